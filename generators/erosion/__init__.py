@@ -1,0 +1,1 @@
+"""Rivers and rockfall carve the land."""

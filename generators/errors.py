@@ -1,0 +1,16 @@
+"""The one error that stands for a user's mistake."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class OrogenError(ValueError):
+    """Bad input. The message names the cause and is fit to show as it is."""
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> OrogenError:
+    """Return the error for a name that does not exist, with the nearest one that does."""
+    names = list(known)
+    nearest = get_close_matches(str(name).lower(), names, n=1, cutoff=0.5)
+    hint = f"Did you mean {nearest[0]!r}?" if nearest else f"Choose from: {', '.join(names)}."
+    return OrogenError(f"Unknown {kind} {name!r}. {hint}")

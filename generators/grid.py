@@ -1,0 +1,98 @@
+"""The lattice that a world is sampled on, and what can be read from heights on it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import ndimage, sparse
+
+# Large valleys and rain are solved at this resolution, whatever the world's own.
+COARSE_RESOLUTION = 257
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Samples indexed [y, x], from the south-west corner to the north-east one."""
+
+    rows: int
+    columns: int
+    cell_m: float
+    sea_level_m: float | None = None
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.rows, self.columns
+
+    @property
+    def resolution(self) -> int:
+        return max(self.shape)
+
+    @property
+    def width_m(self) -> float:
+        return (self.columns - 1) * self.cell_m
+
+    @property
+    def length_m(self) -> float:
+        return (self.rows - 1) * self.cell_m
+
+    @property
+    def size_m(self) -> float:
+        return (self.resolution - 1) * self.cell_m
+
+    def at(self, resolution: int) -> "Grid":
+        """Return the same land with this many samples along its longer side."""
+        if resolution == self.resolution:
+            return self
+        cell_m = self.size_m / (resolution - 1)
+        rows, columns = (max(3, round(side / cell_m) + 1) for side in (self.length_m, self.width_m))
+        return replace(self, rows=rows, columns=columns, cell_m=cell_m)
+
+    def coarse(self) -> "Grid":
+        return self.at(COARSE_RESOLUTION)
+
+
+def _cubic_weights(old: int, new: int) -> sparse.csr_matrix:
+    """Return the Catmull-Rom matrix for one axis, widened against aliasing when it shrinks."""
+    centres = np.linspace(0, old - 1, new)[:, None]
+    width = max(1.0, (old - 1) / (new - 1))
+    reach = int(np.ceil(2 * width))
+    taps = np.floor(centres).astype(int) + np.arange(1 - reach, reach + 1)
+    t = np.minimum(abs(taps - centres) / width, 2)
+    weights = np.where(t < 1, (1.5 * t - 2.5) * t * t + 1, ((2.5 - 0.5 * t) * t - 4) * t + 2)
+    weights /= weights.sum(axis=1, keepdims=True)
+    rows = np.repeat(np.arange(new), 2 * reach)
+    entries = weights.astype(np.float32).ravel(), (rows, taps.clip(0, old - 1).ravel())
+    return sparse.csr_matrix(entries, shape=(new, old))
+
+
+def resample(values: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    """Return a field at another size, corner on corner, within the range it had."""
+    if values.shape == shape:
+        return values
+    across = _cubic_weights(values.shape[1], shape[1]) @ values.T
+    result = _cubic_weights(values.shape[0], shape[0]) @ across.T
+    return np.ascontiguousarray(result.clip(values.min(), values.max()), np.float32)
+
+
+def blur(values: np.ndarray, radius_m: float, cell_m: float) -> np.ndarray:
+    """Return a Gaussian blur. A wide one is done on fewer samples, so any radius is cheap."""
+    sigma = radius_m / cell_m
+    shrink = max(1.0, sigma / 2)
+    rows, columns = (max(3, round((side - 1) / shrink) + 1) for side in values.shape)
+    small = resample(values, (rows, columns))
+    return resample(ndimage.gaussian_filter(small, sigma / shrink, mode="nearest"), values.shape)
+
+
+def slope_degrees(height: np.ndarray, cell_m: float) -> np.ndarray:
+    north, east = np.gradient(height, np.float32(cell_m))
+    return np.degrees(np.arctan(np.sqrt(north * north + east * east)))
+
+
+def smoothstep(low: float, high: float, values: np.ndarray) -> np.ndarray:
+    """Rise smoothly from 0 at `low` to 1 at `high`, which may be the smaller of the two."""
+    t = ((values - np.float32(low)) * np.float32(1 / (high - low))).clip(0, 1)
+    return t * t * (3 - 2 * t)
+
+
+def sample(values: np.ndarray, cell_m: float, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Return a field's nearest samples to points given in metres."""
+    return values[(y / cell_m + 0.5).astype(np.intp), (x / cell_m + 0.5).astype(np.intp)]

@@ -1,0 +1,71 @@
+"""Compiles hot loops with Numba, into a disk cache that cannot go stale.
+
+Numba checks only the file that defines a kernel, not the kernels that it calls, and crashes on
+a cache written under another module name. So the folder is named after the module name and the
+text of every file that holds a kernel.
+"""
+
+import hashlib
+import os
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+
+
+def _cache_root() -> Path:
+    if chosen := os.environ.get("OROGEN_CACHE_DIR"):
+        return Path(chosen)
+    variable = "LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME"
+    return Path(os.environ.get(variable) or Path.home() / ".cache") / "orogen"
+
+
+@cache
+def cache_folder() -> Path | None:
+    """Return the folder for compiled kernels, or None where it cannot be written."""
+    digest = hashlib.sha256(f"{__name__} {numba.__version__}".encode())
+    for source in sorted(Path(__file__).parent.rglob("*.py")):
+        if b"jit import" in (text := source.read_bytes()):
+            digest.update(text)
+    try:
+        folder = _cache_root() / digest.hexdigest()[:16]
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except (OSError, RuntimeError):
+        return None
+    return folder
+
+
+def is_first_run() -> bool:
+    """Tell whether no kernel has been compiled yet, so that a run will be slow."""
+    folder = cache_folder()
+    return folder is None or not any(folder.rglob("*.nbi"))
+
+
+def _compile(function: Callable[..., Any], parallel: bool) -> Any:
+    # Numba reads its folder while decorating. Other users of Numba get theirs back.
+    folder, theirs = cache_folder(), numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(folder)
+    try:
+        return numba.njit(
+            function,
+            cache=folder is not None,
+            parallel=parallel,
+            fastmath=True,
+            error_model="numpy",
+        )
+    finally:
+        numba.config.CACHE_DIR = theirs
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    return _compile(function, parallel=False)
+
+
+def parallel_kernel(function: Callable[..., Any]) -> Any:
+    """Compile a kernel whose `prange` loops run on every core."""
+    return _compile(function, parallel=True)

@@ -1,0 +1,1 @@
+"""The surface that is shown: smooth, or cut into facets."""

@@ -1,0 +1,90 @@
+"""Octaves of gradient noise (Perlin 1985, with the quintic fade of Perlin 2002).
+
+Gradients come from an integer hash, not a table, so that the pixel loop vectorises. Each octave
+is turned by its own angle, which hides the lattice's axes.
+"""
+
+import numpy as np
+from numba import float32, int32, prange, uint32
+
+from ..grid import Grid
+from ..jit import kernel, parallel_kernel
+
+_STRIDE_X = 0x8DA6B343
+_STRIDE_Y = 0xD8163841
+_GOLDEN_ANGLE = 2.399963
+# The standard deviation of one octave, measured.
+_OCTAVE_DEVIATION = 0.176
+# Beyond this many periods across the world, float32 cannot place a sample within its period.
+_MOST_PERIODS = 2**18
+
+
+@kernel
+def _ramp(corner: int, x: float, y: float) -> float:
+    bits = uint32(uint32(corner ^ uint32(corner >> uint32(15))) * uint32(0x2C1B3C6D))
+    return float32(int32(bits)) * x + float32(int32(uint32(bits << uint32(13)))) * y
+
+
+@kernel
+def _fade(t: float) -> float:
+    return t * t * t * (t * (t * float32(6) - float32(15)) + float32(10))
+
+
+@kernel
+def _add_octave(row: np.ndarray, u: float, v: float, du: float, dv: float, gain: float) -> None:
+    # The whole part of the start stays an integer, so a distant offset costs no precision.
+    whole_u, whole_v = np.floor(u), np.floor(v)
+    start = uint32(np.int64(whole_u) * _STRIDE_X + np.int64(whole_v) * _STRIDE_Y)
+    u0, v0, step_u, step_v = float32(u - whole_u), float32(v - whole_v), float32(du), float32(dv)
+    one, weight = float32(1), float32(gain / 2**31)
+    for column in range(row.size):
+        along = float32(int32(column))
+        x, y = u0 + along * step_u, v0 + along * step_v
+        cell_x, cell_y = np.floor(x), np.floor(y)
+        x, y = x - cell_x, y - cell_y
+        west = uint32(start + uint32(int32(cell_x)) * uint32(_STRIDE_X))
+        south_west = uint32(west + uint32(int32(cell_y)) * uint32(_STRIDE_Y))
+        north_west = uint32(south_west + uint32(_STRIDE_Y))
+        a, c = _ramp(south_west, x, y), _ramp(north_west, x, y - one)
+        b = _ramp(uint32(south_west + uint32(_STRIDE_X)), x - one, y)
+        d = _ramp(uint32(north_west + uint32(_STRIDE_X)), x - one, y - one)
+        blend = _fade(x)
+        south, north = a + (b - a) * blend, c + (d - c) * blend
+        row[column] += weight * (south + (north - south) * _fade(y))
+
+
+@parallel_kernel
+def _sum_octaves(out: np.ndarray, octaves: np.ndarray) -> None:
+    for y in prange(out.shape[0]):
+        for k in range(octaves.shape[0]):
+            u, v, du, dv = octaves[k, 0], octaves[k, 1], octaves[k, 2], octaves[k, 3]
+            _add_octave(out[y], u - y * dv, v + y * du, du, dv, octaves[k, 4])
+
+
+def perlin(
+    grid: Grid,
+    seed: int,
+    scale_m: float,
+    octaves: int,
+    persistence: float = 0.5,
+    lacunarity: float = 2.0,
+    offset_m: tuple[float, float] = (0.0, 0.0),
+) -> np.ndarray:
+    """Return noise with mean 0 and a standard deviation near 1.
+
+    `scale_m` is the first octave's period and zooms about the grid's centre. `offset_m` moves
+    the grid east and north over the same endless pattern.
+    """
+    level = np.arange(octaves)
+    frequency = lacunarity**level / scale_m
+    gain = persistence**level
+    gain = gain / (_OCTAVE_DEVIATION * np.linalg.norm(gain))
+    draws = np.random.default_rng(seed).random((octaves, 3))
+    turn = frequency * np.exp(1j * (2 * np.pi * draws[0, 2] + _GOLDEN_ANGLE * level))
+    corner = complex(offset_m[0] - grid.width_m / 2, offset_m[1] - grid.length_m / 2)
+    start = corner * turn + (draws[:, 0] + 1j * draws[:, 1]) * 2**20
+    step = grid.cell_m * turn
+    table = np.column_stack([start.real, start.imag, step.real, step.imag, gain])
+    out = np.zeros(grid.shape, np.float32)
+    _sum_octaves(out, table[frequency * grid.size_m < _MOST_PERIODS])
+    return out

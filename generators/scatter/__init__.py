@@ -1,0 +1,1 @@
+"""Plants and rocks: their models and their places."""

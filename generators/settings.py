@@ -1,0 +1,146 @@
+"""Declares a setting once. Panels, flags, recipes and the reference all derive from this."""
+
+import json
+import math
+import re
+from dataclasses import dataclass, field, fields
+from itertools import pairwise
+from numbers import Real
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+
+from .errors import OrogenError, unknown
+
+Kind = Literal["number", "integer", "switch", "choice", "colour", "curve", "file"]
+Curve = tuple[tuple[float, float], ...]
+
+_SWITCH_WORDS = {
+    **dict.fromkeys(("true", "yes", "on", "1"), True),
+    **dict.fromkeys(("false", "no", "off", "0"), False),
+}
+
+
+@dataclass(frozen=True)
+class Spec:
+    """What a setting means and which values it takes."""
+
+    kind: Kind
+    label: str
+    help: str
+    unit: str = ""
+    low: float = 0
+    high: float = 0
+    choices: tuple[str, ...] = ()
+    # Another setting of the same section, and the value it must have for this one to matter.
+    only_if: tuple[str, object] | None = None
+
+    def clean(self, name: str, value: Any) -> Any:
+        """Return a typed or textual value in its one canonical form, or refuse it."""
+        match self.kind:
+            case "number" | "integer":
+                return self._clean_number(name, value)
+            case "switch":
+                if (state := _SWITCH_WORDS.get(str(value).strip().lower())) is None:
+                    raise OrogenError(f"{name} must be true or false, not {value!r}.")
+                return state
+            case "choice":
+                if (word := str(value).strip().lower()) not in self.choices:
+                    raise unknown(name, value, self.choices)
+                return word
+            case "colour":
+                if not (digits := re.fullmatch(r"#?([0-9a-f]{6})", str(value).strip().lower())):
+                    raise OrogenError(f"{name} must be a colour such as #4a7a3c, not {value!r}.")
+                return f"#{digits[1]}"
+            case "curve":
+                return _clean_curve(name, value)
+            case "file":
+                if not isinstance(value, str) or "\0" in value:
+                    raise OrogenError(f"{name} must be the path of a file, not {value!r}.")
+                return value
+
+    def _clean_number(self, name: str, value: Any) -> float:
+        found = _to_float(value)
+        if not math.isfinite(found):
+            raise OrogenError(f"{name} must be a finite number, not {value!r}.")
+        if self.kind == "integer" and not found.is_integer():
+            raise OrogenError(f"{name} must be a whole number, not {value!r}.")
+        found = int(found) if self.kind == "integer" else _as_float32(found)
+        if not self.low <= found <= self.high:
+            span = f"{self.low:.10g} and {self.high:.10g} {self.unit}".strip()
+            raise OrogenError(f"{name} must be between {span}, not {value}.")
+        return found
+
+
+def _to_float(value: Any) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real | str):
+        return math.nan
+    try:
+        return float(value)
+    except (ValueError, OverflowError):
+        return math.nan
+
+
+def _as_float32(value: float) -> float:
+    """Round as Blender's properties do, so that the sidebar and a flag make the same world."""
+    with np.errstate(over="ignore"):
+        return float(str(np.float32(value)))
+
+
+def _clean_curve(name: str, value: Any) -> Curve:
+    try:
+        pairs = json.loads(value) if isinstance(value, str) else value
+        points = sorted((_as_float32(_to_float(x)), _as_float32(_to_float(y))) for x, y in pairs)
+    except (TypeError, ValueError, RecursionError):
+        points = []
+    if len(points) < 2 or not all(0 <= number <= 1 for point in points for number in point):
+        raise OrogenError(
+            f"{name} must be two or more points between 0 and 1, such as"
+            f" [[0,0],[0.5,0.2],[1,1]], not {value!r}."
+        )
+    for (x, _), (next_x, _) in pairwise(points):
+        if x == next_x:
+            raise OrogenError(f"{name} has two points at x = {x}. Move or remove one.")
+    return tuple(points)
+
+
+def setting(kind: Kind, default: Any, label: str, help: str, **details: Any) -> Any:
+    """Declare a field of a `Settings` dataclass. `details` are further fields of `Spec`."""
+    return field(default=default, metadata={"spec": Spec(kind, label, help, **details)})
+
+
+def number(default: float, low: float, high: float, label: str, help: str, **details: Any) -> Any:
+    return setting("number", default, label, help, low=low, high=high, **details)
+
+
+def metres(default: float, low: float, high: float, label: str, help: str, **details: Any) -> Any:
+    return number(default, low, high, label, help, unit="m", **details)
+
+
+def integer(default: int, low: int, high: int, label: str, help: str, **details: Any) -> Any:
+    return setting("integer", default, label, help, low=low, high=high, **details)
+
+
+def choice(choices: tuple[str, ...], label: str, help: str, **details: Any) -> Any:
+    """Declare a choice between words, of which the first is the default."""
+    return setting("choice", choices[0], label, help, choices=choices, **details)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """One section of a recipe. An instance always holds valid, canonical values."""
+
+    section: ClassVar[str] = ""
+
+    def __post_init__(self) -> None:
+        for name, spec in self.specs().items():
+            object.__setattr__(self, name, spec.clean(self.key(name), getattr(self, name)))
+
+    @classmethod
+    def specs(cls) -> dict[str, Spec]:
+        return {each.name: each.metadata["spec"] for each in fields(cls)}
+
+    @classmethod
+    def key(cls, name: str) -> str:
+        """Return the name by which users know a field, such as `shape.octaves`."""
+        return f"{cls.section}.{name}" if cls.section else name
