@@ -1,0 +1,59 @@
+"""Orogen: eroded, planted terrain for Blender, the command line and Python.
+
+The names in `__all__` are the public API. All else may change between releases.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .api import (
+        OrogenError,
+        Recipe,
+        World,
+        add_to_scene,
+        export,
+        generate,
+        list_presets,
+        load,
+        render,
+        save,
+    )
+
+__all__ = [
+    "OrogenError",
+    "Recipe",
+    "World",
+    "add_to_scene",
+    "export",
+    "generate",
+    "list_presets",
+    "load",
+    "register",
+    "render",
+    "save",
+    "unregister",
+]
+
+
+def __getattr__(name: str) -> Any:
+    # Loaded on first use, so that register() can choose the cache folder before Numba sees it.
+    if name in __all__:
+        return getattr(import_module(".api", __name__), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def register() -> None:
+    """Add the sidebar and the operators to Blender."""
+    import os
+
+    import bpy
+
+    if __name__.startswith("bl_ext."):
+        folder = bpy.utils.extension_path_user(__name__, path="kernels")
+        os.environ.setdefault("OROGEN_CACHE_DIR", folder)
+    import_module(".ui", __name__).register()
+
+
+def unregister() -> None:
+    import_module(".ui", __name__).unregister()

@@ -1,0 +1,1 @@
+"""Reads and writes files. Nothing here knows of Blender."""

@@ -38,6 +38,11 @@ class Grid:
     def size_m(self) -> float:
         return (self.resolution - 1) * self.cell_m
 
+    @property
+    def centre_m(self) -> np.ndarray:
+        """Return the middle of the map at height 0, which is the origin in a scene."""
+        return np.array([self.width_m / 2, self.length_m / 2, 0], np.float32)
+
     def at(self, resolution: int) -> "Grid":
         """Return the same land with this many samples along its longer side."""
         if resolution == self.resolution:
@@ -85,6 +90,14 @@ def blur(values: np.ndarray, radius_m: float, cell_m: float) -> np.ndarray:
 def slope_degrees(height: np.ndarray, cell_m: float) -> np.ndarray:
     north, east = np.gradient(height, np.float32(cell_m))
     return np.degrees(np.arctan(np.sqrt(north * north + east * east)))
+
+
+def convexity(height: np.ndarray, grid: Grid) -> np.ndarray:
+    """Return how far land stands out from its surroundings: -1 in a ravine, 1 on a crest."""
+    total = np.zeros_like(height)
+    for radius_m in (grid.size_m / 400, grid.size_m / 100):
+        total += (height - blur(height, radius_m, grid.cell_m)) * np.float32(1 / radius_m)
+    return np.tanh(total * np.float32(1.5))
 
 
 def smoothstep(low: float, high: float, values: np.ndarray) -> np.ndarray:

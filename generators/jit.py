@@ -16,6 +16,8 @@ from typing import Any
 
 import numba
 
+FIRST_RUN_NOTICE = "Compiling for this machine, which only the first run needs"
+
 
 def _cache_root() -> Path:
     if chosen := os.environ.get("OROGEN_CACHE_DIR"):

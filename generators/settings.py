@@ -32,8 +32,9 @@ class Spec:
     low: float = 0
     high: float = 0
     choices: tuple[str, ...] = ()
-    # Another setting of the same section, and the value it must have for this one to matter.
-    only_if: tuple[str, object] | None = None
+    # Other settings, and the values that they must have for this one to matter. True and False
+    # also stand for a file that is named or not.
+    only_if: tuple[tuple[str, object], ...] = ()
 
     def clean(self, name: str, value: Any) -> Any:
         """Return a typed or textual value in its one canonical form, or refuse it."""
@@ -115,6 +116,14 @@ def number(default: float, low: float, high: float, label: str, help: str, **det
 
 def metres(default: float, low: float, high: float, label: str, help: str, **details: Any) -> Any:
     return number(default, low, high, label, help, unit="m", **details)
+
+
+def degrees(default: float, low: float, high: float, label: str, help: str) -> Any:
+    return number(default, low, high, label, help, unit="°")
+
+
+def colour(default: str, label: str, help: str) -> Any:
+    return setting("colour", default, label, help)
 
 
 def integer(default: int, low: int, high: int, label: str, help: str, **details: Any) -> Any:

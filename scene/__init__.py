@@ -1,0 +1,1 @@
+"""Writes a world into Blender."""

@@ -1,0 +1,121 @@
+"""The public Python API. Bad input raises `OrogenError` before anything is changed."""
+
+from collections.abc import Mapping
+from importlib.util import find_spec
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any
+
+from .formats.choices import choose_recipe, make_world
+from .formats.files import check_file, check_folder, staged, user_path
+from .formats.maps import write_maps
+from .formats.presets import list_presets as list_presets
+from .formats.world_folder import read_world, write_world
+from .generators.errors import OrogenError as OrogenError
+from .generators.errors import unknown
+from .generators.recipe import Recipe as Recipe
+from .generators.settings import Spec
+from .generators.world import World as World
+
+PathText = str | PathLike[str]
+
+TARGETS = ("glb", "fbx", "maps")
+DEFAULT_SIZE = (1600, 900)
+DEFAULT_SAMPLES = 24
+_PIXELS = Spec("integer", "Size", "A side of the picture", "pixels", 4, 16_384)
+_SAMPLES = Spec("integer", "Samples", "Rays per pixel", "", 1, 65_536)
+
+
+def generate(
+    preset: str | None = None,
+    *,
+    recipe: Recipe | PathText | None = None,
+    seed: int | None = None,
+    resolution: int | None = None,
+    heightmap: PathText | None = None,
+    settings: Mapping[str, Any] | None = None,
+) -> World:
+    """Make a world from a preset or a recipe. `settings` maps keys such as `shape.octaves`."""
+    file = None if heightmap is None else fspath(heightmap)
+    given = {"seed": seed, "resolution": resolution, "heightmap": file}
+    changes = {**(settings or {}), **{k: v for k, v in given.items() if v is not None}}
+    start = recipe if recipe is None or isinstance(recipe, Recipe) else fspath(recipe)
+    return make_world(choose_recipe(preset, start, changes))
+
+
+def save(world: World, folder: PathText) -> None:
+    """Write a world folder."""
+    write_world(world, user_path(folder))
+
+
+def load(folder: PathText) -> World:
+    """Read a world folder."""
+    return read_world(user_path(folder))
+
+
+def add_to_scene(world: World) -> Any:
+    """Show a world in Blender's current scene, in place of its last one. Return the terrain."""
+    _require_blender("add_to_scene")
+    import bpy
+
+    from .scene.terrain import show_world
+
+    return show_world(world, bpy.context.scene)
+
+
+def render(
+    world: World,
+    image: PathText,
+    *,
+    blend: PathText | None = None,
+    size: tuple[int, int] = DEFAULT_SIZE,
+    samples: int = DEFAULT_SAMPLES,
+) -> None:
+    """Render a PNG in a scene of its own. `blend` saves a copy of the open file with that scene."""
+    job = checked_render(image, blend, size, samples)
+    from .scene.render import render_world
+    from .scene.scratch import scratch_scene
+
+    with scratch_scene() as scene:
+        render_world(world, scene, *job)
+
+
+def export(world: World, target: str, folder: PathText) -> None:
+    """Write a world for other programs. `target` is `glb`, `fbx` or `maps`."""
+    target = checked_export(target, folder)
+    with staged(user_path(folder)) as stage:
+        if target == "maps":
+            write_maps(world, stage)
+        else:
+            from .scene.exchange import write_model
+
+            write_model(world, target, stage)
+
+
+def _require_blender(job: str) -> None:
+    if find_spec("bpy") is None:
+        raise OrogenError(
+            f"{job} needs Blender's Python module. In Orogen's folder, with Python 3.11 or 3.13,"
+            ' run: pip install ".[blender]"'
+        )
+
+
+def checked_render(
+    image: PathText, blend: PathText | None, size: tuple[Any, Any], samples: Any
+) -> tuple[Path, Path | None, tuple[int, int], int]:
+    check_file(user_path(image), ".png")
+    if blend is not None:
+        check_file(user_path(blend), ".blend")
+    width, height = (_PIXELS.clean("size", side) for side in size)
+    samples = _SAMPLES.clean("samples", samples)
+    _require_blender("render")
+    return user_path(image), None if blend is None else user_path(blend), (width, height), samples
+
+
+def checked_export(target: str, folder: PathText) -> str:
+    if (found := str(target).strip().lower()) not in TARGETS:
+        raise unknown("target", target, TARGETS)
+    check_folder(user_path(folder))
+    if found != "maps":
+        _require_blender(f"Export to {found}")
+    return found

@@ -1,0 +1,157 @@
+"""The `orogen` command."""
+
+import argparse
+import os
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NoReturn
+
+from . import api
+from .formats.choices import choose_recipe, make_world
+from .formats.files import check_folder, user_path
+from .generators.errors import OrogenError, unknown
+from .generators.jit import FIRST_RUN_NOTICE, is_first_run
+from .generators.world import World
+
+_COMMANDS = {
+    "presets": "list the presets",
+    "generate": "write a world folder",
+    "render": "render a picture",
+    "export": "write a world for other programs",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise OrogenError(f"{message[0].upper()}{message[1:]}. See {self.prog} --help.")
+
+
+def _add_world_options(parser: argparse.ArgumentParser, out: str, out_help: str) -> None:
+    parser.add_argument("--preset", metavar="NAME", help="a name from `orogen presets`")
+    parser.add_argument("--recipe", metavar="FILE", help="a recipe, or a world folder's world.json")
+    parser.add_argument("--seed", metavar="N", help="another world of the same kind")
+    parser.add_argument("--resolution", metavar="N", help="samples along the longer side")
+    parser.add_argument("--heightmap", metavar="FILE", help="an SRTM tile, GeoTIFF or 16-bit PNG")
+    parser.add_argument(
+        "--set",
+        metavar="STAGE.FIELD=VALUE",
+        action="append",
+        default=[],
+        help="change a setting, such as erosion.strength=0.8 (repeatable)",
+    )
+    parser.add_argument("--out", metavar=out, required=True, help=out_help)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="orogen", description="Make eroded, planted terrain.", allow_abbrev=False)
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    _, generate, render, export = (
+        commands.add_parser(name, help=purpose, allow_abbrev=False)
+        for name, purpose in _COMMANDS.items()
+    )
+    _add_world_options(generate, "DIR", "the world folder")
+    _add_world_options(render, "X.png", "the picture")
+    render.add_argument("--blend", metavar="X.blend", help="also save the scene")
+    size = "x".join(map(str, api.DEFAULT_SIZE))
+    render.add_argument("--size", metavar="WxH", default=size, help="pixels (default %(default)s)")
+    render.add_argument(
+        "--samples", metavar="N", default=api.DEFAULT_SAMPLES, help="per pixel (default %(default)s)"
+    )
+    _add_world_options(export, "DIR", "the folder to write to")
+    export.add_argument("--target", metavar="|".join(api.TARGETS), required=True, help="the format")
+    return parser
+
+
+def _announce_compiling(stage: str, done: float) -> None:
+    if done == 0 and is_first_run():
+        print(FIRST_RUN_NOTICE, file=sys.stderr)
+
+
+def _world(options: argparse.Namespace) -> World:
+    changes = {}
+    for assignment in options.set:
+        key, equals, value = assignment.partition("=")
+        if not equals:
+            raise OrogenError(f"--set takes STAGE.FIELD=VALUE, not {assignment!r}.")
+        changes[key] = value
+    if options.heightmap == "":
+        raise OrogenError("--heightmap takes the path of a file, and it is empty.")
+    for key in ("seed", "resolution", "heightmap"):
+        if (value := getattr(options, key)) is not None:
+            changes[key] = value
+    return make_world(choose_recipe(options.preset, options.recipe, changes), _announce_compiling)
+
+
+@contextmanager
+def _without_blenders_log() -> Iterator[None]:
+    # Blender prints from C, past sys.stdout.
+    sys.stdout.flush()
+    kept = os.dup(1)
+    with Path(os.devnull).open("w") as nowhere:
+        os.dup2(nowhere.fileno(), 1)
+    try:
+        yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(kept, 1)
+        os.close(kept)
+
+
+def _render(options: argparse.Namespace) -> World:
+    if not (size := re.fullmatch(r"(\d+)[xX](\d+)", options.size.strip())):
+        raise OrogenError(f"--size takes pixels such as 1600x900, not {options.size!r}.")
+    job = api.checked_render(options.out, options.blend, (size[1], size[2]), options.samples)
+    world = _world(options)
+    with _without_blenders_log():
+        import bpy
+
+        from .scene.render import render_world
+
+        bpy.ops.wm.read_factory_settings(use_empty=True)
+        render_world(world, bpy.context.scene, *job)
+    return world
+
+
+def _execute(options: argparse.Namespace) -> None:
+    if options.command == "presets":
+        presets = api.list_presets()
+        for name, description in presets.items():
+            print(f"{name:{max(map(len, presets))}}  {description}")
+        return
+    if options.command == "generate":
+        check_folder(user_path(options.out))
+        api.save(world := _world(options), options.out)
+    elif options.command == "render":
+        world = _render(options)
+    else:
+        api.checked_export(options.target, options.out)
+        world = _world(options)
+        with _without_blenders_log():
+            api.export(world, options.target, options.out)
+    print(f"Wrote {options.out}: {world.summary()}")
+
+
+def main(arguments: Sequence[str]) -> int:
+    """Run a command and return its exit status."""
+    try:
+        if arguments and not arguments[0].startswith("-") and arguments[0] not in _COMMANDS:
+            raise unknown("command", arguments[0], _COMMANDS)
+        _execute(_parser().parse_args(arguments))
+    except OrogenError as error:
+        print(f"orogen: {error}", file=sys.stderr)
+        return 2
+    except MemoryError:
+        print("orogen: The memory ran out. Lower the resolution.", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def run() -> NoReturn:
+    # A path may hold letters that the terminal's encoding lacks.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    sys.exit(main(sys.argv[1:]))

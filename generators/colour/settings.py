@@ -1,0 +1,29 @@
+"""The colour bands, and the heights and slopes that divide them."""
+
+from dataclasses import dataclass
+
+from ..settings import Settings, colour, degrees, metres, number
+
+
+@dataclass(frozen=True)
+class ColourSettings(Settings):
+    section = "colour"
+
+    water: str = colour("#3fa6a0", "Shallow Water", "The sea near the shore")
+    deep_water: str = colour("#0b3552", "Deep Water", "The open sea")
+    deep_m: float = metres(50, 0.1, 12_000, "Deep From", "The depth at which the sea is darkest")
+    sand: str = colour("#cdbb94", "Sand", "Beaches")
+    sand_m: float = metres(3, 0, 9000, "Sand Up To", "How far above the sea the sand reaches")
+    greenery: str = colour("#66753a", "Greenery", "Open, grassy land")
+    dry: str = colour("#94885a", "Dry Greenery", "Grass on ridges and in dry or cold places")
+    forest: str = colour("#2f4423", "Forest", "The ground where trees grow")
+    rock: str = colour("#78716a", "Rock", "Cliffs and bare summits")
+    rock_m: float = metres(2100, -12_000, 30_000, "Rock From", "Land above this height is bare")
+    rock_degrees: float = degrees(42, 0, 90, "Rock Slope", "Land steeper than this is bare")
+    ice: str = colour("#eef2f6", "Ice", "Snow and ice")
+    ice_m: float = metres(2800, -12_000, 30_000, "Ice From", "Land above this height is frozen")
+    ice_degrees: float = degrees(44, 0, 90, "Ice Slope", "Ice slides off land steeper than this")
+    blend: float = number(0.5, 0, 1, "Blend", "How softly the bands meet. 0 gives crisp edges")
+    variation: float = number(
+        0.6, 0, 1, "Variation", "How far noise and relief bend the bands and mottle them"
+    )

@@ -1,0 +1,34 @@
+"""Refuses work that cannot fit, before anything is allocated."""
+
+from pathlib import Path
+
+import psutil
+
+from .errors import OrogenError
+
+# Peak use, measured at 4097 samples a side and rounded up.
+BYTES_PER_SAMPLE = 130
+# Flow routing indexes cells with 32 bits.
+_MOST_SAMPLES = 2**31 - 2**17
+# A container's limit, which the machine's own figures do not show.
+_LIMIT_FILES = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+
+
+def _available_bytes() -> int:
+    available = psutil.virtual_memory().available
+    for name in _LIMIT_FILES:
+        try:
+            available = min(available, int(Path(name).read_text()))
+        except (OSError, ValueError):
+            continue
+    return available
+
+
+def require_memory(samples: int, bytes_per_sample: int, what: str) -> None:
+    available = min(_available_bytes(), _MOST_SAMPLES * bytes_per_sample)
+    if (needed := samples * bytes_per_sample) > available:
+        side = int((available / bytes_per_sample) ** 0.5)
+        raise OrogenError(
+            f"{what} needs about {needed / 2**30:,.1f} GB of memory, and {available / 2**30:,.1f}"
+            f" GB is available. That is enough for about {side} samples a side."
+        )

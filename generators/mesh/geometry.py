@@ -1,0 +1,49 @@
+"""A coloured mesh as plain arrays."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Geometry:
+    vertices: np.ndarray
+    # Rows of three or four vertex indices, anticlockwise from outside.
+    faces: np.ndarray
+    # Linear RGBA: a row per face if `flat`, or else per vertex.
+    colours: np.ndarray
+    flat: bool = False
+    # Rows and columns, if the faces are `lattice_quads`, whose edges need no search.
+    lattice: tuple[int, int] | None = None
+
+
+def _interleave(*parts: np.ndarray) -> np.ndarray:
+    return np.stack(parts, axis=-1).reshape(-1, len(parts))
+
+
+def _numbered(rows: int, columns: int, first: int = 0) -> np.ndarray:
+    return np.arange(first, first + rows * columns, dtype=np.int32).reshape(rows, columns)
+
+
+def lattice_quads(rows: int, columns: int) -> np.ndarray:
+    index = _numbered(rows, columns)
+    return _interleave(index[:-1, :-1], index[:-1, 1:], index[1:, 1:], index[1:, :-1])
+
+
+def lattice_edges(rows: int, columns: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the two vertices of each edge, and the four edges of each quad."""
+    index = _numbered(rows, columns)
+    ends = _interleave(index[:, :-1], index[:, 1:]), _interleave(index[:-1], index[1:])
+    east = _numbered(rows, columns - 1)
+    north = _numbered(rows - 1, columns, first=east.size)
+    return np.concatenate(ends), _interleave(east[:-1], north[:, 1:], east[1:], north[:, :-1])
+
+
+def lattice(x: np.ndarray, y: np.ndarray, z: np.ndarray | float, colours: np.ndarray) -> Geometry:
+    """Return quads over the crossings of the lines `x` and `y`."""
+    shape = len(y), len(x)
+    vertices = np.empty((*shape, 3), np.float32)
+    vertices[..., 0], vertices[..., 1], vertices[..., 2] = x, y[:, None], z
+    return Geometry(
+        vertices.reshape(-1, 3), lattice_quads(*shape), colours.reshape(-1, 4), lattice=shape
+    )

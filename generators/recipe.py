@@ -1,0 +1,77 @@
+"""Every setting that decides a world."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from .errors import OrogenError, unknown
+from .settings import Settings, Spec, integer, setting
+from .stages import SECTIONS
+
+
+@dataclass(frozen=True)
+class WorldSettings(Settings):
+    seed: int = integer(1, 0, 2**31 - 1, "Seed", "Each seed gives another world of the same kind")
+    resolution: int = integer(
+        1025, 9, 1_000_001, "Resolution", "Samples along the longer side, such as 513 or 1025"
+    )
+    heightmap: str = setting(
+        "file", "", "Heightmap", "An SRTM tile, GeoTIFF or 16-bit PNG that replaces the noise"
+    )
+
+
+ALL_SECTIONS: dict[str, type[Settings]] = {"": WorldSettings, **SECTIONS}
+SPECS: dict[str, Spec] = {
+    section.key(name): spec
+    for section in ALL_SECTIONS.values()
+    for name, spec in section.specs().items()
+}
+
+
+def _find_key(name: object) -> str:
+    key = str(name).strip().lower()
+    if key in SPECS:
+        return key
+    if key in SECTIONS:
+        example = SECTIONS[key].key(next(iter(SECTIONS[key].specs())))
+        raise OrogenError(f"{key} is a group of settings, such as {example}, not a value.")
+    same_field = [known for known in SPECS if known.partition(".")[2] == key.rpartition(".")[2]]
+    raise unknown("setting", name, same_field or SPECS)
+
+
+class Recipe(Mapping[str, Any]):
+    """A read-only mapping of every setting, such as `seed` or `shape.octaves`, to its value."""
+
+    def __init__(self) -> None:
+        self._sections = {name: section() for name, section in ALL_SECTIONS.items()}
+
+    def __getitem__(self, key: str) -> Any:
+        if key not in SPECS:
+            raise KeyError(key)
+        section, _, name = key.rpartition(".")
+        return getattr(self._sections[section], name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(SPECS)
+
+    def __len__(self) -> int:
+        return len(SPECS)
+
+    def __repr__(self) -> str:
+        return f"Recipe().changed({self.differences(Recipe())})"
+
+    def changed(self, changes: Mapping[str, Any]) -> "Recipe":
+        """Return a copy with other values, which may be given as text."""
+        result = Recipe()
+        result._sections = dict(self._sections)
+        for key, value in changes.items():
+            section, _, name = _find_key(key).rpartition(".")
+            result._sections[section] = replace(result._sections[section], **{name: value})
+        return result
+
+    def differences(self, other: "Recipe") -> dict[str, Any]:
+        """Return the values of this recipe that `other` does not share."""
+        return {key: value for key, value in self.items() if other[key] != value}
+
+    def section(self, name: str) -> Any:
+        return self._sections[name]

@@ -1,0 +1,61 @@
+"""Runs the stages in order, and skips those whose settings and inputs have not changed."""
+
+import hashlib
+import time
+from collections.abc import Callable
+
+import numpy as np
+
+from .elevation import Elevation
+from .memory import BYTES_PER_SAMPLE, require_memory
+from .recipe import Recipe
+from .seeds import derive
+from .shape.stage import plan_grid
+from .stage import Arrays, Stage
+from .stages import STAGES
+from .world import World
+
+# Told the name of the stage that starts, and the share of the stages that is done.
+Progress = Callable[[str, float], None]
+
+_last_results: dict[Stage, tuple[str, Arrays]] = {}
+
+
+def forget() -> None:
+    """Free the results kept for the next run."""
+    _last_results.clear()
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
+def build(
+    recipe: Recipe, elevation: Elevation | None = None, progress: Progress | None = None
+) -> World:
+    """Return a recipe's world. `elevation` is the content of the heightmap that it names."""
+    grid = plan_grid(recipe.section("shape"), recipe["resolution"], elevation)
+    require_memory(grid.rows * grid.columns, BYTES_PER_SAMPLE, f"Resolution {grid.resolution}")
+    source = np.empty((0, 0), np.float32) if elevation is None else elevation.height
+    arrays = {"file.height": source}
+    # An array is known by the hash of all that made it, so its content is never hashed.
+    origins = {"file.height": _digest(source.shape, hashlib.sha256(source.tobytes()).digest())}
+    timings: dict[str, float] = {}
+    for index, stage in enumerate(STAGES):
+        if progress:
+            progress(stage.name, index / len(STAGES))
+        started = time.perf_counter()
+        settings = recipe.section(stage.settings.section) if stage.settings else None
+        seed = derive(recipe["seed"], stage.name)
+        origin = _digest(settings, grid, seed, stage.writes, [origins[n] for n in stage.reads])
+        if stage not in _last_results or _last_results[stage][0] != origin:
+            _last_results.pop(stage, None)
+            written = stage.run(settings, grid, seed, {name: arrays[name] for name in stage.reads})
+            for values in written.values():
+                values.flags.writeable = False
+            _last_results[stage] = origin, written
+        arrays.update(_last_results[stage][1])
+        origins.update(dict.fromkeys(stage.writes, origin))
+        timings[stage.name] = timings.get(stage.name, 0) + time.perf_counter() - started
+    kept = {name: a for name, a in arrays.items() if not name.startswith(("file.", "coarse."))}
+    return World(recipe, grid, kept, timings)

@@ -1,0 +1,72 @@
+"""The settings of the land's first shape."""
+
+from dataclasses import dataclass
+
+from ..settings import Curve, Settings, choice, integer, metres, number, setting
+
+_NOISE = {"only_if": (("heightmap", False),)}
+_ISLAND = {"only_if": (("heightmap", False), ("shape.kind", "island"))}
+_FILE = {"only_if": (("heightmap", True),)}
+
+
+@dataclass(frozen=True)
+class ShapeSettings(Settings):
+    section = "shape"
+
+    kind: str = choice(
+        ("island", "landscape"), "Kind", "Land in open sea, or land that fills the map", **_NOISE
+    )
+    size_m: float = metres(4000, 10, 1e6, "Size", "The length of the map's side", **_NOISE)
+    height_m: float = metres(
+        600, 0, 20_000, "Height", "The height at the top of the curve", **_NOISE
+    )
+    floor_m: float = metres(
+        -60, -12_000, 9000, "Floor", "The height at the bottom of the curve", **_NOISE
+    )
+    curve: Curve = setting(
+        "curve",
+        ((0, 0), (1, 1)),
+        "Height Curve",
+        "Turns noise, from left to right, into height, from the floor to the top",
+        **_NOISE,
+    )
+    scale_m: float = metres(
+        1600, 1, 1e6, "Scale", "The width of the largest hills. It zooms about the centre", **_NOISE
+    )
+    octaves: int = integer(7, 1, 16, "Octaves", "Layers of ever finer noise", **_NOISE)
+    persistence: float = number(
+        0.45, 0, 1, "Persistence", "Each octave's strength against the one before", **_NOISE
+    )
+    lacunarity: float = number(
+        2, 1, 4, "Lacunarity", "How much finer each octave is than the one before", **_NOISE
+    )
+    offset_x_m: float = metres(0, -1e7, 1e7, "Offset East", "Pans the map eastward", **_NOISE)
+    offset_y_m: float = metres(0, -1e7, 1e7, "Offset North", "Pans the map northward", **_NOISE)
+    outline: str = choice(("round", "square"), "Outline", "The island's rough form", **_ISLAND)
+    falloff_a: float = number(
+        2, 0.5, 10, "Falloff Steepness", "How abruptly the island falls to the sea (a)", **_ISLAND
+    )
+    falloff_b: float = number(
+        1.5, 0.1, 10, "Falloff Reach", "How far out the island reaches (b)", **_ISLAND
+    )
+    raggedness: float = number(
+        0.6, 0, 1, "Ragged Coast", "The depth of bays and the length of capes", **_ISLAND
+    )
+    sea: bool = setting("switch", True, "Sea", "Flood all land below sea level")
+    sea_level_m: float = metres(
+        0, -12_000, 9000, "Sea Level", "The height of the sea", only_if=(("shape.sea", True),)
+    )
+    file_cell_m: float = metres(
+        0, 0, 1e5, "File Cell", "The width of a sample. 0 takes the file's own", **_FILE
+    )
+    file_black_m: float = metres(
+        0, -12_000, 20_000, "File Black", "The height of black in an image", **_FILE
+    )
+    file_white_m: float = metres(
+        0,
+        -12_000,
+        70_000,
+        "File White",
+        "The height of white in an image. With black and white both 0, the file decides",
+        **_FILE,
+    )

@@ -1,0 +1,82 @@
+"""The first heights: noise through a mask and a curve, or a heightmap."""
+
+import numpy as np
+from scipy.interpolate import PchipInterpolator
+
+from ..elevation import Elevation
+from ..errors import OrogenError
+from ..grid import Grid, resample
+from ..noise.perlin import perlin
+from ..settings import Curve
+from ..stage import Arrays, Stage
+from .island import distance_from_centre, falloff
+from .settings import ShapeSettings
+from .survey import fill_voids, has_flat_sea, sink_flat_sea
+
+_CURVE_STEPS = 1024
+
+
+def plan_grid(settings: ShapeSettings, resolution: int, elevation: Elevation | None) -> Grid:
+    """Return the world's lattice. It has a sea only if some land can lie below sea level."""
+    level = settings.sea_level_m
+    if elevation is None:
+        if settings.height_m < settings.floor_m:
+            raise OrogenError(
+                f"shape.height_m ({settings.height_m:g}) is below shape.floor_m"
+                f" ({settings.floor_m:g}). Raise the height or lower the floor."
+            )
+        width_m = length_m = settings.size_m
+        floods = settings.floor_m < level
+    else:
+        width_m, length_m = elevation.width_m, elevation.length_m
+        floods = np.nanmin(elevation.height) < level or has_flat_sea(elevation.height, level)
+    cell_m = max(width_m, length_m) / (resolution - 1)
+    rows, columns = (max(3, round(side / cell_m) + 1) for side in (length_m, width_m))
+    return Grid(rows, columns, cell_m, level if settings.sea and floods else None)
+
+
+def through_curve(curve: Curve, values: np.ndarray) -> np.ndarray:
+    """Map values from 0 to 1 along a smooth line that never overshoots the curve's points."""
+    x, y = np.array(curve).T
+    table = PchipInterpolator(x, y)(np.linspace(0, 1, _CURVE_STEPS + 1).clip(x[0], x[-1]))
+    scaled = values * np.float32(_CURVE_STEPS)
+    index = np.minimum(scaled.astype(np.int32), _CURVE_STEPS - 1)
+    start, rise = table.astype(np.float32), np.diff(table).astype(np.float32)
+    return start[index] + rise[index] * (scaled - index.astype(np.float32))
+
+
+def _from_noise(settings: ShapeSettings, grid: Grid, seed: int) -> np.ndarray:
+    offset_m = settings.offset_x_m, settings.offset_y_m
+    octaves = settings.octaves, settings.persistence, settings.lacunarity
+    noise = perlin(grid, seed, settings.scale_m, *octaves, offset_m)
+    # A fixed squash, not the map's own range, so that panning leaves the heights as they are.
+    level = np.float32(0.5) + np.float32(0.5) * np.tanh(noise * np.float32(0.45))
+    if settings.kind == "island":
+        square = settings.outline == "square"
+        distance = distance_from_centre(grid, square, settings.raggedness, seed)
+        # Lifting the noise keeps an island where it happens to be low.
+        level = np.float32(0.3) + np.float32(0.7) * level
+        level *= 1 - falloff(distance, settings.falloff_a, settings.falloff_b)
+    relief_m = np.float32(settings.height_m - settings.floor_m)
+    return np.float32(settings.floor_m) + relief_m * through_curve(settings.curve, level)
+
+
+def _from_file(measured: np.ndarray, grid: Grid) -> np.ndarray:
+    height = fill_voids(measured)
+    if grid.sea_level_m is not None:
+        cell_m = grid.size_m / (max(height.shape) - 1)
+        height = sink_flat_sea(height, cell_m, grid.sea_level_m)
+    return resample(height, grid.shape).copy()
+
+
+def _run(settings: ShapeSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    if arrays["file.height"].size:
+        height = _from_file(arrays["file.height"], grid)
+        return {"height": height, "coarse.height": resample(height, grid.coarse().shape)}
+    return {
+        "height": _from_noise(settings, grid, seed),
+        "coarse.height": _from_noise(settings, grid.coarse(), seed),
+    }
+
+
+SHAPE = Stage("shape", ShapeSettings, ("file.height",), ("height", "coarse.height"), _run)

@@ -1,0 +1,47 @@
+"""Makes measured elevation whole: no voids, and a bed under a sea that was recorded as flat."""
+
+import numpy as np
+from scipy import ndimage
+
+from ..grid import resample
+
+_RELAXATIONS = 24
+# Where this share of a map lies at exactly sea level, the survey saw the sea's surface.
+_FLAT_SEA_SHARE = 0.01
+_SEABED_SLOPE = 0.03
+_DEEPEST_SEABED_M = 60
+
+
+def fill_voids(height: np.ndarray) -> np.ndarray:
+    """Stretch a smooth membrane over each patch of NaN, solved from coarse to fine."""
+    void = np.isnan(height)
+    if not void.any():
+        return height
+    if min(height.shape) < 4:
+        guess = np.full_like(height, np.nanmean(height))
+    else:
+        known = ndimage.uniform_filter((~void).astype(np.float32), 3)[::2, ::2]
+        total = ndimage.uniform_filter(np.nan_to_num(height), 3)[::2, ::2]
+        halved = np.where(known > 0.05, total / np.maximum(known, 0.05), np.nan)
+        guess = resample(fill_voids(halved.astype(np.float32)), height.shape)
+    filled = np.where(void, guess, height)
+    y, x = np.nonzero(void)
+    south, north = np.maximum(y - 1, 0), np.minimum(y + 1, height.shape[0] - 1)
+    west, east = np.maximum(x - 1, 0), np.minimum(x + 1, height.shape[1] - 1)
+    for _ in range(_RELAXATIONS):
+        filled[y, x] = (filled[south, x] + filled[north, x] + filled[y, west] + filled[y, east]) / 4
+    return filled
+
+
+def has_flat_sea(height: np.ndarray, sea_level_m: float) -> bool:
+    return bool(_FLAT_SEA_SHARE <= np.mean(height == np.float32(sea_level_m)) < 1)
+
+
+def sink_flat_sea(height: np.ndarray, cell_m: float, sea_level_m: float) -> np.ndarray:
+    """Lower what lies at exactly sea level into a shelf that deepens away from the shore."""
+    if not has_flat_sea(height, sea_level_m):
+        return height
+    flat = height == np.float32(sea_level_m)
+    offshore_m = ndimage.distance_transform_edt(flat) * cell_m
+    depth = _DEEPEST_SEABED_M * np.tanh(offshore_m * (_SEABED_SLOPE / _DEEPEST_SEABED_M))
+    return (height - depth).astype(np.float32)

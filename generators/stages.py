@@ -1,0 +1,17 @@
+"""The pipeline. A stage listed here gets its panel, flags, caching and contract test."""
+
+from .biomes.stage import BIOMES
+from .climate.stage import CLIMATE, FIRST_RAIN
+from .colour.stage import COLOUR
+from .erosion.stage import EROSION
+from .mesh.stage import MESH
+from .scatter.stage import SCATTER
+from .settings import Settings
+from .shape.stage import SHAPE
+from .water.stage import WATER
+
+STAGES = (SHAPE, FIRST_RAIN, EROSION, MESH, WATER, CLIMATE, BIOMES, COLOUR, SCATTER)
+
+SECTIONS: dict[str, type[Settings]] = {
+    stage.settings.section: stage.settings for stage in STAGES if stage.settings
+}

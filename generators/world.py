@@ -1,0 +1,49 @@
+"""The result of a recipe."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from .grid import Grid
+from .recipe import Recipe
+from .stage import Arrays
+
+
+@dataclass(frozen=True, eq=False)
+class World:
+    """Read-only arrays in metres, measured from the south-west corner."""
+
+    recipe: Recipe = field(repr=False)
+    grid: Grid
+    arrays: Arrays = field(repr=False)
+    # Seconds by stage name.
+    timings: dict[str, float] = field(repr=False)
+
+    @property
+    def cell_m(self) -> float:
+        return self.grid.cell_m
+
+    @property
+    def sea_level_m(self) -> float | None:
+        return self.grid.sea_level_m
+
+    @property
+    def fields(self) -> dict[str, np.ndarray]:
+        """Return the arrays indexed [y, x], such as `height` and `colour`."""
+        return self.group("")
+
+    @property
+    def scatter(self) -> dict[str, np.ndarray]:
+        """Return each species' rows of x, y, z, yaw and scale."""
+        return self.group("scatter")
+
+    def summary(self) -> str:
+        grid, count = self.grid, sum(len(rows) for rows in self.scatter.values())
+        return (
+            f"{grid.width_m / 1000:.4g} by {grid.length_m / 1000:.4g} km,"
+            f" {grid.columns} by {grid.rows} samples, {count:,} plants and rocks"
+        )
+
+    def group(self, name: str) -> dict[str, np.ndarray]:
+        split = {key: key.rpartition(".") for key in self.arrays}
+        return {parts[2]: self.arrays[key] for key, parts in split.items() if parts[0] == name}

@@ -1,0 +1,70 @@
+"""Materials that show the vertex colours."""
+
+from typing import Any
+
+import bpy
+
+from .meshes import COLOUR_ATTRIBUTE
+from .nodes import add_math, add_node, arrange, empty_shader_tree
+
+
+def _start(name: str) -> tuple[bpy.types.Material, bpy.types.NodeTree, bpy.types.Node]:
+    material = bpy.data.materials.new(name)
+    tree = empty_shader_tree(material)
+    return material, tree, add_node(tree, "ShaderNodeVertexColor", layer_name=COLOUR_ATTRIBUTE)
+
+
+def _finish(tree: bpy.types.NodeTree, inputs: dict[str, Any]) -> None:
+    shader = add_node(tree, "ShaderNodeBsdfPrincipled", inputs)
+    add_node(tree, "ShaderNodeOutputMaterial", {"Surface": shader.outputs[0]})
+    arrange(tree)
+
+
+def _bumps(tree: bpy.types.NodeTree, width_m: float, height_m: float) -> bpy.types.NodeSocket:
+    position = add_node(tree, "ShaderNodeTexCoord").outputs["Object"]
+    pattern = {"Vector": position, "Scale": 1 / width_m, "Detail": 3, "Roughness": 0.6}
+    noise = add_node(tree, "ShaderNodeTexNoise", pattern).outputs[0]
+    return add_node(tree, "ShaderNodeBump", {"Height": noise, "Distance": height_m}).outputs[0]
+
+
+def _matte(colour: bpy.types.NodeSocket) -> dict[str, Any]:
+    return {"Base Color": colour, "Roughness": 0.9, "Specular IOR Level": 0.05}
+
+
+def plain_material(name: str) -> bpy.types.Material:
+    material, tree, colour = _start(name)
+    _finish(tree, _matte(colour.outputs["Color"]))
+    return material
+
+
+def ground_material(name: str) -> bpy.types.Material:
+    material, tree, colour = _start(name)
+    _finish(tree, _matte(colour.outputs["Color"]) | {"Normal": _bumps(tree, 14, 3)})
+    return material
+
+
+def plant_material(name: str) -> bpy.types.Material:
+    """Return a material that gives each instance a shade of its own."""
+    material, tree, colour = _start(name)
+    chance = add_node(tree, "ShaderNodeObjectInfo").outputs["Random"]
+    other_chance = add_math(tree, "FRACT", add_math(tree, "MULTIPLY", chance, 97))
+    shade = {
+        "Color": colour.outputs["Color"],
+        "Hue": add_math(tree, "MULTIPLY_ADD", other_chance, 0.06, 0.465),
+        "Value": add_math(tree, "MULTIPLY_ADD", chance, 0.8, 0.65),
+    }
+    _finish(tree, _matte(add_node(tree, "ShaderNodeHueSaturation", shade).outputs[0]))
+    return material
+
+
+def water_material(name: str) -> bpy.types.Material:
+    material, tree, colour = _start(name)
+    surface = {
+        "Base Color": colour.outputs["Color"],
+        "Alpha": colour.outputs["Alpha"],
+        "Roughness": 0.22,
+        "IOR": 1.33,
+        "Normal": _bumps(tree, 30, 2),
+    }
+    _finish(tree, surface)
+    return material

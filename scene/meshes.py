@@ -1,0 +1,49 @@
+"""Copies arrays into Blender's meshes in bulk."""
+
+import bpy
+import numpy as np
+
+from ..generators.mesh.geometry import Geometry, lattice_edges
+
+COLOUR_ATTRIBUTE = "Colour"
+
+
+def _fill(attribute: bpy.types.Attribute, part: str, values: np.ndarray, dtype: type) -> None:
+    # Any other type or layout would be copied element by element, through Python.
+    attribute.data.foreach_set(part, np.ascontiguousarray(values, dtype).ravel())
+
+
+def set_points(mesh: bpy.types.Mesh, points: np.ndarray) -> None:
+    """Replace all of a mesh with loose vertices."""
+    mesh.clear_geometry()
+    mesh.vertices.add(len(points))
+    if len(points):
+        _fill(mesh.attributes["position"], "vector", points, np.float32)
+
+
+def add_point_values(mesh: bpy.types.Mesh, name: str, values: np.ndarray) -> None:
+    _fill(mesh.attributes.new(name, "FLOAT", "POINT"), "value", values, np.float32)
+
+
+def set_geometry(mesh: bpy.types.Mesh, geometry: Geometry) -> None:
+    """Replace all of a mesh but its materials."""
+    faces = geometry.faces
+    set_points(mesh, geometry.vertices)
+    mesh.loops.add(faces.size)
+    mesh.polygons.add(len(faces))
+    mesh.polygons.foreach_set("loop_start", np.arange(0, faces.size, faces.shape[1], np.int32))
+    _fill(mesh.attributes[".corner_vert"], "value", faces, np.int32)
+    if geometry.lattice:
+        ends, sides = lattice_edges(*geometry.lattice)
+        mesh.edges.add(len(ends))
+        _fill(mesh.attributes[".edge_verts"], "value", ends, np.int32)
+        _fill(mesh.attributes[".corner_edge"], "value", sides, np.int32)
+    mesh.update(calc_edges=not geometry.lattice)
+    colours, domain = geometry.colours, "POINT"
+    if geometry.flat:
+        mesh.shade_flat()
+        colours, domain = np.repeat(colours, faces.shape[1], axis=0), "CORNER"
+    attribute = mesh.color_attributes.new(COLOUR_ATTRIBUTE, "FLOAT_COLOR", domain)
+    _fill(attribute, "color", colours, np.float32)
+    mesh.color_attributes.active_color_name = COLOUR_ATTRIBUTE
+    mesh.color_attributes.default_color_name = COLOUR_ATTRIBUTE

@@ -1,0 +1,57 @@
+"""Stages a world in an empty scene and renders it with Cycles."""
+
+from contextlib import ExitStack
+from pathlib import Path
+
+import bpy
+
+from ..formats.files import staged
+from ..generators.mesh.views import is_surrounded_by_sea
+from ..generators.world import World
+from .camera import add_camera
+from .daylight import add_haze, add_sky, add_sun
+from .plinth import add_plinth
+from .terrain import show_world
+from .viewport import frame_world
+
+
+def _set_up_cycles(scene: bpy.types.Scene, size: tuple[int, int], samples: int) -> None:
+    scene.render.engine = "CYCLES"
+    scene.render.resolution_x, scene.render.resolution_y = size
+    scene.render.resolution_percentage = 100
+    scene.render.image_settings.color_mode = "RGB"
+    scene.view_settings.view_transform = "Khronos PBR Neutral"
+    cycles = scene.cycles
+    cycles.samples, cycles.filter_width = samples, 1.2
+    cycles.max_bounces, cycles.diffuse_bounces, cycles.glossy_bounces = 3, 2, 1
+    cycles.caustics_reflective = cycles.caustics_refractive = False
+
+
+def render_world(
+    world: World,
+    scene: bpy.types.Scene,
+    image: Path,
+    blend: Path | None,
+    size: tuple[int, int],
+    samples: int,
+) -> None:
+    terrain = show_world(world, scene)
+    _set_up_cycles(scene, size, samples)
+    open_sea = is_surrounded_by_sea(world)
+    add_camera(scene, world, open_sea)
+    add_sun(scene)
+    add_sky(scene)
+    (add_haze if open_sea else add_plinth)(scene, world)
+    with ExitStack() as outputs:
+        bpy.ops.render.render(scene=scene.name)
+        stage = outputs.enter_context(staged(image.parent))
+        # Blender reads # and // in a name as patterns, so it never sees the user's.
+        bpy.data.images["Render Result"].save_render(str(stage / "render.png"), scene=scene)
+        (stage / "render.png").rename(stage / image.name)
+        if blend:
+            if bpy.app.background:
+                for screen in bpy.data.screens:
+                    frame_world(screen, terrain, world)
+            stage = outputs.enter_context(staged(blend.parent))
+            bpy.ops.wm.save_as_mainfile(filepath=str(stage / "world.blend"), copy=True)
+            (stage / "world.blend").rename(stage / blend.name)

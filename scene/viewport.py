@@ -1,0 +1,24 @@
+"""Makes a world kilometres wide visible in a viewport that is set up for a cube."""
+
+import math
+
+import bpy
+from mathutils import Euler, Vector
+
+from ..generators.world import World
+
+
+def frame_world(screen: bpy.types.Screen, terrain: bpy.types.Object, world: World) -> None:
+    size_m = world.grid.size_m
+    middle = Vector((0, 0, float(world.arrays["height"].mean())))
+    for area in screen.areas:
+        if area.type != "VIEW_3D":
+            continue
+        space = area.spaces.active
+        space.clip_start, space.clip_end = size_m / 2000, size_m * 100
+        if space.shading.color_type == "MATERIAL":
+            space.shading.color_type = "VERTEX"
+        view = space.region_3d
+        view.view_location = terrain.matrix_world @ middle
+        view.view_distance = 1.4 * size_m
+        view.view_rotation = Euler((math.radians(58), 0, 0)).to_quaternion()
