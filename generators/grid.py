@@ -87,9 +87,14 @@ def blur(values: np.ndarray, radius_m: float, cell_m: float) -> np.ndarray:
     return resample(ndimage.gaussian_filter(small, sigma / shrink, mode="nearest"), values.shape)
 
 
-def slope_degrees(height: np.ndarray, cell_m: float) -> np.ndarray:
+def steepness(height: np.ndarray, cell_m: float) -> np.ndarray:
+    """Return rise over run."""
     north, east = np.gradient(height, np.float32(cell_m))
-    return np.degrees(np.arctan(np.sqrt(north * north + east * east)))
+    return np.sqrt(north * north + east * east)
+
+
+def slope_degrees(height: np.ndarray, cell_m: float) -> np.ndarray:
+    return np.arctan(steepness(height, cell_m)) * np.float32(180 / np.pi)
 
 
 def convexity(height: np.ndarray, grid: Grid) -> np.ndarray:

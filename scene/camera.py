@@ -7,18 +7,24 @@ import numpy as np
 from mathutils import Euler, Vector
 
 from ..generators.world import World
+from .plinth import plinth_floor_m
 
 _SENSOR_MM = 36
 
 
-def _outline(world: World, land_only: bool) -> np.ndarray:
+def _subject(world: World) -> np.ndarray:
+    """Return points on what to show: the land alone, if the map is largely sea."""
     grid = world.grid
     rows, columns = (np.linspace(0, side - 1, 96).astype(int) for side in grid.shape)
-    chosen = np.ix_(rows, columns)
-    depth = world.arrays["water_depth"][chosen]
+    depth = world.arrays["water_depth"][np.ix_(rows, columns)].ravel()
+    height = world.arrays["height"][np.ix_(rows, columns)].ravel()
     x, y = np.meshgrid(columns * grid.cell_m, rows * grid.cell_m)
-    points = np.dstack([x, y, world.arrays["height"][chosen] + depth]) - grid.centre_m
-    return points[depth == 0] if land_only and np.mean(depth == 0) > 0.02 else points.reshape(-1, 3)
+    points = np.column_stack([x.ravel(), y.ravel(), height + depth]) - grid.centre_m
+    if 0.02 < np.mean(depth == 0) < 0.6:
+        return points[depth == 0]
+    floor = points.copy()
+    floor[:, 2] = plinth_floor_m(world)
+    return np.vstack([points, floor])
 
 
 def _fit(across: np.ndarray, back: np.ndarray, tangent: float) -> tuple[float, float]:
@@ -29,18 +35,22 @@ def _fit(across: np.ndarray, back: np.ndarray, tangent: float) -> tuple[float, f
 
 def add_camera(scene: bpy.types.Scene, world: World, open_sea: bool) -> None:
     """Look low over open sea, to show the horizon, or else down on the map as on a model."""
-    pitch, lens_mm, fill = (14, 32, 0.96) if open_sea else (32, 50, 0.94)
+    pitch, lens_mm = (22, 24) if open_sea else (30, 50)
     camera = bpy.data.cameras.new("Orogen Camera")
     camera.lens, camera.sensor_width, camera.sensor_fit = lens_mm, _SENSOR_MM, "HORIZONTAL"
     camera.clip_start, camera.clip_end = world.grid.size_m / 1000, world.grid.size_m * 200
-    turn = Euler((math.radians(90 - pitch), 0, math.radians(0 if open_sea else 14)))
-    points = _outline(world, land_only=open_sea)
+    turn = Euler((math.radians(90 - pitch), 0, math.radians(0 if open_sea else 8)))
+    points = _subject(world)
     right, up, back = (points @ np.array(turn.to_matrix())).T
-    tangent = fill * _SENSOR_MM / 2 / lens_mm
+    tangent = 0.97 * _SENSOR_MM / 2 / lens_mm
     x, behind_x = _fit(right, back, tangent)
     aspect = scene.render.resolution_y / scene.render.resolution_x
-    y, behind_y = _fit(up, back, tangent * aspect)
+    y, behind_y = _fit(up, back, 0.9 * tangent * aspect)
+    behind = max(behind_x, behind_y)
+    # Perspective pushes the land up the frame, and shifting the lens brings it back.
+    heights = (up - y) / (behind - back) * lens_mm / _SENSOR_MM
+    camera.shift_y = (heights.max() + heights.min()) / 2
     scene.camera = bpy.data.objects.new(camera.name, camera)
     scene.camera.rotation_euler = turn
-    scene.camera.location = turn.to_matrix() @ Vector((x, y, max(behind_x, behind_y)))
+    scene.camera.location = turn.to_matrix() @ Vector((x, y, behind))
     scene.collection.objects.link(scene.camera)

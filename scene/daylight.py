@@ -33,6 +33,8 @@ def add_sun(scene: bpy.types.Scene) -> None:
 
 def add_sky(scene: bpy.types.Scene) -> None:
     scene.world = bpy.data.worlds.new("Orogen Sky")
+    # An even sky gains nothing from being sampled as a lamp.
+    scene.world.cycles.sampling_method = "NONE"
     tree = empty_shader_tree(scene.world)
     direction = add_node(tree, "ShaderNodeTexCoord").outputs["Generated"]
     sine = add_node(tree, "ShaderNodeSeparateXYZ", {0: direction}).outputs["Z"]
@@ -68,7 +70,7 @@ def add_haze(scene: bpy.types.Scene, world: World) -> None:
     )
     mesh = bpy.data.meshes.new("Orogen Haze")
     set_geometry(mesh, Geometry(corners, faces, np.ones((8, 4))))
-    mesh.materials.append(_haze_material(0.05 / size_m))
+    mesh.materials.append(_haze_material(0.085 / size_m))
     haze = bpy.data.objects.new(mesh.name, mesh)
     haze.display_type, haze.hide_select = "BOUNDS", True
     haze.visible_shadow = haze.visible_diffuse = haze.visible_glossy = False

@@ -20,15 +20,20 @@ def _finish(tree: bpy.types.NodeTree, inputs: dict[str, Any]) -> None:
     arrange(tree)
 
 
-def _bumps(tree: bpy.types.NodeTree, width_m: float, height_m: float) -> bpy.types.NodeSocket:
+def _noise(tree: bpy.types.NodeTree, width_m: float, detail: int) -> bpy.types.NodeSocket:
     position = add_node(tree, "ShaderNodeTexCoord").outputs["Object"]
-    pattern = {"Vector": position, "Scale": 1 / width_m, "Detail": 3, "Roughness": 0.6}
-    noise = add_node(tree, "ShaderNodeTexNoise", pattern).outputs[0]
+    pattern = {"Vector": position, "Scale": 1 / width_m, "Detail": detail, "Roughness": 0.6}
+    return add_node(tree, "ShaderNodeTexNoise", pattern).outputs[0]
+
+
+def _bumps(
+    tree: bpy.types.NodeTree, noise: bpy.types.NodeSocket, height_m: float
+) -> bpy.types.NodeSocket:
     return add_node(tree, "ShaderNodeBump", {"Height": noise, "Distance": height_m}).outputs[0]
 
 
 def _matte(colour: bpy.types.NodeSocket) -> dict[str, Any]:
-    return {"Base Color": colour, "Roughness": 0.9, "Specular IOR Level": 0.05}
+    return {"Base Color": colour, "Roughness": 0.85, "Specular IOR Level": 0.25}
 
 
 def plain_material(name: str) -> bpy.types.Material:
@@ -39,7 +44,11 @@ def plain_material(name: str) -> bpy.types.Material:
 
 def ground_material(name: str) -> bpy.types.Material:
     material, tree, colour = _start(name)
-    _finish(tree, _matte(colour.outputs["Color"]) | {"Normal": _bumps(tree, 14, 3)})
+    noise = _noise(tree, width_m=22, detail=4)
+    shade = add_math(tree, "MULTIPLY_ADD", noise, 1.1, 0.45)
+    mottled = {"Color": colour.outputs["Color"], "Value": shade}
+    surface = _matte(add_node(tree, "ShaderNodeHueSaturation", mottled).outputs[0])
+    _finish(tree, surface | {"Normal": _bumps(tree, noise, height_m=6)})
     return material
 
 
@@ -64,7 +73,7 @@ def water_material(name: str) -> bpy.types.Material:
         "Alpha": colour.outputs["Alpha"],
         "Roughness": 0.22,
         "IOR": 1.33,
-        "Normal": _bumps(tree, 30, 2),
+        "Normal": _bumps(tree, _noise(tree, width_m=30, detail=1), height_m=2.5),
     }
     _finish(tree, surface)
     return material

@@ -13,13 +13,17 @@ from .terrain import set_look
 _EARTH = "#4a423b"
 
 
+def plinth_floor_m(world: World) -> float:
+    return float(world.arrays["height"].min()) - 0.015 * world.grid.size_m
+
+
 def _walls(world: World) -> Geometry:
     vertices = terrain_geometry(world).vertices
     half = vertices[:, :2].max(axis=0)
     rim = vertices[(abs(vertices[:, :2]) > half * (1 - 1e-5)).any(axis=1)]
     rim = rim[np.argsort(np.arctan2(rim[:, 1], rim[:, 0]))]
     floor, surface = rim.copy(), rim.copy()
-    floor[:, 2] = vertices[:, 2].min() - 0.02 * world.grid.size_m
+    floor[:, 2] = plinth_floor_m(world)
     if world.sea_level_m is not None:
         surface[:, 2] = np.maximum(rim[:, 2], world.sea_level_m)
     count = len(rim)

@@ -24,6 +24,8 @@ def _set_up_cycles(scene: bpy.types.Scene, size: tuple[int, int], samples: int) 
     cycles = scene.cycles
     cycles.samples, cycles.filter_width = samples, 1.2
     cycles.max_bounces, cycles.diffuse_bounces, cycles.glossy_bounces = 3, 2, 1
+    cycles.adaptive_threshold, cycles.adaptive_min_samples = 0.04, min(samples, 8)
+    cycles.use_light_tree = False
     cycles.caustics_reflective = cycles.caustics_refractive = False
 
 
@@ -41,7 +43,12 @@ def render_world(
     add_camera(scene, world, open_sea)
     add_sun(scene)
     add_sky(scene)
-    (add_haze if open_sea else add_plinth)(scene, world)
+    if open_sea:
+        add_haze(scene, world)
+    else:
+        add_plinth(scene, world)
+        # Without haze to lift its shadows, land looks darker.
+        scene.view_settings.exposure = 0.35
     with ExitStack() as outputs:
         bpy.ops.render.render(scene=scene.name)
         stage = outputs.enter_context(staged(image.parent))

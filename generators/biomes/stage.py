@@ -15,6 +15,7 @@ from ..stage import Arrays, Stage
 BROADLEAF_FROM_C = 10
 _FROZEN_BELOW_C = -5
 _FOREST_RAIN_MM = 450
+_WIDEST_WOOD_M = 4000
 
 
 class Biome(IntEnum):
@@ -33,7 +34,7 @@ class BiomeSettings(Settings):
     section = "biomes"
 
     forest: float = number(
-        0.55, 0, 1, "Forest Cover", "The share of the land that is wooded, where trees can grow"
+        0.62, 0, 1, "Forest Cover", "The share of the land that is wooded, where trees can grow"
     )
     tree_line_c: float = number(
         4, -20, 40, "Tree Line", "No tree grows where the year is colder than this", unit="°C"
@@ -43,7 +44,8 @@ class BiomeSettings(Settings):
 def _run(settings: BiomeSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     height, temperature, rain = arrays["height"], arrays["temperature"], arrays["rain"]
     # Woods keep to sheltered hollows, which is what makes them follow the valleys.
-    shelter = 0.75 * perlin(grid, seed, grid.size_m / 7, 7, 0.7) - 1.3 * convexity(height, grid)
+    woods = perlin(grid, seed, min(grid.size_m / 7, _WIDEST_WOOD_M), 7, 0.7)
+    shelter = 0.75 * woods - 1.3 * convexity(height, grid)
     threshold = -float(ndtri(np.clip(settings.forest, 1e-12, 1 - 1e-12)))
     forest = smoothstep(threshold - 0.25, threshold + 0.25, shelter)
     forest *= smoothstep(0, 1.5, temperature - np.float32(settings.tree_line_c) + shelter.clip(max=0))

@@ -52,14 +52,17 @@ def _run(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> Arr
     grain = perlin(grid, derive(seed, "grain"), grid.size_m / 120, 3, 0.8)
     ridge = convexity(height, grid)
     # Crests are scoured and hollows keep their soil and snow.
-    slope = slope_degrees(height, grid.cell_m) + vary * (7 * ridge + 2 * patches + 2.5 * grain)
+    slope = slope_degrees(height, grid.cell_m) + vary * (9 * ridge + 5 * patches + 5 * grain)
     altitude = height + vary * np.float32(0.03 * relief_m) * (patches + grain / 2)
     drift = vary * np.float32(0.1 * relief_m) * ridge
 
     dryness = 0.35 + vary * (0.45 * ridge + 0.2 * patches + 0.1 * grain)
     dryness += smoothstep(8, -2, arrays["temperature"]) / 2 + smoothstep(900, 200, arrays["rain"])
     image = _mix(_paint(settings.greenery), _paint(settings.dry), smoothstep(0.35, 1.1, dryness))
-    image = _mix(image, _paint(settings.forest), arrays["forest"] * np.float32(0.9))
+    # Sunlit crowns and their shadows, for forest too distant for its trees to show.
+    crowns = np.random.default_rng(seed).random(grid.shape, np.float32) - np.float32(0.5)
+    canopy = _paint(settings.forest) * (1 + 1.5 * vary * crowns)
+    image = _mix(image, canopy, arrays["forest"] * np.float32(0.9))
     band = np.full(grid.shape, Band.GREENERY, np.uint8)
 
     sand = np.zeros(grid.shape, np.float32)

@@ -4,20 +4,26 @@ While rivers cut, smooth uplift gives back what the land has lost on average. So
 still decides where the mountains and the coast are, and the rivers decide all that is smaller.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
 
-from ..grid import Grid, blur, resample, smoothstep
+from ..flow.basins import fill_basins
+from ..grid import Grid, blur, resample, smoothstep, steepness
 from ..noise.perlin import perlin
 from ..seeds import derive
-from ..settings import Settings, number
+from ..settings import Settings, degrees, number
 from ..stage import Arrays, Stage
-from .stream_power import AREA_EXPONENT, incise
-from .talus import relax_talus
+from .weather import Weather
 
-P = dict(steps=60, k=0.3, rad=12, gain=0.3, fine=6, kf=0.3, rough=0.5, hard=0.35, vary=0, drown=0.012, tal=1, talf=1, creep=0.45, low=0.8, soft=0.45)
+# Steps and rates at full strength.
+_VALLEY_STEPS, _VALLEY_RATE = 60, 0.25
+_GULLY_STEPS, _GULLY_RATE = 10, 0.4
+# The share of the lost height that uplift returns in a step, and its reach in map widths.
+_UPLIFT, _UPLIFT_REACH = 0.3, 1 / 12
+# Rivers cut to a sea that stood lower by this share of the relief, which leaves drowned valleys.
+_LOW_STAND = 0.012
 
 
 @dataclass(frozen=True)
@@ -27,59 +33,38 @@ class ErosionSettings(Settings):
     strength: float = number(
         0.6, 0, 1, "Strength", "How long rivers have carved the land. 0 leaves it untouched"
     )
-    talus_degrees: float = number(
-        55, 10, 80, "Talus Angle", "Rock slides off slopes that are steeper than this", unit="°"
+    talus_degrees: float = degrees(
+        48, 10, 80, "Talus Angle", "The slope at which the hardest rock slides. Soil slides sooner"
     )
     gullies: float = number(0.5, 0, 1, "Gullies", "How deeply small streams cut the slopes")
 
 
-@dataclass(frozen=True)
-class _Weather:
-    """What acts on the land at one resolution."""
-
-    grid: Grid
-    base_m: float
-    runoff: np.ndarray
-    erodibility: np.ndarray
-    repose: np.ndarray
-    soil: np.ndarray
-
-    def wear(self, height: np.ndarray, rate: float, slides: int, seed: int) -> np.ndarray:
-        cell_m, erodibility = self.grid.cell_m, self.erodibility * np.float32(rate)
-        height = incise(height, cell_m, self.base_m, self.runoff, erodibility, seed)
-        height += P['creep'] * self.soil * (ndimage.uniform_filter(height, 3) - height)
-        return relax_talus(height, cell_m, self.repose, slides)
-
-
-def _weather(
-    settings: ErosionSettings, grid: Grid, base_m: float, rain: np.ndarray, seed: int, lowland
-) -> _Weather:
-    hardness = np.tanh(perlin(grid, derive(seed, "rock"), grid.size_m / 6, 6, 0.65) / 2)
-    soil = resample(lowland, grid.shape)
-    # Scaled so that a map of any size wears into valleys of the same proportions.
-    scale = grid.coarse().cell_m ** (1 - 2 * AREA_EXPONENT)
-    return _Weather(
-        grid,
-        base_m,
-        runoff=resample(rain, grid.shape) * np.float32(grid.cell_m**2 / 1000),
-        erodibility=np.float32(scale) * np.exp(-2*P["hard"] * hardness),
-        repose=np.float32(np.tan(np.radians(settings.talus_degrees))) * (0.75 + 0.25 * hardness) * (1 - (1-P['soft']) * soil),
-        soil=soil,
-    )
-
-
-def _carve_valleys(shape: np.ndarray, weather: _Weather, strength: float, seed: int) -> np.ndarray:
-    grid, height = weather.grid, shape
-    steps = int(np.ceil(P["steps"] * strength))
-    rate = P["k"] * P["steps"] * strength / steps * strength
+def _carve_valleys(shape: np.ndarray, weather: Weather, strength: float) -> np.ndarray:
+    reach_m, cell_m = _UPLIFT_REACH * weather.grid.size_m, weather.grid.cell_m
+    # Uplift fades toward the base level, so that the coast stays where it was drawn.
     above = np.maximum(shape - np.float32(weather.base_m), 0)
-    spread = blur(above, grid.size_m / P["rad"], grid.cell_m)
-    share = above / np.maximum(spread, np.float32(1e-3 * above.max() + 1e-9))
-    for step in range(steps):
-        height = weather.wear(height, rate, P["tal"], seed + step * P["vary"])
-        lost = blur(shape - height, grid.size_m / P["rad"], grid.cell_m)
-        height += np.float32(P["gain"]) * share * lost
+    around = np.maximum(blur(above, reach_m, cell_m), np.float32(1e-3 * above.max() + 1e-9))
+    uplift = np.float32(_UPLIFT) * np.minimum(above / around, 1)
+    height = shape
+    for _ in range(math.ceil(_VALLEY_STEPS * strength)):
+        height = weather.wear(height, _VALLEY_RATE * strength)
+        height += uplift * blur(shape - height, reach_m, cell_m)
     return height
+
+
+def _carve_gullies(
+    height: np.ndarray, weather: Weather, settings: ErosionSettings, seed: int
+) -> np.ndarray:
+    grid = weather.grid
+    # Without some grain, streams on a smooth slope run side by side and never join.
+    grain = perlin(grid, derive(seed, "grain"), 5 * grid.cell_m, 2)
+    height += np.float32(0.7 * settings.strength * grid.cell_m) * steepness(height, grid.cell_m) * grain
+    for _ in range(math.ceil(_GULLY_STEPS * settings.strength)):
+        height = weather.wear(height, _GULLY_RATE * settings.gullies * settings.strength)
+    # Talus leaves steep faces as flat as glass, where real rock breaks into crags.
+    crags = perlin(grid, derive(seed, "crags"), 12 * grid.cell_m, 3, 0.55)
+    bare = smoothstep(0.5, 1, steepness(height, grid.cell_m))
+    return height + np.float32(0.9 * settings.strength * grid.cell_m) * bare * crags
 
 
 def _finer_grids(grid: Grid) -> list[Grid]:
@@ -91,28 +76,23 @@ def _finer_grids(grid: Grid) -> list[Grid]:
 
 
 def _run(settings: ErosionSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    if settings.strength == 0:
-        return {"height": arrays["height"]}
     shape, rain = arrays["coarse.height"], arrays["coarse.rain"]
-    base_m = float(shape.min())
+    base_m, top_m = float(shape.min()), float(shape.max())
     if grid.sea_level_m is not None:
-        # Rivers cut to a sea that stood lower, which leaves drowned valleys along the coast.
-        base_m = max(base_m, grid.sea_level_m - P["drown"] * float(np.ptp(shape)))
-    lowland = smoothstep(P['low'], 0, (shape - base_m) / (shape.max() - base_m))
-    weather = _weather(settings, grid.coarse(), base_m, rain, seed, lowland)
-    height = _carve_valleys(shape, weather, settings.strength, seed)
+        base_m = max(base_m, grid.sea_level_m - _LOW_STAND * (top_m - base_m))
+    if settings.strength == 0 or top_m - base_m < 1e-3:
+        return {"height": arrays["height"]}
+    soil = smoothstep(0.8 * (top_m - base_m), 0, shape - np.float32(base_m))
+    conditions = base_m, rain, soil, settings.talus_degrees, seed
+    height = _carve_valleys(shape, Weather(grid.coarse(), *conditions), settings.strength)
     for finer in _finer_grids(grid):
-        finer_shape = resample(arrays["height"], finer.shape)
-        height = finer_shape + resample(height - shape, finer.shape)
-        shape = finer_shape
-        weather = _weather(settings, finer, base_m, rain, seed, lowland)
-        north, east = np.gradient(height)
-        grain = perlin(finer, derive(seed, f"grain {finer.resolution}"), 5 * finer.cell_m, 2)
-        height += np.float32(P["rough"] * settings.strength) * np.sqrt(north * north + east * east) * grain
-        rate = P["kf"] * settings.gullies * settings.strength
-        for step in range(P["fine"]):
-            height = weather.wear(height, rate, P["talf"], seed + step * P["vary"])
-    return {"height": resample(height, grid.shape)}
+        # Only the change is carried over, so that the shape's own fine detail survives.
+        change = resample(height - shape, finer.shape)
+        shape = resample(arrays["height"], finer.shape)
+        level_seed = derive(seed, str(finer.resolution))
+        height = _carve_gullies(shape + change, Weather(finer, *conditions), settings, level_seed)
+    outlet_m = base_m if grid.sea_level_m is None else grid.sea_level_m
+    return {"height": fill_basins(resample(height, grid.shape), outlet_m)}
 
 
 EROSION = Stage(

@@ -30,7 +30,7 @@ class ScatterSettings(Settings):
         14, 0, 5000, "Rocks", "Boulders in a hectare of bare ground", **_PER_HECTARE
     )
     size: float = number(1, 0.05, 100, "Size", "Scales all plants and rocks. 1 is life size")
-    slope_degrees: float = degrees(38, 0, 60, "Steepest Ground", "Nothing stands on steeper land")
+    slope_degrees: float = degrees(40, 0, 60, "Steepest Ground", "Nothing stands on steeper land")
     limit: int = integer(
         300_000, 0, 5_000_000, "Limit", "A world that would hold more than this is thinned evenly"
     )

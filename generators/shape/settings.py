@@ -16,22 +16,22 @@ class ShapeSettings(Settings):
     kind: str = choice(
         ("island", "landscape"), "Kind", "Land in open sea, or land that fills the map", **_NOISE
     )
-    size_m: float = metres(4000, 10, 1e6, "Size", "The length of the map's side", **_NOISE)
+    size_m: float = metres(5000, 10, 1e6, "Size", "The length of the map's side", **_NOISE)
     height_m: float = metres(
-        600, 0, 20_000, "Height", "The height at the top of the curve", **_NOISE
+        560, 0, 20_000, "Height", "The height at the top of the curve", **_NOISE
     )
     floor_m: float = metres(
         -60, -12_000, 9000, "Floor", "The height at the bottom of the curve", **_NOISE
     )
     curve: Curve = setting(
         "curve",
-        ((0, 0), (1, 1)),
+        ((0, 0), (0.17, 0.09), (0.36, 0.18), (0.65, 0.5), (1, 1)),
         "Height Curve",
         "Turns noise, from left to right, into height, from the floor to the top",
         **_NOISE,
     )
     scale_m: float = metres(
-        1600, 1, 1e6, "Scale", "The width of the largest hills. It zooms about the centre", **_NOISE
+        1900, 1, 1e6, "Scale", "The width of the largest hills. It zooms about the centre", **_NOISE
     )
     octaves: int = integer(7, 1, 16, "Octaves", "Layers of ever finer noise", **_NOISE)
     persistence: float = number(
@@ -44,13 +44,13 @@ class ShapeSettings(Settings):
     offset_y_m: float = metres(0, -1e7, 1e7, "Offset North", "Pans the map northward", **_NOISE)
     outline: str = choice(("round", "square"), "Outline", "The island's rough form", **_ISLAND)
     falloff_a: float = number(
-        2, 0.5, 10, "Falloff Steepness", "How abruptly the island falls to the sea (a)", **_ISLAND
+        1.6, 0.5, 10, "Falloff Steepness", "How abruptly the island falls to the sea (a)", **_ISLAND
     )
     falloff_b: float = number(
-        1.5, 0.1, 10, "Falloff Reach", "How far out the island reaches (b)", **_ISLAND
+        1.6, 0.1, 10, "Falloff Reach", "How far out the island reaches (b)", **_ISLAND
     )
     raggedness: float = number(
-        0.6, 0, 1, "Ragged Coast", "The depth of bays and the length of capes", **_ISLAND
+        0.8, 0, 1, "Ragged Coast", "The depth of bays and the length of capes", **_ISLAND
     )
     sea: bool = setting("switch", True, "Sea", "Flood all land below sea level")
     sea_level_m: float = metres(
