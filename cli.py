@@ -58,7 +58,10 @@ def _parser() -> argparse.ArgumentParser:
     size = "x".join(map(str, api.DEFAULT_SIZE))
     render.add_argument("--size", metavar="WxH", default=size, help="pixels (default %(default)s)")
     render.add_argument(
-        "--samples", metavar="N", default=api.DEFAULT_SAMPLES, help="per pixel (default %(default)s)"
+        "--samples",
+        metavar="N",
+        default=api.DEFAULT_SAMPLES,
+        help="per pixel (default %(default)s)",
     )
     _add_world_options(export, "DIR", "the folder to write to")
     export.add_argument("--target", metavar="|".join(api.TARGETS), required=True, help="the format")

@@ -48,7 +48,9 @@ def _run(settings: BiomeSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
     shelter = 0.75 * woods - 1.3 * convexity(height, grid)
     threshold = -float(ndtri(np.clip(settings.forest, 1e-12, 1 - 1e-12)))
     forest = smoothstep(threshold - 0.25, threshold + 0.25, shelter)
-    forest *= smoothstep(0, 1.5, temperature - np.float32(settings.tree_line_c) + shelter.clip(max=0))
+    forest *= smoothstep(
+        0, 1.5, temperature - np.float32(settings.tree_line_c) + shelter.clip(max=0)
+    )
     forest *= smoothstep(0.6 * _FOREST_RAIN_MM, 1.4 * _FOREST_RAIN_MM, rain)
     forest *= smoothstep(55, 42, slope_degrees(height, grid.cell_m))
     forest *= arrays["water_depth"] == 0

@@ -58,7 +58,9 @@ def _carve_gullies(
     grid = weather.grid
     # Without some grain, streams on a smooth slope run side by side and never join.
     grain = perlin(grid, derive(seed, "grain"), 5 * grid.cell_m, 2)
-    height += np.float32(0.7 * settings.strength * grid.cell_m) * steepness(height, grid.cell_m) * grain
+    height += (
+        np.float32(0.7 * settings.strength * grid.cell_m) * steepness(height, grid.cell_m) * grain
+    )
     for _ in range(math.ceil(_GULLY_STEPS * settings.strength)):
         height = weather.wear(height, _GULLY_RATE * settings.gullies * settings.strength)
     # Talus leaves steep faces as flat as glass, where real rock breaks into crags.

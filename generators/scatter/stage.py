@@ -62,7 +62,9 @@ def _spots(expected: np.ndarray, grid: Grid, random: np.random.Generator) -> np.
     rows, columns = np.divmod(np.repeat(cells, counts[cells]), grid.columns)
     spots = np.stack([columns, rows]) + random.uniform(-0.49, 0.49, (2, len(rows)))
     spots = (spots * grid.cell_m).astype(np.float32)
-    return spots[:, (spots > 0).all(axis=0) & (spots[0] < grid.width_m) & (spots[1] < grid.length_m)]
+    return spots[
+        :, (spots > 0).all(axis=0) & (spots[0] < grid.width_m) & (spots[1] < grid.length_m)
+    ]
 
 
 def _run(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
