@@ -14,6 +14,7 @@ from .formats.world_folder import read_world, write_world
 from .generators.errors import OrogenError as OrogenError
 from .generators.errors import unknown
 from .generators.recipe import Recipe as Recipe
+from .generators.runner import check_fits
 from .generators.settings import Spec
 from .generators.world import World as World
 
@@ -56,11 +57,17 @@ def load(folder: PathText) -> World:
 def add_to_scene(world: World) -> Any:
     """Show a world in Blender's current scene, in place of its last one. Return the terrain."""
     _require_blender("add_to_scene")
+    check_fits(world.recipe, world.grid, "scene")
     import bpy
 
+    from .scene.sidebar import preset_of, write_settings
     from .scene.terrain import show_world
 
-    return show_world(world, bpy.context.scene)
+    scene = bpy.context.scene
+    terrain = show_world(world, scene)
+    if hasattr(scene, "orogen"):
+        write_settings(scene, world.recipe, preset_of(world.recipe))
+    return terrain
 
 
 def render(
@@ -73,6 +80,7 @@ def render(
 ) -> None:
     """Render a PNG in a scene of its own. `blend` saves a copy of the open file with that scene."""
     job = checked_render(image, blend, size, samples)
+    check_fits(world.recipe, world.grid, "render")
     from .scene.render import render_world
     from .scene.scratch import scratch_scene
 
@@ -87,6 +95,7 @@ def export(world: World, target: str, folder: PathText) -> None:
         if target == "maps":
             write_maps(world, stage)
         else:
+            check_fits(world.recipe, world.grid, target)
             from .scene.exchange import write_model
 
             write_model(world, target, stage)

@@ -12,7 +12,7 @@ from typing import NoReturn
 from . import api
 from .formats.choices import choose_recipe, make_world
 from .formats.files import check_folder, user_path
-from .generators.errors import OrogenError, unknown
+from .generators.errors import OUT_OF_MEMORY, OrogenError, unknown
 from .generators.jit import FIRST_RUN_NOTICE, is_first_run
 from .generators.world import World
 
@@ -73,7 +73,7 @@ def _announce_compiling(stage: str, done: float) -> None:
         print(FIRST_RUN_NOTICE, file=sys.stderr)
 
 
-def _world(options: argparse.Namespace) -> World:
+def _world(options: argparse.Namespace, use: str = "arrays") -> World:
     changes = {}
     for assignment in options.set:
         key, equals, value = assignment.partition("=")
@@ -85,7 +85,8 @@ def _world(options: argparse.Namespace) -> World:
     for key in ("seed", "resolution", "heightmap"):
         if (value := getattr(options, key)) is not None:
             changes[key] = value
-    return make_world(choose_recipe(options.preset, options.recipe, changes), _announce_compiling)
+    recipe = choose_recipe(options.preset, options.recipe, changes)
+    return make_world(recipe, _announce_compiling, use)
 
 
 @contextmanager
@@ -107,7 +108,7 @@ def _render(options: argparse.Namespace) -> World:
     if not (size := re.fullmatch(r"(\d+)[xX](\d+)", options.size.strip())):
         raise OrogenError(f"--size takes pixels such as 1600x900, not {options.size!r}.")
     job = api.checked_render(options.out, options.blend, (size[1], size[2]), options.samples)
-    world = _world(options)
+    world = _world(options, "render")
     with _without_blenders_log():
         import bpy
 
@@ -130,8 +131,8 @@ def _execute(options: argparse.Namespace) -> None:
     elif options.command == "render":
         world = _render(options)
     else:
-        api.checked_export(options.target, options.out)
-        world = _world(options)
+        target = api.checked_export(options.target, options.out)
+        world = _world(options, "arrays" if target == "maps" else target)
         with _without_blenders_log():
             api.export(world, options.target, options.out)
     print(f"Wrote {options.out}: {world.summary()}")
@@ -147,7 +148,7 @@ def main(arguments: Sequence[str]) -> int:
         print(f"orogen: {error}", file=sys.stderr)
         return 2
     except MemoryError:
-        print("orogen: The memory ran out. Lower the resolution.", file=sys.stderr)
+        print(f"orogen: {OUT_OF_MEMORY}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

@@ -48,6 +48,7 @@ def choose_recipe(
     return chosen.changed({"resolution": own_resolution(chosen)})
 
 
-def make_world(recipe: Recipe, progress: Progress | None = None) -> World:
+def make_world(recipe: Recipe, progress: Progress | None = None, use: str = "arrays") -> World:
     name = recipe["heightmap"]
-    return build(recipe, read_heightmap(name, recipe.section("shape")) if name else None, progress)
+    elevation = read_heightmap(name, recipe.section("shape")) if name else None
+    return build(recipe, elevation, progress, use)

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+OUT_OF_MEMORY = "The memory ran out. Lower the resolution."
+
 
 class OrogenError(ValueError):
     """Bad input. The message names the cause and is fit to show as it is."""

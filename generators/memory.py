@@ -6,15 +6,15 @@ import psutil
 
 from .errors import OrogenError
 
-# Peak use, measured at 4097 samples a side and rounded up.
-BYTES_PER_SAMPLE = 130
+# Peak bytes per sample, to make a world and then use it so. From benchmarks/memory.py, rounded up.
+BYTES_PER_SAMPLE = {"arrays": 135, "scene": 220, "render": 560, "fbx": 480, "glb": 1250}
 # Flow routing indexes cells with 32 bits.
 _MOST_SAMPLES = 2**31 - 2**17
 # A container's limit, which the machine's own figures do not show.
 _LIMIT_FILES = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
-def _available_bytes() -> int:
+def available_bytes() -> int:
     available = psutil.virtual_memory().available
     for name in _LIMIT_FILES:
         try:
@@ -25,7 +25,7 @@ def _available_bytes() -> int:
 
 
 def require_memory(samples: int, bytes_per_sample: int, what: str) -> None:
-    available = min(_available_bytes(), _MOST_SAMPLES * bytes_per_sample)
+    available = min(available_bytes(), _MOST_SAMPLES * bytes_per_sample)
     if (needed := samples * bytes_per_sample) > available:
         side = int((available / bytes_per_sample) ** 0.5)
         raise OrogenError(

@@ -7,6 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from .elevation import Elevation
+from .grid import Grid
 from .memory import BYTES_PER_SAMPLE, require_memory
 from .recipe import Recipe
 from .seeds import derive
@@ -30,12 +31,22 @@ def _digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 
+def check_fits(recipe: Recipe, grid: Grid, use: str) -> None:
+    """Refuse a world that is too large for a use named in `BYTES_PER_SAMPLE`."""
+    # A low-poly mesh does not grow with the resolution.
+    each = BYTES_PER_SAMPLE[use if recipe["mesh.style"] == "smooth" else "arrays"]
+    require_memory(grid.rows * grid.columns, each, f"Resolution {grid.resolution}")
+
+
 def build(
-    recipe: Recipe, elevation: Elevation | None = None, progress: Progress | None = None
+    recipe: Recipe,
+    elevation: Elevation | None = None,
+    progress: Progress | None = None,
+    use: str = "arrays",
 ) -> World:
     """Return a recipe's world. `elevation` is the content of the heightmap that it names."""
     grid = plan_grid(recipe.section("shape"), recipe["resolution"], elevation)
-    require_memory(grid.rows * grid.columns, BYTES_PER_SAMPLE, f"Resolution {grid.resolution}")
+    check_fits(recipe, grid, use)
     source = np.empty((0, 0), np.float32) if elevation is None else elevation.height
     arrays = {"file.height": source}
     # An array is known by the hash of all that made it, so its content is never hashed.

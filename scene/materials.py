@@ -66,14 +66,20 @@ def plant_material(name: str) -> bpy.types.Material:
     return material
 
 
+def _water(colour: bpy.types.Node) -> dict[str, Any]:
+    tint, opacity = colour.outputs["Color"], colour.outputs["Alpha"]
+    return {"Base Color": tint, "Alpha": opacity, "Roughness": 0.22, "IOR": 1.33}
+
+
+def still_water_material(name: str) -> bpy.types.Material:
+    """Return water without waves, which other programs could not read."""
+    material, tree, colour = _start(name)
+    _finish(tree, _water(colour))
+    return material
+
+
 def water_material(name: str) -> bpy.types.Material:
     material, tree, colour = _start(name)
-    surface = {
-        "Base Color": colour.outputs["Color"],
-        "Alpha": colour.outputs["Alpha"],
-        "Roughness": 0.22,
-        "IOR": 1.33,
-        "Normal": _bumps(tree, _noise(tree, width_m=30, detail=1), height_m=2.5),
-    }
-    _finish(tree, surface)
+    waves = _bumps(tree, _noise(tree, width_m=30, detail=1), height_m=2.5)
+    _finish(tree, _water(colour) | {"Normal": waves})
     return material

@@ -10,7 +10,12 @@ import bpy
 
 from ..formats.recipes import from_json, to_document
 from ..generators.mesh.geometry import Geometry
-from ..generators.mesh.views import is_surrounded_by_sea, sea_geometry, terrain_geometry
+from ..generators.mesh.views import (
+    centred_scatter,
+    is_surrounded_by_sea,
+    sea_geometry,
+    terrain_geometry,
+)
 from ..generators.recipe import Recipe
 from ..generators.scatter.models import model
 from ..generators.world import World
@@ -92,19 +97,20 @@ def _show_sea(scene: bpy.types.Scene, terrain: bpy.types.Object, world: World) -
 
 
 def _show_scatter(scene: bpy.types.Scene, terrain: bpy.types.Object, world: World) -> None:
-    for species, rows in world.scatter.items():
+    for species, rows in centred_scatter(world).items():
         prototype = _part(scene, terrain, f"{species} model")
         prototype.hide_viewport = prototype.hide_render = True
         maker = plain_material if species == "rock" else plant_material
         set_look(prototype, model(species, world.recipe), maker)
-        centred = rows.copy()
-        centred[:, :3] -= world.grid.centre_m
-        set_instances(_part(scene, terrain, species), centred, prototype)
+        set_instances(_part(scene, terrain, species), rows, prototype)
 
 
 def show_world(world: World, scene: bpy.types.Scene) -> bpy.types.Object:
     """Add a world to a scene, or update the scene's terrain in place. Return the terrain."""
     geometry = terrain_geometry(world)
+    # Edit and sculpt modes keep a mesh of their own, which would overwrite the new one.
+    if scene == bpy.context.scene and bpy.context.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
     if (terrain := find_terrain(scene)) is None:
         collection = next((each for each in scene.collection.children if ROLE in each), None)
         if collection is None or collection.library:

@@ -1,4 +1,4 @@
-"""A world's land and sea as meshes, with the map's centre at the origin."""
+"""A world's land, sea and plants as they are shown, with the map's centre at the origin."""
 
 import numpy as np
 
@@ -30,6 +30,11 @@ def terrain_geometry(world: World) -> Geometry:
         shore = wet & (corners[..., 2].max(axis=1) > grid.sea_level_m)
         colours[shore] = parse(world.recipe["colour.sand"])
     return Geometry(vertices - grid.centre_m, triangles, to_linear(colours), flat=True)
+
+
+def centred_scatter(world: World) -> dict[str, np.ndarray]:
+    shift = np.pad(world.grid.centre_m, (0, 2))
+    return {species: rows - shift for species, rows in world.scatter.items()}
 
 
 def is_surrounded_by_sea(world: World) -> bool:

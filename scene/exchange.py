@@ -1,0 +1,72 @@
+"""A world as one GLB or FBX file.
+
+Blender's exporters take minutes over a forest. So they write one model of each species, which is
+then repeated inside the file.
+"""
+
+from pathlib import Path
+
+import bpy
+
+from ..formats.glb import repeat_nodes
+from ..formats.instances import write_instance_tables
+from ..formats.world_folder import describe, write_json
+from ..generators.errors import OrogenError
+from ..generators.memory import available_bytes
+from ..generators.mesh.geometry import Geometry
+from ..generators.mesh.views import centred_scatter, sea_geometry, terrain_geometry
+from ..generators.scatter.models import model
+from ..generators.world import World
+from .materials import plain_material, still_water_material
+from .meshes import set_geometry
+from .scratch import scratch_scene
+
+FORMAT = 1
+_BYTES_PER_INSTANCE = {"glb": 1500, "fbx": 6000}
+
+
+def _add(
+    scene: bpy.types.Scene, name: str, geometry: Geometry, material: bpy.types.Material
+) -> str:
+    """Return the object's name, which has a suffix if the user's file already uses `name`."""
+    created = bpy.data.objects.new(name, bpy.data.meshes.new(name))
+    set_geometry(created.data, geometry)
+    created.data.materials.append(material)
+    scene.collection.objects.link(created)
+    return created.name
+
+
+def write_model(world: World, target: str, folder: Path) -> None:
+    count = sum(len(rows) for rows in world.scatter.values())
+    if count > (most := available_bytes() // _BYTES_PER_INSTANCE[target]):
+        raise OrogenError(
+            f"{count:,} plants and rocks do not fit in memory as {target.upper()}."
+            f" Lower scatter.limit to {most:,} or less."
+        )
+    path = folder / f"world.{target}"
+    with scratch_scene() as scene:
+        matte = plain_material("Matte")
+        _add(scene, "terrain", terrain_geometry(world), matte)
+        if sea := sea_geometry(world, to_horizon=False):
+            _add(scene, "sea", sea, still_water_material("Water"))
+        placements = {
+            _add(scene, species, model(species, world.recipe), matte): rows
+            for species, rows in centred_scatter(world).items()
+            if len(rows)
+        }
+        if target == "glb":
+            bpy.ops.export_scene.gltf(
+                filepath=str(path), use_active_scene=True, export_vertex_color="ACTIVE"
+            )
+            repeat_nodes(path, placements)
+        else:
+            from .fbx import repeat_models
+
+            bpy.ops.export_scene.fbx(
+                filepath=str(path),
+                apply_scale_options="FBX_SCALE_ALL",
+                bake_anim=False,
+            )
+            repeat_models(path, placements)
+    write_instance_tables(world, folder)
+    write_json(folder / f"{target}.json", {"format": FORMAT, **describe(world)})
