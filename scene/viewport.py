@@ -22,3 +22,11 @@ def frame_world(screen: bpy.types.Screen, terrain: bpy.types.Object, world: Worl
         view.view_location = terrain.matrix_world @ middle
         view.view_distance = 1.4 * size_m
         view.view_rotation = Euler((math.radians(58), 0, 0)).to_quaternion()
+
+
+def redraw_sidebars() -> None:
+    for window in bpy.context.window_manager.windows:
+        for area in window.screen.areas:
+            for region in area.regions:
+                if (area.type, region.type) == ("VIEW_3D", "UI"):
+                    region.tag_redraw()

@@ -1,0 +1,19 @@
+"""What the sidebar says about the last run. It is kept out of the scene, and so out of undo."""
+
+from dataclasses import dataclass
+
+
+@dataclass
+class Status:
+    running: bool = False
+    cancel_asked: bool = False
+    # The share of the run that is done.
+    done: float = 0
+    message: str = ""
+    failed: bool = False
+
+    def say(self, message: str, failed: bool = False) -> None:
+        self.message, self.failed = message, failed
+
+
+STATUS = Status()

@@ -1,0 +1,48 @@
+"""What follows when the user picks a preset or a heightmap."""
+
+import bpy
+
+from ..formats.choices import own_resolution, untouched_land
+from ..formats.presets import DEFAULT_PRESET, read_preset
+from ..generators.errors import OrogenError
+from ..generators.recipe import Recipe
+from ..operators.status import STATUS
+from ..scene.sidebar import NO_PRESET, is_writing, sidebar_recipe, write_settings
+
+
+def _write_all_but_the_file(scene: bpy.types.Scene, recipe: Recipe, preset: str) -> None:
+    # The path stays as the user gave it, which may be relative to the .blend.
+    write_settings(scene, {key: recipe[key] for key in recipe if key != "heightmap"}, preset)
+
+
+def preset_picked(sidebar: bpy.types.PropertyGroup, context: bpy.types.Context) -> None:
+    if not is_writing() and sidebar.preset != NO_PRESET:
+        _write_all_but_the_file(sidebar.id_data, read_preset(sidebar.preset), sidebar.preset)
+
+
+def _follow_heightmap(sidebar: bpy.types.PropertyGroup) -> None:
+    recipe, preset = sidebar_recipe(sidebar.id_data), sidebar.preset
+    has_file, had_file = bool(recipe["heightmap"]), sidebar.has_file
+    if has_file and not had_file:
+        # As on the command line, a file keeps its own heights. The user's edits carry over.
+        base = Recipe() if preset == NO_PRESET else read_preset(preset)
+        edits = recipe.differences(base)
+        recipe, preset = untouched_land().changed({**edits, "erosion.strength": 0}), NO_PRESET
+    elif had_file and not has_file and preset == NO_PRESET:
+        edits = recipe.differences(untouched_land())
+        edits.pop("resolution", None)
+        recipe, preset = read_preset(DEFAULT_PRESET).changed(edits), DEFAULT_PRESET
+    if has_file:
+        recipe = recipe.changed({"resolution": own_resolution(recipe)})
+    _write_all_but_the_file(sidebar.id_data, recipe, preset)
+    sidebar.has_file = has_file
+
+
+def heightmap_picked(sidebar: bpy.types.PropertyGroup, context: bpy.types.Context) -> None:
+    if is_writing():
+        return
+    try:
+        _follow_heightmap(sidebar)
+        STATUS.say("")
+    except OrogenError as error:
+        STATUS.say(str(error), failed=True)
