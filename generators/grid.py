@@ -69,7 +69,7 @@ def _cubic_weights(old: int, new: int) -> sparse.csr_matrix:
     return sparse.csr_matrix(entries, shape=(new, old))
 
 
-def resample(values: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+def resample(values: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """Return a field at another size, corner on corner, within the range it had."""
     if values.shape == shape:
         return values

@@ -54,7 +54,7 @@ def _first_band(page: Any, file_size: int) -> np.ndarray:
     with np.errstate(over="ignore"):
         height = samples.astype(np.float32)
         declared = np.float32(page.tags.valueof("GDAL_NODATA") or "nan")
-    height[np.isin(height, (*_USUAL_VOIDS, declared))] = np.nan
+    height[np.isin(height, _USUAL_VOIDS) | (height == declared)] = np.nan
     return height
 
 
@@ -71,7 +71,7 @@ def read_geotiff(path: Path, settings: ShapeSettings) -> Elevation:
         log.disabled = was_disabled
     if placement is None:
         kind = np.dtype(page.dtype)
-        white = np.iinfo(kind).max if kind.kind in "iu" else 1
+        white = np.iinfo(kind.name).max if kind.kind in "iu" else 1
         return without_scale(height[::-1], white, settings)
     east, north, northing = placement
     east_m, north_m = _metres_per_unit(keys, east, northing)
