@@ -65,7 +65,7 @@ class Generate(bpy.types.Operator):
         similar = 0.5 < size_before / (world.grid.size_m * max(terrain.scale)) < 2
         if not similar and context.screen and context.scene == scene:
             frame_world(context.screen, terrain, world)
-        STATUS.say(f"{world.summary()}, in {time.perf_counter() - self._started:.1f} s")
+        STATUS.say(f"Made in {time.perf_counter() - self._started:.1f} s: {world.summary()}")
         return {"FINISHED"}
 
     def _refuse(self, error: Exception) -> set[str]:
@@ -76,7 +76,7 @@ class Generate(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return not STATUS.running and not context.scene.library
+        return not context.scene.library
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         try:
@@ -88,6 +88,10 @@ class Generate(bpy.types.Operator):
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         if bpy.app.background:
             return self.execute(context)
+        # Not in poll(): a button that is greyed out under the pointer stays so until it moves.
+        if STATUS.running:
+            self.report({"INFO"}, "A world is on its way. Esc cancels it")
+            return {"CANCELLED"}
         try:
             self._job = Job(self._choose(context.scene))
         except OrogenError as error:

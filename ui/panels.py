@@ -67,13 +67,13 @@ class WorldPanel(_InSidebar, bpy.types.Panel):
     def draw(self, context: bpy.types.Context) -> None:
         self.layout.prop(context.scene.orogen, "preset")
         _draw_settings(self.layout, context.scene, WorldSettings)
-        row = self.layout.row(align=True)
+        row = self.layout.row()
         row.scale_y = 1.6
+        row.operator("orogen.generate", text="Generate", icon="WORLD")
         if STATUS.running:
+            row = self.layout.row(align=True)
             row.progress(factor=STATUS.done, text=f"{STATUS.done:.0%}")
             row.operator("orogen.cancel", text="", icon="X")
-        else:
-            row.operator("orogen.generate", text="Generate", icon="WORLD")
         _draw_message(self.layout, context)
 
 
