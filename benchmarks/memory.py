@@ -1,0 +1,54 @@
+"""Measures the peak bytes per sample of each use of a world, beside what Orogen assumes.
+
+Each figure is the growth between two resolutions, each run in a fresh process. Linux only.
+"""
+
+import resource
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import orogen
+from orogen.generators.memory import BYTES_PER_SAMPLE
+
+SMALL, LARGE = 1025, 2049
+
+
+def run_once(use: str, resolution: int, folder: Path) -> None:
+    world = orogen.generate("alpine", resolution=resolution, settings={"scatter.limit": 0})
+    if use == "arrays":
+        orogen.save(world, folder)
+    elif use == "scene":
+        import bpy
+
+        orogen.add_to_scene(world)
+        bpy.context.view_layer.update()
+        bpy.ops.ed.undo_push()
+    elif use == "render":
+        orogen.render(world, folder / "world.png", size=(160, 90), samples=1)
+    else:
+        orogen.export(world, use, folder)
+    (folder / "peak").write_text(str(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024))
+
+
+def peak_bytes(use: str, resolution: int) -> int:
+    with tempfile.TemporaryDirectory() as folder:
+        command = [sys.executable, __file__, use, str(resolution), folder]
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL, timeout=600)
+        return int(Path(folder, "peak").read_text())
+
+
+def main() -> None:
+    # Compiling has a peak of its own.
+    peak_bytes("arrays", SMALL)
+    for use, assumed in BYTES_PER_SAMPLE.items():
+        growth = (peak_bytes(use, LARGE) - peak_bytes(use, SMALL)) / (LARGE**2 - SMALL**2)
+        print(f"{use:8}{growth:6.0f} bytes per sample, {assumed} assumed", flush=True)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) > 1:
+        run_once(sys.argv[1], int(sys.argv[2]), Path(sys.argv[3]))
+    else:
+        main()

@@ -1,0 +1,116 @@
+"""Times Orogen beside its peers in one run, warm, at 1025 samples a side.
+
+Exits with status 1 if a target is missed. docs/benchmarks.md explains each row.
+"""
+
+import os
+import platform
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from importlib.metadata import version
+
+import bpy
+import fastscapelib
+import numpy as np
+from pyfastnoiselite import pyfastnoiselite as fastnoise
+
+import orogen
+from orogen.generators.erosion.stream_power import AREA_EXPONENT
+from orogen.generators.erosion.weather import Weather
+from orogen.generators.grid import Grid
+from orogen.generators.noise.perlin import perlin
+from orogen.generators.runner import forget
+
+GRID = Grid(1025, 1025, cell_m=10)
+SCALE_M = 2500
+OCTAVES = 8
+INSTANCES = 100_000
+ROUNDS = 9
+
+
+def medians(*jobs: Callable[[], object]) -> list[float]:
+    """Return each job's seconds. They take turns, so a busy machine slows all of them alike."""
+    rounds = []
+    for _ in range(1 + ROUNDS):
+        marks = [time.perf_counter()]
+        for job in jobs:
+            job()
+            marks.append(time.perf_counter())
+        rounds.append(np.diff(marks))
+    return [statistics.median(times) for times in zip(*rounds[1:], strict=True)]
+
+
+def noise() -> list[float]:
+    peer = fastnoise.FastNoiseLite(1)
+    peer.noise_type = fastnoise.NoiseType.NoiseType_Perlin
+    peer.fractal_type = fastnoise.FractalType.FractalType_FBm
+    peer.fractal_octaves, peer.frequency = OCTAVES, 1 / SCALE_M
+    points = (np.indices(GRID.shape).reshape(2, -1)[::-1] * GRID.cell_m).astype(np.float32)
+    points = np.ascontiguousarray(points)
+    return medians(lambda: perlin(GRID, 1, SCALE_M, OCTAVES), lambda: peer.gen_from_coords(points))
+
+
+def erosion() -> list[float]:
+    # Raw noise is full of closed basins, and both start from it in every round.
+    height = 1000 + 200 * perlin(GRID, 1, SCALE_M, OCTAVES)
+    even = np.ones(GRID.shape, np.float32)
+    weather = Weather(GRID, 0, rain_mm=1000 * even, soil=even / 2, talus_degrees=48, seed=1)
+    edges = fastscapelib.NodeStatus.FIXED_VALUE
+    raster = fastscapelib.RasterGrid(list(GRID.shape), [GRID.cell_m] * 2, edges)
+    steps = [fastscapelib.PFloodSinkResolver(), fastscapelib.SingleFlowRouter()]
+    graph = fastscapelib.FlowGraph(raster, steps)
+    eroder = fastscapelib.SPLEroder(graph, 1e-4, AREA_EXPONENT, 1, 1e-5)
+    start = height.astype(np.float64)
+
+    def peer() -> np.ndarray:
+        graph.update_routes(start)
+        return start - eroder.erode(start, graph.accumulate(1.0), 1000.0)
+
+    return medians(lambda: weather.wear(height, 0.15), peer)
+
+
+def into_blender() -> float:
+    world = orogen.generate("alpine", resolution=GRID.resolution)
+    rows = np.concatenate(list(world.scatter.values()))[:INSTANCES]
+    shares = zip(world.scatter, np.array_split(rows, len(world.scatter)), strict=True)
+    world = replace(world, arrays={**world.arrays, **{f"scatter.{n}": a for n, a in shares}})
+
+    def show() -> None:
+        orogen.add_to_scene(world)
+        bpy.context.view_layer.update()
+
+    _, seconds = medians(lambda: bpy.ops.wm.read_homefile(use_empty=True), show)
+    drawn = sum(each.is_instance for each in bpy.context.evaluated_depsgraph_get().object_instances)
+    if drawn != INSTANCES:
+        sys.exit(f"Blender holds {drawn} instances, not {INSTANCES}.")
+    return seconds
+
+
+def report(job: str, ours: float, comparison: str = "", met: bool | None = None) -> bool:
+    verdict = {True: "met", False: "MISSED", None: ""}[met]
+    print(f"{job:34}{ours * 1000:8.1f} ms   {comparison:62}{verdict}".rstrip(), flush=True)
+    return met is not False
+
+
+def race(job: str, peer: str, target: float, ours: float, theirs: float) -> bool:
+    figures = f"{theirs * 1000:.1f} ms, {theirs / ours:.1f}x (target {target}x)"
+    return report(job, ours, f"{peer} {version(peer)}: {figures}", theirs / ours >= target)
+
+
+def main() -> int:
+    print(f"{platform.platform()}, {os.cpu_count()} cores, Blender {bpy.app.version_string}")
+    results = [
+        race("Noise, 8 octaves", "pyfastnoiselite", 12, *noise()),
+        race("Erosion step", "fastscapelib", 5, *erosion()),
+    ]
+    seconds = into_blender()
+    results.append(report("Mesh, colours, 100,000 instances", seconds, "target 1 s", seconds < 1))
+    report("The whole island", medians(forget, lambda: orogen.generate("island"))[1])
+    return int(not all(results))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,23 @@
+import pytest
+from hypothesis import settings
+
+import orogen
+
+settings.register_profile("quick", max_examples=25, deadline=None, derandomize=True, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def island():
+    return orogen.generate("island", resolution=257, settings={"scatter.limit": 2000})
+
+
+@pytest.fixture
+def blender():
+    """The real bpy module, with an empty file open and the add-on registered."""
+    import bpy
+
+    bpy.ops.wm.read_homefile(use_empty=True)
+    orogen.register()
+    yield bpy
+    orogen.unregister()

@@ -1,0 +1,62 @@
+"""What several test files share."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from orogen.generators.grid import Grid
+from orogen.generators.noise.perlin import perlin
+
+ROOT = Path(__file__).resolve().parent.parent
+PRESETS = ["island", "alpine", "low-poly-island", "low-poly-landscape"]
+
+
+def run(*command, **options):
+    """Run a program that must succeed, and return what it printed."""
+    words = [str(word) for word in command]
+    done = subprocess.run(words, capture_output=True, text=True, timeout=400, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def run_python(code, *arguments, **options):
+    return run(sys.executable, "-P", "-c", code, *arguments, **options)
+
+
+def hills(seed, rows=48, columns=64):
+    return 300 + 60 * perlin(Grid(rows, columns, 10), seed, 200, 4)
+
+
+def contents(folder):
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+def write_coast(folder):
+    """Write an SRTM tile with sea in the south, a summit in the north-east and a void."""
+    north, east = np.mgrid[1:0:121j, 0:1:121j]
+    height = np.maximum(north - 0.4, 0) * (1000 + 1000 * east)
+    height[20:24, 50:56] = -32768
+    path = folder / "N60E007.hgt"
+    path.write_bytes(height.round().astype(">i2").tobytes())
+    return path
+
+
+def vertices(mesh):
+    found = np.empty((len(mesh.vertices), 3), np.float32)
+    mesh.vertices.foreach_get("co", found.ravel())
+    return found
+
+
+def data_blocks(bpy):
+    kinds = "objects", "meshes", "materials", "node_groups", "collections", "scenes", "worlds"
+    return {kind: sorted(getattr(bpy.data, kind).keys()) for kind in kinds}
+
+
+def assert_same_world(one, other):
+    assert one.recipe == other.recipe
+    assert one.grid == other.grid
+    assert one.arrays.keys() == other.arrays.keys()
+    for name, values in one.arrays.items():
+        np.testing.assert_array_equal(values, other.arrays[name], err_msg=name)

@@ -1,0 +1,84 @@
+import os
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import PRESETS, assert_same_world, run_python
+
+import orogen
+from orogen.formats.presets import read_preset
+from orogen.generators.recipe import SPECS
+from orogen.generators.runner import forget
+from orogen.generators.shape.stage import plan_grid
+from orogen.generators.stages import STAGES
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_every_stage_keeps_the_contract(preset):
+    recipe = read_preset(preset)
+    grid = plan_grid(recipe.section("shape"), 65, None)
+    arrays = {"file.height": np.empty((0, 0), np.float32)}
+    for stage in STAGES:
+        settings = recipe.section(stage.settings.section) if stage.settings else None
+        inputs = {name: arrays[name].copy() for name in stage.reads}
+        first, second = (stage.run(settings, grid, 7, inputs) for _ in range(2))
+        assert set(first) == set(stage.writes), stage.name
+        for name, values in first.items():
+            assert np.isfinite(values).all(), name
+            assert values.dtype in (np.float32, np.uint8), name
+            assert "." in name or values.shape[:2] == grid.shape, name
+            np.testing.assert_array_equal(values, second[name], err_msg=name)
+        for name, values in inputs.items():
+            np.testing.assert_array_equal(values, arrays[name], err_msg=f"{stage.name} {name}")
+        arrays.update(first)
+
+
+def test_the_number_of_threads_changes_nothing(tmp_path):
+    code = "import sys, orogen; orogen.save(orogen.generate(resolution=300), sys.argv[1])"
+    for threads in "13":
+        run_python(code, tmp_path / threads, env={**os.environ, "NUMBA_NUM_THREADS": threads})
+    assert_same_world(orogen.load(tmp_path / "1"), orogen.load(tmp_path / "3"))
+
+
+def test_changing_a_colour_does_not_rerun_erosion():
+    before = orogen.generate(resolution=65)
+    after = orogen.generate(resolution=65, settings={"colour.rock": "#ff0000"})
+    assert after.fields["height"] is before.fields["height"]
+    assert (after.fields["colour"] != before.fields["colour"]).any()
+
+
+@pytest.mark.parametrize("key", ["seed", "shape.octaves", "climate.wind_degrees", "biomes.forest"])
+def test_kept_results_never_go_stale(key):
+    orogen.generate(resolution=65)
+    reusing = orogen.generate(resolution=65, settings={key: 0 if key != "shape.octaves" else 1})
+    forget()
+    assert_same_world(reusing, orogen.generate(recipe=reusing.recipe))
+
+
+def test_one_stages_settings_do_not_reshuffle_another():
+    one, other = (orogen.generate(resolution=65, settings={"scatter.rocks": n}) for n in (5, 9))
+    np.testing.assert_array_equal(one.scatter["broadleaf"], other.scatter["broadleaf"])
+
+
+def extremes(spec):
+    if spec.kind in ("number", "integer"):
+        return st.sampled_from([spec.low, spec.high])
+    return st.sampled_from(spec.choices or [True, False])
+
+
+EXTREMES = {
+    key: extremes(replace(spec, high=5000) if key == "scatter.limit" else spec)
+    for key, spec in SPECS.items()
+    if key != "resolution" and spec.kind in ("number", "integer", "choice", "switch")
+}
+
+
+@given(st.fixed_dictionaries({}, optional=EXTREMES), st.sampled_from([9, 10, 33]))
+def test_settings_at_their_limits_give_a_finite_world(settings, resolution):
+    recipe = read_preset("island").changed(settings)
+    floor, top = sorted([recipe["shape.floor_m"], recipe["shape.height_m"]])
+    recipe = recipe.changed({"shape.floor_m": floor, "shape.height_m": top})
+    world = orogen.generate(recipe=recipe, resolution=resolution)
+    assert all(np.isfinite(values).all() for values in world.arrays.values())

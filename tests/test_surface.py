@@ -1,0 +1,51 @@
+import numpy as np
+import pytest
+from support import PRESETS
+
+import orogen
+from orogen.generators.colour.stage import Band
+from orogen.generators.grid import slope_degrees
+from orogen.generators.mesh.views import terrain_geometry
+
+
+def test_crisp_bands_follow_their_heights_and_slopes():
+    limits = {"sand_m": 10, "rock_m": 250, "rock_degrees": 30, "ice_m": 350, "ice_degrees": 90}
+    limits |= {"blend": 0, "variation": 0, "sand": "#ff0000", "rock": "#00ff00", "ice": "#0000ff"}
+    settings = {f"colour.{name}": value for name, value in limits.items()}
+    world = orogen.generate(resolution=129, settings=settings)
+    height, band, colour = (world.fields[name] for name in ("height", "band", "colour"))
+    bare = (height > 250) | (slope_degrees(height, world.cell_m) > 30)
+    rules = [height < 0, height > 350, bare, height <= 10]
+    expected = np.select(rules, [Band.WATER, Band.ICE, Band.ROCK, Band.SAND], Band.GREENERY)
+    np.testing.assert_array_equal(band, expected)
+    for name, paint in zip((Band.SAND, Band.ROCK, Band.ICE), 255 * np.eye(3), strict=True):
+        np.testing.assert_array_equal(np.unique(colour[band == name], axis=0), [paint])
+
+
+def test_the_sea_fills_the_land_to_its_level():
+    world = orogen.generate(resolution=65, settings={"shape.sea_level_m": 40})
+    height, depth = world.fields["height"], world.fields["water_depth"]
+    assert world.sea_level_m == 40
+    np.testing.assert_allclose(height + depth, np.maximum(height, 40), atol=1e-3)
+    assert orogen.generate(resolution=65, settings={"shape.sea": False}).sea_level_m is None
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_every_preset_has_trees_bushes_and_rocks(preset):
+    counts = {n: len(rows) for n, rows in orogen.generate(preset, resolution=129).scatter.items()}
+    assert min(counts["conifer"] + counts["broadleaf"], counts["bush"], counts["rock"]) > 10
+
+
+def test_the_limit_thins_the_plants(island):
+    assert 1500 < sum(map(len, island.scatter.values())) <= 2000
+
+
+@pytest.mark.parametrize("detail", [4, 20, 90])
+def test_the_level_of_detail_sets_the_number_of_facets(detail):
+    world = orogen.generate("low-poly-island", resolution=65, settings={"mesh.detail": detail})
+    geometry = terrain_geometry(world)
+    assert len(geometry.faces) == len(geometry.colours) == 2 * detail**2
+    a, b, c = geometry.vertices[geometry.faces].transpose(1, 0, 2)
+    areas = np.cross(b - a, c - a)[:, 2] / 2
+    assert areas.min() > 0
+    assert areas.sum() == pytest.approx(world.grid.size_m**2, rel=1e-4)
