@@ -61,7 +61,7 @@ def test_render_shows_a_coast_from_the_south_and_saves_its_scene(tmp_path, blend
     options = f"--heightmap {write_coast(tmp_path).name} --set scatter.limit=500 --samples 2"
     orogen_command(f"render {options} --size 160x90 --out 'a #1.png' --blend a.blend")
     assert Image.open("a #1.png").size == (160, 90)
-    assert_sea_below_green_land("a #1.png", 0.35, 0.7)
+    assert_sea_below_green_land("a #1.png", 0.35, 0.92)
     blender.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
     assert blender.context.scene.camera
     assert blender.context.scene.orogen.scatter.limit == 500

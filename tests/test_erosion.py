@@ -11,12 +11,12 @@ from orogen.generators.erosion.talus import relax_talus
 from orogen.generators.flow.basins import fill_basins
 from orogen.generators.flow.routing import OUTLET, route
 
+NEIGHBOURS = np.array([[1, 1, 1], [1, 0, 1], [1, 1, 1]])
 seeds = st.integers(0, 2**31 - 1)
 
 
 def pits(height, sea_level_m=-np.inf):
-    ring = np.array([[1, 1, 1], [1, 0, 1], [1, 1, 1]])
-    lowest = ndimage.minimum_filter(height, footprint=ring, mode="constant", cval=-np.inf)
+    lowest = ndimage.minimum_filter(height, footprint=NEIGHBOURS, mode="constant", cval=-np.inf)
     return int(((height <= lowest) & (height > sea_level_m)).sum())
 
 
@@ -79,7 +79,7 @@ def test_eroded_land_has_valleys_and_no_pits_or_spikes(preset):
     height, drainage = world.fields["height"], world.fields["drainage"]
     assert pits(raw, 0) > 0
     assert pits(height, 0) == 0
-    assert (height - ndimage.median_filter(height, 3)).max() < 2 * world.cell_m
+    assert (height - ndimage.maximum_filter(height, footprint=NEIGHBOURS)).max() < world.cell_m
     streams = (drainage > 300 * world.cell_m**2) & (raw > np.quantile(raw[raw > 0], 0.5))
     depth = ndimage.uniform_filter(height - raw, 25) - (height - raw)
     assert np.median(depth[streams]) > 5

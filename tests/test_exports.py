@@ -31,7 +31,7 @@ def test_maps_have_north_up_and_the_heights_read_back(tmp_path, island):
 
 @pytest.mark.parametrize("target", ["glb", "fbx"])
 def test_a_model_reads_back_in_place_with_its_colours_and_plants(tmp_path, blender, target):
-    world = orogen.generate(resolution=33, settings={"scatter.limit": 200})
+    world = orogen.generate(resolution=33, settings={"scatter.limit": 200, "scatter.rocks": 200})
     orogen.export(world, target, tmp_path)
     importer = blender.ops.import_scene.gltf if target == "glb" else blender.ops.import_scene.fbx
     importer(filepath=str(tmp_path / f"world.{target}"))

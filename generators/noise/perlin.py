@@ -42,8 +42,9 @@ def _add_octave(row: np.ndarray, u: float, v: float, du: float, dv: float, gain:
         x, y = u0 + along * step_u, v0 + along * step_v
         cell_x, cell_y = np.floor(x), np.floor(y)
         x, y = x - cell_x, y - cell_y
-        west = uint32(start + uint32(int32(cell_x)) * uint32(_STRIDE_X))
-        south_west = uint32(west + uint32(int32(cell_y)) * uint32(_STRIDE_Y))
+        # Numba widens every product to 64 bits, which halves the lanes unless it is cut at once.
+        west = uint32(start + uint32(uint32(int32(cell_x)) * uint32(_STRIDE_X)))
+        south_west = uint32(west + uint32(uint32(int32(cell_y)) * uint32(_STRIDE_Y)))
         north_west = uint32(south_west + uint32(_STRIDE_Y))
         a, c = _ramp(south_west, x, y), _ramp(north_west, x, y - one)
         b = _ramp(uint32(south_west + uint32(_STRIDE_X)), x - one, y)
