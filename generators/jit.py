@@ -17,6 +17,9 @@ from typing import Any
 import numba
 
 FIRST_RUN_NOTICE = "Compiling for this machine, which only the first run needs"
+# Reordered or fused arithmetic rounds differently in freshly compiled and in cached code, and
+# erosion turns that last bit into another valley.
+_EXACT_SHORTCUTS = {"nnan", "ninf", "nsz"}
 
 
 def _cache_root() -> Path:
@@ -57,7 +60,7 @@ def _compile(function: Callable[..., Any], parallel: bool) -> Any:
             function,
             cache=folder is not None,
             parallel=parallel,
-            fastmath=True,
+            fastmath=_EXACT_SHORTCUTS,
             error_model="numpy",
         )
     finally:

@@ -35,7 +35,8 @@ def test_every_stage_keeps_the_contract(preset):
         arrays.update(first)
 
 
-def test_the_number_of_threads_changes_nothing(tmp_path):
+def test_neither_the_threads_nor_a_first_compilation_change_the_world(tmp_path, monkeypatch):
+    monkeypatch.setenv("OROGEN_CACHE_DIR", str(tmp_path / "kernels"))
     code = "import sys, orogen; orogen.save(orogen.generate(resolution=300), sys.argv[1])"
     for threads in "13":
         run_python(code, tmp_path / threads, env={**os.environ, "NUMBA_NUM_THREADS": threads})
