@@ -28,7 +28,7 @@ GRID = Grid(1025, 1025, cell_m=10)
 SCALE_M = 2500
 OCTAVES = 8
 INSTANCES = 100_000
-ROUNDS = 9
+ROUNDS = 21
 
 
 def medians(*jobs: Callable[[], object]) -> list[float]:

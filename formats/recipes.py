@@ -6,9 +6,11 @@ from typing import Any
 
 from ..generators.errors import OrogenError
 from ..generators.recipe import Recipe
+from ..generators.settings import Spec
 from .files import existing_file
 
 FORMAT = 1
+_FORMAT_NUMBER = Spec("integer", "Format", "The version of a file's layout", low=1, high=10**6)
 _LARGEST_BYTES = 10_000_000
 
 
@@ -22,9 +24,7 @@ def to_document(recipe: Recipe) -> dict[str, Any]:
 
 
 def check_format(document: dict[str, Any], newest: int) -> None:
-    found = document.get("format", newest)
-    if isinstance(found, bool) or not isinstance(found, int | float) or found < 1 or found % 1:
-        raise OrogenError(f"format must be a whole number from 1, not {found!r}.")
+    found = _FORMAT_NUMBER.clean("format", document.get("format", newest))
     if found > newest:
         raise OrogenError(f"It has format {found}, and this Orogen reads up to {newest}. Upgrade.")
 

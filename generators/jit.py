@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from numba.extending import intrinsic
 
 FIRST_RUN_NOTICE = "Compiling for this machine, which only the first run needs"
 # Reordered or fused arithmetic rounds differently in freshly compiled and in cached code, and
@@ -65,6 +66,13 @@ def _compile(function: Callable[..., Any], parallel: bool) -> Any:
         )
     finally:
         numba.config.CACHE_DIR = theirs
+
+
+@intrinsic
+def multiply_add(context: Any, a: Any, b: Any, c: Any) -> Any:
+    """In a kernel, return a * b + c in float32 as one instruction, which always rounds alike."""
+    single = numba.float32
+    return single(single, single, single), lambda _, builder, __, terms: builder.fma(*terms)
 
 
 def kernel(function: Callable[..., Any]) -> Any:

@@ -9,6 +9,7 @@ from collections.abc import Callable
 import bpy
 
 from ..formats.recipes import from_json, to_document
+from ..generators.errors import OrogenError
 from ..generators.mesh.geometry import Geometry
 from ..generators.mesh.views import (
     centred_scatter,
@@ -37,7 +38,10 @@ def find_terrain(scene: bpy.types.Scene) -> bpy.types.Object | None:
 
 
 def stored_recipe(terrain: bpy.types.Object) -> Recipe:
-    return from_json(terrain.get(_RECIPE, ""))
+    try:
+        return from_json(str(terrain.get(_RECIPE, "{}")))
+    except OrogenError as error:
+        raise OrogenError(f"Cannot use the property {_RECIPE} of {terrain.name}. {error}") from None
 
 
 def _plays(candidate: bpy.types.Object, role: str, scene: bpy.types.Scene) -> bool:
@@ -50,6 +54,21 @@ def _new_object(name: str, role: str, collection: bpy.types.Collection) -> bpy.t
     created[ROLE] = role
     collection.objects.link(created)
     return created
+
+
+def _new_terrain(scene: bpy.types.Scene) -> bpy.types.Object:
+    collection = next((each for each in scene.collection.children if ROLE in each), None)
+    if collection is None or collection.library:
+        collection = bpy.data.collections.new("Orogen")
+        collection[ROLE] = "world"
+        scene.collection.children.link(collection)
+    # Deleting a terrain leaves its sea and plants behind, which would hang over the new land.
+    orphans = [e for e in collection.objects if ROLE in e and not e.parent and not e.library]
+    terrain = _new_object("Orogen Terrain", "terrain", collection)
+    for orphan in orphans:
+        orphan.parent = terrain
+        orphan.matrix_basis.identity()
+    return terrain
 
 
 def _find_part(
@@ -78,6 +97,8 @@ def shared_material(maker: MaterialMaker) -> bpy.types.Material:
 
 def set_look(target: bpy.types.Object, geometry: Geometry, maker: MaterialMaker) -> None:
     """Give an object its mesh and material. A material that the user assigned stays."""
+    # A shape key would go on showing the old vertices.
+    target.shape_key_clear()
     set_geometry(target.data, geometry)
     materials = target.data.materials
     if not materials:
@@ -112,12 +133,7 @@ def show_world(world: World, scene: bpy.types.Scene) -> bpy.types.Object:
     if scene == bpy.context.scene and bpy.context.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
     if (terrain := find_terrain(scene)) is None:
-        collection = next((each for each in scene.collection.children if ROLE in each), None)
-        if collection is None or collection.library:
-            collection = bpy.data.collections.new("Orogen")
-            collection[ROLE] = "world"
-            scene.collection.children.link(collection)
-        terrain = _new_object("Orogen Terrain", "terrain", collection)
+        terrain = _new_terrain(scene)
     set_look(terrain, geometry, plain_material if geometry.flat else ground_material)
     terrain[_RECIPE] = json.dumps(to_document(world.recipe))
     _show_sea(scene, terrain, world)

@@ -68,6 +68,25 @@ def test_generating_again_updates_in_place_and_keeps_the_users_edits(blender):
     assert (terrain.location.x, terrain.data.materials[0].name) == (40, "My Ground")
 
 
+def test_a_deleted_terrain_leaves_no_second_forest(blender):
+    terrain = generate(blender)
+    terrain.location.x = 40
+    names = sorted(blender.data.objects.keys())
+    blender.context.view_layer.update()
+    terrain.select_set(True)
+    blender.ops.object.delete()
+    generate(blender, seed=2)
+    assert sorted(blender.data.objects.keys()) == names
+    assert not any(each.location.length for each in blender.data.objects)
+
+
+def test_a_shape_key_does_not_hide_the_new_land(blender):
+    generate(blender).shape_key_add()
+    terrain = generate(blender, seed=2)
+    drawn = terrain.evaluated_get(blender.context.evaluated_depsgraph_get()).data
+    np.testing.assert_array_equal(vertices(drawn), vertices(terrain.data))
+
+
 def test_generating_from_edit_mode_takes_effect(blender):
     terrain = blender.context.view_layer.objects.active = generate(blender)
     blender.ops.object.mode_set(mode="EDIT")

@@ -8,7 +8,7 @@ import numpy as np
 from numba import float32, int32, prange, uint32
 
 from ..grid import Grid
-from ..jit import kernel, parallel_kernel
+from ..jit import kernel, multiply_add, parallel_kernel
 
 _STRIDE_X = 0x8DA6B343
 _STRIDE_Y = 0xD8163841
@@ -22,12 +22,12 @@ _MOST_PERIODS = 2**18
 @kernel
 def _ramp(corner: int, x: float, y: float) -> float:
     bits = uint32(uint32(corner ^ uint32(corner >> uint32(15))) * uint32(0x2C1B3C6D))
-    return float32(int32(bits)) * x + float32(int32(uint32(bits << uint32(13)))) * y
+    return multiply_add(float32(int32(bits)), x, float32(int32(uint32(bits << uint32(13)))) * y)
 
 
 @kernel
 def _fade(t: float) -> float:
-    return t * t * t * (t * (t * float32(6) - float32(15)) + float32(10))
+    return t * t * t * multiply_add(t, multiply_add(t, float32(6), float32(-15)), float32(10))
 
 
 @kernel
@@ -39,7 +39,7 @@ def _add_octave(row: np.ndarray, u: float, v: float, du: float, dv: float, gain:
     one, weight = float32(1), float32(gain / 2**31)
     for column in range(row.size):
         along = float32(int32(column))
-        x, y = u0 + along * step_u, v0 + along * step_v
+        x, y = multiply_add(along, step_u, u0), multiply_add(along, step_v, v0)
         cell_x, cell_y = np.floor(x), np.floor(y)
         x, y = x - cell_x, y - cell_y
         # Numba widens every product to 64 bits, which halves the lanes unless it is cut at once.
@@ -50,8 +50,9 @@ def _add_octave(row: np.ndarray, u: float, v: float, du: float, dv: float, gain:
         b = _ramp(uint32(south_west + uint32(_STRIDE_X)), x - one, y)
         d = _ramp(uint32(north_west + uint32(_STRIDE_X)), x - one, y - one)
         blend = _fade(x)
-        south, north = a + (b - a) * blend, c + (d - c) * blend
-        row[column] += weight * (south + (north - south) * _fade(y))
+        south, north = multiply_add(b - a, blend, a), multiply_add(d - c, blend, c)
+        value = multiply_add(north - south, _fade(y), south)
+        row[column] = multiply_add(weight, value, row[column])
 
 
 @parallel_kernel
