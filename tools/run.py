@@ -36,15 +36,16 @@ def _suitable_python() -> list[str]:
 
 def _install(extras: str) -> None:
     digest = hashlib.sha256(bytes(ROOT) + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
-    stamp = VENV / f"installed-{extras}-{digest[:12]}"
-    if stamp.exists():
+    stamps = [VENV / f"installed-{extra}-{digest[:12]}" for extra in extras.split(",")]
+    if all(stamp.exists() for stamp in stamps):
         return
     print(f"Installing Orogen and Blender into {VENV}, which only the first run needs", flush=True)
     if not any(VENV.glob("installed-*")):
         subprocess.run([*_suitable_python(), "-m", "venv", str(VENV)], check=True)
     pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     subprocess.run([*pip, "--editable", f".[{extras}]"], cwd=ROOT, check=True)
-    stamp.touch()
+    for stamp in stamps:
+        stamp.touch()
 
 
 def _module(*arguments: str, folder: Path | None = None) -> int:
