@@ -1,6 +1,6 @@
 """The lattice that a world is sampled on, and what can be read from heights on it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import ndimage, sparse
@@ -17,6 +17,15 @@ class Grid:
     columns: int
     cell_m: float
     sea_level_m: float | None = None
+
+    @staticmethod
+    def covering(
+        width_m: float, length_m: float, resolution: int, sea_level_m: float | None
+    ) -> "Grid":
+        """Return square cells over a rectangle, with this many samples along its longer side."""
+        cell_m = max(width_m, length_m) / (resolution - 1)
+        rows, columns = (max(3, round(side / cell_m) + 1) for side in (length_m, width_m))
+        return Grid(rows, columns, cell_m, sea_level_m)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -47,9 +56,7 @@ class Grid:
         """Return the same land with this many samples along its longer side."""
         if resolution == self.resolution:
             return self
-        cell_m = self.size_m / (resolution - 1)
-        rows, columns = (max(3, round(side / cell_m) + 1) for side in (self.length_m, self.width_m))
-        return replace(self, rows=rows, columns=columns, cell_m=cell_m)
+        return Grid.covering(self.width_m, self.length_m, resolution, self.sea_level_m)
 
     def coarse(self) -> "Grid":
         return self.at(COARSE_RESOLUTION)

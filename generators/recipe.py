@@ -1,6 +1,7 @@
 """Every setting that decides a world."""
 
 from collections.abc import Iterator, Mapping
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -62,7 +63,7 @@ class Recipe(Mapping[str, Any]):
 
     def changed(self, changes: Mapping[str, Any]) -> "Recipe":
         """Return a copy with other values, which may be given as text."""
-        result = Recipe()
+        result = copy(self)
         result._sections = dict(self._sections)
         for key, value in changes.items():
             section, _, name = _find_key(key).rpartition(".")

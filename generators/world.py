@@ -37,8 +37,12 @@ class World:
         """Return each species' rows of x, y, z, yaw and scale."""
         return self.group("scatter")
 
+    @property
+    def instance_count(self) -> int:
+        return sum(len(rows) for rows in self.scatter.values())
+
     def summary(self) -> str:
-        grid, count = self.grid, sum(len(rows) for rows in self.scatter.values())
+        grid, count = self.grid, self.instance_count
         return (
             f"{grid.width_m / 1000:.4g} by {grid.length_m / 1000:.4g} km,"
             f" {grid.columns} by {grid.rows} samples, {count:,} plants and rocks"

@@ -40,16 +40,18 @@ class Generate(bpy.types.Operator):
         "heightmap": StringProperty(**_described("heightmap")),
     }
 
+    def _given_numbers(self) -> dict[str, Any]:
+        given = filter(self.properties.is_property_set, ("seed", "resolution"))
+        return {key: getattr(self, key) for key in given}
+
     def _choose(self, scene: bpy.types.Scene) -> Recipe:
         self._started = time.perf_counter()
-        given = [key for key in ("seed", "resolution") if self.properties.is_property_set(key)]
-        changes = {key: getattr(self, key) for key in given}
+        changes = self._given_numbers()
         if self.heightmap:
             changes["heightmap"] = bpy.path.abspath(self.heightmap)
         if self.preset or self.heightmap:
             return choose_recipe(self.preset or None, None, changes)
         adopt_terrain(scene)
-        self._changed = given
         return choose_recipe(None, sidebar_recipe(scene), changes)
 
     def _show(self, context: bpy.types.Context, scene: bpy.types.Scene, world: World) -> set[str]:
@@ -60,7 +62,7 @@ class Generate(bpy.types.Operator):
             write_settings(scene, world.recipe, preset_of(world.recipe))
         else:
             # The user may have edited the sidebar meanwhile, so only the arguments go into it.
-            write_settings(scene, {key: world.recipe[key] for key in self._changed})
+            write_settings(scene, self._given_numbers())
             adopt_terrain(scene)
         similar = 0.5 < size_before / (world.grid.size_m * max(terrain.scale)) < 2
         if not similar and context.screen and context.scene == scene:

@@ -1,7 +1,7 @@
 """A world as one GLB or FBX file.
 
-Blender's exporters take minutes over a forest. So they write one model of each species, which is
-then repeated inside the file.
+Blender's exporters are slow over a forest of objects. So they write one model of each species,
+which is then repeated inside the file.
 """
 
 from pathlib import Path
@@ -37,7 +37,7 @@ def _add(
 
 
 def write_model(world: World, target: str, folder: Path) -> None:
-    count = sum(len(rows) for rows in world.scatter.values())
+    count = world.instance_count
     if count > (most := available_bytes() // _BYTES_PER_INSTANCE[target]):
         raise OrogenError(
             f"{count:,} plants and rocks do not fit in memory as {target.upper()}."

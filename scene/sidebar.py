@@ -8,6 +8,7 @@ from typing import Any
 import bpy
 
 from ..formats.presets import DEFAULT_PRESET, list_presets, read_preset
+from ..generators.colour.srgb import parse
 from ..generators.recipe import SPECS, Recipe
 from .curves import curve_node, read_curve, write_curve
 from .terrain import find_terrain, stored_recipe
@@ -61,7 +62,7 @@ def sidebar_recipe(scene: bpy.types.Scene) -> Recipe:
 
 
 def colour_parts(colour: str) -> tuple[float, ...]:
-    return tuple(part / 255 for part in bytes.fromhex(colour[1:]))
+    return tuple(parse(colour) / 255)
 
 
 def write_settings(

@@ -11,11 +11,10 @@ import tifffile
 from ...generators.elevation import Elevation
 from ...generators.errors import OrogenError
 from ...generators.shape.settings import ShapeSettings
-from .raster import check_size, metres_per_degree, without_scale
+from .raster import EARTH_RADIUS_M, check_size, metres_per_degree, without_scale
 
 _GEOGRAPHIC = 2
 _WEB_MERCATOR = 3857
-_EARTH_RADIUS_M = 6_378_137
 _METRES_PER_UNIT = {9002: 0.3048, 9003: 1200 / 3937}
 # Files often use these as voids without saying so.
 _USUAL_VOIDS = (-9999, -32767, -32768)
@@ -39,7 +38,7 @@ def _metres_per_unit(keys: dict[str, Any], step: float, northing: float) -> tupl
     if model == _GEOGRAPHIC or (model is None and abs(step) < 0.01 and abs(northing) <= 90):
         return metres_per_degree(northing)
     if keys.get("ProjectedCSTypeGeoKey") == _WEB_MERCATOR:
-        shrink = 1 / math.cosh(northing / _EARTH_RADIUS_M)
+        shrink = 1 / math.cosh(northing / EARTH_RADIUS_M)
         return shrink, shrink
     unit_m = _METRES_PER_UNIT.get(keys.get("ProjLinearUnitsGeoKey", 0), 1)
     return unit_m, unit_m

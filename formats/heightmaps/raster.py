@@ -9,6 +9,7 @@ from ...generators.errors import OrogenError
 from ...generators.memory import require_memory
 from ...generators.shape.settings import ShapeSettings
 
+EARTH_RADIUS_M = 6_378_137
 _BYTES_PER_SAMPLE = 40
 _HIGHEST_SUMMIT_M = 9000
 # The cell of most public elevation data.
@@ -23,10 +24,10 @@ def check_size(rows: int, columns: int) -> None:
 
 def metres_per_degree(latitude: float) -> tuple[float, float]:
     """Return the length of a degree eastward and northward on the WGS 84 ellipsoid."""
-    radius_m, eccentricity_squared = 6_378_137, 0.00669438
+    eccentricity_squared = 0.00669438
     angle = math.radians(latitude)
     flattening = 1 - eccentricity_squared * math.sin(angle) ** 2
-    across = math.radians(radius_m) / math.sqrt(flattening)
+    across = math.radians(EARTH_RADIUS_M) / math.sqrt(flattening)
     return across * math.cos(angle), across * (1 - eccentricity_squared) / flattening
 
 

@@ -30,9 +30,7 @@ def plan_grid(settings: ShapeSettings, resolution: int, elevation: Elevation | N
     else:
         width_m, length_m = elevation.width_m, elevation.length_m
         floods = np.nanmin(elevation.height) < level or has_flat_sea(elevation.height, level)
-    cell_m = max(width_m, length_m) / (resolution - 1)
-    rows, columns = (max(3, round(side / cell_m) + 1) for side in (length_m, width_m))
-    return Grid(rows, columns, cell_m, level if settings.sea and floods else None)
+    return Grid.covering(width_m, length_m, resolution, level if settings.sea and floods else None)
 
 
 def through_curve(curve: Curve, values: np.ndarray) -> np.ndarray:
