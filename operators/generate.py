@@ -64,7 +64,7 @@ class Generate(bpy.types.Operator):
             # The user may have edited the sidebar meanwhile, so only the arguments go into it.
             write_settings(scene, self._given_numbers())
             adopt_terrain(scene)
-        similar = 0.5 < size_before / (world.grid.size_m * max(terrain.scale)) < 2
+        similar = size_before / 2 < world.grid.size_m * max(terrain.scale) < size_before * 2
         if not similar and context.screen and context.scene == scene:
             frame_world(context.screen, terrain, world)
         STATUS.say(f"Made in {time.perf_counter() - self._started:.1f} s: {world.summary()}")

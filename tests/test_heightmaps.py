@@ -3,7 +3,7 @@ import zipfile
 import numpy as np
 import pytest
 import tifffile
-from PIL import Image
+from PIL import Image, PngImagePlugin
 from support import hills, write_coast
 
 import orogen
@@ -95,6 +95,14 @@ def test_a_png_keeps_all_16_bits(tmp_path):
     world = heights(write_png(tmp_path, levels), file_white_m=655.35, file_cell_m=2)
     np.testing.assert_allclose(world.fields["height"], levels / 100, atol=1e-3)
     assert world.cell_m == 2
+
+
+def test_a_png_of_a_newer_format_asks_for_an_upgrade(tmp_path):
+    text = PngImagePlugin.PngInfo()
+    text.add_text("orogen", '{"format": 2, "cell_m": 1, "black_m": 0, "white_m": 9}')
+    Image.fromarray(LAND.astype(np.uint16)).save(tmp_path / "a.png", pnginfo=text)
+    with pytest.raises(orogen.OrogenError, match=r"format 2.*Upgrade"):
+        heights(tmp_path / "a.png")
 
 
 def test_a_preset_erodes_a_heightmap(tmp_path):

@@ -87,6 +87,11 @@ def test_a_shape_key_does_not_hide_the_new_land(blender):
     np.testing.assert_array_equal(vertices(drawn), vertices(terrain.data))
 
 
+def test_a_terrain_scaled_to_nothing_still_regenerates(blender):
+    generate(blender).scale = 0, 0, 0
+    assert len(generate(blender, resolution=17).data.vertices) == 17**2
+
+
 def test_generating_from_edit_mode_takes_effect(blender):
     terrain = blender.context.view_layer.objects.active = generate(blender)
     blender.ops.object.mode_set(mode="EDIT")

@@ -10,8 +10,10 @@ from PIL import Image, PngImagePlugin
 
 from ...generators.elevation import Elevation
 from ...generators.shape.settings import ShapeSettings
+from ..recipes import check_format
 from .raster import asked_range, check_size, stretch, without_scale
 
+FORMAT = 1
 _KEYWORD = "orogen"
 _WHITE = 65535
 
@@ -21,7 +23,7 @@ def write_png(
 ) -> None:
     levels = np.rint((height[::-1] - black_m) * (_WHITE / (white_m - black_m))).clip(0, _WHITE)
     text = PngImagePlugin.PngInfo()
-    scale = {"format": 1, "cell_m": cell_m, "black_m": black_m, "white_m": white_m}
+    scale = {"format": FORMAT, "cell_m": cell_m, "black_m": black_m, "white_m": white_m}
     text.add_text(_KEYWORD, json.dumps(scale))
     Image.fromarray(levels.astype(np.uint16)).save(path, pnginfo=text, compress_level=3)
 
@@ -43,5 +45,6 @@ def read_png(path: Path, settings: ShapeSettings) -> Elevation:
     if text is None:
         return without_scale(levels, white, settings)
     scale = json.loads(text)
+    check_format(scale, FORMAT)
     span = asked_range(settings) or (scale["black_m"], scale["white_m"])
     return Elevation(stretch(levels, white, *span), scale["cell_m"], scale["cell_m"])
