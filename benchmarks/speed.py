@@ -10,7 +10,9 @@ import sys
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from importlib.metadata import version
+from timeit import timeit
 
 import bpy
 import fastscapelib
@@ -18,6 +20,7 @@ import numpy as np
 from pyfastnoiselite import pyfastnoiselite as fastnoise
 
 import orogen
+from orogen.generators.erosion.settings import ErosionSettings
 from orogen.generators.erosion.stream_power import AREA_EXPONENT
 from orogen.generators.erosion.weather import Weather
 from orogen.generators.grid import Grid
@@ -28,13 +31,15 @@ GRID = Grid(1025, 1025, cell_m=10)
 SCALE_M = 2500
 OCTAVES = 8
 INSTANCES = 100_000
-ROUNDS = 21
+ROUNDS, SLOW_ROUNDS = 21, 5
+# The stages that leave the heights as they are.
+DRESSING = ("biomes", "colour", "scatter")
 
 
-def medians(*jobs: Callable[[], object]) -> list[float]:
+def medians(*jobs: Callable[[], object], count: int = ROUNDS) -> list[float]:
     """Return each job's seconds. They take turns, so a busy machine slows all of them alike."""
     rounds = []
-    for _ in range(1 + ROUNDS):
+    for _ in range(1 + count):
         marks = [time.perf_counter()]
         for job in jobs:
             job()
@@ -56,8 +61,12 @@ def noise() -> list[float]:
 def erosion() -> list[float]:
     # Raw noise is full of closed basins, and both start from it in every round.
     height = 1000 + 200 * perlin(GRID, 1, SCALE_M, OCTAVES)
-    even = np.ones(GRID.shape, np.float32)
-    weather = Weather(GRID, 0, rain_mm=1000 * even, soil=even / 2, talus_degrees=48, seed=1)
+    weather = Weather(ErosionSettings(), GRID, height, 0, np.full_like(height, 1000), seed=1)
+    hardness = weather.rock.hardness(height)
+    return medians(lambda: weather.wear(height, hardness, 0.15, 0.3), peer_step(height))
+
+
+def peer_step(height: np.ndarray) -> Callable[[], np.ndarray]:
     edges = fastscapelib.NodeStatus.FIXED_VALUE
     raster = fastscapelib.RasterGrid(list(GRID.shape), [GRID.cell_m] * 2, edges)
     steps = [fastscapelib.PFloodSinkResolver(), fastscapelib.SingleFlowRouter()]
@@ -69,7 +78,42 @@ def erosion() -> list[float]:
         graph.update_routes(start)
         return start - eroder.erode(start, graph.accumulate(1.0), 1000.0)
 
-    return medians(lambda: weather.wear(height, 0.15), peer)
+    return peer
+
+
+def heightmap_seconds(preset: str, resolution: int) -> float:
+    """Return the time of all stages that shape the land, from noise to the rivers' beds."""
+    forget()
+    timings = orogen.generate(preset, resolution=resolution).timings
+    return sum(seconds for stage, seconds in timings.items() if stage not in DRESSING)
+
+
+def whole_world(preset: str, resolution: int) -> None:
+    forget()
+    orogen.generate(preset, resolution=resolution)
+
+
+def landscapes() -> list[bool]:
+    results = []
+    peer = peer_step(1000 + 200 * perlin(GRID, 1, SCALE_M, OCTAVES))
+    for preset in ("island", "alpine", "highlands"):
+        rounds = [
+            (
+                timeit(peer, number=1),
+                heightmap_seconds(preset, 1025),
+                heightmap_seconds(preset, 2049),
+            )
+            for _ in range(1 + SLOW_ROUNDS)
+        ]
+        step, ours, larger = np.median(rounds[1:], axis=0).tolist()
+        steps = f"{ours / step:.1f} fastscapelib steps of {step * 1000:.0f} ms (target 8)"
+        results.append(report(f"Heightmap, {preset}", ours, steps, ours <= 8 * step))
+        growth = f"{larger / ours:.2f} times as long (target 4.5)"
+        results.append(report("  at 2049", larger, growth, larger <= 4.5 * ours))
+    for preset in orogen.list_presets():
+        (seconds,) = medians(partial(whole_world, preset, 257), count=SLOW_ROUNDS)
+        results.append(report(f"Preview, {preset}", seconds, "target 0.5 s", seconds <= 0.5))
+    return results
 
 
 def into_blender() -> float:
@@ -108,7 +152,8 @@ def main() -> int:
     ]
     seconds = into_blender()
     results.append(report("Mesh, colours, 100,000 instances", seconds, "target 1 s", seconds < 1))
-    report("The whole island", medians(forget, lambda: orogen.generate("island"))[1])
+    report("The whole island", *medians(partial(whole_world, "island", 1025), count=SLOW_ROUNDS))
+    results += landscapes()
     return int(not all(results))
 
 

@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from ..generators.errors import OrogenError
-from ..generators.recipe import SPECS, Recipe
+from ..generators.recipe import FILE_KEYS, MASK_KEYS, SPECS, Recipe
 from ..generators.runner import Progress, build
 from ..generators.world import World
 from .files import user_path
 from .heightmaps import read_heightmap
+from .masks import read_mask
 from .presets import DEFAULT_PRESET, read_preset
 from .recipes import read_recipe
 
@@ -35,12 +36,13 @@ def choose_recipe(
     if preset is not None and recipe is not None:
         raise OrogenError("Give a preset or a recipe, not both.")
     changes = {str(key).strip().lower(): value for key, value in changes.items()}
-    if (heightmap := changes.get("heightmap")) and isinstance(heightmap, str | Path):
-        # A stored recipe must find its file from any folder.
-        changes["heightmap"] = str(user_path(heightmap).absolute())
+    for key in FILE_KEYS:
+        if (name := changes.get(key)) and isinstance(name, str | Path):
+            # A stored recipe must find its files from any folder.
+            changes[key] = str(user_path(name).absolute())
     if recipe is not None:
         return (recipe if isinstance(recipe, Recipe) else read_recipe(recipe)).changed(changes)
-    if preset is not None or not heightmap:
+    if preset is not None or not changes.get("heightmap"):
         return read_preset(DEFAULT_PRESET if preset is None else preset).changed(changes)
     chosen = untouched_land().changed(changes)
     if "resolution" in changes:
@@ -51,4 +53,5 @@ def choose_recipe(
 def make_world(recipe: Recipe, progress: Progress | None = None, use: str = "arrays") -> World:
     name = recipe["heightmap"]
     elevation = read_heightmap(name, recipe.section("shape")) if name else None
-    return build(recipe, elevation, progress, use)
+    masks = {key: read_mask(recipe[key]) for key in MASK_KEYS if recipe[key]}
+    return build(recipe, elevation, progress, use, masks)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..generators.errors import OrogenError
-from ..generators.recipe import Recipe
+from ..generators.recipe import FILE_KEYS, Recipe
 from ..generators.settings import Spec
 from .files import existing_file
 
@@ -58,7 +58,7 @@ def from_json(text: str | bytes) -> Recipe:
 
 
 def read_recipe(name: str | Path) -> Recipe:
-    """Read a recipe file. A heightmap that it names is looked for from the file's folder."""
+    """Read a recipe file. The files that it names are looked for from its folder."""
     path = existing_file(name, "recipe")
     try:
         if path.stat().st_size > _LARGEST_BYTES:
@@ -66,6 +66,5 @@ def read_recipe(name: str | Path) -> Recipe:
         recipe = from_json(path.read_bytes())
     except OrogenError as error:
         raise OrogenError(f"Cannot use the recipe {path}. {error}") from None
-    if (heightmap := recipe["heightmap"]) and not heightmap.startswith("~"):
-        return recipe.changed({"heightmap": str(path.absolute().parent / heightmap)})
-    return recipe
+    named = [key for key in FILE_KEYS if recipe[key] and not recipe[key].startswith("~")]
+    return recipe.changed({key: str(path.absolute().parent / recipe[key]) for key in named})

@@ -16,8 +16,8 @@ from .recipes import check_format, from_document, to_document
 FORMAT = 1
 
 
-def write_json(path: Path, document: Any) -> None:
-    path.write_text(json.dumps(document, indent=2) + "\n", encoding="utf-8")
+def write_json(path: Path, document: Any, indent: int | None = 2) -> None:
+    path.write_text(json.dumps(document, indent=indent) + "\n", encoding="utf-8")
 
 
 def describe(world: World) -> dict[str, Any]:
@@ -45,11 +45,15 @@ def write_arrays(world: World, folder: Path) -> None:
     write_json(folder / "world.json", {"format": FORMAT, **describe(world), **extras})
 
 
+def write_features(world: World, folder: Path) -> None:
+    # Indenting would give each coordinate a line of its own.
+    write_json(folder / "features.json", {"format": FORMAT, **world.features}, indent=None)
+
+
 def write_world(world: World, folder: Path) -> None:
     with staged(folder) as stage:
         write_arrays(world, stage)
-        features = {"format": FORMAT, "rivers": [], "paths": [], "sites": []}
-        write_json(stage / "features.json", features)
+        write_features(world, stage)
         preview_image(world).save(stage / "preview.png", compress_level=3)
 
 

@@ -52,6 +52,15 @@ class Grid:
         """Return the middle of the map at height 0, which is the origin in a scene."""
         return np.array([self.width_m / 2, self.length_m / 2, 0], np.float32)
 
+    def base_m(self, height: np.ndarray) -> float:
+        """Return the level at which water stops: the sea's, or else one below all the land."""
+        return float(height.min()) - 1 if self.sea_level_m is None else self.sea_level_m
+
+    def axes_m(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return the x of each column and the y of each row, from the middle of the map."""
+        x = np.linspace(-self.width_m / 2, self.width_m / 2, self.columns, dtype=np.float32)
+        return x, np.linspace(-self.length_m / 2, self.length_m / 2, self.rows, dtype=np.float32)
+
     def at(self, resolution: int) -> "Grid":
         """Return the same land with this many samples along its longer side."""
         if resolution == self.resolution:
@@ -102,6 +111,13 @@ def steepness(height: np.ndarray, cell_m: float) -> np.ndarray:
 
 def slope_degrees(height: np.ndarray, cell_m: float) -> np.ndarray:
     return np.arctan(steepness(height, cell_m)) * np.float32(180 / np.pi)
+
+
+def normals(height: np.ndarray, cell_m: float) -> np.ndarray:
+    """Return unit vectors, indexed [y, x, axis]."""
+    north, east = np.gradient(height, np.float32(cell_m))
+    up = 1 / np.sqrt(1 + east * east + north * north)
+    return np.stack([-east * up, -north * up, up], axis=-1)
 
 
 def convexity(height: np.ndarray, grid: Grid) -> np.ndarray:

@@ -27,6 +27,8 @@ SPECS: dict[str, Spec] = {
     for section in ALL_SECTIONS.values()
     for name, spec in section.specs().items()
 }
+FILE_KEYS = tuple(key for key, spec in SPECS.items() if spec.kind == "file")
+MASK_KEYS = tuple(key for key in FILE_KEYS if key != "heightmap")
 
 
 def _find_key(name: object) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from .elevation import Elevation
 from .grid import Grid
 from .memory import BYTES_PER_SAMPLE, require_memory
-from .recipe import Recipe
+from .recipe import MASK_KEYS, Recipe
 from .seeds import derive
 from .shape.stage import plan_grid
 from .stage import Arrays, Stage
@@ -18,6 +18,9 @@ from .world import World
 
 # Told the name of the stage that starts, and the share of the stages that is done.
 Progress = Callable[[str, float], None]
+
+# Groups of arrays that only pass between stages.
+_SCAFFOLDING = ("file.", "coarse.", "work.")
 
 _last_results: dict[Stage, tuple[str, Arrays]] = {}
 
@@ -38,19 +41,29 @@ def check_fits(recipe: Recipe, grid: Grid, use: str) -> None:
     require_memory(grid.rows * grid.columns, each, f"Resolution {grid.resolution}")
 
 
+def file_arrays(elevation: Elevation | None, masks: Arrays) -> dict[str, np.ndarray]:
+    """Return what stages may read of the user's files. One that is not named is empty."""
+    nothing = np.empty((0, 0), np.float32)
+    arrays = {f"file.{key}": masks.get(key, nothing) for key in MASK_KEYS}
+    return {"file.height": nothing if elevation is None else elevation.height, **arrays}
+
+
 def build(
     recipe: Recipe,
     elevation: Elevation | None = None,
     progress: Progress | None = None,
     use: str = "arrays",
+    masks: Arrays | None = None,
 ) -> World:
-    """Return a recipe's world. `elevation` is the content of the heightmap that it names."""
+    """Return a recipe's world. `elevation` and `masks` hold the files that it names."""
     grid = plan_grid(recipe.section("shape"), recipe["resolution"], elevation)
     check_fits(recipe, grid, use)
-    source = np.empty((0, 0), np.float32) if elevation is None else elevation.height
-    arrays = {"file.height": source}
-    # An array is known by the hash of all that made it, so its content is never hashed.
-    origins = {"file.height": _digest(source.shape, hashlib.sha256(source.tobytes()).digest())}
+    arrays = file_arrays(elevation, masks or {})
+    # A stage's array is known by the hash of all that made it, so its content is never hashed.
+    origins = {
+        name: _digest(values.shape, hashlib.sha256(values.tobytes()).digest())
+        for name, values in arrays.items()
+    }
     timings: dict[str, float] = {}
     for index, stage in enumerate(STAGES):
         if progress:
@@ -68,5 +81,5 @@ def build(
         arrays.update(_last_results[stage][1])
         origins.update(dict.fromkeys(stage.writes, origin))
         timings[stage.name] = timings.get(stage.name, 0) + time.perf_counter() - started
-    kept = {name: a for name, a in arrays.items() if not name.startswith(("file.", "coarse."))}
+    kept = {name: a for name, a in arrays.items() if not name.startswith(_SCAFFOLDING)}
     return World(recipe, grid, kept, timings)

@@ -7,6 +7,7 @@ import numpy as np
 from .grid import Grid
 from .recipe import Recipe
 from .stage import Arrays
+from .water.features import Feature, water_features
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +37,11 @@ class World:
     def scatter(self) -> dict[str, np.ndarray]:
         """Return each species' rows of x, y, z, yaw and scale."""
         return self.group("scatter")
+
+    @property
+    def features(self) -> dict[str, list[Feature]]:
+        """Return the lists of features.json, such as `rivers` and `lakes`."""
+        return {**water_features(self.grid, self.arrays), "paths": [], "sites": []}
 
     @property
     def instance_count(self) -> int:

@@ -14,7 +14,12 @@ from ..formats.world_folder import describe, write_json
 from ..generators.errors import OrogenError
 from ..generators.memory import available_bytes
 from ..generators.mesh.geometry import Geometry
-from ..generators.mesh.views import centred_scatter, sea_geometry, terrain_geometry
+from ..generators.mesh.views import (
+    centred_scatter,
+    fresh_water_geometry,
+    sea_geometry,
+    terrain_geometry,
+)
 from ..generators.scatter.models import model
 from ..generators.world import World
 from .materials import plain_material, still_water_material
@@ -47,8 +52,13 @@ def write_model(world: World, target: str, folder: Path) -> None:
     with scratch_scene() as scene:
         matte = plain_material("Matte")
         _add(scene, "terrain", terrain_geometry(world), matte)
-        if sea := sea_geometry(world, to_horizon=False):
-            _add(scene, "sea", sea, still_water_material("Water"))
+        clear = still_water_material("Water")
+        for name, water in (
+            ("sea", sea_geometry(world, to_horizon=False)),
+            ("fresh_water", fresh_water_geometry(world)),
+        ):
+            if water:
+                _add(scene, name, water, clear)
         placements = {
             _add(scene, species, model(species, world.recipe), matte): rows
             for species, rows in centred_scatter(world).items()

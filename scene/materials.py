@@ -44,7 +44,11 @@ def plain_material(name: str) -> bpy.types.Material:
 
 def ground_material(name: str) -> bpy.types.Material:
     material, tree, colour = _start(name)
-    noise = _noise(tree, width_m=22, detail=4)
+    # Deep sediment lies smoother than rock.
+    deposit_m = add_node(tree, "ShaderNodeAttribute", attribute_name="deposit").outputs["Fac"]
+    rough = add_math(tree, "MULTIPLY_ADD", add_math(tree, "POWER", 0.7, deposit_m), 0.85, 0.15)
+    centred = add_math(tree, "SUBTRACT", _noise(tree, width_m=22, detail=4), 0.5)
+    noise = add_math(tree, "MULTIPLY_ADD", centred, rough, 0.5)
     shade = add_math(tree, "MULTIPLY_ADD", noise, 1.1, 0.45)
     mottled = {"Color": colour.outputs["Color"], "Value": shade}
     surface = _matte(add_node(tree, "ShaderNodeHueSaturation", mottled).outputs[0])
@@ -78,8 +82,16 @@ def still_water_material(name: str) -> bpy.types.Material:
     return material
 
 
-def water_material(name: str) -> bpy.types.Material:
+def _rippled_water(name: str, width_m: float, height_m: float) -> bpy.types.Material:
     material, tree, colour = _start(name)
-    waves = _bumps(tree, _noise(tree, width_m=30, detail=1), height_m=2.5)
+    waves = _bumps(tree, _noise(tree, width_m, detail=1), height_m)
     _finish(tree, _water(colour) | {"Normal": waves})
     return material
+
+
+def water_material(name: str) -> bpy.types.Material:
+    return _rippled_water(name, width_m=30, height_m=2.5)
+
+
+def calm_water_material(name: str) -> bpy.types.Material:
+    return _rippled_water(name, width_m=5, height_m=0.12)

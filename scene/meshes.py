@@ -22,7 +22,9 @@ def set_points(mesh: bpy.types.Mesh, points: np.ndarray) -> None:
 
 
 def add_point_values(mesh: bpy.types.Mesh, name: str, values: np.ndarray) -> None:
-    _fill(mesh.attributes.new(name, "FLOAT", "POINT"), "value", values, np.float32)
+    """Add an attribute with a number, or a row of three, for each vertex."""
+    kind, part = ("FLOAT", "value") if values.ndim == 1 else ("FLOAT_VECTOR", "vector")
+    _fill(mesh.attributes.new(name, kind, "POINT"), part, values, np.float32)
 
 
 def set_geometry(mesh: bpy.types.Mesh, geometry: Geometry) -> None:

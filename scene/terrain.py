@@ -1,4 +1,4 @@
-"""The objects that stand for a world: a terrain, with its sea and plants as children.
+"""The objects that stand for a world: a terrain, with its water and plants as children.
 
 They are known by a custom property, so the user may rename and move them.
 """
@@ -13,16 +13,24 @@ from ..generators.errors import OrogenError
 from ..generators.mesh.geometry import Geometry
 from ..generators.mesh.views import (
     centred_scatter,
+    fresh_water_geometry,
     is_surrounded_by_sea,
     sea_geometry,
+    terrain_attributes,
     terrain_geometry,
 )
 from ..generators.recipe import Recipe
 from ..generators.scatter.models import model
 from ..generators.world import World
 from .instances import set_instances
-from .materials import ground_material, plain_material, plant_material, water_material
-from .meshes import set_geometry
+from .materials import (
+    calm_water_material,
+    ground_material,
+    plain_material,
+    plant_material,
+    water_material,
+)
+from .meshes import add_point_values, set_geometry
 
 ROLE = "orogen_role"
 _RECIPE = "orogen_recipe"
@@ -86,7 +94,7 @@ def _part(scene: bpy.types.Scene, terrain: bpy.types.Object, role: str) -> bpy.t
 
 def shared_material(maker: MaterialMaker) -> bpy.types.Material:
     """Return the file's material of one kind, with any edits of the user's."""
-    role = maker.__name__.removesuffix("_material")
+    role = maker.__name__.removesuffix("_material").replace("_", " ")
     for material in bpy.data.materials:
         if material.get(ROLE) == role and not material.library:
             return material
@@ -107,14 +115,18 @@ def set_look(target: bpy.types.Object, geometry: Geometry, maker: MaterialMaker)
         materials[0] = shared_material(maker)
 
 
-def _show_sea(scene: bpy.types.Scene, terrain: bpy.types.Object, world: World) -> None:
-    if geometry := sea_geometry(world, to_horizon=is_surrounded_by_sea(world)):
-        set_look(_part(scene, terrain, "sea"), geometry, water_material)
-    elif sea := _find_part(scene, terrain, "sea"):
-        mesh = sea.data
-        bpy.data.objects.remove(sea)
-        if not mesh.users:
-            bpy.data.meshes.remove(mesh)
+def _show_water(scene: bpy.types.Scene, terrain: bpy.types.Object, world: World) -> None:
+    for role, geometry, maker in (
+        ("sea", sea_geometry(world, to_horizon=is_surrounded_by_sea(world)), water_material),
+        ("fresh water", fresh_water_geometry(world), calm_water_material),
+    ):
+        if geometry:
+            set_look(_part(scene, terrain, role), geometry, maker)
+        elif water := _find_part(scene, terrain, role):
+            mesh = water.data
+            bpy.data.objects.remove(water)
+            if not mesh.users:
+                bpy.data.meshes.remove(mesh)
 
 
 def _show_scatter(scene: bpy.types.Scene, terrain: bpy.types.Object, world: World) -> None:
@@ -135,7 +147,9 @@ def show_world(world: World, scene: bpy.types.Scene) -> bpy.types.Object:
     if (terrain := find_terrain(scene)) is None:
         terrain = _new_terrain(scene)
     set_look(terrain, geometry, plain_material if geometry.flat else ground_material)
+    for name, values in terrain_attributes(world).items():
+        add_point_values(terrain.data, name, values)
     terrain[_RECIPE] = json.dumps(to_document(world.recipe))
-    _show_sea(scene, terrain, world)
+    _show_water(scene, terrain, world)
     _show_scatter(scene, terrain, world)
     return terrain

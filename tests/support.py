@@ -5,12 +5,25 @@ import sys
 from pathlib import Path
 
 import numpy as np
+from scipy import ndimage
 
 from orogen.generators.grid import Grid
 from orogen.generators.noise.perlin import perlin
 
 ROOT = Path(__file__).resolve().parent.parent
-PRESETS = ["island", "alpine", "low-poly-island", "low-poly-landscape"]
+NEIGHBOURS = np.array([[1, 1, 1], [1, 0, 1], [1, 1, 1]])
+PRESETS = [
+    "island",
+    "alpine",
+    "archipelago",
+    "canyons",
+    "desert",
+    "highlands",
+    "low-poly-island",
+    "low-poly-landscape",
+    "swamp",
+    "volcano",
+]
 
 
 def run(*command, **options):
@@ -27,6 +40,12 @@ def run_python(code, *arguments, **options):
 
 def hills(seed, rows=48, columns=64):
     return 300 + 60 * perlin(Grid(rows, columns, 10), seed, 200, 4)
+
+
+def pits(height, where=True):
+    """Count the samples that no neighbour lies below."""
+    lowest = ndimage.minimum_filter(height, footprint=NEIGHBOURS, mode="constant", cval=-np.inf)
+    return int(((height <= lowest) & where).sum())
 
 
 def contents(folder):

@@ -20,7 +20,13 @@ def test_maps_have_north_up_and_the_heights_read_back(tmp_path, island):
         for name in ("colour", "water", "normal")
     )
     np.testing.assert_array_equal(colour, island.fields["colour"])
-    np.testing.assert_array_equal(water > 0, height < 0)
+    np.testing.assert_array_equal(water > 0, island.fields["water_depth"] > 0)
+    for name in ("flow", "wear", "deposit", "slope", "curvature", "water_depth"):
+        black, white = about["spans"][name]
+        read = (
+            black + np.asarray(Image.open(tmp_path / f"{name}.png"))[::-1] * (white - black) / 65535
+        )
+        np.testing.assert_allclose(read, island.fields[name], atol=(white - black) / 60_000)
     assert (normal[..., 1][np.gradient(height, axis=0) > 1] < 128).all()
     table = np.loadtxt(tmp_path / "bush.csv", delimiter=",", skiprows=1)
     np.testing.assert_allclose(table, island.scatter["bush"], atol=1e-3)
@@ -44,7 +50,7 @@ def test_a_model_reads_back_in_place_with_its_colours_and_plants(tmp_path, blend
     owners = [loop.vertex_index for loop in mesh.loops] if painted.domain == "CORNER" else ...
     expected = to_linear(world.fields["colour"][cells])[owners]
     np.testing.assert_allclose([each.color for each in painted.data], expected, atol=0.01)
-    assert "sea" in objects
+    assert {"sea", "fresh_water"} <= set(objects.keys())
     for species, rows in world.scatter.items():
         assert len(objects[species].children) == len(rows)
         copies = [objects[f"{species}_{number}"] for number in range(len(rows))]

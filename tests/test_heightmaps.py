@@ -7,6 +7,7 @@ from PIL import Image, PngImagePlugin
 from support import hills, write_coast
 
 import orogen
+from orogen.generators.water.kinds import Water
 
 LAND = hills(5)
 
@@ -55,7 +56,7 @@ def test_an_srtm_tile_has_true_scale_north_up_and_no_voids(tmp_path, write):
         height[ashore], ((north - 0.4) * (1000 + 1000 * east))[ashore], atol=6
     )
     assert (depth[north < 0.38] > 0).all()
-    assert not depth[ashore].any()
+    assert not (world.fields["water_kind"][ashore] == Water.SEA).any()
     assert len(world.scatter["broadleaf"]) > 0
 
 

@@ -25,6 +25,33 @@ def test_the_terrain_is_a_valid_mesh_of_the_worlds_heights_and_colours(blender, 
     assert source.outputs["Color"].is_linked
 
 
+@pytest.mark.parametrize("preset", ["island", "low-poly-island"])
+def test_the_terrain_carries_its_maps_as_attributes(blender, preset):
+    world = orogen.generate(preset, resolution=65)
+    mesh = orogen.add_to_scene(world).data
+    x, y = np.rint((vertices(mesh) + world.grid.centre_m)[:, :2] / world.cell_m).astype(int).T
+    for name in ("flow", "wear", "deposit", "slope", "curvature", "normal"):
+        stored = [e.vector if name == "normal" else e.value for e in mesh.attributes[name].data]
+        np.testing.assert_array_equal(stored, world.fields[name][y, x])
+
+
+def test_fresh_water_covers_every_wet_sample_and_goes_with_the_rivers(blender):
+    from mathutils.bvhtree import BVHTree
+
+    world = orogen.generate("swamp", resolution=129, settings={"scatter.limit": 0})
+    orogen.add_to_scene(world)
+    water = blender.data.objects["Orogen Fresh Water"]
+    assert not water.data.validate()
+    assert all(face.normal.z > 0 for face in water.data.polygons)
+    surface = BVHTree.FromObject(water, blender.context.evaluated_depsgraph_get())
+    height, depth = world.fields["height"], world.fields["water_depth"]
+    for y, x in np.argwhere(depth > 0):
+        place = np.array([x * world.cell_m, y * world.cell_m, height[y, x] + depth[y, x]])
+        assert surface.find_nearest(place - world.grid.centre_m)[3] < 0.01
+    generate(blender, preset="desert")
+    assert "Orogen Fresh Water" not in blender.data.objects
+
+
 def test_low_poly_is_flat_shaded(blender):
     mesh = generate(blender, preset="low-poly-island").data
     assert not mesh.validate()
@@ -48,13 +75,15 @@ def test_instances_stand_on_dry_gentle_ground(blender, preset):
     terrain = orogen.add_to_scene(world)
     graph = blender.context.evaluated_depsgraph_get()
     ground = BVHTree.FromObject(terrain, graph)
+    waters = [blender.data.objects.get(name) for name in ("Orogen Sea", "Orogen Fresh Water")]
+    waters = [BVHTree.FromObject(water, graph) for water in waters if water]
     feet = [e.matrix_world.translation.copy() for e in graph.object_instances if e.is_instance]
     assert len(feet) == sum(map(len, world.scatter.values())) > 300
     for foot in feet:
         hit, normal, *_ = ground.ray_cast((foot.x, foot.y, 5000), (0, 0, -1))
         assert foot.z == pytest.approx(hit.z, abs=0.02)
         assert np.degrees(normal.angle((0, 0, 1))) < 30.1
-        assert world.sea_level_m is None or foot.z > world.sea_level_m
+        assert not any(water.ray_cast(foot, (0, 0, 1))[0] for water in waters)
 
 
 def test_generating_again_updates_in_place_and_keeps_the_users_edits(blender):

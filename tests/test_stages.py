@@ -10,7 +10,7 @@ from support import PRESETS, assert_same_world, run_python
 import orogen
 from orogen.formats.presets import read_preset
 from orogen.generators.recipe import SPECS
-from orogen.generators.runner import forget
+from orogen.generators.runner import file_arrays, forget
 from orogen.generators.shape.stage import plan_grid
 from orogen.generators.stages import STAGES
 
@@ -19,7 +19,7 @@ from orogen.generators.stages import STAGES
 def test_every_stage_keeps_the_contract(preset):
     recipe = read_preset(preset)
     grid = plan_grid(recipe.section("shape"), 65, None)
-    arrays = {"file.height": np.empty((0, 0), np.float32)}
+    arrays = file_arrays(None, {})
     for stage in STAGES:
         settings = recipe.section(stage.settings.section) if stage.settings else None
         inputs = {name: arrays[name].copy() for name in stage.reads}

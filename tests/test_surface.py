@@ -4,8 +4,10 @@ from support import PRESETS
 
 import orogen
 from orogen.generators.colour.stage import Band
-from orogen.generators.grid import slope_degrees
+from orogen.generators.grid import Grid, slope_degrees
 from orogen.generators.mesh.views import terrain_geometry
+from orogen.generators.relief.stage import RELIEF
+from orogen.generators.water.kinds import Water
 
 
 def test_crisp_bands_follow_their_heights_and_slopes():
@@ -15,7 +17,7 @@ def test_crisp_bands_follow_their_heights_and_slopes():
     world = orogen.generate(resolution=129, settings=settings)
     height, band, colour = (world.fields[name] for name in ("height", "band", "colour"))
     bare = (height > 250) | (slope_degrees(height, world.cell_m) > 30)
-    rules = [height < 0, height > 350, bare, height <= 10]
+    rules = [world.fields["water_depth"] > 0, height > 350, bare, height <= 10]
     expected = np.select(rules, [Band.WATER, Band.ICE, Band.ROCK, Band.SAND], Band.GREENERY)
     np.testing.assert_array_equal(band, expected)
     for name, paint in zip((Band.SAND, Band.ROCK, Band.ICE), 255 * np.eye(3), strict=True):
@@ -26,14 +28,31 @@ def test_the_sea_fills_the_land_to_its_level():
     world = orogen.generate(resolution=65, settings={"shape.sea_level_m": 40})
     height, depth = world.fields["height"], world.fields["water_depth"]
     assert world.sea_level_m == 40
-    np.testing.assert_allclose(height + depth, np.maximum(height, 40), atol=1e-3)
+    sea = world.fields["water_kind"] == Water.SEA
+    np.testing.assert_array_equal(sea, height < 40)
+    np.testing.assert_allclose((height + depth)[sea], 40, atol=1e-3)
     assert orogen.generate(resolution=65, settings={"shape.sea": False}).sea_level_m is None
 
 
 @pytest.mark.parametrize("preset", PRESETS)
-def test_every_preset_has_trees_bushes_and_rocks(preset):
+def test_every_preset_has_bushes_and_rocks_and_trees_unless_it_is_dry(preset):
     counts = {n: len(rows) for n, rows in orogen.generate(preset, resolution=129).scatter.items()}
-    assert min(counts["conifer"] + counts["broadleaf"], counts["bush"], counts["rock"]) > 10
+    assert min(counts["bush"], counts["rock"]) > 10
+    assert counts["conifer"] + counts["broadleaf"] > 10 or preset in ("desert", "canyons")
+
+
+def test_the_maps_of_a_dome_match_its_formula():
+    grid = Grid(41, 41, 10)
+    x, y = np.meshgrid(*grid.axes_m())
+    height = 500 - 0.002 * (x * x + y * y)
+    arrays = {"height": height, "deposit": np.full_like(x, 2), "work.uneroded": height + 5}
+    maps = {name: a[1:-1, 1:-1] for name, a in RELIEF.run(None, grid, 0, arrays).items()}
+    normal = np.stack([0.004 * x, 0.004 * y, np.ones_like(x)], -1)[1:-1, 1:-1]
+    normal /= np.linalg.norm(normal, axis=-1, keepdims=True)
+    np.testing.assert_allclose(maps["normal"], normal, atol=1e-4)
+    np.testing.assert_allclose(np.cos(np.radians(maps["slope"])), normal[..., 2], atol=1e-4)
+    np.testing.assert_allclose(maps["curvature"], 0.008, rtol=1e-2)
+    np.testing.assert_allclose(maps["wear"], 7, atol=1e-3)
 
 
 def test_the_limit_thins_the_plants(island):

@@ -37,7 +37,8 @@ def _number(spec: Spec, shared: dict[str, Any]) -> Any:
     return props.FloatProperty(**shared, step=100 if coarse else 10, precision=0 if coarse else 2)
 
 
-def _property(spec: Spec, default: Any) -> Any:
+def _property(key: str, spec: Spec) -> Any:
+    default = first_recipe()[key]
     # No option: a keyframe on a setting would change nothing.
     shared = {"name": spec.label, "description": spec.help, "default": default, "options": set()}
     match spec.kind:
@@ -56,14 +57,13 @@ def _property(spec: Spec, default: Any) -> Any:
             return props.PointerProperty(type=bpy.types.NodeTree, name=spec.label)
         case "file":
             shared["options"] = _RELATIVE_PATHS
-            return props.StringProperty(**shared, subtype="FILE_PATH", update=heightmap_picked)
+            if key == "heightmap":
+                shared["update"] = heightmap_picked
+            return props.StringProperty(**shared, subtype="FILE_PATH")
 
 
 def _group(settings: type[Settings], **others: Any) -> type:
-    own = {
-        name: _property(spec, first_recipe()[settings.key(name)])
-        for name, spec in settings.specs().items()
-    }
+    own = {name: _property(settings.key(name), spec) for name, spec in settings.specs().items()}
     name = f"Orogen{settings.__name__}"
     return type(name, (bpy.types.PropertyGroup,), {"__annotations__": own | others})
 

@@ -5,19 +5,19 @@ import bpy
 from ..formats.choices import own_resolution, untouched_land
 from ..formats.presets import DEFAULT_PRESET, read_preset
 from ..generators.errors import OrogenError
-from ..generators.recipe import Recipe
+from ..generators.recipe import FILE_KEYS, Recipe
 from ..operators.status import STATUS
 from ..scene.sidebar import NO_PRESET, is_writing, sidebar_recipe, write_settings
 
 
-def _write_all_but_the_file(scene: bpy.types.Scene, recipe: Recipe, preset: str) -> None:
-    # The path stays as the user gave it, which may be relative to the .blend.
-    write_settings(scene, {key: recipe[key] for key in recipe if key != "heightmap"}, preset)
+def _write_all_but_the_files(scene: bpy.types.Scene, recipe: Recipe, preset: str) -> None:
+    # A path stays as the user gave it, which may be relative to the .blend.
+    write_settings(scene, {key: recipe[key] for key in recipe if key not in FILE_KEYS}, preset)
 
 
 def preset_picked(sidebar: bpy.types.PropertyGroup, context: bpy.types.Context) -> None:
     if not is_writing() and sidebar.preset != NO_PRESET:
-        _write_all_but_the_file(sidebar.id_data, read_preset(sidebar.preset), sidebar.preset)
+        _write_all_but_the_files(sidebar.id_data, read_preset(sidebar.preset), sidebar.preset)
 
 
 def _follow_heightmap(sidebar: bpy.types.PropertyGroup) -> None:
@@ -34,7 +34,7 @@ def _follow_heightmap(sidebar: bpy.types.PropertyGroup) -> None:
         recipe, preset = read_preset(DEFAULT_PRESET).changed(edits), DEFAULT_PRESET
     if has_file:
         recipe = recipe.changed({"resolution": own_resolution(recipe)})
-    _write_all_but_the_file(sidebar.id_data, recipe, preset)
+    _write_all_but_the_files(sidebar.id_data, recipe, preset)
     sidebar.has_file = has_file
 
 

@@ -6,10 +6,11 @@ from enum import IntEnum
 import numpy as np
 from scipy.special import ndtri
 
-from ..grid import Grid, convexity, slope_degrees, smoothstep
+from ..grid import Grid, convexity, smoothstep
 from ..noise.perlin import perlin
 from ..settings import Settings, number
 from ..stage import Arrays, Stage
+from ..water.kinds import Water
 
 # Yearly means: needles give way to leaves, and the ground never thaws.
 BROADLEAF_FROM_C = 10
@@ -27,6 +28,8 @@ class Biome(IntEnum):
     TAIGA = 3
     FOREST = 4
     GRASSLAND = 5
+    FRESH_WATER = 6
+    WETLAND = 7
 
 
 @dataclass(frozen=True)
@@ -52,21 +55,23 @@ def _run(settings: BiomeSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
         0, 1.5, temperature - np.float32(settings.tree_line_c) + shelter.clip(max=0)
     )
     forest *= smoothstep(0.6 * _FOREST_RAIN_MM, 1.4 * _FOREST_RAIN_MM, rain)
-    forest *= smoothstep(55, 42, slope_degrees(height, grid.cell_m))
-    forest *= arrays["water_depth"] == 0
+    forest *= smoothstep(55, 42, arrays["slope"])
+    forest *= (arrays["water_kind"] == Water.NONE) * (1 - np.float32(0.6) * arrays["wetland"])
     biome = np.full(grid.shape, Biome.GRASSLAND, np.uint8)
     biome[forest > 0.5] = Biome.FOREST
     biome[(forest > 0.5) & (temperature < BROADLEAF_FROM_C)] = Biome.TAIGA
     biome[temperature < settings.tree_line_c] = Biome.TUNDRA
     biome[temperature < _FROZEN_BELOW_C] = Biome.ICE
-    biome[arrays["water_depth"] > 0] = Biome.SEA
+    biome[arrays["water_kind"] != Water.NONE] = Biome.FRESH_WATER
+    biome[arrays["wetland"] > 0.5] = Biome.WETLAND
+    biome[arrays["water_kind"] == Water.SEA] = Biome.SEA
     return {"biome": biome, "forest": forest}
 
 
 BIOMES = Stage(
     "biomes",
     BiomeSettings,
-    ("height", "water_depth", "temperature", "rain"),
+    ("height", "slope", "water_kind", "wetland", "temperature", "rain"),
     ("biome", "forest"),
     _run,
 )

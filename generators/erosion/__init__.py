@@ -1,1 +1,1 @@
-"""Rivers and rockfall carve the land."""
+"""Rivers, rain, ice and rockfall carve the land."""

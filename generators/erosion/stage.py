@@ -1,72 +1,29 @@
-"""Carves valleys on a coarse grid, then refines them by doubling (Schott et al. 2024).
+"""Solves the valleys on a coarse grid, then refines them by doubling (Schott et al. 2024).
 
-While rivers cut, smooth uplift gives back what the land has lost on average. So the user's shape
-still decides where the mountains and the coast are, and the rivers decide all that is smaller.
+Each finer grid only adds what is too small for the one before, so the resolution changes the
+detail and never the landscape. Lake basins are set aside until the end, because rivers would
+fill them.
 """
 
-import math
-from dataclasses import dataclass
-
 import numpy as np
+from scipy import ndimage
 
-from ..flow.basins import fill_basins
-from ..grid import Grid, blur, resample, smoothstep, steepness
-from ..noise.perlin import perlin
-from ..seeds import derive
-from ..settings import Settings, degrees, number
+from ..grid import Grid, resample, smoothstep
 from ..stage import Arrays, Stage
+from .detail import carve_gullies, expose_rock, rain_on
+from .rock import Rock
+from .sediment import Land, blend
+from .settings import ErosionSettings
+from .valleys import carve_valleys
 from .weather import Weather
 
-# Steps and rates at full strength.
-_VALLEY_STEPS, _VALLEY_RATE = 60, 0.25
-_GULLY_STEPS, _GULLY_RATE = 10, 0.4
-# The share of the lost height that uplift returns in a step, and its reach in map widths.
-_UPLIFT, _UPLIFT_REACH = 0.3, 1 / 12
+_MASK = "file.erosion.protect_mask"
 # Rivers cut to a sea that stood lower by this share of the relief, which leaves drowned valleys.
-_LOW_STAND = 0.012
-
-
-@dataclass(frozen=True)
-class ErosionSettings(Settings):
-    section = "erosion"
-
-    strength: float = number(
-        0.6, 0, 1, "Strength", "How long rivers have carved the land. 0 leaves it untouched"
-    )
-    talus_degrees: float = degrees(
-        48, 10, 80, "Talus Angle", "The slope at which the hardest rock slides. Soil slides sooner"
-    )
-    gullies: float = number(0.5, 0, 1, "Gullies", "How deeply small streams cut the slopes")
-
-
-def _carve_valleys(shape: np.ndarray, weather: Weather, strength: float) -> np.ndarray:
-    reach_m, cell_m = _UPLIFT_REACH * weather.grid.size_m, weather.grid.cell_m
-    # Uplift fades toward the base level, so that the coast stays where it was drawn.
-    above = np.maximum(shape - np.float32(weather.base_m), 0)
-    around = np.maximum(blur(above, reach_m, cell_m), np.float32(1e-3 * above.max() + 1e-9))
-    uplift = np.float32(_UPLIFT) * np.minimum(above / around, 1)
-    height = shape
-    for _ in range(math.ceil(_VALLEY_STEPS * strength)):
-        height = weather.wear(height, _VALLEY_RATE * strength)
-        height += uplift * blur(shape - height, reach_m, cell_m)
-    return height
-
-
-def _carve_gullies(
-    height: np.ndarray, weather: Weather, settings: ErosionSettings, seed: int
-) -> np.ndarray:
-    grid = weather.grid
-    # Without some grain, streams on a smooth slope run side by side and never join.
-    grain = perlin(grid, derive(seed, "grain"), 5 * grid.cell_m, 2)
-    height += (
-        np.float32(0.7 * settings.strength * grid.cell_m) * steepness(height, grid.cell_m) * grain
-    )
-    for _ in range(math.ceil(_GULLY_STEPS * settings.strength)):
-        height = weather.wear(height, _GULLY_RATE * settings.gullies * settings.strength)
-    # Talus leaves steep faces as flat as glass, where real rock breaks into crags.
-    crags = perlin(grid, derive(seed, "crags"), 12 * grid.cell_m, 3, 0.55)
-    bare = smoothstep(0.5, 1, steepness(height, grid.cell_m))
-    return height + np.float32(0.9 * settings.strength * grid.cell_m) * bare * crags
+_LOW_STAND = 0.02
+# In coarse cells: the slope that joins protected land to the eroded land around it.
+_FEATHER = 4
+# The shares of the raindrops that fall on each grid but the last, and on the last.
+_EARLY_RAIN, _LAST_RAIN = 0.175, 0.525
 
 
 def _finer_grids(grid: Grid) -> list[Grid]:
@@ -77,26 +34,77 @@ def _finer_grids(grid: Grid) -> list[Grid]:
     return [*grids, grid] if grid.resolution > grid.coarse().resolution else []
 
 
-def _run(settings: ErosionSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    shape, rain = arrays["coarse.height"], arrays["coarse.rain"]
-    base_m, top_m = float(shape.min()), float(shape.max())
-    if grid.sea_level_m is not None:
-        base_m = max(base_m, grid.sea_level_m - _LOW_STAND * (top_m - base_m))
-    if settings.strength == 0 or top_m - base_m < 1e-3:
-        return {"height": arrays["height"]}
-    soil = smoothstep(0.8 * (top_m - base_m), 0, shape - np.float32(base_m))
-    conditions = base_m, rain, soil, settings.talus_degrees, seed
-    height = _carve_valleys(shape, Weather(grid.coarse(), *conditions), settings.strength)
+def _freedom(settings: ErosionSettings, grid: Grid, mask: np.ndarray) -> np.ndarray:
+    """Return how far this and later stages may change each sample, from 0 to 1."""
+    free = np.full(grid.shape, min(10 * settings.strength, 1), np.float32)
+    if not mask.size:
+        return free
+    around = ndimage.maximum_filter(resample(mask, grid.coarse().shape), 2 * _FEATHER + 1)
+    around = resample(ndimage.gaussian_filter(around, _FEATHER / 2), grid.shape)
+    return free * smoothstep(0.98, 0.02, np.maximum(resample(mask, grid.shape), around))
+
+
+def _erode(
+    settings: ErosionSettings,
+    grid: Grid,
+    seed: int,
+    arrays: Arrays,
+    base_m: float,
+    free: np.ndarray,
+) -> Arrays:
+    def weather_on(level: Grid, shape: np.ndarray) -> Weather:
+        rain_mm = resample(arrays["coarse.rain"], level.shape)
+        return Weather(settings, level, shape, base_m, rain_mm, seed)
+
+    shape = arrays["coarse.height"]
+    weather = weather_on(grid.coarse(), shape)
+    land, basins, floors = carve_valleys(
+        shape, weather, _freedom(settings, grid.coarse(), arrays[_MASK])
+    )
+    valleys = land.height - basins
     for finer in _finer_grids(grid):
+        rain_on(land, weather, _EARLY_RAIN)
         # Only the change is carried over, so that the shape's own fine detail survives.
-        change = resample(height - shape, finer.shape)
+        change = resample(land.height - shape, finer.shape)
         shape = resample(arrays["height"], finer.shape)
-        level_seed = derive(seed, str(finer.resolution))
-        height = _carve_gullies(shape + change, Weather(finer, *conditions), settings, level_seed)
-    outlet_m = base_m if grid.sea_level_m is None else grid.sea_level_m
-    return {"height": fill_basins(resample(height, grid.shape), outlet_m)}
+        land = Land(shape + change, resample(land.deposit, finer.shape))
+        weather = weather_on(finer, shape)
+        carve_gullies(land, weather, resample(floors, finer.shape))
+    expose_rock(land, weather)
+    rain_on(land, weather, _LAST_RAIN)
+    height = resample(land.height, grid.shape) - resample(basins, grid.shape)
+    return {
+        "height": blend(arrays["height"], height, free),
+        "deposit": free * resample(land.deposit, grid.shape),
+        "hardness": resample(weather.rock.hardness(land.height), grid.shape),
+        "coarse.eroded": valleys,
+    }
+
+
+def _run(settings: ErosionSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    shape, height = arrays["coarse.height"], arrays["height"]
+    base_m, top_m = float(shape.min()) - settings.downcut_m, float(shape.max())
+    if grid.sea_level_m is not None:
+        # Old lowlands would sink whole, if they were worn down to that level.
+        low_stand_m = _LOW_STAND * (1 - settings.old_age) * max(top_m - grid.sea_level_m, 0)
+        base_m = max(base_m, grid.sea_level_m - low_stand_m)
+    free = _freedom(settings, grid, arrays[_MASK])
+    if settings.strength and top_m - base_m > 1e-2:
+        land = _erode(settings, grid, seed, arrays, base_m, free)
+    else:
+        land = {
+            "height": height,
+            "deposit": np.zeros_like(height),
+            "hardness": Rock(settings, grid, height, seed).hardness(height),
+            "coarse.eroded": shape,
+        }
+    return {**land, "work.freedom": free, "work.uneroded": height}
 
 
 EROSION = Stage(
-    "erosion", ErosionSettings, ("height", "coarse.height", "coarse.rain"), ("height",), _run
+    "erosion",
+    ErosionSettings,
+    ("height", "coarse.height", "coarse.rain", _MASK),
+    ("height", "deposit", "hardness", "coarse.eroded", "work.freedom", "work.uneroded"),
+    _run,
 )

@@ -19,14 +19,15 @@ def _incise(
     height: np.ndarray,
     direction: np.ndarray,
     order: np.ndarray,
+    steps: np.ndarray,
     power: np.ndarray,
     erodibility: np.ndarray,
-    steps: np.ndarray,
     per_length: np.ndarray,
     base: float,
+    largest: float,
 ) -> None:
     for cell in range(power.size):
-        root = np.sqrt(power[cell])
+        root = np.sqrt(min(max(power[cell], float32(1e-20)), largest))
         power[cell] = erodibility[cell] * root / np.sqrt(np.sqrt(np.sqrt(root)))
     for index in range(order.size - 1, -1, -1):
         here = order[uint32(index)]
@@ -43,11 +44,12 @@ def incise(
     runoff: np.ndarray,
     erodibility: np.ndarray,
     seed: int,
+    largest: float = np.inf,
 ) -> np.ndarray:
     """Return the land after one step: basins filled, water routed and beds lowered.
 
-    `runoff` is each cell's area in square metres, weighted by its rain. `erodibility` is K times
-    the length of the step. Nothing is cut below `base_m`.
+    `runoff` is each cell's area, weighted by its rain, and a discharge counts up to `largest`.
+    `erodibility` is K times the length of the step. Nothing is cut below `base_m`.
     """
     height = fill_basins(height, base_m)
     flow = route(height, base_m, runoff, seed)
@@ -55,12 +57,11 @@ def incise(
     lengths = cell_m * np.array([1] * 4 + [2**0.5] * 4 + [max(height.shape) / 2])
     _incise(
         height.ravel(),
-        flow.direction.ravel(),
-        flow.order,
+        *flow.paths,
         flow.discharge.ravel(),
         erodibility.ravel(),
-        flow.steps,
         (1 / lengths).astype(np.float32),
         np.float32(base_m),
+        np.float32(min(largest, 1e30)),
     )
     return height

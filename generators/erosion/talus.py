@@ -1,6 +1,7 @@
 """Rock slides off slopes steeper than its angle of repose (Musgrave, Kolb and Mace 1989).
 
-What one cell of a pair loses, the other gains, so mass is conserved.
+What slides across the border of two cells depends on the whole gradient there, so a heap is a
+cone and not a pyramid. What one cell loses, the other gains, so mass is conserved.
 """
 
 import numpy as np
@@ -8,41 +9,67 @@ from numba import float32, prange
 
 from ..jit import kernel, parallel_kernel
 
-# The share of the excess that moves per pass. More than 1/8 can overshoot.
-_RATE = 0.12
+# The share of the excess that moves per pass. More than 1/4 overshoots.
+_RATE = 0.2
 
 
 @kernel
-def _gain(rise: float, limit: float) -> float:
-    return rise - min(max(rise, -limit), limit)
+def _slide(fall: float, sideways: float, limit: float, creep: float) -> float:
+    steepest = np.sqrt(fall * fall + sideways * sideways * float32(1 / 16)) + float32(1e-12)
+    excess = float32(1) - limit * float32(0.5) / steepest
+    return float32(_RATE) * fall * max(excess, creep * float32(0.5))
 
 
 @kernel
-def _slide_row(height: np.ndarray, limit: np.ndarray, y: int, out: np.ndarray) -> None:
-    here, own = height[y + 1], limit[y + 1]
+def _slide_row(
+    height: np.ndarray, limit: np.ndarray, creep: np.ndarray, y: int, out: np.ndarray
+) -> None:
+    south, here, north = height[y], height[y + 1], height[y + 2]
+    own_limit, own_creep = limit[y + 1], creep[y + 1]
     for x in range(out.size - 2):
         level, gained = here[x + 1], float32(0)
-        for dy in range(3):
-            for dx in range(3):
-                reach = float32(0.5 if dy == 1 or dx == 1 else 0.5 * 2**0.5)
-                allowed = (own[x + 1] + limit[y + dy, x + dx]) * reach
-                gained += _gain(height[y + dy, x + dx] - level, allowed)
-        out[x + 1] = level + float32(_RATE) * gained
+        northward, eastward = north[x + 1] - south[x + 1], here[x + 2] - here[x]
+        for side in (0, 2):
+            gained += _slide(
+                here[x + side] - level,
+                northward + (north[x + side] - south[x + side]),
+                own_limit[x + 1] + own_limit[x + side],
+                own_creep[x + 1] + own_creep[x + side],
+            )
+            gained += _slide(
+                height[y + side, x + 1] - level,
+                eastward + (height[y + side, x + 2] - height[y + side, x]),
+                own_limit[x + 1] + limit[y + side, x + 1],
+                own_creep[x + 1] + creep[y + side, x + 1],
+            )
+        out[x + 1] = level + gained
+    out[0], out[-1] = out[1], out[-2]
 
 
 @parallel_kernel
-def _slide(height: np.ndarray, limit: np.ndarray, out: np.ndarray) -> None:
+def _pass(height: np.ndarray, limit: np.ndarray, creep: np.ndarray, out: np.ndarray) -> None:
     for y in prange(height.shape[0] - 2):
-        _slide_row(height, limit, np.int64(y), out[np.int64(y) + 1])
+        _slide_row(height, limit, creep, np.int64(y), out[np.int64(y) + 1])
 
 
-def relax_talus(height: np.ndarray, cell_m: float, repose: np.ndarray, passes: int) -> np.ndarray:
-    """Return the land after `passes` of sliding. `repose` is each cell's stable rise over run."""
-    # No slope toward the frame around the map is ever too steep, so nothing crosses the edge.
-    limit = np.pad(repose * np.float32(cell_m), 1, constant_values=1e9)
-    current = np.pad(height, 1)
-    spare = current.copy()
+def relax_talus(
+    height: np.ndarray,
+    cell_m: float,
+    repose: np.ndarray,
+    passes: int,
+    creep: np.ndarray | None = None,
+) -> np.ndarray:
+    """Return the land after `passes` of sliding.
+
+    `repose` is each cell's stable rise over run. `creep`, from 0 to 1, moves gentler slopes too.
+    """
+    limit = np.pad(repose * np.float32(cell_m), 1)
+    creep = np.zeros_like(limit) if creep is None else np.pad(creep, 1)
+    # The frame repeats the map's edge, so nothing slides across it.
+    current = np.pad(height, 1, mode="edge")
+    spare = np.empty_like(current)
     for _ in range(passes):
-        _slide(current, limit, spare)
+        _pass(current, limit, creep, spare)
+        spare[0], spare[-1] = spare[1], spare[-2]
         current, spare = spare, current
     return current[1:-1, 1:-1].copy()

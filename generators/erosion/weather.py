@@ -2,50 +2,63 @@
 
 import numpy as np
 
-from ..grid import Grid, resample
-from ..noise.perlin import perlin
-from .stream_power import AREA_EXPONENT, incise
+from ..grid import Grid, smoothstep
+from .rock import Rock
+from .settings import ErosionSettings
+from .stream_power import incise
 from .talus import relax_talus
 
-_SLIDES_PER_STEP = 3
-# How far soil moves toward the mean of its neighbours in a step.
-_CREEP = 0.25
+_SLIDES_PER_STEP = 2
+# Soil creeps over no more than this, however large the map's cells are.
+_HILLSIDE_M = 60
 # Loose soil stands at this share of the slope that rock does.
-_SOIL_REPOSE = 0.55
+_SOIL_REPOSE = 0.65
 
 
 class Weather:
     def __init__(
         self,
+        settings: ErosionSettings,
         grid: Grid,
+        shape: np.ndarray,
         base_m: float,
         rain_mm: np.ndarray,
-        soil: np.ndarray,
-        talus_degrees: float,
         seed: int,
     ) -> None:
-        """`soil` runs from 0 on bare mountains to 1 in the lowlands."""
-        self.grid, self.base_m, self._seed = grid, base_m, seed
-        soil = resample(soil, grid.shape)
-        hardness = np.tanh(perlin(grid, seed, grid.size_m / 6, 6, 0.65) / 2)
-        self._runoff = resample(rain_mm, grid.shape) * np.float32(grid.cell_m**2 / 1000)
-        # Scaled so that a map of any size wears into valleys of the same proportions.
-        scale = np.float32(grid.coarse().cell_m ** (1 - 2 * AREA_EXPONENT))
-        self._erodibility = scale * np.exp(-0.7 * hardness)
-        steepest = np.float32(np.tan(np.radians(talus_degrees)))
-        self._repose = steepest * (0.75 + 0.25 * hardness) * (1 - (1 - _SOIL_REPOSE) * soil)
-        self._creep = _CREEP * soil
+        """`shape` is the land before erosion, and nothing is cut below `base_m`."""
+        self.settings, self.grid, self.base_m, self.seed = settings, grid, base_m, seed
+        self.shore_m = base_m if grid.sea_level_m is None else grid.sea_level_m
+        # How much of a cell the processes of a hillside can reach, from 0 to 1.
+        self.hillside = min(_HILLSIDE_M / grid.coarse().cell_m, 1)
+        self.rock = Rock(settings, grid, shape, seed)
+        # In cells' worth of a metre of rain, so that a map of any size wears in proportion.
+        self.runoff = rain_mm * np.float32(1e-3)
+        relief_m = max(float(shape.max()) - base_m, 1e-3)
+        # From 0 on bare mountains to 1 in the lowlands.
+        self._soil = smoothstep(0.8 * relief_m, 0, shape - np.float32(base_m))
+        talus = np.float32(np.tan(np.radians(settings.talus_degrees)))
+        self._repose = talus * (1 - np.float32(1 - _SOIL_REPOSE) * self._soil)
 
-    def wear(self, height: np.ndarray, rate: float) -> np.ndarray:
-        """Return the land after rivers have cut, soil has crept and rock has slid once."""
-        cell_m, erodibility = self.grid.cell_m, self._erodibility * np.float32(rate)
+    def wear(
+        self,
+        height: np.ndarray,
+        hardness: np.ndarray,
+        rate: float,
+        creep: float,
+        largest_cells: float = np.inf,
+    ) -> np.ndarray:
+        """Return the land after rivers have cut, soil has crept and rock has slid once.
+
+        Streams that drain more than `largest_cells` cut no faster for it.
+        """
+        cell_m = self.grid.cell_m
+        erodibility = np.float32(rate * cell_m) * np.exp(-hardness)
         # One seed for every step keeps a stream in its bed, so that it can deepen it.
-        height = incise(height, cell_m, self.base_m, self._runoff, erodibility, self._seed)
-        height += self._creep * (_neighbourhood_mean(height) - height)
-        return relax_talus(height, cell_m, self._repose, _SLIDES_PER_STEP)
-
-
-def _neighbourhood_mean(height: np.ndarray) -> np.ndarray:
-    framed = np.pad(height, 1, mode="edge")
-    across = framed[:, :-2] + framed[:, 1:-1] + framed[:, 2:]
-    return (across[:-2] + across[1:-1] + across[2:]) * np.float32(1 / 9)
+        height = incise(
+            height, cell_m, self.base_m, self.runoff, erodibility, self.seed, largest_cells
+        )
+        repose = self._repose * (np.float32(0.85) + np.float32(0.3) * hardness)
+        creeping = np.float32(creep * self.hillside) * (
+            np.float32(0.25) + np.float32(0.75) * self._soil
+        )
+        return relax_talus(height, cell_m, repose, _SLIDES_PER_STEP, creeping)

@@ -1,7 +1,8 @@
 """Sends each cell's water to one lower neighbour and adds it up downstream.
 
-The neighbour is drawn at random with weight slope squared. Always taking the steepest would lock
-streams to the grid's eight directions (Fairfield and Leymarie 1991).
+Finished land is measured by the steepest descent (O'Callaghan and Mark 1984). Erosion draws the
+neighbour at random with weight slope squared, because the steepest would lock the valleys that it
+cuts to the grid's eight directions (Fairfield and Leymarie 1991).
 """
 
 from dataclasses import dataclass
@@ -29,6 +30,17 @@ class Flow:
     def steps(self) -> np.ndarray:
         """Return how far each direction moves a flat index."""
         return _flat_steps(self.direction.shape[1])
+
+    @property
+    def paths(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return what a kernel needs to follow the water: flat directions, order and steps."""
+        return self.direction.ravel(), self.order, self.steps
+
+    def carry(self, gains: np.ndarray) -> np.ndarray:
+        """Return the sum of `gains` upstream of each cell. Losses cannot take it below zero."""
+        total = np.array(gains, np.float32, order="C")
+        _carry(total.ravel(), *self.paths)
+        return total
 
 
 def _flat_steps(columns: int) -> np.ndarray:
@@ -72,6 +84,27 @@ def _choose(walled: np.ndarray, base: float, seed: int, direction: np.ndarray) -
         _choose_row(walled[y], walled[y + 1], walled[y + 2], base, salt, direction[y])
 
 
+@parallel_kernel
+def _choose_steepest(walled: np.ndarray, base: float, direction: np.ndarray) -> None:
+    for y in prange(direction.shape[0]):
+        for x in range(direction.shape[1]):
+            level, steepest, best = walled[y + 1, x + 1], float32(0), OUTLET
+            for heading in range(OUTLET):
+                drop = level - walled[np.int64(y) + 1 + STEP_Y[heading], x + 1 + STEP_X[heading]]
+                slope = drop if heading < 4 else drop * float32(0.5**0.5)
+                best = heading if slope > steepest else best
+                steepest = max(slope, steepest)
+            direction[y, x] = best if level > base else OUTLET
+
+
+@kernel
+def _carry(total: np.ndarray, direction: np.ndarray, order: np.ndarray, steps: np.ndarray) -> None:
+    for here in order:
+        total[here] = max(total[here], float32(0))
+        if direction[here] != OUTLET:
+            total[uint32(here + steps[direction[here]])] += total[here]
+
+
 @kernel
 def _accumulate(direction: np.ndarray, steps: np.ndarray, discharge: np.ndarray) -> np.ndarray:
     waiting = np.zeros(direction.size, np.uint8)
@@ -98,11 +131,17 @@ def _accumulate(direction: np.ndarray, steps: np.ndarray, discharge: np.ndarray)
     return order
 
 
-def route(filled: np.ndarray, base_m: float, runoff: np.ndarray, seed: int) -> Flow:
-    """Route `runoff` over land without basins. Cells at `base_m` and below swallow it."""
+def route(filled: np.ndarray, base_m: float, runoff: np.ndarray, seed: int | None = None) -> Flow:
+    """Route `runoff` over land without basins, by the steepest descent unless there is a `seed`.
+
+    Cells at `base_m` and below swallow it.
+    """
     walled = np.pad(filled, 1, constant_values=1e9)
     direction = np.empty(filled.shape, np.uint8)
-    _choose(walled, np.float32(base_m), seed, direction)
+    if seed is None:
+        _choose_steepest(walled, np.float32(base_m), direction)
+    else:
+        _choose(walled, np.float32(base_m), seed, direction)
     discharge = np.array(runoff, np.float32, order="C")
     order = _accumulate(direction.ravel(), _flat_steps(filled.shape[1]), discharge.ravel())
     return Flow(direction, order, discharge)

@@ -44,11 +44,19 @@ def _vertices(height: np.ndarray, grid: Grid, detail: int, seed: int) -> np.ndar
 
 def _run(settings: MeshSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     if settings.style == "smooth":
-        return {"height": arrays["height"], "mesh.vertices": np.empty((0, 3), np.float32)}
+        return {**arrays, "mesh.vertices": np.empty((0, 3), np.float32)}
     vertices = _vertices(arrays["height"], grid, settings.detail, seed)
     y, x = np.mgrid[: grid.rows, : grid.columns].reshape(2, -1) * grid.cell_m
     height, _ = Facets(vertices).ground(x, y)
-    return {"height": height.reshape(grid.shape), "mesh.vertices": vertices}
+    # No later stage may move the heights off their facets.
+    fixed = np.zeros(grid.shape, np.float32)
+    return {"height": height.reshape(grid.shape), "work.freedom": fixed, "mesh.vertices": vertices}
 
 
-MESH = Stage("mesh", MeshSettings, ("height",), ("height", "mesh.vertices"), _run)
+MESH = Stage(
+    "mesh",
+    MeshSettings,
+    ("height", "work.freedom"),
+    ("height", "work.freedom", "mesh.vertices"),
+    _run,
+)

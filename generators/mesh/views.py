@@ -1,35 +1,45 @@
-"""A world's land, sea and plants as they are shown, with the map's centre at the origin."""
+"""A world's land, water and plants as they are shown, with the map's centre at the origin."""
 
 import numpy as np
 
 from ..colour.srgb import parse, to_linear
-from ..colour.stage import sea_colour
+from ..colour.stage import fresh_colour, sea_colour
 from ..grid import resample, sample, smoothstep
+from ..water.kinds import Water
 from ..world import World
 from .geometry import Geometry, lattice
 from .surface import Facets
 
 # In map widths beyond the edge: where the sea reaches its full depth, and the horizon.
 _OFFSHORE = np.array([0.1, 1, 60])
+_UNDER_SEA_M = 0.1
+SURFACE_MAPS = ("flow", "wear", "deposit", "slope", "curvature", "normal")
 
 
 def terrain_geometry(world: World) -> Geometry:
     grid, colour = world.grid, world.arrays["colour"]
     vertices = world.arrays["mesh.vertices"]
     if not len(vertices):
-        x = np.linspace(-grid.width_m / 2, grid.width_m / 2, grid.columns)
-        y = np.linspace(-grid.length_m / 2, grid.length_m / 2, grid.rows)
-        return lattice(x, y, world.arrays["height"], to_linear(colour))
+        return lattice(*grid.axes_m(), world.arrays["height"], to_linear(colour))
     triangles = Facets(vertices).triangles
     corners = vertices[triangles]
     x, y, z = corners.mean(axis=1).T
     colours = sample(colour, grid.cell_m, x, y)
-    if grid.sea_level_m is not None:
-        # A facet has one colour, and one that rises from the sea must not be blue.
-        wet = (z < grid.sea_level_m) | (sample(world.arrays["water_depth"], grid.cell_m, x, y) > 0)
-        shore = wet & (corners[..., 2].max(axis=1) > grid.sea_level_m)
-        colours[shore] = parse(world.recipe["colour.sand"])
+    # A facet has one colour, and one that rises from the water must not be blue.
+    depth = world.arrays["water_depth"]
+    wet = (z < grid.base_m(z)) | (sample(depth, grid.cell_m, x, y) > 0)
+    rising = (sample(depth, grid.cell_m, corners[..., 0], corners[..., 1]) == 0).any(axis=1)
+    colours[wet & rising] = parse(world.recipe["colour.sand"])
     return Geometry(vertices - grid.centre_m, triangles, to_linear(colours), flat=True)
+
+
+def terrain_attributes(world: World) -> dict[str, np.ndarray]:
+    """Return the maps that materials can use, with a row for each vertex of the terrain."""
+    fields = {name: world.arrays[name] for name in SURFACE_MAPS if name in world.arrays}
+    if len(vertices := world.arrays["mesh.vertices"]):
+        x, y, _ = vertices.T
+        return {name: sample(field, world.cell_m, x, y) for name, field in fields.items()}
+    return {name: field.reshape(-1, *field.shape[2:]) for name, field in fields.items()}
 
 
 def centred_scatter(world: World) -> dict[str, np.ndarray]:
@@ -38,8 +48,35 @@ def centred_scatter(world: World) -> dict[str, np.ndarray]:
 
 
 def is_surrounded_by_sea(world: World) -> bool:
-    depth = world.arrays["water_depth"]
-    return bool(depth[[0, -1]].all() and depth[:, [0, -1]].all())
+    height = world.arrays["height"]
+    highest = max(height[[0, -1]].max(), height[:, [0, -1]].max())
+    return world.sea_level_m is not None and bool(highest < world.sea_level_m)
+
+
+def _water_colours(paint: np.ndarray, opacity: np.ndarray) -> np.ndarray:
+    colours = to_linear(np.moveaxis(paint, 0, -1).round().astype(np.uint8))
+    colours[..., 3] = opacity
+    return colours
+
+
+def fresh_water_geometry(world: World) -> Geometry | None:
+    """Return rivers, lakes and pools as one surface, whose edge lies just under the banks."""
+    if (
+        "water_kind" not in world.arrays
+        or not (wet := world.arrays["water_kind"] > Water.SEA).any()
+    ):
+        return None
+    grid = world.grid
+    row, column = np.nonzero(wet[:-1, :-1] | wet[:-1, 1:] | wet[1:, :-1] | wet[1:, 1:])
+    corners = (row * grid.columns + column)[:, None] + [0, 1, grid.columns + 1, grid.columns]
+    cells, faces = np.unique(corners, return_inverse=True)
+    (row, column), (x, y) = np.divmod(cells, grid.columns), grid.axes_m()
+    level, depth = (world.arrays[name].flat[cells] for name in ("water_level", "water_depth"))
+    # A river dips under the sea, because two faces in one plane render black.
+    level[world.arrays["water_kind"].flat[cells] == Water.SEA] -= _UNDER_SEA_M
+    paint = fresh_colour(world.recipe.section("colour"), depth[None])
+    colours = _water_colours(paint, 0.45 + 0.5 * smoothstep(0, 2, depth))[0]
+    return Geometry(np.column_stack([x[column], y[row], level]), faces.reshape(-1, 4), colours)
 
 
 def sea_geometry(world: World, to_horizon: bool) -> Geometry | None:
@@ -48,15 +85,15 @@ def sea_geometry(world: World, to_horizon: bool) -> Geometry | None:
         return None
     grid, settings = world.grid, world.recipe.section("colour")
     rows, columns = grid.coarse().shape
-    depth = resample(world.arrays["water_depth"], (rows, columns))
+    depth = resample(np.maximum(world.sea_level_m - world.arrays["height"], 0), (rows, columns))
     x = np.linspace(-grid.width_m / 2, grid.width_m / 2, columns)
     y = np.linspace(-grid.length_m / 2, grid.length_m / 2, rows)
     if to_horizon:
         beyond = _OFFSHORE * grid.size_m
         x, y = (np.r_[line[0] - beyond[::-1], line, line[-1] + beyond] for line in (x, y))
         depth = np.pad(depth, len(beyond), constant_values=settings.deep_m)
-    colours = to_linear(np.moveaxis(sea_colour(settings, depth), 0, -1).round().astype(np.uint8))
-    colours[..., 3] = 0.3 + 0.7 * smoothstep(0, settings.deep_m / 2, depth)
+    opacity = 0.3 + 0.7 * smoothstep(0, settings.deep_m / 2, depth)
+    colours = _water_colours(sea_colour(settings, depth), opacity)
     if to_horizon:
         # Nothing lies under the water beyond the map's edge.
         colours[: len(beyond) + 1, :, 3] = colours[-len(beyond) - 1 :, :, 3] = 1

@@ -6,8 +6,8 @@ import numpy as np
 
 from ..biomes.stage import BROADLEAF_FROM_C
 from ..colour.stage import Band
-from ..grid import Grid, sample, slope_degrees, smoothstep
-from ..mesh.surface import surface_of
+from ..grid import Grid, sample, smoothstep
+from ..mesh.surface import Lattice, surface_of
 from ..seeds import derive
 from ..settings import Settings, colour, degrees, integer, number
 from ..stage import Arrays, Stage
@@ -68,13 +68,13 @@ def _spots(expected: np.ndarray, grid: Grid, random: np.random.Generator) -> np.
 
 
 def _run(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    gentle = slope_degrees(arrays["height"], grid.cell_m) <= settings.slope_degrees
+    gentle = arrays["slope"] <= settings.slope_degrees
     hectares = gentle * np.float32(grid.cell_m**2 / _HECTARE_M2)
     expected = {name: each * hectares for name, each in _densities(settings, arrays).items()}
     total = sum(float(each.sum()) for each in expected.values())
     thinning = np.float32(min(1, settings.limit / max(total, 1e-9)))
     surface, room = surface_of(grid, arrays), settings.limit
-    shore_m = -np.inf if grid.sea_level_m is None else grid.sea_level_m + _FREEBOARD_M
+    water = Lattice(arrays["water_level"], grid.cell_m)
     placed = {}
     for name in SPECIES:
         random = np.random.default_rng(derive(seed, name))
@@ -88,7 +88,7 @@ def _run(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
             shelter = sample(arrays["forest"], grid.cell_m, x, y)
             scale = random.uniform(0.7, 1.3, len(x)) * (0.7 + 0.3 * shelter)
         rows = np.column_stack([x, y, z, yaw, scale * settings.size]).astype(np.float32)
-        rows = rows[(z > shore_m) & (slope <= settings.slope_degrees)]
+        rows = rows[(z > water.ground(x, y)[0] + _FREEBOARD_M) & (slope <= settings.slope_degrees)]
         if len(rows) > room:
             rows = rows[np.sort(random.choice(len(rows), room, replace=False))]
         placed[f"scatter.{name}"] = rows
@@ -99,7 +99,7 @@ def _run(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
 SCATTER = Stage(
     "scatter",
     ScatterSettings,
-    ("height", "mesh.vertices", "temperature", "forest", "band"),
+    ("height", "slope", "water_level", "mesh.vertices", "temperature", "forest", "band"),
     tuple(f"scatter.{name}" for name in SPECIES),
     _run,
 )

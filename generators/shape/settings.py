@@ -49,6 +49,14 @@ class ShapeSettings(Settings):
     falloff_b: float = number(
         1.6, 0.1, 10, "Falloff Reach", "How far out the island reaches (b)", **_ISLAND
     )
+    unevenness: float = number(
+        0.7,
+        0,
+        1,
+        "Unevenness",
+        "How far noise raises and lowers the island. 0 is a cone",
+        **_ISLAND,
+    )
     raggedness: float = number(
         0.8, 0, 1, "Ragged Coast", "The depth of bays and the length of capes", **_ISLAND
     )

@@ -53,7 +53,7 @@ def _from_noise(settings: ShapeSettings, grid: Grid, seed: int) -> np.ndarray:
         square = settings.outline == "square"
         distance = distance_from_centre(grid, square, settings.raggedness, seed)
         # Lifting the noise keeps an island where it happens to be low.
-        level = np.float32(0.3) + np.float32(0.7) * level
+        level = np.float32(1 - settings.unevenness) + np.float32(settings.unevenness) * level
         level *= 1 - falloff(distance, settings.falloff_a, settings.falloff_b)
     relief_m = np.float32(settings.height_m - settings.floor_m)
     return np.float32(settings.floor_m) + relief_m * through_curve(settings.curve, level)

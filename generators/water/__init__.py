@@ -1,1 +1,1 @@
-"""The sea and the drainage of the finished land."""
+"""Rivers, lakes, wetlands and the sea."""

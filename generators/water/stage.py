@@ -1,21 +1,99 @@
-"""Floods the finished land to sea level, and measures the area that drains through each cell."""
+"""Floods the sea and the lakes, lays the rivers, and measures the drainage of the finished land."""
 
 import numpy as np
+from scipy import ndimage
 
+from ..erosion.sediment import reshaped
 from ..flow.basins import fill_basins
-from ..flow.routing import route
-from ..grid import Grid
+from ..flow.routing import Flow, route
+from ..grid import Grid, resample, smoothstep
 from ..stage import Arrays, Stage
+from .kinds import Water
+from .ponds import Basins, find_lakes
+from .rivers import Valleys, as_arrays, lay_rivers
+from .settings import WaterSettings
+from .wetlands import marsh, pool_depths
+
+_YEAR_S = 365.25 * 86_400
+# `water_level` lies this far under land that is clear of any water, and under a bank at least this.
+_DRY_M, _BANK_M = 1, 0.01
+_FEWEST_POOL_CELLS = 4
 
 
-def _run(settings: None, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    height = arrays["height"]
-    base_m = float(height.min()) - 1 if grid.sea_level_m is None else grid.sea_level_m
-    area = np.full(grid.shape, grid.cell_m**2, np.float32)
+def _survey(
+    settings: WaterSettings, grid: Grid, arrays: Arrays, runoff: np.ndarray
+) -> tuple[Valleys, Flow, np.ndarray]:
+    """Return the land with its sea and lakes, its flow and the lakes' outlets."""
+    height, base_m = arrays["height"], grid.base_m(arrays["height"])
+    filled = fill_basins(height, base_m)
+    flow = route(filled, base_m, runoff)
+    lakes = find_lakes(Basins(height, filled), flow, grid, settings.lakes > 0)
+    sea = height < base_m
+    kind = sea * np.uint8(Water.SEA)
+    level = np.where(sea, np.float32(base_m), np.float32(-np.inf))
+    kind.flat[lakes.cells], level.flat[lakes.cells] = Water.LAKE, lakes.levels
+    land = Valleys(
+        grid, np.maximum(filled, np.float32(base_m)), arrays["work.freedom"], kind, level
+    )
+    return land, flow, lakes.outlets
+
+
+def _run(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    cell_m2 = np.float32(grid.cell_m**2)
+    runoff = resample(arrays["coarse.rain"], grid.shape) * (cell_m2 / 1000)
+    land, flow, outlets = _survey(settings, grid, arrays, runoff)
+    rivers, channels = lay_rivers(settings, land, flow, outlets, seed)
+    kind, level, still = land.kind, land.level, land.kind != Water.NONE
+
+    # Basins that hold no lake silt up. Then rivers cut their beds, and pools form in the marsh.
+    # Rain sinks into sand, so the hollows between dunes stay open.
+    sandy = arrays["sand"] > 0.5
+    wanted = channels.cut(np.where(still | sandy, arrays["height"], land.filled), still)
+    wetland = marsh(wanted, arrays["coarse.rain"], grid, settings.wetlands, seed)
+    wetland *= ~still
+    if wetland.any():
+        clear = smoothstep(1.5, 3, channels.gap) * ~ndimage.binary_dilation(still, iterations=2)
+        above_sea_m = np.maximum(wanted - np.float32(grid.base_m(wanted)), 0)
+        wanted -= np.minimum(
+            clear * pool_depths(wetland, grid, seed), np.float32(0.9) * above_sea_m
+        )
+    height = reshaped(arrays, wanted)["height"]
+    flowing = channels.surface(height, still)
+    kind[flowing > height] = Water.RIVER
+
+    base_m = grid.base_m(height)
+    filled = fill_basins(height, base_m)
+    basins = Basins(height, filled)
+    boggy = (basins.mean_of(wetland) > 0.5) & (basins.most_of(kind) == Water.NONE)
+    pools, pool_levels = basins.flood(boggy & (basins.sizes >= _FEWEST_POOL_CELLS))
+    kind.flat[pools], level.flat[pools] = Water.WETLAND, pool_levels
+    # Banks and pools may have dammed a few hollows anew.
+    ground = reshaped(arrays, np.where((kind == Water.NONE) & ~sandy, filled, wanted))
+    height = ground["height"]
+
+    beside = np.maximum(ndimage.maximum_filter(level, 3), flowing)
+    under = np.where(beside > -np.inf, np.minimum(beside, height - _BANK_M), height - _DRY_M)
+    surface = np.where(kind == Water.NONE, under, np.where(kind == Water.RIVER, flowing, level))
+    flow = route(filled, base_m, np.full(grid.shape, cell_m2))
     return {
-        "water_depth": np.maximum(np.float32(base_m) - height, 0),
-        "drainage": route(fill_basins(height, base_m), base_m, area, seed).discharge,
+        **ground,
+        **as_arrays(rivers),
+        "water_kind": kind,
+        "water_level": surface,
+        "water_depth": np.maximum(surface - height, 0),
+        "wetland": wetland * (kind != Water.RIVER),
+        "drainage": flow.discharge,
+        "flow": flow.carry(runoff) * np.float32(1 / _YEAR_S),
     }
 
 
-WATER = Stage("water", None, ("height",), ("water_depth", "drainage"), _run)
+WATER = Stage(
+    "water",
+    WaterSettings,
+    ("height", "deposit", "sand", "work.freedom", "coarse.rain"),
+    (
+        *("height", "deposit", "water_kind", "water_level", "water_depth", "wetland"),
+        *("drainage", "flow", "rivers.points", "rivers.table"),
+    ),
+    _run,
+)

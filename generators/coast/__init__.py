@@ -1,0 +1,1 @@
+"""Waves shape the shore."""

@@ -1,0 +1,126 @@
+"""Waves cut exposed shores back into cliffs, and lay the sand in bays, on spits and on a shelf."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+
+from ..erosion.sediment import reshaped
+from ..grid import Grid, resample, smoothstep
+from ..noise.perlin import perlin
+from ..seeds import derive
+from ..settings import Settings, number
+from ..stage import Arrays, Stage
+from .exposure import exposure
+from .spits import spits
+
+# Coastal forms are sized by a hundredth of the map's width, up to the size that real ones have.
+_LARGEST_UNIT_M = 200
+_BEACH_SLOPE = 0.07
+_SEA = {"only_if": (("shape.sea", True),)}
+
+
+@dataclass(frozen=True)
+class CoastSettings(Settings):
+    section = "coast"
+
+    waves: float = number(
+        0.5, 0, 1, "Waves", "How far exposed shores are cut back. Hard rock leaves cliffs", **_SEA
+    )
+    beaches: float = number(0.5, 0, 1, "Beaches", "How much sand gathers in bays", **_SEA)
+    spits: float = number(
+        0.8, 0, 1, "Spits", "How much of a bay's mouth drifting sand closes", **_SEA
+    )
+    shelf: float = number(0.5, 0, 1, "Shelf", "The width of the shallows off the shore", **_SEA)
+
+
+def _inland_cells(height: np.ndarray) -> np.ndarray:
+    """Return the distance from the shore, negative at sea. `height` counts from sea level."""
+    sea = height < 0
+    distance = ndimage.distance_transform_edt(~sea) - ndimage.distance_transform_edt(sea)
+    return ndimage.gaussian_filter((distance + np.where(sea, 0.5, -0.5)).astype(np.float32), 0.8)
+
+
+def _cut_cliffs(
+    height: np.ndarray, inland_m: np.ndarray, retreat_m: np.ndarray, hardness: np.ndarray
+) -> np.ndarray:
+    behind_m = inland_m - retreat_m
+    steep = np.float32(1.7) * np.exp(np.float32(1.1) * hardness)
+    # In front of the cliff lies the platform that the waves have planed.
+    cut = np.maximum(np.where(behind_m > 0, steep, np.float32(0.1)) * behind_m, -0.1 * retreat_m)
+    # A cliff that is narrower than a cell would show the grid's steps.
+    cut = ndimage.gaussian_filter(cut, 0.7)
+    # The slope behind gives way only as far as it is undercut.
+    undercut_m = np.maximum(2 * retreat_m - np.float32(0.7) * np.maximum(behind_m, 0), 0)
+    return height - (height - cut).clip(0, undercut_m)
+
+
+def _sand(ashore_m: np.ndarray, unit_m: float) -> np.ndarray:
+    """Return the profile of a beach, which rises to a berm and falls away behind it."""
+    berm_m = np.float32(0.035 * unit_m)
+    rise = np.float32(_BEACH_SLOPE) * ashore_m
+    behind = np.maximum(ashore_m - np.float32(1.5 * unit_m), 0) * np.float32(_BEACH_SLOPE)
+    return np.where(
+        rise > 0, berm_m * np.tanh(rise / berm_m) - behind, rise * (1 - rise / berm_m / 6)
+    )
+
+
+def _shelf(offshore_m: np.ndarray, width_m: float, unit_m: float) -> np.ndarray:
+    """Return a bed that deepens as distance^(2/3) (Dean 1977), and drops off at its edge."""
+    offshore_m = np.maximum(offshore_m, 0)
+    beyond_m = np.maximum(offshore_m - np.float32(width_m), 0)
+    depth = np.float32(0.075) * np.cbrt(offshore_m * offshore_m * np.float32(unit_m))
+    return -depth - np.float32(0.2) * beyond_m * beyond_m / (beyond_m + np.float32(4 * unit_m))
+
+
+def _run(settings: CoastSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    unchanged = {name: arrays[name] for name in ("height", "deposit")}
+    if grid.sea_level_m is None or not arrays["work.freedom"].any():
+        return unchanged
+    level, coarse, wind = np.float32(grid.sea_level_m), grid.coarse(), arrays["coarse.wind"]
+    outline = arrays["coarse.eroded"] - level
+    if (sea := outline < 0).all() or not sea.any():
+        return unchanged
+
+    def in_metres(cells: np.ndarray) -> np.ndarray:
+        return resample(cells * np.float32(coarse.cell_m), grid.shape)
+
+    unit_m = min(grid.size_m / 100, _LARGEST_UNIT_M)
+    unit, inland, exposed = unit_m / coarse.cell_m, _inland_cells(outline), exposure(sea, wind)
+    retreat = np.float32(2.6 * settings.waves * unit) * smoothstep(0.32, 0.55, exposed)
+    # Low, sandy shores get back what they lose.
+    retreat *= smoothstep(0, 0.08 * unit_m, ndimage.gaussian_filter(outline.clip(0), 1.5 * unit))
+    height = arrays["height"] - level
+    if settings.waves:
+        joints = perlin(grid, derive(seed, "joints"), 3 * unit_m, 4, 0.5)
+        reach = np.maximum(1 + np.float32(0.25) * (joints - arrays["hardness"]), 0)
+        height = _cut_cliffs(
+            height, in_metres(inland), in_metres(retreat) * reach, arrays["hardness"]
+        )
+    inland = inland - retreat
+    banks = perlin(coarse, derive(seed, "banks"), 9 * unit_m, 4)
+    if settings.shelf:
+        offshore = -ndimage.gaussian_filter(inland, 2 * unit) * np.exp(np.float32(0.22) * banks)
+        shelf = _shelf(offshore * np.float32(coarse.cell_m), 8 * settings.shelf * unit_m, unit_m)
+        height = np.maximum(height, resample(shelf, grid.shape) - np.float32(0.04 * unit_m))
+    if settings.beaches:
+        # Drift smooths the shoreline, which fills its hollows and leaves its points bare.
+        smoothed = ndimage.gaussian_filter(inland, 0.8 * unit)
+        advance = settings.beaches * (1.5 + 0.4 * banks) - 0.75 - 3 * smoothstep(0.3, 0.55, exposed)
+        height = np.maximum(height, _sand(in_metres(smoothed + advance * unit), unit_m))
+    if settings.spits:
+        across, girth = spits(-inland, wind, max(0.8 * unit, 1), 0.85 * settings.spits)
+        girth += np.float32(0.07 * unit) * banks
+        height = np.maximum(
+            height, _sand(1.5 * (in_metres(girth) - abs(in_metres(across))), unit_m)
+        )
+    return reshaped(arrays, height + level)
+
+
+COAST = Stage(
+    "coast",
+    CoastSettings,
+    ("height", "deposit", "hardness", "work.freedom", "coarse.eroded", "coarse.wind"),
+    ("height", "deposit"),
+    _run,
+)

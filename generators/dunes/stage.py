@@ -1,0 +1,94 @@
+"""Fills low ground with sand, in ridges across the wind.
+
+Wind over sand amplifies a narrow band of wavelengths. The phase of such a wave field gives crests
+that wind, fork and end as real ones do (Tricard et al. 2019). Each has a gentle windward back and
+a slip face at the angle of repose. No grains are moved, so the dunes are sharp at any resolution.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+
+from ..erosion.sediment import reshaped
+from ..grid import Grid, blur, resample, smoothstep, steepness
+from ..noise.perlin import perlin
+from ..seeds import derive
+from ..settings import Settings, metres, number
+from ..stage import Arrays, Stage
+
+_SAND_REPOSE = np.tan(np.radians(33))
+_SANDY = {"only_if": (("dunes.cover", True),)}
+
+
+@dataclass(frozen=True)
+class DuneSettings(Settings):
+    section = "dunes"
+
+    cover: float = number(0, 0, 1, "Cover", "The share of the land under dunes, lowest first")
+    spacing_m: float = metres(250, 2, 5000, "Spacing", "From one crest to the next", **_SANDY)
+    height_m: float = metres(
+        25, 0, 400, "Height", "The tallest dunes, up to a sixth of their spacing", **_SANDY
+    )
+
+
+def _ridges(grid: Grid, wind: complex, spacing_m: float, height_m: float, seed: int) -> np.ndarray:
+    def noise(name: str, periods: float, octaves: int = 1) -> np.ndarray:
+        return perlin(grid, derive(seed, name), periods * spacing_m, octaves, 0.35)
+
+    x, y = grid.axes_m()
+    downwind = (x * np.float32(wind.real) + y[:, None] * np.float32(wind.imag)) / np.float32(
+        spacing_m
+    )
+    real, imaginary = noise("real", 4) + np.float32(0.3), noise("imaginary", 4)
+    phase = downwind + np.arctan2(imaginary, real) * np.float32(0.5 / np.pi)
+    phase = (phase + np.float32(0.13) * noise("horns", 1.5, 2)) % 1
+    # Where crests fork, the wave has no strength.
+    strength = np.tanh(np.hypot(real, imaginary)) * (0.72 + 0.28 * np.tanh(noise("peaks", 1.2)))
+    lee = np.maximum(strength * np.float32(height_m / spacing_m / _SAND_REPOSE), np.float32(0.02))
+    back = np.minimum(phase / (1 - lee), 1)
+    profile = np.minimum(back * back * (2.4 - 1.4 * back), (1 - phase) / lee)
+    return np.float32(height_m) * strength * profile
+
+
+def _sand_sea(land: np.ndarray, coarse: Grid, cover: float, seed: int) -> np.ndarray:
+    """Return 1 on the lowest and gentlest ground, and 0 on what stands above the sand."""
+    slope = blur(steepness(land, coarse.cell_m), coarse.size_m / 100, coarse.cell_m)
+    rank = land / (land.std() + 1e-9) + slope / (slope.std() + 1e-9)
+    rank += np.float32(0.15) * perlin(coarse, seed, coarse.size_m / 5, 3)
+    dry = land > (-np.inf if coarse.sea_level_m is None else coarse.sea_level_m)
+    limit = float(np.quantile(rank[dry], cover)) if dry.any() else 0
+    shore = smoothstep(0.7, 1, blur(dry.astype(np.float32), coarse.size_m / 100, coarse.cell_m))
+    return smoothstep(limit + 0.3, limit - 0.3, rank) * shore
+
+
+def _run(settings: DuneSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    if not settings.cover:
+        return {
+            "height": arrays["height"],
+            "deposit": arrays["deposit"],
+            "sand": np.zeros(grid.shape, np.float32),
+        }
+    height, wind = arrays["height"], complex(*arrays["coarse.wind"])
+    spacing_m, height_m = settings.spacing_m, min(settings.height_m, settings.spacing_m / 6)
+    sand = _sand_sea(arrays["coarse.eroded"], grid.coarse(), settings.cover, seed)
+    dunes = _ridges(grid, wind, spacing_m, height_m, seed)
+    # A second wind raises small dunes on the backs of the large ones.
+    dunes += _ridges(
+        grid, wind * np.exp(0.6j), spacing_m / 3.3, height_m / 5, derive(seed, "small")
+    )
+    # A crest that is sharper than a cell would show the grid's steps.
+    dunes = ndimage.gaussian_filter(dunes, 0.8)
+    sheet = blur(height, spacing_m / 2, grid.cell_m) + np.float32(height_m / 8)
+    depth = resample(sand, grid.shape) * np.maximum(sheet + dunes - height, 0)
+    cover = smoothstep(0, height_m / 12 + 1e-3, depth * arrays["work.freedom"])
+    return {**reshaped(arrays, height + depth), "sand": cover}
+
+
+DUNES = Stage(
+    "dunes",
+    DuneSettings,
+    ("height", "deposit", "work.freedom", "coarse.eroded", "coarse.wind"),
+    ("height", "deposit", "sand"),
+    _run,
+)

@@ -1,0 +1,62 @@
+"""Buries land under the highest of many cones. Upside down, the same carves troughs."""
+
+import numpy as np
+from numba import float32, int32
+
+from ..jit import kernel
+
+
+@kernel
+def _spread(
+    surface: np.ndarray,
+    apex: np.ndarray,
+    fall: np.ndarray,
+    reach: np.ndarray,
+    bend: np.ndarray,
+    columns: int,
+) -> None:
+    rows = surface.size // columns
+    origin = np.empty(surface.size, np.int32)
+    queued = np.zeros(surface.size, np.bool_)
+    # A ring, in which no cell waits twice.
+    queue = np.empty(surface.size + 1, np.int32)
+    head = tail = 0
+    for cell in range(surface.size):
+        if apex[cell] > surface[cell]:
+            surface[cell], origin[cell], queued[cell], queue[tail] = apex[cell], cell, True, cell
+            tail += 1
+    while head != tail:
+        cell = queue[head]
+        head = head + 1 if head < surface.size else 0
+        queued[cell], source = False, origin[cell]
+        row, source_row = int32(cell) // int32(columns), int32(source) // int32(columns)
+        column, source_column = cell - row * columns, source - source_row * columns
+        for y in range(max(row - 1, 0), min(row + 2, rows)):
+            for x in range(max(column - 1, 0), min(column + 2, columns)):
+                away = np.sqrt(float32((y - source_row) ** 2 + (x - source_column) ** 2))
+                beyond = max(away - reach[source], float32(0))
+                level = apex[source] - fall[source] * away - bend[source] * beyond * beyond
+                there = y * columns + x
+                if level > surface[there]:
+                    surface[there], origin[there] = level, source
+                    if not queued[there]:
+                        queued[there], queue[tail] = True, there
+                        tail = tail + 1 if tail < surface.size else 0
+
+
+def bury(
+    ground: np.ndarray,
+    apex: np.ndarray,
+    fall: np.ndarray | float,
+    reach: np.ndarray | float,
+    bend: np.ndarray | float,
+) -> np.ndarray:
+    """Return the ground under a cone from each cell whose `apex` lies above it.
+
+    A cone loses `fall` per cell, and beyond `reach` cells also `bend` times the square of the
+    further distance. It does not pass higher ground.
+    """
+    surface = np.array(ground, np.float32, order="C")
+    terms = (np.full(ground.shape, t, np.float32).ravel() for t in (apex, fall, reach, bend))
+    _spread(surface.ravel(), *terms, ground.shape[1])
+    return surface

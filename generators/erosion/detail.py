@@ -1,0 +1,59 @@
+"""The small forms that each finer grid has room for: gullies, rills, crags and ledges."""
+
+import numpy as np
+from scipy import ndimage
+
+from ..grid import smoothstep, steepness
+from ..noise.perlin import perlin
+from ..seeds import derive
+from .crests import round_crests
+from .droplets import wash
+from .sediment import Land
+from .weather import Weather
+
+_GULLY_STEPS = 4
+# In cells. Larger streams were carved on a coarser grid, and cut no faster than this one.
+_LARGEST_GULLY = 1000
+
+
+def _seed(weather: Weather, name: str) -> int:
+    return derive(weather.seed, f"{name} {weather.grid.resolution}")
+
+
+def carve_gullies(land: Land, weather: Weather, floors: np.ndarray) -> None:
+    """Cut the slopes, and spare the valleys' `floors`."""
+    grid, youth = weather.grid, weather.settings.youth
+    steep = steepness(land.height, grid.cell_m)
+    usual = float(steep.mean())
+    # Without some grain, streams on a smooth slope run side by side and never join.
+    grain = perlin(grid, _seed(weather, "grain"), 12 * grid.cell_m, 3, 0.6)
+    grain *= steep * (1 - np.float32(0.7) * floors) + np.float32(0.06 * usual)
+    land.height = height = land.height + np.float32(0.85 * youth * grid.cell_m) * grain
+    # A river on its own sediment carries all that it can, and cuts no deeper.
+    hardness = weather.rock.hardness(height) + np.float32(3.5) * floors
+    rate = 0.3 * weather.settings.gullies * youth
+    for _ in range(_GULLY_STEPS):
+        height = weather.wear(height, hardness, rate, 0.3 * youth, _LARGEST_GULLY)
+    land.become(round_crests(height, 1.5, 0.35 * youth * weather.hillside))
+
+
+def rain_on(land: Land, weather: Weather, share: float) -> None:
+    """Let this share of all the raindrops fall."""
+    settings = weather.settings
+    if settings.droplets:
+        work = np.float32(
+            0.2 * share * settings.droplets * settings.youth * weather.hillside**0.5
+        ) * np.sqrt(weather.runoff)
+        seed = _seed(weather, "drops")
+        land.become(wash(land.height, weather.shore_m, work, settings.quality, seed)[0])
+
+
+def expose_rock(land: Land, weather: Weather) -> None:
+    """Break steep faces, which talus leaves as flat as glass, into crags and benches."""
+    grid = weather.grid
+    crags = perlin(grid, derive(weather.seed, "crags"), grid.size_m / 90, 5, 0.55)
+    crags *= np.float32(grid.size_m / 2500) * smoothstep(grid.size_m / 2000, 0, land.deposit)
+    crags *= smoothstep(0.45, 1, steepness(land.height, grid.cell_m))
+    # A cliff that is narrower than a cell would show the grid's steps.
+    benches = ndimage.gaussian_filter(weather.rock.benches(land.height + crags), 0.7)
+    land.height = land.height + np.float32(weather.settings.youth) * (crags + benches)

@@ -1,0 +1,93 @@
+"""The large forms, which are made once on the coarse grid: ranges, valleys and their floors."""
+
+import math
+
+import numpy as np
+from scipy import ndimage
+
+from ..flow.basins import fill_basins
+from ..grid import smoothstep, steepness
+from .alluvium import lay_alluvium
+from .crests import round_crests
+from .glaciers import carve_troughs
+from .sediment import Land
+from .uplift import grow_relief
+from .weather import Weather
+
+# In cells: the smallest stream that carries sediment.
+_CARRYING_CELLS = 150
+
+
+def _already_carved(
+    shape: np.ndarray, filled: np.ndarray, mature: np.ndarray, base_m: float
+) -> float:
+    """Return 1 for a shape that drains and is as rugged as rivers would make it, as a survey is."""
+    land = shape > base_m
+    own, grown = (abs(ndimage.laplace(each))[land].mean() + 1e-9 for each in (shape, mature))
+    dammed = (filled - shape)[land].mean() / (steepness(shape, 1)[land].mean() + 1e-9)
+    return float(smoothstep(0.6, 1, own / grown) * smoothstep(0.1, 0.03, dammed))
+
+
+def _first_relief(shape: np.ndarray, filled: np.ndarray, weather: Weather) -> np.ndarray:
+    settings, base_m = weather.settings, np.float32(weather.base_m)
+    mature = grow_relief(shape - base_m, weather.runoff, weather.grid, settings, weather.seed)
+    grown = filled + np.float32(settings.youth) * (base_m + mature - filled)
+    # Without uplift, the same valleys are sunk into the shape: narrow at first, then ever wider.
+    steepening = np.float32(1.1 / max(settings.strength, 1e-3))
+    cut = np.minimum(filled, base_m + np.maximum(mature * steepening, mature))
+    height = cut + np.float32(settings.uplift) * (grown - cut)
+    return height + np.float32(_already_carved(shape, filled, mature, base_m)) * (filled - height)
+
+
+def _wear_down(
+    height: np.ndarray, shape: np.ndarray, weather: Weather, free: np.ndarray
+) -> np.ndarray:
+    settings, age = weather.settings, weather.settings.old_age
+    work = settings.strength * (0.15 + 0.8 * (1 - settings.uplift)) + 1.6 * age**2
+    steps = math.ceil(3 + 3 * work)
+    for _ in range(steps):
+        # Rivers have to find their way round protected land.
+        height = shape + free * (height - shape)
+        hardness = weather.rock.hardness(height)
+        height = weather.wear(height, hardness, work / steps, 0.08 + 0.3 * age**2)
+    for _ in range(3):
+        height = round_crests(height, 1 + 5 * age * weather.hillside, age * weather.hillside)
+    return height
+
+
+def _lay_floors(height: np.ndarray, weather: Weather) -> np.ndarray:
+    settings, cell_m = weather.settings, weather.grid.cell_m
+    if not settings.sediment or not (dry := height > weather.shore_m).any():
+        return height
+    slope = float(steepness(height, cell_m)[dry].mean())
+    load = 0.45 * settings.sediment * settings.strength * slope * weather.hillside
+    runoff = weather.runoff / np.float32(_CARRYING_CELLS * max(weather.runoff.mean(), 1e-6))
+    return lay_alluvium(height, cell_m, weather.shore_m, runoff, load, weather.seed)
+
+
+def carve_valleys(
+    shape: np.ndarray, weather: Weather, free: np.ndarray
+) -> tuple[Land, np.ndarray, np.ndarray]:
+    """Return land without basins, the depth of the basins that are left out, and its floors.
+
+    The floors are 1 where ice or sediment has smoothed a valley, and 0 on the slopes.
+    """
+    settings, base_m, cell_m = weather.settings, weather.base_m, weather.grid.cell_m
+    filled = fill_basins(shape, base_m)
+    height = _wear_down(_first_relief(shape, filled, weather), shape, weather, free)
+    # The shape's own basins, such as a crater, last until uplift or silt has closed them.
+    lasting = (1 - settings.uplift * settings.youth) * (1 - 0.5 * settings.strength)
+    basins = np.float32(lasting) * np.maximum(np.minimum(height, filled) - shape, 0)
+    usual_m = float(steepness(height, 1).mean()) + 1e-6
+    floors = np.zeros_like(height)
+    if amount := settings.glaciers * settings.youth:
+        troughs = carve_troughs(
+            height, weather.grid, base_m, weather.runoff, settings.snow_line, amount, weather.seed
+        )
+        floors = smoothstep(0.3 * usual_m, 1.5 * usual_m, height - troughs)
+        floors *= np.float32(0.7) * smoothstep(0.7, 0.3, steepness(troughs, cell_m))
+        height = fill_basins(troughs, base_m)
+        basins += height - troughs
+    land = Land(height, np.zeros_like(height))
+    land.become(_lay_floors(height, weather))
+    return land, basins, np.maximum(floors, smoothstep(0, 0.25 * usual_m, land.deposit))

@@ -1,0 +1,1 @@
+"""Maps of the finished land's form."""

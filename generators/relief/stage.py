@@ -1,0 +1,28 @@
+"""Measures the finished land, for materials and for other programs."""
+
+import numpy as np
+from scipy import ndimage
+
+from ..grid import Grid, normals, slope_degrees
+from ..stage import Arrays, Stage
+
+
+def _run(settings: None, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    height = arrays["height"]
+    # A slope runs on beyond the edge, where it would otherwise seem to bend.
+    bend = ndimage.laplace(np.pad(height, 1, mode="reflect", reflect_type="odd"))[1:-1, 1:-1]
+    return {
+        "slope": slope_degrees(height, grid.cell_m),
+        "curvature": bend * np.float32(-1 / grid.cell_m**2),
+        "normal": normals(height, grid.cell_m),
+        "wear": np.maximum(arrays["work.uneroded"] - (height - arrays["deposit"]), 0),
+    }
+
+
+RELIEF = Stage(
+    "relief",
+    None,
+    ("height", "deposit", "work.uneroded"),
+    ("slope", "curvature", "normal", "wear"),
+    _run,
+)

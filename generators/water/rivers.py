@@ -1,0 +1,151 @@
+"""Lays each river on the land: its curve, its width, its falling level and where it ends."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..flow.routing import Flow
+from ..grid import Grid, smoothstep
+from .channels import Channels, depth_of, half_width
+from .courses import courses
+from .kinds import Water
+from .meanders import at, lengths, meander, smooth, within, without_loops
+from .settings import WaterSettings
+
+_SPACING_CELLS = 0.6
+# The shortest tributary, as a share of the map's width.
+_SHORTEST = 1 / 45
+# Rivers run this far above the sea, or they would have no depth near their mouths.
+_TIDAL_M = 0.25
+
+
+@dataclass(frozen=True)
+class Valleys:
+    """What rivers run over."""
+
+    grid: Grid
+    # Heights without basins, and how far each may be cut.
+    filled: np.ndarray
+    freedom: np.ndarray
+    # The kind and the level of standing water.
+    kind: np.ndarray
+    level: np.ndarray
+
+
+@dataclass(frozen=True)
+class River:
+    line: np.ndarray
+    level_m: np.ndarray
+    width_m: np.ndarray
+    # What it ends in, which is NONE at the map's edge, and the number of the river that it joins.
+    mouth: Water
+    joins: int = -1
+
+
+def _evenly(line: np.ndarray, cell_m: float, *values: np.ndarray) -> list[np.ndarray]:
+    along = lengths(line)
+    even = np.linspace(0, along[-1], int(along[-1] / (_SPACING_CELLS * cell_m)) + 2)
+    return [np.interp(even, along, each) for each in (line, *values)]
+
+
+def _curve(
+    path: np.ndarray, width_m: np.ndarray, land: Valleys, swing: float, random: np.random.Generator
+) -> list[np.ndarray]:
+    """Return a smooth line along a course of cells, with the ground's level and the width."""
+    grid, free = land.grid, land.freedom.flat[path]
+    y, x = np.divmod(path, grid.columns)
+    # A river that may not cut its banks has to keep closer to the lowest cells.
+    sigma = 1.3 + free.mean() * (0.7 + 0.5 * np.median(width_m) / grid.cell_m)
+    line = within(smooth((x + 1j * y) * grid.cell_m, sigma), grid)
+    ground_m = smooth(land.filled.flat[path].astype(float), 1)
+    line, ground_m, width_m, free = _evenly(
+        line, grid.cell_m / 2, ground_m, smooth(width_m, 3), free
+    )
+    bent = meander(line, ground_m, width_m, swing * free, land.filled, grid, random)
+    straight = bent is line
+    line, ground_m, width_m = _evenly(bent, grid.cell_m, ground_m, width_m)
+    if straight:
+        return [line, ground_m, width_m]
+    half_m = half_width(width_m, grid.cell_m)
+    kept = without_loops(line, 2.6 * half_m)
+    line, ground_m, width_m = _evenly(line[kept], grid.cell_m, ground_m[kept], width_m[kept])
+    line = within(smooth(line, 1.5 * np.median(half_m) / grid.cell_m), grid)
+    return _evenly(line, grid.cell_m, ground_m, width_m)
+
+
+def _levels(
+    line: np.ndarray, ground_m: np.ndarray, width_m: np.ndarray, land: Valleys
+) -> np.ndarray:
+    """Return the water's level: below its banks where it may cut, and on the ground elsewhere."""
+    grid, free = land.grid, at(land.freedom, land.grid, line)
+    level_m = ground_m + depth_of(width_m) * (0.6 - 1.1 * free)
+    if at(land.kind, grid, line[:1]) == Water.LAKE:
+        lake_m = at(land.level, grid, line[:1])
+        leaving = smoothstep(0, 1, (lengths(line) - 2 * grid.cell_m) / (4 * width_m[0]))
+        level_m = np.minimum(lake_m + leaving * (level_m - lake_m), lake_m)
+    if grid.sea_level_m is not None:
+        level_m = np.maximum(level_m, min(grid.sea_level_m + _TIDAL_M, level_m[0]))
+    return np.minimum.accumulate(level_m)
+
+
+def _end(river: River, land: Valleys, channels: Channels, earlier: list[River]) -> River | None:
+    """Cut a river off at the first water that it meets."""
+    grid, line, level_m, width_m = land.grid, river.line, river.level_m, river.width_m
+    kind, still_m = at(land.kind, grid, line), at(land.level, grid, line)
+    highest_m = level_m + 3 * depth_of(width_m)
+    from_lake = kind[0] == Water.LAKE
+    meets_still = (kind != Water.NONE) & (still_m < (still_m[0] if from_lake else np.inf))
+    meets_still[:-1] &= still_m[:-1] <= highest_m[:-1]
+    other_m = at(channels.level, grid, line)
+    meets_river = at(channels.gap, grid, line) * grid.cell_m < half_width(width_m, grid.cell_m)
+    meets_river &= (at(channels.owner, grid, line) >= 0) & (other_m <= highest_m)
+    meets_river &= other_m < level_m[0]
+    if not (meets := meets_still | meets_river).any():
+        return river
+    if (last := int(meets.argmax())) == 0 and not from_lake:
+        return None
+    line, level_m, width_m = line[: last + 1], level_m[: last + 1].copy(), width_m[: last + 1]
+    if meets_still[last]:
+        mouth, joins, level_m[-1] = Water(kind[last]), -1, still_m[last]
+    else:
+        mouth, joins = Water.RIVER, int(at(channels.owner, grid, line[-1:])[0])
+        trunk = earlier[joins]
+        target = abs(trunk.line - (line[-1] + (line[-1] - line[max(last - 2, 0)]))).argmin()
+        line, width_m = np.r_[line, trunk.line[target]], np.r_[width_m, width_m[-1]]
+        line, level_m, width_m = _evenly(
+            line, grid.cell_m, np.r_[level_m, trunk.level_m[target]], width_m
+        )
+        line = smooth(line, 1.5)
+    return River(line, np.maximum(level_m, level_m[-1]), width_m, mouth, joins)
+
+
+def lay_rivers(
+    settings: WaterSettings, land: Valleys, flow: Flow, outlets: np.ndarray, seed: int
+) -> tuple[list[River], Channels]:
+    """Return the rivers, trunks first. Discharge counts in square metres with 1000 mm of rain."""
+    grid, random = land.grid, np.random.default_rng(seed)
+    still = land.kind != Water.NONE
+    map_m2 = grid.width_m * grid.length_m
+    smallest = map_m2 * 10 ** (-1.1 - 2.2 * settings.rivers) if settings.rivers else np.inf
+    rivers: list[River] = []
+    channels = Channels(grid)
+    for path, own in courses(flow, still, outlets, smallest, int(_SHORTEST * grid.resolution)):
+        discharge = flow.discharge.flat[path].astype(float)
+        # It follows its trunk's course only until it finds the trunk, and takes none of its water.
+        discharge = np.minimum(discharge, discharge[min(own, len(path) - 1) - 1])
+        width_m = np.minimum(settings.width_m * np.sqrt(discharge / 1e6), grid.size_m / 25)
+        line, ground_m, width_m = _curve(path, width_m + 1e-3, land, settings.meanders, random)
+        whole = River(line, _levels(line, ground_m, width_m, land), width_m, Water.NONE)
+        if river := _end(whole, land, channels, rivers):
+            channels.add(len(rivers), river.line, river.level_m, river.width_m)
+            rivers.append(river)
+    return rivers, channels
+
+
+def as_arrays(rivers: list[River]) -> dict[str, np.ndarray]:
+    points = [np.column_stack([r.line.real, r.line.imag, r.level_m, r.width_m]) for r in rivers]
+    table = [(len(river.line), river.mouth, river.joins) for river in rivers]
+    return {
+        "rivers.points": np.vstack([np.empty((0, 4)), *points]).astype(np.float32),
+        "rivers.table": np.array(table, np.float32).reshape(-1, 3),
+    }

@@ -1,0 +1,67 @@
+"""Sinks stretches of valley, so that their rivers pond. The shores follow the eroded land."""
+
+import numpy as np
+from scipy import ndimage
+
+from ..erosion.sediment import reshaped
+from ..flow.basins import fill_basins
+from ..flow.routing import route
+from ..grid import Grid, resample, steepness
+from ..noise.perlin import perlin
+from ..stage import Arrays, Stage
+from .settings import WaterSettings
+
+_MOST_LAKES, _WIDEST_M = 8, 1000
+# Shares of the map: the radius that sinks, and the land that must drain through its middle.
+_RADIUS, _LEAST_CATCHMENT, _MOST_CATCHMENT = 1 / 32, 0.004, 0.018
+
+
+def _sinking(land: np.ndarray, coarse: Grid, count: int, seed: int) -> np.ndarray:
+    base_m, random = coarse.base_m(land), np.random.default_rng(seed)
+    flow = route(fill_basins(land, base_m), base_m, np.full_like(land, 1 / land.size))
+    radius = max(min(_RADIUS * coarse.size_m, _WIDEST_M) / coarse.cell_m, 3)
+    inland = ndimage.distance_transform_edt(np.pad(land[1:-1, 1:-1] > base_m, 1))
+    streams = flow.discharge > _LEAST_CATCHMENT
+    # A large river would soon fill a lake with its sediment.
+    sites = np.argwhere(streams & (flow.discharge < _MOST_CATCHMENT) & (inland > 3 * radius))
+    # The valley's own fall, which the sinking must outdo.
+    streams = streams.astype(np.float32)
+    fall = ndimage.gaussian_filter(steepness(land, 1) * streams, radius / 2)[tuple(sites.T)]
+    fall /= ndimage.gaussian_filter(streams, radius / 2)[tuple(sites.T)]
+    y, x = np.indices(land.shape, np.float32)
+    x += np.float32(0.4 * radius) * perlin(coarse, seed, 3.5 * radius * coarse.cell_m, 4, 0.6)
+    y += np.float32(0.4 * radius) * perlin(coarse, seed + 1, 3.5 * radius * coarse.cell_m, 4, 0.6)
+    sunk, relief_m = np.zeros_like(land), float(land.max()) - base_m
+    cost = (fall + 0.1 * relief_m / coarse.resolution) * random.lognormal(0, 0.4, len(sites))
+    for _ in range(count):
+        if not np.isfinite(cost).any():
+            break
+        best = cost.argmin()
+        (row, column), reach = sites[best], radius * random.uniform(0.75, 1.4)
+        away = ((x - column) ** 2 + (y - row) ** 2) * np.float32(0.5 / reach**2)
+        # The rim bulges, so that the river below keeps its fall.
+        bowl = (1 - np.float32(1.2) * away) * np.exp(-away)
+        sunk += np.float32(reach * (2 * fall[best] + 0.02 * coarse.cell_m)) * bowl
+        cost[np.hypot(*(sites - sites[best]).T) < 6 * radius] = np.inf
+    return sunk
+
+
+def _run(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    height, count = arrays["height"], round(_MOST_LAKES * settings.lakes)
+    if not count or not arrays["work.freedom"].any():
+        return {"height": height}
+    sunk = resample(_sinking(arrays["coarse.eroded"], grid.coarse(), count, seed), grid.shape)
+    if grid.sea_level_m is not None:
+        # The lake's bed stays above the sea, and the coast where it is.
+        room = np.maximum(height - np.float32(grid.sea_level_m), np.float32(1e-6)) * np.float32(0.9)
+        sunk = room * np.tanh(sunk / room)
+    return {"height": reshaped(arrays, height - sunk)["height"]}
+
+
+SUBSIDENCE = Stage(
+    "water",
+    WaterSettings,
+    ("height", "deposit", "work.freedom", "coarse.eroded"),
+    ("height",),
+    _run,
+)

@@ -1,0 +1,35 @@
+"""Marsh forms where rain cannot run off level ground, and is pocked with shallow pools."""
+
+import numpy as np
+from scipy.special import ndtri
+
+from ..grid import Grid, blur, resample, smoothstep, steepness
+from ..noise.perlin import perlin
+from ..seeds import derive
+
+_LEVEL, _SLOPING = 0.015, 0.035
+_DRY_MM, _WET_MM = 500, 900
+# The width of a pool, as a share of the map's.
+_POOL = 1 / 55
+
+
+def marsh(
+    height: np.ndarray, rain_mm: np.ndarray, grid: Grid, share: float, seed: int
+) -> np.ndarray:
+    """Return 1 in wetland and 0 on firm ground. `rain_mm` is on the coarse grid."""
+    if not share:
+        return np.zeros_like(height)
+    coarse = grid.coarse()
+    slope = steepness(resample(height, coarse.shape), coarse.cell_m)
+    level = smoothstep(_SLOPING, _LEVEL, blur(slope, coarse.cell_m, coarse.cell_m))
+    patches = perlin(coarse, derive(seed, "marsh"), grid.size_m / 8, 4)
+    limit = -float(ndtri(np.clip(share, 1e-9, 1 - 1e-9)))
+    wet = smoothstep(limit - 0.2, limit + 0.2, patches) * smoothstep(_DRY_MM, _WET_MM, rain_mm)
+    return resample(level * wet, grid.shape)
+
+
+def pool_depths(wetland: np.ndarray, grid: Grid, seed: int) -> np.ndarray:
+    """Return how far to lower the ground, so that water gathers between the hummocks."""
+    hollows = perlin(grid, derive(seed, "pools"), _POOL * grid.size_m, 3, 0.5)
+    depth_m = np.float32(min(0.012 * _POOL * grid.size_m, 1.5))
+    return depth_m * smoothstep(0.5, 1, wetland) * smoothstep(-0.2, 1, hollows)
