@@ -74,7 +74,8 @@ def peer_step(height: np.ndarray) -> Callable[[], np.ndarray]:
     eroder = fastscapelib.SPLEroder(graph, 1e-4, AREA_EXPONENT, 1, 1e-5)
     start = height.astype(np.float64)
 
-    def peer() -> np.ndarray:
+    # The graph does not keep its raster alive.
+    def peer(raster: object = raster) -> np.ndarray:
         graph.update_routes(start)
         return start - eroder.erode(start, graph.accumulate(1.0), 1000.0)
 
@@ -152,7 +153,8 @@ def main() -> int:
     ]
     seconds = into_blender()
     results.append(report("Mesh, colours, 100,000 instances", seconds, "target 1 s", seconds < 1))
-    report("The whole island", *medians(partial(whole_world, "island", 1025), count=SLOW_ROUNDS))
+    (seconds,) = medians(partial(whole_world, "island", 1025), count=SLOW_ROUNDS)
+    report("The whole island", seconds)
     results += landscapes()
     return int(not all(results))
 

@@ -1,9 +1,12 @@
 """The lattice that a world is sampled on, and what can be read from heights on it."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from scipy import ndimage, sparse
+
+from .jit import kernel
 
 # Large valleys and rain are solved at this resolution, whatever the world's own.
 COARSE_RESOLUTION = 257
@@ -71,6 +74,7 @@ class Grid:
         return self.at(COARSE_RESOLUTION)
 
 
+@lru_cache(maxsize=64)
 def _cubic_weights(old: int, new: int) -> sparse.csr_matrix:
     """Return the Catmull-Rom matrix for one axis, widened against aliasing when it shrinks."""
     centres = np.linspace(0, old - 1, new)[:, None]
@@ -89,9 +93,13 @@ def resample(values: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """Return a field at another size, corner on corner, within the range it had."""
     if values.shape == shape:
         return values
-    across = _cubic_weights(values.shape[1], shape[1]) @ values.T
-    result = _cubic_weights(values.shape[0], shape[0]) @ across.T
-    return np.ascontiguousarray(result.clip(values.min(), values.max()), np.float32)
+    north, east = (_cubic_weights(old, new) for old, new in zip(values.shape, shape, strict=True))
+    # Transposing is slow, so it is done where there are fewer rows.
+    if shape[0] < values.shape[0]:
+        result = (east @ (north @ values).T).T
+    else:
+        result = north @ (east @ values.T).T
+    return np.ascontiguousarray(result.clip(values.min(), values.max(), out=result), np.float32)
 
 
 def blur(values: np.ndarray, radius_m: float, cell_m: float) -> np.ndarray:
@@ -106,7 +114,10 @@ def blur(values: np.ndarray, radius_m: float, cell_m: float) -> np.ndarray:
 def steepness(height: np.ndarray, cell_m: float) -> np.ndarray:
     """Return rise over run."""
     north, east = np.gradient(height, np.float32(cell_m))
-    return np.sqrt(north * north + east * east)
+    north *= north
+    east *= east
+    north += east
+    return np.sqrt(north, out=north)
 
 
 def slope_degrees(height: np.ndarray, cell_m: float) -> np.ndarray:
@@ -128,10 +139,18 @@ def convexity(height: np.ndarray, grid: Grid) -> np.ndarray:
     return np.tanh(total * np.float32(1.5))
 
 
+@kernel
+def _ease(values: np.ndarray, low: float, per_span: float) -> None:
+    for index in range(values.size):
+        t = min(max((values[index] - low) * per_span, np.float32(0)), np.float32(1))
+        values[index] = t * t * (np.float32(3) - np.float32(2) * t)
+
+
 def smoothstep(low: float, high: float, values: np.ndarray) -> np.ndarray:
     """Rise smoothly from 0 at `low` to 1 at `high`, which may be the smaller of the two."""
-    t = ((values - np.float32(low)) * np.float32(1 / (high - low))).clip(0, 1)
-    return t * t * (3 - 2 * t)
+    result = np.array(values, np.result_type(values, np.float32), order="C")
+    _ease(result.reshape(-1), np.float32(low), np.float32(1 / (high - low)))
+    return result
 
 
 def sample(values: np.ndarray, cell_m: float, x: np.ndarray, y: np.ndarray) -> np.ndarray:

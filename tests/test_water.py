@@ -32,7 +32,8 @@ def under(world, field, points):
 
 
 def check_rivers_fall(world):
-    assert (rivers := world.features["rivers"])
+    rivers = world.features["rivers"]
+    assert rivers
     for river in rivers:
         assert (np.diff(np.array(river["points"])[:, 2]) <= 0).all()
 
@@ -110,6 +111,13 @@ def test_rivers_lie_in_beds_at_the_level_that_their_lines_give(carved):
     surface, _ = Lattice(carved.fields["water_level"], carved.cell_m).ground(x, y)
     assert np.mean(ground < z) > 0.98
     assert np.quantile(abs(surface - z), 0.95) < 0.05 * carved.cell_m
+
+
+def test_the_water_on_the_grid_falls_along_each_river(carved):
+    for river in carved.features["rivers"]:
+        surface = under(carved, "water_level", river["points"])
+        # The nearest sample may lie a little upstream of a point.
+        assert np.diff(surface).max() < 0.05 * carved.cell_m
 
 
 def test_rivers_are_smooth_curves_that_widen_and_join(carved):

@@ -55,14 +55,13 @@ def _cut_cliffs(
     return height - (height - cut).clip(0, undercut_m)
 
 
-def _sand(ashore_m: np.ndarray, unit_m: float) -> np.ndarray:
-    """Return the profile of a beach, which rises to a berm and falls away behind it."""
-    berm_m = np.float32(0.035 * unit_m)
-    rise = np.float32(_BEACH_SLOPE) * ashore_m
-    behind = np.maximum(ashore_m - np.float32(1.5 * unit_m), 0) * np.float32(_BEACH_SLOPE)
-    return np.where(
-        rise > 0, berm_m * np.tanh(rise / berm_m) - behind, rise * (1 - rise / berm_m / 6)
-    )
+def _heap_sand(height: np.ndarray, ashore_m: np.ndarray, unit_m: float) -> None:
+    """Raise `height` to a beach, which climbs to a berm and falls away behind it."""
+    near = abs(ashore_m) < 12 * unit_m
+    rise, berm_m = np.float32(_BEACH_SLOPE) * ashore_m[near], np.float32(0.035 * unit_m)
+    behind = np.maximum(rise - np.float32(1.5 * unit_m * _BEACH_SLOPE), 0)
+    dry, wet = berm_m * np.tanh(rise / berm_m) - behind, rise * (1 - rise / berm_m / 6)
+    height[near] = np.maximum(height[near], np.where(rise > 0, dry, wet))
 
 
 def _shelf(offshore_m: np.ndarray, width_m: float, unit_m: float) -> np.ndarray:
@@ -107,13 +106,11 @@ def _run(settings: CoastSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
         # Drift smooths the shoreline, which fills its hollows and leaves its points bare.
         smoothed = ndimage.gaussian_filter(inland, 0.8 * unit)
         advance = settings.beaches * (1.5 + 0.4 * banks) - 0.75 - 3 * smoothstep(0.3, 0.55, exposed)
-        height = np.maximum(height, _sand(in_metres(smoothed + advance * unit), unit_m))
+        _heap_sand(height, in_metres(smoothed + advance * unit), unit_m)
     if settings.spits:
         across, girth = spits(-inland, wind, max(0.8 * unit, 1), 0.85 * settings.spits)
         girth += np.float32(0.07 * unit) * banks
-        height = np.maximum(
-            height, _sand(1.5 * (in_metres(girth) - abs(in_metres(across))), unit_m)
-        )
+        _heap_sand(height, 1.5 * (in_metres(girth) - abs(in_metres(across))), unit_m)
     return reshaped(arrays, height + level)
 
 

@@ -29,7 +29,11 @@ def _paint(colour: str) -> np.ndarray:
 
 
 def _mix(under: np.ndarray, over: np.ndarray, share: np.ndarray) -> np.ndarray:
-    return under + (over - under) * share
+    mixed = np.empty(np.broadcast_shapes(under.shape, over.shape, share.shape), np.float32)
+    np.subtract(over, under, out=mixed)
+    mixed *= share
+    mixed += under
+    return mixed
 
 
 def sea_colour(settings: ColourSettings, depth: np.ndarray) -> np.ndarray:

@@ -66,6 +66,8 @@ def lay_alluvium(
     size = np.sqrt(np.maximum(flow.discharge, 1))
     grade_m = np.float32(load * cell_m)
     fall, deepest = streams * grade_m / size, _FILL * grade_m * np.sqrt(size)
+    # Sediment comes from higher ground, so a bed cannot build up far from any.
+    deepest = np.minimum(deepest, (ndimage.maximum_filter(filled, 31) - filled) / 4)
     # On a plain there are no walls to hold a fill, which would stand out as a mound.
     fill = (1.3 * (ndimage.gaussian_filter(filled, 3.5) - filled)).clip(0, deepest)
     # A delta's plain slopes to the sea over this many cells.
@@ -76,4 +78,4 @@ def lay_alluvium(
         bed.ravel(), *flow.paths, fall.ravel(), fill.ravel(), deepest.ravel(), np.float32(base_m)
     )
     bed[~streams] = filled.min()
-    return bury(filled, bed, fall, np.maximum(1.5 * size, 1.2 * delta), 0.4 * grade_m)
+    return bury(filled, bed, fall, np.maximum(1.5 * size, 1.2 * delta), 0.4 * load * cell_m)

@@ -11,7 +11,8 @@ from .droplets import wash
 from .sediment import Land
 from .weather import Weather
 
-_GULLY_STEPS = 4
+# On grids finer than this, rills only follow the gullies above them, and need half the steps.
+_GULLY_STEPS, _FINEST_GULLIES = 4, 1500
 # In cells. Larger streams were carved on a coarser grid, and cut no faster than this one.
 _LARGEST_GULLY = 1000
 
@@ -31,9 +32,12 @@ def carve_gullies(land: Land, weather: Weather, floors: np.ndarray) -> None:
     land.height = height = land.height + np.float32(0.85 * youth * grid.cell_m) * grain
     # A river on its own sediment carries all that it can, and cuts no deeper.
     hardness = weather.rock.hardness(height) + np.float32(3.5) * floors
-    rate = 0.3 * weather.settings.gullies * youth
-    for _ in range(_GULLY_STEPS):
-        height = weather.wear(height, hardness, rate, 0.3 * youth, _LARGEST_GULLY)
+    steps = _GULLY_STEPS if grid.resolution < _FINEST_GULLIES else _GULLY_STEPS // 2
+    work = 1.2 * youth / steps
+    for _ in range(steps):
+        height = weather.wear(
+            height, hardness, work * weather.settings.gullies, work, _LARGEST_GULLY
+        )
     land.become(round_crests(height, 1.5, 0.35 * youth * weather.hillside))
 
 

@@ -1,8 +1,10 @@
 """How hard the rock is: by patches, by depth and by tilted layers."""
 
 import numpy as np
+from numba import prange
 
 from ..grid import Grid, blur, smoothstep, steepness
+from ..jit import parallel_kernel
 from ..noise.perlin import perlin
 from ..seeds import derive
 from .settings import ErosionSettings
@@ -16,14 +18,26 @@ _CLIFF_RATIO = 12
 def _stack(seed: int) -> np.ndarray:
     """Return the hardness of the layers from the bottom up, between -1 and 1."""
     random = np.random.default_rng(derive(seed, "layers"))
-    pairs = random.uniform(0.5, 1.5, (_PAIRS, 1))
+    pairs = random.uniform(0.7, 1.3, (_PAIRS, 1))
     thickness = pairs * random.uniform(0.8, 1.2, (_PAIRS, 2))
-    hardness = random.uniform(0.65, 1, (_PAIRS, 2)) * (-1, 1)
+    hardness = random.uniform(0.8, 1, (_PAIRS, 2)) * (-1, 1)
     tops = thickness.cumsum() / thickness.sum()
     levels = np.arange(_PAIRS * _STEPS_PER_PAIR) / (_PAIRS * _STEPS_PER_PAIR)
     # Each layer is made of thinner beds.
     beds = random.uniform(-0.45, 0.45, len(levels) // _STEPS_PER_BED).repeat(_STEPS_PER_BED)
     return (hardness.ravel()[np.searchsorted(tops, levels)] + beds).clip(-1, 1).astype(np.float32)
+
+
+@parallel_kernel
+def _interpolate(values: np.ndarray, scale: float, table: np.ndarray) -> None:
+    """Replace values with those of a table that repeats, and whose length is a power of two."""
+    last = table.size - 1
+    for y in prange(values.shape[0]):
+        for x in range(values.shape[1]):
+            place = values[y, x] * scale
+            whole = np.floor(place)
+            below, above = table[np.int64(whole) & last], table[(np.int64(whole) + 1) & last]
+            values[y, x] = below + (above - below) * (place - whole)
 
 
 class Rock:
@@ -44,37 +58,35 @@ class Rock:
         fold_m = np.float32(0.02 * settings.strata_m + 0.02 * grid.size_m * self._dip)
         self._sag_m = np.float32(east) * x + np.float32(north) * y[:, None] + fold_m * folds
 
-    def _place_in_stack(self, height: np.ndarray) -> np.ndarray:
-        return (height + self._sag_m) * np.float32(_STEPS_PER_PAIR / self._settings.strata_m)
-
-    def _look_up(self, table: np.ndarray, place: np.ndarray) -> np.ndarray:
-        return table[np.floor(place).astype(np.int64) & (len(table) - 1)]
+    def _look_up(self, table: np.ndarray, height: np.ndarray) -> np.ndarray:
+        """Return the values of a table, which has one for each step up the stack, at heights."""
+        found, steps_per_m = height + self._sag_m, _STEPS_PER_PAIR / self._settings.strata_m
+        _interpolate(found, np.float32(steps_per_m), table.astype(np.float32))
+        return found
 
     def hardness(self, height: np.ndarray) -> np.ndarray:
         """Return the hardness of the rock at these heights, from -1 to 1."""
         settings = self._settings
-        layers = self._look_up(self._stack, self._place_in_stack(height))
-        depth = np.maximum(self._first_surface - height, 0) * np.float32(2 / self._relief_m)
-        total = self._patches + np.float32(1.5 * settings.strata) * layers
-        return np.tanh(total + np.float32(settings.depth_hardness) * depth)
+        total = self._look_up(1.5 * settings.strata * self._stack, height)
+        total += self._patches
+        depth = np.maximum(self._first_surface - height, 0)
+        total += depth * np.float32(2 * settings.depth_hardness / self._relief_m)
+        return np.tanh(total, out=total)
 
     def benches(self, height: np.ndarray) -> np.ndarray:
         """Return the change of height as soft layers weather back and hard ones stand as cliffs.
 
-        A slope in balance is as steep as its rock is hard, so it crosses each layer in a time
-        that falls with the layer's hardness. The change never reverses a slope on level strata.
+        A slope in balance is as steep as its rock is hard, so a hard layer takes up less of the
+        ground. On level strata, the change never reverses a slope.
         """
-        crossing = _CLIFF_RATIO ** (-self._stack * self._settings.strata / 1.55)
-        even = np.arange(len(crossing) + 1.0)
-        reached = np.interp(even, np.r_[0, (crossing / crossing.mean()).cumsum()], even) - even
-        reached -= np.float32(reached.mean())
-        place = self._place_in_stack(height)
-        shift = self._look_up(reached[:-1].astype(np.float32), place)
-        shift += self._look_up(np.diff(reached).astype(np.float32), place) * (place % 1)
+        settings, grid = self._settings, self._grid
+        ground = _CLIFF_RATIO ** (-self._stack * settings.strata / 1.55)
+        even = np.arange(len(ground) + 1.0)
+        steps = (np.interp(even, np.r_[0, (ground / ground.mean()).cumsum()], even) - even)[:-1]
+        shift = self._look_up((steps - steps.mean()) * settings.strata_m / _STEPS_PER_PAIR, height)
         # Land that is flatter than its layers shows none of their edges.
-        grid = self._grid
         slope = blur(steepness(height, grid.cell_m), grid.size_m / 200, grid.cell_m)
         shift *= smoothstep(0.7 * self._dip, 2.2 * self._dip + 1e-6, slope)
         if grid.sea_level_m is not None:
-            shift *= smoothstep(0, self._settings.strata_m, height - np.float32(grid.sea_level_m))
-        return shift * np.float32(self._settings.strata_m / _STEPS_PER_PAIR)
+            shift *= smoothstep(0, settings.strata_m, height - np.float32(grid.sea_level_m))
+        return shift

@@ -7,6 +7,8 @@ from scipy import ndimage
 
 from ..flow.basins import fill_basins
 from ..grid import smoothstep, steepness
+from ..noise.perlin import perlin
+from ..seeds import derive
 from .alluvium import lay_alluvium
 from .crests import round_crests
 from .glaciers import carve_troughs
@@ -36,7 +38,9 @@ def _first_relief(shape: np.ndarray, filled: np.ndarray, weather: Weather) -> np
     steepening = np.float32(1.1 / max(settings.strength, 1e-3))
     cut = np.minimum(filled, base_m + np.maximum(mature * steepening, mature))
     height = cut + np.float32(settings.uplift) * (grown - cut)
-    return height + np.float32(_already_carved(shape, filled, mature, base_m)) * (filled - height)
+    return height + np.float32(_already_carved(shape, filled, mature, weather.base_m)) * (
+        filled - height
+    )
 
 
 def _wear_down(
@@ -62,7 +66,11 @@ def _lay_floors(height: np.ndarray, weather: Weather) -> np.ndarray:
     slope = float(steepness(height, cell_m)[dry].mean())
     load = 0.45 * settings.sediment * settings.strength * slope * weather.hillside
     runoff = weather.runoff / np.float32(_CARRYING_CELLS * max(weather.runoff.mean(), 1e-6))
-    return lay_alluvium(height, cell_m, weather.shore_m, runoff, load, weather.seed)
+    buried = lay_alluvium(height, cell_m, weather.shore_m, runoff, load, weather.seed)
+    # A river feeds one part of its delta at a time, which leaves lobes.
+    lobes = np.tanh(perlin(weather.grid, derive(weather.seed, "lobes"), 9 * cell_m, 3))
+    starved = smoothstep(0, load * cell_m, weather.shore_m - height) * (1 + lobes)
+    return np.maximum(buried - np.float32(0.8 * load * cell_m) * starved, height)
 
 
 def carve_valleys(

@@ -95,7 +95,7 @@ def sea_geometry(world: World, to_horizon: bool) -> Geometry | None:
     opacity = 0.3 + 0.7 * smoothstep(0, settings.deep_m / 2, depth)
     colours = _water_colours(sea_colour(settings, depth), opacity)
     if to_horizon:
-        # Nothing lies under the water beyond the map's edge.
-        colours[: len(beyond) + 1, :, 3] = colours[-len(beyond) - 1 :, :, 3] = 1
-        colours[:, : len(beyond) + 1, 3] = colours[:, -len(beyond) - 1 :, 3] = 1
+        # Nothing lies under the water beyond the map's edge, and a low camera would see that.
+        inside_m = np.minimum(grid.width_m / 2 - abs(x), grid.length_m / 2 - abs(y)[:, None])
+        colours[..., 3] = np.maximum(opacity, smoothstep(0.07, 0.03, inside_m / grid.size_m))
     return lattice(x, y, world.sea_level_m, colours)

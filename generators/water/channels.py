@@ -45,7 +45,8 @@ def _stamp(
                 t = min(max(((x - x0) * dx + (y - y0) * dy) * per_length, 0.0), 1.0)
                 away = np.sqrt((x - x0 - t * dx) ** 2 + (y - y0 - t * dy) ** 2)
                 away -= half + t * (half1 - half)
-                if away < gap[y, x]:
+                # A tributary leaves its trunk's water as it is.
+                if away < gap[y, x] and (gap[y, x] >= 0 or owner[y, x] == number):
                     gap[y, x], owner[y, x] = away, number
                     level[y, x] = level0 + t * (level1 - level0)
                     width[y, x] = width0 + t * (width1 - width0)
@@ -85,12 +86,13 @@ class Channels:
         result[near] += smoothstep(_BANK_CELLS, 1.5, gap) * (shaped - height[near])
         return result
 
-    def surface(self, height: np.ndarray, still: np.ndarray) -> np.ndarray:
+    def surface(self, height: np.ndarray, filled: np.ndarray, still: np.ndarray) -> np.ndarray:
         """Return the rivers' surface, which runs on under their banks and is -inf elsewhere."""
         near, gap, half, level, depth = self._sections(still)
         ground = height[near]
         # On land that may not be cut, a river thins out toward its edge, and never runs dry.
-        thinning = ground - 2 * depth * gap / half
+        ponded = np.where(gap < 0, filled[near].clip(ground, ground + 3 * depth), ground)
+        thinning = ponded - 4 * depth * gap / half
         film = np.where(gap + half < 0.75, ground + 0.1 * depth, -np.inf)
         result = np.full(height.shape, -np.inf, np.float32)
         result[near] = np.maximum(np.minimum(level, thinning), film)

@@ -19,13 +19,17 @@ _LEVEL, _STEEP = 0.008, 0.06
 
 def lengths(line: np.ndarray) -> np.ndarray:
     """Return the distance along a line to each of its points."""
-    return np.r_[0, abs(np.diff(line)).cumsum()]
+    return abs(np.diff(line, prepend=line[0])).cumsum()
 
 
 def smooth(values: np.ndarray, sigma: float) -> np.ndarray:
     """Blur along a line, and keep both of its ends where they are."""
-    margin = int(4 * sigma) + 1
-    extended = np.pad(values, margin, mode="reflect", reflect_type="odd")
+    margin = min(int(4 * sigma) + 1, len(values) - 1)
+    before, after = (
+        2 * values[0] - values[margin:0:-1],
+        2 * values[-1] - values[::-1][1 : margin + 1],
+    )
+    extended = np.concatenate([before, values, after])
     kernel = np.exp(-0.5 * (np.arange(-margin, margin + 1) / sigma) ** 2)
     return np.convolve(extended, kernel / kernel.sum(), "valid")
 
@@ -89,7 +93,7 @@ def meander(
         grid.length_m / 2 - abs(axis.imag - grid.length_m / 2),
     )
     size *= smoothstep(
-        0, 0.5, np.minimum(np.minimum(bends, bends[-1] - bends), edge_m / bend_m / 2)
+        0, 0.3, np.minimum(np.minimum(bends, bends[-1] - bends), edge_m / bend_m / 3)
     )
     looping = np.minimum(size, 1) * (-0.12 * np.sin(2 * phase) + 0.06 * np.sin(phase) ** 2)
     moved = line + (axis - line) * np.minimum(2 * size, 1) + side * size * wave

@@ -58,7 +58,7 @@ def _run(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
             clear * pool_depths(wetland, grid, seed), np.float32(0.9) * above_sea_m
         )
     height = reshaped(arrays, wanted)["height"]
-    flowing = channels.surface(height, still)
+    flowing = channels.surface(height, land.filled, still)
     kind[flowing > height] = Water.RIVER
 
     base_m = grid.base_m(height)

@@ -8,6 +8,7 @@ from ..flow.basins import fill_basins
 from ..flow.routing import route
 from ..grid import Grid, resample, steepness
 from ..noise.perlin import perlin
+from ..seeds import derive
 from ..stage import Arrays, Stage
 from .settings import WaterSettings
 
@@ -29,10 +30,15 @@ def _sinking(land: np.ndarray, coarse: Grid, count: int, seed: int) -> np.ndarra
     fall = ndimage.gaussian_filter(steepness(land, 1) * streams, radius / 2)[tuple(sites.T)]
     fall /= ndimage.gaussian_filter(streams, radius / 2)[tuple(sites.T)]
     y, x = np.indices(land.shape, np.float32)
-    x += np.float32(0.4 * radius) * perlin(coarse, seed, 3.5 * radius * coarse.cell_m, 4, 0.6)
-    y += np.float32(0.4 * radius) * perlin(coarse, seed + 1, 3.5 * radius * coarse.cell_m, 4, 0.6)
+    x += np.float32(0.4 * radius) * perlin(
+        coarse, derive(seed, "x"), 3.5 * radius * coarse.cell_m, 4, 0.6
+    )
+    y += np.float32(0.4 * radius) * perlin(
+        coarse, derive(seed, "y"), 3.5 * radius * coarse.cell_m, 4, 0.6
+    )
     sunk, relief_m = np.zeros_like(land), float(land.max()) - base_m
-    cost = (fall + 0.1 * relief_m / coarse.resolution) * random.lognormal(0, 0.4, len(sites))
+    chance = perlin(coarse, derive(seed, "sites"), coarse.size_m / 6, 1)[tuple(sites.T)]
+    cost = (fall + 0.1 * relief_m / coarse.resolution) * np.exp(0.4 * chance)
     for _ in range(count):
         if not np.isfinite(cost).any():
             break
