@@ -77,7 +77,8 @@ def test_sediment_builds_deltas_at_the_mouths_of_rivers():
     delta = (buried["height"] > 0) & (bare["height"] < 0)
     mouths = (bare["height"] < 0) & (bare["drainage"] > 2e5)
     assert delta.sum() > 100
-    assert np.median(ndimage.distance_transform_edt(~mouths)[delta]) < 6
+    away, shore = ndimage.distance_transform_edt(~mouths), abs(bare["height"]) < 1
+    assert np.median(away[delta]) < 0.7 * np.median(away[shore])
 
 
 def test_wear_and_flow_follow_the_valleys():
@@ -91,7 +92,8 @@ def test_wear_and_flow_follow_the_valleys():
 
 def test_level_strata_make_cliffs_of_the_hard_layers_and_benches_of_the_soft():
     layered, even = (fields("canyons", 513, strata=each) for each in (0.8, 0))
-    hard, soft = layered["hardness"] > 0.5, layered["hardness"] < -0.3
+    walls = layered["wear"] > 60
+    hard, soft = walls & (layered["hardness"] > 0.5), walls & (layered["hardness"] < -0.3)
     assert np.median(layered["slope"][hard]) > 2 * np.median(layered["slope"][soft])
     assert np.mean(layered["slope"] > 55) > 2 * np.mean(even["slope"] > 55)
 

@@ -115,7 +115,9 @@ def test_rivers_lie_in_beds_at_the_level_that_their_lines_give(carved):
 
 def test_the_water_on_the_grid_falls_along_each_river(carved):
     for river in carved.features["rivers"]:
-        surface = under(carved, "water_level", river["points"])
+        # A tributary's last points cross its trunk, whose surface slopes another way.
+        points = river["points"][:-3] if river["ends_in"] == "river" else river["points"]
+        surface = under(carved, "water_level", river["points"][:1] + points)
         # The nearest sample may lie a little upstream of a point.
         assert np.diff(surface).max() < 0.05 * carved.cell_m
 

@@ -11,6 +11,7 @@ import numpy as np
 from scipy import ndimage
 
 from ..erosion.sediment import reshaped
+from ..erosion.talus import relax_talus
 from ..grid import Grid, blur, resample, smoothstep, steepness
 from ..noise.perlin import perlin
 from ..seeds import derive
@@ -37,8 +38,8 @@ def _ridges(grid: Grid, wind: complex, spacing_m: float, height_m: float, seed: 
         return perlin(grid, derive(seed, name), periods * spacing_m, octaves, 0.35)
 
     x, y = grid.axes_m()
-    downwind = (x * np.float32(wind.real) + y[:, None] * np.float32(wind.imag)) / np.float32(
-        spacing_m
+    downwind = x * np.float32(wind.real / spacing_m) + y[:, None] * np.float32(
+        wind.imag / spacing_m
     )
     real, imaginary = noise("real", 4) + np.float32(0.3), noise("imaginary", 4)
     phase = downwind + np.arctan2(imaginary, real) * np.float32(0.5 / np.pi)
@@ -80,7 +81,8 @@ def _run(settings: DuneSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
     # A crest that is sharper than a cell would show the grid's steps.
     dunes = ndimage.gaussian_filter(dunes, 0.8)
     sheet = blur(height, spacing_m / 2, grid.cell_m) + np.float32(height_m / 8)
-    depth = resample(sand, grid.shape) * np.maximum(sheet + dunes - height, 0)
+    settled = relax_talus(sheet + dunes, grid.cell_m, np.full_like(sheet, _SAND_REPOSE), passes=6)
+    depth = resample(sand, grid.shape) * np.maximum(settled - height, 0)
     cover = smoothstep(0, height_m / 12 + 1e-3, depth * arrays["work.freedom"])
     return {**reshaped(arrays, height + depth), "sand": cover}
 

@@ -45,9 +45,8 @@ def rain_on(land: Land, weather: Weather, share: float) -> None:
     """Let this share of all the raindrops fall."""
     settings = weather.settings
     if settings.droplets:
-        work = np.float32(
-            0.2 * share * settings.droplets * settings.youth * weather.hillside**0.5
-        ) * np.sqrt(weather.runoff)
+        amount = 0.2 * share * settings.droplets * settings.youth
+        work = np.float32(amount) * np.sqrt(weather.runoff * np.float32(weather.hillside))
         seed = _seed(weather, "drops")
         land.become(wash(land.height, weather.shore_m, work, settings.quality, seed)[0])
 

@@ -39,10 +39,8 @@ def _move_soil(
         (uint32(cell + columns + 1), u * v),
     ):
         before = height[corner]
-        room = bound - before
-        height[corner] = before + min(
-            max(room, min(amount * share, zero)), max(amount * share, zero)
-        )
+        lowest, highest = min(amount * share, zero), max(amount * share, zero)
+        height[corner] = before + min(max(bound - before, lowest), highest)
         total += height[corner] - before
     return total
 

@@ -83,7 +83,9 @@ class Rock:
         ground = _CLIFF_RATIO ** (-self._stack * settings.strata / 1.55)
         even = np.arange(len(ground) + 1.0)
         steps = (np.interp(even, np.r_[0, (ground / ground.mean()).cumsum()], even) - even)[:-1]
-        shift = self._look_up((steps - steps.mean()) * settings.strata_m / _STEPS_PER_PAIR, height)
+        # The land keeps its mean height, and the cliffs their layers.
+        steps = np.roll(steps, drift := round(steps.mean())) - drift
+        shift = self._look_up(steps * settings.strata_m / _STEPS_PER_PAIR, height)
         # Land that is flatter than its layers shows none of their edges.
         slope = blur(steepness(height, grid.cell_m), grid.size_m / 200, grid.cell_m)
         shift *= smoothstep(0.7 * self._dip, 2.2 * self._dip + 1e-6, slope)

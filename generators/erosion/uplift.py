@@ -28,9 +28,9 @@ _LEAST_SLOPE = 0.12
 # The share of the map that must drain through a place before a stream flattens it.
 _CHANNEL_HEAD = 2e-4
 # Summits are compared over this share of the map's width, and settle at this share of the shape.
-_SUMMIT_REACH, _SUMMIT_SHARE = 0.055, 0.97
+_SUMMIT_REACH, _SUMMIT_SHARE = 0.055, 1.0
 # The most that uplift may differ from its mean rate, to make one district match the shape.
-_LOCAL_FREEDOM = 1.9
+_LOCAL_FREEDOM = 2.3
 # A river that leaves the map runs on for this share of its width, so a large one leaves low.
 # The smallest leave at a share of the shape's height.
 _RUN_BEYOND, _EXIT_SHARE = 0.6, 0.8
@@ -104,7 +104,7 @@ def grow_relief(
         repose = np.float32(0.75 * talus) * (1 + hardness / 3)
         runoff = resample(wetness, grid.shape) * np.float32(1 / _CHANNEL_HEAD / target.size)
         highest_exits = np.minimum(target, np.float32(_EXIT_SHARE - 0.3 * sunk) * target)
-        wanted = np.float32(_SUMMIT_SHARE - 0.42 * sunk) * _summits(target, grid, top_m)
+        wanted = np.float32(_SUMMIT_SHARE - 0.45 * sunk) * _summits(target, grid, top_m)
         for step in range(steps):
             balanced = fill_basins(height, 0)
             flow = route(balanced, 0, runoff, seed)

@@ -38,9 +38,8 @@ def _first_relief(shape: np.ndarray, filled: np.ndarray, weather: Weather) -> np
     steepening = np.float32(1.1 / max(settings.strength, 1e-3))
     cut = np.minimum(filled, base_m + np.maximum(mature * steepening, mature))
     height = cut + np.float32(settings.uplift) * (grown - cut)
-    return height + np.float32(_already_carved(shape, filled, mature, weather.base_m)) * (
-        filled - height
-    )
+    kept = np.float32(_already_carved(shape, filled, mature, weather.base_m))
+    return height + kept * (filled - height)
 
 
 def _wear_down(

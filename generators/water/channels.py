@@ -93,7 +93,7 @@ class Channels:
         # On land that may not be cut, a river thins out toward its edge, and never runs dry.
         ponded = np.where(gap < 0, filled[near].clip(ground, ground + 3 * depth), ground)
         thinning = ponded - 4 * depth * gap / half
-        film = np.where(gap + half < 0.75, ground + 0.1 * depth, -np.inf)
+        film = np.where(gap < 0, ground - 0.1 * depth * gap / half, -np.inf)
         result = np.full(height.shape, -np.inf, np.float32)
         result[near] = np.maximum(np.minimum(level, thinning), film)
         return result

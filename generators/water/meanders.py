@@ -1,45 +1,21 @@
-"""Turns a course of cells into a smooth curve, which swings where the valley floor has room.
+"""Swings a river from side to side, where its valley's floor is level and has room.
 
 Bends are about eleven widths long, and loop back on themselves as they grow, like the
-sine-generated curves of Langbein and Leopold (1966). Places are complex: x + iy in metres.
+sine-generated curves of Langbein and Leopold (1966).
 """
 
 import numpy as np
 from scipy import ndimage
 from scipy.spatial import KDTree
 
-from ..grid import Grid, sample, smoothstep
+from ..grid import Grid, smoothstep
+from .lines import at, lengths, smooth, within
 
 _WIDTHS_PER_BEND = 11
 # The shortest bend, as a share of the map's width.
 _SHORTEST_BEND = 1 / 90
 # A river on a steeper valley floor runs straight.
 _LEVEL, _STEEP = 0.008, 0.06
-
-
-def lengths(line: np.ndarray) -> np.ndarray:
-    """Return the distance along a line to each of its points."""
-    return abs(np.diff(line, prepend=line[0])).cumsum()
-
-
-def smooth(values: np.ndarray, sigma: float) -> np.ndarray:
-    """Blur along a line, and keep both of its ends where they are."""
-    margin = min(int(4 * sigma) + 1, len(values) - 1)
-    before, after = (
-        2 * values[0] - values[margin:0:-1],
-        2 * values[-1] - values[::-1][1 : margin + 1],
-    )
-    extended = np.concatenate([before, values, after])
-    kernel = np.exp(-0.5 * (np.arange(-margin, margin + 1) / sigma) ** 2)
-    return np.convolve(extended, kernel / kernel.sum(), "valid")
-
-
-def within(line: np.ndarray, grid: Grid) -> np.ndarray:
-    return line.real.clip(0, grid.width_m) + 1j * line.imag.clip(0, grid.length_m)
-
-
-def at(field: np.ndarray, grid: Grid, line: np.ndarray) -> np.ndarray:
-    return sample(field, grid.cell_m, line.real, line.imag)
 
 
 def _wander(place: np.ndarray, random: np.random.Generator) -> np.ndarray:
@@ -78,23 +54,14 @@ def meander(
     size = swing * (0.9 + 0.5 * _wander(1.7 * bends, random) + 0.35 * _wander(bends / 3, random))
     wave = np.sin(phase) / smooth(pace, blur / 2) ** 0.7 + 0.9 * _wander(bends / 1.6, random)
     side = 1j * heading * 0.33 * bend_m
-    rise = (
-        at(
-            ground,
-            grid,
-            within(axis + side * size * np.where(wave > 0, 1, -1) * np.maximum(abs(wave), 1), grid),
-        )
-        - bed_m
-    )
+    apex = axis + side * size * np.copysign(np.maximum(abs(wave), 1), wave)
+    rise = at(ground, grid, within(apex, grid)) - bed_m
     room = (0.025 * bend_m / np.maximum(abs(rise), 1e-9)).clip(0, 1)
     size *= smooth(ndimage.minimum_filter1d(room, int(blur) + 1), blur / 2)
-    edge_m = np.minimum(
-        grid.width_m / 2 - abs(axis.real - grid.width_m / 2),
-        grid.length_m / 2 - abs(axis.imag - grid.length_m / 2),
-    )
-    size *= smoothstep(
-        0, 0.3, np.minimum(np.minimum(bends, bends[-1] - bends), edge_m / bend_m / 3)
-    )
+    # The ends stay in place, and no bend leaves the map.
+    x, y = axis.real, axis.imag
+    edge_m = np.min([x, y, grid.width_m - x, grid.length_m - y], axis=0)
+    size *= smoothstep(0, 0.3, np.min([bends, bends[-1] - bends, edge_m / bend_m / 3], axis=0))
     looping = np.minimum(size, 1) * (-0.12 * np.sin(2 * phase) + 0.06 * np.sin(phase) ** 2)
     moved = line + (axis - line) * np.minimum(2 * size, 1) + side * size * wave
     return within(moved + heading * bend_m * looping / pace, grid)
@@ -102,14 +69,10 @@ def meander(
 
 def without_loops(line: np.ndarray, neck_m: np.ndarray) -> np.ndarray:
     """Return the indices of the points that stay when a river breaks through its narrow necks."""
-    pairs = KDTree(np.column_stack([line.real, line.imag])).query_pairs(
-        neck_m.max(), output_type="ndarray"
-    )
-    first, second = pairs.T
-    along_m, neck_m = lengths(line), neck_m[first]
-    necks = (abs(line[first] - line[second]) < neck_m) & (
-        along_m[second] - along_m[first] > 3 * neck_m
-    )
+    tree, along_m = KDTree(np.column_stack([line.real, line.imag])), lengths(line)
+    first, second = tree.query_pairs(neck_m.max(), output_type="ndarray").T
+    necks = abs(line[first] - line[second]) < neck_m[first]
+    necks &= along_m[second] - along_m[first] > 3 * neck_m[first]
     cut_off = np.zeros(len(line) + 1, int)
     np.add.at(cut_off, first[necks] + 1, 1)
     np.add.at(cut_off, second[necks], -1)

@@ -9,10 +9,10 @@ from ..grid import Grid, smoothstep
 from .channels import Channels, depth_of, half_width
 from .courses import courses
 from .kinds import Water
-from .meanders import at, lengths, meander, smooth, within, without_loops
+from .lines import at, evenly, lengths, smooth, within
+from .meanders import meander, without_loops
 from .settings import WaterSettings
 
-_SPACING_CELLS = 0.6
 # The shortest tributary, as a share of the map's width.
 _SHORTEST = 1 / 45
 # Rivers run this far above the sea, or they would have no depth near their mouths.
@@ -42,12 +42,6 @@ class River:
     joins: int = -1
 
 
-def _evenly(line: np.ndarray, cell_m: float, *values: np.ndarray) -> list[np.ndarray]:
-    along = lengths(line)
-    even = np.linspace(0, along[-1], int(along[-1] / (_SPACING_CELLS * cell_m)) + 2)
-    return [np.interp(even, along, each) for each in (line, *values)]
-
-
 def _curve(
     path: np.ndarray, width_m: np.ndarray, land: Valleys, swing: float, random: np.random.Generator
 ) -> list[np.ndarray]:
@@ -58,19 +52,19 @@ def _curve(
     sigma = 1.3 + free.mean() * (0.7 + 0.5 * np.median(width_m) / grid.cell_m)
     line = within(smooth((x + 1j * y) * grid.cell_m, sigma), grid)
     ground_m = smooth(land.filled.flat[path].astype(float), 1)
-    line, ground_m, width_m, free = _evenly(
+    line, ground_m, width_m, free = evenly(
         line, grid.cell_m / 2, ground_m, smooth(width_m, 3), free
     )
     bent = meander(line, ground_m, width_m, swing * free, land.filled, grid, random)
     straight = bent is line
-    line, ground_m, width_m = _evenly(bent, grid.cell_m, ground_m, width_m)
+    line, ground_m, width_m = evenly(bent, grid.cell_m, ground_m, width_m)
     if straight:
         return [line, ground_m, width_m]
     half_m = half_width(width_m, grid.cell_m)
     kept = without_loops(line, 2.6 * half_m)
-    line, ground_m, width_m = _evenly(line[kept], grid.cell_m, ground_m[kept], width_m[kept])
+    line, ground_m, width_m = evenly(line[kept], grid.cell_m, ground_m[kept], width_m[kept])
     line = within(smooth(line, 1.5 * np.median(half_m) / grid.cell_m), grid)
-    return _evenly(line, grid.cell_m, ground_m, width_m)
+    return evenly(line, grid.cell_m, ground_m, width_m)
 
 
 def _levels(
@@ -86,6 +80,24 @@ def _levels(
     if grid.sea_level_m is not None:
         level_m = np.maximum(level_m, min(grid.sea_level_m + _TIDAL_M, level_m[0]))
     return np.minimum.accumulate(level_m)
+
+
+def _join(river: River, trunk: River, channels: Channels, grid: Grid) -> River:
+    """Lead a river from its trunk's bank to the middle of the trunk."""
+    line, width_m = river.line, river.width_m
+    target = abs(trunk.line - (2 * line[-1] - line[-3:][0])).argmin()
+    line, level_m, width_m = evenly(
+        np.r_[line, trunk.line[target]],
+        grid.cell_m,
+        np.r_[river.level_m, trunk.level_m[target]],
+        np.r_[width_m, width_m[-1]],
+    )
+    line = smooth(line, 1.5)
+    # A steep trunk stands higher at its bank than further down, and backs its tributary up.
+    met_m = np.where(at(channels.gap, grid, line) < 0, at(channels.level, grid, line), -np.inf)
+    backed_m = np.maximum.accumulate(np.minimum(met_m, level_m[0])[::-1])[::-1]
+    level_m[:-1] = np.maximum(np.maximum(level_m, level_m[-1]), backed_m)[:-1]
+    return River(line, level_m, width_m, Water.RIVER, river.joins)
 
 
 def _end(river: River, land: Valleys, channels: Channels, earlier: list[River]) -> River | None:
@@ -104,19 +116,16 @@ def _end(river: River, land: Valleys, channels: Channels, earlier: list[River]) 
         return river
     if (last := int(meets.argmax())) == 0 and not from_lake:
         return None
+    # One step further lies clear of the shore.
+    last += int(meets_still[last : last + 2].sum() == 2)
     line, level_m, width_m = line[: last + 1], level_m[: last + 1].copy(), width_m[: last + 1]
-    if meets_still[last]:
-        mouth, joins, level_m[-1] = Water(kind[last]), -1, still_m[last]
-    else:
-        mouth, joins = Water.RIVER, int(at(channels.owner, grid, line[-1:])[0])
-        trunk = earlier[joins]
-        target = abs(trunk.line - (line[-1] + (line[-1] - line[max(last - 2, 0)]))).argmin()
-        line, width_m = np.r_[line, trunk.line[target]], np.r_[width_m, width_m[-1]]
-        line, level_m, width_m = _evenly(
-            line, grid.cell_m, np.r_[level_m, trunk.level_m[target]], width_m
+    if not meets_still[last]:
+        joins = int(at(channels.owner, grid, line[-1:])[0])
+        return _join(
+            River(line, level_m, width_m, Water.RIVER, joins), earlier[joins], channels, grid
         )
-        line = smooth(line, 1.5)
-    return River(line, np.maximum(level_m, level_m[-1]), width_m, mouth, joins)
+    level_m[-1] = still_m[last]
+    return River(line, np.maximum(level_m, level_m[-1]), width_m, Water(kind[last]))
 
 
 def lay_rivers(

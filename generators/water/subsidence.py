@@ -30,12 +30,9 @@ def _sinking(land: np.ndarray, coarse: Grid, count: int, seed: int) -> np.ndarra
     fall = ndimage.gaussian_filter(steepness(land, 1) * streams, radius / 2)[tuple(sites.T)]
     fall /= ndimage.gaussian_filter(streams, radius / 2)[tuple(sites.T)]
     y, x = np.indices(land.shape, np.float32)
-    x += np.float32(0.4 * radius) * perlin(
-        coarse, derive(seed, "x"), 3.5 * radius * coarse.cell_m, 4, 0.6
-    )
-    y += np.float32(0.4 * radius) * perlin(
-        coarse, derive(seed, "y"), 3.5 * radius * coarse.cell_m, 4, 0.6
-    )
+    for name, axis in (("x", x), ("y", y)):
+        bays = perlin(coarse, derive(seed, name), 3.5 * radius * coarse.cell_m, 4, 0.6)
+        axis += np.float32(0.4 * radius) * bays
     sunk, relief_m = np.zeros_like(land), float(land.max()) - base_m
     chance = perlin(coarse, derive(seed, "sites"), coarse.size_m / 6, 1)[tuple(sites.T)]
     cost = (fall + 0.1 * relief_m / coarse.resolution) * np.exp(0.4 * chance)

@@ -1,0 +1,37 @@
+"""Lines on the map, as arrays of complex places: x + iy in metres."""
+
+import numpy as np
+
+from ..grid import Grid, sample
+
+_SPACING_CELLS = 0.6
+
+
+def lengths(line: np.ndarray) -> np.ndarray:
+    """Return the distance along a line to each of its points."""
+    return abs(np.diff(line, prepend=line[0])).cumsum()
+
+
+def smooth(values: np.ndarray, sigma: float) -> np.ndarray:
+    """Blur along a line, and keep both of its ends where they are."""
+    margin = min(int(4 * sigma) + 1, len(values) - 1)
+    before = 2 * values[0] - values[1 : margin + 1][::-1]
+    after = 2 * values[-1] - values[::-1][1 : margin + 1]
+    extended = np.concatenate([before, values, after])
+    kernel = np.exp(-0.5 * (np.arange(-margin, margin + 1) / sigma) ** 2)
+    return np.convolve(extended, kernel / kernel.sum(), "valid")
+
+
+def within(line: np.ndarray, grid: Grid) -> np.ndarray:
+    return line.real.clip(0, grid.width_m) + 1j * line.imag.clip(0, grid.length_m)
+
+
+def at(field: np.ndarray, grid: Grid, line: np.ndarray) -> np.ndarray:
+    return sample(field, grid.cell_m, line.real, line.imag)
+
+
+def evenly(line: np.ndarray, cell_m: float, *values: np.ndarray) -> list[np.ndarray]:
+    """Return a line and the values along it at even steps, shorter than a cell."""
+    along = lengths(line)
+    even = np.linspace(0, along[-1], int(along[-1] / (_SPACING_CELLS * cell_m)) + 2)
+    return [np.interp(even, along, each) for each in (line, *values)]
