@@ -34,6 +34,8 @@ _LOCAL_FREEDOM = 2.3
 # A river that leaves the map runs on for this share of its width, so a large one leaves low.
 # The smallest leave at a share of the shape's height.
 _RUN_BEYOND, _EXIT_SHARE = 0.6, 0.8
+# An inland water must cover this share of the map to last as a sea.
+_SMALLEST_SEA = 0.006
 
 
 @kernel
@@ -75,10 +77,19 @@ def _refine(height: np.ndarray, grid: Grid, seed: int) -> np.ndarray:
     return height + np.float32(0.4 * grid.cell_m) * steepness(height, grid.cell_m) * spurs
 
 
+def _without_sinks(shape: np.ndarray) -> np.ndarray:
+    """Lift small inland hollows above the base level. They would draw rivers in, and silt up."""
+    waters, _ = ndimage.label(shape <= 0, np.ones((3, 3)))
+    small = np.bincount(waters.ravel()) < _SMALLEST_SEA * shape.size
+    small[np.r_[0, waters[0], waters[-1], waters[:, 0], waters[:, -1]]] = False
+    return np.where(small[waters], np.float32(0.01) * shape.max(), shape)
+
+
 def grow_relief(
     shape: np.ndarray, rain: np.ndarray, coarse: Grid, settings: ErosionSettings, seed: int
 ) -> np.ndarray:
     """Return mature land. Heights count from the base level, and what lies below it stays."""
+    shape = _without_sinks(shape)
     top_m, talus = float(shape.max()), np.tan(np.radians(settings.talus_degrees))
     wetness = rain / np.float32(max(rain.mean(), 1e-6))
     # Valleys that are sunk into the land, and do not rise with it, lie lower and flatter.

@@ -14,7 +14,7 @@ from .settings import WaterSettings
 
 _MOST_LAKES, _WIDEST_M = 8, 1000
 # Shares of the map: the radius that sinks, and the land that must drain through its middle.
-_RADIUS, _LEAST_CATCHMENT, _MOST_CATCHMENT = 1 / 32, 0.004, 0.018
+_RADIUS, _LEAST_CATCHMENT, _MOST_CATCHMENT = 1 / 34, 0.004, 0.014
 
 
 def _sinking(land: np.ndarray, coarse: Grid, count: int, seed: int) -> np.ndarray:
