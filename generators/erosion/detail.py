@@ -11,8 +11,8 @@ from .droplets import wash
 from .sediment import Land
 from .weather import Weather
 
-# On grids finer than this, rills only follow the gullies above them, and need half the steps.
-_GULLY_STEPS, _FINEST_GULLIES = 4, 1500
+# On grids finer than this, rills only follow the gullies above them, and need fewer steps.
+_GULLY_STEPS, _FINEST_GULLIES = 4, 1025
 # In cells. Larger streams were carved on a coarser grid, and cut no faster than this one.
 _LARGEST_GULLY = 1000
 
@@ -32,11 +32,11 @@ def carve_gullies(land: Land, weather: Weather, floors: np.ndarray) -> None:
     land.height = height = land.height + np.float32(0.85 * youth * grid.cell_m) * grain
     # A river on its own sediment carries all that it can, and cuts no deeper.
     hardness = weather.rock.hardness(height) + np.float32(3.5) * floors
-    steps = _GULLY_STEPS if grid.resolution < _FINEST_GULLIES else _GULLY_STEPS // 2
+    steps = max(round(_GULLY_STEPS * min(_FINEST_GULLIES / grid.resolution, 1)), 1)
     work = 1.2 * youth / steps
     for _ in range(steps):
         height = weather.wear(
-            height, hardness, work * weather.settings.gullies, work, _LARGEST_GULLY
+            height, hardness, work * weather.settings.gullies, min(work, 1), _LARGEST_GULLY
         )
     land.become(round_crests(height, 1.5, 0.35 * youth * weather.hillside))
 
