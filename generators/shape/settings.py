@@ -2,17 +2,15 @@
 
 from dataclasses import dataclass
 
-from ..settings import Curve, Settings, choice, integer, metres, number, setting
+from ..settings import Curve, choice, integer, metres, number, setting
+from .file_settings import FileSettings
 
 _NOISE = {"only_if": (("heightmap", False),)}
 _ISLAND = {"only_if": (("heightmap", False), ("shape.kind", "island"))}
-_FILE = {"only_if": (("heightmap", True),)}
 
 
 @dataclass(frozen=True)
-class ShapeSettings(Settings):
-    section = "shape"
-
+class ShapeSettings(FileSettings):
     kind: str = choice(
         ("island", "landscape"), "Kind", "Land in open sea, or land that fills the map", **_NOISE
     )
@@ -63,18 +61,4 @@ class ShapeSettings(Settings):
     sea: bool = setting("switch", True, "Sea", "Flood all land below sea level")
     sea_level_m: float = metres(
         0, -12_000, 9000, "Sea Level", "The height of the sea", only_if=(("shape.sea", True),)
-    )
-    file_cell_m: float = metres(
-        0, 0, 1e5, "File Cell", "The width of a sample. 0 takes the file's own", **_FILE
-    )
-    file_black_m: float = metres(
-        0, -12_000, 20_000, "File Black", "The height of black in an image", **_FILE
-    )
-    file_white_m: float = metres(
-        0,
-        -12_000,
-        70_000,
-        "File White",
-        "The height of white in an image. With black and white both 0, the file decides",
-        **_FILE,
     )

@@ -1,0 +1,1 @@
+"""The stack of layers with which the artist shapes the land."""
