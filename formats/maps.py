@@ -42,7 +42,8 @@ def write_maps(world: World, folder: Path) -> None:
     white_m = max(float(height.max()), black_m + 1)
     write_png(folder / "height.png", height, world.cell_m, black_m, white_m)
     _save(folder / "colour.png", world.arrays["colour"])
-    _save(folder / "normal.png", (normals(height, world.cell_m) * 127.5 + 128).astype(np.uint8))
+    normal = world.arrays["normal"] if "normal" in world.arrays else normals(height, world.grid)
+    _save(folder / "normal.png", (normal * 127.5 + 128).astype(np.uint8))
     _save(folder / "forest.png", (world.arrays["forest"] * 255 + 0.5).astype(np.uint8))
     for band in Band:
         _save(folder / f"{band.name.lower()}.png", (world.arrays["band"] == band) * np.uint8(255))

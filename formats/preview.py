@@ -3,13 +3,15 @@
 import numpy as np
 from PIL import Image
 
+from ..generators.grid import gradient
 from ..generators.world import World
 
 
 def preview_image(world: World) -> Image.Image:
     """Return the colours lit from the north-west, with north up."""
     surface = world.arrays["height"] + world.arrays["water_depth"]
-    north, east = np.gradient(surface, np.float32(world.cell_m))
+    wrap = world.period.wrap
+    north, east = map(wrap.close, gradient(wrap.open(surface), world.period))
     # Level ground keeps its colour.
     light = (1 + 0.7 * (east - north)) / np.sqrt(1 + east * east + north * north)
     shaded = world.arrays["colour"] * (0.4 + 0.6 * light.clip(0))[..., None]

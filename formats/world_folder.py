@@ -25,7 +25,7 @@ def describe(world: World) -> dict[str, Any]:
     return {
         "cell_m": world.cell_m,
         "sea_level_m": world.sea_level_m,
-        "wrap": False,
+        "wrap": any(world.period.wrap) and world.recipe["shape.wrap"],
         "recipe": to_document(world.recipe),
     }
 

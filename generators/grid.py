@@ -1,12 +1,14 @@
 """The lattice that a world is sampled on, and what can be read from heights on it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
 from scipy import ndimage, sparse
 
 from .jit import kernel
+from .tiling import mended
+from .wrapping import NO_WRAP, Wrap
 
 # Large valleys and rain are solved at this resolution, whatever the world's own.
 COARSE_RESOLUTION = 257
@@ -14,21 +16,29 @@ COARSE_RESOLUTION = 257
 
 @dataclass(frozen=True)
 class Grid:
-    """Samples indexed [y, x], from the south-west corner to the north-east one."""
+    """Samples indexed [y, x], from the south-west corner to the north-east one.
+
+    Along an axis that wraps, the samples on the far edge are those on the near one, and left out.
+    """
 
     rows: int
     columns: int
     cell_m: float
     sea_level_m: float | None = None
+    wrap: Wrap = NO_WRAP
 
     @staticmethod
     def covering(
-        width_m: float, length_m: float, resolution: int, sea_level_m: float | None
+        width_m: float,
+        length_m: float,
+        resolution: int,
+        sea_level_m: float | None,
+        wrap: Wrap = NO_WRAP,
     ) -> "Grid":
         """Return square cells over a rectangle, with this many samples along its longer side."""
         cell_m = max(width_m, length_m) / (resolution - 1)
         rows, columns = (max(3, round(side / cell_m) + 1) for side in (length_m, width_m))
-        return Grid(rows, columns, cell_m, sea_level_m)
+        return Grid(rows, columns, cell_m, sea_level_m).opened(wrap)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -36,15 +46,15 @@ class Grid:
 
     @property
     def resolution(self) -> int:
-        return max(self.shape)
+        return max(self.rows + self.wrap.y, self.columns + self.wrap.x)
 
     @property
     def width_m(self) -> float:
-        return (self.columns - 1) * self.cell_m
+        return (self.columns + self.wrap.x - 1) * self.cell_m
 
     @property
     def length_m(self) -> float:
-        return (self.rows - 1) * self.cell_m
+        return (self.rows + self.wrap.y - 1) * self.cell_m
 
     @property
     def size_m(self) -> float:
@@ -61,39 +71,69 @@ class Grid:
 
     def axes_m(self) -> tuple[np.ndarray, np.ndarray]:
         """Return the x of each column and the y of each row, from the middle of the map."""
-        x = np.linspace(-self.width_m / 2, self.width_m / 2, self.columns, dtype=np.float32)
-        return x, np.linspace(-self.length_m / 2, self.length_m / 2, self.rows, dtype=np.float32)
+        rows, columns = self.closed().shape
+        x = np.linspace(-self.width_m / 2, self.width_m / 2, columns, dtype=np.float32)
+        y = np.linspace(-self.length_m / 2, self.length_m / 2, rows, dtype=np.float32)
+        return x[: self.columns], y[: self.rows]
+
+    def shortest(self, east_m: np.ndarray, north_m: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return offsets as the shortest way to the same place, which may cross an edge."""
+        if self.wrap.x:
+            east_m = east_m - self.width_m * np.round(east_m / self.width_m)
+        if self.wrap.y:
+            north_m = north_m - self.length_m * np.round(north_m / self.length_m)
+        return east_m, north_m
+
+    def closed(self) -> "Grid":
+        """Return a plain grid over the same land, with samples on all of its edges."""
+        rows, columns = self.rows + self.wrap.y, self.columns + self.wrap.x
+        return replace(self, rows=rows, columns=columns, wrap=NO_WRAP)
+
+    def opened(self, wrap: Wrap) -> "Grid":
+        return replace(self, rows=self.rows - wrap.y, columns=self.columns - wrap.x, wrap=wrap)
+
+    def in_cells(self) -> "Grid":
+        return replace(self, cell_m=1)
 
     def at(self, resolution: int) -> "Grid":
         """Return the same land with this many samples along its longer side."""
         if resolution == self.resolution:
             return self
-        return Grid.covering(self.width_m, self.length_m, resolution, self.sea_level_m)
+        return Grid.covering(self.width_m, self.length_m, resolution, self.sea_level_m, self.wrap)
 
     def coarse(self) -> "Grid":
         return self.at(COARSE_RESOLUTION)
 
+    def resample(self, values: np.ndarray) -> np.ndarray:
+        """Return a field of another grid over the same land, on this one."""
+        return resample(values, self.shape, self.wrap)
+
+    def drape(self, image: np.ndarray) -> np.ndarray:
+        """Return an image stretched over the map, and mended where the map wraps."""
+        return self.resample(mended(image, self.wrap))
+
 
 @lru_cache(maxsize=64)
-def _cubic_weights(old: int, new: int) -> sparse.csr_matrix:
+def _cubic_weights(old: int, new: int, wraps: bool) -> sparse.csr_matrix:
     """Return the Catmull-Rom matrix for one axis, widened against aliasing when it shrinks."""
-    centres = np.linspace(0, old - 1, new)[:, None]
-    width = max(1.0, (old - 1) / (new - 1))
+    centres = np.linspace(0, old + wraps - 1, new + wraps)[:new, None]
+    width = max(1.0, (old + wraps - 1) / (new + wraps - 1))
     reach = int(np.ceil(2 * width))
     taps = np.floor(centres).astype(int) + np.arange(1 - reach, reach + 1)
     t = np.minimum(abs(taps - centres) / width, 2)
     weights = np.where(t < 1, (1.5 * t - 2.5) * t * t + 1, ((2.5 - 0.5 * t) * t - 4) * t + 2)
     weights /= weights.sum(axis=1, keepdims=True)
     rows = np.repeat(np.arange(new), 2 * reach)
-    entries = weights.astype(np.float32).ravel(), (rows, taps.clip(0, old - 1).ravel())
+    taps = taps % old if wraps else taps.clip(0, old - 1)
+    entries = weights.astype(np.float32).ravel(), (rows, taps.ravel())
     return sparse.csr_matrix(entries, shape=(new, old))
 
 
-def resample(values: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+def resample(values: np.ndarray, shape: tuple[int, ...], wrap: Wrap = NO_WRAP) -> np.ndarray:
     """Return a field at another size, corner on corner, within the range it had."""
     if values.shape == shape:
         return values
-    north, east = (_cubic_weights(old, new) for old, new in zip(values.shape, shape, strict=True))
+    north, east = map(_cubic_weights, values.shape, shape, wrap)
     # Transposing is slow, so it is done where there are fewer rows.
     if shape[0] < values.shape[0]:
         result = (east @ (north @ values).T).T
@@ -102,31 +142,43 @@ def resample(values: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     return np.ascontiguousarray(result.clip(values.min(), values.max(), out=result), np.float32)
 
 
-def blur(values: np.ndarray, radius_m: float, cell_m: float) -> np.ndarray:
+def blur(values: np.ndarray, radius_m: float, grid: Grid) -> np.ndarray:
     """Return a Gaussian blur. A wide one is done on fewer samples, so any radius is cheap."""
-    sigma = radius_m / cell_m
+    sigma = radius_m / grid.cell_m
     shrink = max(1.0, sigma / 2)
-    rows, columns = (max(3, round((side - 1) / shrink) + 1) for side in values.shape)
-    small = resample(values, (rows, columns))
-    return resample(ndimage.gaussian_filter(small, sigma / shrink, mode="nearest"), values.shape)
+    rows, columns = (max(3, round((side - 1) / shrink) + 1) for side in grid.closed().shape)
+    small = resample(values, (rows - grid.wrap.y, columns - grid.wrap.x), grid.wrap)
+    modes = grid.wrap.modes("nearest")
+    return grid.resample(ndimage.gaussian_filter(small, sigma / shrink, mode=modes))
 
 
-def steepness(height: np.ndarray, cell_m: float) -> np.ndarray:
+def gradient(height: np.ndarray, grid: Grid) -> tuple[np.ndarray, np.ndarray]:
+    """Return the rise over run northward and eastward."""
+    cell_m = np.float32(grid.cell_m)
+    north, east = np.gradient(height, cell_m)
+    if grid.wrap.y:
+        north[[0, -1]] = (height[[1, 0]] - height[[-1, -2]]) / (2 * cell_m)
+    if grid.wrap.x:
+        east[:, [0, -1]] = (height[:, [1, 0]] - height[:, [-1, -2]]) / (2 * cell_m)
+    return north, east
+
+
+def steepness(height: np.ndarray, grid: Grid) -> np.ndarray:
     """Return rise over run."""
-    north, east = np.gradient(height, np.float32(cell_m))
+    north, east = gradient(height, grid)
     north *= north
     east *= east
     north += east
     return np.sqrt(north, out=north)
 
 
-def slope_degrees(height: np.ndarray, cell_m: float) -> np.ndarray:
-    return np.arctan(steepness(height, cell_m)) * np.float32(180 / np.pi)
+def slope_degrees(height: np.ndarray, grid: Grid) -> np.ndarray:
+    return np.arctan(steepness(height, grid)) * np.float32(180 / np.pi)
 
 
-def normals(height: np.ndarray, cell_m: float) -> np.ndarray:
+def normals(height: np.ndarray, grid: Grid) -> np.ndarray:
     """Return unit vectors, indexed [y, x, axis]."""
-    north, east = np.gradient(height, np.float32(cell_m))
+    north, east = gradient(height, grid)
     up = 1 / np.sqrt(1 + east * east + north * north)
     return np.stack([-east * up, -north * up, up], axis=-1)
 
@@ -135,7 +187,7 @@ def convexity(height: np.ndarray, grid: Grid) -> np.ndarray:
     """Return how far land stands out from its surroundings: -1 in a ravine, 1 on a crest."""
     total = np.zeros_like(height)
     for radius_m in (grid.size_m / 400, grid.size_m / 100):
-        total += (height - blur(height, radius_m, grid.cell_m)) * np.float32(1 / radius_m)
+        total += (height - blur(height, radius_m, grid)) * np.float32(1 / radius_m)
     return np.tanh(total * np.float32(1.5))
 
 
@@ -153,6 +205,9 @@ def smoothstep(low: float, high: float, values: np.ndarray) -> np.ndarray:
     return result
 
 
-def sample(values: np.ndarray, cell_m: float, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+def sample(values: np.ndarray, grid: Grid, x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Return a field's nearest samples to points given in metres."""
-    return values[(y / cell_m + 0.5).astype(np.intp), (x / cell_m + 0.5).astype(np.intp)]
+    row, column = (np.floor(each / grid.cell_m + 0.5).astype(np.intp) for each in (y, x))
+    return values[
+        row % grid.rows if grid.wrap.y else row, column % grid.columns if grid.wrap.x else column
+    ]

@@ -82,4 +82,8 @@ def build(
         origins.update(dict.fromkeys(stage.writes, origin))
         timings[stage.name] = timings.get(stage.name, 0) + time.perf_counter() - started
     kept = {name: a for name, a in arrays.items() if not name.startswith(_SCAFFOLDING)}
-    return World(recipe, grid, kept, timings)
+    for name in kept:
+        if "." not in name:
+            kept[name] = grid.wrap.close(kept[name])
+            kept[name].flags.writeable = False
+    return World(recipe, grid.closed(), kept, timings)

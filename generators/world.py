@@ -8,6 +8,7 @@ from .grid import Grid
 from .recipe import Recipe
 from .stage import Arrays
 from .water.features import Feature, water_features
+from .wrapping import WRAPS
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,11 @@ class World:
         return self.grid.sea_level_m
 
     @property
+    def period(self) -> Grid:
+        """Return the grid without the row and column that a wrapping world repeats."""
+        return self.grid.opened(WRAPS[self.recipe["shape.wrap"]])
+
+    @property
     def fields(self) -> dict[str, np.ndarray]:
         """Return the arrays indexed [y, x], such as `height` and `colour`."""
         return self.group("")
@@ -41,7 +47,7 @@ class World:
     @property
     def features(self) -> dict[str, list[Feature]]:
         """Return the lists of features.json, such as `rivers` and `lakes`."""
-        return {**water_features(self.grid, self.arrays), "paths": [], "sites": []}
+        return {**water_features(self.period, self.arrays), "paths": [], "sites": []}
 
     @property
     def instance_count(self) -> int:

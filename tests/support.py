@@ -48,6 +48,18 @@ def pits(height, where=True):
     return int(((height <= lowest) & where).sum())
 
 
+def seam(values, axis):
+    """Return the steps or bends across a period's edge, against the largest within 12 lines."""
+    lines = np.moveaxis(values, axis, 0).astype(float)
+    lines = np.roll(lines.reshape(len(lines), -1), 12, axis=0)[:24]
+    ranks = []
+    for order in (1, 2):
+        rough = abs(np.diff(lines, order, axis=0)).mean(axis=1)
+        edge = np.s_[12 - order : 12]
+        ranks.append(rough[edge].max() / (np.delete(rough, edge).max() + 1e-3 * lines.std() + 1e-9))
+    return max(ranks)
+
+
 def contents(folder):
     return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
 

@@ -39,7 +39,7 @@ def test_waves_cut_back_the_cape_and_spare_the_bay():
 def test_hard_rock_stands_in_cliffs_and_soft_rock_slumps():
     def face_degrees(hardness):
         height = shaped(hardness, waves=1)
-        return np.median(slope_degrees(height, 20)[(height > 0) & (height < HEIGHT - 1)])
+        return np.median(slope_degrees(height, GRID)[(height > 0) & (height < HEIGHT - 1)])
 
     assert face_degrees(1) > 45 > face_degrees(-1)
 

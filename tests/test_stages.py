@@ -1,11 +1,12 @@
 import os
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import PRESETS, assert_same_world, run_python
+from support import PRESETS, assert_same_world, run_python, seam
 
 import orogen
 from orogen.formats.presets import read_preset
@@ -15,9 +16,10 @@ from orogen.generators.shape.stage import plan_grid
 from orogen.generators.stages import STAGES
 
 
+@pytest.mark.parametrize("wrap", ["none", "both"])
 @pytest.mark.parametrize("preset", PRESETS)
-def test_every_stage_keeps_the_contract(preset):
-    recipe = read_preset(preset)
+def test_every_stage_keeps_the_contract(preset, wrap):
+    recipe = read_preset(preset).changed({"shape.wrap": wrap})
     grid = plan_grid(recipe.section("shape"), 65, None)
     arrays = file_arrays(None, {})
     for stage in STAGES:
@@ -33,6 +35,24 @@ def test_every_stage_keeps_the_contract(preset):
         for name, values in inputs.items():
             np.testing.assert_array_equal(values, arrays[name], err_msg=f"{stage.name} {name}")
         arrays.update(first)
+
+
+@pytest.mark.parametrize("wrap", ["east-west", "both"])
+def test_no_stage_shows_the_edge_of_a_wrapping_world(wrap):
+    seams = defaultdict(list)
+    for preset in ("alpine", "archipelago", "desert", "swamp", "low-poly-landscape"):
+        recipe = read_preset(preset).changed({"shape.wrap": wrap, "shape.kind": "landscape"})
+        grid, arrays = plan_grid(recipe.section("shape"), 300, None), file_arrays(None, {})
+        for number, stage in enumerate(STAGES):
+            settings = recipe.section(stage.settings.section) if stage.settings else None
+            arrays.update(stage.run(settings, grid, 7, arrays))
+            for name in stage.writes:
+                if arrays[name].shape[:2] in (grid.shape, grid.coarse().shape):
+                    found = (seam(arrays[name], axis) for axis in np.flatnonzero(grid.wrap))
+                    seams[number, stage.name, name].append(max(found))
+    for place, found in seams.items():
+        # In a sparse field, one river or shore may happen to run along the edge.
+        assert sorted(found)[-1 if place[2].endswith("height") else -2] < 1.3, place
 
 
 def test_neither_the_threads_nor_a_first_compilation_change_the_world(tmp_path, monkeypatch):

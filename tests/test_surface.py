@@ -16,7 +16,7 @@ def test_crisp_bands_follow_their_heights_and_slopes():
     settings = {f"colour.{name}": value for name, value in limits.items()}
     world = orogen.generate(resolution=129, settings=settings)
     height, band, colour = (world.fields[name] for name in ("height", "band", "colour"))
-    bare = (height > 250) | (slope_degrees(height, world.cell_m) > 30)
+    bare = (height > 250) | (slope_degrees(height, world.grid) > 30)
     rules = [world.fields["water_depth"] > 0, height > 350, bare, height <= 10]
     expected = np.select(rules, [Band.WATER, Band.ICE, Band.ROCK, Band.SAND], Band.GREENERY)
     np.testing.assert_array_equal(band, expected)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..grid import Grid, blur, resample
+from ..grid import Grid, blur, gradient
 from ..settings import Settings, degrees, number, setting
 from ..stage import Arrays, Stage
 
@@ -37,10 +37,10 @@ def _coarse_rain(
     settings: ClimateSettings, coarse: Grid, height: np.ndarray, mask: np.ndarray
 ) -> np.ndarray:
     surface = height if coarse.sea_level_m is None else np.maximum(height, coarse.sea_level_m)
-    north, east = np.gradient(blur(surface, coarse.size_m / 30, coarse.cell_m), coarse.cell_m)
+    north, east = gradient(blur(surface, coarse.size_m / 30, coarse), coarse)
     wind = _downwind(settings)
     rain = settings.rain_mm * (1 + 0.5 * np.tanh(2 * (east * wind[0] + north * wind[1])))
-    return (rain * resample(mask, coarse.shape) if mask.size else rain).astype(np.float32)
+    return (rain * coarse.drape(mask).clip(0, 1) if mask.size else rain).astype(np.float32)
 
 
 def _first_rain(settings: ClimateSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
@@ -50,11 +50,11 @@ def _first_rain(settings: ClimateSettings, grid: Grid, seed: int, arrays: Arrays
 
 def _run(settings: ClimateSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     height, coarse = arrays["height"], grid.coarse()
-    rain = _coarse_rain(settings, coarse, resample(height, coarse.shape), arrays[_MASK])
+    rain = _coarse_rain(settings, coarse, coarse.resample(height), arrays[_MASK])
     surface = height + arrays["water_depth"]
     cooling = np.float32(settings.cooling_c / 1000) * surface
     return {
-        "rain": resample(rain, grid.shape),
+        "rain": grid.resample(rain),
         "temperature": np.float32(settings.temperature_c) - cooling,
     }
 

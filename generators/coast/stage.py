@@ -6,11 +6,12 @@ import numpy as np
 from scipy import ndimage
 
 from ..erosion.sediment import reshaped
-from ..grid import Grid, resample, smoothstep
+from ..grid import Grid, smoothstep
 from ..noise.perlin import perlin
 from ..seeds import derive
 from ..settings import Settings, number
 from ..stage import Arrays, Stage
+from ..wrapping import Wrap
 from .exposure import exposure
 from .spits import spits
 
@@ -42,14 +43,18 @@ def _inland_cells(height: np.ndarray) -> np.ndarray:
 
 
 def _cut_cliffs(
-    height: np.ndarray, inland_m: np.ndarray, retreat_m: np.ndarray, hardness: np.ndarray
+    height: np.ndarray,
+    inland_m: np.ndarray,
+    retreat_m: np.ndarray,
+    hardness: np.ndarray,
+    wrap: Wrap,
 ) -> np.ndarray:
     behind_m = inland_m - retreat_m
     steep = np.float32(1.7) * np.exp(np.float32(1.1) * hardness)
     # In front of the cliff lies the platform that the waves have planed.
     cut = np.maximum(np.where(behind_m > 0, steep, np.float32(0.1)) * behind_m, -0.1 * retreat_m)
     # A cliff that is narrower than a cell would show the grid's steps.
-    cut = ndimage.gaussian_filter(cut, 0.7)
+    cut = ndimage.gaussian_filter(cut, 0.7, mode=wrap.modes())
     # The slope behind gives way only as far as it is undercut.
     undercut_m = np.maximum(2 * retreat_m - np.float32(0.7) * np.maximum(behind_m, 0), 0)
     return height - (height - cut).clip(0, undercut_m)
@@ -82,33 +87,39 @@ def _run(settings: CoastSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
         return unchanged
 
     def in_metres(cells: np.ndarray) -> np.ndarray:
-        return resample(cells * np.float32(coarse.cell_m), grid.shape)
+        return grid.resample(cells * np.float32(coarse.cell_m))
 
+    def blurred(values: np.ndarray, cells: float) -> np.ndarray:
+        return ndimage.gaussian_filter(values, cells, mode=wrap.modes())
+
+    wrap = grid.wrap
     unit_m = min(grid.size_m / 100, _LARGEST_UNIT_M)
-    unit, inland, exposed = unit_m / coarse.cell_m, _inland_cells(outline), exposure(sea, wind)
+    unit = unit_m / coarse.cell_m
+    inland, exposed = wrap.around(_inland_cells, outline), exposure(sea, wind, wrap)
     retreat = np.float32(2.6 * settings.waves * unit) * smoothstep(0.32, 0.55, exposed)
     # Low, sandy shores get back what they lose.
-    retreat *= smoothstep(0, 0.08 * unit_m, ndimage.gaussian_filter(outline.clip(0), 1.5 * unit))
+    retreat *= smoothstep(0, 0.08 * unit_m, blurred(outline.clip(0), 1.5 * unit))
     height = arrays["height"] - level
     if settings.waves:
         joints = perlin(grid, derive(seed, "joints"), 3 * unit_m, 4, 0.5)
         reach = np.maximum(1 + np.float32(0.25) * (joints - arrays["hardness"]), 0)
         height = _cut_cliffs(
-            height, in_metres(inland), in_metres(retreat) * reach, arrays["hardness"]
+            height, in_metres(inland), in_metres(retreat) * reach, arrays["hardness"], wrap
         )
     inland = inland - retreat
     banks = perlin(coarse, derive(seed, "banks"), 9 * unit_m, 4)
     if settings.shelf:
-        offshore = -ndimage.gaussian_filter(inland, 2 * unit) * np.exp(np.float32(0.22) * banks)
+        offshore = -blurred(inland, 2 * unit) * np.exp(np.float32(0.22) * banks)
         shelf = _shelf(offshore * np.float32(coarse.cell_m), 8 * settings.shelf * unit_m, unit_m)
-        height = np.maximum(height, resample(shelf, grid.shape) - np.float32(0.04 * unit_m))
+        height = np.maximum(height, grid.resample(shelf) - np.float32(0.04 * unit_m))
     if settings.beaches:
         # Drift smooths the shoreline, which fills its hollows and leaves its points bare.
-        smoothed = ndimage.gaussian_filter(inland, 0.8 * unit)
+        smoothed = blurred(inland, 0.8 * unit)
         advance = settings.beaches * (1.5 + 0.4 * banks) - 0.75 - 3 * smoothstep(0.3, 0.55, exposed)
         _heap_sand(height, in_metres(smoothed + advance * unit), unit_m)
     if settings.spits:
-        across, girth = spits(-inland, wind, max(0.8 * unit, 1), 0.85 * settings.spits)
+        width, length = max(0.8 * unit, 1), 0.85 * settings.spits
+        across, girth = wrap.around(lambda framed: spits(framed, wind, width, length), -inland)
         girth += np.float32(0.07 * unit) * banks
         _heap_sand(height, 1.5 * (in_metres(girth) - abs(in_metres(across))), unit_m)
     return reshaped(arrays, height + level)

@@ -12,7 +12,7 @@ from scipy import ndimage
 
 from ..erosion.sediment import reshaped
 from ..erosion.talus import relax_talus
-from ..grid import Grid, blur, resample, smoothstep, steepness
+from ..grid import Grid, blur, smoothstep, steepness
 from ..noise.perlin import perlin
 from ..seeds import derive
 from ..settings import Settings, metres, number
@@ -38,9 +38,11 @@ def _ridges(grid: Grid, wind: complex, spacing_m: float, height_m: float, seed: 
         return perlin(grid, derive(seed, name), periods * spacing_m, octaves, 0.35)
 
     x, y = grid.axes_m()
-    downwind = x * np.float32(wind.real / spacing_m) + y[:, None] * np.float32(
-        wind.imag / spacing_m
-    )
+    east, north = wind.real / spacing_m, wind.imag / spacing_m
+    # A map that wraps holds a whole number of ridges.
+    east = round(east * grid.width_m) / grid.width_m if grid.wrap.x else east
+    north = round(north * grid.length_m) / grid.length_m if grid.wrap.y else north
+    downwind = x * np.float32(east) + y[:, None] * np.float32(north)
     real, imaginary = noise("real", 4) + np.float32(0.3), noise("imaginary", 4)
     phase = downwind + np.arctan2(imaginary, real) * np.float32(0.5 / np.pi)
     phase = (phase + np.float32(0.13) * noise("horns", 1.5, 2)) % 1
@@ -54,12 +56,12 @@ def _ridges(grid: Grid, wind: complex, spacing_m: float, height_m: float, seed: 
 
 def _sand_sea(land: np.ndarray, coarse: Grid, cover: float, seed: int) -> np.ndarray:
     """Return 1 on the lowest and gentlest ground, and 0 on what stands above the sand."""
-    slope = blur(steepness(land, coarse.cell_m), coarse.size_m / 100, coarse.cell_m)
+    slope = blur(steepness(land, coarse), coarse.size_m / 100, coarse)
     rank = land / (land.std() + 1e-9) + slope / (slope.std() + 1e-9)
     rank += np.float32(0.15) * perlin(coarse, seed, coarse.size_m / 5, 3)
     dry = land > (-np.inf if coarse.sea_level_m is None else coarse.sea_level_m)
     limit = float(np.quantile(rank[dry], cover)) if dry.any() else 0
-    shore = smoothstep(0.7, 1, blur(dry.astype(np.float32), coarse.size_m / 100, coarse.cell_m))
+    shore = smoothstep(0.7, 1, blur(dry.astype(np.float32), coarse.size_m / 100, coarse))
     return smoothstep(limit + 0.3, limit - 0.3, rank) * shore
 
 
@@ -79,10 +81,12 @@ def _run(settings: DuneSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
         grid, wind * np.exp(0.6j), spacing_m / 3.3, height_m / 5, derive(seed, "small")
     )
     # A crest that is sharper than a cell would show the grid's steps.
-    dunes = ndimage.gaussian_filter(dunes, 0.8)
-    sheet = blur(height, spacing_m / 2, grid.cell_m) + np.float32(height_m / 8)
-    settled = relax_talus(sheet + dunes, grid.cell_m, np.full_like(sheet, _SAND_REPOSE), passes=6)
-    depth = resample(sand, grid.shape) * np.maximum(settled - height, 0)
+    dunes = ndimage.gaussian_filter(dunes, 0.8, mode=grid.wrap.modes())
+    sheet = blur(height, spacing_m / 2, grid) + np.float32(height_m / 8)
+    settled = relax_talus(
+        sheet + dunes, grid.cell_m, np.full_like(sheet, _SAND_REPOSE), passes=6, wrap=grid.wrap
+    )
+    depth = grid.resample(sand) * np.maximum(settled - height, 0)
     cover = smoothstep(0, height_m / 12 + 1e-3, depth * arrays["work.freedom"])
     return {**reshaped(arrays, height + depth), "sand": cover}
 

@@ -10,8 +10,9 @@ from numba import float32, uint32
 from scipy import ndimage
 
 from ..flow.basins import fill_basins
-from ..flow.routing import OUTLET, route
+from ..flow.routing import OUTLET, route, step_length
 from ..jit import kernel
+from ..wrapping import NO_WRAP, Wrap
 from .cones import bury
 
 # In cells: the depth of a small stream's fill, as a fall over this distance, and a delta's reach.
@@ -41,7 +42,7 @@ def _aggrade(
             bed[here] = max(rock[here], base) + fill[here]
             continue
         below = uint32(here + steps[heading])
-        length = float32(1 if heading < 4 else 2**0.5)
+        length = step_length(heading)
         drop = (rock[here] - max(rock[below], base)) / length
         rock_fall[here] = rock_fall[below] + float32(0.3) * (drop - rock_fall[below])
         # A torrent keeps its gorge clear.
@@ -53,23 +54,33 @@ def _aggrade(
 
 
 def lay_alluvium(
-    height: np.ndarray, cell_m: float, base_m: float, runoff: np.ndarray, load: float, seed: int
+    height: np.ndarray,
+    cell_m: float,
+    base_m: float,
+    runoff: np.ndarray,
+    load: float,
+    seed: int,
+    wrap: Wrap = NO_WRAP,
 ) -> np.ndarray:
     """Return the land under its rivers' sediment.
 
     `runoff` is in units of the smallest stream that carries any. `load` is the slope that this
     stream needs, and from it follows how deeply valleys are filled.
     """
-    filled = fill_basins(height, base_m)
-    flow = route(filled, base_m, runoff, seed)
+    filled = fill_basins(height, base_m, wrap)
+    flow = route(filled, base_m, runoff, seed, wrap)
     streams = flow.discharge > 1
     size = np.sqrt(np.maximum(flow.discharge, 1))
     grade_m = np.float32(load * cell_m)
     fall, deepest = streams * grade_m / size, _FILL * grade_m * np.sqrt(size)
     # Sediment comes from higher ground, so a bed cannot build up far from any.
-    deepest = np.minimum(deepest, (ndimage.maximum_filter(filled, 31) - filled) / 4)
+    deepest = np.minimum(
+        deepest, (ndimage.maximum_filter(filled, 31, mode=wrap.modes()) - filled) / 4
+    )
     # On a plain there are no walls to hold a fill, which would stand out as a mound.
-    fill = (1.3 * (ndimage.gaussian_filter(filled, 3.5) - filled)).clip(0, deepest)
+    fill = (1.3 * (ndimage.gaussian_filter(filled, 3.5, mode=wrap.modes()) - filled)).clip(
+        0, deepest
+    )
     # A delta's plain slopes to the sea over this many cells.
     delta = (filled <= base_m) * np.float32(_DELTA) * (size - 1) * np.float32(min(load * 20, 1.5))
     fill = np.where(filled <= base_m, fall * delta, fill)
@@ -78,4 +89,4 @@ def lay_alluvium(
         bed.ravel(), *flow.paths, fall.ravel(), fill.ravel(), deepest.ravel(), np.float32(base_m)
     )
     bed[~streams] = filled.min()
-    return bury(filled, bed, fall, np.maximum(1.5 * size, 1.2 * delta), 0.4 * load * cell_m)
+    return bury(filled, bed, fall, np.maximum(1.5 * size, 1.2 * delta), 0.4 * load * cell_m, wrap)

@@ -4,6 +4,7 @@ import numpy as np
 from numba import float32, int32
 
 from ..jit import kernel
+from ..wrapping import Wrap
 
 
 @kernel
@@ -50,13 +51,17 @@ def bury(
     fall: np.ndarray | float,
     reach: np.ndarray | float,
     bend: np.ndarray | float,
+    wrap: Wrap,
 ) -> np.ndarray:
     """Return the ground under a cone from each cell whose `apex` lies above it.
 
     A cone loses `fall` per cell, and beyond `reach` cells also `bend` times the square of the
     further distance. It does not pass higher ground.
     """
-    surface = np.array(ground, np.float32, order="C")
-    terms = (np.full(ground.shape, t, np.float32).ravel() for t in (apex, fall, reach, bend))
-    _spread(surface.ravel(), *terms, ground.shape[1])
-    return surface
+
+    def spread(surface: np.ndarray, *terms: np.ndarray) -> np.ndarray:
+        _spread(surface.ravel(), *(each.ravel() for each in terms), surface.shape[1])
+        return surface
+
+    terms = (np.full(ground.shape, t, np.float32) for t in (ground, apex, fall, reach, bend))
+    return np.ascontiguousarray(wrap.around(spread, *terms))

@@ -3,8 +3,11 @@
 import numpy as np
 from scipy import ndimage
 
+from ..wrapping import Wrap
 
-def round_crests(height: np.ndarray, cells: float, share: float) -> np.ndarray:
+
+def round_crests(height: np.ndarray, cells: float, share: float, wrap: Wrap) -> np.ndarray:
     """Remove a share of what stands above its surroundings, which reach this many cells."""
-    standing = np.maximum(height - ndimage.gaussian_filter(height, cells, mode="nearest"), 0)
+    surroundings = ndimage.gaussian_filter(height, cells, mode=wrap.modes("nearest"))
+    standing = np.maximum(height - surroundings, 0)
     return height - np.float32(share) * standing

@@ -24,7 +24,7 @@ def _seed(weather: Weather, name: str) -> int:
 def carve_gullies(land: Land, weather: Weather, floors: np.ndarray) -> None:
     """Cut the slopes, and spare the valleys' `floors`."""
     grid, youth = weather.grid, weather.settings.youth
-    steep = steepness(land.height, grid.cell_m)
+    steep = steepness(land.height, grid)
     usual = float(steep.mean())
     # Without some grain, streams on a smooth slope run side by side and never join.
     grain = perlin(grid, _seed(weather, "grain"), 12 * grid.cell_m, 3, 0.6)
@@ -38,7 +38,7 @@ def carve_gullies(land: Land, weather: Weather, floors: np.ndarray) -> None:
         height = weather.wear(
             height, hardness, work * weather.settings.gullies, min(work, 1), _LARGEST_GULLY
         )
-    land.become(round_crests(height, 1.5, 0.35 * youth * weather.hillside))
+    land.become(round_crests(height, 1.5, 0.35 * youth * weather.hillside, grid.wrap))
 
 
 def rain_on(land: Land, weather: Weather, share: float) -> None:
@@ -47,8 +47,8 @@ def rain_on(land: Land, weather: Weather, share: float) -> None:
     if settings.droplets:
         amount = 0.2 * share * settings.droplets * settings.youth
         work = np.float32(amount) * np.sqrt(weather.runoff * np.float32(weather.hillside))
-        seed = _seed(weather, "drops")
-        land.become(wash(land.height, weather.shore_m, work, settings.quality, seed)[0])
+        seed, wrap = _seed(weather, "drops"), weather.grid.wrap
+        land.become(wash(land.height, weather.shore_m, work, settings.quality, seed, wrap)[0])
 
 
 def expose_rock(land: Land, weather: Weather) -> None:
@@ -56,7 +56,9 @@ def expose_rock(land: Land, weather: Weather) -> None:
     grid = weather.grid
     crags = perlin(grid, derive(weather.seed, "crags"), grid.size_m / 90, 5, 0.55)
     crags *= np.float32(grid.size_m / 2500) * smoothstep(grid.size_m / 2000, 0, land.deposit)
-    crags *= smoothstep(0.45, 1, steepness(land.height, grid.cell_m))
+    crags *= smoothstep(0.45, 1, steepness(land.height, grid))
     # A cliff that is narrower than a cell would show the grid's steps.
-    benches = ndimage.gaussian_filter(weather.rock.benches(land.height + crags), 0.7)
+    benches = ndimage.gaussian_filter(
+        weather.rock.benches(land.height + crags), 0.7, mode=grid.wrap.modes()
+    )
     land.height = land.height + np.float32(weather.settings.youth) * (crags + benches)

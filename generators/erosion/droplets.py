@@ -9,6 +9,7 @@ import numpy as np
 from numba import float32, int32, prange, uint32
 
 from ..jit import kernel, parallel_kernel
+from ..wrapping import NO_WRAP, Wrap
 
 _LIFE, _TILE = 28, 64
 _INERTIA = 0.35
@@ -91,7 +92,9 @@ def _rain_on_tile(
         bits, across = _chance(bits)
         bits, up = _chance(bits)
         x, y = float32(left) + across * float32(_TILE), float32(bottom) + up * float32(_TILE)
-        if x < columns - 1 and y < rows - 1 and height[int32(y), int32(x)] > base:
+        if x >= columns - 1 or y >= rows - 1 or strength[int32(y), int32(x)] == 0:
+            continue
+        if height[int32(y), int32(x)] > base:
             lost += _run_drop(flat, columns, x, y, strength[int32(y), int32(x)], base)
     return lost
 
@@ -105,8 +108,40 @@ def _rain(
         lost[index] = _rain_on_tile(height, strength, left, bottom, base, bits)
 
 
+def _shower(
+    height: np.ndarray, strength: np.ndarray, base_m: float, random: np.random.Generator
+) -> float:
+    (rows, columns), total = height.shape, 0.0
+    for first_x, first_y in ((0, 0), (_TILE, _TILE), (_TILE, 0), (0, _TILE)):
+        bottom, left = np.meshgrid(
+            np.arange(first_y, rows, 2 * _TILE), np.arange(first_x, columns, 2 * _TILE)
+        )
+        salts = random.integers(2**32, size=left.size)
+        lost = np.zeros(left.size)
+        tiles = np.column_stack([left.ravel(), bottom.ravel(), salts])
+        _rain(height, strength, tiles, np.float32(base_m), lost)
+        total += lost.sum()
+    return total
+
+
+def _carry_round(change: np.ndarray, frame: list[tuple[int, int]]) -> np.ndarray:
+    """Add what drops did in the frame to the places on the far side that it shows."""
+    for margin, _ in frame:
+        period = len(change) - 2 * margin
+        inside = change[margin : margin + period]
+        for line in (*range(margin), *range(margin + period, len(change))):
+            inside[(line - margin) % period] += change[line]
+        change = inside.T
+    return change
+
+
 def wash(
-    height: np.ndarray, base_m: float, work: np.ndarray, quality: float, seed: int
+    height: np.ndarray,
+    base_m: float,
+    work: np.ndarray,
+    quality: float,
+    seed: int,
+    wrap: Wrap = NO_WRAP,
 ) -> tuple[np.ndarray, float]:
     """Return the land after rain, and the sum of the heights that left the map.
 
@@ -115,17 +150,15 @@ def wash(
     """
     rounds = round(_FEWEST * (_MOST / _FEWEST) ** quality / _DROPS_PER_ROUND)
     strength = np.minimum(work * np.float32(1 / (rounds * _DROPS_PER_ROUND)), np.float32(1.5))
-    height = np.array(height, np.float32, order="C")
+    # Drops run on into a frame that shows the far side, and none falls there.
+    frame = [((_LIFE + 2) * wraps,) * 2 for wraps in wrap]
+    height, strength = np.array(height, np.float32, order="C"), np.pad(strength, frame)
     random, total = np.random.default_rng(seed), 0.0
     for _ in range(rounds):
-        for first_x, first_y in ((0, 0), (_TILE, _TILE), (_TILE, 0), (0, _TILE)):
-            rows, columns = height.shape
-            bottom, left = np.meshgrid(
-                np.arange(first_y, rows, 2 * _TILE), np.arange(first_x, columns, 2 * _TILE)
-            )
-            salts = random.integers(2**32, size=left.size)
-            lost = np.zeros(left.size)
-            tiles = np.column_stack([left.ravel(), bottom.ravel(), salts])
-            _rain(height, strength, tiles, np.float32(base_m), lost)
-            total += lost.sum()
+        if any(wrap):
+            washed = (before := np.pad(height, frame, mode="wrap")).copy()
+            total += _shower(washed, strength, base_m, random)
+            height += _carry_round(washed - before, frame)
+        else:
+            total += _shower(height, strength, base_m, random)
     return height, total

@@ -29,15 +29,15 @@ def carve_troughs(
 ) -> np.ndarray:
     """Return the land after an ice age. `snow_line` is a share of the relief above `base_m`."""
     relief_m = max(float(height.max()) - base_m, 1e-3)
-    filled = fill_basins(height, base_m)
+    filled = fill_basins(height, base_m, grid.wrap)
     balance = np.tanh(5 * ((filled - np.float32(base_m)) / np.float32(relief_m) - snow_line))
     ice = np.where(balance > 0, rain_m, _MELT) * balance / (_SMALLEST * height.size)
-    ice = route(filled, base_m, ice, seed).carry(ice)
+    ice = route(filled, base_m, ice, seed, grid.wrap).carry(ice)
     size = np.maximum(ice, 1) ** 0.3
     depth_m = amount * 0.03 * relief_m * (size - 0.8)
     half_width_m = (0.4 + 0.6 * amount) * 0.0095 * grid.size_m * size
     # Ice is too stiff to follow each step of a river's bed.
-    floor = np.minimum(filled, blur(filled, 2 * grid.cell_m, grid.cell_m)) - depth_m
+    floor = np.minimum(filled, blur(filled, 2 * grid.cell_m, grid)) - depth_m
     floor = np.where(ice > 1, floor, height.max())
-    troughs = -bury(-height, -floor, 0, 0, 0.45 * grid.cell_m**2 / half_width_m)
-    return height + blur(troughs - height, 0.6 * grid.cell_m, grid.cell_m)
+    troughs = -bury(-height, -floor, 0, 0, 0.45 * grid.cell_m**2 / half_width_m, grid.wrap)
+    return height + blur(troughs - height, 0.6 * grid.cell_m, grid)

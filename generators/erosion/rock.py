@@ -40,6 +40,10 @@ def _interpolate(values: np.ndarray, scale: float, table: np.ndarray) -> None:
             values[y, x] = below + (above - below) * (place - whole)
 
 
+def _folded(place_m: np.ndarray, period_m: float) -> np.ndarray:
+    return np.float32(period_m / 5) * np.sin(place_m * np.float32(2 * np.pi / period_m))
+
+
 class Rock:
     """The rock under one grid. `first_surface` is the land before erosion."""
 
@@ -54,6 +58,9 @@ class Rock:
         bearing = np.radians(settings.dip_bearing_degrees)
         east, north = self._dip * np.sin(bearing), self._dip * np.cos(bearing)
         x, y = grid.axes_m()
+        # Layers cannot sink for ever on a map that wraps, so there they rise again in one fold.
+        x = _folded(x, grid.width_m) if grid.wrap.x else x
+        y = _folded(y, grid.length_m) if grid.wrap.y else y
         folds = perlin(grid, derive(seed, "folds"), grid.size_m / 3, 3)
         fold_m = np.float32(0.02 * settings.strata_m + 0.02 * grid.size_m * self._dip)
         self._sag_m = np.float32(east) * x + np.float32(north) * y[:, None] + fold_m * folds
@@ -87,7 +94,7 @@ class Rock:
         steps = np.roll(steps, drift := round(steps.mean())) - drift
         shift = self._look_up(steps * settings.strata_m / _STEPS_PER_PAIR, height)
         # Land that is flatter than its layers shows none of their edges.
-        slope = blur(steepness(height, grid.cell_m), grid.size_m / 200, grid.cell_m)
+        slope = blur(steepness(height, grid), grid.size_m / 200, grid)
         shift *= smoothstep(0.7 * self._dip, 2.2 * self._dip + 1e-6, slope)
         if grid.sea_level_m is not None:
             shift *= smoothstep(0, settings.strata_m, height - np.float32(grid.sea_level_m))

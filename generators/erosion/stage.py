@@ -8,12 +8,13 @@ fill them.
 import numpy as np
 from scipy import ndimage
 
-from ..grid import Grid, resample, smoothstep
+from ..grid import Grid, smoothstep
 from ..stage import Arrays, Stage
 from .detail import carve_gullies, expose_rock, rain_on
 from .rock import Rock
 from .sediment import Land, blend
 from .settings import ErosionSettings
+from .sink import sink_for
 from .valleys import carve_valleys
 from .weather import Weather
 
@@ -39,21 +40,17 @@ def _freedom(settings: ErosionSettings, grid: Grid, mask: np.ndarray) -> np.ndar
     free = np.full(grid.shape, min(10 * settings.strength, 1), np.float32)
     if not mask.size:
         return free
-    around = ndimage.maximum_filter(resample(mask, grid.coarse().shape), 2 * _FEATHER + 1)
-    around = resample(ndimage.gaussian_filter(around, _FEATHER / 2), grid.shape)
-    return free * smoothstep(0.98, 0.02, np.maximum(resample(mask, grid.shape), around))
+    modes = grid.wrap.modes()
+    around = ndimage.maximum_filter(grid.coarse().drape(mask), 2 * _FEATHER + 1, mode=modes)
+    around = grid.resample(ndimage.gaussian_filter(around, _FEATHER / 2, mode=modes))
+    return free * smoothstep(0.98, 0.02, np.maximum(grid.drape(mask), around))
 
 
 def _erode(
-    settings: ErosionSettings,
-    grid: Grid,
-    seed: int,
-    arrays: Arrays,
-    base_m: float,
-    free: np.ndarray,
-) -> Arrays:
+    settings: ErosionSettings, grid: Grid, seed: int, arrays: Arrays, base_m: float
+) -> dict[str, np.ndarray]:
     def weather_on(level: Grid, shape: np.ndarray) -> Weather:
-        rain_mm = resample(arrays["coarse.rain"], level.shape)
+        rain_mm = level.resample(arrays["coarse.rain"])
         return Weather(settings, level, shape, base_m, rain_mm, seed)
 
     shape = arrays["coarse.height"]
@@ -65,18 +62,17 @@ def _erode(
     for finer in _finer_grids(grid):
         rain_on(land, weather, _EARLY_RAIN)
         # Only the change is carried over, so that the shape's own fine detail survives.
-        change = resample(land.height - shape, finer.shape)
-        shape = resample(arrays["height"], finer.shape)
-        land = Land(shape + change, resample(land.deposit, finer.shape))
+        change = finer.resample(land.height - shape)
+        shape = finer.resample(arrays["height"])
+        land = Land(shape + change, finer.resample(land.deposit))
         weather = weather_on(finer, shape)
-        carve_gullies(land, weather, resample(floors, finer.shape))
+        carve_gullies(land, weather, finer.resample(floors))
     expose_rock(land, weather)
     rain_on(land, weather, _LAST_RAIN)
-    height = resample(land.height, grid.shape) - resample(basins, grid.shape)
     return {
-        "height": blend(arrays["height"], height, free),
-        "deposit": free * resample(land.deposit, grid.shape),
-        "hardness": resample(weather.rock.hardness(land.height), grid.shape),
+        "height": grid.resample(land.height) - grid.resample(basins),
+        "deposit": grid.resample(land.deposit),
+        "hardness": grid.resample(weather.rock.hardness(land.height)),
         "coarse.eroded": valleys,
     }
 
@@ -88,9 +84,14 @@ def _run(settings: ErosionSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
         # Old lowlands would sink whole, if they were worn down to that level.
         low_stand_m = _LOW_STAND * (1 - settings.old_age) * max(top_m - grid.sea_level_m, 0)
         base_m = max(base_m, grid.sea_level_m - low_stand_m)
+    if all(grid.wrap):
+        sunk, base_m = sink_for(shape, grid.coarse(), base_m, seed)
+        arrays = {**arrays, "coarse.height": shape - sunk, "height": height - grid.resample(sunk)}
     free = _freedom(settings, grid, arrays[_MASK])
     if settings.strength and top_m - base_m > 1e-2:
-        land = _erode(settings, grid, seed, arrays, base_m, free)
+        land = _erode(settings, grid, seed, arrays, base_m)
+        land["height"] = blend(height, land["height"], free)
+        land["deposit"] = free * land["deposit"]
     else:
         land = {
             "height": height,

@@ -7,8 +7,9 @@ import numpy as np
 from numba import float32, uint32
 
 from ..flow.basins import fill_basins
-from ..flow.routing import OUTLET, route
+from ..flow.routing import HEADING, OUTLET, route
 from ..jit import kernel
+from ..wrapping import NO_WRAP, Wrap
 
 # Within the 0.4 to 0.5 that rivers show, and reached by square roots, which vectorise.
 AREA_EXPONENT = 7 / 16
@@ -33,7 +34,7 @@ def _incise(
         here = order[uint32(index)]
         heading = direction[here]
         below = base if heading == OUTLET else max(height[uint32(here + steps[heading])], base)
-        pull = power[here] * per_length[heading]
+        pull = power[here] * per_length[heading & HEADING]
         height[here] -= max(height[here] - below, float32(0)) * (pull / (float32(1) + pull))
 
 
@@ -45,14 +46,15 @@ def incise(
     erodibility: np.ndarray,
     seed: int,
     largest: float = np.inf,
+    wrap: Wrap = NO_WRAP,
 ) -> np.ndarray:
     """Return the land after one step: basins filled, water routed and beds lowered.
 
     `runoff` is each cell's area, weighted by its rain, and a discharge counts up to `largest`.
     `erodibility` is K times the length of the step. Nothing is cut below `base_m`.
     """
-    height = fill_basins(height, base_m)
-    flow = route(height, base_m, runoff, seed)
+    height = fill_basins(height, base_m, wrap)
+    flow = route(height, base_m, runoff, seed, wrap)
     # A river that leaves the map runs on for half its width before it reaches the base level.
     lengths = cell_m * np.array([1] * 4 + [2**0.5] * 4 + [max(height.shape) / 2])
     _incise(

@@ -8,6 +8,7 @@ import numpy as np
 from numba import float32, prange
 
 from ..jit import kernel, parallel_kernel
+from ..wrapping import NO_WRAP, Wrap
 
 # The share of the excess that moves per pass. More than 1/4 overshoots.
 _RATE = 0.2
@@ -43,7 +44,6 @@ def _slide_row(
                 own_creep[x + 1] + creep[y + side, x + 1],
             )
         out[x + 1] = level + gained
-    out[0], out[-1] = out[1], out[-2]
 
 
 @parallel_kernel
@@ -58,18 +58,20 @@ def relax_talus(
     repose: np.ndarray,
     passes: int,
     creep: np.ndarray | None = None,
+    wrap: Wrap = NO_WRAP,
 ) -> np.ndarray:
     """Return the land after `passes` of sliding.
 
     `repose` is each cell's stable rise over run. `creep`, from 0 to 1, moves gentler slopes too.
     """
-    limit = np.pad(repose * np.float32(cell_m), 1)
-    creep = np.zeros_like(limit) if creep is None else np.pad(creep, 1)
-    # The frame repeats the map's edge, so nothing slides across it.
-    current = np.pad(height, 1, mode="edge")
+    limit = wrap.pad(repose * np.float32(cell_m), 1)
+    creep = np.zeros_like(limit) if creep is None else wrap.pad(creep, 1)
+    # Where the map ends, the frame repeats its edge, so nothing slides across it.
+    current = wrap.pad(height, 1, mode="edge")
     spare = np.empty_like(current)
     for _ in range(passes):
         _pass(current, limit, creep, spare)
-        spare[0], spare[-1] = spare[1], spare[-2]
+        for lines, wraps in ((spare.T, wrap.x), (spare, wrap.y)):
+            lines[0], lines[-1] = lines[-2 if wraps else 1], lines[1 if wraps else -2]
         current, spare = spare, current
     return current[1:-1, 1:-1].copy()

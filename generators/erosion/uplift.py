@@ -10,11 +10,12 @@ from numba import float32, uint32
 from scipy import ndimage
 
 from ..flow.basins import fill_basins
-from ..flow.routing import OUTLET, route
-from ..grid import COARSE_RESOLUTION, Grid, blur, resample, steepness
+from ..flow.routing import OUTLET, route, step_length
+from ..grid import COARSE_RESOLUTION, Grid, blur, steepness
 from ..jit import kernel
 from ..noise.perlin import perlin
 from ..seeds import derive
+from ..wrapping import Wrap
 from .rock import Rock
 from .settings import ErosionSettings
 from .talus import relax_talus
@@ -54,34 +55,43 @@ def _climb(
             height[here] = exits[here]
         else:
             below = max(height[uint32(here + steps[heading])], float32(0))
-            height[here] = below + rise[here] * float32(1 if heading < 4 else 2**0.5)
+            height[here] = below + rise[here] * step_length(heading)
 
 
 def _summits(height: np.ndarray, grid: Grid, top_m: float) -> np.ndarray:
     share = np.maximum(height, 0) * np.float32(1 / top_m)
-    cubed = blur(share * share * share, _SUMMIT_REACH * grid.size_m, grid.cell_m)
+    cubed = blur(share * share * share, _SUMMIT_REACH * grid.size_m, grid)
     return np.cbrt(np.maximum(cubed, np.float32(1e-9)))
 
 
 def _refine(height: np.ndarray, grid: Grid, seed: int) -> np.ndarray:
     """Return land on a finer grid, with bends and spurs that the coarser one had no room for."""
+    height = grid.wrap.close(height)
     place = [
         index * ((old - 1) / (new - 1))
         + 0.65 * perlin(grid, derive(seed, axis), 13 * grid.cell_m, 2)
         for axis, index, old, new in zip(
-            "yx", np.indices(grid.shape), height.shape, grid.shape, strict=True
+            "yx", np.indices(grid.shape), height.shape, grid.closed().shape, strict=True
         )
     ]
+    for axis in np.flatnonzero(grid.wrap):
+        place[axis] %= height.shape[axis] - 1
     height = ndimage.map_coordinates(height, place, order=1, mode="nearest")
     spurs = perlin(grid, derive(seed, "spurs"), 4 * grid.cell_m, 2)
-    return height + np.float32(0.4 * grid.cell_m) * steepness(height, grid.cell_m) * spurs
+    return height + np.float32(0.4 * grid.cell_m) * steepness(height, grid) * spurs
 
 
-def _without_sinks(shape: np.ndarray) -> np.ndarray:
+def _without_sinks(shape: np.ndarray, wrap: Wrap) -> np.ndarray:
     """Lift small inland hollows above the base level. They would draw rivers in, and silt up."""
-    waters, _ = ndimage.label(shape <= 0, np.ones((3, 3)))
-    small = np.bincount(waters.ravel()) < _SMALLEST_SEA * shape.size
-    small[np.r_[0, waters[0], waters[-1], waters[:, 0], waters[:, -1]]] = False
+    waters, _ = wrap.label(shape <= 0)
+    sizes = np.bincount(waters.ravel())
+    small = sizes < _SMALLEST_SEA * shape.size
+    small[0] = sizes[0] = 0
+    for lines, wraps in zip((waters, waters.T), wrap, strict=True):
+        if not wraps:
+            small[lines[[0, -1]]] = False
+    if all(wrap):
+        small[sizes.argmax()] = False
     return np.where(small[waters], np.float32(0.01) * shape.max(), shape)
 
 
@@ -89,7 +99,8 @@ def grow_relief(
     shape: np.ndarray, rain: np.ndarray, coarse: Grid, settings: ErosionSettings, seed: int
 ) -> np.ndarray:
     """Return mature land. Heights count from the base level, and what lies below it stays."""
-    shape = _without_sinks(shape)
+    wrap = coarse.wrap
+    shape = _without_sinks(shape, wrap)
     top_m, talus = float(shape.max()), np.tan(np.radians(settings.talus_degrees))
     wetness = rain / np.float32(max(rain.mean(), 1e-6))
     # Valleys that are sunk into the land, and do not rise with it, lie lower and flatter.
@@ -99,12 +110,12 @@ def grow_relief(
     height = rate = np.empty(0)
     for resolution, steps in _STEPS_BY_RESOLUTION.items():
         grid, level_seed = coarse.at(resolution), derive(seed, f"uplift {resolution}")
-        target = resample(shape, grid.shape)
+        target = grid.resample(shape)
         share = np.maximum(target, 0) * np.float32(1 / top_m)
         if not share.any():
             continue
         if height.size:
-            height, rate = _refine(height, grid, level_seed), resample(rate, grid.shape)
+            height, rate = _refine(height, grid, level_seed), grid.resample(rate)
         else:
             rough = np.tanh(perlin(grid, level_seed, grid.size_m / 10, 3, 0.6))
             height = 0.3 * target * (1 + 0.8 * rough)
@@ -113,18 +124,18 @@ def grow_relief(
         hardness = Rock(settings, grid, target, seed).hardness(height)
         uplift = share ** np.float32(0.6) * np.exp(hardness * np.float32(0.8)) + np.float32(1e-4)
         repose = np.float32(0.75 * talus) * (1 + hardness / 3)
-        runoff = resample(wetness, grid.shape) * np.float32(1 / _CHANNEL_HEAD / target.size)
+        runoff = grid.resample(wetness) * np.float32(1 / _CHANNEL_HEAD / target.size)
         highest_exits = np.minimum(target, np.float32(_EXIT_SHARE - 0.3 * sunk) * target)
         wanted = np.float32(_SUMMIT_SHARE - 0.45 * sunk) * _summits(target, grid, top_m)
         for step in range(steps):
-            balanced = fill_basins(height, 0)
-            flow = route(balanced, 0, runoff, seed)
+            balanced = fill_basins(height, 0, wrap)
+            flow = route(balanced, 0, runoff, seed, wrap)
             slope = rate * uplift * (1 + flow.discharge) ** np.float32(-concavity) + least_slope
             rise = np.float32(grid.cell_m) * repose * np.tanh(slope / repose)
             exits = np.minimum(highest_exits, rise * np.float32(_RUN_BEYOND * resolution))
             _climb(balanced.ravel(), *flow.paths, rise.ravel(), exits.ravel())
             height += np.float32(_PACE) * (balanced - height)
-            height = relax_talus(height, grid.cell_m, repose, 1, np.full_like(height, 0.2))
+            height = relax_talus(height, grid.cell_m, repose, 1, np.full_like(height, 0.2), wrap)
             if step % 2:
                 growth = np.log(rate) + 0.6 * np.log(wanted / _summits(height, grid, top_m))
                 mean, freedom = float(np.average(growth, weights=share)), np.log(_LOCAL_FREEDOM)

@@ -21,12 +21,15 @@ _CARRYING_CELLS = 150
 
 
 def _already_carved(
-    shape: np.ndarray, filled: np.ndarray, mature: np.ndarray, base_m: float
+    shape: np.ndarray, filled: np.ndarray, mature: np.ndarray, weather: Weather
 ) -> float:
     """Return 1 for a shape that drains and is as rugged as rivers would make it, as a survey is."""
-    land = shape > base_m
-    own, grown = (abs(ndimage.laplace(each))[land].mean() + 1e-9 for each in (shape, mature))
-    dammed = (filled - shape)[land].mean() / (steepness(shape, 1)[land].mean() + 1e-9)
+    land, cells = shape > weather.base_m, weather.grid.in_cells()
+    modes = cells.wrap.modes()
+    own, grown = (
+        abs(ndimage.laplace(each, mode=modes))[land].mean() + 1e-9 for each in (shape, mature)
+    )
+    dammed = (filled - shape)[land].mean() / (steepness(shape, cells)[land].mean() + 1e-9)
     return float(smoothstep(0.6, 1, own / grown) * smoothstep(0.1, 0.03, dammed))
 
 
@@ -38,7 +41,7 @@ def _first_relief(shape: np.ndarray, filled: np.ndarray, weather: Weather) -> np
     steepening = np.float32(1.1 / max(settings.strength, 1e-3))
     cut = np.minimum(filled, base_m + np.maximum(mature * steepening, mature))
     height = cut + np.float32(settings.uplift) * (grown - cut)
-    kept = np.float32(_already_carved(shape, filled, mature, weather.base_m))
+    kept = np.float32(_already_carved(shape, filled, mature, weather))
     return height + kept * (filled - height)
 
 
@@ -54,7 +57,9 @@ def _wear_down(
         hardness = weather.rock.hardness(height)
         height = weather.wear(height, hardness, work / steps, 0.08 + 0.3 * age**2)
     for _ in range(3):
-        height = round_crests(height, 1 + 5 * age * weather.hillside, age * weather.hillside)
+        height = round_crests(
+            height, 1 + 5 * age * weather.hillside, age * weather.hillside, weather.grid.wrap
+        )
     return height
 
 
@@ -62,10 +67,12 @@ def _lay_floors(height: np.ndarray, weather: Weather) -> np.ndarray:
     settings, cell_m = weather.settings, weather.grid.cell_m
     if not settings.sediment or not (dry := height > weather.shore_m).any():
         return height
-    slope = float(steepness(height, cell_m)[dry].mean())
+    slope = float(steepness(height, weather.grid)[dry].mean())
     load = 0.45 * settings.sediment * settings.strength * slope * weather.hillside
     runoff = weather.runoff / np.float32(_CARRYING_CELLS * max(weather.runoff.mean(), 1e-6))
-    buried = lay_alluvium(height, cell_m, weather.shore_m, runoff, load, weather.seed)
+    buried = lay_alluvium(
+        height, cell_m, weather.shore_m, runoff, load, weather.seed, weather.grid.wrap
+    )
     # A river feeds one part of its delta at a time, which leaves lobes.
     lobes = np.tanh(perlin(weather.grid, derive(weather.seed, "lobes"), 9 * cell_m, 3))
     starved = smoothstep(0, load * cell_m, weather.shore_m - height) * (1 + lobes)
@@ -79,21 +86,21 @@ def carve_valleys(
 
     The floors are 1 where ice or sediment has smoothed a valley, and 0 on the slopes.
     """
-    settings, base_m, cell_m = weather.settings, weather.base_m, weather.grid.cell_m
-    filled = fill_basins(shape, base_m)
+    settings, base_m, grid = weather.settings, weather.base_m, weather.grid
+    filled = fill_basins(shape, base_m, grid.wrap)
     height = _wear_down(_first_relief(shape, filled, weather), shape, weather, free)
     # The shape's own basins, such as a crater, last until uplift or silt has closed them.
     lasting = (1 - settings.uplift * settings.youth) * (1 - 0.5 * settings.strength)
     basins = np.float32(lasting) * np.maximum(np.minimum(height, filled) - shape, 0)
-    usual_m = float(steepness(height, 1).mean()) + 1e-6
+    usual_m = float(steepness(height, grid.in_cells()).mean()) + 1e-6
     floors = np.zeros_like(height)
     if amount := settings.glaciers * settings.youth:
         troughs = carve_troughs(
-            height, weather.grid, base_m, weather.runoff, settings.snow_line, amount, weather.seed
+            height, grid, base_m, weather.runoff, settings.snow_line, amount, weather.seed
         )
         floors = smoothstep(0.3 * usual_m, 1.5 * usual_m, height - troughs)
-        floors *= np.float32(0.7) * smoothstep(0.7, 0.3, steepness(troughs, cell_m))
-        height = fill_basins(troughs, base_m)
+        floors *= np.float32(0.7) * smoothstep(0.7, 0.3, steepness(troughs, grid))
+        height = fill_basins(troughs, base_m, grid.wrap)
         basins += height - troughs
     land = Land(height, np.zeros_like(height))
     land.become(_lay_floors(height, weather))

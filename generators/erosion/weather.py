@@ -28,6 +28,8 @@ class Weather:
         """`shape` is the land before erosion, and nothing is cut below `base_m`."""
         self.settings, self.grid, self.base_m, self.seed = settings, grid, base_m, seed
         self.shore_m = base_m if grid.sea_level_m is None else grid.sea_level_m
+        if all(grid.wrap):
+            self.shore_m = max(self.shore_m, base_m)
         # How much of a cell the processes of a hillside can reach, from 0 to 1.
         self.hillside = min(_HILLSIDE_M / grid.coarse().cell_m, 1)
         self.rock = Rock(settings, grid, shape, seed)
@@ -51,14 +53,14 @@ class Weather:
 
         Streams that drain more than `largest_cells` cut no faster for it.
         """
-        cell_m = self.grid.cell_m
+        cell_m, wrap = self.grid.cell_m, self.grid.wrap
         erodibility = np.float32(rate * cell_m) * np.exp(-hardness)
         # One seed for every step keeps a stream in its bed, so that it can deepen it.
         height = incise(
-            height, cell_m, self.base_m, self.runoff, erodibility, self.seed, largest_cells
+            height, cell_m, self.base_m, self.runoff, erodibility, self.seed, largest_cells, wrap
         )
         repose = self._repose * (np.float32(0.85) + np.float32(0.3) * hardness)
         creeping = np.float32(creep * self.hillside) * (
             np.float32(0.25) + np.float32(0.75) * self._soil
         )
-        return relax_talus(height, cell_m, repose, _SLIDES_PER_STEP, creeping)
+        return relax_talus(height, cell_m, repose, _SLIDES_PER_STEP, creeping, wrap)

@@ -8,12 +8,30 @@ import numpy as np
 from numba import float32, int32, uint32
 
 from ..jit import kernel
+from ..wrapping import NO_WRAP, Wrap
 
 _BUCKETS = 65536
+# A cell is open at 0. A twin lies in the frame of a wrapping map, for a cell on the far side.
+_CLOSED, _TWIN = 1, 2
 
 
 @kernel
-def _flood(level: np.ndarray, closed: np.ndarray, shore: np.ndarray, columns: int) -> None:
+def _far_side(cell: int, rows: int, columns: int, wrap_y: bool, wrap_x: bool) -> int:
+    y, x = np.int64(cell) // columns, np.int64(cell) % columns
+    y = (y + rows - 3) % (rows - 2) + 1 if wrap_y else y
+    x = (x + columns - 3) % (columns - 2) + 1 if wrap_x else x
+    return uint32(y * columns + x)
+
+
+@kernel
+def _flood(
+    level: np.ndarray,
+    state: np.ndarray,
+    shore: np.ndarray,
+    columns: int,
+    wrap_y: bool,
+    wrap_x: bool,
+) -> None:
     low, high = level[0], level[0]
     for cell in range(level.size):
         low, high = min(low, level[cell]), max(high, level[cell])
@@ -33,32 +51,57 @@ def _flood(level: np.ndarray, closed: np.ndarray, shore: np.ndarray, columns: in
     margin = columns + 1
     for bucket in range(_BUCKETS):
         here = uint32(level.size + bucket)
-        while here != last[bucket]:
+        while True:
+            if here == last[bucket]:
+                break
             here = after[here]
             spill = level[here] + rise
             for step in steps:
-                if closed[uint32(here + step + margin)]:
+                found = state[uint32(here + step + margin)]
+                if found == _CLOSED:
                     continue
-                closed[uint32(here + step + margin)] = True
                 there = uint32(here + step)
+                if found == _TWIN:
+                    there = _far_side(there, level.size // columns, columns, wrap_y, wrap_x)
+                    if state[uint32(there + margin)] == _CLOSED:
+                        continue
+                state[uint32(there + margin)] = _CLOSED
                 level[there] = raised = max(level[there], spill)
                 into = uint32(min(max(int32((raised - low) * per_metre), bucket), _BUCKETS - 1))
                 after[last[into]] = there
                 last[into] = there
 
 
-def fill_basins(height: np.ndarray, base_m: float) -> np.ndarray:
-    """Return heights on which every cell drains to the map's edge or to `base_m` and below."""
-    columns = height.shape[1]
-    # Rows of closed cells before and after the map spare the kernel any check of bounds.
-    closed = np.ones(height.size + 2 * (columns + 1), bool)
-    outlet = closed[columns + 1 : -columns - 1].reshape(height.shape)
-    outlet[1:-1, 1:-1] = height[1:-1, 1:-1] <= base_m
+def _outlets(height: np.ndarray, base_m: float, wrap: Wrap) -> np.ndarray:
+    outlet = height <= base_m
+    if not wrap.y:
+        outlet[[0, -1]] = True
+    if not wrap.x:
+        outlet[:, [0, -1]] = True
+    if all(wrap):
+        outlet.flat[height.argmin()] = True
+    return outlet
+
+
+def fill_basins(height: np.ndarray, base_m: float, wrap: Wrap = NO_WRAP) -> np.ndarray:
+    """Return heights on which every cell drains to the map's edge or to `base_m` and below.
+
+    A map that wraps both ways has no edge, so its lowest cell takes what reaches it.
+    """
+    frame = [(int(wraps),) * 2 for wraps in wrap]
+    inside = tuple(slice(1, -1) if wraps else slice(None) for wraps in wrap)
+    level = np.ascontiguousarray(np.pad(height, frame, mode="edge"), np.float32)
+    outlet = np.pad(_outlets(height, base_m, wrap), frame)
     offshore = outlet.copy()
     offshore[1:] &= outlet[:-1]
     offshore[:-1] &= outlet[1:]
     offshore[:, 1:-1] &= offshore[:, :-2] & offshore[:, 2:]
     offshore[:, [0, -1]] = False
-    level = np.array(height, np.float32, order="C")
-    _flood(level.ravel(), closed, np.flatnonzero(outlet & ~offshore), columns)
-    return level
+    columns = level.shape[1]
+    # Rows of closed cells before and after the map spare the kernel any check of bounds.
+    state = np.full(level.size + 2 * (columns + 1), _CLOSED, np.uint8)
+    on_map = state[columns + 1 : -columns - 1].reshape(level.shape)
+    on_map[:] = _TWIN
+    on_map[inside] = outlet[inside]
+    _flood(level.ravel(), state, np.flatnonzero(outlet & ~offshore), columns, *wrap)
+    return np.ascontiguousarray(level[inside])

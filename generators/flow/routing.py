@@ -11,11 +11,14 @@ import numpy as np
 from numba import float32, int32, prange, uint8, uint32
 
 from ..jit import kernel, parallel_kernel
+from ..wrapping import NO_WRAP, Wrap
 
 # A cell's direction indexes these. The first four are one cell long; the last stays in place.
 STEP_Y = np.array([0, 1, 0, -1, 1, 1, -1, -1, 0])
 STEP_X = np.array([1, 0, -1, 0, 1, -1, -1, 1, 0])
 OUTLET = 8
+# Above the bits of its heading, a direction says which edges of a wrapping map it crosses.
+HEADING, _ACROSS_X, _ACROSS_Y = 15, 16, 32
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,7 @@ class Flow:
     @property
     def steps(self) -> np.ndarray:
         """Return how far each direction moves a flat index."""
-        return _flat_steps(self.direction.shape[1])
+        return _flat_steps(*self.direction.shape)
 
     @property
     def paths(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -43,8 +46,22 @@ class Flow:
         return total
 
 
-def _flat_steps(columns: int) -> np.ndarray:
-    return STEP_Y * columns + STEP_X
+def _flat_steps(rows: int, columns: int) -> np.ndarray:
+    direction = np.arange(2 * _ACROSS_Y)
+    heading = np.minimum(direction & HEADING, OUTLET)
+    north = STEP_Y[heading] * np.where(direction & _ACROSS_Y, 1 - rows, 1)
+    return north * columns + STEP_X[heading] * np.where(direction & _ACROSS_X, 1 - columns, 1)
+
+
+def _mark_crossings(lines: np.ndarray, step: np.ndarray, across: int) -> None:
+    for edge, outward in ((0, -1), (-1, 1)):
+        lines[edge, step[lines[edge] & HEADING] == outward] |= across
+
+
+@kernel
+def step_length(direction: int) -> float:
+    """In a kernel, return how many cells long a step is."""
+    return float32(1 if direction & HEADING < 4 else 2**0.5)
 
 
 @kernel
@@ -131,17 +148,27 @@ def _accumulate(direction: np.ndarray, steps: np.ndarray, discharge: np.ndarray)
     return order
 
 
-def route(filled: np.ndarray, base_m: float, runoff: np.ndarray, seed: int | None = None) -> Flow:
+def route(
+    filled: np.ndarray,
+    base_m: float,
+    runoff: np.ndarray,
+    seed: int | None = None,
+    wrap: Wrap = NO_WRAP,
+) -> Flow:
     """Route `runoff` over land without basins, by the steepest descent unless there is a `seed`.
 
     Cells at `base_m` and below swallow it.
     """
-    walled = np.pad(filled, 1, constant_values=1e9)
+    walled = wrap.pad(filled, 1, constant_values=1e9)
     direction = np.empty(filled.shape, np.uint8)
     if seed is None:
         _choose_steepest(walled, np.float32(base_m), direction)
     else:
         _choose(walled, np.float32(base_m), seed, direction)
+    if wrap.y:
+        _mark_crossings(direction, STEP_Y, _ACROSS_Y)
+    if wrap.x:
+        _mark_crossings(direction.T, STEP_X, _ACROSS_X)
     discharge = np.array(runoff, np.float32, order="C")
-    order = _accumulate(direction.ravel(), _flat_steps(filled.shape[1]), discharge.ravel())
+    order = _accumulate(direction.ravel(), _flat_steps(*filled.shape), discharge.ravel())
     return Flow(direction, order, discharge)

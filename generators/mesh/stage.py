@@ -12,6 +12,7 @@ from .surface import Facets
 
 # How far a vertex strays from its lattice point, in facets.
 _JITTER = 0.33
+_OVERHANG = 3
 
 
 @dataclass(frozen=True)
@@ -29,17 +30,31 @@ class MeshSettings(Settings):
     )
 
 
+def _overhanging(vertices: np.ndarray, grid: Grid) -> np.ndarray:
+    """Repeat vertices beyond the edges that wrap, so that facets lie across them."""
+    for axis in np.flatnonzero(grid.wrap):
+        count, period = vertices.shape[axis], [(0, grid.length_m, 0), (grid.width_m, 0, 0)][axis]
+        laps, index = np.divmod(np.arange(-_OVERHANG, count + _OVERHANG + 1), count)
+        shift = np.expand_dims(laps[:, None] * period, 1 - axis)
+        vertices = vertices.take(index, axis) + shift
+    return vertices
+
+
 def _vertices(height: np.ndarray, grid: Grid, detail: int, seed: int) -> np.ndarray:
     rows, columns = grid.at(detail + 1).shape
     y, x = np.mgrid[:rows, :columns].astype(float)
     random = np.random.default_rng(seed)
-    x[:, 1:-1] += random.uniform(-_JITTER, _JITTER, (rows, columns - 2))
-    y[1:-1] += random.uniform(-_JITTER, _JITTER, (rows - 2, columns))
-    y, x = y.ravel() / (rows - 1) * (grid.rows - 1), x.ravel() / (columns - 1) * (grid.columns - 1)
+    wrap, last_y, last_x = grid.wrap, *np.subtract(grid.closed().shape, 1)
+    # Vertices stay on an edge at which the map ends.
+    for place in (x if wrap.x else x[:, 1:-1], y if wrap.y else y[1:-1]):
+        place += random.uniform(-_JITTER, _JITTER, place.shape)
+    y, x = y / (rows + wrap.y - 1) * last_y, x / (columns + wrap.x - 1) * last_x
     # Gullies narrower than a facet would only make it tilt at random.
-    smoothed = blur(height, grid.size_m / detail / 4, grid.cell_m)
-    z = ndimage.map_coordinates(smoothed, [y, x], order=1, mode="nearest")
-    return np.column_stack([x * grid.cell_m, y * grid.cell_m, z]).astype(np.float32)
+    smoothed = blur(height, grid.size_m / detail / 4, grid)
+    inside = [y % last_y if wrap.y else y, x % last_x if wrap.x else x]
+    z = ndimage.map_coordinates(wrap.close(smoothed), inside, order=1, mode="nearest")
+    vertices = np.stack([x * grid.cell_m, y * grid.cell_m, z], axis=-1)
+    return _overhanging(vertices, grid).reshape(-1, 3).astype(np.float32)
 
 
 def _run(settings: MeshSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:

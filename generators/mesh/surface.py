@@ -32,7 +32,7 @@ class Lattice:
 
 
 class Facets:
-    """The Delaunay triangles of vertices that fill a rectangle."""
+    """The Delaunay triangles of vertices that cover the map."""
 
     def __init__(self, vertices: np.ndarray) -> None:
         self._corner = vertices[:, :2].max(axis=0).astype(float)
@@ -53,5 +53,6 @@ class Facets:
 
 
 def surface_of(grid: Grid, arrays: Arrays) -> Lattice | Facets:
-    vertices = arrays["mesh.vertices"]
-    return Facets(vertices) if len(vertices) else Lattice(arrays["height"], grid.cell_m)
+    if len(vertices := arrays["mesh.vertices"]):
+        return Facets(vertices)
+    return Lattice(grid.wrap.close(arrays["height"]), grid.cell_m)

@@ -7,6 +7,7 @@ from ..colour.stage import fresh_colour, sea_colour
 from ..grid import resample, sample, smoothstep
 from ..water.kinds import Water
 from ..world import World
+from .cropping import cropped
 from .geometry import Geometry, lattice
 from .surface import Facets
 
@@ -16,19 +17,25 @@ _UNDER_SEA_M = 0.1
 SURFACE_MAPS = ("flow", "wear", "deposit", "slope", "curvature", "normal")
 
 
+def _facets(world: World) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the vertices and triangles on the map, and the corners of each one's whole facet."""
+    vertices = world.arrays["mesh.vertices"]
+    triangles = Facets(vertices).triangles
+    inside, pieces, wholes = cropped(vertices, triangles, world.period)
+    return inside, pieces, vertices[triangles[wholes]]
+
+
 def terrain_geometry(world: World) -> Geometry:
     grid, colour = world.grid, world.arrays["colour"]
-    vertices = world.arrays["mesh.vertices"]
-    if not len(vertices):
+    if not len(world.arrays["mesh.vertices"]):
         return lattice(*grid.axes_m(), world.arrays["height"], to_linear(colour))
-    triangles = Facets(vertices).triangles
-    corners = vertices[triangles]
+    (vertices, triangles, corners), grid = _facets(world), world.period
     x, y, z = corners.mean(axis=1).T
-    colours = sample(colour, grid.cell_m, x, y)
+    colours = sample(colour, grid, x, y)
     # A facet has one colour, and one that rises from the water must not be blue.
     depth = world.arrays["water_depth"]
-    wet = (z < grid.base_m(z)) | (sample(depth, grid.cell_m, x, y) > 0)
-    rising = (sample(depth, grid.cell_m, corners[..., 0], corners[..., 1]) == 0).any(axis=1)
+    wet = (z < grid.base_m(z)) | (sample(depth, grid, x, y) > 0)
+    rising = (sample(depth, grid, corners[..., 0], corners[..., 1]) == 0).any(axis=1)
     colours[wet & rising] = parse(world.recipe["colour.sand"])
     return Geometry(vertices - grid.centre_m, triangles, to_linear(colours), flat=True)
 
@@ -36,9 +43,9 @@ def terrain_geometry(world: World) -> Geometry:
 def terrain_attributes(world: World) -> dict[str, np.ndarray]:
     """Return the maps that materials can use, with a row for each vertex of the terrain."""
     fields = {name: world.arrays[name] for name in SURFACE_MAPS if name in world.arrays}
-    if len(vertices := world.arrays["mesh.vertices"]):
-        x, y, _ = vertices.T
-        return {name: sample(field, world.cell_m, x, y) for name, field in fields.items()}
+    if len(world.arrays["mesh.vertices"]):
+        x, y, _ = _facets(world)[0].T
+        return {name: sample(field, world.grid, x, y) for name, field in fields.items()}
     return {name: field.reshape(-1, *field.shape[2:]) for name, field in fields.items()}
 
 

@@ -87,6 +87,10 @@ def perlin(
     start = corner * turn + (draws[:, 0] + 1j * draws[:, 1]) * 2**20
     step = grid.cell_m * turn
     table = np.column_stack([start.real, start.imag, step.real, step.imag, gain])
-    out = np.zeros(grid.shape, np.float32)
-    _sum_octaves(out, table[frequency * grid.size_m < _MOST_PERIODS])
-    return out
+
+    def pattern(shape: tuple[int, int]) -> np.ndarray:
+        out = np.zeros(shape, np.float32)
+        _sum_octaves(out, table[frequency * grid.size_m < _MOST_PERIODS])
+        return out
+
+    return grid.wrap.fold(pattern, grid.shape)

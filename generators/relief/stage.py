@@ -10,11 +10,11 @@ from ..stage import Arrays, Stage
 def _run(settings: None, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     height = arrays["height"]
     # A slope runs on beyond the edge, where it would otherwise seem to bend.
-    bend = ndimage.laplace(np.pad(height, 1, mode="reflect", reflect_type="odd"))[1:-1, 1:-1]
+    bend = ndimage.laplace(grid.wrap.pad(height, 1, mode="reflect", reflect_type="odd"))[1:-1, 1:-1]
     return {
-        "slope": slope_degrees(height, grid.cell_m),
+        "slope": slope_degrees(height, grid),
         "curvature": bend * np.float32(-1 / grid.cell_m**2),
-        "normal": normals(height, grid.cell_m),
+        "normal": normals(height, grid),
         "wear": np.maximum(arrays["work.uneroded"] - (height - arrays["deposit"]), 0),
     }
 

@@ -61,6 +61,9 @@ def _spots(expected: np.ndarray, grid: Grid, random: np.random.Generator) -> np.
     cells = np.flatnonzero(counts)
     rows, columns = np.divmod(np.repeat(cells, counts[cells]), grid.columns)
     spots = np.stack([columns, rows]) + random.uniform(-0.49, 0.49, (2, len(rows)))
+    for axis, period, wraps in zip(spots[::-1], grid.shape, grid.wrap, strict=True):
+        if wraps:
+            axis %= period
     spots = (spots * grid.cell_m).astype(np.float32)
     return spots[
         :, (spots > 0).all(axis=0) & (spots[0] < grid.width_m) & (spots[1] < grid.length_m)
@@ -74,7 +77,7 @@ def _run(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
     total = sum(float(each.sum()) for each in expected.values())
     thinning = np.float32(min(1, settings.limit / max(total, 1e-9)))
     surface, room = surface_of(grid, arrays), settings.limit
-    water = Lattice(arrays["water_level"], grid.cell_m)
+    water = Lattice(grid.wrap.close(arrays["water_level"]), grid.cell_m)
     placed = {}
     for name in SPECIES:
         random = np.random.default_rng(derive(seed, name))
@@ -85,7 +88,7 @@ def _run(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
             scale = np.exp(random.normal(0, 0.45, len(x)).clip(-1, 1))
         else:
             # Plants are smaller at the forest's edge.
-            shelter = sample(arrays["forest"], grid.cell_m, x, y)
+            shelter = sample(arrays["forest"], grid, x, y)
             scale = random.uniform(0.7, 1.3, len(x)) * (0.7 + 0.3 * shelter)
         rows = np.column_stack([x, y, z, yaw, scale * settings.size]).astype(np.float32)
         rows = rows[(z > water.ground(x, y)[0] + _FREEBOARD_M) & (slope <= settings.slope_degrees)]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..grid import Grid, resample
+from ..grid import Grid
 from ..noise.perlin import perlin
 from ..seeds import derive
 
@@ -15,10 +15,11 @@ def falloff(distance: np.ndarray, a: float, b: float) -> np.ndarray:
 
 def distance_from_centre(grid: Grid, square: bool, raggedness: float, seed: int) -> np.ndarray:
     """Return 0 at the centre and 1 on the map's edge, bent by noise into bays and capes."""
-    x = np.linspace(-1, 1, grid.columns, dtype=np.float32)
-    y = np.linspace(-1, 1, grid.rows, dtype=np.float32)[:, None]
+    rows, columns = grid.closed().shape
+    x = np.linspace(-1, 1, columns, dtype=np.float32)[: grid.columns]
+    y = np.linspace(-1, 1, rows, dtype=np.float32)[: grid.rows, None]
     distance = np.minimum(np.maximum(abs(x), abs(y)) if square else np.sqrt(x * x + y * y), 1)
     bays = perlin(grid.coarse(), derive(seed, "coast"), grid.size_m / 3, 5, persistence=0.55)
     # Fading to nothing at both ends keeps the centre dry and the edge under water.
     reach = np.float32(1.6 * raggedness) * distance * (1 - distance)
-    return (distance + reach * np.tanh(resample(bays, grid.shape) * np.float32(0.6))).clip(0, 1)
+    return (distance + reach * np.tanh(grid.resample(bays) * np.float32(0.6))).clip(0, 1)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ..settings import Curve, choice, integer, metres, number, setting
+from ..wrapping import WRAPS
 from .file_settings import FileSettings
 
 _NOISE = {"only_if": (("heightmap", False),)}
@@ -14,7 +15,11 @@ class ShapeSettings(FileSettings):
     kind: str = choice(
         ("island", "landscape"), "Kind", "Land in open sea, or land that fills the map", **_NOISE
     )
-    size_m: float = metres(5000, 10, 1e6, "Size", "The length of the map's side", **_NOISE)
+    size_m: float = metres(5000, 10, 1e6, "Size", "The map's side from west to east", **_NOISE)
+    length_m: float = metres(
+        0, 0, 1e6, "Length", "The map's side from south to north. 0 makes it square", **_NOISE
+    )
+    wrap: str = choice(tuple(WRAPS), "Wrap", "The edges at which the world runs on into itself")
     height_m: float = metres(
         560, 0, 20_000, "Height", "The height at the top of the curve", **_NOISE
     )

@@ -5,10 +5,12 @@ from scipy.interpolate import PchipInterpolator
 
 from ..elevation import Elevation
 from ..errors import OrogenError
-from ..grid import Grid, resample
+from ..grid import Grid
 from ..noise.perlin import perlin
 from ..settings import Curve
 from ..stage import Arrays, Stage
+from ..tiling import overlapped, overlaps
+from ..wrapping import WRAPS
 from .island import distance_from_centre, falloff
 from .settings import ShapeSettings
 from .survey import fill_voids, has_flat_sea, sink_flat_sea
@@ -18,19 +20,22 @@ _CURVE_STEPS = 1024
 
 def plan_grid(settings: ShapeSettings, resolution: int, elevation: Elevation | None) -> Grid:
     """Return the world's lattice. It has a sea only if some land can lie below sea level."""
-    level = settings.sea_level_m
+    level, wrap = settings.sea_level_m, WRAPS[settings.wrap]
     if elevation is None:
         if settings.height_m < settings.floor_m:
             raise OrogenError(
                 f"shape.height_m ({settings.height_m:g}) is below shape.floor_m"
                 f" ({settings.floor_m:g}). Raise the height or lower the floor."
             )
-        width_m = length_m = settings.size_m
+        width_m, length_m = settings.size_m, settings.length_m or settings.size_m
         floods = settings.floor_m < level
     else:
-        width_m, length_m = elevation.width_m, elevation.length_m
+        rows, columns = overlaps(elevation.height, wrap)
+        width_m = elevation.width_m - columns * elevation.cell_x_m
+        length_m = elevation.length_m - rows * elevation.cell_y_m
         floods = np.nanmin(elevation.height) < level or has_flat_sea(elevation.height, level)
-    return Grid.covering(width_m, length_m, resolution, level if settings.sea and floods else None)
+    sea_level_m = level if settings.sea and floods else None
+    return Grid.covering(width_m, length_m, resolution, sea_level_m, wrap)
 
 
 def through_curve(curve: Curve, values: np.ndarray) -> np.ndarray:
@@ -64,13 +69,13 @@ def _from_file(measured: np.ndarray, grid: Grid) -> np.ndarray:
     if grid.sea_level_m is not None:
         cell_m = grid.size_m / (max(height.shape) - 1)
         height = sink_flat_sea(height, cell_m, grid.sea_level_m)
-    return resample(height, grid.shape).copy()
+    return grid.drape(overlapped(height, *overlaps(measured, grid.wrap))).copy()
 
 
 def _run(settings: ShapeSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     if arrays["file.height"].size:
         height = _from_file(arrays["file.height"], grid)
-        return {"height": height, "coarse.height": resample(height, grid.coarse().shape)}
+        return {"height": height, "coarse.height": grid.coarse().resample(height)}
     return {
         "height": _from_noise(settings, grid, seed),
         "coarse.height": _from_noise(settings, grid.coarse(), seed),

@@ -23,6 +23,12 @@ def half_width(width_m: np.ndarray, cell_m: float) -> np.ndarray:
 
 
 @kernel
+def _span(start: float, end: float, reach: float, count: int, wraps: bool) -> range:
+    first, last = int(np.floor(min(start, end) - reach)), int(np.floor(max(start, end) + reach))
+    return range(first, last + 1) if wraps else range(max(first, 0), min(last + 1, count))
+
+
+@kernel
 def _stamp(
     points: np.ndarray,
     number: int,
@@ -30,6 +36,8 @@ def _stamp(
     level: np.ndarray,
     width: np.ndarray,
     owner: np.ndarray,
+    wrap_y: bool,
+    wrap_x: bool,
 ) -> None:
     """`points` are rows of x, y and half-width in cells, then level and width in metres."""
     rows, columns = gap.shape
@@ -38,18 +46,17 @@ def _stamp(
         x1, y1, half1, level1, width1 = points[index + 1]
         dx, dy, reach = x1 - x0, y1 - y0, half + _BANK_CELLS + 1
         per_length = 1 / max(dx * dx + dy * dy, 1e-12)
-        for y in range(max(int(min(y0, y1) - reach), 0), min(int(max(y0, y1) + reach) + 1, rows)):
-            for x in range(
-                max(int(min(x0, x1) - reach), 0), min(int(max(x0, x1) + reach) + 1, columns)
-            ):
+        for y in _span(y0, y1, reach, rows, wrap_y):
+            for x in _span(x0, x1, reach, columns, wrap_x):
+                cell = y % rows, x % columns
                 t = min(max(((x - x0) * dx + (y - y0) * dy) * per_length, 0.0), 1.0)
                 away = np.sqrt((x - x0 - t * dx) ** 2 + (y - y0 - t * dy) ** 2)
                 away -= half + t * (half1 - half)
                 # A tributary leaves its trunk's water as it is.
-                if away < gap[y, x] and (gap[y, x] >= 0 or owner[y, x] == number):
-                    gap[y, x], owner[y, x] = away, number
-                    level[y, x] = level0 + t * (level1 - level0)
-                    width[y, x] = width0 + t * (width1 - width0)
+                if away < gap[cell] and (gap[cell] >= 0 or owner[cell] == number):
+                    gap[cell], owner[cell] = away, number
+                    level[cell] = level0 + t * (level1 - level0)
+                    width[cell] = width0 + t * (width1 - width0)
 
 
 class Channels:
@@ -65,7 +72,7 @@ class Channels:
         cell_m = self._grid.cell_m
         place, half = line / cell_m, half_width(width_m, cell_m) / cell_m
         points = np.column_stack([place.real, place.imag, half, level_m, width_m])
-        _stamp(points, number, self.gap, self.level, self._width, self.owner)
+        _stamp(points, number, self.gap, self.level, self._width, self.owner, *self._grid.wrap)
 
     def _sections(self, still: np.ndarray) -> tuple[np.ndarray, ...]:
         """Return the cells by a river, with their gap, half-width in cells, level and depth."""

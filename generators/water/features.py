@@ -10,6 +10,7 @@ from scipy import ndimage
 from ..grid import Grid
 from ..stage import Arrays
 from .kinds import Water
+from .lines import on_map, within
 
 Feature = dict[str, Any]
 
@@ -30,41 +31,51 @@ def _rivers(arrays: Arrays) -> Iterator[Feature]:
         }
 
 
+def _in_one_piece(index: np.ndarray, period: int) -> np.ndarray:
+    """Return the rows or columns of a region, with those beyond a wrapping edge counted on."""
+    taken = np.bincount(index, minlength=period) > 0
+    return np.where(index < taken.argmin(), index + period, index) if taken[-1] else index
+
+
 def _regions(
-    inside: np.ndarray, surface: np.ndarray, cell_m: float
+    inside: np.ndarray, surface: np.ndarray, grid: Grid
 ) -> Iterator[tuple[tuple[np.ndarray, np.ndarray], Feature]]:
     """Yield the rows and columns of each connected region, and its area and outer shore."""
-    labels, _ = ndimage.label(inside, np.ones((3, 3)))
-    for y, x in ndimage.value_indices(labels, ignore_value=0).values():
+    labels, _ = grid.wrap.label(grid.wrap.open(inside))
+    for cells in ndimage.value_indices(labels, ignore_value=0).values():
+        y, x = (
+            _in_one_piece(index, period) if wraps else index
+            for index, period, wraps in zip(cells, grid.shape, grid.wrap, strict=True)
+        )
         south, west = y.min() - 1, x.min() - 1
         patch = np.zeros((y.max() - south + 2, x.max() - west + 2))
         patch[y - south, x - west] = 1
         # Just under a half, so that cells which touch at a corner share one outline.
         rings = contour_generator(z=patch, name="serial").lines(0.499)
         ring = max(map(np.asarray, rings), key=lambda ring: np.ptp(ring, axis=0).sum())
-        ring = (ring + np.array([west, south])).clip(0, np.array(inside.shape[::-1]) - 1)
-        level_m = float(np.median(surface[y, x]))
-        points = np.column_stack([ring * cell_m, np.full(len(ring), level_m)])
-        outline = {"level_m": _listed(level_m), "area_m2": _listed(len(y) * cell_m**2)}
-        yield (y, x), {**outline, "points": _listed(points)}
+        shore = (ring @ [1, 1j] + complex(west, south)) * grid.cell_m
+        shore, level_m = on_map(within(shore, grid), grid), float(np.median(surface[cells]))
+        points = np.column_stack([shore.real, shore.imag, np.full(len(shore), level_m)])
+        outline = {"level_m": _listed(level_m), "area_m2": _listed(len(y) * grid.cell_m**2)}
+        yield cells, {**outline, "points": _listed(points)}
 
 
-def _lakes(arrays: Arrays, cell_m: float) -> Iterator[Feature]:
-    for (y, x), lake in _regions(arrays["water_kind"] == Water.LAKE, arrays["water_level"], cell_m):
+def _lakes(arrays: Arrays, grid: Grid) -> Iterator[Feature]:
+    for (y, x), lake in _regions(arrays["water_kind"] == Water.LAKE, arrays["water_level"], grid):
         outlet = arrays["drainage"][y, x].argmax()
         yield {
             "depth_m": _listed(arrays["water_depth"][y, x].max()),
-            "outlet": _listed([x[outlet] * cell_m, y[outlet] * cell_m, lake["level_m"]]),
+            "outlet": _listed([x[outlet] * grid.cell_m, y[outlet] * grid.cell_m, lake["level_m"]]),
             **lake,
         }
 
 
-def _wetlands(arrays: Arrays, cell_m: float) -> Iterator[Feature]:
+def _wetlands(arrays: Arrays, grid: Grid) -> Iterator[Feature]:
     pools = arrays["water_kind"] == Water.WETLAND
     surface = arrays["height"] + arrays["water_depth"]
-    for cells, wetland in _regions(pools | (arrays["wetland"] > 0.5), surface, cell_m):
+    for cells, wetland in _regions(pools | (arrays["wetland"] > 0.5), surface, grid):
         if count := int(pools[cells].sum()):
-            yield {"water_m2": _listed(count * cell_m**2), **wetland}
+            yield {"water_m2": _listed(count * grid.cell_m**2), **wetland}
 
 
 def water_features(grid: Grid, arrays: Arrays) -> dict[str, list[Feature]]:
@@ -72,6 +83,6 @@ def water_features(grid: Grid, arrays: Arrays) -> dict[str, list[Feature]]:
         return {"rivers": [], "lakes": [], "wetlands": []}
     return {
         "rivers": list(_rivers(arrays)),
-        "lakes": list(_lakes(arrays, grid.cell_m)),
-        "wetlands": list(_wetlands(arrays, grid.cell_m)),
+        "lakes": list(_lakes(arrays, grid)),
+        "wetlands": list(_wetlands(arrays, grid)),
     }

@@ -1,4 +1,7 @@
-"""Lines on the map, as arrays of complex places: x + iy in metres."""
+"""Lines on the map, as arrays of complex places: x + iy in metres.
+
+A line that crosses the edge of a wrapping map runs on beyond it, without a jump.
+"""
 
 import numpy as np
 
@@ -23,11 +26,35 @@ def smooth(values: np.ndarray, sigma: float) -> np.ndarray:
 
 
 def within(line: np.ndarray, grid: Grid) -> np.ndarray:
-    return line.real.clip(0, grid.width_m) + 1j * line.imag.clip(0, grid.length_m)
+    """Keep a line from the edges at which the map ends."""
+    x = line.real if grid.wrap.x else line.real.clip(0, grid.width_m)
+    return x + 1j * (line.imag if grid.wrap.y else line.imag.clip(0, grid.length_m))
+
+
+def through(cells: np.ndarray, grid: Grid) -> np.ndarray:
+    """Return the line through neighbouring cells, which are given as flat indices."""
+    y, x = np.divmod(cells, grid.columns)
+    x = np.unwrap(x, period=grid.columns) if grid.wrap.x else x
+    y = np.unwrap(y, period=grid.rows) if grid.wrap.y else y
+    return (x + 1j * y) * grid.cell_m
+
+
+def nearest_to(place: complex, line: np.ndarray, grid: Grid) -> np.ndarray:
+    """Move each point by whole periods of the map, to where it is nearest to a place."""
+    if not any(grid.wrap):
+        return line
+    east, north = grid.shortest((line - place).real, (line - place).imag)
+    return place + east + 1j * north
+
+
+def on_map(line: np.ndarray, grid: Grid) -> np.ndarray:
+    """Bring the points that lie beyond an edge back in by the opposite one."""
+    x = line.real % grid.width_m if grid.wrap.x else line.real
+    return x + 1j * (line.imag % grid.length_m if grid.wrap.y else line.imag)
 
 
 def at(field: np.ndarray, grid: Grid, line: np.ndarray) -> np.ndarray:
-    return sample(field, grid.cell_m, line.real, line.imag)
+    return sample(field, grid, line.real, line.imag)
 
 
 def evenly(line: np.ndarray, cell_m: float, *values: np.ndarray) -> list[np.ndarray]:

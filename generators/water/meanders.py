@@ -60,7 +60,8 @@ def meander(
     size *= smooth(ndimage.minimum_filter1d(room, int(blur) + 1), blur / 2)
     # The ends stay in place, and no bend leaves the map.
     x, y = axis.real, axis.imag
-    edge_m = np.min([x, y, grid.width_m - x, grid.length_m - y], axis=0)
+    sides = np.array([[y, grid.length_m - y], [x, grid.width_m - x]])
+    edge_m = sides[~np.array(grid.wrap)].min(axis=(0, 1), initial=np.inf)
     size *= smoothstep(0, 0.3, np.min([bends, bends[-1] - bends, edge_m / bend_m / 3], axis=0))
     looping = np.minimum(size, 1) * (-0.12 * np.sin(2 * phase) + 0.06 * np.sin(phase) ** 2)
     moved = line + (axis - line) * np.minimum(2 * size, 1) + side * size * wave

@@ -7,6 +7,7 @@ from scipy import ndimage
 
 from ..flow.routing import Flow
 from ..grid import Grid
+from ..wrapping import Wrap
 
 # A lake is at least this share of the map wide, and this many cells large.
 # What is narrower is a gorge that the grid is too coarse to keep open.
@@ -15,13 +16,15 @@ _NARROWEST, _FEWEST_CELLS = 1 / 110, 8
 _SHALLOWEST = 0.002
 # Against a year's rain of 1000 mm. A basin that loses more than it gets is a dry pan.
 _EVAPORATION = 1.5
+# The most of the map that a lake without an outflow covers.
+_TERMINAL_SHARE = 0.015
 
 
 class Basins:
     """Numbered from 1. Arrays with an entry per basin begin with one for all other land."""
 
-    def __init__(self, height: np.ndarray, filled: np.ndarray) -> None:
-        self.labels, self.count = ndimage.label(filled > height, np.ones((3, 3)))
+    def __init__(self, height: np.ndarray, filled: np.ndarray, wrap: Wrap) -> None:
+        self.labels, self.count = wrap.label(filled > height)
         self.cells = np.flatnonzero(self.labels)
         self._owners = self.labels.flat[self.cells]
         self.sizes = np.bincount(self._owners, minlength=self.count + 1)
@@ -59,7 +62,8 @@ class Lakes:
 def find_lakes(basins: Basins, flow: Flow, grid: Grid, wanted: bool) -> Lakes:
     """Flood the basins that are wide, deep and rainy enough. Discharge counts in square metres."""
     area_m2 = basins.sizes * grid.cell_m**2
-    core = ndimage.minimum_filter(basins.labels > 0, round(_NARROWEST * grid.resolution) | 1)
+    narrowest = round(_NARROWEST * grid.resolution) | 1
+    core = ndimage.minimum_filter(basins.labels > 0, narrowest, mode=grid.wrap.modes())
     chosen = basins.most_of(core) & (basins.sizes >= _FEWEST_CELLS) & wanted
     chosen &= basins.mean_depths > _SHALLOWEST * np.sqrt(area_m2)
     chosen &= basins.most_of(flow.discharge) > _EVAPORATION * area_m2
@@ -67,3 +71,11 @@ def find_lakes(basins: Basins, flow: Flow, grid: Grid, wanted: bool) -> Lakes:
     by_discharge = cells[np.argsort(-flow.discharge.flat[cells], kind="stable")]
     _, first = np.unique(basins.labels.flat[by_discharge], return_index=True)
     return Lakes(cells, levels, by_discharge[first])
+
+
+def terminal_lake(height: np.ndarray, runoff: np.ndarray, grid: Grid) -> tuple[np.ndarray, float]:
+    """Return the cells and the level of the lake in which a world without edge or sea drains."""
+    share = min(float(runoff.mean()) / grid.cell_m**2 / _EVAPORATION, 1) * _TERMINAL_SHARE
+    level = float(np.quantile(height, share).astype(np.float32))
+    labels, _ = grid.wrap.label(height < level)
+    return (labels == labels.flat[height.argmin()]) & (labels > 0), level

@@ -9,7 +9,7 @@ from ..grid import Grid, smoothstep
 from .channels import Channels, depth_of, half_width
 from .courses import courses
 from .kinds import Water
-from .lines import at, evenly, lengths, smooth, within
+from .lines import at, evenly, lengths, nearest_to, on_map, smooth, through, within
 from .meanders import meander, without_loops
 from .settings import WaterSettings
 
@@ -47,10 +47,9 @@ def _curve(
 ) -> list[np.ndarray]:
     """Return a smooth line along a course of cells, with the ground's level and the width."""
     grid, free = land.grid, land.freedom.flat[path]
-    y, x = np.divmod(path, grid.columns)
     # A river that may not cut its banks has to keep closer to the lowest cells.
     sigma = 1.3 + free.mean() * (0.7 + 0.5 * np.median(width_m) / grid.cell_m)
-    line = within(smooth((x + 1j * y) * grid.cell_m, sigma), grid)
+    line = within(smooth(through(path, grid), sigma), grid)
     ground_m = smooth(land.filled.flat[path].astype(float), 1)
     line, ground_m, width_m, free = evenly(
         line, grid.cell_m / 2, ground_m, smooth(width_m, 3), free
@@ -85,9 +84,10 @@ def _levels(
 def _join(river: River, trunk: River, channels: Channels, grid: Grid) -> River:
     """Lead a river from its trunk's bank to the middle of the trunk."""
     line, width_m = river.line, river.width_m
-    target = abs(trunk.line - (2 * line[-1] - line[-3:][0])).argmin()
+    middle = nearest_to(line[-1], trunk.line, grid)
+    target = abs(middle - (2 * line[-1] - line[-3:][0])).argmin()
     line, level_m, width_m = evenly(
-        np.r_[line, trunk.line[target]],
+        np.r_[line, middle[target]],
         grid.cell_m,
         np.r_[river.level_m, trunk.level_m[target]],
         np.r_[width_m, width_m[-1]],
@@ -151,8 +151,9 @@ def lay_rivers(
     return rivers, channels
 
 
-def as_arrays(rivers: list[River]) -> dict[str, np.ndarray]:
-    points = [np.column_stack([r.line.real, r.line.imag, r.level_m, r.width_m]) for r in rivers]
+def as_arrays(rivers: list[River], grid: Grid) -> dict[str, np.ndarray]:
+    lines = [(on_map(river.line, grid), river.level_m, river.width_m) for river in rivers]
+    points = [np.column_stack([line.real, line.imag, *values]) for line, *values in lines]
     table = [(len(river.line), river.mouth, river.joins) for river in rivers]
     return {
         "rivers.points": np.vstack([np.empty((0, 4)), *points]).astype(np.float32),

@@ -1,15 +1,17 @@
 """Floods the sea and the lakes, lays the rivers, and measures the drainage of the finished land."""
 
+from functools import partial
+
 import numpy as np
 from scipy import ndimage
 
 from ..erosion.sediment import reshaped
 from ..flow.basins import fill_basins
 from ..flow.routing import Flow, route
-from ..grid import Grid, resample, smoothstep
+from ..grid import Grid, smoothstep
 from ..stage import Arrays, Stage
 from .kinds import Water
-from .ponds import Basins, find_lakes
+from .ponds import Basins, find_lakes, terminal_lake
 from .rivers import Valleys, as_arrays, lay_rivers
 from .settings import WaterSettings
 from .wetlands import marsh, pool_depths
@@ -25,22 +27,27 @@ def _survey(
 ) -> tuple[Valleys, Flow, np.ndarray]:
     """Return the land with its sea and lakes, its flow and the lakes' outlets."""
     height, base_m = arrays["height"], grid.base_m(arrays["height"])
-    filled = fill_basins(height, base_m)
-    flow = route(filled, base_m, runoff)
-    lakes = find_lakes(Basins(height, filled), flow, grid, settings.lakes > 0)
+    filled = fill_basins(height, base_m, grid.wrap)
+    flow = route(filled, base_m, runoff, wrap=grid.wrap)
+    lakes = find_lakes(Basins(height, filled, grid.wrap), flow, grid, settings.lakes > 0)
     sea = height < base_m
     kind = sea * np.uint8(Water.SEA)
     level = np.where(sea, np.float32(base_m), np.float32(-np.inf))
     kind.flat[lakes.cells], level.flat[lakes.cells] = Water.LAKE, lakes.levels
+    outlets = lakes.outlets
+    if all(grid.wrap) and not sea.any() and (settings.rivers or settings.lakes):
+        lake, level_m = terminal_lake(height, runoff, grid)
+        kind[lake], level[lake] = Water.LAKE, level_m
+        filled, outlets = np.where(lake, level, filled), outlets[~lake.flat[outlets]]
     land = Valleys(
         grid, np.maximum(filled, np.float32(base_m)), arrays["work.freedom"], kind, level
     )
-    return land, flow, lakes.outlets
+    return land, flow, outlets
 
 
 def _run(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     cell_m2 = np.float32(grid.cell_m**2)
-    runoff = resample(arrays["coarse.rain"], grid.shape) * (cell_m2 / 1000)
+    runoff = grid.resample(arrays["coarse.rain"]) * (cell_m2 / 1000)
     land, flow, outlets = _survey(settings, grid, arrays, runoff)
     rivers, channels = lay_rivers(settings, land, flow, outlets, seed)
     kind, level, still = land.kind, land.level, land.kind != Water.NONE
@@ -52,7 +59,9 @@ def _run(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
     wetland = marsh(wanted, arrays["coarse.rain"], grid, settings.wetlands, seed)
     wetland *= ~still
     if wetland.any():
-        clear = smoothstep(1.5, 3, channels.gap) * ~ndimage.binary_dilation(still, iterations=2)
+        clear = smoothstep(1.5, 3, channels.gap) * ~grid.wrap.around(
+            partial(ndimage.binary_dilation, iterations=2), still, reach=2
+        )
         above_sea_m = np.maximum(wanted - np.float32(grid.base_m(wanted)), 0)
         wanted -= np.minimum(
             clear * pool_depths(wetland, grid, seed), np.float32(0.9) * above_sea_m
@@ -62,8 +71,8 @@ def _run(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
     kind[flowing > height] = Water.RIVER
 
     base_m = grid.base_m(height)
-    filled = fill_basins(height, base_m)
-    basins = Basins(height, filled)
+    filled = fill_basins(height, base_m, grid.wrap)
+    basins = Basins(height, filled, grid.wrap)
     boggy = (basins.mean_of(wetland) > 0.5) & (basins.most_of(kind) == Water.NONE)
     pools, pool_levels = basins.flood(boggy & (basins.sizes >= _FEWEST_POOL_CELLS))
     kind.flat[pools], level.flat[pools] = Water.WETLAND, pool_levels
@@ -71,13 +80,13 @@ def _run(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
     ground = reshaped(arrays, np.where((kind == Water.NONE) & ~sandy, filled, wanted))
     height = ground["height"]
 
-    beside = np.maximum(ndimage.maximum_filter(level, 3), flowing)
+    beside = np.maximum(ndimage.maximum_filter(level, 3, mode=grid.wrap.modes()), flowing)
     under = np.where(beside > -np.inf, np.minimum(beside, height - _BANK_M), height - _DRY_M)
     surface = np.where(kind == Water.NONE, under, np.where(kind == Water.RIVER, flowing, level))
-    flow = route(filled, base_m, np.full(grid.shape, cell_m2))
+    flow = route(filled, base_m, np.full(grid.shape, cell_m2), wrap=grid.wrap)
     return {
         **ground,
-        **as_arrays(rivers),
+        **as_arrays(rivers, grid),
         "water_kind": kind,
         "water_level": surface,
         "water_depth": np.maximum(surface - height, 0),

@@ -1,12 +1,12 @@
 """Sinks stretches of valley, so that their rivers pond. The shores follow the eroded land."""
 
 import numpy as np
-from scipy import ndimage
+from scipy.ndimage import distance_transform_edt, gaussian_filter
 
 from ..erosion.sediment import reshaped
 from ..flow.basins import fill_basins
 from ..flow.routing import route
-from ..grid import Grid, resample, steepness
+from ..grid import Grid, steepness
 from ..noise.perlin import perlin
 from ..seeds import derive
 from ..stage import Arrays, Stage
@@ -19,16 +19,20 @@ _RADIUS, _LEAST_CATCHMENT, _MOST_CATCHMENT = 1 / 34, 0.004, 0.014
 
 def _sinking(land: np.ndarray, coarse: Grid, count: int, seed: int) -> np.ndarray:
     base_m, random = coarse.base_m(land), np.random.default_rng(seed)
-    flow = route(fill_basins(land, base_m), base_m, np.full_like(land, 1 / land.size))
+    wrap, cells, modes = coarse.wrap, coarse.in_cells(), coarse.wrap.modes()
+    filled = fill_basins(land, base_m, wrap)
+    flow = route(filled, base_m, np.full_like(land, 1 / land.size), wrap=wrap)
     radius = max(min(_RADIUS * coarse.size_m, _WIDEST_M) / coarse.cell_m, 3)
-    inland = ndimage.distance_transform_edt(np.pad(land[1:-1, 1:-1] > base_m, 1))
+    inland = wrap.around(
+        lambda dry: distance_transform_edt(np.pad(dry[1:-1, 1:-1], 1)), land > base_m
+    )
     streams = flow.discharge > _LEAST_CATCHMENT
     # A large river would soon fill a lake with its sediment.
     sites = np.argwhere(streams & (flow.discharge < _MOST_CATCHMENT) & (inland > 3 * radius))
     # The valley's own fall, which the sinking must outdo.
     streams = streams.astype(np.float32)
-    fall = ndimage.gaussian_filter(steepness(land, 1) * streams, radius / 2)[tuple(sites.T)]
-    fall /= ndimage.gaussian_filter(streams, radius / 2)[tuple(sites.T)]
+    fall = gaussian_filter(steepness(land, cells) * streams, radius / 2, mode=modes)[tuple(sites.T)]
+    fall /= gaussian_filter(streams, radius / 2, mode=modes)[tuple(sites.T)]
     y, x = np.indices(land.shape, np.float32)
     for name, axis in (("x", x), ("y", y)):
         bays = perlin(coarse, derive(seed, name), 3.5 * radius * coarse.cell_m, 4, 0.6)
@@ -41,11 +45,12 @@ def _sinking(land: np.ndarray, coarse: Grid, count: int, seed: int) -> np.ndarra
             break
         best = cost.argmin()
         (row, column), reach = sites[best], radius * random.uniform(0.75, 1.4)
-        away = ((x - column) ** 2 + (y - row) ** 2) * np.float32(0.5 / reach**2)
+        east, north = cells.shortest(x - column, y - row)
+        away = (east**2 + north**2) * np.float32(0.5 / reach**2)
         # The rim bulges, so that the river below keeps its fall.
         bowl = (1 - np.float32(1.2) * away) * np.exp(-away)
         sunk += np.float32(reach * (2 * fall[best] + 0.02 * coarse.cell_m)) * bowl
-        cost[np.hypot(*(sites - sites[best]).T) < 6 * radius] = np.inf
+        cost[np.hypot(*cells.shortest(*(sites - sites[best]).T[::-1])) < 6 * radius] = np.inf
     return sunk
 
 
@@ -53,7 +58,7 @@ def _run(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
     height, count = arrays["height"], round(_MOST_LAKES * settings.lakes)
     if not count or not arrays["work.freedom"].any():
         return {"height": height}
-    sunk = resample(_sinking(arrays["coarse.eroded"], grid.coarse(), count, seed), grid.shape)
+    sunk = grid.resample(_sinking(arrays["coarse.eroded"], grid.coarse(), count, seed))
     if grid.sea_level_m is not None:
         # The lake's bed stays above the sea, and the coast where it is.
         room = np.maximum(height - np.float32(grid.sea_level_m), np.float32(1e-6)) * np.float32(0.9)

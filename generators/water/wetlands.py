@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import ndtri
 
-from ..grid import Grid, blur, resample, smoothstep, steepness
+from ..grid import Grid, blur, smoothstep, steepness
 from ..noise.perlin import perlin
 from ..seeds import derive
 
@@ -20,12 +20,12 @@ def marsh(
     if not share:
         return np.zeros_like(height)
     coarse = grid.coarse()
-    slope = steepness(resample(height, coarse.shape), coarse.cell_m)
-    level = smoothstep(_SLOPING, _LEVEL, blur(slope, coarse.cell_m, coarse.cell_m))
+    slope = steepness(coarse.resample(height), coarse)
+    level = smoothstep(_SLOPING, _LEVEL, blur(slope, coarse.cell_m, coarse))
     patches = perlin(coarse, derive(seed, "marsh"), grid.size_m / 8, 4)
     limit = -float(ndtri(np.clip(share, 1e-9, 1 - 1e-9)))
     wet = smoothstep(limit - 0.2, limit + 0.2, patches) * smoothstep(_DRY_MM, _WET_MM, rain_mm)
-    return resample(level * wet, grid.shape)
+    return grid.resample(level * wet)
 
 
 def pool_depths(wetland: np.ndarray, grid: Grid, seed: int) -> np.ndarray:
