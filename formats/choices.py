@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from ..generators.errors import OrogenError
-from ..generators.recipe import FILE_KEYS, MASK_KEYS, SPECS, Recipe
+from ..generators.layers.surfaces import Image
+from ..generators.recipe import MASK_KEYS, SPECS, Recipe
 from ..generators.runner import Progress, build
 from ..generators.world import World
 from .files import user_path
-from .heightmaps import read_heightmap
+from .heightmaps import read_heightmap, read_levels
 from .masks import read_mask
 from .presets import DEFAULT_PRESET, read_preset
 from .recipes import read_recipe
@@ -36,16 +37,18 @@ def choose_recipe(
     if preset is not None and recipe is not None:
         raise OrogenError("Give a preset or a recipe, not both.")
     changes = {str(key).strip().lower(): value for key, value in changes.items()}
-    for key in FILE_KEYS:
-        if (name := changes.get(key)) and isinstance(name, str | Path):
-            # A stored recipe must find its files from any folder.
-            changes[key] = str(user_path(name).absolute())
+    bare = preset is None and recipe is None and bool(changes.get("heightmap"))
     if recipe is not None:
-        return (recipe if isinstance(recipe, Recipe) else read_recipe(recipe)).changed(changes)
-    if preset is not None or not changes.get("heightmap"):
-        return read_preset(DEFAULT_PRESET if preset is None else preset).changed(changes)
-    chosen = untouched_land().changed(changes)
-    if "resolution" in changes:
+        start = recipe if isinstance(recipe, Recipe) else read_recipe(recipe)
+    else:
+        start = (
+            untouched_land() if bare else read_preset(DEFAULT_PRESET if preset is None else preset)
+        )
+    chosen = start.changed(changes)
+    # A stored recipe must find its files from any folder.
+    named = dict(chosen.files().items() - start.files().items())
+    chosen = chosen.changed({key: str(user_path(name).absolute()) for key, name in named.items()})
+    if not bare or "resolution" in changes:
         return chosen
     return chosen.changed({"resolution": own_resolution(chosen)})
 
@@ -54,4 +57,9 @@ def make_world(recipe: Recipe, progress: Progress | None = None, use: str = "arr
     name = recipe["heightmap"]
     elevation = read_heightmap(name, recipe.section("shape")) if name else None
     masks = {key: read_mask(recipe[key]) for key in MASK_KEYS if recipe[key]}
+    for layer in recipe.section("layers").layers:
+        if not layer.mute and layer.mask == "image" and layer.mask_image:
+            masks[f"layers.mask:{layer.mask_image}"] = read_mask(layer.mask_image)
+        if not layer.mute and isinstance(layer, Image) and layer.image:
+            masks[f"layers.image:{layer.image}"] = read_levels(layer.image)
     return build(recipe, elevation, progress, use, masks)

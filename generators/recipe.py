@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from .errors import OrogenError, unknown
+from .layers.stack import Stack, as_data
 from .settings import Settings, Spec, integer, setting
 from .stages import SECTIONS
 
@@ -39,26 +40,29 @@ def _find_key(name: object) -> str:
         example = SECTIONS[key].key(next(iter(SECTIONS[key].specs())))
         raise OrogenError(f"{key} is a group of settings, such as {example}, not a value.")
     same_field = [known for known in SPECS if known.partition(".")[2] == key.rpartition(".")[2]]
-    raise unknown("setting", name, same_field or SPECS)
+    raise unknown("setting", name, same_field or (*SPECS, "layers"))
 
 
 class Recipe(Mapping[str, Any]):
     """A read-only mapping of every setting, such as `seed` or `shape.octaves`, to its value."""
 
     def __init__(self) -> None:
-        self._sections = {name: section() for name, section in ALL_SECTIONS.items()}
+        self._sections: dict[str, Any] = {name: each() for name, each in ALL_SECTIONS.items()}
+        self._sections["layers"] = Stack()
 
     def __getitem__(self, key: str) -> Any:
+        if key == "layers":
+            return tuple(map(as_data, self._sections[key].layers))
         if key not in SPECS:
             raise KeyError(key)
         section, _, name = key.rpartition(".")
         return getattr(self._sections[section], name)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(SPECS)
+        return iter((*SPECS, "layers"))
 
     def __len__(self) -> int:
-        return len(SPECS)
+        return len(SPECS) + 1
 
     def __repr__(self) -> str:
         return f"Recipe().changed({self.differences(Recipe())})"
@@ -68,13 +72,23 @@ class Recipe(Mapping[str, Any]):
         result = copy(self)
         result._sections = dict(self._sections)
         for key, value in changes.items():
-            section, _, name = _find_key(key).rpartition(".")
-            result._sections[section] = replace(result._sections[section], **{name: value})
+            section, dot, path = str(key).strip().lower().partition(".")
+            if section == "layers":
+                stack = result._sections[section]
+                result._sections[section] = stack.changed(path, value) if dot else stack.read(value)
+            else:
+                section, _, name = _find_key(key).rpartition(".")
+                result._sections[section] = replace(result._sections[section], **{name: value})
         return result
 
     def differences(self, other: "Recipe") -> dict[str, Any]:
         """Return the values of this recipe that `other` does not share."""
         return {key: value for key, value in self.items() if other[key] != value}
+
+    def files(self) -> dict[str, str]:
+        """Return the paths that the recipe names, by the keys that `changed` takes."""
+        named = {key: self[key] for key in FILE_KEYS if self[key]}
+        return named | dict(self._sections["layers"].files())
 
     def section(self, name: str) -> Any:
         return self._sections[name]

@@ -3,15 +3,17 @@
 import hashlib
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from .elevation import Elevation
 from .grid import Grid
+from .layers.stage import LAYERS
 from .memory import BYTES_PER_SAMPLE, require_memory
 from .recipe import MASK_KEYS, Recipe
 from .seeds import derive
-from .shape.stage import plan_grid
+from .shape.stage import SHAPE, plan_grid
 from .stage import Arrays, Stage
 from .stages import STAGES
 from .world import World
@@ -45,7 +47,19 @@ def file_arrays(elevation: Elevation | None, masks: Arrays) -> dict[str, np.ndar
     """Return what stages may read of the user's files. One that is not named is empty."""
     nothing = np.empty((0, 0), np.float32)
     arrays = {f"file.{key}": masks.get(key, nothing) for key in MASK_KEYS}
+    arrays |= {f"file.{key}": values for key, values in masks.items()}
     return {"file.height": nothing if elevation is None else elevation.height, **arrays}
+
+
+def _floods(recipe: Recipe, grid: Grid, files: Arrays) -> bool:
+    """Tell whether the layers take land below sea level, where the shape alone has no sea."""
+    stack, level_m = recipe.section("layers"), recipe["shape.sea_level_m"]
+    if not recipe["shape.sea"] or not stack.acting(after_erosion=False):
+        return False
+    arrays = dict(files)
+    for stage, settings in ((SHAPE, recipe.section("shape")), (LAYERS, stack)):
+        arrays |= stage.run(settings, grid.coarse(), derive(recipe["seed"], stage.name), arrays)
+    return bool(arrays["height"].min() < level_m)
 
 
 def build(
@@ -59,6 +73,8 @@ def build(
     grid = plan_grid(recipe.section("shape"), recipe["resolution"], elevation)
     check_fits(recipe, grid, use)
     arrays = file_arrays(elevation, masks or {})
+    if grid.sea_level_m is None and _floods(recipe, grid, arrays):
+        grid = replace(grid, sea_level_m=recipe["shape.sea_level_m"])
     # A stage's array is known by the hash of all that made it, so its content is never hashed.
     origins = {
         name: _digest(values.shape, hashlib.sha256(values.tobytes()).digest())
@@ -71,10 +87,12 @@ def build(
         started = time.perf_counter()
         settings = recipe.section(stage.settings.section) if stage.settings else None
         seed = derive(recipe["seed"], stage.name)
-        origin = _digest(settings, grid, seed, stage.writes, [origins[n] for n in stage.reads])
+        inputs = stage.inputs(arrays)
+        sources = {name: origins[name] for name in inputs}
+        origin = _digest(stage.depends_on(settings), grid, seed, stage.writes, sources)
         if stage not in _last_results or _last_results[stage][0] != origin:
             _last_results.pop(stage, None)
-            written = stage.run(settings, grid, seed, {name: arrays[name] for name in stage.reads})
+            written = stage.run(settings, grid, seed, inputs)
             for values in written.values():
                 values.flags.writeable = False
             _last_results[stage] = origin, written

@@ -6,14 +6,19 @@ import re
 from dataclasses import dataclass, field, fields
 from itertools import pairwise
 from numbers import Real
+from pathlib import Path
 from typing import Any, ClassVar, Literal
 
 import numpy as np
 
 from .errors import OrogenError, unknown
+from .packing import unpack
 
-Kind = Literal["number", "integer", "switch", "choice", "colour", "curve", "file"]
+Kind = Literal[
+    "number", "integer", "switch", "choice", "colour", "curve", "file", "text", "raster", "lines"
+]
 Curve = tuple[tuple[float, float], ...]
+Lines = tuple[Curve, ...]
 
 _SWITCH_WORDS = {
     **dict.fromkeys(("true", "yes", "on", "1"), True),
@@ -35,6 +40,10 @@ class Spec:
     # Other settings, and the values that they must have for this one to matter. True and False
     # also stand for a file that is named or not.
     only_if: tuple[tuple[str, object], ...] = ()
+    # Whether it is a length across the map, and not a height.
+    across: bool = False
+    # Whether Blender takes it from an object, so that the sidebar does not show it.
+    captured: bool = False
 
     def clean(self, name: str, value: Any) -> Any:
         """Return a typed or textual value in its one canonical form, or refuse it."""
@@ -56,9 +65,25 @@ class Spec:
             case "curve":
                 return _clean_curve(name, value)
             case "file":
+                value = str(value) if isinstance(value, Path) else value
                 if not isinstance(value, str) or "\0" in value:
                     raise OrogenError(f"{name} must be the path of a file, not {value!r}.")
                 return value
+            case "text" | "raster":
+                return self._clean_text(name, value)
+            case "lines":
+                return _clean_lines(name, value)
+
+    def _clean_text(self, name: str, value: Any) -> str:
+        # Blender can store neither of these.
+        if not isinstance(value, str) or re.search("[\0\ud800-\udfff]", value):
+            raise OrogenError(f"{name} must be text, not {value!r:.60}.")
+        try:
+            if self.kind == "raster" and value:
+                unpack(value)
+        except OrogenError as error:
+            raise OrogenError(f"Cannot read {name}. {error}") from None
+        return value
 
     def _clean_number(self, name: str, value: Any) -> float:
         found = _to_float(value)
@@ -105,6 +130,25 @@ def _clean_curve(name: str, value: Any) -> Curve:
     return tuple(points)
 
 
+def _clean_lines(name: str, value: Any) -> Lines:
+    try:
+        lines = json.loads(value) if isinstance(value, str) else value
+        # One line needs no list around it.
+        lines = [lines] if len(lines) and isinstance(lines[0][0], Real) else lines
+        found = tuple(
+            tuple((_as_float32(_to_float(x)), _as_float32(_to_float(y))) for x, y in line)
+            for line in lines
+        )
+        if all(len(line) > 1 and (np.abs(line) <= 1e7).all() for line in found):
+            return found
+    except (TypeError, ValueError, LookupError, RecursionError):
+        pass
+    raise OrogenError(
+        f"{name} must be two or more points in metres, such as [[-900,0],[0,200],[800,0]], or a"
+        f" list of such lines, not {value!r:.60}."
+    )
+
+
 def setting(kind: Kind, default: Any, label: str, help: str, **details: Any) -> Any:
     """Declare a field of a `Settings` dataclass. `details` are further fields of `Spec`."""
     return field(default=default, metadata={"spec": Spec(kind, label, help, **details)})
@@ -118,8 +162,8 @@ def metres(default: float, low: float, high: float, label: str, help: str, **det
     return number(default, low, high, label, help, unit="m", **details)
 
 
-def degrees(default: float, low: float, high: float, label: str, help: str) -> Any:
-    return number(default, low, high, label, help, unit="°")
+def degrees(default: float, low: float, high: float, label: str, help: str, **details: Any) -> Any:
+    return number(default, low, high, label, help, unit="°", **details)
 
 
 def colour(default: str, label: str, help: str) -> Any:

@@ -23,3 +23,11 @@ class Stage:
     reads: tuple[str, ...]
     writes: tuple[str, ...]
     run: Callable[[Any, Grid, int, Arrays], Arrays]
+    # The part of its settings that its result depends on.
+    depends_on: Callable[[Any], object] = lambda settings: settings
+
+    def inputs(self, arrays: Arrays) -> dict[str, np.ndarray]:
+        """Return the arrays that it reads. A name that ends in a dot stands for a whole group."""
+        groups = tuple(name for name in self.reads if name.endswith("."))
+        names = [name for name in self.reads if name not in groups]
+        return {n: arrays[n] for n in (*names, *(n for n in arrays if n.startswith(groups)))}

@@ -6,6 +6,7 @@ from .coast.stage import COAST
 from .colour.stage import COLOUR
 from .dunes.stage import DUNES
 from .erosion.stage import EROSION
+from .layers.stage import LATE_LAYERS, LAYERS
 from .mesh.stage import MESH
 from .relief.stage import RELIEF
 from .scatter.stage import SCATTER
@@ -16,11 +17,13 @@ from .water.subsidence import SUBSIDENCE
 
 STAGES = (
     SHAPE,
+    LAYERS,
     FIRST_RAIN,
     EROSION,
     COAST,
     DUNES,
     SUBSIDENCE,
+    LATE_LAYERS,
     MESH,
     WATER,
     RELIEF,
@@ -31,5 +34,7 @@ STAGES = (
 )
 
 SECTIONS: dict[str, type[Settings]] = {
-    stage.settings.section: stage.settings for stage in STAGES if stage.settings
+    stage.settings.section: stage.settings
+    for stage in STAGES
+    if stage.settings and stage.settings.specs()
 }

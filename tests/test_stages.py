@@ -24,7 +24,7 @@ def test_every_stage_keeps_the_contract(preset, wrap):
     arrays = file_arrays(None, {})
     for stage in STAGES:
         settings = recipe.section(stage.settings.section) if stage.settings else None
-        inputs = {name: arrays[name].copy() for name in stage.reads}
+        inputs = {name: values.copy() for name, values in stage.inputs(arrays).items()}
         first, second = (stage.run(settings, grid, 7, inputs) for _ in range(2))
         assert set(first) == set(stage.writes), stage.name
         for name, values in first.items():

@@ -56,7 +56,7 @@ def _erode(
     shape = arrays["coarse.height"]
     weather = weather_on(grid.coarse(), shape)
     land, basins, floors = carve_valleys(
-        shape, weather, _freedom(settings, grid.coarse(), arrays[_MASK])
+        shape, weather, _freedom(settings, grid.coarse(), arrays[_MASK]), arrays["coarse.kept"]
     )
     valleys = land.height - basins
     for finer in _finer_grids(grid):
@@ -105,7 +105,7 @@ def _run(settings: ErosionSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
 EROSION = Stage(
     "erosion",
     ErosionSettings,
-    ("height", "coarse.height", "coarse.rain", _MASK),
+    ("height", "coarse.height", "coarse.kept", "coarse.rain", _MASK),
     ("height", "deposit", "hardness", "coarse.eroded", "work.freedom", "work.uneroded"),
     _run,
 )

@@ -33,7 +33,9 @@ def _already_carved(
     return float(smoothstep(0.6, 1, own / grown) * smoothstep(0.1, 0.03, dammed))
 
 
-def _first_relief(shape: np.ndarray, filled: np.ndarray, weather: Weather) -> np.ndarray:
+def _first_relief(
+    shape: np.ndarray, filled: np.ndarray, weather: Weather, kept: np.ndarray
+) -> np.ndarray:
     settings, base_m = weather.settings, np.float32(weather.base_m)
     mature = grow_relief(shape - base_m, weather.runoff, weather.grid, settings, weather.seed)
     grown = filled + np.float32(settings.youth) * (base_m + mature - filled)
@@ -41,7 +43,7 @@ def _first_relief(shape: np.ndarray, filled: np.ndarray, weather: Weather) -> np
     steepening = np.float32(1.1 / max(settings.strength, 1e-3))
     cut = np.minimum(filled, base_m + np.maximum(mature * steepening, mature))
     height = cut + np.float32(settings.uplift) * (grown - cut)
-    kept = np.float32(_already_carved(shape, filled, mature, weather))
+    kept = np.maximum(kept, np.float32(_already_carved(shape, filled, mature, weather)))
     return height + kept * (filled - height)
 
 
@@ -80,18 +82,21 @@ def _lay_floors(height: np.ndarray, weather: Weather) -> np.ndarray:
 
 
 def carve_valleys(
-    shape: np.ndarray, weather: Weather, free: np.ndarray
+    shape: np.ndarray, weather: Weather, free: np.ndarray, kept: np.ndarray
 ) -> tuple[Land, np.ndarray, np.ndarray]:
     """Return land without basins, the depth of the basins that are left out, and its floors.
 
-    The floors are 1 where ice or sediment has smoothed a valley, and 0 on the slopes.
+    The floors are 1 where ice or sediment has smoothed a valley, and 0 on the slopes. Where
+    `kept` is 1, the shape is only worn, and no new relief grows.
     """
     settings, base_m, grid = weather.settings, weather.base_m, weather.grid
     filled = fill_basins(shape, base_m, grid.wrap)
-    height = _wear_down(_first_relief(shape, filled, weather), shape, weather, free)
+    height = _wear_down(_first_relief(shape, filled, weather, kept), shape, weather, free)
     # The shape's own basins, such as a crater, last until uplift or silt has closed them.
     lasting = (1 - settings.uplift * settings.youth) * (1 - 0.5 * settings.strength)
-    basins = np.float32(lasting) * np.maximum(np.minimum(height, filled) - shape, 0)
+    basins = np.maximum(np.float32(lasting), kept) * np.maximum(
+        np.minimum(height, filled) - shape, 0
+    )
     usual_m = float(steepness(height, grid.in_cells()).mean()) + 1e-6
     floors = np.zeros_like(height)
     if amount := settings.glaciers * settings.youth:

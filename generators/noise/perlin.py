@@ -10,17 +10,17 @@ from numba import float32, int32, prange, uint32
 from ..grid import Grid
 from ..jit import kernel, multiply_add, parallel_kernel
 
-_STRIDE_X = 0x8DA6B343
-_STRIDE_Y = 0xD8163841
-_GOLDEN_ANGLE = 2.399963
+STRIDE_X = 0x8DA6B343
+STRIDE_Y = 0xD8163841
+GOLDEN_ANGLE = 2.399963
 # The standard deviation of one octave, measured.
 _OCTAVE_DEVIATION = 0.176
 # Beyond this many periods across the world, float32 cannot place a sample within its period.
-_MOST_PERIODS = 2**18
+MOST_PERIODS = 2**18
 
 
 @kernel
-def _ramp(corner: int, x: float, y: float) -> float:
+def ramp(corner: int, x: float, y: float) -> float:
     bits = uint32(uint32(corner ^ uint32(corner >> uint32(15))) * uint32(0x2C1B3C6D))
     return multiply_add(float32(int32(bits)), x, float32(int32(uint32(bits << uint32(13)))) * y)
 
@@ -34,7 +34,7 @@ def _fade(t: float) -> float:
 def _add_octave(row: np.ndarray, u: float, v: float, du: float, dv: float, gain: float) -> None:
     # The whole part of the start stays an integer, so a distant offset costs no precision.
     whole_u, whole_v = np.floor(u), np.floor(v)
-    start = uint32(np.int64(whole_u) * _STRIDE_X + np.int64(whole_v) * _STRIDE_Y)
+    start = uint32(np.int64(whole_u) * STRIDE_X + np.int64(whole_v) * STRIDE_Y)
     u0, v0, step_u, step_v = float32(u - whole_u), float32(v - whole_v), float32(du), float32(dv)
     one, weight = float32(1), float32(gain / 2**31)
     for column in range(row.size):
@@ -43,12 +43,12 @@ def _add_octave(row: np.ndarray, u: float, v: float, du: float, dv: float, gain:
         cell_x, cell_y = np.floor(x), np.floor(y)
         x, y = x - cell_x, y - cell_y
         # Numba widens every product to 64 bits, which halves the lanes unless it is cut at once.
-        west = uint32(start + uint32(uint32(int32(cell_x)) * uint32(_STRIDE_X)))
-        south_west = uint32(west + uint32(uint32(int32(cell_y)) * uint32(_STRIDE_Y)))
-        north_west = uint32(south_west + uint32(_STRIDE_Y))
-        a, c = _ramp(south_west, x, y), _ramp(north_west, x, y - one)
-        b = _ramp(uint32(south_west + uint32(_STRIDE_X)), x - one, y)
-        d = _ramp(uint32(north_west + uint32(_STRIDE_X)), x - one, y - one)
+        west = uint32(start + uint32(uint32(int32(cell_x)) * uint32(STRIDE_X)))
+        south_west = uint32(west + uint32(uint32(int32(cell_y)) * uint32(STRIDE_Y)))
+        north_west = uint32(south_west + uint32(STRIDE_Y))
+        a, c = ramp(south_west, x, y), ramp(north_west, x, y - one)
+        b = ramp(uint32(south_west + uint32(STRIDE_X)), x - one, y)
+        d = ramp(uint32(north_west + uint32(STRIDE_X)), x - one, y - one)
         blend = _fade(x)
         south, north = multiply_add(b - a, blend, a), multiply_add(d - c, blend, c)
         value = multiply_add(north - south, _fade(y), south)
@@ -82,7 +82,7 @@ def perlin(
     gain = persistence**level
     gain = gain / (_OCTAVE_DEVIATION * np.linalg.norm(gain))
     draws = np.random.default_rng(seed).random((octaves, 3))
-    turn = frequency * np.exp(1j * (2 * np.pi * draws[0, 2] + _GOLDEN_ANGLE * level))
+    turn = frequency * np.exp(1j * (2 * np.pi * draws[0, 2] + GOLDEN_ANGLE * level))
     corner = complex(offset_m[0] - grid.width_m / 2, offset_m[1] - grid.length_m / 2)
     start = corner * turn + (draws[:, 0] + 1j * draws[:, 1]) * 2**20
     step = grid.cell_m * turn
@@ -90,7 +90,7 @@ def perlin(
 
     def pattern(shape: tuple[int, int]) -> np.ndarray:
         out = np.zeros(shape, np.float32)
-        _sum_octaves(out, table[frequency * grid.size_m < _MOST_PERIODS])
+        _sum_octaves(out, table[frequency * grid.size_m < MOST_PERIODS])
         return out
 
     return grid.wrap.fold(pattern, grid.shape)

@@ -59,14 +59,20 @@ class Lakes:
     outlets: np.ndarray
 
 
-def find_lakes(basins: Basins, flow: Flow, grid: Grid, wanted: bool) -> Lakes:
-    """Flood the basins that are wide, deep and rainy enough. Discharge counts in square metres."""
-    area_m2 = basins.sizes * grid.cell_m**2
+def wide_basins(basins: Basins, grid: Grid) -> np.ndarray:
     narrowest = round(_NARROWEST * grid.resolution) | 1
     core = ndimage.minimum_filter(basins.labels > 0, narrowest, mode=grid.wrap.modes())
-    chosen = basins.most_of(core) & (basins.sizes >= _FEWEST_CELLS) & wanted
-    chosen &= basins.mean_depths > _SHALLOWEST * np.sqrt(area_m2)
-    chosen &= basins.most_of(flow.discharge) > _EVAPORATION * area_m2
+    return basins.most_of(core) & (basins.sizes >= _FEWEST_CELLS)
+
+
+def holding_water(basins: Basins, flow: Flow, grid: Grid) -> np.ndarray:
+    """Tell which basins are deep and rainy enough for a lake. Discharge counts in square metres."""
+    area_m2 = basins.sizes * grid.cell_m**2
+    deep = basins.mean_depths > _SHALLOWEST * np.sqrt(area_m2)
+    return deep & (basins.most_of(flow.discharge) > _EVAPORATION * area_m2)
+
+
+def lakes_in(basins: Basins, chosen: np.ndarray, flow: Flow) -> Lakes:
     cells, levels = basins.flood(chosen)
     by_discharge = cells[np.argsort(-flow.discharge.flat[cells], kind="stable")]
     _, first = np.unique(basins.labels.flat[by_discharge], return_index=True)

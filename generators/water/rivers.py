@@ -128,14 +128,19 @@ def _end(river: River, land: Valleys, channels: Channels, earlier: list[River]) 
     return River(line, np.maximum(level_m, level_m[-1]), width_m, Water(kind[last]))
 
 
+def smallest_river(settings: WaterSettings, grid: Grid) -> float:
+    """Return the discharge from which a stream shows."""
+    map_m2 = grid.width_m * grid.length_m
+    return map_m2 * 10 ** (-1.1 - 2.2 * settings.rivers) if settings.rivers else np.inf
+
+
 def lay_rivers(
     settings: WaterSettings, land: Valleys, flow: Flow, outlets: np.ndarray, seed: int
 ) -> tuple[list[River], Channels]:
     """Return the rivers, trunks first. Discharge counts in square metres with 1000 mm of rain."""
     grid, random = land.grid, np.random.default_rng(seed)
     still = land.kind != Water.NONE
-    map_m2 = grid.width_m * grid.length_m
-    smallest = map_m2 * 10 ** (-1.1 - 2.2 * settings.rivers) if settings.rivers else np.inf
+    smallest = smallest_river(settings, grid)
     rivers: list[River] = []
     channels = Channels(grid)
     for path, own in courses(flow, still, outlets, smallest, int(_SHORTEST * grid.resolution)):

@@ -9,10 +9,12 @@ from ..erosion.sediment import reshaped
 from ..flow.basins import fill_basins
 from ..flow.routing import Flow, route
 from ..grid import Grid, smoothstep
+from ..layers.stage import AFTER, BEFORE
 from ..stage import Arrays, Stage
 from .kinds import Water
-from .ponds import Basins, find_lakes, terminal_lake
-from .rivers import Valleys, as_arrays, lay_rivers
+from .lines import at, within
+from .ponds import Basins, holding_water, lakes_in, terminal_lake, wide_basins
+from .rivers import Valleys, as_arrays, lay_rivers, smallest_river
 from .settings import WaterSettings
 from .wetlands import marsh, pool_depths
 
@@ -22,14 +24,32 @@ _DRY_M, _BANK_M = 1, 0.01
 _FEWEST_POOL_CELLS = 4
 
 
+def _add_springs(runoff: np.ndarray, springs: np.ndarray, grid: Grid) -> np.ndarray:
+    """Add rows of x, y and discharge to the runoff, and return their flat indices."""
+    x, y, discharge = springs.T
+    line = within(x + 1j * y, grid)
+    cells = at(np.arange(runoff.size if len(line) else 0).reshape(-1, grid.columns), grid, line)
+    np.add.at(runoff.reshape(-1), cells, discharge)
+    return cells
+
+
 def _survey(
     settings: WaterSettings, grid: Grid, arrays: Arrays, runoff: np.ndarray
-) -> tuple[Valleys, Flow, np.ndarray]:
-    """Return the land with its sea and lakes, its flow and the lakes' outlets."""
+) -> tuple[Valleys, Flow, np.ndarray, np.ndarray]:
+    """Return the land with its sea and lakes, its flow, the lakes' outlets and the dry hollows.
+
+    Those are basins that were made by hand, and so must not silt up.
+    """
     height, base_m = arrays["height"], grid.base_m(arrays["height"])
     filled = fill_basins(height, base_m, grid.wrap)
     flow = route(filled, base_m, runoff, wrap=grid.wrap)
-    lakes = find_lakes(Basins(height, filled, grid.wrap), flow, grid, settings.lakes > 0)
+    basins = Basins(height, filled, grid.wrap)
+    wide, handmade = wide_basins(basins, grid), basins.mean_of(arrays["work.handmade"])
+    hollows = handmade > np.where(wide, BEFORE, AFTER) - 0.5
+    fed = hollows & (basins.most_of(flow.discharge) >= smallest_river(settings, grid))
+    lakes = lakes_in(
+        basins, fed | (wide & holding_water(basins, flow, grid) & (settings.lakes > 0)), flow
+    )
     sea = height < base_m
     kind = sea * np.uint8(Water.SEA)
     level = np.where(sea, np.float32(base_m), np.float32(-np.inf))
@@ -42,20 +62,21 @@ def _survey(
     land = Valleys(
         grid, np.maximum(filled, np.float32(base_m)), arrays["work.freedom"], kind, level
     )
-    return land, flow, outlets
+    return land, flow, outlets, hollows[basins.labels]
 
 
 def _run(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     cell_m2 = np.float32(grid.cell_m**2)
     runoff = grid.resample(arrays["coarse.rain"]) * (cell_m2 / 1000)
-    land, flow, outlets = _survey(settings, grid, arrays, runoff)
-    rivers, channels = lay_rivers(settings, land, flow, outlets, seed)
+    springs = _add_springs(runoff, arrays["work.springs"], grid)
+    land, flow, outlets, hollows = _survey(settings, grid, arrays, runoff)
+    rivers, channels = lay_rivers(settings, land, flow, np.r_[outlets, springs], seed)
     kind, level, still = land.kind, land.level, land.kind != Water.NONE
 
     # Basins that hold no lake silt up. Then rivers cut their beds, and pools form in the marsh.
     # Rain sinks into sand, so the hollows between dunes stay open.
-    sandy = arrays["sand"] > 0.5
-    wanted = channels.cut(np.where(still | sandy, arrays["height"], land.filled), still)
+    lasting = hollows | (arrays["sand"] > 0.5)
+    wanted = channels.cut(np.where(still | lasting, arrays["height"], land.filled), still)
     wetland = marsh(wanted, arrays["coarse.rain"], grid, settings.wetlands, seed)
     wetland *= ~still
     if wetland.any():
@@ -77,7 +98,7 @@ def _run(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
     pools, pool_levels = basins.flood(boggy & (basins.sizes >= _FEWEST_POOL_CELLS))
     kind.flat[pools], level.flat[pools] = Water.WETLAND, pool_levels
     # Banks and pools may have dammed a few hollows anew.
-    ground = reshaped(arrays, np.where((kind == Water.NONE) & ~sandy, filled, wanted))
+    ground = reshaped(arrays, np.where((kind == Water.NONE) & ~lasting, filled, wanted))
     height = ground["height"]
 
     beside = np.maximum(ndimage.maximum_filter(level, 3, mode=grid.wrap.modes()), flowing)
@@ -99,7 +120,7 @@ def _run(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
 WATER = Stage(
     "water",
     WaterSettings,
-    ("height", "deposit", "sand", "work.freedom", "coarse.rain"),
+    ("height", "deposit", "sand", "work.freedom", "work.handmade", "work.springs", "coarse.rain"),
     (
         *("height", "deposit", "water_kind", "water_level", "water_depth", "wetland"),
         *("drainage", "flow", "rivers.points", "rivers.table"),

@@ -1,0 +1,41 @@
+"""Where a layer acts, from 0 to 1."""
+
+import numpy as np
+from scipy.special import ndtri
+
+from ..grid import slope_degrees, smoothstep
+from ..noise.perlin import perlin
+from ..packing import unpack
+from ..seeds import derive
+from .layer import Ground, Layer
+
+
+def between(values: np.ndarray, low: float, high: float, fade: float) -> np.ndarray:
+    """Return 1 within an interval, and 0 further than `fade` outside it."""
+    low, high = sorted((low, high))
+    outside = np.maximum(np.float32(low) - values, values - np.float32(high))
+    return smoothstep(max(fade, 1e-6), 0, outside)
+
+
+def _unturned(layer: Layer, ground: Ground) -> np.ndarray:
+    grid = ground.grid
+    match layer.mask:
+        case "height":
+            return between(ground.height, layer.mask_low_m, layer.mask_high_m, layer.mask_fade_m)
+        case "slope":
+            limits = layer.mask_low_degrees, layer.mask_high_degrees, layer.mask_fade_degrees
+            return between(slope_degrees(ground.height, grid), *limits)
+        case "noise":
+            limit = -float(ndtri(np.clip(layer.mask_cover, 1e-12, 1 - 1e-12)))
+            patches = perlin(grid, derive(ground.seed, "mask"), layer.mask_scale_m, 4, 0.4)
+            return smoothstep(limit - 0.6, limit + 0.6, patches)
+        case "image" if layer.mask_image:
+            return grid.drape(ground.files[f"file.layers.mask:{layer.mask_image}"]).clip(0, 1)
+        case "attribute" if layer.mask_paint:
+            return grid.drape(np.nan_to_num(unpack(layer.mask_paint))).clip(0, 1)
+    return np.zeros(grid.shape, np.float32)
+
+
+def mask_of(layer: Layer, ground: Ground) -> np.ndarray:
+    mask = _unturned(layer, ground)
+    return 1 - mask if layer.mask_invert else mask

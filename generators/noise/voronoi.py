@@ -1,0 +1,133 @@
+"""The nearest of many sites, at a cost that does not grow with their number (Worley 1996).
+
+Sites are sorted into square buckets that hold about two each, so a search looks at nine.
+"""
+
+import numpy as np
+from numba import float32, int32, prange, uint32
+
+from ..grid import Grid, sample
+from ..jit import kernel, parallel_kernel
+from ..seeds import derive
+from .perlin import perlin
+
+# In spacings: a bucket's side, and how far sites are repeated beyond an edge that wraps.
+_BUCKET, _REPEAT = 1.3, 5
+
+
+@kernel
+def _sort(bucket: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the sites in the order of their buckets, and where each bucket starts."""
+    starts = np.zeros(count + 2, np.uint32)
+    for each in bucket:
+        starts[each + 2] += 1
+    for index in range(2, count + 2):
+        starts[index] += starts[index - 1]
+    order = np.empty(bucket.size, np.uint32)
+    for site in range(bucket.size):
+        order[starts[bucket[site] + 1]] = site
+        starts[bucket[site] + 1] += 1
+    return order, starts
+
+
+@kernel
+def _search(
+    x: float, y: float, sites: np.ndarray, starts: np.ndarray, rows: int, columns: int
+) -> tuple[int, float, float]:
+    column, row = min(max(int32(x), 0), columns - 1), min(max(int32(y), 0), rows - 1)
+    reach = 1
+    while True:
+        first, second, nearest = float32(1e30), float32(1e30), uint32(0)
+        west, east = max(column - reach, 0), min(column + reach + 1, columns)
+        for line in range(max(row - reach, 0), min(row + reach + 1, rows)):
+            begin, end = (
+                starts[uint32(line * columns + west)],
+                starts[uint32(line * columns + east)],
+            )
+            for site in range(begin, end):
+                dx, dy = sites[uint32(site), 0] - x, sites[uint32(site), 1] - y
+                away = dx * dx + dy * dy
+                second = min(second, max(first, away))
+                nearest = uint32(site) if away < first else nearest
+                first = min(first, away)
+        clear = (
+            float32(reach) + float32(0.5) - min(max(abs(x - column - 0.5), abs(y - row - 0.5)), 0.5)
+        )
+        if second <= clear * clear or reach >= max(rows, columns):
+            return nearest, np.sqrt(first), np.sqrt(second)
+        reach += 1
+
+
+@parallel_kernel
+def _nearest(
+    x: np.ndarray,
+    y: np.ndarray,
+    sites: np.ndarray,
+    starts: np.ndarray,
+    buckets: tuple[int, int],
+    index: np.ndarray,
+    distances: np.ndarray,
+) -> None:
+    rows, columns = buckets
+    for row in prange(x.shape[0]):
+        for column in range(x.shape[1]):
+            found, first, second = _search(
+                x[row, column], y[row, column], sites, starts, rows, columns
+            )
+            index[row, column] = found
+            distances[0, row, column], distances[1, row, column] = first, second
+
+
+def random_sites(grid: Grid, count: int, seed: int) -> np.ndarray:
+    """Return rows of x and y, in metres from the middle of the map."""
+    shares = np.random.default_rng(seed).random((count, 2), np.float32) - np.float32(0.5)
+    return shares * np.array([grid.width_m, grid.length_m], np.float32)
+
+
+def spacing_m(grid: Grid, count: int) -> float:
+    return max((grid.width_m * grid.length_m / count) ** 0.5, grid.size_m / count)
+
+
+def nearest_sites(
+    sites: np.ndarray, grid: Grid, x_m: np.ndarray, y_m: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return, for places [y, x], the nearest site and the distances to the nearest two."""
+    usual_m, owner = spacing_m(grid, len(sites)), np.arange(len(sites))
+    places = [x_m, y_m]
+    for axis, side_m, wraps in ((0, grid.width_m, grid.wrap.x), (1, grid.length_m, grid.wrap.y)):
+        if wraps:
+            places[axis] = places[axis] - side_m * np.round(places[axis] / side_m)
+            near = np.flatnonzero(abs(sites[:, axis]) > side_m / 2 - _REPEAT * usual_m)
+            shift = np.eye(2, dtype=np.float32)[axis] * side_m
+            sites = np.vstack([sites, sites[near] - shift, sites[near] + shift])
+            owner = np.r_[owner, owner[near], owner[near]]
+    bucket_m = np.float32(_BUCKET * usual_m)
+    corner = np.array([each.min() for each in sites.T])
+    sites = ((sites - corner) / bucket_m).astype(np.float32)
+    column, row = sites.T.astype(np.int32)
+    rows, columns = int(row.max()) + 1, int(column.max()) + 1
+    order, starts = _sort(row * columns + column, rows * columns)
+    x, y = (
+        np.ascontiguousarray((each - np.float32(start)) / bucket_m, np.float32)
+        for each, start in zip(np.broadcast_arrays(*places), corner, strict=True)
+    )
+    index, distances = np.empty(x.shape, np.uint32), np.empty((2, *x.shape), np.float32)
+    _nearest(x, y, sites.take(order, axis=0), starts, (rows, columns), index, distances)
+    distances *= bucket_m
+    return owner[order].take(index), distances[0], distances[1]
+
+
+def ragged_places(
+    grid: Grid, usual_m: float, raggedness: float, seed: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return each sample's x and y, moved so that borders of cells `usual_m` wide are not lines."""
+    x, y = grid.axes_m()
+    east, north = (
+        np.float32(0.25 * raggedness * usual_m) * perlin(grid, derive(seed, axis), 1.3 * usual_m, 6)
+        for axis in "xy"
+    )
+    return x + east, y[:, None] + north
+
+
+def at_sites(field: np.ndarray, grid: Grid, sites: np.ndarray) -> np.ndarray:
+    return sample(field, grid, *(sites + grid.centre_m[:2]).T)
