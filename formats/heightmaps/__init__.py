@@ -1,6 +1,7 @@
-"""Reads elevation files at their true scale. The content decides the type, not the name."""
+"""Reads elevation files and images, at their true scale or as levels."""
 
-from dataclasses import replace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -9,44 +10,42 @@ from ...generators.elevation import Elevation
 from ...generators.errors import OrogenError
 from ...generators.shape.settings import ShapeSettings
 from ..files import existing_file
-from .geotiff import read_geotiff
-from .png import read_png
-from .srtm import read_hgt, read_zipped_hgt
-
-_TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
-# No planet's land lies beyond this, so such a value marks a void.
-_FARTHEST_M = 30_000
+from .kinds import read_raster
+from .quiet import quiet
+from .raster import AmbiguityError
+from .scale import to_elevation, to_levels
 
 
-def _read(path: Path, settings: ShapeSettings) -> Elevation:
-    with path.open("rb") as stream:
-        start = stream.read(4)
-    if start == b"\x89PNG":
-        return read_png(path, settings)
-    if start in _TIFF_STARTS:
-        return read_geotiff(path, settings)
-    if start == b"PK\3\4":
-        return read_zipped_hgt(path)
-    if path.suffix.lower() == ".hgt":
-        return read_hgt(path)
-    raise OrogenError("It is not an SRTM tile (.hgt or .zip), a GeoTIFF or a PNG.")
+@contextmanager
+def _reading(name: str, kind: str) -> Iterator[Path]:
+    """Yield a file's path, and turn whatever goes wrong with it into one message."""
+    path = existing_file(name, kind)
+    refusal = f"Cannot use the {kind} {path}."
+    try:
+        with quiet():
+            yield path
+    except OrogenError as error:
+        raise OrogenError(f"{refusal} {error}") from None
+    except MemoryError:
+        raise OrogenError(f"{refusal} It is damaged, or too large for the free memory.") from None
+    # Decoders fail on damaged bytes with errors of every type.
+    except Exception as error:
+        detail = " ".join(str(error).split())[:200] or type(error).__name__
+        raise OrogenError(f"{refusal} It is truncated or damaged ({detail}).") from error
 
 
 def read_heightmap(name: str, settings: ShapeSettings) -> Elevation:
-    path = existing_file(name, "heightmap")
-    try:
-        elevation = _read(path, settings)
-        height = np.where(abs(elevation.height) < _FARTHEST_M, elevation.height, np.float32("nan"))
-        if np.isnan(height).all():
-            raise OrogenError("It holds no heights, only voids.")
-        if cell_m := settings.file_cell_m:
-            elevation = replace(elevation, cell_x_m=cell_m, cell_y_m=cell_m)
-        if not all(1e-3 <= cell <= 1e6 for cell in (elevation.cell_x_m, elevation.cell_y_m)):
-            raise OrogenError("Its cells have no usable size. Set shape.file_cell_m.")
-    except OrogenError as error:
-        raise OrogenError(f"Cannot use the heightmap {path}. {error}") from None
-    # Decoders fail on damaged bytes with errors of every type.
-    except Exception as error:
-        message = f"Cannot use the heightmap {path}. It is truncated or damaged ({error})."
-        raise OrogenError(message) from error
-    return replace(elevation, height=np.ascontiguousarray(height, np.float32))
+    with _reading(name, "heightmap") as path:
+        return to_elevation(read_raster(path, settings), settings)
+
+
+def read_levels(name: str) -> np.ndarray:
+    """Return any such file from 0 (black) to 1 (white), with row 0 in the south and NaN voids.
+
+    Heights in metres span 0 to 1 from the lowest to the highest.
+    """
+    with _reading(name, "image") as path:
+        try:
+            return to_levels(read_raster(path, ShapeSettings()))
+        except AmbiguityError as error:
+            raise OrogenError(f"{error.cause} Save it as a PNG, TIFF or EXR image.") from None

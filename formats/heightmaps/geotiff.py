@@ -1,23 +1,23 @@
 """GeoTIFF in metres, feet or degrees, and plain TIFF."""
 
-import logging
-import math
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
+from xml.etree import ElementTree
 
 import numpy as np
-import tifffile
 
-from ...generators.elevation import Elevation
 from ...generators.errors import OrogenError
-from ...generators.shape.settings import ShapeSettings
-from .raster import EARTH_RADIUS_M, check_size, metres_per_degree, without_scale
+from .earth import FOOT_M, metres_per_degree, metres_per_mercator_unit
+from .raster import Raster
+from .samples import from_levels
+from .source import Source
+from .tiff_pages import first_band, main_page
 
 _GEOGRAPHIC = 2
 _WEB_MERCATOR = 3857
-_METRES_PER_UNIT = {9002: 0.3048, 9003: 1200 / 3937}
-# Files often use these as voids without saying so.
-_USUAL_VOIDS = (-9999, -32767, -32768)
+_METRES_PER_UNIT = {9002: FOOT_M, 9003: 1200 / 3937}
+_WHITE_IS_ZERO = 0
+_PALETTE = 3
 
 
 def _placement(page: Any) -> tuple[float, float, float] | None:
@@ -38,42 +38,50 @@ def _metres_per_unit(keys: dict[str, Any], step: float, northing: float) -> tupl
     if model == _GEOGRAPHIC or (model is None and abs(step) < 0.01 and abs(northing) <= 90):
         return metres_per_degree(northing)
     if keys.get("ProjectedCSTypeGeoKey") == _WEB_MERCATOR:
-        shrink = 1 / math.cosh(northing / EARTH_RADIUS_M)
-        return shrink, shrink
+        return metres_per_mercator_unit(northing)
     unit_m = _METRES_PER_UNIT.get(keys.get("ProjLinearUnitsGeoKey", 0), 1)
     return unit_m, unit_m
 
 
-def _first_band(page: Any, file_size: int) -> np.ndarray:
-    check_size(page.imagelength, page.imagewidth)
-    pieces = zip(page.dataoffsets, page.databytecounts, strict=True)
-    if max(start + length for start, length in pieces) > file_size:
-        raise OrogenError("It is truncated.")
-    samples = page.asarray()[tuple(slice(None) if axis in "YX" else 0 for axis in page.axes)]
-    with np.errstate(over="ignore"):
-        height = samples.astype(np.float32)
-        declared = np.float32(page.tags.valueof("GDAL_NODATA") or "nan")
-    height[np.isin(height, _USUAL_VOIDS) | (height == declared)] = np.nan
-    return height
-
-
-def read_geotiff(path: Path, settings: ShapeSettings) -> Elevation:
-    # The reader logs each fault that it meets, and the user is to get one message.
-    log = logging.getLogger("tifffile")
-    was_disabled, log.disabled = log.disabled, True
+def _gdal_scaling(page: Any) -> tuple[float, float]:
+    """Return the factor and the offset that turn the first band's values into heights."""
     try:
-        with tifffile.TiffFile(path) as tiff:
-            page = tiff.pages.first
-            height = _first_band(page, path.stat().st_size)
-            placement, keys = _placement(page), page.geotiff_tags or {}
-    finally:
-        log.disabled = was_disabled
+        items = ElementTree.fromstring(page.tags.valueof("GDAL_METADATA") or "<none/>")
+    except ElementTree.ParseError:
+        return 1, 0
+    stated = {item.get("role"): item.text for item in items if item.get("sample") == "0"}
+    return float(stated.get("scale") or 1), float(stated.get("offset") or 0)
+
+
+def _as_image(page: Any, values: np.ndarray) -> Raster:
+    kind = np.dtype(page.dtype)
+    white = np.iinfo(kind.name).max if kind.kind in "iu" else 1
+    if kind.kind in "bu" and kind.itemsize == 1:
+        white = 2**page.bitspersample - 1
+        if page.photometric == _WHITE_IS_ZERO:
+            values = white - values
+        elif page.photometric == _PALETTE:
+            greys = (page.colormap >> 8).mean(axis=0, dtype=np.float32)
+            shown = greys[np.nan_to_num(values).astype(np.uint8)]
+            values, white = np.where(np.isnan(values), values, shown), 255
+    return from_levels(values[::-1], white, brightest=1)
+
+
+def read_geotiff(source: Source) -> Raster:
+    with main_page(source) as (page, mask):
+        values = first_band(page, mask, source.size)
+        placement, keys = _placement(page), page.geotiff_tags or {}
+        factor, offset = _gdal_scaling(page)
+        if placement is None and (factor, offset) == (1, 0):
+            return _as_image(page, values)
+    unit_m = _METRES_PER_UNIT.get(keys.get("VerticalUnitsGeoKey", 0), 1)
+    values *= factor * unit_m
+    values += offset * unit_m
+    step = abs(factor * unit_m) if page.bitspersample == 8 else 0
+    raster = Raster(values[::-1], like_metres=True, step=step)
     if placement is None:
-        kind = np.dtype(page.dtype)
-        white = np.iinfo(kind.name).max if kind.kind in "iu" else 1
-        return without_scale(height[::-1], white, settings)
+        return raster
     east, north, northing = placement
     east_m, north_m = _metres_per_unit(keys, east, northing)
-    height *= _METRES_PER_UNIT.get(keys.get("VerticalUnitsGeoKey", 0), 1)
-    height = height[:: 1 if north > 0 else -1, :: 1 if east > 0 else -1]
-    return Elevation(height, abs(east) * east_m, abs(north) * north_m)
+    values = values[:: 1 if north > 0 else -1, :: 1 if east > 0 else -1]
+    return replace(raster, values=values, cell_m=(abs(east) * east_m, abs(north) * north_m))

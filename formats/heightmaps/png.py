@@ -1,17 +1,19 @@
 """PNG heightmaps. Those that Orogen writes carry their scale in a text chunk."""
 
+import io
 import json
 import struct
+from dataclasses import replace
 from pathlib import Path
 
 import imagecodecs
 import numpy as np
 from PIL import Image, PngImagePlugin
 
-from ...generators.elevation import Elevation
-from ...generators.shape.settings import ShapeSettings
 from ..recipes import check_format
-from .raster import asked_range, check_size, stretch, without_scale
+from .raster import Raster, check_limits
+from .samples import from_pixels
+from .source import Source
 
 FORMAT = 1
 _KEYWORD = "orogen"
@@ -28,23 +30,21 @@ def write_png(
     Image.fromarray(levels.astype(np.uint16)).save(path, pnginfo=text, compress_level=3)
 
 
-def read_png(path: Path, settings: ShapeSettings) -> Elevation:
-    with path.open("rb") as stream:
-        columns, rows = struct.unpack(">16xII", stream.read(24))
-    check_size(rows, columns)
-    with PngImagePlugin.PngImageFile(path) as image:
+def read_png(source: Source) -> Raster:
+    columns, rows = struct.unpack(">16xII", source.start(24))
+    check_limits(rows, columns)
+    whole = source.read()
+    with PngImagePlugin.PngImageFile(io.BytesIO(whole)) as image:
+        # The decoders go by the header that they find, which in a damaged file is not the first.
+        check_limits(image.height, image.width)
         text = image.info.get(_KEYWORD)
         image.verify()
     # Pillow would cut 16-bit colour to 8 bits.
-    pixels = np.atleast_3d(imagecodecs.png_decode(path.read_bytes()))[::-1]
-    has_alpha = pixels.shape[2] in (2, 4)
-    levels = (pixels[..., :-1] if has_alpha else pixels).mean(axis=2, dtype=np.float32)
-    if has_alpha:
-        levels[pixels[..., -1] == 0] = np.nan
-    white = np.iinfo(pixels.dtype).max
+    raster = from_pixels(imagecodecs.png_decode(whole)[::-1])
     if text is None:
-        return without_scale(levels, white, settings)
+        return raster
     scale = json.loads(text)
     check_format(scale, FORMAT)
-    span = asked_range(settings) or (scale["black_m"], scale["white_m"])
-    return Elevation(stretch(levels, white, *span), scale["cell_m"], scale["cell_m"])
+    span_m, cell_m = (float(scale["black_m"]), float(scale["white_m"])), float(scale["cell_m"])
+    step = raster.step if raster.white != _WHITE else 0
+    return replace(raster, span_m=span_m, cell_m=(cell_m, cell_m), step=step)

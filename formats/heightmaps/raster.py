@@ -1,56 +1,62 @@
-"""What all elevation files share: a size, and a scale that some of them leave out."""
+"""What every reader returns, and the size that none may exceed."""
 
-import math
+from dataclasses import dataclass
 
 import numpy as np
 
-from ...generators.elevation import Elevation
 from ...generators.errors import OrogenError
 from ...generators.memory import require_memory
-from ...generators.shape.settings import ShapeSettings
 
-EARTH_RADIUS_M = 6_378_137
+LARGEST_SQUARE = 16_385
+LONGEST_SIDE = 1_000_000
 _BYTES_PER_SAMPLE = 40
-_HIGHEST_SUMMIT_M = 9000
-# The cell of most public elevation data.
-_USUAL_CELL_M = 30
+# Those of an RGBA image, which the bytes per sample allow for.
+_USUAL_BANDS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Raster:
+    """A file's float32 values, with row 0 in the south and NaN for voids, and what it says."""
+
+    values: np.ndarray
+    # The value of white in an image. None where the file states heights in metres.
+    white: float | None = None
+    # Whether an image's values look like metres all the same.
+    like_metres: bool = False
+    # The heights of black and white.
+    span_m: tuple[float, float] | None = None
+    # A cell's width and length.
+    cell_m: tuple[float, float] | None = None
+    # Why the cell that the file states cannot be trusted.
+    cell_doubt: str = ""
+    # The step between the values of 8-bit data, and 0 for finer data.
+    step: float = 0
+
+
+class AmbiguityError(OrogenError):
+    """A file leaves open what a setting can settle. Not every caller has settings to offer."""
+
+    def __init__(self, cause: str, advice: str) -> None:
+        super().__init__(f"{cause} {advice}")
+        self.cause = cause
+
+
+def check_limits(rows: int, columns: int, bands: int = 1) -> None:
+    """Refuse a size from a header, before anything of that size is allocated."""
+    size = f"{columns} by {rows} samples" + (f" in {bands} bands" if bands > _USUAL_BANDS else "")
+    if min(rows, columns, bands) < 1:
+        raise OrogenError(f"It has {size}, so it is empty or damaged.")
+    samples = rows * columns * max(bands, _USUAL_BANDS) // _USUAL_BANDS
+    if samples > LARGEST_SQUARE**2 or max(rows, columns) > LONGEST_SIDE:
+        raise OrogenError(
+            f"It is too large: it has {size}. The limit is as many as {LARGEST_SQUARE} by"
+            f" {LARGEST_SQUARE}, and {LONGEST_SIDE:,} along a side. Crop it or scale it down."
+        )
+    require_memory(samples, _BYTES_PER_SAMPLE, f"Reading {size}")
 
 
 def check_size(rows: int, columns: int) -> None:
+    """As `check_limits`, for data that need two samples each way to span anything."""
     if min(rows, columns) < 2:
         raise OrogenError(f"It has {columns} by {rows} samples, and needs at least 2 by 2.")
-    require_memory(rows * columns, _BYTES_PER_SAMPLE, f"Reading {columns} by {rows} samples")
-
-
-def metres_per_degree(latitude: float) -> tuple[float, float]:
-    """Return the length of a degree eastward and northward on the WGS 84 ellipsoid."""
-    eccentricity_squared = 0.00669438
-    angle = math.radians(latitude)
-    flattening = 1 - eccentricity_squared * math.sin(angle) ** 2
-    across = math.radians(EARTH_RADIUS_M) / math.sqrt(flattening)
-    return across * math.cos(angle), across * (1 - eccentricity_squared) / flattening
-
-
-def stretch(levels: np.ndarray, white: float, black_m: float, white_m: float) -> np.ndarray:
-    return (black_m + levels * ((white_m - black_m) / white)).astype(np.float32)
-
-
-def asked_range(settings: ShapeSettings) -> tuple[float, float] | None:
-    """Return the heights of black and white, if the user gave them."""
-    span = settings.file_black_m, settings.file_white_m
-    return span if any(span) else None
-
-
-def without_scale(levels: np.ndarray, white: float, settings: ShapeSettings) -> Elevation:
-    """Place an image that states no scale. `levels` is float32, with row 0 in the south.
-
-    Values that could be metres are taken as metres. Others span the shape's size and heights.
-    """
-    highest = np.nanmax(levels, initial=-np.inf)
-    in_metres = {255: False, 1: highest > 1}.get(int(white), highest <= _HIGHEST_SUMMIT_M)
-    cell_m = _USUAL_CELL_M if in_metres else settings.size_m / (max(levels.shape) - 1)
-    if span := asked_range(settings):
-        levels = stretch(levels, white, *span)
-    elif not in_metres:
-        levels = stretch(levels, white, settings.floor_m, settings.height_m)
-    return Elevation(levels, cell_m, cell_m)
+    check_limits(rows, columns)

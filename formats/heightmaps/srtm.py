@@ -2,52 +2,33 @@
 
 import math
 import re
-import zipfile
-from collections.abc import Callable
-from pathlib import Path, PurePosixPath
 
 import numpy as np
 
-from ...generators.elevation import Elevation
 from ...generators.errors import OrogenError
-from .raster import check_size, metres_per_degree
+from .earth import metres_per_degree
+from .raster import Raster, check_size
+from .samples import with_voids
+from .source import Source
 
-_VOID = -32768
 
-
-def _latitude(*names: str) -> float | None:
+def _latitude(source: Source) -> float:
     """Return the latitude of the middle of a tile with a name such as N43E007."""
-    for name in names:
-        if found := re.search(r"([NS])([0-8]\d|90)[EW]\d{3}", name.upper()):
+    for path in filter(None, (source.path, source.archive)):
+        if found := re.search(r"([NS])([0-8]\d|90)[EW]\d{3}", path.name.upper()):
             return int(found[2]) * (1 if found[1] == "N" else -1) + 0.5
-    return None
+    # A renamed tile has lost its latitude, and is taken to be square as at the equator.
+    return 0
 
 
-def _tile(size: int, read: Callable[[], bytes], latitude: float | None) -> Elevation:
-    side = math.isqrt(size // 2)
-    if 2 * side * side != size:
+def read_hgt(source: Source) -> Raster:
+    side = math.isqrt(source.size // 2)
+    if 2 * side * side != source.size:
         raise OrogenError(
-            f"It is truncated or not an SRTM tile: {size:,} bytes do not make a square of"
+            f"It is truncated or not an SRTM tile: {source.size:,} bytes do not make a square of"
             " 16-bit samples."
         )
     check_size(side, side)
-    samples = np.frombuffer(read(), ">i2").reshape(side, side)[::-1]
-    height = np.where(samples == _VOID, np.float32("nan"), samples.astype(np.float32))
-    # A renamed tile has lost its latitude, and is taken to be square as at the equator.
-    east_m, north_m = metres_per_degree(latitude or 0)
-    return Elevation(height, east_m / (side - 1), north_m / (side - 1))
-
-
-def read_hgt(path: Path) -> Elevation:
-    return _tile(path.stat().st_size, path.read_bytes, _latitude(path.name))
-
-
-def read_zipped_hgt(path: Path) -> Elevation:
-    with zipfile.ZipFile(path) as archive:
-        names = {entry: PurePosixPath(entry.filename).name for entry in archive.infolist()}
-        # macOS adds a hidden twin of each file that it zips.
-        tiles = [e for e, name in names.items() if re.fullmatch(r"(?i)[^.].*\.hgt", name)]
-        if len(tiles) != 1:
-            raise OrogenError(f"It holds {len(tiles)} .hgt tiles, and must hold one.")
-        latitude = _latitude(names[tiles[0]], path.name)
-        return _tile(tiles[0].file_size, lambda: archive.read(tiles[0]), latitude)
+    samples = np.frombuffer(source.read(), ">i2").reshape(side, side)[::-1]
+    east_m, north_m = metres_per_degree(_latitude(source))
+    return Raster(with_voids(samples), cell_m=(east_m / (side - 1), north_m / (side - 1)))

@@ -1,0 +1,104 @@
+"""RAW, R16 and R32: samples with no header, so the data or the settings must say what they are."""
+
+import math
+
+import numpy as np
+
+from ...generators.errors import OrogenError
+from ...generators.shape.settings import ShapeSettings
+from . import raw_clues as clues
+from .raster import AmbiguityError, Raster, check_limits
+from .samples import from_pixels
+from .source import Source
+
+# The bytes in a sample, where the name tells.
+SAMPLE_BYTES = {".raw": 0, ".r8": 1, ".r16": 2, ".r32": 4}
+_TYPES = {1: "uint8", 2: "uint16", 4: "float32"}
+_ORDERS = {"little": "<", "big": ">"}
+
+
+def _shape(size: int, sample_bytes: int, columns: int) -> tuple[int, int] | None:
+    """Return the rows and columns that fill a file exactly. 0 columns ask for a square."""
+    count = size // sample_bytes
+    side = columns or math.isqrt(count)
+    rows = count // side if columns else side
+    return (rows, side) if rows and rows * side * sample_bytes == size else None
+
+
+def _check_size(size: int, sample_bytes: int, columns: int) -> None:
+    """Refuse what is too large even with the widest samples that it may have."""
+    fitting = (_shape(size, each, columns) for each in ([sample_bytes] if sample_bytes else (4, 2)))
+    side = max(1, math.isqrt(size // (sample_bytes or 4)))
+    check_limits(*next(filter(None, fitting), (side, side)))
+
+
+def _sample_bytes(data: np.ndarray, columns: int) -> int:
+    if found := clues.sample_bytes(data):
+        return found
+    fitting = [each for each in (2, 4, 1) if _shape(data.size, each, columns)]
+    # A file of one byte value is flat whichever way it is read.
+    if len(fitting) > 1 and data.min() < data.max():
+        raise AmbiguityError(
+            "It has no header, and its data do not show what kind of numbers they are.",
+            "Set shape.file_sample_type to uint8, uint16, int16 or float32.",
+        )
+    return fitting[0] if fitting else 2
+
+
+def _samples(
+    data: np.ndarray, sample_bytes: int, settings: ShapeSettings, suffix: str
+) -> np.ndarray:
+    stated = settings.file_sample_type != "auto"
+    kind = np.dtype(settings.file_sample_type if stated else _TYPES[sample_bytes])
+    if sample_bytes == 1:
+        return data
+    # Programs that name a file .r16 or .r32 write the little end first.
+    order = _ORDERS.get(settings.file_byte_order) or clues.byte_order(
+        data, sample_bytes, little_is_usual=bool(SAMPLE_BYTES[suffix])
+    )
+    if not order:
+        raise AmbiguityError(
+            f"It has no header, and its data do not show the byte order of its {kind} samples.",
+            "Set shape.file_byte_order to little (Windows) or big (Mac).",
+        )
+    samples = data.view(kind.newbyteorder(order))  # type: ignore[arg-type]
+    if not stated and sample_bytes == 2 and clues.are_signed(samples):
+        return data.view(f"{order}i2")
+    return samples
+
+
+def _no_shape(size: int, sample_bytes: int, columns: int, likely: int | None) -> OrogenError:
+    bits = f"{8 * sample_bytes}-bit samples"
+    if columns:
+        return AmbiguityError(
+            f"It is truncated, or its {size:,} bytes are not rows of {columns} {bits}.",
+            "Check shape.file_columns and shape.file_sample_type.",
+        )
+    if likely:
+        rows = size // sample_bytes // likely
+        return AmbiguityError(
+            f"It has no header and is not square, or is truncated: it looks like {likely} by"
+            f" {rows} {bits}.",
+            f"If that is right, set shape.file_columns={likely}.",
+        )
+    return AmbiguityError(
+        f"It is truncated or not square: {size:,} bytes do not make a square of {bits}.",
+        "Set shape.file_columns to its width, and check shape.file_sample_type.",
+    )
+
+
+def read_raw(source: Source, settings: ShapeSettings) -> Raster:
+    columns, kind = settings.file_columns, settings.file_sample_type
+    sample_bytes = SAMPLE_BYTES[source.suffix] if kind == "auto" else np.dtype(kind).itemsize
+    _check_size(source.size, sample_bytes, columns)
+    data = np.frombuffer(source.read(), np.uint8)
+    sample_bytes = sample_bytes or _sample_bytes(data, columns)
+    if not (shape := _shape(data.size, sample_bytes, columns)):
+        likely = clues.likely_columns(data, sample_bytes)
+        raise _no_shape(data.size, sample_bytes, columns, likely)
+    check_limits(*shape)
+    samples = _samples(data, sample_bytes, settings, source.suffix)
+    # 1024 by 256 samples fill a square too.
+    if not columns and (likely := clues.columns_unlike_a_square(samples)):
+        raise _no_shape(data.size, sample_bytes, columns, likely)
+    return from_pixels(samples.reshape(shape)[:: 1 if settings.file_first_row == "south" else -1])

@@ -1,0 +1,93 @@
+"""What stored numbers mean: which are voids, which is white, and whether they are 8-bit."""
+
+import numpy as np
+
+from .raster import Raster
+
+# No planet's land lies beyond this, so such a height marks a void.
+FARTHEST_M = 30_000
+HIGHEST_SUMMIT_M = 9000
+DEEPEST_TRENCH_M = -12_000
+# Files often use these as voids without saying so, or else the ends of the float range.
+USUAL_VOIDS = (-9999, -32767, -32768)
+LARGEST_FLOAT = 1e30
+# Filters and lossy compression push levels of 0 to 1 somewhat past white.
+_BRIGHTEST_FLOAT = 1.5
+# Noise may swing a few times below black. Anything lower is a sea bed.
+_DARKEST_FLOAT = -10
+# A half float misses a 255th by up to this share of one.
+_HALF_FLOAT_ERROR = 0.07
+
+
+def with_voids(samples: np.ndarray, declared: float = np.nan) -> np.ndarray:
+    """Return a float32 copy, with NaN for the declared and the customary marks of a void."""
+    values = samples.astype(np.float32)
+    void = ~(abs(values) < LARGEST_FLOAT)
+    for mark in (*USUAL_VOIDS, declared):
+        void |= values == np.float32(mark)
+    values[void] = np.nan
+    return values
+
+
+def hide_transparent(values: np.ndarray, alpha: np.ndarray) -> None:
+    # Some programs write an alpha channel and leave it empty.
+    if alpha.any():
+        values[alpha == 0] = np.nan
+
+
+def _are_multiples(values: np.ndarray, step: float, tolerance: float) -> bool:
+    # A thin sample settles nearly every file at no cost.
+    for part in (values[::16, ::16], values):
+        levels = part / np.float32(step)
+        if (abs(levels - np.rint(levels)) > tolerance).any():
+            return False
+    return True
+
+
+def _eight_bit_step(values: np.ndarray, white: float, lowest: float, highest: float) -> float:
+    if white == 255:
+        return 1
+    if white == 65535:
+        steps = (1,) if highest <= 255 else (257, 256)
+        return next((step for step in steps if _are_multiples(values, step, 0)), 0)
+    if white == 1 and lowest >= 0 and highest <= 1:
+        return 1 / 255 if _are_multiples(values, 1 / 255, _HALF_FLOAT_ERROR) else 0
+    return 0
+
+
+def extremes(values: np.ndarray) -> tuple[float, float]:
+    """Return the lowest and the highest value that is not a void."""
+    return float(np.nanmin(values, initial=np.inf)), float(np.nanmax(values, initial=-np.inf))
+
+
+def from_levels(values: np.ndarray, white: float, brightest: float = _BRIGHTEST_FLOAT) -> Raster:
+    """Describe an image that states no scale. Floats above `brightest` look like metres."""
+    lowest, highest = extremes(values)
+    if white == 1:
+        like_metres = highest > brightest or lowest < _DARKEST_FLOAT
+    else:
+        like_metres = white > 255 and highest <= HIGHEST_SUMMIT_M
+    return Raster(values, white, like_metres, step=_eight_bit_step(values, white, lowest, highest))
+
+
+def _white(values: np.ndarray, stored: np.dtype) -> float:
+    if stored.kind == "u" and stored.itemsize <= 2:
+        return np.iinfo(stored).max
+    # A mark for voids is one value. Many values beyond any summit are levels.
+    beyond = values[values >= FARTHEST_M]
+    if beyond.size and beyond.min() < beyond.max():
+        return max(65535, float(beyond.max()))
+    return 1
+
+
+def from_pixels(pixels: np.ndarray) -> Raster:
+    """Describe grey or RGB pixels, with or without alpha, whose row 0 is in the south."""
+    pixels = np.atleast_3d(pixels)
+    colours = pixels[..., :3] if pixels.shape[2] > 2 else pixels[..., :1]
+    if (colours == colours[..., :1]).all():
+        values = with_voids(colours[..., 0])
+    else:
+        values = with_voids(colours.mean(axis=2, dtype=np.float32))
+    if pixels.shape[2] in (2, 4):
+        hide_transparent(values, pixels[..., -1])
+    return from_levels(values, _white(values, pixels.dtype))
