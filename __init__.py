@@ -18,6 +18,7 @@ if TYPE_CHECKING:
         load,
         render,
         save,
+        save_preset,
     )
 
 __all__ = [
@@ -32,6 +33,7 @@ __all__ = [
     "register",
     "render",
     "save",
+    "save_preset",
     "unregister",
 ]
 

@@ -6,6 +6,7 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
+from .formats import presets
 from .formats.choices import choose_recipe, make_world
 from .formats.files import check_file, check_folder, staged, user_path
 from .formats.maps import write_maps
@@ -54,20 +55,27 @@ def load(folder: PathText) -> World:
     return read_world(user_path(folder))
 
 
-def add_to_scene(world: World) -> Any:
-    """Show a world in Blender's current scene, in place of its last one. Return the terrain."""
+def save_preset(
+    recipe: Recipe, name: str, *, description: str = "", folder: PathText | None = None
+) -> Path:
+    """Keep a recipe among the user's presets, or in another folder to share. Return its file."""
+    return presets.save_preset(
+        recipe, name, description, None if folder is None else user_path(folder)
+    )
+
+
+def add_to_scene(world: World, *, new: bool = False) -> Any:
+    """Show a world in Blender's current scene, and return the terrain.
+
+    It takes the place of the current terrain, or if it is `new`, stands beside the others.
+    """
     _require_blender("add_to_scene")
     check_fits(world.recipe, world.grid, "scene")
     import bpy
 
-    from .scene.sidebar import preset_of, write_settings
-    from .scene.terrain import show_world
+    from .scene.editing import replace_world
 
-    scene = bpy.context.scene
-    terrain = show_world(world, scene)
-    if hasattr(scene, "orogen"):
-        write_settings(scene, world.recipe, preset_of(world.recipe))
-    return terrain
+    return replace_world(world, bpy.context.scene, new)
 
 
 def render(

@@ -14,6 +14,7 @@ from .formats.choices import choose_recipe, make_world
 from .formats.files import check_folder, user_path
 from .generators.errors import OUT_OF_MEMORY, OrogenError, unknown
 from .generators.jit import FIRST_RUN_NOTICE, is_first_run
+from .generators.recipe import Recipe
 from .generators.world import World
 
 _COMMANDS = {
@@ -21,6 +22,7 @@ _COMMANDS = {
     "generate": "write a world folder",
     "render": "render a picture",
     "export": "write a world for other programs",
+    "save-preset": "keep settings as a preset of your own",
 }
 
 
@@ -29,12 +31,16 @@ class _Parser(argparse.ArgumentParser):
         raise OrogenError(f"{message[0].upper()}{message[1:]}. See {self.prog} --help.")
 
 
-def _add_world_options(parser: argparse.ArgumentParser, out: str, out_help: str) -> None:
+def _add_world_options(
+    parser: argparse.ArgumentParser, out: str, out_help: str, required: bool = True
+) -> None:
     parser.add_argument("--preset", metavar="NAME", help="a name from `orogen presets`")
     parser.add_argument("--recipe", metavar="FILE", help="a recipe, or a world folder's world.json")
     parser.add_argument("--seed", metavar="N", help="another world of the same kind")
     parser.add_argument("--resolution", metavar="N", help="samples along the longer side")
-    parser.add_argument("--heightmap", metavar="FILE", help="an SRTM tile, GeoTIFF or 16-bit PNG")
+    parser.add_argument(
+        "--heightmap", metavar="FILE", help="real elevation, or an image of heights"
+    )
     parser.add_argument(
         "--set",
         metavar="STAGE.FIELD=VALUE",
@@ -42,13 +48,13 @@ def _add_world_options(parser: argparse.ArgumentParser, out: str, out_help: str)
         default=[],
         help="change a setting, such as erosion.strength=0.8 (repeatable)",
     )
-    parser.add_argument("--out", metavar=out, required=True, help=out_help)
+    parser.add_argument("--out", metavar=out, required=required, help=out_help)
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="orogen", description="Make eroded, planted terrain.", allow_abbrev=False)
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
-    _, generate, render, export = (
+    _, generate, render, export, keep = (
         commands.add_parser(name, help=purpose, allow_abbrev=False)
         for name, purpose in _COMMANDS.items()
     )
@@ -65,6 +71,9 @@ def _parser() -> argparse.ArgumentParser:
     )
     _add_world_options(export, "DIR", "the folder to write to")
     export.add_argument("--target", metavar="|".join(api.TARGETS), required=True, help="the format")
+    keep.add_argument("name", metavar="NAME", help="what --preset will take")
+    _add_world_options(keep, "DIR", "another folder than your own, to share it", required=False)
+    keep.add_argument("--description", metavar="TEXT", default="", help="for `orogen presets`")
     return parser
 
 
@@ -73,7 +82,7 @@ def _announce_compiling(stage: str, done: float) -> None:
         print(FIRST_RUN_NOTICE, file=sys.stderr)
 
 
-def _world(options: argparse.Namespace, use: str = "arrays") -> World:
+def _recipe(options: argparse.Namespace) -> Recipe:
     changes = {}
     for assignment in options.set:
         key, equals, value = assignment.partition("=")
@@ -85,8 +94,11 @@ def _world(options: argparse.Namespace, use: str = "arrays") -> World:
     for key in ("seed", "resolution", "heightmap"):
         if (value := getattr(options, key)) is not None:
             changes[key] = value
-    recipe = choose_recipe(options.preset, options.recipe, changes)
-    return make_world(recipe, _announce_compiling, use)
+    return choose_recipe(options.preset, options.recipe, changes)
+
+
+def _world(options: argparse.Namespace, use: str = "arrays") -> World:
+    return make_world(_recipe(options), _announce_compiling, use)
 
 
 @contextmanager
@@ -124,6 +136,12 @@ def _execute(options: argparse.Namespace) -> None:
         presets = api.list_presets()
         for name, description in presets.items():
             print(f"{name:{max(map(len, presets))}}  {description}")
+        return
+    if options.command == "save-preset":
+        recipe, text = _recipe(options), options.description
+        print(
+            f"Wrote {api.save_preset(recipe, options.name, description=text, folder=options.out)}"
+        )
         return
     if options.command == "generate":
         check_folder(user_path(options.out))

@@ -1,6 +1,7 @@
 """Turns what a user chose into one recipe, and that recipe into a world."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +27,8 @@ def untouched_land() -> Recipe:
 
 def own_resolution(recipe: Recipe) -> int:
     """Return the resolution that keeps the detail of a recipe's heightmap."""
-    own = read_heightmap(recipe["heightmap"], recipe.section("shape")).resolution
+    quickly = replace(recipe.section("shape"), file_deterrace=False)
+    own = read_heightmap(recipe["heightmap"], quickly).resolution
     return max(int(SPECS["resolution"].low), min(own, _LARGEST_OWN_RESOLUTION))
 
 

@@ -1,24 +1,104 @@
-"""The recipes that come with Orogen. Each file holds only what differs from the defaults."""
+"""Recipes by name: those that come with Orogen, and those in the user's own folder."""
 
-import json
-from pathlib import Path
+import os
+import re
+import sys
+from functools import lru_cache
+from pathlib import Path, PureWindowsPath
 
-from ..generators.errors import unknown
+from ..generators.errors import OrogenError, unknown
 from ..generators.recipe import Recipe
-from .recipes import read_recipe
+from .files import user_path
+from .recipes import read_description, read_recipe, write_recipe
 
 DEFAULT_PRESET = "island"
-_FOLDER = Path(__file__).parent.parent / "presets"
+# What the sidebar shows for settings that follow no preset.
+NO_PRESET = "none"
+_BUILT_IN = Path(__file__).parent.parent / "presets"
+_LONGEST_NAME = 60
+
+
+def user_folder() -> Path:
+    if chosen := os.environ.get("OROGEN_PRESET_DIR"):
+        return user_path(chosen)
+    variable = "APPDATA" if sys.platform == "win32" else "XDG_CONFIG_HOME"
+    return Path(os.environ.get(variable) or user_path("~/.config")) / "orogen" / "presets"
+
+
+def _name(text: object) -> str:
+    return "-".join(re.findall(r"\w+", str(text).lower()))
+
+
+def _found_in(folder: Path) -> dict[str, Path]:
+    # macOS leaves a hidden twin beside each file that it copies to some disks.
+    paths = sorted(folder.glob("[!.]*.[jJ][sS][oO][nN]")) if os.path.isdir(folder) else []  # noqa: PTH112
+    return {name: path for path in paths if (name := _name(path.stem)) not in ("", NO_PRESET)}
+
+
+def user_presets() -> dict[str, Path]:
+    return _found_in(user_folder())
+
+
+def _paths() -> dict[str, Path]:
+    # The user's file counts, so that a preset added by a later release hides none of theirs.
+    return {DEFAULT_PRESET: _BUILT_IN} | _found_in(_BUILT_IN) | user_presets()
+
+
+@lru_cache(maxsize=1024)
+def _description(path: Path, modified: int) -> str:
+    return read_description(path)
 
 
 def list_presets() -> dict[str, str]:
-    """Return each preset's name and description, with the default first."""
-    paths = sorted(_FOLDER.glob("*.json"), key=lambda path: (path.stem != DEFAULT_PRESET, path))
-    return {path.stem: json.loads(path.read_bytes())["description"] for path in paths}
+    """Return each preset's name and description, with the default first and the user's last."""
+    found = {}
+    for name, path in _paths().items():
+        try:
+            found[name] = _description(path, path.stat().st_mtime_ns)
+        except (OrogenError, OSError) as error:
+            found[name] = str(error)
+    return found
 
 
-def read_preset(name: str) -> Recipe:
-    known = list_presets()
-    if (found := str(name).strip().lower()) not in known:
+def read_preset(name: str, built_in: bool = False) -> Recipe:
+    known = _found_in(_BUILT_IN) if built_in else _paths()
+    if _name(name) not in known:
         raise unknown("preset", name, known)
-    return read_recipe(_FOLDER / f"{found}.json")
+    return read_recipe(known[_name(name)])
+
+
+def save_preset(
+    recipe: Recipe, name: str, description: str = "", folder: Path | None = None
+) -> Path:
+    """Write a preset in place of any of its name, and return its file."""
+    if not 0 < len(stem := _name(name)) <= _LONGEST_NAME:
+        raise OrogenError(
+            f"A preset's name needs 1 to {_LONGEST_NAME} letters or digits: {name!r}."
+        )
+    own = _found_in(folder := folder or user_folder())
+    if stem not in own and (
+        stem in (*_found_in(_BUILT_IN), NO_PRESET) or PureWindowsPath(stem).is_reserved()
+    ):
+        raise OrogenError(f"The name {stem!r} is taken. Choose another for your preset.")
+    path = own.get(stem, folder / f"{stem}.json")
+    write_recipe(recipe, path, description)
+    return path
+
+
+def import_preset(file: str) -> str:
+    """Copy a recipe among the user's presets, under a name that is free. Return that name."""
+    recipe, path = read_recipe(file), user_path(file)
+    stem, taken = _name(path.stem)[: _LONGEST_NAME - 8] or "preset", {*_paths(), NO_PRESET}
+    names = (stem, *(f"{stem}-{number}" for number in range(2, len(taken) + 3)))
+    name = next(each for each in names if each not in taken)
+    return save_preset(recipe, name, read_description(path)).stem
+
+
+def remove_preset(name: str) -> None:
+    """Delete one of the user's presets. The files that it names stay, since worlds may use them."""
+    if (path := user_presets().get(_name(name))) is None:
+        raise OrogenError(f"{name!r} is not one of your own presets.")
+    try:
+        path.unlink()
+    except OSError as error:
+        raise OrogenError(f"Cannot delete {path}: {error.strerror}.") from None

@@ -1,17 +1,28 @@
 """Recipes as JSON: a format number, the world's own settings and an object per stage."""
 
+import hashlib
 import json
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from ..generators.errors import OrogenError
-from ..generators.recipe import FILE_KEYS, Recipe
+from ..generators.layers.stack import LayerError
+from ..generators.recipe import Recipe
 from ..generators.settings import Spec
-from .files import existing_file
+from .files import check_file, existing_file, staged, user_path
+from .typed_json import Key, loads
 
 FORMAT = 1
 _FORMAT_NUMBER = Spec("integer", "Format", "The version of a file's layout", low=1, high=10**6)
-_LARGEST_BYTES = 10_000_000
+# Sculpting is stored in the recipe, at a few bytes a sample.
+_LARGEST_BYTES = 500_000_000
+# Files that state the scale of a heightmap of the same name.
+_COMPANIONS = (".prj", ".PRJ")
+
+T = TypeVar("T")
 
 
 def to_document(recipe: Recipe) -> dict[str, Any]:
@@ -29,42 +40,82 @@ def check_format(document: dict[str, Any], newest: int) -> None:
         raise OrogenError(f"It has format {found}, and this Orogen reads up to {newest}. Upgrade.")
 
 
+@contextmanager
+def _at(key: str, layers: Any = None) -> Iterator[None]:
+    """Add to an error the line of the key at fault, if that was read from text."""
+    try:
+        yield
+    except OrogenError as error:
+        if isinstance(error, LayerError) and isinstance(layers, list):
+            keys = list(layers[error.index]) if isinstance(layers[error.index], dict) else []
+            key = next((k for k in keys if k.strip().lower() == error.field), [*keys, key][0])
+        raise OrogenError(f"Line {key.line}: {error}" if isinstance(key, Key) else error) from None
+
+
 def from_document(document: Any) -> Recipe:
     if not isinstance(document, dict):
         raise OrogenError('A recipe is a JSON object, such as {"format": 1, "seed": 7}.')
-    document = {name.strip().lower(): value for name, value in document.items()}
-    check_format(document, FORMAT)
+    keys = {key.strip().lower(): key for key in document}
+    with _at(keys.get("format", "")):
+        check_format({name: document[key] for name, key in keys.items()}, FORMAT)
     # A world folder's world.json holds the recipe that made it.
-    if "recipe" in document:
-        return from_document(document["recipe"])
-    changes = {}
-    for name, value in document.items():
-        if isinstance(value, dict):
-            changes.update({f"{name}.{field.strip()}": each for field, each in value.items()})
-        elif name not in ("format", "description"):
-            changes[name] = value
-    return Recipe().changed(changes)
+    if "recipe" in keys:
+        return from_document(document[keys["recipe"]])
+    recipe = Recipe()
+    for key, value in document.items():
+        if (name := key.strip().lower()) in ("format", "description"):
+            continue
+        grouped = isinstance(value, dict) and name != "layers"
+        for field, each in value.items() if grouped else [(key, value)]:
+            with _at(field, each):
+                recipe = recipe.changed({f"{name}.{field.strip()}" if grouped else name: each})
+    return recipe
 
 
 def from_json(text: str | bytes) -> Recipe:
-    try:
-        document = json.loads(text)
-    except json.JSONDecodeError as error:
-        place = f"line {error.lineno}, column {error.colno}"
-        raise OrogenError(f"It is not valid JSON at {place}: {error.msg}.") from None
-    except (ValueError, RecursionError):
-        raise OrogenError("It is not JSON in UTF-8 or UTF-16.") from None
-    return from_document(document)
+    return from_document(loads(text))
 
 
-def read_recipe(name: str | Path) -> Recipe:
-    """Read a recipe file. The files that it names are looked for from its folder."""
+def _read(name: str | Path, convert: Callable[[Any], T]) -> T:
     path = existing_file(name, "recipe")
     try:
         if path.stat().st_size > _LARGEST_BYTES:
             raise OrogenError("It is too large to be one.")
-        recipe = from_json(path.read_bytes())
+        return convert(loads(path.read_bytes()))
     except OrogenError as error:
         raise OrogenError(f"Cannot use the recipe {path}. {error}") from None
-    named = [key for key in FILE_KEYS if recipe[key] and not recipe[key].startswith("~")]
-    return recipe.changed({key: str(path.absolute().parent / recipe[key]) for key in named})
+
+
+def read_recipe(name: str | Path) -> Recipe:
+    """Read a recipe file. The files that it names are looked for from its folder."""
+    recipe, folder = _read(name, from_document), user_path(name).absolute().parent
+    named = {key: path for key, path in recipe.files().items() if not path.startswith("~")}
+    return recipe.changed({key: str(folder / path) for key, path in named.items()})
+
+
+def read_description(name: str | Path) -> str:
+    """Return a recipe's description, on one line."""
+    document = _read(name, lambda found: found if isinstance(found, dict) else {})
+    texts = (str(text) for key, text in document.items() if key.strip().lower() == "description")
+    return " ".join("".join(c if c.isprintable() else " " for c in " ".join(texts)).split())
+
+
+def _copy_beside(source: Path, folder: Path, stem: str) -> str:
+    """Return the relative path of a copy. Its folder is named by its content, so none is lost."""
+    with source.open("rb") as stream:
+        digest = hashlib.file_digest(stream, "sha256").hexdigest()[:12]
+    (target := folder / f"{stem}-files" / digest).mkdir(parents=True, exist_ok=True)
+    for each in (source, *(source.with_suffix(suffix) for suffix in _COMPANIONS)):
+        if each.is_file():
+            shutil.copyfile(each, target / each.name)
+    return (target / source.name).relative_to(folder).as_posix()
+
+
+def write_recipe(recipe: Recipe, path: Path, description: str = "") -> None:
+    """Write a recipe that can be handed on, with copies of the files that it names beside it."""
+    check_file(path, ".json")
+    sources = {key: existing_file(name, "file") for key, name in recipe.files().items()}
+    with staged(path.parent) as stage:
+        copies = {key: _copy_beside(source, stage, path.stem) for key, source in sources.items()}
+        document = {"description": str(description), **to_document(recipe.changed(copies))}
+        (stage / path.name).write_text(json.dumps(document, indent=2) + "\n", encoding="utf-8")

@@ -18,7 +18,7 @@ class WorldSettings(Settings):
         1025, 9, 1_000_001, "Resolution", "Samples along the longer side, such as 513 or 1025"
     )
     heightmap: str = setting(
-        "file", "", "Heightmap", "An SRTM tile, GeoTIFF or 16-bit PNG that replaces the noise"
+        "file", "", "Heightmap", "Real elevation or an image of heights, instead of noise"
     )
 
 

@@ -38,7 +38,7 @@ class Spec:
     high: float = 0
     choices: tuple[str, ...] = ()
     # Other settings, and the values that they must have for this one to matter. True and False
-    # also stand for a file that is named or not.
+    # also stand for a file that is named or not, and a tuple for any of its values.
     only_if: tuple[tuple[str, object], ...] = ()
     # Whether it is a length across the map, and not a height.
     across: bool = False

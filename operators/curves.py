@@ -3,7 +3,7 @@
 import bpy
 
 from ..generators.recipe import SPECS
-from ..scene.sidebar import read_setting, write_settings
+from ..scene.sidebar import current_owner, read_setting, write_settings
 
 
 class EditCurves(bpy.types.Operator):
@@ -15,5 +15,6 @@ class EditCurves(bpy.types.Operator):
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         keys = [key for key, spec in SPECS.items() if spec.kind == "curve"]
-        write_settings(context.scene, {key: read_setting(context.scene, key) for key in keys})
+        owner = current_owner(context.scene)
+        write_settings(owner, {key: read_setting(owner, key) for key in keys})
         return {"FINISHED"}

@@ -1,23 +1,29 @@
 """The Generate button. A click runs in the worker; a script gets its world before it returns."""
 
 import time
+from dataclasses import replace
 from typing import Any
 
 import bpy
-from bpy.props import IntProperty, StringProperty
+from bpy.props import BoolProperty, IntProperty, StringProperty
 
 from ..formats.choices import choose_recipe, make_world
-from ..generators.errors import OUT_OF_MEMORY, OrogenError
+from ..generators.errors import OrogenError
 from ..generators.jit import FIRST_RUN_NOTICE
 from ..generators.recipe import SPECS, Recipe
 from ..generators.world import World
-from ..scene.sidebar import adopt_terrain, preset_of, sidebar_recipe, write_settings
-from ..scene.terrain import find_terrain, show_world
+from ..scene.capture import restore, take_hand_edits
+from ..scene.editing import catch_up, current_recipe, replace_world
+from ..scene.layers import is_own_work
+from ..scene.sidebar import adopt_terrain, layers_of, owner_for, preset_of, write_settings
+from ..scene.terrain import find_terrain, show_world, terrains
 from ..scene.viewport import frame_world, redraw_sidebars
 from .jobs import Job
+from .refusal import refuse
 from .status import STATUS
 
 _POLL_SECONDS = 0.05
+_NEW_HELP = "Add another terrain beside the others, with settings of its own"
 # Left-out arguments come from the sidebar, not from the last call.
 _FRESH = {"options": {"SKIP_SAVE"}}
 
@@ -27,7 +33,7 @@ def _described(key: str) -> dict[str, Any]:
 
 
 class Generate(bpy.types.Operator):
-    """Make the world that these settings describe, in place of the scene's last one"""
+    """Make the world that these settings describe, in place of the current terrain"""
 
     bl_idname = "orogen.generate"
     bl_label = "Generate Terrain"
@@ -38,43 +44,76 @@ class Generate(bpy.types.Operator):
         "seed": IntProperty(**_described("seed")),
         "resolution": IntProperty(**_described("resolution")),
         "heightmap": StringProperty(**_described("heightmap")),
+        "new": BoolProperty(name="New Terrain", description=_NEW_HELP, **_FRESH),
     }
+
+    @classmethod
+    def description(cls, context: bpy.types.Context, properties: Any) -> str:
+        return _NEW_HELP if properties.new else ""
 
     def _given_numbers(self) -> dict[str, Any]:
         given = filter(self.properties.is_property_set, ("seed", "resolution"))
         return {key: getattr(self, key) for key in given}
 
+    def _terrain(self, scene: bpy.types.Scene) -> bpy.types.Object | None:
+        """Return the terrain that was current at the start, whatever is selected by now."""
+        return next(
+            (each for each in terrains(scene) if each.session_uid == self._terrain_id), None
+        )
+
+    def _begin(self, scene: bpy.types.Scene) -> Recipe:
+        self._started, terrain = time.perf_counter(), find_terrain(scene)
+        self._terrain_id = terrain and terrain.session_uid
+        self._adding = self.new and terrain is not None
+        return self._choose(scene)
+
     def _choose(self, scene: bpy.types.Scene) -> Recipe:
-        self._started = time.perf_counter()
-        changes = self._given_numbers()
+        owner, changes = owner_for(self._terrain(scene), scene), self._given_numbers()
         if self.heightmap:
             changes["heightmap"] = bpy.path.abspath(self.heightmap)
         if self.preset or self.heightmap:
-            return choose_recipe(self.preset or None, None, changes)
-        adopt_terrain(scene)
-        return choose_recipe(None, sidebar_recipe(scene), changes)
+            self._fresh = choose_recipe(self.preset or None, None, changes)
+            if self._adding:
+                return self._fresh
+            catch_up(owner)
+            return self._fresh.changed(
+                {"layers": layers_of(owner).over_preset(self._fresh["layers"])}
+            )
+        # A mistake in the arguments is found before anything is captured.
+        Recipe().changed(changes)
+        recipe = current_recipe(owner)
+        if self._adding:
+            general = [each for each in recipe["layers"] if not is_own_work(each)]
+            recipe = recipe.changed({"layers": general, "seed": (recipe["seed"] + 1) % 2**31})
+        return choose_recipe(None, recipe, changes)
 
-    def _show(self, context: bpy.types.Context, scene: bpy.types.Scene, world: World) -> set[str]:
-        before = find_terrain(scene)
-        size_before = max(before.dimensions) if before else 0
-        terrain = show_world(world, scene)
+    def _update(self, scene: bpy.types.Scene, world: World) -> bpy.types.Object:
+        terrain = show_world(world, scene, self._terrain(scene))
+        layers = layers_of(owner := owner_for(terrain, scene))
         if self.preset or self.heightmap:
-            write_settings(scene, world.recipe, preset_of(world.recipe))
+            write_settings(owner, world.recipe, preset_of(self._fresh))
+            layers.take_preset(self._fresh["layers"])
         else:
             # The user may have edited the sidebar meanwhile, so only the arguments go into it.
-            write_settings(scene, self._given_numbers())
-            adopt_terrain(scene)
+            write_settings(owner, self._given_numbers())
+            adopt_terrain(owner)
+        restore(replace(layers, terrain=terrain))
+        return terrain
+
+    def _show(self, context: bpy.types.Context, scene: bpy.types.Scene, world: World) -> set[str]:
+        before = None if self._adding else self._terrain(scene)
+        size_before = max(before.dimensions) if before else 0
+        terrain = replace_world(world, scene, True) if self._adding else self._update(scene, world)
         similar = size_before / 2 < world.grid.size_m * max(terrain.scale) < size_before * 2
         if not similar and context.screen and context.scene == scene:
             frame_world(context.screen, terrain, world)
         STATUS.say(f"Made in {time.perf_counter() - self._started:.1f} s: {world.summary()}")
         return {"FINISHED"}
 
-    def _refuse(self, error: Exception) -> set[str]:
-        STATUS.say(OUT_OF_MEMORY if isinstance(error, MemoryError) else str(error), failed=True)
-        redraw_sidebars()
-        self.report({"ERROR"}, STATUS.message)
-        return {"CANCELLED"}
+    def _edited_meanwhile(self, scene: bpy.types.Scene) -> bool:
+        if self._adding or (terrain := self._terrain(scene)) is None:
+            return False
+        return take_hand_edits(replace(layers_of(owner_for(terrain, scene)), terrain=terrain))
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
@@ -82,9 +121,9 @@ class Generate(bpy.types.Operator):
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         try:
-            world = make_world(self._choose(context.scene), use="scene")
+            world = make_world(self._begin(context.scene), use="scene")
         except (OrogenError, MemoryError) as error:
-            return self._refuse(error)
+            return refuse(self, error)
         return self._show(context, context.scene, world)
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
@@ -95,9 +134,9 @@ class Generate(bpy.types.Operator):
             self.report({"INFO"}, "A world is on its way. Esc cancels it")
             return {"CANCELLED"}
         try:
-            self._job = Job(self._choose(context.scene))
+            self._job = Job(self._begin(context.scene))
         except OrogenError as error:
-            return self._refuse(error)
+            return refuse(self, error)
         # An undo during the run would make a reference to the scene invalid.
         self._scene_id = context.scene.session_uid
         self._timer = context.window_manager.event_timer_add(_POLL_SECONDS, window=context.window)
@@ -116,9 +155,12 @@ class Generate(bpy.types.Operator):
             return {"PASS_THROUGH"}
         try:
             world = self._job.poll()
+            if world is not None and self._edited_meanwhile(scene):
+                self._job.close()
+                world, self._job = None, Job(self._choose(scene))
         except (OrogenError, MemoryError) as error:
             self.cancel(context)
-            return self._refuse(error)
+            return refuse(self, error)
         if world is None:
             self._tell_progress()
             return {"PASS_THROUGH"}

@@ -13,6 +13,30 @@ def _fill(attribute: bpy.types.Attribute, part: str, values: np.ndarray, dtype: 
     attribute.data.foreach_set(part, np.ascontiguousarray(values, dtype).ravel())
 
 
+def read_values(
+    attribute: bpy.types.Attribute, part: str, width: int, dtype: type = np.float32
+) -> np.ndarray:
+    """Return a row of `width` numbers for each element."""
+    values: np.ndarray = np.empty((len(attribute.data), width), dtype)
+    attribute.data.foreach_get(part, values.ravel())
+    return values
+
+
+def read_points(mesh: bpy.types.Mesh) -> np.ndarray:
+    if not mesh.vertices:
+        return np.empty((0, 3), np.float32)
+    return read_values(mesh.attributes["position"], "vector", 3)
+
+
+def read_triangles(mesh: bpy.types.Mesh) -> tuple[np.ndarray, np.ndarray]:
+    """Return the three corners of each triangle, and the vertex at each corner."""
+    corners = np.empty((len(mesh.loop_triangles), 3), np.uint32)
+    if not len(corners):
+        return corners, np.empty(0, np.int32)
+    mesh.loop_triangles.foreach_get("loops", corners.ravel())
+    return corners, read_values(mesh.attributes[".corner_vert"], "value", 1, np.int32).ravel()
+
+
 def set_points(mesh: bpy.types.Mesh, points: np.ndarray) -> None:
     """Replace all of a mesh with loose vertices."""
     mesh.clear_geometry()

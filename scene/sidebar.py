@@ -1,107 +1,100 @@
-"""Turns the sidebar's properties, `scene.orogen`, into a recipe and back."""
+"""Turns the sidebar's properties into a recipe and back.
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+They belong to an owner: `scene.orogen`, or `terrain.orogen` for a terrain that is independent.
+"""
+
+from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
 import bpy
 
-from ..formats.presets import DEFAULT_PRESET, list_presets, read_preset
-from ..generators.colour.srgb import parse
+from ..formats.presets import DEFAULT_PRESET, NO_PRESET, list_presets, read_preset
+from ..generators.errors import OrogenError
 from ..generators.recipe import SPECS, Recipe
-from .curves import curve_node, read_curve, write_curve
-from .terrain import find_terrain, stored_recipe
+from .curves import curve_node
+from .layers import LayerList
+from .terrain import INDEPENDENT, find_terrain, stored_recipe, terrains
+from .values import quietly, read_value, write_value
 
-NO_PRESET = "none"
-
-_writing = False
-
-
-def is_writing() -> bool:
-    """Tell a change that Orogen makes from one by the user, which may set off others."""
-    return _writing
+Owner = bpy.types.Scene | bpy.types.Object
 
 
-@contextmanager
-def _quietly() -> Iterator[None]:
-    global _writing
-    before, _writing = _writing, True
-    try:
-        yield
-    finally:
-        _writing = before
+def owner_for(terrain: bpy.types.Object | None, scene: bpy.types.Scene) -> Owner:
+    return terrain if terrain and INDEPENDENT in terrain else scene
+
+
+def current_owner(scene: bpy.types.Scene) -> Owner:
+    return owner_for(find_terrain(scene), scene)
+
+
+def layers_of(owner: Owner) -> LayerList:
+    if isinstance(owner, bpy.types.Object):
+        return LayerList(owner.orogen, owner, (*owner.users_scene, bpy.context.scene)[0])
+    sharing = (each for each in terrains(owner) if INDEPENDENT not in each)
+    return LayerList(owner.orogen, next(sharing, None), owner)
 
 
 @cache
 def first_recipe() -> Recipe:
     """Return what a sidebar shows before it is touched."""
-    return read_preset(DEFAULT_PRESET)
+    return read_preset(DEFAULT_PRESET, built_in=True)
 
 
-def locate(scene: bpy.types.Scene, key: str) -> tuple[bpy.types.PropertyGroup, str]:
+def locate(owner: Owner, key: str) -> tuple[bpy.types.PropertyGroup, str]:
     """Return the group that holds a setting, and the setting's name in it."""
     section, _, name = key.rpartition(".")
-    return getattr(scene.orogen, section) if section else scene.orogen, name
+    return getattr(owner.orogen, section) if section else owner.orogen, name
 
 
-def read_setting(scene: bpy.types.Scene, key: str) -> Any:
-    value = getattr(*locate(scene, key))
-    match SPECS[key].kind:
-        case "colour":
-            return "#" + "".join(f"{round(255 * part):02x}" for part in value)
-        case "curve":
-            return read_curve(node) if (node := curve_node(value)) else first_recipe()[key]
-        case "file":
-            return bpy.path.abspath(value)
-    return value
+def read_setting(owner: Owner, key: str) -> Any:
+    return read_value(*locate(owner, key), SPECS[key], first_recipe()[key])
 
 
-def sidebar_recipe(scene: bpy.types.Scene) -> Recipe:
-    return Recipe().changed({key: read_setting(scene, key) for key in SPECS})
+def sidebar_recipe(owner: Owner) -> Recipe:
+    settings = {key: read_setting(owner, key) for key in SPECS}
+    return Recipe().changed({**settings, "layers": layers_of(owner).read()})
 
 
-def colour_parts(colour: str) -> tuple[float, ...]:
-    return tuple(parse(colour) / 255)
+def write_settings(owner: Owner, values: Mapping[str, Any], preset: str | None = None) -> None:
+    """Show canonical values in the sidebar, and the name of the preset that they come from.
 
-
-def write_settings(
-    scene: bpy.types.Scene, values: Mapping[str, Any], preset: str | None = None
-) -> None:
-    """Show canonical values in the sidebar, and the name of the preset that they come from."""
-    with _quietly():
-        for key, value in values.items():
-            group, name = locate(scene, key)
-            if SPECS[key].kind == "colour":
-                value = colour_parts(value)
-            elif SPECS[key].kind == "curve":
-                value = write_curve(getattr(group, name), value)
-            setattr(group, name, value)
-        if "heightmap" in values:
-            scene.orogen.has_file = bool(values["heightmap"])
-        if preset is not None:
-            scene.orogen.preset = preset
+    The layers are left as they are.
+    """
+    for key in values.keys() & SPECS.keys():
+        write_value(*locate(owner, key), SPECS[key], values[key])
+    if "heightmap" in values:
+        owner.orogen.has_file = bool(values["heightmap"])
+    if preset is not None:
+        with quietly():
+            owner.orogen.preset = preset
 
 
 def preset_of(recipe: Recipe) -> str:
-    """Return the preset from which a recipe differs in seed, resolution and file alone."""
+    """Return the preset from which a recipe differs in seed, resolution, file and layers alone."""
+    matches = {}
     for name in list_presets():
-        if not any("." in key for key in recipe.differences(read_preset(name))):
-            return name
-    return NO_PRESET
+        with suppress(OrogenError):
+            differences = recipe.differences(read_preset(name))
+            if not any("." in key for key in differences):
+                matches[name] = len(differences)
+    return min(matches, key=matches.__getitem__, default=NO_PRESET)
 
 
-def _is_stored(scene: bpy.types.Scene, key: str) -> bool:
-    group, name = locate(scene, key)
+def _is_stored(owner: Owner, key: str) -> bool:
+    group, name = locate(owner, key)
     if SPECS[key].kind == "curve":
         return curve_node(getattr(group, name)) is not None
     return group.is_property_set(name)
 
 
-def adopt_terrain(scene: bpy.types.Scene) -> None:
-    """Take from the terrain each setting that the scene does not store, as in a rendered .blend."""
-    missing = [key for key in SPECS if not _is_stored(scene, key)]
-    if missing and (terrain := find_terrain(scene)):
-        recipe = stored_recipe(terrain)
-        preset = None if scene.orogen.is_property_set("preset") else preset_of(recipe)
-        write_settings(scene, {key: recipe[key] for key in missing}, preset)
+def adopt_terrain(owner: Owner) -> None:
+    """Take from the terrain each setting that is not stored, as in a rendered .blend."""
+    missing, layers = [key for key in SPECS if not _is_stored(owner, key)], layers_of(owner)
+    if layers.terrain and (missing or not owner.orogen.has_layers):
+        recipe = stored_recipe(layers.terrain)
+        preset = None if owner.orogen.is_property_set("preset") else preset_of(recipe)
+        write_settings(owner, {key: recipe[key] for key in missing}, preset)
+        if not owner.orogen.has_layers:
+            layers.replace(recipe["layers"])

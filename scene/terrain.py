@@ -6,7 +6,10 @@ They are known by a custom property, so the user may rename and move them.
 import json
 from collections.abc import Callable
 
+import bmesh
 import bpy
+import numpy as np
+from mathutils import Vector
 
 from ..formats.recipes import from_json, to_document
 from ..generators.errors import OrogenError
@@ -31,18 +34,49 @@ from .materials import (
     water_material,
 )
 from .meshes import add_point_values, set_geometry
+from .sculpting import remember_surface
 
 ROLE = "orogen_role"
 _RECIPE = "orogen_recipe"
+# Set on a terrain that has settings of its own. The others go by their scene's.
+INDEPENDENT = "orogen_independent"
+# Rises with each terrain that is worked on, so that the sidebar stays with the last one.
+_TURN = "orogen_turn"
+# Terrains stand this share of their width apart.
+_GAP = 0.05
 
 MaterialMaker = Callable[[str], bpy.types.Material]
 
 
-def find_terrain(scene: bpy.types.Scene) -> bpy.types.Object | None:
-    """Return the scene's terrain. Of several copies, the active one is preferred."""
+def terrains(scene: bpy.types.Scene) -> list[bpy.types.Object]:
+    """Return a scene's terrains: the active one first, and then those last worked on."""
     active = [layer.objects.active for layer in scene.view_layers if layer.objects.active]
-    candidates = [*active, *(each.parent for each in active if each.parent), *scene.objects]
-    return next((each for each in candidates if _plays(each, "terrain", scene)), None)
+    found = [each for each in scene.objects if _plays(each, "terrain", scene)]
+    parents = [each.parent for each in active]
+    return sorted(found, key=lambda e: (e not in active, e not in parents, -e.get(_TURN, 0)))
+
+
+def find_terrain(scene: bpy.types.Scene) -> bpy.types.Object | None:
+    return next(iter(terrains(scene)), None)
+
+
+def work_on(terrain: bpy.types.Object, scene: bpy.types.Scene) -> None:
+    terrain[_TURN] = 1 + max((e.get(_TURN, 0) for e in terrains(scene) if e != terrain), default=0)
+
+
+def select_only(chosen: bpy.types.Object, view_layer: bpy.types.ViewLayer) -> None:
+    view_layer.update()
+    if chosen.name in view_layer.objects:
+        for each in view_layer.objects.selected[:]:
+            each.select_set(False, view_layer=view_layer)
+        chosen.select_set(True, view_layer=view_layer)
+        view_layer.objects.active = chosen
+
+
+def leave_editing(scene: bpy.types.Scene) -> None:
+    # Edit and sculpt modes keep a mesh of their own, which would overwrite the object's.
+    if scene == bpy.context.scene and bpy.context.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
 
 
 def stored_recipe(terrain: bpy.types.Object) -> Recipe:
@@ -64,9 +98,28 @@ def _new_object(name: str, role: str, collection: bpy.types.Collection) -> bpy.t
     return created
 
 
-def _new_terrain(scene: bpy.types.Scene) -> bpy.types.Object:
-    collection = next((each for each in scene.collection.children if ROLE in each), None)
-    if collection is None or collection.library:
+def _make_room(terrain: bpy.types.Object, others: list[bpy.types.Object], width_m: float) -> None:
+    """Stand a terrain east of the others, and take their seas back from the horizon."""
+    corners = [each.matrix_world @ Vector(corner) for each in others for corner in each.bound_box]
+    terrain.location.x = max(corner.x for corner in corners) + (0.5 + _GAP) * width_m
+    for other in others:
+        east, north, _ = 1.001 * np.abs(other.bound_box).max(axis=0)
+        for sea in (child for child in other.children if child.get(ROLE) == "sea"):
+            mesh = bmesh.new()
+            mesh.from_mesh(sea.data)
+            beyond = [
+                each for each in mesh.verts if abs(each.co.x) > east or abs(each.co.y) > north
+            ]
+            bmesh.ops.delete(mesh, geom=beyond)
+            mesh.to_mesh(sea.data)
+            mesh.free()
+
+
+def new_terrain(scene: bpy.types.Scene, width_m: float) -> bpy.types.Object:
+    others = terrains(scene)
+    taken = {each for other in others for each in other.users_collection}
+    free = (each for each in scene.collection.children if ROLE in each and each not in taken)
+    if (collection := next(free, None)) is None or collection.library:
         collection = bpy.data.collections.new("Orogen")
         collection[ROLE] = "world"
         scene.collection.children.link(collection)
@@ -75,7 +128,12 @@ def _new_terrain(scene: bpy.types.Scene) -> bpy.types.Object:
     terrain = _new_object("Orogen Terrain", "terrain", collection)
     for orphan in orphans:
         orphan.parent = terrain
-        orphan.matrix_basis.identity()
+        if orphan.type == "MESH":
+            orphan.matrix_basis.identity()
+    if others:
+        terrain[INDEPENDENT] = True
+        scene.view_layers[0].update()
+        _make_room(terrain, others, width_m)
     return terrain
 
 
@@ -116,8 +174,10 @@ def set_look(target: bpy.types.Object, geometry: Geometry, maker: MaterialMaker)
 
 
 def _show_water(scene: bpy.types.Scene, terrain: bpy.types.Object, world: World) -> None:
+    # Two seas in one plane render black.
+    alone = len(found := terrains(scene)) < 2 or not any(INDEPENDENT in each for each in found)
     for role, geometry, maker in (
-        ("sea", sea_geometry(world, to_horizon=is_surrounded_by_sea(world)), water_material),
+        ("sea", sea_geometry(world, alone and is_surrounded_by_sea(world)), water_material),
         ("fresh water", fresh_water_geometry(world), calm_water_material),
     ):
         if geometry:
@@ -138,17 +198,18 @@ def _show_scatter(scene: bpy.types.Scene, terrain: bpy.types.Object, world: Worl
         set_instances(_part(scene, terrain, species), rows, prototype)
 
 
-def show_world(world: World, scene: bpy.types.Scene) -> bpy.types.Object:
-    """Add a world to a scene, or update the scene's terrain in place. Return the terrain."""
+def show_world(
+    world: World, scene: bpy.types.Scene, terrain: bpy.types.Object | None = None
+) -> bpy.types.Object:
+    """Update a terrain in place, or else add one to the scene. Return the terrain."""
     geometry = terrain_geometry(world)
-    # Edit and sculpt modes keep a mesh of their own, which would overwrite the new one.
-    if scene == bpy.context.scene and bpy.context.mode != "OBJECT":
-        bpy.ops.object.mode_set(mode="OBJECT")
-    if (terrain := find_terrain(scene)) is None:
-        terrain = _new_terrain(scene)
+    leave_editing(scene)
+    terrain = terrain or new_terrain(scene, world.grid.width_m)
+    work_on(terrain, scene)
     set_look(terrain, geometry, plain_material if geometry.flat else ground_material)
     for name, values in terrain_attributes(world).items():
         add_point_values(terrain.data, name, values)
+    remember_surface(terrain.data, geometry.vertices, world.grid)
     terrain[_RECIPE] = json.dumps(to_document(world.recipe))
     _show_water(scene, terrain, world)
     _show_scatter(scene, terrain, world)

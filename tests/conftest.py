@@ -7,6 +7,14 @@ settings.register_profile("quick", max_examples=25, deadline=None, derandomize=T
 settings.load_profile("quick")
 
 
+@pytest.fixture(autouse=True)
+def preset_folder(tmp_path_factory, monkeypatch):
+    """Keeps the tests from the presets of whoever runs them."""
+    folder = tmp_path_factory.mktemp("config") / "presets"
+    monkeypatch.setenv("OROGEN_PRESET_DIR", str(folder))
+    return folder
+
+
 @pytest.fixture(scope="session")
 def island():
     return orogen.generate("island", resolution=257, settings={"scatter.limit": 2000})

@@ -17,6 +17,7 @@ PRESETS = [
     "alpine",
     "archipelago",
     "canyons",
+    "continents",
     "desert",
     "highlands",
     "low-poly-island",

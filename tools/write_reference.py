@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+from orogen.generators.layers.layer import Layer
+from orogen.generators.layers.stack import KINDS
 from orogen.generators.recipe import ALL_SECTIONS, Recipe
 from orogen.generators.settings import Spec
 
@@ -13,23 +15,26 @@ Each setting has one name in `--set`, in Python's `settings=` and, under `scene.
 The defaults are those of an empty recipe; a preset changes some of them.
 `tools/write_reference.py` writes this page.
 """
+_LAYERS = "`layers` is a list. Each [layer](layers.md) has these settings, and those of its `kind`."
 
 
 def _values(spec: Spec) -> str:
     if spec.kind in ("number", "integer"):
         return f"{spec.low:,.10g} to {spec.high:,.10g} {spec.unit}".strip()
     words = {"switch": "true, false", "colour": "sRGB hex", "curve": "points from 0 to 1"}
+    words |= {"text": "text", "raster": "a [raster](formats.md#recipe)", "lines": "lists of points"}
     return ", ".join(spec.choices) or words.get(spec.kind, "a path")
 
 
 def _condition(key: str, value: object) -> str:
     if isinstance(value, bool):
         return f"{'with' if value else 'without'} `{key}`"
-    return f"with `{key}={value}`"
+    values = value if isinstance(value, tuple) else (value,)
+    return "with " + " or ".join(f"`{key}={each}`" for each in values)
 
 
-def _row(key: str, spec: Spec) -> str:
-    default = json.dumps(Recipe()[key], separators=(",", ":")).strip('"').removesuffix(".0")
+def _row(key: str, spec: Spec, value: object) -> str:
+    default = json.dumps(value, separators=(",", ":")).strip('"').removesuffix(".0")
     conditions = " and ".join(_condition(*each) for each in spec.only_if)
     meaning = f"{spec.help}." + (f" Only {conditions}." if conditions else "")
     return (
@@ -37,13 +42,33 @@ def _row(key: str, spec: Spec) -> str:
     )
 
 
+def _table(rows: list[str]) -> list[str]:
+    head = ["| Name | In the sidebar | Default | Values | Meaning |", "|---" * 5 + "|"]
+    return [*head, *rows, ""]
+
+
+def _layers() -> list[str]:
+    shared = Layer.specs()
+    lines = ["## Layers", "", _LAYERS, ""]
+    lines += _table([_row(name, spec, getattr(Layer, name)) for name, spec in shared.items()])
+    for word, kind in KINDS.items():
+        other = [
+            f"`{n}={getattr(kind, n)}`" for n in shared if getattr(kind, n) != getattr(Layer, n)
+        ]
+        usual = f" It starts with {' and '.join(other)}." if other else ""
+        lines += [f"### {word}", "", f"{kind.__doc__}.{usual}", ""]
+        own = {name: spec for name, spec in kind.specs().items() if name not in shared}
+        lines += _table([_row(name, spec, getattr(kind, name)) for name, spec in own.items()])
+    return lines
+
+
 def reference() -> str:
-    lines = [_INTRODUCTION]
+    lines, recipe = [_INTRODUCTION], Recipe()
     for name, section in ALL_SECTIONS.items():
+        specs = {section.key(field): spec for field, spec in section.specs().items()}
         lines += [f"## {name.title() or 'World'}", ""]
-        lines += ["| Name | In the sidebar | Default | Values | Meaning |", "|---" * 5 + "|"]
-        lines += [*(_row(section.key(field), spec) for field, spec in section.specs().items()), ""]
-    return "\n".join(lines)
+        lines += _table([_row(key, spec, recipe[key]) for key, spec in specs.items()])
+    return "\n".join(lines + _layers())
 
 
 if __name__ == "__main__":

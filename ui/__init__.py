@@ -9,12 +9,29 @@ from ..generators.runner import forget
 from ..operators.curves import EditCurves
 from ..operators.generate import Cancel, Generate
 from ..operators.jobs import stop_worker
+from ..operators.layers import (
+    AddLayer,
+    CaptureSculpt,
+    DuplicateLayer,
+    MoveLayer,
+    PaintMask,
+    RemoveLayer,
+)
+from ..operators.presets import ExportPreset, ImportPreset, RemovePreset, SavePreset
 from ..operators.status import STATUS
-from ..scene.sidebar import adopt_terrain
+from ..operators.terrains import MakeIndependent
+from ..scene.sidebar import adopt_terrain, owner_for
+from ..scene.terrain import terrains
 from .panels import PANELS
 from .properties import GROUPS
 
-_CLASSES = (*GROUPS, Generate, Cancel, EditCurves, *PANELS)
+_CLASSES = (
+    *GROUPS,
+    *(Generate, Cancel, EditCurves, MakeIndependent),
+    *(AddLayer, RemoveLayer, MoveLayer, DuplicateLayer, PaintMask, CaptureSculpt),
+    *(SavePreset, RemovePreset, ImportPreset, ExportPreset),
+    *PANELS,
+)
 
 
 @bpy.app.handlers.persistent
@@ -23,7 +40,8 @@ def _adopt_terrains(*_: object) -> None:
     for scene in bpy.data.scenes:
         try:
             if not scene.library:
-                adopt_terrain(scene)
+                for owner in {owner_for(each, scene) for each in terrains(scene)}:
+                    adopt_terrain(owner)
         except OrogenError as error:
             STATUS.say(str(error), failed=True)
 
@@ -31,7 +49,8 @@ def _adopt_terrains(*_: object) -> None:
 def register() -> None:
     for each in _CLASSES:
         bpy.utils.register_class(each)
-    bpy.types.Scene.orogen = bpy.props.PointerProperty(type=GROUPS[-1])
+    for owner in (bpy.types.Scene, bpy.types.Object):
+        owner.orogen = bpy.props.PointerProperty(type=GROUPS[-1])
     bpy.app.handlers.load_post.append(_adopt_terrains)
     # Blender hides the open file from an add-on until it has registered.
     bpy.app.timers.register(_adopt_terrains)
@@ -49,6 +68,6 @@ def unregister() -> None:
     if bpy.app.timers.is_registered(_adopt_terrains):
         bpy.app.timers.unregister(_adopt_terrains)
     bpy.app.handlers.load_post.remove(_adopt_terrains)
-    del bpy.types.Scene.orogen
+    del bpy.types.Scene.orogen, bpy.types.Object.orogen
     for each in reversed(_CLASSES):
         bpy.utils.unregister_class(each)

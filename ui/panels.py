@@ -1,48 +1,27 @@
 """The panels: one to generate from, and one for each stage that has settings."""
 
 import textwrap
+from functools import partial
 
 import bpy
 
-from ..generators.recipe import SPECS, WorldSettings
+from ..generators.recipe import WorldSettings
 from ..generators.settings import Settings
 from ..generators.stages import SECTIONS
 from ..operators.status import STATUS
-from ..scene.curves import curve_node
-from ..scene.sidebar import locate, read_setting
+from ..scene.sidebar import Owner, current_owner, locate, read_setting
+from ..scene.terrain import INDEPENDENT, terrains
+from .fields import InSidebar, draw_setting, matters
+from .layers import AddMenu, LayerRows, LayersPanel
 
 _LETTER_PIXELS = 6.2
 _MARGIN_PIXELS = 75
 
 
-def _matters(scene: bpy.types.Scene, key: str) -> bool:
-    found = ((read_setting(scene, other), wanted) for other, wanted in SPECS[key].only_if)
-    return all(wanted in (value, bool(value)) for value, wanted in found)
-
-
-def _draw_settings(
-    layout: bpy.types.UILayout, scene: bpy.types.Scene, settings: type[Settings]
-) -> None:
+def _draw_settings(layout: bpy.types.UILayout, owner: Owner, settings: type[Settings]) -> None:
     for name, spec in settings.specs().items():
-        if not _matters(scene, settings.key(name)):
-            continue
-        group, _ = locate(scene, settings.key(name))
-        if spec.kind == "curve":
-            if node := curve_node(getattr(group, name)):
-                layout.label(text=spec.label)
-                layout.template_curve_mapping(node, "mapping")
-            else:
-                layout.operator("orogen.edit_curves", text=f"Edit {spec.label}", icon="FCURVE")
-        elif spec.kind == "choice":
-            layout.row().prop(group, name, expand=True)
-        elif spec.kind == "colour":
-            row = layout.split(factor=0.55)
-            row.label(text=spec.label)
-            row.prop(group, name, text="")
-        elif spec.kind == "file":
-            layout.prop(group, name, text="", placeholder=f"{spec.label} (optional)")
-        else:
-            layout.prop(group, name)
+        if matters(spec, partial(read_setting, owner)):
+            draw_setting(layout, *locate(owner, settings.key(name)), spec)
 
 
 def _draw_message(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
@@ -54,22 +33,42 @@ def _draw_message(layout: bpy.types.UILayout, context: bpy.types.Context) -> Non
         column.label(text=line)
 
 
-class _InSidebar:
-    bl_space_type = "VIEW_3D"
-    bl_region_type = "UI"
-    bl_category = "Orogen"
+class PresetMenu(bpy.types.Menu):
+    """Save, share and delete presets of your own"""
+
+    bl_idname = "OROGEN_MT_presets"
+    bl_label = "Your Presets"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        self.layout.operator_context = "INVOKE_DEFAULT"
+        for job, icon in (
+            ("save", "ADD"),
+            ("remove", "REMOVE"),
+            ("import", "IMPORT"),
+            ("export", "EXPORT"),
+        ):
+            self.layout.operator(f"orogen.{job}_preset", icon=icon)
 
 
-class WorldPanel(_InSidebar, bpy.types.Panel):
+class WorldPanel(InSidebar, bpy.types.Panel):
     bl_idname = "OROGEN_PT_world"
     bl_label = "World"
 
     def draw(self, context: bpy.types.Context) -> None:
-        self.layout.prop(context.scene.orogen, "preset")
-        _draw_settings(self.layout, context.scene, WorldSettings)
-        row = self.layout.row()
+        owner, found = current_owner(context.scene), terrains(context.scene)
+        if len(found) > 1:
+            self.layout.label(text=found[0].name, icon="OUTLINER_OB_MESH")
+            if owner == context.scene and sum(INDEPENDENT not in each for each in found) > 1:
+                self.layout.operator("orogen.make_independent", icon="UNLINKED")
+        row = self.layout.row(align=True)
+        row.prop(owner.orogen, "preset", text="")
+        row.menu(PresetMenu.bl_idname, text="", icon="PRESET")
+        _draw_settings(self.layout, owner, WorldSettings)
+        row = self.layout.row(align=True)
         row.scale_y = 1.6
         row.operator("orogen.generate", text="Generate", icon="WORLD")
+        if found:
+            row.operator("orogen.generate", text="", icon="ADD").new = True
         if STATUS.running:
             row = self.layout.row(align=True)
             row.progress(factor=STATUS.done, text=f"{STATUS.done:.0%}")
@@ -79,7 +78,7 @@ class WorldPanel(_InSidebar, bpy.types.Panel):
 
 def _stage_panel(order: int, settings: type[Settings]) -> type:
     def draw(panel: bpy.types.Panel, context: bpy.types.Context) -> None:
-        _draw_settings(panel.layout, context.scene, settings)
+        _draw_settings(panel.layout, current_owner(context.scene), settings)
 
     members = {
         "bl_label": settings.section.title(),
@@ -87,7 +86,8 @@ def _stage_panel(order: int, settings: type[Settings]) -> type:
         "bl_order": order,
         "draw": draw,
     }
-    return type(f"OROGEN_PT_{settings.section}", (_InSidebar, bpy.types.Panel), members)
+    return type(f"OROGEN_PT_{settings.section}", (InSidebar, bpy.types.Panel), members)
 
 
-PANELS = [WorldPanel, *(_stage_panel(*each) for each in enumerate(SECTIONS.values(), start=1))]
+_SHAPE, *_LATER = (_stage_panel(*each) for each in enumerate(SECTIONS.values(), start=1))
+PANELS = [PresetMenu, AddMenu, LayerRows, WorldPanel, _SHAPE, LayersPanel, *_LATER]

@@ -1,17 +1,23 @@
 """The properties behind the sidebar, derived from the stages' settings."""
 
+import json
 import zlib
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 import bpy
 from bpy import props
 
-from ..formats.presets import DEFAULT_PRESET, list_presets
+from ..formats.presets import DEFAULT_PRESET, NO_PRESET, list_presets
+from ..generators.layers.layer import Layer
+from ..generators.layers.stack import KINDS
 from ..generators.recipe import WorldSettings
 from ..generators.settings import Settings, Spec
 from ..generators.stages import SECTIONS
-from ..scene.sidebar import NO_PRESET, colour_parts, first_recipe
+from ..scene.sidebar import first_recipe
+from ..scene.terrain import select_only
+from ..scene.values import colour_parts, is_writing
 from .starting_points import heightmap_picked, preset_picked
 
 _RELATIVE_PATHS = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
@@ -37,8 +43,7 @@ def _number(spec: Spec, shared: dict[str, Any]) -> Any:
     return props.FloatProperty(**shared, step=100 if coarse else 10, precision=0 if coarse else 2)
 
 
-def _property(key: str, spec: Spec) -> Any:
-    default = first_recipe()[key]
+def _property(key: str, spec: Spec, default: Any) -> Any:
     # No option: a keyframe on a setting would change nothing.
     shared = {"name": spec.label, "description": spec.help, "default": default, "options": set()}
     match spec.kind:
@@ -60,33 +65,88 @@ def _property(key: str, spec: Spec) -> Any:
             if key == "heightmap":
                 shared["update"] = heightmap_picked
             return props.StringProperty(**shared, subtype="FILE_PATH")
+        case "text" | "raster":
+            return props.StringProperty(**shared)
+        case "lines":
+            return props.StringProperty(**shared | {"default": json.dumps(default)})
 
 
 def _group(settings: type[Settings], **others: Any) -> type:
-    own = {name: _property(settings.key(name), spec) for name, spec in settings.specs().items()}
+    own = {}
+    for name, spec in settings.specs().items():
+        key = settings.key(name)
+        default = getattr(settings, name) if issubclass(settings, Layer) else first_recipe()[key]
+        own[name] = _property(key, spec, default)
     name = f"Orogen{settings.__name__}"
     return type(name, (bpy.types.PropertyGroup,), {"__annotations__": own | others})
 
 
+def _suits(item: Any, target: bpy.types.Object) -> bool:
+    return target.type in (
+        ("MESH", "SURFACE", "FONT", "META") if item.kind == "mesh" else ("CURVE",)
+    )
+
+
+def _layer_item(kinds: dict[str, type]) -> type:
+    hidden = {"options": {"HIDDEN"}}
+    fields = {
+        "kind": props.StringProperty(**hidden),
+        "target": props.PointerProperty(
+            type=bpy.types.Object, name="Object", description="What the layer follows", poll=_suits
+        ),
+        "had_target": props.BoolProperty(**hidden),
+        # Its handle's token, and digests of its object, its paint and the preset's layer.
+        **{n: props.StringProperty(**hidden) for n in ("token", "seen", "painted", "as_in_preset")},
+        **{name: props.PointerProperty(type=group) for name, group in kinds.items()},
+    }
+    members = {
+        "__annotations__": fields,
+        "settings": property(lambda item: getattr(item, item.kind)),
+    }
+    return type("OrogenLayer", (bpy.types.PropertyGroup,), members)
+
+
+def _layer_picked(sidebar: Any, context: bpy.types.Context) -> None:
+    if is_writing() or context.mode != "OBJECT" or sidebar.active_layer >= len(sidebar.layers):
+        return
+    if target := sidebar.layers[sidebar.active_layer].target:
+        select_only(target, context.view_layer)
+
+
+@lru_cache(maxsize=8)
+def _kept_menu(entries: tuple[tuple[str, str], ...]) -> list[tuple[str, str, str, int]]:
+    # Blender reads a menu's strings after the call that made them has returned.
+    return _menu(entries)
+
+
+def _presets(sidebar: Any, context: bpy.types.Context) -> list[tuple[str, str, str, int]]:
+    return _kept_menu((*list_presets().items(), (NO_PRESET, "Settings that follow no preset")))
+
+
 def _groups() -> list[type]:
     sections = {name: _group(settings) for name, settings in SECTIONS.items()}
-    presets = {**list_presets(), NO_PRESET: "Settings that follow no preset"}
+    kinds = {name: _group(kind) for name, kind in KINDS.items()}
+    item = _layer_item(kinds)
     root = _group(
         WorldSettings,
         preset=props.EnumProperty(
             name="Preset",
             description="Replace the settings with a ready-made world's",
-            items=_menu(presets.items()),
-            default=DEFAULT_PRESET,
+            items=_presets,
+            default=_menu([(DEFAULT_PRESET, "")])[0][-1],
             options=set(),
             update=preset_picked,
         ),
         # Whether the other settings were last fitted to a heightmap.
         has_file=props.BoolProperty(options={"HIDDEN"}),
+        layers=props.CollectionProperty(type=item),
+        active_layer=props.IntProperty(name="Layer", min=0, options=set(), update=_layer_picked),
+        # Whether the layers are stored, and so an empty list means none.
+        has_layers=props.BoolProperty(options={"HIDDEN"}),
         **{name: props.PointerProperty(type=group) for name, group in sections.items()},
     )
-    return [*sections.values(), root]
+    return [*sections.values(), *kinds.values(), item, root]
 
 
-# In the order of registration. The last is `scene.orogen`.
+# In the order of registration. The last is `scene.orogen` and `object.orogen`.
 GROUPS = _groups()

@@ -1,23 +1,33 @@
 """What follows when the user picks a preset or a heightmap."""
 
+from collections.abc import Callable
+from typing import Any
+
 import bpy
 
 from ..formats.choices import own_resolution, untouched_land
-from ..formats.presets import DEFAULT_PRESET, read_preset
+from ..formats.presets import DEFAULT_PRESET, NO_PRESET, read_preset
 from ..generators.errors import OrogenError
-from ..generators.recipe import FILE_KEYS, Recipe
+from ..generators.recipe import FILE_KEYS, SPECS, Recipe
 from ..operators.status import STATUS
-from ..scene.sidebar import NO_PRESET, is_writing, sidebar_recipe, write_settings
+from ..scene.capture import follow_objects
+from ..scene.sidebar import Owner, layers_of, sidebar_recipe, write_settings
+from ..scene.values import is_writing
 
 
-def _write_all_but_the_files(scene: bpy.types.Scene, recipe: Recipe, preset: str) -> None:
+def _write_all_but_the_files(owner: Owner, recipe: Recipe, preset: str) -> None:
     # A path stays as the user gave it, which may be relative to the .blend.
-    write_settings(scene, {key: recipe[key] for key in recipe if key not in FILE_KEYS}, preset)
+    write_settings(owner, {key: recipe[key] for key in SPECS if key not in FILE_KEYS}, preset)
 
 
-def preset_picked(sidebar: bpy.types.PropertyGroup, context: bpy.types.Context) -> None:
-    if not is_writing() and sidebar.preset != NO_PRESET:
-        _write_all_but_the_files(sidebar.id_data, read_preset(sidebar.preset), sidebar.preset)
+def _follow_preset(sidebar: bpy.types.PropertyGroup) -> None:
+    if sidebar.preset == NO_PRESET:
+        return
+    recipe, layers = read_preset(sidebar.preset), layers_of(owner := sidebar.id_data)
+    follow_objects(layers)
+    layers.take_preset(recipe["layers"])
+    _write_all_but_the_files(owner, recipe, sidebar.preset)
+    write_settings(owner, {key: recipe[key] for key in FILE_KEYS if recipe[key]})
 
 
 def _follow_heightmap(sidebar: bpy.types.PropertyGroup) -> None:
@@ -25,7 +35,7 @@ def _follow_heightmap(sidebar: bpy.types.PropertyGroup) -> None:
     has_file, had_file = bool(recipe["heightmap"]), sidebar.has_file
     if has_file and not had_file:
         # As on the command line, a file keeps its own heights. The user's edits carry over.
-        base = Recipe() if preset == NO_PRESET else read_preset(preset)
+        base = Recipe() if preset in ("", NO_PRESET) else read_preset(preset)
         edits = recipe.differences(base)
         recipe, preset = untouched_land().changed({**edits, "erosion.strength": 0}), NO_PRESET
     elif had_file and not has_file and preset == NO_PRESET:
@@ -38,11 +48,19 @@ def _follow_heightmap(sidebar: bpy.types.PropertyGroup) -> None:
     sidebar.has_file = has_file
 
 
-def heightmap_picked(sidebar: bpy.types.PropertyGroup, context: bpy.types.Context) -> None:
+def _follow(job: Callable[[Any], None], sidebar: bpy.types.PropertyGroup) -> None:
     if is_writing():
         return
     try:
-        _follow_heightmap(sidebar)
+        job(sidebar)
         STATUS.say("")
     except OrogenError as error:
         STATUS.say(str(error), failed=True)
+
+
+def preset_picked(sidebar: bpy.types.PropertyGroup, context: bpy.types.Context) -> None:
+    _follow(_follow_preset, sidebar)
+
+
+def heightmap_picked(sidebar: bpy.types.PropertyGroup, context: bpy.types.Context) -> None:
+    _follow(_follow_heightmap, sidebar)

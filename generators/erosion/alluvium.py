@@ -61,11 +61,13 @@ def lay_alluvium(
     load: float,
     seed: int,
     wrap: Wrap = NO_WRAP,
+    hillside: float = 1,
 ) -> np.ndarray:
     """Return the land under its rivers' sediment.
 
     `runoff` is in units of the smallest stream that carries any. `load` is the slope that this
-    stream needs, and from it follows how deeply valleys are filled.
+    stream needs, and from it follows how deeply valleys are filled. `hillside` is the share of a
+    cell that slopes feed it from: on wide cells, a fan or a delta covers fewer of them.
     """
     filled = fill_basins(height, base_m, wrap)
     flow = route(filled, base_m, runoff, seed, wrap)
@@ -89,4 +91,11 @@ def lay_alluvium(
         bed.ravel(), *flow.paths, fall.ravel(), fill.ravel(), deepest.ravel(), np.float32(base_m)
     )
     bed[~streams] = filled.min()
-    return bury(filled, bed, fall, np.maximum(1.5 * size, 1.2 * delta), 0.4 * load * cell_m, wrap)
+    return bury(
+        filled,
+        bed,
+        fall,
+        np.maximum(1.5 * size, 1.2 * delta),
+        0.4 * load * cell_m / hillside**2,
+        wrap,
+    )

@@ -16,7 +16,7 @@ from .sediment import Land, blend
 from .settings import ErosionSettings
 from .sink import sink_for
 from .valleys import carve_valleys
-from .weather import Weather
+from .weather import Weather, hillside_share
 
 _MASK = "file.erosion.protect_mask"
 # Rivers cut to a sea that stood lower by this share of the relief, which leaves drowned valleys.
@@ -83,7 +83,7 @@ def _run(settings: ErosionSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
     if grid.sea_level_m is not None:
         # Old lowlands would sink whole, if they were worn down to that level.
         low_stand_m = _LOW_STAND * (1 - settings.old_age) * max(top_m - grid.sea_level_m, 0)
-        base_m = max(base_m, grid.sea_level_m - low_stand_m)
+        base_m = max(base_m, grid.sea_level_m - low_stand_m * hillside_share(grid))
     if all(grid.wrap):
         sunk, base_m = sink_for(shape, grid.coarse(), base_m, seed)
         arrays = {**arrays, "coarse.height": shape - sunk, "height": height - grid.resample(sunk)}

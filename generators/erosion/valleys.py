@@ -73,7 +73,14 @@ def _lay_floors(height: np.ndarray, weather: Weather) -> np.ndarray:
     load = 0.45 * settings.sediment * settings.strength * slope * weather.hillside
     runoff = weather.runoff / np.float32(_CARRYING_CELLS * max(weather.runoff.mean(), 1e-6))
     buried = lay_alluvium(
-        height, cell_m, weather.shore_m, runoff, load, weather.seed, weather.grid.wrap
+        height,
+        cell_m,
+        weather.shore_m,
+        runoff,
+        load,
+        weather.seed,
+        weather.grid.wrap,
+        weather.hillside,
     )
     # A river feeds one part of its delta at a time, which leaves lobes.
     lobes = np.tanh(perlin(weather.grid, derive(weather.seed, "lobes"), 9 * cell_m, 3))
@@ -94,9 +101,7 @@ def carve_valleys(
     height = _wear_down(_first_relief(shape, filled, weather, kept), shape, weather, free)
     # The shape's own basins, such as a crater, last until uplift or silt has closed them.
     lasting = (1 - settings.uplift * settings.youth) * (1 - 0.5 * settings.strength)
-    basins = np.maximum(np.float32(lasting), kept) * np.maximum(
-        np.minimum(height, filled) - shape, 0
-    )
+    basins = np.float32(lasting) * np.maximum(np.minimum(height, filled) - shape, 0)
     usual_m = float(steepness(height, grid.in_cells()).mean()) + 1e-6
     floors = np.zeros_like(height)
     if amount := settings.glaciers * settings.youth:
@@ -109,4 +114,5 @@ def carve_valleys(
         basins += height - troughs
     land = Land(height, np.zeros_like(height))
     land.become(_lay_floors(height, weather))
+    basins = np.maximum(basins, smoothstep(0.8, 1, kept) * (land.height - shape))
     return land, basins, np.maximum(floors, smoothstep(0, 0.25 * usual_m, land.deposit))

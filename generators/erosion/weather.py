@@ -15,6 +15,11 @@ _HILLSIDE_M = 60
 _SOIL_REPOSE = 0.65
 
 
+def hillside_share(grid: Grid) -> float:
+    """Return how much of a cell the processes of a hillside can reach, from 0 to 1."""
+    return min(_HILLSIDE_M / grid.coarse().cell_m, 1)
+
+
 class Weather:
     def __init__(
         self,
@@ -30,8 +35,7 @@ class Weather:
         self.shore_m = base_m if grid.sea_level_m is None else grid.sea_level_m
         if all(grid.wrap):
             self.shore_m = max(self.shore_m, base_m)
-        # How much of a cell the processes of a hillside can reach, from 0 to 1.
-        self.hillside = min(_HILLSIDE_M / grid.coarse().cell_m, 1)
+        self.hillside = hillside_share(grid)
         self.rock = Rock(settings, grid, shape, seed)
         # In cells' worth of a metre of rain, so that a map of any size wears in proportion.
         self.runoff = rain_mm * np.float32(1e-3)

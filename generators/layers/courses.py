@@ -9,14 +9,13 @@ from scipy.interpolate import Akima1DInterpolator
 from ..grid import Grid, smoothstep
 from ..jit import kernel
 from ..noise.perlin import perlin
+from ..noise.simplex import warped
 from ..seeds import derive
-from ..settings import Lines, metres, number, setting
-from ..water.lines import at, lengths, smooth, within
+from ..settings import Lines, number, setting
+from ..water.lines import lengths
 from .layer import Ground, Layer, Patch, height, usually, width
 
 _MOST_POINTS = 20_000
-# The least fall of a river's bed, and how far above the sea it reaches the shore.
-_LEAST_FALL, _ABOVE_SEA_M = 0.004, 0.5
 
 
 @kernel
@@ -32,14 +31,16 @@ def _sweep(points: np.ndarray, reach: float, sums: np.ndarray, wrap_y: bool, wra
         for y in range(south, north) if wrap_y else range(max(south, 0), min(north, rows)):
             row = y % rows
             for x in range(west, east) if wrap_x else range(max(west, 0), min(east, columns)):
-                t = min(max(((x - x0) * dx + (y - y0) * dy) * per_length, 0.0), 1.0)
+                along = ((x - x0) * dx + (y - y0) * dy) * per_length
+                t = min(max(along, 0.0), 1.0)
                 away = (x - x0 - t * dx) ** 2 + (y - y0 - t * dy) ** 2
                 if away < reach * reach:
                     near, column = 1 - np.sqrt(away) / reach, x % columns if wrap_x else x
-                    weight = (near / (away + 0.25)) ** 2
+                    weight = (near / (away + 1)) ** 2
                     sums[0, row, column] = max(sums[0, row, column], near)
                     sums[1, row, column] += weight
-                    sums[2, row, column] += weight * (start + t * rise)
+                    # Running on past its ends keeps a slope even from one piece to the next.
+                    sums[2, row, column] += weight * (start + min(max(along, -1.0), 2.0) * rise)
 
 
 @dataclass(frozen=True)
@@ -65,12 +66,15 @@ class Course(Layer):
                 line = np.interp(knots, along, line[first])
                 yield Akima1DInterpolator(knots, np.c_[line.real, line.imag])(even) @ [1, 1j]
 
+    def reach_m(self, grid: Grid) -> float:
+        return max(min(self.width_m, grid.size_m) / 2, 1.5 * grid.cell_m)
+
     def sweep(
         self, grid: Grid, lines: list[tuple[np.ndarray, np.ndarray]]
     ) -> tuple[np.ndarray, np.ndarray]:
         """Return 1 on the lines and 0 at half the width, and their values spread sideways."""
         sums = np.zeros((3, *grid.shape))
-        reach = max(min(self.width_m, grid.size_m) / 2 / grid.cell_m, 1.5)
+        reach = self.reach_m(grid) / grid.cell_m
         for line, values in lines:
             # A wide form needs fewer points, and each costs the square of its width.
             step = max(int(reach * grid.cell_m / 10 / max(abs(line[1] - line[0]), 1e-9)), 1)
@@ -85,6 +89,7 @@ class Ridge(Course):
     """A range along a curve"""
 
     kind = "ridge"
+    firmness = 0.6
 
     height_m: float = height(280, "Height", "How far it raises or lowers the land")
     roughness: float = number(0.5, 0, 1, "Roughness", "The size of its peaks, passes and spurs")
@@ -92,21 +97,20 @@ class Ridge(Course):
     def section(self, near: np.ndarray) -> np.ndarray:
         return near ** np.float32(1.4)
 
+    def _crest(self, line: np.ndarray, ground: Ground) -> tuple[np.ndarray, np.ndarray]:
+        """Return a line that zigzags about the one drawn, and its share of the full height."""
+        along = lengths(line)
+        to_end = np.minimum(along, along[-1] - along) / min(self.width_m, along[-1] / 2)
+        taper = (
+            np.ones(len(line)) if abs(line[0] - line[-1]) < 1e-3 else smoothstep(-0.5, 1, to_end)
+        )
+        reach_m = 0.09 * self.roughness * self.width_m
+        x, y = warped(line.real, line.imag, ground.seed, 0.6 * self.width_m, 3, reach_m)
+        return x[0] + 1j * y[0], taper
+
     def lay(self, ground: Ground) -> Patch | None:
         grid, rough = ground.grid, np.float32(self.roughness)
-        lines = []
-        for line in self.paths(grid):
-            along = lengths(line)
-            closed = abs(line[0] - line[-1]) < 1e-3
-            ends = (
-                1
-                if closed
-                else smoothstep(
-                    -0.5, 1, np.minimum(along, along[-1] - along) / min(self.width_m, along[-1] / 2)
-                )
-            )
-            lines.append((line, ends * np.ones(len(line))))
-        near, taper = self.sweep(grid, lines)
+        near, taper = self.sweep(grid, [self._crest(line, ground) for line in self.paths(grid)])
         spurs = np.tanh(abs(perlin(grid, ground.seed, 0.7 * self.width_m, 4, 0.45)))
         near *= 1 - rough * spurs * (1 - np.float32(0.75) * near)
         peaks = np.tanh(perlin(grid, derive(ground.seed, "peaks"), self.width_m, 2))
@@ -128,59 +132,3 @@ class Valley(Ridge):
 
     def section(self, near: np.ndarray) -> np.ndarray:
         return smoothstep(0, 0.95, near)
-
-
-@dataclass(frozen=True)
-class River(Course):
-    """A river from the higher end of a curve to the lower, in a valley that never rises"""
-
-    kind = "river"
-
-    blend: str = usually("blend", "set")
-    erosion: str = usually("erosion", "none")
-    width_m: float = usually("width_m", 600, Course)
-    depth_m: float = metres(8, 0, 5000, "Depth", "How far its valley lies below the land, at least")
-    spring_km2: float = number(
-        1, 0.001, 1e6, "Spring", "Its source gives the rain of this much land", unit="km²"
-    )
-
-    def acts(self, after_erosion: bool) -> bool:
-        # Erosion may move a river, so its course is cut again afterwards.
-        return super().acts(after_erosion) or (after_erosion and super().acts(False))
-
-    def beds(self, ground: Ground) -> list[tuple[np.ndarray, np.ndarray]]:
-        """Return each line on the map from its source, with the height of its bed."""
-        grid, found = ground.grid, []
-        for line in self.paths(grid):
-            if len(line := line[abs(within(line, grid) - line) < grid.cell_m]) < 2:
-                continue
-            land = at(ground.height, grid, within(line, grid)).astype(float)
-            if land[0] < land[-1]:
-                line, land = line[::-1], land[::-1]
-            along = lengths(line)
-            depth_m = self.depth_m * smoothstep(-0.2, 1, along / self.width_m)
-            bed = np.minimum.accumulate(land - depth_m + _LEAST_FALL * along)
-            bed = smooth(bed, 3) - _LEAST_FALL * along
-            if grid.sea_level_m is not None:
-                wet = land < grid.sea_level_m
-                shore_m = along[wet.argmax() if wet.any() else -1]
-                fall_m = _LEAST_FALL * np.maximum(shore_m - along, 0)
-                bed = np.where(wet, land, np.maximum(bed, grid.sea_level_m + _ABOVE_SEA_M + fall_m))
-            found.append((line, bed))
-        return found
-
-    def lay(self, ground: Ground) -> Patch | None:
-        grid = ground.grid
-        near, bed = self.sweep(grid, self.beds(ground))
-        away_m = (1 - near) * np.float32(max(min(self.width_m, grid.size_m) / 2, 1.5 * grid.cell_m))
-        # Banks keep it from leaving by a lower valley that it crosses.
-        banks = bed + np.float32(0.06) * np.minimum(
-            away_m, np.float32(0.15 * self.width_m + grid.cell_m)
-        )
-        if grid.sea_level_m is not None:
-            banks = np.minimum(
-                banks, np.where(ground.height < grid.sea_level_m, ground.height, np.inf)
-            )
-        held = np.maximum(banks - ground.height, 0) * smoothstep(0.3, 0.85, near)
-        cut = np.maximum(ground.height - banks, 0) * np.minimum(near * np.float32(1.05), 1) ** 2
-        return Patch(ground.height + held - cut, smoothstep(0, 0.05, near))

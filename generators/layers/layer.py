@@ -32,6 +32,8 @@ class Patch:
     window: Any = np.s_[:, :]
     # The heights that multiply by 0 and by 1, if not the patch's lowest and highest.
     span: tuple[float, float] | None = None
+    # Water that it sets flowing: x and y from the south-west corner, and the discharge in m².
+    springs: tuple[tuple[float, float, float], ...] = ()
 
 
 def height(default: float, label: str, help: str, **details: Any) -> Any:
@@ -51,6 +53,8 @@ class Layer(Settings):
     kind: ClassVar[str]
     # Whether it was put in one place on purpose, and so outlasts a change of preset.
     handmade: ClassVar[bool] = False
+    # How much of its form light erosion leaves as it is. Rivers carve the rest anew.
+    firmness: ClassVar[float] = 1
 
     name: str = setting("text", "", "Name", "Tells the layer from others of its kind")
     mute: bool = setting("switch", False, "Mute", "Leave the layer out")

@@ -99,7 +99,7 @@ class Warp(Octaves):
 
     kind = "warp"
 
-    warp: float = number(0.5, 0, 1, "Warp", "How far the noise is pushed about")
+    warp: float = number(0.3, 0, 1, "Warp", "How far the noise is pushed about")
 
     def pattern(self, ground: Ground) -> np.ndarray:
         def noise(x: np.ndarray, y: np.ndarray) -> np.ndarray:

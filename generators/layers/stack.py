@@ -7,7 +7,7 @@ from typing import Any
 
 from ..errors import OrogenError, unknown
 from ..settings import Settings, Spec
-from . import courses, filters, sources, stamps, surfaces
+from . import courses, filters, river, sources, stamps, surfaces
 from .layer import Layer
 
 MOST_LAYERS = 1000
@@ -24,7 +24,7 @@ GROUPS: dict[str, tuple[type[Layer], ...]] = {
         *(stamps.Brush, stamps.Mountain, stamps.Crater, stamps.Volcano, stamps.Plateau),
     ),
     "Curves and meshes": (
-        *(courses.Ridge, courses.Valley, courses.River, surfaces.Mesh, surfaces.Sculpt),
+        *(courses.Ridge, courses.Valley, river.River, surfaces.Mesh, surfaces.Sculpt),
     ),
 }
 KINDS = {each.kind: each for group in GROUPS.values() for each in group}

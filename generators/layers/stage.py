@@ -1,14 +1,13 @@
 """Lays the stack on the land: most of it before erosion, and the rest on the eroded land."""
 
-from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
-from ..grid import Grid, blur
+from ..grid import Grid, blur, smoothstep
 from ..seeds import derive
 from ..stage import Arrays, Stage
-from .courses import River
 from .layer import HIGHEST_M, Ground, Layer, Patch
 from .masks import mask_of
 from .stack import Stack
@@ -38,68 +37,64 @@ def _change(blend: str, under: np.ndarray, patch: Patch, ground: Ground) -> np.n
     return patch.heights - under
 
 
-def _ground(layer: Layer, grid: Grid, height: np.ndarray, seed: int, files: Arrays) -> Ground:
-    # Its place in the stack is no part of its seed, so reordering reshuffles nothing.
-    return Ground(grid, height, derive(seed, f"{layer.kind} {layer.seed}"), files)
+@dataclass
+class _Land:
+    height: np.ndarray
+    # Where a layer that was placed by hand lies, and how far the land is to keep its form.
+    handmade: np.ndarray
+    kept: np.ndarray
+    springs: list[tuple[float, float, float]]
+
+
+def _firm(layer: Layer, share: np.ndarray, change: np.ndarray) -> np.ndarray:
+    if layer.handmade and layer.blend != "set":
+        # Its foot goes with the land around it, or else a moat would part the two.
+        share = share * smoothstep(0, 0.4 * float(abs(change).max()) + 1e-9, abs(change))
+    return np.float32(layer.firmness) * share
 
 
 def _lay(
     layers: tuple[Layer, ...], grid: Grid, height: np.ndarray, seed: int, files: Arrays
-) -> Iterator[tuple[Layer, Patch, np.ndarray | np.float32]]:
-    """Change `height` in place, and yield each layer with its patch and its share in that."""
+) -> _Land:
+    height = height.copy() if layers else height
+    land = _Land(height, np.zeros(grid.shape, bool), np.zeros(grid.shape, np.float32), [])
     for layer in layers:
-        ground = _ground(layer, grid, height, seed, files)
+        # Its place in the stack is no part of its seed, so reordering reshuffles nothing.
+        ground = Ground(grid, height, derive(seed, f"{layer.kind} {layer.seed}"), files)
         if (patch := layer.lay(ground)) is None:
             continue
-        share = np.float32(layer.weight) * np.float32(patch.cover)
+        window, share = patch.window, np.asarray(layer.weight * patch.cover, np.float32)
         if layer.mask != "none":
-            share = share * mask_of(layer, ground)[patch.window]
-        under = height[patch.window]
-        under += share * _change(layer.blend, under, patch, ground)
-        height[patch.window] = under.clip(-2 * HIGHEST_M, 2 * HIGHEST_M, out=under)
-        yield layer, patch, share
-
-
-def _laid(
-    layers: tuple[Layer, ...], grid: Grid, height: np.ndarray, seed: int, files: Arrays
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return the new heights, and where a handmade layer lies."""
-    height, handmade = height.copy() if layers else height, np.zeros(grid.shape, bool)
-    for layer, patch, share in _lay(layers, grid, height, seed, files):
-        if layer.handmade and not isinstance(layer, River):
-            handmade[patch.window] |= share > 0
-    return height, handmade
+            share = share * mask_of(layer, ground)[window]
+        under = height[window]
+        under += (change := share * _change(layer.blend, under, patch, ground))
+        height[window] = under.clip(-2 * HIGHEST_M, 2 * HIGHEST_M, out=under)
+        land.springs += patch.springs
+        if layer.handmade and not patch.springs:
+            land.handmade[window] |= share > 0
+        if layer.erosion == "light" and grid == grid.coarse():
+            land.kept[window] = np.maximum(land.kept[window], _firm(layer, share, change))
+    return land
 
 
 def _before_erosion(stack: Stack, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     layers, coarse = stack.acting(after_erosion=False), grid.coarse()
-    height, handmade = _laid(layers, grid, arrays["height"], seed, arrays)
-    shape, kept = arrays["coarse.height"].copy(), np.zeros(coarse.shape, np.float32)
-    for layer, patch, share in _lay(layers, coarse, shape, seed, arrays):
-        if layer.erosion == "light":
-            kept[patch.window] = np.maximum(kept[patch.window], share)
+    land = _lay(layers, grid, arrays["height"], seed, arrays)
+    broad = _lay(layers, coarse, arrays["coarse.height"], seed, arrays)
     return {
-        "height": height,
-        "coarse.height": shape,
-        # Land that keeps its form must not end in a step where the land around it is worn down.
-        "coarse.kept": blur(kept, coarse.size_m / 150, coarse),
-        "work.handmade": handmade * np.uint8(BEFORE),
+        "height": land.height,
+        "coarse.height": broad.height,
+        "coarse.kept": blur(broad.kept, coarse.cell_m, coarse),
+        "work.handmade": land.handmade * np.uint8(BEFORE),
     }
 
 
 def _after_erosion(stack: Stack, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    layers = stack.acting(after_erosion=True)
-    height, handmade = _laid(layers, grid, arrays["height"], seed, arrays)
-    springs = [
-        (line[0].real, line[0].imag, layer.spring_km2 * 1e6)
-        for layer in layers
-        if isinstance(layer, River)
-        for line, _ in layer.beds(_ground(layer, grid, height, seed, arrays))
-    ]
+    land = _lay(stack.acting(after_erosion=True), grid, arrays["height"], seed, arrays)
     return {
-        "height": height,
-        "work.handmade": np.maximum(arrays["work.handmade"], handmade * np.uint8(AFTER)),
-        "work.springs": np.array(springs, np.float32).reshape(-1, 3),
+        "height": land.height,
+        "work.handmade": np.maximum(arrays["work.handmade"], land.handmade * np.uint8(AFTER)),
+        "work.springs": np.array(land.springs, np.float32).reshape(-1, 3),
     }
 
 

@@ -48,7 +48,7 @@ class Placed(Layer):
     radius_m: float = width(600, "Radius", "How far it reaches", **_ON_OBJECT)
     stretch: float = number(1, 0.01, 100, "Stretch", "Its length against its width", **_ON_OBJECT)
     turn_degrees: float = degrees(0, -360, 360, "Turn", "Anticlockwise from above", **_ON_OBJECT)
-    height_m: float = height(150, "Height", "How far it raises or lowers the land")
+    height_m: float = height(150, "Height", "How far it raises or lowers the land", **_ON_OBJECT)
 
     def form(self, spot: Spot, under: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return its heights and its cover. `under` is the land around it."""
@@ -126,6 +126,7 @@ class Mountain(Stamp):
     """A peak with ridges"""
 
     kind = "mountain"
+    firmness = 0.6
 
     radius_m: float = usually("radius_m", 1000, Placed)
     height_m: float = usually("height_m", 450, Placed)

@@ -13,7 +13,7 @@ _SKEW, _UNSKEW = (3**0.5 - 1) / 2, (3 - 3**0.5) / 6
 # Makes its hills as wide as those of Perlin noise at the same scale.
 _STRETCH = 0.6
 # The standard deviations of one octave of slopes and of values, measured.
-_SLOPE_DEVIATION, _VALUE_DEVIATION = 0.0036, 0.5
+_SLOPE_DEVIATION, _VALUE_DEVIATION = 0.00443, 0.467
 
 
 @kernel

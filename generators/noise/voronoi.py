@@ -123,7 +123,8 @@ def ragged_places(
     """Return each sample's x and y, moved so that borders of cells `usual_m` wide are not lines."""
     x, y = grid.axes_m()
     east, north = (
-        np.float32(0.25 * raggedness * usual_m) * perlin(grid, derive(seed, axis), 1.3 * usual_m, 6)
+        np.float32(0.28 * raggedness * usual_m)
+        * perlin(grid, derive(seed, axis), 1.3 * usual_m, 6, 0.62)
         for axis in "xy"
     )
     return x + east, y[:, None] + north

@@ -11,6 +11,7 @@ from ..settings import Curve
 from ..stage import Arrays, Stage
 from ..tiling import overlapped, overlaps
 from ..wrapping import WRAPS
+from .continents import continents
 from .island import distance_from_centre, falloff
 from .settings import ShapeSettings
 from .survey import fill_voids, has_flat_sea, sink_flat_sea
@@ -76,6 +77,9 @@ def _run(settings: ShapeSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
     if arrays["file.height"].size:
         height = _from_file(arrays["file.height"], grid)
         return {"height": height, "coarse.height": grid.coarse().resample(height)}
+    if settings.kind == "continents":
+        height, broad = continents(settings, (grid, grid.coarse()), seed)
+        return {"height": height, "coarse.height": broad}
     return {
         "height": _from_noise(settings, grid, seed),
         "coarse.height": _from_noise(settings, grid.coarse(), seed),

@@ -9,7 +9,7 @@ from ..jit import kernel
 
 
 @kernel
-def _follow(source: int, direction: np.ndarray, steps: np.ndarray, still: np.ndarray) -> np.ndarray:
+def follow(source: int, direction: np.ndarray, steps: np.ndarray, still: np.ndarray) -> np.ndarray:
     cells = [source]
     while direction[cells[-1]] != OUTLET and (len(cells) == 1 or not still[cells[-1]]):
         cells.append(cells[-1] + steps[direction[cells[-1]]])
@@ -27,7 +27,7 @@ def courses(
     direction, discharge, still = flow.direction.ravel(), flow.discharge.ravel(), still.ravel()
     channel = np.flatnonzero((discharge >= smallest) & (direction != OUTLET))
     springs = np.setdiff1d(channel[~still[channel]], channel + flow.steps[direction[channel]])
-    paths = [_follow(source, direction, flow.steps, still) for source in np.r_[outlets, springs]]
+    paths = [follow(source, direction, flow.steps, still) for source in np.r_[outlets, springs]]
     taken = np.zeros(direction.size, bool)
     for path in sorted(paths, key=lambda path: -discharge[path].sum()):
         own = int((~taken[path]).sum())

@@ -57,6 +57,14 @@ def at(field: np.ndarray, grid: Grid, line: np.ndarray) -> np.ndarray:
     return sample(field, grid, line.real, line.imag)
 
 
+def cells_at(grid: Grid, line: np.ndarray) -> np.ndarray:
+    """Return the flat index of the sample nearest to each point."""
+    rows, columns = (
+        at(each, grid, line) for each in np.broadcast_arrays(*np.indices(grid.shape, sparse=True))
+    )
+    return rows * grid.columns + columns
+
+
 def evenly(line: np.ndarray, cell_m: float, *values: np.ndarray) -> list[np.ndarray]:
     """Return a line and the values along it at even steps, shorter than a cell."""
     along = lengths(line)

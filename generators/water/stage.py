@@ -12,7 +12,7 @@ from ..grid import Grid, smoothstep
 from ..layers.stage import AFTER, BEFORE
 from ..stage import Arrays, Stage
 from .kinds import Water
-from .lines import at, within
+from .lines import cells_at, within
 from .ponds import Basins, holding_water, lakes_in, terminal_lake, wide_basins
 from .rivers import Valleys, as_arrays, lay_rivers, smallest_river
 from .settings import WaterSettings
@@ -27,8 +27,7 @@ _FEWEST_POOL_CELLS = 4
 def _add_springs(runoff: np.ndarray, springs: np.ndarray, grid: Grid) -> np.ndarray:
     """Add rows of x, y and discharge to the runoff, and return their flat indices."""
     x, y, discharge = springs.T
-    line = within(x + 1j * y, grid)
-    cells = at(np.arange(runoff.size if len(line) else 0).reshape(-1, grid.columns), grid, line)
+    cells = cells_at(grid, within(x + 1j * y, grid))
     np.add.at(runoff.reshape(-1), cells, discharge)
     return cells
 

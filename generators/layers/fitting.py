@@ -1,0 +1,35 @@
+"""Sizes a new layer for the map that it is added to. The defaults suit the island."""
+
+from typing import Any
+
+import numpy as np
+
+from .layer import Layer
+
+_USUAL_SIDE_M, _USUAL_RELIEF_M = 5000, 600
+
+
+def fitted(kind: type[Layer], side_m: float, low_m: float, high_m: float) -> dict[str, Any]:
+    """Return a layer's data for a map of this width, whose land lies between two heights."""
+    relief_m = high_m - low_m or side_m / 10
+    scales = {True: side_m / _USUAL_SIDE_M, False: relief_m / _USUAL_RELIEF_M}
+    specs = kind.specs()
+    data = {
+        name: float(f"{getattr(kind, name) * scales[spec.across]:.2g}")
+        for name, spec in specs.items()
+        if spec.unit == "m"
+    }
+    # These are heights on the map, and not amounts.
+    data |= {"mask_low_m": round(low_m + relief_m / 3), "mask_high_m": kind.mask_high_m}
+    data |= {
+        "smooth": {"low_m": specs["mask_low_m"].low, "high_m": specs["mask_low_m"].high},
+        "clamp": {"low_m": specs["mask_low_m"].low, "high_m": round(low_m + 0.6 * relief_m)},
+        "curve": {"low_m": round(max(low_m, 0) if high_m > 0 else low_m), "high_m": round(high_m)},
+        "mesh": {"low_m": round(low_m), "high_m": round(low_m + relief_m)},
+    }.get(kind.kind, {})
+    if "spring_km2" in specs:
+        data["spring_km2"] = float(f"{scales[True] ** 2:.2g}")
+    within = {
+        name: float(np.clip(v, specs[name].low, specs[name].high)) for name, v in data.items()
+    }
+    return {"kind": kind.kind, **within}

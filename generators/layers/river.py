@@ -1,0 +1,99 @@
+"""A river that keeps to the course that was drawn for it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..flow.basins import fill_basins
+from ..flow.routing import route
+from ..grid import Grid, smoothstep
+from ..noise.perlin import perlin
+from ..settings import metres, number
+from ..water.courses import follow
+from ..water.lines import at, cells_at, lengths, nearest_to, smooth, through, within
+from .courses import Course
+from .layer import Ground, Patch, usually
+
+# The least fall of its bed, and the slopes of its banks toward it and away.
+_LEAST_FALL, _BANK, _OUTER_BANK = 0.002, 0.06, 0.5
+_ABOVE_SEA_M = 0.5
+
+
+def _bed(line: np.ndarray, ground: Ground, depth_m: float, width_m: float) -> np.ndarray:
+    """Return heights along a line that lie under the land and never rise."""
+    grid, along = ground.grid, lengths(line)
+    land = at(ground.height, grid, within(line, grid)).astype(float)
+    cut = land - depth_m * smoothstep(-0.2, 1, along / width_m)
+    lowest = np.minimum.accumulate(cut + _LEAST_FALL * along)
+    bed = np.minimum(smooth(lowest, 5), smooth(lowest, 1)) - _LEAST_FALL * along
+    if grid.sea_level_m is None:
+        return bed
+    wet = land < grid.sea_level_m
+    fall_m = _LEAST_FALL * np.maximum(along[wet.argmax() if wet.any() else -1] - along, 0)
+    return np.where(wet, land, np.maximum(bed, grid.sea_level_m + _ABOVE_SEA_M + fall_m))
+
+
+class _Drainage:
+    def __init__(self, ground: Ground) -> None:
+        self.grid: Grid = ground.grid.coarse()
+        land = self.grid.resample(ground.height)
+        self._base_m = self.grid.base_m(land)
+        self._filled = fill_basins(land, self._base_m, self.grid.wrap)
+        self._flow = route(self._filled, self._base_m, np.zeros_like(land), wrap=self.grid.wrap)
+
+    def downhill(self, line: np.ndarray) -> np.ndarray:
+        first, last = at(self._filled, self.grid, within(line[[0, -1]], self.grid))
+        return line[::-1] if first < last else line
+
+    def onward(self, end: complex, level_m: float) -> np.ndarray:
+        """Return the way that water takes from a place, until the land lies below a level."""
+        (start,) = cells_at(self.grid, within(np.array([end]), self.grid))
+        sea = (self._filled <= self._base_m).ravel()
+        cells = follow(start, self._flow.direction.ravel(), self._flow.steps, sea)
+        line = through(cells, self.grid)
+        line += nearest_to(end, line[:1], self.grid)[0] - line[0]
+        above = self._filled.flat[cells] + _LEAST_FALL * lengths(line) > level_m
+        count = len(cells) if above.all() else int(above.argmin()) + 3
+        return smooth(line[:count], 1.5)[1:] if len(cells) > 2 else line[:0]
+
+
+@dataclass(frozen=True)
+class River(Course):
+    """A river from the higher end of a curve to the lower, in a valley that never rises"""
+
+    kind = "river"
+
+    blend: str = usually("blend", "set")
+    erosion: str = usually("erosion", "full")
+    width_m: float = usually("width_m", 600, Course)
+    depth_m: float = metres(5, 0, 5000, "Depth", "How far its valley lies below the land, at least")
+    spring_km2: float = number(
+        1, 0.001, 1e6, "Spring", "Its source gives the rain of this much land", unit="km²"
+    )
+
+    def acts(self, after_erosion: bool) -> bool:
+        # Erosion may move a river, so its course is cut again afterwards.
+        return super().acts(after_erosion) or (after_erosion and super().acts(False))
+
+    def lay(self, ground: Ground) -> Patch | None:
+        grid, height, drainage = ground.grid, ground.height, _Drainage(ground)
+        beds = []
+        for drawn in self.paths(grid):
+            if len(line := drawn[abs(within(drawn, grid) - drawn) < grid.cell_m]) < 2:
+                continue
+            line = drainage.downhill(line)
+            # A valley that ended with its curve would fill as a lake.
+            level_m = _bed(line, ground, self.depth_m, self.width_m)[-1]
+            line = np.r_[line, drainage.onward(line[-1], level_m)]
+            beds.append((line, _bed(line, ground, self.depth_m, self.width_m)))
+        near, bed = self.sweep(grid, beds)
+        away_m = (1 - near) * np.float32(self.reach_m(grid))
+        floor = bed + np.float32(_BANK) * away_m
+        # Banks keep it from leaving by a lower valley that it crosses.
+        beyond_m = np.maximum(away_m - np.float32(max(0.03 * self.width_m, 3 * grid.cell_m)), 0)
+        held = np.maximum(floor - np.float32(_OUTER_BANK) * beyond_m - height, 0)
+        held *= smoothstep(0, 0.5, near) * (height > grid.base_m(height))
+        spurs = np.tanh(0.7 * perlin(grid, ground.seed, 0.6 * self.width_m, 4, 0.45))
+        cut = np.maximum(height - floor, 0) * np.minimum(1.03 * near, 1) ** (2.6 + 1.2 * spurs)
+        springs = tuple((line[0].real, line[0].imag, self.spring_km2 * 1e6) for line, _ in beds)
+        return Patch(height + held - cut, smoothstep(0, 0.05, near), springs=springs)

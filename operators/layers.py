@@ -1,0 +1,166 @@
+"""The buttons beside the list of layers."""
+
+from typing import Any
+
+import bpy
+from bpy.props import EnumProperty
+from mathutils import Vector
+
+from ..generators.errors import OrogenError
+from ..generators.layers.courses import Course
+from ..generators.layers.fitting import fitted
+from ..generators.layers.stack import KINDS
+from ..generators.layers.stamps import Placed
+from ..scene.capture import follow_objects, take_hand_edits
+from ..scene.handles import ground_heights
+from ..scene.layers import LayerList, read_item
+from ..scene.meshes import read_points
+from ..scene.painting import check_name, fingerprint, write_paint
+from ..scene.sculpting import grid_of
+from ..scene.sidebar import Owner, adopt_terrain, current_owner, layers_of, read_setting
+from ..scene.terrain import ROLE, leave_editing, select_only, work_on
+from .refusal import SidebarOperator
+
+
+def _extent(owner: Owner, terrain: bpy.types.Object | None) -> tuple[float, float, float, float]:
+    """Return the map's width and length, and its lowest and highest land."""
+    if terrain and terrain.data.vertices:
+        grid, heights = grid_of(terrain.data), read_points(terrain.data)[:, 2]
+        return grid.width_m, grid.length_m, float(heights.min()), float(heights.max())
+    width_m, length_m, low_m, high_m = (
+        read_setting(owner, f"shape.{name}_m") for name in ("size", "length", "floor", "height")
+    )
+    return width_m, length_m or width_m, low_m, high_m
+
+
+def _show_handle(item: Any, layers: LayerList, context: bpy.types.Context) -> None:
+    if layers.terrain:
+        work_on(layers.terrain, context.scene)
+    if item.target:
+        leave_editing(context.scene)
+        select_only(item.target, context.view_layer)
+
+
+class AddLayer(SidebarOperator, bpy.types.Operator):
+    """Add a layer to the stack"""
+
+    bl_idname = "orogen.add_layer"
+    bl_label = "Add Layer"
+    __annotations__ = {
+        "kind": EnumProperty(
+            name="Kind", items=[(name, name.title(), kind.__doc__) for name, kind in KINDS.items()]
+        )
+    }
+
+    def act(self, context: bpy.types.Context, owner: Owner) -> None:
+        adopt_terrain(owner)
+        layers, kind, active = layers_of(owner), KINDS[self.kind], context.active_object
+        width_m, length_m, low_m, high_m = _extent(owner, layers.terrain)
+        data = fitted(kind, min(width_m, length_m), low_m, high_m)
+        data["seed"] = 1 + max((item.settings.seed for item in layers.items), default=-1)
+        taken = sum(item.kind == self.kind for item in layers.items)
+        data["name"] = self.kind.title() + (f" {taken + 1}" if taken else "")
+        place = context.scene.cursor.location
+        place = layers.terrain.matrix_world.inverted_safe() @ place if layers.terrain else place
+        if abs(place.x) > width_m / 2 or abs(place.y) > length_m / 2:
+            place = Vector()
+        wanted = "MESH" if self.kind == "mesh" else "CURVE" if issubclass(kind, Course) else ""
+        usable = active and active.type == wanted and ROLE not in active and active.select_get()
+        if issubclass(kind, Placed):
+            data |= {"x_m": place.x, "y_m": place.y}
+        elif issubclass(kind, Course):
+            bends = ((-0.3, -0.05), (-0.1, 0.05), (0.1, -0.05), (0.3, 0.05))
+            data["lines"] = [(place.x + x * width_m, place.y + y * length_m) for x, y in bends]
+        if self.kind == "brush":
+            data["level_m"] = ground_heights(layers.terrain, [place.xy])[0]
+        # A mesh is the land that the other layers start from.
+        index = 0 if self.kind == "mesh" else len(layers.items)
+        _show_handle(layers.insert(index, data, active if usable else None), layers, context)
+
+
+class _OnActiveLayer(SidebarOperator):
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        sidebar = current_owner(context.scene).orogen
+        return super().poll(context) and sidebar.active_layer < len(sidebar.layers)
+
+
+class RemoveLayer(_OnActiveLayer, bpy.types.Operator):
+    """Remove the chosen layer, with the object that was made for it"""
+
+    bl_idname = "orogen.remove_layer"
+    bl_label = "Remove Layer"
+
+    def act(self, context: bpy.types.Context, owner: Owner) -> None:
+        leave_editing(context.scene)
+        layers_of(owner).remove(owner.orogen.active_layer)
+
+
+class MoveLayer(_OnActiveLayer, bpy.types.Operator):
+    """Move the chosen layer. The list is laid from its top down"""
+
+    bl_idname = "orogen.move_layer"
+    bl_label = "Move Layer"
+    __annotations__ = {
+        "direction": EnumProperty(items=[("UP", "Up", "Sooner"), ("DOWN", "Down", "Later")])
+    }
+
+    def act(self, context: bpy.types.Context, owner: Owner) -> None:
+        layers, index = layers_of(owner), owner.orogen.active_layer
+        layers.activate(index + (1 if self.direction == "DOWN" else -1))
+        layers.items.move(index, owner.orogen.active_layer)
+
+
+class DuplicateLayer(_OnActiveLayer, bpy.types.Operator):
+    """Add a copy of the chosen layer"""
+
+    bl_idname = "orogen.duplicate_layer"
+    bl_label = "Duplicate Layer"
+
+    def act(self, context: bpy.types.Context, owner: Owner) -> None:
+        layers = layers_of(owner)
+        follow_objects(layers)
+        if not layers.items:
+            raise OrogenError("The layer's object was deleted, and the layer with it.")
+        item = layers.items[index := owner.orogen.active_layer]
+        shared = item.target if item.kind == "mesh" else None
+        _show_handle(layers.insert(index + 1, read_item(item), shared), layers, context)
+
+
+class PaintMask(_OnActiveLayer, bpy.types.Operator):
+    """Paint on the terrain where the chosen layer acts, in white. Then generate"""
+
+    bl_idname = "orogen.paint_mask"
+    bl_label = "Paint Mask"
+
+    def act(self, context: bpy.types.Context, owner: Owner) -> None:
+        layers = layers_of(owner)
+        if (terrain := layers.terrain) is None or not terrain.visible_get():
+            raise OrogenError("Generate or unhide a terrain to paint on.")
+        item, mesh = layers.items[owner.orogen.active_layer], terrain.data
+        check_name((settings := item.settings).mask_attribute)
+        leave_editing(context.scene)
+        if settings.mask_attribute not in mesh.attributes:
+            name = settings.mask_attribute or "Mask"
+            settings.mask_attribute = write_paint(mesh, name, settings.mask_paint)
+            item.painted = fingerprint(mesh, settings.mask_attribute) if settings.mask_paint else ""
+        if settings.mask_attribute not in mesh.color_attributes:
+            raise OrogenError(f"{settings.mask_attribute!r} is no colour, so it cannot be painted.")
+        settings.mask, mesh.color_attributes.active_color_name = (
+            "attribute",
+            settings.mask_attribute,
+        )
+        select_only(terrain, context.view_layer)
+        bpy.ops.object.mode_set(mode="VERTEX_PAINT")
+
+
+class CaptureSculpt(SidebarOperator, bpy.types.Operator):
+    """Keep what was sculpted on the terrain as a layer now. Generate does so too"""
+
+    bl_idname = "orogen.capture_sculpt"
+    bl_label = "Capture Sculpting"
+
+    def act(self, context: bpy.types.Context, owner: Owner) -> None:
+        adopt_terrain(owner)
+        if not take_hand_edits(layers_of(owner)):
+            self.report({"INFO"}, "Nothing new was sculpted or painted")

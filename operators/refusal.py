@@ -1,0 +1,38 @@
+"""What the buttons share: a mistake is shown in the sidebar, and cancels the operator."""
+
+import bpy
+
+from ..generators.errors import OUT_OF_MEMORY, OrogenError
+from ..scene.sidebar import Owner, current_owner
+from ..scene.viewport import redraw_sidebars
+from .status import STATUS
+
+
+def refuse(operator: bpy.types.Operator, error: Exception) -> set[str]:
+    STATUS.say(OUT_OF_MEMORY if isinstance(error, MemoryError) else str(error), failed=True)
+    redraw_sidebars()
+    operator.report({"ERROR"}, STATUS.message)
+    return {"CANCELLED"}
+
+
+class SidebarOperator:
+    """Acts on the settings that the sidebar shows."""
+
+    bl_options = {"UNDO"}
+
+    def act(self, context: bpy.types.Context, owner: Owner) -> None:
+        raise NotImplementedError
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return not context.scene.library
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        if STATUS.failed:
+            STATUS.say("")
+        try:
+            self.act(context, current_owner(context.scene))
+        except (OrogenError, MemoryError) as error:
+            return refuse(self, error)
+        redraw_sidebars()
+        return {"FINISHED"}

@@ -1,0 +1,139 @@
+"""Brings the layers up to date with the scene: moved objects, paint and sculpting."""
+
+import zlib
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..generators.errors import OrogenError
+from ..generators.layers.stack import KINDS
+from ..generators.layers.stamps import Placed
+from ..generators.packing import pack, unpack
+from .handles import HANDLE, captured, in_map_space, read_surface, write_place
+from .layers import TOKEN, LayerList, digest, read_item, title, write_item
+from .painting import check_name, fingerprint, read_paint, write_paint
+from .sculpting import grid_of, take_sculpting
+from .terrain import ROLE, leave_editing
+
+
+def _present(item: Any) -> bool:
+    return bool(item.target and item.target.users_scene)
+
+
+def _follow_deletions_and_copies(layers: LayerList) -> None:
+    used = {item.target for item in layers.items}
+    for each in layers.scene.objects[:]:
+        if each.get(ROLE) == HANDLE and each.parent == layers.terrain and each not in used:
+            tokens = [item.token for item in layers.items]
+            if (token := each.get(TOKEN)) in tokens:
+                index = tokens.index(token)
+                layers.insert(index + 1, read_item(layers.items[index]), each)
+    for index in reversed(range(len(layers.items))):
+        item = layers.items[index]
+        # The land from a mesh outlasts the mesh, which is only in the way by then.
+        if item.had_target and item.kind != "mesh" and not _present(item):
+            layers.remove(index)
+
+
+def _follow_mesh(item: Any, layers: LayerList) -> None:
+    target, terrain, placement = item.target, layers.terrain, item.settings.placement
+    if terrain and (target == terrain or (target.parent == terrain and ROLE in target)):
+        raise OrogenError(f"{target.name} is made from the layers, so it cannot be one.")
+    # Blender leaves out the modifiers of an object that is switched off.
+    switched_off = not target.evaluated_get(bpy.context.evaluated_depsgraph_get()).is_evaluated
+    if switched_off and item.seen.startswith(placement):
+        return
+    vertices, triangles = read_surface(target, in_map_space(target, terrain))
+    fitted, grid = placement == "fit", terrain and grid_of(terrain.data)
+    map_m = None if fitted or not grid else (grid.width_m, grid.length_m)
+    if fitted:
+        vertices = (vertices - vertices.min(axis=0)).astype(np.float32)
+    seen = (
+        f"{placement} {len(triangles)} {zlib.crc32(vertices.tobytes())} {np.round(map_m or 0, -2)}"
+    )
+    if seen != item.seen:
+        write_item(item, captured(vertices, triangles, fitted, map_m))
+        item.seen = seen
+
+
+def _differs(settings: Any, place: dict[str, float]) -> bool:
+    return any(abs(getattr(settings, name, value) - value) > 0.01 for name, value in place.items())
+
+
+def _follow_object(item: Any, layers: LayerList) -> None:
+    if item.kind == "mesh":
+        return _follow_mesh(item, layers)
+    if digest(outline := layers.outline(item)) != item.seen:
+        write_item(item, outline)
+    elif issubclass(KINDS[item.kind], Placed) and _differs(item.settings, outline):
+        # A script has changed the settings, and not the object.
+        if item.target.parent == layers.terrain:
+            write_place(item.target, item.settings, item.target.location.z)
+            outline = layers.outline(item)
+    item.seen, item.had_target = digest(outline), True
+
+
+def _take_paint(item: Any, mesh: bpy.types.Mesh) -> bool:
+    settings = item.settings
+    if not (name := settings.mask_attribute):
+        return False
+    check_name(name)
+    if not (painted := fingerprint(mesh, name)):
+        if settings.mask == "attribute" and not settings.mask_paint and not settings.mute:
+            raise OrogenError(f"The terrain has no attribute {name!r}. Press Paint Mask.")
+        return False
+    if changed := painted != item.painted:
+        settings.mask_paint, item.painted = read_paint(mesh, name), painted
+    return changed
+
+
+def _take_sculpting(layers: LayerList, terrain: bpy.types.Object) -> bool:
+    if (change := take_sculpting(terrain)) is None:
+        return False
+    grid, last = grid_of(terrain.data), layers.items[-1] if layers.items else None
+    plain = {"kind": "sculpt", "mute": False, "weight": 1, "blend": "add", "mask": "none"}
+    plain |= {"erosion": "none", "width_m": np.float32(grid.width_m)}
+    if last and plain.items() <= read_item(last).items() and last.settings.heights:
+        earlier = unpack(last.settings.heights)
+        if earlier.shape == change.shape:
+            last.settings.heights = pack(np.nan_to_num(earlier) + change)
+            return True
+    layers.insert(len(layers.items), {**plain, "length_m": grid.length_m, "heights": pack(change)})
+    return True
+
+
+def take_hand_edits(layers: LayerList) -> bool:
+    """Store what was sculpted or painted since the last time, and tell whether anything was."""
+    if layers.terrain is None:
+        return False
+    leave_editing(layers.scene)
+    painted = [_take_paint(item, layers.terrain.data) for item in layers.items]
+    return _take_sculpting(layers, layers.terrain) or any(painted)
+
+
+def follow_objects(layers: LayerList) -> None:
+    if layers.items:
+        leave_editing(layers.scene)
+        layers.scene.view_layers[0].update()
+    _follow_deletions_and_copies(layers)
+    for item in layers.items:
+        try:
+            if _present(item):
+                _follow_object(item, layers)
+        except OrogenError as error:
+            if not item.settings.mute:
+                raise OrogenError(f"Layer {title(item)}: {error}") from None
+
+
+def restore(layers: LayerList) -> None:
+    """Put the paint back on a terrain that was just made, and tie loose handles to it."""
+    assert layers.terrain
+    mesh = layers.terrain.data
+    for item in layers.items:
+        if item.target and item.target.get(ROLE) == HANDLE and not item.target.parent:
+            item.target.parent = layers.terrain
+        if (name := item.settings.mask_attribute) and item.settings.mask_paint:
+            if name not in mesh.attributes:
+                write_paint(mesh, name, item.settings.mask_paint)
+            item.painted = fingerprint(mesh, name)

@@ -1,0 +1,171 @@
+"""The sidebar's list of layers, and the objects that belong to them.
+
+An item holds the settings of its `kind`, and may point to an object as its `target`.
+"""
+
+import hashlib
+import json
+import uuid
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+
+from ..generators.errors import OrogenError
+from ..generators.layers.courses import Course
+from ..generators.layers.stack import KINDS, Stack, as_data
+from ..generators.layers.stamps import Placed
+from .handles import (
+    HANDLE,
+    curve_through,
+    ground_heights,
+    in_map_space,
+    new_handle,
+    read_lines,
+    read_place,
+    remove_handle,
+    write_place,
+)
+from .terrain import ROLE
+from .values import quietly, read_value, write_value
+
+Data = Mapping[str, Any]
+# On a handle and on its item, so that a copy of the handle can be traced to its layer.
+TOKEN = "orogen_layer"
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:24]
+
+
+def read_item(item: Any) -> dict[str, Any]:
+    if item.kind not in KINDS:
+        raise OrogenError(f"The layer kind {item.kind!r} is of a newer Orogen. Upgrade.")
+    kind = KINDS[item.kind]
+    values = {
+        name: read_value(item.settings, name, spec, getattr(kind, name))
+        for name, spec in kind.specs().items()
+    }
+    return {"kind": item.kind, **values}
+
+
+def write_item(item: Any, values: Data) -> None:
+    for name, spec in KINDS[item.kind].specs().items():
+        if name in values:
+            write_value(item.settings, name, spec, values[name])
+
+
+def _canonical(data: Data) -> Data:
+    return as_data(Stack.read([data]).layers[0])
+
+
+def is_own_work(data: Data) -> bool:
+    """Tell whether a layer was placed, sculpted or painted for one map."""
+    return KINDS[data["kind"]].handmade or bool(data["mask_paint"])
+
+
+def title(item: Any) -> str:
+    return item.settings.name or item.kind.title()
+
+
+@dataclass(frozen=True)
+class LayerList:
+    sidebar: Any
+    terrain: bpy.types.Object | None
+    scene: bpy.types.Scene
+
+    @property
+    def items(self) -> Any:
+        return self.sidebar.layers
+
+    def read(self) -> list[dict[str, Any]]:
+        return [read_item(item) for item in self.items]
+
+    def outline(self, item: Any) -> dict[str, Any]:
+        """Return the settings that a brush's, a stamp's or a curve's object stands for."""
+        matrix = in_map_space(item.target, self.terrain)
+        if issubclass(KINDS[item.kind], Placed):
+            return dict(read_place(matrix))
+        return {"lines": read_lines(item.target, matrix)}
+
+    def attach(self, item: Any, target: bpy.types.Object, in_step: bool) -> None:
+        """Give an item an object. Unless they are `in_step`, the settings are to follow it."""
+        item.target, item.had_target = target, True
+        item.seen = digest(self.outline(item)) if in_step else ""
+        if target.get(ROLE) == HANDLE:
+            item.token = target[TOKEN] = uuid.uuid4().hex
+
+    def _make_handle(self, item: Any, data: Data) -> None:
+        name, kind = f"Orogen {title(item)}", KINDS[item.kind]
+        if issubclass(kind, Placed):
+            handle = new_handle(name, None, self.terrain, self.scene)
+            (z_m,) = ground_heights(self.terrain, [(data["x_m"], data["y_m"])])
+            write_place(handle, item.settings, z_m)
+        elif issubclass(kind, Course):
+            curve = curve_through(data["lines"], name, self.terrain)
+            handle = new_handle(name, curve, self.terrain, self.scene)
+        else:
+            return
+        self.attach(item, handle, in_step=True)
+
+    def insert(self, index: int, data: Data, target: bpy.types.Object | None = None) -> Any:
+        """Add a layer, with `target` or else with a handle of its own. Return its item."""
+        data, item = _canonical(data), self.items.add()
+        item.kind, self.sidebar.has_layers = data["kind"], True
+        write_item(item, data)
+        if target:
+            self.attach(item, target, in_step=False)
+        else:
+            self._make_handle(item, data)
+        self.items.move(len(self.items) - 1, index)
+        self.activate(index)
+        return self.items[index]
+
+    def activate(self, index: int) -> None:
+        with quietly():
+            self.sidebar.active_layer = max(min(index, len(self.items) - 1), 0)
+
+    def remove(self, index: int) -> None:
+        target = self.items[index].target
+        self.items.remove(index)
+        self.activate(self.sidebar.active_layer)
+        if target and target.get(ROLE) == HANDLE and not target.library:
+            # A copied scene or terrain may still use it.
+            owners = (*bpy.data.scenes, *(each for each in bpy.data.objects if ROLE in each))
+            if not any(item.target == target for each in owners for item in each.orogen.layers):
+                remove_handle(target)
+
+    def replace(self, layers: Sequence[Data]) -> None:
+        self.sidebar.has_layers = True
+        # The same layers keep their links to the user's own curves and meshes.
+        with suppress(OrogenError):
+            if list(map(_canonical, self.read())) == list(layers):
+                return
+        while self.items:
+            self.remove(len(self.items) - 1)
+        for index, data in enumerate(layers):
+            self.insert(index, data)
+
+    def _own_work(self) -> dict[int, Data]:
+        found = {index: _canonical(data) for index, data in enumerate(self.read())}
+        return {
+            index: data
+            for index, data in found.items()
+            if is_own_work(data) and digest(data) != self.items[index].as_in_preset
+        }
+
+    def over_preset(self, layers: Sequence[Data]) -> list[Data]:
+        """Return a preset's layers, and on them the user's own work."""
+        own = list(self._own_work().values())
+        return [*(data for data in layers if data not in own), *own]
+
+    def take_preset(self, layers: Sequence[Data]) -> None:
+        """Make the list what `over_preset` returns."""
+        own, self.sidebar.has_layers = self._own_work(), True
+        for index in reversed(range(len(self.items))):
+            if index not in own:
+                self.remove(index)
+        for index, data in enumerate(data for data in layers if data not in own.values()):
+            self.insert(index, data).as_in_preset = digest(data)

@@ -1,0 +1,55 @@
+"""Draws settings as rows of a panel."""
+
+from collections.abc import Callable
+from typing import Any
+
+import bpy
+
+from ..generators.settings import Spec
+from ..scene.curves import curve_node
+
+# Longer choices are a menu, since their words would not fit side by side.
+_MOST_LETTERS = 20
+
+
+class InSidebar:
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "UI"
+    bl_category = "Orogen"
+
+
+def matters(spec: Spec, value_of: Callable[[str], Any]) -> bool:
+    found = ((value_of(other), wanted) for other, wanted in spec.only_if)
+    return all(
+        value in wanted if isinstance(wanted, tuple) else wanted in (value, bool(value))
+        for value, wanted in found
+    )
+
+
+def labelled(layout: bpy.types.UILayout, label: str, share: float = 0.4) -> bpy.types.UILayout:
+    row = layout.split(factor=share)
+    row.label(text=label)
+    return row
+
+
+def draw_setting(layout: bpy.types.UILayout, group: Any, name: str, spec: Spec) -> None:
+    if spec.kind == "curve":
+        if node := curve_node(getattr(group, name)):
+            layout.label(text=spec.label)
+            layout.template_curve_mapping(node, "mapping")
+        else:
+            layout.operator("orogen.edit_curves", text=f"Edit {spec.label}", icon="FCURVE")
+    elif (
+        spec.kind == "choice"
+        and len(spec.choices) == 2
+        and len("".join(spec.choices)) < _MOST_LETTERS
+    ):
+        layout.row().prop(group, name, expand=True)
+    elif spec.kind in ("choice", "colour"):
+        labelled(layout, spec.label, 0.55 if spec.kind == "colour" else 0.4).prop(
+            group, name, text=""
+        )
+    elif spec.kind == "file":
+        layout.prop(group, name, text="", placeholder=spec.label)
+    else:
+        layout.prop(group, name)
