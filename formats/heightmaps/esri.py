@@ -8,7 +8,7 @@ from itertools import chain
 
 import numpy as np
 
-from ...generators.errors import OrogenError, unknown
+from ...generators.errors import OrogenError
 from .esri_numbers import read_numbers, to_number
 from .esri_units import place
 from .raster import Raster, check_limits
@@ -38,6 +38,14 @@ def is_esri(start: bytes) -> bool:
     return any(key in words for key in _SIZES)
 
 
+def _lacking(key: str, text: str, end: int) -> OrogenError:
+    if not (rest := text[end:].lstrip()):
+        return OrogenError(f"It is truncated: its header ends without {key}.")
+    line = text.count("\n", 0, len(text) - len(rest)) + 1
+    found = rest[:40].splitlines()[0]
+    return OrogenError(f"Line {line} has {found!r}, where the header must go on to state {key}.")
+
+
 def _header(text: str) -> tuple[dict[str, float], int]:
     """Return the header's entries, and the place at which it ends."""
     entries: dict[str, float] = {}
@@ -46,7 +54,9 @@ def _header(text: str) -> tuple[dict[str, float], int]:
     while (entry := _ENTRY.match(text, end)) and to_number(entry[1]) is None:
         key = _SPELLINGS.get(entry[1].lower(), entry[1].lower())
         if key not in _KEYS:
-            raise unknown("header entry", entry[1][:40], _KEYS)
+            raise OrogenError(
+                f"Its header has {entry[1][:40]!r}, which is none of: {', '.join(_KEYS)}."
+            )
         if (number := to_number(entry[2])) is None:
             raise OrogenError(f"Its {key} is {entry[2][:40]!r}, which is not a number.")
         if key in entries:
@@ -54,7 +64,7 @@ def _header(text: str) -> tuple[dict[str, float], int]:
         entries[key], end = number, entry.end()
     for key in _SIZES:
         if key not in entries:
-            raise OrogenError(f"It is truncated or damaged: it does not start by stating {key}.")
+            raise _lacking(key, text, end)
         if not entries[key].is_integer():
             raise OrogenError(f"Its {key} is {entries[key]:g}, which is not a whole number.")
     return entries, end

@@ -12,7 +12,7 @@ from ...generators.errors import OrogenError
 _VOID = re.compile(r"[-+]?(\*|null|na|#?n/a|nan\(\w*\)|1\.#(qnan|snan|ind|inf)0*)", re.IGNORECASE)
 # A comma that cannot be the thousands separator of a height.
 _DECIMAL_COMMA = re.compile(r",(?!\d{3}(?!\S))|\d\d,|0,")
-_COMMA_VALUE = re.compile(r"\S*,\S*")
+_COMMA_VALUE = re.compile(r"\S{0,20},\S{0,20}")
 _LONGEST_WORD = 400
 # DOS programs end a file with this.
 _END_MARK = "\x1a"
@@ -72,7 +72,7 @@ def read_numbers(
         if not commas_are_decimal and (comma := _COMMA_VALUE.search(text) if "," in text else None):
             commas_are_decimal = bool(_DECIMAL_COMMA.search(text))
             place = line + text.count("\n", 0, comma.start())
-            doubtful = doubtful or f"Line {place} has {comma[0][:40]!r}"
+            doubtful = doubtful or f"Line {place} has {comma[0]!r}"
         line += text.count("\n")
     if count < values.size:
         raise OrogenError(f"It is truncated: it holds {count:,} values, and {stated}.")

@@ -85,8 +85,8 @@ def _integer_order(data: np.ndarray, little_is_usual: bool) -> str | None:
     readings = {order: data.view(f"{order}u2") for order in "<>"}
     readings = {o: data.view(f"{o}i2") if are_signed(r) else r for o, r in readings.items()}
     smooth = [order for order, samples in readings.items() if _is_smooth(samples)]
-    # With one byte constant, the two readings differ only in scale.
-    both_vary = all(np.ptp(data[first::2]) for first in (0, 1))
+    # Where one byte is constant or a mere sign, the two readings differ only in scale.
+    both_vary = all(np.ptp(b) and ((b > 0) & (b < 255)).any() for b in (data[::2], data[1::2]))
     if both_vary and data.size >= 2 * _FEWEST_SAMPLES:
         for order, other in ("<>", "><"):
             if order in smooth and 2 * _change(readings[order]) < _change(readings[other]):
@@ -125,16 +125,13 @@ def likely_columns(data: np.ndarray, sample_bytes: int) -> int | None:
 
 def columns_unlike_a_square(samples: np.ndarray) -> int | None:
     """Return the true width of a map whose samples only happen to fill a square."""
-    side = math.isqrt(samples.size)
-    changes = _changes_by_width(samples)
     if samples.size < 4 * _FEWEST_SAMPLES:
         return None
+    side, changes = math.isqrt(samples.size), _changes_by_width(samples)
     for width in sorted(changes, key=changes.__getitem__):
         if changes[width] >= 0.7 * changes[side]:
             break
-        # Land that varies only northward is smooth at any narrower width, but shows no seams.
-        starts = np.arange(width, samples.size, width)
-        starts = starts[starts % side > 0]
-        if width > side or _difference(samples[starts], samples[starts - 1]) > 2 * _change(samples):
+        # Land that varies only northward is smooth at any narrower width, and smoother along rows.
+        if width > side or _change(samples) > 0.4 * changes[width]:
             return width
     return None

@@ -25,6 +25,9 @@ def with_voids(samples: np.ndarray, declared: float = np.nan) -> np.ndarray:
     void = ~(abs(values) < LARGEST_FLOAT)
     for mark in (*USUAL_VOIDS, declared):
         void |= values == np.float32(mark)
+        # A half float cannot hold -9999, and programs round it either way.
+        if samples.dtype.char == "e":
+            void |= abs(values - mark) < abs(np.spacing(np.float16(mark)))
     values[void] = np.nan
     return values
 

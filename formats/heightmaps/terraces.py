@@ -5,6 +5,8 @@ height halfway between them, so heights are interpolated between those contours 
 of more levels is a cliff, and nothing is smoothed across it.
 """
 
+from functools import reduce
+
 import numpy as np
 
 from ...generators.jit import kernel
@@ -12,40 +14,52 @@ from ...generators.jit import kernel
 # The level of voids and of a border around the map, which is a cliff to every other.
 _NOWHERE = -1000
 _FAR = np.float32(1e9)
-_DIAGONAL = np.float32(2**0.5)
 # Each is a sweep there and back. The second one gets around a terrace's bends.
 _SWEEPS = 2
 _SMOOTHINGS = 6
 # A floor this many times broader than the terraces above it is water. That of a smooth bowl is at
 # most 2.4 times broader.
 _WATER_BREADTH = 3
+# The lowest level is the likeliest sea, and need only be broader than the foot of a ramp.
+_LOWEST_WATER_BREADTH = 1.5
 # Water may have this share of its shore toward lower ground, as a sea with stray low pixels does.
 _WATER_OUTLETS = 0.1
+_SEA_SHARE = 0.01
+_HOLLOW, _WATER = 1, 2
 
 
 @kernel
-def _contour_distances(levels: np.ndarray, width: int, rise: int) -> np.ndarray:
-    """Return the distance, within each terrace, to where it meets the level `rise` above."""
-    distances = np.full(levels.size, _FAR)
-    first, last = width + 1, levels.size - width - 2
-    for at in range(first, last + 1):
-        for step in (1, -1, width, -width):
-            if levels[at + step] == levels[at] + rise:
-                distances[at] = 0.5
+def _spread(
+    levels: np.ndarray,
+    distances: np.ndarray,
+    from_levels: np.ndarray,
+    known: np.ndarray,
+    step: float,
+) -> None:
+    """Shorten a row's distances by way of neighbours one `step` away in the same terrace."""
+    for x in range(levels.size):
+        through = known[x] + np.float32(step) if from_levels[x] == levels[x] else _FAR
+        distances[x] = min(distances[x], through)
+
+
+@kernel
+def _contour_distances(levels: np.ndarray, meets: np.ndarray) -> np.ndarray:
+    """Return the distance, within each terrace, to the contour that runs beside `meets`."""
+    rows, columns = levels.shape
+    distances = np.where(meets, np.float32(0.5), _FAR)
     for sweep in range(2 * _SWEEPS):
         way = -1 if sweep % 2 else 1
-        for count in range(last - first + 1):
-            at = last - count if sweep % 2 else first + count
-            level, nearest = levels[at], distances[at]
-            if nearest < 1:
-                continue
-            for step in (1, width):
-                if levels[at - way * step] == level:
-                    nearest = min(nearest, distances[at - way * step] + np.float32(1))
-            for step in (width - 1, width + 1):
-                if levels[at - way * step] == level:
-                    nearest = min(nearest, distances[at - way * step] + _DIAGONAL)
-            distances[at] = nearest
+        for count in range(1, rows - 1):
+            y = count if way > 0 else rows - 1 - count
+            level, row = levels[y, 1:-1], distances[y, 1:-1]
+            for shift in range(3):
+                near = slice(shift, columns - 2 + shift)
+                step = 1.0 if shift == 1 else 2**0.5
+                _spread(level, row, levels[y - way, near], distances[y - way, near], step)
+            level, row = level[::way], row[::way]
+            for x in range(1, row.size):
+                run = row[x - 1] + np.float32(1) if level[x - 1] == level[x] else _FAR
+                row[x] = min(row[x], run)
     return distances
 
 
@@ -85,56 +99,85 @@ def _rim(
                     measured += 1
                     total += 1 / (toward[at + step] + 0.5)
     # The harmonic mean, so that a few wide beaches do not outweigh a steep coast.
-    return length, breadth, measured / total if measured else 0.0
+    return length, breadth, measured / total if measured else 1.0
 
 
 @kernel
-def _slopes(levels: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return how far each sample lies above its level, and which samples are water."""
-    below, above = _contour_distances(levels, width, -1), _contour_distances(levels, width, 1)
-    offsets = np.zeros(levels.size, np.float32)
-    water, seen = np.zeros(levels.size, np.bool_), levels == _NOWHERE
+def _slopes(
+    levels: np.ndarray, width: int, below: np.ndarray, above: np.ndarray, seen: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return how far each sample that is not `seen` lies above its level, and its kind of floor."""
+    offsets, floors = np.zeros(levels.size, np.float32), np.zeros(levels.size, np.uint8)
     members = np.empty(levels.size, np.int32)
     for start in range(levels.size):
         if seen[start]:
             continue
         terrace = members[: _gather(levels, width, start, seen, members)]
-        if terrace.size == 1:
-            continue
         foot, foot_breadth, width_below = _rim(levels, width, terrace, -1, below)
         head, head_breadth, width_above = _rim(levels, width, terrace, 1, above)
-        is_broad = head_breadth > _WATER_BREADTH * max(width_above, 1.0)
-        is_water = is_broad and foot <= _WATER_OUTLETS * head
+        needed = _WATER_BREADTH if levels[start] else _LOWEST_WATER_BREADTH
+        is_water = head_breadth > needed * width_above and foot <= _WATER_OUTLETS * head
         for at in terrace:
             if is_water:
-                water[at] = True
+                floors[at] = _WATER
             elif foot and head:
                 offsets[at] = below[at] / (below[at] + above[at]) - 0.5
             # A summit or a hollow has one contour, from which it eases to its own level.
             elif foot:
-                reach = min(foot_breadth + 0.5, max(width_below, 1.0))
+                reach = min(foot_breadth + 0.5, width_below)
                 offsets[at] = -0.5 * max(0.0, 1 - below[at] / reach) ** 2
             elif head:
-                reach = min(head_breadth + 0.5, max(width_above, 1.0))
+                reach = min(head_breadth + 0.5, width_above)
                 offsets[at] = 0.5 * max(0.0, 1 - above[at] / reach) ** 2
-    return offsets, water
+                floors[at] = _HOLLOW
+    return offsets, floors
 
 
 @kernel
-def _smooth(levels: np.ndarray, width: int, offsets: np.ndarray, water: np.ndarray) -> np.ndarray:
+def _relax(offsets: np.ndarray, bends: np.ndarray, free: np.ndarray, out: np.ndarray) -> None:
+    for y in range(1, len(offsets) - 1):
+        south, north = offsets[y - 1, 1:], offsets[y + 1, 1:]
+        west, here, east = offsets[y], offsets[y, 1:], offsets[y, 2:]
+        bend, is_free, moved = bends[y, 1:], free[y, 1:], out[y, 1:]
+        for x in range(east.size):
+            pull = south[x] + north[x] + west[x] + east[x] - np.float32(4) * here[x]
+            pull = (pull + np.float32(bend[x])) * np.float32(0.15 if is_free[x] else 0)
+            moved[x] = min(max(here[x] + pull, np.float32(-0.5)), np.float32(0.5))
+
+
+def _neighbours(values: np.ndarray) -> list[np.ndarray]:
+    """Return the values to the south, north, west and east. Only the border wraps round."""
+    return [np.roll(values, shift, axis) for axis in (0, 1) for shift in (1, -1)]
+
+
+def _interpolate(levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return how far each sample lies above its level, and which samples are water."""
+    lower, same, higher = (
+        reduce(np.logical_or, (near == levels + rise for near in _neighbours(levels)))
+        for rise in (-1, 0, 1)
+    )
+    below, above = (_contour_distances(levels, meets).ravel() for meets in (lower, higher))
+    skipped = (~same | (levels == _NOWHERE)).ravel()
+    found = _slopes(levels.ravel(), levels.shape[1], below, above, skipped)
+    offsets, floors = (each.reshape(levels.shape) for each in found)
+    water = floors == _WATER
+    # A cove that the pixels cut off from the sea is still part of it.
+    for level in np.flatnonzero(np.bincount(levels[water]) > _SEA_SHARE * levels.size):
+        water |= (levels == level) & ((floors == _HOLLOW) | ~lower & ~same)
+    offsets[water] = 0
+    return offsets, water
+
+
+def _smooth(levels: np.ndarray, offsets: np.ndarray, water: np.ndarray) -> np.ndarray:
     """Iron out the creases that jagged contours leave, and the rounding on steep slopes."""
-    other = offsets.copy()
+    south, north, west, east = _neighbours(levels)
+    along, across = south + north - 2 * levels, west + east - 2 * levels
+    # Rounding bends an even slope by one level at most. More is the land's own detail.
+    rough = (abs(along) > 1) | (abs(across) > 1)
+    free = ~reduce(np.logical_or, _neighbours(rough), rough | water)
+    bends, other = along + across, offsets.copy()
     for _ in range(_SMOOTHINGS):
-        for at in range(width + 1, levels.size - width - 1):
-            pull = np.float32(0)
-            for step in (1, width):
-                bend = levels[at - step] + levels[at + step] - 2 * levels[at]
-                # Rounding bends an even slope by one level at most. More is the land's own.
-                if abs(bend) <= 1:
-                    pull += np.float32(bend) + offsets[at - step] + offsets[at + step]
-                    pull -= offsets[at] + offsets[at]
-            moved = offsets[at] + pull * np.float32(0 if water[at] else 0.15)
-            other[at] = min(max(moved, np.float32(-0.5)), np.float32(0.5))
+        _relax(offsets, bends, free, other)
         offsets, other = other, offsets
     return offsets
 
@@ -142,8 +185,7 @@ def _smooth(levels: np.ndarray, width: int, offsets: np.ndarray, water: np.ndarr
 def deterrace(values: np.ndarray, step: float) -> np.ndarray:
     """Return values that come in steps of `step` as slopes, each moved by half a step at most."""
     levels = np.rint((values - np.nanmin(values)) / np.float32(step))
-    levels = np.nan_to_num(levels, copy=False, nan=_NOWHERE).astype(np.int16)
-    levels = np.pad(levels, 1, constant_values=_NOWHERE)
-    flat, width = levels.ravel(), levels.shape[1]
-    offsets = _smooth(flat, width, *_slopes(flat, width)).reshape(levels.shape)
+    levels[np.isnan(levels)] = _NOWHERE
+    levels = np.pad(levels.astype(np.int16, order="C"), 1, constant_values=_NOWHERE)
+    offsets = _smooth(levels, *_interpolate(levels))
     return values + offsets[1:-1, 1:-1] * np.float32(step)

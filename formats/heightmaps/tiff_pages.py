@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager
-from itertools import islice
+from contextlib import contextmanager, suppress
+from itertools import islice, product
 from typing import Any
 
+import imagecodecs
 import numpy as np
 import tifffile
 
@@ -22,10 +23,8 @@ _ALPHAS = (tifffile.EXTRASAMPLE.ASSOCALPHA, tifffile.EXTRASAMPLE.UNASSALPHA)
 def _pages(tiff: tifffile.TiffFile) -> list[Any]:
     found: list[Any] = [tiff.pages.first]
     # A damaged overview does not spoil the image.
-    try:
+    with suppress(Exception):
         found.extend(islice(tiff.pages, 1, _MOST_PAGES))
-    except tifffile.TiffFileError:
-        return found
     return found
 
 
@@ -63,11 +62,32 @@ def _bands(page: Any, file_size: int) -> np.ndarray:
     return planes[0] if len(planes) == 1 else np.moveaxis(planes[..., 0], 0, -1)
 
 
+def _hide_lerc_voids(page: Any, values: np.ndarray) -> None:
+    """LERC keeps NaN in a mask of its own, which the TIFF library drops for zeros."""
+    length = page.tilelength or page.rowsperstrip
+    width = page.tilewidth or page.imagewidth
+    corners = product(range(0, page.imagelength, length), range(0, page.imagewidth, width))
+    file = page.parent.filehandle
+    for (y, x), start, size in zip(corners, page.dataoffsets, page.databytecounts, strict=False):
+        if not size:
+            continue
+        file.seek(start)
+        _, valid = imagecodecs.lerc_decode(file.read(size), masks=True)
+        if valid is not None:
+            piece = values[y : y + length, x : x + width]
+            piece[~valid[: piece.shape[0], : piece.shape[1]]] = np.nan
+
+
 def first_band(page: Any, mask: Any, file_size: int) -> np.ndarray:
     """Return float32 values from the top row down, with NaN for voids."""
+    declared = float(str(page.tags.valueof("GDAL_NODATA") or "nan").replace(",", "."))
+    if page.sampleformat == tifffile.SAMPLEFORMAT.IEEEFP and page.tags.get("GDAL_NODATA"):
+        # This fills the tiles that a sparse file leaves out. The library may fall back on 0.
+        page.nodata = np.nan
     bands = _bands(page, file_size)
-    declared = str(page.tags.valueof("GDAL_NODATA") or "nan").replace(",", ".")
-    values = with_voids(bands[..., 0], float(declared))
+    values = with_voids(bands[..., 0], declared)
+    if page.compression == tifffile.COMPRESSION.LERC:
+        _hide_lerc_voids(page, values)
     if bands.shape[2] > 1 and page.extrasamples and page.extrasamples[-1] in _ALPHAS:
         hide_transparent(values, bands[..., -1])
     if mask is not None:

@@ -17,11 +17,18 @@ def fill_voids(height: np.ndarray) -> np.ndarray:
     void = np.isnan(height)
     if not void.any():
         return height
-    if min(height.shape) < 4:
+    # Only an odd side keeps both of its ends when it is halved.
+    if any(extra := [side > 3 and side % 2 == 0 for side in height.shape]):
+        odd = np.pad(height, [(0, int(each)) for each in extra], "edge")
+        return fill_voids(odd)[: height.shape[0], : height.shape[1]]
+    if max(height.shape) < 4:
         guess = np.full_like(height, np.nanmean(height))
     else:
-        known = ndimage.uniform_filter((~void).astype(np.float32), 3)[::2, ::2]
-        total = ndimage.uniform_filter(np.nan_to_num(height), 3)[::2, ::2]
+        half = tuple(slice(None, None, 1 if side < 4 else 2) for side in height.shape)
+        # A void's rim outweighs the land behind it, or a cliff nearby would drag it into a pit.
+        weight = np.where(ndimage.maximum_filter(void, 3), np.float32(1e6), np.float32(1)) * ~void
+        known = ndimage.uniform_filter(weight, 3)[half]
+        total = ndimage.uniform_filter(np.nan_to_num(height) * weight, 3)[half]
         halved = np.where(known > 0.05, total / np.maximum(known, 0.05), np.nan)
         guess = resample(fill_voids(halved.astype(np.float32)), height.shape)
     filled = np.where(void, guess, height)
