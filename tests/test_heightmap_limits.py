@@ -74,6 +74,13 @@ def test_a_map_beyond_the_limit_is_refused_before_allocating(tmp_path, name):
         tracemalloc.stop()
 
 
+def test_a_jpeg_strip_may_not_outgrow_its_tiff(tmp_path):
+    content = tiff(BYTES, compression="jpeg")
+    assert_allclose(read_levels(saved(tmp_path, "a.tif", content)), LEVELS, atol=0.03)
+    with pytest.raises(orogen.OrogenError, match="larger than its header"):
+        read(tmp_path, "a.tif", restated(content, ">BHH", (8, 48, 64), (8, HUGE, HUGE)))
+
+
 @pytest.mark.parametrize("shape", [(1, 1), (2, 2), (1, 50), (300, 2), (3, 700)])
 def test_a_tiny_or_thin_map_makes_a_world(tmp_path, shape):
     path = saved(tmp_path, "a.png", png(np.resize(BYTES, shape), 8))

@@ -65,6 +65,11 @@ def test_an_ambiguous_raw_file_says_what_to_set(tmp_path, content, settings, adv
         read(tmp_path, "a.raw", content, **settings)
 
 
+def test_the_name_r16_does_not_outvote_data_that_are_smoother_swapped(tmp_path):
+    with pytest.raises(orogen.OrogenError, match="file_byte_order"):
+        read(tmp_path, "a.r16", raw(LEVELS[SQUARE] * 90 - 20, ">i2"))
+
+
 def test_settings_settle_a_raw_file(tmp_path):
     settings = {"byte_order": "big", "sample_type": "int16", "first_row": "south"}
     found = read(tmp_path, "a.raw", (NOISE // 10 - 99).astype(">i2").tobytes(), **settings)

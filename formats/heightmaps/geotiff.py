@@ -57,13 +57,16 @@ def _as_image(page: Any, values: np.ndarray) -> Raster:
     kind = np.dtype(page.dtype)
     white = np.iinfo(kind.name).max if kind.kind in "iu" else 1
     if kind.kind in "bu" and kind.itemsize == 1:
-        white = 2**page.bitspersample - 1
+        white = 255
+        if page.photometric == _PALETTE:
+            greys = (page.colormap >> 8).mean(axis=0, dtype=np.float32)
+            values = np.where(
+                np.isnan(values), values, greys[np.nan_to_num(values).astype(np.uint8)]
+            )
+        else:
+            values *= white / (2**page.bitspersample - 1)
         if page.photometric == _WHITE_IS_ZERO:
             values = white - values
-        elif page.photometric == _PALETTE:
-            greys = (page.colormap >> 8).mean(axis=0, dtype=np.float32)
-            shown = greys[np.nan_to_num(values).astype(np.uint8)]
-            values, white = np.where(np.isnan(values), values, shown), 255
     return from_levels(values[::-1], white, brightest=1)
 
 

@@ -81,17 +81,25 @@ def are_signed(samples: np.ndarray) -> bool:
     return known.max() > 0 or np.unique(known).size > 2
 
 
+def _spans_all_levels(high_bytes: np.ndarray) -> bool:
+    """Tell whether samples run from black to white, as those of a terrain program do."""
+    return np.unique(high_bytes[_probes(high_bytes.size)] >> 4).size == 16
+
+
 def _integer_order(data: np.ndarray, little_is_usual: bool) -> str | None:
     readings = {order: data.view(f"{order}u2") for order in "<>"}
     readings = {o: data.view(f"{o}i2") if are_signed(r) else r for o, r in readings.items()}
     smooth = [order for order, samples in readings.items() if _is_smooth(samples)]
+    little, big = (_change(samples) for samples in readings.values())
     # Where one byte is constant or a mere sign, the two readings differ only in scale.
     both_vary = all(np.ptp(b) and ((b > 0) & (b < 255)).any() for b in (data[::2], data[1::2]))
     if both_vary and data.size >= 2 * _FEWEST_SAMPLES:
-        for order, other in ("<>", "><"):
-            if order in smooth and 2 * _change(readings[order]) < _change(readings[other]):
-                return order
-    return "<" if little_is_usual and "<" in smooth else None
+        if "<" in smooth and 2 * little < big:
+            return "<"
+        if ">" in smooth and 2 * big < little:
+            return ">"
+    fits = "<" in smooth and (little <= 2 * big or _spans_all_levels(data[1::2]))
+    return "<" if little_is_usual and fits else None
 
 
 def byte_order(data: np.ndarray, sample_bytes: int, little_is_usual: bool) -> str | None:

@@ -48,7 +48,7 @@ def _are_multiples(values: np.ndarray, step: float, tolerance: float) -> bool:
 
 
 def _eight_bit_step(values: np.ndarray, white: float, lowest: float, highest: float) -> float:
-    if white == 255:
+    if white in (127, 255):
         return 1
     if white == 65535:
         steps = (1,) if highest <= 255 else (257, 256)
@@ -69,7 +69,7 @@ def from_levels(values: np.ndarray, white: float, brightest: float = _BRIGHTEST_
     if white == 1:
         like_metres = highest > brightest or lowest < _DARKEST_FLOAT
     else:
-        like_metres = white > 255 and highest <= HIGHEST_SUMMIT_M
+        like_metres = white != 255 and highest <= HIGHEST_SUMMIT_M
     return Raster(values, white, like_metres, step=_eight_bit_step(values, white, lowest, highest))
 
 

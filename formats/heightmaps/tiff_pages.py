@@ -1,5 +1,6 @@
 """The samples of a TIFF's main image, and its voids."""
 
+import io
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -9,6 +10,7 @@ from typing import Any
 import imagecodecs
 import numpy as np
 import tifffile
+from PIL.JpegImagePlugin import JpegImageFile
 
 from ...generators.errors import OrogenError
 from .raster import check_limits
@@ -41,6 +43,23 @@ def main_page(source: Source) -> Iterator[tuple[Any, Any]]:
         yield page, next(masks, None)
 
 
+def _piece(page: Any, start: int, size: int) -> bytes:
+    page.parent.filehandle.seek(start)
+    return page.parent.filehandle.read(size)
+
+
+def _check_jpeg_sizes(page: Any) -> None:
+    """Each JPEG strip or tile states a size of its own, and its decoder allocates that."""
+    for start, size in zip(page.dataoffsets, page.databytecounts, strict=True):
+        try:
+            piece = JpegImageFile(io.BytesIO(_piece(page, start, size)))
+        except (SyntaxError, OSError):
+            # Pillow knows only the 8-bit kind.
+            continue
+        if piece.width * piece.height > 4 * math.prod(page.chunks):
+            raise OrogenError("It is damaged: a strip or tile is larger than its header states.")
+
+
 def _bands(page: Any, file_size: int) -> np.ndarray:
     """Return a page's samples, indexed [y, x, band]."""
     count = page.samplesperpixel
@@ -58,6 +77,8 @@ def _bands(page: Any, file_size: int) -> np.ndarray:
     if page.compression not in tifffile.TIFF.DECOMPRESSORS:
         name = getattr(page.compression, "name", page.compression)
         raise OrogenError(f"Its compression ({name}) is not supported. Save it with Deflate.")
+    if page.compression == tifffile.COMPRESSION.JPEG:
+        _check_jpeg_sizes(page)
     planes = page.asarray(squeeze=False)[:, 0]
     return planes[0] if len(planes) == 1 else np.moveaxis(planes[..., 0], 0, -1)
 
@@ -67,12 +88,10 @@ def _hide_lerc_voids(page: Any, values: np.ndarray) -> None:
     length = page.tilelength or page.rowsperstrip
     width = page.tilewidth or page.imagewidth
     corners = product(range(0, page.imagelength, length), range(0, page.imagewidth, width))
-    file = page.parent.filehandle
     for (y, x), start, size in zip(corners, page.dataoffsets, page.databytecounts, strict=False):
         if not size:
             continue
-        file.seek(start)
-        _, valid = imagecodecs.lerc_decode(file.read(size), masks=True)
+        _, valid = imagecodecs.lerc_decode(_piece(page, start, size), masks=True)
         if valid is not None:
             piece = values[y : y + length, x : x + width]
             piece[~valid[: piece.shape[0], : piece.shape[1]]] = np.nan
