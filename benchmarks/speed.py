@@ -20,12 +20,15 @@ import numpy as np
 from pyfastnoiselite import pyfastnoiselite as fastnoise
 
 import orogen
+from orogen.formats.presets import read_preset
 from orogen.generators.erosion.settings import ErosionSettings
 from orogen.generators.erosion.stream_power import AREA_EXPONENT
 from orogen.generators.erosion.weather import Weather
 from orogen.generators.grid import Grid
+from orogen.generators.layers.stage import LATE_LAYERS, LAYERS
 from orogen.generators.noise.perlin import perlin
-from orogen.generators.runner import forget
+from orogen.generators.runner import file_arrays, forget
+from orogen.generators.shape.stage import SHAPE, plan_grid
 
 GRID = Grid(1025, 1025, cell_m=10)
 SCALE_M = 2500
@@ -34,6 +37,16 @@ INSTANCES = 100_000
 ROUNDS, SLOW_ROUNDS = 21, 5
 # The stages that leave the heights as they are.
 DRESSING = ("biomes", "colour", "scatter")
+EIGHT_LAYERS: tuple[dict[str, object], ...] = (
+    {"kind": "voronoi", "points": 2000, "blend": "set", "weight": 0.3},
+    {"kind": "smooth", "low_m": 0, "high_m": 200},
+    {"kind": "ridged", "mask": "height"},
+    {"kind": "warp", "mask": "noise", "weight": 0.5},
+    {"kind": "white", "mask": "slope"},
+    {"kind": "stretch"},
+    {"kind": "volcano"},
+    {"kind": "terraces", "weight": 0.5},
+)
 
 
 def medians(*jobs: Callable[[], object], count: int = ROUNDS) -> list[float]:
@@ -117,6 +130,28 @@ def landscapes() -> list[bool]:
     return results
 
 
+def laying(*layers: dict[str, object], wrap: str = "none") -> Callable[[], object]:
+    """Return a job that runs both stages of layers on the island's shape."""
+    recipe = read_preset("island").changed({"layers": layers, "shape.wrap": wrap})
+    grid = plan_grid(recipe.section("shape"), GRID.resolution, None)
+    shape, stack = (
+        SHAPE.run(recipe.section("shape"), grid, 1, file_arrays(None, {})),
+        recipe.section("layers"),
+    )
+    return lambda: LATE_LAYERS.run(stack, grid, 1, LAYERS.run(stack, grid, 1, shape))
+
+
+def layers() -> list[bool]:
+    plain, wrapping = medians(laying(*EIGHT_LAYERS), laying(*EIGHT_LAYERS, wrap="both"))
+    few, many = medians(*(laying({"kind": "voronoi", "points": n}) for n in (100, 100_000)))
+    growth = f"{many / few:.2f} times the {few * 1000:.0f} ms of 100 (target 2)"
+    return [
+        report("Eight mixed layers", plain, "target 0.3 s", plain < 0.3),
+        report("  wrapping both ways", wrapping),
+        report("Voronoi, 100,000 points", many, growth, many <= 2 * few),
+    ]
+
+
 def into_blender() -> float:
     world = orogen.generate("alpine", resolution=GRID.resolution)
     rows = np.concatenate(list(world.scatter.values()))[:INSTANCES]
@@ -155,7 +190,7 @@ def main() -> int:
     results.append(report("Mesh, colours, 100,000 instances", seconds, "target 1 s", seconds < 1))
     (seconds,) = medians(partial(whole_world, "island", 1025), count=SLOW_ROUNDS)
     report("The whole island", seconds)
-    results += landscapes()
+    results += layers() + landscapes()
     return int(not all(results))
 
 

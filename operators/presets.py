@@ -1,6 +1,5 @@
 """Saves, shares and removes the user's own presets."""
 
-
 import bpy
 from bpy.props import BoolProperty, StringProperty
 
@@ -93,8 +92,9 @@ class ExportPreset(_WithFile, bpy.types.Operator):
     __annotations__ = {**_FILE, "check_existing": BoolProperty(default=True, options={"HIDDEN"})}
 
     def check(self, context: bpy.types.Context) -> bool:
-        before, self.filepath = self.filepath, bpy.path.ensure_ext(self.filepath, ".json")
-        return before != self.filepath
+        before = self.properties.filepath
+        self.properties.filepath = bpy.path.ensure_ext(before, ".json")
+        return before != self.properties.filepath
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         self.filepath = f"{_own_preset(current_owner(context.scene)) or 'my-world'}.json"

@@ -142,9 +142,8 @@ def captured(
         grid = Grid.covering(1000, 1000, samples, None)
     else:
         sides_m = np.maximum(2 * np.maximum(-low, high)[:2], 1e-3)
-        grid = Grid.covering(
-            *map(float, np.minimum(sides_m, map_m or np.inf)), resolution=samples, sea_level_m=None
-        )
+        width_m, length_m = np.minimum(sides_m, map_m or np.inf).tolist()
+        grid = Grid.covering(width_m, length_m, samples, None)
     heights = top_view(vertices, triangles, grid)
     if np.isnan(heights).all():
         raise OrogenError("Seen from above, the mesh covers none of the map. Move or turn it.")

@@ -6,7 +6,7 @@ They belong to an owner: `scene.orogen`, or `terrain.orogen` for a terrain that 
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
-from typing import Any
+from typing import Any, TypeAlias
 
 import bpy
 
@@ -18,7 +18,7 @@ from .layers import LayerList
 from .terrain import INDEPENDENT, find_terrain, stored_recipe, terrains
 from .values import quietly, read_value, write_value
 
-Owner = bpy.types.Scene | bpy.types.Object
+Owner: TypeAlias = bpy.types.Scene | bpy.types.Object
 
 
 def owner_for(terrain: bpy.types.Object | None, scene: bpy.types.Scene) -> Owner:

@@ -5,8 +5,10 @@ import sys
 from pathlib import Path
 
 import numpy as np
+from hypothesis import strategies as st
 from scipy import ndimage
 
+import orogen
 from orogen.generators.grid import Grid
 from orogen.generators.noise.perlin import perlin
 
@@ -41,6 +43,26 @@ def run_python(code, *arguments, **options):
 
 def hills(seed, rows=48, columns=64):
     return 300 + 60 * perlin(Grid(rows, columns, 10), seed, 200, 4)
+
+
+def laid(layers, resolution=129, **settings):
+    """Return the island's heights under these layers, without erosion."""
+    settings = {"erosion.strength": 0, "scatter.limit": 0, "layers": layers, **settings}
+    return orogen.generate(resolution=resolution, settings=settings).fields["height"]
+
+
+def flat(layers, resolution=129, **settings):
+    return laid(layers, resolution, **{"shape.floor_m": 0, "shape.height_m": 0, **settings})
+
+
+def extremes(spec):
+    if spec.kind in ("number", "integer"):
+        return st.sampled_from([spec.low, spec.high])
+    return (
+        st.sampled_from(spec.choices or [True, False])
+        if spec.kind in ("choice", "switch")
+        else None
+    )
 
 
 def pits(height, where=True):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import PRESETS, assert_same_world, run_python, seam
+from support import PRESETS, assert_same_world, extremes, run_python, seam
 
 import orogen
 from orogen.formats.presets import read_preset
@@ -83,12 +83,6 @@ def test_one_stages_settings_do_not_reshuffle_another():
     np.testing.assert_array_equal(one.scatter["broadleaf"], other.scatter["broadleaf"])
 
 
-def extremes(spec):
-    if spec.kind in ("number", "integer"):
-        return st.sampled_from([spec.low, spec.high])
-    return st.sampled_from(spec.choices or [True, False])
-
-
 EXTREMES = {
     key: extremes(replace(spec, high=5000) if key == "scatter.limit" else spec)
     for key, spec in SPECS.items()
@@ -101,5 +95,14 @@ def test_settings_at_their_limits_give_a_finite_world(settings, resolution):
     recipe = read_preset("island").changed(settings)
     floor, top = sorted([recipe["shape.floor_m"], recipe["shape.height_m"]])
     recipe = recipe.changed({"shape.floor_m": floor, "shape.height_m": top})
+    if recipe["shape.kind"] == "continents":
+        # They are refused without room for both sea and land.
+        sea_m = recipe["shape.sea_level_m"] / 2
+        limits = {
+            "floor_m": min(floor, sea_m - 1),
+            "height_m": max(top, sea_m + 1),
+            "sea_level_m": sea_m,
+        }
+        recipe = recipe.changed({f"shape.{name}": value for name, value in limits.items()})
     world = orogen.generate(recipe=recipe, resolution=resolution)
     assert all(np.isfinite(values).all() for values in world.arrays.values())

@@ -125,6 +125,7 @@ class Valley(Ridge):
     """A trough along a curve"""
 
     kind = "valley"
+    firmness = 1
 
     blend: str = usually("blend", "subtract")
     width_m: float = usually("width_m", 700, Course)

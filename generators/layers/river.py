@@ -15,15 +15,22 @@ from .courses import Course
 from .layer import Ground, Patch, usually
 
 # The least fall of its bed, and the slopes of its banks toward it and away.
-_LEAST_FALL, _BANK, _OUTER_BANK = 0.002, 0.06, 0.5
+_LEAST_FALL, _BANK, _OUTER_BANK = 0.002, 0.06, 1.0
 _ABOVE_SEA_M = 0.5
+
+
+def _bank_m(grid: Grid, width_m: float) -> float:
+    return max(0.03 * width_m, 3 * grid.cell_m)
 
 
 def _bed(line: np.ndarray, ground: Ground, depth_m: float, width_m: float) -> np.ndarray:
     """Return heights along a line that lie under the land and never rise."""
     grid, along = ground.grid, lengths(line)
     land = at(ground.height, grid, within(line, grid)).astype(float)
-    cut = land - depth_m * smoothstep(-0.2, 1, along / width_m)
+    # On a hillside it is cut in until its lower bank is ground, and no embankment.
+    aside = 1j * np.exp(1j * np.angle(np.gradient(line))) * _bank_m(grid, width_m)
+    banks = (at(ground.height, grid, within(line + side * aside, grid)) for side in (-1, 1))
+    cut = np.min([land, *banks], axis=0) - depth_m * smoothstep(-0.2, 1, along / width_m)
     lowest = np.minimum.accumulate(cut + _LEAST_FALL * along)
     bed = np.minimum(smooth(lowest, 5), smooth(lowest, 1)) - _LEAST_FALL * along
     if grid.sea_level_m is None:
@@ -82,6 +89,8 @@ class River(Course):
             if len(line := drawn[abs(within(drawn, grid) - drawn) < grid.cell_m]) < 2:
                 continue
             line = drainage.downhill(line)
+            dry = at(height, grid, within(line, grid)) > grid.base_m(height)
+            line = line[min(int(dry.argmax()), len(line) - 2) :]
             # A valley that ended with its curve would fill as a lake.
             level_m = _bed(line, ground, self.depth_m, self.width_m)[-1]
             line = np.r_[line, drainage.onward(line[-1], level_m)]
@@ -90,7 +99,7 @@ class River(Course):
         away_m = (1 - near) * np.float32(self.reach_m(grid))
         floor = bed + np.float32(_BANK) * away_m
         # Banks keep it from leaving by a lower valley that it crosses.
-        beyond_m = np.maximum(away_m - np.float32(max(0.03 * self.width_m, 3 * grid.cell_m)), 0)
+        beyond_m = np.maximum(away_m - np.float32(_bank_m(grid, self.width_m)), 0)
         held = np.maximum(floor - np.float32(_OUTER_BANK) * beyond_m - height, 0)
         held *= smoothstep(0, 0.5, near) * (height > grid.base_m(height))
         spurs = np.tanh(0.7 * perlin(grid, ground.seed, 0.6 * self.width_m, 4, 0.45))

@@ -11,6 +11,7 @@ from ..stage import Arrays, Stage
 from .layer import HIGHEST_M, Ground, Layer, Patch
 from .masks import mask_of
 from .stack import Stack
+from .surfaces import Sculpt
 
 _FILES = "file.layers."
 # Values of `work.handmade`, where a layer that was placed by hand lies before or after erosion.
@@ -28,7 +29,7 @@ def _change(blend: str, under: np.ndarray, patch: Patch, ground: Ground) -> np.n
         case "lower":
             return np.minimum(patch.heights - under, 0)
         case "multiply":
-            low, high = np.float32(patch.span or (patch.heights.min(), patch.heights.max()))
+            low, high = map(np.float32, patch.span or (patch.heights.min(), patch.heights.max()))
             base = (
                 ground.height.min() if ground.grid.sea_level_m is None else ground.grid.sea_level_m
             )
@@ -90,10 +91,14 @@ def _before_erosion(stack: Stack, grid: Grid, seed: int, arrays: Arrays) -> Arra
 
 
 def _after_erosion(stack: Stack, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    land = _lay(stack.acting(after_erosion=True), grid, arrays["height"], seed, arrays)
+    layers = stack.acting(after_erosion=True)
+    others = tuple(each for each in layers if not isinstance(each, Sculpt))
+    land = _lay(others, grid, arrays["height"], seed, arrays)
+    whole = land if others == layers else _lay(layers, grid, arrays["height"], seed, arrays)
     return {
-        "height": land.height,
+        "height": whole.height,
         "work.handmade": np.maximum(arrays["work.handmade"], land.handmade * np.uint8(AFTER)),
+        "work.unsculpted": land.height,
         "work.springs": np.array(land.springs, np.float32).reshape(-1, 3),
     }
 
@@ -110,7 +115,7 @@ LATE_LAYERS = Stage(
     "layers",
     Stack,
     ("height", "work.handmade", _FILES),
-    ("height", "work.handmade", "work.springs"),
+    ("height", "work.handmade", "work.unsculpted", "work.springs"),
     _after_erosion,
     depends_on=partial(Stack.acting, after_erosion=True),
 )

@@ -11,7 +11,7 @@ from ..wrapping import Wrap
 
 # A lake is at least this share of the map wide, and this many cells large.
 # What is narrower is a gorge that the grid is too coarse to keep open.
-_NARROWEST, _FEWEST_CELLS = 1 / 110, 8
+_NARROWEST, FEWEST_CELLS = 1 / 110, 8
 # A lake's mean depth against its width, below which it has silted up.
 _SHALLOWEST = 0.002
 # Against a year's rain of 1000 mm. A basin that loses more than it gets is a dry pan.
@@ -62,7 +62,7 @@ class Lakes:
 def wide_basins(basins: Basins, grid: Grid) -> np.ndarray:
     narrowest = round(_NARROWEST * grid.resolution) | 1
     core = ndimage.minimum_filter(basins.labels > 0, narrowest, mode=grid.wrap.modes())
-    return basins.most_of(core) & (basins.sizes >= _FEWEST_CELLS)
+    return basins.most_of(core) & (basins.sizes >= FEWEST_CELLS)
 
 
 def holding_water(basins: Basins, flow: Flow, grid: Grid) -> np.ndarray:

@@ -138,8 +138,7 @@ def lay_rivers(
     settings: WaterSettings, land: Valleys, flow: Flow, outlets: np.ndarray, seed: int
 ) -> tuple[list[River], Channels]:
     """Return the rivers, trunks first. Discharge counts in square metres with 1000 mm of rain."""
-    grid, random = land.grid, np.random.default_rng(seed)
-    still = land.kind != Water.NONE
+    grid, still = land.grid, land.kind != Water.NONE
     smallest = smallest_river(settings, grid)
     rivers: list[River] = []
     channels = Channels(grid)
@@ -148,6 +147,8 @@ def lay_rivers(
         # It follows its trunk's course only until it finds the trunk, and takes none of its water.
         discharge = np.minimum(discharge, discharge[min(own, len(path) - 1) - 1])
         width_m = np.minimum(settings.width_m * np.sqrt(discharge / 1e6), grid.size_m / 25)
+        # Each has its own random numbers, so that an edit to one leaves the others' bends alone.
+        random = np.random.default_rng([seed, path[0]])
         line, ground_m, width_m = _curve(path, width_m + 1e-3, land, settings.meanders, random)
         whole = River(line, _levels(line, ground_m, width_m, land), width_m, Water.NONE)
         if river := _end(whole, land, channels, rivers):

@@ -13,7 +13,7 @@ from ..layers.stage import AFTER, BEFORE
 from ..stage import Arrays, Stage
 from .kinds import Water
 from .lines import cells_at, within
-from .ponds import Basins, holding_water, lakes_in, terminal_lake, wide_basins
+from .ponds import FEWEST_CELLS, Basins, holding_water, lakes_in, terminal_lake, wide_basins
 from .rivers import Valleys, as_arrays, lay_rivers, smallest_river
 from .settings import WaterSettings
 from .wetlands import marsh, pool_depths
@@ -45,7 +45,8 @@ def _survey(
     basins = Basins(height, filled, grid.wrap)
     wide, handmade = wide_basins(basins, grid), basins.mean_of(arrays["work.handmade"])
     hollows = handmade > np.where(wide, BEFORE, AFTER) - 0.5
-    fed = hollows & (basins.most_of(flow.discharge) >= smallest_river(settings, grid))
+    fed = hollows & (basins.sizes >= FEWEST_CELLS)
+    fed &= basins.most_of(flow.discharge) >= smallest_river(settings, grid)
     lakes = lakes_in(
         basins, fed | (wide & holding_water(basins, flow, grid) & (settings.lakes > 0)), flow
     )
@@ -64,7 +65,7 @@ def _survey(
     return land, flow, outlets, hollows[basins.labels]
 
 
-def _run(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+def _lay_water(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     cell_m2 = np.float32(grid.cell_m**2)
     runoff = grid.resample(arrays["coarse.rain"]) * (cell_m2 / 1000)
     springs = _add_springs(runoff, arrays["work.springs"], grid)
@@ -116,10 +117,33 @@ def _run(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
     }
 
 
+def _run(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    sculpted = arrays["height"] - arrays["work.unsculpted"]
+    if not sculpted.any() or not arrays["work.freedom"].any():
+        return _lay_water(settings, grid, seed, arrays)
+    # The artist sculpted on land that had its river beds and silt, and gets just that back.
+    shown = _lay_water(settings, grid, seed, {**arrays, "height": arrays["work.unsculpted"]})
+    fixed = {
+        "height": np.where(sculpted, shown["height"] + sculpted, arrays["height"]),
+        "work.freedom": arrays["work.freedom"] * (sculpted == 0),
+        "work.handmade": np.where(sculpted, np.uint8(AFTER), arrays["work.handmade"]),
+    }
+    return _lay_water(settings, grid, seed, {**arrays, **fixed})
+
+
 WATER = Stage(
     "water",
     WaterSettings,
-    ("height", "deposit", "sand", "work.freedom", "work.handmade", "work.springs", "coarse.rain"),
+    (
+        "height",
+        "deposit",
+        "sand",
+        "work.freedom",
+        "work.handmade",
+        "work.unsculpted",
+        "work.springs",
+        "coarse.rain",
+    ),
     (
         *("height", "deposit", "water_kind", "water_level", "water_depth", "wetland"),
         *("drainage", "flow", "rivers.points", "rivers.table"),

@@ -1,0 +1,269 @@
+"""Layers, objects and hand edits in Blender."""
+
+import numpy as np
+import pytest
+from support import data_blocks, vertices
+
+import orogen
+from orogen.generators.layers.stack import KINDS
+
+
+@pytest.fixture
+def sidebar(blender):
+    found = blender.context.scene.orogen
+    found.resolution, found.scatter.limit = 65, 50
+    return found
+
+
+@pytest.fixture
+def plain(sidebar):
+    """Level ground at height 0 that nothing erodes."""
+    sidebar.erosion.strength = sidebar.shape.height_m = sidebar.shape.floor_m = 0
+    return sidebar
+
+
+def generate(blender, **arguments):
+    from orogen.scene.terrain import find_terrain
+
+    assert blender.ops.orogen.generate(**arguments) == {"FINISHED"}
+    return find_terrain(blender.context.scene)
+
+
+def recipe(terrain):
+    from orogen.scene.terrain import stored_recipe
+
+    return stored_recipe(terrain)
+
+
+def add(blender, kind):
+    from orogen.scene.sidebar import current_owner
+
+    blender.ops.orogen.add_layer(kind=kind)
+    sidebar = current_owner(blender.context.scene).orogen
+    return sidebar.layers[sidebar.active_layer]
+
+
+def hill(points, x=600, y=-400):
+    return np.maximum(1 - ((points[:, 0] - x) ** 2 + (points[:, 1] - y) ** 2) / 500**2, 0) ** 2
+
+
+def sculpt(terrain, height_m, **place):
+    points = vertices(terrain.data)
+    points[:, 2] += height_m * hill(points, **place)
+    terrain.data.vertices.foreach_set("co", points.ravel())
+    return points
+
+
+def summit(terrain):
+    points = vertices(terrain.data)
+    return points[points[:, 2].argmax()]
+
+
+def test_layers_are_added_reordered_duplicated_muted_and_removed(blender, sidebar):
+    operators = blender.ops.orogen
+    add(blender, "ridged").settings.weight = 0.3
+    add(blender, "curve")
+    operators.move_layer(direction="UP")
+    operators.move_layer(direction="UP")
+    operators.duplicate_layer()
+    sidebar.layers[1].settings.mute = True
+    layers = recipe(generate(blender))["layers"]
+    assert [(each["kind"], each["mute"], each["weight"]) for each in layers] == [
+        ("curve", False, 1),
+        ("curve", True, 1),
+        ("ridged", False, 0.3),
+    ]
+    assert sidebar.layers[0].settings.curve != sidebar.layers[1].settings.curve
+    for _ in range(3):
+        operators.remove_layer()
+    assert not operators.remove_layer.poll()
+    assert recipe(generate(blender))["layers"] == ()
+
+
+def test_every_kind_makes_the_same_world_in_the_sidebar_and_from_its_recipe(blender, sidebar):
+    for kind in KINDS:
+        add(blender, kind)
+    terrain = generate(blender)
+    world = orogen.generate(recipe=(made := recipe(terrain)))
+    np.testing.assert_array_equal(vertices(terrain.data)[:, 2], world.fields["height"].ravel())
+    blender.ops.wm.read_homefile(use_empty=True)
+    orogen.add_to_scene(world).location = 7001, 33, 5
+    assert recipe(generate(blender)) == made
+    assert sum(each.type in ("EMPTY", "CURVE") for each in blender.data.objects) == 8
+
+
+def test_a_brush_follows_its_object_on_a_terrain_that_stands_anywhere(blender, plain):
+    handle = add(blender, "brush").target
+    terrain = generate(blender)
+    terrain.location.x, terrain.rotation_euler.z = 9000, 1
+    handle.location.xy, handle.scale = (625, -1250), (300, 300, 80)
+    assert handle.parent == terrain
+    np.testing.assert_allclose(summit(generate(blender)), (625, -1250, 80))
+    plain.layers[0].settings.x_m = -625
+    assert summit(generate(blender))[0] == handle.location.x == -625
+
+
+def test_copying_or_deleting_an_object_does_so_to_its_layer(blender, plain):
+    generate(blender)
+    add(blender, "plateau").settings.roughness = 0.25
+    blender.ops.object.duplicate()
+    blender.context.active_object.location.x = 1250
+    layers = recipe(generate(blender))["layers"]
+    assert [(each["x_m"], each["roughness"]) for each in layers] == [(0, 0.25), (1250, 0.25)]
+    blender.ops.object.delete()
+    assert [each["x_m"] for each in recipe(generate(blender))["layers"]] == [0]
+    blender.ops.orogen.remove_layer()
+    assert not any(each.type == "EMPTY" for each in blender.data.objects)
+
+
+@pytest.mark.parametrize("primitive", ["bezier_circle", "nurbs_circle"])
+def test_the_users_own_curve_becomes_a_ridge_and_stays_theirs(blender, plain, primitive):
+    getattr(blender.ops.curve, f"primitive_{primitive}_add")(radius=1500, location=(300, 0, 0))
+    (curve := blender.context.active_object).data.bevel_depth = 200
+    add(blender, "ridge")
+    x, y, z = vertices(generate(blender).data).T
+    away = np.hypot(x - 300, y)
+    assert z[abs(away - 1400) < 100].min() > 0
+    assert not z[(away < 700) | (away > 2150)].any()
+    blender.ops.orogen.remove_layer()
+    assert list(blender.data.curves) == [curve.data]
+
+
+@pytest.mark.parametrize("height_m", [120, -120])
+def test_sculpting_survives_generating_a_new_resolution_and_a_preset(blender, sidebar, height_m):
+    sidebar.resolution = 129
+    wanted = sculpt(terrain := generate(blender), height_m)
+    for _ in range(2):
+        kept = abs(vertices(generate(blender).data) - wanted)[:, 2] < 0.01
+        assert kept[hill(wanted) > 1e-3].all()
+        # Elsewhere, only the rivers that it turned aside may change the land.
+        assert kept[wanted[:, 1] > 600].all()
+    assert [item.kind for item in sidebar.layers] == ["sculpt"]
+    for arguments in ({"resolution": 257}, {"preset": "island", "seed": 5, "resolution": 65}):
+        points = vertices(generate(blender, **arguments).data)
+        bare = orogen.generate(recipe=recipe(terrain).changed({"layers": []}))
+        change = points[:, 2] - bare.fields["height"].ravel()
+        assert abs(change - height_m * hill(points))[hill(points) > 0.01].max() < 2
+
+
+def test_strokes_add_up_and_last_through_saving_and_a_coarse_preview(blender, plain, tmp_path):
+    sculpt(generate(blender), 50)
+    wanted = sculpt(generate(blender), 30, x=300)
+    blender.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    blender.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
+    generate(blender, resolution=9)
+    np.testing.assert_allclose(vertices(generate(blender, resolution=65).data), wanted, atol=0.01)
+    (layer,) = blender.context.scene.orogen.layers
+    layer.settings.mute = True
+    assert summit(generate(blender))[2] == 0
+
+
+def test_sculpting_is_found_in_edit_mode_on_a_subdivided_mesh_and_in_a_shape_key(blender, plain):
+    terrain = blender.context.view_layer.objects.active = generate(blender)
+    blender.ops.object.mode_set(mode="EDIT")
+    blender.ops.mesh.select_all(action="SELECT")
+    blender.ops.mesh.subdivide()
+    blender.ops.transform.translate(value=(0, 0, 7))
+    np.testing.assert_allclose(vertices(generate(blender).data)[:, 2], 7, atol=0.01)
+    terrain.shape_key_add()
+    key = terrain.shape_key_add()
+    key.data[70].co.z, key.value = 27, 0.5
+    assert vertices(generate(blender).data)[70, 2] == pytest.approx(17, abs=0.01)
+
+
+def test_a_stroke_that_drags_vertices_sideways_is_kept_where_it_ends(blender, plain):
+    terrain = generate(blender)
+    points = vertices(terrain.data)
+    points += hill(points, 0, 0)[:, None] * np.float32([156.25, 0, 100])
+    terrain.data.vertices.foreach_set("co", points.ravel())
+    np.testing.assert_allclose(summit(generate(blender)), (156.25, 0, 100), atol=0.01)
+
+
+def test_applying_a_transform_is_not_taken_for_sculpting(blender, sidebar):
+    terrain = blender.context.view_layer.objects.active = generate(blender)
+    terrain.select_set(True)
+    for height_m in (0, 80):
+        wanted = sculpt(terrain, height_m)
+        terrain.scale, terrain.location.x = (0.01, 0.01, 0.02), 3
+        blender.ops.object.transform_apply()
+        misses = abs(vertices(generate(blender).data) - wanted)[:, 2]
+        assert misses[(hill(wanted) > 1e-2) | (wanted[:, 1] > 600)].max() < 0.05
+        assert len(sidebar.layers) == bool(height_m)
+
+
+def test_a_painted_mask_confines_its_layer_and_outlasts_a_new_resolution(blender, plain):
+    settings = add(blender, "perlin").settings
+    settings.low_m = settings.high_m = 40
+    terrain = generate(blender)
+    blender.ops.orogen.paint_mask()
+    assert terrain.mode == "VERTEX_PAINT"
+    paint = np.repeat(hill(vertices(terrain.data)), 4).astype(np.float32)
+    terrain.data.color_attributes.active_color.data.foreach_set("color", paint)
+    for resolution in (9, 129, 65):
+        points = vertices(generate(blender, resolution=resolution).data)
+    np.testing.assert_allclose(points[:, 2], 40 * hill(points), atol=0.05)
+    shown = [each.color[0] for each in terrain.data.attributes["Mask"].data]
+    np.testing.assert_allclose(shown, hill(points), atol=2e-3)
+    settings.mask_attribute = "flow"
+    with pytest.raises(RuntimeError, match="rewrites the attribute 'flow'"):
+        generate(blender)
+
+
+def test_any_mesh_can_be_the_starting_land(blender, sidebar):
+    sidebar.erosion.strength = 0
+    blender.ops.mesh.primitive_cone_add(vertices=64, location=(5, 5, 5))
+    cone, settings = blender.context.active_object, add(blender, "mesh").settings
+    settings.low_m, settings.high_m = 10, 410
+    x, y, z = vertices(generate(blender).data).T
+    np.testing.assert_allclose(z, 10 + 400 * np.maximum(1 - np.hypot(x, y) / 2500, 0), atol=9)
+    settings.placement, cone.location, cone.scale = "in-place", (1250, 0, 900), (500, 500, 100)
+    cone.modifiers.new("Twin", "ARRAY").relative_offset_displace = -1.25, 0, 0
+    z = vertices(generate(blender).data)[:, 2]
+    assert sorted(x[z > 985]) == [0, 1250]
+    assert z[np.hypot(abs(x - 625) - 625, y) > 550].max() < 600
+    blender.data.objects.remove(cone)
+    np.testing.assert_array_equal(vertices(generate(blender).data)[:, 2], z)
+
+
+def test_a_mesh_without_faces_is_refused_and_changes_nothing(blender, sidebar):
+    generate(blender)
+    blender.ops.mesh.primitive_circle_add()
+    add(blender, "mesh")
+    before = data_blocks(blender)
+    with pytest.raises(RuntimeError, match="Layer Mesh: Circle has no faces"):
+        generate(blender)
+    assert data_blocks(blender) == before
+
+
+def test_terrains_in_one_scene_are_independent(blender, sidebar, tmp_path):
+    first = generate(blender)
+    before = vertices(first.data)
+    second = generate(blender, new=True)
+    second.orogen.shape.length_m = 2500
+    handle = add(blender, "volcano").target
+    assert generate(blender) == handle.parent == second != first
+    assert tuple(second.dimensions.xy) == (5000, 2500)
+    assert (recipe(second)["seed"], sidebar.seed, len(sidebar.layers)) == (2, 1, 0)
+    np.testing.assert_array_equal(vertices(first.data), before)
+    blender.context.view_layer.update()
+    seas = [each for each in blender.data.objects if "Sea" in each.name]
+    assert [each.dimensions.x for each in seas] == [5000, 5000]
+    assert second.location.x > 5000
+    blender.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    blender.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
+    blocks = data_blocks(blender)
+    for name, layers in (("Orogen Terrain", 0), ("Orogen Terrain.001", 1)):
+        blender.context.view_layer.objects.active = blender.data.objects[name]
+        terrain = generate(blender)
+        assert (terrain.name, len(recipe(terrain)["layers"])) == (name, layers)
+    assert data_blocks(blender) == blocks
+
+
+def test_a_copy_of_a_terrain_can_part_from_its_original(blender, sidebar):
+    original = blender.context.view_layer.objects.active = generate(blender)
+    original.select_set(True)
+    blender.ops.object.duplicate()
+    blender.ops.orogen.make_independent()
+    copy = generate(blender, seed=8)
+    assert (copy.orogen.seed, copy.orogen.resolution, sidebar.seed) == (8, 65, 1)
+    assert recipe(original)["seed"] == 1

@@ -1,0 +1,90 @@
+"""Presets that users save and share."""
+
+import shutil
+
+import numpy as np
+import pytest
+from PIL import Image
+from support import PRESETS, contents, write_coast
+
+import orogen
+from orogen.cli import main
+from orogen.formats.presets import read_preset
+
+
+def test_a_saved_preset_is_listed_and_generates(capsys):
+    flags = ["--preset", "alpine", "--seed", "9", "--set", "layers.1.kind=crater"]
+    assert main(["save-preset", "My Alps", *flags, "--description", 'A "big"\nhole']) == 0
+    assert list(orogen.list_presets()) == [*PRESETS, "my-alps"]
+    main(["presets"])
+    assert capsys.readouterr().out.splitlines()[-1].split(None, 1) == ["my-alps", 'A "big" hole']
+    expected = read_preset("alpine").changed(
+        {"seed": 9, "layers.1.kind": "crater", "resolution": 17}
+    )
+    assert orogen.generate("My Alps", resolution=17).recipe == expected
+
+
+def test_a_shared_preset_brings_its_files_along(tmp_path):
+    (mine := tmp_path / "mine").mkdir()
+    Image.fromarray(np.eye(9, dtype=np.uint8) * 255).save(mine / "a.png")
+    layers = [{"kind": "image", "image": mine / "a.png"}]
+    world = orogen.generate(heightmap=write_coast(mine), settings={"layers": layers})
+    orogen.save_preset(world.recipe, "coast", folder=tmp_path / "out")
+    shutil.rmtree(mine)
+    theirs = (tmp_path / "out").rename(tmp_path / "theirs")
+    assert main(["save-preset", "gift", "--recipe", str(theirs / "coast.json")]) == 0
+    shutil.rmtree(theirs)
+    np.testing.assert_array_equal(orogen.generate("gift").fields["height"], world.fields["height"])
+
+
+@pytest.mark.parametrize("name", ["../../up", "C:\\a/b", "Île d'Yeu", "山"])
+def test_any_name_stays_in_the_folder(preset_folder, name):
+    assert orogen.save_preset(orogen.Recipe(), name).parent == preset_folder
+    assert read_preset(name) == orogen.Recipe()
+
+
+@pytest.mark.parametrize("name", ["", "..", "Alpine", "none", "NUL", "x" * 300])
+def test_a_name_that_cannot_be_used_is_refused(preset_folder, name):
+    with pytest.raises(orogen.OrogenError, match="name"):
+        orogen.save_preset(orogen.Recipe(), name)
+    assert not preset_folder.exists()
+
+
+def test_a_failed_save_keeps_the_earlier_preset(preset_folder):
+    orogen.save_preset(orogen.Recipe(), "mine")
+    before = contents(preset_folder)
+    with pytest.raises(orogen.OrogenError, match="does not exist"):
+        orogen.save_preset(orogen.Recipe().changed({"heightmap": "gone.tif"}), "mine")
+    assert contents(preset_folder) == before
+
+
+def test_a_broken_preset_spoils_no_other(blender, preset_folder):
+    preset_folder.mkdir()
+    (preset_folder / "Bad One.JSON").write_text('{\n"seed" 3}')
+    assert "line 2" in orogen.list_presets()["bad-one"]
+    assert blender.ops.orogen.generate(preset="alpine", resolution=17) == {"FINISHED"}
+
+
+def test_the_sidebar_saves_exports_imports_and_deletes(blender, tmp_path):
+    from orogen.scene.sidebar import sidebar_recipe
+
+    scene, operators = blender.context.scene, blender.ops.orogen
+    scene.orogen.shape.octaves = 3
+    operators.add_layer(kind="volcano")
+    blender.context.active_object.location.x = 700
+    operators.save_preset(name="Mine", note="Hot")
+    mine = sidebar_recipe(scene)
+    assert (scene.orogen.preset, mine["layers"][0]["x_m"]) == ("mine", 700)
+    operators.export_preset(filepath=str(tmp_path / "mine.json"))
+    scene.orogen.preset = "mine"
+    assert sidebar_recipe(scene) == mine
+    operators.remove_layer()
+    scene.orogen.preset = "alpine"
+    operators.import_preset(filepath=str(tmp_path / "mine.json"))
+    assert (scene.orogen.preset, orogen.list_presets()["mine-2"]) == ("mine-2", "Hot")
+    assert sidebar_recipe(scene) == mine
+    operators.remove_preset()
+    assert (scene.orogen.preset, list(orogen.list_presets())) == ("none", [*PRESETS, "mine"])
+    scene.orogen.preset = "island"
+    assert not scene.orogen.layers
+    assert not scene.objects
