@@ -64,13 +64,13 @@ def _differs(settings: Any, place: dict[str, float]) -> bool:
 def _follow_object(item: Any, layers: LayerList) -> None:
     if item.kind == "mesh":
         return _follow_mesh(item, layers)
+    placed = issubclass(KINDS[item.kind], Placed) and item.target.parent == layers.terrain
     if digest(outline := layers.outline(item)) != item.seen:
         write_item(item, outline)
-    elif issubclass(KINDS[item.kind], Placed) and _differs(item.settings, outline):
+    elif placed and _differs(item.settings, outline):
         # A script has changed the settings, and not the object.
-        if item.target.parent == layers.terrain:
-            write_place(item.target, item.settings, item.target.location.z)
-            outline = layers.outline(item)
+        write_place(item.target, item.settings, item.target.location.z)
+        outline = layers.outline(item)
     item.seen, item.had_target = digest(outline), True
 
 

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numba import prange
 
+from ..jit import parallel_kernel
 from ..noise.perlin import perlin
 from ..noise.simplex import over, simplex, warped
 from ..noise.voronoi import at_sites, nearest_sites, ragged_places, random_sites, spacing_m
@@ -109,25 +111,36 @@ class Warp(Octaves):
         return _squashed(over(ground.grid, noise))
 
 
+@parallel_kernel
+def _add_crease(
+    total: np.ndarray, room: np.ndarray, noise: np.ndarray, gain: float, crests: bool
+) -> None:
+    """Fold noise along its zeros. Crests are only as strong as the `room` on those before."""
+    one = np.float32(1)
+    for y in prange(total.shape[0]):
+        for x in range(total.shape[1]):
+            size = abs(noise[y, x]) * np.float32(0.65)
+            folded = size / np.sqrt(one + size * size)
+            crest = (one - folded) * (one - folded) * room[y, x]
+            total[y, x] += gain * (crest if crests else folded)
+            room[y, x] = min(crest * np.float32(2.5), one)
+
+
 @dataclass(frozen=True)
 class Creased(Octaves):
     low_m: float = usually("low_m", 0, Source)
     high_m: float = usually("high_m", 300, Source)
     scale_m: float = usually("scale_m", 2400, Octaves)
 
-    def crease(self, ground: Ground, level: int) -> np.ndarray:
-        """Return one octave, folded so that it is 0 along winding lines and nears 1 between."""
-        seed, scale_m = derive(ground.seed, str(level)), self.scale_m / self.lacunarity**level
-        # One lattice is 0 at each of its points, which would line the creases up.
-        noise = perlin(ground.grid, seed, scale_m, 2, 1, 1.2)
-        noise = np.abs(noise, out=noise)
-        noise *= np.float32(0.6)
-        return np.tanh(noise, out=noise)
-
-    @property
-    def gains(self) -> np.ndarray:
+    def pattern(self, ground: Ground) -> np.ndarray:
+        total, room = (np.full(ground.grid.shape, start, np.float32) for start in (0, 1))
         gains = self.persistence ** np.arange(self.octaves)
-        return (gains / gains.sum()).astype(np.float32)
+        for level, gain in enumerate(gains / gains.sum()):
+            seed, scale_m = derive(ground.seed, str(level)), self.scale_m / self.lacunarity**level
+            # One lattice is 0 at each of its points, which would line the large creases up.
+            noise = perlin(ground.grid, seed, scale_m, 2 if level < 2 else 1, 1, 1.2)
+            _add_crease(total, room, noise, np.float32(gain), isinstance(self, Ridged))
+        return total
 
 
 @dataclass(frozen=True)
@@ -136,28 +149,12 @@ class Billow(Creased):
 
     kind = "billow"
 
-    def pattern(self, ground: Ground) -> np.ndarray:
-        total = np.zeros(ground.grid.shape, np.float32)
-        for level, gain in enumerate(self.gains):
-            total += gain * self.crease(ground, level)
-        return total
-
 
 @dataclass(frozen=True)
 class Ridged(Creased):
     """Sharp crests, rugged on top and smooth in the valleys"""
 
     kind = "ridged"
-
-    def pattern(self, ground: Ground) -> np.ndarray:
-        total, room = (np.full(ground.grid.shape, start, np.float32) for start in (0, 1))
-        for level, gain in enumerate(self.gains):
-            crest = 1 - self.crease(ground, level)
-            crest *= crest
-            crest *= room
-            total += gain * crest
-            np.minimum(crest * np.float32(2.5), 1, out=room)
-        return total
 
 
 @dataclass(frozen=True)

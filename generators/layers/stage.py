@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from ..grid import Grid, blur, smoothstep
+from ..jit import kernel
 from ..seeds import derive
 from ..stage import Arrays, Stage
 from .layer import HIGHEST_M, Ground, Layer, Patch
@@ -47,6 +48,14 @@ class _Land:
     springs: list[tuple[float, float, float]]
 
 
+@kernel
+def _add_within_limits(height: np.ndarray, change: np.ndarray) -> None:
+    limit = np.float32(2 * HIGHEST_M)
+    for y in range(height.shape[0]):
+        for x in range(height.shape[1]):
+            height[y, x] = min(max(height[y, x] + change[y, x], -limit), limit)
+
+
 def _firm(layer: Layer, share: np.ndarray, change: np.ndarray) -> np.ndarray:
     if layer.handmade and layer.blend != "set":
         # Its foot goes with the land around it, or else a moat would part the two.
@@ -68,8 +77,10 @@ def _lay(
         if layer.mask != "none":
             share = share * mask_of(layer, ground)[window]
         under = height[window]
-        under += (change := share * _change(layer.blend, under, patch, ground))
-        height[window] = under.clip(-2 * HIGHEST_M, 2 * HIGHEST_M, out=under)
+        change = _change(layer.blend, under, patch, ground)
+        change = change * share if share.ndim or share != 1 else change
+        _add_within_limits(under, change.astype(np.float32, copy=False))
+        height[window] = under
         land.springs += patch.springs
         if layer.handmade and not patch.springs:
             land.handmade[window] |= share > 0

@@ -1,6 +1,6 @@
 """The nearest of many sites, at a cost that does not grow with their number (Worley 1996).
 
-Sites are sorted into square buckets that hold about two each, so a search looks at nine.
+Sites are sorted into square buckets that hold about two each, so a search looks at few.
 """
 
 import numpy as np
@@ -13,6 +13,7 @@ from .perlin import perlin
 
 # In spacings: a bucket's side, and how far sites are repeated beyond an edge that wraps.
 _BUCKET, _REPEAT = 1.3, 5
+_RUN = 32
 
 
 @kernel
@@ -31,31 +32,66 @@ def _sort(bucket: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 @kernel
-def _search(
-    x: float, y: float, sites: np.ndarray, starts: np.ndarray, rows: int, columns: int
-) -> tuple[int, float, float]:
-    column, row = min(max(int32(x), 0), columns - 1), min(max(int32(y), 0), rows - 1)
-    reach = 1
-    while True:
-        first, second, nearest = float32(1e30), float32(1e30), uint32(0)
-        west, east = max(column - reach, 0), min(column + reach + 1, columns)
-        for line in range(max(row - reach, 0), min(row + reach + 1, rows)):
-            begin, end = (
-                starts[uint32(line * columns + west)],
-                starts[uint32(line * columns + east)],
+def _search_row(
+    x: np.ndarray,
+    y: np.ndarray,
+    sites: np.ndarray,
+    starts: np.ndarray,
+    buckets: tuple[int, int],
+    index: np.ndarray,
+    distances: np.ndarray,
+) -> None:
+    rows, columns = buckets
+    # A run of places shares its candidates, so that the innermost loop vectorises.
+    run, nearest = np.empty((4, _RUN), np.float32), np.empty(_RUN, np.uint32)
+    xs, ys, first, second = run[0], run[1], run[2], run[3]
+    for start in range(0, x.size, _RUN):
+        left = low = float32(1e30)
+        right = high = -left
+        for k in range(xs.size):
+            at = uint32(min(start + k, x.size - 1))
+            xs[k], ys[k] = x[at], y[at]
+            left, right, low, high = (
+                min(left, x[at]),
+                max(right, x[at]),
+                min(low, y[at]),
+                max(high, y[at]),
             )
-            for site in range(begin, end):
-                dx, dy = sites[uint32(site), 0] - x, sites[uint32(site), 1] - y
-                away = dx * dx + dy * dy
-                second = min(second, max(first, away))
-                nearest = uint32(site) if away < first else nearest
-                first = min(first, away)
-        clear = (
-            float32(reach) + float32(0.5) - min(max(abs(x - column - 0.5), abs(y - row - 0.5)), 0.5)
-        )
-        if second <= clear * clear or reach >= max(rows, columns):
-            return nearest, np.sqrt(first), np.sqrt(second)
-        reach += 1
+        reach = float32(1)
+        while True:
+            west, east = (
+                int32(min(max(left - reach, 0), columns - 1)),
+                int32(min(max(right + reach, 0), columns - 1)),
+            )
+            south, north = (
+                int32(min(max(low - reach, 0), rows - 1)),
+                int32(min(max(high + reach, 0), rows - 1)),
+            )
+            first[:] = second[:] = float32(1e30)
+            for line in range(south * columns, north * columns + 1, columns):
+                for site in range(starts[uint32(line + west)], starts[uint32(line + east + 1)]):
+                    own, site_x, site_y = (
+                        uint32(site),
+                        sites[uint32(site), 0],
+                        sites[uint32(site), 1],
+                    )
+                    for k in range(xs.size):
+                        away = (site_x - xs[k]) * (site_x - xs[k]) + (site_y - ys[k]) * (
+                            site_y - ys[k]
+                        )
+                        second[k] = min(second[k], max(first[k], away))
+                        nearest[k] = own if away < first[k] else nearest[k]
+                        first[k] = min(first[k], away)
+            farthest = float32(0)
+            for k in range(xs.size):
+                farthest = max(farthest, second[k])
+            if farthest <= reach * reach:
+                break
+            reach = min(np.sqrt(farthest) * float32(1.001), reach * float32(2))
+        for k in range(min(_RUN, x.size - start)):
+            at = uint32(start + k)
+            index[at] = nearest[k]
+            distances[0, at], distances[1, at] = np.sqrt(first[k]), np.sqrt(second[k])
 
 
 @parallel_kernel
@@ -68,14 +104,8 @@ def _nearest(
     index: np.ndarray,
     distances: np.ndarray,
 ) -> None:
-    rows, columns = buckets
     for row in prange(x.shape[0]):
-        for column in range(x.shape[1]):
-            found, first, second = _search(
-                x[row, column], y[row, column], sites, starts, rows, columns
-            )
-            index[row, column] = found
-            distances[0, row, column], distances[1, row, column] = first, second
+        _search_row(x[row], y[row], sites, starts, buckets, index[row], distances[row])
 
 
 def random_sites(grid: Grid, count: int, seed: int) -> np.ndarray:
@@ -111,10 +141,10 @@ def nearest_sites(
         np.ascontiguousarray((each - np.float32(start)) / bucket_m, np.float32)
         for each, start in zip(np.broadcast_arrays(*places), corner, strict=True)
     )
-    index, distances = np.empty(x.shape, np.uint32), np.empty((2, *x.shape), np.float32)
+    index, distances = np.empty(x.shape, np.uint32), np.empty((len(x), 2, x.shape[1]), np.float32)
     _nearest(x, y, sites.take(order, axis=0), starts, (rows, columns), index, distances)
     distances *= bucket_m
-    return owner[order].take(index), distances[0], distances[1]
+    return owner[order].take(index), distances[:, 0], distances[:, 1]
 
 
 def ragged_places(
