@@ -52,6 +52,10 @@ class AddLayer(SidebarOperator, bpy.types.Operator):
         )
     }
 
+    @classmethod
+    def description(cls, context: bpy.types.Context, properties: Any) -> str:
+        return KINDS[properties.kind].__doc__ or ""
+
     def act(self, context: bpy.types.Context, owner: Owner) -> None:
         adopt_terrain(owner)
         layers, kind, active = layers_of(owner), KINDS[self.kind], context.active_object

@@ -99,7 +99,8 @@ def _take_sculpting(layers: LayerList, terrain: bpy.types.Object) -> bool:
         if earlier.shape == change.shape:
             last.settings.heights = pack(np.nan_to_num(earlier) + change)
             return True
-    layers.insert(len(layers.items), {**plain, "length_m": grid.length_m, "heights": pack(change)})
+    own = {"name": "Sculpt", "length_m": grid.length_m, "heights": pack(change)}
+    layers.insert(len(layers.items), plain | own)
     return True
 
 

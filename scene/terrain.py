@@ -77,6 +77,9 @@ def leave_editing(scene: bpy.types.Scene) -> None:
     # Edit and sculpt modes keep a mesh of their own, which would overwrite the object's.
     if scene == bpy.context.scene and bpy.context.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
+        # Without a step between, undo would replay the strokes on the mesh that replaces this one.
+        if not bpy.app.background:
+            bpy.ops.ed.undo_push(message="Object Mode")
 
 
 def stored_recipe(terrain: bpy.types.Object) -> Recipe:

@@ -16,6 +16,7 @@ from .fields import InSidebar, draw_setting, labelled, matters
 _ICONS = dict(zip(GROUPS, ("TEXTURE", "MODIFIER", "BRUSH_DATA", "CURVE_DATA"), strict=True))
 _ICON_BY_KIND = {kind.kind: _ICONS[group] for group, kinds in GROUPS.items() for kind in kinds}
 _ICON_BY_KIND |= {"mesh": "MESH_DATA", "sculpt": "SCULPTMODE_HLT", "image": "IMAGE_DATA"}
+_WITHOUT_CHANCE = ("image", "smooth", "stretch", "curve", "clamp", "brush", "mesh", "sculpt")
 _SHARED = tuple(Layer.specs())
 
 
@@ -123,7 +124,8 @@ class LayersPanel(InSidebar, bpy.types.Panel):
         self.layout.separator()
         _draw_target(self.layout, item)
         own = [name for name in KINDS[item.kind].specs() if name not in _SHARED]
-        _draw_fields(self.layout, item, (*own, "seed"))
+        seeded = item.kind not in _WITHOUT_CHANCE or item.settings.mask == "noise"
+        _draw_fields(self.layout, item, [*own, "seed"] if seeded else own)
         self.layout.separator()
         masking = [name for name in _SHARED if name.startswith("mask")]
         _draw_fields(self.layout, item, masking if item.settings.mask != "none" else ["mask"])
