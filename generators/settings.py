@@ -134,7 +134,7 @@ def _clean_lines(name: str, value: Any) -> Lines:
     try:
         lines = json.loads(value) if isinstance(value, str) else value
         # One line needs no list around it.
-        lines = [lines] if len(lines) and isinstance(lines[0][0], Real) else lines
+        lines = [lines] if len(lines) and isinstance(lines[0][0], Real | str) else lines
         found = tuple(
             tuple((_as_float32(_to_float(x)), _as_float32(_to_float(y))) for x, y in line)
             for line in lines

@@ -12,15 +12,15 @@ from .plinth import plinth_floor_m
 _SENSOR_MM = 36
 
 
-def _subject(world: World) -> np.ndarray:
-    """Return points on what to show: the land alone, if the map is largely sea."""
+def _subject(world: World, open_sea: bool) -> np.ndarray:
+    """Return points on what to show: the land alone, if the map is largely sea and no tile."""
     grid = world.grid
     rows, columns = (np.linspace(0, side - 1, 96).astype(int) for side in grid.shape)
     depth = world.arrays["water_depth"][np.ix_(rows, columns)].ravel()
     height = world.arrays["height"][np.ix_(rows, columns)].ravel()
     x, y = np.meshgrid(columns * grid.cell_m, rows * grid.cell_m)
     points = np.column_stack([x.ravel(), y.ravel(), height + depth]) - grid.centre_m
-    if 0.02 < np.mean(depth == 0) < 0.6:
+    if 0.02 < np.mean(depth == 0) < 0.6 and (open_sea or not any(world.period.wrap)):
         return points[depth == 0]
     floor = points.copy()
     floor[:, 2] = plinth_floor_m(world)
@@ -40,7 +40,7 @@ def add_camera(scene: bpy.types.Scene, world: World, open_sea: bool) -> None:
     camera.lens, camera.sensor_width, camera.sensor_fit = lens_mm, _SENSOR_MM, "HORIZONTAL"
     camera.clip_start, camera.clip_end = world.grid.size_m / 1000, world.grid.size_m * 200
     turn = Euler((math.radians(90 - pitch), 0, math.radians(0 if open_sea else 8)))
-    points = _subject(world)
+    points = _subject(world, open_sea)
     right, up, back = (points @ np.array(turn.to_matrix())).T
     tangent = 0.97 * _SENSOR_MM / 2 / lens_mm
     x, behind_x = _fit(right, back, tangent)

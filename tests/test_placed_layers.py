@@ -71,6 +71,14 @@ def test_stamps_are_recognisable_after_erosion_and_water(rain_mm):
     assert brink > foot + 100
 
 
+def test_rain_fills_a_crater_halfway_and_no_river_leaves_it():
+    fields = eroded({"kind": "crater", **PLACE}, **{"climate.rain_mm": 2000}).fields
+    kind, height = fields["water_kind"], fields["height"]
+    assert (kind[AWAY < 100] == Water.LAKE).all()
+    assert (kind[abs(AWAY - 280) < 60] == Water.NONE).all()
+    assert fields["water_level"][AWAY < 100].max() < np.median(height[abs(AWAY - 270) < 40]) - 25
+
+
 @pytest.mark.parametrize(("kind", "sign"), [("ridge", 1), ("valley", -1)])
 def test_a_curve_raises_a_ridge_or_sinks_a_valley_along_itself(kind, sign):
     layer = {"kind": kind, "lines": [[-1800, 300], [1800, 300]], "height_m": 150}

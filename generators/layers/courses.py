@@ -16,6 +16,8 @@ from ..water.lines import lengths
 from .layer import Ground, Layer, Patch, height, usually, width
 
 _MOST_POINTS = 20_000
+# In widths of the map, from its middle.
+_FARTHEST = 4
 
 
 @kernel
@@ -56,7 +58,9 @@ class Course(Layer):
     def paths(self, grid: Grid) -> Iterator[np.ndarray]:
         """Yield smooth lines through the points, in metres from the south-west corner."""
         for points in self.lines:
-            line = np.array(points) @ [1, 1j] + complex(grid.width_m, grid.length_m) / 2
+            # A stray point would otherwise wind a line round a wrapping map without end.
+            line = np.clip(points, -_FARTHEST * grid.size_m, _FARTHEST * grid.size_m) @ [1, 1j]
+            line += complex(grid.width_m, grid.length_m) / 2
             along, first = np.unique(lengths(line), return_index=True)
             if len(along) > 1:
                 step_m = max(min(self.width_m / 16, grid.size_m / 200), grid.cell_m)

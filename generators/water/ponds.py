@@ -44,6 +44,13 @@ class Basins:
         np.maximum.at(most, self._owners, field.flat[self.cells])
         return most
 
+    def lower(self, chosen: np.ndarray, share: float) -> None:
+        """Let the level in the chosen basins fall by a share of their depth."""
+        fall = np.zeros_like(self.levels)
+        np.maximum.at(fall, self._owners, self._depths * chosen[self._owners] * np.float32(share))
+        self.levels -= fall
+        self._depths -= fall[self._owners]
+
     def flood(self, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the flat indices of the wet cells in the chosen basins, and their levels."""
         wet = chosen[self._owners] & (self._depths > 0)

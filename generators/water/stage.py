@@ -7,15 +7,16 @@ from scipy import ndimage
 
 from ..erosion.sediment import reshaped
 from ..flow.basins import fill_basins
-from ..flow.routing import Flow, route
+from ..flow.routing import route
 from ..grid import Grid, smoothstep
-from ..layers.stage import AFTER, BEFORE
+from ..layers.stage import AFTER
 from ..stage import Arrays, Stage
 from .kinds import Water
 from .lines import cells_at, within
-from .ponds import FEWEST_CELLS, Basins, holding_water, lakes_in, terminal_lake, wide_basins
-from .rivers import Valleys, as_arrays, lay_rivers, smallest_river
+from .ponds import Basins
+from .rivers import as_arrays, lay_rivers
 from .settings import WaterSettings
+from .standing import survey
 from .wetlands import marsh, pool_depths
 
 _YEAR_S = 365.25 * 86_400
@@ -32,44 +33,11 @@ def _add_springs(runoff: np.ndarray, springs: np.ndarray, grid: Grid) -> np.ndar
     return cells
 
 
-def _survey(
-    settings: WaterSettings, grid: Grid, arrays: Arrays, runoff: np.ndarray
-) -> tuple[Valleys, Flow, np.ndarray, np.ndarray]:
-    """Return the land with its sea and lakes, its flow, the lakes' outlets and the dry hollows.
-
-    Those are basins that were made by hand, and so must not silt up.
-    """
-    height, base_m = arrays["height"], grid.base_m(arrays["height"])
-    filled = fill_basins(height, base_m, grid.wrap)
-    flow = route(filled, base_m, runoff, wrap=grid.wrap)
-    basins = Basins(height, filled, grid.wrap)
-    wide, handmade = wide_basins(basins, grid), basins.mean_of(arrays["work.handmade"])
-    hollows = handmade > np.where(wide, BEFORE, AFTER) - 0.5
-    fed = hollows & (basins.sizes >= FEWEST_CELLS)
-    fed &= basins.most_of(flow.discharge) >= smallest_river(settings, grid)
-    lakes = lakes_in(
-        basins, fed | (wide & holding_water(basins, flow, grid) & (settings.lakes > 0)), flow
-    )
-    sea = height < base_m
-    kind = sea * np.uint8(Water.SEA)
-    level = np.where(sea, np.float32(base_m), np.float32(-np.inf))
-    kind.flat[lakes.cells], level.flat[lakes.cells] = Water.LAKE, lakes.levels
-    outlets = lakes.outlets
-    if all(grid.wrap) and not sea.any() and (settings.rivers or settings.lakes):
-        lake, level_m = terminal_lake(height, runoff, grid)
-        kind[lake], level[lake] = Water.LAKE, level_m
-        filled, outlets = np.where(lake, level, filled), outlets[~lake.flat[outlets]]
-    land = Valleys(
-        grid, np.maximum(filled, np.float32(base_m)), arrays["work.freedom"], kind, level
-    )
-    return land, flow, outlets, hollows[basins.labels]
-
-
 def _lay_water(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     cell_m2 = np.float32(grid.cell_m**2)
     runoff = grid.resample(arrays["coarse.rain"]) * (cell_m2 / 1000)
     springs = _add_springs(runoff, arrays["work.springs"], grid)
-    land, flow, outlets, hollows = _survey(settings, grid, arrays, runoff)
+    land, flow, outlets, hollows = survey(settings, grid, arrays, runoff)
     rivers, channels = lay_rivers(settings, land, flow, np.r_[outlets, springs], seed)
     kind, level, still = land.kind, land.level, land.kind != Water.NONE
 

@@ -1,0 +1,34 @@
+"""Basins that were made by hand, such as craters. They never silt up."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..flow.routing import Flow
+from ..layers.stage import AFTER, BEFORE
+from .ponds import FEWEST_CELLS, Basins
+
+# Without a river, a hollow's lake stands this share of its depth below the rim.
+BELOW_RIM = 0.5
+
+
+@dataclass(frozen=True)
+class Hollows:
+    """Each has an entry per basin."""
+
+    lasting: np.ndarray
+    # Those that a river fills to the brim, and those that keep their own rain.
+    fed: np.ndarray
+    closed: np.ndarray
+
+
+def find_hollows(
+    basins: Basins, wide: np.ndarray, handmade: np.ndarray, flow: Flow, smallest_river: float
+) -> Hollows:
+    # On land that erosion has carved since, a narrow basin is erosion's work.
+    lasting = basins.mean_of(handmade) > np.where(wide, BEFORE, AFTER) - 0.5
+    fed, large = np.zeros_like(lasting), lasting & (basins.sizes >= FEWEST_CELLS)
+    if large.any():
+        rivers = np.flatnonzero((flow.discharge >= smallest_river) & (basins.labels == 0))
+        fed[basins.labels.flat[rivers + flow.steps[flow.direction.flat[rivers]]]] = True
+    return Hollows(lasting, large & fed, large & ~fed)
