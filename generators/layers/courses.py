@@ -98,7 +98,7 @@ class Ridge(Course):
     height_m: float = height(280, "Height", "How far it raises or lowers the land")
     roughness: float = number(0.5, 0, 1, "Roughness", "The size of its peaks, passes and spurs")
 
-    def section(self, near: np.ndarray) -> np.ndarray:
+    def cross_section(self, near: np.ndarray) -> np.ndarray:
         return near ** np.float32(1.4)
 
     def _crest(self, line: np.ndarray, ground: Ground) -> tuple[np.ndarray, np.ndarray]:
@@ -118,7 +118,7 @@ class Ridge(Course):
         spurs = np.tanh(abs(perlin(grid, ground.seed, 0.7 * self.width_m, 4, 0.45)))
         near *= 1 - rough * spurs * (1 - np.float32(0.75) * near)
         peaks = np.tanh(perlin(grid, derive(ground.seed, "peaks"), self.width_m, 2))
-        heights = self.height_m * self.section(near) * taper * (1 + 0.3 * rough * peaks)
+        heights = self.height_m * self.cross_section(near) * taper * (1 + 0.3 * rough * peaks)
         if self.blend not in ("add", "subtract"):
             heights = ground.height + (-heights if self.blend == "lower" else heights)
         return Patch(heights, smoothstep(0, 0.25, near))
@@ -135,5 +135,5 @@ class Valley(Ridge):
     width_m: float = usually("width_m", 700, Course)
     height_m: float = usually("height_m", 100, Ridge)
 
-    def section(self, near: np.ndarray) -> np.ndarray:
+    def cross_section(self, near: np.ndarray) -> np.ndarray:
         return smoothstep(0, 0.95, near)

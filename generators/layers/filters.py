@@ -145,9 +145,9 @@ class Clamp(Filter):
     rounding_m: float = metres(20, 0, HIGHEST_M, "Rounding", "Rounds the edge off over this height")
 
     def lay(self, ground: Ground) -> Patch:
-        low, high = np.sort(np.float32([self.low_m, self.high_m]))
+        low, high = map(np.float32, sorted((self.low_m, self.high_m)))
         heights = ground.height.clip(low, high)
-        if rounding := np.float32(min(self.rounding_m, (high - low) / 2)):
+        if rounding := np.float32(min(self.rounding_m, float(high - low) / 2)):
             under, over = (np.maximum(rounding - abs(ground.height - at), 0) for at in (low, high))
             heights += (under * under - over * over) / (4 * rounding)
         return Patch(heights)

@@ -21,12 +21,13 @@ def fitted(kind: type[Layer], side_m: float, low_m: float, high_m: float) -> dic
     }
     # These are heights on the map, and not amounts.
     data |= {"mask_low_m": round(low_m + relief_m / 3), "mask_high_m": kind.mask_high_m}
-    data |= {
+    levels: dict[str, dict[str, float]] = {
         "smooth": {"low_m": specs["mask_low_m"].low, "high_m": specs["mask_low_m"].high},
         "clamp": {"low_m": specs["mask_low_m"].low, "high_m": round(low_m + 0.6 * relief_m)},
         "curve": {"low_m": round(max(low_m, 0) if high_m > 0 else low_m), "high_m": round(high_m)},
         "mesh": {"low_m": round(low_m), "high_m": round(low_m + relief_m)},
-    }.get(kind.kind, {})
+    }
+    data |= levels.get(kind.kind, {})
     if "spring_km2" in specs:
         data["spring_km2"] = float(f"{scales[True] ** 2:.2g}")
     within = {

@@ -156,7 +156,9 @@ class Volcano(Stamp):
         rough = np.float32(self.roughness)
         cone = (1 - down) ** np.float32(1.8) * (1 - rough * np.float32(0.12) * furrows)
         cone *= 1 - rough * np.float32(0.06) * (1 + np.tanh(spot.noise(4, 0.4, 2)))
-        bowl = 1 - smoothstep(0.3, 1.4, away / crater) / smoothstep(0.3, 1.4, np.float32(1))
+        bowl = 1 - smoothstep(0.3, 1.4, away / crater) / smoothstep(
+            0.3, 1.4, np.ones(1, np.float32)
+        )
         return cone - min(1.6 * self.crater, 0.6) * np.maximum(bowl, 0)
 
 

@@ -22,7 +22,8 @@ def placed(values: np.ndarray, width_m: float, length_m: float, grid: Grid) -> n
     # Resolutions round a map's shorter side in their own ways.
     slack_m = 1.01 * max(grid.cell_m, width_m / (values.shape[1] - 1))
     result = np.zeros(grid.closed().shape, np.float32)
-    source, target = [], []
+    source: list[slice] = []
+    target: list[slice] = []
     for own_m, map_m, own, count in zip(
         (length_m, width_m), (grid.length_m, grid.width_m), values.shape, result.shape, strict=True
     ):
