@@ -56,12 +56,13 @@ def choose_recipe(
 
 
 def make_world(recipe: Recipe, progress: Progress | None = None, use: str = "arrays") -> World:
+    recipe.section("layers").check_complete()
     name = recipe["heightmap"]
     elevation = read_heightmap(name, recipe.section("shape")) if name else None
     masks = {key: read_mask(recipe[key]) for key in MASK_KEYS if recipe[key]}
     for layer in recipe.section("layers").layers:
-        if not layer.mute and layer.mask == "image" and layer.mask_image:
+        if not layer.mute and layer.mask == "image":
             masks[f"layers.mask:{layer.mask_image}"] = read_mask(layer.mask_image)
-        if not layer.mute and isinstance(layer, Image) and layer.image:
+        if not layer.mute and isinstance(layer, Image):
             masks[f"layers.image:{layer.image}"] = read_levels(layer.image)
     return build(recipe, elevation, progress, use, masks)

@@ -14,8 +14,9 @@ from ..generators.recipe import SPECS, Recipe
 from ..generators.world import World
 from ..scene.capture import restore, take_hand_edits
 from ..scene.editing import catch_up, current_recipe, replace_world
-from ..scene.layers import is_own_work
-from ..scene.sidebar import adopt_terrain, layers_of, owner_for, preset_of, write_settings
+from ..scene.independence import settled_owner
+from ..scene.own_work import is_own_work, over_preset, take_preset
+from ..scene.sidebar import adopt_terrain, claim, layers_of, owner_for, preset_of, write_settings
 from ..scene.terrain import find_terrain, show_world, terrains
 from ..scene.viewport import frame_world, redraw_sidebars
 from .jobs import Job
@@ -65,6 +66,7 @@ class Generate(bpy.types.Operator):
         self._started, terrain = time.perf_counter(), find_terrain(scene)
         self._terrain_id = terrain and terrain.session_uid
         self._adding = self.new and terrain is not None
+        settled_owner(terrain, scene)
         return self._choose(scene)
 
     def _choose(self, scene: bpy.types.Scene) -> Recipe:
@@ -77,7 +79,7 @@ class Generate(bpy.types.Operator):
                 return self._fresh
             catch_up(owner)
             return self._fresh.changed(
-                {"layers": layers_of(owner).over_preset(self._fresh["layers"])}
+                {"layers": over_preset(layers_of(owner), self._fresh["layers"])}
             )
         # A mistake in the arguments is found before anything is captured.
         Recipe().changed(changes)
@@ -89,10 +91,11 @@ class Generate(bpy.types.Operator):
 
     def _update(self, scene: bpy.types.Scene, world: World) -> bpy.types.Object:
         terrain = show_world(world, scene, self._terrain(scene))
+        claim(terrain, scene)
         layers = layers_of(owner := owner_for(terrain, scene))
         if self.preset or self.heightmap:
             write_settings(owner, world.recipe, preset_of(self._fresh))
-            layers.take_preset(self._fresh["layers"])
+            take_preset(layers, self._fresh["layers"])
         else:
             # The user may have edited the sidebar meanwhile, so only the arguments go into it.
             write_settings(owner, self._given_numbers())
@@ -113,7 +116,7 @@ class Generate(bpy.types.Operator):
     def _edited_meanwhile(self, scene: bpy.types.Scene) -> bool:
         if self._adding or (terrain := self._terrain(scene)) is None:
             return False
-        return take_hand_edits(replace(layers_of(owner_for(terrain, scene)), terrain=terrain))
+        return take_hand_edits(layers_of(settled_owner(terrain, scene)))
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:

@@ -1,5 +1,6 @@
 """The buttons beside the list of layers."""
 
+from contextlib import suppress
 from typing import Any
 
 import bpy
@@ -11,14 +12,22 @@ from ..generators.layers.courses import Course
 from ..generators.layers.fitting import fitted
 from ..generators.layers.stack import KINDS
 from ..generators.layers.stamps import Placed
-from ..scene.capture import follow_objects, take_hand_edits
+from ..scene.capture import adopt_copies, follow_mesh, take_hand_edits, update_item
 from ..scene.handles import ground_heights
+from ..scene.independence import make_independent
 from ..scene.layers import LayerList, read_item
 from ..scene.meshes import read_points
 from ..scene.painting import check_name, fingerprint, write_paint
 from ..scene.sculpting import grid_of
-from ..scene.sidebar import Owner, adopt_terrain, current_owner, layers_of, read_setting
-from ..scene.terrain import ROLE, leave_editing, select_only, work_on
+from ..scene.sidebar import (
+    Owner,
+    adopt_terrain,
+    current_owner,
+    layers_of,
+    read_setting,
+    shares_settings,
+)
+from ..scene.terrain import ROLE, find_terrain, leave_editing, select_only, work_on
 from .refusal import SidebarOperator
 
 
@@ -57,6 +66,8 @@ class AddLayer(SidebarOperator, bpy.types.Operator):
         return KINDS[properties.kind].__doc__ or ""
 
     def act(self, context: bpy.types.Context, owner: Owner) -> None:
+        if shares_settings(terrain := find_terrain(context.scene), context.scene):
+            make_independent(owner := terrain, context.scene)
         adopt_terrain(owner)
         layers, kind, active = layers_of(owner), KINDS[self.kind], context.active_object
         width_m, length_m, low_m, high_m = _extent(owner, layers.terrain)
@@ -79,7 +90,12 @@ class AddLayer(SidebarOperator, bpy.types.Operator):
             data["level_m"] = ground_heights(layers.terrain, [place.xy])[0]
         # A mesh is the land that the other layers start from.
         index = 0 if self.kind == "mesh" else len(layers.items)
-        _show_handle(layers.insert(index, data, active if usable else None), layers, context)
+        item = layers.insert(index, data, active if usable else None)
+        if usable and self.kind == "mesh":
+            # Generate reports a mesh that is of no use, which may be mended by then.
+            with suppress(OrogenError):
+                follow_mesh(item, layers)
+        _show_handle(item, layers, context)
 
 
 class _OnActiveLayer(SidebarOperator):
@@ -97,7 +113,8 @@ class RemoveLayer(_OnActiveLayer, bpy.types.Operator):
 
     def act(self, context: bpy.types.Context, owner: Owner) -> None:
         leave_editing(context.scene)
-        layers_of(owner).remove(owner.orogen.active_layer)
+        adopt_copies(layers := layers_of(owner))
+        layers.remove(owner.orogen.active_layer)
 
 
 class MoveLayer(_OnActiveLayer, bpy.types.Operator):
@@ -123,10 +140,8 @@ class DuplicateLayer(_OnActiveLayer, bpy.types.Operator):
 
     def act(self, context: bpy.types.Context, owner: Owner) -> None:
         layers = layers_of(owner)
-        follow_objects(layers)
-        if not layers.items:
-            raise OrogenError("The layer's object was deleted, and the layer with it.")
         item = layers.items[index := owner.orogen.active_layer]
+        update_item(item, layers)
         shared = item.target if item.kind == "mesh" else None
         _show_handle(layers.insert(index + 1, read_item(item), shared), layers, context)
 

@@ -14,7 +14,8 @@ from ..formats.presets import (
 )
 from ..formats.recipes import write_recipe
 from ..scene.editing import current_recipe
-from ..scene.sidebar import Owner, current_owner, write_settings
+from ..scene.own_work import mark_as_saved
+from ..scene.sidebar import Owner, current_owner, layers_of, write_settings
 from .refusal import SidebarOperator
 from .status import STATUS
 
@@ -45,6 +46,7 @@ class SavePreset(SidebarOperator, bpy.types.Operator):
 
     def act(self, context: bpy.types.Context, owner: Owner) -> None:
         path = save_preset(current_recipe(owner), self.name, self.note)
+        mark_as_saved(layers_of(owner))
         write_settings(owner, {}, next(n for n, each in user_presets().items() if each == path))
         STATUS.say(f"Saved {path}")
 
@@ -103,4 +105,5 @@ class ExportPreset(_WithFile, bpy.types.Operator):
     def act(self, context: bpy.types.Context, owner: Owner) -> None:
         path = user_path(bpy.path.abspath(self.filepath))
         write_recipe(current_recipe(owner), path, list_presets().get(_own_preset(owner), ""))
+        mark_as_saved(layers_of(owner))
         STATUS.say(f"Saved {path}")

@@ -3,7 +3,9 @@
 import bpy
 
 from ..generators.errors import OUT_OF_MEMORY, OrogenError
-from ..scene.sidebar import Owner, current_owner
+from ..scene.independence import settled_owner
+from ..scene.sidebar import Owner
+from ..scene.terrain import find_terrain
 from ..scene.viewport import redraw_sidebars
 from .status import STATUS
 
@@ -31,7 +33,7 @@ class SidebarOperator:
         if STATUS.failed:
             STATUS.say("")
         try:
-            self.act(context, current_owner(context.scene))
+            self.act(context, settled_owner(find_terrain(context.scene), context.scene))
         except (OrogenError, MemoryError) as error:
             return refuse(self, error)
         redraw_sidebars()

@@ -3,21 +3,20 @@
 import bpy
 
 from ..generators.errors import OrogenError
-from ..scene.editing import show_recipe
-from ..scene.sidebar import Owner
-from ..scene.terrain import INDEPENDENT, find_terrain, stored_recipe
+from ..scene.independence import make_independent
+from ..scene.sidebar import Owner, shares_settings
+from ..scene.terrain import find_terrain
 from .refusal import SidebarOperator
 
 
 class MakeIndependent(SidebarOperator, bpy.types.Operator):
-    """Give this terrain settings of its own: those that it was made with"""
+    """Give this terrain settings and layers of its own"""
 
     bl_idname = "orogen.make_independent"
     bl_label = "Make Independent"
 
     def act(self, context: bpy.types.Context, owner: Owner) -> None:
-        if (terrain := find_terrain(context.scene)) is None or terrain == owner:
-            raise OrogenError("Select a terrain that shares the scene's settings.")
-        recipe = stored_recipe(terrain)
-        terrain[INDEPENDENT] = True
-        show_recipe(terrain, recipe)
+        if shares_settings(terrain := find_terrain(context.scene), context.scene):
+            make_independent(terrain, context.scene)
+        elif terrain != owner:
+            raise OrogenError("Select a duplicated or appended terrain.")

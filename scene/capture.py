@@ -5,38 +5,60 @@ from typing import Any
 
 import bpy
 import numpy as np
+from mathutils import Matrix
 
+from ..formats.choices import make_world
 from ..generators.errors import OrogenError
 from ..generators.layers.stack import KINDS
 from ..generators.layers.stamps import Placed
 from ..generators.packing import pack, unpack
 from .handles import HANDLE, captured, in_map_space, read_surface, write_place
-from .layers import TOKEN, LayerList, digest, read_item, title, write_item
+from .layers import TOKEN, LayerList, canonical, digest, read_item, title, write_item
 from .painting import check_name, fingerprint, read_paint, write_paint
 from .sculpting import grid_of, take_sculpting
-from .terrain import ROLE, leave_editing
+from .terrain import ROLE, leave_editing, stored_recipe
+from .transforms import restore_map_space
 
 
 def _present(item: Any) -> bool:
     return bool(item.target and item.target.users_scene)
 
 
-def _follow_deletions_and_copies(layers: LayerList) -> None:
+def _take_own_handles(layers: LayerList) -> None:
+    """Give a copied terrain or scene handles of its own, in place of its original's."""
+    for item in layers.items:
+        if not _present(item) or (handle := item.target).get(ROLE) != HANDLE:
+            continue
+        owned = handle.parent and handle.parent.get(ROLE) == "terrain"
+        if (owned and handle.parent != layers.terrain) or layers.scene not in handle.users_scene:
+            layers.make_handle(item, canonical(read_item(item)))
+
+
+def adopt_copies(layers: LayerList) -> None:
+    """Give each duplicate of a handle a layer. The active layer stays so."""
     used = {item.target for item in layers.items}
     for each in layers.scene.objects[:]:
         if each.get(ROLE) == HANDLE and each.parent == layers.terrain and each not in used:
-            tokens = [item.token for item in layers.items]
-            if (token := each.get(TOKEN)) in tokens:
-                index = tokens.index(token)
+            tokens = [item.target and item.target.get(TOKEN) for item in layers.items]
+            if (token := each.get(TOKEN, "")) in tokens:
+                index, active = tokens.index(token), layers.sidebar.active_layer
                 layers.insert(index + 1, read_item(layers.items[index]), each)
+                layers.activate(active + (active > index))
+
+
+def _follow_deletions(layers: LayerList) -> None:
     for index in reversed(range(len(layers.items))):
         item = layers.items[index]
+        if not item.had_target or _present(item):
+            continue
         # The land from a mesh outlasts the mesh, which is only in the way by then.
-        if item.had_target and item.kind != "mesh" and not _present(item):
+        if item.kind == "mesh":
+            item.target = None
+        else:
             layers.remove(index)
 
 
-def _follow_mesh(item: Any, layers: LayerList) -> None:
+def follow_mesh(item: Any, layers: LayerList) -> None:
     target, terrain, placement = item.target, layers.terrain, item.settings.placement
     if terrain and (target == terrain or (target.parent == terrain and ROLE in target)):
         raise OrogenError(f"{target.name} is made from the layers, so it cannot be one.")
@@ -63,7 +85,7 @@ def _differs(settings: Any, place: dict[str, float]) -> bool:
 
 def _follow_object(item: Any, layers: LayerList) -> None:
     if item.kind == "mesh":
-        return _follow_mesh(item, layers)
+        return follow_mesh(item, layers)
     placed = issubclass(KINDS[item.kind], Placed) and item.target.parent == layers.terrain
     if digest(outline := layers.outline(item)) != item.seen:
         write_item(item, outline)
@@ -80,16 +102,24 @@ def _take_paint(item: Any, mesh: bpy.types.Mesh) -> bool:
         return False
     check_name(name)
     if not (painted := fingerprint(mesh, name)):
-        if settings.mask == "attribute" and not settings.mask_paint and not settings.mute:
-            raise OrogenError(f"The terrain has no attribute {name!r}. Press Paint Mask.")
         return False
     if changed := painted != item.painted:
         settings.mask_paint, item.painted = read_paint(mesh, name), painted
     return changed
 
 
+def update_item(item: Any, layers: LayerList) -> None:
+    """Store one layer's place and paint."""
+    _tidy(layers)
+    if _present(item):
+        _follow_object(item, layers)
+    if layers.terrain:
+        _take_paint(item, layers.terrain.data)
+
+
 def _take_sculpting(layers: LayerList, terrain: bpy.types.Object) -> bool:
-    if (change := take_sculpting(terrain)) is None:
+    change = take_sculpting(terrain, lambda: make_world(stored_recipe(terrain)).fields["height"])
+    if change is None:
         return False
     grid, last = grid_of(terrain.data), layers.items[-1] if layers.items else None
     plain = {"kind": "sculpt", "mute": False, "weight": 1, "blend": "add", "mask": "none"}
@@ -104,20 +134,29 @@ def _take_sculpting(layers: LayerList, terrain: bpy.types.Object) -> bool:
     return True
 
 
+def _tidy(layers: LayerList) -> None:
+    leave_editing(layers.scene)
+    if layers.terrain:
+        restore_map_space(layers.terrain)
+
+
 def take_hand_edits(layers: LayerList) -> bool:
     """Store what was sculpted or painted since the last time, and tell whether anything was."""
     if layers.terrain is None:
         return False
-    leave_editing(layers.scene)
+    _tidy(layers)
     painted = [_take_paint(item, layers.terrain.data) for item in layers.items]
     return _take_sculpting(layers, layers.terrain) or any(painted)
 
 
 def follow_objects(layers: LayerList) -> None:
-    if layers.items:
-        leave_editing(layers.scene)
-        layers.scene.view_layers[0].update()
-    _follow_deletions_and_copies(layers)
+    if not layers.items:
+        return
+    _tidy(layers)
+    layers.scene.view_layers[0].update()
+    _take_own_handles(layers)
+    adopt_copies(layers)
+    _follow_deletions(layers)
     for item in layers.items:
         try:
             if _present(item):
@@ -133,7 +172,10 @@ def restore(layers: LayerList) -> None:
     mesh = layers.terrain.data
     for item in layers.items:
         if item.target and item.target.get(ROLE) == HANDLE and not item.target.parent:
-            item.target.parent = layers.terrain
+            local = in_map_space(item.target, layers.terrain)
+            item.target.parent, item.target.matrix_parent_inverse = layers.terrain, Matrix()
+            if layers.terrain.matrix_world != Matrix():
+                item.target.matrix_basis = local
         if (name := item.settings.mask_attribute) and item.settings.mask_paint:
             if name not in mesh.attributes:
                 write_paint(mesh, name, item.settings.mask_paint)

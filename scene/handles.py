@@ -34,7 +34,7 @@ def in_map_space(target: bpy.types.Object, terrain: bpy.types.Object | None) -> 
     return (terrain.matrix_world.inverted_safe() if terrain else Matrix()) @ target.matrix_world
 
 
-def _moved(points: np.ndarray, matrix: Matrix) -> np.ndarray:
+def moved(points: np.ndarray, matrix: Matrix) -> np.ndarray:
     return points @ np.array(matrix)[:3, :3].T + matrix.translation
 
 
@@ -61,7 +61,7 @@ def remove_handle(handle: bpy.types.Object) -> None:
     data = handle.data
     bpy.data.objects.remove(handle)
     if data and not data.users:
-        bpy.data.curves.remove(data)
+        bpy.data.batch_remove([data])
 
 
 def read_place(matrix: Matrix) -> dict[str, float]:
@@ -104,6 +104,8 @@ def curve_through(lines: Lines, name: str, terrain: bpy.types.Object | None) -> 
 
 
 def read_lines(target: bpy.types.Object, matrix: Matrix) -> list[list[list[float]]]:
+    if target.type != "CURVE":
+        raise OrogenError(f"{target.name} is no longer a curve. Choose one, or remove the layer.")
     # A copy without thickness or fill turns into bare lines, whatever its type of spline.
     bare = target.data.copy()
     bare.dimensions, bare.bevel_object, bare.bevel_depth, bare.extrude = "3D", None, 0, 0
@@ -111,7 +113,7 @@ def read_lines(target: bpy.types.Object, matrix: Matrix) -> list[list[list[float
     try:
         if (mesh := holder.to_mesh()) is None or not mesh.edges:
             return []
-        points = _moved(read_points(mesh), matrix)[:, :2].round(2)
+        points = moved(read_points(mesh), matrix)[:, :2].round(2)
         edges = read_values(mesh.attributes[".edge_verts"], "value", 2, np.int32)
     finally:
         remove_handle(holder)
@@ -126,7 +128,7 @@ def read_surface(target: bpy.types.Object, matrix: Matrix) -> tuple[np.ndarray, 
         if (mesh := shown.to_mesh()) is None or not mesh.polygons:
             raise OrogenError(f"{target.name} has no faces to make land from.")
         corners, vertex_at = read_triangles(mesh)
-        return _moved(read_points(mesh), matrix), vertex_at[corners]
+        return moved(read_points(mesh), matrix), vertex_at[corners]
     finally:
         shown.to_mesh_clear()
 

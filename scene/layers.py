@@ -28,6 +28,7 @@ from .handles import (
     remove_handle,
     write_place,
 )
+from .painting import fingerprint
 from .terrain import ROLE
 from .values import quietly, read_value, write_value
 
@@ -57,13 +58,8 @@ def write_item(item: Any, values: Data) -> None:
             write_value(item.settings, name, spec, values[name])
 
 
-def _canonical(data: Data) -> Data:
+def canonical(data: Data) -> Data:
     return as_data(Stack.read([data]).layers[0])
-
-
-def is_own_work(data: Data) -> bool:
-    """Tell whether a layer was placed, sculpted or painted for one map."""
-    return KINDS[data["kind"]].handmade or bool(data["mask_paint"])
 
 
 def title(item: Any) -> str:
@@ -97,7 +93,7 @@ class LayerList:
         if target.get(ROLE) == HANDLE:
             item.token = target[TOKEN] = uuid.uuid4().hex
 
-    def _make_handle(self, item: Any, data: Data) -> None:
+    def make_handle(self, item: Any, data: Data) -> None:
         name, kind = f"Orogen {title(item)}", KINDS[item.kind]
         if issubclass(kind, Placed):
             handle = new_handle(name, None, self.terrain, self.scene)
@@ -112,13 +108,17 @@ class LayerList:
 
     def insert(self, index: int, data: Data, target: bpy.types.Object | None = None) -> Any:
         """Add a layer, with `target` or else with a handle of its own. Return its item."""
-        data, item = _canonical(data), self.items.add()
+        data, item = canonical(data), self.items.add()
         item.kind, self.sidebar.has_layers = data["kind"], True
         write_item(item, data)
+        if self.terrain and data["mask_paint"]:
+            # An attribute of the same name holds older paint than the layer brings.
+            with suppress(OrogenError):
+                item.painted = fingerprint(self.terrain.data, data["mask_attribute"])
         if target:
             self.attach(item, target, in_step=False)
         else:
-            self._make_handle(item, data)
+            self.make_handle(item, data)
         self.items.move(len(self.items) - 1, index)
         self.activate(index)
         return self.items[index]
@@ -141,31 +141,12 @@ class LayerList:
         self.sidebar.has_layers = True
         # The same layers keep their links to the user's own curves and meshes.
         with suppress(OrogenError):
-            if list(map(_canonical, self.read())) == list(layers):
+            if list(map(canonical, self.read())) == list(layers):
                 return
         while self.items:
             self.remove(len(self.items) - 1)
+        for each in self.terrain.children if self.terrain else ():
+            if each.get(ROLE) == HANDLE:
+                remove_handle(each)
         for index, data in enumerate(layers):
             self.insert(index, data)
-
-    def _own_work(self) -> dict[int, Data]:
-        found = {index: _canonical(data) for index, data in enumerate(self.read())}
-        return {
-            index: data
-            for index, data in found.items()
-            if is_own_work(data) and digest(data) != self.items[index].as_in_preset
-        }
-
-    def over_preset(self, layers: Sequence[Data]) -> list[Data]:
-        """Return a preset's layers, and on them the user's own work."""
-        own = list(self._own_work().values())
-        return [*(data for data in layers if data not in own), *own]
-
-    def take_preset(self, layers: Sequence[Data]) -> None:
-        """Make the list what `over_preset` returns."""
-        own, self.sidebar.has_layers = self._own_work(), True
-        for index in reversed(range(len(self.items))):
-            if index not in own:
-                self.remove(index)
-        for index, data in enumerate(data for data in layers if data not in own.values()):
-            self.insert(index, data).as_in_preset = digest(data)

@@ -3,10 +3,12 @@
 That surface is a hidden attribute, which Blender interpolates when the mesh is subdivided.
 """
 
+from collections.abc import Callable
+
 import bpy
 import numpy as np
 
-from ..generators.grid import Grid
+from ..generators.grid import Grid, resample
 from ..generators.mesh.top_view import top_view
 from .meshes import add_point_values, read_points, read_triangles, read_values
 
@@ -40,35 +42,31 @@ def _shown_points(terrain: bpy.types.Object) -> np.ndarray:
     return points
 
 
-def _without_applied_transform(points: np.ndarray, made: np.ndarray, grid: Grid) -> np.ndarray:
-    """Undo Apply Transform and Set Origin, which move every vertex and sculpt nothing."""
-    some = np.random.default_rng(0).integers(len(made), size=4000)
-    if (points[some, :2] == made[some, :2]).all(axis=1).mean() > 0.05:
-        return points
-    source, target = np.c_[points[some], np.ones(len(some))].astype(float), made[some]
-    kept = np.ones(len(some), bool)
-    for _ in range(12):
-        back = np.linalg.lstsq(source[kept], target[kept], rcond=None)[0]
-        misses = np.linalg.norm(source @ back - target, axis=1)
-        kept = misses <= np.median(misses)
-    if (noise_m := np.median(misses)) > 1e-5 * grid.size_m:
-        return points
-    points = (points @ back[:3] + back[3]).astype(np.float32)
-    rounding_m = max(20 * noise_m, 1e-6 * grid.size_m)
-    return np.where(np.linalg.norm(points - made, axis=1)[:, None] < rounding_m, made, points)
+def surface_as_made(mesh: bpy.types.Mesh) -> np.ndarray | None:
+    attribute = mesh.attributes.get(_AS_MADE)
+    return read_values(attribute, "vector", 3) if attribute and mesh.vertices else None
 
 
-def take_sculpting(terrain: bpy.types.Object) -> np.ndarray | None:
-    """Return the change of height on the terrain's grid since it was made, or last taken."""
-    mesh = terrain.data
-    if _AS_MADE not in mesh.attributes or not mesh.polygons:
+def is_sculpted(terrain: bpy.types.Object) -> bool:
+    if _GRID not in terrain.data or not terrain.data.polygons:
+        return False
+    made = surface_as_made(terrain.data)
+    return made is None or not np.array_equal(_shown_points(terrain), made)
+
+
+def take_sculpting(
+    terrain: bpy.types.Object, remade: Callable[[], np.ndarray]
+) -> np.ndarray | None:
+    """Return the change of height on the terrain's grid since it was made, or last taken.
+
+    `remade` gives the heights as they were made, if remeshing has removed the record of them.
+    """
+    if not is_sculpted(terrain):
         return None
-    points, made = _shown_points(terrain), read_values(mesh.attributes[_AS_MADE], "vector", 3)
-    if np.array_equal(points, made):
-        return None
-    grid, (corners, vertex_at) = grid_of(mesh), read_triangles(mesh)
-    points = _without_applied_transform(np.where(np.isfinite(points), points, made), made, grid)
-    now, before = (top_view(each, vertex_at[corners], grid) for each in (points, made))
-    change = np.where(abs(now - before) > _SMALLEST_CHANGE_M, now - before, np.float32(0))
+    mesh, points = terrain.data, np.nan_to_num(_shown_points(terrain))
+    grid, made, (corners, vertex_at) = grid_of(mesh), surface_as_made(mesh), read_triangles(mesh)
+    before = remade() if made is None else top_view(made, vertex_at[corners], grid)
+    change = top_view(points, vertex_at[corners], grid) - resample(before, grid.shape)
+    change[~(abs(change) > _SMALLEST_CHANGE_M)] = 0
     remember_surface(mesh, points, grid)
     return change if change.any() else None

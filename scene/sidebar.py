@@ -3,6 +3,7 @@
 They belong to an owner: `scene.orogen`, or `terrain.orogen` for a terrain that is independent.
 """
 
+import uuid
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
@@ -19,6 +20,7 @@ from .terrain import INDEPENDENT, find_terrain, stored_recipe, terrains
 from .values import quietly, read_value, write_value
 
 Owner: TypeAlias = bpy.types.Scene | bpy.types.Object
+_HOME = "orogen_home"
 
 
 def owner_for(terrain: bpy.types.Object | None, scene: bpy.types.Scene) -> Owner:
@@ -32,8 +34,30 @@ def current_owner(scene: bpy.types.Scene) -> Owner:
 def layers_of(owner: Owner) -> LayerList:
     if isinstance(owner, bpy.types.Object):
         return LayerList(owner.orogen, owner, (*owner.users_scene, bpy.context.scene)[0])
-    sharing = (each for each in terrains(owner) if INDEPENDENT not in each)
-    return LayerList(owner.orogen, next(sharing, None), owner)
+    sharing = [e for e in terrains(owner) if INDEPENDENT not in e and not is_foreign(e, owner)]
+    # By name or else by age, since a pointer would keep a deleted terrain in the file.
+    first = min(
+        sharing, key=lambda e: (e.name != owner.orogen.terrain, e.session_uid), default=None
+    )
+    return LayerList(owner.orogen, first, owner)
+
+
+def is_foreign(terrain: bpy.types.Object, scene: bpy.types.Scene) -> bool:
+    """Tell whether a terrain was made from another scene's settings, and this one has its own."""
+    sidebar = scene.orogen
+    return terrain.get(_HOME, sidebar.home) != sidebar.home and bool(sidebar.home or sidebar.layers)
+
+
+def shares_settings(terrain: bpy.types.Object | None, scene: bpy.types.Scene) -> bool:
+    """Tell whether a terrain goes by settings that are another's."""
+    return bool(terrain and INDEPENDENT not in terrain and terrain != layers_of(scene).terrain)
+
+
+def claim(terrain: bpy.types.Object, scene: bpy.types.Scene) -> None:
+    """Record that a terrain was made from the scene's settings."""
+    if INDEPENDENT not in terrain:
+        terrain[_HOME] = scene.orogen.home = scene.orogen.home or uuid.uuid4().hex
+        scene.orogen.terrain = (layers_of(scene).terrain or terrain).name
 
 
 @cache
@@ -92,6 +116,8 @@ def _is_stored(owner: Owner, key: str) -> bool:
 def adopt_terrain(owner: Owner) -> None:
     """Take from the terrain each setting that is not stored, as in a rendered .blend."""
     missing, layers = [key for key in SPECS if not _is_stored(owner, key)], layers_of(owner)
+    if layers.terrain and owner == layers.scene and owner.orogen.terrain != layers.terrain.name:
+        claim(layers.terrain, owner)
     if layers.terrain and (missing or not owner.orogen.has_layers):
         recipe = stored_recipe(layers.terrain)
         preset = None if owner.orogen.is_property_set("preset") else preset_of(recipe)

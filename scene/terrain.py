@@ -127,12 +127,12 @@ def new_terrain(scene: bpy.types.Scene, width_m: float) -> bpy.types.Object:
         collection[ROLE] = "world"
         scene.collection.children.link(collection)
     # Deleting a terrain leaves its sea and plants behind, which would hang over the new land.
-    orphans = [e for e in collection.objects if ROLE in e and not e.parent and not e.library]
+    loose = (each for each in collection.objects if not each.parent and not each.library)
+    orphans = [each for each in loose if ROLE in each and each.type == "MESH"]
     terrain = _new_object("Orogen Terrain", "terrain", collection)
     for orphan in orphans:
         orphan.parent = terrain
-        if orphan.type == "MESH":
-            orphan.matrix_basis.identity()
+        orphan.matrix_basis.identity()
     if others:
         terrain[INDEPENDENT] = True
         scene.view_layers[0].update()

@@ -29,3 +29,17 @@ def blender():
     orogen.register()
     yield bpy
     orogen.unregister()
+
+
+@pytest.fixture
+def sidebar(blender):
+    found = blender.context.scene.orogen
+    found.resolution, found.scatter.limit = 65, 50
+    return found
+
+
+@pytest.fixture
+def plain(sidebar):
+    """Level ground at height 0 that nothing erodes."""
+    sidebar.erosion.strength = sidebar.shape.height_m = sidebar.shape.floor_m = 0
+    return sidebar

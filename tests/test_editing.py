@@ -2,61 +2,11 @@
 
 import numpy as np
 import pytest
+from editing import add, add_level, generate, hill, paint, recipe, sculpt, select, summit
 from support import data_blocks, vertices
 
 import orogen
 from orogen.generators.layers.stack import KINDS
-
-
-@pytest.fixture
-def sidebar(blender):
-    found = blender.context.scene.orogen
-    found.resolution, found.scatter.limit = 65, 50
-    return found
-
-
-@pytest.fixture
-def plain(sidebar):
-    """Level ground at height 0 that nothing erodes."""
-    sidebar.erosion.strength = sidebar.shape.height_m = sidebar.shape.floor_m = 0
-    return sidebar
-
-
-def generate(blender, **arguments):
-    from orogen.scene.terrain import find_terrain
-
-    assert blender.ops.orogen.generate(**arguments) == {"FINISHED"}
-    return find_terrain(blender.context.scene)
-
-
-def recipe(terrain):
-    from orogen.scene.terrain import stored_recipe
-
-    return stored_recipe(terrain)
-
-
-def add(blender, kind):
-    from orogen.scene.sidebar import current_owner
-
-    blender.ops.orogen.add_layer(kind=kind)
-    sidebar = current_owner(blender.context.scene).orogen
-    return sidebar.layers[sidebar.active_layer]
-
-
-def hill(points, x=600, y=-400):
-    return np.maximum(1 - ((points[:, 0] - x) ** 2 + (points[:, 1] - y) ** 2) / 500**2, 0) ** 2
-
-
-def sculpt(terrain, height_m, **place):
-    points = vertices(terrain.data)
-    points[:, 2] += height_m * hill(points, **place)
-    terrain.data.vertices.foreach_set("co", points.ravel())
-    return points
-
-
-def summit(terrain):
-    points = vertices(terrain.data)
-    return points[points[:, 2].argmax()]
 
 
 def test_layers_are_added_reordered_duplicated_muted_and_removed(blender, sidebar):
@@ -82,7 +32,7 @@ def test_layers_are_added_reordered_duplicated_muted_and_removed(blender, sideba
 
 def test_every_kind_makes_the_same_world_in_the_sidebar_and_from_its_recipe(blender, sidebar):
     for kind in KINDS:
-        add(blender, kind)
+        add(blender, kind).settings.mute = kind in ("image", "mesh", "sculpt")
     terrain = generate(blender)
     world = orogen.generate(recipe=(made := recipe(terrain)))
     np.testing.assert_array_equal(vertices(terrain.data)[:, 2], world.fields["height"].ravel())
@@ -192,13 +142,10 @@ def test_applying_a_transform_is_not_taken_for_sculpting(blender, sidebar):
 
 
 def test_a_painted_mask_confines_its_layer_and_outlasts_a_new_resolution(blender, plain):
-    settings = add(blender, "perlin").settings
-    settings.low_m = settings.high_m = 40
+    settings = add_level(blender, 40)
     terrain = generate(blender)
-    blender.ops.orogen.paint_mask()
+    paint(blender, terrain)
     assert terrain.mode == "VERTEX_PAINT"
-    paint = np.repeat(hill(vertices(terrain.data)), 4).astype(np.float32)
-    terrain.data.color_attributes.active_color.data.foreach_set("color", paint)
     for resolution in (9, 129, 65):
         points = vertices(generate(blender, resolution=resolution).data)
     np.testing.assert_allclose(points[:, 2], 40 * hill(points), atol=0.05)
@@ -235,35 +182,43 @@ def test_a_mesh_without_faces_is_refused_and_changes_nothing(blender, sidebar):
     assert data_blocks(blender) == before
 
 
-def test_terrains_in_one_scene_are_independent(blender, sidebar, tmp_path):
-    first = generate(blender)
-    before = vertices(first.data)
-    second = generate(blender, new=True)
-    second.orogen.shape.length_m = 2500
-    handle = add(blender, "volcano").target
-    assert generate(blender) == handle.parent == second != first
-    assert tuple(second.dimensions.xy) == (5000, 2500)
-    assert (recipe(second)["seed"], sidebar.seed, len(sidebar.layers)) == (2, 1, 0)
-    np.testing.assert_array_equal(vertices(first.data), before)
-    blender.context.view_layer.update()
-    seas = [each for each in blender.data.objects if "Sea" in each.name]
-    assert [each.dimensions.x for each in seas] == [5000, 5000]
-    assert second.location.x > 5000
-    blender.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
-    blender.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
-    blocks = data_blocks(blender)
-    for name, layers in (("Orogen Terrain", 0), ("Orogen Terrain.001", 1)):
-        blender.context.view_layer.objects.active = blender.data.objects[name]
-        terrain = generate(blender)
-        assert (terrain.name, len(recipe(terrain)["layers"])) == (name, layers)
-    assert data_blocks(blender) == blocks
+def test_a_light_stroke_leaves_the_land_around_it_alone(blender, sidebar):
+    sidebar.resolution = 129
+    wanted = sculpt(generate(blender), 0.05)
+    assert abs(vertices(generate(blender).data) - wanted).max() < 1
 
 
-def test_a_copy_of_a_terrain_can_part_from_its_original(blender, sidebar):
-    original = blender.context.view_layer.objects.active = generate(blender)
-    original.select_set(True)
-    blender.ops.object.duplicate()
-    blender.ops.orogen.make_independent()
-    copy = generate(blender, seed=8)
-    assert (copy.orogen.seed, copy.orogen.resolution, sidebar.seed) == (8, 65, 1)
-    assert recipe(original)["seed"] == 1
+def test_remeshing_keeps_the_sculpting(blender, plain):
+    sculpt(terrain := generate(blender), 100, x=625, y=-625)
+    select(blender, terrain)
+    remesh = terrain.modifiers.new("Remesh", "REMESH")
+    remesh.mode, remesh.octree_depth, remesh.use_remove_disconnected = "SHARP", 7, False
+    blender.ops.object.modifier_apply(modifier="Remesh")
+    np.testing.assert_allclose(summit(generate(blender)), (625, -625, 100), atol=25)
+
+
+def test_applying_a_scale_or_unparenting_moves_no_brush(blender, plain):
+    handle = add(blender, "brush").target
+    before = vertices((terrain := generate(blender)).data)
+    terrain.scale, terrain.location.x = (0.01, 0.01, 0.005), 7
+    select(blender, terrain)
+    blender.ops.object.transform_apply()
+    np.testing.assert_allclose(vertices(generate(blender).data), before, atol=0.05)
+    assert (len(plain.layers), terrain.scale.x) == (1, pytest.approx(0.01))
+    select(blender, handle)
+    blender.ops.object.parent_clear(type="CLEAR_KEEP_TRANSFORM")
+    for _ in range(2):
+        np.testing.assert_allclose(vertices(generate(blender).data), before, atol=0.05)
+
+
+def test_another_curve_takes_over_a_layer_and_a_mesh_cannot(blender, plain):
+    item = add(blender, "ridge")
+    blender.ops.curve.primitive_bezier_circle_add(radius=1500)
+    item.target = blender.context.active_object
+    (layer,) = recipe(generate(blender))["layers"]
+    assert np.hypot(*layer["lines"][0][0]) == pytest.approx(1500)
+    blender.ops.object.convert(target="MESH")
+    with pytest.raises(RuntimeError, match="no longer a curve"):
+        generate(blender)
+    blender.ops.orogen.remove_layer()
+    assert not plain.layers

@@ -18,6 +18,7 @@ from orogen.generators.runner import forget
 from orogen.generators.wrapping import WRAPS
 
 NOISES = ["white", "perlin", "simplex", "ridged", "billow", "warp", "voronoi"]
+WITHOUT_FILES = [kind for kind in KINDS if kind != "image"]
 SEEDS = st.integers(0, 2**31 - 1)
 
 
@@ -193,12 +194,13 @@ def example(kind):
         "x_m": 2300,
         "y_m": -2400,
         "lines": [[1500, 1200], [2400, 2300], [3300, 3000]],
+        "mask_paint": bump,
         **extent,
     }
     return {"kind": kind, **{name: given[name] for name in given.keys() & KINDS[kind].specs()}}
 
 
-@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "image"])
+@pytest.mark.parametrize("kind", WITHOUT_FILES)
 def test_every_kind_wraps_and_is_the_same_land_at_any_resolution(kind):
     settings = {"shape.kind": "landscape", "shape.octaves": 4, "shape.wrap": "both"}
     coarse, fine = (
@@ -213,11 +215,12 @@ def at_limits(kind):
     limits = {
         name: values for name, values in limits.items() if values is not None and name != "mute"
     }
+    limits["mask"] = limits["mask"].filter(lambda mask: mask != "image")
     return st.fixed_dictionaries({}, optional=limits).map(lambda found: example(kind) | found)
 
 
 @pytest.mark.parametrize("wrap", WRAPS)
-@given(st.lists(st.sampled_from(list(KINDS)).flatmap(at_limits), min_size=1, max_size=3))
+@given(st.lists(st.sampled_from(WITHOUT_FILES).flatmap(at_limits), min_size=1, max_size=3))
 def test_layers_at_their_limits_give_a_finite_world(wrap, layers):
     settings = {"layers": layers, "shape.wrap": wrap, "scatter.limit": 100}
     world = orogen.generate(resolution=17, settings=settings)
@@ -254,6 +257,16 @@ def test_a_layer_that_digs_below_sea_level_lets_the_sea_in():
         return orogen.generate(resolution=33, settings=settings).sea_level_m
 
     assert (sea_level(20), sea_level(900)) == (None, 0)
+
+
+@pytest.mark.parametrize(
+    "layer",
+    [{"kind": "image"}, {"kind": "river"}, {"kind": "mesh"}, {"kind": "white", "mask": "image"}],
+)
+def test_a_layer_that_could_do_nothing_is_refused_unless_muted(bare, layer):
+    with pytest.raises(orogen.OrogenError, match=r"Layer 1: This \w+ has no"):
+        laid([layer])
+    np.testing.assert_array_equal(laid([{**layer, "mute": True}]), bare)
 
 
 def test_layers_change_by_number_or_name_and_mistakes_name_the_layer():

@@ -4,8 +4,9 @@ import shutil
 
 import numpy as np
 import pytest
+from editing import add, add_level, generate, hill, paint, recipe, sculpt, summit
 from PIL import Image
-from support import PRESETS, contents, write_coast
+from support import PRESETS, contents, vertices, write_coast
 
 import orogen
 from orogen.cli import main
@@ -88,3 +89,36 @@ def test_the_sidebar_saves_exports_imports_and_deletes(blender, tmp_path):
     scene.orogen.preset = "island"
     assert not scene.orogen.layers
     assert not scene.objects
+
+
+def test_picking_a_saved_preset_again_doubles_and_reorders_nothing(blender, plain):
+    blender.ops.mesh.primitive_cone_add()
+    add(blender, "mesh")
+    add(blender, "ridged")
+    handle = add(blender, "brush").target
+    sculpt(generate(blender), 100)
+    blender.ops.orogen.save_preset(name="mine")
+    handle.location.x = 10
+    sculpt(generate(blender), 50, x=-1500)
+    before = recipe(generate(blender))
+    plain.preset = "mine"
+    assert recipe(generate(blender)) == before
+    assert recipe(generate(blender, preset="mine")) == before
+
+
+def test_paint_is_kept_through_a_preset_and_each_preset_brings_its_own(blender, plain):
+    for name, x in (("west", -1250), ("east", 1250)):
+        add_level(blender, 40)
+        paint(blender, generate(blender), x=x)
+        blender.ops.orogen.save_preset(name=name)
+        blender.ops.orogen.remove_layer()
+    for name, x in (("west", -1250), ("east", 1250), ("west", -1250)):
+        plain.preset = name
+        assert summit(generate(blender))[0] == x
+    add_level(blender, 90)
+    paint(blender, generate(blender), x=0)
+    plain.preset = "east"
+    points = vertices(generate(blender).data)
+    np.testing.assert_allclose(
+        points[:, 2], 90 * hill(points, x=0) + 40 * hill(points, x=1250), atol=0.1
+    )

@@ -53,7 +53,7 @@ def register() -> None:
         owner.orogen = bpy.props.PointerProperty(type=GROUPS[-1])
     bpy.app.handlers.load_post.append(_adopt_terrains)
     # Blender hides the open file from an add-on until it has registered.
-    bpy.app.timers.register(_adopt_terrains)
+    bpy.app.timers.register(_adopt_terrains, persistent=True)
     # As a Python module, Blender has no program file, and hangs at exit over registered classes.
     if not bpy.app.binary_path:
         atexit.register(unregister)

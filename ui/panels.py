@@ -9,8 +9,8 @@ from ..generators.recipe import WorldSettings
 from ..generators.settings import Settings
 from ..generators.stages import SECTIONS
 from ..operators.status import STATUS
-from ..scene.sidebar import Owner, current_owner, locate, read_setting
-from ..scene.terrain import INDEPENDENT, terrains
+from ..scene.sidebar import Owner, current_owner, locate, read_setting, shares_settings
+from ..scene.terrain import terrains
 from .fields import InSidebar, draw_setting, matters
 from .layers import AddMenu, LayerRows, LayersPanel
 
@@ -58,8 +58,8 @@ class WorldPanel(InSidebar, bpy.types.Panel):
         owner, found = current_owner(context.scene), terrains(context.scene)
         if len(found) > 1:
             self.layout.label(text=found[0].name, icon="OUTLINER_OB_MESH")
-            if owner == context.scene and sum(INDEPENDENT not in each for each in found) > 1:
-                self.layout.operator("orogen.make_independent", icon="UNLINKED")
+        if found and shares_settings(found[0], context.scene):
+            self.layout.operator("orogen.make_independent", icon="UNLINKED")
         row = self.layout.row(align=True)
         row.prop(owner.orogen, "preset", text="")
         row.menu(PresetMenu.bl_idname, text="", icon="PRESET")

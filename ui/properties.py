@@ -95,8 +95,9 @@ def _layer_item(kinds: dict[str, type]) -> type:
             type=bpy.types.Object, name="Object", description="What the layer follows", poll=_suits
         ),
         "had_target": props.BoolProperty(**hidden),
-        # Its handle's token, and digests of its object, its paint and the preset's layer.
-        **{n: props.StringProperty(**hidden) for n in ("token", "seen", "painted", "as_in_preset")},
+        "from_preset": props.BoolProperty(**hidden),
+        # Its handle's token, and digests of its object, its paint and its self in a preset.
+        **{n: props.StringProperty(**hidden) for n in ("token", "seen", "painted", "origin")},
         **{name: props.PointerProperty(type=group) for name, group in kinds.items()},
     }
     members = {
@@ -139,6 +140,9 @@ def _groups() -> list[type]:
         ),
         # Whether the other settings were last fitted to a heightmap.
         has_file=props.BoolProperty(options={"HIDDEN"}),
+        # For a scene: the terrain whose settings these are, and the mark on all made from them.
+        terrain=props.StringProperty(options={"HIDDEN"}),
+        home=props.StringProperty(options={"HIDDEN"}),
         layers=props.CollectionProperty(type=item),
         active_layer=props.IntProperty(name="Layer", min=0, options=set(), update=_layer_picked),
         # Whether the layers are stored, and so an empty list means none.

@@ -10,7 +10,8 @@ from ..formats.presets import DEFAULT_PRESET, NO_PRESET, read_preset
 from ..generators.errors import OrogenError
 from ..generators.recipe import FILE_KEYS, SPECS, Recipe
 from ..operators.status import STATUS
-from ..scene.capture import follow_objects
+from ..scene.capture import follow_objects, take_hand_edits
+from ..scene.own_work import take_preset
 from ..scene.sidebar import Owner, layers_of, sidebar_recipe, write_settings
 from ..scene.values import is_writing
 
@@ -25,7 +26,9 @@ def _follow_preset(sidebar: bpy.types.PropertyGroup) -> None:
         return
     recipe, layers = read_preset(sidebar.preset), layers_of(owner := sidebar.id_data)
     follow_objects(layers)
-    layers.take_preset(recipe["layers"])
+    if layers.items:
+        take_hand_edits(layers)
+    take_preset(layers, recipe["layers"])
     _write_all_but_the_files(owner, recipe, sidebar.preset)
     write_settings(owner, {key: recipe[key] for key in FILE_KEYS if recipe[key]})
 

@@ -29,11 +29,9 @@ def _unturned(layer: Layer, ground: Ground) -> np.ndarray:
             limit = -float(ndtri(np.clip(layer.mask_cover, 1e-12, 1 - 1e-12)))
             patches = perlin(grid, derive(ground.seed, "mask"), layer.mask_scale_m, 4, 0.4)
             return smoothstep(limit - 0.6, limit + 0.6, patches)
-        case "image" if layer.mask_image:
+        case "image":
             return grid.drape(ground.files[f"file.layers.mask:{layer.mask_image}"]).clip(0, 1)
-        case "attribute" if layer.mask_paint:
-            return grid.drape(np.nan_to_num(unpack(layer.mask_paint))).clip(0, 1)
-    return np.zeros(grid.shape, np.float32)
+    return grid.drape(np.nan_to_num(unpack(layer.mask_paint))).clip(0, 1)
 
 
 def mask_of(layer: Layer, ground: Ground) -> np.ndarray:

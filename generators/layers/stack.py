@@ -42,6 +42,10 @@ def as_data(layer: Layer) -> dict[str, Any]:
     return {"kind": layer.kind, **{name: getattr(layer, name) for name in layer.specs()}}
 
 
+def _matters(layer: Layer, spec: Spec) -> bool:
+    return all(getattr(layer, other) == wanted for other, wanted in spec.only_if)
+
+
 def _read(index: int, data: Any) -> Layer:
     field = "kind"
     try:
@@ -107,9 +111,18 @@ class Stack(Settings):
     def acting(self, after_erosion: bool) -> tuple[Layer, ...]:
         return tuple(replace(each, name="") for each in self.layers if each.acts(after_erosion))
 
+    def check_complete(self) -> None:
+        """Refuse a layer that lacks its file, lines or paint, and so would do nothing."""
+        for index, layer in enumerate(self.layers):
+            for name, spec in layer.specs().items():
+                needed = spec.kind in ("file", "raster", "lines") and _matters(layer, spec)
+                if needed and not layer.mute and not getattr(layer, name):
+                    lack = f"This {layer.kind} has no {name}. Give it that, or mute it."
+                    raise LayerError(index, name, lack)
+
     def files(self) -> Iterator[tuple[str, str]]:
         """Yield the key and the path of each file that is named."""
         for number, layer in enumerate(self.layers, start=1):
             for name, spec in layer.specs().items():
-                if spec.kind == "file" and (path := getattr(layer, name)):
+                if spec.kind == "file" and _matters(layer, spec) and (path := getattr(layer, name)):
                     yield f"layers.{number}.{name}", path

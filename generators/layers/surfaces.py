@@ -47,9 +47,6 @@ class Image(Source):
     high_m: float = usually("high_m", 300, Source)
     image: str = setting("file", "", "Image", "Black is low and white is high")
 
-    def lay(self, ground: Ground) -> Patch | None:
-        return super().lay(ground) if self.image else None
-
     def pattern(self, ground: Ground) -> np.ndarray:
         return _stretched(fill_voids(ground.files[f"file.layers.image:{self.image}"]), ground.grid)
 
@@ -74,8 +71,6 @@ class Sculpt(Captured):
     erosion: str = usually("erosion", "none")
 
     def lay(self, ground: Ground) -> Patch | None:
-        if not self.heights:
-            return None
         change = np.nan_to_num(unpack(self.heights))
         change = placed(change, self.width_m, self.length_m, ground.grid)
         if self.blend not in ("add", "subtract"):
@@ -101,7 +96,7 @@ class Mesh(Captured):
     high_m: float = height(500, "High", "The height of its highest part", **_FITTED)
 
     def lay(self, ground: Ground) -> Patch | None:
-        if not self.heights or not (known := ~np.isnan(top := unpack(self.heights))).any():
+        if not (known := ~np.isnan(top := unpack(self.heights))).any():
             return None
         if self.placement == "fit":
             rise = np.nan_to_num(top - top[known].min())

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..flow.basins import fill_basins
 from ..flow.routing import Flow
+from ..grid import Grid
 from ..layers.stage import AFTER, BEFORE
 from .ponds import FEWEST_CELLS, Basins
 
@@ -20,6 +22,12 @@ class Hollows:
     # Those that a river fills to the brim, and those that keep their own rain.
     fed: np.ndarray
     closed: np.ndarray
+
+
+def deepened(before: np.ndarray, after: np.ndarray, grid: Grid) -> np.ndarray:
+    """Tell where an edit has made a basin, or made one much deeper."""
+    old, new = (fill_basins(each, grid.base_m(each), grid.wrap) - each for each in (before, after))
+    return new > 2 * old + np.float32(0.01 * grid.cell_m)
 
 
 def find_hollows(

@@ -11,6 +11,7 @@ from ..flow.routing import route
 from ..grid import Grid, smoothstep
 from ..layers.stage import AFTER
 from ..stage import Arrays, Stage
+from .hollows import deepened
 from .kinds import Water
 from .lines import cells_at, within
 from .ponds import Basins
@@ -33,7 +34,10 @@ def _add_springs(runoff: np.ndarray, springs: np.ndarray, grid: Grid) -> np.ndar
     return cells
 
 
-def _lay_water(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+def _lay_water(
+    settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays, exact: np.ndarray | None = None
+) -> Arrays:
+    """`exact` holds the heights that must come out, and NaN where the water may shape the land."""
     cell_m2 = np.float32(grid.cell_m**2)
     runoff = grid.resample(arrays["coarse.rain"]) * (cell_m2 / 1000)
     springs = _add_springs(runoff, arrays["work.springs"], grid)
@@ -55,6 +59,14 @@ def _lay_water(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays) -
         wanted -= np.minimum(
             clear * pool_depths(wetland, grid, seed), np.float32(0.9) * above_sea_m
         )
+    if exact is not None:
+        free = np.isnan(exact)
+        wanted = np.where(free, wanted, exact)
+        fixed = {"height": np.where(free, arrays["height"], exact)}
+        arrays = {**arrays, **fixed, "work.freedom": arrays["work.freedom"] * free}
+        sea = wanted < (base_m := grid.base_m(wanted))
+        kind[~free & (wanted >= level)] = Water.NONE
+        kind[sea], level[sea] = Water.SEA, base_m
     height = reshaped(arrays, wanted)["height"]
     flowing = channels.surface(height, land.filled, still)
     kind[flowing > height] = Water.RIVER
@@ -86,17 +98,14 @@ def _lay_water(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays) -
 
 
 def _run(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    sculpted = arrays["height"] - arrays["work.unsculpted"]
-    if not sculpted.any() or not arrays["work.freedom"].any():
+    after, before = arrays["height"], arrays["work.unsculpted"]
+    if not (sculpted := after - before).any() or not arrays["work.freedom"].any():
         return _lay_water(settings, grid, seed, arrays)
     # The artist sculpted on land that had its river beds and silt, and gets just that back.
-    shown = _lay_water(settings, grid, seed, {**arrays, "height": arrays["work.unsculpted"]})
-    fixed = {
-        "height": np.where(sculpted, shown["height"] + sculpted, arrays["height"]),
-        "work.freedom": arrays["work.freedom"] * (sculpted == 0),
-        "work.handmade": np.where(sculpted, np.uint8(AFTER), arrays["work.handmade"]),
-    }
-    return _lay_water(settings, grid, seed, {**arrays, **fixed})
+    shown = _lay_water(settings, grid, seed, {**arrays, "height": before})["height"]
+    exact = np.where(sculpted, shown + sculpted, np.float32("nan"))
+    handmade = np.where(deepened(before, after, grid), np.uint8(AFTER), arrays["work.handmade"])
+    return _lay_water(settings, grid, seed, {**arrays, "work.handmade": handmade}, exact)
 
 
 WATER = Stage(

@@ -1,0 +1,32 @@
+"""Takes back Apply Transform and Set Origin, which move every vertex and sculpt nothing."""
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from .handles import in_map_space, moved
+from .meshes import read_points
+from .sculpting import grid_of, surface_as_made
+from .terrain import ROLE
+
+
+def restore_map_space(terrain: bpy.types.Object) -> None:
+    """Move an applied transform from the mesh back to the object. Nothing changes on screen."""
+    # Blender made up for the transform in each child, and nobody moves the hidden models.
+    models = [each for each in terrain.children if str(each.get(ROLE)).endswith(" model")]
+    if not models or (applied := in_map_space(models[0], terrain).copy()) == Matrix():
+        return
+    if (made := surface_as_made(mesh := terrain.data)) is None or not applied.determinant():
+        return
+    back = applied.inverted()
+    misses = np.linalg.norm(moved(read_points(mesh), back) - made, axis=1)
+    if (noise_m := np.median(misses)) > 1e-5 * grid_of(mesh).size_m:
+        return
+    mesh.transform(back, shape_keys=True)
+    untouched = misses[:, None] < 20 * noise_m + 1e-3
+    mesh.vertices.foreach_set("co", np.where(untouched, made, read_points(mesh)).ravel())
+    terrain.matrix_basis = terrain.matrix_basis @ applied
+    for child in terrain.children:
+        local = child.matrix_parent_inverse @ child.matrix_basis
+        child.matrix_parent_inverse = Matrix()
+        child.matrix_basis = Matrix() if local == applied else back @ local
