@@ -9,6 +9,7 @@ from .wrapping import Wrap
 _MEND_REACH, _SLOPE_REACH = 0.25, 0.05
 # The share of an image that lies over its other end, where its edges differ by more steps.
 _OVERLAP, _USUAL_STEPS = 0.2, 2
+_STROKE_REACH = 0.05
 _BAYS = np.array([1, 2, 3, 5])
 
 
@@ -68,3 +69,16 @@ def overlapped(land: np.ndarray, rows: int, columns: int) -> np.ndarray:
             land = np.vstack([start, land[count + 1 : -count]])
         land = land.T
     return land
+
+
+def carried_over(change: np.ndarray, wrap: Wrap) -> np.ndarray:
+    """Return strokes that end at an edge run on a little way from the opposite one."""
+    change = change.copy()
+    for lines, wraps in ((change.T, wrap.x), (change, wrap.y)):
+        if wraps:
+            shared = np.where(abs(lines[0]) > abs(lines[-1]), lines[0], lines[-1])
+            t = np.linspace(1, 0, int(_STROKE_REACH * len(lines)) + 1, endpoint=False)[:, None]
+            for side in (lines, lines[::-1]):
+                side[: len(t)] += t * t * (3 - 2 * t) * (shared - side[0])
+                side[0] = shared
+    return change

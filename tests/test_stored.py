@@ -2,9 +2,11 @@
 
 import numpy as np
 import pytest
-from support import ROOT, assert_same_world, vertices
+from editing import generate, recipe, select
+from support import ROOT, assert_same_world, flat, vertices
 
 import orogen
+from orogen.formats.recipes import read_recipe
 
 STORED = ROOT / "tests/stored"
 
@@ -22,11 +24,28 @@ def test_a_world_folder_without_fresh_water_shows_saves_and_exports(blender, tmp
 
 
 def test_a_blend_keeps_its_settings_and_generates_in_place(blender):
-    from orogen.scene.terrain import stored_recipe
 
     blender.ops.wm.open_mainfile(filepath=str(STORED / "scene-1.blend"))
-    recipe = stored_recipe(terrain := blender.data.objects["Orogen Terrain"])
+    before = recipe(terrain := blender.data.objects["Orogen Terrain"])
     assert blender.context.scene.orogen.erosion.gullies == pytest.approx(0.25)
     blender.ops.orogen.generate()
-    assert stored_recipe(terrain) == recipe
+    assert recipe(terrain) == before
     assert "flow" in terrain.data.attributes
+
+
+def test_a_blend_keeps_the_layers_of_both_its_terrains(blender):
+    blender.ops.wm.open_mainfile(filepath=str(STORED / "scene-1-layers.blend"))
+    for name, count in (("Orogen Terrain", 5), ("Orogen Terrain.001", 1)):
+        select(blender, terrain := blender.data.objects[name])
+        before = recipe(terrain)
+        assert recipe(generate(blender)) == before
+        assert len(before["layers"]) == count
+
+
+def test_a_recipe_keeps_its_sculpting_and_paint():
+    stored = read_recipe(STORED / "recipe-1-layers.json")
+    *_, painted, sculpted = stored["layers"]
+    for layer, height_m, summit in ((painted, 40, (7, 10)), (sculpted, 80, (7, 5))):
+        land = flat([layer], 17)
+        assert np.unravel_index(land.argmax(), land.shape) == summit
+        assert land.max() == pytest.approx(0.93 * height_m, rel=0.01)

@@ -6,7 +6,7 @@ import tifffile
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage
-from support import NEIGHBOURS, assert_same_world, hills, seam
+from support import NEIGHBOURS, assert_same_world, flat, hills, seam
 
 import orogen
 from orogen.generators.erosion.droplets import wash
@@ -16,6 +16,7 @@ from orogen.generators.flow.routing import OUTLET, route
 from orogen.generators.grid import Grid, blur, steepness
 from orogen.generators.mesh.views import terrain_geometry
 from orogen.generators.noise.perlin import perlin
+from orogen.generators.packing import pack
 from orogen.generators.tiling import mended
 from orogen.generators.water.kinds import Water
 from orogen.generators.wrapping import WRAPS
@@ -140,6 +141,15 @@ def test_an_image_is_mended_at_its_edges_and_kept_in_the_middle(seed):
     assert min(seam(image[:-1, :-1], axis) for axis in (0, 1)) > 2
     assert max(seam(period, axis) for axis in (0, 1)) < 1.3
     np.testing.assert_array_equal(period[33:96, 41:120], image[33:96, 41:120])
+
+
+def test_a_stroke_at_the_edge_stays_whole_and_runs_on_across_it():
+    stroke = np.zeros((129, 129), np.float32)
+    stroke[60:70, -8:] = 50
+    layer = {"kind": "sculpt", "heights": pack(stroke), "width_m": 5000, "length_m": 5000}
+    land = flat([layer], **{"shape.wrap": "both"})
+    np.testing.assert_array_equal(land[:, 10:], stroke[:, 10:])
+    assert land[65, 0] == 50 > land[65, 1] > land[65, 4] > 0
 
 
 def test_a_heightmap_wraps_at_its_true_scale_and_a_wrapping_one_stays_as_it_is(tmp_path):

@@ -29,6 +29,8 @@ GROUPS: dict[str, tuple[type[Layer], ...]] = {
 }
 KINDS = {each.kind: each for group in GROUPS.values() for each in group}
 
+_REMEDIES = {"heights": "Choose its object in Blender", "mask_paint": "Paint its mask in Blender"}
+
 
 class LayerError(OrogenError):
     """A mistake in the layer at `index`, and in its `field` if that is known."""
@@ -117,7 +119,8 @@ class Stack(Settings):
             for name, spec in layer.specs().items():
                 needed = spec.kind in ("file", "raster", "lines") and _matters(layer, spec)
                 if needed and not layer.mute and not getattr(layer, name):
-                    lack = f"This {layer.kind} has no {name}. Give it that, or mute it."
+                    remedy = _REMEDIES.get(name, "Set it")
+                    lack = f"This {layer.kind} has no {name}. {remedy}, or mute the layer."
                     raise LayerError(index, name, lack)
 
     def files(self) -> Iterator[tuple[str, str]]:

@@ -8,7 +8,7 @@ from ..grid import Grid, resample
 from ..packing import unpack
 from ..settings import choice, metres, setting
 from ..shape.survey import fill_voids
-from ..tiling import overlapped, overlaps
+from ..tiling import carried_over, overlapped, overlaps
 from .layer import Ground, Layer, Patch, height, usually
 from .sources import Source
 
@@ -18,7 +18,7 @@ def _stretched(levels: np.ndarray, grid: Grid) -> np.ndarray:
 
 
 def placed(values: np.ndarray, width_m: float, length_m: float, grid: Grid) -> np.ndarray:
-    """Return a raster of this extent about the map's middle. It is 0 beyond its edges."""
+    """Return a raster of this extent about the middle of the closed grid. Beyond, it is 0."""
     # Resolutions round a map's shorter side in their own ways.
     slack_m = 1.01 * max(grid.cell_m, width_m / (values.shape[1] - 1))
     result = np.zeros(grid.closed().shape, np.float32)
@@ -33,7 +33,7 @@ def placed(values: np.ndarray, width_m: float, length_m: float, grid: Grid) -> n
             margin = min(round(spare), (samples - 2) // 2)
             slices.append(slice(margin, samples - margin))
     result[tuple(target)] = resample(values[tuple(source)], result[tuple(target)].shape)
-    return grid.drape(result)
+    return result
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,10 @@ class Sculpt(Captured):
 
     def lay(self, ground: Ground) -> Patch | None:
         change = np.nan_to_num(unpack(self.heights))
-        change = placed(change, self.width_m, self.length_m, ground.grid)
+        grid = ground.grid
+        change = grid.drape(
+            carried_over(placed(change, self.width_m, self.length_m, grid), grid.wrap)
+        )
         if self.blend not in ("add", "subtract"):
             return Patch(ground.height + change, (change != 0).astype(np.float32))
         return Patch(change, (change != 0).astype(np.float32))
@@ -104,7 +107,7 @@ class Mesh(Captured):
             heights = np.float32(self.low_m) + np.float32(self.high_m - self.low_m) * levels
             return Patch(heights, span=(self.low_m, self.high_m))
         heights, cover = (
-            placed(each, self.width_m, self.length_m, ground.grid)
+            ground.grid.drape(placed(each, self.width_m, self.length_m, ground.grid))
             for each in (np.nan_to_num(top), known.astype(np.float32))
         )
         return Patch(heights / np.maximum(cover, np.float32(0.01)), cover.clip(0, 1))
