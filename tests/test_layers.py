@@ -95,12 +95,14 @@ def test_no_source_leans_toward_the_axes(kind):
     north, east = np.fft.fftfreq(257)[:, None], np.fft.fftfreq(257)
     away, window = np.hypot(north, east), np.outer(np.hanning(257), np.hanning(257))
     on_axis = np.cos(4 * np.arctan2(north, east))
-    leanings = []
-    for seed in range(6):
-        land = flat([{"kind": kind, "seed": seed, **size}], 257)
+
+    def leaning(land):
         power = abs(np.fft.fft2((land - land.mean()) * window)) ** 2 * away**2 * (away < 0.3)
-        leanings.append(np.average(on_axis, weights=power))
-    # Blocks of random heights give 0.8, and one unturned octave of Perlin noise 0.25.
+        return np.average(on_axis, weights=power)
+
+    blocks = np.random.default_rng(1).random((26, 26)).repeat(10, 0).repeat(10, 1)
+    assert leaning(blocks[:257, :257]) > 0.4
+    leanings = [leaning(flat([{"kind": kind, "seed": seed, **size}], 257)) for seed in range(6)]
     assert abs(np.mean(leanings)) < 0.06
     assert max(map(abs, leanings)) < 0.15
 

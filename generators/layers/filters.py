@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numba import prange
 
-from ..grid import blur, smoothstep
-from ..jit import kernel
+from ..grid import blur
+from ..jit import kernel, parallel_kernel
 from ..noise.perlin import perlin
 from ..noise.voronoi import random_sites
 from ..settings import Curve, metres, number, setting
@@ -50,7 +51,27 @@ class Stretch(Filter):
     def lay(self, ground: Ground) -> Patch:
         level_m = ground.grid.sea_level_m
         pivot = np.float32(ground.height.mean() if level_m is None else level_m)
-        return Patch(pivot + (ground.height - pivot) * np.float32(self.factor))
+        heights = ground.height * np.float32(self.factor)
+        heights += pivot * np.float32(1 - self.factor)
+        return Patch(heights)
+
+
+@parallel_kernel
+def _cut_steps(height: np.ndarray, noise: np.ndarray, terms: np.ndarray) -> None:
+    """Replace `noise` with the terraces whose edges it bends."""
+    shore, step, flatness, unevenness = terms[0], terms[1], terms[2], terms[3]
+    zero, half, one = np.float32(0), np.float32(0.5), np.float32(1)
+    steepness = one / (one - np.float32(0.98) * flatness)
+    for y in prange(height.shape[0]):
+        for x in range(height.shape[1]):
+            # The shore lies halfway up a step that is never bent, so the coast stays in place.
+            place = (height[y, x] - shore) / step + half
+            whole = np.floor(place)
+            stray = noise[y, x] / np.sqrt(one + noise[y, x] * noise[y, x]) * min(abs(whole), one)
+            part = place - whole
+            part += unevenness * stray * part * (one - part)
+            t = min(max((part - half) * steepness + half, zero), one)
+            noise[y, x] = shore + (whole + t * t * (np.float32(3) - t - t) - half) * step
 
 
 @dataclass(frozen=True)
@@ -65,18 +86,11 @@ class Terraces(Filter):
     unevenness: float = number(0.4, 0, 1, "Unevenness", "How far the edges stray from a contour")
 
     def lay(self, ground: Ground) -> Patch:
-        grid, step = ground.grid, np.float32(self.step_m)
-        # The shore lies halfway up a step, so that the coast stays where it is.
-        shore = np.float32(grid.sea_level_m or 0)
-        place = (ground.height - shore) / step + np.float32(0.5)
-        whole = np.floor(place)
-        part = place - whole
-        stray = np.tanh(perlin(grid, ground.seed, grid.size_m / 20, 4))
-        stray *= np.float32(0.9 * self.unevenness) * np.minimum(abs(whole), 1)
-        part += stray * part * (1 - part)
-        half = 0.5 - 0.49 * self.flatness
-        riser = smoothstep(0.5 - half, 0.5 + half, part) if self.flatness else part
-        return Patch(shore + (whole + riser - np.float32(0.5)) * step)
+        grid = ground.grid
+        heights = perlin(grid, ground.seed, grid.size_m / 20, 4)
+        terms = grid.sea_level_m or 0, self.step_m, self.flatness, self.unevenness
+        _cut_steps(ground.height, heights, np.array(terms, np.float32))
+        return Patch(heights)
 
 
 @kernel

@@ -13,8 +13,9 @@ from .layer import Ground, Layer
 def between(values: np.ndarray, low: float, high: float, fade: float) -> np.ndarray:
     """Return 1 within an interval, and 0 further than `fade` outside it."""
     low, high = sorted((low, high))
-    outside = np.maximum(np.float32(low) - values, values - np.float32(high))
-    return smoothstep(max(fade, 1e-6), 0, outside)
+    outside = values.clip(np.float32(low), np.float32(high))
+    outside -= values
+    return smoothstep(max(fade, 1e-6), 0, np.abs(outside, out=outside))
 
 
 def _unturned(layer: Layer, ground: Ground) -> np.ndarray:

@@ -14,9 +14,10 @@ from ..settings import choice, integer, number
 from .layer import Ground, Layer, Patch, height, usually, width
 
 
-def _squashed(noise: np.ndarray, gain: float = 0.6) -> np.ndarray:
+def _squashed(noise: np.ndarray) -> np.ndarray:
     # A fixed squash, not the map's own range, so that every resolution gets the same heights.
-    noise = np.tanh(noise * np.float32(gain))
+    noise *= np.float32(0.6)
+    np.tanh(noise, out=noise)
     noise += 1
     noise *= np.float32(0.5)
     return noise
@@ -53,10 +54,10 @@ class White(Source):
 
         def noise(x: np.ndarray, y: np.ndarray) -> np.ndarray:
             # The lattice would show as rows, if it were straight.
-            places = warped(x, y, seed, 2.5 * scale_m, 2, 0.2 * scale_m)
+            places = warped(x, y, seed, 2 * scale_m, 1, 0.18 * scale_m)
             return simplex(next(places), next(places), seed, scale_m, values=True)
 
-        return (np.float32(0.5) + np.float32(0.25) * over(ground.grid, noise)).clip(0, 1)
+        return _squashed(over(ground.grid, noise))
 
 
 @dataclass(frozen=True)
@@ -105,7 +106,9 @@ class Warp(Octaves):
 
     def pattern(self, ground: Ground) -> np.ndarray:
         def noise(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-            east, north = warped(x, y, ground.seed, self.scale_m, 3, 0.3 * self.warp * self.scale_m)
+            east, north = warped(
+                x, y, ground.seed, self.scale_m, 2, 0.35 * self.warp * self.scale_m
+            )
             return simplex(east, north, ground.seed, *self.series)
 
         return _squashed(over(ground.grid, noise))

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from ..errors import OrogenError, unknown
@@ -111,7 +111,11 @@ class Stack(Settings):
         return Stack((*self.layers[:index], layer, *self.layers[index + 1 :]))
 
     def acting(self, after_erosion: bool) -> tuple[Layer, ...]:
-        return tuple(replace(each, name="") for each in self.layers if each.acts(after_erosion))
+        return tuple(each for each in self.layers if each.acts(after_erosion))
+
+    def essence(self, after_erosion: bool) -> list[dict[str, Any]]:
+        """Return all that the heights depend on."""
+        return [as_data(each) | {"name": ""} for each in self.acting(after_erosion)]
 
     def check_complete(self) -> None:
         """Refuse a layer that lacks its file, lines or paint, and so would do nothing."""

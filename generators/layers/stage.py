@@ -49,11 +49,11 @@ class _Land:
 
 
 @kernel
-def _add_within_limits(height: np.ndarray, change: np.ndarray) -> None:
+def _add(height: np.ndarray, change: np.ndarray, share: np.ndarray) -> None:
     limit = np.float32(2 * HIGHEST_M)
     for y in range(height.shape[0]):
         for x in range(height.shape[1]):
-            height[y, x] = min(max(height[y, x] + change[y, x], -limit), limit)
+            height[y, x] = min(max(height[y, x] + change[y, x] * share[y, x], -limit), limit)
 
 
 def _firm(layer: Layer, share: np.ndarray, change: np.ndarray) -> np.ndarray:
@@ -73,19 +73,19 @@ def _lay(
         ground = Ground(grid, height, derive(seed, f"{layer.kind} {layer.seed}"), files)
         if (patch := layer.lay(ground)) is None:
             continue
-        window, share = patch.window, np.asarray(layer.weight * patch.cover, np.float32)
+        window, share = patch.window, np.asarray(patch.cover, np.float32)
         if layer.mask != "none":
-            share = share * mask_of(layer, ground)[window]
+            share = share * mask_of(layer, ground)[window] if share.ndim else mask_of(layer, ground)
+        share = share if layer.weight == 1 else share * np.float32(layer.weight)
         under = height[window]
         change = _change(layer.blend, under, patch, ground)
-        change = change * share if share.ndim or share != 1 else change
-        _add_within_limits(under, change.astype(np.float32, copy=False))
+        _add(under, change.astype(np.float32, copy=False), np.broadcast_to(share, under.shape))
         height[window] = under
         land.springs += patch.springs
         if layer.handmade and not patch.springs:
             land.handmade[window] |= share > 0
         if layer.erosion == "light" and grid == grid.coarse():
-            land.kept[window] = np.maximum(land.kept[window], _firm(layer, share, change))
+            land.kept[window] = np.maximum(land.kept[window], _firm(layer, share, change * share))
     return land
 
 
@@ -120,7 +120,7 @@ LAYERS = Stage(
     ("height", "coarse.height", _FILES),
     ("height", "coarse.height", "coarse.kept", "work.handmade"),
     _before_erosion,
-    depends_on=partial(Stack.acting, after_erosion=False),
+    depends_on=partial(Stack.essence, after_erosion=False),
 )
 LATE_LAYERS = Stage(
     "layers",
@@ -128,5 +128,5 @@ LATE_LAYERS = Stage(
     ("height", "work.handmade", _FILES),
     ("height", "work.handmade", "work.unsculpted", "work.springs"),
     _after_erosion,
-    depends_on=partial(Stack.acting, after_erosion=True),
+    depends_on=partial(Stack.essence, after_erosion=True),
 )

@@ -1,6 +1,7 @@
 """Layers that lie around one place: brushes, and ready-made landforms."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -20,7 +21,7 @@ class Spot:
     v: np.ndarray
     seed: int
 
-    @property
+    @cached_property
     def away(self) -> np.ndarray:
         return np.sqrt(self.u * self.u + self.v * self.v)
 
@@ -32,9 +33,8 @@ class Spot:
         """Return 0 along about `count` lines that run outward, and 1 between them."""
         away = self.away + np.float32(1e-6)
         outward = (1 + np.float32(0.25) * away) / away
-        u, v = (
-            (each + 0.02 * self.noise(stream + 1, 0.3, 3)) * outward for each in (self.u, self.v)
-        )
+        bends = 0.02 * self.noise(stream + 1, 0.3, 3)
+        u, v = (self.u + bends) * outward, (self.v + bends) * outward
         return np.tanh(abs(simplex(u, v, self.seed ^ stream, 9 / count, 2)))
 
 

@@ -109,4 +109,5 @@ def warped(
     """Yield x and y, each moved about `reach_m` by noise."""
     for axis, place in enumerate((x_m, y_m), start=1):
         shift = simplex(x_m, y_m, seed ^ axis, scale_m, octaves)
-        yield place + np.float32(reach_m) * shift
+        shift *= np.float32(reach_m)
+        yield np.add(shift, place, out=shift)

@@ -14,6 +14,7 @@ from .perlin import perlin
 # In spacings: a bucket's side, and how far sites are repeated beyond an edge that wraps.
 _BUCKET, _REPEAT = 1.3, 5
 _RUN = 32
+_FINEST_BENDS = 1000
 
 
 @kernel
@@ -122,7 +123,7 @@ def nearest_sites(
     sites: np.ndarray, grid: Grid, x_m: np.ndarray, y_m: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return, for places [y, x], the nearest site and the distances to the nearest two."""
-    usual_m, owner = spacing_m(grid, len(sites)), np.arange(len(sites))
+    usual_m, owner = spacing_m(grid, len(sites)), np.arange(len(sites), dtype=np.int32)
     places = [x_m, y_m]
     for axis, side_m, wraps in ((0, grid.width_m, grid.wrap.x), (1, grid.length_m, grid.wrap.y)):
         if wraps:
@@ -138,26 +139,29 @@ def nearest_sites(
     rows, columns = int(row.max()) + 1, int(column.max()) + 1
     order, starts = _sort(row * columns + column, rows * columns)
     x, y = (
-        np.ascontiguousarray((each - np.float32(start)) / bucket_m, np.float32)
+        np.subtract(each, start, dtype=np.float32, order="C")
         for each, start in zip(np.broadcast_arrays(*places), corner, strict=True)
     )
+    x /= bucket_m
+    y /= bucket_m
     index, distances = np.empty(x.shape, np.uint32), np.empty((len(x), 2, x.shape[1]), np.float32)
     _nearest(x, y, sites.take(order, axis=0), starts, (rows, columns), index, distances)
     distances *= bucket_m
-    return owner[order].take(index), distances[:, 0], distances[:, 1]
+    return owner[order][index], distances[:, 0], distances[:, 1]
 
 
 def ragged_places(
     grid: Grid, usual_m: float, raggedness: float, seed: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return each sample's x and y, moved so that borders of cells `usual_m` wide are not lines."""
+    # Bends under a thousandth of the map wide would only cost time.
+    octaves = int(np.clip(np.log2(usual_m / grid.size_m * _FINEST_BENDS), 2, 6))
+    east, north = (perlin(grid, derive(seed, axis), 1.3 * usual_m, octaves, 0.62) for axis in "xy")
     x, y = grid.axes_m()
-    east, north = (
-        np.float32(0.28 * raggedness * usual_m)
-        * perlin(grid, derive(seed, axis), 1.3 * usual_m, 6, 0.62)
-        for axis in "xy"
-    )
-    return x + east, y[:, None] + north
+    for shift, place in ((east, x), (north, y[:, None])):
+        shift *= np.float32(0.28 * raggedness * usual_m)
+        shift += place
+    return east, north
 
 
 def at_sites(field: np.ndarray, grid: Grid, sites: np.ndarray) -> np.ndarray:
