@@ -4,7 +4,7 @@ import os
 import re
 import sys
 from functools import lru_cache
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 from ..generators.errors import OrogenError, unknown
 from ..generators.recipe import Recipe
@@ -16,6 +16,7 @@ DEFAULT_PRESET = "island"
 NO_PRESET = "none"
 _BUILT_IN = Path(__file__).parent.parent / "presets"
 _LONGEST_NAME = 60
+_WINDOWS_DEVICES = r"con|prn|aux|nul|(com|lpt)\d"
 
 
 def user_folder() -> Path:
@@ -77,7 +78,7 @@ def save_preset(
         )
     own = _found_in(folder := folder or user_folder())
     if stem not in own and (
-        stem in (*_found_in(_BUILT_IN), NO_PRESET) or PureWindowsPath(stem).is_reserved()
+        stem in (*_found_in(_BUILT_IN), NO_PRESET) or re.fullmatch(_WINDOWS_DEVICES, stem)
     ):
         raise OrogenError(f"The name {stem!r} is taken. Choose another for your preset.")
     path = own.get(stem, folder / f"{stem}.json")

@@ -71,7 +71,8 @@ class AddLayer(SidebarOperator, bpy.types.Operator):
         adopt_terrain(owner)
         layers, kind, active = layers_of(owner), KINDS[self.kind], context.active_object
         width_m, length_m, low_m, high_m = _extent(owner, layers.terrain)
-        data = fitted(kind, min(width_m, length_m), low_m, high_m)
+        sea_m = read_setting(owner, "shape.sea_level_m")
+        data = fitted(kind, min(width_m, length_m), low_m, high_m, sea_m)
         data["seed"] = 1 + max((item.settings.seed for item in layers.items), default=-1)
         taken = sum(item.kind == self.kind for item in layers.items)
         data["name"] = self.kind.title() + (f" {taken + 1}" if taken else "")

@@ -13,7 +13,7 @@ from ..generators.layers.stack import KINDS
 from ..generators.layers.stamps import Placed
 from ..generators.packing import pack, unpack
 from .handles import HANDLE, captured, in_map_space, read_surface, write_place
-from .layers import TOKEN, LayerList, canonical, digest, read_item, title, write_item
+from .layers import TOKEN, LayerList, canonical, read_item, title, write_item
 from .painting import check_name, fingerprint, read_paint, write_paint
 from .sculpting import grid_of, take_sculpting
 from .terrain import ROLE, leave_editing, stored_recipe
@@ -87,13 +87,12 @@ def _follow_object(item: Any, layers: LayerList) -> None:
     if item.kind == "mesh":
         return follow_mesh(item, layers)
     placed = issubclass(KINDS[item.kind], Placed) and item.target.parent == layers.terrain
-    if digest(outline := layers.outline(item)) != item.seen:
-        write_item(item, outline)
-    elif placed and _differs(item.settings, outline):
+    if layers.state(item) != item.seen:
+        write_item(item, layers.outline(item))
+    elif placed and _differs(item.settings, layers.outline(item)):
         # A script has changed the settings, and not the object.
         write_place(item.target, item.settings, item.target.location.z)
-        outline = layers.outline(item)
-    item.seen, item.had_target = digest(outline), True
+    item.seen, item.had_target = layers.state(item), True
 
 
 def _take_paint(item: Any, mesh: bpy.types.Mesh) -> bool:

@@ -35,7 +35,9 @@ def in_map_space(target: bpy.types.Object, terrain: bpy.types.Object | None) -> 
 
 
 def moved(points: np.ndarray, matrix: Matrix) -> np.ndarray:
-    return points @ np.array(matrix)[:3, :3].T + matrix.translation
+    # Versions of Blender give NumPy its numbers in different types.
+    rows = np.array([list(row) for row in matrix], float)
+    return points @ rows[:3, :3].T + rows[:3, 3]
 
 
 def ground_heights(terrain: bpy.types.Object | None, places: Any) -> np.ndarray:
@@ -103,9 +105,20 @@ def curve_through(lines: Lines, name: str, terrain: bpy.types.Object | None) -> 
     return curve
 
 
-def read_lines(target: bpy.types.Object, matrix: Matrix) -> list[list[list[float]]]:
+def curve_controls(target: bpy.types.Object, matrix: Matrix) -> list[Any]:
+    """Return what the user can change of a curve."""
     if target.type != "CURVE":
         raise OrogenError(f"{target.name} is no longer a curve. Choose one, or remove the layer.")
+    found = []
+    for spline in target.data.splines:
+        knots = [p for k in spline.bezier_points for p in (k.handle_left, k.co, k.handle_right)]
+        points = np.reshape(knots or [each.co.xyz for each in spline.points], (-1, 3))
+        form = spline.type, spline.use_cyclic_u, spline.use_endpoint_u, spline.order_u
+        found.append([form, spline.resolution_u, moved(points, matrix)[:, :2].round(2).tolist()])
+    return found
+
+
+def read_lines(target: bpy.types.Object, matrix: Matrix) -> list[list[list[float]]]:
     # A copy without thickness or fill turns into bare lines, whatever its type of spline.
     bare = target.data.copy()
     bare.dimensions, bare.bevel_object, bare.bevel_depth, bare.extrude = "3D", None, 0, 0

@@ -19,6 +19,7 @@ from ..generators.layers.stack import KINDS, Stack, as_data
 from ..generators.layers.stamps import Placed
 from .handles import (
     HANDLE,
+    curve_controls,
     curve_through,
     ground_heights,
     in_map_space,
@@ -86,10 +87,16 @@ class LayerList:
             return dict(read_place(matrix))
         return {"lines": read_lines(item.target, matrix)}
 
+    def state(self, item: Any) -> str:
+        """Return text that changes when the user changes that object."""
+        matrix = in_map_space(item.target, self.terrain)
+        placed = issubclass(KINDS[item.kind], Placed)
+        return digest(read_place(matrix) if placed else curve_controls(item.target, matrix))
+
     def attach(self, item: Any, target: bpy.types.Object, in_step: bool) -> None:
         """Give an item an object. Unless they are `in_step`, the settings are to follow it."""
         item.target, item.had_target = target, True
-        item.seen = digest(self.outline(item)) if in_step else ""
+        item.seen = self.state(item) if in_step else ""
         if target.get(ROLE) == HANDLE:
             item.token = target[TOKEN] = uuid.uuid4().hex
 

@@ -30,6 +30,14 @@ def test_layers_are_added_reordered_duplicated_muted_and_removed(blender, sideba
     assert recipe(generate(blender))["layers"] == ()
 
 
+def test_new_ridges_leave_the_sea_alone(blender, sidebar):
+    sidebar.erosion.strength = 0
+    before = vertices(generate(blender).data)[:, 2]
+    add(blender, "ridged")
+    rise = vertices(generate(blender).data)[:, 2] - before
+    assert rise[before < 0].max() == 0 < 100 < rise.max()
+
+
 def test_every_kind_makes_the_same_world_in_the_sidebar_and_from_its_recipe(blender, sidebar):
     for kind in KINDS:
         add(blender, kind).settings.mute = kind in ("image", "mesh", "sculpt")
@@ -209,6 +217,14 @@ def test_applying_a_scale_or_unparenting_moves_no_brush(blender, plain):
     blender.ops.object.parent_clear(type="CLEAR_KEEP_TRANSFORM")
     for _ in range(2):
         np.testing.assert_allclose(vertices(generate(blender).data), before, atol=0.05)
+
+
+def test_moving_a_curves_point_moves_its_ridge(blender, plain):
+    knots = add(blender, "ridge").target.data.splines[0].bezier_points
+    x, y, before = vertices(generate(blender).data).T
+    knots[1].co.y = 1800
+    there = np.hypot(x + 500, y - 1800) < 150
+    assert before[there].max() == 0 < 100 < vertices(generate(blender).data)[there, 2].max()
 
 
 def test_another_curve_takes_over_a_layer_and_a_mesh_cannot(blender, plain):

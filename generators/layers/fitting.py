@@ -9,7 +9,9 @@ from .layer import Layer
 _USUAL_SIDE_M, _USUAL_RELIEF_M = 5000, 600
 
 
-def fitted(kind: type[Layer], side_m: float, low_m: float, high_m: float) -> dict[str, Any]:
+def fitted(
+    kind: type[Layer], side_m: float, low_m: float, high_m: float, sea_m: float
+) -> dict[str, Any]:
     """Return a layer's data for a map of this width, whose land lies between two heights."""
     relief_m = high_m - low_m or side_m / 10
     scales = {True: side_m / _USUAL_SIDE_M, False: relief_m / _USUAL_RELIEF_M}
@@ -28,9 +30,14 @@ def fitted(kind: type[Layer], side_m: float, low_m: float, high_m: float) -> dic
         "mesh": {"low_m": round(low_m), "high_m": round(low_m + relief_m)},
     }
     data |= levels.get(kind.kind, {})
+    # These only raise the land, and would fill the sea.
+    ashore = kind.kind in ("ridged", "billow", "lumps") and low_m < sea_m < high_m
+    if ashore:
+        rise_m = (high_m - sea_m) / 4
+        data |= {"mask_low_m": round(sea_m + rise_m, 1), "mask_fade_m": round(rise_m, 1)}
     if "spring_km2" in specs:
         data["spring_km2"] = float(f"{scales[True] ** 2:.2g}")
     within = {
         name: float(np.clip(v, specs[name].low, specs[name].high)) for name, v in data.items()
     }
-    return {"kind": kind.kind, **within}
+    return {"kind": kind.kind, "mask": "height" if ashore else "none", **within}
