@@ -46,8 +46,7 @@ def check_fits(recipe: Recipe, grid: Grid, use: str) -> None:
 def file_arrays(elevation: Elevation | None, masks: Arrays) -> dict[str, np.ndarray]:
     """Return what stages may read of the user's files. One that is not named is empty."""
     nothing = np.empty((0, 0), np.float32)
-    arrays = {f"file.{key}": masks.get(key, nothing) for key in MASK_KEYS}
-    arrays |= {f"file.{key}": values for key, values in masks.items()}
+    arrays = {f"file.{key}": masks.get(key, nothing) for key in (*MASK_KEYS, *masks)}
     return {"file.height": nothing if elevation is None else elevation.height, **arrays}
 
 

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from itertools import pairwise
 from numbers import Real
@@ -44,6 +45,14 @@ class Spec:
     across: bool = False
     # Whether Blender takes it from an object, so that the sidebar does not show it.
     captured: bool = False
+
+    def matters(self, value_of: Callable[[str], Any]) -> bool:
+        """Tell whether the other settings meet `only_if`."""
+        found = ((value_of(other), wanted) for other, wanted in self.only_if)
+        return all(
+            value in wanted if isinstance(wanted, tuple) else wanted in (value, bool(value))
+            for value, wanted in found
+        )
 
     def clean(self, name: str, value: Any) -> Any:
         """Return a typed or textual value in its one canonical form, or refuse it."""

@@ -11,6 +11,8 @@ import numpy as np
 from scipy import ndimage, sparse
 from scipy.sparse.csgraph import connected_components
 
+from .jit import kernel
+
 
 class Wrap(NamedTuple):
     y: bool = False
@@ -78,3 +80,10 @@ class Wrap(NamedTuple):
 
 NO_WRAP = Wrap()
 WRAPS = {"none": NO_WRAP, "east-west": Wrap(x=True), "both": Wrap(True, True)}
+
+
+@kernel
+def span(start: float, end: float, reach: float, count: int, wraps: bool) -> range:
+    """In a kernel, return the rows or columns within reach of two places. Take each mod `count`."""
+    first, last = int(np.floor(min(start, end) - reach)), int(np.floor(max(start, end) + reach))
+    return range(first, last + 1) if wraps else range(max(first, 0), min(last + 1, count))

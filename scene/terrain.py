@@ -90,8 +90,11 @@ def stored_recipe(terrain: bpy.types.Object) -> Recipe:
 
 
 def _plays(candidate: bpy.types.Object, role: str, scene: bpy.types.Scene) -> bool:
+    # Each panel asks this of every object at each redraw, and few have a role.
+    if candidate.get(ROLE) != role:
+        return False
     editable = candidate.type == "MESH" and not candidate.library and not candidate.data.library
-    return candidate.get(ROLE) == role and editable and candidate.name in scene.objects
+    return editable and candidate.name in scene.objects
 
 
 def _new_object(name: str, role: str, collection: bpy.types.Collection) -> bpy.types.Object:
@@ -210,7 +213,7 @@ def show_world(
     terrain = terrain or new_terrain(scene, world.grid.width_m)
     work_on(terrain, scene)
     set_look(terrain, geometry, plain_material if geometry.flat else ground_material)
-    for name, values in terrain_attributes(world).items():
+    for name, values in terrain_attributes(world, geometry).items():
         add_point_values(terrain.data, name, values)
     remember_surface(terrain.data, geometry.vertices, world.grid)
     terrain[_RECIPE] = json.dumps(to_document(world.recipe))

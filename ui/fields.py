@@ -1,6 +1,5 @@
 """Draws settings as rows of a panel."""
 
-from collections.abc import Callable
 from typing import Any
 
 import bpy
@@ -16,14 +15,6 @@ class InSidebar:
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "Orogen"
-
-
-def matters(spec: Spec, value_of: Callable[[str], Any]) -> bool:
-    found = ((value_of(other), wanted) for other, wanted in spec.only_if)
-    return all(
-        value in wanted if isinstance(wanted, tuple) else wanted in (value, bool(value))
-        for value, wanted in found
-    )
 
 
 def labelled(layout: bpy.types.UILayout, label: str, share: float = 0.4) -> bpy.types.UILayout:

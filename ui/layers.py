@@ -11,7 +11,7 @@ from ..generators.layers.stack import GROUPS, KINDS
 from ..generators.layers.stamps import Placed
 from ..scene.sidebar import current_owner
 from ..scene.terrain import find_terrain
-from .fields import InSidebar, draw_setting, labelled, matters
+from .fields import InSidebar, draw_setting, labelled
 
 _ICONS = dict(zip(GROUPS, ("TEXTURE", "MODIFIER", "BRUSH_DATA", "CURVE_DATA"), strict=True))
 _ICON_BY_KIND = {kind.kind: _ICONS[group] for group, kinds in GROUPS.items() for kind in kinds}
@@ -98,7 +98,7 @@ def _draw_fields(layout: bpy.types.UILayout, item: Any, names: Any) -> None:
         if (
             not spec.captured
             and spec.kind != "raster"
-            and matters(spec, partial(getattr, item.settings))
+            and spec.matters(partial(getattr, item.settings))
         ):
             if name != "mask_attribute":
                 draw_setting(layout, item.settings, name, spec)

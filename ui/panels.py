@@ -11,7 +11,7 @@ from ..generators.stages import SECTIONS
 from ..operators.status import STATUS
 from ..scene.sidebar import Owner, current_owner, locate, read_setting, shares_settings
 from ..scene.terrain import terrains
-from .fields import InSidebar, draw_setting, matters
+from .fields import InSidebar, draw_setting
 from .layers import AddMenu, LayerRows, LayersPanel
 
 _LETTER_PIXELS = 6.2
@@ -20,7 +20,7 @@ _MARGIN_PIXELS = 75
 
 def _draw_settings(layout: bpy.types.UILayout, owner: Owner, settings: type[Settings]) -> None:
     for name, spec in settings.specs().items():
-        if matters(spec, partial(read_setting, owner)):
+        if spec.matters(partial(read_setting, owner)):
             draw_setting(layout, *locate(owner, settings.key(name)), spec)
 
 

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
-from scipy.special import ndtri
 
 from ..grid import Grid, convexity, smoothstep
-from ..noise.perlin import perlin
+from ..noise.perlin import level_above, perlin
 from ..settings import Settings, number
 from ..stage import Arrays, Stage
 from ..water.kinds import Water
@@ -49,7 +48,7 @@ def _run(settings: BiomeSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
     # Woods keep to sheltered hollows, which is what makes them follow the valleys.
     woods = perlin(grid, seed, min(grid.size_m / 7, _WIDEST_WOOD_M), 7, 0.7)
     shelter = 0.75 * woods - 1.3 * convexity(height, grid)
-    threshold = -float(ndtri(np.clip(settings.forest, 1e-12, 1 - 1e-12)))
+    threshold = level_above(settings.forest)
     forest = smoothstep(threshold - 0.25, threshold + 0.25, shelter)
     forest *= smoothstep(
         0, 1.5, temperature - np.float32(settings.tree_line_c) + shelter.clip(max=0)

@@ -51,6 +51,7 @@ def _flood(
     margin = columns + 1
     for bucket in range(_BUCKETS):
         here = uint32(level.size + bucket)
+        # Numba fails to type this loop when its condition stands in the `while`.
         while True:
             if here == last[bucket]:
                 break

@@ -13,6 +13,7 @@ from ..noise.simplex import warped
 from ..seeds import derive
 from ..settings import Lines, number, setting
 from ..water.lines import lengths
+from ..wrapping import span
 from .layer import Ground, Layer, Patch, height, usually, width
 
 _MOST_POINTS = 20_000
@@ -28,11 +29,9 @@ def _sweep(points: np.ndarray, reach: float, sums: np.ndarray, wrap_y: bool, wra
         x0, y0, start = points[index]
         dx, dy, rise = points[index + 1] - points[index]
         per_length = 1 / max(dx * dx + dy * dy, 1e-12)
-        south, north = int(min(y0, y0 + dy) - reach) - 1, int(max(y0, y0 + dy) + reach) + 2
-        west, east = int(min(x0, x0 + dx) - reach) - 1, int(max(x0, x0 + dx) + reach) + 2
-        for y in range(south, north) if wrap_y else range(max(south, 0), min(north, rows)):
+        for y in span(y0, y0 + dy, reach, rows, wrap_y):
             row = y % rows
-            for x in range(west, east) if wrap_x else range(max(west, 0), min(east, columns)):
+            for x in span(x0, x0 + dx, reach, columns, wrap_x):
                 along = ((x - x0) * dx + (y - y0) * dy) * per_length
                 t = min(max(along, 0.0), 1.0)
                 away = (x - x0 - t * dx) ** 2 + (y - y0 - t * dy) ** 2

@@ -11,6 +11,7 @@ from ..noise.perlin import perlin
 from ..noise.voronoi import random_sites
 from ..settings import Curve, metres, number, setting
 from ..shape.stage import through_curve
+from ..wrapping import span
 from .layer import HIGHEST_M, Ground, Layer, Patch, height, usually, width
 from .masks import between
 
@@ -97,13 +98,11 @@ class Terraces(Filter):
 def _heap(out: np.ndarray, lumps: np.ndarray, wrap_y: bool, wrap_x: bool) -> None:
     rows, columns = out.shape
     for east, north, radius, top in lumps:
-        for y in range(int(np.ceil(north - radius)), int(np.floor(north + radius)) + 1):
-            row = y % rows if wrap_y else y
-            for x in range(int(np.ceil(east - radius)), int(np.floor(east + radius)) + 1):
-                column = x % columns if wrap_x else x
+        for y in span(north, north, radius, rows, wrap_y):
+            for x in span(east, east, radius, columns, wrap_x):
                 near = 1 - ((x - east) ** 2 + (y - north) ** 2) / radius**2
-                if near > 0 and 0 <= row < rows and 0 <= column < columns:
-                    out[row, column] += top * near * near
+                if near > 0:
+                    out[y % rows, x % columns] += top * near * near
 
 
 @dataclass(frozen=True)
@@ -141,10 +140,10 @@ class HeightCurve(Filter):
     high_m: float = height(600, "High", "The height at the curve's right and top")
 
     def lay(self, ground: Ground) -> Patch | None:
-        if not (span := np.float32(self.high_m - self.low_m)):
+        if not (range_m := np.float32(self.high_m - self.low_m)):
             return None
-        level = ((ground.height - np.float32(self.low_m)) / span).clip(0, 1)
-        return Patch(ground.height + (through_curve(self.curve, level) - level) * span)
+        level = ((ground.height - np.float32(self.low_m)) / range_m).clip(0, 1)
+        return Patch(ground.height + (through_curve(self.curve, level) - level) * range_m)
 
 
 @dataclass(frozen=True)

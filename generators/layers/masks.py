@@ -1,10 +1,9 @@
 """Where a layer acts, from 0 to 1."""
 
 import numpy as np
-from scipy.special import ndtri
 
 from ..grid import slope_degrees, smoothstep
-from ..noise.perlin import perlin
+from ..noise.perlin import level_above, perlin
 from ..packing import unpack
 from ..seeds import derive
 from .layer import Ground, Layer
@@ -27,7 +26,7 @@ def _unturned(layer: Layer, ground: Ground) -> np.ndarray:
             limits = layer.mask_low_degrees, layer.mask_high_degrees, layer.mask_fade_degrees
             return between(slope_degrees(ground.height, grid), *limits)
         case "noise":
-            limit = -float(ndtri(np.clip(layer.mask_cover, 1e-12, 1 - 1e-12)))
+            limit = level_above(layer.mask_cover)
             patches = perlin(grid, derive(ground.seed, "mask"), layer.mask_scale_m, 4, 0.4)
             return smoothstep(limit - 0.6, limit + 0.6, patches)
         case "image":

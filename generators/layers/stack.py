@@ -3,10 +3,11 @@
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from ..errors import OrogenError, unknown
-from ..settings import Settings, Spec
+from ..settings import Kind, Settings, Spec
 from . import courses, filters, river, sources, stamps, surfaces
 from .layer import Layer
 
@@ -42,10 +43,6 @@ class LayerError(OrogenError):
 
 def as_data(layer: Layer) -> dict[str, Any]:
     return {"kind": layer.kind, **{name: getattr(layer, name) for name in layer.specs()}}
-
-
-def _matters(layer: Layer, spec: Spec) -> bool:
-    return all(getattr(layer, other) == wanted for other, wanted in spec.only_if)
 
 
 def _read(index: int, data: Any) -> Layer:
@@ -117,19 +114,23 @@ class Stack(Settings):
         """Return all that the heights depend on."""
         return [as_data(each) | {"name": ""} for each in self.acting(after_erosion)]
 
-    def check_complete(self) -> None:
-        """Refuse a layer that lacks its file, lines or paint, and so would do nothing."""
+    def _needed(self, *kinds: Kind) -> Iterator[tuple[int, Layer, str]]:
+        """Yield the index, the layer and the name of each such setting that matters."""
         for index, layer in enumerate(self.layers):
             for name, spec in layer.specs().items():
-                needed = spec.kind in ("file", "raster", "lines") and _matters(layer, spec)
-                if needed and not layer.mute and not getattr(layer, name):
-                    remedy = _REMEDIES.get(name, "Set it")
-                    lack = f"This {layer.kind} has no {name}. {remedy}, or mute the layer."
-                    raise LayerError(index, name, lack)
+                if spec.kind in kinds and spec.matters(partial(getattr, layer)):
+                    yield index, layer, name
+
+    def check_complete(self) -> None:
+        """Refuse a layer that lacks its file, lines or paint, and so would do nothing."""
+        for index, layer, name in self._needed("file", "raster", "lines"):
+            if not layer.mute and not getattr(layer, name):
+                remedy = _REMEDIES.get(name, "Set it")
+                lack = f"This {layer.kind} has no {name}. {remedy}, or mute the layer."
+                raise LayerError(index, name, lack)
 
     def files(self) -> Iterator[tuple[str, str]]:
         """Yield the key and the path of each file that is named."""
-        for number, layer in enumerate(self.layers, start=1):
-            for name, spec in layer.specs().items():
-                if spec.kind == "file" and _matters(layer, spec) and (path := getattr(layer, name)):
-                    yield f"layers.{number}.{name}", path
+        for index, layer, name in self._needed("file"):
+            if path := getattr(layer, name):
+                yield f"layers.{index + 1}.{name}", path

@@ -40,11 +40,11 @@ def terrain_geometry(world: World) -> Geometry:
     return Geometry(vertices - grid.centre_m, triangles, to_linear(colours), flat=True)
 
 
-def terrain_attributes(world: World) -> dict[str, np.ndarray]:
+def terrain_attributes(world: World, geometry: Geometry) -> dict[str, np.ndarray]:
     """Return the maps that materials can use, with a row for each vertex of the terrain."""
     fields = {name: world.arrays[name] for name in SURFACE_MAPS if name in world.arrays}
-    if len(world.arrays["mesh.vertices"]):
-        x, y, _ = _facets(world)[0].T
+    if geometry.flat:
+        x, y, _ = (geometry.vertices + world.grid.centre_m).T
         return {name: sample(field, world.grid, x, y) for name, field in fields.items()}
     return {name: field.reshape(-1, *field.shape[2:]) for name, field in fields.items()}
 

@@ -6,6 +6,7 @@ is turned by its own angle, which hides the lattice's axes.
 
 import numpy as np
 from numba import float32, int32, prange, uint32
+from scipy.special import ndtri
 
 from ..grid import Grid
 from ..jit import kernel, multiply_add, parallel_kernel
@@ -61,6 +62,11 @@ def _sum_octaves(out: np.ndarray, octaves: np.ndarray) -> None:
         for k in range(octaves.shape[0]):
             u, v, du, dv = octaves[k, 0], octaves[k, 1], octaves[k, 2], octaves[k, 3]
             _add_octave(out[y], u - y * dv, v + y * du, du, dv, octaves[k, 4])
+
+
+def level_above(share: float) -> float:
+    """Return the level that noise of standard deviation 1 exceeds over this share of a map."""
+    return -float(ndtri(np.clip(share, 1e-12, 1 - 1e-12)))
 
 
 def perlin(

@@ -45,12 +45,8 @@ def _crust(settings: ShapeSettings, coarse: Grid, seed: int) -> np.ndarray:
     return blur(level.astype(np.float32)[cell], 0.3 * usual_m, coarse)
 
 
-def _shore(level: np.ndarray, ocean: float) -> np.float32:
-    return np.float32(np.quantile(level, ocean))
-
-
 def _crumpled(settings: ShapeSettings, crust: np.ndarray, coarse: Grid, seed: int) -> np.ndarray:
-    above = crust - _shore(crust, settings.ocean)
+    above = crust - np.float32(np.quantile(crust, settings.ocean))
     # Level plains and ocean floors leave the mountains to the plates.
     level = np.float32(0.4) * np.tanh(above * np.float32(2.5)) + np.float32(0.15) * above
     if settings.plates < 2:

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from ..grid import Grid, sample, smoothstep
+from ..grid import Grid, smoothstep
 from ..noise.perlin import perlin
 from ..noise.voronoi import nearest_sites, spacing_m
 from ..seeds import derive
+from ..water.lines import at, cells_at, within
 from .cells import relaxed_sites
 
 # A range's half-width, as a share of the map's mean side.
@@ -57,17 +58,12 @@ def find_borders(grid: Grid, count: int, seed: int) -> Borders:
     return Borders(*map(np.concatenate, zip(*found, strict=True)))
 
 
-def _on_map(place: np.ndarray, grid: Grid) -> tuple[np.ndarray, np.ndarray]:
-    x = place.real % grid.width_m if grid.wrap.x else place.real.clip(0, grid.width_m)
-    return x, place.imag % grid.length_m if grid.wrap.y else place.imag.clip(0, grid.length_m)
-
-
 def tectonics(grid: Grid, borders: Borders, land: np.ndarray, seed: int) -> Tectonics:
     """Return what happens at the borders. `land` is 1 on continental crust and 0 on ocean floor."""
     width_m = _WIDTH * float(np.sqrt(grid.width_m * grid.length_m))
     place, across = borders.place, borders.across
     near, far = (
-        sample(land, grid, *_on_map(place + side * 2 * width_m * across, grid)) for side in (-1, 1)
+        at(land, grid, within(place + side * 2 * width_m * across, grid)) for side in (-1, 1)
     )
     # The lighter plate rides over the other, and of two alike, the first.
     inward = np.where(far > near + 0.3, across, -across) * width_m
@@ -75,10 +71,9 @@ def tectonics(grid: Grid, borders: Borders, land: np.ndarray, seed: int) -> Tect
     both, either = np.minimum(near, far), np.maximum(near, far)
     # A slanting border has more points in a metre.
     length = 1 / (abs(across.real) + abs(across.imag) + 1e-9)
-    cells = np.arange(land.size).reshape(land.shape)
 
     def belt(offset: float, strength: np.ndarray, breadth: float) -> np.ndarray:
-        hit = sample(cells, grid, *_on_map(place + offset * inward, grid))
+        hit = cells_at(grid, within(place + offset * inward, grid))
         line = np.bincount(hit, strength * length, land.size).reshape(land.shape)
         sigma = max(breadth * width_m / grid.cell_m, 0.6)
         spread = ndimage.gaussian_filter(line, sigma, mode=grid.wrap.modes("constant"))

@@ -4,6 +4,7 @@ import numpy as np
 
 from ..grid import Grid, smoothstep
 from ..jit import kernel
+from ..wrapping import span
 
 # In cells. A narrower channel would slip between the samples and break into dashes.
 _NARROWEST_HALF = 0.85
@@ -20,12 +21,6 @@ def depth_of(width_m: np.ndarray) -> np.ndarray:
 def half_width(width_m: np.ndarray, cell_m: float) -> np.ndarray:
     """Return the distance from the middle of a river to its bank, as the grid can show it."""
     return np.maximum(width_m / 2, _NARROWEST_HALF * cell_m)
-
-
-@kernel
-def _span(start: float, end: float, reach: float, count: int, wraps: bool) -> range:
-    first, last = int(np.floor(min(start, end) - reach)), int(np.floor(max(start, end) + reach))
-    return range(first, last + 1) if wraps else range(max(first, 0), min(last + 1, count))
 
 
 @kernel
@@ -46,8 +41,8 @@ def _stamp(
         x1, y1, half1, level1, width1 = points[index + 1]
         dx, dy, reach = x1 - x0, y1 - y0, half + _BANK_CELLS + 1
         per_length = 1 / max(dx * dx + dy * dy, 1e-12)
-        for y in _span(y0, y1, reach, rows, wrap_y):
-            for x in _span(x0, x1, reach, columns, wrap_x):
+        for y in span(y0, y1, reach, rows, wrap_y):
+            for x in span(x0, x1, reach, columns, wrap_x):
                 cell = y % rows, x % columns
                 t = min(max(((x - x0) * dx + (y - y0) * dy) * per_length, 0.0), 1.0)
                 away = np.sqrt((x - x0 - t * dx) ** 2 + (y - y0 - t * dy) ** 2)

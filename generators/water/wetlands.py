@@ -1,10 +1,9 @@
 """Marsh forms where rain cannot run off level ground, and is pocked with shallow pools."""
 
 import numpy as np
-from scipy.special import ndtri
 
 from ..grid import Grid, blur, smoothstep, steepness
-from ..noise.perlin import perlin
+from ..noise.perlin import level_above, perlin
 from ..seeds import derive
 
 _LEVEL, _SLOPING = 0.015, 0.035
@@ -23,7 +22,7 @@ def marsh(
     slope = steepness(coarse.resample(height), coarse)
     level = smoothstep(_SLOPING, _LEVEL, blur(slope, coarse.cell_m, coarse))
     patches = perlin(coarse, derive(seed, "marsh"), grid.size_m / 8, 4)
-    limit = -float(ndtri(np.clip(share, 1e-9, 1 - 1e-9)))
+    limit = level_above(share)
     wet = smoothstep(limit - 0.2, limit + 0.2, patches) * smoothstep(_DRY_MM, _WET_MM, rain_mm)
     return grid.resample(level * wet)
 
