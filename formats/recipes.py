@@ -12,6 +12,7 @@ from ..generators.errors import OrogenError
 from ..generators.layers.stack import LayerError
 from ..generators.recipe import Recipe
 from ..generators.settings import Spec
+from .companions import projection_files, world_files
 from .files import check_file, existing_file, staged, user_path
 from .typed_json import Key, loads
 
@@ -19,8 +20,6 @@ FORMAT = 1
 _FORMAT_NUMBER = Spec("integer", "Format", "The version of a file's layout", low=1, high=10**6)
 # Sculpting is stored in the recipe, at a few bytes a sample.
 _LARGEST_BYTES = 500_000_000
-# Files that state the scale of a heightmap of the same name.
-_COMPANIONS = (".prj", ".PRJ")
 
 T = TypeVar("T")
 
@@ -105,8 +104,8 @@ def _copy_beside(source: Path, folder: Path, stem: str) -> str:
     with source.open("rb") as stream:
         digest = hashlib.file_digest(stream, "sha256").hexdigest()[:12]
     (target := folder / f"{stem}-files" / digest).mkdir(parents=True, exist_ok=True)
-    for each in (source, *(source.with_suffix(suffix) for suffix in _COMPANIONS)):
-        if each.is_file():
+    for each in (source, *projection_files(source), *world_files(source)):
+        if Path(each).is_file():
             shutil.copyfile(each, target / each.name)
     return (target / source.name).relative_to(folder).as_posix()
 

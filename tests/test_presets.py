@@ -38,6 +38,13 @@ def test_a_shared_preset_brings_its_files_along(tmp_path):
     np.testing.assert_array_equal(orogen.generate("gift").fields["height"], world.fields["height"])
 
 
+def test_a_preset_keeps_the_scale_of_a_world_folders_heights(tmp_path):
+    orogen.save(orogen.generate(resolution=17), tmp_path)
+    world = orogen.generate(heightmap=tmp_path / "fields/height.npy")
+    orogen.save_preset(world.recipe, "again")
+    assert orogen.generate("again").cell_m == world.cell_m == 5000 / 16
+
+
 @pytest.mark.parametrize("name", ["../../up", "C:\\a/b", "Île d'Yeu", "山"])
 def test_any_name_stays_in_the_folder(preset_folder, name):
     assert orogen.save_preset(orogen.Recipe(), name).parent == preset_folder

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from ..companions import projection_files
 from .earth import FOOT_M, metres_per_degree, metres_per_mercator_unit
 from .raster import Raster
 from .source import Source
@@ -20,7 +21,7 @@ _UNIT = re.compile(r'UNIT\s*\[\s*"[^"]{0,99}"\s*,\s*(\d+\.?\d*)')
 
 
 def _projection(source: Source) -> str:
-    found = (source.sidecar(source.path.with_suffix(suffix)) for suffix in (".prj", ".PRJ"))
+    found = map(source.sidecar, projection_files(source.path))
     return next(filter(None, found), b"").decode("latin-1").upper()
 
 

@@ -9,6 +9,7 @@ from numpy.lib import format as npy_format
 
 from ...generators.errors import OrogenError
 from ...generators.shape.settings import ShapeSettings
+from ..companions import world_files
 from .raster import Raster, check_limits
 from .samples import from_pixels, with_voids
 from .source import Source
@@ -29,10 +30,7 @@ def _pixel_axes(shape: tuple[int, ...]) -> tuple[int, int, int]:
 
 def _world_cell_m(source: Source) -> float | None:
     """Return the cell of the world folder whose heights these are, if they are."""
-    if source.path.name != "height.npy":
-        return None
-    folder = source.path.parent
-    text = source.sidecar((folder.parent if folder.name == "fields" else folder) / "world.json")
+    text = b"".join(map(source.sidecar, world_files(source.path)))
     try:
         return float(json.loads(text)["cell_m"]) if text else None
     except (ValueError, KeyError, TypeError):
