@@ -1,0 +1,1 @@
+"""Life-size models of plants and stones, grown from arrays alone."""

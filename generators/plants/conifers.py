@@ -1,0 +1,117 @@
+"""Spruce and fir, whose boughs carry flat sprays of needles, and pine, which has a crown."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from . import bark
+from .branching import Limbs, trunks
+from .crowns import Form, grow
+from .look import Look, rgb, sunlit
+from .parts import Part, leaves
+from .vectors import UP, along, cross, curves, norm, scatter, spiral, steps, unit, xyz
+
+_BOUGHS = 135
+
+
+@dataclass(frozen=True)
+class _Spire:
+    seed: int
+    height: float
+    radius: float
+    # The height of the lowest bough.
+    bole: float
+    # How far the lowest boughs sag, per metre of length, and how steeply their sprays hang.
+    sag: float
+    hang: float
+    tint: tuple[float, float, float]
+
+
+_SPRUCE = _Spire(11, 21, 4.4, 2.9, 0.5, 0.9, (1, 1, 0.95))
+_FIR = _Spire(12, 22.8, 3.5, 2.2, 0.28, 0.4, (0.9, 1, 1.25))
+_PINE = Form(
+    seed=13, tops=((0.6, 0.2, 17.6),), trunk_radius=0.32, bole=9, centre=(0.4, 0.1, 14),
+    radius=4.3, half_height=4.8, taper=0.3, lobes=22, lobe_radius=1.45, depth=0.5, crook=0.04,
+    leaf_area=270, slender=2.8, droop=-0.5, tint=(1.3, 1.2, 1.15), upper_bark="#8a5d3e",
+)  # fmt: skip
+
+
+@cache
+def _skeleton(spire: _Spire) -> tuple[Limbs, Limbs]:
+    random = np.random.default_rng(spire.seed)
+    trunk = trunks(random, np.array([[0.1, 0.1, spire.height]]), 0.016 * spire.height, 0.02)
+    # Boughs gather in whorls, which come closer together towards the top.
+    whorl = steps(_BOUGHS // 5).repeat(5) + random.uniform(-0.008, 0.008, _BOUGHS)
+    below = (1 - whorl).clip(0) ** 1.2
+    z = spire.height - 0.6 - (spire.height - 0.6 - spire.bole) * below
+    stem = trunk.paths[0]
+    start = xyz(np.interp(z, stem[:, 2], stem[:, 0]), np.interp(z, stem[:, 2], stem[:, 1]), z)
+    # The lowest boughs are shaded, and shorter again.
+    profile = 0.08 + 1.05 * below**0.85 - 1.4 * (below - 0.8).clip(0)
+    length = (spire.radius * profile * random.uniform(0.68, 1.1, _BOUGHS))[:, None]
+    slope = 0.55 - (0.55 + spire.sag) * below**0.45 + random.uniform(-0.08, 0.08, _BOUGHS)
+    outward = unit(spiral(_BOUGHS) + scatter(random, _BOUGHS) * (0.3, 0.3, 0))
+    reach = length * (outward + slope[:, None] * UP)
+    t = steps(5)
+    paths = curves(start, start + 0.6 * reach - 0.17 * length * UP, start + reach, t)
+    return trunk, Limbs(paths, 0.013 * length * (1 - 0.8 * t))
+
+
+def _sprays(spire: _Spire, detail: int, green: np.ndarray) -> Part:
+    random, paths = np.random.default_rng(spire.seed), _skeleton(spire)[1].paths
+    reach = paths[:, -1] - paths[:, 0]
+    span = norm(reach)
+    share = span ** (1.5, 1, 0)[detail]
+    counts = np.rint((12200, 1560, 270)[detail] * share / share.sum()).astype(int)
+    bough = np.arange(_BOUGHS).repeat(counts)
+    count = len(bough)
+    rank = (np.arange(count) - (counts.cumsum() - counts)[bough]) / counts[bough]
+    t = np.sqrt(1 - 0.95 * rank)
+    forward = unit(reach).take(bough, axis=0)
+    across = unit(cross(reach, UP)).take(bough, axis=0)
+
+    # A bough is a frond, widest near its middle and sagging at its edges. Some sprays hang.
+    lateral = random.uniform(-1, 1, (count, 1))
+    hanging = (np.arange(count) % (3, 3, 2)[detail] == 1)[:, None]
+    width = (span[bough] * (0.03 + 1.05 * t * np.sqrt(1.02 - t) * 0.75))[:, None]
+    fall = np.where(hanging, 1.5 * spire.hang + 0.3, 0.25 * spire.hang * np.abs(lateral))
+    fall = fall * (1, 0.8, 0.35)[detail]
+    ahead = unit(
+        forward
+        + across * lateral * (1.2, 0.9, 0.3)[detail]
+        - fall * UP
+        + (0.3, 0.2, 0.1)[detail] * scatter(random, count)
+    )
+    area = (0.42 * span**2 + 0.2) / counts * (1, 0.95, 0.85)[detail]
+    slender = (4, 3, 1.9)[detail]
+    length = np.sqrt(2 * area * slender)[bough, None] * random.uniform(0.75, 1.25, (count, 1))
+    if detail == 2:
+        length = np.minimum(length, span[bough, None])
+    # Tips stay where they are, whatever the size of a spray, and so does the outline.
+    tip = along(paths, bough, t) + across * (lateral * width)
+    tip[:, 2:] -= (
+        0.4 * spire.hang * np.abs(lateral) * width + 0.6 * hanging * length * -ahead[:, 2:]
+    )
+    roll = np.where(hanging, 1.5, 0.5) * scatter(random, count)
+    side = unit(cross(ahead, UP + 0.3 * forward + roll)) * (0.5 / slender * length)
+    edge = np.maximum(t, np.abs(lateral[:, 0])) ** 2 if detail < 2 else 0.75
+    exposure = 0.65 * edge - 0.14 * hanging[:, 0] + 0.15 * bough / _BOUGHS
+    exposure += random.uniform(-0.12, 0.08, _BOUGHS)[bough] + random.uniform(-0.08, 0.08, count)
+    return leaves(tip - ahead * length, tip, side, sunlit(green * spire.tint, exposure))
+
+
+def conifer(variant: int, detail: int, look: Look) -> list[Part]:
+    green = rgb(look.needles)
+    if variant == 2:
+        return grow(_PINE, detail, green)
+    spire = (_SPRUCE, _FIR)[variant]
+    trunk, boughs = _skeleton(spire)
+    top = trunk.paths[0, -1]
+    side = 0.13 * spiral(3)
+    leader = leaves(top - 1.3 * UP + 0 * side, top + 0 * side, side, green)
+    stem = bark.furrowed(np.random.default_rng(spire.seed), trunk, detail, bark.BROWN)
+    parts = [stem, leader, _sprays(spire, detail, green)]
+    if detail == 0:
+        parts.append(boughs.wood(3, 3, 0.6 * rgb(bark.BROWN)))
+    return parts

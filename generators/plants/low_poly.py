@@ -1,0 +1,105 @@
+"""Chunky trees and bushes: tiered cones, and faceted crowns on forked trunks."""
+
+import numpy as np
+
+from .look import Look, rgb
+from .parts import Part, ball, batch, tubes
+from .vectors import UP, curves, heading, scatter, steps
+
+_BROWN, _WHITE, _MARK = "#6e4e35", "#e4e0d4", "#4a453f"
+
+# The centre, radius and half height of each lump. The first three make the outline.
+_Lumps = tuple[tuple[float, float, float, float, float], ...]
+_BROADLEAVES: tuple[_Lumps, ...] = (
+    ((0, 0.8, 10.2, 4.4, 3.6), (3.5, -1, 7.6, 3.2, 2.6), (-3.4, -0.8, 7.9, 3.3, 2.6), (0, 3.6, 7.5, 2.6, 2.1)),
+    ((0, 0, 13.4, 4, 4.8), (2.7, 0.8, 9, 3.1, 3), (-2.6, -0.9, 9.8, 3.1, 3.1), (0.6, -2.6, 8, 2.2, 2)),
+    ((2, 0.6, 12.2, 4.6, 2.6), (-2.8, 0.6, 9.6, 3.3, 2.1), (3.6, -2, 9, 3, 1.9), (1, 3.4, 9.8, 2.5, 1.7)),
+)  # fmt: skip
+_BIRCHES: tuple[_Lumps, ...] = (
+    ((0, 0, 10.8, 2.3, 3.6), (1.7, 0.3, 7.3, 1.6, 2), (-1.6, -0.4, 8, 1.5, 1.9)),
+    ((1.2, 0, 9.8, 2.5, 2.9), (-1.4, 0.5, 7.4, 1.7, 1.9), (2.4, -0.9, 6.3, 1.4, 1.6)),
+    ((0.2, 1.2, 10.4, 2, 2.8), (2.2, -0.7, 8.6, 1.8, 2.5), (-2.1, -0.6, 8, 1.8, 2.4)),
+)
+_BUSHES: tuple[_Lumps, ...] = (
+    ((0, 0.2, 0.6, 1.1, 1.1), (0.85, -0.3, 0.25, 0.75, 0.75), (-0.8, -0.4, 0.2, 0.7, 0.7)),
+    ((0, 0, 0.85, 0.95, 1.3), (0.7, 0.5, 0.3, 0.7, 0.8), (-0.6, -0.6, 0.3, 0.75, 0.9)),
+    ((-0.5, 0.3, 0.4, 1, 0.9), (0.8, 0.3, 0.3, 0.85, 0.75), (0.1, -0.8, 0.15, 0.75, 0.65)),
+)
+# The height, the foot of the lowest cone, its radius and the number of tiers.
+_CONIFERS = ((19.5, 2.6, 4.4, 4), (22, 2.2, 3.6, 5), (18, 8, 4.1, 3))
+
+
+def _crown(lumps: np.ndarray, corners: int, green: np.ndarray) -> Part:
+    random, count = np.random.default_rng(int(100 * lumps[0, 2])), len(lumps)
+    points, faces = ball(corners)
+    points = points + 0.4 / np.sqrt(corners) * scatter(random, count, corners)
+    turn = heading(2.1 * np.arange(count) + lumps[0, 2])[:, None]
+    points = (
+        points[..., :1] * turn + points[..., 1:2] * turn[..., [1, 0, 2]] * (-1, 1, 0) + points * UP
+    )
+    # With few corners a ball is thin, so they move out to keep its bulk.
+    points = lumps[:, None, :3] + (0.95 + 1.8 / corners) * points * lumps[:, None, [3, 3, 4]]
+    shade = np.array([[1.12, 1.08, 1], [0.85, 0.9, 0.95], [1, 0.98, 0.9], [0.9, 0.92, 1]])
+    colours = green * shade[:count, None] * random.uniform(0.95, 1.05, (count, len(faces), 1))
+    return batch(points, faces, colours, green=True)
+
+
+def _forks(lumps: np.ndarray, height: float, radius: float, detail: int, colour: str) -> list[Part]:
+    """Return a trunk into the first lump, and a limb from it into each of the others."""
+    top = lumps[:1, :3]
+    joints, sides = ((5, 6), (3, 5), (2, 4))[detail]
+    t = steps(joints)
+    path = curves(-UP, 0.5 * top * UP, top + 0.5 * lumps[0, 4] * UP, t)
+    trunk = tubes(path, radius * (1.25 - 0.85 * t[None] ** 0.7), sides, rgb(colour))
+    start, ends = height * UP + 0.1 * top * (1, 1, 0), lumps[1:, :3]
+    t = steps((4, 3, 2)[detail])
+    paths = curves(start, 0.5 * (start + ends) + ends * (0.25, 0.25, 0), ends, t)
+    return [trunk, tubes(paths, 0.6 * radius * (1 - 0.5 * t[None]), 5 - detail, rgb(colour))]
+
+
+def broadleaf(variant: int, detail: int, look: Look) -> list[Part]:
+    lumps = np.array(_BROADLEAVES[variant][: (4, 4, 3)[detail]])
+    crown = _crown(lumps, (24, 10, 7)[detail], rgb(look.leaves))
+    return [crown, *_forks(lumps, 2.8, 0.7, detail, _BROWN)]
+
+
+def birch(variant: int, detail: int, look: Look) -> list[Part]:
+    lumps = np.array(_BIRCHES[variant])
+    crown = _crown(lumps, (22, 13, 7)[detail], rgb(look.leaves) * (1.7, 1.35, 1))
+    trunk, limbs = _forks(lumps, (3.6, 3.2, -0.3)[variant], 0.32, detail, _WHITE)
+    if detail == 0:
+        # Thin bands between pairs of rings take the marks.
+        t = np.array([0, 0.13, 0.15, 0.22, 0.24, 0.32, 0.335, 0.42, 0.44, 1])
+        path = curves(-UP, 0.5 * lumps[:1, :3] * UP, lumps[:1, :3] + 0.5 * lumps[0, 4] * UP, t)
+        trunk = tubes(path, 0.32 * (1.25 - 0.85 * t[None] ** 0.7), 5, rgb(_WHITE))
+        ring, side = np.divmod(trunk.faces[:, :1], 5)
+        dark = (ring % 2 == 1) & ((ring + side) % 5 < 3)
+        trunk = trunk.painted(np.where(dark, rgb(_MARK), rgb(_WHITE)))
+    return [crown, trunk, limbs]
+
+
+def bush(variant: int, detail: int, look: Look) -> list[Part]:
+    green = rgb(look.leaves) * (0.85, 0.92, 1)
+    return [_crown(np.array(_BUSHES[variant]), (20, 13, 8)[detail], green)]
+
+
+def conifer(variant: int, detail: int, look: Look) -> list[Part]:
+    height, bole, radius, tiers = _CONIFERS[variant]
+    random = np.random.default_rng(variant)
+    level = np.arange(tiers)[:, None] / tiers
+    foot = bole + (height - bole) * 0.95 * level
+    apex = np.minimum(foot + 1.75 * (height - bole) / tiers, height)
+    sides = (9, 7, 7)[detail]
+    rim = heading(2 * np.pi * (np.arange(sides) / sides + 1.3 * level))
+    rim = rim * (radius * (1 - 0.78 * level))[..., None] + foot[..., None] * UP
+    rim += scatter(random, tiers, sides) * (0.15, 0.15, 0.3)
+    axis = np.stack([apex * UP, (foot + 0.6) * UP], axis=1)
+    side = np.arange(sides)
+    faces = np.column_stack([side, np.roll(side, -1), np.full(sides, sides)])
+    if detail < 2:
+        faces = np.concatenate([faces, faces[:, [1, 0, 2]] + (0, 0, 1)])
+    points = np.concatenate([rim, axis[:, : 2 - detail // 2]], axis=1)
+    cones = batch(points, faces, rgb(look.needles) * (0.88 + 0.45 * level), green=True)
+    t = steps((4, 3, 2)[detail])[None]
+    path = (t * height * 0.9 - 1)[..., None] * UP
+    return [cones, tubes(path, 0.7 - 0.6 * t, (6, 5, 4)[detail], rgb(_BROWN))]

@@ -1,0 +1,77 @@
+"""Vectors and curves along the last axis of an array."""
+
+import numpy as np
+
+UP = np.array([0.0, 0.0, 1.0])
+# Shoots this far apart never line up, on a real stem as here.
+GOLDEN_ANGLE = 2.399963
+
+
+def xyz(x: np.ndarray, y: np.ndarray | float, z: np.ndarray | float) -> np.ndarray:
+    result = np.empty((*x.shape, 3), x.dtype)
+    result[..., 0], result[..., 1], result[..., 2] = x, y, z
+    return result
+
+
+def norm(vectors: np.ndarray) -> np.ndarray:
+    return np.sqrt(np.einsum("...i,...i", vectors, vectors))
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / norm(vectors)[..., None]
+
+
+def cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Return what `np.cross` does, without its overhead, which small models would feel."""
+    x, y, z, u, v, w = a[..., 0], a[..., 1], a[..., 2], b[..., 0], b[..., 1], b[..., 2]
+    return xyz(y * w - z * v, z * u - x * w, x * v - y * u)
+
+
+def steps(count: int) -> np.ndarray:
+    """Return `count` even steps from 0 to 1."""
+    return np.arange(count) / max(count - 1, 1)
+
+
+def heading(angle: np.ndarray) -> np.ndarray:
+    return xyz(np.cos(angle), np.sin(angle), 0)
+
+
+def spiral(count: int, turn: float = 0) -> np.ndarray:
+    """Return level directions a golden angle apart."""
+    return heading(GOLDEN_ANGLE * np.arange(count) + turn)
+
+
+def dome(count: int, lowest: float = -1, turn: float = 0) -> np.ndarray:
+    """Return directions spread evenly over a sphere, from its top down to the height `lowest`."""
+    z = 1 - (1 - lowest) * (np.arange(count)[:, None] + 0.5) / count
+    return spiral(count, turn) * np.sqrt(1 - z * z) + z * UP
+
+
+def curves(start: np.ndarray, via: np.ndarray, end: np.ndarray, t: np.ndarray) -> np.ndarray:
+    """Return the points at `t` of a quadratic Bézier curve for each row."""
+    t = t[..., None]
+    return (
+        (1 - t) ** 2 * start[..., None, :]
+        + 2 * t * (1 - t) * via[..., None, :]
+        + t * t * end[..., None, :]
+    )
+
+
+def along(paths: np.ndarray, which: np.ndarray, t: np.ndarray) -> np.ndarray:
+    """Return the points a share `t` of the way along the paths numbered `which`."""
+    points = paths.shape[1]
+    place = t * (points - 1)
+    before = np.minimum(place.astype(int), points - 2)
+    flat, index = paths.reshape(-1, 3), which * points + before
+    first = flat.take(index, axis=0)
+    return first + (flat.take(index + 1, axis=0) - first) * (place - before)[..., None]
+
+
+def evenly(total: int, count: int) -> np.ndarray:
+    """Return `count` indices spread over `total`, with the first and the last."""
+    return np.rint(steps(count) * (total - 1)).astype(int)
+
+
+def scatter(random: np.random.Generator, *shape: int) -> np.ndarray:
+    """Return vectors that fill the cube from -1 to 1."""
+    return 2 * random.random((*shape, 3), np.float32) - 1
