@@ -22,15 +22,15 @@ def furrowed(
         streaks = np.ones(1)
     else:
         count, joints = trunk.radii.shape
-        sides = 14 if count == 1 else 5
+        sides = 18 if count == 1 else 5
         ridge = random.uniform(-1, 1, sides)
         # Ridges swell into buttress roots at the foot.
-        swell = 1 + ridge * (0.07 + 0.25 * np.exp(-0.6 * np.arange(joints)))[:, None]
+        swell = 1 + ridge * (0.1 + 0.25 * np.exp(-0.6 * np.arange(joints)))[:, None]
         part = tubes(trunk.paths, trunk.radii[..., None] * swell, sides, rgb(foot))
         side = part.faces[:, 0] % (len(part.vertices) // count) % sides
-        streaks = 1 + 0.25 * ridge[side] + random.uniform(-0.08, 0.08, len(side))
+        streaks = 1 + 0.32 * ridge[side] + random.uniform(-0.05, 0.05, len(side))
     z = part.centres()[:, 2]
-    colours = blend(rgb(foot), rgb(top or foot), 3 * z / z.max() - 0.6)
+    colours = blend(rgb(foot), rgb(top or foot), 2 * z / z.max() - 0.3)
     return part.painted(blend(colours, rgb(_MOSS), 0.5 - 0.4 * np.abs(z)) * streaks[:, None])
 
 
@@ -40,15 +40,19 @@ def marked(random: np.random.Generator, trunk: Limbs, detail: int) -> Part:
         return trunk.wood(*((7, 4), (3, 3))[detail - 1], 0.8 * rgb(WHITE))
     count, joints = trunk.radii.shape
     scars, sides = (36, 8) if count == 1 else (19, 6)
-    # Rings come in close pairs, and some faces of the thin band between them are dark.
-    low = 0.12 + 0.7 * ((np.arange(scars) + random.uniform(0.2, 0.8, scars)) / scars) ** 0.8
-    high = low + random.uniform(0.003, 0.006, scars)
-    t = np.sort(np.concatenate([[0, 1], low, high]))
+    # Rings come in close pairs, and the thin band between them swells here and there to a scar.
+    t = 0.085 + 0.7 * ((np.arange(scars) + random.uniform(0.2, 0.8, scars)) / scars) ** 0.85
+    t = np.sort(np.concatenate([[0, 1], t, t + 0.001]))
     paths = along(trunk.paths, np.arange(count)[:, None], t)
-    radii = np.interp(t, steps(joints), trunk.radii[0])[None]
-    part = tubes(paths, radii, sides, rgb(WHITE))
-    ring = part.faces[:, 0] % (len(part.vertices) // count) // sides
-    chance = np.where(ring % 2, 0.55, 0.75 - 0.5 * part.centres()[:, 2])
-    dark = random.random(len(ring)) < chance
-    white = rgb(WHITE) * random.uniform(0.8, 1.05, (len(t), 1))[ring]
-    return part.painted(np.where(dark[:, None], rgb(_MARK), white))
+    part = tubes(paths, np.interp(t, steps(joints), trunk.radii[0])[None], sides, rgb(WHITE))
+    ring = np.arange(len(part.vertices)) % (len(part.vertices) // count) // sides
+    swell = (random.random(len(ring)) - 0.4).clip(0) ** 2
+    part.vertices[:, 2] += np.where(ring % 2, -0.1, 0.18) * swell * part.vertices[:, 2].clip(0, 1)
+    first = part.faces[:, 0]
+    scar = (ring[first] % 2 == 1) & (swell[part.faces].max(axis=1) > 0.02)
+    white = rgb(WHITE) * random.uniform(0.85, 1, len(t))[ring[first], None]
+    # The foot cracks in streaks, which climb to different heights.
+    cracked = random.uniform(0.9, 2.4, sides)[first % (len(ring) // count) % sides]
+    return part.painted(
+        blend(white, rgb(_MARK), scar + (cracked - 1.5 * part.vertices[first, 2]).clip(0))
+    )

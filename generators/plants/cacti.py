@@ -25,26 +25,26 @@ def _columns(
     lift, narrow = (([], []), ([0.7], [0]), ([0.6, 0.85], [0.62, 0]))[rounded]
     cap = end[:, None] + radius * np.array(lift)[:, None] * UP
     rib = ribbed * (np.arange(sides) % 2 - 0.5)
-    radii = radius * np.append(girth, narrow)[None, :, None] * (1 + 0.24 * rib)
+    radii = radius * np.append(girth, narrow)[None, :, None] * (1 + 0.3 * rib)
     part = tubes(np.concatenate([paths, cap], axis=1), radii, sides, green)
     corner = part.faces[:, 0] % (len(part.vertices) // len(end))
     z = part.centres()[:, 2] / end[:, 2].max()
     # The foot turns to cork with age.
     colours = blend(rgb("#6a5f48"), green, 0.5 + 5 * z) * (0.9 + 0.25 * z[:, None])
-    return part.painted(colours * (1 + 0.35 * rib[corner % sides, None]))
+    return part.painted(colours * (1 + 0.5 * rib[corner % sides, None]))
 
 
 def _saguaro(detail: int, low_poly: bool, green: np.ndarray) -> list[Part]:
-    natural = ((10, 24, True), (6, 8, False), (4, 4, False))
+    trunk = ((10, 24, True), (6, 8, False), (4, 4, False))
     arms = ((10, 20, True), (6, 6, False), (3, 4, False))
     if low_poly:
-        natural = ((5, 7, False), (4, 5, False), (4, 3, False))
+        trunk = ((5, 7, False), (4, 5, False), (3, 4, False))
         arms = ((6, 6, False), (4, 5, False), (3, 3, False))
     radius = 0.45 if low_poly else 0.33
     start = np.array([[0, 0, 2.1], [0, 0, 2.8], [0, 0, 3.4]])
     end = np.array([[1.15, 0.1, 4.6], [-1, 0.45, 5.3], [-0.2, -0.95, 4.7]])
     return [
-        _columns(-0.5 * UP[None], np.array([[0.04, 0, 6.4]]), radius, natural[detail], green),
+        _columns(-0.5 * UP[None], np.array([[0.04, 0, 6.4]]), radius, trunk[detail], green),
         _columns(start, end, 0.75 * radius, arms[detail], green),
     ]
 
@@ -76,8 +76,8 @@ def _pad(rim: int, inner: int) -> tuple[np.ndarray, np.ndarray]:
 
 def _prickly_pear(detail: int, low_poly: bool, green: np.ndarray) -> list[Part]:
     random = np.random.default_rng(41)
-    roots, tiers, size = (3, (3, 3), 0.85) if low_poly else (4, (6, 7, 6), 0.58)
-    base, ahead = 0.2 * spiral(roots) - 0.2 * UP, unit(0.55 * spiral(roots) + UP)
+    roots, tiers, size = (3, (3, 3), 0.85) if low_poly else (4, (8, 8, 3), 0.58)
+    base, ahead = 0.2 * spiral(roots) - 0.2 * UP, unit(0.4 * spiral(roots) + UP)
     rows = []
     for count in (*tiers, 0):
         side = unit(cross(ahead, heading(random.uniform(0, 6.3, len(base)))))
@@ -86,7 +86,7 @@ def _prickly_pear(detail: int, low_poly: bool, green: np.ndarray) -> list[Part]:
         parent = np.arange(count) % len(base)
         lean = side[parent] * np.where(np.arange(count) < len(base), 1, -1)[:, None]
         base = base[parent] + size * (0.86 * ahead[parent] + 0.18 * lean)
-        ahead = unit(ahead[parent] + 0.8 * lean + 0.45 * UP)
+        ahead = unit(ahead[parent] + 0.8 * lean + 0.7 * UP)
         size *= 0.93
     base, axes = (np.concatenate(column) for column in zip(*rows, strict=True))
     cuts = ((8, 1), (6, 1), (6, 0)) if low_poly else ((14, 6), (6, 1), (4, 0))
@@ -96,12 +96,12 @@ def _prickly_pear(detail: int, low_poly: bool, green: np.ndarray) -> list[Part]:
     if detail == 0:
         young = slice(-tiers[-1], None)
         tip, ahead = base[young] + 0.95 * axes[young, 0], axes[young, 0]
-        paths = tip[:, None] + np.array([0, 0.2, 0.27])[:, None] * ahead[:, None]
-        parts.append(tubes(paths, norm(ahead)[:, None] * (0.04, 0.08), 5, rgb("#a83a4e")))
+        paths = tip[:, None] + np.array([0, 0.17, 0.2])[:, None] * ahead[:, None]
+        parts.append(tubes(paths, norm(ahead)[:, None] * (0.04, 0.08), 5, rgb("#86384a")))
     return parts
 
 
 def cactus(variant: int, detail: int, look: Look) -> list[Part]:
     # Wax makes the skin greyer than a leaf.
-    green = rgb(look.leaves) * (0.9, 1, 1.5) if look.low_poly else 0.9 * rgb(look.leaves) + 0.035
+    green = rgb(look.leaves) * (0.9, 1, 1.5) if look.low_poly else 0.75 * rgb(look.leaves) + 0.035
     return (_saguaro, _organ_pipes, _prickly_pear)[variant](detail, look.low_poly, green)

@@ -28,27 +28,27 @@ class _Spire:
     tint: tuple[float, float, float]
 
 
-_SPRUCE = _Spire(11, 21, 4.4, 2.9, 0.5, 0.9, (1, 1, 0.95))
-_FIR = _Spire(12, 22.8, 3.5, 2.2, 0.28, 0.4, (0.9, 1, 1.25))
+_SPRUCE = _Spire(11, 20.5, 4.6, 2.9, 0.5, 0.9, (1, 1, 0.95))
+_FIR = _Spire(12, 22.5, 3.7, 2.2, 0.3, 0.6, (0.92, 1, 1.18))
 _PINE = Form(
-    seed=13, tops=((0.6, 0.2, 17.6),), trunk_radius=0.32, bole=9, centre=(0.4, 0.1, 14),
-    radius=4.3, half_height=4.8, taper=0.3, lobes=22, lobe_radius=1.45, depth=0.5, crook=0.04,
-    leaf_area=270, slender=2.8, droop=-0.5, tint=(1.3, 1.2, 1.15), upper_bark="#8a5d3e",
+    seed=13, tops=((0.6, 0.2, 17.6),), trunk_radius=0.32, bole=7, centre=(0.4, 0.1, 13.2),
+    radius=4, half_height=5.6, taper=0.45, lobes=28, lobe_radius=1.45, depth=0.45, crook=0.04,
+    leaf_area=270, slender=2.8, droop=-0.5, tint=(1.3, 1.2, 1.15), upper_bark="#735540",
 )  # fmt: skip
 
 
 @cache
 def _skeleton(spire: _Spire) -> tuple[Limbs, Limbs]:
     random = np.random.default_rng(spire.seed)
-    trunk = trunks(random, np.array([[0.1, 0.1, spire.height]]), 0.016 * spire.height, 0.02)
+    trunk = trunks(random, np.array([[0.1, 0.1, spire.height]]), 0.014 * spire.height, 0.02)
     # Boughs gather in whorls, which come closer together towards the top.
-    whorl = steps(_BOUGHS // 5).repeat(5) + random.uniform(-0.008, 0.008, _BOUGHS)
+    whorl = steps(_BOUGHS // 5).repeat(5) + random.uniform(-0.013, 0.013, _BOUGHS)
     below = (1 - whorl).clip(0) ** 1.2
     z = spire.height - 0.6 - (spire.height - 0.6 - spire.bole) * below
     stem = trunk.paths[0]
     start = xyz(np.interp(z, stem[:, 2], stem[:, 0]), np.interp(z, stem[:, 2], stem[:, 1]), z)
     # The lowest boughs are shaded, and shorter again.
-    profile = 0.08 + 1.05 * below**0.85 - 1.4 * (below - 0.8).clip(0)
+    profile = 0.07 + 1.03 * below**0.75 - 1.4 * (below - 0.8).clip(0)
     length = (spire.radius * profile * random.uniform(0.68, 1.1, _BOUGHS))[:, None]
     slope = 0.55 - (0.55 + spire.sag) * below**0.45 + random.uniform(-0.08, 0.08, _BOUGHS)
     outward = unit(spiral(_BOUGHS) + scatter(random, _BOUGHS) * (0.3, 0.3, 0))
@@ -62,19 +62,19 @@ def _sprays(spire: _Spire, detail: int, green: np.ndarray) -> Part:
     random, paths = np.random.default_rng(spire.seed), _skeleton(spire)[1].paths
     reach = paths[:, -1] - paths[:, 0]
     span = norm(reach)
-    share = span ** (1.5, 1, 0)[detail]
+    share = span ** (1.35, 1, 0)[detail]
     counts = np.rint((12200, 1560, 270)[detail] * share / share.sum()).astype(int)
     bough = np.arange(_BOUGHS).repeat(counts)
     count = len(bough)
     rank = (np.arange(count) - (counts.cumsum() - counts)[bough]) / counts[bough]
-    t = np.sqrt(1 - 0.95 * rank)
+    t = np.sqrt(1 - (0.95, 0.9, 0.4)[detail] * rank)
     forward = unit(reach).take(bough, axis=0)
     across = unit(cross(reach, UP)).take(bough, axis=0)
 
     # A bough is a frond, widest near its middle and sagging at its edges. Some sprays hang.
-    lateral = random.uniform(-1, 1, (count, 1))
+    lateral = random.uniform(-1, 1, (count, 1)) * (1, 1, 0.6)[detail]
     hanging = (np.arange(count) % (3, 3, 2)[detail] == 1)[:, None]
-    width = (span[bough] * (0.03 + 1.05 * t * np.sqrt(1.02 - t) * 0.75))[:, None]
+    width = (span[bough] * (0.03 + 0.8 * t * np.sqrt(1.02 - t)))[:, None]
     fall = np.where(hanging, 1.5 * spire.hang + 0.3, 0.25 * spire.hang * np.abs(lateral))
     fall = fall * (1, 0.8, 0.35)[detail]
     ahead = unit(
@@ -83,8 +83,8 @@ def _sprays(spire: _Spire, detail: int, green: np.ndarray) -> Part:
         - fall * UP
         + (0.3, 0.2, 0.1)[detail] * scatter(random, count)
     )
-    area = (0.42 * span**2 + 0.2) / counts * (1, 0.95, 0.85)[detail]
-    slender = (4, 3, 1.9)[detail]
+    area = (0.4 * span**2 + 0.3 * span + 0.1) / counts * (1, 0.9, 0.85)[detail]
+    slender = (4, 2.8, 1.5)[detail]
     length = np.sqrt(2 * area * slender)[bough, None] * random.uniform(0.75, 1.25, (count, 1))
     if detail == 2:
         length = np.minimum(length, span[bough, None])
@@ -95,7 +95,7 @@ def _sprays(spire: _Spire, detail: int, green: np.ndarray) -> Part:
     )
     roll = np.where(hanging, 1.5, 0.5) * scatter(random, count)
     side = unit(cross(ahead, UP + 0.3 * forward + roll)) * (0.5 / slender * length)
-    edge = np.maximum(t, np.abs(lateral[:, 0])) ** 2 if detail < 2 else 0.75
+    edge = np.maximum(t, np.abs(lateral[:, 0])) ** 2 if detail < 2 else 0.7
     exposure = 0.65 * edge - 0.14 * hanging[:, 0] + 0.15 * bough / _BOUGHS
     exposure += random.uniform(-0.12, 0.08, _BOUGHS)[bough] + random.uniform(-0.08, 0.08, count)
     return leaves(tip - ahead * length, tip, side, sunlit(green * spire.tint, exposure))
@@ -107,9 +107,8 @@ def conifer(variant: int, detail: int, look: Look) -> list[Part]:
         return grow(_PINE, detail, green)
     spire = (_SPRUCE, _FIR)[variant]
     trunk, boughs = _skeleton(spire)
-    top = trunk.paths[0, -1]
-    side = 0.13 * spiral(3)
-    leader = leaves(top - 1.3 * UP + 0 * side, top + 0 * side, side, green)
+    top = trunk.paths[:, -1].repeat(3, axis=0)
+    leader = leaves(top - 1.3 * UP, top, 0.13 * spiral(3), green)
     stem = bark.furrowed(np.random.default_rng(spire.seed), trunk, detail, bark.BROWN)
     parts = [stem, leader, _sprays(spire, detail, green)]
     if detail == 0:

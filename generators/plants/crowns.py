@@ -27,16 +27,16 @@ class Form:
     radius: float
     half_height: float
     taper: float = 0
-    lobes: int = 24
+    lobes: int = 34
     lobe_radius: float = 1.8
     # Height over width of lobes and tufts: under 1 they lie in layers, over 1 they hang.
     depth: float = 0.7
-    tufts: int = 8
+    tufts: int = 6
     crook: float = 0.05
     # Leaves at each level of detail, their total area in square metres, and length over width.
-    counts: tuple[int, int, int] = (11000, 1400, 265)
-    leaf_area: float = 480
-    slender: float = 1.4
+    counts: tuple[int, int, int] = (10300, 1330, 268)
+    leaf_area: float = 400
+    slender: float = 1.6
     droop: float = 0.25
     tint: tuple[float, float, float] = (1, 1, 1)
     bark: str = bark.BROWN
@@ -59,18 +59,27 @@ def _skeleton(form: Form) -> _Skeleton:
     random = np.random.default_rng(form.seed)
     tops, centre = np.array(form.tops, float), np.array(form.centre)
     trunk = trunks(random, tops, form.trunk_radius, 0.2 * form.crook * tops[0, 2])
-    outward = unit(dome(form.lobes, -0.8, form.seed) + 0.2 * scatter(random, form.lobes))
-    inset = 0.7 * form.lobe_radius * np.array([1, 1, form.depth])
+    outward = unit(dome(form.lobes, -0.8, form.seed) + 0.13 * scatter(random, form.lobes))
+    inset = 0.95 * form.lobe_radius * np.array([1, 1, form.depth])
     reach = np.array([form.radius, form.radius, form.half_height]) - inset
-    offsets = outward * reach * random.uniform(0.68, 1.12, (form.lobes, 1))
+    # Neighbouring lobes swell and shrink together, so that the crown is no ball.
+    swell = 0.11 * np.sin(4 * outward @ dome(3, turn=form.seed).T + form.seed).sum(axis=1)
+    offsets = outward * reach * (random.uniform(0.76, 1.06, form.lobes) + swell)[:, None]
     offsets[:, :2] *= 1 - form.taper * outward[:, 2:]
     lobes = centre + offsets
     leading = lobes[evenly(form.lobes - 1, 7) + 1] - 0.3 * UP * form.lobe_radius
+    girth = 0.012 + 0.042 * form.trunk_radius
     limbs = sprout(
-        random, [trunk], leading, 7, girth=0.032, crook=form.crook, lowest=form.bole, rise=0.75
+        random, [trunk], leading, 7, girth=girth, crook=form.crook, lowest=form.bole, rise=0.75
     )
     boughs = sprout(
-        random, [trunk, limbs], lobes, 5, girth=0.024, crook=1.3 * form.crook, lowest=form.bole
+        random,
+        [trunk, limbs],
+        lobes,
+        5,
+        girth=0.72 * girth,
+        crook=1.3 * form.crook,
+        lowest=form.bole,
     )
 
     # Tufts crowd to the side of their lobe that has the light.
@@ -79,9 +88,9 @@ def _skeleton(form: Form) -> _Skeleton:
     size *= 1 - 0.6 * form.taper * outward[:, None, 2:]
     spread = size * random.uniform(0.5, 1, (form.lobes, form.tufts, 1)) * (1, 1, form.depth)
     tufts = (lobes[:, None] + around * spread).reshape(-1, 3)
-    twigs = sprout(random, [boughs], tufts, 3, girth=0.014, crook=0.1)
+    twigs = sprout(random, [boughs], tufts, 3, girth=0.012, crook=0.1)
     place = (tufts - centre) / (reach + inset)
-    exposure = 0.05 + 0.42 * norm(place) + 0.17 * place[:, 2] + 0.12 * around[..., 2].ravel()
+    exposure = 0.45 * norm(place) + 0.24 * place[:, 2] + 0.12 * around[..., 2].ravel()
     exposure += random.uniform(-0.09, 0.09, form.lobes).repeat(form.tufts)
     exposure += random.uniform(-0.07, 0.07, len(tufts))
     facing = unit(0.6 * around.reshape(-1, 3) + place + 0.8 * UP)
@@ -94,22 +103,26 @@ def _foliage(form: Form, detail: int, green: np.ndarray) -> Part:
     tufts = skeleton.twigs.paths[:, -1]
     tuft = np.arange(count) * len(tufts) // count
     # Large leaves overlap less than a tuft of small ones, so less area hides as much.
-    area = form.leaf_area * (1, 0.92, 0.85)[detail] / count
-    length = np.sqrt(2 * area * form.slender) * (0.7 + 0.6 * random.random((count, 1), np.float32))
+    area = form.leaf_area * (1, 1, 0.97)[detail] / count
+    # Large leaves are stubby, or they would stick out as spikes.
+    slender = form.slender ** (1, 0.6, 0.1)[detail]
+    length = np.sqrt(2 * area * slender) * (0.75 + 0.5 * random.random((count, 1), np.float32))
     offset = scatter(random, count)
     offset *= (random.random(count, np.float32) ** 0.45 / norm(offset))[:, None]
-    radius = form.lobe_radius * (0.52, 0.45, 0.25)[detail]
+    radius = form.lobe_radius * (0.53, 0.44, 0.22)[detail]
     middle = tufts.take(tuft, axis=0) + offset * (radius, radius, radius * form.depth * 0.85)
 
     # Leaves that turn the same way catch the light together, which models the lobes.
     facing = skeleton.facing.take(tuft, axis=0)
-    normal = facing + (0.85, 0.75, 0.65)[detail] * scatter(random, count)
+    normal = facing + (0.85, 0.75, 0.7)[detail] * scatter(random, count)
     side = unit(cross(offset + facing * (0.5, 0.5, 0) - form.droop * UP, normal))
     ahead = unit(cross(normal, side)) * length
     exposure = skeleton.exposure[tuft] + 0.16 * offset[:, 2] + 0.16 * (random.random(count) - 0.5)
     base = middle - 0.36 * ahead
-    side = side * (0.5 / form.slender * length) + 0.15 * ahead
-    return leaves(base, base + ahead, side, sunlit(green * form.tint, exposure))
+    side = side * (0.5 / slender * length) + 0.1 * ahead
+    # Large leaves shade each other less than small ones, and would look lighter.
+    green = green * form.tint * (1, 0.92, 0.85)[detail]
+    return leaves(base, base + ahead, side, sunlit(green, exposure))
 
 
 def grow(form: Form, detail: int, green: np.ndarray) -> list[Part]:

@@ -10,12 +10,12 @@ from .look import Look, rgb
 from .parts import Part
 from .vectors import UP, dome, scatter, spiral, steps, unit
 
-_FOOT, _BLEACHED = "#655e55", "#8c867c"
+_FOOT, _BLEACHED = "#57524b", "#757068"
 # The top of the trunk, its radius, how crooked it is, the reach of its limbs and their rise.
 _FORMS = (
-    ((0.5, 0.2, 6.2), 0.42, 0.2, 3.4, 0.8),
-    ((-0.3, 0.2, 9.6), 0.33, 0.06, 1.7, 0.1),
-    ((1.9, 0.3, 5.4), 0.36, 0.24, 2.6, 0.7),
+    ((0.5, 0.2, 6.2), 0.42, 0.3, 3.4, 0.8),
+    ((-0.3, 0.2, 9.6), 0.3, 0.1, 2, 0.1),
+    ((1.9, 0.3, 5.8), 0.36, 0.34, 2.6, 0.7),
 )
 
 
@@ -27,7 +27,7 @@ def _skeleton(variant: int) -> list[Limbs]:
     # It snapped while still thick.
     trunk = Limbs(trunk.paths, 0.62 * trunk.radii + 0.38 * radius)
     count = 7 if rise > 0.5 else 9
-    height = 0.5 + (0.25 + 0.45 * rise) * steps(count)[:, None] + 0.1 * rise
+    height = 0.3 + 0.4 * rise + 0.6 * steps(count)[:, None]
     targets = height * top + reach * spiral(count) * random.uniform(0.5, 1.1, (count, 1))
     orders = [sprout(random, [trunk], targets, 7, girth=0.05, crook=0.07, lowest=1.8, rise=rise)]
     for each, size, girth, joints in ((3, 0.42, 0.04, 5), (4, 0.2, 0.025, 3)):
@@ -42,7 +42,7 @@ def dead_tree(variant: int, detail: int, look: Look) -> list[Part]:
     trunk, limbs, boughs, twigs = _skeleton(variant)
     grey = rgb(_BLEACHED)
     if look.low_poly:
-        grey = grey * (1.15, 1, 0.85)
+        grey = grey * (1.6, 1.4, 1.2)
         trunk, limbs, boughs = (Limbs(o.paths, 1.4 * o.radii) for o in (trunk, limbs, boughs))
         parts = [trunk.wood(*((6, 6), (5, 4), (3, 4))[detail], grey)]
         parts.append(limbs.wood((4, 3, 2)[detail], 3, grey))
@@ -51,7 +51,8 @@ def dead_tree(variant: int, detail: int, look: Look) -> list[Part]:
     stem = bark.furrowed(random, trunk, detail, _FOOT, _BLEACHED)
     if detail == 0:
         # The last ring splinters around a hollow.
-        stem.vertices[-15:-1, 2] += random.uniform(0.2, 1.3, 14)
+        ring = stem.faces[stem.faces[:, 2] == len(stem.vertices) - 1, 0]
+        stem.vertices[ring, 2] += random.uniform(0.2, 1.2, len(ring))
         stem.vertices[-1] = trunk.paths[0, -2]
     parts = [stem, limbs.wood(*((7, 7), (7, 4), (4, 3))[detail], grey)]
     parts.append(boughs.wood(*((5, 5), (5, 3), (2, 3))[detail], 0.9 * grey))

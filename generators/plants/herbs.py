@@ -23,15 +23,17 @@ class _Shoots:
         away = unit(heading(6.3 * luck[2]) + 0.7 * foot / radius)
         bend = lean * (0.15 + luck[3, :, None] ** 1.5)
         self.foot, self.tall = foot, tall
-        self.via = foot + tall * (0.15 * bend * away + 0.85 * UP)
+        self.via = foot + tall * (0.35 * bend * away + 0.9 * UP)
         self.tip = foot + tall * (bend * away + (1 - 0.3 * bend**2) * UP)
         self.across = unit(cross(away, UP) + 0.8 * heading(6.3 * luck[4]))
         self.luck = luck[5]
 
     def paths(self, joints: int) -> np.ndarray:
-        paths = curves(self.foot, self.via, self.tip, steps(joints) ** 1.15)
+        paths = curves(self.foot, self.via, self.tip, steps(joints))
         # Far out on a slope, the ground may be well below the middle of the patch.
-        paths[:, 0, 2] = -np.maximum(_ROOT, 0.85 * norm(self.foot))
+        depth = _ROOT + 0.5 * norm(self.foot)[:, None]
+        rise = paths[:, 1] - paths[:, 0]
+        paths[:, 0] -= depth * (UP + (0.8 * rise / rise[:, 2:]).clip(-0.45, 0.45) * (1, 1, 0))
         return paths
 
     def blades(self, joints: int, width: float, colour: np.ndarray, green: bool = True) -> Part:
@@ -60,13 +62,13 @@ def grass(variant: int, detail: int, look: Look) -> list[Part]:
         count, joints, width = ((34, 3, 0.055), (24, 3, 0.07), (24, 2, 0.11))[detail]
         return [_Shoots(variant, count, 0.32, 1.1 * height, lean).blades(joints, width, green)]
     count, joints, width = ((172, 3, 0.011), (132, 2, 0.026), (38, 2, 0.085))[detail]
-    shoots = _Shoots(variant, count, 0.36, height, lean)
-    hue = blend(green * (0.8, 1.08, 0.7), green * (1.2, 1.22, 0.85), 7 * shoots.luck % 1)
+    shoots = _Shoots(variant, count, 0.34, height, lean)
+    hue = blend(green * (0.85, 1.08, 0.75), green * (1.25, 1.22, 0.9), 7 * shoots.luck % 1)
     parts = [shoots.blades(joints, width, hue)]
     dry = _Shoots(10 + variant, (14, 10, 2)[detail], 0.33, 0.8 * height, 1)
     parts.append(dry.blades(joints, 0.7 * width, 0.8 * rgb(_STRAW), green=False))
     if detail == 0:
-        seeding = _Shoots(20 + variant, stalks, 0.3, height + 0.12, 0.25)
+        seeding = _Shoots(20 + variant, stalks, 0.3, height + 0.07, 0.25)
         parts.append(seeding.blades(3, 0.004, rgb(_STRAW), green=False))
         parts.append(seeding.heads(0.08, 0.013, rgb(_STRAW)))
     return parts
@@ -103,7 +105,7 @@ def flowers(variant: int, detail: int, look: Look) -> list[Part]:
         detail
     ]
     green = rgb(look.grass) * (0.8, 1.05, 0.75)
-    stems = _Shoots(30 + variant, count, 0.32, (0.52, 0.46, 0.6)[variant], 0.25)
+    stems = _Shoots(30 + variant, count, 0.32, (0.5, 0.43, 0.55)[variant], 0.25)
     return [
         _Shoots(40 + variant, blade_count, 0.28, 0.3, 0.8).blades(joints, width, green),
         stems.blades(joints, 0.3 * width, green),
@@ -112,7 +114,7 @@ def flowers(variant: int, detail: int, look: Look) -> list[Part]:
 
 
 def reeds(variant: int, detail: int, look: Look) -> list[Part]:
-    height, lean = ((2, 0.25), (1.95, 0.2), (1.75, 0.4))[variant]
+    height, lean = ((2.1, 0.3), (2, 0.25), (1.8, 0.4))[variant]
     natural = (58, 5, 0.03), (36, 3, 0.052), (27, 2, 0.11)
     chunky = (20, 4, 0.1), (16, 3, 0.13), (16, 2, 0.2)
     count, joints, width = (chunky if look.low_poly else natural)[detail]
@@ -126,7 +128,7 @@ def reeds(variant: int, detail: int, look: Look) -> list[Part]:
         stems = _Shoots(70, (16, 6, 3)[detail], 0.3, 2.15, 0.15)
         plumes = stems.heads(0.3, 0.04 + 0.4 * width, rgb("#8f7b63"))
         return [*parts, plumes, stems.blades(min(joints, 3), 0.35 * width, green)]
-    stems = _Shoots(70 + variant, (5, 3, 3)[detail], 0.26, 1.08 * height, 0.08)
+    stems = _Shoots(70 + variant, (5, 3, 3)[detail], 0.36, 1.02 * height, 0.14)
     parts.append(stems.blades(min(joints, 3), 0.35 * width, green))
     brown, radius = rgb("#553823"), 0.05 if look.low_poly else 0.02
     if detail:

@@ -10,11 +10,10 @@ _BROWN, _WHITE, _MARK = "#6e4e35", "#e4e0d4", "#4a453f"
 
 # The centre, radius and half height of each lump. The first three make the outline.
 _Lumps = tuple[tuple[float, float, float, float, float], ...]
-_BROADLEAVES: tuple[_Lumps, ...] = (
-    ((0, 0.8, 10.2, 4.4, 3.6), (3.5, -1, 7.6, 3.2, 2.6), (-3.4, -0.8, 7.9, 3.3, 2.6), (0, 3.6, 7.5, 2.6, 2.1)),
-    ((0, 0, 13.4, 4, 4.8), (2.7, 0.8, 9, 3.1, 3), (-2.6, -0.9, 9.8, 3.1, 3.1), (0.6, -2.6, 8, 2.2, 2)),
-    ((2, 0.6, 12.2, 4.6, 2.6), (-2.8, 0.6, 9.6, 3.3, 2.1), (3.6, -2, 9, 3, 1.9), (1, 3.4, 9.8, 2.5, 1.7)),
-)  # fmt: skip
+_OAK = (0, 1, 10.2, 4.4, 3.6), (3.5, -1, 7.6, 3.2, 2.6), (-3.4, -1, 8, 3.3, 2.6), (0, 4, 7, 2.5, 2)
+_BEECH = (0, 0, 13.4, 4, 4.8), (2.7, 1, 9, 3.1, 3), (-2.6, -1, 10, 3.1, 3), (0.6, -2.6, 8, 2.2, 2)
+_LEANING = (2, 1, 12, 4.6, 2.7), (-2.8, 0.6, 9.6, 3.3, 2), (3.6, -2, 9, 3, 2), (1, 3.4, 10, 2.5, 2)
+_BROADLEAVES: tuple[_Lumps, ...] = _OAK, _BEECH, _LEANING
 _BIRCHES: tuple[_Lumps, ...] = (
     ((0, 0, 10.8, 2.3, 3.6), (1.7, 0.3, 7.3, 1.6, 2), (-1.6, -0.4, 8, 1.5, 1.9)),
     ((1.2, 0, 9.8, 2.5, 2.9), (-1.4, 0.5, 7.4, 1.7, 1.9), (2.4, -0.9, 6.3, 1.4, 1.6)),
@@ -99,7 +98,7 @@ def conifer(variant: int, detail: int, look: Look) -> list[Part]:
     if detail < 2:
         faces = np.concatenate([faces, faces[:, [1, 0, 2]] + (0, 0, 1)])
     points = np.concatenate([rim, axis[:, : 2 - detail // 2]], axis=1)
-    cones = batch(points, faces, rgb(look.needles) * (0.88 + 0.45 * level), green=True)
+    cones = batch(points, faces, rgb(look.needles) * (1 + 0.6 * level), green=True)
     t = steps((4, 3, 2)[detail])[None]
     path = (t * height * 0.9 - 1)[..., None] * UP
     return [cones, tubes(path, 0.7 - 0.6 * t, (6, 5, 4)[detail], rgb(_BROWN))]

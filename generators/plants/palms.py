@@ -8,11 +8,11 @@ from .vectors import UP, along, cross, curves, scatter, spiral, steps, unit
 
 # The top of the trunk, its radius, the length of a frond and how much it droops.
 _FORMS = (
-    ((1.4, 0.3, 10.6), 0.18, 4.4, 0.5),
-    ((-3.4, 0.8, 8.2), 0.18, 4.2, 0.6),
-    ((0.3, -0.3, 7), 0.3, 3.9, 0.3),
+    ((1.4, 0.3, 10.6), 0.18, 4.6, 0.72),
+    ((-3.4, 0.8, 8.2), 0.18, 4.4, 0.82),
+    ((0.3, -0.3, 7), 0.3, 4, 0.5),
 )
-_TRUNK, _WITHERED = "#7d705e", "#7a6240"
+_TRUNK, _WITHERED = "#746a5c", "#7a6240"
 
 
 def _trunk(variant: int, joints: int, sides: int, ringed: float, girth: float = 1) -> Part:
@@ -21,9 +21,9 @@ def _trunk(variant: int, joints: int, sides: int, ringed: float, girth: float = 
     path = curves(-UP, top * (0.85, 0.85, 0.4), top, t)
     path = np.concatenate([path, path[:, -1:] + 0.5 * UP], axis=1)
     ring = ringed * (np.arange(joints - 1) % 2 - 0.5)
-    radii = radius * (1.05 - 0.3 * t + 0.9 * np.exp(-9 * t)) * (1 + 0.12 * ring)
+    radii = radius * (1.05 - 0.3 * t + 0.9 * np.exp(-9 * t)) * (1 + 0.09 * ring)
     part = tubes(path, radii[None], sides, rgb(_TRUNK))
-    return part.painted(part.colours * (1 + 0.4 * ring[part.faces[:, 0] // sides, None]))
+    return part.painted(part.colours * (1 + 0.25 * ring[part.faces[:, 0] // sides, None]))
 
 
 def _ribs(variant: int, count: int, joints: int, oldest: float) -> tuple[np.ndarray, np.ndarray]:
@@ -48,21 +48,21 @@ def _nuts(variant: int, count: int, corners: int, radius: float) -> Part:
 
 def palm(variant: int, detail: int, look: Look) -> list[Part]:
     random, fronds, pairs = np.random.default_rng(variant), 27, (38, 24, 5)[detail]
-    ribs, across = _ribs(variant, fronds, 9, -0.75)
+    ribs, across = _ribs(variant, fronds, 9, -0.4)
     frond = np.arange(fronds).repeat(2 * pairs)
     t = np.tile(0.14 + 0.83 * (np.arange(2 * pairs) // 2 + 0.5) / pairs, fronds)
     base = along(ribs, frond, t)
     forward = unit(along(ribs, frond, t + 0.02) - base)
     outward = across[frond] * np.tile([[1], [-1]], (fronds * pairs, 1))
     t, age = t[:, None], steps(fronds)
-    length = (0.3 + 0.75 * np.sin(np.pi * t**0.85)) * _FORMS[variant][2] / 4.4
+    length = (0.3 + 0.9 * np.sin(np.pi * t**0.85)) * _FORMS[variant][2] / 4.4
     reach = length * unit(outward + (0.25 + t * t) * forward + 0.12 * scatter(random, len(t)))
-    fall = length * _FORMS[variant][3] * (0.4 + age[frond, None]) * UP
+    fall = length * _FORMS[variant][3] * (0.25 + 0.7 * age[frond, None]) * UP
     joints = 3 if detail == 0 else 2
     paths = curves(base, base + 0.55 * reach, base + 0.85 * reach - fall, steps(joints))
-    side = forward * _FORMS[variant][2] / pairs * (0.33, 0.5, 0.5)[detail]
+    side = forward * _FORMS[variant][2] / pairs * (0.33, 0.62, 0.6)[detail]
     exposure = 0.85 - 0.5 * age[frond] + random.uniform(-0.1, 0.1, len(t))
-    green = sunlit(rgb(look.leaves) * (1, 1, 0.95), exposure)
+    green = sunlit(rgb(look.leaves) * (0.95, 0.9, 0.9), exposure)
     live = frond < fronds - 3
     withered = rgb(_WITHERED) * (0.5 + exposure[~live, None])
     parts = [
@@ -82,9 +82,9 @@ def palm(variant: int, detail: int, look: Look) -> list[Part]:
 
 
 def low_poly_palm(variant: int, detail: int, look: Look) -> list[Part]:
-    fronds, joints = (10, 9, 8)[detail], (5, 4, 3)[detail]
-    ribs, across = _ribs(variant, fronds, joints, 0)
-    width = 0.75 * np.sin(np.pi * (0.04 + 0.92 * steps(joints)))[:-1, None]
+    fronds, joints = (11, 11, 8)[detail], (5, 5, 3)[detail]
+    ribs, across = _ribs(variant, fronds, joints, -0.1)
+    width = 0.9 * np.sin(np.pi * (0.04 + 0.92 * steps(joints)))[:-1, None]
     green = rgb(look.leaves) * (1.15 - 0.35 * steps(fronds)[:, None])
     trunk = _trunk(variant, *((10, 5, 1), (5, 4, 0.5), (4, 3, 0))[detail], girth=1.6)
     parts = [trunk.painted(trunk.colours * (1.5, 1.1, 0.7))]

@@ -8,16 +8,27 @@ from .look import Look, blend, rgb
 from .parts import Part, ball, hull
 from .vectors import dome, norm, scatter, unit
 
-# For each stone: its centre, its radii, its tilt and its share of the faces.
-_STONES = (
-    (((-0.1, 0, 0.15), (1.2, 1.05, 1.1), 0.2, 0.7), ((0.75, -0.4, -0.1), (0.7, 0.7, 0.8), -0.3, 0.3)),
-    (((0, 0, 0.05), (1.5, 1.1, 0.45), 0.3, 0.65), ((0.1, 0.1, -0.4), (1.3, 1.15, 0.5), 0.25, 0.35)),
-    (
-        ((-0.45, 0.25, 0.05), (0.85, 0.75, 0.9), -0.25, 0.4),
-        ((0.75, 0.3, -0.1), (0.65, 0.6, 0.65), 0.4, 0.3),
-        ((0.05, -0.8, -0.15), (0.65, 0.5, 0.55), 0.1, 0.3),
-    ),
-)  # fmt: skip
+_LICHEN = "#83866a"
+# For each stone, from the largest: its centre, its radii and its tilt.
+_BOULDER = (
+    ((-0.25, 0.1, 0.15), (0.95, 1, 1.1), 0.2),
+    ((0.5, 0, -0.05), (0.6, 0.95, 0.95), 0.3),
+    ((-0.4, -0.65, -0.15), (0.8, 0.55, 0.65), 0.1),
+)
+_SLAB = (
+    ((0, 0.1, 0.2), (1.35, 0.95, 0.36), 0.3),
+    ((0.1, -0.05, -0.15), (1.3, 1.1, 0.36), 0.26),
+    ((0.45, 0, -0.4), (0.95, 1, 0.45), 0.22),
+)
+_CLUSTER = (
+    ((-0.45, 0.25, 0.05), (0.8, 0.7, 1), -0.3),
+    ((0.75, 0.3, -0.1), (0.6, 0.55, 0.65), 0.5),
+    ((0.05, -0.8, -0.12), (0.6, 0.45, 0.5), 0.15),
+)
+# How the corners of a model are shared among its stones.
+_SHARES = 0.42, 0.29, 0.29
+# Joints in bedrock cross at about right angles.
+_JOINTS = np.concatenate([np.eye(3), -np.eye(3)])
 
 
 def _waves(random: np.random.Generator, points: np.ndarray, frequency: float) -> np.ndarray:
@@ -30,58 +41,72 @@ def _waves(random: np.random.Generator, points: np.ndarray, frequency: float) ->
 def _block(seed: int, corners: int) -> tuple[np.ndarray, np.ndarray]:
     """Return the vertices of `ball` pressed onto a broken block, and the plane that each is on."""
     random = np.random.default_rng(seed)
-    normals = unit(dome(15, turn=seed) + 0.35 * scatter(random, 15))
-    planes = normals / random.uniform(0.72, 0.98, (15, 1))
-    planes = np.concatenate([planes, dome(22, turn=1) / random.uniform(0.98, 1.15, (22, 1))])
+    joints = unit(_JOINTS + 0.25 * scatter(random, 6)) / random.uniform(0.75, 0.92, (6, 1))
+    chips = unit(dome(14, turn=seed) + 0.3 * scatter(random, 14))
+    planes = np.concatenate([joints, chips / random.uniform(0.82, 1.08, (14, 1))])
     directions, faces = ball(corners)
     plane = (directions @ planes.T).argmax(axis=1)
-    # Vertices slide towards a ridge that passes close by, or else it would come out saw-toothed.
-    a, b = faces.ravel(), np.roll(faces, 1, axis=1).ravel()
-    a, b = a[plane[a] != plane[b]], b[plane[a] != plane[b]]
+    # Vertices slide up to a ridge from both sides, which keeps it crisp when shaded smooth.
+    a, b = faces.ravel(), faces[:, [1, 2, 0]].ravel()
+    crossing = plane[a] != plane[b]
+    a, b = a[crossing], b[crossing]
     ridge = planes[plane[a]] - planes[plane[b]]
     here, there = (directions[a] * ridge).sum(axis=1), (directions[b] * ridge).sum(axis=1)
-    share = here / (here - there)
-    a, b, share = a[share < 0.5], b[share < 0.5], share[share < 0.5, None]
+    slide = (directions[b] - directions[a]) * (here / (here - there))[:, None]
     moved = directions.copy()
-    moved[a] += 0.9 * share * (directions[b] - directions[a])
+    np.add.at(moved, a, 0.82 * slide / np.bincount(a)[a, None])
     return moved / (moved @ planes.T).max(axis=1, keepdims=True), plane
+
+
+def _outermost(points: np.ndarray, corners: int) -> np.ndarray:
+    """Return the points farthest from each other, whose hull keeps most of the bulk."""
+    chosen, gap, weight = [], norm(points - points[0]), norm(points) ** 2
+    for _ in range(corners):
+        chosen.append(points[(gap * weight).argmax()])
+        gap = np.minimum(gap, norm(points - chosen[-1]))
+    return np.array(chosen) * (1 + 0.8 / corners)
+
+
+def _weathered(random: np.random.Generator, stone: Part, facet: np.ndarray) -> Part:
+    """Return a stone with stains, pale worn edges, a damp foot and lichen on top."""
+    centres, grey = stone.centres(), stone.colours
+    shade = 0.85 + 0.17 * _waves(random, centres * (1, 1, 3), 1.6) + 0.2 * centres[:, 2]
+    shade *= random.uniform(0.8, 1.15, facet.max() + 1)[facet].mean(axis=1)
+    shade *= 1 + 0.1 * (facet[:, 0] != facet[:, 1:].T).any(axis=0) * (len(facet) > 200)
+    lichen = _waves(random, centres, 3) + 0.7 * centres[:, 2]
+    return stone.painted(
+        blend(grey * shade[:, None], 0.5 * (grey + rgb(_LICHEN)), 0.8 * lichen - 0.3)
+    )
 
 
 def _stone(seed: int, share: float, detail: int, look: Look) -> Part:
     """Return a stone of about unit radius."""
-    random, finest = np.random.default_rng(seed), int(745 * share)
-    points, plane = _block(seed, finest)
-    corners = int(((40, 27, 20) if look.low_poly else (745, 150, 32))[detail] * share) + 2
+    random, grey = np.random.default_rng(seed), rgb(look.rock)
+    corners = int(share * ((46, 34, 26) if look.low_poly else (750, 155, 36))[detail])
     if look.low_poly or detail == 2:
-        # A hull of the outermost points keeps the bulk that a coarse ball would lose.
-        points = 1.06 * points[np.unique((points @ dome(corners).T).argmax(axis=0))]
-        faces, plane = hull(points), np.arange(len(points))
+        points = _outermost(_block(seed, int(share * 155))[0], corners)
+        faces = hull(points)
+        # A point that falls inside the hull is left out.
+        used, faces = np.unique(faces, return_inverse=True)
+        points, faces = points[used], faces.reshape(-1, 3)
+        facet = faces
     else:
-        corners -= 2
         (points, plane), faces = _block(seed, corners), ball(corners)[1]
-        points = (
-            points
-            * (1 + 0.025 * _waves(random, points, 3) + 0.014 * _waves(random, points, 10))[:, None]
-        )
-    part, grey = Part(points, faces, rgb(look.rock)), rgb(look.rock)
+        relief = 0.03 * _waves(random, points, 2.5) + 0.026 * _waves(random, points * (1, 1, 2), 7)
+        points, facet = points * (1 + relief[:, None]), plane[faces]
     if look.low_poly:
-        return part.painted(grey * random.uniform(0.95, 1.15, (len(faces), 1)))
-    centres = part.centres()
-    shade = 1 + 0.16 * _waves(random, centres * (1, 1, 3), 2) + 0.2 * centres[:, 2].clip(-0.5, 1)
-    shade *= random.uniform(0.88, 1.08, 40)[plane[faces]].mean(axis=1)
-    shade += 0.5 * (norm(centres) - 0.95)
-    lichen = (
-        _waves(random, centres, 4) + 0.6 * centres[:, 2] + random.uniform(-0.25, 0.25, len(faces))
-    )
-    colours = blend(grey * shade[:, None], 0.5 * (grey + rgb("#96997a")), 1.6 * lichen - 1)
-    return part.painted(colours)
+        return Part(points, faces, grey * random.uniform(0.95, 1.15, (len(faces), 1)))
+    return _weathered(np.random.default_rng(seed), Part(points, faces, grey), facet)
 
 
 def rock(variant: int, detail: int, look: Look) -> list[Part]:
     parts = []
-    for index, (centre, radii, tilt, share) in enumerate(_STONES[variant]):
-        stone = _stone(10 * variant + index, share, detail, look)
+    for index, (centre, radii, tilt) in enumerate((_BOULDER, _SLAB, _CLUSTER)[variant]):
+        stone = _stone(10 * variant + index, _SHARES[index], detail, look)
         cos, sin = np.cos(tilt), np.sin(tilt)
         vertices = stone.vertices * radii @ np.array([[cos, 0, sin], [0, 1, 0], [-sin, 0, cos]])
-        parts.append(Part(vertices + centre, stone.faces, stone.colours))
+        vertices += centre
+        # What is buried reaches deeper, to meet the ground on the downhill side.
+        vertices[:, 2] += 0.8 * (vertices[:, 2] + 0.15).clip(max=0)
+        parts.append(Part(vertices, stone.faces, stone.colours))
     return parts
