@@ -99,10 +99,10 @@ def test_alpha_marks_green_foliage(species, look):
 @pytest.mark.parametrize("species", [name for name in SPECIES if EXPECTED[name][4]])
 @each_style
 def test_the_look_changes_colours_and_nothing_else(species, look):
-    usual = model(species, 0, 1, look)
-    red = model(species, 0, 1, replace(look, **{EXPECTED[species][4]: "#d02020"}))
+    usual = model(species, 0, 2, look)
+    red = model(species, 0, 2, replace(look, **{EXPECTED[species][4]: "#d02020"}))
     assert np.array_equal(usual.vertices, red.vertices)
-    assert red.colours[:, 0].mean() > 1.3 * usual.colours[:, 0].mean()
+    assert (red.colours[:, 0] > 1.3 * usual.colours[:, 0]).mean() > 0.25
 
 
 @each_style

@@ -46,13 +46,13 @@ def marked(random: np.random.Generator, trunk: Limbs, detail: int) -> Part:
     paths = along(trunk.paths, np.arange(count)[:, None], t)
     part = tubes(paths, np.interp(t, steps(joints), trunk.radii[0])[None], sides, rgb(WHITE))
     ring = np.arange(len(part.vertices)) % (len(part.vertices) // count) // sides
-    swell = (random.random(len(ring)) - 0.4).clip(0) ** 2
-    part.vertices[:, 2] += np.where(ring % 2, -0.1, 0.18) * swell * part.vertices[:, 2].clip(0, 1)
+    swell = (random.random(len(ring)) - 0.55).clip(0)
+    part.vertices[:, 2] += np.where(ring % 2, -0.05, 0.1) * swell * part.vertices[:, 2].clip(0, 1)
     first = part.faces[:, 0]
     scar = (ring[first] % 2 == 1) & (swell[part.faces].max(axis=1) > 0.02)
     white = rgb(WHITE) * random.uniform(0.85, 1, len(t))[ring[first], None]
     # The foot cracks in streaks, which climb to different heights.
-    cracked = random.uniform(0.9, 2.4, sides)[first % (len(ring) // count) % sides]
+    cracked = random.uniform(0.5, 1.5, sides)[first % (len(ring) // count) % sides]
     return part.painted(
-        blend(white, rgb(_MARK), scar + (cracked - 1.5 * part.vertices[first, 2]).clip(0))
+        blend(white, rgb(_MARK), scar + (cracked - 0.9 * part.vertices[first, 2]).clip(0))
     )

@@ -17,14 +17,16 @@ def _columns(
 ) -> Part:
     """Return stems that swing out from `start`, and then stand upright to a round tip."""
     joints, sides, ribbed = cut
-    rounded = 2 if joints > 6 else 1 if joints > 3 else 0
+    rounded = 2 if joints > 6 else 1
     elbow = end * (1, 1, 0) + start * UP
-    t = steps(joints - rounded) ** (1.5 if rounded else 0.9)
+    t = steps(joints - rounded) ** 1.5
     paths = curves(start, elbow + 0.03 * (end - elbow), end, t)
     girth = 0.8 + 0.2 * np.sin(2.6 * t**0.8) + 0.04 * np.cos(17 * t)
-    lift, narrow = (([], []), ([0.7], [0]), ([0.6, 0.85], [0.62, 0]))[rounded]
+    lift, narrow = ([0.7], [0.0]) if rounded == 1 else ([0.6, 0.85], [0.62, 0])
     cap = end[:, None] + radius * np.array(lift)[:, None] * UP
     rib = ribbed * (np.arange(sides) % 2 - 0.5)
+    # A polygon of few sides is thinner than the circle through its corners.
+    radius *= 1 + 2.5 / sides**2
     radii = radius * np.append(girth, narrow)[None, :, None] * (1 + 0.3 * rib)
     part = tubes(np.concatenate([paths, cap], axis=1), radii, sides, green)
     corner = part.faces[:, 0] % (len(part.vertices) // len(end))
@@ -35,17 +37,17 @@ def _columns(
 
 
 def _saguaro(detail: int, low_poly: bool, green: np.ndarray) -> list[Part]:
-    trunk = ((10, 24, True), (6, 8, False), (4, 4, False))
-    arms = ((10, 20, True), (6, 6, False), (3, 4, False))
+    trunk = ((10, 24, True), (6, 8, False), (3, 5, False))
+    arms = ((10, 20, True), (6, 6, False), (4, 3, False))
     if low_poly:
-        trunk = ((5, 7, False), (4, 5, False), (3, 4, False))
-        arms = ((6, 6, False), (4, 5, False), (3, 3, False))
-    radius = 0.45 if low_poly else 0.33
+        trunk = ((5, 7, False), (4, 6, False), (3, 3, False))
+        arms = ((6, 6, False), (5, 5, False), (4, 3, False))
+    count, radius = (2, 0.45) if low_poly else (3, 0.33)
     start = np.array([[0, 0, 2.1], [0, 0, 2.8], [0, 0, 3.4]])
     end = np.array([[1.15, 0.1, 4.6], [-1, 0.45, 5.3], [-0.2, -0.95, 4.7]])
     return [
         _columns(-0.5 * UP[None], np.array([[0.04, 0, 6.4]]), radius, trunk[detail], green),
-        _columns(start, end, 0.75 * radius, arms[detail], green),
+        _columns(start[:count], end[:count], 0.75 * radius, arms[detail], green),
     ]
 
 
@@ -70,7 +72,7 @@ def _pad(rim: int, inner: int) -> tuple[np.ndarray, np.ndarray]:
         ring = 0.62 * (inner > 1) * heading(2 * np.pi * (np.arange(inner) + 0.3) / inner)
         points = np.concatenate([points, ring + 0.6 * UP, ring - 0.6 * UP])
         faces = hull(points)
-    points[:, 1] *= 1 + 0.22 * points[:, 0]
+    points[:, 1] *= (1 + 0.22 * points[:, 0]) * (1 + 6 / rim**2)
     return points * (0.5, 0.38, 0.11) + (0.5, 0, 0), faces
 
 

@@ -39,6 +39,9 @@ class _Shoots:
     def blades(self, joints: int, width: float, colour: np.ndarray, green: bool = True) -> Part:
         """Return blades that are dark at the ground and light at the tip."""
         taper = 0.5 * width * (1 - 0.4 * steps(joints)[:-1, None] ** 2)
+        if joints == 2:
+            # A single triangle has already narrowed where it leaves the ground.
+            taper = 1.5 * taper
         faces = 2 * joints - 3
         height = (np.arange(faces) // 2 + 0.5) / (joints - 1)
         shade = (0.62 + 0.85 * height)[:, None] * (0.82 + 0.36 * self.luck[:, None, None])
@@ -59,18 +62,19 @@ def grass(variant: int, detail: int, look: Look) -> list[Part]:
     height, lean, stalks = ((0.4, 0.65, 4), (0.3, 0.9, 2), (0.47, 0.5, 8))[variant]
     green = rgb(look.grass)
     if look.low_poly:
-        count, joints, width = ((34, 3, 0.055), (24, 3, 0.07), (24, 2, 0.11))[detail]
+        count, joints, width = ((34, 3, 0.055), (24, 3, 0.07), (32, 2, 0.09))[detail]
         return [_Shoots(variant, count, 0.32, 1.1 * height, lean).blades(joints, width, green)]
-    count, joints, width = ((172, 3, 0.011), (132, 2, 0.026), (38, 2, 0.085))[detail]
-    shoots = _Shoots(variant, count, 0.34, height, lean)
+    count, joints, width = ((172, 3, 0.011), (128, 2, 0.026), (38, 2, 0.08))[detail]
+    # A straight blade hides less at its top than one that bends over, so it stands taller.
+    shoots = _Shoots(variant, count, 0.34, height * (1 + 0.05 * detail), lean)
     hue = blend(green * (0.85, 1.08, 0.75), green * (1.25, 1.22, 0.9), 7 * shoots.luck % 1)
     parts = [shoots.blades(joints, width, hue)]
     dry = _Shoots(10 + variant, (14, 10, 2)[detail], 0.33, 0.8 * height, 1)
     parts.append(dry.blades(joints, 0.7 * width, 0.8 * rgb(_STRAW), green=False))
-    if detail == 0:
-        seeding = _Shoots(20 + variant, stalks, 0.3, height + 0.07, 0.25)
-        parts.append(seeding.blades(3, 0.004, rgb(_STRAW), green=False))
-        parts.append(seeding.heads(0.08, 0.013, rgb(_STRAW)))
+    if detail < 2:
+        seeding = _Shoots(20 + variant, stalks // (1 + detail), 0.3, height + 0.02, 0.25)
+        parts.append(seeding.blades(joints, 0.004, rgb(_STRAW), green=False))
+        parts.append(seeding.heads(0.06, 0.013, rgb(_STRAW)))
     return parts
 
 
@@ -99,8 +103,12 @@ def _blossoms(stems: _Shoots, variant: int, petals: int, radius: float) -> list[
 
 def flowers(variant: int, detail: int, look: Look) -> list[Part]:
     # Flowers, their petals and radius; then leaves, their width, and the joints in each.
-    natural = (28, 6, 0.027, 40, 0.018, 3), (28, 0, 0.032, 40, 0.03, 2), (11, 0, 0.05, 7, 0.1, 2)
-    chunky = (8, 5, 0.085, 14, 0.06, 3), (7, 5, 0.09, 12, 0.1, 2), (7, 0, 0.11, 12, 0.1, 2)
+    natural = (
+        (28, 6, 0.027, 40, 0.018, 3),
+        (28, 0, 0.028, 60, 0.022, 2),
+        (10, 0, 0.045, 10, 0.09, 2),
+    )
+    chunky = (8, 5, 0.085, 14, 0.06, 3), (7, 5, 0.09, 12, 0.1, 2), (7, 0, 0.09, 12, 0.1, 2)
     count, petals, radius, blade_count, width, joints = (chunky if look.low_poly else natural)[
         detail
     ]
@@ -115,13 +123,13 @@ def flowers(variant: int, detail: int, look: Look) -> list[Part]:
 
 def reeds(variant: int, detail: int, look: Look) -> list[Part]:
     height, lean = ((2.1, 0.3), (2, 0.25), (1.8, 0.4))[variant]
-    natural = (58, 5, 0.03), (36, 3, 0.052), (27, 2, 0.11)
-    chunky = (20, 4, 0.1), (16, 3, 0.13), (16, 2, 0.2)
+    natural = (58, 5, 0.03), (36, 3, 0.052), (27, 2, 0.085)
+    chunky = (20, 4, 0.1), (16, 3, 0.13), (16, 2, 0.15)
     count, joints, width = (chunky if look.low_poly else natural)[detail]
     green = 0.55 * (rgb(look.grass) + rgb(look.leaves))
     parts = [_Shoots(50 + variant, count, 0.36, height, lean).blades(joints, width, green)]
     if not look.low_poly:
-        dry = _Shoots(60 + variant, count // 8, 0.36, 0.7 * height, 0.6)
+        dry = _Shoots(60 + variant, count // 8, 0.36, 0.7 * height, 0.35)
         parts.append(dry.blades(joints, width, 0.8 * rgb(_STRAW), green=False))
     if variant == 1:
         # Common reed carries plumes instead of cattails.

@@ -31,13 +31,13 @@ _CONIFERS = ((19.5, 2.6, 4.4, 4), (22, 2.2, 3.6, 5), (18, 8, 4.1, 3))
 def _crown(lumps: np.ndarray, corners: int, green: np.ndarray) -> Part:
     random, count = np.random.default_rng(int(100 * lumps[0, 2])), len(lumps)
     points, faces = ball(corners)
-    points = points + 0.4 / np.sqrt(corners) * scatter(random, count, corners)
+    points = points + 0.08 * scatter(random, count, corners)
     turn = heading(2.1 * np.arange(count) + lumps[0, 2])[:, None]
     points = (
         points[..., :1] * turn + points[..., 1:2] * turn[..., [1, 0, 2]] * (-1, 1, 0) + points * UP
     )
     # With few corners a ball is thin, so they move out to keep its bulk.
-    points = lumps[:, None, :3] + (0.95 + 1.8 / corners) * points * lumps[:, None, [3, 3, 4]]
+    points = lumps[:, None, :3] + (0.97 + 1.3 / corners) * points * lumps[:, None, [3, 3, 4]]
     shade = np.array([[1.12, 1.08, 1], [0.85, 0.9, 0.95], [1, 0.98, 0.9], [0.9, 0.92, 1]])
     colours = green * shade[:count, None] * random.uniform(0.95, 1.05, (count, len(faces), 1))
     return batch(points, faces, colours, green=True)

@@ -15,7 +15,8 @@ _FORMS = (
 _TRUNK, _WITHERED = "#746a5c", "#7a6240"
 
 
-def _trunk(variant: int, joints: int, sides: int, ringed: float, girth: float = 1) -> Part:
+def _trunk(variant: int, cut: tuple[int, int, float], girth: float = 1) -> Part:
+    joints, sides, ringed = cut
     top, radius = np.array([_FORMS[variant][0]]), girth * _FORMS[variant][1]
     t = steps(joints - 1)
     path = curves(-UP, top * (0.85, 0.85, 0.4), top, t)
@@ -66,7 +67,7 @@ def palm(variant: int, detail: int, look: Look) -> list[Part]:
     live = frond < fronds - 3
     withered = rgb(_WITHERED) * (0.5 + exposure[~live, None])
     parts = [
-        _trunk(variant, *((64, 9, 1), (22, 5, 0.6), (5, 4, 0))[detail]),
+        _trunk(variant, ((64, 9, 1), (22, 5, 0.6), (5, 4, 0))[detail]),
         blades(paths[live], side[live, None], green[live]),
         blades(paths[~live], side[~live, None], withered, green=False),
     ]
@@ -86,7 +87,7 @@ def low_poly_palm(variant: int, detail: int, look: Look) -> list[Part]:
     ribs, across = _ribs(variant, fronds, joints, -0.1)
     width = 0.9 * np.sin(np.pi * (0.04 + 0.92 * steps(joints)))[:-1, None]
     green = rgb(look.leaves) * (1.15 - 0.35 * steps(fronds)[:, None])
-    trunk = _trunk(variant, *((10, 5, 1), (5, 4, 0.5), (4, 3, 0))[detail], girth=1.6)
+    trunk = _trunk(variant, ((10, 5, 1), (5, 4, 0.5), (4, 3, 0))[detail], girth=1.6)
     parts = [trunk.painted(trunk.colours * (1.5, 1.1, 0.7))]
     if detail:
         return [*parts, blades(ribs, across[:, None] * width, green)]

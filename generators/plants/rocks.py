@@ -60,7 +60,9 @@ def _block(seed: int, corners: int) -> tuple[np.ndarray, np.ndarray]:
 
 def _outermost(points: np.ndarray, corners: int) -> np.ndarray:
     """Return the points farthest from each other, whose hull keeps most of the bulk."""
-    chosen, gap, weight = [], norm(points - points[0]), norm(points) ** 2
+    # The top comes first, and counts for more than what is buried.
+    weight = norm(points) ** 2 * (2 + points[:, 2])
+    chosen, gap = [], 2 + points[:, 2]
     for _ in range(corners):
         chosen.append(points[(gap * weight).argmax()])
         gap = np.minimum(gap, norm(points - chosen[-1]))
@@ -82,7 +84,7 @@ def _weathered(random: np.random.Generator, stone: Part, facet: np.ndarray) -> P
 def _stone(seed: int, share: float, detail: int, look: Look) -> Part:
     """Return a stone of about unit radius."""
     random, grey = np.random.default_rng(seed), rgb(look.rock)
-    corners = int(share * ((46, 34, 26) if look.low_poly else (750, 155, 36))[detail])
+    corners = int(share * ((52, 38, 27) if look.low_poly else (750, 155, 36))[detail])
     if look.low_poly or detail == 2:
         points = _outermost(_block(seed, int(share * 155))[0], corners)
         faces = hull(points)
