@@ -14,6 +14,7 @@ from .formats.presets import list_presets as list_presets
 from .formats.world_folder import read_world, write_world
 from .generators.errors import OrogenError as OrogenError
 from .generators.errors import unknown
+from .generators.framing.scenery import VIEW
 from .generators.recipe import Recipe as Recipe
 from .generators.runner import check_fits
 from .generators.settings import Spec
@@ -85,9 +86,10 @@ def render(
     blend: PathText | None = None,
     size: tuple[int, int] = DEFAULT_SIZE,
     samples: int = DEFAULT_SAMPLES,
+    view: str = "auto",
 ) -> None:
     """Render a PNG in a scene of its own. `blend` saves a copy of the open file with that scene."""
-    job = checked_render(image, blend, size, samples)
+    job = checked_render(image, blend, size, samples, view)
     check_fits(world.recipe, world.grid, "render")
     from .scene.render import render_world
     from .scene.scratch import scratch_scene
@@ -118,15 +120,16 @@ def _require_blender(job: str) -> None:
 
 
 def checked_render(
-    image: PathText, blend: PathText | None, size: tuple[Any, Any], samples: Any
-) -> tuple[Path, Path | None, tuple[int, int], int]:
+    image: PathText, blend: PathText | None, size: tuple[Any, Any], samples: Any, view: str
+) -> tuple[Path, Path | None, tuple[int, int], int, str]:
     check_file(user_path(image), ".png")
     if blend is not None:
         check_file(user_path(blend), ".blend")
     width, height = (_PIXELS.clean("size", side) for side in size)
     samples = _SAMPLES.clean("samples", samples)
+    view = VIEW.clean("view", view)
     _require_blender("render")
-    return user_path(image), None if blend is None else user_path(blend), (width, height), samples
+    return user_path(image), None if blend is None else user_path(blend), (width, height), samples, view
 
 
 def checked_export(target: str, folder: PathText) -> str:

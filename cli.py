@@ -69,6 +69,8 @@ def _parser() -> argparse.ArgumentParser:
         default=api.DEFAULT_SAMPLES,
         help="per pixel (default %(default)s)",
     )
+    views = "|".join(api.VIEW.choices)
+    render.add_argument("--view", metavar=views, default="auto", help="where the camera stands")
     _add_world_options(export, "DIR", "the folder to write to")
     export.add_argument("--target", metavar="|".join(api.TARGETS), required=True, help="the format")
     keep.add_argument("name", metavar="NAME", help="what --preset will take")
@@ -119,7 +121,7 @@ def _without_blenders_log() -> Iterator[None]:
 def _render(options: argparse.Namespace) -> World:
     if not (size := re.fullmatch(r"(\d+)[xX](\d+)", options.size.strip())):
         raise OrogenError(f"--size takes pixels such as 1600x900, not {options.size!r}.")
-    job = api.checked_render(options.out, options.blend, (size[1], size[2]), options.samples)
+    job = api.checked_render(options.out, options.blend, (size[1], size[2]), options.samples, options.view)
     world = _world(options, "render")
     with _without_blenders_log():
         import bpy

@@ -12,7 +12,7 @@ from ..generators.runner import Progress, build
 from ..generators.world import World
 from .files import user_path
 from .heightmaps import read_heightmap, read_levels
-from .masks import read_mask
+from .masks import read_biome_map, read_mask
 from .presets import DEFAULT_PRESET, read_preset
 from .recipes import read_recipe
 
@@ -59,7 +59,7 @@ def make_world(recipe: Recipe, progress: Progress | None = None, use: str = "arr
     recipe.section("layers").check_complete()
     name = recipe["heightmap"]
     elevation = read_heightmap(name, recipe.section("shape")) if name else None
-    masks = {key: read_mask(recipe[key]) for key in MASK_KEYS if recipe[key]}
+    masks = {key: (read_biome_map if key == "biomes.map" else read_mask)(recipe[key]) for key in MASK_KEYS if recipe[key]}
     for layer in recipe.section("layers").layers:
         if not layer.mute and layer.mask == "image":
             masks[f"layers.mask:{layer.mask_image}"] = read_mask(layer.mask_image)

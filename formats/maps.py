@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from ..generators.colour.stage import Band
+from ..generators.colour.bands import Band
 from ..generators.grid import normals
 from ..generators.world import World
 from .heightmaps.png import write_png

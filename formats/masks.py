@@ -1,31 +1,56 @@
-"""Reads an image that lies over the whole map, with north up, as values from 0 to 1."""
+"""Reads an image that lies over the whole map, with north up, as values from 0 to 1 or as biomes."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
+from scipy.spatial import KDTree
 
+from ..generators.biomes.kinds import MAP_PALETTE
 from ..generators.errors import OrogenError
 from .files import existing_file
 from .heightmaps.raster import check_size
 
 
-def _read(path: Path) -> np.ndarray:
-    with Image.open(path) as stored:
-        check_size(stored.height, stored.width)
-        image = ImageOps.exif_transpose(stored) or stored
-        if image.mode == "F":
-            return np.nan_to_num(np.asarray(image))
-        if image.mode.startswith("I"):
-            return np.asarray(image) / 65535
-        # Strokes on a transparent layer count as strokes on black.
-        return (np.asarray(image.convert("RGBA").convert("LA")) / np.float32(255)).prod(axis=2)
+# In sRGB bytes. A colour that is further than this from every biome's stands for none.
+_TOLERANCE = 40
+
+
+def _levels(image: Image.Image) -> np.ndarray:
+    if image.mode == "F":
+        return np.nan_to_num(np.asarray(image)).clip(0, 1)
+    if image.mode.startswith("I"):
+        return (np.asarray(image) / 65535).clip(0, 1)
+    # Strokes on a transparent layer count as strokes on black.
+    return (np.asarray(image.convert("RGBA").convert("LA")) / np.float32(255)).prod(axis=2)
+
+
+def _biomes(image: Image.Image) -> np.ndarray:
+    pixels = np.array(image.convert("RGBA"))
+    found, index = np.unique(pixels.view(np.uint32), return_inverse=True)
+    colours = found.view(np.uint8).reshape(-1, 4)
+    away, nearest = KDTree(MAP_PALETTE).query(colours[:, :3])
+    known = (away < _TOLERANCE) & (colours[:, 3] > 127)
+    if not known.any() and (colours[:, :3].any(axis=1) & (colours[:, 3] > 127)).any():
+        raise OrogenError("It has none of the biomes' map colours, such as #ff9820 for desert.")
+    return (nearest * known)[index].reshape(pixels.shape[:2])
+
+
+def read_biome_map(name: str) -> np.ndarray:
+    return _read(existing_file(name, "biome map"), "biome map", _biomes)
 
 
 def read_mask(name: str) -> np.ndarray:
-    path = existing_file(name, "mask")
+    return _read(existing_file(name, "mask"), "mask", _levels)
+
+
+def _read(path: Path, what: str, convert: Callable[[Image.Image], np.ndarray]) -> np.ndarray:
     try:
-        return np.ascontiguousarray(_read(path)[::-1].clip(0, 1), np.float32)
+        with Image.open(path) as stored:
+            check_size(stored.height, stored.width)
+            values = convert(ImageOps.exif_transpose(stored) or stored)
+        return np.ascontiguousarray(values[::-1], np.float32)
     except OrogenError as error:
         cause = str(error)
     except UnidentifiedImageError:
@@ -35,4 +60,4 @@ def read_mask(name: str) -> np.ndarray:
     # Decoders fail on damaged bytes with errors of every type.
     except Exception as error:
         cause = f"It is truncated or damaged ({error})."
-    raise OrogenError(f"Cannot use the mask {path}. {cause}")
+    raise OrogenError(f"Cannot use the {what} {path}. {cause}")

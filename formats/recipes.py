@@ -16,7 +16,15 @@ from .companions import projection_files, world_files
 from .files import check_file, existing_file, staged, user_path
 from .typed_json import Key, loads
 
-FORMAT = 1
+FORMAT = 2
+# Under these, a recipe of format 1 makes the land that it always made, and gains no herbs.
+_BEFORE_FORMAT_2 = {
+    "climate.span_degrees": 0,
+    "climate.shadow": 0,
+    "scatter.grass": 0,
+    "scatter.flowers": 0,
+    "scatter.reeds": 0,
+}
 _FORMAT_NUMBER = Spec("integer", "Format", "The version of a file's layout", low=1, high=10**6)
 # Sculpting is stored in the recipe, at a few bytes a sample.
 _LARGEST_BYTES = 500_000_000
@@ -33,10 +41,11 @@ def to_document(recipe: Recipe) -> dict[str, Any]:
     return document
 
 
-def check_format(document: dict[str, Any], newest: int) -> None:
+def check_format(document: dict[str, Any], newest: int) -> int:
     found = _FORMAT_NUMBER.clean("format", document.get("format", newest))
     if found > newest:
         raise OrogenError(f"It has format {found}, and this Orogen reads up to {newest}. Upgrade.")
+    return found
 
 
 @contextmanager
@@ -53,14 +62,14 @@ def _at(key: str, layers: Any = None) -> Iterator[None]:
 
 def from_document(document: Any) -> Recipe:
     if not isinstance(document, dict):
-        raise OrogenError('A recipe is a JSON object, such as {"format": 1, "seed": 7}.')
+        raise OrogenError('A recipe is a JSON object, such as {"format": 2, "seed": 7}.')
     keys = {key.strip().lower(): key for key in document}
     with _at(keys.get("format", "")):
-        check_format({name: document[key] for name, key in keys.items()}, FORMAT)
+        version = check_format({name: document[key] for name, key in keys.items()}, FORMAT)
     # A world folder's world.json holds the recipe that made it.
     if "recipe" in keys:
         return from_document(document[keys["recipe"]])
-    recipe = Recipe()
+    recipe = Recipe().changed(_BEFORE_FORMAT_2 if version < 2 else {})
     for key, value in document.items():
         if (name := key.strip().lower()) in ("format", "description"):
             continue

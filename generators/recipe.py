@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from .errors import OrogenError, unknown
@@ -30,6 +30,7 @@ SPECS: dict[str, Spec] = {
 }
 FILE_KEYS = tuple(key for key, spec in SPECS.items() if spec.kind == "file")
 MASK_KEYS = tuple(key for key in FILE_KEYS if key != "heightmap")
+PAINT_KEYS = tuple(key for key, spec in SPECS.items() if spec.kind == "raster")
 
 
 def _find_key(name: object) -> str:
@@ -78,7 +79,7 @@ class Recipe(Mapping[str, Any]):
                 result._sections[section] = stack.changed(path, value) if dot else stack.read(value)
             else:
                 section, _, name = _find_key(key).rpartition(".")
-                result._sections[section] = replace(result._sections[section], **{name: value})
+                result._sections[section] = result._sections[section].with_value(name, value)
         return result
 
     def differences(self, other: "Recipe") -> dict[str, Any]:

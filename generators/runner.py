@@ -13,7 +13,7 @@ from .layers.stage import LAYERS
 from .memory import BYTES_PER_SAMPLE, require_memory
 from .recipe import MASK_KEYS, Recipe
 from .seeds import derive
-from .shape.stage import SHAPE, plan_grid
+from .shape.stage import plan_grid
 from .stage import Arrays, Stage
 from .stages import STAGES
 from .world import World
@@ -51,12 +51,13 @@ def file_arrays(elevation: Elevation | None, masks: Arrays) -> dict[str, np.ndar
 
 
 def _floods(recipe: Recipe, grid: Grid, files: Arrays) -> bool:
-    """Tell whether the layers take land below sea level, where the shape alone has no sea."""
+    """Tell whether biomes or layers take land below sea level, where the shape alone has no sea."""
     stack, level_m = recipe.section("layers"), recipe["shape.sea_level_m"]
-    if not recipe["shape.sea"] or not stack.acting(after_erosion=False):
+    if not recipe["shape.sea"] or not (stack.acting(after_erosion=False) or recipe["biomes.shaping"]):
         return False
     arrays = dict(files)
-    for stage, settings in ((SHAPE, recipe.section("shape")), (LAYERS, stack)):
+    for stage in STAGES[: STAGES.index(LAYERS) + 1]:
+        settings = recipe.section(stage.name)
         arrays |= stage.run(settings, grid.coarse(), derive(recipe["seed"], stage.name), arrays)
     return bool(arrays["height"].min() < level_m)
 
@@ -95,8 +96,10 @@ def build(
             for values in written.values():
                 values.flags.writeable = False
             _last_results[stage] = origin, written
-        arrays.update(_last_results[stage][1])
-        origins.update(dict.fromkeys(stage.writes, origin))
+        for name, values in _last_results[stage][1].items():
+            # What a stage leaves as it was, or empty, gives later ones no cause to run again.
+            if values is not arrays.get(name):
+                arrays[name], origins[name] = values, origin if values.size else ""
         timings[stage.name] = timings.get(stage.name, 0) + time.perf_counter() - started
     kept = {name: a for name, a in arrays.items() if not name.startswith(_SCAFFOLDING)}
     for name in kept:

@@ -4,11 +4,13 @@ import json
 import math
 import re
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, field, fields
+from functools import cache
 from itertools import pairwise
 from numbers import Real
 from pathlib import Path
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
@@ -198,7 +200,14 @@ class Settings:
         for name, spec in self.specs().items():
             object.__setattr__(self, name, spec.clean(self.key(name), getattr(self, name)))
 
+    def with_value(self, name: str, value: Any) -> Self:
+        """Return a copy with one other value. Unlike `replace`, it checks only that one."""
+        result = copy(self)
+        object.__setattr__(result, name, self.specs()[name].clean(self.key(name), value))
+        return result
+
     @classmethod
+    @cache
     def specs(cls) -> dict[str, Spec]:
         return {each.name: each.metadata["spec"] for each in fields(cls)}
 

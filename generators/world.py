@@ -30,6 +30,10 @@ class World:
         return self.grid.sea_level_m
 
     @property
+    def low_poly(self) -> bool:
+        return bool(len(self.arrays["mesh.vertices"]))
+
+    @property
     def period(self) -> Grid:
         """Return the grid without the row and column that a wrapping world repeats."""
         return self.grid.opened(WRAPS[self.recipe["shape.wrap"]])

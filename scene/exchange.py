@@ -4,6 +4,7 @@ Blender's exporters are slow over a forest of objects. So they write one model o
 which is then repeated inside the file.
 """
 
+from dataclasses import replace
 from pathlib import Path
 
 import bpy
@@ -14,15 +15,11 @@ from ..formats.world_folder import describe, write_json
 from ..generators.errors import OrogenError
 from ..generators.memory import available_bytes
 from ..generators.mesh.geometry import Geometry
-from ..generators.mesh.views import (
-    centred_scatter,
-    fresh_water_geometry,
-    sea_geometry,
-    terrain_geometry,
-)
-from ..generators.scatter.models import model
+from ..generators.mesh.views import centred_scatter, terrain_geometry
+from ..generators.mesh.waters import fresh_water_geometry, sea_geometry
+from ..generators.plants.sheet import export_model
 from ..generators.world import World
-from .materials import plain_material, still_water_material
+from .materials.plain import plain_material, still_water_material
 from .meshes import set_geometry
 from .scratch import scratch_scene
 
@@ -35,7 +32,7 @@ def _add(
 ) -> str:
     """Return the object's name, which has a suffix if the user's file already uses `name`."""
     created = bpy.data.objects.new(name, bpy.data.meshes.new(name))
-    set_geometry(created.data, geometry)
+    set_geometry(created.data, replace(geometry, attributes={}))
     created.data.materials.append(material)
     scene.collection.objects.link(created)
     return created.name
@@ -60,7 +57,7 @@ def write_model(world: World, target: str, folder: Path) -> None:
             if water:
                 _add(scene, name, water, clear)
         placements = {
-            _add(scene, species, model(species, world.recipe), matte): rows
+            _add(scene, species, export_model(species, world), matte): rows
             for species, rows in centred_scatter(world).items()
             if len(rows)
         }

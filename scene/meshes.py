@@ -47,6 +47,8 @@ def set_points(mesh: bpy.types.Mesh, points: np.ndarray) -> None:
 
 def add_point_values(mesh: bpy.types.Mesh, name: str, values: np.ndarray) -> None:
     """Add an attribute with a number, or a row of three, for each vertex."""
+    if values.dtype == np.uint8:
+        return _fill(mesh.attributes.new(name, "INT8", "POINT"), "value", values, np.int8)
     kind, part = ("FLOAT", "value") if values.ndim == 1 else ("FLOAT_VECTOR", "vector")
     _fill(mesh.attributes.new(name, kind, "POINT"), part, values, np.float32)
 
@@ -73,3 +75,8 @@ def set_geometry(mesh: bpy.types.Mesh, geometry: Geometry) -> None:
     _fill(attribute, "color", colours, np.float32)
     mesh.color_attributes.active_color_name = COLOUR_ATTRIBUTE
     mesh.color_attributes.default_color_name = COLOUR_ATTRIBUTE
+    for name, values in geometry.attributes.items():
+        if values.dtype == np.int32:
+            _fill(mesh.attributes.new(name, "INT", "FACE"), "value", values, np.int32)
+        else:
+            add_point_values(mesh, name, values)

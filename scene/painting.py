@@ -8,7 +8,7 @@ from scipy import ndimage
 
 from ..generators.errors import OrogenError
 from ..generators.mesh.top_view import top_view
-from ..generators.mesh.views import SURFACE_MAPS
+from ..generators.mesh.views import PREFIX, SURFACE_MAPS
 from ..generators.packing import pack, unpack
 from .meshes import COLOUR_ATTRIBUTE, read_points, read_triangles, read_values
 from .sculpting import grid_of
@@ -18,7 +18,7 @@ _OWN = (COLOUR_ATTRIBUTE, "position", *SURFACE_MAPS)
 
 
 def check_name(name: str) -> None:
-    if name in _OWN or name.startswith("."):
+    if name in _OWN or name.startswith((".", PREFIX)):
         raise OrogenError(f"Generating rewrites the attribute {name!r}. Paint a mask of your own.")
 
 

@@ -6,11 +6,8 @@ from pathlib import Path
 import bpy
 
 from ..formats.files import staged
-from ..generators.mesh.views import is_surrounded_by_sea
 from ..generators.world import World
-from .camera import add_camera
-from .daylight import add_haze, add_sky, add_sun
-from .plinth import add_plinth
+from .shot.staging import set_up_shot
 from .terrain import show_world
 from .viewport import frame_world
 
@@ -25,6 +22,7 @@ def _set_up_cycles(scene: bpy.types.Scene, size: tuple[int, int], samples: int) 
     cycles.samples, cycles.filter_width = samples, 1.2
     cycles.max_bounces, cycles.diffuse_bounces, cycles.glossy_bounces = 3, 2, 1
     cycles.adaptive_threshold, cycles.adaptive_min_samples = 0.04, min(samples, 8)
+    cycles.transmission_bounces = 2
     cycles.use_light_tree = False
     cycles.caustics_reflective = cycles.caustics_refractive = False
 
@@ -36,19 +34,11 @@ def render_world(
     blend: Path | None,
     size: tuple[int, int],
     samples: int,
+    view: str,
 ) -> None:
     terrain = show_world(world, scene)
     _set_up_cycles(scene, size, samples)
-    open_sea = is_surrounded_by_sea(world)
-    add_camera(scene, world, open_sea)
-    add_sun(scene)
-    add_sky(scene)
-    if open_sea:
-        add_haze(scene, world)
-    else:
-        add_plinth(scene, world)
-        # Without haze to lift its shadows, land looks darker.
-        scene.view_settings.exposure = 0.35
+    set_up_shot(scene, terrain, view, seed=0, take_over=True)
     with ExitStack() as outputs:
         bpy.ops.render.render(scene=scene.name)
         stage = outputs.enter_context(staged(image.parent))

@@ -1,10 +1,6 @@
-"""The objects that stand for a world: a terrain, with its water and plants as children.
-
-They are known by a custom property, so the user may rename and move them.
-"""
+"""The objects that stand for a world: a terrain, with its water and plants as children."""
 
 import json
-from collections.abc import Callable
 
 import bmesh
 import bpy
@@ -13,30 +9,21 @@ from mathutils import Vector
 
 from ..formats.recipes import from_json, to_document
 from ..generators.errors import OrogenError
-from ..generators.mesh.geometry import Geometry
-from ..generators.mesh.views import (
-    centred_scatter,
-    fresh_water_geometry,
-    is_surrounded_by_sea,
-    sea_geometry,
-    terrain_attributes,
-    terrain_geometry,
-)
+from ..generators.mesh.views import terrain_attributes, terrain_geometry
+from ..generators.mesh.waters import fresh_water_geometry, is_surrounded_by_sea, sea_geometry
 from ..generators.recipe import Recipe
-from ..generators.scatter.models import model
 from ..generators.world import World
-from .instances import set_instances
-from .materials import (
-    calm_water_material,
-    ground_material,
-    plain_material,
-    plant_material,
-    water_material,
-)
-from .meshes import add_point_values, set_geometry
+from .materials.land import ground_material
+from .materials.plain import plain_material
+from .materials.water import calm_water_material, faceted_water_material, water_material
+from .meshes import add_point_values
+from .parts import ROLE as ROLE
+from .parts import new_object, part, plays, remove_part, set_look
+from .plants.stands import show_plants
 from .sculpting import remember_surface
+from .texture import set_texture
+from .waves import set_waves
 
-ROLE = "orogen_role"
 _RECIPE = "orogen_recipe"
 # Set on a terrain that has settings of its own. The others go by their scene's.
 INDEPENDENT = "orogen_independent"
@@ -45,13 +32,11 @@ _TURN = "orogen_turn"
 # Terrains stand this share of their width apart.
 _GAP = 0.05
 
-MaterialMaker = Callable[[str], bpy.types.Material]
-
 
 def terrains(scene: bpy.types.Scene) -> list[bpy.types.Object]:
     """Return a scene's terrains: the active one first, and then those last worked on."""
     active = [layer.objects.active for layer in scene.view_layers if layer.objects.active]
-    found = [each for each in scene.objects if _plays(each, "terrain", scene)]
+    found = [each for each in scene.objects if plays(each, "terrain", scene)]
     parents = [each.parent for each in active]
     return sorted(found, key=lambda e: (e not in active, e not in parents, -e.get(_TURN, 0)))
 
@@ -89,21 +74,6 @@ def stored_recipe(terrain: bpy.types.Object) -> Recipe:
         raise OrogenError(f"Cannot use the property {_RECIPE} of {terrain.name}. {error}") from None
 
 
-def _plays(candidate: bpy.types.Object, role: str, scene: bpy.types.Scene) -> bool:
-    # Each panel asks this of every object at each redraw, and few have a role.
-    if candidate.get(ROLE) != role:
-        return False
-    editable = candidate.type == "MESH" and not candidate.library and not candidate.data.library
-    return editable and candidate.name in scene.objects
-
-
-def _new_object(name: str, role: str, collection: bpy.types.Collection) -> bpy.types.Object:
-    created = bpy.data.objects.new(name, bpy.data.meshes.new(name))
-    created[ROLE] = role
-    collection.objects.link(created)
-    return created
-
-
 def _make_room(terrain: bpy.types.Object, others: list[bpy.types.Object], width_m: float) -> None:
     """Stand a terrain east of the others, and take their seas back from the horizon."""
     corners = [each.matrix_world @ Vector(corner) for each in others for corner in each.bound_box]
@@ -132,7 +102,7 @@ def new_terrain(scene: bpy.types.Scene, width_m: float) -> bpy.types.Object:
     # Deleting a terrain leaves its sea and plants behind, which would hang over the new land.
     loose = (each for each in collection.objects if not each.parent and not each.library)
     orphans = [each for each in loose if ROLE in each and each.type == "MESH"]
-    terrain = _new_object("Orogen Terrain", "terrain", collection)
+    terrain = new_object("Orogen Terrain", "terrain", collection)
     for orphan in orphans:
         orphan.parent = terrain
         orphan.matrix_basis.identity()
@@ -143,65 +113,22 @@ def new_terrain(scene: bpy.types.Scene, width_m: float) -> bpy.types.Object:
     return terrain
 
 
-def _find_part(
-    scene: bpy.types.Scene, terrain: bpy.types.Object, role: str
-) -> bpy.types.Object | None:
-    return next((child for child in terrain.children if _plays(child, role, scene)), None)
-
-
-def _part(scene: bpy.types.Scene, terrain: bpy.types.Object, role: str) -> bpy.types.Object:
-    if (part := _find_part(scene, terrain, role)) is None:
-        part = _new_object(f"Orogen {role.title()}", role, terrain.users_collection[0])
-        part.parent = terrain
-    return part
-
-
-def shared_material(maker: MaterialMaker) -> bpy.types.Material:
-    """Return the file's material of one kind, with any edits of the user's."""
-    role = maker.__name__.removesuffix("_material").replace("_", " ")
-    for material in bpy.data.materials:
-        if material.get(ROLE) == role and not material.library:
-            return material
-    material = maker(f"Orogen {role.title()}")
-    material[ROLE] = role
-    return material
-
-
-def set_look(target: bpy.types.Object, geometry: Geometry, maker: MaterialMaker) -> None:
-    """Give an object its mesh and material. A material that the user assigned stays."""
-    # A shape key would go on showing the old vertices.
-    target.shape_key_clear()
-    set_geometry(target.data, geometry)
-    materials = target.data.materials
-    if not materials:
-        materials.append(shared_material(maker))
-    elif materials[0] is None or ROLE in materials[0]:
-        materials[0] = shared_material(maker)
+def is_alone(scene: bpy.types.Scene) -> bool:
+    """Tell whether a terrain may reach the horizon. Two seas in one plane render black."""
+    return len(found := terrains(scene)) < 2 or not any(INDEPENDENT in each for each in found)
 
 
 def _show_water(scene: bpy.types.Scene, terrain: bpy.types.Object, world: World) -> None:
-    # Two seas in one plane render black.
-    alone = len(found := terrains(scene)) < 2 or not any(INDEPENDENT in each for each in found)
-    for role, geometry, maker in (
-        ("sea", sea_geometry(world, alone and is_surrounded_by_sea(world)), water_material),
-        ("fresh water", fresh_water_geometry(world), calm_water_material),
-    ):
-        if geometry:
-            set_look(_part(scene, terrain, role), geometry, maker)
-        elif water := _find_part(scene, terrain, role):
-            mesh = water.data
-            bpy.data.objects.remove(water)
-            if not mesh.users:
-                bpy.data.meshes.remove(mesh)
-
-
-def _show_scatter(scene: bpy.types.Scene, terrain: bpy.types.Object, world: World) -> None:
-    for species, rows in centred_scatter(world).items():
-        prototype = _part(scene, terrain, f"{species} model")
-        prototype.hide_viewport = prototype.hide_render = True
-        maker = plain_material if species == "rock" else plant_material
-        set_look(prototype, model(species, world.recipe), maker)
-        set_instances(_part(scene, terrain, species), rows, prototype)
+    if sea := sea_geometry(world, is_alone(scene) and is_surrounded_by_sea(world)):
+        surface = part(scene, terrain, "sea")
+        set_look(surface, sea, faceted_water_material if sea.flat else water_material)
+        set_waves(surface, sea.flat)
+    else:
+        remove_part(scene, terrain, "sea")
+    if fresh := fresh_water_geometry(world):
+        set_look(part(scene, terrain, "fresh water"), fresh, calm_water_material)
+    else:
+        remove_part(scene, terrain, "fresh water")
 
 
 def show_world(
@@ -215,8 +142,9 @@ def show_world(
     set_look(terrain, geometry, plain_material if geometry.flat else ground_material)
     for name, values in terrain_attributes(world, geometry).items():
         add_point_values(terrain.data, name, values)
+    set_texture(terrain.data, geometry, world)
     remember_surface(terrain.data, geometry.vertices, world.grid)
     terrain[_RECIPE] = json.dumps(to_document(world.recipe))
     _show_water(scene, terrain, world)
-    _show_scatter(scene, terrain, world)
+    show_plants(scene, terrain, world)
     return terrain

@@ -3,7 +3,7 @@ import pytest
 from support import PRESETS
 
 import orogen
-from orogen.generators.colour.stage import Band
+from orogen.generators.colour.bands import Band
 from orogen.generators.grid import Grid, slope_degrees
 from orogen.generators.mesh.views import terrain_geometry
 from orogen.generators.relief.stage import RELIEF

@@ -1,76 +1,109 @@
-"""Names each place's biome by its temperature and rain, and finds where forest stands."""
-
-from dataclasses import dataclass
-from enum import IntEnum
+"""Names each place's biome, and blends the biomes' table into maps."""
 
 import numpy as np
 
-from ..grid import Grid, convexity, smoothstep
-from ..noise.perlin import level_above, perlin
-from ..settings import Settings, number
+from ..colour.srgb import parse
+from ..grid import Grid, blur, smoothstep
+from ..noise.perlin import perlin
+from ..scatter.species import SPECIES
+from ..seeds import derive
 from ..stage import Arrays, Stage
 from ..water.kinds import Water
+from .choosing import MAP, blended, by_climate, painted, shares
+from .kinds import LANDS, Biome
+from .settings import BiomeSettings
+from .table import TABLE
+from .woods import forest_cover, moisture, riverside
 
-# Yearly means: needles give way to leaves, and the ground never thaws.
-BROADLEAF_FROM_C = 10
-_FROZEN_BELOW_C = -5
-_FOREST_RAIN_MM = 450
-_WIDEST_WOOD_M = 4000
-
-
-class Biome(IntEnum):
-    """The values of the field `biome`."""
-
-    SEA = 0
-    ICE = 1
-    TUNDRA = 2
-    TAIGA = 3
-    FOREST = 4
-    GRASSLAND = 5
-    FRESH_WATER = 6
-    WETLAND = 7
+# As a share of the map's width, at the strongest blend.
+_WIDEST_BORDER = 1 / 45
 
 
-@dataclass(frozen=True)
-class BiomeSettings(Settings):
-    section = "biomes"
-
-    forest: float = number(
-        0.62, 0, 1, "Forest Cover", "The share of the land that is wooded, where trees can grow"
+def _on_land(
+    settings: BiomeSettings, grid: Grid, seed: int, arrays: Arrays
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the biomes as if there were no water and no beach, and those that are painted."""
+    temperature, rain, ridge, wetland, sand = (
+        grid.resample(arrays[name])
+        for name in ("temperature", "rain", "work.convexity", "wetland", "sand")
     )
-    tree_line_c: float = number(
-        4, -20, 40, "Tree Line", "No tree grows where the year is colder than this", unit="°C"
-    )
+    # Crests are colder and drier than hollows, so borders follow the land and are never straight.
+    wander = perlin(grid, derive(seed, "borders"), grid.size_m / 9, 5, 0.65)
+    rain = rain * np.exp(np.float32(0.12) * wander - np.float32(0.25) * ridge)
+    temperature = temperature + np.float32(0.5) * (wander - ridge)
+    biome = by_climate(settings, temperature, rain, apart_from=(Biome.SWAMP,))
+    occurs = dict(zip(LANDS, settings.column("occurs"), strict=True))
+    if occurs[Biome.SWAMP]:
+        biome[(wetland > 0.5) & (biome != Biome.ICE)] = Biome.SWAMP
+    if occurs[Biome.DESERT]:
+        biome[(sand > 0.5) & (temperature > 12)] = Biome.DESERT
+    chosen = painted(settings, grid, arrays)
+    return np.where(chosen, chosen, biome), chosen
+
+
+def _tints(settings: BiomeSettings, weights: np.ndarray, low_poly: bool) -> np.ndarray:
+    """Return sRGB multiplied by the tint, and the tint, indexed [channel, y, x]."""
+    colours = [getattr(settings, f"{each.key}_colour", TABLE[each].colour) for each in LANDS]
+    if low_poly:
+        colours = [
+            TABLE[each].low_poly_colour if own == TABLE[each].colour else own
+            for each, own in zip(LANDS, colours, strict=True)
+        ]
+    table = np.c_[[parse(each) for each in colours], np.ones(len(LANDS))]
+    return np.stack([blended(column, weights) for column in table.T * settings.column("tint")])
 
 
 def _run(settings: BiomeSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    height, temperature, rain = arrays["height"], arrays["temperature"], arrays["rain"]
-    # Woods keep to sheltered hollows, which is what makes them follow the valleys.
-    woods = perlin(grid, seed, min(grid.size_m / 7, _WIDEST_WOOD_M), 7, 0.7)
-    shelter = 0.75 * woods - 1.3 * convexity(height, grid)
-    threshold = level_above(settings.forest)
-    forest = smoothstep(threshold - 0.25, threshold + 0.25, shelter)
-    forest *= smoothstep(
-        0, 1.5, temperature - np.float32(settings.tree_line_c) + shelter.clip(max=0)
-    )
-    forest *= smoothstep(0.6 * _FOREST_RAIN_MM, 1.4 * _FOREST_RAIN_MM, rain)
-    forest *= smoothstep(55, 42, arrays["slope"])
-    forest *= (arrays["water_kind"] == Water.NONE) * (1 - np.float32(0.6) * arrays["wetland"])
-    biome = np.full(grid.shape, Biome.GRASSLAND, np.uint8)
-    biome[forest > 0.5] = Biome.FOREST
-    biome[(forest > 0.5) & (temperature < BROADLEAF_FROM_C)] = Biome.TAIGA
-    biome[temperature < settings.tree_line_c] = Biome.TUNDRA
-    biome[temperature < _FROZEN_BELOW_C] = Biome.ICE
-    biome[arrays["water_kind"] != Water.NONE] = Biome.FRESH_WATER
-    biome[arrays["wetland"] > 0.5] = Biome.WETLAND
-    biome[arrays["water_kind"] == Water.SEA] = Biome.SEA
-    return {"biome": biome, "forest": forest}
+    coarse, low_poly = grid.coarse(), bool(len(arrays["mesh.vertices"]))
+    biome, chosen = _on_land(settings, grid, seed, arrays)
+    broad, by_hand = (biome, chosen) if grid == coarse else _on_land(settings, coarse, seed, arrays)
+    border_m = 0 if low_poly else settings.blend * _WIDEST_BORDER * grid.size_m
+    weights = shares(broad, coarse, border_m)
+
+    def share_of(each: Biome) -> np.ndarray:
+        return grid.resample(weights[LANDS.index(each)])
+
+    beach = arrays["work.beach"]
+    warmth_c = arrays["temperature"] - np.float32(settings.tree_line_c)
+    if chosen.any():
+        # What the user paints grows whatever the climate.
+        forced = grid.resample(blur((by_hand > 0).astype(np.float32), border_m, coarse))
+        warmth_c = warmth_c + forced * np.maximum(5 - warmth_c, 0)
+        beach = np.maximum(beach, share_of(Biome.BEACH))
+    banks, woods = riverside(grid, arrays), blended(settings.column("woods"), weights)
+    ground = {**arrays, "work.beach": beach}
+    forest = forest_cover(settings, grid, seed, ground, woods, banks, warmth_c)
+
+    kind = arrays["water_kind"]
+    biome[beach > 0.5] = Biome.BEACH
+    biome[(kind == Water.LAKE) | (kind == Water.RIVER)] = Biome.FRESH_WATER
+    biome[kind == Water.SEA] = Biome.DEEP_SEA
+    biome[(kind == Water.SEA) & (arrays["work.shallow"] > 0)] = Biome.SHALLOW_SEA
+    columns = [settings.column(name) for name in (*SPECIES, "lone_trees")]
+    return {
+        "biome": biome,
+        "forest": forest,
+        "moisture": moisture(arrays, banks),
+        "work.beach": beach,
+        "work.frozen": share_of(Biome.ICE),
+        "work.boggy": np.maximum(arrays["wetland"], share_of(Biome.SWAMP)),
+        "work.vigour": smoothstep(-0.5, 3.5, warmth_c),
+        "coarse.tints": _tints(settings, weights, low_poly),
+        "coarse.flora": np.stack([blended(column, weights) for column in columns]),
+        "coarse.beach_flora": np.array(columns, np.float32)[:, LANDS.index(Biome.BEACH)],
+    }
 
 
 BIOMES = Stage(
     "biomes",
     BiomeSettings,
-    ("height", "slope", "water_kind", "wetland", "temperature", "rain"),
-    ("biome", "forest"),
+    (
+        *("slope", "sand", "water_kind", "wetland", "temperature", "rain", "mesh.vertices"),
+        *("work.convexity", "work.beach", "work.shallow", "work.plenty", MAP),
+    ),
+    (
+        *("biome", "forest", "moisture", "work.beach", "work.frozen", "work.boggy", "work.vigour"),
+        *("coarse.tints", "coarse.flora", "coarse.beach_flora"),
+    ),
     _run,
 )

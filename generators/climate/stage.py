@@ -1,72 +1,80 @@
-"""Air cools with height, and drops its rain where the wind is forced to climb."""
+"""The climate is worked out as the land takes form, since each shapes the other."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 
-from ..grid import Grid, blur, gradient
-from ..settings import Settings, degrees, number, setting
+from ..grid import Grid
 from ..stage import Arrays, Stage
+from .latitude import sea_level_temperature
+from .rain import carried_rain, local_rain
+from .settings import ClimateSettings
 
 _MASK = "file.climate.rain_mask"
 
 
-@dataclass(frozen=True)
-class ClimateSettings(Settings):
-    section = "climate"
-
-    temperature_c: float = number(
-        16, -40, 45, "Temperature", "The yearly mean at height 0", unit="°C"
-    )
-    cooling_c: float = number(
-        6.5, 0, 200, "Cooling", "The fall in temperature per kilometre of height", unit="°C"
-    )
-    rain_mm: float = number(1100, 0, 10_000, "Rain", "A year's rain on level land", unit="mm")
-    wind_degrees: float = degrees(90, 0, 360, "Wind From", "Its bearing: 0 is north, 90 is east")
-    rain_mask: str = setting(
-        "file", "", "Rain Mask", "An image over the map. White gets all of its rain, and black none"
-    )
+def _temperature(settings: ClimateSettings, grid: Grid, seed: int, surface: np.ndarray) -> np.ndarray:
+    return sea_level_temperature(settings, grid, seed) - np.float32(settings.cooling_c / 1000) * surface
 
 
-def _downwind(settings: ClimateSettings) -> np.ndarray:
-    bearing = np.radians(settings.wind_degrees)
-    return -np.array([np.sin(bearing), np.cos(bearing)], np.float32)
-
-
-def _coarse_rain(
-    settings: ClimateSettings, coarse: Grid, height: np.ndarray, mask: np.ndarray
-) -> np.ndarray:
-    surface = height if coarse.sea_level_m is None else np.maximum(height, coarse.sea_level_m)
-    north, east = gradient(blur(surface, coarse.size_m / 30, coarse), coarse)
-    wind = _downwind(settings)
-    rain = settings.rain_mm * (1 + 0.5 * np.tanh(2 * (east * wind[0] + north * wind[1])))
-    return (rain * coarse.drape(mask).clip(0, 1) if mask.size else rain).astype(np.float32)
+def _apart_from_warmth(settings: ClimateSettings) -> ClimateSettings:
+    return replace(settings, temperature_c=0, cooling_c=0)
 
 
 def _first_rain(settings: ClimateSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    rain = _coarse_rain(settings, grid.coarse(), arrays["coarse.height"], arrays[_MASK])
-    return {"coarse.rain": rain, "coarse.wind": _downwind(settings)}
-
-
-def _run(settings: ClimateSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    height, coarse = arrays["height"], grid.coarse()
-    rain = _coarse_rain(settings, coarse, coarse.resample(height), arrays[_MASK])
-    surface = height + arrays["water_depth"]
-    cooling = np.float32(settings.cooling_c / 1000) * surface
+    coarse, shape = grid.coarse(), arrays["coarse.height"]
+    local = local_rain(settings, coarse, seed, shape, arrays[_MASK])
     return {
-        "rain": grid.resample(rain),
-        "temperature": np.float32(settings.temperature_c) - cooling,
+        "coarse.local_rain": local,
+        "coarse.rain": carried_rain(settings, coarse, shape, local),
+        "coarse.wind": settings.downwind(),
     }
 
 
-# Erosion needs rain before the final heights exist, so the climate is worked out twice.
+def _outline(settings: ClimateSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    return {
+        "coarse.rain": _first_rain(settings, grid, seed, arrays)["coarse.rain"],
+        "coarse.temperature": _temperature(settings, grid.coarse(), seed, arrays["coarse.height"]),
+    }
+
+
+def _rain(settings: ClimateSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    height, local = arrays["height"], arrays["coarse.local_rain"]
+    rain = runoff = carried_rain(settings, grid.coarse(), height, local)
+    # Else one stroke would move the bed of every river, and the sculpting on them.
+    if not np.array_equal(height, arrays["work.unsculpted"]):
+        runoff = carried_rain(settings, grid.coarse(), arrays["work.unsculpted"], local)
+    return {"rain": grid.resample(rain), "coarse.rain": runoff}
+
+
+def _warmth(settings: ClimateSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    return {"temperature": _temperature(settings, grid, seed, arrays["height"] + arrays["water_depth"])}
+
+
+# For the biomes that shape the land.
+FIRST_CLIMATE = Stage(
+    "climate",
+    ClimateSettings,
+    ("coarse.height", _MASK),
+    ("coarse.rain", "coarse.temperature"),
+    _outline,
+)
+# For erosion.
 FIRST_RAIN = Stage(
     "climate",
     ClimateSettings,
     ("coarse.height", _MASK),
-    ("coarse.rain", "coarse.wind"),
+    ("coarse.local_rain", "coarse.rain", "coarse.wind"),
     _first_rain,
+    _apart_from_warmth,
 )
-CLIMATE = Stage(
-    "climate", ClimateSettings, ("height", "water_depth", _MASK), ("rain", "temperature"), _run
+# For the rivers and all that grows.
+RAIN = Stage(
+    "climate",
+    ClimateSettings,
+    ("height", "work.unsculpted", "coarse.local_rain"),
+    ("rain", "coarse.rain"),
+    _rain,
+    _apart_from_warmth,
 )
+WARMTH = Stage("climate", ClimateSettings, ("height", "water_depth"), ("temperature",), _warmth)

@@ -30,3 +30,6 @@ class ColourSettings(Settings):
     variation: float = number(
         0.6, 0, 1, "Variation", "How far noise and relief bend the bands and mottle them"
     )
+    sediment: float = number(0.5, 0, 1, "Sediment", "How clearly scree and dry silt show")
+    wetness: float = number(0.5, 0, 1, "Wetness", "How much darker wet ground is")
+    blur_m: float = metres(0, 0, 100_000, "Blur", "Softens the whole colour map by this radius")

@@ -19,7 +19,6 @@ from ..settings import Settings, metres, number
 from ..stage import Arrays, Stage
 
 _SAND_REPOSE = np.tan(np.radians(33))
-_SANDY = {"only_if": (("dunes.cover", True),)}
 
 
 @dataclass(frozen=True)
@@ -27,9 +26,9 @@ class DuneSettings(Settings):
     section = "dunes"
 
     cover: float = number(0, 0, 1, "Cover", "The share of the land under dunes, lowest first")
-    spacing_m: float = metres(250, 2, 5000, "Spacing", "From one crest to the next", **_SANDY)
+    spacing_m: float = metres(250, 2, 5000, "Spacing", "From one crest to the next")
     height_m: float = metres(
-        25, 0, 400, "Height", "The tallest dunes, up to a sixth of their spacing", **_SANDY
+        25, 0, 400, "Height", "The tallest dunes, up to a sixth of their spacing"
     )
 
 
@@ -54,19 +53,23 @@ def _ridges(grid: Grid, wind: complex, spacing_m: float, height_m: float, seed: 
     return np.float32(height_m) * strength * profile
 
 
+def _inland(land: np.ndarray, coarse: Grid) -> np.ndarray:
+    dry = (land > coarse.base_m(land)).astype(np.float32)
+    return smoothstep(0.7, 1, blur(dry, coarse.size_m / 100, coarse))
+
+
 def _sand_sea(land: np.ndarray, coarse: Grid, cover: float, seed: int) -> np.ndarray:
     """Return 1 on the lowest and gentlest ground, and 0 on what stands above the sand."""
     slope = blur(steepness(land, coarse), coarse.size_m / 100, coarse)
     rank = land / (land.std() + 1e-9) + slope / (slope.std() + 1e-9)
     rank += np.float32(0.15) * perlin(coarse, seed, coarse.size_m / 5, 3)
-    dry = land > (-np.inf if coarse.sea_level_m is None else coarse.sea_level_m)
+    dry = land > coarse.base_m(land)
     limit = float(np.quantile(rank[dry], cover)) if dry.any() else 0
-    shore = smoothstep(0.7, 1, blur(dry.astype(np.float32), coarse.size_m / 100, coarse))
-    return smoothstep(limit + 0.3, limit - 0.3, rank) * shore
+    return smoothstep(limit + 0.3, limit - 0.3, rank) * _inland(land, coarse)
 
 
 def _run(settings: DuneSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    if not settings.cover:
+    if not settings.cover and not arrays["coarse.dunes"].size:
         return {
             "height": arrays["height"],
             "deposit": arrays["deposit"],
@@ -74,7 +77,10 @@ def _run(settings: DuneSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
         }
     height, wind = arrays["height"], complex(*arrays["coarse.wind"])
     spacing_m, height_m = settings.spacing_m, min(settings.height_m, settings.spacing_m / 6)
-    sand = _sand_sea(arrays["coarse.eroded"], grid.coarse(), settings.cover, seed)
+    land, coarse = arrays["coarse.eroded"], grid.coarse()
+    sand = _sand_sea(land, coarse, settings.cover, seed) * bool(settings.cover)
+    if (desert := arrays["coarse.dunes"]).size:
+        sand = np.maximum(sand, smoothstep(0.4, 0.85, desert) * _inland(land, coarse))
     dunes = _ridges(grid, wind, spacing_m, height_m, seed)
     # A second wind raises small dunes on the backs of the large ones.
     dunes += _ridges(
@@ -94,7 +100,7 @@ def _run(settings: DuneSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
 DUNES = Stage(
     "dunes",
     DuneSettings,
-    ("height", "deposit", "work.freedom", "coarse.eroded", "coarse.wind"),
+    ("height", "deposit", "work.freedom", "coarse.eroded", "coarse.wind", "coarse.dunes"),
     ("height", "deposit", "sand"),
     _run,
 )

@@ -1,6 +1,6 @@
 """A coloured mesh as plain arrays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -15,6 +15,8 @@ class Geometry:
     flat: bool = False
     # Rows and columns, if the faces are `lattice_quads`, whose edges need no search.
     lattice: tuple[int, int] | None = None
+    # A number or a vector for each vertex, or an int32 for each face, by name.
+    attributes: dict[str, np.ndarray] = field(default_factory=dict)
 
 
 def _interleave(*parts: np.ndarray) -> np.ndarray:

@@ -4,11 +4,30 @@ import numpy as np
 from scipy.spatial import Delaunay
 
 from ..grid import Grid
+from ..jit import kernel
 from ..stage import Arrays
 
 
 def _degrees(east: np.ndarray, north: np.ndarray) -> np.ndarray:
-    return np.degrees(np.arctan(np.hypot(east, north)))
+    return np.degrees(np.arctan(np.sqrt(east * east + north * north)))
+
+
+@kernel
+def _find_planes(
+    height: np.ndarray, per_m: float, x: np.ndarray, y: np.ndarray, out: np.ndarray
+) -> None:
+    """Give `out` the height at each point, and the rise over run eastward and northward."""
+    for index in range(len(x)):
+        u, v = x[index] * per_m, y[index] * per_m
+        column = min(max(int(u), 0), height.shape[1] - 2)
+        row = min(max(int(v), 0), height.shape[0] - 2)
+        u, v = u - column, v - row
+        south_west, north_east = height[row, column], height[row + 1, column + 1]
+        corner = height[row, column + 1] if u > v else height[row + 1, column]
+        first, second = corner - south_west, north_east - corner
+        east, north = (first, second) if u > v else (second, first)
+        out[0, index] = south_west + u * east + v * north
+        out[1, index], out[2, index] = east * per_m, north * per_m
 
 
 class Lattice:
@@ -17,18 +36,19 @@ class Lattice:
     def __init__(self, height: np.ndarray, cell_m: float) -> None:
         self._height, self._cell_m = height, cell_m
 
+    def _planes(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        planes = np.empty((3, len(x)), np.float32)
+        x, y = (np.ascontiguousarray(each, np.float32) for each in (x, y))
+        _find_planes(self._height, 1 / self._cell_m, x, y, planes)
+        return planes
+
+    def heights(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        return self._planes(x, y)[0]
+
     def ground(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the height and the slope in degrees at points in metres."""
-        height, u, v = self._height, x / self._cell_m, y / self._cell_m
-        column = u.astype(np.intp).clip(0, height.shape[1] - 2)
-        row = v.astype(np.intp).clip(0, height.shape[0] - 2)
-        u, v = u - column, v - row
-        south_west, south_east = height[row, column], height[row, column + 1]
-        north_west, north_east = height[row + 1, column], height[row + 1, column + 1]
-        east = np.where(u > v, south_east - south_west, north_east - north_west)
-        north = np.where(u > v, north_east - south_east, north_west - south_west)
-        z = (south_west + u * east + v * north).astype(np.float32)
-        return z, _degrees(east / self._cell_m, north / self._cell_m)
+        z, east, north = self._planes(x, y)
+        return z, _degrees(east, north)
 
 
 class Facets:

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
-from ..grid import Grid, normals, slope_degrees
+from ..grid import Grid, convexity, normals, slope_degrees
 from ..stage import Arrays, Stage
 
 
@@ -15,6 +15,7 @@ def _run(settings: None, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
         "slope": slope_degrees(height, grid),
         "curvature": bend * np.float32(-1 / grid.cell_m**2),
         "normal": normals(height, grid),
+        "work.convexity": convexity(height, grid),
         "wear": np.maximum(arrays["work.uneroded"] - (height - arrays["deposit"]), 0),
     }
 
@@ -23,6 +24,6 @@ RELIEF = Stage(
     "relief",
     None,
     ("height", "deposit", "work.uneroded"),
-    ("slope", "curvature", "normal", "wear"),
+    ("slope", "curvature", "normal", "wear", "work.convexity"),
     _run,
 )

@@ -1,108 +1,103 @@
-"""Stands trees, bushes and rocks on dry ground that is not too steep."""
-
-from dataclasses import dataclass
+"""Stands plants and rocks on dry ground, in clusters and clear of each other."""
 
 import numpy as np
 
-from ..biomes.stage import BROADLEAF_FROM_C
-from ..colour.stage import Band
-from ..grid import Grid, sample, smoothstep
+from ..colour.bands import Band
+from ..grid import Grid, sample
 from ..mesh.surface import Lattice, surface_of
 from ..seeds import derive
-from ..settings import Settings, colour, degrees, integer, number
 from ..stage import Arrays, Stage
+from .clusters import clustered
+from .habitats import READS, densities
+from .settings import ScatterSettings
+from .spacing import Stand
+from .species import SPECIES, WIDEST_DEVIATION, Storey
 
-SPECIES = ("conifer", "broadleaf", "bush", "rock")
-_HECTARE_M2 = 10_000
-_FREEBOARD_M = 0.3
-_PER_HECTARE = {"unit": "per ha"}
-
-
-@dataclass(frozen=True)
-class ScatterSettings(Settings):
-    section = "scatter"
-
-    trees: float = number(170, 0, 5000, "Trees", "Trees in a hectare of forest", **_PER_HECTARE)
-    bushes: float = number(
-        45, 0, 5000, "Bushes", "Bushes in a hectare at the forest's edge", **_PER_HECTARE
-    )
-    rocks: float = number(
-        14, 0, 5000, "Rocks", "Boulders in a hectare of bare ground", **_PER_HECTARE
-    )
-    size: float = number(1, 0.05, 100, "Size", "Scales all plants and rocks. 1 is life size")
-    slope_degrees: float = degrees(40, 0, 60, "Steepest Ground", "Nothing stands on steeper land")
-    limit: int = integer(
-        300_000, 0, 5_000_000, "Limit", "A world that would hold more than this is thinned evenly"
-    )
-    needles: str = colour("#2c4526", "Needles", "The colour of conifers")
-    leaves: str = colour("#4a652a", "Leaves", "The colour of broadleaf trees and bushes")
+HECTARE_M2 = 10_000
+# An `abundance` map holds this times the square root of the share of the species' peak density.
+FULL = 127
+# Shares of the limit: what each storey may count on, and what it may take at most.
+_ASSURED = {Storey.CANOPY: 0.8, Storey.UNDERGROWTH: 0.15, Storey.HERBS: 0.05}
+_AT_MOST = {Storey.CANOPY: 1, Storey.UNDERGROWTH: 1, Storey.HERBS: 0.1}
+# More are sown than wanted, since water, slopes and neighbours will take some.
+_SURPLUS = 1.3
+# A thinned cluster keeps this many members.
+_FEWEST_MEMBERS = 4
 
 
-def _densities(settings: ScatterSettings, arrays: Arrays) -> dict[str, np.ndarray]:
-    """Return each species' number per hectare."""
-    forest, band, temperature = arrays["forest"], arrays["band"], arrays["temperature"]
-    green = band == Band.GREENERY
-    trees = np.float32(settings.trees) * forest * green
-    leafy = 0.85 * smoothstep(BROADLEAF_FROM_C - 3, BROADLEAF_FROM_C + 3, temperature)
-    edge = (0.2 + 3.2 * forest * (1 - forest)) * smoothstep(-3, 3, temperature) * green
-    bare = np.zeros(len(Band), np.float32)
-    bare[[Band.ROCK, Band.SAND, Band.GREENERY]] = 1, 0.2, 0.1
-    return {
-        "conifer": trees * (1 - leafy),
-        "broadleaf": trees * leafy,
-        "bush": np.float32(settings.bushes) * edge,
-        "rock": np.float32(settings.rocks) * bare[band],
-    }
+def _quotas(wanted: dict[str, float], limit: int) -> dict[str, float]:
+    """Share the limit out. Trees come first, because they are what shows from afar."""
+    totals = dict.fromkeys(Storey, 0.0)
+    for name, count in wanted.items():
+        totals[SPECIES[name].storey] += count
+    granted = {each: min(totals[each], _ASSURED[each] * limit) for each in Storey}
+    for each in Storey:
+        spare = max(limit - sum(granted.values()), 0)
+        granted[each] = min(granted[each] + spare, totals[each], _AT_MOST[each] * limit)
+    shares = {each: granted[each] / max(totals[each], 1e-9) for each in Storey}
+    quotas = {name: count * shares[SPECIES[name].storey] for name, count in wanted.items()}
+    # Thinned evenly, grass would leave hardly a flower or a reed.
+    herbs, left = [name for name in wanted if SPECIES[name].storey == Storey.HERBS], granted[Storey.HERBS]
+    for taken, name in enumerate(sorted(herbs, key=wanted.__getitem__)):
+        quotas[name] = min(wanted[name], max(left, 0) / (len(herbs) - taken))
+        left -= quotas[name]
+    return quotas
 
 
-def _spots(expected: np.ndarray, grid: Grid, random: np.random.Generator) -> np.ndarray:
-    """Return x and y of random points, as many around each sample as are expected there."""
-    counts = (expected + random.random(grid.shape, np.float32)).astype(np.int32).ravel()
-    cells = np.flatnonzero(counts)
-    rows, columns = np.divmod(np.repeat(cells, counts[cells]), grid.columns)
-    spots = np.stack([columns, rows]) + random.uniform(-0.49, 0.49, (2, len(rows)))
-    for axis, period, wraps in zip(spots[::-1], grid.shape, grid.wrap, strict=True):
-        if wraps:
-            axis %= period
-    spots = (spots * grid.cell_m).astype(np.float32)
-    return spots[
-        :, (spots > 0).all(axis=0) & (spots[0] < grid.width_m) & (spots[1] < grid.length_m)
-    ]
+def _scales(name: str, place: tuple, arrays: Arrays, random: np.random.Generator) -> np.ndarray:
+    species, count = SPECIES[name], len(place[1])
+    luck = random.standard_normal(count, np.float32).clip(-WIDEST_DEVIATION, WIDEST_DEVIATION)
+    scale = np.exp(np.float32(species.unevenness) * luck)
+    if species.storey == Storey.CANOPY:
+        # Trees are smaller at the forest's edge, and stunted at the tree line.
+        scale *= 0.78 + 0.22 * sample(arrays["forest"], *place)
+        scale *= 0.6 + 0.4 * sample(arrays["work.vigour"], *place)
+    return scale
 
 
 def _run(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    gentle = arrays["slope"] <= settings.slope_degrees
-    hectares = gentle * np.float32(grid.cell_m**2 / _HECTARE_M2)
-    expected = {name: each * hectares for name, each in _densities(settings, arrays).items()}
-    total = sum(float(each.sum()) for each in expected.values())
-    thinning = np.float32(min(1, settings.limit / max(total, 1e-9)))
-    surface, room = surface_of(grid, arrays), settings.limit
+    maps, hectares = dict(densities(settings, grid, seed, arrays)), grid.cell_m**2 / HECTARE_M2
+    wanted = {name: hectares * float(each.sum()) for name, each in maps.items()}
+    quotas, surface = _quotas(wanted, settings.limit), surface_of(grid, arrays)
     water = Lattice(grid.wrap.close(arrays["water_level"]), grid.cell_m)
-    placed = {}
-    for name in SPECIES:
-        random = np.random.default_rng(derive(seed, name))
-        x, y = _spots(expected[name] * thinning, grid, random)
+    streams = {name: np.random.default_rng(derive(seed, name)) for name in SPECIES}
+
+    def sown(name: str) -> np.ndarray:
+        species, random, share = SPECIES[name], streams[name], quotas[name] / wanted[name]
+        members = 1 + settings.clustering * (species.members - 1)
+        members = max(members * share, min(members, _FEWEST_MEMBERS))
+        expected = maps[name] * np.float32(_SURPLUS * share * hectares)
+        x, y = clustered(expected, grid, species.spread_m * settings.size, members, random)
         z, slope = surface.ground(x, y)
-        yaw = random.uniform(0, 2 * np.pi, len(x))
-        if name == "rock":
-            scale = np.exp(random.normal(0, 0.45, len(x)).clip(-1, 1))
-        else:
-            # Plants are smaller at the forest's edge.
-            shelter = sample(arrays["forest"], grid, x, y)
-            scale = random.uniform(0.7, 1.3, len(x)) * (0.7 + 0.3 * shelter)
-        rows = np.column_stack([x, y, z, yaw, scale * settings.size]).astype(np.float32)
-        rows = rows[(z > water.ground(x, y)[0] + _FREEBOARD_M) & (slope <= settings.slope_degrees)]
-        if len(rows) > room:
-            rows = rows[np.sort(random.choice(len(rows), room, replace=False))]
-        placed[f"scatter.{name}"] = rows
-        room -= len(rows)
-    return placed
+        fits = (z > water.heights(x, y) + species.freeboard_m) & (slope <= settings.slope_degrees)
+        fits &= sample(arrays["band"], grid, x, y) != Band.WATER
+        x, y, z = x[fits], y[fits], z[fits]
+        yaw = random.random(len(x), np.float32) * np.float32(2 * np.pi)
+        scale = _scales(name, (grid, x, y), arrays, random) * np.float32(settings.size)
+        return np.column_stack([x, y, z, yaw, scale])
+
+    rows = {name: sown(name) if quotas[name] else np.empty((0, 5), np.float32) for name in SPECIES}
+    radii = {n: rows[n][:, 4] * np.float32(SPECIES[n].room_m * settings.spacing) for n in SPECIES}
+    widest_m = max(float(each.max(initial=0)) for each in radii.values())
+    stand, written, table = Stand(grid, sum(map(len, rows.values())), widest_m), {}, []
+    # Rounded as a running sum, so that a world which is thinned holds just its limit.
+    counts = np.diff(np.floor(np.cumsum([0, *quotas.values()]) + 1e-3).astype(int))
+    for name, count in zip(SPECIES, counts, strict=True):
+        kept = np.flatnonzero(stand.admit(rows[name][:, :2], radii[name]))
+        if len(kept) > count:
+            kept = kept[np.sort(streams[name].permutation(len(kept))[:count])]
+        peak = float(maps[name].max())
+        levels = np.sqrt(maps[name] * np.float32(FULL**2 / max(peak, 1e-9))) + np.float32(0.5)
+        written[f"scatter.{name}"] = rows[name][kept]
+        written[f"abundance.{name}"] = grid.wrap.close(levels.astype(np.uint8))
+        table.append((peak, quotas[name] / wanted[name] if wanted[name] else 1))
+    return {**written, "abundance.table": np.array(table, np.float32)}
 
 
 SCATTER = Stage(
     "scatter",
     ScatterSettings,
-    ("height", "slope", "water_level", "mesh.vertices", "temperature", "forest", "band"),
-    tuple(f"scatter.{name}" for name in SPECIES),
+    ("height", "water_level", "mesh.vertices", *READS),
+    (*(f"{group}.{name}" for group in ("scatter", "abundance") for name in SPECIES), "abundance.table"),
     _run,
 )

@@ -18,7 +18,7 @@ from .ponds import Basins
 from .rivers import as_arrays, lay_rivers
 from .settings import WaterSettings
 from .standing import survey
-from .wetlands import marsh, pool_depths
+from .wetlands import marsh, pool_depths, sown_marsh
 
 _YEAR_S = 365.25 * 86_400
 # `water_level` lies this far under land that is clear of any water, and under a bank at least this.
@@ -50,6 +50,8 @@ def _lay_water(
     lasting = hollows | (arrays["sand"] > 0.5)
     wanted = channels.cut(np.where(still | lasting, arrays["height"], land.filled), still)
     wetland = marsh(wanted, arrays["coarse.rain"], grid, settings.wetlands, seed)
+    if (swamp := arrays["coarse.swamp"]).size:
+        wetland = np.maximum(wetland, sown_marsh(wanted, swamp, grid))
     wetland *= ~still
     if wetland.any():
         clear = smoothstep(1.5, 3, channels.gap) * ~grid.wrap.around(
@@ -120,6 +122,7 @@ WATER = Stage(
         "work.unsculpted",
         "work.springs",
         "coarse.rain",
+        "coarse.swamp",
     ),
     (
         *("height", "deposit", "water_kind", "water_level", "water_depth", "wetland"),

@@ -12,6 +12,11 @@ _DRY_MM, _WET_MM = 500, 900
 _POOL = 1 / 55
 
 
+def _level(height: np.ndarray, coarse: Grid) -> np.ndarray:
+    slope = steepness(coarse.resample(height), coarse)
+    return smoothstep(_SLOPING, _LEVEL, blur(slope, coarse.cell_m, coarse))
+
+
 def marsh(
     height: np.ndarray, rain_mm: np.ndarray, grid: Grid, share: float, seed: int
 ) -> np.ndarray:
@@ -19,12 +24,15 @@ def marsh(
     if not share:
         return np.zeros_like(height)
     coarse = grid.coarse()
-    slope = steepness(coarse.resample(height), coarse)
-    level = smoothstep(_SLOPING, _LEVEL, blur(slope, coarse.cell_m, coarse))
     patches = perlin(coarse, derive(seed, "marsh"), grid.size_m / 8, 4)
     limit = level_above(share)
     wet = smoothstep(limit - 0.2, limit + 0.2, patches) * smoothstep(_DRY_MM, _WET_MM, rain_mm)
-    return grid.resample(level * wet)
+    return grid.resample(_level(height, coarse) * wet)
+
+
+def sown_marsh(height: np.ndarray, swamp: np.ndarray, grid: Grid) -> np.ndarray:
+    """Return the marsh of a swamp that shaped the land. Its share is on the coarse grid."""
+    return grid.resample(_level(height, grid.coarse()) * smoothstep(0.4, 0.8, swamp))
 
 
 def pool_depths(wetland: np.ndarray, grid: Grid, seed: int) -> np.ndarray:

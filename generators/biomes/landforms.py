@@ -1,0 +1,92 @@
+"""Lets each biome give the land its own form, before erosion.
+
+Every landform is a whole map of heights. Their shares are blurred and add up to 1, so one turns
+into the next without a step.
+"""
+
+import numpy as np
+
+from ..grid import Grid, blur, smoothstep
+from ..noise.perlin import perlin
+from ..seeds import derive
+from ..stage import Arrays, Stage
+from .choosing import MAP, by_climate, painted
+from .kinds import LANDS, Biome
+from .settings import CELLS, BiomeSettings
+from .table import LANDFORMS
+
+
+def _landform(name: str, land: np.ndarray, grid: Grid, seed: int) -> np.ndarray:
+    """`land` and the result are 0 at the base level, and 1 at the shape's summit."""
+
+    def noise(across: float, octaves: int) -> np.ndarray:
+        return perlin(grid, derive(seed, name), grid.size_m / across, octaves, 0.45)
+
+    inland = smoothstep(0, 0.15, land)
+    match name:
+        case "mountains":
+            ridges = 1 - np.tanh(np.hypot(noise(5, 5), np.float32(0.2)))
+            return 0.55 * land + inland * (0.2 + 0.75 * ridges)
+        case "plains":
+            return 0.08 * land + inland * (0.025 + 0.012 * np.tanh(noise(7, 3)))
+        case "dunes":
+            return 0.06 * land + 0.03 * inland
+        case "swamp":
+            return 0.008 * land + 0.006 * inland
+        case "islands":
+            knolls = np.tanh(noise(11, 5) - np.float32(0.1))
+            return inland * np.where(knolls > 0, 0.22 * knolls * (0.3 + knolls), 0.06 * knolls)
+    return land
+
+
+def _shares(settings: BiomeSettings, coarse: Grid, seed: int, arrays: Arrays) -> Arrays:
+    wander = perlin(coarse, derive(seed, "borders"), coarse.size_m / 3, 3)
+    rain = arrays["coarse.rain"] * np.exp(np.float32(0.2) * wander)
+    chosen = painted(settings, coarse, arrays)
+    biome = np.where(chosen, chosen, by_climate(settings, arrays["coarse.temperature"], rain))
+    names, radius_m = settings.column("landform"), (settings.shaping_m or coarse.size_m / 6) / 4
+    regions = {name: np.isin(biome, np.array(LANDS)[names == name]) for name in LANDFORMS[1:]}
+    return {
+        name: np.float32(settings.shaping) * blur(inside.astype(np.float32), radius_m, coarse)
+        for name, inside in regions.items()
+        if inside.any()
+    }
+
+
+def _run(settings: BiomeSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    coarse, shape = grid.coarse(), arrays["coarse.height"]
+    shares = _shares(settings, coarse, seed, arrays) if settings.shaping else {}
+    base_m = np.float32(coarse.base_m(shape))
+    relief_m = np.float32(max(shape.max() - base_m, 1e-3))
+
+    def shaped(level: Grid, height: np.ndarray) -> np.ndarray:
+        land = (np.maximum(height - base_m, 0) / relief_m).clip(max=2)
+        for name, share in shares.items():
+            change = _landform(name, land, level, seed) - land
+            height = height + relief_m * level.resample(share) * change.astype(np.float32)
+        return height
+
+    nothing = np.empty((0, 0), np.float32)
+    return {
+        "height": shaped(grid, arrays["height"]),
+        "coarse.height": shaped(coarse, shape),
+        "coarse.dunes": shares.get("dunes", nothing),
+        "coarse.swamp": shares.get("swamp", nothing),
+    }
+
+
+def _essence(settings: BiomeSettings) -> object:
+    columns = ("occurs", "temperature_c", "rain_mm", "woods", "landform")
+    names = [CELLS[each][name] for each in LANDS if each != Biome.BEACH for name in columns]
+    names += ["shaping", "shaping_m", "tree_line_c", "paint"]
+    return settings.shaping and [getattr(settings, name) for name in names]
+
+
+LANDFORM = Stage(
+    "biomes",
+    BiomeSettings,
+    ("height", "coarse.height", "coarse.rain", "coarse.temperature", MAP),
+    ("height", "coarse.height", "coarse.dunes", "coarse.swamp"),
+    _run,
+    _essence,
+)

@@ -1,0 +1,57 @@
+"""Where the ground is moist, and where forest stands."""
+
+import numpy as np
+from scipy.special import ndtri
+
+from ..grid import Grid, blur, smoothstep
+from ..noise.perlin import perlin
+from ..seeds import derive
+from ..stage import Arrays
+from ..water.kinds import Water
+from .settings import BiomeSettings
+
+_WIDEST_WOOD_M, _GLADE_M, _RIVERSIDE_M = 4000, 260, 45
+
+
+def riverside(grid: Grid, arrays: Arrays) -> np.ndarray:
+    """Return 1 on the low banks of fresh water, and 0 far from it or high above it."""
+    fresh = (arrays["water_kind"] > Water.SEA).astype(np.float32)
+    near = blur(fresh, max(_RIVERSIDE_M, 1.2 * grid.cell_m), grid)
+    return smoothstep(0, 0.16, near) * smoothstep(32, 14, arrays["slope"])
+
+
+def moisture(arrays: Arrays, banks: np.ndarray) -> np.ndarray:
+    """Return the water in the soil from 0 to 1: rain against evaporation, and what runs in."""
+    evaporation_mm = 350 + 42 * arrays["temperature"].clip(0)
+    gathered = arrays["rain"] / evaporation_mm * (1 - np.float32(0.45) * arrays["work.convexity"])
+    own = np.tanh(np.float32(0.6) * gathered)
+    return own + (1 - own) * np.maximum(np.float32(0.65) * banks, arrays["wetland"])
+
+
+def forest_cover(
+    settings: BiomeSettings,
+    grid: Grid,
+    seed: int,
+    arrays: Arrays,
+    woods: np.ndarray,
+    banks: np.ndarray,
+    warmth_c: np.ndarray,
+) -> np.ndarray:
+    """`woods` is the biomes' factor on the coarse grid, and `warmth_c` the margin to the tree line."""
+    # Woods keep to sheltered hollows, which is what makes them follow the valleys.
+    shelter = 0.75 * perlin(grid, seed, min(grid.size_m / 7, _WIDEST_WOOD_M), 7, 0.7)
+    shelter -= 1.3 * arrays["work.convexity"]
+    share = (np.float32(settings.forest) * woods).clip(1e-9, 1 - 1e-6)
+    margin = shelter + grid.resample(ndtri(share).astype(np.float32))
+    # A river waters its banks, however dry the land around them.
+    watered = ndtri(np.clip(1.2 * settings.forest, 1e-12, 0.9))
+    margin += banks * np.maximum(shelter + np.float32(watered) - margin, 0)
+    glades = perlin(grid, derive(seed, "glades"), max(_GLADE_M, 6 * grid.coarse().cell_m), 3)
+    forest = smoothstep(-0.3, 0.3, margin)
+    forest *= 1 - np.float32(settings.forest < 1) * smoothstep(1.5, 2, glades)
+    forest *= smoothstep(0, 1.5, warmth_c + shelter.clip(max=0))
+    plenty = arrays["work.plenty"]
+    forest = forest * plenty.clip(max=1) + (1 - forest) * (plenty - 1).clip(0)
+    forest *= smoothstep(55, 42, arrays["slope"])
+    open_ground = np.maximum(arrays["work.beach"], smoothstep(0.2, 0.8, arrays["sand"]))
+    return forest * (arrays["water_kind"] == Water.NONE) * (1 - open_ground)

@@ -1,0 +1,1 @@
+"""Where to stand a camera and the sun."""

@@ -1,0 +1,147 @@
+"""Finds a view from within the land, by sketching thousands and scoring what fills each picture."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from ..grid import blur, slope_degrees
+from .scenery import SENSOR_MM, Scenery, View
+
+_LENS_MM = 30
+_COLUMNS = np.linspace(-1, 1, 9, dtype=np.float32) * (SENSOR_MM / 2 / _LENS_MM)
+_STEPS, _CANDIDATES = 56, 3000
+_EYE_M, _TREE_M, _ELBOW_ROOM_M = 2.2, 17, 16
+_SUN_HEIGHT = np.radians(25)
+_SUN_TURNS = np.radians([-105, 105, -85, 85, -125, 125])
+
+
+@dataclass(frozen=True)
+class _Sketches:
+    """Sight lines, indexed [view, column, step]."""
+
+    scenery: Scenery
+    eyes: np.ndarray
+    bearings: np.ndarray
+    distances: np.ndarray
+    # The slopes of the picture's bottom and top.
+    frame: tuple[float, float]
+
+    @cached_property
+    def places(self) -> tuple[np.ndarray, np.ndarray]:
+        east, north = (f(self.bearings)[:, None, None] for f in (np.sin, np.cos))
+        x, y, _ = self.eyes.T[..., None, None]
+        aside = _COLUMNS[:, None]
+        return x + self.distances * (east + aside * north), y + self.distances * (north - aside * east)
+
+    @cached_property
+    def _cells(self) -> np.ndarray:
+        return self.scenery.cells(*self.places)
+
+    def seen(self, field: np.ndarray) -> np.ndarray:
+        return field.ravel()[self._cells]
+
+    @cached_property
+    def skylines(self) -> np.ndarray:
+        """Return the steepest slope from the eye to anything so far."""
+        tops = self.seen(self.scenery.surface) + _TREE_M * (self.seen(self.scenery.forest) > 0.4)
+        slopes = (tops - self.eyes[:, 2, None, None]) / self.distances
+        return np.maximum.accumulate(slopes, axis=2).clip(*self.frame).astype(np.float32)
+
+    @cached_property
+    def areas(self) -> np.ndarray:
+        """Return the share of the picture that each step fills."""
+        bottom, top = np.float32(self.frame)
+        return np.diff(self.skylines, axis=2, prepend=bottom) / ((top - bottom) * len(_COLUMNS))
+
+    def share(self, what: np.ndarray, enough: float = 1) -> np.ndarray:
+        """Return how much of each picture shows something, from 0 to 1 at `enough`."""
+        return np.tanh((self.areas * what).sum(axis=(1, 2)) / enough)
+
+    def charm(self) -> np.ndarray:
+        """Score what any picture gains from: water, summits, and a lively skyline."""
+        scenery, inside = self.scenery, self.scenery.contains(*self.places)
+        high = self.seen(scenery.height) > np.quantile(scenery.surface, 0.96)
+        aloof = self.distances > min(scenery.grid.size_m / 12, 2000)
+        ragged = np.tanh(25 * self.skylines[..., -1].std(axis=1))
+        cropped = (self.skylines[..., -1] > 0.9 * self.frame[1]).mean(axis=1)
+        wet = self.share((self.seen(scenery.depth) > 0) * inside, 0.06)
+        return 1.2 * wet + 1.2 * self.share(high * aloof * inside, 0.04) + 0.4 * ragged - 4 * cropped
+
+
+def _sun_bearing(sketch: _Sketches) -> float:
+    """Return the side light that leaves least of one view in shadow."""
+    scenery, (x, y) = sketch.scenery, (each[..., None] for each in sketch.places)
+    along = np.geomspace(2 * scenery.grid.cell_m, scenery.grid.size_m / 3, 24)
+    rays = sketch.seen(scenery.surface)[..., None] + along * np.tan(_SUN_HEIGHT)
+    scores = []
+    for rank, bearing in enumerate(bearings := sketch.bearings[0] + _SUN_TURNS):
+        cells = scenery.cells(x + along * np.sin(bearing), y + along * np.cos(bearing))
+        tops = scenery.surface.ravel()[cells] + _TREE_M * (scenery.forest.ravel()[cells] > 0.4)
+        scores.append(sketch.share((tops < rays).all(axis=-1))[0] - 0.01 * rank)
+    return float(bearings[np.argmax(scores)])
+
+
+def _best(sketches: _Sketches, scores: np.ndarray) -> tuple[_Sketches, tuple, float]:
+    best = [int(scores.argmax())]
+    eye, bearing = sketches.eyes[best], sketches.bearings[best]
+    one = _Sketches(sketches.scenery, eye, bearing, sketches.distances, sketches.frame)
+    return one, tuple(eye[0].tolist()), float(bearing[0])
+
+
+def _scattered(scenery: Scenery, random: np.random.Generator, count: int) -> np.ndarray:
+    sides = np.array([[scenery.grid.width_m], [scenery.grid.length_m]])
+    return (random.uniform(-0.47, 0.47, (2, count)) * sides).astype(np.float32)
+
+
+def aerial_view(scenery: Scenery, aspect: float, seed: int) -> View:
+    """Look across the land from above its hills, with the horizon near the top."""
+    grid, random, half = scenery.grid, np.random.default_rng(seed), aspect * _COLUMNS[-1]
+    x, y = _scattered(scenery, random, _CANDIDATES // 3)
+    below = blur(scenery.surface, grid.size_m / 30, grid).ravel()[scenery.cells(x, y)]
+    z = np.maximum(below, np.quantile(scenery.surface, 0.8)) + 0.06 * grid.size_m
+    bearings = (np.arctan2(-x, -y) + random.normal(0, 0.35, len(x))).astype(np.float32)
+    pitch, distances = -np.arctan(0.55 * half), grid.size_m * np.geomspace(0.02, 2.5, _STEPS)
+    frame = np.tan(pitch - np.arctan(half)), np.tan(pitch + np.arctan(half))
+    sketches = _Sketches(scenery, np.c_[x, y, z], bearings, distances.astype(np.float32), frame)
+    scores = sketches.charm() - 9 * sketches.share(~scenery.contains(*sketches.places))
+    scores -= 6 * sketches.share(distances < 0.08 * grid.size_m)
+    best, position, bearing = _best(sketches, scores)
+    return View(position, bearing, float(pitch), _LENS_MM, _sun_bearing(best), _SUN_HEIGHT)
+
+
+def _footholds(scenery: Scenery, random: np.random.Generator) -> np.ndarray:
+    """Return eyes over dry, open and gentle ground, many of them by the water."""
+    grid, (x, y) = scenery.grid, scenery.grid.axes_m()
+    wet = (scenery.depth > 0).astype(np.float32)
+    fitness = (1 - wet) * (slope_degrees(scenery.height, grid) < 24) * (scenery.forest < 0.15)
+    fitness = fitness * (0.05 + blur(wet, max(25, 2 * grid.cell_m), grid)) + 1e-9
+    fitness = fitness.ravel().astype(float).cumsum()
+    cells = fitness.searchsorted(fitness[-1] * random.random(_CANDIDATES))
+    row, column = np.divmod(cells, grid.columns)
+    lift_m = _EYE_M + scenery.low_poly * grid.size_m / 90
+    return np.c_[x[column], y[row], scenery.surface[row, column] + np.float32(lift_m)]
+
+
+def ground_view(scenery: Scenery, aspect: float, seed: int) -> View:
+    """Stand in the open, with trees to one side, water ahead and heights in the distance."""
+    grid, random, half = scenery.grid, np.random.default_rng(seed), aspect * _COLUMNS[-1]
+    eyes = _footholds(scenery, random)
+    bearings = random.uniform(0, 2 * np.pi, len(eyes)).astype(np.float32)
+    distances = np.geomspace(5, max(grid.size_m, 10), _STEPS).astype(np.float32)
+    sketches = _Sketches(scenery, eyes, bearings, distances, (-0.9 * half, 1.1 * half))
+    dry, wooded = sketches.seen(scenery.depth) == 0, sketches.seen(scenery.forest) > 0.4
+    scores = sketches.charm() + 0.9 * sketches.share(dry * (distances < 25), 0.15)
+    scores += 0.9 * sketches.share(wooded * (distances > 25) * (distances < 250), 0.07)
+    scores += 0.7 * sketches.share(dry * (distances > 250), 0.12)
+    scores -= 8 * sketches.share((distances < 70) * (sketches.skylines > 0.02))
+    scores -= 12 * sketches.share(~scenery.contains(*sketches.places) * dry)
+    if len(scenery.obstacles):
+        ahead = eyes[:, :2] + 0.5 * _ELBOW_ROOM_M * np.c_[np.sin(bearings), np.cos(bearings)]
+        away, _ = KDTree(scenery.obstacles, compact_nodes=False, balanced_tree=False).query(ahead)
+        scores -= 3 * (away < _ELBOW_ROOM_M)
+    best, position, bearing = _best(sketches, scores)
+    # A low skyline stands above the middle of the picture, and a high one below its top.
+    pitch = np.arctan(max(float(best.skylines[..., -1].max()) - 0.7 * half, -0.15 * half))
+    return View(position, bearing, float(pitch), _LENS_MM, _sun_bearing(best), _SUN_HEIGHT)

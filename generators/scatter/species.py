@@ -1,0 +1,49 @@
+"""The species, in the order in which they claim their ground."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+
+class Storey(Enum):
+    """Who yields when a world holds more than its limit."""
+
+    CANOPY = 0
+    UNDERGROWTH = 1
+    HERBS = 2
+
+
+@dataclass(frozen=True)
+class Species:
+    storey: Storey
+    # The setting in `scatter` that gives its number per hectare.
+    amount: str
+    # The radius that it keeps to itself, at scale 1.
+    room_m: float
+    # The standard deviation of a cluster, and the number in one at the strongest clustering.
+    spread_m: float
+    members: float
+    # The standard deviation of the logarithm of its scale.
+    unevenness: float = 0.18
+    # How far above any water its foot must be.
+    freeboard_m: float = 0.3
+
+
+SPECIES = {
+    "conifer": Species(Storey.CANOPY, "trees", 1.7, 20, 30),
+    "broadleaf": Species(Storey.CANOPY, "trees", 2.0, 22, 26),
+    "birch": Species(Storey.CANOPY, "trees", 1.2, 11, 16),
+    "palm": Species(Storey.CANOPY, "trees", 1.3, 12, 14),
+    "dead_tree": Species(Storey.CANOPY, "trees", 1.3, 16, 5),
+    "rock": Species(Storey.UNDERGROWTH, "rocks", 1.1, 8, 12, unevenness=0.45),
+    "cactus": Species(Storey.UNDERGROWTH, "cacti", 1.0, 14, 8, unevenness=0.22),
+    "bush": Species(Storey.UNDERGROWTH, "bushes", 0.9, 8, 12, unevenness=0.25),
+    "reeds": Species(Storey.HERBS, "reeds", 0.25, 3, 24, freeboard_m=0.03),
+    "flowers": Species(Storey.HERBS, "flowers", 0.2, 3, 20, freeboard_m=0.15),
+    "grass": Species(Storey.HERBS, "grass", 0.2, 3.5, 20, freeboard_m=0.1),
+}
+# No scale is further than this many standard deviations from the middle.
+WIDEST_DEVIATION = 2.2
+
+
+def label(species: str) -> str:
+    return species.replace("_", " ").title()

@@ -1,0 +1,74 @@
+"""The ground, with the detail that is too small for its vertices."""
+
+import bpy
+
+from ...generators.mesh.views import FROST, STONE, attribute_name
+from ..nodes import Wire, add_node, noise, vector, wire
+from .parts import Shading
+
+_CROWN_M = 9
+# From the camera: where the forest's floor gives way to a picture of its crowns.
+_CANOPY_M = (250, 900)
+
+
+def _crisp(share: Wire, fray: Wire) -> Wire:
+    """Turn a soft border into a ragged one. Shares of 0 and 1 stay."""
+    return (share + fray * (share * (1 - share)).math("SQRT")).step(0.44, 0.56)
+
+
+def _soil(shading: Shading, colour: Wire, place: Wire, broad: Wire, smooth: Wire) -> Wire:
+    clods = noise(place, 2.6, 6, 0.72)
+    rough = 1 - 0.8 * smooth
+    # Patches of yellower and of bluer growth.
+    colour = colour * (1 + (broad * (1.0, 0.7, 0.45) + clods * (1.5, 1.2, 1.0)) * rough)
+    return shading.matte(colour, shading.bumps(clods * 0.4 * rough))
+
+
+def _sand(shading: Shading, colour: Wire, place: Wire, broad: Wire) -> Wire:
+    pattern = {"Vector": place, "Scale": 0.7, "Distortion": 7, "Detail": 1, "Detail Scale": 0.9}
+    ripples = wire(shading.tree, "ShaderNodeTexWave", pattern, 1, bands_direction="DIAGONAL")
+    near = shading.distance().step(20, 160, 1, 0) * broad.step(-0.2, 0.2, 0.25, 1)
+    grain = noise(place, 0.6, 4, 0.85)
+    return shading.matte(colour * (1 + 0.25 * broad + 0.35 * grain), shading.bumps(ripples * 0.035, near))
+
+
+def _rock(shading: Shading, colour: Wire, place: Wire, broad: Wire) -> Wire:
+    x, y, z = place.parts()
+    crags = noise(place, 34, 7, 0.62)
+    beds = noise(vector(0.05 * x, 0.05 * y, z + 9 * crags), 7, 2, 0.7)
+    # Folding noise about 0 gives the sharp clefts of broken stone.
+    clefts = crags.math("ABSOLUTE").math("MINIMUM", 0.16)
+    shade = (1 + 0.7 * beds + 0.6 * broad) * clefts.step(0, 0.06, 0.62, 1.1)
+    colour = colour * shade * (1 + crags * (0.5, 0.1, -0.3))
+    return shading.matte(colour, shading.bumps(16 * clefts + 7 * crags + 1.6 * beds))
+
+
+def _canopy(shading: Shading, colour: Wire, place: Wire, broad: Wire) -> Wire:
+    """Draw crowns at their true size, for forest that has too few trees to close."""
+    pattern = {"Vector": place, "Scale": 1 / _CROWN_M}
+    crowns = add_node(shading.tree, "ShaderNodeTexVoronoi", pattern, voronoi_dimensions="2D")
+    away, luck = Wire(crowns.outputs["Distance"]), Wire(crowns.outputs["Color"]).parts()[0]
+    shade = away.step(0.25, 0.75, 1.15, 0.15) * (0.65 + 0.7 * luck) * (1 + 1.2 * broad)
+    outward = (place - Wire(crowns.outputs["Position"])) * (3 / _CROWN_M, 3 / _CROWN_M, 0)
+    up = wire(shading.tree, "ShaderNodeNewGeometry", output="Normal")
+    return shading.matte(colour * shade, (up + outward).math("NORMALIZE"))
+
+
+def ground_material(name: str) -> bpy.types.Material:
+    shading = Shading(name)
+    place = shading.place()
+    rock, snow, forest, level = (
+        shading.number(attribute_name(each)) for each in ("rock", "snow", "forest", "water_level")
+    )
+    broad = noise(place, 30, 5, 0.68)
+    bare, white = _crisp(rock, 5.5 * broad), _crisp(snow, -5 * broad)
+    colour = shading.colour + shading.vector(STONE) * (bare - rock) * (1 - white)
+    colour = (colour + shading.vector(FROST) * (white - snow)).math("MAXIMUM", 0.005)
+    colour = colour * (place.parts()[2] - level + 0.3 * broad).step(0.05, 0.35, 0.62, 1)
+
+    sandy = _crisp(shading.number(attribute_name("sandy")), 3 * broad)
+    surface = _soil(shading, colour, place, broad, white)
+    surface = shading.blend(sandy * (1 - white), surface, _sand(shading, colour, place, broad))
+    wooded = _crisp(forest, 4 * broad) * shading.distance().step(*_CANOPY_M) * (1 - white)
+    surface = shading.blend(wooded, surface, _canopy(shading, colour, place, broad))
+    return shading.finish(shading.blend(bare * (1 - white), surface, _rock(shading, colour, place, broad)))

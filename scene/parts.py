@@ -1,0 +1,93 @@
+"""The objects, materials and node groups that Orogen makes.
+
+They are known by a custom property, so the user may rename and move them.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import bpy
+
+from ..generators.mesh.geometry import Geometry
+from .meshes import set_geometry
+
+ROLE = "orogen_role"
+# Materials without this mark are from before they showed detail and motion.
+_EDITION = "orogen_edition"
+
+MaterialMaker = Callable[[str], bpy.types.Material]
+
+
+def plays(candidate: bpy.types.Object, role: str, scene: bpy.types.Scene) -> bool:
+    # Each panel asks this of every object at each redraw, and few have a role.
+    if candidate.get(ROLE) != role:
+        return False
+    editable = candidate.type == "MESH" and not candidate.library and not candidate.data.library
+    return editable and candidate.name in scene.objects
+
+
+def new_object(name: str, role: str, collection: bpy.types.Collection) -> bpy.types.Object:
+    created = bpy.data.objects.new(name, bpy.data.meshes.new(name))
+    created[ROLE] = role
+    collection.objects.link(created)
+    return created
+
+
+def find_part(
+    scene: bpy.types.Scene, terrain: bpy.types.Object, role: str
+) -> bpy.types.Object | None:
+    return next((child for child in terrain.children if plays(child, role, scene)), None)
+
+
+def part(scene: bpy.types.Scene, terrain: bpy.types.Object, role: str) -> bpy.types.Object:
+    if (found := find_part(scene, terrain, role)) is None:
+        found = new_object(f"Orogen {role.title()}", role, terrain.users_collection[0])
+        found.parent = terrain
+    return found
+
+
+def remove_part(scene: bpy.types.Scene, terrain: bpy.types.Object, role: str) -> None:
+    if found := find_part(scene, terrain, role):
+        mesh = found.data
+        bpy.data.objects.remove(found)
+        if not mesh.users:
+            bpy.data.meshes.remove(mesh)
+
+
+def _role_of(maker: Callable[[str], Any]) -> str:
+    return " ".join(maker.__name__.split("_")[:-1]).strip()
+
+
+def _shared(blocks: Any, maker: Callable[[str], Any]) -> Any:
+    role = _role_of(maker)
+    for block in blocks:
+        if block.get(ROLE) == role and _EDITION in block and not block.library:
+            return block
+    block = maker(f"Orogen {role.title()}")
+    block[ROLE], block[_EDITION] = role, 2
+    return block
+
+
+def shared_material(maker: MaterialMaker) -> bpy.types.Material:
+    """Return the file's material of one kind, with any edits of the user's."""
+    return _shared(bpy.data.materials, maker)
+
+
+def shared_group(maker: Callable[[str], bpy.types.NodeTree]) -> bpy.types.NodeTree:
+    return _shared(bpy.data.node_groups, maker)
+
+
+def is_outdated(material: bpy.types.Material | None) -> bool:
+    return bool(material and ROLE in material and _EDITION not in material)
+
+
+def set_look(target: bpy.types.Object, geometry: Geometry, maker: MaterialMaker) -> None:
+    """Give an object its mesh and material. One that the user assigned, or may have edited, stays."""
+    # A shape key would go on showing the old vertices.
+    target.shape_key_clear()
+    set_geometry(target.data, geometry)
+    materials = target.data.materials
+    if not materials:
+        materials.append(shared_material(maker))
+    elif materials[0] is None or (ROLE in materials[0] and not is_outdated(materials[0])):
+        materials[0] = shared_material(maker)

@@ -1,0 +1,1 @@
+"""Plants and rocks as instances, with Geometry Nodes."""

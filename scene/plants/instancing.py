@@ -1,0 +1,82 @@
+"""The node group that stands a species' models on its points."""
+
+import bpy
+
+from ...generators.plants.models import DETAILS, VARIANTS
+from ...generators.plants.sheet import ORIGIN, PART
+from ..materials.plants import TINT
+from ..nodes import Wire, add_node, choose, finish_geometry, geometry_tree, named, vector, wire
+from ..parts import shared_group
+from .nearby import NEARBY_INPUTS, SOIL, nearby_plants_tree
+
+# In multiples of the input `Detail Distance`: where each coarser model takes over.
+_COARSER_FROM = (1, 4)
+
+
+def _own_models(sheet: Wire) -> Wire:
+    """Cut the sheet into one instance for each variant and level of detail."""
+    tree = sheet.tree
+    back = {"Geometry": sheet, "Offset": 0 - named(tree, ORIGIN, "FLOAT_VECTOR")}
+    parts = {"Geometry": wire(tree, "GeometryNodeSetPosition", back), "Group ID": named(tree, PART, "INT")}
+    return wire(tree, "GeometryNodeSplitToInstances", parts, domain="FACE")
+
+
+def _users_models(given: dict[str, Wire]) -> tuple[Wire, Wire]:
+    """Return the collection's members at the origin, or else the object, and the members' count."""
+    members, tree = given["Collection"], given["Collection"].tree
+    count = wire(tree, "GeometryNodeAttributeDomainSize", {0: members}, "Instance Count", component="INSTANCES")
+    moved = {"Geometry": members, "Offset": 0 - wire(tree, "GeometryNodeInputPosition")}
+    single = wire(tree, "GeometryNodeGeometryToInstance", {0: given["Model"]})
+    posed = {"Geometry": single, "Rotation": given["Model Rotation"], "Scale": given["Model Scale"]}
+    single = wire(tree, "GeometryNodeTransform", posed)
+    return choose(count > 0, single, wire(tree, "GeometryNodeSetPosition", moved)), count
+
+
+def _points(given: dict[str, Wire], camera: Wire, has_camera: Wire) -> Wire:
+    """Return the placed points, thinned in the viewport, and those that fill in near the camera."""
+    tree, share = camera.tree, given["Viewport Share"]
+    viewport, points = wire(tree, "GeometryNodeIsViewport"), given["Geometry"]
+    drawn = ((wire(tree, "GeometryNodeInputIndex") + 1) * share).math("FRACT") < share
+    placed = {"Mesh": points, "Selection": (1 - viewport).math("MAXIMUM", drawn)}
+    placed_points = wire(tree, "GeometryNodeMeshToPoints", placed)
+    inputs = {name: given[name] for name in NEARBY_INPUTS} | {"Geometry": given["Terrain"], "Camera": camera}
+    nearby = wire(tree, "GeometryNodeGroup", inputs, node_tree=shared_group(nearby_plants_tree))
+    wanted = has_camera * (given["Density"] > 0) * (1 - viewport).math("MAXIMUM", given["Nearby In Viewport"])
+    extra = choose(wanted, None, nearby)
+    joined = add_node(tree, "GeometryNodeJoinGeometry", {0: extra})
+    tree.links.new(placed_points.socket, joined.inputs[0])
+    return Wire(joined.outputs[0])
+
+
+def instances_tree(name: str) -> bpy.types.NodeTree:
+    kinds = {"Model": "Geometry", "Model Rotation": "Rotation", "Model Scale": "Vector"}
+    kinds |= {"Collection": "Geometry", "Terrain": "Geometry", "Viewport Share": "Float"}
+    kinds |= {"Nearby In Viewport": "Bool", "Detail Distance": "Float", "Usual Soil": "Vector"}
+    tree, given = geometry_tree(name, **kinds, Tint="Float", **NEARBY_INPUTS)
+    lens = {"Object": wire(tree, "GeometryNodeInputActiveCamera")}
+    seen = add_node(tree, "GeometryNodeObjectInfo", lens, transform_space="RELATIVE")
+    camera = Wire(seen.outputs["Location"])
+    # Without a camera, the node gives zeros.
+    has_camera = camera.math("LENGTH") > 0
+    tint = (named(tree, SOIL, "FLOAT_VECTOR") / given["Usual Soil"] - 1).math("MINIMUM", 3) * given["Tint"]
+    tinted = {"Geometry": _points(given, camera, has_camera), "Name": TINT, "Value": tint}
+    points = wire(tree, "GeometryNodeStoreNamedAttribute", tinted, data_type="FLOAT_VECTOR")
+
+    yaw, scale = named(tree, "yaw"), named(tree, "scale")
+    chance = (yaw * 1000).math("FRACT")
+    away = wire(tree, "GeometryNodeInputPosition").math("DISTANCE", camera) / (scale * given["Detail Distance"])
+    detail = has_camera.mix(DETAILS - 1, (away > _COARSER_FROM[0]) + (away > _COARSER_FROM[1]))
+    parts = {"Geometry": given["Model"], "Attribute": named(tree, PART, "INT")}
+    last_part = wire(tree, "GeometryNodeAttributeStatistic", parts, "Max", domain="FACE")
+    theirs, count = _users_models(given)
+    is_own = (last_part > 0) * (count < 1)
+    index = choose(is_own, (chance * count).math("FLOOR"), (chance * VARIANTS).math("FLOOR") * DETAILS + detail, "FLOAT")
+    inputs = {
+        "Points": points,
+        "Instance": choose(is_own, theirs, _own_models(given["Model"])),
+        "Pick Instance": True,
+        "Instance Index": index,
+        "Rotation": vector(0, 0, yaw),
+        "Scale": scale,
+    }
+    return finish_geometry(wire(tree, "GeometryNodeInstanceOnPoints", inputs))

@@ -1,0 +1,157 @@
+"""Each species' points, its hidden models, and the modifier that joins the two."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...generators.colour.srgb import parse, to_linear
+from ...generators.grid import sample
+from ...generators.mesh.views import attribute_name, centred_scatter
+from ...generators.plants.sheet import look_of, sheet
+from ...generators.scatter.species import SPECIES, Storey
+from ...generators.world import World
+from ..materials.plain import plain_material
+from ..materials.plants import boulder_material, faceted_plant_material, plant_material
+from ..meshes import add_point_values, set_points
+from ..nodes import Wire, add_node, finish_geometry, geometry_tree, wire
+from ..parts import ROLE, find_part, part, set_look, shared_group
+from .instancing import instances_tree
+from .nearby import SOIL
+
+VIEWPORT_LIMIT = 100_000
+_MODIFIER = "Orogen Instances"
+# The nodes of a modifier from before there were levels of detail.
+_PLAIN_NODES = 7
+# In metres at scale 1: how far the finest model is used, plants are filled in, and the camera is
+# kept clear. Then how far the ground's colour tints them.
+_BY_STOREY = {
+    Storey.CANOPY: (110, 2600, 14, 0),
+    Storey.UNDERGROWTH: (45, 600, 7, 0.25),
+    Storey.HERBS: (18, 130, 0, 0.9),
+}
+
+
+def role_of(species: str) -> str:
+    return species.replace("_", " ")
+
+
+def _species_tree(name: str) -> bpy.types.NodeTree:
+    tree, given = geometry_tree(name)
+    model = add_node(tree, "GeometryNodeObjectInfo", name="Model", label="Model").outputs
+    members = {"Separate Children": True}
+    inputs = {
+        "Geometry": given["Geometry"],
+        "Model": Wire(model["Geometry"]),
+        "Model Rotation": Wire(model["Rotation"]),
+        "Model Scale": Wire(model["Scale"]),
+        "Collection": wire(tree, "GeometryNodeCollectionInfo", members, name="Collection", label="Collection"),
+        "Terrain": wire(tree, "GeometryNodeObjectInfo", None, "Geometry", name="Terrain", label="Terrain"),
+    }
+    group = shared_group(instances_tree)
+    return finish_geometry(wire(tree, "GeometryNodeGroup", inputs, node_tree=group, name="Instances"))
+
+
+def sockets_of(points: bpy.types.Object | None, node: str) -> Any:
+    """Return the inputs of a node in a species' modifier, or None."""
+    modifier = points and points.modifiers.get(_MODIFIER)
+    found = modifier and modifier.node_group and modifier.node_group.nodes.get(node)
+    return found.inputs if found else None
+
+
+def own_tree(points: bpy.types.Object) -> None:
+    """Give the points a current tree that they share with no others. A chosen model carries over."""
+    modifier = points.modifiers.get(_MODIFIER) or points.modifiers.new(_MODIFIER, "NODES")
+    if (former := modifier.node_group) and sockets_of(points, "Instances"):
+        modifier.node_group = former.copy() if former.users > 1 else former
+        return
+    chosen = (model := sockets_of(points, "Model")) and model["Object"].default_value
+    modifier.node_group = _species_tree(points.name)
+    sockets_of(points, "Model")["Object"].default_value = chosen or None
+    if former and len(former.nodes) != _PLAIN_NODES:
+        former.use_fake_user = True
+    elif former and not former.users:
+        bpy.data.node_groups.remove(former)
+
+
+def _set(sockets: Any, values: dict[str, Any]) -> None:
+    for name, value in values.items():
+        if sockets and name in sockets:
+            sockets[name].default_value = value
+
+
+def _behaviour(world: World, species: str, terrain: bpy.types.Object) -> dict[str, Any]:
+    traits, settings = SPECIES[species], world.recipe.section("scatter")
+    detail_m, reach_m, clearance_m, tint = _BY_STOREY[traits.storey]
+    number, missing, attribute = list(SPECIES).index(species), 0.0, attribute_name(species, "abundance")
+    # A facet has too few vertices to say where the water is.
+    if "abundance.table" in world.arrays and not world.low_poly and settings.limit:
+        peak, placed = world.arrays["abundance.table"][number]
+        if missing := float(peak * (1 - placed)):
+            add_point_values(terrain.data, attribute, world.arrays[f"abundance.{species}"].ravel())
+    return {
+        "Detail Distance": detail_m * (8 if world.low_poly else 1),
+        "Usual Soil": to_linear(parse(look_of(world).grass))[:3].clip(1e-3),
+        "Tint": tint,
+        "Abundance": attribute,
+        "Density": missing,
+        "Reach": reach_m * min(settings.size, 2),
+        "Cell": world.cell_m,
+        "Size": settings.size,
+        "Unevenness": traits.unevenness,
+        "Freeboard": traits.freeboard_m,
+        "Steepest": settings.slope_degrees,
+        "Clearance": clearance_m * settings.size,
+        "Seed": number,
+    }
+
+
+def _show_models(scene: bpy.types.Scene, terrain: bpy.types.Object, world: World, species: str) -> bpy.types.Object:
+    models = part(scene, terrain, f"{role_of(species)} model")
+    models.hide_viewport = models.hide_render = True
+    makers = (faceted_plant_material, plain_material) if world.low_poly else (plant_material, boulder_material)
+    set_look(models, sheet(species, look_of(world)), makers[species == "rock"])
+    if not world.low_poly and species != "rock":
+        models.data.shade_smooth()
+    return models
+
+
+def show_plants(scene: bpy.types.Scene, terrain: bpy.types.Object, world: World) -> None:
+    placed = centred_scatter(world)
+    for species in SPECIES:
+        rows = placed.get(species, np.empty((0, 5), np.float32))
+        models, points = _show_models(scene, terrain, world, species), part(scene, terrain, role_of(species))
+        set_points(points.data, rows[:, :3])
+        x, y, _ = (rows[:, :3] + world.grid.centre_m).T
+        soil = to_linear(sample(world.arrays["colour"], world.grid, x, y))[:, :3]
+        for name, values in (("yaw", rows[:, 3]), ("scale", rows[:, 4]), (SOIL, soil)):
+            add_point_values(points.data, name, values)
+        points.data.update()
+        own_tree(points)
+        _set(sockets_of(points, "Instances"), _behaviour(world, species, terrain))
+        _set(sockets_of(points, "Terrain"), {"Object": terrain})
+        if (model := sockets_of(points, "Model")) and is_own_model(model["Object"].default_value):
+            model["Object"].default_value = models
+    limit_viewport(scene, terrain)
+
+
+def is_own_model(model: bpy.types.Object | None) -> bool:
+    return model is None or ROLE in model
+
+
+def stands(scene: bpy.types.Scene, terrain: bpy.types.Object) -> Iterator[tuple[str, bpy.types.Object]]:
+    for species in SPECIES:
+        if points := find_part(scene, terrain, role_of(species)):
+            yield species, points
+
+
+def limit_viewport(scene: bpy.types.Scene, terrain: bpy.types.Object) -> None:
+    """Thin the plants that the viewport draws. A render has them all."""
+    view = scene.orogen_view if hasattr(scene, "orogen_view") else None
+    found = [points for _, points in stands(scene, terrain)]
+    total = sum(len(points.data.vertices) for points in found)
+    share = min((view.plant_limit if view else VIEWPORT_LIMIT) / max(total, 1), 1)
+    for points in found:
+        values = {"Viewport Share": share, "Nearby In Viewport": bool(view and view.nearby_plants)}
+        _set(sockets_of(points, "Instances"), values)

@@ -1,0 +1,1 @@
+"""Camera, light, air and surroundings for a picture of a terrain."""

@@ -1,0 +1,58 @@
+"""Carries a map on to the horizon: as open sea where it ends in sea, or else as its mirror image."""
+
+import bpy
+import numpy as np
+
+from ...generators.colour.settings import ColourSettings
+from ...generators.colour.srgb import parse, to_linear
+from ...generators.framing.scenery import Scenery
+from ...generators.mesh.geometry import Geometry, lattice_quads
+from ...generators.mesh.waters import HORIZON, open_sides
+from ..nodes import add_node, finish_geometry, geometry_tree, named, wire
+
+_MODIFIER = "Orogen Backdrop"
+_RINGS = 5
+
+
+def backdrop_geometry(scenery: Scenery, palette: ColourSettings, downwind: np.ndarray) -> Geometry:
+    """Return quads of open sea, and then a loose vertex with a `mirror` for each copy of the map."""
+    grid = scenery.grid
+    sides = open_sides(scenery.height, grid.sea_level_m)[::-1]
+    steps, lines = [], []
+    for (low, high), side_m in zip(sides, (grid.width_m, grid.length_m), strict=True):
+        # Behind land that faces the open sea, one mirror image brings it back to the sea.
+        rings = 1 if low or high else _RINGS
+        steps.append(np.arange(0 if low else -rings, 1 if high else rings + 1))
+        ends = (steps[-1][[0, -1]] + [-0.5, 0.5]) * side_m
+        lines.append(np.r_[-HORIZON * grid.size_m, ends, HORIZON * grid.size_m])
+    tiles = np.array([(x, y, 0) for x in steps[0] for y in steps[1] if x or y]).reshape(-1, 3)
+    corners = np.array([(x, y, grid.sea_level_m or 0) for y in lines[1] for x in lines[0]])
+    quads = np.delete(lattice_quads(4, 4), 4, 0)[: 8 * sides.any()]
+    vertices = np.r_[corners, tiles * [grid.width_m, grid.length_m, 0]]
+    everywhere = np.ones((len(vertices), 1))
+    attributes = {
+        "mirror": np.r_[0 * corners, 1.0 - 2 * (tiles % 2)],
+        "swell": everywhere * np.r_[downwind, 0],
+        "exposure": everywhere[:, 0],
+    }
+    attributes |= dict.fromkeys(("depth", "shore"), 1000 * everywhere[:, 0])
+    return Geometry(vertices, quads, everywhere * to_linear(parse(palette.deep_water)), attributes=attributes)
+
+
+def repeat(backdrop: bpy.types.Object, originals: list[bpy.types.Object]) -> None:
+    """Instance objects at the backdrop's loose vertices."""
+    tree, given = geometry_tree(backdrop.name)
+    sources = [wire(tree, "GeometryNodeObjectInfo", {"Object": each, "As Instance": True}, "Geometry") for each in originals]
+    land = add_node(tree, "GeometryNodeJoinGeometry")
+    for source in sources:
+        tree.links.new(source.socket, land.inputs[0])
+    mirror = named(tree, "mirror", "FLOAT_VECTOR")
+    inputs = {"Points": given["Geometry"], "Selection": mirror.parts()[2], "Scale": mirror}
+    copies = add_node(tree, "GeometryNodeInstanceOnPoints", inputs)
+    tree.links.new(land.outputs[0], copies.inputs["Instance"])
+    result = wire(tree, "GeometryNodeJoinGeometry", {0: given["Geometry"]})
+    tree.links.new(copies.outputs[0], result.socket.node.inputs[0])
+    modifier = backdrop.modifiers.get(_MODIFIER) or backdrop.modifiers.new(_MODIFIER, "NODES")
+    former, modifier.node_group = modifier.node_group, finish_geometry(result)
+    if former and not former.users:
+        bpy.data.node_groups.remove(former)

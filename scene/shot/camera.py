@@ -1,0 +1,48 @@
+"""Frames a terrain as it stands, with any sculpting."""
+
+import math
+from dataclasses import replace
+
+import bpy
+import numpy as np
+from mathutils import Euler, Matrix
+
+from ...generators.framing.scenery import SENSOR_MM, Scenery, View
+from ...generators.scatter.species import SPECIES, Storey
+from ..fields import on_grid, vertex_field
+from ..meshes import read_points
+from ..parts import find_part
+from ..plants.stands import stands
+from ..sculpting import grid_of
+from ..terrain import stored_recipe
+
+
+def scenery_of(terrain: bpy.types.Object, scene: bpy.types.Scene) -> Scenery:
+    mesh, recipe = terrain.data, stored_recipe(terrain)
+    found = (vertex_field(mesh, name) for name in ("height", "water_depth", "forest"))
+    nothing = np.zeros(len(mesh.vertices), np.float32)
+    height, depth, forest = on_grid(mesh, *(nothing if each is None else each for each in found))
+    sea_m = recipe["shape.sea_level_m"] if find_part(scene, terrain, "sea") else None
+    if sea_m is not None:
+        depth = np.maximum(depth, sea_m - height)
+    tall = [read_points(points.data) for name, points in stands(scene, terrain) if SPECIES[name].storey != Storey.HERBS]
+    obstacles = np.concatenate([np.empty((0, 3)), *tall])[:, :2]
+    grid = replace(grid_of(mesh), sea_level_m=sea_m)
+    return Scenery(grid, height, depth, forest, obstacles, recipe["mesh.style"] == "low-poly")
+
+
+def turned(bearing: float, pitch: float) -> Matrix:
+    """Return the rotation of a camera or lamp that points this way."""
+    return Euler((math.pi / 2 + pitch, 0, -bearing)).to_matrix().to_4x4()
+
+
+def aim(camera: bpy.types.Object, view: View, terrain: bpy.types.Object, scenery: Scenery) -> None:
+    lens, scale = camera.data, max(map(abs, terrain.matrix_world.to_scale()))
+    lens.type, lens.sensor_fit, lens.sensor_width = "PERSP", "HORIZONTAL", SENSOR_MM
+    lens.lens, lens.shift_x, lens.shift_y = view.lens_mm, 0, view.shift
+    x, y, z = view.position
+    above_m = z - scenery.surface.ravel()[scenery.cells(np.array(x), np.array(y))]
+    lens.clip_start = scale * max(above_m / 100, 0.3)
+    lens.clip_end = scale * scenery.grid.size_m * 200
+    place = terrain.matrix_world @ Matrix.Translation(view.position) @ turned(view.bearing, view.pitch)
+    camera.matrix_world = Matrix.LocRotScale(*place.decompose()[:2], None)

@@ -1,0 +1,92 @@
+"""Sun, sky and haze."""
+
+import math
+
+import bpy
+import numpy as np
+
+from ...generators.framing.scenery import Scenery
+from ...generators.mesh.geometry import Geometry
+from ...generators.mesh.waters import HORIZON
+from ..nodes import Wire, add_node, arrange, empty_shader_tree, noise, vector, wire
+
+_HAZE = (0.5, 0.63, 0.79)
+# The sine of the angle above the horizon, and the linear colour there.
+_SKY = (
+    (-1, (0.04, 0.06, 0.09)),
+    (-0.45, (0.17, 0.23, 0.31)),
+    (-0.03, _HAZE),
+    (0.005, _HAZE),
+    (0.09, (0.31, 0.5, 0.8)),
+    (0.35, (0.14, 0.3, 0.66)),
+    (1, (0.13, 0.25, 0.55)),
+)
+
+
+def new_sun(name: str) -> bpy.types.Light:
+    light = bpy.data.lights.new(name, "SUN")
+    light.energy, light.color, light.angle = 5.6, (1, 0.9, 0.76), math.radians(1)
+    return light
+
+
+def _clouds(direction: Wire, clear: Wire) -> Wire:
+    """Lay fair-weather clouds over a clear sky, as a sheet that is seen in perspective."""
+    x, y, sine = direction.parts()
+    overhead = vector(x, y, 0.35 * sine) / (sine.math("MAXIMUM", 0) + 0.13)
+    fronts = 0.55 * noise(overhead + (7, 3, 0), 4.5, 1)
+    density = noise(overhead, 1.1, 6, 0.58) + fronts
+    # Where the cloud is thicker toward the zenith, the eye sees its shaded base.
+    base = (noise(overhead * 1.05, 1.1, 2) + fronts).step(0.03, 0.24)
+    cloud = base.mix((1.08, 1.04, 1.0), (0.56, 0.62, 0.73))
+    return (density.step(0.05, 0.17) * sine.step(0.005, 0.11, 0, 0.95)).mix(clear, cloud)
+
+
+def new_sky(name: str) -> bpy.types.World:
+    world = bpy.data.worlds.new(name)
+    # An even sky gains nothing from being sampled as a lamp.
+    world.cycles.sampling_method = "NONE"
+    tree = empty_shader_tree(world)
+    direction = wire(tree, "ShaderNodeTexCoord", output="Generated")
+    ramp = add_node(tree, "ShaderNodeValToRGB", {0: direction.parts()[2] * 0.5 + 0.5})
+    stops = ramp.color_ramp.elements
+    stops[0].color, stops[1].color = (*_SKY[0][1], 1), (*_SKY[-1][1], 1)
+    for height, colour in _SKY[1:-1]:
+        stops.new(height / 2 + 0.5).color = (*colour, 1)
+    clear = Wire(ramp.outputs["Color"])
+    # Light that bounces needs no clouds, whose noise is slow.
+    soft = wire(tree, "ShaderNodeBackground", {"Color": clear + (0.07, 0.06, 0.03)})
+    cloudy = wire(tree, "ShaderNodeBackground", {"Color": _clouds(direction, clear)})
+    bounced = wire(tree, "ShaderNodeLightPath", output="Is Diffuse Ray")
+    sky = wire(tree, "ShaderNodeMixShader", dict(enumerate((bounced, cloudy, soft))))
+    add_node(tree, "ShaderNodeOutputWorld", {"Surface": sky})
+    arrange(tree)
+    return world
+
+
+def haze_material(name: str) -> bpy.types.Material:
+    # Absorbing and glowing by equal amounts looks like scattering, and needs no extra rays.
+    material = bpy.data.materials.new(name)
+    tree = empty_shader_tree(material)
+    density = wire(tree, "ShaderNodeValue", name="Density", label="Density")
+    # Blue is scattered most, so distant land turns blue before it turns pale.
+    dim = wire(tree, "ShaderNodeVolumeAbsorption", {"Color": (0.3, 0.18, 0, 1), "Density": density})
+    light = (*np.multiply(_HAZE, (0.7, 0.82, 1)), 1)
+    glow = wire(tree, "ShaderNodeEmission", {"Color": light, "Strength": density})
+    add_node(tree, "ShaderNodeOutputMaterial", {"Volume": wire(tree, "ShaderNodeAddShader", {0: dim, 1: glow})})
+    arrange(tree)
+    return material
+
+
+def haze_density(size_m: float) -> float:
+    """Return the share of light that a metre of air takes. A small world gets thicker air."""
+    return (5000 / size_m) ** 0.6 / 30_000
+
+
+def haze_geometry(scenery: Scenery) -> Geometry:
+    """Return a layer of air that reaches the horizon."""
+    size_m = scenery.grid.size_m
+    reach = -HORIZON * size_m, HORIZON * size_m
+    levels = scenery.floor_m, float(scenery.surface.max()) + 0.12 * size_m
+    corners = np.array([(x, y, z) for z in levels for y in reach for x in reach])
+    faces = [[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [1, 3, 7, 5], [3, 2, 6, 7], [2, 0, 4, 6]]
+    return Geometry(corners, np.array(faces), np.ones((8, 4)))

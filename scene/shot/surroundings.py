@@ -1,0 +1,69 @@
+"""What lies around a terrain in a shot: haze and a backdrop, or the plinth of a model."""
+
+import bpy
+
+from ...generators.colour.palette import styled
+from ...generators.framing.scenery import Scenery
+from ...generators.mesh.waters import open_sides
+from ..materials.plain import plain_material
+from ..materials.water import faceted_water_material, water_material
+from ..meshes import read_points, set_geometry
+from ..parts import find_part, part, remove_part, set_look
+from ..terrain import is_alone, stored_recipe, terrains
+from .backdrop import backdrop_geometry, repeat
+from .camera import scenery_of
+from .daylight import haze_density, haze_geometry, haze_material
+from .plinth import plinth_geometry
+
+_ROLES = ("haze", "backdrop", "plinth")
+
+
+def is_island(scenery: Scenery, scene: bpy.types.Scene) -> bool:
+    """Tell whether the terrain's own sea reaches the horizon."""
+    return is_alone(scene) and bool(open_sides(scenery.height, scenery.grid.sea_level_m).all())
+
+
+def _add_haze(scene: bpy.types.Scene, terrain: bpy.types.Object, scenery: Scenery) -> None:
+    haze = part(scene, terrain, "haze")
+    size_m, before_m = scenery.grid.size_m * max(map(abs, terrain.matrix_world.to_scale())), haze.get("size_m")
+    set_geometry(haze.data, haze_geometry(scenery))
+    if not haze.data.materials:
+        haze.data.materials.append(haze_material(haze.name))
+    # A density that the user set lasts until the world's size changes.
+    tree = haze.active_material and haze.active_material.node_tree
+    if tree and "Density" in tree.nodes and before_m != size_m:
+        tree.nodes["Density"].outputs[0].default_value = haze_density(max(size_m, 1e-3))
+    haze["size_m"], haze.display_type, haze.hide_select = size_m, "BOUNDS", True
+    haze.visible_shadow = haze.visible_diffuse = haze.visible_glossy = False
+
+
+def surround(scene: bpy.types.Scene, terrain: bpy.types.Object, scenery: Scenery, as_model: bool) -> None:
+    """Keep just the surroundings that suit a terrain, made to fit it."""
+    recipe, island = stored_recipe(terrain), is_island(scenery, scene)
+    palette = styled(recipe.section("colour"), scenery.low_poly)
+    on_plinth = not island and (as_model or not is_alone(scene))
+    wanted = {"haze": not as_model, "backdrop": not island and not on_plinth, "plinth": on_plinth}
+    for each in terrains(scene):
+        for role in _ROLES:
+            if not (wanted[role] if each == terrain else role == "plinth"):
+                remove_part(scene, each, role)
+    if wanted["haze"]:
+        _add_haze(scene, terrain, scenery)
+    if wanted["plinth"]:
+        walls = plinth_geometry(scenery, read_points(terrain.data), palette.deep_water)
+        set_look(part(scene, terrain, "plinth"), walls, plain_material)
+    if wanted["backdrop"]:
+        backdrop = part(scene, terrain, "backdrop")
+        geometry = backdrop_geometry(scenery, palette, recipe.section("climate").downwind())
+        set_look(backdrop, geometry, faceted_water_material if scenery.low_poly else water_material)
+        waters = (find_part(scene, terrain, role) for role in ("sea", "fresh water"))
+        repeat(backdrop, [terrain, *filter(None, waters)])
+        # So many copies would slow the viewport.
+        backdrop.hide_viewport = True
+
+
+def refit_surroundings(scene: bpy.types.Scene) -> None:
+    """Follow a terrain that was generated again, or that has gained a neighbour."""
+    for terrain in terrains(scene):
+        if roles := [role for role in _ROLES if find_part(scene, terrain, role)]:
+            surround(scene, terrain, scenery_of(terrain, scene), as_model=roles == ["plinth"])

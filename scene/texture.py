@@ -1,0 +1,36 @@
+"""The colour map as an image in the .blend, with the UV map that lays it on the terrain."""
+
+import io
+
+import bpy
+import numpy as np
+from PIL import Image
+
+from ..generators.mesh.geometry import Geometry
+from ..generators.world import World
+
+# The mesh's custom property that holds the image, and so keeps it in the file.
+TEXTURE = "orogen_texture"
+UV_MAP = "UVMap"
+
+
+def set_texture(mesh: bpy.types.Mesh, geometry: Geometry, world: World) -> None:
+    grid = world.grid
+    # Each sample lies in the middle of its pixel.
+    cells = (geometry.vertices[:, :2] + grid.centre_m[:2]) / np.float32(grid.cell_m)
+    places = (cells + np.float32(0.5)) / np.array(grid.shape[::-1], np.float32)
+    corners = np.ascontiguousarray(places, np.float32).take(geometry.faces.ravel(), axis=0)
+    mesh.attributes.new(UV_MAP, "FLOAT2", "CORNER").data.foreach_set("vector", corners.ravel())
+    mesh.uv_layers.active = mesh.uv_layers[UV_MAP]
+    mesh.uv_layers[UV_MAP].active_render = True
+
+    stream = io.BytesIO()
+    Image.fromarray(world.arrays["colour"][::-1]).save(stream, "PNG", compress_level=1)
+    image = mesh.get(TEXTURE)
+    shared = image and sum(each.get(TEXTURE) == image for each in bpy.data.meshes) > 1
+    if not isinstance(image, bpy.types.Image) or shared:
+        image = mesh[TEXTURE] = bpy.data.images.new("Orogen Colour", 1, 1)
+        image.filepath_raw = "//orogen-colour.png"
+    image.pack(data=stream.getvalue(), data_len=stream.tell())
+    image.source = "FILE"
+    image.buffers_free()
