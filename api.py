@@ -129,7 +129,13 @@ def checked_render(
     samples = _SAMPLES.clean("samples", samples)
     view = VIEW.clean("view", view)
     _require_blender("render")
-    return user_path(image), None if blend is None else user_path(blend), (width, height), samples, view
+    return (
+        user_path(image),
+        None if blend is None else user_path(blend),
+        (width, height),
+        samples,
+        view,
+    )
 
 
 def checked_export(target: str, folder: PathText) -> str:

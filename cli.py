@@ -121,7 +121,9 @@ def _without_blenders_log() -> Iterator[None]:
 def _render(options: argparse.Namespace) -> World:
     if not (size := re.fullmatch(r"(\d+)[xX](\d+)", options.size.strip())):
         raise OrogenError(f"--size takes pixels such as 1600x900, not {options.size!r}.")
-    job = api.checked_render(options.out, options.blend, (size[1], size[2]), options.samples, options.view)
+    job = api.checked_render(
+        options.out, options.blend, (size[1], size[2]), options.samples, options.view
+    )
     world = _world(options, "render")
     with _without_blenders_log():
         import bpy

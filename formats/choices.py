@@ -59,7 +59,11 @@ def make_world(recipe: Recipe, progress: Progress | None = None, use: str = "arr
     recipe.section("layers").check_complete()
     name = recipe["heightmap"]
     elevation = read_heightmap(name, recipe.section("shape")) if name else None
-    masks = {key: (read_biome_map if key == "biomes.map" else read_mask)(recipe[key]) for key in MASK_KEYS if recipe[key]}
+    masks = {
+        key: (read_biome_map if key == "biomes.map" else read_mask)(recipe[key])
+        for key in MASK_KEYS
+        if recipe[key]
+    }
     for layer in recipe.section("layers").layers:
         if not layer.mute and layer.mask == "image":
             masks[f"layers.mask:{layer.mask_image}"] = read_mask(layer.mask_image)

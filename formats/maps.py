@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from ..generators.biomes.kinds import MAP_PALETTE
 from ..generators.colour.bands import Band
 from ..generators.grid import normals
 from ..generators.world import World
@@ -14,6 +15,7 @@ from .world_folder import describe, write_features, write_json
 
 FORMAT = 1
 _MEASURES = ("flow", "wear", "deposit", "slope", "curvature", "water_depth")
+_MEASURES += ("rain", "temperature", "moisture", "snow")
 
 
 def _save(path: Path, values: np.ndarray) -> None:
@@ -27,7 +29,7 @@ def _write_measures(world: World, folder: Path) -> dict[str, list[float]]:
         if (values := world.arrays.get(name)) is None:
             continue
         white = max(float(abs(values).max()), 1e-9)
-        black = -white if name == "curvature" else 0.0
+        black = -white if name in ("curvature", "temperature") else 0.0
         _save(
             folder / f"{name}.png",
             np.rint((values - black) * (65535 / (white - black))).astype(np.uint16),
@@ -45,6 +47,7 @@ def write_maps(world: World, folder: Path) -> None:
     normal = world.arrays["normal"] if "normal" in world.arrays else normals(height, world.grid)
     _save(folder / "normal.png", (normal * 127.5 + 128).astype(np.uint8))
     _save(folder / "forest.png", (world.arrays["forest"] * 255 + 0.5).astype(np.uint8))
+    _save(folder / "biome.png", MAP_PALETTE[world.arrays["biome"]])
     for band in Band:
         _save(folder / f"{band.name.lower()}.png", (world.arrays["band"] == band) * np.uint8(255))
     write_instance_tables(world, folder)

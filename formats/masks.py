@@ -1,4 +1,4 @@
-"""Reads an image that lies over the whole map, with north up, as values from 0 to 1 or as biomes."""
+"""Reads an image over the whole map, with north up, as values from 0 to 1 or as biomes."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -11,7 +11,6 @@ from ..generators.biomes.kinds import MAP_PALETTE
 from ..generators.errors import OrogenError
 from .files import existing_file
 from .heightmaps.raster import check_size
-
 
 # In sRGB bytes. A colour that is further than this from every biome's stands for none.
 _TOLERANCE = 40

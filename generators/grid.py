@@ -142,6 +142,15 @@ def resample(values: np.ndarray, shape: tuple[int, ...], wrap: Wrap = NO_WRAP) -
     return np.ascontiguousarray(result.clip(values.min(), values.max(), out=result), np.float32)
 
 
+def nearest(labels: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """Return labels at another size, corner on corner. Blending two would give a third."""
+    rows, columns = (
+        np.rint(np.linspace(0, old - 1, new)).astype(int)
+        for old, new in zip(labels.shape, shape, strict=True)
+    )
+    return labels[rows][:, columns]
+
+
 def blur(values: np.ndarray, radius_m: float, grid: Grid) -> np.ndarray:
     """Return a Gaussian blur. A wide one is done on fewer samples, so any radius is cheap."""
     sigma = radius_m / grid.cell_m

@@ -53,7 +53,9 @@ def file_arrays(elevation: Elevation | None, masks: Arrays) -> dict[str, np.ndar
 def _floods(recipe: Recipe, grid: Grid, files: Arrays) -> bool:
     """Tell whether biomes or layers take land below sea level, where the shape alone has no sea."""
     stack, level_m = recipe.section("layers"), recipe["shape.sea_level_m"]
-    if not recipe["shape.sea"] or not (stack.acting(after_erosion=False) or recipe["biomes.shaping"]):
+    if not recipe["shape.sea"] or not (
+        stack.acting(after_erosion=False) or recipe["biomes.shaping"]
+    ):
         return False
     arrays = dict(files)
     for stage in STAGES[: STAGES.index(LAYERS) + 1]:

@@ -10,13 +10,21 @@ from bpy.props import BoolProperty, IntProperty, StringProperty
 from ..formats.choices import choose_recipe, make_world
 from ..generators.errors import OrogenError
 from ..generators.jit import FIRST_RUN_NOTICE
-from ..generators.recipe import SPECS, Recipe
+from ..generators.recipe import PAINT_KEYS, SPECS, Recipe
 from ..generators.world import World
 from ..scene.capture import restore, take_hand_edits
-from ..scene.editing import catch_up, current_recipe, replace_world
+from ..scene.editing import catch_up, current_recipe, follow_new_land, replace_world
 from ..scene.independence import settled_owner
 from ..scene.own_work import is_own_work, over_preset, take_preset
-from ..scene.sidebar import adopt_terrain, claim, layers_of, owner_for, preset_of, write_settings
+from ..scene.sidebar import (
+    adopt_terrain,
+    claim,
+    layers_of,
+    owner_for,
+    preset_of,
+    read_setting,
+    write_settings,
+)
 from ..scene.terrain import find_terrain, show_world, terrains
 from ..scene.viewport import frame_world, redraw_sidebars
 from .jobs import Job
@@ -78,15 +86,16 @@ class Generate(bpy.types.Operator):
             if self._adding:
                 return self._fresh
             catch_up(owner)
-            return self._fresh.changed(
-                {"layers": over_preset(layers_of(owner), self._fresh["layers"])}
-            )
+            paint = {key: read_setting(owner, key) or self._fresh[key] for key in PAINT_KEYS}
+            layers = over_preset(layers_of(owner), self._fresh["layers"])
+            return self._fresh.changed({**paint, "layers": layers})
         # A mistake in the arguments is found before anything is captured.
         Recipe().changed(changes)
         recipe = current_recipe(owner)
         if self._adding:
             general = [each for each in recipe["layers"] if not is_own_work(each)]
             recipe = recipe.changed({"layers": general, "seed": (recipe["seed"] + 1) % 2**31})
+            recipe = recipe.changed(dict.fromkeys(PAINT_KEYS, ""))
         return choose_recipe(None, recipe, changes)
 
     def _update(self, scene: bpy.types.Scene, world: World) -> bpy.types.Object:
@@ -101,6 +110,7 @@ class Generate(bpy.types.Operator):
             write_settings(owner, self._given_numbers())
             adopt_terrain(owner)
         restore(replace(layers, terrain=terrain))
+        follow_new_land(terrain, scene)
         return terrain
 
     def _show(self, context: bpy.types.Context, scene: bpy.types.Scene, world: World) -> set[str]:

@@ -12,6 +12,7 @@ from ..generators.errors import OrogenError
 from ..generators.layers.stack import KINDS
 from ..generators.layers.stamps import Placed
 from ..generators.packing import pack, unpack
+from .canvas import take_strokes
 from .handles import HANDLE, captured, in_map_space, read_surface, write_place
 from .layers import TOKEN, LayerList, canonical, read_item, title, write_item
 from .painting import check_name, fingerprint, read_paint, write_paint
@@ -145,6 +146,7 @@ def take_hand_edits(layers: LayerList) -> bool:
         return False
     _tidy(layers)
     painted = [_take_paint(item, layers.terrain.data) for item in layers.items]
+    painted.append(take_strokes(layers.sidebar, layers.terrain.data))
     return _take_sculpting(layers, layers.terrain) or any(painted)
 
 

@@ -1,10 +1,15 @@
 """Keeps a terrain and its sidebar in step."""
 
+from contextlib import suppress
+
 import bpy
 
+from ..generators.errors import OrogenError
 from ..generators.recipe import Recipe
 from ..generators.world import World
 from .capture import follow_objects, restore, take_hand_edits
+from .overlays import show_overlay
+from .shot.surroundings import refit_surroundings
 from .sidebar import (
     Owner,
     adopt_terrain,
@@ -37,6 +42,15 @@ def show_recipe(owner: Owner, recipe: Recipe) -> None:
     layers_of(owner).replace(recipe["layers"])
 
 
+def follow_new_land(terrain: bpy.types.Object, scene: bpy.types.Scene) -> None:
+    """Bring the shot's surroundings and the overlay up to date with a new terrain."""
+    refit_surroundings(scene)
+    if hasattr(scene, "orogen_view"):
+        # A world folder from an earlier release may lack the field.
+        with suppress(OrogenError):
+            show_overlay(terrain.data, scene.orogen_view.overlay)
+
+
 def replace_world(world: World, scene: bpy.types.Scene, new: bool) -> bpy.types.Object:
     """Show a world and its recipe, in place of the current terrain or as a `new` one."""
     if terrain := None if new else find_terrain(scene):
@@ -54,4 +68,5 @@ def replace_world(world: World, scene: bpy.types.Scene, new: bool) -> bpy.types.
         claim(terrain, scene)
         show_recipe(owner := owner_for(terrain, scene), world.recipe)
         restore(layers_of(owner))
+    follow_new_land(terrain, scene)
     return terrain

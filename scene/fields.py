@@ -29,7 +29,12 @@ def on_grid(mesh: bpy.types.Mesh, *columns: np.ndarray) -> list[np.ndarray]:
         raise OrogenError("The terrain has no faces. Generate it again.")
     if len(points) == grid.rows * grid.columns:
         (x, y), lattice = grid.axes_m(), points.reshape(*grid.shape, 3)
-        if max(abs(lattice[..., 0] - x).max(), abs(lattice[..., 1] - y[:, None]).max()) < grid.cell_m / 4:
+        if (
+            max(abs(lattice[..., 0] - x).max(), abs(lattice[..., 1] - y[:, None]).max())
+            < grid.cell_m / 4
+        ):
             return [each.reshape(grid.shape) for each in columns]
     corners, vertex_at = read_triangles(mesh)
-    return [np.nan_to_num(top_view(points, vertex_at[corners], grid, each.ravel())) for each in columns]
+    return [
+        np.nan_to_num(top_view(points, vertex_at[corners], grid, each.ravel())) for each in columns
+    ]

@@ -2,6 +2,7 @@
 
 import bpy
 
+from .canvas import CANVAS
 from .editing import show_recipe
 from .layers import TOKEN
 from .sculpting import is_sculpted
@@ -42,6 +43,7 @@ def settled_owner(terrain: bpy.types.Object | None, scene: bpy.types.Scene) -> O
     if terrain and shares_settings(terrain, scene):
         leave_editing(scene)
         sculpted = any(each and is_sculpted(each) for each in (terrain, layers_of(scene).terrain))
-        if sculpted or scene.orogen.layers or stored_recipe(terrain)["layers"]:
+        painted = CANVAS in terrain.data.attributes
+        if sculpted or painted or scene.orogen.layers or stored_recipe(terrain)["layers"]:
             make_independent(terrain, scene)
     return owner_for(terrain, scene)

@@ -53,6 +53,13 @@ def add_point_values(mesh: bpy.types.Mesh, name: str, values: np.ndarray) -> Non
     _fill(mesh.attributes.new(name, kind, "POINT"), part, values, np.float32)
 
 
+def set_point_colours(mesh: bpy.types.Mesh, name: str, colours: np.ndarray) -> str:
+    """Add a colour attribute of linear RGBA for each vertex, and return the name that it got."""
+    attribute = mesh.color_attributes.new(name, "FLOAT_COLOR", "POINT")
+    _fill(attribute, "color", colours, np.float32)
+    return attribute.name
+
+
 def set_geometry(mesh: bpy.types.Mesh, geometry: Geometry) -> None:
     """Replace all of a mesh but its materials."""
     faces = geometry.faces

@@ -61,7 +61,9 @@ class Wire:
 
 
 def _is_vector(value: Value) -> bool:
-    return value.socket.type in _VECTOR_TYPES if isinstance(value, Wire) else isinstance(value, tuple)
+    return (
+        value.socket.type in _VECTOR_TYPES if isinstance(value, Wire) else isinstance(value, tuple)
+    )
 
 
 def _math(tree: bpy.types.NodeTree, operation: str, *operands: Value) -> Wire:
@@ -86,7 +88,11 @@ def add_node(tree: bpy.types.NodeTree, kind: str, inputs: Any = None, **properti
 
 
 def wire(
-    tree: bpy.types.NodeTree, kind: str, inputs: Any = None, output: int | str = 0, **properties: Any
+    tree: bpy.types.NodeTree,
+    kind: str,
+    inputs: Any = None,
+    output: int | str = 0,
+    **properties: Any,
 ) -> Wire:
     """Add a node, and return one of its outputs."""
     return Wire(add_node(tree, kind, inputs, **properties).outputs[output])

@@ -10,11 +10,12 @@ from ..generators.errors import OrogenError
 from ..generators.mesh.top_view import top_view
 from ..generators.mesh.views import PREFIX, SURFACE_MAPS
 from ..generators.packing import pack, unpack
-from .meshes import COLOUR_ATTRIBUTE, read_points, read_triangles, read_values
+from .meshes import COLOUR_ATTRIBUTE, read_points, read_triangles, read_values, set_point_colours
 from .sculpting import grid_of
+from .texture import UV_MAP
 
 _PARTS = {"FLOAT": ("value", 1), "FLOAT_COLOR": ("color", 4), "BYTE_COLOR": ("color", 4)}
-_OWN = (COLOUR_ATTRIBUTE, "position", *SURFACE_MAPS)
+_OWN = (COLOUR_ATTRIBUTE, UV_MAP, "position", *SURFACE_MAPS)
 
 
 def check_name(name: str) -> None:
@@ -58,6 +59,4 @@ def write_paint(mesh: bpy.types.Mesh, name: str, paint: str) -> str:
         shares = read_points(mesh)[:, 1::-1] / [grid.length_m, grid.width_m] + 0.5
         places = (shares * np.subtract(raster.shape, 1)).T
         colours[:, :3] = ndimage.map_coordinates(raster, places, order=1, mode="nearest")[:, None]
-    attribute = mesh.color_attributes.new(name, "FLOAT_COLOR", "POINT")
-    attribute.data.foreach_set("color", colours.ravel())
-    return attribute.name
+    return set_point_colours(mesh, name, colours)

@@ -82,7 +82,7 @@ def is_outdated(material: bpy.types.Material | None) -> bool:
 
 
 def set_look(target: bpy.types.Object, geometry: Geometry, maker: MaterialMaker) -> None:
-    """Give an object its mesh and material. One that the user assigned, or may have edited, stays."""
+    """Give an object its mesh and material. One that may be the user's work stays."""
     # A shape key would go on showing the old vertices.
     target.shape_key_clear()
     set_geometry(target.data, geometry)

@@ -17,7 +17,7 @@ def _set_up_cycles(scene: bpy.types.Scene, size: tuple[int, int], samples: int) 
     scene.render.resolution_x, scene.render.resolution_y = size
     scene.render.resolution_percentage = 100
     scene.render.image_settings.color_mode = "RGB"
-    scene.view_settings.view_transform = "Khronos PBR Neutral"
+    scene.view_settings.view_transform = "Standard"
     cycles = scene.cycles
     cycles.samples, cycles.filter_width = samples, 1.2
     cycles.max_bounces, cycles.diffuse_bounces, cycles.glossy_bounces = 3, 2, 1

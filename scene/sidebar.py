@@ -13,7 +13,7 @@ import bpy
 
 from ..formats.presets import DEFAULT_PRESET, NO_PRESET, list_presets, read_preset
 from ..generators.errors import OrogenError
-from ..generators.recipe import SPECS, Recipe
+from ..generators.recipe import PAINT_KEYS, SPECS, Recipe
 from .curves import curve_node
 from .layers import LayerList
 from .terrain import INDEPENDENT, find_terrain, stored_recipe, terrains
@@ -96,12 +96,12 @@ def write_settings(owner: Owner, values: Mapping[str, Any], preset: str | None =
 
 
 def preset_of(recipe: Recipe) -> str:
-    """Return the preset from which a recipe differs in seed, resolution, file and layers alone."""
+    """Return the preset that a recipe is, but for seed, resolution, file, layers and paint."""
     matches = {}
     for name in list_presets():
         with suppress(OrogenError):
             differences = recipe.differences(read_preset(name))
-            if not any("." in key for key in differences):
+            if not any("." in key and key not in PAINT_KEYS for key in differences):
                 matches[name] = len(differences)
     return min(matches, key=matches.__getitem__, default=NO_PRESET)
 

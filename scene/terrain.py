@@ -13,8 +13,7 @@ from ..generators.mesh.views import terrain_attributes, terrain_geometry
 from ..generators.mesh.waters import fresh_water_geometry, is_surrounded_by_sea, sea_geometry
 from ..generators.recipe import Recipe
 from ..generators.world import World
-from .materials.land import ground_material
-from .materials.plain import plain_material
+from .materials.land import faceted_ground_material, ground_material
 from .materials.water import calm_water_material, faceted_water_material, water_material
 from .meshes import add_point_values
 from .parts import ROLE as ROLE
@@ -139,7 +138,7 @@ def show_world(
     leave_editing(scene)
     terrain = terrain or new_terrain(scene, world.grid.width_m)
     work_on(terrain, scene)
-    set_look(terrain, geometry, plain_material if geometry.flat else ground_material)
+    set_look(terrain, geometry, faceted_ground_material if geometry.flat else ground_material)
     for name, values in terrain_attributes(world, geometry).items():
         add_point_values(terrain.data, name, values)
     set_texture(terrain.data, geometry, world)

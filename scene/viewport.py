@@ -24,6 +24,18 @@ def frame_world(screen: bpy.types.Screen, terrain: bpy.types.Object, world: Worl
         view.view_rotation = Euler((math.radians(58), 0, 0)).to_quaternion()
 
 
+def show_vertex_colours(screen: bpy.types.Screen | None) -> None:
+    for area in screen.areas if screen else ():
+        if area.type == "VIEW_3D":
+            shading = area.spaces.active.shading
+            shading.type, shading.color_type = "SOLID", "VERTEX"
+
+
+def look_through_camera(space: bpy.types.Space | None) -> None:
+    if space and space.type == "VIEW_3D":
+        space.region_3d.view_perspective = "CAMERA"
+
+
 def redraw_sidebars() -> None:
     for window in bpy.context.window_manager.windows:
         for area in window.screen.areas:

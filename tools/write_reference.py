@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+from orogen.generators.biomes.kinds import MAP_COLOURS
+from orogen.generators.biomes.settings import CELLS, BiomeSettings
 from orogen.generators.layers.layer import Layer
 from orogen.generators.layers.stack import KINDS
 from orogen.generators.recipe import ALL_SECTIONS, Recipe
@@ -16,6 +18,8 @@ The defaults are those of an empty recipe; a preset changes some of them.
 `tools/write_reference.py` writes this page.
 """
 _LAYERS = "`layers` is a list. Each [layer](layers.md) has these settings, and those of its `kind`."
+_BIOMES = "Each cell is a setting `biomes.BIOME_COLUMN`, such as `biomes.desert_cactus`."
+_IN_TABLE = {f"biomes.{name}" for cells in CELLS.values() for name in cells.values()}
 
 
 def _values(spec: Spec) -> str:
@@ -33,8 +37,12 @@ def _condition(key: str, value: object) -> str:
     return "with " + " or ".join(f"`{key}={each}`" for each in values)
 
 
+def _shown(value: object) -> str:
+    return json.dumps(value, separators=(",", ":")).strip('"').removesuffix(".0")
+
+
 def _row(key: str, spec: Spec, value: object) -> str:
-    default = json.dumps(value, separators=(",", ":")).strip('"').removesuffix(".0")
+    default = _shown(value)
     conditions = " and ".join(_condition(*each) for each in spec.only_if)
     meaning = f"{spec.help}." + (f" Only {conditions}." if conditions else "")
     return (
@@ -62,12 +70,28 @@ def _layers() -> list[str]:
     return lines
 
 
+def _biomes(recipe: Recipe) -> list[str]:
+    columns = next(iter(CELLS.values()))
+    lines = ["### The table of biomes", "", _BIOMES, ""]
+    lines += _table([_row(name, BiomeSettings.specs()[key], "") for name, key in columns.items()])
+    lines += ["| " + " | ".join(["Biome", "Number", "Map colour", *columns]) + " |"]
+    lines += ["|---" * (3 + len(columns)) + "|"]
+    for biome, cells in CELLS.items():
+        values = (_shown(recipe[f"biomes.{cells[n]}"]) if n in cells else "" for n in columns)
+        lines += [
+            f"| `{biome.key}` | {biome.value} | {MAP_COLOURS[biome]} | {' | '.join(values)} |"
+        ]
+    return [*lines, ""]
+
+
 def reference() -> str:
     lines, recipe = [_INTRODUCTION], Recipe()
     for name, section in ALL_SECTIONS.items():
         specs = {section.key(field): spec for field, spec in section.specs().items()}
+        specs = {key: spec for key, spec in specs.items() if key not in _IN_TABLE}
         lines += [f"## {name.title() or 'World'}", ""]
         lines += _table([_row(key, spec, recipe[key]) for key, spec in specs.items()])
+        lines += _biomes(recipe) if section is BiomeSettings else []
     return "\n".join(lines + _layers())
 
 

@@ -17,19 +17,24 @@ from ..operators.layers import (
     PaintMask,
     RemoveLayer,
 )
+from ..operators.looks import RenewMaterials, ReplaceSpecies, SetUpShot
+from ..operators.painting import ClearPaint, Paint
 from ..operators.presets import ExportPreset, ImportPreset, RemovePreset, SavePreset
 from ..operators.status import STATUS
 from ..operators.terrains import MakeIndependent
 from ..scene.sidebar import adopt_terrain, owner_for
 from ..scene.terrain import terrains
+from . import legend
 from .panels import PANELS
 from .properties import GROUPS
+from .view import OrogenView
 
 _CLASSES = (
     *GROUPS,
     *(Generate, Cancel, EditCurves, MakeIndependent),
     *(AddLayer, RemoveLayer, MoveLayer, DuplicateLayer, PaintMask, CaptureSculpt),
     *(SavePreset, RemovePreset, ImportPreset, ExportPreset),
+    *(OrogenView, Paint, ClearPaint, SetUpShot, ReplaceSpecies, RenewMaterials),
     *PANELS,
 )
 
@@ -51,6 +56,8 @@ def register() -> None:
         bpy.utils.register_class(each)
     for owner in (bpy.types.Scene, bpy.types.Object):
         owner.orogen = bpy.props.PointerProperty(type=GROUPS[-1])
+    bpy.types.Scene.orogen_view = bpy.props.PointerProperty(type=OrogenView)
+    legend.register()
     bpy.app.handlers.load_post.append(_adopt_terrains)
     # Blender hides the open file from an add-on until it has registered.
     bpy.app.timers.register(_adopt_terrains, persistent=True)
@@ -68,6 +75,7 @@ def unregister() -> None:
     if bpy.app.timers.is_registered(_adopt_terrains):
         bpy.app.timers.unregister(_adopt_terrains)
     bpy.app.handlers.load_post.remove(_adopt_terrains)
-    del bpy.types.Scene.orogen, bpy.types.Object.orogen
+    legend.unregister()
+    del bpy.types.Scene.orogen_view, bpy.types.Scene.orogen, bpy.types.Object.orogen
     for each in reversed(_CLASSES):
         bpy.utils.unregister_class(each)

@@ -5,6 +5,7 @@ from functools import partial
 
 import bpy
 
+from ..generators.biomes.settings import CELLS
 from ..generators.recipe import WorldSettings
 from ..generators.settings import Settings
 from ..generators.stages import SECTIONS
@@ -13,14 +14,20 @@ from ..scene.sidebar import Owner, current_owner, locate, read_setting, shares_s
 from ..scene.terrain import terrains
 from .fields import InSidebar, draw_setting
 from .layers import AddMenu, LayerRows, LayersPanel
+from .living import BiomeTablePanel, PlantsPanel, ViewPanel
 
 _LETTER_PIXELS = 6.2
 _MARGIN_PIXELS = 75
+_IN_TABLE = {name for cells in CELLS.values() for name in cells.values()}
 
 
 def _draw_settings(layout: bpy.types.UILayout, owner: Owner, settings: type[Settings]) -> None:
     for name, spec in settings.specs().items():
-        if spec.matters(partial(read_setting, owner)):
+        if (
+            name not in _IN_TABLE
+            and spec.kind != "raster"
+            and spec.matters(partial(read_setting, owner))
+        ):
             draw_setting(layout, *locate(owner, settings.key(name)), spec)
 
 
@@ -90,4 +97,5 @@ def _stage_panel(order: int, settings: type[Settings]) -> type:
 
 
 _SHAPE, *_LATER = (_stage_panel(*each) for each in enumerate(SECTIONS.values(), start=1))
-PANELS = [PresetMenu, AddMenu, LayerRows, WorldPanel, _SHAPE, LayersPanel, *_LATER]
+PANELS = [PresetMenu, AddMenu, LayerRows, WorldPanel, ViewPanel, _SHAPE, LayersPanel, *_LATER]
+PANELS += [BiomeTablePanel, PlantsPanel]

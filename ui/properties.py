@@ -23,7 +23,7 @@ from .starting_points import heightmap_picked, preset_picked
 _RELATIVE_PATHS = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
 
 
-def _menu(entries: Iterable[tuple[str, str]]) -> list[tuple[str, str, str, int]]:
+def menu(entries: Iterable[tuple[str, str]]) -> list[tuple[str, str, str, int]]:
     # A .blend stores the number, so it comes from the name and outlives a change of order.
     return [
         (name, name.replace("-", " ").title(), help, zlib.crc32(name.encode()) % 2**23)
@@ -54,7 +54,7 @@ def _property(key: str, spec: Spec, default: Any) -> Any:
         case "switch":
             return props.BoolProperty(**shared)
         case "choice":
-            return props.EnumProperty(**shared, items=_menu((word, "") for word in spec.choices))
+            return props.EnumProperty(**shared, items=menu((word, "") for word in spec.choices))
         case "colour":
             shared["default"] = colour_parts(default)
             return props.FloatVectorProperty(**shared, subtype="COLOR_GAMMA", min=0, max=1)
@@ -117,7 +117,7 @@ def _layer_picked(sidebar: Any, context: bpy.types.Context) -> None:
 @lru_cache(maxsize=8)
 def _kept_menu(entries: tuple[tuple[str, str], ...]) -> list[tuple[str, str, str, int]]:
     # Blender reads a menu's strings after the call that made them has returned.
-    return _menu(entries)
+    return menu(entries)
 
 
 def _presets(sidebar: Any, context: bpy.types.Context) -> list[tuple[str, str, str, int]]:
@@ -134,7 +134,7 @@ def _groups() -> list[type]:
             name="Preset",
             description="Replace the settings with a ready-made world's",
             items=_presets,
-            default=_menu([(DEFAULT_PRESET, "")])[0][-1],
+            default=menu([(DEFAULT_PRESET, "")])[0][-1],
             options=set(),
             update=preset_picked,
         ),

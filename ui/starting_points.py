@@ -8,17 +8,18 @@ import bpy
 from ..formats.choices import own_resolution, untouched_land
 from ..formats.presets import DEFAULT_PRESET, NO_PRESET, read_preset
 from ..generators.errors import OrogenError
-from ..generators.recipe import FILE_KEYS, SPECS, Recipe
+from ..generators.recipe import FILE_KEYS, PAINT_KEYS, SPECS, Recipe
 from ..operators.status import STATUS
 from ..scene.capture import follow_objects, take_hand_edits
 from ..scene.own_work import take_preset
-from ..scene.sidebar import Owner, layers_of, sidebar_recipe, write_settings
+from ..scene.sidebar import Owner, layers_of, read_setting, sidebar_recipe, write_settings
 from ..scene.values import is_writing
 
 
-def _write_all_but_the_files(owner: Owner, recipe: Recipe, preset: str) -> None:
+def _write_all_but_files_and_paint(owner: Owner, recipe: Recipe, preset: str) -> None:
     # A path stays as the user gave it, which may be relative to the .blend.
-    write_settings(owner, {key: recipe[key] for key in SPECS if key not in FILE_KEYS}, preset)
+    kept = (*FILE_KEYS, *(key for key in PAINT_KEYS if read_setting(owner, key)))
+    write_settings(owner, {key: recipe[key] for key in SPECS if key not in kept}, preset)
 
 
 def _follow_preset(sidebar: bpy.types.PropertyGroup) -> None:
@@ -29,7 +30,7 @@ def _follow_preset(sidebar: bpy.types.PropertyGroup) -> None:
     if layers.items:
         take_hand_edits(layers)
     take_preset(layers, recipe["layers"])
-    _write_all_but_the_files(owner, recipe, sidebar.preset)
+    _write_all_but_files_and_paint(owner, recipe, sidebar.preset)
     write_settings(owner, {key: recipe[key] for key in FILE_KEYS if recipe[key]})
 
 
@@ -47,7 +48,7 @@ def _follow_heightmap(sidebar: bpy.types.PropertyGroup) -> None:
         recipe, preset = read_preset(DEFAULT_PRESET).changed(edits), DEFAULT_PRESET
     if has_file:
         recipe = recipe.changed({"resolution": own_resolution(recipe)})
-    _write_all_but_the_files(sidebar.id_data, recipe, preset)
+    _write_all_but_files_and_paint(sidebar.id_data, recipe, preset)
     sidebar.has_file = has_file
 
 

@@ -5,7 +5,7 @@ Unlike a table of ranges, this leaves no gap and no overlap, however the table i
 
 import numpy as np
 
-from ..grid import Grid, blur, smoothstep
+from ..grid import Grid, blur, nearest, smoothstep
 from ..packing import unpack
 from ..stage import Arrays
 from .kinds import LANDS, Biome
@@ -52,21 +52,13 @@ def by_climate(
     return _chart(settings, apart_from).take(row * len(_CHART_RAIN) + column)
 
 
-def _nearest(values: np.ndarray, grid: Grid) -> np.ndarray:
-    """Stretch labels over the map. Blending two would give a third."""
-    rows, columns = (
-        np.rint(np.linspace(0, old - 1, new)).astype(int)
-        for old, new in zip(values.shape, grid.closed().shape, strict=True)
-    )
-    return grid.wrap.open(values[rows][:, columns])
-
-
 def painted(settings: BiomeSettings, grid: Grid, arrays: Arrays) -> np.ndarray:
     """Return the biome that the user chose for each sample, or 0."""
     chosen = np.zeros(grid.shape, np.uint8)
     for source in (arrays[MAP], unpack(settings.paint) if settings.paint else np.empty(0)):
         if source.size:
-            ids = _nearest(np.where(np.isin(source, _IDS), source, 0).astype(np.uint8), grid)
+            ids = grid.wrap.open(nearest(source, grid.closed().shape))
+            ids = np.where(np.isin(ids, _IDS), ids, 0).astype(np.uint8)
             np.copyto(chosen, ids, where=ids > 0)
     return chosen
 

@@ -37,7 +37,7 @@ def forest_cover(
     banks: np.ndarray,
     warmth_c: np.ndarray,
 ) -> np.ndarray:
-    """`woods` is the biomes' factor on the coarse grid, and `warmth_c` the margin to the tree line."""
+    """`woods` is the biomes' factor, on the coarse grid. `warmth_c` counts from the tree line."""
     # Woods keep to sheltered hollows, which is what makes them follow the valleys.
     shelter = 0.75 * perlin(grid, seed, min(grid.size_m / 7, _WIDEST_WOOD_M), 7, 0.7)
     shelter -= 1.3 * arrays["work.convexity"]

@@ -25,10 +25,14 @@ def _from_equator(settings: ClimateSettings, grid: Grid, seed: int) -> np.ndarra
 
 
 def sea_level_temperature(settings: ClimateSettings, grid: Grid, seed: int) -> np.ndarray:
-    warmer_c = _MEAN_C(_from_equator(settings, grid.at(_RESOLUTION), seed)) - _MEAN_C(USUAL_LATITUDE)
+    warmer_c = _MEAN_C(_from_equator(settings, grid.at(_RESOLUTION), seed)) - _MEAN_C(
+        USUAL_LATITUDE
+    )
     return grid.resample((settings.temperature_c + warmer_c).astype(np.float32))
 
 
 def rain_belts(settings: ClimateSettings, grid: Grid, seed: int) -> np.ndarray:
     """Return a factor on the rain."""
-    return grid.resample(_RAIN(_from_equator(settings, grid.at(_RESOLUTION), seed)).astype(np.float32))
+    return grid.resample(
+        _RAIN(_from_equator(settings, grid.at(_RESOLUTION), seed)).astype(np.float32)
+    )

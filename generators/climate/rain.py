@@ -29,7 +29,9 @@ def _at(values: np.ndarray, x: float, y: float, wrap_y: bool, wrap_x: bool) -> f
     row, column = min(int(y), last_y - 1), min(int(x), last_x - 1)
     u, v = x - column, y - row
     south = (1 - u) * values[row, column] + u * values[row, column + 1]
-    return (1 - v) * south + v * ((1 - u) * values[row + 1, column] + u * values[row + 1, column + 1])
+    return (1 - v) * south + v * (
+        (1 - u) * values[row + 1, column] + u * values[row + 1, column + 1]
+    )
 
 
 @parallel_kernel

@@ -13,8 +13,13 @@ from .settings import ClimateSettings
 _MASK = "file.climate.rain_mask"
 
 
-def _temperature(settings: ClimateSettings, grid: Grid, seed: int, surface: np.ndarray) -> np.ndarray:
-    return sea_level_temperature(settings, grid, seed) - np.float32(settings.cooling_c / 1000) * surface
+def _temperature(
+    settings: ClimateSettings, grid: Grid, seed: int, surface: np.ndarray
+) -> np.ndarray:
+    return (
+        sea_level_temperature(settings, grid, seed)
+        - np.float32(settings.cooling_c / 1000) * surface
+    )
 
 
 def _apart_from_warmth(settings: ClimateSettings) -> ClimateSettings:
@@ -48,7 +53,9 @@ def _rain(settings: ClimateSettings, grid: Grid, seed: int, arrays: Arrays) -> A
 
 
 def _warmth(settings: ClimateSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    return {"temperature": _temperature(settings, grid, seed, arrays["height"] + arrays["water_depth"])}
+    return {
+        "temperature": _temperature(settings, grid, seed, arrays["height"] + arrays["water_depth"])
+    }
 
 
 # For the biomes that shape the land.

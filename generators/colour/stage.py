@@ -19,9 +19,13 @@ def _soil(settings: ColourSettings, grid: Grid, arrays: Arrays, mottle: np.ndarr
     dryness = smoothstep(0.3, 1.1, dryness)
     image = mix(paint(settings.greenery), paint(settings.dry), dryness)
     *tinted, tint = map(grid.resample, arrays["coarse.tints"])
-    image *= 1 - tint
+    # A biome's own growth comes in patches, and gives way to greenery in the hollows.
+    patchy = (1 + vary * (2 * mottle + 0.7 * arrays["work.convexity"])).clip(
+        0.2, 1 / tint.clip(0.5)
+    )
+    image *= 1 - tint * patchy
     for channel, own in zip(image, tinted, strict=True):
-        channel += own
+        channel += own * patchy
     image = mix(image, paint(settings.marsh), np.float32(0.8) * arrays["work.boggy"])
     # Loose sediment shows where little grows on it: as scree under cliffs, and in dry washes.
     bare = np.maximum(smoothstep(24, 38, arrays["slope"]), smoothstep(0.3, 0.08, moisture))
@@ -29,11 +33,15 @@ def _soil(settings: ColourSettings, grid: Grid, arrays: Arrays, mottle: np.ndarr
     return mix(image, (paint(settings.soft_rock) + paint(settings.sand)) / 2, loose)
 
 
-def _stone(settings: ColourSettings, arrays: Arrays, grain: np.ndarray) -> np.ndarray:
+def _stone(
+    settings: ColourSettings, arrays: Arrays, grain: np.ndarray, cell_m: float
+) -> np.ndarray:
     vary = np.float32(settings.variation)
     soft = min(2 * vary, 1) * smoothstep(0.5, -0.7, arrays["hardness"])
     stone = mix(paint(settings.rock), paint(settings.soft_rock), soft)
-    stone *= 1 + vary * (0.25 * arrays["work.convexity"] + 0.07 * grain)
+    # Water stains the gullies, and the ribs between them weather pale.
+    ribs = np.tanh(arrays["curvature"] * np.float32(1.5 * cell_m))
+    stone *= 1 + vary * (0.18 * arrays["work.convexity"] + 0.25 * ribs + 0.08 * grain)
     return stone
 
 
@@ -61,7 +69,10 @@ def _run(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> Arr
     soil = _soil(settings, grid, arrays, 0.2 * patches + 0.12 * grain)
     canopy = paint(settings.forest) * (1 + np.float32(0.12) * vary * grain)
     soil = mix(soil, canopy, arrays["forest"] * np.float32(0.92))
-    soil, stone = mix(soil, paint(settings.sand), sand), _stone(settings, arrays, grain)
+    soil, stone = (
+        mix(soil, paint(settings.sand), sand),
+        _stone(settings, arrays, grain, grid.cell_m),
+    )
     damp = smoothstep(0.6, 1, arrays["moisture"]) * np.float32(0.5 * settings.wetness)
     shade = 1 + vary * (0.04 * grain * (1 - np.float32(0.7) * sand) + 0.04 * patches - damp)
     soil *= shade
@@ -89,7 +100,16 @@ COLOUR = Stage(
     "colour",
     ColourSettings,
     (
-        *("height", "slope", "hardness", "sand", "deposit", "water_depth", "water_kind"),
+        *(
+            "height",
+            "slope",
+            "curvature",
+            "hardness",
+            "sand",
+            "deposit",
+            "water_depth",
+            "water_kind",
+        ),
         *("temperature", "moisture", "forest", "mesh.vertices", "coarse.tints"),
         *("work.convexity", "work.beach", "work.frozen", "work.boggy"),
     ),

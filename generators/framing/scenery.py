@@ -8,8 +8,11 @@ import numpy as np
 from ..grid import Grid
 from ..settings import Spec
 
-VIEW = Spec("choice", "View", "Where the camera stands", choices=("auto", "aerial", "ground", "model"))
+VIEW = Spec(
+    "choice", "View", "Where the camera stands", choices=("auto", "aerial", "ground", "model")
+)
 SENSOR_MM = 36
+_TREE_M = 17
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,8 @@ class Scenery:
     height: np.ndarray
     depth: np.ndarray
     forest: np.ndarray
+    # A number for each kind of ground, such as rock or marsh.
+    kinds: np.ndarray
     # Rows of x and y of all that is tall enough to block a view.
     obstacles: np.ndarray
     low_poly: bool
@@ -27,6 +32,11 @@ class Scenery:
     @cached_property
     def surface(self) -> np.ndarray:
         return self.height + self.depth
+
+    @cached_property
+    def tops(self) -> np.ndarray:
+        """Return the heights that block a view, with the forest on them."""
+        return self.surface + np.float32(_TREE_M) * (self.forest > 0.4)
 
     @property
     def floor_m(self) -> float:
@@ -36,7 +46,8 @@ class Scenery:
     def cells(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         """Return flat indices of the nearest samples. Beyond its edges, the map is mirrored."""
         row, column = (
-            last - abs(np.rint(place / self.grid.cell_m + last / 2).astype(np.int32) % (2 * last) - last)
+            last
+            - abs(np.rint(place / self.grid.cell_m + last / 2).astype(np.int32) % (2 * last) - last)
             for place, last in ((y, self.grid.rows - 1), (x, self.grid.columns - 1))
         )
         return row * self.grid.columns + column

@@ -1,6 +1,6 @@
 """Finds a view from within the land, by sketching thousands and scoring what fills each picture."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,9 +11,9 @@ from .scenery import SENSOR_MM, Scenery, View
 
 _LENS_MM = 30
 _COLUMNS = np.linspace(-1, 1, 9, dtype=np.float32) * (SENSOR_MM / 2 / _LENS_MM)
-_STEPS, _CANDIDATES = 56, 3000
-_EYE_M, _TREE_M, _ELBOW_ROOM_M = 2.2, 17, 16
-_SUN_HEIGHT = np.radians(25)
+_STEPS, _CANDIDATES, _FINALISTS = 56, 4000, 12
+_EYE_M, _ELBOW_ROOM_M = 2.8, 16
+_SUN_HEIGHTS = np.radians([22, 32, 45])
 _SUN_TURNS = np.radians([-105, 105, -85, 85, -125, 125])
 
 
@@ -33,7 +33,9 @@ class _Sketches:
         east, north = (f(self.bearings)[:, None, None] for f in (np.sin, np.cos))
         x, y, _ = self.eyes.T[..., None, None]
         aside = _COLUMNS[:, None]
-        return x + self.distances * (east + aside * north), y + self.distances * (north - aside * east)
+        return x + self.distances * (east + aside * north), y + self.distances * (
+            north - aside * east
+        )
 
     @cached_property
     def _cells(self) -> np.ndarray:
@@ -45,8 +47,7 @@ class _Sketches:
     @cached_property
     def skylines(self) -> np.ndarray:
         """Return the steepest slope from the eye to anything so far."""
-        tops = self.seen(self.scenery.surface) + _TREE_M * (self.seen(self.scenery.forest) > 0.4)
-        slopes = (tops - self.eyes[:, 2, None, None]) / self.distances
+        slopes = (self.seen(self.scenery.tops) - self.eyes[:, 2, None, None]) / self.distances
         return np.maximum.accumulate(slopes, axis=2).clip(*self.frame).astype(np.float32)
 
     @cached_property
@@ -59,35 +60,55 @@ class _Sketches:
         """Return how much of each picture shows something, from 0 to 1 at `enough`."""
         return np.tanh((self.areas * what).sum(axis=(1, 2)) / enough)
 
+    def _likeness(self) -> np.ndarray:
+        """Return 1 where a picture has the kinds of dry ground in the shares that the map has."""
+        usual, kinds = np.bincount(self.scenery.kinds.ravel())[1:], self.seen(self.scenery.kinds)
+        shown = np.array([self.share(kinds == kind + 1) for kind in range(len(usual))])
+        return (
+            np.sqrt(usual / max(usual.sum(), 1)) @ np.sqrt(shown / shown.sum(axis=0).clip(1e-6))
+            if len(usual)
+            else np.zeros(len(kinds))
+        )
+
     def charm(self) -> np.ndarray:
-        """Score what any picture gains from: water, summits, and a lively skyline."""
+        """Score what any picture gains from: character, water, summits and a lively skyline."""
         scenery, inside = self.scenery, self.scenery.contains(*self.places)
-        high = self.seen(scenery.height) > np.quantile(scenery.surface, 0.96)
-        aloof = self.distances > min(scenery.grid.size_m / 12, 2000)
+        high = self.seen(scenery.height) > np.quantile(scenery.surface[::4, ::4], 0.97)
+        aloof = self.distances > min(scenery.grid.size_m / 6, 3000)
+        summits = self.share(high * aloof * inside, 0.02) * min(
+            12 * np.ptp(scenery.surface) / scenery.grid.size_m, 1
+        )
         ragged = np.tanh(25 * self.skylines[..., -1].std(axis=1))
         cropped = (self.skylines[..., -1] > 0.9 * self.frame[1]).mean(axis=1)
-        wet = self.share((self.seen(scenery.depth) > 0) * inside, 0.06)
-        return 1.2 * wet + 1.2 * self.share(high * aloof * inside, 0.04) + 0.4 * ragged - 4 * cropped
+        wet = self.share((self.seen(scenery.depth) > 0) * inside, 0.08)
+        return 4 * self._likeness() + 1.3 * wet + 1.6 * summits + 0.5 * ragged - 4 * cropped
 
 
-def _sun_bearing(sketch: _Sketches) -> float:
-    """Return the side light that leaves least of one view in shadow."""
+def _best_light(sketch: _Sketches) -> tuple[float, float, float]:
+    """Return the sunlit share of one view, and the bearing and height of the sun that suits it."""
     scenery, (x, y) = sketch.scenery, (each[..., None] for each in sketch.places)
-    along = np.geomspace(2 * scenery.grid.cell_m, scenery.grid.size_m / 3, 24)
-    rays = sketch.seen(scenery.surface)[..., None] + along * np.tan(_SUN_HEIGHT)
-    scores = []
-    for rank, bearing in enumerate(bearings := sketch.bearings[0] + _SUN_TURNS):
+    along = np.geomspace(2 * scenery.grid.cell_m, scenery.grid.size_m / 3, 16)
+    ground, whole = sketch.seen(scenery.tops)[..., None], max(sketch.areas.sum(), 1e-6)
+    lights = []
+    for turn, bearing in enumerate(sketch.bearings[0] + _SUN_TURNS):
         cells = scenery.cells(x + along * np.sin(bearing), y + along * np.cos(bearing))
-        tops = scenery.surface.ravel()[cells] + _TREE_M * (scenery.forest.ravel()[cells] > 0.4)
-        scores.append(sketch.share((tops < rays).all(axis=-1))[0] - 0.01 * rank)
-    return float(bearings[np.argmax(scores)])
+        horizon = ((scenery.tops.ravel()[cells] - ground) / along).max(axis=-1)
+        for rank, height in enumerate(_SUN_HEIGHTS):
+            lit = (sketch.areas * (horizon < np.tan(height))).sum() / whole
+            # A low sun from the side shows the most form.
+            lights.append((float(lit) - 0.01 * turn - 0.14 * rank, float(bearing), float(height)))
+    return max(lights)
 
 
-def _best(sketches: _Sketches, scores: np.ndarray) -> tuple[_Sketches, tuple, float]:
-    best = [int(scores.argmax())]
-    eye, bearing = sketches.eyes[best], sketches.bearings[best]
-    one = _Sketches(sketches.scenery, eye, bearing, sketches.distances, sketches.frame)
-    return one, tuple(eye[0].tolist()), float(bearing[0])
+def _best(sketches: _Sketches, scores: np.ndarray) -> tuple[_Sketches, View]:
+    """Return the one among the finest that is best in its own light, as a level view."""
+    found = []
+    for index in np.argsort(-scores)[:_FINALISTS]:
+        one = replace(sketches, eyes=sketches.eyes[[index]], bearings=sketches.bearings[[index]])
+        lit, *sun = _best_light(one)
+        view = View(tuple(one.eyes[0].tolist()), float(one.bearings[0]), 0, _LENS_MM, *sun)
+        found.append((scores[index] + 1.5 * lit, one, view))
+    return max(found, key=lambda each: each[0])[1:]
 
 
 def _scattered(scenery: Scenery, random: np.random.Generator, count: int) -> np.ndarray:
@@ -100,15 +121,14 @@ def aerial_view(scenery: Scenery, aspect: float, seed: int) -> View:
     grid, random, half = scenery.grid, np.random.default_rng(seed), aspect * _COLUMNS[-1]
     x, y = _scattered(scenery, random, _CANDIDATES // 3)
     below = blur(scenery.surface, grid.size_m / 30, grid).ravel()[scenery.cells(x, y)]
-    z = np.maximum(below, np.quantile(scenery.surface, 0.8)) + 0.06 * grid.size_m
+    z = np.maximum(below, np.quantile(scenery.surface, 0.7)) + 0.075 * grid.size_m
     bearings = (np.arctan2(-x, -y) + random.normal(0, 0.35, len(x))).astype(np.float32)
-    pitch, distances = -np.arctan(0.55 * half), grid.size_m * np.geomspace(0.02, 2.5, _STEPS)
+    pitch, distances = -np.arctan(0.65 * half), grid.size_m * np.geomspace(0.02, 2.5, _STEPS)
     frame = np.tan(pitch - np.arctan(half)), np.tan(pitch + np.arctan(half))
     sketches = _Sketches(scenery, np.c_[x, y, z], bearings, distances.astype(np.float32), frame)
     scores = sketches.charm() - 9 * sketches.share(~scenery.contains(*sketches.places))
-    scores -= 6 * sketches.share(distances < 0.08 * grid.size_m)
-    best, position, bearing = _best(sketches, scores)
-    return View(position, bearing, float(pitch), _LENS_MM, _sun_bearing(best), _SUN_HEIGHT)
+    scores -= 6 * sketches.share(distances < 0.15 * grid.size_m)
+    return replace(_best(sketches, scores)[1], pitch=float(pitch))
 
 
 def _footholds(scenery: Scenery, random: np.random.Generator) -> np.ndarray:
@@ -120,7 +140,7 @@ def _footholds(scenery: Scenery, random: np.random.Generator) -> np.ndarray:
     fitness = fitness.ravel().astype(float).cumsum()
     cells = fitness.searchsorted(fitness[-1] * random.random(_CANDIDATES))
     row, column = np.divmod(cells, grid.columns)
-    lift_m = _EYE_M + scenery.low_poly * grid.size_m / 90
+    lift_m = _EYE_M + scenery.low_poly * grid.size_m / 110
     return np.c_[x[column], y[row], scenery.surface[row, column] + np.float32(lift_m)]
 
 
@@ -128,20 +148,29 @@ def ground_view(scenery: Scenery, aspect: float, seed: int) -> View:
     """Stand in the open, with trees to one side, water ahead and heights in the distance."""
     grid, random, half = scenery.grid, np.random.default_rng(seed), aspect * _COLUMNS[-1]
     eyes = _footholds(scenery, random)
-    bearings = random.uniform(0, 2 * np.pi, len(eyes)).astype(np.float32)
+    # Half of them look roughly toward the summit.
+    (x, y), (row, column) = grid.axes_m(), divmod(int(scenery.height.argmax()), grid.columns)
+    bearings = np.arctan2(x[column] - eyes[:, 0], y[row] - eyes[:, 1])
+    bearings += np.resize([0.3, np.pi], len(eyes)) * random.uniform(-1, 1, len(eyes))
     distances = np.geomspace(5, max(grid.size_m, 10), _STEPS).astype(np.float32)
-    sketches = _Sketches(scenery, eyes, bearings, distances, (-0.9 * half, 1.1 * half))
+    sketches = _Sketches(scenery, eyes, bearings, distances, (-0.8 * half, 1.25 * half))
     dry, wooded = sketches.seen(scenery.depth) == 0, sketches.seen(scenery.forest) > 0.4
     scores = sketches.charm() + 0.9 * sketches.share(dry * (distances < 25), 0.15)
-    scores += 0.9 * sketches.share(wooded * (distances > 25) * (distances < 250), 0.07)
-    scores += 0.7 * sketches.share(dry * (distances > 250), 0.12)
-    scores -= 8 * sketches.share((distances < 70) * (sketches.skylines > 0.02))
+    scores += (
+        0.9
+        * min(5 * scenery.forest.mean(), 1)
+        * sketches.share(wooded * (distances > 25) * (distances < 250), 0.07)
+    )
+    scores += 1.8 * sketches.share(dry * (distances > min(300, grid.size_m / 6)), 0.1)
+    scores -= 6 * sketches.share((distances < 120) * (sketches.skylines > 0.02))
     scores -= 12 * sketches.share(~scenery.contains(*sketches.places) * dry)
     if len(scenery.obstacles):
         ahead = eyes[:, :2] + 0.5 * _ELBOW_ROOM_M * np.c_[np.sin(bearings), np.cos(bearings)]
         away, _ = KDTree(scenery.obstacles, compact_nodes=False, balanced_tree=False).query(ahead)
         scores -= 3 * (away < _ELBOW_ROOM_M)
-    best, position, bearing = _best(sketches, scores)
+    # From low ground, the land towers.
+    scores -= (eyes[:, 2] - scenery.surface.min()) / max(np.ptp(scenery.surface), grid.size_m / 30)
+    best, view = _best(sketches, scores)
     # A low skyline stands above the middle of the picture, and a high one below its top.
     pitch = np.arctan(max(float(best.skylines[..., -1].max()) - 0.7 * half, -0.15 * half))
-    return View(position, bearing, float(pitch), _LENS_MM, _sun_bearing(best), _SUN_HEIGHT)
+    return replace(view, pitch=float(pitch))

@@ -7,6 +7,8 @@ from .scenery import SENSOR_MM, Scenery, View
 _SUN = np.radians([250, 27])
 # Over a map this wide, a camera looks down as a satellite does.
 FLAT_FROM_M = 60_000
+# The least slope from the summit up to the camera: to see its top, and into a crater lake.
+_OVERLOOK, _INTO_CRATER = 0.1, 0.42
 
 
 def _subject(scenery: Scenery, land_alone: bool) -> np.ndarray:
@@ -26,21 +28,40 @@ def _fit(across: np.ndarray, back: np.ndarray, tangent: float) -> tuple[float, f
     return (high + low) / 2, (high - low) / (2 * tangent)
 
 
-def whole_view(scenery: Scenery, aspect: float, open_sea: bool) -> View:
-    """Look low over open sea, to show the horizon, or else down on the map as on a model."""
-    bearing, pitch, lens_mm = (0, -21, 24) if open_sea else (-8, -30, 50)
-    if scenery.grid.size_m > FLAT_FROM_M:
-        bearing, pitch, lens_mm = 0, -58, 70
+def _framing(
+    subject: np.ndarray, aspect: float, bearing: float, pitch: float, lens_mm: float
+) -> View:
     bearing, pitch = np.radians([bearing, pitch]).tolist()
-    ahead = np.array([np.sin(bearing) * np.cos(pitch), np.cos(bearing) * np.cos(pitch), np.sin(pitch)])
+    ahead = np.array(
+        [np.sin(bearing) * np.cos(pitch), np.cos(bearing) * np.cos(pitch), np.sin(pitch)]
+    )
     side = np.array([np.cos(bearing), -np.sin(bearing), 0])
     axes = np.array([side, np.cross(side, ahead), -ahead])
-    right, up, back = axes @ _subject(scenery, open_sea).T
-    tangent = 0.97 * SENSOR_MM / 2 / lens_mm
+    right, up, back = axes @ subject.T
+    tangent = 0.93 * SENSOR_MM / 2 / lens_mm
     x, behind_x = _fit(right, back, tangent)
-    y, behind_y = _fit(up, back, 0.92 * tangent * aspect)
+    y, behind_y = _fit(up, back, 0.88 * tangent * aspect)
     behind = max(behind_x, behind_y)
     # Perspective pushes the land up the frame, and shifting the lens brings it back.
     heights = (up - y) / (behind - back) * lens_mm / SENSOR_MM
     position = tuple(np.array([x, y, behind]) @ axes)
     return View(position, bearing, pitch, lens_mm, *_SUN, (heights.max() + heights.min()) / 2)
+
+
+def whole_view(scenery: Scenery, aspect: float, open_sea: bool) -> View:
+    """Look low over open sea, to show the horizon, or else down on the map as on a model."""
+    subject = _subject(scenery, open_sea)
+    if scenery.grid.size_m > FLAT_FROM_M:
+        return _framing(subject, aspect, 0, -58, 70)
+    if not open_sea:
+        return _framing(subject, aspect, -8, -30, 50)
+    summit = subject[subject[:, 2].argmax()]
+    crater_lake = (
+        (scenery.depth > 3) & (scenery.surface > 0.6 * summit[2] + 0.4 * subject[:, 2].min())
+    ).any()
+    for pitch in range(-24, -46, -1):
+        view = _framing(subject, aspect, 0, pitch, 21)
+        east, north, up = view.position - summit
+        if up > (_INTO_CRATER if crater_lake else _OVERLOOK) * np.hypot(east, north):
+            break
+    return view

@@ -14,8 +14,9 @@ from .waters import palette_of
 # The fields whose attributes have their own names. A prefix keeps the others from the user's.
 SURFACE_MAPS = ("flow", "wear", "deposit", "slope", "curvature", "normal")
 PREFIX = "orogen_"
-# Attributes: what the linear colour gains where bare rock lies, and where snow does.
-STONE, FROST = f"{PREFIX}stone_contrast", f"{PREFIX}snow_contrast"
+# Attributes: what the linear colour gains where bare rock lies, where snow does, and where
+# the bed shows in place of the water's colour.
+STONE, FROST, BED = (f"{PREFIX}{name}_contrast" for name in ("stone", "snow", "bed"))
 
 
 def attribute_name(field: str, group: str = "") -> str:
@@ -51,11 +52,13 @@ def _borders(world: World) -> dict[str, np.ndarray]:
     found = {attribute_name("sandy"): (arrays["band"] == Band.SAND).astype(np.uint8)}
     if "surface.soil" in arrays and palette.blur_m < world.cell_m and not world.low_poly:
         soil, stone = (to_linear(arrays[f"surface.{name}"])[..., :3] for name in ("soil", "stone"))
-        dry = (arrays["water_depth"] == 0)[..., None]
-        found[STONE] = (stone - soil) * dry
+        found[STONE] = stone - soil
+        ground = soil + found[STONE] * arrays["rock"][..., None]
         if arrays["snow"].any():
-            under = soil + found[STONE] * arrays["rock"][..., None]
-            found[FROST] = (to_linear(parse(palette.ice))[:3] - under) * dry
+            found[FROST] = to_linear(parse(palette.ice))[:3] - ground
+            ground += found[FROST] * arrays["snow"][..., None]
+        ground -= to_linear(arrays["colour"])[..., :3]
+        found[BED] = ground * (arrays["water_depth"] > 0)[..., None]
     return found
 
 

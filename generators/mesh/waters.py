@@ -17,7 +17,7 @@ HORIZON = 60
 _UNDER_SEA_M = 0.1
 # Away from the shore, the sea has this many quads a side.
 _OPEN_QUADS = 192
-_SURF_M, _SHELTER_M = 160, 150
+_SURF_M, _SHELTER_M = 160, 220
 # Low-poly waves: their facets against the land's, and their height against a facet's width.
 _WAVE_FACETS, _WAVE_HEIGHT = 1.25, 0.085
 
@@ -42,7 +42,9 @@ def _colours(paint: np.ndarray, opacity: np.ndarray) -> np.ndarray:
     return colours
 
 
-def _quads(shape: tuple[int, ...], rows: np.ndarray, columns: np.ndarray, inside: np.ndarray) -> np.ndarray:
+def _quads(
+    shape: tuple[int, ...], rows: np.ndarray, columns: np.ndarray, inside: np.ndarray
+) -> np.ndarray:
     """Return the flat indices of the corners of the chosen quads between rows and columns."""
     row, column = np.nonzero(inside)
     south, north, west, east = rows[row], rows[row + 1], columns[column], columns[column + 1]
@@ -85,7 +87,9 @@ def fresh_water_geometry(world: World) -> Geometry | None:
     # A river dips under the sea, because two faces in one plane render black.
     level[kind.flat[cells] == Water.SEA] -= _UNDER_SEA_M
     depth = (level - ground).clip(0)
-    colours = _colours(fresh_colour(palette_of(world), depth[None]), 0.55 + 0.42 * smoothstep(0, 1.5, depth))
+    colours = _colours(
+        fresh_colour(palette_of(world), depth[None]), 0.55 + 0.42 * smoothstep(0, 1.5, depth)
+    )
     flowing = np.zeros(len(cells), bool)
     flowing[faces[(kind.flat[corners] == Water.RIVER).any(axis=1)]] = True
     current = np.zeros((len(cells), 3), np.float32)
@@ -100,7 +104,7 @@ def _surf(world: World, depth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     sea = grid.resample(wrap.open(depth)) > 0
     cells = wrap.around(ndimage.distance_transform_edt, sea, reach=int(_SURF_M / grid.cell_m) + 2)
     shore = blur(np.float32(grid.cell_m) * cells.astype(np.float32), grid.cell_m, grid)
-    exposure = smoothstep(0.25, 0.55, blur(sea.astype(np.float32), _SHELTER_M, grid))
+    exposure = smoothstep(0.33, 0.56, blur(sea.astype(np.float32), _SHELTER_M, grid))
     if sea.all():
         shore[:] = _SURF_M
     return wrap.close(period.resample(shore)), wrap.close(period.resample(exposure))
@@ -136,13 +140,18 @@ def _skirt(grid: Grid) -> tuple[np.ndarray, np.ndarray]:
 def _faceted_sea(world: World, to_horizon: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return places, irregular triangles, and how high the waves may be at each place."""
     grid = world.grid.at(int(_WAVE_FACETS * world.recipe["mesh.detail"]) + 1)
-    x, y = (np.linspace(-side / 2, side / 2, count) for side, count in ((world.grid.width_m, grid.columns), (world.grid.length_m, grid.rows)))
+    x, y = (
+        np.linspace(-side / 2, side / 2, count)
+        for side, count in ((world.grid.width_m, grid.columns), (world.grid.length_m, grid.rows))
+    )
     if to_horizon:
         beyond = np.cumsum(grid.cell_m * np.r_[1.03 ** np.arange(60), 6 * 1.5 ** np.arange(30)])
         beyond = np.r_[beyond[beyond < HORIZON / 2 * grid.size_m], HORIZON * grid.size_m]
         x, y = (np.r_[line[0] - beyond[::-1], line, line[-1] + beyond] for line in (x, y))
     random = np.random.default_rng(world.recipe["seed"])
-    places, widths = (np.stack(np.meshgrid(*each), -1) for each in ((x, y), (np.gradient(x), np.gradient(y))))
+    places, widths = (
+        np.stack(np.meshgrid(*each), -1) for each in ((x, y), (np.gradient(x), np.gradient(y)))
+    )
     inside = np.pad(np.ones((len(y) - 2, len(x) - 2)), 1)
     places += inside[..., None] * widths * random.uniform(-0.24, 0.24, places.shape)
     quads = lattice_quads(len(y), len(x))
@@ -154,9 +163,13 @@ def _faceted_sea(world: World, to_horizon: bool) -> tuple[np.ndarray, np.ndarray
 def _offshore(world: World, places: np.ndarray) -> np.ndarray:
     """Return 1 along the open edges and beyond, where no bed lies under the water."""
     grid, (x, y) = world.grid, places.T
-    inside_m = np.array([[y, -y], [x, -x]]) + np.array([grid.length_m, grid.width_m])[:, None, None] / 2
+    inside_m = (
+        np.array([[y, -y], [x, -x]]) + np.array([grid.length_m, grid.width_m])[:, None, None] / 2
+    )
     sides = open_sides(world.arrays["height"], world.sea_level_m)
-    return smoothstep(0.06 * grid.size_m, 0, inside_m[sides].min(axis=0, initial=np.inf).clip(max=1e9))
+    return smoothstep(
+        0.06 * grid.size_m, 0, inside_m[sides].min(axis=0, initial=np.inf).clip(max=1e9)
+    )
 
 
 def sea_geometry(world: World, to_horizon: bool) -> Geometry | None:
@@ -183,10 +196,14 @@ def sea_geometry(world: World, to_horizon: bool) -> Geometry | None:
     attributes = {"depth": depth, "shore": shore, "exposure": exposure, "swell": swell}
     if world.low_poly:
         # No wave may climb the shore, where plants stand.
-        attributes["wave_height"] = tallest * smoothstep(0.5, 2.5, shore / (grid.size_m / world.recipe["mesh.detail"]))
+        attributes["wave_height"] = tallest * smoothstep(
+            0.5, 2.5, shore / (grid.size_m / world.recipe["mesh.detail"])
+        )
         depth = depth[faces].mean(axis=1)
     depth = depth.clip(0)
-    opacity = 0.12 + 0.4 * smoothstep(0, 1.5, depth) + 0.48 * smoothstep(0, settings.deep_m / 2, depth)
+    opacity = (
+        0.12 + 0.4 * smoothstep(0, 1.5, depth) + 0.48 * smoothstep(0, settings.deep_m / 2, depth)
+    )
     colours = _colours(sea_colour(settings, depth[None]), opacity)
     vertices = np.c_[places, np.full(len(places), world.sea_level_m)].astype(np.float32)
     return Geometry(vertices, faces, colours, flat=world.low_poly, attributes=attributes)

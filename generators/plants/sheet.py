@@ -15,7 +15,9 @@ PART, ORIGIN = "orogen_part", "orogen_origin"
 
 
 def look_of(world: World) -> Look:
-    ground, plants = (styled(world.recipe.section(n), world.low_poly) for n in ("colour", "scatter"))
+    ground, plants = (
+        styled(world.recipe.section(n), world.low_poly) for n in ("colour", "scatter")
+    )
     return Look(world.low_poly, plants.needles, plants.leaves, ground.greenery, ground.rock)
 
 
@@ -26,7 +28,9 @@ def sheet(species: str, look: Look) -> Geometry:
     models = [model(species, *place, look) for place in places]
     counts = [len(each.vertices) for each in models]
     vertices = np.concatenate([each.vertices for each in models])
-    origins = np.pad(places, ((0, 0), (0, 1))).repeat(counts, axis=0) * np.ceil(2.2 * abs(vertices[:, :2]).max())
+    origins = np.pad(places, ((0, 0), (0, 1))).repeat(counts, axis=0) * np.ceil(
+        2.2 * abs(vertices[:, :2]).max()
+    )
     firsts = np.cumsum([0, *counts[:-1]])
     parts = np.arange(len(models), dtype=np.int32).repeat([len(each.faces) for each in models])
     return Geometry(

@@ -41,7 +41,9 @@ def clustered(
     sizes = (members + random.random(len(block))).astype(np.intp)
     count, index, inside = int(sizes.sum()), np.zeros((), np.int32), np.ones((), bool)
     places = []
-    for start, side, period, wraps in zip((south, west), (tall, wide), grid.shape, grid.wrap, strict=True):
+    for start, side, period, wraps in zip(
+        (south, west), (tall, wide), grid.shape, grid.wrap, strict=True
+    ):
         middle = start[block] - 0.5 + side[block] * random.random(len(block))
         place = np.repeat(middle.astype(np.float32), sizes)
         place += spread * random.standard_normal(count, np.float32)

@@ -57,6 +57,10 @@ def densities(
     trees = inland * (forest + grid.resample(lone) * open_land * arrays["work.vigour"])
     edge = 4 * forest * (1 - forest)
 
+    def patches(name: str) -> np.ndarray:
+        width_m = max(_MEADOW_M, 4 * grid.cell_m)
+        return smoothstep(-0.5, 1.1, perlin(grid, derive(seed, name), width_m, 3, 0.7))
+
     def habitat(name: str) -> np.ndarray:
         match name:
             case "birch":
@@ -71,14 +75,14 @@ def densities(
             case "grass":
                 return inland * plenty * (1 - np.float32(0.7) * forest)
             case "flowers":
-                width_m = max(_MEADOW_M, 4 * grid.cell_m)
-                bloom = smoothstep(-0.6, 1.2, perlin(grid, derive(seed, name), width_m, 3, 0.7))
-                return inland * open_land * bloom
+                return inland * open_land * patches(name)
             case "reeds":
                 fresh = (arrays["water_kind"] > Water.SEA).astype(np.float32)
                 shore = smoothstep(0.03, 0.25, blur(fresh, max(_SHORE_M, grid.cell_m), grid))
-                wet = np.maximum(shore * min(1, 3 * _SHORE_M / grid.cell_m), arrays["work.boggy"] / 5)
-                return inland * plenty * wet * smoothstep(22, 10, arrays["slope"])
+                wet = np.maximum(
+                    shore * min(1, 3 * _SHORE_M / grid.cell_m), arrays["work.boggy"] / 5
+                )
+                return inland * plenty * wet * patches(name) * smoothstep(22, 10, arrays["slope"])
         return trees
 
     for (name, species), mix, on_beach in zip(SPECIES.items(), mixes, beach_mixes, strict=True):
@@ -87,7 +91,9 @@ def densities(
         if amount and mix.any():
             found = habitat(name) * grid.resample(amount * mix)
         if on_beach and name != "rock":
-            found += strand * (amount * on_beach * (beach_lone if species.storey == Storey.CANOPY else 1))
+            found += strand * (
+                amount * on_beach * (beach_lone if species.storey == Storey.CANOPY else 1)
+            )
         elif name == "rock":
             found *= 1 + beach * (on_beach - 1)
         yield name, found

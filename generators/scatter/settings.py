@@ -19,8 +19,8 @@ class ScatterSettings(Settings):
     rocks: float = _per_hectare(14, 5000, "Rocks", "Boulders in a hectare of bare ground")
     cacti: float = _per_hectare(14, 5000, "Cacti", "Cacti in a hectare of desert")
     grass: float = _per_hectare(40_000, 60_000, "Grass", "Tufts in a hectare of meadow")
-    flowers: float = _per_hectare(1200, 60_000, "Flowers", "Clumps in a hectare that is in bloom")
-    reeds: float = _per_hectare(5000, 60_000, "Reeds", "Clumps in a hectare of shore or marsh")
+    flowers: float = _per_hectare(2500, 60_000, "Flowers", "Clumps in a hectare that is in bloom")
+    reeds: float = _per_hectare(4000, 60_000, "Reeds", "Clumps in a hectare of shore or marsh")
     size: float = number(1, 0.05, 100, "Size", "Scales all plants and rocks. 1 is life size")
     clustering: float = number(
         0.5, 0, 1, "Clustering", "How strongly each species keeps together. 0 spreads it evenly"

@@ -23,6 +23,8 @@ _AT_MOST = {Storey.CANOPY: 1, Storey.UNDERGROWTH: 1, Storey.HERBS: 0.1}
 _SURPLUS = 1.3
 # A thinned cluster keeps this many members.
 _FEWEST_MEMBERS = 4
+# At life size, they would be lost on facets as wide as a tree.
+_LOW_POLY_HERBS = 2
 
 
 def _quotas(wanted: dict[str, float], limit: int) -> dict[str, float]:
@@ -37,7 +39,10 @@ def _quotas(wanted: dict[str, float], limit: int) -> dict[str, float]:
     shares = {each: granted[each] / max(totals[each], 1e-9) for each in Storey}
     quotas = {name: count * shares[SPECIES[name].storey] for name, count in wanted.items()}
     # Thinned evenly, grass would leave hardly a flower or a reed.
-    herbs, left = [name for name in wanted if SPECIES[name].storey == Storey.HERBS], granted[Storey.HERBS]
+    herbs, left = (
+        [name for name in wanted if SPECIES[name].storey == Storey.HERBS],
+        granted[Storey.HERBS],
+    )
     for taken, name in enumerate(sorted(herbs, key=wanted.__getitem__)):
         quotas[name] = min(wanted[name], max(left, 0) / (len(herbs) - taken))
         left -= quotas[name]
@@ -52,6 +57,8 @@ def _scales(name: str, place: tuple, arrays: Arrays, random: np.random.Generator
         # Trees are smaller at the forest's edge, and stunted at the tree line.
         scale *= 0.78 + 0.22 * sample(arrays["forest"], *place)
         scale *= 0.6 + 0.4 * sample(arrays["work.vigour"], *place)
+    elif species.storey == Storey.HERBS and len(arrays["mesh.vertices"]):
+        scale *= _LOW_POLY_HERBS
     return scale
 
 
@@ -98,6 +105,9 @@ SCATTER = Stage(
     "scatter",
     ScatterSettings,
     ("height", "water_level", "mesh.vertices", *READS),
-    (*(f"{group}.{name}" for group in ("scatter", "abundance") for name in SPECIES), "abundance.table"),
+    (
+        *(f"{group}.{name}" for group in ("scatter", "abundance") for name in SPECIES),
+        "abundance.table",
+    ),
     _run,
 )

@@ -2,7 +2,7 @@
 
 import bpy
 
-from ...generators.mesh.views import FROST, STONE, attribute_name
+from ...generators.mesh.views import BED, FROST, STONE, attribute_name
 from ..nodes import Wire, add_node, noise, vector, wire
 from .parts import Shading
 
@@ -16,11 +16,16 @@ def _crisp(share: Wire, fray: Wire) -> Wire:
     return (share + fray * (share * (1 - share)).math("SQRT")).step(0.44, 0.56)
 
 
+def _unglaring(colour: Wire) -> Wire:
+    """Dim snow and pale sand, whose form would be lost in full sun."""
+    return colour * colour.parts()[1].step(0.25, 0.95, 1, 0.62)
+
+
 def _soil(shading: Shading, colour: Wire, place: Wire, broad: Wire, smooth: Wire) -> Wire:
     clods = noise(place, 2.6, 6, 0.72)
     rough = 1 - 0.8 * smooth
     # Patches of yellower and of bluer growth.
-    colour = colour * (1 + (broad * (1.0, 0.7, 0.45) + clods * (1.5, 1.2, 1.0)) * rough)
+    colour = colour * (1 + (broad * (1.7, 1.05, 0.7) + clods * (1.7, 1.4, 1.2)) * rough)
     return shading.matte(colour, shading.bumps(clods * 0.4 * rough))
 
 
@@ -29,18 +34,25 @@ def _sand(shading: Shading, colour: Wire, place: Wire, broad: Wire) -> Wire:
     ripples = wire(shading.tree, "ShaderNodeTexWave", pattern, 1, bands_direction="DIAGONAL")
     near = shading.distance().step(20, 160, 1, 0) * broad.step(-0.2, 0.2, 0.25, 1)
     grain = noise(place, 0.6, 4, 0.85)
-    return shading.matte(colour * (1 + 0.25 * broad + 0.35 * grain), shading.bumps(ripples * 0.035, near))
+    return shading.matte(
+        colour * (1 + 0.25 * broad + 0.35 * grain), shading.bumps(ripples * 0.02, near)
+    )
 
 
-def _rock(shading: Shading, colour: Wire, place: Wire, broad: Wire) -> Wire:
+def _rock(shading: Shading, colour: Wire, place: Wire) -> Wire:
     x, y, z = place.parts()
-    crags = noise(place, 34, 7, 0.62)
-    beds = noise(vector(0.05 * x, 0.05 * y, z + 9 * crags), 7, 2, 0.7)
-    # Folding noise about 0 gives the sharp clefts of broken stone.
-    clefts = crags.math("ABSOLUTE").math("MINIMUM", 0.16)
-    shade = (1 + 0.7 * beds + 0.6 * broad) * clefts.step(0, 0.06, 0.62, 1.1)
-    colour = colour * shade * (1 + crags * (0.5, 0.1, -0.3))
-    return shading.matte(colour, shading.bumps(16 * clefts + 7 * crags + 1.6 * beds))
+    crags = noise(place, 130, 7, 0.6)
+    warped = place + crags * (34, 34, 20)
+    # Stone breaks into blocks, each with a face of its own, along joints that hold shadow.
+    pattern = {"Vector": warped, "Scale": 1 / 55, "Detail": 2, "Roughness": 0.42, "Lacunarity": 3.7}
+    joints = add_node(
+        shading.tree, "ShaderNodeTexVoronoi", pattern, distance="CHEBYCHEV", normalize=True
+    )
+    blocks, luck = Wire(joints.outputs["Distance"]), Wire(joints.outputs["Color"]).parts()[0]
+    beds = noise(vector(0.03 * x, 0.03 * y, z + 16 * crags), 12, 4, 0.8)
+    shade = (0.62 + 0.76 * luck + 1.15 * beds) * blocks.step(0.45, 0.72, 1.06, 0.6)
+    colour = colour * shade * (1 + crags * (0.8, 0.55, 0.25))
+    return shading.matte(colour, shading.bumps(30 * crags - 26 * blocks + 3 * beds))
 
 
 def _canopy(shading: Shading, colour: Wire, place: Wire, broad: Wire) -> Wire:
@@ -54,21 +66,30 @@ def _canopy(shading: Shading, colour: Wire, place: Wire, broad: Wire) -> Wire:
     return shading.matte(colour * shade, (up + outward).math("NORMALIZE"))
 
 
+def faceted_ground_material(name: str) -> bpy.types.Material:
+    shading = Shading(name)
+    return shading.finish(shading.matte(_unglaring(shading.colour) * 0.9))
+
+
 def ground_material(name: str) -> bpy.types.Material:
     shading = Shading(name)
     place = shading.place()
     rock, snow, forest, level = (
         shading.number(attribute_name(each)) for each in ("rock", "snow", "forest", "water_level")
     )
-    broad = noise(place, 30, 5, 0.68)
+    broad = noise(place, 45, 6, 0.72)
     bare, white = _crisp(rock, 5.5 * broad), _crisp(snow, -5 * broad)
-    colour = shading.colour + shading.vector(STONE) * (bare - rock) * (1 - white)
-    colour = (colour + shading.vector(FROST) * (white - snow)).math("MAXIMUM", 0.005)
-    colour = colour * (place.parts()[2] - level + 0.3 * broad).step(0.05, 0.35, 0.62, 1)
+    above_m = place.parts()[2] - level
+    detail = shading.vector(STONE) * ((bare - rock) * (1 - white)) + shading.vector(FROST) * (
+        white - snow
+    )
+    colour = shading.colour + (detail + shading.vector(BED)) * above_m.step(-1.8, 0)
+    damp = (above_m + 0.3 * broad).step(0.05, 0.35, 0.62, 1)
+    colour = _unglaring(colour.math("MAXIMUM", 0.005)) * damp
 
     sandy = _crisp(shading.number(attribute_name("sandy")), 3 * broad)
     surface = _soil(shading, colour, place, broad, white)
     surface = shading.blend(sandy * (1 - white), surface, _sand(shading, colour, place, broad))
     wooded = _crisp(forest, 4 * broad) * shading.distance().step(*_CANOPY_M) * (1 - white)
     surface = shading.blend(wooded, surface, _canopy(shading, colour, place, broad))
-    return shading.finish(shading.blend(bare * (1 - white), surface, _rock(shading, colour, place, broad)))
+    return shading.finish(shading.blend(bare * (1 - white), surface, _rock(shading, colour, place)))

@@ -21,7 +21,14 @@ class Shading:
         return wire(self.tree, "ShaderNodeAttribute", None, 2, attribute_name=attribute)
 
     def vector(self, attribute: str, owner: str = "GEOMETRY") -> Wire:
-        return wire(self.tree, "ShaderNodeAttribute", None, 1, attribute_name=attribute, attribute_type=owner)
+        return wire(
+            self.tree,
+            "ShaderNodeAttribute",
+            None,
+            1,
+            attribute_name=attribute,
+            attribute_type=owner,
+        )
 
     def place(self) -> Wire:
         return wire(self.tree, "ShaderNodeTexCoord", output="Object")

@@ -17,14 +17,23 @@ def _own_models(sheet: Wire) -> Wire:
     """Cut the sheet into one instance for each variant and level of detail."""
     tree = sheet.tree
     back = {"Geometry": sheet, "Offset": 0 - named(tree, ORIGIN, "FLOAT_VECTOR")}
-    parts = {"Geometry": wire(tree, "GeometryNodeSetPosition", back), "Group ID": named(tree, PART, "INT")}
+    parts = {
+        "Geometry": wire(tree, "GeometryNodeSetPosition", back),
+        "Group ID": named(tree, PART, "INT"),
+    }
     return wire(tree, "GeometryNodeSplitToInstances", parts, domain="FACE")
 
 
 def _users_models(given: dict[str, Wire]) -> tuple[Wire, Wire]:
     """Return the collection's members at the origin, or else the object, and the members' count."""
     members, tree = given["Collection"], given["Collection"].tree
-    count = wire(tree, "GeometryNodeAttributeDomainSize", {0: members}, "Instance Count", component="INSTANCES")
+    count = wire(
+        tree,
+        "GeometryNodeAttributeDomainSize",
+        {0: members},
+        "Instance Count",
+        component="INSTANCES",
+    )
     moved = {"Geometry": members, "Offset": 0 - wire(tree, "GeometryNodeInputPosition")}
     single = wire(tree, "GeometryNodeGeometryToInstance", {0: given["Model"]})
     posed = {"Geometry": single, "Rotation": given["Model Rotation"], "Scale": given["Model Scale"]}
@@ -39,9 +48,16 @@ def _points(given: dict[str, Wire], camera: Wire, has_camera: Wire) -> Wire:
     drawn = ((wire(tree, "GeometryNodeInputIndex") + 1) * share).math("FRACT") < share
     placed = {"Mesh": points, "Selection": (1 - viewport).math("MAXIMUM", drawn)}
     placed_points = wire(tree, "GeometryNodeMeshToPoints", placed)
-    inputs = {name: given[name] for name in NEARBY_INPUTS} | {"Geometry": given["Terrain"], "Camera": camera}
+    inputs = {name: given[name] for name in NEARBY_INPUTS} | {
+        "Geometry": given["Terrain"],
+        "Camera": camera,
+    }
     nearby = wire(tree, "GeometryNodeGroup", inputs, node_tree=shared_group(nearby_plants_tree))
-    wanted = has_camera * (given["Density"] > 0) * (1 - viewport).math("MAXIMUM", given["Nearby In Viewport"])
+    wanted = (
+        has_camera
+        * (given["Density"] > 0)
+        * (1 - viewport).math("MAXIMUM", given["Nearby In Viewport"])
+    )
     extra = choose(wanted, None, nearby)
     joined = add_node(tree, "GeometryNodeJoinGeometry", {0: extra})
     tree.links.new(placed_points.socket, joined.inputs[0])
@@ -58,19 +74,28 @@ def instances_tree(name: str) -> bpy.types.NodeTree:
     camera = Wire(seen.outputs["Location"])
     # Without a camera, the node gives zeros.
     has_camera = camera.math("LENGTH") > 0
-    tint = (named(tree, SOIL, "FLOAT_VECTOR") / given["Usual Soil"] - 1).math("MINIMUM", 3) * given["Tint"]
+    tint = (named(tree, SOIL, "FLOAT_VECTOR") / given["Usual Soil"] - 1).math(
+        "MINIMUM", 0.8
+    ) * given["Tint"]
     tinted = {"Geometry": _points(given, camera, has_camera), "Name": TINT, "Value": tint}
     points = wire(tree, "GeometryNodeStoreNamedAttribute", tinted, data_type="FLOAT_VECTOR")
 
     yaw, scale = named(tree, "yaw"), named(tree, "scale")
     chance = (yaw * 1000).math("FRACT")
-    away = wire(tree, "GeometryNodeInputPosition").math("DISTANCE", camera) / (scale * given["Detail Distance"])
+    away = wire(tree, "GeometryNodeInputPosition").math("DISTANCE", camera) / (
+        scale * given["Detail Distance"]
+    )
     detail = has_camera.mix(DETAILS - 1, (away > _COARSER_FROM[0]) + (away > _COARSER_FROM[1]))
     parts = {"Geometry": given["Model"], "Attribute": named(tree, PART, "INT")}
     last_part = wire(tree, "GeometryNodeAttributeStatistic", parts, "Max", domain="FACE")
     theirs, count = _users_models(given)
     is_own = (last_part > 0) * (count < 1)
-    index = choose(is_own, (chance * count).math("FLOOR"), (chance * VARIANTS).math("FLOOR") * DETAILS + detail, "FLOAT")
+    index = choose(
+        is_own,
+        (chance * count).math("FLOOR"),
+        (chance * VARIANTS).math("FLOOR") * DETAILS + detail,
+        "FLOAT",
+    )
     inputs = {
         "Points": points,
         "Instance": choose(is_own, theirs, _own_models(given["Model"])),

@@ -5,7 +5,7 @@ They stand in the squares of a lattice that is fixed to the land, so none moves 
 
 import bpy
 
-from ...generators.mesh.views import attribute_name
+from ...generators.mesh.views import BED, attribute_name
 from ...generators.scatter.stage import FULL, HECTARE_M2
 from ..meshes import COLOUR_ATTRIBUTE
 from ..nodes import Wire, add_node, choose, finish_geometry, geometry_tree, named, vector, wire
@@ -27,15 +27,26 @@ def _spots(given: dict[str, Wire], side: Wire) -> tuple[Wire, list[Wire]]:
     """Return a point in each square around the camera, and three random numbers for it."""
     tree = side.tree
     half = (given["Reach"] / side).math("CEIL")
-    sizes = {"Size X": 2 * half, "Size Y": 2 * half, "Vertices X": 2 * half + 1, "Vertices Y": 2 * half + 1}
+    sizes = {
+        "Size X": 2 * half,
+        "Size Y": 2 * half,
+        "Vertices X": 2 * half + 1,
+        "Vertices Y": 2 * half + 1,
+    }
     middle = (given["Camera"] / side).math("FLOOR") * (1, 1, 0)
-    lattice = wire(tree, "GeometryNodeMeshToPoints", {"Mesh": wire(tree, "GeometryNodeMeshGrid", sizes)})
+    lattice = wire(
+        tree, "GeometryNodeMeshToPoints", {"Mesh": wire(tree, "GeometryNodeMeshGrid", sizes)}
+    )
     position = wire(tree, "GeometryNodeInputPosition")
     square = (position + middle + 0.5).math("FLOOR")
-    luck = wire(tree, "ShaderNodeTexWhiteNoise", {"Vector": square + vector(0, 0, given["Seed"])}, "Color")
+    luck = wire(
+        tree, "ShaderNodeTexWhiteNoise", {"Vector": square + vector(0, 0, given["Seed"])}, "Color"
+    )
     moved = {"Geometry": lattice, "Position": (square + 0.1 + 0.8 * luck) * vector(side, side, 0)}
     square = (position / side).math("FLOOR") + vector(0.5, 0, given["Seed"])
-    return wire(tree, "GeometryNodeSetPosition", moved), wire(tree, "ShaderNodeTexWhiteNoise", {"Vector": square}, "Color").parts()
+    return wire(tree, "GeometryNodeSetPosition", moved), wire(
+        tree, "ShaderNodeTexWhiteNoise", {"Vector": square}, "Color"
+    ).parts()
 
 
 def _only(geometry: Wire, selection: Wire, domain: str = "POINT") -> Wire:
@@ -58,7 +69,9 @@ def nearby_plants_tree(name: str) -> bpy.types.NodeTree:
 
     def under(attribute: Wire) -> Wire:
         ray = {"Target Geometry": land, "Attribute": attribute, "Ray Length": 2e5}
-        ray["Source Position"] = position * (1, 1, 0) + vector(0, 0, given["Camera"].parts()[2] + 2 * reach + 9 * given["Cell"])
+        ray["Source Position"] = position * (1, 1, 0) + vector(
+            0, 0, given["Camera"].parts()[2] + 2 * reach + 9 * given["Cell"]
+        )
         return wire(tree, "GeometryNodeRaycast", ray, "Attribute", data_type="FLOAT_VECTOR")
 
     freeboard = position.parts()[2] - named(tree, attribute_name("water_level"))
@@ -69,12 +82,30 @@ def nearby_plants_tree(name: str) -> bpy.types.NodeTree:
     x, y, _ = position.parts()
     distance = vector(x, y, z).math("DISTANCE", given["Camera"])
     share = (abundance / FULL).math("POWER", 2) * (distance / reach).step(0.3, 1, 1, 0)
-    fits = Wire(hit["Is Hit"]) * level * (dryness > given["Freeboard"]) * (distance > given["Clearance"])
+    fits = (
+        Wire(hit["Is Hit"])
+        * level
+        * (dryness > given["Freeboard"])
+        * (distance > given["Clearance"])
+    )
     points = _store(points, "foot", vector(fits * (luck < share), 0, z), "FLOAT_VECTOR")
     kept, _, z = named(tree, "foot", "FLOAT_VECTOR").parts()
-    points = wire(tree, "GeometryNodeSetPosition", {"Geometry": _only(points, kept), "Position": vector(x, y, z)})
-    points = _store(points, SOIL, under(named(tree, COLOUR_ATTRIBUTE, "FLOAT_VECTOR")), "FLOAT_VECTOR")
+    points = wire(
+        tree,
+        "GeometryNodeSetPosition",
+        {"Geometry": _only(points, kept), "Position": vector(x, y, z)},
+    )
+    points = _store(
+        points,
+        SOIL,
+        under(named(tree, COLOUR_ATTRIBUTE, "FLOAT_VECTOR") + named(tree, BED, "FLOAT_VECTOR")),
+        "FLOAT_VECTOR",
+    )
     points = _store(points, "yaw", turn * 6.2831)
-    points = _store(points, "scale", given["Size"] * (given["Unevenness"] * (3.4 * growth - 1.7)).math("EXPONENT"))
+    points = _store(
+        points,
+        "scale",
+        given["Size"] * (given["Unevenness"] * (3.4 * growth - 1.7)).math("EXPONENT"),
+    )
     faces = add_node(tree, "GeometryNodeAttributeDomainSize", {0: land}).outputs["Face Count"]
     return finish_geometry(choose(Wire(faces) > 0, None, points))

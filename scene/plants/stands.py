@@ -27,10 +27,11 @@ _PLAIN_NODES = 7
 # In metres at scale 1: how far the finest model is used, plants are filled in, and the camera is
 # kept clear. Then how far the ground's colour tints them.
 _BY_STOREY = {
-    Storey.CANOPY: (110, 2600, 14, 0),
+    Storey.CANOPY: (130, 2600, 14, 0),
     Storey.UNDERGROWTH: (45, 600, 7, 0.25),
     Storey.HERBS: (18, 130, 0, 0.9),
 }
+_REEDS = (30, 260, 12, 0.2)
 
 
 def role_of(species: str) -> str:
@@ -46,11 +47,17 @@ def _species_tree(name: str) -> bpy.types.NodeTree:
         "Model": Wire(model["Geometry"]),
         "Model Rotation": Wire(model["Rotation"]),
         "Model Scale": Wire(model["Scale"]),
-        "Collection": wire(tree, "GeometryNodeCollectionInfo", members, name="Collection", label="Collection"),
-        "Terrain": wire(tree, "GeometryNodeObjectInfo", None, "Geometry", name="Terrain", label="Terrain"),
+        "Collection": wire(
+            tree, "GeometryNodeCollectionInfo", members, name="Collection", label="Collection"
+        ),
+        "Terrain": wire(
+            tree, "GeometryNodeObjectInfo", None, "Geometry", name="Terrain", label="Terrain"
+        ),
     }
     group = shared_group(instances_tree)
-    return finish_geometry(wire(tree, "GeometryNodeGroup", inputs, node_tree=group, name="Instances"))
+    return finish_geometry(
+        wire(tree, "GeometryNodeGroup", inputs, node_tree=group, name="Instances")
+    )
 
 
 def sockets_of(points: bpy.types.Object | None, node: str) -> Any:
@@ -61,7 +68,7 @@ def sockets_of(points: bpy.types.Object | None, node: str) -> Any:
 
 
 def own_tree(points: bpy.types.Object) -> None:
-    """Give the points a current tree that they share with no others. A chosen model carries over."""
+    """Give the points a current tree of their own. A chosen model carries over."""
     modifier = points.modifiers.get(_MODIFIER) or points.modifiers.new(_MODIFIER, "NODES")
     if (former := modifier.node_group) and sockets_of(points, "Instances"):
         modifier.node_group = former.copy() if former.users > 1 else former
@@ -83,8 +90,14 @@ def _set(sockets: Any, values: dict[str, Any]) -> None:
 
 def _behaviour(world: World, species: str, terrain: bpy.types.Object) -> dict[str, Any]:
     traits, settings = SPECIES[species], world.recipe.section("scatter")
-    detail_m, reach_m, clearance_m, tint = _BY_STOREY[traits.storey]
-    number, missing, attribute = list(SPECIES).index(species), 0.0, attribute_name(species, "abundance")
+    detail_m, reach_m, clearance_m, tint = (
+        _REEDS if species == "reeds" else _BY_STOREY[traits.storey]
+    )
+    number, missing, attribute = (
+        list(SPECIES).index(species),
+        0.0,
+        attribute_name(species, "abundance"),
+    )
     # A facet has too few vertices to say where the water is.
     if "abundance.table" in world.arrays and not world.low_poly and settings.limit:
         peak, placed = world.arrays["abundance.table"][number]
@@ -107,10 +120,16 @@ def _behaviour(world: World, species: str, terrain: bpy.types.Object) -> dict[st
     }
 
 
-def _show_models(scene: bpy.types.Scene, terrain: bpy.types.Object, world: World, species: str) -> bpy.types.Object:
+def _show_models(
+    scene: bpy.types.Scene, terrain: bpy.types.Object, world: World, species: str
+) -> bpy.types.Object:
     models = part(scene, terrain, f"{role_of(species)} model")
     models.hide_viewport = models.hide_render = True
-    makers = (faceted_plant_material, plain_material) if world.low_poly else (plant_material, boulder_material)
+    makers = (
+        (faceted_plant_material, plain_material)
+        if world.low_poly
+        else (plant_material, boulder_material)
+    )
     set_look(models, sheet(species, look_of(world)), makers[species == "rock"])
     if not world.low_poly and species != "rock":
         models.data.shade_smooth()
@@ -121,7 +140,10 @@ def show_plants(scene: bpy.types.Scene, terrain: bpy.types.Object, world: World)
     placed = centred_scatter(world)
     for species in SPECIES:
         rows = placed.get(species, np.empty((0, 5), np.float32))
-        models, points = _show_models(scene, terrain, world, species), part(scene, terrain, role_of(species))
+        models, points = (
+            _show_models(scene, terrain, world, species),
+            part(scene, terrain, role_of(species)),
+        )
         set_points(points.data, rows[:, :3])
         x, y, _ = (rows[:, :3] + world.grid.centre_m).T
         soil = to_linear(sample(world.arrays["colour"], world.grid, x, y))[:, :3]
@@ -140,7 +162,9 @@ def is_own_model(model: bpy.types.Object | None) -> bool:
     return model is None or ROLE in model
 
 
-def stands(scene: bpy.types.Scene, terrain: bpy.types.Object) -> Iterator[tuple[str, bpy.types.Object]]:
+def stands(
+    scene: bpy.types.Scene, terrain: bpy.types.Object
+) -> Iterator[tuple[str, bpy.types.Object]]:
     for species in SPECIES:
         if points := find_part(scene, terrain, role_of(species)):
             yield species, points

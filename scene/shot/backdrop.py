@@ -1,4 +1,4 @@
-"""Carries a map on to the horizon: as open sea where it ends in sea, or else as its mirror image."""
+"""Carries a map on to the horizon: as open sea where it ends in sea, or else mirrored."""
 
 import bpy
 import numpy as np
@@ -15,7 +15,7 @@ _RINGS = 5
 
 
 def backdrop_geometry(scenery: Scenery, palette: ColourSettings, downwind: np.ndarray) -> Geometry:
-    """Return quads of open sea, and then a loose vertex with a `mirror` for each copy of the map."""
+    """Return quads of open sea, and a loose vertex with a `mirror` for each copy of the map."""
     grid = scenery.grid
     sides = open_sides(scenery.height, grid.sea_level_m)[::-1]
     steps, lines = [], []
@@ -36,13 +36,18 @@ def backdrop_geometry(scenery: Scenery, palette: ColourSettings, downwind: np.nd
         "exposure": everywhere[:, 0],
     }
     attributes |= dict.fromkeys(("depth", "shore"), 1000 * everywhere[:, 0])
-    return Geometry(vertices, quads, everywhere * to_linear(parse(palette.deep_water)), attributes=attributes)
+    return Geometry(
+        vertices, quads, everywhere * to_linear(parse(palette.deep_water)), attributes=attributes
+    )
 
 
 def repeat(backdrop: bpy.types.Object, originals: list[bpy.types.Object]) -> None:
     """Instance objects at the backdrop's loose vertices."""
     tree, given = geometry_tree(backdrop.name)
-    sources = [wire(tree, "GeometryNodeObjectInfo", {"Object": each, "As Instance": True}, "Geometry") for each in originals]
+    sources = [
+        wire(tree, "GeometryNodeObjectInfo", {"Object": each, "As Instance": True}, "Geometry")
+        for each in originals
+    ]
     land = add_node(tree, "GeometryNodeJoinGeometry")
     for source in sources:
         tree.links.new(source.socket, land.inputs[0])

@@ -7,6 +7,7 @@ import bpy
 import numpy as np
 from mathutils import Euler, Matrix
 
+from ...generators.colour.bands import Band
 from ...generators.framing.scenery import SENSOR_MM, Scenery, View
 from ...generators.scatter.species import SPECIES, Storey
 from ..fields import on_grid, vertex_field
@@ -19,16 +20,37 @@ from ..terrain import stored_recipe
 
 def scenery_of(terrain: bpy.types.Object, scene: bpy.types.Scene) -> Scenery:
     mesh, recipe = terrain.data, stored_recipe(terrain)
-    found = (vertex_field(mesh, name) for name in ("height", "water_depth", "forest"))
+    found = (
+        vertex_field(mesh, name) for name in ("height", "water_depth", "forest", "band", "wetland")
+    )
     nothing = np.zeros(len(mesh.vertices), np.float32)
-    height, depth, forest = on_grid(mesh, *(nothing if each is None else each for each in found))
+    height, depth, forest, band, wetland = on_grid(
+        mesh, *(nothing if each is None else each for each in found)
+    )
     sea_m = recipe["shape.sea_level_m"] if find_part(scene, terrain, "sea") else None
     if sea_m is not None:
         depth = np.maximum(depth, sea_m - height)
-    tall = [read_points(points.data) for name, points in stands(scene, terrain) if SPECIES[name].storey != Storey.HERBS]
+    tall = [
+        read_points(points.data)
+        for name, points in stands(scene, terrain)
+        if SPECIES[name].storey != Storey.HERBS
+    ]
     obstacles = np.concatenate([np.empty((0, 3)), *tall])[:, :2]
     grid = replace(grid_of(mesh), sea_level_m=sea_m)
-    return Scenery(grid, height, depth, forest, obstacles, recipe["mesh.style"] == "low-poly")
+    kinds = np.select(
+        [depth > 0, wetland > 0.5, forest > 0.5],
+        [0, len(Band), len(Band) + 1],
+        np.rint(band).clip(0),
+    )
+    return Scenery(
+        grid,
+        height,
+        depth,
+        forest,
+        kinds.astype(np.uint8),
+        obstacles,
+        recipe["mesh.style"] == "low-poly",
+    )
 
 
 def turned(bearing: float, pitch: float) -> Matrix:
@@ -44,5 +66,7 @@ def aim(camera: bpy.types.Object, view: View, terrain: bpy.types.Object, scenery
     above_m = z - scenery.surface.ravel()[scenery.cells(np.array(x), np.array(y))]
     lens.clip_start = scale * max(above_m / 100, 0.3)
     lens.clip_end = scale * scenery.grid.size_m * 200
-    place = terrain.matrix_world @ Matrix.Translation(view.position) @ turned(view.bearing, view.pitch)
+    place = (
+        terrain.matrix_world @ Matrix.Translation(view.position) @ turned(view.bearing, view.pitch)
+    )
     camera.matrix_world = Matrix.LocRotScale(*place.decompose()[:2], None)

@@ -10,15 +10,15 @@ from ...generators.mesh.geometry import Geometry
 from ...generators.mesh.waters import HORIZON
 from ..nodes import Wire, add_node, arrange, empty_shader_tree, noise, vector, wire
 
-_HAZE = (0.5, 0.63, 0.79)
+_HAZE = (0.48, 0.64, 0.79)
 # The sine of the angle above the horizon, and the linear colour there.
 _SKY = (
     (-1, (0.04, 0.06, 0.09)),
     (-0.45, (0.17, 0.23, 0.31)),
     (-0.03, _HAZE),
     (0.005, _HAZE),
-    (0.09, (0.31, 0.5, 0.8)),
-    (0.35, (0.14, 0.3, 0.66)),
+    (0.09, (0.28, 0.51, 0.79)),
+    (0.35, (0.12, 0.3, 0.63)),
     (1, (0.13, 0.25, 0.55)),
 )
 
@@ -33,12 +33,12 @@ def _clouds(direction: Wire, clear: Wire) -> Wire:
     """Lay fair-weather clouds over a clear sky, as a sheet that is seen in perspective."""
     x, y, sine = direction.parts()
     overhead = vector(x, y, 0.35 * sine) / (sine.math("MAXIMUM", 0) + 0.13)
-    fronts = 0.55 * noise(overhead + (7, 3, 0), 4.5, 1)
+    fronts = 0.35 * noise(overhead + (7, 3, 0), 3, 1)
     density = noise(overhead, 1.1, 6, 0.58) + fronts
     # Where the cloud is thicker toward the zenith, the eye sees its shaded base.
     base = (noise(overhead * 1.05, 1.1, 2) + fronts).step(0.03, 0.24)
     cloud = base.mix((1.08, 1.04, 1.0), (0.56, 0.62, 0.73))
-    return (density.step(0.05, 0.17) * sine.step(0.005, 0.11, 0, 0.95)).mix(clear, cloud)
+    return (density.step(0.03, 0.15) * sine.step(0.005, 0.11, 0, 0.95)).mix(clear, cloud)
 
 
 def new_sky(name: str) -> bpy.types.World:
@@ -72,14 +72,18 @@ def haze_material(name: str) -> bpy.types.Material:
     dim = wire(tree, "ShaderNodeVolumeAbsorption", {"Color": (0.3, 0.18, 0, 1), "Density": density})
     light = (*np.multiply(_HAZE, (0.7, 0.82, 1)), 1)
     glow = wire(tree, "ShaderNodeEmission", {"Color": light, "Strength": density})
-    add_node(tree, "ShaderNodeOutputMaterial", {"Volume": wire(tree, "ShaderNodeAddShader", {0: dim, 1: glow})})
+    add_node(
+        tree,
+        "ShaderNodeOutputMaterial",
+        {"Volume": wire(tree, "ShaderNodeAddShader", {0: dim, 1: glow})},
+    )
     arrange(tree)
     return material
 
 
 def haze_density(size_m: float) -> float:
     """Return the share of light that a metre of air takes. A small world gets thicker air."""
-    return (5000 / size_m) ** 0.6 / 30_000
+    return (5000 / size_m) ** 0.6 / 33_000
 
 
 def haze_geometry(scenery: Scenery) -> Geometry:

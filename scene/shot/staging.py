@@ -32,7 +32,9 @@ def _is_users(block: bpy.types.Object | bpy.types.World | None) -> bool:
     return block is not None and ROLE not in block and not _is_as_blender_made_it(block)
 
 
-def _own_object(scene: bpy.types.Scene, role: str, make: Callable[[str], bpy.types.ID]) -> bpy.types.Object:
+def _own_object(
+    scene: bpy.types.Scene, role: str, make: Callable[[str], bpy.types.ID]
+) -> bpy.types.Object:
     for each in scene.objects:
         if each.get(ROLE) == role and not each.library:
             return each
@@ -45,7 +47,9 @@ def _own_object(scene: bpy.types.Scene, role: str, make: Callable[[str], bpy.typ
 def _frame(scenery: Scenery, scene: bpy.types.Scene, view: str, seed: int) -> tuple[View, bool]:
     """Return a view, and whether it shows the world as a model."""
     render, island = scene.render, is_island(scenery, scene)
-    aspect = render.resolution_y * render.pixel_aspect_y / (render.resolution_x * render.pixel_aspect_x)
+    aspect = (
+        render.resolution_y * render.pixel_aspect_y / (render.resolution_x * render.pixel_aspect_x)
+    )
     if view == "auto":
         as_model = scenery.grid.size_m > FLAT_FROM_M or (scenery.low_poly and not island)
         view = "model" if as_model else "aerial"
@@ -91,7 +95,9 @@ def set_up_shot(
         _light(scene, terrain, chosen)
     if "world" not in kept:
         # Colours were chosen for this transform. AgX, Blender's default, would wash them out.
-        if scene.view_settings.view_transform == "AgX" and not (scene.world and ROLE in scene.world):
-            scene.view_settings.view_transform = "Khronos PBR Neutral"
+        if scene.view_settings.view_transform == "AgX" and not (
+            scene.world and ROLE in scene.world
+        ):
+            scene.view_settings.view_transform = "Standard"
         _hang_sky(scene)
     return kept

@@ -25,7 +25,10 @@ def is_island(scenery: Scenery, scene: bpy.types.Scene) -> bool:
 
 def _add_haze(scene: bpy.types.Scene, terrain: bpy.types.Object, scenery: Scenery) -> None:
     haze = part(scene, terrain, "haze")
-    size_m, before_m = scenery.grid.size_m * max(map(abs, terrain.matrix_world.to_scale())), haze.get("size_m")
+    size_m, before_m = (
+        scenery.grid.size_m * max(map(abs, terrain.matrix_world.to_scale())),
+        haze.get("size_m"),
+    )
     set_geometry(haze.data, haze_geometry(scenery))
     if not haze.data.materials:
         haze.data.materials.append(haze_material(haze.name))
@@ -37,7 +40,9 @@ def _add_haze(scene: bpy.types.Scene, terrain: bpy.types.Object, scenery: Scener
     haze.visible_shadow = haze.visible_diffuse = haze.visible_glossy = False
 
 
-def surround(scene: bpy.types.Scene, terrain: bpy.types.Object, scenery: Scenery, as_model: bool) -> None:
+def surround(
+    scene: bpy.types.Scene, terrain: bpy.types.Object, scenery: Scenery, as_model: bool
+) -> None:
     """Keep just the surroundings that suit a terrain, made to fit it."""
     recipe, island = stored_recipe(terrain), is_island(scenery, scene)
     palette = styled(recipe.section("colour"), scenery.low_poly)

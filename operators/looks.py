@@ -1,0 +1,105 @@
+"""The buttons that change how a terrain is shown, and leave its recipe as it is."""
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
+
+from ..generators.errors import OrogenError, unknown
+from ..generators.framing.scenery import VIEW
+from ..generators.scatter.species import SPECIES
+from ..scene.parts import is_outdated
+from ..scene.plants.replacing import replace_species
+from ..scene.shot.staging import set_up_shot
+from ..scene.sidebar import Owner
+from ..scene.terrain import find_terrain, leave_editing
+from ..scene.viewport import look_through_camera
+from .refusal import SidebarOperator
+from .status import STATUS
+
+_FRESH = {"options": {"SKIP_SAVE"}}
+VIEWS = dict(
+    zip(
+        VIEW.choices,
+        (
+            "From afar, as suits the world",
+            "Over the land to the horizon",
+            "At eye level",
+            "The whole map, on a plinth",
+        ),
+        strict=True,
+    )
+)
+
+
+def _terrain(scene: bpy.types.Scene) -> bpy.types.Object:
+    if (terrain := find_terrain(scene)) is None:
+        raise OrogenError("Generate a terrain first.")
+    return terrain
+
+
+class SetUpShot(SidebarOperator, bpy.types.Operator):
+    """Add a sky, a sun, haze and a camera that frames the terrain. Your own stay as they are"""
+
+    bl_idname = "orogen.set_up_shot"
+    bl_label = "Set Up Shot"
+    __annotations__ = {
+        "view": EnumProperty(
+            name=VIEW.label, items=[(v, v.title(), text) for v, text in VIEWS.items()], **_FRESH
+        ),
+        "take": IntProperty(
+            name="Take", description="Each finds another viewpoint", min=0, **_FRESH
+        ),
+        "take_over": BoolProperty(
+            name="Take Over",
+            description="Use Orogen's camera, sun and sky although you have your own",
+            **_FRESH,
+        ),
+    }
+
+    def act(self, context: bpy.types.Context, owner: Owner) -> None:
+        terrain = _terrain(scene := context.scene)
+        leave_editing(scene)
+        kept = set_up_shot(scene, terrain, self.view, self.take, self.take_over)
+        STATUS.say(f"Still in use: your {', '.join(kept)}. Take Over uses Orogen's" if kept else "")
+        if "camera" not in kept:
+            look_through_camera(context.space_data)
+
+
+class ReplaceSpecies(SidebarOperator, bpy.types.Operator):
+    """Draw an object or the members of a collection in a species' place. With neither, go back"""
+
+    bl_idname = "orogen.replace_species"
+    bl_label = "Use Orogen's Models"
+    __annotations__ = {
+        "species": StringProperty(name="Species", **_FRESH),
+        "object": StringProperty(name="Object", **_FRESH),
+        "collection": StringProperty(name="Collection", **_FRESH),
+    }
+
+    def _find(self, kind: str) -> bpy.types.ID | None:
+        blocks, name = getattr(bpy.data, f"{kind}s"), getattr(self, kind)
+        if name and name not in blocks:
+            raise unknown(kind, name, blocks.keys())
+        return blocks.get(name)
+
+    def act(self, context: bpy.types.Context, owner: Owner) -> None:
+        if (species := self.species.strip().lower().replace(" ", "_")) not in SPECIES:
+            raise unknown("species", self.species, SPECIES)
+        scene, model, members = context.scene, self._find("object"), self._find("collection")
+        replace_species(scene, _terrain(scene), species, model, members)
+
+
+def outdated_slots(terrain: bpy.types.Object) -> list[bpy.types.Mesh]:
+    meshes = (each.data for each in (terrain, *terrain.children) if each.type == "MESH")
+    return [mesh for mesh in meshes if mesh.materials and is_outdated(mesh.materials[0])]
+
+
+class RenewMaterials(SidebarOperator, bpy.types.Operator):
+    """Swap an earlier release's materials for those with close-up detail and moving water"""
+
+    bl_idname = "orogen.renew_materials"
+    bl_label = "Renew Materials"
+
+    def act(self, context: bpy.types.Context, owner: Owner) -> None:
+        for mesh in outdated_slots(_terrain(context.scene)):
+            mesh.materials[0].use_fake_user, mesh.materials[0] = True, None
+        bpy.ops.orogen.generate("INVOKE_DEFAULT")

@@ -1,0 +1,67 @@
+"""The buttons that paint biomes and plants on the terrain."""
+
+import bpy
+from bpy.props import EnumProperty
+
+from ..generators.colour.srgb import parse, to_linear
+from ..generators.errors import OrogenError
+from ..scene.canvas import BRUSHES, lay_canvas, remove_canvas, take_strokes
+from ..scene.independence import make_independent
+from ..scene.sidebar import Owner, adopt_terrain, layers_of, shares_settings
+from ..scene.terrain import find_terrain, leave_editing, select_only
+from ..scene.values import colour_parts
+from ..scene.viewport import show_vertex_colours
+from .refusal import SidebarOperator
+
+
+def _dip_brush(tools: bpy.types.ToolSettings, colour: str) -> None:
+    # Blender 5 keeps a brush's colour linear, and its unified settings with each mode.
+    paint, linear = tools.vertex_paint, bpy.app.version >= (5, 0)
+    unified = getattr(paint if linear else tools, "unified_paint_settings", None)
+    for holder in filter(None, (unified, paint and paint.brush)):
+        holder.color = to_linear(parse(colour))[:3] if linear else colour_parts(colour)
+
+
+class Paint(SidebarOperator, bpy.types.Operator):
+    """Paint this on the terrain. Then generate"""
+
+    bl_idname = "orogen.paint"
+    bl_label = "Paint"
+    __annotations__ = {
+        "brush": EnumProperty(
+            name="Brush", items=[(name, each.label, "") for name, each in BRUSHES.items()]
+        )
+    }
+
+    def act(self, context: bpy.types.Context, owner: Owner) -> None:
+        terrain = find_terrain(context.scene)
+        if terrain is None or not terrain.visible_get() or not terrain.data.polygons:
+            raise OrogenError("Generate or unhide a terrain to paint on.")
+        leave_editing(context.scene)
+        if shares_settings(terrain, context.scene):
+            make_independent(owner := terrain, context.scene)
+        adopt_terrain(owner)
+        take_strokes(owner.orogen, terrain.data)
+        lay_canvas(owner.orogen, terrain.data, self.brush)
+        select_only(terrain, context.view_layer)
+        show_vertex_colours(context.screen)
+        bpy.ops.object.mode_set(mode="VERTEX_PAINT")
+        _dip_brush(context.tool_settings, BRUSHES[self.brush].colour)
+
+
+class ClearPaint(SidebarOperator, bpy.types.Operator):
+    """Remove all of this paint. Then generate"""
+
+    bl_idname = "orogen.clear_paint"
+    bl_label = "Clear Paint"
+    __annotations__ = {
+        "section": EnumProperty(items=[("biomes", "Biomes", ""), ("scatter", "Plants", "")])
+    }
+
+    def act(self, context: bpy.types.Context, owner: Owner) -> None:
+        leave_editing(context.scene)
+        adopt_terrain(owner)
+        if terrain := layers_of(owner).terrain:
+            take_strokes(owner.orogen, terrain.data)
+            remove_canvas(terrain.data)
+        getattr(owner.orogen, self.section).paint = ""

@@ -1,0 +1,42 @@
+"""Shows a field on the terrain in the viewport. Materials and renders do not use it."""
+
+import json
+
+import bpy
+
+from ..generators.colour.srgb import to_linear
+from ..generators.errors import OrogenError
+from ..generators.legends import FIELDS, Legend, coloured
+from .fields import vertex_field
+from .meshes import COLOUR_ATTRIBUTE, set_point_colours
+
+OVERLAY = "orogen_overlay"
+NO_OVERLAY = "none"
+_LEGEND = "orogen_legend"
+
+
+def clear_overlay(mesh: bpy.types.Mesh) -> None:
+    mesh.pop(_LEGEND, None)
+    if attribute := mesh.attributes.get(OVERLAY):
+        was_shown = mesh.color_attributes.active_color_name == OVERLAY
+        mesh.attributes.remove(attribute)
+        if was_shown:
+            mesh.color_attributes.active_color_name = COLOUR_ATTRIBUTE
+
+
+def show_overlay(mesh: bpy.types.Mesh, field: str) -> None:
+    clear_overlay(mesh)
+    if field == NO_OVERLAY:
+        return
+    if (rows := vertex_field(mesh, field)) is None or not len(rows):
+        raise OrogenError(f"This terrain has no {FIELDS[field][0]}. Generate it again.")
+    colours, legend = coloured(field, rows)
+    set_point_colours(mesh, OVERLAY, to_linear(colours))
+    mesh.color_attributes.active_color_name = OVERLAY
+    mesh[_LEGEND] = json.dumps([FIELDS[field][0], legend])
+
+
+def legend_of(mesh: bpy.types.Mesh) -> tuple[str, Legend] | None:
+    """Return the title and the entries for the overlay, while the viewport shows it."""
+    shown = mesh.color_attributes.active_color_name == OVERLAY and _LEGEND in mesh
+    return tuple(json.loads(mesh[_LEGEND])) if shown else None

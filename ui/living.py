@@ -1,0 +1,71 @@
+"""The panels for the table of biomes, for painting, for models and for the shot."""
+
+import bpy
+
+from ..generators.biomes.kinds import Biome
+from ..generators.biomes.settings import CELLS, BiomeSettings
+from ..operators.looks import outdated_slots
+from ..scene.canvas import BRUSHES
+from ..scene.parts import find_part
+from ..scene.plants.stands import role_of, sockets_of
+from ..scene.sidebar import current_owner
+from ..scene.terrain import find_terrain
+from .fields import InSidebar, draw_setting, labelled
+
+
+def _draw_brushes(layout: bpy.types.UILayout, section: str, *names: str) -> None:
+    column = layout.column(align=True)
+    for name in names:
+        brush = BRUSHES[name]
+        text = f"Paint {brush.label}" if brush.value and section == "biomes" else brush.label
+        column.operator("orogen.paint", text=text, icon="BRUSH_DATA").brush = name
+    column.operator("orogen.clear_paint", icon="TRASH").section = section
+
+
+class BiomeTablePanel(InSidebar, bpy.types.Panel):
+    bl_idname = "OROGEN_PT_biome_table"
+    bl_parent_id = "OROGEN_PT_biomes"
+    bl_label = "Paint and Edit a Biome"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        view, group = context.scene.orogen_view, current_owner(context.scene).orogen.biomes
+        self.layout.prop(view, "biome", text="")
+        _draw_brushes(self.layout, "biomes", view.biome, "climate")
+        column = self.layout.column(align=True)
+        for name in CELLS[Biome[view.biome.upper()]].values():
+            draw_setting(column, group, name, BiomeSettings.specs()[name])
+
+
+class PlantsPanel(InSidebar, bpy.types.Panel):
+    bl_idname = "OROGEN_PT_plants"
+    bl_parent_id = "OROGEN_PT_scatter"
+    bl_label = "Paint and Replace Plants"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, view, terrain = self.layout, context.scene.orogen_view, find_terrain(context.scene)
+        _draw_brushes(layout, "scatter", "more_plants", "no_plants", "usual_plants")
+        layout.prop(view, "species", text="")
+        points = terrain and find_part(context.scene, terrain, role_of(view.species))
+        for node, name in (("Model", "Object"), ("Collection", "Collection")):
+            if sockets := sockets_of(points, node):
+                labelled(layout, name).prop(sockets[name], "default_value", text="")
+        layout.operator("orogen.replace_species", icon="LOOP_BACK").species = view.species
+
+
+class ViewPanel(InSidebar, bpy.types.Panel):
+    bl_idname = "OROGEN_PT_view"
+    bl_label = "View and Shot"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, view, terrain = self.layout, context.scene.orogen_view, find_terrain(context.scene)
+        labelled(layout, "Overlay").prop(view, "overlay", text="")
+        layout.prop(view, "plant_limit")
+        layout.prop(view, "nearby_plants")
+        if terrain and outdated_slots(terrain):
+            layout.operator("orogen.renew_materials", icon="MATERIAL")
+        row = layout.row(align=True)
+        row.prop(view, "shot", text="")
+        row.prop(view, "take")
+        layout.prop(view, "take_over")
+        button = layout.operator("orogen.set_up_shot", icon="CAMERA_DATA")
+        button.view, button.take, button.take_over = view.shot, view.take, view.take_over
