@@ -138,6 +138,7 @@ def laying(*layers: dict[str, object], wrap: str = "none") -> Callable[[], objec
         SHAPE.run(recipe.section("shape"), grid, 1, file_arrays(None, {})),
         recipe.section("layers"),
     )
+    shape = {**shape, "coarse.kept": np.empty(0, np.float32)}
     return lambda: LATE_LAYERS.run(stack, grid, 1, LAYERS.run(stack, grid, 1, shape))
 
 
@@ -169,6 +170,19 @@ def into_blender() -> float:
     return seconds
 
 
+def million_plants() -> bool:
+    counts: list[int] = []
+
+    def place() -> None:
+        # Another limit each time, or the last result would be reused.
+        limit = 1_020_000 + len(counts) % 2
+        counts.append(orogen.generate("alpine", settings={"scatter.limit": limit}).instance_count)
+
+    (seconds,) = medians(place, count=SLOW_ROUNDS)
+    met = seconds < 2 and min(counts) >= 1_000_000
+    return report(f"Placing {min(counts):,} plants", seconds, "target 2 s", met)
+
+
 def report(job: str, ours: float, comparison: str = "", met: bool | None = None) -> bool:
     verdict = {True: "met", False: "MISSED", None: ""}[met]
     print(f"{job:34}{ours * 1000:8.1f} ms   {comparison:62}{verdict}".rstrip(), flush=True)
@@ -190,7 +204,7 @@ def main() -> int:
     results.append(report("Mesh, colours, 100,000 instances", seconds, "target 1 s", seconds < 1))
     (seconds,) = medians(partial(whole_world, "island", 1025), count=SLOW_ROUNDS)
     report("The whole island", seconds)
-    results += layers() + landscapes()
+    results += [million_plants(), *layers(), *landscapes()]
     return int(not all(results))
 
 

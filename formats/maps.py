@@ -14,8 +14,10 @@ from .instances import write_instance_tables
 from .world_folder import describe, write_features, write_json
 
 FORMAT = 1
-_MEASURES = ("flow", "wear", "deposit", "slope", "curvature", "water_depth")
-_MEASURES += ("rain", "temperature", "moisture", "snow")
+_MEASURES = (
+    *("flow", "wear", "deposit", "slope", "curvature", "water_depth"),
+    *("rain", "temperature", "moisture", "snow"),
+)
 
 
 def _save(path: Path, values: np.ndarray) -> None:

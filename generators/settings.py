@@ -10,7 +10,7 @@ from functools import cache
 from itertools import pairwise
 from numbers import Real
 from pathlib import Path
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self, cast
 
 import numpy as np
 
@@ -190,6 +190,11 @@ def choice(choices: tuple[str, ...], label: str, help: str, **details: Any) -> A
     return setting("choice", choices[0], label, help, choices=choices, **details)
 
 
+@cache
+def _specs_of(section: type) -> dict[str, Spec]:
+    return {each.name: each.metadata["spec"] for each in fields(section)}
+
+
 @dataclass(frozen=True)
 class Settings:
     """One section of a recipe. An instance always holds valid, canonical values."""
@@ -207,9 +212,8 @@ class Settings:
         return result
 
     @classmethod
-    @cache
     def specs(cls) -> dict[str, Spec]:
-        return {each.name: each.metadata["spec"] for each in fields(cls)}
+        return _specs_of(cast(type, cls))
 
     @classmethod
     def key(cls, name: str) -> str:

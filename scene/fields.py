@@ -9,7 +9,11 @@ from ..generators.mesh.views import attribute_name
 from .meshes import read_points, read_triangles, read_values
 from .sculpting import grid_of
 
-_LAYOUTS = {"FLOAT": ("value", 1), "INT8": ("value", 1, np.int8), "FLOAT_VECTOR": ("vector", 3)}
+_LAYOUTS: dict[str, tuple[str, int, type]] = {
+    "FLOAT": ("value", 1, np.float32),
+    "INT8": ("value", 1, np.int8),
+    "FLOAT_VECTOR": ("vector", 3, np.float32),
+}
 
 
 def vertex_field(mesh: bpy.types.Mesh, field: str) -> np.ndarray | None:

@@ -16,7 +16,7 @@ from .sidebar import (
     sidebar_recipe,
     write_settings,
 )
-from .terrain import INDEPENDENT, ROLE, leave_editing, stored_recipe
+from .terrain import INDEPENDENT, ROLE, bury_deleted, leave_editing, stored_recipe
 
 
 def make_independent(terrain: bpy.types.Object, scene: bpy.types.Scene) -> None:
@@ -40,6 +40,7 @@ def make_independent(terrain: bpy.types.Object, scene: bpy.types.Scene) -> None:
 
 def settled_owner(terrain: bpy.types.Object | None, scene: bpy.types.Scene) -> Owner:
     """Return the owner of a terrain's settings. Only terrains without layers go on sharing."""
+    bury_deleted(scene)
     if terrain and shares_settings(terrain, scene):
         leave_editing(scene)
         sculpted = any(each and is_sculpted(each) for each in (terrain, layers_of(scene).terrain))

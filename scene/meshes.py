@@ -76,7 +76,9 @@ def set_geometry(mesh: bpy.types.Mesh, geometry: Geometry) -> None:
     mesh.update(calc_edges=not geometry.lattice)
     colours, domain = geometry.colours, "POINT"
     if geometry.flat:
-        mesh.shade_flat()
+        _fill(
+            mesh.attributes.new("sharp_face", "BOOLEAN", "FACE"), "value", np.ones(len(faces)), bool
+        )
         colours, domain = np.repeat(colours, faces.shape[1], axis=0), "CORNER"
     attribute = mesh.color_attributes.new(COLOUR_ATTRIBUTE, "FLOAT_COLOR", domain)
     _fill(attribute, "color", colours, np.float32)

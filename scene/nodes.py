@@ -82,7 +82,7 @@ def add_node(tree: bpy.types.NodeTree, kind: str, inputs: Any = None, **properti
     for name, value in (inputs or {}).items():
         if isinstance(value, Wire):
             tree.links.new(value.socket, node.inputs[name])
-        else:
+        elif node.inputs[name].default_value != value:
             node.inputs[name].default_value = value
     return node
 
@@ -117,10 +117,13 @@ def arrange(tree: bpy.types.NodeTree) -> None:
     for link in tree.links:
         fed[link.from_node.name].append(link.to_node.name)
     columns: dict[str, int] = {}
+    places: list[int] = []
     for node in reversed(tree.nodes[:]):
         column = max((columns[name] for name in fed[node.name]), default=-1) + 1
-        node.location = -220 * column, -300 * list(columns.values()).count(column)
+        places[:0] = -220 * column, -300 * list(columns.values()).count(column)
         columns[node.name] = column
+    # One by one, each move would make Blender check the whole tree.
+    tree.nodes.foreach_set("location", places)
 
 
 def empty_shader_tree(owner: bpy.types.Material | bpy.types.World) -> bpy.types.NodeTree:

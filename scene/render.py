@@ -38,7 +38,7 @@ def render_world(
 ) -> None:
     terrain = show_world(world, scene)
     _set_up_cycles(scene, size, samples)
-    set_up_shot(scene, terrain, view, seed=0, take_over=True)
+    set_up_shot(scene, terrain, view, take=0, take_over=True)
     with ExitStack() as outputs:
         bpy.ops.render.render(scene=scene.name)
         stage = outputs.enter_context(staged(image.parent))

@@ -90,7 +90,17 @@ def _make_room(terrain: bpy.types.Object, others: list[bpy.types.Object], width_
             mesh.free()
 
 
+def bury_deleted(scene: bpy.types.Scene) -> None:
+    """Remove deleted terrains from the file. The modifiers of their plants keep them in it."""
+    for parent in {each.parent for each in scene.objects if ROLE in each and each.parent}:
+        if ROLE in parent and not (
+            parent.users_collection or parent.library or parent.use_fake_user
+        ):
+            bpy.data.objects.remove(parent)
+
+
 def new_terrain(scene: bpy.types.Scene, width_m: float) -> bpy.types.Object:
+    bury_deleted(scene)
     others = terrains(scene)
     taken = {each for other in others for each in other.users_collection}
     free = (each for each in scene.collection.children if ROLE in each and each not in taken)

@@ -17,15 +17,16 @@ UV_MAP = "UVMap"
 def set_texture(mesh: bpy.types.Mesh, geometry: Geometry, world: World) -> None:
     grid = world.grid
     # Each sample lies in the middle of its pixel.
-    cells = (geometry.vertices[:, :2] + grid.centre_m[:2]) / np.float32(grid.cell_m)
-    places = (cells + np.float32(0.5)) / np.array(grid.shape[::-1], np.float32)
-    corners = np.ascontiguousarray(places, np.float32).take(geometry.faces.ravel(), axis=0)
+    places = np.empty((len(geometry.vertices), 2), np.float32)
+    for axis, count in enumerate((grid.columns, grid.rows)):
+        places[:, axis] = geometry.vertices[:, axis] * np.float32(1 / (count * grid.cell_m)) + 0.5
+    corners = places.take(geometry.faces.ravel(), axis=0)
     mesh.attributes.new(UV_MAP, "FLOAT2", "CORNER").data.foreach_set("vector", corners.ravel())
     mesh.uv_layers.active = mesh.uv_layers[UV_MAP]
     mesh.uv_layers[UV_MAP].active_render = True
 
     stream = io.BytesIO()
-    Image.fromarray(world.arrays["colour"][::-1]).save(stream, "PNG", compress_level=1)
+    Image.fromarray(world.arrays["colour"][::-1]).save(stream, "PNG", compress_level=0)
     image = mesh.get(TEXTURE)
     shared = image and sum(each.get(TEXTURE) == image for each in bpy.data.meshes) > 1
     if not isinstance(image, bpy.types.Image) or shared:

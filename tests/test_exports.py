@@ -52,6 +52,9 @@ def test_a_model_reads_back_in_place_with_its_colours_and_plants(tmp_path, blend
     np.testing.assert_allclose([each.color for each in painted.data], expected, atol=0.01)
     assert {"sea", "fresh_water"} <= set(objects.keys())
     for species, rows in world.scatter.items():
+        if not len(rows):
+            assert species not in objects
+            continue
         assert len(objects[species].children) == len(rows)
         copies = [objects[f"{species}_{number}"] for number in range(len(rows))]
         assert len({each.data for each in copies}) == 1

@@ -8,7 +8,7 @@ from support import write_coast
 
 import orogen
 from orogen.generators.mesh.surface import Lattice
-from orogen.generators.mesh.views import fresh_water_geometry
+from orogen.generators.mesh.waters import fresh_water_geometry
 from orogen.generators.water.kinds import Water
 
 CARVED = [("island", 513), ("highlands", 385), ("swamp", 513), ("canyons", 257), ("volcano", 257)]

@@ -4,6 +4,7 @@ python tools/run.py presets|generate|render|export ...   the orogen command
 python tools/run.py test [pytest options]                the tests
 python tools/run.py lint                                 ruff and mypy
 python tools/run.py benchmark [speed|memory]             a script in benchmarks/
+python tools/run.py gallery [PRESET ...]                 the pictures in docs/gallery
 """
 
 import hashlib
@@ -76,6 +77,10 @@ def main(arguments: list[str]) -> int:
         return _module("pytest", *options, folder=ROOT)
     if command == "lint":
         return _lint()
+    if command == "gallery":
+        return subprocess.run(
+            [str(PYTHON), "-P", str(ROOT / "tools/gallery.py"), *options]
+        ).returncode
     if command == "benchmark":
         script = ROOT / "benchmarks" / f"{options[0] if options else 'speed'}.py"
         return subprocess.run([str(PYTHON), str(script)]).returncode

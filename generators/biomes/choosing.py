@@ -15,8 +15,8 @@ MAP = "file.biomes.map"
 # Differences that count alike: in degrees, and in the logarithm of the rain.
 _STEP_C, _STEP_RAIN = 4.5, 0.5
 # The chart of climates that is looked up for each sample.
-_CHART_C = np.linspace(-40, 50, 361, dtype=np.float32)
-_CHART_RAIN = np.linspace(np.log(10), np.log(20_000), 161, dtype=np.float32)
+_CHART_C = np.linspace(-40, 50, 241, dtype=np.float32)
+_CHART_RAIN = np.linspace(np.log(10), np.log(20_000), 121, dtype=np.float32)
 _IDS = np.array(LANDS, np.uint8)
 
 

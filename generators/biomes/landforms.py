@@ -15,6 +15,9 @@ from .kinds import LANDS, Biome
 from .settings import CELLS, BiomeSettings
 from .table import LANDFORMS
 
+# How far erosion leaves each landform as it is.
+_KEPT = {"plains": 0.7, "dunes": 0.85, "swamp": 1.0, "islands": 1.0}
+
 
 def _landform(name: str, land: np.ndarray, grid: Grid, seed: int) -> np.ndarray:
     """`land` and the result are 0 at the base level, and 1 at the shape's summit."""
@@ -32,10 +35,10 @@ def _landform(name: str, land: np.ndarray, grid: Grid, seed: int) -> np.ndarray:
         case "dunes":
             return 0.06 * land + 0.03 * inland
         case "swamp":
-            return 0.008 * land + 0.006 * inland
+            return 0.006 * land + 0.012 * inland
         case "islands":
-            knolls = np.tanh(noise(11, 5) - np.float32(0.1))
-            return inland * np.where(knolls > 0, 0.22 * knolls * (0.3 + knolls), 0.06 * knolls)
+            knolls = np.tanh(noise(14, 5) - np.float32(0.15))
+            return inland * knolls * (0.05 + 0.2 * knolls.clip(0)) - 0.015
     return land
 
 
@@ -45,6 +48,19 @@ def _shares(settings: BiomeSettings, coarse: Grid, seed: int, arrays: Arrays) ->
     chosen = painted(settings, coarse, arrays)
     biome = np.where(chosen, chosen, by_climate(settings, arrays["coarse.temperature"], rain))
     names, radius_m = settings.column("landform"), (settings.shaping_m or coarse.size_m / 6) / 4
+    # Wavering, so that a straight stroke of paint makes no straight coast or range.
+    y, x = (
+        index
+        + np.rint(
+            0.6 * radius_m / coarse.cell_m * perlin(coarse, derive(seed, axis), 7 * radius_m, 4)
+        ).astype(int)
+        for axis, index in zip("yx", np.indices(coarse.shape), strict=True)
+    )
+    biome = biome.take(
+        np.ravel_multi_index(
+            (y, x), coarse.shape, ["wrap" if each else "clip" for each in coarse.wrap]
+        )
+    )
     regions = {name: np.isin(biome, np.array(LANDS)[names == name]) for name in LANDFORMS[1:]}
     return {
         name: np.float32(settings.shaping) * blur(inside.astype(np.float32), radius_m, coarse)
@@ -66,10 +82,13 @@ def _run(settings: BiomeSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
             height = height + relief_m * level.resample(share) * change.astype(np.float32)
         return height
 
+    # Erosion would raise ranges from these, as it does from any shape.
+    lowlands = [_KEPT[name] * share for name, share in shares.items() if name in _KEPT]
     nothing = np.empty((0, 0), np.float32)
     return {
         "height": shaped(grid, arrays["height"]),
         "coarse.height": shaped(coarse, shape),
+        "coarse.kept": sum(lowlands, np.zeros_like(shape)) if lowlands else nothing,
         "coarse.dunes": shares.get("dunes", nothing),
         "coarse.swamp": shares.get("swamp", nothing),
     }
@@ -86,7 +105,7 @@ LANDFORM = Stage(
     "biomes",
     BiomeSettings,
     ("height", "coarse.height", "coarse.rain", "coarse.temperature", MAP),
-    ("height", "coarse.height", "coarse.dunes", "coarse.swamp"),
+    ("height", "coarse.height", "coarse.kept", "coarse.dunes", "coarse.swamp"),
     _run,
     _essence,
 )

@@ -55,7 +55,7 @@ def _cells(biome: Biome) -> Iterator[tuple[str, Any]]:
         yield "rain_mm", number(row.rain_mm, 10, 20_000, "Rain", "Its ideal rain", unit="mm")
         yield "colour", colour(row.colour, "Colour", "The colour of its open ground")
         yield "tint", number(row.tint, 0, 1, "Tint", "How far that replaces the greenery's")
-        yield "woods", number(row.woods, 0, 2, "Woods", "A factor on Forest Cover")
+        yield "woods", number(row.woods, 0, 5, "Woods", "At 1 it has the Forest Cover, at 0 none")
         yield (
             "landform",
             setting("choice", row.landform, "Landform", "If it shapes the land", choices=LANDFORMS),

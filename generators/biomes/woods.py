@@ -37,11 +37,11 @@ def forest_cover(
     banks: np.ndarray,
     warmth_c: np.ndarray,
 ) -> np.ndarray:
-    """`woods` is the biomes' factor, on the coarse grid. `warmth_c` counts from the tree line."""
+    """`woods` is the biomes' column, on the coarse grid. `warmth_c` counts from the tree line."""
     # Woods keep to sheltered hollows, which is what makes them follow the valleys.
     shelter = 0.75 * perlin(grid, seed, min(grid.size_m / 7, _WIDEST_WOOD_M), 7, 0.7)
     shelter -= 1.3 * arrays["work.convexity"]
-    share = (np.float32(settings.forest) * woods).clip(1e-9, 1 - 1e-6)
+    share = (1 - np.float32(max(1 - settings.forest, 1e-5)) ** woods).clip(1e-9, 1 - 1e-6)
     margin = shelter + grid.resample(ndtri(share).astype(np.float32))
     # A river waters its banks, however dry the land around them.
     watered = ndtri(np.clip(1.2 * settings.forest, 1e-12, 0.9))

@@ -45,7 +45,7 @@ def _follow_air(
             before = _at(land, column - _FETCH * east, row - _FETCH * north, wrap_y, wrap_x)
             for back in range(_FETCH - 1, -1, -1):
                 here = _at(land, column - back * east, row - back * north, wrap_y, wrap_x)
-                water += (1 - water) / (_LAND_REFILL if here > 1e-3 else _SEA_REFILL)
+                water += (1 - water) / (_LAND_REFILL if here > 0 else _SEA_REFILL)
                 water /= 1 + _WRINGING * max(here - before, 0.0)
                 lift += (here - before - lift) / _DRIFT
                 before = here
@@ -77,8 +77,9 @@ def carried_rain(
     land = blur(grid.resample(_surface(height, grid)), grid.cell_m, grid)
     land = land - land.min()
     land /= np.float32(max(land.max(), min(_LEAST_RELIEF * grid.size_m, _HIGH_RANGE_M)))
-    wetness = np.empty(grid.shape, np.float32)
+    dry = grid.resample((height > grid.base_m(height)).astype(np.float32)) > 0.5
+    land, wetness = (land + np.float32(1e-3)) * dry, np.empty(grid.shape, np.float32)
     _follow_air(grid.wrap.close(land), *map(float, settings.downwind()), *grid.wrap, wetness)
-    wetness -= np.float32(np.average(wetness, weights=np.minimum(land, 0.01) + 1e-9))
+    wetness -= np.float32(np.average(wetness, weights=dry + 1e-9))
     wetness = blur(wetness, grid.cell_m, grid) * np.float32(2 * settings.shadow)
     return local * coarse.resample(np.exp(wetness))

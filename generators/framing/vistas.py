@@ -11,7 +11,7 @@ from .scenery import SENSOR_MM, Scenery, View
 
 _LENS_MM = 30
 _COLUMNS = np.linspace(-1, 1, 9, dtype=np.float32) * (SENSOR_MM / 2 / _LENS_MM)
-_STEPS, _CANDIDATES, _FINALISTS = 56, 4000, 12
+_STEPS, _CANDIDATES, _FINALISTS, _TAKES = 56, 4000, 12, 32
 _EYE_M, _ELBOW_ROOM_M = 2.8, 16
 _SUN_HEIGHTS = np.radians([22, 32, 45])
 _SUN_TURNS = np.radians([-105, 105, -85, 85, -125, 125])
@@ -53,7 +53,7 @@ class _Sketches:
     @cached_property
     def areas(self) -> np.ndarray:
         """Return the share of the picture that each step fills."""
-        bottom, top = np.float32(self.frame)
+        bottom, top = np.array(self.frame, np.float32)
         return np.diff(self.skylines, axis=2, prepend=bottom) / ((top - bottom) * len(_COLUMNS))
 
     def share(self, what: np.ndarray, enough: float = 1) -> np.ndarray:
@@ -100,8 +100,8 @@ def _best_light(sketch: _Sketches) -> tuple[float, float, float]:
     return max(lights)
 
 
-def _best(sketches: _Sketches, scores: np.ndarray) -> tuple[_Sketches, View]:
-    """Return the one among the finest that is best in its own light, as a level view."""
+def _finest(sketches: _Sketches, scores: np.ndarray) -> tuple[_Sketches, View]:
+    """Return the one among the best that looks finest in its own light, as a level view."""
     found = []
     for index in np.argsort(-scores)[:_FINALISTS]:
         one = replace(sketches, eyes=sketches.eyes[[index]], bearings=sketches.bearings[[index]])
@@ -111,14 +111,22 @@ def _best(sketches: _Sketches, scores: np.ndarray) -> tuple[_Sketches, View]:
     return max(found, key=lambda each: each[0])[1:]
 
 
+def _best(sketches: _Sketches, scores: np.ndarray, take: int) -> tuple[_Sketches, View]:
+    """Return the finest view that is well away from those of the earlier takes."""
+    for _ in range(take % _TAKES):
+        away_m = np.linalg.norm(sketches.eyes - _finest(sketches, scores)[1].position, axis=1)
+        scores = scores - 100 * (away_m < sketches.scenery.grid.size_m / 16)
+    return _finest(sketches, scores)
+
+
 def _scattered(scenery: Scenery, random: np.random.Generator, count: int) -> np.ndarray:
     sides = np.array([[scenery.grid.width_m], [scenery.grid.length_m]])
     return (random.uniform(-0.47, 0.47, (2, count)) * sides).astype(np.float32)
 
 
-def aerial_view(scenery: Scenery, aspect: float, seed: int) -> View:
+def aerial_view(scenery: Scenery, aspect: float, take: int) -> View:
     """Look across the land from above its hills, with the horizon near the top."""
-    grid, random, half = scenery.grid, np.random.default_rng(seed), aspect * _COLUMNS[-1]
+    grid, random, half = scenery.grid, np.random.default_rng(0), aspect * _COLUMNS[-1]
     x, y = _scattered(scenery, random, _CANDIDATES // 3)
     below = blur(scenery.surface, grid.size_m / 30, grid).ravel()[scenery.cells(x, y)]
     z = np.maximum(below, np.quantile(scenery.surface, 0.7)) + 0.075 * grid.size_m
@@ -128,7 +136,7 @@ def aerial_view(scenery: Scenery, aspect: float, seed: int) -> View:
     sketches = _Sketches(scenery, np.c_[x, y, z], bearings, distances.astype(np.float32), frame)
     scores = sketches.charm() - 9 * sketches.share(~scenery.contains(*sketches.places))
     scores -= 6 * sketches.share(distances < 0.15 * grid.size_m)
-    return replace(_best(sketches, scores)[1], pitch=float(pitch))
+    return replace(_best(sketches, scores, take)[1], pitch=float(pitch))
 
 
 def _footholds(scenery: Scenery, random: np.random.Generator) -> np.ndarray:
@@ -136,6 +144,7 @@ def _footholds(scenery: Scenery, random: np.random.Generator) -> np.ndarray:
     grid, (x, y) = scenery.grid, scenery.grid.axes_m()
     wet = (scenery.depth > 0).astype(np.float32)
     fitness = (1 - wet) * (slope_degrees(scenery.height, grid) < 24) * (scenery.forest < 0.15)
+    fitness *= (abs(x) < 0.47 * grid.width_m) & (abs(y) < 0.47 * grid.length_m)[:, None]
     fitness = fitness * (0.05 + blur(wet, max(25, 2 * grid.cell_m), grid)) + 1e-9
     fitness = fitness.ravel().astype(float).cumsum()
     cells = fitness.searchsorted(fitness[-1] * random.random(_CANDIDATES))
@@ -144,9 +153,9 @@ def _footholds(scenery: Scenery, random: np.random.Generator) -> np.ndarray:
     return np.c_[x[column], y[row], scenery.surface[row, column] + np.float32(lift_m)]
 
 
-def ground_view(scenery: Scenery, aspect: float, seed: int) -> View:
+def ground_view(scenery: Scenery, aspect: float, take: int) -> View:
     """Stand in the open, with trees to one side, water ahead and heights in the distance."""
-    grid, random, half = scenery.grid, np.random.default_rng(seed), aspect * _COLUMNS[-1]
+    grid, random, half = scenery.grid, np.random.default_rng(0), aspect * _COLUMNS[-1]
     eyes = _footholds(scenery, random)
     # Half of them look roughly toward the summit.
     (x, y), (row, column) = grid.axes_m(), divmod(int(scenery.height.argmax()), grid.columns)
@@ -170,7 +179,7 @@ def ground_view(scenery: Scenery, aspect: float, seed: int) -> View:
         scores -= 3 * (away < _ELBOW_ROOM_M)
     # From low ground, the land towers.
     scores -= (eyes[:, 2] - scenery.surface.min()) / max(np.ptp(scenery.surface), grid.size_m / 30)
-    best, view = _best(sketches, scores)
+    best, view = _best(sketches, scores, take)
     # A low skyline stands above the middle of the picture, and a high one below its top.
     pitch = np.arctan(max(float(best.skylines[..., -1].max()) - 0.7 * half, -0.15 * half))
     return replace(view, pitch=float(pitch))

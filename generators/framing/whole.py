@@ -1,10 +1,11 @@
-"""A view from the south that just takes all of the land in."""
+"""A view that just takes all of the land in: from the south, and then from all around."""
 
 import numpy as np
 
 from .scenery import SENSOR_MM, Scenery, View
 
-_SUN = np.radians([250, 27])
+_SUN_TURN, _SUN_HEIGHT = np.radians([-110, 27])
+_TURN_DEGREES = 45
 # Over a map this wide, a camera looks down as a satellite does.
 FLAT_FROM_M = 60_000
 # The least slope from the summit up to the camera: to see its top, and into a crater lake.
@@ -45,22 +46,30 @@ def _framing(
     # Perspective pushes the land up the frame, and shifting the lens brings it back.
     heights = (up - y) / (behind - back) * lens_mm / SENSOR_MM
     position = tuple(np.array([x, y, behind]) @ axes)
-    return View(position, bearing, pitch, lens_mm, *_SUN, (heights.max() + heights.min()) / 2)
+    return View(
+        position,
+        bearing,
+        pitch,
+        lens_mm,
+        bearing + _SUN_TURN,
+        _SUN_HEIGHT,
+        (heights.max() + heights.min()) / 2,
+    )
 
 
-def whole_view(scenery: Scenery, aspect: float, open_sea: bool) -> View:
+def whole_view(scenery: Scenery, aspect: float, open_sea: bool, take: int) -> View:
     """Look low over open sea, to show the horizon, or else down on the map as on a model."""
-    subject = _subject(scenery, open_sea)
+    subject, turn = _subject(scenery, open_sea), take * _TURN_DEGREES % 360
     if scenery.grid.size_m > FLAT_FROM_M:
-        return _framing(subject, aspect, 0, -58, 70)
+        return _framing(subject, aspect, turn, -58, 70)
     if not open_sea:
-        return _framing(subject, aspect, -8, -30, 50)
+        return _framing(subject, aspect, turn - 8, -30, 50)
     summit = subject[subject[:, 2].argmax()]
     crater_lake = (
         (scenery.depth > 3) & (scenery.surface > 0.6 * summit[2] + 0.4 * subject[:, 2].min())
     ).any()
     for pitch in range(-24, -46, -1):
-        view = _framing(subject, aspect, 0, pitch, 21)
+        view = _framing(subject, aspect, turn, pitch, 21)
         east, north, up = view.position - summit
         if up > (_INTO_CRATER if crater_lake else _OVERLOOK) * np.hypot(east, north):
             break

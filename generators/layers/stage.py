@@ -93,10 +93,11 @@ def _before_erosion(stack: Stack, grid: Grid, seed: int, arrays: Arrays) -> Arra
     layers, coarse = stack.acting(after_erosion=False), grid.coarse()
     land = _lay(layers, grid, arrays["height"], seed, arrays)
     broad = _lay(layers, coarse, arrays["coarse.height"], seed, arrays)
+    kept, landforms = blur(broad.kept, coarse.cell_m, coarse), arrays["coarse.kept"]
     return {
         "height": land.height,
         "coarse.height": broad.height,
-        "coarse.kept": blur(broad.kept, coarse.cell_m, coarse),
+        "coarse.kept": np.maximum(kept, landforms) if landforms.size else kept,
         "work.handmade": land.handmade * np.uint8(BEFORE),
     }
 
@@ -117,7 +118,7 @@ def _after_erosion(stack: Stack, grid: Grid, seed: int, arrays: Arrays) -> Array
 LAYERS = Stage(
     "layers",
     Stack,
-    ("height", "coarse.height", _FILES),
+    ("height", "coarse.height", "coarse.kept", _FILES),
     ("height", "coarse.height", "coarse.kept", "work.handmade"),
     _before_erosion,
     depends_on=partial(Stack.essence, after_erosion=False),

@@ -42,13 +42,17 @@ def _colours(paint: np.ndarray, opacity: np.ndarray) -> np.ndarray:
     return colours
 
 
-def _quads(
-    shape: tuple[int, ...], rows: np.ndarray, columns: np.ndarray, inside: np.ndarray
-) -> np.ndarray:
-    """Return the flat indices of the corners of the chosen quads between rows and columns."""
+def _lines(grid: Grid, step: int) -> list[np.ndarray]:
+    """Return the rows and the columns between blocks of `step` cells a side."""
+    return [np.r_[0 : side - 1 : step, side - 1] for side in grid.shape]
+
+
+def _quads(grid: Grid, inside: np.ndarray, step: int = 1) -> np.ndarray:
+    """Return the flat indices of the corners of the chosen blocks."""
+    rows, columns = _lines(grid, step)
     row, column = np.nonzero(inside)
     south, north, west, east = rows[row], rows[row + 1], columns[column], columns[column + 1]
-    return shape[1] * np.c_[south, south, north, north] + np.c_[west, east, east, west]
+    return grid.columns * np.c_[south, south, north, north] + np.c_[west, east, east, west]
 
 
 def _touching(mask: np.ndarray) -> np.ndarray:
@@ -81,7 +85,7 @@ def fresh_water_geometry(world: World) -> Geometry | None:
     if (kind := world.arrays.get("water_kind")) is None or not (wet := kind > Water.SEA).any():
         return None
     grid = world.grid
-    corners = _quads(grid.shape, *map(np.arange, grid.shape), _touching(wet))
+    corners = _quads(grid, _touching(wet))
     cells, places, faces = _numbered(corners, grid)
     level, ground = (world.arrays[name].flat[cells] for name in ("water_level", "height"))
     # A river dips under the sea, because two faces in one plane render black.
@@ -113,7 +117,7 @@ def _surf(world: World, depth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _smooth_sea(grid: Grid, depth: np.ndarray, shore: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return places and quads: one for each cell along the shore, and large ones further out."""
     step = max(grid.resolution // _OPEN_QUADS, 1)
-    rows, columns = (np.r_[0 : side - 1 : step, side - 1] for side in grid.shape)
+    rows, columns = _lines(grid, step)
 
     def in_blocks(mask: np.ndarray) -> np.ndarray:
         return np.logical_or.reduceat(np.logical_or.reduceat(mask, rows[:-1]), columns[:-1], axis=1)
@@ -121,8 +125,8 @@ def _smooth_sea(grid: Grid, depth: np.ndarray, shore: np.ndarray) -> tuple[np.nd
     wet = _touching(depth > 0)
     near = in_blocks(wet & _touching(shore < max(_SURF_M / 4, 2 * grid.cell_m)))
     fine = wet & near.repeat(np.diff(rows), axis=0).repeat(np.diff(columns), axis=1)
-    large = _quads(grid.shape, rows, columns, in_blocks(wet) & ~near)
-    small = _quads(grid.shape, *map(np.arange, grid.shape), fine)
+    large = _quads(grid, in_blocks(wet) & ~near, step)
+    small = _quads(grid, fine)
     return _numbered(np.r_[large, small], grid)[1:]
 
 
@@ -199,6 +203,7 @@ def sea_geometry(world: World, to_horizon: bool) -> Geometry | None:
         attributes["wave_height"] = tallest * smoothstep(
             0.5, 2.5, shore / (grid.size_m / world.recipe["mesh.detail"])
         )
+        attributes["wave_height"] = attributes["wave_height"].clip(max=depth.clip(0) / 2)
         depth = depth[faces].mean(axis=1)
     depth = depth.clip(0)
     opacity = (

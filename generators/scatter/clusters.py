@@ -4,9 +4,42 @@ import numpy as np
 from scipy import ndimage
 
 from ..grid import Grid
+from ..jit import kernel
 
 # In standard deviations: the side of the blocks that clusters are counted in.
 _BLOCK = 2
+# Offsets are drawn from a table of this many, which is several times faster than afresh.
+_BELL = 4096
+
+
+@kernel
+def _grow(
+    expected: np.ndarray,
+    clusters: np.ndarray,
+    sizes: np.ndarray,
+    bell: np.ndarray,
+    state: np.uint64,
+    wrap_y: bool,
+    wrap_x: bool,
+    places: np.ndarray,
+) -> int:
+    """`clusters` are rows of y, x and the density that they were sown for. Count the survivors."""
+    (rows, columns), count = expected.shape, 0
+    for index in range(len(sizes)):
+        for _ in range(sizes[index]):
+            # One step of Knuth's generator gives all of a member's luck.
+            state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+            bits = np.int64(state >> np.uint64(8))
+            y = clusters[index, 0] + bell[bits >> 44]
+            x = clusters[index, 1] + bell[(bits >> 32) % _BELL]
+            y, x = y % rows if wrap_y else y, x % columns if wrap_x else x
+            if 0 < y < rows - 1 + wrap_y and 0 < x < columns - 1 + wrap_x:
+                # A dithered lookup blends neighbouring samples, so that the cells do not show.
+                row, column = int(y + (bits >> 26 & 63) / 64), int(x + (bits >> 20 & 63) / 64)
+                here = expected[row if row < rows else 0, column if column < columns else 0]
+                places[0, count], places[1, count] = y, x
+                count += (bits & 0xFFFFF) * clusters[index, 2] < here * 2**20
+    return count
 
 
 def _peaks(values: np.ndarray, step: int) -> np.ndarray:
@@ -36,25 +69,20 @@ def clustered(
     south, west = step * row, step * column
     tall, wide = np.minimum(step, grid.rows - south), np.minimum(step, grid.columns - west)
     best = best.ravel()[blocks]
-    counts = (best * (tall * wide / members) + random.random(len(blocks))).astype(np.intp)
+    rate = best * (tall * wide / members)
+    # Where a block seldom has a cluster, it hardly ever has two, and a coin is faster.
+    counts, busy = (random.random(len(rate), np.float32) < rate).astype(np.intp), rate > 0.1
+    counts[busy] = random.poisson(rate[busy])
     block = np.repeat(np.arange(len(blocks)), counts)
-    sizes = (members + random.random(len(block))).astype(np.intp)
-    count, index, inside = int(sizes.sum()), np.zeros((), np.int32), np.ones((), bool)
-    places = []
-    for start, side, period, wraps in zip(
-        (south, west), (tall, wide), grid.shape, grid.wrap, strict=True
-    ):
-        middle = start[block] - 0.5 + side[block] * random.random(len(block))
-        place = np.repeat(middle.astype(np.float32), sizes)
-        place += spread * random.standard_normal(count, np.float32)
-        if wraps:
-            place %= np.float32(period)
-        inside = inside & (place > 0) & (place < period - 1 + wraps)
-        # A dithered lookup blends neighbouring samples, so that the cells do not show.
-        near = (place + random.random(count, np.float32)).astype(np.int32)
-        index = index * period + (near % period if wraps else near.clip(0, period - 1))
-        places.append(place)
-    luck = random.random(count, np.float32) * np.repeat(best[block], sizes)
-    kept = np.flatnonzero(inside & (luck < expected.ravel()[index]))
-    y, x = (place[kept] * np.float32(grid.cell_m) for place in places)
+    y, x, rounding = random.random((3, len(block)), np.float32)
+    clusters = np.column_stack(
+        [south[block] - 0.5 + tall[block] * y, west[block] - 0.5 + wide[block] * x, best[block]]
+    )
+    sizes = (np.float32(members) + rounding).astype(np.int32)
+    places = np.empty((2, sizes.sum()), np.float32)
+    bell = spread * random.standard_normal(_BELL, np.float32)
+    count = _grow(
+        expected, clusters, sizes, bell, random.integers(2**63, dtype=np.uint64), *grid.wrap, places
+    )
+    y, x = places[:, :count] * np.float32(grid.cell_m)
     return x, y

@@ -19,8 +19,9 @@ FULL = 127
 # Shares of the limit: what each storey may count on, and what it may take at most.
 _ASSURED = {Storey.CANOPY: 0.8, Storey.UNDERGROWTH: 0.15, Storey.HERBS: 0.05}
 _AT_MOST = {Storey.CANOPY: 1, Storey.UNDERGROWTH: 1, Storey.HERBS: 0.1}
-# More are sown than wanted, since water, slopes and neighbours will take some.
-_SURPLUS = 1.3
+# More are sown than wanted, since water, slopes and neighbours will take some. In a forest that
+# is not thinned, neighbours take more.
+_SURPLUS, _CROWDED = 1.3, 0.6
 # A thinned cluster keeps this many members.
 _FEWEST_MEMBERS = 4
 # At life size, they would be lost on facets as wide as a tree.
@@ -54,9 +55,7 @@ def _scales(name: str, place: tuple, arrays: Arrays, random: np.random.Generator
     luck = random.standard_normal(count, np.float32).clip(-WIDEST_DEVIATION, WIDEST_DEVIATION)
     scale = np.exp(np.float32(species.unevenness) * luck)
     if species.storey == Storey.CANOPY:
-        # Trees are smaller at the forest's edge, and stunted at the tree line.
-        scale *= 0.78 + 0.22 * sample(arrays["forest"], *place)
-        scale *= 0.6 + 0.4 * sample(arrays["work.vigour"], *place)
+        scale *= sample(arrays["stature"], *place)
     elif species.storey == Storey.HERBS and len(arrays["mesh.vertices"]):
         scale *= _LOW_POLY_HERBS
     return scale
@@ -67,13 +66,19 @@ def _run(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
     wanted = {name: hectares * float(each.sum()) for name, each in maps.items()}
     quotas, surface = _quotas(wanted, settings.limit), surface_of(grid, arrays)
     water = Lattice(grid.wrap.close(arrays["water_level"]), grid.cell_m)
-    streams = {name: np.random.default_rng(derive(seed, name)) for name in SPECIES}
+
+    # Trees are smaller at the forest's edge, and stunted at the tree line.
+    stature = (0.78 + 0.22 * arrays["forest"]) * (0.6 + 0.4 * arrays["work.vigour"])
+    arrays = {**arrays, "stature": stature}
 
     def sown(name: str) -> np.ndarray:
-        species, random, share = SPECIES[name], streams[name], quotas[name] / wanted[name]
+        species, share = SPECIES[name], quotas[name] / wanted[name]
+        random = np.random.default_rng(derive(seed, name))
         members = 1 + settings.clustering * (species.members - 1)
         members = max(members * share, min(members, _FEWEST_MEMBERS))
-        expected = maps[name] * np.float32(_SURPLUS * share * hectares)
+        expected = maps[name] * np.float32(
+            (_SURPLUS + _CROWDED * share * (species.storey == Storey.CANOPY)) * share * hectares
+        )
         x, y = clustered(expected, grid, species.spread_m * settings.size, members, random)
         z, slope = surface.ground(x, y)
         fits = (z > water.heights(x, y) + species.freeboard_m) & (slope <= settings.slope_degrees)
@@ -92,10 +97,10 @@ def _run(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
     for name, count in zip(SPECIES, counts, strict=True):
         kept = np.flatnonzero(stand.admit(rows[name][:, :2], radii[name]))
         if len(kept) > count:
-            kept = kept[np.sort(streams[name].permutation(len(kept))[:count])]
+            kept = kept[np.arange(count, dtype=np.int64) * len(kept) // max(count, 1)]
         peak = float(maps[name].max())
         levels = np.sqrt(maps[name] * np.float32(FULL**2 / max(peak, 1e-9))) + np.float32(0.5)
-        written[f"scatter.{name}"] = rows[name][kept]
+        written[f"scatter.{name}"] = rows[name].take(kept, axis=0)
         written[f"abundance.{name}"] = grid.wrap.close(levels.astype(np.uint8))
         table.append((peak, quotas[name] / wanted[name] if wanted[name] else 1))
     return {**written, "abundance.table": np.array(table, np.float32)}

@@ -2,7 +2,7 @@
 
 import bpy
 
-from ..nodes import Value, Wire, noise, vector, wire
+from ..nodes import Wire, noise, vector, wire
 from .parts import Shading
 
 _FOAM = (0.8, 0.8, 0.78, 1)
@@ -12,7 +12,7 @@ _SURF_M, _SURF_S = 19, 7
 _CYCLE_S = 3
 
 
-def _surface(shading: Shading, normal: Wire | None, roughness: Value, foam: Wire) -> Wire:
+def _surface(shading: Shading, normal: Wire | None, roughness: Wire | float, foam: Wire) -> Wire:
     tree, tilt = shading.tree, {"Normal": normal} if normal else {}
     body = shading.blend(
         shading.alpha,

@@ -44,7 +44,7 @@ def _own_object(
     return created
 
 
-def _frame(scenery: Scenery, scene: bpy.types.Scene, view: str, seed: int) -> tuple[View, bool]:
+def _frame(scenery: Scenery, scene: bpy.types.Scene, view: str, take: int) -> tuple[View, bool]:
     """Return a view, and whether it shows the world as a model."""
     render, island = scene.render, is_island(scenery, scene)
     aspect = (
@@ -54,10 +54,10 @@ def _frame(scenery: Scenery, scene: bpy.types.Scene, view: str, seed: int) -> tu
         as_model = scenery.grid.size_m > FLAT_FROM_M or (scenery.low_poly and not island)
         view = "model" if as_model else "aerial"
     if view == "ground":
-        return ground_view(scenery, aspect, seed), False
+        return ground_view(scenery, aspect, take), False
     if view == "aerial" and not island:
-        return aerial_view(scenery, aspect, seed), False
-    return whole_view(scenery, aspect, island), view == "model"
+        return aerial_view(scenery, aspect, take), False
+    return whole_view(scenery, aspect, island, take), view == "model"
 
 
 def _light(scene: bpy.types.Scene, terrain: bpy.types.Object, view: View) -> None:
@@ -77,12 +77,12 @@ def _hang_sky(scene: bpy.types.Scene) -> None:
 
 
 def set_up_shot(
-    scene: bpy.types.Scene, terrain: bpy.types.Object, view: str, seed: int, take_over: bool
+    scene: bpy.types.Scene, terrain: bpy.types.Object, view: str, take: int, take_over: bool
 ) -> list[str]:
     """Return which of the user's own stay in use, which none do if Orogen's are to `take_over`."""
     scene.view_layers[0].update()
     scenery = scenery_of(terrain, scene)
-    chosen, as_model = _frame(scenery, scene, view, seed)
+    chosen, as_model = _frame(scenery, scene, view, take)
     suns = [each for each in scene.objects if each.type == "LIGHT" and each.data.type == "SUN"]
     has_sun = any(ROLE not in each and not each.hide_render for each in suns)
     own = {"camera": _is_users(scene.camera), "sun": has_sun, "world": _is_users(scene.world)}

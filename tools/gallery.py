@@ -1,0 +1,61 @@
+"""Renders each preset from afar and at ground level, into docs/gallery, and rewrites its page."""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+
+from PIL import Image
+
+import orogen
+from orogen.formats.presets import user_presets
+
+DOCS = Path(__file__).resolve().parent.parent / "docs"
+VIEWS = {"afar": "auto", "ground": "ground"}
+SIZE, SAMPLES, QUALITY = (1024, 576), 14, 80
+_INTRODUCTION = """# Gallery
+
+Each preset as it comes, from afar and at ground level. Orogen chose the viewpoints and the light,
+and nothing is retouched. `python tools/run.py gallery [PRESET ...]` renders the pictures in Cycles
+and writes this page.
+"""
+
+
+def page(presets: dict[str, str]) -> str:
+    lines = [_INTRODUCTION]
+    for name, description in presets.items():
+        pictures = (f"![{name}, {view}](gallery/{name}-{view}.jpg)" for view in VIEWS)
+        table = ["| From afar | At ground level |", "|---|---|", f"| {' | '.join(pictures)} |"]
+        lines += [f"## {name}", "", f"{description}.", "", *table, ""]
+    return "\n".join(lines)
+
+
+def render(name: str, folder: Path) -> None:
+    world = orogen.generate(name)
+    with tempfile.TemporaryDirectory() as scratch:
+        for label, view in VIEWS.items():
+            orogen.render(
+                world, png := Path(scratch, "a.png"), size=SIZE, samples=SAMPLES, view=view
+            )
+            with Image.open(png) as picture:
+                picture.save(path := folder / f"{name}-{label}.jpg", quality=QUALITY, optimize=True)
+            print(f"Wrote {path}", file=sys.stderr)
+
+
+def main() -> None:
+    presets = {
+        name: text for name, text in orogen.list_presets().items() if name not in user_presets()
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="PRESET", help="only these (default: all)")
+    names = parser.parse_args().names or presets
+    if unknown := [name for name in names if name not in presets]:
+        parser.error(f"no preset is called {unknown[0]!r}. Choose from: {', '.join(presets)}")
+    (DOCS / "gallery").mkdir(exist_ok=True)
+    for name in names:
+        render(name, DOCS / "gallery")
+    (DOCS / "gallery.md").write_text(page(presets), encoding="utf-8", newline="\n")
+
+
+if __name__ == "__main__":
+    main()
