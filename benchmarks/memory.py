@@ -13,15 +13,22 @@ import orogen
 from orogen.generators.memory import BYTES_PER_SAMPLE
 
 SMALL, LARGE = 1025, 2049
+FOREST, PLANTS = " with a million plants", 1_020_000
 
 
 def run_once(use: str, resolution: int, folder: Path) -> None:
-    world = orogen.generate("alpine", resolution=resolution, settings={"scatter.limit": 0})
+    use, forest, _ = use.partition(FOREST)
+    limit = PLANTS if forest else 0
+    world = orogen.generate("alpine", resolution=resolution, settings={"scatter.limit": limit})
+    if forest and world.instance_count < 1_000_000:
+        sys.exit(f"The world has only {world.instance_count} plants.")
     if use == "arrays":
         orogen.save(world, folder)
     elif use == "scene":
         import bpy
 
+        orogen.register()
+        bpy.context.scene.orogen_view.plant_limit = PLANTS
         orogen.add_to_scene(world)
         bpy.context.view_layer.update()
         bpy.ops.ed.undo_push()
@@ -45,6 +52,8 @@ def main() -> None:
     for use, assumed in BYTES_PER_SAMPLE.items():
         growth = (peak_bytes(use, LARGE) - peak_bytes(use, SMALL)) / (LARGE**2 - SMALL**2)
         print(f"{use:8}{growth:6.0f} bytes per sample, {assumed} assumed", flush=True)
+    for use, target in (("scene", " (target 2)"), ("render", "")):
+        print(f"{use}{FOREST}: {peak_bytes(use + FOREST, SMALL) / 1e9:.2f} GB at its peak{target}")
 
 
 if __name__ == "__main__":

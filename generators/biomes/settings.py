@@ -62,7 +62,14 @@ def _cells(biome: Biome) -> Iterator[tuple[str, Any]]:
         )
     yield (
         "lone_trees",
-        number(row.lone_trees, 0, 1, "Lone Trees", "Trees in the open, against those in forest"),
+        number(
+            100 * row.lone_trees,
+            0,
+            100,
+            "Lone Trees",
+            "Trees in the open, against those in forest",
+            unit="%",
+        ),
     )
     for name, species in SPECIES.items():
         help = f"A factor on the number of {species.amount} in Scatter"

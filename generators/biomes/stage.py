@@ -63,7 +63,7 @@ def _run(settings: BiomeSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
     def share_of(each: Biome) -> np.ndarray:
         return grid.resample(weights[LANDS.index(each)])
 
-    beach = arrays["work.beach"] * (1 - arrays["wetland"])
+    beach = arrays["work.beach"] * (arrays["wetland"] < 0.5)
     warmth_c = arrays["temperature"] - np.float32(settings.tree_line_c)
     if chosen.any():
         # What the user paints grows whatever the climate.
@@ -79,7 +79,7 @@ def _run(settings: BiomeSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
     biome[(kind == Water.LAKE) | (kind == Water.RIVER)] = Biome.FRESH_WATER
     biome[kind == Water.SEA] = Biome.DEEP_SEA
     biome[(kind == Water.SEA) & (arrays["work.shallow"] > 0)] = Biome.SHALLOW_SEA
-    columns = [settings.column(name) for name in (*SPECIES, "lone_trees")]
+    columns = [*map(settings.column, SPECIES), settings.column("lone_trees") / 100]
     return {
         "biome": biome,
         "forest": forest,
