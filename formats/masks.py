@@ -13,7 +13,7 @@ from .files import existing_file
 from .heightmaps.raster import check_size
 
 # In sRGB bytes. A colour that is further than this from every biome's stands for none.
-_TOLERANCE = 40
+_TOLERANCE = 24
 
 
 def _levels(image: Image.Image) -> np.ndarray:

@@ -16,6 +16,7 @@ from ..scene.capture import restore, take_hand_edits
 from ..scene.editing import catch_up, current_recipe, follow_new_land, replace_world
 from ..scene.independence import settled_owner
 from ..scene.own_work import is_own_work, over_preset, take_preset
+from ..scene.renewal import retire_outdated_looks
 from ..scene.sidebar import (
     adopt_terrain,
     claim,
@@ -33,6 +34,7 @@ from .status import STATUS
 
 _POLL_SECONDS = 0.05
 _NEW_HELP = "Add another terrain beside the others, with settings of its own"
+_RENEW_HELP = "Generate, and swap an earlier release's materials and plant modifiers for new ones"
 # Left-out arguments come from the sidebar, not from the last call.
 _FRESH = {"options": {"SKIP_SAVE"}}
 
@@ -54,11 +56,12 @@ class Generate(bpy.types.Operator):
         "resolution": IntProperty(**_described("resolution")),
         "heightmap": StringProperty(**_described("heightmap")),
         "new": BoolProperty(name="New Terrain", description=_NEW_HELP, **_FRESH),
+        "renew": BoolProperty(name="Renew Looks", description=_RENEW_HELP, **_FRESH),
     }
 
     @classmethod
     def description(cls, context: bpy.types.Context, properties: Any) -> str:
-        return _NEW_HELP if properties.new else ""
+        return _NEW_HELP if properties.new else _RENEW_HELP if properties.renew else ""
 
     def _given_numbers(self) -> dict[str, Any]:
         given = filter(self.properties.is_property_set, ("seed", "resolution"))
@@ -99,7 +102,9 @@ class Generate(bpy.types.Operator):
         return choose_recipe(None, recipe, changes)
 
     def _update(self, scene: bpy.types.Scene, world: World) -> bpy.types.Object:
-        terrain = show_world(world, scene, self._terrain(scene))
+        if (terrain := self._terrain(scene)) and self.renew:
+            retire_outdated_looks(terrain)
+        terrain = show_world(world, scene, terrain)
         claim(terrain, scene)
         layers = layers_of(owner := owner_for(terrain, scene))
         if self.preset or self.heightmap:

@@ -6,11 +6,11 @@ from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 from ..generators.errors import OrogenError, unknown
 from ..generators.framing.scenery import VIEW
 from ..generators.scatter.species import SPECIES
-from ..scene.parts import is_outdated
 from ..scene.plants.replacing import replace_species
 from ..scene.shot.staging import set_up_shot
 from ..scene.sidebar import Owner
 from ..scene.terrain import find_terrain, leave_editing
+from ..scene.transforms import restore_map_space
 from ..scene.viewport import look_through_camera
 from .refusal import SidebarOperator
 from .status import STATUS
@@ -50,7 +50,7 @@ class SetUpShot(SidebarOperator, bpy.types.Operator):
         ),
         "take_over": BoolProperty(
             name="Take Over",
-            description="Use Orogen's camera, sun and sky although you have your own",
+            description="Use Orogen's camera and sky although you have your own",
             **_FRESH,
         ),
     }
@@ -58,8 +58,9 @@ class SetUpShot(SidebarOperator, bpy.types.Operator):
     def act(self, context: bpy.types.Context, owner: Owner) -> None:
         terrain = _terrain(scene := context.scene)
         leave_editing(scene)
+        restore_map_space(terrain)
         kept = set_up_shot(scene, terrain, self.view, self.take, self.take_over)
-        STATUS.say(f"Still in use: your {', '.join(kept)}. Take Over uses Orogen's" if kept else "")
+        STATUS.say(f"Still in use: your own {' and '.join(kept)}" if kept else "")
         if "camera" not in kept:
             look_through_camera(context.space_data)
 
@@ -86,20 +87,3 @@ class ReplaceSpecies(SidebarOperator, bpy.types.Operator):
             raise unknown("species", self.species, SPECIES)
         scene, model, members = context.scene, self._find("object"), self._find("collection")
         replace_species(scene, _terrain(scene), species, model, members)
-
-
-def outdated_slots(terrain: bpy.types.Object) -> list[bpy.types.Mesh]:
-    meshes = (each.data for each in (terrain, *terrain.children) if each.type == "MESH")
-    return [mesh for mesh in meshes if mesh.materials and is_outdated(mesh.materials[0])]
-
-
-class RenewMaterials(SidebarOperator, bpy.types.Operator):
-    """Swap an earlier release's materials for those with close-up detail and moving water"""
-
-    bl_idname = "orogen.renew_materials"
-    bl_label = "Renew Materials"
-
-    def act(self, context: bpy.types.Context, owner: Owner) -> None:
-        for mesh in outdated_slots(_terrain(context.scene)):
-            mesh.materials[0].use_fake_user, mesh.materials[0] = True, None
-        bpy.ops.orogen.generate("INVOKE_DEFAULT")

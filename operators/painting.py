@@ -9,6 +9,7 @@ from ..scene.canvas import BRUSHES, lay_canvas, remove_canvas, take_strokes
 from ..scene.independence import make_independent
 from ..scene.sidebar import Owner, adopt_terrain, layers_of, shares_settings
 from ..scene.terrain import find_terrain, leave_editing, select_only
+from ..scene.transforms import restore_map_space
 from ..scene.values import colour_parts
 from ..scene.viewport import show_vertex_colours
 from .refusal import SidebarOperator
@@ -41,6 +42,7 @@ class Paint(SidebarOperator, bpy.types.Operator):
         if shares_settings(terrain, context.scene):
             make_independent(owner := terrain, context.scene)
         adopt_terrain(owner)
+        restore_map_space(terrain)
         take_strokes(owner.orogen, terrain.data)
         lay_canvas(owner.orogen, terrain.data, self.brush)
         select_only(terrain, context.view_layer)
@@ -62,6 +64,7 @@ class ClearPaint(SidebarOperator, bpy.types.Operator):
         leave_editing(context.scene)
         adopt_terrain(owner)
         if terrain := layers_of(owner).terrain:
+            restore_map_space(terrain)
             take_strokes(owner.orogen, terrain.data)
             remove_canvas(terrain.data)
         getattr(owner.orogen, self.section).paint = ""

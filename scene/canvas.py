@@ -41,10 +41,11 @@ BRUSHES = {
 
 
 def _stored(sidebar: bpy.types.PropertyGroup, section: str, grid: Grid) -> np.ndarray:
+    """Return the paint so far, on the grid or as finely as it was painted."""
     if not (text := getattr(sidebar, section).paint):
         return np.zeros(grid.shape, np.float32)
-    raster = np.nan_to_num(unpack(text))
-    return nearest(raster, grid.shape) if section == "biomes" else resample(raster, grid.shape)
+    shape = tuple(np.maximum((raster := np.nan_to_num(unpack(text))).shape, grid.shape).tolist())
+    return nearest(raster, shape) if section == "biomes" else resample(raster, shape)
 
 
 def _land_colours(mesh: bpy.types.Mesh) -> np.ndarray:
@@ -70,7 +71,7 @@ def lay_canvas(sidebar: bpy.types.PropertyGroup, mesh: bpy.types.Mesh, name: str
     """Show the land with the paint so far, ready for one brush."""
     section, grid, colours = BRUSHES[name].section, grid_of(mesh), _land_colours(mesh)
     x, y = (read_points(mesh) + grid.centre_m)[:, :2].clip(0, [grid.width_m, grid.length_m]).T
-    values = sample(_stored(sidebar, section, grid), grid, x, y)
+    values = sample(nearest(_stored(sidebar, section, grid), grid.shape), grid, x, y)
     if section == "biomes":
         paints, cover = MAP_PALETTE.take(values.astype(int), 0, mode="clip"), 1.0 * (values > 0)
     else:
@@ -98,6 +99,7 @@ def take_strokes(sidebar: bpy.types.PropertyGroup, mesh: bpy.types.Mesh) -> bool
     if strength.max(initial=0) < _FAINTEST:
         return False
     (cover,), before = on_grid(mesh, strength), _stored(sidebar, brush.section, grid_of(mesh))
+    cover = resample(cover, before.shape)
     cover = cover > 0.4 if brush.section == "biomes" else cover
     paint = before + cover * (brush.value - before)
     getattr(sidebar, brush.section).paint = pack(paint) if abs(paint).max() > _FAINTEST else ""

@@ -17,7 +17,7 @@ from ..generators.memory import available_bytes
 from ..generators.mesh.geometry import Geometry
 from ..generators.mesh.views import centred_scatter, terrain_geometry
 from ..generators.mesh.waters import fresh_water_geometry, sea_geometry
-from ..generators.plants.sheet import export_model
+from ..generators.plants.sheet import single_model
 from ..generators.world import World
 from .materials.plain import plain_material, still_water_material
 from .meshes import set_geometry
@@ -57,7 +57,7 @@ def write_model(world: World, target: str, folder: Path) -> None:
             if water:
                 _add(scene, name, water, clear)
         placements = {
-            _add(scene, species, export_model(species, world), matte): rows
+            _add(scene, species, single_model(species, world), matte): rows
             for species, rows in centred_scatter(world).items()
             if len(rows)
         }

@@ -14,6 +14,13 @@ from .meshes import set_geometry
 ROLE = "orogen_role"
 # Materials without this mark are from before they showed detail and motion.
 _EDITION = "orogen_edition"
+# What stood for a material then.
+_FORMER_ROLES = {
+    "faceted ground": "plain",
+    "faceted water": "water",
+    "faceted plant": "plant",
+    "boulder": "plain",
+}
 
 MaterialMaker = Callable[[str], bpy.types.Material]
 
@@ -48,10 +55,12 @@ def part(scene: bpy.types.Scene, terrain: bpy.types.Object, role: str) -> bpy.ty
 
 def remove_part(scene: bpy.types.Scene, terrain: bpy.types.Object, role: str) -> None:
     if found := find_part(scene, terrain, role):
-        mesh = found.data
+        mesh, materials = found.data, {each for each in found.data.materials if each}
         bpy.data.objects.remove(found)
         if not mesh.users:
             bpy.data.meshes.remove(mesh)
+        if role == "haze":
+            bpy.data.batch_remove([each for each in materials if not each.users])
 
 
 def _role_of(maker: Callable[[str], Any]) -> str:
@@ -65,6 +74,8 @@ def _shared(blocks: Any, maker: Callable[[str], Any]) -> Any:
             return block
     block = maker(f"Orogen {role.title()}")
     block[ROLE], block[_EDITION] = role, 2
+    # The user's edits must outlast a world that has no use for it.
+    block.use_fake_user = isinstance(block, bpy.types.Material)
     return block
 
 
@@ -81,6 +92,13 @@ def is_outdated(material: bpy.types.Material | None) -> bool:
     return bool(material and ROLE in material and _EDITION not in material)
 
 
+def _may_stay(material: bpy.types.Material, role: str) -> bool:
+    return material.get(ROLE) in (
+        None,
+        _FORMER_ROLES.get(role, role) if is_outdated(material) else role,
+    )
+
+
 def set_look(target: bpy.types.Object, geometry: Geometry, maker: MaterialMaker) -> None:
     """Give an object its mesh and material. One that may be the user's work stays."""
     # A shape key would go on showing the old vertices.
@@ -89,5 +107,7 @@ def set_look(target: bpy.types.Object, geometry: Geometry, maker: MaterialMaker)
     materials = target.data.materials
     if not materials:
         materials.append(shared_material(maker))
-    elif materials[0] is None or (ROLE in materials[0] and not is_outdated(materials[0])):
+    elif materials[0] is None or not _may_stay(materials[0], _role_of(maker)):
+        if materials[0]:
+            materials[0].use_fake_user = True
         materials[0] = shared_material(maker)

@@ -27,11 +27,16 @@ def set_texture(mesh: bpy.types.Mesh, geometry: Geometry, world: World) -> None:
 
     stream = io.BytesIO()
     Image.fromarray(world.arrays["colour"][::-1]).save(stream, "PNG", compress_level=0)
-    image = mesh.get(TEXTURE)
-    shared = image and sum(each.get(TEXTURE) == image for each in bpy.data.meshes) > 1
-    if not isinstance(image, bpy.types.Image) or shared:
-        image = mesh[TEXTURE] = bpy.data.images.new("Orogen Colour", 1, 1)
-        image.filepath_raw = "//orogen-colour.png"
+    # Undo would leave an image that is rewritten in place with its newer pixels.
+    former, image = mesh.get(TEXTURE), bpy.data.images.new("Orogen Colour", 1, 1)
+    image.filepath_raw = "//orogen-colour.png"
     image.pack(data=stream.getvalue(), data_len=stream.tell())
-    image.source = "FILE"
+    image.source, mesh[TEXTURE] = "FILE", image
     image.buffers_free()
+    if isinstance(former, bpy.types.Image) and not any(
+        e.get(TEXTURE) == former for e in bpy.data.meshes
+    ):
+        name = former.name
+        former.user_remap(image)
+        bpy.data.images.remove(former)
+        image.name = name

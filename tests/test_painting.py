@@ -67,6 +67,17 @@ def test_painted_density_plants_and_clears_and_can_be_removed(blender, plain):
     assert not recipe(generate(blender))["scatter.paint"]
 
 
+def test_a_stroke_on_a_preview_keeps_finer_paint(blender, plain):
+    from orogen.generators.packing import unpack
+
+    stroke(blender, terrain := generate(blender, resolution=129), "desert", x=600)
+    fine = unpack(recipe(generate(blender, resolution=17))["biomes.paint"])
+    stroke(blender, terrain, "moor", x=-1250, y=1250)
+    both = unpack(recipe(generate(blender))["biomes.paint"])
+    np.testing.assert_array_equal(both == Biome.DESERT, fine == Biome.DESERT)
+    assert Biome.MOOR in both
+
+
 def test_painting_needs_a_terrain(blender):
     with pytest.raises(RuntimeError, match="Generate or unhide"):
         blender.ops.orogen.paint(brush="desert")

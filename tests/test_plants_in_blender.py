@@ -140,17 +140,55 @@ def test_a_wrong_replacement_is_refused(blender, sidebar, arguments, message):
     assert (data_blocks(blender), len(drawn(blender))) == before
 
 
-def test_an_earlier_blend_keeps_the_users_model_and_materials_until_they_are_renewed(blender):
+def test_a_collection_that_would_not_make_whole_plants_is_refused(blender, sidebar):
+    generate(blender)
+    members, inner = (blender.data.collections.new(name) for name in ("Mine", "Inner"))
+    trunk, crown = (blender.data.objects.new(n, blender.data.meshes.new(n)) for n in "ab")
+    for cause, change in (
+        ("is empty", lambda: None),
+        ("holds other collections", lambda: members.children.link(inner)),
+        ("Join the two", lambda: [members.objects.link(each) for each in (trunk, crown)]),
+    ):
+        crown.parent = trunk
+        change()
+        with pytest.raises(RuntimeError, match=cause):
+            blender.ops.orogen.replace_species(species="palm", collection="Mine")
+
+
+def test_another_species_model_and_edited_materials_outlast_generating(blender, sidebar):
+    sidebar.scatter.limit = 500
+    terrain = generate(blender)
+    blender.ops.orogen.replace_species(species="broadleaf", object="Orogen Palm Model")
+    mine = terrain.data.materials[0] = terrain.data.materials[0].copy()
+    palms = {faces for faces, _ in drawn(blender, "Orogen Broadleaf")}
+    generate(blender)
+    assert {faces for faces, _ in drawn(blender, "Orogen Broadleaf")} == palms
+    assert terrain.data.materials[0] == mine
+    generate(blender, preset="low-poly-island", resolution=33)
+    assert mine.users
+    assert blender.data.materials["Orogen Water"].users
+
+
+def test_an_earlier_blend_keeps_its_modifiers_and_materials_until_they_are_renewed(blender):
     blender.ops.wm.open_mainfile(filepath=str(ROOT / "tests/stored/scene-1.blend"))
     blender.ops.mesh.primitive_cube_add()
     objects, cube = blender.data.objects, blender.context.object
-    objects["Orogen Bush"].modifiers[0].node_group.nodes["Model"].inputs[
-        "Object"
-    ].default_value = cube
-    former = objects["Orogen Terrain"].data.materials[0]
-    terrain = generate(blender)
-    assert {faces for faces, _ in drawn(blender, "Orogen Bush")} == {6}
-    assert terrain.data.materials[0] == former
-    blender.ops.orogen.renew_materials()
-    assert terrain.data.materials[0] not in (None, former)
-    assert former.use_fake_user
+    cube.scale = 0.01, 0.01, 0.01
+    tree = objects["Orogen Bush"].modifiers[0].node_group
+    tree.nodes["Model"].inputs["Object"].default_value = cube
+    material = objects["Orogen Terrain"].data.materials[0]
+    with pytest.raises(RuntimeError, match="Renew Looks"):
+        blender.ops.orogen.replace_species(species="bush")
+    with pytest.raises(RuntimeError, match="seed must be"):
+        generate(blender, renew=True, seed=-1)
+    for renew in (False, True):
+        terrain = generate(blender, renew=renew)
+        bushes = drawn(blender, "Orogen Bush")
+        assert {faces for faces, _ in bushes} == {6}
+        assert min(matrix.to_scale().x for _, matrix in bushes) > 0.3
+        assert (terrain.data.materials[0] == material) != renew
+        assert (objects["Orogen Bush"].modifiers[0].node_group == tree) != renew
+        assert len({faces for faces, _ in drawn(blender, "Orogen Broadleaf")}) == (
+            3 if renew else 1
+        )
+    assert material.users == tree.users == 1

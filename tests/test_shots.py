@@ -59,6 +59,10 @@ def test_a_shot_leaves_the_users_own_alone(blender, sidebar):
     assert (scene.camera.name, scene.world.name) == ("Orogen Camera", "Orogen Sky")
     assert (camera.location[:], scene.objects["Sun"].rotation_euler[:]) == ((1, 2, 3), (1, 0, 0))
     assert world.use_fake_user
+    scene.camera.name = "Hero"
+    blender.ops.orogen.set_up_shot(view="ground")
+    assert scene.camera.name == "Hero"
+    assert scene.camera.location.z > 500
 
 
 def test_the_startup_files_camera_and_world_give_way(blender):
@@ -101,6 +105,10 @@ def test_the_surroundings_follow_the_land(blender):
     generate(blender, preset="desert", resolution=33)
     blender.ops.orogen.set_up_shot(view="model")
     assert names(blender) & {"Backdrop", "Haze", "Plinth"} == {"Plinth"}
+    generate(blender, new=True)
+    blender.ops.orogen.set_up_shot(view="aerial")
+    generate(blender, seed=5)
+    assert names(blender) & {"Backdrop", "Haze"} == {"Haze"}
 
 
 @pytest.mark.parametrize("preset", ["island", "low-poly-island"])

@@ -17,7 +17,7 @@ from ..operators.layers import (
     PaintMask,
     RemoveLayer,
 )
-from ..operators.looks import RenewMaterials, ReplaceSpecies, SetUpShot
+from ..operators.looks import ReplaceSpecies, SetUpShot
 from ..operators.painting import ClearPaint, Paint
 from ..operators.presets import ExportPreset, ImportPreset, RemovePreset, SavePreset
 from ..operators.status import STATUS
@@ -34,7 +34,7 @@ _CLASSES = (
     *(Generate, Cancel, EditCurves, MakeIndependent),
     *(AddLayer, RemoveLayer, MoveLayer, DuplicateLayer, PaintMask, CaptureSculpt),
     *(SavePreset, RemovePreset, ImportPreset, ExportPreset),
-    *(OrogenView, Paint, ClearPaint, SetUpShot, ReplaceSpecies, RenewMaterials),
+    *(OrogenView, Paint, ClearPaint, SetUpShot, ReplaceSpecies),
     *PANELS,
 )
 

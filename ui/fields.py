@@ -1,5 +1,6 @@
 """Draws settings as rows of a panel."""
 
+import textwrap
 from typing import Any
 
 import bpy
@@ -9,6 +10,8 @@ from ..scene.curves import curve_node
 
 # Longer choices are a menu, since their words would not fit side by side.
 _MOST_LETTERS = 20
+_LETTER_PIXELS = 6.2
+_MARGIN_PIXELS = 75
 
 
 class InSidebar:
@@ -21,6 +24,17 @@ def labelled(layout: bpy.types.UILayout, label: str, share: float = 0.4) -> bpy.
     row = layout.split(factor=share)
     row.label(text=label)
     return row
+
+
+def draw_message(
+    layout: bpy.types.UILayout, context: bpy.types.Context, text: str, alert: bool
+) -> None:
+    # A label is cut off at the panel's edge, not wrapped.
+    pixels = context.region.width / context.preferences.system.ui_scale - _MARGIN_PIXELS
+    column = layout.column(align=True)
+    column.alert, column.scale_y = alert, 0.8
+    for line in textwrap.wrap(text, max(12, int(pixels / _LETTER_PIXELS))):
+        column.label(text=line)
 
 
 def draw_setting(layout: bpy.types.UILayout, group: Any, name: str, spec: Spec) -> None:

@@ -1,6 +1,5 @@
 """The panels: one to generate from, and one for each stage that has settings."""
 
-import textwrap
 from functools import partial
 
 import bpy
@@ -12,12 +11,10 @@ from ..generators.stages import SECTIONS
 from ..operators.status import STATUS
 from ..scene.sidebar import Owner, current_owner, locate, read_setting, shares_settings
 from ..scene.terrain import terrains
-from .fields import InSidebar, draw_setting
+from .fields import InSidebar, draw_message, draw_setting
 from .layers import AddMenu, LayerRows, LayersPanel
 from .living import BiomeTablePanel, PlantsPanel, ViewPanel
 
-_LETTER_PIXELS = 6.2
-_MARGIN_PIXELS = 75
 _IN_TABLE = {name for cells in CELLS.values() for name in cells.values()}
 
 
@@ -29,15 +26,6 @@ def _draw_settings(layout: bpy.types.UILayout, owner: Owner, settings: type[Sett
             and spec.matters(partial(read_setting, owner))
         ):
             draw_setting(layout, *locate(owner, settings.key(name)), spec)
-
-
-def _draw_message(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
-    # A label is cut off at the panel's edge, not wrapped.
-    pixels = context.region.width / context.preferences.system.ui_scale - _MARGIN_PIXELS
-    column = layout.column(align=True)
-    column.alert, column.scale_y = STATUS.failed, 0.8
-    for line in textwrap.wrap(STATUS.message, max(12, int(pixels / _LETTER_PIXELS))):
-        column.label(text=line)
 
 
 class PresetMenu(bpy.types.Menu):
@@ -80,7 +68,7 @@ class WorldPanel(InSidebar, bpy.types.Panel):
             row = self.layout.row(align=True)
             row.progress(factor=STATUS.done, text=f"{STATUS.done:.0%}")
             row.operator("orogen.cancel", text="", icon="X")
-        _draw_message(self.layout, context)
+        draw_message(self.layout, context, STATUS.message, STATUS.failed)
 
 
 def _stage_panel(order: int, settings: type[Settings]) -> type:

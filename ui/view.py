@@ -81,7 +81,7 @@ class OrogenView(bpy.types.PropertyGroup):
         ),
         "take_over": props.BoolProperty(
             name="Take Over",
-            description="Use Orogen's camera, sun and sky although you have your own",
+            description="Use Orogen's camera and sky although you have your own",
             options=set(),
         ),
     }

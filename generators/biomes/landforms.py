@@ -49,18 +49,10 @@ def _shares(settings: BiomeSettings, coarse: Grid, seed: int, arrays: Arrays) ->
     biome = np.where(chosen, chosen, by_climate(settings, arrays["coarse.temperature"], rain))
     names, radius_m = settings.column("landform"), (settings.shaping_m or coarse.size_m / 6) / 4
     # Wavering, so that a straight stroke of paint makes no straight coast or range.
-    y, x = (
-        index
-        + np.rint(
-            0.6 * radius_m / coarse.cell_m * perlin(coarse, derive(seed, axis), 7 * radius_m, 4)
-        ).astype(int)
-        for axis, index in zip("yx", np.indices(coarse.shape), strict=True)
-    )
-    biome = biome.take(
-        np.ravel_multi_index(
-            (y, x), coarse.shape, ["wrap" if each else "clip" for each in coarse.wrap]
-        )
-    )
+    for axis, (side, wraps) in enumerate(zip(coarse.shape, coarse.wrap, strict=True)):
+        waver = 0.6 * radius_m * perlin(coarse, derive(seed, "yx"[axis]), 7 * radius_m, 4)
+        index = np.indices(coarse.shape)[axis] + np.rint(waver / coarse.cell_m).astype(int)
+        biome = np.take_along_axis(biome, index % side if wraps else index.clip(0, side - 1), axis)
     regions = {name: np.isin(biome, np.array(LANDS)[names == name]) for name in LANDFORMS[1:]}
     return {
         name: np.float32(settings.shaping) * blur(inside.astype(np.float32), radius_m, coarse)

@@ -44,14 +44,14 @@ def forest_cover(
     share = (1 - np.float32(max(1 - settings.forest, 1e-5)) ** woods).clip(1e-9, 1 - 1e-6)
     margin = shelter + grid.resample(ndtri(share).astype(np.float32))
     # A river waters its banks, however dry the land around them.
-    watered = ndtri(np.clip(1.2 * settings.forest, 1e-12, 0.9))
-    margin += banks * np.maximum(shelter + np.float32(watered) - margin, 0)
+    watered = ndtri((settings.forest * (0.45 + woods.clip(max=0.75))).clip(1e-12, 0.9))
+    margin += banks * np.maximum(shelter + grid.resample(watered.astype(np.float32)) - margin, 0)
     glades = perlin(grid, derive(seed, "glades"), max(_GLADE_M, 6 * grid.coarse().cell_m), 3)
     forest = smoothstep(-0.3, 0.3, margin)
     forest *= 1 - np.float32(settings.forest < 1) * smoothstep(1.5, 2, glades)
     forest *= smoothstep(0, 1.5, warmth_c + shelter.clip(max=0))
     plenty = arrays["work.plenty"]
     forest = forest * plenty.clip(max=1) + (1 - forest) * (plenty - 1).clip(0)
-    forest *= smoothstep(55, 42, arrays["slope"])
+    forest *= smoothstep(60, 45, arrays["slope"])
     open_ground = np.maximum(arrays["work.beach"], smoothstep(0.2, 0.8, arrays["sand"]))
     return forest * (arrays["water_kind"] == Water.NONE) * (1 - open_ground)

@@ -13,7 +13,7 @@ _LENS_MM = 30
 _COLUMNS = np.linspace(-1, 1, 9, dtype=np.float32) * (SENSOR_MM / 2 / _LENS_MM)
 _STEPS, _CANDIDATES, _FINALISTS, _TAKES = 56, 4000, 12, 32
 _EYE_M, _ELBOW_ROOM_M = 2.8, 16
-_SUN_HEIGHTS = np.radians([22, 32, 45])
+_SUN_HEIGHTS = np.radians([25, 34, 46])
 _SUN_TURNS = np.radians([-105, 105, -85, 85, -125, 125])
 
 
@@ -81,7 +81,7 @@ class _Sketches:
         ragged = np.tanh(25 * self.skylines[..., -1].std(axis=1))
         cropped = (self.skylines[..., -1] > 0.9 * self.frame[1]).mean(axis=1)
         wet = self.share((self.seen(scenery.depth) > 0) * inside, 0.08)
-        return 4 * self._likeness() + 1.3 * wet + 1.6 * summits + 0.5 * ragged - 4 * cropped
+        return 4 * self._likeness() + 1.7 * wet + 1.6 * summits + 0.5 * ragged - 4 * cropped
 
 
 def _best_light(sketch: _Sketches) -> tuple[float, float, float]:

@@ -9,7 +9,7 @@ _TURN_DEGREES = 45
 # Over a map this wide, a camera looks down as a satellite does.
 FLAT_FROM_M = 60_000
 # The least slope from the summit up to the camera: to see its top, and into a crater lake.
-_OVERLOOK, _INTO_CRATER = 0.1, 0.42
+_OVERLOOK, _INTO_CRATER = 0.05, 0.42
 
 
 def _subject(scenery: Scenery, land_alone: bool) -> np.ndarray:
@@ -68,8 +68,8 @@ def whole_view(scenery: Scenery, aspect: float, open_sea: bool, take: int) -> Vi
     crater_lake = (
         (scenery.depth > 3) & (scenery.surface > 0.6 * summit[2] + 0.4 * subject[:, 2].min())
     ).any()
-    for pitch in range(-24, -46, -1):
-        view = _framing(subject, aspect, turn, pitch, 21)
+    for pitch in range(-21, -46, -1):
+        view = _framing(subject, aspect, turn, pitch, 22)
         east, north, up = view.position - summit
         if up > (_INTO_CRATER if crater_lake else _OVERLOOK) * np.hypot(east, north):
             break

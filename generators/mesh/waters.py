@@ -98,7 +98,12 @@ def fresh_water_geometry(world: World) -> Geometry | None:
     flowing[faces[(kind.flat[corners] == Water.RIVER).any(axis=1)]] = True
     current = np.zeros((len(cells), 3), np.float32)
     current[flowing] = _currents(world, places[flowing])
-    return Geometry(np.c_[places, level], faces, colours, attributes={"current": current})
+    return Geometry(
+        np.c_[places, level],
+        faces,
+        colours,
+        attributes={"current": current, "depth": level - ground},
+    )
 
 
 def _surf(world: World, depth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -42,7 +42,7 @@ def sheet(species: str, look: Look) -> Geometry:
     )
 
 
-def export_model(species: str, world: World) -> Geometry:
+def single_model(species: str, world: World) -> Geometry:
     """Return a model that a game can draw a forest of. Other programs take alpha for opacity."""
     found = model(species, 0, 0 if world.low_poly else 1, look_of(world))
     return replace(found, colours=np.maximum(found.colours, np.array([0, 0, 0, 1], np.float32)))

@@ -39,7 +39,7 @@ SPECIES = {
     "bush": Species(Storey.UNDERGROWTH, "bushes", 0.9, 8, 12, unevenness=0.25),
     "reeds": Species(Storey.HERBS, "reeds", 0.25, 3, 24, freeboard_m=0.03),
     "flowers": Species(Storey.HERBS, "flowers", 0.2, 3, 20, freeboard_m=0.15),
-    "grass": Species(Storey.HERBS, "grass", 0.2, 3.5, 20, freeboard_m=0.1),
+    "grass": Species(Storey.HERBS, "grass", 0.2, 3.5, 20, freeboard_m=0.04),
 }
 # No scale is further than this many standard deviations from the middle.
 WIDEST_DEVIATION = 2.2

@@ -28,6 +28,12 @@ def _surface(shading: Shading, normal: Wire | None, roughness: Wire | float, foa
     return shading.blend(foam, shading.blend(mirrored, body, mirror), shading.matte(_FOAM))
 
 
+def _finish_at_edge(shading: Shading, water: Wire, dry: Wire) -> bpy.types.Material:
+    return shading.finish(
+        shading.blend(dry, water, wire(shading.tree, "ShaderNodeBsdfTransparent"))
+    )
+
+
 def _waves(shading: Shading, place: Wire, seconds: Wire) -> Wire:
     """Return the height of long crests that run with the wind, under a shorter chop."""
     wind = shading.vector("swell")
@@ -62,9 +68,7 @@ def water_material(name: str) -> bpy.types.Material:
     normal = shading.bumps(_waves(shading, place, seconds), 0.55 + 0.45 * exposure)
     water = _surface(shading, normal, far.mix(0.07, 0.26), foam)
     dry = film.step(0, 0.012, 1, 0) * (shore < 24)
-    return shading.finish(
-        shading.blend(dry, water, wire(shading.tree, "ShaderNodeBsdfTransparent"))
-    )
+    return _finish_at_edge(shading, water, dry)
 
 
 def calm_water_material(name: str) -> bpy.types.Material:
@@ -81,8 +85,11 @@ def calm_water_material(name: str) -> bpy.types.Material:
     ripples, speed = (2 * first.math("ABSOLUTE")).mix(one, other), current.math("LENGTH")
     rapids = (speed.step(1.3, 3.2, 0, 0.62) + 1.6 * ripples).step(0.45, 0.75) * speed.step(1.2, 1.5)
     normal = shading.bumps(ripples * speed.step(0, 2, 0.045, 0.3))
-    return shading.finish(
-        _surface(shading, normal, shading.distance().step(30, 2500, 0.04, 0.16), rapids)
+    water = _surface(shading, normal, shading.distance().step(30, 2500, 0.04, 0.16), rapids)
+    # Near the camera, the edge frays, so that the grid's straight lines do not show.
+    fray = (0.3 * noise(shading.place(), 2.5, 3) + 0.05) * shading.distance().step(30, 150, 1, 0)
+    return _finish_at_edge(
+        shading, water, (fray - shading.number("depth")).step(-0.015, 0) * (fray > 0)
     )
 
 

@@ -37,7 +37,7 @@ def _users_models(given: dict[str, Wire]) -> tuple[Wire, Wire]:
     moved = {"Geometry": members, "Offset": 0 - wire(tree, "GeometryNodeInputPosition")}
     single = wire(tree, "GeometryNodeGeometryToInstance", {0: given["Model"]})
     posed = {"Geometry": single, "Rotation": given["Model Rotation"], "Scale": given["Model Scale"]}
-    single = wire(tree, "GeometryNodeTransform", posed)
+    single = choose(given["Posed"], single, wire(tree, "GeometryNodeTransform", posed))
     return choose(count > 0, single, wire(tree, "GeometryNodeSetPosition", moved)), count
 
 
@@ -45,7 +45,8 @@ def _points(given: dict[str, Wire], camera: Wire, has_camera: Wire) -> Wire:
     """Return the placed points, thinned in the viewport, and those that fill in near the camera."""
     tree, share = camera.tree, given["Viewport Share"]
     viewport, points = wire(tree, "GeometryNodeIsViewport"), given["Geometry"]
-    drawn = ((wire(tree, "GeometryNodeInputIndex") + 1) * share).math("FRACT") < share
+    index = wire(tree, "GeometryNodeInputIndex")
+    drawn = ((index + 1) * share).math("FLOOR") > (index * share).math("FLOOR")
     placed = {"Mesh": points, "Selection": (1 - viewport).math("MAXIMUM", drawn)}
     placed_points = wire(tree, "GeometryNodeMeshToPoints", placed)
     inputs = {name: given[name] for name in NEARBY_INPUTS} | {
@@ -66,6 +67,7 @@ def _points(given: dict[str, Wire], camera: Wire, has_camera: Wire) -> Wire:
 
 def instances_tree(name: str) -> bpy.types.NodeTree:
     kinds = {"Model": "Geometry", "Model Rotation": "Rotation", "Model Scale": "Vector"}
+    kinds |= {"Posed": "Bool"}
     kinds |= {"Collection": "Geometry", "Terrain": "Geometry", "Viewport Share": "Float"}
     kinds |= {"Nearby In Viewport": "Bool", "Detail Distance": "Float", "Usual Soil": "Vector"}
     tree, given = geometry_tree(name, **kinds, Tint="Float", **NEARBY_INPUTS)
@@ -75,7 +77,7 @@ def instances_tree(name: str) -> bpy.types.NodeTree:
     # Without a camera, the node gives zeros.
     has_camera = camera.math("LENGTH") > 0
     tint = (named(tree, SOIL, "FLOAT_VECTOR") / given["Usual Soil"] - 1).math(
-        "MINIMUM", 0.8
+        "MINIMUM", 0.5
     ) * given["Tint"]
     tinted = {"Geometry": _points(given, camera, has_camera), "Name": TINT, "Value": tint}
     points = wire(tree, "GeometryNodeStoreNamedAttribute", tinted, data_type="FLOAT_VECTOR")

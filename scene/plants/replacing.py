@@ -6,6 +6,22 @@ from ...generators.errors import OrogenError
 from ..parts import ROLE, find_part
 from .stands import own_tree, role_of, sockets_of
 
+_SOLID = ("MESH", "CURVE", "CURVES", "SURFACE", "META", "FONT", "POINTCLOUD", "VOLUME")
+
+
+def flaw(model: bpy.types.Object | None, members: bpy.types.Collection | None) -> str:
+    """Return why an object or a collection would not make whole plants, or nothing."""
+    for each in filter(None, (model, *(members.objects if members else ()))):
+        if ROLE in each and not str(each[ROLE]).endswith(" model"):
+            return f"{each.name} is part of a terrain, so it cannot stand on one."
+        if each.type not in _SOLID and not each.instance_collection:
+            return f"{each.name} has nothing to draw."
+        if members and each.parent and each.parent.name in members.objects:
+            return f"{each.name} would stand apart from {each.parent.name}. Join the two."
+    if members and members.children:
+        return f"{members.name} holds other collections. Choose one that holds only objects."
+    return f"The collection {members.name} is empty." if members and not members.objects else ""
+
 
 def replace_species(
     scene: bpy.types.Scene,
@@ -15,18 +31,17 @@ def replace_species(
     members: bpy.types.Collection | None,
 ) -> None:
     """Use a collection's members, or else an object, or else Orogen's own models."""
-    if (points := find_part(scene, terrain, role_of(species))) is None:
-        raise OrogenError(f"This terrain has no {role_of(species)}. Generate it again.")
-    for each in filter(None, (model, *(members.all_objects if members else ()))):
-        if ROLE in each and not each[ROLE].endswith(" model"):
-            raise OrogenError(f"{each.name} is part of a terrain, so it cannot stand on one.")
-    if members and not members.all_objects:
-        raise OrogenError(f"The collection {members.name} is empty.")
+    role = role_of(species)
+    points, own = (find_part(scene, terrain, each) for each in (role, f"{role} model"))
+    if not points or not (model or members or own):
+        raise OrogenError(f"This terrain lacks its {role} or their models. Generate it again.")
+    if cause := flaw(model, members):
+        raise OrogenError(cause)
+    if not all(sockets_of(points, node) for node in ("Model", "Collection", "Instances")):
+        raise OrogenError(
+            f"The modifier of {points.name} is not this release's. Press Renew Looks."
+        )
     own_tree(points)
-    sockets = sockets_of(points, "Model"), sockets_of(points, "Collection")
-    if not all(sockets):
-        raise OrogenError(f"The modifier of {points.name} lacks its node Model or Collection.")
-    sockets[0]["Object"].default_value = model or find_part(
-        scene, terrain, f"{role_of(species)} model"
-    )
-    sockets[1]["Collection"].default_value = members
+    sockets_of(points, "Model")["Object"].default_value = model or own
+    sockets_of(points, "Collection")["Collection"].default_value = members
+    sockets_of(points, "Instances")["Posed"].default_value = bool(model)

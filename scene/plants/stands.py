@@ -9,7 +9,7 @@ import numpy as np
 from ...generators.colour.srgb import parse, to_linear
 from ...generators.grid import sample
 from ...generators.mesh.views import attribute_name, centred_scatter
-from ...generators.plants.sheet import look_of, sheet
+from ...generators.plants.sheet import look_of, sheet, single_model
 from ...generators.scatter.species import SPECIES, Storey
 from ...generators.world import World
 from ..materials.plain import plain_material
@@ -22,8 +22,6 @@ from .nearby import SOIL
 
 VIEWPORT_LIMIT = 100_000
 _MODIFIER = "Orogen Instances"
-# The nodes of a modifier from before there were levels of detail.
-_PLAIN_NODES = 7
 # In metres at scale 1: how far the finest model is used, plants are filled in, and the camera is
 # kept clear. Then how far the ground's colour tints them.
 _BY_STOREY = {
@@ -67,19 +65,26 @@ def sockets_of(points: bpy.types.Object | None, node: str) -> Any:
     return found.inputs if found else None
 
 
+def has_plain_tree(points: bpy.types.Object) -> bool:
+    """Tell whether the modifier draws one model as it is, like those of earlier releases."""
+    modifier = points.modifiers.get(_MODIFIER)
+    return bool(modifier and modifier.node_group and not sockets_of(points, "Instances"))
+
+
+def renew_tree(points: bpy.types.Object) -> None:
+    """Replace a plain tree, which stays in the file. Its model carries over."""
+    modifier, model = points.modifiers[_MODIFIER], sockets_of(points, "Model")
+    modifier.node_group.use_fake_user, modifier.node_group = True, _species_tree(points.name)
+    _set(sockets_of(points, "Model"), {"Object": model and model["Object"].default_value})
+
+
 def own_tree(points: bpy.types.Object) -> None:
-    """Give the points a current tree of their own. A chosen model carries over."""
+    """Give the points a tree that they share with no duplicate, since it holds their values."""
     modifier = points.modifiers.get(_MODIFIER) or points.modifiers.new(_MODIFIER, "NODES")
-    if (former := modifier.node_group) and sockets_of(points, "Instances"):
-        modifier.node_group = former.copy() if former.users > 1 else former
-        return
-    chosen = (model := sockets_of(points, "Model")) and model["Object"].default_value
-    modifier.node_group = _species_tree(points.name)
-    sockets_of(points, "Model")["Object"].default_value = chosen or None
-    if former and len(former.nodes) != _PLAIN_NODES:
-        former.use_fake_user = True
-    elif former and not former.users:
-        bpy.data.node_groups.remove(former)
+    if (tree := modifier.node_group) is None:
+        modifier.node_group = _species_tree(points.name)
+    elif tree.users > 1 + tree.use_fake_user:
+        modifier.node_group = tree.copy()
 
 
 def _set(sockets: Any, values: dict[str, Any]) -> None:
@@ -121,7 +126,7 @@ def _behaviour(world: World, species: str, terrain: bpy.types.Object) -> dict[st
 
 
 def _show_models(
-    scene: bpy.types.Scene, terrain: bpy.types.Object, world: World, species: str
+    scene: bpy.types.Scene, terrain: bpy.types.Object, world: World, species: str, single: bool
 ) -> bpy.types.Object:
     models = part(scene, terrain, f"{role_of(species)} model")
     models.hide_viewport = models.hide_render = True
@@ -130,7 +135,11 @@ def _show_models(
         if world.low_poly
         else (plant_material, boulder_material)
     )
-    set_look(models, sheet(species, look_of(world)), makers[species == "rock"])
+    set_look(
+        models,
+        single_model(species, world) if single else sheet(species, look_of(world)),
+        makers[species == "rock"],
+    )
     if not world.low_poly and species != "rock":
         models.data.shade_smooth()
     return models
@@ -140,10 +149,8 @@ def show_plants(scene: bpy.types.Scene, terrain: bpy.types.Object, world: World)
     placed = centred_scatter(world)
     for species in SPECIES:
         rows = placed.get(species, np.empty((0, 5), np.float32))
-        models, points = (
-            _show_models(scene, terrain, world, species),
-            part(scene, terrain, role_of(species)),
-        )
+        points = part(scene, terrain, role_of(species))
+        models = _show_models(scene, terrain, world, species, has_plain_tree(points))
         set_points(points.data, rows[:, :3])
         x, y, _ = (rows[:, :3] + world.grid.centre_m).T
         soil = to_linear(sample(world.arrays["colour"], world.grid, x, y))[:, :3]
@@ -153,13 +160,17 @@ def show_plants(scene: bpy.types.Scene, terrain: bpy.types.Object, world: World)
         own_tree(points)
         _set(sockets_of(points, "Instances"), _behaviour(world, species, terrain))
         _set(sockets_of(points, "Terrain"), {"Object": terrain})
-        if (model := sockets_of(points, "Model")) and is_own_model(model["Object"].default_value):
+        model = sockets_of(points, "Model")
+        if model and (
+            not (chosen := model["Object"].default_value) or _is_anothers(chosen, models)
+        ):
             model["Object"].default_value = models
     limit_viewport(scene, terrain)
 
 
-def is_own_model(model: bpy.types.Object | None) -> bool:
-    return model is None or ROLE in model
+def _is_anothers(model: bpy.types.Object, own: bpy.types.Object) -> bool:
+    """Tell whether a model is the twin of a terrain's own, on the terrain it was copied from."""
+    return model.get(ROLE) == own[ROLE] and model.parent not in (None, own.parent)
 
 
 def stands(

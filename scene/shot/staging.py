@@ -9,13 +9,17 @@ from mathutils import Matrix
 from ...generators.framing.scenery import Scenery, View
 from ...generators.framing.vistas import aerial_view, ground_view
 from ...generators.framing.whole import FLAT_FROM_M, whole_view
-from ..parts import ROLE
+from ..parts import ROLE, remove_part
+from ..terrain import terrains
 from .camera import aim, scenery_of, turned
 from .daylight import new_sky, new_sun
 from .surroundings import is_island, surround
 
 # As Blender's factory settings have them.
-_STARTUP_CAMERA, _STARTUP_GREY = (7.359, -6.926, 4.958), 0.051
+_STARTUP_CAMERA, _STARTUP_LIGHT = (7.359, -6.926, 4.958), (0.051, 0.051, 0.051, 1)
+_CAMERA, _SUN, _SKY = "Orogen Camera", "Orogen Sun", "Orogen Sky"
+# The name that Blender gave one of these, which has a suffix if another scene has one too.
+_NAMED = "orogen_name"
 
 
 def _is_as_blender_made_it(block: bpy.types.Object | bpy.types.World) -> bool:
@@ -24,24 +28,30 @@ def _is_as_blender_made_it(block: bpy.types.Object | bpy.types.World) -> bool:
     if isinstance(block, bpy.types.Object):
         return math.dist(block.matrix_world.translation, _STARTUP_CAMERA) < 0.01
     nodes = block.node_tree.nodes if block.node_tree else ()
-    colours = [each.inputs[0].default_value[:3] for each in nodes if each.type == "BACKGROUND"]
-    return len(nodes) == 2 and bool(colours) and math.dist(colours[0], [_STARTUP_GREY] * 3) < 0.01
+    lights = [each.inputs for each in nodes if each.type == "BACKGROUND"]
+    light = [*lights[0][0].default_value[:3], lights[0][1].default_value] if lights else [0] * 4
+    return len(nodes) == 2 and math.dist(light, _STARTUP_LIGHT) < 0.01
 
 
-def _is_users(block: bpy.types.Object | bpy.types.World | None) -> bool:
-    return block is not None and ROLE not in block and not _is_as_blender_made_it(block)
+def _is_own(block: bpy.types.ID, name: str) -> bool:
+    """Tell Orogen's from the user's, which a copy or a renamed one is."""
+    return (
+        not block.library and block.name == block.get(_NAMED, name) and block.name.startswith(name)
+    )
+
+
+def _is_users(block: bpy.types.Object | bpy.types.World | None, name: str) -> bool:
+    return block is not None and not _is_own(block, name) and not _is_as_blender_made_it(block)
 
 
 def _own_object(
-    scene: bpy.types.Scene, role: str, make: Callable[[str], bpy.types.ID]
+    scene: bpy.types.Scene, name: str, make: Callable[[str], bpy.types.ID]
 ) -> bpy.types.Object:
-    for each in scene.objects:
-        if each.get(ROLE) == role and not each.library:
-            return each
-    created = bpy.data.objects.new(name := f"Orogen {role.title()}", make(name))
-    created[ROLE] = role
-    scene.collection.objects.link(created)
-    return created
+    if (found := next((each for each in scene.objects if _is_own(each, name)), None)) is None:
+        found = bpy.data.objects.new(name, make(name))
+        found[_NAMED] = found.name
+        scene.collection.objects.link(found)
+    return found
 
 
 def _frame(scenery: Scenery, scene: bpy.types.Scene, view: str, take: int) -> tuple[View, bool]:
@@ -61,43 +71,57 @@ def _frame(scenery: Scenery, scene: bpy.types.Scene, view: str, take: int) -> tu
 
 
 def _light(scene: bpy.types.Scene, terrain: bpy.types.Object, view: View) -> None:
-    sun = _own_object(scene, "sun", new_sun)
+    sun = _own_object(scene, _SUN, new_sun)
     turn = terrain.matrix_world.to_quaternion().to_matrix().to_4x4()
     place = Matrix.Translation(terrain.matrix_world @ Matrix.Translation(view.position).translation)
     sun.matrix_world = place @ turn @ turned(view.sun_bearing + math.pi, -view.sun_height)
 
 
 def _hang_sky(scene: bpy.types.Scene) -> None:
-    if _is_users(scene.world):
+    if scene.world and _is_own(scene.world, _SKY):
+        return
+    if _is_users(scene.world, _SKY):
         scene.world.use_fake_user = True
-    if not (scene.world and ROLE in scene.world):
-        own = (each for each in bpy.data.worlds if ROLE in each and not each.library)
-        scene.world = next(own, None) or new_sky("Orogen Sky")
-        scene.world[ROLE] = "sky"
+    scene.world = next((each for each in bpy.data.worlds if _is_own(each, _SKY)), None) or new_sky(
+        _SKY
+    )
+    scene.world[_NAMED] = scene.world.name
+    # Colours were chosen for this transform. AgX, Blender's default, would wash them out.
+    if scene.view_settings.view_transform == "AgX":
+        scene.view_settings.view_transform = "Standard"
+
+
+def _clear_the_air(scene: bpy.types.Scene, terrain: bpy.types.Object) -> None:
+    """Take away what earlier shots left, which would double this one's."""
+    for other in terrains(scene):
+        if other != terrain:
+            remove_part(scene, other, "haze")
+    # A .blend that an earlier release rendered has these, tied to no terrain.
+    for each in scene.objects:
+        if each.name in ("Orogen Haze", "Orogen Plinth") and ROLE not in each and not each.library:
+            each.hide_viewport = each.hide_render = True
 
 
 def set_up_shot(
     scene: bpy.types.Scene, terrain: bpy.types.Object, view: str, take: int, take_over: bool
 ) -> list[str]:
-    """Return which of the user's own stay in use, which none do if Orogen's are to `take_over`."""
+    """Return which of the user's own stay in use. With `take_over`, only a sun does."""
     scene.view_layers[0].update()
     scenery = scenery_of(terrain, scene)
     chosen, as_model = _frame(scenery, scene, view, take)
     suns = [each for each in scene.objects if each.type == "LIGHT" and each.data.type == "SUN"]
-    has_sun = any(ROLE not in each and not each.hide_render for each in suns)
-    own = {"camera": _is_users(scene.camera), "sun": has_sun, "world": _is_users(scene.world)}
-    kept = [name for name, found in own.items() if found and not take_over]
+    users = {
+        "camera": _is_users(scene.camera, _CAMERA) and not take_over,
+        "sun": any(not _is_own(each, _SUN) and not each.hide_render for each in suns),
+        "world": _is_users(scene.world, _SKY) and not take_over,
+    }
+    _clear_the_air(scene, terrain)
     surround(scene, terrain, scenery, as_model)
-    aim(camera := _own_object(scene, "camera", bpy.data.cameras.new), chosen, terrain, scenery)
-    if "camera" not in kept:
+    aim(camera := _own_object(scene, _CAMERA, bpy.data.cameras.new), chosen, terrain, scenery)
+    if not users["camera"]:
         scene.camera = camera
-    if "sun" not in kept:
+    if not users["sun"]:
         _light(scene, terrain, chosen)
-    if "world" not in kept:
-        # Colours were chosen for this transform. AgX, Blender's default, would wash them out.
-        if scene.view_settings.view_transform == "AgX" and not (
-            scene.world and ROLE in scene.world
-        ):
-            scene.view_settings.view_transform = "Standard"
+    if not users["world"]:
         _hang_sky(scene)
-    return kept
+    return [name for name, kept in users.items() if kept]

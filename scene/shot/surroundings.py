@@ -48,10 +48,9 @@ def surround(
     palette = styled(recipe.section("colour"), scenery.low_poly)
     on_plinth = not island and (as_model or not is_alone(scene))
     wanted = {"haze": not as_model, "backdrop": not island and not on_plinth, "plinth": on_plinth}
-    for each in terrains(scene):
-        for role in _ROLES:
-            if not (wanted[role] if each == terrain else role == "plinth"):
-                remove_part(scene, each, role)
+    for role in _ROLES:
+        if not wanted[role]:
+            remove_part(scene, terrain, role)
     if wanted["haze"]:
         _add_haze(scene, terrain, scenery)
     if wanted["plinth"]:
