@@ -188,7 +188,6 @@ def test_an_earlier_blend_keeps_its_modifiers_and_materials_until_they_are_renew
         assert min(matrix.to_scale().x for _, matrix in bushes) > 0.3
         assert (terrain.data.materials[0] == material) != renew
         assert (objects["Orogen Bush"].modifiers[0].node_group == tree) != renew
-        assert len({faces for faces, _ in drawn(blender, "Orogen Broadleaf")}) == (
-            3 if renew else 1
-        )
+        # A plain tree would draw a whole sheet of models at each point.
+        assert ("orogen_part" in objects["Orogen Rock Model"].data.attributes) == renew
     assert material.users == tree.users == 1
