@@ -24,7 +24,7 @@ PathText = str | PathLike[str]
 
 TARGETS = ("glb", "fbx", "maps")
 DEFAULT_SIZE = (1600, 900)
-DEFAULT_SAMPLES = 16
+DEFAULT_SAMPLES = 12
 _PIXELS = Spec("integer", "Size", "A side of the picture", "pixels", 4, 16_384)
 _SAMPLES = Spec("integer", "Samples", "Rays per pixel", "", 1, 65_536)
 

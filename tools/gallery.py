@@ -12,7 +12,7 @@ from orogen.formats.presets import user_presets
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 VIEWS = {"afar": "auto", "ground": "ground"}
-SIZE, SAMPLES, QUALITY = (1024, 576), 14, 80
+SIZE, SAMPLES, QUALITY = (1024, 576), 12, 80
 _INTRODUCTION = """# Gallery
 
 Each preset as it comes, from afar and at ground level. Orogen chose the viewpoints and the light,

@@ -113,7 +113,7 @@ def _surf(world: World, depth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     sea = grid.resample(wrap.open(depth)) > 0
     cells = wrap.around(ndimage.distance_transform_edt, sea, reach=int(_SURF_M / grid.cell_m) + 2)
     shore = blur(np.float32(grid.cell_m) * cells.astype(np.float32), grid.cell_m, grid)
-    exposure = smoothstep(0.33, 0.56, blur(sea.astype(np.float32), _SHELTER_M, grid))
+    exposure = smoothstep(0.36, 0.58, blur(sea.astype(np.float32), _SHELTER_M, grid))
     if sea.all():
         shore[:] = _SURF_M
     return wrap.close(period.resample(shore)), wrap.close(period.resample(exposure))

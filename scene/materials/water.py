@@ -42,7 +42,7 @@ def _waves(shading: Shading, place: Wire, seconds: Wire) -> Wire:
         place.math("DOT_PRODUCT", wind),
         place.math("DOT_PRODUCT", vector(north, 0 - east, 0)),
     )
-    swell = noise(vector(along - 6 * seconds, 0.3 * across, 0.8 * seconds), 26, 1)
+    swell = noise(vector(along + 0.5 * across - 6 * seconds, 0.5 * across, 0.8 * seconds), 26, 1)
     chop = noise(vector(along - 1.6 * seconds, 0.55 * across, 0.7 * seconds), 3.2, 2.5)
     return 2.4 * swell * shading.number("shore").step(0, 90, 0.15, 1) + 0.34 * chop
 
@@ -63,6 +63,13 @@ def water_material(name: str) -> bpy.types.Material:
     edge = film.step(0, 0.14, 0.75, 0) * shore.step(8, 24, 1, 0) * (0.6 + 0.4 * exposure)
     froth = (surf * (0.24 + 0.6 * breaker)).math("MAXIMUM", edge)
     foam = (froth + 1.9 * lace).step(0.45, 0.85, 0, 0.9) * froth.step(0, 0.2)
+    # Weed and reefs show through the shallows, between paler sand.
+    weed = (
+        (noise(place, 230, 4, 0.65) * 7).step(-0.2, 1)
+        * depth.step(1.5, 5)
+        * depth.step(8, 30, 1, 0)
+    )
+    shading.colour *= weed.mix(depth.step(1, 9, 1.35, 1) * (1, 1, 1), (0.55, 0.56, 0.68))
     # Waves that are too far off to show blur the mirror instead.
     far = shading.distance().step(30, 2500)
     normal = shading.bumps(_waves(shading, place, seconds), 0.55 + 0.45 * exposure)
