@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from editing import generate
 from PIL import Image
-from support import PRESETS, ROOT, data_blocks, run_python, vertices
+from support import PRESETS, ROOT, data_blocks, run_python, vertices, write_coast
 
 import orogen
 from orogen.generators.mesh.waters import fresh_water_geometry, sea_geometry
@@ -40,6 +40,15 @@ def test_a_shot_frames_an_island_wherever_it_stands_and_is_made_only_once(blende
     before = data_blocks(blender)
     blender.ops.orogen.set_up_shot()
     assert data_blocks(blender) == before
+
+
+def test_a_coast_is_framed_from_its_sea(blender, tmp_path):
+    land = vertices(generate(blender, heightmap=str(write_coast(tmp_path))).data)
+    blender.ops.orogen.set_up_shot()
+    inside, seen = in_frame(blender, land[land[:, 2] > 5][::7])
+    assert inside.all()
+    assert np.ptp(seen[:, 0]) > 0.8
+    assert blender.context.scene.camera.location.y < land[land[:, 2] > 5, 1].min()
 
 
 def test_a_shot_leaves_the_users_own_alone(blender, sidebar):

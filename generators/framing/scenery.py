@@ -39,6 +39,12 @@ class Scenery:
         return self.surface + np.float32(_TREE_M) * (self.forest > 0.4)
 
     @property
+    def faces_south(self) -> bool:
+        """Tell whether the land lies beyond a wide sea in the south, as it is seen from there."""
+        sea_m = self.grid.sea_level_m
+        return sea_m is not None and bool(self.height[: self.grid.rows // 4 + 1].max() < sea_m)
+
+    @property
     def floor_m(self) -> float:
         """Return the height at which a model of the world stands."""
         return float(self.height.min()) - 0.015 * self.grid.size_m

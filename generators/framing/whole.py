@@ -59,8 +59,8 @@ def _framing(
 
 def whole_view(scenery: Scenery, aspect: float, open_sea: bool, take: int) -> View:
     """Look low over open sea, to show the horizon, or else down on the map as on a model."""
-    subject, turn = _subject(scenery, open_sea), take * _TURN_DEGREES % 360
-    if scenery.grid.size_m > FLAT_FROM_M:
+    subject, turn = _subject(scenery, open_sea or scenery.faces_south), take * _TURN_DEGREES % 360
+    if scenery.grid.size_m > FLAT_FROM_M and not scenery.faces_south:
         return _framing(subject, aspect, turn, -58, 70)
     if not open_sea:
         return _framing(subject, aspect, turn - 8, -30, 50)

@@ -61,7 +61,10 @@ def _frame(scenery: Scenery, scene: bpy.types.Scene, view: str, take: int) -> tu
         render.resolution_y * render.pixel_aspect_y / (render.resolution_x * render.pixel_aspect_x)
     )
     if view == "auto":
-        as_model = scenery.grid.size_m > FLAT_FROM_M or (scenery.low_poly and not island)
+        # The mirror image of a coast would put another sea behind it.
+        as_model = scenery.grid.size_m > FLAT_FROM_M or (
+            not island and (scenery.low_poly or scenery.faces_south)
+        )
         view = "model" if as_model else "aerial"
     if view == "ground":
         return ground_view(scenery, aspect, take), False
