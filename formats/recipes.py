@@ -24,6 +24,7 @@ _BEFORE_FORMAT_2 = {
     "scatter.grass": 0,
     "scatter.flowers": 0,
     "scatter.reeds": 0,
+    "scatter.nearby": False,
 }
 _FORMAT_NUMBER = Spec("integer", "Format", "The version of a file's layout", low=1, high=10**6)
 # Sculpting is stored in the recipe, at a few bytes a sample.

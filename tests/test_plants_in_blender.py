@@ -97,6 +97,9 @@ def test_plants_near_the_camera_stand_on_dry_ground_and_stay_put(blender, wood):
     before = close_by()
     camera.location.x += 9
     assert close_by() == before != set()
+    blender.context.scene.orogen.scatter.nearby = False
+    generate(blender)
+    assert len(drawn(blender)) == placed
 
 
 def test_an_object_or_a_collection_takes_a_species_place_and_outlasts_generating(blender, wood):

@@ -73,7 +73,7 @@ def densities(
                 hardy = footing * (1 - beach) * (1 - np.float32(0.97) * dunes) * (1 - 0.7 * rock)
                 return hardy * (np.float32(0.22) * plenty + np.float32(0.8) * edge)
             case "grass":
-                return inland * plenty * (1 - np.float32(0.7) * forest)
+                return inland * plenty * (1 - dunes) * (1 - np.float32(0.7) * forest)
             case "flowers":
                 return inland * open_land * patches(name)
             case "reeds":

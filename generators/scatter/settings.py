@@ -30,6 +30,12 @@ class ScatterSettings(Settings):
     limit: int = integer(
         300_000, 0, 5_000_000, "Limit", "A world that would hold more than this is thinned evenly"
     )
+    nearby: bool = setting(
+        "switch",
+        True,
+        "Fill In Nearby",
+        "Around the camera, render the plants that the limit left out",
+    )
     needles: str = colour("#2c4526", "Needles", "The colour of conifers")
     leaves: str = colour("#4a652a", "Leaves", "The colour of broadleaf trees and bushes")
     density_mask: str = setting(

@@ -40,10 +40,8 @@ def _quotas(wanted: dict[str, float], limit: int) -> dict[str, float]:
     shares = {each: granted[each] / max(totals[each], 1e-9) for each in Storey}
     quotas = {name: count * shares[SPECIES[name].storey] for name, count in wanted.items()}
     # Thinned evenly, grass would leave hardly a flower or a reed.
-    herbs, left = (
-        [name for name in wanted if SPECIES[name].storey == Storey.HERBS],
-        granted[Storey.HERBS],
-    )
+    herbs = [name for name in wanted if SPECIES[name].storey == Storey.HERBS]
+    left = granted[Storey.HERBS]
     for taken, name in enumerate(sorted(herbs, key=wanted.__getitem__)):
         quotas[name] = min(wanted[name], max(left, 0) / (len(herbs) - taken))
         left -= quotas[name]
@@ -76,9 +74,8 @@ def _run(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
         random = np.random.default_rng(derive(seed, name))
         members = 1 + settings.clustering * (species.members - 1)
         members = max(members * share, min(members, _FEWEST_MEMBERS))
-        expected = maps[name] * np.float32(
-            (_SURPLUS + _CROWDED * share * (species.storey == Storey.CANOPY)) * share * hectares
-        )
+        surplus = _SURPLUS + _CROWDED * share * (species.storey == Storey.CANOPY)
+        expected = maps[name] * np.float32(surplus * share * hectares)
         x, y = clustered(expected, grid, species.spread_m * settings.size, members, random)
         z, slope = surface.ground(x, y)
         fits = (z > water.heights(x, y) + species.freeboard_m) & (slope <= settings.slope_degrees)

@@ -1,7 +1,7 @@
 """Each species' points, its hidden models, and the modifier that joins the two."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
@@ -22,14 +22,24 @@ from .nearby import SOIL
 
 VIEWPORT_LIMIT = 100_000
 _MODIFIER = "Orogen Instances"
-# In metres at scale 1: how far the finest model is used, plants are filled in, and the camera is
-# kept clear. Then how far the ground's colour tints them.
+
+
+class _Drawing(NamedTuple):
+    """How far from the camera the finest model is used, plants are filled in, and none is."""
+
+    detail_m: float
+    reach_m: float
+    clearance_m: float
+    # How far the ground's colour shows in them.
+    tint: float
+
+
 _BY_STOREY = {
-    Storey.CANOPY: (130, 2600, 14, 0),
-    Storey.UNDERGROWTH: (45, 600, 7, 0.25),
-    Storey.HERBS: (18, 130, 0, 0.9),
+    Storey.CANOPY: _Drawing(130, 2600, 14, 0),
+    Storey.UNDERGROWTH: _Drawing(45, 600, 7, 0.25),
+    Storey.HERBS: _Drawing(18, 130, 0, 0.9),
 }
-_REEDS = (30, 260, 12, 0.2)
+_REEDS = _Drawing(30, 260, 12, 0.2)
 
 
 def role_of(species: str) -> str:
@@ -95,32 +105,28 @@ def _set(sockets: Any, values: dict[str, Any]) -> None:
 
 def _behaviour(world: World, species: str, terrain: bpy.types.Object) -> dict[str, Any]:
     traits, settings = SPECIES[species], world.recipe.section("scatter")
-    detail_m, reach_m, clearance_m, tint = (
-        _REEDS if species == "reeds" else _BY_STOREY[traits.storey]
-    )
-    number, missing, attribute = (
-        list(SPECIES).index(species),
-        0.0,
-        attribute_name(species, "abundance"),
-    )
+    drawing = _REEDS if species == "reeds" else _BY_STOREY[traits.storey]
+    attribute = attribute_name(species, "abundance")
+    number, missing = list(SPECIES).index(species), 0.0
     # A facet has too few vertices to say where the water is.
-    if "abundance.table" in world.arrays and not world.low_poly and settings.limit:
+    fills_in = settings.nearby and settings.limit and not world.low_poly
+    if fills_in and "abundance.table" in world.arrays:
         peak, placed = world.arrays["abundance.table"][number]
         if missing := float(peak * (1 - placed)):
             add_point_values(terrain.data, attribute, world.arrays[f"abundance.{species}"].ravel())
     return {
-        "Detail Distance": detail_m * (8 if world.low_poly else 1),
+        "Detail Distance": drawing.detail_m * (8 if world.low_poly else 1),
         "Usual Soil": to_linear(parse(look_of(world).grass))[:3].clip(1e-3),
-        "Tint": tint,
+        "Tint": drawing.tint,
         "Abundance": attribute,
         "Density": missing,
-        "Reach": reach_m * min(settings.size, 2),
+        "Reach": drawing.reach_m * min(settings.size, 2),
         "Cell": world.cell_m,
         "Size": settings.size,
         "Unevenness": traits.unevenness,
         "Freeboard": traits.freeboard_m,
         "Steepest": settings.slope_degrees,
-        "Clearance": clearance_m * settings.size,
+        "Clearance": drawing.clearance_m * settings.size,
         "Seed": number,
     }
 

@@ -85,9 +85,8 @@ def _hang_sky(scene: bpy.types.Scene) -> None:
         return
     if _is_users(scene.world, _SKY):
         scene.world.use_fake_user = True
-    scene.world = next((each for each in bpy.data.worlds if _is_own(each, _SKY)), None) or new_sky(
-        _SKY
-    )
+    skies = (each for each in bpy.data.worlds if _is_own(each, _SKY))
+    scene.world = next(skies, None) or new_sky(_SKY)
     scene.world[_NAMED] = scene.world.name
     # Colours were chosen for this transform. AgX, Blender's default, would wash them out.
     if scene.view_settings.view_transform == "AgX":
