@@ -63,7 +63,7 @@ def _run(settings: BiomeSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
     def share_of(each: Biome) -> np.ndarray:
         return grid.resample(weights[LANDS.index(each)])
 
-    beach = arrays["work.beach"] * (arrays["wetland"] < 0.5)
+    beach = arrays["work.beach"]
     warmth_c = arrays["temperature"] - np.float32(settings.tree_line_c)
     if chosen.any():
         # What the user paints grows whatever the climate.

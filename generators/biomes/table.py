@@ -51,7 +51,7 @@ TABLE = {
     Biome.SWAMP: Row(
         19, 2400, "#55602f", "#5f8a4a", 0.4, 0.5, 0.03, "swamp",
         _mix("broadleaf 0.5, birch 0.15, dead_tree 0.22, bush 0.8, grass 0.8, flowers 0.3,"
-             " reeds 1"),
+             " reeds 1, rock 0.4"),
     ),
     Biome.BEACH: Row(
         0, 0, "#c4b592", "#e6d29c", 0, 0, 0.14, "unchanged", _mix("palm 1, rock 1, bush 0.05"),

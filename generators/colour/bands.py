@@ -54,6 +54,9 @@ def _shores(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> 
         wander = np.float32(0.8 * settings.variation) * perlin(grid, seed, grid.size_m / 10, 6, 0.7)
         shore_m = (arrays["height"] - np.float32(grid.sea_level_m)) * np.exp(wander)
         beach = 1 - beyond(shore_m, settings.sand_m, 0.8 * settings.blend * settings.sand_m)
+        # Marsh grows down to the water, unless the bands are to follow their heights exactly.
+        if settings.variation:
+            beach *= arrays["wetland"] < 0.5
     shallow = (arrays["water_depth"] < settings.deep_m / 2).astype(np.uint8)
     return {"work.beach": beach, "work.shallow": shallow}
 
@@ -62,7 +65,7 @@ def _shores(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> 
 SHORES = Stage(
     "colour",
     ColourSettings,
-    ("height", "water_depth", "mesh.vertices"),
+    ("height", "water_depth", "wetland", "mesh.vertices"),
     ("work.beach", "work.shallow"),
     _shores,
     lambda settings: (settings.sand_m, settings.deep_m, settings.blend, settings.variation),
