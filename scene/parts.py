@@ -55,12 +55,19 @@ def part(scene: bpy.types.Scene, terrain: bpy.types.Object, role: str) -> bpy.ty
 
 def remove_part(scene: bpy.types.Scene, terrain: bpy.types.Object, role: str) -> None:
     if found := find_part(scene, terrain, role):
-        mesh, materials = found.data, {each for each in found.data.materials if each}
+        mesh = found.data
         bpy.data.objects.remove(found)
         if not mesh.users:
             bpy.data.meshes.remove(mesh)
-        if role == "haze":
-            bpy.data.batch_remove([each for each in materials if not each.users])
+
+
+def find_modifier(
+    target: bpy.types.Object, name: str, is_own: Callable[[bpy.types.NodeTree], bool]
+) -> bpy.types.NodesModifier | None:
+    """Return Orogen's modifier, which is known by its tree once the user has renamed it."""
+    with_trees = (each for each in target.modifiers if each.type == "NODES" and each.node_group)
+    renamed = (each for each in with_trees if is_own(each.node_group))
+    return target.modifiers.get(name) or next(renamed, None)
 
 
 def _role_of(maker: Callable[[str], Any]) -> str:

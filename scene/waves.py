@@ -3,7 +3,7 @@
 import bpy
 
 from .nodes import finish_geometry, geometry_tree, named, noise, vector, wire
-from .parts import shared_group
+from .parts import ROLE, find_modifier, shared_group
 
 _MODIFIER = "Orogen Waves"
 
@@ -20,7 +20,7 @@ def _waves_tree(name: str) -> bpy.types.NodeTree:
 
 
 def set_waves(sea: bpy.types.Object, faceted: bool) -> None:
-    modifier = sea.modifiers.get(_MODIFIER)
+    modifier = find_modifier(sea, _MODIFIER, lambda tree: tree.get(ROLE) == "waves")
     if faceted and not modifier:
         sea.modifiers.new(_MODIFIER, "NODES").node_group = shared_group(_waves_tree)
     elif modifier and not faceted:

@@ -120,6 +120,39 @@ def test_the_surroundings_follow_the_land(blender):
     assert names(blender) & {"Backdrop", "Haze"} == {"Haze"}
 
 
+def test_the_users_haze_outlasts_a_shot_without_any_until_the_size_changes(blender):
+    def density():
+        nodes = blender.data.objects["Orogen Haze"].active_material.node_tree.nodes
+        return nodes["Density"].outputs[0]
+
+    terrain = generate(blender, preset="alpine", resolution=33)
+    blender.ops.orogen.set_up_shot()
+    density().default_value = 0.5
+    blender.ops.orogen.set_up_shot(view="model")
+    assert "Haze" not in names(blender)
+    blender.data.orphans_purge()
+    blender.ops.orogen.set_up_shot()
+    assert density().default_value == 0.5
+    terrain.scale = 2, 2, 2
+    blender.ops.orogen.set_up_shot()
+    assert density().default_value < 0.001
+
+
+@pytest.mark.parametrize("preset", ["alpine", "low-poly-island"])
+def test_renamed_modifiers_are_not_added_again(blender, preset):
+    def modifiers():
+        return [modifier for each in blender.data.objects for modifier in each.modifiers]
+
+    generate(blender, preset=preset, resolution=33)
+    blender.ops.orogen.set_up_shot()
+    for modifier in modifiers():
+        modifier.name = "Mine"
+    before = data_blocks(blender)
+    generate(blender, seed=5)
+    assert {modifier.name for modifier in modifiers()} == {"Mine"}
+    assert data_blocks(blender) == before
+
+
 @pytest.mark.parametrize("preset", ["island", "low-poly-island"])
 def test_the_sea_covers_all_that_is_under_it_and_reaches_the_horizon(preset):
     from mathutils.bvhtree import BVHTree

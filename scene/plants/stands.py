@@ -16,7 +16,7 @@ from ..materials.plain import plain_material
 from ..materials.plants import boulder_material, faceted_plant_material, plant_material
 from ..meshes import add_point_values, set_points
 from ..nodes import Wire, add_node, finish_geometry, geometry_tree, wire
-from ..parts import ROLE, find_part, part, set_look, shared_group
+from ..parts import ROLE, find_modifier, find_part, part, set_look, shared_group
 from .instancing import instances_tree
 from .nearby import SOIL
 
@@ -68,29 +68,33 @@ def _species_tree(name: str) -> bpy.types.NodeTree:
     )
 
 
+def _modifier_of(points: bpy.types.Object) -> Any:
+    return find_modifier(points, _MODIFIER, lambda tree: "Model" in tree.nodes)
+
+
 def sockets_of(points: bpy.types.Object | None, node: str) -> Any:
     """Return the inputs of a node in a species' modifier, or None."""
-    modifier = points and points.modifiers.get(_MODIFIER)
+    modifier = points and _modifier_of(points)
     found = modifier and modifier.node_group and modifier.node_group.nodes.get(node)
     return found.inputs if found else None
 
 
 def has_plain_tree(points: bpy.types.Object) -> bool:
     """Tell whether the modifier draws one model as it is, like those of earlier releases."""
-    modifier = points.modifiers.get(_MODIFIER)
+    modifier = _modifier_of(points)
     return bool(modifier and modifier.node_group and not sockets_of(points, "Instances"))
 
 
 def renew_tree(points: bpy.types.Object) -> None:
     """Replace a plain tree, which stays in the file. Its model carries over."""
-    modifier, model = points.modifiers[_MODIFIER], sockets_of(points, "Model")
+    modifier, model = _modifier_of(points), sockets_of(points, "Model")
     modifier.node_group.use_fake_user, modifier.node_group = True, _species_tree(points.name)
     _set(sockets_of(points, "Model"), {"Object": model and model["Object"].default_value})
 
 
 def own_tree(points: bpy.types.Object) -> None:
     """Give the points a tree that they share with no duplicate, since it holds their values."""
-    modifier = points.modifiers.get(_MODIFIER) or points.modifiers.new(_MODIFIER, "NODES")
+    modifier = _modifier_of(points) or points.modifiers.new(_MODIFIER, "NODES")
     if (tree := modifier.node_group) is None:
         modifier.node_group = _species_tree(points.name)
     elif tree.users > 1 + tree.use_fake_user:

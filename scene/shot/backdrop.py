@@ -9,6 +9,7 @@ from ...generators.framing.scenery import Scenery
 from ...generators.mesh.geometry import Geometry, lattice_quads
 from ...generators.mesh.waters import HORIZON, open_sides
 from ..nodes import add_node, finish_geometry, geometry_tree, named, wire
+from ..parts import ROLE, find_modifier
 
 _MODIFIER = "Orogen Backdrop"
 _RINGS = 5
@@ -57,7 +58,10 @@ def repeat(backdrop: bpy.types.Object, originals: list[bpy.types.Object]) -> Non
     tree.links.new(land.outputs[0], copies.inputs["Instance"])
     result = wire(tree, "GeometryNodeJoinGeometry", {0: given["Geometry"]})
     tree.links.new(copies.outputs[0], result.socket.node.inputs[0])
-    modifier = backdrop.modifiers.get(_MODIFIER) or backdrop.modifiers.new(_MODIFIER, "NODES")
+    tree[ROLE] = "backdrop"
+    modifier = find_modifier(backdrop, _MODIFIER, lambda each: each.get(ROLE) == "backdrop")
+    modifier = modifier or backdrop.modifiers.new(_MODIFIER, "NODES")
     former, modifier.node_group = modifier.node_group, finish_geometry(result)
     if former and not former.users:
         bpy.data.node_groups.remove(former)
+        tree.name = backdrop.name

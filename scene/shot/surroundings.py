@@ -16,6 +16,8 @@ from .daylight import haze_density, haze_geometry, haze_material
 from .plinth import plinth_geometry
 
 _ROLES = ("haze", "backdrop", "plinth")
+# The terrain holds the haze's material, so that the user's edits outlast a shot without haze.
+_AIR = "orogen_haze"
 
 
 def is_island(scenery: Scenery, scene: bpy.types.Scene) -> bool:
@@ -25,18 +27,16 @@ def is_island(scenery: Scenery, scene: bpy.types.Scene) -> bool:
 
 def _add_haze(scene: bpy.types.Scene, terrain: bpy.types.Object, scenery: Scenery) -> None:
     haze = part(scene, terrain, "haze")
-    size_m, before_m = (
-        scenery.grid.size_m * max(map(abs, terrain.matrix_world.to_scale())),
-        haze.get("size_m"),
-    )
+    size_m = scenery.grid.size_m * max(map(abs, terrain.matrix_world.to_scale()))
     set_geometry(haze.data, haze_geometry(scenery))
-    if not haze.data.materials:
-        haze.data.materials.append(haze_material(haze.name))
+    if not haze.active_material:
+        haze.active_material = terrain.get(_AIR) or haze_material(haze.name)
+    air = terrain[_AIR] = haze.active_material
     # A density that the user set lasts until the world's size changes.
-    tree = haze.active_material and haze.active_material.node_tree
-    if tree and "Density" in tree.nodes and before_m != size_m:
-        tree.nodes["Density"].outputs[0].default_value = haze_density(max(size_m, 1e-3))
-    haze["size_m"], haze.display_type, haze.hide_select = size_m, "BOUNDS", True
+    if air.node_tree and "Density" in air.node_tree.nodes and air.get("size_m") != size_m:
+        air.node_tree.nodes["Density"].outputs[0].default_value = haze_density(max(size_m, 1e-3))
+        air["size_m"] = size_m
+    haze.display_type, haze.hide_select = "BOUNDS", True
     haze.visible_shadow = haze.visible_diffuse = haze.visible_glossy = False
 
 
