@@ -68,6 +68,8 @@ def haze_material(name: str) -> bpy.types.Material:
     material = bpy.data.materials.new(name)
     tree = empty_shader_tree(material)
     density = wire(tree, "ShaderNodeValue", name="Density", label="Density")
+    # Blender 4.2 never lets a shadow ray out of a volume that casts no shadow, which hides the sun.
+    density = density * (1 - wire(tree, "ShaderNodeLightPath", output="Is Shadow Ray"))
     # Blue is scattered most, so distant land turns blue before it turns pale.
     dim = wire(tree, "ShaderNodeVolumeAbsorption", {"Color": (0.3, 0.18, 0, 1), "Density": density})
     light = (*np.multiply(_HAZE, (0.7, 0.82, 1)), 1)
