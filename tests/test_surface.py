@@ -1,10 +1,14 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.interpolate import LinearNDInterpolator
 from support import PRESETS
 
 import orogen
 from orogen.generators.colour.bands import Band
 from orogen.generators.grid import Grid, slope_degrees
+from orogen.generators.mesh.surface import Facets
 from orogen.generators.mesh.views import terrain_geometry
 from orogen.generators.relief.stage import RELIEF
 from orogen.generators.water.kinds import Water
@@ -39,6 +43,16 @@ def test_every_preset_has_bushes_and_rocks_and_trees_unless_it_is_dry(preset):
     counts = {n: len(rows) for n, rows in orogen.generate(preset, resolution=129).scatter.items()}
     assert min(counts["bush"], counts["rock"]) > 10
     assert counts["conifer"] + counts["broadleaf"] > 10 or preset in ("desert", "canyons")
+
+
+@given(st.integers(0, 1000), st.integers(0, 400), st.sampled_from([1, 100, 1e6]))
+def test_the_ground_of_facets_is_the_plane_of_the_one_below(seed, count, size_m):
+    random = np.random.default_rng(seed)
+    places = size_m * np.r_[[(0, 0), (0, 1), (1, 0), (1, 1)], random.random((count, 2))]
+    heights = random.uniform(0, 100, len(places))
+    x, y = np.r_[places[4:], size_m * random.uniform(0.01, 0.99, (200, 2))].T
+    found, _ = Facets(np.c_[places, heights]).ground(x, y)
+    np.testing.assert_allclose(found, LinearNDInterpolator(places, heights)(x, y), atol=1e-3)
 
 
 def test_the_maps_of_a_dome_match_its_formula():

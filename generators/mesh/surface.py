@@ -51,14 +51,40 @@ class Lattice:
         return z, _degrees(east, north)
 
 
+@kernel
+def _find_facets(
+    corners: np.ndarray, neighbours: np.ndarray, points: np.ndarray, out: np.ndarray
+) -> None:
+    """Walk to each point from the one before, across any edge that it lies beyond.
+
+    SciPy's `find_simplex` calls LAPACK for each triangle, whose threads can stall for a minute
+    while a render has the cores.
+    """
+    facet = 0
+    for index in range(len(points)):
+        for _ in range(len(corners)):
+            start = facet
+            for side in range(3):
+                a, b = corners[start, side - 2], corners[start, side - 1]
+                east, north = points[index, 0] - a[0], points[index, 1] - a[1]
+                inward = (b[0] - a[0]) * north - (b[1] - a[1]) * east
+                if inward < -1e-9 and neighbours[start, side] >= 0:
+                    facet = neighbours[start, side]
+                    break
+            if facet == start:
+                break
+        out[index] = facet
+
+
 class Facets:
     """The Delaunay triangles of vertices that cover the map."""
 
     def __init__(self, vertices: np.ndarray) -> None:
         self._corner = vertices[:, :2].max(axis=0).astype(float)
-        self._delaunay = Delaunay(vertices[:, :2])
+        delaunay = Delaunay(vertices[:, :2])
         # Anticlockwise from above.
-        self.triangles = self._delaunay.simplices.astype(np.int32)
+        self.triangles = delaunay.simplices.astype(np.int32)
+        self._corners, self._neighbours = delaunay.points[self.triangles], delaunay.neighbors
         a, b, c = vertices[self.triangles].astype(float).transpose(1, 0, 2)
         normal = np.cross(b - a, c - a)
         self._east, self._north = -normal[:, 0] / normal[:, 2], -normal[:, 1] / normal[:, 2]
@@ -67,7 +93,8 @@ class Facets:
     def ground(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the height and the slope in degrees at points in metres."""
         inside = np.column_stack([x, y]).clip(1e-7 * self._corner, (1 - 1e-7) * self._corner)
-        facet = self._delaunay.find_simplex(inside)
+        facet = np.empty(len(inside), np.int32)
+        _find_facets(self._corners, self._neighbours, inside, facet)
         z = self._offset[facet] + self._east[facet] * x + self._north[facet] * y
         return z.astype(np.float32), _degrees(self._east, self._north)[facet]
 
