@@ -7,6 +7,9 @@ from PIL import Image
 from support import PRESETS, ROOT, data_blocks, run_python, vertices, write_coast
 
 import orogen
+from orogen.generators.framing.scenery import Scenery
+from orogen.generators.framing.whole import whole_view
+from orogen.generators.grid import Grid
 from orogen.generators.mesh.waters import fresh_water_geometry, sea_geometry
 
 FEW = {"scatter.limit": 300, "scatter.grass": 0}
@@ -49,6 +52,16 @@ def test_a_coast_is_framed_from_its_sea(blender, tmp_path):
     assert inside.all()
     assert np.ptp(seen[:, 0]) > 0.8
     assert blender.context.scene.camera.location.y < land[land[:, 2] > 5, 1].min()
+
+
+def test_an_island_of_one_sample_is_framed_with_its_sea():
+    height = np.full((7, 7), -5.0)
+    height[3, 3] = 20
+    depth, nothing = (-height).clip(0), np.zeros((7, 7), np.uint8)
+    scenery = Scenery(Grid(7, 7, 100, 0), height, depth, nothing, nothing, np.empty((0, 2)), False)
+    view = whole_view(scenery, 0.5, True, 0)
+    assert view.position[1] < -300
+    assert abs(view.shift) < 0.5
 
 
 def test_a_shot_leaves_the_users_own_alone(blender, sidebar):

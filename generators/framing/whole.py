@@ -17,7 +17,9 @@ def _subject(scenery: Scenery, land_alone: bool) -> np.ndarray:
     x, y = scenery.grid.axes_m()
     picked = np.ix_(rows, columns)
     points = np.stack([*np.meshgrid(x[columns], y[rows]), scenery.surface[picked]], -1)
-    if land_alone and (dry := scenery.depth[picked] == 0).mean() > 0.02:
+    dry = scenery.depth[picked] == 0
+    # On a coarse map, that much land can be one sample, which has no size to frame.
+    if land_alone and dry.mean() > 0.02 and np.ptp(points[dry], axis=0).any():
         return points[dry]
     points = points.reshape(-1, 3)
     return np.r_[points, points * [1, 1, 0] + [0, 0, scenery.floor_m]]
