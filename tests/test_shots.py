@@ -151,6 +151,18 @@ def test_the_users_haze_outlasts_a_shot_without_any_until_the_size_changes(blend
     assert density().default_value < 0.001
 
 
+def test_eevees_volumes_reach_across_the_world_unless_the_user_chose_a_range(blender):
+    terrain, eevee = generate(blender, resolution=33), blender.context.scene.eevee
+    for scale in (1, 20):
+        terrain.scale = (scale,) * 3
+        blender.ops.orogen.set_up_shot()
+        assert eevee.use_volume_custom_range
+        assert eevee.volumetric_end > 2 * terrain.dimensions.x
+    eevee.volumetric_end = 700
+    blender.ops.orogen.set_up_shot()
+    assert eevee.volumetric_end == 700
+
+
 @pytest.mark.parametrize("preset", ["alpine", "low-poly-island"])
 def test_renamed_modifiers_are_not_added_again(blender, preset):
     def modifiers():

@@ -18,11 +18,22 @@ from .plinth import plinth_geometry
 _ROLES = ("haze", "backdrop", "plinth")
 # The terrain holds the haze's material, so that the user's edits outlast a shot without haze.
 _AIR = "orogen_haze"
+_BLENDERS_REACH_M, _OWN_REACH = 100, "orogen_haze_reach"
 
 
 def is_island(scenery: Scenery, scene: bpy.types.Scene) -> bool:
     """Tell whether the terrain's own sea reaches the horizon."""
     return is_alone(scene) and bool(open_sides(scenery.height, scenery.grid.sea_level_m).all())
+
+
+def _let_eevee_draw_haze(scene: bpy.types.Scene, size_m: float) -> None:
+    """Stretch EEVEE's volumes over the world, unless the user has chosen their range."""
+    eevee = scene.eevee
+    if eevee.volumetric_end in (_BLENDERS_REACH_M, scene.get(_OWN_REACH)):
+        # Slices must crowd toward the camera, or the first would fog the foreground.
+        eevee.use_volume_custom_range, eevee.volumetric_sample_distribution = True, 1
+        eevee.volumetric_end = 10 * size_m
+        scene[_OWN_REACH] = eevee.volumetric_end
 
 
 def _add_haze(scene: bpy.types.Scene, terrain: bpy.types.Object, scenery: Scenery) -> None:
@@ -38,6 +49,7 @@ def _add_haze(scene: bpy.types.Scene, terrain: bpy.types.Object, scenery: Scener
         air["size_m"] = size_m
     haze.display_type, haze.hide_select = "BOUNDS", True
     haze.visible_shadow = haze.visible_diffuse = haze.visible_glossy = False
+    _let_eevee_draw_haze(scene, size_m)
 
 
 def surround(
