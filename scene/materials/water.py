@@ -13,6 +13,8 @@ _CYCLE_S = 3
 
 
 def _surface(shading: Shading, normal: Wire | None, roughness: Wire | float, foam: Wire) -> Wire:
+    # EEVEE would dither the clear water, which stays grainy for many samples.
+    shading.material.surface_render_method = "BLENDED"
     tree, tilt = shading.tree, {"Normal": normal} if normal else {}
     body = shading.blend(
         shading.alpha,
