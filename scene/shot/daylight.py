@@ -33,7 +33,7 @@ def _clouds(direction: Wire, clear: Wire) -> Wire:
     """Lay fair-weather clouds over a clear sky, as a sheet that is seen in perspective."""
     x, y, sine = direction.parts()
     overhead = vector(x, y, 0.35 * sine) / (sine.math("MAXIMUM", 0) + 0.13)
-    fronts = 0.35 * noise(overhead + (7, 3, 0), 3, 1)
+    fronts = 0.35 * noise(overhead.math("ADD", (7, 3, 0)), 3, 1)
     density = noise(overhead, 1.1, 6, 0.58) + fronts
     # Where the cloud is thicker toward the zenith, the eye sees its shaded base.
     base = (noise(overhead * 1.05, 1.1, 2) + fronts).step(0.03, 0.24)
@@ -54,7 +54,7 @@ def new_sky(name: str) -> bpy.types.World:
         stops.new(height / 2 + 0.5).color = (*colour, 1)
     clear = Wire(ramp.outputs["Color"])
     # Light that bounces needs no clouds, whose noise is slow.
-    soft = wire(tree, "ShaderNodeBackground", {"Color": clear + (0.07, 0.06, 0.03)})
+    soft = wire(tree, "ShaderNodeBackground", {"Color": clear.math("ADD", (0.07, 0.06, 0.03))})
     cloudy = wire(tree, "ShaderNodeBackground", {"Color": _clouds(direction, clear)})
     bounced = wire(tree, "ShaderNodeLightPath", output="Is Diffuse Ray")
     sky = wire(tree, "ShaderNodeMixShader", dict(enumerate((bounced, cloudy, soft))))
