@@ -28,7 +28,11 @@ class ScatterSettings(Settings):
     spacing: float = number(1, 0, 10, "Spacing", "A factor on the room that each keeps to itself")
     slope_degrees: float = degrees(40, 0, 60, "Steepest Ground", "Nothing stands on steeper land")
     limit: int = integer(
-        300_000, 0, 5_000_000, "Limit", "A world that would hold more than this is thinned evenly"
+        300_000,
+        0,
+        5_000_000,
+        "Limit",
+        "A world that would hold more than this is thinned, trees least",
     )
     nearby: bool = setting(
         "switch",
