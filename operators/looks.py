@@ -16,6 +16,12 @@ from .refusal import SidebarOperator
 from .status import STATUS
 
 _FRESH = {"options": {"SKIP_SAVE"}}
+# The sidebar shows these too, and passes them to the button.
+TAKE = {"name": "Take", "description": "Each finds another viewpoint", "min": 0}
+TAKE_OVER = {
+    "name": "Take Over",
+    "description": "Use Orogen's camera and sky although you have your own",
+}
 VIEWS = dict(
     zip(
         VIEW.choices,
@@ -45,14 +51,8 @@ class SetUpShot(SidebarOperator, bpy.types.Operator):
         "view": EnumProperty(
             name=VIEW.label, items=[(v, v.title(), text) for v, text in VIEWS.items()], **_FRESH
         ),
-        "take": IntProperty(
-            name="Take", description="Each finds another viewpoint", min=0, **_FRESH
-        ),
-        "take_over": BoolProperty(
-            name="Take Over",
-            description="Use Orogen's camera and sky although you have your own",
-            **_FRESH,
-        ),
+        "take": IntProperty(**TAKE, **_FRESH),
+        "take_over": BoolProperty(**TAKE_OVER, **_FRESH),
     }
 
     def act(self, context: bpy.types.Context, owner: Owner) -> None:

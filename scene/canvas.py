@@ -14,7 +14,14 @@ from ..generators.colour.srgb import parse, to_linear
 from ..generators.grid import Grid, nearest, resample, sample
 from ..generators.packing import pack, unpack
 from .fields import on_grid
-from .meshes import COLOUR_ATTRIBUTE, add_point_values, read_points, read_values, set_point_colours
+from .meshes import (
+    COLOUR_ATTRIBUTE,
+    add_point_values,
+    read_points,
+    read_values,
+    remove_colours,
+    set_point_colours,
+)
 from .sculpting import grid_of
 
 CANVAS = "orogen_canvas"
@@ -59,12 +66,8 @@ def _land_colours(mesh: bpy.types.Mesh) -> np.ndarray:
 
 
 def remove_canvas(mesh: bpy.types.Mesh) -> None:
-    was_shown = mesh.color_attributes.active_color_name == CANVAS
     for name in (CANVAS, _AS_LAID):
-        if attribute := mesh.attributes.get(name):
-            mesh.attributes.remove(attribute)
-    if was_shown:
-        mesh.color_attributes.active_color_name = COLOUR_ATTRIBUTE
+        remove_colours(mesh, name)
 
 
 def lay_canvas(sidebar: bpy.types.PropertyGroup, mesh: bpy.types.Mesh, name: str) -> None:

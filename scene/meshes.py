@@ -60,6 +60,15 @@ def set_point_colours(mesh: bpy.types.Mesh, name: str, colours: np.ndarray) -> s
     return attribute.name
 
 
+def remove_colours(mesh: bpy.types.Mesh, name: str) -> None:
+    """Remove a colour attribute. If the viewport showed it, it shows the land's colours again."""
+    if attribute := mesh.attributes.get(name):
+        was_shown = mesh.color_attributes.active_color_name == name
+        mesh.attributes.remove(attribute)
+        if was_shown:
+            mesh.color_attributes.active_color_name = COLOUR_ATTRIBUTE
+
+
 def set_geometry(mesh: bpy.types.Mesh, geometry: Geometry) -> None:
     """Replace all of a mesh but its materials."""
     faces = geometry.faces

@@ -103,12 +103,10 @@ def vector(x: Value, y: Value, z: Value) -> Wire:
     return wire(tree, "ShaderNodeCombineXYZ", dict(enumerate((x, y, z))))
 
 
-def noise(
-    place: Wire, width_m: float, detail: float, roughness: float = 0.55, **properties: Any
-) -> Wire:
+def noise(place: Wire, width_m: float, detail: float, roughness: float = 0.55) -> Wire:
     """Return solid noise around 0. It has no projection, so no slope can stretch it."""
     pattern = {"Vector": place, "Scale": 1 / width_m, "Detail": detail, "Roughness": roughness}
-    return wire(place.tree, "ShaderNodeTexNoise", pattern, **properties) - 0.5
+    return wire(place.tree, "ShaderNodeTexNoise", pattern) - 0.5
 
 
 def arrange(tree: bpy.types.NodeTree) -> None:
@@ -154,6 +152,19 @@ def finish_geometry(result: Wire) -> bpy.types.NodeTree:
 def named(tree: bpy.types.NodeTree, name: str | Wire, kind: str = "FLOAT") -> Wire:
     """Return an attribute, in a tree of Geometry Nodes."""
     return wire(tree, "GeometryNodeInputNamedAttribute", {"Name": name}, data_type=kind)
+
+
+def store(geometry: Wire, name: str, value: Wire, kind: str = "FLOAT") -> Wire:
+    inputs = {"Geometry": geometry, "Name": name, "Value": value}
+    return wire(geometry.tree, "GeometryNodeStoreNamedAttribute", inputs, data_type=kind)
+
+
+def join(*geometries: Wire) -> Wire:
+    tree = geometries[0].tree
+    node = add_node(tree, "GeometryNodeJoinGeometry")
+    for each in geometries:
+        tree.links.new(each.socket, node.inputs[0])
+    return Wire(node.outputs[0])
 
 
 def choose(condition: Wire, otherwise: Any, chosen: Any, kind: str = "GEOMETRY") -> Wire:

@@ -8,24 +8,16 @@ from ..generators.colour.srgb import to_linear
 from ..generators.errors import OrogenError
 from ..generators.legends import FIELDS, Legend, coloured
 from .fields import vertex_field
-from .meshes import COLOUR_ATTRIBUTE, set_point_colours
+from .meshes import remove_colours, set_point_colours
 
 OVERLAY = "orogen_overlay"
 NO_OVERLAY = "none"
 _LEGEND = "orogen_legend"
 
 
-def clear_overlay(mesh: bpy.types.Mesh) -> None:
-    mesh.pop(_LEGEND, None)
-    if attribute := mesh.attributes.get(OVERLAY):
-        was_shown = mesh.color_attributes.active_color_name == OVERLAY
-        mesh.attributes.remove(attribute)
-        if was_shown:
-            mesh.color_attributes.active_color_name = COLOUR_ATTRIBUTE
-
-
 def show_overlay(mesh: bpy.types.Mesh, field: str) -> None:
-    clear_overlay(mesh)
+    mesh.pop(_LEGEND, None)
+    remove_colours(mesh, OVERLAY)
     if field == NO_OVERLAY:
         return
     if (rows := vertex_field(mesh, field)) is None or not len(rows):

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from orogen.generators.biomes.kinds import MAP_COLOURS
-from orogen.generators.biomes.settings import CELLS, BiomeSettings
+from orogen.generators.biomes.settings import CELLS, IN_TABLE, BiomeSettings
 from orogen.generators.layers.layer import Layer
 from orogen.generators.layers.stack import KINDS
 from orogen.generators.recipe import ALL_SECTIONS, Recipe
@@ -19,7 +19,6 @@ The defaults are those of an empty recipe; a preset changes some of them.
 """
 _LAYERS = "`layers` is a list. Each [layer](layers.md) has these settings, and those of its `kind`."
 _BIOMES = "Each cell is a setting `biomes.BIOME_COLUMN`, such as `biomes.desert_cactus`."
-_IN_TABLE = {f"biomes.{name}" for cells in CELLS.values() for name in cells.values()}
 
 
 def _values(spec: Spec) -> str:
@@ -87,8 +86,11 @@ def _biomes(recipe: Recipe) -> list[str]:
 def reference() -> str:
     lines, recipe = [_INTRODUCTION], Recipe()
     for name, section in ALL_SECTIONS.items():
-        specs = {section.key(field): spec for field, spec in section.specs().items()}
-        specs = {key: spec for key, spec in specs.items() if key not in _IN_TABLE}
+        specs = {
+            section.key(field): spec
+            for field, spec in section.specs().items()
+            if field not in IN_TABLE
+        }
         lines += [f"## {name.title() or 'World'}", ""]
         lines += _table([_row(key, spec, recipe[key]) for key, spec in specs.items()])
         lines += _biomes(recipe) if section is BiomeSettings else []

@@ -4,7 +4,7 @@ from functools import partial
 
 import bpy
 
-from ..generators.biomes.settings import CELLS
+from ..generators.biomes.settings import IN_TABLE
 from ..generators.recipe import WorldSettings
 from ..generators.settings import Settings
 from ..generators.stages import SECTIONS
@@ -15,13 +15,11 @@ from .fields import InSidebar, draw_message, draw_setting
 from .layers import AddMenu, LayerRows, LayersPanel
 from .living import BiomeTablePanel, PlantsPanel, ViewPanel
 
-_IN_TABLE = {name for cells in CELLS.values() for name in cells.values()}
-
 
 def _draw_settings(layout: bpy.types.UILayout, owner: Owner, settings: type[Settings]) -> None:
     for name, spec in settings.specs().items():
         if (
-            name not in _IN_TABLE
+            name not in IN_TABLE
             and spec.kind != "raster"
             and spec.matters(partial(read_setting, owner))
         ):

@@ -9,7 +9,7 @@ from ..generators.biomes.kinds import LANDS, Biome
 from ..generators.errors import OrogenError
 from ..generators.legends import FIELDS
 from ..generators.scatter.species import SPECIES, label
-from ..operators.looks import VIEWS
+from ..operators.looks import TAKE, TAKE_OVER, VIEWS
 from ..operators.status import STATUS
 from ..scene.overlays import NO_OVERLAY, show_overlay
 from ..scene.plants.stands import VIEWPORT_LIMIT, limit_viewport
@@ -76,12 +76,6 @@ class OrogenView(bpy.types.PropertyGroup):
             "Species", "The one to replace", {e: label(e) for e in SPECIES}, "conifer"
         ),
         "shot": props.EnumProperty(name="View", items=menu(VIEWS.items()), options=set()),
-        "take": props.IntProperty(
-            name="Take", description="Each finds another viewpoint", min=0, options=set()
-        ),
-        "take_over": props.BoolProperty(
-            name="Take Over",
-            description="Use Orogen's camera and sky although you have your own",
-            options=set(),
-        ),
+        "take": props.IntProperty(**TAKE, options=set()),
+        "take_over": props.BoolProperty(**TAKE_OVER, options=set()),
     }

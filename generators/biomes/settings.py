@@ -78,6 +78,7 @@ def _cells(biome: Biome) -> Iterator[tuple[str, Any]]:
 
 # The names of each biome's settings, by column.
 CELLS = {biome: {name: f"{biome.key}_{name}" for name, _ in _cells(biome)} for biome in LANDS}
+IN_TABLE = {name for cells in CELLS.values() for name in cells.values()}
 
 if TYPE_CHECKING:
     BiomeSettings = _Shared

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.special import ndtri
 
+from ..dunes.stage import dune_cover
 from ..grid import Grid, blur, smoothstep
 from ..noise.perlin import perlin
 from ..seeds import derive
@@ -53,5 +54,5 @@ def forest_cover(
     plenty = arrays["work.plenty"]
     forest = forest * plenty.clip(max=1) + (1 - forest) * (plenty - 1).clip(0)
     forest *= smoothstep(60, 45, arrays["slope"])
-    open_ground = np.maximum(arrays["work.beach"], smoothstep(0.2, 0.8, arrays["sand"]))
+    open_ground = np.maximum(arrays["work.beach"], dune_cover(arrays))
     return forest * (arrays["water_kind"] == Water.NONE) * (1 - open_ground)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..dunes.stage import dune_cover
 from ..grid import Grid, blur, smoothstep
 from ..noise.perlin import perlin
 from ..seeds import derive
@@ -61,7 +62,7 @@ def _run(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> Arr
     vary = np.float32(settings.variation)
     patches = perlin(grid, derive(seed, "patches"), grid.size_m / 10, 6, 0.7)
     grain = perlin(grid, derive(seed, "grain"), grid.size_m / 120, 3, 0.8)
-    dunes = smoothstep(0.2, 0.8, arrays["sand"])
+    dunes = dune_cover(arrays)
     sand = np.maximum(dunes, arrays["work.beach"])
     rock, snow = rock_and_snow(settings, arrays, patches, grain)
     rock *= 1 - dunes

@@ -53,19 +53,30 @@ def _ridges(grid: Grid, wind: complex, spacing_m: float, height_m: float, seed: 
     return np.float32(height_m) * strength * profile
 
 
-def _inland(land: np.ndarray, coarse: Grid) -> np.ndarray:
-    dry = (land > coarse.base_m(land)).astype(np.float32)
-    return smoothstep(0.7, 1, blur(dry, coarse.size_m / 100, coarse))
-
-
-def _sand_sea(land: np.ndarray, coarse: Grid, cover: float, seed: int) -> np.ndarray:
+def _lowland(
+    land: np.ndarray, dry: np.ndarray, coarse: Grid, cover: float, seed: int
+) -> np.ndarray:
     """Return 1 on the lowest and gentlest ground, and 0 on what stands above the sand."""
     slope = blur(steepness(land, coarse), coarse.size_m / 100, coarse)
     rank = land / (land.std() + 1e-9) + slope / (slope.std() + 1e-9)
     rank += np.float32(0.15) * perlin(coarse, seed, coarse.size_m / 5, 3)
-    dry = land > coarse.base_m(land)
     limit = float(np.quantile(rank[dry], cover)) if dry.any() else 0
-    return smoothstep(limit + 0.3, limit - 0.3, rank) * _inland(land, coarse)
+    return smoothstep(limit + 0.3, limit - 0.3, rank)
+
+
+def _sand_sea(arrays: Arrays, coarse: Grid, cover: float, seed: int) -> np.ndarray:
+    """Return the lowland and the deserts that shaped the land, but for the shore."""
+    land = arrays["coarse.eroded"]
+    dry = land > coarse.base_m(land)
+    sand = _lowland(land, dry, coarse, cover, seed) if cover else np.zeros_like(land)
+    if (desert := arrays["coarse.dunes"]).size:
+        sand = np.maximum(sand, smoothstep(0.4, 0.85, desert))
+    return sand * smoothstep(0.7, 1, blur(dry.astype(np.float32), coarse.size_m / 100, coarse))
+
+
+def dune_cover(arrays: Arrays) -> np.ndarray:
+    """Return how far the field `sand` hides the ground, for colours and plants alike."""
+    return smoothstep(0.2, 0.8, arrays["sand"])
 
 
 def _run(settings: DuneSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
@@ -77,10 +88,7 @@ def _run(settings: DuneSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
         }
     height, wind = arrays["height"], complex(*arrays["coarse.wind"])
     spacing_m, height_m = settings.spacing_m, min(settings.height_m, settings.spacing_m / 6)
-    land, coarse = arrays["coarse.eroded"], grid.coarse()
-    sand = _sand_sea(land, coarse, settings.cover, seed) * bool(settings.cover)
-    if (desert := arrays["coarse.dunes"]).size:
-        sand = np.maximum(sand, smoothstep(0.4, 0.85, desert) * _inland(land, coarse))
+    sand = _sand_sea(arrays, grid.coarse(), settings.cover, seed)
     dunes = _ridges(grid, wind, spacing_m, height_m, seed)
     # A second wind raises small dunes on the backs of the large ones.
     dunes += _ridges(

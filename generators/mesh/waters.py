@@ -199,8 +199,9 @@ def sea_geometry(world: World, to_horizon: bool) -> Geometry | None:
         return None
     x, y = (places + grid.centre_m[:2]).clip(0, [grid.width_m, grid.length_m]).T
     depth, shore, exposure = (sample(each, grid, x, y) for each in (depths, shores, exposures))
-    depth += _offshore(world, places) * smoothstep(0, 2, depth) * (settings.deep_m - depth).clip(0)
-    depth[_offshore(world, places) == 1] = settings.deep_m
+    offshore = _offshore(world, places)
+    depth += offshore * smoothstep(0, 2, depth) * (settings.deep_m - depth).clip(0)
+    depth[offshore == 1] = settings.deep_m
     swell = np.r_[world.recipe.section("climate").downwind(), 0] * np.ones((len(depth), 1))
     attributes = {"depth": depth, "shore": shore, "exposure": exposure, "swell": swell}
     if world.low_poly:

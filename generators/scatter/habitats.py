@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..colour.bands import Band
+from ..dunes.stage import dune_cover
 from ..grid import Grid, blur, smoothstep
 from ..noise.perlin import perlin
 from ..packing import unpack
@@ -47,7 +48,7 @@ def densities(
     steepest = settings.slope_degrees
     footing = smoothstep(steepest + 1e-3, steepest - 4, arrays["slope"]) * (band != Band.WATER)
     footing *= 1 - smoothstep(0.2, 0.6, arrays["snow"])
-    dunes = smoothstep(0.2, 0.8, arrays["sand"])
+    dunes = dune_cover(arrays)
     soil = footing * smoothstep(0.75, 0.25, rock) * (1 - np.float32(0.97) * dunes)
     inland, open_land = soil * (1 - beach), (1 - forest) * plenty
     # Only the top of a beach, and only a warm one, bears plants.

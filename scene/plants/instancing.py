@@ -5,7 +5,18 @@ import bpy
 from ...generators.plants.models import DETAILS, VARIANTS
 from ...generators.plants.sheet import ORIGIN, PART
 from ..materials.plants import TINT
-from ..nodes import Wire, add_node, choose, finish_geometry, geometry_tree, named, vector, wire
+from ..nodes import (
+    Wire,
+    add_node,
+    choose,
+    finish_geometry,
+    geometry_tree,
+    join,
+    named,
+    store,
+    vector,
+    wire,
+)
 from ..parts import shared_group
 from .nearby import NEARBY_INPUTS, SOIL, nearby_plants_tree
 
@@ -59,10 +70,7 @@ def _points(given: dict[str, Wire], camera: Wire, has_camera: Wire) -> Wire:
         * (given["Density"] > 0)
         * (1 - viewport).math("MAXIMUM", given["Nearby In Viewport"])
     )
-    extra = choose(wanted, None, nearby)
-    joined = add_node(tree, "GeometryNodeJoinGeometry", {0: extra})
-    tree.links.new(placed_points.socket, joined.inputs[0])
-    return Wire(joined.outputs[0])
+    return join(choose(wanted, None, nearby), placed_points)
 
 
 def instances_tree(name: str) -> bpy.types.NodeTree:
@@ -79,8 +87,7 @@ def instances_tree(name: str) -> bpy.types.NodeTree:
     tint = (named(tree, SOIL, "FLOAT_VECTOR") / given["Usual Soil"] - 1).math(
         "MINIMUM", 0.5
     ) * given["Tint"]
-    tinted = {"Geometry": _points(given, camera, has_camera), "Name": TINT, "Value": tint}
-    points = wire(tree, "GeometryNodeStoreNamedAttribute", tinted, data_type="FLOAT_VECTOR")
+    points = store(_points(given, camera, has_camera), TINT, tint, "FLOAT_VECTOR")
 
     yaw, scale = named(tree, "yaw"), named(tree, "scale")
     chance = (yaw * 1000).math("FRACT")

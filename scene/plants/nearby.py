@@ -8,7 +8,17 @@ import bpy
 from ...generators.mesh.views import BED, attribute_name
 from ...generators.scatter.stage import FULL, HECTARE_M2
 from ..meshes import COLOUR_ATTRIBUTE
-from ..nodes import Wire, add_node, choose, finish_geometry, geometry_tree, named, vector, wire
+from ..nodes import (
+    Wire,
+    add_node,
+    choose,
+    finish_geometry,
+    geometry_tree,
+    named,
+    store,
+    vector,
+    wire,
+)
 
 SOIL = "soil"
 NEARBY_INPUTS = {
@@ -54,11 +64,6 @@ def _only(geometry: Wire, selection: Wire, domain: str = "POINT") -> Wire:
     return wire(geometry.tree, "GeometryNodeSeparateGeometry", inputs, domain=domain)
 
 
-def _store(geometry: Wire, name: str, value: Wire, kind: str = "FLOAT") -> Wire:
-    inputs = {"Geometry": geometry, "Name": name, "Value": value}
-    return wire(geometry.tree, "GeometryNodeStoreNamedAttribute", inputs, data_type=kind)
-
-
 def nearby_plants_tree(name: str) -> bpy.types.NodeTree:
     tree, given = geometry_tree(name, Camera="Vector", **NEARBY_INPUTS)
     position, reach = wire(tree, "GeometryNodeInputPosition"), given["Reach"]
@@ -88,21 +93,21 @@ def nearby_plants_tree(name: str) -> bpy.types.NodeTree:
         * (dryness > given["Freeboard"])
         * (distance > given["Clearance"])
     )
-    points = _store(points, "foot", vector(fits * (luck < share), 0, z), "FLOAT_VECTOR")
+    points = store(points, "foot", vector(fits * (luck < share), 0, z), "FLOAT_VECTOR")
     kept, _, z = named(tree, "foot", "FLOAT_VECTOR").parts()
     points = wire(
         tree,
         "GeometryNodeSetPosition",
         {"Geometry": _only(points, kept), "Position": vector(x, y, z)},
     )
-    points = _store(
+    points = store(
         points,
         SOIL,
         under(named(tree, COLOUR_ATTRIBUTE, "FLOAT_VECTOR") + named(tree, BED, "FLOAT_VECTOR")),
         "FLOAT_VECTOR",
     )
-    points = _store(points, "yaw", turn * 6.2831)
-    points = _store(
+    points = store(points, "yaw", turn * 6.2831)
+    points = store(
         points,
         "scale",
         given["Size"] * (given["Unevenness"] * (3.4 * growth - 1.7)).math("EXPONENT"),

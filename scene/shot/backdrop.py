@@ -8,7 +8,7 @@ from ...generators.colour.srgb import parse, to_linear
 from ...generators.framing.scenery import Scenery
 from ...generators.mesh.geometry import Geometry, lattice_quads
 from ...generators.mesh.waters import HORIZON, open_sides
-from ..nodes import add_node, finish_geometry, geometry_tree, named, wire
+from ..nodes import finish_geometry, geometry_tree, join, named, wire
 from ..parts import ROLE, find_modifier
 
 _MODIFIER = "Orogen Backdrop"
@@ -49,15 +49,10 @@ def repeat(backdrop: bpy.types.Object, originals: list[bpy.types.Object]) -> Non
         wire(tree, "GeometryNodeObjectInfo", {"Object": each, "As Instance": True}, "Geometry")
         for each in originals
     ]
-    land = add_node(tree, "GeometryNodeJoinGeometry")
-    for source in sources:
-        tree.links.new(source.socket, land.inputs[0])
     mirror = named(tree, "mirror", "FLOAT_VECTOR")
     inputs = {"Points": given["Geometry"], "Selection": mirror.parts()[2], "Scale": mirror}
-    copies = add_node(tree, "GeometryNodeInstanceOnPoints", inputs)
-    tree.links.new(land.outputs[0], copies.inputs["Instance"])
-    result = wire(tree, "GeometryNodeJoinGeometry", {0: given["Geometry"]})
-    tree.links.new(copies.outputs[0], result.socket.node.inputs[0])
+    copies = wire(tree, "GeometryNodeInstanceOnPoints", {**inputs, "Instance": join(*sources)})
+    result = join(given["Geometry"], copies)
     tree[ROLE] = "backdrop"
     modifier = find_modifier(backdrop, _MODIFIER, lambda each: each.get(ROLE) == "backdrop")
     modifier = modifier or backdrop.modifiers.new(_MODIFIER, "NODES")

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 
 import bpy
-from mathutils import Matrix
+from mathutils import Matrix, Vector
 
 from ...generators.framing.scenery import Scenery, View
 from ...generators.framing.vistas import aerial_view, ground_view
@@ -76,7 +76,7 @@ def _frame(scenery: Scenery, scene: bpy.types.Scene, view: str, take: int) -> tu
 def _light(scene: bpy.types.Scene, terrain: bpy.types.Object, view: View) -> None:
     sun = _own_object(scene, _SUN, new_sun)
     turn = terrain.matrix_world.to_quaternion().to_matrix().to_4x4()
-    place = Matrix.Translation(terrain.matrix_world @ Matrix.Translation(view.position).translation)
+    place = Matrix.Translation(terrain.matrix_world @ Vector(view.position))
     sun.matrix_world = place @ turn @ turned(view.sun_bearing + math.pi, -view.sun_height)
 
 
