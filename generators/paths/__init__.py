@@ -1,0 +1,1 @@
+"""Paths, streets and roads, and the earthworks that carry them."""

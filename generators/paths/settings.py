@@ -1,0 +1,22 @@
+"""The settings of paths, streets and roads."""
+
+from dataclasses import dataclass
+
+from ..settings import Settings, metres, number
+
+
+@dataclass(frozen=True)
+class PathSettings(Settings):
+    section = "paths"
+
+    max_grade: float = number(
+        0.16, 0.02, 1, "Steepest Grade", "Rise over run. No path, street or road is steeper"
+    )
+    width_m: float = metres(4, 0.5, 200, "Width", "Of paths, streets and roads")
+    curves: float = number(0.6, 0, 1, "Curves", "How far they wander on level ground")
+    loops: float = number(
+        0.7, 0, 1, "Loops", "At 0 there is one way to each place, and at 1 all neighbours are joined"
+    )
+    ford_m: float = metres(
+        3, 0, 500, "Fords Up To", "A wider river gets a bridge, and so does one between high banks"
+    )

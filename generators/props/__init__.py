@@ -1,0 +1,1 @@
+"""Simple models of buildings, gates, bridges and the other sites."""

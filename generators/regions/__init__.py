@@ -1,0 +1,1 @@
+"""Irregular regions, and the land that they shape."""

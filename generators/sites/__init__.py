@@ -1,0 +1,1 @@
+"""Towns, spawners, dungeons, gates and keys."""

@@ -1,0 +1,25 @@
+"""The settings of towns and the other sites."""
+
+from dataclasses import dataclass
+
+from ..regions.settings import WITH_REGIONS
+from ..settings import Settings, integer, number
+
+
+@dataclass(frozen=True)
+class SiteSettings(Settings):
+    section = "sites"
+
+    towns: int = integer(3, 0, 100, "Towns", "At most one in each region", **WITH_REGIONS)
+    buildings: int = integer(24, 1, 200, "Buildings", "The most that a town has")
+    spawners: int = integer(2, 0, 50, "Spawners", "In each region", **WITH_REGIONS)
+    dungeons: int = integer(4, 0, 100, "Dungeons", "Entrances in hillsides", **WITH_REGIONS)
+    locks: int = integer(
+        2,
+        0,
+        12,
+        "Locks",
+        "Each has a key, and a gate on every path into its regions. At most one less than regions",
+        **WITH_REGIONS,
+    )
+    size: float = number(1, 0.05, 100, "Size", "Scales all sites and buildings. 1 is life size")

@@ -1,0 +1,1 @@
+"""Cells, resources, fair starts and history."""
