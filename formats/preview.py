@@ -5,6 +5,7 @@ from PIL import Image
 
 from ..generators.grid import gradient
 from ..generators.world import World
+from .preview_marks import marked
 
 
 def preview_image(world: World) -> Image.Image:
@@ -15,4 +16,4 @@ def preview_image(world: World) -> Image.Image:
     # Level ground keeps its colour.
     light = (1 + 0.7 * (east - north)) / np.sqrt(1 + east * east + north * north)
     shaded = world.arrays["colour"] * (0.4 + 0.6 * light.clip(0))[..., None]
-    return Image.fromarray((shaded[::-1] + 0.5).clip(0, 255).astype(np.uint8))
+    return marked(Image.fromarray((shaded[::-1] + 0.5).clip(0, 255).astype(np.uint8)), world)

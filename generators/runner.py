@@ -14,7 +14,7 @@ from .memory import BYTES_PER_SAMPLE, require_memory
 from .recipe import MASK_KEYS, Recipe
 from .seeds import derive
 from .shape.stage import plan_grid
-from .stage import Arrays, Stage
+from .stage import NOTHING, Arrays, Stage
 from .stages import STAGES
 from .world import World
 
@@ -103,7 +103,11 @@ def build(
             if values is not arrays.get(name):
                 arrays[name], origins[name] = values, origin if values.size else ""
         timings[stage.name] = timings.get(stage.name, 0) + time.perf_counter() - started
-    kept = {name: a for name, a in arrays.items() if not name.startswith(_SCAFFOLDING)}
+    kept = {
+        name: values
+        for name, values in arrays.items()
+        if not name.startswith(_SCAFFOLDING) and values is not NOTHING
+    }
     for name in kept:
         if "." not in name:
             kept[name] = grid.wrap.close(kept[name])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ from .settings import Settings
 # Arrays by name. A plain name is a field with one entry per sample. A name with a dot, such as
 # `coarse.rain` or `scatter.bush`, belongs to a group and has a shape of its own.
 Arrays = Mapping[str, np.ndarray]
+# What a stage that is switched off writes. A world leaves such an array out.
+NOTHING = np.empty((0, 0), np.float32)
 
 
 @dataclass(frozen=True)
@@ -31,3 +34,13 @@ class Stage:
         groups = tuple(name for name in self.reads if name.endswith("."))
         names = [name for name in self.reads if name not in groups]
         return {n: arrays[n] for n in (*names, *(n for n in arrays if n.startswith(groups)))}
+
+
+def sharing(settings: type[Settings], name: str) -> Stage:
+    """Return a stage that lets others read one setting, as the array `work.SECTION.NAME`."""
+    key = f"work.{settings.key(name)}"
+
+    def run(given: Settings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+        return {key: np.array(getattr(given, name), np.float32)}
+
+    return Stage(settings.section, settings, (), (key,), run, attrgetter(name))

@@ -1,7 +1,7 @@
 """The pipeline. A stage listed here gets its panel, flags, caching and contract test."""
 
 from .biomes.landforms import LANDFORM
-from .biomes.stage import BIOMES
+from .biomes.stage import BIOMES, OCCURRING
 from .climate.stage import FIRST_CLIMATE, FIRST_RAIN, RAIN, WARMTH
 from .coast.stage import COAST
 from .colour.bands import SHORES
@@ -10,23 +10,51 @@ from .dunes.stage import DUNES
 from .erosion.stage import EROSION
 from .layers.stage import LATE_LAYERS, LAYERS
 from .mesh.stage import MESH
+from .paths.stage import PATH_STAGE
+from .play.clearing import CLEARING
+from .play.settings import WalkingSettings
+from .play.walking import WALKING
+from .regions.stage import REGION_DETAIL, REGION_LAYOUT
 from .relief.stage import RELIEF
 from .scatter.habitats import PLENTY
 from .scatter.stage import SCATTER
 from .settings import Settings
 from .shape.stage import SHAPE
+from .sites.buildings import BUILDINGS
+from .sites.settings import SiteSettings
+from .sites.stage import SITE_STAGE
+from .sites.towns import TOWNS
+from .stage import sharing
+from .strategy.cells import CELL_STAGE
+from .strategy.history import HISTORY
+from .strategy.nodes import NODES
+from .strategy.provinces import PROVINCE_STAGE
+from .strategy.settings import FactionSettings, HistorySettings, ResourceSettings
+from .strategy.starts import FACTION_STAGE
 from .water.stage import WATER
 from .water.subsidence import SUBSIDENCE
 
+_SHARED = (
+    sharing(SiteSettings, "size"),
+    sharing(SiteSettings, "buildings"),
+    sharing(WalkingSettings, "ships"),
+    sharing(ResourceSettings, "provinces"),
+    sharing(FactionSettings, "count"),
+    sharing(HistorySettings, "peoples"),
+    sharing(HistorySettings, "years"),
+)
 STAGES = (
     SHAPE,
     FIRST_CLIMATE,
     LANDFORM,
+    OCCURRING,
+    REGION_LAYOUT,
     LAYERS,
     FIRST_RAIN,
     EROSION,
     COAST,
     DUNES,
+    REGION_DETAIL,
     SUBSIDENCE,
     LATE_LAYERS,
     RAIN,
@@ -37,13 +65,26 @@ STAGES = (
     SHORES,
     PLENTY,
     BIOMES,
+    *_SHARED,
+    TOWNS,
+    CELL_STAGE,
+    PROVINCE_STAGE,
+    HISTORY,
+    PATH_STAGE,
+    BUILDINGS,
+    WALKING,
+    SITE_STAGE,
+    FACTION_STAGE,
+    NODES,
+    CLEARING,
     COLOUR,
     SCATTER,
 )
 
 # A stage that only prepares for a later one of its name does not decide the order of the panels.
+_PREPARING = (LANDFORM, OCCURRING, SHORES, PLENTY, *_SHARED, TOWNS, PROVINCE_STAGE, BUILDINGS)
 SECTIONS: dict[str, type[Settings]] = {
     stage.settings.section: stage.settings
     for stage in STAGES
-    if stage.settings and stage.settings.specs() and stage not in (LANDFORM, SHORES, PLENTY)
+    if stage.settings and stage.settings.specs() and stage not in _PREPARING
 }

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from .grid import Grid
+from .play.features import play_features
 from .recipe import Recipe
 from .scatter.species import SPECIES
 from .stage import Arrays
@@ -52,7 +53,7 @@ class World:
     @property
     def features(self) -> dict[str, list[Feature]]:
         """Return the lists of features.json, such as `rivers` and `lakes`."""
-        return {**water_features(self.period, self.arrays), "paths": [], "sites": []}
+        return water_features(self.period, self.arrays) | play_features(self.period, self.arrays)
 
     @property
     def instance_count(self) -> int:

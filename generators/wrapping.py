@@ -50,9 +50,9 @@ class Wrap(NamedTuple):
         inside = tuple(slice(m, m + side) for m, side in zip(margins, shape, strict=True))
         return tuple(each[inside] for each in found) if isinstance(found, tuple) else found[inside]
 
-    def label(self, inside: np.ndarray) -> tuple[np.ndarray, int]:
-        """Number the regions from 1, and count them. Cells that touch at a corner are joined."""
-        labels, count = ndimage.label(self.close(inside), np.ones((3, 3)))
+    def label(self, inside: np.ndarray, corners: bool = True) -> tuple[np.ndarray, int]:
+        """Number the regions from 1, and count them. With `corners`, a corner joins cells."""
+        labels, count = ndimage.label(self.close(inside), np.ones((3, 3)) if corners else None)
         if not any(self):
             return labels, count
         lines = zip((labels, labels.T), self, strict=True)

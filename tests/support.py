@@ -24,6 +24,8 @@ PRESETS = [
     "highlands",
     "low-poly-island",
     "low-poly-landscape",
+    "rpg-world",
+    "strategy-map",
     "swamp",
     "volcano",
 ]

@@ -52,10 +52,10 @@ def by_climate(
     return _chart(settings, apart_from).take(row * len(_CHART_RAIN) + column)
 
 
-def painted(settings: BiomeSettings, grid: Grid, arrays: Arrays) -> np.ndarray:
-    """Return the biome that the user chose for each sample, or 0."""
+def painted(settings: BiomeSettings, grid: Grid, arrays: Arrays, *under: np.ndarray) -> np.ndarray:
+    """Return the biome that the user chose for each sample, or else any `under` it, or 0."""
     chosen = np.zeros(grid.shape, np.uint8)
-    for source in (arrays[MAP], unpack(settings.paint) if settings.paint else np.empty(0)):
+    for source in (*under, arrays[MAP], unpack(settings.paint) if settings.paint else np.empty(0)):
         if source.size:
             ids = grid.wrap.open(nearest(source, grid.closed().shape))
             ids = np.where(np.isin(ids, _IDS), ids, 0).astype(np.uint8)

@@ -37,7 +37,7 @@ def _on_land(
         biome[(wetland > 0.5) & (biome != Biome.ICE)] = Biome.SWAMP
     if occurs[Biome.DESERT]:
         biome[(sand > 0.5) & (temperature > 12)] = Biome.DESERT
-    chosen = painted(settings, grid, arrays)
+    chosen = painted(settings, grid, arrays, arrays["work.region_biome"])
     return np.where(chosen, chosen, biome), chosen
 
 
@@ -100,10 +100,20 @@ BIOMES = Stage(
     (
         *("slope", "sand", "water_kind", "wetland", "temperature", "rain", "mesh.vertices"),
         *("work.convexity", "work.beach", "work.shallow", "work.plenty", MAP),
+        "work.region_biome",
     ),
     (
         *("biome", "forest", "moisture", "work.beach", "work.frozen", "work.boggy", "work.vigour"),
         *("coarse.tints", "coarse.flora", "coarse.beach_flora"),
     ),
     _run,
+)
+# For the regions, which choose their own.
+OCCURRING = Stage(
+    "biomes",
+    BiomeSettings,
+    (),
+    ("work.occurring",),
+    lambda settings, *_: {"work.occurring": settings.column("occurs").astype(np.uint8)},
+    lambda settings: settings.column("occurs").tolist(),
 )

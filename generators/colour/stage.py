@@ -74,6 +74,10 @@ def _run(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> Arr
         mix(soil, paint(settings.sand), sand),
         _stone(settings, arrays, grain, grid.cell_m),
     )
+    if (path := arrays["path"]).size:
+        soil = mix(soil, paint(settings.path), path)
+        # Snow on a path is trodden in.
+        rock, snow = rock * (1 - path), snow * (1 - np.float32(0.8) * path)
     damp = smoothstep(0.6, 1, arrays["moisture"]) * np.float32(0.5 * settings.wetness)
     shade = 1 + vary * (0.04 * grain * (1 - np.float32(0.7) * sand) + 0.04 * patches - damp)
     soil *= shade
@@ -111,7 +115,7 @@ COLOUR = Stage(
             "water_depth",
             "water_kind",
         ),
-        *("temperature", "moisture", "forest", "mesh.vertices", "coarse.tints"),
+        *("temperature", "moisture", "forest", "path", "mesh.vertices", "coarse.tints"),
         *("work.convexity", "work.beach", "work.frozen", "work.boggy"),
     ),
     ("colour", "surface.soil", "surface.stone", "band", "rock", "snow"),

@@ -15,7 +15,11 @@ class PathSettings(Settings):
     width_m: float = metres(4, 0.5, 200, "Width", "Of paths, streets and roads")
     curves: float = number(0.6, 0, 1, "Curves", "How far they wander on level ground")
     loops: float = number(
-        0.7, 0, 1, "Loops", "At 0 there is one way to each place, and at 1 all neighbours are joined"
+        0.7,
+        0,
+        1,
+        "Loops",
+        "At 0 there is one way to each place, and at 1 all neighbours are joined",
     )
     ford_m: float = metres(
         3, 0, 500, "Fords Up To", "A wider river gets a bridge, and so does one between high banks"

@@ -15,7 +15,7 @@ def outlines(labels: np.ndarray, grid: Grid, arrays: Arrays) -> dict[int, list[n
     """Return the rings of x, y and z around each label but 0, longest first. The grid is closed."""
     labels = nearest(labels, grid.at(min(grid.resolution, COARSE_RESOLUTION)).shape)
     last = np.subtract(labels.shape[::-1], 1)
-    found = {}
+    found: dict[int, list[np.ndarray]] = {}
     for label, box in enumerate(ndimage.find_objects(labels), start=1):
         if box is None:
             continue
@@ -24,7 +24,9 @@ def outlines(labels: np.ndarray, grid: Grid, arrays: Arrays) -> dict[int, list[n
         found[label] = []
         for ring in sorted(rings, key=len, reverse=True):
             if len(ring) >= _SHORTEST or not found[label]:
-                shares = (ring + np.array([box[1].start - 3, box[0].start - 3])).clip(0, last) / last
+                shares = (ring + np.array([box[1].start - 3, box[0].start - 3])).clip(
+                    0, last
+                ) / last
                 x, y = shares.T * [[grid.width_m], [grid.length_m]]
                 z = sum(sample(arrays[name], grid, x, y) for name in ("height", "water_depth"))
                 found[label].append(np.column_stack([x, y, z]))

@@ -10,9 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from ..stage import Arrays
+from ..stage import NOTHING, Arrays
 
-NOTHING = np.empty((0, 0), np.float32)
 # In a column that names a row of another table, or a year.
 NONE = -1
 
@@ -38,10 +37,11 @@ class Table:
         """Return a copy of the rows, whose columns are attributes."""
         stored = arrays.get(self.name, NOTHING)[:, : len(self._names)]
         table = np.pad(stored, ((0, 0), (0, len(self._names) - stored.shape[1])))
-        return np.rec.fromarrays(table.T, names=",".join(self._names))
+        layout = np.dtype([(name, np.float32) for name in self._names])
+        return np.ascontiguousarray(table).view(layout)[:, 0].view(np.recarray)
 
     def stored(self, records: Any) -> np.ndarray:
-        return self.rows(**{name: records[name] for name in self._names})
+        return np.array(records).view(np.float32).reshape(-1, len(self._names))
 
     def extended(self, arrays: Arrays, *rows: np.ndarray) -> np.ndarray:
         return np.vstack([self.stored(self.read(arrays)), *rows])
@@ -77,7 +77,7 @@ PATHS = Lines("play.paths", "length kind width_m max_grade start end year")
 CROSSINGS = Table("play.crossings", "path first last is_bridge")
 CELLS = Table("play.cells", "x y z temperature_c rain_mm biome land people year")
 PROVINCES = Table("play.provinces", "resource layer variant x y z")
-FACTIONS = Table("play.factions", "site home_m land_m2 water_m2 resources score")
+FACTIONS = Table("play.factions", "site home_m land_m2 water_m2 resources")
 MIGRATIONS = Lines("play.migrations", "length herd")
 PEOPLES = Table("play.peoples", "cell x y z")
 # A side of a cell, between a people and another or NONE. It stands from `year` and before `until`.
@@ -85,6 +85,14 @@ BORDERS = Lines("play.borders", "length people other year until")
 NAVIGATION_VERTICES, NAVIGATION_TRIANGLES = "play.navigation_points", "play.navigation_triangles"
 
 _TABLES = REGIONS, SITES, PATHS, CELLS, PROVINCES, FACTIONS, PEOPLES
+
+
+def place_of(row: Any) -> list[float]:
+    return [round(float(each), 3) for each in (row.x, row.y, row.z)]
+
+
+def whole_or_none(value: float) -> int | None:
+    return None if value == NONE else int(value)
 
 
 def scaled_tables(arrays: Arrays, across: float, upward: float) -> dict[str, np.ndarray]:

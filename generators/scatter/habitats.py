@@ -19,7 +19,7 @@ _MASK = "file.scatter.density_mask"
 _SHORE_M, _MEADOW_M = 5, 140
 READS = (
     *("slope", "water_kind", "temperature", "moisture", "forest", "band", "rock", "snow", "sand"),
-    *("work.beach", "work.boggy", "work.vigour", "work.plenty"),
+    *("work.beach", "work.boggy", "work.vigour", "work.plenty", "work.clearance", "work.glades"),
     *("coarse.flora", "coarse.beach_flora"),
 )
 
@@ -48,7 +48,9 @@ def densities(
     steepest = settings.slope_degrees
     footing = smoothstep(steepest + 1e-3, steepest - 4, arrays["slope"]) * (band != Band.WATER)
     footing *= 1 - smoothstep(0.2, 0.6, arrays["snow"])
-    dunes = dune_cover(arrays)
+    dunes, glades = dune_cover(arrays), arrays["work.glades"]
+    if glades.size:
+        footing *= smoothstep(0, 0.5 * grid.cell_m, arrays["work.clearance"])
     soil = footing * smoothstep(0.75, 0.25, rock) * (1 - np.float32(0.97) * dunes)
     inland, open_land = soil * (1 - beach), (1 - forest) * plenty
     # Only the top of a beach, and only a warm one, bears plants.
@@ -97,4 +99,6 @@ def densities(
             )
         elif name == "rock":
             found *= 1 + beach * (on_beach - 1)
+        if glades.size and species.storey != Storey.HERBS:
+            found *= 1 - np.float32(0.7) * glades
         yield name, found

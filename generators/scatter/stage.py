@@ -83,7 +83,11 @@ def _run(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
         x, y, z = x[fits], y[fits], z[fits]
         yaw = random.random(len(x), np.float32) * np.float32(2 * np.pi)
         scale = _scales(name, (grid, x, y), arrays, random) * np.float32(settings.size)
-        return np.column_stack([x, y, z, yaw, scale])
+        rows = np.column_stack([x, y, z, yaw, scale])
+        if not (clearance := arrays["work.clearance"]).size:
+            return rows
+        room_m = Lattice(grid.wrap.close(clearance), grid.cell_m).heights(x, y)
+        return rows[room_m > species.room_m * scale]
 
     rows = {name: sown(name) if quotas[name] else np.empty((0, 5), np.float32) for name in SPECIES}
     radii = {n: rows[n][:, 4] * np.float32(SPECIES[n].room_m * settings.spacing) for n in SPECIES}

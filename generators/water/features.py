@@ -15,7 +15,7 @@ from .lines import on_map, within
 Feature = dict[str, Any]
 
 
-def _listed(values: Any) -> Any:
+def listed(values: Any) -> Any:
     return np.asarray(values, float).round(3).tolist()
 
 
@@ -24,8 +24,8 @@ def _rivers(arrays: Arrays) -> Iterator[Feature]:
     for count, mouth, joins in arrays["rivers.table"].astype(int).tolist():
         points, start = arrays["rivers.points"][start : start + count], start + count
         yield {
-            "points": _listed(points[:, :3]),
-            "widths_m": _listed(points[:, 3]),
+            "points": listed(points[:, :3]),
+            "widths_m": listed(points[:, 3]),
             "ends_in": "edge" if mouth == Water.NONE else Water(mouth).name.lower(),
             "joins": joins if mouth == Water.RIVER else None,
         }
@@ -56,16 +56,16 @@ def _regions(
         shore = (ring @ [1, 1j] + complex(west, south)) * grid.cell_m
         shore, level_m = on_map(within(shore, grid), grid), float(np.median(surface[cells]))
         points = np.column_stack([shore.real, shore.imag, np.full(len(shore), level_m)])
-        outline = {"level_m": _listed(level_m), "area_m2": _listed(len(y) * grid.cell_m**2)}
-        yield cells, {**outline, "points": _listed(points)}
+        outline = {"level_m": listed(level_m), "area_m2": listed(len(y) * grid.cell_m**2)}
+        yield cells, {**outline, "points": listed(points)}
 
 
 def _lakes(arrays: Arrays, grid: Grid) -> Iterator[Feature]:
     for (y, x), lake in _regions(arrays["water_kind"] == Water.LAKE, arrays["water_level"], grid):
         outlet = arrays["drainage"][y, x].argmax()
         yield {
-            "depth_m": _listed(arrays["water_depth"][y, x].max()),
-            "outlet": _listed([x[outlet] * grid.cell_m, y[outlet] * grid.cell_m, lake["level_m"]]),
+            "depth_m": listed(arrays["water_depth"][y, x].max()),
+            "outlet": listed([x[outlet] * grid.cell_m, y[outlet] * grid.cell_m, lake["level_m"]]),
             **lake,
         }
 
@@ -75,7 +75,7 @@ def _wetlands(arrays: Arrays, grid: Grid) -> Iterator[Feature]:
     surface = arrays["height"] + arrays["water_depth"]
     for cells, wetland in _regions(pools | (arrays["wetland"] > 0.5), surface, grid):
         if count := int(pools[cells].sum()):
-            yield {"water_m2": _listed(count * grid.cell_m**2), **wetland}
+            yield {"water_m2": listed(count * grid.cell_m**2), **wetland}
 
 
 def water_features(grid: Grid, arrays: Arrays) -> dict[str, list[Feature]]:

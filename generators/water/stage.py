@@ -34,13 +34,26 @@ def _add_springs(runoff: np.ndarray, springs: np.ndarray, grid: Grid) -> np.ndar
     return cells
 
 
+def _runoff(grid: Grid, arrays: Arrays) -> tuple[np.ndarray, np.ndarray]:
+    """Return each sample's runoff in cubic metres a year, and the flat indices of the springs."""
+    runoff = grid.resample(arrays["coarse.rain"]) * (np.float32(grid.cell_m**2) / 1000)
+    return runoff, _add_springs(runoff, arrays["work.springs"], grid)
+
+
+def drainage_of(
+    filled: np.ndarray, base_m: float, grid: Grid, arrays: Arrays
+) -> dict[str, np.ndarray]:
+    areas_m2 = np.full(grid.shape, grid.cell_m**2, np.float32)
+    flow = route(filled, base_m, areas_m2, wrap=grid.wrap)
+    yearly = flow.carry(_runoff(grid, arrays)[0])
+    return {"drainage": flow.discharge, "flow": yearly * np.float32(1 / _YEAR_S)}
+
+
 def _lay_water(
     settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays, exact: np.ndarray | None = None
 ) -> Arrays:
     """`exact` holds the heights that must come out, and NaN where the water may shape the land."""
-    cell_m2 = np.float32(grid.cell_m**2)
-    runoff = grid.resample(arrays["coarse.rain"]) * (cell_m2 / 1000)
-    springs = _add_springs(runoff, arrays["work.springs"], grid)
+    runoff, springs = _runoff(grid, arrays)
     land, flow, outlets, hollows = survey(settings, grid, arrays, runoff)
     rivers, channels = lay_rivers(settings, land, flow, np.r_[outlets, springs], seed)
     kind, level, still = land.kind, land.level, land.kind != Water.NONE
@@ -86,7 +99,6 @@ def _lay_water(
     beside = np.maximum(ndimage.maximum_filter(level, 3, mode=grid.wrap.modes()), flowing)
     under = np.where(beside > -np.inf, np.minimum(beside, height - _BANK_M), height - _DRY_M)
     surface = np.where(kind == Water.NONE, under, np.where(kind == Water.RIVER, flowing, level))
-    flow = route(filled, base_m, np.full(grid.shape, cell_m2), wrap=grid.wrap)
     return {
         **ground,
         **as_arrays(rivers, grid),
@@ -94,8 +106,7 @@ def _lay_water(
         "water_level": surface,
         "water_depth": np.maximum(surface - height, 0),
         "wetland": wetland * (kind != Water.RIVER),
-        "drainage": flow.discharge,
-        "flow": flow.carry(runoff) * np.float32(1 / _YEAR_S),
+        **drainage_of(filled, base_m, grid, arrays),
     }
 
 

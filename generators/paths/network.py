@@ -1,0 +1,79 @@
+"""Joins places with curving lines, each over the cheapest pass between two of them."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.cluster.hierarchy import DisjointSet
+
+from ..grid import blur
+from ..noise.perlin import perlin
+from ..play.kinds import Way
+from ..play.survey import Survey, protected
+from ..play.tables import NONE
+from ..regions.layout import borders
+from ..water.kinds import Water
+from ..water.lines import evenly, smooth, within
+from .routing import BARRED, spread
+from .settings import PathSettings
+
+# What a step costs beyond one on open ground.
+_RIVER_TOLL, _LAKE_TOLL, _PROTECTED_TOLL = 40, 60, 1000
+# A way that costs this many times the usual one is only made if there is no other.
+_DEAREST = 2.5
+
+
+class Course(NamedTuple):
+    line: np.ndarray
+    kind: Way
+    start: int
+    end: int
+    year: float = NONE
+
+
+def _tolls(settings: PathSettings, survey: Survey, seed: int) -> np.ndarray:
+    grid = survey.grid
+    whim = np.tanh(perlin(grid, seed, max(grid.size_m / 20, 5 * grid.cell_m), 2))
+    toll = np.exp(1.5 * settings.curves * whim) + 5 * survey.steepness.clip(max=3) ** 2
+    toll += _RIVER_TOLL * np.minimum(2 * survey.wet, 1)
+    toll += _LAKE_TOLL * (survey.pick(survey.arrays["water_kind"]) == Water.LAKE)
+    toll += _PROTECTED_TOLL * protected(grid, survey.arrays)
+    return np.where(survey.mainland, toll, BARRED)
+
+
+def _chosen(costs: dict[tuple[int, int], float], count: int, loops: float) -> list[tuple[int, int]]:
+    """Return the cheapest pairs that join all, and a share of the others."""
+    joined, needed, spare = DisjointSet(range(count)), [], []
+    usual = np.median(list(costs.values())) if costs else 0
+    for pair in sorted(costs, key=costs.__getitem__):
+        if joined.merge(*pair):
+            needed.append(pair)
+        elif costs[pair] < _DEAREST * usual or loops == 1:
+            spare.append(pair)
+    return sorted(needed + spare[: round(loops * len(spare))])
+
+
+def connect(
+    settings: PathSettings,
+    survey: Survey,
+    hubs: np.ndarray,
+    seed: int,
+    territory: np.ndarray | None = None,
+) -> dict[tuple[int, int], np.ndarray]:
+    """Return a line for each pair of hubs that is joined. Ways from one hub share their start."""
+    grid, fine = survey.grid, survey.fine
+    height, toll = blur(survey.height, 0.8 * grid.cell_m, grid), _tolls(settings, survey, seed)
+    ways = spread(grid, height, toll, settings.max_grade, survey.index(hubs), territory)
+    one, other = borders(ways.owner, ways.owner >= 0, grid)
+    steps = abs(height.flat[one] - height.flat[other]) / (settings.max_grade * grid.cell_m)
+    totals = ways.cost[one] + ways.cost[other] + 10 * steps**2
+    costs: dict[tuple[int, int], float] = {}
+    passes = {}
+    for index in np.argsort(-totals, kind="stable").tolist():
+        pair = int(ways.owner[one[index]]), int(ways.owner[other[index]])
+        costs[pair], passes[pair] = totals[index], index
+    found = {}
+    for pair in _chosen(costs, len(hubs), settings.loops):
+        cells = ways.back(one[passes[pair]])[::-1] + ways.back(other[passes[pair]])
+        line = smooth(evenly(ways.line(cells, fine), grid.cell_m)[0], 1.6)
+        found[pair] = evenly(within(line, fine), fine.cell_m)[0]
+    return found

@@ -1,0 +1,119 @@
+"""Finds the cheapest ways over land, from several places at once (Dijkstra 1959).
+
+Steps lead in 24 directions, so that one of them climbs any slope gently (Galin et al. 2010).
+Turning has a price, which makes a steep climb a few long switchbacks.
+"""
+
+import heapq
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..grid import Grid
+from ..jit import kernel
+from ..water.lines import through
+
+_OCTANT = ((0, 1), (1, 3), (1, 2), (1, 1), (2, 1), (3, 1))
+_STEPS = np.array([complex(x, y) * 1j**turn for turn in range(4) for y, x in _OCTANT])
+# For each step: the rows and columns of the two samples that it passes, and of its end.
+_MOVES = np.rint([[(s.imag * k / 3, s.real * k / 3) for k in (1, 2, 3)] for s in _STEPS]).astype(
+    int
+)
+_ANGLES = abs(np.angle(_STEPS[:, None] / _STEPS))
+# In steps' lengths. A hairpin takes two turns, which keeps its legs apart.
+_TURNS = np.where(_ANGLES < 2, 4 * _ANGLES**2, np.inf)
+# The share of the steepest grade at which a climb starts to cost dearly. Curves shorten a way.
+_COMFORT = 0.7
+_TRESPASS = 5.0
+
+
+@kernel
+def _spread(
+    ground: np.ndarray,
+    toll: np.ndarray,
+    territory: np.ndarray,
+    sources: np.ndarray,
+    moves: np.ndarray,
+    turns: np.ndarray,
+    wraps: np.ndarray,
+    cost: np.ndarray,
+    links: np.ndarray,
+) -> None:
+    """`ground` counts in the rise of one cell at the steepest grade. `links`: parent and owner."""
+    rows, columns = toll.shape
+    heading, settled = np.full(cost.size, -1), np.zeros(cost.size, np.bool_)
+    lengths = np.hypot(moves[:, 2, 0], moves[:, 2, 1])
+    waiting = [(0.0, np.int64(each)) for each in sources]
+    heapq.heapify(waiting)
+    for number, each in enumerate(sources):
+        cost[each], links[1, each] = 0, number
+    while waiting:
+        so_far, here = heapq.heappop(waiting)
+        if settled[here]:
+            continue
+        settled[here], (row, column) = True, divmod(here, columns)
+        for move in range(len(moves)):
+            price = turns[heading[here], move] if heading[here] >= 0 else 0.0
+            y, x = row + moves[move, 2, 0], column + moves[move, 2, 1]
+            if not (0 <= y < rows and 0 <= x < columns):
+                y, x = y % rows if wraps[0] else y, x % columns if wraps[1] else x
+            if price > 1e9 or not (0 <= y < rows and 0 <= x < columns) or settled[y * columns + x]:
+                continue
+            tolls, middle = toll[y, x], 0.0
+            for part in range(2):
+                v, u = row + moves[move, part, 0], column + moves[move, part, 1]
+                if not (0 <= v < rows and 0 <= u < columns):
+                    v, u = v % rows, u % columns
+                tolls, middle = tolls + toll[v, u], middle + ground[v, u] / 2
+            grade = (abs(middle - ground[row, column]) + abs(ground[y, x] - middle)) / lengths[move]
+            each = tolls / 3 + grade * grade + 30 * max(grade - _COMFORT, 0) ** 2
+            if territory[y, x] >= 0 and territory[y, x] != links[1, here]:
+                each *= _TRESPASS
+            there, total = y * columns + x, so_far + price + each * lengths[move]
+            if total < cost[there]:
+                cost[there], heading[there] = total, move
+                links[0, there], links[1, there] = here, links[1, here]
+                heapq.heappush(waiting, (total, there))
+
+
+# A toll that no way pays.
+BARRED = 1e30
+
+
+@dataclass(frozen=True)
+class Ways:
+    """For each flat index: the cost from the nearest source, the step back, and that source."""
+
+    grid: Grid
+    cost: np.ndarray
+    parent: np.ndarray
+    owner: np.ndarray
+
+    def back(self, cell: int) -> list[int]:
+        cells = [cell]
+        while self.parent[cells[-1]] >= 0:
+            cells.append(self.parent[cells[-1]])
+        return cells
+
+    def line(self, cells: list[int], fine: Grid) -> np.ndarray:
+        """Return the line through cells, on a finer grid whose sides may differ by rounding."""
+        line = through(np.array(cells), self.grid)
+        x, y = fine.width_m / self.grid.width_m, fine.length_m / self.grid.length_m
+        return line.real * x + 1j * y * line.imag
+
+
+def spread(
+    grid: Grid,
+    height: np.ndarray,
+    toll: np.ndarray,
+    grade: float,
+    sources: np.ndarray,
+    territory: np.ndarray | None = None,
+) -> Ways:
+    """`toll` is the cost of a level step. `territory` holds the source that belongs at a sample."""
+    cost, links = np.full(toll.size, BARRED / 10), np.full((2, toll.size), -1)
+    territory = np.full(grid.shape, -1) if territory is None else territory.astype(np.int64)
+    ground = height.astype(float) / (grade * grid.cell_m)
+    turns, wraps = np.minimum(_TURNS, BARRED), np.array(grid.wrap)
+    _spread(ground, toll.astype(float), territory, sources, _MOVES, turns, wraps, cost, links)
+    return Ways(grid, cost, links[0], links[1])

@@ -1,0 +1,109 @@
+"""Lays paths between regions, roads between history's towns and streets in all towns."""
+
+from typing import Any
+
+import numpy as np
+
+from ..errors import OrogenError
+from ..flow.basins import fill_basins
+from ..grid import Grid
+from ..play.kinds import Site, Way
+from ..play.survey import PROTECT_MASK, Survey
+from ..play.tables import CROSSINGS, NONE, PATHS, REGIONS, SITES
+from ..relief.stage import measures
+from ..seeds import derive
+from ..stage import NOTHING, Arrays, Stage
+from ..water.kinds import Water
+from ..water.stage import drainage_of
+from .crossings import as_table
+from .faceted_land import build_into_facets
+from .network import Course, connect
+from .profile import Network
+from .settings import PathSettings
+from .smooth_land import build_into_lattice
+from .streets import streets
+
+# In cells. A narrower bed would leave out some of the samples that the path lies between.
+_NARROWEST_HALF = 1.15
+_CHANGED = (
+    *("height", "slope", "curvature", "normal", "mesh.vertices", "drainage", "flow"),
+    *("water_level", "water_depth", "water_kind", "rivers.points"),
+)
+_OWN = (*PATHS.names, CROSSINGS.name)
+
+
+def _courses(settings: PathSettings, survey: Survey, sites: Any, seed: int) -> list[Course]:
+    regions, courses = REGIONS.read(survey.arrays), []
+    hubs, places = regions.x + 1j * regions.y, sites.x + 1j * sites.y
+    if len(hubs) > 1:
+        territory = survey.pick(survey.arrays["region"]).astype(int) - 1
+        lines = connect(settings, survey, hubs, seed, territory)
+        courses += [Course(line, Way.PATH, a + 1, b + 1) for (a, b), line in lines.items()]
+    towns = np.flatnonzero(sites.kind == Site.TOWN)
+    # The first of the regions' towns ties the two networks together.
+    ends = np.r_[towns[sites.year[towns] == NONE][:1], towns[sites.year[towns] != NONE]]
+    if len(ends) > 1:
+        lines = connect(settings, survey, places[ends], seed)
+        years = sites.year[ends]
+        roads = [
+            Course(line, Way.ROAD, ends[a], ends[b], max(years[a], years[b]))
+            for (a, b), line in lines.items()
+        ]
+        courses += sorted(roads, key=lambda road: road.year)
+    main = [each.line for each in courses]
+    for town in towns:
+        random = np.random.default_rng(derive(seed, f"town {town}"))
+        lines_in_town = streets(places[town], sites.radius_m[town], main, survey.fine, random)
+        courses += [
+            Course(line, Way.STREET, town, town, sites.year[town]) for line in lines_in_town
+        ]
+    return courses
+
+
+def _run(settings: PathSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    found = {name: arrays[name] for name in _CHANGED} | dict.fromkeys(_OWN, NOTHING)
+    if not arrays[REGIONS.name].size and not arrays[SITES.name].size:
+        return found
+    sites = SITES.read(arrays)
+    if not (courses := _courses(settings, Survey(grid, arrays), sites, seed)):
+        return found
+    half_m = max(settings.width_m / 2, _NARROWEST_HALF * grid.cell_m)
+    network = Network(grid, [each.line for each in courses], half_m)
+    build = build_into_facets if len(arrays["mesh.vertices"]) else build_into_lattice
+    built = build(settings, network, arrays, sites[sites.kind == Site.TOWN])
+    if built.fault is not None:
+        place = network.places[built.fault]
+        raise OrogenError(
+            f"The path {place.real:.0f} m east and {place.imag:.0f} m north of the map's corner"
+            f" cannot keep to paths.max_grade ({settings.max_grade:g}). Raise that or the"
+            " resolution, or protect less land from erosion."
+        )
+    found |= built.arrays
+    height, depth = found["height"], np.maximum(found["water_level"] - found["height"], 0)
+    base_m = grid.base_m(height)
+    points = np.column_stack([network.places.real, network.places.imag, built.z])
+    _, kind, start, end, year = zip(*courses, strict=True)
+    table = {"kind": kind, "start": start, "end": end, "year": year}
+    return {
+        **found,
+        **measures(height, grid),
+        **drainage_of(fill_basins(height, base_m, grid.wrap), base_m, grid, arrays),
+        "water_depth": depth,
+        "water_kind": np.where(depth > 0, arrays["water_kind"], np.uint8(Water.NONE)),
+        **PATHS.written(
+            network.split(points), **table, width_m=settings.width_m, max_grade=settings.max_grade
+        ),
+        CROSSINGS.name: as_table(built.crossings, network, settings.width_m),
+    }
+
+
+PATH_STAGE = Stage(
+    "paths",
+    PathSettings,
+    (
+        *(*_CHANGED, "region", "sand", "work.handmade", "work.springs", "coarse.rain"),
+        *(REGIONS.name, SITES.name, PROTECT_MASK),
+    ),
+    (*_CHANGED, *_OWN),
+    _run,
+)

@@ -1,0 +1,97 @@
+"""Scores the ground that can be reached, and stands sites on the best of it."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..errors import OrogenError
+from ..grid import Grid, blur, smoothstep
+from ..mesh.surface import surface_of
+from ..stage import Arrays
+from ..water.lines import at
+from .kinds import Site
+from .plots import Plots
+from .sizes import RADII_M
+from .survey import Survey, room_m
+from .tables import NONE, PATHS, SITES
+
+READS = (
+    *("height", "slope", "water_depth", "water_kind", "forest", "mesh.vertices", "region"),
+    *("reachable", "work.sites.size", SITES.name, *PATHS.names),
+)
+
+
+class Siting(Survey):
+    def __init__(self, fine: Grid, arrays: Arrays, seed: int) -> None:
+        super().__init__(fine, arrays)
+        self.plots, self.random = Plots(fine, arrays), np.random.default_rng(seed)
+        self.size, self._surface = float(arrays["work.sites.size"]), surface_of(fine, arrays)
+        self._rows = [SITES.extended(arrays)]
+        self.open = (self.pick(arrays["reachable"]) > 0) & (self.pick(arrays["water_depth"]) == 0)
+
+    def table(self) -> np.ndarray:
+        return np.vstack(self._rows)
+
+    def ground(self, places: np.ndarray) -> np.ndarray:
+        return self._surface.ground(places.real, places.imag)[0]
+
+    def radius_m(self, kind: Site) -> float:
+        return RADII_M[kind] * self.size
+
+    @cached_property
+    def room_m(self) -> np.ndarray:
+        """Return the distance from water and from ground that cannot be reached."""
+        whole = (self.mean(self.arrays["reachable"]) > 0.9) & (self.wet < 0.03)
+        return room_m(self.open & whole, self.grid)
+
+    @cached_property
+    def openness(self) -> np.ndarray:
+        """Return 1 in a wide clearing, and 0 in a cramped place in the forest."""
+        trees = blur(self.mean(self.arrays["forest"]), 10 * self.size, self.grid)
+        return (1 - trees + smoothstep(0, 40 * self.size + self.grid.cell_m, self.room_m)) / 2
+
+    @cached_property
+    def from_paths_m(self) -> np.ndarray:
+        clear, points = np.ones(self.grid.shape, bool), self.arrays[PATHS.names[1]].reshape(-1, 3)
+        clear.flat[self.index(points[:, 0] + 1j * points[:, 1])] = False
+        return room_m(clear, self.grid, edges=False)
+
+    @cached_property
+    def level(self) -> np.ndarray:
+        """Return 1 where the ground under an object is level, and near 0 on a slope."""
+        own = np.tan(np.radians(self.pick(self.arrays["slope"]).clip(max=80)))
+        return 1 / (1 + 6 * np.maximum(own, self.steepness))
+
+    def add(self, kind: Site, places: np.ndarray, **columns: Any) -> np.ndarray:
+        """Stand sites on the ground, and return their rows in the table."""
+        first, region = sum(map(len, self._rows)), self.arrays["region"]
+        usual = {
+            "z": self.ground(places),
+            "yaw": self.random.uniform(0, 2 * np.pi, len(places)),
+            "region": at(region, self.fine, places) if region.size else 0,
+            "scale": self.size,
+            "radius_m": self.radius_m(kind),
+            "owner": NONE,
+            "year": NONE,
+        }
+        self._rows.append(SITES.rows(x=places.real, y=places.imag, kind=kind, **usual | columns))
+        return first + np.arange(len(places))
+
+    def best(
+        self, kind: Site, score: np.ndarray, where: np.ndarray, count: int, apart_m: float
+    ) -> np.ndarray:
+        """Claim up to `count` free places by their score, and return their flat indices."""
+        spots, radius_m = np.flatnonzero(where & self.open), self.radius_m(kind)
+        # Ground on which the whole object fits comes first.
+        cramped = self.room_m.flat[spots] < radius_m + self.grid.cell_m / 2
+        spots = spots[np.lexsort((-score.flat[spots], cramped))]
+        return spots[self.plots.take(self.places.flat[spots], radius_m, count, apart_m)]
+
+    def require(self, found: np.ndarray, count: int, what: str, setting: str) -> np.ndarray:
+        if len(found) < count:
+            raise OrogenError(
+                f"The ground that can be reached has room for {len(found)} of the {count} {what}."
+                f" Lower {setting} or sites.size, or raise walking.slope_degrees or the resolution."
+            )
+        return found

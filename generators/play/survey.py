@@ -1,0 +1,112 @@
+"""A world seen on the coarse grid, where paths and sites are planned."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy import ndimage
+
+from ..grid import COARSE_RESOLUTION, Grid, blur, nearest, smoothstep, steepness
+from ..stage import Arrays
+from ..water.kinds import Water
+
+PROTECT_MASK = "file.erosion.protect_mask"
+
+
+def largest(inside: np.ndarray, grid: Grid) -> np.ndarray:
+    labels, _ = grid.wrap.label(inside, corners=False)
+    return inside & (labels == np.bincount(labels.ravel(), inside.ravel()).argmax())
+
+
+def room_m(inside: np.ndarray, grid: Grid, edges: bool = True) -> np.ndarray:
+    """Return the distance to the nearest sample outside, or with `edges` to the map's end."""
+    margin = grid.resolution // 4
+    framed = grid.wrap.pad(inside, margin, constant_values=not edges)
+    if framed.all():
+        return np.full(grid.shape, grid.size_m, np.float32)
+    crop = tuple(slice(0, None) if wraps else slice(margin - 1, 1 - margin) for wraps in grid.wrap)
+    found = ndimage.distance_transform_edt(framed[crop])
+    inner = tuple(slice(margin, -margin) if wraps else slice(1, -1) for wraps in grid.wrap)
+    return (found[inner] * grid.cell_m).astype(np.float32)
+
+
+def protected(grid: Grid, arrays: Arrays) -> np.ndarray:
+    mask = arrays[PROTECT_MASK]
+    return grid.drape(mask) > 0.5 if mask.size else np.zeros(grid.shape, bool)
+
+
+def apart(places: np.ndarray, others: np.ndarray | complex, grid: Grid) -> np.ndarray:
+    """Return the distances between places, which are given as x + iy."""
+    offsets = places - others
+    return np.hypot(*grid.shortest(offsets.real, offsets.imag))
+
+
+class Survey:
+    def __init__(self, fine: Grid, arrays: Arrays) -> None:
+        self.fine, self.arrays = fine, arrays
+        self.grid = fine.at(min(max(fine.resolution, 9), COARSE_RESOLUTION))
+
+    def mean(self, values: np.ndarray) -> np.ndarray:
+        return self.grid.resample(values.astype(np.float32, copy=False))
+
+    def pick(self, values: np.ndarray) -> np.ndarray:
+        """Return the values of the fine samples at `places`."""
+        return values[self._fine_index]
+
+    @cached_property
+    def _fine_index(self) -> tuple[np.ndarray, np.ndarray]:
+        rows, columns = (
+            nearest(np.arange(old)[:, None], (new, 1))[:count, 0]
+            for old, new, count in zip(
+                self.fine.closed().shape, self.grid.closed().shape, self.grid.shape, strict=True
+            )
+        )
+        return rows[:, None], columns
+
+    @cached_property
+    def places(self) -> np.ndarray:
+        """Return x + iy of the fine sample that stands for each of the survey's."""
+        rows, columns = self._fine_index
+        return (columns + 1j * rows) * self.fine.cell_m
+
+    def index(self, places: np.ndarray) -> np.ndarray:
+        """Return the flat index of the survey's sample that is nearest to each place."""
+        grid, fine = self.grid, self.fine
+        row = np.rint(places.imag / fine.length_m * (grid.closed().rows - 1)).astype(int)
+        column = np.rint(places.real / fine.width_m * (grid.closed().columns - 1)).astype(int)
+        return row % grid.rows * grid.columns + column % grid.columns
+
+    @cached_property
+    def height(self) -> np.ndarray:
+        return self.mean(self.arrays["height"] + self.arrays["water_depth"])
+
+    @cached_property
+    def steepness(self) -> np.ndarray:
+        return steepness(self.height, self.grid)
+
+    @cached_property
+    def wet(self) -> np.ndarray:
+        """Return the share of the ground around each sample that is under water."""
+        return self.mean(self.arrays["water_kind"] != Water.NONE)
+
+    @cached_property
+    def land(self) -> np.ndarray:
+        return self.pick(self.arrays["water_kind"]) != Water.SEA
+
+    @cached_property
+    def mainland(self) -> np.ndarray:
+        return largest(self.land, self.grid)
+
+    @cached_property
+    def dry_m(self) -> np.ndarray:
+        """Return the distance from water, from protected land and from the map's end."""
+        free = (self.wet < 0.03) & ~protected(self.grid, self.arrays)
+        return room_m(free, self.grid)
+
+    def flatness(self, radius_m: float) -> np.ndarray:
+        """Return 1 where the ground is level within a radius, and 0 where it is steep."""
+        return 1 / (1 + 10 * blur(self.steepness, radius_m / 2, self.grid))
+
+    def building_ground(self, radius_m: float) -> np.ndarray:
+        """Return how well a town would lie at each sample, from 0 to 1."""
+        dry = smoothstep(0, radius_m + 1.5 * self.grid.cell_m, self.dry_m) ** 4
+        return self.flatness(radius_m) * dry

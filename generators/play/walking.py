@@ -1,0 +1,103 @@
+"""Finds the ground that a character can walk on, and the part of it that the start leads to."""
+
+import numpy as np
+from scipy import ndimage
+
+from ..grid import Grid
+from ..paths.earthworks import gaps_m
+from ..stage import NOTHING, Arrays, Stage
+from ..water.channels import half_width
+from ..water.kinds import Water
+from ..water.lines import at, cells_at
+from .kinds import Site
+from .navigation import navigation_mesh
+from .settings import WalkingSettings
+from .tables import (
+    NAVIGATION_TRIANGLES,
+    NAVIGATION_VERTICES,
+    PATHS,
+    PROVINCES,
+    REGIONS,
+    SITES,
+)
+
+# The share of its radius in which a building is in the way.
+_WALLS = 0.8
+# The share of the walkable land that makes an island worth a voyage.
+_SMALLEST_ISLAND = 0.01
+_WRITES = ("walkable", "reachable", NAVIGATION_VERTICES, NAVIGATION_TRIANGLES)
+
+
+def path_gaps_m(
+    grid: Grid, arrays: Arrays, reach_m: float, chosen: np.ndarray | None = None
+) -> np.ndarray:
+    """Return the distance from the edge of the paths, as wide as the grid can show them."""
+    paths, points = PATHS.read(arrays), arrays.get(PATHS.names[1], NOTHING).reshape(-1, 3)
+    counts = paths.length.astype(int)
+    places, half_m = points[:, 0] + 1j * points[:, 1], half_width(paths.width_m, grid.cell_m)
+    steps = np.delete(np.arange(len(points)), counts.cumsum() - 1)
+    steps = steps if chosen is None else steps[chosen.repeat(counts)[steps]]
+    return gaps_m(grid, places[steps], places[steps + 1], half_m.repeat(counts)[steps], reach_m)
+
+
+def _underfoot(on_path: np.ndarray, grid: Grid, arrays: Arrays) -> np.ndarray:
+    """Return the heights, with the decks of bridges in place of what lies under them."""
+    if not on_path.any():
+        return arrays["height"]
+    x, y, z = arrays[PATHS.names[1]].T
+    lofty, decks = (
+        z - at(arrays["height"], grid, x + 1j * y) > 0.5,
+        np.full(grid.shape, -np.inf, np.float32),
+    )
+    decks.flat[cells_at(grid, (x + 1j * y)[lofty])] = z[lofty]
+    side = 2 * int(PATHS.read(arrays).width_m.max() / 2 / grid.cell_m + 1.5) + 1
+    decks = ndimage.maximum_filter(decks, side, mode=grid.wrap.modes())
+    return np.where(on_path, np.maximum(arrays["height"], decks), arrays["height"])
+
+
+def _reached(
+    walkable: np.ndarray, settings: WalkingSettings, grid: Grid, arrays: Arrays
+) -> np.ndarray:
+    labels, count = grid.wrap.label(walkable, corners=False)
+    sizes = np.bincount(labels[walkable], minlength=count + 1)
+    regions, towns = REGIONS.read(arrays), SITES.read(arrays)
+    hubs = regions[arrays["work.start"].astype(int).ravel()] if len(regions) else towns[:1]
+    reached = np.zeros(count + 1, bool)
+    reached[at(labels, grid, hubs.x + 1j * hubs.y) if len(hubs) else sizes.argmax()] = True
+    if settings.ships:
+        shores = ndimage.maximum_filter(
+            arrays["water_kind"] == Water.SEA, 5, mode=grid.wrap.modes()
+        )
+        landings = np.bincount(labels[shores], minlength=count + 1) > 0
+        if (landings & reached).any():
+            reached |= landings & (sizes > _SMALLEST_ISLAND * sizes.sum())
+    return reached[labels] & walkable
+
+
+def _run(settings: WalkingSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    played = any(arrays[each.name].size for each in (REGIONS, SITES, PROVINCES))
+    if not (played or arrays["work.factions.count"] or settings.always):
+        return dict.fromkeys(_WRITES, NOTHING)
+    depth, kind, sites = arrays["water_depth"], arrays["water_kind"], SITES.read(arrays)
+    walkable = (arrays["slope"] <= settings.slope_degrees) & (depth <= settings.wade_m)
+    walkable &= kind != Water.SEA
+    houses = sites[sites.kind == Site.BUILDING]
+    places = houses.x + 1j * houses.y
+    walkable &= gaps_m(grid, places, places, _WALLS * houses.radius_m, grid.cell_m) > 0
+    on_path = path_gaps_m(grid, arrays, grid.cell_m) <= 0
+    walkable |= on_path
+    reached = _reached(walkable, settings, grid, arrays)
+    mesh = navigation_mesh(reached, _underfoot(on_path, grid, arrays), grid)
+    return dict(zip(_WRITES, (walkable.view(np.uint8), reached.view(np.uint8), *mesh), strict=True))
+
+
+WALKING = Stage(
+    "walking",
+    WalkingSettings,
+    (
+        *("height", "slope", "water_depth", "water_kind", "work.start", "work.factions.count"),
+        *(REGIONS.name, SITES.name, PROVINCES.name, *PATHS.names),
+    ),
+    _WRITES,
+    _run,
+)

@@ -1,0 +1,125 @@
+"""Gives each region a floor, and raises ranges between them.
+
+Every border has a saddle. Where a region has no shore, the saddle toward a lower one is a gorge,
+through which its rivers leave.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..grid import blur, smoothstep
+from ..noise.perlin import perlin
+from ..play.survey import room_m
+from ..seeds import derive
+from .layout import Layout, borders
+from .settings import RegionSettings
+
+# The share of a range's height that is left in a saddle.
+_SADDLE = 0.42
+
+
+@dataclass(frozen=True)
+class Lands:
+    """Regions on the coarse grid."""
+
+    layout: Layout
+    numbers: np.ndarray
+    land: np.ndarray
+    # The distance from the sea, or from an edge by which rivers leave.
+    inland_m: np.ndarray
+    # The flat indices along the border of each pair of neighbours.
+    sides: dict[tuple[int, int], np.ndarray]
+
+    @staticmethod
+    def of(layout: Layout, land: np.ndarray) -> "Lands":
+        numbers = layout.numbers(layout.coarse)
+        one, other = borders(numbers, land, layout.coarse)
+        pairs = np.column_stack([numbers.flat[one], numbers.flat[other]])
+        sides = {(a, b): one[(pairs == (a, b)).all(axis=1)] for a, b in np.unique(pairs, axis=0)}
+        return Lands(layout, numbers, land, room_m(land, layout.coarse, bool(land.all())), sides)
+
+    def outlets(self, seed: int) -> dict[int, int]:
+        """Return the region that each drains through, or itself, from the lowest to the highest."""
+        layout, count = self.layout, len(self.layout.centres)
+        shore = self.land & (self.inland_m < 1.5 * layout.coarse.cell_m)
+        shore_m = np.bincount(self.numbers[shore], minlength=count) * layout.coarse.cell_m
+        open_to_sea = shore_m > 0.5 * layout.width_m
+        # The land rises toward the north and the interior.
+        rank = layout.centres.imag / layout.width_m - 1.2 * open_to_sea
+        rank = rank + np.random.default_rng(seed).normal(0, 0.4, count)
+        found: dict[int, int] = {}
+        while len(found) < count:
+            ways = [(rank[n], 0, n, n) for n in np.flatnonzero(open_to_sea) if n not in found]
+            for pair, side in self.sides.items():
+                for own, lower in (pair, pair[::-1]):
+                    if lower in found and own not in found and not open_to_sea[own]:
+                        ways.append((rank[own], -len(side), own, lower))
+            left = [(rank[n], 0, n, n) for n in range(count) if n not in found]
+            *_, own, lower = min(ways or left)
+            found[int(own)] = int(lower)
+        return found
+
+    def slopes(self, openness: float, seed: int) -> np.ndarray:
+        """Return 1 on the borders, falling to 0 where the floors begin."""
+        coarse, count = self.layout.coarse, len(self.layout.centres)
+        if not self.sides:
+            return np.zeros(coarse.shape, np.float32)
+        clear = np.ones(coarse.shape, bool)
+        clear.flat[np.concatenate(list(self.sides.values()))] = False
+        spurs = perlin(coarse, derive(seed, "spurs"), 0.45 * self.layout.width_m, 3)
+        away_m = room_m(clear, coarse, edges=False) * np.exp(np.float32(0.25) * np.tanh(spurs))
+        own = (away_m[self.land & (self.numbers == n)] for n in range(count))
+        foot_m = np.array([np.quantile(each, 1 - openness) if each.size else 0 for each in own])
+        # An open shore would otherwise give its region a far wider range than the others have.
+        foot_m = np.minimum(foot_m, 1.15 * np.median(foot_m)).clip(1.5 * coarse.cell_m)
+        foot = blur(foot_m.astype(np.float32)[self.numbers], self.layout.width_m / 10, coarse)
+        return (1 - away_m / foot).clip(0, 1)
+
+
+def _from_line(places: np.ndarray, start: complex, end: complex, lands: Lands) -> np.ndarray:
+    def shortest(offsets: np.ndarray) -> np.ndarray:
+        east, north = lands.layout.coarse.shortest(offsets.real, offsets.imag)
+        return east + 1j * north
+
+    offsets, run = shortest(places - np.complex64(start)), complex(shortest(np.array(end - start)))
+    return abs(offsets - run * (offsets / (run or 1)).real.clip(0, 1))
+
+
+def _standing(lands: Lands, outlets: dict[int, int], seed: int) -> np.ndarray:
+    """Return the share of the ranges' height that the saddles and gorges leave."""
+    layout, random = lands.layout, np.random.default_rng(derive(seed, "saddles"))
+    x, y = layout.places(layout.coarse)
+    places = (x + 1j * y).astype(np.complex64)
+    standing = np.ones(places.shape, np.float32)
+    for (a, b), side in lands.sides.items():
+        line = places.flat[side]
+        off_m = sum(_from_line(line, layout.centres[n], layout.centres[n], lands) for n in (a, b))
+        saddle = line[np.argsort(off_m)[int(random.uniform(0, 0.4) * len(line))]]
+        is_gorge = outlets[a] == b or outlets[b] == a
+        near = (lands.numbers == a) | (lands.numbers == b)
+        away_m = np.minimum(
+            *(_from_line(places[near], saddle, layout.centres[n], lands) for n in (a, b))
+        )
+        left = 0 if is_gorge else _SADDLE * random.uniform(0.8, 1.3)
+        notch = left + (1 - left) * smoothstep(0, 0.2 * layout.width_m, away_m)
+        standing[near] = np.minimum(standing[near], notch)
+    return blur(standing, layout.coarse.cell_m, layout.coarse)
+
+
+def relief_m(
+    settings: RegionSettings,
+    lands: Lands,
+    outlets: dict[int, int],
+    floors_m: np.ndarray,
+    slopes: np.ndarray,
+    seed: int,
+) -> np.ndarray:
+    """Return the heights above the lowest floor."""
+    coarse, width_m = lands.layout.coarse, lands.layout.width_m
+    floor = blur(floors_m.astype(np.float32)[lands.numbers], width_m / 12, coarse)
+    peaks = 1 + 0.3 * np.tanh(perlin(coarse, derive(seed, "peaks"), 0.5 * width_m, 3))
+    swell = 1 + np.tanh(perlin(coarse, derive(seed, "swell"), 0.5 * width_m, 3, 0.4))
+    # Floors rise a little toward the ranges, so that they drain.
+    ranges = peaks * slopes**1.25 + 0.16 * blur(slopes, width_m / 7, coarse) + 0.02 * swell
+    return floor + np.float32(settings.mountains_m) * ranges * _standing(lands, outlets, seed)

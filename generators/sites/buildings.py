@@ -1,0 +1,99 @@
+"""Stands houses along a town's streets, from its square outward."""
+
+from typing import Any
+
+import numpy as np
+
+from ..grid import Grid
+from ..mesh.surface import Facets, Lattice, surface_of
+from ..play.kinds import Site
+from ..play.plots import Plots
+from ..play.sizes import BUILDING_VARIANTS, RADII_M
+from ..play.tables import NONE, PATHS, SITES
+from ..seeds import derive
+from ..stage import Arrays, Stage
+from ..water.lines import at, nearest_to, on_map, within
+from .settings import SiteSettings
+
+SQUARE_M = 8
+# At scale 1: how far the ground under a house may vary, which its foundation hides.
+_UNEVEN_M = 1.5
+_FOOTPRINT = np.r_[0, 0.8 * np.exp(0.25j * np.pi * np.arange(8))]
+
+
+def _frontages(town: Any, arrays: Arrays, grid: Grid) -> tuple[np.ndarray, np.ndarray]:
+    """Return the places beside a town's streets, and the direction to the street from each."""
+    centre, radius_m = complex(town.x, town.y), RADII_M[Site.BUILDING] * town.scale
+    places, facings = [], []
+    for path, points in zip(PATHS.read(arrays), PATHS.lines(arrays), strict=True):
+        line = nearest_to(centre, points[:, 0] + 1j * points[:, 1].astype(float), grid)
+        steps, middles = np.diff(line), (line[1:] + line[:-1]) / 2
+        near = (abs(middles - centre) < town.radius_m) & (abs(steps) < town.radius_m) & (steps != 0)
+        for side in (1j, -1j):
+            outward = side * steps[near] / abs(steps[near])
+            aside_m = 1.1 * radius_m + np.hypot(path.width_m, abs(steps[near])) / 2
+            places.append(middles[near] + outward * aside_m)
+            facings.append(-outward)
+    return np.concatenate(places), np.concatenate(facings)
+
+
+def _houses(
+    number: int,
+    most: int,
+    plots: Plots,
+    surface: Lattice | Facets,
+    grid: Grid,
+    arrays: Arrays,
+    seed: int,
+) -> np.ndarray:
+    town, random = SITES.read(arrays)[number], np.random.default_rng(derive(seed, str(number)))
+    centre, radius_m = complex(town.x, town.y), RADII_M[Site.BUILDING] * town.scale
+    places, facings = _frontages(town, arrays, grid)
+    feet = places[:, None] + radius_m * _FOOTPRINT
+    on = on_map(within(feet, grid), grid)
+    z = surface.ground(on.real.ravel(), on.imag.ravel())[0].reshape(feet.shape)
+    fits = (np.ptp(z, axis=1) < _UNEVEN_M * town.scale) & (within(feet, grid) == feet).all(axis=1)
+    fits &= ~at(arrays["water_depth"], grid, on).any(axis=1)
+    away_m = abs(places - centre)
+    fits &= (away_m > SQUARE_M * town.scale + radius_m) & (away_m < town.radius_m - 0.8 * radius_m)
+    order = np.flatnonzero(fits)[(away_m * random.uniform(0.85, 1.15, len(fits)))[fits].argsort()]
+    chosen = order[plots.take(on[order, 0], radius_m, most)]
+    variants = np.r_[0, random.integers(1, BUILDING_VARIANTS, len(chosen))][: len(chosen)]
+    # A town of history grows through half of the years that are left.
+    growth = np.arange(len(chosen)) / most * (arrays["work.history.years"] - town.year) / 2
+    return SITES.rows(
+        x=on[chosen, 0].real,
+        y=on[chosen, 0].imag,
+        z=z[chosen].max(axis=1),
+        yaw=np.angle(facings[chosen] * 1j),
+        kind=Site.BUILDING,
+        scale=town.scale,
+        radius_m=radius_m,
+        variant=variants,
+        owner=number,
+        region=town.region,
+        year=NONE if town.year == NONE else np.floor(town.year + growth),
+    )
+
+
+def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    if not arrays[SITES.name].size:
+        return {SITES.name: arrays[SITES.name]}
+    towns, surface = SITES.read(arrays), surface_of(grid, arrays)
+    plots = Plots(grid, arrays, within_towns=True)
+    houses = [
+        _houses(number, settings.buildings, plots, surface, grid, arrays, seed)
+        for number in range(len(towns))
+    ]
+    towns.z = surface.ground(towns.x, towns.y)[0]
+    return {SITES.name: np.vstack([SITES.stored(towns), *houses])}
+
+
+BUILDINGS = Stage(
+    "sites",
+    SiteSettings,
+    ("height", "water_depth", "mesh.vertices", "work.history.years", SITES.name, *PATHS.names),
+    (SITES.name,),
+    _run,
+    lambda settings: settings.buildings,
+)

@@ -1,0 +1,84 @@
+"""Closes every path into a locked region, and lays each key where it can be reached first."""
+
+from typing import Any
+
+import numpy as np
+
+from ..errors import OrogenError
+from ..paths.earthworks import gaps_m
+from ..paths.profile import tree_of
+from ..play.kinds import Site, Way
+from ..play.siting import Siting
+from ..play.sizes import SPAN_M
+from ..play.survey import apart
+from ..play.tables import PATHS, SITES
+from ..water.lines import at
+
+
+def _gate_point(number: int, lines: list[np.ndarray], siting: Siting, radius_m: float) -> int:
+    """Return the point nearest to the border at which a path is alone, straight, level and dry."""
+    grid, arrays, (x, y, z) = siting.fine, siting.arrays, lines[number].T
+    places = x + 1j * y
+    tree = tree_of(places, grid)
+    taken = SITES.read({SITES.name: siting.table()})
+    others = np.vstack([np.empty((0, 3)), *lines[:number], *lines[number + 1 :]])
+    away_m = np.full(len(places), np.inf)
+    if len(others):
+        near = tree_of(others[:, 0] + 1j * others[:, 1], grid)
+        away_m = near.query(tree.data, distance_upper_bound=2 * radius_m + grid.cell_m)[0]
+    shared = away_m < max(radius_m, grid.cell_m)
+    crowded = (
+        apart(places[:, None], taken.x + 1j * taken.y, grid) < radius_m + taken.radius_m
+    ).any(axis=1)
+    wet = siting.dry_m.flat[siting.index(places)] < radius_m + siting.grid.cell_m
+    bridged = abs(z - at(arrays["height"], grid, places)) > 0.5 + grid.cell_m / 4
+    doubled = tree.query_ball_point(tree.data, 1.5 * radius_m, return_length=True)
+    winding = doubled > 1.15 * np.median(doubled) + 1
+    region = at(arrays["region"], grid, places)
+    from_border = abs(np.arange(len(places)) - (region == region[0]).sum()) / len(places)
+    faults = 8 * shared + 8 * crowded + 4 * bridged + 0.3 * wet + 0.3 * winding
+    return int((faults + from_border)[1:-1].argmin()) + 1 if len(places) > 2 else 0
+
+
+def add_gates(siting: Siting, regions: Any) -> None:
+    paths, lines, grid = PATHS.read(siting.arrays), PATHS.lines(siting.arrays), siting.fine
+    for number in np.flatnonzero(paths.kind == Way.PATH):
+        locks = regions.lock[[int(paths.start[number]) - 1, int(paths.end[number]) - 1]]
+        if locks[0] == locks[1]:
+            continue
+        scale = max(siting.size, paths.width_m[number] / SPAN_M)
+        radius_m, line = siting.radius_m(Site.GATE) * scale / siting.size, lines[number]
+        point = _gate_point(number, lines, siting, radius_m)
+        east, north = grid.shortest(*(line[point + 1] - line[max(point - 1, 0)])[:2])
+        # It faces those who come from the open side.
+        yaw = np.angle(complex(east, north) / 1j * (1 if locks[0] < locks[1] else -1))
+        place = line[point : point + 1, :2] @ np.array([1, 1j])
+        given = {"scale": scale, "radius_m": radius_m, "variant": locks.max() - 1, "owner": number}
+        siting.add(Site.GATE, place, z=line[point, 2], yaw=yaw, **given)
+        siting.plots.claim(place, radius_m)
+
+
+def before_lock(lock: int, sites: Any, start: complex, siting: Siting) -> np.ndarray:
+    """Tell which samples can be reached while this lock and all later ones are closed."""
+    grid, gates = siting.fine, sites[(sites.kind == Site.GATE) & (sites.variant >= lock - 1)]
+    places, wing = gates.x + 1j * gates.y, gates.radius_m * np.exp(1j * gates.yaw)
+    walls = gaps_m(grid, places - wing, places + wing, 0.75 * grid.cell_m, grid.cell_m) <= 0
+    labels, _ = grid.wrap.label((siting.arrays["reachable"] > 0) & ~walls, corners=False)
+    own = at(labels, grid, np.array([start]))[0]
+    return (labels == own) & (own > 0)
+
+
+def add_keys(siting: Siting, regions: Any, start: complex, score: np.ndarray) -> None:
+    """Lay each key far from the start, in the regions that the key before it opened."""
+    sites, region = SITES.read({SITES.name: siting.table()}), siting.pick(siting.arrays["region"])
+    locks = np.r_[np.inf, regions.lock][region]
+    away_m = apart(siting.places, start, siting.fine)
+    score = score + away_m / away_m[siting.open].max(initial=1)
+    for lock in range(1, int(regions.lock.max()) + 1):
+        where = siting.pick(before_lock(lock, sites, start, siting)) & (locks < lock)
+        if not len(spot := siting.best(Site.KEY, score + 2 * (locks == lock - 1), where, 1, 0)):
+            raise OrogenError(
+                f"The key to lock {lock} has no free ground before its gates. Lower sites.locks or"
+                " sites.size, or raise walking.slope_degrees or the resolution."
+            )
+        siting.add(Site.KEY, siting.places.flat[spot], variant=lock - 1, score=score.flat[spot])

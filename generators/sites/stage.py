@@ -1,0 +1,126 @@
+"""Grades the regions, and places the start, gates, keys, dungeons and spawners by score."""
+
+from typing import Any
+
+import numpy as np
+
+from ..errors import OrogenError
+from ..grid import Grid, gradient, smoothstep
+from ..play.kinds import Site, Way
+from ..play.siting import READS, Siting
+from ..play.survey import PROTECT_MASK, apart
+from ..play.tables import PATHS, REGIONS, SITES
+from ..stage import NOTHING, Arrays, Stage
+from ..water.lines import at, within
+from .difficulty import grade_regions
+from .gates import add_gates, add_keys
+from .settings import SiteSettings
+
+# Rise over run of the hill behind a dungeon's door: the least, and the best.
+_GENTLEST_HILL, _BEST_HILL = 0.15, 0.7
+
+
+def _path_lengths_m(count: int, grid: Grid, arrays: Arrays) -> np.ndarray:
+    lengths_m = np.zeros((count, count))
+    for path, line in zip(PATHS.read(arrays), PATHS.lines(arrays), strict=True):
+        if path.kind == Way.PATH:
+            steps = grid.shortest(*np.diff(line[:, :2], axis=0).T)
+            lengths_m[int(path.start) - 1, int(path.end) - 1] = np.hypot(*steps).sum() + 1e-3
+    return lengths_m
+
+
+def _add_start(siting: Siting, hub: complex) -> complex:
+    """Stand the start beside a path, just outside any town, and face it toward the hub."""
+    away_m, radius_m = apart(siting.places, hub, siting.fine), siting.radius_m(Site.START)
+    score = siting.level - (away_m + 2 * siting.from_paths_m) / (100 * radius_m)
+    spot = siting.require(
+        siting.best(Site.START, score, siting.open, 1, 0), 1, "start", "sites.towns"
+    )
+    place = siting.places.flat[spot]
+    east, north = siting.fine.shortest((hub - place).real, (hub - place).imag)
+    siting.add(Site.START, place, yaw=np.angle((east + 1j * north) * 1j))
+    return complex(place[0])
+
+
+def _add_dungeons(siting: Siting, count: int, score: np.ndarray, apart_m: float) -> None:
+    north, east = gradient(siting.height, siting.grid)
+    uphill = (east + 1j * north) / np.hypot(east, north).clip(1e-9)
+    grid, height = siting.fine, siting.arrays["height"]
+    depth_m = max(siting.radius_m(Site.DUNGEON), grid.cell_m)
+    behind, before = (
+        (
+            at(height, grid, within(siting.places + side * depth_m * uphill, grid))
+            - siting.pick(height)
+        )
+        / depth_m
+        for side in (1, -1)
+    )
+    # The best have a steep hill behind the door, and level ground before it.
+    merit = 3 * np.minimum(behind / _BEST_HILL, 1) - 3 * abs(before) + score
+    spots = np.flatnonzero(siting.open & (behind > _GENTLEST_HILL) & (siting.dry_m > depth_m))
+    spots = spots[np.argsort(-merit.flat[spots], kind="stable")]
+    radius_m = siting.radius_m(Site.DUNGEON)
+    spots = spots[siting.plots.take(siting.places.flat[spots], radius_m, count, apart_m)]
+    if len(spots) < count:
+        raise OrogenError(
+            f"The land has hillsides for {len(spots)} of the {count} dungeons. Lower"
+            " sites.dungeons, or make steeper land."
+        )
+    yaw = np.angle(uphill.flat[spots] / 1j)
+    siting.add(Site.DUNGEON, siting.places.flat[spots], yaw=yaw, score=merit.flat[spots])
+
+
+def _add_spawners(
+    siting: Siting, regions: Any, count: int, score: np.ndarray, width_m: float
+) -> None:
+    region, sites = siting.pick(siting.arrays["region"]), SITES.read({SITES.name: siting.table()})
+    for haven in sites[np.isin(sites.kind, (Site.START, Site.TOWN))]:
+        away_m = apart(siting.places, complex(haven.x, haven.y), siting.fine) - haven.radius_m
+        score = score - 2 * smoothstep(width_m / 4, 0, away_m)
+    for number, row in enumerate(regions, start=1):
+        spots = siting.best(
+            Site.SPAWNER, score, region == number, count, width_m / (2 + count) * 1.2
+        )
+        siting.require(spots, count, f"spawners of region {number}", "sites.spawners")
+        places = siting.places.flat[spots]
+        siting.add(Site.SPAWNER, places, variant=row.difficulty - 1, score=score.flat[spots])
+
+
+def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    if not arrays[REGIONS.name].size:
+        return {"difficulty": NOTHING, REGIONS.name: NOTHING, SITES.name: arrays[SITES.name]}
+    siting, regions, first = (
+        Siting(grid, arrays, seed),
+        REGIONS.read(arrays),
+        int(arrays["work.start"][0]),
+    )
+    hubs = regions.x + 1j * regions.y
+    if not (reached := at(arrays["reachable"], grid, hubs)).all():
+        raise OrogenError(
+            f"Region {reached.argmin() + 1} cannot be reached from the start. Raise"
+            " walking.slope_degrees or the resolution, or lower regions.count."
+        )
+    regions.z = at(arrays["height"], grid, hubs)
+    grade_regions(regions, _path_lengths_m(len(regions), grid, arrays), first, settings.locks)
+    width_m = grid.cell_m * float(np.sqrt(np.count_nonzero(arrays["region"]) / len(regions)))
+    remote = smoothstep(0, width_m / 8, siting.from_paths_m)
+    start = _add_start(siting, hubs[first])
+    add_gates(siting, regions)
+    _add_dungeons(siting, settings.dungeons, remote, width_m)
+    score = siting.level + siting.openness + remote
+    add_keys(siting, regions, start, score)
+    _add_spawners(siting, regions, settings.spawners, score, width_m)
+    return {
+        "difficulty": np.r_[0, regions.difficulty].astype(np.uint8)[arrays["region"]],
+        REGIONS.name: REGIONS.stored(regions),
+        SITES.name: siting.table(),
+    }
+
+
+SITE_STAGE = Stage(
+    "sites",
+    SiteSettings,
+    (*READS, REGIONS.name, "work.start", PROTECT_MASK),
+    ("difficulty", REGIONS.name, SITES.name),
+    _run,
+)

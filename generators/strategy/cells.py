@@ -1,0 +1,116 @@
+"""Even cells over the whole map, each with the height, climate and biome of its tiles."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.spatial import Voronoi
+
+from ..biomes.kinds import WATERS, Biome
+from ..grid import Grid
+from ..noise.voronoi import nearest_sites, spacing_m
+from ..play.survey import Survey
+from ..play.tables import CELLS, NONE
+from ..shape.cells import relaxed_sites
+from ..stage import NOTHING, Arrays, Stage
+from ..water.kinds import Water
+from ..water.lines import at
+from .settings import CellSettings
+
+USUAL_COUNT = 1500
+
+
+class Sides(NamedTuple):
+    """Each side of each cell, anticlockwise around it, as x + iy."""
+
+    cell: np.ndarray
+    # The cell beyond it, or NONE at the map's end.
+    other: np.ndarray
+    start: np.ndarray
+    end: np.ndarray
+
+
+def sides_of(cells: Any, grid: Grid) -> Sides:
+    """A side near an edge that wraps may lie beyond it."""
+    count, margin_m = len(cells), 5 * spacing_m(grid, len(cells))
+    points, owner = np.c_[cells.x, cells.y].astype(float), np.arange(count)
+    for axis, side_m, wraps in ((0, grid.width_m, grid.wrap.x), (1, grid.length_m, grid.wrap.y)):
+        copies, owners = [points], [owner]
+        for edge_m, shift_m in ((0, side_m), (side_m, -side_m)):
+            near = abs(points[:, axis] - edge_m) < margin_m
+            copy = points[near]
+            copy[:, axis] = copy[:, axis] + shift_m if wraps else 2 * edge_m - copy[:, axis]
+            copies.append(copy)
+            owners.append(owner[near] if wraps else np.full(len(copy), NONE))
+        points, owner = np.vstack(copies), np.concatenate(owners)
+    diagram = Voronoi(points)
+    pairs, ends = (
+        np.vstack([e, e[:, ::-1]]) for e in (diagram.ridge_points, np.array(diagram.ridge_vertices))
+    )
+    own = (pairs[:, 0] < count) & (ends >= 0).all(axis=1)
+    (cell, other), (a, b) = pairs[own].T, (diagram.vertices @ np.array([1, 1j]))[ends[own]].T
+    centre = points[cell] @ np.array([1, 1j])
+    turned = ((b - centre) * (a - centre).conj()).imag < 0
+    start, end = np.where(turned, b, a), np.where(turned, a, b)
+    order = np.lexsort((np.angle(start - centre), cell))
+    return Sides(cell[order], owner[other][order], start[order], end[order])
+
+
+def mean_by_cell(
+    cell: np.ndarray, values: np.ndarray, count: int, otherwise: Any = 0
+) -> np.ndarray:
+    sizes = np.bincount(cell.ravel(), minlength=count)
+    return np.where(
+        sizes, np.bincount(cell.ravel(), values.ravel(), count) / sizes.clip(1), otherwise
+    )
+
+
+def _run(settings: CellSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    needed = arrays["work.resources.provinces"] or arrays["work.history.peoples"]
+    if not (count := settings.count or USUAL_COUNT * bool(needed)):
+        return {"cell": NOTHING, CELLS.name: NOTHING}
+    sites, (x, y) = relaxed_sites(grid.coarse(), count, settings.relaxation, seed), grid.axes_m()
+    sites = sites.clip(-0.9999 * grid.centre_m[:2], 0.9999 * grid.centre_m[:2])
+    field = (
+        nearest_sites(sites, grid, x, y[:, None])[0]
+        if count > 1
+        else np.zeros(grid.shape, np.int32)
+    )
+    survey, places = Survey(grid, arrays), (sites + grid.centre_m[:2]) @ np.array([1, 1j])
+    cell = survey.pick(field)
+
+    def mean(values: np.ndarray) -> np.ndarray:
+        # A cell that is smaller than a tile takes the values at its middle.
+        return mean_by_cell(cell, survey.pick(values), count, at(values, grid, places))
+
+    land = mean(arrays["water_kind"] != Water.SEA)
+    votes = np.bincount(
+        (cell * len(Biome) + survey.pick(arrays["biome"])).ravel(), minlength=count * len(Biome)
+    )
+    votes = votes.reshape(count, -1) + 0.5 * (
+        at(arrays["biome"], grid, places)[:, None] == np.arange(len(Biome))
+    )
+    is_sea = np.isin(np.arange(len(Biome)), WATERS[:2])
+    table = CELLS.rows(
+        x=places.real,
+        y=places.imag,
+        z=mean(arrays["height"]),
+        temperature_c=mean(arrays["temperature"]),
+        rain_mm=mean(arrays["rain"]),
+        biome=(votes * (1 + 1000 * (is_sea == (land < 0.5)[:, None]))).argmax(axis=1),
+        land=land,
+        people=NONE,
+        year=NONE,
+    )
+    return {"cell": field, CELLS.name: table}
+
+
+CELL_STAGE = Stage(
+    "cells",
+    CellSettings,
+    (
+        *("height", "water_kind", "temperature", "rain", "biome"),
+        *("work.resources.provinces", "work.history.peoples"),
+    ),
+    ("cell", CELLS.name),
+    _run,
+)

@@ -1,0 +1,108 @@
+"""Cells, provinces, herds' routes and history, as lists of features.json."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..biomes.kinds import Biome
+from ..grid import Grid
+from ..play.kinds import BANNERS, VARIANTS, Resource
+from ..play.outlines import outlines
+from ..play.tables import (
+    BORDERS,
+    CELLS,
+    FACTIONS,
+    MIGRATIONS,
+    NONE,
+    PEOPLES,
+    PROVINCES,
+    place_of,
+    whole_or_none,
+)
+from ..stage import Arrays
+from ..water.features import Feature, listed
+from ..water.lines import at, on_map, within
+from .cells import sides_of
+from .provinces import province_field
+
+
+def faction_details(arrays: Arrays) -> dict[int, Feature]:
+    """Return what makes each start fair, by its site. The scores' mean is 1."""
+    rows = FACTIONS.read(arrays)
+    if not len(rows):
+        return {}
+    measures = np.array([rows.land_m2, rows.water_m2, rows.resources], float)
+    measures = measures[measures.any(axis=1)]
+    scores = (measures / measures.mean(axis=1, keepdims=True)).mean(axis=0)
+    return {
+        int(row.site): {
+            **{name: listed(row[name]) for name in ("home_m", "land_m2", "water_m2")},
+            "resources": int(row.resources),
+            "score": listed(score),
+        }
+        for row, score in zip(rows, scores, strict=True)
+    }
+
+
+def _cells(grid: Grid, arrays: Arrays) -> Iterator[Feature]:
+    if not len(cells := CELLS.read(arrays)):
+        return
+    sides = sides_of(cells, grid)
+    corners = on_map(within(sides.start, grid), grid)
+    z = sum(at(arrays[name], grid, corners) for name in ("height", "water_depth"))
+    points, others = listed(np.column_stack([corners.real, corners.imag, z])), sides.other.tolist()
+    firsts = np.searchsorted(sides.cell, np.arange(len(cells) + 1)).tolist()
+    for number, row in enumerate(cells):
+        own = slice(firsts[number], firsts[number + 1])
+        yield {
+            "id": number,
+            "position": place_of(row),
+            "height_m": listed(row.z),
+            **{name: listed(row[name]) for name in ("temperature_c", "rain_mm", "land")},
+            "biome": Biome(int(row.biome)).key,
+            "neighbours": sorted(set(others[own]) - {NONE, number}),
+            "people": whole_or_none(row.people),
+            "year": whole_or_none(row.year),
+            "points": points[own] + points[own][:1],
+        }
+
+
+def _provinces(grid: Grid, arrays: Arrays) -> Iterator[Feature]:
+    name, rings, cells = "", {}, np.empty(0)
+    for number, row in enumerate(PROVINCES.read(arrays)):
+        resource = Resource(int(row.resource))
+        if name != (name := province_field(resource, int(row.layer))):
+            rings = outlines(arrays[name], grid.closed(), arrays)
+            cells = np.zeros(len(CELLS.read(arrays)), np.uint8)
+            ashore = arrays[name] > 0
+            cells[arrays["cell"][ashore]] = arrays[name][ashore]
+        variant = VARIANTS[resource][int(row.variant)].name
+        yield {
+            "name": variant,
+            "resource": resource.key,
+            "variant": variant,
+            "layer": int(row.layer) + 1,
+            "position": place_of(row),
+            "cells": np.flatnonzero(cells == number + 1).tolist(),
+            "points": listed(next(iter(rings.get(number + 1, [])), [])),
+        }
+
+
+def _borders(arrays: Arrays) -> Iterator[Feature]:
+    for row, line in zip(BORDERS.read(arrays), BORDERS.lines(arrays), strict=True):
+        years = {name: whole_or_none(row[name]) for name in ("people", "other", "year", "until")}
+        yield years | {"points": listed(line)}
+
+
+def strategy_features(grid: Grid, arrays: Arrays) -> dict[str, list[Feature]]:
+    routes = zip(MIGRATIONS.read(arrays), MIGRATIONS.lines(arrays), strict=True)
+    return {
+        "cells": list(_cells(grid, arrays)),
+        "provinces": list(_provinces(grid, arrays)),
+        "migrations": [{"herd": int(row.herd), "points": listed(line)} for row, line in routes],
+        "peoples": [
+            {"cell": int(row.cell), "position": place_of(row), "colour": BANNERS[n % len(BANNERS)]}
+            for n, row in enumerate(PEOPLES.read(arrays))
+        ],
+        "borders": list(_borders(arrays)),
+    }

@@ -1,0 +1,112 @@
+"""A history: who settled each cell and when, and the towns and borders that they left."""
+
+from typing import Any
+
+import numpy as np
+
+from ..grid import Grid
+from ..play.plots import Plots
+from ..play.survey import PROTECT_MASK, Survey
+from ..play.tables import BORDERS, CELLS, NONE, PEOPLES, PROVINCES, SITES
+from ..sites.settings import SiteSettings
+from ..sites.towns import town_radius_m, town_rows
+from ..stage import NOTHING, Arrays, Stage
+from ..water.kinds import Water
+from ..water.lines import at, on_map, within
+from .cells import sides_of
+from .peoples import livelihood, settle
+from .provinces import FIELDS
+from .settings import HistorySettings
+
+# A people's line runs this share of the way from a side toward its cell's middle.
+_INSET = 0.06
+_POINTS_PER_SIDE = 17
+# Poorer ground than this gets no town.
+_FIT_FOR_BUILDING = 0.15
+_OWN = ("people", "settled", PEOPLES.name, *BORDERS.names)
+
+
+def _towns(
+    settings: HistorySettings, survey: Survey, cells: Any, fed: np.ndarray, seed: int
+) -> np.ndarray:
+    """Found each people's first town near its cradle, and the others on the best land left."""
+    arrays, cell = survey.arrays, survey.pick(survey.arrays["cell"])
+    size = float(arrays["work.sites.size"])
+    radius_m = town_radius_m(SiteSettings(buildings=int(arrays["work.sites.buildings"]), size=size))
+    ground, people, year = survey.building_ground(radius_m), cells.people[cell], cells.year[cell]
+    merit = fed * ground * (1.5 - year / settings.years)
+    fit = np.flatnonzero((people != NONE) & (ground > _FIT_FOR_BUILDING) & survey.mainland)
+    fit, plots = fit[np.argsort(-merit.flat[fit], kind="stable")], Plots(survey.fine, arrays)
+    apart_m = 0.7 * survey.grid.cell_m * np.sqrt((people != NONE).sum() / max(settings.towns, 1))
+    spots = np.empty(0, int)
+    for number in range(min(settings.peoples, settings.towns)):
+        own = fit[people.flat[fit] == number]
+        own = own[np.argsort(year.flat[own] // (0.1 * settings.years), kind="stable")]
+        spots = np.r_[spots, own[plots.take(survey.places.flat[own], 1.3 * radius_m, 1)]]
+    capitals = len(spots)
+    plots.claim(survey.places.flat[spots], 0.6 * apart_m)
+    spots = np.r_[
+        spots,
+        fit[
+            plots.take(survey.places.flat[fit], 1.3 * radius_m, settings.towns - capitals, apart_m)
+        ],
+    ]
+    wait = np.random.default_rng(seed).uniform(0.05, 0.3, len(spots)) * (
+        np.arange(len(spots)) >= capitals
+    )
+    founded = np.floor(year.flat[spots] + wait * (settings.years - year.flat[spots]))
+    spots, founded = spots[order := np.argsort(founded, kind="stable")], founded[order]
+    region = survey.pick(arrays["region"]).flat[spots] if arrays["region"].size else 0
+    columns = {"owner": people.flat[spots], "year": founded, "score": merit.flat[spots]}
+    return town_rows(survey, spots, radius_m, size, **columns, region=region)
+
+
+def _borders(cells: Any, grid: Grid, arrays: Arrays) -> dict[str, np.ndarray]:
+    cell, other, start, end = sides_of(cells, grid)
+    own, beyond = cells[cell], cells[other]
+    until = np.where((beyond.people == own.people) & (other != NONE), beyond.year, NONE)
+    stood = (own.people != NONE) & (other != NONE) & ((until == NONE) | (until > own.year))
+    own, beyond, until = own[stood], beyond[stood], until[stood]
+    lines = np.linspace(start[stood], end[stood], _POINTS_PER_SIDE, axis=1)
+    lines += _INSET * (own.x + 1j * own.y)[:, None] - _INSET * lines
+    lines = on_map(within(lines, grid), grid)
+    z = at(arrays["height"], grid, lines) + at(arrays["water_depth"], grid, lines)
+    # The shore is border enough.
+    ashore = at(arrays["water_kind"], grid, lines) != Water.SEA
+    edges = np.diff(ashore.astype(np.int8), prepend=0, append=0)
+    (side, first), last = np.nonzero(edges > 0), np.nonzero(edges < 0)[1]
+    side, first, last = (each[last - first > 1] for each in (side, first, last))
+    points = np.stack([lines.real, lines.imag, z], axis=-1)
+    pieces = [points[row, a:b] for row, a, b in zip(side, first, last, strict=True)]
+    columns = {"people": own.people, "other": beyond.people, "year": own.year, "until": until}
+    return BORDERS.written(pieces, **{name: values[side] for name, values in columns.items()})
+
+
+def _run(settings: HistorySettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    if not settings.peoples:
+        return dict.fromkeys(_OWN, NOTHING) | {n: arrays[n] for n in (CELLS.name, SITES.name)}
+    survey, cells = Survey(grid, arrays), CELLS.read(arrays)
+    fed, ashore = livelihood(survey), arrays["water_kind"] != Water.SEA
+    cradles = cells[numbers := settle(settings, survey, cells, fed, seed)]
+    return {
+        "people": (cells.people + 1).astype(np.uint8)[arrays["cell"]] * ashore,
+        "settled": np.where(ashore, cells.year[arrays["cell"]], np.float32(NONE)),
+        CELLS.name: CELLS.stored(cells),
+        PEOPLES.name: PEOPLES.rows(cell=numbers, x=cradles.x, y=cradles.y, z=cradles.z),
+        SITES.name: SITES.extended(arrays, _towns(settings, survey, cells, fed, seed)),
+        **_borders(cells, grid, arrays),
+    }
+
+
+HISTORY = Stage(
+    "history",
+    HistorySettings,
+    (
+        *("height", "water_depth", "water_kind", "temperature", "moisture", "cell", "region"),
+        *(*FIELDS, CELLS.name, PROVINCES.name, SITES.name, PROTECT_MASK),
+        *("work.sites.size", "work.sites.buildings"),
+    ),
+    (*_OWN, CELLS.name, SITES.name),
+    _run,
+    lambda settings: {**vars(settings), "year": 0},
+)
