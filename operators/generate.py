@@ -15,6 +15,7 @@ from ..scene.capture import restore, take_hand_edits
 from ..scene.editing import catch_up, current_recipe, follow_new_land, replace_world
 from ..scene.independence import settled_owner
 from ..scene.own_work import is_own_work, over_preset, take_preset
+from ..scene.play.scrubbing import follow_year
 from ..scene.renewal import retire_outdated_looks
 from ..scene.sidebar import (
     adopt_terrain,
@@ -114,6 +115,7 @@ class Generate(WorkerOperator, bpy.types.Operator):
             adopt_terrain(owner)
         restore(replace(layers, terrain=terrain))
         follow_new_land(terrain, scene)
+        follow_year(owner, scene)
         return terrain
 
     def conclude(

@@ -1,12 +1,16 @@
 """The buttons that change how a terrain is shown, and leave its recipe as it is."""
 
+from collections.abc import Collection
+
 import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 
-from ..generators.errors import unknown
+from ..generators.errors import OrogenError, unknown
 from ..generators.framing.scenery import VIEW
+from ..generators.play.props import PROPS
 from ..generators.scatter.species import SPECIES
-from ..scene.plants.replacing import replace_species
+from ..scene.parts import find_part, role_of
+from ..scene.replacing import replace_models
 from ..scene.shot.staging import set_up_shot
 from ..scene.sidebar import Owner
 from ..scene.terrain import leave_editing, required_terrain
@@ -59,25 +63,48 @@ class SetUpShot(SidebarOperator, bpy.types.Operator):
             look_through_camera(context.space_data)
 
 
+def _model_arguments() -> dict[str, object]:
+    return {name: StringProperty(name=name.title(), **FRESH) for name in ("object", "collection")}
+
+
+def _role_named(what: str, name: str, known: Collection[str]) -> str:
+    if (kind := name.strip().lower().replace(" ", "_")) not in known:
+        raise unknown(what, name, known)
+    return role_of(kind)
+
+
+def _chosen(operator: bpy.types.Operator, kind: str) -> bpy.types.ID | None:
+    blocks, name = getattr(bpy.data, f"{kind}s"), getattr(operator, kind)
+    if name and name not in blocks:
+        raise unknown(kind, name, blocks.keys())
+    return blocks.get(name)
+
+
+def _replace(operator: bpy.types.Operator, scene: bpy.types.Scene, role: str) -> None:
+    model, members = _chosen(operator, "object"), _chosen(operator, "collection")
+    replace_models(scene, required_terrain(scene), role, model, members)
+
+
 class ReplaceSpecies(SidebarOperator, bpy.types.Operator):
     """Draw an object or the members of a collection in a species' place. With neither, go back"""
 
     bl_idname = "orogen.replace_species"
     bl_label = "Use Orogen's Models"
-    __annotations__ = {
-        "species": StringProperty(name="Species", **FRESH),
-        "object": StringProperty(name="Object", **FRESH),
-        "collection": StringProperty(name="Collection", **FRESH),
-    }
-
-    def _find(self, kind: str) -> bpy.types.ID | None:
-        blocks, name = getattr(bpy.data, f"{kind}s"), getattr(self, kind)
-        if name and name not in blocks:
-            raise unknown(kind, name, blocks.keys())
-        return blocks.get(name)
+    __annotations__ = {"species": StringProperty(name="Species", **FRESH), **_model_arguments()}
 
     def act(self, context: bpy.types.Context, owner: Owner) -> None:
-        if (species := self.species.strip().lower().replace(" ", "_")) not in SPECIES:
-            raise unknown("species", self.species, SPECIES)
-        scene, model, members = context.scene, self._find("object"), self._find("collection")
-        replace_species(scene, required_terrain(scene), species, model, members)
+        _replace(self, context.scene, _role_named("species", self.species, SPECIES))
+
+
+class ReplaceProp(SidebarOperator, bpy.types.Operator):
+    """Draw an object or the members of a collection for a kind of site. With neither, go back"""
+
+    bl_idname = "orogen.replace_prop"
+    bl_label = "Use Orogen's Models"
+    __annotations__ = {"kind": StringProperty(name="Kind", **FRESH), **_model_arguments()}
+
+    def act(self, context: bpy.types.Context, owner: Owner) -> None:
+        scene, role = context.scene, _role_named("kind of prop", self.kind, PROPS)
+        if not find_part(scene, required_terrain(scene), role):
+            raise OrogenError(f"This terrain has no {role} to replace. Generate a world with one.")
+        _replace(self, scene, role)

@@ -87,6 +87,8 @@ def _differs(settings: Any, place: dict[str, float]) -> bool:
 def _follow_object(item: Any, layers: LayerList) -> None:
     if item.kind == "mesh":
         return follow_mesh(item, layers)
+    if item.target.parent == layers.terrain and item.target.get(ROLE, HANDLE) != HANDLE:
+        raise OrogenError(f"{item.target.name} is made from the layers, so it cannot be one.")
     placed = issubclass(KINDS[item.kind], Placed) and item.target.parent == layers.terrain
     if layers.state(item) != item.seen:
         write_item(item, layers.outline(item))

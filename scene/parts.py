@@ -3,12 +3,13 @@
 They are known by a custom property, so the user may rename and move them.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Any
 
 import bpy
 
 from ..generators.mesh.geometry import Geometry
+from ..generators.play.drawing import LINES
 from .meshes import set_geometry
 
 ROLE = "orogen_role"
@@ -25,16 +26,30 @@ _FORMER_ROLES = {
 MaterialMaker = Callable[[str], bpy.types.Material]
 
 
+def role_of(kind: str) -> str:
+    """Return the role of the part for a species, or for a kind of prop or line."""
+    return kind.replace("_", " ")
+
+
+_CURVE_ROLES = set(map(role_of, LINES))
+
+
+def type_for(role: str) -> str:
+    """Return a part's type of object. One that the user has converted is theirs from then on."""
+    return "CURVE" if role in _CURVE_ROLES else "MESH"
+
+
 def plays(candidate: bpy.types.Object, role: str, scene: bpy.types.Scene) -> bool:
     # Each panel asks this of every object at each redraw, and few have a role.
-    if candidate.get(ROLE) != role:
+    if candidate.get(ROLE) != role or candidate.type != type_for(role):
         return False
-    editable = candidate.type == "MESH" and not candidate.library and not candidate.data.library
-    return editable and candidate.name in scene.objects
+    return not candidate.library and not candidate.data.library and candidate.name in scene.objects
 
 
 def new_object(name: str, role: str, collection: bpy.types.Collection) -> bpy.types.Object:
-    created = bpy.data.objects.new(name, bpy.data.meshes.new(name))
+    is_mesh = type_for(role) == "MESH"
+    data = bpy.data.meshes.new(name) if is_mesh else bpy.data.curves.new(name, "CURVE")
+    created = bpy.data.objects.new(name, data)
     created[ROLE] = role
     collection.objects.link(created)
     return created
@@ -46,6 +61,14 @@ def find_part(
     return next((child for child in terrain.children if plays(child, role, scene)), None)
 
 
+def parts_among(
+    scene: bpy.types.Scene, terrain: bpy.types.Object, roles: Container[str]
+) -> list[bpy.types.Object]:
+    """Return the parts that have one of some roles, with any duplicates of them."""
+    found = (each for each in terrain.children if str(each.get(ROLE)) in roles)
+    return [each for each in found if plays(each, each[ROLE], scene)]
+
+
 def part(scene: bpy.types.Scene, terrain: bpy.types.Object, role: str) -> bpy.types.Object:
     if (found := find_part(scene, terrain, role)) is None:
         found = new_object(f"Orogen {role.title()}", role, terrain.users_collection[0])
@@ -53,12 +76,16 @@ def part(scene: bpy.types.Scene, terrain: bpy.types.Object, role: str) -> bpy.ty
     return found
 
 
+def remove_object(target: bpy.types.Object) -> None:
+    data, blocks = target.data, bpy.data.meshes if target.type == "MESH" else bpy.data.curves
+    bpy.data.objects.remove(target)
+    if not data.users:
+        blocks.remove(data)
+
+
 def remove_part(scene: bpy.types.Scene, terrain: bpy.types.Object, role: str) -> None:
     if found := find_part(scene, terrain, role):
-        mesh = found.data
-        bpy.data.objects.remove(found)
-        if not mesh.users:
-            bpy.data.meshes.remove(mesh)
+        remove_object(found)
 
 
 def find_modifier(
@@ -70,12 +97,12 @@ def find_modifier(
     return target.modifiers.get(name) or next(renamed, None)
 
 
-def _role_of(maker: Callable[[str], Any]) -> str:
+def _role_made_by(maker: Callable[[str], Any]) -> str:
     return " ".join(maker.__name__.split("_")[:-1]).strip()
 
 
 def _shared(blocks: Any, maker: Callable[[str], Any]) -> Any:
-    role = _role_of(maker)
+    role = _role_made_by(maker)
     for block in blocks:
         if block.get(ROLE) == role and _EDITION in block and not block.library:
             return block
@@ -114,7 +141,7 @@ def set_look(target: bpy.types.Object, geometry: Geometry, maker: MaterialMaker)
     materials = target.data.materials
     if not materials:
         materials.append(shared_material(maker))
-    elif materials[0] is None or not _may_stay(materials[0], _role_of(maker)):
+    elif materials[0] is None or not _may_stay(materials[0], _role_made_by(maker)):
         if materials[0]:
             materials[0].use_fake_user = True
         materials[0] = shared_material(maker)

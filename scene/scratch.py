@@ -8,6 +8,7 @@ import bpy
 _KINDS = (
     "cameras",
     "collections",
+    "curves",
     "images",
     "lights",
     "materials",

@@ -1,4 +1,4 @@
-"""The objects that stand for a world: a terrain, with its water and plants as children."""
+"""The objects that stand for a world: a terrain, with its water, plants and sites as children."""
 
 import json
 
@@ -17,8 +17,9 @@ from .materials.land import faceted_ground_material, ground_material
 from .materials.water import calm_water_material, faceted_water_material, water_material
 from .meshes import add_point_values
 from .parts import ROLE as ROLE
-from .parts import new_object, part, plays, remove_part, set_look
+from .parts import new_object, part, plays, remove_part, set_look, type_for
 from .plants.stands import show_plants
+from .play.showing import show_play
 from .sculpting import remember_surface
 from .texture import set_texture
 from .waves import set_waves
@@ -79,6 +80,10 @@ def stored_recipe(terrain: bpy.types.Object) -> Recipe:
         raise OrogenError(f"Cannot use the property {_RECIPE} of {terrain.name}. {error}") from None
 
 
+def store_recipe(terrain: bpy.types.Object, recipe: Recipe) -> None:
+    terrain[_RECIPE] = json.dumps(to_document(recipe))
+
+
 def _make_room(terrain: bpy.types.Object, others: list[bpy.types.Object], width_m: float) -> None:
     """Stand a terrain east of the others, and take their seas back from the horizon."""
     corners = [each.matrix_world @ Vector(corner) for each in others for corner in each.bound_box]
@@ -116,7 +121,7 @@ def new_terrain(scene: bpy.types.Scene, width_m: float) -> bpy.types.Object:
         scene.collection.children.link(collection)
     # Deleting a terrain leaves its sea and plants behind, which would hang over the new land.
     loose = (each for each in collection.objects if not each.parent and not each.library)
-    orphans = [each for each in loose if ROLE in each and each.type == "MESH"]
+    orphans = [each for each in loose if ROLE in each and each.type == type_for(str(each[ROLE]))]
     terrain = new_object("Orogen Terrain", "terrain", collection)
     for orphan in orphans:
         orphan.parent = terrain
@@ -159,7 +164,8 @@ def show_world(
         add_point_values(terrain.data, name, values)
     set_texture(terrain.data, geometry, world)
     remember_surface(terrain.data, geometry.vertices, world.grid)
-    terrain[_RECIPE] = json.dumps(to_document(world.recipe))
+    store_recipe(terrain, world.recipe)
     _show_water(scene, terrain, world)
     show_plants(scene, terrain, world)
+    show_play(scene, terrain, world)
     return terrain

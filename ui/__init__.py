@@ -18,7 +18,7 @@ from ..operators.layers import (
     PaintMask,
     RemoveLayer,
 )
-from ..operators.looks import ReplaceSpecies, SetUpShot
+from ..operators.looks import ReplaceProp, ReplaceSpecies, SetUpShot
 from ..operators.painting import ClearPaint, Paint
 from ..operators.presets import ExportPreset, ImportPreset, RemovePreset, SavePreset
 from ..operators.running import Cancel
@@ -37,7 +37,7 @@ _CLASSES = (
     *(Generate, Cancel, EditCurves, MakeIndependent),
     *(AddLayer, RemoveLayer, MoveLayer, DuplicateLayer, PaintMask, CaptureSculpt),
     *(SavePreset, RemovePreset, ImportPreset, ExportPreset),
-    *(OrogenView, Paint, ClearPaint, SetUpShot, ReplaceSpecies),
+    *(OrogenView, Paint, ClearPaint, SetUpShot, ReplaceSpecies, ReplaceProp),
     *(OrogenExport, Export),
     *PANELS,
 )

@@ -5,13 +5,12 @@ import bpy
 from ..generators.biomes.kinds import Biome
 from ..generators.biomes.settings import CELLS, BiomeSettings
 from ..scene.canvas import BRUSHES
-from ..scene.parts import find_part
-from ..scene.plants.replacing import flaw
-from ..scene.plants.stands import role_of, sockets_of
+from ..scene.parts import find_part, role_of
 from ..scene.renewal import has_outdated_looks
 from ..scene.sidebar import current_owner
 from ..scene.terrain import find_terrain
-from .fields import InSidebar, draw_message, draw_setting, labelled
+from .fields import InSidebar, draw_setting, labelled
+from .models import draw_models
 
 
 def _draw_brushes(layout: bpy.types.UILayout, section: str, *names: str) -> None:
@@ -46,17 +45,9 @@ class PlantsPanel(InSidebar, bpy.types.Panel):
         layout, view, terrain = self.layout, context.scene.orogen_view, find_terrain(context.scene)
         _draw_brushes(layout, "scatter", "more_plants", "no_plants", "usual_plants")
         layout.prop(view, "species", text="")
-        points = terrain and find_part(context.scene, terrain, role_of(view.species))
-        model, members, group = (
-            sockets_of(points, n) for n in ("Model", "Collection", "Instances")
+        draw_models(
+            layout, context, terrain and find_part(context.scene, terrain, role_of(view.species))
         )
-        if model:
-            labelled(layout, "Object").prop(model["Object"], "default_value", text="")
-        if model and members and group:
-            layout.prop(group["Posed"], "default_value", text="Use Its Rotation and Scale")
-            labelled(layout, "Collection").prop(members["Collection"], "default_value", text="")
-            cause = flaw(model["Object"].default_value, members["Collection"].default_value)
-            draw_message(layout, context, cause, alert=True)
         layout.operator("orogen.replace_species", icon="LOOP_BACK").species = view.species
 
 
@@ -69,6 +60,8 @@ class ViewPanel(InSidebar, bpy.types.Panel):
         labelled(layout, "Overlay").prop(view, "overlay", text="")
         layout.prop(view, "plant_limit")
         layout.prop(view, "nearby_plants")
+        layout.prop(view, "guides")
+        layout.prop(view, "navigation")
         if terrain and has_outdated_looks(terrain):
             layout.operator("orogen.generate", text="Renew Looks", icon="MATERIAL").renew = True
         row = layout.row(align=True)

@@ -14,6 +14,7 @@ from .export import ExportPanel
 from .fields import InSidebar, draw_setting, draw_status
 from .layers import AddMenu, LayerRows, LayersPanel
 from .living import BiomeTablePanel, PlantsPanel, ViewPanel
+from .play import ElapsedPanel, PropsPanel
 
 
 def _draw_settings(layout: bpy.types.UILayout, owner: Owner, settings: type[Settings]) -> None:
@@ -80,4 +81,4 @@ def _stage_panel(order: int, settings: type[Settings]) -> type:
 
 _SHAPE, *_LATER = (_stage_panel(*each) for each in enumerate(SECTIONS.values(), start=1))
 PANELS = [PresetMenu, AddMenu, LayerRows, WorldPanel, ViewPanel, _SHAPE, LayersPanel, *_LATER]
-PANELS += [BiomeTablePanel, PlantsPanel, ExportPanel]
+PANELS += [BiomeTablePanel, PlantsPanel, PropsPanel, ElapsedPanel, ExportPanel]

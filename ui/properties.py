@@ -15,6 +15,7 @@ from ..generators.layers.stack import KINDS
 from ..generators.recipe import WorldSettings
 from ..generators.settings import Settings, Spec
 from ..generators.stages import SECTIONS
+from ..scene.play.scrubbing import YEAR_KEY, follow_year
 from ..scene.sidebar import first_recipe
 from ..scene.terrain import select_only
 from ..scene.values import colour_parts, is_writing
@@ -43,6 +44,12 @@ def _number(spec: Spec, shared: dict[str, Any]) -> Any:
     return props.FloatProperty(**shared, step=100 if coarse else 10, precision=0 if coarse else 2)
 
 
+def _year_changed(history: Any, context: bpy.types.Context) -> None:
+    if not is_writing():
+        owner = history.id_data
+        follow_year(owner, owner if isinstance(owner, bpy.types.Scene) else context.scene)
+
+
 def property_of(key: str, spec: Spec, default: Any) -> Any:
     # No option: a keyframe on a setting would change nothing.
     shared = {"name": spec.label, "description": spec.help, "default": default, "options": set()}
@@ -50,6 +57,8 @@ def property_of(key: str, spec: Spec, default: Any) -> Any:
         case "number":
             return _number(spec, shared)
         case "integer":
+            if key == YEAR_KEY:
+                shared["update"] = _year_changed
             return props.IntProperty(**shared, min=int(spec.low), max=int(spec.high))
         case "switch":
             return props.BoolProperty(**shared)

@@ -8,11 +8,15 @@ from bpy import props
 from ..generators.biomes.kinds import LANDS, Biome
 from ..generators.errors import OrogenError
 from ..generators.legends import FIELDS
+from ..generators.play.props import PROPS
 from ..generators.scatter.species import SPECIES, label
 from ..operators.looks import TAKE, TAKE_OVER, VIEWS
 from ..operators.status import STATUS
 from ..scene.overlays import NO_OVERLAY, show_overlay
+from ..scene.parts import role_of
 from ..scene.plants.stands import VIEWPORT_LIMIT, limit_viewport
+from ..scene.play.toggles import TOGGLES, follow_toggle
+from ..scene.sidebar import current_owner
 from ..scene.terrain import leave_editing, terrains
 from ..scene.viewport import show_vertex_colours
 from .properties import menu
@@ -33,6 +37,27 @@ def _overlay_picked(view: Any, context: bpy.types.Context) -> None:
 def _limit_changed(view: Any, context: bpy.types.Context) -> None:
     for terrain in terrains(view.id_data):
         limit_viewport(view.id_data, terrain)
+
+
+def _toggle(key: str, name: str, help: str) -> Any:
+    def toggled(view: Any, context: bpy.types.Context) -> None:
+        for terrain in terrains(view.id_data):
+            follow_toggle(view.id_data, terrain, key)
+
+    default = TOGGLES[key].default
+    return props.BoolProperty(
+        name=name, description=help, default=default, options=set(), update=toggled
+    )
+
+
+def _elapsed(view: Any) -> float:
+    history = current_owner(view.id_data).orogen.history
+    return 100 * min(history.year / history.years, 1)
+
+
+def _set_elapsed(view: Any, percent: float) -> None:
+    history = current_owner(view.id_data).orogen.history
+    history.year = round(percent / 100 * history.years)
 
 
 def _choice(name: str, help: str, entries: dict[str, str], default: str, **more: Any) -> Any:
@@ -68,12 +93,34 @@ class OrogenView(bpy.types.PropertyGroup):
             options=set(),
             update=_limit_changed,
         ),
+        "guides": _toggle(
+            "guides", "Guide Lines", "Draw the borders of regions and the routes of herds"
+        ),
+        "navigation": _toggle(
+            "navigation",
+            "Navigation Mesh",
+            "Draw where a character can walk, if the world has sites",
+        ),
+        # The setting's own slider spans the longest history that there could be.
+        "elapsed": props.FloatProperty(
+            name="Elapsed",
+            description="Set the year as a share of the whole history",
+            subtype="PERCENTAGE",
+            min=0,
+            max=100,
+            options=set(),
+            get=_elapsed,
+            set=_set_elapsed,
+        ),
         # What the panels show and pass to their buttons.
         "biome": _choice(
             "Biome", "The row of the table", {e.key: e.label for e in LANDS}, Biome.FOREST.key
         ),
         "species": _choice(
             "Species", "The one to replace", {e: label(e) for e in SPECIES}, "conifer"
+        ),
+        "prop": _choice(
+            "Kind", "The one to replace", {e: role_of(e).title() for e in PROPS}, "building"
         ),
         "shot": props.EnumProperty(name="View", items=menu(VIEWS.items()), options=set()),
         "take": props.IntProperty(**TAKE, options=set()),

@@ -38,7 +38,7 @@ def _menhir(half: float, top: float, colour: np.ndarray = OLD_STONE) -> Part:
 def _rune(y: float, z: float, size: float, colour: np.ndarray) -> list[Part]:
     ends = np.array([(0, -1), (0, 1), (0.55, 0.45), (-0.5, -0.25)]) * size
     points = xyz(ends[:, 0], y, z + ends[:, 1])
-    return [beam(*points[i : i + 2], (0.16 - 0.01 * i) * size, colour) for i in range(3)]
+    return [beam(points[i], points[i + 1], (0.16 - 0.01 * i) * size, colour) for i in range(3)]
 
 
 def _dais(*radii: float) -> Part:
@@ -67,7 +67,7 @@ def key(variant: int) -> list[Part]:
         turned([*shaft, (0, 1.62)], 8, DRESSED),
         turned([(0.365, 0.95), (0.35, 1.15)], 8, colour),
         turned([(0.07, 1.62), (0.07, 2.45), (0.13, 2.52), (0.07, 2.66)], 6, colour),
-        *(beam(*bow[i : i + 2], 0.11 + 0.004 * (i % 2), colour) for i in range(10)),
+        *(beam(bow[i], bow[i + 1], 0.11 + 0.004 * (i % 2), colour) for i in range(10)),
         *(box((0, x), 0.04, (z, z + 0.12), colour) for x, z in ((0.4, 1.8), (0.33, 2.04))),
     ]
 
@@ -95,8 +95,8 @@ def _totem(accent: np.ndarray) -> list[Part]:
             [boulder((0, 0, 0.1), (0.6, 0.5, 0.5 + degrees / 2e3), STONE)], 0.8, degrees
         )
     for degrees in range(36, 330, 18):
-        tip = 0, -1.1, chance(degrees).uniform(1.3, 2)
-        stake = limb([(0, 0.5, FOOT), np.multiply(tip, 0.8), tip], (0.12, 0.09), 1.5 * TIMBER, 4)
+        tip = np.array([0, -1.1, chance(degrees).uniform(1.3, 2)])
+        stake = limb(np.array([(0, 0.5, FOOT), 0.8 * tip, tip]), (0.12, 0.09), 1.5 * TIMBER, 4)
         parts += around([stake], 3.7, degrees)
     for degrees in (-22, 22):
         parts += around([post(0, 0, 2.1), *placed(skull(), (0, -0.1, 2), scale=0.8)], 4.2, degrees)

@@ -3,7 +3,8 @@
 import bpy
 
 from ...generators.plants.models import DETAILS, VARIANTS
-from ...generators.plants.sheet import ORIGIN, PART
+from ...generators.plants.sheet import PART
+from ..instancers import CHOICE_INPUTS, own_models, users_models
 from ..materials.plants import TINT
 from ..nodes import (
     Wire,
@@ -22,34 +23,6 @@ from .nearby import NEARBY_INPUTS, SOIL, nearby_plants_tree
 
 # In multiples of the input `Detail Distance`: where each coarser model takes over.
 _COARSER_FROM = (1, 4)
-
-
-def _own_models(sheet: Wire) -> Wire:
-    """Cut the sheet into one instance for each variant and level of detail."""
-    tree = sheet.tree
-    back = {"Geometry": sheet, "Offset": 0 - named(tree, ORIGIN, "FLOAT_VECTOR")}
-    parts = {
-        "Geometry": wire(tree, "GeometryNodeSetPosition", back),
-        "Group ID": named(tree, PART, "INT"),
-    }
-    return wire(tree, "GeometryNodeSplitToInstances", parts, domain="FACE")
-
-
-def _users_models(given: dict[str, Wire]) -> tuple[Wire, Wire]:
-    """Return the collection's members at the origin, or else the object, and the members' count."""
-    members, tree = given["Collection"], given["Collection"].tree
-    count = wire(
-        tree,
-        "GeometryNodeAttributeDomainSize",
-        {0: members},
-        "Instance Count",
-        component="INSTANCES",
-    )
-    moved = {"Geometry": members, "Offset": 0 - wire(tree, "GeometryNodeInputPosition")}
-    single = wire(tree, "GeometryNodeGeometryToInstance", {0: given["Model"]})
-    posed = {"Geometry": single, "Rotation": given["Model Rotation"], "Scale": given["Model Scale"]}
-    single = choose(given["Posed"], single, wire(tree, "GeometryNodeTransform", posed))
-    return choose(count > 0, single, wire(tree, "GeometryNodeSetPosition", moved)), count
 
 
 def _points(given: dict[str, Wire], camera: Wire, has_camera: Wire) -> Wire:
@@ -74,9 +47,7 @@ def _points(given: dict[str, Wire], camera: Wire, has_camera: Wire) -> Wire:
 
 
 def instances_tree(name: str) -> bpy.types.NodeTree:
-    kinds = {"Model": "Geometry", "Model Rotation": "Rotation", "Model Scale": "Vector"}
-    kinds |= {"Posed": "Bool"}
-    kinds |= {"Collection": "Geometry", "Terrain": "Geometry", "Viewport Share": "Float"}
+    kinds = CHOICE_INPUTS | {"Terrain": "Geometry", "Viewport Share": "Float"}
     kinds |= {"Nearby In Viewport": "Bool", "Detail Distance": "Float", "Usual Soil": "Vector"}
     tree, given = geometry_tree(name, **kinds, Tint="Float", **NEARBY_INPUTS)
     lens = {"Object": wire(tree, "GeometryNodeInputActiveCamera")}
@@ -97,7 +68,7 @@ def instances_tree(name: str) -> bpy.types.NodeTree:
     detail = has_camera.mix(DETAILS - 1, (away > _COARSER_FROM[0]) + (away > _COARSER_FROM[1]))
     parts = {"Geometry": given["Model"], "Attribute": named(tree, PART, "INT")}
     last_part = wire(tree, "GeometryNodeAttributeStatistic", parts, "Max", domain="FACE")
-    theirs, count = _users_models(given)
+    theirs, count = users_models(given)
     is_own = (last_part > 0) * (count < 1)
     index = choose(
         is_own,
@@ -107,7 +78,7 @@ def instances_tree(name: str) -> bpy.types.NodeTree:
     )
     inputs = {
         "Points": points,
-        "Instance": choose(is_own, theirs, _own_models(given["Model"])),
+        "Instance": choose(is_own, theirs, own_models(given["Model"])),
         "Pick Instance": True,
         "Instance Index": index,
         "Rotation": vector(0, 0, yaw),

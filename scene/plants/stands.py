@@ -12,16 +12,16 @@ from ...generators.mesh.views import attribute_name, centred_scatter
 from ...generators.plants.sheet import look_of, sheet, single_model
 from ...generators.scatter.species import SPECIES, Storey
 from ...generators.world import World
+from ..instancers import INSTANCER, choice_tree, hidden_models, offer_models
 from ..materials.plain import plain_material
 from ..materials.plants import boulder_material, faceted_plant_material, plant_material
 from ..meshes import add_point_values, set_points
-from ..nodes import Wire, add_node, finish_geometry, geometry_tree, wire
-from ..parts import ROLE, find_modifier, find_part, part, set_look, shared_group
+from ..nodes import finish_geometry, wire
+from ..parts import find_part, part, role_of, set_look, shared_group
 from .instancing import instances_tree
 from .nearby import SOIL
 
 VIEWPORT_LIMIT = 100_000
-_MODIFIER = "Orogen Instances"
 
 
 class _Drawing(NamedTuple):
@@ -42,69 +42,28 @@ _BY_STOREY = {
 _REEDS = _Drawing(30, 260, 12, 0.2)
 
 
-def role_of(species: str) -> str:
-    return species.replace("_", " ")
-
-
 def _species_tree(name: str) -> bpy.types.NodeTree:
-    tree, given = geometry_tree(name)
-    model = add_node(tree, "GeometryNodeObjectInfo", name="Model", label="Model").outputs
-    members = {"Separate Children": True}
-    inputs = {
-        "Geometry": given["Geometry"],
-        "Model": Wire(model["Geometry"]),
-        "Model Rotation": Wire(model["Rotation"]),
-        "Model Scale": Wire(model["Scale"]),
-        "Collection": wire(
-            tree, "GeometryNodeCollectionInfo", members, name="Collection", label="Collection"
-        ),
-        "Terrain": wire(
-            tree, "GeometryNodeObjectInfo", None, "Geometry", name="Terrain", label="Terrain"
-        ),
-    }
+    tree, inputs = choice_tree(name)
+    inputs["Terrain"] = wire(
+        tree, "GeometryNodeObjectInfo", None, "Geometry", name="Terrain", label="Terrain"
+    )
     group = shared_group(instances_tree)
     return finish_geometry(
         wire(tree, "GeometryNodeGroup", inputs, node_tree=group, name="Instances")
     )
 
 
-def _modifier_of(points: bpy.types.Object) -> Any:
-    return find_modifier(points, _MODIFIER, lambda tree: "Model" in tree.nodes)
-
-
-def sockets_of(points: bpy.types.Object | None, node: str) -> Any:
-    """Return the inputs of a node in a species' modifier, or None."""
-    modifier = points and _modifier_of(points)
-    found = modifier and modifier.node_group and modifier.node_group.nodes.get(node)
-    return found.inputs if found else None
-
-
 def has_plain_tree(points: bpy.types.Object) -> bool:
     """Tell whether the modifier draws one model as it is, like those of earlier releases."""
-    modifier = _modifier_of(points)
-    return bool(modifier and modifier.node_group and not sockets_of(points, "Instances"))
+    modifier = INSTANCER.find(points)
+    return bool(modifier and modifier.node_group and not INSTANCER.sockets(points, "Instances"))
 
 
 def renew_tree(points: bpy.types.Object) -> None:
     """Replace a plain tree, which stays in the file. Its model carries over."""
-    modifier, model = _modifier_of(points), sockets_of(points, "Model")
+    modifier, model = INSTANCER.find(points), INSTANCER.sockets(points, "Model")
     modifier.node_group.use_fake_user, modifier.node_group = True, _species_tree(points.name)
-    _set(sockets_of(points, "Model"), {"Object": model and model["Object"].default_value})
-
-
-def own_tree(points: bpy.types.Object) -> None:
-    """Give the points a tree that they share with no duplicate, since it holds their values."""
-    modifier = _modifier_of(points) or points.modifiers.new(_MODIFIER, "NODES")
-    if (tree := modifier.node_group) is None:
-        modifier.node_group = _species_tree(points.name)
-    elif tree.users > 1 + tree.use_fake_user:
-        modifier.node_group = tree.copy()
-
-
-def _set(sockets: Any, values: dict[str, Any]) -> None:
-    for name, value in values.items():
-        if sockets and name in sockets:
-            sockets[name].default_value = value
+    INSTANCER.set(points, "Model", {"Object": model and model["Object"].default_value})
 
 
 def _behaviour(world: World, species: str, terrain: bpy.types.Object) -> dict[str, Any]:
@@ -134,8 +93,7 @@ def _behaviour(world: World, species: str, terrain: bpy.types.Object) -> dict[st
 def _show_models(
     scene: bpy.types.Scene, terrain: bpy.types.Object, world: World, species: str, single: bool
 ) -> bpy.types.Object:
-    models = part(scene, terrain, f"{role_of(species)} model")
-    models.hide_viewport = models.hide_render = True
+    models = hidden_models(scene, terrain, role_of(species))
     makers = (
         (faceted_plant_material, plain_material)
         if world.low_poly
@@ -163,20 +121,11 @@ def show_plants(scene: bpy.types.Scene, terrain: bpy.types.Object, world: World)
         for name, values in (("yaw", rows[:, 3]), ("scale", rows[:, 4]), (SOIL, soil)):
             add_point_values(points.data, name, values)
         points.data.update()
-        own_tree(points)
-        _set(sockets_of(points, "Instances"), _behaviour(world, species, terrain))
-        _set(sockets_of(points, "Terrain"), {"Object": terrain})
-        model = sockets_of(points, "Model")
-        if model and (
-            not (chosen := model["Object"].default_value) or _is_anothers(chosen, models)
-        ):
-            model["Object"].default_value = models
+        INSTANCER.give(points, _species_tree)
+        INSTANCER.set(points, "Instances", _behaviour(world, species, terrain))
+        INSTANCER.set(points, "Terrain", {"Object": terrain})
+        offer_models(points, models)
     limit_viewport(scene, terrain)
-
-
-def _is_anothers(model: bpy.types.Object, own: bpy.types.Object) -> bool:
-    """Tell whether a model is the twin of a terrain's own, on the terrain it was copied from."""
-    return model.get(ROLE) == own[ROLE] and model.parent not in (None, own.parent)
 
 
 def stands(
@@ -195,4 +144,4 @@ def limit_viewport(scene: bpy.types.Scene, terrain: bpy.types.Object) -> None:
     share = min((view.plant_limit if view else VIEWPORT_LIMIT) / max(total, 1), 1)
     for points in found:
         values = {"Viewport Share": share, "Nearby In Viewport": bool(view and view.nearby_plants)}
-        _set(sockets_of(points, "Instances"), values)
+        INSTANCER.set(points, "Instances", values)

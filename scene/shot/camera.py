@@ -12,8 +12,9 @@ from ...generators.framing.scenery import SENSOR_MM, Scenery, View
 from ...generators.scatter.species import SPECIES, Storey
 from ..fields import on_grid, vertex_field
 from ..meshes import read_points
-from ..parts import find_part
+from ..parts import find_part, parts_among
 from ..plants.stands import stands
+from ..play.props import PROP_ROLES
 from ..sculpting import grid_of
 from ..terrain import stored_recipe
 
@@ -35,6 +36,7 @@ def scenery_of(terrain: bpy.types.Object, scene: bpy.types.Scene) -> Scenery:
         for name, points in stands(scene, terrain)
         if SPECIES[name].storey != Storey.HERBS
     ]
+    tall += [read_points(each.data) for each in parts_among(scene, terrain, PROP_ROLES)]
     obstacles = np.concatenate([np.empty((0, 3)), *tall])[:, :2]
     grid = replace(grid_of(mesh), sea_level_m=sea_m)
     kinds = np.select(

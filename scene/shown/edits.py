@@ -11,11 +11,11 @@ from ...generators.mesh.geometry import Geometry
 from ...generators.scatter.species import SPECIES
 from ..handles import in_map_space, moved
 from ..meshes import read_points
-from ..parts import ROLE, plays
-from ..plants.stands import role_of
+from ..parts import ROLE, role_of
 from ..sculpting import recorded_grid
 from ..terrain import leave_editing, stored_recipe
 from ..transforms import restore_map_space
+from .drawn import drawn_parts
 from .plants import fills_in, is_scattering, read_models, read_rows
 from .surfaces import read_geometry
 
@@ -34,23 +34,6 @@ def _scale_of(terrain: bpy.types.Object) -> tuple[float, float]:
 
 def _evaluated(target: bpy.types.Object) -> bpy.types.Object:
     return target.evaluated_get(bpy.context.evaluated_depsgraph_get())
-
-
-def _rendered(layer: bpy.types.LayerCollection) -> set[bpy.types.Object]:
-    if layer.exclude or layer.collection.hide_render:
-        return set()
-    return set(layer.collection.objects).union(*map(_rendered, layer.children))
-
-
-def _drawn_parts(scene: bpy.types.Scene, terrain: bpy.types.Object) -> list[bpy.types.Object]:
-    rendered = _rendered(bpy.context.view_layer.layer_collection)
-    return [
-        each
-        for each in terrain.children
-        if ROLE in each and plays(each, each[ROLE], scene) and not each.hide_render
-        # Where the whole world is switched off, that says nothing of its parts.
-        if each in rendered or terrain not in rendered
-    ]
 
 
 def _sea_level_m(sea: bpy.types.Object, terrain: bpy.types.Object) -> float:
@@ -78,7 +61,7 @@ def read_edits(scene: bpy.types.Scene, terrain: bpy.types.Object) -> Edits:
             f"{terrain.name} is switched off in the viewport. Enable it to export it."
         )
     scale, low_poly = _scale_of(terrain), stored_recipe(terrain)["mesh.style"] == "low-poly"
-    parts = _drawn_parts(scene, terrain)
+    parts = drawn_parts(scene, terrain)
     sea, water = (
         next((each for each in parts if each[ROLE] == role and each.data.polygons), None)
         for role in ("sea", "fresh water")

@@ -76,7 +76,7 @@ def _model(source: bpy.types.Object, posed: bool, paint_of: Painter) -> Model:
     holder = _holder(source, bpy.context.scene)
     graph = bpy.context.evaluated_depsgraph_get()
     if not (triangles := len(holder.evaluated_get(graph).data.loop_triangles)):
-        raise OrogenError(f"{source.name} has no faces, so a game cannot draw it as a plant.")
+        raise OrogenError(f"{source.name} has no faces, so a game cannot draw it.")
     turn = source.evaluated_get(graph).matrix_world.to_3x3()
     pose = np.array([list(row) for row in turn] if posed else np.eye(3), np.float32)
     decimate = holder.modifiers.new("", "DECIMATE")

@@ -3,12 +3,12 @@
 import bpy
 
 from ...generators.level.edits import Edits
+from ...generators.play.props import PROPS
 from ...generators.scatter.species import SPECIES
-from ..parts import ROLE
-from ..plants.stands import role_of
+from ..parts import ROLE, role_of
 from .plants import is_scattering
 
-_SPECIES_ROLES = set(map(role_of, SPECIES))
+_INSTANCED_ROLES = set(map(role_of, (*SPECIES, *PROPS)))
 # In map widths. Sculpting pushes the edge about a little.
 _MARGIN = 0.02
 
@@ -19,10 +19,10 @@ def _listed(objects: list[bpy.types.Object], reason: str) -> list[str]:
 
 
 def omissions(scene: bpy.types.Scene, terrain: bpy.types.Object, edits: Edits) -> list[str]:
-    roles = {"sea", "fresh water", *_SPECIES_ROLES}
+    roles = {"sea", "fresh water", *_INSTANCED_ROLES}
     parts = [e for e in scene.objects if str(e.get(ROLE)) in roles and not e.hide_render]
     loose = [each for each in parts if not each.parent or each.parent.get(ROLE) != "terrain"]
-    stands = (each for each in parts if each.parent == terrain and each[ROLE] in _SPECIES_ROLES)
+    stands = (each for each in parts if each.parent == terrain and each[ROLE] in _INSTANCED_ROLES)
     notes = _listed(loose, "not a child of the terrain")
     notes += _listed([e for e in stands if not is_scattering(e)], "no longer instanced")
     if grid := edits.grid:

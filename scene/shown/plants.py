@@ -11,7 +11,7 @@ from ...generators.mesh.shaded import compacted
 from ...generators.plants.models import DETAILS
 from ...generators.plants.sheet import ORIGIN, PART
 from ..handles import in_map_space, moved
-from ..plants.stands import sockets_of
+from ..instancers import INSTANCER
 from .objects import models_of_objects
 from .surfaces import is_flat, read_geometry, read_per_triangle
 
@@ -48,7 +48,9 @@ def _naturally(member: bpy.types.Object) -> bytes:
 
 def read_models(points: bpy.types.Object) -> list[Model]:
     """Return a species' variants, or none if its modifier does not name any."""
-    model, members, group = (sockets_of(points, n) for n in ("Model", "Collection", "Instances"))
+    model, members, group = (
+        INSTANCER.sockets(points, n) for n in ("Model", "Collection", "Instances")
+    )
     if members and (collection := members["Collection"].default_value) and collection.all_objects:
         return models_of_objects(sorted(collection.all_objects, key=_naturally), posed=True)
     if not model or not (chosen := model["Object"].default_value):
@@ -65,5 +67,5 @@ def is_scattering(points: bpy.types.Object) -> bool:
 
 def fills_in(points: bpy.types.Object) -> bool:
     """Tell whether the modifier adds plants of its own near the camera."""
-    group = sockets_of(points, "Instances")
+    group = INSTANCER.sockets(points, "Instances")
     return bool(group and group["Density"].default_value > 0)

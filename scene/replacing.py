@@ -1,16 +1,16 @@
-"""Lets the user's own objects take a species' place."""
+"""Lets the user's own objects take the place of a species or a kind of prop."""
 
 import bpy
 
-from ...generators.errors import OrogenError
-from ..parts import ROLE, find_part
-from .stands import own_tree, role_of, sockets_of
+from ..generators.errors import OrogenError
+from .instancers import INSTANCER
+from .parts import ROLE, find_part
 
 _SOLID = ("MESH", "CURVE", "CURVES", "SURFACE", "META", "FONT", "POINTCLOUD", "VOLUME")
 
 
 def flaw(model: bpy.types.Object | None, members: bpy.types.Collection | None) -> str:
-    """Return why an object or a collection would not make whole plants, or nothing."""
+    """Return why an object or a collection would not make whole models, or nothing."""
     for each in filter(None, (model, *(members.objects if members else ()))):
         if ROLE in each and not str(each[ROLE]).endswith(" model"):
             return f"{each.name} is part of a terrain, so it cannot stand on one."
@@ -23,25 +23,24 @@ def flaw(model: bpy.types.Object | None, members: bpy.types.Collection | None) -
     return f"The collection {members.name} is empty." if members and not members.objects else ""
 
 
-def replace_species(
+def replace_models(
     scene: bpy.types.Scene,
     terrain: bpy.types.Object,
-    species: str,
+    role: str,
     model: bpy.types.Object | None,
     members: bpy.types.Collection | None,
 ) -> None:
     """Use a collection's members, or else an object, or else Orogen's own models."""
-    role = role_of(species)
     points, own = (find_part(scene, terrain, each) for each in (role, f"{role} model"))
     if not points or not (model or members or own):
         raise OrogenError(f"This terrain lacks its {role} or their models. Generate it again.")
     if cause := flaw(model, members):
         raise OrogenError(cause)
-    if not all(sockets_of(points, node) for node in ("Model", "Collection", "Instances")):
+    if not all(INSTANCER.sockets(points, node) for node in ("Model", "Collection", "Instances")):
         raise OrogenError(
             f"The modifier of {points.name} is not this release's. Press Renew Looks."
         )
-    own_tree(points)
-    sockets_of(points, "Model")["Object"].default_value = model or own
-    sockets_of(points, "Collection")["Collection"].default_value = members
-    sockets_of(points, "Instances")["Posed"].default_value = bool(model)
+    INSTANCER.unshare(points)
+    INSTANCER.sockets(points, "Model")["Object"].default_value = model or own
+    INSTANCER.sockets(points, "Collection")["Collection"].default_value = members
+    INSTANCER.sockets(points, "Instances")["Posed"].default_value = bool(model)

@@ -1,0 +1,35 @@
+"""All of a kind's models side by side, as Blender keeps them."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from ..mesh.geometry import Geometry
+from ..plants.models import DETAILS
+from ..plants.parts import Part, join
+from ..plants.sheet import ORIGIN, PART
+from ..plants.vectors import xyz
+from ..play.props import PROPS
+from .models import prop_model
+
+
+@cache
+def prop_sheet(kind: str) -> Geometry:
+    """Return the variants from west to east, numbered as a species' finest models are.
+
+    The numbers skip 0, which is what an object that is no sheet reads as.
+    """
+    models = [prop_model(kind, variant) for variant in range(PROPS[kind])]
+    variants = np.arange(len(models), dtype=np.int32)
+    origins = xyz(variants * np.ceil(2.2 * max(abs(e.vertices[:, 0]).max() for e in models)), 0, 0)
+    parts = [
+        Part(each.vertices + origin, each.faces, each.colours[:, :3])
+        for each, origin in zip(models, origins, strict=True)
+    ]
+    attributes = {
+        PART: (DETAILS * (variants + 1)).repeat([len(each.faces) for each in models]),
+        ORIGIN: origins.repeat([len(each.vertices) for each in models], axis=0),
+    }
+    colours = np.concatenate([each.colours for each in models])
+    return replace(join(parts), colours=colours, attributes=attributes)

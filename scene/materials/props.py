@@ -1,0 +1,20 @@
+"""Buildings and the other props, and the lines that are drawn on the land."""
+
+import bpy
+
+from ..nodes import noise
+from .parts import Shading
+
+
+def prop_material(name: str) -> bpy.types.Material:
+    shading = Shading(name)
+    place = shading.place()
+    # Rain leaves its stains in streaks.
+    grain, stains = noise(place, 0.25, 3, 0.7), noise(place * (1, 1, 0.3), 1.1, 2)
+    colour = shading.colour * (1 + 0.7 * grain + 0.8 * stains)
+    return shading.finish(shading.matte(colour, shading.bumps(grain * 0.03)))
+
+
+def ribbon_material(name: str) -> bpy.types.Material:
+    shading = Shading(name)
+    return shading.finish(shading.matte(0.7 * shading.colour))

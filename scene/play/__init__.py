@@ -1,0 +1,1 @@
+"""The props, lines and navigation mesh of a playable world."""

@@ -1,0 +1,22 @@
+"""The rows that put the user's own objects in the place of Orogen's models."""
+
+import bpy
+
+from ..scene.instancers import INSTANCER
+from ..scene.replacing import flaw
+from .fields import draw_message, labelled
+
+
+def draw_models(
+    layout: bpy.types.UILayout, context: bpy.types.Context, points: bpy.types.Object | None
+) -> None:
+    model, members, group = (
+        INSTANCER.sockets(points, node) for node in ("Model", "Collection", "Instances")
+    )
+    if model:
+        labelled(layout, "Object").prop(model["Object"], "default_value", text="")
+    if model and members and group:
+        layout.prop(group["Posed"], "default_value", text="Use Its Rotation and Scale")
+        labelled(layout, "Collection").prop(members["Collection"], "default_value", text="")
+        cause = flaw(model["Object"].default_value, members["Collection"].default_value)
+        draw_message(layout, context, cause, alert=True)

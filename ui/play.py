@@ -1,0 +1,38 @@
+"""The panels that replace props and scrub through history."""
+
+import bpy
+
+from ..scene.parts import find_part, role_of
+from ..scene.sidebar import current_owner
+from ..scene.terrain import find_terrain
+from .fields import InSidebar, draw_message
+from .models import draw_models
+
+
+class PropsPanel(InSidebar, bpy.types.Panel):
+    bl_idname = "OROGEN_PT_props"
+    bl_parent_id = "OROGEN_PT_sites"
+    bl_label = "Replace Props"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, view, terrain = self.layout, context.scene.orogen_view, find_terrain(context.scene)
+        layout.prop(view, "prop", text="")
+        if points := terrain and find_part(context.scene, terrain, role_of(view.prop)):
+            draw_models(layout, context, points)
+            layout.operator("orogen.replace_prop", icon="LOOP_BACK").kind = view.prop
+        else:
+            draw_message(layout, context, "This world has none.", alert=False)
+
+
+class ElapsedPanel(InSidebar, bpy.types.Panel):
+    bl_idname = "OROGEN_PT_elapsed"
+    bl_parent_id = "OROGEN_PT_history"
+    bl_label = "Elapsed"
+    bl_options = {"HIDE_HEADER"}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return current_owner(context.scene).orogen.history.peoples > 0
+
+    def draw(self, context: bpy.types.Context) -> None:
+        self.layout.prop(context.scene.orogen_view, "elapsed", slider=True)
