@@ -19,7 +19,7 @@ class ColourSettings(Settings):
     dry: str = colour("#867e52", "Dry Greenery", "Grass on ridges and in dry or cold places")
     forest: str = colour("#35472a", "Forest", "The ground where trees grow")
     marsh: str = colour("#5d6234", "Marsh", "The ground in wetlands")
-    path: str = colour("#9c8664", "Path", "Paths, streets and roads")
+    path: str = colour("#93866a", "Path", "Paths, streets and roads")
     rock: str = colour("#6b6760", "Rock", "Cliffs and bare summits")
     soft_rock: str = colour("#7d766a", "Soft Rock", "The layers between the hard ones")
     rock_m: float = metres(2100, -12_000, 30_000, "Rock From", "Land above this height is bare")

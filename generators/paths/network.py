@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
-from ..grid import blur
+from ..grid import blur, smoothstep
 from ..noise.perlin import perlin
 from ..play.kinds import Way
-from ..play.survey import Survey, protected
+from ..play.survey import Survey, protected, room_m
 from ..play.tables import NONE
 from ..regions.layout import borders
 from ..water.kinds import Water
@@ -17,9 +17,9 @@ from .routing import BARRED, spread
 from .settings import PathSettings
 
 # What a step costs beyond one on open ground.
-_RIVER_TOLL, _LAKE_TOLL, _PROTECTED_TOLL = 40, 60, 1000
+_RIVER_TOLL, _LAKE_TOLL, _SHORE_TOLL, _PROTECTED_TOLL = 60, 80, 25, 1000
 # A way that costs this many times the usual one is only made if there is no other.
-_DEAREST = 2.5
+_DEAREST = 3.5
 
 
 class Course(NamedTuple):
@@ -32,8 +32,8 @@ class Course(NamedTuple):
 
 def _tolls(settings: PathSettings, survey: Survey, seed: int) -> np.ndarray:
     grid = survey.grid
-    whim = np.tanh(perlin(grid, seed, max(grid.size_m / 20, 5 * grid.cell_m), 2))
-    toll = np.exp(1.5 * settings.curves * whim) + 5 * survey.steepness.clip(max=3) ** 2
+    whim = np.tanh(perlin(grid, seed, max(grid.size_m / 26, 5 * grid.cell_m), 2))
+    toll = np.exp(1.5 * settings.curves * whim) + 3 * survey.steepness.clip(max=3) ** 2
     toll += _RIVER_TOLL * np.minimum(2 * survey.wet, 1)
     toll += _LAKE_TOLL * (survey.pick(survey.arrays["water_kind"]) == Water.LAKE)
     toll += _PROTECTED_TOLL * protected(grid, survey.arrays)
@@ -61,11 +61,15 @@ def connect(
 ) -> dict[tuple[int, int], np.ndarray]:
     """Return a line for each pair of hubs that is joined. Ways from one hub share their start."""
     grid, fine = survey.grid, survey.fine
-    height, toll = blur(survey.height, 0.8 * grid.cell_m, grid), _tolls(settings, survey, seed)
+    height, toll = blur(survey.height, 0.6 * grid.cell_m, grid), _tolls(settings, survey, seed)
+    if territory is not None:
+        # Else most paths would slip round the ends of the ranges, and use no pass.
+        toll += _SHORE_TOLL * smoothstep(
+            grid.size_m / 30, 0, room_m(survey.land, grid, edges=False)
+        )
     ways = spread(grid, height, toll, settings.max_grade, survey.index(hubs), territory)
     one, other = borders(ways.owner, ways.owner >= 0, grid)
-    steps = abs(height.flat[one] - height.flat[other]) / (settings.max_grade * grid.cell_m)
-    totals = ways.cost[one] + ways.cost[other] + 10 * steps**2
+    totals = ways.joining_costs(one, other)
     costs: dict[tuple[int, int], float] = {}
     passes = {}
     for index in np.argsort(-totals, kind="stable").tolist():
@@ -74,6 +78,6 @@ def connect(
     found = {}
     for pair in _chosen(costs, len(hubs), settings.loops):
         cells = ways.back(one[passes[pair]])[::-1] + ways.back(other[passes[pair]])
-        line = smooth(evenly(ways.line(cells, fine), grid.cell_m)[0], 1.6)
+        line = smooth(evenly(ways.line(cells, fine), grid.cell_m)[0], 1.3)
         found[pair] = evenly(within(line, fine), fine.cell_m)[0]
     return found

@@ -1,7 +1,9 @@
 """Finds the cheapest ways over land, from several places at once (Dijkstra 1959).
 
 Steps lead in 24 directions, so that one of them climbs any slope gently (Galin et al. 2010).
-Turning has a price, which makes a steep climb a few long switchbacks.
+A way keeps a level of its own, which follows the land as fast as the grade allows, and pays for
+lying above or below it. So it cuts through a knoll and goes round a hill. Turning has a price too,
+which makes a steep climb a few long switchbacks.
 """
 
 import heapq
@@ -22,8 +24,10 @@ _MOVES = np.rint([[(s.imag * k / 3, s.real * k / 3) for k in (1, 2, 3)] for s in
 _ANGLES = abs(np.angle(_STEPS[:, None] / _STEPS))
 # In steps' lengths. A hairpin takes two turns, which keeps its legs apart.
 _TURNS = np.where(_ANGLES < 2, 4 * _ANGLES**2, np.inf)
-# The share of the steepest grade at which a climb starts to cost dearly. Curves shorten a way.
-_COMFORT = 0.7
+# The share of the steepest grade that a way climbs at. Smoothing it will take the rest.
+_COMFORT = 0.72
+# A way that lies this far from the land, in metres or in cells if that is more, costs double.
+_EARTHWORK_M, _EARTHWORK_CELLS = 1.5, 0.1
 _TRESPASS = 5.0
 
 
@@ -36,10 +40,12 @@ def _spread(
     moves: np.ndarray,
     turns: np.ndarray,
     wraps: np.ndarray,
+    climb: float,
     cost: np.ndarray,
+    level: np.ndarray,
     links: np.ndarray,
 ) -> None:
-    """`ground` counts in the rise of one cell at the steepest grade. `links`: parent and owner."""
+    """Heights count in the earthwork that doubles a cost. `links` are parents and owners."""
     rows, columns = toll.shape
     heading, settled = np.full(cost.size, -1), np.zeros(cost.size, np.bool_)
     lengths = np.hypot(moves[:, 2, 0], moves[:, 2, 1])
@@ -65,13 +71,18 @@ def _spread(
                 if not (0 <= v < rows and 0 <= u < columns):
                     v, u = v % rows, u % columns
                 tolls, middle = tolls + toll[v, u], middle + ground[v, u] / 2
-            grade = (abs(middle - ground[row, column]) + abs(ground[y, x] - middle)) / lengths[move]
-            each = tolls / 3 + grade * grade + 30 * max(grade - _COMFORT, 0) ** 2
+            most = climb * lengths[move]
+            rise = min(max(ground[y, x] - level[here], -most), most)
+            off, off_midway = level[here] + rise - ground[y, x], level[here] + rise / 2 - middle
+            each = tolls / 3 + 0.5 * (rise / most) ** 2 + (off**2 + off_midway**2) / 2
             if territory[y, x] >= 0 and territory[y, x] != links[1, here]:
                 each *= _TRESPASS
+            # What it will cost to come back to the land is paid at once.
+            debt = abs(off) ** 3 - abs(level[here] - ground[row, column]) ** 3
+            price += max(debt, 0) / (3 * climb)
             there, total = y * columns + x, so_far + price + each * lengths[move]
             if total < cost[there]:
-                cost[there], heading[there] = total, move
+                cost[there], heading[there], level[there] = total, move, level[here] + rise
                 links[0, there], links[1, there] = here, links[1, here]
                 heapq.heappush(waiting, (total, there))
 
@@ -88,6 +99,14 @@ class Ways:
     cost: np.ndarray
     parent: np.ndarray
     owner: np.ndarray
+    # The way's own height, and the most that it rises in a cell.
+    level: np.ndarray
+    climb: float
+
+    def joining_costs(self, one: np.ndarray, other: np.ndarray) -> np.ndarray:
+        """Return the cost from source to source, through pairs of neighbours."""
+        gap = (abs(self.level[one] - self.level[other]) - self.climb).clip(0)
+        return self.cost[one] + self.cost[other] + gap**3 / self.climb
 
     def back(self, cell: int) -> list[int]:
         cells = [cell]
@@ -113,7 +132,9 @@ def spread(
     """`toll` is the cost of a level step. `territory` holds the source that belongs at a sample."""
     cost, links = np.full(toll.size, BARRED / 10), np.full((2, toll.size), -1)
     territory = np.full(grid.shape, -1) if territory is None else territory.astype(np.int64)
-    ground = height.astype(float) / (grade * grid.cell_m)
+    unit_m = max(_EARTHWORK_M, _EARTHWORK_CELLS * grid.cell_m)
+    ground, climb = height.astype(float) / unit_m, _COMFORT * grade * grid.cell_m / unit_m
+    level, toll = ground.ravel().copy(), toll.astype(float)
     turns, wraps = np.minimum(_TURNS, BARRED), np.array(grid.wrap)
-    _spread(ground, toll.astype(float), territory, sources, _MOVES, turns, wraps, cost, links)
-    return Ways(grid, cost, links[0], links[1])
+    _spread(ground, toll, territory, sources, _MOVES, turns, wraps, climb, cost, level, links)
+    return Ways(grid, cost, links[0], links[1], level, climb)

@@ -11,7 +11,7 @@ from ..jit import kernel
 
 _LARGEST = 32
 # How far the mesh may stray from the ground, in metres and in cells, whichever is more.
-_ERROR_M, _ERROR_CELLS = 0.4, 0.12
+_ERROR_M, _ERROR_CELLS = 1.0, 0.3
 
 
 @kernel

@@ -8,15 +8,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..flow.basins import fill_basins
+from ..flow.routing import route
 from ..grid import blur, smoothstep
 from ..noise.perlin import perlin
+from ..paths.earthworks import bedded
 from ..play.survey import room_m
 from ..seeds import derive
+from ..water.courses import follow
+from ..water.lines import smooth, through
 from .layout import Layout, borders
 from .settings import RegionSettings
 
 # The share of a range's height that is left in a saddle.
-_SADDLE = 0.42
+_SADDLE = 0.34
+# In regions' widths.
+_DEEPEST_POND = 0.005
 
 
 @dataclass(frozen=True)
@@ -86,12 +93,12 @@ def _from_line(places: np.ndarray, start: complex, end: complex, lands: Lands) -
     return abs(offsets - run * (offsets / (run or 1)).real.clip(0, 1))
 
 
-def _standing(lands: Lands, outlets: dict[int, int], seed: int) -> np.ndarray:
+def standing(lands: Lands, outlets: dict[int, int], seed: int) -> np.ndarray:
     """Return the share of the ranges' height that the saddles and gorges leave."""
     layout, random = lands.layout, np.random.default_rng(derive(seed, "saddles"))
     x, y = layout.places(layout.coarse)
     places = (x + 1j * y).astype(np.complex64)
-    standing = np.ones(places.shape, np.float32)
+    left_over = np.ones(places.shape, np.float32)
     for (a, b), side in lands.sides.items():
         line = places.flat[side]
         off_m = sum(_from_line(line, layout.centres[n], layout.centres[n], lands) for n in (a, b))
@@ -103,23 +110,42 @@ def _standing(lands: Lands, outlets: dict[int, int], seed: int) -> np.ndarray:
         )
         left = 0 if is_gorge else _SADDLE * random.uniform(0.8, 1.3)
         notch = left + (1 - left) * smoothstep(0, 0.2 * layout.width_m, away_m)
-        standing[near] = np.minimum(standing[near], notch)
-    return blur(standing, layout.coarse.cell_m, layout.coarse)
+        left_over[near] = np.minimum(left_over[near], notch)
+    return blur(left_over, layout.coarse.cell_m, layout.coarse)
 
 
 def relief_m(
-    settings: RegionSettings,
-    lands: Lands,
-    outlets: dict[int, int],
-    floors_m: np.ndarray,
-    slopes: np.ndarray,
-    seed: int,
+    settings: RegionSettings, lands: Lands, floors_m: np.ndarray, ranges: np.ndarray, seed: int
 ) -> np.ndarray:
-    """Return the heights above the lowest floor."""
+    """Return the heights above the lowest floor. `ranges` is 1 on a crest and 0 on a floor."""
     coarse, width_m = lands.layout.coarse, lands.layout.width_m
     floor = blur(floors_m.astype(np.float32)[lands.numbers], width_m / 12, coarse)
     peaks = 1 + 0.3 * np.tanh(perlin(coarse, derive(seed, "peaks"), 0.5 * width_m, 3))
     swell = 1 + np.tanh(perlin(coarse, derive(seed, "swell"), 0.5 * width_m, 3, 0.4))
+    mountains_m = np.float32(settings.mountains_m)
     # Floors rise a little toward the ranges, so that they drain.
-    ranges = peaks * slopes**1.25 + 0.16 * blur(slopes, width_m / 7, coarse) + 0.02 * swell
-    return floor + np.float32(settings.mountains_m) * ranges * _standing(lands, outlets, seed)
+    floor += mountains_m * (0.18 * blur(ranges, width_m / 7, coarse) + 0.02 * swell)
+    crests = mountains_m * peaks * ranges**1.25
+    if lands.land.all():
+        return floor + crests
+    # A high floor needs long to come down to the shore. A range ends there as a headland.
+    floor *= smoothstep(0, 1, lands.inland_m / (0.12 * width_m + 1.6 * floor))
+    return floor + crests * smoothstep(-0.3, 1, lands.inland_m / (0.7 * mountains_m + 1))
+
+
+def gorges_m(height: np.ndarray, lands: Lands) -> np.ndarray:
+    """Return how far to cut the land, so that no floor lies under a lake."""
+    coarse, base_m = lands.layout.coarse, lands.layout.coarse.base_m(height)
+    filled = fill_basins(height, base_m, coarse.wrap)
+    flow, dammed = route(filled, base_m, np.ones_like(height), wrap=coarse.wrap), filled - height
+    cut = height
+    for number in range(len(lands.layout.centres)):
+        deepest = int((dammed * (lands.numbers == number)).argmax())
+        if dammed.flat[deepest] < _DEEPEST_POND * lands.layout.width_m:
+            continue
+        cells = follow(deepest, flow.direction.ravel(), flow.steps, (height < base_m).ravel())
+        line, ground = smooth(through(cells, coarse), 2), height.flat[cells]
+        bed = np.minimum.accumulate(ground)
+        ends, levels = (line[:-1], line[1:]), (bed[:-1], bed[1:])
+        cut = bedded(cut, coarse, ends, levels, coarse.cell_m, (ground - bed)[1:], fills=False)[0]
+    return height - cut

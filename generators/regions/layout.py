@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..errors import OrogenError
-from ..grid import Grid
+from ..grid import Grid, smoothstep
 from ..noise.perlin import perlin
 from ..noise.voronoi import nearest_sites, spacing_m
-from ..play.survey import apart
+from ..play.survey import apart, room_m
 from ..seeds import derive
 
 _ROUNDS, _SPOTS = 8, 1500
@@ -66,12 +66,14 @@ def lay_out(land: np.ndarray, coarse: Grid, count: int, irregularity: float, see
             " more land."
         )
     width_m = spacing_m(coarse, count) * float(land.mean()) ** 0.5
-    bend_m = np.float32(width_m * (0.03 + 0.11 * irregularity))
-    east, north = (bend_m * perlin(coarse, derive(seed, a), 1.5 * width_m, 4, 0.45) for a in "xy")
+    bend_m = np.float32(width_m * (0.04 + 0.14 * irregularity))
+    east, north = (bend_m * perlin(coarse, derive(seed, a), 1.3 * width_m, 4, 0.5) for a in "xy")
     x, y = Layout(coarse, np.empty(0), (east, north), width_m).places(coarse)
     # Regions are small where many spots fall.
     crowding = np.tanh(perlin(coarse, derive(seed, "sizes"), 2.5 * width_m, 2)[land])
-    chances = np.exp(1.5 * irregularity * crowding.astype(float))
+    chances = np.exp(1.3 * irregularity * crowding.astype(float))
+    # A cape is too narrow to be a region.
+    chances *= smoothstep(0.03 * width_m, 0.3 * width_m, room_m(land, coarse, False)[land]) + 1e-4
     spots = np.random.default_rng(seed).choice(
         (x + 1j * y)[land], _SPOTS, p=chances / chances.sum()
     )

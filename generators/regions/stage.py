@@ -4,14 +4,14 @@ import numpy as np
 
 from ..biomes.kinds import LANDS, Biome
 from ..erosion.sediment import blend
-from ..grid import Grid, blur, smoothstep
+from ..grid import Grid, smoothstep
 from ..layers.filters import Lumps, Terraces
 from ..layers.layer import Ground
 from ..play.survey import PROTECT_MASK, largest, protected
 from ..play.tables import REGIONS
 from ..seeds import derive
 from ..stage import NOTHING, Arrays, Stage
-from .land import Lands, relief_m
+from .land import Lands, gorges_m, relief_m, standing
 from .layout import lay_out
 from .settings import RegionSettings
 
@@ -50,22 +50,22 @@ def _biomes(count: int, occurs: np.ndarray) -> list[Biome]:
 
 def _shaped(
     settings: RegionSettings, grid: Grid, arrays: Arrays, lands: Lands, relief: np.ndarray
-) -> tuple[dict[str, np.ndarray], np.ndarray]:
-    """Return the heights, and the regions' share in them on the coarse grid."""
+) -> tuple[dict[str, np.ndarray], np.ndarray, np.ndarray]:
+    """Return the heights. On the coarse grid, also the regions' share in them, and the gorges."""
     coarse, shape, width_m = grid.coarse(), arrays["coarse.height"], lands.layout.width_m
-    lowest_m = float(shape[lands.land].min()) if lands.land.all() else coarse.base_m(shape)
+    lowest_m = float(shape.min()) if lands.land.all() else coarse.base_m(shape)
     share = np.full(coarse.shape, settings.shaping, np.float32)
     if not lands.land.all():
-        # High ground needs longer to come down to the shore, which stays where it is.
-        run_m = 0.12 * width_m + 1.1 * blur(relief, width_m / 10, coarse)
-        relief = relief * smoothstep(0, 1, lands.inland_m / run_m)
-        share *= smoothstep(0, 0.08 * width_m, lands.inland_m)
+        # The shore stays where it is.
+        share *= smoothstep(0, 0.06 * width_m, lands.inland_m)
     wanted = np.float32(lowest_m + 0.006 * width_m) + relief
+    cut = np.float32(settings.shaping) * gorges_m(blend(shape, wanted, share), lands)
     heights = {
         name: blend(arrays[name], level.resample(wanted), level.resample(share))
+        - level.resample(cut)
         for name, level in (("height", grid), ("coarse.height", coarse))
     }
-    return heights, share
+    return heights, share, cut > 0
 
 
 def _lay_out(settings: RegionSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
@@ -81,9 +81,10 @@ def _lay_out(settings: RegionSettings, grid: Grid, seed: int, arrays: Arrays) ->
     floor, numbers = smoothstep(0.25, 0, slopes), lands.layout.numbers(grid)
     if settings.shaping:
         floors_m = np.array([BASES[Biome(each)] for each in biomes]) * settings.rise_m
-        relief = relief_m(settings, lands, outlets, floors_m, slopes, seed)
-        heights, share = _shaped(settings, grid, arrays, lands, relief)
-        kept = _KEPT_RANGES + (_KEPT_FLOORS - _KEPT_RANGES) * smoothstep(0.5, 0, slopes)
+        ranges = slopes * standing(lands, outlets, seed)
+        relief = relief_m(settings, lands, floors_m, ranges, seed)
+        heights, share, gorges = _shaped(settings, grid, arrays, lands, relief)
+        kept = _KEPT_RANGES + (_KEPT_FLOORS - _KEPT_RANGES) * smoothstep(0.6, 0.1, ranges * ~gorges)
         swamp = share * floor * (biomes[lands.numbers] == Biome.SWAMP) * settings.biomes
         found |= heights
         for name, values in (("coarse.kept", share * kept), ("coarse.swamp", swamp)):
@@ -101,7 +102,7 @@ def _detail(settings: RegionSettings, grid: Grid, seed: int, arrays: Arrays) -> 
     if not floor.size or not settings.shaping or not settings.mountains_m:
         return {"height": height}
     ground = Ground(grid, height, seed, {})
-    steps = Terraces(step_m=max(settings.mountains_m / _STEPS, 0.01), flatness=0.55, unevenness=0.8)
+    steps = Terraces(step_m=max(settings.mountains_m / _STEPS, 0.01), flatness=0.45, unevenness=0.8)
     radius_m = grid.size_m / settings.count**0.5 / 30
     lumps = Lumps(radius_m=max(radius_m, 1), height_m=radius_m / 7, density=0.12)
     change = np.float32(settings.terraces) * (1 - floor) * (steps.lay(ground).heights - height)

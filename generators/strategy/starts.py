@@ -65,11 +65,15 @@ def _within(values: np.ndarray, radius_m: float, grid: Grid) -> np.ndarray:
 
 
 def _homes(siting: Siting, radius_m: float) -> tuple[np.ndarray, np.ndarray]:
-    arrays, grid = siting.arrays, siting.grid
-    land = siting.mean(arrays["reachable"] & (arrays["water_depth"] == 0))
-    fresh = siting.mean(arrays["water_kind"] > Water.SEA) > 0.15
-    watered = room_m(~fresh, grid, edges=False) <= WATERED * radius_m
-    return _within(land, radius_m, grid), _within(land * watered * fresh.any(), radius_m, grid)
+    arrays, grid, reach_m = siting.arrays, siting.grid, WATERED * radius_m
+    land, fresh = (
+        arrays["reachable"] & (arrays["water_depth"] == 0),
+        arrays["water_kind"] > Water.SEA,
+    )
+    watered = (room_m(~fresh, siting.fine, edges=False) <= reach_m) & fresh.any()
+    return _within(siting.mean(land), radius_m, grid), _within(
+        siting.mean(land & watered), radius_m, grid
+    )
 
 
 def _choose(settings: FactionSettings, siting: Siting, radius_m: float) -> tuple[np.ndarray, ...]:

@@ -1,0 +1,117 @@
+"""Measures a playable world from its fields and features alone, as another program would.
+
+The benchmark of many seeds uses these too.
+"""
+
+import numpy as np
+from scipy import ndimage, sparse
+from scipy.interpolate import LinearNDInterpolator
+from scipy.sparse.csgraph import connected_components
+
+
+def sites(features, *kinds):
+    return [site for site in features["sites"] if site["kind"] in kinds]
+
+
+def cell_of(world, position):
+    return round(position[1] / world.cell_m), round(position[0] / world.cell_m)
+
+
+def offsets(world, steps):
+    """Return steps of x and y as the shortest way, which may cross an edge that wraps."""
+    return np.stack(world.period.shortest(steps[..., 0], steps[..., 1]), axis=-1)
+
+
+def apart(world, one, other):
+    steps = np.asarray(one)[..., :2] - np.asarray(other)[..., :2]
+    return np.linalg.norm(offsets(world, steps), axis=-1)
+
+
+def pieces(world, inside):
+    """Number the areas within which one can step north, south, east and west."""
+    labels, count = ndimage.label(inside)
+    lines = zip((labels, labels.T), world.period.wrap, strict=True)
+    twins = np.hstack([np.zeros((2, 1), int), *(each[[0, -1]] for each, wraps in lines if wraps)])
+    twins = twins[:, twins.all(axis=0)]
+    links = sparse.coo_matrix((np.ones(twins.shape[1]), tuple(twins)), (count + 1,) * 2)
+    return connected_components(links, directed=False)[1][labels]
+
+
+def unreachable(world, features):
+    labels = pieces(world, world.fields["walkable"])
+    own = labels[cell_of(world, features["sites"][0]["position"])]
+    return [e for e in features["sites"] if not own or labels[cell_of(world, e["position"])] != own]
+
+
+def ground(world, points):
+    if world.low_poly:
+        vertices = world.arrays["mesh.vertices"].astype(float)
+        return LinearNDInterpolator(vertices[:, :2], vertices[:, 2])(points[:, :2])
+    at = points[:, 1::-1].T / world.cell_m
+    return ndimage.map_coordinates(
+        world.fields["height"].astype(float), at, order=1, mode="nearest"
+    )
+
+
+def on_bridges(world, features, points):
+    found = np.zeros(len(points), bool)
+    reach_m = max(world.recipe["paths.width_m"] / 2, 0.6 * world.cell_m) + 0.01
+    for crossing in features.get("crossings", []):
+        if crossing["kind"] == "bridge":
+            found |= apart(world, points[:, None], crossing["points"]).min(axis=1) < reach_m
+    return found
+
+
+def steepest(world, features):
+    """Return the steepest step of any path: on the final heights, or on a bridge's deck."""
+    grades = [0.0]
+    for path in features["paths"]:
+        points = np.array(path["points"])
+        runs = apart(world, points[1:], points[:-1])
+        decks = on_bridges(world, features, points)
+        on_land = abs(np.diff(ground(world, points))) * ~(decks[1:] | decks[:-1])
+        grades.append(np.nanmax(np.maximum(on_land, abs(np.diff(points[:, 2]))) / runs))
+    return max(grades)
+
+
+def keys_come_first(world, features):
+    """Play the world: walk, pick up the keys within reach, open their gates, and walk on."""
+    y, x = np.indices(world.grid.shape) * world.cell_m
+    walls = {}
+    for gate in sites(features, "gate"):
+        bearing = np.radians(gate["yaw_degrees"])
+        east, north = world.period.shortest(x - gate["position"][0], y - gate["position"][1])
+        ahead = east * np.sin(bearing) + north * np.cos(bearing)
+        aside = east * np.cos(bearing) - north * np.sin(bearing)
+        wall = (abs(ahead) < 0.72 * world.cell_m) & (abs(aside) <= gate["radius_m"])
+        walls[gate["lock"]] = walls.get(gate["lock"], False) | wall
+    while walls:
+        labels = pieces(world, world.fields["walkable"] & ~np.any(list(walls.values()), axis=0))
+        own = labels[cell_of(world, features["sites"][0]["position"])]
+        keys = [e for e in sites(features, "key") if labels[cell_of(world, e["position"])] == own]
+        if not (opened := {key["lock"] for key in keys} & set(walls)):
+            return False
+        walls = {lock: wall for lock, wall in walls.items() if lock not in opened}
+    return True
+
+
+def homes(world, features):
+    """Return each faction's land, watered land and resources, counted on the world's samples."""
+    fields, wrap = world.fields, world.period.wrap
+    land = wrap.open((fields["reachable"] > 0) & (fields["water_depth"] == 0))
+    from_water = wrap.around(ndimage.distance_transform_edt, wrap.open(fields["water_kind"] < 2))
+    places = np.stack(np.indices(land.shape)[::-1], axis=-1) * world.cell_m
+    nodes = np.array([e["position"] for e in sites(features, "resource", "herd")]).reshape(-1, 3)
+    found = []
+    for start in (each for each in features["sites"] if "faction" in each):
+        own = land & (apart(world, places, start["position"]) <= start["home_m"])
+        watered = own & (from_water * world.cell_m <= start["home_m"] / 4)
+        resources = (apart(world, nodes, start["position"]) <= start["home_m"]).sum()
+        found.append((own.sum() * world.cell_m**2, watered.sum() * world.cell_m**2, resources))
+    return np.array(found)
+
+
+def unfairness(measures):
+    """Return the largest share by which one home exceeds another, in any measure."""
+    measures = measures[:, measures.any(axis=0)]
+    return float((measures.max(axis=0) / measures.min(axis=0).clip(1e-9)).max() - 1)
