@@ -14,7 +14,7 @@ from .paths.stage import PATH_STAGE
 from .play.clearing import CLEARING
 from .play.settings import WalkingSettings
 from .play.walking import WALKING
-from .regions.stage import REGION_DETAIL, REGION_LAYOUT
+from .regions.stage import REGION_DETAIL, REGION_DIVISION, REGION_SHAPE
 from .relief.stage import RELIEF
 from .scatter.habitats import PLENTY
 from .scatter.stage import SCATTER
@@ -48,7 +48,7 @@ STAGES = (
     FIRST_CLIMATE,
     LANDFORM,
     OCCURRING,
-    REGION_LAYOUT,
+    REGION_SHAPE,
     LAYERS,
     FIRST_RAIN,
     EROSION,
@@ -60,6 +60,7 @@ STAGES = (
     RAIN,
     MESH,
     WATER,
+    REGION_DIVISION,
     RELIEF,
     WARMTH,
     SHORES,

@@ -105,7 +105,11 @@ def homes(world, features):
     found = []
     for start in (each for each in features["sites"] if "faction" in each):
         own = land & (apart(world, places, start["position"]) <= start["home_m"])
-        watered = own & (from_water * world.cell_m <= start["home_m"] / 4)
+        watered = (
+            own
+            & (fields["water_kind"] > 1).any()
+            & (from_water * world.cell_m <= max(start["home_m"] / 4, world.cell_m))
+        )
         resources = (apart(world, nodes, start["position"]) <= start["home_m"]).sum()
         found.append((own.sum() * world.cell_m**2, watered.sum() * world.cell_m**2, resources))
     return np.array(found)

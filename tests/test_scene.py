@@ -77,7 +77,11 @@ def test_instances_stand_on_dry_gentle_ground(blender, preset):
     ground = BVHTree.FromObject(terrain, graph)
     waters = [blender.data.objects.get(name) for name in ("Orogen Sea", "Orogen Fresh Water")]
     waters = [BVHTree.FromObject(water, graph) for water in waters if water]
-    feet = [e.matrix_world.translation.copy() for e in graph.object_instances if e.is_instance]
+    roles = {species.replace("_", " ") for species in world.scatter}
+    plants = (
+        e for e in graph.object_instances if e.is_instance and e.parent["orogen_role"] in roles
+    )
+    feet = [each.matrix_world.translation.copy() for each in plants]
     assert len(feet) == sum(map(len, world.scatter.values())) > 300
     for foot in feet:
         hit, normal, *_ = ground.ray_cast((foot.x, foot.y, 5000), (0, 0, -1))

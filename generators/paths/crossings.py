@@ -9,7 +9,8 @@ from ..play.tables import CROSSINGS
 from .profile import Network, tree_of
 
 # In points: a shorter piece of land between two waters is crossed with them.
-_SHORTEST_LANDING = 5
+_SHORTEST_LANDING = 4
+_LONGEST_RAMP_M = 25
 
 
 @dataclass
@@ -38,9 +39,12 @@ def find_crossings(network: Network, wet: np.ndarray) -> list[Crossing]:
 def lengthen(bridge: Crossing, network: Network, lofty: np.ndarray) -> None:
     """Carry a bridge on for as long as its path runs high above the land."""
     first, end = bridge.points.start, bridge.points.stop
-    while first > network.starts[bridge.line] and lofty[first - 1]:
+    most = int(_LONGEST_RAMP_M / network.runs_m.mean()) + 1
+    earliest = max(first - most, network.starts[bridge.line])
+    latest = min(end + most, network.starts[bridge.line + 1])
+    while first > earliest and lofty[first - 1]:
         first -= 1
-    while end < network.starts[bridge.line + 1] and lofty[end]:
+    while end < latest and lofty[end]:
         end += 1
     bridge.points = slice(first, end)
 

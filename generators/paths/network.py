@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy import ndimage
 from scipy.cluster.hierarchy import DisjointSet
 
 from ..grid import blur, smoothstep
@@ -34,7 +35,9 @@ def _tolls(settings: PathSettings, survey: Survey, seed: int) -> np.ndarray:
     grid = survey.grid
     whim = np.tanh(perlin(grid, seed, max(grid.size_m / 26, 5 * grid.cell_m), 2))
     toll = np.exp(1.5 * settings.curves * whim) + 3 * survey.steepness.clip(max=3) ** 2
-    toll += _RIVER_TOLL * np.minimum(2 * survey.wet, 1)
+    wet = survey.arrays["water_kind"] != Water.NONE
+    banks = ndimage.maximum_filter(wet, 3, mode=survey.fine.wrap.modes())
+    toll += _RIVER_TOLL * (np.minimum(2 * survey.mean(banks), 1) + survey.wet)
     toll += _LAKE_TOLL * (survey.pick(survey.arrays["water_kind"]) == Water.LAKE)
     toll += _PROTECTED_TOLL * protected(grid, survey.arrays)
     return np.where(survey.mainland, toll, BARRED)

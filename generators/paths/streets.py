@@ -1,4 +1,4 @@
-"""A town's streets: a ring around its square, and lanes where no path leads out."""
+"""A town's streets: one that bends around its square, and lanes where no path leads out."""
 
 import numpy as np
 
@@ -16,7 +16,8 @@ def streets(
     random: np.random.Generator,
 ) -> list[np.ndarray]:
     turn = np.linspace(0, 2 * np.pi, 73)
-    wobble = sum(0.09 / k * np.sin(k * turn + random.uniform(0, 7)) * 1.6 for k in (2, 3, 5))
+    turn = turn[: random.integers(44, 66)] + random.uniform(0, 7)
+    wobble = sum(0.26 / k * np.sin(k * turn + random.uniform(0, 7)) for k in (2, 3, 4))
     lines = [centre + _RING * radius_m * (1 + wobble) * np.exp(1j * turn)]
     offsets = np.concatenate([np.empty(0), *(nearest_to(centre, p, grid) for p in paths)]) - centre
     leaving = offsets[abs(abs(offsets) - _RING * radius_m) < max(0.1 * radius_m, grid.cell_m / 2)]

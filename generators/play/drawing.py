@@ -60,7 +60,7 @@ def _strokes(world: World) -> Iterator[tuple[str, Stroke]]:
         yield "migration", Stroke(line, animal.colour, thin_m)
     for row, line in zip(BORDERS.read(arrays), BORDERS.lines(arrays), strict=True):
         colour = BANNERS[int(row.people) % len(BANNERS)]
-        yield "border", Stroke(line, colour, 2 * thin_m, row.year, row.until)
+        yield "border", Stroke(line, colour, 1.3 * thin_m, row.year, row.until)
     if "region" in arrays:
         for rings in outlines(arrays["region"], world.grid, arrays).values():
             yield from (("region_border", Stroke(ring, _WHITE, thin_m)) for ring in rings)

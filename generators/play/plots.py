@@ -6,20 +6,29 @@ from ..grid import Grid
 from ..jit import kernel
 from ..stage import Arrays
 from .kinds import Site
-from .tables import PATHS, SITES
+from .tables import PATHS, SITES, path_steps
 
 
 @kernel
 def _has_room(
     place: complex, radius: float, apart: float, discs: np.ndarray, sides: np.ndarray
 ) -> bool:
-    """Discs are rows of x, y, radius, and 1 for those that a place must keep `apart` from."""
+    """Discs are rows of x, y, radius, 1 for those to keep `apart` from, and a stretch in x, y."""
     for other in range(len(discs) - 1, -1, -1):
-        dx, dy = abs(place.real - discs[other, 0]), abs(place.imag - discs[other, 1])
-        dx, dy = min(dx, abs(sides[0] - dx)), min(dy, abs(sides[1] - dy))
-        if dx * dx + dy * dy < max(radius + discs[other, 2], apart * discs[other, 3]) ** 2:
-            return False
+        dx, dy = place.real - discs[other, 0], place.imag - discs[other, 1]
+        dx, dy = dx - sides[0] * np.rint(dx / sides[0]), dy - sides[1] * np.rint(dy / sides[1])
+        room = max(radius + discs[other, 2], apart * discs[other, 3])
+        east, north = discs[other, 4], discs[other, 5]
+        if abs(dx) < room + abs(east) and abs(dy) < room + abs(north):
+            t = min(max((dx * east + dy * north) / (east * east + north * north + 1e-12), 0), 1)
+            if (dx - t * east) ** 2 + (dy - t * north) ** 2 < room * room:
+                return False
     return True
+
+
+def _discs(*columns: np.ndarray | float) -> np.ndarray:
+    rows = np.column_stack(np.broadcast_arrays(*columns)).astype(float)
+    return np.pad(rows, ((0, 0), (0, 6 - len(columns))))
 
 
 @kernel
@@ -40,7 +49,7 @@ def _admit(
         if count == len(taken):
             break
         if _has_room(places[index], radius, apart, discs[: used + count], sides):
-            discs[used + count] = places[index].real, places[index].imag, radius, 1.0
+            discs[used + count, :4] = places[index].real, places[index].imag, radius, 1.0
             taken[count], count = index, count + 1
     return taken[:count]
 
@@ -50,18 +59,17 @@ class Plots:
         """With `within_towns`, a town's own ground is free."""
         # The map's width and length where it wraps, and else as good as endless.
         self.sides = np.where(grid.wrap[::-1], [grid.width_m, grid.length_m], 1e30)
-        discs = [np.empty((0, 3))]
-        for path, line in zip(PATHS.read(arrays), PATHS.lines(arrays), strict=True):
-            step_m = np.median(np.hypot(*np.diff(line[:, :2], axis=0).T))
-            discs.append(np.c_[line[:, :2], np.full(len(line), np.hypot(path.width_m, step_m) / 2)])
         sites = SITES.read(arrays)
         sites = sites[sites.kind != Site.TOWN] if within_towns else sites
-        discs.append(np.c_[sites.x, sites.y, sites.radius_m])
-        self._discs = np.pad(np.vstack(discs), ((0, 0), (0, 1)))
+        starts, ends, numbers = path_steps(arrays)
+        stretch = grid.shortest((ends - starts).real, (ends - starts).imag)
+        paths = _discs(
+            starts.real, starts.imag, PATHS.read(arrays).width_m[numbers] / 2, 0, *stretch
+        )
+        self._discs = np.vstack([paths, _discs(sites.x, sites.y, sites.radius_m)])
 
     def claim(self, places: np.ndarray, radius_m: np.ndarray | float) -> None:
-        rows = np.column_stack(np.broadcast_arrays(places.real, places.imag, radius_m, 0))
-        self._discs = np.vstack([self._discs, rows])
+        self._discs = np.vstack([self._discs, _discs(places.real, places.imag, radius_m)])
 
     def free(self, places: np.ndarray, radius_m: float) -> np.ndarray:
         """Return the indices of the places that have room, and claim none."""

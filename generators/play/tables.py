@@ -87,6 +87,14 @@ NAVIGATION_VERTICES, NAVIGATION_TRIANGLES = "play.navigation_points", "play.navi
 _TABLES = REGIONS, SITES, PATHS, CELLS, PROVINCES, FACTIONS, PEOPLES
 
 
+def path_steps(arrays: Arrays) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the start and end of each step of every path, as x + iy, and the path's row."""
+    counts, points = PATHS.read(arrays).length.astype(int), arrays.get(PATHS.names[1], NOTHING)
+    places = points.reshape(-1, 3)[:, :2] @ np.array([1, 1j])
+    steps = np.delete(np.arange(len(places)), counts.cumsum() - 1)
+    return places[steps], places[steps + 1], np.arange(len(counts)).repeat(counts - 1)
+
+
 def place_of(row: Any) -> list[float]:
     return [round(float(each), 3) for each in (row.x, row.y, row.z)]
 

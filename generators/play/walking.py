@@ -19,6 +19,7 @@ from .tables import (
     PROVINCES,
     REGIONS,
     SITES,
+    path_steps,
 )
 
 # The share of its radius in which a building is in the way.
@@ -32,12 +33,10 @@ def path_gaps_m(
     grid: Grid, arrays: Arrays, reach_m: float, chosen: np.ndarray | None = None
 ) -> np.ndarray:
     """Return the distance from the edge of the paths, as wide as the grid can show them."""
-    paths, points = PATHS.read(arrays), arrays.get(PATHS.names[1], NOTHING).reshape(-1, 3)
-    counts = paths.length.astype(int)
-    places, half_m = points[:, 0] + 1j * points[:, 1], half_width(paths.width_m, grid.cell_m)
-    steps = np.delete(np.arange(len(points)), counts.cumsum() - 1)
-    steps = steps if chosen is None else steps[chosen.repeat(counts)[steps]]
-    return gaps_m(grid, places[steps], places[steps + 1], half_m.repeat(counts)[steps], reach_m)
+    starts, ends, numbers = path_steps(arrays)
+    own = np.s_[:] if chosen is None else chosen[numbers]
+    half_m = half_width(PATHS.read(arrays).width_m, grid.cell_m)[numbers]
+    return gaps_m(grid, starts[own], ends[own], half_m[own], reach_m)
 
 
 def _underfoot(on_path: np.ndarray, grid: Grid, arrays: Arrays) -> np.ndarray:

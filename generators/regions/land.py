@@ -16,14 +16,16 @@ from ..paths.earthworks import bedded
 from ..play.survey import room_m
 from ..seeds import derive
 from ..water.courses import follow
-from ..water.lines import smooth, through
+from ..water.lines import lengths, smooth, through
 from .layout import Layout, borders
 from .settings import RegionSettings
 
 # The share of a range's height that is left in a saddle.
 _SADDLE = 0.34
 # In regions' widths.
-_DEEPEST_POND = 0.005
+_DEEPEST_POND = 0.004
+# Rise over run along a gorge's bed.
+_FALL = 0.012
 
 
 @dataclass(frozen=True)
@@ -133,19 +135,24 @@ def relief_m(
     return floor + crests * smoothstep(-0.3, 1, lands.inland_m / (0.7 * mountains_m + 1))
 
 
-def gorges_m(height: np.ndarray, lands: Lands) -> np.ndarray:
+def gorges_m(height: np.ndarray, lands: Lands, seed: int) -> np.ndarray:
     """Return how far to cut the land, so that no floor lies under a lake."""
     coarse, base_m = lands.layout.coarse, lands.layout.coarse.base_m(height)
     filled = fill_basins(height, base_m, coarse.wrap)
     flow, dammed = route(filled, base_m, np.ones_like(height), wrap=coarse.wrap), filled - height
-    cut = height
+    # The way out over a filled basin is a straight line.
+    east, north = (perlin(coarse, derive(seed, f"gorge {a}"), 16 * coarse.cell_m, 2) for a in "xy")
+    cut, bends = height, 1.5 * coarse.cell_m * (east + 1j * north)
     for number in range(len(lands.layout.centres)):
         deepest = int((dammed * (lands.numbers == number)).argmax())
         if dammed.flat[deepest] < _DEEPEST_POND * lands.layout.width_m:
             continue
         cells = follow(deepest, flow.direction.ravel(), flow.steps, (height < base_m).ravel())
-        line, ground = smooth(through(cells, coarse), 2), height.flat[cells]
-        bed = np.minimum.accumulate(ground)
+        line, ground = smooth(through(cells, coarse) + bends.flat[cells], 2), height.flat[cells]
+        fall = _FALL * lengths(line)
+        bed = (np.minimum.accumulate(ground + fall) - fall).clip(max(base_m, height.min()))
         ends, levels = (line[:-1], line[1:]), (bed[:-1], bed[1:])
-        cut = bedded(cut, coarse, ends, levels, coarse.cell_m, (ground - bed)[1:], fills=False)[0]
+        cut = bedded(
+            cut, coarse, ends, levels, coarse.cell_m, abs(ground - bed)[1:] + 5, fills=False
+        )[0]
     return height - cut

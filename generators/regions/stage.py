@@ -7,7 +7,8 @@ from ..erosion.sediment import blend
 from ..grid import Grid, smoothstep
 from ..layers.filters import Lumps, Terraces
 from ..layers.layer import Ground
-from ..play.survey import PROTECT_MASK, largest, protected
+from ..noise.perlin import perlin
+from ..play.survey import PROTECT_MASK, Survey, largest, protected
 from ..play.tables import REGIONS
 from ..seeds import derive
 from ..stage import NOTHING, Arrays, Stage
@@ -37,6 +38,8 @@ _FAVOURITES = (
 )
 # How far erosion leaves the floors and the ranges as they are.
 _KEPT_FLOORS, _KEPT_RANGES = 0.85, 0.25
+# A floor ends where the slope has come this far toward the crest.
+_FOOT = 0.25
 _STEPS = 7
 _LANDS = ("height", "coarse.height", "coarse.kept", "coarse.swamp")
 _OWN = ("region", "region_floor", "work.region_biome", REGIONS.name)
@@ -49,7 +52,12 @@ def _biomes(count: int, occurs: np.ndarray) -> list[Biome]:
 
 
 def _shaped(
-    settings: RegionSettings, grid: Grid, arrays: Arrays, lands: Lands, relief: np.ndarray
+    settings: RegionSettings,
+    grid: Grid,
+    arrays: Arrays,
+    lands: Lands,
+    relief: np.ndarray,
+    seed: int,
 ) -> tuple[dict[str, np.ndarray], np.ndarray, np.ndarray]:
     """Return the heights. On the coarse grid, also the regions' share in them, and the gorges."""
     coarse, shape, width_m = grid.coarse(), arrays["coarse.height"], lands.layout.width_m
@@ -59,7 +67,7 @@ def _shaped(
         # The shore stays where it is.
         share *= smoothstep(0, 0.06 * width_m, lands.inland_m)
     wanted = np.float32(lowest_m + 0.006 * width_m) + relief
-    cut = np.float32(settings.shaping) * gorges_m(blend(shape, wanted, share), lands)
+    cut = np.float32(settings.shaping) * gorges_m(blend(shape, wanted, share), lands, seed)
     heights = {
         name: blend(arrays[name], level.resample(wanted), level.resample(share))
         - level.resample(cut)
@@ -68,33 +76,49 @@ def _shaped(
     return heights, share, cut > 0
 
 
-def _lay_out(settings: RegionSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    found = {name: arrays[name] for name in _LANDS} | dict.fromkeys(_OWN, NOTHING)
-    if not settings.count:
-        return found
-    coarse, shape = grid.coarse(), arrays["coarse.height"]
-    land = largest(shape > coarse.base_m(shape), coarse)
-    lands = Lands.of(lay_out(land, coarse, settings.count, settings.irregularity, seed), land)
+def _divided(
+    settings: RegionSettings, grid: Grid, seed: int, land: np.ndarray, occurs: np.ndarray
+) -> tuple[dict[str, np.ndarray], Lands, dict[int, int], np.ndarray]:
+    """Return the regions' own arrays. Then, to shape them by: the lands, outlets and slopes."""
+    layout = lay_out(land, grid.coarse(), settings.count, settings.irregularity, seed)
+    lands, numbers = Lands.of(layout, land), layout.numbers(grid)
     outlets, slopes = lands.outlets(derive(seed, "order")), lands.slopes(settings.openness, seed)
     biomes = np.empty(settings.count, np.uint8)
-    biomes[list(outlets)] = _biomes(settings.count, arrays["work.occurring"])
-    floor, numbers = smoothstep(0.25, 0, slopes), lands.layout.numbers(grid)
-    if settings.shaping:
-        floors_m = np.array([BASES[Biome(each)] for each in biomes]) * settings.rise_m
-        ranges = slopes * standing(lands, outlets, seed)
-        relief = relief_m(settings, lands, floors_m, ranges, seed)
-        heights, share, gorges = _shaped(settings, grid, arrays, lands, relief)
-        kept = _KEPT_RANGES + (_KEPT_FLOORS - _KEPT_RANGES) * smoothstep(0.6, 0.1, ranges * ~gorges)
-        swamp = share * floor * (biomes[lands.numbers] == Biome.SWAMP) * settings.biomes
-        found |= heights
-        for name, values in (("coarse.kept", share * kept), ("coarse.swamp", swamp)):
-            found[name] = np.maximum(values, arrays[name] if arrays[name].size else 0)
-    return found | {
+    biomes[list(outlets)] = _biomes(settings.count, occurs)
+    found = {
         "region": (numbers + 1).astype(np.uint8),
-        "region_floor": grid.resample(floor),
+        "region_floor": grid.resample(smoothstep(_FOOT, 0, slopes)),
         "work.region_biome": grid.wrap.close(biomes[numbers]) if settings.biomes else NOTHING,
-        REGIONS.name: REGIONS.rows(biome=biomes * settings.biomes),
+        REGIONS.name: REGIONS.rows(biome=biomes),
     }
+    return found, lands, outlets, slopes
+
+
+def _shape(settings: RegionSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    if not settings.count or not settings.shaping:
+        return {name: arrays[name] for name in _LANDS} | dict.fromkeys(_OWN, NOTHING)
+    coarse, shape = grid.coarse(), arrays["coarse.height"]
+    land = largest(shape > coarse.base_m(shape), coarse)
+    found, lands, outlets, slopes = _divided(settings, grid, seed, land, arrays["work.occurring"])
+    biomes, ranges = REGIONS.read(found).biome, slopes * standing(lands, outlets, seed)
+    floors_m = np.array([BASES[Biome(int(each))] for each in biomes]) * settings.rise_m
+    relief = relief_m(settings, lands, floors_m, ranges, seed)
+    heights, share, gorges = _shaped(settings, grid, arrays, lands, relief, seed)
+    kept = _KEPT_RANGES + (_KEPT_FLOORS - _KEPT_RANGES) * smoothstep(0.6, 0.1, ranges * ~gorges)
+    swamp = smoothstep(_FOOT, 0, slopes) * (biomes[lands.numbers] == Biome.SWAMP) * settings.biomes
+    for name, values in (("coarse.kept", kept), ("coarse.swamp", swamp)):
+        found[name] = np.maximum(share * values, arrays[name] if arrays[name].size else 0)
+    return found | heights
+
+
+def _divide(settings: RegionSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    if not settings.count or settings.shaping:
+        return {name: arrays[name] for name in _OWN}
+    coarse = grid.coarse()
+    mainland = Survey(grid, arrays).mainland.astype(np.float32)
+    return _divided(
+        settings, grid, seed, coarse.resample(mainland) > 0.5, arrays["work.occurring"]
+    )[0]
 
 
 def _detail(settings: RegionSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
@@ -105,23 +129,30 @@ def _detail(settings: RegionSettings, grid: Grid, seed: int, arrays: Arrays) -> 
     steps = Terraces(step_m=max(settings.mountains_m / _STEPS, 0.01), flatness=0.45, unevenness=0.8)
     radius_m = grid.size_m / settings.count**0.5 / 30
     lumps = Lumps(radius_m=max(radius_m, 1), height_m=radius_m / 7, density=0.12)
+    grain = perlin(grid, derive(seed, "grain"), 1.5 * radius_m, 2)
     change = np.float32(settings.terraces) * (1 - floor) * (steps.lay(ground).heights - height)
-    change += np.float32(settings.lumps) * floor * lumps.lay(ground).heights
+    change += np.float32(settings.lumps) * floor * lumps.lay(ground).heights * (1 + np.tanh(grain))
     inland = smoothstep(0, radius_m / 8, height - np.float32(grid.base_m(height)))
     return {
         "height": height + np.float32(settings.shaping) * inland * change * ~protected(grid, arrays)
     }
 
 
-REGION_LAYOUT = Stage(
+REGION_SHAPE = Stage(
     "regions",
     RegionSettings,
     (*_LANDS, "work.occurring"),
     (*_LANDS, *_OWN),
-    _lay_out,
-    lambda settings: settings.count and {**vars(settings), "terraces": 0, "lumps": 0},
+    _shape,
+    lambda settings: (
+        settings.count * settings.shaping and {**vars(settings), "terraces": 0, "lumps": 0}
+    ),
 )
 # Erosion would wear these away.
 REGION_DETAIL = Stage(
     "regions", RegionSettings, ("height", "region_floor", PROTECT_MASK), ("height",), _detail
+)
+# Regions that shape nothing are laid on the land as erosion and the sea have left it.
+REGION_DIVISION = Stage(
+    "regions", RegionSettings, (*_OWN, "water_kind", "work.occurring"), _OWN, _divide
 )

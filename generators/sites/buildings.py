@@ -9,7 +9,7 @@ from ..mesh.surface import Facets, Lattice, surface_of
 from ..play.kinds import Site
 from ..play.plots import Plots
 from ..play.sizes import BUILDING_VARIANTS, RADII_M
-from ..play.tables import NONE, PATHS, SITES
+from ..play.tables import NONE, PATHS, SITES, path_steps
 from ..seeds import derive
 from ..stage import Arrays, Stage
 from ..water.lines import at, nearest_to, on_map, within
@@ -24,17 +24,17 @@ _FOOTPRINT = np.r_[0, 0.8 * np.exp(0.25j * np.pi * np.arange(8))]
 def _frontages(town: Any, arrays: Arrays, grid: Grid) -> tuple[np.ndarray, np.ndarray]:
     """Return the places beside a town's streets, and the direction to the street from each."""
     centre, radius_m = complex(town.x, town.y), RADII_M[Site.BUILDING] * town.scale
-    places, facings = [], []
-    for path, points in zip(PATHS.read(arrays), PATHS.lines(arrays), strict=True):
-        line = nearest_to(centre, points[:, 0] + 1j * points[:, 1].astype(float), grid)
-        steps, middles = np.diff(line), (line[1:] + line[:-1]) / 2
-        near = (abs(middles - centre) < town.radius_m) & (abs(steps) < town.radius_m) & (steps != 0)
-        for side in (1j, -1j):
-            outward = side * steps[near] / abs(steps[near])
-            aside_m = 1.1 * radius_m + np.hypot(path.width_m, abs(steps[near])) / 2
-            places.append(middles[near] + outward * aside_m)
-            facings.append(-outward)
-    return np.concatenate(places), np.concatenate(facings)
+    starts, ends, numbers = path_steps(arrays)
+    starts = nearest_to(centre, starts, grid)
+    steps = nearest_to(0, ends - starts, grid)
+    near = (abs(starts - centre) < town.radius_m + abs(steps)) & (steps != 0)
+    starts, steps, widths_m = starts[near], steps[near], PATHS.read(arrays).width_m[numbers[near]]
+    shares = np.linspace(0, 1, min(int(2 * grid.cell_m / radius_m), 500) + 1, endpoint=False)[
+        :, None
+    ]
+    outward = np.array([1j, -1j])[:, None, None] * steps / abs(steps)
+    places = starts + shares * steps + outward * (1.1 * radius_m + widths_m / 2)
+    return places.ravel(), np.broadcast_to(-outward, places.shape).ravel()
 
 
 def _houses(

@@ -6,9 +6,10 @@ import numpy as np
 
 from ..errors import OrogenError
 from ..grid import Grid, gradient, smoothstep
+from ..paths.earthworks import gaps_m
 from ..play.kinds import Site, Way
 from ..play.siting import READS, Siting
-from ..play.survey import PROTECT_MASK, apart
+from ..play.survey import PROTECT_MASK, apart, room_m
 from ..play.tables import PATHS, REGIONS, SITES
 from ..stage import NOTHING, Arrays, Stage
 from ..water.lines import at, within
@@ -74,9 +75,11 @@ def _add_spawners(
     siting: Siting, regions: Any, count: int, score: np.ndarray, width_m: float
 ) -> None:
     region, sites = siting.pick(siting.arrays["region"]), SITES.read({SITES.name: siting.table()})
-    for haven in sites[np.isin(sites.kind, (Site.START, Site.TOWN))]:
-        away_m = apart(siting.places, complex(haven.x, haven.y), siting.fine) - haven.radius_m
-        score = score - 2 * smoothstep(width_m / 4, 0, away_m)
+    for kinds, reach_m in (((Site.START, Site.TOWN), width_m / 3), (tuple(Site), width_m / 8)):
+        others = sites[np.isin(sites.kind, kinds)]
+        places = others.x + 1j * others.y
+        away_m = gaps_m(siting.grid, places, places, others.radius_m, reach_m)
+        score = score - smoothstep(reach_m, 0, away_m)
     for number, row in enumerate(regions, start=1):
         spots = siting.best(
             Site.SPAWNER, score, region == number, count, width_m / (2 + count) * 1.2
@@ -107,7 +110,8 @@ def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
     start = _add_start(siting, hubs[first])
     add_gates(siting, regions)
     _add_dungeons(siting, settings.dungeons, remote, width_m)
-    score = siting.level + siting.openness + remote
+    inland = smoothstep(0, width_m / 6, room_m(siting.land, siting.grid))
+    score = siting.level + siting.openness + remote + inland
     add_keys(siting, regions, start, score)
     _add_spawners(siting, regions, settings.spawners, score, width_m)
     return {

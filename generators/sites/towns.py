@@ -78,7 +78,8 @@ def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
             )
         spots[number] = own[(merit.flat[own] * (within_m.flat[own] + 1)).argmax()]
         counts = np.bincount(biomes.flat[own], minlength=len(Biome))
-        row.biome = row.biome or max(LANDS, key=counts.__getitem__)
+        if not arrays["work.region_biome"].size:
+            row.biome = max(LANDS, key=counts.__getitem__)
         row.base_m = np.average(survey.height.flat[own], weights=floor.flat[own] + 1e-6)
     hubs = survey.places.flat[spots]
     regions.x, regions.y = hubs.real, hubs.imag
@@ -98,7 +99,7 @@ TOWNS = Stage(
     SiteSettings,
     (
         *("height", "water_depth", "water_kind", "forest", "biome", "region", "region_floor"),
-        *(REGIONS.name, PROTECT_MASK),
+        *("work.region_biome", REGIONS.name, PROTECT_MASK),
     ),
     ("region", REGIONS.name, SITES.name, "work.start"),
     _run,

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
+from ..noise.perlin import perlin
 from ..paths.routing import BARRED, spread
 from ..play.siting import Siting
 from ..water.lines import at, evenly, on_map, smooth, within
@@ -43,7 +44,8 @@ def _line(cells: list[int], siting: Siting, ways_line: np.ndarray) -> np.ndarray
 def migrations(siting: Siting, spots: np.ndarray, passable: np.ndarray) -> list[np.ndarray]:
     """Return a route from each flat index to distant grass in another climate."""
     grid, trees = siting.grid, siting.mean(siting.arrays["forest"])
-    toll = np.where(passable, 1 + trees + 6 * siting.wet + 4 * siting.steepness, BARRED)
+    whim = np.exp(np.tanh(perlin(grid, int(siting.random.integers(2**31)), grid.size_m / 25, 2)))
+    toll = np.where(passable, whim + trees + 6 * siting.wet + 4 * siting.steepness, BARRED)
     ways = spread(grid, siting.height, toll, _GRADE, spots)
     warmth, routes = siting.pick(siting.arrays["temperature"]).ravel(), []
     pasture = (siting.level * (1.2 - trees) * siting.open).ravel()

@@ -19,7 +19,7 @@ from .provinces import FIELDS
 from .settings import HistorySettings
 
 # A people's line runs this share of the way from a side toward its cell's middle.
-_INSET = 0.06
+_INSET = 0.1
 _POINTS_PER_SIDE = 17
 # Poorer ground than this gets no town.
 _FIT_FOR_BUILDING = 0.15

@@ -21,7 +21,7 @@ from .provinces import province_field
 from .settings import HistorySettings
 
 # Nobody settles where the living is less than this share of the best.
-_BARREN = 0.12
+_BARREN = 0.1
 # Differences of climate that count alike: in degrees, and in the logarithm of the rain.
 _STEP_C, _STEP_RAIN = 1.0, 0.25
 
@@ -78,7 +78,10 @@ def settle(
         len(cells),
         np.random.default_rng(seed),
     )
-    living, places = mean_by_cell(cell, fed, count), cells.x + 1j * cells.y
+    living, places = (
+        mean_by_cell(cell[survey.mainland], fed[survey.mainland], count),
+        cells.x + 1j * cells.y,
+    )
     living *= living > _BARREN * living.max()
     if (habitable := np.count_nonzero(living)) < settings.peoples:
         raise OrogenError(

@@ -6,19 +6,20 @@ from scipy import fft
 from ..errors import OrogenError
 from ..grid import Grid
 from ..jit import kernel
-from ..paths.earthworks import gaps_m
 from ..play.kinds import Site
 from ..play.siting import READS, Siting
-from ..play.survey import room_m
+from ..play.survey import Survey, room_m
 from ..play.tables import FACTIONS, SITES
 from ..stage import NOTHING, Arrays, Stage
 from ..water.kinds import Water
 from .settings import FactionSettings
 
 # Land counts as watered within this share of the home's radius from fresh water.
-WATERED = 0.25
+_WATERED = 0.25
+# The least share of a home that is land to walk on.
+_LEAST_LAND = 0.4
 _FEWEST_CELLS = 3
-_CANDIDATES, _TRIALS = 2500, 400
+_CANDIDATES, _TRIED_STARTS = 2000, 1500
 # Of the tolerance. A measure on the world's own samples differs a little from the survey's.
 _USED = 0.7
 
@@ -51,73 +52,82 @@ def _spread_out(
     return np.sqrt(least)
 
 
-def _within(values: np.ndarray, radius_m: float, grid: Grid) -> np.ndarray:
+def _within(values: np.ndarray, radius_m: float, survey: Survey) -> np.ndarray:
     """Return the square metres that `values` cover within a radius of each sample."""
+    grid = survey.grid
     margin = min(int(radius_m / grid.cell_m) + 1, grid.resolution)
     shape = [
         n if wraps else fft.next_fast_len(n + margin)
         for n, wraps in zip(grid.shape, grid.wrap, strict=True)
     ]
     y, x = (np.minimum(np.arange(n), n - np.arange(n)) for n in shape)
-    disc = (radius_m / grid.cell_m + 0.5 - np.hypot(y[:, None], x)).clip(0, 1)
+    inside = radius_m / grid.cell_m - np.hypot(y[:, None], x)
+    disc = inside >= 0 if grid == survey.fine else (inside + 0.5).clip(0, 1)
     sums = fft.irfft2(fft.rfft2(values.astype(float), shape) * fft.rfft2(disc), shape)
     return sums[: grid.rows, : grid.columns].round(3).clip(0) * grid.cell_m**2
 
 
-def _homes(siting: Siting, radius_m: float) -> tuple[np.ndarray, np.ndarray]:
-    arrays, grid, reach_m = siting.arrays, siting.grid, WATERED * radius_m
-    land, fresh = (
-        arrays["reachable"] & (arrays["water_depth"] == 0),
-        arrays["water_kind"] > Water.SEA,
-    )
-    watered = (room_m(~fresh, siting.fine, edges=False) <= reach_m) & fresh.any()
-    return _within(siting.mean(land), radius_m, grid), _within(
-        siting.mean(land & watered), radius_m, grid
-    )
+def _grounds(siting: Siting, radius_m: float) -> np.ndarray:
+    """Return where the land that counts is, and where the watered land is."""
+    arrays, fine = siting.arrays, siting.fine
+    land = (arrays["reachable"] > 0) & (arrays["water_depth"] == 0)
+    fresh, reach_m = arrays["water_kind"] > Water.SEA, max(_WATERED * radius_m, fine.cell_m)
+    return np.array([land, land & (room_m(~fresh, fine, edges=False) <= reach_m) & fresh.any()])
 
 
-def _choose(settings: FactionSettings, siting: Siting, radius_m: float) -> tuple[np.ndarray, ...]:
-    """Return the starts' flat indices, with their land and water."""
-    land, water = _homes(siting, radius_m)
-    fits = siting.open & (siting.room_m >= min(siting.radius_m(Site.FACTION), siting.room_m.max()))
-    spots = np.flatnonzero(fits & (land >= 0.4 * np.pi * radius_m**2))
+def _proposals(
+    settings: FactionSettings, siting: Siting, grounds: np.ndarray, radius_m: float
+) -> np.ndarray:
+    """Return rows of starts whose homes seem alike and do not overlap, the best first."""
+    land, water = (_within(siting.mean(each), radius_m, siting) for each in grounds)
+    keep_m = siting.radius_m(Site.FACTION)
+    fits = siting.open & (siting.room_m >= min(keep_m, siting.room_m.max()))
+    spots = np.flatnonzero(fits & (land >= _LEAST_LAND * np.pi * radius_m**2))
     spots = spots[np.argsort(-siting.level.flat[spots] * siting.random.uniform(0.3, 1, len(spots)))]
-    spots = spots[
-        siting.plots.free(siting.places.flat[spots[:_CANDIDATES]], siting.radius_m(Site.FACTION))
-    ]
-    places, ratio = siting.places.flat[spots], 1 + _USED * settings.tolerance
-    rows = np.column_stack([places.real, places.imag, land.flat[spots], water.flat[spots]])
-    firsts = np.arange(min(len(spots), max(_TRIALS * 6 // max(settings.count, 6), 40)))
+    spots = spots[siting.plots.free(siting.places.flat[spots[:_CANDIDATES]], keep_m)]
+    places, land, water = (each.flat[spots] for each in (siting.places, land, water))
+    firsts = np.arange(min(len(spots), max(_TRIED_STARTS // settings.count, 40)))
     chosen = np.zeros((len(firsts), settings.count), np.int64)
-    apart_m = _spread_out(rows, firsts, ratio, siting.plots.sides, chosen).clip(
-        max=2 * siting.fine.size_m
+    rows, ratio = np.c_[places.real, places.imag, land, water], 1 + _USED * settings.tolerance
+    apart_m = _spread_out(rows, firsts, ratio, siting.plots.sides, chosen)
+    merit = apart_m * land[firsts] * (water[firsts] / land[firsts] + 0.01) ** 0.3
+    order = np.argsort(-merit, kind="stable")
+    return places[chosen[order[apart_m[order] >= 2 * radius_m]]]
+
+
+def _homes(starts: np.ndarray, radius_m: float, grid: Grid) -> np.ndarray:
+    home, (x, y) = (
+        np.zeros(grid.shape, np.uint8),
+        (np.arange(n) * grid.cell_m for n in grid.shape[::-1]),
     )
-    if not (valid := apart_m >= 2 * radius_m).any():
-        area_km2 = siting.open.sum() * siting.grid.cell_m**2 / 1e6
-        raise OrogenError(
-            f"The {area_km2:.3g} km² that can be reached have no room for {settings.count} homes of"
-            f" radius {radius_m:.4g} m that are alike within {settings.tolerance:.0%}. Lower"
-            " factions.count or factions.home_m, raise factions.tolerance, or make more land."
-        )
-    land_m2, water_m2 = rows[firsts, 2], rows[firsts, 3]
-    merit = valid * apart_m * land_m2 * (water_m2 / land_m2 + 0.01) ** 0.3
-    best = spots[chosen[merit.argmax()]]
-    return best, land.flat[best], water.flat[best]
+    for number, start in enumerate(starts, start=1):
+        east, north = grid.shortest(x - start.real, y - start.imag)
+        rows, columns = box = np.ix_(abs(north) <= radius_m, abs(east) <= radius_m)
+        home[box] = np.where(np.hypot(east[columns], north[rows]) <= radius_m, number, home[box])
+    return home
 
 
 def _run(settings: FactionSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     if not settings.count:
         return {"home": NOTHING, FACTIONS.name: NOTHING, SITES.name: arrays[SITES.name]}
-    siting = Siting(grid, arrays, seed)
-    radius_m = max(
-        settings.home_m, _FEWEST_CELLS * siting.grid.cell_m, 2 * siting.radius_m(Site.FACTION)
-    )
-    spots, land_m2, water_m2 = _choose(settings, siting, radius_m)
-    places, numbers = siting.places.flat[spots], np.arange(settings.count)
-    rows = siting.add(Site.FACTION, places, variant=numbers, owner=numbers)
-    home = np.zeros(grid.shape, np.uint8)
-    for number, place in enumerate(places[:, None], start=1):
-        home[gaps_m(grid, place, place, radius_m, grid.cell_m) < 0] = number
+    siting, numbers = Siting(grid, arrays, seed), np.arange(settings.count)
+    least_m = max(_FEWEST_CELLS * siting.grid.cell_m, 2 * siting.radius_m(Site.FACTION))
+    radius_m = float(np.float32(max(settings.home_m, least_m)))
+    grounds = _grounds(siting, radius_m)
+    for starts in _proposals(settings, siting, grounds, radius_m):
+        home = _homes(starts, radius_m, grid)
+        counts = np.array([np.bincount(home[e], minlength=settings.count + 1)[1:] for e in grounds])
+        if (counts.max(axis=1) <= counts.min(axis=1) * (1 + settings.tolerance)).all():
+            break
+    else:
+        raise OrogenError(
+            f"The {grounds[0].sum() * grid.cell_m**2 / 1e6:.3g} km² that can be reached have no"
+            f" room for {settings.count} homes of radius {radius_m:.4g} m that are alike within"
+            f" {settings.tolerance:.0%}. Lower factions.count or factions.home_m, raise"
+            " factions.tolerance, or make more land."
+        )
+    rows = siting.add(Site.FACTION, starts, variant=numbers, owner=numbers)
+    land_m2, water_m2 = counts * grid.cell_m**2
     return {
         "home": home * (arrays["water_kind"] != Water.SEA),
         FACTIONS.name: FACTIONS.rows(
