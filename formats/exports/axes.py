@@ -21,6 +21,16 @@ def yaw_in_unity(radians: np.ndarray) -> np.ndarray:
     return -radians / (2 * np.pi) % 1
 
 
+def bearing_degrees(radians: np.ndarray) -> np.ndarray:
+    """Return Unity's yaw for a model that faced -Y, once it is `facing_forward`."""
+    return (180 - np.degrees(radians)) % 360
+
+
+def facing_forward(mesh: Shaded) -> Shaded:
+    """Turn a model that faces -Y, so that it faces along Unity's Z."""
+    return for_unity(mesh)
+
+
 def for_unity(mesh: Shaded) -> Shaded:
     """Give a mesh half a turn. After `y_up` and Unity's mirroring of X, it lies `in_unity`."""
     turn = np.array([-1, -1, 1], np.float32)

@@ -12,7 +12,7 @@ from ...generators.colour.srgb import encoded
 from ...generators.mesh.shaded import Shaded
 from .axes import y_up
 from .fbx_records import CREATION_TIME, FILE_ID, VERSION, Record, array, number, text, write_records
-from .items import Item, Material
+from .items import Item, Material, stances
 
 _ROOT, _FIRST_KEY = 0, 1_000_000
 _AXES = {"UpAxis": 1, "FrontAxis": 2, "CoordAxis": 0}
@@ -133,11 +133,14 @@ class _Scene:
         for length in range(1, len(str(len(rows) - 1)) + 1):
             numbers = np.arange(10 ** (length - 1) if length > 1 else 0, min(10**length, len(rows)))
             digits = (numbers[:, None] // 10 ** np.arange(length)[::-1] % 10 + ord("0")).astype("B")
-            x, y, z, yaw, scale = rows[numbers].astype(float).T
+            (x, y, z), (yaw, pitch, *scales) = (
+                rows[numbers, :3].astype(float).T,
+                stances(rows[numbers]),
+            )
             content = _model(
                 _transform("Translation", x, y, z),
-                _transform("Rotation", 0, 0, np.degrees(yaw)),
-                _transform("Scaling", scale, scale, scale),
+                _transform("Rotation", np.degrees(pitch), 0, np.degrees(yaw)),
+                _transform("Scaling", *scales),
             )
             keys.append(self.add("Model", f"{name}_", "Mesh", content, digits))
             self.link(keys[-1], group)

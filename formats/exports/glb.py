@@ -10,7 +10,7 @@ import numpy as np
 
 from ...generators.mesh.shaded import Shaded, triangles_of
 from .axes import y_up
-from .items import Item, Material, check_size
+from .items import Item, Material, check_size, stances
 
 _COMPONENTS = {"uint16": 5123, "uint32": 5125, "float32": 5126}
 _VERTICES, _INDICES = 34962, 34963
@@ -19,6 +19,7 @@ _COPY = (
     '{"name":"%s_%d","mesh":%d,"translation":[%.3f,%.3f,%.3f],"rotation":[0,%.7f,0,%.7f],'
     '"scale":[%.3f,%.3f,%.3f]}'
 )
+_TILTED_COPY = _COPY.replace("[0,%.7f,0,", "[%.7f,%.7f,%.7f,")
 
 
 class _Document:
@@ -83,9 +84,14 @@ def _material(document: _Document, material: Material, repeats: bool) -> int:
 
 
 def _copies(name: str, mesh: int, rows: np.ndarray) -> list[str]:
-    yaw, scale = rows[:, 3:].astype(float).T
-    table = np.c_[y_up(rows[:, :3]), np.sin(yaw / 2), np.cos(yaw / 2), scale, scale, scale]
-    return [_COPY % (name, number, mesh, *row) for number, row in enumerate(table.tolist())]
+    yaw, pitch, across, along, upward = stances(rows)
+    form, sin, cos = _COPY, np.sin(yaw / 2), np.cos(yaw / 2)
+    turn = np.c_[sin, cos]
+    if pitch.any():
+        tilt, level = np.sin(pitch / 2), np.cos(pitch / 2)
+        form, turn = _TILTED_COPY, np.c_[cos * tilt, sin * level, -sin * tilt, cos * level]
+    table = np.c_[y_up(rows[:, :3]), turn, across, upward, along]
+    return [form % (name, number, mesh, *row) for number, row in enumerate(table.tolist())]
 
 
 def write_glb(path: Path, items: Sequence[Item]) -> None:

@@ -33,8 +33,15 @@ class Item:
     name: str
     mesh: Shaded
     material: Material = MATTE
-    # Rows of x, y, z, yaw and scale, which make the item a group of copies of its mesh.
+    # Rows of x, y, z, yaw and scale, which make the item a group of copies of its mesh. In place
+    # of the scale, a row may have a pitch about the mesh's X and a scale along each of its axes.
     copies: np.ndarray | None = None
+
+
+def stances(copies: np.ndarray) -> np.ndarray:
+    """Return the yaw, the pitch and the three scales of copies, as five rows."""
+    yaw, *rest = copies[:, 3:].astype(float).T
+    return np.array([yaw, *rest] if len(rest) > 1 else [yaw, np.zeros_like(yaw), *rest * 3])
 
 
 def check_size(path: Path, size: int) -> None:

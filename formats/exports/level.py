@@ -1,5 +1,6 @@
 """A level for Unity: its land, plants and water, and the manifest that names them."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,16 @@ from ...generators.level.patterns import grain
 from ...generators.level.settings import ExportSettings
 from ...generators.level.start import find_start
 from ...generators.level.waters import fresh_water_chunks, sea_chunks
+from ...generators.play.drawing import shown_year
+from ...generators.play.tables import NAVIGATION_TRIANGLES, PEOPLES
 from ...generators.water.features import Feature
+from ...generators.world import World
 from ..world_folder import describe, write_json
 from .axes import in_unity, yaw_in_unity
 from .chunks import write_chunks
 from .items import WATER, Item
+from .navigation import write_navigation
+from .objects import write_objects
 from .output import Entry, Output
 from .plants import Plants
 from .terrain import write_terrain
@@ -27,6 +33,13 @@ _PLACES = ("points", "position", "outlet")
 def _feature_in_unity(feature: Feature) -> Feature:
     places = {key: in_unity(feature[key]).tolist() for key in _PLACES if feature.get(key)}
     return feature | places
+
+
+def _features(world: World) -> dict[str, list[Feature]]:
+    """The navigation mesh has a file of its own."""
+    arrays = {name: each for name, each in world.arrays.items() if name != NAVIGATION_TRIANGLES}
+    features = replace(world, arrays=arrays).features
+    return {name: list(map(_feature_in_unity, listed)) for name, listed in features.items()}
 
 
 def _write_water(output: Output, level: Level, chunks: Chunks) -> tuple[Entry | None, list[Entry]]:
@@ -85,9 +98,10 @@ def write_level(output: Output, level: Level, settings: ExportSettings) -> None:
             for chunk, land, water in zip(chunks, lands, waters, strict=True)
         ],
         "prototypes": plants.prototypes,
-        "features": {
-            name: list(map(_feature_in_unity, listed)) for name, listed in world.features.items()
-        },
+        **write_objects(output, level),
+        **write_navigation(output, world),
+        **({"year": shown_year(world)} if PEOPLES.name in world.arrays else {}),
+        "features": _features(world),
         **describe(world),
     }
     write_json(output.path(MANIFEST), manifest, indent=None)

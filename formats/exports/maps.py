@@ -7,6 +7,8 @@ from ...generators.colour.bands import Band
 from ...generators.level.level import Level
 from ...generators.level.patterns import normal_bytes
 from ...generators.mesh.views import land_normals
+from ...generators.play.drawing import shown_year
+from ...generators.world import World
 from ..world_folder import describe, write_features, write_json
 from .heights import write_heights
 from .output import Output
@@ -17,6 +19,19 @@ _MEASURES = (
     *("flow", "wear", "deposit", "slope", "curvature", "water_depth"),
     *("rain", "temperature", "moisture", "snow"),
 )
+_SHARES = ("walkable", "reachable", "path", "object_density")
+_LABELS = ("region", "difficulty", "cell", "people", "home")
+
+
+def _play_images(world: World) -> dict[str, np.ndarray]:
+    """Return shares from black to white, and labels whose grey is their number."""
+    fields = world.fields
+    images = {n: np.rint(fields[n] * 255.0).astype(np.uint8) for n in _SHARES if n in fields}
+    for name in (n for n in fields if n in _LABELS or n.startswith("province_")):
+        images[name] = fields[name].astype(np.uint8 if fields[name].itemsize == 1 else np.uint16)
+    if "people" in images:
+        images["people"] *= fields["settled"] <= shown_year(world)
+    return images
 
 
 def _write_measure(output: Output, name: str, values: np.ndarray) -> list[float]:
@@ -37,6 +52,7 @@ def write_maps(output: Output, level: Level) -> None:
         "biome": MAP_PALETTE[arrays["biome"]],
         "holes": level.solid * np.uint8(255),
         **{band.name.lower(): (arrays["band"] == band) * np.uint8(255) for band in Band},
+        **_play_images(world),
     }
     output.each("maps", lambda name: output.image(f"{name}.png", images[name]), images)
     measured = [name for name in _MEASURES if name in arrays]

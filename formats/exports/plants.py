@@ -9,7 +9,7 @@ from ...generators.level.chunks import Chunk, Chunks
 from ...generators.level.level import Level
 from ...generators.level.prototypes import Model, capsule_of, distances_m, variants_of
 from .axes import in_unity, yaw_in_unity
-from .items import MATTE, Item, Material
+from .models import model_items
 from .output import Entry, Output
 
 FORMAT = 1
@@ -19,16 +19,8 @@ _RECORD = np.dtype([("foot", "<f4", 3), ("scale", "<f4"), ("yaw", "<u2"), ("prot
 def _write_prototype(
     output: Output, level: Level, species: str, variant: int, model: Model
 ) -> Entry:
-    name, materials = f"{species}_{variant}", {id(None): MATTE}
-    lods: list[list[Item]] = [[] for _ in model]
-    for detail, pieces in enumerate(model):
-        for number, piece in enumerate(pieces):
-            if piece.texture is not None and id(piece.texture) not in materials:
-                own = f"{name}_{len(materials)}"
-                file = output.image(f"prototypes/{own}.png", piece.texture)
-                materials[id(piece.texture)] = Material(own, texture=file, cutout=piece.cutout)
-            label = f"{name}{f'_part{number}' if number else ''}_LOD{detail}"
-            lods[detail].append(Item(label, piece.mesh, materials[id(piece.texture)]))
+    name = f"{species}_{variant}"
+    lods = model_items(output, "prototypes", name, model)
     meshes = output.meshes(f"prototypes/{name}", [item for items in lods for item in items])
     capsule = capsule_of(species, model)
     return {

@@ -1,15 +1,20 @@
 """A world as one GLB or FBX file, with the middle of the map at the origin."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from ...generators.errors import OrogenError
 from ...generators.level.level import Level
+from ...generators.level.objects import Objects, places_of
 from ...generators.memory import available_bytes
 from ...generators.mesh.shaded import Shaded, shaded
 from ...generators.mesh.views import centred_scatter, land_normals, terrain_geometry
 from ...generators.mesh.waters import sea_geometry
 from ...generators.plants.sheet import single_model
+from ...generators.props.models import prop_model
 from ..world_folder import describe, write_json
 from .fbx import write_fbx
 from .glb import write_glb
@@ -29,6 +34,16 @@ def _terrain(level: Level) -> Shaded:
     return shaded(land, land_normals(level.world).reshape(-1, 3))
 
 
+def _objects(level: Level) -> Iterator[Item]:
+    own = Objects(level.objects.poses)
+    for kind, poses in own.poses.items():
+        stance = poses.yaw, poses.pitch, poses.scale_x, poses.scale_y, poses.scale_z
+        rows, variants = np.c_[places_of(poses) - level.grid.centre_m, *stance], own.variants(kind)
+        for variant in np.unique(variants).tolist():
+            mesh = shaded(prop_model(kind, variant))
+            yield Item(f"{kind}_v{variant}", mesh, copies=rows[variants == variant])
+
+
 def write_whole(level: Level, target: str, folder: Path) -> None:
     world = level.world
     if (count := world.instance_count) > (most := available_bytes() // _BYTES_PER_INSTANCE):
@@ -44,6 +59,7 @@ def write_whole(level: Level, target: str, folder: Path) -> None:
         for species, rows in centred_scatter(world).items()
         if len(rows)
     ]
+    items += _objects(level)
     if target == "glb":
         write_glb(folder / "world.glb", items)
     else:

@@ -58,8 +58,10 @@ def _worst(
             if u < 0 or v < 0 or not 0 < u + v <= area or u == area or v == area:
                 continue
             miss = abs(za + u * rise_b + v * rise_c - height[y, x])
-            if x == 0 or y == 0 or x == columns - 1 or y == rows - 1:
-                miss = max(miss, due) if kept[y, x] else 0.0
+            if kept[y, x]:
+                miss = max(miss, due)
+            elif x == 0 or y == 0 or x == columns - 1 or y == rows - 1:
+                miss = 0.0
             if miss > furthest:
                 worst, furthest = y * columns + x, miss
     return furthest, worst
@@ -157,7 +159,7 @@ def _refine(
 def adaptive_triangles(
     height: np.ndarray, kept: np.ndarray, errors_m: list[float]
 ) -> list[np.ndarray]:
-    """Return triangles of flat indices for each error. Of the border, all have what is `kept`."""
+    """Return triangles of flat indices for each error. All have the samples that are `kept`."""
     height, kept, columns = np.array(height, np.float32), np.array(kept), height.shape[1]
     most, last = 2 * height.size, height.size - 1
     corners, twins = np.empty(3 * most, np.int64), np.full(3 * most, -1, np.int64)

@@ -10,14 +10,20 @@ from ..colour.srgb import to_bytes, to_linear
 from ..errors import OrogenError
 from ..grid import Grid, sample
 from ..mesh.geometry import Geometry
-from ..mesh.surface import Lattice
+from ..mesh.surface import surface_of
 from ..mesh.top_view import SMALLEST_CHANGE_M, colours_from_above, top_view
 from ..mesh.waters import is_surrounded_by_sea
+from ..play.drawing import shown_year
+from ..play.props import props_of
+from ..play.tables import SITES, scaled_tables
 from ..relief.stage import measures
 from ..world import World
+from .footing import walked_again
 from .level import Level, covered
+from .moving import lifted, placed, scaled_objects, with_sites_at
+from .objects import Objects
 from .prototypes import Model
-from .seating import heights_on
+from .roads import with_roads
 
 # In sRGB bytes. Less is a rounding error.
 _FAINTEST_PAINT = 3
@@ -40,6 +46,9 @@ class Edits:
     # The terrain's scale across the map, and upward.
     across: float = 1
     upward: float = 1
+    # Those of all years, and the year that is shown. None takes the world's own.
+    objects: Objects | None = None
+    year: int | None = None
 
 
 def _heights(world: World, land: Geometry) -> np.ndarray:
@@ -67,14 +76,15 @@ def _sculpted(world: World, height: np.ndarray, sea_m: float | None) -> dict[str
 
 
 def _painted(world: World, land: Geometry) -> dict[str, np.ndarray]:
-    """Take paint on the land's own colours for soil, which no rock or snow covers."""
+    """Take paint on the land's own colours for soil, which no rock, snow or path covers."""
     arrays, wrap, seen = world.arrays, world.period.wrap, colours_from_above(land, world.grid)
     made = to_linear(arrays["colour"])[..., :3]
     differs = np.nonzero((abs(seen - made) > 1e-3).any(axis=-1))
     colour = arrays["colour"].copy()
     colour[differs] = to_bytes(seen[differs])
     painted = (abs(colour.astype(np.int16) - arrays["colour"]) >= _FAINTEST_PAINT).any(axis=-1)
-    found = {n: arrays[n].copy() for n in ("colour", "surface.soil", "rock", "snow") if n in arrays}
+    names = ("colour", "surface.soil", "rock", "snow", "path")
+    found = {name: arrays[name].copy() for name in names if name in arrays}
     for values in found.values():
         values[painted] = colour[painted] if values.ndim == 3 else 0
     return {name: wrap.close(wrap.open(values)) for name, values in found.items()}
@@ -94,20 +104,40 @@ def _depth_m(sea_m: float | None, height: np.ndarray) -> np.ndarray:
 
 def _seated(level: Level, rows: np.ndarray, former_sea_m: float | None) -> np.ndarray:
     """Stand plants on the land. Those go that have none under them, or that an edit flooded."""
-    grid, arrays, rows = level.grid, level.world.arrays, rows.copy()
+    grid, rows = level.grid, rows.copy()
     rows[:, :3] += grid.centre_m
     on_map = (abs(rows[:, :2] - grid.centre_m[:2]) <= grid.centre_m[:2]).all(axis=1)
     rows = rows[on_map & np.isfinite(rows).all(axis=1)]
-    x, y, z = rows[:, :3].T
-    if level.facets:
-        ground = heights_on(level.facets.vertices + grid.centre_m, level.facets.faces, rows)
-    else:
-        ground = np.where(
-            level.is_solid(rows), Lattice(arrays["height"], grid.cell_m).heights(x, y), np.nan
-        )
+    z, ground = rows[:, 2], level.ground(rows)
     drowned = _depth_m(grid.sea_level_m, ground) > _depth_m(former_sea_m, z) + _DROWNING_M
     rows[:, 2] = ground
     return rows[np.isfinite(ground) & ~drowned]
+
+
+def _played(level: Level, made: World, edits: Edits) -> Level:
+    """Bring the objects in, and have sites, paths and the walkable land follow all edits."""
+    has_tables = any(name.startswith("play.") for name in made.arrays)
+    if not has_tables and not (edits.objects and edits.objects.poses):
+        return level
+    former, world = surface_of(made.grid, made.arrays), level.world
+
+    def lift(places: np.ndarray) -> np.ndarray:
+        rise = level.ground(places) - former.ground(places[:, 0], places[:, 1])[0]
+        return np.where(abs(rise) > SMALLEST_CHANGE_M, rise, 0)
+
+    if edits.year is not None:
+        world = replace(world, recipe=world.recipe.changed({"history.year": edits.year}))
+    world = lifted(world, lift)
+    objects = Objects(props_of(world))
+    if edits.objects:
+        objects = placed(edits.objects, made, world, lift, level.ground)
+        world = with_sites_at(world, objects)
+    decisive = (name for name in ("height", "water_depth", SITES.name) if name in made.arrays)
+    if not all(np.allclose(world.arrays[n], made.arrays[n], 0, 0.01) for n in decisive):
+        world = walked_again(world)
+    world, facets = with_roads(world, level.facets)
+    objects = objects.in_year(shown_year(world))
+    return replace(level, world=world, facets=facets, objects=objects).clear_of_holes()
 
 
 def _scaled(level: Level, across: float, upward: float) -> Level:
@@ -119,7 +149,7 @@ def _scaled(level: Level, across: float, upward: float) -> Level:
     arrays = {
         name: values * np.asarray(by_name[name], np.float32) if name in by_name else values
         for name, values in world.arrays.items()
-    }
+    } | scaled_tables(world.arrays, across, upward)
     sea_m = world.sea_level_m and world.sea_level_m * upward
     grid = replace(world.grid, cell_m=world.cell_m * across, sea_level_m=sea_m)
     world = replace(world, grid=grid, arrays=arrays)
@@ -128,7 +158,8 @@ def _scaled(level: Level, across: float, upward: float) -> Level:
         each and replace(each, vertices=each.vertices * factors)
         for each in (level.facets, level.fresh_water)
     )
-    return replace(level, world=world, facets=facets, fresh_water=fresh_water)
+    objects = scaled_objects(level.objects, across, upward)
+    return replace(level, world=world, facets=facets, fresh_water=fresh_water, objects=objects)
 
 
 def edited_level(world: World, edits: Edits) -> Level:
@@ -165,6 +196,7 @@ def edited_level(world: World, edits: Edits) -> Level:
     level = level.with_scatter(
         {s: _seated(level, each, grid.sea_level_m) for s, each in rows.items()}
     )
+    level = _played(level, world, edits)
     if (edits.across, edits.upward) == (1, 1):
         return level
     return _scaled(level, edits.across, edits.upward)

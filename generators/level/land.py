@@ -8,6 +8,7 @@ from ..colour.srgb import to_linear
 from ..mesh.geometry import Geometry
 from ..mesh.shaded import Shaded, compacted, normalised, shaded
 from ..mesh.views import land_normals
+from ..paths.earthworks import gaps_m
 from .adaptive import adaptive_triangles, keep_bends
 from .chunks import Chunk, Chunks
 from .lattices import averaged, stitched_lattice
@@ -22,12 +23,19 @@ def _smooth(values: np.ndarray, faces: np.ndarray) -> Shaded:
     return Shaded(values[:, :3], faces, normalised(values[:, 3:6]), values[:, 6:])
 
 
+def _built_on(level: Level) -> np.ndarray:
+    """Tell which samples carry a path or an object, whose ground must not stray."""
+    period, (x, y, radius_m) = level.world.period, level.objects.footprints().T
+    near = gaps_m(period, x + 1j * y, x + 1j * y, radius_m, 2 * period.cell_m) < 1.5 * period.cell_m
+    return period.wrap.close(near) | (level.world.arrays.get("path", 0) > 0)
+
+
 class SmoothLand:
     def __init__(self, level: Level, chunks: Chunks, error_m: float) -> None:
         self._level, self._error_m = level, error_m
         self._colour, self._normals = level.colour, land_normals(level.world)
+        self._kept = _built_on(level) if error_m else np.zeros(level.grid.shape, bool)
         # A chunk with holes keeps its grid, so its neighbours need every sample on its border.
-        self._kept = np.zeros(level.grid.shape, bool)
         for chunk in chunks:
             self._kept[chunk.samples] |= not level.solid[chunk.cells].all()
         for lines, wraps in zip((self._kept, self._kept.T), level.world.period.wrap, strict=True):

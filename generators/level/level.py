@@ -10,13 +10,17 @@ from ..colour.srgb import to_bytes, to_linear
 from ..errors import OrogenError
 from ..grid import Grid, nearest, smoothstep
 from ..mesh.geometry import Geometry
+from ..mesh.surface import Lattice
 from ..mesh.top_view import colours_from_above, top_view
 from ..mesh.views import bare_ground, has_surfaces, terrain_geometry
 from ..mesh.waters import fresh_water_geometry, is_surrounded_by_sea
 from ..plants.sheet import look_of
 from ..scatter.species import SPECIES, Storey
 from ..world import World
+from .footing import around_holes
+from .objects import Objects, objects_of, places_of
 from .prototypes import Model, own_models
+from .roads import with_roads
 from .seating import heights_on
 
 # The ground's material shows the water's colour from this depth.
@@ -35,6 +39,8 @@ class Level:
     has_horizon: bool
     # The variants of each species that does not take Orogen's own as they are.
     models: Mapping[str, list[Model]] = field(default_factory=dict)
+    # Those that stand in the year that is shown.
+    objects: Objects = field(default_factory=Objects)
 
     @property
     def grid(self) -> Grid:
@@ -68,12 +74,25 @@ class Level:
         cells = (places[:, 1::-1] / self.grid.cell_m).clip(0, np.subtract(self.solid.shape, 1))
         return self.solid[tuple(cells.astype(int).T)]
 
+    def ground(self, places: np.ndarray) -> np.ndarray:
+        """Return the height of the land under places, or NaN over a hole."""
+        if facets := self.facets:
+            return heights_on(facets.vertices + self.grid.centre_m, facets.faces, places)
+        heights = Lattice(self.world.arrays["height"], self.grid.cell_m).heights(*places.T[:2])
+        return np.where(self.is_solid(places), heights, np.nan)
+
+    def clear_of_holes(self) -> "Level":
+        """Return the level without the objects and the walkable land that are over holes."""
+        solid = {kind: self.is_solid(places_of(e)) for kind, e in self.objects.poses.items()}
+        world = around_holes(self.world, self.solid)
+        return replace(self, world=world, objects=self.objects.on_ground(solid))
+
     def with_scatter(self, scatter: Mapping[str, np.ndarray]) -> "Level":
         rows = {f"scatter.{species}": each for species, each in scatter.items()}
         return replace(self, world=replace(self.world, arrays={**self.world.arrays, **rows}))
 
     def with_holes(self, mask: np.ndarray) -> "Level":
-        """Return the level without the ground and the plants under the black of an image."""
+        """Return the level without the ground, and all on it, under the black of an image."""
         level = replace(self, solid=self.solid & (nearest(mask, self.solid.shape) >= 0.5))
         scatter = {name: rows[level.is_solid(rows)] for name, rows in self.world.scatter.items()}
         if facets := self.facets:
@@ -85,7 +104,7 @@ class Level:
                 scatter[name] = rows[np.isfinite(heights_on(vertices, facets.faces, rows))]
         if not level.solid.any():
             raise OrogenError("The hole mask leaves no ground.")
-        return level.with_scatter(scatter)
+        return level.with_scatter(scatter).clear_of_holes()
 
 
 def covered(land: Geometry, grid: Grid) -> np.ndarray:
@@ -96,5 +115,6 @@ def covered(land: Geometry, grid: Grid) -> np.ndarray:
 
 def level_of(world: World) -> Level:
     solid = np.ones((world.grid.rows - 1, world.grid.columns - 1), bool)
-    facets = terrain_geometry(world) if world.low_poly else None
-    return Level(world, solid, facets, fresh_water_geometry(world), is_surrounded_by_sea(world))
+    world, facets = with_roads(world, terrain_geometry(world) if world.low_poly else None)
+    water, has_horizon = fresh_water_geometry(world), is_surrounded_by_sea(world)
+    return Level(world, solid, facets, water, has_horizon, objects=objects_of(world))

@@ -67,6 +67,13 @@ def _stony(name: str, count: int, cover: float, colour: float) -> Pattern:
     return Pattern(5, _tinted(light, warmth), 0.012 * lump + 0.007 * soil)
 
 
+def _path() -> Pattern:
+    """Trodden earth, with fine grit in it."""
+    _, shade, relief_m = _stony("grit", 6000, 0.6, -0.1)
+    wear = _noise("treads", 0.2, 2)
+    return Pattern(4, 0.55 * shade + _tinted(0.05 * wear, 0.08 * wear), 0.4 * relief_m)
+
+
 def _sand() -> Pattern:
     y, x = np.mgrid[:_SIDE, :_SIDE] / _SIDE
     ripples = np.sin(2 * np.pi * (17 * x + 9 * y) + 2.6 * _noise("bends", 0.25, 4))
@@ -97,6 +104,7 @@ _PATTERNS: dict[str, Callable[[], Pattern]] = {
     "grass": _grass,
     "forest_floor": lambda: _stony("leaves", 5000, -0.1, 0.8),
     "earth": lambda: _stony("pebbles", 3000, 0.9, -0.15),
+    "path": _path,
     "sand": _sand,
     "rock": _rock,
     "snow": _snow,

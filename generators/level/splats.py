@@ -1,12 +1,13 @@
 """Fits up to eight layers of ground to a world's colours, and finds each one's weight.
 
-Snow, rock and soil take their shares from the world. Within each, a few colours are chosen whose
-blends come closest to all of its colours.
+Snow, rock, paths and soil take their shares from the world. Within each, a few colours are chosen
+whose blends come closest to all of its colours.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import ndimage
 from scipy.optimize import nnls
 
 from ..colour.bands import Band
@@ -104,6 +105,18 @@ def _soil_kinds(level: Level, soil: _Family) -> list[str]:
     return [names[np.bincount(kind, each**2).argmax()] for each in weights.T]
 
 
+def _path_colour(image: np.ndarray, cover: np.ndarray, paint: np.ndarray) -> np.ndarray:
+    bare = image[cover > 0.95]
+    colour = np.median(bare, axis=0).astype(np.uint8) if len(bare) else paint
+    return np.broadcast_to(colour, image.shape)
+
+
+def _beside(image: np.ndarray, hidden: np.ndarray) -> np.ndarray:
+    """Give what is hidden the nearest colour that is not."""
+    nearest = ndimage.distance_transform_edt(hidden, return_distances=False, return_indices=True)
+    return image[tuple(nearest)]
+
+
 class Splats:
     def __init__(self, level: Level) -> None:
         arrays, palette = level.world.arrays, palette_of(level.world)
@@ -120,6 +133,11 @@ class Splats:
                 if share.any():
                     family, left = _family(colours, share, regard, most), left - share
                     families.append(([kind] * len(family.colours), family))
+        if "path" in arrays and (share := left * arrays["path"]).any():
+            # Paths have a layer of their own, however little of the land they cover.
+            colours = _path_colour(arrays["surface.soil"], arrays["path"], parse(palette.path))
+            image, left = _beside(image, arrays["path"] > 0), left - share
+            families.append((["path"], _family(colours, share, regard, 1)))
         if left.any():
             soil = _family(image, left, regard, MOST_LAYERS - sum(len(k) for k, _ in families))
             kinds = ["plain"] * len(soil.colours) if level.facets else _soil_kinds(level, soil)

@@ -1,10 +1,15 @@
-"""Finds where a player may begin: on open, level, dry ground, with land in view."""
+"""Finds where a player may begin: by the start site, or on open, dry ground with land in view."""
 
 import numpy as np
 from scipy import ndimage
 from scipy.spatial import KDTree
 
 from ..grid import sample, steepness
+from ..play.kinds import Site
+from ..play.survey import apart
+from ..play.tables import SITES
+from ..water.lines import at, on_map, within
+from .footing import solid_samples
 from .level import Level
 
 _SURVEYED = 256
@@ -13,6 +18,10 @@ _SHORTLIST = 4096
 _ROOM_M = 12
 _EYE_M, _CANOPY_M = 1.8, 20
 _VIEW_M = np.geomspace(4, 400, 16)
+# Where to look beside a start site: how far from its model, and how far round from its front.
+_ASIDE_M = np.array([2, 4, 8, 16, 32])
+_ROUND = np.exp(1j * np.pi / 8 * np.array(sorted(range(-7, 9), key=abs)))
+_ELBOW_M = 1.5
 
 
 def _skylines(level: Level, places: np.ndarray, headings: np.ndarray) -> np.ndarray:
@@ -25,13 +34,49 @@ def _skylines(level: Level, places: np.ndarray, headings: np.ndarray) -> np.ndar
     return ((tops - places[:, 2:] - _EYE_M) / _VIEW_M).max(axis=1).clip(0, 1)
 
 
+def _by_start_site(level: Level) -> tuple[np.ndarray, float] | None:
+    """Return a free place by the first start, in front of it if possible, facing away from it."""
+    world, period, sites = level.world, level.world.period, SITES.read(level.world.arrays)
+    if not len(starts := sites[np.isin(sites.kind, (Site.START, Site.FACTION))]):
+        return None
+    middle, front = complex(starts.x[0], starts.y[0]), -1j * np.exp(1j * float(starts.yaw[0]))
+    x, y, radius_m = level.objects.footprints().T
+    reach_m = radius_m[abs(x + 1j * y - middle) < 0.1].max(initial=starts.radius_m[0])
+    outward = (front * (reach_m + _ASIDE_M)[:, None] * _ROUND).ravel()
+    spots = on_map(within(middle + outward, period), period)
+    places = np.c_[spots.real, spots.imag]
+    height = level.ground(places)
+    fits = np.isfinite(height) & (at(world.arrays["reachable"], world.grid, spots) > 0)
+    fits &= at(world.arrays["water_depth"], world.grid, spots) == 0
+    fits &= height > period.base_m(world.arrays["height"]) - 0.01
+    fits &= (apart(spots[:, None], x + 1j * y, period) > radius_m + _ELBOW_M).all(axis=1)
+    if not fits.any():
+        return None
+    chosen = (fits * (1 + (_room_m(level, places) > _ELBOW_M))).argmax()
+    return np.r_[places[chosen], height[chosen]], float(np.angle(outward[chosen] / 1j))
+
+
+def _room_m(level: Level, places: np.ndarray) -> np.ndarray:
+    """Return the distance from the nearest plant or object."""
+    plants = np.concatenate([np.empty((0, 5)), *level.world.scatter.values()])[:, :2]
+    room_m = KDTree(plants, balanced_tree=False, compact_nodes=False).query(places[:, :2])[0]
+    if not len(objects := level.objects.footprints()):
+        return room_m
+    away_m, nearest = KDTree(objects[:, :2]).query(places[:, :2])
+    return np.minimum(room_m, away_m - objects[nearest, 2])
+
+
 def find_start(level: Level) -> tuple[np.ndarray, float]:
-    """Return a position, and a heading anticlockwise from north toward the high ground."""
+    """Return a position, and a heading anticlockwise from north."""
+    return _by_start_site(level) or _in_the_open(level)
+
+
+def _in_the_open(level: Level) -> tuple[np.ndarray, float]:
+    """The heading is toward the high ground."""
     arrays, grid = level.world.arrays, level.grid
     step = max(grid.resolution // _SURVEYED, 1)
     height, every = arrays["height"], np.s_[::step, ::step]
-    around = np.pad(level.solid, 1)
-    solid = around[:-1, :-1] & around[1:, :-1] & around[:-1, 1:] & around[1:, 1:]
+    solid = solid_samples(level.solid, beyond=False)
     dry = (solid & (arrays["water_depth"] == 0) & (height > grid.base_m(height)))[every]
     inland = ndimage.distance_transform_edt(np.pad(dry, 1))[1:-1, 1:-1]
     labels = ndimage.label(solid[every] & (height[every] > grid.base_m(height)))[0]
@@ -42,8 +87,7 @@ def find_start(level: Level) -> tuple[np.ndarray, float]:
     best = np.argsort(-score, axis=None, kind="stable")[:_SHORTLIST]
     row, column = np.multiply(np.unravel_index(best, score.shape), step)
     places = np.c_[column * grid.cell_m, row * grid.cell_m, height[row, column]]
-    plants = np.concatenate([np.empty((0, 5)), *level.world.scatter.values()])[:, :2]
-    room = KDTree(plants, balanced_tree=False, compact_nodes=False).query(places[:, :2])[0]
+    room = _room_m(level, places)
     north, east = np.multiply(np.unravel_index(height.argmax(), grid.shape), grid.cell_m)
     headings = np.arctan2(places[:, 0] - east, north - places[:, 1])
     merit = room.clip(max=_ROOM_M) / _ROOM_M - 4 * _skylines(level, places, headings)

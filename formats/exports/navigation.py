@@ -1,0 +1,29 @@
+"""Where a character can go in a level: as a mesh, and as maps."""
+
+import numpy as np
+
+from ...generators.mesh.geometry import Geometry
+from ...generators.mesh.shaded import shaded
+from ...generators.play.drawing import navigation_of
+from ...generators.world import World
+from .items import Item
+from .output import Entry, Output
+
+
+def write_navigation(output: Output, world: World) -> Entry:
+    """Return the manifest's key, which only a world with a walkable map has."""
+    if "walkable" not in world.arrays:
+        return {}
+    items = []
+    if (found := navigation_of(world)) and len(found[1]):
+        white = np.ones((len(found[0]), 4), np.float32)
+        items.append(Item("navigation", shaded(Geometry(*found, white))))
+    entry = {
+        "mesh": output.meshes("navigation/navigation", items).get("navigation"),
+        **{
+            name: output.image(f"navigation/{name}.png", world.arrays[name] * np.uint8(255))
+            for name in ("walkable", "reachable")
+        },
+        **{name: world.recipe[f"walking.{name}"] for name in ("slope_degrees", "wade_m")},
+    }
+    return {"navigation": entry}

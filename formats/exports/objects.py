@@ -1,0 +1,85 @@
+"""A level's buildings, gates, bridges and other objects: their models, and where each stands."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ...generators.level.level import Level
+from ...generators.level.objects import CROSSING_KINDS, Objects, is_obstacle, places_of, ranges_m
+from ...generators.paths.profile import tree_of
+from ...generators.play.props import crossings_of
+from ...generators.play.tables import NONE, whole_or_none
+from ...generators.water.lines import evenly, nearest_to, on_map
+from ...generators.world import World
+from .axes import bearing_degrees, facing_forward, in_unity
+from .items import Item
+from .models import model_items
+from .output import Entry, Output
+
+# A module that is further than this from a crossing's line has been moved off it.
+_ASTRAY_M = 1
+
+
+def _write_model(output: Output, objects: Objects, kind: str, variant: int) -> Entry:
+    name, model = f"{kind}_{variant}", objects.model(kind, variant)
+    lods = model_items(output, "objects", name, model)
+    items, colliders = [item for each in lods for item in each], lods[0] * is_obstacle(kind)
+    if simple := objects.simple_collider(kind):
+        items += (colliders := [Item(f"{name}_collider", simple)])
+    turned = [replace(item, mesh=facing_forward(item.mesh)) for item in items]
+    meshes = output.meshes(f"objects/{name}", turned)
+    return {
+        "name": name,
+        "kind": kind,
+        "variant": variant,
+        "lods": [[meshes[item.name] for item in each] for each in lods],
+        "distances_m": ranges_m(model),
+        "colliders": [meshes[item.name] for item in colliders],
+    }
+
+
+def _crossings_under(world: World, kind: str, poses: Any) -> np.ndarray:
+    """Return the index of the crossing that each pose is a module of, or NONE."""
+    grid, lines = world.period, {}
+    for number, each in enumerate(crossings_of(world) if kind in CROSSING_KINDS else []):
+        if each.is_bridge == (kind == "bridge"):
+            line = each.points[:, 0].astype(float) + 1j * each.points[:, 1]
+            lines[number] = on_map(evenly(nearest_to(line[0], line, grid), _ASTRAY_M)[0], grid)
+    if not lines:
+        return np.full(len(poses), NONE)
+    owners = np.repeat(list(lines), [len(line) for line in lines.values()])
+    tree = tree_of(np.concatenate(list(lines.values())), grid)
+    away_m, nearest = tree.query(places_of(poses)[:, :2])
+    # A module is a chord, which cuts the corner of a bend.
+    return np.where(away_m < _ASTRAY_M + 2 * poses.scale_y, owners[nearest], NONE)
+
+
+def _rounded(values: np.ndarray) -> list[Any]:
+    return values.astype(float).round(4).tolist()
+
+
+def write_objects(output: Output, level: Level) -> Entry:
+    """Return the manifest's keys, of which a level without objects has none."""
+    objects, listed = level.objects, []
+    models: dict[tuple[str, int], int] = {}
+    for kind, poses in objects.poses.items():
+        variants = objects.variants(kind).tolist()
+        for variant in sorted(set(variants)):
+            models[kind, variant] = len(models)
+        columns = {
+            "model": [models[kind, variant] for variant in variants],
+            "position": _rounded(in_unity(places_of(poses))),
+            "yaw_degrees": _rounded(bearing_degrees(poses.yaw.astype(float))),
+            "pitch_degrees": _rounded(np.degrees(poses.pitch)),
+            "scale": _rounded(in_unity(np.c_[poses.scale_x, poses.scale_y, poses.scale_z])),
+            "site": list(map(whole_or_none, poses.site)),
+            "crossing": list(map(whole_or_none, _crossings_under(level.world, kind, poses))),
+        }
+        listed += [
+            dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
+        ]
+    if not listed:
+        return {}
+    written = output.each("objects", lambda each: _write_model(output, objects, *each), models)
+    return {"models": written, "objects": listed}

@@ -1,0 +1,55 @@
+"""Finds again where a character can go, on land that was edited or has holes."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..mesh.top_view import top_view
+from ..play.drawing import navigation_of
+from ..play.kinds import Site
+from ..play.navigation import navigation_mesh
+from ..play.tables import NAVIGATION_TRIANGLES, NAVIGATION_VERTICES, REGIONS, SITES
+from ..play.walking import WALKING
+from ..stage import NOTHING
+from ..water.kinds import Water
+from ..world import World
+
+
+def solid_samples(solid: np.ndarray, beyond: bool) -> np.ndarray:
+    """Tell which samples have ground in all four cells, given whether there is any off the map."""
+    around = np.pad(solid, 1, constant_values=beyond)
+    return around[:-1, :-1] & around[1:, :-1] & around[:-1, 1:] & around[1:, 1:]
+
+
+def walked_again(world: World) -> World:
+    if "walkable" not in world.arrays:
+        return world
+    period, sites, fields = world.period, SITES.read(world.arrays), dict(world.fields)
+    if world.sea_level_m is not None:
+        flooded = (fields["height"] < world.sea_level_m) & (fields["water_kind"] == Water.NONE)
+        fields["water_kind"] = np.where(flooded, Water.SEA, fields["water_kind"])
+    fields["water_kind"] = np.where(fields["water_depth"] > 0, fields["water_kind"], Water.NONE)
+    given = dict.fromkeys(WALKING.reads, NOTHING) | dict(world.arrays)
+    given |= {name: period.wrap.open(values) for name, values in fields.items()}
+    # The stage sets out from a region's place. Here that is the start, wherever it now is.
+    starts = sites[np.isin(sites.kind, (Site.START, Site.FACTION))][:1]
+    given[REGIONS.name] = REGIONS.rows(x=starts.x, y=starts.y)
+    given |= {"work.start": np.zeros(1), "work.factions.count": np.ones(1)}
+    found = dict(WALKING.run(world.recipe.section("walking"), period, 0, given))
+    found |= {name: period.wrap.close(found[name]) for name in ("walkable", "reachable")}
+    return replace(world, arrays={**world.arrays, **found})
+
+
+def around_holes(world: World, solid: np.ndarray) -> World:
+    """Take holes out of the walkable land and its mesh."""
+    if solid.all() or (mesh := navigation_of(world)) is None:
+        return world
+    grid, wrap, arrays = world.grid, world.period.wrap, dict(world.arrays)
+    ground = wrap.close(wrap.open(solid_samples(solid, beyond=True)))
+    arrays |= {name: arrays[name] * ground for name in ("walkable", "reachable")}
+    # The mesh knows the decks of bridges, which the heights do not.
+    underfoot = top_view(mesh[0] - grid.centre_m * [1, 1, 0], mesh[1], grid)
+    underfoot = np.where(np.isnan(underfoot), arrays["height"], underfoot)
+    mesh = navigation_mesh(wrap.open(arrays["reachable"] > 0), wrap.open(underfoot), world.period)
+    arrays[NAVIGATION_VERTICES], arrays[NAVIGATION_TRIANGLES] = mesh
+    return replace(world, arrays=arrays)

@@ -1,0 +1,100 @@
+"""The buildings, gates, bridges and other objects of a level, and how a game should treat them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from ..mesh.shaded import Shaded, shaded
+from ..plants.parts import join
+from ..play.drawing import shown_year
+from ..play.props import PROPS, props_of
+from ..play.sizes import SPAN_M
+from ..props.models import prop_model
+from ..props.palette import GREY_WOOD
+from ..props.shapes import box
+from ..world import World
+from .prototypes import Model, Piece
+
+CROSSING_KINDS = ("bridge", "ford")
+# A player walks through or over these.
+_PASSABLE = ("key", "grass_node", "bush_node", "herd", "ford")
+# A cave's mouth belongs over a hole, and a bridge may span one.
+_NEEDS_NO_GROUND = ("dungeon", "bridge")
+# How far each level of detail is drawn, in a model's own size, and the least that size counts as.
+_SIZES_AWAY, _SMALLEST_M = (10, 40, 250), 4
+
+
+@dataclass(frozen=True, eq=False)
+class Objects:
+    # The `POSES` of each kind.
+    poses: Mapping[str, Any] = field(default_factory=dict)
+    # The variants of each kind that does not take Orogen's own.
+    models: Mapping[str, list[Model]] = field(default_factory=dict)
+
+    def only(self, chosen: Mapping[str, np.ndarray]) -> "Objects":
+        poses = {kind: each[chosen[kind]] for kind, each in self.poses.items()}
+        return replace(self, poses={kind: each for kind, each in poses.items() if len(each)})
+
+    def in_year(self, year: int) -> "Objects":
+        return self.only({kind: each.year <= year for kind, each in self.poses.items()})
+
+    def on_ground(self, has_ground: Mapping[str, np.ndarray]) -> "Objects":
+        return self.only({k: each | (k in _NEEDS_NO_GROUND) for k, each in has_ground.items()})
+
+    def variants(self, kind: str) -> np.ndarray:
+        """Return the model that each pose takes."""
+        return self.poses[kind].variant.astype(int) % (
+            len(self.models.get(kind, ())) or PROPS[kind]
+        )
+
+    def model(self, kind: str, variant: int) -> Model:
+        if self.models.get(kind):
+            return self.models[kind][variant]
+        return [[Piece(shaded(prop_model(kind, variant)))]]
+
+    def simple_collider(self, kind: str) -> Shaded | None:
+        """Return what a player meets in place of a model's own faces."""
+        return _deck() if kind == "bridge" and not self.models.get(kind) else None
+
+    def footprints(self) -> np.ndarray:
+        """Return rows of x, y and the radius that each object keeps within."""
+        rows = [np.empty((0, 3))]
+        for kind, poses in self.poses.items():
+            used, each = np.unique(self.variants(kind), return_inverse=True)
+            reach = [np.hypot(*_vertices(self.model(kind, int(v))).T[:2]).max() for v in used]
+            scale = np.maximum(poses.scale_x, poses.scale_y)
+            rows.append(np.c_[poses.x, poses.y, np.take(reach, each) * scale])
+        return np.vstack(rows)
+
+
+def _deck() -> Shaded:
+    """It has no gaps between planks, and runs on to close the wedge where a bridge bends."""
+    half = SPAN_M / 2
+    rails = [
+        box((x - 0.08, x + 0.08), half, (0, 1.2), GREY_WOOD) for x in (0.22 - half, half - 0.22)
+    ]
+    return shaded(join([box(half, 1.3 * half, (-0.3, 0.08), GREY_WOOD), *rails]))
+
+
+def _vertices(model: Model) -> np.ndarray:
+    return np.concatenate([piece.mesh.vertices for piece in model[0]])
+
+
+def places_of(poses: Any) -> np.ndarray:
+    return np.c_[poses.x, poses.y, poses.z]
+
+
+def is_obstacle(kind: str) -> bool:
+    return kind not in _PASSABLE
+
+
+def ranges_m(model: Model) -> list[int]:
+    """Return up to where each of a model's levels of detail is drawn, at scale 1."""
+    size_m = max(float(np.ptp(_vertices(model), axis=0).max()), _SMALLEST_M)
+    return [round(size_m * away) for away in _SIZES_AWAY[-len(model) :]]
+
+
+def objects_of(world: World) -> Objects:
+    return Objects(props_of(world)).in_year(shown_year(world))

@@ -1,0 +1,40 @@
+"""Paints in history's roads, streets and squares, which a world keeps out of its colours."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..colour.srgb import parse, to_linear
+from ..grid import sample
+from ..mesh.geometry import Geometry
+from ..mesh.waters import palette_of
+from ..play.clearing import path_cover
+from ..play.drawing import shown_year
+from ..play.tables import PEOPLES
+from ..world import World
+
+# As on the world's own paths, snow is trodden in.
+_CLEARED = {"rock": 1, "snow": 0.8}
+
+
+def with_roads(world: World, facets: Geometry | None) -> tuple[World, Geometry | None]:
+    """Return the land as it is in the year that is shown."""
+    arrays, period = dict(world.arrays), world.period
+    if PEOPLES.name not in arrays or "path" not in arrays:
+        return world, facets
+    opened = arrays | {"water_depth": period.wrap.open(arrays["water_depth"])}
+    cover = period.wrap.close(path_cover(period, opened, (0, shown_year(world))))
+    on, paint = np.nonzero(cover), parse(palette_of(world).path)
+    for name in ("colour", "surface.soil"):
+        image = arrays[name] = arrays[name].copy()
+        image[on] = np.rint(image[on] + (paint.astype(float) - image[on]) * cover[on][:, None])
+    for name, share in _CLEARED.items():
+        arrays[name] = arrays[name] * (1 - np.float32(share) * cover)
+    arrays["path"] = np.maximum(arrays["path"], cover)
+    if facets:
+        grid = world.grid
+        middles = facets.vertices[facets.faces].mean(axis=1) + grid.centre_m
+        paved = sample(cover, grid, *middles[:, :2].clip(0, [grid.width_m, grid.length_m]).T)
+        colours = facets.colours + (to_linear(paint) - facets.colours) * paved[:, None]
+        facets = replace(facets, colours=colours)
+    return replace(world, arrays=arrays), facets
