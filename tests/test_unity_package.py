@@ -17,6 +17,7 @@ GUIDS = {
     "LevelData": "cdf8c16fa2681b34f63e4cd579605cdd",
     "LevelMarker": "a3cce4a860996998956d26bdc4079fd0",
     "LevelStreamer": "3aa7c1cccb8f895ca1c7f51761945067",
+    "ModelReplacements": "8897f7165a704f7399871631efc16bdf",
     "PlantRenderer": "1bb916698b34f0a1e8e101c97c9a8793",
     "VertexColour": "865f3fd103bfdcd2bdee6bc38f812811",
     "Walker": "616bc05643e403b60e79b96cca9a3812",

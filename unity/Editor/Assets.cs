@@ -58,9 +58,11 @@ namespace Orogen.Levels.Editor
 
         public static void Each<T>(string doing, IReadOnlyList<T> items, Action<T> work)
         {
+            // Drawing the bar takes longer than placing a marker.
+            int stride = items.Count / 100 + 1;
             for (int i = 0; i < items.Count; i++)
             {
-                EditorUtility.DisplayProgressBar("Orogen", doing, (float)i / items.Count);
+                if (i % stride == 0) EditorUtility.DisplayProgressBar("Orogen", doing, (float)i / items.Count);
                 work(items[i]);
             }
         }

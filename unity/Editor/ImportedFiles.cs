@@ -24,8 +24,9 @@ namespace Orogen.Levels.Editor
 
         public Texture2D Texture(string file) => file == null ? null : Assets.Load<Texture2D>(layout.Copy(file));
 
-        public TextAsset Instances(ChunkEntry chunk) =>
-            chunk.InstanceCount == 0 ? null : Assets.Load<TextAsset>(layout.Copy(chunk.Instances));
+        public TextAsset Bytes(string file) => file == null ? null : Assets.Load<TextAsset>(layout.Copy(file));
+
+        public TextAsset Instances(ChunkEntry chunk) => chunk.InstanceCount == 0 ? null : Bytes(chunk.Instances);
 
         public Mesh Mesh(MeshEntry entry)
         {

@@ -61,6 +61,7 @@ namespace Orogen.Levels.Editor
                 var plants = PlantPrefabs.Build(level, layout, models);
                 if (level.Terrain != null) TerrainAssets.Build(level, layout, imported, models, plants);
                 ChunkPrefabs.Build(level, layout, imported, models);
+                ObjectPrefabs.Build(level, layout, imported, models);
                 scene.Fill(WriteData(level, layout, imported, plants), models);
                 AssetDatabase.SaveAssets();
             }
@@ -97,6 +98,9 @@ namespace Orogen.Levels.Editor
                 prefab = plants[i],
                 distances = Array.ConvertAll(prototype.Distances, distance => (float)distance),
             }).ToArray();
+            data.navigation = level.Navigation?.Mesh is MeshEntry navigation ? imported.Mesh(navigation) : null;
+            data.walkable = imported.Bytes(level.Navigation?.Walkable);
+            data.wadingDepth = (float)(level.Navigation?.WadingDepth ?? LevelData.UsualWadingDepth);
             EditorUtility.SetDirty(data);
             return data;
         }

@@ -1,4 +1,3 @@
-using System;
 using System.IO;
 using System.Linq;
 using Orogen.Levels.Core;
@@ -41,12 +40,14 @@ namespace Orogen.Levels.Editor
             var preview = objects.Child("preview", Root, "Preview");
             // A game leaves it out, and so loads no chunk with the scene.
             if (streamer.preview != preview) (streamer.preview, preview.tag) = (preview, "EditorOnly");
-            Assets.Each("Placing chunks", level.Chunks, chunk => objects.Instance(layout.Chunk(chunk), preview));
+            Assets.Each("Placing chunks", level.Chunks.Select(layout.Chunk).ToList(),
+                path => objects.Instance("prefab " + Assets.GuidAt(path), path, preview));
             if (level.Horizon != null) models.Show(objects.Child("horizon", Root, "Horizon"), level.Horizon);
             if (level.Terrain != null) AddPlaceholder(objects.Child("placeholder", Root, "Terrain Placeholder"));
-            foreach (var feature in level.Features) AddMarker(objects, feature);
+            var markers = new MarkerPlacing(Root, objects);
+            streamer.roaming = markers.Fill(level, layout);
             var start = objects.Child("start", Root, "Start");
-            Place(start, level.Start, level.StartYaw);
+            markers.Place(start.transform, level.Start, level.StartYaw);
             objects.RemoveStale();
             Surroundings.Fit(record, streamer, start.transform, ViewDistances.Suiting(level.Grid), layout.Sky);
         }
@@ -68,21 +69,5 @@ namespace Orogen.Levels.Editor
             var terrain = TerrainAssets.Show(holder, Assets.Load<TerrainData>(layout.Placeholder));
             terrain.allowAutoConnect = terrain.enabled = false;
         }
-
-        void AddMarker(SceneObjects objects, FeatureEntry feature)
-        {
-            var list = objects.Child("list " + feature.List, objects.Child("markers", Root, "Markers"), feature.List);
-            var holder = objects.Child($"marker {feature.Index} {feature.List}", list, feature.Label);
-            holder.name = feature.Label;
-            Place(holder, feature.Position, feature.Yaw);
-            var points = Array.ConvertAll(feature.Points, point => holder.transform.InverseTransformPoint(InWorld(point)));
-            Models.Ensure<LevelMarker>(holder).Describe(feature, points);
-        }
-
-        void Place(GameObject holder, double[] position, double yaw) =>
-            holder.transform.SetPositionAndRotation(InWorld(position), Quaternion.Euler(0, (float)yaw, 0));
-
-        Vector3 InWorld(double[] point) =>
-            Root.transform.position + new Vector3((float)point[0], (float)point[1], (float)point[2]);
     }
 }

@@ -62,7 +62,7 @@ namespace Orogen.Levels.Editor
                 // A river's mouth runs on under the sea.
                 material.renderQueue = (int)RenderQueue.Transparent - 1;
             }
-            if (mesh.Surface == Surface.Plant)
+            if (mesh.Surface is Surface.Plant or Surface.Prop)
             {
                 material.SetFloat("_Cull", (float)CullMode.Off);
                 material.enableInstancing = true;

@@ -18,30 +18,39 @@ namespace Orogen.Levels.Editor
         readonly BuiltObjects record;
         readonly Dictionary<string, GameObject> made = new Dictionary<string, GameObject>();
         readonly HashSet<string> kept = new HashSet<string>();
+        readonly HashSet<GameObject> earlier;
 
         public SceneObjects(BuiltObjects record)
         {
             this.record = record;
             for (int i = 0; i < record.keys.Count; i++)
                 if (record.objects[i] != null) made[record.keys[i]] = record.objects[i];
+            earlier = new HashSet<GameObject>(made.Values);
         }
 
         public GameObject Child(string key, GameObject parent, string name) => Keep(key, () => Models.Child(parent, name));
 
-        public void Instance(string path, GameObject parent) => Keep(
-            // A prefab that was deleted and made again has a new GUID, and its old instance is broken.
-            "prefab " + Assets.GuidAt(path),
-            () => (GameObject)PrefabUtility.InstantiatePrefab(Assets.Load<GameObject>(path), parent.transform));
+        /// <summary>The key must hold the prefab's GUID: one that was deleted and made again breaks its instances.</summary>
+        public GameObject Instance(string key, string path, GameObject parent) => Keep(
+            key, () => (GameObject)PrefabUtility.InstantiatePrefab(Assets.Load<GameObject>(path), parent.transform));
+
+        /// <summary>Move an object from one group of a build's to another, but not out of one of the user's.</summary>
+        public void Regroup(GameObject child, GameObject group)
+        {
+            var parent = child.transform.parent;
+            if (parent != null && parent != group.transform && earlier.Contains(parent.gameObject))
+                child.transform.SetParent(group.transform, true);
+        }
 
         /// <summary>Remove what this build did not ask for.</summary>
         public void RemoveStale()
         {
             var stale = made.Where(each => !kept.Contains(each.Key)).ToList();
-            // Children come after their parents, and go before them.
-            for (int i = stale.Count - 1; i >= 0; i--)
+            // Children go before their parents.
+            foreach (var each in stale.OrderByDescending(each => Depth(each.Value.transform)))
             {
-                made.Remove(stale[i].Key);
-                Remove(stale[i].Value);
+                made.Remove(each.Key);
+                Remove(each.Value);
             }
             (record.keys, record.objects) = (made.Keys.ToList(), made.Values.ToList());
         }
@@ -55,6 +64,8 @@ namespace Orogen.Levels.Editor
             record.objects.Add(found);
             return found;
         }
+
+        static int Depth(Transform child) => child.parent == null ? 0 : 1 + Depth(child.parent);
 
         // What the user has added to an object outlives it.
         static void Remove(GameObject stale)

@@ -16,12 +16,17 @@ namespace Orogen.Levels
     /// <summary>What a running game needs of level.json. It names chunks, so that they load only on demand.</summary>
     internal sealed class LevelData : ScriptableObject
     {
+        public const float UsualWadingDepth = 0.5f;
+
         [HideInInspector] public string id;
         [HideInInspector] public double chunkSize, width, length, overhang;
         [HideInInspector] public int columns, rows;
         [HideInInspector] public bool wrapsX, wrapsZ, isTerrain;
         [HideInInspector] public string[] chunkResources;
         [HideInInspector] public PlantKind[] plants;
+        [HideInInspector] public Mesh navigation;
+        [HideInInspector] public TextAsset walkable;
+        [HideInInspector] public float wadingDepth = UsualWadingDepth;
 
         public ChunkGrid Grid() => new ChunkGrid(chunkSize, columns, rows, width, length, wrapsX, wrapsZ, overhang);
     }

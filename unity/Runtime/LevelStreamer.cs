@@ -10,6 +10,7 @@ namespace Orogen.Levels
     {
         [SerializeField, HideInInspector] internal LevelData level;
         [SerializeField, HideInInspector] internal GameObject preview;
+        [SerializeField, HideInInspector] internal Transform[] roaming = { };
 
         [SerializeField, Tooltip("What the level streams around. Empty takes the main camera.")]
         Transform viewer;
@@ -35,6 +36,8 @@ namespace Orogen.Levels
         ChunkStream stream;
         TrunkColliders trunks;
         LocalNavMesh navMesh;
+        RoamingObjects objects;
+        WalkableMap walkable;
 
         /// <summary>What the level streams around. Null takes the main camera.</summary>
         public Transform Viewer { get => viewer; set => viewer = value; }
@@ -54,7 +57,18 @@ namespace Orogen.Levels
         /// <summary>Whether the navmesh is up to date with the chunks around the viewer.</summary>
         public bool IsNavMeshReady => navMesh != null && navMesh.IsReady;
 
-        /// <summary>Build the navmesh again, after scenery of your own has come, gone or moved.</summary>
+        /// <summary>All the ground that the start leads to, from this object's position. Null unless the world has it.</summary>
+        public Mesh NavigationMesh => level.navigation;
+
+        /// <summary>Whether the world's walkable map has a position, loaded or not. False without such a map.</summary>
+        public bool IsWalkable(Vector3 position)
+        {
+            if (level.walkable == null) return false;
+            var place = position - transform.position;
+            return (walkable ??= new WalkableMap(level.walkable.bytes, level.Grid())).Has(place.x, place.z);
+        }
+
+        /// <summary>Build the navmesh again, after a gate or scenery of your own has come, gone or moved.</summary>
         public void RefreshNavMesh() => navMesh?.Invalidate();
 
         /// <summary>The position on the map itself that a position beyond a wrapping edge repeats.</summary>
@@ -84,6 +98,7 @@ namespace Orogen.Levels
             var followed = viewer != null ? viewer : Camera.main != null ? Camera.main.transform : null;
             if (followed == null) return;
             var place = followed.position - transform.position;
+            (objects ??= new RoamingObjects(stage.Grid, roaming)).Follow(followed.position);
             stream ??= new ChunkStream(stage.Grid, stage);
             stream.Update(place.x, place.z, new ViewDistances(fineDistance, middleDistance, viewDistance));
             // A Terrain's collider has its trees already.
@@ -97,7 +112,7 @@ namespace Orogen.Levels
         {
             CloseNavMesh();
             stage?.Close();
-            (stage, stream, trunks) = (null, null, null);
+            (stage, stream, trunks, objects, walkable) = (null, null, null, null, null);
         }
 
         void CloseNavMesh()

@@ -9,11 +9,12 @@ namespace Orogen.Levels
     internal sealed class LocalNavMesh
     {
         const int Walkable = 0, NotWalkable = 1;
-        const float WadingDepth = 0.5f, Headroom = 100;
+        const float Headroom = 100;
 
         readonly ChunkStage stage;
         readonly ChunkStream stream;
         readonly Trunks trunks;
+        readonly float wadingDepth;
         readonly NavMeshData data;
         readonly NavMeshBuildSettings settings = NavMesh.GetSettingsByIndex(0);
         readonly List<NavMeshBuildSource> sources = new List<NavMeshBuildSource>();
@@ -24,6 +25,7 @@ namespace Orogen.Levels
         public LocalNavMesh(LevelData level, ChunkStage stage, ChunkStream stream)
         {
             (this.stage, this.stream, trunks) = (stage, stream, new Trunks(level, stage));
+            wadingDepth = level.wadingDepth;
             data = new NavMeshData(settings.agentTypeID);
             instance = NavMesh.AddNavMeshData(data);
         }
@@ -45,7 +47,7 @@ namespace Orogen.Levels
             var skipped = new List<NavMeshBuildMarkup> { new() { root = stage.Root, ignoreFromBuild = true } };
             NavMeshBuilder.CollectSources(
                 bounds, layers, NavMeshCollectGeometry.PhysicsColliders, Walkable, skipped, sources);
-            sources.RemoveAll(source => !IsUsersScenery(source.component));
+            sources.RemoveAll(source => !IsScenery(source.component));
             chunks.ForEach(AddLand);
             AddWater(chunks, bounds.min.y);
             foreach (var (middle, trunkRadius, height) in trunks.Collect())
@@ -69,7 +71,8 @@ namespace Orogen.Levels
             return new Bounds(middle, new Vector3(side, high - low + 2 * Headroom, side));
         }
 
-        bool IsUsersScenery(Component source) =>
+        // The level's objects, such as bridges and gates, count as the user's own do.
+        bool IsScenery(Component source) =>
             source != null && !source.transform.IsChildOf(stage.Root)
             && !(source is Collider collider && (collider.isTrigger || collider.attachedRigidbody != null))
             && source.GetComponentInParent<CharacterController>() == null
@@ -100,7 +103,8 @@ namespace Orogen.Levels
             foreach (var strip in cover.Strips())
             {
                 var least = new Vector3((float)strip.West, floor - origin.y, (float)strip.South);
-                var most = new Vector3((float)strip.East, (float)strip.Level - WadingDepth, (float)strip.North);
+                var most = new Vector3((float)strip.East, (float)strip.Level - wadingDepth, (float)strip.North);
+                if (most.y <= least.y) continue;
                 Add(NavMeshBuildSourceShape.ModifierBox, origin + 0.5f * (least + most), most - least);
             }
         }

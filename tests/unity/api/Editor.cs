@@ -55,6 +55,7 @@ namespace UnityEditor
     {
         public static extern string AssetPathToGUID(string path);
         public static extern string GUIDToAssetPath(string guid);
+        public static extern string GetAssetPath(Object assetObject);
         public static extern string GenerateUniqueAssetPath(string path);
         public static extern string[] FindAssets(string filter, string[] searchInFolders);
         public static extern T LoadAssetAtPath<T>(string assetPath) where T : Object;
@@ -74,6 +75,7 @@ namespace UnityEditor
     {
         public static extern GameObject SaveAsPrefabAsset(GameObject instanceRoot, string assetPath, out bool success);
         public static extern Object InstantiatePrefab(Object assetComponentOrGameObject, Transform parent);
+        public static extern void RecordPrefabInstancePropertyModifications(Object targetObject);
         public static extern bool IsAnyPrefabInstanceRoot(GameObject gameObject);
         public static extern List<SceneManagement.AddedGameObject> GetAddedGameObjects(GameObject prefabInstance);
         public static extern List<SceneManagement.AddedComponent> GetAddedComponents(GameObject prefabInstance);

@@ -57,12 +57,14 @@ namespace UnityEngine
     {
         public extern Vector3 position { get; set; }
         public extern Vector3 localPosition { get; set; }
+        public extern Vector3 localScale { get; set; }
         public extern Vector3 eulerAngles { get; set; }
         public extern Vector3 right { get; set; }
         public extern Vector3 forward { get; set; }
         public extern Quaternion rotation { get; set; }
         public extern Quaternion localRotation { get; set; }
         public extern Matrix4x4 localToWorldMatrix { get; }
+        public extern Transform parent { get; set; }
         public extern int childCount { get; }
         public extern Transform GetChild(int index);
         public extern bool IsChildOf(Transform parent);

@@ -20,6 +20,19 @@ static class Questions
         return new { layout.Folder, Planned = layout.Planned(), Resources = level.Chunks.Select(layout.Resource) };
     }
 
+    public static object Scene(string path) => new ScenePlan(Manifest.Load(path)).Objects.Select(each =>
+        new { each.Key, each.Parent, each.Name, each.Position, each.Roams, each.Feature?.List, each.Feature?.Index, each.Pose });
+
+    public static object Walkable(string path, double[][] places)
+    {
+        var level = Manifest.Load(path);
+        var map = level.Folder.Read(level.Navigation.Walkable, file => new WalkableMap(file, level.Grid));
+        return places.Select(place => map.Has(place[0], place[1])).ToArray();
+    }
+
+    public static object Laps(string path, double x, double z, double toX, double toZ) =>
+        Manifest.Load(path).Grid.LapsToward(x, z, toX, toZ);
+
     public static object Tiles(string path)
     {
         var level = Manifest.Load(path);

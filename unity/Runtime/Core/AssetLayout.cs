@@ -36,6 +36,7 @@ namespace Orogen.Levels.Core
         public string Tile(ChunkEntry chunk) => In("Terrain/Tiles", chunk.Name, ".asset");
         public string Detail(DetailLayer layer) => In("Terrain/Details", layer.Species, ".prefab");
         public string Prototype(PrototypeEntry prototype) => In("Plants", prototype.Name, ".prefab");
+        public string Model(ModelEntry model) => In("Objects", model.Name, ".prefab");
         public string Chunk(ChunkEntry chunk) => $"{Folder}/Resources/{Resource(chunk)}.prefab";
 
         /// <summary>All Resources folders share one set of names, so it holds the level's.</summary>
@@ -56,6 +57,7 @@ namespace Orogen.Levels.Core
             paths.AddRange(copies.Values);
             paths.AddRange(level.Meshes.All.Select(Material).Distinct());
             paths.AddRange(level.Prototypes.Select(Prototype));
+            paths.AddRange(level.Models.Select(Model));
             paths.AddRange(level.Chunks.Select(Chunk));
             if (level.Terrain == null) return paths;
             paths.Add(Placeholder);

@@ -45,6 +45,10 @@ namespace Orogen.Levels.Core
         public (double X, double Z) OnMap(double x, double z) =>
             (WrapsX ? x - Math.Floor(x / Width) * Width : x, WrapsZ ? z - Math.Floor(z / Length) * Length : z);
 
+        /// <summary>The shift, by whole laps, that brings a place nearest to another.</summary>
+        public (double East, double North) LapsToward(double x, double z, double toX, double toZ) => (
+            WrapsX ? Math.Round((toX - x) / Width) * Width : 0, WrapsZ ? Math.Round((toZ - z) / Length) * Length : 0);
+
         public double Distance(ChunkCopy copy, double x, double z)
         {
             double east = Gap(x - copy.LapX * Width, copy.Column, Width);

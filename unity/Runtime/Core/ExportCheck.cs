@@ -23,6 +23,8 @@ namespace Orogen.Levels.Core
                 yield return () => CheckMeshes(level.Folder, meshes.Key, meshes.ToList());
             foreach (var image in SourceFile.Of(level).Where(source => source.Extension == ".png"))
                 yield return () => level.Folder.Read(image.File, Png.Packed);
+            if (level.Navigation != null)
+                yield return () => level.Folder.Read(level.Navigation.Walkable, file => new WalkableMap(file, level.Grid));
             foreach (var layer in DetailLayer.Of(level))
                 yield return () => _ = layer.Map;
             foreach (var chunk in level.Chunks)

@@ -5,8 +5,9 @@ namespace Orogen.Levels.Core
     /// <summary>An entry of any list in "features": a line if it has points, or else a site.</summary>
     internal sealed class FeatureEntry
     {
-        public readonly string List, Label;
+        public readonly string List, Label, Kind;
         public readonly int Index;
+        public readonly int? Id;
         public readonly double[] Position;
         public readonly double Yaw;
         public readonly double[][] Points;
@@ -27,7 +28,9 @@ namespace Orogen.Levels.Core
         FeatureEntry(string list, int index, Json json)
         {
             (List, Index) = (list, index);
-            Label = json["name"].IsText ? json["name"].Text : $"{(json["kind"].IsText ? json["kind"].Text : list)} {index}";
+            Kind = json["kind"].IsText ? json["kind"].Text : null;
+            if (json["id"].IsNumber) Id = (int)json["id"].Number;
+            Label = json["name"].IsText ? json["name"].Text : $"{Kind ?? list} {Id ?? index}";
             Points = json["points"].ItemsOrNone.Select(point => point.Numbers(3)).ToArray();
             Position = json["position"].IsNull ? Points.FirstOrDefault() ?? new double[3] : json["position"].Numbers(3);
             Yaw = json["yaw_degrees"].IsNumber ? json["yaw_degrees"].Number : 0;

@@ -18,6 +18,11 @@ namespace Orogen.Levels.Core
         public readonly ChunkEntry[] Chunks;
         public readonly PrototypeEntry[] Prototypes;
         public readonly FeatureEntry[] Features;
+        public readonly ModelEntry[] Models;
+        public readonly ObjectEntry[] Objects;
+
+        /// <summary>Null unless the world has a walkable map.</summary>
+        public readonly NavigationEntry Navigation;
 
         /// <summary>Null on a level of meshes.</summary>
         public readonly TerrainEntry Terrain;
@@ -63,6 +68,10 @@ namespace Orogen.Levels.Core
                 throw json["chunks"].Wrong("the whole grid, row by row");
             Prototypes = json["prototypes"].Items.Select(each => new PrototypeEntry(each, Meshes)).ToArray();
             Features = FeatureEntry.ReadAll(json["features"]);
+            Models = json["models"].ItemsOrNone.Select(each => new ModelEntry(each, Meshes)).ToArray();
+            Objects = json["objects"].ItemsOrNone.Select(each => new ObjectEntry(each, Models.Length)).ToArray();
+            if (!json["navigation"].IsNull) Navigation = new NavigationEntry(json["navigation"], Meshes);
+            RequireDistinct(json["models"], Models.Select(model => model.Name));
             RequireDistinct(json["chunks"], Chunks.Select(chunk => chunk.Name));
             RequireDistinct(json["prototypes"], Prototypes.Select(prototype => prototype.Name));
             if (Terrain != null)
@@ -87,7 +96,7 @@ namespace Orogen.Levels.Core
 
         static void RequireDistinct(Json list, IEnumerable<string> names)
         {
-            if (names.Distinct().Count() != list.Items.Count) throw list.Wrong("of different names");
+            if (names.Distinct().Count() != list.ItemsOrNone.Count) throw list.Wrong("of different names");
         }
     }
 }

@@ -4,7 +4,7 @@ using System.Linq;
 
 namespace Orogen.Levels.Core
 {
-    internal enum Surface { Land, Plant, Sea, FreshWater }
+    internal enum Surface { Land, Plant, Sea, FreshWater, Prop }
 
     internal sealed class MeshEntry
     {
@@ -42,6 +42,12 @@ namespace Orogen.Levels.Core
             json.ItemsOrNone
                 .Select(each => Add(each, surface) ?? throw each.Wrong("a list of meshes"))
                 .ToArray();
+
+        public MeshEntry[][] AddLods(Json json, Surface surface)
+        {
+            var lods = json.Items.Select(parts => AddList(parts, surface)).ToArray();
+            return lods.Any(parts => parts.Length > 0) ? lods : throw json.Wrong("lists of meshes");
+        }
     }
 
     internal sealed class ChunkEntry
@@ -90,8 +96,7 @@ namespace Orogen.Levels.Core
         public PrototypeEntry(Json json, MeshTable meshes)
         {
             (Name, Species) = (json["name"].Text, json["species"].Text);
-            Lods = json["lods"].Items.Select(parts => meshes.AddList(parts, Surface.Plant)).ToArray();
-            if (!Lods.Any(parts => parts.Length > 0)) throw json["lods"].Wrong("lists of meshes");
+            Lods = meshes.AddLods(json["lods"], Surface.Plant);
             Distances = json["distances_m"].Numbers(Lods.Length);
             if (json["collider"].IsNull) return;
             TrunkRadius = json["collider"]["radius_m"].Positive;

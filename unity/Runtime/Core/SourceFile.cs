@@ -3,7 +3,7 @@ using System.Linq;
 
 namespace Orogen.Levels.Core
 {
-    internal enum SourceKind { Glb, Fbx, Instances, LandColour, PlantColour, Cutout, LayerColour, LayerNormal, Grain }
+    internal enum SourceKind { Glb, Fbx, Bytes, LandColour, PlantColour, Cutout, LayerColour, LayerNormal, Grain }
 
     /// <summary>A file of the export that Unity itself has to import.</summary>
     internal readonly struct SourceFile
@@ -21,7 +21,7 @@ namespace Orogen.Levels.Core
         {
             SourceKind.Glb => "." + GlbExtension,
             SourceKind.Fbx => ".fbx",
-            SourceKind.Instances => ".bytes",
+            SourceKind.Bytes => ".bytes",
             _ => ".png",
         };
 
@@ -39,7 +39,9 @@ namespace Orogen.Levels.Core
                 yield return new SourceFile(mesh.Texture, mesh.Cutout ? SourceKind.Cutout : colour);
             }
             foreach (var chunk in level.Chunks.Where(each => each.InstanceCount > 0))
-                yield return new SourceFile(chunk.Instances, SourceKind.Instances);
+                yield return new SourceFile(chunk.Instances, SourceKind.Bytes);
+            // As a texture it would be compressed and rescaled.
+            yield return new SourceFile(level.Navigation?.Walkable, SourceKind.Bytes);
             foreach (var layer in level.Terrain?.Layers ?? new LayerEntry[0])
             {
                 yield return new SourceFile(layer.Albedo, SourceKind.LayerColour);
