@@ -125,7 +125,7 @@ def _played(level: Level, made: World, edits: Edits) -> Level:
         rise = level.ground(places) - former.ground(places[:, 0], places[:, 1])[0]
         return np.where(abs(rise) > SMALLEST_CHANGE_M, rise, 0)
 
-    if edits.year is not None:
+    if edits.year not in (None, shown_year(world)):
         world = replace(world, recipe=world.recipe.changed({"history.year": edits.year}))
     world = lifted(world, lift)
     objects = Objects(props_of(world))

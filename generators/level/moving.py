@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.spatial import KDTree
 
-from ..grid import sample
+from ..grid import Grid, sample
 from ..play.kinds import Site
 from ..play.props import POSES, props_of
 from ..play.tables import (
@@ -62,6 +62,11 @@ def _owned(kind: str, poses: Any, sites: Any) -> np.ndarray:
     return np.where(np.isin(poses.site, own), poses.site, NONE)
 
 
+def is_on_map(places: np.ndarray, grid: Grid) -> np.ndarray:
+    """`places` count from the middle of the map."""
+    return (abs(places[:, :2]) <= grid.centre_m[:2] + _MOVED_M).all(axis=1)
+
+
 def placed(shown: Objects, made: World, edited: World, lift: Heights, ground: Heights) -> Objects:
     """Return a scene's objects from the map's corner, and without those beyond the map.
 
@@ -73,7 +78,7 @@ def placed(shown: Objects, made: World, edited: World, lift: Heights, ground: He
         poses = found[kind] = given[np.isfinite(POSES.stored(given)).all(axis=1)]
         poses.x, poses.y, poses.z = (places := places_of(poses) + centre).T
         poses.site = _owned(kind, poses, sites)
-        kept[kind] = (abs(places - centre)[:, :2] <= centre[:2] + _MOVED_M).all(axis=1)
+        kept[kind] = is_on_map(places - centre, made.grid)
         away_m, twin = np.full(len(poses), np.inf), np.zeros(len(poses), int)
         if kind in before:
             away_m, twin = KDTree(places_of(before[kind])).query(places)

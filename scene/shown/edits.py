@@ -7,6 +7,7 @@ import numpy as np
 
 from ...generators.errors import OrogenError
 from ...generators.level.edits import Edits
+from ...generators.level.objects import Objects
 from ...generators.mesh.geometry import Geometry
 from ...generators.scatter.species import SPECIES
 from ..handles import in_map_space, moved
@@ -17,6 +18,7 @@ from ..terrain import leave_editing, stored_recipe
 from ..transforms import restore_map_space
 from .drawn import drawn_parts
 from .plants import fills_in, is_scattering, read_models, read_rows
+from .props import read_props
 from .surfaces import read_geometry
 
 _MURKY_WATER = np.array([0.02, 0.07, 0.08, 0.9], np.float32)
@@ -69,6 +71,7 @@ def read_edits(scene: bpy.types.Scene, terrain: bpy.types.Object) -> Edits:
     stands = [e for e in parts if is_scattering(e) and (e.data.vertices or fills_in(e))]
     # The user may have duplicated a species' object.
     growing = {s: own for s in SPECIES if (own := [e for e in stands if e[ROLE] == role_of(s)])}
+    props = read_props(scene, terrain)
     return Edits(
         recorded_grid(terrain.data),
         read_geometry(_evaluated(terrain).data, low_poly),
@@ -77,4 +80,6 @@ def read_edits(scene: bpy.types.Scene, terrain: bpy.types.Object) -> Edits:
         {s: np.concatenate([read_rows(e, terrain) for e in own]) for s, own in growing.items()},
         {species: read_models(own[0]) for species, own in growing.items()},
         *scale,
+        Objects(props.poses, props.models),
+        props.year,
     )
