@@ -28,6 +28,8 @@ from .roads import with_roads
 # In sRGB bytes. Less is a rounding error.
 _FAINTEST_PAINT = 3
 _DROWNING_M = 0.1
+# A smaller change makes no difference to where one can walk.
+_STEP_M = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,7 +135,7 @@ def _played(level: Level, made: World, edits: Edits) -> Level:
         objects = placed(edits.objects, made, world, lift, level.ground)
         world = with_sites_at(world, objects)
     decisive = (name for name in ("height", "water_depth", SITES.name) if name in made.arrays)
-    if not all(np.allclose(world.arrays[n], made.arrays[n], 0, 0.01) for n in decisive):
+    if not all(np.allclose(world.arrays[n], made.arrays[n], 0, _STEP_M) for n in decisive):
         world = walked_again(world)
     world, facets = with_roads(world, level.facets)
     objects = objects.in_year(shown_year(world))

@@ -70,12 +70,11 @@ class Objects:
 
 
 def _deck() -> Shaded:
-    """It has no gaps between planks, and runs on to close the wedge where a bridge bends."""
-    half = SPAN_M / 2
-    rails = [
-        box((x - 0.08, x + 0.08), half, (0, 1.2), GREY_WOOD) for x in (0.22 - half, half - 0.22)
-    ]
-    return shaded(join([box(half, 1.3 * half, (-0.3, 0.08), GREY_WOOD), *rails]))
+    """It has no gaps between planks, and runs on to close the wedge where a bridge bends.
+
+    Rails would bar the way at a sharp bend, and where two bridges meet.
+    """
+    return shaded(join([box(SPAN_M / 2, 0.6 * SPAN_M, (-0.1, 0.08), GREY_WOOD)]))
 
 
 def _vertices(model: Model) -> np.ndarray:

@@ -5,7 +5,7 @@ namespace Orogen.Levels.Core
     /// <summary>An entry of any list in "features": a line if it has points, or else a site.</summary>
     internal sealed class FeatureEntry
     {
-        public readonly string List, Label, Kind;
+        public readonly string List, Label, Kind, Resource;
         public readonly int Index;
         public readonly int? Id;
         public readonly double[] Position;
@@ -29,6 +29,7 @@ namespace Orogen.Levels.Core
         {
             (List, Index) = (list, index);
             Kind = json["kind"].IsText ? json["kind"].Text : null;
+            Resource = json["resource"].IsText ? json["resource"].Text : null;
             if (json["id"].IsNumber) Id = (int)json["id"].Number;
             Label = json["name"].IsText ? json["name"].Text : $"{Kind ?? list} {Id ?? index}";
             Points = json["points"].ItemsOrNone.Select(point => point.Numbers(3)).ToArray();

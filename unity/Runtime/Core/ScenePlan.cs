@@ -49,8 +49,10 @@ namespace Orogen.Levels.Core
             if (list == "sites" && feature.Kind != null)
             {
                 parent = Group("kind " + feature.Kind, parent, feature.Kind);
+                if (feature.Kind == "resource" && feature.Resource is string resource)
+                    parent = Group("resource " + resource, parent, resource);
                 // What the user has added to a gate stays with a gate, when there are more spawners.
-                key = Numbered("site " + feature.Kind);
+                key = Numbered("site in " + parent);
             }
             else if (isLong)
             {
