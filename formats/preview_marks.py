@@ -15,7 +15,7 @@ from ..generators.play.kinds import (
     Site,
 )
 from ..generators.play.props import crossings_of
-from ..generators.play.tables import CELLS, SITES
+from ..generators.play.tables import CELLS, SITES, places_of
 from ..generators.strategy.cells import sides_of
 from ..generators.world import World
 
@@ -102,10 +102,10 @@ def marked(image: Image.Image, world: World) -> Image.Image:
     for kind, (width, opacity) in _LINES.items():
         for stroke in (each for each in strokes.get(kind, []) if each.stands_in(year)):
             colour = _TRACK if kind in ("path", "street", "road") else stroke.colour
-            canvas.line(stroke.points[:, :2] @ np.array([1, 1j]), colour, width, opacity)
+            canvas.line(places_of(stroke.points), colour, width, opacity)
     for points, _, built, is_bridge in crossings_of(world):
         if built <= year and np.ptp(points[:, :2], axis=0).max() < world.grid.centre_m[:2].min():
-            canvas.line(points[:, :2] @ np.array([1, 1j]), "#5a3418" if is_bridge else "#a8e0f0", 9)
+            canvas.line(places_of(points), "#5a3418" if is_bridge else "#a8e0f0", 9)
     for site in sites[sites.year <= year][::-1]:
         canvas.site(site)
     marks = canvas.image.resize(image.size, Image.Resampling.BILINEAR)

@@ -4,7 +4,8 @@ import numpy as np
 
 from .biomes.kinds import MAP_COLOURS, Biome
 from .colour.bands import Band
-from .colour.srgb import parse
+from .colour.srgb import distinct, parse
+from .strategy.provinces import FIELDS as PROVINCE_FIELDS
 from .water.kinds import Water
 
 # Labels with their colours, from the top down.
@@ -34,6 +35,18 @@ FIELDS = {
     "water_depth": ("Water Depth", "m"),
     "water_level": ("Water Level", "m"),
     "wetland": ("Wetland", ""),
+    "region": ("Region", ""),
+    "region_floor": ("Region Floor", ""),
+    "difficulty": ("Difficulty", ""),
+    "path": ("Path", ""),
+    "walkable": ("Walkable", ""),
+    "reachable": ("Reachable", ""),
+    "object_density": ("Object Density", ""),
+    "cell": ("Cell", ""),
+    **{name: (name.replace("_", " ").title(), "") for name in PROVINCE_FIELDS},
+    "home": ("Home", ""),
+    "people": ("People", ""),
+    "settled": ("Year Settled", ""),
 }
 _KINDS: dict[str, dict] = {
     "biome": {each: MAP_COLOURS[each] for each in Biome},
@@ -47,7 +60,7 @@ _WETTER = ("#a86428", "#e8d090", "#90c8a0", "#3888b8", "#183078")
 _WARMER = ("#2848a0", "#88b8e0", "#f0f0e0", "#f09858", "#b02020")
 _RAMPS = dict.fromkeys(("rain", "moisture", "flow", "drainage", "water_depth", "wetland"), _WETTER)
 _RAMPS |= dict.fromkeys(("temperature", "curvature", "hardness"), _WARMER)
-_STEPS = 9
+_STEPS, _MOST_ENTRIES, _CELL_COLOURS = 9, 25, 89
 
 
 def _number(value: float) -> str:
@@ -66,18 +79,26 @@ def _scale(field: str, values: np.ndarray) -> np.ndarray:
     return np.linspace(low, high, _STEPS)
 
 
-def coloured(field: str, rows: np.ndarray) -> tuple[np.ndarray, Legend]:
-    """Return sRGB bytes for rows of a field's values, and their legend."""
+def coloured(field: str, rows: np.ndarray, labels: Legend) -> tuple[np.ndarray, Legend]:
+    """Return sRGB bytes for rows of a field's values, and their legend.
+
+    `labels` names each value from 0 up, if the world has its own names for them.
+    """
     if field == "normal":
         axes = [("Up", "#8080ff"), ("North", "#80ff80"), ("East", "#ff8080")]
         return (rows * 127.5 + 128).clip(0, 255).astype(np.uint8), axes
     values = np.nan_to_num(rows[:, 0])
-    if kinds := _KINDS.get(field):
-        present = np.bincount(values.view(np.uint8), minlength=len(kinds))
-        legend = [(k.name.replace("_", " ").title(), c) for k, c in kinds.items() if present[k]]
-        return np.array([parse(each) for each in kinds.values()]).take(
-            values, 0, mode="clip"
-        ), legend
+    if field == "cell":
+        palette = np.array([parse(distinct(number)) for number in range(_CELL_COLOURS)])
+        return palette[values.astype(int) % _CELL_COLOURS], [("A cell", distinct(0))]
+    kinds = _KINDS.get(field, {}).items()
+    if labels := labels or [
+        (kind.name.replace("_", " ").title(), colour) for kind, colour in kinds
+    ]:
+        present = np.bincount(values.view(np.uint8), minlength=len(labels))
+        palette = np.array([parse(colour) for _, colour in labels])
+        legend = [label for label, count in zip(labels, present, strict=False) if count]
+        return palette.take(values, 0, mode="clip"), legend[:_MOST_ENTRIES]
     scale, stops = (
         _scale(field, values),
         np.array([parse(each) for each in _RAMPS.get(field, _RISING)]),

@@ -12,7 +12,13 @@ from .meshes import remove_colours, set_point_colours
 
 OVERLAY = "orogen_overlay"
 NO_OVERLAY = "none"
-_LEGEND = "orogen_legend"
+_LEGEND, _LABELS = "orogen_legend", "orogen_labels"
+
+
+def remember_labels(mesh: bpy.types.Mesh, labels: dict[str, Legend]) -> None:
+    mesh.pop(_LABELS, None)
+    if labels:
+        mesh[_LABELS] = json.dumps(labels)
 
 
 def show_overlay(mesh: bpy.types.Mesh, field: str) -> None:
@@ -21,8 +27,10 @@ def show_overlay(mesh: bpy.types.Mesh, field: str) -> None:
     if field == NO_OVERLAY:
         return
     if (rows := vertex_field(mesh, field)) is None or not len(rows):
-        raise OrogenError(f"This terrain has no {FIELDS[field][0]}. Generate it again.")
-    colours, legend = coloured(field, rows)
+        raise OrogenError(
+            f"This terrain has no {FIELDS[field][0]}. Generate it again, with the stage that makes it."
+        )
+    colours, legend = coloured(field, rows, json.loads(mesh.get(_LABELS, "{}")).get(field, []))
     set_point_colours(mesh, OVERLAY, to_linear(colours))
     mesh.color_attributes.active_color_name = OVERLAY
     mesh[_LEGEND] = json.dumps([FIELDS[field][0], legend])

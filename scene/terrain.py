@@ -11,11 +11,13 @@ from ..formats.recipes import from_json, to_document
 from ..generators.errors import OrogenError
 from ..generators.mesh.views import terrain_attributes, terrain_geometry
 from ..generators.mesh.waters import fresh_water_geometry, is_surrounded_by_sea, sea_geometry
+from ..generators.play.labels import labels_of
 from ..generators.recipe import Recipe
 from ..generators.world import World
 from .materials.land import faceted_ground_material, ground_material
 from .materials.water import calm_water_material, faceted_water_material, water_material
 from .meshes import add_point_values
+from .overlays import remember_labels
 from .parts import ROLE as ROLE
 from .parts import new_object, part, plays, remove_part, set_look, type_for
 from .plants.stands import show_plants
@@ -162,6 +164,7 @@ def show_world(
     set_look(terrain, geometry, faceted_ground_material if geometry.flat else ground_material)
     for name, values in terrain_attributes(world, geometry).items():
         add_point_values(terrain.data, name, values)
+    remember_labels(terrain.data, labels_of(world))
     set_texture(terrain.data, geometry, world)
     remember_surface(terrain.data, geometry.vertices, world.grid)
     store_recipe(terrain, world.recipe)

@@ -29,6 +29,8 @@ PRESETS = [
     "swamp",
     "volcano",
 ]
+# The settings that switch the playable stages on.
+COUNTS = ("regions.count", "resources.provinces", "factions.count", "history.peoples")
 
 
 def run(*command, **options):

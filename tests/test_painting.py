@@ -86,13 +86,17 @@ def test_painting_needs_a_terrain(blender):
 def test_an_overlay_shows_any_field_with_a_legend_and_leaves_the_render_alone(blender):
     from orogen.scene.overlays import legend_of
 
-    world = orogen.generate(resolution=33, settings={"scatter.limit": 0})
+    settings = {"scatter.limit": 0, "regions.count": 4}
+    world = orogen.generate("strategy-map", resolution=129, settings=settings)
     mesh, view = orogen.add_to_scene(world).data, blender.context.scene.orogen_view
     assert set(FIELDS) == set(world.fields) - {"colour"}
     for name in FIELDS:
         view.overlay = name
         assert legend_of(mesh)[1]
         assert mesh.color_attributes.default_color_name == "Colour"
+    view.overlay = "province_metal"
+    metals = [e for e in world.features["provinces"] if (e["resource"], e["layer"]) == ("metal", 1)]
+    assert [name for name, _ in legend_of(mesh)[1][1:]] == [e["variant"].title() for e in metals]
     view.overlay = "biome"
     np.testing.assert_allclose(
         colours(mesh.color_attributes.active_color),

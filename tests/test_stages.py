@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import PRESETS, assert_same_world, extremes, run_python, seam
+from support import COUNTS, PRESETS, assert_same_world, extremes, run_python, seam
 
 import orogen
 from orogen.formats.presets import read_preset
@@ -29,8 +29,8 @@ def test_every_stage_keeps_the_contract(preset, wrap):
         assert set(first) == set(stage.writes), stage.name
         for name, values in first.items():
             assert np.isfinite(values).all(), name
-            assert values.dtype in (np.float32, np.uint8), name
-            assert "." in name or values.shape[:2] == grid.shape, name
+            assert values.dtype in (np.float32, np.uint8, np.int32), name
+            assert "." in name or values.shape[:2] == grid.shape or not values.size, name
             np.testing.assert_array_equal(values, second[name], err_msg=name)
         for name, values in inputs.items():
             np.testing.assert_array_equal(values, arrays[name], err_msg=f"{stage.name} {name}")
@@ -87,6 +87,8 @@ EXTREMES = {
     key: extremes(replace(spec, high=5000) if key == "scatter.limit" else spec)
     for key, spec in SPECS.items()
     if key != "resolution" and spec.kind in ("number", "integer", "choice", "switch")
+    # These ask for more than any land holds, which test_playable.py covers.
+    if key not in COUNTS
 }
 
 

@@ -3,7 +3,7 @@
 python tools/run.py presets|generate|render|export ...   the orogen command
 python tools/run.py test [pytest options]                the tests
 python tools/run.py lint                                 ruff and mypy
-python tools/run.py benchmark [speed|exports|memory]     a script in benchmarks/
+python tools/run.py benchmark [NAME]                     speed, playable, exports or memory
 python tools/run.py gallery [PRESET ...]                 the pictures in docs/gallery
 """
 
@@ -87,7 +87,7 @@ def main(arguments: list[str]) -> int:
         ).returncode
     if command == "benchmark":
         script = ROOT / "benchmarks" / f"{options[0] if options else 'speed'}.py"
-        return subprocess.run([str(PYTHON), str(script)]).returncode
+        return subprocess.run([str(PYTHON), "-P", str(script), *options[1:]]).returncode
     return _module("orogen", *arguments)
 
 

@@ -1,5 +1,7 @@
 """Colours are stored as sRGB bytes. Blender wants them linear."""
 
+from colorsys import hsv_to_rgb
+
 import numpy as np
 
 _LEVELS = np.arange(256) / 255
@@ -9,6 +11,12 @@ _LINEAR = np.where(_LEVELS <= 0.04045, _LEVELS / 12.92, ((_LEVELS + 0.055) / 1.0
 def parse(colour: str) -> np.ndarray:
     """Return the three bytes of a colour such as #4a7a3c."""
     return np.frombuffer(bytes.fromhex(colour[1:]), np.uint8)
+
+
+def distinct(number: int) -> str:
+    """Return a colour that is unlike those of the numbers near it."""
+    parts = hsv_to_rgb(0.618 * number % 1, 0.62, 0.9 - 0.2 * (number // 5 % 2))
+    return "#" + bytes(round(255 * part) for part in parts).hex()
 
 
 def to_linear(colours: np.ndarray) -> np.ndarray:

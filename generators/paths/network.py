@@ -37,7 +37,9 @@ def _tolls(settings: PathSettings, survey: Survey, seed: int) -> np.ndarray:
     toll = np.exp(1.5 * settings.curves * whim) + 3 * survey.steepness.clip(max=3) ** 2
     wet = survey.arrays["water_kind"] != Water.NONE
     banks = ndimage.maximum_filter(wet, 3, mode=survey.fine.wrap.modes())
-    toll += _RIVER_TOLL * (np.minimum(2 * survey.mean(banks), 1) + survey.wet)
+    # In a gorge, all else is so dear that a way would otherwise run along the river.
+    gorges = smoothstep(0.15, 0.55, blur(survey.steepness, 3 * grid.cell_m, grid))
+    toll += _RIVER_TOLL * (0.12 + gorges) * (np.minimum(2 * survey.mean(banks), 1) + survey.wet)
     toll += _LAKE_TOLL * (survey.pick(survey.arrays["water_kind"]) == Water.LAKE)
     toll += _PROTECTED_TOLL * protected(grid, survey.arrays)
     return np.where(survey.mainland, toll, BARRED)

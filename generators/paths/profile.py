@@ -24,7 +24,8 @@ def tree_of(places: np.ndarray, grid: Grid) -> KDTree:
     """Return a tree of places on the map, which measures across the edges that wrap."""
     box = np.array([grid.width_m * grid.wrap.x, grid.length_m * grid.wrap.y])
     rows = np.column_stack([places.real, places.imag])
-    return KDTree(np.where(rows >= box, rows - box, rows), boxsize=box if box.any() else None)
+    rows, sides = np.where(rows >= box, rows - box, rows), box if box.any() else None
+    return KDTree(rows, balanced_tree=False, compact_nodes=False, boxsize=sides)
 
 
 @dataclass(frozen=True)

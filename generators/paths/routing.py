@@ -65,6 +65,8 @@ def _spread(
                 y, x = y % rows if wraps[0] else y, x % columns if wraps[1] else x
             if price > 1e9 or not (0 <= y < rows and 0 <= x < columns) or settled[y * columns + x]:
                 continue
+            if so_far + price + toll[y, x] / 3 * lengths[move] >= cost[y * columns + x]:
+                continue
             tolls, middle = toll[y, x], 0.0
             for part in range(2):
                 v, u = row + moves[move, part, 0], column + moves[move, part, 1]

@@ -23,15 +23,22 @@ READS = (
 
 
 class Siting(Survey):
-    def __init__(self, fine: Grid, arrays: Arrays, seed: int) -> None:
+    def __init__(self, fine: Grid, arrays: Arrays, seed: int, within_towns: bool = False) -> None:
         super().__init__(fine, arrays)
-        self.plots, self.random = Plots(fine, arrays), np.random.default_rng(seed)
+        self.plots, self.random = Plots(fine, arrays, within_towns), np.random.default_rng(seed)
         self.size, self._surface = float(arrays["work.sites.size"]), surface_of(fine, arrays)
         self._rows = [SITES.extended(arrays)]
-        self.open = (self.pick(arrays["reachable"]) > 0) & (self.pick(arrays["water_depth"]) == 0)
+
+    @cached_property
+    def open(self) -> np.ndarray:
+        reachable, depth = (self.pick(self.arrays[name]) for name in ("reachable", "water_depth"))
+        return (reachable > 0) & (depth == 0)
 
     def table(self) -> np.ndarray:
         return np.vstack(self._rows)
+
+    def sites(self) -> Any:
+        return SITES.read({SITES.name: self.table()})
 
     def ground(self, places: np.ndarray) -> np.ndarray:
         return self._surface.ground(places.real, places.imag)[0]
@@ -78,15 +85,17 @@ class Siting(Survey):
         self._rows.append(SITES.rows(x=places.real, y=places.imag, kind=kind, **usual | columns))
         return first + np.arange(len(places))
 
-    def best(
-        self, kind: Site, score: np.ndarray, where: np.ndarray, count: int, apart_m: float
-    ) -> np.ndarray:
-        """Claim up to `count` free places by their score, and return their flat indices."""
-        spots, radius_m = np.flatnonzero(where & self.open), self.radius_m(kind)
-        # Ground on which the whole object fits comes first.
-        cramped = self.room_m.flat[spots] < radius_m + self.grid.cell_m / 2
-        spots = spots[np.lexsort((-score.flat[spots], cramped))]
-        return spots[self.plots.take(self.places.flat[spots], radius_m, count, apart_m)]
+    def ranked(self, kind: Site, score: np.ndarray) -> np.ndarray:
+        """Return the flat indices of open ground by score, with cramped ground last."""
+        spots = np.flatnonzero(self.open)
+        cramped = self.room_m.ravel()[spots] < self.radius_m(kind) + self.grid.cell_m / 2
+        order = np.argsort(-score.ravel()[spots])
+        return spots[np.r_[order[~cramped[order]], order[cramped[order]]]]
+
+    def claim(self, kind: Site, spots: np.ndarray, count: int, apart_m: float = 0) -> np.ndarray:
+        """Take the first `count` of some flat indices that are free, or as many as there are."""
+        places = self.places.ravel()[spots]
+        return spots[self.plots.take(places, self.radius_m(kind), count, apart_m)]
 
     def require(self, found: np.ndarray, count: int, what: str, setting: str) -> np.ndarray:
         if len(found) < count:

@@ -19,7 +19,7 @@ def largest(inside: np.ndarray, grid: Grid) -> np.ndarray:
 
 def room_m(inside: np.ndarray, grid: Grid, edges: bool = True) -> np.ndarray:
     """Return the distance to the nearest sample outside, or with `edges` to the map's end."""
-    margin = grid.resolution // 4
+    margin = max(grid.resolution // 4, 2)
     framed = grid.wrap.pad(inside, margin, constant_values=not edges)
     if framed.all():
         return np.full(grid.shape, grid.size_m, np.float32)
@@ -37,7 +37,8 @@ def protected(grid: Grid, arrays: Arrays) -> np.ndarray:
 def apart(places: np.ndarray, others: np.ndarray | complex, grid: Grid) -> np.ndarray:
     """Return the distances between places, which are given as x + iy."""
     offsets = places - others
-    return np.hypot(*grid.shortest(offsets.real, offsets.imag))
+    east, north = grid.shortest(offsets.real, offsets.imag)
+    return np.sqrt(east * east + north * north)
 
 
 class Survey:
@@ -50,7 +51,8 @@ class Survey:
 
     def pick(self, values: np.ndarray) -> np.ndarray:
         """Return the values of the fine samples at `places`."""
-        return values[self._fine_index]
+        rows, columns = self._fine_index
+        return values if self.grid == self.fine else values[rows[:, 0]].take(columns, axis=1)
 
     @cached_property
     def _fine_index(self) -> tuple[np.ndarray, np.ndarray]:

@@ -36,9 +36,9 @@ class Table:
     def read(self, arrays: Arrays) -> Any:
         """Return a copy of the rows, whose columns are attributes."""
         stored = arrays.get(self.name, NOTHING)[:, : len(self._names)]
-        table = np.pad(stored, ((0, 0), (0, len(self._names) - stored.shape[1])))
-        layout = np.dtype([(name, np.float32) for name in self._names])
-        return np.ascontiguousarray(table).view(layout)[:, 0].view(np.recarray)
+        table = np.zeros((len(stored), len(self._names)), np.float32)
+        table[:, : stored.shape[1]] = stored
+        return table.view([(name, np.float32) for name in self._names])[:, 0].view(np.recarray)
 
     def stored(self, records: Any) -> np.ndarray:
         return np.array(records).view(np.float32).reshape(-1, len(self._names))
@@ -87,10 +87,15 @@ NAVIGATION_VERTICES, NAVIGATION_TRIANGLES = "play.navigation_points", "play.navi
 _TABLES = REGIONS, SITES, PATHS, CELLS, PROVINCES, FACTIONS, PEOPLES
 
 
+def places_of(points: np.ndarray) -> np.ndarray:
+    """Return x + iy for rows that begin with x and y."""
+    return np.array(points[..., :2], float, order="C").view(complex)[..., 0]
+
+
 def path_steps(arrays: Arrays) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the start and end of each step of every path, as x + iy, and the path's row."""
     counts, points = PATHS.read(arrays).length.astype(int), arrays.get(PATHS.names[1], NOTHING)
-    places = points.reshape(-1, 3)[:, :2] @ np.array([1, 1j])
+    places = places_of(points.reshape(-1, 3))
     steps = np.delete(np.arange(len(places)), counts.cumsum() - 1)
     return places[steps], places[steps + 1], np.arange(len(counts)).repeat(counts - 1)
 

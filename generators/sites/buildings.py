@@ -5,12 +5,10 @@ from typing import Any
 import numpy as np
 
 from ..grid import Grid
-from ..mesh.surface import Facets, Lattice, surface_of
 from ..play.kinds import Site
-from ..play.plots import Plots
+from ..play.siting import READS, Siting
 from ..play.sizes import BUILDING_VARIANTS, RADII_M
 from ..play.tables import NONE, PATHS, SITES, path_steps
-from ..seeds import derive
 from ..stage import Arrays, Stage
 from ..water.lines import at, nearest_to, on_map, within
 from .settings import SiteSettings
@@ -21,14 +19,16 @@ _UNEVEN_M = 1.5
 _FOOTPRINT = np.r_[0, 0.8 * np.exp(0.25j * np.pi * np.arange(8))]
 
 
-def _frontages(town: Any, arrays: Arrays, grid: Grid) -> tuple[np.ndarray, np.ndarray]:
+def _frontages(
+    town: Any, streets: tuple[np.ndarray, ...], grid: Grid
+) -> tuple[np.ndarray, np.ndarray]:
     """Return the places beside a town's streets, and the direction to the street from each."""
     centre, radius_m = complex(town.x, town.y), RADII_M[Site.BUILDING] * town.scale
-    starts, ends, numbers = path_steps(arrays)
+    starts, ends, widths_m = streets
     starts = nearest_to(centre, starts, grid)
     steps = nearest_to(0, ends - starts, grid)
     near = (abs(starts - centre) < town.radius_m + abs(steps)) & (steps != 0)
-    starts, steps, widths_m = starts[near], steps[near], PATHS.read(arrays).width_m[numbers[near]]
+    starts, steps, widths_m = starts[near], steps[near], widths_m[near]
     shares = np.linspace(0, 1, min(int(2 * grid.cell_m / radius_m), 500) + 1, endpoint=False)[
         :, None
     ]
@@ -38,61 +38,53 @@ def _frontages(town: Any, arrays: Arrays, grid: Grid) -> tuple[np.ndarray, np.nd
 
 
 def _houses(
-    number: int,
-    most: int,
-    plots: Plots,
-    surface: Lattice | Facets,
-    grid: Grid,
-    arrays: Arrays,
-    seed: int,
-) -> np.ndarray:
-    town, random = SITES.read(arrays)[number], np.random.default_rng(derive(seed, str(number)))
+    town: Any, most: int, frontages: tuple[np.ndarray, np.ndarray], siting: Siting
+) -> dict[str, Any]:
+    """Return the columns of a town's houses."""
+    grid, arrays, random, (places, facings) = siting.fine, siting.arrays, siting.random, frontages
     centre, radius_m = complex(town.x, town.y), RADII_M[Site.BUILDING] * town.scale
-    places, facings = _frontages(town, arrays, grid)
     feet = places[:, None] + radius_m * _FOOTPRINT
     on = on_map(within(feet, grid), grid)
-    z = surface.ground(on.real.ravel(), on.imag.ravel())[0].reshape(feet.shape)
+    z = siting.ground(on.ravel()).reshape(feet.shape)
     fits = (np.ptp(z, axis=1) < _UNEVEN_M * town.scale) & (within(feet, grid) == feet).all(axis=1)
     fits &= ~at(arrays["water_depth"], grid, on).any(axis=1)
     away_m = abs(places - centre)
     fits &= (away_m > SQUARE_M * town.scale + radius_m) & (away_m < town.radius_m - 0.8 * radius_m)
     order = np.flatnonzero(fits)[(away_m * random.uniform(0.85, 1.15, len(fits)))[fits].argsort()]
-    chosen = order[plots.take(on[order, 0], radius_m, most)]
+    chosen = order[siting.plots.take(on[order, 0], radius_m, most)]
     variants = np.r_[0, random.integers(1, BUILDING_VARIANTS, len(chosen))][: len(chosen)]
     # A town of history grows through half of the years that are left.
     growth = np.arange(len(chosen)) / most * (arrays["work.history.years"] - town.year) / 2
-    return SITES.rows(
-        x=on[chosen, 0].real,
-        y=on[chosen, 0].imag,
-        z=z[chosen].max(axis=1),
-        yaw=np.angle(facings[chosen] * 1j),
-        kind=Site.BUILDING,
-        scale=town.scale,
-        radius_m=radius_m,
-        variant=variants,
-        owner=number,
-        region=town.region,
-        year=NONE if town.year == NONE else np.floor(town.year + growth),
-    )
+    return {
+        "places": on[chosen, 0],
+        "z": z[chosen].max(axis=1),
+        "yaw": np.angle(facings[chosen] * 1j),
+        "variant": variants,
+        "region": town.region,
+        "year": NONE if town.year == NONE else np.floor(town.year + growth),
+    }
 
 
 def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     if not arrays[SITES.name].size:
         return {SITES.name: arrays[SITES.name]}
-    towns, surface = SITES.read(arrays), surface_of(grid, arrays)
-    plots = Plots(grid, arrays, within_towns=True)
-    houses = [
-        _houses(number, settings.buildings, plots, surface, grid, arrays, seed)
-        for number in range(len(towns))
-    ]
-    towns.z = surface.ground(towns.x, towns.y)[0]
-    return {SITES.name: np.vstack([SITES.stored(towns), *houses])}
+    siting, (starts, ends, numbers) = (
+        Siting(grid, arrays, seed, within_towns=True),
+        path_steps(arrays),
+    )
+    streets, towns = (starts, ends, PATHS.read(arrays).width_m[numbers]), siting.sites()
+    for number, town in enumerate(towns):
+        houses = _houses(town, settings.buildings, _frontages(town, streets, grid), siting)
+        siting.add(Site.BUILDING, **houses, owner=number)
+    sites = siting.sites()
+    sites.z[: len(towns)] = siting.ground(towns.x + 1j * towns.y)
+    return {SITES.name: SITES.stored(sites)}
 
 
 BUILDINGS = Stage(
     "sites",
     SiteSettings,
-    ("height", "water_depth", "mesh.vertices", "work.history.years", SITES.name, *PATHS.names),
+    (*(name for name in READS if name != "reachable"), "work.history.years"),
     (SITES.name,),
     _run,
     lambda settings: settings.buildings,

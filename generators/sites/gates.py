@@ -11,25 +11,21 @@ from ..play.kinds import Site, Way
 from ..play.siting import Siting
 from ..play.sizes import SPAN_M
 from ..play.survey import apart
-from ..play.tables import PATHS, SITES
+from ..play.tables import PATHS, places_of
 from ..water.lines import at
 
 
 def _gate_point(number: int, lines: list[np.ndarray], siting: Siting, radius_m: float) -> int:
     """Return the point nearest to the border at which a path is alone, straight, level and dry."""
-    grid, arrays, (x, y, z) = siting.fine, siting.arrays, lines[number].T
-    places = x + 1j * y
-    tree = tree_of(places, grid)
-    taken = SITES.read({SITES.name: siting.table()})
-    others = np.vstack([np.empty((0, 3)), *lines[:number], *lines[number + 1 :]])
-    away_m = np.full(len(places), np.inf)
-    if len(others):
-        near = tree_of(others[:, 0] + 1j * others[:, 1], grid)
-        away_m = near.query(tree.data, distance_upper_bound=2 * radius_m + grid.cell_m)[0]
-    shared = away_m < max(radius_m, grid.cell_m)
-    crowded = (
-        apart(places[:, None], taken.x + 1j * taken.y, grid) < radius_m + taken.radius_m
-    ).any(axis=1)
+    grid, arrays, z = siting.fine, siting.arrays, lines[number][:, 2]
+    tree = tree_of(places := places_of(lines[number]), grid)
+    others = places_of(np.vstack([np.empty((0, 3)), *lines[:number], *lines[number + 1 :]]))
+    reach_m = max(radius_m, grid.cell_m) + grid.cell_m / 2
+    shared = tree_of(others, grid).query(tree.data, distance_upper_bound=reach_m)[0] < np.inf
+    taken = siting.sites()
+    taken = taken[taken.kind != Site.BUILDING]
+    away_m = apart(places[:, None], taken.x + 1j * taken.y, grid)
+    crowded = (away_m < radius_m + taken.radius_m).any(axis=1)
     wet = siting.dry_m.flat[siting.index(places)] < radius_m + siting.grid.cell_m
     bridged = abs(z - at(arrays["height"], grid, places)) > 0.5 + grid.cell_m / 4
     doubled = tree.query_ball_point(tree.data, 1.5 * radius_m, return_length=True)
@@ -52,7 +48,7 @@ def add_gates(siting: Siting, regions: Any) -> None:
         east, north = grid.shortest(*(line[point + 1] - line[max(point - 1, 0)])[:2])
         # It faces those who come from the open side.
         yaw = np.angle(complex(east, north) / 1j * (1 if locks[0] < locks[1] else -1))
-        place = line[point : point + 1, :2] @ np.array([1, 1j])
+        place = places_of(line[point : point + 1])
         given = {"scale": scale, "radius_m": radius_m, "variant": locks.max() - 1, "owner": number}
         siting.add(Site.GATE, place, z=line[point, 2], yaw=yaw, **given)
         siting.plots.claim(place, radius_m)
@@ -70,13 +66,14 @@ def before_lock(lock: int, sites: Any, start: complex, siting: Siting) -> np.nda
 
 def add_keys(siting: Siting, regions: Any, start: complex, score: np.ndarray) -> None:
     """Lay each key far from the start, in the regions that the key before it opened."""
-    sites, region = SITES.read({SITES.name: siting.table()}), siting.pick(siting.arrays["region"])
+    sites, region = siting.sites(), siting.pick(siting.arrays["region"])
     locks = np.r_[np.inf, regions.lock][region]
     away_m = apart(siting.places, start, siting.fine)
     score = score + away_m / away_m[siting.open].max(initial=1)
     for lock in range(1, int(regions.lock.max()) + 1):
         where = siting.pick(before_lock(lock, sites, start, siting)) & (locks < lock)
-        if not len(spot := siting.best(Site.KEY, score + 2 * (locks == lock - 1), where, 1, 0)):
+        ranked = siting.ranked(Site.KEY, score + 3 * (locks == lock - 1))
+        if not len(spot := siting.claim(Site.KEY, ranked[where.ravel()[ranked]], 1)):
             raise OrogenError(
                 f"The key to lock {lock} has no free ground before its gates. Lower sites.locks or"
                 " sites.size, or raise walking.slope_degrees or the resolution."

@@ -35,7 +35,7 @@ def _add_start(siting: Siting, hub: complex) -> complex:
     away_m, radius_m = apart(siting.places, hub, siting.fine), siting.radius_m(Site.START)
     score = siting.level - (away_m + 2 * siting.from_paths_m) / (100 * radius_m)
     spot = siting.require(
-        siting.best(Site.START, score, siting.open, 1, 0), 1, "start", "sites.towns"
+        siting.claim(Site.START, siting.ranked(Site.START, score), 1), 1, "start", "sites.towns"
     )
     place = siting.places.flat[spot]
     east, north = siting.fine.shortest((hub - place).real, (hub - place).imag)
@@ -60,9 +60,7 @@ def _add_dungeons(siting: Siting, count: int, score: np.ndarray, apart_m: float)
     merit = 3 * np.minimum(behind / _BEST_HILL, 1) - 3 * abs(before) + score
     spots = np.flatnonzero(siting.open & (behind > _GENTLEST_HILL) & (siting.dry_m > depth_m))
     spots = spots[np.argsort(-merit.flat[spots], kind="stable")]
-    radius_m = siting.radius_m(Site.DUNGEON)
-    spots = spots[siting.plots.take(siting.places.flat[spots], radius_m, count, apart_m)]
-    if len(spots) < count:
+    if len(spots := siting.claim(Site.DUNGEON, spots, count, apart_m)) < count:
         raise OrogenError(
             f"The land has hillsides for {len(spots)} of the {count} dungeons. Lower"
             " sites.dungeons, or make steeper land."
@@ -74,16 +72,15 @@ def _add_dungeons(siting: Siting, count: int, score: np.ndarray, apart_m: float)
 def _add_spawners(
     siting: Siting, regions: Any, count: int, score: np.ndarray, width_m: float
 ) -> None:
-    region, sites = siting.pick(siting.arrays["region"]), SITES.read({SITES.name: siting.table()})
+    region, sites = siting.pick(siting.arrays["region"]), siting.sites()
     for kinds, reach_m in (((Site.START, Site.TOWN), width_m / 3), (tuple(Site), width_m / 8)):
         others = sites[np.isin(sites.kind, kinds)]
         places = others.x + 1j * others.y
         away_m = gaps_m(siting.grid, places, places, others.radius_m, reach_m)
         score = score - smoothstep(reach_m, 0, away_m)
+    ranked, apart_m = siting.ranked(Site.SPAWNER, score), 1.2 * width_m / (2 + count)
     for number, row in enumerate(regions, start=1):
-        spots = siting.best(
-            Site.SPAWNER, score, region == number, count, width_m / (2 + count) * 1.2
-        )
+        spots = siting.claim(Site.SPAWNER, ranked[region.ravel()[ranked] == number], count, apart_m)
         siting.require(spots, count, f"spawners of region {number}", "sites.spawners")
         places = siting.places.flat[spots]
         siting.add(Site.SPAWNER, places, variant=row.difficulty - 1, score=score.flat[spots])

@@ -9,7 +9,7 @@ from ..biomes.kinds import WATERS, Biome
 from ..grid import Grid
 from ..noise.voronoi import nearest_sites, spacing_m
 from ..play.survey import Survey
-from ..play.tables import CELLS, NONE
+from ..play.tables import CELLS, NONE, places_of
 from ..shape.cells import relaxed_sites
 from ..stage import NOTHING, Arrays, Stage
 from ..water.kinds import Water
@@ -47,8 +47,8 @@ def sides_of(cells: Any, grid: Grid) -> Sides:
         np.vstack([e, e[:, ::-1]]) for e in (diagram.ridge_points, np.array(diagram.ridge_vertices))
     )
     own = (pairs[:, 0] < count) & (ends >= 0).all(axis=1)
-    (cell, other), (a, b) = pairs[own].T, (diagram.vertices @ np.array([1, 1j]))[ends[own]].T
-    centre = points[cell] @ np.array([1, 1j])
+    (cell, other), (a, b) = pairs[own].T, places_of(diagram.vertices)[ends[own]].T
+    centre = places_of(points[cell])
     turned = ((b - centre) * (a - centre).conj()).imag < 0
     start, end = np.where(turned, b, a), np.where(turned, a, b)
     order = np.lexsort((np.angle(start - centre), cell))
@@ -75,7 +75,7 @@ def _run(settings: CellSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
         if count > 1
         else np.zeros(grid.shape, np.int32)
     )
-    survey, places = Survey(grid, arrays), (sites + grid.centre_m[:2]) @ np.array([1, 1j])
+    survey, places = Survey(grid, arrays), places_of(sites + grid.centre_m[:2])
     cell = survey.pick(field)
 
     def mean(values: np.ndarray) -> np.ndarray:

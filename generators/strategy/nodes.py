@@ -1,13 +1,10 @@
 """Places resource nodes and herds: the same number in each home, and the rest in between."""
 
-from typing import Any
-
 import numpy as np
 
 from ..grid import Grid, smoothstep
 from ..play.kinds import Resource, Site
 from ..play.siting import READS, Siting
-from ..play.survey import apart
 from ..play.tables import FACTIONS, MIGRATIONS, PROVINCES, SITES
 from ..stage import NOTHING, Arrays, Stage
 from .herds import migrations, rangeland
@@ -32,56 +29,49 @@ def _habitat(resource: Resource, siting: Siting) -> np.ndarray:
 
 
 class _Sowing:
-    def __init__(self, settings: ResourceSettings, siting: Siting) -> None:
-        self.settings, self.siting = settings, siting
-        self.factions, sites = FACTIONS.read(siting.arrays), SITES.read(siting.arrays)
-        starts = sites[self.factions.site.astype(int)]
-        self.starts, self.homes = starts.x + 1j * starts.y, []
-        self.wilds = np.ones(siting.grid.shape, bool)
-        for start, home_m in zip(self.starts, self.factions.home_m, strict=True):
-            away_m = apart(siting.places, start, siting.fine)
-            self.homes.append(away_m < 0.9 * home_m)
-            self.wilds &= away_m > 1.01 * home_m
+    """Places one type of resource."""
 
-    def _add(self, resource: Resource, spots: np.ndarray, layers: np.ndarray) -> np.ndarray:
-        siting = self.siting
-        province = self._provinces(resource)[layers, spots].astype(int) - 1
-        variant = PROVINCES.read(siting.arrays).variant[province]
-        return siting.add(resource.site, siting.places.flat[spots], variant=variant, owner=province)
+    def __init__(self, resource: Resource, settings: ResourceSettings, siting: Siting) -> None:
+        self._resource, self._siting, arrays = resource, siting, siting.arrays
+        names = (province_field(resource, layer) for layer in range(1 + settings.twice))
+        self._provinces = np.stack([siting.pick(arrays[name]).ravel() for name in names])
+        # The best fall by chance, in proportion to the habitat.
+        chance = siting.random.standard_exponential(siting.grid.shape, np.float32) + 1e-9
+        self._ranked = siting.ranked(resource.site, (_habitat(resource, siting) + 1e-3) / chance)
 
-    def _provinces(self, resource: Resource) -> np.ndarray:
-        names = (province_field(resource, layer) for layer in range(1 + self.settings.twice))
-        return np.stack([self.siting.pick(self.siting.arrays[name]).ravel() for name in names])
+    def _add(self, spots: np.ndarray, layers: np.ndarray) -> np.ndarray:
+        siting, province = self._siting, self._provinces[layers, spots].astype(int) - 1
+        columns = {"variant": PROVINCES.read(siting.arrays).variant[province], "owner": province}
+        return siting.add(self._resource.site, siting.places.flat[spots], **columns)
 
-    def _luck(self, resource: Resource) -> np.ndarray:
-        """Return scores whose highest fall by chance, in proportion to the habitat."""
-        chance = self.siting.random.standard_exponential(self.siting.grid.shape)
-        return (_habitat(resource, self.siting) + 1e-3) / (chance + 1e-9)
+    def at_home(self, homes: np.ndarray, radii_m: np.ndarray, count: int) -> None:
+        """`homes` holds each sample's faction, counted from 1."""
+        siting, homes, found = self._siting, homes.ravel()[self._ranked], [np.empty(0, int)]
+        for number, home_m in enumerate(radii_m):
+            own = self._ranked[homes == number + 1]
+            spots = siting.claim(self._resource.site, own, count, home_m / (1 + count))
+            what = f"{self._resource.key} nodes in the home of faction {number}"
+            found.append(siting.require(spots, count, what, "resources.home_nodes"))
+        spots = np.concatenate(found)
+        self._add(spots, np.arange(len(spots)) % max(count, 1) % len(self._provinces))
 
-    def at_home(self, resource: Resource) -> None:
-        count, score = self.settings.home_nodes, self._luck(resource)
-        for number, (home, home_m) in enumerate(zip(self.homes, self.factions.home_m, strict=True)):
-            spots = self.siting.best(resource.site, score, home, count, home_m / (1 + count))
-            what = f"{resource.key} nodes in the home of faction {number}"
-            self.siting.require(spots, count, what, "resources.home_nodes")
-            self._add(resource, spots, np.arange(count) % (1 + self.settings.twice))
-
-    def in_the_wilds(self, resource: Resource, count: int, where: np.ndarray) -> tuple[Any, Any]:
+    def in_the_wilds(self, where: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
         """Return the flat indices and the rows of the sites. Each province gets one, if it can."""
-        siting, score, provinces = self.siting, self._luck(resource), self._provinces(resource)
-        apart_m = 0.35 * siting.grid.cell_m * float(np.sqrt(siting.open.sum() / max(count, 1)))
-        spots, layers = np.empty(0, int), np.empty(0, int)
-        for layer, field in enumerate(provinces.reshape(-1, *score.shape)):
-            for province in np.flatnonzero(np.bincount(field.ravel())[1:]) + 1:
-                own = where & (field == province)
-                spot = siting.best(resource.site, score, own, int(len(spots) < count), 0)
-                spots, layers = np.r_[spots, spot], np.r_[layers, np.full(len(spot), layer)]
-        rest = siting.best(resource.site, score, where, count - len(spots), apart_m)
-        spots, layers = np.r_[spots, rest], np.r_[layers, np.arange(len(rest)) % len(provinces)]
-        herds = resource == Resource.ANIMAL
-        what, setting = ("herds", "herds") if herds else (f"{resource.key} nodes", "nodes")
-        siting.require(spots, count, f"{what} outside the homes", f"resources.{setting}")
-        return spots, self._add(resource, spots, layers)
+        siting, kind = self._siting, self._resource.site
+        ranked = self._ranked[where.ravel()[self._ranked]]
+        spots: list[int] = []
+        layers: list[int] = []
+        for layer, field in enumerate(self._provinces[:, ranked]):
+            for province in np.flatnonzero(np.bincount(field)):
+                first = siting.claim(kind, ranked[field == province], int(len(spots) < count))
+                spots, layers = [*spots, *first], layers + [layer] * len(first)
+        apart_m = 0.35 * siting.grid.cell_m * float(np.sqrt(len(ranked) / max(count, 1)))
+        rest = siting.claim(kind, ranked, count - len(spots), apart_m)
+        found, turns = np.array([*spots, *rest], int), np.arange(len(rest)) % len(self._provinces)
+        setting = "herds" if kind == Site.HERD else "nodes"
+        what = f"{self._resource.key} {setting} outside the homes"
+        siting.require(found, count, what, f"resources.{setting}")
+        return found, self._add(found, np.array([*layers, *turns], int))
 
 
 def _run(settings: ResourceSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
@@ -89,27 +79,27 @@ def _run(settings: ResourceSettings, grid: Grid, seed: int, arrays: Arrays) -> A
     found |= dict.fromkeys(MIGRATIONS.names, NOTHING)
     if not settings.provinces:
         return found
-    siting = Siting(grid, arrays, seed)
-    sowing = _Sowing(settings, siting)
+    siting, factions = Siting(grid, arrays, seed), FACTIONS.read(arrays)
+    homes = siting.pick(arrays["home"]) if len(factions) else np.zeros(siting.grid.shape, np.uint8)
     for resource in _NODES:
-        sowing.at_home(resource)
+        sowing = _Sowing(resource, settings, siting)
+        sowing.at_home(homes, factions.home_m, settings.home_nodes)
+        sowing.in_the_wilds(homes == 0, settings.nodes)
     if settings.herds:
-        passable = rangeland(siting)
-        spots, rows = sowing.in_the_wilds(Resource.ANIMAL, settings.herds, sowing.wilds & passable)
+        passable, sowing = rangeland(siting), _Sowing(Resource.ANIMAL, settings, siting)
+        spots, rows = sowing.in_the_wilds((homes == 0) & passable, settings.herds)
         found |= MIGRATIONS.written(migrations(siting, spots, passable), herd=rows)
-    for resource in _NODES:
-        sowing.in_the_wilds(resource, settings.nodes, sowing.wilds)
-    sites, factions = SITES.read({SITES.name: siting.table()}), sowing.factions
+    sites = siting.sites()
     nodes = sites[sites.kind >= Site.GRASS_NODE]
-    away_m = apart((nodes.x + 1j * nodes.y)[:, None], sowing.starts, grid)
-    factions.resources = (away_m <= factions.home_m).sum(axis=0)
+    owners = homes.flat[siting.index(nodes.x + 1j * nodes.y)]
+    factions.resources = np.bincount(owners, minlength=len(factions) + 1)[1:]
     return found | {SITES.name: siting.table(), FACTIONS.name: FACTIONS.stored(factions)}
 
 
 NODES = Stage(
     "resources",
     ResourceSettings,
-    (*READS, *FIELDS, "temperature", PROVINCES.name, FACTIONS.name),
+    (*READS, *FIELDS, "temperature", "home", PROVINCES.name, FACTIONS.name),
     (SITES.name, FACTIONS.name, *MIGRATIONS.names),
     _run,
 )

@@ -1,0 +1,70 @@
+"""Checks many seeds of both playable presets at 1025 samples a side, and times their stages.
+
+Exits with status 1 if a world fails or a target is missed. docs/benchmarks.md gives the method.
+"""
+
+import argparse
+import runpy
+import sys
+from pathlib import Path
+
+import numpy as np
+
+import orogen
+from orogen.generators.runner import forget
+
+STAGES = ("regions", "paths", "sites", "walking", "cells", "resources", "factions", "history")
+MOST_SECONDS = 2
+MEASURES = runpy.run_path(str(Path(__file__).parent.parent / "tests/playable.py"))
+
+
+def measure(preset: str, seed: int) -> tuple[float, ...]:
+    """Return the seconds, the sites, those out of reach, the grade, the unfairness and the keys."""
+    forget()
+    world = orogen.generate(preset, seed=seed, resolution=1025)
+    features = world.features
+    homes = MEASURES["homes"](world, features)
+    return (
+        sum(world.timings[stage] for stage in STAGES),
+        len(features["sites"]),
+        len(MEASURES["unreachable"](world, features)),
+        MEASURES["steepest"](world, features) / world.recipe["paths.max_grade"],
+        MEASURES["unfairness"](homes) if len(homes) else 0,
+        MEASURES["keys_come_first"](world, features),
+    )
+
+
+def survey(preset: str, seeds: int) -> bool:
+    measure(preset, 0)
+    rows = []
+    for seed in range(1, seeds + 1):
+        try:
+            rows.append(measure(preset, seed))
+        except orogen.OrogenError as error:
+            print(f"{preset}, seed {seed}: {error}")
+    seconds, sites, lost, grade, unfairness, keys = np.reshape(rows, (-1, 6)).T
+    checks = {
+        f"Worlds made: {len(rows)} of {seeds}": len(rows) == seeds,
+        f"Sites out of reach: {lost.sum():.0f} of {sites.sum():,.0f}": not lost.any(),
+        f"Steepest step: {grade.max():.1%} of the limit": grade.max() <= 1,
+        f"Worlds whose keys come before their gates: {keys.sum():.0f}": keys.all(),
+        f"Largest difference between homes: {unfairness.max():.1%}": unfairness.max() <= 0.15,
+        f"Added time: median {np.median(seconds):.2f} s, longest {seconds.max():.2f} s": (
+            seconds.max() <= MOST_SECONDS
+        ),
+    }
+    for text, met in checks.items():
+        print(f"{preset:14}{text:60}{'met' if met else 'MISSED'}", flush=True)
+    return all(checks.values())
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, default=120, help="for each preset (default: 120)")
+    seeds = parser.parse_args().seeds
+    results = [survey(preset, seeds) for preset in ("rpg-world", "strategy-map")]
+    return int(not all(results))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
