@@ -28,7 +28,7 @@ def show_overlay(mesh: bpy.types.Mesh, field: str) -> None:
         return
     if (rows := vertex_field(mesh, field)) is None or not len(rows):
         raise OrogenError(
-            f"This terrain has no {FIELDS[field][0]}. Generate it again, with the stage that makes it."
+            f"This terrain has no {FIELDS[field][0]}. Generate it again, with its stage on."
         )
     colours, legend = coloured(field, rows, json.loads(mesh.get(_LABELS, "{}")).get(field, []))
     set_point_colours(mesh, OVERLAY, to_linear(colours))

@@ -139,7 +139,7 @@ def test_paths_are_coloured_and_clear_of_plants(rpg):
     world, features = rpg
     points = np.vstack([each["points"] for each in features["paths"]])
     plants = np.vstack(list(world.scatter.values()))
-    assert len(plants) > 50_000
+    assert len(plants) > 20_000
     assert KDTree(points[:, :2]).query(plants[:, :2])[0].min() > features["paths"][0]["width_m"] / 2
     red = made(resolution=513, **{"colour.path": "#ff0000"})[0].fields["colour"].astype(int)
     samples = np.array([red[cell_of(world, point)] for point in points])

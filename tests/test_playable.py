@@ -149,7 +149,8 @@ def test_towns_are_level_and_their_houses_face_a_street(rpg):
         bearings = np.radians([each["yaw_degrees"] for each in houses])
         doorsteps = places[:, :2] + 8.6 * np.c_[np.sin(bearings), np.cos(bearings)]
         assert streets.query(doorsteps)[0].max() < 0.4 * world.cell_m
-        assert np.mean([world.fields["walkable"][cell_of(world, p)] for p in places]) < 0.2
+        samples = np.argwhere(world.fields["walkable"] & (world.fields["path"] < 0.5))[:, ::-1]
+        assert KDTree(samples * world.cell_m).query(places[:, :2])[0].min() > 4.7
 
 
 def test_dungeons_open_out_of_hillsides(rpg):

@@ -133,11 +133,10 @@ def test_peoples_arise_on_good_land_and_spread_from_there(strategy):
         return any(e["people"] == cell["people"] and e["year"] <= cell["year"] for e in beside)
 
     assert np.mean([*map(has_forebear, settled)]) > 0.97
-    land = fields["reachable"] > 0
-    held, wild = (
-        fields["moisture"][land & (test(fields["people"], 0))] for test in (np.greater, np.equal)
-    )
-    assert held.mean() > wild.mean() + 0.1
+    held = {
+        e: np.mean(fields["people"][fields["biome"] == e] > 0) for e in (Biome.FOREST, Biome.DESERT)
+    }
+    assert held[Biome.FOREST] > 0.8 > 0.5 > held[Biome.DESERT]
 
 
 def test_a_climate_barrier_keeps_each_people_to_climates_like_its_own():

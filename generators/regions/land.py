@@ -118,8 +118,11 @@ def standing(lands: Lands, outlets: dict[int, int], seed: int) -> np.ndarray:
 
 def relief_m(
     settings: RegionSettings, lands: Lands, floors_m: np.ndarray, ranges: np.ndarray, seed: int
-) -> np.ndarray:
-    """Return the heights above the lowest floor. `ranges` is 1 on a crest and 0 on a floor."""
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the heights above the lowest floor, and 1 where a high floor drops to the shore.
+
+    `ranges` is 1 on a crest and 0 on a floor.
+    """
     coarse, width_m = lands.layout.coarse, lands.layout.width_m
     floor = blur(floors_m.astype(np.float32)[lands.numbers], width_m / 12, coarse)
     peaks = 1 + 0.3 * np.tanh(perlin(coarse, derive(seed, "peaks"), 0.5 * width_m, 3))
@@ -129,10 +132,12 @@ def relief_m(
     floor += mountains_m * (0.18 * blur(ranges, width_m / 7, coarse) + 0.02 * swell)
     crests = mountains_m * peaks * ranges**1.25
     if lands.land.all():
-        return floor + crests
+        return floor + crests, np.zeros_like(floor)
     # A high floor needs long to come down to the shore. A range ends there as a headland.
-    floor *= smoothstep(0, 1, lands.inland_m / (0.12 * width_m + 1.6 * floor))
-    return floor + crests * smoothstep(-0.3, 1, lands.inland_m / (0.7 * mountains_m + 1))
+    inland = lands.inland_m / (0.08 * width_m + 1.2 * floor)
+    bluffs = smoothstep(1.1, 0.8, inland) * smoothstep(0.02 * width_m, 0.05 * width_m, floor)
+    crests *= smoothstep(-0.3, 1, lands.inland_m / (0.7 * mountains_m + 1))
+    return floor * smoothstep(0, 1, inland) + crests, bluffs
 
 
 def gorges_m(height: np.ndarray, lands: Lands, seed: int) -> np.ndarray:

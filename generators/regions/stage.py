@@ -102,7 +102,8 @@ def _shape(settings: RegionSettings, grid: Grid, seed: int, arrays: Arrays) -> A
     found, lands, outlets, slopes = _divided(settings, grid, seed, land, arrays["work.occurring"])
     biomes, ranges = REGIONS.read(found).biome, slopes * standing(lands, outlets, seed)
     floors_m = np.array([BASES[Biome(int(each))] for each in biomes]) * settings.rise_m
-    relief = relief_m(settings, lands, floors_m, ranges, seed)
+    relief, bluffs = relief_m(settings, lands, floors_m, ranges, seed)
+    found["region_floor"] = found["region_floor"] * grid.resample(1 - bluffs)
     heights, share, gorges = _shaped(settings, grid, arrays, lands, relief, seed)
     kept = _KEPT_RANGES + (_KEPT_FLOORS - _KEPT_RANGES) * smoothstep(0.6, 0.1, ranges * ~gorges)
     swamp = smoothstep(_FOOT, 0, slopes) * (biomes[lands.numbers] == Biome.SWAMP) * settings.biomes
