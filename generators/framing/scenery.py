@@ -1,6 +1,6 @@
 """What there is to see of a world, and a view of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -28,6 +28,8 @@ class Scenery:
     # Rows of x and y of all that is tall enough to block a view.
     obstacles: np.ndarray
     low_poly: bool
+    # Rows of x, y and scale of the towns, which a view should show.
+    towns: np.ndarray = field(default_factory=lambda: np.empty((0, 3)))
 
     @cached_property
     def surface(self) -> np.ndarray:

@@ -153,6 +153,30 @@ def _footholds(scenery: Scenery, random: np.random.Generator) -> np.ndarray:
     return np.c_[x[column], y[row], scenery.surface[row, column] + np.float32(lift_m)]
 
 
+def _look_at_towns(
+    scenery: Scenery, eyes: np.ndarray, bearings: np.ndarray, random: np.random.Generator
+) -> None:
+    """Move a third of the eyes to the outskirts of the towns."""
+    if not len(scenery.towns):
+        return
+    x, y, scale = random.choice(scenery.towns, len(eyes) // 3).T
+    toward, away_m = random.uniform(0, 2 * np.pi, len(x)), scale * random.uniform(65, 110, len(x))
+    x, y = x - away_m * np.sin(toward), y - away_m * np.cos(toward)
+    cells = scenery.cells(x, y)
+    own = np.flatnonzero((scenery.depth.flat[cells] == 0) & scenery.contains(x, y))
+    eyes[own] = np.c_[x, y, scenery.surface.flat[cells] + _EYE_M * (1 + scale)][own]
+    bearings[own] = (toward + random.uniform(-0.15, 0.15, len(x)))[own]
+
+
+def _shows_town(sketches: _Sketches) -> np.ndarray | float:
+    if not len(towns := sketches.scenery.towns):
+        return 0
+    x, y = (each[:, len(_COLUMNS) // 2] for each in sketches.places)
+    away_m, town = KDTree(towns[:, :2]).query(np.stack([x, y], axis=-1))
+    inside = (away_m < 30 * towns[town, 2]) & (sketches.distances > 30 * towns[town, 2])
+    return sketches.share(inside[:, None], 0.02)
+
+
 def ground_view(scenery: Scenery, aspect: float, take: int) -> View:
     """Stand in the open, with trees to one side, water ahead and heights in the distance."""
     grid, random, half = scenery.grid, np.random.default_rng(0), aspect * _COLUMNS[-1]
@@ -161,6 +185,7 @@ def ground_view(scenery: Scenery, aspect: float, take: int) -> View:
     (x, y), (row, column) = grid.axes_m(), divmod(int(scenery.height.argmax()), grid.columns)
     bearings = np.arctan2(x[column] - eyes[:, 0], y[row] - eyes[:, 1])
     bearings += np.resize([0.3, np.pi], len(eyes)) * random.uniform(-1, 1, len(eyes))
+    _look_at_towns(scenery, eyes, bearings, random)
     distances = np.geomspace(5, max(grid.size_m, 10), _STEPS).astype(np.float32)
     sketches = _Sketches(scenery, eyes, bearings, distances, (-0.8 * half, 1.25 * half))
     dry, wooded = sketches.seen(scenery.depth) == 0, sketches.seen(scenery.forest) > 0.4
@@ -177,6 +202,7 @@ def ground_view(scenery: Scenery, aspect: float, take: int) -> View:
         ahead = eyes[:, :2] + 0.5 * _ELBOW_ROOM_M * np.c_[np.sin(bearings), np.cos(bearings)]
         away, _ = KDTree(scenery.obstacles, compact_nodes=False, balanced_tree=False).query(ahead)
         scores -= 3 * (away < _ELBOW_ROOM_M)
+    scores += 5 * _shows_town(sketches)
     # From low ground, the land towers.
     scores -= (eyes[:, 2] - scenery.surface.min()) / max(np.ptp(scenery.surface), grid.size_m / 30)
     best, view = _best(sketches, scores, take)

@@ -70,8 +70,9 @@ def whole_view(scenery: Scenery, aspect: float, open_sea: bool, take: int) -> Vi
     crater_lake = (
         (scenery.depth > 3) & (scenery.surface > 0.6 * summit[2] + 0.4 * subject[:, 2].min())
     ).any()
-    for pitch in range(-21, -46, -1):
-        view = _framing(subject, aspect, turn, pitch, 22)
+    # Towns and paths lie between the hills, and show only from higher up.
+    for pitch in range(-40 if len(scenery.towns) else -21, -46, -1):
+        view = _framing(subject, aspect, turn, pitch, 36 if len(scenery.towns) else 22)
         east, north, up = view.position - summit
         if up > (_INTO_CRATER if crater_lake else _OVERLOOK) * np.hypot(east, north):
             break

@@ -87,7 +87,7 @@ class Plots:
         taken, first = np.empty(0, int), len(self._discs)
         while len(taken) < count:
             used = len(self._discs)
-            discs = np.pad(self._discs, ((0, count - len(taken)), (0, 0)))
+            discs = np.concatenate([self._discs, np.zeros((count - len(taken), 6))])
             more = _admit(
                 places.astype(complex), float(radius_m), float(apart_m), discs, used, self.sides
             )

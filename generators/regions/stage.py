@@ -126,12 +126,15 @@ def _detail(settings: RegionSettings, grid: Grid, seed: int, arrays: Arrays) -> 
     height, floor = arrays["height"], arrays["region_floor"]
     if not floor.size or not settings.shaping or not settings.mountains_m:
         return {"height": height}
-    ground = Ground(grid, height, seed, {})
     steps = Terraces(step_m=max(settings.mountains_m / _STEPS, 0.01), flatness=0.45, unevenness=0.8)
     radius_m = grid.size_m / settings.count**0.5 / 30
+    # Steps that lie level and run on everywhere would be stripes.
+    tilt, patches = (perlin(grid, derive(seed, n), 12 * radius_m, 3) for n in ("tilt", "patches"))
+    ground = Ground(grid, height + np.float32(0.45 * steps.step_m) * tilt, seed, {})
+    stepped = (steps.lay(ground).heights - ground.height) * smoothstep(-1.2, 0.8, patches)
     lumps = Lumps(radius_m=max(radius_m, 1), height_m=radius_m / 7, density=0.12)
     grain = perlin(grid, derive(seed, "grain"), 1.5 * radius_m, 2)
-    change = np.float32(settings.terraces) * (1 - floor) * (steps.lay(ground).heights - height)
+    change = np.float32(settings.terraces) * (1 - floor) * stepped
     change += np.float32(settings.lumps) * floor * lumps.lay(ground).heights * (1 + np.tanh(grain))
     inland = smoothstep(0, radius_m / 8, height - np.float32(grid.base_m(height)))
     return {

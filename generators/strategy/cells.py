@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.spatial import Voronoi
+from scipy.spatial import Delaunay
 
 from ..biomes.kinds import WATERS, Biome
 from ..grid import Grid
@@ -31,7 +31,7 @@ class Sides(NamedTuple):
 
 def sides_of(cells: Any, grid: Grid) -> Sides:
     """A side near an edge that wraps may lie beyond it."""
-    count, margin_m = len(cells), 5 * spacing_m(grid, len(cells))
+    count, margin_m = len(cells), 4 * spacing_m(grid, len(cells))
     points, owner = np.c_[cells.x, cells.y].astype(float), np.arange(count)
     for axis, side_m, wraps in ((0, grid.width_m, grid.wrap.x), (1, grid.length_m, grid.wrap.y)):
         copies, owners = [points], [owner]
@@ -42,17 +42,16 @@ def sides_of(cells: Any, grid: Grid) -> Sides:
             copies.append(copy)
             owners.append(owner[near] if wraps else np.full(len(copy), NONE))
         points, owner = np.vstack(copies), np.concatenate(owners)
-    diagram = Voronoi(points)
-    pairs, ends = (
-        np.vstack([e, e[:, ::-1]]) for e in (diagram.ridge_points, np.array(diagram.ridge_vertices))
-    )
-    own = (pairs[:, 0] < count) & (ends >= 0).all(axis=1)
-    (cell, other), (a, b) = pairs[own].T, places_of(diagram.vertices)[ends[own]].T
-    centre = places_of(points[cell])
-    turned = ((b - centre) * (a - centre).conj()).imag < 0
-    start, end = np.where(turned, b, a), np.where(turned, a, b)
-    order = np.lexsort((np.angle(start - centre), cell))
-    return Sides(cell[order], owner[other][order], start[order], end[order])
+    mesh, places = Delaunay(points), places_of(points)
+    a, b, c = places[mesh.simplices].T
+    b, c = b - a, c - a
+    # The corners of the cells are the centres of the circles around the triangles.
+    corners = a + 1j * (c * abs(b) ** 2 - b * abs(c) ** 2) / (2 * (b * c.conj()).imag + 1e-30)
+    cell, other = (np.roll(mesh.simplices, -turn, axis=1).ravel() for turn in (1, 2))
+    start, end = corners[mesh.neighbors].ravel(), corners.repeat(3)
+    own = np.flatnonzero((cell < count) & (abs(end - start) > 1e-6 * grid.size_m))
+    own = own[np.lexsort((np.angle(start[own] - places[cell[own]]), cell[own]))]
+    return Sides(cell[own], owner[other[own]], start[own], end[own])
 
 
 def mean_by_cell(

@@ -19,7 +19,7 @@ _WATERED = 0.25
 # The least share of a home that is land to walk on.
 _LEAST_LAND = 0.4
 _FEWEST_CELLS = 3
-_CANDIDATES, _TRIED_STARTS = 2000, 1500
+_CANDIDATES, _TRIED_STARTS = 1500, 1200
 # Of the tolerance. A measure on the world's own samples differs a little from the survey's.
 _USED = 0.7
 

@@ -2,8 +2,10 @@
 
 import bpy
 
-from ..nodes import noise
+from ..nodes import noise, wire
 from .parts import Shading
+
+_FADE_M = (600, 1500)
 
 
 def prop_material(name: str) -> bpy.types.Material:
@@ -17,4 +19,11 @@ def prop_material(name: str) -> bpy.types.Material:
 
 def ribbon_material(name: str) -> bpy.types.Material:
     shading = Shading(name)
-    return shading.finish(shading.matte(0.7 * shading.colour))
+    return shading.finish(shading.matte(shading.colour * (0.7 + noise(shading.place(), 4, 5, 0.7))))
+
+
+def marking_material(name: str) -> bpy.types.Material:
+    """A line that belongs to the map, and not to the land that a player sees."""
+    shading = Shading(name)
+    clear, near = wire(shading.tree, "ShaderNodeBsdfTransparent"), shading.distance().step(*_FADE_M)
+    return shading.finish(shading.blend(near, clear, shading.matte(0.7 * shading.colour)))

@@ -9,7 +9,7 @@ import math
 import bpy
 
 from ...generators.play.tables import NONE
-from ..materials.props import ribbon_material
+from ..materials.props import marking_material, ribbon_material
 from ..meshes import COLOUR_ATTRIBUTE
 from ..nodes import Wire, add_node, finish_geometry, geometry_tree, join, named, store, wire
 from ..parts import shared_group, shared_material
@@ -59,7 +59,7 @@ def lines_tree(name: str) -> bpy.types.NodeTree:
     return finish_geometry(join(_ribbons(others, given), wires, Wire(parts["Mesh"])))
 
 
-def kind_tree(name: str, is_painted: bool) -> bpy.types.NodeTree:
+def kind_tree(name: str, is_way: bool, is_painted: bool) -> bpy.types.NodeTree:
     tree, given = geometry_tree(name)
     inputs = {
         "Geometry": given["Geometry"],
@@ -67,7 +67,7 @@ def kind_tree(name: str, is_painted: bool) -> bpy.types.NodeTree:
             tree, "GeometryNodeObjectInfo", None, "Geometry", name="Styles", label="Styles"
         ),
         "Painted": is_painted,
-        "Material": shared_material(ribbon_material),
+        "Material": shared_material(ribbon_material if is_way else marking_material),
     }
     group = shared_group(lines_tree)
     return finish_geometry(wire(tree, "GeometryNodeGroup", inputs, node_tree=group, name="Lines"))

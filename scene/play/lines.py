@@ -56,7 +56,8 @@ def _show_kind(
     if has_ribbons or DRAWER.find(target):
         if not DRAWER.find(target):
             target.visible_shadow = False
-        DRAWER.give(target, partial(kind_tree, is_painted=is_painted))
+        is_way = kind.upper() in Way.__members__
+        DRAWER.give(target, partial(kind_tree, is_way=is_way, is_painted=is_painted))
         turns = [styles.setdefault((e.colour, e.year, e.until), len(styles)) for e in strokes]
     laid = as_ribbons(strokes, world, kind) if has_ribbons else as_wires(strokes)
     radii = np.array([each.width_m / 2 for each in strokes])

@@ -19,6 +19,13 @@ from ..sculpting import grid_of
 from ..terrain import stored_recipe
 
 
+def _towns(scene: bpy.types.Scene, terrain: bpy.types.Object, size: float) -> np.ndarray:
+    wells = find_part(scene, terrain, "town")
+    towns = read_points(wells.data) if wells else np.empty((0, 3))
+    towns[:, 2] = size
+    return towns
+
+
 def scenery_of(terrain: bpy.types.Object, scene: bpy.types.Scene) -> Scenery:
     mesh, recipe = terrain.data, stored_recipe(terrain)
     found = (
@@ -52,6 +59,7 @@ def scenery_of(terrain: bpy.types.Object, scene: bpy.types.Scene) -> Scenery:
         kinds.astype(np.uint8),
         obstacles,
         recipe["mesh.style"] == "low-poly",
+        _towns(scene, terrain, recipe["sites.size"]),
     )
 
 
