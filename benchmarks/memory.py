@@ -10,16 +10,22 @@ import tempfile
 from pathlib import Path
 
 import orogen
-from orogen.generators.memory import BYTES_PER_SAMPLE
+from orogen.generators.memory import BYTES_PER_SAMPLE, PLAYABLE_BYTES
 
 SMALL, LARGE = 1025, 2049
 FOREST, PLANTS = " with a million plants", 1_020_000
+PLAYABLE = ", playable"
 
 
 def run_once(use: str, resolution: int, folder: Path) -> None:
     use, forest, _ = use.partition(FOREST)
+    use, playable, _ = use.partition(PLAYABLE)
     limit = PLANTS if forest else 0
-    world = orogen.generate("alpine", resolution=resolution, settings={"scatter.limit": limit})
+    world = orogen.generate(
+        "strategy-map" if playable else "alpine",
+        resolution=resolution,
+        settings={"scatter.limit": limit},
+    )
     if forest and world.instance_count < 1_000_000:
         sys.exit(f"The world has only {world.instance_count} plants.")
     if use == "arrays":
@@ -52,9 +58,10 @@ def peak_bytes(use: str, resolution: int) -> int:
 def main() -> None:
     # Compiling has a peak of its own.
     peak_bytes("arrays", SMALL)
-    for use, assumed in BYTES_PER_SAMPLE.items():
+    playable = {use + PLAYABLE: each + PLAYABLE_BYTES for use, each in BYTES_PER_SAMPLE.items()}
+    for use, assumed in (BYTES_PER_SAMPLE | playable).items():
         growth = (peak_bytes(use, LARGE) - peak_bytes(use, SMALL)) / (LARGE**2 - SMALL**2)
-        print(f"{use:8}{growth:6.0f} bytes per sample, {assumed} assumed", flush=True)
+        print(f"{use:18}{growth:6.0f} bytes per sample, {assumed} assumed", flush=True)
     for use, target in (("scene", " (target 2)"), ("render", "")):
         print(f"{use}{FOREST}: {peak_bytes(use + FOREST, SMALL) / 1e9:.2f} GB at its peak{target}")
 

@@ -15,6 +15,8 @@ BYTES_PER_SAMPLE = {
     "fbx": 500,
     "glb": 500,
 }
+# What the stages of a playable world add to each.
+PLAYABLE_BYTES = 150
 # Flow routing indexes cells with 32 bits.
 _MOST_SAMPLES = 2**31 - 2**17
 # A container's limit, which the machine's own figures do not show.

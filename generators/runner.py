@@ -10,7 +10,7 @@ import numpy as np
 from .elevation import Elevation
 from .grid import Grid
 from .layers.stage import LAYERS
-from .memory import BYTES_PER_SAMPLE, require_memory
+from .memory import BYTES_PER_SAMPLE, PLAYABLE_BYTES, require_memory
 from .recipe import MASK_KEYS, Recipe
 from .seeds import derive
 from .shape.stage import plan_grid
@@ -23,6 +23,10 @@ Progress = Callable[[str, float], None]
 
 # Groups of arrays that only pass between stages.
 _SCAFFOLDING = ("file.", "coarse.", "work.")
+_PLAYABLE = (
+    *("regions.count", "resources.provinces", "factions.count", "history.peoples"),
+    "walking.always",
+)
 
 _last_results: dict[Stage, tuple[str, Arrays]] = {}
 
@@ -40,6 +44,7 @@ def check_fits(recipe: Recipe, grid: Grid, use: str) -> None:
     """Refuse a world that is too large for a use named in `BYTES_PER_SAMPLE`."""
     # A low-poly mesh does not grow with the resolution.
     each = BYTES_PER_SAMPLE[use if recipe["mesh.style"] == "smooth" else "arrays"]
+    each += PLAYABLE_BYTES * any(recipe[key] for key in _PLAYABLE)
     require_memory(grid.rows * grid.columns, each, f"Resolution {grid.resolution}")
 
 

@@ -8,9 +8,8 @@ from ..mesh.top_view import top_view
 from ..play.drawing import navigation_of
 from ..play.kinds import Site
 from ..play.navigation import navigation_mesh
-from ..play.tables import NAVIGATION_TRIANGLES, NAVIGATION_VERTICES, REGIONS, SITES
-from ..play.walking import WALKING
-from ..stage import NOTHING
+from ..play.tables import NAVIGATION_TRIANGLES, NAVIGATION_VERTICES, SITES
+from ..play.walking import walk
 from ..water.kinds import Water
 from ..world import World
 
@@ -29,13 +28,9 @@ def walked_again(world: World) -> World:
         flooded = (fields["height"] < world.sea_level_m) & (fields["water_kind"] == Water.NONE)
         fields["water_kind"] = np.where(flooded, Water.SEA, fields["water_kind"])
     fields["water_kind"] = np.where(fields["water_depth"] > 0, fields["water_kind"], Water.NONE)
-    given = dict.fromkeys(WALKING.reads, NOTHING) | dict(world.arrays)
-    given |= {name: period.wrap.open(values) for name, values in fields.items()}
-    # The stage sets out from a region's place. Here that is the start, wherever it now is.
+    given = {**world.arrays, **{name: period.wrap.open(each) for name, each in fields.items()}}
     starts = sites[np.isin(sites.kind, (Site.START, Site.FACTION))][:1]
-    given[REGIONS.name] = REGIONS.rows(x=starts.x, y=starts.y)
-    given |= {"work.start": np.zeros(1), "work.factions.count": np.ones(1)}
-    found = dict(WALKING.run(world.recipe.section("walking"), period, 0, given))
+    found = walk(world.recipe.section("walking"), period, given, starts)
     found |= {name: period.wrap.close(found[name]) for name in ("walkable", "reachable")}
     return replace(world, arrays={**world.arrays, **found})
 

@@ -19,7 +19,7 @@ from .profile import Network
 from .settings import PathSettings
 
 # The share of the steepest grade that the plan uses. Sampling it takes the rest.
-PLANNED = 0.88
+_PLANNED = 0.88
 # Above the water: a bridge's deck, and a path on the bank. Below it: the bed of a ford.
 DECK_M, _BANK_M, _FORD_M = 0.9, 0.25, 0.18
 # How high a path may lie above the water at a ford, and above the land at a bridge's end.
@@ -43,7 +43,7 @@ def with_decks(surfaces: list[Any], decks: np.ndarray, first: int) -> list[Any]:
 
 
 @dataclass
-class _Site:
+class _Works:
     settings: PathSettings
     network: Network
     arrays: Arrays
@@ -60,6 +60,8 @@ class _Site:
         # No bank is cut so low that the water would leave, and no land sinks under the sea.
         lowest = np.maximum(self.beside, self._sea())
         self.lowest = np.minimum(arrays["height"], lowest + np.float32(0.02))
+        height = arrays["height"]
+        self.drained = fill_basins(height, grid.base_m(height), grid.wrap) < height + 0.05
         self.surfaces = lattice_weights(grid, places)
         self.water_m = level.ravel()[self.surfaces[0][0]].max(axis=1)
         self.land = self._levelled()
@@ -91,7 +93,7 @@ class _Site:
         for town in self.towns:
             inside = apart(network.places, complex(town.x, town.y), network.grid) < town.radius_m
             ground[inside] = pads[inside] = town.z
-        return network.balanced(ground, PLANNED * self.settings.max_grade), pads
+        return network.balanced(ground, _PLANNED * self.settings.max_grade), pads
 
     def is_fordable(self, crossing: Crossing, z: np.ndarray) -> bool:
         own, settings = crossing.points, self.settings
@@ -106,7 +108,7 @@ class _Site:
     def profile(
         self, natural: np.ndarray, pads: np.ndarray, crossings: list[Crossing]
     ) -> np.ndarray:
-        network, grade = self.network, PLANNED * self.settings.max_grade
+        network, grade = self.network, _PLANNED * self.settings.max_grade
         low = np.fmax(np.maximum(self.near_m, self._sea()) + _BANK_M, pads)
         high = np.nan_to_num(pads, nan=np.inf)
         margin = int(2 * network.half_m / network.grid.cell_m) + 4
@@ -140,10 +142,9 @@ class _Site:
         forded.flat[self.surfaces[0][0][marked(crossings, len(z), is_bridge=False)]] = True
         forded = forded & self.wet & ~self.fixed
         height[forded] = np.maximum(height, level - np.float32(_FORD_M))[forded]
-        open_land = ~(bed | self.wet | self.fixed) & (self.arrays["work.handmade"] == 0)
-        # What a bank has dammed silts up.
+        # What a bank has dammed silts up. Hollows that the land had before stay.
         filled = fill_basins(height, grid.base_m(height), grid.wrap)
-        height = np.where(open_land & (self.arrays["sand"] <= 0.5), filled, height)
+        height = np.where(self.drained & ~(bed | self.wet | self.fixed), filled, height)
         values = np.r_[height.ravel(), z].astype(np.float32)
         lowest = np.r_[np.where(self.fixed, height, self.lowest).ravel(), self.near_m + _BANK_M]
         highest = np.r_[np.where(self.fixed, height, np.inf).ravel(), np.full(len(z), np.inf)]
@@ -156,22 +157,22 @@ class _Site:
 def build_into_lattice(
     settings: PathSettings, network: Network, arrays: Arrays, towns: Any
 ) -> Built:
-    site = _Site(settings, network, arrays, towns)
-    natural, pads = site.natural()
-    crossings = find_crossings(network, np.isfinite(site.water_m))
+    works = _Works(settings, network, arrays, towns)
+    natural, pads = works.natural()
+    crossings = find_crossings(network, np.isfinite(works.water_m))
     for each in crossings:
-        each.is_bridge = not site.is_fordable(each, natural)
+        each.is_bridge = not works.is_fordable(each, natural)
     while True:
-        height, z, fault = site.build(site.profile(natural, pads, crossings), crossings)
+        height, z, fault = works.build(works.profile(natural, pads, crossings), crossings)
         # A ford that had to rise out of its river would dam it.
-        dry = (site.wet & (height >= arrays["water_level"])).ravel()
-        corners = site.surfaces[0][0]
+        dry = (works.wet & (height >= arrays["water_level"])).ravel()
+        corners = works.surfaces[0][0]
         dams = [e for e in crossings if not e.is_bridge and dry[corners[e.points]].any()]
         if not dams:
             break
         for each in dams:
             each.is_bridge = True
-    under = height - np.where(np.isfinite(site.beside), np.float32(0.01), np.float32(1))
-    changed = (height != arrays["height"]) & ~site.wet
+    under = height - np.where(np.isfinite(works.beside), np.float32(0.01), np.float32(1))
+    changed = (height != arrays["height"]) & ~works.wet
     level = np.where(changed, np.minimum(arrays["water_level"], under), arrays["water_level"])
     return Built({"height": height, "water_level": level}, z, crossings, fault)

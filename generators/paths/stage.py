@@ -101,7 +101,7 @@ PATH_STAGE = Stage(
     "paths",
     PathSettings,
     (
-        *(*_CHANGED, "region", "sand", "work.handmade", "work.springs", "coarse.rain"),
+        *(*_CHANGED, "region", "work.springs", "coarse.rain"),
         *(REGIONS.name, SITES.name, PROTECT_MASK),
     ),
     (*_CHANGED, *_OWN),

@@ -1,5 +1,7 @@
 """Finds the ground that a character can walk on, and the part of it that the start leads to."""
 
+from typing import Any
+
 import numpy as np
 from scipy import ndimage
 
@@ -55,14 +57,12 @@ def _underfoot(on_path: np.ndarray, grid: Grid, arrays: Arrays) -> np.ndarray:
 
 
 def _reached(
-    walkable: np.ndarray, settings: WalkingSettings, grid: Grid, arrays: Arrays
+    walkable: np.ndarray, starts: Any, settings: WalkingSettings, grid: Grid, arrays: Arrays
 ) -> np.ndarray:
     labels, count = grid.wrap.label(walkable, corners=False)
     sizes = np.bincount(labels[walkable], minlength=count + 1)
-    regions, towns = REGIONS.read(arrays), SITES.read(arrays)
-    hubs = regions[arrays["work.start"].astype(int).ravel()] if len(regions) else towns[:1]
     reached = np.zeros(count + 1, bool)
-    reached[at(labels, grid, hubs.x + 1j * hubs.y) if len(hubs) else sizes.argmax()] = True
+    reached[at(labels, grid, starts.x + 1j * starts.y) if len(starts) else sizes.argmax()] = True
     if settings.ships:
         shores = ndimage.maximum_filter(
             arrays["water_kind"] == Water.SEA, 5, mode=grid.wrap.modes()
@@ -73,10 +73,10 @@ def _reached(
     return reached[labels] & walkable
 
 
-def _run(settings: WalkingSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    played = any(arrays[each.name].size for each in (REGIONS, SITES, PROVINCES))
-    if not (played or arrays["work.factions.count"] or settings.always):
-        return dict.fromkeys(_WRITES, NOTHING)
+def walk(
+    settings: WalkingSettings, grid: Grid, arrays: Arrays, starts: Any
+) -> dict[str, np.ndarray]:
+    """Set out from rows with x and y, or without any, from the largest walkable area."""
     depth, kind, sites = arrays["water_depth"], arrays["water_kind"], SITES.read(arrays)
     walkable = (arrays["slope"] <= settings.slope_degrees) & (depth <= settings.wade_m)
     walkable &= kind != Water.SEA
@@ -85,9 +85,17 @@ def _run(settings: WalkingSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
     walkable &= gaps_m(grid, places, places, _WALLS * houses.radius_m, grid.cell_m) > 0
     on_path = path_gaps_m(grid, arrays, grid.cell_m) <= 0
     walkable |= on_path
-    reached = _reached(walkable, settings, grid, arrays)
+    reached = _reached(walkable, starts, settings, grid, arrays)
     mesh = navigation_mesh(reached, _underfoot(on_path, grid, arrays), grid)
     return dict(zip(_WRITES, (walkable.view(np.uint8), reached.view(np.uint8), *mesh), strict=True))
+
+
+def _run(settings: WalkingSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    played = any(arrays[each.name].size for each in (REGIONS, SITES, PROVINCES))
+    if not (played or arrays["work.factions.count"] or settings.always):
+        return dict.fromkeys(_WRITES, NOTHING)
+    hubs = REGIONS.read(arrays)[arrays["work.start"].astype(int).ravel()]
+    return walk(settings, grid, arrays, hubs if len(hubs) else SITES.read(arrays)[:1])
 
 
 WALKING = Stage(

@@ -61,7 +61,7 @@ class _Sowing:
         ranked = self._ranked[where.ravel()[self._ranked]]
         spots: list[int] = []
         layers: list[int] = []
-        for layer, field in enumerate(self._provinces[:, ranked]):
+        for layer, field in enumerate(self._provinces.take(ranked, axis=1)):
             for province in np.flatnonzero(np.bincount(field)):
                 first = siting.claim(kind, ranked[field == province], int(len(spots) < count))
                 spots, layers = [*spots, *first], layers + [layer] * len(first)
