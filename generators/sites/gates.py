@@ -1,5 +1,6 @@
-"""Closes every path into a locked region, and lays each key where it can be reached first."""
+"""Closes every way into a locked region, and lays each key where it can be reached first."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,15 @@ from ..paths.earthworks import gaps_m
 from ..paths.profile import tree_of
 from ..play.kinds import Site, Way
 from ..play.siting import Siting
-from ..play.sizes import SPAN_M
+from ..play.sizes import RADII_M, SPAN_M
 from ..play.survey import apart
 from ..play.tables import PATHS, places_of
 from ..water.lines import at
 
 
-def _gate_point(number: int, lines: list[np.ndarray], siting: Siting, radius_m: float) -> int:
+def _gate_point(
+    number: int, border: int, lines: list[np.ndarray], siting: Siting, radius_m: float
+) -> int:
     """Return the point nearest to the border at which a path is alone, straight, level and dry."""
     grid, arrays, z = siting.fine, siting.arrays, lines[number][:, 2]
     tree = tree_of(places := places_of(lines[number]), grid)
@@ -30,28 +33,48 @@ def _gate_point(number: int, lines: list[np.ndarray], siting: Siting, radius_m: 
     bridged = abs(z - at(arrays["height"], grid, places)) > 0.5 + grid.cell_m / 4
     doubled = tree.query_ball_point(tree.data, 1.5 * radius_m, return_length=True)
     winding = doubled > 1.15 * np.median(doubled) + 1
-    region = at(arrays["region"], grid, places)
-    from_border = abs(np.arange(len(places)) - (region == region[0]).sum()) / len(places)
+    from_border = abs(np.arange(len(places)) - border) / len(places)
     faults = 8 * shared + 8 * crowded + 4 * bridged + 0.3 * wet + 0.3 * winding
     return int((faults + from_border)[1:-1].argmin()) + 1 if len(places) > 2 else 0
 
 
+def _borders(path: Any, line: np.ndarray, locks: np.ndarray, siting: Siting) -> Iterator[tuple]:
+    """Yield each point at which a way comes from one lock to another, and those two."""
+    region = at(siting.arrays["region"], siting.fine, places_of(line)).astype(int)
+    if path.kind == Way.PATH:
+        yield (region == region[0]).sum(), locks[int(path.start) - 1], locks[int(path.end) - 1]
+    elif path.kind == Way.ROAD:
+        inside = np.flatnonzero(region)
+        own = locks[region[inside] - 1]
+        yield from ((inside[k], own[k], own[k + 1]) for k in np.flatnonzero(np.diff(own)))
+
+
+def _is_gated(line: np.ndarray, lock: int, width_m: float, siting: Siting) -> bool:
+    sites = siting.sites()
+    gates = sites[(sites.kind == Site.GATE) & (sites.variant == lock - 1)]
+    away_m = apart(places_of(line)[:, None], gates.x + 1j * gates.y, siting.fine)
+    return bool((away_m < width_m / 2).any())
+
+
 def add_gates(siting: Siting, regions: Any) -> None:
     paths, lines, grid = PATHS.read(siting.arrays), PATHS.lines(siting.arrays), siting.fine
-    for number in np.flatnonzero(paths.kind == Way.PATH):
-        locks = regions.lock[[int(paths.start[number]) - 1, int(paths.end[number]) - 1]]
-        if locks[0] == locks[1]:
-            continue
-        scale = max(siting.size, paths.width_m[number] / SPAN_M)
-        radius_m, line = siting.radius_m(Site.GATE) * scale / siting.size, lines[number]
-        point = _gate_point(number, lines, siting, radius_m)
-        east, north = grid.shortest(*(line[point + 1] - line[max(point - 1, 0)])[:2])
-        # It faces those who come from the open side.
-        yaw = np.angle(complex(east, north) / 1j * (1 if locks[0] < locks[1] else -1))
-        place = places_of(line[point : point + 1])
-        given = {"scale": scale, "radius_m": radius_m, "variant": locks.max() - 1, "owner": number}
-        siting.add(Site.GATE, place, z=line[point, 2], yaw=yaw, **given)
-        siting.plots.claim(place, radius_m)
+    for number, (path, line) in enumerate(zip(paths, lines, strict=True)):
+        scale = max(siting.size, path.width_m / SPAN_M)
+        radius_m = RADII_M[Site.GATE] * scale
+        for border, before, after in _borders(path, line, regions.lock, siting):
+            lock = max(before, after)
+            if before == after or (
+                path.kind == Way.ROAD and _is_gated(line, lock, path.width_m, siting)
+            ):
+                continue
+            point = _gate_point(number, border, lines, siting, radius_m)
+            east, north = grid.shortest(*(line[point + 1] - line[max(point - 1, 0)])[:2])
+            # It faces those who come from the open side.
+            yaw = np.angle(complex(east, north) / 1j * np.sign(after - before))
+            place = places_of(line[point : point + 1])
+            given = {"scale": scale, "radius_m": radius_m, "variant": lock - 1, "owner": number}
+            siting.add(Site.GATE, place, z=line[point, 2], yaw=yaw, year=path.year, **given)
+            siting.plots.claim(place, radius_m)
 
 
 def before_lock(lock: int, sites: Any, start: complex, siting: Siting) -> np.ndarray:

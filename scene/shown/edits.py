@@ -68,7 +68,8 @@ def read_edits(scene: bpy.types.Scene, terrain: bpy.types.Object) -> Edits:
         next((each for each in parts if each[ROLE] == role and each.data.polygons), None)
         for role in ("sea", "fresh water")
     )
-    stands = [e for e in parts if is_scattering(e) and (e.data.vertices or fills_in(e))]
+    stands = [e for e in parts if e[ROLE] in map(role_of, SPECIES) and is_scattering(e)]
+    stands = [each for each in stands if each.data.vertices or fills_in(each)]
     # The user may have duplicated a species' object.
     growing = {s: own for s in SPECIES if (own := [e for e in stands if e[ROLE] == role_of(s)])}
     props = read_props(scene, terrain)
