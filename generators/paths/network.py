@@ -14,6 +14,7 @@ from ..play.tables import NONE
 from ..regions.layout import borders
 from ..water.kinds import Water
 from ..water.lines import evenly, smooth, within
+from .contouring import contoured
 from .routing import BARRED, spread
 from .settings import PathSettings
 
@@ -83,6 +84,6 @@ def connect(
     found = {}
     for pair in _chosen(costs, len(hubs), settings.loops):
         cells = ways.back(one[passes[pair]])[::-1] + ways.back(other[passes[pair]])
-        line = smooth(evenly(ways.line(cells, fine), grid.cell_m)[0], 1.3)
+        line = smooth(evenly(ways.line(cells, fine), grid.cell_m)[0], 1.1)
         found[pair] = evenly(within(line, fine), fine.cell_m)[0]
-    return found
+    return dict(zip(found, contoured([*found.values()], survey, 0.8 * settings.max_grade), strict=True))

@@ -23,9 +23,9 @@ _MOVES = np.rint([[(s.imag * k / 3, s.real * k / 3) for k in (1, 2, 3)] for s in
 )
 _ANGLES = abs(np.angle(_STEPS[:, None] / _STEPS))
 # In steps' lengths. A hairpin takes two turns, which keeps its legs apart.
-_TURNS = np.where(_ANGLES < 2, 4 * _ANGLES**2, np.inf)
+_TURNS = np.where(_ANGLES < 2, 8 * _ANGLES**2, np.inf)
 # The share of the steepest grade that a way climbs at. Smoothing it will take the rest.
-_COMFORT = 0.72
+_COMFORT = 0.7
 # A way that lies this far from the land, in metres or in cells if that is more, costs double.
 _EARTHWORK_M, _EARTHWORK_CELLS = 1.5, 0.1
 _TRESPASS = 5.0
