@@ -19,7 +19,7 @@ MEASURES = runpy.run_path(str(Path(__file__).parent.parent / "tests/playable.py"
 
 
 def measure(preset: str, seed: int) -> tuple[float, ...]:
-    """Return the seconds, the sites, those out of reach, the grade, the unfairness and the keys."""
+    """Return the seconds, the sites, those out of reach, the grade, unfairness, keys and locks."""
     forget()
     world = orogen.generate(preset, seed=seed, resolution=1025)
     features = world.features
@@ -31,6 +31,7 @@ def measure(preset: str, seed: int) -> tuple[float, ...]:
         MEASURES["steepest"](world, features) / world.recipe["paths.max_grade"],
         MEASURES["unfairness"](homes) if len(homes) else 0,
         MEASURES["keys_come_first"](world, features),
+        MEASURES["locks_hold"](world, features),
     )
 
 
@@ -42,7 +43,7 @@ def survey(preset: str, seeds: int) -> bool:
             rows.append(measure(preset, seed))
         except orogen.OrogenError as error:
             print(f"{preset}, seed {seed}: {error}")
-    seconds, sites, lost, grade, unfairness, keys = np.reshape(rows, (-1, 6)).T
+    seconds, sites, lost, grade, unfairness, keys, locks = np.reshape(rows, (-1, 7)).T
     checks = {
         f"Worlds made: {len(rows)} of {seeds}": len(rows) == seeds,
         f"Sites out of reach: {lost.sum():.0f} of {sites.sum():,.0f}": not lost.any(),
@@ -55,6 +56,7 @@ def survey(preset: str, seeds: int) -> bool:
     }
     for text, met in checks.items():
         print(f"{preset:14}{text:60}{'met' if met else 'MISSED'}", flush=True)
+    print(f"{preset:14}Worlds in which a gate can be walked round: {(locks == 0).sum()}")
     return all(checks.values())
 
 

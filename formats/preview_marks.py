@@ -15,7 +15,7 @@ from ..generators.play.kinds import (
     Site,
 )
 from ..generators.play.props import crossings_of
-from ..generators.play.tables import CELLS, SITES, places_of
+from ..generators.play.tables import CELLS, SITES, WALLS, places_of
 from ..generators.strategy.cells import sides_of
 from ..generators.world import World
 
@@ -106,6 +106,9 @@ def marked(image: Image.Image, world: World) -> Image.Image:
     for points, _, built, is_bridge in crossings_of(world):
         if built <= year and np.ptp(points[:, :2], axis=0).max() < world.grid.centre_m[:2].min():
             canvas.line(places_of(points), "#5a3418" if is_bridge else "#a8e0f0", 9)
+    for start, end, _ in zip(*WALLS.steps(world.arrays), strict=True):
+        if abs(end - start) < world.grid.centre_m[:2].min():
+            canvas.line(np.array([start, end]), _INK, 4)
     for site in sites[sites.year <= year][::-1]:
         canvas.site(site)
     marks = canvas.image.resize(image.size, Image.Resampling.BILINEAR)

@@ -13,7 +13,7 @@ from .mesh.stage import MESH
 from .paths.stage import PATH_STAGE
 from .play.clearing import CLEARING
 from .play.settings import WalkingSettings
-from .play.walking import WALKING
+from .play.walking import SCOUTING, WALKING
 from .regions.stage import REGION_DETAIL, REGION_DIVISION, REGION_SHAPE
 from .relief.stage import RELIEF
 from .scatter.habitats import PLENTY
@@ -21,6 +21,7 @@ from .scatter.stage import SCATTER
 from .settings import Settings
 from .shape.stage import SHAPE
 from .sites.buildings import BUILDINGS
+from .sites.locks import LOCKS
 from .sites.settings import SiteSettings
 from .sites.stage import SITE_STAGE
 from .sites.towns import TOWNS
@@ -73,6 +74,8 @@ STAGES = (
     HISTORY,
     PATH_STAGE,
     BUILDINGS,
+    SCOUTING,
+    LOCKS,
     WALKING,
     SITE_STAGE,
     FACTION_STAGE,

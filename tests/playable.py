@@ -74,25 +74,38 @@ def steepest(world, features):
     return max(grades)
 
 
-def keys_come_first(world, features):
-    """Play the world: walk, pick up the keys within reach, open their gates, and walk on."""
+def play(world, features):
+    """Yield the locks that are still shut and the ground within reach, as keys are picked up."""
     y, x = np.indices(world.grid.shape) * world.cell_m
-    walls = {}
+    doors = {}
     for gate in sites(features, "gate"):
         bearing = np.radians(gate["yaw_degrees"])
         east, north = world.period.shortest(x - gate["position"][0], y - gate["position"][1])
         ahead = east * np.sin(bearing) + north * np.cos(bearing)
         aside = east * np.cos(bearing) - north * np.sin(bearing)
-        wall = (abs(ahead) < 0.72 * world.cell_m) & (abs(aside) <= gate["radius_m"])
-        walls[gate["lock"]] = walls.get(gate["lock"], False) | wall
-    while walls:
-        labels = pieces(world, world.fields["walkable"] & ~np.any(list(walls.values()), axis=0))
-        own = labels[cell_of(world, features["sites"][0]["position"])]
-        keys = [e for e in sites(features, "key") if labels[cell_of(world, e["position"])] == own]
-        if not (opened := {key["lock"] for key in keys} & set(walls)):
-            return False
-        walls = {lock: wall for lock, wall in walls.items() if lock not in opened}
-    return True
+        door = (abs(ahead) < 0.72 * world.cell_m) & (abs(aside) <= gate["radius_m"])
+        doors[gate["lock"]] = doors.get(gate["lock"], False) | door
+    while True:
+        labels = pieces(world, world.fields["walkable"] & ~np.any([*doors.values()], axis=0))
+        reached = labels == labels[cell_of(world, features["sites"][0]["position"])]
+        yield set(doors), reached
+        keys = {e["lock"] for e in sites(features, "key") if reached[cell_of(world, e["position"])]}
+        if not keys & set(doors):
+            return
+        doors = {lock: door for lock, door in doors.items() if lock not in keys}
+
+
+def keys_come_first(world, features):
+    return not [shut for shut, _ in play(world, features)][-1]
+
+
+def locks_hold(world, features):
+    """Tell whether no region's meeting place can be reached while its lock is shut."""
+    return not any(
+        region["lock"] in shut and reached[cell_of(world, region["position"])]
+        for shut, reached in play(world, features)
+        for region in features.get("regions", [])
+    )
 
 
 def homes(world, features):

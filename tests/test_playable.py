@@ -6,7 +6,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
-from playable import apart, cell_of, ground, keys_come_first, pieces, sites, steepest, unreachable
+from playable import (
+    apart,
+    cell_of,
+    ground,
+    keys_come_first,
+    locks_hold,
+    pieces,
+    sites,
+    steepest,
+    unreachable,
+)
 from scipy import ndimage, sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
@@ -19,6 +29,7 @@ from orogen.generators.play.navigation import navigation_mesh
 from orogen.generators.recipe import SPECS
 from orogen.generators.scatter.species import SPECIES
 
+WRAPPING = {"shape.wrap": "both", "shape.kind": "landscape", "shape.sea": False}
 PLAYABLE = ("regions", "paths", "sites", "walking", "cells", "resources", "factions", "history")
 
 
@@ -41,6 +52,18 @@ def test_a_world_can_be_played_through(seed):
     assert not unreachable(world, features)
     assert steepest(world, features) <= 0.16
     assert keys_come_first(world, features)
+
+
+@pytest.mark.parametrize("changes", [{}, {"history.peoples": 3, "history.towns": 6}, WRAPPING])
+def test_nobody_walks_round_a_gate_unless_the_walls_are_left_out(changes):
+    world, features = made(2, 513, **changes)
+    assert locks_hold(world, features)
+    assert keys_come_first(world, features)
+    points = np.vstack([wall["points"] for wall in features["walls"]])
+    assert np.median(abs(ground(world, points) - points[:, 2])) < 0.2
+    plain, features = made(2, 513, **changes, **{"sites.walls": False})
+    assert "walls" not in features
+    assert not locks_hold(plain, features)
 
 
 def test_regions_are_open_floors_of_one_biome_between_mountains(rpg):
@@ -79,8 +102,7 @@ def test_regions_leave_out_a_biome_that_may_not_occur():
 
 
 def test_the_land_of_wrapping_regions_shows_no_edge():
-    changes = {"shape.wrap": "both", "shape.kind": "landscape", "shape.sea": False}
-    world, _ = made(**changes)
+    world, _ = made(**WRAPPING)
     for name in ("height", "region_floor", "object_density"):
         assert max(seam(world.fields[name][:-1, :-1], axis) for axis in (0, 1)) < 1.3, name
 

@@ -21,6 +21,7 @@ from ..play.tables import (
     PROVINCES,
     REGIONS,
     SITES,
+    WALLS,
 )
 from ..world import World
 from .objects import CROSSING_KINDS, Objects, places_of
@@ -38,7 +39,7 @@ def lifted(world: World, lift: Heights) -> World:
         if len(rows := table.read(arrays)):
             rows.z += lift(places_of(rows))
             arrays[table.name] = table.stored(rows)
-    for lines in (PATHS, MIGRATIONS, BORDERS):
+    for lines in (PATHS, WALLS, MIGRATIONS, BORDERS):
         if (name := lines.names[1]) in arrays:
             rise = lift(points := arrays[name].copy())
             points[:, 2] += _spanning(rise, world) if lines is PATHS else rise

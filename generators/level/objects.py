@@ -56,7 +56,8 @@ class Objects:
 
     def simple_collider(self, kind: str) -> Shaded | None:
         """Return what a player meets in place of a model's own faces."""
-        return _deck() if kind == "bridge" and not self.models.get(kind) else None
+        simple = {"bridge": _deck, "wall": _slab}.get(kind)
+        return simple() if simple and not self.models.get(kind) else None
 
     def footprints(self) -> np.ndarray:
         """Return rows of x, y and the radius that each object keeps within."""
@@ -75,6 +76,10 @@ def _deck() -> Shaded:
     Rails would bar the way at a sharp bend, and where two bridges meet.
     """
     return shaded(join([box(SPAN_M / 2, 0.6 * SPAN_M, (-0.1, 0.08), GREY_WOOD)]))
+
+
+def _slab() -> Shaded:
+    return shaded(join([box(0.25, 0.55 * SPAN_M, (-3.5, 3.5), GREY_WOOD)]))
 
 
 def _vertices(model: Model) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Slides lines sideways, round the spurs and into the gullies that their plan was too coarse for."""
+"""Slides lines sideways, round the spurs and into the gullies that their plan did not see."""
 
 import numpy as np
 from scipy import ndimage

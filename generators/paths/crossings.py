@@ -56,10 +56,23 @@ def marked(crossings: list[Crossing], count: int, is_bridge: bool) -> np.ndarray
     return found
 
 
+def _merged(crossings: list[Crossing]) -> list[Crossing]:
+    """Make one of bridges that have grown into each other."""
+    found: list[Crossing] = []
+    for each in crossings:
+        last = found[-1] if found else None
+        if last and last.line == each.line and each.points.start <= last.points.stop:
+            both = slice(last.points.start, max(last.points.stop, each.points.stop))
+            found[-1] = Crossing(each.line, both, last.is_bridge or each.is_bridge)
+        else:
+            found.append(each)
+    return found
+
+
 def as_table(crossings: list[Crossing], network: Network, width_m: float) -> np.ndarray:
     """Return each crossing from land to land. Paths that share one list it once, at the first."""
     rows, taken = [], np.empty(0, complex)
-    for each in crossings:
+    for each in _merged(crossings):
         start, end = network.starts[each.line : each.line + 2]
         first, last = max(each.points.start - 1, start), min(each.points.stop, end - 1)
         places = network.places[first : last + 1]

@@ -6,14 +6,16 @@ import numpy as np
 from scipy import ndimage
 from scipy.cluster.hierarchy import DisjointSet
 
-from ..grid import blur, smoothstep
+from ..grid import Grid, blur, smoothstep
 from ..noise.perlin import perlin
 from ..play.kinds import Way
 from ..play.survey import Survey, protected, room_m
 from ..play.tables import NONE
 from ..regions.layout import borders
+from ..seeds import derive
 from ..water.kinds import Water
 from ..water.lines import evenly, smooth, within
+from ..water.meanders import without_loops
 from .contouring import contoured
 from .routing import BARRED, spread
 from .settings import PathSettings
@@ -46,6 +48,17 @@ def _tolls(settings: PathSettings, survey: Survey, seed: int) -> np.ndarray:
     return np.where(survey.mainland, toll, BARRED)
 
 
+def _sway(settings: PathSettings, survey: Survey, hubs: np.ndarray, seed: int) -> np.ndarray:
+    """Return how far a way strays on level, dry ground, where the cheapest is a straight line."""
+    grid, cell_m = survey.grid, survey.grid.cell_m
+    east, north = (perlin(grid, derive(seed, axis), 17 * cell_m, 2, 0.3) for axis in "xy")
+    free = (survey.dry_m > 0) & (survey.steepness < 1.5 * settings.max_grade)
+    free.flat[survey.index(hubs)] = False
+    leeway = smoothstep(0.5 * cell_m, 6 * cell_m, blur(room_m(free, grid), cell_m, grid))
+    leeway.flat[survey.index(hubs)] = 0
+    return 2 * settings.curves * cell_m * leeway * (np.tanh(east) + 1j * np.tanh(north))
+
+
 def _chosen(costs: dict[tuple[int, int], float], count: int, loops: float) -> list[tuple[int, int]]:
     """Return the cheapest pairs that join all, and a share of the others."""
     joined, needed, spare = DisjointSet(range(count)), [], []
@@ -56,6 +69,13 @@ def _chosen(costs: dict[tuple[int, int], float], count: int, loops: float) -> li
         elif costs[pair] < _DEAREST * usual or loops == 1:
             spare.append(pair)
     return sorted(needed + spare[: round(loops * len(spare))])
+
+
+def _without_spikes(line: np.ndarray, neck_m: float, grid: Grid) -> np.ndarray:
+    """Cut off where a way runs back over itself."""
+    if len(kept := without_loops(line, np.full(len(line), neck_m))) == len(line):
+        return line
+    return evenly(within(smooth(evenly(line[kept], grid.cell_m)[0], 1.5), grid), grid.cell_m)[0]
 
 
 def connect(
@@ -81,9 +101,14 @@ def connect(
     for index in np.argsort(-totals, kind="stable").tolist():
         pair = int(ways.owner[one[index]]), int(ways.owner[other[index]])
         costs[pair], passes[pair] = totals[index], index
-    found = {}
+    found, sway = {}, _sway(settings, survey, hubs, seed)
     for pair in _chosen(costs, len(hubs), settings.loops):
         cells = ways.back(one[passes[pair]])[::-1] + ways.back(other[passes[pair]])
-        line = smooth(evenly(ways.line(cells, fine), grid.cell_m)[0], 1.1)
+        line = evenly(ways.line(cells, fine), grid.cell_m)[0]
+        line = smooth(line + sway.flat[survey.index(line)], 1.1)
         found[pair] = evenly(within(line, fine), fine.cell_m)[0]
-    return dict(zip(found, contoured([*found.values()], survey, 0.8 * settings.max_grade), strict=True))
+    lines = contoured([*found.values()], survey, 0.8 * settings.max_grade)
+    neck_m = min(max(settings.width_m, 1.5 * fine.cell_m), 0.6 * grid.cell_m)
+    return {
+        pair: _without_spikes(line, neck_m, fine) for pair, line in zip(found, lines, strict=True)
+    }

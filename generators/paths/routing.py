@@ -23,7 +23,8 @@ _MOVES = np.rint([[(s.imag * k / 3, s.real * k / 3) for k in (1, 2, 3)] for s in
 )
 _ANGLES = abs(np.angle(_STEPS[:, None] / _STEPS))
 # In steps' lengths. A hairpin takes two turns, which keeps its legs apart.
-_TURNS = np.where(_ANGLES < 2, 8 * _ANGLES**2, np.inf)
+_TURN = 8
+_TURNS = np.where(_ANGLES < 2, _TURN * _ANGLES**2, np.inf)
 # The share of the steepest grade that a way climbs at. Smoothing it will take the rest.
 _COMFORT = 0.7
 # A way that lies this far from the land, in metres or in cells if that is more, costs double.
@@ -45,9 +46,9 @@ def _spread(
     level: np.ndarray,
     links: np.ndarray,
 ) -> None:
-    """Heights count in the earthwork that doubles a cost. `links` are parents and owners."""
+    """Heights count in the earthwork that doubles a cost. `links` are parents, owners and headings."""
     rows, columns = toll.shape
-    heading, settled = np.full(cost.size, -1), np.zeros(cost.size, np.bool_)
+    heading, settled = links[2], np.zeros(cost.size, np.bool_)
     lengths = np.hypot(moves[:, 2, 0], moves[:, 2, 1])
     waiting = [(0.0, np.int64(each)) for each in sources]
     heapq.heapify(waiting)
@@ -101,6 +102,8 @@ class Ways:
     cost: np.ndarray
     parent: np.ndarray
     owner: np.ndarray
+    # The direction of the last step, or -1.
+    heading: np.ndarray
     # The way's own height, and the most that it rises in a cell.
     level: np.ndarray
     climb: float
@@ -108,7 +111,9 @@ class Ways:
     def joining_costs(self, one: np.ndarray, other: np.ndarray) -> np.ndarray:
         """Return the cost from source to source, through pairs of neighbours."""
         gap = (abs(self.level[one] - self.level[other]) - self.climb).clip(0)
-        return self.cost[one] + self.cost[other] + gap**3 / self.climb
+        # Two ways that arrive side by side would meet in a spike.
+        turn = np.pi - _ANGLES[self.heading[one], self.heading[other]]
+        return self.cost[one] + self.cost[other] + gap**3 / self.climb + _TURN * turn**4
 
     def back(self, cell: int) -> list[int]:
         cells = [cell]
@@ -132,11 +137,11 @@ def spread(
     territory: np.ndarray | None = None,
 ) -> Ways:
     """`toll` is the cost of a level step. `territory` holds the source that belongs at a sample."""
-    cost, links = np.full(toll.size, BARRED / 10), np.full((2, toll.size), -1)
+    cost, links = np.full(toll.size, BARRED / 10), np.full((3, toll.size), -1)
     territory = np.full(grid.shape, -1) if territory is None else territory.astype(np.int64)
     unit_m = max(_EARTHWORK_M, _EARTHWORK_CELLS * grid.cell_m)
     ground, climb = height.astype(float) / unit_m, _COMFORT * grade * grid.cell_m / unit_m
     level, toll = ground.ravel().copy(), toll.astype(float)
     turns, wraps = np.minimum(_TURNS, BARRED), np.array(grid.wrap)
     _spread(ground, toll, territory, sources, _MOVES, turns, wraps, climb, cost, level, links)
-    return Ways(grid, cost, links[0], links[1], level, climb)
+    return Ways(grid, cost, links[0], links[1], links[2], level, climb)

@@ -9,7 +9,8 @@ from ..sites.buildings import SQUARE_M
 from ..stage import NOTHING, Arrays, Stage
 from ..water.lines import at
 from .kinds import Site
-from .tables import NONE, PATHS, SITES
+from .sizes import WALL_M
+from .tables import NONE, PATHS, SITES, WALLS
 from .walking import path_gaps_m
 
 # The object density of closed forest, and how far that of an object reaches.
@@ -54,7 +55,11 @@ def _run(settings: None, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     )
     from_sites_m = gaps_m(grid, places, places, radius_m, reach_m)
     clearance_m = np.minimum(from_sites_m, path_gaps_m(grid, arrays, reach_m))
+    starts, ends, _ = WALLS.steps(arrays)
+    wall_m = max(WALL_M * float(sites.scale.max()), grid.cell_m / 2)
+    from_walls_m = gaps_m(grid, starts, ends, wall_m, reach_m)
     towns_m = gaps_m(grid, places[is_town], places[is_town], sites.radius_m[is_town], reach_m)
+    clearance_m = np.minimum(clearance_m, from_walls_m)
     glades = smoothstep(reach_m, 0, np.minimum(towns_m, from_sites_m))
     forest = arrays["forest"] * (1 - glades) * smoothstep(0, grid.cell_m, clearance_m)
     near = smoothstep(reach_m, 0, np.minimum(towns_m, clearance_m))
@@ -69,5 +74,9 @@ def _run(settings: None, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
 
 
 CLEARING = Stage(
-    "sites", None, ("forest", "reachable", "water_depth", SITES.name, *PATHS.names), _WRITES, _run
+    "sites",
+    None,
+    ("forest", "reachable", "water_depth", SITES.name, *PATHS.names, *WALLS.names),
+    _WRITES,
+    _run,
 )

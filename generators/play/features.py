@@ -19,6 +19,7 @@ from .tables import (
     PATHS,
     REGIONS,
     SITES,
+    WALLS,
     place_of,
     whole_or_none,
 )
@@ -133,6 +134,10 @@ def play_features(grid: Grid, arrays: Arrays) -> dict[str, list[Feature]]:
         "paths": list(_paths(grid, arrays)),
         **_sites(arrays),
         "crossings": list(_crossings(arrays)),
+        "walls": [
+            {"lock": int(row.lock), "points": listed(line)}
+            for row, line in zip(WALLS.read(arrays), WALLS.lines(arrays), strict=True)
+        ],
         "regions": list(_regions(grid, arrays)),
         **strategy_features(grid, arrays),
         "navigation": list(_navigation(arrays)),

@@ -6,7 +6,8 @@ from ..grid import Grid
 from ..jit import kernel
 from ..stage import Arrays
 from .kinds import Site
-from .tables import PATHS, SITES, path_steps
+from .sizes import WALL_M
+from .tables import PATHS, SITES, WALLS
 
 
 @kernel
@@ -61,12 +62,15 @@ class Plots:
         self.sides = np.where(grid.wrap[::-1], [grid.width_m, grid.length_m], 1e30)
         sites = SITES.read(arrays)
         sites = sites[sites.kind != Site.TOWN] if within_towns else sites
-        starts, ends, numbers = path_steps(arrays)
-        stretch = grid.shortest((ends - starts).real, (ends - starts).imag)
-        paths = _discs(
-            starts.real, starts.imag, PATHS.read(arrays).width_m[numbers] / 2, 0, *stretch
-        )
-        self._discs = np.vstack([paths, _discs(sites.x, sites.y, sites.radius_m)])
+        discs = []
+        for lines, half_m in (
+            (PATHS, PATHS.read(arrays).width_m / 2),
+            (WALLS, WALLS.read(arrays).scale * WALL_M),
+        ):
+            starts, ends, numbers = lines.steps(arrays)
+            stretch = grid.shortest((ends - starts).real, (ends - starts).imag)
+            discs.append(_discs(starts.real, starts.imag, half_m[numbers], 0, *stretch))
+        self._discs = np.vstack([*discs, _discs(sites.x, sites.y, sites.radius_m)])
 
     def claim(self, places: np.ndarray, radius_m: np.ndarray | float) -> None:
         self._discs = np.vstack([self._discs, _discs(places.real, places.imag, radius_m)])

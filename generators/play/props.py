@@ -1,4 +1,4 @@
-"""The objects that stand for a world's sites, bridges and fords."""
+"""The objects that stand for a world's sites, bridges, fords and walls."""
 
 from typing import Any, NamedTuple
 
@@ -9,10 +9,10 @@ from ..water.lines import lengths, nearest_to, on_map, within
 from ..world import World
 from .kinds import BANNERS, VARIANTS, Resource, Site
 from .sizes import BUILDING_VARIANTS, RADII_M, SPAN_M
-from .tables import CROSSINGS, NONE, PATHS, SITES, Table
+from .tables import CROSSINGS, NONE, PATHS, SITES, WALLS, Table
 
 # Each kind's number of models.
-PROPS = {each.key: 1 for each in Site} | {"bridge": 1, "ford": 1}
+PROPS = {each.key: 1 for each in Site} | {"bridge": 1, "ford": 1, "wall": 1}
 PROPS |= {each.key: len(BANNERS) for each in (Site.FACTION, Site.GATE, Site.KEY)}
 PROPS |= {each.site.key: len(VARIANTS[each]) for each in Resource}
 PROPS |= {Site.BUILDING.key: BUILDING_VARIANTS, Site.SPAWNER.key: 3}
@@ -39,15 +39,15 @@ def crossings_of(world: World) -> list[Crossing]:
     ]
 
 
-def _spans(crossing: Crossing, world: World) -> np.ndarray:
-    """Return modules that lie end to end, each about as long as the path is wide."""
-    x, y, z = crossing.points.T.astype(float)
+def _spans(points: np.ndarray, width_m: float, year: float, world: World) -> np.ndarray:
+    """Return modules that lie end to end, each about as long as it is wide."""
+    x, y, z = points.T.astype(float)
     line = nearest_to(complex(x[0], y[0]), x + 1j * y, world.period)
     along = lengths(line)
-    joints = np.linspace(0, along[-1], max(round(along[-1] / crossing.width_m), 1) + 1)
+    joints = np.linspace(0, along[-1], max(round(along[-1] / width_m), 1) + 1)
     line, z = np.interp(joints, along, line), np.interp(joints, along, z)
     steps, rises, middle = np.diff(line), np.diff(z), (line[1:] + line[:-1]) / 2
-    middle, across = on_map(middle, world.period), crossing.width_m / SPAN_M
+    middle, across = on_map(middle, world.period), width_m / SPAN_M
     return POSES.rows(
         x=middle.real,
         y=middle.imag,
@@ -57,7 +57,7 @@ def _spans(crossing: Crossing, world: World) -> np.ndarray:
         scale_x=across,
         scale_y=np.hypot(abs(steps), rises) / SPAN_M,
         scale_z=across,
-        year=crossing.year,
+        year=year,
         site=NONE,
     )
 
@@ -85,6 +85,11 @@ def props_of(world: World) -> dict[str, Any]:
         found[kind.key] = _animals(poses, world) if kind == Site.HERD else poses
     crossings = crossings_of(world)
     for name, is_bridge in (("bridge", True), ("ford", False)):
-        if spans := [_spans(each, world) for each in crossings if each.is_bridge == is_bridge]:
+        if spans := [_spans(*each[:3], world) for each in crossings if each.is_bridge == is_bridge]:
             found[name] = POSES.read({POSES.name: np.vstack(spans)})
+    walls = zip(WALLS.read(world.arrays), WALLS.lines(world.arrays), strict=True)
+    if spans := [_spans(line, SPAN_M * row.scale, NONE, world) for row, line in walls]:
+        found["wall"] = poses = POSES.read({POSES.name: np.vstack(spans)})
+        # A wall stays upright, and goes up a slope in steps.
+        poses.scale_y, poses.pitch = poses.scale_y * np.cos(poses.pitch), 0
     return found

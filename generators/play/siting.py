@@ -14,11 +14,11 @@ from .kinds import Site
 from .plots import Plots
 from .sizes import RADII_M
 from .survey import Survey, room_m
-from .tables import NONE, PATHS, SITES
+from .tables import NONE, PATHS, SITES, WALLS
 
 READS = (
     *("height", "slope", "water_depth", "water_kind", "forest", "mesh.vertices", "region"),
-    *("reachable", "work.sites.size", SITES.name, *PATHS.names),
+    *("reachable", "work.sites.size", SITES.name, *PATHS.names, *WALLS.names),
 )
 
 
@@ -101,6 +101,7 @@ class Siting(Survey):
         if len(found) < count:
             raise OrogenError(
                 f"The ground that can be reached has room for {len(found)} of the {count} {what}."
-                f" Lower {setting} or sites.size, or raise walking.slope_degrees or the resolution."
+                f" Lower {setting}, sites.size or paths.width_m, or raise"
+                " walking.slope_degrees or the resolution."
             )
         return found

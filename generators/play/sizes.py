@@ -23,3 +23,5 @@ RADII_M = {
 BUILDING_VARIANTS = 6
 # The width of a gate's opening, and both sides of a module of a bridge or a ford.
 SPAN_M = 4.0
+# Half the thickness of a wall, whose module is as long.
+WALL_M = 0.5

@@ -64,6 +64,13 @@ class Lines(Table):
         ends = self.read(arrays).length.astype(int).cumsum()
         return np.split(arrays.get(self.names[1], NOTHING), ends)[:-1]
 
+    def steps(self, arrays: Arrays) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return the start and end of each step of every line, as x + iy, and the line's row."""
+        counts = self.read(arrays).length.astype(int)
+        places = places_of(arrays.get(self.names[1], NOTHING).reshape(-1, 3))
+        steps = np.delete(np.arange(len(places)), counts.cumsum() - 1)
+        return places[steps], places[steps + 1], np.arange(len(counts)).repeat(counts - 1)
+
 
 # The field `region` holds a row's number plus 1. Its place is where its paths meet.
 REGIONS = Table("play.regions", "x y z biome base_m difficulty score lock")
@@ -75,6 +82,7 @@ SITES = Table("play.sites", "kind x y z yaw scale radius_m variant owner region 
 PATHS = Lines("play.paths", "length kind width_m max_grade start end year")
 # The points of a path from `first` to `last`.
 CROSSINGS = Table("play.crossings", "path first last is_bridge")
+WALLS = Lines("play.walls", "length lock scale")
 CELLS = Table("play.cells", "x y z temperature_c rain_mm biome land people year")
 PROVINCES = Table("play.provinces", "resource layer variant x y z")
 FACTIONS = Table("play.factions", "site home_m land_m2 water_m2 resources")
@@ -84,20 +92,12 @@ PEOPLES = Table("play.peoples", "cell x y z")
 BORDERS = Lines("play.borders", "length people other year until")
 NAVIGATION_VERTICES, NAVIGATION_TRIANGLES = "play.navigation_points", "play.navigation_triangles"
 
-_TABLES = REGIONS, SITES, PATHS, CELLS, PROVINCES, FACTIONS, PEOPLES
+_TABLES = REGIONS, SITES, PATHS, WALLS, CELLS, PROVINCES, FACTIONS, PEOPLES
 
 
 def places_of(points: np.ndarray) -> np.ndarray:
     """Return x + iy for rows that begin with x and y."""
     return np.array(points[..., :2], float, order="C").view(complex)[..., 0]
-
-
-def path_steps(arrays: Arrays) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return the start and end of each step of every path, as x + iy, and the path's row."""
-    counts, points = PATHS.read(arrays).length.astype(int), arrays.get(PATHS.names[1], NOTHING)
-    places = places_of(points.reshape(-1, 3))
-    steps = np.delete(np.arange(len(places)), counts.cumsum() - 1)
-    return places[steps], places[steps + 1], np.arange(len(counts)).repeat(counts - 1)
 
 
 def place_of(row: Any) -> list[float]:

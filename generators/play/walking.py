@@ -21,13 +21,24 @@ from .tables import (
     PROVINCES,
     REGIONS,
     SITES,
-    path_steps,
+    WALLS,
 )
 
 # The share of its radius in which a building is in the way.
-_WALLS = 0.8
+_INDOORS = 0.8
+# Half the width at which no step passes through a wall.
+BARRIER_CELLS = 0.75
 # The share of the walkable land that makes an island worth a voyage.
 _SMALLEST_ISLAND = 0.01
+_READS = (
+    "slope",
+    "water_depth",
+    "water_kind",
+    "work.start",
+    REGIONS.name,
+    SITES.name,
+    *PATHS.names,
+)
 _WRITES = ("walkable", "reachable", NAVIGATION_VERTICES, NAVIGATION_TRIANGLES)
 
 
@@ -35,7 +46,7 @@ def path_gaps_m(
     grid: Grid, arrays: Arrays, reach_m: float, chosen: np.ndarray | None = None
 ) -> np.ndarray:
     """Return the distance from the edge of the paths, as wide as the grid can show them."""
-    starts, ends, numbers = path_steps(arrays)
+    starts, ends, numbers = PATHS.steps(arrays)
     own = np.s_[:] if chosen is None else chosen[numbers]
     half_m = half_width(PATHS.read(arrays).width_m, grid.cell_m)[numbers]
     return gaps_m(grid, starts[own], ends[own], half_m[own], reach_m)
@@ -73,38 +84,61 @@ def _reached(
     return reached[labels] & walkable
 
 
+def _barriers(sites: Any, grid: Grid, arrays: Arrays) -> np.ndarray:
+    """Tell which samples lie under buildings, walls and the wings of gates."""
+    houses, gates = sites[sites.kind == Site.BUILDING], sites[sites.kind == Site.GATE]
+    homes, places = houses.x + 1j * houses.y, gates.x + 1j * gates.y
+    wings, (starts, ends, _) = gates.radius_m * np.exp(1j * gates.yaw), WALLS.steps(arrays)
+    starts, ends = np.r_[homes, places - wings, starts], np.r_[homes, places + wings, ends]
+    half_m = np.full(len(starts), BARRIER_CELLS * grid.cell_m)
+    half_m[: len(houses)] = _INDOORS * houses.radius_m
+    return gaps_m(grid, starts, ends, half_m, grid.cell_m) <= 0
+
+
+def _ground(settings: WalkingSettings, grid: Grid, arrays: Arrays) -> tuple[np.ndarray, np.ndarray]:
+    """Tell which samples are walkable, and which lie on a path."""
+    depth, kind = arrays["water_depth"], arrays["water_kind"]
+    walkable = (arrays["slope"] <= settings.slope_degrees) & (depth <= settings.wade_m)
+    walkable &= (kind != Water.SEA) & ~_barriers(SITES.read(arrays), grid, arrays)
+    on_path = path_gaps_m(grid, arrays, grid.cell_m) <= 0
+    return walkable | on_path, on_path
+
+
 def walk(
     settings: WalkingSettings, grid: Grid, arrays: Arrays, starts: Any
 ) -> dict[str, np.ndarray]:
     """Set out from rows with x and y, or without any, from the largest walkable area."""
-    depth, kind, sites = arrays["water_depth"], arrays["water_kind"], SITES.read(arrays)
-    walkable = (arrays["slope"] <= settings.slope_degrees) & (depth <= settings.wade_m)
-    walkable &= kind != Water.SEA
-    houses = sites[sites.kind == Site.BUILDING]
-    places = houses.x + 1j * houses.y
-    walkable &= gaps_m(grid, places, places, _WALLS * houses.radius_m, grid.cell_m) > 0
-    on_path = path_gaps_m(grid, arrays, grid.cell_m) <= 0
-    walkable |= on_path
+    walkable, on_path = _ground(settings, grid, arrays)
     reached = _reached(walkable, starts, settings, grid, arrays)
     mesh = navigation_mesh(reached, _underfoot(on_path, grid, arrays), grid)
     return dict(zip(_WRITES, (walkable.view(np.uint8), reached.view(np.uint8), *mesh), strict=True))
+
+
+def _first_hub(arrays: Arrays) -> Any:
+    return REGIONS.read(arrays)[arrays["work.start"].astype(int).ravel()]
+
+
+def _scout(settings: WalkingSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    if not len(hub := _first_hub(arrays)):
+        return {"reachable": NOTHING}
+    reached = _reached(_ground(settings, grid, arrays)[0], hub, settings, grid, arrays)
+    return {"reachable": reached.view(np.uint8)}
 
 
 def _run(settings: WalkingSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     played = any(arrays[each.name].size for each in (REGIONS, SITES, PROVINCES))
     if not (played or arrays["work.factions.count"] or settings.always):
         return dict.fromkeys(_WRITES, NOTHING)
-    hubs = REGIONS.read(arrays)[arrays["work.start"].astype(int).ravel()]
-    return walk(settings, grid, arrays, hubs if len(hubs) else SITES.read(arrays)[:1])
+    hub = _first_hub(arrays)
+    return walk(settings, grid, arrays, hub if len(hub) else SITES.read(arrays)[:1])
 
 
+# To find where walls are needed.
+SCOUTING = Stage("walking", WalkingSettings, _READS, ("reachable",), _scout)
 WALKING = Stage(
     "walking",
     WalkingSettings,
-    (
-        *("height", "slope", "water_depth", "water_kind", "work.start", "work.factions.count"),
-        *(REGIONS.name, SITES.name, PROVINCES.name, *PATHS.names),
-    ),
+    (*_READS, "height", "work.factions.count", PROVINCES.name, *WALLS.names),
     _WRITES,
     _run,
 )

@@ -1,4 +1,4 @@
-"""A faction's keep, and the gate across a path."""
+"""A faction's keep, the gate across a path, and the wall beside it."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from .palette import CANVAS, DRESSED, GREY_WOOD, IRON, PLANK, SLATE, STONE, TIMB
 from .shapes import FOOT, around, beam, box, chance, limb, placed, prism
 
 # A gate's wings cross a pass, whose sides may fall away.
-_WING_FOOT = -6
+_WING_FOOT, _WALL_FOOT = -6, -3.5
 
 
 def _tower(colour: np.ndarray) -> list[Part]:
@@ -37,6 +37,17 @@ def _palisade(radius: float) -> list[Part]:
         stake = limb([(0, 0, FOOT), (0, 0, top - 0.55), (0, 0, top)], (0.46, 0.44), colour, 3)
         parts += around(placed([stake], degrees=random.uniform(-15, 15)), radius, degrees)
     return parts
+
+
+def wall(variant: int) -> list[Part]:
+    """Return a length of palisade along Y."""
+    half, parts = SPAN_M / 2, []
+    for y in np.linspace(-half, half, 23)[1::2]:
+        random = chance(y + half)
+        top, colour = random.uniform(3.3, 3.9), GREY_WOOD * random.uniform(0.55, 0.95)
+        joints = [(0, y, _WALL_FOOT), (0, y, top - 0.5), (random.uniform(-0.05, 0.05), y, top)]
+        parts.append(limb(joints, (0.21, 0.19), colour, 6))
+    return [*parts, *(box(0.26, half, (z, z + 0.16), TIMBER) for z in (1, 2.5))]
 
 
 def keep(variant: int) -> list[Part]:

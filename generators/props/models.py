@@ -22,6 +22,7 @@ _BUILDERS: dict[str, Callable[[int], list[Part]]] = {
     "spawner": landmarks.spawner,
     "dungeon": landmarks.dungeon,
     "gate": forts.gate,
+    "wall": forts.wall,
     "key": landmarks.key,
     "grass_node": crops.field,
     "bush_node": crops.bushes,

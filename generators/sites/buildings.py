@@ -8,7 +8,7 @@ from ..grid import Grid
 from ..play.kinds import Site
 from ..play.siting import READS, Siting
 from ..play.sizes import BUILDING_VARIANTS, RADII_M
-from ..play.tables import NONE, PATHS, SITES, path_steps
+from ..play.tables import NONE, PATHS, SITES, WALLS
 from ..stage import Arrays, Stage
 from ..water.lines import at, nearest_to, on_map, within
 from .settings import SiteSettings
@@ -70,7 +70,7 @@ def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
         return {SITES.name: arrays[SITES.name]}
     siting, (starts, ends, numbers) = (
         Siting(grid, arrays, seed, within_towns=True),
-        path_steps(arrays),
+        PATHS.steps(arrays),
     )
     streets, towns = (starts, ends, PATHS.read(arrays).width_m[numbers]), siting.sites()
     for number, town in enumerate(towns):
@@ -84,7 +84,7 @@ def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
 BUILDINGS = Stage(
     "sites",
     SiteSettings,
-    (*(name for name in READS if name != "reachable"), "work.history.years"),
+    (*(name for name in READS if name not in ("reachable", *WALLS.names)), "work.history.years"),
     (SITES.name,),
     _run,
     lambda settings: settings.buildings,

@@ -1,104 +1,126 @@
-"""Closes every way into a locked region, and lays each key where it can be reached first."""
+"""Stands a gate on every path and road into a locked region."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from ..errors import OrogenError
-from ..paths.earthworks import gaps_m
 from ..paths.profile import tree_of
 from ..play.kinds import Site, Way
 from ..play.siting import Siting
 from ..play.sizes import RADII_M, SPAN_M
 from ..play.survey import apart
-from ..play.tables import PATHS, places_of
+from ..play.tables import CROSSINGS, PATHS, places_of
 from ..water.lines import at
 
 
-def _gate_point(
-    number: int, border: int, lines: list[np.ndarray], siting: Siting, radius_m: float
-) -> int:
-    """Return the point nearest to the border at which a path is alone, straight, level and dry."""
-    grid, arrays, z = siting.fine, siting.arrays, lines[number][:, 2]
-    tree = tree_of(places := places_of(lines[number]), grid)
-    others = places_of(np.vstack([np.empty((0, 3)), *lines[:number], *lines[number + 1 :]]))
-    reach_m = max(radius_m, grid.cell_m) + grid.cell_m / 2
-    shared = tree_of(others, grid).query(tree.data, distance_upper_bound=reach_m)[0] < np.inf
-    taken = siting.sites()
-    taken = taken[taken.kind != Site.BUILDING]
-    away_m = apart(places[:, None], taken.x + 1j * taken.y, grid)
-    crowded = (away_m < radius_m + taken.radius_m).any(axis=1)
-    wet = siting.dry_m.flat[siting.index(places)] < radius_m + siting.grid.cell_m
-    bridged = abs(z - at(arrays["height"], grid, places)) > 0.5 + grid.cell_m / 4
-    doubled = tree.query_ball_point(tree.data, 1.5 * radius_m, return_length=True)
-    winding = doubled > 1.15 * np.median(doubled) + 1
-    from_border = abs(np.arange(len(places)) - border) / len(places)
-    faults = 8 * shared + 8 * crowded + 4 * bridged + 0.3 * wet + 0.3 * winding
-    return int((faults + from_border)[1:-1].argmin()) + 1 if len(places) > 2 else 0
-
-
-def _borders(path: Any, line: np.ndarray, locks: np.ndarray, siting: Siting) -> Iterator[tuple]:
-    """Yield each point at which a way comes from one lock to another, and those two."""
-    region = at(siting.arrays["region"], siting.fine, places_of(line)).astype(int)
+def _locks_along(path: Any, places: np.ndarray, locks: np.ndarray, siting: Siting) -> np.ndarray:
+    """A path has only the locks of its two ends, whatever it passes."""
+    region = at(siting.arrays["work.regions"], siting.fine, places).astype(int)
     if path.kind == Way.PATH:
-        yield (region == region[0]).sum(), locks[int(path.start) - 1], locks[int(path.end) - 1]
-    elif path.kind == Way.ROAD:
-        inside = np.flatnonzero(region)
-        own = locks[region[inside] - 1]
-        yield from ((inside[k], own[k], own[k + 1]) for k in np.flatnonzero(np.diff(own)))
+        near = np.arange(len(places)) < min((region == path.start).sum(), len(places) - 1)
+        region = np.where(near, int(path.start), int(path.end))
+    return locks[region - 1]
 
 
-def _is_gated(line: np.ndarray, lock: int, width_m: float, siting: Siting) -> bool:
-    sites = siting.sites()
-    gates = sites[(sites.kind == Site.GATE) & (sites.variant == lock - 1)]
-    away_m = apart(places_of(line)[:, None], gates.x + 1j * gates.y, siting.fine)
-    return bool((away_m < width_m / 2).any())
+def _winding(places: np.ndarray, reach_m: float, siting: Siting) -> np.ndarray:
+    """Return 0 where a line is straight within reach, and 1 where it doubles back."""
+    step_m, index = max(apart(places[1], places[0], siting.fine), 1e-6), np.arange(len(places))
+    steps = int(reach_m / step_m) + 2
+    behind, ahead = (index - steps).clip(0), (index + steps).clip(max=len(places) - 1)
+    return 1 - apart(places[ahead], places[behind], siting.fine) / (2 * steps * step_m)
 
 
-def add_gates(siting: Siting, regions: Any) -> None:
-    paths, lines, grid = PATHS.read(siting.arrays), PATHS.lines(siting.arrays), siting.fine
-    for number, (path, line) in enumerate(zip(paths, lines, strict=True)):
+class _Gating:
+    def __init__(self, siting: Siting, locks: np.ndarray) -> None:
+        self._siting, self._paths = siting, PATHS.read(siting.arrays)
+        self._lines = PATHS.lines(siting.arrays)
+        self._places = [places_of(line) for line in self._lines]
+        self.locks = {
+            int(number): _locks_along(self._paths[number], self._places[number], locks, siting)
+            for number in np.flatnonzero(self._paths.kind != Way.STREET)
+        }
+        # The ways on which no gate is still to move the border.
+        self._settled = {number for number, own in self.locks.items() if not np.ptp(own)}
+
+    def _nearest(self, number: int, others: list[int], reach_m: float) -> np.ndarray:
+        """Return for each point the nearest of all the others' points in reach, or their count."""
+        grid, places = self._siting.fine, np.concatenate([[], *(self._places[n] for n in others)])
+        own = tree_of(self._places[number], grid).data
+        return tree_of(places, grid).query(own, distance_upper_bound=reach_m)[1]
+
+    def _leaks(self, number: int, before: float, after: float) -> np.ndarray:
+        """Tell at which points a gate would leave the way in touch with one of another lock."""
+        others, reach_m = (
+            sorted(self._settled),
+            self._paths.width_m[number] + 2 * self._siting.fine.cell_m,
+        )
+        touched = np.concatenate([*(self.locks[n] for n in others), [np.nan]])
+        touched = touched[self._nearest(number, others, reach_m)]
+        early, late = (np.cumsum(abs(touched - lock) > 0) for lock in (before, after))
+        return early + late[-1] - late > 0
+
+    def _faults(self, number: int, radius_m: float) -> np.ndarray:
+        """Return 0 where a way is alone, straight and on dry ground."""
+        siting, places, z = self._siting, self._places[number], self._lines[number][:, 2]
+        grid, sites = siting.fine, siting.sites()
+        others = [n for n in range(len(self._lines)) if n != number]
+        reach_m = max(radius_m, grid.cell_m) + grid.cell_m / 2
+        shared = self._nearest(number, others, reach_m) < self._paths.length[others].sum()
+        sites = sites[sites.kind != Site.BUILDING]
+        crowded = apart(places[:, None], sites.x + 1j * sites.y, grid) < radius_m + sites.radius_m
+        wet = siting.dry_m.flat[siting.index(places)] < radius_m + siting.grid.cell_m
+        bridged = abs(z - at(siting.arrays["height"], grid, places)) > 0.5 + grid.cell_m / 8
+        for path, first, last, _ in CROSSINGS.extended(siting.arrays).astype(int):
+            bridged[first : last + 1] |= path == number
+        winding = _winding(places, 1.5 * radius_m, siting)
+        return 8 * shared + 8 * crowded.any(axis=1) + 4 * bridged + 0.3 * wet + 2 * winding
+
+    def _passed(self, number: int, lock: float) -> int | None:
+        """Return the point at which a road passes through a gate of this lock, if it does."""
+        sites, path = self._siting.sites(), self._paths[number]
+        gates = sites[(sites.kind == Site.GATE) & (sites.variant == lock - 1)]
+        away_m = apart(self._places[number][:, None], gates.x + 1j * gates.y, self._siting.fine)
+        away_m = away_m.min(axis=1, initial=np.inf)
+        is_shared = path.kind == Way.ROAD and away_m.min() < path.width_m / 2
+        return int(away_m.argmin()) if is_shared else None
+
+    def _add(self, number: int, border: int, before: float, after: float) -> int:
+        siting, path, places = self._siting, self._paths[number], self._places[number]
         scale = max(siting.size, path.width_m / SPAN_M)
         radius_m = RADII_M[Site.GATE] * scale
-        for border, before, after in _borders(path, line, regions.lock, siting):
-            lock = max(before, after)
-            if before == after or (
-                path.kind == Way.ROAD and _is_gated(line, lock, path.width_m, siting)
-            ):
-                continue
-            point = _gate_point(number, border, lines, siting, radius_m)
-            east, north = grid.shortest(*(line[point + 1] - line[max(point - 1, 0)])[:2])
+        faults = self._faults(number, radius_m) + 3 * self._leaks(number, before, after)
+        point = int((faults + abs(np.arange(len(places)) - border) / len(places))[:-1].argmin())
+        ahead = places[point + 1] - places[max(point - 1, 0)]
+        east, north = siting.fine.shortest(ahead.real, ahead.imag)
+        siting.add(
+            Site.GATE,
+            places[point : point + 1],
+            z=self._lines[number][point, 2],
             # It faces those who come from the open side.
-            yaw = np.angle(complex(east, north) / 1j * np.sign(after - before))
-            place = places_of(line[point : point + 1])
-            given = {"scale": scale, "radius_m": radius_m, "variant": lock - 1, "owner": number}
-            siting.add(Site.GATE, place, z=line[point, 2], yaw=yaw, year=path.year, **given)
-            siting.plots.claim(place, radius_m)
+            yaw=np.angle(complex(east, north) / 1j * np.sign(after - before)),
+            scale=scale,
+            radius_m=radius_m,
+            variant=max(before, after) - 1,
+            owner=number,
+            year=path.year,
+        )
+        siting.plots.claim(places[point : point + 1], radius_m)
+        return point
 
-
-def before_lock(lock: int, sites: Any, start: complex, siting: Siting) -> np.ndarray:
-    """Tell which samples can be reached while this lock and all later ones are closed."""
-    grid, gates = siting.fine, sites[(sites.kind == Site.GATE) & (sites.variant >= lock - 1)]
-    places, wing = gates.x + 1j * gates.y, gates.radius_m * np.exp(1j * gates.yaw)
-    walls = gaps_m(grid, places - wing, places + wing, 0.75 * grid.cell_m, grid.cell_m) <= 0
-    labels, _ = grid.wrap.label((siting.arrays["reachable"] > 0) & ~walls, corners=False)
-    own = at(labels, grid, np.array([start]))[0]
-    return (labels == own) & (own > 0)
-
-
-def add_keys(siting: Siting, regions: Any, start: complex, score: np.ndarray) -> None:
-    """Lay each key far from the start, in the regions that the key before it opened."""
-    sites, region = siting.sites(), siting.pick(siting.arrays["region"])
-    locks = np.r_[np.inf, regions.lock][region]
-    away_m = apart(siting.places, start, siting.fine)
-    score = score + away_m / away_m[siting.open].max(initial=1)
-    for lock in range(1, int(regions.lock.max()) + 1):
-        where = siting.pick(before_lock(lock, sites, start, siting)) & (locks < lock)
-        ranked = siting.ranked(Site.KEY, score + 3 * (locks == lock - 1))
-        if not len(spot := siting.claim(Site.KEY, ranked[where.ravel()[ranked]], 1)):
-            raise OrogenError(
-                f"The key to lock {lock} has no free ground before its gates. Lower sites.locks or"
-                " sites.size, or raise walking.slope_degrees or the resolution."
+    def close(self, number: int) -> None:
+        own, given = self.locks[number], self.locks[number].copy()
+        for border in np.flatnonzero(np.diff(given)) + 1:
+            before, after = given[border - 1], given[border]
+            point = self._passed(number, max(before, after)) or self._add(
+                number, border, before, after
             )
-        siting.add(Site.KEY, siting.places.flat[spot], variant=lock - 1, score=score.flat[spot])
+            own[border:point], own[point:border] = before, after
+        self._settled.add(number)
+
+
+def add_gates(siting: Siting, regions: Any) -> dict[int, np.ndarray]:
+    """Return the lock at each point of the paths and roads."""
+    gating = _Gating(siting, regions.lock)
+    for number in gating.locks:
+        gating.close(number)
+    return gating.locks

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ..regions.settings import WITH_REGIONS
-from ..settings import Settings, integer, number
+from ..settings import Settings, integer, number, setting
 
 
 @dataclass(frozen=True)
@@ -21,5 +21,12 @@ class SiteSettings(Settings):
         "Locks",
         "Each has a key, and a gate on every path into its regions. At most one less than regions",
         **WITH_REGIONS,
+    )
+    walls: bool = setting(
+        "switch",
+        True,
+        "Walls",
+        "Close the open ground beside the gates, so that nobody walks round them",
+        only_if=(("regions.count", True), ("sites.locks", True)),
     )
     size: float = number(1, 0.05, 100, "Size", "Scales all sites and buildings. 1 is life size")

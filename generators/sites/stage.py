@@ -1,4 +1,4 @@
-"""Grades the regions, and places the start, gates, keys, dungeons and spawners by score."""
+"""Places the start, keys, dungeons and spawners by score."""
 
 from typing import Any
 
@@ -7,35 +7,26 @@ import numpy as np
 from ..errors import OrogenError
 from ..grid import Grid, gradient, smoothstep
 from ..paths.earthworks import gaps_m
-from ..play.kinds import Site, Way
+from ..play.kinds import Site
 from ..play.siting import READS, Siting
 from ..play.survey import PROTECT_MASK, apart, room_m
-from ..play.tables import PATHS, REGIONS, SITES
-from ..stage import NOTHING, Arrays, Stage
+from ..play.tables import REGIONS, SITES
+from ..stage import Arrays, Stage
 from ..water.lines import at, within
-from .difficulty import grade_regions
-from .gates import add_gates, add_keys
+from .keys import add_keys, before_lock
 from .settings import SiteSettings
 
 # Rise over run of the hill behind a dungeon's door: the least, and the best.
 _GENTLEST_HILL, _BEST_HILL = 0.15, 0.7
 
 
-def _path_lengths_m(count: int, grid: Grid, arrays: Arrays) -> np.ndarray:
-    lengths_m = np.zeros((count, count))
-    for path, line in zip(PATHS.read(arrays), PATHS.lines(arrays), strict=True):
-        if path.kind == Way.PATH:
-            steps = grid.shortest(*np.diff(line[:, :2], axis=0).T)
-            lengths_m[int(path.start) - 1, int(path.end) - 1] = np.hypot(*steps).sum() + 1e-3
-    return lengths_m
-
-
 def _add_start(siting: Siting, hub: complex) -> complex:
     """Stand the start beside a path, just outside any town, and face it toward the hub."""
     away_m, radius_m = apart(siting.places, hub, siting.fine), siting.radius_m(Site.START)
     score = siting.level - (away_m + 2 * siting.from_paths_m) / (100 * radius_m)
+    ranked, own = siting.ranked(Site.START, score), siting.pick(before_lock(1, hub, siting))
     spot = siting.require(
-        siting.claim(Site.START, siting.ranked(Site.START, score), 1), 1, "start", "sites.towns"
+        siting.claim(Site.START, ranked[own.ravel()[ranked]], 1), 1, "start", "sites.towns"
     )
     place = siting.places.flat[spot]
     east, north = siting.fine.shortest((hub - place).real, (hub - place).imag)
@@ -87,41 +78,20 @@ def _add_spawners(
 
 
 def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    if not arrays[REGIONS.name].size:
-        return {"difficulty": NOTHING, REGIONS.name: NOTHING, SITES.name: arrays[SITES.name]}
-    siting, regions, first = (
-        Siting(grid, arrays, seed),
-        REGIONS.read(arrays),
-        int(arrays["work.start"][0]),
-    )
-    hubs = regions.x + 1j * regions.y
-    if not (reached := at(arrays["reachable"], grid, hubs)).all():
-        raise OrogenError(
-            f"Region {reached.argmin() + 1} cannot be reached from the start. Raise"
-            " walking.slope_degrees or the resolution, or lower regions.count."
-        )
-    regions.z = at(arrays["height"], grid, hubs)
-    grade_regions(regions, _path_lengths_m(len(regions), grid, arrays), first, settings.locks)
+    if not len(regions := REGIONS.read(arrays)):
+        return {SITES.name: arrays[SITES.name]}
+    siting, first = Siting(grid, arrays, seed), regions[int(arrays["work.start"][0])]
     width_m = grid.cell_m * float(np.sqrt(np.count_nonzero(arrays["region"]) / len(regions)))
     remote = smoothstep(0, width_m / 8, siting.from_paths_m)
-    start = _add_start(siting, hubs[first])
-    add_gates(siting, regions)
+    start = _add_start(siting, complex(first.x, first.y))
     _add_dungeons(siting, settings.dungeons, remote, width_m)
     inland = smoothstep(0, width_m / 6, room_m(siting.land, siting.grid))
     score = siting.level + siting.openness + remote + inland
     add_keys(siting, regions, start, score)
     _add_spawners(siting, regions, settings.spawners, score, width_m)
-    return {
-        "difficulty": np.r_[0, regions.difficulty].astype(np.uint8)[arrays["region"]],
-        REGIONS.name: REGIONS.stored(regions),
-        SITES.name: siting.table(),
-    }
+    return {SITES.name: siting.table()}
 
 
 SITE_STAGE = Stage(
-    "sites",
-    SiteSettings,
-    (*READS, REGIONS.name, "work.start", PROTECT_MASK),
-    ("difficulty", REGIONS.name, SITES.name),
-    _run,
+    "sites", SiteSettings, (*READS, REGIONS.name, "work.start", PROTECT_MASK), (SITES.name,), _run
 )

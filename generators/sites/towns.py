@@ -57,6 +57,7 @@ def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
     if not arrays[REGIONS.name].size:
         return {
             "region": NOTHING,
+            "work.regions": NOTHING,
             REGIONS.name: NOTHING,
             SITES.name: NOTHING,
             "work.start": NOTHING,
@@ -88,6 +89,8 @@ def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
     columns = {"region": towns + 1, "score": ground.flat[spots[towns]], "year": NONE, "owner": NONE}
     return {
         "region": field,
+        # The same, running on over the sea.
+        "work.regions": arrays["region"],
         REGIONS.name: REGIONS.stored(regions),
         SITES.name: town_rows(survey, spots[towns], radius_m, settings.size, **columns),
         "work.start": np.array([start], np.float32),
@@ -101,7 +104,7 @@ TOWNS = Stage(
         *("height", "water_depth", "water_kind", "forest", "biome", "region", "region_floor"),
         *("work.region_biome", REGIONS.name, PROTECT_MASK),
     ),
-    ("region", REGIONS.name, SITES.name, "work.start"),
+    ("region", "work.regions", REGIONS.name, SITES.name, "work.start"),
     _run,
     lambda settings: (settings.towns, settings.buildings, settings.size),
 )

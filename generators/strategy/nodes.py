@@ -5,6 +5,7 @@ import numpy as np
 from ..grid import Grid, smoothstep
 from ..play.kinds import Resource, Site
 from ..play.siting import READS, Siting
+from ..play.survey import apart
 from ..play.tables import FACTIONS, MIGRATIONS, PROVINCES, SITES
 from ..stage import NOTHING, Arrays, Stage
 from .herds import migrations, rangeland
@@ -80,14 +81,19 @@ def _run(settings: ResourceSettings, grid: Grid, seed: int, arrays: Arrays) -> A
     if not settings.provinces:
         return found
     siting, factions = Siting(grid, arrays, seed), FACTIONS.read(arrays)
-    homes = siting.pick(arrays["home"]) if len(factions) else np.zeros(siting.grid.shape, np.uint8)
+    homes, wilds = np.zeros(siting.grid.shape, int), np.ones(siting.grid.shape, bool)
+    for number, faction in enumerate(factions, start=1):
+        start = siting.sites()[int(faction.site)]
+        reach = apart(siting.places, complex(start.x, start.y), grid) / faction.home_m
+        # Nothing lies on a home's rim, where rounding would decide whose it is.
+        homes[reach < 0.99], wilds[reach < 1.01] = number, False
     for resource in _NODES:
         sowing = _Sowing(resource, settings, siting)
         sowing.at_home(homes, factions.home_m, settings.home_nodes)
-        sowing.in_the_wilds(homes == 0, settings.nodes)
+        sowing.in_the_wilds(wilds, settings.nodes)
     if settings.herds:
         passable, sowing = rangeland(siting), _Sowing(Resource.ANIMAL, settings, siting)
-        spots, rows = sowing.in_the_wilds((homes == 0) & passable, settings.herds)
+        spots, rows = sowing.in_the_wilds(wilds & passable, settings.herds)
         found |= MIGRATIONS.written(migrations(siting, spots, passable), herd=rows)
     sites = siting.sites()
     nodes = sites[sites.kind >= Site.GRASS_NODE]
@@ -99,7 +105,7 @@ def _run(settings: ResourceSettings, grid: Grid, seed: int, arrays: Arrays) -> A
 NODES = Stage(
     "resources",
     ResourceSettings,
-    (*READS, *FIELDS, "temperature", "home", PROVINCES.name, FACTIONS.name),
+    (*READS, *FIELDS, "temperature", PROVINCES.name, FACTIONS.name),
     (SITES.name, FACTIONS.name, *MIGRATIONS.names),
     _run,
 )

@@ -85,8 +85,9 @@ def settle(
     living *= living > _BARREN * living.max()
     if (habitable := np.count_nonzero(living)) < settings.peoples:
         raise OrogenError(
-            f"{habitable} cells can feed a people, too few for {settings.peoples}. Lower"
-            " history.peoples, raise cells.count, or make the land larger, warmer or wetter."
+            f"{habitable} of the {survey.land.mean() * count:.0f} cells of land can feed a people,"
+            f" too few for {settings.peoples}. Lower history.peoples, raise cells.count, or make"
+            " the land larger, warmer or wetter."
         )
     sides = borders(cell, survey.mainland & (survey.steepness < 0.8), survey.grid)
     pairs = np.unique(cell.flat[sides[0]].astype(np.int64) * count + cell.flat[sides[1]])

@@ -36,7 +36,7 @@ def _run(settings: ResourceSettings, grid: Grid, seed: int, arrays: Arrays) -> A
     shares = mean_by_cell(survey.pick(arrays["cell"]), land & (survey.steepness < 0.6), len(cells))
     if len(used := np.flatnonzero(shares > 0.5)) < count:
         raise OrogenError(
-            f"The land fills {len(used)} cells, too few for {count} provinces. Lower"
+            f"The land fills {len(used)} of the cells, too few for {count} provinces. Lower"
             " resources.provinces, raise cells.count, or make more land."
         )
     places, dry = cells.x + 1j * cells.y, arrays["water_kind"] != Water.SEA

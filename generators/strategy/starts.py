@@ -91,7 +91,7 @@ def _proposals(
     rows, ratio = np.c_[places.real, places.imag, land, water], 1 + _USED * settings.tolerance
     apart_m = _spread_out(rows, firsts, ratio, siting.plots.sides, chosen)
     merit = apart_m * land[firsts] * (water[firsts] / land[firsts] + 0.01) ** 0.3
-    order = np.argsort(-merit, kind="stable")
+    order = np.lexsort((-merit, water[firsts] == 0))
     return places[chosen[order[apart_m[order] >= 2 * radius_m]]]
 
 
@@ -107,6 +107,24 @@ def _homes(starts: np.ndarray, radius_m: float, grid: Grid) -> np.ndarray:
     return home
 
 
+def _no_room(
+    settings: FactionSettings, radius_m: float, reached: np.ndarray, siting: Siting
+) -> OrogenError:
+    dry = siting.arrays["water_kind"] == Water.NONE
+    km2, all_km2 = (each.sum() * siting.fine.cell_m**2 / 1e6 for each in (reached, dry))
+    smaller = "factions.home_m" if radius_m <= settings.home_m * 1.001 else "sites.size"
+    more = "make more land"
+    if km2 < 0.8 * all_km2:
+        more = (
+            f"open up the rest of the {all_km2:.3g} km² with walking.ships or walking.slope_degrees"
+        )
+    return OrogenError(
+        f"The {km2:.3g} km² that can be reached have no room for {settings.count} homes of radius"
+        f" {radius_m:.4g} m that are alike within {settings.tolerance:.0%}. Lower factions.count or"
+        f" {smaller}, raise factions.tolerance, or {more}."
+    )
+
+
 def _run(settings: FactionSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     if not settings.count:
         return {"home": NOTHING, FACTIONS.name: NOTHING, SITES.name: arrays[SITES.name]}
@@ -120,12 +138,7 @@ def _run(settings: FactionSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
         if (counts.max(axis=1) <= counts.min(axis=1) * (1 + settings.tolerance)).all():
             break
     else:
-        raise OrogenError(
-            f"The {grounds[0].sum() * grid.cell_m**2 / 1e6:.3g} km² that can be reached have no"
-            f" room for {settings.count} homes of radius {radius_m:.4g} m that are alike within"
-            f" {settings.tolerance:.0%}. Lower factions.count or factions.home_m, raise"
-            " factions.tolerance, or make more land."
-        )
+        raise _no_room(settings, radius_m, grounds[0], siting)
     rows = siting.add(Site.FACTION, starts, variant=numbers, owner=numbers)
     land_m2, water_m2 = counts * grid.cell_m**2
     return {

@@ -1,0 +1,43 @@
+"""Lays each key where it can be reached before its gates."""
+
+from typing import Any
+
+import numpy as np
+
+from ..errors import OrogenError
+from ..paths.earthworks import gaps_m
+from ..play.kinds import Site
+from ..play.siting import Siting
+from ..play.survey import apart
+from ..play.walking import BARRIER_CELLS
+from ..water.lines import at
+
+
+def before_lock(lock: int, start: complex, siting: Siting) -> np.ndarray:
+    """Tell which samples can be reached while this lock and all later ones are closed."""
+    grid, sites = siting.fine, siting.sites()
+    gates = sites[(sites.kind == Site.GATE) & (sites.variant >= lock - 1)]
+    places, wing = gates.x + 1j * gates.y, gates.radius_m * np.exp(1j * gates.yaw)
+    walls = (
+        gaps_m(grid, places - wing, places + wing, BARRIER_CELLS * grid.cell_m, grid.cell_m) <= 0
+    )
+    labels, _ = grid.wrap.label((siting.arrays["reachable"] > 0) & ~walls, corners=False)
+    own = at(labels, grid, np.array([start]))[0]
+    return (labels == own) & (own > 0)
+
+
+def add_keys(siting: Siting, regions: Any, start: complex, score: np.ndarray) -> None:
+    """Lay each key far from the start, in the regions that the key before it opened."""
+    region = siting.pick(siting.arrays["region"])
+    locks = np.r_[np.inf, regions.lock][region]
+    away_m = apart(siting.places, start, siting.fine)
+    score = score + away_m / away_m[siting.open].max(initial=1)
+    for lock in range(1, int(regions.lock.max()) + 1):
+        where = siting.pick(before_lock(lock, start, siting)) & (locks < lock)
+        ranked = siting.ranked(Site.KEY, score + 3 * (locks == lock - 1))
+        if not len(spot := siting.claim(Site.KEY, ranked[where.ravel()[ranked]], 1)):
+            raise OrogenError(
+                f"The key to lock {lock} has no free ground before its gates. Lower sites.locks or"
+                " sites.size, or raise walking.slope_degrees or the resolution."
+            )
+        siting.add(Site.KEY, siting.places.flat[spot], variant=lock - 1, score=score.flat[spot])
