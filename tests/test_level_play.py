@@ -286,7 +286,9 @@ def test_unity_puts_each_object_under_its_marker_in_a_hierarchy_of_short_lists(
     assert sum(bool(each["List"]) for each in planned) == sum(map(len, features.values()))
     for entry, each in zip(objects(level), (e for e in planned if e["Pose"]), strict=True):
         marker = seen[each["Parent"]]
-        if entry["site"] is None:
+        if entry["wall"] is not None:
+            assert (marker["List"], marker["Index"]) == ("walls", entry["wall"])
+        elif entry["site"] is None:
             assert (marker["List"], marker["Index"]) == ("crossings", entry["crossing"])
         else:
             assert features[marker["List"]][marker["Index"]]["id"] == entry["site"]

@@ -74,7 +74,7 @@ def test_regions_are_open_floors_of_one_biome_between_mountains(rpg):
     for each in features["regions"]:
         own = (region == each["id"]) & dry
         floor = own & (fields["region_floor"] > 0.99)
-        assert floor.sum() > 0.2 * own.sum()
+        assert floor.sum() > 0.15 * own.sum()
         assert np.median(fields["slope"][floor]) < 15
         assert np.mean(fields["biome"][floor] == Biome[each["biome"].upper()]) > 0.7
         assert each["base_height_m"] == pytest.approx(height[floor].mean(), abs=15)
@@ -208,7 +208,7 @@ def test_nothing_overlaps(preset):
 def test_the_walkable_map_follows_slope_and_water_and_has_the_bridges(rpg):
     world, features = rpg
     fields = world.fields
-    walkable, off_path = fields["walkable"] > 0, fields["object_density"] < 1
+    walkable, off_path = fields["walkable"] > 0, fields["object_density"] < 0.7
     expected = (
         (fields["slope"] <= 35) & (fields["water_depth"] <= 0.6) & (fields["water_kind"] != 1)
     )

@@ -90,7 +90,7 @@ def test_no_two_provinces_share_a_variant_and_each_has_its_own_nodes(twice):
         assert world.fields[field][cell_of(world, node["position"])] == node["province"] + 1
     assert {node["province"] for node in nodes} == set(range(len(provinces)))
     assert Counter(e["resource"] for e in nodes) == {**dict.fromkeys(TYPES, 72), "animal": 12}
-    reachable = world.fields["reachable"] > 0
+    reachable = (world.fields["reachable"] > 0) & (world.fields["water_depth"] == 0)
     for name in TYPES:
         shares = Counter(world.fields[f"province_{name}"][reachable].tolist()).values()
         assert 0.05 < min(shares) / reachable.sum() < max(shares) / reachable.sum() < 0.45

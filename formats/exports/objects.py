@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from ...generators.level.level import Level
-from ...generators.level.objects import CROSSING_KINDS, Objects, is_obstacle, places_of, ranges_m
+from ...generators.level.objects import Objects, is_obstacle, places_of, ranges_m
 from ...generators.paths.profile import tree_of
 from ...generators.play.props import crossings_of
-from ...generators.play.tables import NONE, whole_or_none
+from ...generators.play.tables import NONE, WALLS, whole_or_none
 from ...generators.water.lines import evenly, nearest_to, on_map
 from ...generators.world import World
 from .axes import bearing_degrees, facing_forward, in_unity
@@ -17,7 +17,7 @@ from .items import Item
 from .models import model_items
 from .output import Entry, Output
 
-# A module that is further than this from a crossing's line has been moved off it.
+# A module that is further than this from its line has been moved off it.
 _ASTRAY_M = 1
 
 
@@ -39,13 +39,12 @@ def _write_model(output: Output, objects: Objects, kind: str, variant: int) -> E
     }
 
 
-def _crossings_under(world: World, kind: str, poses: Any) -> np.ndarray:
-    """Return the index of the crossing that each pose is a module of, or NONE."""
+def _lines_under(world: World, given: dict[int, np.ndarray], poses: Any) -> np.ndarray:
+    """Return the number of the line that each pose is a module of, or NONE."""
     grid, lines = world.period, {}
-    for number, each in enumerate(crossings_of(world) if kind in CROSSING_KINDS else []):
-        if each.is_bridge == (kind == "bridge"):
-            line = each.points[:, 0].astype(float) + 1j * each.points[:, 1]
-            lines[number] = on_map(evenly(nearest_to(line[0], line, grid), _ASTRAY_M)[0], grid)
+    for number, points in given.items():
+        line = points[:, 0].astype(float) + 1j * points[:, 1]
+        lines[number] = on_map(evenly(nearest_to(line[0], line, grid), _ASTRAY_M)[0], grid)
     if not lines:
         return np.full(len(poses), NONE)
     owners = np.repeat(list(lines), [len(line) for line in lines.values()])
@@ -61,12 +60,18 @@ def _rounded(values: np.ndarray) -> list[Any]:
 
 def write_objects(output: Output, level: Level) -> Entry:
     """Return the manifest's keys, of which a level without objects has none."""
-    objects, listed = level.objects, []
+    world, objects, listed = level.world, level.objects, []
     models: dict[tuple[str, int], int] = {}
     for kind, poses in objects.poses.items():
         variants = objects.variants(kind).tolist()
         for variant in sorted(set(variants)):
             models[kind, variant] = len(models)
+        crossings = {
+            number: each.points
+            for number, each in enumerate(crossings_of(world))
+            if kind == ("bridge" if each.is_bridge else "ford")
+        }
+        walls = dict(enumerate(WALLS.lines(world.arrays) * (kind == "wall")))
         columns = {
             "model": [models[kind, variant] for variant in variants],
             "position": _rounded(in_unity(places_of(poses))),
@@ -74,7 +79,8 @@ def write_objects(output: Output, level: Level) -> Entry:
             "pitch_degrees": _rounded(np.degrees(poses.pitch)),
             "scale": _rounded(in_unity(np.c_[poses.scale_x, poses.scale_y, poses.scale_z])),
             "site": list(map(whole_or_none, poses.site)),
-            "crossing": list(map(whole_or_none, _crossings_under(level.world, kind, poses))),
+            "crossing": list(map(whole_or_none, _lines_under(world, crossings, poses))),
+            "wall": list(map(whole_or_none, _lines_under(world, walls, poses))),
         }
         listed += [
             dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)

@@ -59,14 +59,20 @@ def _sway(settings: PathSettings, survey: Survey, hubs: np.ndarray, seed: int) -
     return 2 * settings.curves * cell_m * leeway * (np.tanh(east) + 1j * np.tanh(north))
 
 
-def _chosen(costs: dict[tuple[int, int], float], count: int, loops: float) -> list[tuple[int, int]]:
+def _chosen(
+    costs: dict[tuple[int, int], float], homes: np.ndarray, linked: int, loops: float
+) -> list[tuple[int, int]]:
     """Return the cheapest pairs that join all, and a share of the others."""
-    joined, needed, spare = DisjointSet(range(count)), [], []
+    joined, needed, spare = DisjointSet(range(len(homes))), [], []
+    for hub in range(linked):
+        joined.merge(0, hub)
     usual = np.median(list(costs.values())) if costs else 0
-    for pair in sorted(costs, key=costs.__getitem__):
+    # Where paths join the regions already, another way across a border would get round a gate.
+    abroad = {(a, b) for a, b in costs if linked and homes[a] != homes[b]}
+    for pair in sorted(costs, key=lambda pair: (pair in abroad, costs[pair])):
         if joined.merge(*pair):
             needed.append(pair)
-        elif costs[pair] < _DEAREST * usual or loops == 1:
+        elif pair not in abroad and (costs[pair] < _DEAREST * usual or loops == 1):
             spare.append(pair)
     return sorted(needed + spare[: round(loops * len(spare))])
 
@@ -79,21 +85,21 @@ def _without_spikes(line: np.ndarray, neck_m: float, grid: Grid) -> np.ndarray:
 
 
 def connect(
-    settings: PathSettings,
-    survey: Survey,
-    hubs: np.ndarray,
-    seed: int,
-    territory: np.ndarray | None = None,
+    settings: PathSettings, survey: Survey, hubs: np.ndarray, seed: int, linked: int = 0
 ) -> dict[tuple[int, int], np.ndarray]:
-    """Return a line for each pair of hubs that is joined. Ways from one hub share their start."""
-    grid, fine = survey.grid, survey.fine
+    """Return a line for each pair of hubs that it joins. The first `linked` need no joining.
+
+    Ways from one hub share their start.
+    """
+    grid, fine, sources = survey.grid, survey.fine, survey.index(hubs)
     height, toll = blur(survey.height, 0.6 * grid.cell_m, grid), _tolls(settings, survey, seed)
-    if territory is not None:
+    territory = np.full(grid.shape, -1)
+    if (region := survey.arrays["region"]).size:
+        territory += survey.pick(region)
         # Else most paths would slip round the ends of the ranges, and use no pass.
-        toll += _SHORE_TOLL * smoothstep(
-            grid.size_m / 30, 0, room_m(survey.land, grid, edges=False)
-        )
-    ways = spread(grid, height, toll, settings.max_grade, survey.index(hubs), territory)
+        inland_m = room_m(survey.land, grid, edges=False)
+        toll += _SHORE_TOLL * smoothstep(grid.size_m / 30, 0, inland_m)
+    ways = spread(grid, height, toll, settings.max_grade, sources, territory)
     one, other = borders(ways.owner, ways.owner >= 0, grid)
     totals = ways.joining_costs(one, other)
     costs: dict[tuple[int, int], float] = {}
@@ -102,7 +108,7 @@ def connect(
         pair = int(ways.owner[one[index]]), int(ways.owner[other[index]])
         costs[pair], passes[pair] = totals[index], index
     found, sway = {}, _sway(settings, survey, hubs, seed)
-    for pair in _chosen(costs, len(hubs), settings.loops):
+    for pair in _chosen(costs, territory.flat[sources], linked, settings.loops):
         cells = ways.back(one[passes[pair]])[::-1] + ways.back(other[passes[pair]])
         line = evenly(ways.line(cells, fine), grid.cell_m)[0]
         line = smooth(line + sway.flat[survey.index(line)], 1.1)

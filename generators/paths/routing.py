@@ -46,7 +46,7 @@ def _spread(
     level: np.ndarray,
     links: np.ndarray,
 ) -> None:
-    """Heights count in the earthwork that doubles a cost. `links` are parents, owners and headings."""
+    """Heights count in the earthwork that doubles a cost. `links`: parent, owner and heading."""
     rows, columns = toll.shape
     heading, settled = links[2], np.zeros(cost.size, np.bool_)
     lengths = np.hypot(moves[:, 2, 0], moves[:, 2, 1])
@@ -59,6 +59,7 @@ def _spread(
         if settled[here]:
             continue
         settled[here], (row, column) = True, divmod(here, columns)
+        home = territory.ravel()[sources[links[1, here]]]
         for move in range(len(moves)):
             price = turns[heading[here], move] if heading[here] >= 0 else 0.0
             y, x = row + moves[move, 2, 0], column + moves[move, 2, 1]
@@ -78,7 +79,7 @@ def _spread(
             rise = min(max(ground[y, x] - level[here], -most), most)
             off, off_midway = level[here] + rise - ground[y, x], level[here] + rise / 2 - middle
             each = tolls / 3 + 0.5 * (rise / most) ** 2 + (off**2 + off_midway**2) / 2
-            if territory[y, x] >= 0 and territory[y, x] != links[1, here]:
+            if territory[y, x] >= 0 and territory[y, x] != home:
                 each *= _TRESPASS
             # What it will cost to come back to the land is paid at once.
             debt = abs(off) ** 3 - abs(level[here] - ground[row, column]) ** 3
@@ -136,7 +137,7 @@ def spread(
     sources: np.ndarray,
     territory: np.ndarray | None = None,
 ) -> Ways:
-    """`toll` is the cost of a level step. `territory` holds the source that belongs at a sample."""
+    """`toll` is the cost of a level step. A way keeps to its source's `territory`."""
     cost, links = np.full(toll.size, BARRED / 10), np.full((3, toll.size), -1)
     territory = np.full(grid.shape, -1) if territory is None else territory.astype(np.int64)
     unit_m = max(_EARTHWORK_M, _EARTHWORK_CELLS * grid.cell_m)

@@ -36,15 +36,14 @@ def _courses(settings: PathSettings, survey: Survey, sites: Any, seed: int) -> l
     regions, courses = REGIONS.read(survey.arrays), []
     hubs, places = regions.x + 1j * regions.y, sites.x + 1j * sites.y
     if len(hubs) > 1:
-        territory = survey.pick(survey.arrays["region"]).astype(int) - 1
-        lines = connect(settings, survey, hubs, seed, territory)
+        lines = connect(settings, survey, hubs, seed)
         courses += [Course(line, Way.PATH, a + 1, b + 1) for (a, b), line in lines.items()]
-    towns = np.flatnonzero(sites.kind == Site.TOWN)
-    # The first of the regions' towns ties the two networks together.
-    ends = np.r_[towns[sites.year[towns] == NONE][:1], towns[sites.year[towns] != NONE]]
-    if len(ends) > 1:
-        lines = connect(settings, survey, places[ends], seed)
-        years = sites.year[ends]
+    towns, seats = np.flatnonzero(sites.kind == Site.TOWN), np.full(len(hubs), NONE)
+    founded, given = towns[sites.year[towns] != NONE], towns[sites.year[towns] == NONE]
+    seats[sites.region[given].astype(int) - 1] = given
+    if len(founded) and len(ends := np.r_[seats, founded]) > 1:
+        lines = connect(settings, survey, np.r_[hubs, places[founded]], seed, linked=len(hubs))
+        years = np.r_[np.zeros(len(hubs)), sites.year[founded]]
         roads = [
             Course(line, Way.ROAD, ends[a], ends[b], max(years[a], years[b]))
             for (a, b), line in lines.items()

@@ -16,6 +16,7 @@ from .tables import (
     CROSSINGS,
     NAVIGATION_TRIANGLES,
     NAVIGATION_VERTICES,
+    NONE,
     PATHS,
     REGIONS,
     SITES,
@@ -54,7 +55,7 @@ def _paths(grid: Grid, arrays: Arrays) -> Iterator[Feature]:
         ends = [int(row.start), int(row.end)]
         yield {
             "kind": kind.key,
-            **({"regions": ends} if kind == Way.PATH else {"towns": sorted(set(ends))}),
+            **({"regions": ends} if kind == Way.PATH else {"towns": sorted(set(ends) - {NONE})}),
             "width_m": listed(row.width_m),
             "length_m": listed(runs_m.sum()),
             "max_grade": round(float(row.max_grade), 6),

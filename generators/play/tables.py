@@ -77,8 +77,8 @@ REGIONS = Table("play.regions", "x y z biome base_m difficulty score lock")
 # `kind` is a `Site`, whose members say what `variant` and `owner` mean. Yaw is in radians,
 # anticlockwise, and at 0 a site faces south. `year` is NONE for what history did not make.
 SITES = Table("play.sites", "kind x y z yaw scale radius_m variant owner region year score")
-# `kind` is a `Way`. A path joins the regions `start` and `end`, a road those two sites, and a
-# street has its town in both.
+# `kind` is a `Way`. A path joins the regions `start` and `end`, a road those two sites or NONE
+# for a region's place, and a street has its town in both.
 PATHS = Lines("play.paths", "length kind width_m max_grade start end year")
 # The points of a path from `first` to `last`.
 CROSSINGS = Table("play.crossings", "path first last is_bridge")

@@ -54,7 +54,7 @@ def _add_dungeons(siting: Siting, count: int, score: np.ndarray, apart_m: float)
     if len(spots := siting.claim(Site.DUNGEON, spots, count, apart_m)) < count:
         raise OrogenError(
             f"The land has hillsides for {len(spots)} of the {count} dungeons. Lower"
-            " sites.dungeons, or make steeper land."
+            " sites.dungeons or sites.size, or make steeper land."
         )
     yaw = np.angle(uphill.flat[spots] / 1j)
     siting.add(Site.DUNGEON, siting.places.flat[spots], yaw=yaw, score=merit.flat[spots])

@@ -7,7 +7,7 @@ import numpy as np
 from ..grid import Grid
 from ..play.plots import Plots
 from ..play.survey import PROTECT_MASK, Survey
-from ..play.tables import BORDERS, CELLS, NONE, PEOPLES, PROVINCES, SITES
+from ..play.tables import BORDERS, CELLS, NONE, PEOPLES, PROVINCES, REGIONS, SITES
 from ..sites.settings import SiteSettings
 from ..sites.towns import town_radius_m, town_rows
 from ..stage import NOTHING, Arrays, Stage
@@ -36,7 +36,9 @@ def _towns(
     ground, people, year = survey.building_ground(radius_m), cells.people[cell], cells.year[cell]
     merit = fed * ground * (1.5 - year / settings.years)
     fit = np.flatnonzero((people != NONE) & (ground > _FIT_FOR_BUILDING) & survey.mainland)
+    hubs = REGIONS.read(arrays)
     fit, plots = fit[np.argsort(-merit.flat[fit], kind="stable")], Plots(survey.fine, arrays)
+    plots.claim(hubs.x + 1j * hubs.y, survey.grid.cell_m)
     apart_m = 0.7 * survey.grid.cell_m * np.sqrt((people != NONE).sum() / max(settings.towns, 1))
     spots = np.empty(0, int)
     for number in range(min(settings.peoples, settings.towns)):
@@ -103,7 +105,7 @@ HISTORY = Stage(
     HistorySettings,
     (
         *("height", "water_depth", "water_kind", "temperature", "moisture", "cell", "region"),
-        *(*FIELDS, CELLS.name, PROVINCES.name, SITES.name, PROTECT_MASK),
+        *(*FIELDS, CELLS.name, PROVINCES.name, REGIONS.name, SITES.name, PROTECT_MASK),
         *("work.sites.size", "work.sites.buildings"),
     ),
     (*_OWN, CELLS.name, SITES.name),

@@ -26,8 +26,8 @@ namespace Orogen.Levels.Core
         public readonly double[] Position, Scale;
         public readonly double Yaw, Pitch;
 
-        /// <summary>The id of its site and the index of its crossing, if it has either.</summary>
-        public readonly int? Site, Crossing;
+        /// <summary>The id of its site, or the index of its crossing or its wall, if it has any.</summary>
+        public readonly int? Site, Crossing, Wall;
 
         public ObjectEntry(Json json, int modelCount)
         {
@@ -37,6 +37,7 @@ namespace Orogen.Levels.Core
             (Yaw, Pitch) = (json["yaw_degrees"].Number, json["pitch_degrees"].Number);
             if (!json["site"].IsNull) Site = json["site"].Whole();
             if (!json["crossing"].IsNull) Crossing = json["crossing"].Whole();
+            if (!json["wall"].IsNull) Wall = json["wall"].Whole();
         }
     }
 

@@ -30,7 +30,7 @@ namespace Orogen.Levels.Core
         readonly HashSet<string> groups = new HashSet<string>();
         readonly Dictionary<string, int> counts = new Dictionary<string, int>();
         readonly Dictionary<int, PlannedObject> sites = new Dictionary<int, PlannedObject>();
-        readonly Dictionary<int, PlannedObject> crossings = new Dictionary<int, PlannedObject>();
+        readonly Dictionary<(string, int), PlannedObject> lines = new Dictionary<(string, int), PlannedObject>();
 
         public ScenePlan(Manifest level)
         {
@@ -64,7 +64,7 @@ namespace Orogen.Levels.Core
                 Key = key, Parent = parent, Name = feature.Label, Feature = feature, Position = feature.Position,
             };
             Objects.Add(marker);
-            if (list == "crossings") crossings[feature.Index] = marker;
+            if (list is "crossings" or "walls") lines[(list, feature.Index)] = marker;
             else if (list is "sites" or "buildings" && feature.Id is int id) sites[id] = marker;
         }
 
@@ -72,7 +72,8 @@ namespace Orogen.Levels.Core
         {
             PlannedObject owner = null;
             if (pose.Site is int site) sites.TryGetValue(site, out owner);
-            else if (pose.Crossing is int crossing) crossings.TryGetValue(crossing, out owner);
+            else if (pose.Crossing is int crossing) lines.TryGetValue(("crossings", crossing), out owner);
+            else if (pose.Wall is int wall) lines.TryGetValue(("walls", wall), out owner);
             string parent = owner?.Key ?? Group("objects", null, "Objects");
             var (at, near) = (pose.Position, owner?.Position ?? pose.Position);
             var (east, north) = grid.LapsToward(at[0], at[2], near[0], near[2]);
