@@ -66,6 +66,16 @@ def test_the_water_lies_at_sea_level_and_goes_with_the_sea(blender):
     assert "Orogen Sea" not in blender.data.objects
 
 
+def test_a_crisp_edge_of_snow_leaves_the_ground_its_own_colour():
+    from orogen.generators.mesh.views import BED, FROST, terrain_attributes, terrain_geometry
+
+    world = orogen.generate("rpg-world", resolution=129, settings={"scatter.limit": 0})
+    geometry, snow = terrain_geometry(world), world.fields["snow"].reshape(-1, 1)
+    found = terrain_attributes(world, geometry)
+    thawed = geometry.colours[:, :3] + found[BED] - found[FROST] * snow
+    assert thawed[(snow[:, 0] > 0.2) & (snow[:, 0] < 0.5)].min() > 0.01
+
+
 @pytest.mark.parametrize("preset", PRESETS)
 def test_instances_stand_on_dry_gentle_ground(blender, preset):
     from mathutils.bvhtree import BVHTree

@@ -1,5 +1,8 @@
 """Files that earlier releases wrote."""
 
+import json
+import shutil
+
 import numpy as np
 import pytest
 from editing import generate, recipe, select
@@ -21,6 +24,20 @@ def test_a_world_folder_without_fresh_water_shows_saves_and_exports(blender, tmp
     for target, written in (("maps", "height.png"), ("glb", "world.glb")):
         orogen.export(world, target, tmp_path / target)
         assert (tmp_path / target / written).stat().st_size
+
+
+def test_a_playable_world_folder_keeps_its_features_shows_and_exports(blender, tmp_path):
+    shutil.unpack_archive(STORED / "world-1-playable.zip", folder := tmp_path / "world")
+    world, stored = orogen.load(folder), json.loads((folder / "features.json").read_text())
+    found = world.features
+    for name in stored.keys() - {"format"}:
+        pairs = zip(stored[name], found[name], strict=True)
+        assert all(entry == {key: now[key] for key in entry} for entry, now in pairs), name
+    orogen.add_to_scene(world)
+    houses = blender.data.objects["Orogen Building"].data.vertices
+    assert len(houses) == len(stored["buildings"]) > 0
+    orogen.export(world, "unity", tmp_path / "level")
+    assert json.loads((tmp_path / "level/level.json").read_text())["objects"]
 
 
 def test_a_blend_keeps_its_settings_and_generates_in_place(blender):

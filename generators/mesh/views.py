@@ -78,7 +78,8 @@ def _borders(world: World) -> dict[str, np.ndarray]:
             found[FROST] = to_linear(parse(palette.ice))[:3] - ground
             ground += found[FROST] * arrays["snow"][..., None]
         ground -= to_linear(arrays["colour"])[..., :3]
-        found[BED] = ground * (arrays["water_depth"] > 0)[..., None]
+        # The colour map mixes snow in as sRGB. Taking it out as linear light would leave black.
+        found[BED] = ground * ((arrays["water_depth"] > 0) | (arrays["snow"] > 0))[..., None]
     return found
 
 

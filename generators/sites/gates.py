@@ -24,7 +24,7 @@ def _locks_along(path: Any, places: np.ndarray, locks: np.ndarray, siting: Sitin
 
 def _winding(places: np.ndarray, reach_m: float, siting: Siting) -> np.ndarray:
     """Return 0 where a line is straight within reach, and 1 where it doubles back."""
-    step_m, index = max(apart(places[1], places[0], siting.fine), 1e-6), np.arange(len(places))
+    step_m, index = float(apart(places[1], places[0], siting.fine)) + 1e-6, np.arange(len(places))
     steps = int(reach_m / step_m) + 2
     behind, ahead = (index - steps).clip(0), (index + steps).clip(max=len(places) - 1)
     return 1 - apart(places[ahead], places[behind], siting.fine) / (2 * steps * step_m)

@@ -84,8 +84,8 @@ def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
     width_m = grid.cell_m * float(np.sqrt(np.count_nonzero(arrays["region"]) / len(regions)))
     remote = smoothstep(0, width_m / 8, siting.from_paths_m)
     start = _add_start(siting, complex(first.x, first.y))
-    _add_dungeons(siting, settings.dungeons, remote, width_m)
     inland = smoothstep(0, width_m / 6, room_m(siting.land, siting.grid))
+    _add_dungeons(siting, settings.dungeons, remote + inland, width_m)
     score = siting.level + siting.openness + remote + inland
     add_keys(siting, regions, start, score)
     _add_spawners(siting, regions, settings.spawners, score, width_m)

@@ -33,6 +33,13 @@ def town_rows(
     return SITES.rows(**given, kind=Site.TOWN, **columns)
 
 
+def from_borders_m(region: np.ndarray, grid: Grid) -> np.ndarray:
+    """Return how far each sample lies within its region."""
+    inner = region > 0
+    inner.flat[np.concatenate(borders(region, inner, grid))] = False
+    return room_m(inner, grid)
+
+
 def _on_mainland(survey: Survey) -> np.ndarray:
     """Return the field `region` without the sea and the islands."""
     grid, arrays = survey.fine, survey.arrays
@@ -65,9 +72,7 @@ def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
     survey, regions, radius_m = Survey(grid, arrays), REGIONS.read(arrays), town_radius_m(settings)
     field = _on_mainland(survey)
     region, floor = survey.pick(field) * survey.mainland, survey.mean(arrays["region_floor"])
-    inner = region > 0
-    inner.flat[np.concatenate(borders(region, inner, survey.grid))] = False
-    within_m, ground = room_m(inner, survey.grid), survey.building_ground(radius_m)
+    within_m, ground = from_borders_m(region, survey.grid), survey.building_ground(radius_m)
     openness = 1 - 0.3 * blur(survey.mean(arrays["forest"]), radius_m, survey.grid)
     merit = (ground + 1e-4) * openness * (0.2 + floor) * (survey.pick(arrays["water_kind"]) == 0)
     biomes, spots = survey.pick(arrays["biome"]), np.empty(len(regions), int)

@@ -9,7 +9,7 @@ from ..play.plots import Plots
 from ..play.survey import PROTECT_MASK, Survey
 from ..play.tables import BORDERS, CELLS, NONE, PEOPLES, PROVINCES, REGIONS, SITES
 from ..sites.settings import SiteSettings
-from ..sites.towns import town_radius_m, town_rows
+from ..sites.towns import from_borders_m, town_radius_m, town_rows
 from ..stage import NOTHING, Arrays, Stage
 from ..water.kinds import Water
 from ..water.lines import at, on_map, within
@@ -34,6 +34,9 @@ def _towns(
     size = float(arrays["work.sites.size"])
     radius_m = town_radius_m(SiteSettings(buildings=int(arrays["work.sites.buildings"]), size=size))
     ground, people, year = survey.building_ground(radius_m), cells.people[cell], cells.year[cell]
+    if arrays["region"].size:
+        # A town on a border would stand in the way of its wall.
+        ground *= from_borders_m(survey.pick(arrays["region"]), survey.grid) > 1.5 * radius_m
     merit = fed * ground * (1.5 - year / settings.years)
     fit = np.flatnonzero((people != NONE) & (ground > _FIT_FOR_BUILDING) & survey.mainland)
     hubs = REGIONS.read(arrays)
