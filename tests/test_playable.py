@@ -25,9 +25,11 @@ from support import COUNTS, assert_same_world, extremes, seam
 import orogen
 from orogen.generators.biomes.kinds import Biome
 from orogen.generators.grid import Grid
+from orogen.generators.play.distances import room_m
 from orogen.generators.play.navigation import navigation_mesh
 from orogen.generators.recipe import SPECS
 from orogen.generators.scatter.species import SPECIES
+from orogen.generators.wrapping import WRAPS
 
 WRAPPING = {"shape.wrap": "both", "shape.kind": "landscape", "shape.sea": False}
 PLAYABLE = ("regions", "paths", "sites", "walking", "cells", "resources", "factions", "history")
@@ -217,6 +219,15 @@ def test_the_walkable_map_follows_slope_and_water_and_has_the_bridges(rpg):
     labels = pieces(world, walkable)
     own = labels[cell_of(world, features["sites"][0]["position"])]
     np.testing.assert_array_equal(fields["reachable"], labels == own)
+
+
+@given(st.integers(0, 1000), st.floats(0.3, 0.99), st.sampled_from(list(WRAPS.values())))
+def test_room_is_the_distance_to_the_nearest_sample_outside(seed, share, wrap):
+    inside = np.random.default_rng(seed).random((30, 41)) < share
+    framed = wrap.pad(inside, 20, constant_values=False)
+    expected = 3 * ndimage.distance_transform_edt(framed)[20:-20, 20:-20]
+    found = room_m(inside, Grid(30, 41, 3, wrap=wrap))
+    np.testing.assert_allclose(found.clip(max=30), expected.clip(max=30), rtol=1e-5)
 
 
 def measure_mesh(vertices, triangles):

@@ -8,8 +8,9 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from ..grid import Grid, blur, smoothstep
 from ..noise.perlin import perlin
+from ..play.distances import room_m
 from ..play.kinds import Way
-from ..play.survey import Survey, protected, room_m
+from ..play.survey import Survey, protected
 from ..play.tables import NONE
 from ..regions.layout import borders
 from ..seeds import derive

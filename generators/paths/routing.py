@@ -6,7 +6,6 @@ lying above or below it. So it cuts through a knoll and goes round a hill. Turni
 which makes a steep climb a few long switchbacks.
 """
 
-import heapq
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,6 +32,27 @@ _TRESPASS = 5.0
 
 
 @kernel
+def _sift(heap: np.ndarray, slots: np.ndarray, cost: np.ndarray, cell: int, slot: int) -> None:
+    """Put a cell in a slot of the heap, or as far above it as its cost allows."""
+    while slot and cost[heap[(slot - 1) // 2]] > cost[cell]:
+        heap[slot] = heap[(slot - 1) // 2]
+        slots[heap[slot]], slot = slot, (slot - 1) // 2
+    heap[slot], slots[cell] = cell, slot
+
+
+@kernel
+def _pop(heap: np.ndarray, slots: np.ndarray, cost: np.ndarray, left: int) -> int:
+    cheapest, slot = heap[0], 0
+    while 2 * slot + 1 < left:
+        child = 2 * slot + 1
+        child += cost[heap[child + 1]] < cost[heap[child]] and child + 1 < left
+        heap[slot] = heap[child]
+        slots[heap[slot]], slot = slot, child
+    _sift(heap, slots, cost, heap[left], slot)
+    return cheapest
+
+
+@kernel
 def _spread(
     ground: np.ndarray,
     toll: np.ndarray,
@@ -50,22 +70,24 @@ def _spread(
     rows, columns = toll.shape
     heading, settled = links[2], np.zeros(cost.size, np.bool_)
     lengths = np.hypot(moves[:, 2, 0], moves[:, 2, 1])
-    waiting = [(0.0, np.int64(each)) for each in sources]
-    heapq.heapify(waiting)
-    for number, each in enumerate(sources):
-        cost[each], links[1, each] = 0, number
+    heap, slots, waiting = np.empty(cost.size, np.int64), np.full(cost.size, -1), 0
+    for number, source in enumerate(sources):
+        if slots[source] < 0:
+            cost[source], links[1, source] = 0, number
+            heap[waiting], slots[source], waiting = source, waiting, waiting + 1
     while waiting:
-        so_far, here = heapq.heappop(waiting)
-        if settled[here]:
-            continue
-        settled[here], (row, column) = True, divmod(here, columns)
+        waiting -= 1
+        here = _pop(heap, slots, cost, waiting)
+        so_far, settled[here], (row, column) = cost[here], True, divmod(here, columns)
         home = territory.ravel()[sources[links[1, here]]]
         for move in range(len(moves)):
             price = turns[heading[here], move] if heading[here] >= 0 else 0.0
+            if price > 1e9:
+                continue
             y, x = row + moves[move, 2, 0], column + moves[move, 2, 1]
             if not (0 <= y < rows and 0 <= x < columns):
                 y, x = y % rows if wraps[0] else y, x % columns if wraps[1] else x
-            if price > 1e9 or not (0 <= y < rows and 0 <= x < columns) or settled[y * columns + x]:
+            if not (0 <= y < rows and 0 <= x < columns) or settled[y * columns + x]:
                 continue
             if so_far + price + toll[y, x] / 3 * lengths[move] >= cost[y * columns + x]:
                 continue
@@ -88,7 +110,9 @@ def _spread(
             if total < cost[there]:
                 cost[there], heading[there], level[there] = total, move, level[here] + rise
                 links[0, there], links[1, there] = here, links[1, here]
-                heapq.heappush(waiting, (total, there))
+                if slots[there] < 0:
+                    slots[there], waiting = waiting, waiting + 1
+                _sift(heap, slots, cost, there, slots[there])
 
 
 # A toll that no way pays.

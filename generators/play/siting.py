@@ -10,10 +10,11 @@ from ..grid import Grid, blur, smoothstep
 from ..mesh.surface import surface_of
 from ..stage import Arrays
 from ..water.lines import at
+from .distances import room_m
 from .kinds import Site
 from .plots import Plots
 from .sizes import RADII_M
-from .survey import Survey, room_m
+from .survey import Survey
 from .tables import NONE, PATHS, SITES, WALLS
 
 READS = (
@@ -89,7 +90,7 @@ class Siting(Survey):
         """Return the flat indices of open ground by score, with cramped ground last."""
         spots = np.flatnonzero(self.open)
         cramped = self.room_m.ravel()[spots] < self.radius_m(kind) + self.grid.cell_m / 2
-        order = np.argsort(-score.ravel()[spots])
+        order = np.argsort(-score.ravel()[spots].astype(np.float32))
         return spots[np.r_[order[~cramped[order]], order[cramped[order]]]]
 
     def claim(self, kind: Site, spots: np.ndarray, count: int, apart_m: float = 0) -> np.ndarray:

@@ -3,11 +3,11 @@
 from functools import cached_property
 
 import numpy as np
-from scipy import ndimage
 
 from ..grid import COARSE_RESOLUTION, Grid, blur, nearest, smoothstep, steepness
 from ..stage import Arrays
 from ..water.kinds import Water
+from .distances import room_m
 
 PROTECT_MASK = "file.erosion.protect_mask"
 
@@ -15,18 +15,6 @@ PROTECT_MASK = "file.erosion.protect_mask"
 def largest(inside: np.ndarray, grid: Grid) -> np.ndarray:
     labels, _ = grid.wrap.label(inside, corners=False)
     return inside & (labels == np.bincount(labels.ravel(), inside.ravel()).argmax())
-
-
-def room_m(inside: np.ndarray, grid: Grid, edges: bool = True) -> np.ndarray:
-    """Return the distance to the nearest sample outside, or with `edges` to the map's end."""
-    margin = max(grid.resolution // 4, 2)
-    framed = grid.wrap.pad(inside, margin, constant_values=not edges)
-    if framed.all():
-        return np.full(grid.shape, grid.size_m, np.float32)
-    crop = tuple(slice(0, None) if wraps else slice(margin - 1, 1 - margin) for wraps in grid.wrap)
-    found = ndimage.distance_transform_edt(framed[crop])
-    inner = tuple(slice(margin, -margin) if wraps else slice(1, -1) for wraps in grid.wrap)
-    return (found[inner] * grid.cell_m).astype(np.float32)
 
 
 def protected(grid: Grid, arrays: Arrays) -> np.ndarray:

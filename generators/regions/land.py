@@ -13,7 +13,7 @@ from ..flow.routing import route
 from ..grid import blur, smoothstep
 from ..noise.perlin import perlin
 from ..paths.earthworks import bedded
-from ..play.survey import room_m
+from ..play.distances import room_m
 from ..seeds import derive
 from ..water.courses import follow
 from ..water.lines import lengths, smooth, through

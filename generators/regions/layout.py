@@ -8,7 +8,8 @@ from ..errors import OrogenError
 from ..grid import Grid, smoothstep
 from ..noise.perlin import perlin
 from ..noise.voronoi import nearest_sites, spacing_m
-from ..play.survey import apart, room_m
+from ..play.distances import room_m
+from ..play.survey import apart
 from ..seeds import derive
 
 _ROUNDS, _SPOTS = 8, 1500

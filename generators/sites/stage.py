@@ -7,9 +7,10 @@ import numpy as np
 from ..errors import OrogenError
 from ..grid import Grid, gradient, smoothstep
 from ..paths.earthworks import gaps_m
+from ..play.distances import room_m
 from ..play.kinds import Site
 from ..play.siting import READS, Siting
-from ..play.survey import PROTECT_MASK, apart, room_m
+from ..play.survey import PROTECT_MASK, apart
 from ..play.tables import REGIONS, SITES
 from ..stage import Arrays, Stage
 from ..water.lines import at, within

@@ -5,8 +5,9 @@ import numpy as np
 from ..biomes.kinds import LANDS, Biome
 from ..errors import OrogenError
 from ..grid import Grid, blur, nearest
+from ..play.distances import room_m
 from ..play.kinds import Site
-from ..play.survey import PROTECT_MASK, Survey, apart, room_m
+from ..play.survey import PROTECT_MASK, Survey, apart
 from ..play.tables import NONE, REGIONS, SITES
 from ..regions.layout import borders
 from ..stage import NOTHING, Arrays, Stage

@@ -6,9 +6,10 @@ from scipy import fft
 from ..errors import OrogenError
 from ..grid import Grid
 from ..jit import kernel
+from ..play.distances import room_m
 from ..play.kinds import Site
 from ..play.siting import READS, Siting
-from ..play.survey import Survey, room_m
+from ..play.survey import Survey
 from ..play.tables import FACTIONS, SITES
 from ..stage import NOTHING, Arrays, Stage
 from ..water.kinds import Water
