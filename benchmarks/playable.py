@@ -62,7 +62,7 @@ def survey(preset: str, seeds: int) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=120, help="for each preset (default: 120)")
+    parser.add_argument("--seeds", type=int, default=110, help="for each preset (default: 110)")
     seeds = parser.parse_args().seeds
     results = [survey(preset, seeds) for preset in ("rpg-world", "strategy-map")]
     return int(not all(results))

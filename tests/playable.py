@@ -65,11 +65,12 @@ def on_bridges(world, features, points):
 def steepest(world, features):
     """Return the steepest step of any path: on the final heights, or on a bridge's deck."""
     grades = [0.0]
-    for path in features["paths"]:
-        points = np.array(path["points"])
+    lines = [np.array(path["points"]) for path in features["paths"]]
+    heights = ground(world, np.vstack([np.zeros((1, 3)), *lines]))[1:]
+    for points, under in zip(lines, np.split(heights, np.cumsum([*map(len, lines)])), strict=False):
         runs = apart(world, points[1:], points[:-1])
         decks = on_bridges(world, features, points)
-        on_land = abs(np.diff(ground(world, points))) * ~(decks[1:] | decks[:-1])
+        on_land = abs(np.diff(under)) * ~(decks[1:] | decks[:-1])
         grades.append(np.nanmax(np.maximum(on_land, abs(np.diff(points[:, 2]))) / runs))
     return max(grades)
 

@@ -179,6 +179,13 @@ def test_paths_are_curves_that_keep_the_users_bevel_and_modifier(blender, rpg, b
     assert len(surface(blender, part(terrain, "path")).polygons) == 2 * faces
 
 
+def test_paths_are_ribbons_on_facets_and_bare_curves_again_on_smooth_land(blender, rpg):
+    faceted = orogen.generate(recipe=rpg.recipe, settings={"mesh.style": "low-poly"})
+    terrain = show(blender, faceted)
+    assert len(surface(blender, part(terrain, "path")).polygons) > 100
+    assert not surface(blender, part(show(blender, rpg, terrain), "path"))
+
+
 def test_ribbons_lie_just_above_the_land_in_their_colours(blender, strategy):
     terrain, land = show(blender, strategy), surface_of(strategy.grid, strategy.arrays)
     for kind in ("road", "street", "border", "home", "migration"):

@@ -59,14 +59,13 @@ def lines_tree(name: str) -> bpy.types.NodeTree:
     return finish_geometry(join(_ribbons(others, given), wires, Wire(parts["Mesh"])))
 
 
-def kind_tree(name: str, is_way: bool, is_painted: bool) -> bpy.types.NodeTree:
+def kind_tree(name: str, is_way: bool) -> bpy.types.NodeTree:
     tree, given = geometry_tree(name)
     inputs = {
         "Geometry": given["Geometry"],
         "Styles": wire(
             tree, "GeometryNodeObjectInfo", None, "Geometry", name="Styles", label="Styles"
         ),
-        "Painted": is_painted,
         "Material": shared_material(ribbon_material if is_way else marking_material),
     }
     group = shared_group(lines_tree)

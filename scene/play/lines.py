@@ -21,7 +21,7 @@ from .toggles import toggled_part
 
 LINE_ROLES = {role_of(kind): kind for kind in LINES}
 DRAWER = OwnModifier("Orogen Lines", "Styles")
-# The land's colours show these already, unless history made them.
+# The land's colours show these already, unless history made them or facets are too large.
 _PAINTED = (Way.PATH.key, Way.STREET.key)
 _STYLES = "line styles"
 
@@ -50,14 +50,15 @@ def _set_splines(curve: bpy.types.Curve, laid: Laid, radii: np.ndarray, turns: n
 def _show_kind(
     target: bpy.types.Object, world: World, kind: str, strokes: list[Stroke], styles: _Styles
 ) -> None:
-    is_painted, turns = kind in _PAINTED, [0] * len(strokes)
+    is_painted, turns = kind in _PAINTED and not world.low_poly, [0] * len(strokes)
     has_ribbons = not is_painted or any(each.year != NONE for each in strokes)
     # The user's own modifiers work best on a curve that has none of Orogen's.
     if has_ribbons or DRAWER.find(target):
         if not DRAWER.find(target):
             target.visible_shadow = False
         is_way = kind.upper() in Way.__members__
-        DRAWER.give(target, partial(kind_tree, is_way=is_way, is_painted=is_painted))
+        DRAWER.give(target, partial(kind_tree, is_way=is_way))
+        DRAWER.set(target, "Lines", {"Painted": is_painted})
         turns = [styles.setdefault((e.colour, e.year, e.until), len(styles)) for e in strokes]
     laid = as_ribbons(strokes, world, kind) if has_ribbons else as_wires(strokes)
     radii = np.array([each.width_m / 2 for each in strokes])
