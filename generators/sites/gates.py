@@ -86,7 +86,9 @@ class _Gating:
 
     def _add(self, number: int, border: int, before: float, after: float) -> int:
         siting, path, places = self._siting, self._paths[number], self._places[number]
-        scale = max(siting.size, path.width_m / SPAN_M)
+        # On a coarse grid a path is wider than its setting, and the gate must still span it.
+        spanning = min(1.4 * siting.fine.cell_m / RADII_M[Site.GATE], 3 * siting.size)
+        scale = max(siting.size, path.width_m / SPAN_M, spanning)
         radius_m = RADII_M[Site.GATE] * scale
         faults = self._faults(number, radius_m) + 3 * self._leaks(number, before, after)
         point = int((faults + abs(np.arange(len(places)) - border) / len(places))[:-1].argmin())
