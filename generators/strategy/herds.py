@@ -25,13 +25,10 @@ def rangeland(siting: Siting) -> np.ndarray:
     return sizes[labels] >= max(_FEWEST_SAMPLES, 0.01 * sizes.sum())
 
 
-def _line(cells: list[int], siting: Siting, ways_line: np.ndarray) -> np.ndarray:
+def _line(start: complex, way: np.ndarray, siting: Siting) -> np.ndarray:
     """Return the smoothest form of a way that keeps to passable land."""
     fine, arrays = siting.fine, siting.arrays
-    ways_line = ways_line + (siting.places.flat[cells[0]] - ways_line[0]) * (
-        np.arange(len(cells)) == 0
-    )
-    even = evenly(ways_line, siting.grid.cell_m)[0]
+    even = evenly(np.r_[start, way[1:]], siting.grid.cell_m)[0]
     for sigma in (3, 1, 0.1):
         line = on_map(evenly(within(smooth(even, sigma), fine), fine.cell_m)[0], fine)
         passable = at(arrays["reachable"], fine, line) > 0
@@ -54,5 +51,5 @@ def migrations(siting: Siting, spots: np.ndarray, passable: np.ndarray) -> list[
         contrast = abs(warmth[own] - warmth[spot])
         merit = pasture[own] * ways.cost[own] * (0.5 + contrast / (contrast.max(initial=0) + 1e-6))
         cells = ways.back(own[merit.argmax()])[::-1] if len(own) else [spot, spot]
-        routes.append(_line(cells, siting, ways.line(cells, siting.fine)))
+        routes.append(_line(siting.places.flat[spot], ways.line(cells, siting.fine), siting))
     return routes
