@@ -50,9 +50,8 @@ def check_fits(recipe: Recipe, grid: Grid, use: str) -> None:
 
 def file_arrays(elevation: Elevation | None, masks: Arrays) -> dict[str, np.ndarray]:
     """Return what stages may read of the user's files. One that is not named is empty."""
-    nothing = np.empty((0, 0), np.float32)
-    arrays = {f"file.{key}": masks.get(key, nothing) for key in (*MASK_KEYS, *masks)}
-    return {"file.height": nothing if elevation is None else elevation.height, **arrays}
+    arrays = {f"file.{key}": masks.get(key, NOTHING) for key in (*MASK_KEYS, *masks)}
+    return {"file.height": NOTHING if elevation is None else elevation.height, **arrays}
 
 
 def _floods(recipe: Recipe, grid: Grid, files: Arrays) -> bool:

@@ -21,11 +21,6 @@ def yaw_in_unity(radians: np.ndarray) -> np.ndarray:
     return -radians / (2 * np.pi) % 1
 
 
-def bearing_degrees(radians: np.ndarray) -> np.ndarray:
-    """Return Unity's yaw for a model that faced -Y, once it is `facing_forward`."""
-    return (180 - np.degrees(radians)) % 360
-
-
 def facing_forward(mesh: Shaded) -> Shaded:
     """Turn a model that faces -Y, so that it faces along Unity's Z."""
     return for_unity(mesh)

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from ...generators.level.level import Level
-from ...generators.level.objects import Objects, is_obstacle, places_of, ranges_m
+from ...generators.level.objects import Objects, is_obstacle, positions_of, ranges_m
 from ...generators.paths.profile import tree_of
 from ...generators.play.props import crossings_of
-from ...generators.play.tables import NONE, WALLS, whole_or_none
+from ...generators.play.tables import NONE, WALLS, bearing_degrees, whole_or_none
 from ...generators.water.lines import evenly, nearest_to, on_map
 from ...generators.world import World
-from .axes import bearing_degrees, facing_forward, in_unity
+from .axes import facing_forward, in_unity
 from .items import Item
 from .models import model_items
 from .output import Entry, Output
@@ -49,7 +49,7 @@ def _lines_under(world: World, given: dict[int, np.ndarray], poses: Any) -> np.n
         return np.full(len(poses), NONE)
     owners = np.repeat(list(lines), [len(line) for line in lines.values()])
     tree = tree_of(np.concatenate(list(lines.values())), grid)
-    away_m, nearest = tree.query(places_of(poses)[:, :2])
+    away_m, nearest = tree.query(positions_of(poses)[:, :2])
     # A module is a chord, which cuts the corner of a bend.
     return np.where(away_m < _ASTRAY_M + 2 * poses.scale_y, owners[nearest], NONE)
 
@@ -74,7 +74,7 @@ def write_objects(output: Output, level: Level) -> Entry:
         walls = dict(enumerate(WALLS.lines(world.arrays) * (kind == "wall")))
         columns = {
             "model": [models[kind, variant] for variant in variants],
-            "position": _rounded(in_unity(places_of(poses))),
+            "position": _rounded(in_unity(positions_of(poses))),
             "yaw_degrees": _rounded(bearing_degrees(poses.yaw.astype(float))),
             "pitch_degrees": _rounded(np.degrees(poses.pitch)),
             "scale": _rounded(in_unity(np.c_[poses.scale_x, poses.scale_y, poses.scale_z])),

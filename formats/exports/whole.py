@@ -8,7 +8,7 @@ import numpy as np
 
 from ...generators.errors import OrogenError
 from ...generators.level.level import Level
-from ...generators.level.objects import Objects, places_of
+from ...generators.level.objects import Objects, positions_of
 from ...generators.memory import available_bytes
 from ...generators.mesh.shaded import Shaded, shaded
 from ...generators.mesh.views import centred_scatter, land_normals, terrain_geometry
@@ -38,7 +38,10 @@ def _objects(level: Level) -> Iterator[Item]:
     own = Objects(level.objects.poses)
     for kind, poses in own.poses.items():
         stance = poses.yaw, poses.pitch, poses.scale_x, poses.scale_y, poses.scale_z
-        rows, variants = np.c_[places_of(poses) - level.grid.centre_m, *stance], own.variants(kind)
+        rows, variants = (
+            np.c_[positions_of(poses) - level.grid.centre_m, *stance],
+            own.variants(kind),
+        )
         for variant in np.unique(variants).tolist():
             mesh = shaded(prop_model(kind, variant))
             yield Item(f"{kind}_v{variant}", mesh, copies=rows[variants == variant])

@@ -9,7 +9,7 @@ import numpy as np
 from ..grid import Grid, blur, smoothstep
 from ..noise.perlin import perlin
 from ..seeds import derive
-from ..stage import Arrays, Stage
+from ..stage import NOTHING, Arrays, Stage
 from .choosing import MAP, by_climate, painted
 from .kinds import LANDS, Biome
 from .settings import CELLS, BiomeSettings
@@ -76,13 +76,12 @@ def _run(settings: BiomeSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
 
     # Erosion would raise ranges from these, as it does from any shape.
     lowlands = [_KEPT[name] * share for name, share in shares.items() if name in _KEPT]
-    nothing = np.empty((0, 0), np.float32)
     return {
         "height": shaped(grid, arrays["height"]),
         "coarse.height": shaped(coarse, shape),
-        "coarse.kept": sum(lowlands, np.zeros_like(shape)) if lowlands else nothing,
-        "coarse.dunes": shares.get("dunes", nothing),
-        "coarse.swamp": shares.get("swamp", nothing),
+        "coarse.kept": sum(lowlands, np.zeros_like(shape)) if lowlands else NOTHING,
+        "coarse.dunes": shares.get("dunes", NOTHING),
+        "coarse.swamp": shares.get("swamp", NOTHING),
     }
 
 

@@ -10,6 +10,9 @@ from ..stage import Arrays, Stage
 from .palette import styled
 from .settings import ColourSettings
 
+# The share of the snow on a path that is trodden in.
+TRODDEN = 0.8
+
 
 class Band(IntEnum):
     """The values of the field `band`."""

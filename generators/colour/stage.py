@@ -8,7 +8,7 @@ from ..noise.perlin import perlin
 from ..seeds import derive
 from ..stage import Arrays, Stage
 from ..water.kinds import Water
-from .bands import Band, beyond, rock_and_snow
+from .bands import TRODDEN, Band, beyond, rock_and_snow
 from .palette import as_bytes, fresh_colour, mix, paint, sea_colour, styled
 from .settings import ColourSettings
 
@@ -76,8 +76,7 @@ def _run(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> Arr
     )
     if (path := arrays["path"]).size:
         soil = mix(soil, paint(settings.path), path)
-        # Snow on a path is trodden in.
-        rock, snow = rock * (1 - path), snow * (1 - np.float32(0.8) * path)
+        rock, snow = rock * (1 - path), snow * (1 - np.float32(TRODDEN) * path)
     damp = smoothstep(0.6, 1, arrays["moisture"]) * np.float32(0.5 * settings.wetness)
     shade = 1 + vary * (0.04 * grain * (1 - np.float32(0.7) * sand) + 0.04 * patches - damp)
     soil *= shade

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from ..settings import Settings, degrees, metres, number, setting
 
+PROTECT_MASK = "file.erosion.protect_mask"
 # The strength at which uplift and rivers have reached their balance.
 _MATURE = 0.5
 

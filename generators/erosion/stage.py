@@ -13,12 +13,11 @@ from ..stage import Arrays, Stage
 from .detail import carve_gullies, expose_rock, rain_on
 from .rock import Rock
 from .sediment import Land, blend
-from .settings import ErosionSettings
+from .settings import PROTECT_MASK, ErosionSettings
 from .sink import sink_for
 from .valleys import carve_valleys
 from .weather import Weather, hillside_share
 
-_MASK = "file.erosion.protect_mask"
 # Rivers cut to a sea that stood lower by this share of the relief, which leaves drowned valleys.
 _LOW_STAND = 0.02
 # In coarse cells: the slope that joins protected land to the eroded land around it.
@@ -56,7 +55,10 @@ def _erode(
     shape = arrays["coarse.height"]
     weather = weather_on(grid.coarse(), shape)
     land, basins, floors = carve_valleys(
-        shape, weather, _freedom(settings, grid.coarse(), arrays[_MASK]), arrays["coarse.kept"]
+        shape,
+        weather,
+        _freedom(settings, grid.coarse(), arrays[PROTECT_MASK]),
+        arrays["coarse.kept"],
     )
     valleys = land.height - basins
     for finer in _finer_grids(grid):
@@ -87,7 +89,7 @@ def _run(settings: ErosionSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
     if all(grid.wrap):
         sunk, base_m = sink_for(shape, grid.coarse(), base_m, seed)
         arrays = {**arrays, "coarse.height": shape - sunk, "height": height - grid.resample(sunk)}
-    free = _freedom(settings, grid, arrays[_MASK])
+    free = _freedom(settings, grid, arrays[PROTECT_MASK])
     if settings.strength and top_m - base_m > 1e-2:
         land = _erode(settings, grid, seed, arrays, base_m)
         land["height"] = blend(height, land["height"], free)
@@ -105,7 +107,7 @@ def _run(settings: ErosionSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
 EROSION = Stage(
     "erosion",
     ErosionSettings,
-    ("height", "coarse.height", "coarse.kept", "coarse.rain", _MASK),
+    ("height", "coarse.height", "coarse.kept", "coarse.rain", PROTECT_MASK),
     ("height", "deposit", "hardness", "coarse.eroded", "work.freedom", "work.uneroded"),
     _run,
 )

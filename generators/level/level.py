@@ -18,7 +18,7 @@ from ..plants.sheet import look_of
 from ..scatter.species import SPECIES, Storey
 from ..world import World
 from .footing import around_holes
-from .objects import Objects, objects_of, places_of
+from .objects import Objects, objects_of, positions_of
 from .prototypes import Model, own_models
 from .roads import with_roads
 from .seating import heights_on
@@ -83,7 +83,7 @@ class Level:
 
     def clear_of_holes(self) -> "Level":
         """Return the level without the objects and the walkable land that are over holes."""
-        solid = {kind: self.is_solid(places_of(e)) for kind, e in self.objects.poses.items()}
+        solid = {kind: self.is_solid(positions_of(e)) for kind, e in self.objects.poses.items()}
         world = around_holes(self.world, self.solid)
         return replace(self, world=world, objects=self.objects.on_ground(solid))
 

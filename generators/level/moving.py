@@ -24,7 +24,7 @@ from ..play.tables import (
     WALLS,
 )
 from ..world import World
-from .objects import CROSSING_KINDS, Objects, places_of
+from .objects import CROSSING_KINDS, Objects, positions_of
 
 # Gives a height, or a change in height, for rows that start with x and y.
 Heights = Callable[[np.ndarray], np.ndarray]
@@ -37,7 +37,7 @@ def lifted(world: World, lift: Heights) -> World:
     arrays = dict(world.arrays)
     for table in (REGIONS, SITES, CELLS, PROVINCES, PEOPLES):
         if len(rows := table.read(arrays)):
-            rows.z += lift(places_of(rows))
+            rows.z += lift(positions_of(rows))
             arrays[table.name] = table.stored(rows)
     for lines in (PATHS, WALLS, MIGRATIONS, BORDERS):
         if (name := lines.names[1]) in arrays:
@@ -77,12 +77,12 @@ def placed(shown: Objects, made: World, edited: World, lift: Heights, ground: He
     centre, found, kept = made.grid.centre_m, {}, {}
     for kind, given in shown.poses.items():
         poses = found[kind] = given[np.isfinite(POSES.stored(given)).all(axis=1)]
-        poses.x, poses.y, poses.z = (places := places_of(poses) + centre).T
+        poses.x, poses.y, poses.z = (places := positions_of(poses) + centre).T
         poses.site = _owned(kind, poses, sites)
         kept[kind] = is_on_map(places - centre, made.grid)
         away_m, twin = np.full(len(poses), np.inf), np.zeros(len(poses), int)
         if kind in before:
-            away_m, twin = KDTree(places_of(before[kind])).query(places)
+            away_m, twin = KDTree(positions_of(before[kind])).query(places)
         stays = away_m < _MOVED_M
         if kind not in CROSSING_KINDS:
             under = ground(places)
@@ -96,14 +96,14 @@ def placed(shown: Objects, made: World, edited: World, lift: Heights, ground: He
 
 def _follow(site: Any, made: Any, shown: Any) -> bool:
     """Give a site the changes of its objects, and tell whether it has moved."""
-    away_m = np.linalg.norm((places_of(shown)[:, None] - places_of(made))[..., :2], axis=2)
+    away_m = np.linalg.norm((positions_of(shown)[:, None] - positions_of(made))[..., :2], axis=2)
     if len(made) == 1:
         # Of an object and its copies, the site keeps the nearest.
         one = shown[away_m.argmin()]
         site.radius_m *= one.scale_x / site.scale
         site.x, site.y, site.z, site.yaw, site.scale = one.x, one.y, one.z, one.yaw, one.scale_x
     elif away_m.min() > _MOVED_M:
-        site.x, site.y, site.z = places_of(shown).mean(axis=0)
+        site.x, site.y, site.z = positions_of(shown).mean(axis=0)
     return bool(away_m.min() > _MOVED_M)
 
 

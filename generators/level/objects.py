@@ -86,7 +86,7 @@ def _vertices(model: Model) -> np.ndarray:
     return np.concatenate([piece.mesh.vertices for piece in model[0]])
 
 
-def places_of(poses: Any) -> np.ndarray:
+def positions_of(poses: Any) -> np.ndarray:
     return np.c_[poses.x, poses.y, poses.z]
 
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..colour.bands import TRODDEN
 from ..colour.srgb import parse, to_linear
 from ..grid import sample
 from ..mesh.geometry import Geometry
@@ -13,8 +14,7 @@ from ..play.drawing import shown_year
 from ..play.tables import PEOPLES
 from ..world import World
 
-# As on the world's own paths, snow is trodden in.
-_CLEARED = {"rock": 1, "snow": 0.8}
+_CLEARED = {"rock": 1, "snow": TRODDEN}
 
 
 def with_roads(world: World, facets: Geometry | None) -> tuple[World, Geometry | None]:

@@ -150,6 +150,13 @@ def nearest_sites(
     return owner[order][index], distances[:, 0], distances[:, 1]
 
 
+def cell_numbers(sites: np.ndarray, grid: Grid, x_m: np.ndarray, y_m: np.ndarray) -> np.ndarray:
+    """Return each sample's nearest site. Unlike `nearest_sites`, it needs no second one."""
+    if len(sites) == 1:
+        return np.zeros(grid.shape, np.int32)
+    return nearest_sites(sites, grid, x_m, y_m)[0]
+
+
 def ragged_places(
     grid: Grid, usual_m: float, raggedness: float, seed: int
 ) -> tuple[np.ndarray, np.ndarray]:

@@ -4,11 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from ..erosion.settings import PROTECT_MASK
 from ..errors import OrogenError
 from ..flow.basins import fill_basins
 from ..grid import Grid
 from ..play.kinds import Site, Way
-from ..play.survey import PROTECT_MASK, Survey
+from ..play.survey import Survey
 from ..play.tables import CROSSINGS, NONE, PATHS, REGIONS, SITES
 from ..relief.stage import measures
 from ..seeds import derive

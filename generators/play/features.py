@@ -21,6 +21,7 @@ from .tables import (
     REGIONS,
     SITES,
     WALLS,
+    bearing_degrees,
     place_of,
     whole_or_none,
 )
@@ -111,8 +112,7 @@ def _sites(arrays: Arrays) -> dict[str, list[Feature]]:
                 "kind": kind.key,
                 "id": number,
                 "position": place_of(row),
-                # The bearing in which it faces.
-                "yaw_degrees": listed((180 - np.degrees(float(row.yaw))) % 360),
+                "yaw_degrees": listed(bearing_degrees(float(row.yaw))),
                 "radius_m": listed(row.radius_m),
                 "region": int(row.region) or None,
                 **_particulars(kind, row),

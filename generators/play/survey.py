@@ -4,12 +4,11 @@ from functools import cached_property
 
 import numpy as np
 
+from ..erosion.settings import PROTECT_MASK
 from ..grid import COARSE_RESOLUTION, Grid, blur, nearest, smoothstep, steepness
 from ..stage import Arrays
 from ..water.kinds import Water
 from .distances import room_m
-
-PROTECT_MASK = "file.erosion.protect_mask"
 
 
 def largest(inside: np.ndarray, grid: Grid) -> np.ndarray:
@@ -29,10 +28,21 @@ def apart(places: np.ndarray, others: np.ndarray | complex, grid: Grid) -> np.nd
     return np.sqrt(east * east + north * north)
 
 
+def spaced_out(
+    places: np.ndarray, merit: np.ndarray, first: int, count: int, grid: Grid, far_m: float = np.inf
+) -> np.ndarray:
+    """Return `first`, and then each index with the most merit and room. Room ends at `far_m`."""
+    chosen, away_m = [first][:count], np.full(len(places), far_m)
+    while len(chosen) < count:
+        away_m = np.minimum(away_m, apart(places, places[chosen[-1]], grid))
+        chosen.append(int((merit * away_m).argmax()))
+    return np.array(chosen, int)
+
+
 class Survey:
     def __init__(self, fine: Grid, arrays: Arrays) -> None:
         self.fine, self.arrays = fine, arrays
-        self.grid = fine.at(min(max(fine.resolution, 9), COARSE_RESOLUTION))
+        self.grid = fine.at(min(fine.resolution, COARSE_RESOLUTION))
 
     def mean(self, values: np.ndarray) -> np.ndarray:
         return self.grid.resample(values.astype(np.float32, copy=False))

@@ -104,6 +104,11 @@ def place_of(row: Any) -> list[float]:
     return [round(float(each), 3) for each in (row.x, row.y, row.z)]
 
 
+def bearing_degrees(yaw: Any) -> Any:
+    """Return the compass bearing in which a site with this yaw faces."""
+    return (180 - np.degrees(yaw)) % 360
+
+
 def whole_or_none(value: float) -> int | None:
     return None if value == NONE else int(value)
 

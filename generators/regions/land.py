@@ -16,7 +16,7 @@ from ..paths.earthworks import bedded
 from ..play.distances import room_m
 from ..seeds import derive
 from ..water.courses import follow
-from ..water.lines import lengths, smooth, through
+from ..water.lines import lengths, nearest_to, smooth, through
 from .layout import Layout, borders
 from .settings import RegionSettings
 
@@ -87,11 +87,8 @@ class Lands:
 
 
 def _from_line(places: np.ndarray, start: complex, end: complex, lands: Lands) -> np.ndarray:
-    def shortest(offsets: np.ndarray) -> np.ndarray:
-        east, north = lands.layout.coarse.shortest(offsets.real, offsets.imag)
-        return east + 1j * north
-
-    offsets, run = shortest(places - np.complex64(start)), complex(shortest(np.array(end - start)))
+    offsets = nearest_to(0, places - np.complex64(start), lands.layout.coarse)
+    run = complex(nearest_to(0, np.array(end - start), lands.layout.coarse))
     return abs(offsets - run * (offsets / (run or 1)).real.clip(0, 1))
 
 

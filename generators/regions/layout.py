@@ -7,9 +7,9 @@ import numpy as np
 from ..errors import OrogenError
 from ..grid import Grid, smoothstep
 from ..noise.perlin import perlin
-from ..noise.voronoi import nearest_sites, spacing_m
+from ..noise.voronoi import cell_numbers, spacing_m
 from ..play.distances import room_m
-from ..play.survey import apart
+from ..play.survey import apart, spaced_out
 from ..seeds import derive
 
 _ROUNDS, _SPOTS = 8, 1500
@@ -32,18 +32,8 @@ class Layout:
 
     def numbers(self, grid: Grid) -> np.ndarray:
         """Return each sample's region, counted from 0."""
-        if len(self.centres) == 1:
-            return np.zeros(grid.shape, np.int32)
         sites = np.column_stack([self.centres.real, self.centres.imag]).astype(np.float32)
-        return nearest_sites(sites, grid, *self.places(grid))[0]
-
-
-def _far_apart(spots: np.ndarray, count: int, grid: Grid) -> np.ndarray:
-    centres = spots[:1]
-    while len(centres) < count:
-        furthest = apart(spots[:, None], centres, grid).min(axis=1).argmax()
-        centres = np.r_[centres, spots[furthest]]
-    return centres
+        return cell_numbers(sites, grid, *self.places(grid))
 
 
 def relaxed(spots: np.ndarray, centres: np.ndarray, grid: Grid, rounds: int) -> np.ndarray:
@@ -78,7 +68,8 @@ def lay_out(land: np.ndarray, coarse: Grid, count: int, irregularity: float, see
     spots = np.random.default_rng(seed).choice(
         (x + 1j * y)[land], _SPOTS, p=chances / chances.sum()
     )
-    centres = relaxed(spots, _far_apart(spots, count, coarse), coarse, _ROUNDS)
+    firsts = spots[spaced_out(spots, np.ones(_SPOTS), 0, count, coarse)]
+    centres = relaxed(spots, firsts, coarse, _ROUNDS)
     return Layout(coarse, centres, (east, north), width_m)
 
 

@@ -4,11 +4,12 @@ import numpy as np
 
 from ..biomes.kinds import LANDS, Biome
 from ..erosion.sediment import blend
+from ..erosion.settings import PROTECT_MASK
 from ..grid import Grid, smoothstep
 from ..layers.filters import Lumps, Terraces
 from ..layers.layer import Ground
 from ..noise.perlin import perlin
-from ..play.survey import PROTECT_MASK, Survey, largest, protected
+from ..play.survey import Survey, largest, protected
 from ..play.tables import REGIONS
 from ..seeds import derive
 from ..stage import NOTHING, Arrays, Stage

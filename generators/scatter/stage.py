@@ -64,6 +64,8 @@ def _run(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
     wanted = {name: hectares * float(each.sum()) for name, each in maps.items()}
     quotas, surface = _quotas(wanted, settings.limit), surface_of(grid, arrays)
     water = Lattice(grid.wrap.close(arrays["water_level"]), grid.cell_m)
+    clearance = arrays["work.clearance"]
+    free = Lattice(grid.wrap.close(clearance), grid.cell_m) if clearance.size else None
 
     # Trees are smaller at the forest's edge, and stunted at the tree line.
     stature = (0.78 + 0.22 * arrays["forest"]) * (0.6 + 0.4 * arrays["work.vigour"])
@@ -84,10 +86,7 @@ def _run(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
         yaw = random.random(len(x), np.float32) * np.float32(2 * np.pi)
         scale = _scales(name, (grid, x, y), arrays, random) * np.float32(settings.size)
         rows = np.column_stack([x, y, z, yaw, scale])
-        if not (clearance := arrays["work.clearance"]).size:
-            return rows
-        room_m = Lattice(grid.wrap.close(clearance), grid.cell_m).heights(x, y)
-        return rows[room_m > species.room_m * scale]
+        return rows[free.heights(x, y) > species.room_m * scale] if free else rows
 
     rows = {name: sown(name) if quotas[name] else np.empty((0, 5), np.float32) for name in SPECIES}
     radii = {n: rows[n][:, 4] * np.float32(SPECIES[n].room_m * settings.spacing) for n in SPECIES}

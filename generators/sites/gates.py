@@ -10,7 +10,7 @@ from ..play.siting import Siting
 from ..play.sizes import RADII_M, SPAN_M
 from ..play.survey import apart
 from ..play.tables import CROSSINGS, PATHS, places_of
-from ..water.lines import at
+from ..water.lines import at, nearest_to
 
 
 def _locks_along(path: Any, places: np.ndarray, locks: np.ndarray, siting: Siting) -> np.ndarray:
@@ -92,14 +92,13 @@ class _Gating:
         radius_m = RADII_M[Site.GATE] * scale
         faults = self._faults(number, radius_m) + 3 * self._leaks(number, before, after)
         point = int((faults + abs(np.arange(len(places)) - border) / len(places))[:-1].argmin())
-        ahead = places[point + 1] - places[max(point - 1, 0)]
-        east, north = siting.fine.shortest(ahead.real, ahead.imag)
+        ahead = nearest_to(0, places[point + 1] - places[max(point - 1, 0)], siting.fine)
         siting.add(
             Site.GATE,
             places[point : point + 1],
             z=self._lines[number][point, 2],
             # It faces those who come from the open side.
-            yaw=np.angle(complex(east, north) / 1j * np.sign(after - before)),
+            yaw=np.angle(ahead / 1j * np.sign(after - before)),
             scale=scale,
             radius_m=radius_m,
             variant=max(before, after) - 1,

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from ..erosion.settings import PROTECT_MASK
 from ..errors import OrogenError
 from ..grid import Grid
 from ..play.kinds import Site, Way
 from ..play.siting import READS, Siting
-from ..play.survey import PROTECT_MASK
 from ..play.tables import CROSSINGS, PATHS, REGIONS, SITES, WALLS
 from ..stage import NOTHING, Arrays, Stage
 from ..water.lines import at

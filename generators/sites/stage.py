@@ -4,16 +4,17 @@ from typing import Any
 
 import numpy as np
 
+from ..erosion.settings import PROTECT_MASK
 from ..errors import OrogenError
 from ..grid import Grid, gradient, smoothstep
 from ..paths.earthworks import gaps_m
 from ..play.distances import room_m
 from ..play.kinds import Site
 from ..play.siting import READS, Siting
-from ..play.survey import PROTECT_MASK, apart
+from ..play.survey import apart
 from ..play.tables import REGIONS, SITES
 from ..stage import Arrays, Stage
-from ..water.lines import at, within
+from ..water.lines import at, nearest_to, within
 from .keys import add_keys, before_lock
 from .settings import SiteSettings
 
@@ -30,8 +31,7 @@ def _add_start(siting: Siting, hub: complex) -> complex:
         siting.claim(Site.START, ranked[own.ravel()[ranked]], 1), 1, "start", "sites.towns"
     )
     place = siting.places.flat[spot]
-    east, north = siting.fine.shortest((hub - place).real, (hub - place).imag)
-    siting.add(Site.START, place, yaw=np.angle((east + 1j * north) * 1j))
+    siting.add(Site.START, place, yaw=np.angle(nearest_to(0, hub - place, siting.fine) * 1j))
     return complex(place[0])
 
 

@@ -3,11 +3,12 @@
 import numpy as np
 
 from ..biomes.kinds import LANDS, Biome
+from ..erosion.settings import PROTECT_MASK
 from ..errors import OrogenError
 from ..grid import Grid, blur, nearest
 from ..play.distances import room_m
 from ..play.kinds import Site
-from ..play.survey import PROTECT_MASK, Survey, apart
+from ..play.survey import Survey, apart, spaced_out
 from ..play.tables import NONE, REGIONS, SITES
 from ..regions.layout import borders
 from ..stage import NOTHING, Arrays, Stage
@@ -51,16 +52,6 @@ def _on_mainland(survey: Survey) -> np.ndarray:
     return arrays["region"] * inside
 
 
-def _choose_towns(
-    hubs: np.ndarray, merits: np.ndarray, start: int, count: int, grid: Grid
-) -> list[int]:
-    chosen = [start][:count]
-    while len(chosen) < min(count, len(hubs)):
-        away_m = apart(hubs[:, None], hubs[chosen], grid).min(axis=1)
-        chosen.append(int(((merits + 1e-6) * away_m).argmax()))
-    return chosen
-
-
 def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     if not arrays[REGIONS.name].size:
         return {
@@ -91,7 +82,8 @@ def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
     hubs = survey.places.flat[spots]
     regions.x, regions.y = hubs.real, hubs.imag
     start = int((hardship(regions) - 0.3 * ground.flat[spots]).argmin())
-    towns = np.array(_choose_towns(hubs, ground.flat[spots], start, settings.towns, grid), int)
+    count = min(settings.towns, len(hubs))
+    towns = spaced_out(hubs, ground.flat[spots] + 1e-6, start, count, grid)
     columns = {"region": towns + 1, "score": ground.flat[spots[towns]], "year": NONE, "owner": NONE}
     return {
         "region": field,

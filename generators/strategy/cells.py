@@ -7,7 +7,7 @@ from scipy.spatial import Delaunay
 
 from ..biomes.kinds import WATERS, Biome
 from ..grid import Grid
-from ..noise.voronoi import nearest_sites, spacing_m
+from ..noise.voronoi import cell_numbers, spacing_m
 from ..play.survey import Survey
 from ..play.tables import CELLS, NONE, places_of
 from ..shape.cells import relaxed_sites
@@ -69,11 +69,7 @@ def _run(settings: CellSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
         return {"cell": NOTHING, CELLS.name: NOTHING}
     sites, (x, y) = relaxed_sites(grid.coarse(), count, settings.relaxation, seed), grid.axes_m()
     sites = sites.clip(-0.9999 * grid.centre_m[:2], 0.9999 * grid.centre_m[:2])
-    field = (
-        nearest_sites(sites, grid, x, y[:, None])[0]
-        if count > 1
-        else np.zeros(grid.shape, np.int32)
-    )
+    field = cell_numbers(sites, grid, x, y[:, None])
     survey, places = Survey(grid, arrays), places_of(sites + grid.centre_m[:2])
     cell = survey.pick(field)
 

@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from ..erosion.settings import PROTECT_MASK
 from ..grid import Grid
 from ..play.plots import Plots
-from ..play.survey import PROTECT_MASK, Survey
+from ..play.survey import Survey
 from ..play.tables import BORDERS, CELLS, NONE, PEOPLES, PROVINCES, REGIONS, SITES
 from ..sites.settings import SiteSettings
 from ..sites.towns import from_borders_m, town_radius_m, town_rows

@@ -12,7 +12,7 @@ from scipy.sparse.csgraph import connected_components, dijkstra
 from ..errors import OrogenError
 from ..grid import blur, smoothstep
 from ..play.kinds import VARIANTS, Resource
-from ..play.survey import Survey, apart
+from ..play.survey import Survey, apart, spaced_out
 from ..play.tables import NONE, PROVINCES
 from ..regions.layout import borders
 from ..water.kinds import Water
@@ -58,17 +58,6 @@ def crossing_times(
     return away_m * (1 + 12 * inertia * contrast) / (living[pairs[:, 1]] + 0.05) + 1e-6
 
 
-def _cradles(
-    living: np.ndarray, places: np.ndarray, count: int, survey: Survey, random: Any
-) -> Any:
-    merit, chosen = living**2 * random.uniform(0.7, 1, len(living)), []
-    room_m = np.full(len(living), survey.fine.size_m)
-    for _ in range(count):
-        chosen.append(int((merit * room_m).argmax()))
-        room_m = np.minimum(room_m, apart(places, places[chosen[-1]], survey.fine))
-    return np.array(chosen)
-
-
 def settle(
     settings: HistorySettings, survey: Survey, cells: Any, fed: np.ndarray, seed: int
 ) -> np.ndarray:
@@ -101,9 +90,9 @@ def settle(
     # A pocket between cliffs is no place to begin.
     lands = connected_components(graph)[1]
     sizes = np.bincount(lands, living > 0)
-    cradles = _cradles(
-        living * (sizes[lands] / sizes.max()), places, settings.peoples, survey, random
-    )
+    merit = (living * (sizes[lands] / sizes.max())) ** 2 * random.uniform(0.7, 1, count)
+    fine, first = survey.fine, int(merit.argmax())
+    cradles = spaced_out(places, merit, first, settings.peoples, fine, fine.size_m)
     time, _, source = dijkstra(graph, indices=cradles, min_only=True, return_predecessors=True)
     last = np.quantile(time[np.isfinite(time) & (living > 0)], settings.reach)
     # Barren land is crossed, but not held.

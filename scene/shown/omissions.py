@@ -4,7 +4,7 @@ import bpy
 
 from ...generators.level.edits import Edits
 from ...generators.level.moving import is_on_map
-from ...generators.level.objects import places_of
+from ...generators.level.objects import positions_of
 from ...generators.play.props import PROPS
 from ...generators.scatter.species import SPECIES
 from ..parts import ROLE, role_of
@@ -31,6 +31,6 @@ def omissions(scene: bpy.types.Scene, terrain: bpy.types.Object, edits: Edits) -
         reach = abs(edits.land.vertices[:, :2]) > grid.centre_m[:2] + _MARGIN * grid.size_m
         notes += ["Left out the land beyond the map's edge."] if reach.any() else []
         for kind, poses in edits.objects.poses.items() if edits.objects else ():
-            if not is_on_map(places_of(poses), grid).all():
+            if not is_on_map(positions_of(poses), grid).all():
                 notes.append(f"Left out each {role_of(kind)} beyond the map's edge.")
     return notes
