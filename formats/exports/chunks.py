@@ -8,8 +8,8 @@ from ...generators.level.baking import bake_map, bake_palette, squared
 from ...generators.level.chunks import Chunk, Chunks
 from ...generators.level.land import FacetedLand, SmoothLand
 from ...generators.level.level import Level
-from ...generators.level.seating import heights_on
 from ...generators.level.settings import ExportSettings
+from ...generators.mesh.seating import heights_on
 from .items import MATTE, Item, Material
 from .output import Entry, Output
 from .plants import Plants

@@ -10,6 +10,7 @@ from ..colour.srgb import to_bytes, to_linear
 from ..errors import OrogenError
 from ..grid import Grid, nearest, smoothstep
 from ..mesh.geometry import Geometry
+from ..mesh.seating import heights_on
 from ..mesh.surface import Lattice
 from ..mesh.top_view import colours_from_above, top_view
 from ..mesh.views import bare_ground, has_surfaces, terrain_geometry
@@ -21,7 +22,6 @@ from .footing import around_holes
 from .objects import Objects, objects_of, positions_of
 from .prototypes import Model, own_models
 from .roads import with_roads
-from .seating import heights_on
 
 # The ground's material shows the water's colour from this depth.
 _MURKY_M = 1.8

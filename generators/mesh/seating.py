@@ -10,7 +10,12 @@ _SLACK = 1e-4
 
 @kernel
 def _lift(
-    vertices: np.ndarray, faces: np.ndarray, places: np.ndarray, starts: np.ndarray, top: np.ndarray
+    vertices: np.ndarray,
+    faces: np.ndarray,
+    places: np.ndarray,
+    starts: np.ndarray,
+    top: np.ndarray,
+    over: np.ndarray,
 ) -> None:
     """All is measured in squares. `starts` gives the first place in each, row by row."""
     rows, columns = starts.shape[0], starts.shape[1] - 1
@@ -27,15 +32,23 @@ def _lift(
             for each in range(starts[row, west], starts[row, east + 1]):
                 x, y = places[each, 0] - a[0], places[each, 1] - a[1]
                 u, v = (x * yc - y * xc) / area, (y * xb - x * yb) / area
-                if min(u, v, 1 - u - v) >= -_SLACK:
-                    top[each] = max(top[each], (1 - u - v) * a[2] + u * b[2] + v * c[2])
+                z = (1 - u - v) * a[2] + u * b[2] + v * c[2]
+                if min(u, v, 1 - u - v) >= -_SLACK and z > top[each]:
+                    top[each], over[each] = z, index
 
 
 def heights_on(vertices: np.ndarray, faces: np.ndarray, places: np.ndarray) -> np.ndarray:
     """Return the height of the topmost triangle at each place, or NaN where there is none."""
-    heights = np.full(len(places), np.nan, np.float32)
+    return topmost(vertices, faces, places)[0]
+
+
+def topmost(
+    vertices: np.ndarray, faces: np.ndarray, places: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the height and the index of the topmost triangle at each place, or NaN and -1."""
+    heights, found = np.full(len(places), np.nan, np.float32), np.full(len(places), -1)
     if not len(places):
-        return heights
+        return heights, found
     corner, side = places[:, :2].min(axis=0).astype(float), int(len(places) ** 0.5) + 1
     per_m = (side - 0.5) / max(float(np.ptp(places[:, :2], axis=0).max()), 1)
     places = (places[:, :2] - corner) * per_m
@@ -43,6 +56,7 @@ def heights_on(vertices: np.ndarray, faces: np.ndarray, places: np.ndarray) -> n
     order, top = np.argsort(squares), np.full(len(places), -1e30)
     starts = np.searchsorted(squares[order], side * np.arange(side)[:, None] + np.arange(side + 1))
     vertices = (vertices - [*corner, 0]) * [per_m, per_m, 1]
-    _lift(vertices, np.ascontiguousarray(faces, np.int32), places[order], starts, top)
-    heights[order] = np.where(top > -1e30, top, np.nan)
-    return heights
+    over = found.copy()
+    _lift(vertices, np.ascontiguousarray(faces, np.int32), places[order], starts, top, over)
+    heights[order], found[order] = np.where(over >= 0, top, np.nan), over
+    return heights, found
