@@ -51,6 +51,8 @@ class Edits:
     # Those of all years, and the year that is shown. None takes the world's own.
     objects: Objects | None = None
     year: int | None = None
+    # Triangles, with the colours and attributes that the object still has.
+    caves: Geometry | None = None
 
 
 def _heights(world: World, land: Geometry) -> np.ndarray:
