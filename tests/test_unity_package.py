@@ -12,6 +12,7 @@ SAVED = re.compile(r"class (\w+) : (?:MonoBehaviour|ScriptableObject|ScriptedImp
 # Users' scenes, prefabs and materials name these files by GUID, whatever they come to be called.
 GUIDS = {
     "BuiltObjects": "5dd2a66d9a9df0aa189cabb5b7265389",
+    "Cave": "deac89c9643c4c51a1103b458c1e3169",
     "GlbImporter": "374a96c73574c498eec76da839986df4",
     "LevelChunk": "b854ecfc5f9ddb75b0d40360282b1504",
     "LevelData": "cdf8c16fa2681b34f63e4cd579605cdd",

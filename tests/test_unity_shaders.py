@@ -38,7 +38,9 @@ def properties(path):
 
 def test_each_shader_is_lit_in_both_pipelines():
     lit = ("URP UniversalForwardOnly", "built-in ForwardBase")
-    assert {f"{name} {mode}" for name in ("VertexColour", "Water") for mode in lit} <= set(PASSES)
+    assert {f"{name} {mode}" for name in ("VertexColour", "Water", "Cave") for mode in lit} <= set(
+        PASSES
+    )
 
 
 @pytest.mark.parametrize("name", PASSES)
@@ -57,7 +59,9 @@ def test_a_cutout_has_its_holes_in_every_pass(name, tmp_path):
     assert "Kill" not in compiled(PASSES[name], "fragment", [], tmp_path)
 
 
-@pytest.mark.parametrize(("shader", "surface"), [("VertexColour", "Solid"), ("Water", "Water")])
+@pytest.mark.parametrize(
+    ("shader", "surface"), [("VertexColour", "Solid"), ("Water", "Water"), ("Cave", "Cave")]
+)
 def test_every_value_that_a_surface_reads_is_a_property(shader, surface):
     code = (PACKAGE / f"Shaders/{surface}.hlsl").read_text()
     read = set(re.findall(r"(?:float4?|Texture2D) (_\w+);", code))
@@ -71,3 +75,11 @@ def test_the_build_names_only_shaders_and_properties_that_exist():
     written = set(re.findall(r'\.Set\w+\("(\w+)"', code))
     assert written
     assert written <= set().union(*map(properties, SHADERS))
+
+
+def test_a_tile_lends_its_caves_every_property_that_their_material_hides():
+    code = (PACKAGE / "Runtime/CaveSplats.cs").read_text()
+    counts = {"": [""], " + map": range(2), " + i": range(8)}
+    written = re.findall(r'\.Set\w+\("(\w+)"( \+ \w+)?', code)
+    hidden = re.findall(r"\[HideInInspector] (\w+)", (PACKAGE / "Shaders/Cave.shader").read_text())
+    assert {f"{name}{n}" for name, index in written for n in counts[index]} == set(hidden)

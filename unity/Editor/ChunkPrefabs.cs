@@ -5,7 +5,7 @@ using UnityEngine;
 
 namespace Orogen.Levels.Editor
 {
-    /// <summary>A prefab for each chunk, with its land, collider, water and plants.</summary>
+    /// <summary>A prefab for each chunk, with its land, caves, colliders, water and plants.</summary>
     internal static class ChunkPrefabs
     {
         public static void Build(Manifest level, AssetLayout layout, ImportedFiles imported, Models models) =>
@@ -18,8 +18,10 @@ namespace Orogen.Levels.Editor
                     chunk.waters = new[] { entry.Sea, entry.FreshWater }.Where(mesh => mesh != null)
                         .Select(mesh => models.Show(Models.Child(root, mesh.Surface.ToString()), mesh))
                         .Select(renderer => renderer.GetComponent<MeshFilter>()).ToArray();
+                    chunk.hasSea = entry.Sea != null;
                     if (level.Terrain != null) AddTerrain(chunk, level, entry, layout);
                     else AddMeshes(chunk, level, entry, imported, models);
+                    if (entry.Caves != null) AddCaves(chunk, level, entry.Caves, imported, models);
                 })));
 
         static void AddTerrain(LevelChunk chunk, Manifest level, ChunkEntry entry, AssetLayout layout)
@@ -41,17 +43,28 @@ namespace Orogen.Levels.Editor
         static void AddMeshes(LevelChunk chunk, Manifest level, ChunkEntry entry, ImportedFiles imported, Models models)
         {
             var land = Models.Child(chunk.gameObject, "Land");
-            if (entry.Lods.Length > 0)
-            {
-                // The streamer overrides these. The coarsest level is never culled.
-                var distances = entry.Lods.Select((_, lod) => level.Grid.ChunkSize * 1.5 * Math.Pow(2.5, lod)).ToArray();
-                distances[distances.Length - 1] = 1000 * level.Grid.ChunkSize;
-                chunk.lods = models.ShowLods(land, Array.ConvertAll(entry.Lods, mesh => new[] { mesh }), distances);
-            }
+            if (entry.Lods.Length > 0) chunk.lods = ShowLods(land, level, entry.Lods, models);
             if (entry.Collider == null) return;
             var collider = land.AddComponent<MeshCollider>();
             collider.sharedMesh = imported.Mesh(entry.Collider);
             chunk.ground = collider;
+        }
+
+        static void AddCaves(LevelChunk chunk, Manifest level, CavesEntry entry, ImportedFiles imported, Models models)
+        {
+            var caves = Models.Child(chunk.gameObject, "Caves");
+            chunk.caveLods = ShowLods(caves, level, entry.Lods, models);
+            chunk.caves = caves.AddComponent<MeshCollider>();
+            chunk.caves.sharedMesh = imported.Mesh(entry.Collider);
+            chunk.caveInstances = imported.Bytes(entry.Instances);
+        }
+
+        static LODGroup ShowLods(GameObject holder, Manifest level, MeshEntry[] lods, Models models)
+        {
+            // The streamer overrides these. The coarsest level is never culled.
+            var distances = lods.Select((_, lod) => level.Grid.ChunkSize * 1.5 * Math.Pow(2.5, lod)).ToArray();
+            distances[distances.Length - 1] = 1000 * level.Grid.ChunkSize;
+            return models.ShowLods(holder, Array.ConvertAll(lods, mesh => new[] { mesh }), distances);
         }
     }
 }

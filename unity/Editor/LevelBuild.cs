@@ -85,6 +85,7 @@ namespace Orogen.Levels.Editor
         {
             var (data, grid) = (Assets.LoadOrCreate(layout.Data, ScriptableObject.CreateInstance<LevelData>), level.Grid);
             (data.id, data.isTerrain) = (layout.Id, level.Terrain != null);
+            data.hasCaves = level.Chunks.Any(chunk => chunk.Caves != null);
             (data.chunkSize, data.columns, data.rows) = (grid.ChunkSize, grid.Columns, grid.Rows);
             (data.width, data.length, data.wrapsX, data.wrapsZ) = (grid.Width, grid.Length, grid.WrapsX, grid.WrapsZ);
             data.overhang = level.Chunks.SelectMany(chunk => chunk.Meshes.Select(mesh =>

@@ -9,7 +9,7 @@ namespace Orogen.Levels.Editor
     /// <summary>A level's materials. A build sets only what comes from the export, and keeps the user's tuning.</summary>
     internal sealed class MaterialAssets
     {
-        const string SolidShader = "Orogen/Vertex Colour", WaterShader = "Orogen/Water";
+        const string SolidShader = "Orogen/Vertex Colour", WaterShader = "Orogen/Water", CaveShader = "Orogen/Cave";
         const double GrainSize = 64;
 
         readonly Manifest level;
@@ -26,7 +26,7 @@ namespace Orogen.Levels.Editor
 
         public static void RequireShaders()
         {
-            if (Shader.Find(SolidShader) == null || Shader.Find(WaterShader) == null)
+            if (new[] { SolidShader, WaterShader, CaveShader }.Any(name => Shader.Find(name) == null))
                 throw new LevelException("The package's shaders are missing. Add com.orogen.levels again.");
         }
 
@@ -39,6 +39,13 @@ namespace Orogen.Levels.Editor
             {
                 material.SetVector("_Wind", new Vector4((float)level.Wind[0], (float)level.Wind[1], 0, 0));
                 material.SetFloat("_Faceted", level.LowPoly ? 1 : 0);
+            }
+            else if (mesh.Surface == Surface.Cave)
+            {
+                var rock = level.Terrain.CaveRock;
+                material.SetTexture("_Rock", imported.Texture(rock?.Albedo));
+                material.SetTexture("_RockNormal", imported.Texture(rock?.Normal));
+                if (rock != null) material.SetFloat("_RockRepeats", (float)(1 / rock.TileSize));
             }
             else material.SetTexture("_MainTex", imported.Texture(mesh.Texture));
             if (mesh.Surface == Surface.Land)
@@ -53,7 +60,8 @@ namespace Orogen.Levels.Editor
 
         static Material Create(MeshEntry mesh)
         {
-            var material = new Material(Shader.Find(mesh.IsWater ? WaterShader : SolidShader));
+            string shader = mesh.IsWater ? WaterShader : mesh.Surface == Surface.Cave ? CaveShader : SolidShader;
+            var material = new Material(Shader.Find(shader));
             if (mesh.Surface == Surface.FreshWater)
             {
                 material.SetFloat("_Fresh", 1);

@@ -71,7 +71,7 @@ namespace Orogen.Levels
             var lap = new Vector3((float)(copy.LapX * Grid.Width), 0, (float)(copy.LapZ * Grid.Length));
             var made = Object.Instantiate(prefab, Root.position + lap, Quaternion.identity, backstage);
             var chunk = placed[copy] = made.GetComponent<LevelChunk>();
-            if (chunk.ground != null) chunk.ground.enabled = false;
+            chunk.SetSolid(false);
             made.transform.SetParent(Root, false);
             AfterChange(copy);
         }
@@ -80,7 +80,7 @@ namespace Orogen.Levels
         {
             if (!(Find(copy) is LevelChunk chunk)) return;
             if (detail == 0) cooking.Finish(Grid.IndexOf(copy));
-            else if (detail == 1 && chunk.ground != null) cooking.Begin(Grid.IndexOf(copy), chunk.ground);
+            else if (detail == 1) cooking.Begin(Grid.IndexOf(copy), chunk.ground, chunk.caves);
             chunk.SetDetail(detail);
         }
 
@@ -92,7 +92,7 @@ namespace Orogen.Levels
         }
 
         /// <summary>Add the chosen plants that stand in a square, in the world's coordinates.</summary>
-        public void CollectPlants(FollowingSquare square, bool[] chosen, List<Plant> found)
+        public void CollectPlants(FollowingSquare square, bool[] chosen, bool withTrees, List<Plant> found)
         {
             foreach (var copy in square.Chunks)
             {
@@ -100,6 +100,7 @@ namespace Orogen.Levels
                 var (first, shift) = (found.Count, chunk.transform.position);
                 var middle = Root.position + new Vector3((float)square.X, 0, (float)square.Z) - shift;
                 chunk.Plants.Collect(middle.x, middle.z, (float)square.HalfSide, chosen, found);
+                if (withTrees) chunk.Trees?.Collect(middle.x, middle.z, (float)square.HalfSide, chosen, found);
                 for (int i = first; i < found.Count; i++)
                 {
                     var plant = found[i];

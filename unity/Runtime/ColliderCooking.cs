@@ -22,13 +22,17 @@ namespace Orogen.Levels
             public void Execute() => Physics.BakeMesh(mesh, false);
         }
 
-        // By the chunk's index, since its copies share a mesh, which only one thread may cook.
+        // By the chunk's index, since its copies share their meshes, and only one thread may cook each.
         readonly Dictionary<int, JobHandle> jobs = new Dictionary<int, JobHandle>();
 
-        public void Begin(int index, Collider ground)
+        public void Begin(int index, params Collider[] colliders)
         {
-            if (jobs.ContainsKey(index) || !(ground is MeshCollider collider) || collider.sharedMesh == null) return;
-            jobs[index] = new Cook(collider.sharedMesh).Schedule();
+            if (jobs.ContainsKey(index)) return;
+            JobHandle last = default;
+            foreach (var each in colliders)
+                if (each != null && each is MeshCollider collider && collider.sharedMesh != null)
+                    last = new Cook(collider.sharedMesh).Schedule(last);
+            jobs[index] = last;
             JobHandle.ScheduleBatchedJobs();
         }
 

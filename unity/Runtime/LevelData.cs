@@ -21,12 +21,15 @@ namespace Orogen.Levels
         [HideInInspector] public string id;
         [HideInInspector] public double chunkSize, width, length, overhang;
         [HideInInspector] public int columns, rows;
-        [HideInInspector] public bool wrapsX, wrapsZ, isTerrain;
+        [HideInInspector] public bool wrapsX, wrapsZ, isTerrain, hasCaves;
         [HideInInspector] public string[] chunkResources;
         [HideInInspector] public PlantKind[] plants;
         [HideInInspector] public Mesh navigation;
         [HideInInspector] public TextAsset walkable;
         [HideInInspector] public float wadingDepth = UsualWadingDepth;
+
+        /// <summary>Whether any plants are left to the package. A Terrain holds all but those on caves.</summary>
+        public bool HasOwnPlants => !isTerrain || hasCaves;
 
         public ChunkGrid Grid() => new ChunkGrid(chunkSize, columns, rows, width, length, wrapsX, wrapsZ, overhang);
     }

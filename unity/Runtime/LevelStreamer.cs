@@ -101,8 +101,7 @@ namespace Orogen.Levels
             (objects ??= new RoamingObjects(stage.Grid, roaming)).Follow(followed.position);
             stream ??= new ChunkStream(stage.Grid, stage);
             stream.Update(place.x, place.z, new ViewDistances(fineDistance, middleDistance, viewDistance));
-            // A Terrain's collider has its trees already.
-            if (!level.isTerrain) (trunks ??= new TrunkColliders(level, stage)).Update(place);
+            if (level.HasOwnPlants) (trunks ??= new TrunkColliders(level, stage)).Update(place);
             if (navMeshRadius > 0)
                 (navMesh ??= new LocalNavMesh(level, stage, stream)).Update(place, navMeshRadius, navMeshLayers);
             else CloseNavMesh();

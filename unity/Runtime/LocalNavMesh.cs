@@ -48,9 +48,13 @@ namespace Orogen.Levels
             NavMeshBuilder.CollectSources(
                 bounds, layers, NavMeshCollectGeometry.PhysicsColliders, Walkable, skipped, sources);
             sources.RemoveAll(source => !IsScenery(source.component));
-            chunks.ForEach(AddLand);
+            foreach (var chunk in chunks)
+            {
+                AddLand(chunk, chunk.ground);
+                AddLand(chunk, chunk.caves);
+            }
             AddWater(chunks, bounds.min.y);
-            foreach (var (middle, trunkRadius, height) in trunks.Collect())
+            foreach (var (middle, trunkRadius, height) in trunks.Collect(withTrees: true))
                 Add(NavMeshBuildSourceShape.Capsule, middle, new Vector3(2 * trunkRadius, height, 2 * trunkRadius));
             building = NavMeshBuilder.UpdateNavMeshDataAsync(data, settings, sources, bounds);
         }
@@ -79,15 +83,15 @@ namespace Orogen.Levels
             && source.GetComponentInParent<NavMeshAgent>() == null
             && source.GetComponentInParent<NavMeshObstacle>() == null;
 
-        void AddLand(LevelChunk chunk)
+        void AddLand(LevelChunk chunk, Collider land)
         {
-            if (chunk.ground == null) return;
-            var mesh = chunk.ground as MeshCollider;
+            if (land == null) return;
+            var mesh = land as MeshCollider;
             sources.Add(new NavMeshBuildSource
             {
                 shape = mesh == null ? NavMeshBuildSourceShape.Terrain : NavMeshBuildSourceShape.Mesh,
                 sourceObject = mesh == null ? (Object)chunk.terrain.terrainData : mesh.sharedMesh,
-                transform = chunk.ground.transform.localToWorldMatrix,
+                transform = land.transform.localToWorldMatrix,
                 area = Walkable,
             });
         }
@@ -95,14 +99,20 @@ namespace Orogen.Levels
         void AddWater(List<LevelChunk> chunks, float floor)
         {
             var cover = new WaterCover(trunks.Square.X, trunks.Square.Z, trunks.Square.HalfSide);
-            foreach (var chunk in chunks)
+            foreach (var chunk in chunks.FindAll(each => each.caves != null))
             {
                 var lap = chunk.transform.position - origin;
-                foreach (var (positions, triangles) in chunk.Waters) cover.Add(positions, triangles, lap.x, lap.z);
+                cover.AddCaves(chunk.CaveSurface.Positions, chunk.CaveSurface.Triangles, lap.x, lap.z);
+            }
+            foreach (var chunk in chunks)
+            {
+                var (lap, waters) = (chunk.transform.position - origin, chunk.Waters);
+                for (int i = 0; i < waters.Length; i++)
+                    cover.Add(waters[i].Positions, waters[i].Triangles, lap.x, lap.z, i == 0 && chunk.hasSea);
             }
             foreach (var strip in cover.Strips())
             {
-                var least = new Vector3((float)strip.West, floor - origin.y, (float)strip.South);
+                var least = new Vector3((float)strip.West, (float)(strip.Bottom ?? floor - origin.y), (float)strip.South);
                 var most = new Vector3((float)strip.East, (float)strip.Level - wadingDepth, (float)strip.North);
                 if (most.y <= least.y) continue;
                 Add(NavMeshBuildSourceShape.ModifierBox, origin + 0.5f * (least + most), most - least);

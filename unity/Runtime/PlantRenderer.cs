@@ -3,7 +3,7 @@ using UnityEngine.Rendering;
 
 namespace Orogen.Levels
 {
-    /// <summary>Draws the plants of a mesh level's chunks for each camera, in the editor too.</summary>
+    /// <summary>Draws the plants that no Terrain holds for each camera, in the editor too.</summary>
     [ExecuteAlways, DisallowMultipleComponent, AddComponentMenu("")]
     internal sealed class PlantRenderer : MonoBehaviour
     {
@@ -32,7 +32,7 @@ namespace Orogen.Levels
 
         void Draw(Camera eye)
         {
-            if (level == null || level.isTerrain || !SystemInfo.supportsInstancing || !Sees(eye)) return;
+            if (level == null || !level.HasOwnPlants || !SystemInfo.supportsInstancing || !Sees(eye)) return;
             canvas ??= new PlantCanvas(level.plants);
             canvas.Begin(eye, gameObject.layer);
             foreach (var chunk in LevelChunk.Enabled)

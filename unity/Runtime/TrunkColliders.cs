@@ -20,7 +20,7 @@ namespace Orogen.Levels
             trunks.Follow(place, Radius);
             if (!trunks.IsStale) return;
             int used = 0;
-            foreach (var (middle, radius, height) in trunks.Collect())
+            foreach (var (middle, radius, height) in trunks.Collect(withTrees: false))
             {
                 if (used == pool.Count) pool.Add(NewCapsule());
                 var capsule = pool[used++];

@@ -32,11 +32,12 @@ namespace Orogen.Levels
             IsStale |= Square.Follow(stage.Grid, place.x, place.z, radius);
 
         /// <summary>The capsules are upright, and in the world's coordinates.</summary>
-        public IEnumerable<(Vector3 Middle, float Radius, float Height)> Collect()
+        /// <param name="withTrees">Whether to include those of a Terrain, whose own collider has them.</param>
+        public IEnumerable<(Vector3 Middle, float Radius, float Height)> Collect(bool withTrees)
         {
             IsStale = false;
             plants.Clear();
-            stage.CollectPlants(Square, solid, plants);
+            stage.CollectPlants(Square, solid, withTrees, plants);
             foreach (var plant in plants)
             {
                 var shape = shapes[plant.Prototype];

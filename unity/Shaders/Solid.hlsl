@@ -19,19 +19,29 @@ float SurfaceRise(OrogenSpot spot)
 }
 
 // The second, finer layer is for the ground underfoot.
-float GrainAt(float2 place)
+float GrainLayers(float2 uv)
 {
-    float2 uv = place * _GrainRepeats.xy;
-    float sum = _Grain.Sample(sampler_Grain, uv).r + _Grain.Sample(sampler_Grain, 11 * uv.yx).r;
-    return _GrainRepeats.x > 0 ? max(1 + 2 * _GrainStrength * (sum - 1), 0) : 1;
+    return _Grain.Sample(sampler_Grain, uv).r + _Grain.Sample(sampler_Grain, 11 * uv.yx).r;
+}
+
+float GrainAt(float3 position, float3 normal)
+{
+    float grain = 1;
+    if (_GrainRepeats.x > 0)
+    {
+        float3 place = position * _GrainRepeats.xxy;
+        float3 sides = float3(GrainLayers(place.zy), GrainLayers(place.xz), GrainLayers(place.xy));
+        grain = max(1 + 2 * _GrainStrength * (dot(sides, SideShares(normal)) - 1), 0);
+    }
+    return grain;
 }
 
 OrogenLook SurfaceLook(OrogenSpot spot)
 {
     float4 texel = _MainTex.Sample(sampler_MainTex, spot.uvs.xy);
     OrogenLook look;
-    look.albedo = spot.colour.rgb * texel.rgb * _Color.rgb * GrainAt(spot.position.xz);
     look.normal = normalize(spot.normal);
+    look.albedo = spot.colour.rgb * texel.rgb * _Color.rgb * GrainAt(spot.position, look.normal);
     look.opacity = 1;
     look.mirror = 0;
     look.cover = 1;

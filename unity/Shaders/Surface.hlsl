@@ -57,3 +57,12 @@ OrogenSpot SpotOfVertex(OrogenVertex v, float3 position, float3 normal)
 #endif
     return spot;
 }
+
+// The shares of a texture that is laid along X, Y and Z, so that it streaks on no wall.
+float3 SideShares(float3 normal)
+{
+    float3 shares = normal * normal;
+    shares *= shares;
+    shares *= shares;
+    return shares / max(shares.x + shares.y + shares.z, 1e-12);
+}

@@ -35,6 +35,7 @@ namespace UnityEngine
     {
         public extern Vector4(float x, float y, float z, float w);
         public static extern Vector4 zero { get; }
+        public extern float this[int index] { get; set; }
     }
 
     public struct Quaternion

@@ -4,7 +4,7 @@ using UnityEngine.Rendering;
 namespace UnityEngine
 {
     public class Texture : Object { }
-    public sealed class Texture2D : Texture { }
+    public sealed class Texture2D : Texture { public static extern Texture2D blackTexture { get; } }
     public enum TextureWrapMode { Repeat, Clamp }
     public sealed class Shader : Object { public static extern Shader Find(string name); }
 
@@ -15,6 +15,13 @@ namespace UnityEngine
         public extern int renderQueue { get; set; }
         public extern void EnableKeyword(string keyword);
         public extern void SetColor(string name, Color value);
+        public extern void SetFloat(string name, float value);
+        public extern void SetTexture(string name, Texture value);
+        public extern void SetVector(string name, Vector4 value);
+    }
+
+    public sealed class MaterialPropertyBlock
+    {
         public extern void SetFloat(string name, float value);
         public extern void SetTexture(string name, Texture value);
         public extern void SetVector(string name, Vector4 value);
@@ -41,6 +48,7 @@ namespace UnityEngine
         public extern Material sharedMaterial { get; set; }
         public extern ShadowCastingMode shadowCastingMode { get; set; }
         public extern LightProbeUsage lightProbeUsage { get; set; }
+        public extern void SetPropertyBlock(MaterialPropertyBlock properties);
     }
 
     public struct LOD

@@ -18,6 +18,7 @@ namespace UnityEngine
         public extern int alphamapResolution { get; set; }
         public extern int baseMapResolution { get; set; }
         public extern Vector3 size { get; set; }
+        public extern Texture2D[] alphamapTextures { get; }
         public extern TerrainLayer[] terrainLayers { get; set; }
         public extern TreePrototype[] treePrototypes { get; set; }
         public extern DetailPrototype[] detailPrototypes { get; set; }

@@ -138,8 +138,23 @@ static class Questions
         foreach (var entry in level.Chunks.SelectMany(chunk => chunk.Meshes).Where(mesh => mesh.IsWater))
         {
             var mesh = level.Folder.Read(entry.File, Glb.Read)[entry.Name];
-            cover.Add(mesh.Positions, mesh.Triangles, shiftX, 0);
+            cover.Add(mesh.Positions, mesh.Triangles, shiftX, 0, entry.Surface == Surface.Sea);
         }
+        return cover.Strips().Select(each => new { each.West, each.East, each.South, each.North, each.Level }).ToList();
+    }
+
+    /// <summary>Lay a level sheet of water over a square of a level's caves for each height.</summary>
+    public static object OverCaves(string path, float x, float z, float halfSide, float[] heights, bool isSea)
+    {
+        var (level, cover) = (Manifest.Load(path), new WaterCover(x, z, halfSide));
+        foreach (var entry in level.Chunks.Where(chunk => chunk.Caves != null).Select(chunk => chunk.Caves.Collider))
+        {
+            var mesh = level.Folder.Read(entry.File, Glb.Read)[entry.Name];
+            cover.AddCaves(mesh.Positions, mesh.Triangles, 0, 0);
+        }
+        float far = 4 * halfSide;
+        foreach (float y in heights)
+            cover.Add(new[] { -far, y, -far, 0, y, far, far, y, -far }, new[] { 0, 1, 2 }, x, z, isSea);
         return cover.Strips().ToList();
     }
 

@@ -7,6 +7,8 @@ float4 _Time;
 float3 _WorldSpaceCameraPos;
 float4x4 unity_ObjectToWorld;
 
+half3 UnpackNormal(half4 texel) { return texel.xyz; }
+
 #if defined(INSTANCING_ON)
 static uint unity_InstanceID;
 #define UNITY_VERTEX_INPUT_INSTANCE_ID uint instanceID : SV_InstanceID;

@@ -30,6 +30,7 @@ namespace Orogen.Levels.Core
             foreach (var chunk in level.Chunks)
             {
                 yield return () => InstanceFile.Read(level, chunk);
+                if (chunk.Caves != null) yield return () => InstanceFile.Read(level, chunk.Caves);
                 if (level.Terrain == null) continue;
                 var tile = new TerrainTile(level, chunk);
                 yield return () => tile.Heights();

@@ -40,13 +40,17 @@ namespace Orogen.Levels.Core
             return plants;
         }
 
-        public static Plant[] Read(Manifest level, ChunkEntry chunk) =>
-            chunk.Instances == null ? new Plant[0] : level.Folder.Read(chunk.Instances, file =>
+        public static Plant[] Read(Manifest level, ChunkEntry chunk) => Read(level, chunk.Instances, chunk.InstanceCount);
+
+        public static Plant[] Read(Manifest level, CavesEntry caves) => Read(level, caves.Instances, caves.InstanceCount);
+
+        static Plant[] Read(Manifest level, string name, int count) =>
+            name == null ? new Plant[0] : level.Folder.Read(name, file =>
             {
                 var plants = Read(file, level.Prototypes.Length);
-                return plants.Length == chunk.InstanceCount
+                return plants.Length == count
                     ? plants
-                    : throw new LevelException($"It holds {plants.Length} instances, not {chunk.InstanceCount}.");
+                    : throw new LevelException($"It holds {plants.Length} instances, not {count}.");
             });
     }
 }

@@ -4,7 +4,7 @@ using System.Linq;
 
 namespace Orogen.Levels.Core
 {
-    internal enum Surface { Land, Plant, Sea, FreshWater, Prop }
+    internal enum Surface { Land, Plant, Sea, FreshWater, Prop, Cave }
 
     internal sealed class MeshEntry
     {
@@ -50,6 +50,29 @@ namespace Orogen.Levels.Core
         }
     }
 
+    /// <summary>The mesh that fills a chunk's cave holes, and runs on under its land.</summary>
+    internal sealed class CavesEntry
+    {
+        public readonly MeshEntry[] Lods;
+        public readonly MeshEntry Collider;
+
+        /// <summary>On a Terrain level, the plants that stand on it. A Terrain drops its trees over a hole.</summary>
+        public readonly string Instances;
+
+        public readonly int InstanceCount;
+
+        public CavesEntry(Json json, MeshTable meshes, Surface surface)
+        {
+            Lods = meshes.AddList(json["lods"], surface);
+            if (Lods.Length == 0) throw json["lods"].Wrong("a list of meshes");
+            Collider = meshes.Add(json["collider"], surface) ?? throw json["collider"].Wrong("a mesh");
+            InstanceCount = json["instance_count"].IsNull ? 0 : json["instance_count"].Whole();
+            Instances = InstanceCount > 0 ? json["instances"].Text : null;
+        }
+
+        public IEnumerable<MeshEntry> Meshes => Lods.Append(Collider);
+    }
+
     internal sealed class ChunkEntry
     {
         public readonly string Name, Instances, Heights, Holes;
@@ -58,6 +81,9 @@ namespace Orogen.Levels.Core
         public readonly double Low, High;
         public readonly MeshEntry Sea, FreshWater, Collider;
         public readonly MeshEntry[] Lods = { };
+
+        /// <summary>Null where the chunk has none.</summary>
+        public readonly CavesEntry Caves;
 
         public ChunkEntry(Json json, MeshTable meshes, TerrainEntry terrain)
         {
@@ -68,6 +94,8 @@ namespace Orogen.Levels.Core
             Instances = InstanceCount > 0 ? json["instances"].Text : json["instances"].TextOrNull;
             Sea = meshes.Add(json["sea"], Surface.Sea);
             FreshWater = meshes.Add(json["fresh_water"], Surface.FreshWater);
+            if (!json["caves"].IsNull)
+                Caves = new CavesEntry(json["caves"], meshes, terrain == null ? Surface.Land : Surface.Cave);
             if (terrain == null)
             {
                 Lods = meshes.AddList(json["lods"], Surface.Land);
@@ -81,7 +109,8 @@ namespace Orogen.Levels.Core
         }
 
         public IEnumerable<MeshEntry> Meshes =>
-            Lods.Concat(new[] { Collider, Sea, FreshWater }).Where(mesh => mesh != null).Distinct();
+            Lods.Concat(new[] { Collider, Sea, FreshWater }).Concat(Caves?.Meshes ?? new MeshEntry[0])
+                .Where(mesh => mesh != null).Distinct();
     }
 
     internal sealed class PrototypeEntry
@@ -106,8 +135,11 @@ namespace Orogen.Levels.Core
 
     internal sealed class LayerEntry
     {
-        public string Name, Albedo, Normal;
-        public double TileSize;
+        public readonly string Name, Albedo, Normal;
+        public readonly double TileSize;
+
+        public LayerEntry(Json json) => (Name, Albedo, Normal, TileSize) =
+            (json["name"].Text, json["albedo"].Text, json["normal"].Text, json["tile_m"].Positive);
     }
 
     internal sealed class DensityEntry
@@ -123,6 +155,9 @@ namespace Orogen.Levels.Core
         public readonly LayerEntry[] Layers;
         public readonly DensityEntry[] Densities;
 
+        /// <summary>The pattern on carved ground. Null on a level without caves.</summary>
+        public readonly LayerEntry CaveRock;
+
         public TerrainEntry(Json json)
         {
             // Unity would silently round or clamp any other size.
@@ -130,14 +165,9 @@ namespace Orogen.Levels.Core
             if (((Resolution - 1) & (Resolution - 2)) != 0) throw json["resolution"].Wrong("2^n+1");
             SplatResolution = json["splat_resolution"].Whole(16, 4096);
             (Base, Height) = (json["base_m"].Number, json["height_m"].Positive);
-            Layers = json["layers"].Items.Select(each => new LayerEntry
-            {
-                Name = each["name"].Text,
-                Albedo = each["albedo"].Text,
-                Normal = each["normal"].Text,
-                TileSize = each["tile_m"].Positive,
-            }).ToArray();
+            Layers = json["layers"].Items.Select(each => new LayerEntry(each)).ToArray();
             if (Layers.Length == 0) throw json["layers"].Wrong("at least one");
+            if (!json["cave_rock"].IsNull) CaveRock = new LayerEntry(json["cave_rock"]);
             Densities = json["densities"].ItemsOrNone.Select(each => new DensityEntry
             {
                 Species = each["species"].Text,

@@ -40,6 +40,8 @@ namespace Orogen.Levels.Core
             }
             foreach (var chunk in level.Chunks.Where(each => each.InstanceCount > 0))
                 yield return new SourceFile(chunk.Instances, SourceKind.Bytes);
+            foreach (var chunk in level.Chunks)
+                yield return new SourceFile(chunk.Caves?.Instances, SourceKind.Bytes);
             // As a texture it would be compressed and rescaled.
             yield return new SourceFile(level.Navigation?.Walkable, SourceKind.Bytes);
             foreach (var layer in level.Terrain?.Layers ?? new LayerEntry[0])
@@ -47,6 +49,8 @@ namespace Orogen.Levels.Core
                 yield return new SourceFile(layer.Albedo, SourceKind.LayerColour);
                 yield return new SourceFile(layer.Normal, SourceKind.LayerNormal);
             }
+            yield return new SourceFile(level.Terrain?.CaveRock?.Albedo, SourceKind.LayerColour);
+            yield return new SourceFile(level.Terrain?.CaveRock?.Normal, SourceKind.LayerNormal);
         }
     }
 }
