@@ -52,7 +52,7 @@ def is_first_run() -> bool:
     return folder is None or not any(folder.rglob("*.nbi"))
 
 
-def _compile(function: Callable[..., Any], parallel: bool) -> Any:
+def _compile(function: Callable[..., Any], parallel: bool, **options: Any) -> Any:
     # Numba reads its folder while decorating. Other users of Numba get theirs back.
     folder, theirs = cache_folder(), numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(folder)
@@ -63,6 +63,7 @@ def _compile(function: Callable[..., Any], parallel: bool) -> Any:
             parallel=parallel,
             fastmath=_EXACT_SHORTCUTS,
             error_model="numpy",
+            **options,
         )
     finally:
         numba.config.CACHE_DIR = theirs
@@ -77,6 +78,11 @@ def multiply_add(context: Any, a: Any, b: Any, c: Any) -> Any:
 
 def kernel(function: Callable[..., Any]) -> Any:
     return _compile(function, parallel=False)
+
+
+def leaf_kernel(function: Callable[..., Any]) -> Any:
+    """Compile a kernel for others to call. It may make no array, and so counts no references."""
+    return _compile(function, parallel=False, _nrt=False, forceinline=True)
 
 
 def parallel_kernel(function: Callable[..., Any]) -> Any:

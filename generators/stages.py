@@ -2,6 +2,9 @@
 
 from .biomes.landforms import LANDFORM
 from .biomes.stage import BIOMES, OCCURRING
+from .caves.painting import CAVE_COLOUR, CAVE_LAYERING
+from .caves.stage import CAVES
+from .caves.zones import CAVE_BOXES
 from .climate.stage import FIRST_CLIMATE, FIRST_RAIN, RAIN, WARMTH
 from .coast.stage import COAST
 from .colour.bands import SHORES
@@ -76,12 +79,16 @@ STAGES = (
     BUILDINGS,
     SCOUTING,
     LOCKS,
+    CAVE_BOXES,
+    CAVES,
+    CAVE_LAYERING,
     WALKING,
     SITE_STAGE,
     FACTION_STAGE,
     NODES,
     CLEARING,
     COLOUR,
+    CAVE_COLOUR,
     SCATTER,
 )
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from .caves.tables import cave_features
 from .grid import Grid
 from .play.features import play_features
 from .recipe import Recipe
@@ -53,7 +54,10 @@ class World:
     @property
     def features(self) -> dict[str, list[Feature]]:
         """Return the lists of features.json, such as `rivers` and `lakes`."""
-        return water_features(self.period, self.arrays) | play_features(self.period, self.arrays)
+        period, arrays = self.period, self.arrays
+        return (
+            water_features(period, arrays) | play_features(period, arrays) | cave_features(arrays)
+        )
 
     @property
     def instance_count(self) -> int:

@@ -34,6 +34,8 @@ VIEWS = dict(
             "Over the land to the horizon",
             "At eye level",
             "The whole map, on a plinth",
+            "Through an arch",
+            "Out of a cave, by the light of a lantern",
         ),
         strict=True,
     )

@@ -53,6 +53,10 @@ def add_point_values(mesh: bpy.types.Mesh, name: str, values: np.ndarray) -> Non
     _fill(mesh.attributes.new(name, kind, "POINT"), part, values, np.float32)
 
 
+def add_flags(mesh: bpy.types.Mesh, name: str, domain: str, flags: np.ndarray) -> None:
+    _fill(mesh.attributes.new(name, "BOOLEAN", domain), "value", flags, bool)
+
+
 def set_point_colours(mesh: bpy.types.Mesh, name: str, colours: np.ndarray) -> str:
     """Add a colour attribute of linear RGBA for each vertex, and return the name that it got."""
     attribute = mesh.color_attributes.new(name, "FLOAT_COLOR", "POINT")
@@ -85,9 +89,7 @@ def set_geometry(mesh: bpy.types.Mesh, geometry: Geometry) -> None:
     mesh.update(calc_edges=not geometry.lattice)
     colours, domain = geometry.colours, "POINT"
     if geometry.flat:
-        _fill(
-            mesh.attributes.new("sharp_face", "BOOLEAN", "FACE"), "value", np.ones(len(faces)), bool
-        )
+        add_flags(mesh, "sharp_face", "FACE", np.ones(len(faces)))
         colours, domain = np.repeat(colours, faces.shape[1], axis=0), "CORNER"
     attribute = mesh.color_attributes.new(COLOUR_ATTRIBUTE, "FLOAT_COLOR", domain)
     _fill(attribute, "color", colours, np.float32)

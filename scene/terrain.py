@@ -14,6 +14,7 @@ from ..generators.mesh.waters import fresh_water_geometry, is_surrounded_by_sea,
 from ..generators.play.labels import labels_of
 from ..generators.recipe import Recipe
 from ..generators.world import World
+from .caves import show_caves
 from .materials.land import faceted_ground_material, ground_material
 from .materials.water import calm_water_material, faceted_water_material, water_material
 from .meshes import add_point_values
@@ -168,6 +169,7 @@ def show_world(
     set_texture(terrain.data, geometry, world)
     remember_surface(terrain.data, geometry.vertices, world.grid)
     store_recipe(terrain, world.recipe)
+    show_caves(scene, terrain, world, geometry)
     _show_water(scene, terrain, world)
     show_plants(scene, terrain, world)
     show_play(scene, terrain, world)

@@ -6,6 +6,7 @@ import bpy
 import numpy as np
 from PIL import Image
 
+from ..generators.grid import Grid
 from ..generators.mesh.geometry import Geometry
 from ..generators.world import World
 
@@ -14,8 +15,7 @@ TEXTURE = "orogen_texture"
 UV_MAP = "UVMap"
 
 
-def set_texture(mesh: bpy.types.Mesh, geometry: Geometry, world: World) -> None:
-    grid = world.grid
+def lay_texture(mesh: bpy.types.Mesh, geometry: Geometry, grid: Grid) -> None:
     # Each sample lies in the middle of its pixel.
     places = np.empty((len(geometry.vertices), 2), np.float32)
     for axis, count in enumerate((grid.columns, grid.rows)):
@@ -25,6 +25,9 @@ def set_texture(mesh: bpy.types.Mesh, geometry: Geometry, world: World) -> None:
     mesh.uv_layers.active = mesh.uv_layers[UV_MAP]
     mesh.uv_layers[UV_MAP].active_render = True
 
+
+def set_texture(mesh: bpy.types.Mesh, geometry: Geometry, world: World) -> None:
+    lay_texture(mesh, geometry, world.grid)
     stream = io.BytesIO()
     Image.fromarray(world.arrays["colour"][::-1]).save(stream, "PNG", compress_level=0)
     # Undo would leave an image that is rewritten in place with its newer pixels.

@@ -71,6 +71,12 @@ class Rock:
         _interpolate(found, np.float32(steps_per_m), table.astype(np.float32))
         return found
 
+    def layers(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return the stack's thickness and then its hardness, and what to add to a height in it."""
+        thickness_m = _PAIRS * self._settings.strata_m
+        stack = np.r_[thickness_m, 1.5 * self._settings.strata * self._stack]
+        return stack.astype(np.float32), self._sag_m.astype(np.float32)
+
     def hardness(self, height: np.ndarray) -> np.ndarray:
         """Return the hardness of the rock at these heights, from -1 to 1."""
         settings = self._settings

@@ -24,6 +24,8 @@ _LOW_STAND = 0.02
 _FEATHER = 4
 # The shares of the raindrops that fall on each grid but the last, and on the last.
 _EARLY_RAIN, _LAST_RAIN = 0.175, 0.525
+# See `Rock.layers`.
+STRATA, SAG = "work.strata", "coarse.sag"
 
 
 def _finer_grids(grid: Grid) -> list[Grid]:
@@ -101,13 +103,17 @@ def _run(settings: ErosionSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
             "hardness": Rock(settings, grid, height, seed).hardness(height),
             "coarse.eroded": shape,
         }
-    return {**land, "work.freedom": free, "work.uneroded": height}
+    strata, sag = Rock(settings, grid.coarse(), shape, seed).layers()
+    return {**land, "work.freedom": free, "work.uneroded": height, STRATA: strata, SAG: sag}
 
 
 EROSION = Stage(
     "erosion",
     ErosionSettings,
     ("height", "coarse.height", "coarse.kept", "coarse.rain", PROTECT_MASK),
-    ("height", "deposit", "hardness", "coarse.eroded", "work.freedom", "work.uneroded"),
+    (
+        *("height", "deposit", "hardness", "coarse.eroded", "work.freedom", "work.uneroded"),
+        *(STRATA, SAG),
+    ),
     _run,
 )

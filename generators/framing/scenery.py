@@ -9,7 +9,10 @@ from ..grid import Grid
 from ..settings import Spec
 
 VIEW = Spec(
-    "choice", "View", "Where the camera stands", choices=("auto", "aerial", "ground", "model")
+    "choice",
+    "View",
+    "Where the camera stands",
+    choices=("auto", "aerial", "ground", "model", "arch", "cave"),
 )
 SENSOR_MM = 36
 _TREE_M = 17

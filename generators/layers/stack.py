@@ -8,7 +8,7 @@ from typing import Any
 
 from ..errors import OrogenError, unknown
 from ..settings import Kind, Settings, Spec
-from . import courses, filters, river, sources, stamps, surfaces
+from . import courses, filters, river, sources, stamps, surfaces, zone
 from .layer import Layer
 
 MOST_LAYERS = 1000
@@ -23,6 +23,7 @@ GROUPS: dict[str, tuple[type[Layer], ...]] = {
     ),
     "Brushes and stamps": (
         *(stamps.Brush, stamps.Mountain, stamps.Crater, stamps.Volcano, stamps.Plateau),
+        zone.Caves,
     ),
     "Curves and meshes": (
         *(courses.Ridge, courses.Valley, river.River, surfaces.Mesh, surfaces.Sculpt),

@@ -1,5 +1,6 @@
 """A coloured mesh as plain arrays."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -17,6 +18,14 @@ class Geometry:
     lattice: tuple[int, int] | None = None
     # A number or a vector for each vertex, or an int32 for each face, by name.
     attributes: dict[str, np.ndarray] = field(default_factory=dict)
+
+
+def renumbered(vertices: Sequence[np.ndarray], faces: Sequence[np.ndarray]) -> np.ndarray:
+    """Return the faces of several meshes, for their vertices stacked in order."""
+    starts = np.cumsum([0, *map(len, vertices[:-1])])
+    return np.vstack(
+        [own + start for own, start in zip(faces, starts, strict=True)], dtype=np.int32
+    )
 
 
 def _interleave(*parts: np.ndarray) -> np.ndarray:

@@ -90,7 +90,8 @@ class Facets:
         self._east, self._north = -normal[:, 0] / normal[:, 2], -normal[:, 1] / normal[:, 2]
         self._offset = a[:, 2] - self._east * a[:, 0] - self._north * a[:, 1]
 
-    def _under(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    def under(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """Return the triangle under each point."""
         inside = np.column_stack([x, y]).clip(1e-7 * self._corner, (1 - 1e-7) * self._corner)
         facet = np.empty(len(inside), np.int32)
         _find_facets(self._corners, self._neighbours, inside, facet)
@@ -98,14 +99,14 @@ class Facets:
 
     def weights(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the three vertices under each point, and their shares in its height."""
-        facet = self._under(x, y)
+        facet = self.under(x, y)
         east, north = (self._corners[facet] - np.column_stack([x, y])[:, None]).transpose(2, 0, 1)
         areas = np.cross(east, north)
         return self.triangles[facet], areas / areas.sum(axis=1, keepdims=True)
 
     def ground(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the height and the slope in degrees at points in metres."""
-        facet = self._under(x, y)
+        facet = self.under(x, y)
         z = self._offset[facet] + self._east[facet] * x + self._north[facet] * y
         return z.astype(np.float32), _degrees(self._east, self._north)[facet]
 

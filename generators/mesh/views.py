@@ -83,10 +83,15 @@ def _borders(world: World) -> dict[str, np.ndarray]:
     return found
 
 
-def terrain_attributes(world: World, geometry: Geometry) -> dict[str, np.ndarray]:
-    """Return the fields for materials and overlays, with a row for each vertex of the terrain."""
+def attribute_fields(world: World) -> dict[str, np.ndarray]:
+    """Return the fields for materials and overlays, by the names of their attributes."""
     shown = (each for each in world.fields.items() if each[0] not in ("height", "colour"))
-    fields = {attribute_name(name): values for name, values in shown} | _borders(world)
+    return {attribute_name(name): values for name, values in shown} | _borders(world)
+
+
+def terrain_attributes(world: World, geometry: Geometry) -> dict[str, np.ndarray]:
+    """Return those fields with a row for each vertex of the terrain."""
+    fields = attribute_fields(world)
     if geometry.flat:
         x, y, _ = (geometry.vertices + world.grid.centre_m).T
         return {name: sample(field, world.grid, x, y) for name, field in fields.items()}

@@ -1,16 +1,19 @@
 """The surfaces of the sea and of fresh water, with what their materials need to move them."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy import ndimage
 from scipy.spatial import KDTree
 
+from ..caves.waters import Sheet, cave_streams, sea_bed
 from ..colour.palette import as_bytes, fresh_colour, sea_colour, styled
 from ..colour.settings import ColourSettings
 from ..colour.srgb import to_linear
 from ..grid import Grid, blur, sample, smoothstep
 from ..water.kinds import Water
 from ..world import World
-from .geometry import Geometry, lattice_quads
+from .geometry import Geometry, lattice_quads, renumbered
 
 # In map widths beyond the edge.
 HORIZON = 60
@@ -80,30 +83,32 @@ def _currents(world: World, places: np.ndarray) -> np.ndarray:
     return (steps * speed)[KDTree(points[:, :2] - world.grid.centre_m[:2]).query(places)[1]]
 
 
-def fresh_water_geometry(world: World) -> Geometry | None:
-    """Return rivers, lakes and pools as one surface, whose edge lies just under the banks."""
+def _open_waters(world: World) -> Iterator[Sheet]:
     if (kind := world.arrays.get("water_kind")) is None or not (wet := kind > Water.SEA).any():
-        return None
+        return
     grid = world.grid
     corners = _quads(grid, _touching(wet))
     cells, places, faces = _numbered(corners, grid)
     level, ground = (world.arrays[name].flat[cells] for name in ("water_level", "height"))
     # A river dips under the sea, because two faces in one plane render black.
     level[kind.flat[cells] == Water.SEA] -= _UNDER_SEA_M
-    depth = (level - ground).clip(0)
-    colours = _colours(
-        fresh_colour(palette_of(world), depth[None]), 0.55 + 0.42 * smoothstep(0, 1.5, depth)
-    )
     flowing = np.zeros(len(cells), bool)
     flowing[faces[(kind.flat[corners] == Water.RIVER).any(axis=1)]] = True
     current = np.zeros((len(cells), 3), np.float32)
     current[flowing] = _currents(world, places[flowing])
-    return Geometry(
-        np.c_[places, level],
-        faces,
-        colours,
-        attributes={"current": current, "depth": level - ground},
-    )
+    yield np.c_[places, level], faces, level - ground, current
+
+
+def fresh_water_geometry(world: World) -> Geometry | None:
+    """Return rivers, lakes, pools and the streams of caves, with edges just under their banks."""
+    if not (sheets := [*_open_waters(world), *cave_streams(world)]):
+        return None
+    vertices, quads, depths, currents = zip(*sheets, strict=True)
+    faces, depth = renumbered(vertices, quads), np.concatenate(depths)
+    paint = fresh_colour(palette_of(world), depth.clip(0)[None])
+    colours = _colours(paint, 0.55 + 0.42 * smoothstep(0, 1.5, depth))
+    attributes = {"current": np.vstack(currents), "depth": depth}
+    return Geometry(np.vstack(vertices), faces, colours, attributes=attributes)
 
 
 def _surf(world: World, depth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -186,7 +191,7 @@ def sea_geometry(world: World, to_horizon: bool) -> Geometry | None:
     if world.sea_level_m is None:
         return None
     grid, settings = world.grid, palette_of(world)
-    depths = np.float32(world.sea_level_m) - world.arrays["height"]
+    depths = np.float32(world.sea_level_m) - sea_bed(world)
     shores, exposures = _surf(world, depths)
     if world.low_poly:
         places, faces, tallest = _faceted_sea(world, to_horizon)

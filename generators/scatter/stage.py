@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from ..caves.surface import standing_ground
+from ..caves.tables import CHANGE, ROCK, SAND, TRIANGLES, VERTICES
 from ..colour.bands import Band
 from ..grid import Grid, sample
 from ..mesh.surface import Lattice, surface_of
@@ -65,6 +67,7 @@ def _run(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
     quotas, surface = _quotas(wanted, settings.limit), surface_of(grid, arrays)
     water = Lattice(grid.wrap.close(arrays["water_level"]), grid.cell_m)
     clearance = arrays["work.clearance"]
+    sea_m = -np.inf if grid.sea_level_m is None else grid.sea_level_m
     free = Lattice(grid.wrap.close(clearance), grid.cell_m) if clearance.size else None
 
     # Trees are smaller at the forest's edge, and stunted at the tree line.
@@ -83,6 +86,10 @@ def _run(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
         fits = (z > water.heights(x, y) + species.freeboard_m) & (slope <= settings.slope_degrees)
         fits &= sample(arrays["band"], grid, x, y) != Band.WATER
         x, y, z = x[fits], y[fits], z[fits]
+        if arrays[VERTICES].size:
+            z, slope = standing_ground(arrays, np.c_[x, y], z, slope[fits])
+            fits = (z > sea_m + species.freeboard_m) & (slope <= settings.slope_degrees)
+            x, y, z = x[fits], y[fits], z[fits]
         yaw = random.random(len(x), np.float32) * np.float32(2 * np.pi)
         scale = _scales(name, (grid, x, y), arrays, random) * np.float32(settings.size)
         rows = np.column_stack([x, y, z, yaw, scale])
@@ -109,7 +116,7 @@ def _run(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
 SCATTER = Stage(
     "scatter",
     ScatterSettings,
-    ("height", "water_level", "mesh.vertices", *READS),
+    ("height", "water_level", "mesh.vertices", *READS, VERTICES, TRIANGLES, CHANGE, ROCK, SAND),
     (
         *(f"{group}.{name}" for group in ("scatter", "abundance") for name in SPECIES),
         "abundance.table",

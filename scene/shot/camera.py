@@ -7,11 +7,14 @@ import bpy
 import numpy as np
 from mathutils import Euler, Matrix
 
+from ...generators.caves.surface import open_top
 from ...generators.colour.bands import Band
 from ...generators.framing.scenery import SENSOR_MM, Scenery, View
+from ...generators.grid import Grid
 from ...generators.scatter.species import SPECIES, Storey
+from ..caves import shown_caves
 from ..fields import on_grid, vertex_field
-from ..meshes import read_points
+from ..meshes import read_points, read_triangles
 from ..parts import find_part, parts_among
 from ..plants.stands import stands
 from ..play.props import PROP_ROLES
@@ -26,6 +29,12 @@ def _towns(scene: bpy.types.Scene, terrain: bpy.types.Object, size: float) -> np
     return towns
 
 
+def _carved(height: np.ndarray, caves: bpy.types.Mesh, grid: Grid) -> np.ndarray:
+    (corners, vertex_at), (x, y) = read_triangles(caves), np.meshgrid(*grid.axes_m())
+    top = open_top(read_points(caves), vertex_at[corners], np.c_[x.ravel(), y.ravel()])[0]
+    return np.where(np.isnan(top), height.ravel(), top).reshape(height.shape)
+
+
 def scenery_of(terrain: bpy.types.Object, scene: bpy.types.Scene) -> Scenery:
     mesh, recipe = terrain.data, stored_recipe(terrain)
     found = (
@@ -35,6 +44,8 @@ def scenery_of(terrain: bpy.types.Object, scene: bpy.types.Scene) -> Scenery:
     height, depth, forest, band, wetland = on_grid(
         mesh, *(nothing if each is None else each for each in found)
     )
+    if caves := shown_caves(scene, terrain):
+        height = _carved(height, caves.data, grid_of(mesh))
     sea_m = recipe["shape.sea_level_m"] if find_part(scene, terrain, "sea") else None
     if sea_m is not None:
         depth = np.maximum(depth, sea_m - height)

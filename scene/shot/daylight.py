@@ -29,6 +29,12 @@ def new_sun(name: str) -> bpy.types.Light:
     return light
 
 
+def new_lantern(name: str) -> bpy.types.Light:
+    light = bpy.data.lights.new(name, "POINT")
+    light.energy, light.color, light.shadow_soft_size = 1100, (1, 0.8, 0.58), 0.4
+    return light
+
+
 def _clouds(direction: Wire, clear: Wire) -> Wire:
     """Lay fair-weather clouds over a clear sky, as a sheet that is seen in perspective."""
     x, y, sine = direction.parts()

@@ -6,18 +6,20 @@ from collections.abc import Callable
 import bpy
 from mathutils import Matrix, Vector
 
+from ...generators.framing.passages import passage_view
 from ...generators.framing.scenery import Scenery, View
 from ...generators.framing.vistas import aerial_view, ground_view
 from ...generators.framing.whole import FLAT_FROM_M, whole_view
+from ..caves import passages_of, shown_caves
 from ..parts import ROLE, remove_part
 from ..terrain import terrains
 from .camera import aim, scenery_of, turned
-from .daylight import new_sky, new_sun
+from .daylight import new_lantern, new_sky, new_sun
 from .surroundings import is_island, surround
 
 # As Blender's factory settings have them.
 _STARTUP_CAMERA, _STARTUP_LIGHT = (7.359, -6.926, 4.958), (0.051, 0.051, 0.051, 1)
-_CAMERA, _SUN, _SKY = "Orogen Camera", "Orogen Sun", "Orogen Sky"
+_CAMERA, _SUN, _SKY, _LANTERN = "Orogen Camera", "Orogen Sun", "Orogen Sky", "Orogen Lantern"
 # The name that Blender gave one of these, which has a suffix if another scene has one too.
 _NAMED = "orogen_name"
 
@@ -54,7 +56,9 @@ def _own_object(
     return found
 
 
-def _frame(scenery: Scenery, scene: bpy.types.Scene, view: str, take: int) -> tuple[View, bool]:
+def _frame(
+    scenery: Scenery, scene: bpy.types.Scene, terrain: bpy.types.Object, view: str, take: int
+) -> tuple[View, bool]:
     """Return a view, and whether it shows the world as a model."""
     render, island = scene.render, is_island(scenery, scene)
     aspect = (
@@ -66,6 +70,9 @@ def _frame(scenery: Scenery, scene: bpy.types.Scene, view: str, take: int) -> tu
             not island and (scenery.low_poly or scenery.faces_south)
         )
         view = "model" if as_model else "aerial"
+    if view in ("arch", "cave"):
+        caves = shown_caves(scene, terrain)
+        return passage_view(scenery, passages_of(caves) if caves else [], view, aspect, take), False
     if view == "ground":
         return ground_view(scenery, aspect, take), False
     if view == "aerial" and not island:
@@ -78,6 +85,16 @@ def _light(scene: bpy.types.Scene, terrain: bpy.types.Object, view: View) -> Non
     turn = terrain.matrix_world.to_quaternion().to_matrix().to_4x4()
     place = Matrix.Translation(terrain.matrix_world @ Vector(view.position))
     sun.matrix_world = place @ turn @ turned(view.sun_bearing + math.pi, -view.sun_height)
+
+
+def _carry_lantern(scene: bpy.types.Scene, camera: bpy.types.Object, lit: bool) -> None:
+    if lit:
+        lantern = _own_object(scene, _LANTERN, new_lantern)
+        # Beside the eye, so that it casts shadows which can be seen.
+        lantern.matrix_world = camera.matrix_world @ Matrix.Translation((1.2, -0.4, -0.5))
+    for each in scene.objects:
+        if _is_own(each, _LANTERN):
+            each.hide_viewport = each.hide_render = not lit
 
 
 def _hang_sky(scene: bpy.types.Scene) -> None:
@@ -110,7 +127,7 @@ def set_up_shot(
     """Return which of the user's own stay in use. With `take_over`, only a sun does."""
     scene.view_layers[0].update()
     scenery = scenery_of(terrain, scene)
-    chosen, as_model = _frame(scenery, scene, view, take)
+    chosen, as_model = _frame(scenery, scene, terrain, view, take)
     suns = [each for each in scene.objects if each.type == "LIGHT" and each.data.type == "SUN"]
     users = {
         "camera": _is_users(scene.camera, _CAMERA) and not take_over,
@@ -120,6 +137,7 @@ def set_up_shot(
     _clear_the_air(scene, terrain)
     surround(scene, terrain, scenery, as_model)
     aim(camera := _own_object(scene, _CAMERA, bpy.data.cameras.new), chosen, terrain, scenery)
+    _carry_lantern(scene, camera, view == "cave" and not users["camera"])
     if not users["camera"]:
         scene.camera = camera
     if not users["sun"]:

@@ -1,0 +1,1 @@
+"""Caves, arches and overhangs: voxels where the heightfield is not enough."""

@@ -1,0 +1,183 @@
+"""Carves one zone: the large forms in coarse voxels, and then the detail in fine ones."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import ndimage
+
+from ..erosion.stage import SAG, STRATA
+from ..grid import Grid, smoothstep
+from ..memory import require_memory
+from ..mesh.surface import Facets
+from ..seeds import derive
+from ..stage import Arrays
+from ..water.lines import at
+from .cliffs import dry_arch, find_ribs, shore
+from .drops import rained_on
+from .frame import Frame
+from .hollowing import Cut, hollowed
+from .joining import Piece, anchored
+from .land import Course, Land, distance_m
+from .marching import surface
+from .settings import CaveSettings
+from .slots import find_slot
+from .stone import new_stone
+from .streams import find_cave
+from .tables import Passage
+from .volume import SIDE, Volume, new_volume
+from .weathering import refined, undercut
+from .zones import COVER, Zone
+
+# A zone that would have more voxels along a side gets larger ones.
+MOST_VOXELS = 1280
+_FEWEST_VOXELS, _USUAL_RESOLUTION = 20, 1025
+_BYTES_PER_COLUMN = 900
+# Coarse columns along a zone's edge that stay as they are, for the seam.
+_MARGIN = 3
+# Drops for each coarse column of steep land in the heaviest rain, and what each takes.
+_DROPS, _BITE_M = 1.3, 0.55
+_CHAMBER_CORE = 0.72
+
+
+def voxel_of(settings: CaveSettings, grid: Grid, zone: Zone, height: np.ndarray) -> float:
+    side_m = max(*(zone.bounds[2:] - zone.bounds[:2]), float(np.ptp(height)) / 2)
+    preview = max((_USUAL_RESOLUTION - 1) / (grid.resolution - 1), 1) ** 0.6
+    return float(np.float32(max(settings.voxel_m, side_m / MOST_VOXELS) * preview))
+
+
+def _sampled(values: np.ndarray, grid: Grid, places: np.ndarray, order: int = 1) -> np.ndarray:
+    """Return a field at a rectangle of places."""
+    y, x = places.imag / grid.cell_m, places.real / grid.cell_m
+    first = [max(int(each.flat[0]) - 8, 0) for each in (y, x)]
+    window = values[first[0] : int(y.flat[-1]) + 9, first[1] : int(x.flat[-1]) + 9]
+    cells = [y - first[0], x - first[1]]
+    return ndimage.map_coordinates(window, cells, np.float32, order, mode="nearest")
+
+
+def _doubled(values: np.ndarray) -> np.ndarray:
+    for _ in range(2):
+        values = values.repeat(2, axis=0)
+        values[1:-1:2] = (values[:-2:2] + values[2::2]) / 2
+        values = values.T
+    return values
+
+
+def _heights(grid: Grid, arrays: Arrays, places: np.ndarray, guard: np.ndarray) -> np.ndarray:
+    if len(vertices := arrays["mesh.vertices"]):
+        x, y = places.real.ravel(), places.imag.ravel()
+        return Facets(vertices).ground(x, y)[0].reshape(places.shape)
+    # Curved, as smooth shading makes the cells look, but for what has water or buildings on it.
+    top = _sampled(arrays["height"], grid, places, 3)
+    return top + guard * (_sampled(arrays["height"], grid, places) - top) if guard.any() else top
+
+
+def _plan(
+    settings: CaveSettings, land: Land, grid: Grid, arrays: Arrays
+) -> tuple[list[Cut], list[Course]]:
+    cuts: list[Cut] = []
+    courses: list[Course] = []
+    sea_m = land.sea_m
+    if sea_m is not None and settings.waves and land.top.min() < sea_m < land.top.max():
+        cuts, courses = shore(land, find_ribs(land, settings.arches, sea_m), sea_m, settings.waves)
+    for _ in range(settings.arches - sum(each.kind == Passage.ARCH for each in courses)):
+        for rib in find_ribs(land, 1, None):
+            cove, arch = dry_arch(land, rib)
+            cuts, courses = [*cuts, cove], [*courses, arch]
+    drainage, reachable = at(arrays["drainage"], grid, land.places), arrays["reachable"]
+    welcome = 0.02 + at(reachable, grid, land.places) if reachable.size else np.ones(1)
+    found = [find_slot(land, grid, arrays, settings.slot_m) for _ in range(settings.slots)]
+    found += [
+        find_cave(land, drainage, welcome, settings.passage_m) for _ in range(settings.streams)
+    ]
+    return cuts, courses + list(filter(None, found))
+
+
+def _drops(land: Land, rain: float, spared: np.ndarray) -> np.ndarray:
+    """Return where drops land. Those on level ground would carve nothing."""
+    steep = np.hypot(*np.gradient(land.top, land.cell_m))
+    weights = ndimage.maximum_filter(smoothstep(0.3, 0.8, steep), 5) * ~spared
+    weights *= smoothstep(0, 12 * land.cell_m, land.free_m) * (land.top > (land.sea_m or -1e9))
+    spots = land.choose(weights, round(_DROPS * rain * float(weights.sum())))
+    x, y = land.cell_m * land.random.uniform(-0.5, 0.5, (2, len(spots)))
+    places = land.places.flat[spots] + x + 1j * y
+    return np.c_[places.real, places.imag, land.top.flat[spots] + land.cell_m]
+
+
+def _finished(volume: Volume, frame: Frame, courses: list[Course], built: np.ndarray) -> Volume:
+    """Cut the slots, which water has polished, and clear the way through each cave."""
+    for each in (each for each in courses if each.kind == Passage.SLOT):
+        # A slot may take a river's bed.
+        opened = volume._replace(guard=built)
+        cut = each.cut(frame, volume.top.shape, tread=True)
+        volume = hollowed(opened, frame, cut)._replace(guard=volume.guard)
+    for each in (each for each in courses if each.kind == Passage.CAVE):
+        core = {name: _CHAMBER_CORE * getattr(each, name) for name in ("half", "height")}
+        cut = replace(each, **core, rough=0, sway=0).cut(frame, volume.top.shape, tread=True)
+        volume = hollowed(volume, frame, cut)
+    return volume
+
+
+def carve(
+    settings: CaveSettings, grid: Grid, seed: int, arrays: Arrays, zone: Zone, voxel_m: float
+) -> tuple[Piece, list[Course]] | None:
+    """`arrays` has the masks `built` and `wet` beside the world's own."""
+    corner, sides_m = zone.bounds[:2].astype(float), zone.bounds[2:] - zone.bounds[:2]
+    if sides_m.min() < _FEWEST_VOXELS * voxel_m:
+        return None
+    columns, rows = 2 * SIDE * np.ceil(sides_m / voxel_m / (2 * SIDE)).astype(int)
+    require_memory(rows * columns, _BYTES_PER_COLUMN, f"A cave zone of {columns} by {rows} voxels")
+    y, x = np.ogrid[:rows, :columns]
+    places = complex(*corner) + voxel_m * (x + 1j * y)
+    coarse, cell_m = places[::2, ::2], 2 * voxel_m
+    far = corner + sides_m
+    on_map = coarse.real.clip(max=far[0]) + 1j * coarse.imag.clip(max=far[1])
+
+    inside_m, depth_m = zone.inside_m(coarse)
+    around = (
+        coarse.real - corner[0],
+        coarse.imag - corner[1],
+        far[0] - coarse.real,
+        far[1] - coarse.imag,
+    )
+    inside_m = np.minimum(inside_m, np.min(around, axis=0) - _MARGIN * cell_m)
+    cover = _sampled(arrays[COVER], grid, on_map) if arrays[COVER].size else np.ones(coarse.shape)
+    edge_m = np.minimum(inside_m, distance_m(cover > 0.02, cell_m)).clip(0).astype(np.float32)
+    unbuilt_m, dry_m = (
+        distance_m(at(arrays[n], grid, on_map) == 0, cell_m) for n in ("built", "wet")
+    )
+    built, wet = (smoothstep(2.5 * cell_m, cell_m, each) for each in (unbuilt_m, dry_m))
+    guard, freedom = np.maximum(built, wet), smoothstep(0, 2 * cell_m, edge_m)
+    top = _heights(grid, arrays, places, _doubled(guard))
+    bottom = top[::2, ::2] - ndimage.maximum_filter(depth_m, 3)
+    floor_m = np.floor(float(top.min()) / cell_m - SIDE) * cell_m
+    levels = 2 * SIDE * int((top.max() - floor_m) / voxel_m / (2 * SIDE) + 1.5)
+
+    random = np.random.default_rng(derive(seed, f"{zone.boxes.seed.tolist()} {corner.round(-1)}"))
+    free_m = np.minimum(edge_m, np.minimum(unbuilt_m, dry_m) - 2.5 * cell_m).clip(0)
+    maps = top[::2, ::2].copy(), edge_m, unbuilt_m, free_m, bottom
+    land = Land(complex(*corner), cell_m, *maps, grid.sea_level_m, random)
+    cuts, courses = _plan(settings, land, grid, arrays)
+
+    stone = new_stone(settings, seed, arrays[STRATA])
+    sag = _sampled(arrays[SAG], grid.coarse(), on_map)
+    frame = Frame(*corner.tolist(), float(floor_m), cell_m, sag, stone)
+    limits = freedom, guard, (bottom - floor_m) / cell_m
+    volume = new_volume(levels // 2, (top[::2, ::2] - floor_m) / cell_m, *limits)
+    spared = smoothstep(0, 12, distance_m(~land.taken, cell_m))
+    above_sea = smoothstep(0, 8, land.top - (land.sea_m or -1e9)) if land.sea_m is not None else 1
+    strength = settings.ledges * cover * smoothstep(0, 45, free_m) * spared * above_sea
+    volume = undercut(volume, frame, strength)
+    for cut in cuts + [e.cut(frame, coarse.shape) for e in courses if e.kind != Passage.SLOT]:
+        volume = hollowed(volume, frame, cut)
+    drops = _drops(land, settings.rain, land.taken | (random.random(coarse.shape) > cover))
+    volume = rained_on(volume, frame, drops, grid.base_m(arrays["height"]), _BITE_M)
+
+    frame = frame._replace(voxel=voxel_m, sag=np.ascontiguousarray(_doubled(sag)))
+    limits = _doubled(freedom), _doubled(guard), (_doubled(bottom) - floor_m) / voxel_m
+    volume = refined(volume, new_volume(levels, (top - floor_m) / voxel_m, *limits), frame)
+    volume = _finished(volume, frame, courses, np.ascontiguousarray(_doubled(built)))
+    vertices, triangles, cells = surface(volume)
+    if not cells.any():
+        return None
+    vertices, triangles = anchored(vertices * voxel_m + frame[:3], triangles)
+    return Piece(vertices, triangles, cells, corner, voxel_m), courses

@@ -1,0 +1,198 @@
+"""Cliffs that retreat, and what they leave standing (after Trenhaile 1987 and Paris et al. 2019).
+
+Soft rock goes from both sides of a hard rib, which is then pierced: an arch. Where an earlier arch
+has fallen, a stack stands before it. Waves also cut a notch at the waterline, and caves in joints.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+
+from ..grid import smoothstep
+from .hollowing import Cut
+from .land import Course, Land, distance_m
+from .tables import Passage
+
+_CANDIDATES = 3000
+# The heights of the rock over an arch's floor: the least in coarse voxels, and the most.
+_LOWEST_CELLS, _TALLEST_M = 3.5, 58
+# An arch's half span and its height, and half the thickness of its rib, in the rock's height.
+_SPAN, _OPENING, _RIB = 0.3, 0.66, 0.15
+_BED_M, _TALUS = 2.8, 0.22
+# A cliff's section is as wide as this, so that it has one wall alone.
+_HALF_M = 40
+
+
+@dataclass(frozen=True)
+class Rib:
+    place: complex
+    # The way in which it runs out from the land.
+    outward: complex
+    level_m: float
+    size_m: float
+
+
+def _inland_m(land: Land, level_m: float) -> np.ndarray:
+    """Return the distance from a contour, which is negative below it."""
+    high = land.top > level_m
+    signed = distance_m(high, land.cell_m) - distance_m(~high, land.cell_m)
+    return ndimage.gaussian_filter(signed.clip(-1e3, 1e3), 1)
+
+
+def find_ribs(land: Land, count: int, sea_m: float | None) -> list[Rib]:
+    """Return the best places for arches, by the sea or else over the foot of any cliff."""
+    north, east = np.gradient(land.blurred(land.top, 18), land.cell_m)
+    weights = np.hypot(north, east).clip(max=1) * (land.free_m > 20) * ~land.taken
+    if sea_m is not None:
+        inland = _inland_m(land, sea_m)
+        weights = (weights > 0) * (inland > 10) * (inland < 2 * _TALLEST_M)
+        north, east = np.gradient(land.blurred(inland, 18))
+    spots = land.choose(weights, _CANDIDATES)
+    places, outward = land.places.flat[spots], -(east + 1j * north).flat[spots]
+    outward = np.exp(1j * (np.angle(outward) + land.random.normal(0, 0.25, len(spots))))
+    level = (
+        land.at(land.top, places + 55 * outward) if sea_m is None else np.full(len(spots), sea_m)
+    )
+    # The rock must be high over the outer leg as well.
+    size = (land.top.flat[spots] - level).clip(0, _TALLEST_M)
+    for _ in range(2):
+        along = places + size * outward * np.array([-0.4, 0, 0.25, 0.45])[:, None]
+        size = np.minimum(
+            size, ((land.at(land.top, along) - level) / [[1], [1], [0.95], [0.8]]).min(0)
+        )
+    flanks = places + size * outward * np.array([1j, -1j, 2j, -2j, 3j, -3j])[:, None]
+    jutting = 1 - ((land.at(land.top, flanks) - level) / size.clip(1)).clip(0, 1)
+    merit = size * (0.5 + np.minimum(jutting[::2].mean(0), jutting[1::2].mean(0)) + jutting.mean(0))
+    merit *= (size > max(_LOWEST_CELLS * land.cell_m, 14)) & (land.free_m.flat[spots] > 1.1 * size)
+    merit *= smoothstep(0.5, 2.5, land.free_m.flat[spots] / size.clip(1))
+    merit *= level - _BED_M > land.bottom.flat[spots]
+    if sea_m is not None:
+        merit *= smoothstep(2.6, 1.2, inland.flat[spots] / size.clip(1))
+    elif land.sea_m is not None:
+        merit *= level > land.sea_m + 1
+    ribs: list[Rib] = []
+    while len(ribs) < count and merit.max(initial=0) > 0:
+        best = merit.argmax()
+        ribs.append(Rib(places[best], outward[best], float(level[best]), float(size[best])))
+        merit *= abs(places - places[best]) > 2.2 * (size + size[best])
+    return ribs
+
+
+def _from_rib_m(land: Land, rib: Rib, ragged: np.ndarray) -> np.ndarray:
+    """Return the distance from what stays of a rib: its root, its outer leg and a stack."""
+    own = (land.places - rib.place) / (rib.outward * rib.size_m)
+    along, thin = own.real, max(_RIB, 1.3 * land.cell_m / rib.size_m)
+    across = own.imag + 0.12 * np.sin(1.3 * along + rib.size_m) * abs(along).clip(max=2)
+    half = thin * (1 + 0.25 * smoothstep(0.2, 0.6, along)) + 0.45 * (-along - 0.55).clip(0, 1.6)
+    fin = np.hypot(along - along.clip(-2.6, _SPAN + 0.24), across) - half
+    stack = np.hypot(0.8 * (along - 1.4), across) - 1.05 * thin
+    return np.minimum(fin, stack) * rib.size_m + ragged * smoothstep(0.3, 1.2, abs(along))
+
+
+def _arch(land: Land, rib: Rib) -> Course:
+    steps = np.linspace(-1, 1, 13)
+    turn = 1j * rib.outward * np.exp(1j * land.random.normal(0, 0.1))
+    line = rib.place + turn * steps * (0.3 * rib.size_m + 2 * land.cell_m)
+    floor = land.at(land.top, line[[0, -1]]).clip(max=rib.level_m + 0.3 * rib.size_m)
+    floor = np.linspace(*floor.clip(rib.level_m - _BED_M), len(line))
+    flared = 1 + 0.16 * steps**2
+    height = (rib.level_m + _OPENING * rib.size_m - floor) * flared
+    half = _SPAN * rib.size_m * land.random.uniform(0.85, 1.1) * flared
+    land.take(line, 0.9 * rib.size_m)
+    return Course(Passage.ARCH, line, floor, half, height, 0.25, rough=0.04 * rib.size_m)
+
+
+def _cliff(land: Land, room_m: np.ndarray, floor: np.ndarray, rough: np.ndarray) -> Cut:
+    """Take all rock over a floor where there is room, and lower the land's map to match."""
+    columns = np.nonzero((room_m > -12 - 2 * land.cell_m) & (floor < land.top + 2 * land.cell_m))
+    land.top = np.where(room_m > 0, np.minimum(land.top, floor), land.top)
+    aside = (_HALF_M - room_m[columns]).clip(0)
+    return Cut(columns, aside, _HALF_M, floor[columns], rough=rough[columns], flare=0.045)
+
+
+def _around_ribs(
+    land: Land, ribs: list[Rib], inland: np.ndarray, retreat: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the retreat with a cove to each side of each rib, the room made, and the ribs' gap."""
+    ragged, gap = 1.2 * land.noise(22), np.full(inland.shape, 1e3)
+    bays = np.exp(0.1 * land.noise(60, 3))
+    for rib in ribs:
+        away = abs(land.places - rib.place) / rib.size_m
+        behind = land.at(inland, rib.place) + 0.95 * rib.size_m
+        retreat = np.maximum(retreat, behind * smoothstep(3.2, 0.6, away * bays))
+        gap = np.minimum(gap, _from_rib_m(land, rib, ragged))
+    retreat = np.minimum(retreat, (inland.clip(0) + 0.9 * land.free_m - 8).clip(0))
+    retreat *= smoothstep(2, 24, land.free_m)
+    return retreat, np.minimum(retreat - inland, gap), gap
+
+
+def _roughness(gap: np.ndarray) -> np.ndarray:
+    return 1.3 + 2 * smoothstep(3, 18, gap)
+
+
+def dry_arch(land: Land, rib: Rib) -> tuple[Cut, Course]:
+    inland = _inland_m(land, rib.level_m)
+    retreat, room, gap = _around_ribs(land, [rib], inland, np.zeros_like(inland))
+    floor = rib.level_m + _TALUS * inland + 0.8 * land.noise(30, 3) + 4 * np.exp(-room.clip(0) / 7)
+    floor = np.maximum(floor, land.top - 3 * retreat + 6 * smoothstep(8, 0, retreat))
+    return _cliff(land, room, floor, _roughness(gap)), _arch(land, rib)
+
+
+def _stacks(land: Land, room_m: np.ndarray, sea_m: float) -> np.ndarray:
+    """Return the distance from the cores of hard rock that the cliff has left behind."""
+    gap = np.full(room_m.shape, 1e3)
+    fit = (room_m > 11) * (land.top - sea_m - 8).clip(0, 30) * ~land.taken
+    for spot in land.choose(fit, round(np.count_nonzero(fit) * land.cell_m**2 / 2200)):
+        radius_m = min(land.random.uniform(4, 9), room_m.flat[spot] - 7)
+        turned = (land.places - land.places.flat[spot]) * np.exp(2j * np.pi * land.random.random())
+        gap = np.minimum(gap, np.hypot(0.75 * turned.real, turned.imag) - radius_m)
+    return gap
+
+
+def _sea_caves(land: Land, room_m: np.ndarray, sea_m: float, waves: float) -> list[Course]:
+    north, east = np.gradient(land.blurred(room_m.clip(-20, 20), 8))
+    foot = (abs(room_m) < land.cell_m) & (land.free_m > 10) & (land.highest(12) > sea_m + 18)
+    caves, steps = [], np.linspace(0, 1, 16)
+    for spot in land.choose(foot, round(waves * foot.sum() * land.cell_m / 130)):
+        inward = np.exp(
+            1j * (np.angle(-(east + 1j * north).flat[spot]) + land.random.normal(0, 0.3))
+        )
+        length_m, size_m = land.random.uniform(28, 60), land.random.uniform(4, 7.5)
+        bends = 3j * steps * land.wander(length_m * steps, 40)
+        line = land.places.flat[spot] + inward * (length_m * steps - 7 + bends)
+        half = np.maximum(size_m * (1 - 0.6 * steps), 0.8 * land.cell_m)
+        floor, height = sea_m + _BED_M * (1.4 * steps**2 - 0.9), 2.7 * half
+        roofed = (land.at(land.top, line) > floor + height + 5)[5:].all()
+        if roofed and not land.at(land.taken, line).any() and land.at(land.edge_m, line).min() > 12:
+            caves.append(Course(Passage.SEA_CAVE, line, floor, half, height, 0.15, rough=1.5))
+            land.take(line, size_m + 6)
+    return caves
+
+
+def shore(
+    land: Land, ribs: list[Rib], sea_m: float, waves: float
+) -> tuple[list[Cut], list[Course]]:
+    """Plan the work of the waves."""
+    inland = _inland_m(land, sea_m)
+    cliff_m = land.blurred((land.highest(26) - sea_m).clip(0, _TALLEST_M), 14)
+    exposed = 0.5 + 1.2 * land.blurred(inland < 0, 45)
+    # Narrow inlets follow the joints, between broad bays.
+    joints = np.exp(0.33 * land.noise(110) + 0.5 * np.exp(-9 * land.noise(130) ** 2))
+    retreat = 0.7 * waves * cliff_m * smoothstep(9, 24, cliff_m) * exposed * joints
+    retreat, room, gap = _around_ribs(land, ribs, inland, retreat.clip(max=1.3 * _TALLEST_M))
+    for rib in ribs:
+        land.take(rib.place + rib.size_m * rib.outward * np.array([1j, -1j]), 1.2 * rib.size_m)
+    gap = np.minimum(gap, _stacks(land, room, sea_m))
+    room, land.taken = np.minimum(room, gap), np.zeros_like(land.taken)
+    reefs = (land.noise(16, 3) + 0.7 * land.noise(70)).clip(0, 1.6) * np.exp(-room.clip(0) / 9)
+    floor = sea_m - _BED_M + 2.6 * reefs * smoothstep(2, 12, gap) + 0.35 * land.noise(25)
+    floor += (_BED_M + 4 + 2 * land.cell_m) * smoothstep(9, 0, retreat)
+    depth = 5 * waves * smoothstep(4, 14, retreat) * (0.75 + 0.3 * land.noise(35)).clip(0.2)
+    depth *= 0.35 + 0.65 * smoothstep(0, 10, gap)
+    near = np.nonzero((room > -depth - 3 * land.cell_m) & (room < 3 * land.cell_m) & (depth > 0.5))
+    rise = 2.5 + 0.7 * depth[near]
+    notch = Cut(near, (-room[near]).clip(0), depth[near], floor[near], sea_m + 1.2, rise, 0.8)
+    cliff = _cliff(land, room, floor, _roughness(gap))
+    arches = [_arch(land, rib) for rib in ribs]
+    return [cliff, notch], arches + _sea_caves(land, room, sea_m, waves)

@@ -1,0 +1,177 @@
+"""The surface of a carved volume, by marching cubes (Lorensen and Cline 1987).
+
+Where carving has left the land's own surface alone, only what lies under it is meshed. So the open
+edges of the result all lie on the heightfield, along the sides of the cells that were opened.
+"""
+
+from functools import cache
+from itertools import combinations
+
+import numpy as np
+from scipy import ndimage
+
+from ..jit import kernel, leaf_kernel
+from .volume import SIDE, UNTOUCHED, Volume, put, solid, uncarved, with_room
+
+# A smaller loss at the surface is not worth a hole in the heightfield.
+_FAINTEST = 0.05
+# No vertex comes nearer than this to the end of its edge, where it would meet another.
+_SPARE = 0.01
+_MOST_TRIANGLES = 5
+# A cube's corner is a bit for each axis. These go round its faces, anticlockwise from outside.
+_FACES = ((0, 2, 3, 1), (4, 5, 7, 6), (0, 1, 5, 4), (2, 6, 7, 3), (0, 4, 6, 2), (1, 3, 7, 5))
+
+
+def _edge(one: int, other: int) -> int:
+    """Return an edge's number: its first corner, and then its axis."""
+    return 4 * min(one, other) + (one ^ other).bit_length() - 1
+
+
+def _loops(case: int) -> list[list[int]]:
+    """Return the crossed edges in rings. Two cubes draw the same lines on the face they share."""
+    following = {}
+    for face in _FACES:
+        sides = zip(face, face[1:] + face[:1], strict=True)
+        crossed = [(_edge(a, b), case >> b & 1) for a, b in sides if (case >> a ^ case >> b) & 1]
+        for (edge, enters), (after, _) in zip(crossed, crossed[1:] + crossed[:1], strict=True):
+            if enters:
+                following[edge] = after
+    loops = []
+    while following:
+        loops.append(loop := [next(iter(following))])
+        while (edge := following.pop(loop[-1])) != loop[0]:
+            loop.append(edge)
+    return loops
+
+
+@cache
+def _table() -> np.ndarray:
+    """Return each case's triangles as edges, and then -1."""
+    rims = [[_edge(face[side - 1], face[side]) for side in range(4)] for face in _FACES]
+    on_a_face = {frozenset(pair) for rim in rims for pair in combinations(rim, 2)}
+    table = np.full((256, 3 * _MOST_TRIANGLES + 1), -1, np.int64)
+    for case in range(256):
+        edges = []
+        for loop in _loops(case):
+            # A diagonal that lay in a face could be the next cube's as well.
+            turns = (loop[start:] + loop[:start] for start in range(len(loop)))
+            fan = min(turns, key=lambda f: sum({f[0], each} in on_a_face for each in f[2:-1]))
+            edges += [each for n in range(2, len(fan)) for each in (fan[0], fan[n - 1], fan[n])]
+        table[case, : len(edges)] = edges
+    return table
+
+
+@kernel
+def _heal(volume: Volume, blocks: np.ndarray, low: np.ndarray, opened: np.ndarray) -> None:
+    """Mark the columns that lost much from `low` up, and then give the others their loss back."""
+    for mending in (False, True):
+        for index in range(len(blocks)):
+            for at in range(SIDE**3):
+                x, y = SIDE * blocks[index, 2] + (at & 7), SIDE * blocks[index, 1] + (at >> 3 & 7)
+                z = SIDE * blocks[index, 0] + (at >> 6)
+                if z >= low[y, x] and not opened[y, x]:
+                    loss = uncarved(volume, x, y, z) - solid(volume, x, y, z)
+                    if not mending:
+                        opened[y, x] = loss > _FAINTEST
+                    elif loss:
+                        put(volume, x, y, z, uncarved(volume, x, y, z))
+
+
+@leaf_kernel
+def _is_rock(volume: Volume, x: int, y: int, z: int) -> bool:
+    value = solid(volume, x, y, z)
+    return value > 0.5 or (value == 0.5 and volume.top[y, x] > z)
+
+
+@kernel
+def _march(
+    volume: Volume, blocks: np.ndarray, cells: np.ndarray, table: np.ndarray, out: np.ndarray
+) -> int:
+    """Write each triangle's edges as far as there is room, and count them all."""
+    levels, (rows, columns) = SIDE * len(volume.rows), volume.top.shape
+    rock, count = np.empty((SIDE + 1, SIDE + 1, SIDE + 1), np.int64), 0
+    for index in range(len(blocks)):
+        z0, y0, x0 = SIDE * blocks[index, 0], SIDE * blocks[index, 1], SIDE * blocks[index, 2]
+        tall, long, wide = (
+            min(SIDE, levels - 1 - z0),
+            min(SIDE, rows - 1 - y0),
+            min(SIDE, columns - 1 - x0),
+        )
+        for k in range(tall + 1):
+            for j in range(long + 1):
+                for i in range(wide + 1):
+                    rock[k, j, i] = _is_rock(volume, x0 + i, y0 + j, z0 + k)
+        for j in range(long):
+            for i in range(wide):
+                x, y, top = x0 + i, y0 + j, volume.top
+                roof = min(top[y, x], top[y, x + 1], top[y + 1, x], top[y + 1, x + 1])
+                for k in range(tall):
+                    case = 0
+                    for corner in range(8):
+                        case |= (
+                            rock[k + (corner >> 2), j + (corner >> 1 & 1), i + (corner & 1)]
+                            << corner
+                        )
+                    if not cells[y, x] and z0 + k + 1 >= roof:
+                        break
+                    at = 0
+                    while table[case, at] >= 0:
+                        edge = table[case, at]
+                        if count < len(out):
+                            place = (z0 + k + (edge >> 4)) * rows + y + (edge >> 3 & 1)
+                            out[count] = 4 * (place * columns + x + (edge >> 2 & 1)) + (edge & 3)
+                        at, count = at + 1, count + 1
+    return count
+
+
+@kernel
+def _crossings(volume: Volume, edges: np.ndarray) -> np.ndarray:
+    rows, columns = volume.top.shape
+    places = np.empty((len(edges), 3))
+    for index in range(len(edges)):
+        axis, place = edges[index] & 3, edges[index] >> 2
+        x, y, z = place % columns, place // columns % rows, place // (columns * rows)
+        u, v, w = x + (axis == 0), y + (axis == 1), z + (axis == 2)
+        here, there = solid(volume, x, y, z) - 0.5, solid(volume, u, v, w) - 0.5
+        if here + 0.5 == uncarved(volume, x, y, z) and there + 0.5 == uncarved(volume, u, v, w):
+            here, there = volume.top[y, x] - z, volume.top[v, u] - w
+        places[index, 0], places[index, 1], places[index, 2] = x, y, z
+        share = here / (here - there) if here != there else 0.5
+        places[index, axis] += _SPARE + (1 - 2 * _SPARE) * share
+    return places
+
+
+def _surface_blocks(volume: Volume, low: np.ndarray, cells: np.ndarray) -> np.ndarray:
+    """Tell which blocks hold the heightfield's own surface over opened cells."""
+    levels, rows, columns = volume.rows.shape
+    high = ndimage.maximum_filter(volume.top, 3)
+    lowest, highest = (
+        pick(np.where(cells, each, none).reshape(rows, SIDE, columns, SIDE), axis=(1, 3)) // SIDE
+        for pick, each, none in ((np.min, low, 1e9), (np.max, high, -1e9))
+    )
+    level = np.arange(levels)[:, None, None]
+    return (level >= lowest) & (level <= highest)
+
+
+def surface(volume: Volume) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return vertices in voxels, triangles, and the cells in which they replace the heightfield.
+
+    A cell lies north-east of its column.
+    """
+    touched = volume.rows != UNTOUCHED
+    low, opened = (
+        np.ceil(ndimage.minimum_filter(volume.top, 3)) - 1,
+        np.zeros(volume.top.shape, bool),
+    )
+    volume = with_room(volume, int(touched.sum() - volume.used[0]) + 2)
+    _heal(volume, np.argwhere(touched), low, opened)
+    # Narrow gaps are closed, since each would need a seam of its own.
+    cells = ndimage.minimum_filter(ndimage.maximum_filter(opened, 9), 5, mode="constant")
+    for axis in range(3):
+        touched |= np.roll(touched, -1, axis)
+    blocks = np.argwhere(touched | _surface_blocks(volume, low, cells))
+    edges = np.empty(400 * len(blocks), np.int64)
+    while (count := _march(volume, blocks, cells, _table(), edges)) > len(edges):
+        edges = np.empty(count, np.int64)
+    edges, triangles = np.unique(edges[:count], return_inverse=True)
+    return _crossings(volume, edges), triangles.reshape(-1, 3).astype(np.int32), cells

@@ -1,0 +1,33 @@
+"""Takes a river off the heightfield where it has dropped into a slot."""
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from ..grid import Grid
+from ..stage import Arrays
+from ..water.kinds import Water
+from .land import Course
+from .tables import Passage
+
+RIVER_ARRAYS = ("water_kind", "water_level", "water_depth", "rivers.points")
+# A slot that is shallower than this leaves its river as it was.
+_SHALLOWEST_M = 1.5
+_UNDER_M = 0.05
+
+
+def rivers_in_slots(courses: list[Course], grid: Grid, arrays: Arrays) -> Arrays:
+    if not (slots := [each for each in courses if each.kind == Passage.SLOT and each.water_m]):
+        return {name: arrays[name] for name in RIVER_ARRAYS}
+    kind, level, depth, points = found = [arrays[name].copy() for name in RIVER_ARRAYS]
+    for slot in slots:
+        line, surface = KDTree(np.c_[slot.line.real, slot.line.imag]), slot.floor + slot.water_m
+        away_m, nearest = line.query(points[:, :2])
+        reach_m = max(points[away_m.argmin(), 3], 6 * slot.half.max()) / 2 + grid.cell_m
+        sunk = (away_m < reach_m) & (nearest % (len(surface) - 1) > 0)
+        points[sunk, 2] = np.minimum(points[sunk, 2], surface[nearest[sunk]])
+        wet = np.argwhere(kind == Water.RIVER)
+        away_m, nearest = line.query(wet[:, ::-1] * grid.cell_m)
+        cut_m = arrays["height"][tuple(wet.T)] - slot.floor[nearest]
+        dry = tuple(wet[(away_m < reach_m) & (cut_m > _SHALLOWEST_M) & (nearest > 0)].T)
+        kind[dry], depth[dry], level[dry] = Water.NONE, 0, arrays["height"][dry] - _UNDER_M
+    return dict(zip(RIVER_ARRAYS, found, strict=True))

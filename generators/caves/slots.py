@@ -1,0 +1,83 @@
+"""Slot canyons: a stream that falls over a step saws back into it, faster than its walls decay."""
+
+import numpy as np
+
+from ..grid import Grid, smoothstep
+from ..stage import Arrays
+from ..water.kinds import Water
+from ..water.lines import at, cells_at, evenly, lengths, smooth
+from .land import Course, Land
+from .tables import Passage
+
+_HEADS = 500
+_LONGEST_M, _SHORTEST_M, _DEEPEST_M, _SHALLOWEST_M = 240, 40, 42, 4
+# The grade of its floor, and of the chute at its head.
+_GRADE, _CHUTE = 0.07, 1.3
+_WATER_M = 0.45
+_AROUND = np.array([0, 1, 1 + 1j, 1j, -1 + 1j, -1, -1 - 1j, -1j, 1 - 1j])
+
+
+def _downstream(heads: np.ndarray, grid: Grid, drainage: np.ndarray) -> np.ndarray:
+    """Return a line of samples from each head, which stands still where the water leaves."""
+    lines, far = [heads], complex(grid.width_m, grid.length_m) - grid.cell_m * (1 + 1j)
+    for _ in range(int(_LONGEST_M / grid.cell_m) + 1):
+        around = lines[-1][:, None] + grid.cell_m * _AROUND
+        around = around.real.clip(0, far.real) + 1j * around.imag.clip(0, far.imag)
+        lines.append(around[np.arange(len(heads)), at(drainage, grid, around).argmax(axis=1)])
+    return np.stack(lines, axis=1)
+
+
+def _floor(along_m: np.ndarray, bed: np.ndarray, end: np.ndarray) -> np.ndarray:
+    """Return a floor that falls all the way from the first point to the point `end`."""
+    tail_m, foot = (np.take_along_axis(each, end, -1) for each in (along_m, bed))
+    graded = np.maximum(foot + _GRADE * (tail_m - along_m), bed - _DEEPEST_M)
+    return np.minimum(np.maximum(graded, bed[..., :1] - _CHUTE * along_m), bed)
+
+
+def find_slot(land: Land, grid: Grid, arrays: Arrays, width_m: float) -> Course | None:
+    """Return the reach that has the most water and the most rock to cut."""
+    drainage, half_m = arrays["drainage"], max(width_m / 2, 0.45 * land.cell_m)
+    free = (np.minimum(land.edge_m, land.unbuilt_m) > 4 * half_m + 2 * land.cell_m) & ~land.taken
+    kind = at(arrays["water_kind"], grid, land.places)
+    free &= (kind == Water.NONE) | (kind == Water.RIVER)
+    heads = land.places.flat[land.choose(free * at(drainage, grid, land.places) ** 0.6, _HEADS)]
+    if not len(heads):
+        return None
+    row, column = np.divmod(cells_at(grid, heads), grid.columns)
+    lines = _downstream((column + 1j * row) * grid.cell_m, grid, drainage)
+    along = abs(np.diff(lines, prepend=lines[:, :1])).cumsum(axis=1)
+    bed = np.minimum.accumulate(land.at(land.top, lines), axis=1)
+    usable = np.logical_and.accumulate(land.at(free, lines) & (along <= _LONGEST_M), axis=1)
+    usable &= bed > (-np.inf if land.sea_m is None else land.sea_m)
+    end = (usable.sum(axis=1, keepdims=True) - 1).clip(0)
+    floor = np.maximum(_floor(along, bed, end), land.at(land.bottom, lines) + 2 * land.cell_m)
+    cut_m2 = ((bed - floor).clip(0) * usable * np.gradient(along, axis=1)).sum(axis=1)
+    length_m = np.take_along_axis(along, end, 1)[:, 0]
+    merit = cut_m2 * at(drainage, grid, lines[:, 0]) ** 0.3
+    merit *= (length_m > _SHORTEST_M) & (cut_m2 > _SHALLOWEST_M * length_m)
+    if merit.max() == 0:
+        return None
+    best = merit.argmax()
+    line = lines[best, : end[best, 0] + 1]
+    is_wet = bool((at(arrays["water_kind"], grid, line) == Water.RIVER).any())
+    line = smooth(evenly(line, 3)[0], max(grid.cell_m, 6) / 2)
+    along = lengths(line)
+    bed = np.minimum.accumulate(land.at(land.top, line))
+    floor = _floor(along, bed, np.array([len(line) - 1]))
+    floor = np.minimum.accumulate(np.maximum(floor, land.at(land.bottom, line) + 2 * land.cell_m))
+    # It winds where it is deep, and meets the stream's own bed at both ends.
+    inner = smoothstep(0, 25, np.minimum(along, along[-1] - along))
+    across = 1j * np.exp(1j * np.angle(np.gradient(line)))
+    line = line + across * inner * 1.3 * half_m * land.wander(along, 8 * half_m + 14).clip(
+        -1.7, 1.7
+    )
+    half = half_m * np.exp(0.2 * land.wander(along, 18))
+    height = land.at(land.highest(2 * half_m), line) - floor + 8
+    # Where it is deepest, a stretch of the old bed stays as a bridge.
+    deepest = (bed - floor).argmax()
+    if (clear_m := (bed - floor)[deepest] - 5 - 2 * land.cell_m) > 7:
+        spanned = smoothstep(8 + land.cell_m, 2 + land.cell_m, abs(along - along[deepest]))
+        height += (clear_m - height) * spanned
+    land.take(line, 3 * half_m + land.cell_m)
+    sizes = floor, half, height, 0.8, 0.2 * half_m, 1.25 * half_m, 0.03
+    return Course(Passage.SLOT, line, *sizes, _WATER_M * is_wet)

@@ -1,0 +1,72 @@
+"""Streams that sink, run under the hills at a grade that can be walked, and rise again."""
+
+import numpy as np
+
+from ..grid import smoothstep
+from ..water.lines import lengths
+from .land import Course, Land
+from .tables import Passage
+
+_ENDS, _ROUTES, _POINTS = 260, 900, 64
+_SHORTEST_M, _LONGEST_M = 45, 260
+_LEAST_GRADE, STEEPEST_GRADE = 0.01, 0.3
+# Against the width.
+_HEIGHT = 0.8
+LEAST_HEIGHT_M = 3.2
+_WATER_M = 0.16
+
+
+def _ends(land: Land, drainage: np.ndarray, welcome: np.ndarray, half_m: float) -> list[np.ndarray]:
+    """Return places for sinks and for springs, in pairs that a stream could join."""
+    free = (land.free_m > 2 * half_m + 2 * land.cell_m) & ~land.taken
+    steep = np.hypot(*np.gradient(land.top, land.cell_m))
+    base_m = -np.inf if land.sea_m is None else land.sea_m + 0.8
+    at_foot = smoothstep(3, 14, land.highest(14) - land.top.clip(base_m))
+    footing = free * (0.03 + smoothstep(0.8, 0.4, steep)) * welcome
+    sinks = land.choose(footing * (land.top > base_m) * drainage**0.4 * (0.15 + at_foot), _ENDS)
+    springs = land.choose(footing * at_foot, _ENDS)
+    sinks, springs = (each.ravel() for each in np.meshgrid(sinks, springs))
+    high, low = land.top.flat[sinks], land.top.flat[springs].clip(base_m)
+    away_m = abs(land.places.flat[sinks] - land.places.flat[springs])
+    fits = (away_m > _SHORTEST_M) & (away_m < _LONGEST_M) & (high - low > _LEAST_GRADE * away_m)
+    chosen = land.random.permutation(np.flatnonzero(fits & (high - low < STEEPEST_GRADE * away_m)))
+    ends = land.places.flat[sinks], land.places.flat[springs], high, low
+    return [each[chosen[:_ROUTES], None] for each in ends]
+
+
+def find_cave(
+    land: Land, drainage: np.ndarray, welcome: np.ndarray, width_m: float
+) -> Course | None:
+    """Try many winding routes, and return the one with the most rock over it.
+
+    `welcome` weighs the places for its mouths.
+    """
+    half_m = max(width_m / 2, 0.8 * land.cell_m)
+    height_m, roof_m = max(_HEIGHT * 2 * half_m, LEAST_HEIGHT_M), 1.5 * land.cell_m + 1
+    sinks, springs, high, low = _ends(land, drainage, welcome, half_m)
+    if not len(sinks):
+        return None
+    steps, waves = np.linspace(0, 1, _POINTS), np.arange(1, 7)
+    bends = land.random.normal(0, 0.085, (len(sinks), len(waves))) / waves**0.9
+    lines = sinks + (springs - sinks) * (
+        steps + 1j * (bends @ np.sin(np.pi * np.outer(waves, steps)))
+    )
+    along = abs(np.diff(lines, prepend=lines[:, :1])).cumsum(axis=1)
+    floors = high + (low - high) * along / along[:, -1:]
+    cover = land.at(land.top, lines) - floors
+    roofed = cover > height_m + roof_m
+    # Only at the spring may the floor end over the sea.
+    sound = (cover > -0.2) | ((steps > 0.96) & (low == (land.sea_m or 0) + 0.8))
+    sound &= (land.at(land.edge_m, lines) > 3 * half_m + land.cell_m) & ~land.at(land.taken, lines)
+    sound &= (land.at(land.free_m, lines) > 2 * half_m) | (cover > 2 * height_m + 3 * roof_m)
+    sound &= floors > land.at(land.bottom, lines) + 2 * land.cell_m
+    merit = sound.all(axis=1) * roofed.mean(axis=1) ** 3 * np.sqrt(along[:, -1])
+    if merit.max() == 0 or roofed[best := merit.argmax()].mean() < 0.3:
+        return None
+    line = lines[best]
+    # Chambers open where there is rock enough over them.
+    spare = smoothstep(height_m + roof_m, 2.4 * height_m + roof_m, cover[best])
+    chambers = 1 + 1.1 * spare * smoothstep(-0.5, 1.2, land.wander(lengths(line), 9 * half_m + 25))
+    land.take(line, 2.5 * half_m + land.cell_m)
+    sizes = floors[best], half_m * chambers, height_m * chambers
+    return Course(Passage.CAVE, line, *sizes, 0.35, 0.4 * half_m, 0.3 * half_m, water_m=_WATER_M)

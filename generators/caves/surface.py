@@ -1,0 +1,59 @@
+"""The ground as it is seen from above, where a carved mesh replaces part of the heightfield."""
+
+import numpy as np
+
+from ..grid import Grid
+from ..mesh.seating import topmost
+from ..mesh.shaded import face_areas, normalised
+from ..stage import Arrays
+from .tables import CHANGE, ROCK, SAND, TRIANGLES, VERTICES
+
+
+def open_top(
+    vertices: np.ndarray, faces: np.ndarray, places: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the height and the index of the triangle that sees the sky, or NaN and -1.
+
+    Under intact land, the topmost triangle is a cave's roof, which faces down.
+    """
+    heights, found = topmost(vertices, faces, places)
+    hit = np.flatnonzero(found >= 0)
+    roofed = hit[face_areas(vertices, faces[found[hit]])[:, 2] <= 0]
+    heights[roofed], found[roofed] = np.nan, -1
+    return heights, found
+
+
+def blended(field: np.ndarray, grid: Grid, places: np.ndarray) -> np.ndarray:
+    """Return a field between its samples, at rows of x and y that keep off a wrapping edge."""
+    cells = (places[:, :2] / grid.cell_m).clip(0, np.subtract(field.shape[1::-1], 1))
+    first = cells.astype(np.int32).clip(max=np.subtract(field.shape[1::-1], 2))
+    (x, y), (u, v) = first.T, (cells - first).astype(np.float32).T
+    at, width = y * field.shape[1] + x, field.shape[1]
+    listed, total = field.reshape(-1, *field.shape[2:]), np.float32(0)
+    for step, share in (
+        (0, (1 - u) * (1 - v)),
+        (1, u * (1 - v)),
+        (width, (1 - u) * v),
+        (width + 1, u * v),
+    ):
+        total = total + listed.take(at + step, axis=0) * (
+            share[:, None] if field.ndim > 2 else share
+        )
+    return np.asarray(total, np.float32)
+
+
+def standing_ground(
+    arrays: Arrays, places: np.ndarray, z: np.ndarray, slope: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the heightfield's heights and slopes in degrees, with the mesh's where that shows.
+
+    What was carved to bare rock or sand counts as upright, so that nothing grows there.
+    """
+    vertices, triangles = arrays[VERTICES], arrays[TRIANGLES]
+    heights, found = open_top(vertices, triangles, places)
+    corners = triangles[found[on := found >= 0]]
+    bare = np.maximum(arrays[ROCK][corners] * arrays[CHANGE][corners], arrays[SAND][corners])
+    z, slope = z.copy(), slope.copy()
+    tilt = np.degrees(np.arccos(normalised(face_areas(vertices, corners))[:, 2].clip(max=1)))
+    z[on], slope[on] = heights[on], np.where(bare.max(axis=1) > 0.5, 90, tilt)
+    return z, slope

@@ -1,0 +1,147 @@
+"""Where voxels are used: in the user's boxes, on the highest cliffs, or everywhere."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import ndimage
+
+from ..grid import Grid, blur
+from ..layers.layer import Ground
+from ..layers.masks import mask_of
+from ..layers.stack import Stack, as_data
+from ..layers.zone import Caves
+from ..play.tables import Table
+from ..seeds import derive
+from ..stage import NOTHING, Arrays, Stage
+from .settings import CaveSettings
+
+BOXES = Table("work.cave_boxes", "x y half_x half_y turn depth_m seed")
+COVER = "work.cave_cover"
+_ENDLESS_M = 1e6
+# A cliff is the rise within this distance. One higher than the tallest is no better.
+_CLIFF_M, _TALLEST_M, _LOWEST_M = 35, 90, 6
+
+
+@dataclass(frozen=True)
+class Zone:
+    """Boxes that touch, and so share their voxels."""
+
+    boxes: Any
+    # West, south, east and north.
+    bounds: np.ndarray
+
+    def inside_m(self, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return how far within the boxes places lie, and how deep the boxes reach there."""
+        inside_m, depth_m = np.full(places.shape, -np.inf), np.zeros(places.shape)
+        for box in self.boxes:
+            within = _within_m(box, places)
+            inside_m = np.maximum(inside_m, within)
+            depth_m = np.maximum(depth_m, box.depth_m * (within > 0))
+        return inside_m, depth_m
+
+
+def _within_m(box: Any, places: np.ndarray) -> np.ndarray:
+    own = (places - complex(box.x, box.y)) * np.exp(-1j * float(box.turn))
+    return np.minimum(box.half_x - abs(own.real), box.half_y - abs(own.imag))
+
+
+def clusters(bounds: np.ndarray, gap_m: float) -> list[tuple[list[int], np.ndarray]]:
+    """Gather rectangles until all that bound them are a gap apart. Return their rows and bounds."""
+    groups: list[tuple[list[int], np.ndarray]] = []
+    for row, own in enumerate(bounds):
+        members = [row]
+        while near := [
+            n
+            for n, (_, other) in enumerate(groups)
+            if (np.r_[other[:2] - own[2:], own[:2] - other[2:]] < gap_m).all()
+        ]:
+            rows, other = groups.pop(near[0])
+            members = sorted(rows + members)
+            own = np.r_[np.minimum(own, other)[:2], np.maximum(own, other)[2:]]
+        groups.append((members, own))
+    return groups
+
+
+def _placed(stack: Stack) -> list[Caves]:
+    return [e for e in stack.layers if isinstance(e, Caves) and not e.mute and e.weight > 0]
+
+
+def _boxes(stack: Stack, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    rows, cover = [], NOTHING
+    for layer in _placed(stack):
+        x, y = grid.centre_m[:2] + np.array([layer.x_m, layer.y_m])
+        sides_m = layer.radius_m, layer.radius_m * layer.stretch
+        turn = np.radians(layer.turn_degrees)
+        rows.append((x, y, *sides_m, turn, abs(layer.height_m), layer.seed % 2**24))
+        if layer.mask != "none" or layer.weight < 1:
+            ground = Ground(grid, arrays["height"], derive(seed, f"caves {layer.seed}"), arrays)
+            share = layer.weight * (1 if layer.mask == "none" else mask_of(layer, ground))
+            east, north = grid.axes_m()
+            box = BOXES.read({BOXES.name: np.array(rows[-1:], np.float32)})[0]
+            inside = _within_m(box, east + 1j * north[:, None] + complex(*grid.centre_m[:2])) > 0
+            cover = np.where(inside, np.float32(1) * share, cover if cover.size else np.float32(1))
+    return {BOXES.name: np.array(rows, np.float32) if rows else NOTHING, COVER: cover}
+
+
+CAVE_BOXES = Stage(
+    "layers",
+    Stack,
+    ("height", "file.layers."),
+    (BOXES.name, COVER),
+    _boxes,
+    lambda stack: [as_data(each) | {"name": ""} for each in _placed(stack)],
+)
+
+
+def _merit(settings: CaveSettings, grid: Grid, arrays: Arrays) -> np.ndarray:
+    """Score each coarse sample by the cliffs around it, and by the water that could carve them."""
+    coarse = grid.coarse()
+    height = coarse.resample(arrays["height"])
+    dry = height.clip(grid.base_m(height))
+    side = 2 * max(round(_CLIFF_M / coarse.cell_m), 1) + 1
+    rise_m = (ndimage.maximum_filter(dry, side) - dry) * (
+        2 * _CLIFF_M / ((side - 1) * coarse.cell_m)
+    )
+    streams = np.log1p(coarse.resample(arrays["drainage"]) / np.float32(settings.size_m**2))
+    merit = rise_m.clip(max=_TALLEST_M) * (1 + 0.5 * streams.clip(max=3))
+    merit *= 1 + 12 * settings.waves * (dry > height)
+    if arrays["reachable"].size:
+        merit *= 0.2 + 2 * coarse.resample(arrays["reachable"].astype(np.float32))
+    return blur(merit * (rise_m > _LOWEST_M), settings.size_m / 5, coarse)
+
+
+def _found(settings: CaveSettings, grid: Grid, arrays: Arrays, taken: Any) -> Iterator[complex]:
+    merit, half_m = _merit(settings, grid, arrays), settings.size_m / 2
+    x, y = grid.coarse().axes_m()
+    spare_x, spare_y = (max(side / 2 - half_m, 0) for side in (grid.width_m, grid.length_m))
+    places = x.clip(-spare_x, spare_x) + 1j * y.clip(-spare_y, spare_y)[:, None]
+    places = places + complex(*grid.centre_m[:2])
+    for box in taken:
+        merit[_within_m(box, places) > -1.5 * half_m] = 0
+    for _ in range(settings.zones):
+        if merit.max() < 0.05 * _LOWEST_M:
+            return
+        yield (best := places.flat[merit.argmax()])
+        merit[np.maximum(abs((places - best).real), abs((places - best).imag)) < 2.1 * half_m] = 0
+
+
+def plan_zones(settings: CaveSettings, grid: Grid, arrays: Arrays, margin_m: float) -> list[Zone]:
+    """Return zones that stay `margin_m` from the map's edges."""
+    rows = BOXES.extended(arrays)
+    if settings.whole:
+        x, y, _ = grid.centre_m
+        rows = BOXES.extended(arrays, BOXES.rows(x=x, y=y, half_x=x, half_y=y, depth_m=_ENDLESS_M))
+    elif settings.zones:
+        places = np.array(list(_found(settings, grid, arrays, BOXES.read(arrays))), complex)
+        sides = dict.fromkeys(("half_x", "half_y"), settings.size_m / 2)
+        found = BOXES.rows(x=places.real, y=places.imag, **sides, depth_m=_ENDLESS_M)
+        rows = BOXES.extended(arrays, found)
+    boxes = BOXES.read({BOXES.name: rows})
+    cos, sin = abs(np.cos(boxes.turn)), abs(np.sin(boxes.turn))
+    reach = np.c_[boxes.half_x * cos + boxes.half_y * sin, boxes.half_x * sin + boxes.half_y * cos]
+    middles, far = np.c_[boxes.x, boxes.y], np.array([grid.width_m, grid.length_m]) - margin_m
+    bounds = np.c_[np.maximum(middles - reach, margin_m), np.minimum(middles + reach, far)]
+    on_map = (bounds[:, 2:] > bounds[:, :2]).all(axis=1)
+    return [Zone(boxes[on_map][own], around) for own, around in clusters(bounds[on_map], 0)]

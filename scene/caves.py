@@ -1,0 +1,100 @@
+"""A terrain's caves: a hidden mesh, which a modifier welds into holes in the terrain.
+
+The terrain's own mesh stays whole, so that sculpting and painting work on it as ever, and the
+welded whole has one material, no seam in its shading, and plants that fill in across it.
+"""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+import bpy
+import numpy as np
+
+from ..generators.caves.tables import cave_features
+from ..generators.caves.views import cave_attributes, cave_geometry, replaced_faces
+from ..generators.mesh.geometry import Geometry
+from ..generators.mesh.simplifying import open_vertices
+from ..generators.water.features import Feature
+from ..generators.world import World
+from .meshes import add_flags, set_geometry
+from .modifiers import OwnModifier
+from .nodes import Wire, add_node, choose, finish_geometry, geometry_tree, join, named, wire
+from .parts import find_part, part, remove_part
+from .texture import lay_texture
+
+WELD = OwnModifier("Orogen Caves", "Caves")
+_HOLE, _SEAM, _FEATURES = "orogen_hole", "orogen_seam", "orogen_caves"
+
+
+def _weld_tree(name: str) -> bpy.types.NodeTree:
+    tree, given = geometry_tree(f"{name} Caves")
+    caves = wire(tree, "GeometryNodeObjectInfo", None, "Geometry", name="Caves", label="Caves")
+    holed = {"Geometry": given["Geometry"], "Selection": named(tree, _HOLE, "BOOLEAN")}
+    both = join(caves, wire(tree, "GeometryNodeDeleteGeometry", holed, domain="FACE"))
+    seam = {"Geometry": both, "Selection": named(tree, _SEAM, "BOOLEAN"), "Distance": 0.01}
+    welded = wire(tree, "GeometryNodeMergeByDistance", seam, name="Weld")
+    faces = add_node(tree, "GeometryNodeAttributeDomainSize", {0: caves}).outputs["Face Count"]
+    # Without the caves, the holes close.
+    return finish_geometry(choose(Wire(faces) > 0, given["Geometry"], welded))
+
+
+def _remove(scene: bpy.types.Scene, terrain: bpy.types.Object) -> None:
+    remove_part(scene, terrain, "caves")
+    if modifier := WELD.find(terrain):
+        tree = modifier.node_group
+        terrain.modifiers.remove(modifier)
+        if tree and not tree.users:
+            bpy.data.node_groups.remove(tree)
+
+
+def show_caves(
+    scene: bpy.types.Scene, terrain: bpy.types.Object, world: World, land: Geometry
+) -> None:
+    if (geometry := cave_geometry(world)) is None:
+        return _remove(scene, terrain)
+    caves = part(scene, terrain, "caves")
+    caves.hide_viewport = caves.hide_render = True
+    caves.shape_key_clear()
+    set_geometry(caves.data, replace(geometry, attributes=cave_attributes(world)))
+    lay_texture(caves.data, geometry, world.grid)
+    add_flags(caves.data, _SEAM, "POINT", open_vertices(geometry.faces, len(geometry.vertices)))
+    caves.data[_FEATURES] = json.dumps(cave_features(world.arrays).get("caves", []))
+    holes = replaced_faces(world, land)
+    add_flags(terrain.data, _HOLE, "FACE", holes)
+    add_flags(
+        terrain.data,
+        _SEAM,
+        "POINT",
+        np.bincount(land.faces[holes].ravel(), None, len(land.vertices)) > 0,
+    )
+    is_new = WELD.find(terrain) is None
+    WELD.give(terrain, _weld_tree)
+    if is_new:
+        terrain.modifiers.move(len(terrain.modifiers) - 1, 0)
+    WELD.set(terrain, "Caves", {"Object": caves})
+    WELD.set(terrain, "Weld", {"Distance": max(2e-3, 1e-6 * world.grid.size_m)})
+
+
+def shown_caves(scene: bpy.types.Scene, terrain: bpy.types.Object) -> bpy.types.Object | None:
+    """Return the caves' object, unless it is deleted or emptied, or left out of renders."""
+    modifier, caves = WELD.find(terrain), find_part(scene, terrain, "caves")
+    return caves if caves and modifier and modifier.show_render and caves.data.polygons else None
+
+
+def passages_of(caves: bpy.types.Object) -> list[Feature]:
+    return json.loads(caves.data.get(_FEATURES, "[]"))
+
+
+@contextmanager
+def without_caves(terrain: bpy.types.Object) -> Iterator[None]:
+    """Let the terrain evaluate to its heightfield alone."""
+    if not (modifier := WELD.find(terrain)) or not modifier.show_viewport:
+        yield
+        return
+    modifier.show_viewport = False
+    try:
+        yield
+    finally:
+        modifier.show_viewport = True
