@@ -24,7 +24,7 @@ def write_chunks(
     start: np.ndarray,
 ) -> list[Entry]:
     """This also stands `start` on the meshes, which may stray from the world's heights."""
-    facets, error_m = level.facets, 0 if level.facets else settings.error_m
+    facets, error_m = level.land_facets, 0 if level.facets else settings.error_m
     land = FacetedLand(facets, chunks) if facets else SmoothLand(level, chunks, error_m)
     bakes = settings.colours == "texture" or (settings.colours == "auto" and error_m > 0)
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ...generators.level.cave_herbs import with_cave_herbs
 from ...generators.level.chunks import Chunk, Chunks, plan_chunks
 from ...generators.level.level import Level
 from ...generators.level.patterns import grain
@@ -17,17 +18,18 @@ from ...generators.water.features import Feature
 from ...generators.world import World
 from ..world_folder import describe, write_json
 from .axes import in_unity, yaw_in_unity
+from .caves import with_caves, write_caves
 from .chunks import write_chunks
 from .items import WATER, Item
 from .navigation import write_navigation
 from .objects import write_objects
 from .output import Entry, Output
 from .plants import Plants
-from .terrain import write_terrain
+from .terrain import tile_heights, write_terrain
 
 FORMAT = 1
 MANIFEST = "level.json"
-_PLACES = ("points", "position", "outlet")
+_PLACES = ("points", "position", "outlet", "mouths")
 
 
 def _feature_in_unity(feature: Feature) -> Feature:
@@ -69,12 +71,16 @@ def _outline(level: Level, chunk: Chunk) -> Entry:
 def write_level(output: Output, level: Level, settings: ExportSettings) -> None:
     world, grid, terrain = level.world, level.grid, None
     chunks = plan_chunks(grid, world.recipe, settings)
-    plants = Plants(output, level, chunks)
+    on_terrain, heights = settings.target == "unity", None
+    sown = with_cave_herbs(level) if on_terrain and level.caves else level
+    plants = Plants(output, sown, chunks, on_terrain)
     start, yaw = find_start(level)
-    if settings.target == "unity":
+    if on_terrain:
         terrain, lands = write_terrain(output, level, chunks, plants)
+        heights = tile_heights(level, terrain) if level.caves else None
     else:
         lands = write_chunks(output, level, chunks, plants, settings, start)
+    caves = write_caves(output, level, chunks, plants, heights, settings.colours == "texture")
     horizon, waters = _write_water(output, level, chunks)
     manifest: dict[str, Any] = {
         "format": FORMAT,
@@ -94,8 +100,8 @@ def write_level(output: Output, level: Level, settings: ExportSettings) -> None:
         "grain": None if terrain or level.facets else output.image("textures/grain.png", grain()),
         "horizon": horizon,
         "chunks": [
-            _outline(level, chunk) | land | water
-            for chunk, land, water in zip(chunks, lands, waters, strict=True)
+            with_caves(_outline(level, chunk) | land | water, own)
+            for chunk, land, water, own in zip(chunks, lands, waters, caves, strict=True)
         ],
         "prototypes": plants.prototypes,
         **write_objects(output, level),

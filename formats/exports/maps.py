@@ -4,17 +4,21 @@ import numpy as np
 
 from ...generators.biomes.kinds import MAP_PALETTE
 from ...generators.colour.bands import Band
+from ...generators.level.cave_meshes import whole_caves
 from ...generators.level.level import Level
 from ...generators.level.patterns import normal_bytes
 from ...generators.mesh.views import land_normals
 from ...generators.play.drawing import shown_year
 from ...generators.world import World
 from ..world_folder import describe, write_features, write_json
+from .glb import write_glb
 from .heights import write_heights
+from .items import Item
 from .output import Output
 from .tables import write_instance_tables
 
 FORMAT = 1
+_CAVES = "caves.glb"
 _MEASURES = (
     *("flow", "wear", "deposit", "slope", "curvature", "water_depth"),
     *("rain", "temperature", "moisture", "snow"),
@@ -50,7 +54,7 @@ def write_maps(output: Output, level: Level) -> None:
         "normal": normal_bytes(land_normals(world)),
         "forest": (arrays["forest"] * 255 + 0.5).astype(np.uint8),
         "biome": MAP_PALETTE[arrays["biome"]],
-        "holes": level.solid * np.uint8(255),
+        "holes": level.land_cells * np.uint8(255),
         **{band.name.lower(): (arrays["band"] == band) * np.uint8(255) for band in Band},
         **_play_images(world),
     }
@@ -65,4 +69,7 @@ def write_maps(output: Output, level: Level) -> None:
         **write_heights(output.folder, arrays["height"], world.grid),
         "spans": dict(zip(measured, spans, strict=True)),
     }
+    if caves := whole_caves(level):
+        write_glb(output.path(_CAVES), [Item("caves", caves)])
+        scale["caves"] = _CAVES
     write_json(output.path("maps.json"), {"format": FORMAT, **scale, **describe(world)})

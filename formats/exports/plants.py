@@ -36,7 +36,7 @@ def _write_prototype(
 class Plants:
     """Writes the prototypes at once, and each chunk's instances when it is asked to."""
 
-    def __init__(self, output: Output, level: Level, chunks: Chunks) -> None:
+    def __init__(self, output: Output, level: Level, chunks: Chunks, on_terrain: bool) -> None:
         variants: list[tuple[str, int, Model]] = []
         tables = [np.empty((0, 6), np.float32)]
         for species, rows in level.world.scatter.items():
@@ -49,18 +49,31 @@ class Plants:
             "prototypes", lambda each: _write_prototype(output, level, *each), variants
         )
         self._output, self._rows = output, np.concatenate(tables)
+        if on_terrain and (caves := level.caves):
+            # A Terrain drops its trees over a hole, so those go with the triangle under them.
+            apart = ~level.land_cells[level.cells_at(self._rows)]
+            rows, self._rows = self._rows[apart], self._rows[~apart]
+            middles = caves.vertices[caves.faces[level.on_caves(rows)[1]]].mean(axis=1)
+            shares = chunks.share_out(middles + level.grid.centre_m)
+            self._on_caves = {chunk: rows[own] for chunk, own in shares.items()}
         self._own = chunks.share_out(self._rows)
 
     def write(self, chunk: Chunk, ground: Callable[[np.ndarray], np.ndarray] | None) -> Entry:
         """`ground` gives the heights under rows, where the land is not the world's own surface."""
         rows = self._rows[self._own[chunk]]
-        rows = rows[np.argsort(rows[:, 5], kind="stable")]
         if ground:
             rows[:, 2] = np.where(np.isnan(found := ground(rows)), rows[:, 2], found)
+        return self._write(chunk.name, rows)
+
+    def write_on_caves(self, chunk: Chunk) -> Entry:
+        return self._write(f"caves_{chunk.name}", self._on_caves[chunk])
+
+    def _write(self, name: str, rows: np.ndarray) -> Entry:
+        rows = rows[np.argsort(rows[:, 5], kind="stable")]
         records = np.empty(len(rows), _RECORD)
         records["foot"], records["scale"] = in_unity(rows[:, :3]), rows[:, 4]
         records["yaw"] = np.rint(yaw_in_unity(rows[:, 3].astype(float)) * 2**16) % 2**16
         records["prototype"] = rows[:, 5]
         head = struct.pack("<4sII", b"OINS", FORMAT, len(rows))
-        file = self._output.data(f"instances/{chunk.name}.bytes", head, records.tobytes())
+        file = self._output.data(f"instances/{name}.bytes", head, records.tobytes())
         return {"instances": file, "instance_count": len(rows)}

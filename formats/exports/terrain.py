@@ -19,6 +19,8 @@ from .plants import Plants
 _STEPS = 2**16
 # Room to sculpt on in Unity, above and below, as a share of the relief.
 _HEADROOM = 0.05
+# The caves' vertex colours multiply it. Half of white leaves room for its lighter spots.
+_CAVE_ROCK = GroundLayer("cave_rock", "rock", np.full(3, 0.5))
 
 
 def _as_weights(shares: np.ndarray) -> np.ndarray:
@@ -68,6 +70,17 @@ def _write_density(output: Output, level: Level, species: str) -> Entry:
     }
 
 
+def _as_steps(height: np.ndarray, base_m: float, height_m: float) -> np.ndarray:
+    return np.rint((height.astype(float) - base_m) * (_STEPS / height_m))
+
+
+def tile_heights(level: Level, terrain: Entry) -> np.ndarray:
+    """Return the heights as the tiles' 16 bits have them."""
+    base_m, height_m = terrain["base_m"], terrain["height_m"]
+    steps = _as_steps(level.world.arrays["height"], base_m, height_m)
+    return (base_m + steps * (height_m / _STEPS)).astype(np.float32)
+
+
 def write_terrain(
     output: Output, level: Level, chunks: Chunks, plants: Plants
 ) -> tuple[Entry, list[Entry]]:
@@ -81,9 +94,9 @@ def write_terrain(
 
     def write_tile(chunk: Chunk) -> Entry:
         stem = f"terrain/{chunk.name}"
-        steps = np.rint((height[chunk.samples].astype(float) - base_m) * (_STEPS / height_m))
+        steps = _as_steps(height[chunk.samples], base_m, height_m)
         weights = _as_weights(to_texels(squared(splats.weights(chunk.samples), side + 1), side))
-        ground, solid = np.zeros((side, side), np.uint8), level.solid[chunk.cells]
+        ground, solid = np.zeros((side, side), np.uint8), level.land_cells[chunk.cells]
         ground[: solid.shape[0], : solid.shape[1]][solid] = 255
         return {
             "heights": output.data(f"{stem}.raw", squared(steps, side + 1).astype("<u2").tobytes()),
@@ -105,4 +118,6 @@ def write_terrain(
         "maps": _write_maps(output, level),
         "densities": output.each("densities", lambda s: _write_density(output, level, s), growing),
     }
+    if level.caves:
+        shared["cave_rock"] = _write_layer(output, _CAVE_ROCK)
     return shared, output.each("tiles", write_tile, chunks)

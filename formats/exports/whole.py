@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ...generators.errors import OrogenError
+from ...generators.level.cave_meshes import whole_caves
 from ...generators.level.level import Level
 from ...generators.level.objects import Objects, positions_of
 from ...generators.memory import available_bytes
@@ -26,11 +27,11 @@ _BYTES_PER_INSTANCE = 1500
 
 
 def _terrain(level: Level) -> Shaded:
-    if level.facets:
-        return shaded(level.facets)
+    if facets := level.land_facets:
+        return shaded(facets)
     land = terrain_geometry(level.world)
-    if not level.solid.all():
-        land = replace(land, faces=land.faces[level.solid.ravel()])
+    if not level.land_cells.all():
+        land = replace(land, faces=land.faces[level.land_cells.ravel()])
     return shaded(land, land_normals(level.world).reshape(-1, 3))
 
 
@@ -56,6 +57,8 @@ def write_whole(level: Level, target: str, folder: Path) -> None:
         )
     waters = {"sea": sea_geometry(world, to_horizon=False), "fresh_water": level.fresh_water}
     items = [Item("terrain", _terrain(level))]
+    if caves := whole_caves(level):
+        items.append(Item("caves", caves))
     items += [Item(name, shaded(water), WATER) for name, water in waters.items() if water]
     items += [
         Item(species, shaded(single_model(species, world)), copies=rows)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..caves.tables import scaled_caves
 from ..colour.srgb import to_bytes, to_linear
 from ..errors import OrogenError
 from ..grid import Grid, sample
@@ -18,8 +19,18 @@ from ..play.props import props_of
 from ..play.tables import SITES, scaled_tables
 from ..relief.stage import measures
 from ..world import World
+from .cave_edits import (
+    Land,
+    following,
+    own_caves,
+    restored,
+    stretched,
+    tinted,
+    with_caves_following,
+    without_caves,
+)
 from .footing import walked_again
-from .level import Level, covered
+from .level import Level, covered, land_of
 from .moving import lifted, placed, scaled_objects, with_sites_at
 from .objects import Objects
 from .prototypes import Model
@@ -118,6 +129,13 @@ def _seated(level: Level, rows: np.ndarray, former_sea_m: float | None) -> np.nd
     return rows[np.isfinite(ground) & ~drowned]
 
 
+def _hollowed(level: Level, made: Land, caves: Geometry) -> Level:
+    """Bring the caves in, at the height of the sculpted land."""
+    land = Land(level.grid, level.world.arrays["height"], made.colour, level.facets)
+    world = with_caves_following(level.world, made, land)
+    return replace(level, world=world).with_caves(following(caves, made, land))
+
+
 def _played(level: Level, made: World, edits: Edits) -> Level:
     """Bring the objects in, and have sites, paths and the walkable land follow all edits."""
     has_tables = any(name.startswith("play.") for name in made.arrays)
@@ -126,7 +144,7 @@ def _played(level: Level, made: World, edits: Edits) -> Level:
     former, world = surface_of(made.grid, made.arrays), level.world
 
     def lift(places: np.ndarray) -> np.ndarray:
-        rise = level.ground(places) - former.ground(places[:, 0], places[:, 1])[0]
+        rise = level.uncarved(places) - former.ground(places[:, 0], places[:, 1])[0]
         return np.where(abs(rise) > SMALLEST_CHANGE_M, rise, 0)
 
     if edits.year not in (None, shown_year(world)):
@@ -154,6 +172,7 @@ def _scaled(level: Level, across: float, upward: float) -> Level:
         name: values * np.asarray(by_name[name], np.float32) if name in by_name else values
         for name, values in world.arrays.items()
     } | scaled_tables(world.arrays, across, upward)
+    arrays |= scaled_caves(world.arrays, across, upward)
     sea_m = world.sea_level_m and world.sea_level_m * upward
     grid = replace(world.grid, cell_m=world.cell_m * across, sea_level_m=sea_m)
     world = replace(world, grid=grid, arrays=arrays)
@@ -163,6 +182,7 @@ def _scaled(level: Level, across: float, upward: float) -> Level:
         for each in (level.facets, level.fresh_water)
     )
     objects = scaled_objects(level.objects, across, upward)
+    level = replace(level, caves=level.caves and stretched(level.caves, factors))
     return replace(level, world=world, facets=facets, fresh_water=fresh_water, objects=objects)
 
 
@@ -171,6 +191,11 @@ def edited_level(world: World, edits: Edits) -> Level:
     grid, land, made_on = world.grid, edits.land, edits.grid or world.grid
     if made_on.shape != grid.shape or not np.isclose(made_on.cell_m, grid.cell_m):
         raise OrogenError("The heightmap has changed since the terrain was made. Press Generate.")
+    caves = None
+    if edits.caves and len(edits.caves.faces) and (own := own_caves(world)):
+        caves = restored(edits.caves, own)
+    else:
+        world = without_caves(world)
     sea_m = edits.sea_level_m
     if sea_m is not None and sea_m == np.float32(grid.sea_level_m or 0):
         sea_m = grid.sea_level_m
@@ -196,11 +221,15 @@ def edited_level(world: World, edits: Edits) -> Level:
         for species in world.scatter
         if (name := f"abundance.{species}") in arrays
     }
+    if caves:
+        level = _hollowed(level, made := land_of(world), caves)
     rows = dict.fromkeys(world.scatter, np.empty((0, 5), np.float32)) | dict(edits.scatter)
     level = level.with_scatter(
         {s: _seated(level, each, grid.sea_level_m) for s, each in rows.items()}
     )
     level = _played(level, world, edits)
+    if level.caves:
+        level = replace(level, caves=tinted(level.caves, made, level.land))
     if (edits.across, edits.upward) == (1, 1):
         return level
     return _scaled(level, edits.across, edits.upward)

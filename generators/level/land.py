@@ -30,14 +30,27 @@ def _built_on(level: Level) -> np.ndarray:
     return period.wrap.close(near) | (level.world.arrays.get("path", 0) > 0)
 
 
+def _roofs(level: Level, depth_m: float) -> np.ndarray:
+    """Tell which samples have a cave so close below that the land could stray into it."""
+    near = np.zeros(level.grid.shape, bool)
+    if level.caves:
+        places = level.caves.vertices + level.grid.centre_m
+        row, column = level.cells_at(places[places[:, 2] > level.uncarved(places) - depth_m])
+        for north, east in np.ndindex(2, 2):
+            near[row + north, column + east] = True
+    return near
+
+
 class SmoothLand:
     def __init__(self, level: Level, chunks: Chunks, error_m: float) -> None:
         self._level, self._error_m = level, error_m
         self._colour, self._normals = level.colour, land_normals(level.world)
-        self._kept = _built_on(level) if error_m else np.zeros(level.grid.shape, bool)
+        self._kept = np.zeros(level.grid.shape, bool)
+        if error_m:
+            self._kept = _built_on(level) | _roofs(level, 2 * error_m * _STEPS[-1])
         # A chunk with holes keeps its grid, so its neighbours need every sample on its border.
         for chunk in chunks:
-            self._kept[chunk.samples] |= not level.solid[chunk.cells].all()
+            self._kept[chunk.samples] |= not level.land_cells[chunk.cells].all()
         for lines, wraps in zip((self._kept, self._kept.T), level.world.period.wrap, strict=True):
             if wraps:
                 lines[0] = lines[-1] = lines[0] | lines[-1]
@@ -50,7 +63,7 @@ class SmoothLand:
         return np.concatenate(parts, axis=-1, dtype=np.float32)
 
     def meshes(self, chunk: Chunk) -> list[Shaded]:
-        solid, values = self._level.solid[chunk.cells], self._values(chunk)
+        solid, values = self._level.land_cells[chunk.cells], self._values(chunk)
         rows, columns, width = values.shape
         listed = values.reshape(-1, width)
         if not solid.any():

@@ -6,11 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
+from ..caves.surface import open_top
+from ..caves.tables import TRIANGLES, VERTICES
+from ..caves.views import cave_holes
 from ..colour.srgb import to_bytes, to_linear
 from ..errors import OrogenError
 from ..grid import Grid, nearest, smoothstep
 from ..mesh.geometry import Geometry
-from ..mesh.seating import heights_on
+from ..mesh.seating import heights_on, topmost
 from ..mesh.surface import Lattice
 from ..mesh.top_view import colours_from_above, top_view
 from ..mesh.views import bare_ground, has_surfaces, terrain_geometry
@@ -18,6 +21,7 @@ from ..mesh.waters import fresh_water_geometry, is_surrounded_by_sea
 from ..plants.sheet import look_of
 from ..scatter.species import SPECIES, Storey
 from ..world import World
+from .cave_edits import Land, only_where, own_caves, tinted
 from .footing import around_holes
 from .objects import Objects, objects_of, positions_of
 from .prototypes import Model, own_models
@@ -25,12 +29,14 @@ from .roads import with_roads
 
 # The ground's material shows the water's colour from this depth.
 _MURKY_M = 1.8
+# Ground with less of the caves' `change` than this is as good as intact.
+_CARVED = 0.05
 
 
 @dataclass(frozen=True, eq=False)
 class Level:
     world: World
-    # Whether each cell is ground, and no hole.
+    # Whether each cell is ground, and no hole. That of a cave is ground.
     solid: np.ndarray
     # Like all that a scene shows, these have the middle of the map at the origin.
     facets: Geometry | None
@@ -41,6 +47,8 @@ class Level:
     models: Mapping[str, list[Model]] = field(default_factory=dict)
     # Those that stand in the year that is shown.
     objects: Objects = field(default_factory=Objects)
+    # Centred too. The land that it replaces is still in `facets`.
+    caves: Geometry | None = None
 
     @property
     def grid(self) -> Grid:
@@ -61,6 +69,23 @@ class Level:
             colour[shallow] = to_bytes(bed + (water - bed) * murk)
         return world.period.wrap.close(world.period.wrap.open(colour))
 
+    @property
+    def land(self) -> Land:
+        return Land(self.grid, self.world.arrays["height"], self.colour, self.facets)
+
+    @cached_property
+    def land_cells(self) -> np.ndarray:
+        """Tell which cells show the heightfield, and neither a hole nor the caves."""
+        return self.solid & ~cave_holes(self.world)
+
+    @cached_property
+    def land_facets(self) -> Geometry | None:
+        """Return the facets that the caves do not replace."""
+        if not (facets := self.facets) or not self.caves:
+            return facets
+        kept = ~self._is_replaced(facets.vertices[facets.faces].mean(axis=1) + self.grid.centre_m)
+        return replace(facets, faces=facets.faces[kept], colours=facets.colours[kept])
+
     def models_of(self, species: str) -> list[Model]:
         return self.models.get(species) or own_models(species, look_of(self.world))
 
@@ -71,11 +96,40 @@ class Level:
 
     def is_solid(self, places: np.ndarray) -> np.ndarray:
         """Tell which places, in metres from the south-west corner, have ground."""
+        return self.solid[self.cells_at(places)]
+
+    def cells_at(self, places: np.ndarray) -> tuple[np.ndarray, ...]:
         cells = (places[:, 1::-1] / self.grid.cell_m).clip(0, np.subtract(self.solid.shape, 1))
-        return self.solid[tuple(cells.astype(int).T)]
+        return tuple(cells.astype(int).T)
+
+    def _is_replaced(self, places: np.ndarray) -> np.ndarray:
+        """The world's own mesh decides, since the holes stay if a scene's is edited."""
+        return open_top(self.world.arrays[VERTICES], self.world.arrays[TRIANGLES], places)[1] >= 0
+
+    def on_caves(self, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the height and the index of the caves' topmost triangle, or NaN and -1."""
+        if not (caves := self.caves):
+            return np.full(len(places), np.nan), np.full(len(places), -1)
+        return topmost(caves.vertices + self.grid.centre_m, caves.faces, places)
+
+    def is_carved(self, places: np.ndarray) -> np.ndarray:
+        """Tell at which places the ground that sees the sky is no longer the heightfield's."""
+        if not (caves := self.caves):
+            return np.zeros(len(places), bool)
+        under = self.on_caves(places)[1]
+        change = caves.attributes["change"][caves.faces[under]].max(axis=1, initial=0)
+        return self._is_replaced(places) & ((change > _CARVED) | (under < 0))
 
     def ground(self, places: np.ndarray) -> np.ndarray:
-        """Return the height of the land under places, or NaN over a hole."""
+        """Return the height of the land or the caves under the sky, or NaN over a hole."""
+        heights = self.uncarved(places)
+        if self.caves:
+            replaced = np.isfinite(heights) & self._is_replaced(places)
+            heights[replaced] = self.on_caves(places[replaced])[0]
+        return heights
+
+    def uncarved(self, places: np.ndarray) -> np.ndarray:
+        """Return the height that the land would have without caves, or NaN over a hole."""
         if facets := self.facets:
             return heights_on(facets.vertices + self.grid.centre_m, facets.faces, places)
         heights = Lattice(self.world.arrays["height"], self.grid.cell_m).heights(*places.T[:2])
@@ -86,6 +140,12 @@ class Level:
         solid = {kind: self.is_solid(positions_of(e)) for kind, e in self.objects.poses.items()}
         world = around_holes(self.world, self.solid)
         return replace(self, world=world, objects=self.objects.on_ground(solid))
+
+    def with_caves(self, caves: Geometry | None) -> "Level":
+        """Return the level with those parts of caves that lie over or under its ground."""
+        centre = self.grid.centre_m
+        kept = caves and only_where(caves, lambda at: np.isfinite(self.uncarved(at + centre)))
+        return replace(self, caves=kept)
 
     def with_scatter(self, scatter: Mapping[str, np.ndarray]) -> "Level":
         rows = {f"scatter.{species}": each for species, each in scatter.items()}
@@ -104,6 +164,11 @@ class Level:
                 scatter[name] = rows[np.isfinite(heights_on(vertices, facets.faces, rows))]
         if not level.solid.any():
             raise OrogenError("The hole mask leaves no ground.")
+        if self.caves:
+            level = level.with_caves(self.caves)
+            scatter = {
+                name: rows[np.isfinite(level.ground(rows))] for name, rows in scatter.items()
+            }
         return level.with_scatter(scatter).clear_of_holes()
 
 
@@ -113,8 +178,16 @@ def covered(land: Geometry, grid: Grid) -> np.ndarray:
     return np.isfinite(top_view(land.vertices, land.faces, cells))
 
 
+def land_of(world: World) -> Land:
+    facets = terrain_geometry(world) if world.low_poly else None
+    return Land(world.grid, world.arrays["height"], world.arrays["colour"], facets)
+
+
 def level_of(world: World) -> Level:
-    solid = np.ones((world.grid.rows - 1, world.grid.columns - 1), bool)
-    world, facets = with_roads(world, terrain_geometry(world) if world.low_poly else None)
+    solid, made = np.ones((world.grid.rows - 1, world.grid.columns - 1), bool), land_of(world)
+    world, facets = with_roads(world, made.facets)
     water, has_horizon = fresh_water_geometry(world), is_surrounded_by_sea(world)
-    return Level(world, solid, facets, water, has_horizon, objects=objects_of(world))
+    level = Level(world, solid, facets, water, has_horizon, objects=objects_of(world))
+    if caves := own_caves(world):
+        return replace(level, caves=tinted(caves, made, level.land))
+    return level

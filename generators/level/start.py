@@ -47,7 +47,7 @@ def _by_start_site(level: Level) -> tuple[np.ndarray, float] | None:
     places = np.c_[spots.real, spots.imag]
     height = level.ground(places)
     fits = np.isfinite(height) & (at(world.arrays["reachable"], world.grid, spots) > 0)
-    fits &= at(world.arrays["water_depth"], world.grid, spots) == 0
+    fits &= (at(world.arrays["water_depth"], world.grid, spots) == 0) & ~level.is_carved(places)
     fits &= height > period.base_m(world.arrays["height"]) - 0.01
     fits &= (apart(spots[:, None], x + 1j * y, period) > radius_m + _ELBOW_M).all(axis=1)
     if not fits.any():
@@ -77,6 +77,8 @@ def _in_the_open(level: Level) -> tuple[np.ndarray, float]:
     step = max(grid.resolution // _SURVEYED, 1)
     height, every = arrays["height"], np.s_[::step, ::step]
     solid = solid_samples(level.solid, beyond=False)
+    y, x = np.mgrid[: grid.rows : step, : grid.columns : step] * grid.cell_m
+    solid[every] &= ~level.is_carved(np.c_[x.ravel(), y.ravel()]).reshape(x.shape)
     dry = (solid & (arrays["water_depth"] == 0) & (height > grid.base_m(height)))[every]
     inland = ndimage.distance_transform_edt(np.pad(dry, 1))[1:-1, 1:-1]
     labels = ndimage.label(solid[every] & (height[every] > grid.base_m(height)))[0]
