@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.spatial import KDTree
 
+from ..caves.surface import blended
 from ..caves.tables import PASSAGES, VERTICES
 from ..caves.views import cave_geometry
 from ..colour.srgb import to_linear
 from ..grid import Grid
 from ..mesh.geometry import Geometry
-from ..mesh.seating import topmost
+from ..mesh.seating import heights_on, topmost
 from ..mesh.shaded import UP, normalised, vertex_normals
 from ..mesh.simplifying import open_vertices
 from ..mesh.surface import Lattice
@@ -31,7 +32,7 @@ class Land:
 
     def heights(self, places: np.ndarray) -> np.ndarray:
         if self.facets:
-            return topmost(self.facets.vertices, self.facets.faces, places)[0]
+            return heights_on(self.facets.vertices, self.facets.faces, places)
         x, y, _ = (places + self.grid.centre_m).T
         return Lattice(self.height, self.grid.cell_m).heights(x, y)
 
@@ -39,20 +40,8 @@ class Land:
         if self.facets:
             under = topmost(self.facets.vertices, self.facets.faces, places)[1]
             return np.where(under[:, None] < 0, np.nan, self.facets.colours[under])
-        return _between(lambda *at: to_linear(self.colour[at]), self.grid, places)
-
-
-def _between(read: Callable[..., np.ndarray], grid: Grid, places: np.ndarray) -> np.ndarray:
-    """Blend what `read` gives for rows and columns, without reading the whole map."""
-    cells = (places + grid.centre_m)[:, 1::-1] / grid.cell_m
-    first = cells.astype(int).clip(0, np.subtract(grid.shape, 2))
-    return np.sum(
-        [
-            read(*(first + step).T) * (1 - abs(cells - first - step)).prod(axis=1, keepdims=True)
-            for step in np.ndindex(2, 2)
-        ],
-        axis=0,
-    )
+        colours = blended(self.colour, self.grid, places + self.grid.centre_m)
+        return to_linear(np.rint(colours).astype(np.uint8))
 
 
 def _middles(caves: Geometry) -> np.ndarray:
@@ -95,8 +84,9 @@ def _leaning(caves: Geometry, before: Land, after: Land) -> np.ndarray:
     normals = caves.attributes["normal"]
     if caves.flat or np.array_equal(before.height, after.height):
         return normals
-    north, east = np.gradient(after.height - before.height, after.grid.cell_m)
-    slopes = _between(lambda *at: np.c_[east[at], north[at]], after.grid, caves.vertices)
+    grid, places = after.grid, caves.vertices + after.grid.centre_m
+    north, east = np.gradient(after.height - before.height, grid.cell_m)
+    slopes = np.c_[blended(east, grid, places), blended(north, grid, places)]
     return normalised(np.c_[normals[:, :2] - slopes * normals[:, 2:], normals[:, 2]])
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..caves.surface import standing_ground
 from ..caves.views import cave_holes
 from ..scatter.stage import FULL, HECTARE_M2
 from ..seeds import derive
@@ -25,7 +26,9 @@ def _sown(level: Level, species: str, cells: np.ndarray) -> np.ndarray:
     )
     rows = np.c_[(corners + rows[:, :2]) * world.cell_m, rows[:, 2:]].astype(np.float32)
     rows[:, 2] = level.ground(rows)
-    return rows[np.isfinite(rows[:, 2]) & ~level.is_carved(rows)]
+    slope = standing_ground(world.arrays, rows, rows[:, 2], np.zeros(len(rows)))[1]
+    dry = rows[:, 2] > (-np.inf if world.sea_level_m is None else world.sea_level_m)
+    return rows[dry & (slope <= world.recipe["scatter.slope_degrees"])]
 
 
 def with_cave_herbs(level: Level) -> Level:

@@ -12,8 +12,10 @@ from ..mesh.surface import Lattice
 from .chunks import Chunk, Chunks
 from .level import Level
 
-# For each coarser level, in the land's own spacing: how far it strays, and its longest side.
-_COARSER = ((0.06, 2), (0.2, 4))
+# For each coarser level, in the finest's usual side: how far it strays, and its longest side.
+_COARSER = ((0.15, 3), (0.4, 6))
+# Facets stray from the rock already, so none would go at those limits.
+_COARSER_FACETS = ((0.3, 3), (0.6, 6))
 # The share of its colour that a wall keeps where no daylight reaches. A torch needs some to light.
 _DARKEST = 0.2
 # In cells: how far an apron reaches out under the land, and how far below it.
@@ -59,20 +61,16 @@ def _darkened(caves: Geometry) -> Geometry:
     return replace(caves, colours=colours)
 
 
-def _rim_sides(caves: Geometry) -> tuple[np.ndarray, np.ndarray]:
-    """Return the ends of the sides that meet the land, and the face of each."""
-    ends = np.c_[caves.faces.ravel(), np.roll(caves.faces, -1, axis=1).ravel()].astype(np.int64)
+def _with_apron(caves: Geometry, land: Lattice, reach_m: float) -> tuple[Geometry, np.ndarray]:
+    """Slope a strip from the rim away under the land, to hide a gap whichever way that strays.
+
+    Its faces come last. The array has the face that each hangs from.
+    """
+    ends = np.c_[caves.faces.ravel(), np.roll(caves.faces, -1, axis=1).ravel()]
     sides = np.flatnonzero(caves.attributes["rim"][ends].all(axis=1))
-    keys = np.array([len(caves.vertices), 1])
+    keys = np.array([len(caves.vertices), 1], np.int64)
     sides = sides[~np.isin(ends[sides] @ keys, ends[sides] @ keys[::-1])]
-    return ends[sides], sides // 3
-
-
-def _with_apron(caves: Geometry, land: Lattice, reach_m: float) -> Geometry:
-    """Slope a strip away under the land, which hides a gap whether the land strays up or down."""
-    ends, owners = _rim_sides(caves)
-    if not len(ends):
-        return caves
+    ends, owners = ends[sides], np.tile(sides // 3, 2)
     used, own = compacted(ends)
     outward = np.zeros((len(used), 3), np.float32)
     away = normalised(np.cross(caves.vertices[ends[:, 1]] - caves.vertices[ends[:, 0]], UP))
@@ -80,13 +78,14 @@ def _with_apron(caves: Geometry, land: Lattice, reach_m: float) -> Geometry:
     hem = caves.vertices[used] + reach_m * normalised(outward)
     hem[:, 2] = land.heights(hem[:, 0], hem[:, 1]) - reach_m
     (a, b), (below_a, below_b) = ends.T, own.T + len(caves.vertices)
-    return Geometry(
+    hung = Geometry(
         np.r_[caves.vertices, hem],
         np.r_[caves.faces, np.c_[b, a, below_a], np.c_[b, below_a, below_b]].astype(np.int32),
-        np.r_[caves.colours, caves.colours[np.tile(owners, 2) if caves.flat else used]],
+        np.r_[caves.colours, caves.colours[owners if caves.flat else used]],
         caves.flat,
         attributes={name: np.r_[each, each[used]] for name, each in caves.attributes.items()},
     )
+    return hung, owners
 
 
 def whole_caves(level: Level) -> Shaded | None:
@@ -103,29 +102,33 @@ class CaveMeshes:
     ) -> None:
         """`terrain` has the heights of the Terrain that they are to meet, if the land is one."""
         height = level.world.arrays["height"] if terrain is None else terrain
-        self._caves = _darkened(_joined(caves, level, height, centred=False))
-        self._own = chunks.share_out(self._caves.vertices[caves.faces].mean(axis=1))
-        self._chunks, self._spacing_m = chunks, level.grid.cell_m
-        self._terrain = None if terrain is None else Lattice(terrain, level.grid.cell_m)
-        if facets := level.facets:
-            self._spacing_m = face_areas(facets.vertices, facets.faces)[:, 2].mean() ** 0.5
+        caves = _darkened(_joined(caves, level, height, centred=False))
+        middles, self._count = caves.vertices[caves.faces].mean(axis=1), len(caves.faces)
+        areas = np.linalg.norm(face_areas(caves.vertices, caves.faces), axis=1)
+        self._spacing_m = float(areas.mean()) ** 0.5
+        if terrain is not None:
+            cell_m = level.grid.cell_m
+            caves, owners = _with_apron(caves, Lattice(terrain, cell_m), _APRON * cell_m)
+            middles = np.r_[middles, middles[owners]]
+        self._caves, self._own = caves, chunks.share_out(middles)
+        self._side_m = None if terrain is None else chunks.side_m
 
     def meshes(self, chunk: Chunk) -> list[Shaded]:
-        if not len(own := self._own[chunk]):
+        caves, own = self._caves, self._own[chunk]
+        own, apron = own[own < self._count], own[own >= self._count]
+        if not len(own):
             return []
-        finest = _part(self._caves, self._caves.faces[own], own)
-        levels = [finest]
-        for limits in np.multiply(_COARSER, self._spacing_m):
-            levels.append(_part(finest, *simplified(finest.vertices, finest.faces, *limits)))
-        if not self._terrain:
-            return list(map(_shaded, levels))
-        reach_m = _APRON * self._chunks.grid.cell_m
-        levels[1:] = (_with_apron(each, self._terrain, reach_m) for each in levels[1:])
-        return [
-            _shaded(
-                each,
-                each.vertices[:, :2] / self._chunks.side_m - [chunk.column, chunk.row],
-                np.c_[each.attributes["change"], each.attributes["rock"]],
-            )
-            for each in levels
-        ]
+        used, faces = compacted(caves.faces[own])
+        levels = [_part(caves, caves.faces[own], own)]
+        for limits_m in np.multiply(_COARSER_FACETS if caves.flat else _COARSER, self._spacing_m):
+            fewer, origins = simplified(caves.vertices[used], faces, *limits_m)
+            fewer = np.r_[used[fewer], caves.faces[apron]]
+            levels.append(_part(caves, fewer, np.r_[own[origins], apron]))
+        return [_shaded(each, *self._uvs(each, chunk)) for each in levels]
+
+    def _uvs(self, part: Geometry, chunk: Chunk) -> list[np.ndarray]:
+        """Return what a shader needs to draw a Terrain's layers on intact ground."""
+        if self._side_m is None:
+            return []
+        in_tile = part.vertices[:, :2] / self._side_m - [chunk.column, chunk.row]
+        return [in_tile, np.c_[part.attributes["change"], part.attributes["rock"]]]

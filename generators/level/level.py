@@ -8,7 +8,7 @@ import numpy as np
 
 from ..caves.surface import open_top
 from ..caves.tables import TRIANGLES, VERTICES
-from ..caves.views import cave_holes
+from ..caves.views import cave_holes, replaced_faces
 from ..colour.srgb import to_bytes, to_linear
 from ..errors import OrogenError
 from ..grid import Grid, nearest, smoothstep
@@ -83,7 +83,7 @@ class Level:
         """Return the facets that the caves do not replace."""
         if not (facets := self.facets) or not self.caves:
             return facets
-        kept = ~self._is_replaced(facets.vertices[facets.faces].mean(axis=1) + self.grid.centre_m)
+        kept = ~replaced_faces(self.world, facets)
         return replace(facets, faces=facets.faces[kept], colours=facets.colours[kept])
 
     def models_of(self, species: str) -> list[Model]:
