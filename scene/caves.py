@@ -21,20 +21,31 @@ from ..generators.world import World
 from .meshes import add_flags, set_geometry
 from .modifiers import OwnModifier
 from .nodes import Wire, add_node, choose, finish_geometry, geometry_tree, join, named, wire
-from .parts import find_part, part, remove_part
+from .parts import part, remove_part
 from .texture import lay_texture
 
 WELD = OwnModifier("Orogen Caves", "Caves")
-_HOLE, _SEAM, _FEATURES = "orogen_hole", "orogen_seam", "orogen_caves"
+_HOLE, _SEAM, _CARVED, _FEATURES = "orogen_hole", "orogen_seam", "orogen_cave", "orogen_caves"
 
 
 def _weld_tree(name: str) -> bpy.types.NodeTree:
     tree, given = geometry_tree(f"{name} Caves")
-    caves = wire(tree, "GeometryNodeObjectInfo", None, "Geometry", name="Caves", label="Caves")
+    caves = wire(
+        tree,
+        "GeometryNodeObjectInfo",
+        None,
+        "Geometry",
+        name="Caves",
+        label="Caves",
+        transform_space="RELATIVE",
+    )
     holed = {"Geometry": given["Geometry"], "Selection": named(tree, _HOLE, "BOOLEAN")}
     both = join(caves, wire(tree, "GeometryNodeDeleteGeometry", holed, domain="FACE"))
     seam = {"Geometry": both, "Selection": named(tree, _SEAM, "BOOLEAN"), "Distance": 0.01}
     welded = wire(tree, "GeometryNodeMergeByDistance", seam, name="Weld")
+    # The caves take the terrain's first material, whatever the user has made of it.
+    own = {"Geometry": welded, "Selection": named(tree, _CARVED, "BOOLEAN"), "Material Index": 0}
+    welded = wire(tree, "GeometryNodeSetMaterialIndex", own)
     faces = add_node(tree, "GeometryNodeAttributeDomainSize", {0: caves}).outputs["Face Count"]
     # Without the caves, the holes close.
     return finish_geometry(choose(Wire(faces) > 0, given["Geometry"], welded))
@@ -60,6 +71,7 @@ def show_caves(
     set_geometry(caves.data, replace(geometry, attributes=cave_attributes(world)))
     lay_texture(caves.data, geometry, world.grid)
     add_flags(caves.data, _SEAM, "POINT", open_vertices(geometry.faces, len(geometry.vertices)))
+    add_flags(caves.data, _CARVED, "FACE", np.ones(len(geometry.faces), bool))
     caves.data[_FEATURES] = json.dumps(cave_features(world.arrays).get("caves", []))
     holes = replaced_faces(world, land)
     add_flags(terrain.data, _HOLE, "FACE", holes)
@@ -74,13 +86,14 @@ def show_caves(
     if is_new:
         terrain.modifiers.move(len(terrain.modifiers) - 1, 0)
     WELD.set(terrain, "Caves", {"Object": caves})
-    WELD.set(terrain, "Weld", {"Distance": max(2e-3, 1e-6 * world.grid.size_m)})
+    WELD.set(terrain, "Weld", {"Distance": max(5e-3, 2e-6 * world.grid.size_m)})
 
 
-def shown_caves(scene: bpy.types.Scene, terrain: bpy.types.Object) -> bpy.types.Object | None:
-    """Return the caves' object, unless it is deleted or emptied, or left out of renders."""
-    modifier, caves = WELD.find(terrain), find_part(scene, terrain, "caves")
-    return caves if caves and modifier and modifier.show_render and caves.data.polygons else None
+def shown_caves(terrain: bpy.types.Object) -> bpy.types.Object | None:
+    """Return the object that the modifier welds in, unless a render would not show it."""
+    sockets = WELD.sockets(terrain, "Caves")
+    caves = sockets and WELD.find(terrain).show_render and sockets["Object"].default_value
+    return caves if caves and caves.type == "MESH" and caves.data.polygons else None
 
 
 def passages_of(caves: bpy.types.Object) -> list[Feature]:

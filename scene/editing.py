@@ -48,7 +48,7 @@ def follow_new_land(terrain: bpy.types.Object, scene: bpy.types.Scene) -> None:
     if hasattr(scene, "orogen_view"):
         # A world folder from an earlier release may lack the field.
         with suppress(OrogenError):
-            show_overlay(terrain.data, scene.orogen_view.overlay)
+            show_overlay(terrain, scene.orogen_view.overlay)
 
 
 def replace_world(world: World, scene: bpy.types.Scene, new: bool) -> bpy.types.Object:

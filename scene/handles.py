@@ -54,7 +54,7 @@ def new_handle(
 ) -> bpy.types.Object:
     handle = bpy.data.objects.new(name, data)
     handle[ROLE], handle.parent = HANDLE, terrain
-    handle.empty_display_type, handle.show_in_front, handle.hide_render = "SPHERE", True, True
+    handle.show_in_front = handle.hide_render = True
     (terrain.users_collection[0] if terrain else scene.collection).objects.link(handle)
     return handle
 

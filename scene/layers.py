@@ -17,6 +17,7 @@ from ..generators.errors import OrogenError
 from ..generators.layers.courses import Course
 from ..generators.layers.stack import KINDS, Stack, as_data
 from ..generators.layers.stamps import Placed
+from ..generators.layers.zone import Caves
 from .handles import (
     HANDLE,
     curve_controls,
@@ -104,6 +105,7 @@ class LayerList:
         name, kind = f"Orogen {title(item)}", KINDS[item.kind]
         if issubclass(kind, Placed):
             handle = new_handle(name, None, self.terrain, self.scene)
+            handle.empty_display_type = "CUBE" if kind is Caves else "SPHERE"
             (z_m,) = ground_heights(self.terrain, [(data["x_m"], data["y_m"])])
             write_place(handle, item.settings, z_m)
         elif issubclass(kind, Course):

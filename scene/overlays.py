@@ -3,10 +3,12 @@
 import json
 
 import bpy
+import numpy as np
 
 from ..generators.colour.srgb import to_linear
 from ..generators.errors import OrogenError
 from ..generators.legends import FIELDS, Legend, coloured
+from .caves import shown_caves
 from .fields import vertex_field
 from .meshes import remove_colours, set_point_colours
 
@@ -21,18 +23,25 @@ def remember_labels(mesh: bpy.types.Mesh, labels: dict[str, Legend]) -> None:
         mesh[_LABELS] = json.dumps(labels)
 
 
-def show_overlay(mesh: bpy.types.Mesh, field: str) -> None:
+def show_overlay(terrain: bpy.types.Object, field: str) -> None:
+    mesh, caves = terrain.data, shown_caves(terrain)
+    meshes = [mesh, caves.data] if caves else [mesh]
     mesh.pop(_LEGEND, None)
-    remove_colours(mesh, OVERLAY)
+    for each in meshes:
+        remove_colours(each, OVERLAY)
     if field == NO_OVERLAY:
         return
     if (rows := vertex_field(mesh, field)) is None or not len(rows):
         raise OrogenError(
             f"This terrain has no {FIELDS[field][0]}. Generate it again, with its stage on."
         )
+    if caves and (within := vertex_field(caves.data, field)) is not None:
+        rows = np.vstack([rows, within])
     colours, legend = coloured(field, rows, json.loads(mesh.get(_LABELS, "{}")).get(field, []))
-    set_point_colours(mesh, OVERLAY, to_linear(colours))
-    mesh.color_attributes.active_color_name = OVERLAY
+    for each, own in zip(meshes, np.split(colours, [len(mesh.vertices)]), strict=False):
+        if len(own):
+            set_point_colours(each, OVERLAY, to_linear(own))
+            each.color_attributes.active_color_name = OVERLAY
     mesh[_LEGEND] = json.dumps([FIELDS[field][0], legend])
 
 

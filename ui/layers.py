@@ -16,6 +16,7 @@ from .fields import InSidebar, draw_setting, labelled
 _ICONS = dict(zip(GROUPS, ("TEXTURE", "MODIFIER", "BRUSH_DATA", "CURVE_DATA"), strict=True))
 _ICON_BY_KIND = {kind.kind: _ICONS[group] for group, kinds in GROUPS.items() for kind in kinds}
 _ICON_BY_KIND |= {"mesh": "MESH_DATA", "sculpt": "SCULPTMODE_HLT", "image": "IMAGE_DATA"}
+_ICON_BY_KIND |= {"caves": "CUBE"}
 _WITHOUT_CHANCE = ("image", "smooth", "stretch", "curve", "clamp", "brush", "mesh", "sculpt")
 _SHARED = tuple(Layer.specs())
 
@@ -86,7 +87,7 @@ def _draw_target(layout: bpy.types.UILayout, item: Any) -> None:
         levels = item.kind == "brush" and item.settings.blend == "set"
         for name, index, text in (
             *rows,
-            ("location", 2, "Level") if levels else ("scale", 2, "Height"),
+            ("location", 2, "Level") if levels else ("scale", 2, kind.specs()["height_m"].label),
         ):
             column.prop(target, name, index=index, text=text)
 
@@ -120,7 +121,8 @@ class LayersPanel(InSidebar, bpy.types.Panel):
             return
         if (item := sidebar.layers[sidebar.active_layer]).kind not in KINDS:
             return
-        _draw_fields(self.layout, item, ("blend", "weight", "erosion"))
+        lays = item.kind != "caves"
+        _draw_fields(self.layout, item, ("blend", "weight", "erosion") if lays else ("weight",))
         self.layout.separator()
         _draw_target(self.layout, item)
         own = [name for name in KINDS[item.kind].specs() if name not in _SHARED]

@@ -27,7 +27,7 @@ def _overlay_picked(view: Any, context: bpy.types.Context) -> None:
     STATUS.say("")
     for terrain in terrains(view.id_data):
         try:
-            show_overlay(terrain.data, view.overlay)
+            show_overlay(terrain, view.overlay)
         except OrogenError as error:
             STATUS.say(str(error), failed=True)
     if view.overlay != NO_OVERLAY:

@@ -1,6 +1,5 @@
 """Carves one zone: the large forms in coarse voxels, and then the detail in fine ones."""
 
-from dataclasses import replace
 
 import numpy as np
 from scipy import ndimage
@@ -11,7 +10,7 @@ from ..memory import require_memory
 from ..mesh.surface import Facets
 from ..seeds import derive
 from ..stage import Arrays
-from ..water.lines import at
+from ..water.lines import at, within
 from .cliffs import dry_arch, find_ribs, shore
 from .drops import rained_on
 from .frame import Frame
@@ -22,10 +21,10 @@ from .marching import surface
 from .settings import CaveSettings
 from .slots import find_slot
 from .stone import new_stone
-from .streams import find_cave
+from .streams import cave_cuts, find_cave
 from .tables import Passage
 from .volume import SIDE, Volume, new_volume
-from .weathering import refined, undercut
+from .weathering import crumble, refined, undercut
 from .zones import COVER, Zone
 
 # A zone that would have more voxels along a side gets larger ones.
@@ -36,7 +35,6 @@ _BYTES_PER_COLUMN = 900
 _MARGIN = 3
 # Drops for each coarse column of steep land in the heaviest rain, and what each takes.
 _DROPS, _BITE_M = 1.3, 0.55
-_CHAMBER_CORE = 0.72
 
 
 def voxel_of(settings: CaveSettings, grid: Grid, zone: Zone, height: np.ndarray) -> float:
@@ -83,8 +81,9 @@ def _plan(
         for rib in find_ribs(land, 1, None):
             cove, arch = dry_arch(land, rib)
             cuts, courses = [*cuts, cove], [*courses, arch]
-    drainage, reachable = at(arrays["drainage"], grid, land.places), arrays["reachable"]
-    welcome = 0.02 + at(reachable, grid, land.places) if reachable.size else np.ones(1)
+    places, reachable = within(land.places, grid), arrays["reachable"]
+    drainage = at(arrays["drainage"], grid, places)
+    welcome = 0.002 + at(reachable, grid, places) if reachable.size else np.ones(1)
     found = [find_slot(land, grid, arrays, settings.slot_m) for _ in range(settings.slots)]
     found += [
         find_cave(land, drainage, welcome, settings.passage_m) for _ in range(settings.streams)
@@ -104,16 +103,18 @@ def _drops(land: Land, rain: float, spared: np.ndarray) -> np.ndarray:
 
 
 def _finished(volume: Volume, frame: Frame, courses: list[Course], built: np.ndarray) -> Volume:
-    """Cut the slots, which water has polished, and clear the way through each cave."""
+    """Cut what is too narrow for coarse voxels: the slots, and the caves of streams."""
     for each in (each for each in courses if each.kind == Passage.SLOT):
         # A slot may take a river's bed.
         opened = volume._replace(guard=built)
         cut = each.cut(frame, volume.top.shape, tread=True)
         volume = hollowed(opened, frame, cut)._replace(guard=volume.guard)
-    for each in (each for each in courses if each.kind == Passage.CAVE):
-        core = {name: _CHAMBER_CORE * getattr(each, name) for name in ("half", "height")}
-        cut = replace(each, **core, rough=0, sway=0).cut(frame, volume.top.shape, tread=True)
-        volume = hollowed(volume, frame, cut)
+    caves = [cave_cuts(e, frame, volume.top.shape) for e in courses if e.kind == Passage.CAVE]
+    for cave, _ in caves:
+        volume = hollowed(volume, frame, cave)
+    crumble(volume)
+    for _, way in caves:
+        volume = hollowed(volume, frame, way)
     return volume
 
 
@@ -152,10 +153,15 @@ def carve(
     floor_m = np.floor(float(top.min()) / cell_m - SIDE) * cell_m
     levels = 2 * SIDE * int((top.max() - floor_m) / voxel_m / (2 * SIDE) + 1.5)
 
-    random = np.random.default_rng(derive(seed, f"{zone.boxes.seed.tolist()} {corner.round(-1)}"))
     free_m = np.minimum(edge_m, np.minimum(unbuilt_m, dry_m) - 2.5 * cell_m).clip(0)
     maps = top[::2, ::2].copy(), edge_m, unbuilt_m, free_m, bottom
-    land = Land(complex(*corner), cell_m, *maps, grid.sea_level_m, random)
+    land = Land(
+        complex(*corner),
+        cell_m,
+        *maps,
+        grid.sea_level_m,
+        derive(seed, str(zone.boxes.seed.tolist())),
+    )
     cuts, courses = _plan(settings, land, grid, arrays)
 
     stone = new_stone(settings, seed, arrays[STRATA])
@@ -167,9 +173,11 @@ def carve(
     above_sea = smoothstep(0, 8, land.top - (land.sea_m or -1e9)) if land.sea_m is not None else 1
     strength = settings.ledges * cover * smoothstep(0, 45, free_m) * spared * above_sea
     volume = undercut(volume, frame, strength)
-    for cut in cuts + [e.cut(frame, coarse.shape) for e in courses if e.kind != Passage.SLOT]:
+    for cut in cuts + [
+        e.cut(frame, coarse.shape) for e in courses if e.kind in (Passage.ARCH, Passage.SEA_CAVE)
+    ]:
         volume = hollowed(volume, frame, cut)
-    drops = _drops(land, settings.rain, land.taken | (random.random(coarse.shape) > cover))
+    drops = _drops(land, settings.rain, land.taken | (land.random.random(coarse.shape) > cover))
     volume = rained_on(volume, frame, drops, grid.base_m(arrays["height"]), _BITE_M)
 
     frame = frame._replace(voxel=voxel_m, sag=np.ascontiguousarray(_doubled(sag)))

@@ -18,8 +18,9 @@ _CANDIDATES = 3000
 # The heights of the rock over an arch's floor: the least in coarse voxels, and the most.
 _LOWEST_CELLS, _TALLEST_M = 3.5, 58
 # An arch's half span and its height, and half the thickness of its rib, in the rock's height.
-_SPAN, _OPENING, _RIB = 0.3, 0.66, 0.15
-_BED_M, _TALUS = 2.8, 0.22
+_SPAN, _OPENING, _RIB = 0.33, 0.72, 0.15
+# The least and the greatest depth of the sea at a cliff, and the slope under a dry one.
+_SHOAL_M, _BED_M, _TALUS = 1.6, 2.8, 0.1
 # A cliff's section is as wide as this, so that it has one wall alone.
 _HALF_M = 40
 
@@ -66,6 +67,8 @@ def find_ribs(land: Land, count: int, sea_m: float | None) -> list[Rib]:
     merit = size * (0.5 + np.minimum(jutting[::2].mean(0), jutting[1::2].mean(0)) + jutting.mean(0))
     merit *= (size > max(_LOWEST_CELLS * land.cell_m, 14)) & (land.free_m.flat[spots] > 1.1 * size)
     merit *= smoothstep(0.5, 2.5, land.free_m.flat[spots] / size.clip(1))
+    # Under a high wall, it would be a mere window.
+    merit *= 0.1 + smoothstep(1.7, 1.1, (land.at(land.highest(15), places) - level) / size.clip(1))
     merit *= level - _BED_M > land.bottom.flat[spots]
     if sea_m is not None:
         merit *= smoothstep(2.6, 1.2, inland.flat[spots] / size.clip(1))
@@ -84,9 +87,14 @@ def _from_rib_m(land: Land, rib: Rib, ragged: np.ndarray) -> np.ndarray:
     own = (land.places - rib.place) / (rib.outward * rib.size_m)
     along, thin = own.real, max(_RIB, 1.3 * land.cell_m / rib.size_m)
     across = own.imag + 0.12 * np.sin(1.3 * along + rib.size_m) * abs(along).clip(max=2)
-    half = thin * (1 + 0.25 * smoothstep(0.2, 0.6, along)) + 0.45 * (-along - 0.55).clip(0, 1.6)
+    # Its root spreads into the land, more to one side than to the other.
+    spread = np.where(across > 0, *land.random.uniform(0.55, 1.3, 2))
+    half = thin * (1 + 0.25 * smoothstep(0.2, 0.6, along)) + spread * (-along - 0.45).clip(0, 1.3)
     fin = np.hypot(along - along.clip(-2.6, _SPAN + 0.24), across) - half
-    stack = np.hypot(0.8 * (along - 1.4), across) - 1.05 * thin
+    stack = (
+        np.hypot(0.8 * (along - land.random.uniform(1.3, 1.7)), across - land.random.normal(0, 0.2))
+        - 1.1 * thin
+    )
     return np.minimum(fin, stack) * rib.size_m + ragged * smoothstep(0.3, 1.2, abs(along))
 
 
@@ -119,8 +127,8 @@ def _around_ribs(
     bays = np.exp(0.1 * land.noise(60, 3))
     for rib in ribs:
         away = abs(land.places - rib.place) / rib.size_m
-        behind = land.at(inland, rib.place) + 0.95 * rib.size_m
-        retreat = np.maximum(retreat, behind * smoothstep(3.2, 0.6, away * bays))
+        behind = land.at(inland, rib.place) + 0.85 * rib.size_m
+        retreat = np.maximum(retreat, behind * smoothstep(2.9, 0.6, away * bays))
         gap = np.minimum(gap, _from_rib_m(land, rib, ragged))
     retreat = np.minimum(retreat, (inland.clip(0) + 0.9 * land.free_m - 8).clip(0))
     retreat *= smoothstep(2, 24, land.free_m)
@@ -134,7 +142,9 @@ def _roughness(gap: np.ndarray) -> np.ndarray:
 def dry_arch(land: Land, rib: Rib) -> tuple[Cut, Course]:
     inland = _inland_m(land, rib.level_m)
     retreat, room, gap = _around_ribs(land, [rib], inland, np.zeros_like(inland))
-    floor = rib.level_m + _TALUS * inland + 0.8 * land.noise(30, 3) + 4 * np.exp(-room.clip(0) / 7)
+    floor = (
+        rib.level_m + _TALUS * inland + 0.8 * land.noise(30, 3) + 2.5 * np.exp(-room.clip(0) / 7)
+    )
     floor = np.maximum(floor, land.top - 3 * retreat + 6 * smoothstep(8, 0, retreat))
     return _cliff(land, room, floor, _roughness(gap)), _arch(land, rib)
 
@@ -186,7 +196,12 @@ def shore(
     gap = np.minimum(gap, _stacks(land, room, sea_m))
     room, land.taken = np.minimum(room, gap), np.zeros_like(land.taken)
     reefs = (land.noise(16, 3) + 0.7 * land.noise(70)).clip(0, 1.6) * np.exp(-room.clip(0) / 9)
-    floor = sea_m - _BED_M + 2.6 * reefs * smoothstep(2, 12, gap) + 0.35 * land.noise(25)
+    # The platform that the waves plane runs on into the old sea bed.
+    offshore = (inland < -8) & (inland > -40)
+    bed_m = land.blurred((sea_m - land.top) * offshore, 40) / land.blurred(offshore, 40).clip(1e-3)
+    bed_m = bed_m.clip(_SHOAL_M, _BED_M)
+    floor = sea_m - bed_m * (1 - 0.9 * reefs * smoothstep(2, 12, gap)) + 0.25 * land.noise(25)
+    floor += 3 * smoothstep(-4, -30, inland)
     floor += (_BED_M + 4 + 2 * land.cell_m) * smoothstep(9, 0, retreat)
     depth = 5 * waves * smoothstep(4, 14, retreat) * (0.75 + 0.3 * land.noise(35)).clip(0.2)
     depth *= 0.35 + 0.65 * smoothstep(0, 10, gap)

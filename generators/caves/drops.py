@@ -21,7 +21,7 @@ _OUTLET_GAIN = 2
 
 @leaf_kernel
 def trace(volume: Volume, frame: Frame, base: float, path: np.ndarray) -> tuple[int, bool]:
-    """Follow a drop from the first row of `path`. Count its points, and tell if it found a way out."""
+    """Follow a drop from the first row of `path`. Count its points, and tell if it got out."""
     x, y, z = path[0, 0], path[0, 1], path[0, 2]
     east = north = up = 0.0
     for step in range(1, len(path)):

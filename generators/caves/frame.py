@@ -5,8 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..jit import leaf_kernel
-from .stone import Stone, hardness
+from .stone import Stone, grain, hardness
 from .volume import Volume
+
+# The width of the smallest blocks between joints.
+_BLOCK_VOXELS = 3.5
 
 
 class Frame(NamedTuple):
@@ -32,3 +35,9 @@ def in_strata(frame: Frame, x: int, y: int, z: int) -> tuple[float, float, float
 def hardness_at(volume: Volume, frame: Frame, x: int, y: int, z: int) -> float:
     east, north, level = in_strata(frame, x, y, z)
     return hardness(frame.stone, east, north, level, max(volume.top[y, x] - z, 0) * frame.voxel)
+
+
+@leaf_kernel
+def grain_at(frame: Frame, x: int, y: int, z: int) -> float:
+    east, north, level = in_strata(frame, x, y, z)
+    return min(max(grain(frame.stone, east, north, level, _BLOCK_VOXELS * frame.voxel), -1.4), 1.4)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..jit import kernel
-from .frame import Frame, hardness_at, in_strata
+from .frame import Frame, grain_at, hardness_at, in_strata
 from .stone import noise
 from .volume import BAND, SIDE, Volume, fraction, is_full, lower, put, solid, uncarved, worked
 
@@ -32,6 +32,8 @@ class Cut:
     flare: np.ndarray | float = 0
     # The half width over which silt makes good any hole in the floor.
     tread: np.ndarray | float = 0
+    # How far its walls and its vault break away along their beds and joints.
+    broken: float = 0
 
 
 @kernel
@@ -43,10 +45,11 @@ def _hollow(volume: Volume, start: int, frame: Frame, places: np.ndarray, cuts: 
         y, x, cut = places[index, 0], places[index, 1], cuts[index]
         aside, half, floor, spring, rise = cut[0], cut[1], cut[2], cut[3], cut[4]
         rough, sway, flare, tread = cut[5], cut[6], cut[7], cut[8]
-        reach = BAND + 2 * rough
+        broken = cut[9]
+        reach = BAND + 2 * (rough + broken)
         end = min(volume.top[y, x] + BAND / volume.lean[y, x], spring + rise + 2 * reach)
         for z in range(max(int(floor) - BAND, 0), min(int(end) + 2, levels)):
-            if z < floor + BAND and abs(aside) < tread + BAND:
+            if tread and z < floor + BAND and abs(aside) < tread + BAND:
                 silt = min(fraction(min(floor - z, tread - abs(aside))), uncarved(volume, x, y, z))
                 if silt > solid(volume, x, y, z):
                     put(volume, x, y, z, silt)
@@ -62,14 +65,14 @@ def _hollow(volume: Volume, start: int, frame: Frame, places: np.ndarray, cuts: 
             if room > -reach:
                 if rough and room < reach:
                     room -= rough * hardness_at(volume, frame, x, y, z)
+                if broken and abs(room) < BAND + 2 * broken:
+                    room -= broken * grain_at(frame, x, y, z)
                 lower(volume, x, y, z, fraction(-min(room, z - floor)))
     return len(cuts)
 
 
 def hollowed(volume: Volume, frame: Frame, cut: Cut) -> Volume:
-    lengths = cut.aside, cut.half, cut.floor - frame.z, cut.spring - frame.z, cut.rise
-    lengths += (cut.rough, cut.sway, cut.flare * frame.voxel, cut.tread)  # type: ignore[assignment]
-    table = np.column_stack(np.broadcast_arrays(*lengths)).astype(float) / frame.voxel
-    # A column with no tread lies far outside it.
-    table[table[:, -1] == 0, -1] = -BAND
+    section = cut.aside, cut.half, cut.floor - frame.z, cut.spring - frame.z, cut.rise
+    details = cut.rough, cut.sway, cut.flare * frame.voxel, cut.tread, cut.broken
+    table = np.column_stack(np.broadcast_arrays(*section, *details)).astype(float) / frame.voxel
     return worked(volume, _hollow, len(table), frame, np.column_stack(cut.columns), table)

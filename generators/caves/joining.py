@@ -62,21 +62,16 @@ def _covered(pieces: list[Piece], places: np.ndarray) -> np.ndarray:
     return np.any([each.covers(places) for each in pieces], axis=0)
 
 
-def collar_cells(voxel_m: float, grid: Grid) -> int:
-    return int(np.ceil(_CLEAR * voxel_m / grid.cell_m))
-
-
 def hole_in_lattice(pieces: list[Piece], height: np.ndarray, grid: Grid, holes: np.ndarray) -> Hole:
     """This also marks the cells in `holes`."""
     outline = np.vstack([each.outline() for each in pieces]) / grid.cell_m
-    reach = collar_cells(max(each.voxel_m for each in pieces), grid) + 1
+    # From a cell's middle. No rim may come within half a cell of the hole's border either.
+    gap = 0.55 + max(0.5, _CLEAR * max(each.voxel_m for each in pieces) / grid.cell_m)
+    reach = int(gap) + 1
     first = (outline.min(axis=0).astype(int) - reach - 1).clip(0)
     last = (outline.max(axis=0).astype(int) + reach + 2).clip(max=holes.shape[::-1])
     y, x = np.mgrid[first[1] : last[1], first[0] : last[0]]
     middles = np.c_[x.ravel(), y.ravel()] + 0.5
-    # No rim may come within half a cell, or within its own edges' length, of the hole's border.
-    gap = max(0.55, _CLEAR * max(each.voxel_m for each in pieces) / grid.cell_m)
-    gap += 0.5 + 0.5 * max(each.voxel_m for each in pieces) / grid.cell_m * (gap > 0.55)
     near = np.isfinite(KDTree(outline).query(middles, p=np.inf, distance_upper_bound=gap)[0])
     own = (near | _covered(pieces, middles * grid.cell_m)).reshape(y.shape)
     holes[first[1] : last[1], first[0] : last[0]] |= own
@@ -96,7 +91,7 @@ def hole_in_facets(
     facets = Facets(vertices)
     a, b, c = (vertices[facets.triangles][..., :2].astype(float) @ [1, 1j]).T
     b, c = b - a, c - a
-    centres = a + 1j * (b * abs(c) ** 2 - c * abs(b) ** 2) / (2 * (b * c.conj()).imag)
+    centres = a - 1j * (b * abs(c) ** 2 - c * abs(b) ** 2) / (2 * (b * c.conj()).imag)
     outline, voxel_m = np.vstack([e.outline() for e in pieces]), max(e.voxel_m for e in pieces)
     away_m = KDTree(outline).query(np.c_[centres.real, centres.imag])[0]
     own = away_m < abs(centres - a) + 1.5 * voxel_m
@@ -121,12 +116,12 @@ def hole_in_facets(
 
 
 def sewn(pieces: list[Piece], hole: Hole) -> tuple[np.ndarray, np.ndarray]:
-    """Return the vertices and triangles of pieces, with a collar that fills the hole around them."""
+    """Return pieces as one mesh, with a collar that fills the hole around them."""
     (land, holds), own = hole, [each.vertices for each in pieces]
     vertices, triangles = np.vstack(own), renumbered(own, [each.triangles for each in pieces])
     rim = np.flatnonzero(open_vertices(triangles, len(vertices)))
     land = land[~_covered(pieces, land)]
-    clear_m = 0.7 * _CLEAR * max(each.voxel_m for each in pieces)
+    clear_m = _CLEAR * max(each.voxel_m for each in pieces)
     land = land[KDTree(vertices[rim, :2]).query(land[:, :2])[0] > clear_m]
     numbers, vertices = (
         np.r_[rim, len(vertices) + np.arange(len(land))],

@@ -32,7 +32,8 @@ class Land:
     # The lowest that anything may be carved.
     bottom: np.ndarray
     sea_m: float | None
-    random: np.random.Generator
+    seed: int
+    random: np.random.Generator = field(init=False)
     # Where something is planned already.
     taken: np.ndarray = field(init=False)
     places: np.ndarray = field(init=False)
@@ -41,6 +42,8 @@ class Land:
         y, x = np.indices(self.top.shape, sparse=True)
         self.places = self.corner + self.cell_m * (x + 1j * y)
         self.taken = np.zeros(self.top.shape, bool)
+        # Noise has a stream of its own, so that it is the same at any resolution.
+        self.random, self._patterns = (np.random.default_rng([self.seed, n]) for n in (0, 1))
 
     def at(self, values: np.ndarray, places: Any) -> np.ndarray:
         cells = (np.atleast_1d(places) - self.corner) / self.cell_m
@@ -57,7 +60,7 @@ class Land:
         return ndimage.maximum_filter(self.top, 2 * round(reach_m / self.cell_m) + 1)
 
     def noise(self, scale_m: float, octaves: int = 2) -> np.ndarray:
-        seed = int(self.random.integers(2**31))
+        seed = int(self._patterns.integers(2**31))
         return simplex(self.places.real[:1], self.places.imag[:, :1], seed, scale_m, octaves)
 
     def wander(self, along_m: np.ndarray, scale_m: float) -> np.ndarray:
@@ -117,7 +120,9 @@ class Course:
     # The depth of its stream, which runs where the floor dips to its middle.
     water_m: float = 0
 
-    def cut(self, frame: Frame, shape: tuple[int, ...], tread: bool = False) -> Cut:
+    def cut(
+        self, frame: Frame, shape: tuple[int, ...], tread: bool = False, dish_m: float = DISH_M
+    ) -> Cut:
         widest_m = self.half.max() + 2 * (self.rough + self.sway) + 3 * frame.voxel
         widest_m += self.flare * self.height.max()
         corner = complex(frame.x, frame.y)
@@ -127,6 +132,6 @@ class Course:
             for each in (self.floor, self.half, self.height)
         )
         spring, rise = floor + self.upright * height, (1 - self.upright) * height
-        floor = floor + DISH_M * (aside / half).clip(-1.3, 1.3) ** 2
+        floor = floor + dish_m * (aside / half).clip(-1.3, 1.3) ** 2
         sizes = self.rough, self.sway, self.flare, tread * (half + frame.voxel)
         return Cut(columns, aside, half, floor, spring, rise, *sizes)

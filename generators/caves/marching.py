@@ -125,6 +125,21 @@ def _march(
 
 
 @kernel
+def _number(edges: np.ndarray, slots: np.ndarray, numbers: np.ndarray) -> int:
+    """Number edges as they first come, and gather those at the front."""
+    count = 0
+    for index in range(len(edges)):
+        edge = edges[index]
+        slot = (edge * 0x5851F42D4C957F2D >> 24) & len(slots) - 1
+        while slots[slot] >= 0 and edges[slots[slot]] != edge:
+            slot = slot + 1 & len(slots) - 1
+        if slots[slot] < 0:
+            slots[slot], edges[count], count = count, edge, count + 1
+        numbers[index] = slots[slot]
+    return count
+
+
+@kernel
 def _crossings(volume: Volume, edges: np.ndarray) -> np.ndarray:
     rows, columns = volume.top.shape
     places = np.empty((len(edges), 3))
@@ -173,5 +188,6 @@ def surface(volume: Volume) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     edges = np.empty(400 * len(blocks), np.int64)
     while (count := _march(volume, blocks, cells, _table(), edges)) > len(edges):
         edges = np.empty(count, np.int64)
-    edges, triangles = np.unique(edges[:count], return_inverse=True)
-    return _crossings(volume, edges), triangles.reshape(-1, 3).astype(np.int32), cells
+    slots, corners = np.full(2 ** count.bit_length(), -1, np.int32), np.empty(count, np.int32)
+    edges = edges[: _number(edges[:count], slots, corners)]
+    return _crossings(volume, edges), corners.reshape(-1, 3), cells

@@ -5,7 +5,7 @@ import numpy as np
 from ..grid import Grid, smoothstep
 from ..stage import Arrays
 from ..water.kinds import Water
-from ..water.lines import at, cells_at, evenly, lengths, smooth
+from ..water.lines import at, cells_at, evenly, lengths, smooth, within
 from .land import Course, Land
 from .tables import Passage
 
@@ -38,9 +38,10 @@ def find_slot(land: Land, grid: Grid, arrays: Arrays, width_m: float) -> Course 
     """Return the reach that has the most water and the most rock to cut."""
     drainage, half_m = arrays["drainage"], max(width_m / 2, 0.45 * land.cell_m)
     free = (np.minimum(land.edge_m, land.unbuilt_m) > 4 * half_m + 2 * land.cell_m) & ~land.taken
-    kind = at(arrays["water_kind"], grid, land.places)
+    places = within(land.places, grid)
+    kind = at(arrays["water_kind"], grid, places)
     free &= (kind == Water.NONE) | (kind == Water.RIVER)
-    heads = land.places.flat[land.choose(free * at(drainage, grid, land.places) ** 0.6, _HEADS)]
+    heads = land.places.flat[land.choose(free * at(drainage, grid, places) ** 0.6, _HEADS)]
     if not len(heads):
         return None
     row, column = np.divmod(cells_at(grid, heads), grid.columns)

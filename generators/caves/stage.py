@@ -12,6 +12,7 @@ from ..mesh.seating import heights_on
 from ..mesh.shaded import compacted, normalised, vertex_normals
 from ..mesh.simplifying import open_vertices, simplified
 from ..mesh.surface import surface_of
+from ..mesh.top_view import top_view
 from ..paths.earthworks import gaps_m
 from ..play.survey import protected
 from ..play.tables import PATHS, SITES, WALLS
@@ -43,6 +44,8 @@ _OWN = (VERTICES, TRIANGLES, NORMALS, CHANGE, DAYLIGHT, HOLES, CARVED, ZONES.nam
 _SMOOTH_ERROR, _LOW_POLY_ERROR = 0.05, 0.3
 # How far daylight reaches into a cave, and the height of rock that counts as a roof.
 _DUSK_M, _HEADROOM_M = 22, 2.5
+# Ground that has sunk further than this is gone.
+_STEP_M = 1
 
 
 def _facet_m(grid: Grid, arrays: Arrays) -> float:
@@ -96,11 +99,19 @@ def _measured(
     daylight = np.ones(len(vertices), np.float32)
     daylight[~outdoors] = 0.99 * np.exp(-sky.query(vertices[~outdoors], eps=0.3)[0] / _DUSK_M)
     normals = normalised(usual + (normals - usual) * smoothstep(0, 0.5, change)[:, None])
-    carved = np.zeros(grid.shape, np.uint8)
-    gone = outdoors & (sunk > 0.8)
-    carved[tuple(np.rint(vertices[gone, 1::-1] / grid.cell_m).astype(int).T)] = 1
-    carved = ndimage.minimum_filter(ndimage.maximum_filter(carved, 3), 3)
-    return {NORMALS: normals, CHANGE: change, DAYLIGHT: daylight, CARVED: carved}
+    return {NORMALS: normals, CHANGE: change, DAYLIGHT: daylight}
+
+
+def _carved(mesh: Arrays, grid: Grid, arrays: Arrays) -> np.ndarray:
+    """Mark the samples whose ground is gone, and those nearest to any smaller cut."""
+    vertices, closed = mesh[VERTICES], grid.closed()
+    top = grid.wrap.open(top_view(vertices - closed.centre_m, mesh[TRIANGLES], closed))
+    holes = mesh[HOLES] > 0
+    holes = np.pad(holes, [(0, n - m) for n, m in zip(grid.shape, holes.shape, strict=True)])
+    carved = holes & ((arrays["height"] - top) * arrays["normal"][..., 2] > _STEP_M)
+    gone = vertices[(mesh[DAYLIGHT] == 1) & (mesh[CHANGE] == 1)]
+    carved[tuple(np.rint(gone[:, 1::-1] / grid.cell_m).astype(int).T)] = True
+    return carved.view(np.uint8)
 
 
 def _passages(courses: list[Course], vertices: np.ndarray, triangles: np.ndarray) -> Arrays:
@@ -142,12 +153,12 @@ def _run(settings: CaveSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
     meshes = (_meshed([pieces[n] for n in own], grid, arrays, holes) for own, _ in groups)
     corners, faces = zip(*meshes, strict=True)
     vertices, triangles = np.vstack(corners), renumbered(corners, faces)
+    mesh = {VERTICES: vertices, TRIANGLES: triangles, HOLES: holes.view(np.uint8)}
+    mesh |= _measured(vertices, triangles, zones[:, 4].min(), grid, arrays)
     return {
-        VERTICES: vertices,
-        TRIANGLES: triangles,
-        HOLES: holes.view(np.uint8),
+        **mesh,
+        CARVED: _carved(mesh, grid, arrays),
         ZONES.name: zones.astype(np.float32),
-        **_measured(vertices, triangles, zones[:, 4].min(), grid, arrays),
         **_passages(courses, vertices, triangles),
         **rivers_in_slots(courses, grid, arrays),
     }

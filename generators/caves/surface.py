@@ -5,7 +5,7 @@ import numpy as np
 from ..grid import Grid
 from ..mesh.seating import topmost
 from ..mesh.shaded import face_areas, normalised
-from ..stage import Arrays
+from ..stage import NOTHING, Arrays
 from .tables import CHANGE, ROCK, SAND, TRIANGLES, VERTICES
 
 
@@ -21,6 +21,14 @@ def open_top(
     roofed = hit[face_areas(vertices, faces[found[hit]])[:, 2] <= 0]
     heights[roofed], found[roofed] = np.nan, -1
     return heights, found
+
+
+def on_caves(arrays: Arrays, places: np.ndarray, heights: np.ndarray) -> np.ndarray:
+    """Return the heightfield's heights at x + iy, with those of any mesh that replaces it there."""
+    if not arrays.get(VERTICES, NOTHING).size:
+        return heights
+    top = open_top(arrays[VERTICES], arrays[TRIANGLES], np.c_[places.real, places.imag])[0]
+    return np.where(np.isnan(top), heights, top)
 
 
 def blended(field: np.ndarray, grid: Grid, places: np.ndarray) -> np.ndarray:

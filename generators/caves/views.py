@@ -8,7 +8,18 @@ from ..mesh.geometry import Geometry
 from ..mesh.views import BED, FROST, STONE, attribute_fields, attribute_name
 from ..world import World
 from .surface import blended, open_top
-from .tables import CHANGE, COLOURS, DAYLIGHT, HOLES, NORMALS, ROCK, SAND, TRIANGLES, VERTICES
+from .tables import (
+    CARVED,
+    CHANGE,
+    COLOURS,
+    DAYLIGHT,
+    HOLES,
+    NORMALS,
+    ROCK,
+    SAND,
+    TRIANGLES,
+    VERTICES,
+)
 
 _MEASURES = {"normal": NORMALS, "change": CHANGE, "rock": ROCK, "daylight": DAYLIGHT}
 # What each is called in Blender.
@@ -47,6 +58,20 @@ def replaced_faces(world: World, land: Geometry) -> np.ndarray:
         return cave_holes(world).ravel()
     middles = land.vertices[land.faces].mean(axis=1) + world.grid.centre_m
     return open_top(world.arrays[VERTICES], world.arrays[TRIANGLES], middles)[1] >= 0
+
+
+def seen_from_above(world: World) -> tuple[np.ndarray, np.ndarray]:
+    """Return the heights of land and water, and the colour map, as carving has left them."""
+    arrays = world.arrays
+    surface, colour = arrays["height"] + arrays["water_depth"], arrays["colour"]
+    if CARVED not in arrays:
+        return surface, colour
+    cells, colour = np.nonzero(arrays[CARVED]), colour.copy()
+    top, found = open_top(arrays[VERTICES], arrays[TRIANGLES], np.c_[cells[::-1]] * world.cell_m)
+    cells = tuple(each[found >= 0] for each in cells)
+    surface[cells] = top[found >= 0].clip(world.grid.base_m(arrays["height"]))
+    colour[cells] = arrays[COLOURS][arrays[TRIANGLES][found[found >= 0], 0]]
+    return surface, colour
 
 
 def _at_vertices(world: World, field: np.ndarray) -> np.ndarray:

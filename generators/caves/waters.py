@@ -6,31 +6,33 @@ import numpy as np
 
 from ..grid import smoothstep
 from ..mesh.geometry import lattice_quads
+from ..mesh.top_view import top_view
 from ..play.tables import places_of
 from ..water.lines import lengths
 from ..world import World
 from .land import DISH_M
-from .tables import CHANGE, PASSAGES, VERTICES, Passage
+from .tables import CHANGE, PASSAGES, TRIANGLES, VERTICES, Passage
 
 # Vertices from the map's middle, quads, and the depth and the current at each vertex.
 Sheet = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 # Across a stream, in half widths of its water. The outermost lie under its banks.
 _ACROSS = np.array([1.7, 0.8, 0, -0.8, -1.7])
+# The water's material frays its edge from about this depth.
+_FRAY_M = 0.04
 
 
 def sea_bed(world: World) -> np.ndarray:
-    """Return the heights, lowered to the deepest floor near each sample where the sea has cut in."""
+    """Return the heights, lowered to the floors of all that the sea has cut into the land."""
     height, arrays = world.arrays["height"], world.arrays
     if VERTICES not in arrays:
         return height
-    cut = arrays[VERTICES][(arrays[CHANGE] > 0) & (arrays[VERTICES][:, 2] < world.sea_level_m)]
-    bed, cells = height.copy(), cut[:, 1::-1] / world.cell_m
-    # Vertices may lie several cells apart, and no sample between them may stay dry.
-    reach = int(np.ceil(2 * arrays["caves.zones"][:, 4].max() / world.cell_m - 0.5))
-    for step in np.ndindex(2 * reach + 1, 2 * reach + 1):
-        near = np.rint(cells + step - reach).clip(0, np.subtract(bed.shape, 1)).astype(int)
-        shoal = np.float32(np.hypot(*np.subtract(step, reach)) / (reach + 1))
-        np.minimum.at(bed, tuple(near.T), cut[:, 2] + (world.sea_level_m - cut[:, 2]) * shoal)
+    vertices, triangles = arrays[VERTICES], arrays[TRIANGLES]
+    cut = (arrays[CHANGE] > 0) & (vertices[:, 2] < world.sea_level_m)
+    upturned = (vertices - world.grid.centre_m) * [1, 1, -1]
+    bed = np.fmin(height, -top_view(upturned, triangles[cut[triangles].any(axis=1)], world.grid))
+    # A narrow cave may lie between the samples.
+    nearest = np.rint(vertices[cut, 1::-1] / world.cell_m).astype(int)
+    np.minimum.at(bed, tuple(nearest.T), vertices[cut, 2])
     return bed
 
 
@@ -48,7 +50,7 @@ def cave_streams(world: World) -> Iterator[Sheet]:
         water_m = row.water_m * smoothstep(-1, 5, np.minimum(along, along[-1] - along))
         places = (line[:, None] + 1j * ahead[:, None] * half_m * _ACROSS).ravel()
         surface = (z + water_m).repeat(len(_ACROSS))
-        depth = (water_m[:, None] - row.water_m * 0.3 * _ACROSS**2).ravel() + 0.2
+        depth = (water_m[:, None] - row.water_m * _ACROSS**2).ravel() + _FRAY_M
         current = np.c_[ahead.real, ahead.imag, -fall] * (0.5 + 1.5 * fall.clip(0, 1.3))[:, None]
         yield (
             (np.c_[places.real, places.imag, surface] - world.grid.centre_m).astype(np.float32),

@@ -5,8 +5,8 @@ from scipy import ndimage
 
 from ..grid import smoothstep
 from ..jit import kernel, leaf_kernel
-from .frame import Frame, hardness_at, in_strata
-from .stone import grain, noise
+from .frame import Frame, grain_at, hardness_at, in_strata
+from .stone import noise
 from .volume import (
     AIR,
     BAND,
@@ -17,6 +17,7 @@ from .volume import (
     ease,
     fraction,
     is_full,
+    is_inside,
     least,
     lower,
     solid,
@@ -27,8 +28,10 @@ from .volume import (
 
 # The height of a ledge in pairs of beds, and how deep it is undercut at most, in its own height.
 _LEDGE, _UNDERCUT = 2.6 / 32, 1.1
-# How far a hard block stands out of a wall, and the width of the smallest.
-_RELIEF_M, _BLOCK_VOXELS = 1.15, 3.5
+# How far a hard block stands out of a wall.
+_RELIEF_M = 1.15
+# A voxel with less rock than this lies near the surface.
+_FRAIL = 0.8
 
 
 @kernel
@@ -124,9 +127,8 @@ def _refine(fine: Volume, start: int, coarse: Volume, frame: Frame, blocks: np.n
             if value > 0 and share > 0:
                 depth = (_halfway(patch, 0, i, j, k) - 0.5) * 4 * BAND if most else -2.0 * BAND
                 if abs(depth) < 2 * BAND - 0.5:
-                    east, north, level = in_strata(frame, x, y, z)
-                    hard = grain(frame.stone, east, north, level, _BLOCK_VOXELS * frame.voxel)
-                    depth += min(max(relief * hard, -1.5), 1.5) * _steepness(patch, i, j, k)
+                    steep = _steepness(patch, i, j, k)
+                    depth += relief * steep * grain_at(frame, x, y, z) if steep else 0
                 value += share * min(fraction(depth) - value, 0)
                 value = max(value, least(fine, x, y, z))
             fine.blocks[row, at], left = value, max(left, value)
@@ -134,6 +136,29 @@ def _refine(fine: Volume, start: int, coarse: Volume, frame: Frame, blocks: np.n
         fine.rows[c, b, a] = row if most or left else AIR
         fine.used[0] += fine.rows[c, b, a] != AIR
     return len(blocks)
+
+
+@kernel
+def _crumble(volume: Volume, blocks: np.ndarray) -> None:
+    for index in range(len(blocks)):
+        row = volume.rows[blocks[index, 0], blocks[index, 1], blocks[index, 2]]
+        for at in range(SIDE**3):
+            x, y = SIDE * blocks[index, 2] + (at & 7), SIDE * blocks[index, 1] + (at >> 3 & 7)
+            z = SIDE * blocks[index, 0] + (at >> 6)
+            if 0.5 < volume.blocks[row, at] < _FRAIL and is_inside(volume, x, y, z, 0):
+                thin = 0
+                for a, b, c in ((1, 0, 0), (0, 1, 0), (0, 0, 1)):
+                    sides = solid(volume, x - a, y - b, z - c), solid(volume, x + a, y + b, z + c)
+                    thin += max(sides[0], sides[1]) < 0.5
+                if thin and volume.blocks[row, at] < uncarved(volume, x, y, z):
+                    lower(volume, x, y, z, 0.42)
+
+
+def crumble(volume: Volume) -> None:
+    """Break off the blades and threads, one voxel thin, that are left where two cuts meet."""
+    blocks = np.argwhere(volume.rows > AIR)
+    for _ in range(2):
+        _crumble(volume, blocks)
 
 
 def refined(coarse: Volume, fine: Volume, frame: Frame) -> Volume:

@@ -136,7 +136,13 @@ def plan_zones(settings: CaveSettings, grid: Grid, arrays: Arrays, margin_m: flo
     elif settings.zones:
         places = np.array(list(_found(settings, grid, arrays, BOXES.read(arrays))), complex)
         sides = dict.fromkeys(("half_x", "half_y"), settings.size_m / 2)
-        found = BOXES.rows(x=places.real, y=places.imag, **sides, depth_m=_ENDLESS_M)
+        found = BOXES.rows(
+            x=places.real,
+            y=places.imag,
+            **sides,
+            depth_m=_ENDLESS_M,
+            seed=-1 - np.arange(len(places)),
+        )
         rows = BOXES.extended(arrays, found)
     boxes = BOXES.read({BOXES.name: rows})
     cos, sin = abs(np.cos(boxes.turn)), abs(np.sin(boxes.turn))

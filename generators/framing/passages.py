@@ -1,6 +1,7 @@
 """Views through an arch, and out of a cave."""
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from ..errors import OrogenError
 from ..play.tables import places_of
@@ -48,6 +49,9 @@ def _through(scenery: Scenery, arch: Feature, aspect: float) -> tuple[float, Vie
         scores -= 3 * _blocked(
             scenery, middle + 0.7 * tall_m * ways, middle + far * tall_m * ways, level
         )
+    if len(scenery.obstacles):
+        ahead = eyes + 6 * ways
+        scores -= 5 * (KDTree(scenery.obstacles).query(np.c_[ahead.real, ahead.imag])[0] < 14)
     best = scores.argmax()
     pitch = np.arctan((sight_m + 0.4 * tall_m - z[best]) / (away[best] * tall_m))
     pitch = min(pitch, 0.6 * np.arctan(aspect * SENSOR_MM / 2 / _ARCH_LENS_MM))

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from .layer import Layer
+from .zone import Caves
 
 _USUAL_SIDE_M, _USUAL_RELIEF_M = 5000, 600
 
@@ -29,6 +30,8 @@ def fitted(
         "curve": {"low_m": round(max(low_m, 0) if high_m > 0 else low_m), "high_m": round(high_m)},
         "mesh": {"low_m": round(low_m), "high_m": round(low_m + relief_m)},
     }
+    # Caves are of life size on any map.
+    levels["caves"] = {"radius_m": min(Caves.radius_m, 0.4 * side_m), "height_m": Caves.height_m}
     data |= levels.get(kind.kind, {})
     # These only raise the land, and would fill the sea.
     ashore = kind.kind in ("ridged", "billow", "lumps") and low_m < sea_m < high_m

@@ -31,6 +31,13 @@ class Shaded:
 
 def compacted(faces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the vertices that faces use, and the faces as indices into those."""
+    if faces.size > (count := int(faces.max(initial=0)) + 1):
+        # With so many of them in use, marking is faster than sorting.
+        marked = np.zeros(count, bool)
+        marked[faces] = True
+        return np.flatnonzero(marked).astype(faces.dtype), (marked.cumsum(dtype=np.int32) - 1)[
+            faces
+        ]
     used, numbers = np.unique(faces, return_inverse=True)
     return used, numbers.reshape(faces.shape).astype(np.int32)
 

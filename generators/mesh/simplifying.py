@@ -17,12 +17,21 @@ _FACING = 0.4
 _THINNEST = 0.06
 
 
+@kernel
+def _add_turns(faces: np.ndarray, names: np.ndarray, sums: np.ndarray) -> None:
+    for face in range(len(faces)):
+        for corner in range(3):
+            sums[faces[face, corner]] += (
+                names[faces[face, corner - 1]] - names[faces[face, corner - 2]]
+            )
+
+
 def open_vertices(faces: np.ndarray, count: int) -> np.ndarray:
-    """Tell which vertices end an open edge. Around any other, each neighbour comes and goes once."""
+    """Tell which vertices end an open edge. Around others, each neighbour comes and goes once."""
     # Scrambled, so that two pairs of neighbours cannot cancel out.
-    names = np.random.default_rng(0).integers(2**44, size=count)[faces]
-    turns = (np.roll(names, 1, axis=1) - np.roll(names, -1, axis=1)).ravel()
-    return np.bincount(faces.ravel(), turns, count) != 0
+    names, sums = np.random.default_rng(0).integers(2**56, size=count), np.zeros(count, np.int64)
+    _add_turns(np.array(faces, np.int32), names, sums)
+    return sums != 0
 
 
 @leaf_kernel

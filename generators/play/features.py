@@ -90,7 +90,7 @@ def _particulars(kind: Site, row: Any) -> Feature:
         case Site.KEY:
             return {"lock": variant + 1, "score": listed(row.score)}
         case Site.DUNGEON:
-            return {"score": listed(row.score)}
+            return {"score": listed(row.score), "cave": owner}
         case Site.START:
             return {}
     resource = Resource(kind - Site.GRASS_NODE)

@@ -20,6 +20,7 @@ class Site(Named):
     BUILDING = 3
     # `variant` is the `Difficulty` less 1.
     SPAWNER = 4
+    # `variant` is 1 at the mouth of a cave, and `owner` then its passage.
     DUNGEON = 5
     # `variant` is the lock less 1. A gate's `owner` is its path.
     GATE = 6

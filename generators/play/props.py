@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..caves.surface import on_caves
 from ..mesh.surface import surface_of
 from ..water.lines import lengths, nearest_to, on_map, within
 from ..world import World
@@ -15,7 +16,7 @@ from .tables import CROSSINGS, NONE, PATHS, SITES, WALLS, Table
 PROPS = {each.key: 1 for each in Site} | {"bridge": 1, "ford": 1, "wall": 1}
 PROPS |= {each.key: len(BANNERS) for each in (Site.FACTION, Site.GATE, Site.KEY)}
 PROPS |= {each.site.key: len(VARIANTS[each]) for each in Resource}
-PROPS |= {Site.BUILDING.key: BUILDING_VARIANTS, Site.SPAWNER.key: 3}
+PROPS |= {Site.BUILDING.key: BUILDING_VARIANTS, Site.SPAWNER.key: 3, Site.DUNGEON.key: 2}
 # A model is scaled along its own axes, tilted about its X by `pitch` and then turned by `yaw`.
 # `site` is its row in `SITES`, or NONE.
 POSES = Table("poses", "x y z yaw pitch scale_x scale_y scale_z variant year site")
@@ -68,7 +69,8 @@ def _animals(herds: Any, world: World) -> Any:
     place = animals.x + 1j * animals.y + turn * RADII_M[Site.HERD] * animals.scale_x
     place = on_map(within(place, grid), grid)
     animals.x, animals.y = place.real, place.imag
-    animals.z = surface_of(world.grid, world.arrays).ground(place.real, place.imag)[0]
+    heights = surface_of(world.grid, world.arrays).ground(place.real, place.imag)[0]
+    animals.z = on_caves(world.arrays, place, heights)
     animals.yaw += 0.7 * np.sin(97 * np.angle(turn))
     return animals
 

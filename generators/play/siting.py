@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from ..caves.surface import on_caves
+from ..caves.tables import TRIANGLES, VERTICES
 from ..errors import OrogenError
 from ..grid import Grid, blur, smoothstep
 from ..mesh.surface import surface_of
@@ -21,6 +23,8 @@ READS = (
     *("height", "slope", "water_depth", "water_kind", "forest", "mesh.vertices", "region"),
     *("reachable", "work.sites.size", SITES.name, *PATHS.names, *WALLS.names),
 )
+# For the sites that are placed after the caves are carved.
+LATE_READS = (*READS, VERTICES, TRIANGLES)
 
 
 class Siting(Survey):
@@ -42,7 +46,7 @@ class Siting(Survey):
         return SITES.read({SITES.name: self.table()})
 
     def ground(self, places: np.ndarray) -> np.ndarray:
-        return self._surface.ground(places.real, places.imag)[0]
+        return on_caves(self.arrays, places, self._surface.ground(places.real, places.imag)[0])
 
     def radius_m(self, kind: Site) -> float:
         return RADII_M[kind] * self.size

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import ndimage
 
+from ..caves.tables import CARVED
 from ..grid import Grid
 from ..paths.earthworks import gaps_m
 from ..stage import NOTHING, Arrays, Stage
@@ -100,6 +101,8 @@ def _ground(settings: WalkingSettings, grid: Grid, arrays: Arrays) -> tuple[np.n
     depth, kind = arrays["water_depth"], arrays["water_kind"]
     walkable = (arrays["slope"] <= settings.slope_degrees) & (depth <= settings.wade_m)
     walkable &= (kind != Water.SEA) & ~_barriers(SITES.read(arrays), grid, arrays)
+    if (carved := arrays.get(CARVED, NOTHING)).size:
+        walkable &= carved == 0
     on_path = path_gaps_m(grid, arrays, grid.cell_m) <= 0
     return walkable | on_path, on_path
 
@@ -138,7 +141,7 @@ SCOUTING = Stage("walking", WalkingSettings, _READS, ("reachable",), _scout)
 WALKING = Stage(
     "walking",
     WalkingSettings,
-    (*_READS, "height", "work.factions.count", PROVINCES.name, *WALLS.names),
+    (*_READS, CARVED, "height", "work.factions.count", PROVINCES.name, *WALLS.names),
     _WRITES,
     _run,
 )

@@ -145,7 +145,24 @@ def _arch(inner: float, outer: float, spring: float) -> list[Part]:
     return parts
 
 
+def _brazier() -> list[Part]:
+    bowl = turned([(0.1, 1.2), (0.42, 1.55), (0, 1.45)], 7, IRON)
+    return [box(0.26, 0.26, (FOOT, 1.2), STONE), bowl]
+
+
+def _cave_mouth() -> list[Part]:
+    """Stones and fires to both sides of the way into a real cave, which stays open."""
+    parts = []
+    for side in (-1, 1):
+        parts += placed(_brazier(), (2.3 * side, -1.4, 0))
+        parts += placed([_menhir(0.55, 3 + 0.3 * side)], (3.2 * side, 0.4, 0))
+        parts += placed(skull(), (3.2 * side, -0.15, 2.1), scale=0.7)
+    return parts
+
+
 def dungeon(variant: int) -> list[Part]:
+    if variant:
+        return _cave_mouth()
     # The hill starts at y = 0, so the darkness lies there and the portal stands before it.
     parts = [*_arch(1.25, 1.9, 2), box(1.5, (-0.3, -0.1), (FOOT, 3.4), DARK)]
     parts.append(panel((-2.9, 2.9), (-0.6, 4.3), (0.95, 0.55), OLD_STONE, -0.11))
@@ -157,11 +174,9 @@ def dungeon(variant: int) -> list[Part]:
         box((x, x + 1.22), (-0.45, 0.7), (4.3, 4.65), STONE) for x in np.arange(-3.1, 3, 1.24)
     ]
     parts += [box(1.9, (-1.6 - 0.5 * n, 0), (FOOT, 0.12 - 0.25 * n), STONE) for n in range(4)]
-    bowl = turned([(0.1, 1.2), (0.42, 1.55), (0, 1.45)], 7, IRON)
-    brazier = [box(0.26, 0.26, (FOOT, 1.2), STONE), bowl]
     rocks = (3.5, 0.7, 1.2, 1.4, 2.6), (3, 2.8, 2.4, 1.6, 1.9), (4.7, 0, 0.2, 1, 1.2)
     for side in (-1, 1):
-        parts += placed(brazier, (2.6 * side, -1.9, 0))
+        parts += placed(_brazier(), (2.6 * side, -1.9, 0))
         for x, y, z, across, up in (*rocks, (1.1, 2.4, 3.9, 1.4, 0.9), (1.5, 4.6, 2.7, 1.5, 1.2)):
             parts.append(
                 boulder((side * x, y + 0.2 * side, z), (across, across, up), OLD_STONE, 22)

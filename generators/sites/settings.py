@@ -14,6 +14,13 @@ class SiteSettings(Settings):
     buildings: int = integer(24, 1, 200, "Buildings", "The most that a town has")
     spawners: int = integer(2, 0, 50, "Spawners", "In each region", **WITH_REGIONS)
     dungeons: int = integer(4, 0, 100, "Dungeons", "Entrances in hillsides", **WITH_REGIONS)
+    cave_dungeons: bool = setting(
+        "switch",
+        True,
+        "Dungeons in Caves",
+        "Let dungeons take the mouths of real caves first, where a player can reach them",
+        only_if=(("regions.count", True), ("sites.dungeons", True)),
+    )
     locks: int = integer(
         2,
         0,

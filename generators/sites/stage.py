@@ -4,18 +4,20 @@ from typing import Any
 
 import numpy as np
 
+from ..caves.tables import PASSAGES
 from ..erosion.settings import PROTECT_MASK
 from ..errors import OrogenError
 from ..grid import Grid, gradient, smoothstep
 from ..paths.earthworks import gaps_m
 from ..play.distances import room_m
 from ..play.kinds import Site
-from ..play.siting import READS, Siting
+from ..play.siting import LATE_READS, Siting
 from ..play.survey import apart
 from ..play.tables import REGIONS, SITES
 from ..stage import Arrays, Stage
 from ..water.lines import at, nearest_to, within
 from .keys import add_keys, before_lock
+from .mouths import add_cave_dungeons
 from .settings import SiteSettings
 
 # Rise over run of the hill behind a dungeon's door: the least, and the best.
@@ -86,7 +88,8 @@ def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
     remote = smoothstep(0, width_m / 8, siting.from_paths_m)
     start = _add_start(siting, complex(first.x, first.y))
     inland = smoothstep(0, width_m / 6, room_m(siting.land, siting.grid))
-    _add_dungeons(siting, settings.dungeons, remote + inland, width_m)
+    in_caves = add_cave_dungeons(siting, settings.dungeons * settings.cave_dungeons)
+    _add_dungeons(siting, settings.dungeons - in_caves, remote + inland, width_m)
     score = siting.level + siting.openness + remote + inland
     add_keys(siting, regions, start, score)
     _add_spawners(siting, regions, settings.spawners, score, width_m)
@@ -94,5 +97,9 @@ def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
 
 
 SITE_STAGE = Stage(
-    "sites", SiteSettings, (*READS, REGIONS.name, "work.start", PROTECT_MASK), (SITES.name,), _run
+    "sites",
+    SiteSettings,
+    (*LATE_READS, *PASSAGES.names, REGIONS.name, "work.start", PROTECT_MASK),
+    (SITES.name,),
+    _run,
 )

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..grid import Grid, smoothstep
 from ..play.kinds import Resource, Site
-from ..play.siting import READS, Siting
+from ..play.siting import LATE_READS, Siting
 from ..play.survey import apart
 from ..play.tables import FACTIONS, MIGRATIONS, PROVINCES, SITES
 from ..stage import NOTHING, Arrays, Stage
@@ -105,7 +105,7 @@ def _run(settings: ResourceSettings, grid: Grid, seed: int, arrays: Arrays) -> A
 NODES = Stage(
     "resources",
     ResourceSettings,
-    (*READS, *FIELDS, "temperature", PROVINCES.name, FACTIONS.name),
+    (*LATE_READS, *FIELDS, "temperature", PROVINCES.name, FACTIONS.name),
     (SITES.name, FACTIONS.name, *MIGRATIONS.names),
     _run,
 )

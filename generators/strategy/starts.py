@@ -8,7 +8,7 @@ from ..grid import Grid
 from ..jit import kernel
 from ..play.distances import room_m
 from ..play.kinds import Site
-from ..play.siting import READS, Siting
+from ..play.siting import LATE_READS, Siting
 from ..play.survey import Survey
 from ..play.tables import FACTIONS, SITES
 from ..stage import NOTHING, Arrays, Stage
@@ -151,4 +151,6 @@ def _run(settings: FactionSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
     }
 
 
-FACTION_STAGE = Stage("factions", FactionSettings, READS, ("home", FACTIONS.name, SITES.name), _run)
+FACTION_STAGE = Stage(
+    "factions", FactionSettings, LATE_READS, ("home", FACTIONS.name, SITES.name), _run
+)

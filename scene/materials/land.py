@@ -9,6 +9,8 @@ from .parts import Shading
 _CROWN_M = 9
 # From the camera: where the forest's floor gives way to a picture of its crowns.
 _CANOPY_M = (250, 900)
+# Where the small blocks of rock fade.
+_NEAR_M = (350, 700)
 
 
 def _crisp(share: Wire, fray: Wire) -> Wire:
@@ -39,6 +41,22 @@ def _sand(shading: Shading, colour: Wire, place: Wire, broad: Wire) -> Wire:
     )
 
 
+def _near_rock(shading: Shading, colour: Wire, place: Wire, normal: Wire) -> Wire:
+    """Break the stone again, into the slabs and thin beds that show within a stone's throw."""
+    lumps = noise(place, 9, 8, 0.64)
+    x, y, z = (place + lumps * (2.6, 2.6, 1.1)).parts()
+    pattern = {"Vector": vector(0.8 * x + 0.6 * y, 0.8 * y - 0.6 * x, 1.7 * z), "Scale": 1 / 5.5}
+    pattern |= {"Detail": 2, "Roughness": 0.36, "Lacunarity": 3.9}
+    joints = add_node(
+        shading.tree, "ShaderNodeTexVoronoi", pattern, distance="CHEBYCHEV", normalize=True
+    )
+    slabs, luck = Wire(joints.outputs["Distance"]), Wire(joints.outputs["Color"]).parts()[0]
+    beds = noise(vector(0.07 * x, 0.07 * y, z), 1.1, 3, 0.7)
+    shade = (0.84 + 0.36 * luck + 0.6 * beds) * slabs.step(0.45, 0.75, 1.04, 0.66)
+    colour = colour * shade * (1 + lumps * (0.9, 0.75, 0.5))
+    return shading.matte(colour, shading.bumps(1.7 * lumps - 1.6 * slabs + 0.3 * beds, 1, normal))
+
+
 def _rock(shading: Shading, colour: Wire, place: Wire) -> Wire:
     x, y, z = place.parts()
     crags = noise(place, 130, 7, 0.6)
@@ -51,8 +69,15 @@ def _rock(shading: Shading, colour: Wire, place: Wire) -> Wire:
     blocks, luck = Wire(joints.outputs["Distance"]), Wire(joints.outputs["Color"]).parts()[0]
     beds = noise(vector(0.03 * x, 0.03 * y, z + 16 * crags), 12, 4, 0.8)
     shade = (0.62 + 0.76 * luck + 1.15 * beds) * blocks.step(0.45, 0.72, 1.06, 0.6)
-    colour = colour * shade * (1 + crags * (0.8, 0.55, 0.25))
-    return shading.matte(colour, shading.bumps(30 * crags - 26 * blocks + 3 * beds))
+    # Carved rock has its large forms already.
+    carved = shading.number(attribute_name("change"))
+    colour = colour * (0.6 * carved).mix(shade, 0.92) * (1 + crags * (0.8, 0.55, 0.25))
+    relief = 30 * crags - 26 * blocks + 3 * beds
+    normal = shading.bumps(relief, 1 - 0.7 * carved)
+    near = shading.distance().step(*_NEAR_M, 1, 0)
+    return shading.blend(
+        near, shading.matte(colour, normal), _near_rock(shading, colour, place, normal)
+    )
 
 
 def _canopy(shading: Shading, colour: Wire, place: Wire, broad: Wire) -> Wire:

@@ -48,8 +48,9 @@ class Shading:
         driver.expression = "frame * fps_base / fps"
         return clock
 
-    def bumps(self, height_m: Wire, strength: Value = 1) -> Wire:
+    def bumps(self, height_m: Wire, strength: Value = 1, normal: Wire | None = None) -> Wire:
         inputs = {"Height": height_m, "Distance": 1, "Strength": strength}
+        inputs |= {"Normal": normal} if normal else {}
         return wire(self.tree, "ShaderNodeBump", inputs)
 
     def matte(self, colour: Value, normal: Wire | None = None) -> Wire:

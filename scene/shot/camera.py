@@ -44,7 +44,7 @@ def scenery_of(terrain: bpy.types.Object, scene: bpy.types.Scene) -> Scenery:
     height, depth, forest, band, wetland = on_grid(
         mesh, *(nothing if each is None else each for each in found)
     )
-    if caves := shown_caves(scene, terrain):
+    if caves := shown_caves(terrain):
         height = _carved(height, caves.data, grid_of(mesh))
     sea_m = recipe["shape.sea_level_m"] if find_part(scene, terrain, "sea") else None
     if sea_m is not None:

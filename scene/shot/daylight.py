@@ -31,7 +31,7 @@ def new_sun(name: str) -> bpy.types.Light:
 
 def new_lantern(name: str) -> bpy.types.Light:
     light = bpy.data.lights.new(name, "POINT")
-    light.energy, light.color, light.shadow_soft_size = 1100, (1, 0.8, 0.58), 0.4
+    light.energy, light.color, light.shadow_soft_size = 330, (1, 0.82, 0.62), 0.4
     return light
 
 

@@ -71,7 +71,7 @@ def _frame(
         )
         view = "model" if as_model else "aerial"
     if view in ("arch", "cave"):
-        caves = shown_caves(scene, terrain)
+        caves = shown_caves(terrain)
         return passage_view(scenery, passages_of(caves) if caves else [], view, aspect, take), False
     if view == "ground":
         return ground_view(scenery, aspect, take), False

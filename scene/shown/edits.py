@@ -5,11 +5,13 @@ from dataclasses import replace
 import bpy
 import numpy as np
 
+from ...generators.caves.views import ATTRIBUTES
 from ...generators.errors import OrogenError
 from ...generators.level.edits import Edits
 from ...generators.level.objects import Objects
 from ...generators.mesh.geometry import Geometry
 from ...generators.scatter.species import SPECIES
+from ..caves import shown_caves, without_caves
 from ..handles import in_map_space, moved
 from ..meshes import read_points
 from ..parts import ROLE, role_of
@@ -53,6 +55,15 @@ def _fresh_water(water: bpy.types.Object, terrain: bpy.types.Object) -> Geometry
     return replace(found, vertices=vertices, colours=colours, attributes=usual | found.attributes)
 
 
+def _caves(terrain: bpy.types.Object, low_poly: bool) -> Geometry | None:
+    if (caves := shown_caves(terrain)) is None:
+        return None
+    found = read_geometry(_evaluated(caves).data, low_poly, *ATTRIBUTES.values())
+    vertices = moved(found.vertices, in_map_space(caves, terrain)).astype(np.float32)
+    kept = {name: found.attributes[e] for name, e in ATTRIBUTES.items() if e in found.attributes}
+    return replace(found, vertices=vertices, attributes=kept)
+
+
 def read_edits(scene: bpy.types.Scene, terrain: bpy.types.Object) -> Edits:
     """A part that is deleted or disabled in renders is left out."""
     leave_editing(scene)
@@ -73,9 +84,11 @@ def read_edits(scene: bpy.types.Scene, terrain: bpy.types.Object) -> Edits:
     # The user may have duplicated a species' object.
     growing = {s: own for s in SPECIES if (own := [e for e in stands if e[ROLE] == role_of(s)])}
     props = read_props(scene, terrain)
+    with without_caves(terrain):
+        land = read_geometry(_evaluated(terrain).data, low_poly)
     return Edits(
         recorded_grid(terrain.data),
-        read_geometry(_evaluated(terrain).data, low_poly),
+        land,
         sea and _sea_level_m(sea, terrain),
         water and _fresh_water(water, terrain),
         {s: np.concatenate([read_rows(e, terrain) for e in own]) for s, own in growing.items()},
@@ -83,4 +96,5 @@ def read_edits(scene: bpy.types.Scene, terrain: bpy.types.Object) -> Edits:
         *scale,
         Objects(props.poses, props.models),
         props.year,
+        _caves(terrain, low_poly),
     )

@@ -1,0 +1,41 @@
+"""Stands dungeons at the mouths of real caves."""
+
+import numpy as np
+
+from ..caves.tables import PASSAGES, Passage
+from ..play.kinds import Site
+from ..play.siting import Siting
+from ..play.tables import places_of
+from ..water.lines import at, within
+
+# Where to look for a footing before a mouth, and the step that may lead from there to its floor.
+_BEFORE_M, _STEP_M = np.arange(0, 16, 2), 1.5
+
+
+def _approach(points: np.ndarray, mouth: int, siting: Siting) -> tuple[np.ndarray, np.ndarray]:
+    """Return the places that can be reached on the way out of a mouth, and the way back in."""
+    line = places_of(points[mouth:])
+    onward = np.exp(1j * np.angle(np.diff(places_of(points[-2:]))))
+    places = within(np.r_[line, line[-1] + onward * _BEFORE_M][1:], siting.fine)
+    floor = np.r_[points[mouth:, 2], np.full(len(_BEFORE_M), points[-1, 2])][1:]
+    reachable, depth = (
+        at(siting.arrays[n], siting.fine, places) for n in ("reachable", "water_depth")
+    )
+    slack_m = _STEP_M + 0.3 * abs(places - line[-1]) * (np.arange(len(places)) >= len(line))
+    fits = (reachable > 0) & (depth == 0) & (abs(siting.ground(places) - floor) < slack_m)
+    return places[fits], places_of(points[mouth - 1]) - places[fits]
+
+
+def add_cave_dungeons(siting: Siting, count: int) -> int:
+    """Give up to `count` caves a dungeon, at the spring or else at the sink. Return how many."""
+    added, rows = 0, PASSAGES.read(siting.arrays)
+    for number, (row, points) in enumerate(zip(rows, PASSAGES.lines(siting.arrays), strict=True)):
+        if row.kind != Passage.CAVE or added == count:
+            continue
+        ends = (points, int(row.last)), (points[::-1], len(points) - 1 - int(row.first))
+        places, inward = np.hstack([_approach(*end, siting) for end in ends])
+        if len(taken := siting.plots.take(places, siting.radius_m(Site.DUNGEON), 1)):
+            yaw = np.angle(inward[taken] / 1j)
+            siting.add(Site.DUNGEON, places[taken], yaw=yaw, variant=1, owner=number)
+            added += 1
+    return added
