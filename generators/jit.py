@@ -52,7 +52,7 @@ def is_first_run() -> bool:
     return folder is None or not any(folder.rglob("*.nbi"))
 
 
-def _compile(function: Callable[..., Any], parallel: bool, **options: Any) -> Any:
+def _compile(function: Callable[..., Any], parallel: bool) -> Any:
     # Numba reads its folder while decorating. Other users of Numba get theirs back.
     folder, theirs = cache_folder(), numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(folder)
@@ -63,7 +63,6 @@ def _compile(function: Callable[..., Any], parallel: bool, **options: Any) -> An
             parallel=parallel,
             fastmath=_EXACT_SHORTCUTS,
             error_model="numpy",
-            **options,
         )
     finally:
         numba.config.CACHE_DIR = theirs
@@ -81,8 +80,12 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 
 def leaf_kernel(function: Callable[..., Any]) -> Any:
-    """Compile a kernel for others to call. It may make no array, and so counts no references."""
-    return _compile(function, parallel=False, _nrt=False, forceinline=True)
+    """Compile a part of other kernels, which Python cannot call and which may make no array.
+
+    It is faster to compile, and faster to run, since it counts no references.
+    """
+    bare = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return numba.njit(function, fastmath=_EXACT_SHORTCUTS, error_model="numpy", **bare)
 
 
 def parallel_kernel(function: Callable[..., Any]) -> Any:

@@ -25,6 +25,7 @@ PRESETS = [
     "low-poly-island",
     "low-poly-landscape",
     "rpg-world",
+    "sea-arches",
     "strategy-map",
     "swamp",
     "volcano",

@@ -1,6 +1,5 @@
 """Carves one zone: the large forms in coarse voxels, and then the detail in fine ones."""
 
-
 import numpy as np
 from scipy import ndimage
 
@@ -33,8 +32,9 @@ _FEWEST_VOXELS, _USUAL_RESOLUTION = 20, 1025
 _BYTES_PER_COLUMN = 900
 # Coarse columns along a zone's edge that stay as they are, for the seam.
 _MARGIN = 3
-# Drops for each coarse column of steep land in the heaviest rain, and what each takes.
-_DROPS, _BITE_M = 1.3, 0.55
+# Drops for each coarse column in the heaviest rain, and what each takes.
+_DROPS, _BITE_M = 3, 0.25
+_FADE_M = 40
 
 
 def voxel_of(settings: CaveSettings, grid: Grid, zone: Zone, height: np.ndarray) -> float:
@@ -91,12 +91,11 @@ def _plan(
     return cuts, courses + list(filter(None, found))
 
 
-def _drops(land: Land, rain: float, spared: np.ndarray) -> np.ndarray:
-    """Return where drops land. Those on level ground would carve nothing."""
-    steep = np.hypot(*np.gradient(land.top, land.cell_m))
-    weights = ndimage.maximum_filter(smoothstep(0.3, 0.8, steep), 5) * ~spared
-    weights *= smoothstep(0, 12 * land.cell_m, land.free_m) * (land.top > (land.sea_m or -1e9))
-    spots = land.choose(weights, round(_DROPS * rain * float(weights.sum())))
+def _drops(land: Land, rain: float, exposed: np.ndarray) -> np.ndarray:
+    """Return where drops land. Light rain leaves level ground to the heightfield."""
+    steep = smoothstep(0.4, 0.9, np.hypot(*np.gradient(land.top, land.cell_m)))
+    weights = np.maximum(ndimage.maximum_filter(steep, 5), smoothstep(0.4, 0.9, rain)) * exposed
+    spots = land.choose(weights, round(_DROPS * rain**2 * float(weights.sum())))
     x, y = land.cell_m * land.random.uniform(-0.5, 0.5, (2, len(spots)))
     places = land.places.flat[spots] + x + 1j * y
     return np.c_[places.real, places.imag, land.top.flat[spots] + land.cell_m]
@@ -169,16 +168,18 @@ def carve(
     frame = Frame(*corner.tolist(), float(floor_m), cell_m, sag, stone)
     limits = freedom, guard, (bottom - floor_m) / cell_m
     volume = new_volume(levels // 2, (top[::2, ::2] - floor_m) / cell_m, *limits)
-    spared = smoothstep(0, 12, distance_m(~land.taken, cell_m))
-    above_sea = smoothstep(0, 8, land.top - (land.sea_m or -1e9)) if land.sea_m is not None else 1
-    strength = settings.ledges * cover * smoothstep(0, 45, free_m) * spared * above_sea
-    volume = undercut(volume, frame, strength)
+    # Weather spares what was planned, and dies away toward the zone's edge.
+    base_m = grid.base_m(arrays["height"])
+    exposed = cover * smoothstep(0, 12, distance_m(~land.taken, cell_m))
+    exposed *= smoothstep(0, _FADE_M, free_m * np.exp(0.25 * land.noise(40)))
+    exposed *= smoothstep(-1, 6, land.top - base_m)
+    volume = undercut(volume, frame, settings.ledges * exposed)
     for cut in cuts + [
         e.cut(frame, coarse.shape) for e in courses if e.kind in (Passage.ARCH, Passage.SEA_CAVE)
     ]:
         volume = hollowed(volume, frame, cut)
-    drops = _drops(land, settings.rain, land.taken | (land.random.random(coarse.shape) > cover))
-    volume = rained_on(volume, frame, drops, grid.base_m(arrays["height"]), _BITE_M)
+    drops = _drops(land, settings.rain, exposed)
+    volume = rained_on(volume, frame, drops, base_m, _BITE_M * exposed)
 
     frame = frame._replace(voxel=voxel_m, sag=np.ascontiguousarray(_doubled(sag)))
     limits = _doubled(freedom), _doubled(guard), (_doubled(bottom) - floor_m) / voxel_m

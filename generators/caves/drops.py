@@ -9,17 +9,19 @@ import numpy as np
 
 from ..jit import kernel, leaf_kernel
 from .frame import Frame, hardness_at
-from .volume import Volume, is_full, is_inside, lower, probe, solid, unit, worked
+from .volume import Volume, between, is_full, is_inside, lower, probe, solid, unit, worked
 
 MOST_STEPS = 160
 RADIUS, SPACING = 1.6, 1.0
-_GRAVITY, _KEPT_SPEED, _KEPT_WHEN_ENCLOSED, _STILL = 0.3, 0.86, 0.35, 0.8
+_GRAVITY, _KEPT_SPEED, _KEPT_WHEN_ENCLOSED, _STILL = 0.16, 0.97, 0.35, 0.8
 # The share of its speed into the rock that a drop keeps, where that is softest.
 _SEEPAGE = 0.5
-_OUTLET_GAIN = 2
+_OUTLET_GAIN, _RESISTANCE = 2, 1.8
+# The steps over which a drop feels its fall, and its power on level ground.
+_REACH, _LEVEL = 6, 0.25
 
 
-@leaf_kernel
+@kernel
 def trace(volume: Volume, frame: Frame, base: float, path: np.ndarray) -> tuple[int, bool]:
     """Follow a drop from the first row of `path`. Count its points, and tell if it got out."""
     x, y, z = path[0, 0], path[0, 1], path[0, 2]
@@ -54,9 +56,11 @@ def trace(volume: Volume, frame: Frame, base: float, path: np.ndarray) -> tuple[
 
 @leaf_kernel
 def _bite(volume: Volume, frame: Frame, x: float, y: float, z: float, amount: float) -> None:
-    if not is_inside(volume, x, y, z, RADIUS):
+    if amount == 0 or not is_inside(volume, x, y, z, RADIUS):
         return
-    amount *= np.exp(-1.2 * hardness_at(volume, frame, int(x + 0.5), int(y + 0.5), int(z + 0.5)))
+    amount *= np.exp(
+        -_RESISTANCE * hardness_at(volume, frame, int(x + 0.5), int(y + 0.5), int(z + 0.5))
+    )
     for k in range(int(z - RADIUS) + 1, int(z + RADIUS) + 1):
         for j in range(int(y - RADIUS) + 1, int(y + RADIUS) + 1):
             for i in range(int(x - RADIUS) + 1, int(x + RADIUS) + 1):
@@ -65,52 +69,59 @@ def _bite(volume: Volume, frame: Frame, x: float, y: float, z: float, amount: fl
                     lower(volume, i, j, k, solid(volume, i, j, k) - amount * near)
 
 
-@leaf_kernel
-def _step(path: np.ndarray, to: int) -> tuple[float, float, float, float]:
-    a, b = path[to, 0] - path[to - 1, 0], path[to, 1] - path[to - 1, 1]
-    c = path[to, 2] - path[to - 1, 2]
-    return a, b, c, np.sqrt(a * a + b * b + c * c)
-
-
-@leaf_kernel
-def carve(volume: Volume, frame: Frame, path: np.ndarray, found: bool, amount: float) -> None:
-    """Carve along a path, which has `found` an outlet or not."""
-    length = 0.0
+@kernel
+def respace(path: np.ndarray, even: np.ndarray) -> int:
+    """Fill `even` with points at equal steps along a path, and count them."""
+    count, behind = 0, 0.0
     for to in range(1, len(path)):
-        length += _step(path, to)[3]
-    end, amount = (length, _OUTLET_GAIN * amount) if found else (length / 2, amount)
-    behind, due = 0.0, SPACING
-    for to in range(1, len(path)):
-        a, b, c, size = _step(path, to)
-        while due < min(behind + size, end):
-            back = 1 - (due - behind) / size
-            x, y, z = path[to, 0] - back * a, path[to, 1] - back * b, path[to, 2] - back * c
-            # Level ground is left to the heightfield.
-            power = unit(-2.5 * c / size - 0.5)
-            if power > 0:
-                _bite(volume, frame, x, y, z, amount * power)
-            due += SPACING
+        a, b = path[to, 0] - path[to - 1, 0], path[to, 1] - path[to - 1, 1]
+        size = np.sqrt(a * a + b * b + (path[to, 2] - path[to - 1, 2]) ** 2)
+        while count * SPACING < behind + size:
+            share = (count * SPACING - behind) / size
+            for axis in range(3):
+                even[count, axis] = path[to - 1, axis] + share * (
+                    path[to, axis] - path[to - 1, axis]
+                )
+            count += 1
         behind += size
+    return count
+
+
+@kernel
+def carve(volume: Volume, frame: Frame, even: np.ndarray, found: bool, amounts: np.ndarray) -> None:
+    """Carve at points of equal spacing, on a path that has `found` an outlet or not."""
+    end, gain = (len(even), _OUTLET_GAIN) if found else (len(even) // 2, 1)
+    sill = -1.0
+    for at in range(len(even) - 1, -1, -1):
+        z, sill = even[at, 2], max(sill, even[at, 2])
+        # Water does not deepen a pool that it has to climb out of.
+        if at < end and z > sill - 0.1:
+            ahead = min(at + _REACH, len(even) - 1)
+            fall = (z - even[ahead, 2]) / (SPACING * _REACH)
+            x, y, power = even[at, 0], even[at, 1], gain * unit(_LEVEL + 2 * fall)
+            _bite(volume, frame, x, y, z, power * between(amounts, x, y))
 
 
 @kernel
 def _rain(
-    volume: Volume, start: int, frame: Frame, places: np.ndarray, base: float, amount: float
+    volume: Volume, start: int, frame: Frame, places: np.ndarray, base: float, amounts: np.ndarray
 ) -> int:
-    path = np.empty((MOST_STEPS, 3))
+    path, even = np.empty((MOST_STEPS, 3)), np.empty((MOST_STEPS + 1, 3))
     for index in range(start, len(places)):
         if is_full(volume):
             return index
         path[0, 0], path[0, 1], path[0, 2] = places[index, 0], places[index, 1], places[index, 2]
         count, found = trace(volume, frame, base, path)
-        carve(volume, frame, path[:count], found, amount)
+        carve(volume, frame, even[: respace(path[:count], even)], found, amounts)
     return len(places)
 
 
 def rained_on(
-    volume: Volume, frame: Frame, places_m: np.ndarray, base_m: float, depth_m: float
+    volume: Volume, frame: Frame, places_m: np.ndarray, base_m: float, depth_m: np.ndarray
 ) -> Volume:
-    """Let drops fall at rows of x, y and z. Each takes about `depth_m` from rock of hardness 0."""
+    """Let drops fall at rows of x, y and z. Each takes about its column's `depth_m` of rock."""
     places = np.ascontiguousarray((places_m - frame[:3]) / frame.voxel)
-    base, amount = (base_m - frame.z) / frame.voxel, 0.125 * depth_m / frame.voxel
-    return worked(volume, _rain, len(places), frame, places, float(base), float(amount))
+    base, amounts = (base_m - frame.z) / frame.voxel, 0.125 * depth_m / frame.voxel
+    return worked(
+        volume, _rain, len(places), frame, places, float(base), amounts.astype(np.float32)
+    )
