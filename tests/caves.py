@@ -51,11 +51,15 @@ def is_sealed(world):
     return as_set(vertices, open_edges(triangles)) == hole_borders(world)
 
 
-def floating_pieces(vertices, triangles):
+def pieces_of(vertices, triangles):
     ends = triangles[:, :2].ravel(), triangles[:, 1:].ravel()
     links = sparse.coo_matrix((np.ones(len(ends[0])), ends), (len(vertices),) * 2)
-    count, pieces = connected_components(links, directed=False)
-    return count - len(np.unique(pieces[open_edges(triangles)]))
+    return connected_components(links, directed=False)[1]
+
+
+def floating_pieces(vertices, triangles):
+    pieces = pieces_of(vertices, triangles)
+    return pieces.max() + 1 - len(np.unique(pieces[open_edges(triangles)]))
 
 
 class Rays:

@@ -4,7 +4,17 @@ from functools import cache
 
 import numpy as np
 import pytest
-from caves import UP, Rays, floating_pieces, is_a_hole, is_sealed, mesh_of, passages, walk_through
+from caves import (
+    UP,
+    Rays,
+    floating_pieces,
+    is_a_hole,
+    is_sealed,
+    mesh_of,
+    passages,
+    pieces_of,
+    walk_through,
+)
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
@@ -14,6 +24,7 @@ import orogen
 from orogen.formats.preview import preview_image
 from orogen.generators.caves.settings import CaveSettings
 from orogen.generators.caves.surface import blended
+from orogen.generators.caves.tables import PASSAGES, Passage
 from orogen.generators.mesh.seating import topmost
 from orogen.generators.mesh.shaded import face_areas
 from orogen.generators.mesh.simplifying import open_vertices
@@ -51,7 +62,9 @@ def test_the_mesh_fits_its_holes_and_has_arches_and_caves_to_walk_through(made):
     assert is_sealed(world)
     assert floating_pieces(*mesh_of(world)) == 0
     assert any(is_a_hole(world, arch) for arch in passages(world, "arch"))
-    headroom_m, elbow_m, degrees = np.array([walk_through(world, e) for e in passages(world, "cave")]).T
+    headroom_m, elbow_m, degrees = np.array(
+        [walk_through(world, e) for e in passages(world, "cave")]
+    ).T
     assert headroom_m.min() > 2.2
     assert elbow_m.min() > 0.6
     assert degrees.max() < 35
@@ -71,8 +84,14 @@ LIMITS = {
     st.lists(st.tuples(*[st.integers(-700, 700)] * 2, st.integers(0, 90)), max_size=3),
 )
 def test_any_settings_and_boxes_leave_no_crack_and_nothing_afloat(limits, style, places):
-    boxes = [BOX | {"x_m": x, "y_m": y, "turn_degrees": turn} for x, y, turn in [(0, -300, 0), *places]]
-    given = BOXED | BARE | {"layers": boxes, "caves.voxel_m": 0.8, "caves.slots": 1, "mesh.style": style}
+    boxes = [
+        BOX | {"x_m": x, "y_m": y, "turn_degrees": turn} for x, y, turn in [(0, -300, 0), *places]
+    ]
+    given = (
+        BOXED
+        | BARE
+        | {"layers": boxes, "caves.voxel_m": 0.8, "caves.slots": 1, "mesh.style": style}
+    )
     world = orogen.generate("sea-arches", resolution=65, settings=given | limits)
     assert is_sealed(world)
     assert floating_pieces(*mesh_of(world)) == 0
@@ -89,7 +108,8 @@ def test_waves_cut_notches_caves_and_stacks_and_the_sea_runs_into_them():
     assert len(tall_islets(vertices, dry)) >= 3
     sea = sea_geometry(world, to_horizon=False)
     quads = sea.faces[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
-    assert len(caves := passages(world, "sea_cave")) > 3
+    caves = passages(world, "sea_cave")
+    assert len(caves) > 3
     for cave in caves:
         inside = np.array(cave["points"][6])
         assert 0 < Rays(world, [inside], 20)(inside * [1, 1, 0] + UP, UP) < 25
@@ -99,12 +119,7 @@ def test_waves_cut_notches_caves_and_stacks_and_the_sea_runs_into_them():
 
 
 def tall_islets(vertices, triangles):
-    from scipy import sparse
-    from scipy.sparse.csgraph import connected_components
-
-    ends = triangles[:, :2].ravel(), triangles[:, 1:].ravel()
-    links = sparse.coo_matrix((np.ones(len(ends[0])), ends), (len(vertices),) * 2)
-    pieces = connected_components(links, directed=False)[1]
+    pieces = pieces_of(vertices, triangles)
     sizes = (np.ptp(vertices[pieces == each], axis=0) for each in np.unique(pieces[triangles]))
     return [size for size in sizes if size[2] > 10 and size[:2].max() < 50]
 
@@ -113,15 +128,17 @@ def test_a_slot_is_deep_and_narrow_and_its_river_runs_down_it():
     world = canyons()
     water, wet = fresh_water_geometry(world), 0
     quads = water.faces[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
-    assert len(slots := passages(world, "slot")) == 2
-    for slot, row in zip(slots, (r for r in world.arrays["caves.passages"] if r[1] == 3), strict=True):
+    slots = passages(world, "slot")
+    assert len(slots) == 2
+    rows = PASSAGES.read(world.arrays)
+    for slot, row in zip(slots, rows[rows.kind == Passage.SLOT], strict=True):
         points = np.array(slot["points"])
         assert (np.diff(points[:, 2]) <= 0).all()
         at = (blended(world.fields["height"], world.grid, points) - points[:, 2]).argmax()
         side, rays = np.cross(points[at + 1] - points[at - 1], UP), Rays(world, points, 30)
         for rise_m in (2, 10):
             assert 0 < sum(rays(points[at] + rise_m * UP, way) for way in (side, -side)) < 12
-        if row[4]:
+        if row.water_m:
             level = topmost(water.vertices + world.grid.centre_m, quads, points[at : at + 1])[0]
             assert 0 < level[0] - points[at, 2] < 1
             wet += 1
@@ -134,7 +151,9 @@ def test_plants_stand_on_the_carved_surface_and_only_under_the_sky():
     vertices, triangles = mesh_of(world)
     for species in ("broadleaf", "grass", "flowers"):
         rows = world.scatter[species]
-        rows = rows[world.arrays["caves.holes"][tuple((rows[:, 1::-1] // world.cell_m).astype(int).T)] > 0]
+        rows = rows[
+            world.arrays["caves.holes"][tuple((rows[:, 1::-1] // world.cell_m).astype(int).T)] > 0
+        ]
         assert len(rows), species
         top, face = topmost(vertices, triangles, rows)
         np.testing.assert_allclose(rows[:, 2], top, atol=0.01)
@@ -147,8 +166,12 @@ def test_the_seam_has_the_colours_and_normals_of_the_land():
     vertices, triangles = mesh_of(world)
     rim = open_vertices(triangles, len(vertices))
     samples = tuple(np.rint(vertices[rim, 1::-1] / world.cell_m).astype(int).T)
-    np.testing.assert_array_equal(world.arrays["caves.colours"][rim], world.fields["colour"][samples])
-    np.testing.assert_allclose(world.arrays["caves.normals"][rim], world.fields["normal"][samples], atol=1e-3)
+    np.testing.assert_array_equal(
+        world.arrays["caves.colours"][rim], world.fields["colour"][samples]
+    )
+    np.testing.assert_allclose(
+        world.arrays["caves.normals"][rim], world.fields["normal"][samples], atol=1e-3
+    )
     assert (world.arrays["caves.daylight"] < 0.3).any()
 
 
@@ -167,11 +190,16 @@ def test_a_box_carves_only_within_itself_and_reruns_no_erosion():
     assert 15 < (blended(world.fields["height"], world.grid, carved) - carved[:, 2]).max() < 32
     for idle in ({"mute": True}, {"x_m": 9000}, {"mask": "height", "mask_low_m": 5000}):
         layers = {"layers": [box | idle]}
-        assert "carved" not in orogen.generate("sea-arches", resolution=129, settings=given | layers).fields
+        assert (
+            "carved"
+            not in orogen.generate("sea-arches", resolution=129, settings=given | layers).fields
+        )
 
 
 def test_protected_land_is_not_carved(tmp_path):
-    Image.fromarray(np.repeat([[255, 0]], 32, axis=1).repeat(64, axis=0).astype(np.uint8)).save(tmp_path / "west.png")
+    Image.fromarray(np.repeat([[255, 0]], 32, axis=1).repeat(64, axis=0).astype(np.uint8)).save(
+        tmp_path / "west.png"
+    )
     given = BARE | {"erosion.protect_mask": tmp_path / "west.png"}
     carved = orogen.generate("sea-arches", resolution=65, settings=given).fields["carved"]
     assert carved[:, 34:].any()
@@ -202,14 +230,19 @@ def test_dungeons_take_the_mouths_of_caves_and_nobody_walks_on_carved_ground():
     world = orogen.generate("rpg-world", resolution=257, seed=4, settings=given)
     dungeons = [each for each in world.features["sites"] if each["kind"] == "dungeon"]
     assert len(dungeons) == 4
-    assert (in_caves := [each for each in dungeons if each["cave"] is not None])
+    in_caves = [each for each in dungeons if each["cave"] is not None]
+    assert in_caves
     for dungeon in in_caves:
         cave, bearing = world.features["caves"][dungeon["cave"]], np.radians(dungeon["yaw_degrees"])
-        way = min((np.subtract(dungeon["position"], e)[:2] for e in cave["mouths"]), key=np.linalg.norm)
+        way = min(
+            (np.subtract(dungeon["position"], e)[:2] for e in cave["mouths"]), key=np.linalg.norm
+        )
         assert np.linalg.norm(way) < 50
         assert way @ [np.sin(bearing), np.cos(bearing)] > 0.7 * np.linalg.norm(way)
     carved = world.fields["carved"] > 0
     assert carved.any()
-    assert not (world.fields["walkable"][carved].any() or (world.fields["path"][carved] > 0.5).any())
+    assert not (
+        world.fields["walkable"][carved].any() or (world.fields["path"][carved] > 0.5).any()
+    )
     plain = orogen.generate(recipe=world.recipe, settings={"sites.cave_dungeons": False})
     assert not any(each.get("cave") is not None for each in plain.features["sites"])

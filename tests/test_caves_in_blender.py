@@ -29,7 +29,9 @@ def assert_whole(blender, terrain):
     rim = vertices(mesh)[open_edges(vertex_at[corners])]
     assert (abs(rim[..., :2]).max(axis=2) > 599.9).all()
     assert min(each.normal.z for each in mesh.polygons) < -0.5
-    assert {mesh.materials[each.material_index].name for each in mesh.polygons} == {terrain.active_material.name}
+    assert {mesh.materials[each.material_index].name for each in mesh.polygons} == {
+        terrain.active_material.name
+    }
 
 
 @pytest.mark.parametrize("style", ["smooth", "low-poly"])
@@ -39,7 +41,9 @@ def test_the_terrain_and_its_caves_are_one_surface_of_one_material(blender, side
     assert_whole(blender, generate(blender))
 
 
-def test_generating_again_leaks_nothing_and_a_world_without_caves_has_none(blender, sidebar, carved):
+def test_generating_again_leaks_nothing_and_a_world_without_caves_has_none(
+    blender, sidebar, carved
+):
     before = data_blocks(blender)
     generate(blender, seed=2)
     assert data_blocks(blender) == before

@@ -14,7 +14,7 @@ from orogen.generators.caves.joining import anchored
 from orogen.generators.caves.marching import surface
 from orogen.generators.caves.settings import CaveSettings
 from orogen.generators.caves.stone import new_stone
-from orogen.generators.caves.volume import AIR, SIDE, filled_out, new_volume
+from orogen.generators.caves.volume import AIR, BAND, SIDE, UNTOUCHED, new_volume
 from orogen.generators.caves.weathering import refined, undercut
 from orogen.generators.mesh.shaded import face_areas
 from orogen.generators.mesh.simplifying import simplified
@@ -26,9 +26,23 @@ EVEN = {"hardness": 0, "strata": 0, "depth_hardness": 0}
 def block_of(top, levels=48, strata=(100, 0), **rock):
     """Return a volume that may be carved but for its edge, and a frame of voxels of a metre."""
     top = np.broadcast_to(np.array(top, float), np.shape(top) or X.shape)
-    freedom, nothing = np.pad(np.ones(np.subtract(top.shape, 12)), 6), np.zeros(top.shape, np.float32)
+    freedom, nothing = (
+        np.pad(np.ones(np.subtract(top.shape, 12)), 6),
+        np.zeros(top.shape, np.float32),
+    )
     stone = new_stone(CaveSettings(**EVEN | rock), 1, np.array(strata, np.float32))
-    return new_volume(levels, top, freedom, nothing, nothing), Frame(0.0, 0.0, 0.0, 1.0, nothing, stone)
+    return new_volume(levels, top, freedom, nothing, nothing), Frame(
+        0.0, 0.0, 0.0, 1.0, nothing, stone
+    )
+
+
+def filled_out(volume):
+    """Return every voxel's fraction, indexed [z, y, x]."""
+    stored = volume.blocks[volume.rows].reshape(*volume.rows.shape, SIDE, SIDE, SIDE)
+    stored = stored.transpose(0, 3, 1, 4, 2, 5).reshape(-1, *volume.top.shape)
+    depth = (volume.top - np.arange(len(stored))[:, None, None]) * volume.lean
+    untouched = np.kron(volume.rows == UNTOUCHED, np.ones((SIDE,) * 3, bool))
+    return np.where(untouched, (0.5 + depth / (2 * BAND)).clip(0, 1).astype(np.float32), stored)
 
 
 def pit(radius, floor, **section):
@@ -88,7 +102,9 @@ def test_a_drop_carves_at_equal_steps_whatever_its_speed(speeds):
 def loss_along_a_slope(found, **rock):
     volume, frame = block_of(38 - 0.6 * X, **rock)
     before, x = filled_out(volume), np.arange(9.0, 39)
-    carve(volume, frame, np.c_[x, 0 * x + 24, 38 - 0.6 * x], found, np.full(X.shape, 0.02, np.float32))
+    carve(
+        volume, frame, np.c_[x, 0 * x + 24, 38 - 0.6 * x], found, np.full(X.shape, 0.02, np.float32)
+    )
     return before - filled_out(volume)
 
 

@@ -102,8 +102,9 @@ def _arch(land: Land, rib: Rib) -> Course:
     steps = np.linspace(-1, 1, 13)
     turn = 1j * rib.outward * np.exp(1j * land.random.normal(0, 0.1))
     line = rib.place + turn * steps * (0.3 * rib.size_m + 2 * land.cell_m)
-    floor = land.at(land.top, line[[0, -1]]).clip(max=rib.level_m + 0.3 * rib.size_m)
-    floor = np.linspace(*floor.clip(rib.level_m - _BED_M), len(line))
+    ends = land.at(land.top, line[[0, -1]])
+    first, last = ends.clip(rib.level_m - _BED_M, rib.level_m + 0.3 * rib.size_m)
+    floor = np.linspace(first, last, len(line))
     flared = 1 + 0.16 * steps**2
     height = (rib.level_m + _OPENING * rib.size_m - floor) * flared
     half = _SPAN * rib.size_m * land.random.uniform(0.85, 1.1) * flared

@@ -107,9 +107,8 @@ def hole_in_facets(
     inside = holds(np.c_[x.ravel(), y.ravel()] * grid.cell_m).reshape(y.shape)
     inside = inside[1:, 1:] & inside[:-1, 1:] & inside[1:, :-1] & inside[:-1, :-1]
     # A facet that stays may poke a corner into a cell, between the cell's own corners.
-    tips = (vertices[np.unique(facets.triangles[~own]), 1::-1] // grid.cell_m).astype(int) - first[
-        ::-1
-    ]
+    tips = vertices[np.unique(facets.triangles[~own]), 1::-1]
+    tips = (tips // grid.cell_m).astype(int) - first[::-1]
     inside[tuple(tips[((tips >= 0) & (tips < inside.shape)).all(axis=1)].T)] = False
     holes[first[1] : last[1], first[0] : last[0]] |= inside
     return corners, holds

@@ -16,6 +16,7 @@ from .tables import CHANGE, COLOURS, DAYLIGHT, NORMALS, ROCK, SAND, VERTICES
 _LAYERING = "work.cave_layering"
 # The rock that the tide leaves dark with weed, and the depth from which the sea hides its bed.
 _TIDE_M, _MURKY_M = 2.2, 1.8
+_NO_SEA_M = -1e6
 
 
 def _layer(settings: CaveSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
@@ -47,8 +48,8 @@ def _run(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> Arr
     change, daylight, up = (
         e[None] for e in (arrays[CHANGE], arrays[DAYLIGHT], arrays[NORMALS][:, 2])
     )
-    above_m = vertices[None, :, 2] - np.float32(grid.base_m(arrays["height"]) - 0)
-    above_m += 1e3 * (grid.sea_level_m is None)
+    sea_m = _NO_SEA_M if grid.sea_level_m is None else grid.sea_level_m
+    above_m = vertices[None, :, 2] - np.float32(sea_m)
     degrees, limit = np.degrees(np.arccos(up.clip(-1, 1))), min(settings.rock_degrees, 45)
     rock = smoothstep(max(limit, 24) - 9, max(limit, 24) + 3, degrees)
     # Waves sweep the soil from low ledges, and lay sand only under water.

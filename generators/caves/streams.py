@@ -23,11 +23,16 @@ _WAY_M = 2.8
 _WATER_M = 0.12
 
 
+def _lowest_m(land: Land) -> float:
+    """Return the height of a spring over the sea."""
+    return -np.inf if land.sea_m is None else land.sea_m + 0.8
+
+
 def _ends(land: Land, drainage: np.ndarray, welcome: np.ndarray, half_m: float) -> list[np.ndarray]:
     """Return places for sinks and for springs, in pairs that a stream could join."""
     free = (land.free_m > 2 * half_m + 2 * land.cell_m) & ~land.taken
     steep = np.hypot(*np.gradient(land.top, land.cell_m))
-    base_m = -np.inf if land.sea_m is None else land.sea_m + 0.8
+    base_m = _lowest_m(land)
     at_foot = smoothstep(3, 14, land.highest(14) - land.top.clip(base_m))
     # Both mouths must have ground to stand on, or the sea.
     footing = free * np.maximum(smoothstep(0.7, 0.35, steep), land.top < base_m) * welcome
@@ -61,7 +66,7 @@ def _best_route(
     cover = land.at(land.top, lines) - floors
     roofed = cover > height_m + roof_m
     # Only at the spring may the floor end over the sea.
-    sound = (cover > -0.2) | ((steps > 0.96) & (low == (land.sea_m or 0) + 0.8))
+    sound = (cover > -0.2) | ((steps > 0.96) & (low == _lowest_m(land)))
     sound &= (land.at(land.edge_m, lines) > 3 * half_m + land.cell_m) & ~land.at(land.taken, lines)
     sound &= (land.at(land.free_m, lines) > 2 * half_m) | (cover > 2 * height_m + 3 * roof_m)
     sound &= floors > land.at(land.bottom, lines) + 2 * land.cell_m

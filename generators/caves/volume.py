@@ -87,7 +87,8 @@ def fraction(depth: float) -> float:
 
 
 @leaf_kernel
-def uncarved(volume: Volume, x: int, y: int, z: int) -> float:
+def uncarved(volume: Volume, x: int, y: int, z: int) -> Any:
+    """Return the heightfield's fraction, rounded as a block would store it."""
     return np.float32(fraction((volume.top[y, x] - z) * volume.lean[y, x]))
 
 

@@ -32,6 +32,10 @@ class Zone:
     # West, south, east and north.
     bounds: np.ndarray
 
+    @property
+    def sides_m(self) -> np.ndarray:
+        return self.bounds[2:] - self.bounds[:2]
+
     def inside_m(self, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return how far within the boxes places lie, and how deep the boxes reach there."""
         inside_m, depth_m = np.full(places.shape, -np.inf), np.zeros(places.shape)
