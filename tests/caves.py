@@ -1,8 +1,22 @@
-"""Measures a world's caves anew, from their triangles alone."""
+"""Measures a world's caves anew, from their triangles or their voxels alone."""
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
+
+from orogen.generators.caves.views import replaced_faces
+from orogen.generators.caves.volume import BAND, SIDE, UNTOUCHED
+from orogen.generators.mesh.surface import Facets
+from orogen.generators.mesh.views import terrain_geometry
+
+
+def filled_out(volume):
+    """Return every voxel's fraction, indexed [z, y, x]."""
+    stored = volume.blocks[volume.rows].reshape(*volume.rows.shape, SIDE, SIDE, SIDE)
+    stored = stored.transpose(0, 3, 1, 4, 2, 5).reshape(-1, *volume.top.shape)
+    depth = (volume.top - np.arange(len(stored))[:, None, None]) * volume.lean
+    untouched = np.kron(volume.rows == UNTOUCHED, np.ones((SIDE,) * 3, bool))
+    return np.where(untouched, (0.5 + depth / (2 * BAND)).clip(0, 1).astype(np.float32), stored)
 
 
 def mesh_of(world):
@@ -27,10 +41,6 @@ def as_set(vertices, edges):
 
 def hole_borders(world):
     """Return the edges of the heightfield that lie between a face that stays and one that goes."""
-    from orogen.generators.caves.views import replaced_faces
-    from orogen.generators.mesh.surface import Facets
-    from orogen.generators.mesh.views import terrain_geometry
-
     if world.low_poly:
         land = terrain_geometry(world)
         gone = land.vertices[land.faces[replaced_faces(world, land)]].mean(axis=1)

@@ -15,7 +15,7 @@ from caves import (
     pieces_of,
     walk_through,
 )
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from PIL import Image
 from support import assert_same_world, extremes
@@ -25,6 +25,7 @@ from orogen.formats.preview import preview_image
 from orogen.generators.caves.settings import CaveSettings
 from orogen.generators.caves.surface import blended
 from orogen.generators.caves.tables import PASSAGES, Passage
+from orogen.generators.caves.waters import cave_streams
 from orogen.generators.mesh.seating import topmost
 from orogen.generators.mesh.shaded import face_areas
 from orogen.generators.mesh.simplifying import open_vertices
@@ -44,8 +45,8 @@ def coast(style="smooth"):
 
 @cache
 def canyons():
-    given = {"caves.voxel_m": 0.7, "caves.zones": 2, "caves.size_m": 330, "caves.rain": 0.1}
-    return orogen.generate("canyons", resolution=257, settings=given | BARE)
+    given = {"caves.voxel_m": 1.05, "caves.zones": 2, "caves.size_m": 330, "caves.rain": 0.1}
+    return orogen.generate("canyons", resolution=513, settings=given | BARE)
 
 
 @pytest.mark.parametrize("seed", range(1, 11))
@@ -77,7 +78,8 @@ LIMITS = {
 }
 
 
-@settings(max_examples=8)
+# Shrinking a failure would take minutes.
+@settings(max_examples=8, phases=[Phase.generate])
 @given(
     st.fixed_dictionaries({}, optional=LIMITS),
     st.sampled_from(["smooth", "low-poly"]),
@@ -144,6 +146,17 @@ def test_a_slot_is_deep_and_narrow_and_its_river_runs_down_it():
             wet += 1
     assert wet
     assert all((np.diff(np.array(e["points"])[:, 2]) <= 0).all() for e in world.features["rivers"])
+
+
+@pytest.mark.parametrize("made", [coast, canyons])
+def test_the_edges_of_streams_lie_under_their_banks(made):
+    world = made()
+    sheets = [each[0].reshape(-1, 5, 3) for each in cave_streams(world)]
+    assert sheets
+    for sheet in sheets:
+        edges = sheet[::4, [0, -1]].reshape(-1, 3) + world.grid.centre_m
+        rays = Rays(world, edges, 30)
+        assert not any(0 < rays(each, -UP) < np.inf for each in edges)
 
 
 def test_plants_stand_on_the_carved_surface_and_only_under_the_sky():

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 from caves import open_edges
-from editing import add, generate, recipe, sculpt
+from editing import add, generate, hill, recipe, sculpt
 from support import data_blocks, vertices
 
 import orogen
@@ -55,7 +55,8 @@ def test_generating_again_leaks_nothing_and_a_world_without_caves_has_none(
 def test_sculpting_is_taken_over_holes_too_and_overlays_cover_the_caves(blender, carved):
     wanted = sculpt(carved, 9, x=0, y=-300)
     assert_whole(blender, generate(blender))
-    np.testing.assert_allclose(vertices(carved.data), wanted, atol=0.02)
+    touched = hill(wanted, x=0, y=-300) > 1e-3
+    np.testing.assert_allclose(vertices(carved.data)[touched], wanted[touched], atol=0.01)
     blender.context.scene.orogen_view.overlay = "slope"
     colours = drawn(blender, carved).color_attributes.active_color
     assert colours.name == "orogen_overlay"

@@ -47,7 +47,7 @@ def test_every_kind_makes_the_same_world_in_the_sidebar_and_from_its_recipe(blen
     blender.ops.wm.read_homefile(use_empty=True)
     orogen.add_to_scene(world).location = 7001, 33, 5
     assert recipe(generate(blender)) == made
-    assert sum(each.type in ("EMPTY", "CURVE") for each in blender.data.objects) == 8
+    assert sum(each.type in ("EMPTY", "CURVE") for each in blender.data.objects) == 9
 
 
 def test_a_brush_follows_its_object_on_a_terrain_that_stands_anywhere(blender, plain):

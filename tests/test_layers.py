@@ -18,7 +18,8 @@ from orogen.generators.runner import forget
 from orogen.generators.wrapping import WRAPS
 
 NOISES = ["white", "perlin", "simplex", "ridged", "billow", "warp", "voronoi"]
-WITHOUT_FILES = [kind for kind in KINDS if kind != "image"]
+# An image needs a file, and caves leave the heights as they are.
+SHAPING = [kind for kind in KINDS if kind not in ("image", "caves")]
 SEEDS = st.integers(0, 2**31 - 1)
 
 
@@ -202,7 +203,7 @@ def example(kind):
     return {"kind": kind, **{name: given[name] for name in given.keys() & KINDS[kind].specs()}}
 
 
-@pytest.mark.parametrize("kind", WITHOUT_FILES)
+@pytest.mark.parametrize("kind", SHAPING)
 def test_every_kind_wraps_and_is_the_same_land_at_any_resolution(kind):
     settings = {"shape.kind": "landscape", "shape.octaves": 4, "shape.wrap": "both"}
     coarse, fine = (
@@ -222,7 +223,7 @@ def at_limits(kind):
 
 
 @pytest.mark.parametrize("wrap", WRAPS)
-@given(st.lists(st.sampled_from(WITHOUT_FILES).flatmap(at_limits), min_size=1, max_size=3))
+@given(st.lists(st.sampled_from([*SHAPING, "caves"]).flatmap(at_limits), min_size=1, max_size=3))
 def test_layers_at_their_limits_give_a_finite_world(wrap, layers):
     settings = {"layers": layers, "shape.wrap": wrap, "scatter.limit": 100}
     world = orogen.generate(resolution=17, settings=settings)

@@ -273,5 +273,5 @@ def test_the_gallery_shows_every_preset_in_small_files():
     gallery = runpy.run_path(str(ROOT / "tools/gallery.py"))
     assert (ROOT / "docs/gallery.md").read_text() == gallery["page"](orogen.list_presets())
     for name in PRESETS:
-        for view in gallery["VIEWS"]:
+        for view in (each for row in gallery["rows_of"](name) for each in row):
             assert 10_000 < (ROOT / f"docs/gallery/{name}-{view}.jpg").stat().st_size < 200_000

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from caves import floating_pieces, open_edges
+from caves import filled_out, floating_pieces, open_edges
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage
@@ -14,7 +14,7 @@ from orogen.generators.caves.joining import anchored
 from orogen.generators.caves.marching import surface
 from orogen.generators.caves.settings import CaveSettings
 from orogen.generators.caves.stone import new_stone
-from orogen.generators.caves.volume import AIR, BAND, SIDE, UNTOUCHED, new_volume
+from orogen.generators.caves.volume import AIR, SIDE, new_volume
 from orogen.generators.caves.weathering import refined, undercut
 from orogen.generators.mesh.shaded import face_areas
 from orogen.generators.mesh.simplifying import simplified
@@ -34,15 +34,6 @@ def block_of(top, levels=48, strata=(100, 0), **rock):
     return new_volume(levels, top, freedom, nothing, nothing), Frame(
         0.0, 0.0, 0.0, 1.0, nothing, stone
     )
-
-
-def filled_out(volume):
-    """Return every voxel's fraction, indexed [z, y, x]."""
-    stored = volume.blocks[volume.rows].reshape(*volume.rows.shape, SIDE, SIDE, SIDE)
-    stored = stored.transpose(0, 3, 1, 4, 2, 5).reshape(-1, *volume.top.shape)
-    depth = (volume.top - np.arange(len(stored))[:, None, None]) * volume.lean
-    untouched = np.kron(volume.rows == UNTOUCHED, np.ones((SIDE,) * 3, bool))
-    return np.where(untouched, (0.5 + depth / (2 * BAND)).clip(0, 1).astype(np.float32), stored)
 
 
 def pit(radius, floor, **section):

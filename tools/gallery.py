@@ -11,7 +11,10 @@ import orogen
 from orogen.formats.presets import user_presets
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
-VIEWS = {"afar": "auto", "ground": "ground"}
+# Each picture's name, with its view and its heading.
+VIEWS = {"afar": ("auto", "From afar"), "ground": ("ground", "At ground level")}
+CAVE_VIEWS = {"arch": ("arch", "Through an arch"), "cave": ("cave", "From inside a cave")}
+WITH_CAVES = ("canyons", "sea-arches")
 SIZE, SAMPLES, QUALITY = (1024, 576), 12, 80
 _INTRODUCTION = """# Gallery
 
@@ -21,19 +24,25 @@ and writes this page.
 """
 
 
+def rows_of(name: str) -> list[dict[str, tuple[str, str]]]:
+    return [VIEWS, CAVE_VIEWS] if name in WITH_CAVES else [VIEWS]
+
+
 def page(presets: dict[str, str]) -> str:
     lines = [_INTRODUCTION]
     for name, description in presets.items():
-        pictures = (f"![{name}, {view}](gallery/{name}-{view}.jpg)" for view in VIEWS)
-        table = ["| From afar | At ground level |", "|---|---|", f"| {' | '.join(pictures)} |"]
-        lines += [f"## {name}", "", f"{description}.", "", *table, ""]
+        lines += [f"## {name}", "", f"{description}.", ""]
+        for row in rows_of(name):
+            headings = " | ".join(heading for _, heading in row.values())
+            pictures = " | ".join(f"![{name}, {each}](gallery/{name}-{each}.jpg)" for each in row)
+            lines += [f"| {headings} |", "|---|---|", f"| {pictures} |", ""]
     return "\n".join(lines)
 
 
 def render(name: str, folder: Path) -> None:
     world = orogen.generate(name)
     with tempfile.TemporaryDirectory() as scratch:
-        for label, view in VIEWS.items():
+        for label, (view, _) in (each for row in rows_of(name) for each in row.items()):
             orogen.render(
                 world, png := Path(scratch, "a.png"), size=SIZE, samples=SAMPLES, view=view
             )

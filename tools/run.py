@@ -3,7 +3,7 @@
 python tools/run.py presets|generate|render|export ...   the orogen command
 python tools/run.py test [pytest options]                the tests
 python tools/run.py lint                                 ruff and mypy
-python tools/run.py benchmark [NAME]                     speed, playable, exports or memory
+python tools/run.py benchmark [NAME]                     speed, playable, caves, exports or memory
 python tools/run.py gallery [PRESET ...]                 the pictures in docs/gallery
 """
 

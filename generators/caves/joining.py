@@ -17,6 +17,7 @@ from ..mesh.geometry import renumbered
 from ..mesh.shaded import compacted
 from ..mesh.simplifying import open_vertices
 from ..mesh.surface import Facets
+from .rim import crossed_cells, rim_of
 
 # In voxels. A vertex of the land that is nearer to a rim would break one of its edges.
 _CLEAR = 0.75
@@ -103,13 +104,10 @@ def hole_in_facets(
     corners = vertices[np.unique(facets.triangles[own])].astype(float)
     first = (corners[:, :2].min(axis=0) // grid.cell_m).astype(int).clip(0)
     last = (corners[:, :2].max(axis=0) // grid.cell_m + 1).astype(int).clip(max=holes.shape[::-1])
-    y, x = np.mgrid[first[1] : last[1] + 1, first[0] : last[0] + 1]
-    inside = holds(np.c_[x.ravel(), y.ravel()] * grid.cell_m).reshape(y.shape)
-    inside = inside[1:, 1:] & inside[:-1, 1:] & inside[1:, :-1] & inside[:-1, :-1]
-    # A facet that stays may poke a corner into a cell, between the cell's own corners.
-    tips = vertices[np.unique(facets.triangles[~own]), 1::-1]
-    tips = (tips // grid.cell_m).astype(int) - first[::-1]
-    inside[tuple(tips[((tips >= 0) & (tips < inside.shape)).all(axis=1)].T)] = False
+    y, x = np.mgrid[first[1] : last[1], first[0] : last[0]]
+    inside = holds((np.c_[x.ravel(), y.ravel()] + 0.5) * grid.cell_m).reshape(y.shape)
+    border = crossed_cells(rim_of(vertices, facets.triangles[own]), grid.cell_m) - first[::-1]
+    inside[tuple(border.clip(0, np.subtract(inside.shape, 1)).T)] = False
     holes[first[1] : last[1], first[0] : last[0]] |= inside
     return corners, holds
 

@@ -9,6 +9,7 @@ from ..water.kinds import Water
 from .land import Course
 from .tables import Passage
 
+RIVERS = "rivers.table"
 RIVER_ARRAYS = ("water_kind", "water_level", "water_depth", "rivers.points")
 # A slot that is shallower than this leaves its river as it was.
 _SHALLOWEST_M = 1.5
@@ -30,4 +31,7 @@ def rivers_in_slots(courses: list[Course], grid: Grid, arrays: Arrays) -> Arrays
         cut_m = arrays["height"][tuple(wet.T)] - slot.floor[nearest]
         dry = tuple(wet[(away_m < reach_m) & (cut_m > _SHALLOWEST_M) & (nearest > 0)].T)
         kind[dry], depth[dry], level[dry] = Water.NONE, 0, arrays["height"][dry] - _UNDER_M
+    # A slot's floor may end under the level of the river that it hands its water back to.
+    for river in np.split(points, arrays[RIVERS][:-1, 0].astype(int).cumsum()):
+        river[::-1, 2] = np.maximum.accumulate(river[::-1, 2])
     return dict(zip(RIVER_ARRAYS, found, strict=True))

@@ -22,7 +22,7 @@ from ..water.kinds import Water
 from .carving import carve, voxel_of
 from .joining import Piece, hole_in_facets, hole_in_lattice, sewn
 from .land import Course
-from .rivers import RIVER_ARRAYS, rivers_in_slots
+from .rivers import RIVER_ARRAYS, RIVERS, rivers_in_slots
 from .settings import CaveSettings
 from .surface import blended
 from .tables import (
@@ -82,10 +82,8 @@ def _meshed(
     return vertices[used].astype(np.float32), triangles
 
 
-def _measured(
-    vertices: np.ndarray, triangles: np.ndarray, voxel_m: float, grid: Grid, arrays: Arrays
-) -> dict[str, np.ndarray]:
-    x, y, z = vertices.T
+def _measured(mesh: Arrays, voxel_m: float, grid: Grid, arrays: Arrays) -> dict[str, np.ndarray]:
+    vertices, triangles, (x, y, z) = mesh[VERTICES], mesh[TRIANGLES], mesh[VERTICES].T
     ground, degrees = surface_of(grid, arrays).ground(x, y)
     usual = normalised(blended(arrays["normal"], grid, vertices))
     normals = vertex_normals(vertices, triangles)
@@ -94,6 +92,8 @@ def _measured(
     turned = smoothstep(0.8, 0.3, np.einsum("ij,ij->i", normals, usual))
     change = np.maximum(sunk, turned) * ~open_vertices(triangles, len(vertices))
     outdoors = (heights_on(vertices, triangles, vertices) < z + 0.5) & (normals[:, 2] > 0)
+    # Under intact land, the foot of a wall may have none of the mesh over it.
+    outdoors &= mesh[HOLES][tuple((vertices[:, 1::-1] // grid.cell_m).astype(int).T)] > 0
     outdoors |= change == 0
     sky = KDTree(vertices[outdoors][::3], balanced_tree=False, compact_nodes=False)
     daylight = np.ones(len(vertices), np.float32)
@@ -106,9 +106,9 @@ def _carved(mesh: Arrays, grid: Grid, arrays: Arrays) -> np.ndarray:
     """Mark the samples whose ground is gone, and those nearest to any smaller cut."""
     vertices, closed = mesh[VERTICES], grid.closed()
     top = grid.wrap.open(top_view(vertices - closed.centre_m, mesh[TRIANGLES], closed))
-    holes = mesh[HOLES] > 0
-    holes = np.pad(holes, [(0, n - m) for n, m in zip(grid.shape, holes.shape, strict=True)])
-    carved = holes & ((arrays["height"] - top) * arrays["normal"][..., 2] > _STEP_M)
+    around = np.pad(mesh[HOLES] > 0, 1)
+    within = grid.wrap.open(around[1:, 1:] & around[:-1, 1:] & around[1:, :-1] & around[:-1, :-1])
+    carved = within & ((arrays["height"] - top) * arrays["normal"][..., 2] > _STEP_M)
     gone = vertices[(mesh[DAYLIGHT] == 1) & (mesh[CHANGE] == 1)]
     carved[tuple(np.rint(gone[:, 1::-1] / grid.cell_m).astype(int).T)] = True
     return carved.view(np.uint8)
@@ -154,7 +154,7 @@ def _run(settings: CaveSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
     corners, faces = zip(*meshes, strict=True)
     vertices, triangles = np.vstack(corners), renumbered(corners, faces)
     mesh = {VERTICES: vertices, TRIANGLES: triangles, HOLES: holes.view(np.uint8)}
-    mesh |= _measured(vertices, triangles, zones[:, 4].min(), grid, arrays)
+    mesh |= _measured(mesh, zones[:, 4].min(), grid, arrays)
     return {
         **mesh,
         CARVED: _carved(mesh, grid, arrays),
@@ -169,7 +169,7 @@ CAVES = Stage(
     CaveSettings,
     (
         *("height", "normal", "drainage", "reachable", "mesh.vertices", PROTECT_MASK, STRATA, SAG),
-        *(BOXES.name, COVER, SITES.name, *PATHS.names, *WALLS.names, *RIVER_ARRAYS),
+        *(BOXES.name, COVER, SITES.name, *PATHS.names, *WALLS.names, RIVERS, *RIVER_ARRAYS),
     ),
     (*_OWN, *RIVER_ARRAYS),
     _run,

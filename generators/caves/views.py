@@ -7,6 +7,7 @@ from ..grid import sample
 from ..mesh.geometry import Geometry
 from ..mesh.views import BED, FROST, STONE, attribute_fields, attribute_name
 from ..world import World
+from .rim import enclosed, rim_of
 from .surface import blended, open_top
 from .tables import (
     CARVED,
@@ -57,7 +58,7 @@ def replaced_faces(world: World, land: Geometry) -> np.ndarray:
     if not land.flat:
         return cave_holes(world).ravel()
     middles = land.vertices[land.faces].mean(axis=1) + world.grid.centre_m
-    return open_top(world.arrays[VERTICES], world.arrays[TRIANGLES], middles)[1] >= 0
+    return enclosed(rim_of(world.arrays[VERTICES], world.arrays[TRIANGLES]), middles)
 
 
 def seen_from_above(world: World) -> tuple[np.ndarray, np.ndarray]:

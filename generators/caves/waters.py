@@ -6,11 +6,13 @@ import numpy as np
 
 from ..grid import smoothstep
 from ..mesh.geometry import lattice_quads
+from ..mesh.surface import surface_of
 from ..mesh.top_view import top_view
 from ..play.tables import places_of
 from ..water.lines import lengths
 from ..world import World
 from .land import DISH_M
+from .surface import on_caves
 from .tables import CHANGE, PASSAGES, TRIANGLES, VERTICES, Passage
 
 # Vertices from the map's middle, quads, and the depth and the current at each vertex.
@@ -18,7 +20,7 @@ Sheet = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 # Across a stream, in half widths of its water. The outermost lie under its banks.
 _ACROSS = np.array([1.7, 0.8, 0, -0.8, -1.7])
 # The water's material frays its edge from about this depth.
-_FRAY_M = 0.04
+_FRAY_M, _UNDER_M = 0.04, 0.05
 
 
 def sea_bed(world: World) -> np.ndarray:
@@ -36,12 +38,17 @@ def sea_bed(world: World) -> np.ndarray:
     return bed
 
 
+def _ground(world: World, places: np.ndarray) -> np.ndarray:
+    land = surface_of(world.grid, world.arrays).ground(places.real, places.imag)[0]
+    return on_caves(world.arrays, places, land)
+
+
 def cave_streams(world: World) -> Iterator[Sheet]:
     for row, points in zip(PASSAGES.read(world.arrays), PASSAGES.lines(world.arrays), strict=True):
         if not row.water_m:
             continue
         if row.kind == Passage.CAVE:
-            points = points[: int(row.last) + 2]
+            points = points[max(int(row.first) - 2, 0) : int(row.last) + 2]
         line, z = places_of(points), points[:, 2]
         along, ahead = lengths(line), np.gradient(line)
         ahead, fall = ahead / abs(ahead), -np.gradient(z, along)
@@ -50,6 +57,9 @@ def cave_streams(world: World) -> Iterator[Sheet]:
         water_m = row.water_m * smoothstep(-1, 5, np.minimum(along, along[-1] - along))
         places = (line[:, None] + 1j * ahead[:, None] * half_m * _ACROSS).ravel()
         surface = (z + water_m).repeat(len(_ACROSS))
+        # Where it runs in the open, its banks may be lower than its water.
+        edge = np.tile(abs(_ACROSS) > 1, len(line))
+        surface[edge] = np.minimum(surface[edge], _ground(world, places[edge]) - _UNDER_M)
         depth = (water_m[:, None] - row.water_m * _ACROSS**2).ravel() + _FRAY_M
         current = np.c_[ahead.real, ahead.imag, -fall] * (0.5 + 1.5 * fall.clip(0, 1.3))[:, None]
         yield (

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial import KDTree
 
+from ..caves.rim import rim_edges
 from ..mesh.geometry import Geometry
 from ..mesh.shaded import UP, Shaded, compacted, face_areas, normalised, shaded
 from ..mesh.simplifying import simplified
@@ -66,11 +67,8 @@ def _with_apron(caves: Geometry, land: Lattice, reach_m: float) -> tuple[Geometr
 
     Its faces come last. The array has the face that each hangs from.
     """
-    ends = np.c_[caves.faces.ravel(), np.roll(caves.faces, -1, axis=1).ravel()]
-    sides = np.flatnonzero(caves.attributes["rim"][ends].all(axis=1))
-    keys = np.array([len(caves.vertices), 1], np.int64)
-    sides = sides[~np.isin(ends[sides] @ keys, ends[sides] @ keys[::-1])]
-    ends, owners = ends[sides], np.tile(sides // 3, 2)
+    ends, owners = rim_edges(caves.faces, caves.attributes["rim"])
+    owners = np.tile(owners, 2)
     used, own = compacted(ends)
     outward = np.zeros((len(used), 3), np.float32)
     away = normalised(np.cross(caves.vertices[ends[:, 1]] - caves.vertices[ends[:, 0]], UP))
