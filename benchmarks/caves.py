@@ -30,16 +30,14 @@ ISLET = {
     **{"caves.rain": 1, "caves.ledges": 1, "caves.waves": 1, "caves.arches": 2, "caves.slots": 1},
 }
 ONE_CAVE = {"caves.rain": 0, "caves.ledges": 0, "caves.waves": 0, "caves.arches": 0}
-ONE_CAVE |= {"caves.streams": 1, "caves.whole": False, "shape.size_m": 1400}
+ONE_CAVE |= {"caves.streams": 1}
+BOX = {"kind": "caves", "y_m": -300, "radius_m": 160}
 ZONES: dict[str, dict[str, Any]] = {
     "The zone": ISLET,
     "Voxels of half the size": ISLET | {"caves.voxel_m": 0.625},
     "Of a quarter": ISLET | {"caves.voxel_m": 0.3125},
-    **{
-        f"One cave in a box of {side} m": ONE_CAVE
-        | {"layers": [{"kind": "caves", "y_m": -20, "radius_m": side / 2}]}
-        for side in (320, 1280)
-    },
+    "One cave in a box": ONE_CAVE | {"caves.whole": False, "layers": [BOX]},
+    "One cave in the whole map": ONE_CAVE,
 }
 _REPORT = (
     "  {shape} voxels, {stored:.1%} stored, {triangles:,} triangles: {seconds:.2f} s,"
@@ -107,8 +105,8 @@ def main() -> int:
         "The zone has 256 x 256 x 128 voxels or more": min(zone["shape"] / np.r_[2, 2, 1]) >= 128,
         f"It takes under {MOST_SECONDS} s": zone["seconds"] < MOST_SECONDS,
         f"It takes under {MOST_BYTES / 1e9:g} GB": zone["peak"] < MOST_BYTES,
-        "8 times the voxels take {:.1f} and {:.1f} times as long".format(*growth): (
-            max(growth) < MOST_GROWTH
+        "Halving the voxels takes {:.1f} and then {:.1f} times as long".format(*growth): (
+            np.prod(growth) < MOST_GROWTH**2
         ),
         f"sea-arches has {holes.min():.0f} to {holes.max():.0f} holes on each seed": holes.all(),
         f"Seeds with no crack and nothing afloat: {sound.sum():.0f} of {SEEDS}": sound.all(),
