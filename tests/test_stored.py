@@ -40,6 +40,17 @@ def test_a_playable_world_folder_keeps_its_features_shows_and_exports(blender, t
     assert json.loads((tmp_path / "level/level.json").read_text())["objects"]
 
 
+def test_a_world_folder_keeps_its_caves_shows_and_exports_them(blender, tmp_path):
+    shutil.unpack_archive(STORED / "world-1-caves.zip", folder := tmp_path / "world")
+    world, stored = orogen.load(folder), json.loads((folder / "features.json").read_text())
+    assert world.features["caves"] == stored["caves"] != []
+    orogen.add_to_scene(world)
+    triangles = np.load(folder / "caves/triangles.npy")
+    assert len(blender.data.objects["Orogen Caves"].data.polygons) == len(triangles)
+    orogen.export(world, "maps", tmp_path / "maps")
+    assert (tmp_path / "maps/caves.glb").stat().st_size > triangles.size
+
+
 def test_a_blend_keeps_its_settings_and_generates_in_place(blender):
 
     blender.ops.wm.open_mainfile(filepath=str(STORED / "scene-1.blend"))
