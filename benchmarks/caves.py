@@ -106,7 +106,7 @@ def main() -> int:
         f"It takes under {MOST_SECONDS} s": zone["seconds"] < MOST_SECONDS,
         f"It takes under {MOST_BYTES / 1e9:g} GB": zone["peak"] < MOST_BYTES,
         "Halving the voxels takes {:.1f} and then {:.1f} times as long".format(*growth): (
-            np.prod(growth) < MOST_GROWTH**2
+            max(growth) < MOST_GROWTH
         ),
         f"sea-arches has {holes.min():.0f} to {holes.max():.0f} holes on each seed": holes.all(),
         f"Seeds with no crack and nothing afloat: {sound.sum():.0f} of {SEEDS}": sound.all(),
