@@ -10,12 +10,13 @@ from scipy import ndimage
 from orogen.generators.caves.drops import SPACING, carve, rained_on, respace, trace
 from orogen.generators.caves.frame import Frame
 from orogen.generators.caves.hollowing import Cut, hollowed
-from orogen.generators.caves.joining import anchored
+from orogen.generators.caves.joining import Piece, anchored, hole_in_lattice, sewn
 from orogen.generators.caves.marching import surface
 from orogen.generators.caves.settings import CaveSettings
 from orogen.generators.caves.stone import new_stone
 from orogen.generators.caves.volume import AIR, SIDE, new_volume
 from orogen.generators.caves.weathering import refined, undercut
+from orogen.generators.grid import Grid
 from orogen.generators.mesh.shaded import face_areas
 from orogen.generators.mesh.simplifying import simplified
 
@@ -160,3 +161,17 @@ def test_a_tunnel_under_the_land_opens_no_hole_in_it():
     assert not len(open_edges(triangles))
     # Its faces look inward, at the air.
     assert (face_areas(vertices, triangles) * vertices[triangles[:, 0]]).sum() < 0
+
+
+def test_a_collar_leaves_only_the_edges_of_its_hole_open_where_they_run_on_a_diagonal():
+    grid, corner = Grid(400, 400, 1200 / 399), np.array([300.0, 410.0])
+    for voxel_m in np.linspace(1, 3, 25):
+        y, x = np.indices((60, 60))
+        cells = abs(x - 30) + abs(y - 30) < 25
+        flat = np.c_[corner + voxel_m * np.c_[x.ravel(), y.ravel()], np.zeros(x.size)]
+        triangles = (np.flatnonzero(cells)[:, None] + [0, 1, 61, 0, 61, 60]).reshape(-1, 3)
+        pieces = [Piece(*anchored(flat, triangles), cells, corner, voxel_m)]
+        holes = np.zeros((399, 399), bool)
+        _, faces = sewn(pieces, hole_in_lattice(pieces, np.zeros(grid.shape), grid, holes))
+        border = sum(np.diff(holes, axis=axis).sum() for axis in (0, 1))
+        assert len(open_edges(faces)) == border

@@ -14,7 +14,7 @@ from scipy.spatial import Delaunay, KDTree
 
 from ..grid import Grid
 from ..mesh.geometry import renumbered
-from ..mesh.shaded import compacted
+from ..mesh.shaded import compacted, face_areas
 from ..mesh.simplifying import open_vertices
 from ..mesh.surface import Facets
 from .rim import crossed_cells, rim_of
@@ -126,5 +126,7 @@ def sewn(pieces: list[Piece], hole: Hole) -> tuple[np.ndarray, np.ndarray]:
     )
     places = vertices[numbers, :2]
     collar = numbers[Delaunay(places - places.mean(axis=0)).simplices]
+    # Rounding makes a triangle of three samples in a row, where they lie on the convex hull.
+    collar = collar[abs(face_areas(vertices, collar)[:, 2]) > 1e-6 * clear_m**2]
     middles = vertices[collar].mean(axis=1)
     return vertices, np.vstack([triangles, collar[holds(middles) & ~_covered(pieces, middles)]])
