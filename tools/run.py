@@ -2,11 +2,15 @@
 
 python tools/run.py presets|generate|render|export ...   the orogen command
 python tools/run.py test [pytest options]                the tests
+python tools/run.py window [pytest options]              the tests in a real Blender window
 python tools/run.py lint                                 ruff and mypy
 python tools/run.py benchmark [NAME]                     speed, playable, caves, exports or memory
 python tools/run.py gallery [PRESET ...]                 the pictures in docs/gallery
+
+With --blender 4.2, 4.5 or 5, a command uses that Blender, from an environment of its own.
 """
 
+import argparse
 import hashlib
 import os
 import shutil
@@ -14,81 +18,122 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parent.parent
-VENV = ROOT / ".venv"
-PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-# Blender's Python module is built for these alone.
-VERSIONS = ("3.11", "3.13")
-EXTRAS = {"test": "blender,dev", "lint": "blender,dev", "benchmark": "blender,benchmark"}
+EXTRAS = {
+    "test": "blender,dev",
+    "window": "dev",
+    "lint": "blender,dev",
+    "benchmark": "blender,benchmark",
+}
 # A file's tests share their fixtures, so they stay together.
 IN_PARALLEL = ("--numprocesses=2", "--dist=loadfile")
 NOT_SOURCE = (".*", "__pycache__", "*.egg-info", "build", "dist", "docs", "tests")
 
 
-def _suitable_python() -> list[str]:
-    if "{}.{}".format(*sys.version_info) in VERSIONS:
+class Environment(NamedTuple):
+    folder: Path
+    pythons: tuple[str, ...]
+    # What takes the place of the extra `blender`.
+    pins: tuple[str, ...] = ()
+
+    @property
+    def python(self) -> str:
+        return str(self.folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
+
+
+# Blender's Python module is built for these Pythons alone.
+DEFAULT = Environment(ROOT / ".venv", ("3.11", "3.13"))
+BLENDERS = {
+    # Its module accepts a newer NumPy than the program ships with.
+    "4.2": Environment(ROOT / ".venv-4.2", ("3.11",), ("bpy==4.2.*", "numpy==1.24.*")),
+    "4.5": Environment(ROOT / ".venv-4.5", ("3.11",), ("bpy==4.5.*",)),
+    "5": Environment(ROOT / ".venv-5", ("3.13",), ("bpy==5.*",)),
+}
+
+
+def _pythons(version: str) -> list[list[str]]:
+    # pyenv's own `python3.13` fails unless that version is selected.
+    pyenv = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv"))
+    unselected = sorted(pyenv.glob(f"versions/{version}.*/bin/python"))
+    return [[f"python{version}"], ["py", f"-{version}"], *([str(path)] for path in unselected)]
+
+
+def _suitable_python(versions: tuple[str, ...]) -> list[str]:
+    if "{}.{}".format(*sys.version_info) in versions:
         return [sys.executable]
-    for version in VERSIONS:
-        for command in ([f"python{version}"], ["py", f"-{version}"]):
+    for version in versions:
+        for command in _pythons(version):
             trial = [*command, "--version"]
             if shutil.which(trial[0]) and not subprocess.run(trial, capture_output=True).returncode:
                 return command
-    sys.exit(f"Blender's Python module needs Python {' or '.join(VERSIONS)}. Install one of them.")
+    sys.exit(f"Blender's Python module needs Python {' or '.join(versions)}. Install that.")
 
 
-def _install(extras: str) -> None:
-    digest = hashlib.sha256(bytes(ROOT) + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
-    stamps = [VENV / f"installed-{extra}-{digest[:12]}" for extra in extras.split(",")]
+def _install(environment: Environment, extras: list[str]) -> None:
+    folder, pythons, pins = environment
+    wanted = bytes(ROOT) + (ROOT / "pyproject.toml").read_bytes() + " ".join(pins).encode()
+    digest = hashlib.sha256(wanted).hexdigest()
+    stamps = [folder / f"installed-{extra}-{digest[:12]}" for extra in extras]
     if all(stamp.exists() for stamp in stamps):
         return
-    print(f"Installing Orogen and Blender into {VENV}, which only the first run needs", flush=True)
-    if not any(VENV.glob("installed-*")):
-        subprocess.run([*_suitable_python(), "-m", "venv", str(VENV)], check=True)
-    pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-    subprocess.run([*pip, "--editable", f".[{extras}]"], cwd=ROOT, check=True)
+    print(f"Installing what Orogen needs into {folder}, which only the first run does", flush=True)
+    if not any(folder.glob("installed-*")):
+        subprocess.run([*_suitable_python(pythons), "-m", "venv", str(folder)], check=True)
+    named = ",".join(extra for extra in extras if not (pins and extra == "blender"))
+    pip = [environment.python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    package = f".[{named}]" if named else "."
+    subprocess.run([*pip, "--editable", package, *pins], cwd=ROOT, check=True)
     for stamp in stamps:
         stamp.touch()
 
 
-def _module(*arguments: str, folder: Path | None = None) -> int:
+def _run(python: str, *arguments: str | Path, folder: Path | None = None) -> int:
     # -P: the checkout's folders, such as `ui`, must not pass for top-level packages.
-    return subprocess.run([str(PYTHON), "-P", "-m", *arguments], cwd=folder).returncode
+    return subprocess.run([python, "-P", *arguments], cwd=folder).returncode
 
 
-def _lint() -> int:
-    statuses = [_module("ruff", *job, folder=ROOT) for job in (["check"], ["format", "--check"])]
+def _lint(python: str) -> int:
+    jobs = (["check"], ["format", "--check"])
+    statuses = [_run(python, "-m", "ruff", *job, folder=ROOT) for job in jobs]
     # mypy names a package after its folder, and a checkout may have any name.
     with tempfile.TemporaryDirectory() as scratch:
         shutil.copytree(ROOT, Path(scratch, "orogen"), ignore=shutil.ignore_patterns(*NOT_SOURCE))
-        config = f"--config-file={ROOT / 'pyproject.toml'}"
-        statuses.append(_module("mypy", config, "--package=orogen", folder=Path(scratch)))
+        mypy = ["-m", "mypy", f"--config-file={ROOT / 'pyproject.toml'}", "--package=orogen"]
+        statuses.append(_run(python, *mypy, folder=Path(scratch)))
     return int(any(statuses))
 
 
 def main(arguments: list[str]) -> int:
+    # No abbreviations: --blend is an option of `render`.
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--blender", choices=BLENDERS)
+    chosen, arguments = parser.parse_known_args(arguments)
     if not arguments or arguments[0] in ("-h", "--help"):
         print(__doc__)
         return 0
     command, *options = arguments
+    environment = BLENDERS.get(chosen.blender, DEFAULT)
     try:
-        _install(EXTRAS.get(command, "blender"))
+        _install(environment, EXTRAS.get(command, "blender").split(","))
     except subprocess.CalledProcessError:
         sys.exit("The installation failed, for the reason above.")
+    python = environment.python
     if command == "test":
         # Where this fails, the tests that need its programs say so.
-        subprocess.run([str(PYTHON), str(ROOT / "tools/install_readers.py")])
-        return _module("pytest", *(options or IN_PARALLEL), folder=ROOT)
+        _run(python, ROOT / "tools/install_readers.py")
+        return _run(python, "-m", "pytest", *(options or IN_PARALLEL), folder=ROOT)
+    if command == "window":
+        return _run(python, "-m", "pytest", "tests/window", *options, folder=ROOT)
     if command == "lint":
-        return _lint()
+        return _lint(python)
     if command == "gallery":
-        return subprocess.run(
-            [str(PYTHON), "-P", str(ROOT / "tools/gallery.py"), *options]
-        ).returncode
+        return _run(python, ROOT / "tools/gallery.py", *options)
     if command == "benchmark":
         script = ROOT / "benchmarks" / f"{options[0] if options else 'speed'}.py"
-        return subprocess.run([str(PYTHON), "-P", str(script), *options[1:]]).returncode
-    return _module("orogen", *arguments)
+        return _run(python, script, *options[1:])
+    return _run(python, "-m", "orogen", *arguments)
 
 
 if __name__ == "__main__":
