@@ -7,7 +7,7 @@ import numpy as np
 
 from ...generators.level.level import Level
 from ...generators.level.objects import Objects, is_obstacle, positions_of, ranges_m
-from ...generators.paths.profile import tree_of
+from ...generators.play.distances import tree_of
 from ...generators.play.props import crossings_of
 from ...generators.play.tables import NONE, WALLS, bearing_degrees, whole_or_none
 from ...generators.water.lines import evenly, nearest_to, on_map

@@ -13,7 +13,7 @@ from ..mesh.shaded import compacted, normalised, vertex_normals
 from ..mesh.simplifying import open_vertices, simplified
 from ..mesh.surface import surface_of
 from ..mesh.top_view import top_view
-from ..paths.earthworks import gaps_m
+from ..play.distances import gaps_m
 from ..play.survey import protected
 from ..play.tables import PATHS, SITES, WALLS
 from ..play.walking import path_gaps_m

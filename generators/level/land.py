@@ -8,7 +8,7 @@ from ..colour.srgb import to_linear
 from ..mesh.geometry import Geometry
 from ..mesh.shaded import Shaded, compacted, normalised, shaded
 from ..mesh.views import land_normals
-from ..paths.earthworks import gaps_m
+from ..play.distances import gaps_m
 from .adaptive import adaptive_triangles, keep_bends
 from .chunks import Chunk, Chunks
 from .lattices import averaged, stitched_lattice

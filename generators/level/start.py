@@ -5,8 +5,8 @@ from scipy import ndimage
 from scipy.spatial import KDTree
 
 from ..grid import sample, steepness
+from ..play.distances import apart
 from ..play.kinds import Site
-from ..play.survey import apart
 from ..play.tables import SITES
 from ..water.lines import at, on_map, within
 from .footing import solid_samples

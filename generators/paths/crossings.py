@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
+from ..play.distances import tree_of
 from ..play.tables import CROSSINGS
-from .profile import Network, tree_of
+from .profile import Network
 
 # In points: a shorter piece of land between two waters is crossed with them.
 _SHORTEST_LANDING = 4

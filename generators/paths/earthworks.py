@@ -12,31 +12,6 @@ _WIDEST_BANK_CELLS = 40
 
 
 @kernel
-def _measure(pieces: np.ndarray, wraps: np.ndarray, gap: np.ndarray) -> None:
-    rows, columns = gap.shape
-    for x0, y0, x1, y1, half, reach in pieces:
-        dx, dy = x1 - x0, y1 - y0
-        per_length = 1 / max(dx * dx + dy * dy, 1e-12)
-        for y in span(y0, y1, half + reach + 1, rows, wraps[0]):
-            for x in span(x0, x1, half + reach + 1, columns, wraps[1]):
-                t = min(max(((x - x0) * dx + (y - y0) * dy) * per_length, 0.0), 1.0)
-                away = np.sqrt((x - x0 - t * dx) ** 2 + (y - y0 - t * dy) ** 2) - half
-                gap[y % rows, x % columns] = min(gap[y % rows, x % columns], away)
-
-
-def gaps_m(
-    grid: Grid, starts: np.ndarray, ends: np.ndarray, half_m: np.ndarray | float, reach_m: float
-) -> np.ndarray:
-    """Return each sample's distance from the nearest of some thick strokes, up to `reach_m`."""
-    offsets = grid.shortest((ends - starts).real, (ends - starts).imag)
-    columns = starts.real, starts.imag, starts.real + offsets[0], starts.imag + offsets[1]
-    pieces = np.column_stack(np.broadcast_arrays(*columns, half_m, reach_m)).astype(float)
-    gap = np.full(grid.shape, reach_m / grid.cell_m, np.float32)
-    _measure(pieces / grid.cell_m, np.array(grid.wrap), gap)
-    return gap * np.float32(grid.cell_m)
-
-
-@kernel
 def _stamp(pieces: np.ndarray, wraps: np.ndarray, bank: float, limits: np.ndarray) -> None:
     """`limits` are the lowest and highest that land may be, the nearest bed, and its distance."""
     _, rows, columns = limits.shape

@@ -6,13 +6,14 @@ import numpy as np
 from scipy import ndimage
 
 from ..mesh.surface import Facets
-from ..play.survey import apart, protected
+from ..play.distances import apart, tree_of
+from ..play.survey import protected
 from ..stage import Arrays
 from ..water.kinds import Water
 from ..water.lines import at, on_map, within
 from .crossings import find_crossings, marked
 from .grading import ease, heights_at
-from .profile import Network, tree_of
+from .profile import Network
 from .settings import PathSettings
 from .smooth_land import DECK_M, Built, with_decks
 

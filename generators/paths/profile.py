@@ -11,21 +11,13 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
-from scipy.spatial import KDTree
 
 from ..grid import Grid
+from ..play.distances import tree_of
 from ..water.lines import on_map, smooth
 
 # Points are tied to this many neighbours at most.
 _TIES = 12
-
-
-def tree_of(places: np.ndarray, grid: Grid) -> KDTree:
-    """Return a tree of places on the map, which measures across the edges that wrap."""
-    box = np.array([grid.width_m * grid.wrap.x, grid.length_m * grid.wrap.y])
-    rows = np.column_stack([places.real, places.imag])
-    rows, sides = np.where(rows >= box, rows - box, rows), box if box.any() else None
-    return KDTree(rows, balanced_tree=False, compact_nodes=False, boxsize=sides)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,8 @@ import numpy as np
 from scipy import ndimage
 
 from ..flow.basins import fill_basins
-from ..play.survey import apart, protected
+from ..play.distances import apart
+from ..play.survey import protected
 from ..stage import Arrays
 from ..water.channels import depth_of
 from ..water.kinds import Water

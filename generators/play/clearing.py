@@ -4,10 +4,10 @@ import numpy as np
 
 from ..errors import OrogenError
 from ..grid import Grid, smoothstep
-from ..paths.earthworks import gaps_m
 from ..sites.buildings import SQUARE_M
 from ..stage import NOTHING, Arrays, Stage
 from ..water.lines import at
+from .distances import gaps_m
 from .kinds import Site
 from .sizes import WALL_M
 from .tables import NONE, PATHS, SITES, WALLS

@@ -8,7 +8,7 @@ from ..erosion.settings import PROTECT_MASK
 from ..grid import COARSE_RESOLUTION, Grid, blur, nearest, smoothstep, steepness
 from ..stage import Arrays
 from ..water.kinds import Water
-from .distances import room_m
+from .distances import apart, room_m
 
 
 def largest(inside: np.ndarray, grid: Grid) -> np.ndarray:
@@ -19,13 +19,6 @@ def largest(inside: np.ndarray, grid: Grid) -> np.ndarray:
 def protected(grid: Grid, arrays: Arrays) -> np.ndarray:
     mask = arrays[PROTECT_MASK]
     return grid.drape(mask) > 0.5 if mask.size else np.zeros(grid.shape, bool)
-
-
-def apart(places: np.ndarray, others: np.ndarray | complex, grid: Grid) -> np.ndarray:
-    """Return the distances between places, which are given as x + iy."""
-    offsets = places - others
-    east, north = grid.shortest(offsets.real, offsets.imag)
-    return np.sqrt(east * east + north * north)
 
 
 def spaced_out(

@@ -7,11 +7,11 @@ from scipy import ndimage
 
 from ..caves.tables import CARVED
 from ..grid import Grid
-from ..paths.earthworks import gaps_m
 from ..stage import NOTHING, Arrays, Stage
 from ..water.channels import half_width
 from ..water.kinds import Water
 from ..water.lines import at, cells_at
+from .distances import gaps_m
 from .kinds import Site
 from .navigation import navigation_mesh
 from .settings import WalkingSettings

@@ -8,8 +8,8 @@ from ..errors import OrogenError
 from ..grid import Grid, smoothstep
 from ..noise.perlin import perlin
 from ..noise.voronoi import cell_numbers, spacing_m
-from ..play.distances import room_m
-from ..play.survey import apart, spaced_out
+from ..play.distances import apart, room_m
+from ..play.survey import spaced_out
 from ..seeds import derive
 
 _ROUNDS, _SPOTS = 8, 1500

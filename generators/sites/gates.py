@@ -4,11 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from ..paths.profile import tree_of
+from ..play.distances import apart, tree_of
 from ..play.kinds import Site, Way
 from ..play.siting import Siting
 from ..play.sizes import RADII_M, SPAN_M
-from ..play.survey import apart
 from ..play.tables import CROSSINGS, PATHS, places_of
 from ..water.lines import at, nearest_to
 

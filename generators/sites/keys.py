@@ -5,10 +5,9 @@ from typing import Any
 import numpy as np
 
 from ..errors import OrogenError
-from ..paths.earthworks import gaps_m
+from ..play.distances import apart, gaps_m
 from ..play.kinds import Site
 from ..play.siting import Siting
-from ..play.survey import apart
 from ..play.walking import BARRIER_CELLS
 from ..water.lines import at
 

@@ -8,11 +8,9 @@ from ..caves.tables import PASSAGES
 from ..erosion.settings import PROTECT_MASK
 from ..errors import OrogenError
 from ..grid import Grid, gradient, smoothstep
-from ..paths.earthworks import gaps_m
-from ..play.distances import room_m
+from ..play.distances import apart, gaps_m, room_m
 from ..play.kinds import Site
 from ..play.siting import LATE_READS, Siting
-from ..play.survey import apart
 from ..play.tables import REGIONS, SITES
 from ..stage import Arrays, Stage
 from ..water.lines import at, nearest_to, within

@@ -6,9 +6,9 @@ from ..biomes.kinds import LANDS, Biome
 from ..erosion.settings import PROTECT_MASK
 from ..errors import OrogenError
 from ..grid import Grid, blur, nearest
-from ..play.distances import room_m
+from ..play.distances import apart, room_m
 from ..play.kinds import Site
-from ..play.survey import Survey, apart, spaced_out
+from ..play.survey import Survey, spaced_out
 from ..play.tables import NONE, REGIONS, SITES
 from ..regions.layout import borders
 from ..stage import NOTHING, Arrays, Stage

@@ -6,12 +6,10 @@ import numpy as np
 from contourpy import contour_generator
 from scipy import ndimage
 
-from ..paths.earthworks import gaps_m
 from ..paths.grading import lattice_weights
-from ..paths.profile import tree_of
+from ..play.distances import apart, gaps_m, tree_of
 from ..play.kinds import Site
 from ..play.siting import Siting
-from ..play.survey import apart
 from ..play.tables import PATHS, WALLS, places_of
 from ..water.lines import at, nearest_to, on_map, within
 

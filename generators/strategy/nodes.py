@@ -3,9 +3,9 @@
 import numpy as np
 
 from ..grid import Grid, smoothstep
+from ..play.distances import apart
 from ..play.kinds import Resource, Site
 from ..play.siting import LATE_READS, Siting
-from ..play.survey import apart
 from ..play.tables import FACTIONS, MIGRATIONS, PROVINCES, SITES
 from ..stage import NOTHING, Arrays, Stage
 from .herds import migrations, rangeland

@@ -11,8 +11,9 @@ from scipy.sparse.csgraph import connected_components, dijkstra
 
 from ..errors import OrogenError
 from ..grid import blur, smoothstep
+from ..play.distances import apart
 from ..play.kinds import VARIANTS, Resource
-from ..play.survey import Survey, apart, spaced_out
+from ..play.survey import Survey, spaced_out
 from ..play.tables import NONE, PROVINCES
 from ..regions.layout import borders
 from ..water.kinds import Water

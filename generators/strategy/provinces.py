@@ -5,8 +5,9 @@ from scipy.optimize import linear_sum_assignment
 
 from ..errors import OrogenError
 from ..grid import Grid
+from ..play.distances import apart
 from ..play.kinds import VARIANTS, Resource
-from ..play.survey import Survey, apart
+from ..play.survey import Survey
 from ..play.tables import CELLS, PROVINCES
 from ..regions.layout import relaxed
 from ..seeds import derive
