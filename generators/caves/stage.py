@@ -14,9 +14,9 @@ from ..mesh.simplifying import open_vertices, simplified
 from ..mesh.surface import surface_of
 from ..mesh.top_view import top_view
 from ..play.distances import gaps_m
+from ..play.footprints import path_gaps_m
 from ..play.survey import protected
 from ..play.tables import PATHS, SITES, WALLS
-from ..play.walking import path_gaps_m
 from ..stage import NOTHING, Arrays, Stage
 from ..water.kinds import Water
 from .carving import carve, voxel_of

@@ -8,10 +8,10 @@ from ..sites.buildings import SQUARE_M
 from ..stage import NOTHING, Arrays, Stage
 from ..water.lines import at
 from .distances import gaps_m
+from .footprints import path_gaps_m
 from .kinds import Site
 from .sizes import WALL_M
 from .tables import NONE, PATHS, SITES, WALLS
-from .walking import path_gaps_m
 
 # The object density of closed forest, and how far that of an object reaches.
 _FOREST, _HALO_M = 0.6, 10

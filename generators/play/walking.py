@@ -8,11 +8,9 @@ from scipy import ndimage
 from ..caves.tables import CARVED
 from ..grid import Grid
 from ..stage import NOTHING, Arrays, Stage
-from ..water.channels import half_width
 from ..water.kinds import Water
 from ..water.lines import at, cells_at
-from .distances import gaps_m
-from .kinds import Site
+from .footprints import barriers, path_gaps_m
 from .navigation import navigation_mesh
 from .settings import WalkingSettings
 from .tables import (
@@ -25,32 +23,13 @@ from .tables import (
     WALLS,
 )
 
-# The share of its radius in which a building is in the way.
-_INDOORS = 0.8
-# Half the width at which no step passes through a wall.
-BARRIER_CELLS = 0.75
 # The share of the walkable land that makes an island worth a voyage.
 _SMALLEST_ISLAND = 0.01
 _READS = (
-    "slope",
-    "water_depth",
-    "water_kind",
-    "work.start",
-    REGIONS.name,
-    SITES.name,
-    *PATHS.names,
+    *("slope", "water_depth", "water_kind", "work.start"),
+    *(REGIONS.name, SITES.name, *PATHS.names),
 )
 _WRITES = ("walkable", "reachable", NAVIGATION_VERTICES, NAVIGATION_TRIANGLES)
-
-
-def path_gaps_m(
-    grid: Grid, arrays: Arrays, reach_m: float, chosen: np.ndarray | None = None
-) -> np.ndarray:
-    """Return the distance from the edge of the paths, as wide as the grid can show them."""
-    starts, ends, numbers = PATHS.steps(arrays)
-    own = np.s_[:] if chosen is None else chosen[numbers]
-    half_m = half_width(PATHS.read(arrays).width_m, grid.cell_m)[numbers]
-    return gaps_m(grid, starts[own], ends[own], half_m[own], reach_m)
 
 
 def _underfoot(on_path: np.ndarray, grid: Grid, arrays: Arrays) -> np.ndarray:
@@ -85,22 +64,11 @@ def _reached(
     return reached[labels] & walkable
 
 
-def _barriers(sites: Any, grid: Grid, arrays: Arrays) -> np.ndarray:
-    """Tell which samples lie under buildings, walls and the wings of gates."""
-    houses, gates = sites[sites.kind == Site.BUILDING], sites[sites.kind == Site.GATE]
-    homes, places = houses.x + 1j * houses.y, gates.x + 1j * gates.y
-    wings, (starts, ends, _) = gates.radius_m * np.exp(1j * gates.yaw), WALLS.steps(arrays)
-    starts, ends = np.r_[homes, places - wings, starts], np.r_[homes, places + wings, ends]
-    half_m = np.full(len(starts), BARRIER_CELLS * grid.cell_m)
-    half_m[: len(houses)] = _INDOORS * houses.radius_m
-    return gaps_m(grid, starts, ends, half_m, grid.cell_m) <= 0
-
-
 def _ground(settings: WalkingSettings, grid: Grid, arrays: Arrays) -> tuple[np.ndarray, np.ndarray]:
     """Tell which samples are walkable, and which lie on a path."""
     depth, kind = arrays["water_depth"], arrays["water_kind"]
     walkable = (arrays["slope"] <= settings.slope_degrees) & (depth <= settings.wade_m)
-    walkable &= (kind != Water.SEA) & ~_barriers(SITES.read(arrays), grid, arrays)
+    walkable &= (kind != Water.SEA) & ~barriers(grid, arrays)
     if (carved := arrays.get(CARVED, NOTHING)).size:
         walkable &= carved == 0
     on_path = path_gaps_m(grid, arrays, grid.cell_m) <= 0

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from ..errors import OrogenError
-from ..play.distances import apart, gaps_m
+from ..play.distances import apart
+from ..play.footprints import under_gates
 from ..play.kinds import Site
 from ..play.siting import Siting
-from ..play.walking import BARRIER_CELLS
 from ..water.lines import at
 
 
@@ -16,11 +16,8 @@ def before_lock(lock: int, start: complex, siting: Siting) -> np.ndarray:
     """Tell which samples can be reached while this lock and all later ones are closed."""
     grid, sites = siting.fine, siting.sites()
     gates = sites[(sites.kind == Site.GATE) & (sites.variant >= lock - 1)]
-    places, wing = gates.x + 1j * gates.y, gates.radius_m * np.exp(1j * gates.yaw)
-    walls = (
-        gaps_m(grid, places - wing, places + wing, BARRIER_CELLS * grid.cell_m, grid.cell_m) <= 0
-    )
-    labels, _ = grid.wrap.label((siting.arrays["reachable"] > 0) & ~walls, corners=False)
+    passable = (siting.arrays["reachable"] > 0) & ~under_gates(gates, grid)
+    labels, _ = grid.wrap.label(passable, corners=False)
     own = at(labels, grid, np.array([start]))[0]
     return (labels == own) & (own > 0)
 

@@ -8,6 +8,7 @@ from scipy import ndimage
 
 from ..paths.grading import lattice_weights
 from ..play.distances import apart, gaps_m, tree_of
+from ..play.footprints import wings_of
 from ..play.kinds import Site
 from ..play.siting import Siting
 from ..play.tables import PATHS, WALLS, places_of
@@ -55,7 +56,7 @@ def walls(
     """`by_path` holds the lock at each point of the paths and roads."""
     grid, arrays, sites = siting.fine, siting.arrays, siting.sites()
     gates, lines, numbers = sites[sites.kind == Site.GATE], [], []
-    places, wings = gates.x + 1j * gates.y, gates.radius_m * np.exp(1j * gates.yaw)
+    places, wings = wings_of(gates)
     for lock, line, is_new in _frontiers(_zones(locks, by_path, siting), siting):
         corners = lattice_weights(grid, line)[0][0]
         needed = is_new & ndimage.binary_dilation(arrays["reachable"].ravel()[corners].any(axis=1))
