@@ -5,6 +5,7 @@ import numpy as np
 from ..grid import Grid
 from ..mesh.seating import topmost
 from ..mesh.shaded import face_areas, normalised
+from ..mesh.surface import Facets, Lattice
 from ..stage import NOTHING, Arrays
 from .tables import CHANGE, ROCK, SAND, TRIANGLES, VERTICES
 
@@ -23,8 +24,9 @@ def open_top(
     return heights, found
 
 
-def on_caves(arrays: Arrays, places: np.ndarray, heights: np.ndarray) -> np.ndarray:
-    """Return the heightfield's heights at x + iy, with those of any mesh that replaces it there."""
+def ground_at(places: np.ndarray, land: Lattice | Facets, arrays: Arrays) -> np.ndarray:
+    """Return the land's heights at x + iy, with those of any mesh that replaces it there."""
+    heights = land.ground(places.real, places.imag)[0]
     if not arrays.get(VERTICES, NOTHING).size:
         return heights
     top = open_top(arrays[VERTICES], arrays[TRIANGLES], np.c_[places.real, places.imag])[0]

@@ -37,7 +37,7 @@ def scaled_caves(arrays: Arrays, across: float, upward: float) -> dict[str, np.n
     factors = np.array([across, across, upward], np.float32)
     by_column = np.array([1, 1, across, upward, upward, 1, 1], np.float32)
     return {
-        **{name: arrays[name] * factors for name in (VERTICES, PASSAGES.names[1])},
+        **{name: arrays[name] * factors for name in (VERTICES, PASSAGES.points_name)},
         NORMALS: normalised(arrays[NORMALS] / factors),
         ZONES.name: ZONES.extended(arrays) * np.float32(across),
         PASSAGES.name: PASSAGES.extended(arrays) * by_column,

@@ -12,7 +12,7 @@ from ..play.tables import places_of
 from ..water.lines import lengths
 from ..world import World
 from .land import DISH_M
-from .surface import on_caves
+from .surface import ground_at
 from .tables import CHANGE, PASSAGES, TRIANGLES, VERTICES, Passage
 
 # Vertices from the map's middle, quads, and the depth and the current at each vertex.
@@ -38,11 +38,6 @@ def sea_bed(world: World) -> np.ndarray:
     return bed
 
 
-def _ground(world: World, places: np.ndarray) -> np.ndarray:
-    land = surface_of(world.grid, world.arrays).ground(places.real, places.imag)[0]
-    return on_caves(world.arrays, places, land)
-
-
 def cave_streams(world: World) -> Iterator[Sheet]:
     for row, points in zip(PASSAGES.read(world.arrays), PASSAGES.lines(world.arrays), strict=True):
         if not row.water_m:
@@ -59,7 +54,8 @@ def cave_streams(world: World) -> Iterator[Sheet]:
         surface = (z + water_m).repeat(len(_ACROSS))
         # Where it runs in the open, its banks may be lower than its water.
         edge = np.tile(abs(_ACROSS) > 1, len(line))
-        surface[edge] = np.minimum(surface[edge], _ground(world, places[edge]) - _UNDER_M)
+        banks = ground_at(places[edge], surface_of(world.grid, world.arrays), world.arrays)
+        surface[edge] = np.minimum(surface[edge], banks - _UNDER_M)
         depth = (water_m[:, None] - row.water_m * _ACROSS**2).ravel() + _FRAY_M
         current = np.c_[ahead.real, ahead.imag, -fall] * (0.5 + 1.5 * fall.clip(0, 1.3))[:, None]
         yield (

@@ -83,7 +83,7 @@ def _boxes(stack: Stack, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
             ground = Ground(grid, arrays["height"], derive(seed, f"caves {layer.seed}"), arrays)
             share = layer.weight * (1 if layer.mask == "none" else mask_of(layer, ground))
             east, north = grid.axes_m()
-            box = BOXES.read({BOXES.name: np.array(rows[-1:], np.float32)})[0]
+            box = BOXES.records(np.array(rows[-1:], np.float32))[0]
             inside = _within_m(box, east + 1j * north[:, None] + complex(*grid.centre_m[:2])) > 0
             cover = np.where(inside, np.float32(1) * share, cover if cover.size else np.float32(1))
     return {BOXES.name: np.array(rows, np.float32) if rows else NOTHING, COVER: cover}
@@ -148,7 +148,7 @@ def plan_zones(settings: CaveSettings, grid: Grid, arrays: Arrays, margin_m: flo
             seed=-1 - np.arange(len(places)),
         )
         rows = BOXES.extended(arrays, found)
-    boxes = BOXES.read({BOXES.name: rows})
+    boxes = BOXES.records(rows)
     cos, sin = abs(np.cos(boxes.turn)), abs(np.sin(boxes.turn))
     reach = np.c_[boxes.half_x * cos + boxes.half_y * sin, boxes.half_x * sin + boxes.half_y * cos]
     middles, far = np.c_[boxes.x, boxes.y], np.array([grid.width_m, grid.length_m]) - margin_m

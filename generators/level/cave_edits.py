@@ -111,7 +111,7 @@ def following(caves: Geometry, before: Land, after: Land) -> Geometry:
 def with_caves_following(world: World, before: Land, after: Land) -> World:
     """Move the arrays that the caves' features and their sea are made from."""
     arrays = dict(world.arrays)
-    for name in (VERTICES, PASSAGES.names[1]):
+    for name in (VERTICES, PASSAGES.points_name):
         if name in arrays:
             arrays[name] = arrays[name] + _rise_m(arrays[name] - world.grid.centre_m, before, after)
     return replace(world, arrays=arrays)

@@ -1,6 +1,7 @@
 """Finds again where a character can go, on land that was edited or has holes."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -20,17 +21,21 @@ def solid_samples(solid: np.ndarray, beyond: bool) -> np.ndarray:
     return around[:-1, :-1] & around[1:, :-1] & around[:-1, 1:] & around[1:, 1:]
 
 
+def start_sites(world: World) -> Any:
+    sites = SITES.read(world.arrays)
+    return sites[np.isin(sites.kind, (Site.START, Site.FACTION))]
+
+
 def walked_again(world: World) -> World:
     if "walkable" not in world.arrays:
         return world
-    period, sites, fields = world.period, SITES.read(world.arrays), dict(world.fields)
+    period, fields = world.period, dict(world.fields)
     if world.sea_level_m is not None:
         flooded = (fields["height"] < world.sea_level_m) & (fields["water_kind"] == Water.NONE)
         fields["water_kind"] = np.where(flooded, Water.SEA, fields["water_kind"])
     fields["water_kind"] = np.where(fields["water_depth"] > 0, fields["water_kind"], Water.NONE)
     given = {**world.arrays, **{name: period.wrap.open(each) for name, each in fields.items()}}
-    starts = sites[np.isin(sites.kind, (Site.START, Site.FACTION))][:1]
-    found = walk(world.recipe.section("walking"), period, given, starts)
+    found = walk(world.recipe.section("walking"), period, given, start_sites(world)[:1])
     found |= {name: period.wrap.close(found[name]) for name in ("walkable", "reachable")}
     return replace(world, arrays={**world.arrays, **found})
 

@@ -6,10 +6,8 @@ from scipy.spatial import KDTree
 
 from ..grid import sample, steepness
 from ..play.distances import apart
-from ..play.kinds import Site
-from ..play.tables import SITES
 from ..water.lines import at, on_map, within
-from .footing import solid_samples
+from .footing import solid_samples, start_sites
 from .level import Level
 
 _SURVEYED = 256
@@ -36,8 +34,8 @@ def _skylines(level: Level, places: np.ndarray, headings: np.ndarray) -> np.ndar
 
 def _by_start_site(level: Level) -> tuple[np.ndarray, float] | None:
     """Return a free place by the first start, in front of it if possible, facing away from it."""
-    world, period, sites = level.world, level.world.period, SITES.read(level.world.arrays)
-    if not len(starts := sites[np.isin(sites.kind, (Site.START, Site.FACTION))]):
+    world, period = level.world, level.world.period
+    if not len(starts := start_sites(world)):
         return None
     middle, front = complex(starts.x[0], starts.y[0]), -1j * np.exp(1j * float(starts.yaw[0]))
     x, y, radius_m = level.objects.footprints().T
@@ -66,11 +64,6 @@ def _room_m(level: Level, places: np.ndarray) -> np.ndarray:
     return np.minimum(room_m, away_m - objects[nearest, 2])
 
 
-def find_start(level: Level) -> tuple[np.ndarray, float]:
-    """Return a position, and a heading anticlockwise from north."""
-    return _by_start_site(level) or _in_the_open(level)
-
-
 def _in_the_open(level: Level) -> tuple[np.ndarray, float]:
     """The heading is toward the high ground."""
     arrays, grid = level.world.arrays, level.grid
@@ -95,3 +88,8 @@ def _in_the_open(level: Level) -> tuple[np.ndarray, float]:
     merit = room.clip(max=_ROOM_M) / _ROOM_M - 4 * _skylines(level, places, headings)
     chosen = (score.flat[best] + merit).argmax()
     return places[chosen], float(headings[chosen])
+
+
+def find_start(level: Level) -> tuple[np.ndarray, float]:
+    """Return a position, and a heading anticlockwise from north."""
+    return _by_start_site(level) or _in_the_open(level)

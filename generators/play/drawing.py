@@ -7,7 +7,7 @@ import numpy as np
 
 from ..grid import Grid
 from ..world import World
-from .kinds import BANNERS, VARIANTS, Resource, Way
+from .kinds import VARIANTS, Resource, Way, banner
 from .outlines import outlines
 from .tables import (
     BORDERS,
@@ -19,7 +19,8 @@ from .tables import (
     SITES,
 )
 
-LINES = ("path", "street", "road", "migration", "border", "region_border", "home")
+WAYS = tuple(each.key for each in Way)
+LINES = (*WAYS, "migration", "border", "region_border", "home")
 _WHITE = "#f2f2ee"
 
 
@@ -59,14 +60,14 @@ def _strokes(world: World) -> Iterator[tuple[str, Stroke]]:
         animal = VARIANTS[Resource.ANIMAL][int(sites.variant[int(row.herd)])]
         yield "migration", Stroke(line, animal.colour, thin_m)
     for row, line in zip(BORDERS.read(arrays), BORDERS.lines(arrays), strict=True):
-        colour = BANNERS[int(row.people) % len(BANNERS)]
+        colour = banner(int(row.people))
         yield "border", Stroke(line, colour, 1.3 * thin_m, row.year, row.until)
     if "region" in arrays:
         for rings in outlines(arrays["region"], world.grid, arrays).values():
             yield from (("region_border", Stroke(ring, _WHITE, thin_m)) for ring in rings)
     if "home" in arrays:
         for number, rings in outlines(arrays["home"], world.grid, arrays).items():
-            colour = BANNERS[(number - 1) % len(BANNERS)]
+            colour = banner(number - 1)
             yield from (("home", Stroke(ring, colour, thin_m)) for ring in rings)
 
 

@@ -22,7 +22,7 @@ from .tables import (
     SITES,
     WALLS,
     bearing_degrees,
-    place_of,
+    position_of,
     whole_or_none,
 )
 
@@ -37,7 +37,7 @@ def _regions(grid: Grid, arrays: Arrays) -> Iterator[Feature]:
         yield {
             "name": f"region {number}",
             "id": number,
-            "position": place_of(row),
+            "position": position_of(row),
             "biome": Biome(int(row.biome)).key,
             "base_height_m": listed(row.base_m),
             "area_m2": listed(sizes[number] * grid.cell_m**2),
@@ -111,7 +111,7 @@ def _sites(arrays: Arrays) -> dict[str, list[Feature]]:
             {
                 "kind": kind.key,
                 "id": number,
-                "position": place_of(row),
+                "position": position_of(row),
                 "yaw_degrees": listed(bearing_degrees(float(row.yaw))),
                 "radius_m": listed(row.radius_m),
                 "region": int(row.region) or None,

@@ -117,3 +117,7 @@ DIFFICULTY_COLOURS = {
     Difficulty.MEDIUM: "#f0a828",
     Difficulty.HARD: "#d83030",
 }
+
+
+def banner(number: int) -> str:
+    return BANNERS[number % len(BANNERS)]

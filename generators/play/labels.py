@@ -4,7 +4,7 @@ from ..biomes.kinds import Biome
 from ..colour.srgb import distinct
 from ..strategy.provinces import province_field
 from ..world import World
-from .kinds import BANNERS, DIFFICULTY_COLOURS, VARIANTS, Resource
+from .kinds import DIFFICULTY_COLOURS, VARIANTS, Resource, banner
 from .tables import FACTIONS, PEOPLES, PROVINCES, REGIONS
 
 _NOBODY = ("None", "#50545c")
@@ -26,5 +26,5 @@ def labels_of(world: World) -> dict[str, list[tuple[str, str]]]:
     found |= {name: [(name.title(), "#58c048")] for name in ("walkable", "reachable")}
     for name, noun, table in (("home", "Faction", FACTIONS), ("people", "People", PEOPLES)):
         count = len(table.read(world.arrays))
-        found[name] = [(f"{noun} {n}", BANNERS[n % len(BANNERS)]) for n in range(count)]
+        found[name] = [(f"{noun} {n}", banner(n)) for n in range(count)]
     return {name: [_NOBODY, *each] for name, each in found.items() if name in world.arrays}

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..caves.surface import on_caves
+from ..caves.surface import ground_at
 from ..mesh.surface import surface_of
 from ..water.lines import lengths, nearest_to, on_map, within
 from ..world import World
@@ -69,8 +69,7 @@ def _animals(herds: Any, world: World) -> Any:
     place = animals.x + 1j * animals.y + turn * RADII_M[Site.HERD] * animals.scale_x
     place = on_map(within(place, grid), grid)
     animals.x, animals.y = place.real, place.imag
-    heights = surface_of(world.grid, world.arrays).ground(place.real, place.imag)[0]
-    animals.z = on_caves(world.arrays, place, heights)
+    animals.z = ground_at(place, surface_of(world.grid, world.arrays), world.arrays)
     animals.yaw += 0.7 * np.sin(97 * np.angle(turn))
     return animals
 
@@ -83,15 +82,15 @@ def props_of(world: World) -> dict[str, Any]:
         columns = {name: own[name] for name in ("x", "y", "z", "yaw", "year")}
         columns |= dict.fromkeys(("scale_x", "scale_y", "scale_z"), own.scale)
         rows = POSES.rows(**columns, variant=own.variant % PROPS[kind.key], site=numbers)
-        poses = POSES.read({POSES.name: rows})
+        poses = POSES.records(rows)
         found[kind.key] = _animals(poses, world) if kind == Site.HERD else poses
     crossings = crossings_of(world)
     for name, is_bridge in (("bridge", True), ("ford", False)):
         if spans := [_spans(*each[:3], world) for each in crossings if each.is_bridge == is_bridge]:
-            found[name] = POSES.read({POSES.name: np.vstack(spans)})
+            found[name] = POSES.records(np.vstack(spans))
     walls = zip(WALLS.read(world.arrays), WALLS.lines(world.arrays), strict=True)
     if spans := [_spans(line, SPAN_M * row.scale, NONE, world) for row, line in walls]:
-        found["wall"] = poses = POSES.read({POSES.name: np.vstack(spans)})
+        found["wall"] = poses = POSES.records(np.vstack(spans))
         # A wall stays upright, and goes up a slope in steps.
         poses.scale_y, poses.pitch = poses.scale_y * np.cos(poses.pitch), 0
     return found

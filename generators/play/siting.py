@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..caves.surface import on_caves
+from ..caves.surface import ground_at
 from ..caves.tables import TRIANGLES, VERTICES
 from ..errors import OrogenError
 from ..grid import Grid, blur, smoothstep
@@ -43,10 +43,10 @@ class Siting(Survey):
         return np.vstack(self._rows)
 
     def sites(self) -> Any:
-        return SITES.read({SITES.name: self.table()})
+        return SITES.records(self.table())
 
     def ground(self, places: np.ndarray) -> np.ndarray:
-        return on_caves(self.arrays, places, self._surface.ground(places.real, places.imag)[0])
+        return ground_at(places, self._surface, self.arrays)
 
     def radius_m(self, kind: Site) -> float:
         return RADII_M[kind] * self.size
@@ -65,7 +65,10 @@ class Siting(Survey):
 
     @cached_property
     def from_paths_m(self) -> np.ndarray:
-        clear, points = np.ones(self.grid.shape, bool), self.arrays[PATHS.names[1]].reshape(-1, 3)
+        clear, points = (
+            np.ones(self.grid.shape, bool),
+            self.arrays[PATHS.points_name].reshape(-1, 3),
+        )
         clear.flat[self.index(points[:, 0] + 1j * points[:, 1])] = False
         return room_m(clear, self.grid, edges=False)
 

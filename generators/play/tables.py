@@ -34,8 +34,11 @@ class Table:
         return table
 
     def read(self, arrays: Arrays) -> Any:
+        return self.records(arrays.get(self.name, NOTHING))
+
+    def records(self, rows: np.ndarray) -> Any:
         """Return a copy of the rows, whose columns are attributes."""
-        stored = arrays.get(self.name, NOTHING)[:, : len(self._names)]
+        stored = rows[:, : len(self._names)]
         table = np.zeros((len(stored), len(self._names)), np.float32)
         table[:, : stored.shape[1]] = stored
         return table.view([(name, np.float32) for name in self._names])[:, 0].view(np.recarray)
@@ -52,8 +55,12 @@ class Lines(Table):
     """Each row has a line of x, y and z, and its first column counts the points."""
 
     @property
+    def points_name(self) -> str:
+        return f"{self.name}_points"
+
+    @property
     def names(self) -> tuple[str, str]:
-        return self.name, f"{self.name}_points"
+        return self.name, self.points_name
 
     def written(self, lines: Sequence[np.ndarray], **columns: Any) -> dict[str, np.ndarray]:
         points = np.vstack([np.empty((0, 3)), *lines]).astype(np.float32)
@@ -62,12 +69,12 @@ class Lines(Table):
 
     def lines(self, arrays: Arrays) -> list[np.ndarray]:
         ends = self.read(arrays).length.astype(int).cumsum()
-        return np.split(arrays.get(self.names[1], NOTHING), ends)[:-1]
+        return np.split(arrays.get(self.points_name, NOTHING), ends)[:-1]
 
     def steps(self, arrays: Arrays) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Return the start and end of each step of every line, as x + iy, and the line's row."""
         counts = self.read(arrays).length.astype(int)
-        places = places_of(arrays.get(self.names[1], NOTHING).reshape(-1, 3))
+        places = places_of(arrays.get(self.points_name, NOTHING).reshape(-1, 3))
         steps = np.delete(np.arange(len(places)), counts.cumsum() - 1)
         return places[steps], places[steps + 1], np.arange(len(counts)).repeat(counts - 1)
 
@@ -100,7 +107,7 @@ def places_of(points: np.ndarray) -> np.ndarray:
     return np.array(points[..., :2], float, order="C").view(complex)[..., 0]
 
 
-def place_of(row: Any) -> list[float]:
+def position_of(row: Any) -> list[float]:
     return [round(float(each), 3) for each in (row.x, row.y, row.z)]
 
 

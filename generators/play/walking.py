@@ -36,7 +36,7 @@ def _underfoot(on_path: np.ndarray, grid: Grid, arrays: Arrays) -> np.ndarray:
     """Return the heights, with the decks of bridges in place of what lies under them."""
     if not on_path.any():
         return arrays["height"]
-    x, y, z = arrays[PATHS.names[1]].T
+    x, y, z = arrays[PATHS.points_name].T
     lofty, decks = (
         z - at(arrays["height"], grid, x + 1j * y) > 0.5,
         np.full(grid.shape, -np.inf, np.float32),

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..biomes.kinds import Biome
 from ..grid import Grid
-from ..play.kinds import BANNERS, VARIANTS, Resource
+from ..play.kinds import VARIANTS, Resource, banner
 from ..play.outlines import outlines
 from ..play.tables import (
     BORDERS,
@@ -16,7 +16,7 @@ from ..play.tables import (
     NONE,
     PEOPLES,
     PROVINCES,
-    place_of,
+    position_of,
     whole_or_none,
 )
 from ..stage import Arrays
@@ -56,7 +56,7 @@ def _cells(grid: Grid, arrays: Arrays) -> Iterator[Feature]:
         own = slice(firsts[number], firsts[number + 1])
         yield {
             "id": number,
-            "position": place_of(row),
+            "position": position_of(row),
             "height_m": listed(row.z),
             **{name: listed(row[name]) for name in ("temperature_c", "rain_mm", "land")},
             "biome": Biome(int(row.biome)).key,
@@ -82,7 +82,7 @@ def _provinces(grid: Grid, arrays: Arrays) -> Iterator[Feature]:
             "resource": resource.key,
             "variant": variant,
             "layer": int(row.layer) + 1,
-            "position": place_of(row),
+            "position": position_of(row),
             "cells": np.flatnonzero(cells == number + 1).tolist(),
             "points": listed(next(iter(rings.get(number + 1, [])), [])),
         }
@@ -101,7 +101,7 @@ def strategy_features(grid: Grid, arrays: Arrays) -> dict[str, list[Feature]]:
         "provinces": list(_provinces(grid, arrays)),
         "migrations": [{"herd": int(row.herd), "points": listed(line)} for row, line in routes],
         "peoples": [
-            {"cell": int(row.cell), "position": place_of(row), "colour": BANNERS[n % len(BANNERS)]}
+            {"cell": int(row.cell), "position": position_of(row), "colour": banner(n)}
             for n, row in enumerate(PEOPLES.read(arrays))
         ],
         "borders": list(_borders(arrays)),

@@ -6,8 +6,7 @@ import numpy as np
 
 from ...generators.grid import sample
 from ...generators.mesh.surface import surface_of
-from ...generators.play.drawing import LINES, Stroke
-from ...generators.play.kinds import Way
+from ...generators.play.drawing import LINES, WAYS, Stroke
 from ...generators.world import World
 
 # A ribbon lies this share of its width above the land. A way is seen from close by.
@@ -64,7 +63,7 @@ def _tops(world: World, places: np.ndarray, over_water: bool) -> np.ndarray:
 
 def as_ribbons(strokes: list[Stroke], world: World, kind: str) -> Laid:
     """A way keeps its own height over a bridge, and any other line floats on water."""
-    is_way = kind.upper() in Way.__members__
+    is_way = kind in WAYS
     widths = np.array([each.width_m for each in strokes])
     points, line = _subdivided(strokes, max(world.cell_m, widths.min()))
     steps, width = _steps(points, line), widths[line]

@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 
 from ...generators.colour.srgb import parse, to_linear
-from ...generators.play.drawing import LINES, Stroke, strokes_of
+from ...generators.play.drawing import LINES, WAYS, Stroke, strokes_of
 from ...generators.play.kinds import Way
 from ...generators.play.tables import NONE
 from ...generators.world import World
@@ -56,8 +56,7 @@ def _show_kind(
     if has_ribbons or DRAWER.find(target):
         if not DRAWER.find(target):
             target.visible_shadow = False
-        is_way = kind.upper() in Way.__members__
-        DRAWER.give(target, partial(kind_tree, is_way=is_way))
+        DRAWER.give(target, partial(kind_tree, is_way=kind in WAYS))
         DRAWER.set(target, "Lines", {"Painted": is_painted})
         turns = [styles.setdefault((e.colour, e.year, e.until), len(styles)) for e in strokes]
     laid = as_ribbons(strokes, world, kind) if has_ribbons else as_wires(strokes)
