@@ -2,17 +2,13 @@
 
 import numpy as np
 from scipy import ndimage
-from scipy.spatial import KDTree
 
 from ..erosion.settings import PROTECT_MASK
 from ..erosion.stage import SAG, STRATA
-from ..grid import Grid, smoothstep
+from ..grid import Grid
 from ..mesh.geometry import renumbered
-from ..mesh.seating import heights_on
-from ..mesh.shaded import compacted, normalised, vertex_normals
-from ..mesh.simplifying import open_vertices, simplified
-from ..mesh.surface import surface_of
-from ..mesh.top_view import top_view
+from ..mesh.shaded import compacted
+from ..mesh.simplifying import simplified
 from ..play.distances import gaps_m
 from ..play.footprints import path_gaps_m
 from ..play.survey import protected
@@ -21,10 +17,9 @@ from ..stage import NOTHING, Arrays, Stage
 from ..water.kinds import Water
 from .carving import carve, voxel_of
 from .joining import Piece, hole_in_facets, hole_in_lattice, sewn
-from .land import Course
+from .measuring import carved_samples, passage_table, vertex_measures
 from .rivers import RIVER_ARRAYS, RIVERS, rivers_in_slots
 from .settings import CaveSettings
-from .surface import blended
 from .tables import (
     CARVED,
     CHANGE,
@@ -35,17 +30,12 @@ from .tables import (
     TRIANGLES,
     VERTICES,
     ZONES,
-    Passage,
 )
 from .zones import BOXES, COVER, clusters, plan_zones
 
 _OWN = (VERTICES, TRIANGLES, NORMALS, CHANGE, DAYLIGHT, HOLES, CARVED, ZONES.name, *PASSAGES.names)
 # In voxels: how far a smooth mesh and a low-poly one may stray from the carved surface.
 _SMOOTH_ERROR, _LOW_POLY_ERROR = 0.05, 0.3
-# How far daylight reaches into a cave, and the height of rock that counts as a roof.
-_DUSK_M, _HEADROOM_M = 22, 2.5
-# Ground that has sunk further than this is gone.
-_STEP_M = 1
 
 
 def _facet_m(grid: Grid, arrays: Arrays) -> float:
@@ -82,57 +72,6 @@ def _meshed(
     return vertices[used].astype(np.float32), triangles
 
 
-def _measured(mesh: Arrays, voxel_m: float, grid: Grid, arrays: Arrays) -> dict[str, np.ndarray]:
-    vertices, triangles, (x, y, z) = mesh[VERTICES], mesh[TRIANGLES], mesh[VERTICES].T
-    ground, degrees = surface_of(grid, arrays).ground(x, y)
-    usual = normalised(blended(arrays["normal"], grid, vertices))
-    normals = vertex_normals(vertices, triangles)
-    sunk = smoothstep(0.15, 1, (ground - z) * np.cos(np.radians(degrees)) / max(voxel_m, 1))
-    # A thin roof lies near the surface, but does not face as that does.
-    turned = smoothstep(0.8, 0.3, np.einsum("ij,ij->i", normals, usual))
-    change = np.maximum(sunk, turned) * ~open_vertices(triangles, len(vertices))
-    outdoors = (heights_on(vertices, triangles, vertices) < z + 0.5) & (normals[:, 2] > 0)
-    # Under intact land, the foot of a wall may have none of the mesh over it.
-    outdoors &= mesh[HOLES][tuple((vertices[:, 1::-1] // grid.cell_m).astype(int).T)] > 0
-    outdoors |= change == 0
-    sky = KDTree(vertices[outdoors][::3], balanced_tree=False, compact_nodes=False)
-    daylight = np.ones(len(vertices), np.float32)
-    daylight[~outdoors] = 0.99 * np.exp(-sky.query(vertices[~outdoors], eps=0.3)[0] / _DUSK_M)
-    normals = normalised(usual + (normals - usual) * smoothstep(0, 0.5, change)[:, None])
-    return {NORMALS: normals, CHANGE: change, DAYLIGHT: daylight}
-
-
-def _carved(mesh: Arrays, grid: Grid, arrays: Arrays) -> np.ndarray:
-    """Mark the samples whose ground is gone, and those nearest to any smaller cut."""
-    vertices, closed = mesh[VERTICES], grid.closed()
-    top = grid.wrap.open(top_view(vertices - closed.centre_m, mesh[TRIANGLES], closed))
-    around = np.pad(mesh[HOLES] > 0, 1)
-    within = grid.wrap.open(around[1:, 1:] & around[:-1, 1:] & around[1:, :-1] & around[:-1, :-1])
-    carved = within & ((arrays["height"] - top) * arrays["normal"][..., 2] > _STEP_M)
-    gone = vertices[(mesh[DAYLIGHT] == 1) & (mesh[CHANGE] == 1)]
-    carved[tuple(np.rint(gone[:, 1::-1] / grid.cell_m).astype(int).T)] = True
-    return carved.view(np.uint8)
-
-
-def _passages(courses: list[Course], vertices: np.ndarray, triangles: np.ndarray) -> Arrays:
-    """List the slots, and those of the others whose roofs have held."""
-    lines = [np.c_[each.line.real, each.line.imag, each.floor] for each in courses]
-    tops = heights_on(vertices, triangles, np.vstack([np.empty((0, 3)), *lines]))
-    kept, rows = [], []
-    for each, line, top in zip(
-        courses, lines, np.split(tops, np.cumsum([*map(len, lines)])), strict=False
-    ):
-        roofed = np.flatnonzero(top > each.floor + np.maximum(_HEADROOM_M, 0.5 * each.height))
-        if each.kind == Passage.SLOT:
-            roofed = np.arange(len(line))
-        if len(roofed):
-            kept.append(line)
-            sizes = 2 * np.median(each.half), np.median(each.height[roofed]), each.water_m
-            rows.append((len(line), each.kind, *sizes, roofed[0], roofed[-1]))
-    columns = dict(zip(PASSAGES.columns.split()[1:], np.reshape(rows, (-1, 7)).T[1:], strict=True))
-    return PASSAGES.written(kept, **columns)
-
-
 def _run(settings: CaveSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     uncarved = dict.fromkeys(_OWN, NOTHING) | {name: arrays[name] for name in RIVER_ARRAYS}
     if not (settings.whole or settings.zones or arrays[BOXES.name].size):
@@ -154,12 +93,12 @@ def _run(settings: CaveSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
     corners, faces = zip(*meshes, strict=True)
     vertices, triangles = np.vstack(corners), renumbered(corners, faces)
     mesh = {VERTICES: vertices, TRIANGLES: triangles, HOLES: holes.view(np.uint8)}
-    mesh |= _measured(mesh, zones[:, 4].min(), grid, arrays)
+    mesh |= vertex_measures(mesh, zones[:, 4].min(), grid, arrays)
     return {
         **mesh,
-        CARVED: _carved(mesh, grid, arrays),
+        CARVED: carved_samples(mesh, grid, arrays),
         ZONES.name: zones.astype(np.float32),
-        **_passages(courses, vertices, triangles),
+        **passage_table(courses, vertices, triangles),
         **rivers_in_slots(courses, grid, arrays),
     }
 

@@ -11,11 +11,11 @@ from ..play.survey import protected
 from ..stage import Arrays
 from ..water.kinds import Water
 from ..water.lines import at, on_map, within
+from .built import DECK_M, Built, with_decks
 from .crossings import find_crossings, marked
 from .grading import ease, heights_at
 from .profile import Network
 from .settings import PathSettings
-from .smooth_land import DECK_M, Built, with_decks
 
 
 def build_into_facets(

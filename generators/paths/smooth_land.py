@@ -1,7 +1,7 @@
 """Builds a network into land that has a vertex for each sample."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy import ndimage
@@ -13,6 +13,7 @@ from ..stage import Arrays
 from ..water.channels import depth_of
 from ..water.kinds import Water
 from ..water.lines import at, within
+from .built import DECK_M, Built, with_decks
 from .crossings import Crossing, find_crossings, lengthen, marked
 from .earthworks import bedded
 from .grading import ease, heights_at, lattice_weights
@@ -21,26 +22,11 @@ from .settings import PathSettings
 
 # The share of the steepest grade that the plan uses. Sampling it takes the rest.
 _PLANNED = 0.88
-# Above the water: a bridge's deck, and a path on the bank. Below it: the bed of a ford.
-DECK_M, _BANK_M, _FORD_M = 0.9, 0.25, 0.18
+# How far a path on the bank lies above the water, and the bed of a ford below it.
+_BANK_M, _FORD_M = 0.25, 0.18
 # How high a path may lie above the water at a ford, and above the land at a bridge's end.
 _HIGH_BANK_M, _LOFTY_M = 1.5, 2.5
 _SMOOTHING_M = 9
-
-
-class Built(NamedTuple):
-    arrays: dict[str, np.ndarray]
-    # The heights of the network's points.
-    z: np.ndarray
-    crossings: list[Crossing]
-    # A point at which the path is still too steep.
-    fault: int | None
-
-
-def with_decks(surfaces: list[Any], decks: np.ndarray, first: int) -> list[Any]:
-    """Give each point on a bridge a height of its own, numbered from `first`."""
-    own = first + np.arange(len(decks))[:, None]
-    return [(np.where(decks[:, None], own, index), shares) for index, shares in surfaces]
 
 
 @dataclass
@@ -60,8 +46,8 @@ class _Works:
         self.near_m = at(ndimage.maximum_filter(level, side, mode=grid.wrap.modes()), grid, places)
         # No bank is cut so low that the water would leave, and no land sinks under the sea.
         lowest = np.maximum(self.beside, self._sea())
-        self.lowest = np.minimum(arrays["height"], lowest + np.float32(0.02))
         height = arrays["height"]
+        self.lowest = np.minimum(height, lowest + np.float32(0.02))
         self.drained = fill_basins(height, grid.base_m(height), grid.wrap) < height + 0.05
         self.surfaces = lattice_weights(grid, places)
         self.water_m = level.ravel()[self.surfaces[0][0]].max(axis=1)

@@ -6,20 +6,16 @@ import numpy as np
 
 from ..caves.tables import PASSAGES
 from ..erosion.settings import PROTECT_MASK
-from ..errors import OrogenError
-from ..grid import Grid, gradient, smoothstep
+from ..grid import Grid, smoothstep
 from ..play.distances import apart, gaps_m, room_m
 from ..play.kinds import Site
 from ..play.siting import LATE_READS, Siting
 from ..play.tables import REGIONS, SITES
 from ..stage import Arrays, Stage
-from ..water.lines import at, nearest_to, within
+from ..water.lines import nearest_to
+from .dungeons import add_cave_dungeons, add_hill_dungeons
 from .keys import add_keys, before_lock
-from .mouths import add_cave_dungeons
 from .settings import SiteSettings
-
-# Rise over run of the hill behind a dungeon's door: the least, and the best.
-_GENTLEST_HILL, _BEST_HILL = 0.15, 0.7
 
 
 def _add_start(siting: Siting, hub: complex) -> complex:
@@ -33,32 +29,6 @@ def _add_start(siting: Siting, hub: complex) -> complex:
     place = siting.places.flat[spot]
     siting.add(Site.START, place, yaw=np.angle(nearest_to(0, hub - place, siting.fine) * 1j))
     return complex(place[0])
-
-
-def _add_dungeons(siting: Siting, count: int, score: np.ndarray, apart_m: float) -> None:
-    north, east = gradient(siting.height, siting.grid)
-    uphill = (east + 1j * north) / np.hypot(east, north).clip(1e-9)
-    grid, height = siting.fine, siting.arrays["height"]
-    depth_m = max(siting.radius_m(Site.DUNGEON), grid.cell_m)
-    behind, before = (
-        (
-            at(height, grid, within(siting.places + side * depth_m * uphill, grid))
-            - siting.pick(height)
-        )
-        / depth_m
-        for side in (1, -1)
-    )
-    # The best have a steep hill behind the door, and level ground before it.
-    merit = 3 * np.minimum(behind / _BEST_HILL, 1) - 3 * abs(before) + score
-    spots = np.flatnonzero(siting.open & (behind > _GENTLEST_HILL) & (siting.dry_m > depth_m))
-    spots = spots[np.argsort(-merit.flat[spots], kind="stable")]
-    if len(spots := siting.claim(Site.DUNGEON, spots, count, apart_m)) < count:
-        raise OrogenError(
-            f"The land has hillsides for {len(spots)} of the {count} dungeons. Lower"
-            " sites.dungeons or sites.size, or make steeper land."
-        )
-    yaw = np.angle(uphill.flat[spots] / 1j)
-    siting.add(Site.DUNGEON, siting.places.flat[spots], yaw=yaw, score=merit.flat[spots])
 
 
 def _add_spawners(
@@ -87,7 +57,7 @@ def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
     start = _add_start(siting, complex(first.x, first.y))
     inland = smoothstep(0, width_m / 6, room_m(siting.land, siting.grid))
     in_caves = add_cave_dungeons(siting, settings.dungeons * settings.cave_dungeons)
-    _add_dungeons(siting, settings.dungeons - in_caves, remote + inland, width_m)
+    add_hill_dungeons(siting, settings.dungeons - in_caves, remote + inland, width_m)
     score = siting.level + siting.openness + remote + inland
     add_keys(siting, regions, start, score)
     _add_spawners(siting, regions, settings.spawners, score, width_m)

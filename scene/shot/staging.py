@@ -13,8 +13,9 @@ from ...generators.framing.whole import FLAT_FROM_M, whole_view
 from ..caves import passages_of, shown_caves
 from ..parts import ROLE, remove_part
 from ..terrain import terrains
-from .camera import aim, scenery_of, turned
+from .camera import aim, turned
 from .daylight import new_lantern, new_sky, new_sun
+from .scenery import scenery_of
 from .surroundings import is_island, surround
 
 # As Blender's factory settings have them.

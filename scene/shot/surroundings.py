@@ -11,9 +11,9 @@ from ..meshes import read_points, set_geometry
 from ..parts import find_part, part, remove_part, set_look
 from ..terrain import is_alone, stored_recipe, terrains
 from .backdrop import backdrop_geometry, repeat
-from .camera import scenery_of
 from .daylight import haze_density, haze_geometry, haze_material
 from .plinth import plinth_geometry
+from .scenery import scenery_of
 
 _ROLES = ("haze", "backdrop", "plinth")
 # The terrain holds the haze's material, so that the user's edits outlast a shot without haze.

@@ -1,13 +1,17 @@
-"""Stands dungeons at the mouths of real caves."""
+"""Stands dungeons at the mouths of real caves, and in hillsides."""
 
 import numpy as np
 
 from ..caves.tables import PASSAGES, Passage
+from ..errors import OrogenError
+from ..grid import gradient
 from ..play.kinds import Site
 from ..play.siting import Siting
 from ..play.tables import places_of
 from ..water.lines import at, within
 
+# Rise over run of the hill behind a dungeon's door: the least, and the best.
+_GENTLEST_HILL, _BEST_HILL = 0.15, 0.7
 # Where to look for a footing before a mouth, and the step that may lead from there to its floor.
 _BEFORE_M, _STEP_M = np.arange(0, 16, 2), 1.5
 
@@ -39,3 +43,27 @@ def add_cave_dungeons(siting: Siting, count: int) -> int:
             siting.add(Site.DUNGEON, places[taken], yaw=yaw, variant=1, owner=number)
             added += 1
     return added
+
+
+def add_hill_dungeons(siting: Siting, count: int, score: np.ndarray, apart_m: float) -> None:
+    north, east = gradient(siting.height, siting.grid)
+    uphill = (east + 1j * north) / np.hypot(east, north).clip(1e-9)
+    grid, height = siting.fine, siting.arrays["height"]
+    depth_m = max(siting.radius_m(Site.DUNGEON), grid.cell_m)
+
+    def rise(ahead_m: float) -> np.ndarray:
+        there = within(siting.places + ahead_m * uphill, grid)
+        return (at(height, grid, there) - siting.pick(height)) / depth_m
+
+    behind, before = rise(depth_m), rise(-depth_m)
+    # The best have a steep hill behind the door, and level ground before it.
+    merit = 3 * np.minimum(behind / _BEST_HILL, 1) - 3 * abs(before) + score
+    spots = np.flatnonzero(siting.open & (behind > _GENTLEST_HILL) & (siting.dry_m > depth_m))
+    spots = spots[np.argsort(-merit.flat[spots], kind="stable")]
+    if len(spots := siting.claim(Site.DUNGEON, spots, count, apart_m)) < count:
+        raise OrogenError(
+            f"The land has hillsides for {len(spots)} of the {count} dungeons. Lower"
+            " sites.dungeons or sites.size, or make steeper land."
+        )
+    yaw = np.angle(uphill.flat[spots] / 1j)
+    siting.add(Site.DUNGEON, siting.places.flat[spots], yaw=yaw, score=merit.flat[spots])

@@ -1,0 +1,72 @@
+"""Reads what there is to see from a terrain as it stands, with any sculpting."""
+
+from dataclasses import replace
+
+import bpy
+import numpy as np
+
+from ...generators.caves.surface import open_top
+from ...generators.colour.bands import Band
+from ...generators.framing.scenery import Scenery
+from ...generators.grid import Grid
+from ...generators.scatter.species import SPECIES, Storey
+from ..caves import shown_caves
+from ..fields import on_grid, vertex_field
+from ..meshes import read_points, read_triangles
+from ..parts import find_part, parts_among
+from ..plants.stands import stands
+from ..play.props import PROP_ROLES
+from ..sculpting import grid_of
+from ..terrain import stored_recipe
+
+
+def _towns(scene: bpy.types.Scene, terrain: bpy.types.Object, size: float) -> np.ndarray:
+    wells = find_part(scene, terrain, "town")
+    towns = read_points(wells.data) if wells else np.empty((0, 3))
+    towns[:, 2] = size
+    return towns
+
+
+def _carved(height: np.ndarray, caves: bpy.types.Mesh, grid: Grid) -> np.ndarray:
+    (corners, vertex_at), (x, y) = read_triangles(caves), np.meshgrid(*grid.axes_m())
+    top = open_top(read_points(caves), vertex_at[corners], np.c_[x.ravel(), y.ravel()])[0]
+    return np.where(np.isnan(top), height.ravel(), top).reshape(height.shape)
+
+
+def scenery_of(terrain: bpy.types.Object, scene: bpy.types.Scene) -> Scenery:
+    mesh, recipe = terrain.data, stored_recipe(terrain)
+    found = (
+        vertex_field(mesh, name) for name in ("height", "water_depth", "forest", "band", "wetland")
+    )
+    nothing = np.zeros(len(mesh.vertices), np.float32)
+    height, depth, forest, band, wetland = on_grid(
+        mesh, *(nothing if each is None else each for each in found)
+    )
+    if caves := shown_caves(terrain):
+        height = _carved(height, caves.data, grid_of(mesh))
+    sea_m = recipe["shape.sea_level_m"] if find_part(scene, terrain, "sea") else None
+    if sea_m is not None:
+        depth = np.maximum(depth, sea_m - height)
+    tall = [
+        read_points(points.data)
+        for name, points in stands(scene, terrain)
+        if SPECIES[name].storey != Storey.HERBS
+    ]
+    tall += [read_points(each.data) for each in parts_among(scene, terrain, PROP_ROLES)]
+    obstacles = np.concatenate([np.empty((0, 3)), *tall])[:, :2]
+    grid = replace(grid_of(mesh), sea_level_m=sea_m)
+    kinds = np.select(
+        [depth > 0, wetland > 0.5, forest > 0.5],
+        [0, len(Band), len(Band) + 1],
+        np.rint(band).clip(0),
+    )
+    return Scenery(
+        grid,
+        height,
+        depth,
+        forest,
+        kinds.astype(np.uint8),
+        obstacles,
+        recipe["mesh.style"] == "low-poly",
+        _towns(scene, terrain, recipe["sites.size"]),
+    )
