@@ -109,7 +109,7 @@ def _arch(land: Land, rib: Rib) -> Course:
     height = (rib.level_m + _OPENING * rib.size_m - floor) * flared
     half = _SPAN * rib.size_m * land.random.uniform(0.85, 1.1) * flared
     land.take(line, 0.9 * rib.size_m)
-    return Course(Passage.ARCH, line, floor, half, height, 0.25, rough=0.04 * rib.size_m)
+    return Course(Passage.ARCH, line, floor, half, height, upright=0.25, rough=0.04 * rib.size_m)
 
 
 def _cliff(land: Land, room_m: np.ndarray, floor: np.ndarray, rough: np.ndarray) -> Cut:
@@ -192,6 +192,7 @@ def shore(
     joints = np.exp(0.33 * land.noise(110) + 0.5 * np.exp(-9 * land.noise(130) ** 2))
     retreat = 0.7 * waves * cliff_m * smoothstep(9, 24, cliff_m) * exposed * joints
     retreat, room, gap = _around_ribs(land, ribs, inland, retreat.clip(max=1.3 * _TALLEST_M))
+    # Only until the stacks are placed, which would block the way through an arch.
     for rib in ribs:
         land.take(rib.place + rib.size_m * rib.outward * np.array([1j, -1j]), 1.2 * rib.size_m)
     gap = np.minimum(gap, _stacks(land, room, sea_m))

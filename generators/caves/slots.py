@@ -34,9 +34,9 @@ def _floor(along_m: np.ndarray, bed: np.ndarray, end: np.ndarray) -> np.ndarray:
     return np.minimum(np.maximum(graded, bed[..., :1] - _CHUTE * along_m), bed)
 
 
-def find_slot(land: Land, grid: Grid, arrays: Arrays, width_m: float) -> Course | None:
-    """Return the reach that has the most water and the most rock to cut."""
-    drainage, half_m = arrays["drainage"], max(width_m / 2, 0.45 * land.cell_m)
+def _best_reach(land: Land, grid: Grid, arrays: Arrays, half_m: float) -> np.ndarray | None:
+    """Return the line of samples that has the most water and the most rock to cut."""
+    drainage = arrays["drainage"]
     free = (np.minimum(land.edge_m, land.unbuilt_m) > 4 * half_m + 2 * land.cell_m) & ~land.taken
     places = within(land.places, grid)
     kind = at(arrays["water_kind"], grid, places)
@@ -59,7 +59,13 @@ def find_slot(land: Land, grid: Grid, arrays: Arrays, width_m: float) -> Course 
     if merit.max() == 0:
         return None
     best = merit.argmax()
-    line = lines[best, : end[best, 0] + 1]
+    return lines[best, : end[best, 0] + 1]
+
+
+def find_slot(land: Land, grid: Grid, arrays: Arrays, width_m: float) -> Course | None:
+    half_m = max(width_m / 2, 0.45 * land.cell_m)
+    if (line := _best_reach(land, grid, arrays, half_m)) is None:
+        return None
     is_wet = bool((at(arrays["water_kind"], grid, line) == Water.RIVER).any())
     line = smooth(evenly(line, 3)[0], max(grid.cell_m, 6) / 2)
     along = lengths(line)
@@ -69,9 +75,8 @@ def find_slot(land: Land, grid: Grid, arrays: Arrays, width_m: float) -> Course 
     # It winds where it is deep, and meets the stream's own bed at both ends.
     inner = smoothstep(0, 25, np.minimum(along, along[-1] - along))
     across = 1j * np.exp(1j * np.angle(np.gradient(line)))
-    line = line + across * inner * 1.3 * half_m * land.wander(along, 8 * half_m + 14).clip(
-        -1.7, 1.7
-    )
+    bends = land.wander(along, 8 * half_m + 14).clip(-1.7, 1.7)
+    line = line + across * inner * 1.3 * half_m * bends
     half = half_m * np.exp(0.2 * land.wander(along, 18))
     height = land.at(land.highest(2 * half_m), line) - floor + 8
     # Where it is deepest, a stretch of the old bed stays as a bridge.
@@ -80,5 +85,5 @@ def find_slot(land: Land, grid: Grid, arrays: Arrays, width_m: float) -> Course 
         spanned = smoothstep(8 + land.cell_m, 2 + land.cell_m, abs(along - along[deepest]))
         height += (clear_m - height) * spanned
     land.take(line, 3 * half_m + land.cell_m)
-    sizes = floor, half, height, 0.8, 0.2 * half_m, 1.25 * half_m, 0.03
-    return Course(Passage.SLOT, line, *sizes, _WATER_M * is_wet)
+    walls = {"upright": 0.8, "rough": 0.2 * half_m, "sway": 1.25 * half_m, "flare": 0.03}
+    return Course(Passage.SLOT, line, floor, half, height, **walls, water_m=_WATER_M * is_wet)

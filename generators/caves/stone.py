@@ -11,7 +11,7 @@ from .volume import ease
 
 _CELLS = 32
 # The beds repeat after this many pairs.
-_PAIRS, _STEPS_PER_PAIR = 32, 32
+PAIRS, _STEPS_PER_PAIR = 32, 32
 # The rock has all of its hardness at depth this far down.
 _DEEP_M = 80
 
@@ -30,16 +30,16 @@ class Stone(NamedTuple):
 def new_stone(settings: CaveSettings, seed: int, strata: np.ndarray) -> Stone:
     """`strata` has the thickness of the land's whole stack, and then its hardness."""
     random = np.random.default_rng(derive(seed, "stone"))
-    thickness = random.uniform(0.35, 1.65, 2 * _PAIRS)
-    hardness = random.uniform(0.2, 1, 2 * _PAIRS) * np.resize([-1, 1], 2 * _PAIRS)
-    levels = np.arange(_PAIRS * _STEPS_PER_PAIR) / (_PAIRS * _STEPS_PER_PAIR)
+    thickness = random.uniform(0.35, 1.65, 2 * PAIRS)
+    hardness = random.uniform(0.2, 1, 2 * PAIRS) * np.resize([-1, 1], 2 * PAIRS)
+    levels = np.arange(PAIRS * _STEPS_PER_PAIR) / (PAIRS * _STEPS_PER_PAIR)
     beds = settings.strata * hardness[np.searchsorted(thickness.cumsum() / thickness.sum(), levels)]
     return Stone(
         random.uniform(-1, 1, (_CELLS,) * 3).astype(np.float32),
         np.array(strata[1:], np.float32),
         beds.astype(np.float32),
         float(strata[0]),
-        float(_PAIRS * settings.strata_m),
+        float(PAIRS * settings.strata_m),
         float(settings.hardness),
         float(settings.depth_hardness),
     )

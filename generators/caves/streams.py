@@ -79,7 +79,8 @@ def _best_route(
     chambers = 1 + 1.1 * spare * smoothstep(-0.5, 1.2, land.wander(lengths(line), 9 * half_m + 25))
     land.take(line, 2.5 * half_m + land.cell_m)
     sizes = floors[best], half_m * chambers, height_m * chambers
-    return Course(Passage.CAVE, line, *sizes, 0.35, 0.5 * half_m, 0.45 * half_m, water_m=_WATER_M)
+    walls = {"upright": 0.35, "rough": 0.5 * half_m, "sway": 0.45 * half_m}
+    return Course(Passage.CAVE, line, *sizes, **walls, water_m=_WATER_M)
 
 
 def find_cave(

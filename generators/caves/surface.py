@@ -40,15 +40,10 @@ def blended(field: np.ndarray, grid: Grid, places: np.ndarray) -> np.ndarray:
     (x, y), (u, v) = first.T, (cells - first).astype(np.float32).T
     at, width = y * field.shape[1] + x, field.shape[1]
     listed, total = field.reshape(-1, *field.shape[2:]), np.float32(0)
-    for step, share in (
-        (0, (1 - u) * (1 - v)),
-        (1, u * (1 - v)),
-        (width, (1 - u) * v),
-        (width + 1, u * v),
-    ):
-        total = total + listed.take(at + step, axis=0) * (
-            share[:, None] if field.ndim > 2 else share
-        )
+    shares = (1 - u) * (1 - v), u * (1 - v), (1 - u) * v, u * v
+    for step, share in zip((0, 1, width, width + 1), shares, strict=True):
+        corner = listed.take(at + step, axis=0)
+        total = total + corner * (share[:, None] if field.ndim > 2 else share)
     return np.asarray(total, np.float32)
 
 

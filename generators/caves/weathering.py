@@ -6,7 +6,7 @@ from scipy import ndimage
 from ..grid import smoothstep
 from ..jit import kernel, leaf_kernel
 from .frame import Frame, grain_at, hardness_at, in_strata
-from .stone import noise
+from .stone import PAIRS, noise
 from .volume import (
     AIR,
     BAND,
@@ -27,7 +27,7 @@ from .volume import (
 )
 
 # The height of a ledge in pairs of beds, and how deep it is undercut at most, in its own height.
-_LEDGE, _UNDERCUT = 2.6 / 32, 1.1
+_LEDGE, _UNDERCUT = 2.6 / PAIRS, 1.1
 # How far a hard block stands out of a wall.
 _RELIEF_M = 1.15
 # A voxel with less rock than this lies near the surface.
