@@ -64,14 +64,16 @@ def _best_route(
     along = abs(np.diff(lines, prepend=lines[:, :1])).cumsum(axis=1)
     floors = high + (low - high) * along / along[:, -1:]
     cover = land.at(land.top, lines) - floors
-    roofed = cover > height_m + roof_m
     # Only at the spring may the floor end over the sea.
-    sound = (cover > -0.2) | ((steps > 0.96) & (low == _lowest_m(land)))
-    sound &= (land.at(land.edge_m, lines) > 3 * half_m + land.cell_m) & ~land.at(land.taken, lines)
+    buried = ((cover > -0.2) | ((steps > 0.96) & (low == _lowest_m(land)))).all(axis=1)
+    # Few routes pass that test, which spares the others' look-ups.
+    lines, along, floors, cover = (each[buried] for each in (lines, along, floors, cover))
+    sound = (land.at(land.edge_m, lines) > 3 * half_m + land.cell_m) & ~land.at(land.taken, lines)
     sound &= (land.at(land.free_m, lines) > 2 * half_m) | (cover > 2 * height_m + 3 * roof_m)
     sound &= floors > land.at(land.bottom, lines) + 2 * land.cell_m
-    merit = sound.all(axis=1) * roofed.mean(axis=1) ** 3 * np.sqrt(along[:, -1])
-    if merit.max() == 0 or roofed[best := merit.argmax()].mean() < 0.3:
+    roofed = (cover > height_m + roof_m).mean(axis=1)
+    merit = sound.all(axis=1) * roofed**3 * np.sqrt(along[:, -1])
+    if not merit.any() or roofed[best := merit.argmax()] < 0.3:
         return None
     line = lines[best]
     # Chambers open where there is rock enough over them.
