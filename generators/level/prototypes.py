@@ -1,6 +1,6 @@
 """The models that a game stands on a world's points, and how it should treat each species."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from ..mesh.geometry import Geometry
 from ..mesh.shaded import UP, Shaded, normalised, shaded, vertex_normals
 from ..plants.models import DETAILS, VARIANTS, Look, model
+from ..plants.parts import opaque
 from ..scatter.species import SPECIES, Storey
 
 # Up to where each level of detail is drawn.
@@ -50,8 +51,7 @@ def plant_piece(geometry: Geometry, faceted: bool) -> Piece:
             outward = (vertices[leafy] - (low + high) / 2) / (high - low).clip(1e-3)
             own = normals[leafy] * (20 * normals[leafy, 2:]).clip(-1, 1)
             normals[leafy] = normalised(normalised(outward) + 0.75 * UP + 0.4 * own)
-    opaque = np.maximum(geometry.colours, np.array([0, 0, 0, 1], np.float32))
-    return Piece(shaded(replace(geometry, colours=opaque), normals))
+    return Piece(shaded(opaque(geometry), normals))
 
 
 def is_faceted(species: str, low_poly: bool) -> bool:

@@ -109,9 +109,8 @@ def flowers(variant: int, detail: int, look: Look) -> list[Part]:
         (10, 0, 0.045, 10, 0.09, 2),
     )
     chunky = (8, 5, 0.085, 14, 0.06, 3), (7, 5, 0.09, 12, 0.1, 2), (7, 0, 0.09, 12, 0.1, 2)
-    count, petals, radius, blade_count, width, joints = (chunky if look.low_poly else natural)[
-        detail
-    ]
+    sizes = chunky if look.low_poly else natural
+    count, petals, radius, blade_count, width, joints = sizes[detail]
     green = rgb(look.grass) * (0.8, 1.05, 0.75)
     stems = _Shoots(30 + variant, count, 0.32, (0.5, 0.43, 0.55)[variant], 0.25)
     return [

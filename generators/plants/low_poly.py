@@ -43,14 +43,18 @@ def _crown(lumps: np.ndarray, corners: int, green: np.ndarray) -> Part:
     return batch(points, faces, colours, green=True)
 
 
-def _forks(lumps: np.ndarray, height: float, radius: float, detail: int, colour: str) -> list[Part]:
-    """Return a trunk into the first lump, and a limb from it into each of the others."""
+def _trunk(lumps: np.ndarray, t: np.ndarray, radius: float, sides: int, colour: str) -> Part:
+    """Return a trunk into the first lump, with a ring at each share `t` of its length."""
     top = lumps[:1, :3]
-    joints, sides = ((5, 6), (3, 5), (2, 4))[detail]
-    t = steps(joints)
     path = curves(-UP, 0.5 * top * UP, top + 0.5 * lumps[0, 4] * UP, t)
-    trunk = tubes(path, radius * (1.25 - 0.85 * t[None] ** 0.7), sides, rgb(colour))
-    start, ends = height * UP + 0.1 * top * (1, 1, 0), lumps[1:, :3]
+    return tubes(path, radius * (1.25 - 0.85 * t[None] ** 0.7), sides, rgb(colour))
+
+
+def _forks(lumps: np.ndarray, height: float, radius: float, detail: int, colour: str) -> list[Part]:
+    """Return a trunk, and a limb from it into each lump but the first."""
+    joints, sides = ((5, 6), (3, 5), (2, 4))[detail]
+    trunk = _trunk(lumps, steps(joints), radius, sides, colour)
+    start, ends = height * UP + 0.1 * lumps[:1, :3] * (1, 1, 0), lumps[1:, :3]
     t = steps((4, 3, 2)[detail])
     paths = curves(start, 0.5 * (start + ends) + ends * (0.25, 0.25, 0), ends, t)
     return [trunk, tubes(paths, 0.6 * radius * (1 - 0.5 * t[None]), 5 - detail, rgb(colour))]
@@ -69,8 +73,7 @@ def birch(variant: int, detail: int, look: Look) -> list[Part]:
     if detail == 0:
         # Thin bands between pairs of rings take the marks.
         t = np.array([0, 0.13, 0.15, 0.22, 0.24, 0.32, 0.335, 0.42, 0.44, 1])
-        path = curves(-UP, 0.5 * lumps[:1, :3] * UP, lumps[:1, :3] + 0.5 * lumps[0, 4] * UP, t)
-        trunk = tubes(path, 0.32 * (1.25 - 0.85 * t[None] ** 0.7), 5, rgb(_WHITE))
+        trunk = _trunk(lumps, t, 0.32, 5, _WHITE)
         ring, side = np.divmod(trunk.faces[:, :1], 5)
         dark = (ring % 2 == 1) & ((ring + side) % 5 < 3)
         trunk = trunk.painted(np.where(dark, rgb(_MARK), rgb(_WHITE)))

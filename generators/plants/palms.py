@@ -1,23 +1,34 @@
 """Palms: a curved, ringed trunk under a head of arching fronds."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from .look import Look, blend, rgb, sunlit
 from .parts import Part, ball, batch, blades, tubes
 from .vectors import UP, along, cross, curves, scatter, spiral, steps, unit
 
-# The top of the trunk, its radius, the length of a frond and how much it droops.
+
+class _Form(NamedTuple):
+    # The top of the trunk, and its radius.
+    top: tuple[float, float, float]
+    radius: float
+    # The length of a frond, and how much it droops.
+    length: float
+    droop: float
+
+
 _FORMS = (
-    ((1.4, 0.3, 10.6), 0.18, 4.6, 0.72),
-    ((-3.4, 0.8, 8.2), 0.18, 4.4, 0.82),
-    ((0.3, -0.3, 7), 0.3, 4, 0.5),
+    _Form((1.4, 0.3, 10.6), 0.18, 4.6, 0.72),
+    _Form((-3.4, 0.8, 8.2), 0.18, 4.4, 0.82),
+    _Form((0.3, -0.3, 7), 0.3, 4, 0.5),
 )
 _TRUNK, _WITHERED = "#746a5c", "#7a6240"
 
 
 def _trunk(variant: int, cut: tuple[int, int, float], girth: float = 1) -> Part:
     joints, sides, ringed = cut
-    top, radius = np.array([_FORMS[variant][0]]), girth * _FORMS[variant][1]
+    top, radius = np.array([_FORMS[variant].top]), girth * _FORMS[variant].radius
     t = steps(joints - 1)
     path = curves(-UP, top * (0.85, 0.85, 0.4), top, t)
     path = np.concatenate([path, path[:, -1:] + 0.5 * UP], axis=1)
@@ -43,7 +54,7 @@ def _ribs(variant: int, count: int, joints: int, oldest: float) -> tuple[np.ndar
 
 def _nuts(variant: int, count: int, corners: int, radius: float) -> Part:
     points, faces = ball(corners)
-    centres = np.array(_FORMS[variant][0]) + 1.9 * radius * spiral(count) - 0.35 * UP
+    centres = np.array(_FORMS[variant].top) + 1.9 * radius * spiral(count) - 0.35 * UP
     return batch(centres[:, None] + radius * points, faces, rgb("#6b5a2c"))
 
 
@@ -56,12 +67,12 @@ def palm(variant: int, detail: int, look: Look) -> list[Part]:
     forward = unit(along(ribs, frond, t + 0.02) - base)
     outward = across[frond] * np.tile([[1], [-1]], (fronds * pairs, 1))
     t, age = t[:, None], steps(fronds)
-    length = (0.3 + 0.9 * np.sin(np.pi * t**0.85)) * _FORMS[variant][2] / 4.4
+    length = (0.3 + 0.9 * np.sin(np.pi * t**0.85)) * _FORMS[variant].length / 4.4
     reach = length * unit(outward + (0.25 + t * t) * forward + 0.12 * scatter(random, len(t)))
-    fall = length * _FORMS[variant][3] * (0.25 + 0.7 * age[frond, None]) * UP
+    fall = length * _FORMS[variant].droop * (0.25 + 0.7 * age[frond, None]) * UP
     joints = 3 if detail == 0 else 2
     paths = curves(base, base + 0.55 * reach, base + 0.85 * reach - fall, steps(joints))
-    side = forward * _FORMS[variant][2] / pairs * (0.33, 0.62, 0.6)[detail]
+    side = forward * _FORMS[variant].length / pairs * (0.33, 0.62, 0.6)[detail]
     exposure = 0.85 - 0.5 * age[frond] + random.uniform(-0.1, 0.1, len(t))
     green = sunlit(rgb(look.leaves) * (0.95, 0.9, 0.9), exposure)
     live = frond < fronds - 3

@@ -1,6 +1,6 @@
 """The few shapes that every model is made of. Each call makes a whole batch of them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -37,6 +37,11 @@ def join(parts: list[Part]) -> Geometry:
         colours[rows, :3], colours[rows, 3] = part.colours, part.green
         vertex, face = vertex + len(part.vertices), rows.stop
     return Geometry(vertices, faces, colours.clip(0, 1), flat=True)
+
+
+def opaque(model: Geometry) -> Geometry:
+    """Drop the marks of foliage, since other programs take alpha for opacity."""
+    return replace(model, colours=np.maximum(model.colours, np.array([0, 0, 0, 1], np.float32)))
 
 
 def batch(points: np.ndarray, faces: np.ndarray, colours: np.ndarray, green: bool = False) -> Part:

@@ -4,6 +4,7 @@ from functools import cache
 
 import numpy as np
 
+from ..mesh.shaded import compacted
 from .look import Look, blend, rgb
 from .parts import Part, ball, hull
 from .vectors import dome, norm, scatter, unit
@@ -87,11 +88,9 @@ def _stone(seed: int, share: float, detail: int, look: Look) -> Part:
     corners = int(share * ((52, 38, 27) if look.low_poly else (750, 155, 36))[detail])
     if look.low_poly or detail == 2:
         points = _outermost(_block(seed, int(share * 155))[0], corners)
-        faces = hull(points)
         # A point that falls inside the hull is left out.
-        used, faces = np.unique(faces, return_inverse=True)
-        points, faces = points[used], faces.reshape(-1, 3)
-        facet = faces
+        used, faces = compacted(hull(points))
+        points, facet = points[used], faces
     else:
         (points, plane), faces = _block(seed, corners), ball(corners)[1]
         relief = 0.03 * _waves(random, points, 2.5) + 0.026 * _waves(random, points * (1, 1, 2), 7)

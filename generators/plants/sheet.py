@@ -1,6 +1,5 @@
 """A world's models: all of a species side by side for Blender, and a single one for an export."""
 
-from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -8,7 +7,8 @@ import numpy as np
 from ..colour.palette import styled
 from ..mesh.geometry import Geometry
 from ..world import World
-from .models import DETAILS, VARIANTS, Look, model
+from .models import DETAILS, SPECIES, VARIANTS, Look, model
+from .parts import opaque
 
 # Attributes: each face's number of variant and detail, and where each vertex's model stands.
 PART, ORIGIN = "orogen_part", "orogen_origin"
@@ -21,16 +21,15 @@ def look_of(world: World) -> Look:
     return Look(world.low_poly, plants.needles, plants.leaves, ground.greenery, ground.rock)
 
 
-@lru_cache(maxsize=22)
+@lru_cache(maxsize=2 * len(SPECIES))
 def sheet(species: str, look: Look) -> Geometry:
     """Return the variants from west to east, with ever coarser levels of detail behind them."""
     places = [(variant, detail) for variant in range(VARIANTS) for detail in range(DETAILS)]
     models = [model(species, *place, look) for place in places]
     counts = [len(each.vertices) for each in models]
     vertices = np.concatenate([each.vertices for each in models])
-    origins = np.pad(places, ((0, 0), (0, 1))).repeat(counts, axis=0) * np.ceil(
-        2.2 * abs(vertices[:, :2]).max()
-    )
+    spacing = np.ceil(2.2 * abs(vertices[:, :2]).max())
+    origins = np.pad(places, ((0, 0), (0, 1))).repeat(counts, axis=0) * spacing
     firsts = np.cumsum([0, *counts[:-1]])
     parts = np.arange(len(models), dtype=np.int32).repeat([len(each.faces) for each in models])
     return Geometry(
@@ -43,6 +42,5 @@ def sheet(species: str, look: Look) -> Geometry:
 
 
 def single_model(species: str, world: World) -> Geometry:
-    """Return a model that a game can draw a forest of. Other programs take alpha for opacity."""
-    found = model(species, 0, 0 if world.low_poly else 1, look_of(world))
-    return replace(found, colours=np.maximum(found.colours, np.array([0, 0, 0, 1], np.float32)))
+    """Return a model that a game can draw a forest of."""
+    return opaque(model(species, 0, 0 if world.low_poly else 1, look_of(world)))

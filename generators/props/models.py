@@ -7,9 +7,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 
-import numpy as np
-
 from ..mesh.geometry import Geometry
+from ..mesh.shaded import compacted
 from ..plants.parts import Part, join
 from ..plants.vectors import cross, norm
 from . import animals, crops, crossings, forts, landmarks, quarries, towns
@@ -43,10 +42,5 @@ def prop_model(kind: str, variant: int) -> Geometry:
     # Where a shape closes to a point, half of each quad has no area, and so no normal.
     a, b, c = model.vertices[model.faces.T]
     kept = norm(cross(b - a, c - a)) > 1e-7
-    used, faces = np.unique(model.faces[kept], return_inverse=True)
-    return replace(
-        model,
-        vertices=model.vertices[used],
-        faces=faces.reshape(-1, 3).astype(np.int32),
-        colours=model.colours[kept],
-    )
+    used, faces = compacted(model.faces[kept])
+    return replace(model, vertices=model.vertices[used], faces=faces, colours=model.colours[kept])

@@ -8,6 +8,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..mesh.shaded import compacted
 from ..plants.look import blend
 from ..plants.parts import Part, ball, batch, fan, hull, tubes
 from ..plants.vectors import UP, cross, heading, norm, scatter, unit
@@ -48,8 +49,8 @@ def beam(start: ArrayLike, end: ArrayLike, width: float, colour: np.ndarray) -> 
 def solid(points: ArrayLike, colour: np.ndarray) -> Part:
     """Return the convex hull of some points."""
     corners = np.asarray(points, float)
-    used, faces = np.unique(hull(corners - corners.mean(axis=0)), return_inverse=True)
-    return _piece(corners[used], faces.reshape(-1, 3), colour)
+    used, faces = compacted(hull(corners - corners.mean(axis=0)))
+    return _piece(corners[used], faces, colour)
 
 
 def prism(x: tuple[float, float], section: Iterable[Sequence[float]], colour: np.ndarray) -> Part:

@@ -1,5 +1,7 @@
 """The ground, with the detail that is too small for its vertices."""
 
+from typing import Any
+
 import bpy
 
 from ...generators.mesh.views import BED, FROST, STONE, attribute_name
@@ -41,16 +43,21 @@ def _sand(shading: Shading, colour: Wire, place: Wire, broad: Wire) -> Wire:
     )
 
 
+def _blocks(shading: Shading, pattern: dict[str, Any]) -> tuple[Wire, Wire]:
+    """Return the distance from the middle of a block of stone, and a random number for each."""
+    joints = add_node(
+        shading.tree, "ShaderNodeTexVoronoi", pattern, distance="CHEBYCHEV", normalize=True
+    )
+    return Wire(joints.outputs["Distance"]), Wire(joints.outputs["Color"]).parts()[0]
+
+
 def _near_rock(shading: Shading, colour: Wire, place: Wire, normal: Wire) -> Wire:
     """Break the stone again, into the slabs and thin beds that show within a stone's throw."""
     lumps = noise(place, 9, 8, 0.64)
     x, y, z = (place + lumps * (2.6, 2.6, 1.1)).parts()
     pattern = {"Vector": vector(0.8 * x + 0.6 * y, 0.8 * y - 0.6 * x, 1.7 * z), "Scale": 1 / 5.5}
     pattern |= {"Detail": 2, "Roughness": 0.36, "Lacunarity": 3.9}
-    joints = add_node(
-        shading.tree, "ShaderNodeTexVoronoi", pattern, distance="CHEBYCHEV", normalize=True
-    )
-    slabs, luck = Wire(joints.outputs["Distance"]), Wire(joints.outputs["Color"]).parts()[0]
+    slabs, luck = _blocks(shading, pattern)
     beds = noise(vector(0.07 * x, 0.07 * y, z), 1.1, 3, 0.7)
     shade = (0.84 + 0.36 * luck + 0.6 * beds) * slabs.step(0.45, 0.75, 1.04, 0.66)
     colour = colour * shade * (1 + lumps * (0.9, 0.75, 0.5))
@@ -63,10 +70,7 @@ def _rock(shading: Shading, colour: Wire, place: Wire) -> Wire:
     warped = place + crags * (34, 34, 20)
     # Stone breaks into blocks, each with a face of its own, along joints that hold shadow.
     pattern = {"Vector": warped, "Scale": 1 / 55, "Detail": 2, "Roughness": 0.42, "Lacunarity": 3.7}
-    joints = add_node(
-        shading.tree, "ShaderNodeTexVoronoi", pattern, distance="CHEBYCHEV", normalize=True
-    )
-    blocks, luck = Wire(joints.outputs["Distance"]), Wire(joints.outputs["Color"]).parts()[0]
+    blocks, luck = _blocks(shading, pattern)
     beds = noise(vector(0.03 * x, 0.03 * y, z + 16 * crags), 12, 4, 0.8)
     shade = (0.62 + 0.76 * luck + 1.15 * beds) * blocks.step(0.45, 0.72, 1.06, 0.6)
     # Carved rock has its large forms already.
