@@ -1,7 +1,6 @@
 """Reads an image over the whole map, with north up, as values from 0 to 1 or as biomes."""
 
 from collections.abc import Callable
-from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
@@ -37,14 +36,15 @@ def _biomes(image: Image.Image) -> np.ndarray:
 
 
 def read_biome_map(name: str) -> np.ndarray:
-    return _read(existing_file(name, "biome map"), "biome map", _biomes)
+    return _read(name, "biome map", _biomes)
 
 
 def read_mask(name: str) -> np.ndarray:
-    return _read(existing_file(name, "mask"), "mask", _levels)
+    return _read(name, "mask", _levels)
 
 
-def _read(path: Path, what: str, convert: Callable[[Image.Image], np.ndarray]) -> np.ndarray:
+def _read(name: str, what: str, convert: Callable[[Image.Image], np.ndarray]) -> np.ndarray:
+    path = existing_file(name, what)
     try:
         with Image.open(path) as stored:
             check_size(stored.height, stored.width)

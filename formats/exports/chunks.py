@@ -30,15 +30,15 @@ def write_chunks(
 
     def write_chunk(chunk: Chunk) -> Entry:
         name, meshes, material, ground = f"land_{chunk.name}", land.meshes(chunk), MATTE, None
-        span: Entry = {}
-        if meshes:
-            vertices, faces = meshes[0].vertices, meshes[0].faces
-            span = {"low_m": float(vertices[:, 2].min()), "high_m": float(vertices[:, 2].max())}
-        if meshes and error_m:
+        if not meshes:
+            return {"lods": [], "collider": None} | plants.write(chunk, None)
+        vertices, faces = meshes[0].vertices, meshes[0].faces
+        span = {"low_m": float(vertices[:, 2].min()), "high_m": float(vertices[:, 2].max())}
+        if error_m:
             ground = partial(heights_on, vertices, faces)
             if np.isfinite(height := ground(start[None])[0]):
                 start[2] = height
-        if meshes and bakes:
+        if bakes:
             if facets:
                 meshes, image = bake_palette(meshes)
             else:
@@ -48,8 +48,6 @@ def write_chunks(
             material = Material(name, texture=output.image(f"chunks/{name}.png", image))
         items = [Item(f"{name}_LOD{detail}", mesh, material) for detail, mesh in enumerate(meshes)]
         lods = list(output.meshes(f"chunks/{name}", items).values())
-        return (
-            span | {"lods": lods, "collider": next(iter(lods), None)} | plants.write(chunk, ground)
-        )
+        return span | {"lods": lods, "collider": lods[0]} | plants.write(chunk, ground)
 
     return output.each("chunks", write_chunk, chunks)

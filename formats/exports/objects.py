@@ -24,9 +24,11 @@ _ASTRAY_M = 1
 def _write_model(output: Output, objects: Objects, kind: str, variant: int) -> Entry:
     name, model = f"{kind}_{variant}", objects.model(kind, variant)
     lods = model_items(output, "objects", name, model)
-    items, colliders = [item for each in lods for item in each], lods[0] * is_obstacle(kind)
+    items = [item for each in lods for item in each]
+    colliders = lods[0] if is_obstacle(kind) else []
     if simple := objects.simple_collider(kind):
-        items += (colliders := [Item(f"{name}_collider", simple)])
+        colliders = [Item(f"{name}_collider", simple)]
+        items += colliders
     turned = [replace(item, mesh=facing_forward(item.mesh)) for item in items]
     meshes = output.meshes(f"objects/{name}", turned)
     return {
@@ -61,17 +63,14 @@ def _rounded(values: np.ndarray) -> list[Any]:
 def write_objects(output: Output, level: Level) -> Entry:
     """Return the manifest's keys, of which a level without objects has none."""
     world, objects, listed = level.world, level.objects, []
+    crossings = crossings_of(world)
     models: dict[tuple[str, int], int] = {}
     for kind, poses in objects.poses.items():
         variants = objects.variants(kind).tolist()
         for variant in sorted(set(variants)):
             models[kind, variant] = len(models)
-        crossings = {
-            number: each.points
-            for number, each in enumerate(crossings_of(world))
-            if kind == ("bridge" if each.is_bridge else "ford")
-        }
-        walls = dict(enumerate(WALLS.lines(world.arrays) * (kind == "wall")))
+        crossed = {n: each.points for n, each in enumerate(crossings) if each.kind == kind}
+        walls = dict(enumerate(WALLS.lines(world.arrays))) if kind == "wall" else {}
         columns = {
             "model": [models[kind, variant] for variant in variants],
             "position": _rounded(in_unity(positions_of(poses))),
@@ -79,7 +78,7 @@ def write_objects(output: Output, level: Level) -> Entry:
             "pitch_degrees": _rounded(np.degrees(poses.pitch)),
             "scale": _rounded(in_unity(np.c_[poses.scale_x, poses.scale_y, poses.scale_z])),
             "site": list(map(whole_or_none, poses.site)),
-            "crossing": list(map(whole_or_none, _lines_under(world, crossings, poses))),
+            "crossing": list(map(whole_or_none, _lines_under(world, crossed, poses))),
             "wall": list(map(whole_or_none, _lines_under(world, walls, poses))),
         }
         listed += [

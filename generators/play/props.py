@@ -31,6 +31,10 @@ class Crossing(NamedTuple):
     year: float
     is_bridge: bool
 
+    @property
+    def kind(self) -> str:
+        return "bridge" if self.is_bridge else "ford"
+
 
 def crossings_of(world: World) -> list[Crossing]:
     paths, lines = PATHS.read(world.arrays), PATHS.lines(world.arrays)
@@ -85,8 +89,9 @@ def props_of(world: World) -> dict[str, Any]:
         poses = POSES.records(rows)
         found[kind.key] = _animals(poses, world) if kind == Site.HERD else poses
     crossings = crossings_of(world)
-    for name, is_bridge in (("bridge", True), ("ford", False)):
-        if spans := [_spans(*each[:3], world) for each in crossings if each.is_bridge == is_bridge]:
+    for name in ("bridge", "ford"):
+        alike = (each for each in crossings if each.kind == name)
+        if spans := [_spans(each.points, each.width_m, each.year, world) for each in alike]:
             found[name] = POSES.records(np.vstack(spans))
     walls = zip(WALLS.read(world.arrays), WALLS.lines(world.arrays), strict=True)
     if spans := [_spans(line, SPAN_M * row.scale, NONE, world) for row, line in walls]:
