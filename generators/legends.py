@@ -79,6 +79,28 @@ def _scale(field: str, values: np.ndarray) -> np.ndarray:
     return np.linspace(low, high, _STEPS)
 
 
+def _by_label(values: np.ndarray, labels: Legend) -> tuple[np.ndarray, Legend]:
+    present = np.bincount(values.view(np.uint8), minlength=len(labels))
+    palette = np.array([parse(colour) for _, colour in labels])
+    legend = [label for label, count in zip(labels, present, strict=False) if count]
+    return palette.take(values, 0, mode="clip"), legend[:_MOST_ENTRIES]
+
+
+def _by_ramp(field: str, values: np.ndarray) -> tuple[np.ndarray, Legend]:
+    scale = _scale(field, values)
+    stops = np.array([parse(each) for each in _RAMPS.get(field, _RISING)])
+    shares = np.linspace(0, 1, len(stops))
+    ramp = np.column_stack([np.interp(np.linspace(0, 1, 256), shares, each) for each in stops.T])
+    ramp, levels = ramp.round().astype(np.uint8), np.linspace(0, 255, _STEPS).round().astype(int)
+    if scale[0] == scale[-1]:
+        scale, levels = scale[:1], levels[:1]
+    legend = [
+        (f"{_number(value)} {FIELDS[field][1]}".strip(), f"#{ramp[level].tobytes().hex()}")
+        for value, level in zip(scale, levels, strict=True)
+    ]
+    return ramp[np.interp(values, scale, levels).round().astype(np.uint8)], legend[::-1]
+
+
 def coloured(field: str, rows: np.ndarray, labels: Legend) -> tuple[np.ndarray, Legend]:
     """Return sRGB bytes for rows of a field's values, and their legend.
 
@@ -92,24 +114,5 @@ def coloured(field: str, rows: np.ndarray, labels: Legend) -> tuple[np.ndarray, 
         palette = np.array([parse(distinct(number)) for number in range(_CELL_COLOURS)])
         return palette[values.astype(int) % _CELL_COLOURS], [("A cell", distinct(0))]
     kinds = _KINDS.get(field, {}).items()
-    if labels := labels or [
-        (kind.name.replace("_", " ").title(), colour) for kind, colour in kinds
-    ]:
-        present = np.bincount(values.view(np.uint8), minlength=len(labels))
-        palette = np.array([parse(colour) for _, colour in labels])
-        legend = [label for label, count in zip(labels, present, strict=False) if count]
-        return palette.take(values, 0, mode="clip"), legend[:_MOST_ENTRIES]
-    scale, stops = (
-        _scale(field, values),
-        np.array([parse(each) for each in _RAMPS.get(field, _RISING)]),
-    )
-    shares = np.linspace(0, 1, len(stops))
-    ramp = np.column_stack([np.interp(np.linspace(0, 1, 256), shares, each) for each in stops.T])
-    ramp, levels = ramp.round().astype(np.uint8), np.linspace(0, 255, _STEPS).round().astype(int)
-    if scale[0] == scale[-1]:
-        scale, levels = scale[:1], levels[:1]
-    legend = [
-        (f"{_number(value)} {FIELDS[field][1]}".strip(), f"#{ramp[level].tobytes().hex()}")
-        for value, level in zip(scale, levels, strict=True)
-    ]
-    return ramp[np.interp(values, scale, levels).round().astype(np.uint8)], legend[::-1]
+    labels = labels or [(kind.name.replace("_", " ").title(), colour) for kind, colour in kinds]
+    return _by_label(values, labels) if labels else _by_ramp(field, values)

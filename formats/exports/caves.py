@@ -32,10 +32,8 @@ def write_caves(
             meshes, image = bake_palette(meshes)
             material = Material(name, texture=output.image(f"caves/{name}.png", image))
         items = [Item(f"{name}_LOD{detail}", mesh, material) for detail, mesh in enumerate(meshes)]
-        lods, heights = (
-            list(output.meshes(f"caves/{name}", items).values()),
-            meshes[0].vertices[:, 2],
-        )
+        lods = list(output.meshes(f"caves/{name}", items).values())
+        heights = meshes[0].vertices[:, 2]
         entry = {"lods": lods, "collider": lods[0]}
         entry |= {} if terrain is None else plants.write_on_caves(chunk)
         return {"low_m": float(heights.min()), "high_m": float(heights.max()), "caves": entry}

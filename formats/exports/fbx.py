@@ -133,10 +133,8 @@ class _Scene:
         for length in range(1, len(str(len(rows) - 1)) + 1):
             numbers = np.arange(10 ** (length - 1) if length > 1 else 0, min(10**length, len(rows)))
             digits = (numbers[:, None] // 10 ** np.arange(length)[::-1] % 10 + ord("0")).astype("B")
-            (x, y, z), (yaw, pitch, *scales) = (
-                rows[numbers, :3].astype(float).T,
-                stances(rows[numbers]),
-            )
+            x, y, z = rows[numbers, :3].astype(float).T
+            yaw, pitch, *scales = stances(rows[numbers])
             content = _model(
                 _transform("Translation", x, y, z),
                 _transform("Rotation", np.degrees(pitch), 0, np.degrees(yaw)),

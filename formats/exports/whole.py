@@ -39,10 +39,8 @@ def _objects(level: Level) -> Iterator[Item]:
     own = Objects(level.objects.poses)
     for kind, poses in own.poses.items():
         stance = poses.yaw, poses.pitch, poses.scale_x, poses.scale_y, poses.scale_z
-        rows, variants = (
-            np.c_[positions_of(poses) - level.grid.centre_m, *stance],
-            own.variants(kind),
-        )
+        rows = np.c_[positions_of(poses) - level.grid.centre_m, *stance]
+        variants = own.variants(kind)
         for variant in np.unique(variants).tolist():
             mesh = shaded(prop_model(kind, variant))
             yield Item(f"{kind}_v{variant}", mesh, copies=rows[variants == variant])

@@ -120,10 +120,8 @@ def sewn(pieces: list[Piece], hole: Hole) -> tuple[np.ndarray, np.ndarray]:
     land = land[~_covered(pieces, land)]
     clear_m = _CLEAR * max(each.voxel_m for each in pieces)
     land = land[KDTree(vertices[rim, :2]).query(land[:, :2])[0] > clear_m]
-    numbers, vertices = (
-        np.r_[rim, len(vertices) + np.arange(len(land))],
-        np.vstack([vertices, land]),
-    )
+    numbers = np.r_[rim, len(vertices) + np.arange(len(land))]
+    vertices = np.vstack([vertices, land])
     places = vertices[numbers, :2]
     collar = numbers[Delaunay(places - places.mean(axis=0)).simplices]
     # Rounding makes a triangle of three samples in a row, where they lie on the convex hull.

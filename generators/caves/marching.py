@@ -92,11 +92,9 @@ def _march(
     rock, count = np.empty((SIDE + 1, SIDE + 1, SIDE + 1), np.int64), 0
     for index in range(len(blocks)):
         z0, y0, x0 = SIDE * blocks[index, 0], SIDE * blocks[index, 1], SIDE * blocks[index, 2]
-        tall, long, wide = (
-            min(SIDE, levels - 1 - z0),
-            min(SIDE, rows - 1 - y0),
-            min(SIDE, columns - 1 - x0),
-        )
+        tall = min(SIDE, levels - 1 - z0)
+        long = min(SIDE, rows - 1 - y0)
+        wide = min(SIDE, columns - 1 - x0)
         for k in range(tall + 1):
             for j in range(long + 1):
                 for i in range(wide + 1):
@@ -174,10 +172,8 @@ def surface(volume: Volume) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     A cell lies north-east of its column.
     """
     touched = volume.rows != UNTOUCHED
-    low, opened = (
-        np.ceil(ndimage.minimum_filter(volume.top, 3)) - 1,
-        np.zeros(volume.top.shape, bool),
-    )
+    low = np.ceil(ndimage.minimum_filter(volume.top, 3)) - 1
+    opened = np.zeros(volume.top.shape, bool)
     volume = with_room(volume, int(touched.sum() - volume.used[0]) + 2)
     _heal(volume, np.argwhere(touched), low, opened)
     # Narrow gaps are closed, since each would need a seam of its own.

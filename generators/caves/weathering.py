@@ -101,11 +101,9 @@ def _steepness(patch: np.ndarray, i: int, j: int, k: int) -> float:
     for corner in range(8):
         a, b, c = corner & 1, corner >> 1 & 1, corner >> 2
         value = patch[0, k + c, j + b, i + a] * 2
-        east, north, up = (
-            east + value * (a - 0.5),
-            north + value * (b - 0.5),
-            up + value * (c - 0.5),
-        )
+        east = east + value * (a - 0.5)
+        north = north + value * (b - 0.5)
+        up = up + value * (c - 0.5)
     return ease((0.9 + up / np.sqrt(east * east + north * north + up * up + 1e-9)) / 0.4)
 
 

@@ -33,9 +33,8 @@ class _Sketches:
         east, north = (f(self.bearings)[:, None, None] for f in (np.sin, np.cos))
         x, y, _ = self.eyes.T[..., None, None]
         aside = _COLUMNS[:, None]
-        return x + self.distances * (east + aside * north), y + self.distances * (
-            north - aside * east
-        )
+        eastward, northward = east + aside * north, north - aside * east
+        return x + self.distances * eastward, y + self.distances * northward
 
     @cached_property
     def _cells(self) -> np.ndarray:
@@ -63,12 +62,10 @@ class _Sketches:
     def _likeness(self) -> np.ndarray:
         """Return 1 where a picture has the kinds of dry ground in the shares that the map has."""
         usual, kinds = np.bincount(self.scenery.kinds.ravel())[1:], self.seen(self.scenery.kinds)
+        if not len(usual):
+            return np.zeros(len(kinds))
         shown = np.array([self.share(kinds == kind + 1) for kind in range(len(usual))])
-        return (
-            np.sqrt(usual / max(usual.sum(), 1)) @ np.sqrt(shown / shown.sum(axis=0).clip(1e-6))
-            if len(usual)
-            else np.zeros(len(kinds))
-        )
+        return np.sqrt(usual / max(usual.sum(), 1)) @ np.sqrt(shown / shown.sum(axis=0).clip(1e-6))
 
     def charm(self) -> np.ndarray:
         """Score what any picture gains from: character, water, summits and a lively skyline."""

@@ -50,10 +50,8 @@ class _Shoots:
 
     def heads(self, length: float, width: float, colour: np.ndarray) -> Part:
         """Return a slim diamond on the end of each shoot."""
-        ahead, side = (
-            length * unit(self.tip - self.via + 0.3 * self.tall * UP),
-            0.5 * width * self.across,
-        )
+        ahead = length * unit(self.tip - self.via + 0.3 * self.tall * UP)
+        side = 0.5 * width * self.across
         corners = -0.2 * ahead, 0.2 * ahead + side, 0.8 * ahead, 0.2 * ahead - side
         return batch(self.tip[:, None] + np.stack(corners, axis=1), fan(4), colour)
 

@@ -23,9 +23,8 @@ def _fits(open_: np.ndarray, z: np.ndarray, y: int, x: int, side: int, error: fl
         for u in range(side + 1):
             corner = z[y, x + side] if u > v else z[y + side, x]
             plane = low + (max(u, v) * (corner - low) + min(u, v) * (high - corner)) / side
-            if (u < side and v < side and not open_[y + v, x + u]) or abs(
-                z[y + v, x + u] - plane
-            ) > error:
+            is_closed = u < side and v < side and not open_[y + v, x + u]
+            if is_closed or abs(z[y + v, x + u] - plane) > error:
                 return False
     return True
 
@@ -58,11 +57,9 @@ def _triangulate(sides: np.ndarray, used: np.ndarray, out: np.ndarray) -> int:
                 v, u = v + (0, 1, 0, -1)[step // side], u + (1, 0, -1, 0)[step // side]
             middle = ring[0] if corners == 4 else (y + side // 2) * columns + x + side // 2
             for k in range(corners == 4, corners - (corners == 4)):
-                out[count, 0], out[count, 1], out[count, 2] = (
-                    middle,
-                    ring[k],
-                    ring[(k + 1) % corners],
-                )
+                out[count, 0] = middle
+                out[count, 1] = ring[k]
+                out[count, 2] = ring[(k + 1) % corners]
                 count += 1
     return count
 

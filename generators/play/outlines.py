@@ -21,12 +21,10 @@ def outlines(labels: np.ndarray, grid: Grid, arrays: Arrays) -> dict[int, list[n
             continue
         patch = ndimage.gaussian_filter(np.pad(labels[box] == label, 3).astype(float), 0.7)
         rings = map(np.asarray, contour_generator(z=patch, name="serial").lines(0.5))
-        found[label] = []
+        corner, found[label] = np.array([box[1].start - 3, box[0].start - 3]), []
         for ring in sorted(rings, key=len, reverse=True):
             if len(ring) >= _SHORTEST or not found[label]:
-                shares = (ring + np.array([box[1].start - 3, box[0].start - 3])).clip(
-                    0, last
-                ) / last
+                shares = (ring + corner).clip(0, last) / last
                 x, y = shares.T * [[grid.width_m], [grid.length_m]]
                 z = sum(sample(arrays[name], grid, x, y) for name in ("height", "water_depth"))
                 found[label].append(np.column_stack([x, y, z]))

@@ -65,10 +65,8 @@ class Siting(Survey):
 
     @cached_property
     def from_paths_m(self) -> np.ndarray:
-        clear, points = (
-            np.ones(self.grid.shape, bool),
-            self.arrays[PATHS.points_name].reshape(-1, 3),
-        )
+        clear = np.ones(self.grid.shape, bool)
+        points = self.arrays[PATHS.points_name].reshape(-1, 3)
         clear.flat[self.index(points[:, 0] + 1j * points[:, 1])] = False
         return room_m(clear, self.grid, edges=False)
 

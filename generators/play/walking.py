@@ -37,10 +37,8 @@ def _underfoot(on_path: np.ndarray, grid: Grid, arrays: Arrays) -> np.ndarray:
     if not on_path.any():
         return arrays["height"]
     x, y, z = arrays[PATHS.points_name].T
-    lofty, decks = (
-        z - at(arrays["height"], grid, x + 1j * y) > 0.5,
-        np.full(grid.shape, -np.inf, np.float32),
-    )
+    lofty = z - at(arrays["height"], grid, x + 1j * y) > 0.5
+    decks = np.full(grid.shape, -np.inf, np.float32)
     decks.flat[cells_at(grid, (x + 1j * y)[lofty])] = z[lofty]
     side = 2 * int(PATHS.read(arrays).width_m.max() / 2 / grid.cell_m + 1.5) + 1
     decks = ndimage.maximum_filter(decks, side, mode=grid.wrap.modes())

@@ -116,11 +116,8 @@ def _shape(settings: RegionSettings, grid: Grid, seed: int, arrays: Arrays) -> A
 def _divide(settings: RegionSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     if not settings.count or settings.shaping:
         return {name: arrays[name] for name in _OWN}
-    coarse = grid.coarse()
-    mainland = Survey(grid, arrays).mainland.astype(np.float32)
-    return _divided(
-        settings, grid, seed, coarse.resample(mainland) > 0.5, arrays["work.occurring"]
-    )[0]
+    mainland = grid.coarse().resample(Survey(grid, arrays).mainland.astype(np.float32)) > 0.5
+    return _divided(settings, grid, seed, mainland, arrays["work.occurring"])[0]
 
 
 def _detail(settings: RegionSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:

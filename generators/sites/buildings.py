@@ -29,9 +29,8 @@ def _frontages(
     steps = nearest_to(0, ends - starts, grid)
     near = (abs(starts - centre) < town.radius_m + abs(steps)) & (steps != 0)
     starts, steps, widths_m = starts[near], steps[near], widths_m[near]
-    shares = np.linspace(0, 1, min(int(2 * grid.cell_m / radius_m), 500) + 1, endpoint=False)[
-        :, None
-    ]
+    count = min(int(2 * grid.cell_m / radius_m), 500) + 1
+    shares = np.linspace(0, 1, count, endpoint=False)[:, None]
     outward = np.array([1j, -1j])[:, None, None] * steps / abs(steps)
     places = starts + shares * steps + outward * (1.1 * radius_m + widths_m / 2)
     return places.ravel(), np.broadcast_to(-outward, places.shape).ravel()
@@ -68,10 +67,8 @@ def _houses(
 def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     if not arrays[SITES.name].size:
         return {SITES.name: arrays[SITES.name]}
-    siting, (starts, ends, numbers) = (
-        Siting(grid, arrays, seed, within_towns=True),
-        PATHS.steps(arrays),
-    )
+    siting = Siting(grid, arrays, seed, within_towns=True)
+    starts, ends, numbers = PATHS.steps(arrays)
     streets, towns = (starts, ends, PATHS.read(arrays).width_m[numbers]), siting.sites()
     for number, town in enumerate(towns):
         houses = _houses(town, settings.buildings, _frontages(town, streets, grid), siting)

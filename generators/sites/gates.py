@@ -49,10 +49,8 @@ class _Gating:
 
     def _leaks(self, number: int, before: float, after: float) -> np.ndarray:
         """Tell at which points a gate would leave the way in touch with one of another lock."""
-        others, reach_m = (
-            sorted(self._settled),
-            self._paths.width_m[number] + 2 * self._siting.fine.cell_m,
-        )
+        others = sorted(self._settled)
+        reach_m = self._paths.width_m[number] + 2 * self._siting.fine.cell_m
         touched = np.concatenate([*(self.locks[n] for n in others), [np.nan]])
         touched = touched[self._nearest(number, others, reach_m)]
         early, late = (np.cumsum(abs(touched - lock) > 0) for lock in (before, after))

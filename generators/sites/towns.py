@@ -16,6 +16,8 @@ from ..water.kinds import Water
 from .difficulty import hardship
 from .settings import SiteSettings
 
+_WRITES = ("region", "work.regions", REGIONS.name, SITES.name, "work.start")
+
 
 def town_radius_m(settings: SiteSettings) -> float:
     return settings.size * (24 + 7.5 * settings.buildings**0.5)
@@ -54,19 +56,14 @@ def _on_mainland(survey: Survey) -> np.ndarray:
 
 def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     if not arrays[REGIONS.name].size:
-        return {
-            "region": NOTHING,
-            "work.regions": NOTHING,
-            REGIONS.name: NOTHING,
-            SITES.name: NOTHING,
-            "work.start": NOTHING,
-        }
+        return dict.fromkeys(_WRITES, NOTHING)
     survey, regions, radius_m = Survey(grid, arrays), REGIONS.read(arrays), town_radius_m(settings)
     field = _on_mainland(survey)
     region, floor = survey.pick(field) * survey.mainland, survey.mean(arrays["region_floor"])
     within_m, ground = from_borders_m(region, survey.grid), survey.building_ground(radius_m)
     openness = 1 - 0.3 * blur(survey.mean(arrays["forest"]), radius_m, survey.grid)
-    merit = (ground + 1e-4) * openness * (0.2 + floor) * (survey.pick(arrays["water_kind"]) == 0)
+    dry = survey.pick(arrays["water_kind"]) == Water.NONE
+    merit = (ground + 1e-4) * openness * (0.2 + floor) * dry
     biomes, spots = survey.pick(arrays["biome"]), np.empty(len(regions), int)
     for number, row in enumerate(regions):
         if not len(own := np.flatnonzero((region == number + 1) & (merit > 0))):
@@ -102,7 +99,7 @@ TOWNS = Stage(
         *("height", "water_depth", "water_kind", "forest", "biome", "region", "region_floor"),
         *("work.region_biome", REGIONS.name, PROTECT_MASK),
     ),
-    ("region", "work.regions", REGIONS.name, SITES.name, "work.start"),
+    _WRITES,
     _run,
     lambda settings: (settings.towns, settings.buildings, settings.size),
 )

@@ -63,6 +63,18 @@ def mean_by_cell(
     )
 
 
+def _commonest_biomes(
+    survey: Survey, cell: np.ndarray, places: np.ndarray, at_sea: np.ndarray
+) -> np.ndarray:
+    """A cell `at_sea` prefers the sea's biomes, and any other the rest. Its middle breaks a tie."""
+    biome, kinds, count = survey.arrays["biome"], np.arange(len(Biome)), len(places)
+    pairs = (cell * len(Biome) + survey.pick(biome)).ravel()
+    votes = np.bincount(pairs, minlength=count * len(Biome)).reshape(count, -1)
+    middles = at(biome, survey.fine, places)[:, None] == kinds
+    fitting = np.isin(kinds, WATERS[:2]) == at_sea[:, None]
+    return ((votes + 0.5 * middles) * (1 + 1000 * fitting)).argmax(axis=1)
+
+
 def _run(settings: CellSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     needed = arrays["work.resources.provinces"] or arrays["work.history.peoples"]
     if not (count := settings.count or USUAL_COUNT * bool(needed)):
@@ -78,20 +90,13 @@ def _run(settings: CellSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
         return mean_by_cell(cell, survey.pick(values), count, at(values, grid, places))
 
     land = mean(arrays["water_kind"] != Water.SEA)
-    votes = np.bincount(
-        (cell * len(Biome) + survey.pick(arrays["biome"])).ravel(), minlength=count * len(Biome)
-    )
-    votes = votes.reshape(count, -1) + 0.5 * (
-        at(arrays["biome"], grid, places)[:, None] == np.arange(len(Biome))
-    )
-    is_sea = np.isin(np.arange(len(Biome)), WATERS[:2])
     table = CELLS.rows(
         x=places.real,
         y=places.imag,
         z=mean(arrays["height"]),
         temperature_c=mean(arrays["temperature"]),
         rain_mm=mean(arrays["rain"]),
-        biome=(votes * (1 + 1000 * (is_sea == (land < 0.5)[:, None]))).argmax(axis=1),
+        biome=_commonest_biomes(survey, cell, places, land < 0.5),
         land=land,
         people=NONE,
         year=NONE,

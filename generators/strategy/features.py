@@ -1,6 +1,7 @@
 """Cells, provinces, herds' routes and history, as lists of features.json."""
 
 from collections.abc import Iterator
+from itertools import groupby
 
 import numpy as np
 
@@ -68,24 +69,24 @@ def _cells(grid: Grid, arrays: Arrays) -> Iterator[Feature]:
 
 
 def _provinces(grid: Grid, arrays: Arrays) -> Iterator[Feature]:
-    name, rings, cells = "", {}, np.empty(0)
-    for number, row in enumerate(PROVINCES.read(arrays)):
-        resource = Resource(int(row.resource))
-        if name != (name := province_field(resource, int(row.layer))):
-            rings = outlines(arrays[name], grid.closed(), arrays)
-            cells = np.zeros(len(CELLS.read(arrays)), np.uint8)
-            ashore = arrays[name] > 0
-            cells[arrays["cell"][ashore]] = arrays[name][ashore]
-        variant = VARIANTS[resource][int(row.variant)].name
-        yield {
-            "name": variant,
-            "resource": resource.key,
-            "variant": variant,
-            "layer": int(row.layer) + 1,
-            "position": position_of(row),
-            "cells": np.flatnonzero(cells == number + 1).tolist(),
-            "points": listed(next(iter(rings.get(number + 1, [])), [])),
-        }
+    rows = enumerate(PROVINCES.read(arrays), start=1)
+    sets = groupby(rows, lambda each: (Resource(int(each[1].resource)), int(each[1].layer)))
+    for (resource, layer), own in sets:
+        field = arrays[province_field(resource, layer)]
+        rings = outlines(field, grid.closed(), arrays)
+        cells = np.zeros(len(CELLS.read(arrays)), np.uint8)
+        cells[arrays["cell"][field > 0]] = field[field > 0]
+        for number, row in own:
+            variant = VARIANTS[resource][int(row.variant)].name
+            yield {
+                "name": variant,
+                "resource": resource.key,
+                "variant": variant,
+                "layer": layer + 1,
+                "position": position_of(row),
+                "cells": np.flatnonzero(cells == number).tolist(),
+                "points": listed(next(iter(rings.get(number, [])), [])),
+            }
 
 
 def _borders(arrays: Arrays) -> Iterator[Feature]:

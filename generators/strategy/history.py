@@ -51,15 +51,10 @@ def _towns(
         spots = np.r_[spots, own[plots.take(survey.places.flat[own], 1.3 * radius_m, 1)]]
     capitals = len(spots)
     plots.claim(survey.places.flat[spots], 0.6 * apart_m)
-    spots = np.r_[
-        spots,
-        fit[
-            plots.take(survey.places.flat[fit], 1.3 * radius_m, settings.towns - capitals, apart_m)
-        ],
-    ]
-    wait = np.random.default_rng(seed).uniform(0.05, 0.3, len(spots)) * (
-        np.arange(len(spots)) >= capitals
-    )
+    others = plots.take(survey.places.flat[fit], 1.3 * radius_m, settings.towns - capitals, apart_m)
+    spots = np.r_[spots, fit[others]]
+    wait = np.random.default_rng(seed).uniform(0.05, 0.3, len(spots))
+    wait[:capitals] = 0
     founded = np.floor(year.flat[spots] + wait * (settings.years - year.flat[spots]))
     spots, founded = spots[order := np.argsort(founded, kind="stable")], founded[order]
     region = survey.pick(arrays["region"]).flat[spots] if arrays["region"].size else 0

@@ -63,15 +63,11 @@ def settle(
     settings: HistorySettings, survey: Survey, cells: Any, fed: np.ndarray, seed: int
 ) -> np.ndarray:
     """Fill in each cell's people and year, and return the cells in which the peoples arose."""
-    cell, count, random = (
-        survey.pick(survey.arrays["cell"]),
-        len(cells),
-        np.random.default_rng(seed),
-    )
-    living, places = (
-        mean_by_cell(cell[survey.mainland], fed[survey.mainland], count),
-        cells.x + 1j * cells.y,
-    )
+    cell = survey.pick(survey.arrays["cell"])
+    count = len(cells)
+    random = np.random.default_rng(seed)
+    living = mean_by_cell(cell[survey.mainland], fed[survey.mainland], count)
+    places = cells.x + 1j * cells.y
     living *= living > _BARREN * living.max()
     if (habitable := np.count_nonzero(living)) < settings.peoples:
         raise OrogenError(

@@ -97,10 +97,8 @@ def _proposals(
 
 
 def _homes(starts: np.ndarray, radius_m: float, grid: Grid) -> np.ndarray:
-    home, (x, y) = (
-        np.zeros(grid.shape, np.uint8),
-        (np.arange(n) * grid.cell_m for n in grid.shape[::-1]),
-    )
+    home = np.zeros(grid.shape, np.uint8)
+    x, y = (np.arange(n) * grid.cell_m for n in grid.shape[::-1])
     for number, start in enumerate(starts, start=1):
         east, north = grid.shortest(x - start.real, y - start.imag)
         rows, columns = box = np.ix_(abs(north) <= radius_m, abs(east) <= radius_m)

@@ -40,10 +40,8 @@ def _waves(shading: Shading, place: Wire, seconds: Wire) -> Wire:
     """Return the height of long crests that run with the wind, under a shorter chop."""
     wind = shading.vector("swell")
     east, north, _ = wind.parts()
-    along, across = (
-        place.math("DOT_PRODUCT", wind),
-        place.math("DOT_PRODUCT", vector(north, 0 - east, 0)),
-    )
+    along = place.math("DOT_PRODUCT", wind)
+    across = place.math("DOT_PRODUCT", vector(north, 0 - east, 0))
     swell = noise(vector(along + 0.5 * across - 6 * seconds, 0.5 * across, 0.8 * seconds), 26, 1)
     chop = noise(vector(along - 1.6 * seconds, 0.55 * across, 0.7 * seconds), 3.2, 2.5)
     return 2.4 * swell * shading.number("shore").step(0, 90, 0.15, 1) + 0.34 * chop

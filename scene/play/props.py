@@ -33,10 +33,8 @@ def is_replaced(points: bpy.types.Object) -> bool:
 def _show_kind(
     scene: bpy.types.Scene, terrain: bpy.types.Object, world: World, kind: str, poses: Any
 ) -> None:
-    points, models = (
-        part(scene, terrain, role_of(kind)),
-        hidden_models(scene, terrain, role_of(kind)),
-    )
+    points = part(scene, terrain, role_of(kind))
+    models = hidden_models(scene, terrain, role_of(kind))
     set_look(models, prop_sheet(kind), plain_material if world.low_poly else prop_material)
     set_points(points.data, np.c_[poses.x, poses.y, poses.z] - world.grid.centre_m)
     add_point_values(points.data, "scale", np.c_[poses.scale_x, poses.scale_y, poses.scale_z])
