@@ -15,7 +15,11 @@ from .stages import SECTIONS
 class WorldSettings(Settings):
     seed: int = integer(1, 0, 2**31 - 1, "Seed", "Each seed gives another world of the same kind")
     resolution: int = integer(
-        1025, 9, 1_000_001, "Resolution", "Samples along the longer side, such as 513 or 1025"
+        1025,
+        9,
+        1_000_001,
+        "Resolution",
+        "Samples along the longer side, such as 513 or 1025. More add detail, and take longer",
     )
     heightmap: str = setting(
         "file", "", "Heightmap", "Real elevation or an image of heights, instead of noise"

@@ -17,14 +17,23 @@ class CaveSettings(Settings):
         0,
         32,
         "Zones",
-        "How many zones are found on cliffs. Add a Caves layer to place one yourself",
+        "How many of the best cliffs get caves and arches. Add a Caves layer to choose a place",
         **_CHOSEN,
     )
     size_m: float = metres(
-        320, 40, 5000, "Zone Size", "The side of a zone that is found", **_CHOSEN
+        320,
+        40,
+        5000,
+        "Zone Size",
+        "The side of the square that is carved around each cliff that Zones finds",
+        **_CHOSEN,
     )
     voxel_m: float = metres(
-        1.25, 0.25, 50, "Voxel Size", "The finest detail. It grows at resolutions under 1025"
+        1.25,
+        0.25,
+        50,
+        "Voxel Size",
+        "The finest detail of carved rock. Smaller is slower. It grows at resolutions under 1025",
     )
     rain: float = number(0.3, 0, 1, "Rain", "How deeply raindrops cut runnels, clefts and hollows")
     ledges: float = number(0.5, 0, 1, "Overhangs", "How far soft beds weather back under hard ones")
@@ -36,17 +45,31 @@ class CaveSettings(Settings):
         "How far the sea cuts notches, caves and stacks from steep shores",
         only_if=(("shape.sea", True),),
     )
-    arches: int = integer(1, 0, 32, "Arches", "In each zone, where it has cliffs for them")
+    arches: int = integer(
+        1, 0, 32, "Arches", "How many rock arches each zone gets, if it has the cliffs for them"
+    )
     streams: int = integer(
-        1, 0, 32, "Sinking Streams", "In each zone. Each leaves a cave to walk through"
+        1,
+        0,
+        32,
+        "Sinking Streams",
+        "How many streams run underground in each zone, each in a cave to walk through",
     )
     passage_m: float = metres(7, 3, 40, "Cave Width", "The usual width of a stream's cave")
-    slots: int = integer(1, 0, 32, "Slot Canyons", "In each zone, along its largest watercourses")
+    slots: int = integer(
+        1,
+        0,
+        32,
+        "Slot Canyons",
+        "How many deep, narrow canyons each zone gets, along its largest watercourses",
+    )
     slot_m: float = metres(5, 2, 40, "Slot Width", "The usual width of a slot canyon")
     hardness: float = number(
         0.6, 0, 1, "Hardness Patches", "How much the rock's hardness varies from place to place"
     )
-    strata: float = number(0.6, 0, 1, "Beds", "The contrast of thin hard and soft beds")
+    strata: float = number(
+        0.6, 0, 1, "Beds", "How clearly thin layers of hard and soft rock show in carved walls"
+    )
     strata_m: float = metres(
         7, 1, 200, "Bed Thickness", "The usual thickness of a hard and a soft bed together"
     )

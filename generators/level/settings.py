@@ -16,7 +16,11 @@ _LEVELS = (("export.target", ("unity", "glb", "fbx")),)
 class ExportSettings(Settings):
     section = "export"
 
-    target: str = choice(TARGETS, "Target", "Unity Terrain, meshes for Unity, or image maps")
+    target: str = choice(
+        TARGETS,
+        "Target",
+        "What to write: Unity Terrain, meshes as GLB or FBX, or image maps for any engine",
+    )
     name: str = setting(
         "text", "", "Name", "The level's name in Unity. Empty takes the folder's", only_if=_LEVELS
     )

@@ -15,5 +15,8 @@ class WalkingSettings(Settings):
         "switch", False, "Ships", "Let factions and resources lie overseas, on land with a shore"
     )
     always: bool = setting(
-        "switch", False, "Without Sites", "Make the map and the navigation mesh for any world"
+        "switch",
+        False,
+        "Without Sites",
+        "Make the walkable map and the navigation mesh even in a world that has no sites",
     )

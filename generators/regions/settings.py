@@ -13,13 +13,21 @@ class RegionSettings(Settings):
     section = "regions"
 
     count: int = integer(
-        0, 0, 100, "Regions", "Divides the main land, and brings paths, towns and sites with it"
+        0,
+        0,
+        100,
+        "Regions",
+        "How many regions divide the main land. They bring paths, towns and sites. 0 has none",
     )
     irregularity: float = number(
         0.6, 0, 1, "Irregularity", "How much regions differ in size and outline", **WITH_REGIONS
     )
     biomes: bool = setting(
-        "switch", False, "Own Biomes", "Give each a biome, whatever the climate", **WITH_REGIONS
+        "switch",
+        False,
+        "Own Biomes",
+        "Give each region a biome of its own, whatever the climate",
+        **WITH_REGIONS,
     )
     shaping: float = number(
         0,
@@ -33,10 +41,20 @@ class RegionSettings(Settings):
         0.5, 0, 1, "Openness", "How much of a region its open floor takes", **WITH_REGIONS
     )
     rise_m: float = metres(
-        150, 0, 9000, "Highest Floor", "Above the lowest. A biome sets each floor's", **_SHAPING
+        150,
+        0,
+        9000,
+        "Highest Floor",
+        "How far the highest floor lies above the lowest. Swamp lies lowest, and ice highest",
+        **_SHAPING,
     )
     mountains_m: float = metres(
-        170, 0, 9000, "Mountains", "How far they rise above the floors beside them", **_SHAPING
+        170,
+        0,
+        9000,
+        "Mountains",
+        "How far the ranges between regions rise above the floors beside them",
+        **_SHAPING,
     )
     terraces: float = number(0.5, 0, 1, "Terraces", "How clearly slopes are stepped", **_SHAPING)
     lumps: float = number(0.5, 0, 1, "Lumps", "How hummocky the floors are", **_SHAPING)

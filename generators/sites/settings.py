@@ -10,10 +10,23 @@ from ..settings import Settings, integer, number, setting
 class SiteSettings(Settings):
     section = "sites"
 
-    towns: int = integer(3, 0, 100, "Towns", "At most one in each region", **WITH_REGIONS)
-    buildings: int = integer(24, 1, 200, "Buildings", "The most that a town has")
-    spawners: int = integer(2, 0, 50, "Spawners", "In each region", **WITH_REGIONS)
-    dungeons: int = integer(4, 0, 100, "Dungeons", "Entrances in hillsides", **WITH_REGIONS)
+    towns: int = integer(
+        3, 0, 100, "Towns", "How many regions get a town, where their paths meet", **WITH_REGIONS
+    )
+    buildings: int = integer(
+        24, 1, 200, "Buildings", "The most buildings in a town. More make its ground wider too"
+    )
+    spawners: int = integer(
+        2, 0, 50, "Spawners", "How many lairs of enemies each region gets", **WITH_REGIONS
+    )
+    dungeons: int = integer(
+        4,
+        0,
+        100,
+        "Dungeons",
+        "How many dungeon entrances the whole map gets, in hillsides or caves",
+        **WITH_REGIONS,
+    )
     cave_dungeons: bool = setting(
         "switch",
         True,
@@ -26,7 +39,7 @@ class SiteSettings(Settings):
         0,
         12,
         "Locks",
-        "Each has a key, and a gate on every path into its regions. At most one less than regions",
+        "How many keys open the map, each for gates to further regions. Fewer than the regions",
         **WITH_REGIONS,
     )
     walls: bool = setting(

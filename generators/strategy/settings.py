@@ -1,13 +1,12 @@
 """The settings of cells, resources, factions and history."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from ..settings import Settings, integer, metres, number, setting
 
-
-def _with(key: str) -> dict[str, Any]:
-    return {"only_if": ((key, True),)}
+_WITH_PROVINCES = {"only_if": (("resources.provinces", True),)}
+_WITH_FACTIONS = {"only_if": (("factions.count", True),)}
+_WITH_PEOPLES = {"only_if": (("history.peoples", True),)}
 
 
 @dataclass(frozen=True)
@@ -15,9 +14,15 @@ class CellSettings(Settings):
     section = "cells"
 
     count: int = integer(
-        0, 0, 20_000, "Cells", "Over the whole map. At 0, resources and history make 1500"
+        0,
+        0,
+        20_000,
+        "Cells",
+        "How many cells divide the map, sea included. At 0, resources and history make 1500",
     )
-    relaxation: int = integer(3, 0, 20, "Relaxation", "Rounds that even out the cells")
+    relaxation: int = integer(
+        3, 0, 20, "Relaxation", "Higher values make the cells more even in size and shape"
+    )
 
 
 @dataclass(frozen=True)
@@ -25,28 +30,42 @@ class ResourceSettings(Settings):
     section = "resources"
 
     provinces: int = integer(
-        0, 0, 6, "Provinces", "For each type of resource. No two have the same variant"
+        0,
+        0,
+        6,
+        "Provinces",
+        "Areas for each type of resource, each with a variant such as wheat. 0 has no resources",
     )
     twice: bool = setting(
         "switch",
         False,
         "Twice",
         "Lay a second set of provinces, so that each place has two variants of a type",
-        **_with("resources.provinces"),
+        **_WITH_PROVINCES,
     )
     nodes: int = integer(
         60,
         0,
         5000,
         "Nodes",
-        "Of each of grass, bush, tree, metal and stone, beyond those in the factions' homes",
-        **_with("resources.provinces"),
+        "Places to gather each of grass, bush, tree, metal and stone, outside the factions' homes",
+        **_WITH_PROVINCES,
     )
     home_nodes: int = integer(
-        2, 0, 50, "Nodes at Home", "Of each type, for each faction", **_with("resources.provinces")
+        2,
+        0,
+        50,
+        "Nodes at Home",
+        "How many nodes of each type every faction gets in its home",
+        **_WITH_PROVINCES,
     )
     herds: int = integer(
-        12, 0, 200, "Herds", "Each has a route to its other pasture", **_with("resources.provinces")
+        12,
+        0,
+        200,
+        "Herds",
+        "How many herds of animals graze, each with a route to a second pasture",
+        **_WITH_PROVINCES,
     )
 
 
@@ -54,14 +73,20 @@ class ResourceSettings(Settings):
 class FactionSettings(Settings):
     section = "factions"
 
-    count: int = integer(0, 0, 100, "Factions", "The number of fair starts")
+    count: int = integer(
+        0,
+        0,
+        100,
+        "Factions",
+        "How many players or sides get a start, each with a home as good as the others",
+    )
     home_m: float = metres(
         300,
         1,
         1e6,
         "Home Radius",
         "The land around a start that counts as its own. Homes never overlap",
-        **_with("factions.count"),
+        **_WITH_FACTIONS,
     )
     tolerance: float = number(
         0.15,
@@ -69,7 +94,7 @@ class FactionSettings(Settings):
         1,
         "Tolerance",
         "The share by which the best home may exceed the worst in land, water and resources",
-        **_with("factions.count"),
+        **_WITH_FACTIONS,
     )
 
 
@@ -77,18 +102,24 @@ class FactionSettings(Settings):
 class HistorySettings(Settings):
     section = "history"
 
-    peoples: int = integer(0, 0, 100, "Peoples", "They settle, spread and build. 0 has no history")
-    years: int = integer(1000, 1, 10_000, "Years", "Its length", **_with("history.peoples"))
+    peoples: int = integer(
+        0,
+        0,
+        100,
+        "Peoples",
+        "How many peoples settle the land, and build towns and roads. 0 has no history",
+    )
+    years: int = integer(1000, 1, 10_000, "Years", "How long the history lasts", **_WITH_PEOPLES)
     year: int = integer(
         10_000,
         0,
         10_000,
         "Year",
-        "The one that is shown and exported. A later one stands for the last",
-        **_with("history.peoples"),
+        "The year that is shown and exported. Any year after the history's end shows its last",
+        **_WITH_PEOPLES,
     )
     towns: int = integer(
-        18, 0, 200, "Towns", "The most that they found, all together", **_with("history.peoples")
+        18, 0, 200, "Towns", "The most towns that all peoples found together", **_WITH_PEOPLES
     )
     reach: float = number(
         0.85,
@@ -96,7 +127,7 @@ class HistorySettings(Settings):
         1,
         "Reach",
         "The share of the habitable land that is settled in the end",
-        **_with("history.peoples"),
+        **_WITH_PEOPLES,
     )
     inertia: float = number(
         0.6,
@@ -104,5 +135,5 @@ class HistorySettings(Settings):
         1,
         "Climate Barrier",
         "How much more slowly a people spreads into another climate",
-        **_with("history.peoples"),
+        **_WITH_PEOPLES,
     )
