@@ -45,6 +45,20 @@ def __getattr__(name: str) -> Any:
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
+def _let_go_of_bpy_at_exit() -> None:
+    """Keep Blender 4.2, as a Python module, from crashing after Python has ended.
+
+    It shuts down only when nothing refers to `bpy`. But it leaks unregistered property groups, so
+    their callbacks, so the globals of our modules. Python empties the globals of the modules that
+    are still alive at exit, and a module that its own globals refer to stays alive with them.
+    """
+    import sys
+
+    for name, module in list(sys.modules.items()):
+        if name.startswith(f"{__name__}."):
+            vars(module)["_itself"] = module
+
+
 def register() -> None:
     """Add the sidebar and the operators to Blender."""
     import os
@@ -55,6 +69,8 @@ def register() -> None:
         folder = bpy.utils.extension_path_user(__name__, path="kernels")
         os.environ.setdefault("OROGEN_CACHE_DIR", folder)
     import_module(".ui", __name__).register()
+    if bpy.app.version < (4, 5) and not bpy.app.binary_path:
+        _let_go_of_bpy_at_exit()
 
 
 def unregister() -> None:
