@@ -2,6 +2,7 @@
 
 import errno
 import json
+import os
 import time
 from contextlib import closing
 from pathlib import Path
@@ -95,7 +96,9 @@ def test_a_failure_half_way_leaves_the_last_export_whole(folder, monkeypatch, me
 
 @pytest.mark.parametrize("name", ['../a "b"\\c\'s 島/é\n', "CON", "{0}%s"])
 def test_a_name_is_text_and_names_no_file(bare, folder, tmp_path, name):
-    level = exported(bare, "glb", tmp_path / 'Ængel\'s "島" [1]', name=name)
+    # Windows allows no double quote in a folder's name.
+    place = "Ængel's 島 [1]" if os.name == "nt" else 'Ængel\'s "島" [1]'
+    level = exported(bare, "glb", tmp_path / place, name=name)
     assert level.about["name"] == name.strip()
     assert files(level.folder).keys() == files(folder).keys()
     assert len(list(tmp_path.iterdir())) == 2
