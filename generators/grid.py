@@ -108,6 +108,12 @@ class Grid:
         """Return a field of another grid over the same land, on this one."""
         return resample(values, self.shape, self.wrap)
 
+    def stretched(self, values: np.ndarray) -> "np.ndarray | Stretched":
+        """Return `resample(values)` for `in_strips`, without the memory that it would take."""
+        if len(values) < self.rows:
+            return Stretched(values, self.shape, self.wrap)
+        return self.resample(values)
+
     def drape(self, image: np.ndarray) -> np.ndarray:
         """Return an image stretched over the map, and mended where the map wraps."""
         return self.resample(mended(image, self.wrap))
@@ -129,17 +135,32 @@ def _cubic_weights(old: int, new: int, wraps: bool) -> sparse.csr_matrix:
     return sparse.csr_matrix(entries, shape=(new, old))
 
 
+def _clipped(values: np.ndarray, low: float, high: float) -> np.ndarray:
+    return np.ascontiguousarray(values.clip(low, high, out=values), np.float32)
+
+
+class Stretched:
+    """A field at a larger size, whose rows are only worked out when they are sliced."""
+
+    def __init__(self, values: np.ndarray, shape: tuple[int, ...], wrap: Wrap) -> None:
+        self._north, east = map(_cubic_weights, values.shape, shape, wrap)
+        self._widened = np.ascontiguousarray((east @ values.T).T)
+        self._range = values.min(), values.max()
+
+    def __getitem__(self, rows: slice) -> np.ndarray:
+        north = self._north if rows == slice(None) else self._north[rows]
+        return _clipped(north @ self._widened, *self._range)
+
+
 def resample(values: np.ndarray, shape: tuple[int, ...], wrap: Wrap = NO_WRAP) -> np.ndarray:
     """Return a field at another size, corner on corner, within the range it had."""
     if values.shape == shape:
         return values
-    north, east = map(_cubic_weights, values.shape, shape, wrap)
     # Transposing is slow, so it is done where there are fewer rows.
-    if shape[0] < values.shape[0]:
-        result = (east @ (north @ values).T).T
-    else:
-        result = north @ (east @ values.T).T
-    return np.ascontiguousarray(result.clip(values.min(), values.max(), out=result), np.float32)
+    if shape[0] >= values.shape[0]:
+        return Stretched(values, shape, wrap)[:]
+    north, east = map(_cubic_weights, values.shape, shape, wrap)
+    return _clipped((east @ (north @ values).T).T, values.min(), values.max())
 
 
 def nearest(labels: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:

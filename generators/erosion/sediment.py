@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..stage import Arrays
+from ..strips import in_strips
 
 
 @dataclass
@@ -22,8 +23,16 @@ def blend(before: np.ndarray, wanted: np.ndarray, free: np.ndarray) -> np.ndarra
     return before * (1 - free) + np.asarray(wanted, np.float32) * free
 
 
+def _moved(
+    height: np.ndarray, deposit: np.ndarray, free: np.ndarray, wanted: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    land = Land(height, deposit)
+    land.become(blend(height, wanted, free))
+    return land.height, land.deposit
+
+
 def reshaped(arrays: Arrays, wanted: np.ndarray) -> dict[str, np.ndarray]:
     """Return `height` and `deposit`, moved toward `wanted` as far as the land is free to change."""
-    land = Land(arrays["height"], arrays["deposit"])
-    land.become(blend(land.height, wanted, arrays["work.freedom"]))
-    return {"height": land.height, "deposit": land.deposit}
+    land = (arrays[name] for name in ("height", "deposit", "work.freedom"))
+    height, deposit = in_strips(_moved, wanted.shape, *land, wanted)
+    return {"height": height, "deposit": deposit}

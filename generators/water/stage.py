@@ -5,17 +5,19 @@ from functools import partial
 import numpy as np
 from scipy import ndimage
 
-from ..erosion.sediment import reshaped
+from ..erosion.sediment import blend, reshaped
 from ..flow.basins import fill_basins
 from ..flow.routing import route
 from ..grid import Grid, smoothstep
 from ..layers.stage import AFTER
 from ..stage import Arrays, Stage
+from ..strips import in_strips
+from .channels import Channels
 from .hollows import deepened
 from .kinds import Water
 from .lines import cells_at, within
 from .ponds import Basins
-from .rivers import as_arrays, lay_rivers
+from .rivers import River, Valleys, as_arrays, lay_rivers
 from .settings import WaterSettings
 from .standing import survey
 from .wetlands import marsh, pool_depths, sown_marsh
@@ -49,31 +51,68 @@ def drainage_of(
     return {"drainage": flow.discharge, "flow": yearly * np.float32(1 / _YEAR_S)}
 
 
-def _lay_water(
-    settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays, exact: np.ndarray | None = None
-) -> Arrays:
-    """`exact` holds the heights that must come out, and NaN where the water may shape the land."""
+def _find_rivers(
+    settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays
+) -> tuple[Valleys, np.ndarray, list[River], Channels]:
+    """Return the land with its sea and lakes, the hollows that last, and the rivers."""
     runoff, springs = _runoff(grid, arrays)
     land, flow, outlets, hollows = survey(settings, grid, arrays, runoff)
-    rivers, channels = lay_rivers(settings, land, flow, np.r_[outlets, springs], seed)
+    # Rain sinks into sand, so the hollows between dunes stay open.
+    lasting = hollows | (arrays["sand"] > 0.5)
+    return land, lasting, *lay_rivers(settings, land, flow, np.r_[outlets, springs], seed)
+
+
+def _dig_pools(
+    ground: np.ndarray, depth: np.ndarray, gap: np.ndarray, still: np.ndarray, grid: Grid
+) -> np.ndarray:
+    """Lower the ground, but not beside a river or standing water, and not to the sea's level."""
+    shore = grid.wrap.around(partial(ndimage.binary_dilation, iterations=2), still, reach=2)
+    base_m = np.float32(grid.base_m(ground))
+
+    def dug(
+        ground: np.ndarray, depth: np.ndarray, gap: np.ndarray, shore: np.ndarray
+    ) -> np.ndarray:
+        room_m = np.float32(0.9) * np.maximum(ground - base_m, 0)
+        return ground - np.minimum(smoothstep(1.5, 3, gap) * ~shore * depth, room_m)
+
+    return in_strips(dug, grid.shape, ground, depth, gap, shore)
+
+
+def _fill_pools(land: Valleys, height: np.ndarray, filled: np.ndarray, wetland: np.ndarray) -> None:
+    basins = Basins(height, filled, land.grid.wrap)
+    boggy = (basins.mean_of(wetland) > 0.5) & (basins.most_of(land.kind) == Water.NONE)
+    pools, levels = basins.flood(boggy & (basins.sizes >= _FEWEST_POOL_CELLS))
+    land.kind.flat[pools], land.level.flat[pools] = Water.WETLAND, levels
+
+
+def _surface(
+    height: np.ndarray, kind: np.ndarray, level: np.ndarray, near: np.ndarray, flowing: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the water's level and depth. `near` is the highest standing water beside a sample."""
+    beside = np.maximum(near, flowing)
+    under = np.where(beside > -np.inf, np.minimum(beside, height - _BANK_M), height - _DRY_M)
+    surface = np.where(kind == Water.NONE, under, np.where(kind == Water.RIVER, flowing, level))
+    return surface, np.maximum(surface - height, 0)
+
+
+def _lay_water(
+    settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays, exact: np.ndarray | None = None
+) -> tuple[Arrays, np.ndarray, float]:
+    """Return all but the drainage, and for that the land without basins and its base level.
+
+    `exact` holds the heights that must come out, and NaN where the water may shape the land.
+    """
+    land, lasting, rivers, channels = _find_rivers(settings, grid, seed, arrays)
     kind, level, still = land.kind, land.level, land.kind != Water.NONE
 
     # Basins that hold no lake silt up. Then rivers cut their beds, and pools form in the marsh.
-    # Rain sinks into sand, so the hollows between dunes stay open.
-    lasting = hollows | (arrays["sand"] > 0.5)
     wanted = channels.cut(np.where(still | lasting, arrays["height"], land.filled), still)
     wetland = marsh(wanted, arrays["coarse.rain"], grid, settings.wetlands, seed)
     if (swamp := arrays["coarse.swamp"]).size:
         wetland = np.maximum(wetland, sown_marsh(wanted, swamp, grid))
     wetland *= ~still
     if wetland.any():
-        clear = smoothstep(1.5, 3, channels.gap) * ~grid.wrap.around(
-            partial(ndimage.binary_dilation, iterations=2), still, reach=2
-        )
-        above_sea_m = np.maximum(wanted - np.float32(grid.base_m(wanted)), 0)
-        wanted -= np.minimum(
-            clear * pool_depths(wetland, grid, seed), np.float32(0.9) * above_sea_m
-        )
+        wanted = _dig_pools(wanted, pool_depths(wetland, grid, seed), channels.gap, still, grid)
     if exact is not None:
         free = np.isnan(exact)
         wanted = np.where(free, wanted, exact)
@@ -82,43 +121,35 @@ def _lay_water(
         sea = wanted < (base_m := grid.base_m(wanted))
         kind[~free & (wanted >= level)] = Water.NONE
         kind[sea], level[sea] = Water.SEA, base_m
-    height = reshaped(arrays, wanted)["height"]
+    height = blend(arrays["height"], wanted, arrays["work.freedom"])
     flowing = channels.surface(height, land.filled, still)
     kind[flowing > height] = Water.RIVER
 
     base_m = grid.base_m(height)
     filled = fill_basins(height, base_m, grid.wrap)
-    basins = Basins(height, filled, grid.wrap)
-    boggy = (basins.mean_of(wetland) > 0.5) & (basins.most_of(kind) == Water.NONE)
-    pools, pool_levels = basins.flood(boggy & (basins.sizes >= _FEWEST_POOL_CELLS))
-    kind.flat[pools], level.flat[pools] = Water.WETLAND, pool_levels
+    _fill_pools(land, height, filled, wetland)
     # Banks and pools may have dammed a few hollows anew.
     ground = reshaped(arrays, np.where((kind == Water.NONE) & ~lasting, filled, wanted))
-    height = ground["height"]
-
-    beside = np.maximum(ndimage.maximum_filter(level, 3, mode=grid.wrap.modes()), flowing)
-    under = np.where(beside > -np.inf, np.minimum(beside, height - _BANK_M), height - _DRY_M)
-    surface = np.where(kind == Water.NONE, under, np.where(kind == Water.RIVER, flowing, level))
-    return {
-        **ground,
-        **as_arrays(rivers, grid),
-        "water_kind": kind,
-        "water_level": surface,
-        "water_depth": np.maximum(surface - height, 0),
-        "wetland": wetland * (kind != Water.RIVER),
-        **drainage_of(filled, base_m, grid, arrays),
-    }
+    near = ndimage.maximum_filter(level, 3, mode=grid.wrap.modes())
+    surface, depth = in_strips(_surface, grid.shape, ground["height"], kind, level, near, flowing)
+    wetland *= kind != Water.RIVER
+    water = {"water_kind": kind, "water_level": surface, "water_depth": depth, "wetland": wetland}
+    return {**ground, **as_arrays(rivers, grid), **water}, filled, base_m
 
 
 def _run(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    after, before = arrays["height"], arrays["work.unsculpted"]
-    if not (sculpted := after - before).any() or not arrays["work.freedom"].any():
-        return _lay_water(settings, grid, seed, arrays)
-    # The artist sculpted on land that had its river beds and silt, and gets just that back.
-    shown = _lay_water(settings, grid, seed, {**arrays, "height": before})["height"]
-    exact = np.where(sculpted, shown + sculpted, np.float32("nan"))
-    handmade = np.where(deepened(before, after, grid), np.uint8(AFTER), arrays["work.handmade"])
-    return _lay_water(settings, grid, seed, {**arrays, "work.handmade": handmade}, exact)
+    after, before, exact = arrays["height"], arrays["work.unsculpted"], None
+    if (after != before).any() and arrays["work.freedom"].any():
+        # The artist sculpted on land that had its river beds and silt, and gets just that back.
+        shown = _lay_water(settings, grid, seed, {**arrays, "height": before})[0]["height"]
+        exact = np.where(after != before, shown + (after - before), np.float32("nan"))
+        dug = deepened(before, after, grid)
+        arrays = {
+            **arrays,
+            "work.handmade": np.where(dug, np.uint8(AFTER), arrays["work.handmade"]),
+        }
+    water, filled, base_m = _lay_water(settings, grid, seed, arrays, exact)
+    return {**water, **drainage_of(filled, base_m, grid, arrays)}
 
 
 WATER = Stage(
