@@ -36,6 +36,12 @@ class Stage:
         return {n: arrays[n] for n in (*names, *(n for n in arrays if n.startswith(groups)))}
 
 
+def apart_from(*names: str) -> Callable[[Settings], object]:
+    """Return the `depends_on` of a stage that has no use for these of its settings."""
+    unused = frozenset(names)
+    return lambda given: [getattr(given, name) for name in given.specs() if name not in unused]
+
+
 def sharing(settings: type[Settings], name: str) -> Stage:
     """Return a stage that lets others read one setting, as the array `work.SECTION.NAME`."""
     key = f"work.{settings.key(name)}"

@@ -1,13 +1,13 @@
 """The pipeline. A stage listed here gets its panel, flags, caching and contract test."""
 
 from .biomes.landforms import LANDFORM
-from .biomes.stage import BIOMES, OCCURRING
+from .biomes.stage import BIOMES, OCCURRING, TINTS
 from .caves.painting import CAVE_COLOUR, CAVE_LAYERING
 from .caves.stage import CAVES
 from .caves.zones import CAVE_BOXES
 from .climate.stage import FIRST_CLIMATE, FIRST_RAIN, RAIN, WARMTH
 from .coast.stage import COAST
-from .colour.bands import SHORES
+from .colour.bands import BANDS, MOTTLES, SHORES
 from .colour.stage import COLOUR
 from .dunes.stage import DUNES
 from .erosion.stage import EROSION
@@ -87,6 +87,9 @@ STAGES = (
     FACTION_STAGE,
     NODES,
     CLEARING,
+    TINTS,
+    MOTTLES,
+    BANDS,
     COLOUR,
     CAVE_COLOUR,
     SCATTER,

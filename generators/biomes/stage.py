@@ -7,11 +7,11 @@ from ..grid import Grid, blur, smoothstep
 from ..noise.perlin import perlin
 from ..scatter.species import SPECIES
 from ..seeds import derive
-from ..stage import Arrays, Stage
+from ..stage import Arrays, Stage, apart_from
 from ..water.kinds import Water
 from .choosing import MAP, blended, by_climate, painted, shares
 from .kinds import LANDS, Biome
-from .settings import BiomeSettings
+from .settings import CELLS, BiomeSettings
 from .table import TABLE
 from .woods import forest_cover, moisture, riverside
 
@@ -41,16 +41,17 @@ def _on_land(
     return np.where(chosen, chosen, biome), chosen
 
 
-def _tints(settings: BiomeSettings, weights: np.ndarray, low_poly: bool) -> np.ndarray:
-    """Return sRGB multiplied by the tint, and the tint, indexed [channel, y, x]."""
+def _tints(settings: BiomeSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    """Write sRGB multiplied by the tint, and the tint, indexed [channel, y, x]."""
     colours = [getattr(settings, f"{each.key}_colour", TABLE[each].colour) for each in LANDS]
-    if low_poly:
+    if len(arrays["mesh.vertices"]):
         colours = [
             TABLE[each].low_poly_colour if own == TABLE[each].colour else own
             for each, own in zip(LANDS, colours, strict=True)
         ]
     table = np.c_[[parse(each) for each in colours], np.ones(len(LANDS))]
-    return np.stack([blended(column, weights) for column in table.T * settings.column("tint")])
+    columns, weights = table.T * settings.column("tint"), arrays["coarse.shares"]
+    return {"coarse.tints": np.stack([blended(column, weights) for column in columns])}
 
 
 def _run(settings: BiomeSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
@@ -88,7 +89,7 @@ def _run(settings: BiomeSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
         "work.frozen": share_of(Biome.ICE),
         "work.boggy": np.maximum(arrays["wetland"], share_of(Biome.SWAMP)),
         "work.vigour": smoothstep(-0.5, 3.5, warmth_c),
-        "coarse.tints": _tints(settings, weights, low_poly),
+        "coarse.shares": weights,
         "coarse.flora": np.stack([blended(column, weights) for column in columns]),
         "coarse.beach_flora": np.array(columns, np.float32)[:, LANDS.index(Biome.BEACH)],
     }
@@ -104,9 +105,13 @@ BIOMES = Stage(
     ),
     (
         *("biome", "forest", "moisture", "work.beach", "work.frozen", "work.boggy", "work.vigour"),
-        *("coarse.tints", "coarse.flora", "coarse.beach_flora"),
+        *("coarse.shares", "coarse.flora", "coarse.beach_flora"),
     ),
     _run,
+    apart_from(*(row[name] for row in CELLS.values() for name in row.keys() & {"colour", "tint"})),
+)
+TINTS = Stage(
+    "biomes", BiomeSettings, ("coarse.shares", "mesh.vertices"), ("coarse.tints",), _tints
 )
 # For the regions, which choose their own.
 OCCURRING = Stage(

@@ -1,16 +1,15 @@
 """The climate is worked out as the land takes form, since each shapes the other."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ..grid import Grid
-from ..stage import Arrays, Stage
+from ..stage import Arrays, Stage, apart_from
 from .latitude import sea_level_temperature
 from .rain import carried_rain, local_rain
 from .settings import ClimateSettings
 
 _MASK = "file.climate.rain_mask"
+_apart_from_warmth = apart_from("temperature_c", "cooling_c")
 
 
 def _temperature(
@@ -20,10 +19,6 @@ def _temperature(
         sea_level_temperature(settings, grid, seed)
         - np.float32(settings.cooling_c / 1000) * surface
     )
-
-
-def _apart_from_warmth(settings: ClimateSettings) -> ClimateSettings:
-    return replace(settings, temperature_c=0, cooling_c=0)
 
 
 def _first_rain(settings: ClimateSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:

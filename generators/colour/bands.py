@@ -1,12 +1,17 @@
 """Where sand, rock and snow lie, by height and slope."""
 
 from enum import IntEnum
+from functools import partial
+from operator import attrgetter
 
 import numpy as np
 
+from ..dunes.stage import dune_cover
 from ..grid import Grid, smoothstep
 from ..noise.perlin import perlin
+from ..seeds import derive
 from ..stage import Arrays, Stage
+from ..strips import in_strips
 from .palette import styled
 from .settings import ColourSettings
 
@@ -31,11 +36,12 @@ def beyond(values: np.ndarray, limit: float, softness: float) -> np.ndarray:
     return smoothstep(-softness, softness, values - np.float32(limit))
 
 
-def rock_and_snow(
-    settings: ColourSettings, arrays: Arrays, patches: np.ndarray, grain: np.ndarray
+def _rock_and_snow(
+    settings: ColourSettings, relief_m: float, arrays: Arrays
 ) -> tuple[np.ndarray, np.ndarray]:
     height, ridge = arrays["height"], arrays["work.convexity"]
-    vary, blend, relief_m = np.float32(settings.variation), settings.blend, float(np.ptp(height))
+    patches, grain = arrays["work.patches"], arrays["work.grain"]
+    vary, blend = np.float32(settings.variation), settings.blend
     # Crests and hard beds are scoured, and hollows keep their soil and snow.
     slope = arrays["slope"] + vary * (9 * ridge + 4 * (patches + grain) + 5 * arrays["hardness"])
     altitude = height + vary * np.float32(0.03 * relief_m) * (patches + grain / 2)
@@ -48,6 +54,33 @@ def rock_and_snow(
     snow = np.maximum(beyond(altitude - drift, settings.ice_m, 0.08 * blend * relief_m), frozen)
     snow *= 1 - beyond(slope, settings.ice_degrees, 12 * blend)
     return np.maximum(rock, frozen), snow
+
+
+def _cover(settings: ColourSettings, relief_m: float, arrays: Arrays) -> tuple[np.ndarray, ...]:
+    rock, snow = _rock_and_snow(settings, relief_m, arrays)
+    dunes = dune_cover(arrays)
+    rock *= 1 - dunes
+    if (path := arrays["path"]).size:
+        rock, snow = rock * (1 - path), snow * (1 - np.float32(TRODDEN) * path)
+    sand = np.maximum(dunes, arrays["work.beach"])
+    band = np.full(rock.shape, Band.GREENERY, np.uint8)
+    for name, share in ((Band.SAND, sand), (Band.ROCK, rock), (Band.ICE, snow)):
+        band[share > 0.5] = name
+    band[arrays["water_depth"] > 0] = Band.WATER
+    return band, rock, snow
+
+
+def _bands(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    settings = styled(settings, bool(len(arrays["mesh.vertices"])))
+    job = partial(_cover, settings, float(np.ptp(arrays["height"])))
+    return dict(zip(BANDS.writes, in_strips(job, grid.shape, arrays), strict=True))
+
+
+def _mottles(settings: None, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    return {
+        "work.patches": perlin(grid, derive(seed, "patches"), grid.size_m / 10, 6, 0.7),
+        "work.grain": perlin(grid, derive(seed, "grain"), grid.size_m / 120, 3, 0.8),
+    }
 
 
 def _shores(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
@@ -71,5 +104,18 @@ SHORES = Stage(
     ("height", "water_depth", "wetland", "mesh.vertices"),
     ("work.beach", "work.shallow"),
     _shores,
-    lambda settings: (settings.sand_m, settings.deep_m, settings.blend, settings.variation),
+    attrgetter("sand_m", "deep_m", "blend", "variation"),
+)
+MOTTLES = Stage("colour", None, (), ("work.patches", "work.grain"), _mottles)
+# Apart from the colours, so that a change of those leaves the plants standing.
+BANDS = Stage(
+    "colour",
+    ColourSettings,
+    (
+        *("height", "slope", "hardness", "sand", "water_depth", "path", "mesh.vertices"),
+        *("work.convexity", "work.beach", "work.frozen", *MOTTLES.writes),
+    ),
+    ("band", "rock", "snow"),
+    _bands,
+    attrgetter("rock_m", "rock_degrees", "ice_m", "ice_degrees", "blend", "variation"),
 )

@@ -1,25 +1,27 @@
 """Paints the land: each biome's soil, then sediment, rock, wetness, snow and water."""
 
+from functools import partial
+
 import numpy as np
 
 from ..dunes.stage import dune_cover
 from ..grid import Grid, blur, smoothstep
-from ..noise.perlin import perlin
-from ..seeds import derive
 from ..stage import Arrays, Stage
+from ..strips import in_strips
 from ..water.kinds import Water
-from .bands import TRODDEN, Band, beyond, rock_and_snow
+from .bands import MOTTLES, beyond
 from .palette import as_bytes, fresh_colour, mix, paint, sea_colour, styled
 from .settings import ColourSettings
 
 
-def _soil(settings: ColourSettings, grid: Grid, arrays: Arrays, mottle: np.ndarray) -> np.ndarray:
+def _soil(settings: ColourSettings, arrays: Arrays, tints: tuple[np.ndarray, ...]) -> np.ndarray:
+    mottle = 0.2 * arrays["work.patches"] + 0.12 * arrays["work.grain"]
     moisture, vary = arrays["moisture"], np.float32(settings.variation)
     dryness = 1.08 - moisture + vary * (0.25 * arrays["work.convexity"] + mottle)
     dryness += smoothstep(8, -2, arrays["temperature"]) * np.float32(0.4)
     dryness = smoothstep(0.3, 1.1, dryness)
     image = mix(paint(settings.greenery), paint(settings.dry), dryness)
-    *tinted, tint = map(grid.resample, arrays["coarse.tints"])
+    *tinted, tint = tints
     # A biome's own growth comes in patches, and gives way to greenery in the hollows.
     patchy = (1 + vary * (2 * mottle + 0.7 * arrays["work.convexity"])).clip(
         0.2, 1 / tint.clip(0.5)
@@ -34,10 +36,8 @@ def _soil(settings: ColourSettings, grid: Grid, arrays: Arrays, mottle: np.ndarr
     return mix(image, (paint(settings.soft_rock) + paint(settings.sand)) / 2, loose)
 
 
-def _stone(
-    settings: ColourSettings, arrays: Arrays, grain: np.ndarray, cell_m: float
-) -> np.ndarray:
-    vary = np.float32(settings.variation)
+def _stone(settings: ColourSettings, arrays: Arrays, cell_m: float) -> np.ndarray:
+    vary, grain = np.float32(settings.variation), arrays["work.grain"]
     soft = min(2 * vary, 1) * smoothstep(0.5, -0.7, arrays["hardness"])
     stone = mix(paint(settings.rock), paint(settings.soft_rock), soft)
     # Water stains the gullies, and the ribs between them weather pale.
@@ -56,47 +56,39 @@ def _flooded(settings: ColourSettings, image: np.ndarray, grid: Grid, arrays: Ar
     return image
 
 
-def _run(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    low_poly = bool(len(arrays["mesh.vertices"]))
-    settings = styled(settings, low_poly)
+def _paint(
+    settings: ColourSettings, grid: Grid, arrays: Arrays, *tints: np.ndarray
+) -> tuple[np.ndarray, ...]:
+    """Return the soil, the stone and the whole. That is left in floats if it is to be blurred."""
     vary = np.float32(settings.variation)
-    patches = perlin(grid, derive(seed, "patches"), grid.size_m / 10, 6, 0.7)
-    grain = perlin(grid, derive(seed, "grain"), grid.size_m / 120, 3, 0.8)
-    dunes = dune_cover(arrays)
-    sand = np.maximum(dunes, arrays["work.beach"])
-    rock, snow = rock_and_snow(settings, arrays, patches, grain)
-    rock *= 1 - dunes
-
-    soil = _soil(settings, grid, arrays, 0.2 * patches + 0.12 * grain)
+    patches, grain = arrays["work.patches"], arrays["work.grain"]
+    sand = np.maximum(dune_cover(arrays), arrays["work.beach"])
     canopy = paint(settings.forest) * (1 + np.float32(0.12) * vary * grain)
-    soil = mix(soil, canopy, arrays["forest"] * np.float32(0.92))
-    soil, stone = (
-        mix(soil, paint(settings.sand), sand),
-        _stone(settings, arrays, grain, grid.cell_m),
-    )
+    soil = mix(_soil(settings, arrays, tints), canopy, arrays["forest"] * np.float32(0.92))
+    soil, stone = mix(soil, paint(settings.sand), sand), _stone(settings, arrays, grid.cell_m)
     if (path := arrays["path"]).size:
         soil = mix(soil, paint(settings.path), path)
-        rock, snow = rock * (1 - path), snow * (1 - np.float32(TRODDEN) * path)
     damp = smoothstep(0.6, 1, arrays["moisture"]) * np.float32(0.5 * settings.wetness)
     shade = 1 + vary * (0.04 * grain * (1 - np.float32(0.7) * sand) + 0.04 * patches - damp)
     soil *= shade
     stone *= shade
-    image = mix(mix(soil, stone, rock), paint(settings.ice), snow)
+    image = mix(mix(soil, stone, arrays["rock"]), paint(settings.ice), arrays["snow"])
     image = _flooded(settings, image, grid, arrays)
-    if settings.blur_m:
-        image = np.stack([blur(channel, settings.blur_m, grid) for channel in image])
+    return as_bytes(soil), as_bytes(stone), *(image if settings.blur_m else [as_bytes(image)])
 
-    band = np.full(grid.shape, Band.GREENERY, np.uint8)
-    for name, share in ((Band.SAND, sand), (Band.ROCK, rock), (Band.ICE, snow)):
-        band[share > 0.5] = name
-    band[arrays["water_depth"] > 0] = Band.WATER
+
+def _run(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    settings = styled(settings, bool(len(arrays["mesh.vertices"])))
+    tints = map(grid.stretched, arrays["coarse.tints"])
+    soil, stone, *whole = in_strips(partial(_paint, settings, grid), grid.shape, arrays, *tints)
+    if settings.blur_m:
+        for channel in whole:
+            channel[:] = blur(channel, settings.blur_m, grid)
+        whole = [in_strips(lambda *channels: as_bytes(np.stack(channels)), grid.shape, *whole)]
     return {
-        "colour": as_bytes(image),
-        "surface.soil": grid.wrap.close(as_bytes(soil)),
-        "surface.stone": grid.wrap.close(as_bytes(stone)),
-        "band": band,
-        "rock": rock,
-        "snow": snow,
+        "colour": whole[0],
+        "surface.soil": grid.wrap.close(soil),
+        "surface.stone": grid.wrap.close(stone),
     }
 
 
@@ -104,19 +96,10 @@ COLOUR = Stage(
     "colour",
     ColourSettings,
     (
-        *(
-            "height",
-            "slope",
-            "curvature",
-            "hardness",
-            "sand",
-            "deposit",
-            "water_depth",
-            "water_kind",
-        ),
-        *("temperature", "moisture", "forest", "path", "mesh.vertices", "coarse.tints"),
-        *("work.convexity", "work.beach", "work.frozen", "work.boggy"),
+        *("slope", "curvature", "hardness", "sand", "deposit", "water_depth", "water_kind"),
+        *("temperature", "moisture", "forest", "rock", "snow", "path", "mesh.vertices"),
+        *("coarse.tints", "work.convexity", "work.beach", "work.boggy", *MOTTLES.writes),
     ),
-    ("colour", "surface.soil", "surface.stone", "band", "rock", "snow"),
+    ("colour", "surface.soil", "surface.stone"),
     _run,
 )

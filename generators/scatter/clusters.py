@@ -5,11 +5,14 @@ from scipy import ndimage
 
 from ..grid import Grid
 from ..jit import kernel
+from ..strips import strips
 
 # In standard deviations: the side of the blocks that clusters are counted in.
 _BLOCK = 2
 # Offsets are drawn from a table of this many, which is several times faster than afresh.
 _BELL = 4096
+# The clusters that a block must expect, for their number to be drawn in earnest.
+_BUSY = 0.1
 
 
 @kernel
@@ -53,6 +56,28 @@ def _peaks(values: np.ndarray, step: int) -> np.ndarray:
     return values
 
 
+def _parents(
+    best: np.ndarray,
+    tall: np.ndarray,
+    wide: np.ndarray,
+    members: float,
+    random: np.random.Generator,
+) -> np.ndarray:
+    """Return the flat index of each cluster's block. Blocks are `tall` by `wide` samples."""
+    blocks, rates = [], []
+    for rows in strips(best.shape):
+        inside = np.flatnonzero(best[rows] != 0)
+        rate = (best[rows] * (tall[rows, None] * wide / members)).take(inside)
+        # Where a block seldom has a cluster, it hardly ever has two, and a coin is faster.
+        sown = np.flatnonzero((random.random(len(rate), np.float32) < rate) | (rate > _BUSY))
+        blocks.append(rows.start * len(wide) + inside[sown])
+        rates.append(rate[sown])
+    rate = np.concatenate(rates)
+    counts = np.ones(len(rate), np.intp)
+    counts[rate > _BUSY] = random.poisson(rate[rate > _BUSY])
+    return np.concatenate(blocks).repeat(counts)
+
+
 def clustered(
     expected: np.ndarray, grid: Grid, spread_m: float, members: float, random: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -64,19 +89,15 @@ def clustered(
     spread = np.float32(spread_m / grid.cell_m)
     step = int(np.ceil(_BLOCK * spread))
     best = ndimage.maximum_filter(_peaks(expected, step), 3, mode=grid.wrap.modes("nearest"))
-    blocks = np.flatnonzero(best)
-    row, column = np.divmod(blocks, best.shape[1])
-    south, west = step * row, step * column
-    tall, wide = np.minimum(step, grid.rows - south), np.minimum(step, grid.columns - west)
-    best = best.ravel()[blocks]
-    rate = best * (tall * wide / members)
-    # Where a block seldom has a cluster, it hardly ever has two, and a coin is faster.
-    counts, busy = (random.random(len(rate), np.float32) < rate).astype(np.intp), rate > 0.1
-    counts[busy] = random.poisson(rate[busy])
-    block = np.repeat(np.arange(len(blocks)), counts)
-    y, x, rounding = random.random((3, len(block)), np.float32)
+    tall, wide = (np.minimum(step, side - np.arange(0, side, step)) for side in grid.shape)
+    row, column = np.divmod(_parents(best, tall, wide, members, random), len(wide))
+    y, x, rounding = random.random((3, len(row)), np.float32)
     clusters = np.column_stack(
-        [south[block] - 0.5 + tall[block] * y, west[block] - 0.5 + wide[block] * x, best[block]]
+        [
+            step * row - 0.5 + tall[row] * y,
+            step * column - 0.5 + wide[column] * x,
+            best[row, column],
+        ]
     )
     sizes = (np.float32(members) + rounding).astype(np.int32)
     places = np.empty((2, sizes.sum()), np.float32)

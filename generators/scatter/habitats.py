@@ -1,6 +1,9 @@
 """How many of each species a place holds, from its biome, slope, height and moisture."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +14,7 @@ from ..noise.perlin import perlin
 from ..packing import unpack
 from ..seeds import derive
 from ..stage import Arrays, Stage
+from ..strips import in_strips
 from ..water.kinds import Water
 from .settings import ScatterSettings
 from .species import SPECIES, Storey
@@ -25,12 +29,12 @@ READS = (
 
 
 def _plenty(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    plenty = np.ones(grid.shape, np.float32)
+    plenty = np.ones((), np.float32)
     if settings.paint:
-        plenty += grid.drape(np.nan_to_num(unpack(settings.paint))).clip(-1, 1)
+        plenty = 1 + grid.drape(np.nan_to_num(unpack(settings.paint))).clip(-1, 1)
     if arrays[_MASK].size:
-        plenty *= grid.drape(arrays[_MASK]).clip(0, 1)
-    return {"work.plenty": plenty}
+        plenty = plenty * grid.drape(arrays[_MASK]).clip(0, 1)
+    return {"work.plenty": np.broadcast_to(plenty, grid.shape)}
 
 
 # Before the biomes, so that the colour of the forest's floor follows the paint too.
@@ -39,66 +43,130 @@ PLENTY = Stage(
 )
 
 
-def densities(
-    settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays
-) -> Iterator[tuple[str, np.ndarray]]:
-    """Yield each species with a map of its number per hectare."""
-    forest, band, moisture = arrays["forest"], arrays["band"], arrays["moisture"]
-    plenty, rock, beach = arrays["work.plenty"].clip(max=1), arrays["rock"], arrays["work.beach"]
-    steepest = settings.slope_degrees
-    footing = smoothstep(steepest + 1e-3, steepest - 4, arrays["slope"]) * (band != Band.WATER)
-    footing *= 1 - smoothstep(0.2, 0.6, arrays["snow"])
-    dunes, glades = dune_cover(arrays), arrays["work.glades"]
-    if glades.size:
-        footing *= smoothstep(0, 0.5 * grid.cell_m, arrays["work.clearance"])
-    soil = footing * smoothstep(0.75, 0.25, rock) * (1 - np.float32(0.97) * dunes)
-    inland, open_land = soil * (1 - beach), (1 - forest) * plenty
-    # Only the top of a beach, and only a warm one, bears plants.
-    strand = soil * beach * (1 - beach) * 4 * smoothstep(18, 23, arrays["temperature"]) * plenty
-    *mixes, lone = arrays["coarse.flora"]
-    *beach_mixes, beach_lone = arrays["coarse.beach_flora"]
-    trees = inland * (forest + grid.resample(lone) * open_land * arrays["work.vigour"])
-    edge = 4 * forest * (1 - forest)
+@dataclass
+class _Ground:
+    """A strip of land. What several species ask of it is worked out once."""
 
-    def patches(name: str) -> np.ndarray:
-        width_m = max(_MEADOW_M, 4 * grid.cell_m)
-        return smoothstep(-0.5, 1.1, perlin(grid, derive(seed, name), width_m, 3, 0.7))
+    settings: ScatterSettings
+    cell_m: float
+    arrays: Arrays
 
-    def habitat(name: str) -> np.ndarray:
+    @cached_property
+    def plenty(self) -> np.ndarray:
+        return np.minimum(self.arrays["work.plenty"], 1)
+
+    @cached_property
+    def dunes(self) -> np.ndarray:
+        return dune_cover(self.arrays)
+
+    @cached_property
+    def footing(self) -> np.ndarray:
+        arrays, steepest = self.arrays, self.settings.slope_degrees
+        footing = smoothstep(steepest + 1e-3, steepest - 4, arrays["slope"])
+        footing *= arrays["band"] != np.uint8(Band.WATER)
+        footing *= 1 - smoothstep(0.2, 0.6, arrays["snow"])
+        if arrays["work.glades"].size:
+            footing *= smoothstep(0, 0.5 * self.cell_m, arrays["work.clearance"])
+        return footing
+
+    @cached_property
+    def soil(self) -> np.ndarray:
+        soil = self.footing * smoothstep(0.75, 0.25, self.arrays["rock"])
+        return soil * (1 - np.float32(0.97) * self.dunes)
+
+    @cached_property
+    def inland(self) -> np.ndarray:
+        return self.soil * (1 - self.arrays["work.beach"])
+
+    @cached_property
+    def strand(self) -> np.ndarray:
+        """Only the top of a beach, and only a warm one, bears plants."""
+        beach, warm = self.arrays["work.beach"], smoothstep(18, 23, self.arrays["temperature"])
+        return self.soil * beach * (1 - beach) * 4 * warm * self.plenty
+
+    @cached_property
+    def open_land(self) -> np.ndarray:
+        return (1 - self.arrays["forest"]) * self.plenty
+
+    @cached_property
+    def edge(self) -> np.ndarray:
+        return 4 * self.arrays["forest"] * (1 - self.arrays["forest"])
+
+    @cached_property
+    def trees(self) -> np.ndarray:
+        lone = self.arrays["lone"] * self.open_land * self.arrays["work.vigour"]
+        return self.inland * (self.arrays["forest"] + lone)
+
+    def habitat(self, name: str) -> np.ndarray:
+        arrays, plenty = self.arrays, self.plenty
+        moisture, rock = arrays["moisture"], arrays["rock"]
         match name:
             case "birch":
-                return trees * (np.float32(0.4) + edge + moisture * moisture)
+                return self.trees * (np.float32(0.4) + self.edge + moisture * moisture)
             case "rock":
-                return footing * plenty * (np.float32(0.1) + np.float32(0.9) * rock) * (1 - dunes)
+                stony = np.float32(0.1) + np.float32(0.9) * rock
+                return self.footing * plenty * stony * (1 - self.dunes)
             case "cactus":
-                return inland * open_land * (1 - moisture)
+                return self.inland * self.open_land * (1 - moisture)
             case "bush":
-                hardy = footing * (1 - beach) * (1 - np.float32(0.97) * dunes) * (1 - 0.7 * rock)
-                return hardy * (np.float32(0.22) * plenty + np.float32(0.8) * edge)
+                hardy = self.footing * (1 - arrays["work.beach"])
+                hardy = hardy * (1 - np.float32(0.97) * self.dunes) * (1 - 0.7 * rock)
+                return hardy * (np.float32(0.22) * plenty + np.float32(0.8) * self.edge)
             case "grass":
-                return inland * plenty * (1 - dunes) * (1 - np.float32(0.7) * forest)
+                light = 1 - np.float32(0.7) * arrays["forest"]
+                return self.inland * plenty * (1 - self.dunes) * light
             case "flowers":
-                return inland * open_land * patches(name)
+                return self.inland * self.open_land * self._patches(name)
             case "reeds":
-                fresh = (arrays["water_kind"] > Water.SEA).astype(np.float32)
-                shore = smoothstep(0.03, 0.25, blur(fresh, max(_SHORE_M, grid.cell_m), grid))
-                wet = np.maximum(
-                    shore * min(1, 3 * _SHORE_M / grid.cell_m), arrays["work.boggy"] / 5
-                )
-                return inland * plenty * wet * patches(name) * smoothstep(22, 10, arrays["slope"])
-        return trees
+                shore = smoothstep(0.03, 0.25, arrays["shore"]) * min(1, 3 * _SHORE_M / self.cell_m)
+                wet = np.maximum(shore, arrays["work.boggy"] / 5)
+                level = smoothstep(22, 10, arrays["slope"])
+                return self.inland * plenty * wet * self._patches(name) * level
+        return self.trees
 
-    for (name, species), mix, on_beach in zip(SPECIES.items(), mixes, beach_mixes, strict=True):
-        amount = np.float32(getattr(settings, species.amount))
-        found = np.zeros(grid.shape, np.float32)
-        if amount and mix.any():
-            found = habitat(name) * grid.resample(amount * mix)
-        if on_beach and name != "rock":
-            found += strand * (
-                amount * on_beach * (beach_lone if species.storey == Storey.CANOPY else 1)
-            )
-        elif name == "rock":
-            found *= 1 + beach * (on_beach - 1)
-        if glades.size and species.storey != Storey.HERBS:
+    def _patches(self, name: str) -> np.ndarray:
+        return smoothstep(-0.5, 1.1, self.arrays[f"patches.{name}"])
+
+    def density(self, name: str, on_beach: float, beach_lone: float) -> np.ndarray:
+        species, arrays = SPECIES[name], self.arrays
+        mix = arrays.get(f"mix.{name}")
+        found = np.zeros_like(arrays["rock"]) if mix is None else self.habitat(name) * mix
+        if name == "rock":
+            found *= 1 + arrays["work.beach"] * (on_beach - 1)
+        elif on_beach:
+            share = beach_lone if species.storey == Storey.CANOPY else 1
+            found += self.strand * (_amount(self.settings, name) * on_beach * share)
+        if (glades := arrays["work.glades"]).size and species.storey != Storey.HERBS:
             found *= 1 - np.float32(0.7) * glades
-        yield name, found
+        return found
+
+
+def _amount(settings: ScatterSettings, name: str) -> np.float32:
+    return np.float32(getattr(settings, SPECIES[name].amount))
+
+
+def densities(
+    settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays, names: Sequence[str]
+) -> dict[str, np.ndarray]:
+    """Return a map of the number per hectare for each of these species."""
+    mixes, on_beach = (
+        dict(zip((*SPECIES, "lone"), arrays[name], strict=True))
+        for name in ("coarse.flora", "coarse.beach_flora")
+    )
+    fields: dict[str, Any] = {name: arrays[name] for name in READS}
+    if any(SPECIES[name].storey == Storey.CANOPY for name in names):
+        fields["lone"] = grid.stretched(mixes["lone"])
+    for name in (each for each in names if _amount(settings, each) and mixes[each].any()):
+        fields[f"mix.{name}"] = grid.stretched(_amount(settings, name) * mixes[name])
+        if name == "reeds":
+            fresh = arrays["water_kind"] > Water.SEA
+            fields["shore"] = blur(fresh.astype(np.float32), max(_SHORE_M, grid.cell_m), grid)
+        if name in ("reeds", "flowers"):
+            width_m = max(_MEADOW_M, 4 * grid.cell_m)
+            fields[f"patches.{name}"] = perlin(grid, derive(seed, name), width_m, 3, 0.7)
+
+    def of_strip(strip: Arrays) -> tuple[np.ndarray, ...]:
+        ground = _Ground(settings, grid.cell_m, strip)
+        return tuple(ground.density(name, on_beach[name], on_beach["lone"]) for name in names)
+
+    return dict(zip(names, in_strips(of_strip, grid.shape, fields), strict=True))

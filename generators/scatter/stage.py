@@ -1,5 +1,8 @@
 """Stands plants and rocks on dry ground, in clusters and clear of each other."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from ..caves.surface import standing_ground
@@ -8,7 +11,8 @@ from ..colour.bands import Band
 from ..grid import Grid, sample
 from ..mesh.surface import Lattice, surface_of
 from ..seeds import derive
-from ..stage import Arrays, Stage
+from ..stage import Arrays, Stage, apart_from
+from ..strips import in_strips, is_large
 from .clusters import clustered
 from .habitats import READS, densities
 from .settings import ScatterSettings
@@ -55,24 +59,41 @@ def _scales(name: str, place: tuple, arrays: Arrays, random: np.random.Generator
     luck = random.standard_normal(count, np.float32).clip(-WIDEST_DEVIATION, WIDEST_DEVIATION)
     scale = np.exp(np.float32(species.unevenness) * luck)
     if species.storey == Storey.CANOPY:
-        scale *= sample(arrays["stature"], *place)
+        # Trees are smaller at the forest's edge, and stunted at the tree line.
+        forest, vigour = (sample(arrays[each], *place) for each in ("forest", "work.vigour"))
+        scale *= (0.78 + 0.22 * forest) * (0.6 + 0.4 * vigour)
     elif species.storey == Storey.HERBS and len(arrays["mesh.vertices"]):
         scale *= _LOW_POLY_HERBS
     return scale
 
 
+def _density_maps(
+    settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays
+) -> Callable[[str], np.ndarray]:
+    """Return what gives a species' map. A large world has room for only one at a time."""
+    maps = partial(densities, settings, grid, seed, arrays)
+    return (lambda name: maps([name])[name]) if is_large(grid) else maps([*SPECIES]).__getitem__
+
+
+def _survey(density: np.ndarray, grid: Grid) -> tuple[float, float, np.ndarray]:
+    """Return a density map's sum, its peak and its `abundance`."""
+    peak = float(density.max())
+    scale, half = np.float32(FULL**2 / max(peak, 1e-9)), np.float32(0.5)
+    levels = in_strips(
+        lambda part: (np.sqrt(part * scale) + half).astype(np.uint8), grid.shape, density
+    )
+    return float(density.sum()), peak, grid.wrap.close(levels)
+
+
 def _run(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    maps, hectares = dict(densities(settings, grid, seed, arrays)), grid.cell_m**2 / HECTARE_M2
-    wanted = {name: hectares * float(each.sum()) for name, each in maps.items()}
+    density_of, hectares = _density_maps(settings, grid, seed, arrays), grid.cell_m**2 / HECTARE_M2
+    surveys = {name: _survey(density_of(name), grid) for name in SPECIES}
+    wanted = {name: hectares * total for name, (total, _, _) in surveys.items()}
     quotas, surface = _quotas(wanted, settings.limit), surface_of(grid, arrays)
     water = Lattice(grid.wrap.close(arrays["water_level"]), grid.cell_m)
     clearance = arrays["work.clearance"]
     sea_m = -np.inf if grid.sea_level_m is None else grid.sea_level_m
     free = Lattice(grid.wrap.close(clearance), grid.cell_m) if clearance.size else None
-
-    # Trees are smaller at the forest's edge, and stunted at the tree line.
-    stature = (0.78 + 0.22 * arrays["forest"]) * (0.6 + 0.4 * arrays["work.vigour"])
-    arrays = {**arrays, "stature": stature}
 
     def sown(name: str) -> np.ndarray:
         species, share = SPECIES[name], quotas[name] / wanted[name]
@@ -80,7 +101,7 @@ def _run(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
         members = 1 + settings.clustering * (species.members - 1)
         members = max(members * share, min(members, _FEWEST_MEMBERS))
         surplus = _SURPLUS + _CROWDED * share * (species.storey == Storey.CANOPY)
-        expected = maps[name] * np.float32(surplus * share * hectares)
+        expected = density_of(name) * np.float32(surplus * share * hectares)
         x, y = clustered(expected, grid, species.spread_m * settings.size, members, random)
         z, slope = surface.ground(x, y)
         fits = (z > water.heights(x, y) + species.freeboard_m) & (slope <= settings.slope_degrees)
@@ -105,10 +126,9 @@ def _run(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
         kept = np.flatnonzero(stand.admit(rows[name][:, :2], radii[name]))
         if len(kept) > count:
             kept = kept[np.arange(count, dtype=np.int64) * len(kept) // max(count, 1)]
-        peak = float(maps[name].max())
-        levels = np.sqrt(maps[name] * np.float32(FULL**2 / max(peak, 1e-9))) + np.float32(0.5)
+        _, peak, abundance = surveys[name]
         written[f"scatter.{name}"] = rows[name].take(kept, axis=0)
-        written[f"abundance.{name}"] = grid.wrap.close(levels.astype(np.uint8))
+        written[f"abundance.{name}"] = abundance
         table.append((peak, quotas[name] / wanted[name] if wanted[name] else 1))
     return {**written, "abundance.table": np.array(table, np.float32)}
 
@@ -122,4 +142,6 @@ SCATTER = Stage(
         "abundance.table",
     ),
     _run,
+    # Only the models and the render ask for these.
+    apart_from("needles", "leaves", "nearby"),
 )
