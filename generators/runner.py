@@ -4,6 +4,7 @@ import hashlib
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from .seeds import derive
 from .shape.stage import plan_grid
 from .stage import NOTHING, Arrays, Stage
 from .stages import STAGES
+from .strips import is_large
 from .world import World
 
 # Told the name of the stage that starts, and the share of the stages that is done.
@@ -27,6 +29,10 @@ _PLAYABLE = (
     *("regions.count", "resources.provinces", "factions.count", "history.peoples"),
     "walking.always",
 )
+# Where in the pipeline each name is last read or written.
+_LAST_USE = {
+    name: index for index, stage in enumerate(STAGES) for name in (*stage.reads, *stage.writes)
+}
 
 _last_results: dict[Stage, tuple[str, Arrays]] = {}
 
@@ -68,6 +74,52 @@ def _floods(recipe: Recipe, grid: Grid, files: Arrays) -> bool:
     return bool(arrays["height"].min() < level_m)
 
 
+def _result(stage: Stage, origin: str, *arguments: Any) -> Arrays:
+    if stage not in _last_results or _last_results[stage][0] != origin:
+        _last_results.pop(stage, None)
+        written = stage.run(*arguments)
+        for values in written.values():
+            values.flags.writeable = False
+        _last_results[stage] = origin, written
+    return _last_results[stage][1]
+
+
+class _Run:
+    """The arrays between one stage and the next."""
+
+    def __init__(self, recipe: Recipe, grid: Grid, files: Arrays) -> None:
+        self._recipe, self._grid, self._arrays = recipe, grid, dict(files)
+        # A stage's array is known by the hash of all that made it, so its content is never hashed.
+        self._origins = {
+            name: _digest(values.shape, hashlib.sha256(values.tobytes()).digest())
+            for name, values in files.items()
+        }
+
+    def advance(self, index: int) -> None:
+        stage, arrays, origins = STAGES[index], self._arrays, self._origins
+        settings = self._recipe.section(stage.settings.section) if stage.settings else None
+        seed, inputs = derive(self._recipe["seed"], stage.name), stage.inputs(arrays)
+        sources = {name: origins[name] for name in inputs}
+        origin = _digest(stage.depends_on(settings), self._grid, seed, stage.writes, sources)
+        for name, values in _result(stage, origin, settings, self._grid, seed, inputs).items():
+            # What a stage leaves as it was, or empty, gives later ones no cause to run again.
+            if values is not arrays.get(name):
+                arrays[name], origins[name] = values, origin if values.size else ""
+        for name in {*stage.reads, *stage.writes}:
+            if name.startswith("work.") and _LAST_USE[name] == index:
+                del arrays[name]
+
+    def finish(self) -> Arrays:
+        """Hand over what a world holds. One field at a time, since closing it makes a copy."""
+        kept = {}
+        for name in list(self._arrays):
+            values = self._arrays.pop(name)
+            if not name.startswith(_SCAFFOLDING) and values is not NOTHING:
+                kept[name] = values if "." in name else self._grid.wrap.close(values)
+                kept[name].flags.writeable = False
+        return kept
+
+
 def build(
     recipe: Recipe,
     elevation: Elevation | None = None,
@@ -77,43 +129,20 @@ def build(
 ) -> World:
     """Return a recipe's world. `elevation` and `masks` hold the files that it names."""
     grid = plan_grid(recipe.section("shape"), recipe["resolution"], elevation)
+    if is_large(grid):
+        forget()
     check_fits(recipe, grid, use)
-    arrays = file_arrays(elevation, masks or {})
-    if grid.sea_level_m is None and _floods(recipe, grid, arrays):
+    files = file_arrays(elevation, masks or {})
+    if grid.sea_level_m is None and _floods(recipe, grid, files):
         grid = replace(grid, sea_level_m=recipe["shape.sea_level_m"])
-    # A stage's array is known by the hash of all that made it, so its content is never hashed.
-    origins = {
-        name: _digest(values.shape, hashlib.sha256(values.tobytes()).digest())
-        for name, values in arrays.items()
-    }
+    run = _Run(recipe, grid, files)
     timings: dict[str, float] = {}
     for index, stage in enumerate(STAGES):
         if progress:
             progress(stage.name, index / len(STAGES))
         started = time.perf_counter()
-        settings = recipe.section(stage.settings.section) if stage.settings else None
-        seed = derive(recipe["seed"], stage.name)
-        inputs = stage.inputs(arrays)
-        sources = {name: origins[name] for name in inputs}
-        origin = _digest(stage.depends_on(settings), grid, seed, stage.writes, sources)
-        if stage not in _last_results or _last_results[stage][0] != origin:
-            _last_results.pop(stage, None)
-            written = stage.run(settings, grid, seed, inputs)
-            for values in written.values():
-                values.flags.writeable = False
-            _last_results[stage] = origin, written
-        for name, values in _last_results[stage][1].items():
-            # What a stage leaves as it was, or empty, gives later ones no cause to run again.
-            if values is not arrays.get(name):
-                arrays[name], origins[name] = values, origin if values.size else ""
+        run.advance(index)
+        if is_large(grid):
+            forget()
         timings[stage.name] = timings.get(stage.name, 0) + time.perf_counter() - started
-    kept = {
-        name: values
-        for name, values in arrays.items()
-        if not name.startswith(_SCAFFOLDING) and values is not NOTHING
-    }
-    for name in kept:
-        if "." not in name:
-            kept[name] = grid.wrap.close(kept[name])
-            kept[name].flags.writeable = False
-    return World(recipe, grid.closed(), kept, timings)
+    return World(recipe, grid.closed(), run.finish(), timings)
