@@ -24,8 +24,9 @@ def strips(shape: tuple[int, ...]) -> list[slice]:
 
 def _cut(fields: Any, rows: slice) -> Any:
     if isinstance(fields, Mapping):
-        return {name: values[rows] for name, values in fields.items()}
-    return fields[rows]
+        return {name: _cut(values, rows) for name, values in fields.items()}
+    # A single number, such as a shared setting, holds for every strip.
+    return fields if isinstance(fields, np.ndarray) and not fields.ndim else fields[rows]
 
 
 def in_strips(job: Callable[..., Any], shape: tuple[int, ...], *fields: Any) -> Any:
