@@ -37,7 +37,8 @@ COUNTS = ("regions.count", "resources.provinces", "factions.count", "history.peo
 def run(*command, **options):
     """Run a program that must succeed, and return what it printed."""
     words = [str(word) for word in command]
-    done = subprocess.run(words, capture_output=True, text=True, timeout=400, **options)
+    # On Windows, programs do not all print in one encoding.
+    done = subprocess.run(words, capture_output=True, errors="replace", timeout=400, **options)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 

@@ -271,7 +271,8 @@ def test_an_unknown_view_is_refused_before_rendering(island, tmp_path):
 
 def test_the_gallery_shows_every_preset_in_small_files():
     gallery = runpy.run_path(str(ROOT / "tools/gallery.py"))
-    assert (ROOT / "docs/gallery.md").read_text() == gallery["page"](orogen.list_presets())
+    page = (ROOT / "docs/gallery.md").read_text(encoding="utf-8")
+    assert page == gallery["page"](orogen.list_presets())
     for name in PRESETS:
         for view in (each for row in gallery["rows_of"](name) for each in row):
             assert 10_000 < (ROOT / f"docs/gallery/{name}-{view}.jpg").stat().st_size < 200_000
