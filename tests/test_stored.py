@@ -2,16 +2,30 @@
 
 import json
 import shutil
+import warnings
 
 import numpy as np
 import pytest
 from editing import generate, recipe, select
+from readers import Level
 from support import ROOT, assert_same_world, flat, vertices
 
 import orogen
-from orogen.formats.recipes import read_recipe
+from orogen.formats.exports.delivery import SET_ASIDE
+from orogen.formats.recipes import read_recipe, to_document
 
 STORED = ROOT / "tests/stored"
+
+
+@pytest.mark.parametrize("name", ["world-1", "world-1-playable.zip", "world-1-caves.zip"])
+def test_a_world_folder_keeps_every_array(tmp_path, name):
+    if (folder := STORED / name).is_file():
+        shutil.unpack_archive(folder, folder := tmp_path)
+    world, files = orogen.load(folder), list(folder.glob("*/*.npy"))
+    assert len(files) > 10
+    for path in files:
+        key = f"{path.parent.name}.{path.stem}".removeprefix("fields.")
+        np.testing.assert_array_equal(world.arrays[key], np.load(path), err_msg=key)
 
 
 def test_a_world_folder_without_fresh_water_shows_saves_and_exports(blender, tmp_path):
@@ -51,9 +65,24 @@ def test_a_world_folder_keeps_its_caves_shows_and_exports_them(blender, tmp_path
     assert (tmp_path / "maps/caves.glb").stat().st_size > triangles.size
 
 
-def test_a_blend_keeps_its_settings_and_generates_in_place(blender):
+@pytest.mark.parametrize(
+    ("name", "objects", "links", "plants"),
+    [("scene-1", 9, 43, 40), ("scene-1-layers", 22, 78, 0), ("scene-1-from-4.2", 25, 889, 48)],
+)
+def test_a_blend_keeps_its_objects_nodes_and_plants(blender, name, objects, links, plants):
+    blender.ops.wm.open_mainfile(filepath=str(STORED / f"{name}.blend"))
+    assert len(blender.data.objects) == objects
+    trees = [*blender.data.node_groups, *(each.node_tree for each in blender.data.materials)]
+    assert "NodeUndefined" not in {node.bl_idname for tree in trees for node in tree.nodes}
+    # A later Blender may add nodes as it converts a file.
+    assert sum(link.is_valid for tree in trees for link in tree.links) >= links
+    shown = blender.context.evaluated_depsgraph_get().object_instances
+    assert sum(each.is_instance for each in shown) == plants
 
-    blender.ops.wm.open_mainfile(filepath=str(STORED / "scene-1.blend"))
+
+@pytest.mark.parametrize("name", ["scene-1", "scene-1-from-4.2"])
+def test_a_blend_keeps_its_settings_and_generates_in_place(blender, name):
+    blender.ops.wm.open_mainfile(filepath=str(STORED / f"{name}.blend"))
     before = recipe(terrain := blender.data.objects["Orogen Terrain"])
     assert blender.context.scene.orogen.erosion.gullies == pytest.approx(0.25)
     blender.ops.orogen.generate()
@@ -77,3 +106,26 @@ def test_a_recipe_keeps_its_sculpting_and_paint():
         land = flat([layer], 17)
         assert np.unravel_index(land.argmax(), land.shape) == summit
         assert land.max() == pytest.approx(0.93 * height_m, rel=0.01)
+
+
+def test_a_recipe_generates_with_every_setting_that_it_holds():
+    stored = json.loads((path := STORED / "recipe-1.json").read_bytes())
+    world = orogen.generate(recipe=path, resolution=65)
+    used = json.loads(json.dumps(to_document(world.recipe)))
+    for name, section in stored.items():
+        assert not isinstance(section, dict) or section.items() <= used[name].items(), name
+    assert world.cell_m * 64 == stored["shape"]["size_m"]
+    assert world.fields["height"].min() < 0
+    assert world.fields["height"].max() > stored["shape"]["height_m"] / 2
+
+
+@pytest.mark.parametrize(("target", "part"), [("unity", "heights"), ("glb", "instances")])
+def test_an_export_is_known_as_orogens_own_and_replaced(tmp_path, target, part):
+    before = Level(shutil.copytree(STORED / f"level-1-{target}", tmp_path / "level"))
+    earlier = (before.folder / before.chunks[0][part]).read_bytes()
+    with warnings.catch_warnings():
+        # An export warns of the files in its way that it does not know.
+        warnings.simplefilter("error", UserWarning)
+        orogen.export(orogen.load(STORED / "world-1"), target, before.folder)
+    assert not (before.folder / SET_ASIDE).exists()
+    assert (before.folder / before.chunks[0][part]).read_bytes() != earlier
