@@ -13,9 +13,11 @@ from .formats.exports.targets import check_export, export_world
 from .formats.files import check_file, user_path
 from .formats.presets import list_presets as list_presets
 from .formats.world_folder import read_world, write_world
+from .generators.costs import check_scene
 from .generators.errors import OrogenError as OrogenError
 from .generators.framing.scenery import VIEW
 from .generators.level.settings import export_settings
+from .generators.mesh.display import display_of
 from .generators.recipe import Recipe as Recipe
 from .generators.runner import check_fits
 from .generators.settings import Spec
@@ -71,12 +73,15 @@ def add_to_scene(world: World, *, new: bool = False) -> Any:
     It takes the place of the current terrain, or if it is `new`, stands beside the others.
     """
     _require_blender("add_to_scene")
-    check_fits(world.recipe, world.grid, "scene")
     import bpy
 
     from .scene.editing import replace_world
+    from .scene.terrain import detail_for, find_terrain, stays_alone
 
-    return replace_world(world, bpy.context.scene, new)
+    scene = bpy.context.scene
+    terrain = None if new else find_terrain(scene)
+    check_scene(world.recipe, detail := detail_for(scene, terrain))
+    return replace_world(display_of(world, stays_alone(scene, terrain), detail), scene, new)
 
 
 def render(

@@ -6,7 +6,7 @@ import re
 import signal
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NoReturn
 
@@ -15,10 +15,11 @@ from .formats.choices import choose_recipe, make_world
 from .formats.exports.targets import check_export, export_world
 from .formats.files import check_folder, user_path
 from .generators.errors import OUT_OF_MEMORY, OrogenError, unknown
-from .generators.jit import FIRST_RUN_NOTICE, is_first_run
+from .generators.jit import FIRST_RUN_NOTICE, noticing_compilation
 from .generators.level.settings import TARGETS, export_settings, is_export_key
 from .generators.recipe import Recipe
 from .generators.world import World
+from .progress_bar import ProgressBar
 
 _COMMANDS = {
     "presets": "list the presets",
@@ -82,11 +83,6 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _announce_compiling(stage: str, done: float) -> None:
-    if done == 0 and is_first_run():
-        print(FIRST_RUN_NOTICE, file=sys.stderr)
-
-
 def _assignments(options: argparse.Namespace) -> dict[str, str]:
     changes = {}
     for assignment in options.set:
@@ -111,8 +107,12 @@ def _recipe(options: argparse.Namespace) -> Recipe:
     return choose_recipe(options.preset, options.recipe, changes)
 
 
-def _world(options: argparse.Namespace, use: str = "arrays") -> World:
-    return make_world(_recipe(options), _announce_compiling, use)
+def _generate(options: argparse.Namespace, bar: ProgressBar) -> World:
+    check_folder(user_path(options.out))
+    world = make_world(_recipe(options), bar.between(0, 0.8))
+    bar.show("writing", 0.8)
+    api.save(world, options.out)
+    return world
 
 
 @contextmanager
@@ -130,13 +130,14 @@ def _without_blenders_log() -> Iterator[None]:
         os.close(kept)
 
 
-def _render(options: argparse.Namespace) -> World:
+def _render(options: argparse.Namespace, bar: ProgressBar) -> World:
     if not (size := re.fullmatch(r"(\d+)[xX](\d+)", options.size.strip())):
         raise OrogenError(f"--size takes pixels such as 1600x900, not {options.size!r}.")
     job = api.checked_render(
         options.out, options.blend, (size[1], size[2]), options.samples, options.view
     )
-    world = _world(options, "render")
+    world = make_world(_recipe(options), bar.between(0, 0.1), "render")
+    bar.show("rendering", 0.1)
     with _without_blenders_log():
         import bpy
 
@@ -147,12 +148,13 @@ def _render(options: argparse.Namespace) -> World:
     return world
 
 
-def _export(options: argparse.Namespace) -> World:
+def _export(options: argparse.Namespace, bar: ProgressBar) -> World:
     own = {key: value for key, value in _assignments(options).items() if is_export_key(key)}
     settings, folder = export_settings(options.target, own), user_path(options.out)
     check_export(settings, folder)
-    if note := export_world(world := _world(options, settings.use), settings, folder):
-        print(note, file=sys.stderr)
+    world = make_world(_recipe(options), bar.between(0, 0.4), settings.use)
+    if note := export_world(world, settings, folder, progress=bar.between(0.4, 1)):
+        bar.say(note)
     return world
 
 
@@ -168,13 +170,12 @@ def _execute(options: argparse.Namespace) -> None:
             f"Wrote {api.save_preset(recipe, options.name, description=text, folder=options.out)}"
         )
         return
-    if options.command == "generate":
-        check_folder(user_path(options.out))
-        api.save(world := _world(options), options.out)
-    elif options.command == "render":
-        world = _render(options)
-    else:
-        world = _export(options)
+    command = {"generate": _generate, "render": _render, "export": _export}[options.command]
+    with (
+        closing(ProgressBar(sys.stderr)) as bar,
+        noticing_compilation(lambda: bar.say(FIRST_RUN_NOTICE)),
+    ):
+        world = command(options, bar)
     print(f"Wrote {options.out}: {world.summary()}")
 
 

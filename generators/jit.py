@@ -10,11 +10,13 @@ import os
 import sys
 import tempfile
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numba
+from numba.core import event
 from numba.extending import intrinsic
 
 FIRST_RUN_NOTICE = "Compiling for this machine, which only the first run needs"
@@ -46,10 +48,21 @@ def cache_folder() -> Path | None:
     return folder
 
 
-def is_first_run() -> bool:
-    """Tell whether no kernel has been compiled yet, so that a run will be slow."""
-    folder = cache_folder()
-    return folder is None or not any(folder.rglob("*.nbi"))
+class _CompilationListener(event.Listener):
+    def __init__(self, notice: Callable[[], None]) -> None:
+        self._notices = [notice]
+
+    def on_start(self, event: event.Event) -> None:
+        while self._notices:
+            self._notices.pop()()
+
+    def on_end(self, event: event.Event) -> None:
+        pass
+
+
+def noticing_compilation(notice: Callable[[], None]) -> AbstractContextManager[object]:
+    """Call `notice` the first time that a kernel is not in the cache."""
+    return event.install_listener("numba:compile", _CompilationListener(notice))
 
 
 def _compile(function: Callable[..., Any], parallel: bool) -> Any:

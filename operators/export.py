@@ -19,10 +19,11 @@ from ..scene.terrain import required_terrain, stored_recipe
 from ..scene.values import read_value
 from .arguments import FRESH
 from .jobs import ExportJob
+from .previewing import PREVIEW
 from .refusal import refuse
 from .running import WorkerOperator
 from .status import STATUS
-from .worker import Order
+from .tasks import Order
 
 _NEWS = "Settings that were changed since Generate are not in it."
 
@@ -60,6 +61,7 @@ class Export(WorkerOperator, bpy.types.Operator):
 
     def _begin(self, scene: bpy.types.Scene) -> tuple[Recipe, Order]:
         self._started = time.perf_counter()
+        PREVIEW.dismiss()
         terrain, group = required_terrain(scene), scene.orogen_export
         values = {n: read_value(group, n, spec, None) for n, spec in ExportSettings.specs().items()}
         settings = ExportSettings(**values | {"target": self.target or group.target})

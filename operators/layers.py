@@ -152,6 +152,7 @@ class PaintMask(_OnActiveLayer, bpy.types.Operator):
 
     bl_idname = "orogen.paint_mask"
     bl_label = "Paint Mask"
+    needs_terrain = True
 
     def act(self, context: bpy.types.Context, owner: Owner) -> None:
         layers = layers_of(owner)
@@ -179,6 +180,7 @@ class CaptureSculpt(SidebarOperator, bpy.types.Operator):
 
     bl_idname = "orogen.capture_sculpt"
     bl_label = "Capture Sculpting"
+    needs_terrain = True
 
     def act(self, context: bpy.types.Context, owner: Owner) -> None:
         adopt_terrain(owner)

@@ -47,6 +47,7 @@ class SetUpShot(SidebarOperator, bpy.types.Operator):
 
     bl_idname = "orogen.set_up_shot"
     bl_label = "Set Up Shot"
+    needs_terrain = True
     __annotations__ = {
         "view": EnumProperty(
             name=VIEW.label, items=[(v, v.title(), text) for v, text in VIEWS.items()], **FRESH

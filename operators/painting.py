@@ -28,6 +28,7 @@ class Paint(SidebarOperator, bpy.types.Operator):
 
     bl_idname = "orogen.paint"
     bl_label = "Paint"
+    needs_terrain = True
     __annotations__ = {
         "brush": EnumProperty(
             name="Brush", items=[(name, each.label, "") for name, each in BRUSHES.items()]

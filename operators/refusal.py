@@ -7,6 +7,7 @@ from ..scene.independence import settled_owner
 from ..scene.sidebar import Owner
 from ..scene.terrain import find_terrain
 from ..scene.viewport import redraw_sidebars
+from .previewing import PREVIEW
 from .status import STATUS
 
 
@@ -21,6 +22,8 @@ class SidebarOperator:
     """Acts on the settings that the sidebar shows."""
 
     bl_options = {"UNDO"}
+    # Whether it works on the terrain itself, which a preview hides.
+    needs_terrain = False
 
     def act(self, context: bpy.types.Context, owner: Owner) -> None:
         raise NotImplementedError
@@ -32,9 +35,12 @@ class SidebarOperator:
     def execute(self, context: bpy.types.Context) -> set[str]:
         if STATUS.failed:
             STATUS.say("")
+        if self.needs_terrain:
+            PREVIEW.dismiss()
         try:
             self.act(context, settled_owner(find_terrain(context.scene), context.scene))
         except (OrogenError, MemoryError) as error:
             return refuse(self, error)
+        PREVIEW.nudge(quietly=self.needs_terrain)
         redraw_sidebars()
         return {"FINISHED"}

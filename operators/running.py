@@ -11,7 +11,16 @@ from .jobs import Job
 from .refusal import refuse
 from .status import STATUS
 
-_POLL_SECONDS = 0.05
+_POLL_SECONDS = 0.02
+
+_timers: list[bpy.types.Timer] = []
+
+
+def end_run() -> None:
+    """Blender drops an operator without a word when its add-on is disabled."""
+    while _timers:
+        bpy.context.window_manager.event_timer_remove(_timers.pop())
+    STATUS.running = False
 
 
 class WorkerOperator:
@@ -33,6 +42,9 @@ class WorkerOperator:
     ) -> set[str]:
         raise NotImplementedError
 
+    def progress(self) -> tuple[str, float]:
+        return self._job.stage.title() or "Starting", self._job.done
+
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
         return not context.scene.library
@@ -50,10 +62,11 @@ class WorkerOperator:
             return refuse(self, error, self.panel)
         # An undo during the run would make a reference to the scene invalid.
         self._scene_id = context.scene.session_uid
-        self._timer = context.window_manager.event_timer_add(_POLL_SECONDS, window=context.window)
+        _timers.append(context.window_manager.event_timer_add(_POLL_SECONDS, window=context.window))
         context.window_manager.modal_handler_add(self)
-        STATUS.running, STATUS.cancel_asked, STATUS.done = True, False, 0
-        STATUS.say("Starting", panel=self.panel)
+        STATUS.running, STATUS.cancel_asked = True, False
+        STATUS.stage, STATUS.done = "Starting", 0
+        STATUS.say("", panel=self.panel)
         redraw_sidebars()
         return {"RUNNING_MODAL"}
 
@@ -69,6 +82,9 @@ class WorkerOperator:
         except (OrogenError, MemoryError) as error:
             self.cancel(context)
             return refuse(self, error, self.panel)
+        except BaseException:
+            self.cancel(context)
+            raise
         if result is None:
             self._tell_progress()
             return {"PASS_THROUGH"}
@@ -77,17 +93,17 @@ class WorkerOperator:
 
     def _tell_progress(self) -> None:
         job = self._job
-        message = FIRST_RUN_NOTICE if job.compiling else job.stage.title() or STATUS.message
-        if (message, job.done) != (STATUS.message, STATUS.done):
-            STATUS.done = job.done
+        stage, done = self.progress()
+        message = FIRST_RUN_NOTICE if job.compiling else ""
+        if (stage, done, message) != (STATUS.stage, STATUS.done, STATUS.message):
+            STATUS.stage, STATUS.done = stage, done
             STATUS.say(message, panel=self.panel)
             redraw_sidebars()
 
     def cancel(self: Any, context: bpy.types.Context) -> None:
         """End the run. Blender also calls this when it loads another file or quits."""
-        context.window_manager.event_timer_remove(self._timer)
+        end_run()
         self._job.close()
-        STATUS.running = False
         STATUS.say("Cancelled", panel=self.panel)
         redraw_sidebars()
 

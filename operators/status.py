@@ -7,6 +7,7 @@ from dataclasses import dataclass
 class Status:
     running: bool = False
     cancel_asked: bool = False
+    stage: str = ""
     # The share of the run that is done.
     done: float = 0
     message: str = ""

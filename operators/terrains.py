@@ -1,6 +1,7 @@
-"""Parts a copy of a terrain from the settings that it shares with the original."""
+"""Small buttons that act on a terrain's settings as a whole."""
 
 import bpy
+from bpy.props import IntProperty
 
 from ..generators.errors import OrogenError
 from ..scene.independence import make_independent
@@ -20,3 +21,15 @@ class MakeIndependent(SidebarOperator, bpy.types.Operator):
             make_independent(terrain, context.scene)
         elif terrain != owner:
             raise OrogenError("Select a duplicated or appended terrain.")
+
+
+class PickResolution(SidebarOperator, bpy.types.Operator):
+    """Make the world with this many samples along its longer side"""
+
+    bl_idname = "orogen.pick_resolution"
+    bl_label = "Pick Resolution"
+    bl_options = {"UNDO", "INTERNAL"}
+    __annotations__ = {"resolution": IntProperty(name="Resolution", default=1025)}
+
+    def act(self, context: bpy.types.Context, owner: Owner) -> None:
+        owner.orogen.resolution = self.resolution

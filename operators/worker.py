@@ -1,59 +1,42 @@
-"""Builds and exports worlds in a process of its own, so that Blender stays responsive.
+"""Runs tasks in a process of its own, so that Blender stays responsive.
 
-A request is a line of JSON on stdin that names a folder, which may hold an order for an export.
-The answer is a world in that folder or else the staged export, and a file of reports, one per
-line. The process lives on between requests, to keep the results of stages that need not rerun.
+A request is a line of JSON on stdin that names a folder with a pickled task. The answer is a
+pickled result in that folder, and a file of reports, one per line. The process lives on between
+requests, to keep the results of stages that need not rerun.
 """
 
 import json
+import os
 import pickle
+import shutil
 import sys
+import threading
+import time
+from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
-from ..formats.choices import make_world
-from ..formats.exports.targets import write_export
-from ..formats.files import writing_to
-from ..formats.recipes import from_document
-from ..formats.world_folder import write_arrays
+import psutil
+
 from ..generators.errors import OUT_OF_MEMORY, OrogenError
-from ..generators.jit import is_first_run
-from ..generators.level.edits import Edits
-from ..generators.level.settings import ExportSettings
-from ..generators.recipe import Recipe
-from ..generators.runner import Progress
+from ..generators.jit import noticing_compilation
 
-REPORTS, ORDER = "reports.jsonl", "order.pickle"
+TASK, REPORTS, RESULT = "task.pickle", "reports.jsonl", "result.pickle"
+_WATCH_SECONDS = 0.2
 
 
-class Order(NamedTuple):
-    settings: ExportSettings
-    destination: Path
-    edits: Edits
-
-
-def _work(recipe: Recipe, folder: Path, progress: Progress) -> None:
-    if not (folder / ORDER).exists():
-        return write_arrays(make_world(recipe, progress, "scene"), folder)
-    with (folder / ORDER).open("rb") as stream:
-        (settings, destination, edits), stage = pickle.load(stream)
-    world = make_world(recipe, progress, settings.use)
-    with writing_to(destination):
-        write_export(world, settings, stage, destination, edits, progress)
-
-
-def _answer(document: object, folder: Path) -> None:
-    compiling = is_first_run()
+def _answer(folder: Path) -> None:
     with (folder / REPORTS).open("w", encoding="utf-8") as stream:
 
         def report(**news: object) -> None:
             print(json.dumps(news), file=stream, flush=True)
 
-        def progress(stage: str, done: float) -> None:
-            report(stage=stage, done=done, compiling=compiling)
-
         try:
-            _work(from_document(document), folder, progress)
+            with (folder / TASK).open("rb") as given:
+                task = pickle.load(given)
+            with noticing_compilation(lambda: report(compiling=True)):
+                result = task.run(lambda stage, done: report(stage=stage, done=done))
+            with (folder / RESULT).open("wb") as answer:
+                pickle.dump(result, answer, pickle.HIGHEST_PROTOCOL)
         except OrogenError as error:
             report(error=str(error))
         except MemoryError:
@@ -64,8 +47,21 @@ def _answer(document: object, folder: Path) -> None:
             report(finished=True)
 
 
-def serve() -> None:
+def _end_with(blender_id: int, folders: list[Path]) -> None:
+    """Exit in mid-task if Blender crashes, and clear away what it no longer can."""
+    with suppress(psutil.Error):
+        blender = psutil.Process(blender_id)
+        while blender.is_running() and blender.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(_WATCH_SECONDS)
+    for folder in folders:
+        shutil.rmtree(folder, ignore_errors=True)
+    os._exit(1)
+
+
+def serve(blender_id: int) -> None:
     """Answer requests until Blender closes the pipe."""
+    current: list[Path] = []
+    threading.Thread(target=_end_with, args=(blender_id, current), daemon=True).start()
     for line in sys.stdin:
-        request = json.loads(line)
-        _answer(request["recipe"], Path(request["folder"]))
+        current[:] = [Path(json.loads(line))]
+        _answer(current[0])

@@ -12,7 +12,7 @@ from types import ModuleType
 
 
 def main() -> None:
-    package, sys.path[:] = json.loads(sys.stdin.readline())
+    package, sys.path[:], blender_id = json.loads(sys.stdin.readline())
     parts = package.split(".")
     for depth in range(1, len(parts)):
         name = ".".join(parts[:depth])
@@ -22,7 +22,7 @@ def main() -> None:
     assert spec and spec.loader
     sys.modules[package] = module_from_spec(spec)
     spec.loader.exec_module(sys.modules[package])
-    import_module(".operators.worker", package).serve()
+    import_module(".operators.worker", package).serve(blender_id)
 
 
 if __name__ == "__main__":

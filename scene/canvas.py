@@ -88,11 +88,11 @@ def lay_canvas(sidebar: bpy.types.PropertyGroup, mesh: bpy.types.Mesh, name: str
     mesh.color_attributes.active_color_name, mesh[_BRUSH] = CANVAS, name
 
 
-def take_strokes(sidebar: bpy.types.PropertyGroup, mesh: bpy.types.Mesh) -> bool:
-    """Store what was painted since the last time, and tell whether anything was."""
+def stroked_paint(sidebar: bpy.types.PropertyGroup, mesh: bpy.types.Mesh) -> tuple[str, str] | None:
+    """Return a section and its paint with the new strokes, if there are any."""
     brush, canvas = BRUSHES.get(mesh.get(_BRUSH)), mesh.color_attributes.get(CANVAS)
     if not brush or not canvas or canvas.domain != "POINT" or _AS_LAID not in mesh.attributes:
-        return False
+        return None
     colours, laid = (
         read_values(canvas, "color", 4)[:, :3],
         read_values(mesh.attributes[_AS_LAID], "vector", 3),
@@ -100,12 +100,21 @@ def take_strokes(sidebar: bpy.types.PropertyGroup, mesh: bpy.types.Mesh) -> bool
     full = np.linalg.norm(to_linear(parse(brush.colour))[:3] - laid, axis=1).clip(0.02)
     strength = np.nan_to_num(np.linalg.norm(colours - laid, axis=1) / full).clip(max=1)
     if strength.max(initial=0) < _FAINTEST:
-        return False
+        return None
     (cover,), before = on_grid(mesh, strength), _stored(sidebar, brush.section, grid_of(mesh))
     cover = resample(cover, before.shape)
     cover = cover > 0.4 if brush.section == "biomes" else cover
     paint = before + cover * (brush.value - before)
-    getattr(sidebar, brush.section).paint = pack(paint) if abs(paint).max() > _FAINTEST else ""
+    return brush.section, pack(paint) if abs(paint).max() > _FAINTEST else ""
+
+
+def take_strokes(sidebar: bpy.types.PropertyGroup, mesh: bpy.types.Mesh) -> bool:
+    """Store what was painted since the last time, and tell whether anything was."""
+    if (strokes := stroked_paint(sidebar, mesh)) is None:
+        return False
+    section, paint = strokes
+    getattr(sidebar, section).paint = paint
+    colours = read_values(mesh.color_attributes[CANVAS], "color", 4)[:, :3]
     mesh.attributes.remove(mesh.attributes[_AS_LAID])
     add_point_values(mesh, _AS_LAID, colours)
     return True

@@ -9,6 +9,7 @@ from mathutils import Matrix
 
 from ..formats.choices import make_world
 from ..generators.errors import OrogenError
+from ..generators.grid import Grid
 from ..generators.layers.stack import KINDS
 from ..generators.layers.stamps import Placed
 from ..generators.packing import pack, unpack
@@ -21,14 +22,14 @@ from .terrain import ROLE, leave_editing, stored_recipe
 from .transforms import restore_map_space
 
 
-def _present(item: Any) -> bool:
+def is_present(item: Any) -> bool:
     return bool(item.target and item.target.users_scene)
 
 
 def _take_own_handles(layers: LayerList) -> None:
     """Give a copied terrain or scene handles of its own, in place of its original's."""
     for item in layers.items:
-        if not _present(item) or (handle := item.target).get(ROLE) != HANDLE:
+        if not is_present(item) or (handle := item.target).get(ROLE) != HANDLE:
             continue
         owned = handle.parent and handle.parent.get(ROLE) == "terrain"
         if (owned and handle.parent != layers.terrain) or layers.scene not in handle.users_scene:
@@ -50,7 +51,7 @@ def adopt_copies(layers: LayerList) -> None:
 def _follow_deletions(layers: LayerList) -> None:
     for index in reversed(range(len(layers.items))):
         item = layers.items[index]
-        if not item.had_target or _present(item):
+        if not item.had_target or is_present(item):
             continue
         # The land from a mesh outlasts the mesh, which is only in the way by then.
         if item.kind == "mesh":
@@ -81,7 +82,7 @@ def follow_mesh(item: Any, layers: LayerList) -> None:
 
 
 def _differs(settings: Any, place: dict[str, float]) -> bool:
-    return any(abs(getattr(settings, name, value) - value) > 0.01 for name, value in place.items())
+    return any(abs(getattr(settings, name) - value) > 0.01 for name, value in place.items())
 
 
 def _follow_object(item: Any, layers: LayerList) -> None:
@@ -113,10 +114,20 @@ def _take_paint(item: Any, mesh: bpy.types.Mesh) -> bool:
 def update_item(item: Any, layers: LayerList) -> None:
     """Store one layer's place and paint."""
     _tidy(layers)
-    if _present(item):
+    if is_present(item):
         _follow_object(item, layers)
     if layers.terrain:
         _take_paint(item, layers.terrain.data)
+
+
+def _plain_sculpt(grid: Grid) -> dict[str, Any]:
+    plain = {"kind": "sculpt", "mute": False, "weight": 1, "blend": "add", "mask": "none"}
+    return plain | {"erosion": "none", "width_m": np.float32(grid.width_m)}
+
+
+def sculpt_layer(change: np.ndarray, grid: Grid) -> dict[str, Any]:
+    own = {"name": "Sculpt", "length_m": grid.length_m, "heights": pack(change)}
+    return _plain_sculpt(grid) | own
 
 
 def _take_sculpting(layers: LayerList, terrain: bpy.types.Object) -> bool:
@@ -124,15 +135,12 @@ def _take_sculpting(layers: LayerList, terrain: bpy.types.Object) -> bool:
     if change is None:
         return False
     grid, last = grid_of(terrain.data), layers.items[-1] if layers.items else None
-    plain = {"kind": "sculpt", "mute": False, "weight": 1, "blend": "add", "mask": "none"}
-    plain |= {"erosion": "none", "width_m": np.float32(grid.width_m)}
-    if last and plain.items() <= read_item(last).items() and last.settings.heights:
+    if last and _plain_sculpt(grid).items() <= read_item(last).items() and last.settings.heights:
         earlier = unpack(last.settings.heights)
         if earlier.shape == change.shape:
             last.settings.heights = pack(np.nan_to_num(earlier) + change)
             return True
-    own = {"name": "Sculpt", "length_m": grid.length_m, "heights": pack(change)}
-    layers.insert(len(layers.items), plain | own)
+    layers.insert(len(layers.items), sculpt_layer(change, grid))
     return True
 
 
@@ -162,7 +170,7 @@ def follow_objects(layers: LayerList) -> None:
     _follow_deletions(layers)
     for item in layers.items:
         try:
-            if _present(item):
+            if is_present(item):
                 _follow_object(item, layers)
         except OrogenError as error:
             if not item.settings.mute:

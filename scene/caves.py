@@ -7,17 +7,13 @@ welded whole has one material, no seam in its shading, and plants that fill in a
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 
 import bpy
 import numpy as np
 
 from ..generators.caves.tables import cave_features
-from ..generators.caves.views import cave_attributes, cave_geometry, replaced_faces
-from ..generators.mesh.geometry import Geometry
-from ..generators.mesh.simplifying import open_vertices
+from ..generators.mesh.display import Display
 from ..generators.water.features import Feature
-from ..generators.world import World
 from .meshes import add_flags, set_geometry
 from .modifiers import OwnModifier
 from .nodes import Wire, add_node, choose, finish_geometry, geometry_tree, join, named, wire
@@ -60,27 +56,21 @@ def _remove(scene: bpy.types.Scene, terrain: bpy.types.Object) -> None:
             bpy.data.node_groups.remove(tree)
 
 
-def show_caves(
-    scene: bpy.types.Scene, terrain: bpy.types.Object, world: World, land: Geometry
-) -> None:
-    if (geometry := cave_geometry(world)) is None:
+def show_caves(scene: bpy.types.Scene, terrain: bpy.types.Object, display: Display) -> None:
+    if display.caves is None:
         return _remove(scene, terrain)
+    (geometry, seam, holes), world, land = display.caves, display.world, display.land
     caves = part(scene, terrain, "caves")
     caves.hide_viewport = caves.hide_render = True
     caves.shape_key_clear()
-    set_geometry(caves.data, replace(geometry, attributes=cave_attributes(world)))
-    lay_texture(caves.data, geometry, world.grid)
-    add_flags(caves.data, _SEAM, "POINT", open_vertices(geometry.faces, len(geometry.vertices)))
+    set_geometry(caves.data, geometry)
+    lay_texture(caves.data, geometry, display.grid)
+    add_flags(caves.data, _SEAM, "POINT", seam)
     add_flags(caves.data, _CARVED, "FACE", np.ones(len(geometry.faces), bool))
     caves.data[_FEATURES] = json.dumps(cave_features(world.arrays).get("caves", []))
-    holes = replaced_faces(world, land)
-    add_flags(terrain.data, _HOLE, "FACE", holes)
-    add_flags(
-        terrain.data,
-        _SEAM,
-        "POINT",
-        np.bincount(land.faces[holes].ravel(), None, len(land.vertices)) > 0,
-    )
+    add_flags(terrain.data, _HOLE, "FACE", np.pad(holes, (0, len(land.triangles))))
+    around = np.bincount(land.faces[holes].ravel(), None, len(land.vertices)) > 0
+    add_flags(terrain.data, _SEAM, "POINT", around)
     is_new = WELD.find(terrain) is None
     WELD.give(terrain, _weld_tree)
     if is_new:

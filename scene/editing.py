@@ -5,8 +5,8 @@ from contextlib import suppress
 import bpy
 
 from ..generators.errors import OrogenError
+from ..generators.mesh.display import Display
 from ..generators.recipe import Recipe
-from ..generators.world import World
 from .capture import follow_objects, restore, take_hand_edits
 from .overlays import show_overlay
 from .shot.surroundings import refit_surroundings
@@ -21,7 +21,8 @@ from .sidebar import (
     sidebar_recipe,
     write_settings,
 )
-from .terrain import INDEPENDENT, find_terrain, leave_editing, select_only, show_world
+from .stand_in import drop_stand_ins
+from .terrain import INDEPENDENT, find_terrain, leave_editing, select_only, show_display
 from .transforms import restore_map_space
 
 
@@ -51,22 +52,24 @@ def follow_new_land(terrain: bpy.types.Object, scene: bpy.types.Scene) -> None:
             show_overlay(terrain, scene.orogen_view.overlay)
 
 
-def replace_world(world: World, scene: bpy.types.Scene, new: bool) -> bpy.types.Object:
+def replace_world(display: Display, scene: bpy.types.Scene, new: bool) -> bpy.types.Object:
     """Show a world and its recipe, in place of the current terrain or as a `new` one."""
+    drop_stand_ins()
+    recipe = display.world.recipe
     if terrain := None if new else find_terrain(scene):
         leave_editing(scene)
         restore_map_space(terrain)
-    terrain = show_world(world, scene, terrain)
+    terrain = show_display(display, scene, terrain)
     if new:
         select_only(
             terrain, bpy.context.view_layer if scene == bpy.context.scene else scene.view_layers[0]
         )
     if hasattr(scene, "orogen"):
         # The scene's layers are its first terrain's, so a duplicate must not replace them.
-        if shares_settings(terrain, scene) and (scene.orogen.layers or world.recipe["layers"]):
+        if shares_settings(terrain, scene) and (scene.orogen.layers or recipe["layers"]):
             terrain[INDEPENDENT] = True
         claim(terrain, scene)
-        show_recipe(owner := owner_for(terrain, scene), world.recipe)
+        show_recipe(owner := owner_for(terrain, scene), recipe)
         restore(layers_of(owner))
     follow_new_land(terrain, scene)
     return terrain

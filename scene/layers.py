@@ -81,12 +81,13 @@ class LayerList:
     def read(self) -> list[dict[str, Any]]:
         return [read_item(item) for item in self.items]
 
-    def outline(self, item: Any) -> dict[str, Any]:
-        """Return the settings that a brush's, a stamp's or a curve's object stands for."""
-        matrix = in_map_space(item.target, self.terrain)
-        if issubclass(KINDS[item.kind], Placed):
-            return dict(read_place(matrix))
-        return {"lines": read_lines(item.target, matrix)}
+    def outline(self, item: Any, copy: bpy.types.Object | None = None) -> dict[str, Any]:
+        """Return the settings that a layer's object, or a copy of that, stands for."""
+        target, kind = copy or item.target, KINDS[item.kind]
+        matrix = in_map_space(target, self.terrain)
+        if issubclass(kind, Placed):
+            return {name: each for name, each in read_place(matrix).items() if name in kind.specs()}
+        return {"lines": read_lines(target, matrix)}
 
     def state(self, item: Any) -> str:
         """Return text that changes when the user changes that object."""

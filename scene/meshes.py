@@ -75,12 +75,13 @@ def remove_colours(mesh: bpy.types.Mesh, name: str) -> None:
 
 def set_geometry(mesh: bpy.types.Mesh, geometry: Geometry) -> None:
     """Replace all of a mesh but its materials."""
-    faces = geometry.faces
+    faces, corners = geometry.faces, geometry.corners
+    starts = np.r_[0 : faces.size : faces.shape[1], faces.size : len(corners) : 3]
     set_points(mesh, geometry.vertices)
-    mesh.loops.add(faces.size)
-    mesh.polygons.add(len(faces))
-    mesh.polygons.foreach_set("loop_start", np.arange(0, faces.size, faces.shape[1], np.int32))
-    _fill(mesh.attributes[".corner_vert"], "value", faces, np.int32)
+    mesh.loops.add(len(corners))
+    mesh.polygons.add(len(starts))
+    mesh.polygons.foreach_set("loop_start", starts.astype(np.int32))
+    _fill(mesh.attributes[".corner_vert"], "value", corners, np.int32)
     if geometry.lattice:
         ends, sides = lattice_edges(*geometry.lattice)
         mesh.edges.add(len(ends))

@@ -4,8 +4,15 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import bpy
+import numpy as np
 
 from .parts import find_modifier
+
+
+def _holds(socket: Any, value: Any) -> bool:
+    if isinstance(value, float | list):
+        return np.array_equal(*np.array([socket.default_value, value], np.float32))
+    return bool(socket.default_value == value)
 
 
 class OwnModifier(NamedTuple):
@@ -37,5 +44,6 @@ class OwnModifier(NamedTuple):
         """Set those of a node's inputs that the user has left in the tree."""
         sockets = self.sockets(target, node)
         for name, value in values.items():
-            if sockets and name in sockets:
+            # Each assignment has Blender check the tree, even if it changes nothing.
+            if sockets and name in sockets and not _holds(sockets[name], value):
                 sockets[name].default_value = value

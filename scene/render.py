@@ -48,7 +48,7 @@ def render_world(
         if blend:
             if bpy.app.background:
                 for screen in bpy.data.screens:
-                    frame_world(screen, terrain, world)
+                    frame_world(screen, terrain)
             stage = outputs.enter_context(staged(blend.parent))
             bpy.ops.wm.save_as_mainfile(filepath=str(stage / "world.blend"), copy=True)
             (stage / "world.blend").rename(stage / blend.name)

@@ -59,8 +59,8 @@ def is_sculpted(terrain: bpy.types.Object) -> bool:
     return made is None or not np.array_equal(_shown_points(terrain), made)
 
 
-def take_sculpting(
-    terrain: bpy.types.Object, remade: Callable[[], np.ndarray]
+def sculpted_change(
+    terrain: bpy.types.Object, remade: Callable[[], np.ndarray] | None = None
 ) -> np.ndarray | None:
     """Return the change of height on the terrain's grid since it was made, or last taken.
 
@@ -70,8 +70,21 @@ def take_sculpting(
         return None
     mesh, points = terrain.data, np.nan_to_num(_shown_points(terrain))
     grid, made, (corners, vertex_at) = grid_of(mesh), surface_as_made(mesh), read_triangles(mesh)
-    before = remade() if made is None else top_view(made, vertex_at[corners], grid)
+    if made is not None:
+        before = top_view(made, vertex_at[corners], grid)
+    elif remade:
+        before = remade()
+    else:
+        return None
     change = top_view(points, vertex_at[corners], grid) - resample(before, grid.shape)
     change[~(abs(change) > SMALLEST_CHANGE_M)] = 0
-    remember_surface(mesh, points, grid)
+    return change
+
+
+def take_sculpting(
+    terrain: bpy.types.Object, remade: Callable[[], np.ndarray]
+) -> np.ndarray | None:
+    if (change := sculpted_change(terrain, remade)) is None:
+        return None
+    remember_surface(terrain.data, np.nan_to_num(_shown_points(terrain)), grid_of(terrain.data))
     return change if change.any() else None

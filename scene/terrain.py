@@ -1,6 +1,7 @@
 """The objects that stand for a world: a terrain, with its water, plants and sites as children."""
 
 import json
+from functools import lru_cache
 
 import bmesh
 import bpy
@@ -9,23 +10,17 @@ from mathutils import Vector
 
 from ..formats.recipes import from_json, to_document
 from ..generators.errors import OrogenError
-from ..generators.mesh.views import terrain_attributes, terrain_geometry
-from ..generators.mesh.waters import fresh_water_geometry, is_surrounded_by_sea, sea_geometry
-from ..generators.play.labels import labels_of
+from ..generators.mesh.chunks import Detail
+from ..generators.mesh.display import Display, display_of
 from ..generators.recipe import Recipe
 from ..generators.world import World
-from .caves import show_caves
-from .materials.land import faceted_ground_material, ground_material
-from .materials.water import calm_water_material, faceted_water_material, water_material
-from .meshes import add_point_values
+from .dressing import dress
+from .meshes import read_points
 from .overlays import remember_labels
 from .parts import ROLE as ROLE
-from .parts import new_object, part, plays, remove_part, set_look, type_for
-from .plants.stands import show_plants
-from .play.showing import show_play
+from .parts import new_object, plays, type_for
 from .sculpting import remember_surface
 from .texture import set_texture
-from .waves import set_waves
 
 _RECIPE = "orogen_recipe"
 # Set on a terrain that has settings of its own. The others go by their scene's.
@@ -76,9 +71,12 @@ def leave_editing(scene: bpy.types.Scene) -> None:
             bpy.ops.ed.undo_push(message="Object Mode")
 
 
+_parsed = lru_cache(maxsize=2)(from_json)
+
+
 def stored_recipe(terrain: bpy.types.Object) -> Recipe:
     try:
-        return from_json(str(terrain.get(_RECIPE, "{}")))
+        return _parsed(str(terrain.get(_RECIPE, "{}")))
     except OrogenError as error:
         raise OrogenError(f"Cannot use the property {_RECIPE} of {terrain.name}. {error}") from None
 
@@ -87,21 +85,26 @@ def store_recipe(terrain: bpy.types.Object, recipe: Recipe) -> None:
     terrain[_RECIPE] = json.dumps(to_document(recipe))
 
 
+def _trim_sea(terrain: bpy.types.Object, reach_m: np.ndarray) -> None:
+    """Take a sea back from the horizon, to this far east and north of the middle."""
+    east, north, _ = 1.001 * reach_m
+    for sea in (child for child in terrain.children if child.get(ROLE) == "sea"):
+        if (abs(read_points(sea.data)[:, :2]) <= (east, north)).all():
+            continue
+        mesh = bmesh.new()
+        mesh.from_mesh(sea.data)
+        beyond = [each for each in mesh.verts if abs(each.co.x) > east or abs(each.co.y) > north]
+        bmesh.ops.delete(mesh, geom=beyond)
+        mesh.to_mesh(sea.data)
+        mesh.free()
+
+
 def _make_room(terrain: bpy.types.Object, others: list[bpy.types.Object], width_m: float) -> None:
-    """Stand a terrain east of the others, and take their seas back from the horizon."""
+    """Stand a terrain east of the others, whose seas must end short of it."""
     corners = [each.matrix_world @ Vector(corner) for each in others for corner in each.bound_box]
     terrain.location.x = max(corner.x for corner in corners) + (0.5 + _GAP) * width_m
     for other in others:
-        east, north, _ = 1.001 * np.abs(other.bound_box).max(axis=0)
-        for sea in (child for child in other.children if child.get(ROLE) == "sea"):
-            mesh = bmesh.new()
-            mesh.from_mesh(sea.data)
-            beyond = [
-                each for each in mesh.verts if abs(each.co.x) > east or abs(each.co.y) > north
-            ]
-            bmesh.ops.delete(mesh, geom=beyond)
-            mesh.to_mesh(sea.data)
-            mesh.free()
+        _trim_sea(other, np.abs(other.bound_box).max(axis=0))
 
 
 def bury_deleted(scene: bpy.types.Scene) -> None:
@@ -141,36 +144,39 @@ def is_alone(scene: bpy.types.Scene) -> bool:
     return len(found := terrains(scene)) < 2 or not any(INDEPENDENT in each for each in found)
 
 
-def _show_water(scene: bpy.types.Scene, terrain: bpy.types.Object, world: World) -> None:
-    if sea := sea_geometry(world, is_alone(scene) and is_surrounded_by_sea(world)):
-        surface = part(scene, terrain, "sea")
-        set_look(surface, sea, faceted_water_material if sea.flat else water_material)
-        set_waves(surface, sea.flat)
-    else:
-        remove_part(scene, terrain, "sea")
-    if fresh := fresh_water_geometry(world):
-        set_look(part(scene, terrain, "fresh water"), fresh, calm_water_material)
-    else:
-        remove_part(scene, terrain, "fresh water")
+def stays_alone(scene: bpy.types.Scene, terrain: bpy.types.Object | None) -> bool:
+    """Tell the same of a terrain that is to be remade, or else added."""
+    return is_alone(scene) if terrain else not terrains(scene)
+
+
+def show_display(
+    display: Display, scene: bpy.types.Scene, terrain: bpy.types.Object | None = None
+) -> bpy.types.Object:
+    """Update a terrain in place, or else add one to the scene. Return the terrain."""
+    leave_editing(scene)
+    terrain = terrain or new_terrain(scene, display.grid.width_m)
+    work_on(terrain, scene)
+    dress(terrain, display, scene)
+    remember_labels(terrain.data, display.labels)
+    set_texture(terrain.data, display.texture)
+    remember_surface(terrain.data, display.land.vertices, display.grid)
+    store_recipe(terrain, display.world.recipe)
+    # Another terrain may have come while this one was being made.
+    if not is_alone(scene):
+        _trim_sea(terrain, display.grid.centre_m)
+    return terrain
 
 
 def show_world(
     world: World, scene: bpy.types.Scene, terrain: bpy.types.Object | None = None
 ) -> bpy.types.Object:
-    """Update a terrain in place, or else add one to the scene. Return the terrain."""
-    geometry = terrain_geometry(world)
-    leave_editing(scene)
-    terrain = terrain or new_terrain(scene, world.grid.width_m)
-    work_on(terrain, scene)
-    set_look(terrain, geometry, faceted_ground_material if geometry.flat else ground_material)
-    for name, values in terrain_attributes(world, geometry).items():
-        add_point_values(terrain.data, name, values)
-    remember_labels(terrain.data, labels_of(world))
-    set_texture(terrain.data, geometry, world)
-    remember_surface(terrain.data, geometry.vertices, world.grid)
-    store_recipe(terrain, world.recipe)
-    show_caves(scene, terrain, world, geometry)
-    _show_water(scene, terrain, world)
-    show_plants(scene, terrain, world)
-    show_play(scene, terrain, world)
-    return terrain
+    """Show every sample, however large the map."""
+    return show_display(display_of(world, stays_alone(scene, terrain)), scene, terrain)
+
+
+def detail_for(scene: bpy.types.Scene, terrain: bpy.types.Object | None) -> Detail:
+    """Return how to show a large map: in full around the 3D cursor, if that is on a terrain."""
+    view, focus = getattr(scene, "orogen_view", None), Vector()
+    if terrain:
+        focus = terrain.matrix_world.inverted_safe() @ scene.cursor.location
+    return Detail(view.vertices if view else Detail().vertices, (focus.x, focus.y))

@@ -1,14 +1,10 @@
 """The colour map as an image in the .blend, with the UV map that lays it on the terrain."""
 
-import io
-
 import bpy
 import numpy as np
-from PIL import Image
 
 from ..generators.grid import Grid
 from ..generators.mesh.geometry import Geometry
-from ..generators.world import World
 
 # The mesh's custom property that holds the image, and so keeps it in the file.
 TEXTURE = "orogen_texture"
@@ -20,20 +16,17 @@ def lay_texture(mesh: bpy.types.Mesh, geometry: Geometry, grid: Grid) -> None:
     places = np.empty((len(geometry.vertices), 2), np.float32)
     for axis, count in enumerate((grid.columns, grid.rows)):
         places[:, axis] = geometry.vertices[:, axis] * np.float32(1 / (count * grid.cell_m)) + 0.5
-    corners = places.take(geometry.faces.ravel(), axis=0)
+    corners = places.take(geometry.corners, axis=0)
     mesh.attributes.new(UV_MAP, "FLOAT2", "CORNER").data.foreach_set("vector", corners.ravel())
     mesh.uv_layers.active = mesh.uv_layers[UV_MAP]
     mesh.uv_layers[UV_MAP].active_render = True
 
 
-def set_texture(mesh: bpy.types.Mesh, geometry: Geometry, world: World) -> None:
-    lay_texture(mesh, geometry, world.grid)
-    stream = io.BytesIO()
-    Image.fromarray(world.arrays["colour"][::-1]).save(stream, "PNG", compress_level=0)
+def set_texture(mesh: bpy.types.Mesh, png: bytes) -> None:
     # Undo would leave an image that is rewritten in place with its newer pixels.
     former, image = mesh.get(TEXTURE), bpy.data.images.new("Orogen Colour", 1, 1)
     image.filepath_raw = "//orogen-colour.png"
-    image.pack(data=stream.getvalue(), data_len=stream.tell())
+    image.pack(data=png, data_len=len(png))
     image.source, mesh[TEXTURE] = "FILE", image
     image.buffers_free()
     if isinstance(former, bpy.types.Image) and not any(

@@ -5,12 +5,13 @@ import math
 import bpy
 from mathutils import Euler, Vector
 
-from ..generators.world import World
+from .meshes import read_points
+from .sculpting import grid_of
 
 
-def frame_world(screen: bpy.types.Screen, terrain: bpy.types.Object, world: World) -> None:
-    size_m = world.grid.size_m
-    middle = Vector((0, 0, float(world.arrays["height"].mean())))
+def frame_world(screen: bpy.types.Screen, terrain: bpy.types.Object) -> None:
+    size_m = grid_of(terrain.data).size_m
+    middle = Vector((0, 0, float(read_points(terrain.data)[:, 2].mean())))
     for area in screen.areas:
         if area.type != "VIEW_3D":
             continue
@@ -18,6 +19,9 @@ def frame_world(screen: bpy.types.Screen, terrain: bpy.types.Object, world: Worl
         space.clip_start, space.clip_end = size_m / 2000, size_m * 100
         if space.shading.color_type == "MATERIAL":
             space.shading.color_type = "VERTEX"
+            # The default light is for grey models, and leaves forests black.
+            if (space.shading.light, space.shading.studio_light) == ("STUDIO", "Default"):
+                space.shading.studio_light = "paint.sl"
         view = space.region_3d
         view.view_location = terrain.matrix_world @ middle
         view.view_distance = 1.4 * size_m
@@ -36,9 +40,18 @@ def look_through_camera(space: bpy.types.Space | None) -> None:
         space.region_3d.view_perspective = "CAMERA"
 
 
+def _viewports() -> list[bpy.types.Area]:
+    windows = bpy.context.window_manager.windows
+    return [area for each in windows for area in each.screen.areas if area.type == "VIEW_3D"]
+
+
 def redraw_sidebars() -> None:
-    for window in bpy.context.window_manager.windows:
-        for area in window.screen.areas:
-            for region in area.regions:
-                if (area.type, region.type) == ("VIEW_3D", "UI"):
-                    region.tag_redraw()
+    for area in _viewports():
+        for region in area.regions:
+            if region.type == "UI":
+                region.tag_redraw()
+
+
+def redraw_viewports() -> None:
+    for area in _viewports():
+        area.tag_redraw()

@@ -1,4 +1,6 @@
+import io
 import json
+import re
 import shlex
 import sys
 
@@ -130,3 +132,20 @@ def test_a_write_that_cannot_finish_replaces_nothing(tmp_path, island):
     with pytest.raises(orogen.OrogenError, match="is a file"):
         orogen.save(island, tmp_path)
     assert contents(tmp_path) == before
+
+
+class Terminal(io.StringIO):
+    def isatty(self):
+        return True
+
+
+def test_a_terminal_gets_a_rising_bar_that_is_wiped_and_a_pipe_gets_none(capsys, monkeypatch):
+    line = shlex.split("export --target glb --resolution 33 --out level")
+    assert main(line) == 0
+    assert "%" not in capsys.readouterr().err
+    monkeypatch.setattr(sys, "stderr", terminal := Terminal())
+    assert main(line) == 0
+    shares = [int(each) for each in re.findall(r"\] +(\d+)% \w+", terminal.getvalue())]
+    assert shares == sorted(shares) and shares[0] == 0 and shares[-1] > 50
+    assert "erosion" in terminal.getvalue()
+    assert terminal.getvalue().split("\r")[-2].isspace()

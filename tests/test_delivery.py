@@ -16,8 +16,9 @@ import orogen
 from orogen.formats.exports.delivery import LEDGER, SET_ASIDE
 from orogen.formats.exports.package import PACKAGE
 from orogen.generators.level.settings import ExportSettings
-from orogen.operators.jobs import ExportJob, stop_worker
-from orogen.operators.worker import Order
+from orogen.operators.jobs import ExportJob
+from orogen.operators.processes import stop_workers
+from orogen.operators.tasks import Order
 from orogen.scene.shown.edits import read_edits
 from orogen.scene.terrain import stored_recipe
 
@@ -116,7 +117,7 @@ def test_a_unity_project_gets_one_copy_of_the_package(bare, tmp_path):
 
 
 def test_the_worker_delivers_only_an_export_that_it_finished(blender, sidebar, folder, request):
-    request.addfinalizer(stop_worker)
+    request.addfinalizer(stop_workers)
     terrain, before = generate(blender), contents(folder.parent)
     terrain.data.vertices[2000].co.z = 3000
     order = Order(ExportSettings(), folder, read_edits(blender.context.scene, terrain))

@@ -37,7 +37,8 @@ def test_imports_point_one_way_and_are_relative(layer):
 
 
 def test_generating_and_the_worker_never_load_blender():
-    code = "import sys, orogen, orogen.operators.worker; orogen.generate(resolution=17)\n"
+    code = "import sys, orogen, orogen.operators.worker, orogen.operators.tasks\n"
+    code += "orogen.generate(resolution=17)\n"
     assert run_python(code + "print('bpy' in sys.modules)").strip() == "False"
 
 

@@ -1,60 +1,134 @@
+import pickle
+import subprocess
+import sys
+import tempfile
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 
+import numpy as np
 import psutil
 import pytest
-from support import assert_same_world
+from support import PRESETS
 
 import orogen
-from orogen.operators.jobs import Job, stop_worker
+from orogen.formats.presets import read_preset
+from orogen.generators.mesh.chunks import Detail
+from orogen.operators.jobs import Job, close_jobs
+from orogen.operators.processes import FULL, QUICK, stop_workers
+from orogen.operators.tasks import Preview, Show
 
 SMALL = orogen.Recipe().changed({"resolution": 65})
+LARGE = SMALL.changed({"resolution": 2049})
 
 
 @pytest.fixture(autouse=True)
 def _no_worker_left():
     yield
-    stop_worker()
+    stop_workers()
+
+
+def show(recipe):
+    return Job(Show(recipe, True, Detail()))
+
+
+def wait_for(condition):
+    for _ in range(15_000):
+        if found := condition():
+            return found
+        time.sleep(0.02)
+    pytest.fail("That never came.")
 
 
 def finish(job):
     with closing(job):
-        for _ in range(6000):
-            if (world := job.poll()) is not None:
-                return world
-            time.sleep(0.02)
-    pytest.fail("The worker never answered.")
+        return wait_for(job.poll)
 
 
-def workers():
-    return [each for each in psutil.Process().children() if "worker_start" in str(each.cmdline())]
+def workers(parent=None):
+    found = []
+    for each in psutil.Process(parent).children():
+        with suppress(psutil.Error):
+            found += [each] * ("worker_start" in str(each.cmdline()))
+    return found
 
 
 def test_the_worker_makes_the_same_world_and_reports_progress():
-    job = Job(SMALL)
-    assert_same_world(finish(job), orogen.generate(recipe=SMALL))
-    assert job.stage == "scatter"
+    display, world = finish(job := show(SMALL)), orogen.generate(recipe=SMALL)
+    assert np.array_equal(display.land.vertices[:, 2], world.fields["height"].ravel())
+    assert sum(len(each.rows) for each in display.stands.values()) == world.instance_count > 0
+    assert job.stage == "mesh"
     assert 0.5 < job.done < 1
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_every_preset_reaches_a_worker_as_it_is(preset):
+    assert pickle.loads(pickle.dumps(recipe := read_preset(preset))) == recipe
 
 
 def test_the_worker_passes_on_a_mistake_and_lives_on():
     with pytest.raises(orogen.OrogenError, match="does not exist"):
-        finish(Job(SMALL.changed({"heightmap": "missing.tif"})))
+        finish(show(SMALL.changed({"heightmap": "missing.tif"})))
     (worker,) = workers()
-    assert finish(Job(SMALL)).recipe == SMALL
+    assert finish(show(SMALL)).world.recipe == SMALL
     assert workers() == [worker]
 
 
-def test_cancelling_ends_the_process_and_the_next_job_works():
-    job = Job(SMALL.changed({"resolution": 2049}))
-    assert workers()
+def test_cancelling_ends_its_own_process_alone_and_the_next_job_works():
+    preview, job = Job(Preview(SMALL, True), QUICK), show(LARGE)
+    assert len(workers()) == 2
     job.close()
-    assert not workers()
-    assert finish(Job(SMALL)).recipe == SMALL
+    wait_for(lambda: len(workers()) == 1)
+    assert finish(preview).world.recipe == finish(show(SMALL)).world.recipe == SMALL
 
 
 def test_a_worker_that_dies_is_reported():
-    job = Job(SMALL)
+    job = show(SMALL)
     workers()[0].kill()
     with pytest.raises(orogen.OrogenError, match="worker process ended"):
         finish(job)
+
+
+def test_the_worker_says_when_it_compiles(tmp_path, monkeypatch):
+    monkeypatch.setenv("OROGEN_CACHE_DIR", str(tmp_path))
+    with closing(job := show(SMALL)):
+        assert wait_for(lambda: job.poll() or job.compiling) is True
+
+
+def test_jobs_that_their_operator_dropped_leave_nothing(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    show(LARGE)
+    assert any(tmp_path.iterdir())
+    assert FULL.held_bytes() > 0
+    close_jobs()
+    assert not any(tmp_path.iterdir())
+    wait_for(lambda: not workers())
+
+
+DOOMED = """
+import sys, tempfile, time, orogen
+from orogen.operators.jobs import Job
+from orogen.operators.tasks import Preview
+tempfile.tempdir = sys.argv[1]
+job = Job(Preview(orogen.Recipe().changed({"resolution": 2049}), True))
+while job.poll() is None and not job.stage:
+    time.sleep(0.02)
+print(flush=True)
+time.sleep(300)
+"""
+
+
+def test_a_busy_worker_ends_and_clears_up_when_blender_crashes(tmp_path):
+    command = [sys.executable, "-P", "-c", DOOMED, tmp_path]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as parent:
+        parent.stdout.readline()
+        (worker,) = workers(parent.pid)
+        assert any(tmp_path.iterdir())
+        parent.kill()
+
+    def has_ended():
+        with suppress(psutil.NoSuchProcess):
+            return worker.status() == psutil.STATUS_ZOMBIE
+        return True
+
+    wait_for(has_ended)
+    assert not any(tmp_path.iterdir())

@@ -1,11 +1,14 @@
-"""Renders each preset from afar and at ground level, into docs/gallery, and rewrites its page."""
+"""Renders each preset from afar and at ground level, into docs/gallery, and rewrites its page.
+
+It also cuts the sidebar's thumbnails from those pictures.
+"""
 
 import argparse
 import sys
 import tempfile
 from pathlib import Path
 
-from PIL import Image
+from PIL import Image, ImageOps
 
 import orogen
 from orogen.formats.presets import user_presets
@@ -15,6 +18,7 @@ DOCS = Path(__file__).resolve().parent.parent / "docs"
 VIEWS = {"afar": ("auto", "From afar"), "ground": ("ground", "At ground level")}
 CAVE_VIEWS = {"arch": ("arch", "Through an arch"), "cave": ("cave", "From inside a cave")}
 WITH_CAVES = ("canyons", "sea-arches")
+THUMBNAILS, THUMBNAIL_PIXELS = DOCS.parent / "presets" / "thumbnails", 192
 SIZE, SAMPLES, QUALITY = (1024, 576), 12, 80
 _INTRODUCTION = """# Gallery
 
@@ -51,6 +55,14 @@ def render(name: str, folder: Path) -> None:
             print(f"Wrote {path}", file=sys.stderr)
 
 
+def make_thumbnail(name: str, folder: Path) -> None:
+    """Cut the sidebar's picture from the middle of the view from afar."""
+    with Image.open(folder / f"{name}-afar.jpg") as picture:
+        square = ImageOps.fit(picture, (THUMBNAIL_PIXELS, THUMBNAIL_PIXELS))
+    THUMBNAILS.mkdir(exist_ok=True)
+    square.save(THUMBNAILS / f"{name}.png", optimize=True)
+
+
 def main() -> None:
     presets = {
         name: text for name, text in orogen.list_presets().items() if name not in user_presets()
@@ -63,6 +75,7 @@ def main() -> None:
     (DOCS / "gallery").mkdir(exist_ok=True)
     for name in names:
         render(name, DOCS / "gallery")
+        make_thumbnail(name, DOCS / "gallery")
     (DOCS / "gallery.md").write_text(page(presets), encoding="utf-8", newline="\n")
 
 

@@ -4,12 +4,11 @@ import atexit
 
 import bpy
 
-from ..generators.errors import OrogenError
 from ..generators.runner import forget
 from ..operators.curves import EditCurves
 from ..operators.export import Export
 from ..operators.generate import Generate
-from ..operators.jobs import stop_worker
+from ..operators.jobs import close_jobs
 from ..operators.layers import (
     AddLayer,
     CaptureSculpt,
@@ -21,20 +20,24 @@ from ..operators.layers import (
 from ..operators.looks import ReplaceProp, ReplaceSpecies, SetUpShot
 from ..operators.painting import ClearPaint, Paint
 from ..operators.presets import ExportPreset, ImportPreset, RemovePreset, SavePreset
-from ..operators.running import Cancel
-from ..operators.status import STATUS
-from ..operators.terrains import MakeIndependent
-from ..scene.sidebar import adopt_terrain, owner_for
-from ..scene.terrain import terrains
-from . import legend
+from ..operators.previewing import PREVIEW, DismissPreview
+from ..operators.processes import stop_workers
+from ..operators.running import Cancel, end_run
+from ..operators.seeds import SHEET, CloseSheet, ContactSheet, PickSeed
+from ..operators.tasks import forget_world
+from ..operators.terrains import MakeIndependent, PickResolution
+from . import handlers, icons
 from .export import OrogenExport
+from .legend import draw_legend
+from .notice import draw_notice
 from .panels import PANELS
 from .properties import GROUPS
 from .view import OrogenView
 
 _CLASSES = (
     *GROUPS,
-    *(Generate, Cancel, EditCurves, MakeIndependent),
+    *(Generate, Cancel, DismissPreview, EditCurves, MakeIndependent),
+    *(PickResolution, PickSeed, ContactSheet, CloseSheet),
     *(AddLayer, RemoveLayer, MoveLayer, DuplicateLayer, PaintMask, CaptureSculpt),
     *(SavePreset, RemovePreset, ImportPreset, ExportPreset),
     *(OrogenView, Paint, ClearPaint, SetUpShot, ReplaceSpecies, ReplaceProp),
@@ -42,17 +45,7 @@ _CLASSES = (
     *PANELS,
 )
 
-
-@bpy.app.handlers.persistent
-def _adopt_terrains(*_: object) -> None:
-    STATUS.say("")
-    for scene in bpy.data.scenes:
-        try:
-            if not scene.library:
-                for owner in {owner_for(each, scene) for each in terrains(scene)}:
-                    adopt_terrain(owner)
-        except OrogenError as error:
-            STATUS.say(str(error), failed=True)
+_drawers: list[object] = []
 
 
 def register() -> None:
@@ -62,25 +55,33 @@ def register() -> None:
         owner.orogen = bpy.props.PointerProperty(type=GROUPS[-1])
     bpy.types.Scene.orogen_view = bpy.props.PointerProperty(type=OrogenView)
     bpy.types.Scene.orogen_export = bpy.props.PointerProperty(type=OrogenExport)
-    legend.register()
-    bpy.app.handlers.load_post.append(_adopt_terrains)
-    # Blender hides the open file from an add-on until it has registered.
-    bpy.app.timers.register(_adopt_terrains, persistent=True)
+    for draw in (draw_legend, draw_notice):
+        _drawers.append(bpy.types.SpaceView3D.draw_handler_add(draw, (), "WINDOW", "POST_PIXEL"))
+    handlers.register()
     # As a Python module, Blender has no program file, and hangs at exit over registered classes.
     if not bpy.app.binary_path:
+        atexit.unregister(unregister)
         atexit.register(unregister)
+
+
+def _stop_work() -> None:
+    end_run()
+    close_jobs()
+    stop_workers()
+    PREVIEW.stop()
+    forget()
+    forget_world()
 
 
 def unregister() -> None:
     if not Generate.is_registered:
         return
-    stop_worker()
-    forget()
-    STATUS.running = False
-    if bpy.app.timers.is_registered(_adopt_terrains):
-        bpy.app.timers.unregister(_adopt_terrains)
-    bpy.app.handlers.load_post.remove(_adopt_terrains)
-    legend.unregister()
+    handlers.unregister()
+    _stop_work()
+    SHEET.clear()
+    icons.unregister()
+    while _drawers:
+        bpy.types.SpaceView3D.draw_handler_remove(_drawers.pop(), "WINDOW")
     del bpy.types.Scene.orogen_view, bpy.types.Scene.orogen_export
     del bpy.types.Scene.orogen, bpy.types.Object.orogen
     for each in reversed(_CLASSES):

@@ -40,7 +40,7 @@ class OrogenExport(bpy.types.PropertyGroup):
 class ExportPanel(InSidebar, bpy.types.Panel):
     bl_idname = "OROGEN_PT_export"
     bl_label = "Export"
-    bl_order = 100
+    bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, group = self.layout, context.scene.orogen_export

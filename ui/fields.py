@@ -13,12 +13,27 @@ from ..scene.curves import curve_node
 _MOST_LETTERS = 20
 _LETTER_PIXELS = 6.2
 _MARGIN_PIXELS = 75
+_ICON_PIXELS = 20
 
 
 class InSidebar:
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "Orogen"
+
+
+class AmongStages(InSidebar):
+    bl_parent_id = "OROGEN_PT_stages"
+    bl_options = {"DEFAULT_CLOSED"}
+
+
+def _free_pixels(context: bpy.types.Context) -> float:
+    return context.region.width / context.preferences.system.ui_scale - _MARGIN_PIXELS
+
+
+def region_units(context: bpy.types.Context) -> float:
+    """Return the width within a panel, in icons."""
+    return _free_pixels(context) / _ICON_PIXELS
 
 
 def labelled(layout: bpy.types.UILayout, label: str, share: float = 0.4) -> bpy.types.UILayout:
@@ -31,10 +46,9 @@ def draw_message(
     layout: bpy.types.UILayout, context: bpy.types.Context, text: str, alert: bool
 ) -> None:
     # A label is cut off at the panel's edge, not wrapped.
-    pixels = context.region.width / context.preferences.system.ui_scale - _MARGIN_PIXELS
     column = layout.column(align=True)
     column.alert, column.scale_y = alert, 0.8
-    for line in textwrap.wrap(text, max(12, int(pixels / _LETTER_PIXELS))):
+    for line in textwrap.wrap(text, max(12, int(_free_pixels(context) / _LETTER_PIXELS))):
         column.label(text=line)
 
 
@@ -43,7 +57,7 @@ def draw_status(layout: bpy.types.UILayout, context: bpy.types.Context, panel: s
         return
     if STATUS.running:
         row = layout.row(align=True)
-        row.progress(factor=STATUS.done, text=f"{STATUS.done:.0%}")
+        row.progress(factor=STATUS.done, text=f"{STATUS.stage}  {STATUS.done:.0%}")
         row.operator("orogen.cancel", text="", icon="X")
     draw_message(layout, context, STATUS.message, STATUS.failed)
 

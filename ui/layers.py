@@ -11,7 +11,7 @@ from ..generators.layers.stack import GROUPS, KINDS
 from ..generators.layers.stamps import Placed
 from ..scene.sidebar import current_owner
 from ..scene.terrain import find_terrain
-from .fields import InSidebar, draw_setting, labelled
+from .fields import AmongStages, draw_setting, labelled
 
 _ICONS = dict(zip(GROUPS, ("TEXTURE", "MODIFIER", "BRUSH_DATA", "CURVE_DATA"), strict=True))
 _ICON_BY_KIND = {kind.kind: _ICONS[group] for group, kinds in GROUPS.items() for kind in kinds}
@@ -109,10 +109,9 @@ def _draw_fields(layout: bpy.types.UILayout, item: Any, names: Any) -> None:
             layout.operator("orogen.paint_mask", icon="VPAINT_HLT")
 
 
-class LayersPanel(InSidebar, bpy.types.Panel):
+class LayersPanel(AmongStages, bpy.types.Panel):
     bl_idname = "OROGEN_PT_layers"
     bl_label = "Layers"
-    bl_order = 1
 
     def draw(self, context: bpy.types.Context) -> None:
         sidebar = current_owner(context.scene).orogen

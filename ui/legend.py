@@ -1,7 +1,5 @@
 """Draws the overlay's legend in a corner of the viewport."""
 
-from typing import Any
-
 import blf
 import bpy
 import gpu
@@ -12,8 +10,6 @@ from ..scene.terrain import find_terrain
 
 # In pixels at a scale of 1.
 _LINE, _LETTERS, _MARGIN = 19, 12, 10
-
-_handlers: list[Any] = []
 
 
 def _rectangle(x: float, y: float, width: float, height: float, colour: tuple) -> None:
@@ -28,7 +24,7 @@ def _rectangle(x: float, y: float, width: float, height: float, colour: tuple) -
     gpu.state.blend_set("NONE")
 
 
-def _draw() -> None:
+def draw_legend() -> None:
     context = bpy.context
     space, overlay = context.space_data, context.scene.orogen_view.overlay
     if overlay == NO_OVERLAY or space.shading.type != "SOLID" or not space.overlay.show_overlays:
@@ -48,12 +44,3 @@ def _draw() -> None:
             _rectangle(left, top - row * line, 0.75 * line, 0.85 * line, (*parse(colour) / 255, 1))
         blf.position(0, left + line * bool(colour), top - (row - 0.2) * line, 0)
         blf.draw(0, text)
-
-
-def register() -> None:
-    _handlers.append(bpy.types.SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_PIXEL"))
-
-
-def unregister() -> None:
-    while _handlers:
-        bpy.types.SpaceView3D.draw_handler_remove(_handlers.pop(), "WINDOW")

@@ -4,6 +4,7 @@ import bpy
 
 from ..generators.biomes.kinds import Biome
 from ..generators.biomes.settings import CELLS, BiomeSettings
+from ..generators.mesh.display import LEVEL
 from ..scene.canvas import BRUSHES
 from ..scene.parts import find_part, role_of
 from ..scene.renewal import has_outdated_looks
@@ -54,6 +55,7 @@ class PlantsPanel(InSidebar, bpy.types.Panel):
 class ViewPanel(InSidebar, bpy.types.Panel):
     bl_idname = "OROGEN_PT_view"
     bl_label = "View and Shot"
+    bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, view, terrain = self.layout, context.scene.orogen_view, find_terrain(context.scene)
@@ -62,6 +64,10 @@ class ViewPanel(InSidebar, bpy.types.Panel):
         layout.prop(view, "nearby_plants")
         layout.prop(view, "guides")
         layout.prop(view, "navigation")
+        if terrain and LEVEL in terrain.data.attributes:
+            column = layout.column(align=True)
+            column.prop(view, "vertices")
+            column.operator("orogen.generate", text="Move Detail to Cursor", icon="PIVOT_CURSOR")
         if terrain and has_outdated_looks(terrain):
             layout.operator("orogen.generate", text="Renew Looks", icon="MATERIAL").renew = True
         row = layout.row(align=True)

@@ -15,10 +15,12 @@ from ..generators.layers.stack import KINDS
 from ..generators.recipe import WorldSettings
 from ..generators.settings import Settings, Spec
 from ..generators.stages import SECTIONS
+from ..operators.previewing import PREVIEW
 from ..scene.play.scrubbing import YEAR_KEY, follow_year
 from ..scene.sidebar import first_recipe
 from ..scene.terrain import select_only
 from ..scene.values import colour_parts, is_writing
+from .icons import thumbnail
 from .starting_points import heightmap_picked, preset_picked
 
 RELATIVE_PATHS = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
@@ -44,15 +46,22 @@ def _number(spec: Spec, shared: dict[str, Any]) -> Any:
     return props.FloatProperty(**shared, step=100 if coarse else 10, precision=0 if coarse else 2)
 
 
+def _changed(settings: Any, context: bpy.types.Context) -> None:
+    if not is_writing():
+        PREVIEW.nudge()
+
+
 def _year_changed(history: Any, context: bpy.types.Context) -> None:
     if not is_writing():
         owner = history.id_data
         follow_year(owner, owner if isinstance(owner, bpy.types.Scene) else context.scene)
+        PREVIEW.nudge()
 
 
 def property_of(key: str, spec: Spec, default: Any) -> Any:
     # No option: a keyframe on a setting would change nothing.
     shared = {"name": spec.label, "description": spec.help, "default": default, "options": set()}
+    shared["update"] = _changed
     match spec.kind:
         case "number":
             return _number(spec, shared)
@@ -124,13 +133,14 @@ def _layer_picked(sidebar: Any, context: bpy.types.Context) -> None:
 
 
 @lru_cache(maxsize=8)
-def _kept_menu(entries: tuple[tuple[str, str], ...]) -> list[tuple[str, str, str, int]]:
+def _kept(items: tuple[Any, ...]) -> tuple[Any, ...]:
     # Blender reads a menu's strings after the call that made them has returned.
-    return menu(entries)
+    return items
 
 
-def _presets(sidebar: Any, context: bpy.types.Context) -> list[tuple[str, str, str, int]]:
-    return _kept_menu((*list_presets().items(), (NO_PRESET, "Settings that follow no preset")))
+def _presets(sidebar: Any, context: bpy.types.Context) -> tuple[Any, ...]:
+    items = menu((*list_presets().items(), (NO_PRESET, "Settings that follow no preset")))
+    return _kept(tuple((*texts, thumbnail(texts[0]), number) for *texts, number in items))
 
 
 def _groups() -> list[type]:

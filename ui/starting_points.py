@@ -9,6 +9,7 @@ from ..formats.choices import own_resolution, untouched_land
 from ..formats.presets import DEFAULT_PRESET, NO_PRESET, read_preset
 from ..generators.errors import OrogenError
 from ..generators.recipe import FILE_KEYS, PAINT_KEYS, SPECS, Recipe
+from ..operators.previewing import PREVIEW
 from ..operators.status import STATUS
 from ..scene.capture import follow_objects, take_hand_edits
 from ..scene.own_work import take_preset
@@ -58,6 +59,7 @@ def _follow(job: Callable[[Any], None], sidebar: bpy.types.PropertyGroup) -> Non
     try:
         job(sidebar)
         STATUS.say("")
+        PREVIEW.nudge()
     except OrogenError as error:
         STATUS.say(str(error), failed=True)
 

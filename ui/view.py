@@ -8,9 +8,11 @@ from bpy import props
 from ..generators.biomes.kinds import LANDS, Biome
 from ..generators.errors import OrogenError
 from ..generators.legends import FIELDS
+from ..generators.mesh.chunks import Detail
 from ..generators.play.props import PROPS
 from ..generators.scatter.species import SPECIES, label
 from ..operators.looks import TAKE, TAKE_OVER, VIEWS
+from ..operators.previewing import PREVIEW
 from ..operators.status import STATUS
 from ..scene.overlays import NO_OVERLAY, show_overlay
 from ..scene.parts import role_of
@@ -23,6 +25,7 @@ from .properties import menu
 
 
 def _overlay_picked(view: Any, context: bpy.types.Context) -> None:
+    PREVIEW.dismiss()
     leave_editing(view.id_data)
     STATUS.say("")
     for terrain in terrains(view.id_data):
@@ -37,6 +40,11 @@ def _overlay_picked(view: Any, context: bpy.types.Context) -> None:
 def _limit_changed(view: Any, context: bpy.types.Context) -> None:
     for terrain in terrains(view.id_data):
         limit_viewport(view.id_data, terrain)
+
+
+def _preview_toggled(view: Any, context: bpy.types.Context) -> None:
+    PREVIEW.start_afresh()
+    PREVIEW.nudge()
 
 
 def _toggle(key: str, name: str, help: str) -> Any:
@@ -77,6 +85,21 @@ class OrogenView(bpy.types.PropertyGroup):
             {NO_OVERLAY: "None", **{name: text for name, (text, _) in FIELDS.items()}},
             NO_OVERLAY,
             update=_overlay_picked,
+        ),
+        "live_preview": props.BoolProperty(
+            name="Live Preview",
+            description="Show a coarse preview in the terrain's place as soon as a setting changes",
+            default=True,
+            options=set(),
+            update=_preview_toggled,
+        ),
+        "vertices": props.IntProperty(
+            name="Vertices",
+            description="About how many vertices the chunks of a large terrain have in all",
+            default=Detail().vertices,
+            min=100_000,
+            step=100_000,
+            options=set(),
         ),
         "plant_limit": props.IntProperty(
             name="Viewport Plants",

@@ -29,13 +29,17 @@ def check_export(settings: ExportSettings, folder: Path) -> None:
         )
 
 
+def _unheard(stage: str, done: float) -> None:
+    pass
+
+
 def write_export(
     world: World,
     settings: ExportSettings,
     stage: Path,
     destination: Path,
     edits: Edits | None = None,
-    progress: Progress = lambda stage, done: None,
+    progress: Progress = _unheard,
 ) -> None:
     """Write into an empty `stage` what is to be delivered to `destination`."""
     target = settings.target
@@ -55,9 +59,13 @@ def write_export(
 
 
 def export_world(
-    world: World, settings: ExportSettings, folder: Path, edits: Edits | None = None
+    world: World,
+    settings: ExportSettings,
+    folder: Path,
+    edits: Edits | None = None,
+    progress: Progress = _unheard,
 ) -> str:
     """Write and deliver an export that `check_export` has passed. Return any note on it."""
     with closing(Staging(folder)) as staging, writing_to(folder):
-        write_export(world, settings, staging.path, folder, edits)
+        write_export(world, settings, staging.path, folder, edits, progress)
         return deliver(staging)

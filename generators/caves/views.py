@@ -55,9 +55,11 @@ def cave_holes(world: World) -> np.ndarray:
 
 def replaced_faces(world: World, land: Geometry) -> np.ndarray:
     """Tell which faces of the whole terrain the caves' mesh replaces."""
-    if not land.flat:
+    if land.lattice:
         return cave_holes(world).ravel()
     middles = land.vertices[land.faces].mean(axis=1) + world.grid.centre_m
+    if not land.flat:
+        return cave_holes(world)[tuple((middles[:, 1::-1] / world.cell_m).astype(int).T)]
     return enclosed(rim_of(world.arrays[VERTICES], world.arrays[TRIANGLES]), middles)
 
 

@@ -10,10 +10,11 @@ from ..caves.tables import scaled_caves
 from ..colour.srgb import to_bytes, to_linear
 from ..errors import OrogenError
 from ..grid import Grid, sample
+from ..mesh.chunks import working_grid
 from ..mesh.geometry import Geometry
 from ..mesh.surface import surface_of
 from ..mesh.top_view import SMALLEST_CHANGE_M, colours_from_above, top_view
-from ..mesh.waters import is_surrounded_by_sea
+from ..mesh.waters import fresh_water_geometry, is_surrounded_by_sea
 from ..play.drawing import shown_year
 from ..play.props import props_of
 from ..play.tables import SITES, scaled_tables
@@ -35,6 +36,7 @@ from .moving import lifted, placed, scaled_objects, with_sites_at
 from .objects import Objects
 from .prototypes import Model
 from .roads import with_roads
+from .unchunking import sculpted_rise, under_paint
 
 # In sRGB bytes. Less is a rounding error.
 _FAINTEST_PAINT = 3
@@ -66,9 +68,12 @@ class Edits:
     caves: Geometry | None = None
 
 
-def _heights(world: World, land: Geometry) -> np.ndarray:
+def _heights(world: World, land: Geometry, in_chunks: bool) -> np.ndarray:
     made, wrap = world.arrays["height"], world.period.wrap
-    change = top_view(land.vertices, land.faces, world.grid) - made
+    if in_chunks:
+        change = sculpted_rise(world, land)
+    else:
+        change = top_view(land.vertices, land.faces, world.grid) - made
     change[~(abs(change) > SMALLEST_CHANGE_M)] = 0
     # The two edges of a wrapping map are one line, which a stroke on either of them moves.
     for lines, wraps in zip((change, change.T), wrap, strict=True):
@@ -90,9 +95,11 @@ def _sculpted(world: World, height: np.ndarray, sea_m: float | None) -> dict[str
     }
 
 
-def _painted(world: World, land: Geometry) -> dict[str, np.ndarray]:
+def _painted(world: World, land: Geometry, in_chunks: bool) -> dict[str, np.ndarray]:
     """Take paint on the land's own colours for soil, which no rock, snow or path covers."""
     arrays, wrap, seen = world.arrays, world.period.wrap, colours_from_above(land, world.grid)
+    if in_chunks:
+        seen[~under_paint(world, land)] = np.nan
     made = to_linear(arrays["colour"])[..., :3]
     differs = np.nonzero((abs(seen - made) > 1e-3).any(axis=-1))
     colour = arrays["colour"].copy()
@@ -189,7 +196,9 @@ def _scaled(level: Level, across: float, upward: float) -> Level:
 def edited_level(world: World, edits: Edits) -> Level:
     """`world` is what the terrain was made from."""
     grid, land, made_on = world.grid, edits.land, edits.grid or world.grid
-    if made_on.shape != grid.shape or not np.isclose(made_on.cell_m, grid.cell_m):
+    in_chunks = made_on.resolution < grid.resolution
+    expected = working_grid(grid) if in_chunks else grid
+    if made_on.shape != expected.shape or not np.isclose(made_on.cell_m, expected.cell_m):
         raise OrogenError("The heightmap has changed since the terrain was made. Press Generate.")
     caves = None
     if edits.caves and len(edits.caves.faces) and (own := own_caves(world)):
@@ -199,16 +208,16 @@ def edited_level(world: World, edits: Edits) -> Level:
     sea_m = edits.sea_level_m
     if sea_m is not None and sea_m == np.float32(grid.sea_level_m or 0):
         sea_m = grid.sea_level_m
-    arrays, height = dict(world.arrays), _heights(world, land)
+    arrays, height = dict(world.arrays), _heights(world, land, in_chunks)
     if sea_m != grid.sea_level_m or not np.array_equal(height, arrays["height"]):
         arrays |= _sculpted(world, height, sea_m)
     if not land.flat:
-        arrays |= _painted(world, land)
+        arrays |= _painted(world, land, in_chunks)
     level = Level(
         replace(world, grid=replace(grid, sea_level_m=sea_m), arrays=arrays),
         covered(land, grid),
         _facets(world, land) if land.flat else None,
-        edits.fresh_water,
+        fresh_water_geometry(world) if in_chunks and edits.fresh_water else edits.fresh_water,
         is_surrounded_by_sea(world),
         edits.models,
     )

@@ -18,6 +18,19 @@ class Geometry:
     lattice: tuple[int, int] | None = None
     # A number or a vector for each vertex, or an int32 for each face, by name.
     attributes: dict[str, np.ndarray] = field(default_factory=dict)
+    # More faces, which follow the quads where chunks of two sizes meet.
+    triangles: np.ndarray = field(default_factory=lambda: np.empty((0, 3), np.int32))
+
+    @property
+    def corners(self) -> np.ndarray:
+        """Return the vertex at each corner, face after face."""
+        own = self.faces.ravel()
+        return np.r_[own, self.triangles.ravel()] if len(self.triangles) else own
+
+    def matches(self, other: "Geometry") -> bool:
+        """Tell whether two meshes have the same shape and colours."""
+        names = ("vertices", "faces", "colours")
+        return all(np.array_equal(getattr(self, n), getattr(other, n)) for n in names)
 
 
 def renumbered(vertices: Sequence[np.ndarray], faces: Sequence[np.ndarray]) -> np.ndarray:

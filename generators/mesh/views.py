@@ -5,6 +5,7 @@ import numpy as np
 from ..colour.bands import Band
 from ..colour.srgb import parse, to_linear
 from ..grid import normals, sample
+from ..stage import Arrays
 from ..world import World
 from .cropping import cropped
 from .geometry import Geometry, lattice
@@ -66,9 +67,9 @@ def bare_ground(world: World, samples: tuple[np.ndarray, ...]) -> np.ndarray:
     return ground[:, :3]
 
 
-def _borders(world: World) -> dict[str, np.ndarray]:
+def _borders(world: World, arrays: Arrays) -> dict[str, np.ndarray]:
     """Return what a material needs to draw borders that are sharper than the samples."""
-    arrays, palette = world.arrays, palette_of(world)
+    palette = palette_of(world)
     found = {attribute_name("sandy"): (arrays["band"] == Band.SAND).astype(np.uint8)}
     if has_surfaces(world):
         soil, stone = (to_linear(arrays[f"surface.{name}"])[..., :3] for name in ("soil", "stone"))
@@ -83,10 +84,15 @@ def _borders(world: World) -> dict[str, np.ndarray]:
     return found
 
 
-def attribute_fields(world: World) -> dict[str, np.ndarray]:
-    """Return the fields for materials and overlays, by the names of their attributes."""
-    shown = (each for each in world.fields.items() if each[0] not in ("height", "colour"))
-    return {attribute_name(name): values for name, values in shown} | _borders(world)
+def attribute_fields(world: World, samples: tuple[np.ndarray, ...] = ()) -> dict[str, np.ndarray]:
+    """Return the fields for materials and overlays, by the names of their attributes.
+
+    With the rows and columns of some `samples`, it returns the values at those.
+    """
+    fields = {name: values[samples] for name, values in world.fields.items()}
+    layers = {f"surface.{name}": each[samples] for name, each in world.group("surface").items()}
+    shown = (each for each in fields.items() if each[0] not in ("height", "colour"))
+    return {attribute_name(n): values for n, values in shown} | _borders(world, fields | layers)
 
 
 def terrain_attributes(world: World, geometry: Geometry) -> dict[str, np.ndarray]:

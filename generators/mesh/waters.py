@@ -10,9 +10,10 @@ from ..caves.waters import Sheet, cave_streams, sea_bed
 from ..colour.palette import as_bytes, fresh_colour, sea_colour, styled
 from ..colour.settings import ColourSettings
 from ..colour.srgb import to_linear
-from ..grid import Grid, blur, sample, smoothstep
+from ..grid import Grid, blur, nearest, sample, smoothstep
 from ..water.kinds import Water
 from ..world import World
+from .blocks import block_lines, block_quads, in_blocks, numbered, touching
 from .geometry import Geometry, lattice_quads, renumbered
 
 # In map widths beyond the edge.
@@ -45,31 +46,6 @@ def _colours(paint: np.ndarray, opacity: np.ndarray) -> np.ndarray:
     return colours
 
 
-def _lines(grid: Grid, step: int) -> list[np.ndarray]:
-    """Return the rows and the columns between blocks of `step` cells a side."""
-    return [np.r_[0 : side - 1 : step, side - 1] for side in grid.shape]
-
-
-def _quads(grid: Grid, inside: np.ndarray, step: int = 1) -> np.ndarray:
-    """Return the flat indices of the corners of the chosen blocks."""
-    rows, columns = _lines(grid, step)
-    row, column = np.nonzero(inside)
-    south, north, west, east = rows[row], rows[row + 1], columns[column], columns[column + 1]
-    return grid.columns * np.c_[south, south, north, north] + np.c_[west, east, east, west]
-
-
-def _touching(mask: np.ndarray) -> np.ndarray:
-    return mask[:-1, :-1] | mask[:-1, 1:] | mask[1:, :-1] | mask[1:, 1:]
-
-
-def _numbered(corners: np.ndarray, grid: Grid) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return the samples that quads use, their x and y from the middle, and the quads."""
-    used = np.zeros(grid.rows * grid.columns, bool)
-    used[corners] = True
-    (row, column), (x, y) = np.divmod(cells := np.flatnonzero(used), grid.columns), grid.axes_m()
-    return cells, np.c_[x[column], y[row]], (used.cumsum(dtype=np.int32) - 1)[corners]
-
-
 def _currents(world: World, places: np.ndarray) -> np.ndarray:
     """Return the velocity in m/s at places, from the nearest point of a river."""
     points, counts = world.arrays["rivers.points"], world.arrays["rivers.table"][:, 0].astype(int)
@@ -83,12 +59,15 @@ def _currents(world: World, places: np.ndarray) -> np.ndarray:
     return (steps * speed)[KDTree(points[:, :2] - world.grid.centre_m[:2]).query(places)[1]]
 
 
-def _open_waters(world: World) -> Iterator[Sheet]:
+def _open_waters(world: World, blocks: np.ndarray | None) -> Iterator[Sheet]:
     if (kind := world.arrays.get("water_kind")) is None or not (wet := kind > Water.SEA).any():
         return
     grid = world.grid
-    corners = _quads(grid, _touching(wet))
-    cells, places, faces = _numbered(corners, grid)
+    if blocks is None:
+        corners = block_quads(grid, touching(wet))
+    elif not len(corners := blocks[wet.ravel()[blocks].any(axis=1)]):
+        return
+    cells, places, faces = numbered(corners, grid)
     level, ground = (world.arrays[name].flat[cells] for name in ("water_level", "height"))
     # A river dips under the sea, because two faces in one plane render black.
     level[kind.flat[cells] == Water.SEA] -= _UNDER_SEA_M
@@ -99,9 +78,12 @@ def _open_waters(world: World) -> Iterator[Sheet]:
     yield np.c_[places, level], faces, level - ground, current
 
 
-def fresh_water_geometry(world: World) -> Geometry | None:
-    """Return rivers, lakes, pools and the streams of caves, with edges just under their banks."""
-    if not (sheets := [*_open_waters(world), *cave_streams(world)]):
+def fresh_water_geometry(world: World, blocks: np.ndarray | None = None) -> Geometry | None:
+    """Return rivers, lakes, pools and the streams of caves, with edges just under their banks.
+
+    `blocks` are the corners of the land's quads, if those are not its cells.
+    """
+    if not (sheets := [*_open_waters(world, blocks), *cave_streams(world)]):
         return None
     vertices, quads, depths, currents = zip(*sheets, strict=True)
     faces, depth = renumbered(vertices, quads), np.concatenate(depths)
@@ -111,10 +93,9 @@ def fresh_water_geometry(world: World) -> Geometry | None:
     return Geometry(np.vstack(vertices), faces, colours, attributes=attributes)
 
 
-def _surf(world: World, depth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _surf(period: Grid, depth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the distance from the shore, and how open to the swell the water is, from 0 to 1."""
-    period, wrap = world.period, world.period.wrap
-    grid = period.at(min(period.resolution, 513))
+    grid, wrap = period.at(min(period.resolution, 513)), period.wrap
     sea = grid.resample(wrap.open(depth)) > 0
     cells = wrap.around(ndimage.distance_transform_edt, sea, reach=int(_SURF_M / grid.cell_m) + 2)
     shore = blur(np.float32(grid.cell_m) * cells.astype(np.float32), grid.cell_m, grid)
@@ -124,20 +105,14 @@ def _surf(world: World, depth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return wrap.close(period.resample(shore)), wrap.close(period.resample(exposure))
 
 
-def _smooth_sea(grid: Grid, depth: np.ndarray, shore: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _smooth_sea(grid: Grid, wet: np.ndarray, shore: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return places and quads: one for each cell along the shore, and large ones further out."""
     step = max(grid.resolution // _OPEN_QUADS, 1)
-    rows, columns = _lines(grid, step)
-
-    def in_blocks(mask: np.ndarray) -> np.ndarray:
-        return np.logical_or.reduceat(np.logical_or.reduceat(mask, rows[:-1]), columns[:-1], axis=1)
-
-    wet = _touching(depth > 0)
-    near = in_blocks(wet & _touching(shore < max(_SURF_M / 4, 2 * grid.cell_m)))
+    rows, columns = block_lines(grid, step)
+    near = in_blocks(wet & touching(shore < max(_SURF_M / 4, 2 * grid.cell_m)), grid, step)
     fine = wet & near.repeat(np.diff(rows), axis=0).repeat(np.diff(columns), axis=1)
-    large = _quads(grid, in_blocks(wet) & ~near, step)
-    small = _quads(grid, fine)
-    return _numbered(np.r_[large, small], grid)[1:]
+    large = block_quads(grid, in_blocks(wet, grid, step) & ~near, step)
+    return numbered(np.r_[large, block_quads(grid, fine)], grid)[1:]
 
 
 def _skirt(grid: Grid) -> tuple[np.ndarray, np.ndarray]:
@@ -186,17 +161,22 @@ def _offshore(world: World, places: np.ndarray) -> np.ndarray:
     )
 
 
-def sea_geometry(world: World, to_horizon: bool) -> Geometry | None:
+def sea_geometry(world: World, to_horizon: bool, resolution: int | None = None) -> Geometry | None:
     """Return a level surface that is clear in the shallows and opaque over deep water."""
     if world.sea_level_m is None:
         return None
-    grid, settings = world.grid, palette_of(world)
-    depths = np.float32(world.sea_level_m) - sea_bed(world)
-    shores, exposures = _surf(world, depths)
+    period, settings = world.period.at(resolution or world.grid.resolution), palette_of(world)
+    grid, depths = period.closed(), np.float32(world.sea_level_m) - sea_bed(world)
+    wet = depths > 0
+    if grid.shape != depths.shape:
+        # An inlet between the samples that are kept needs its water too.
+        wet = nearest(ndimage.maximum_filter(wet, int(grid.cell_m / world.cell_m) + 2), grid.shape)
+        depths = nearest(depths, grid.shape)
+    shores, exposures = _surf(period, depths)
     if world.low_poly:
         places, faces, tallest = _faceted_sea(world, to_horizon)
     else:
-        places, faces = _smooth_sea(grid, depths, shores)
+        places, faces = _smooth_sea(grid, touching(wet), shores)
         if to_horizon:
             skirt, quads = _skirt(grid)
             places, faces = np.r_[places, skirt], np.r_[faces, quads + len(places)]

@@ -22,10 +22,13 @@ def look_of(world: World) -> Look:
 
 
 @lru_cache(maxsize=2 * len(SPECIES))
-def sheet(species: str, look: Look) -> Geometry:
-    """Return the variants from west to east, with ever coarser levels of detail behind them."""
+def sheet(species: str, look: Look, finest: int = 0) -> Geometry:
+    """Return the variants from west to east, with ever coarser levels of detail behind them.
+
+    The level `finest` stands in for any that are finer.
+    """
     places = [(variant, detail) for variant in range(VARIANTS) for detail in range(DETAILS)]
-    models = [model(species, *place, look) for place in places]
+    models = [model(species, variant, max(detail, finest), look) for variant, detail in places]
     counts = [len(each.vertices) for each in models]
     vertices = np.concatenate([each.vertices for each in models])
     spacing = np.ceil(2.2 * abs(vertices[:, :2]).max())

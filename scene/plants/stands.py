@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import bpy
-import numpy as np
 
 from ...generators.colour.srgb import parse, to_linear
-from ...generators.grid import sample
-from ...generators.mesh.views import attribute_name, centred_scatter
-from ...generators.plants.sheet import look_of, sheet, single_model
+from ...generators.mesh.display import Display
+from ...generators.mesh.geometry import Geometry
+from ...generators.mesh.views import attribute_name
+from ...generators.plants.sheet import look_of, single_model
 from ...generators.scatter.species import SPECIES, Storey
 from ...generators.world import World
 from ..instancers import INSTANCER, choice_tree, hidden_models, offer_models
@@ -66,21 +66,18 @@ def renew_tree(points: bpy.types.Object) -> None:
     INSTANCER.set(points, "Model", {"Object": model and model["Object"].default_value})
 
 
-def _behaviour(world: World, species: str, terrain: bpy.types.Object) -> dict[str, Any]:
+def _behaviour(world: World, species: str, cell_m: float) -> dict[str, Any]:
     traits, settings = SPECIES[species], world.recipe.section("scatter")
     drawing = _REEDS if species == "reeds" else _BY_STOREY[traits.storey]
-    attribute = attribute_name(species, "abundance")
     peak, share = world.abundance(species)
-    if missing := peak * share:
-        add_point_values(terrain.data, attribute, world.arrays[f"abundance.{species}"].ravel())
     return {
         "Detail Distance": drawing.detail_m * (8 if world.low_poly else 1),
-        "Usual Soil": to_linear(parse(look_of(world).grass))[:3].clip(1e-3),
+        "Usual Soil": to_linear(parse(look_of(world).grass))[:3].clip(1e-3).tolist(),
         "Tint": drawing.tint,
-        "Abundance": attribute,
-        "Density": missing,
+        "Abundance": attribute_name(species, "abundance"),
+        "Density": peak * share,
         "Reach": drawing.reach_m * min(settings.size, 2),
-        "Cell": world.cell_m,
+        "Cell": cell_m,
         "Size": settings.size,
         "Unevenness": traits.unevenness,
         "Freeboard": traits.freeboard_m,
@@ -90,39 +87,33 @@ def _behaviour(world: World, species: str, terrain: bpy.types.Object) -> dict[st
     }
 
 
-def _show_models(
-    scene: bpy.types.Scene, terrain: bpy.types.Object, world: World, species: str, single: bool
-) -> bpy.types.Object:
-    models = hidden_models(scene, terrain, role_of(species))
+def _show_models(models: bpy.types.Object, sheet: Geometry, species: str, low_poly: bool) -> None:
     makers = (
-        (faceted_plant_material, plain_material)
-        if world.low_poly
-        else (plant_material, boulder_material)
+        (faceted_plant_material, plain_material) if low_poly else (plant_material, boulder_material)
     )
-    set_look(
-        models,
-        single_model(species, world) if single else sheet(species, look_of(world)),
-        makers[species == "rock"],
-    )
-    if not world.low_poly and species != "rock":
+    set_look(models, sheet, makers[species == "rock"])
+    if not low_poly and species != "rock":
         models.data.shade_smooth()
-    return models
 
 
-def show_plants(scene: bpy.types.Scene, terrain: bpy.types.Object, world: World) -> None:
-    placed = centred_scatter(world)
-    for species in SPECIES:
-        rows = placed.get(species, np.empty((0, 5), np.float32))
+def show_plants(
+    scene: bpy.types.Scene, terrain: bpy.types.Object, display: Display, former: Display | None
+) -> None:
+    """`former` is what the objects still hold, if nobody can have edited them."""
+    world, cell_m = display.world, display.coarsest_cell_m
+    for species, (rows, soil, sheet) in display.stands.items():
         points = part(scene, terrain, role_of(species))
-        models = _show_models(scene, terrain, world, species, has_plain_tree(points))
+        models = hidden_models(scene, terrain, role_of(species))
+        if has_plain_tree(points):
+            _show_models(models, single_model(species, world), species, world.low_poly)
+        elif not former or not sheet.matches(former.stands[species].models):
+            _show_models(models, sheet, species, world.low_poly)
         set_points(points.data, rows[:, :3])
-        x, y, _ = (rows[:, :3] + world.grid.centre_m).T
-        soil = to_linear(sample(world.arrays["colour"], world.grid, x, y))[:, :3]
         for name, values in (("yaw", rows[:, 3]), ("scale", rows[:, 4]), (SOIL, soil)):
             add_point_values(points.data, name, values)
         points.data.update()
         INSTANCER.give(points, _species_tree)
-        INSTANCER.set(points, "Instances", _behaviour(world, species, terrain))
+        INSTANCER.set(points, "Instances", _behaviour(world, species, cell_m))
         INSTANCER.set(points, "Terrain", {"Object": terrain})
         offer_models(points, models)
     limit_viewport(scene, terrain)

@@ -1,0 +1,151 @@
+"""The live preview: a change in the sidebar or to a handle is shown at a coarse resolution."""
+
+import bpy
+
+from ..generators.errors import OrogenError
+from ..generators.mesh.display import Display
+from ..generators.recipe import Recipe
+from ..generators.sketches import sketch_of
+from ..scene.pending import HandEdits, hand_edits, pending_recipe
+from ..scene.play.scrubbing import YEAR_KEY
+from ..scene.sidebar import is_foreign, owner_for
+from ..scene.stand_in import drop_stand_ins, find_stand_in, show_stand_in
+from ..scene.terrain import INDEPENDENT, find_terrain, is_alone, stored_recipe
+from ..scene.viewport import redraw_viewports
+from .jobs import Job
+from .processes import QUICK
+from .status import STATUS
+from .tasks import Preview
+
+_POLL_SECONDS = 0.005
+
+
+def _can_preview(context: bpy.types.Context, terrain: bpy.types.Object) -> bool:
+    if context.mode != "OBJECT" or STATUS.running or bpy.app.is_job_running("RENDER"):
+        return False
+    return INDEPENDENT in terrain or not is_foreign(terrain, context.scene)
+
+
+class LivePreview:
+    """One job runs at a time. Changes meanwhile add up to the next one."""
+
+    def __init__(self) -> None:
+        self.job: Job | None = None
+        self._is_asked = self._is_quiet = self._is_wanted = False
+        self._terrain_id = 0
+        # Only a recipe other than the last one brings a dismissed preview back.
+        self._seen: Recipe | None = None
+        self._edits: HandEdits | None = None
+
+    @property
+    def is_busy(self) -> bool:
+        return self._is_asked or self.job is not None
+
+    def nudge(self, quietly: bool = False) -> None:
+        """Look for changes soon. `quietly` only takes note of them."""
+        if bpy.app.background:
+            return
+        self._is_asked, self._is_quiet = True, self._is_quiet or quietly
+        if not bpy.app.timers.is_registered(_tick):
+            bpy.app.timers.register(_tick, persistent=True)
+
+    def dismiss(self) -> bool:
+        """Go back to the terrain until something changes. Tell whether a preview was shown."""
+        # A job under way is left to end, since a new worker would take longer.
+        self._is_asked = self._is_quiet = self._is_wanted = False
+        self._edits = None
+        redraw_viewports()
+        return drop_stand_ins()
+
+    def start_afresh(self) -> bool:
+        self._seen = None
+        return self.dismiss()
+
+    def stop(self) -> None:
+        if self.job:
+            self.job.close()
+        self.job = None
+        if bpy.app.timers.is_registered(_tick):
+            bpy.app.timers.unregister(_tick)
+        self.start_afresh()
+
+    def _look_for_changes(
+        self, scene: bpy.types.Scene, terrain: bpy.types.Object, quietly: bool
+    ) -> None:
+        if terrain.session_uid != self._terrain_id:
+            self.start_afresh()
+            self._terrain_id = terrain.session_uid
+        owner, made = owner_for(terrain, scene), stored_recipe(terrain)
+        former, self._seen = self._seen, (recipe := pending_recipe(owner, HandEdits()))
+        if recipe.differences(made).keys() <= {"resolution", YEAR_KEY}:
+            self.dismiss()
+        elif not quietly and (former is None or recipe.differences(former)):
+            # The terrain cannot be edited while it is hidden.
+            if self._edits is None or not find_stand_in(scene):
+                self._edits = hand_edits(owner, terrain)
+            if self._edits != HandEdits():
+                recipe = pending_recipe(owner, self._edits)
+            self.job = Job(Preview(sketch_of(recipe, made), is_alone(scene)), QUICK)
+            self._is_wanted = True
+
+    def _collect(self, job: Job) -> Display | None:
+        try:
+            if (display := job.poll()) is None:
+                return None
+        except OrogenError as error:
+            display = None
+            if self._is_wanted:
+                STATUS.say(str(error), failed=True)
+        job.close()
+        self.job = None
+        return display
+
+    def advance(self, context: bpy.types.Context) -> None:
+        display = self.job and self._collect(self.job)
+        if self.job:
+            return
+        scene, is_asked, is_quiet = context.scene, self._is_asked, self._is_quiet
+        self._is_asked = self._is_quiet = False
+        terrain = not scene.library and scene.orogen_view.live_preview and find_terrain(scene)
+        if not terrain and not STATUS.running:
+            self.start_afresh()
+        if not terrain or not _can_preview(context, terrain):
+            return
+        is_shown = display and self._is_wanted and terrain.session_uid == self._terrain_id
+        if display and is_shown:
+            show_stand_in(display, context.view_layer, terrain)
+            STATUS.say("")
+        if is_asked:
+            self._look_for_changes(scene, terrain, is_quiet)
+
+
+PREVIEW = LivePreview()
+
+
+def _state() -> tuple[Job | None, bool, str]:
+    return PREVIEW.job, bool(PREVIEW.job and PREVIEW.job.compiling), STATUS.message
+
+
+def _tick() -> float | None:
+    before = _state()
+    try:
+        # A timer has no window, and so no view layer but the first.
+        with bpy.context.temp_override(window=bpy.context.window_manager.windows[0]):
+            PREVIEW.advance(bpy.context)
+    except OrogenError as error:
+        STATUS.say(str(error), failed=True)
+    if _state() != before:
+        redraw_viewports()
+    return _POLL_SECONDS if PREVIEW.is_busy else None
+
+
+class DismissPreview(bpy.types.Operator):
+    """Show the terrain as it was last generated. The settings stay as they are"""
+
+    bl_idname = "orogen.dismiss_preview"
+    bl_label = "Dismiss Preview"
+    bl_options = {"INTERNAL"}
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        PREVIEW.dismiss()
+        return {"FINISHED"}

@@ -1,0 +1,66 @@
+"""The two worker processes, as Blender starts and ends them."""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+_PACKAGE = __name__.removesuffix(".operators.processes")
+# A killed process takes a second to give back several gigabytes, which Esc does not wait for.
+_PATIENCE_SECONDS = 0.1
+
+
+class Worker:
+    def __init__(self) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def send(self, message: object) -> None:
+        assert self._process and self._process.stdin
+        # A worker that has died is reported by the next poll.
+        with suppress(OSError):
+            self._process.stdin.write(json.dumps(message).encode() + b"\n")
+            self._process.stdin.flush()
+
+    def start(self) -> subprocess.Popen[bytes]:
+        """Return the process, which may be running already."""
+        if self._process is None or self._process.poll() is not None:
+            self.stop()
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", str(Path(__file__).with_name("worker_start.py"))],
+                stdin=subprocess.PIPE,
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            )
+            self.send([_PACKAGE, [str(entry) for entry in sys.path], os.getpid()])
+        return self._process
+
+    def stop(self, patience_seconds: float | None = None) -> None:
+        process, self._process = self._process, None
+        if process is None:
+            return
+        process.kill()
+        try:
+            process.communicate(timeout=patience_seconds)
+        except subprocess.TimeoutExpired:
+            threading.Thread(target=process.wait, daemon=True).start()
+
+    def abort(self) -> None:
+        self.stop(_PATIENCE_SECONDS)
+
+    def held_bytes(self) -> int:
+        with suppress(psutil.Error):
+            return psutil.Process(self._process.pid).memory_info().rss if self._process else 0
+        return 0
+
+
+# Each keeps its own stages' results, so a preview never costs the full world its own.
+FULL, QUICK = Worker(), Worker()
+
+
+def stop_workers() -> None:
+    FULL.stop()
+    QUICK.stop()

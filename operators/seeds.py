@@ -1,0 +1,132 @@
+"""The buttons that choose a seed: by chance, or by eye from a contact sheet."""
+
+import random
+from typing import Any
+
+import bpy
+import bpy.utils.previews
+import numpy as np
+from bpy.props import IntProperty
+
+from ..generators.errors import OrogenError
+from ..generators.recipe import SPECS
+from ..generators.sketches import map_of
+from ..scene.pending import HandEdits, pending_recipe
+from ..scene.sidebar import Owner, current_owner
+from ..scene.viewport import redraw_sidebars
+from .arguments import FRESH
+from .jobs import Job
+from .refusal import SidebarOperator, refuse
+from .running import WorkerOperator
+from .status import STATUS
+from .tasks import PictureSeed
+
+SHEET_SEEDS = 9
+# Short enough to read out.
+_LARGEST_DRAWN = 99_999
+
+
+class Sheet:
+    """Pictures of seeds. They are icons, and so no part of the file or of undo."""
+
+    def __init__(self) -> None:
+        self._pictures: Any = None
+
+    @property
+    def icons(self) -> dict[int, int]:
+        return {int(seed): each.icon_id for seed, each in (self._pictures or {}).items()}
+
+    def add(self, seed: int, rgba: np.ndarray) -> None:
+        if self._pictures is None:
+            self._pictures = bpy.utils.previews.new()
+        picture = self._pictures.new(str(seed))
+        picture.image_size = rgba.shape[:2]
+        picture.image_pixels_float.foreach_set(rgba.ravel())
+
+    def clear(self) -> None:
+        if self._pictures is not None:
+            bpy.utils.previews.remove(self._pictures)
+        self._pictures = None
+
+
+SHEET = Sheet()
+
+
+class PickSeed(SidebarOperator, bpy.types.Operator):
+    """Take another seed by chance"""
+
+    bl_idname = "orogen.pick_seed"
+    bl_label = "Pick Seed"
+    __annotations__ = {"seed": IntProperty(name="Seed", min=0, **FRESH)}
+
+    @classmethod
+    def description(cls, context: bpy.types.Context, properties: Any) -> str:
+        return "Take this seed" if properties.is_property_set("seed") else ""
+
+    def act(self, context: bpy.types.Context, owner: Owner) -> None:
+        if self.properties.is_property_set("seed"):
+            owner.orogen.seed = self.seed
+        else:
+            step = random.randint(1, _LARGEST_DRAWN)
+            owner.orogen.seed = (owner.orogen.seed + step) % (_LARGEST_DRAWN + 1)
+
+
+class ContactSheet(WorkerOperator, bpy.types.Operator):
+    """Picture the next nine seeds with these settings, to pick one by eye"""
+
+    bl_idname = "orogen.contact_sheet"
+    bl_label = "Contact Sheet"
+
+    def _begin(self, scene: bpy.types.Scene) -> None:
+        self._recipe = pending_recipe(current_owner(scene), HandEdits())
+        first = [self._recipe["seed"] - 1, *SHEET.icons][-1] + 1
+        count = int(SPECS["seed"].high) + 1
+        self._seeds = [(first + each) % count for each in range(SHEET_SEEDS)]
+        SHEET.clear()
+
+    def _task(self) -> PictureSeed:
+        return PictureSeed(map_of(self._recipe, self._seeds[0]))
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        try:
+            self._begin(context.scene)
+            while self._seeds:
+                picture = self._task().run(lambda *_: None)
+                SHEET.add(self._seeds.pop(0), picture)
+        except (OrogenError, MemoryError) as error:
+            return refuse(self, error)
+        return {"FINISHED"}
+
+    def start(self, scene: bpy.types.Scene) -> Job:
+        self._begin(scene)
+        return Job(self._task())
+
+    def progress(self) -> tuple[str, float]:
+        return f"Seed {self._seeds[0]}", 1 - (len(self._seeds) - self._job.done) / SHEET_SEEDS
+
+    def collect(self, scene: bpy.types.Scene) -> bool | None:
+        if (picture := self._job.poll()) is None:
+            return None
+        SHEET.add(self._seeds.pop(0), picture)
+        if not self._seeds:
+            return True
+        self._job.close()
+        self._job = Job(self._task())
+        return None
+
+    def conclude(self, context: bpy.types.Context, scene: bpy.types.Scene, _: bool) -> set[str]:
+        STATUS.say("")
+        return {"FINISHED"}
+
+
+class CloseSheet(bpy.types.Operator):
+    """Put the contact sheet away"""
+
+    bl_idname = "orogen.close_contact_sheet"
+    bl_label = "Close"
+    bl_options = {"INTERNAL"}
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        SHEET.clear()
+        redraw_sidebars()
+        return {"FINISHED"}

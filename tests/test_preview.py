@@ -1,0 +1,143 @@
+"""The preview's parts that need no window. tests/window has the rest."""
+
+import numpy as np
+import psutil
+import pytest
+from editing import add, generate, paint, recipe, sculpt
+from support import PRESETS, data_blocks, vertices
+
+import orogen
+from orogen.formats.presets import read_preset
+from orogen.generators.sketches import sketch_of
+from orogen.operators.tasks import Preview
+
+
+def stand_in(blender, terrain, **changes):
+    from orogen.scene.stand_in import show_stand_in
+
+    display = Preview(recipe(terrain).changed(changes), True).run(lambda *_: None)
+    return show_stand_in(display, blender.context.view_layer, terrain)
+
+
+def test_a_stand_in_hides_the_terrain_and_leaves_no_trace(blender, sidebar):
+    from orogen.scene.stand_in import drop_stand_ins
+    from orogen.scene.terrain import terrains
+
+    terrain, objects = generate(blender), blender.data.objects
+    terrain.select_set(True)
+    objects["Orogen Grass"].hide_set(True)
+    points, before = sculpt(terrain, 40), data_blocks(blender)
+    seen = {each for each in objects if each.visible_get()}
+    root = stand_in(blender, terrain, seed=2)
+    assert stand_in(blender, terrain, seed=3) == root
+    assert root.visible_get() and not any(each.visible_get() for each in seen)
+    assert all(each.hide_render for each in (root, *root.children))
+    assert terrains(blender.context.scene) == [terrain]
+    terrain.name = "Renamed"
+    assert drop_stand_ins()
+    terrain.name = "Orogen Terrain"
+    assert data_blocks(blender) == before
+    assert {each for each in objects if each.visible_get()} == seen
+    assert terrain.select_get() and np.array_equal(vertices(terrain.data), points)
+
+
+def test_a_stand_in_is_never_saved(blender, sidebar, tmp_path):
+    stand_in(blender, generate(blender), seed=2)
+    blender.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    orogen.unregister()
+    blender.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
+    assert "Orogen Preview" not in blender.data.objects
+    assert blender.data.objects["Orogen Terrain"].visible_get()
+
+
+def test_a_stand_in_in_an_autosave_goes_and_the_terrain_comes_back(blender, sidebar, tmp_path):
+    stand_in(blender, generate(blender), seed=2)
+    handlers = blender.app.handlers.save_pre
+    kept, handlers[:] = handlers[:], []
+    blender.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    handlers[:] = kept
+    blender.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
+    assert "Orogen Preview" not in blender.data.objects
+    assert blender.data.objects["Orogen Terrain"].visible_get()
+
+
+def test_the_preview_reads_what_generate_will_make_and_stores_nothing(blender, sidebar):
+    from orogen.scene.pending import hand_edits, pending_recipe
+    from orogen.scene.sidebar import sidebar_recipe
+
+    scene, terrain = blender.context.scene, generate(blender)
+    moved, deleted, curve = (add(blender, kind).target for kind in ("brush", "volcano", "river"))
+    add(blender, "perlin")
+    paint(blender, terrain)
+    blender.ops.object.mode_set(mode="OBJECT")
+    sculpt(terrain, 40)
+    moved.location.x, curve.location.y = 700, 150
+    terrain.users_collection[0].objects.link(copy := moved.copy())
+    copy.location.y = -900
+    blender.data.objects.remove(deleted)
+    blender.context.view_layer.update()
+    stored = sidebar_recipe(scene)
+    pending = pending_recipe(scene, hand_edits(scene, terrain))
+    assert sidebar_recipe(scene) == stored
+    kinds = [each["kind"] for each in pending["layers"]]
+    assert kinds == ["brush", "brush", "river", "perlin", "sculpt"]
+    assert pending == recipe(generate(blender))
+
+
+def test_a_sketch_has_caves_only_while_they_are_being_changed():
+    made = read_preset("island").changed({"caves.zones": 2})
+    assert not sketch_of(made.changed({"seed": 2}), made)["caves.zones"]
+    assert sketch_of(made.changed({"caves.rain": 0.1}), made)["caves.zones"]
+    assert sketch_of(made)["resolution"] == 257
+
+
+def test_the_dice_and_the_contact_sheet_choose_seeds(blender, sidebar):
+    from orogen.operators.seeds import SHEET
+
+    blender.ops.orogen.pick_seed()
+    assert sidebar.seed != 1
+    blender.ops.orogen.pick_seed(seed=20)
+    before = data_blocks(blender)
+    blender.ops.orogen.contact_sheet()
+    assert list(SHEET.icons) == list(range(20, 29))
+    assert len({hash(each.image_pixels[:]) for each in SHEET._pictures.values()}) == 9
+    assert (sidebar.seed, data_blocks(blender)) == (20, before)
+
+
+def test_each_preset_has_a_thumbnail(blender):
+    from orogen.ui.icons import thumbnail
+
+    assert not any(isinstance(thumbnail(name), str) for name in PRESETS)
+    assert thumbnail("mine") == "PRESET"
+
+
+def test_the_estimate_grows_with_the_world_and_too_large_a_one_is_refused(blender, sidebar):
+    from orogen.generators.costs import scene_cost, shortfall
+    from orogen.generators.mesh.chunks import Detail
+
+    small, large, vast = (
+        scene_cost(read_preset("island").changed({"resolution": each}).__getitem__, Detail())
+        for each in (513, 4097, 300_000)
+    )
+    assert small.seconds < large.seconds and small.bytes < large.bytes
+    assert large.in_chunks and not small.in_chunks
+    assert not shortfall(small) and "GB is available" in shortfall(vast)
+    with pytest.raises(RuntimeError, match="GB is available"):
+        blender.ops.orogen.generate(resolution=300_000)
+    assert not blender.data.objects
+
+
+def test_a_hundred_regenerations_leak_neither_data_nor_memory(blender, sidebar):
+    def regenerate(seeds):
+        for seed in seeds:
+            # Only the colours change, since the land is slow to make.
+            sidebar.colour.sand = seed / 255, 0.5, 0.3
+            generate(blender)
+            blender.context.view_layer.update()
+        blocks = data_blocks(blender), len(blender.data.images), len(blender.data.curves)
+        return blocks, psutil.Process().memory_info().rss
+
+    (blocks, memory), (later_blocks, later_memory) = regenerate(range(5)), regenerate(range(5, 105))
+    assert later_blocks == blocks
+    # A terrain with its plant models takes several megabytes.
+    assert later_memory - memory < 40e6

@@ -1,0 +1,188 @@
+"""What a user does in Blender's window, as simulated events."""
+
+import time
+from importlib import import_module
+from pathlib import Path
+
+import bpy
+from PIL import ImageGrab
+
+PACKAGE = "bl_ext.user_default.orogen"
+SCREENSHOTS = Path(__file__).parent.parent.parent / "build" / "screenshots"
+# In pixels: half of a row, and the tabs at the sidebar's right.
+_STEP, _TABS = 10, 22
+
+
+def own(module):
+    return import_module(f"{PACKAGE}.{module}")
+
+
+def status():
+    return own("operators.status").STATUS
+
+
+def window():
+    return bpy.context.window_manager.windows[0]
+
+
+def viewport():
+    return next(each for each in window().screen.areas if each.type == "VIEW_3D")
+
+
+def region(kind="UI"):
+    return next(each for each in viewport().regions if each.type == kind)
+
+
+def in_region(kind="WINDOW"):
+    return bpy.context.temp_override(window=window(), area=viewport(), region=region(kind))
+
+
+def turns(count=3):
+    for _ in range(count):
+        yield
+
+
+def until(condition, seconds=120):
+    """Wait, and return how long that took."""
+    started = time.perf_counter()
+    while not condition():
+        assert time.perf_counter() - started < seconds, f"Waited in vain. {status()}"
+        yield
+    return time.perf_counter() - started
+
+
+def is_idle():
+    return not status().running and not own("operators.previewing").PREVIEW.is_busy
+
+
+def settle(seconds=600):
+    yield from turns()
+    yield from until(is_idle, seconds)
+    yield from turns()
+
+
+def start_afresh():
+    if PACKAGE not in bpy.context.preferences.addons:
+        bpy.ops.preferences.addon_enable(module=PACKAGE)
+    with bpy.context.temp_override(window=window()):
+        bpy.ops.wm.read_homefile(use_splash=False)
+    yield from turns()
+    bpy.data.objects.remove(bpy.data.objects["Cube"])
+    viewport().spaces.active.show_region_ui = True
+    yield from until(lambda: region().width > 100)
+    yield from turns(30)
+    region().active_panel_category = "Orogen"
+    region().tag_redraw()
+    yield from point_at_viewport()
+    push_undo()
+
+
+def push_undo():
+    with in_region():
+        bpy.ops.ed.undo_push()
+
+
+_pointer = [0, 0]
+
+
+def _send(kind, value, **more):
+    window().event_simulate(kind, value, x=_pointer[0], y=_pointer[1], **more)
+
+
+def move(x, y):
+    _pointer[:] = round(x), round(y)
+    _send("MOUSEMOVE", "NOTHING")
+    yield from turns(2)
+
+
+def point_at_viewport():
+    main = region("WINDOW")
+    yield from move(main.x + main.width / 3, main.y + main.height / 2)
+
+
+def press(key, wait=True, **modifiers):
+    _send(key, "PRESS", **modifiers)
+    _send(key, "RELEASE", **modifiers)
+    yield from turns(2 * wait)
+
+
+def _under_pointer():
+    """Return the call of the button under the pointer, or the path of its property."""
+    with in_region("UI"):
+        if found := bpy.context.property:
+            return found[1]
+        if bpy.ops.ui.copy_python_command_button.poll():
+            bpy.ops.ui.copy_python_command_button()
+            return bpy.context.window_manager.clipboard
+    return ""
+
+
+def _heights():
+    return range(region().y + region().height - _STEP, region().y, -_STEP)
+
+
+def point_at(wanted, from_right=None):
+    """Move down the sidebar until the pointer is on a button whose call or path has this text."""
+    side = region()
+    x = side.x + (side.width / 3 if from_right is None else side.width - _TABS - from_right)
+    for y in _heights():
+        yield from move(x, y)
+        if wanted in _under_pointer():
+            return
+    raise AssertionError(f"The sidebar shows no {wanted}")
+
+
+def click(wanted, from_right=None):
+    yield from point_at(wanted, from_right)
+    yield from press("LEFTMOUSE")
+
+
+def drag(wanted, pixels, steps=8):
+    yield from point_at(wanted)
+    x, y = _pointer
+    _send("LEFTMOUSE", "PRESS")
+    for step in range(1, steps + 1):
+        yield from move(x + pixels * step / steps, y)
+    _send("LEFTMOUSE", "RELEASE")
+    yield from turns(2)
+
+
+def _open_panels():
+    drawn = set()
+
+    def note(panel, context):
+        drawn.add(panel.bl_idname)
+
+    panels = [each for each in own("ui.panels").PANELS if issubclass(each, bpy.types.Panel)]
+    for each in panels:
+        each.append(note)
+    region().tag_redraw()
+    yield from turns()
+    for each in panels:
+        each.remove(note)
+    return drawn
+
+
+def toggle_panel(name):
+    """Click the header of a panel, which only trying can find."""
+    before = yield from _open_panels()
+    for y in _heights()[::2]:
+        yield from move(region().x + 70, y)
+        if _under_pointer():
+            continue
+        yield from press("LEFTMOUSE")
+        changed = before ^ (yield from _open_panels())
+        # A parent hides its children, and that is not the click that is wanted.
+        if f"OROGEN_PT_{name}" in changed and (name == "stages") == ("OROGEN_PT_stages" in changed):
+            return
+        if changed:
+            yield from press("LEFTMOUSE")
+    raise AssertionError(f"The sidebar has no panel {name}")
+
+
+def screenshot(name):
+    SCREENSHOTS.mkdir(parents=True, exist_ok=True)
+    viewport().tag_redraw()
+    yield from turns(6)
+    # Blender's own screenshot is black under software rendering.
+    ImageGrab.grab().save(SCREENSHOTS / f"{name}.png")

@@ -1,0 +1,80 @@
+"""Keeps the sidebar and the preview in step with what Blender does to the file."""
+
+import bpy
+from bpy.app import handlers
+
+from ..generators.errors import OrogenError
+from ..operators.previewing import PREVIEW
+from ..operators.seeds import SHEET
+from ..operators.status import STATUS
+from ..scene.handles import HANDLE
+from ..scene.parts import ROLE
+from ..scene.sidebar import adopt_terrain, owner_for
+from ..scene.terrain import terrains
+
+_was_previewing = False
+
+
+@handlers.persistent
+def _adopt_terrains(*_: object) -> None:
+    STATUS.say("")
+    # An autosave or a crash may have left a preview in the file.
+    PREVIEW.start_afresh()
+    SHEET.clear()
+    for scene in bpy.data.scenes:
+        try:
+            if not scene.library:
+                for owner in {owner_for(each, scene) for each in terrains(scene)}:
+                    adopt_terrain(owner)
+        except OrogenError as error:
+            STATUS.say(str(error), failed=True)
+    PREVIEW.nudge(quietly=True)
+
+
+@handlers.persistent
+def _withdraw_preview(*_: object) -> None:
+    # Undo keeps data that two steps share, which must not point at objects that neither holds.
+    global _was_previewing
+    _was_previewing = PREVIEW.start_afresh()
+
+
+@handlers.persistent
+def _resume_preview(*_: object) -> None:
+    PREVIEW.nudge(quietly=not (PREVIEW.start_afresh() or _was_previewing))
+
+
+def _may_shape_land(block: bpy.types.ID) -> bool:
+    if isinstance(block, bpy.types.Object):
+        return block.type == "CURVE" or block.get(ROLE) == HANDLE
+    # A curve widget lives in a node tree, and a collection tells of what was added or deleted.
+    return isinstance(block, bpy.types.NodeTree | bpy.types.Collection)
+
+
+@handlers.persistent
+def _follow_scene(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+    if any(_may_shape_land(each.id.original) for each in depsgraph.updates):
+        PREVIEW.nudge()
+
+
+_HOOKS = {
+    _adopt_terrains: ("load_post",),
+    _follow_scene: ("depsgraph_update_post",),
+    _withdraw_preview: ("undo_pre", "redo_pre", "save_pre"),
+    _resume_preview: ("undo_post", "redo_post", "save_post", "save_post_fail"),
+}
+
+
+def register() -> None:
+    for handler, hooks in _HOOKS.items():
+        for hook in hooks:
+            getattr(handlers, hook).append(handler)
+    # Blender hides the open file from an add-on until it has registered.
+    bpy.app.timers.register(_adopt_terrains, persistent=True)
+
+
+def unregister() -> None:
+    if bpy.app.timers.is_registered(_adopt_terrains):
+        bpy.app.timers.unregister(_adopt_terrains)
+    for handler, hooks in _HOOKS.items():
+        for hook in hooks:
+            getattr(handlers, hook).remove(handler)
