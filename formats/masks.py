@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 from ..generators.biomes.kinds import MAP_PALETTE
 from ..generators.errors import OrogenError
 from .files import existing_file
-from .heightmaps.raster import check_size
+from .heightmaps.raster import check_spans_land
 
 # In sRGB bytes. A colour that is further than this from every biome's stands for none.
 _TOLERANCE = 24
@@ -47,7 +47,7 @@ def _read(name: str, what: str, convert: Callable[[Image.Image], np.ndarray]) ->
     path = existing_file(name, what)
     try:
         with Image.open(path) as stored:
-            check_size(stored.height, stored.width)
+            check_spans_land(stored.height, stored.width)
             values = convert(ImageOps.exif_transpose(stored) or stored)
         return np.ascontiguousarray(values[::-1], np.float32)
     except OrogenError as error:

@@ -41,12 +41,15 @@ def user_presets() -> dict[str, Path]:
 
 
 def _paths() -> dict[str, Path]:
+    built_in = _found_in(_BUILT_IN)
+    default_first = dict(sorted(built_in.items(), key=lambda each: each[0] != DEFAULT_PRESET))
     # The user's file counts, so that a preset added by a later release hides none of theirs.
-    return {DEFAULT_PRESET: _BUILT_IN} | _found_in(_BUILT_IN) | user_presets()
+    return default_first | user_presets()
 
 
 @lru_cache(maxsize=1024)
 def _description(path: Path, modified: int) -> str:
+    """`modified` only keys the cache, so that an edited file is read again."""
     return read_description(path)
 
 

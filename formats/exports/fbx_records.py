@@ -12,7 +12,7 @@ from typing import Any
 import imagecodecs
 import numpy as np
 
-from .items import check_size
+from .items import check_file_size
 
 VERSION = 7400
 # Readers check these three against each other.
@@ -105,7 +105,7 @@ class Record:
 
 
 def write_records(path: Path, records: Sequence[Record]) -> None:
-    check_size(path, sum(record.size for record in records))
+    check_file_size(path, sum(record.size for record in records))
     with path.open("wb") as stream:
         stream.write(_START)
         for record in records:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...generators.mesh.shaded import Shaded, triangles_of
 from .axes import y_up
-from .items import Item, Material, check_size, stances
+from .items import Item, Material, check_file_size, stances
 
 _COMPONENTS = {"uint16": 5123, "uint32": 5125, "float32": 5126}
 _VERTICES, _INDICES = 34962, 34963
@@ -121,7 +121,7 @@ def write_glb(path: Path, items: Sequence[Item]) -> None:
     # A forest of nodes is formatted several times faster than it is encoded.
     text = f'{json.dumps(head)[:-1]},"nodes":[{",".join(nodes + copies)}]}}'.encode()
     text += b" " * (-len(text) % 4)
-    check_size(path, size := 28 + len(text) + document.size)
+    check_file_size(path, size := 28 + len(text) + document.size)
     with path.open("wb") as stream:
         stream.writelines([struct.pack("<4sIII4s", b"glTF", 2, size, len(text), b"JSON"), text])
         stream.writelines([struct.pack("<I4s", document.size, b"BIN\0"), *document.binary])

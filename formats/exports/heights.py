@@ -9,9 +9,8 @@ import tifffile
 
 from ...generators.grid import Grid
 from ..heightmaps.exr import CELL_KEY
-from ..heightmaps.png import as_levels, write_png
+from ..heightmaps.png import WHITE, as_levels, write_png
 
-_WHITE = 65535
 # GeoTIFF's keys: a projected system of its own, in metres, with a sample at each point.
 _GEO_KEYS = {1024: 1, 1025: 2, 3072: 32767, 3076: 9001, 4099: 9001}
 
@@ -34,13 +33,13 @@ def _write_geotiff(path: Path, north_up: np.ndarray, grid: Grid) -> None:
 
 
 def _scale(grid: Grid, black_m: float, white_m: float) -> str:
-    step_m = (white_m - black_m) / _WHITE
+    step_m = (white_m - black_m) / WHITE
     return f"""\
 The heights are {grid.columns} by {grid.rows} samples, {grid.cell_m:.8g} m apart, north first.
 The map is {grid.width_m:.8g} m from west to east, and {grid.length_m:.8g} m from south to north.
 
 height.exr, height.tif: 32-bit floats, in metres.
-height.png, height.raw: 16-bit, from {black_m:.3f} m at 0 to {white_m:.3f} m at {_WHITE}.
+height.png, height.raw: 16-bit, from {black_m:.3f} m at 0 to {white_m:.3f} m at {WHITE}.
 height.raw is little-endian, and has no header.
 
 Unreal landscape (height.png)

@@ -44,7 +44,7 @@ def stances(copies: np.ndarray) -> np.ndarray:
     return np.array([yaw, *rest] if len(rest) > 1 else [yaw, np.zeros_like(yaw), *rest * 3])
 
 
-def check_size(path: Path, size: int) -> None:
+def check_file_size(path: Path, size: int) -> None:
     if size > _MOST_BYTES:
         raise OrogenError(
             f"{path.name} would exceed the 4 GB that its format allows. Lower the resolution, or"

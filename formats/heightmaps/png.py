@@ -17,13 +17,13 @@ from .source import Source
 
 FORMAT = 1
 _KEYWORD = "orogen"
-_WHITE = 65535
+WHITE = 65535
 
 
 def as_levels(height: np.ndarray, black_m: float, white_m: float) -> np.ndarray:
     """Return 16-bit samples with north up."""
-    levels = np.rint((height[::-1] - black_m) * (_WHITE / (white_m - black_m)))
-    return levels.clip(0, _WHITE).astype(np.uint16)
+    levels = np.rint((height[::-1] - black_m) * (WHITE / (white_m - black_m)))
+    return levels.clip(0, WHITE).astype(np.uint16)
 
 
 def write_png(
@@ -51,5 +51,5 @@ def read_png(source: Source) -> Raster:
     scale = json.loads(text)
     check_format(scale, FORMAT)
     span_m, cell_m = (float(scale["black_m"]), float(scale["white_m"])), float(scale["cell_m"])
-    step = raster.step if raster.white != _WHITE else 0
+    step = raster.step if raster.white != WHITE else 0
     return replace(raster, span_m=span_m, cell_m=(cell_m, cell_m), step=step)

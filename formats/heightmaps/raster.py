@@ -55,7 +55,7 @@ def check_limits(rows: int, columns: int, bands: int = 1) -> None:
     require_memory(samples, _BYTES_PER_SAMPLE, f"Reading {size}")
 
 
-def check_size(rows: int, columns: int) -> None:
+def check_spans_land(rows: int, columns: int) -> None:
     """As `check_limits`, for data that need two samples each way to span anything."""
     if min(rows, columns) < 2:
         raise OrogenError(f"It has {columns} by {rows} samples, and needs at least 2 by 2.")

@@ -25,7 +25,7 @@ def _shape(size: int, sample_bytes: int, columns: int) -> tuple[int, int] | None
     return (rows, side) if rows and rows * side * sample_bytes == size else None
 
 
-def _check_size(size: int, sample_bytes: int, columns: int) -> None:
+def _check_fewest_samples(size: int, sample_bytes: int, columns: int) -> None:
     """Refuse what is too large even with the widest samples that it may have."""
     fitting = (_shape(size, each, columns) for each in ([sample_bytes] if sample_bytes else (4, 2)))
     side = max(1, math.isqrt(size // (sample_bytes or 4)))
@@ -90,7 +90,7 @@ def _no_shape(size: int, sample_bytes: int, columns: int, likely: int | None) ->
 def read_raw(source: Source, settings: ShapeSettings) -> Raster:
     columns, kind = settings.file_columns, settings.file_sample_type
     sample_bytes = SAMPLE_BYTES[source.suffix] if kind == "auto" else np.dtype(kind).itemsize
-    _check_size(source.size, sample_bytes, columns)
+    _check_fewest_samples(source.size, sample_bytes, columns)
     data = np.frombuffer(source.read(), np.uint8)
     sample_bytes = sample_bytes or _sample_bytes(data, columns)
     if not (shape := _shape(data.size, sample_bytes, columns)):

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...generators.errors import OrogenError
 from .earth import metres_per_degree
-from .raster import Raster, check_size
+from .raster import Raster, check_spans_land
 from .samples import with_voids
 from .source import Source
 
@@ -28,7 +28,7 @@ def read_hgt(source: Source) -> Raster:
             f"It is truncated or not an SRTM tile: {source.size:,} bytes do not make a square of"
             " 16-bit samples."
         )
-    check_size(side, side)
+    check_spans_land(side, side)
     samples = np.frombuffer(source.read(), ">i2").reshape(side, side)[::-1]
     east_m, north_m = metres_per_degree(_latitude(source))
     return Raster(with_voids(samples), cell_m=(east_m / (side - 1), north_m / (side - 1)))
