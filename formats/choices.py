@@ -5,6 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ..generators.errors import OrogenError
 from ..generators.layers.surfaces import Image
 from ..generators.recipe import MASK_KEYS, SPECS, Recipe
@@ -42,10 +44,10 @@ def choose_recipe(
     bare = preset is None and recipe is None and bool(changes.get("heightmap"))
     if recipe is not None:
         start = recipe if isinstance(recipe, Recipe) else read_recipe(recipe)
+    elif bare:
+        start = untouched_land()
     else:
-        start = (
-            untouched_land() if bare else read_preset(DEFAULT_PRESET if preset is None else preset)
-        )
+        start = read_preset(DEFAULT_PRESET if preset is None else preset)
     chosen = start.changed(changes)
     # A stored recipe must find its files from any folder.
     named = dict(chosen.files().items() - start.files().items())
@@ -55,10 +57,8 @@ def choose_recipe(
     return chosen.changed({"resolution": own_resolution(chosen)})
 
 
-def make_world(recipe: Recipe, progress: Progress | None = None, use: str = "arrays") -> World:
-    recipe.section("layers").check_complete()
-    name = recipe["heightmap"]
-    elevation = read_heightmap(name, recipe.section("shape")) if name else None
+def _read_images(recipe: Recipe) -> dict[str, np.ndarray]:
+    """Return the masks and the layers' images, under the names by which the stages ask for them."""
     masks = {
         key: (read_biome_map if key == "biomes.map" else read_mask)(recipe[key])
         for key in MASK_KEYS
@@ -69,4 +69,11 @@ def make_world(recipe: Recipe, progress: Progress | None = None, use: str = "arr
             masks[f"layers.mask:{layer.mask_image}"] = read_mask(layer.mask_image)
         if not layer.mute and isinstance(layer, Image):
             masks[f"layers.image:{layer.image}"] = read_levels(layer.image)
-    return build(recipe, elevation, progress, use, masks)
+    return masks
+
+
+def make_world(recipe: Recipe, progress: Progress | None = None, use: str = "arrays") -> World:
+    recipe.section("layers").check_complete()
+    name = recipe["heightmap"]
+    elevation = read_heightmap(name, recipe.section("shape")) if name else None
+    return build(recipe, elevation, progress, use, _read_images(recipe))

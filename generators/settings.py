@@ -124,10 +124,14 @@ def _as_float32(value: float) -> float:
         return float(str(np.float32(value)))
 
 
+def _points(pairs: Any) -> Curve:
+    return tuple((_as_float32(_to_float(x)), _as_float32(_to_float(y))) for x, y in pairs)
+
+
 def _clean_curve(name: str, value: Any) -> Curve:
     try:
         pairs = json.loads(value) if isinstance(value, str) else value
-        points = sorted((_as_float32(_to_float(x)), _as_float32(_to_float(y))) for x, y in pairs)
+        points = sorted(_points(pairs))
     except (TypeError, ValueError, RecursionError):
         points = []
     if len(points) < 2 or not all(0 <= number <= 1 for point in points for number in point):
@@ -146,10 +150,7 @@ def _clean_lines(name: str, value: Any) -> Lines:
         lines = json.loads(value) if isinstance(value, str) else value
         # One line needs no list around it.
         lines = [lines] if len(lines) and isinstance(lines[0][0], Real | str) else lines
-        found = tuple(
-            tuple((_as_float32(_to_float(x)), _as_float32(_to_float(y))) for x, y in line)
-            for line in lines
-        )
+        found = tuple(map(_points, lines))
         if all(len(line) > 1 and (np.abs(line) <= 1e7).all() for line in found):
             return found
     except (TypeError, ValueError, LookupError, RecursionError):

@@ -105,9 +105,9 @@ class _Scene:
         clip = _fields(Type="Clip", UseMipMap=0, Filename=file, RelativeFilename=file)
         content = _fields(Type="TextureVideoClip", Version=202, TextureName=f"{name}\0\1Texture")
         content += _fields(Media=f"{name}\0\1Video", **named)
-        self.link(
-            self.add("Video", name, "Clip", clip), key := self.add("Texture", name, "", content)
-        )
+        video = self.add("Video", name, "Clip", clip)
+        key = self.add("Texture", name, "", content)
+        self.link(video, key)
         return key
 
     def material(self, material: Material) -> int:
@@ -176,7 +176,8 @@ def write_fbx(path: Path, items: Sequence[Item], for_engine: bool = True) -> Non
 
     Other programs get sRGB, and meshes with Z up under nodes that turn them.
     """
-    scene, turn = _Scene(), [] if for_engine else [_transform("Rotation", -90, 0, 0)]
+    scene = _Scene()
+    turn = [] if for_engine else [_transform("Rotation", -90, 0, 0)]
     for item in items:
         mesh = item.mesh
         if for_engine:
@@ -185,9 +186,8 @@ def write_fbx(path: Path, items: Sequence[Item], for_engine: bool = True) -> Non
             mesh = replace(mesh, colours=encoded(mesh.colours))
         parts = [scene.add("Geometry", item.name, "Mesh", _geometry(mesh))]
         parts.append(scene.material(item.material))
-        key = scene.add(
-            "Model", item.name, "Mesh" if item.copies is None else "Null", _model(*turn)
-        )
+        subtype = "Mesh" if item.copies is None else "Null"
+        key = scene.add("Model", item.name, subtype, _model(*turn))
         scene.link(key, _ROOT)
         for owners in [key] if item.copies is None else scene.copies(item.name, item.copies, key):
             for part in parts:

@@ -69,17 +69,16 @@ def _outline(level: Level, chunk: Chunk) -> Entry:
 
 
 def write_level(output: Output, level: Level, settings: ExportSettings) -> None:
-    world, grid, terrain = level.world, level.grid, None
+    world, grid, on_terrain = level.world, level.grid, settings.target == "unity"
     chunks = plan_chunks(grid, world.recipe, settings)
-    on_terrain, heights = settings.target == "unity", None
     sown = with_cave_herbs(level) if on_terrain and level.caves else level
     plants = Plants(output, sown, chunks, on_terrain)
     start, yaw = find_start(level)
     if on_terrain:
         terrain, lands = write_terrain(output, level, chunks, plants)
-        heights = tile_heights(level, terrain) if level.caves else None
     else:
-        lands = write_chunks(output, level, chunks, plants, settings, start)
+        terrain, lands = None, write_chunks(output, level, chunks, plants, settings, start)
+    heights = tile_heights(level, terrain) if terrain and level.caves else None
     caves = write_caves(output, level, chunks, plants, heights, settings.colours == "texture")
     horizon, waters = _write_water(output, level, chunks)
     manifest: dict[str, Any] = {
