@@ -42,6 +42,11 @@ namespace Orogen.Levels.Editor
             }
         }
 
+        /// <summary>Save a prefab for each item, in one batch.</summary>
+        public static void SavePrefabs<T>(
+            string doing, IReadOnlyList<T> items, Func<T, string> pathOf, Action<GameObject, T> fill) =>
+            InBatch(() => Each(doing, items, item => SavePrefab(pathOf(item), root => fill(root, item))));
+
         /// <summary>Import once, at the end. What the work writes cannot be loaded until then.</summary>
         public static void InBatch(Action work)
         {

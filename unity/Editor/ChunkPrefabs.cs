@@ -9,24 +9,23 @@ namespace Orogen.Levels.Editor
     internal static class ChunkPrefabs
     {
         public static void Build(Manifest level, AssetLayout layout, ImportedFiles imported, Models models) =>
-            Assets.InBatch(() => Assets.Each("Making chunks", level.Chunks, entry =>
-                Assets.SavePrefab(layout.Chunk(entry), root =>
-                {
-                    var chunk = root.AddComponent<LevelChunk>();
-                    (chunk.low, chunk.high) = ((float)entry.Low, (float)entry.High);
-                    (chunk.instances, chunk.prototypeCount) = (imported.Instances(entry), level.Prototypes.Length);
-                    chunk.waters = new[] { entry.Sea, entry.FreshWater }.Where(mesh => mesh != null)
-                        .Select(mesh => models.Show(Models.Child(root, mesh.Surface.ToString()), mesh))
-                        .Select(renderer => renderer.GetComponent<MeshFilter>()).ToArray();
-                    chunk.hasSea = entry.Sea != null;
-                    if (level.Terrain != null) AddTerrain(chunk, level, entry, layout);
-                    else AddMeshes(chunk, level, entry, imported, models);
-                    if (entry.Caves != null) AddCaves(chunk, level, entry.Caves, imported, models);
-                })));
+            Assets.SavePrefabs("Making chunks", level.Chunks, layout.Chunk, (root, entry) =>
+            {
+                var chunk = root.AddComponent<LevelChunk>();
+                (chunk.low, chunk.high) = ((float)entry.Low, (float)entry.High);
+                (chunk.instances, chunk.prototypeCount) = (imported.Instances(entry), level.Prototypes.Length);
+                chunk.waters = new[] { entry.Sea, entry.FreshWater }.Where(mesh => mesh != null)
+                    .Select(mesh => models.Show(GameObjects.Child(root, mesh.Surface.ToString()), mesh))
+                    .Select(renderer => renderer.GetComponent<MeshFilter>()).ToArray();
+                chunk.hasSea = entry.Sea != null;
+                if (level.Terrain != null) AddTerrain(chunk, level, entry, layout);
+                else AddMeshes(chunk, level, entry, imported, models);
+                if (entry.Caves != null) AddCaves(chunk, level, entry.Caves, imported, models);
+            });
 
         static void AddTerrain(LevelChunk chunk, Manifest level, ChunkEntry entry, AssetLayout layout)
         {
-            var (land, side) = (Models.Child(chunk.gameObject, "Land"), level.Grid.ChunkSize);
+            var (land, side) = (GameObjects.Child(chunk.gameObject, "Land"), level.Grid.ChunkSize);
             var data = Assets.Load<TerrainData>(layout.Tile(entry));
             land.transform.localPosition =
                 new Vector3((float)(entry.Column * side), (float)level.Terrain.Base, (float)(entry.Row * side));
@@ -42,7 +41,7 @@ namespace Orogen.Levels.Editor
 
         static void AddMeshes(LevelChunk chunk, Manifest level, ChunkEntry entry, ImportedFiles imported, Models models)
         {
-            var land = Models.Child(chunk.gameObject, "Land");
+            var land = GameObjects.Child(chunk.gameObject, "Land");
             if (entry.Lods.Length > 0) chunk.lods = ShowLods(land, level, entry.Lods, models);
             if (entry.Collider == null) return;
             var collider = land.AddComponent<MeshCollider>();
@@ -52,7 +51,7 @@ namespace Orogen.Levels.Editor
 
         static void AddCaves(LevelChunk chunk, Manifest level, CavesEntry entry, ImportedFiles imported, Models models)
         {
-            var caves = Models.Child(chunk.gameObject, "Caves");
+            var caves = GameObjects.Child(chunk.gameObject, "Caves");
             chunk.caveLods = ShowLods(caves, level, entry.Lods, models);
             chunk.caves = caves.AddComponent<MeshCollider>();
             chunk.caves.sharedMesh = imported.Mesh(entry.Collider);

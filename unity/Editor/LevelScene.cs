@@ -35,8 +35,8 @@ namespace Orogen.Levels.Editor
 
         public void Fill(LevelData data, Models models)
         {
-            var (objects, streamer) = (new SceneObjects(record), Models.Ensure<LevelStreamer>(Root));
-            streamer.level = Models.Ensure<PlantRenderer>(Root).level = data;
+            var (objects, streamer) = (new SceneObjects(record), GameObjects.Ensure<LevelStreamer>(Root));
+            streamer.level = GameObjects.Ensure<PlantRenderer>(Root).level = data;
             var preview = objects.Child("preview", Root, "Preview");
             // A game leaves it out, and so loads no chunk with the scene.
             if (streamer.preview != preview) (streamer.preview, preview.tag) = (preview, "EditorOnly");

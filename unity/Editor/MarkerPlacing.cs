@@ -39,7 +39,7 @@ namespace Orogen.Levels.Editor
         // The path of the user's prefab, or null.
         string Replacement(ModelEntry model)
         {
-            var listed = Models.Ensure<ModelReplacements>(root);
+            var listed = GameObjects.Ensure<ModelReplacements>(root);
             if ((listed.For(model.Name) ?? listed.For(model.Kind)) is not GameObject prefab) return null;
             if (AssetDatabase.GetAssetPath(prefab) is { Length: > 0 } path) return path;
             Debug.LogWarning($"{prefab.name} is no prefab in the project, so it does not replace {model.Name}.", listed);
@@ -52,7 +52,7 @@ namespace Orogen.Levels.Editor
             holder.name = feature.Label;
             Place(holder.transform, feature.Position, feature.Yaw);
             var points = Array.ConvertAll(feature.Points, point => holder.transform.InverseTransformPoint(InWorld(point)));
-            Models.Ensure<LevelMarker>(holder).Describe(feature, points);
+            GameObjects.Ensure<LevelMarker>(holder).Describe(feature, points);
         }
 
         void Stand(Transform instance, PlannedObject planned)

@@ -14,21 +14,10 @@ namespace Orogen.Levels.Editor
         public Models(ImportedFiles imported, MaterialAssets materials) =>
             (this.imported, this.materials) = (imported, materials);
 
-        /// <summary>Saving over a prefab matches objects by name, so siblings' names must differ.</summary>
-        public static GameObject Child(GameObject parent, string name)
-        {
-            var child = new GameObject(name);
-            child.transform.SetParent(parent.transform, false);
-            return child;
-        }
-
-        public static T Ensure<T>(GameObject holder) where T : Component =>
-            holder.TryGetComponent(out T found) ? found : holder.AddComponent<T>();
-
         public Renderer Show(GameObject holder, MeshEntry mesh)
         {
-            Ensure<MeshFilter>(holder).sharedMesh = imported.Mesh(mesh);
-            var renderer = Ensure<MeshRenderer>(holder);
+            GameObjects.Ensure<MeshFilter>(holder).sharedMesh = imported.Mesh(mesh);
+            var renderer = GameObjects.Ensure<MeshRenderer>(holder);
             renderer.sharedMaterial = materials.For(mesh);
             renderer.shadowCastingMode = mesh.IsWater ? ShadowCastingMode.Off : ShadowCastingMode.On;
             renderer.lightProbeUsage = LightProbeUsage.Off;
@@ -39,7 +28,8 @@ namespace Orogen.Levels.Editor
         public LODGroup ShowLods(GameObject holder, MeshEntry[][] levels, double[] distances)
         {
             var renderers = levels
-                .Select((parts, lod) => parts.Select((mesh, i) => Show(Child(holder, $"Part{i}_LOD{lod}"), mesh)).ToArray())
+                .Select((parts, lod) => parts
+                    .Select((mesh, i) => Show(GameObjects.Child(holder, $"Part{i}_LOD{lod}"), mesh)).ToArray())
                 .ToArray();
             var group = holder.AddComponent<LODGroup>();
             var boxes = levels.SelectMany(parts => parts).Select(mesh => imported.Mesh(mesh).bounds).ToList();

@@ -7,11 +7,10 @@ namespace Orogen.Levels.Editor
     internal static class ObjectPrefabs
     {
         public static void Build(Manifest level, AssetLayout layout, ImportedFiles imported, Models models) =>
-            Assets.InBatch(() => Assets.Each("Making objects", level.Models, model =>
-                Assets.SavePrefab(layout.Model(model), root =>
-                {
-                    models.ShowLods(root, model.Lods, model.Distances);
-                    foreach (var mesh in model.Colliders) root.AddComponent<MeshCollider>().sharedMesh = imported.Mesh(mesh);
-                })));
+            Assets.SavePrefabs("Making objects", level.Models, layout.Model, (root, model) =>
+            {
+                models.ShowLods(root, model.Lods, model.Distances);
+                foreach (var mesh in model.Colliders) root.AddComponent<MeshCollider>().sharedMesh = imported.Mesh(mesh);
+            });
     }
 }

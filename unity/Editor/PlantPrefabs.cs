@@ -9,12 +9,11 @@ namespace Orogen.Levels.Editor
         /// <summary>Return a prefab for each prototype. Terrain turns only trees that have a LODGroup.</summary>
         public static GameObject[] Build(Manifest level, AssetLayout layout, Models models)
         {
-            Assets.InBatch(() => Assets.Each("Making plants", level.Prototypes, prototype =>
-                Assets.SavePrefab(layout.Prototype(prototype), root =>
-                {
-                    models.ShowLods(root, prototype.Lods, prototype.Distances);
-                    if (prototype.TrunkRadius > 0) AddTrunk(root, prototype);
-                })));
+            Assets.SavePrefabs("Making plants", level.Prototypes, layout.Prototype, (root, prototype) =>
+            {
+                models.ShowLods(root, prototype.Lods, prototype.Distances);
+                if (prototype.TrunkRadius > 0) AddTrunk(root, prototype);
+            });
             return Array.ConvertAll(level.Prototypes, prototype => Assets.Load<GameObject>(layout.Prototype(prototype)));
         }
 

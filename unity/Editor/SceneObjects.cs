@@ -28,7 +28,8 @@ namespace Orogen.Levels.Editor
             earlier = new HashSet<GameObject>(made.Values);
         }
 
-        public GameObject Child(string key, GameObject parent, string name) => Keep(key, () => Models.Child(parent, name));
+        public GameObject Child(string key, GameObject parent, string name) =>
+            Keep(key, () => GameObjects.Child(parent, name));
 
         /// <summary>The key must hold the prefab's GUID: one that was deleted and made again breaks its instances.</summary>
         public GameObject Instance(string key, string path, GameObject parent) => Keep(

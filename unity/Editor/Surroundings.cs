@@ -66,7 +66,7 @@ namespace Orogen.Levels.Editor
             var body = holder.AddComponent<CharacterController>();
             (body.height, body.radius, body.center) = (Stature, 0.35f, Stature / 2 * Vector3.up);
             (body.slopeLimit, body.minMoveDistance) = (60, 0);
-            var head = Models.Child(holder, "Camera");
+            var head = GameObjects.Child(holder, "Camera");
             (head.tag, head.transform.localPosition) = ("MainCamera", EyeHeight * Vector3.up);
             head.AddComponent<Camera>().nearClipPlane = 0.2f;
             head.AddComponent<AudioListener>();

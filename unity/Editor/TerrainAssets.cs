@@ -41,7 +41,7 @@ namespace Orogen.Levels.Editor
 
         public static Terrain Show(GameObject holder, TerrainData data)
         {
-            var (terrain, pipeline) = (Models.Ensure<Terrain>(holder), GraphicsSettings.currentRenderPipeline);
+            var (terrain, pipeline) = (GameObjects.Ensure<Terrain>(holder), GraphicsSettings.currentRenderPipeline);
             terrain.terrainData = data;
             terrain.materialTemplate = pipeline != null
                 ? pipeline.defaultTerrainMaterial

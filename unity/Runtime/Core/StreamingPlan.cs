@@ -15,8 +15,6 @@ namespace Orogen.Levels.Core
     /// <summary>Which chunks to hold around a moving position, and at which detail.</summary>
     internal sealed class StreamingPlan
     {
-        const int Unloaded = 3;
-
         /// <summary>Nearest first.</summary>
         public readonly List<WantedChunk> Wanted = new List<WantedChunk>();
 
@@ -42,10 +40,10 @@ namespace Orogen.Levels.Core
             foreach (var copy in candidates)
             {
                 double distance = grid.Distance(copy, x, z);
-                if (!before.TryGetValue(copy, out int detail)) detail = Unloaded;
+                if (!before.TryGetValue(copy, out int detail)) detail = ViewDistances.Unloaded;
                 detail = Math.Max(detail, distances.DetailAt(distance - Slack));
                 detail = Math.Min(detail, distances.DetailAt(distance));
-                if (detail == Unloaded) continue;
+                if (detail == ViewDistances.Unloaded) continue;
                 held[copy] = detail;
                 Wanted.Add(new WantedChunk { Copy = copy, Distance = distance, Detail = detail });
             }
