@@ -32,6 +32,12 @@ def cells_of(world, vertices):
     return tuple(cells.round().astype(int).T)
 
 
+def normals_in_unity(world):
+    north, east = np.gradient(world.fields["height"], world.cell_m)
+    normals = np.stack([-east, np.ones_like(east), -north], axis=2)
+    return normals / np.linalg.norm(normals, axis=2, keepdims=True)
+
+
 def matched(found, wanted):
     """Return rows that start with X, Y and Z in the order of as many others."""
     assert len(found) == len(wanted)

@@ -8,6 +8,15 @@ from scipy import ndimage, sparse
 from scipy.interpolate import LinearNDInterpolator
 from scipy.sparse.csgraph import connected_components
 
+import orogen
+
+
+def made(preset="rpg-world", resolution=257, seed=None, **settings):
+    """Return a world, without plants unless they are asked for, and its features."""
+    settings = {"scatter.limit": 0, **settings}
+    world = orogen.generate(preset, resolution=resolution, seed=seed, settings=settings)
+    return world, world.features
+
 
 def sites(features, *kinds):
     return [site for site in features["sites"] if site["kind"] in kinds]

@@ -33,12 +33,17 @@ class Mesh(NamedTuple):
         return np.cross(b - a, c - a)
 
 
+def as_one(meshes):
+    firsts = np.cumsum([0] + [len(mesh.vertices) for mesh in meshes[:-1]])
+    faces = [mesh.faces + first for mesh, first in zip(meshes, firsts, strict=True)]
+    vertices, _, normals, colours, _ = zip(*meshes, strict=True)
+    return Mesh(*map(np.concatenate, (vertices, faces, normals, colours)), [])
+
+
 def _as_unity_imports(matrices, faces, floats):
     """Unity negates X, and reverses each triangle."""
-    matrix, mirror = (
-        reduce(np.matmul, np.float32(matrices).reshape(-1, 4, 4)),
-        np.float32([-1, 1, 1]),
-    )
+    matrix = reduce(np.matmul, np.float32(matrices).reshape(-1, 4, 4))
+    mirror = np.float32([-1, 1, 1])
     vertices, normals, colours, *uvs = (
         np.frombuffer(e, np.float32).reshape(-1, n) for e, n in floats
     )
@@ -75,9 +80,14 @@ class Level:
     """An exported level, read as docs/level-format.md describes it."""
 
     def __init__(self, folder):
-        self.folder = folder
-        self.about = json.loads((folder / "level.json").read_bytes())
+        self.folder, self.path = folder, folder / "level.json"
+        self.about = json.loads(self.path.read_bytes())
         self.chunks = self.about["chunks"]
+
+    def changed(self, **keys):
+        """Write a manifest with other values beside the level's own, and return its path."""
+        (path := self.folder / "changed.json").write_text(json.dumps(self.about | keys))
+        return path
 
     @cached_property
     def _files(self):

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from levels import cells_of, exported
 from PIL import Image
-from readers import Level, Mesh, read_meshes, validator_complaints
+from readers import Level, Mesh, as_one, read_meshes, validator_complaints
 from scipy.spatial import KDTree
 from unity.csharp import Refusal, running_core
 
@@ -65,9 +65,8 @@ def levels(tmp_path_factory):
     @cache
     def level_of_kind(kind):
         style, target, settings = KINDS[kind]
-        exported(
-            caved(style), target, folder := tmp_path_factory.mktemp("caves"), CELLS, **settings
-        )
+        folder = tmp_path_factory.mktemp("caves")
+        exported(caved(style), target, folder, CELLS, **settings)
         return Ground(folder)
 
     return level_of_kind
@@ -77,13 +76,6 @@ def levels(tmp_path_factory):
 def ask():
     with running_core() as found:
         yield found
-
-
-def as_one(meshes):
-    firsts = np.cumsum([0] + [len(mesh.vertices) for mesh in meshes[:-1]])
-    faces = [mesh.faces + first for mesh, first in zip(meshes, firsts, strict=True)]
-    vertices, _, normals, colours, _ = zip(*meshes, strict=True)
-    return Mesh(*map(np.concatenate, (vertices, faces, normals, colours)), [])
 
 
 def land(level, detail=0):
@@ -361,7 +353,7 @@ def test_a_users_hole_cuts_through_the_caves(style, by):
 @pytest.mark.parametrize("kind", ["terrain", "adaptive"])
 def test_the_unity_package_reads_the_caves_and_plans_their_assets(ask, levels, kind):
     level = levels(kind)
-    path = level.folder / "level.json"
+    path = level.path
     read = [each["Caves"] for each in ask("Check", path)["Chunks"]]
     planned = " ".join(ask("Layout", path)["Planned"])
     assert ("Materials/Cave.mat" in planned) == ("cave_rock" in planned) == (kind == "terrain")
@@ -383,13 +375,12 @@ def test_the_unity_package_reads_the_caves_and_plans_their_assets(ask, levels, k
 def test_the_unity_package_refuses_damaged_caves(ask, levels, keys, message):
     level = levels("terrain")
     chunks = [e | {"caves": e["caves"] | keys} if "caves" in e else e for e in level.chunks]
-    (path := level.folder / "changed.json").write_text(json.dumps(level.about | {"chunks": chunks}))
     with pytest.raises(Refusal, match=message):
-        ask("Check", path)
+        ask("Check", level.changed(chunks=chunks))
 
 
 def test_water_over_a_cave_keeps_the_navmesh_off_its_floor_only_if_it_is_the_sea(ask, levels):
-    world, path = caved(), levels("grid").folder / "level.json"
+    world, path = caved(), levels("grid").path
     cave = next(each for each in world.features["caves"] if each["kind"] == "cave")
     x, z, floor = cave["position"]
 

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from levels import between, cells_of, exported, lopsided, matched
+from levels import between, cells_of, exported, lopsided, matched, normals_in_unity
 from PIL import Image
-from readers import Mesh, heights_under, validator_complaints
+from readers import Mesh, as_one, heights_under, validator_complaints
 from scipy import ndimage
 from support import hills
 
@@ -81,9 +81,7 @@ def test_the_validator_accepts_the_whole_world_and_can_complain(tmp_path):
 @pytest.mark.parametrize("target", ["glb", "fbx"])
 def test_the_finest_level_is_the_world_with_its_colours_and_normals(levels, target):
     world, level = lopsided(), levels("grid", target)
-    north, east = np.gradient(world.fields["height"], world.cell_m)
-    normals = np.stack([-east, np.ones_like(east), -north], axis=2)
-    normals /= np.linalg.norm(normals, axis=2, keepdims=True)
+    normals = normals_in_unity(world)
     for chunk in level.chunks:
         mesh = level.mesh(chunk["collider"])
         cells = cells_of(world, mesh.vertices)
@@ -209,9 +207,7 @@ def test_low_poly_land_keeps_each_facet_and_its_colour(levels, kind):
 def test_plants_and_the_start_stand_on_the_finest_level(levels, kind):
     level = levels(kind)
     finest = [meshes[0] for meshes in lods(level)]
-    firsts = np.cumsum([0] + [len(mesh.vertices) for mesh in finest[:-1]])
-    faces = np.concatenate([mesh.faces + first for mesh, first in zip(finest, firsts, strict=True)])
-    land = Mesh(np.concatenate([mesh.vertices for mesh in finest]), faces, None, None, None)
+    land = as_one(finest)
     rows = np.concatenate([level.instances(chunk) for chunk in level.chunks])[:, :3]
     rows = np.r_[rows, [level.about["start"]["position"]]]
     assert len(rows) > 100

@@ -1,6 +1,5 @@
 """A playable world's objects, roads, start and navigation, as each export holds them."""
 
-import json
 from dataclasses import replace
 from functools import cache
 
@@ -275,7 +274,7 @@ def test_unity_puts_each_object_under_its_marker_in_a_hierarchy_of_short_lists(
     ask, levels, name, target
 ):
     level = levels(name, target)
-    ask("Check", path := level.folder / "level.json")
+    ask("Check", path := level.path)
     planned, seen, children = ask("Scene", path), {None: None}, {}
     for each in planned:
         assert each["Parent"] in seen and each["Key"] not in seen
@@ -297,16 +296,11 @@ def test_unity_puts_each_object_under_its_marker_in_a_hierarchy_of_short_lists(
     assert len(set(prefabs)) == len(level.about["models"])
 
 
-def changed(level, **keys):
-    (path := level.folder / "changed.json").write_text(json.dumps(level.about | keys))
-    return path
-
-
 def test_unity_knows_a_gate_again_when_other_sites_have_gone(ask, levels):
     level = levels("rpg", "unity")
     features = level.about["features"]
     fewer = features | {"sites": [e for e in features["sites"] if e["kind"] != "spawner"]}
-    before, after = (ask("Scene", changed(level, features=each)) for each in (features, fewer))
+    before, after = (ask("Scene", level.changed(features=each)) for each in (features, fewer))
     gates = [{e["Key"]: e["Name"] for e in p if e["Name"][:4] == "gate"} for p in (before, after)]
     assert len(gates[0]) > 2 and gates[0] == gates[1]
     assert sum(each["Parent"] == "objects" for each in after) == len(objects(level, "spawner"))
@@ -316,7 +310,7 @@ def test_unity_keeps_an_object_by_its_marker_and_the_viewer_across_a_wrapping_ed
     level = levels("wrapping", "glb")
     (width, length), (entry,) = level.about["size_m"], objects(level, "start")
     site = sites_of(level)[entry["site"]] | {"position": [width - 1, 0, 5]}
-    path = changed(level, objects=[entry | {"position": [2, 0, 5]}], features={"sites": [site]})
+    path = level.changed(objects=[entry | {"position": [2, 0, 5]}], features={"sites": [site]})
     *_, marker, model = ask("Scene", path)
     assert marker["Roams"] and not model["Roams"]
     assert model["Position"].tolist() == [width + 2, 0, 5]
@@ -328,7 +322,7 @@ def test_unity_keeps_an_object_by_its_marker_and_the_viewer_across_a_wrapping_ed
 def test_unity_reads_the_walkable_map_in_any_lap(ask, levels, name):
     world, level = made(name), levels(name, "glb")
     places = np.random.default_rng(0).uniform(0, 1, (300, 3)) * world.grid.width_m
-    wanted, path = at(world.fields["walkable"], level, places) > 0, level.folder / "level.json"
+    wanted, path = at(world.fields["walkable"], level, places) > 0, level.path
     np.testing.assert_array_equal(ask("Walkable", path, places[:, ::2].tolist()), wanted)
     beyond = ask("Walkable", path, (places[:, ::2] - world.grid.width_m).tolist())
     np.testing.assert_array_equal(beyond, wanted & (name == "wrapping"))
@@ -341,7 +335,7 @@ def test_unity_reads_the_walkable_map_in_any_lap(ask, levels, name):
 def test_unity_refuses_a_bad_object_in_plain_words(ask, levels, keys, message):
     level = levels("rpg", "unity")
     with pytest.raises(Refusal, match=message):
-        ask("Check", changed(level, objects=[objects(level)[0] | keys]))
+        ask("Check", level.changed(objects=[objects(level)[0] | keys]))
 
 
 def pressed(blender, folder, target="unity"):

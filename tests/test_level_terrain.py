@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from levels import PEAK, between, exported, lopsided, matched
+from levels import PEAK, between, exported, lopsided, matched, normals_in_unity
 from PIL import Image
 from readers import validator_complaints
 from scipy import ndimage
@@ -85,9 +85,7 @@ def test_layer_textures_tile(level):
 
 def test_the_maps_have_north_up_and_unitys_axes(level):
     world, terrain = lopsided(resolution=129), level.about["terrain"]
-    north, east = np.gradient(world.fields["height"], world.cell_m)
-    normals = np.stack([-east, np.ones_like(east), -north], axis=2)
-    normals /= np.linalg.norm(normals, axis=2, keepdims=True)
+    normals = normals_in_unity(world)
     np.testing.assert_allclose(
         level.image(terrain["maps"]["normal"]) / 127.5 - 1, normals, atol=0.02
     )

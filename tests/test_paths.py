@@ -3,24 +3,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
-from playable import apart, cell_of, ground, offsets, on_bridges, sites, steepest, unreachable
+from playable import apart, cell_of, ground, made, offsets, on_bridges, sites, steepest, unreachable
 from scipy import ndimage
 from scipy.spatial import KDTree
 from support import hills, pits
 
-import orogen
 from orogen.generators.grid import Grid
 from orogen.generators.mesh.surface import Lattice
 from orogen.generators.paths.grading import ease, heights_at, lattice_weights
 from orogen.generators.paths.profile import Network
 from orogen.generators.paths.routing import BARRED, spread
 from orogen.generators.water.lines import evenly, lengths
-
-
-def made(preset="rpg-world", resolution=257, seed=None, **settings):
-    settings = {"scatter.limit": 0, **settings}
-    world = orogen.generate(preset, resolution=resolution, seed=seed, settings=settings)
-    return world, world.features
 
 
 @pytest.fixture(scope="module")

@@ -12,6 +12,7 @@ from playable import (
     ground,
     keys_come_first,
     locks_hold,
+    made,
     pieces,
     sites,
     steepest,
@@ -35,12 +36,6 @@ WRAPPING = {"shape.wrap": "both", "shape.kind": "landscape", "shape.sea": False}
 PLAYABLE = ("regions", "paths", "sites", "walking", "cells", "resources", "factions", "history")
 
 
-def made(seed=None, resolution=257, preset="rpg-world", **changes):
-    changes = {"scatter.limit": 0, **changes}
-    world = orogen.generate(preset, resolution=resolution, seed=seed, settings=changes)
-    return world, world.features
-
-
 @pytest.fixture(scope="module")
 def rpg():
     return made(resolution=513, **{"scatter.limit": 60_000})
@@ -48,7 +43,7 @@ def rpg():
 
 @pytest.mark.parametrize("seed", range(2, 6))
 def test_a_world_can_be_played_through(seed):
-    world, features = made(seed)
+    world, features = made(seed=seed)
     counts = Counter(site["kind"] for site in features["sites"])
     assert counts == {**counts, "start": 1, "town": 3, "dungeon": 4, "key": 2, "spawner": 22}
     assert not unreachable(world, features)
@@ -58,12 +53,12 @@ def test_a_world_can_be_played_through(seed):
 
 @pytest.mark.parametrize("changes", [{}, {"history.peoples": 3, "history.towns": 6}, WRAPPING])
 def test_nobody_walks_round_a_gate_unless_the_walls_are_left_out(changes):
-    world, features = made(2, 513, **changes)
+    world, features = made(resolution=513, seed=2, **changes)
     assert locks_hold(world, features)
     assert keys_come_first(world, features)
     points = np.vstack([wall["points"] for wall in features["walls"]])
     assert np.median(abs(ground(world, points) - points[:, 2])) < 0.2
-    plain, features = made(2, 513, **changes, **{"sites.walls": False})
+    plain, features = made(resolution=513, seed=2, **changes, **{"sites.walls": False})
     assert "walls" not in features
     assert not locks_hold(plain, features)
 

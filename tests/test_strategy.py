@@ -1,8 +1,9 @@
 from collections import Counter
+from functools import partial
 
 import numpy as np
 import pytest
-from playable import apart, cell_of, homes, pieces, sites, steepest, unfairness, unreachable
+from playable import apart, cell_of, homes, made, pieces, sites, steepest, unfairness, unreachable
 from scipy.spatial import KDTree
 
 import orogen
@@ -10,22 +11,17 @@ from orogen.formats.preview import preview_image
 from orogen.generators.biomes.kinds import Biome
 
 TYPES = ("grass", "bush", "tree", "metal", "stone", "animal")
-
-
-def made(seed=None, resolution=257, **changes):
-    changes = {"scatter.limit": 0, **changes}
-    world = orogen.generate("strategy-map", resolution=resolution, seed=seed, settings=changes)
-    return world, world.features
+strategy_map = partial(made, "strategy-map")
 
 
 @pytest.fixture(scope="module")
 def strategy():
-    return made(resolution=400)
+    return strategy_map(resolution=400)
 
 
 @pytest.mark.parametrize(("seed", "count"), [(2, 2), (3, 6), (4, 6), (5, 9)])
 def test_starts_are_fair_and_apart_and_everything_can_be_reached(seed, count):
-    world, features = made(seed, 300, **{"factions.count": count})
+    world, features = strategy_map(resolution=300, seed=seed, **{"factions.count": count})
     starts, measures = sites(features, "start"), homes(world, features)
     assert [each["faction"] for each in starts] == list(range(count))
     assert measures.min() > 0
@@ -41,12 +37,15 @@ def test_starts_are_fair_and_apart_and_everything_can_be_reached(seed, count):
 
 
 def test_a_narrower_tolerance_is_kept():
-    assert unfairness(homes(*made(**{"factions.tolerance": 0.05, "factions.count": 3}))) <= 0.05
+    assert (
+        unfairness(homes(*strategy_map(**{"factions.tolerance": 0.05, "factions.count": 3})))
+        <= 0.05
+    )
 
 
 @pytest.mark.parametrize("wrap", ["none", "both"])
 def test_each_tile_has_the_id_of_its_nearest_cell(wrap):
-    world, features = made(resolution=129, **{"shape.wrap": wrap, "cells.count": 300})
+    world, features = strategy_map(resolution=129, **{"shape.wrap": wrap, "cells.count": 300})
     centres = np.array([cell["position"] for cell in features["cells"]])
     tiles = np.stack(np.indices(world.grid.shape)[::-1], axis=-1) * world.cell_m
     away_m = apart(world, tiles[:, :, None], centres)
@@ -62,7 +61,9 @@ def test_relaxed_cells_are_even_and_have_their_tiles_height_climate_and_biome(st
     world, features = strategy
     cell, fields = world.fields["cell"].ravel(), world.fields
     sizes = np.bincount(cell)
-    rough = np.bincount(made(resolution=400, **{"cells.relaxation": 0})[0].fields["cell"].ravel())
+    rough = np.bincount(
+        strategy_map(resolution=400, **{"cells.relaxation": 0})[0].fields["cell"].ravel()
+    )
     assert sizes.std() < 0.6 * rough.std()
     for key, name in (
         ("height_m", "height"),
@@ -78,7 +79,7 @@ def test_relaxed_cells_are_even_and_have_their_tiles_height_climate_and_biome(st
 
 @pytest.mark.parametrize("twice", [False, True])
 def test_no_two_provinces_share_a_variant_and_each_has_its_own_nodes(twice):
-    world, features = made(**{"resources.twice": twice})
+    world, features = strategy_map(**{"resources.twice": twice})
     provinces, nodes = features["provinces"], sites(features, "resource", "herd")
     assert Counter(each["resource"] for each in provinces) == dict.fromkeys(TYPES, 5 + 5 * twice)
     assert len({each["variant"] for each in provinces}) == len(provinces)
@@ -113,7 +114,7 @@ def test_herds_migrate_far_over_passable_land(strategy):
 def test_ships_bring_other_lands_into_play():
     changes = {"shape.ocean": 0.72, "history.peoples": 0, "factions.home_m": 250}
     for ships, fewest, most in ((False, 1, 1), (True, 2, 20)):
-        world, features = made(2, **changes, **{"walking.ships": ships})
+        world, features = strategy_map(seed=2, **changes, **{"walking.ships": ships})
         lands = pieces(world, world.fields["walkable"])
         used = {lands[cell_of(world, each["position"])] for each in sites(features, "start")}
         assert fewest <= len(used) <= most
@@ -144,7 +145,9 @@ def test_a_climate_barrier_keeps_each_people_to_climates_like_its_own():
         found = []
         for seed in (1, 2):
             changes = {"history.inertia": inertia, "history.reach": 0.4, "history.towns": 0}
-            cells, peoples = (made(seed, **changes)[1][name] for name in ("cells", "peoples"))
+            cells, peoples = (
+                strategy_map(seed=seed, **changes)[1][name] for name in ("cells", "peoples")
+            )
             warmth = [cells[people["cell"]]["temperature_c"] for people in peoples]
             found += [abs(e["temperature_c"] - warmth[e["people"]]) for e in cells if e["year"]]
         return np.mean(found)
@@ -175,14 +178,14 @@ def test_history_leaves_towns_roads_and_borders_in_order(strategy):
 
 
 def test_the_year_changes_what_is_shown_and_not_the_world():
-    early, late = (made(**{"history.year": year})[0] for year in (100, 900))
+    early, late = (strategy_map(**{"history.year": year})[0] for year in (100, 900))
     assert all(values is late.arrays[name] for name, values in early.arrays.items() if "." in name)
     assert preview_image(early) != preview_image(late)
-    assert made(2)[1]["peoples"] != late.features["peoples"]
+    assert strategy_map(seed=2)[1]["peoples"] != late.features["peoples"]
 
 
 def test_history_is_optional_and_needs_no_resources():
-    _, features = made(**{"history.peoples": 0})
+    _, features = strategy_map(**{"history.peoples": 0})
     assert not {"peoples", "borders", "buildings"} & set(features)
     assert (features["paths"], len(sites(features, "start"))) == ([], 6)
     changes = {"scatter.limit": 0, "history.peoples": 2, "history.towns": 4}

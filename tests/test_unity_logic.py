@@ -12,7 +12,9 @@ import numpy as np
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
+from levels import exported
 from PIL import Image
+from readers import Level
 from scipy import ndimage
 from scipy.spatial import KDTree
 from support import ROOT
@@ -30,23 +32,16 @@ WRAPPING = {"shape.wrap": "both", "shape.length_m": 9000, "scatter.limit": 20_00
 HOLE = np.s_[100:140, 150:200]
 
 
-class Export:
+class Export(Level):
+    """A level that knows the world which it was made from."""
+
     def __init__(self, world, target, folder, **settings):
-        settings = {"chunk_m": CELLS * world.cell_m, "whole": False, **settings}
-        settings = {f"export.{key}": value for key, value in settings.items()}
-        orogen.export(world, target, folder, settings=settings)
-        self.world, self.folder, self.path = world, folder, folder / "level.json"
-        self.json = json.loads(self.path.read_bytes())
+        super().__init__(exported(world, target, folder, CELLS, **settings).folder)
+        self.world = world
 
-    def joined(self, squares):
+    def side_by_side(self, squares):
         """Return a square for each chunk as one array."""
-        rows = np.reshape(squares, (self.json["rows"], -1, *squares[0].shape))
-        return np.concatenate([np.concatenate(row, axis=1) for row in rows])
-
-    def changed(self, **keys):
-        path = self.folder / "changed.json"
-        path.write_text(json.dumps(self.json | keys))
-        return path
+        return self.joined(lambda chunk: squares[self.chunks.index(chunk)])
 
 
 @pytest.fixture(scope="module")
@@ -83,7 +78,7 @@ def tiles(ask, exports):
 
 def assert_are_the_worlds_plants(rows, export):
     """Return the world's row for each of Unity's, whose height is not compared."""
-    world, prototypes = export.world, export.json["prototypes"]
+    world, prototypes = export.world, export.about["prototypes"]
     own = np.concatenate(list(world.scatter.values()))
     species = np.repeat(list(world.scatter), [len(each) for each in world.scatter.values()])
     gaps, found = KDTree(own[:, :2]).query(rows[:, [0, 2]])
@@ -97,16 +92,15 @@ def assert_are_the_worlds_plants(rows, export):
 
 def in_hole(world, rows):
     cells = rows[:, 1::-1] / world.cell_m
-    return ((cells >= [each.start for each in HOLE]) & (cells < [each.stop for each in HOLE])).all(
-        1
-    )
+    starts, stops = [each.start for each in HOLE], [each.stop for each in HOLE]
+    return ((cells >= starts) & (cells < stops)).all(axis=1)
 
 
 def test_terrain_heights_are_the_worlds_within_half_a_step(exports, tiles):
     export = exports("unity")
-    terrain = export.json["terrain"]
+    terrain = export.about["terrain"]
     assert len(tiles) == 16
-    for chunk, tile in zip(export.json["chunks"], tiles, strict=True):
+    for chunk, tile in zip(export.chunks, tiles, strict=True):
         own = export.world.fields["height"][chunk["row"] * CELLS :, chunk["column"] * CELLS :]
         read = terrain["base_m"] + terrain["height_m"] * tile["Heights"].astype(float)
         assert abs(read - own[: CELLS + 1, : CELLS + 1]).max() < 0.501 * terrain["height_m"] / 2**16
@@ -119,7 +113,7 @@ def test_splat_weights_are_the_worlds_where_unity_puts_each_texel(exports, tiles
     lines = (CELLS * np.arange(4)[:, None] + texels).ravel()
     places = np.meshgrid(lines, lines, indexing="ij")
     wanted = [ndimage.map_coordinates(each, places, order=1) for each in np.moveaxis(own, 2, 0)]
-    read = export.joined([tile["Weights"] for tile in tiles])
+    read = export.side_by_side([tile["Weights"] for tile in tiles])
     assert len(wanted) > 4
     np.testing.assert_allclose(read, np.stack(wanted, axis=2), atol=1.1 / 255)
     np.testing.assert_allclose(read.sum(axis=2), 1, atol=1e-6)
@@ -128,14 +122,14 @@ def test_splat_weights_are_the_worlds_where_unity_puts_each_texel(exports, tiles
 def test_the_ground_is_false_only_in_the_hole(exports, tiles):
     wanted = np.ones((256, 256), bool)
     wanted[HOLE] = False
-    read = exports("unity").joined([tile["Ground"] for tile in tiles])
+    read = exports("unity").side_by_side([tile["Ground"] for tile in tiles])
     np.testing.assert_array_equal(read, wanted)
 
 
 def test_trees_stand_in_their_tiles_box_where_the_world_has_them(exports, tiles):
     export, rows = exports("unity"), []
-    world, terrain, side = export.world, export.json["terrain"], export.json["chunk_m"]
-    for chunk, tile in zip(export.json["chunks"], tiles, strict=True):
+    world, terrain, side = export.world, export.about["terrain"], export.about["chunk_m"]
+    for chunk, tile in zip(export.chunks, tiles, strict=True):
         corner = [chunk["column"] * side, terrain["base_m"], chunk["row"] * side, 0, 0, 0]
         rows += [tile["Trees"].reshape(-1, 6) * [side, terrain["height_m"], side, 1, 1, 1] + corner]
     own = assert_are_the_worlds_plants(rows := np.concatenate(rows), export)
@@ -148,7 +142,7 @@ def test_details_are_as_many_as_the_world_left_out_and_none_is_in_a_hole(exports
     world = export.world
     assert "grass" in tiles[0]["Details"]
     for species in tiles[0]["Details"]:
-        counts = export.joined([tile["Details"][species] for tile in tiles])
+        counts = export.side_by_side([tile["Details"][species] for tile in tiles])
         cells = np.arange(len(counts)) * 256 // len(counts)
         starts = np.searchsorted(cells, np.arange(256))
         read = np.add.reduceat(np.add.reduceat(counts, starts), starts, axis=1)
@@ -175,7 +169,7 @@ def test_land_meshes_are_the_world_and_face_up_in_unity(ask, exports):
     export, area = exports("glb"), 0
     world = export.world
     colours = to_linear(level_of(world).colour)
-    for chunk in export.json["chunks"]:
+    for chunk in export.chunks:
         meshes = ask("Meshes", export.folder / chunk["collider"]["file"])
         fine = meshes[chunk["collider"]["name"]]
         places = fine["Positions"].reshape(-1, 3)
@@ -189,9 +183,8 @@ def test_land_meshes_are_the_world_and_face_up_in_unity(ask, exports):
             fronts = np.cross(b - a, c - a)
             assert (fronts[:, 1] > 0).all()
             normals = mesh["Normals"].reshape(-1, 3)[corners].mean(axis=1)
-            assert (fronts * normals)[:, 0].sum() > 0 < (fronts * normals)[
-                :, 2
-            ].sum() or not np.ptp(a[:, 1])
+            east, _, north = (fronts * normals).sum(axis=0)
+            assert (east > 0 and north > 0) or not np.ptp(a[:, 1])
             area += fronts[:, 1].sum() / 2
     assert area == pytest.approx(3 * world.grid.size_m**2)
 
@@ -199,7 +192,7 @@ def test_land_meshes_are_the_world_and_face_up_in_unity(ask, exports):
 def test_water_carries_the_worlds_depth_and_runs_downstream(ask, exports):
     export, found = exports("glb"), {"sea": [], "fresh_water": []}
     world = export.world
-    for chunk, kind in product(export.json["chunks"], found):
+    for chunk, kind in product(export.chunks, found):
         if entry := chunk[kind]:
             mesh = ask("Meshes", export.folder / entry["file"])[entry["name"]]
             parts = (("Positions", 3), ("FirstUvs", 2), ("SecondUvs", 2))
@@ -232,7 +225,7 @@ def test_every_feature_becomes_a_marker_whatever_its_list(ask, exports):
         "yaw_degrees": 90,
         "folk": {"a": [1, None]},
     }
-    features = export.json["features"] | {"towns": [town], "spawners": [{"kind": "wolf"}]}
+    features = export.about["features"] | {"towns": [town], "spawners": [{"kind": "wolf"}]}
     found = ask("Check", export.changed(features=features, unknown=[{}]))["Features"]
     *waters, read, spawner = found
     own = [each for listed in export.world.features.values() for each in listed]
@@ -350,7 +343,7 @@ def test_a_build_that_died_can_be_run_again(ask):
 
 def distances_to_chunks(export, place):
     """Return how far each chunk is, by its column, row and laps."""
-    level, found = export.json, {}
+    level, found = export.about, {}
     size, side = np.array(level["size_m"]), level["chunk_m"]
     laps = range(-3, 4) if level["wrap"] else [0]
     for copy in product(range(level["columns"]), range(level["rows"]), laps, laps):
@@ -363,7 +356,7 @@ def distances_to_chunks(export, place):
 
 def replay(export, frames):
     """Yield the detail of each placed chunk after each frame, and check the orders."""
-    held, placed, columns = set(), {}, export.json["columns"]
+    held, placed, columns = set(), {}, export.about["columns"]
     for frame in frames:
         for order, *words in frame["Orders"]:
             copy = tuple(words[:4])
@@ -384,7 +377,7 @@ def replay(export, frames):
 @pytest.mark.parametrize("kind", ["unity", "wrapping"])
 def test_a_walk_over_the_edge_keeps_the_right_chunks_at_the_right_detail(ask, exports, kind):
     export = exports(kind)
-    size, side = np.array(export.json["size_m"]), export.json["chunk_m"]
+    size, side = np.array(export.about["size_m"]), export.about["chunk_m"]
     limits = side * np.array([0.3, 0.8, 1.5])
     stops = np.linspace([0.41, 0.63], [1.37, -0.42], 30) * size
     frames = ask("Walk", export.path, limits.tolist(), 3, stops.repeat(30, axis=0).tolist())
@@ -412,7 +405,7 @@ def test_only_the_chunk_underfoot_is_waited_for_and_the_rest_come_one_a_frame(as
 @pytest.mark.parametrize(("view", "near"), [(9000, 4), (10, 1)])
 def test_the_navmesh_waits_for_the_chunks_in_view_under_it_and_no_others(ask, exports, view, near):
     export = exports("unity")
-    corner = [export.json["chunk_m"] + 30] * 2
+    corner = [export.about["chunk_m"] + 30] * 2
     frames = ask("Walk", export.path, [0, 0, view], 5, [corner] * 20)
     wanted = [len(placed) < near for placed in replay(export, frames)]
     assert [frame["AwaitsNear"] for frame in frames] == wanted
@@ -431,7 +424,7 @@ def test_tiles_join_across_a_wrapping_edge_only_where_they_line_up(ask, exports)
     assert ask("Neighbour", wrapping.path, 0, 1, 0, 1) is None
     assert list(ask("Neighbour", island.path, 0, 1, 0, 1).values()) == [0, 2, 0, 0]
     assert ask("Neighbour", island.path, 0, 1, -1, 0) is None
-    width, length = wrapping.json["size_m"]
+    width, length = wrapping.about["size_m"]
     for wrap, wanted in (("both", length - 7), ("east-west", -7)):
         found = ask("OnMap", wrapping.changed(wrap=wrap), 2 * width + 5, -7)
         assert list(found.values()) == [5, wanted]
@@ -450,7 +443,7 @@ def test_each_plant_in_reach_is_drawn_once_at_the_detail_for_its_distance(ask, e
     export = exports("low-poly")
     rows = ask("Plants", export.path).reshape(-1, 6)
     eye = rows[rows[:, 0].argmin(), :3] + [-1, 2, 0]
-    limits = np.array([each["distances_m"] for each in export.json["prototypes"]])
+    limits = np.array([each["distances_m"] for each in export.about["prototypes"]])
     seen = np.linalg.norm(rows[:, :3] - eye, axis=1) / (stretch * rows[:, 4])
     lods = (seen[:, None] > limits[rows[:, 5].astype(int)]).sum(axis=1)
     found = ask("Drawn", export.path, eye.tolist(), stretch)
@@ -462,7 +455,7 @@ def test_each_plant_in_reach_is_drawn_once_at_the_detail_for_its_distance(ask, e
 
 def test_trunks_are_the_trees_and_rocks_in_a_square(ask, exports):
     export = exports("wrapping")
-    solid = {each["species"] for each in export.json["prototypes"] if each["collider"]}
+    solid = {each["species"] for each in export.about["prototypes"] if each["collider"]}
     own = np.concatenate([export.world.scatter[species] for species in solid])
     middle = own[len(own) // 2, :2] + 1
     found = ask("Trunks", export.path, *middle.tolist(), 900).reshape(-1, 6)
