@@ -80,9 +80,17 @@ def _best_route(
     spare = smoothstep(height_m + roof_m, 2.4 * height_m + roof_m, cover[best])
     chambers = 1 + 1.1 * spare * smoothstep(-0.5, 1.2, land.wander(lengths(line), 9 * half_m + 25))
     land.take(line, 2.5 * half_m + land.cell_m)
-    sizes = floors[best], half_m * chambers, height_m * chambers
-    walls = {"upright": 0.35, "rough": 0.5 * half_m, "sway": 0.45 * half_m}
-    return Course(Passage.CAVE, line, *sizes, **walls, water_m=_WATER_M)
+    return Course(
+        Passage.CAVE,
+        line,
+        floor=floors[best],
+        half=half_m * chambers,
+        height=height_m * chambers,
+        upright=0.35,
+        rough=0.5 * half_m,
+        sway=0.45 * half_m,
+        water_m=_WATER_M,
+    )
 
 
 def find_cave(
