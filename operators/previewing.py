@@ -11,7 +11,7 @@ from ..scene.play.scrubbing import YEAR_KEY
 from ..scene.sidebar import is_foreign, owner_for
 from ..scene.stand_in import drop_stand_ins, find_stand_in, show_stand_in
 from ..scene.terrain import INDEPENDENT, find_terrain, is_alone, stored_recipe
-from ..scene.viewport import redraw_viewports
+from ..scene.viewport import redraw_sidebars, redraw_viewports
 from .jobs import Job
 from .processes import QUICK
 from .status import STATUS
@@ -43,10 +43,8 @@ class LivePreview:
 
     def nudge(self, quietly: bool = False) -> None:
         """Look for changes soon. `quietly` only takes note of them."""
-        if bpy.app.background:
-            return
         self._is_asked, self._is_quiet = True, self._is_quiet or quietly
-        if not bpy.app.timers.is_registered(_tick):
+        if not bpy.app.background and not bpy.app.timers.is_registered(_tick):
             bpy.app.timers.register(_tick, persistent=True)
 
     def dismiss(self) -> bool:
@@ -54,8 +52,9 @@ class LivePreview:
         # A job under way is left to end, since a new worker would take longer.
         self._is_asked = self._is_quiet = self._is_wanted = False
         self._edits = None
-        redraw_viewports()
-        return drop_stand_ins()
+        if was_shown := drop_stand_ins():
+            redraw_viewports()
+        return was_shown
 
     def start_afresh(self) -> bool:
         self._seen = None
@@ -135,7 +134,7 @@ def _tick() -> float | None:
     except OrogenError as error:
         STATUS.say(str(error), failed=True)
     if _state() != before:
-        redraw_viewports()
+        redraw_sidebars()
     return _POLL_SECONDS if PREVIEW.is_busy else None
 
 

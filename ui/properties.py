@@ -26,10 +26,14 @@ from .starting_points import heightmap_picked, preset_picked
 RELATIVE_PATHS = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
 
 
+def _title(name: str) -> str:
+    return " ".join(word.upper() if word == "rpg" else word.title() for word in name.split("-"))
+
+
 def menu(entries: Iterable[tuple[str, str]]) -> list[tuple[str, str, str, int]]:
     # A .blend stores the number, so it comes from the name and outlives a change of order.
     return [
-        (name, name.replace("-", " ").title(), help, zlib.crc32(name.encode()) % 2**23)
+        (name, _title(name), help, zlib.crc32(name.encode()) % 2**23)
         for name, help in entries
     ]
 

@@ -59,7 +59,7 @@ class ResolutionMenu(bpy.types.Menu):
 
 def _draw_presets(layout: bpy.types.UILayout, owner: Owner) -> None:
     column = layout.column(align=True)
-    column.template_icon_view(owner.orogen, "preset", show_labels=True, scale=6, scale_popup=5.5)
+    column.template_icon_view(owner.orogen, "preset", show_labels=True, scale=6, scale_popup=6.4)
     row = column.row(align=True)
     row.prop(owner.orogen, "preset", text="")
     row.menu(PresetMenu.bl_idname, text="", icon="PRESET")

@@ -136,14 +136,13 @@ def _in_chunks(world: World, to_horizon: bool, detail: Detail) -> Display:
     attributes = attribute_fields(world, at)
     attributes |= {name: each[cut.samples] for name, each in _abundances(world).items()}
     grid, seated = working_grid(world.grid), _seated(world, land)
+    channels = np.moveaxis(arrays["colour"], -1, 0)
     return Display(
         _without_fields(seated),
         land,
         attributes,
         grid,
-        _texture(
-            np.dstack([nearest(arrays["colour"][..., each], grid.shape) for each in range(3)])
-        ),
+        _texture(np.dstack([nearest(each, grid.shape) for each in channels])),
         sea_geometry(world, to_horizon, grid.resolution),
         fresh_water_geometry(world, cut.blocks),
         _stands(seated),

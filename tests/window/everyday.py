@@ -48,7 +48,7 @@ def the_first_run_compiles_in_the_worker_and_says_so():
     assert status().running and workers()
     yield from settle(800)
     assert len(points(terrain())) == 513**2
-    assert not own("generators.noise.perlin")._fill.signatures
+    assert not own("generators.noise.perlin")._sum_octaves.signatures
 
 
 def a_coarse_result_comes_first_and_sharpens():

@@ -67,6 +67,7 @@ def start_afresh():
     with bpy.context.temp_override(window=window()):
         bpy.ops.wm.read_homefile(use_splash=False)
     yield from turns()
+    bpy.context.preferences.system.viewport_aa = "OFF"
     bpy.data.objects.remove(bpy.data.objects["Cube"])
     viewport().spaces.active.show_region_ui = True
     yield from until(lambda: region().width > 100)
@@ -121,13 +122,17 @@ def _heights():
     return range(region().y + region().height - _STEP, region().y, -_STEP)
 
 
+_last_seen = {}
+
+
 def point_at(wanted, from_right=None):
     """Move down the sidebar until the pointer is on a button whose call or path has this text."""
     side = region()
     x = side.x + (side.width / 3 if from_right is None else side.width - _TABS - from_right)
-    for y in _heights():
+    for y in (*_last_seen.get(wanted, ()), *_heights()):
         yield from move(x, y)
         if wanted in _under_pointer():
+            _last_seen[wanted] = [y]
             return
     raise AssertionError(f"The sidebar shows no {wanted}")
 

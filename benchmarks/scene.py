@@ -1,0 +1,167 @@
+"""Times what a user of the sidebar waits for: Generate, a preview and Esc.
+
+Blender has no window here, so the figures end with an evaluated scene, before it is drawn.
+Exits with status 1 if a target is missed. docs/benchmarks.md explains each row.
+"""
+
+import argparse
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from contextlib import closing
+from importlib import import_module
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import bpy
+import psutil
+
+import orogen
+from orogen.formats.presets import read_preset
+from orogen.generators.mesh.chunks import Detail
+from orogen.generators.sketches import sketch_of
+from orogen.operators.jobs import Job
+from orogen.operators.previewing import PREVIEW
+from orogen.operators.processes import FULL, QUICK, stop_workers
+from orogen.operators.tasks import Preview, Show
+from orogen.scene.editing import replace_world
+from orogen.scene.stand_in import find_stand_in, show_stand_in
+from orogen.scene.terrain import find_terrain
+
+ROUNDS = 5
+# What the peer took where the target was set.
+PEER_SECONDS = 3.8
+_seeds = count(2)
+
+
+def timed(job: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    job()
+    bpy.context.view_layer.update()
+    return time.perf_counter() - started
+
+
+def finished(job: Job) -> Any:
+    with closing(job):
+        while (result := job.poll()) is None:
+            time.sleep(0.01)
+    return result
+
+
+def click(resolution: int = 1025) -> None:
+    """Do what the button does, for a new seed, so that no stage is reused."""
+    recipe = read_preset("island").changed({"seed": next(_seeds), "resolution": resolution})
+    full, context = Job(Show(recipe, True, Detail())), bpy.context
+    coarse = finished(Job(Preview(sketch_of(recipe), True), QUICK))
+    show_stand_in(coarse, context.view_layer, find_terrain(context.scene))
+    context.view_layer.update()
+    replace_world(finished(full), context.scene, new=False)
+
+
+def first_click() -> None:
+    stop_workers()
+    click()
+
+
+def script() -> None:
+    bpy.ops.orogen.generate(preset="island", seed=next(_seeds))
+
+
+def bare_noise() -> None:
+    bpy.ops.mesh.landscape_add(subdivision_x=1025, subdivision_y=1025, refresh=True)
+
+
+def report(name: str, seconds: float, target: float | None = None) -> bool:
+    is_met = target is None or seconds <= target
+    note = "" if target is None else f"  target {target:.2g} s{'' if is_met else ', MISSED'}"
+    print(f"{name:44}{seconds:7.2f} s{note}", flush=True)
+    return is_met
+
+
+def islands(has_peer: bool) -> list[bool]:
+    jobs = {"Island by the button": click, "Island from a script": script}
+    jobs |= {"A.N.T. Landscape's bare mesh": bare_noise} if has_peer else {}
+    rounds: dict[str, list[float]] = {name: [] for name in jobs}
+    for _ in range(1 + ROUNDS):
+        for name, job in jobs.items():
+            bpy.ops.wm.read_homefile(use_empty=True)
+            rounds[name].append(timed(job))
+    ours, scripted, *peer = (statistics.median(each[1:]) for each in rounds.values())
+    target, names = min([PEER_SECONDS, *peer]), list(jobs)
+    results = [report(names[0], ours, target), report(names[1], scripted, target)]
+    results += [report(names[2], each) for each in peer]
+    bpy.ops.wm.read_homefile(use_empty=True)
+    return [*results, report("The button, while the workers start", timed(first_click))]
+
+
+def preview(change: Callable[[float], None], step: float) -> float:
+    def job() -> None:
+        change(step)
+        PREVIEW.nudge()
+        while PREVIEW.is_busy:
+            PREVIEW.advance(bpy.context)
+            time.sleep(0.005)
+        assert find_stand_in(bpy.context.scene)
+
+    return timed(job)
+
+
+def previews() -> list[bool]:
+    sidebar = bpy.context.scene.orogen
+    bpy.ops.orogen.add_layer(kind="brush")
+    place = sidebar.layers[0].target.location
+    changes: dict[str, tuple[Callable[[float], None], float]] = {
+        "Shape > Persistence": (lambda s: setattr(sidebar.shape, "persistence", s), 0.3),
+        "a brush": (lambda s: setattr(place, "x", 1000 * s), 0.3),
+        "Erosion > Strength": (lambda s: setattr(sidebar.erosion, "strength", s), 0.3),
+        "Biomes > Forest": (lambda s: setattr(sidebar.biomes, "forest", s), 0.3),
+        "the colour of sand": (lambda s: setattr(sidebar.colour, "sand", (s, 0.5, 0.3)), 0.1),
+        "the colour of grass": (lambda s: setattr(sidebar.colour, "greenery", (s, 0.5, 0.3)), 0.1),
+    }
+    results = []
+    for name, (change, target) in changes.items():
+        times = [preview(change, 0.4 + 0.02 * each) for each in range(1 + 2 * ROUNDS)]
+        results.append(report(f"Preview of {name}", statistics.median(times[1:]), target))
+    PREVIEW.dismiss()
+    return results
+
+
+def cancelling() -> bool:
+    job = Job(Show(read_preset("island").changed({"resolution": 4097}), True, Detail()))
+    while job.poll() is None and job.done < 0.3:
+        time.sleep(0.05)
+    return report("Esc, at 4097", timed(job.close), 0.5)
+
+
+def large(resolution: int) -> None:
+    bpy.ops.wm.read_homefile(use_empty=True)
+    report(f"Island at {resolution} by the button, in chunks", timed(lambda: click(resolution)))
+    status = Path(f"/proc/{FULL.start().pid}/status")
+    if status.exists():
+        peak = int(status.read_text().partition("VmHWM:")[2].split()[0]) * 1024
+        own = psutil.Process().memory_info().rss
+        print(f"  The worker peaked at {peak / 1e9:.1f} GB, and Blender holds {own / 1e9:.1f} GB")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--peer", type=Path, metavar="FOLDER", help="the add-on A.N.T. Landscape")
+    parser.add_argument("--large", type=int, metavar="N", help="time this resolution alone")
+    options = parser.parse_args()
+    orogen.register()
+    if options.large:
+        large(options.large)
+        return 0
+    if options.peer:
+        sys.path.append(str(options.peer.resolve().parent))
+        import_module(options.peer.resolve().name).register()
+    results = [*islands(bool(options.peer)), *previews(), cancelling()]
+    if options.peer:
+        import_module(options.peer.resolve().name).unregister()
+    return int(not all(results))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
