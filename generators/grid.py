@@ -1,11 +1,10 @@
 """The lattice that a world is sampled on, and what can be read from heights on it."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 import numpy as np
-from scipy import ndimage, sparse
 
+from .filtering import Stretched, gaussian, resample
 from .jit import kernel
 from .tiling import mended
 from .wrapping import NO_WRAP, Wrap
@@ -108,7 +107,7 @@ class Grid:
         """Return a field of another grid over the same land, on this one."""
         return resample(values, self.shape, self.wrap)
 
-    def stretched(self, values: np.ndarray) -> "np.ndarray | Stretched":
+    def stretched(self, values: np.ndarray) -> np.ndarray | Stretched:
         """Return `resample(values)` for `in_strips`, without the memory that it would take."""
         if len(values) < self.rows:
             return Stretched(values, self.shape, self.wrap)
@@ -117,50 +116,6 @@ class Grid:
     def drape(self, image: np.ndarray) -> np.ndarray:
         """Return an image stretched over the map, and mended where the map wraps."""
         return self.resample(mended(image, self.wrap))
-
-
-@lru_cache(maxsize=64)
-def _cubic_weights(old: int, new: int, wraps: bool) -> sparse.csr_matrix:
-    """Return the Catmull-Rom matrix for one axis, widened against aliasing when it shrinks."""
-    centres = np.linspace(0, old + wraps - 1, new + wraps)[:new, None]
-    width = max(1.0, (old + wraps - 1) / (new + wraps - 1))
-    reach = int(np.ceil(2 * width))
-    taps = np.floor(centres).astype(int) + np.arange(1 - reach, reach + 1)
-    t = np.minimum(abs(taps - centres) / width, 2)
-    weights = np.where(t < 1, (1.5 * t - 2.5) * t * t + 1, ((2.5 - 0.5 * t) * t - 4) * t + 2)
-    weights /= weights.sum(axis=1, keepdims=True)
-    rows = np.repeat(np.arange(new), 2 * reach)
-    taps = taps % old if wraps else taps.clip(0, old - 1)
-    entries = weights.astype(np.float32).ravel(), (rows, taps.ravel())
-    return sparse.csr_matrix(entries, shape=(new, old))
-
-
-def _clipped(values: np.ndarray, low: float, high: float) -> np.ndarray:
-    return np.ascontiguousarray(values.clip(low, high, out=values), np.float32)
-
-
-class Stretched:
-    """A field at a larger size, whose rows are only worked out when they are sliced."""
-
-    def __init__(self, values: np.ndarray, shape: tuple[int, ...], wrap: Wrap) -> None:
-        self._north, east = map(_cubic_weights, values.shape, shape, wrap)
-        self._widened = np.ascontiguousarray((east @ values.T).T)
-        self._range = values.min(), values.max()
-
-    def __getitem__(self, rows: slice) -> np.ndarray:
-        north = self._north if rows == slice(None) else self._north[rows]
-        return _clipped(north @ self._widened, *self._range)
-
-
-def resample(values: np.ndarray, shape: tuple[int, ...], wrap: Wrap = NO_WRAP) -> np.ndarray:
-    """Return a field at another size, corner on corner, within the range it had."""
-    if values.shape == shape:
-        return values
-    # Transposing is slow, so it is done where there are fewer rows.
-    if shape[0] >= values.shape[0]:
-        return Stretched(values, shape, wrap)[:]
-    north, east = map(_cubic_weights, values.shape, shape, wrap)
-    return _clipped((east @ (north @ values).T).T, values.min(), values.max())
 
 
 def nearest(labels: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
@@ -178,8 +133,7 @@ def blur(values: np.ndarray, radius_m: float, grid: Grid) -> np.ndarray:
     shrink = max(1.0, sigma / 2)
     rows, columns = (max(3, round((side - 1) / shrink) + 1) for side in grid.closed().shape)
     small = resample(values, (rows - grid.wrap.y, columns - grid.wrap.x), grid.wrap)
-    modes = grid.wrap.modes("nearest")
-    return grid.resample(ndimage.gaussian_filter(small, sigma / shrink, mode=modes))
+    return grid.resample(gaussian(small, sigma / shrink, grid.wrap, mirror=False))
 
 
 def gradient(height: np.ndarray, grid: Grid) -> tuple[np.ndarray, np.ndarray]:

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import ndimage
 
 from ..erosion.sediment import reshaped
+from ..filtering import gaussian
 from ..grid import Grid, smoothstep
 from ..noise.perlin import perlin
 from ..seeds import derive
@@ -54,7 +55,7 @@ def _cut_cliffs(
     # In front of the cliff lies the platform that the waves have planed.
     cut = np.maximum(np.where(behind_m > 0, steep, np.float32(0.1)) * behind_m, -0.1 * retreat_m)
     # A cliff that is narrower than a cell would show the grid's steps.
-    cut = ndimage.gaussian_filter(cut, 0.7, mode=wrap.modes())
+    cut = gaussian(cut, 0.7, wrap)
     # The slope behind gives way only as far as it is undercut.
     undercut_m = np.maximum(2 * retreat_m - np.float32(0.7) * np.maximum(behind_m, 0), 0)
     return height - (height - cut).clip(0, undercut_m)

@@ -8,10 +8,10 @@ a slip face at the angle of repose. No grains are moved, so the dunes are sharp 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
 
 from ..erosion.sediment import reshaped
 from ..erosion.talus import relax_talus
+from ..filtering import gaussian
 from ..grid import Grid, blur, smoothstep, steepness
 from ..noise.perlin import perlin
 from ..seeds import derive
@@ -95,7 +95,7 @@ def _run(settings: DuneSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
         grid, wind * np.exp(0.6j), spacing_m / 3.3, height_m / 5, derive(seed, "small")
     )
     # A crest that is sharper than a cell would show the grid's steps.
-    dunes = ndimage.gaussian_filter(dunes, 0.8, mode=grid.wrap.modes())
+    dunes = gaussian(dunes, 0.8, grid.wrap)
     sheet = blur(height, spacing_m / 2, grid) + np.float32(height_m / 8)
     settled = relax_talus(
         sheet + dunes, grid.cell_m, np.full_like(sheet, _SAND_REPOSE), passes=6, wrap=grid.wrap

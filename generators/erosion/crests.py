@@ -1,13 +1,13 @@
 """Frost and wind attack a crest from every side, so it weathers faster than a hollow."""
 
 import numpy as np
-from scipy import ndimage
 
+from ..filtering import gaussian
 from ..wrapping import Wrap
 
 
 def round_crests(height: np.ndarray, cells: float, share: float, wrap: Wrap) -> np.ndarray:
     """Remove a share of what stands above its surroundings, which reach this many cells."""
-    surroundings = ndimage.gaussian_filter(height, cells, mode=wrap.modes("nearest"))
+    surroundings = gaussian(height, cells, wrap, mirror=False)
     standing = np.maximum(height - surroundings, 0)
     return height - np.float32(share) * standing

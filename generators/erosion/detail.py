@@ -1,8 +1,8 @@
 """The small forms that each finer grid has room for: gullies, rills, crags and ledges."""
 
 import numpy as np
-from scipy import ndimage
 
+from ..filtering import gaussian
 from ..grid import smoothstep, steepness
 from ..noise.perlin import perlin
 from ..seeds import derive
@@ -58,7 +58,5 @@ def expose_rock(land: Land, weather: Weather) -> None:
     crags *= np.float32(grid.size_m / 2500) * smoothstep(grid.size_m / 2000, 0, land.deposit)
     crags *= smoothstep(0.45, 1, steepness(land.height, grid))
     # A cliff that is narrower than a cell would show the grid's steps.
-    benches = ndimage.gaussian_filter(
-        weather.rock.benches(land.height + crags), 0.7, mode=grid.wrap.modes()
-    )
+    benches = gaussian(weather.rock.benches(land.height + crags), 0.7, grid.wrap)
     land.height = land.height + np.float32(weather.settings.youth) * (crags + benches)

@@ -1,8 +1,8 @@
 """Random places in Gaussian clusters, whose mean density follows a map (a Thomas process)."""
 
 import numpy as np
-from scipy import ndimage
 
+from ..filtering import highest_around
 from ..grid import Grid
 from ..jit import kernel
 from ..strips import strips
@@ -88,7 +88,7 @@ def clustered(
     """
     spread = np.float32(spread_m / grid.cell_m)
     step = int(np.ceil(_BLOCK * spread))
-    best = ndimage.maximum_filter(_peaks(expected, step), 3, mode=grid.wrap.modes("nearest"))
+    best = highest_around(_peaks(expected, step), grid.wrap)
     tall, wide = (np.minimum(step, side - np.arange(0, side, step)) for side in grid.shape)
     row, column = np.divmod(_parents(best, tall, wide, members, random), len(wide))
     y, x, rounding = random.random((3, len(row)), np.float32)

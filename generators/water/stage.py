@@ -6,6 +6,7 @@ import numpy as np
 from scipy import ndimage
 
 from ..erosion.sediment import blend, reshaped
+from ..filtering import highest_around
 from ..flow.basins import fill_basins
 from ..flow.routing import route
 from ..grid import Grid, smoothstep
@@ -130,7 +131,7 @@ def _lay_water(
     _fill_pools(land, height, filled, wetland)
     # Banks and pools may have dammed a few hollows anew.
     ground = reshaped(arrays, np.where((kind == Water.NONE) & ~lasting, filled, wanted))
-    near = ndimage.maximum_filter(level, 3, mode=grid.wrap.modes())
+    near = highest_around(level, grid.wrap)
     surface, depth = in_strips(_surface, grid.shape, ground["height"], kind, level, near, flowing)
     wetland *= kind != Water.RIVER
     water = {"water_kind": kind, "water_level": surface, "water_depth": depth, "wetland": wetland}
