@@ -4,8 +4,9 @@ import numpy as np
 from PIL import Image
 
 from ..generators.caves.views import seen_from_above
+from ..generators.colour.palette import as_bytes
 from ..generators.grid import gradient
-from ..generators.strips import in_strips
+from ..generators.strips import by_rows
 from ..generators.world import World
 from .preview_marks import marked
 
@@ -13,15 +14,17 @@ from .preview_marks import marked
 def _lit(colour: np.ndarray, north: np.ndarray, east: np.ndarray) -> np.ndarray:
     # Level ground keeps its colour.
     light = (1 + 0.7 * (east - north)) / np.sqrt(1 + east * east + north * north)
-    shaded = colour * (0.4 + 0.6 * light.clip(0))[..., None]
-    return (shaded + 0.5).clip(0, 255).astype(np.uint8)
+    light = 0.4 + 0.6 * light.clip(0)
+    # A channel at a time, so that NumPy's inner loop runs along a row and not over three values.
+    return as_bytes(np.stack([colour[..., channel] * light for channel in range(3)]))
 
 
 def _shaded(world: World) -> np.ndarray:
     surface, colour = seen_from_above(world)
-    wrap = world.period.wrap
-    slopes = gradient(wrap.open(surface), world.period)
-    return wrap.close(in_strips(_lit, world.period.shape, wrap.open(colour), *slopes))
+    grid = world.period
+    surface, colour = grid.wrap.open(surface), grid.wrap.open(colour)
+    image = by_rows(lambda rows: _lit(colour[rows], *gradient(surface, grid, rows)), grid.shape)
+    return grid.wrap.close(image)
 
 
 def preview_image(world: World) -> Image.Image:

@@ -1,6 +1,7 @@
 """A world on disk, as NumPy arrays and JSON."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -51,10 +52,12 @@ def write_features(world: World, folder: Path) -> None:
 
 
 def write_world(world: World, folder: Path) -> None:
-    with staged(folder) as stage:
-        write_arrays(world, stage)
+    # The disk takes the arrays while the processor draws.
+    with staged(folder) as stage, ThreadPoolExecutor(1) as writer:
+        arrays = writer.submit(write_arrays, world, stage)
         write_features(world, stage)
         preview_image(world).save(stage / "preview.png", compress_level=3)
+        arrays.result()
 
 
 def read_world(folder: Path) -> World:

@@ -118,7 +118,10 @@ def gaussian(values: np.ndarray, sigma: float, wrap: Wrap, mirror: bool = True) 
         for side, wraps in zip(values.shape, wrap, strict=True)
     )
     # Numba would compile again for an array that may be written to.
-    source, out = np.ascontiguousarray(values, np.float32).view(), np.empty(values.shape, np.float32)
+    source, out = (
+        np.ascontiguousarray(values, np.float32).view(),
+        np.empty(values.shape, np.float32),
+    )
     source.flags.writeable = False
     _smooth(source, rows, columns, (bell / bell.sum())[: reach + 1], out)
     return out

@@ -1,16 +1,19 @@
 """The lattice that a world is sampled on, and what can be read from heights on it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from .filtering import Stretched, gaussian, resample
 from .jit import kernel
+from .strips import by_rows, in_strips
 from .tiling import mended
 from .wrapping import NO_WRAP, Wrap
 
 # Large valleys and rain are solved at this resolution, whatever the world's own.
 COARSE_RESOLUTION = 257
+_ALL = slice(None)
 
 
 @dataclass(frozen=True)
@@ -127,52 +130,82 @@ def nearest(labels: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     return labels[rows][:, columns]
 
 
-def blur(values: np.ndarray, radius_m: float, grid: Grid) -> np.ndarray:
-    """Return a Gaussian blur. A wide one is done on fewer samples, so any radius is cheap."""
+def small_blur(values: np.ndarray, radius_m: float, grid: Grid) -> np.ndarray:
+    """Return a Gaussian blur on as few samples as it needs, so that any radius is cheap."""
     sigma = radius_m / grid.cell_m
     shrink = max(1.0, sigma / 2)
     rows, columns = (max(3, round((side - 1) / shrink) + 1) for side in grid.closed().shape)
     small = resample(values, (rows - grid.wrap.y, columns - grid.wrap.x), grid.wrap)
-    return grid.resample(gaussian(small, sigma / shrink, grid.wrap, mirror=False))
+    return gaussian(small, sigma / shrink, grid.wrap, mirror=False)
 
 
-def gradient(height: np.ndarray, grid: Grid) -> tuple[np.ndarray, np.ndarray]:
+def blur(values: np.ndarray, radius_m: float, grid: Grid) -> np.ndarray:
+    return grid.resample(small_blur(values, radius_m, grid))
+
+
+def _rise(lines: np.ndarray, first: int, wraps: bool, cell_m: float, out: np.ndarray) -> None:
+    """Fill `out` with the rise over run from line to line, from the `first` on."""
+    count, end, step_m = len(lines), first + len(out), np.float32(cell_m)
+    low, high = max(first, 1), min(end, count - 1)
+    inner = out[low - first : high - first]
+    np.subtract(lines[low + 1 : high + 1], lines[low - 1 : high - 1], out=inner)
+    inner /= 2 * step_m
+    run_m = (1 + wraps) * step_m
+    if first == 0:
+        out[0] = (lines[1] - lines[-1 if wraps else 0]) / run_m
+    if end == count:
+        out[-1] = (lines[0 if wraps else -1] - lines[-2]) / run_m
+
+
+def gradient(height: np.ndarray, grid: Grid, rows: slice = _ALL) -> tuple[np.ndarray, np.ndarray]:
     """Return the rise over run northward and eastward."""
-    cell_m = np.float32(grid.cell_m)
-    north, east = np.gradient(height, cell_m)
-    if grid.wrap.y:
-        north[[0, -1]] = (height[[1, 0]] - height[[-1, -2]]) / (2 * cell_m)
-    if grid.wrap.x:
-        east[:, [0, -1]] = (height[:, [1, 0]] - height[:, [-1, -2]]) / (2 * cell_m)
+    north, east = (np.empty_like(height[rows], np.result_type(height, 1.0)) for _ in range(2))
+    _rise(height, rows.start or 0, grid.wrap.y, grid.cell_m, north)
+    _rise(height[rows].T, 0, grid.wrap.x, grid.cell_m, east.T)
     return north, east
+
+
+def _from_gradient(job: Callable[..., np.ndarray], height: np.ndarray, grid: Grid) -> np.ndarray:
+    return by_rows(lambda rows: job(*gradient(height, grid, rows)), height.shape)
+
+
+def _length(north: np.ndarray, east: np.ndarray) -> np.ndarray:
+    return np.sqrt(north * north + east * east)
 
 
 def steepness(height: np.ndarray, grid: Grid) -> np.ndarray:
     """Return rise over run."""
-    north, east = gradient(height, grid)
-    north *= north
-    east *= east
-    north += east
-    return np.sqrt(north, out=north)
+    return _from_gradient(_length, height, grid)
 
 
 def slope_degrees(height: np.ndarray, grid: Grid) -> np.ndarray:
-    return np.arctan(steepness(height, grid)) * np.float32(180 / np.pi)
+    slope = steepness(height, grid)
+    np.arctan(slope, out=slope)
+    slope *= np.float32(180 / np.pi)
+    return slope
 
 
-def normals(height: np.ndarray, grid: Grid) -> np.ndarray:
-    """Return unit vectors, indexed [y, x, axis]."""
-    north, east = gradient(height, grid)
+def _normal(north: np.ndarray, east: np.ndarray) -> np.ndarray:
     up = 1 / np.sqrt(1 + east * east + north * north)
     return np.stack([-east * up, -north * up, up], axis=-1)
 
 
+def normals(height: np.ndarray, grid: Grid) -> np.ndarray:
+    """Return unit vectors, indexed [y, x, axis]."""
+    return _from_gradient(_normal, height, grid)
+
+
 def convexity(height: np.ndarray, grid: Grid) -> np.ndarray:
     """Return how far land stands out from its surroundings: -1 in a ravine, 1 on a crest."""
-    total = np.zeros_like(height)
-    for radius_m in (grid.size_m / 400, grid.size_m / 100):
-        total += (height - blur(height, radius_m, grid)) * np.float32(1 / radius_m)
-    return np.tanh(total * np.float32(1.5))
+    radii_m = grid.size_m / 400, grid.size_m / 100
+
+    def standing(height: np.ndarray, *blurs: np.ndarray) -> np.ndarray:
+        pairs = zip(blurs, radii_m, strict=True)
+        total = sum((height - around) * np.float32(1 / radius_m) for around, radius_m in pairs)
+        return np.tanh(total * np.float32(1.5))
+
+    blurs = (grid.stretched(small_blur(height, radius_m, grid)) for radius_m in radii_m)
+    return in_strips(standing, grid.shape, height, *blurs)
 
 
 @kernel

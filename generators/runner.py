@@ -129,7 +129,7 @@ def build(
 ) -> World:
     """Return a recipe's world. `elevation` and `masks` hold the files that it names."""
     grid = plan_grid(recipe.section("shape"), recipe["resolution"], elevation)
-    if is_large(grid):
+    if is_large(grid.shape):
         forget()
     check_fits(recipe, grid, use)
     files = file_arrays(elevation, masks or {})
@@ -142,7 +142,7 @@ def build(
             progress(stage.name, index / len(STAGES))
         started = time.perf_counter()
         run.advance(index)
-        if is_large(grid):
+        if is_large(grid.shape):
             forget()
         timings[stage.name] = timings.get(stage.name, 0) + time.perf_counter() - started
     return World(recipe, grid.closed(), run.finish(), timings)

@@ -3,11 +3,16 @@
 import numpy as np
 
 from ..filtering import gaussian
+from ..strips import in_strips
 from ..wrapping import Wrap
 
 
 def round_crests(height: np.ndarray, cells: float, share: float, wrap: Wrap) -> np.ndarray:
     """Remove a share of what stands above its surroundings, which reach this many cells."""
     surroundings = gaussian(height, cells, wrap, mirror=False)
-    standing = np.maximum(height - surroundings, 0)
-    return height - np.float32(share) * standing
+    return in_strips(
+        lambda own, around: own - np.float32(share) * np.maximum(own - around, 0),
+        height.shape,
+        height,
+        surroundings,
+    )

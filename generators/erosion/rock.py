@@ -7,6 +7,7 @@ from ..grid import Grid, blur, smoothstep, steepness
 from ..jit import parallel_kernel
 from ..noise.perlin import perlin
 from ..seeds import derive
+from ..strips import in_strips, strips
 from .settings import ErosionSettings
 
 # The stack of layers repeats after this many pairs of a soft and a hard one.
@@ -54,7 +55,9 @@ class Rock:
         self._grid, self._dip = grid, float(np.tan(np.radians(settings.dip_degrees)))
         self._relief_m = max(float(np.ptp(first_surface)), 1e-3)
         patches = perlin(grid, derive(seed, "patches"), grid.size_m / 6, 6, 0.7)
-        self._patches = np.float32(1.6 * settings.hardness) * np.tanh(patches * np.float32(0.5))
+        patches *= np.float32(0.5)
+        self._patches = np.tanh(patches, out=patches)
+        self._patches *= np.float32(1.6 * settings.hardness)
         bearing = np.radians(settings.dip_bearing_degrees)
         east, north = self._dip * np.sin(bearing), self._dip * np.cos(bearing)
         x, y = grid.axes_m()
@@ -63,7 +66,12 @@ class Rock:
         y = _folded(y, grid.length_m) if grid.wrap.y else y
         folds = perlin(grid, derive(seed, "folds"), grid.size_m / 3, 3)
         fold_m = np.float32(0.02 * settings.strata_m + 0.02 * grid.size_m * self._dip)
-        self._sag_m = np.float32(east) * x + np.float32(north) * y[:, None] + fold_m * folds
+        self._sag_m = in_strips(
+            lambda y, folds: np.float32(east) * x + np.float32(north) * y + fold_m * folds,
+            grid.shape,
+            y[:, None],
+            folds,
+        )
 
     def _look_up(self, table: np.ndarray, height: np.ndarray) -> np.ndarray:
         """Return the values of a table, which has one for each step up the stack, at heights."""
@@ -81,10 +89,11 @@ class Rock:
         """Return the hardness of the rock at these heights, from -1 to 1."""
         settings = self._settings
         total = self._look_up(1.5 * settings.strata * self._stack, height)
-        total += self._patches
-        depth = np.maximum(self._first_surface - height, 0)
-        total += depth * np.float32(2 * settings.depth_hardness / self._relief_m)
-        return np.tanh(total, out=total)
+        per_m = np.float32(2 * settings.depth_hardness / self._relief_m)
+        for rows in strips(total.shape):
+            depth = np.maximum(self._first_surface[rows] - height[rows], 0)
+            np.tanh(total[rows] + self._patches[rows] + depth * per_m, out=total[rows])
+        return total
 
     def benches(self, height: np.ndarray) -> np.ndarray:
         """Return the change of height as soft layers weather back and hard ones stand as cliffs.

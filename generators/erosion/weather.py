@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..grid import Grid, smoothstep
+from ..strips import in_strips
 from .rock import Rock
 from .settings import ErosionSettings
 from .stream_power import incise
@@ -42,8 +43,11 @@ class Weather:
         relief_m = max(float(shape.max()) - base_m, 1e-3)
         # From 0 on bare mountains to 1 in the lowlands.
         self._soil = smoothstep(0.8 * relief_m, 0, shape - np.float32(base_m))
-        talus = np.float32(np.tan(np.radians(settings.talus_degrees)))
-        self._repose = talus * (1 - np.float32(1 - _SOIL_REPOSE) * self._soil)
+
+    def _repose(self, soil: np.ndarray, hardness: np.ndarray) -> np.ndarray:
+        talus = np.float32(np.tan(np.radians(self.settings.talus_degrees)))
+        usual = talus * (1 - np.float32(1 - _SOIL_REPOSE) * soil)
+        return usual * (np.float32(0.85) + np.float32(0.3) * hardness)
 
     def wear(
         self,
@@ -58,13 +62,17 @@ class Weather:
         Streams that drain more than `largest_cells` cut no faster for it.
         """
         cell_m, wrap = self.grid.cell_m, self.grid.wrap
-        erodibility = np.float32(rate * cell_m) * np.exp(-hardness)
+        cutting, creeping = np.float32(rate * cell_m), np.float32(creep * self.hillside)
+        erodibility = in_strips(lambda hard: cutting * np.exp(-hard), height.shape, hardness)
         # One seed for every step keeps a stream in its bed, so that it can deepen it.
         height = incise(
             height, cell_m, self.base_m, self.runoff, erodibility, self.seed, largest_cells, wrap
         )
-        repose = self._repose * (np.float32(0.85) + np.float32(0.3) * hardness)
-        creeping = np.float32(creep * self.hillside) * (
-            np.float32(0.25) + np.float32(0.75) * self._soil
+        del erodibility
+        repose = in_strips(self._repose, height.shape, self._soil, hardness)
+        creeps = in_strips(
+            lambda soil: creeping * (np.float32(0.25) + np.float32(0.75) * soil),
+            height.shape,
+            self._soil,
         )
-        return relax_talus(height, cell_m, repose, _SLIDES_PER_STEP, creeping, wrap)
+        return relax_talus(height, cell_m, repose, _SLIDES_PER_STEP, creeps, wrap)

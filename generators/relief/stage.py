@@ -1,20 +1,36 @@
 """Measures the finished land, for materials and for other programs."""
 
 import numpy as np
-from scipy import ndimage
 
 from ..grid import Grid, convexity, normals, slope_degrees
 from ..stage import Arrays, Stage
+from ..strips import by_rows, in_strips
+
+
+def _curvature(height: np.ndarray, grid: Grid) -> np.ndarray:
+    # A slope runs on beyond the edge, where it would otherwise seem to bend.
+    framed = grid.wrap.pad(height, 1, mode="reflect", reflect_type="odd")
+
+    def of_rows(rows: slice) -> np.ndarray:
+        part = framed[rows.start : rows.stop + 2].astype(float)
+        twice = 2 * part[1:-1, 1:-1]
+        north = (part[:-2, 1:-1] + part[2:, 1:-1] - twice).astype(np.float32)
+        east = (part[1:-1, :-2] + part[1:-1, 2:] - twice).astype(np.float32)
+        return (north + east) * np.float32(-1 / grid.cell_m**2)
+
+    return by_rows(of_rows, height.shape)
 
 
 def measures(height: np.ndarray, grid: Grid) -> dict[str, np.ndarray]:
-    # A slope runs on beyond the edge, where it would otherwise seem to bend.
-    bend = ndimage.laplace(grid.wrap.pad(height, 1, mode="reflect", reflect_type="odd"))[1:-1, 1:-1]
     return {
         "slope": slope_degrees(height, grid),
-        "curvature": bend * np.float32(-1 / grid.cell_m**2),
+        "curvature": _curvature(height, grid),
         "normal": normals(height, grid),
     }
+
+
+def _wear(uneroded: np.ndarray, height: np.ndarray, deposit: np.ndarray) -> np.ndarray:
+    return np.maximum(uneroded - (height - deposit), 0)
 
 
 def _run(settings: None, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
@@ -22,7 +38,7 @@ def _run(settings: None, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     return {
         **measures(height, grid),
         "work.convexity": convexity(height, grid),
-        "wear": np.maximum(arrays["work.uneroded"] - (height - arrays["deposit"]), 0),
+        "wear": in_strips(_wear, grid.shape, arrays["work.uneroded"], height, arrays["deposit"]),
     }
 
 

@@ -72,7 +72,9 @@ def _density_maps(
 ) -> Callable[[str], np.ndarray]:
     """Return what gives a species' map. A large world has room for only one at a time."""
     maps = partial(densities, settings, grid, seed, arrays)
-    return (lambda name: maps([name])[name]) if is_large(grid) else maps([*SPECIES]).__getitem__
+    if is_large(grid.shape):
+        return lambda name: maps([name])[name]
+    return maps([*SPECIES]).__getitem__
 
 
 def _survey(density: np.ndarray, grid: Grid) -> tuple[float, float, np.ndarray]:

@@ -5,6 +5,7 @@ import numpy as np
 from ..grid import Grid
 from ..noise.perlin import perlin
 from ..seeds import derive
+from ..strips import in_strips
 
 
 def falloff(distance: np.ndarray, a: float, b: float) -> np.ndarray:
@@ -18,8 +19,12 @@ def distance_from_centre(grid: Grid, square: bool, raggedness: float, seed: int)
     rows, columns = grid.closed().shape
     x = np.linspace(-1, 1, columns, dtype=np.float32)[: grid.columns]
     y = np.linspace(-1, 1, rows, dtype=np.float32)[: grid.rows, None]
-    distance = np.minimum(np.maximum(abs(x), abs(y)) if square else np.sqrt(x * x + y * y), 1)
     bays = perlin(grid.coarse(), derive(seed, "coast"), grid.size_m / 3, 5, persistence=0.55)
-    # Fading to nothing at both ends keeps the centre dry and the edge under water.
-    reach = np.float32(1.6 * raggedness) * distance * (1 - distance)
-    return (distance + reach * np.tanh(grid.resample(bays) * np.float32(0.6))).clip(0, 1)
+
+    def bent(y: np.ndarray, bays: np.ndarray) -> np.ndarray:
+        distance = np.minimum(np.maximum(abs(x), abs(y)) if square else np.sqrt(x * x + y * y), 1)
+        # Fading to nothing at both ends keeps the centre dry and the edge under water.
+        reach = np.float32(1.6 * raggedness) * distance * (1 - distance)
+        return (distance + reach * np.tanh(bays * np.float32(0.6))).clip(0, 1)
+
+    return in_strips(bent, grid.shape, y, grid.stretched(bays))

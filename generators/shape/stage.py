@@ -1,5 +1,7 @@
 """The first heights: noise through a mask and a curve, or a heightmap."""
 
+from functools import lru_cache, partial
+
 import numpy as np
 from scipy.interpolate import PchipInterpolator
 
@@ -9,6 +11,7 @@ from ..grid import Grid
 from ..noise.perlin import perlin
 from ..settings import Curve
 from ..stage import Arrays, Stage
+from ..strips import in_strips
 from ..tiling import overlapped, overlaps
 from ..wrapping import WRAPS
 from .continents import continents
@@ -39,30 +42,43 @@ def plan_grid(settings: ShapeSettings, resolution: int, elevation: Elevation | N
     return Grid.covering(width_m, length_m, resolution, sea_level_m, wrap)
 
 
-def through_curve(curve: Curve, values: np.ndarray) -> np.ndarray:
-    """Map values from 0 to 1 along a smooth line that never overshoots the curve's points."""
+@lru_cache(maxsize=8)
+def _steps(curve: Curve) -> tuple[np.ndarray, np.ndarray]:
+    """Return where each step along a curve starts, and how far it rises."""
     x, y = np.array(curve).T
     table = PchipInterpolator(x, y)(np.linspace(0, 1, _CURVE_STEPS + 1).clip(x[0], x[-1]))
+    return table.astype(np.float32), np.diff(table).astype(np.float32)
+
+
+def through_curve(curve: Curve, values: np.ndarray) -> np.ndarray:
+    """Map values from 0 to 1 along a smooth line that never overshoots the curve's points."""
     scaled = values * np.float32(_CURVE_STEPS)
     index = np.minimum(scaled.astype(np.int32), _CURVE_STEPS - 1)
-    start, rise = table.astype(np.float32), np.diff(table).astype(np.float32)
-    return start[index] + rise[index] * (scaled - index.astype(np.float32))
+    start, rise = _steps(curve)
+    return start.take(index) + rise.take(index) * (scaled - index.astype(np.float32))
 
 
-def _from_noise(settings: ShapeSettings, grid: Grid, seed: int) -> np.ndarray:
-    offset_m = settings.offset_x_m, settings.offset_y_m
-    octaves = settings.octaves, settings.persistence, settings.lacunarity
-    noise = perlin(grid, seed, settings.scale_m, *octaves, offset_m)
+def _heights(
+    settings: ShapeSettings, noise: np.ndarray, distance: np.ndarray | None = None
+) -> np.ndarray:
     # A fixed squash, not the map's own range, so that panning leaves the heights as they are.
     level = np.float32(0.5) + np.float32(0.5) * np.tanh(noise * np.float32(0.45))
-    if settings.kind == "island":
-        square = settings.outline == "square"
-        distance = distance_from_centre(grid, square, settings.raggedness, seed)
+    if distance is not None:
         # Lifting the noise keeps an island where it happens to be low.
         level = np.float32(1 - settings.unevenness) + np.float32(settings.unevenness) * level
         level *= 1 - falloff(distance, settings.falloff_a, settings.falloff_b)
     relief_m = np.float32(settings.height_m - settings.floor_m)
     return np.float32(settings.floor_m) + relief_m * through_curve(settings.curve, level)
+
+
+def _from_noise(settings: ShapeSettings, grid: Grid, seed: int) -> np.ndarray:
+    offset_m = settings.offset_x_m, settings.offset_y_m
+    octaves = settings.octaves, settings.persistence, settings.lacunarity
+    fields = [perlin(grid, seed, settings.scale_m, *octaves, offset_m)]
+    if settings.kind == "island":
+        square = settings.outline == "square"
+        fields.append(distance_from_centre(grid, square, settings.raggedness, seed))
+    return in_strips(partial(_heights, settings), grid.shape, *fields)
 
 
 def _from_file(measured: np.ndarray, grid: Grid) -> np.ndarray:
