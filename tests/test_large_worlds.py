@@ -1,13 +1,18 @@
 import weakref
+from itertools import product
 
 import numpy as np
 import pytest
+from scipy import ndimage
 from support import assert_same_world
 
 import orogen
 from orogen.formats.preview import preview_image
 from orogen.generators import strips
+from orogen.generators.filtering import gaussian, highest_around
+from orogen.generators.grid import Grid, steepness
 from orogen.generators.runner import forget
+from orogen.generators.wrapping import WRAPS
 
 
 @pytest.mark.parametrize(
@@ -48,3 +53,23 @@ def test_changing_a_colour_leaves_the_plants_standing(key):
     assert after.scatter["broadleaf"] is before.scatter["broadleaf"]
     forget()
     assert_same_world(after, orogen.generate(recipe=after.recipe))
+
+
+@pytest.mark.parametrize("wrap", WRAPS.values())
+@pytest.mark.parametrize("shape", [(3, 5), (40, 23)])
+def test_the_filters_agree_with_scipy(wrap, shape):
+    values = np.random.default_rng(1).normal(size=shape).astype(np.float32)
+    for sigma, edge in product((0, 0.7, 6), ("reflect", "nearest")):
+        expected = ndimage.gaussian_filter(values, sigma, mode=wrap.modes(edge))
+        found = gaussian(values, sigma, wrap, mirror=edge == "reflect")
+        np.testing.assert_allclose(found, expected, atol=1e-6)
+    highest = ndimage.maximum_filter(values, 3, mode=wrap.modes())
+    np.testing.assert_array_equal(highest_around(values, wrap), highest)
+
+
+@pytest.mark.parametrize("wrap", WRAPS.values())
+def test_slopes_are_the_same_in_strips_of_one_row(wrap, monkeypatch):
+    height = np.random.default_rng(1).normal(size=(6, 5)).astype(np.float32)
+    expected = wrap.around(lambda framed: np.hypot(*np.gradient(framed, 3)), height, reach=1)
+    monkeypatch.setattr(strips, "_STRIP_SAMPLES", 1)
+    np.testing.assert_allclose(steepness(height, Grid(6, 5, 3, wrap=wrap)), expected, rtol=1e-5)

@@ -3,6 +3,9 @@
 Unlike a table of ranges, this leaves no gap and no overlap, however the table is edited.
 """
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from ..grid import Grid, blur, nearest, smoothstep
@@ -38,18 +41,20 @@ def _chart(settings: BiomeSettings, apart_from: tuple[Biome, ...]) -> np.ndarray
 
 
 def by_climate(
-    settings: BiomeSettings,
-    temperature: np.ndarray,
-    rain: np.ndarray,
-    apart_from: tuple[Biome, ...] = (),
-) -> np.ndarray:
+    settings: BiomeSettings, apart_from: tuple[Biome, ...] = ()
+) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
+    """Return what gives the biomes for a temperature and a rain."""
+    return partial(_look_up, _chart(settings, apart_from))
+
+
+def _look_up(chart: np.ndarray, temperature: np.ndarray, rain: np.ndarray) -> np.ndarray:
     row, column = (
         ((values - axis[0]) / (axis[1] - axis[0]) + np.float32(0.5))
         .clip(0, len(axis) - 1)
         .astype(np.int32)
         for values, axis in ((temperature, _CHART_C), (np.log(rain.clip(1)), _CHART_RAIN))
     )
-    return _chart(settings, apart_from).take(row * len(_CHART_RAIN) + column)
+    return chart.take(row * len(_CHART_RAIN) + column)
 
 
 def painted(settings: BiomeSettings, grid: Grid, arrays: Arrays, *under: np.ndarray) -> np.ndarray:

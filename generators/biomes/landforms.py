@@ -46,7 +46,7 @@ def _shares(settings: BiomeSettings, coarse: Grid, seed: int, arrays: Arrays) ->
     wander = perlin(coarse, derive(seed, "borders"), coarse.size_m / 3, 3)
     rain = arrays["coarse.rain"] * np.exp(np.float32(0.2) * wander)
     chosen = painted(settings, coarse, arrays)
-    biome = np.where(chosen, chosen, by_climate(settings, arrays["coarse.temperature"], rain))
+    biome = np.where(chosen, chosen, by_climate(settings)(arrays["coarse.temperature"], rain))
     names, radius_m = settings.column("landform"), (settings.shaping_m or coarse.size_m / 6) / 4
     # Wavering, so that a straight stroke of paint makes no straight coast or range.
     for axis, (side, wraps) in enumerate(zip(coarse.shape, coarse.wrap, strict=True)):

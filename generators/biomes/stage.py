@@ -8,6 +8,7 @@ from ..noise.perlin import perlin
 from ..scatter.species import SPECIES
 from ..seeds import derive
 from ..stage import Arrays, Stage, apart_from
+from ..strips import in_strips
 from ..water.kinds import Water
 from .choosing import MAP, blended, by_climate, painted, shares
 from .kinds import LANDS, Biome
@@ -23,20 +24,25 @@ def _on_land(
     settings: BiomeSettings, grid: Grid, seed: int, arrays: Arrays
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the biomes as if there were no water and no beach, and those that are painted."""
-    temperature, rain, ridge, wetland, sand = (
-        grid.resample(arrays[name])
-        for name in ("temperature", "rain", "work.convexity", "wetland", "sand")
-    )
-    # Crests are colder and drier than hollows, so borders follow the land and are never straight.
-    wander = perlin(grid, derive(seed, "borders"), grid.size_m / 9, 5, 0.65)
-    rain = rain * np.exp(np.float32(0.12) * wander - np.float32(0.25) * ridge)
-    temperature = temperature + np.float32(0.5) * (wander - ridge)
-    biome = by_climate(settings, temperature, rain, apart_from=(Biome.SWAMP,))
+    choose = by_climate(settings, apart_from=(Biome.SWAMP,))
     occurs = dict(zip(LANDS, settings.column("occurs"), strict=True))
-    if occurs[Biome.SWAMP]:
-        biome[(wetland > 0.5) & (biome != Biome.ICE)] = Biome.SWAMP
-    if occurs[Biome.DESERT]:
-        biome[(sand > 0.5) & (temperature > 12)] = Biome.DESERT
+
+    def natural(fields: Arrays, wander: np.ndarray) -> np.ndarray:
+        # Crests are colder and drier than hollows, so borders follow the land.
+        ridge = fields["work.convexity"]
+        rain = fields["rain"] * np.exp(np.float32(0.12) * wander - np.float32(0.25) * ridge)
+        temperature = fields["temperature"] + np.float32(0.5) * (wander - ridge)
+        biome = choose(temperature, rain)
+        if occurs[Biome.SWAMP]:
+            biome[(fields["wetland"] > 0.5) & (biome != Biome.ICE)] = Biome.SWAMP
+        if occurs[Biome.DESERT]:
+            biome[(fields["sand"] > 0.5) & (temperature > 12)] = Biome.DESERT
+        return biome
+
+    names = ("temperature", "rain", "work.convexity", "wetland", "sand")
+    fields = {name: grid.resample(arrays[name]) for name in names}
+    wander = perlin(grid, derive(seed, "borders"), grid.size_m / 9, 5, 0.65)
+    biome = in_strips(natural, grid.shape, fields, wander)
     chosen = painted(settings, grid, arrays, arrays["work.region_biome"])
     return np.where(chosen, chosen, biome), chosen
 
@@ -84,7 +90,7 @@ def _run(settings: BiomeSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
     return {
         "biome": biome,
         "forest": forest,
-        "moisture": moisture(arrays, banks),
+        "moisture": in_strips(moisture, grid.shape, arrays, banks),
         "work.beach": beach,
         "work.frozen": share_of(Biome.ICE),
         "work.boggy": np.maximum(arrays["wetland"], share_of(Biome.SWAMP)),

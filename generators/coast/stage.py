@@ -6,12 +6,13 @@ import numpy as np
 from scipy import ndimage
 
 from ..erosion.sediment import reshaped
-from ..filtering import gaussian
+from ..filtering import Stretched, gaussian
 from ..grid import Grid, smoothstep
 from ..noise.perlin import perlin
 from ..seeds import derive
 from ..settings import Settings, number
 from ..stage import Arrays, Stage
+from ..strips import in_strips, strips
 from ..wrapping import Wrap
 from .exposure import exposure
 from .spits import spits
@@ -43,22 +44,24 @@ def _inland_cells(height: np.ndarray) -> np.ndarray:
     return ndimage.gaussian_filter((distance + np.where(sea, 0.5, -0.5)).astype(np.float32), 0.8)
 
 
-def _cut_cliffs(
-    height: np.ndarray,
-    inland_m: np.ndarray,
-    retreat_m: np.ndarray,
-    hardness: np.ndarray,
-    wrap: Wrap,
-) -> np.ndarray:
+def _cliff(
+    inland_m: np.ndarray, retreat_m: np.ndarray, hardness: np.ndarray, joints: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the heights that waves cut to, and the most that they take."""
+    retreat_m = retreat_m * np.maximum(1 + np.float32(0.25) * (joints - hardness), 0)
     behind_m = inland_m - retreat_m
     steep = np.float32(1.7) * np.exp(np.float32(1.1) * hardness)
     # In front of the cliff lies the platform that the waves have planed.
     cut = np.maximum(np.where(behind_m > 0, steep, np.float32(0.1)) * behind_m, -0.1 * retreat_m)
+    # The slope behind gives way only as far as it is undercut.
+    return cut, np.maximum(2 * retreat_m - np.float32(0.7) * np.maximum(behind_m, 0), 0)
+
+
+def _cut_cliffs(height: np.ndarray, cut: np.ndarray, undercut_m: np.ndarray, wrap: Wrap) -> None:
     # A cliff that is narrower than a cell would show the grid's steps.
     cut = gaussian(cut, 0.7, wrap)
-    # The slope behind gives way only as far as it is undercut.
-    undercut_m = np.maximum(2 * retreat_m - np.float32(0.7) * np.maximum(behind_m, 0), 0)
-    return height - (height - cut).clip(0, undercut_m)
+    for rows in strips(height.shape):
+        height[rows] -= (height[rows] - cut[rows]).clip(0, undercut_m[rows])
 
 
 def _heap_sand(height: np.ndarray, ashore_m: np.ndarray, unit_m: float) -> None:
@@ -87,8 +90,8 @@ def _run(settings: CoastSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
     if (sea := outline < 0).all() or not sea.any():
         return unchanged
 
-    def in_metres(cells: np.ndarray) -> np.ndarray:
-        return grid.resample(cells * np.float32(coarse.cell_m))
+    def in_metres(cells: np.ndarray) -> np.ndarray | Stretched:
+        return grid.stretched(cells * np.float32(coarse.cell_m))
 
     def blurred(values: np.ndarray, cells: float) -> np.ndarray:
         return ndimage.gaussian_filter(values, cells, mode=wrap.modes())
@@ -103,26 +106,31 @@ def _run(settings: CoastSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
     height = arrays["height"] - level
     if settings.waves:
         joints = perlin(grid, derive(seed, "joints"), 3 * unit_m, 4, 0.5)
-        reach = np.maximum(1 + np.float32(0.25) * (joints - arrays["hardness"]), 0)
-        height = _cut_cliffs(
-            height, in_metres(inland), in_metres(retreat) * reach, arrays["hardness"], wrap
-        )
+        fields = in_metres(inland), in_metres(retreat), arrays["hardness"], joints
+        cut, undercut_m = in_strips(_cliff, grid.shape, *fields)
+        _cut_cliffs(height, cut, undercut_m, wrap)
     inland = inland - retreat
     banks = perlin(coarse, derive(seed, "banks"), 9 * unit_m, 4)
     if settings.shelf:
         offshore = -blurred(inland, 2 * unit) * np.exp(np.float32(0.22) * banks)
         shelf = _shelf(offshore * np.float32(coarse.cell_m), 8 * settings.shelf * unit_m, unit_m)
-        height = np.maximum(height, grid.resample(shelf) - np.float32(0.04 * unit_m))
+        bed = grid.stretched(shelf)
+        for rows in strips(grid.shape):
+            height[rows] = np.maximum(height[rows], bed[rows] - np.float32(0.04 * unit_m))
     if settings.beaches:
         # Drift smooths the shoreline, which fills its hollows and leaves its points bare.
         smoothed = blurred(inland, 0.8 * unit)
         advance = settings.beaches * (1.5 + 0.4 * banks) - 0.75 - 3 * smoothstep(0.3, 0.55, exposed)
-        _heap_sand(height, in_metres(smoothed + advance * unit), unit_m)
+        ashore_m = in_metres(smoothed + advance * unit)
+        for rows in strips(grid.shape):
+            _heap_sand(height[rows], ashore_m[rows], unit_m)
     if settings.spits:
         width, length = max(0.8 * unit, 1), 0.85 * settings.spits
         across, girth = wrap.around(lambda framed: spits(framed, wind, width, length), -inland)
         girth += np.float32(0.07 * unit) * banks
-        _heap_sand(height, 1.5 * (in_metres(girth) - abs(in_metres(across))), unit_m)
+        girth_m, across_m = in_metres(girth), in_metres(across)
+        for rows in strips(grid.shape):
+            _heap_sand(height[rows], 1.5 * (girth_m[rows] - abs(across_m[rows])), unit_m)
     return reshaped(arrays, height + level)
 
 

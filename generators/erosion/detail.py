@@ -6,6 +6,7 @@ from ..filtering import gaussian
 from ..grid import smoothstep, steepness
 from ..noise.perlin import perlin
 from ..seeds import derive
+from ..strips import in_strips
 from .crests import round_crests
 from .droplets import wash
 from .sediment import Land
@@ -21,15 +22,25 @@ def _seed(weather: Weather, name: str) -> int:
     return derive(weather.seed, f"{name} {weather.grid.resolution}")
 
 
+def _roughened(height: np.ndarray, weather: Weather, floors: np.ndarray) -> np.ndarray:
+    """Without some grain, streams on a smooth slope run side by side and never join."""
+    grid, steep = weather.grid, steepness(height, weather.grid)
+    least = np.float32(0.06 * float(steep.mean()))
+    size_m = np.float32(0.85 * weather.settings.youth * grid.cell_m)
+
+    def rough(
+        height: np.ndarray, grain: np.ndarray, steep: np.ndarray, floors: np.ndarray
+    ) -> np.ndarray:
+        return height + size_m * (grain * (steep * (1 - np.float32(0.7) * floors) + least))
+
+    grain = perlin(grid, _seed(weather, "grain"), 12 * grid.cell_m, 3, 0.6)
+    return in_strips(rough, grid.shape, height, grain, steep, floors)
+
+
 def carve_gullies(land: Land, weather: Weather, floors: np.ndarray) -> None:
     """Cut the slopes, and spare the valleys' `floors`."""
     grid, youth = weather.grid, weather.settings.youth
-    steep = steepness(land.height, grid)
-    usual = float(steep.mean())
-    # Without some grain, streams on a smooth slope run side by side and never join.
-    grain = perlin(grid, _seed(weather, "grain"), 12 * grid.cell_m, 3, 0.6)
-    grain *= steep * (1 - np.float32(0.7) * floors) + np.float32(0.06 * usual)
-    land.height = height = land.height + np.float32(0.85 * youth * grid.cell_m) * grain
+    land.height = height = _roughened(land.height, weather, floors)
     # A river on its own sediment carries all that it can, and cuts no deeper.
     hardness = weather.rock.hardness(height) + np.float32(3.5) * floors
     steps = max(round(_GULLY_STEPS * min(_FINEST_GULLIES / grid.resolution, 1)), 1)

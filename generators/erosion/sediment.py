@@ -15,7 +15,9 @@ class Land:
 
     def become(self, height: np.ndarray) -> None:
         """Take new heights. What is added is loose, and what is loose goes first."""
-        self.height, self.deposit = height, np.maximum(self.deposit + (height - self.height), 0)
+        deposit = height - self.height
+        deposit += self.deposit
+        self.height, self.deposit = height, np.maximum(deposit, 0, out=deposit)
 
 
 def blend(before: np.ndarray, wanted: np.ndarray, free: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..colour.bands import Band
 from ..dunes.stage import dune_cover
-from ..grid import Grid, blur, smoothstep
+from ..grid import Grid, small_blur, smoothstep
 from ..noise.perlin import perlin
 from ..packing import unpack
 from ..seeds import derive
@@ -53,7 +53,9 @@ class _Ground:
 
     @cached_property
     def plenty(self) -> np.ndarray:
-        return np.minimum(self.arrays["work.plenty"], 1)
+        # Without paint or a mask, it is a single 1 that is broadcast.
+        plenty = self.arrays["work.plenty"]
+        return np.minimum(plenty, 1) if any(plenty.strides) else plenty
 
     @cached_property
     def dunes(self) -> np.ndarray:
@@ -160,7 +162,8 @@ def densities(
         fields[f"mix.{name}"] = grid.stretched(_amount(settings, name) * mixes[name])
         if name == "reeds":
             fresh = arrays["water_kind"] > Water.SEA
-            fields["shore"] = blur(fresh.astype(np.float32), max(_SHORE_M, grid.cell_m), grid)
+            shore = small_blur(fresh.astype(np.float32), max(_SHORE_M, grid.cell_m), grid)
+            fields["shore"] = grid.stretched(shore)
         if name in ("reeds", "flowers"):
             width_m = max(_MEADOW_M, 4 * grid.cell_m)
             fields[f"patches.{name}"] = perlin(grid, derive(seed, name), width_m, 3, 0.7)
