@@ -1,20 +1,31 @@
 """Measures the peak bytes per sample of each use of a world, beside what Orogen assumes.
 
-Each figure is the growth between two resolutions, each run in a fresh process. Linux only.
+Each such figure is the growth between two resolutions, each run in a fresh process. Large worlds
+are measured whole, and `--huge` adds one of 8193 samples a side. Linux only.
 """
 
+import argparse
+import os
 import resource
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
+import numpy as np
+
 import orogen
-from orogen.generators.memory import BYTES_PER_SAMPLE, PLAYABLE_BYTES
+from orogen.generators.memory import BYTES_PER_SAMPLE, LARGE_WORLD_BYTES, PLAYABLE_BYTES
 
 SMALL, LARGE = 1025, 2049
 FOREST, PLANTS = " with a million plants", 1_020_000
 PLAYABLE = ", playable"
+TARGETS = {
+    ("island", 4097): " (targets 3 GB and 60 s)",
+    ("island", 8193): " (targets 10 GB and 300 s)",
+}
+PRESETS = ("island", "alpine", "continents", "desert", "canyons")
 
 
 def run_once(use: str, resolution: int, folder: Path) -> None:
@@ -55,7 +66,32 @@ def peak_bytes(use: str, resolution: int) -> int:
         return int(Path(folder, "peak").read_text())
 
 
-def main() -> None:
+def generate(preset: str, resolution: int) -> tuple[int, float, int]:
+    """Return the peak bytes and the seconds of `orogen generate`, and the world's samples."""
+    with tempfile.TemporaryDirectory() as folder:
+        options = ["--preset", preset, "--resolution", str(resolution), "--out", folder]
+        command, started = [sys.executable, "-m", "orogen", "generate", *options], time.time()
+        _, status, usage = os.wait4(os.posix_spawn(sys.executable, command, os.environ), 0)
+        if status:
+            sys.exit(f"Generating {preset} at {resolution} failed.")
+        seconds = time.time() - started
+        samples = np.load(Path(folder, "fields", "height.npy"), mmap_mode="r").size
+    return usage.ru_maxrss * 1024, seconds, samples
+
+
+def large_world(preset: str, resolution: int) -> None:
+    # Compiling has a peak of its own.
+    generate(preset, 300)
+    peak, seconds, samples = generate(preset, resolution)
+    target = TARGETS.get((preset, resolution), "")
+    print(
+        f"{preset} at {resolution}: {peak / 1e9:.2f} GB and {seconds:.0f} s{target},"
+        f" {peak / samples:.0f} bytes per sample, {LARGE_WORLD_BYTES} assumed",
+        flush=True,
+    )
+
+
+def uses() -> None:
     # Compiling has a peak of its own.
     peak_bytes("arrays", SMALL)
     playable = {use + PLAYABLE: each + PLAYABLE_BYTES for use, each in BYTES_PER_SAMPLE.items()}
@@ -66,8 +102,19 @@ def main() -> None:
         print(f"{use}{FOREST}: {peak_bytes(use + FOREST, SMALL) / 1e9:.2f} GB at its peak{target}")
 
 
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--huge", action="store_true", help="add the island at 8193")
+    huge = parser.parse_args().huge
+    uses()
+    for preset in PRESETS:
+        large_world(preset, 4097)
+    if huge:
+        large_world("island", 8193)
+
+
 if __name__ == "__main__":
-    if len(sys.argv) > 1:
+    if len(sys.argv) == 4:
         run_once(sys.argv[1], int(sys.argv[2]), Path(sys.argv[3]))
     else:
         main()

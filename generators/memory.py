@@ -15,6 +15,8 @@ BYTES_PER_SAMPLE = {
     "fbx": 500,
     "glb": 500,
 }
+# In place of "arrays" for a large world, of which the runner keeps no stage's results.
+LARGE_WORLD_BYTES = 170
 # What the stages of a playable world add to each.
 PLAYABLE_BYTES = 150
 # Flow routing indexes cells with 32 bits.

@@ -11,7 +11,7 @@ import numpy as np
 from .elevation import Elevation
 from .grid import Grid
 from .layers.stage import LAYERS
-from .memory import BYTES_PER_SAMPLE, PLAYABLE_BYTES, require_memory
+from .memory import BYTES_PER_SAMPLE, LARGE_WORLD_BYTES, PLAYABLE_BYTES, require_memory
 from .recipe import MASK_KEYS, Recipe
 from .seeds import derive
 from .shape.stage import plan_grid
@@ -49,7 +49,8 @@ def _digest(*parts: object) -> str:
 def check_fits(recipe: Recipe, grid: Grid, use: str) -> None:
     """Refuse a world that is too large for a use named in `BYTES_PER_SAMPLE`."""
     # A low-poly mesh does not grow with the resolution.
-    each = BYTES_PER_SAMPLE[use if recipe["mesh.style"] == "smooth" else "arrays"]
+    use = use if recipe["mesh.style"] == "smooth" else "arrays"
+    each = LARGE_WORLD_BYTES if use == "arrays" and is_large(grid.shape) else BYTES_PER_SAMPLE[use]
     each += PLAYABLE_BYTES * any(recipe[key] for key in _PLAYABLE)
     require_memory(grid.rows * grid.columns, each, f"Resolution {grid.resolution}")
 

@@ -7,11 +7,12 @@ from scipy import ndimage
 from support import assert_same_world
 
 import orogen
+from orogen.formats.presets import read_preset
 from orogen.formats.preview import preview_image
-from orogen.generators import strips
+from orogen.generators import memory, strips
 from orogen.generators.filtering import gaussian, highest_around
 from orogen.generators.grid import Grid, steepness
-from orogen.generators.runner import forget
+from orogen.generators.runner import check_fits, forget
 from orogen.generators.wrapping import WRAPS
 
 
@@ -73,3 +74,12 @@ def test_slopes_are_the_same_in_strips_of_one_row(wrap, monkeypatch):
     expected = wrap.around(lambda framed: np.hypot(*np.gradient(framed, 3)), height, reach=1)
     monkeypatch.setattr(strips, "_STRIP_SAMPLES", 1)
     np.testing.assert_allclose(steepness(height, Grid(6, 5, 3, wrap=wrap)), expected, rtol=1e-5)
+
+
+def test_a_large_world_is_refused_by_what_it_takes_without_kept_results(monkeypatch):
+    recipe, grid = read_preset("island"), Grid(8193, 8193, 1)
+    monkeypatch.setattr(memory, "available_bytes", lambda: 12 * 10**9)
+    check_fits(recipe, grid, "arrays")
+    monkeypatch.setattr(memory, "available_bytes", lambda: 8 * 10**9)
+    with pytest.raises(orogen.OrogenError, match="GB of memory"):
+        check_fits(recipe, grid, "arrays")
