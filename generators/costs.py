@@ -7,10 +7,9 @@ from typing import Any, NamedTuple
 
 from .errors import OrogenError
 from .grid import Grid
-from .memory import BYTES_PER_SAMPLE, PLAYABLE_BYTES, available_bytes
+from .memory import BYTES_PER_SAMPLE, available_bytes, is_playable, sample_bytes
 from .mesh.chunks import Detail
 from .recipe import Recipe
-from .runner import _PLAYABLE
 
 # On two cores, from benchmarks/scene.py.
 _FIXED_SECONDS, _SECONDS_PER_SAMPLE, _SECONDS_PER_VERTEX = 0.5, 2.3e-6, 0.9e-6
@@ -35,13 +34,15 @@ def scene_cost(value_of: Callable[[str], Any], detail: Detail) -> Cost:
     length_m = width_m if value_of("heightmap") or not length_m else length_m
     grid = Grid.covering(width_m, length_m, value_of("resolution"), None)
     samples, is_smooth = grid.rows * grid.columns, value_of("mesh.style") == "smooth"
-    in_chunks, is_playable = is_smooth and detail.splits(grid), any(map(value_of, _PLAYABLE))
+    in_chunks = is_smooth and detail.splits(grid)
     vertices = detail.vertices if in_chunks else samples * is_smooth
     seconds = _FIXED_SECONDS + vertices * _SECONDS_PER_VERTEX
-    seconds += samples * (_SECONDS_PER_SAMPLE + is_playable * _PLAYABLE_SECONDS_PER_SAMPLE)
+    seconds += samples * (
+        _SECONDS_PER_SAMPLE + is_playable(value_of) * _PLAYABLE_SECONDS_PER_SAMPLE
+    )
     seconds += _SECONDS_PER_ZONE * (value_of("caves.whole") or value_of("caves.zones"))
     seconds *= 1 - _PARALLEL + _PARALLEL * 2 / (os.cpu_count() or 2)
-    needed = samples * (BYTES_PER_SAMPLE["arrays"] + is_playable * PLAYABLE_BYTES)
+    needed = samples * sample_bytes("arrays", grid.shape, value_of)
     needed += vertices * BYTES_PER_SAMPLE["scene"]
     return Cost(seconds, _FIXED_BYTES + needed, in_chunks)
 

@@ -11,24 +11,20 @@ import numpy as np
 from .elevation import Elevation
 from .grid import Grid
 from .layers.stage import LAYERS
-from .memory import BYTES_PER_SAMPLE, LARGE_WORLD_BYTES, PLAYABLE_BYTES, require_memory
+from .memory import require_memory, sample_bytes
 from .recipe import MASK_KEYS, Recipe
 from .seeds import derive
 from .shape.stage import plan_grid
 from .stage import NOTHING, Arrays, Stage
-from .stages import STAGES
+from .stages import SHARE_BEFORE, STAGES
 from .strips import is_large
 from .world import World
 
-# Told the name of the stage that starts, and the share of the stages that is done.
+# Told the name of the stage that starts, and roughly the share of the time that is over.
 Progress = Callable[[str, float], None]
 
 # Groups of arrays that only pass between stages.
 _SCAFFOLDING = ("file.", "coarse.", "work.")
-_PLAYABLE = (
-    *("regions.count", "resources.provinces", "factions.count", "history.peoples"),
-    "walking.always",
-)
 # Where in the pipeline each name is last read or written.
 _LAST_USE = {
     name: index for index, stage in enumerate(STAGES) for name in (*stage.reads, *stage.writes)
@@ -48,10 +44,7 @@ def _digest(*parts: object) -> str:
 
 def check_fits(recipe: Recipe, grid: Grid, use: str) -> None:
     """Refuse a world that is too large for a use named in `BYTES_PER_SAMPLE`."""
-    # A low-poly mesh does not grow with the resolution.
-    use = use if recipe["mesh.style"] == "smooth" else "arrays"
-    each = LARGE_WORLD_BYTES if use == "arrays" and is_large(grid.shape) else BYTES_PER_SAMPLE[use]
-    each += PLAYABLE_BYTES * any(recipe[key] for key in _PLAYABLE)
+    each = sample_bytes(use, grid.shape, recipe.__getitem__)
     require_memory(grid.rows * grid.columns, each, f"Resolution {grid.resolution}")
 
 
@@ -140,7 +133,7 @@ def build(
     timings: dict[str, float] = {}
     for index, stage in enumerate(STAGES):
         if progress:
-            progress(stage.name, index / len(STAGES))
+            progress(stage.name, SHARE_BEFORE[index])
         started = time.perf_counter()
         run.advance(index)
         if is_large(grid.shape):

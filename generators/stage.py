@@ -17,6 +17,10 @@ Arrays = Mapping[str, np.ndarray]
 NOTHING = np.empty((0, 0), np.float32)
 
 
+def is_low_poly(arrays: Arrays) -> bool:
+    return bool(len(arrays["mesh.vertices"]))
+
+
 @dataclass(frozen=True)
 class Stage:
     """A pure function of its settings, the grid, its own seed and the arrays that it reads."""

@@ -1,5 +1,7 @@
 """The pipeline. A stage listed here gets its panel, flags, caching and contract test."""
 
+from itertools import accumulate
+
 from .biomes.landforms import LANDFORM
 from .biomes.stage import BIOMES, OCCURRING, TINTS
 from .caves.painting import CAVE_COLOUR, CAVE_LAYERING
@@ -94,6 +96,11 @@ STAGES = (
     CAVE_COLOUR,
     SCATTER,
 )
+
+# Roughly how long stages take, against 1 for any other, so that a progress bar moves evenly.
+_EFFORT = {SHAPE: 8, EROSION: 90, COAST: 12, WATER: 40, RELIEF: 8, BIOMES: 12, SCATTER: 30}
+_EFFORTS = [_EFFORT.get(stage, 1) for stage in STAGES]
+SHARE_BEFORE = [each / sum(_EFFORTS) for each in accumulate(_EFFORTS, initial=0)]
 
 # A stage that only prepares for a later one of its name does not decide the order of the panels.
 _PREPARING = (LANDFORM, OCCURRING, SHORES, PLENTY, *_SHARED, TOWNS, PROVINCE_STAGE, BUILDINGS)

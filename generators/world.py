@@ -9,7 +9,7 @@ from .grid import Grid
 from .play.features import play_features
 from .recipe import Recipe
 from .scatter.species import SPECIES
-from .stage import Arrays
+from .stage import Arrays, is_low_poly
 from .water.features import Feature, water_features
 from .wrapping import WRAPS
 
@@ -34,7 +34,7 @@ class World:
 
     @property
     def low_poly(self) -> bool:
-        return bool(len(self.arrays["mesh.vertices"]))
+        return is_low_poly(self.arrays)
 
     @property
     def period(self) -> Grid:

@@ -1,6 +1,7 @@
 """The Export button, which writes the current terrain as the viewport shows it."""
 
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
 import bpy
@@ -20,8 +21,7 @@ from ..scene.values import read_value
 from .arguments import FRESH
 from .jobs import ExportJob
 from .previewing import PREVIEW
-from .refusal import refuse
-from .running import WorkerOperator
+from .running import Run, WorkerOperator
 from .status import STATUS
 from .tasks import Order
 
@@ -48,23 +48,19 @@ def _check_heightmap(recipe: Recipe) -> None:
         raise OrogenError(f"{error} {advice}") from None
 
 
-class Export(WorkerOperator, bpy.types.Operator):
-    """Write the current terrain, with its water, its plants and your edits, to a folder"""
-
-    bl_idname = "orogen.export"
-    bl_label = "Export"
+@dataclass
+class Exporting(Run):
+    target: str
+    directory: str
     panel = "export"
-    __annotations__ = {
-        "target": StringProperty(name="Target", description="unity, glb, fbx or maps", **FRESH),
-        "directory": StringProperty(name="Folder", description="Where to write", **FRESH),
-    }
 
     def _begin(self, scene: bpy.types.Scene) -> tuple[Recipe, Order]:
         self._started = time.perf_counter()
         PREVIEW.dismiss()
         terrain, group = required_terrain(scene), scene.orogen_export
         values = {n: read_value(group, n, spec, None) for n, spec in ExportSettings.specs().items()}
-        settings = ExportSettings(**values | {"target": self.target or group.target})
+        values["target"] = self.target or group.target
+        settings = ExportSettings(**values)
         self._folder = _folder(self.directory or group.directory or usual_folder(settings.target))
         check_export(settings, self._folder)
         _check_heightmap(recipe := stored_recipe(terrain))
@@ -72,22 +68,33 @@ class Export(WorkerOperator, bpy.types.Operator):
         self._notes = omissions(scene, terrain, edits) + [_NEWS] * has_news(terrain, scene)
         return recipe, Order(settings, self._folder, edits)
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
-        try:
-            recipe, order = self._begin(context.scene)
-            note = export_world(make_world(recipe, use=order.settings.use), *order)
-        except (OrogenError, MemoryError) as error:
-            return refuse(self, error, self.panel)
-        return self.conclude(context, context.scene, note)
+    def _conclude(self, note: str) -> None:
+        done = f"Exported to {self._folder} in {time.perf_counter() - self._started:.1f} s."
+        STATUS.say(" ".join(filter(None, (done, note, *self._notes))), panel=self.panel)
+
+    def do_at_once(self, scene: bpy.types.Scene) -> None:
+        recipe, order = self._begin(scene)
+        self._conclude(export_world(make_world(recipe, use=order.settings.use), *order))
 
     def start(self, scene: bpy.types.Scene) -> ExportJob:
         return ExportJob(*self._begin(scene))
 
-    def collect(self, scene: bpy.types.Scene) -> str | None:
-        assert isinstance(self._job, ExportJob)
-        return self._job.deliver()
+    def advance(self, scene: bpy.types.Scene) -> bool:
+        assert isinstance(self.job, ExportJob)
+        if (note := self.job.deliver()) is not None:
+            self._conclude(note)
+        return note is not None
 
-    def conclude(self, context: bpy.types.Context, scene: bpy.types.Scene, note: str) -> set[str]:
-        done = f"Exported to {self._folder} in {time.perf_counter() - self._started:.1f} s."
-        STATUS.say(" ".join(filter(None, (done, note, *self._notes))), panel=self.panel)
-        return {"FINISHED"}
+
+class Export(WorkerOperator, bpy.types.Operator):
+    """Write the current terrain, with its water, its plants and your edits, to a folder"""
+
+    bl_idname = "orogen.export"
+    bl_label = "Export"
+    __annotations__ = {
+        "target": StringProperty(name="Target", description="unity, glb, fbx or maps", **FRESH),
+        "directory": StringProperty(name="Folder", description="Where to write", **FRESH),
+    }
+
+    def new_run(self) -> Exporting:
+        return Exporting(self.target, self.directory)

@@ -15,8 +15,6 @@ from .processes import FULL, Worker
 from .tasks import Order, StageExport, Task
 from .worker import REPORTS, RESULT, TASK
 
-_open: set["Job"] = set()
-
 
 class Job:
     """One task under way. Close it when done, whatever the outcome."""
@@ -29,7 +27,6 @@ class Job:
             raise OrogenError(f"Cannot start the worker process: {error}.") from None
         self.stage, self.done, self.compiling = "", 0.0, False
         self._busy = False
-        _open.add(self)
         try:
             with writing_to(self._folder), (self._folder / TASK).open("wb") as stream:
                 pickle.dump(task, stream, pickle.HIGHEST_PROTOCOL)
@@ -72,7 +69,6 @@ class Job:
         return False
 
     def close(self) -> None:
-        _open.discard(self)
         if self._busy:
             self._busy = False
             self._worker.abort()
@@ -100,8 +96,3 @@ class ExportJob(Job):
     def close(self) -> None:
         super().close()
         self._staging.close()
-
-
-def close_jobs() -> None:
-    for job in list(_open):
-        job.close()

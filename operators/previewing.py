@@ -11,7 +11,7 @@ from ..scene.play.scrubbing import YEAR_KEY
 from ..scene.sidebar import is_foreign, owner_for
 from ..scene.stand_in import drop_stand_ins, find_stand_in, show_stand_in
 from ..scene.terrain import INDEPENDENT, find_terrain, is_alone, stored_recipe
-from ..scene.viewport import redraw_sidebars, redraw_viewports
+from ..scene.viewport import in_first_window, redraw_sidebars, redraw_viewports
 from .jobs import Job
 from .processes import QUICK
 from .status import STATUS
@@ -128,8 +128,7 @@ def _state() -> tuple[Job | None, bool, str]:
 def _tick() -> float | None:
     before = _state()
     try:
-        # A timer has no window, and so no view layer but the first.
-        with bpy.context.temp_override(window=bpy.context.window_manager.windows[0]):
+        with in_first_window():
             PREVIEW.advance(bpy.context)
     except OrogenError as error:
         STATUS.say(str(error), failed=True)

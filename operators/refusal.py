@@ -11,9 +11,13 @@ from .previewing import PREVIEW
 from .status import STATUS
 
 
-def refuse(operator: bpy.types.Operator, error: Exception, panel: str = "world") -> set[str]:
+def explain(error: Exception, panel: str = "world") -> None:
     STATUS.say(OUT_OF_MEMORY if isinstance(error, MemoryError) else str(error), True, panel)
     redraw_sidebars()
+
+
+def refuse(operator: bpy.types.Operator, error: Exception, panel: str = "world") -> set[str]:
+    explain(error, panel)
     operator.report({"ERROR"}, STATUS.message)
     return {"CANCELLED"}
 

@@ -8,7 +8,6 @@ import bpy.utils.previews
 import numpy as np
 from bpy.props import IntProperty
 
-from ..generators.errors import OrogenError
 from ..generators.recipe import SPECS
 from ..generators.sketches import map_of
 from ..scene.pending import HandEdits, pending_recipe
@@ -16,8 +15,9 @@ from ..scene.sidebar import Owner, current_owner
 from ..scene.viewport import redraw_sidebars
 from .arguments import FRESH
 from .jobs import Job
-from .refusal import SidebarOperator, refuse
-from .running import WorkerOperator
+from .previewing import PREVIEW
+from .refusal import SidebarOperator
+from .running import Run, WorkerOperator
 from .status import STATUS
 from .tasks import PictureSeed
 
@@ -71,12 +71,7 @@ class PickSeed(SidebarOperator, bpy.types.Operator):
             owner.orogen.seed = (owner.orogen.seed + step) % (_LARGEST_DRAWN + 1)
 
 
-class ContactSheet(WorkerOperator, bpy.types.Operator):
-    """Picture the next nine seeds with these settings, to pick one by eye"""
-
-    bl_idname = "orogen.contact_sheet"
-    bl_label = "Contact Sheet"
-
+class Picturing(Run):
     def _begin(self, scene: bpy.types.Scene) -> None:
         self._recipe = pending_recipe(current_owner(scene), HandEdits())
         first = [self._recipe["seed"] - 1, *SHEET.icons][-1] + 1
@@ -87,36 +82,44 @@ class ContactSheet(WorkerOperator, bpy.types.Operator):
     def _task(self) -> PictureSeed:
         return PictureSeed(map_of(self._recipe, self._seeds[0]))
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
-        try:
-            self._begin(context.scene)
-            while self._seeds:
-                picture = self._task().run(lambda *_: None)
-                SHEET.add(self._seeds.pop(0), picture)
-        except (OrogenError, MemoryError) as error:
-            return refuse(self, error)
-        return {"FINISHED"}
+    def do_at_once(self, scene: bpy.types.Scene) -> None:
+        self._begin(scene)
+        while self._seeds:
+            picture = self._task().run(lambda *_: None)
+            SHEET.add(self._seeds.pop(0), picture)
 
     def start(self, scene: bpy.types.Scene) -> Job:
         self._begin(scene)
         return Job(self._task())
 
     def progress(self) -> tuple[str, float]:
-        return f"Seed {self._seeds[0]}", 1 - (len(self._seeds) - self._job.done) / SHEET_SEEDS
+        return f"Seed {self._seeds[0]}", 1 - (len(self._seeds) - self.job.done) / SHEET_SEEDS
 
-    def collect(self, scene: bpy.types.Scene) -> bool | None:
-        if (picture := self._job.poll()) is None:
-            return None
+    def advance(self, scene: bpy.types.Scene) -> bool:
+        if (picture := self.job.poll()) is None:
+            return False
         SHEET.add(self._seeds.pop(0), picture)
         if not self._seeds:
+            STATUS.say("")
             return True
-        self._job.close()
-        self._job = Job(self._task())
-        return None
+        self.job.close()
+        self.job = Job(self._task())
+        return False
 
-    def conclude(self, context: bpy.types.Context, scene: bpy.types.Scene, _: bool) -> set[str]:
-        STATUS.say("")
-        return {"FINISHED"}
+    def close(self) -> None:
+        super().close()
+        # A seed may have been picked before the last picture came.
+        PREVIEW.nudge()
+
+
+class ContactSheet(WorkerOperator, bpy.types.Operator):
+    """Picture the next nine seeds with these settings, to pick one by eye"""
+
+    bl_idname = "orogen.contact_sheet"
+    bl_label = "Contact Sheet"
+
+    def new_run(self) -> Picturing:
+        return Picturing()
 
 
 class CloseSheet(bpy.types.Operator):

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 @dataclass
 class Status:
     running: bool = False
-    cancel_asked: bool = False
     stage: str = ""
     # The share of the run that is done.
     done: float = 0

@@ -73,6 +73,28 @@ def remove_colours(mesh: bpy.types.Mesh, name: str) -> None:
             mesh.color_attributes.active_color_name = COLOUR_ATTRIBUTE
 
 
+def _fill_colours(attribute: bpy.types.Attribute, geometry: Geometry) -> None:
+    colours, corners = geometry.colours, geometry.faces.shape[1]
+    _fill(attribute, "color", colours.repeat(corners, 0) if geometry.flat else colours, np.float32)
+
+
+def repaint(mesh: bpy.types.Mesh, geometry: Geometry, former: Geometry) -> None:
+    """Bring a mesh that holds `former` up to date with a geometry of the same shape."""
+    is_changed = not np.array_equal(geometry.colours, former.colours)
+    if is_changed:
+        _fill_colours(mesh.attributes[COLOUR_ATTRIBUTE], geometry)
+    for name in former.attributes.keys() | geometry.attributes.keys():
+        old, new = former.attributes.get(name), geometry.attributes.get(name)
+        if old is None or new is None or not np.array_equal(old, new):
+            is_changed = True
+            if old is not None:
+                mesh.attributes.remove(mesh.attributes[name])
+            if new is not None:
+                add_point_values(mesh, name, new)
+    if is_changed:
+        mesh.update()
+
+
 def set_geometry(mesh: bpy.types.Mesh, geometry: Geometry) -> None:
     """Replace all of a mesh but its materials."""
     faces, corners = geometry.faces, geometry.corners
@@ -88,12 +110,10 @@ def set_geometry(mesh: bpy.types.Mesh, geometry: Geometry) -> None:
         _fill(mesh.attributes[".edge_verts"], "value", ends, np.int32)
         _fill(mesh.attributes[".corner_edge"], "value", sides, np.int32)
     mesh.update(calc_edges=not geometry.lattice)
-    colours, domain = geometry.colours, "POINT"
     if geometry.flat:
         add_flags(mesh, "sharp_face", "FACE", np.ones(len(faces)))
-        colours, domain = np.repeat(colours, faces.shape[1], axis=0), "CORNER"
-    attribute = mesh.color_attributes.new(COLOUR_ATTRIBUTE, "FLOAT_COLOR", domain)
-    _fill(attribute, "color", colours, np.float32)
+    domain = "CORNER" if geometry.flat else "POINT"
+    _fill_colours(mesh.color_attributes.new(COLOUR_ATTRIBUTE, "FLOAT_COLOR", domain), geometry)
     mesh.color_attributes.active_color_name = COLOUR_ATTRIBUTE
     mesh.color_attributes.default_color_name = COLOUR_ATTRIBUTE
     for name, values in geometry.attributes.items():

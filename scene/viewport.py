@@ -1,6 +1,7 @@
 """Makes a world kilometres wide visible in a viewport that is set up for a cube."""
 
 import math
+from contextlib import AbstractContextManager
 
 import bpy
 from mathutils import Euler, Vector
@@ -38,6 +39,11 @@ def show_vertex_colours(screen: bpy.types.Screen | None) -> None:
 def look_through_camera(space: bpy.types.Space | None) -> None:
     if space and space.type == "VIEW_3D":
         space.region_3d.view_perspective = "CAMERA"
+
+
+def in_first_window() -> AbstractContextManager[object]:
+    """Give a timer the window that it lacks, and with that a screen and a view layer."""
+    return bpy.context.temp_override(window=bpy.context.window_manager.windows[0])
 
 
 def _viewports() -> list[bpy.types.Area]:

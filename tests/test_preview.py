@@ -41,6 +41,24 @@ def test_a_stand_in_hides_the_terrain_and_leaves_no_trace(blender, sidebar):
     assert terrain.select_get() and np.array_equal(vertices(terrain.data), points)
 
 
+@pytest.mark.parametrize("style", ["smooth", "low-poly"])
+def test_a_recoloured_stand_in_equals_a_new_one(blender, sidebar, style):
+    from orogen.scene.meshes import read_values
+    from orogen.scene.stand_in import drop_stand_ins
+
+    def colours(root):
+        meshes = [e.data for e in (root, *root.children) if e.data.polygons]
+        names = [sorted(each.attributes.keys()) for each in meshes]
+        return names, np.vstack([read_values(e.attributes["Colour"], "color", 4) for e in meshes])
+
+    sidebar.mesh.style, changes = style, {"colour.greenery": "#ff0000", "colour.deep_m": 3}
+    _, first = colours(stand_in(blender, terrain := generate(blender)))
+    names, updated = colours(stand_in(blender, terrain, **changes))
+    drop_stand_ins()
+    new_names, new = colours(stand_in(blender, terrain, **changes))
+    assert names == new_names and np.array_equal(updated, new) and not np.array_equal(first, new)
+
+
 def test_a_stand_in_is_never_saved(blender, sidebar, tmp_path):
     stand_in(blender, generate(blender), seed=2)
     blender.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))

@@ -13,7 +13,7 @@ from support import PRESETS
 import orogen
 from orogen.formats.presets import read_preset
 from orogen.generators.mesh.chunks import Detail
-from orogen.operators.jobs import Job, close_jobs
+from orogen.operators.jobs import Job
 from orogen.operators.processes import FULL, QUICK, stop_workers
 from orogen.operators.tasks import Preview, Show
 
@@ -94,12 +94,12 @@ def test_the_worker_says_when_it_compiles(tmp_path, monkeypatch):
         assert wait_for(lambda: job.poll() or job.compiling) is True
 
 
-def test_jobs_that_their_operator_dropped_leave_nothing(tmp_path, monkeypatch):
+def test_a_cancelled_job_leaves_nothing(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    show(LARGE)
+    job = show(LARGE)
     assert any(tmp_path.iterdir())
     assert FULL.held_bytes() > 0
-    close_jobs()
+    job.close()
     assert not any(tmp_path.iterdir())
     wait_for(lambda: not workers())
 

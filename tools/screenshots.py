@@ -8,7 +8,7 @@ from PIL import Image
 ROOT = Path(__file__).resolve().parent.parent
 TAKEN, MANUAL = ROOT / "build" / "screenshots", ROOT / "docs" / "screenshots"
 # The viewport and its sidebar, in pixels.
-VIEWPORT = (0, 80, 1240, 860)
+VIEWPORT = (0, 80, 1240, 900)
 
 
 def main() -> None:

@@ -8,7 +8,6 @@ from ..generators.runner import forget
 from ..operators.curves import EditCurves
 from ..operators.export import Export
 from ..operators.generate import Generate
-from ..operators.jobs import close_jobs
 from ..operators.layers import (
     AddLayer,
     CaptureSculpt,
@@ -22,7 +21,7 @@ from ..operators.painting import ClearPaint, Paint
 from ..operators.presets import ExportPreset, ImportPreset, RemovePreset, SavePreset
 from ..operators.previewing import PREVIEW, DismissPreview
 from ..operators.processes import stop_workers
-from ..operators.running import Cancel, end_run
+from ..operators.running import Cancel, cancel_run
 from ..operators.seeds import SHEET, CloseSheet, ContactSheet, PickSeed
 from ..operators.tasks import forget_world
 from ..operators.terrains import MakeIndependent, PickResolution
@@ -46,6 +45,7 @@ _CLASSES = (
 )
 
 _drawers: list[object] = []
+_keys: list[tuple[bpy.types.KeyMap, bpy.types.KeyMapItem]] = []
 
 
 def register() -> None:
@@ -58,6 +58,9 @@ def register() -> None:
     for draw in (draw_legend, draw_notice):
         _drawers.append(bpy.types.SpaceView3D.draw_handler_add(draw, (), "WINDOW", "POST_PIXEL"))
     handlers.register()
+    if keys := bpy.context.window_manager.keyconfigs.addon:
+        keymap = keys.keymaps.new("Window")
+        _keys.append((keymap, keymap.keymap_items.new(Cancel.bl_idname, "ESC", "PRESS")))
     # As a Python module, Blender has no program file, and hangs at exit over registered classes.
     if not bpy.app.binary_path:
         atexit.unregister(unregister)
@@ -65,10 +68,9 @@ def register() -> None:
 
 
 def _stop_work() -> None:
-    end_run()
-    close_jobs()
-    stop_workers()
+    cancel_run()
     PREVIEW.stop()
+    stop_workers()
     forget()
     forget_world()
 
@@ -80,6 +82,9 @@ def unregister() -> None:
     _stop_work()
     SHEET.clear()
     icons.unregister()
+    while _keys:
+        keymap, item = _keys.pop()
+        keymap.keymap_items.remove(item)
     while _drawers:
         bpy.types.SpaceView3D.draw_handler_remove(_drawers.pop(), "WINDOW")
     del bpy.types.Scene.orogen_view, bpy.types.Scene.orogen_export

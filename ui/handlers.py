@@ -5,6 +5,7 @@ from bpy.app import handlers
 
 from ..generators.errors import OrogenError
 from ..operators.previewing import PREVIEW
+from ..operators.running import cancel_run
 from ..operators.seeds import SHEET
 from ..operators.status import STATUS
 from ..scene.handles import HANDLE
@@ -13,6 +14,11 @@ from ..scene.sidebar import adopt_terrain, owner_for
 from ..scene.terrain import terrains
 
 _was_previewing = False
+
+
+@handlers.persistent
+def _stop_for_new_file(*_: object) -> None:
+    cancel_run()
 
 
 @handlers.persistent
@@ -57,6 +63,7 @@ def _follow_scene(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> Non
 
 
 _HOOKS = {
+    _stop_for_new_file: ("load_pre",),
     _adopt_terrains: ("load_post",),
     _follow_scene: ("depsgraph_update_post",),
     _withdraw_preview: ("undo_pre", "redo_pre", "save_pre"),

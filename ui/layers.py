@@ -83,12 +83,11 @@ def _draw_target(layout: bpy.types.UILayout, item: Any) -> None:
     elif issubclass(kind, Placed) and target:
         column = layout.column(align=True)
         rows = [("location", 0, "East"), ("location", 1, "North"), ("rotation_euler", 2, "Turn")]
-        rows += [("scale", 0, "Radius X"), ("scale", 1, "Radius Y")]
+        rows += [("scale", 0, "Radius X (m)"), ("scale", 1, "Radius Y (m)")]
         levels = item.kind == "brush" and item.settings.blend == "set"
-        for name, index, text in (
-            *rows,
-            ("location", 2, "Level") if levels else ("scale", 2, kind.specs()["height_m"].label),
-        ):
+        height = f"{kind.specs()['height_m'].label} (m)"
+        rows += [("location", 2, "Level") if levels else ("scale", 2, height)]
+        for name, index, text in rows:
             column.prop(target, name, index=index, text=text)
 
 

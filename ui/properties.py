@@ -32,10 +32,7 @@ def _title(name: str) -> str:
 
 def menu(entries: Iterable[tuple[str, str]]) -> list[tuple[str, str, str, int]]:
     # A .blend stores the number, so it comes from the name and outlives a change of order.
-    return [
-        (name, _title(name), help, zlib.crc32(name.encode()) % 2**23)
-        for name, help in entries
-    ]
+    return [(name, _title(name), help, zlib.crc32(name.encode()) % 2**23) for name, help in entries]
 
 
 def _number(spec: Spec, shared: dict[str, Any]) -> Any:

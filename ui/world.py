@@ -6,7 +6,6 @@ import bpy
 
 from ..generators.costs import Cost, scene_cost, shortfall
 from ..generators.jit import FIRST_RUN_NOTICE
-from ..generators.recipe import SPECS
 from ..operators.previewing import PREVIEW
 from ..operators.processes import FULL
 from ..operators.seeds import SHEET, SHEET_SEEDS
@@ -87,7 +86,7 @@ def _draw_basics(layout: bpy.types.UILayout, context: bpy.types.Context, owner: 
     if SHEET.icons:
         _draw_sheet(layout, context, owner.orogen.seed)
     column = layout.column(align=True)
-    if SPECS["shape.size_m"].matters(partial(read_setting, owner)):
+    if not owner.orogen.heightmap:
         column.prop(owner.orogen.shape, "size_m")
     row = column.row(align=True)
     row.prop(owner.orogen, "resolution")

@@ -52,13 +52,25 @@ def _cells(biome: Biome) -> Iterator[tuple[str, Any]]:
             "temperature_c",
             number(row.temperature_c, -60, 60, "Temperature", "Its ideal yearly mean", unit="°C"),
         )
-        yield "rain_mm", number(row.rain_mm, 10, 20_000, "Rain", "Its ideal rain", unit="mm")
+        yield (
+            "rain_mm",
+            number(row.rain_mm, 10, 20_000, "Rain", "Its ideal rain in a year", unit="mm"),
+        )
         yield "colour", colour(row.colour, "Colour", "The colour of its open ground")
-        yield "tint", number(row.tint, 0, 1, "Tint", "How far that replaces the greenery's")
+        yield (
+            "tint",
+            number(row.tint, 0, 1, "Tint", "How far its colour replaces that of the greenery"),
+        )
         yield "woods", number(row.woods, 0, 5, "Woods", "At 1 it has the Forest Cover, at 0 none")
         yield (
             "landform",
-            setting("choice", row.landform, "Landform", "If it shapes the land", choices=LANDFORMS),
+            setting(
+                "choice",
+                row.landform,
+                "Landform",
+                "The form that it gives the land, if biomes shape it",
+                choices=LANDFORMS,
+            ),
         )
     yield (
         "lone_trees",

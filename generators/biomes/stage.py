@@ -7,7 +7,7 @@ from ..grid import Grid, blur, smoothstep
 from ..noise.perlin import perlin
 from ..scatter.species import SPECIES
 from ..seeds import derive
-from ..stage import Arrays, Stage, apart_from
+from ..stage import Arrays, Stage, apart_from, is_low_poly
 from ..strips import in_strips
 from ..water.kinds import Water
 from .choosing import MAP, blended, by_climate, painted, shares
@@ -50,7 +50,7 @@ def _on_land(
 def _tints(settings: BiomeSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     """Write sRGB multiplied by the tint, and the tint, indexed [channel, y, x]."""
     colours = [getattr(settings, f"{each.key}_colour", TABLE[each].colour) for each in LANDS]
-    if len(arrays["mesh.vertices"]):
+    if is_low_poly(arrays):
         colours = [
             TABLE[each].low_poly_colour if own == TABLE[each].colour else own
             for each, own in zip(LANDS, colours, strict=True)
@@ -61,7 +61,7 @@ def _tints(settings: BiomeSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
 
 
 def _run(settings: BiomeSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    coarse, low_poly = grid.coarse(), bool(len(arrays["mesh.vertices"]))
+    coarse, low_poly = grid.coarse(), is_low_poly(arrays)
     biome, chosen = _on_land(settings, grid, seed, arrays)
     broad, by_hand = (biome, chosen) if grid == coarse else _on_land(settings, coarse, seed, arrays)
     border_m = 0 if low_poly else settings.blend * _WIDEST_BORDER * grid.size_m

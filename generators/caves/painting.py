@@ -6,7 +6,7 @@ from ..colour.palette import as_bytes, mix, paint, sea_colour, styled
 from ..colour.settings import ColourSettings
 from ..erosion.stage import SAG, STRATA
 from ..grid import Grid, smoothstep
-from ..stage import NOTHING, Arrays, Stage
+from ..stage import NOTHING, Arrays, Stage, is_low_poly
 from .settings import CaveSettings
 from .stone import layering, new_stone
 from .surface import blended
@@ -39,7 +39,7 @@ def _stone(settings: ColourSettings, arrays: Arrays) -> np.ndarray:
 def _run(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     if not len(vertices := arrays[VERTICES]):
         return dict.fromkeys((COLOURS, ROCK, SAND), NOTHING)
-    settings = styled(settings, bool(len(arrays["mesh.vertices"])))
+    settings = styled(settings, is_low_poly(arrays))
 
     def of_map(name: str) -> np.ndarray:
         found = blended(arrays[name], grid, vertices)

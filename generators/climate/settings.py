@@ -17,7 +17,7 @@ class ClimateSettings(Settings):
         16, -40, 45, "Temperature", "The yearly mean at height 0 and latitude 40", unit="°C"
     )
     cooling_c: float = number(
-        6.5, 0, 200, "Cooling", "The fall in temperature per kilometre of height", unit="°C"
+        6.5, 0, 200, "Cooling", "The fall in temperature per kilometre of height", unit="°C/km"
     )
     latitude_degrees: float = degrees(
         USUAL_LATITUDE, -90, 90, "Latitude", "At the middle of the map. South is negative"

@@ -10,7 +10,7 @@ from ..dunes.stage import dune_cover
 from ..grid import Grid, smoothstep
 from ..noise.perlin import perlin
 from ..seeds import derive
-from ..stage import Arrays, Stage
+from ..stage import Arrays, Stage, is_low_poly
 from ..strips import in_strips
 from .palette import styled
 from .settings import ColourSettings
@@ -71,7 +71,7 @@ def _cover(settings: ColourSettings, relief_m: float, arrays: Arrays) -> tuple[n
 
 
 def _bands(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    settings = styled(settings, bool(len(arrays["mesh.vertices"])))
+    settings = styled(settings, is_low_poly(arrays))
     job = partial(_cover, settings, float(np.ptp(arrays["height"])))
     return dict(zip(BANDS.writes, in_strips(job, grid.shape, arrays), strict=True))
 
@@ -84,7 +84,7 @@ def _mottles(settings: None, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
 
 
 def _shores(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    settings = styled(settings, bool(len(arrays["mesh.vertices"])))
+    settings = styled(settings, is_low_poly(arrays))
     beach = np.zeros(grid.shape, np.float32)
     if grid.sea_level_m is not None:
         wander = np.float32(0.8 * settings.variation) * perlin(grid, seed, grid.size_m / 10, 6, 0.7)

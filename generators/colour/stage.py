@@ -6,7 +6,7 @@ import numpy as np
 
 from ..dunes.stage import dune_cover
 from ..grid import Grid, blur, smoothstep
-from ..stage import Arrays, Stage
+from ..stage import Arrays, Stage, is_low_poly
 from ..strips import in_strips
 from ..water.kinds import Water
 from .bands import MOTTLES, beyond
@@ -78,7 +78,7 @@ def _paint(
 
 
 def _run(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    settings = styled(settings, bool(len(arrays["mesh.vertices"])))
+    settings = styled(settings, is_low_poly(arrays))
     tints = map(grid.stretched, arrays["coarse.tints"])
     soil, stone, *whole = in_strips(partial(_paint, settings, grid), grid.shape, arrays, *tints)
     if settings.blur_m:

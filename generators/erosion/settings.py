@@ -51,7 +51,9 @@ class ErosionSettings(Settings):
     strata_m: float = metres(
         120, 1, 5000, "Strata Thickness", "The usual thickness of a hard and a soft layer together"
     )
-    dip_degrees: float = degrees(12, 0, 60, "Strata Tilt", "0 lays the layers level, for mesas")
+    dip_degrees: float = degrees(
+        12, 0, 60, "Strata Tilt", "How steeply the rock's layers sink. 0 lays them level, for mesas"
+    )
     dip_bearing_degrees: float = degrees(
         130, 0, 360, "Strata Tilt Toward", "The bearing in which the layers sink: 0 is north"
     )

@@ -72,15 +72,17 @@ class Layer(Settings):
     mask_low_m: float = height(100, "From", "The lowest land that it acts on", **_for("height"))
     mask_high_m: float = height(9000, "To", "The highest land that it acts on", **_for("height"))
     mask_fade_m: float = metres(
-        50, 0, HIGHEST_M, "Fade", "How far beyond those it dies away", **_for("height")
+        50, 0, HIGHEST_M, "Fade", "How far beyond From and To the layer dies away", **_for("height")
     )
     mask_low_degrees: float = degrees(15, 0, 90, "From", "The gentlest slope", **_for("slope"))
     mask_high_degrees: float = degrees(90, 0, 90, "To", "The steepest slope", **_for("slope"))
     mask_fade_degrees: float = degrees(
-        8, 0, 90, "Fade", "How far beyond those it dies away", **_for("slope")
+        8, 0, 90, "Fade", "How far beyond From and To the layer dies away", **_for("slope")
     )
     mask_scale_m: float = width(1500, "Patch Size", "The width of the patches", **_for("noise"))
-    mask_cover: float = number(0.5, 0, 1, "Cover", "The share of the map in them", **_for("noise"))
+    mask_cover: float = number(
+        0.5, 0, 1, "Cover", "The share of the map that the patches cover", **_for("noise")
+    )
     mask_image: str = setting(
         "file", "", "Mask Image", "An image over the map. It acts under white", **_for("image")
     )

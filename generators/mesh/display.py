@@ -53,8 +53,6 @@ class Display:
     # It has fields only if it is playable, since lines are laid on them.
     world: World
     land: Geometry
-    # A row for each vertex of the land.
-    attributes: dict[str, np.ndarray]
     # That of the texture, and of what is sculpted or painted.
     grid: Grid
     # The colour map, as a PNG file.
@@ -64,6 +62,7 @@ class Display:
     stands: dict[str, Stand]
     caves: Caves | None
     labels: dict[str, Legend]
+    is_sketchy: bool = False
 
     @property
     def coarsest_cell_m(self) -> float:
@@ -139,8 +138,7 @@ def _in_chunks(world: World, to_horizon: bool, detail: Detail) -> Display:
     channels = np.moveaxis(arrays["colour"], -1, 0)
     return Display(
         _without_fields(seated),
-        land,
-        attributes,
+        replace(land, attributes=land.attributes | attributes),
         grid,
         _texture(np.dstack([nearest(each, grid.shape) for each in channels])),
         sea_geometry(world, to_horizon, grid.resolution),
@@ -156,7 +154,7 @@ def display_of(
 ) -> Display:
     """The sea may reach the horizon if it is `alone`. Without `detail`, no map is cut up.
 
-    A `sketchy` display has only the coarsest models of plants.
+    A `sketchy` display has only the coarsest models of plants, and none are filled in.
     """
     to_horizon = alone and is_surrounded_by_sea(world)
     if detail and detail.splits(world.grid) and not world.low_poly:
@@ -164,8 +162,7 @@ def display_of(
     land = terrain_geometry(world)
     return Display(
         _without_fields(world),
-        land,
-        terrain_attributes(world, land) | _abundances(world),
+        replace(land, attributes=terrain_attributes(world, land) | _abundances(world)),
         world.grid,
         _texture(world.arrays["colour"]),
         sea_geometry(world, to_horizon),
@@ -173,4 +170,5 @@ def display_of(
         _stands(world, DETAILS - 1 if sketchy else 0),
         _caves(world, land),
         labels_of(world),
+        sketchy,
     )

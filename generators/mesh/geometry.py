@@ -27,10 +27,12 @@ class Geometry:
         own = self.faces.ravel()
         return np.r_[own, self.triangles.ravel()] if len(self.triangles) else own
 
-    def matches(self, other: "Geometry") -> bool:
-        """Tell whether two meshes have the same shape and colours."""
-        names = ("vertices", "faces", "colours")
+    def has_shape_of(self, other: "Geometry") -> bool:
+        names = ("vertices", "faces", "triangles")
         return all(np.array_equal(getattr(self, n), getattr(other, n)) for n in names)
+
+    def matches(self, other: "Geometry") -> bool:
+        return self.has_shape_of(other) and np.array_equal(self.colours, other.colours)
 
 
 def renumbered(vertices: Sequence[np.ndarray], faces: Sequence[np.ndarray]) -> np.ndarray:

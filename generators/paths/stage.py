@@ -13,7 +13,7 @@ from ..play.survey import Survey
 from ..play.tables import CROSSINGS, NONE, PATHS, REGIONS, SITES
 from ..relief.stage import measures
 from ..seeds import derive
-from ..stage import NOTHING, Arrays, Stage
+from ..stage import NOTHING, Arrays, Stage, is_low_poly
 from ..water.kinds import Water
 from ..water.stage import drainage_of
 from .crossings import as_table
@@ -69,7 +69,7 @@ def _run(settings: PathSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
         return found
     half_m = max(settings.width_m / 2, _NARROWEST_HALF * grid.cell_m)
     network = Network(grid, [each.line for each in courses], half_m)
-    build = build_into_facets if len(arrays["mesh.vertices"]) else build_into_lattice
+    build = build_into_facets if is_low_poly(arrays) else build_into_lattice
     built = build(settings, network, arrays, sites[sites.kind == Site.TOWN])
     if built.fault is not None:
         place = network.places[built.fault]

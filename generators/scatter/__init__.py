@@ -1,1 +1,1 @@
-"""Plants and rocks: their models and their places."""
+"""Plants and rocks: which grow where."""

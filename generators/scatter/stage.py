@@ -11,7 +11,7 @@ from ..colour.bands import Band
 from ..grid import Grid, sample
 from ..mesh.surface import Lattice, surface_of
 from ..seeds import derive
-from ..stage import Arrays, Stage, apart_from
+from ..stage import Arrays, Stage, apart_from, is_low_poly
 from ..strips import in_strips, is_large
 from .clusters import clustered
 from .habitats import READS, densities
@@ -62,7 +62,7 @@ def _scales(name: str, place: tuple, arrays: Arrays, random: np.random.Generator
         # Trees are smaller at the forest's edge, and stunted at the tree line.
         forest, vigour = (sample(arrays[each], *place) for each in ("forest", "work.vigour"))
         scale *= (0.78 + 0.22 * forest) * (0.6 + 0.4 * vigour)
-    elif species.storey == Storey.HERBS and len(arrays["mesh.vertices"]):
+    elif species.storey == Storey.HERBS and is_low_poly(arrays):
         scale *= _LOW_POLY_HERBS
     return scale
 

@@ -26,16 +26,30 @@ class ShapeSettings(FileSettings):
         "Land in open sea, land that fills the map, or several lands in an ocean",
         **_NOISE,
     )
-    size_m: float = metres(5000, 10, 1e6, "Size", "The map's side from west to east", **_NOISE)
+    size_m: float = metres(
+        5000,
+        10,
+        1e6,
+        "Size",
+        "The map's side from west to east, unless a heightmap has its own scale",
+    )
     length_m: float = metres(
         0, 0, 1e6, "Length", "The map's side from south to north. 0 makes it square", **_NOISE
     )
     wrap: str = choice(tuple(WRAPS), "Wrap", "The edges at which the world runs on into itself")
     height_m: float = metres(
-        560, 0, 20_000, "Height", "The height at the top of the curve", **_NOISE
+        560,
+        0,
+        20_000,
+        "Height",
+        "The highest that land can start, before erosion. It is white in a plain image",
     )
     floor_m: float = metres(
-        -60, -12_000, 9000, "Floor", "The height at the bottom of the curve", **_NOISE
+        -60,
+        -12_000,
+        9000,
+        "Floor",
+        "The lowest that land or sea bed can start. It is black in a plain image",
     )
     curve: Curve = setting(
         "curve",
@@ -58,10 +72,10 @@ class ShapeSettings(FileSettings):
     offset_y_m: float = metres(0, -1e7, 1e7, "Offset North", "Pans the map northward", **_HILLS)
     outline: str = choice(("round", "square"), "Outline", "The island's rough form", **_ISLAND)
     falloff_a: float = number(
-        1.6, 0.5, 10, "Falloff Steepness", "How abruptly the island falls to the sea (a)", **_ISLAND
+        1.6, 0.5, 10, "Falloff Steepness", "How abruptly the island falls to the sea", **_ISLAND
     )
     falloff_b: float = number(
-        1.6, 0.1, 10, "Falloff Reach", "How far out the island reaches (b)", **_ISLAND
+        1.6, 0.1, 10, "Falloff Reach", "How far out the island reaches", **_ISLAND
     )
     unevenness: float = number(
         0.7,
@@ -74,7 +88,14 @@ class ShapeSettings(FileSettings):
     raggedness: float = number(
         0.8, 0, 1, "Ragged Coast", "The depth of bays and the length of capes", **_COASTS
     )
-    continents: int = integer(4, 1, 100, "Continents", "Some may join", **_CONTINENTS)
+    continents: int = integer(
+        4,
+        1,
+        100,
+        "Continents",
+        "How many land masses there are. Neighbours may join",
+        **_CONTINENTS,
+    )
     ocean: float = number(
         0.66, 0.05, 0.98, "Ocean", "The share of the map under the sea", **_CONTINENTS
     )
@@ -96,5 +117,5 @@ class ShapeSettings(FileSettings):
     )
     sea: bool = setting("switch", True, "Sea", "Flood all land below sea level")
     sea_level_m: float = metres(
-        0, -12_000, 9000, "Sea Level", "The height of the sea", only_if=(("shape.sea", True),)
+        0, -12_000, 9000, "Sea Level", "The height of the sea, and of the coasts of continents"
     )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import bpy
+import numpy as np
 
 from ...generators.colour.srgb import parse, to_linear
 from ...generators.mesh.display import Display
@@ -108,13 +109,15 @@ def show_plants(
             _show_models(models, single_model(species, world), species, world.low_poly)
         elif not former or not sheet.matches(former.stands[species].models):
             _show_models(models, sheet, species, world.low_poly)
-        set_points(points.data, rows[:, :3])
-        for name, values in (("yaw", rows[:, 3]), ("scale", rows[:, 4]), (SOIL, soil)):
-            add_point_values(points.data, name, values)
-        points.data.update()
+        # A preview keeps the soil's former tint on its herbs, to show a new colour at once.
+        if not former or not np.array_equal(rows, former.stands[species].rows):
+            set_points(points.data, rows[:, :3])
+            for name, values in (("yaw", rows[:, 3]), ("scale", rows[:, 4]), (SOIL, soil)):
+                add_point_values(points.data, name, values)
+            points.data.update()
         INSTANCER.give(points, _species_tree)
         INSTANCER.set(points, "Instances", _behaviour(world, species, cell_m))
-        INSTANCER.set(points, "Terrain", {"Object": terrain})
+        INSTANCER.set(points, "Terrain", {"Object": None if display.is_sketchy else terrain})
         offer_models(points, models)
     limit_viewport(scene, terrain)
 

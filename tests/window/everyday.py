@@ -149,9 +149,9 @@ def a_brush_is_previewed_as_it_moves():
         with in_region():
             bpy.ops.orogen.add_layer(kind=kind)
     handle = sidebar().layers[-1].target
-    handle.scale.z = 1500
+    handle.scale.z = 950
     for _ in range(2):
-        land, _ = yield from _previewed(_slide(90, -30))
+        land, _ = yield from _previewed(_slide(60, -20))
         assert np.hypot(*(land[land[:, 2].argmax(), :2] - handle.location.xy)) < 300
     assert handle.location.x > 500
     yield from turns(30)

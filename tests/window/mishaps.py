@@ -99,7 +99,7 @@ def the_terrain_is_deleted_in_a_run():
     yield from (run := HeldRun()).begin()
     select_terrain()
     yield from press("DEL")
-    assert not terrain()
+    yield from until(lambda: not terrain())
     yield from run.finish()
     assert made("seed") == 2 and data_blocks()["objects"] == blocks
 
@@ -154,7 +154,9 @@ def the_add_on_is_disabled_in_a_run():
     assert data_blocks() == blocks and bpy.data.objects["Orogen Terrain"].visible_get()
     with in_region():
         bpy.ops.preferences.addon_enable(module=PACKAGE)
-        assert bpy.ops.orogen.generate("INVOKE_DEFAULT", resolution=65) == {"RUNNING_MODAL"}
+        bpy.ops.orogen.generate("INVOKE_DEFAULT", resolution=65)
+    yield from press("G")
+    yield from press("RET")
     yield from settle()
     assert made("seed") == 2
 

@@ -1,0 +1,198 @@
+"""One run of Generate: from the sidebar to a recipe, and from its world back into the scene."""
+
+import time
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+import bpy
+
+from ..formats.choices import choose_recipe
+from ..generators.costs import check_scene
+from ..generators.errors import OrogenError
+from ..generators.mesh.display import Display
+from ..generators.recipe import PAINT_KEYS, Recipe
+from ..generators.sketches import PREVIEW_RESOLUTION, sketch_of
+from ..scene.capture import restore, take_hand_edits
+from ..scene.editing import catch_up, current_recipe, follow_new_land, replace_world
+from ..scene.independence import settled_owner
+from ..scene.own_work import is_own_work, over_preset, take_preset
+from ..scene.play.scrubbing import follow_year
+from ..scene.renewal import retire_outdated_looks
+from ..scene.sculpting import grid_of
+from ..scene.sidebar import (
+    adopt_terrain,
+    claim,
+    current_owner,
+    layers_of,
+    owner_for,
+    preset_of,
+    read_setting,
+    write_settings,
+)
+from ..scene.stand_in import show_stand_in
+from ..scene.terrain import detail_for, find_terrain, show_display, stays_alone, terrains
+from ..scene.viewport import frame_world
+from .jobs import Job
+from .previewing import PREVIEW
+from .processes import FULL, QUICK
+from .running import Run
+from .status import STATUS
+from .tasks import Preview, Show
+
+_CAPTURE_STEP = "Keep Hand Edits"
+
+
+def _hand_work(scene: bpy.types.Scene) -> object:
+    owner = current_owner(scene)
+    return owner, layers_of(owner).read(), [read_setting(owner, key) for key in PAINT_KEYS]
+
+
+@dataclass
+class Generation(Run):
+    preset: str
+    heightmap: str
+    # The seed and the resolution, if they were given.
+    numbers: dict[str, Any]
+    new: bool
+    renew: bool
+    _coarse: Job | None = None
+    _is_framed: bool = False
+    _is_done: bool = False
+
+    def _terrain(self, scene: bpy.types.Scene) -> bpy.types.Object | None:
+        """Return the terrain that was current at the start, whatever is selected by now."""
+        return next(
+            (each for each in terrains(scene) if each.session_uid == self._terrain_id), None
+        )
+
+    def _begin(self, scene: bpy.types.Scene) -> Recipe:
+        self._started, terrain = time.perf_counter(), find_terrain(scene)
+        self._terrain_id = terrain and terrain.session_uid
+        self._adding = self.new and terrain is not None
+        settled_owner(terrain, scene)
+        return self._choose(scene)
+
+    def _choose(self, scene: bpy.types.Scene) -> Recipe:
+        owner, changes = owner_for(self._terrain(scene), scene), dict(self.numbers)
+        if self.heightmap:
+            changes["heightmap"] = bpy.path.abspath(self.heightmap)
+        if self.preset or self.heightmap:
+            self._fresh = choose_recipe(self.preset or None, None, changes)
+            if self._adding:
+                return self._fresh
+            catch_up(owner)
+            paint = {key: read_setting(owner, key) or self._fresh[key] for key in PAINT_KEYS}
+            layers = over_preset(layers_of(owner), self._fresh["layers"])
+            return self._fresh.changed({**paint, "layers": layers})
+        # A mistake in the arguments is found before anything is captured.
+        Recipe().changed(changes)
+        recipe = current_recipe(owner)
+        if self._adding:
+            general = [each for each in recipe["layers"] if not is_own_work(each)]
+            recipe = recipe.changed({"layers": general, "seed": (recipe["seed"] + 1) % 2**31})
+            recipe = recipe.changed(dict.fromkeys(PAINT_KEYS, ""))
+        return choose_recipe(None, recipe, changes)
+
+    def _update(self, scene: bpy.types.Scene, display: Display) -> bpy.types.Object:
+        if (terrain := self._terrain(scene)) and self.renew:
+            retire_outdated_looks(terrain)
+        terrain = show_display(display, scene, terrain)
+        claim(terrain, scene)
+        layers = layers_of(owner := owner_for(terrain, scene))
+        if self.preset or self.heightmap:
+            write_settings(owner, display.world.recipe, preset_of(self._fresh))
+            take_preset(layers, self._fresh["layers"])
+        else:
+            # The user may have edited the sidebar meanwhile, so only the arguments go into it.
+            write_settings(owner, self.numbers)
+            adopt_terrain(owner)
+        restore(replace(layers, terrain=terrain))
+        follow_new_land(terrain, scene)
+        follow_year(owner, scene)
+        return terrain
+
+    def _task(self, scene: bpy.types.Scene, recipe: Recipe) -> Show:
+        terrain = None if self._adding else self._terrain(scene)
+        check_scene(recipe, detail := detail_for(scene, terrain), FULL.held_bytes())
+        return Show(recipe, stays_alone(scene, terrain), detail)
+
+    def _frame(self, scene: bpy.types.Scene, shown: bpy.types.Object, former_m: float) -> None:
+        """Bring a world into view once, unless it replaces one of about its size."""
+        size_m, context = grid_of(shown.data).size_m * max(shown.scale), bpy.context
+        is_similar = former_m / 2 < size_m < former_m * 2
+        if not (is_similar or self._is_framed) and context.screen and context.scene == scene:
+            frame_world(context.screen, shown)
+        self._is_framed = True
+
+    def _former_size_m(self, scene: bpy.types.Scene) -> float:
+        before = None if self._adding else self._terrain(scene)
+        return max(before.dimensions) if before else 0
+
+    def _conclude(self, scene: bpy.types.Scene, display: Display) -> None:
+        PREVIEW.start_afresh()
+        former_m = self._former_size_m(scene)
+        if self._adding:
+            terrain = replace_world(display, scene, new=True)
+        else:
+            terrain = self._update(scene, display)
+        self._frame(scene, terrain, former_m)
+        seconds = time.perf_counter() - self._started
+        STATUS.say(f"Made in {seconds:.1f} s: {display.world.summary()}")
+
+    def do_at_once(self, scene: bpy.types.Scene) -> None:
+        self._conclude(scene, self._task(scene, self._begin(scene)).run(lambda *_: None))
+
+    def start(self, scene: bpy.types.Scene) -> Job:
+        before = _hand_work(scene)
+        try:
+            task = self._task(scene, self._begin(scene))
+        finally:
+            # Undo would take back only half of what was just stored, which would lose it.
+            if _hand_work(scene) != before:
+                bpy.ops.ed.undo_push(message=_CAPTURE_STEP)
+        job = Job(task)
+        if task.recipe["resolution"] > 1.5 * PREVIEW_RESOLUTION and not self._adding:
+            # The full world needs no preview, if a second process cannot be had.
+            with suppress(OrogenError):
+                self._coarse = Job(Preview(sketch_of(task.recipe), task.alone), QUICK)
+        return job
+
+    def _show_coarse(self, scene: bpy.types.Scene, coarse: Job) -> None:
+        # The full run reports any mistake.
+        with suppress(OrogenError):
+            if (display := coarse.poll()) is None:
+                return
+            if bpy.context.scene == scene and bpy.context.mode == "OBJECT":
+                shown = show_stand_in(display, bpy.context.view_layer, self._terrain(scene))
+                self._frame(scene, shown, self._former_size_m(scene))
+        coarse.close()
+        self._coarse = None
+
+    def _edited_meanwhile(self, scene: bpy.types.Scene) -> bool:
+        if self._adding or (terrain := self._terrain(scene)) is None:
+            return False
+        return take_hand_edits(layers_of(settled_owner(terrain, scene)))
+
+    def advance(self, scene: bpy.types.Scene) -> bool:
+        if (display := self.job.poll()) is None:
+            if self._coarse:
+                self._show_coarse(scene, self._coarse)
+            return False
+        if self._edited_meanwhile(scene):
+            bpy.ops.ed.undo_push(message=_CAPTURE_STEP)
+            self.job.close()
+            self.job = Job(self._task(scene, self._choose(scene)))
+            return False
+        self._conclude(scene, display)
+        bpy.ops.ed.undo_push(message="Generate Terrain")
+        self._is_done = True
+        return True
+
+    def close(self) -> None:
+        super().close()
+        if self._coarse:
+            self._coarse.close()
+        PREVIEW.dismiss()
+        # Settings may have changed in the meantime.
+        PREVIEW.nudge(quietly=not self._is_done)
