@@ -93,7 +93,7 @@ def _run(settings: CaveSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
     corners, faces = zip(*meshes, strict=True)
     vertices, triangles = np.vstack(corners), renumbered(corners, faces)
     mesh = {VERTICES: vertices, TRIANGLES: triangles, HOLES: holes.view(np.uint8)}
-    mesh |= vertex_measures(mesh, zones[:, 4].min(), grid, arrays)
+    mesh |= vertex_measures(mesh, float(zones[:, 4].min()), grid, arrays)
     return {
         **mesh,
         CARVED: carved_samples(mesh, grid, arrays),
