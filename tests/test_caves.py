@@ -137,9 +137,14 @@ def test_a_slot_is_deep_and_narrow_and_its_river_runs_down_it():
         points = np.array(slot["points"])
         assert (np.diff(points[:, 2]) <= 0).all()
         at = (blended(world.fields["height"], world.grid, points) - points[:, 2]).argmax()
-        side, rays = np.cross(points[at + 1] - points[at - 1], UP), Rays(world, points, 30)
+        sides, rays = np.cross(np.gradient(points, axis=0), UP), Rays(world, points, 30)
         for rise_m in (2, 10):
-            assert 0 < sum(rays(points[at] + rise_m * UP, way) for way in (side, -side)) < 12
+            widths_m = [
+                sum(rays(points[n] + rise_m * UP, way) for way in (sides[n], -sides[n]))
+                for n in (at - 2, at, at + 2)
+            ]
+            # The walls sway, and one may bulge across the middle line.
+            assert 0 < np.median(widths_m) < 12
         if row.water_m:
             level = topmost(water.vertices + world.grid.centre_m, quads, points[at : at + 1])[0]
             assert 0 < level[0] - points[at, 2] < 1

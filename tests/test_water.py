@@ -79,7 +79,9 @@ def check_the_surface_meets_its_banks(world):
     inside = (np.minimum(x, world.grid.width_m - x) > 1) & (
         np.minimum(y, world.grid.length_m - y) > 1
     )
-    ground = under(world, "height", np.column_stack([x, y]))
+    # The edges of a cave's stream lie between the samples.
+    at = np.array([y, x]) / world.cell_m
+    ground = ndimage.map_coordinates(world.fields["height"], at, order=1, mode="nearest")
     cover = ground if world.sea_level_m is None else np.maximum(ground, world.sea_level_m)
     assert inside.any()
     assert (z < cover)[inside].all()
