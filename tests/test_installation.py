@@ -1,7 +1,10 @@
 """Installs Orogen in the ways that users do. These tests fetch packages with pip."""
 
+import importlib.util
 import os
+import runpy
 import shutil
+import socket
 import subprocess
 import sys
 import sysconfig
@@ -13,8 +16,14 @@ from support import ROOT, contents, run
 import orogen
 from orogen.formats.exports.package import PACKAGE
 
+BUILD_SCRIPT = ROOT / "tools/build_extension.py"
+SHIPPED = (
+    *("bpy", "numpy", "numpy.libs", "requests", "urllib3", "idna", "certifi"),
+    *("attr", "attrs", "cattr", "cattrs", "typing_extensions.py"),
+)
 IN_BLENDER = """
-import importlib, importlib.util, sys, time
+import importlib.util, sys, time
+from pathlib import Path
 import bpy
 
 assert not any(map(importlib.util.find_spec, ["orogen", "numba", "scipy"]))
@@ -22,23 +31,35 @@ bpy.ops.extensions.package_install_files(
     filepath=sys.argv[1], repo="user_default", enable_on_install=True
 )
 bpy.ops.orogen.generate(preset="island", seed=3, resolution=65)
-assert len(bpy.data.objects["Orogen Terrain"].data.vertices) == 65**2
+scene, terrain = bpy.context.scene, bpy.data.objects["Orogen Terrain"]
+assert len(terrain.data.vertices) == 65**2
 assert any(each.is_instance for each in bpy.context.evaluated_depsgraph_get().object_instances)
+bpy.ops.orogen.export(target="unity", directory=sys.argv[2])
 
-package = "bl_ext.user_default.orogen"
-recipe = sys.modules[package].Recipe().changed({"resolution": 17})
-job = importlib.import_module(package + ".operators.jobs").Job(recipe)
-while (world := job.poll()) is None:
+# With no window, no operator reaches the worker.
+from bl_ext.user_default.orogen.generators.level.settings import ExportSettings
+from bl_ext.user_default.orogen.operators.jobs import ExportJob, Order
+from bl_ext.user_default.orogen.scene.shown.edits import read_edits
+from bl_ext.user_default.orogen.scene.terrain import stored_recipe
+
+order = Order(ExportSettings(target="unity"), Path(sys.argv[3]), read_edits(scene, terrain))
+job = ExportJob(stored_recipe(terrain), order)
+while job.deliver() is None:
     time.sleep(0.05)
 job.close()
 assert not job.compiling
-bpy.ops.orogen.export(target="unity", directory=sys.argv[2])
-print("made", world.fields["height"].shape, "with", sys.modules["numba"].__file__)
+print("made with", sys.modules["numba"].__file__)
 """
 
 
 def program(environment, name):
-    return Path(sysconfig.get_path("scripts", "venv", {"base": environment}), name)
+    folder = sysconfig.get_path("scripts", "venv", {"base": environment})
+    return Path(folder, f"{name}.exe" if os.name == "nt" else name)
+
+
+@pytest.fixture(autouse=True)
+def _only_what_is_installed(monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
 
 
 def assert_has_the_unity_package(level):
@@ -46,22 +67,91 @@ def assert_has_the_unity_package(level):
     assert set(copied) == set(own)
 
 
-def test_the_zip_installs_in_a_clean_blender_and_generates(tmp_path):
+@pytest.fixture
+def builder(monkeypatch):
+    """The build script, with a wheel that costs no download."""
+
+    def fetch(target, python, folder):
+        (wheel := folder / "small-1.0-py3-none-any.whl").write_bytes(bytes(sizes[target]))
+        return [wheel]
+
+    sizes = {"linux-x64": 10, "windows-x64": 10**6}
+    spec = importlib.util.spec_from_file_location("builder", BUILD_SCRIPT)
+    spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
+    monkeypatch.setattr(module, "_fetch_wheels", fetch)
+    return module
+
+
+def test_one_zip_that_is_too_large_fails_the_build_and_leaves_none(builder, tmp_path):
+    builder.SIZE_LIMIT = builder.build("linux-x64", "3.11", tmp_path).stat().st_size + 1000
+    with pytest.raises(SystemExit, match=r"windows-x64.* must be under"):
+        builder.build_all(["linux-x64", "windows-x64"], ["3.11"], tmp_path)
+    assert not contents(tmp_path)
+
+
+def test_a_zip_that_blenders_validator_refuses_fails_the_build(builder, tmp_path):
+    manifest = builder._manifest
+    builder._manifest = lambda *given: manifest(*given).replace("Add Mesh", "Mountains")
+    with pytest.raises(SystemExit, match=r"(?s)validator refuses.*Mountains"):
+        builder.build("linux-x64", "3.11", tmp_path)
+    assert not contents(tmp_path)
+
+
+@pytest.fixture
+def archive(tmp_path):
+    """The zip for this system and Python: from the folder OROGEN_ZIPS, or else newly built."""
     python = "{}.{}".format(*sys.version_info)
-    run(sys.executable, ROOT / "tools/build_extension.py", "--python", python, "--out", tmp_path)
-    (archive,) = tmp_path.glob("*.zip")
-    # Blender's Python as it ships: none of Orogen's dependencies but NumPy.
-    run(sys.executable, "-m", "venv", "--without-pip", tmp_path / "blender")
-    site = Path(sysconfig.get_path("purelib", "venv", {"base": tmp_path / "blender"}))
-    for pattern in ("bpy", "numpy", "numpy.libs", "requests", "urllib3", "idna", "certifi"):
-        for package in Path(sysconfig.get_path("purelib")).glob(pattern):
-            (site / package.name).symlink_to(package)
+    if not (folder := os.environ.get("OROGEN_ZIPS")):
+        run(sys.executable, BUILD_SCRIPT, "--python", python, "--out", folder := tmp_path)
+    script = runpy.run_path(str(BUILD_SCRIPT))
+    found = Path(folder, script["zip_name"](script["this_platform"](), python)).resolve()
+    assert found.is_file()
+    return found
+
+
+def clean_blender(folder):
+    """Make Blender's Python as it ships, where NumPy is all that Orogen needs and finds."""
+    run(sys.executable, "-m", "venv", "--without-pip", folder)
+    site = Path(sysconfig.get_path("purelib", "venv", {"base": folder}))
+    for name in SHIPPED:
+        for package in Path(sysconfig.get_path("purelib")).glob(name):
+            try:
+                (site / name).symlink_to(package, package.is_dir())
+            except OSError:
+                # On Windows, links are a privilege.
+                (shutil.copytree if package.is_dir() else shutil.copy)(package, site / name)
+    return site
+
+
+def without_network(python, site):
+    """Return a command for this Python that has no network, and the file that notes attempts."""
+    shutil.copy(ROOT / "tests/offline.py", site)
+    (site / "offline.pth").write_text("import offline\n")
+    command, attempts = [python], site / "attempts.txt"
+    # A network namespace also stops compiled code. Only Linux has them, and not for every user.
+    unshare = ["unshare", "--map-root-user", "--net"]
+    if shutil.which("unshare") and not subprocess.run([*unshare, "true"]).returncode:
+        command = [*unshare, python]
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        code = f"import socket; socket.socket().connect({server.getsockname()})"
+        refused = subprocess.run([*command, "-c", code], capture_output=True, timeout=60)
+    assert b"no network in this test" in refused.stderr
+    attempts.unlink()
+    return command, attempts
+
+
+def test_the_zip_installs_in_a_clean_blender_and_generates_with_no_network(tmp_path, archive):
+    site = clean_blender(tmp_path / "blender")
+    blender, attempts = without_network(program(tmp_path / "blender", "python"), site)
     (profile := tmp_path / "profile").mkdir()
     variables = {**os.environ, "BLENDER_USER_RESOURCES": str(profile)}
     variables.pop("OROGEN_CACHE_DIR", None)
-    blender = program(tmp_path / "blender", "python")
-    printed = run(blender, "-c", IN_BLENDER, archive, tmp_path / "level", env=variables, cwd=site)
-    assert f"made (17, 17) with {profile}" in printed
+    levels = tmp_path / "level", tmp_path / "from the worker"
+    printed = run(*blender, "-c", IN_BLENDER, archive, *levels, env=variables, cwd=site)
+    assert f"made with {profile}" in printed
+    own, workers = ((each / "terrain/00_00.raw").read_bytes() for each in levels)
+    assert own == workers
+    assert not attempts.exists(), attempts.read_text(encoding="utf-8")
     assert any(profile.rglob("*.nbi"))
     assert_has_the_unity_package(tmp_path / "level")
 
@@ -73,6 +163,7 @@ def checkout(tmp_path_factory):
     shutil.copytree(
         ROOT, folder, ignore=shutil.ignore_patterns(".*", "*.egg-info", "build", "dist")
     )
+    shutil.copy(ROOT / ".gitattributes", folder)
     git = ["git", "-C", folder, "-c", "user.name=Orogen", "-c", "user.email="]
     for command in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "Snapshot"]):
         run(*git, *command)
@@ -80,7 +171,10 @@ def checkout(tmp_path_factory):
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_pip_installs_a_command_that_runs_anywhere(tmp_path, checkout, source):
+def test_pip_installs_a_command_that_runs_anywhere(tmp_path, monkeypatch, checkout, source):
+    # As Git for Windows is set up.
+    for name, value in (("COUNT", "1"), ("KEY_0", "core.autocrlf"), ("VALUE_0", "true")):
+        monkeypatch.setenv(f"GIT_CONFIG_{name}", value)
     pip = [sys.executable, "-m", "pip"]
     package = f"git+{checkout.as_uri()}"
     if source == "wheel":
