@@ -1,3 +1,6 @@
+import os
+from collections import Counter
+
 import pytest
 from hypothesis import settings
 
@@ -5,6 +8,21 @@ import orogen
 
 settings.register_profile("quick", max_examples=25, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
+
+# Idle threads would spin on the core that the other process needs. Nothing has loaded NumPy yet.
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+# While one process installs, the other compiles the kernels for both.
+_FIRST = ("test_installation", "test_stages", "test_layers", "test_level_play", "test_scene")
+
+
+def pytest_collection_modifyitems(config, items):
+    """In parallel, start with the long files, so that no process is left with one at the end."""
+    if hasattr(config, "workerinput"):
+        counts = Counter(item.path.stem for item in items)
+        order = [*_FIRST, *(name for name, _ in counts.most_common())]
+        items.sort(key=lambda item: order.index(item.path.stem))
 
 
 @pytest.fixture(autouse=True)

@@ -27,8 +27,8 @@ EXTRAS = {
     "lint": "blender,dev",
     "benchmark": "blender,benchmark",
 }
-# A file's tests share their fixtures, so they stay together.
-IN_PARALLEL = ("--numprocesses=2", "--dist=loadfile")
+# A file's tests share their fixtures, so they stay together. conftest.py orders the files.
+IN_PARALLEL = ("--numprocesses=2", "--dist=loadfile", "--no-loadscope-reorder")
 NOT_SOURCE = (".*", "__pycache__", "*.egg-info", "build", "dist", "docs", "tests")
 
 
@@ -84,7 +84,8 @@ def _install(environment: Environment, extras: list[str]) -> None:
     named = ",".join(extra for extra in extras if not (pins and extra == "blender"))
     pip = [environment.python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     package = f".[{named}]" if named else "."
-    subprocess.run([*pip, "--editable", package, *pins], cwd=ROOT, check=True)
+    # Python compiles the few modules that it comes to import.
+    subprocess.run([*pip, "--no-compile", "--editable", package, *pins], cwd=ROOT, check=True)
     for stamp in stamps:
         stamp.touch()
 
