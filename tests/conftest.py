@@ -14,7 +14,10 @@ os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 # While one process installs, the other compiles the kernels for both.
-_FIRST = ("test_installation", "test_stages", "test_layers", "test_level_play", "test_scene")
+_FIRST = (
+    *("test_installation", "test_stages", "test_layers", "test_level_play", "test_export_button"),
+    *("test_scene", "test_terrains", "test_painting"),
+)
 
 
 def pytest_collection_modifyitems(config, items):
