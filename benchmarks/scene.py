@@ -8,8 +8,8 @@ import argparse
 import statistics
 import sys
 import time
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, nullcontext
 from importlib import import_module
 from itertools import count
 from pathlib import Path
@@ -112,6 +112,8 @@ def previews() -> list[bool]:
     sidebar = bpy.context.scene.orogen
     bpy.ops.orogen.add_layer(kind="brush")
     place = sidebar.layers[0].target.location
+    # In a window, a timer does this once the file is loaded.
+    PREVIEW.advance(bpy.context)
     changes: dict[str, tuple[Callable[[float], None], float]] = {
         "Shape > Persistence": (lambda s: setattr(sidebar.shape, "persistence", s), 0.3),
         "a brush": (lambda s: setattr(place, "x", 1000 * s), 0.3),
@@ -145,6 +147,17 @@ def large(resolution: int) -> None:
         print(f"  The worker peaked at {peak / 1e9:.1f} GB, and Blender holds {own / 1e9:.1f} GB")
 
 
+@contextmanager
+def registered(add_on: Path) -> Iterator[None]:
+    sys.path.append(str(add_on.resolve().parent))
+    (module := import_module(add_on.resolve().name)).register()
+    try:
+        yield
+    finally:
+        # Blender would hang at exit.
+        module.unregister()
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peer", type=Path, metavar="FOLDER", help="the add-on A.N.T. Landscape")
@@ -154,13 +167,9 @@ def main() -> int:
     if options.large:
         large(options.large)
         return 0
-    if options.peer:
-        sys.path.append(str(options.peer.resolve().parent))
-        import_module(options.peer.resolve().name).register()
-    results = [*islands(bool(options.peer)), *previews(), cancelling()]
-    if options.peer:
-        import_module(options.peer.resolve().name).unregister()
-    return int(not all(results))
+    with registered(options.peer) if options.peer else nullcontext():
+        results = islands(bool(options.peer))
+    return int(not all([*results, *previews(), cancelling()]))
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ python tools/run.py presets|generate|render|export ...   the orogen command
 python tools/run.py test [pytest options]                the tests
 python tools/run.py window [pytest options]              the tests in a real Blender window
 python tools/run.py lint                                 ruff and mypy
-python tools/run.py benchmark [NAME]                     speed, playable, caves, exports or memory
+python tools/run.py benchmark [NAME]                     speed, or another script in benchmarks
 python tools/run.py gallery [PRESET ...]                 the pictures in docs/gallery
 
 With --blender 4.2, 4.5 or 5, a command uses that Blender, from an environment of its own.
