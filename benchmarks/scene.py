@@ -21,7 +21,7 @@ import psutil
 import orogen
 from orogen.formats.presets import read_preset
 from orogen.generators.mesh.chunks import Detail
-from orogen.generators.sketches import sketch_of
+from orogen.generators.sketches import sketch_of, without_plants
 from orogen.operators.jobs import Job
 from orogen.operators.previewing import PREVIEW
 from orogen.operators.processes import FULL, QUICK, stop_workers
@@ -54,7 +54,7 @@ def click(resolution: int = 1025) -> None:
     """Do what the button does, for a new seed, so that no stage is reused."""
     recipe = read_preset("island").changed({"seed": next(_seeds), "resolution": resolution})
     full, context = Job(Show(recipe, True, Detail())), bpy.context
-    coarse = finished(Job(Preview(sketch_of(recipe), True), QUICK))
+    coarse = finished(Job(Preview(without_plants(sketch_of(recipe)), True), QUICK))
     show_stand_in(coarse, context.view_layer, find_terrain(context.scene))
     context.view_layer.update()
     replace_world(finished(full), context.scene, new=False)
@@ -96,16 +96,28 @@ def islands(has_peer: bool) -> list[bool]:
     return [*results, report("The button, while the workers start", timed(first_click))]
 
 
-def preview(change: Callable[[float], None], step: float) -> float:
-    def job() -> None:
+def until(condition: Callable[[], bool]) -> None:
+    while not condition():
+        PREVIEW.advance(bpy.context)
+        time.sleep(0.005)
+
+
+def preview(change: Callable[[float], None], step: float) -> tuple[float, float]:
+    """Return the seconds until the change is shown, and until it is shown with plants."""
+
+    def show() -> None:
         change(step)
         PREVIEW.nudge()
-        while PREVIEW.is_busy:
-            PREVIEW.advance(bpy.context)
-            time.sleep(0.005)
+        PREVIEW.advance(bpy.context)
+        # As in a window, Blender evaluates the changed setting while the worker is busy.
+        bpy.context.view_layer.update()
+        job = PREVIEW.job
+        assert job
+        until(lambda: PREVIEW.job is not job)
         assert find_stand_in(bpy.context.scene)
 
-    return timed(job)
+    shown = timed(show)
+    return shown, shown + timed(lambda: until(lambda: not PREVIEW.is_busy))
 
 
 def previews() -> list[bool]:
@@ -125,7 +137,9 @@ def previews() -> list[bool]:
     results = []
     for name, (change, target) in changes.items():
         times = [preview(change, 0.4 + 0.02 * each) for each in range(1 + 2 * ROUNDS)]
-        results.append(report(f"Preview of {name}", statistics.median(times[1:]), target))
+        shown, planted = map(statistics.median, zip(*times[1:], strict=True))
+        results.append(report(f"Preview of {name}", shown, target))
+        report("  with its plants", planted)
     PREVIEW.dismiss()
     return results
 

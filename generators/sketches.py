@@ -6,6 +6,7 @@ from .recipe import Recipe
 # The valleys are solved at this resolution, so a preview has the same ones as the full world.
 PREVIEW_RESOLUTION = COARSE_RESOLUTION
 _SEED_RESOLUTION = 129
+_DRESSING = ("biomes.", "colour.", "scatter.")
 
 
 def _cave_layers(recipe: Recipe) -> list[object]:
@@ -28,7 +29,15 @@ def sketch_of(recipe: Recipe, made: Recipe | None = None) -> Recipe:
     return _without_caves(small)
 
 
+def without_plants(recipe: Recipe) -> Recipe:
+    return recipe.changed({"scatter.limit": 0})
+
+
+def may_move_land(recipe: Recipe, former: Recipe) -> bool:
+    return not all(key.startswith(_DRESSING) for key in recipe.differences(former))
+
+
 def map_of(recipe: Recipe, seed: int) -> Recipe:
     """Return the recipe for a small picture from above."""
-    changes = {"seed": seed, "resolution": _SEED_RESOLUTION, "scatter.limit": 0}
-    return _without_caves(recipe.changed(changes))
+    small = recipe.changed({"seed": seed, "resolution": _SEED_RESOLUTION})
+    return without_plants(_without_caves(small))

@@ -12,7 +12,7 @@ from ..generators.costs import check_scene
 from ..generators.errors import OrogenError
 from ..generators.mesh.display import Display
 from ..generators.recipe import PAINT_KEYS, Recipe
-from ..generators.sketches import PREVIEW_RESOLUTION, sketch_of
+from ..generators.sketches import PREVIEW_RESOLUTION, sketch_of, without_plants
 from ..scene.capture import restore, take_hand_edits
 from ..scene.editing import catch_up, current_recipe, follow_new_land, replace_world
 from ..scene.independence import settled_owner
@@ -155,7 +155,8 @@ class Generation(Run):
         if task.recipe["resolution"] > 1.5 * PREVIEW_RESOLUTION and not self._adding:
             # The full world needs no preview, if a second process cannot be had.
             with suppress(OrogenError):
-                self._coarse = Job(Preview(sketch_of(task.recipe), task.alone), QUICK)
+                sketch = without_plants(sketch_of(task.recipe))
+                self._coarse = Job(Preview(sketch, task.alone), QUICK)
         return job
 
     def _show_coarse(self, scene: bpy.types.Scene, coarse: Job) -> None:

@@ -26,7 +26,8 @@ class Job:
         except OSError as error:
             raise OrogenError(f"Cannot start the worker process: {error}.") from None
         self.stage, self.done, self.compiling = "", 0.0, False
-        self._busy = False
+        self._busy, self._read = False, 0
+        self._outcome: dict[str, Any] = {}
         try:
             with writing_to(self._folder), (self._folder / TASK).open("wb") as stream:
                 pickle.dump(task, stream, pickle.HIGHEST_PROTOCOL)
@@ -36,10 +37,11 @@ class Job:
         worker.send(str(self._folder))
         self._busy = True
 
-    def _reports(self) -> list[dict[str, Any]]:
+    def _new_reports(self) -> list[dict[str, Any]]:
         path = self._folder / REPORTS
         # What follows the last line break is still being written.
-        lines = path.read_bytes().split(b"\n")[:-1] if path.exists() else []
+        lines = path.read_bytes().split(b"\n")[self._read : -1] if path.exists() else []
+        self._read += len(lines)
         return [json.loads(line) for line in lines]
 
     def poll(self) -> Any:
@@ -51,22 +53,21 @@ class Job:
 
     def _is_finished(self) -> bool:
         exit_status = self._process.poll()
-        for report in self._reports():
+        for report in self._new_reports():
             if "stage" in report:
                 self.stage, self.done = report["stage"], report["done"]
             elif "compiling" in report:
                 self.compiling = True
             else:
-                self._busy = False
-                if "error" in report:
-                    raise OrogenError(report["error"])
-                return True
-        if exit_status is not None:
+                self._busy, self._outcome = False, report
+        if "error" in self._outcome:
+            raise OrogenError(self._outcome["error"])
+        if not self._outcome and exit_status is not None:
             raise OrogenError(
                 f"The worker process ended with status {exit_status}. The memory may have run out;"
                 " the system console has any details."
             )
-        return False
+        return bool(self._outcome)
 
     def close(self) -> None:
         if self._busy:

@@ -5,7 +5,7 @@ import bpy
 from ..generators.errors import OrogenError
 from ..generators.mesh.display import Display
 from ..generators.recipe import Recipe
-from ..generators.sketches import sketch_of
+from ..generators.sketches import may_move_land, sketch_of, without_plants
 from ..scene.pending import HandEdits, hand_edits, pending_recipe
 from ..scene.play.scrubbing import YEAR_KEY
 from ..scene.sidebar import is_foreign, owner_for
@@ -27,7 +27,10 @@ def _can_preview(context: bpy.types.Context, terrain: bpy.types.Object) -> bool:
 
 
 class LivePreview:
-    """One job runs at a time. Changes meanwhile add up to the next one."""
+    """One job runs at a time. Changes meanwhile add up to the next one.
+
+    New land is shown bare, which is quicker, and gets its plants once the changes pause.
+    """
 
     def __init__(self) -> None:
         self.job: Job | None = None
@@ -36,6 +39,7 @@ class LivePreview:
         # Only a recipe other than the last one brings a dismissed preview back.
         self._seen: Recipe | None = None
         self._edits: HandEdits | None = None
+        self._planting: Preview | None = None
 
     @property
     def is_busy(self) -> bool:
@@ -51,7 +55,7 @@ class LivePreview:
         """Go back to the terrain until something changes. Tell whether a preview was shown."""
         # A job under way is left to end, since a new worker would take longer.
         self._is_asked = self._is_quiet = self._is_wanted = False
-        self._edits = None
+        self._edits = self._planting = None
         if was_shown := drop_stand_ins():
             redraw_viewports()
         return was_shown
@@ -82,17 +86,18 @@ class LivePreview:
             # The terrain cannot be edited while it is hidden.
             if self._edits is None or not find_stand_in(scene):
                 self._edits = hand_edits(owner, terrain)
-            if self._edits != HandEdits():
-                recipe = pending_recipe(owner, self._edits)
-            self.job = Job(Preview(sketch_of(recipe, made), is_alone(scene)), QUICK)
-            self._is_wanted = True
+            edited = recipe if self._edits == HandEdits() else pending_recipe(owner, self._edits)
+            task, self._planting = Preview(sketch_of(edited, made), is_alone(scene)), None
+            if may_move_land(recipe, former or made):
+                task, self._planting = task._replace(recipe=without_plants(task.recipe)), task
+            self.job, self._is_wanted = Job(task, QUICK), True
 
     def _collect(self, job: Job) -> Display | None:
         try:
             if (display := job.poll()) is None:
                 return None
         except OrogenError as error:
-            display = None
+            display = self._planting = None
             if self._is_wanted:
                 STATUS.say(str(error), failed=True)
         job.close()
@@ -116,6 +121,8 @@ class LivePreview:
             STATUS.say("")
         if is_asked:
             self._look_for_changes(scene, terrain, is_quiet)
+        if self._planting and not self.job:
+            self.job, self._planting = Job(self._planting, QUICK), None
 
 
 PREVIEW = LivePreview()

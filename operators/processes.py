@@ -16,7 +16,8 @@ _PATIENCE_SECONDS = 0.1
 
 
 class Worker:
-    def __init__(self) -> None:
+    def __init__(self, **variables: str) -> None:
+        self._variables = variables
         self._process: subprocess.Popen[bytes] | None = None
 
     def send(self, message: object) -> None:
@@ -33,6 +34,7 @@ class Worker:
             self._process = subprocess.Popen(
                 [sys.executable, "-P", str(Path(__file__).with_name("worker_start.py"))],
                 stdin=subprocess.PIPE,
+                env=os.environ | self._variables,
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
             self.send([_PACKAGE, [str(entry) for entry in sys.path], os.getpid()])
@@ -58,7 +60,8 @@ class Worker:
 
 
 # Each keeps its own stages' results, so a preview never costs the full world its own.
-FULL, QUICK = Worker(), Worker()
+# A preview gains nothing from more threads, which would wait for one another while Blender draws.
+FULL, QUICK = Worker(), Worker(NUMBA_NUM_THREADS="1")
 
 
 def stop_workers() -> None:

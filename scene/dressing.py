@@ -50,7 +50,7 @@ def dress(
     land, maker = display.land, faceted_ground_material if display.land.flat else ground_material
     # Caves mark the faces that they replace.
     kept = former.land if former and not (former.caves or display.caves) else None
-    if _show_surface(root, land, kept, maker):
+    if _show_surface(root, land, kept, maker) and display.texture:
         lay_texture(root.data, land, display.grid)
     show_caves(scene, root, display)
     _show_water(scene, root, display, former)

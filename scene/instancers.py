@@ -62,7 +62,9 @@ def users_models(given: dict[str, Wire]) -> tuple[Wire, Wire]:
 
 def hidden_models(scene: bpy.types.Scene, terrain: bpy.types.Object, role: str) -> bpy.types.Object:
     models = part(scene, terrain, f"{role} model")
-    models.hide_viewport = models.hide_render = True
+    # Even an assignment that changes nothing has Blender evaluate the whole scene anew.
+    if not (models.hide_viewport and models.hide_render):
+        models.hide_viewport = models.hide_render = True
     return models
 
 

@@ -37,7 +37,8 @@ class OwnModifier(NamedTuple):
 
     def give(self, target: bpy.types.Object, make: Callable[[str], bpy.types.NodeTree]) -> None:
         modifier = self.find(target) or target.modifiers.new(self.name, "NODES")
-        modifier.node_group = modifier.node_group or make(target.name)
+        if not modifier.node_group:
+            modifier.node_group = make(target.name)
         self.unshare(target)
 
     def set(self, target: bpy.types.Object, node: str, values: dict[str, Any]) -> None:

@@ -19,7 +19,8 @@ def frame_world(screen: bpy.types.Screen, terrain: bpy.types.Object) -> None:
         space = area.spaces.active
         space.clip_start, space.clip_end = size_m / 2000, size_m * 100
         if space.shading.color_type == "MATERIAL":
-            space.shading.color_type = "VERTEX"
+            # An outline would draw every river as two black lines.
+            space.shading.color_type, space.shading.show_object_outline = "VERTEX", False
             # The default light is for grey models, and leaves forests black.
             if (space.shading.light, space.shading.studio_light) == ("STUDIO", "Default"):
                 space.shading.studio_light = "paint.sl"

@@ -4,7 +4,7 @@ from itertools import combinations, product
 import numpy as np
 import pytest
 
-from orogen.generators.plants.models import DETAILS, SPECIES, VARIANTS, Look, model
+from orogen.generators.plants.models import DETAILS, SPECIES, VARIANTS, Look, model, own_look
 
 NATURAL = Look(False, "#2c4526", "#4a652a", "#5f6c3c", "#6b6760")
 LOW_POLY = Look(True, "#2f5f42", "#568a38", "#6f9448", "#7c7875")
@@ -119,3 +119,9 @@ def test_a_model_is_the_same_every_time(species):
     first, again = model(species, 1, 0, NATURAL), model.__wrapped__(species, 1, 0, NATURAL)
     assert np.array_equal(first.vertices, again.vertices)
     assert np.array_equal(first.colours, again.colours)
+
+
+@pytest.mark.parametrize("look", [NATURAL, LOW_POLY])
+@pytest.mark.parametrize("species", SPECIES)
+def test_a_species_own_look_has_all_that_it_needs(species, look):
+    assert model(species, 1, 2, own_look(species, look)).matches(model(species, 1, 2, look))

@@ -1,5 +1,7 @@
 """The preview's parts that need no window. tests/window has the rest."""
 
+import time
+
 import numpy as np
 import psutil
 import pytest
@@ -57,6 +59,40 @@ def test_a_recoloured_stand_in_equals_a_new_one(blender, sidebar, style):
     drop_stand_ins()
     new_names, new = colours(stand_in(blender, terrain, **changes))
     assert names == new_names and np.array_equal(updated, new) and not np.array_equal(first, new)
+
+
+def test_a_stand_in_has_the_attributes_that_its_material_reads(blender, sidebar):
+    root = stand_in(blender, terrain := generate(blender), seed=sidebar.seed)
+    nodes = root.data.materials[0].node_tree.nodes
+    read = {each.attribute_name for each in nodes if each.type == "ATTRIBUTE"}
+    assert len(read := read & {*terrain.data.attributes.keys()}) > 4
+    assert read <= {*root.data.attributes.keys()}
+
+
+def test_new_land_is_previewed_bare_and_then_planted(blender, sidebar):
+    from orogen.operators.previewing import PREVIEW
+    from orogen.scene.plants.stands import stands
+    from orogen.scene.stand_in import find_stand_in
+
+    def plants_after_each_job():
+        scene, counts, deadline = blender.context.scene, [], time.monotonic() + 300
+        PREVIEW.nudge()
+        while PREVIEW.is_busy and time.monotonic() < deadline:
+            job = PREVIEW.job
+            PREVIEW.advance(blender.context)
+            if job and job is not PREVIEW.job:
+                found = stands(scene, find_stand_in(scene))
+                counts.append(sum(len(points.data.vertices) for _, points in found))
+            time.sleep(0.01)
+        return counts
+
+    generate(blender)
+    assert plants_after_each_job() == []
+    sidebar.seed = 2
+    bare, planted = plants_after_each_job()
+    assert bare == 0 < planted
+    sidebar.colour.sand = 0.9, 0.2, 0.2
+    assert plants_after_each_job() == [planted]
 
 
 def test_a_stand_in_is_never_saved(blender, sidebar, tmp_path):

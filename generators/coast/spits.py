@@ -7,7 +7,9 @@ A spit grows along that line from its upwind end, and the tide keeps the other e
 import numpy as np
 from scipy import ndimage
 
+from ..filtering import gaussian
 from ..grid import smoothstep
+from ..wrapping import NO_WRAP
 
 # In widths of a spit: the disc's radius, the shortest bay mouth and the shallowest bay.
 _TURNING_RADIUS, _SHORTEST, _SHALLOWEST = 9, 4, 2
@@ -30,11 +32,10 @@ def spits(
     if not open_sea.any():
         return np.zeros_like(girth), girth
     behind = ndimage.distance_transform_edt(~open_sea)[margin:-margin, margin:-margin]
-    behind = ndimage.gaussian_filter(behind.astype(np.float32), 1.5) - np.float32(
-        radius + width / 2
-    )
+    behind = gaussian(behind, 1.5, NO_WRAP) - np.float32(radius + width / 2)
     bays, count = ndimage.label((behind > 0) & (offshore > 0), np.ones((3, 3)))
-    deep = np.r_[False, ndimage.maximum(behind, bays, range(1, count + 1))] > _SHALLOWEST * width
+    deep = np.bincount(bays[behind > _SHALLOWEST * width], minlength=count + 1) > 0
+    deep[0] = False
     mouths, _ = ndimage.label(deep[bays] & (behind < 1.5), np.ones((3, 3)))
     along = np.zeros_like(girth)
     for y, x in ndimage.value_indices(mouths, ignore_value=0).values():
@@ -46,7 +47,7 @@ def spits(
     if not along.any():
         return behind, girth
     away, nearest = ndimage.distance_transform_edt(along == 0, return_indices=True)
-    along = ndimage.gaussian_filter(along[tuple(nearest)], 1)
+    along = gaussian(along[tuple(nearest)], 1, NO_WRAP)
     # It flares where it leaves the land, and thins toward its tip.
     girth = 0.38 + 0.8 * smoothstep(0.3, -0.1, along) - 2 * smoothstep(0.9, 1.35, along)
     girth = width * girth - np.maximum(away - 2.5 * width, 0)

@@ -13,7 +13,7 @@ from ..seeds import derive
 from ..settings import Settings, number
 from ..stage import Arrays, Stage
 from ..strips import in_strips, strips
-from ..wrapping import Wrap
+from ..wrapping import NO_WRAP, Wrap
 from .exposure import exposure
 from .spits import spits
 
@@ -41,7 +41,7 @@ def _inland_cells(height: np.ndarray) -> np.ndarray:
     """Return the distance from the shore, negative at sea. `height` counts from sea level."""
     sea = height < 0
     distance = ndimage.distance_transform_edt(~sea) - ndimage.distance_transform_edt(sea)
-    return ndimage.gaussian_filter((distance + np.where(sea, 0.5, -0.5)).astype(np.float32), 0.8)
+    return gaussian(distance + np.where(sea, 0.5, -0.5), 0.8, NO_WRAP)
 
 
 def _cliff(
@@ -93,16 +93,13 @@ def _run(settings: CoastSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
     def in_metres(cells: np.ndarray) -> np.ndarray | Stretched:
         return grid.stretched(cells * np.float32(coarse.cell_m))
 
-    def blurred(values: np.ndarray, cells: float) -> np.ndarray:
-        return ndimage.gaussian_filter(values, cells, mode=wrap.modes())
-
     wrap = grid.wrap
     unit_m = min(grid.size_m / 100, _LARGEST_UNIT_M)
     unit = unit_m / coarse.cell_m
     inland, exposed = wrap.around(_inland_cells, outline), exposure(sea, wind, wrap)
     retreat = np.float32(2.6 * settings.waves * unit) * smoothstep(0.32, 0.55, exposed)
     # Low, sandy shores get back what they lose.
-    retreat *= smoothstep(0, 0.08 * unit_m, blurred(outline.clip(0), 1.5 * unit))
+    retreat *= smoothstep(0, 0.08 * unit_m, gaussian(outline.clip(0), 1.5 * unit, wrap))
     height = arrays["height"] - level
     if settings.waves:
         joints = perlin(grid, derive(seed, "joints"), 3 * unit_m, 4, 0.5)
@@ -112,14 +109,14 @@ def _run(settings: CoastSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
     inland = inland - retreat
     banks = perlin(coarse, derive(seed, "banks"), 9 * unit_m, 4)
     if settings.shelf:
-        offshore = -blurred(inland, 2 * unit) * np.exp(np.float32(0.22) * banks)
+        offshore = -gaussian(inland, 2 * unit, wrap) * np.exp(np.float32(0.22) * banks)
         shelf = _shelf(offshore * np.float32(coarse.cell_m), 8 * settings.shelf * unit_m, unit_m)
         bed = grid.stretched(shelf)
         for rows in strips(grid.shape):
             height[rows] = np.maximum(height[rows], bed[rows] - np.float32(0.04 * unit_m))
     if settings.beaches:
         # Drift smooths the shoreline, which fills its hollows and leaves its points bare.
-        smoothed = blurred(inland, 0.8 * unit)
+        smoothed = gaussian(inland, 0.8 * unit, wrap)
         advance = settings.beaches * (1.5 + 0.4 * banks) - 0.75 - 3 * smoothstep(0.3, 0.55, exposed)
         ashore_m = in_metres(smoothed + advance * unit)
         for rows in strips(grid.shape):

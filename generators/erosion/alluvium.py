@@ -9,6 +9,7 @@ import numpy as np
 from numba import float32, uint32
 from scipy import ndimage
 
+from ..filtering import gaussian
 from ..flow.basins import fill_basins
 from ..flow.routing import OUTLET, route, step_length
 from ..jit import kernel
@@ -80,9 +81,7 @@ def lay_alluvium(
         deepest, (ndimage.maximum_filter(filled, 31, mode=wrap.modes()) - filled) / 4
     )
     # On a plain there are no walls to hold a fill, which would stand out as a mound.
-    fill = (1.3 * (ndimage.gaussian_filter(filled, 3.5, mode=wrap.modes()) - filled)).clip(
-        0, deepest
-    )
+    fill = (1.3 * (gaussian(filled, 3.5, wrap) - filled)).clip(0, deepest)
     # A delta's plain slopes to the sea over this many cells.
     delta = (filled <= base_m) * np.float32(_DELTA) * (size - 1) * np.float32(min(load * 20, 1.5))
     fill = np.where(filled <= base_m, fall * delta, fill)

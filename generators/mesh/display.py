@@ -11,7 +11,7 @@ from ..caves.views import cave_attributes, cave_geometry, cave_holes, replaced_f
 from ..colour.srgb import to_linear
 from ..grid import Grid, nearest, sample
 from ..legends import Legend
-from ..plants.models import DETAILS
+from ..plants.models import DETAILS, own_look
 from ..plants.sheet import look_of, sheet
 from ..play.labels import labels_of
 from ..scatter.species import SPECIES
@@ -22,6 +22,7 @@ from .simplifying import open_vertices
 from .surface import Lattice
 from .top_view import top_view
 from .views import (
+    SHADED,
     attribute_fields,
     attribute_name,
     centred_scatter,
@@ -55,7 +56,7 @@ class Display:
     land: Geometry
     # That of the texture, and of what is sculpted or painted.
     grid: Grid
-    # The colour map, as a PNG file.
+    # The colour map, as a PNG file. A sketch has none.
     texture: bytes
     sea: Geometry | None
     fresh_water: Geometry | None
@@ -77,12 +78,12 @@ def _texture(colour: np.ndarray) -> bytes:
 
 
 def _stands(world: World, finest: int = 0) -> dict[str, Stand]:
-    placed, found = centred_scatter(world), {}
+    placed, look, found = centred_scatter(world), look_of(world), {}
     for species in SPECIES:
         rows = placed.get(species, np.empty((0, 5), np.float32))
         x, y, _ = (rows[:, :3] + world.grid.centre_m).T
         soil = to_linear(sample(world.arrays["colour"], world.grid, x, y))[:, :3]
-        found[species] = Stand(rows, soil, sheet(species, look_of(world), finest))
+        found[species] = Stand(rows, soil, sheet(species, own_look(species, look), finest))
     return found
 
 
@@ -154,17 +155,21 @@ def display_of(
 ) -> Display:
     """The sea may reach the horizon if it is `alone`. Without `detail`, no map is cut up.
 
-    A `sketchy` display has only the coarsest models of plants, and none are filled in.
+    A `sketchy` display has only the attributes that its material reads and the coarsest models
+    of plants, and none are filled in.
     """
     to_horizon = alone and is_surrounded_by_sea(world)
     if detail and detail.splits(world.grid) and not world.low_poly:
         return _in_chunks(world, to_horizon, detail)
     land = terrain_geometry(world)
+    attributes = terrain_attributes(world, land) | _abundances(world)
+    if sketchy:
+        attributes = {name: each for name, each in attributes.items() if name in SHADED}
     return Display(
         _without_fields(world),
-        replace(land, attributes=terrain_attributes(world, land) | _abundances(world)),
+        replace(land, attributes=attributes),
         world.grid,
-        _texture(world.arrays["colour"]),
+        b"" if sketchy else _texture(world.arrays["colour"]),
         sea_geometry(world, to_horizon),
         fresh_water_geometry(world),
         _stands(world, DETAILS - 1 if sketchy else 0),

@@ -24,6 +24,15 @@ def attribute_name(field: str, group: str = "") -> str:
     return field if field in SURFACE_MAPS else PREFIX + f"{group}_{field}".lstrip("_")
 
 
+# The attributes that the ground's own material reads.
+SHADED = {
+    STONE,
+    FROST,
+    BED,
+    *map(attribute_name, ("rock", "snow", "forest", "water_level", "sandy")),
+}
+
+
 def _facets(world: World) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the vertices and triangles on the map, and the corners of each one's whole facet."""
     vertices = world.arrays["mesh.vertices"]

@@ -5,6 +5,7 @@ face is not opacity: it is 1 on green foliage and 0 on everything else.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache
 
 from ..mesh.geometry import Geometry
@@ -12,7 +13,7 @@ from . import broadleaves, cacti, conifers, dead_trees, herbs, low_poly, palms, 
 from .look import Look
 from .parts import Part, join
 
-__all__ = ["DETAILS", "SPECIES", "VARIANTS", "Look", "model"]
+__all__ = ["DETAILS", "SPECIES", "VARIANTS", "Look", "model", "own_look"]
 
 VARIANTS = 3
 # Level 0 is the finest.
@@ -34,6 +35,12 @@ _BUILDERS: dict[str, tuple[_Builder, _Builder]] = {
     "rock": (rocks.rock, rocks.rock),
 }
 SPECIES = tuple(_BUILDERS)
+
+
+def own_look(species: str, look: Look) -> Look:
+    """Return a look without the ground's colours that a species ignores, so its models last."""
+    grass = look.grass if species in ("grass", "flowers", "reeds") else ""
+    return replace(look, grass=grass, rock=look.rock if species == "rock" else "")
 
 
 @lru_cache(maxsize=2 * len(SPECIES) * VARIANTS * DETAILS)

@@ -1,9 +1,10 @@
 """Sinks stretches of valley, so that their rivers pond. The shores follow the eroded land."""
 
 import numpy as np
-from scipy.ndimage import distance_transform_edt, gaussian_filter
+from scipy.ndimage import distance_transform_edt
 
 from ..erosion.sediment import reshaped
+from ..filtering import gaussian
 from ..flow.basins import fill_basins
 from ..flow.routing import route
 from ..grid import Grid, steepness
@@ -19,7 +20,7 @@ _RADIUS, _LEAST_CATCHMENT, _MOST_CATCHMENT = 1 / 34, 0.004, 0.014
 
 def _sinking(land: np.ndarray, coarse: Grid, count: int, seed: int) -> np.ndarray:
     base_m, random = coarse.base_m(land), np.random.default_rng(seed)
-    wrap, cells, modes = coarse.wrap, coarse.in_cells(), coarse.wrap.modes()
+    wrap, cells = coarse.wrap, coarse.in_cells()
     filled = fill_basins(land, base_m, wrap)
     flow = route(filled, base_m, np.full_like(land, 1 / land.size), wrap=wrap)
     radius = max(min(_RADIUS * coarse.size_m, _WIDEST_M) / coarse.cell_m, 3)
@@ -31,8 +32,8 @@ def _sinking(land: np.ndarray, coarse: Grid, count: int, seed: int) -> np.ndarra
     sites = np.argwhere(streams & (flow.discharge < _MOST_CATCHMENT) & (inland > 3 * radius))
     # The valley's own fall, which the sinking must outdo.
     streams = streams.astype(np.float32)
-    fall = gaussian_filter(steepness(land, cells) * streams, radius / 2, mode=modes)[tuple(sites.T)]
-    fall /= gaussian_filter(streams, radius / 2, mode=modes)[tuple(sites.T)]
+    fall = gaussian(steepness(land, cells) * streams, radius / 2, wrap)[tuple(sites.T)]
+    fall /= gaussian(streams, radius / 2, wrap)[tuple(sites.T)]
     y, x = np.indices(land.shape, np.float32)
     for name, axis in (("x", x), ("y", y)):
         bays = perlin(coarse, derive(seed, name), 3.5 * radius * coarse.cell_m, 4, 0.6)

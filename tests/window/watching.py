@@ -67,6 +67,8 @@ class HeldRun:
     """A run whose worker is paused, so that what follows is sure to happen in the middle of it."""
 
     def begin(self, resolution=129, seed=2):
+        # A preview of the new seed would hide the terrain from the user's hands.
+        bpy.context.scene.orogen_view.live_preview = False
         choose(resolution, seed)
         self.worker = psutil.Process(own("operators.processes").FULL.start().pid)
         self.worker.suspend()
