@@ -117,7 +117,6 @@ def set_geometry(mesh: bpy.types.Mesh, geometry: Geometry) -> None:
     mesh.color_attributes.active_color_name = COLOUR_ATTRIBUTE
     mesh.color_attributes.default_color_name = COLOUR_ATTRIBUTE
     for name, values in geometry.attributes.items():
-        if values.dtype == np.int32:
-            _fill(mesh.attributes.new(name, "INT", "FACE"), "value", values, np.int32)
-        else:
-            add_point_values(mesh, name, values)
+        add_point_values(mesh, name, values)
+    for name, values in geometry.face_numbers.items():
+        _fill(mesh.attributes.new(name, "INT", "FACE"), "value", values, np.int32)

@@ -120,6 +120,8 @@ def main(arguments: list[str]) -> int:
         _install(environment, EXTRAS.get(command, "blender").split(","))
     except subprocess.CalledProcessError:
         sys.exit("The installation failed, for the reason above.")
+    # Nothing was compiled at installation, so each process would spend seconds on that.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     python = environment.python
     if command == "test":
         # Where this fails, the tests that need its programs say so.

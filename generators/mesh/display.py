@@ -67,7 +67,7 @@ class Display:
 
     @property
     def coarsest_cell_m(self) -> float:
-        levels = self.land.attributes.get(LEVEL)
+        levels = self.land.face_numbers.get(LEVEL)
         return self.world.cell_m * (1 if levels is None else 2 ** int(levels.max()))
 
 
@@ -130,7 +130,7 @@ def _in_chunks(world: World, to_horizon: bool, detail: Detail) -> Display:
         np.c_[cut.places, arrays["height"][at]],
         cut.quads,
         to_linear(arrays["colour"][at]),
-        attributes={CHUNK: cut.chunk, LEVEL: cut.level},
+        face_numbers={CHUNK: cut.chunk, LEVEL: cut.level},
         triangles=cut.triangles,
     )
     attributes = attribute_fields(world, at)
@@ -139,7 +139,7 @@ def _in_chunks(world: World, to_horizon: bool, detail: Detail) -> Display:
     channels = np.moveaxis(arrays["colour"], -1, 0)
     return Display(
         _without_fields(seated),
-        replace(land, attributes=land.attributes | attributes),
+        replace(land, attributes=attributes),
         grid,
         _texture(np.dstack([nearest(each, grid.shape) for each in channels])),
         sea_geometry(world, to_horizon, grid.resolution),

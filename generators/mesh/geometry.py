@@ -16,8 +16,9 @@ class Geometry:
     flat: bool = False
     # Rows and columns, if the faces are `lattice_quads`, whose edges need no search.
     lattice: tuple[int, int] | None = None
-    # A number or a vector for each vertex, or an int32 for each face, by name.
+    # A number or a vector for each vertex, and a whole number for each face, by name.
     attributes: dict[str, np.ndarray] = field(default_factory=dict)
+    face_numbers: dict[str, np.ndarray] = field(default_factory=dict)
     # More faces, which follow the quads where chunks of two sizes meet.
     triangles: np.ndarray = field(default_factory=lambda: np.empty((0, 3), np.int32))
 

@@ -40,7 +40,8 @@ def sheet(species: str, look: Look, finest: int = 0) -> Geometry:
         np.concatenate([each.faces + first for each, first in zip(models, firsts, strict=True)]),
         np.concatenate([each.colours for each in models]),
         flat=True,
-        attributes={PART: parts, ORIGIN: origins},
+        attributes={ORIGIN: origins},
+        face_numbers={PART: parts},
     )
 
 

@@ -27,9 +27,9 @@ def prop_sheet(kind: str) -> Geometry:
         Part(each.vertices + origin, each.faces, each.colours[:, :3])
         for each, origin in zip(models, origins, strict=True)
     ]
-    attributes = {
-        PART: (DETAILS * (variants + 1)).repeat([len(each.faces) for each in models]),
-        ORIGIN: origins.repeat([len(each.vertices) for each in models], axis=0),
-    }
-    colours = np.concatenate([each.colours for each in models])
-    return replace(join(parts), colours=colours, attributes=attributes)
+    return replace(
+        join(parts),
+        colours=np.concatenate([each.colours for each in models]),
+        attributes={ORIGIN: origins.repeat([len(each.vertices) for each in models], axis=0)},
+        face_numbers={PART: (DETAILS * (variants + 1)).repeat([len(e.faces) for e in models])},
+    )
