@@ -1,7 +1,9 @@
 """A world on disk, as NumPy arrays and JSON."""
 
 import json
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +11,15 @@ import numpy as np
 
 from ..generators.errors import OrogenError
 from ..generators.grid import Grid
+from ..generators.play.tables import NAVIGATION_TRIANGLES, NAVIGATION_VERTICES
+from ..generators.water.features import listed
 from ..generators.world import World
 from .files import existing_file, staged
 from .preview import preview_image
 from .recipes import check_format, from_document, to_document
 
 FORMAT = 1
+_ROWS = 500
 
 
 def write_json(path: Path, document: Any, indent: int | None = 2) -> None:
@@ -46,9 +51,27 @@ def write_arrays(world: World, folder: Path) -> None:
     write_json(folder / "world.json", {"format": FORMAT, **describe(world), **extras})
 
 
+def without_navigation(world: World) -> World:
+    arrays = {name: each for name, each in world.arrays.items() if name != NAVIGATION_TRIANGLES}
+    return replace(world, arrays=arrays)
+
+
+def _json_rows(rows: np.ndarray, as_list: Callable[[np.ndarray], Any]) -> str:
+    """A few at a time, since the lists of a large navigation mesh would take half a gigabyte."""
+    parts = (rows[first : first + _ROWS] for first in range(0, len(rows), _ROWS))
+    return "[" + ", ".join(json.dumps(as_list(each))[1:-1] for each in parts) + "]"
+
+
 def write_features(world: World, folder: Path) -> None:
     # Indenting would give each coordinate a line of its own.
-    write_json(folder / "features.json", {"format": FORMAT, **world.features}, indent=None)
+    text = json.dumps({"format": FORMAT, **without_navigation(world).features})
+    if NAVIGATION_TRIANGLES in world.arrays:
+        vertices = _json_rows(world.arrays[NAVIGATION_VERTICES], listed)
+        triangles = _json_rows(world.arrays[NAVIGATION_TRIANGLES], np.ndarray.tolist)
+        mesh = f'{{"vertices": {vertices}, "triangles": {triangles}}}'
+        text = f'{text[:-1]}, "navigation": [{mesh}]}}'
+    with (folder / "features.json").open("w", encoding="utf-8") as stream:
+        print(text, file=stream)
 
 
 def write_world(world: World, folder: Path) -> None:

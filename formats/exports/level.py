@@ -1,6 +1,5 @@
 """A level for Unity: its land, plants and water, and the manifest that names them."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,10 +12,10 @@ from ...generators.level.settings import ExportSettings
 from ...generators.level.start import find_start
 from ...generators.level.waters import fresh_water_chunks, sea_chunks
 from ...generators.play.drawing import shown_year
-from ...generators.play.tables import NAVIGATION_TRIANGLES, PEOPLES
+from ...generators.play.tables import PEOPLES
 from ...generators.water.features import Feature
 from ...generators.world import World
-from ..world_folder import describe, write_json
+from ..world_folder import describe, without_navigation, write_json
 from .axes import in_unity, yaw_in_unity
 from .caves import with_caves, write_caves
 from .chunks import write_chunks
@@ -39,8 +38,7 @@ def _feature_in_unity(feature: Feature) -> Feature:
 
 def _features(world: World) -> dict[str, list[Feature]]:
     """The navigation mesh has a file of its own."""
-    arrays = {name: each for name, each in world.arrays.items() if name != NAVIGATION_TRIANGLES}
-    features = replace(world, arrays=arrays).features
+    features = without_navigation(world).features
     return {name: list(map(_feature_in_unity, listed)) for name, listed in features.items()}
 
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from ..grid import Grid
 from ..jit import kernel
+from ..strips import in_strips
 from ..wrapping import span
 
 # Rise over run at the foot of a bank. It steepens until it meets the land.
@@ -33,6 +34,13 @@ def _stamp(pieces: np.ndarray, wraps: np.ndarray, bank: float, limits: np.ndarra
                             limits[2, row, column], limits[3, row, column] = z, away
 
 
+def _within(
+    height: np.ndarray, low: np.ndarray, high: np.ndarray, bed: np.ndarray, away: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    banks = np.where(low > high, (low + high) / 2, height.clip(low, high))
+    return np.where(away <= 0, bed, banks), away <= 0
+
+
 def bedded(
     height: np.ndarray,
     grid: Grid,
@@ -52,6 +60,4 @@ def bedded(
     limits = np.empty((4, *grid.shape), np.float32)
     limits[:] = np.array([-1e9, 1e9, 0, 1e9], np.float32)[:, None, None]
     _stamp(np.column_stack(columns).astype(float), np.array(grid.wrap), _BANK * grid.cell_m, limits)
-    low, high, bed, away = limits
-    banks = np.where(low > high, (low + high) / 2, height.clip(low, high))
-    return np.where(away <= 0, bed, banks), away <= 0
+    return in_strips(_within, grid.shape, height, *limits)

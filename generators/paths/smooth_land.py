@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import ndimage
 
+from ..filtering import highest_around
 from ..flow.basins import fill_basins
 from ..play.distances import apart
 from ..play.survey import protected
@@ -42,10 +43,11 @@ class _Works:
         self.fixed = protected(grid, arrays)
         level = np.where(self.wet, arrays["water_level"], np.float32(-np.inf))
         side = 2 * int(self.network.half_m / grid.cell_m + 1.5) + 1
-        self.beside = ndimage.maximum_filter(level, 3, mode=grid.wrap.modes())
+        beside = highest_around(level, grid.wrap)
+        self.by_water = np.isfinite(beside)
         self.near_m = at(ndimage.maximum_filter(level, side, mode=grid.wrap.modes()), grid, places)
         # No bank is cut so low that the water would leave, and no land sinks under the sea.
-        lowest = np.maximum(self.beside, self._sea())
+        lowest = np.maximum(beside, self._sea())
         height = arrays["height"]
         self.lowest = np.minimum(height, lowest + np.float32(0.02))
         self.drained = fill_basins(height, grid.base_m(height), grid.wrap) < height + 0.05
@@ -108,37 +110,47 @@ class _Works:
                 low[own] = high[own] = np.median(self.water_m[own][np.isfinite(self.water_m[own])])
         return np.maximum(np.minimum(natural, network.under(high, grade)), network.over(low, grade))
 
-    def build(
-        self, z: np.ndarray, crossings: list[Crossing]
-    ) -> tuple[np.ndarray, np.ndarray, int | None]:
-        """Return the land, the points' heights, and any point that is too steep."""
-        network, grid, level = self.network, self.network.grid, self.arrays["water_level"]
-        ground, steps = heights_at(self.land, self.surfaces[1]), network.steps
-        for each in (each for each in crossings if each.is_bridge):
-            lengthen(each, network, z - ground > _LOFTY_M)
-        decks = marked(crossings, len(z), is_bridge=True)
+    def _earthworks(self, z: np.ndarray, decks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the land with its cuts and fills, and where the beds are."""
+        network, grid, steps = self.network, self.network.grid, self.network.steps
         tilt = np.tan(np.radians(at(self.arrays["slope"], grid, network.places).clip(max=60)))
-        depth_m = abs(z - ground) + 1.5 * tilt * network.half_m
+        depth_m = abs(z - heights_at(self.land, self.surfaces[1])) + 1.5 * tilt * network.half_m
         ends = network.points[steps], network.points[steps + 1]
         fills = ~(decks[steps] | decks[steps + 1])
         wanted, bed = bedded(
             self.land, grid, ends, (z[steps], z[steps + 1]), network.half_m, depth_m[steps], fills
         )
-        height = self._kept(wanted)
+        return self._kept(wanted), bed
+
+    def _ground(self, z: np.ndarray, decks: np.ndarray, fords: np.ndarray) -> np.ndarray:
+        grid, (height, bed) = self.network.grid, self._earthworks(z, decks)
         forded = np.zeros(grid.shape, bool)
-        forded.flat[self.surfaces[0][0][marked(crossings, len(z), is_bridge=False)]] = True
-        forded = forded & self.wet & ~self.fixed
-        height[forded] = np.maximum(height, level - np.float32(_FORD_M))[forded]
+        forded.flat[self.surfaces[0][0][fords]] = True
+        forded &= self.wet & ~self.fixed
+        shallow = self.arrays["water_level"][forded] - np.float32(_FORD_M)
+        height[forded] = np.maximum(height[forded], shallow)
         # What a bank has dammed silts up. Hollows that the land had before stay.
         filled = fill_basins(height, grid.base_m(height), grid.wrap)
-        height = np.where(self.drained & ~(bed | self.wet | self.fixed), filled, height)
-        values = np.r_[height.ravel(), z].astype(np.float32)
+        return np.where(self.drained & ~(bed | self.wet | self.fixed), filled, height)
+
+    def build(
+        self, z: np.ndarray, crossings: list[Crossing]
+    ) -> tuple[np.ndarray, np.ndarray, int | None]:
+        """Return the land, the points' heights, and any point that is too steep."""
+        network, is_lofty = self.network, z - heights_at(self.land, self.surfaces[1]) > _LOFTY_M
+        for each in (each for each in crossings if each.is_bridge):
+            lengthen(each, network, is_lofty)
+        decks, fords = (marked(crossings, len(z), is_bridge=each) for each in (True, False))
+        height = self._ground(z, decks, fords)
+        values = np.r_[height.ravel(), z.astype(np.float32)]
         lowest = np.r_[np.where(self.fixed, height, self.lowest).ravel(), self.near_m + _BANK_M]
-        highest = np.r_[np.where(self.fixed, height, np.inf).ravel(), np.full(len(z), np.inf)]
+        highest = np.full_like(values, 1e9)
+        np.copyto(highest[: height.size], height.ravel(), where=self.fixed.ravel())
+        bounds = lowest.clip(-1e9, out=lowest), highest
         surfaces = with_decks(self.surfaces, decks, height.size)
         rises_m = self.settings.max_grade * network.runs_m
-        fault = ease(values, (lowest.clip(-1e9), highest.clip(max=1e9)), surfaces, steps, rises_m)
-        return values[: height.size].reshape(grid.shape), heights_at(values, surfaces[0]), fault
+        fault = ease(values, bounds, surfaces, network.steps, rises_m)
+        return values[: height.size].reshape(height.shape), heights_at(values, surfaces[0]), fault
 
 
 def build_into_lattice(
@@ -159,7 +171,7 @@ def build_into_lattice(
             break
         for each in dams:
             each.is_bridge = True
-    under = height - np.where(np.isfinite(works.beside), np.float32(0.01), np.float32(1))
+    under = height - np.where(works.by_water, np.float32(0.01), np.float32(1))
     changed = (height != arrays["height"]) & ~works.wet
     level = np.where(changed, np.minimum(arrays["water_level"], under), arrays["water_level"])
     return Built({"height": height, "water_level": level}, z, crossings, fault)

@@ -79,15 +79,16 @@ def _run(settings: PathSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
             " resolution, or protect less land from erosion."
         )
     found |= built.arrays
-    height, depth = found["height"], np.maximum(found["water_level"] - found["height"], 0)
-    base_m = grid.base_m(height)
+    height, base_m = found["height"], grid.base_m(found["height"])
+    # First, since it needs the most memory.
+    found |= drainage_of(fill_basins(height, base_m, grid.wrap), base_m, grid, arrays)
+    depth = np.maximum(found["water_level"] - height, 0)
     points = np.column_stack([network.places.real, network.places.imag, built.z])
     _, kind, start, end, year = zip(*courses, strict=True)
     table = {"kind": kind, "start": start, "end": end, "year": year}
     return {
         **found,
         **measures(height, grid),
-        **drainage_of(fill_basins(height, base_m, grid.wrap), base_m, grid, arrays),
         "water_depth": depth,
         "water_kind": np.where(depth > 0, arrays["water_kind"], np.uint8(Water.NONE)),
         **PATHS.written(

@@ -45,7 +45,8 @@ def gaps_m(
     pieces = np.column_stack(np.broadcast_arrays(*columns, half_m, reach_m)).astype(float)
     gap = np.full(grid.shape, reach_m / grid.cell_m, np.float32)
     _measure_gaps(pieces / grid.cell_m, np.array(grid.wrap), gap)
-    return gap * np.float32(grid.cell_m)
+    gap *= np.float32(grid.cell_m)
+    return gap
 
 
 @kernel

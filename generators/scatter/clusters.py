@@ -47,6 +47,8 @@ def _grow(
 
 def _peaks(values: np.ndarray, step: int) -> np.ndarray:
     """Return the largest value in each block of `step` by `step` samples."""
+    if step == 1:
+        return values
     for _ in range(2):
         most = values[::step].copy()
         for first in range(1, min(step, len(values))):

@@ -6,6 +6,7 @@ import numpy as np
 from contourpy import contour_generator
 from scipy import ndimage
 
+from ..filtering import highest_around
 from ..paths.grading import lattice_weights
 from ..play.distances import apart, gaps_m, tree_of
 from ..play.footprints import wings_of
@@ -44,7 +45,9 @@ def _frontiers(zones: np.ndarray, siting: Siting) -> Iterator[tuple[int, np.ndar
         share = ndimage.gaussian_filter(
             (zones >= lock).astype(np.float32), _SMOOTHING_CELLS, mode=modes, truncate=2.5
         )
-        beside = ndimage.maximum_filter(zones == lock - 1, 9, mode=modes)
+        beside = zones == lock - 1
+        for _ in range(4):
+            beside = highest_around(beside, grid.wrap)
         for ring in contour_generator(z=grid.wrap.close(share), name="serial").lines(0.5):
             line = places_of(np.asarray(ring)) * grid.cell_m
             yield lock, line, at(beside, grid, line)
