@@ -16,16 +16,17 @@ from pathlib import Path
 import numpy as np
 
 import orogen
-from orogen.generators.memory import BYTES_PER_SAMPLE, LARGE_WORLD_BYTES, PLAYABLE_BYTES
+from orogen.formats.presets import read_preset
+from orogen.generators.memory import BYTES_PER_SAMPLE, PLAYABLE_BYTES, sample_bytes
 
 SMALL, LARGE = 1025, 2049
 FOREST, PLANTS = " with a million plants", 1_020_000
 PLAYABLE = ", playable"
 TARGETS = {
-    ("island", 4097): " (targets 3 GB and 60 s)",
-    ("island", 8193): " (targets 10 GB and 300 s)",
+    4097: " (targets 3 GB and 60 s)",
+    8193: " (targets 10 GB and 300 s)",
 }
-PRESETS = ("island", "alpine", "continents", "desert", "canyons")
+PRESETS = ("island", "alpine", "continents", "desert", "canyons", "rpg-world", "strategy-map")
 
 
 def run_once(use: str, resolution: int, folder: Path) -> None:
@@ -83,10 +84,10 @@ def large_world(preset: str, resolution: int) -> None:
     # Compiling has a peak of its own.
     generate(preset, 300)
     peak, seconds, samples = generate(preset, resolution)
-    target = TARGETS.get((preset, resolution), "")
+    assumed = sample_bytes("arrays", (resolution, resolution), read_preset(preset).__getitem__)
     print(
-        f"{preset} at {resolution}: {peak / 1e9:.2f} GB and {seconds:.0f} s{target},"
-        f" {peak / samples:.0f} bytes per sample, {LARGE_WORLD_BYTES} assumed",
+        f"{preset} at {resolution}: {peak / 1e9:.2f} GB and {seconds:.0f} s{TARGETS[resolution]},"
+        f" {peak / samples:.0f} bytes per sample, {assumed} assumed",
         flush=True,
     )
 

@@ -153,7 +153,7 @@ def cancelling() -> bool:
 
 def large(resolution: int) -> None:
     bpy.ops.wm.read_homefile(use_empty=True)
-    report(f"Island at {resolution} by the button, in chunks", timed(lambda: click(resolution)))
+    report(f"Island at {resolution} by the button", timed(lambda: click(resolution)))
     status = Path(f"/proc/{FULL.start().pid}/status")
     if status.exists():
         peak = int(status.read_text().partition("VmHWM:")[2].split()[0]) * 1024
