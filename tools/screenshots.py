@@ -9,6 +9,7 @@ ROOT = Path(__file__).resolve().parent.parent
 TAKEN, MANUAL = ROOT / "build" / "screenshots", ROOT / "docs" / "screenshots"
 # The viewport and its sidebar, in pixels.
 VIEWPORT = (0, 80, 1240, 900)
+CROPS = {"presets": (390, 80, 1500, 580)}
 
 
 def main() -> None:
@@ -16,7 +17,8 @@ def main() -> None:
     MANUAL.mkdir(exist_ok=True)
     for name in sorted(set(re.findall(r"\(screenshots/([\w-]+)\.jpg\)", pages))):
         with Image.open(TAKEN / f"{name}.png") as picture:
-            picture.crop(VIEWPORT).save(MANUAL / f"{name}.jpg", quality=85, subsampling=0)
+            cropped = picture.crop(CROPS.get(name, VIEWPORT))
+            cropped.save(MANUAL / f"{name}.jpg", quality=85, subsampling=0)
 
 
 if __name__ == "__main__":
