@@ -12,7 +12,7 @@ from ..generators.errors import OrogenError
 from ..generators.layers.stack import LayerError
 from ..generators.recipe import Recipe
 from ..generators.settings import Spec
-from .companions import projection_files, world_files
+from .companions import files_of
 from .files import check_file, existing_file, staged, user_path
 from .typed_json import Key, loads
 
@@ -114,9 +114,8 @@ def _copy_beside(source: Path, folder: Path, stem: str) -> str:
     with source.open("rb") as stream:
         digest = hashlib.file_digest(stream, "sha256").hexdigest()[:12]
     (target := folder / f"{stem}-files" / digest).mkdir(parents=True, exist_ok=True)
-    for each in (source, *projection_files(source), *world_files(source)):
-        if Path(each).is_file():
-            shutil.copyfile(each, target / each.name)
+    for name, each in files_of(source).items():
+        shutil.copyfile(each, target / name)
     return (target / source.name).relative_to(folder).as_posix()
 
 

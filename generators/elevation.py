@@ -12,6 +12,12 @@ class Elevation:
     height: np.ndarray
     cell_x_m: float
     cell_y_m: float
+    # Whether it was measured on real ground, where a lake or the sea shows as a level surface.
+    surveyed: bool = False
+    # Whether it is known to have no sea bed, however low it lies.
+    landlocked: bool = False
+    # For the user: how the file's numbers were taken.
+    note: str = ""
 
     @property
     def width_m(self) -> float:
@@ -25,3 +31,13 @@ class Elevation:
     def resolution(self) -> int:
         """Return the samples along the longer side at which square cells lose no detail."""
         return round(max(self.width_m, self.length_m) / min(self.cell_x_m, self.cell_y_m)) + 1
+
+    def summary(self) -> str:
+        rows, columns = self.height.shape
+        cell = " by ".join(dict.fromkeys(f"{side:.4g}" for side in (self.cell_x_m, self.cell_y_m)))
+        low, high = np.nanmin(self.height), np.nanmax(self.height)
+        return (
+            f"Read {columns} by {rows} samples in cells of {cell} m:"
+            f" {self.width_m / 1000:.4g} by {self.length_m / 1000:.4g} km, from {low:,.1f} to"
+            f" {high:,.1f} m high. {self.note}"
+        ).strip()

@@ -14,6 +14,7 @@ from .layers.stage import LAYERS
 from .memory import require_memory, sample_bytes
 from .recipe import MASK_KEYS, Recipe
 from .seeds import derive
+from .shape.open_water import open_water
 from .shape.stage import plan_grid
 from .stage import NOTHING, Arrays, Stage
 from .stages import SHARE_BEFORE, STAGES
@@ -51,12 +52,19 @@ def check_fits(recipe: Recipe, grid: Grid, use: str) -> None:
 def file_arrays(elevation: Elevation | None, masks: Arrays) -> dict[str, np.ndarray]:
     """Return what stages may read of the user's files. One that is not named is empty."""
     arrays = {f"file.{key}": masks.get(key, NOTHING) for key in (*MASK_KEYS, *masks)}
-    return {"file.height": NOTHING if elevation is None else elevation.height, **arrays}
+    return arrays | {
+        "file.height": NOTHING if elevation is None else elevation.height,
+        "file.sea": NOTHING,
+        "file.surveyed": np.array(elevation is not None and elevation.surveyed),
+    }
 
 
 def _floods(recipe: Recipe, grid: Grid, files: Arrays) -> bool:
     """Tell whether biomes or layers take land below sea level, where the shape alone has no sea."""
     stack, level_m = recipe.section("layers"), recipe["shape.sea_level_m"]
+    # A heightmap's own dry basins stay dry.
+    if (files["file.height"] < level_m).any():
+        return False
     if not recipe["shape.sea"] or not (
         stack.acting(after_erosion=False) or recipe["biomes.shaping"]
     ):
@@ -127,7 +135,9 @@ def build(
         forget()
     check_fits(recipe, grid, use)
     files = file_arrays(elevation, masks or {})
-    if grid.sea_level_m is None and _floods(recipe, grid, files):
+    if elevation is not None:
+        files["file.sea"] = open_water(elevation, recipe.section("shape"))
+    if grid.sea_level_m is None and (files["file.sea"].any() or _floods(recipe, grid, files)):
         grid = replace(grid, sea_level_m=recipe["shape.sea_level_m"])
     run = _Run(recipe, grid, files)
     timings: dict[str, float] = {}
@@ -139,4 +149,5 @@ def build(
         if is_large(grid.shape):
             forget()
         timings[stage.name] = timings.get(stage.name, 0) + time.perf_counter() - started
-    return World(recipe, grid.closed(), run.finish(), timings)
+    source = "" if elevation is None else elevation.summary()
+    return World(recipe, grid.closed(), run.finish(), timings, source)

@@ -11,6 +11,7 @@ from .recipe import Recipe
 from .scatter.species import SPECIES
 from .stage import Arrays, is_low_poly
 from .water.features import Feature, water_features
+from .water.surveyed import within_reach
 from .wrapping import WRAPS
 
 
@@ -23,6 +24,8 @@ class World:
     arrays: Arrays = field(repr=False)
     # Seconds by stage name.
     timings: dict[str, float] = field(repr=False)
+    # For the user: what was read of a heightmap just now, and how.
+    source: str = field(default="", repr=False)
 
     @property
     def cell_m(self) -> float:
@@ -31,6 +34,11 @@ class World:
     @property
     def sea_level_m(self) -> float | None:
         return self.grid.sea_level_m
+
+    @property
+    def below_the_sea(self) -> np.ndarray:
+        height = self.arrays["height"]
+        return within_reach(height < self.grid.base_m(height), self.arrays)
 
     @property
     def low_poly(self) -> bool:

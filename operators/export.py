@@ -9,7 +9,8 @@ from bpy.props import StringProperty
 
 from ..formats.choices import make_world
 from ..formats.exports.targets import check_export, export_world
-from ..formats.files import existing_file, user_path
+from ..formats.files import user_path
+from ..formats.heightmaps import existing_heightmap
 from ..generators.errors import OrogenError
 from ..generators.level.settings import ExportSettings
 from ..generators.recipe import Recipe
@@ -42,7 +43,7 @@ def _folder(name: str) -> Path:
 def _check_heightmap(recipe: Recipe) -> None:
     try:
         if recipe["heightmap"]:
-            existing_file(recipe["heightmap"], "heightmap")
+            existing_heightmap(recipe["heightmap"])
     except OrogenError as error:
         advice = "An export reads it too: put it back, or choose it again and press Generate."
         raise OrogenError(f"{error} {advice}") from None

@@ -4,12 +4,12 @@ Blender's own encoder needs `bpy`, and an object for each value of each plant.
 """
 
 import struct
+import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import imagecodecs
 import numpy as np
 
 from .items import check_file_size
@@ -53,7 +53,7 @@ def text(*pieces: Piece, letter: bytes = b"S") -> Value:
 
 def array(values: np.ndarray) -> Value:
     letter, kind = (b"d", "<f8") if values.dtype.kind == "f" else (b"i", "<i4")
-    data = bytes(imagecodecs.deflate_encode(values.astype(kind).tobytes(), level=1))
+    data = zlib.compress(values.astype(kind).tobytes(), level=1)
     return Value((letter, struct.pack("<III", values.size, 1, len(data)), data))
 
 

@@ -5,7 +5,9 @@ from pathlib import Path
 
 import numpy as np
 import OpenEXR
-import tifffile
+from PIL import Image
+from PIL.TiffImagePlugin import ImageFileDirectory_v2
+from PIL.TiffTags import DOUBLE, SHORT
 
 from ...generators.grid import Grid
 from ..heightmaps.exr import CELL_KEY
@@ -24,12 +26,15 @@ def _write_exr(path: Path, north_up: np.ndarray, cell_m: float) -> None:
 
 def _write_geotiff(path: Path, north_up: np.ndarray, grid: Grid) -> None:
     keys = [1, 1, 0, len(_GEO_KEYS), *(n for k, v in _GEO_KEYS.items() for n in (k, 0, 1, v))]
-    tags = [
-        (33550, "d", 3, (grid.cell_m, grid.cell_m, 0), True),
-        (33922, "d", 6, (0, 0, 0, 0, grid.length_m, 0), True),
-        (34735, "H", len(keys), keys, True),
-    ]
-    tifffile.imwrite(path, north_up, extratags=tags, metadata=None, photometric="minisblack")
+    tags = ImageFileDirectory_v2()
+    for number, kind, values in (
+        (33550, DOUBLE, (grid.cell_m, grid.cell_m, 0)),
+        (33922, DOUBLE, (0, 0, 0, 0, grid.length_m, 0)),
+        (34735, SHORT, tuple(keys)),
+    ):
+        tags.tagtype[number] = kind
+        tags[number] = values
+    Image.fromarray(north_up).save(path, tiffinfo=tags)
 
 
 def _scale(grid: Grid, black_m: float, white_m: float) -> str:

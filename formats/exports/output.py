@@ -1,14 +1,15 @@
 """The folder that a level is written into, by as many threads as there are cores."""
 
 import os
+import zlib
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-import imagecodecs
 import numpy as np
+from PIL import Image
 
 from ...generators.runner import Progress
 from .axes import for_unity
@@ -25,10 +26,7 @@ _MOST_THREADS = 4
 
 def write_image(path: Path, pixels: np.ndarray) -> None:
     """Write a PNG of rows that run from south to north."""
-    png, rows = imagecodecs.PNG, np.ascontiguousarray(pixels[::-1])
-    path.write_bytes(
-        imagecodecs.png_encode(rows, level=1, filter=png.FILTER.UP, strategy=png.STRATEGY.RLE)
-    )
+    Image.fromarray(pixels[::-1]).save(path, compress_level=1, compress_type=zlib.Z_RLE)
 
 
 @dataclass(frozen=True)

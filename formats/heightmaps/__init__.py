@@ -1,5 +1,6 @@
 """Reads elevation files and images, at their true scale or as levels."""
 
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,34 +10,40 @@ import numpy as np
 from ...generators.elevation import Elevation
 from ...generators.errors import OrogenError
 from ...generators.shape.settings import ShapeSettings
-from ..files import existing_file
-from .kinds import read_raster
+from ..files import existing_file, user_path
+from .gdal import offline
 from .quiet import quiet
-from .raster import AmbiguityError
+from .raster import AmbiguityError, Raster, failures_named
 from .scale import to_elevation, to_levels
+
+
+def existing_heightmap(name: str, kind: str = "heightmap") -> Path:
+    """Return the path of a folder of tiles, or of a file that can be read."""
+    return path if (path := user_path(name)).is_dir() else existing_file(name, kind)
 
 
 @contextmanager
 def _reading(name: str, kind: str) -> Iterator[Path]:
     """Yield a file's path, and turn whatever goes wrong with it into one message."""
-    path = existing_file(name, kind)
-    refusal = f"Cannot use the {kind} {path}."
+    path = existing_heightmap(name, kind)
     try:
-        with quiet():
-            yield path
+        with quiet(), offline(), failures_named():
+            yield path.absolute()
     except OrogenError as error:
-        raise OrogenError(f"{refusal} {error}") from None
-    except MemoryError:
-        raise OrogenError(f"{refusal} It is damaged, or too large for the free memory.") from None
-    # Decoders fail on damaged bytes with errors of every type.
-    except Exception as error:
-        detail = " ".join(str(error).split())[:200] or type(error).__name__
-        raise OrogenError(f"{refusal} It is truncated or damaged ({detail}).") from error
+        raise OrogenError(f"Cannot use the {kind} {path}. {error}") from error.__cause__
+
+
+def _read(path: Path, settings: ShapeSettings) -> Raster:
+    # This loads GDAL, which a world without a file has no need of.
+    from .downloads import read_land
+
+    with tempfile.TemporaryDirectory(prefix="orogen-", ignore_cleanup_errors=True) as scratch:
+        return read_land(path, settings, Path(scratch))
 
 
 def read_heightmap(name: str, settings: ShapeSettings) -> Elevation:
     with _reading(name, "heightmap") as path:
-        return to_elevation(read_raster(path, settings), settings)
+        return to_elevation(_read(path, settings), settings)
 
 
 def read_levels(name: str) -> np.ndarray:
@@ -46,6 +53,6 @@ def read_levels(name: str) -> np.ndarray:
     """
     with _reading(name, "image") as path:
         try:
-            return to_levels(read_raster(path, ShapeSettings()))
+            return to_levels(_read(path, ShapeSettings()))
         except AmbiguityError as error:
             raise OrogenError(f"{error.cause} Save it as a PNG, TIFF or EXR image.") from None

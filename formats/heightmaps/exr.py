@@ -1,15 +1,16 @@
 """OpenEXR images, as Blender and terrain programs write them."""
 
+import io
 from collections.abc import Collection
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import OpenEXR
 
 from ...generators.errors import OrogenError
-from .raster import Raster, check_limits
+from .raster import METRES, Raster, check_limits
 from .samples import from_pixels
-from .source import Source
 
 # In the header of Orogen's own files, whose heights are metres.
 CELL_KEY = "orogen_cell_m"
@@ -48,8 +49,9 @@ def _height_channels(names: Collection[str]) -> tuple[list[str], str]:
     )
 
 
-def read_exr(source: Source) -> Raster:
-    stream = source.random_access()
+def read_exr(path: Path) -> Raster:
+    # The library cannot open every path on Windows.
+    stream = io.BytesIO(path.read_bytes())
     try:
         with OpenEXR.File(stream, header_only=True) as file:
             _check([part.header for part in file.parts])
@@ -70,5 +72,5 @@ def read_exr(source: Source) -> Raster:
         names.append(alpha)
     raster = from_pixels(np.dstack([bands[name] for name in names])[::-1])
     if isinstance(cell_m, float) and 0 < cell_m < np.inf:
-        return Raster(raster.values, cell_m=(cell_m, cell_m))
+        return Raster(raster.values, cell_m=(cell_m, cell_m), unit=METRES)
     return raster

@@ -1,66 +1,96 @@
-"""Tells a file's type, by its content wherever that has a signature, and calls its reader."""
+"""Tells a file's type, by its content wherever that has a signature, and opens it."""
 
+import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from PIL.BmpImagePlugin import BmpImageFile
+from PIL.ImageFile import ImageFile
 from PIL.JpegImagePlugin import JpegImageFile
 from PIL.TgaImagePlugin import TgaImageFile
 from PIL.WebPImagePlugin import WebPImageFile
+from rasterio.errors import RasterioIOError
 
 from ...generators.errors import OrogenError
 from ...generators.shape.settings import ShapeSettings
-from .esri import is_esri, read_esri
+from ..companions import data_files, has_header, has_world_file, mosaic_sources
+from .ascii_grids import is_ascii_grid, write_fair_copy
+from .datasets import open_with_gdal
 from .exr import read_exr
-from .geotiff import read_geotiff
+from .gdal import open_dataset
 from .npy import read_npy
 from .pictures import read_picture
-from .png import read_png
-from .raster import Raster
 from .raw import SAMPLE_BYTES, read_raw
-from .source import Source, opened
-from .srtm import read_hgt
+from .sheets import Sheet, sheet_of
+from .srtm import open_hgt
+from .text import open_text
 
-# What to take from a zip, best first. A download often has a preview and a readme beside its data.
-_SUFFIXES = (
-    (".hgt",),
-    (".tif", ".tiff", ".asc", ".exr", ".npy", *SAMPLE_BYTES),
-    (".png",),
-    (".jpg", ".jpeg", ".bmp", ".webp", ".tga"),
-    (".grd", ".txt"),
-)
+_IMAGE_SIGNATURES = (b"\x89PNG", b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 
 
-def _read(source: Source, settings: ShapeSettings) -> Raster:
-    start = source.start(1024)
-    if start.startswith(b"\x89PNG"):
-        return read_png(source)
-    if start.startswith((b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")):
-        return read_geotiff(source)
-    if start.startswith(b"v/1\1"):
-        return read_exr(source)
-    if start.startswith(b"\x93NUMPY"):
-        return read_npy(source, settings)
+class UnknownKindError(OrogenError):
+    def __init__(self) -> None:
+        super().__init__(
+            "It is not a GeoTIFF or another grid that GDAL reads, an SRTM tile (.hgt), a point"
+            " cloud, an image, a .npy array, or headerless data named .raw, .r16 or .r32. If it"
+            " came with a header, such as a .hdr, keep the two together."
+        )
+
+
+def _picture_kind(start: bytes, suffix: str) -> type[ImageFile] | None:
     if start.startswith(b"RIFF") and start[8:12] == b"WEBP":
-        return read_picture(source, WebPImageFile)
-    if is_esri(start):
-        return read_esri(source)
-    if source.suffix == ".hgt":
-        return read_hgt(source)
-    if source.suffix in SAMPLE_BYTES:
-        return read_raw(source, settings)
-    if source.suffix == ".tga":
-        return read_picture(source, TgaImageFile)
-    # These signatures are so short that headerless data may start with them.
+        return WebPImageFile
     if start.startswith(b"\xff\xd8\xff"):
-        return read_picture(source, JpegImageFile)
-    if start.startswith(b"BM"):
-        return read_picture(source, BmpImageFile)
-    raise OrogenError(
-        "It is not an SRTM tile (.hgt), a PNG, TIFF, EXR, JPEG, BMP, WebP or TGA image, an ESRI"
-        " ASCII grid, a .npy array, or headerless data named .raw, .r16 or .r32."
-    )
+        return JpegImageFile
+    if start.startswith(b"BM") and start[6:10] == bytes(4):
+        return BmpImageFile
+    return TgaImageFile if suffix == ".tga" else None
 
 
-def read_raster(path: Path, settings: ShapeSettings) -> Raster:
-    with opened(path, _SUFFIXES) as source:
-        return _read(source, settings)
+def _open_ascii_grid(path: Path, settings: ShapeSettings, scratch: Path) -> Sheet:
+    copy, has_cell = write_fair_copy(path, Path(tempfile.mkdtemp(dir=scratch)))
+    sheet = open_with_gdal(copy, settings, ("AAIGrid",))
+    if has_cell or not sheet.place:
+        return sheet
+    return replace(sheet, place=replace(sheet.place, doubt="Its header states no usable cellsize."))
+
+
+def _open_mosaic(path: Path, settings: ShapeSettings) -> Sheet:
+    # GDAL would open these with any driver, so each must first pass with the safe ones.
+    for source in mosaic_sources(path):
+        try:
+            open_dataset(source).close()
+        except RasterioIOError:
+            raise OrogenError(f"It refers to {source}, which is no plain grid.") from None
+    return open_with_gdal(path, settings, ("VRT",))
+
+
+def open_sheet(path: Path, settings: ShapeSettings, scratch: Path) -> Sheet:
+    if path.suffix.lower() in (".hdr", ".sgrd", ".rdc") and (data := data_files(path)):
+        path = data[0]
+    with path.open("rb") as stream, open_text(path) as text:
+        start, words, suffix = stream.read(16), text.read(1024), path.suffix.lower()
+    if start.startswith(b"v/1\1"):
+        return sheet_of(path, read_exr(path))
+    if start.startswith(b"\x93NUMPY"):
+        return sheet_of(path, read_npy(path, settings))
+    if not start.startswith(_IMAGE_SIGNATURES):
+        if "<VRTDataset" in words:
+            return _open_mosaic(path, settings)
+        if is_ascii_grid(words) and not has_header(path):
+            return _open_ascii_grid(path, settings, scratch)
+        if suffix == ".hgt":
+            return open_hgt(path)
+        if suffix in SAMPLE_BYTES and not has_header(path):
+            return sheet_of(path, read_raw(path, settings))
+        # These signatures are so short that headerless data may start with them.
+        if (kind := _picture_kind(start, suffix)) and not (
+            has_world_file(path) or has_header(path)
+        ):
+            return sheet_of(path, read_picture(path, kind, settings))
+    try:
+        return open_with_gdal(path, settings)
+    except RasterioIOError as error:
+        if "not recognized" in str(error) and not start.startswith(_IMAGE_SIGNATURES):
+            raise UnknownKindError from None
+        raise

@@ -3,6 +3,7 @@
 import json
 import math
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 from numpy.lib import format as npy_format
@@ -10,9 +11,8 @@ from numpy.lib import format as npy_format
 from ...generators.errors import OrogenError
 from ...generators.shape.settings import ShapeSettings
 from ..companions import world_files
-from .raster import Raster, check_limits
+from .raster import METRES, Raster, check_limits
 from .samples import from_pixels, with_voids
-from .source import Source
 
 _MOST_BANDS = 4
 
@@ -28,35 +28,37 @@ def _pixel_axes(shape: tuple[int, ...]) -> tuple[int, int, int]:
     raise OrogenError(f"Its shape is {shape}, and a map has rows and columns.")
 
 
-def _world_cell_m(source: Source) -> float | None:
+def _world_cell_m(path: Path) -> float | None:
     """Return the cell of the world folder whose heights these are, if they are."""
-    text = b"".join(map(source.sidecar, world_files(source.path)))
+    text = b"".join(each.read_bytes() for each in world_files(path))
     try:
         return float(json.loads(text)["cell_m"]) if text else None
     except (ValueError, KeyError, TypeError):
         return math.nan
 
 
-def read_npy(source: Source, settings: ShapeSettings) -> Raster:
-    stream = source.stream
-    is_first_version = npy_format.read_magic(stream) == (1, 0)
-    read_header = (
-        npy_format.read_array_header_1_0 if is_first_version else npy_format.read_array_header_2_0
-    )
-    shape, _, kind = read_header(stream)
+def _pixels(path: Path) -> np.ndarray:
+    with path.open("rb") as stream:
+        is_first_version = npy_format.read_magic(stream) == (1, 0)
+        shape, _, kind = (
+            npy_format.read_array_header_1_0(stream)
+            if is_first_version
+            else npy_format.read_array_header_2_0(stream)
+        )
+        start = stream.tell()
     if kind.kind not in "biuf":
         raise OrogenError(f"It holds values of the type {kind.name}, not real numbers.")
     axes = _pixel_axes(shape)
     check_limits(*axes)
-    if stream.tell() + math.prod(shape) * kind.itemsize > source.size:
+    if start + math.prod(shape) * kind.itemsize > path.stat().st_size:
         raise OrogenError("It is truncated.")
-    stream.seek(0)
-    pixels = npy_format.read_array(stream, allow_pickle=False).reshape(axes)
-    if settings.file_first_row == "north":
-        pixels = pixels[::-1]
-    if (cell_m := _world_cell_m(source)) is None:
-        return from_pixels(pixels)
-    raster = Raster(with_voids(pixels[..., 0]), cell_m=(cell_m, cell_m))
-    if np.isnan(cell_m):
-        return replace(raster, cell_doubt="Its world.json is damaged, and states no cell.")
-    return raster
+    return np.load(path, allow_pickle=False).reshape(axes)
+
+
+def read_npy(path: Path, settings: ShapeSettings) -> Raster:
+    pixels = _pixels(path)[:: -1 if settings.file_first_row == "north" else 1]
+    if (cell_m := _world_cell_m(path)) is None:
+        return replace(from_pixels(pixels), form="array")
+    doubt = "Its world.json is damaged, and states no cell." if np.isnan(cell_m) else ""
+    values = with_voids(pixels[..., 0])
+    return Raster(values, cell_m=(cell_m, cell_m), cell_doubt=doubt, unit=METRES, form="array")

@@ -1,19 +1,15 @@
-"""PNG heightmaps. Those that Orogen writes carry their scale in a text chunk."""
+"""The PNG heightmaps that Orogen writes, which carry their scale in a text chunk."""
 
-import io
 import json
-import struct
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-import imagecodecs
 import numpy as np
 from PIL import Image, PngImagePlugin
 
 from ..recipes import check_format
-from .raster import Raster, check_limits
-from .samples import from_pixels
-from .source import Source
+from .raster import Raster
 
 FORMAT = 1
 _KEYWORD = "orogen"
@@ -35,20 +31,11 @@ def write_png(
     Image.fromarray(as_levels(height, black_m, white_m)).save(path, pnginfo=text, compress_level=3)
 
 
-def read_png(source: Source) -> Raster:
-    columns, rows = struct.unpack(">16xII", source.start(24))
-    check_limits(rows, columns)
-    whole = source.read()
-    with PngImagePlugin.PngImageFile(io.BytesIO(whole)) as image:
-        # The decoders go by the header that they find, which in a damaged file is not the first.
-        check_limits(image.height, image.width)
-        text = image.info.get(_KEYWORD)
-        image.verify()
-    # Pillow would cut 16-bit colour to 8 bits.
-    raster = from_pixels(imagecodecs.png_decode(whole)[::-1])
-    if text is None:
+def with_own_scale(raster: Raster, tags: Mapping[str, str]) -> Raster:
+    """Apply the scale among an image's text chunks, if Orogen wrote it."""
+    if _KEYWORD not in tags:
         return raster
-    scale = json.loads(text)
+    scale = json.loads(tags[_KEYWORD])
     check_format(scale, FORMAT)
     span_m, cell_m = (float(scale["black_m"]), float(scale["white_m"])), float(scale["cell_m"])
     step = raster.step if raster.white != WHITE else 0

@@ -5,7 +5,7 @@ import os
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout, suppress
-from logging import getLogger
+from logging import CRITICAL, getLogger
 
 import numpy as np
 
@@ -15,9 +15,9 @@ _STDERR = 2
 @contextmanager
 def quiet() -> Iterator[None]:
     with ExitStack() as undo:
-        for log in map(getLogger, ("tifffile", "imagecodecs")):
-            undo.callback(setattr, log, "disabled", log.disabled)
-            log.disabled = True
+        for log in map(getLogger, ("rasterio", "laspy")):
+            undo.callback(log.setLevel, log.level)
+            log.setLevel(CRITICAL)
         undo.enter_context(warnings.catch_warnings(action="ignore"))
         undo.enter_context(np.errstate(all="ignore"))
         undo.enter_context(redirect_stdout(io.StringIO()))

@@ -1,6 +1,10 @@
 """What every reader returns, and the size that none may exceed."""
 
+import errno
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -14,12 +18,21 @@ _BYTES_PER_SAMPLE = 40
 _USUAL_BANDS = 4
 
 
+class Unit(NamedTuple):
+    name: str
+    # Negative where the values are depths. NaN where the unit is no length.
+    metres: float
+
+
+METRES = Unit("metres", 1)
+
+
 @dataclass(frozen=True, eq=False)
 class Raster:
     """A file's float32 values, with row 0 in the south and NaN for voids, and what it says."""
 
     values: np.ndarray
-    # The value of white in an image. None where the file states heights in metres.
+    # The value of white in an image. None where the values can only be heights.
     white: float | None = None
     # Whether an image's values look like metres all the same.
     like_metres: bool = False
@@ -31,6 +44,19 @@ class Raster:
     cell_doubt: str = ""
     # The step between the values of 8-bit data, and 0 for finer data.
     step: float = 0
+    # The unit that the file states for its values, and what to add to them first.
+    unit: Unit | None = None
+    offset: float = 0
+    # What there is to settle about it: all of a RAW file, an array's first row, a colour code.
+    form: Literal["", "raw", "array", "colours"] = ""
+    # Whether it has a place on a map. It is then cropped already, and has north up.
+    placed: bool = False
+    # As in `Elevation`.
+    surveyed: bool = False
+    landlocked: bool = False
+    # For the user: what the heights were read as, and what else was done.
+    heights: str = ""
+    notes: tuple[str, ...] = ()
 
 
 class AmbiguityError(OrogenError):
@@ -39,6 +65,28 @@ class AmbiguityError(OrogenError):
     def __init__(self, cause: str, advice: str) -> None:
         super().__init__(f"{cause} {advice}")
         self.cause = cause
+
+
+@contextmanager
+def failures_named(tile: str = "") -> Iterator[None]:
+    """Turn whatever goes wrong into one sentence or two, after the name of any tile at fault."""
+    where = tile and f"The fault is in {tile}. "
+    try:
+        yield
+    except OrogenError as error:
+        if not tile:
+            raise
+        raise OrogenError(f"{where}{error}") from None
+    except MemoryError:
+        raise OrogenError(f"{where}It is damaged, or too large for the free memory.") from None
+    # Decoders fail on damaged bytes with errors of every type.
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EACCES):
+            raise OrogenError(
+                f"{where}{error.strerror}: {error.filename or 'unpacking'}."
+            ) from None
+        detail = " ".join(str(error.__cause__ or error).split())[:200] or type(error).__name__
+        raise OrogenError(f"{where}It is truncated or damaged ({detail}).") from error
 
 
 def check_limits(rows: int, columns: int, bands: int = 1) -> None:
@@ -50,7 +98,8 @@ def check_limits(rows: int, columns: int, bands: int = 1) -> None:
     if samples > LARGEST_SQUARE**2 or max(rows, columns) > LONGEST_SIDE:
         raise OrogenError(
             f"It is too large: it has {size}. The limit is as many as {LARGEST_SQUARE} by"
-            f" {LARGEST_SQUARE}, and {LONGEST_SIDE:,} along a side. Crop it or scale it down."
+            f" {LARGEST_SQUARE}, and {LONGEST_SIDE:,} along a side. Scale it down, or crop a"
+            " survey with shape.file_crop_west, _east, _south and _north."
         )
     require_memory(samples, _BYTES_PER_SAMPLE, f"Reading {size}")
 

@@ -1,6 +1,8 @@
 """RAW, R16 and R32: samples with no header, so the data or the settings must say what they are."""
 
 import math
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -9,7 +11,6 @@ from ...generators.shape.settings import ShapeSettings
 from . import raw_clues as clues
 from .raster import AmbiguityError, Raster, check_limits
 from .samples import from_pixels
-from .source import Source
 
 # The bytes in a sample, where the name tells.
 SAMPLE_BYTES = {".raw": 0, ".r8": 1, ".r16": 2, ".r32": 4}
@@ -87,18 +88,20 @@ def _no_shape(size: int, sample_bytes: int, columns: int, likely: int | None) ->
     )
 
 
-def read_raw(source: Source, settings: ShapeSettings) -> Raster:
+def read_raw(path: Path, settings: ShapeSettings) -> Raster:
     columns, kind = settings.file_columns, settings.file_sample_type
-    sample_bytes = SAMPLE_BYTES[source.suffix] if kind == "auto" else np.dtype(kind).itemsize
-    _check_fewest_samples(source.size, sample_bytes, columns)
-    data = np.frombuffer(source.read(), np.uint8)
+    suffix = path.suffix.lower()
+    sample_bytes = SAMPLE_BYTES[suffix] if kind == "auto" else np.dtype(kind).itemsize
+    _check_fewest_samples(path.stat().st_size, sample_bytes, columns)
+    data = np.fromfile(path, np.uint8)
     sample_bytes = sample_bytes or _sample_bytes(data, columns)
     if not (shape := _shape(data.size, sample_bytes, columns)):
         likely = clues.likely_columns(data, sample_bytes)
         raise _no_shape(data.size, sample_bytes, columns, likely)
     check_limits(*shape)
-    samples = _samples(data, sample_bytes, settings, source.suffix)
+    samples = _samples(data, sample_bytes, settings, suffix)
     # 1024 by 256 samples fill a square too.
     if not columns and (likely := clues.columns_unlike_a_square(samples)):
         raise _no_shape(data.size, sample_bytes, columns, likely)
-    return from_pixels(samples.reshape(shape)[:: 1 if settings.file_first_row == "south" else -1])
+    pixels = samples.reshape(shape)[:: 1 if settings.file_first_row == "south" else -1]
+    return replace(from_pixels(pixels), form="raw")

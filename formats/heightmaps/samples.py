@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...generators.shape.settings import ShapeSettings
 from .raster import Raster
 
 # No planet's land lies beyond this, so such a height marks a void.
@@ -61,6 +62,14 @@ def _eight_bit_step(values: np.ndarray, white: float, lowest: float, highest: fl
 def extremes(values: np.ndarray) -> tuple[float, float]:
     """Return the lowest and the highest value that is not a void."""
     return float(np.nanmin(values, initial=np.inf)), float(np.nanmax(values, initial=-np.inf))
+
+
+def are_levels(raster: Raster, settings: ShapeSettings) -> bool:
+    """Tell whether a file's values run from black to white, and are not heights themselves."""
+    if not raster.white or settings.file_height_unit != "auto":
+        return False
+    is_spanned = settings.file_black_m or settings.file_white_m or raster.span_m
+    return bool(is_spanned or not raster.like_metres)
 
 
 def from_levels(values: np.ndarray, white: float, brightest: float = _BRIGHTEST_FLOAT) -> Raster:

@@ -1,12 +1,16 @@
 """Turns a file's values into metres, or into levels from 0 to 1."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ...generators.elevation import Elevation
 from ...generators.errors import OrogenError
 from ...generators.shape.settings import ShapeSettings
+from .applicable import check_settings_apply
+from .crop import kept_samples
 from .raster import AmbiguityError, Raster
-from .samples import FARTHEST_M, extremes
+from .samples import FARTHEST_M, are_levels, extremes
 from .terraces import deterrace
 
 # The cell of most public elevation data.
@@ -34,42 +38,62 @@ def _finished(values: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(values, np.float32)
 
 
-def _span_m(raster: Raster, settings: ShapeSettings) -> tuple[float, float] | None:
-    """Return the heights of black and white, or None to take an image's values as metres."""
+def _span_m(raster: Raster, settings: ShapeSettings) -> tuple[tuple[float, float], str]:
+    """Return the heights of black and white, and where they come from."""
     if any(asked := (settings.file_black_m, settings.file_white_m)):
-        return asked
-    return raster.span_m or (None if raster.like_metres else (settings.floor_m, settings.height_m))
+        return asked, "as set"
+    if raster.span_m:
+        return raster.span_m, "as the file states"
+    return (settings.floor_m, settings.height_m), "as it states no scale"
 
 
-def _cell_m(raster: Raster, settings: ShapeSettings) -> tuple[float, float]:
+def _cell_m(raster: Raster, settings: ShapeSettings) -> tuple[tuple[float, float], str]:
+    """Return a cell's width and length, and a note if they are a guess."""
+    guess = "It states no cell, so that is a guess."
     if settings.file_cell_m:
-        cell_m = settings.file_cell_m, settings.file_cell_m
-    elif raster.cell_doubt:
+        return (settings.file_cell_m, settings.file_cell_m), ""
+    if raster.cell_doubt:
         raise AmbiguityError(raster.cell_doubt, "Set shape.file_cell_m to its width in metres.")
-    elif raster.cell_m:
-        cell_m = raster.cell_m
+    if raster.cell_m:
+        cell_m, guess = raster.cell_m, ""
     elif raster.like_metres:
         cell_m = _USUAL_CELL_M, _USUAL_CELL_M
     else:
         cell_m = (settings.size_m / (max(*raster.values.shape, 2) - 1),) * 2
     if not all(1e-3 <= side <= 1e6 for side in cell_m):
         raise AmbiguityError("Its cells have no usable size.", "Set shape.file_cell_m.")
-    return cell_m
+    return cell_m, guess
+
+
+def _cropped(raster: Raster, settings: ShapeSettings) -> Raster:
+    if raster.placed:
+        return raster
+    return replace(raster, values=raster.values[kept_samples(raster.values.shape, settings)])
 
 
 def to_elevation(raster: Raster, settings: ShapeSettings) -> Elevation:
-    cell_m = _cell_m(raster, settings)
-    height = _values(raster, settings.file_deterrace)
-    if raster.white and (span_m := _span_m(raster, settings)):
-        black_m, white_m = span_m
+    check_settings_apply(raster, settings)
+    cell_m, guess = _cell_m(raster, settings)
+    height, heights = _values(_cropped(raster, settings), settings.file_deterrace), raster.heights
+    if raster.white and are_levels(raster, settings):
+        (black_m, white_m), reason = _span_m(raster, settings)
         height = black_m + height * ((white_m - black_m) / raster.white)
-    return Elevation(_finished(_on_a_planet(height)), *cell_m)
+        heights = f"levels from {black_m:g} m at black to {white_m:g} m at white, {reason}"
+    height = _finished(_on_a_planet(height))
+    notes = [f"Its heights are {heights}.", guess, *raster.notes]
+    if (factor := settings.file_exaggeration) != 1:
+        # From sea level, so that the coast stays where it is.
+        level_m = np.float32(settings.sea_level_m)
+        height = level_m + (height - level_m) * np.float32(factor)
+        notes.append(f"They are exaggerated {factor:g} times.")
+    note = " ".join(filter(None, notes))
+    return Elevation(height, *cell_m, raster.surveyed, raster.landlocked, note)
 
 
 def to_levels(raster: Raster) -> np.ndarray:
     values = _values(raster, smooth=True)
     # A dark 16-bit image may well be meant as dark, so here it is not taken for metres.
-    if raster.white is None or (raster.like_metres and raster.white != 65535):
+    if raster.white is None or (raster.like_metres and (raster.placed or raster.white != 65535)):
         values = _on_a_planet(values)
     else:
         values = values / np.float32(raster.white)

@@ -1,34 +1,47 @@
-"""SRTM tiles: one degree square, big-endian 16-bit metres from the north, named by position."""
+"""SRTM tiles: one degree square, big-endian 16-bit metres from the north, named by position.
+
+They have no header. GDAL takes them only under their first name, and in a few sizes.
+"""
 
 import math
 import re
+from pathlib import Path
 
 import numpy as np
+from rasterio.transform import Affine
 
 from ...generators.errors import OrogenError
-from .earth import metres_per_degree
-from .raster import Raster, check_spans_land
+from .places import DEGREES, Place
+from .raster import METRES, Raster, check_spans_land
 from .samples import with_voids
-from .source import Source
+from .sheets import Sheet, Window
 
 
-def _latitude(source: Source) -> float:
-    """Return the latitude of the middle of a tile with a name such as N43E007."""
-    for path in filter(None, (source.path, source.archive)):
-        if found := re.search(r"([NS])([0-8]\d|90)[EW]\d{3}", path.name.upper()):
-            return int(found[2]) * (1 if found[1] == "N" else -1) + 0.5
-    # A renamed tile has lost its latitude, and is taken to be square as at the equator.
-    return 0
+def _south_west(path: Path) -> tuple[float, float] | None:
+    """Return the corner of a tile with a name such as N43E007, or from an archive so named."""
+    for name in (path.name, path.parent.name):
+        if found := re.search(r"([NS])([0-8]\d|90)([EW])(\d{3})", name.upper()):
+            east, north = (1 if letter in "NE" else -1 for letter in (found[3], found[1]))
+            return east * int(found[4]), north * int(found[2])
+    return None
 
 
-def read_hgt(source: Source) -> Raster:
-    side = math.isqrt(source.size // 2)
-    if 2 * side * side != source.size:
+def open_hgt(path: Path) -> Sheet:
+    size = path.stat().st_size
+    side = math.isqrt(size // 2)
+    if 2 * side * side != size:
         raise OrogenError(
-            f"It is truncated or not an SRTM tile: {source.size:,} bytes do not make a square of"
-            " 16-bit samples."
+            f"It is truncated or not an SRTM tile: {size:,} bytes do not make a square of 16-bit"
+            " samples."
         )
     check_spans_land(side, side)
-    samples = np.frombuffer(source.read(), ">i2").reshape(side, side)[::-1]
-    east_m, north_m = metres_per_degree(_latitude(source))
-    return Raster(with_voids(samples), cell_m=(east_m / (side - 1), north_m / (side - 1)))
+    corner, step = _south_west(path), 1 / (side - 1)
+    notes = () if corner else ("Its name has no latitude, so its cells are as at the equator.",)
+    west, south = corner or (0, -0.5)
+
+    def read(window: Window) -> Raster:
+        samples = np.fromfile(path, ">i2").reshape(side, side)[window]
+        return Raster(with_voids(samples[::-1]), unit=METRES, notes=notes)
+
+    transform = Affine(step, 0, west - step / 2, 0, -step, south + 1 + step / 2)
+    return Sheet(path, Place(transform, (side, side), DEGREES), read)

@@ -90,6 +90,8 @@ def _shores(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> 
         wander = np.float32(0.8 * settings.variation) * perlin(grid, seed, grid.size_m / 10, 6, 0.7)
         shore_m = (arrays["height"] - np.float32(grid.sea_level_m)) * np.exp(wander)
         beach = 1 - beyond(shore_m, settings.sand_m, 0.8 * settings.blend * settings.sand_m)
+        if (inland := arrays["inland"]).size:
+            beach *= inland == 0
         # Marsh grows down to the water, unless the bands are to follow their heights exactly.
         if settings.variation:
             beach *= arrays["wetland"] < 0.5
@@ -101,7 +103,7 @@ def _shores(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> 
 SHORES = Stage(
     "colour",
     ColourSettings,
-    ("height", "water_depth", "wetland", "mesh.vertices"),
+    ("height", "inland", "water_depth", "wetland", "mesh.vertices"),
     ("work.beach", "work.shallow"),
     _shores,
     attrgetter("sand_m", "deep_m", "blend", "variation"),

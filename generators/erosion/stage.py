@@ -47,6 +47,15 @@ def _freedom(settings: ErosionSettings, grid: Grid, mask: np.ndarray) -> np.ndar
     return free * smoothstep(0.98, 0.02, np.maximum(grid.drape(mask), around))
 
 
+def _protected(grid: Grid, arrays: Arrays) -> np.ndarray:
+    """Return the user's mask, with any polders, whose dykes must stand."""
+    mask, inland = arrays[PROTECT_MASK], arrays["inland"]
+    if not inland.size:
+        return mask
+    low = (inland > 0) & (arrays["height"] < grid.sea_level_m)
+    return np.maximum(low.astype(np.float32), grid.drape(mask) if mask.size else 0)
+
+
 def _erode(
     settings: ErosionSettings, grid: Grid, seed: int, arrays: Arrays, base_m: float
 ) -> dict[str, np.ndarray]:
@@ -91,6 +100,7 @@ def _run(settings: ErosionSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
     if all(grid.wrap):
         sunk, base_m = sink_for(shape, grid.coarse(), base_m, seed)
         arrays = {**arrays, "coarse.height": shape - sunk, "height": height - grid.resample(sunk)}
+    arrays = {**arrays, PROTECT_MASK: _protected(grid, arrays)}
     free = _freedom(settings, grid, arrays[PROTECT_MASK])
     if settings.strength and top_m - base_m > 1e-2:
         land = _erode(settings, grid, seed, arrays, base_m)
@@ -110,7 +120,7 @@ def _run(settings: ErosionSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
 EROSION = Stage(
     "erosion",
     ErosionSettings,
-    ("height", "coarse.height", "coarse.kept", "coarse.rain", PROTECT_MASK),
+    ("height", "coarse.height", "coarse.kept", "coarse.rain", "inland", PROTECT_MASK),
     (
         *("height", "deposit", "hardness", "coarse.eroded", "work.freedom", "work.uneroded"),
         *(STRATA, SAG),

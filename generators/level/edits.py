@@ -19,6 +19,7 @@ from ..play.drawing import shown_year
 from ..play.props import props_of
 from ..play.tables import SITES, scaled_tables
 from ..relief.stage import measures
+from ..water.surveyed import within_reach
 from ..world import World
 from .cave_edits import (
     Land,
@@ -85,10 +86,12 @@ def _heights(world: World, land: Geometry, in_chunks: bool) -> np.ndarray:
 def _sculpted(world: World, height: np.ndarray, sea_m: float | None) -> dict[str, np.ndarray]:
     arrays, period = world.arrays, world.period
     depth = arrays["water_depth"]
-    fresh = (depth > 0) & (arrays["height"] >= world.grid.base_m(arrays["height"]))
+    fresh = (depth > 0) & ~world.below_the_sea
     depth = fresh * (depth + arrays["height"] - height).clip(0)
     if sea_m is not None:
-        depth = np.maximum(depth, np.float32(sea_m) - height)
+        depth = np.maximum(
+            depth, (np.float32(sea_m) - height) * within_reach(height < sea_m, arrays)
+        )
     found = measures(period.wrap.open(height), period)
     return {"height": height, "water_depth": depth} | {
         name: period.wrap.close(values) for name, values in found.items()

@@ -12,6 +12,7 @@ from ..play.navigation import navigation_mesh
 from ..play.tables import NAVIGATION_TRIANGLES, NAVIGATION_VERTICES, SITES
 from ..play.walking import walk
 from ..water.kinds import Water
+from ..water.surveyed import within_reach
 from ..world import World
 
 
@@ -31,7 +32,8 @@ def walked_again(world: World) -> World:
         return world
     period, fields = world.period, dict(world.fields)
     if world.sea_level_m is not None:
-        flooded = (fields["height"] < world.sea_level_m) & (fields["water_kind"] == Water.NONE)
+        flooded = within_reach(fields["height"] < world.sea_level_m, fields)
+        flooded &= fields["water_kind"] == Water.NONE
         fields["water_kind"] = np.where(flooded, Water.SEA, fields["water_kind"])
     fields["water_kind"] = np.where(fields["water_depth"] > 0, fields["water_kind"], Water.NONE)
     given = {**world.arrays, **{name: period.wrap.open(each) for name, each in fields.items()}}

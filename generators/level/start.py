@@ -46,7 +46,8 @@ def _by_start_site(level: Level) -> tuple[np.ndarray, float] | None:
     height = level.ground(places)
     fits = np.isfinite(height) & (at(world.arrays["reachable"], world.grid, spots) > 0)
     fits &= (at(world.arrays["water_depth"], world.grid, spots) == 0) & ~level.is_carved(places)
-    fits &= height > period.base_m(world.arrays["height"]) - 0.01
+    is_inland = "inland" in world.arrays and at(world.arrays["inland"], world.grid, spots) > 0
+    fits &= is_inland | (height > period.base_m(world.arrays["height"]) - 0.01)
     fits &= (apart(spots[:, None], x + 1j * y, period) > radius_m + _ELBOW_M).all(axis=1)
     if not fits.any():
         return None
@@ -72,9 +73,10 @@ def _in_the_open(level: Level) -> tuple[np.ndarray, float]:
     solid = solid_samples(level.solid, beyond=False)
     y, x = np.mgrid[: grid.rows : step, : grid.columns : step] * grid.cell_m
     solid[every] &= ~level.is_carved(np.c_[x.ravel(), y.ravel()]).reshape(x.shape)
-    dry = (solid & (arrays["water_depth"] == 0) & (height > grid.base_m(height)))[every]
+    ashore = (solid & ~level.world.below_the_sea)[every]
+    dry = ashore & (arrays["water_depth"][every] == 0)
     inland = ndimage.distance_transform_edt(np.pad(dry, 1))[1:-1, 1:-1]
-    labels = ndimage.label(solid[every] & (height[every] > grid.base_m(height)))[0]
+    labels = ndimage.label(ashore)[0]
     mainland = labels == np.bincount(labels.ravel(), labels.ravel() > 0).argmax()
     rise = (height[every] - height.min()) / max(float(np.ptp(height)), 1)
     score = 100.0 * solid[every] + 10.0 * dry + 2.0 * mainland + inland.clip(max=6) / 6

@@ -167,6 +167,8 @@ def sea_geometry(world: World, to_horizon: bool, resolution: int | None = None) 
         return None
     period, settings = world.period.at(resolution or world.grid.resolution), palette_of(world)
     grid, depths = period.closed(), np.float32(world.sea_level_m) - sea_bed(world)
+    if (inland := world.arrays.get("inland")) is not None:
+        depths[inland > 0] = -1
     wet = depths > 0
     if grid.shape != depths.shape:
         # An inlet between the samples that are kept needs its water too.
@@ -180,6 +182,11 @@ def sea_geometry(world: World, to_horizon: bool, resolution: int | None = None) 
         if to_horizon:
             skirt, quads = _skirt(grid)
             places, faces = np.r_[places, skirt], np.r_[faces, quads + len(places)]
+    if world.low_poly and inland is not None:
+        middles = (places[faces].mean(axis=1) + grid.centre_m[:2]).clip(
+            0, [grid.width_m, grid.length_m]
+        )
+        faces = faces[sample(inland, world.grid, *middles.T) == 0]
     if not len(faces):
         return None
     x, y = (places + grid.centre_m[:2]).clip(0, [grid.width_m, grid.length_m]).T

@@ -10,20 +10,20 @@ from ..errors import OrogenError
 from ..grid import Grid
 from ..noise.perlin import perlin
 from ..settings import Curve
-from ..stage import Arrays, Stage
+from ..stage import NOTHING, Arrays, Stage
 from ..strips import in_strips
-from ..tiling import overlapped, overlaps
+from ..tiling import overlaps
 from ..wrapping import WRAPS
 from .continents import continents
+from .from_file import WATER_CLUES, from_file
 from .island import distance_from_centre, falloff
 from .settings import ShapeSettings
-from .survey import fill_voids, has_flat_sea, sink_flat_sea
 
 _CURVE_STEPS = 1024
 
 
 def plan_grid(settings: ShapeSettings, resolution: int, elevation: Elevation | None) -> Grid:
-    """Return the world's lattice. It has a sea only if some land can lie below sea level."""
+    """Return the world's lattice, with a sea if the noise can lie below sea level."""
     level, wrap = settings.sea_level_m, WRAPS[settings.wrap]
     if elevation is None:
         if settings.height_m < settings.floor_m:
@@ -37,7 +37,7 @@ def plan_grid(settings: ShapeSettings, resolution: int, elevation: Elevation | N
         rows, columns = overlaps(elevation.height, wrap)
         width_m = elevation.width_m - columns * elevation.cell_x_m
         length_m = elevation.length_m - rows * elevation.cell_y_m
-        floods = np.nanmin(elevation.height) < level or has_flat_sea(elevation.height, level)
+        floods = False
     sea_level_m = level if settings.sea and floods else None
     return Grid.covering(width_m, length_m, resolution, sea_level_m, wrap)
 
@@ -81,25 +81,20 @@ def _from_noise(settings: ShapeSettings, grid: Grid, seed: int) -> np.ndarray:
     return in_strips(partial(_heights, settings), grid.shape, *fields)
 
 
-def _from_file(measured: np.ndarray, grid: Grid) -> np.ndarray:
-    height = fill_voids(measured)
-    if grid.sea_level_m is not None:
-        cell_m = grid.size_m / (max(height.shape) - 1)
-        height = sink_flat_sea(height, cell_m, grid.sea_level_m)
-    return grid.drape(overlapped(height, *overlaps(measured, grid.wrap))).copy()
-
-
 def _run(settings: ShapeSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     if arrays["file.height"].size:
-        height = _from_file(arrays["file.height"], grid)
-        return {"height": height, "coarse.height": grid.coarse().resample(height)}
+        return from_file(grid, settings.sea_level_m, arrays)
     if settings.kind == "continents":
         height, broad = continents(settings, (grid, grid.coarse()), seed)
-        return {"height": height, "coarse.height": broad}
-    return {
-        "height": _from_noise(settings, grid, seed),
-        "coarse.height": _from_noise(settings, grid.coarse(), seed),
-    }
+    else:
+        height, broad = (_from_noise(settings, each, seed) for each in (grid, grid.coarse()))
+    return {"height": height, "coarse.height": broad, **dict.fromkeys(WATER_CLUES, NOTHING)}
 
 
-SHAPE = Stage("shape", ShapeSettings, ("file.height",), ("height", "coarse.height"), _run)
+SHAPE = Stage(
+    "shape",
+    ShapeSettings,
+    ("file.height", "file.sea", "file.surveyed"),
+    ("height", "coarse.height", *WATER_CLUES),
+    _run,
+)

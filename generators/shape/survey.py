@@ -6,8 +6,6 @@ from scipy import ndimage
 from ..grid import resample
 
 _RELAXATIONS = 24
-# Where this share of a map lies at exactly sea level, the survey saw the sea's surface.
-_FLAT_SEA_SHARE = 0.01
 _SEABED_SLOPE = 0.03
 _DEEPEST_SEABED_M = 60
 
@@ -40,15 +38,10 @@ def fill_voids(height: np.ndarray) -> np.ndarray:
     return filled
 
 
-def has_flat_sea(height: np.ndarray, sea_level_m: float) -> bool:
-    return bool(_FLAT_SEA_SHARE <= np.mean(height == np.float32(sea_level_m)) < 1)
-
-
-def sink_flat_sea(height: np.ndarray, cell_m: float, sea_level_m: float) -> np.ndarray:
-    """Lower what lies at exactly sea level into a shelf that deepens away from the shore."""
-    if not has_flat_sea(height, sea_level_m):
+def sink_flat_sea(height: np.ndarray, sea: np.ndarray, cell_m: float, level_m: float) -> np.ndarray:
+    """Lower the sea that lies at exactly its level into a shelf that deepens offshore."""
+    if not (flat := sea & (height == np.float32(level_m))).any():
         return height
-    flat = height == np.float32(sea_level_m)
     offshore_m = ndimage.distance_transform_edt(flat) * cell_m
     depth = _DEEPEST_SEABED_M * np.tanh(offshore_m * (_SEABED_SLOPE / _DEEPEST_SEABED_M))
     return (height - depth).astype(np.float32)

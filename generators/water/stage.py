@@ -11,6 +11,7 @@ from ..flow.basins import fill_basins
 from ..flow.routing import route
 from ..grid import Grid, smoothstep
 from ..layers.stage import AFTER
+from ..shape.from_file import WATER_CLUES
 from ..stage import Arrays, Stage
 from ..strips import in_strips
 from .channels import Channels
@@ -21,6 +22,7 @@ from .ponds import Basins
 from .rivers import River, Valleys, as_arrays, lay_rivers
 from .settings import WaterSettings
 from .standing import survey
+from .surveyed import within_reach
 from .wetlands import marsh, pool_depths, sown_marsh
 
 _YEAR_S = 365.25 * 86_400
@@ -119,7 +121,7 @@ def _lay_water(
         wanted = np.where(free, wanted, exact)
         fixed = {"height": np.where(free, arrays["height"], exact)}
         arrays = {**arrays, **fixed, "work.freedom": arrays["work.freedom"] * free}
-        sea = wanted < (base_m := grid.base_m(wanted))
+        sea = within_reach(wanted < (base_m := grid.base_m(wanted)), arrays)
         kind[~free & (wanted >= level)] = Water.NONE
         kind[sea], level[sea] = Water.SEA, base_m
     height = blend(arrays["height"], wanted, arrays["work.freedom"])
@@ -166,6 +168,7 @@ WATER = Stage(
         "work.springs",
         "coarse.rain",
         "coarse.swamp",
+        *WATER_CLUES,
     ),
     (
         *("height", "deposit", "water_kind", "water_level", "water_depth", "wetland"),

@@ -1,0 +1,100 @@
+"""Lists the files of a download, and unpacks those in zip, tar and gzip archives."""
+
+import gzip
+import tarfile
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from shutil import copyfile
+
+from ...generators.errors import OrogenError
+from ..companions import sidecars, visible_files
+
+LARGEST_UNPACKED_BYTES = 2 * 2**30
+# As in a zip of gzipped tar files.
+_DEEPEST = 3
+_SUFFIXES = (".zip", ".gz", ".tgz", ".tar", ".bz2", ".xz")
+_PIECE = 2**22
+
+
+def _check_size(size: int) -> None:
+    if size > LARGEST_UNPACKED_BYTES:
+        raise OrogenError(
+            f"It is too large: it unpacks to {size / 2**30:,.1f} GB or more, and the limit is"
+            f" {LARGEST_UNPACKED_BYTES // 2**30} GB. Unpack it first."
+        )
+
+
+def _unzip(path: Path, folder: Path) -> None:
+    with zipfile.ZipFile(path) as archive:
+        _check_size(sum(entry.file_size for entry in archive.infolist()))
+        if any(entry.flag_bits & 1 for entry in archive.infolist()):
+            raise OrogenError("It is locked with a password. Unpack it first.")
+        try:
+            archive.extractall(folder)
+        except NotImplementedError:
+            raise OrogenError("It is zipped by an unusual method. Unpack it first.") from None
+
+
+def _untar(path: Path, folder: Path) -> None:
+    with tarfile.open(path) as archive:
+        size = 0
+        for entry in archive:
+            _check_size(size := size + entry.size)
+            if entry.isfile():
+                archive.extract(entry, folder, set_attrs=False, filter="data")
+
+
+def _gunzip(path: Path, folder: Path) -> None:
+    name = path.stem if path.suffix.lower() == ".gz" else path.name
+    for sidecar in sidecars(path):
+        copyfile(sidecar, folder / sidecar.name)
+    with gzip.open(path) as packed, (folder / name).open("wb") as plain:
+        while piece := packed.read(_PIECE):
+            _check_size(plain.tell() + len(piece))
+            plain.write(piece)
+
+
+def _unpack(path: Path, scratch: Path) -> Path | None:
+    """Return a new folder with the content of an archive, or None for any other file."""
+    with path.open("rb") as stream:
+        start = stream.read(262)
+    is_gzip = start[:3] == b"\x1f\x8b\x08" and start[3:4] < b"\x20"
+    may_be_tar = is_gzip or start[257:] == b"ustar" or path.suffix.lower() in _SUFFIXES
+    if start[:4] in (b"PK\3\4", b"PK\5\6"):
+        unpack = _unzip
+    elif may_be_tar and _starts_a_tar(path):
+        unpack = _untar
+    elif is_gzip:
+        unpack = _gunzip
+    else:
+        return None
+    # An SRTM tile may have lost the position that its archive's name still has.
+    (folder := Path(tempfile.mkdtemp(dir=scratch), path.name[:32])).mkdir()
+    unpack(path, folder)
+    return folder
+
+
+def _starts_a_tar(path: Path) -> bool:
+    # A heightmap that starts with zeros passes for an empty one.
+    try:
+        with tarfile.open(path) as archive:
+            return archive.next() is not None
+    except tarfile.TarError:
+        return False
+
+
+def _contents(folder: Path, scratch: Path, depth: int) -> Iterator[Path]:
+    for path in visible_files(folder):
+        is_packed = depth < _DEEPEST and path.suffix.lower() in _SUFFIXES
+        if is_packed and (inner := _unpack(path, scratch)):
+            yield from _contents(inner, scratch, depth + 1)
+        else:
+            yield path
+
+
+def files_within(path: Path, scratch: Path) -> list[Path] | None:
+    """Return the files in a folder or an archive, or None for a plain file."""
+    folder = path if path.is_dir() else _unpack(path, scratch)
+    return folder and list(_contents(folder, scratch, 1))

@@ -1,0 +1,147 @@
+"""Finds the one land in a file, a folder or an archive, among its previews and quality layers."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from ...generators.errors import OrogenError
+from ...generators.shape.settings import ShapeSettings
+from ..companions import data_files
+from . import tables
+from .archives import files_within
+from .crop import kept_shares, uncropped
+from .image_tiles import join_by_name, position
+from .kinds import UnknownKindError, open_sheet
+from .lidar import is_lidar, read_ground
+from .mosaic import boxes, join
+from .names import is_other_layer, rank
+from .points import grid_cloud
+from .raster import Raster, failures_named
+from .raw import SAMPLE_BYTES
+from .sheets import WHOLE, Sheet
+from .units import in_metres
+
+_GRIDS = (
+    *(".hgt", ".tif", ".tiff", ".asc", ".flt", ".bil", ".bsq", ".bip", ".dem", ".lbl", ".img"),
+    *(".adf", ".nc", ".dt0", ".dt1", ".dt2", ".bag", ".sdat", ".rst", ".ers", ".cub", ".bt"),
+    *(".hf2", ".ter", ".exr", ".npy", *SAMPLE_BYTES),
+)
+# What to take from a download, best first. These are previews or notes, unless they are all it has.
+_SUFFIXES = (
+    _GRIDS,
+    (".las", ".laz"),
+    (".xyz",),
+    (".grd", ".jp2", ".h5", ".gpkg", ".dat"),
+    (".png", ".pngraw", ".webp"),
+    (".jpg", ".jpeg", ".bmp", ".tga"),
+    tables.SUFFIXES,
+)
+# Maps that share more of the smaller one than this are layers of one place, not tiles.
+_LAYERED = 0.6
+
+
+def _is_second_half(path: Path, files: set[Path]) -> bool:
+    """Tell whether a file is read through another."""
+    if path.suffix.lower() == ".adf":
+        return path.name.lower() != "hdr.adf"
+    labels = (path.with_suffix(suffix) for suffix in (".lbl", ".LBL"))
+    return any(label in files and path in data_files(label) for label in labels)
+
+
+def _candidates(files: list[Path]) -> list[Path]:
+    known = set(files)
+    maps = [path for path in files if not _is_second_half(path, known)]
+    for among in ([path for path in maps if not is_other_layer(path.stem)], maps):
+        for group in _SUFFIXES[:-1]:
+            if found := [path for path in among if path.suffix.lower() in group]:
+                return found
+    texts = [path for path in maps if path.suffix.lower() in _SUFFIXES[-1]]
+    if found := [path for path in texts if not is_other_layer(path.stem)]:
+        return found
+    if len(files) == 1:
+        return files
+    raise OrogenError("It holds no elevation file or image.")
+
+
+def _clash(sheets: Sequence[Sheet]) -> tuple[Sheet, Sheet] | None:
+    """Return two sheets that cannot both be tiles of one land."""
+    places = [sheet.place for sheet in sheets if sheet.place]
+    if len(places) < len(sheets):
+        positions = {position(sheet.path) for sheet in sheets}
+        are_tiles = not places and None not in positions and len(positions) == len(sheets)
+        return None if are_tiles or len(sheets) == 1 else (sheets[0], sheets[1])
+    found = boxes(places, places[0].crs)
+    low, high = found[:, :2], found[:, 2:]
+    areas = (high - low).prod(axis=1)
+    for index in range(1, len(found)):
+        sides = np.minimum(high[:index], high[index]) - np.maximum(low[:index], low[index])
+        shares = sides.clip(0).prod(axis=1) / np.minimum(areas[:index], areas[index])
+        if shares.max() > _LAYERED:
+            return sheets[shares.argmax()], sheets[index]
+    return None
+
+
+def _heights_among(sheets: list[Sheet]) -> list[Sheet]:
+    """Narrow the sheets down, by ever weaker signs, until they are one map or its tiles."""
+    suffixes = [suffix for group in _SUFFIXES for suffix in group]
+    stems = Counter(sheet.path.stem for sheet in sheets)
+    for doubt in (
+        lambda sheet: sheet.is_coarse,
+        lambda sheet: rank(sheet.path.stem),
+        lambda sheet: sheet.place is None,
+        # One map in several formats.
+        lambda sheet: stems[sheet.path.stem] > 1 and suffixes.index(sheet.path.suffix.lower()),
+        lambda sheet: 0,
+    ):
+        if not (clash := _clash(sheets)):
+            return sheets
+        least = min(doubts := list(map(doubt, sheets)))
+        sheets = [sheet for sheet, each in zip(sheets, doubts, strict=True) if each == least]
+    first, second = (sheet.path.name for sheet in clash)
+    raise OrogenError(
+        f"It holds {len(sheets)} maps, such as {first} and {second}, which are not tiles of one"
+        " land. Unpack it if need be, and choose one."
+    )
+
+
+def _from_sheets(sheets: list[Sheet], settings: ShapeSettings) -> Raster:
+    if sheets[0].place:
+        return join(sheets, settings)
+    whole = sheets[0].read(WHOLE) if len(sheets) == 1 else join_by_name(sheets)
+    return in_metres(whole, None, settings)
+
+
+def _from_files(paths: list[Path], settings: ShapeSettings, scratch: Path) -> Raster:
+    cell_m = settings.file_cell_m
+    if is_lidar(paths[0]):
+        cloud = read_ground(paths, kept_shares(settings))
+        return join([grid_cloud(paths[0], cloud, cell_m, "ground returns")], uncropped(settings))
+    sheets, others = [], []
+    for path in paths:
+        with failures_named(path.name if len(paths) > 1 else ""):
+            try:
+                sheets.append(open_sheet(path, settings, scratch))
+            except UnknownKindError:
+                if path.suffix.lower() not in (*tables.SUFFIXES, ".asc", ".dat"):
+                    raise
+                others.append(path)
+    if sheets:
+        chosen = _heights_among(sheets)
+        raster = _from_sheets(chosen, settings)
+        if len(chosen) == 1 and paths != [chosen[0].path]:
+            return replace(
+                raster, notes=(f"Its heights are in {chosen[0].path.name}.", *raster.notes)
+            )
+        return raster
+    if not (found := list(filter(tables.is_table, others))):
+        raise UnknownKindError
+    return join([grid_cloud(found[0], tables.read_tables(found), cell_m, "points")], settings)
+
+
+def read_land(path: Path, settings: ShapeSettings, scratch: Path) -> Raster:
+    """Return all that a download holds of one land. `scratch` is a folder to unpack it in."""
+    files = files_within(path, scratch)
+    return _from_files([path] if files is None else _candidates(files), settings, scratch)

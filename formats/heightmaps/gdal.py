@@ -1,0 +1,51 @@
+"""GDAL, kept to files on this machine. It loads slowly, so import rasterio inside `offline`."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+# Formats that hold their own samples. GDAL has others that describe a server, or run code.
+DRIVERS = (
+    *("GTiff", "PNG", "JPEG", "BMP", "JP2OpenJPEG", "netCDF", "HDF5", "HDF5Image", "BAG", "GPKG"),
+    *("AAIGrid", "GRASSASCIIGrid", "AIG", "EHdr", "ENVI", "GenBin", "HFA", "ERS", "RST", "SAGA"),
+    *("USGSDEM", "DTED", "JDEM", "ACE2", "SIGDEM", "GSAG", "GSBG", "GS7BG", "ZMap", "NWT_GRD"),
+    *("BT", "HF2", "Terragen", "Leveller", "PCRaster", "RRASTER", "PDS", "PDS4", "ISIS3", "VICAR"),
+)
+_OPTIONS = {
+    # Some formats name further files, which may be addresses. No address passes the first of
+    # these, and curl gives up on a proxy of an unknown kind before it looks up any host.
+    "CPL_VSIL_CURL_ALLOWED_FILENAME": "none",
+    "GDAL_HTTP_PROXY": "offline://none",
+    "GDAL_HTTPS_PROXY": "offline://none",
+    "GDAL_VRT_ENABLE_PYTHON": "NO",
+    # Report the vertical system, which has the unit of the heights.
+    "GTIFF_REPORT_COMPD_CS": "YES",
+    # Without these, the missing part of a picture that was cut short reads as black.
+    "GDAL_PNG_WHOLE_IMAGE_OPTIM": "NO",
+    "GDAL_ERROR_ON_LIBJPEG_WARNING": "YES",
+}
+# The first two exempt hosts from that proxy. PostGIS and QGIS point the last three at tables of
+# their own, which another version of GDAL cannot read.
+_HIDDEN = ("no_proxy", "NO_PROXY", "PROJ_NETWORK", "PROJ_LIB", "PROJ_DATA", "GDAL_DATA")
+
+
+@contextmanager
+def offline() -> Iterator[None]:
+    hidden = {name: os.environ.pop(name) for name in _HIDDEN if name in os.environ}
+    try:
+        import rasterio
+
+        with rasterio.Env(**_OPTIONS):
+            yield
+    finally:
+        os.environ.update(hidden)
+
+
+def open_dataset(name: Path | str, drivers: tuple[str, ...] = DRIVERS) -> Any:
+    """Open a file, or a part of one by the name that GDAL gave it."""
+    from rasterio.io import DatasetReader
+
+    # Unlike rasterio.open, this takes several drivers.
+    return DatasetReader(str(name.absolute()) if isinstance(name, Path) else name, list(drivers))

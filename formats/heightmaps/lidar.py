@@ -1,0 +1,93 @@
+"""The ground returns of LAS and LAZ point clouds."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import laspy
+import numpy as np
+from rasterio.crs import CRS
+from rasterio.errors import CRSError
+
+from ...generators.errors import OrogenError
+from ...generators.memory import require_memory
+from .places import crs_from_text, projection_text
+from .points import Cloud
+from .raster import Unit
+from .units import HEIGHT_UNIT_KEY, UNIT_CODES, local_system, vertical_unit
+
+# The classes of ground, of its key points and of water.
+_GROUND, _KEY_POINT, _WATER = 2, 8, 9
+# GeoTIFF's keys, in which older files state their system.
+_GEOGRAPHIC, _PROJECTED, _VERTICAL = 2048, 3072, 4096
+_CHUNK = 2_000_000
+_BYTES_PER_POINT = 80
+
+
+def is_lidar(path: Path) -> bool:
+    with path.open("rb") as stream:
+        return stream.read(4) == b"LASF"
+
+
+def _by_code(code: int | None) -> CRS | None:
+    try:
+        return CRS.from_epsg(code) if code else None
+    except CRSError:
+        return None
+
+
+def _system(header: Any, path: Path) -> tuple[CRS | None, Unit | None]:
+    text, keys = projection_text(path), {}
+    for record in (*header.vlrs, *(header.evlrs or ())):
+        if isinstance(record, laspy.vlrs.known.WktCoordinateSystemVlr):
+            text = record.string
+        elif isinstance(record, laspy.vlrs.known.GeoKeyDirectoryVlr):
+            keys = {key.id: key.value_offset for key in record.geo_keys}
+    crs = crs_from_text(text) or _by_code(keys.get(_PROJECTED, keys.get(_GEOGRAPHIC)))
+    upward = UNIT_CODES.get(keys.get(HEIGHT_UNIT_KEY, 0))
+    unit = vertical_unit(crs) or upward or vertical_unit(_by_code(keys.get(_VERTICAL)))
+    return crs or local_system(keys), unit
+
+
+def read_ground(paths: Sequence[Path], shares: Sequence[tuple[float, float]]) -> Cloud:
+    """Return the ground of a survey's tiles, between these shares of its length and width."""
+    headers = []
+    for path in paths:
+        with laspy.open(path) as reader:
+            headers.append(reader.header)
+        if headers[-1].are_points_compressed and not laspy.LazBackend.detect_available():
+            raise OrogenError("This system has no library for LAZ. Convert it to LAS first.")
+    systems = [_system(header, path) for header, path in zip(headers, paths, strict=True)]
+    for path, system in zip(paths, systems, strict=True):
+        if system != systems[0]:
+            raise OrogenError(f"{paths[0].name} and {path.name} are in different systems or units.")
+    low = np.min([header.mins[:2] for header in headers], axis=0)
+    size = np.max([header.maxs[:2] for header in headers], axis=0) - low
+    # A header's bounds may be stale, so a side that is not cropped has none.
+    start, end = np.transpose(shares[::-1])
+    west, south = np.where(start > 0, low + start * size, -np.inf)
+    east, north = np.where(end < 1, low + end * size, np.inf)
+    parts, has_ground = [np.empty((3, 0))], False
+    for path, header in zip(paths, headers, strict=True):
+        seen = 0
+        with laspy.open(path) as reader:
+            for points in reader.chunk_iterator(_CHUNK):
+                seen, classes = seen + len(points), np.asarray(points.classification)
+                has_ground |= _GROUND in classes
+                kept = np.isin(classes, (_GROUND, _KEY_POINT, _WATER))
+                ground = points[kept & ~np.asarray(points.withheld, bool)]
+                x, y, _ = found = np.array([ground.x, ground.y, ground.z])
+                parts.append(found[:, (west <= x) & (x <= east) & (south <= y) & (y <= north)])
+                count = sum(part.shape[1] for part in parts)
+                require_memory(count, _BYTES_PER_POINT, f"Gridding {count:,} ground returns")
+        if seen < header.point_count:
+            raise OrogenError(
+                f"{path.name} is truncated: it has {seen:,} points of those it states."
+            )
+    if not has_ground:
+        raise OrogenError(
+            "None of its points is classed as ground, so roofs and treetops would pass for land."
+            " Classify it first, for instance with PDAL or CloudCompare."
+        )
+    x, y, z = np.concatenate(parts, axis=1)
+    return Cloud(x, y, z, *systems[0])

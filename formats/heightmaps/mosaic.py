@@ -1,0 +1,175 @@
+"""Lays one or more sheets, by their places, on one grid with north up."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from rasterio import warp
+from rasterio.crs import CRS
+from rasterio.transform import Affine
+
+from ...generators.errors import OrogenError
+from ...generators.shape.settings import ShapeSettings
+from .crop import kept_samples
+from .depressions import is_landlocked
+from .frames import void_frame
+from .places import WEB_MERCATOR, Place
+from .raster import Raster, check_limits, failures_named
+from .samples import are_levels
+from .sheets import Sheet, Window
+from .units import in_metres
+
+# In cells: grids that are nearer than this are one grid.
+_ALIGNED = 0.02
+# Tiles that fill less of the rectangle around them are not of one land.
+_LEAST_COVER = 0.1
+# Points along each side of an outline, since a projection bends it.
+_ALONG = np.linspace(0, 1, 17)
+
+
+def _is_same(crs: CRS | None, other: CRS | None) -> bool:
+    return crs is None or other is None or crs == other
+
+
+def _outline(place: Place, crs: CRS | None) -> np.ndarray:
+    """Return the x and y of points around a grid."""
+    zero, (rows, columns) = 0 * _ALONG, place.shape
+    across, down = np.r_[_ALONG, _ALONG, zero, zero + 1], np.r_[zero, zero + 1, _ALONG, _ALONG]
+    points = np.array(place.transform * (across * columns, down * rows))
+    if _is_same(place.crs, crs):
+        return points
+    points = np.array(warp.transform(place.crs, crs, *points))
+    return points[:, np.isfinite(points).all(axis=0)]
+
+
+def _this_side(place: Place, other: Place) -> Place:
+    """Return a place in degrees with the longitudes that lie nearest to another's."""
+    if not (place.crs and place.crs.is_geographic and place.crs == other.crs):
+        return place
+    turns = round((other.centre[0] - place.centre[0]) / 360)
+    return replace(place, transform=Affine.translation(360 * turns, 0) * place.transform)
+
+
+def boxes(places: Sequence[Place], crs: CRS | None) -> np.ndarray:
+    """Return the west, south, east and north of each place."""
+    outlines = (_outline(_this_side(place, places[0]), crs) for place in places)
+    return np.array([[*each.min(axis=1), *each.max(axis=1)] for each in outlines])
+
+
+def _whole_grid(places: Sequence[Place]) -> Place:
+    """Return a grid around all the places, with the cells of the finest."""
+    finest = min(places, key=lambda place: round(math.prod(place.cell_m or (1, 1)), 6))
+    crs, (across, along) = finest.crs, finest.steps
+    if not finest.is_upright:
+        crs, across = finest.local, min(finest.cell_m or finest.steps)
+    if crs is not finest.crs or abs(finest.transform.b) > 1e-9 * along:
+        across = along = across if crs is not finest.crs else min(across, along)
+    found = boxes(places, crs)
+    (west, south), (east, north) = found[:, :2].min(axis=0), found[:, 2:].max(axis=0)
+    if (found[:, 2:] - found[:, :2]).prod(axis=1).sum() < _LEAST_COVER * (
+        (east - west) * (north - south)
+    ):
+        raise OrogenError(f"Its {len(places)} maps lie too far apart to be tiles of one land.")
+    shape = max(1, round((north - south) / along)), max(1, round((east - west) / across))
+    return Place(Affine(across, 0, west, 0, -along, north), shape, crs)
+
+
+def _part(place: Place, window: Window) -> Place:
+    rows, columns = window
+    transform = place.transform * Affine.translation(columns.start, rows.start)
+    shape = rows.stop - rows.start, columns.stop - columns.start
+    return replace(place, transform=transform, shape=shape)
+
+
+def _window(place: Place, seen: Place, margin: int) -> Window:
+    """Return the samples of one grid that lie under another."""
+    columns, rows = ~place.transform * tuple(_outline(seen, place.crs))
+    down, across = (
+        slice(
+            int(np.clip(np.floor(each.min() + _ALIGNED) - margin, 0, size)),
+            int(np.clip(np.ceil(each.max() - _ALIGNED) + margin, 0, size)),
+        )
+        for each, size in zip((rows, columns), place.shape, strict=True)
+    )
+    return down, across
+
+
+def _is_aligned(place: Place, grid: Place) -> bool:
+    corners = np.array([[0, place.shape[1], 0], [0, 0, place.shape[0]]])
+    shifts = np.array(~grid.transform * place.transform * tuple(corners)) - corners
+    return _is_same(place.crs, grid.crs) and abs(shifts - shifts[:, :1].round()).max() < _ALIGNED
+
+
+def _resampled(values: np.ndarray, place: Place, target: Place) -> np.ndarray:
+    # Within one system any will do, and GDAL needs one.
+    source, crs = (
+        (WEB_MERCATOR,) * 2 if _is_same(place.crs, target.crs) else (place.crs, target.crs)
+    )
+    return warp.reproject(
+        np.ascontiguousarray(values),
+        np.full(target.shape, np.nan, np.float32),
+        src_transform=place.transform,
+        src_crs=source,
+        src_nodata=np.nan,
+        dst_transform=target.transform,
+        dst_crs=crs,
+        dst_nodata=np.nan,
+        resampling=warp.Resampling.bilinear,
+    )[0]
+
+
+def _lay(
+    sheet: Sheet, place: Place, grid: Place, land: np.ndarray, settings: ShapeSettings
+) -> Raster | None:
+    """Fill the voids of `land` from a sheet, and return what the sheet says of itself."""
+    is_aligned = _is_aligned(place, grid)
+    window = _window(place, grid, 0 if is_aligned else 2)
+    if not min((part := _part(place, window)).shape):
+        return None
+    raster = in_metres(sheet.read(window), place, settings)
+    values = raster.values[::-1]
+    if not are_levels(raster, settings) and void_frame(values):
+        raster = replace(raster, notes=(*raster.notes, "Its frame of zeros is a void."))
+    under = _window(grid, part, 0)
+    if land[under].size:
+        values = values if is_aligned else _resampled(values, part, _part(grid, under))
+        np.copyto(land[under], values, where=np.isnan(land[under]))
+    return replace(raster, values=values[:0].copy())
+
+
+def join(sheets: Sequence[Sheet], settings: ShapeSettings) -> Raster:
+    """Return the land of sheets that all have a place, within the user's crop."""
+    places = [sheet.place for sheet in sheets if sheet.place]
+    whole = _whole_grid(places)
+    rows, columns = kept_samples(whole.shape, settings)
+    grid = _part(whole, (slice(whole.shape[0] - rows.stop, whole.shape[0] - rows.start), columns))
+    check_limits(*grid.shape)
+    land = np.full(grid.shape, np.nan, np.float32)
+    # Where tiles overlap, the finer one comes first and stays.
+    pairs = sorted(zip(sheets, places, strict=True), key=lambda each: each[1].cell_m or (1, 1))
+    parts = []
+    for sheet, place in pairs:
+        with failures_named(sheet.path.name if len(sheets) > 1 else ""):
+            if part := _lay(sheet, _this_side(place, places[0]), grid, land, settings):
+                parts.append(part)
+    if not parts:
+        raise OrogenError("The crop lies where it has no tile.")
+    # Levels have one scale in all tiles, also in one so dark that it looks like metres.
+    first = min(parts, key=lambda part: part.like_metres)
+    doubt = next((place.doubt for place in places if place.doubt), "")
+    if not grid.cell_m:
+        doubt = "Its system is in degrees, and it lies off the globe."
+    notes = dict.fromkeys(note for part in parts for note in part.notes)
+    return replace(
+        first,
+        values=land[::-1],
+        cell_m=grid.cell_m,
+        cell_doubt=doubt,
+        placed=True,
+        # Orogen's own GeoTIFF has a system of its own, which lies on no planet.
+        surveyed=(grid.is_on_a_planet or not grid.crs) and not are_levels(first, settings),
+        landlocked=is_landlocked(grid),
+        heights=" and ".join(dict.fromkeys(part.heights for part in parts)),
+        notes=(*[f"It is joined from {len(parts)} tiles."] * (len(parts) > 1), *notes),
+    )

@@ -1,0 +1,174 @@
+"""Where a grid lies, and how large its cells are on the ground of its planet."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from rasterio import warp
+from rasterio.crs import CRS
+from rasterio.errors import CRSError
+from rasterio.transform import Affine
+
+from ..companions import projection_files
+from .text import open_text
+
+EARTH_RADIUS_M = 6_378_137
+DEGREES = CRS.from_epsg(4326)
+WEB_MERCATOR = CRS.from_epsg(3857)
+# The terms of a PROJ definition that describe the planet.
+_BODY = ("datum", "ellps", "a", "b", "rf", "f", "R")
+# A grid on the globe's coordinates is in degrees below the first cell size, and in doubt below
+# the second. A local survey, which starts at zero, is in metres from the third.
+_SURELY_DEGREES, _SURELY_METRES, _FINEST_LOCAL_M = 0.1, 1, 0.01
+# A projection that stretches the ground by less than this is taken at its word, as surveyors do.
+_TRUE_ENOUGH = 0.01
+# The cosine between axes that no longer pass for a right angle.
+_SKEWED = 0.03
+
+
+def axes_of(crs: CRS | None) -> list[dict[str, Any]]:
+    """Return a system's axes as PROJJSON has them, the vertical one included."""
+
+    def within(system: dict[str, Any]) -> list[dict[str, Any]]:
+        parts = [system["source_crs"]] if "source_crs" in system else system.get("components", [])
+        own = system.get("coordinate_system", {}).get("axis", [])
+        return own + [axis for part in parts for axis in within(part)]
+
+    return within(crs.to_dict(projjson=True)) if crs else []
+
+
+def axis_unit(axis: dict[str, Any]) -> tuple[str, float]:
+    """Return the name of an axis's unit, and for a length its metres."""
+    unit = axis.get("unit", "metre")
+    return (unit, 1) if isinstance(unit, str) else (unit["name"], unit["conversion_factor"])
+
+
+def projection_text(path: Path) -> str:
+    for each in projection_files(path):
+        with open_text(each) as stream:
+            return stream.read(2**16).strip()
+    return ""
+
+
+def crs_from_text(text: str) -> CRS | None:
+    try:
+        return CRS.from_wkt(text)
+    except CRSError:
+        return None
+
+
+@dataclass(frozen=True)
+class Place:
+    """`transform` takes columns and rows, from the outer corner of the first cell, to the map."""
+
+    transform: Affine
+    shape: tuple[int, int]
+    crs: CRS | None
+    # Why the units of a map without a system are unknown.
+    doubt: str = ""
+
+    @property
+    def steps(self) -> tuple[float, float]:
+        """Return the size of a cell along a row and along a column, in the map's units."""
+        a, b, _, d, e, _ = self.transform[:6]
+        return math.hypot(a, d), math.hypot(b, e)
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        return self.transform * (self.shape[1] / 2, self.shape[0] / 2)
+
+    @property
+    def is_on_a_planet(self) -> bool:
+        return bool(self.crs and (self.crs.is_geographic or self.crs.is_projected))
+
+    @cached_property
+    def _body(self) -> dict[str, Any]:
+        terms = self.crs.to_dict() if self.crs and self.is_on_a_planet else {}
+        return {key: terms[key] for key in _BODY if key in terms} or {"datum": "WGS84"}
+
+    @property
+    def radius_m(self) -> float:
+        return self._body.get("R", self._body.get("a", EARTH_RADIUS_M))
+
+    @property
+    def is_on_earth(self) -> bool:
+        return math.isclose(self.radius_m, EARTH_RADIUS_M, rel_tol=0.01)
+
+    @cached_property
+    def degrees(self) -> tuple[float, float] | None:
+        """Return the longitude and the latitude of the centre."""
+        if not self.is_on_a_planet:
+            return None
+        x, y = self.centre
+        try:
+            globe = CRS.from_dict(proj="longlat", **self._body)
+            (east,), (north,) = warp.transform(self.crs, globe, [x], [y])
+        # GDAL's errors have no public type.
+        except Exception:
+            return None
+        return (east, north) if math.isfinite(east) and abs(north) <= 90 else None
+
+    @cached_property
+    def local(self) -> CRS | None:
+        """Return a system in true metres around the centre, with north up."""
+        if not self.degrees:
+            return None
+        east, north = self.degrees
+        return CRS.from_dict(proj="aeqd", lon_0=east, lat_0=north, **self._body)
+
+    @cached_property
+    def _ground(self) -> np.ndarray | None:
+        """Return the metres east and north of a step along the map's x, and of one along its y."""
+        if not self.local:
+            return None
+        (x, y), step = self.centre, min(self.steps) / 4
+        points = [x - step, x + step, x, x], [y, y, y - step, y + step]
+        found = np.transpose(warp.transform(self.crs, self.local, *points))
+        return (found[1::2] - found[::2]) / (2 * step)
+
+    @property
+    def is_upright(self) -> bool:
+        """Tell whether the map's x and y cross squarely, and count eastward and northward."""
+        if self._ground is None:
+            return True
+        x, y = self._ground / np.linalg.norm(self._ground, axis=1, keepdims=True)
+        # The axes of a polar map all point south, or all north, each along a meridian of its own.
+        ways = {axis["direction"] for axis in axes_of(self.crs) if "meridian" not in axis}
+        return abs(x @ y) < _SKEWED and not ways & {"west", "south"}
+
+    @property
+    def map_unit_m(self) -> float:
+        """Return the length of the map's unit, or 1 if that is an angle or unknown."""
+        is_angle = self.crs and self.crs.is_geographic
+        return next((axis_unit(axis)[1] for axis in axes_of(self.crs) if not is_angle), 1)
+
+    @property
+    def cell_m(self) -> tuple[float, float] | None:
+        """Return a cell's size along a row and along a column. None if it is off the globe."""
+        nominal = self.map_unit_m * np.array(self.steps)
+        is_angle = self.crs and self.crs.is_geographic
+        if self._ground is None:
+            return None if is_angle else (float(nominal[0]), float(nominal[1]))
+        a, b, _, d, e, _ = self.transform[:6]
+        true = np.linalg.norm(np.array([[a, d], [b, e]]) @ self._ground, axis=1)
+        across, along = nominal if np.allclose(true, nominal, _TRUE_ENOUGH, 0) else true
+        return float(across), float(along)
+
+
+def place_of(transform: Affine, shape: tuple[int, int], crs: CRS | None) -> Place:
+    """Return a grid's place. Without a system, the size of its cells may show them as degrees."""
+    place = Place(transform, shape, crs or None)
+    (x, y), step = place.centre, max(place.steps)
+    if crs or abs(x) > 360 or abs(y) + place.steps[1] * (shape[0] / 2 - 1) > 90:
+        return place
+    corners = [transform * (column, row) for column in (0, shape[1]) for row in (0, shape[0])]
+    is_local = step >= _FINEST_LOCAL_M and abs(np.array(corners)).max(axis=1).min() <= step
+    if is_local or step >= _SURELY_METRES:
+        return place
+    if step < _SURELY_DEGREES:
+        return Place(transform, shape, DEGREES)
+    doubt = f"Its cellsize of {step:g} may be in degrees or metres, and no .prj says which."
+    return Place(transform, shape, None, doubt)
