@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from .formats import presets
-from .formats.choices import choose_recipe, make_world
+from .formats.choices import choose_recipe, make_world, reading_once
 from .formats.exports.targets import check_export, export_world
 from .formats.files import check_file, user_path
 from .formats.presets import list_presets as list_presets
@@ -45,7 +45,8 @@ def generate(
     given = {"seed": seed, "resolution": resolution, "heightmap": file}
     changes = {**(settings or {}), **{k: v for k, v in given.items() if v is not None}}
     start = recipe if recipe is None or isinstance(recipe, Recipe) else fspath(recipe)
-    return make_world(choose_recipe(preset, start, changes))
+    with reading_once():
+        return make_world(choose_recipe(preset, start, changes))
 
 
 def save(world: World, folder: PathText) -> None:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from . import api
-from .formats.choices import choose_recipe, make_world
+from .formats.choices import choose_recipe, make_world, reading_once
 from .formats.exports.targets import check_export, export_world
 from .formats.files import check_folder, user_path
 from .generators.errors import OUT_OF_MEMORY, OrogenError, unknown
@@ -43,7 +43,7 @@ def _add_world_options(
     parser.add_argument("--seed", metavar="N", help="another world of the same kind")
     parser.add_argument("--resolution", metavar="N", help="samples along the longer side")
     parser.add_argument(
-        "--heightmap", metavar="FILE", help="real elevation, or an image of heights"
+        "--heightmap", metavar="PATH", help="real elevation, a folder or archive of it, or an image"
     )
     parser.add_argument(
         "--set",
@@ -100,7 +100,7 @@ def _recipe(options: argparse.Namespace) -> Recipe:
             raise OrogenError(f"{key} is for orogen export, and no part of a recipe.")
         del changes[key]
     if options.heightmap == "":
-        raise OrogenError("--heightmap takes the path of a file, and it is empty.")
+        raise OrogenError("--heightmap takes the path of a file or a folder, and it is empty.")
     for key in ("seed", "resolution", "heightmap"):
         if (value := getattr(options, key)) is not None:
             changes[key] = value
@@ -174,8 +174,11 @@ def _execute(options: argparse.Namespace) -> None:
     with (
         closing(ProgressBar(sys.stderr)) as bar,
         noticing_compilation(lambda: bar.say(FIRST_RUN_NOTICE)),
+        reading_once(),
     ):
         world = command(options, bar)
+    if world.source:
+        print(world.source)
     print(f"Wrote {options.out}: {world.summary()}")
 
 

@@ -1,12 +1,14 @@
 """Turns what a user chose into one recipe, and that recipe into a world."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ..generators.elevation import Elevation
 from ..generators.errors import OrogenError
 from ..generators.layers.surfaces import Image
 from ..generators.recipe import MASK_KEYS, SPECS, Recipe
@@ -20,6 +22,7 @@ from .recipes import read_recipe
 
 # A larger file is thinned to this, unless a resolution is asked for.
 _LARGEST_OWN_RESOLUTION = 2049
+_KEPT: ContextVar[dict[tuple[str, Any], Elevation]] = ContextVar("kept")
 
 
 def untouched_land() -> Recipe:
@@ -27,11 +30,24 @@ def untouched_land() -> Recipe:
     return Recipe().changed({"erosion.strength": 0})
 
 
-def own_resolution(recipe: Recipe) -> int:
-    """Return the resolution that keeps the detail of a recipe's heightmap."""
-    quickly = replace(recipe.section("shape"), file_deterrace=False)
-    own = read_heightmap(recipe["heightmap"], quickly).resolution
-    return max(int(SPECS["resolution"].low), min(own, _LARGEST_OWN_RESOLUTION))
+@contextmanager
+def reading_once() -> Iterator[None]:
+    """Keep a heightmap that is read for its resolution, for the world that is made next."""
+    token = _KEPT.set({})
+    try:
+        yield
+    finally:
+        _KEPT.reset(token)
+
+
+def elevation_of(recipe: Recipe) -> Elevation:
+    key = recipe["heightmap"], recipe.section("shape")
+    return _KEPT.get({}).pop(key, None) or read_heightmap(*key)
+
+
+def own_resolution(elevation: Elevation) -> int:
+    """Return the resolution that keeps a heightmap's detail."""
+    return max(int(SPECS["resolution"].low), min(elevation.resolution, _LARGEST_OWN_RESOLUTION))
 
 
 def choose_recipe(
@@ -54,7 +70,8 @@ def choose_recipe(
     chosen = chosen.changed({key: str(user_path(name).absolute()) for key, name in named.items()})
     if not bare or "resolution" in changes:
         return chosen
-    return chosen.changed({"resolution": own_resolution(chosen)})
+    _KEPT.get({})[chosen["heightmap"], chosen.section("shape")] = found = elevation_of(chosen)
+    return chosen.changed({"resolution": own_resolution(found)})
 
 
 def _read_images(recipe: Recipe) -> dict[str, np.ndarray]:
@@ -74,6 +91,5 @@ def _read_images(recipe: Recipe) -> dict[str, np.ndarray]:
 
 def make_world(recipe: Recipe, progress: Progress | None = None, use: str = "arrays") -> World:
     recipe.section("layers").check_complete()
-    name = recipe["heightmap"]
-    elevation = read_heightmap(name, recipe.section("shape")) if name else None
+    elevation = elevation_of(recipe) if recipe["heightmap"] else None
     return build(recipe, elevation, progress, use, _read_images(recipe))

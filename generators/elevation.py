@@ -1,8 +1,19 @@
 """Heights from outside the pipeline."""
 
 from dataclasses import dataclass
+from enum import IntEnum
 
 import numpy as np
+
+
+class Origin(IntEnum):
+    """Whether heights were measured on real ground, where water shows as a level surface."""
+
+    # Levels from black to white, and the files that Orogen writes.
+    MADE = 0
+    # Heights without a place on a map.
+    UNKNOWN = 1
+    SURVEY = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -12,8 +23,7 @@ class Elevation:
     height: np.ndarray
     cell_x_m: float
     cell_y_m: float
-    # Whether it was measured on real ground, where a lake or the sea shows as a level surface.
-    surveyed: bool = False
+    origin: Origin = Origin.MADE
     # Whether it is known to have no sea bed, however low it lies.
     landlocked: bool = False
     # For the user: how the file's numbers were taken.

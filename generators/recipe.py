@@ -22,7 +22,10 @@ class WorldSettings(Settings):
         "Samples along the longer side, such as 513 or 1025. More add detail, and take longer",
     )
     heightmap: str = setting(
-        "file", "", "Heightmap", "Real elevation or an image of heights, instead of noise"
+        "file",
+        "",
+        "Heightmap",
+        "Real elevation, a folder or archive of its tiles, or an image, instead of noise",
     )
 
 

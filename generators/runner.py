@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .elevation import Elevation
+from .elevation import Elevation, Origin
 from .grid import Grid
 from .layers.stage import LAYERS
 from .memory import require_memory, sample_bytes
@@ -55,7 +55,7 @@ def file_arrays(elevation: Elevation | None, masks: Arrays) -> dict[str, np.ndar
     return arrays | {
         "file.height": NOTHING if elevation is None else elevation.height,
         "file.sea": NOTHING,
-        "file.surveyed": np.array(elevation is not None and elevation.surveyed),
+        "file.origin": np.array(Origin.MADE if elevation is None else elevation.origin),
     }
 
 

@@ -138,7 +138,8 @@ class Generation(Run):
             terrain = self._update(scene, display)
         self._frame(scene, terrain, former_m)
         seconds = time.perf_counter() - self._started
-        STATUS.say(f"Made in {seconds:.1f} s: {display.world.summary()}")
+        made = f"Made in {seconds:.1f} s: {display.world.summary()}"
+        STATUS.say(". ".join(filter(None, (made, display.world.source))))
 
     def do_at_once(self, scene: bpy.types.Scene) -> None:
         self._conclude(scene, self._task(scene, self._begin(scene)).run(lambda *_: None))

@@ -10,6 +10,7 @@ import numpy as np
 import OpenEXR
 import tifffile
 from PIL import Image
+from rasterio.crs import CRS
 from support import hills
 
 from orogen.formats.heightmaps import read_heightmap
@@ -19,6 +20,7 @@ METRES = hills(5)
 LEVELS = (METRES - METRES.min()) / np.ptp(METRES)
 WORDS = (LEVELS * 65535).round().astype(np.uint16)
 BYTES = (LEVELS * 255).round().astype(np.uint8)
+UTM = CRS.from_epsg(32611)
 PLACED = [(33550, "d", 3, (25, 25, 0)), (33922, "d", 6, (0, 0, 0, 5e5, 5e6, 0))]
 _INTERLACING = ((0, 0, 8, 8), (0, 4, 8, 8), (4, 0, 8, 4), (0, 2, 4, 4), (2, 0, 4, 2), (0, 1, 2, 2))
 
@@ -120,7 +122,7 @@ def one_of_each(side=24):
         "a.bmp": picture(levels, "BMP"),
         "a.webp": picture(levels, "WEBP", lossless=True),
         "a.tga": picture(levels, "TGA"),
-        "a.zip": zipped({"a.asc": esri(metres), "a.prj": 'PROJCS["a",UNIT["m",1]]', "a.txt": "."}),
+        "a.zip": zipped({"a.asc": esri(metres), "a.prj": UTM.to_wkt(), "a.txt": "."}),
         "a.tif.gz": gzip.compress(tiff(metres), mtime=0),
         "a.r32.gz": gzip.compress(raw(metres, "<f4"), mtime=0),
     }

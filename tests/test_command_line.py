@@ -3,14 +3,17 @@ import json
 import re
 import shlex
 import sys
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 from PIL import Image
 from support import PRESETS, assert_same_world, contents, run, write_coast
+from survey_files import survey
 
 import orogen
 from orogen.cli import main
+from orogen.formats import choices
 
 
 @pytest.fixture(autouse=True)
@@ -59,6 +62,18 @@ def test_the_preview_has_north_up(tmp_path):
     assert_sea_below_green_land("w/preview.png", 0.3, 0.9)
 
 
+def test_the_command_says_what_it_read_and_reads_it_once(tmp_path, capsys, monkeypatch):
+    in_feet = np.linspace(1000, 2000, 21 * 31).reshape(21, 31)
+    survey(tmp_path / "tiles" / "a.tif", in_feet, units=["ft"])
+    monkeypatch.setattr(choices, "read_heightmap", reader := Mock(wraps=choices.read_heightmap))
+    assert main(["generate", "--heightmap", "tiles", "--out", "w"]) == 0
+    assert capsys.readouterr().out.startswith(
+        "Read 31 by 21 samples in cells of 30 m: 0.9 by 0.6 km, from 304.8 to 609.6 m high."
+        " Its heights are feet, as the file states."
+    )
+    assert reader.call_count == 1
+
+
 def test_render_shows_a_coast_from_the_south_and_saves_its_scene(tmp_path, blender):
     options = f"--heightmap {write_coast(tmp_path).name} --set scatter.limit=500 --samples 2"
     orogen_command(f"render {options} --size 160x90 --out 'a #1.png' --blend a.blend")
@@ -99,8 +114,8 @@ def test_export_writes_its_file_and_exits(tmp_path, target):
         ("generate --recipe empty", "is empty"),
         ("generate --heightmap missing.tif", "missing.tif does not exist"),
         ("generate --heightmap empty", "is empty"),
-        ("generate --heightmap cut.json", "not an SRTM tile"),
-        ("generate --heightmap old", "is a folder"),
+        ("generate --heightmap cut.json", "not a GeoTIFF or another grid"),
+        ("generate --heightmap old", "holds no elevation file"),
         ("generate --out empty/world", "is a file, not a folder"),
         ("render --out a.jpg", "must end in .png"),
         ("render --out a.png --size big", "--size"),

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from heightmap_files import METRES, esri, read, saved, zipped
 from numpy.testing import assert_allclose, assert_array_equal
+from rasterio.crs import CRS
 
 import orogen
 
@@ -25,8 +26,7 @@ SPELLINGS = {
     "float range": GRID.replace("-1", "-3.4028234663852886e+38"),
     "decimal commas": GRID.replace(".", ","),
 }
-DEGREES = 'GEOGCS["WGS 84",UNIT["Degree",0.0174532925]]'
-FEET = f'PROJCS["Plane",{DEGREES},UNIT["Foot",0.3048]]'
+DEGREES, FEET = (CRS.from_epsg(code).to_wkt(version="WKT1_ESRI") for code in (4326, 3433))
 
 
 @pytest.mark.parametrize(

@@ -74,17 +74,24 @@ def test_a_tiff_reads_as_its_palette_or_its_inversion_shows_it(tmp_path):
         assert_allclose(levels(tmp_path, "a.tif", tiff(BYTES, **options)), 1 - LEVELS, atol=0.002)
 
 
-def test_thumbnails_and_overviews_are_skipped_and_a_mask_marks_voids(tmp_path):
+def test_overviews_are_skipped_and_a_mask_marks_voids(tmp_path):
     with tifffile.TiffWriter(stream := io.BytesIO()) as file:
-        file.write(BYTES[::4, ::4], subfiletype=1)
         file.write(METRES[::-1], extratags=PLACED)
         file.write(~HOLE[::-1], subfiletype=4, photometric="mask")
         file.write(METRES[::2, ::2], subfiletype=1)
     assert_array_equal(read(tmp_path, "a.tif", stream.getvalue()).height, HOLED)
 
 
+def test_a_thumbnail_before_the_heights_is_skipped(tmp_path):
+    with tifffile.TiffWriter(stream := io.BytesIO()) as file:
+        file.write(BYTES[::4, ::4], subfiletype=1)
+        file.write(METRES[::-1], extratags=PLACED)
+    assert_array_equal(read(tmp_path, "a.tif", stream.getvalue()).height, METRES)
+
+
 def test_gdal_scale_and_offset_apply_to_all_but_no_data(tmp_path):
-    items = '<Item sample="0" role="scale">0.01</Item><Item sample="0" role="offset">50</Item>'
+    item = '<Item name="{0}" sample="0" role="{0}">{1}</Item>'.format
+    items = item("scale", 0.01) + item("offset", 50)
     tags = [*PLACED, (42112, "s", 0, f"<GDALMetadata>{items}</GDALMetadata>"), (42113, "s", 0, "7")]
     stored = np.where(HOLE, 7, (METRES - 50) * 100).round().astype(np.uint16)
     assert_allclose(read(tmp_path, "a.tif", tiff(stored, extratags=tags)).height, HOLED, atol=0.01)

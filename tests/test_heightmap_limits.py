@@ -8,6 +8,7 @@ from heightmap_files import (
     BYTES,
     LEVELS,
     METRES,
+    PLACED,
     WORDS,
     esri,
     exr,
@@ -26,7 +27,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import orogen
-from orogen.formats.heightmaps import read_levels
+from orogen.formats.heightmaps import read_heightmap, read_levels
+from orogen.generators.shape.settings import ShapeSettings
 
 FILES = one_of_each()
 HUGE = 20_000
@@ -49,15 +51,14 @@ def zip_stating(name, size):
 
 TOO_LARGE = {
     "a.png": png(BYTES, 8, size=(HUGE, HUGE)),
-    "long.png": png(BYTES, 8, size=(2, 2_000_000)),
+    "long.tif": tiff(np.zeros((2, 2_000_000), np.uint8), compression="zlib"),
     "a.tif": huge_tiff(),
     "a.exr": restated(exr({"Y": LEVELS}), "<4i", (0, 0, 63, 47), (0, 0, HUGE, HUGE)) + bytes(HUGE),
     "a.jpg": restated(picture(BYTES, "JPEG"), ">BHH", (8, 48, 64), (8, HUGE, HUGE)),
     "a.asc": b"ncols 20000\nnrows 20000\ncellsize 1\n1 2 3",
     "a.npy": npy(METRES).replace(b"(48, 64), }      ", b"(20000, 20000), }"),
-    "hgt.zip": zip_stating("a.hgt", 2 * HUGE**2),
-    "r16.zip": zip_stating("a.r16", 2 * HUGE**2),
-    "raw.zip": zip_stating("a.raw", 2 * HUGE**2),
+    # So many bytes of zeros.
+    **dict.fromkeys(("a.hgt", "a.r16", "a.raw"), 2 * HUGE**2),
     "tif.zip": zip_stating("a.tif", 3 * 2**30),
     "a.png.gz": gzip.compress(png(BYTES, 8, size=(HUGE, HUGE))),
 }
@@ -65,10 +66,13 @@ TOO_LARGE = {
 
 @pytest.mark.parametrize("name", TOO_LARGE)
 def test_a_map_beyond_the_limit_is_refused_before_allocating(tmp_path, name):
+    with (tmp_path / name).open("wb") as file:
+        content = TOO_LARGE[name]
+        file.truncate(content) if isinstance(content, int) else file.write(content)
     tracemalloc.start()
     try:
         with pytest.raises(orogen.OrogenError, match=r"too large.*limit is"):
-            read(tmp_path, name, TOO_LARGE[name])
+            read_heightmap(str(tmp_path / name), ShapeSettings())
         assert tracemalloc.get_traced_memory()[1] < 20e6
     finally:
         tracemalloc.stop()
@@ -77,7 +81,7 @@ def test_a_map_beyond_the_limit_is_refused_before_allocating(tmp_path, name):
 def test_a_jpeg_strip_may_not_outgrow_its_tiff(tmp_path):
     content = tiff(BYTES, compression="jpeg")
     assert_allclose(read_levels(saved(tmp_path, "a.tif", content)), LEVELS, atol=0.03)
-    with pytest.raises(orogen.OrogenError, match="larger than its header"):
+    with pytest.raises(orogen.OrogenError, match="damaged"):
         read(tmp_path, "a.tif", restated(content, ">BHH", (8, 48, 64), (8, HUGE, HUGE)))
 
 
@@ -112,9 +116,16 @@ def test_an_ambiguous_image_is_not_told_to_use_settings(tmp_path):
     assert "shape." not in str(refusal.value)
 
 
-def test_a_zip_must_hold_one_map(tmp_path):
+def test_a_zip_must_hold_one_land(tmp_path):
+    place = "xllcorner 500000\nyllcorner 4998800\ncellsize 25"
     with pytest.raises(orogen.OrogenError, match=r"2 maps, such as a\.tif and b\.asc"):
-        read(tmp_path, "a.zip", zipped({"a.tif": "", "b.asc": "", "preview.png": ""}))
+        read(
+            tmp_path,
+            "a.zip",
+            zipped(
+                {"a.tif": tiff(METRES, extratags=PLACED), "b.asc": esri(METRES, place), "c.png": ""}
+            ),
+        )
     with pytest.raises(orogen.OrogenError, match="no elevation file"):
         read(tmp_path, "a.zip", zipped({"notes.pdf": ""}))
 

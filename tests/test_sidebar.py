@@ -1,5 +1,6 @@
 import pytest
-from support import PRESETS, write_coast
+from support import PRESETS, hills, write_coast
+from survey_files import survey
 
 import orogen
 from orogen.formats.presets import read_preset
@@ -64,6 +65,19 @@ def test_the_file_field_acts_like_the_flag_and_clears_again(blender, tmp_path):
     assert sidebar.heightmap == f"//{tile.name}"
     sidebar.heightmap = ""
     assert shown(blender) == read_preset("island").changed(edits)
+
+
+def test_the_sidebar_says_what_it_read_and_a_setting_settles_a_doubt(blender, tmp_path):
+    sidebar, in_centimetres = blender.context.scene.orogen, hills(5) * 100
+    sidebar.scatter.limit = 100
+    sidebar.heightmap = str(survey(tmp_path / "a.tif", in_centimetres))
+    assert STATUS.failed and "file_height_unit" in STATUS.message
+    sidebar.shape.file_height_unit, sidebar.resolution = "centimetres", 64
+    assert generated(blender)["erosion.strength"] == 0
+    assert "Made in" in STATUS.message and "centimetres, as set" in STATUS.message
+    sidebar.heightmap = str(survey(tmp_path / "tiles" / "b.tif", in_centimetres[:, :50]).parent)
+    assert STATUS.message.startswith("Read 50 by 48 samples in cells of 30 m")
+    assert sidebar.resolution == 50
 
 
 def test_picking_a_bad_file_says_so_at_once(blender, tmp_path):

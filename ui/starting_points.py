@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from ..formats.choices import own_resolution, untouched_land
+from ..formats.choices import elevation_of, own_resolution, untouched_land
 from ..formats.presets import DEFAULT_PRESET, NO_PRESET, read_preset
 from ..generators.errors import OrogenError
 from ..generators.recipe import FILE_KEYS, PAINT_KEYS, SPECS, Recipe
@@ -47,18 +47,21 @@ def _follow_heightmap(sidebar: bpy.types.PropertyGroup) -> None:
         edits = recipe.differences(untouched_land())
         edits.pop("resolution", None)
         recipe, preset = read_preset(DEFAULT_PRESET).changed(edits), DEFAULT_PRESET
-    if has_file:
-        recipe = recipe.changed({"resolution": own_resolution(recipe)})
+    # First, since a file that needs a setting is read by Generate once it has that.
     _write_all_but_files_and_paint(sidebar.id_data, recipe, preset)
     sidebar.has_file = has_file
+    if has_file:
+        elevation = elevation_of(recipe)
+        write_settings(sidebar.id_data, {"resolution": own_resolution(elevation)}, preset)
+        STATUS.say(elevation.summary())
 
 
 def _follow(job: Callable[[Any], None], sidebar: bpy.types.PropertyGroup) -> None:
     if is_writing():
         return
     try:
-        job(sidebar)
         STATUS.say("")
+        job(sidebar)
         PREVIEW.nudge()
     except OrogenError as error:
         STATUS.say(str(error), failed=True)

@@ -159,9 +159,11 @@ def _raster(dataset: Any, projection: str, settings: ShapeSettings, window: Wind
 
 
 def _check_whole(dataset: Any, path: Path) -> None:
-    """GDAL reads what is missing from an ENVI file as zeros."""
+    """GDAL reads what is missing from some uncompressed files as zeros."""
     size = dataset.count * dataset.height * dataset.width * np.dtype(dataset.dtypes[0]).itemsize
-    if dataset.driver == "ENVI" and path.stat().st_size < size:
+    with path.open("rb") as stream:
+        is_plain = dataset.driver == "ENVI" or stream.read(3) == b"CDF"
+    if is_plain and path.stat().st_size < size:
         raise OrogenError("It is truncated: it is shorter than its header states.")
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...generators.errors import OrogenError
 from ...generators.shape.settings import ShapeSettings
-from ..companions import data_files
+from ..companions import data_files, world_files
 from . import tables
 from .archives import files_within
 from .crop import kept_shares, uncropped
@@ -52,6 +52,8 @@ def _is_second_half(path: Path, files: set[Path]) -> bool:
 
 
 def _candidates(files: list[Path]) -> list[Path]:
+    if len(own := list(filter(world_files, files))) == 1:
+        return own
     known = set(files)
     maps = [path for path in files if not _is_second_half(path, known)]
     for among in ([path for path in maps if not is_other_layer(path.stem)], maps):
@@ -61,7 +63,8 @@ def _candidates(files: list[Path]) -> list[Path]:
     texts = [path for path in maps if path.suffix.lower() in _SUFFIXES[-1]]
     if found := [path for path in texts if not is_other_layer(path.stem)]:
         return found
-    if len(files) == 1:
+    # A gzipped file may be of any name.
+    if len(files) == 1 and files[0].suffix.lower() in ("", ".bin"):
         return files
     raise OrogenError("It holds no elevation file or image.")
 
@@ -114,7 +117,9 @@ def _from_sheets(sheets: list[Sheet], settings: ShapeSettings) -> Raster:
     return in_metres(whole, None, settings)
 
 
-def _from_files(paths: list[Path], settings: ShapeSettings, scratch: Path) -> Raster:
+def _from_files(
+    paths: list[Path], has_others: bool, settings: ShapeSettings, scratch: Path
+) -> Raster:
     cell_m = settings.file_cell_m
     if is_lidar(paths[0]):
         cloud = read_ground(paths, kept_shares(settings))
@@ -130,12 +135,9 @@ def _from_files(paths: list[Path], settings: ShapeSettings, scratch: Path) -> Ra
                 others.append(path)
     if sheets:
         chosen = _heights_among(sheets)
-        raster = _from_sheets(chosen, settings)
-        if len(chosen) == 1 and paths != [chosen[0].path]:
-            return replace(
-                raster, notes=(f"Its heights are in {chosen[0].path.name}.", *raster.notes)
-            )
-        return raster
+        raster, name = _from_sheets(chosen, settings), chosen[0].path.name
+        notes = (f"They are from {name}.",) if len(chosen) == 1 and has_others else ()
+        return replace(raster, notes=(*notes, *raster.notes))
     if not (found := list(filter(tables.is_table, others))):
         raise UnknownKindError
     return join([grid_cloud(found[0], tables.read_tables(found), cell_m, "points")], settings)
@@ -144,4 +146,6 @@ def _from_files(paths: list[Path], settings: ShapeSettings, scratch: Path) -> Ra
 def read_land(path: Path, settings: ShapeSettings, scratch: Path) -> Raster:
     """Return all that a download holds of one land. `scratch` is a folder to unpack it in."""
     files = files_within(path, scratch)
-    return _from_files([path] if files is None else _candidates(files), settings, scratch)
+    if files is None:
+        return _from_files([path], False, settings, scratch)
+    return _from_files(_candidates(files), len(files) > 1, settings, scratch)

@@ -6,6 +6,8 @@ from scipy import ndimage
 # Land ends at a frame in mid-slope: at this height or more, and many times its own steps up.
 # At a coast it comes down to the zeros, if only in its coves.
 _LEAST_JUMP_M, _STEPS_IN_A_JUMP, _COVES = 5, 4, 0.1
+# Less of a line than this may be the tip of a cape.
+_SHORTEST_CUT = 0.25
 
 
 def _is_cut_off(rim: np.ndarray, behind: np.ndarray) -> bool:
@@ -26,7 +28,8 @@ def _straight_margins(height: np.ndarray) -> np.ndarray:
     for turns in range(4):
         lines = np.rot90(height, turns)
         first = int(((lines != 0) & ~np.isnan(lines)).any(axis=1).argmax())
-        if 0 < first < len(lines) - 1 and _is_cut_off(lines[first], lines[first + 1]):
+        is_long = np.count_nonzero(lines[first]) > _SHORTEST_CUT * lines.shape[1]
+        if 0 < first < len(lines) - 1 and is_long and _is_cut_off(lines[first], lines[first + 1]):
             np.rot90(frame, turns)[:first] = True
     return frame
 

@@ -22,7 +22,8 @@ _OPTIONS = {
     "GDAL_VRT_ENABLE_PYTHON": "NO",
     # Report the vertical system, which has the unit of the heights.
     "GTIFF_REPORT_COMPD_CS": "YES",
-    # Without these, the missing part of a picture that was cut short reads as black.
+    # Without these, the missing part of a file that was cut short reads as zeros.
+    "GDAL_ONE_BIG_READ": "NO",
     "GDAL_PNG_WHOLE_IMAGE_OPTIM": "NO",
     "GDAL_ERROR_ON_LIBJPEG_WARNING": "YES",
 }

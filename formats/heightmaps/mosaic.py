@@ -116,6 +116,9 @@ def _resampled(values: np.ndarray, place: Place, target: Place) -> np.ndarray:
         dst_crs=crs,
         dst_nodata=np.nan,
         resampling=warp.Resampling.bilinear,
+        # No cell is finer than the grid's. GDAL would guess otherwise from the shapes, and blur.
+        XSCALE=1,
+        YSCALE=1,
     )[0]
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...generators.elevation import Elevation
+from ...generators.elevation import Elevation, Origin
 from ...generators.errors import OrogenError
 from ...generators.shape.settings import ShapeSettings
 from .applicable import check_settings_apply
@@ -71,6 +71,13 @@ def _cropped(raster: Raster, settings: ShapeSettings) -> Raster:
     return replace(raster, values=raster.values[kept_samples(raster.values.shape, settings)])
 
 
+def _origin(raster: Raster, settings: ShapeSettings) -> Origin:
+    if raster.surveyed:
+        return Origin.SURVEY
+    # Of the files that lie on no planet, only Orogen's own state a unit.
+    return Origin.MADE if raster.unit or are_levels(raster, settings) else Origin.UNKNOWN
+
+
 def to_elevation(raster: Raster, settings: ShapeSettings) -> Elevation:
     check_settings_apply(raster, settings)
     cell_m, guess = _cell_m(raster, settings)
@@ -87,7 +94,7 @@ def to_elevation(raster: Raster, settings: ShapeSettings) -> Elevation:
         height = level_m + (height - level_m) * np.float32(factor)
         notes.append(f"They are exaggerated {factor:g} times.")
     note = " ".join(filter(None, notes))
-    return Elevation(height, *cell_m, raster.surveyed, raster.landlocked, note)
+    return Elevation(height, *cell_m, _origin(raster, settings), raster.landlocked, note)
 
 
 def to_levels(raster: Raster) -> np.ndarray:

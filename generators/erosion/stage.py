@@ -9,6 +9,7 @@ import numpy as np
 from scipy import ndimage
 
 from ..grid import Grid, smoothstep
+from ..shape.from_file import GORGES
 from ..stage import Arrays, Stage
 from .detail import carve_gullies, expose_rock, rain_on
 from .rock import Rock
@@ -66,7 +67,7 @@ def _erode(
     shape = arrays["coarse.height"]
     weather = weather_on(grid.coarse(), shape)
     land, basins, floors = carve_valleys(
-        shape,
+        shape - arrays[GORGES] if arrays[GORGES].size else shape,
         weather,
         _freedom(settings, grid.coarse(), arrays[PROTECT_MASK]),
         arrays["coarse.kept"],
@@ -120,7 +121,7 @@ def _run(settings: ErosionSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
 EROSION = Stage(
     "erosion",
     ErosionSettings,
-    ("height", "coarse.height", "coarse.kept", "coarse.rain", "inland", PROTECT_MASK),
+    ("height", "coarse.height", "coarse.kept", "coarse.rain", "inland", GORGES, PROTECT_MASK),
     (
         *("height", "deposit", "hardness", "coarse.eroded", "work.freedom", "work.uneroded"),
         *(STRATA, SAG),

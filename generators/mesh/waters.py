@@ -186,7 +186,10 @@ def sea_geometry(world: World, to_horizon: bool, resolution: int | None = None) 
         middles = (places[faces].mean(axis=1) + grid.centre_m[:2]).clip(
             0, [grid.width_m, grid.length_m]
         )
-        faces = faces[sample(inland, world.grid, *middles.T) == 0]
+        used, faces = np.unique(
+            faces[sample(inland, world.grid, *middles.T) == 0], return_inverse=True
+        )
+        places, faces, tallest = places[used], faces.reshape(-1, 3), tallest[used]
     if not len(faces):
         return None
     x, y = (places + grid.centre_m[:2]).clip(0, [grid.width_m, grid.length_m]).T

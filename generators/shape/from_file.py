@@ -3,15 +3,20 @@
 import numpy as np
 from scipy import ndimage
 
-from ..grid import Grid
+from ..elevation import Origin
+from ..flow.basins import fill_basins
+from ..grid import Grid, nearest
 from ..stage import NOTHING, Arrays
 from ..tiling import overlapped, overlaps
-from .still_water import dig_lake_beds, false_basins, level_lakes
+from .gorges import behind_gorges, breaches
+from .level_lakes import dig_lake_beds, level_lakes
 from .survey import fill_voids, sink_flat_sea
 
 # `inland` is low land that the sea does not reach. The others are the levels of a survey's lakes,
 # NaN elsewhere, and the basins that get no lake but those.
 WATER_CLUES = ("inland", "work.lake_m", "work.false_basins")
+# How deep erosion must cut first, to open the gorges that are too narrow for the cells.
+GORGES = "coarse.gorges"
 # Land that is this far above the sea's level needs no shelter from it.
 _LOWLAND_M = 10
 # Level land that lies less far below the sea is a polder, and not a lake.
@@ -28,8 +33,35 @@ def _inland(height: np.ndarray, sea: np.ndarray, level_m: float) -> np.ndarray |
     return dry[tuple(nearest)] & (height < level_m + _LOWLAND_M)
 
 
+def _with_lakes(
+    height: np.ndarray, filled: np.ndarray, lake_m: np.ndarray, grid: Grid
+) -> np.ndarray:
+    """Return the basins that have a surveyed lake in them."""
+    labels, _ = grid.wrap.label(filled > height)
+    wet = labels[np.isfinite(nearest(lake_m, grid.shape))] if lake_m.size else []
+    return np.isin(labels, wet) & (labels > 0)
+
+
+def _false_basins(
+    height: np.ndarray, lake_m: np.ndarray, grid: Grid, origin: np.ndarray, file_cell_m: float
+) -> np.ndarray:
+    filled = fill_basins(height, grid.base_m(height), grid.wrap)
+    # A survey shows each of its lakes, so any other basin in it is dry.
+    if origin == Origin.SURVEY:
+        return filled > height
+    return behind_gorges(height, filled, grid, file_cell_m) | _with_lakes(
+        height, filled, lake_m, grid
+    )
+
+
+def _gorges(broad: np.ndarray, lake_m: np.ndarray, coarse: Grid, file_cell_m: float) -> np.ndarray:
+    filled = fill_basins(broad, coarse.base_m(broad), coarse.wrap)
+    dammed = behind_gorges(broad, filled, coarse, file_cell_m)
+    return breaches(broad, filled, dammed & ~_with_lakes(broad, filled, lake_m, coarse), coarse)
+
+
 def from_file(grid: Grid, sea_level_m: float, arrays: Arrays) -> Arrays:
-    measured, sea, surveyed = (arrays[f"file.{name}"] for name in ("height", "sea", "surveyed"))
+    measured, sea, origin = (arrays[f"file.{name}"] for name in ("height", "sea", "origin"))
 
     def draped(values: np.ndarray) -> np.ndarray:
         values = values.astype(np.float32, copy=False)
@@ -40,9 +72,10 @@ def from_file(grid: Grid, sea_level_m: float, arrays: Arrays) -> Arrays:
     if sea.any():
         sea = sea & (height <= sea_level_m)
         height = sink_flat_sea(height, sea, cell_m, sea_level_m)
-    if surveyed:
+    if origin != Origin.MADE:
         is_polder = (measured < 0) & (measured > -_POLDER_M)
-        if (lake := np.isfinite(level := level_lakes(measured, sea | is_polder))).any():
+        level = level_lakes(np.where(sea | is_polder, np.float32("nan"), measured), cell_m)
+        if (lake := np.isfinite(level)).any():
             height = dig_lake_beds(height, level, cell_m)
             share = draped(lake)
             level = draped(np.nan_to_num(level)) / share.clip(0.05)
@@ -50,5 +83,7 @@ def from_file(grid: Grid, sea_level_m: float, arrays: Arrays) -> Arrays:
     if sea.any() and (inland := _inland(height, sea, sea_level_m)) is not None:
         clues["inland"] = (draped(inland) > draped(sea).clip(0.01)).astype(np.uint8)
     height = draped(height).copy()
-    clues["work.false_basins"] = false_basins(height, grid, bool(surveyed), cell_m)
-    return {"height": height, "coarse.height": grid.coarse().resample(height), **clues}
+    broad, lake_m = grid.coarse().resample(height), clues["work.lake_m"]
+    clues["work.false_basins"] = _false_basins(height, lake_m, grid, origin, cell_m)
+    gorges = _gorges(broad, lake_m, grid.coarse(), cell_m)
+    return {"height": height, "coarse.height": broad, GORGES: gorges, **clues}

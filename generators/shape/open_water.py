@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
-from ..elevation import Elevation
+from ..elevation import Elevation, Origin
 from .settings import ShapeSettings
 
 # Where this share of a map lies at exactly sea level, the survey saw the sea's surface.
@@ -68,7 +68,8 @@ def open_water(elevation: Elevation, settings: ShapeSettings) -> np.ndarray:
     if settings.file_sea == "everywhere":
         return ~(depth <= 0) | surface if (depth > 0).any() else surface
     # Whoever moves the sea's level means to flood the land, and an image has no polders.
-    are_in_doubt = settings.file_sea == "auto" and elevation.surveyed and not settings.sea_level_m
+    is_survey = elevation.origin == Origin.SURVEY
+    are_in_doubt = settings.file_sea == "auto" and is_survey and not settings.sea_level_m
     if are_in_doubt and elevation.landlocked:
         return surface
     return surface | _sea_beds(depth, surface, are_in_doubt)

@@ -15,7 +15,7 @@ from ..strips import in_strips
 from ..tiling import overlaps
 from ..wrapping import WRAPS
 from .continents import continents
-from .from_file import WATER_CLUES, from_file
+from .from_file import GORGES, WATER_CLUES, from_file
 from .island import distance_from_centre, falloff
 from .settings import ShapeSettings
 
@@ -88,13 +88,14 @@ def _run(settings: ShapeSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
         height, broad = continents(settings, (grid, grid.coarse()), seed)
     else:
         height, broad = (_from_noise(settings, each, seed) for each in (grid, grid.coarse()))
-    return {"height": height, "coarse.height": broad, **dict.fromkeys(WATER_CLUES, NOTHING)}
+    unknown = dict.fromkeys((GORGES, *WATER_CLUES), NOTHING)
+    return {"height": height, "coarse.height": broad, **unknown}
 
 
 SHAPE = Stage(
     "shape",
     ShapeSettings,
-    ("file.height", "file.sea", "file.surveyed"),
-    ("height", "coarse.height", *WATER_CLUES),
+    ("file.height", "file.sea", "file.origin"),
+    ("height", "coarse.height", GORGES, *WATER_CLUES),
     _run,
 )

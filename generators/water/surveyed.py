@@ -4,6 +4,7 @@ import numpy as np
 
 from ..flow.basins import fill_basins
 from ..grid import Grid
+from ..shape.level_lakes import DEEPEST_BED_M
 from ..stage import Arrays
 
 
@@ -23,7 +24,7 @@ def surveyed_lakes(grid: Grid, arrays: Arrays, base_m: float) -> tuple[np.ndarra
         return np.empty(0, np.intp), np.empty(0, np.float32)
     under = height < surveyed
     # A lake goes on beyond the map's edge, and one below sea level does not drain into the sea.
-    walled = np.where(under, surveyed, height)
+    walled = np.where(under & (height > surveyed - 2 * DEEPEST_BED_M), surveyed, height)
     inner = tuple(slice(None) if wraps else slice(1, -1) for wraps in grid.wrap)
     walled[inner] = height[inner]
     filled = fill_basins(walled, min(base_m, float(height.min()) - 1), grid.wrap)
