@@ -101,6 +101,7 @@ SPELLINGS = {
     "shuffled": table(points=sorted(POINTS, key=lambda point: point[2])),
     "titled": "Survey of the north field\n\n" + table("{0}, {1}, {2:.2f}", "X, Y, Z\n") + "\n",
     "reordered": table("7\t{2:.2f}\t{1}\t{0}", "id\tElevation\tNorthing\tEasting\n"),
+    "units": table("{0},{1},{2:.2f}", "x,y,z\nm,m,m\n"),
     "quoted": table('"{0}","{1}","{2:.2f}"', '"x","y","z"\n'),
     "European": table("{0};{1};{2:.2f}", "x;y;z\n").replace(".", ",").replace("\n", "\r\n"),
     "decimal commas": table("  {0}   {1}   {2:.2f}").replace(".", ","),
@@ -136,13 +137,16 @@ def test_a_table_may_lack_samples_be_scattered_or_title_its_units(tmp_path):
     ("text", "cause"),
     [
         (table() + "1 2 three", "Line 55 has '1 2 three'"),
+        ("1 2 about\n" + table(), "Line 1 has '1 2 about'"),
+        (table('"{0:,}","{1:,}",{2}', "x,y,z\n"), "Line 2.*thousands separators"),
+        ("x,y,z\n", "has 0 points"),
         (table() + "480000 38", "Line 55.*truncated"),
         (table("{0} {1} 1,{2:.0f}"), "Line 1 has '1,...'.*decimals or thousands"),
         (table("1,{0},{1},{2}", "a,b,c,d\n"), "no titles say which are x, y and z"),
         ("\n".join(" ".join(map(str, row)) for row in LAND), "9 values.*ESRI ASCII grid"),
         (table(points=POINTS[:9]), "span no land"),
     ],
-    ids=["word", "cut", "comma", "titles", "matrix", "line"],
+    ids=["word", "first", "grouped", "empty", "cut", "comma", "titles", "matrix", "line"],
 )
 def test_a_faulty_table_names_its_fault(tmp_path, text, cause):
     with pytest.raises(orogen.OrogenError, match=cause):

@@ -97,4 +97,4 @@ def _contents(folder: Path, scratch: Path, depth: int) -> Iterator[Path]:
 def files_within(path: Path, scratch: Path) -> list[Path] | None:
     """Return the files in a folder or an archive, or None for a plain file."""
     folder = path if path.is_dir() else _unpack(path, scratch)
-    return folder and list(_contents(folder, scratch, 1))
+    return list(_contents(folder, scratch, 1)) if folder else None

@@ -84,7 +84,8 @@ def _pixels(dataset: Any, band: int, window: Window) -> tuple[np.ndarray, np.nda
     """Return the samples from the bottom row up, by band, and those that the file hides."""
     spans = tuple(part.indices(size)[:2] for part, size in zip(window, dataset.shape, strict=True))
     check_limits(spans[0][1] - spans[0][0], spans[1][1] - spans[1][0], dataset.count)
-    check_limits(*dataset.block_shapes[0], dataset.count)
+    block_rows, block_columns = dataset.block_shapes[0]
+    check_limits(block_rows, block_columns, dataset.count)
     if "complex" in dataset.dtypes[band - 1]:
         raise OrogenError("Its samples are complex numbers, not heights.")
     bands = [1, 2, 3] if _is_colour(dataset) else [band]

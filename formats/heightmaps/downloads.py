@@ -97,12 +97,13 @@ def _heights_among(sheets: list[Sheet]) -> list[Sheet]:
         lambda sheet: sheet.place is None,
         # One map in several formats.
         lambda sheet: stems[sheet.path.stem] > 1 and suffixes.index(sheet.path.suffix.lower()),
-        lambda sheet: 0,
     ):
-        if not (clash := _clash(sheets)):
-            return sheets
+        if not _clash(sheets):
+            break
         least = min(doubts := list(map(doubt, sheets)))
         sheets = [sheet for sheet, each in zip(sheets, doubts, strict=True) if each == least]
+    if not (clash := _clash(sheets)):
+        return sheets
     first, second = (sheet.path.name for sheet in clash)
     raise OrogenError(
         f"It holds {len(sheets)} maps, such as {first} and {second}, which are not tiles of one"

@@ -32,8 +32,8 @@ class UnknownKindError(OrogenError):
     def __init__(self) -> None:
         super().__init__(
             "It is not a GeoTIFF or another grid that GDAL reads, an SRTM tile (.hgt), a point"
-            " cloud, an image, a .npy array, or headerless data named .raw, .r16 or .r32. If it"
-            " came with a header, such as a .hdr, keep the two together."
+            " cloud, a table of x, y and z, an image, a .npy array, or headerless data named .raw,"
+            " .r16 or .r32. If it came with a header, such as a .hdr, keep the two together."
         )
 
 

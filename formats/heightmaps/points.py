@@ -80,7 +80,7 @@ def grid_cloud(path: Path, cloud: Cloud, cell_m: float, noun: str) -> Sheet:
     """Return a sheet with cells of `cell_m`, or for 0 of what the points bear."""
     x, y, z, crs, unit = cloud
     if len(z) < 3 or not (np.ptp(x) and np.ptp(y)):
-        raise OrogenError(f"Its {len(z)} {noun} span no land.")
+        raise OrogenError(f"It has {len(z):,} {noun} with a height, which span no land.")
     west, south, own = x.min(), y.min(), _own_steps(x, y)
 
     def laid_out(across: float, along: float) -> tuple[Affine, tuple[int, int]]:

@@ -27,7 +27,7 @@ class Sheet:
     is_coarse: bool = False
 
 
-def _web_place(path: Path, shape: tuple[int, int]) -> Place | None:
+def _web_place(path: Path, shape: tuple[int, ...]) -> Place | None:
     if not (named := _WEB_TILE.search(path.as_posix())) or shape[0] != shape[1]:
         return None
     zoom, column, row = map(int, named.groups()[:3])
@@ -37,7 +37,7 @@ def _web_place(path: Path, shape: tuple[int, int]) -> Place | None:
     pixels, half = 1 << shape[0].bit_length() - 1, math.pi * EARTH_RADIUS_M
     step, margin = 2 * half / 2**zoom / pixels, (shape[0] - pixels) / 2
     west, north = (column * pixels - margin) * step - half, half - (row * pixels - margin) * step
-    return Place(Affine(step, 0, west, 0, -step, north), shape, WEB_MERCATOR)
+    return Place(Affine(step, 0, west, 0, -step, north), (shape[0], shape[1]), WEB_MERCATOR)
 
 
 def sheet_of(path: Path, raster: Raster, place: Place | None = None) -> Sheet:

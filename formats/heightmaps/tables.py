@@ -51,33 +51,49 @@ def _cells(line: str, separator: str) -> list[str]:
 
 
 def _is_row(cells: Sequence[str]) -> bool:
-    return sum(to_number(cell) is not None and not cell.endswith(",") for cell in cells) >= 3
+    """A first point with one bad value counts, so that it gets a message and is not skipped."""
+    numbers = sum(to_number(cell) is not None and not cell.endswith(",") for cell in cells)
+    return numbers >= 3 or (numbers == 2 and len(cells) == 3)
 
 
 def _titled(titles: Sequence[str]) -> list[int] | None:
     words = [set(re.findall(r"[a-z]+", title.lower())) for title in titles]
     found = [[n for n, each in enumerate(words) if each & names] for names in _TITLES]
-    return [each[0] for each in found] if all(len(each) == 1 for each in found) else None
+    columns = [each[0] for each in found if len(each) == 1]
+    return columns if len(set(columns)) == 3 else None
+
+
+def _titles_above(
+    titles: list[str], columns: list[int], count: int, separator: str, lines: list[str]
+) -> _Layout:
+    """Titles may have a row of units, and be separated otherwise than the points: "# x y z"."""
+    units = _cells(below := "".join(lines[count : count + 1]), separator)
+    if len(units) == len(titles) and not re.search(r"\d", below):
+        titles, count = list(map(" ".join, zip(titles, units, strict=True))), count + 1
+    first = next((line for line in lines[count:] if line.strip()), "")
+    fitting = (each for each in (separator, *_SEPARATORS) if _is_row(_cells(first, each)))
+    titles = [title.strip(",;") for title in titles]
+    return _Layout(next(fitting, separator), count, titles, columns)
 
 
 def _layout(path: Path) -> _Layout | None:
     with open_text(path) as stream:
         lines = stream.read(2**14).split("\n")[:_FIRST_LINES]
+    above: dict[str, list[str]] = {}
     for count, line in enumerate(lines):
         for separator in _SEPARATORS:
-            if not _is_row(cells := _cells(line, separator)):
-                continue
-            above = [_cells(each.lstrip("#/ "), separator) for each in lines[:count][::-1]]
-            for titles in above:
-                if len(titles) >= len(cells) and (columns := _titled(titles)):
-                    return _Layout(separator, count, titles, columns)
-            titles = next((each for each in above if len(each) == len(cells)), [])
-            if len(cells) > (3 if titles else _MOST_UNTITLED):
-                raise OrogenError(
-                    f"Line {count + 1} has {len(cells)} values, and no titles say which are x, y"
-                    " and z. A grid of heights needs the header of an ESRI ASCII grid."
-                )
-            return _Layout(separator, count, [], [0, 1, 2])
+            cells = _cells(line.lstrip("#/ "), separator)
+            if _is_row(cells) and not line.startswith("#"):
+                is_titled = len(above.get(separator, ())) == len(cells)
+                if len(cells) > (3 if is_titled else _MOST_UNTITLED):
+                    raise OrogenError(
+                        f"Line {count + 1} has {len(cells)} values, and no titles say which are x,"
+                        " y and z. A grid of heights needs the header of an ESRI ASCII grid."
+                    )
+                return _Layout(separator, count, [], [0, 1, 2])
+            if columns := _titled(cells):
+                return _titles_above(cells, columns, count + 1, separator, lines)
+            above[separator] = cells or above.get(separator, [])
     return None
 
 
@@ -98,8 +114,8 @@ def _one_by_one(
         is_cut = len(cells) <= max(layout.columns) and line.count(layout.separator) < len(cells)
         if x is None or y is None or z is None or is_cut:
             raise OrogenError(
-                f"Line {number} has {line.strip()[:60]!r}, which is truncated, or is not the"
-                " numbers x, y and z."
+                f"Line {number} has {line.strip()[:60]!r}, which is truncated, or is not x, y and"
+                " z as plain numbers, without thousands separators."
             )
         yield [x, y, z]
 
@@ -127,7 +143,9 @@ def read_tables(paths: Sequence[Path]) -> Cloud:
     # A row takes about 24 bytes of text, and 80 of memory while it is gridded.
     require_memory(sum(path.stat().st_size for path in paths), 4, "Reading its points")
     layouts = {path: layout for path in paths if (layout := _layout(path))}
-    x, y, z = np.concatenate([rows for each in layouts.items() for rows in _rows(*each)]).T
+    x, y, z = np.concatenate(
+        [np.empty((0, 3)), *(rows for each in layouts.items() for rows in _rows(*each))]
+    ).T
     z = with_voids(z)
     known = np.isfinite(x + y + z)
     path, (_, _, titles, columns) = next(iter(layouts.items()))
