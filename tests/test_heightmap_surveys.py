@@ -66,6 +66,7 @@ def test_a_download_that_broke_off_is_refused(tmp_path, driver):
     ("crs", "transform", "expected_m"),
     [
         ("ESRI:102100", north_up(60, 0, 8_399_738), (30, 30)),
+        ("EPSG:3857", north_up(60, 0, 800_000), (59.53, 59.53)),
         ("EPSG:3395", north_up(60, 0, 8_362_699), (30.08, 30.08)),
         ("EPSG:4087", north_up(60, 0, 6_679_169), (30.08, 60.05)),
         ("EPSG:4807", north_up(0.001, 2, 0.024), (100.19, 99.5)),

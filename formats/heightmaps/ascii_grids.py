@@ -26,8 +26,8 @@ _SPELLINGS = {
 _ENTRY = re.compile(r"\s*([a-z_]+)(?:[^\S\n]*[=:][^\S\n]*|[^\S\n]+)(\S+)", re.IGNORECASE)
 _PIECE = 2**20
 # With every digit a 9, a million values have a few dozen shapes, and only those need checking.
-_AS_NINES = str.maketrans("012345678", "9" * 9)
-_PLAIN = re.compile(r"[-+]?(9{1,30}(\.9{0,30})?|\.9{1,30})([eE][-+]?9{1,3})?")
+_AS_NINES = bytes.maketrans(b"012345678", b"9" * 9)
+_PLAIN = re.compile(rb"[-+]?(9{1,30}(\.9{0,30})?|\.9{1,30})([eE][-+]?9{1,3})?")
 # DOS programs end a file with this.
 _END_MARK = "\x1a"
 
@@ -88,6 +88,16 @@ def _respelled(text: str, first_line: int) -> Iterator[str]:
             yield repr(number if math.isfinite(number) else USUAL_VOIDS[0])
 
 
+def _plain_values(text: str, first_line: int) -> tuple[str, int]:
+    """Return whole lines of values as GDAL can read them, and how many they are."""
+    pointed = text.replace(",", ".")
+    shapes = pointed.encode().translate(_AS_NINES).split()
+    if all(map(_PLAIN.fullmatch, set(shapes))) and not re.search(r",\s", text):
+        return pointed, len(shapes)
+    words = list(_respelled(text, first_line))
+    return " ".join(words) + "\n", len(words)
+
+
 def write_fair_copy(path: Path, folder: Path) -> tuple[Path, bool]:
     """Copy a grid in its plainest spelling. Return the copy, and whether it states its cell."""
     for sidecar in sidecars(path):
@@ -106,11 +116,9 @@ def write_fair_copy(path: Path, folder: Path) -> tuple[Path, bool]:
         commas.are_decimal = "," in start[:end]
         for piece in chain([start[end:]], pieces):
             commas.watch(text := piece.replace(_END_MARK, " "), line)
-            shapes = (pointed := text.replace(",", ".")).translate(_AS_NINES).split()
-            is_plain = all(map(_PLAIN.fullmatch, set(shapes))) and not re.search(r",\s", text)
-            words = pointed.split() if is_plain else _respelled(text, line)
-            copy.write(" ".join(words) + "\n")
-            count, line = count + len(shapes), line + text.count("\n")
+            plain, found = _plain_values(text, line)
+            copy.write(plain)
+            count, line = count + found, line + text.count("\n")
     stated = f"its header states {columns} by {rows}"
     if count > rows * columns:
         raise OrogenError(f"It holds more than {rows * columns:,} values, and {stated}.")

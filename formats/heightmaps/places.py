@@ -154,7 +154,8 @@ class Place:
             return None if is_angle else (float(nominal[0]), float(nominal[1]))
         a, b, _, d, e, _ = self.transform[:6]
         true = np.linalg.norm(np.array([[a, d], [b, e]]) @ self._ground, axis=1)
-        across, along = nominal if np.allclose(true, nominal, _TRUE_ENOUGH, 0) else true
+        is_true = self.crs != WEB_MERCATOR and np.allclose(true, nominal, _TRUE_ENOUGH, 0)
+        across, along = nominal if is_true else true
         return float(across), float(along)
 
 
