@@ -1,51 +1,19 @@
-"""Compiles hot loops with Numba, into a disk cache that cannot go stale.
+"""Compiles hot loops with Numba."""
 
-Numba checks only the file that defines a kernel, not the kernels that it calls, and crashes on
-a cache written under another module name. So the folder is named after the module name and the
-text of every file that holds a kernel.
-"""
-
-import hashlib
-import os
-import sys
-import tempfile
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numba
 from numba.core import event
 from numba.extending import intrinsic
 
+from .kernel_cache import KernelCache, cache_folder
+
 FIRST_RUN_NOTICE = "Compiling for this machine, which only the first run needs"
 # Reordered or fused arithmetic rounds differently in freshly compiled and in cached code, and
 # erosion turns that last bit into another valley.
 _EXACT_SHORTCUTS = {"nnan", "ninf", "nsz"}
-
-
-def _cache_root() -> Path:
-    if chosen := os.environ.get("OROGEN_CACHE_DIR"):
-        return Path(chosen)
-    variable = "LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME"
-    return Path(os.environ.get(variable) or Path.home() / ".cache") / "orogen"
-
-
-@cache
-def cache_folder() -> Path | None:
-    """Return the folder for compiled kernels, or None where it cannot be written."""
-    digest = hashlib.sha256(f"{__name__} {numba.__version__}".encode())
-    for source in sorted(Path(__file__).parent.rglob("*.py")):
-        if b"jit import" in (text := source.read_bytes()):
-            digest.update(text)
-    try:
-        folder = _cache_root() / digest.hexdigest()[:16]
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except (OSError, RuntimeError):
-        return None
-    return folder
 
 
 class _CompilationListener(event.Listener):
@@ -66,19 +34,13 @@ def noticing_compilation(notice: Callable[[], None]) -> AbstractContextManager[o
 
 
 def _compile(function: Callable[..., Any], parallel: bool) -> Any:
-    # Numba reads its folder while decorating. Other users of Numba get theirs back.
-    folder, theirs = cache_folder(), numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(folder)
-    try:
-        return numba.njit(
-            function,
-            cache=folder is not None,
-            parallel=parallel,
-            fastmath=_EXACT_SHORTCUTS,
-            error_model="numpy",
-        )
-    finally:
-        numba.config.CACHE_DIR = theirs
+    compiled = numba.njit(
+        function, parallel=parallel, fastmath=_EXACT_SHORTCUTS, error_model="numpy"
+    )
+    if cache_folder():
+        # `cache=True` would put Numba's own cache here.
+        compiled._cache = KernelCache(function)
+    return compiled
 
 
 @intrinsic
