@@ -49,8 +49,9 @@ def generate(
 
 
 def save(world: World, folder: PathText) -> None:
-    """Write a world folder."""
-    write_world(world, user_path(folder))
+    """Write a world folder, in place of any world that is in it."""
+    if note := write_world(world, user_path(folder)):
+        warnings.warn(note, stacklevel=2)
 
 
 def load(folder: PathText) -> World:

@@ -14,6 +14,7 @@ from . import api
 from .formats.choices import choose_recipe, make_world
 from .formats.exports.targets import check_export, export_world
 from .formats.files import check_folder, user_path
+from .formats.world_folder import write_world
 from .generators.errors import OUT_OF_MEMORY, OrogenError, unknown
 from .generators.jit import FIRST_RUN_NOTICE, noticing_compilation
 from .generators.level.settings import TARGETS, export_settings, is_export_key
@@ -108,10 +109,11 @@ def _recipe(options: argparse.Namespace) -> Recipe:
 
 
 def _generate(options: argparse.Namespace, bar: ProgressBar) -> World:
-    check_folder(user_path(options.out))
+    check_folder(folder := user_path(options.out))
     world = make_world(_recipe(options), bar.between(0, 0.8))
     bar.show("writing", 0.8)
-    api.save(world, options.out)
+    if note := write_world(world, folder):
+        bar.say(note)
     return world
 
 

@@ -1,14 +1,19 @@
 """Checks on the files that users name, and output that appears whole or not at all."""
 
 import os
-import shutil
-import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from types import MappingProxyType
 
 from ..generators.errors import OrogenError
+from .scratch import Scratch, clear_abandoned, locked, unused_name
+from .swap import UNDO, names_in, remove_empty, swap, undo_unfinished
+
+# What Orogen keeps for itself in a user's folder has a name that starts so.
+HIDDEN = ".orogen-"
+_LOCK = f"{HIDDEN}lock"
+# How long a run waits for another that is moving its files into the same folder.
+_PATIENCE_SECONDS = 30
 
 
 def user_path(name: str | os.PathLike[str]) -> Path:
@@ -36,10 +41,13 @@ def existing_file(name: str | Path, kind: str) -> Path:
 def check_folder(folder: Path) -> Path:
     """Refuse a folder that cannot be made or written to. Return its nearest part that exists."""
     try:
-        nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+        places = folder, *folder.absolute().parents
+        if (nearest := next(filter(Path.exists, places), None)) is None:
+            raise OrogenError(f"Cannot write to {folder}: the drive {places[-1]} is not there.")
         if not nearest.is_dir():
             raise OrogenError(f"Cannot write to {folder}: {nearest} is a file, not a folder.")
-        tempfile.TemporaryFile(dir=nearest).close()
+        (trial := unused_name(nearest, HIDDEN)).mkdir()
+        trial.rmdir()
     except OSError as error:
         raise OrogenError(f"Cannot write to {folder}: {error.strerror}.") from None
     return nearest
@@ -50,6 +58,10 @@ def check_file(path: Path, suffix: str) -> None:
     if path.suffix.lower() != suffix:
         raise OrogenError(f"The name {path} must end in {suffix}.")
     check_folder(path.parent)
+    _refuse_folder(path)
+
+
+def _refuse_folder(path: Path) -> None:
     if os.path.isdir(path):  # noqa: PTH112  (pathlib raises on a name that is too long)
         raise OrogenError(f"Cannot write {path}: it is a folder.")
 
@@ -59,62 +71,72 @@ def writing_to(folder: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise OrogenError(f"Cannot write to {folder}: {error.strerror or error}.") from None
+        # A staged file's path would mean nothing to the user.
+        named = str(error.filename or folder)
+        place = folder if HIDDEN in named else named
+        raise OrogenError(f"Cannot write to {place}: {error.strerror or error}.") from None
+
+
+@contextmanager
+def _alone_in(folder: Path) -> Iterator[None]:
+    """Keep other runs from changing a folder, which is first made whole if one was killed in it."""
+    with ExitStack() as held:
+        try:
+            held.enter_context(locked(folder / _LOCK, _PATIENCE_SECONDS))
+        except TimeoutError:
+            raise OrogenError(f"Another run is writing to {folder}. Try again after it.") from None
+        undo_unfinished(folder)
+        yield
+
+
+def settle(folder: Path) -> None:
+    """Before a folder is read, wait for a run that is moving files in, or undo a killed one's."""
+    if os.path.lexists(folder / UNDO):
+        with writing_to(folder), _alone_in(folder):
+            pass
 
 
 class Staging:
     """An empty folder at `path`, whose files move into `folder` all together or not at all."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder, self._holds_former = folder, False
+        self.folder = folder
         with writing_to(folder):
-            self._root = Path(tempfile.mkdtemp(prefix=".orogen-", dir=check_folder(folder)))
-            self.path = self._root.absolute() / "new"
+            nearest = check_folder(folder).absolute()
+            settle(folder)
+            # A run that was killed before `folder` existed left its files further up.
+            for above in nearest.parents:
+                clear_abandoned(above, HIDDEN)
+            self._scratch = Scratch(nearest, HIDDEN)
+            self.path = self._scratch.path / "new"
             self.path.mkdir()
 
     def names(self) -> list[str]:
-        files = filter(Path.is_file, self.path.rglob("*"))
-        return sorted(file.relative_to(self.path).as_posix() for file in files)
+        return names_in(self.path)
 
-    def commit(self, leaving: Mapping[Path, Path | None] = MappingProxyType({})) -> None:
-        """Replace the files of the same names. Those `leaving` move elsewhere first, or go."""
-        arriving = [(self.path / name, self.folder / name) for name in self.names()]
-        for _, target in arriving:
-            check_file(target, target.suffix.lower())
-        former = {target: None for _, target in arriving if os.path.lexists(target)} | dict(leaving)
-        departing = [(p, to or self._root / str(n)) for n, (p, to) in enumerate(former.items())]
-        self._move_all(departing + arriving)
-        for path in leaving:
-            _remove_empty(path.parent, self.folder)
-
-    def _move_all(self, moves: list[tuple[Path, Path]]) -> None:
-        # Should the way back fail as well, the former files outlast `close`.
-        self._holds_former, begun = True, []
+    @contextmanager
+    def committing(self) -> Iterator[set[str]]:
+        """Lock the folder, and yield a set for the names of files that are to go. Then commit."""
+        leaving: set[str] = set()
+        self.folder.mkdir(parents=True, exist_ok=True)
         try:
-            for source, target in moves:
-                begun.append((source, target))
-                target.parent.mkdir(parents=True, exist_ok=True)
-                source.replace(target)
+            with _alone_in(self.folder):
+                yield leaving
+                self._check_places(leaving)
+                swap(self.folder, self.path, leaving, self._scratch.path / "trash")
         except BaseException:
-            for source, target in reversed(begun):
-                if not os.path.lexists(source):
-                    target.replace(source)
-            for _, target in begun:
-                _remove_empty(target.parent, self.folder)
-            self._holds_former = False
+            remove_empty(self.folder.absolute(), self._scratch.path.parent)
             raise
-        self._holds_former = False
+
+    def _check_places(self, leaving: Collection[str]) -> None:
+        places = [self.folder / name for name in (*self.names(), *leaving)]
+        for parent in sorted({place.parent for place in places}):
+            check_folder(parent)
+        for place in places:
+            _refuse_folder(place)
 
     def close(self) -> None:
-        if not self._holds_former:
-            shutil.rmtree(self._root, ignore_errors=True)
-
-
-def _remove_empty(folder: Path, within: Path) -> None:
-    with suppress(OSError):
-        while folder != within and folder.is_relative_to(within):
-            folder.rmdir()
-            folder = folder.parent
+        self._scratch.close()
 
 
 @contextmanager
@@ -125,4 +147,5 @@ def staged(folder: Path) -> Iterator[Path]:
     """
     with closing(Staging(folder)) as staging, writing_to(folder):
         yield staging.path
-        staging.commit()
+        with staging.committing():
+            pass

@@ -1,8 +1,6 @@
 """Recipes as JSON: a format number, the world's own settings and an object per stage."""
 
-import hashlib
 import json
-import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,8 +10,8 @@ from ..generators.errors import OrogenError
 from ..generators.layers.stack import LayerError
 from ..generators.recipe import Recipe
 from ..generators.settings import Spec
-from .companions import projection_files, world_files
-from .files import check_file, existing_file, staged, user_path
+from .files import check_file, existing_file, settle, staged, user_path
+from .sources import check_sources, found_from, with_copies
 from .typed_json import Key, loads
 
 FORMAT = 2
@@ -97,9 +95,8 @@ def _read(name: str | Path, convert: Callable[[Any], T]) -> T:
 
 def read_recipe(name: str | Path) -> Recipe:
     """Read a recipe file. The files that it names are looked for from its folder."""
-    recipe, folder = _read(name, from_document), user_path(name).absolute().parent
-    named = {key: path for key, path in recipe.files().items() if not path.startswith("~")}
-    return recipe.changed({key: str(folder / path) for key, path in named.items()})
+    settle(folder := user_path(name).parent)
+    return found_from(folder, _read(name, from_document))
 
 
 def read_description(name: str | Path) -> str:
@@ -109,22 +106,11 @@ def read_description(name: str | Path) -> str:
     return " ".join("".join(c if c.isprintable() else " " for c in " ".join(texts)).split())
 
 
-def _copy_beside(source: Path, folder: Path, stem: str) -> str:
-    """Return the relative path of a copy. Its folder is named by its content, so none is lost."""
-    with source.open("rb") as stream:
-        digest = hashlib.file_digest(stream, "sha256").hexdigest()[:12]
-    (target := folder / f"{stem}-files" / digest).mkdir(parents=True, exist_ok=True)
-    for each in (source, *projection_files(source), *world_files(source)):
-        if Path(each).is_file():
-            shutil.copyfile(each, target / each.name)
-    return (target / source.name).relative_to(folder).as_posix()
-
-
 def write_recipe(recipe: Recipe, path: Path, description: str = "") -> None:
     """Write a recipe that can be handed on, with copies of the files that it names beside it."""
     check_file(path, ".json")
-    sources = {key: existing_file(name, "file") for key, name in recipe.files().items()}
+    check_sources(recipe)
     with staged(path.parent) as stage:
-        copies = {key: _copy_beside(source, stage, path.stem) for key, source in sources.items()}
-        document = {"description": str(description), **to_document(recipe.changed(copies))}
+        portable = with_copies(recipe, stage, path.stem, path.parent)
+        document = {"description": str(description), **to_document(portable)}
         (stage / path.name).write_text(json.dumps(document, indent=2) + "\n", encoding="utf-8")

@@ -1,10 +1,13 @@
 """A world on disk, as NumPy arrays and JSON."""
 
 import json
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
@@ -14,11 +17,18 @@ from ..generators.grid import Grid
 from ..generators.play.tables import NAVIGATION_TRIANGLES, NAVIGATION_VERTICES
 from ..generators.water.features import listed
 from ..generators.world import World
-from .files import existing_file, staged
+from .files import Staging, existing_file, settle, writing_to
+from .ledger import checksum, replace_own
 from .preview import preview_image
 from .recipes import check_format, from_document, to_document
+from .sources import found_from, with_copies, without_paths
+from .world_checks import check_arrays
 
 FORMAT = 1
+_MANIFEST = "world.json"
+_BESIDE_ARRAYS = (_MANIFEST, "features.json", "preview.png")
+# Copying a folder, or a coarse clock on its disk, can shift its files' times by this much.
+_TIME_SLACK_SECONDS = 2
 _ROWS = 500
 
 
@@ -32,23 +42,33 @@ def describe(world: World) -> dict[str, Any]:
         "cell_m": world.cell_m,
         "sea_level_m": world.sea_level_m,
         "wrap": any(world.period.wrap) and world.recipe["shape.wrap"],
-        "recipe": to_document(world.recipe),
+        "recipe": to_document(without_paths(world.recipe)),
     }
 
 
-def _array_path(folder: Path, name: str) -> Path:
+def _array_file(name: str) -> str:
+    if not re.fullmatch(r"(\w+\.)?\w+", name):
+        raise OrogenError(f"{name!r} is not the name of an array.")
     group, _, own_name = name.rpartition(".")
-    return folder / (group or "fields") / f"{own_name}.npy"
+    return f"{group or 'fields'}/{own_name}.npy"
 
 
-def write_arrays(world: World, folder: Path) -> None:
-    """Write all that `read_world` needs."""
+def is_world_file(name: str) -> bool:
+    """Tell whether a file that Orogen wrote belongs to a world folder, and not to an export."""
+    return name in _BESIDE_ARRAYS or name.endswith(".npy") or name.startswith("world-files/")
+
+
+def _write_arrays(world: World, stage: Path, destination: Path) -> None:
+    """Write all that `read_world` needs, and the files from which the world can be made again."""
     for name, values in world.arrays.items():
-        path = _array_path(folder, name)
-        path.parent.mkdir(exist_ok=True)
+        (path := stage / _array_file(name)).parent.mkdir(exist_ok=True)
         np.save(path, values)
-    extras = {"arrays": list(world.arrays), "timings": world.timings}
-    write_json(folder / "world.json", {"format": FORMAT, **describe(world), **extras})
+    extras = {
+        "recipe": to_document(with_copies(world.recipe, stage, "world", destination)),
+        "arrays": list(world.arrays),
+        "timings": world.timings,
+    }
+    write_json(stage / _MANIFEST, {"format": FORMAT, **describe(world), **extras})
 
 
 def without_navigation(world: World) -> World:
@@ -74,24 +94,64 @@ def write_features(world: World, folder: Path) -> None:
         print(text, file=stream)
 
 
-def write_world(world: World, folder: Path) -> None:
-    # The disk takes the arrays while the processor draws.
-    with staged(folder) as stage, ThreadPoolExecutor(1) as writer:
-        arrays = writer.submit(write_arrays, world, stage)
-        write_features(world, stage)
-        preview_image(world).save(stage / "preview.png", compress_level=3)
-        arrays.result()
+def _files_without_ledger(folder: Path, listed: Collection[str]) -> dict[str, str]:
+    """Return the checksums of a world that no ledger lists, as far as world.json vouches for it.
+
+    That was written after the arrays, so a younger array is one that the user has changed.
+    """
+    with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
+        if _MANIFEST not in listed:
+            names = map(_array_file, json.loads((folder / _MANIFEST).read_bytes())["arrays"])
+            latest = (folder / _MANIFEST).stat().st_mtime + _TIME_SLACK_SECONDS
+            there = (name for name in (*names, *_BESIDE_ARRAYS) if (folder / name).is_file())
+            return {
+                name: checksum(folder / name)
+                for name in there
+                if name in _BESIDE_ARRAYS or (folder / name).stat().st_mtime <= latest
+            }
+    return {}
+
+
+def write_world(world: World, folder: Path) -> str:
+    """Replace the folder's last world. Return a note on any of the user's files in the way."""
+    with closing(Staging(folder)) as staging, writing_to(folder):
+        # The disk takes the arrays while the processor draws.
+        with ThreadPoolExecutor(1) as writer:
+            arrays = writer.submit(_write_arrays, world, staging.path, folder)
+            write_features(world, staging.path)
+            preview_image(world).save(staging.path / "preview.png", compress_level=3)
+            arrays.result()
+        return replace_own(
+            staging, lambda former, _: filter(is_world_file, former), unlisted=_files_without_ledger
+        )
+
+
+def _read_array(folder: Path, name: str) -> np.ndarray:
+    file = _array_file(name)
+    try:
+        with (folder / file).open("rb") as stream:
+            return np.lib.format.read_array(stream)
+    except OSError as error:
+        raise OrogenError(f"Cannot open {file}: {error.strerror}.") from None
+    except (ValueError, EOFError, SyntaxError, TokenError):
+        raise OrogenError(f"{file} is truncated or damaged.") from None
 
 
 def read_world(folder: Path) -> World:
-    path = existing_file(folder / "world.json", "world file")
+    settle(folder)
+    path = existing_file(folder / _MANIFEST, "world file")
     try:
-        document = json.loads(path.read_bytes())
+        document = json.loads(text := path.read_bytes())
         check_format(document, FORMAT)
-        arrays = {name: np.load(_array_path(folder, name)) for name in document["arrays"]}
+        arrays = {name: _read_array(folder, name) for name in document["arrays"]}
+        # A run that replaces the world takes this file away first.
+        if not path.is_file() or path.read_bytes() != text:
+            raise OrogenError("Another run wrote to it meanwhile. Try again.")
+        recipe = found_from(folder, from_document(document["recipe"]))
+        check_arrays(arrays, recipe["resolution"], _array_file)
         rows, columns = arrays["height"].shape
         grid = Grid(rows, columns, document["cell_m"], document["sea_level_m"])
-        return World(from_document(document["recipe"]), grid, arrays, document["timings"])
-    except (OSError, ValueError, EOFError, KeyError, TypeError, AttributeError) as error:
+        return World(recipe, grid, arrays, document["timings"])
+    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         cause = f"It lacks {error}." if isinstance(error, KeyError) else error
         raise OrogenError(f"Cannot read the world folder {folder}. {cause}") from None

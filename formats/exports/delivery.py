@@ -1,68 +1,42 @@
-"""Puts a finished export in the place of the last one, and loses no file that it did not write.
+"""Which files of earlier exports a new one replaces. Several targets can share a folder."""
 
-A ledger in the folder holds the checksum of each file that Orogen wrote there.
-"""
-
-import json
-import zlib
-from itertools import count
-from pathlib import Path, PurePosixPath
+from collections.abc import Collection, Iterable
+from pathlib import Path
 
 from ..files import Staging
-from ..world_folder import write_json
-from .level import MANIFEST
+from ..ledger import LEDGER as LEDGER
+from ..ledger import replace_own
+from ..swap import SET_ASIDE as SET_ASIDE
+from ..world_folder import is_world_file
 
-FORMAT = 1
-LEDGER = ".orogen-files.json"
-# Unity passes over a folder whose name ends so.
-SET_ASIDE = "replaced~"
-
-
-def _checksum(path: Path) -> str:
-    checksum = 0
-    with path.open("rb") as stream:
-        while block := stream.read(2**20):
-            checksum = zlib.crc32(block, checksum)
-        return f"{stream.tell()}:{checksum:08x}"
+_MODELS = ("glb", "fbx")
 
 
-def _read_ledger(folder: Path) -> dict[str, str]:
-    """Return nothing for a ledger that cannot be read, so that every file counts as the user's."""
-    try:
-        files = json.loads((folder / LEDGER).read_bytes())["files"]
-        within = {name for name in files if (folder / name).resolve().is_relative_to(folder)}
-        return {name: files[name] for name in within}
-    except (OSError, ValueError, LookupError, TypeError, RecursionError):
-        return {}
+def _owners(name: str) -> set[str]:
+    """Return the outputs that have a file of this name. `OUTPUT.json` describes each."""
+    if name == "features.json":
+        return {"world", "maps"}
+    if is_world_file(name):
+        return {"world"}
+    if "/" in name or name == "level.json":
+        return {"level"}
+    if name.endswith(".csv"):
+        return {"maps", *_MODELS}
+    return {each for each in _MODELS if name in (f"world.{each}", f"{each}.json")} or {"maps"}
 
 
-def _free_place(path: Path) -> Path:
-    numbered = (path.with_stem(f"{path.stem} {number}") for number in count(2))
-    return next(each for each in numbered if not each.exists()) if path.exists() else path
+def _outputs(names: Collection[str]) -> set[str]:
+    return {each for each in ("world", "level", "maps", *_MODELS) if f"{each}.json" in names}
 
 
-def deliver(staging: Staging) -> str:
-    """Move the staged files into place. Return a note on any of the user's that were in the way."""
-    folder = staging.folder
-    former = _read_ledger(folder.resolve())
-    written = {name: _checksum(staging.path / name) for name in staging.names()}
-    # Of an earlier level, the parts go that this one lacks. Other targets have no subfolders.
-    stale = {n for n in former.keys() - written.keys() if "/" in n and MANIFEST in written}
-    leaving: dict[Path, Path | None] = {}
-    for name in sorted(written.keys() | stale):
-        if not (path := folder / name).is_file():
-            continue
-        found = _checksum(path)
-        if name in stale:
-            leaving |= {path: None} if found == former[name] else {}
-        elif found == written[name] or (name in former and PurePosixPath(name).suffix == ".meta"):
-            # Unity imports a file again once it is touched, and rewrites .meta files itself.
-            (staging.path / name).unlink()
-        elif found != former.get(name):
-            leaving[path] = _free_place(folder / SET_ASIDE / name)
-    files = {name: each for name, each in former.items() if name not in stale} | written
-    write_json(staging.path / LEDGER, {"format": FORMAT, "files": dict(sorted(files.items()))})
-    staging.commit(leaving)
-    kept = [path.relative_to(folder).as_posix() for path, place in leaving.items() if place]
-    others = f" and {len(kept) - 1} more" if len(kept) > 1 else ""
-    return f"Moved {kept[0]}{others} to {SET_ASIDE}, as not written by Orogen." if kept else ""
+def _outdated(former: Collection[str], written: Collection[str]) -> list[str]:
+    # A mesh level that comes without the one file replaces its target's last one all the same.
+    meshes = {Path(name).suffix[1:] for name in written if name.startswith("chunks/")}
+    renewed = _outputs(written) | meshes.intersection(_MODELS)
+    staying = _outputs(former) - renewed
+    return [name for name in former if _owners(name) & renewed and not _owners(name) & staying]
+
+
+def deliver(staging: Staging, inputs: Iterable[Path] = ()) -> str:
+    """Move an export into place, and spare its `inputs`. Return a note on files in the way."""
+    return replace_own(staging, _outdated, inputs=inputs)

@@ -7,9 +7,10 @@ from ...generators.errors import OrogenError
 from ...generators.level.edits import Edits, edited_level
 from ...generators.level.level import level_of
 from ...generators.level.settings import ExportSettings
+from ...generators.recipe import Recipe
 from ...generators.runner import Progress, check_fits
 from ...generators.world import World
-from ..files import Staging, check_folder, writing_to
+from ..files import Staging, check_folder, user_path, writing_to
 from ..masks import read_mask
 from .delivery import deliver
 from .level import write_level
@@ -27,6 +28,11 @@ def check_export(settings: ExportSettings, folder: Path) -> None:
             f"The mask {settings.hole_mask} is dark or transparent all over, and leaves no ground."
             " Paint the holes black on white."
         )
+
+
+def inputs_of(recipe: Recipe, settings: ExportSettings) -> list[Path]:
+    """Return the files that an export is made from, which may be those of an earlier one."""
+    return [user_path(name) for name in (*recipe.files().values(), settings.hole_mask) if name]
 
 
 def _unheard(stage: str, done: float) -> None:
@@ -68,4 +74,4 @@ def export_world(
     """Write and deliver an export that `check_export` has passed. Return any note on it."""
     with closing(Staging(folder)) as staging, writing_to(folder):
         write_export(world, settings, staging.path, folder, edits, progress)
-        return deliver(staging)
+        return deliver(staging, inputs_of(world.recipe, settings))

@@ -1,0 +1,91 @@
+"""Puts new files in the place of the last ones, and loses no file that Orogen did not write.
+
+A ledger in the folder holds the checksum of each file that Orogen wrote there.
+"""
+
+import json
+import shutil
+import zlib
+from collections.abc import Callable, Collection, Iterable, Mapping
+from pathlib import Path
+
+from .files import HIDDEN, Staging
+from .swap import SET_ASIDE, free_place, lies_in, patiently
+
+FORMAT = 1
+LEDGER = f"{HIDDEN}files.json"
+
+# Given the names that Orogen wrote before and those it writes now, return the former that are over.
+Outdated = Callable[[Collection[str], Collection[str]], Iterable[str]]
+
+
+def checksum(path: Path) -> str:
+    crc = 0
+    with patiently(lambda: path.open("rb"), path) as stream:
+        while block := stream.read(2**20):
+            crc = zlib.crc32(block, crc)
+        return f"{stream.tell()}:{crc:08x}"
+
+
+def _read_ledger(folder: Path) -> dict[str, str]:
+    """Return nothing for a ledger that cannot be read, so that every file counts as the user's."""
+    try:
+        return dict(json.loads((folder / LEDGER).read_bytes())["files"].items())
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return {}
+
+
+def _is_plain(name: str) -> bool:
+    """Tell whether a name leads straight down from its folder, as all that Orogen lists do."""
+    return not {"", ".", ".."} & set(name.split("/")) and not Path(name).anchor
+
+
+def _set_aside(staging: Staging, name: str) -> None:
+    place = free_place(staging.folder / SET_ASIDE / name).relative_to(staging.folder)
+    (staging.path / place).parent.mkdir(parents=True, exist_ok=True)
+    shutil.copy2(staging.folder / name, staging.path / place)
+
+
+def replace_own(
+    staging: Staging,
+    outdated: Outdated,
+    *,
+    unlisted: Callable[[Path, Collection[str]], Mapping[str, str]] = lambda folder, listed: {},
+    inputs: Iterable[Path] = (),
+) -> str:
+    """Move the staged files into place. Return a note on any of the user's that were in the way.
+
+    `unlisted` gives the checksums of Orogen's files that the ledger lacks. `inputs` are files
+    that the user has put to use, and so made their own.
+    """
+    folder, theirs = staging.folder, {path.resolve() for path in inputs}
+    written = {name: checksum(staging.path / name) for name in staging.names()}
+    in_the_way = []
+    with staging.committing() as leaving:
+        listed = _read_ledger(folder)
+        former = {
+            name: each
+            for name, each in {**unlisted(folder, listed), **listed}.items()
+            if _is_plain(name) and lies_in(folder, folder / name)
+            if (folder / name).resolve() not in theirs
+        }
+        stale = set(outdated(former, written)) - written.keys()
+        for name in sorted(written.keys() | stale):
+            if not (path := folder / name).is_file():
+                continue
+            found = checksum(path)
+            if name in stale:
+                leaving |= {name} if found == former[name] else set()
+            elif found == written[name] or (name in former and name.endswith(".meta")):
+                # Unity imports a file again once it is touched, and rewrites .meta files itself.
+                (staging.path / name).unlink()
+            elif found != former.get(name):
+                _set_aside(staging, name)
+                in_the_way.append(name)
+        files = {name: each for name, each in former.items() if name not in stale} | written
+        text = json.dumps({"format": FORMAT, "files": dict(sorted(files.items()))}, indent=2)
+        (staging.path / LEDGER).write_text(text + "\n", encoding="utf-8")
+    if not in_the_way:
+        return ""
+    others = f" and {len(in_the_way) - 1} more" if len(in_the_way) > 1 else ""
+    return f"Moved {in_the_way[0]}{others} to {SET_ASIDE}, as not written by Orogen."

@@ -1,0 +1,95 @@
+"""Folders that last as long as the run that made them, even if that run is killed.
+
+The system drops a file's lock when its process ends. So a scratch folder whose lock is free is
+abandoned, and the next run clears it away.
+"""
+
+import os
+import secrets
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock
+
+# Made once the lock is held, so that nobody takes a folder for abandoned before that.
+_MARK = "orogen-scratch"
+_LOCK = "lock"
+_UNMARKED_SECONDS = 24 * 3600
+
+
+def unused_name(parent: Path, prefix: str) -> Path:
+    # Not `tempfile`: on Windows it retries for ever in a folder that cannot be written, and what
+    # it makes is closed to every other user.
+    return parent / f"{prefix}{secrets.token_hex(4)}"
+
+
+@contextmanager
+def locked(path: Path, patience_seconds: float) -> Iterator[None]:
+    """Hold a lock, or raise `TimeoutError`. Its file is there only meanwhile."""
+    with FileLock(path, timeout=patience_seconds):
+        try:
+            yield
+        finally:
+            # Windows cannot delete an open file, and there `FileLock` deletes it afterwards.
+            with suppress(OSError):
+                path.unlink()
+
+
+def _remove(folder: Path, lock: FileLock) -> None:
+    """The mark goes last, so that a removal which is cut short is taken up again."""
+    try:
+        with suppress(OSError):
+            for child in filter(Path.is_dir, list(folder.iterdir())):
+                shutil.rmtree(child, ignore_errors=True)
+    finally:
+        lock.release()
+    with suppress(OSError):
+        for child in sorted(folder.iterdir(), key=lambda path: path.name == _MARK):
+            child.unlink(missing_ok=True)
+        folder.rmdir()
+
+
+def _is_forgotten_staging(folder: Path) -> bool:
+    """Without a mark, only its age tells. It must hold no former files that a commit set aside."""
+    return (
+        folder.name.startswith(".")
+        and time.time() - folder.stat().st_mtime > _UNMARKED_SECONDS
+        and {child.name for child in folder.iterdir()} <= {"new", _LOCK}
+    )
+
+
+def clear_abandoned(parent: Path, prefix: str) -> None:
+    with suppress(OSError):
+        for folder in list(parent.glob(prefix + "[0-9a-z_]" * 8)):
+            # A live run's lock times out, which is an OSError too.
+            with suppress(OSError):
+                if folder.is_dir() and not folder.is_symlink():
+                    _clear_if_abandoned(folder)
+
+
+def _clear_if_abandoned(folder: Path) -> None:
+    if os.path.lexists(folder / _MARK) or _is_forgotten_staging(folder):
+        (lock := FileLock(folder / _LOCK)).acquire(timeout=0)
+        _remove(folder, lock)
+
+
+class Scratch:
+    """A new folder at `path`, until it is closed. Making it clears the abandoned ones beside it."""
+
+    def __init__(self, parent: Path, prefix: str, private: bool = False) -> None:
+        clear_abandoned(parent, prefix)
+        self.path = unused_name(parent.absolute(), prefix)
+        self._lock = FileLock(self.path / _LOCK, thread_local=False)
+        self.path.mkdir(0o700 if private else 0o777)
+        try:
+            self._lock.acquire()
+            (self.path / _MARK).touch()
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        _remove(self.path, self._lock)

@@ -1,0 +1,95 @@
+"""The files that a recipe names, as they appear in what is handed on: never by the user's paths."""
+
+import hashlib
+import io
+import json
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path, PureWindowsPath
+from typing import BinaryIO
+
+from ..generators.recipe import Recipe
+from .companions import files_of
+from .files import HIDDEN, existing_file, user_path
+
+
+def _unused_files(recipe: Recipe) -> Iterator[tuple[str, str]]:
+    """Yield what `Recipe.files` leaves out, such as the image of a mask that is switched off."""
+    used = recipe.files()
+    for number, layer in enumerate(recipe.section("layers").layers, 1):
+        for name, spec in layer.specs().items():
+            if spec.kind == "file" and (key := f"layers.{number}.{name}") not in used:
+                yield key, getattr(layer, name)
+
+
+def _own_name(path: str) -> str:
+    # A stored recipe may come from Windows, and this class knows both kinds of slash.
+    return PureWindowsPath(os.path.normpath(path)).name
+
+
+def without_paths(recipe: Recipe) -> Recipe:
+    """Return the recipe with only the name of each file."""
+    named = recipe.files() | dict(_unused_files(recipe))
+    return recipe.changed({key: _own_name(path) for key, path in named.items() if path})
+
+
+def found_from(folder: Path, recipe: Recipe) -> Recipe:
+    """Return a stored recipe with its relative paths counted from a folder."""
+    named = {key: path for key, path in recipe.files().items() if not path.startswith("~")}
+    return recipe.changed({key: str(folder.absolute() / path) for key, path in named.items()})
+
+
+def check_sources(recipe: Recipe) -> None:
+    for key, name in recipe.files().items():
+        if key != "heightmap" or not os.path.isdir(user_path(name)):  # noqa: PTH112
+            existing_file(name, "file")
+
+
+def _open_for_copy(path: Path) -> BinaryIO:
+    """A world.json comes along for its scale, without its recipe and the paths in that."""
+    if path.name == "world.json":
+        with suppress(ValueError, AttributeError, RecursionError):
+            kept = {k: v for k, v in json.loads(path.read_bytes()).items() if k != "recipe"}
+            return io.BytesIO(json.dumps(kept).encode())
+    return path.open("rb")
+
+
+def _copy(source: Path, target: Path, final: Path) -> str:
+    """Return the copy's path in `target`. Its folder is named by its content, so none is lost."""
+    # The output may lie in a folder of tiles, whose copy must not take in earlier copies.
+    is_nested = source.resolve() in final.parents
+    files = {
+        name: path
+        for name, path in sorted(files_of(source).items())
+        if not any(part.startswith(HIDDEN) for part in name.split("/")[1:])
+        and not (is_nested and path.resolve().is_relative_to(final))
+    }
+    digest = hashlib.sha256()
+    for name, path in files.items():
+        with _open_for_copy(path) as stream:
+            digest.update(os.fsencode(name))
+            digest.update(hashlib.file_digest(stream, "sha256").digest())  # type: ignore[arg-type]
+    folder = digest.hexdigest()[:12]
+    for name, path in files.items():
+        (copy := target / folder / name).parent.mkdir(parents=True, exist_ok=True)
+        with _open_for_copy(path) as stream, copy.open("wb") as written:
+            shutil.copyfileobj(stream, written)
+    return f"{folder}/{source.name}"
+
+
+def with_copies(recipe: Recipe, stage: Path, stem: str, destination: Path) -> Recipe:
+    """Copy a recipe's files into `STEM-files` in a stage, and name them from there.
+
+    `destination` is where the stage will go. Of a file that is gone, only the name is kept.
+    """
+    folder, copies = f"{stem}-files", {}
+    for key, name in recipe.files().items():
+        source = Path(os.path.abspath(user_path(name)))  # noqa: PTH100  (a link keeps its name)
+        if os.path.exists(source):  # noqa: PTH110
+            copy = _copy(source, stage / folder, (destination / folder).resolve())
+        else:
+            copy = _own_name(name)
+        copies[key] = f"{folder}/{copy}"
+    return without_paths(recipe).changed(copies)
