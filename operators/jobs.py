@@ -2,13 +2,14 @@
 
 import json
 import pickle
-import shutil
 import tempfile
 from pathlib import Path
 from typing import Any
 
 from ..formats.exports.delivery import deliver
+from ..formats.exports.targets import inputs_of
 from ..formats.files import Staging, writing_to
+from ..formats.scratch import Scratch
 from ..generators.errors import OrogenError
 from ..generators.recipe import Recipe
 from .processes import FULL, Worker
@@ -22,7 +23,8 @@ class Job:
     def __init__(self, task: Task, worker: Worker = FULL) -> None:
         try:
             self._worker, self._process = worker, worker.start()
-            self._folder = Path(tempfile.mkdtemp(prefix="orogen-"))
+            self._scratch = Scratch(Path(tempfile.gettempdir()), "orogen-", private=True)
+            self._folder = self._scratch.path
         except OSError as error:
             raise OrogenError(f"Cannot start the worker process: {error}.") from None
         self.stage, self.done, self.compiling = "", 0.0, False
@@ -73,13 +75,14 @@ class Job:
         if self._busy:
             self._busy = False
             self._worker.abort()
-        shutil.rmtree(self._folder, ignore_errors=True)
+        self._scratch.close()
 
 
 class ExportJob(Job):
     """The worker stages the files and Blender delivers them, so a killed worker breaks nothing."""
 
     def __init__(self, recipe: Recipe, order: Order) -> None:
+        self._inputs = inputs_of(recipe, order.settings)
         self._staging = Staging(order.destination)
         try:
             super().__init__(StageExport(recipe, order, self._staging.path))
@@ -92,7 +95,7 @@ class ExportJob(Job):
         if not self._is_finished():
             return None
         with writing_to(self._staging.folder):
-            return deliver(self._staging)
+            return deliver(self._staging, self._inputs)
 
     def close(self) -> None:
         super().close()
