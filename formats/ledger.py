@@ -14,6 +14,8 @@ from .swap import SET_ASIDE, free_place, lies_in, patiently
 
 FORMAT = 1
 LEDGER = f"{HIDDEN}files.json"
+# In place of a checksum, for a file that is probably Orogen's. It is set aside, and not deleted.
+UNPROVEN = "?"
 
 # Given the names that Orogen wrote before and those it writes now, return the former that are over.
 Outdated = Callable[[Collection[str], Collection[str]], Iterable[str]]
@@ -74,14 +76,18 @@ def replace_own(
             if not (path := folder / name).is_file():
                 continue
             found = checksum(path)
-            if name in stale:
+            if name in stale and former[name] == UNPROVEN:
+                leaving.add(name)
+                in_the_way.append(name)
+            elif name in stale:
                 leaving |= {name} if found == former[name] else set()
             elif found == written[name] or (name in former and name.endswith(".meta")):
                 # Unity imports a file again once it is touched, and rewrites .meta files itself.
                 (staging.path / name).unlink()
             elif found != former.get(name):
-                _set_aside(staging, name)
                 in_the_way.append(name)
+        for name in in_the_way:
+            _set_aside(staging, name)
         files = {name: each for name, each in former.items() if name not in stale} | written
         text = json.dumps({"format": FORMAT, "files": dict(sorted(files.items()))}, indent=2)
         (staging.path / LEDGER).write_text(text + "\n", encoding="utf-8")

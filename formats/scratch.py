@@ -7,6 +7,7 @@ abandoned, and the next run clears it away.
 import os
 import secrets
 import shutil
+import stat
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -38,12 +39,20 @@ def locked(path: Path, patience_seconds: float) -> Iterator[None]:
                 path.unlink()
 
 
+def _remove_read_only(failed: object, path: str, error: object) -> None:
+    """Windows deletes no read-only file, and version control makes former files so."""
+    with suppress(OSError):
+        if failed is os.unlink and not (file := Path(path)).is_symlink():
+            file.chmod(stat.S_IWRITE)
+            file.unlink()
+
+
 def _remove(folder: Path, lock: FileLock) -> None:
     """The mark goes last, so that a removal which is cut short is taken up again."""
     try:
         with suppress(OSError):
             for child in filter(Path.is_dir, list(folder.iterdir())):
-                shutil.rmtree(child, ignore_errors=True)
+                shutil.rmtree(child, onerror=_remove_read_only)
     finally:
         lock.release()
     with suppress(OSError):

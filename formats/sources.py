@@ -8,7 +8,6 @@ import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PureWindowsPath
-from typing import BinaryIO
 
 from ..generators.recipe import Recipe
 from .companions import files_of
@@ -47,7 +46,7 @@ def check_sources(recipe: Recipe) -> None:
             existing_file(name, "file")
 
 
-def _open_for_copy(path: Path) -> BinaryIO:
+def _open_for_copy(path: Path) -> io.BytesIO | io.BufferedReader:
     """A world.json comes along for its scale, without its recipe and the paths in that."""
     if path.name == "world.json":
         with suppress(ValueError, AttributeError, RecursionError):
@@ -70,7 +69,7 @@ def _copy(source: Path, target: Path, final: Path) -> str:
     for name, path in files.items():
         with _open_for_copy(path) as stream:
             digest.update(os.fsencode(name))
-            digest.update(hashlib.file_digest(stream, "sha256").digest())  # type: ignore[arg-type]
+            digest.update(hashlib.file_digest(stream, "sha256").digest())
     folder = digest.hexdigest()[:12]
     for name, path in files.items():
         (copy := target / folder / name).parent.mkdir(parents=True, exist_ok=True)

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from tokenize import TokenError
@@ -15,10 +15,11 @@ import numpy as np
 from ..generators.errors import OrogenError
 from ..generators.grid import Grid
 from ..generators.play.tables import NAVIGATION_TRIANGLES, NAVIGATION_VERTICES
+from ..generators.stages import STAGES
 from ..generators.water.features import listed
 from ..generators.world import World
 from .files import Staging, existing_file, settle, writing_to
-from .ledger import checksum, replace_own
+from .ledger import UNPROVEN, checksum, replace_own
 from .preview import preview_image
 from .recipes import check_format, from_document, to_document
 from .sources import found_from, with_copies, without_paths
@@ -97,19 +98,22 @@ def write_features(world: World, folder: Path) -> None:
 def _files_without_ledger(folder: Path, listed: Collection[str]) -> dict[str, str]:
     """Return the checksums of a world that no ledger lists, as far as world.json vouches for it.
 
-    That was written after the arrays, so a younger array is one that the user has changed.
+    That was written after the arrays, so a younger array is the user's. An older one that it does
+    not list, under a name that Orogen uses, is probably left from the world before.
     """
-    with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
-        if _MANIFEST not in listed:
-            names = map(_array_file, json.loads((folder / _MANIFEST).read_bytes())["arrays"])
-            latest = (folder / _MANIFEST).stat().st_mtime + _TIME_SLACK_SECONDS
-            there = (name for name in (*names, *_BESIDE_ARRAYS) if (folder / name).is_file())
-            return {
-                name: checksum(folder / name)
-                for name in there
-                if name in _BESIDE_ARRAYS or (folder / name).stat().st_mtime <= latest
-            }
-    return {}
+    if _MANIFEST in listed:
+        return {}
+    try:
+        own = set(map(_array_file, json.loads((folder / _MANIFEST).read_bytes())["arrays"]))
+    except (OSError, ValueError, LookupError, TypeError, RecursionError):
+        return {}
+    latest = (folder / _MANIFEST).stat().st_mtime + _TIME_SLACK_SECONDS
+    names = (name for stage in STAGES for name in stage.writes if not name.startswith("work."))
+    found = {name: checksum(folder / name) for name in _BESIDE_ARRAYS if (folder / name).is_file()}
+    for name in own.union(map(_array_file, names)):
+        if (path := folder / name).is_file() and path.stat().st_mtime <= latest:
+            found[name] = checksum(path) if name in own else UNPROVEN
+    return found
 
 
 def write_world(world: World, folder: Path) -> str:
