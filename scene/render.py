@@ -6,9 +6,11 @@ from pathlib import Path
 import bpy
 
 from ..formats.files import staged
+from ..formats.sources import with_copies
+from ..generators.recipe import Recipe
 from ..generators.world import World
 from .shot.staging import set_up_shot
-from .terrain import show_world
+from .terrain import show_world, store_recipe
 from .viewport import frame_world
 
 
@@ -17,6 +19,8 @@ def _set_up_cycles(scene: bpy.types.Scene, size: tuple[int, int], samples: int) 
     scene.render.resolution_x, scene.render.resolution_y = size
     scene.render.resolution_percentage = 100
     scene.render.image_settings.color_mode = "RGB"
+    # The picture's metadata would hold the path of the open .blend.
+    scene.render.use_stamp_filename = False
     scene.view_settings.view_transform = "Standard"
     cycles = scene.cycles
     cycles.samples, cycles.filter_width = samples, 1.2
@@ -25,6 +29,15 @@ def _set_up_cycles(scene: bpy.types.Scene, size: tuple[int, int], samples: int) 
     cycles.transmission_bounces = 2
     cycles.use_light_tree = False
     cycles.caustics_reflective = cycles.caustics_refractive = False
+
+
+def _save_copy(terrain: bpy.types.Object, recipe: Recipe, stage: Path, blend: Path) -> None:
+    """Save the open file, with copies of the recipe's files beside it in place of their paths."""
+    portable = with_copies(recipe, stage, blend.stem, blend.parent)
+    store_recipe(terrain, portable.changed({k: f"//{v}" for k, v in portable.files().items()}))
+    # Remapped paths would lead from the stage, through the names of the user's folders.
+    bpy.ops.wm.save_as_mainfile(filepath=str(stage / "w.blend"), copy=True, relative_remap=False)
+    (stage / "w.blend").rename(stage / blend.name)
 
 
 def render_world(
@@ -49,6 +62,4 @@ def render_world(
             if bpy.app.background:
                 for screen in bpy.data.screens:
                     frame_world(screen, terrain)
-            stage = outputs.enter_context(staged(blend.parent))
-            bpy.ops.wm.save_as_mainfile(filepath=str(stage / "world.blend"), copy=True)
-            (stage / "world.blend").rename(stage / blend.name)
+            _save_copy(terrain, world.recipe, outputs.enter_context(staged(blend.parent)), blend)

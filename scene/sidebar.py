@@ -16,7 +16,7 @@ from ..generators.errors import OrogenError
 from ..generators.recipe import PAINT_KEYS, SPECS, Recipe
 from .curves import curve_node
 from .layers import LayerList
-from .terrain import INDEPENDENT, find_terrain, stored_recipe, terrains
+from .terrain import INDEPENDENT, find_terrain, store_recipe, stored_recipe, terrains
 from .values import quietly, read_value, write_value
 
 Owner: TypeAlias = bpy.types.Scene | bpy.types.Object
@@ -129,7 +129,9 @@ def adopt_terrain(owner: Owner) -> None:
     if layers.terrain and owner == layers.scene and owner.orogen.terrain != layers.terrain.name:
         claim(layers.terrain, owner)
     if layers.terrain and (missing or not owner.orogen.has_layers):
-        recipe = stored_recipe(layers.terrain)
+        if (recipe := stored_recipe(layers.terrain)).files():
+            # With whole paths, the files are still found once the .blend is saved elsewhere.
+            store_recipe(layers.terrain, recipe)
         preset = None if owner.orogen.is_property_set("preset") else preset_of(recipe)
         write_settings(owner, {key: recipe[key] for key in missing}, preset)
         if not owner.orogen.has_layers:

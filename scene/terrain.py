@@ -76,9 +76,13 @@ _parsed = lru_cache(maxsize=2)(from_json)
 
 def stored_recipe(terrain: bpy.types.Object) -> Recipe:
     try:
-        return _parsed(str(terrain.get(_RECIPE, "{}")))
+        recipe = _parsed(str(terrain.get(_RECIPE, "{}")))
     except OrogenError as error:
         raise OrogenError(f"Cannot use the property {_RECIPE} of {terrain.name}. {error}") from None
+    # A rendered .blend names its files from its own folder.
+    beside = {key: path for key, path in recipe.files().items() if path.startswith("//")}
+    absolute = {key: bpy.path.abspath(path) for key, path in beside.items()}
+    return recipe.changed(absolute) if absolute else recipe
 
 
 def store_recipe(terrain: bpy.types.Object, recipe: Recipe) -> None:
