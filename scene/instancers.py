@@ -5,7 +5,6 @@ import bpy
 from ..generators.plants.sheet import ORIGIN, PART
 from .modifiers import OwnModifier
 from .nodes import Wire, add_node, choose, geometry_tree, named, wire
-from .parts import ROLE, part
 
 INSTANCER = OwnModifier("Orogen Instances", "Model")
 # What a shared group is told of the models, by name and type.
@@ -58,23 +57,3 @@ def users_models(given: dict[str, Wire]) -> tuple[Wire, Wire]:
     posed = {"Geometry": single, "Rotation": given["Model Rotation"], "Scale": given["Model Scale"]}
     single = choose(given["Posed"], single, wire(tree, "GeometryNodeTransform", posed))
     return choose(count > 0, single, wire(tree, "GeometryNodeSetPosition", moved)), count
-
-
-def hidden_models(scene: bpy.types.Scene, terrain: bpy.types.Object, role: str) -> bpy.types.Object:
-    models = part(scene, terrain, f"{role} model")
-    # Even an assignment that changes nothing has Blender evaluate the whole scene anew.
-    if not (models.hide_viewport and models.hide_render):
-        models.hide_viewport = models.hide_render = True
-    return models
-
-
-def _is_anothers(model: bpy.types.Object, own: bpy.types.Object) -> bool:
-    """Tell whether a model is the twin of a terrain's own, on the terrain it was copied from."""
-    return model.get(ROLE) == own[ROLE] and model.parent not in (None, own.parent)
-
-
-def offer_models(points: bpy.types.Object, models: bpy.types.Object) -> None:
-    """Draw Orogen's models, unless the user has chosen others."""
-    model = INSTANCER.sockets(points, "Model")
-    if model and (not (chosen := model["Object"].default_value) or _is_anothers(chosen, models)):
-        model["Object"].default_value = models

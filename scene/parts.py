@@ -10,6 +10,7 @@ import bpy
 
 from ..generators.mesh.geometry import Geometry
 from ..generators.play.drawing import LINES
+from .materials.exporters import offer_to_exporters
 from .meshes import set_geometry
 
 ROLE = "orogen_role"
@@ -145,3 +146,5 @@ def set_look(target: bpy.types.Object, geometry: Geometry, maker: MaterialMaker)
         if materials[0]:
             materials[0].use_fake_user = True
         materials[0] = shared_material(maker)
+    if _EDITION in materials[0]:
+        offer_to_exporters(materials[0])

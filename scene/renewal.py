@@ -2,12 +2,14 @@
 
 import bpy
 
+from .models import models_of
 from .parts import ROLE, is_outdated
 from .plants.stands import has_plain_tree, renew_tree
 
 
 def _parts(terrain: bpy.types.Object) -> list[bpy.types.Object]:
-    return [each for each in (terrain, *terrain.children) if ROLE in each and each.type == "MESH"]
+    owned = terrain, *terrain.children, *models_of(terrain).values()
+    return [each for each in owned if ROLE in each and each.type == "MESH"]
 
 
 def _has_outdated_material(part: bpy.types.Object) -> bool:

@@ -4,6 +4,7 @@ import bpy
 
 from ..generators.errors import OrogenError
 from .instancers import INSTANCER
+from .models import find_models
 from .parts import ROLE, find_part
 
 _SOLID = ("MESH", "CURVE", "CURVES", "SURFACE", "META", "FONT", "POINTCLOUD", "VOLUME")
@@ -31,7 +32,7 @@ def replace_models(
     members: bpy.types.Collection | None,
 ) -> None:
     """Use a collection's members, or else an object, or else Orogen's own models."""
-    points, own = (find_part(scene, terrain, each) for each in (role, f"{role} model"))
+    points, own = find_part(scene, terrain, role), find_models(scene, terrain, role)
     if not points or not (model or members or own):
         raise OrogenError(f"This terrain lacks its {role} or their models. Generate it again.")
     if cause := flaw(model, members):

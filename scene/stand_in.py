@@ -10,6 +10,7 @@ import bpy
 from ..generators.mesh.display import Display
 from .dressing import dress
 from .handles import HANDLE
+from .models import models_of
 from .parts import ROLE, new_object, remove_object
 
 _ROLE = "preview"
@@ -67,7 +68,8 @@ def drop_stand_ins() -> bool:
     """Remove the preview from the file, and tell whether there was one."""
     _shown.clear()
     roots = [each for each in bpy.data.objects if each.get(ROLE) == _ROLE and not each.library]
-    doomed = [each for root in roots for each in (*root.children, root) if ROLE in each]
+    owned = (each for root in roots for each in (*root.children, *models_of(root).values(), root))
+    doomed = [each for each in owned if ROLE in each]
     trees = {each.node_group for part in doomed for each in part.modifiers if each.type == "NODES"}
     for each in doomed:
         remove_object(each)

@@ -4,17 +4,21 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from .handles import in_map_space, moved
+from .handles import HANDLE, in_map_space, moved
 from .meshes import read_points
 from .sculpting import grid_of, surface_as_made
 from .terrain import ROLE
 
 
+def _is_part(child: bpy.types.Object) -> bool:
+    return child.get(ROLE, HANDLE) != HANDLE
+
+
 def restore_map_space(terrain: bpy.types.Object) -> None:
     """Move an applied transform from the mesh back to the object. Nothing changes on screen."""
-    # Blender made up for the transform in each child, and nobody moves the hidden models.
-    models = [each for each in terrain.children if str(each.get(ROLE)).endswith(" model")]
-    if not models or (applied := in_map_space(models[0], terrain).copy()) == Matrix():
+    # Blender made up for the transform in each child. The user moves few parts, if any.
+    places = [in_map_space(each, terrain).copy() for each in terrain.children if _is_part(each)]
+    if not places or (applied := max(places, key=places.count)) == Matrix():
         return
     if (made := surface_as_made(mesh := terrain.data)) is None or not applied.determinant():
         return

@@ -13,10 +13,11 @@ from ...generators.mesh.views import attribute_name
 from ...generators.plants.sheet import look_of, single_model
 from ...generators.scatter.species import SPECIES, Storey
 from ...generators.world import World
-from ..instancers import INSTANCER, choice_tree, hidden_models, offer_models
+from ..instancers import INSTANCER, choice_tree
 from ..materials.plain import plain_material
 from ..materials.plants import boulder_material, faceted_plant_material, plant_material
 from ..meshes import add_point_values, set_points
+from ..models import hidden_models, offer_models
 from ..nodes import finish_geometry, wire
 from ..parts import find_part, part, role_of, set_look, shared_group
 from .instancing import instances_tree
@@ -104,7 +105,7 @@ def show_plants(
     world, cell_m = display.world, display.coarsest_cell_m
     for species, (rows, soil, sheet) in display.stands.items():
         points = part(scene, terrain, role_of(species))
-        models = hidden_models(scene, terrain, role_of(species))
+        models = hidden_models(scene, terrain, points)
         if has_plain_tree(points):
             _show_models(models, single_model(species, world), species, world.low_poly)
         elif not former or not sheet.matches(former.stands[species].models):

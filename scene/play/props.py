@@ -8,18 +8,18 @@ import numpy as np
 from ...generators.play.props import PROPS, props_of
 from ...generators.props.sheet import prop_sheet
 from ...generators.world import World
-from ..instancers import INSTANCER, hidden_models, offer_models
+from ..instancers import INSTANCER
 from ..materials.plain import plain_material
 from ..materials.props import prop_material
 from ..meshes import add_point_values, set_points
-from ..parts import ROLE, part, parts_among, remove_object, role_of, set_look
+from ..models import drop_models, hidden_models, offer_models
+from ..parts import ROLE, part, parts_among, role_of, set_look
 from .prop_nodes import kind_tree
 from .retiring import retire
 
 PROP_ROLES = {role_of(kind): kind for kind in PROPS}
 # The columns of `POSES` that are attributes as they are. The three scales are one, `scale`.
 ATTRIBUTES = ("yaw", "pitch", "variant", "year", "site")
-_MODEL_ROLES = {f"{role} model" for role in PROP_ROLES}
 
 
 def is_replaced(points: bpy.types.Object) -> bool:
@@ -34,7 +34,7 @@ def _show_kind(
     scene: bpy.types.Scene, terrain: bpy.types.Object, world: World, kind: str, poses: Any
 ) -> None:
     points = part(scene, terrain, role_of(kind))
-    models = hidden_models(scene, terrain, role_of(kind))
+    models = hidden_models(scene, terrain, points)
     set_look(models, prop_sheet(kind), plain_material if world.low_poly else prop_material)
     set_points(points.data, np.c_[poses.x, poses.y, poses.z] - world.grid.centre_m)
     add_point_values(points.data, "scale", np.c_[poses.scale_x, poses.scale_y, poses.scale_z])
@@ -52,13 +52,5 @@ def show_props(scene: bpy.types.Scene, terrain: bpy.types.Object, world: World) 
     for points in parts_among(scene, terrain, PROP_ROLES):
         if PROP_ROLES[points[ROLE]] not in found:
             retire(points, INSTANCER, is_replaced(points))
-    wanted = {f"{each[ROLE]} model" for each in parts_among(scene, terrain, PROP_ROLES)}
-    for models in parts_among(scene, terrain, _MODEL_ROLES - wanted):
-        # Another kind or a copy of the terrain may draw it.
-        if not _is_drawn(models):
-            remove_object(models)
-
-
-def _is_drawn(models: bpy.types.Object) -> bool:
-    chosen = (INSTANCER.sockets(each, "Model") for each in bpy.data.objects if ROLE in each)
-    return any(each and each["Object"].default_value == models for each in chosen)
+    for role in PROP_ROLES.keys() - {e[ROLE] for e in parts_among(scene, terrain, PROP_ROLES)}:
+        drop_models(scene, terrain, role)
