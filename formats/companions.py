@@ -56,6 +56,11 @@ def has_header(heightmap: Path) -> bool:
     return bool(_beside(heightmap, (".hdr",)))
 
 
+def label_of(heightmap: Path) -> Path | None:
+    """Return the label through which a planetary archive's image is read, if that is apart."""
+    return next(iter(_beside(heightmap, (".lbl",) * (heightmap.suffix.lower() == ".img"))), None)
+
+
 def data_files(header: Path) -> list[Path]:
     return _beside(header, _DATA_OF.get(header.suffix.lower(), ()))
 

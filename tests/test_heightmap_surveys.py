@@ -5,7 +5,7 @@ import os
 import numpy as np
 import pytest
 import rasterio
-from heightmap_files import BYTES, METRES, UTM, WORDS, picture, png, raw, saved, tiff
+from heightmap_files import BYTES, METRES, PLACED, UTM, WORDS, picture, png, raw, saved, tiff
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
@@ -72,6 +72,8 @@ def test_a_download_that_broke_off_is_refused(tmp_path, driver):
         ("EPSG:4807", north_up(0.001, 2, 0.024), (100.19, 99.5)),
         ("EPSG:4326", north_up(0.001, 350, -59.976), (55.8, 111.4)),
         ("EPSG:3031", north_up(30, -960, 720), (30.84, 30.84)),
+        # True at 71 degrees, so its scale is 0.9728 at the pole and 0.9789 at 990 km from there.
+        ("EPSG:3995", north_up(30, 700_000, -700_000), (30 / 0.9789, 30 / 0.9789)),
         (MARS, north_up(0.001, 130, 60.024), (29.64, 59.27)),
         ("+proj=eqc +R=1737400", north_up(100, 0, 1_821_800), (50, 100)),
     ],
@@ -141,7 +143,7 @@ def test_a_world_file_and_a_prj_place_a_plain_image(tmp_path, name):
         ({"units": ["cm"]}, {}, 0.01, "centimetres, as the file states"),
         ({"units": ["Feet above sea level"]}, {"height_unit": "feet"}, 0.3048, "feet, as the"),
         ({"crs": "EPSG:26911+6360"}, {}, 0.3048, "US survey feet, as the file states"),
-        ({"crs": "EPSG:26911+5715"}, {}, -1, "metres of depth"),
+        ({"units": ["elevation"]}, {}, 1, "metres, as it states no unit"),
         (IN_FEET, {}, 0.3048, "feet, like its cells"),
         (IN_FEET, {"height_unit": "metres"}, 1, "metres, as set"),
         ({**IN_FEET, "units": ["m"]}, {}, 1, "metres, as the file states"),
@@ -169,6 +171,36 @@ def test_a_prj_may_state_heights_in_feet(tmp_path, projection):
     (tmp_path / "a.asc.aux.xml").unlink(missing_ok=True)
     (tmp_path / "a.prj").write_text(projection)
     assert_allclose(elevation(path).height, METRES, rtol=1e-5)
+
+
+@pytest.mark.parametrize("stored", [METRES, -METRES], ids=["depths", "heights all the same"])
+def test_a_system_of_depths_gives_a_sea_bed(tmp_path, stored):
+    assert_array_equal(
+        elevation(survey(tmp_path / "a.tif", stored, "EPSG:26911+5715")).height, -METRES
+    )
+
+
+def test_a_planetary_image_is_read_through_its_label_with_the_unit_in_that(tmp_path):
+    path = saved(tmp_path, "LDEM.IMG", raw(METRES / 1000, "<f4"))
+    layout = 'RECORD_TYPE = FIXED_LENGTH\nRECORD_BYTES = 256\n^IMAGE = "LDEM.IMG"'
+    image = (
+        "LINES = 48\nLINE_SAMPLES = 64\nSAMPLE_TYPE = PC_REAL\nSAMPLE_BITS = 32\nUNIT = KILOMETER"
+    )
+    label = f"PDS_VERSION_ID = PDS3\n{layout}\nOBJECT = IMAGE\n{image}\nEND_OBJECT = IMAGE\nEND\n"
+    saved(tmp_path, "LDEM.LBL", label.encode())
+    for each in (path, tmp_path):
+        assert_allclose(elevation(each).height, METRES, rtol=1e-6)
+
+
+def test_the_alpha_band_of_a_warped_survey_and_a_lone_minus_999_are_voids(tmp_path):
+    hole, layout = BYTES > 200, {"photometric": "minisblack", "extrasamples": ["unassalpha"]}
+    warped = np.dstack([METRES * ~hole, np.float32(255) * ~hole])
+    for path in (
+        saved(tmp_path, "a.tif", tiff(warped, extratags=PLACED, **layout)),
+        survey(tmp_path / "b.tif", np.where(hole, -999, METRES)),
+    ):
+        assert_array_equal(np.isnan(elevation(path).height), hole)
+    assert np.isfinite(elevation(survey(tmp_path / "c.tif", WHOLE - 1300)).height).all()
 
 
 def test_heights_from_the_centre_of_the_moon_become_heights_above_its_mean(tmp_path):

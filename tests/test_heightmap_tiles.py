@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from heightmap_files import BYTES, METRES, UTM, WORDS, esri, picture, png, raw, saved, zipped
+from heightmap_files import BYTES, METRES, UTM, WORDS, esri, picture, png, raw, saved, tiff, zipped
 from numpy.testing import assert_allclose, assert_array_equal
 from rasterio import warp
 from survey_files import NORTH, WEST, coded, elevation, north_up, survey
@@ -102,6 +102,7 @@ def test_the_tiles_of_a_terrain_program_join_whichever_way_they_count(tmp_path, 
         ("ALPSMLC30_N034W119_DSM.tif", {"ALPSMLC30_N034W119_MSK.tif": BYTES}),
         ("DEM/DSM_10_N34_DEM.tif", {"AUX/DSM_10_N34_HEM.tif": METRES / 99}),
         ("site_dtm.tif", {"site_dsm.tif": METRES + 20}),
+        ("North_Slope_DEM.tif", {"North_Slope_DEM_slope.tif": METRES / 9}),
         ("b.tif", {"a.tif": BYTES}),
     ],
 )
@@ -114,6 +115,15 @@ def test_the_heights_are_found_beside_other_layers_and_previews(tmp_path, height
     found = elevation(tmp_path)
     assert_array_equal(found.height, METRES)
     assert heights.rpartition("/")[2] in found.summary()
+
+
+def test_a_name_tells_the_heights_among_images_and_among_tables(tmp_path):
+    saved(tmp_path, "Height.png", png(WORDS, 16))
+    saved(tmp_path, "Snow.tif", tiff(WORDS[::-1]))
+    assert_allclose(elevation(tmp_path, white_m=655.35).height, WORDS / 100, rtol=1e-5)
+    for name, land in (("dgm1", METRES.round()), ("dom1", METRES.round() + 20)):
+        survey(tmp_path / "tables" / f"{name}.xyz", land, driver="XYZ")
+    assert_array_equal(elevation(tmp_path / "tables").height, METRES.round())
 
 
 def test_the_downloads_of_two_places_are_not_one_land(tmp_path):

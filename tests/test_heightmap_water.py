@@ -126,6 +126,22 @@ def test_the_sea_around_an_island_is_no_frame_even_under_cliffs(tmp_path, steepn
     assert_array_equal(world.fields["water_kind"] == Water.SEA, offshore)
 
 
+SHORE = 40 + 6 * ROUGH[:, :1]
+COASTS = {
+    "cliff": np.where(EAST < SHORE, 0, 70 + 9 * ROUGH),
+    "straight cliff": np.where(EAST < 40, 0, 70 + 9 * ROUGH),
+    "low tide": np.maximum((EAST - SHORE) / 2, 0) - 0.6,
+    "lagoon": np.where(EAST < SHORE, ROUGH / 2 - 2.5, EAST - SHORE + 1),
+    "no data": np.where(EAST < SHORE, np.nan, (EAST - SHORE + 1) * 4),
+}
+
+
+@pytest.mark.parametrize("name", COASTS)
+def test_a_sea_is_found_however_a_survey_records_it(tmp_path, name):
+    world = made(survey(tmp_path / "a.tif", COASTS[name]))
+    assert_array_equal(world.fields["water_kind"] == Water.SEA, ~(COASTS[name] > 0))
+
+
 def test_a_frame_that_cuts_a_coast_is_void_and_the_sea_stays(tmp_path):
     land = ((EAST - 30) * 9 + 20 * ROUGH).clip(0) * (NORTH < 110)
     world = made(survey(tmp_path / "a.tif", land))

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +11,7 @@ from ...generators.elevation import Elevation
 from ...generators.errors import OrogenError
 from ...generators.shape.settings import ShapeSettings
 from ..files import existing_file, user_path
+from ..scratch import Scratch
 from .gdal import offline
 from .quiet import quiet
 from .raster import AmbiguityError, Raster, failures_named
@@ -37,8 +38,8 @@ def _read(path: Path, settings: ShapeSettings) -> Raster:
     # This loads GDAL, which a world without a file has no need of.
     from .downloads import read_land
 
-    with tempfile.TemporaryDirectory(prefix="orogen-", ignore_cleanup_errors=True) as scratch:
-        return read_land(path, settings, Path(scratch))
+    with closing(Scratch(Path(tempfile.gettempdir()), "orogen-", private=True)) as scratch:
+        return read_land(path, settings, scratch.path)
 
 
 def read_heightmap(name: str, settings: ShapeSettings) -> Elevation:

@@ -60,8 +60,13 @@ def _unpack(path: Path, scratch: Path) -> Path | None:
     """Return a new folder with the content of an archive, or None for any other file."""
     with path.open("rb") as stream:
         start = stream.read(262)
-    is_gzip = start[:3] == b"\x1f\x8b\x08" and start[3:4] < b"\x20"
+    # GDAL reads an HFZ as it is.
+    is_gzip = (
+        start[:3] == b"\x1f\x8b\x08" and start[3:4] < b"\x20" and path.suffix.lower() != ".hfz"
+    )
     may_be_tar = is_gzip or start[257:] == b"ustar" or path.suffix.lower() in _SUFFIXES
+    if start.startswith((b"7z\xbc\xaf", b"Rar!\x1a")):
+        raise OrogenError("It is a 7z or RAR archive. Unpack it first, and choose the folder.")
     if start[:4] in (b"PK\3\4", b"PK\5\6"):
         unpack = _unzip
     elif may_be_tar and _starts_a_tar(path):

@@ -46,7 +46,10 @@ def _code_of(pixels: np.ndarray) -> _Code | None:
         return None
     lowest, highest = red[shown].min(), red[shown].max()
     for code in _CODES.values():
-        if highest and lowest in code.reds and highest in code.reds:
+        if lowest in code.reds and highest in code.reds:
+            # The deep sea has no red, and so have many plain pictures.
+            if not highest:
+                return code if _counts_up(green, blue) and green.min() < green.max() else None
             is_even = lowest == highest
             return code if is_even or _counts_up(np.where(shown, red, 255), green) else None
     return None

@@ -14,11 +14,12 @@ from ...generators.shape.settings import ShapeSettings
 from .colour_codes import decode
 from .gdal import DRIVERS, open_dataset
 from .names import likeliest
-from .places import Place, crs_from_text, place_of, projection_text
+from .places import DEGREES, Place, crs_from_text, place_of, projection_text
 from .png import with_own_scale
 from .raster import METRES, AmbiguityError, Raster, Unit, check_limits
 from .samples import from_levels, from_pixels, with_voids
 from .sheets import WHOLE, Sheet, Window, sheet_of
+from .text import open_text
 from .tiff_tags import geo_keys, starts_with_thumbnail
 from .units import FEET, as_depth, local_system, unit_named, vertical_unit
 
@@ -54,6 +55,8 @@ def _place(dataset: Any, path: Path, projection: str) -> Place | None:
         return None
     # GDAL looks for a .prj beside some formats only.
     crs = dataset.crs or crs_from_text(projection)
+    if not crs and "degrees_east" in dataset.tags().values():
+        crs = DEGREES
     place = place_of(dataset.transform, dataset.shape, crs)
     if projection and not crs:
         return replace(place, doubt="Its .prj is damaged, so the unit of its cells is unknown.")
@@ -69,7 +72,17 @@ def _stated_unit(dataset: Any, band: int, projection: str) -> Unit | None:
     if named := re.search(r"zunits\s+(feet|meters)", projection.lower()):
         of_system = FEET if named[1] == "feet" else METRES
     unit = unit_named(dataset.units[band - 1] or tags.get("units") or tags.get("unit")) or of_system
-    if tags.get("positive", "").lower() == "down" or (of_system and of_system.metres < 0):
+    # This format holds heights in metres, whatever system it names.
+    if dataset.driver == "BAG":
+        return METRES
+    if dataset.driver == "PDS":
+        with open_text(Path(dataset.name)) as label:
+            named = re.search(r'^\s*UNIT\s*=\s*"?(\w+)', label.read(2**16), re.MULTILINE)
+        unit = unit_named(named[1]) if named else unit
+    is_depth = tags.get("positive", "").lower() == "down" or "depth" in tags.get(
+        "standard_name", ""
+    )
+    if is_depth or (of_system and of_system.metres < 0):
         return as_depth(unit or METRES)
     return unit
 
@@ -93,8 +106,13 @@ def _pixels(dataset: Any, band: int, window: Window) -> tuple[np.ndarray, np.nda
     hidden = np.zeros(pixels.shape[:2], bool)
     if (void := dataset.nodatavals[band - 1]) is not None:
         hidden = (pixels == (pixels.dtype.type(void) if pixels.dtype.kind == "f" else void)).all(2)
-    if MaskFlags.per_dataset in dataset.mask_flag_enums[band - 1]:
-        shown = dataset.read_masks(band, window=spans)[::-1]
+    # GDAL takes an alpha band for a mask only in unsigned samples.
+    has_alpha = dataset.colorinterp[-1] == ColorInterp.alpha and dataset.count > band
+    if has_alpha or MaskFlags.per_dataset in dataset.mask_flag_enums[band - 1]:
+        read = (
+            partial(dataset.read, dataset.count) if has_alpha else partial(dataset.read_masks, band)
+        )
+        shown = read(window=spans)[::-1]
         # Some programs write an alpha channel and leave it empty.
         hidden |= (shown == 0) & shown.any()
     bits = int(dataset.tags(band, "IMAGE_STRUCTURE").get("NBITS", 8))

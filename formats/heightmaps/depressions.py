@@ -1,10 +1,11 @@
-"""Where on Earth dry land lies far below sea level. Its heights alone would pass for a sea bed."""
+"""Where on Earth dry land lies below sea level. Its heights alone would pass for a sea bed."""
 
 from .places import Place
 
 # West, south, east and north in degrees. None reaches the ocean.
 _DEPRESSIONS = {
     "Jordan Rift": (35.15, 30.3, 35.9, 33.1),
+    "Holland and Flevoland": (4.72, 51.85, 6.1, 52.9),
     "Caspian": (44.0, 36.3, 58.5, 50.5),
     "Qattara and Faiyum": (24.0, 28.4, 31.2, 30.6),
     "Sabkhat Ghuzayyil": (19.3, 29.3, 21.5, 30.1),

@@ -1,5 +1,6 @@
 """Finds the one land in a file, a folder or an archive, among its previews and quality layers."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,25 +10,27 @@ import numpy as np
 
 from ...generators.errors import OrogenError
 from ...generators.shape.settings import ShapeSettings
-from ..companions import data_files, world_files
+from ..companions import label_of, world_files
 from . import tables
 from .archives import files_within
+from .ascii_grids import is_ascii_grid
 from .crop import kept_shares, uncropped
 from .image_tiles import join_by_name, position
 from .kinds import UnknownKindError, open_sheet
 from .lidar import is_lidar, read_ground
 from .mosaic import boxes, join
-from .names import is_other_layer, rank
+from .names import is_other_layer, likeliest, names_heights, rank
 from .points import grid_cloud
 from .raster import Raster, failures_named
 from .raw import SAMPLE_BYTES
 from .sheets import WHOLE, Sheet
+from .text import open_text
 from .units import in_metres
 
 _GRIDS = (
     *(".hgt", ".tif", ".tiff", ".asc", ".flt", ".bil", ".bsq", ".bip", ".dem", ".lbl", ".img"),
     *(".adf", ".nc", ".dt0", ".dt1", ".dt2", ".bag", ".sdat", ".rst", ".ers", ".cub", ".bt"),
-    *(".hf2", ".ter", ".exr", ".npy", *SAMPLE_BYTES),
+    *(".hf2", ".hfz", ".ter", ".exr", ".npy", *SAMPLE_BYTES),
 )
 # What to take from a download, best first. These are previews or notes, unless they are all it has.
 _SUFFIXES = (
@@ -43,30 +46,38 @@ _SUFFIXES = (
 _LAYERED = 0.6
 
 
-def _is_second_half(path: Path, files: set[Path]) -> bool:
+def _is_second_half(path: Path) -> bool:
     """Tell whether a file is read through another."""
-    if path.suffix.lower() == ".adf":
-        return path.name.lower() != "hdr.adf"
-    labels = (path.with_suffix(suffix) for suffix in (".lbl", ".LBL"))
-    return any(label in files and path in data_files(label) for label in labels)
+    return path.name.lower() != "hdr.adf" if path.suffix.lower() == ".adf" else bool(label_of(path))
+
+
+def _suffix(path: Path) -> str:
+    if path.suffix.lower() == ".txt":
+        with open_text(path) as text:
+            return ".asc" if is_ascii_grid(text.read(200)) else ".txt"
+    return path.suffix.lower()
 
 
 def _candidates(files: list[Path]) -> list[Path]:
     if len(own := list(filter(world_files, files))) == 1:
         return own
-    known = set(files)
-    maps = [path for path in files if not _is_second_half(path, known)]
-    for among in ([path for path in maps if not is_other_layer(path.stem)], maps):
-        for group in _SUFFIXES[:-1]:
-            if found := [path for path in among if path.suffix.lower() in group]:
-                return found
-    texts = [path for path in maps if path.suffix.lower() in _SUFFIXES[-1]]
-    if found := [path for path in texts if not is_other_layer(path.stem)]:
-        return found
+    maps = {path: _suffix(path) for path in files if not _is_second_half(path)}
+    likely = [path for path in maps if not is_other_layer(path.stem)]
+    # A terrain program may save its heights as a PNG, and other maps as TIFF.
+    images = [path for path in likely if maps[path] == ".png" and names_heights(path.stem)]
+    for among, groups in (
+        (likely, _SUFFIXES[:-1]),
+        (maps, _SUFFIXES[:-1]),
+        (likely, _SUFFIXES[-1:]),
+    ):
+        for group in groups:
+            if found := [path for path in among if maps[path] in group]:
+                is_named = any(names_heights(path.stem) for path in found)
+                return found + images if group is _GRIDS and not is_named else found
     # A gzipped file may be of any name.
     if len(files) == 1 and files[0].suffix.lower() in ("", ".bin"):
         return files
-    raise OrogenError("It holds no elevation file or image.")
+    raise OrogenError("It holds no elevation file or image of a kind that Orogen reads.")
 
 
 def _clash(sheets: Sequence[Sheet]) -> tuple[Sheet, Sheet] | None:
@@ -93,8 +104,10 @@ def _heights_among(sheets: list[Sheet]) -> list[Sheet]:
     stems = Counter(sheet.path.stem for sheet in sheets)
     for doubt in (
         lambda sheet: sheet.is_coarse,
-        lambda sheet: rank(sheet.path.stem),
         lambda sheet: sheet.place is None,
+        lambda sheet: rank(sheet.path.stem),
+        # A survey and its own overview.
+        lambda sheet: round(math.log2(min(sheet.place.cell_m or (1,)))) if sheet.place else 0,
         # One map in several formats.
         lambda sheet: stems[sheet.path.stem] > 1 and suffixes.index(sheet.path.suffix.lower()),
     ):
@@ -139,7 +152,11 @@ def _from_files(
         raster, name = _from_sheets(chosen, settings), chosen[0].path.name
         notes = (f"They are from {name}.",) if len(chosen) == 1 and has_others else ()
         return replace(raster, notes=(*notes, *raster.notes))
-    if not (found := list(filter(tables.is_table, others))):
+    names, found = likeliest(path.stem for path in others), []
+    for path in others:
+        with failures_named(path.name if len(others) > 1 else ""):
+            found += [path] if path.stem in names and tables.is_table(path) else []
+    if not found:
         raise UnknownKindError
     return join([grid_cloud(found[0], tables.read_tables(found), cell_m, "points")], settings)
 

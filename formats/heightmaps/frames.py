@@ -1,25 +1,29 @@
-"""Finds the margin of zeros that reprojecting leaves around a survey, and does not declare."""
+"""What a survey has at its edges: a frame of zeros that is no sea, or a void that is one."""
 
 import numpy as np
 from scipy import ndimage
+from scipy.spatial import ConvexHull, QhullError
 
-# Land ends at a frame in mid-slope: at this height or more, and many times its own steps up.
-# At a coast it comes down to the zeros, if only in its coves.
-_LEAST_JUMP_M, _STEPS_IN_A_JUMP, _COVES = 5, 4, 0.1
-# Less of a line than this may be the tip of a cape.
-_SHORTEST_CUT = 0.25
+# Land ends at a frame in mid-slope, many times its own steps above the zeros. At a coast it comes
+# down to them, if only in its coves.
+_STEPS_IN_A_JUMP, _COVES = 4, 0.1
+# The least jump at which zeros are a frame: in any shape, in a narrow straight margin, and around
+# a four-sided footprint. No coast is that high all along, and few are that straight.
+_ANY_SHAPE_M, _MARGIN_M, _FOOTPRINT_M = 150, 5, 0.5
+# Shares of the map's side. A shorter cut may be the tip of a cape, and a wider margin a sea.
+_SHORTEST_CUT, _WIDEST_MARGIN = 0.25, 0.15
+# A void is sea if it has this share of the map, and most of its rim lies this low.
+_LEAST_SEA, _SHORE_M = 0.01, 30
 
 
-def _is_cut_off(rim: np.ndarray, behind: np.ndarray) -> bool:
-    """Tell whether the heights beside some zeros, and those next inland, end in a cut."""
+def _jump_m(rim: np.ndarray, behind: np.ndarray) -> float:
+    """Return how high land breaks off, from the heights beside zeros and those next inland."""
     land = np.isfinite(rim + behind) & (rim != 0) & (behind != 0)
-    if not land.any():
-        return False
-    rim, behind = rim[land], behind[land]
     # A quay or a dyke is as abrupt, and all of one height.
-    step = np.median(abs(rim - behind))
-    jump = np.quantile(abs(rim), _COVES)
-    return bool(jump > max(_LEAST_JUMP_M, _STEPS_IN_A_JUMP * step) and np.ptp(rim) > 0.1)
+    if not land.any() or np.ptp(rim[land]) < 0.1:
+        return 0
+    jump_m = float(np.quantile(abs(rim[land]), _COVES))
+    return jump_m * (jump_m > _STEPS_IN_A_JUMP * np.median(abs(rim - behind)[land]))
 
 
 def _straight_margins(height: np.ndarray) -> np.ndarray:
@@ -29,33 +33,75 @@ def _straight_margins(height: np.ndarray) -> np.ndarray:
         lines = np.rot90(height, turns)
         first = int(((lines != 0) & ~np.isnan(lines)).any(axis=1).argmax())
         is_long = np.count_nonzero(lines[first]) > _SHORTEST_CUT * lines.shape[1]
-        if 0 < first < len(lines) - 1 and is_long and _is_cut_off(lines[first], lines[first + 1]):
-            np.rot90(frame, turns)[:first] = True
+        if 0 < first < len(lines) - 1 and is_long:
+            least_m = _MARGIN_M if first < _WIDEST_MARGIN * len(lines) else _ANY_SHAPE_M
+            np.rot90(frame, turns)[:first] |= _jump_m(lines[first], lines[first + 1]) > least_m
     return frame
+
+
+def _is_footprint(land: np.ndarray) -> bool:
+    """Tell whether land fills a polygon of a few sides, clear of the map's corners."""
+    rows = np.flatnonzero(land.any(axis=1))
+    if land[[0, 0, -1, -1], [0, -1, 0, -1]].sum() > 1 or len(rows) < 3:
+        return False
+    ends = land[rows].argmax(axis=1), land.shape[1] - 1 - land[rows, ::-1].argmax(axis=1)
+    try:
+        hull = ConvexHull(np.c_[np.tile(rows, 2), np.concatenate(ends)])
+    except QhullError:
+        return False
+    sides = np.diff(hull.points[hull.simplices], axis=1)[:, 0]
+    bearings = np.degrees(np.arctan2(*hull.equations[:, :2].T))
+    lengths = np.histogram(bearings, 36, (-180, 180), weights=np.hypot(*sides.T))[0]
+    return land.sum() > 0.98 * hull.volume and np.sort(lengths)[-8:].sum() > 0.85 * lengths.sum()
+
+
+def _at_edge(labels: np.ndarray) -> np.ndarray:
+    return np.setdiff1d(np.r_[labels[0], labels[-1], labels[:, 0], labels[:, -1]], 0)
+
+
+def _rims(labels: np.ndarray, height: np.ndarray) -> list[np.ndarray]:
+    """Return, for each step out of a patch, its label, the height there, and the next height."""
+    found = []
+    for turns in range(4):
+        patch, lines = np.rot90(labels, turns), np.rot90(height, turns)
+        meets = (patch[:-2] > 0) & (patch[1:-1] == 0)
+        found.append((patch[:-2][meets], lines[1:-1][meets], lines[2:][meets]))
+    return [np.concatenate(each) for each in zip(*found, strict=True)]
 
 
 def _corners(height: np.ndarray) -> np.ndarray:
     """Return the patches of zeros at the map's edge beside which all land is cut off."""
     labels, count = ndimage.label(height == 0)
-    owners, rims, behinds = [], [], []
-    for turns in range(4):
-        patch, lines = np.rot90(labels, turns), np.rot90(height, turns)
-        meets = (patch[:-2] > 0) & (patch[1:-1] == 0)
-        owners.append(patch[:-2][meets])
-        rims.append(lines[1:-1][meets])
-        behinds.append(lines[2:][meets])
-    owner, rim, behind = map(np.concatenate, (owners, rims, behinds))
+    owner, rim, behind = _rims(labels, height)
+    least_m = _FOOTPRINT_M if _is_footprint(labels == 0) else _ANY_SHAPE_M
     is_frame = np.zeros(count + 1, bool)
-    for label in np.setdiff1d(np.r_[labels[0], labels[-1], labels[:, 0], labels[:, -1]], 0):
-        is_frame[label] = _is_cut_off(rim[owner == label], behind[owner == label])
+    for label in _at_edge(labels):
+        is_frame[label] = _jump_m(rim[owner == label], behind[owner == label]) > least_m
     return is_frame[labels]
 
 
 def void_frame(height: np.ndarray) -> bool:
-    """Turn such zeros into NaN, and tell whether there were any."""
+    """Turn the zeros that reprojecting leaves around a map into NaN. Tell whether it had any."""
     if not ((height[[0, -1]] == 0).any() or (height[:, [0, -1]] == 0).any()):
         return False
     # The corners come first, since land that is turned touches a straight margin in few places.
     height[corners := _corners(height)] = np.nan
     height[margins := _straight_margins(height) & (height == 0)] = np.nan
     return bool(corners.any() or margins.any())
+
+
+def flood_void_sea(height: np.ndarray) -> bool:
+    """Turn voids into zeros where the land comes down as to a coast. Tell whether any were."""
+    if not (np.isnan(height[[0, -1]]).any() or np.isnan(height[:, [0, -1]]).any()):
+        return False
+    labels, count = ndimage.label(np.isnan(height))
+    if not (land := height[::4, ::4][height[::4, ::4] > 0]).size:
+        return False
+    (owner, rim, _), sizes = _rims(labels, height), np.bincount(labels.ravel())
+    is_sea = np.zeros(count + 1, bool)
+    for label in _at_edge(labels):
+        if sizes[label] >= _LEAST_SEA * height.size and (shore := rim[owner == label]).size:
+            low, middle, high = np.quantile(shore, [0.25, 0.5, 0.75])
+            is_sea[label] = low > -0.5 and middle < np.median(land) / 3 and high < _SHORE_M
+    height[is_sea[labels]] = 0
+    return bool(is_sea.any())

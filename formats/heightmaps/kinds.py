@@ -13,7 +13,7 @@ from rasterio.errors import RasterioIOError
 
 from ...generators.errors import OrogenError
 from ...generators.shape.settings import ShapeSettings
-from ..companions import data_files, has_header, has_world_file, mosaic_sources
+from ..companions import data_files, has_header, has_world_file, label_of, mosaic_sources
 from .ascii_grids import is_ascii_grid, write_fair_copy
 from .datasets import open_with_gdal
 from .exr import read_exr
@@ -68,6 +68,7 @@ def _open_mosaic(path: Path, settings: ShapeSettings) -> Sheet:
 def open_sheet(path: Path, settings: ShapeSettings, scratch: Path) -> Sheet:
     if path.suffix.lower() in (".hdr", ".sgrd", ".rdc") and (data := data_files(path)):
         path = data[0]
+    path = label_of(path) or path
     with path.open("rb") as stream, open_text(path) as text:
         start, words, suffix = stream.read(16), text.read(1024), path.suffix.lower()
     if start.startswith(b"v/1\1"):

@@ -11,7 +11,7 @@ from rasterio.errors import CRSError
 
 from ...generators.errors import OrogenError
 from ...generators.memory import require_memory
-from .places import crs_from_text, projection_text
+from .places import axes_of, axis_unit, crs_from_text, projection_text
 from .points import Cloud
 from .raster import Unit
 from .units import HEIGHT_UNIT_KEY, UNIT_CODES, local_system, vertical_unit
@@ -49,6 +49,15 @@ def _system(header: Any, path: Path) -> tuple[CRS | None, Unit | None]:
     return crs or local_system(keys), unit
 
 
+def _essence(crs: CRS | None, unit: Unit | None) -> tuple[object, ...]:
+    """Return what tiles must share, whether or not each states its vertical system."""
+    terms = {
+        k: v for k, v in (crs.to_dict() if crs else {}).items() if not k.startswith(("v", "geoid"))
+    }
+    along_m = next((axis_unit(axis)[1] for axis in axes_of(crs)), 1)
+    return terms, along_m, round(unit.metres if unit else along_m, 4)
+
+
 def read_ground(paths: Sequence[Path], shares: Sequence[tuple[float, float]]) -> Cloud:
     """Return the ground of a survey's tiles, between these shares of its length and width."""
     headers = []
@@ -59,7 +68,7 @@ def read_ground(paths: Sequence[Path], shares: Sequence[tuple[float, float]]) ->
             raise OrogenError("This system has no library for LAZ. Convert it to LAS first.")
     systems = [_system(header, path) for header, path in zip(headers, paths, strict=True)]
     for path, system in zip(paths, systems, strict=True):
-        if system != systems[0]:
+        if _essence(*system) != _essence(*systems[0]):
             raise OrogenError(f"{paths[0].name} and {path.name} are in different systems or units.")
     low = np.min([header.mins[:2] for header in headers], axis=0)
     size = np.max([header.maxs[:2] for header in headers], axis=0) - low

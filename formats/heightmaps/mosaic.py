@@ -13,7 +13,7 @@ from ...generators.errors import OrogenError
 from ...generators.shape.settings import ShapeSettings
 from .crop import kept_samples
 from .depressions import is_landlocked
-from .frames import void_frame
+from .frames import flood_void_sea, void_frame
 from .places import WEB_MERCATOR, Place
 from .raster import Raster, check_limits, failures_named
 from .samples import are_levels
@@ -132,7 +132,7 @@ def _lay(
         return None
     raster = in_metres(sheet.read(window), place, settings)
     values = raster.values[::-1]
-    if not are_levels(raster, settings) and void_frame(values):
+    if settings.file_sea == "auto" and not are_levels(raster, settings) and void_frame(values):
         raster = replace(raster, notes=(*raster.notes, "Its frame of zeros is a void."))
     under = _window(grid, part, 0)
     if land[under].size:
@@ -164,14 +164,17 @@ def join(sheets: Sequence[Sheet], settings: ShapeSettings) -> Raster:
     if not grid.cell_m:
         doubt = "Its system is in degrees, and it lies off the globe."
     notes = dict.fromkeys(note for part in parts for note in part.notes)
+    # Orogen's own GeoTIFF has a system of its own, which lies on no planet.
+    surveyed = (grid.is_on_a_planet or not grid.crs) and not are_levels(first, settings)
+    if surveyed and settings.sea and not is_landlocked(grid) and flood_void_sea(land):
+        notes["The void off its coast is sea."] = None
     return replace(
         first,
         values=land[::-1],
         cell_m=grid.cell_m,
         cell_doubt=doubt,
         placed=True,
-        # Orogen's own GeoTIFF has a system of its own, which lies on no planet.
-        surveyed=(grid.is_on_a_planet or not grid.crs) and not are_levels(first, settings),
+        surveyed=surveyed,
         landlocked=is_landlocked(grid),
         heights=" and ".join(dict.fromkeys(part.heights for part in parts)),
         notes=(*[f"It is joined from {len(parts)} tiles."] * (len(parts) > 1), *notes),

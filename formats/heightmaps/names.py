@@ -9,33 +9,38 @@ _HEIGHTS = (
     {"dem", "elev", "elevation", "height", "heights", "heightmap", "hgt", "z", "altitude", "topo"},
     {"dsm", "dom", "mns", "surface", "bathymetry", "depth"},
 )
-# The layers that ASTER, ALOS, Copernicus, GEBCO, OpenTopography and terrain programs add.
+# The layers that surveys, such as ASTER, Copernicus and GEBCO, and terrain programs add.
 _OTHERS = {
     *("num", "msk", "stk", "qa", "wbm", "edm", "flm", "hem", "acm", "tid", "sid", "src", "err"),
+    *("amp", "am", "com", "cov", "lsm", "wam", "matchtag", "bitmask", "chm", "min", "max", "stdev"),
     *("quality", "uncertainty", "error", "count", "mask", "source", "density", "intensity"),
-    *("thumb", "thumbnail", "preview", "browse", "quicklook", "ql", "viz", "legend", "logo"),
+    *("thumb", "thumbnail", "preview", "browse", "quicklook", "ql", "viz", "legend", "overview"),
     *("hillshade", "hs", "shade", "shaded", "slope", "aspect", "roughness", "ortho"),
     *("color", "colour", "albedo", "diffuse", "texture", "normal", "normals", "splat", "splatmap"),
     *("flow", "wear", "deposit", "deposits", "ao", "bnds", "bounds", "readme", "license"),
 }
 
 
-def _words(name: str) -> set[str]:
-    return set(re.findall(r"[a-z]+", re.sub(r"([a-z])([A-Z])", r"\1 \2", name).lower()))
+def rank(name: str) -> int:
+    """Return a number that is lower the likelier a name stands for the ground's heights."""
+    words = re.findall(r"[a-z]+", re.sub(r"([a-z])([A-Z])", r"\1 \2", name).lower())
+    # The last word that is known decides: North_Slope_DEM has heights, and dem_slope has none.
+    for word in reversed(words):
+        for place, known in enumerate((*_HEIGHTS, set(), _OTHERS)):
+            if word in known:
+                return place
+    return len(_HEIGHTS)
+
+
+def names_heights(name: str) -> bool:
+    return rank(name) < len(_HEIGHTS)
 
 
 def is_other_layer(name: str) -> bool:
-    return bool(_words(name) & _OTHERS)
-
-
-def rank(name: str) -> int:
-    """Return a number that is lower the likelier a name stands for the ground's heights."""
-    if is_other_layer(name):
-        return len(_HEIGHTS) + 1
-    words = _words(name)
-    return next((n for n, each in enumerate(_HEIGHTS) if words & each), len(_HEIGHTS))
+    return rank(name) > len(_HEIGHTS)
 
 
 def likeliest(names: Iterable[str]) -> list[str]:
     ranks = {name: rank(name) for name in names}
-    return [name for name, each in ranks.items() if each == min(ranks.values())]
+    best = min(ranks.values(), default=0)
+    return [name for name, each in ranks.items() if each == best]

@@ -21,7 +21,7 @@ WEB_MERCATOR = CRS.from_epsg(3857)
 # The terms of a PROJ definition that describe the planet.
 _BODY = ("datum", "ellps", "a", "b", "rf", "f", "R")
 # A grid on the globe's coordinates is in degrees below the first cell size, and in doubt below
-# the second. A local survey, which starts at zero, is in metres from the third.
+# the second. A local survey, which starts at zero, has round metres from the third.
 _SURELY_DEGREES, _SURELY_METRES, _FINEST_LOCAL_M = 0.1, 1, 0.01
 # A projection that stretches the ground by less than this is taken at its word, as surveyors do.
 _TRUE_ENOUGH = 0.01
@@ -135,9 +135,9 @@ class Place:
         if self._ground is None:
             return True
         x, y = self._ground / np.linalg.norm(self._ground, axis=1, keepdims=True)
-        # The axes of a polar map all point south, or all north, each along a meridian of its own.
-        ways = {axis["direction"] for axis in axes_of(self.crs) if "meridian" not in axis}
-        return abs(x @ y) < _SKEWED and not ways & {"west", "south"}
+        # The axes of a polar map both point south, or both north, each along its own meridian.
+        ways = {axis["direction"] for axis in axes_of(self.crs)[:2]}
+        return abs(x @ y) < _SKEWED and (len(ways) == 1 or not ways & {"west", "south"})
 
     @property
     def map_unit_m(self) -> float:
@@ -166,7 +166,8 @@ def place_of(transform: Affine, shape: tuple[int, int], crs: CRS | None) -> Plac
     if crs or abs(x) > 360 or abs(y) + place.steps[1] * (shape[0] / 2 - 1) > 90:
         return place
     corners = [transform * (column, row) for column in (0, shape[1]) for row in (0, shape[0])]
-    is_local = step >= _FINEST_LOCAL_M and abs(np.array(corners)).max(axis=1).min() <= step
+    is_round = step >= _FINEST_LOCAL_M and math.isclose(step, round(step, 3))
+    is_local = is_round and abs(np.array(corners)).max(axis=1).min() <= step
     if is_local or step >= _SURELY_METRES:
         return place
     if step < _SURELY_DEGREES:

@@ -88,6 +88,8 @@ def to_elevation(raster: Raster, settings: ShapeSettings) -> Elevation:
         heights = f"levels from {black_m:g} m at black to {white_m:g} m at white, {reason}"
     height = _finished(_on_a_planet(height))
     notes = [f"Its heights are {heights}.", guess, *raster.notes]
+    if (voids := np.isnan(height).mean()) >= 0.005:
+        notes.append(f"Voids, which are filled from their rims, make up {voids:.0%}.")
     if (factor := settings.file_exaggeration) != 1:
         # From sea level, so that the coast stays where it is.
         level_m = np.float32(settings.sea_level_m)

@@ -15,7 +15,7 @@ from .raster import Raster
 Window = tuple[slice, slice]
 WHOLE = slice(None), slice(None)
 # A web map's tile is named by its zoom, column and row, as in 12/654/1583.png or 12_654_1583.png.
-_WEB_TILE = re.compile(r"(?<!\d)(\d\d?)[-_/.](\d{1,7})[-_/.](\d{1,7})(@\dx)?( ?\(\d+\))?\.\w+$")
+_WEB_TILE = re.compile(r"(?<!\d)(\d\d?)[-_/](\d{1,7})[-_/](\d{1,7})(@\dx)?( ?\(\d+\))?\.\w+$")
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,8 @@ def _web_place(path: Path, shape: tuple[int, ...]) -> Place | None:
     if not (named := _WEB_TILE.search(path.as_posix())) or shape[0] != shape[1]:
         return None
     zoom, column, row = map(int, named.groups()[:3])
-    if zoom > 24 or max(column, row) >= 2**zoom:
+    is_date = column <= 31 and 2000 <= row <= 2100
+    if is_date or zoom > 24 or max(column, row) >= 2**zoom:
         return None
     # Some servers add a margin to each side of 256 or 512 pixels.
     pixels, half = 1 << shape[0].bit_length() - 1, math.pi * EARTH_RADIUS_M

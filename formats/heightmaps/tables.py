@@ -14,16 +14,16 @@ from ...generators.errors import OrogenError
 from ...generators.memory import require_memory
 from .places import DEGREES, crs_from_text, projection_text
 from .points import Cloud
-from .raster import Unit
-from .samples import with_voids
+from .raster import METRES, Unit
+from .samples import FARTHEST_M, with_voids
 from .text import Commas, open_text, to_number
-from .units import unit_named, vertical_unit
+from .units import as_depth, unit_named, vertical_unit
 
 SUFFIXES = (".xyz", ".csv", ".tsv", ".txt", ".pts")
 _TITLES = (
-    {"x", "e", "east", "easting", "lon", "long", "lng", "longitude"},
-    {"y", "n", "north", "northing", "lat", "latitude"},
-    {"z", "h", "height", "elev", "elevation", "alt", "altitude", "value"},
+    {"x", "e", "east", "easting", "lon", "long", "lng", "longitude", "ost", "rechtswert"},
+    {"y", "n", "north", "northing", "lat", "latitude", "nord", "hochwert"},
+    {"z", "h", "height", "elev", "elevation", "alt", "altitude", "value", "depth", "hoehe", "grid"},
 )
 # Scanners add an intensity and a colour. A row with more values is likelier one of a grid.
 _MOST_UNTITLED = 7
@@ -85,7 +85,9 @@ def _layout(path: Path) -> _Layout | None:
             cells = _cells(line.lstrip("#/ "), separator)
             if _is_row(cells) and not line.startswith("#"):
                 is_titled = len(above.get(separator, ())) == len(cells)
-                if len(cells) > (3 if is_titled else _MOST_UNTITLED):
+                # After a point's number, the third value is a coordinate.
+                is_numbered = abs(to_number(cells[2]) or 0) > FARTHEST_M
+                if len(cells) > (3 if is_titled or is_numbered else _MOST_UNTITLED):
                     raise OrogenError(
                         f"Line {count + 1} has {len(cells)} values, and no titles say which are x,"
                         " y and z. A grid of heights needs the header of an ESRI ASCII grid."
@@ -153,4 +155,13 @@ def read_tables(paths: Sequence[Path]) -> Cloud:
     if titles and not crs and "lat" in titles[columns[1]].lower():
         crs = DEGREES
     unit = vertical_unit(crs) or (_titled_unit(titles[columns[2]]) if titles else None)
+    if titles and "depth" in titles[columns[2]].lower():
+        unit = as_depth(unit or METRES)
+    if (
+        not (titles or crs)
+        and len(x)
+        and abs(x).max() <= 90 < abs(y).min() <= 180
+        and np.ptp(y) < 1
+    ):
+        raise OrogenError("It seems to have latitude first. Give it the titles lat, lon and z.")
     return Cloud(x[known], y[known], z[known], crs, unit)

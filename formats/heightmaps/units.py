@@ -21,13 +21,23 @@ UNIT_CODES = {9001: METRES, 9002: FEET, 9003: US_FEET}
 _SPELLINGS = {
     r"us ?(survey )?(ft|foot|feet)|(ft|foot) ?us": US_FEET,
     r"ft|foot|feet": FEET,
-    r"m|met(er|re)s?": METRES,
+    r"m|met(er|re|ro|ri)s?": METRES,
     r"dm|decimet(er|re)s?": Unit("decimetres", 0.1),
     r"cm|centimet(er|re)s?": Unit("centimetres", 0.01),
     r"mm|millimet(er|re)s?": Unit("millimetres", 0.001),
     r"km|kilomet(er|re)s?": Unit("kilometres", 1000),
 }
-_SAYS_NOTHING = ("", "unknown", "unspecified", "none", "n a", "dn", "unitless")
+_SAYS_NOTHING = (
+    "",
+    "unknown",
+    "unspecified",
+    "none",
+    "n a",
+    "dn",
+    "unitless",
+    "elevation",
+    "height",
+)
 _ADVICE = "If they are heights, set shape.file_height_unit."
 
 
@@ -79,6 +89,9 @@ def _choose(stated: Unit | None, place: Place | None, asked: str) -> tuple[Unit,
 
 def _check_earthly(height: np.ndarray) -> None:
     """Take one value above any summit for a mark of voids. Several show an unstated scale."""
+    # Another customary mark, unless the sea bed goes down to it.
+    if (marked := height == -999).any() and not (abs(height[~marked] + 999) < 200).any():
+        height[marked] = np.nan
     beyond = height > HIGHEST_SUMMIT_M
     if not beyond.any():
         return
@@ -94,6 +107,9 @@ def in_metres(raster: Raster, place: Place | None, settings: ShapeSettings) -> R
     if are_levels(raster, settings):
         return raster
     unit, reason = _choose(raster.unit, place, settings.file_height_unit)
+    # Some files that name a system of depths hold heights all the same.
+    if unit.metres < 0 and (raster.values < 0).sum() > (raster.values > 0).sum():
+        unit = Unit(unit.name.removesuffix(" of depth"), -unit.metres)
     height, offset_m = raster.values, raster.offset * unit.metres
     height *= np.float32(unit.metres)
     # Maps of the Moon and Mars may count from the planet's centre.

@@ -10,6 +10,7 @@ from .settings import ShapeSettings
 _FLAT_SEA_SHARE = 0.01
 # The lowest polders lie just less than this below the sea. Their pits and canals are deeper.
 _DEEPEST_POLDER_M, _PITS = 7, 0.05
+_MOSTLY_POLDER = 0.5
 # How closely the depth of a shallow sea follows the distance from its shore.
 _SHELVING = 0.5
 # A radar survey has specks below zero along its coasts, of up to this many samples.
@@ -38,7 +39,8 @@ def _is_sea_bed(depth: np.ndarray, within: np.ndarray) -> bool:
     """A sea bed is deep, or falls away from its shore. A polder is shallow and level."""
     if not (depths := depth[known := within & (depth > 0)]).size:
         return False
-    if np.mean(depths > _DEEPEST_POLDER_M) > _PITS or not np.ptp(depths):
+    # Lidar records the sea as one level, which is that of the tide.
+    if np.mean(depths > _DEEPEST_POLDER_M) > _PITS or np.mean(depths == np.median(depths)) > 0.9:
         return True
     offshore = ndimage.distance_transform_edt(within)[known]
     return bool(np.ptp(offshore) and np.corrcoef(offshore, depths)[0, 1] > _SHELVING)
@@ -48,6 +50,7 @@ def _sea_beds(depth: np.ndarray, surface: np.ndarray, are_in_doubt: bool) -> np.
     # The water may go on through a void, and to the edge beyond it.
     labels, count = ndimage.label(~(depth <= 0) if are_in_doubt else ~(depth < 0) | surface)
     is_sea = _at_edge(labels, count) & (np.bincount(labels[depth > 0], minlength=count + 1) > 0)
+    at_edge = is_sea.copy()
     if are_in_doubt:
         beside = np.bincount(labels[ndimage.maximum_filter(surface, 3)], minlength=count + 1) > 0
         boxes = ndimage.find_objects(labels)
@@ -56,6 +59,9 @@ def _sea_beds(depth: np.ndarray, surface: np.ndarray, are_in_doubt: bool) -> np.
             within = labels[box] == label
             is_speck = beside[label] and within.sum() <= _SPECK
             is_sea[label] = is_speck or _is_sea_bed(depth[box], within)
+    # With no other sea to be dyked off from, shallows beside higher land are a lagoon.
+    if not (is_sea.any() or surface.any()) and np.mean(depth > 0) < _MOSTLY_POLDER:
+        return at_edge[labels]
     return is_sea[labels]
 
 
