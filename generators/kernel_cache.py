@@ -73,12 +73,21 @@ def cache_folder() -> Path | None:
     return folder
 
 
-class _Locator(caching.UserProvidedCacheLocator):
+class _Locator:
     """Keeps all kernels in one folder, since a path on Windows ends at 259 characters."""
+
+    def __init__(self, function: Callable[..., Any], file: str) -> None:
+        self._function, self._py_file = function, file
 
     @classmethod
     def from_function(cls, function: Callable[..., Any], file: str) -> "_Locator":
         return cls(function, file)
+
+    def get_source_stamp(self) -> int:
+        return zlib.crc32(Path(self._py_file).read_bytes())
+
+    def get_disambiguator(self) -> str:
+        return str(self._function.__code__.co_firstlineno)
 
     def get_cache_path(self) -> str:
         return str(cache_folder())
