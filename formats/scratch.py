@@ -43,7 +43,7 @@ def _remove_read_only(failed: object, path: str, error: object) -> None:
     """Windows deletes no read-only file, and version control makes former files so."""
     with suppress(OSError):
         if failed is os.unlink and not (file := Path(path)).is_symlink():
-            file.chmod(stat.S_IWRITE)
+            os.chmod(file, stat.S_IWRITE)  # noqa: PTH101  (pathlib would open it to write)
             file.unlink()
 
 

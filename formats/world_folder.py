@@ -108,7 +108,7 @@ def _files_without_ledger(folder: Path, listed: Collection[str]) -> dict[str, st
     except (OSError, ValueError, LookupError, TypeError, RecursionError):
         return {}
     latest = (folder / _MANIFEST).stat().st_mtime + _TIME_SLACK_SECONDS
-    names = (name for stage in STAGES for name in stage.writes if not name.startswith("work."))
+    names = (n for stage in STAGES for n in stage.writes if not n.startswith(("work.", "coarse.")))
     found = {name: checksum(folder / name) for name in _BESIDE_ARRAYS if (folder / name).is_file()}
     for name in own.union(map(_array_file, names)):
         if (path := folder / name).is_file() and path.stat().st_mtime <= latest:

@@ -5,6 +5,7 @@ import shutil
 
 import numpy as np
 import pytest
+import zstandard
 from editing import recipe
 from PIL import Image
 from support import hills
@@ -118,11 +119,13 @@ def test_a_preset_names_no_folder_even_for_an_unused_image(world, tmp_path):
 
 def test_a_render_and_its_blend_name_no_folder_and_keep_the_sources(blender, world, private):
     blender.ops.wm.save_as_mainfile(filepath=str(private / "open.blend"))
-    # So that the file can be searched.
-    blender.context.preferences.filepaths.use_file_compression = False
     out = private.parent / "first"
     orogen.render(world, out / "a.png", blend=out / "a.blend", size=(8, 8), samples=1)
-    assert (out / "a.blend").read_bytes().startswith(b"BLENDER")
+    # Blender 5 compresses what it saves, and its module comes with this library.
+    if not (saved := (out / "a.blend").read_bytes()).startswith(b"BLENDER"):
+        reader = zstandard.ZstdDecompressor().stream_reader(saved, read_across_frames=True)
+        (out / "a.blend").write_bytes(reader.read())
+    assert b"land.npy" in (out / "a.blend").read_bytes()
     assert leaks(out) == leaks(out, str(private.parent)) == []
     shutil.rmtree(private)
     out = out.rename(private.parent / "out")
