@@ -2,9 +2,9 @@
 
 import os
 from pathlib import Path
-from xml.etree import ElementTree
 
 from ..generators.errors import OrogenError
+from .vrt import is_mosaic, mosaic_sources
 
 _WORLD_FILES = (".tfw", ".tifw", ".tiffw", ".pgw", ".pngw", ".jgw", ".jpgw", ".bpw", ".j2w", ".wld")
 # Those that state a file's layout, place, unit or voids, under its name with or without its suffix.
@@ -22,6 +22,7 @@ _DATA_OF = {
     ".xml": (".img",),
     ".ers": ("",),
 }
+_WEB_TILES = (".png", ".pngraw", ".webp")
 # More than any download has. A folder with more is likelier a home folder, named by mistake.
 _MOST_FILES = 20_000
 
@@ -83,48 +84,20 @@ def visible_files(folder: Path) -> list[Path]:
     return sorted(filter(Path.is_file, found))
 
 
-def mosaic_sources(vrt: Path) -> list[Path]:
-    """Return the files that a GDAL mosaic (.vrt) is made of. Refuse one that is more than that."""
-    found = []
-    for element in ElementTree.parse(vrt).iter():
-        # GDAL takes a name in any case, as an attribute or as an element.
-        terms = {key.lower(): value for key, value in element.items()}
-        tag = element.tag.rpartition("}")[2].lower()
-        if {tag, *terms} & {
-            "subclass",
-            "sourcedataset",
-            "openoptions",
-        } or "sourcefilename" in terms:
-            raise OrogenError("It is a VRT that computes its heights. Save it as a GeoTIFF.")
-        if tag == "sourcefilename":
-            name = element.text or ""
-            path = vrt.parent / name if terms.get("relativetovrt") == "1" else Path(name)
-            is_remote = name.replace("\\", "/").startswith(("//", "/vsi")) or ":" in name[2:]
-            if is_remote or not path.is_file():
-                raise OrogenError(
-                    f"It refers to {name[:200]!r}, which is not a file on this machine. Orogen"
-                    " downloads nothing."
-                )
-            found.append(path)
-    return list(dict.fromkeys(found))
+def copy_name(source: Path) -> str:
+    """The folders of a web tile, as in 12/654/1583.png, place it. A copy keeps their names."""
+    parts = source.parts[-3:]
+    is_tile = all(part.isdigit() for part in (*parts[:-1], source.stem)) and not sidecars(source)
+    return "-".join(parts) if is_tile and source.suffix.lower() in _WEB_TILES else source.name
 
 
-def files_of(source: Path) -> dict[str, Path]:
-    """Return all that a copy of a file, or of a folder of tiles, needs, by its path in the copy.
-
-    The copy is then read under the name `source.name`.
-    """
-    if source.is_dir():
-        return {path.relative_to(source.parent).as_posix(): path for path in visible_files(source)}
+def with_companions(source: Path) -> dict[str, Path]:
+    """Return a file and all that is read with it, by their paths in a copy."""
     if source.suffix.lower() == ".adf":
         return {path.name: path for path in source.parent.glob("*.[aA][dD][fF]")}
     files = [source, *data_files(source)]
-    if source.suffix.lower() == ".vrt":
-        files += mosaic_sources(source)
-    files += [sidecar for path in files for sidecar in sidecars(path)]
-    named = {Path(os.path.relpath(path, source.parent)): path for path in files}
-    if outside := next((path for name, path in named.items() if ".." in name.parts), None):
-        raise OrogenError(f"Cannot copy {source}: it needs {outside}, from outside its folder.")
-    return {name.as_posix(): path for name, path in named.items()} | {
-        path.name: path for path in world_files(source)
-    }
+    files += [sidecar for path in files for sidecar in sidecars(path)] + world_files(source)
+    named = {copy_name(path) if path == source else path.name: path for path in files}
+    for number, tile in enumerate(mosaic_sources(source) if is_mosaic(source) else ()):
+        named |= {f"{number}/{each.name}": each for each in (tile, *sidecars(tile))}
+    return named

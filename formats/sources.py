@@ -10,8 +10,10 @@ from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
 from ..generators.recipe import Recipe
-from .companions import files_of
+from .companions import copy_name
 from .files import HIDDEN, existing_file, user_path
+from .heightmaps.contents import files_of
+from .vrt import is_mosaic, portable_mosaic
 
 
 def _unused_files(recipe: Recipe) -> Iterator[tuple[str, str]]:
@@ -52,7 +54,7 @@ def _open_for_copy(path: Path) -> io.BytesIO | io.BufferedReader:
         with suppress(ValueError, AttributeError, RecursionError):
             kept = {k: v for k, v in json.loads(path.read_bytes()).items() if k != "recipe"}
             return io.BytesIO(json.dumps(kept).encode())
-    return path.open("rb")
+    return io.BytesIO(portable_mosaic(path)) if is_mosaic(path) else path.open("rb")
 
 
 def _copy(source: Path, target: Path, final: Path) -> str:
@@ -75,7 +77,7 @@ def _copy(source: Path, target: Path, final: Path) -> str:
         (copy := target / folder / name).parent.mkdir(parents=True, exist_ok=True)
         with _open_for_copy(path) as stream, copy.open("wb") as written:
             shutil.copyfileobj(stream, written)
-    return f"{folder}/{source.name}"
+    return f"{folder}/{copy_name(source)}"
 
 
 def with_copies(recipe: Recipe, stage: Path, stem: str, destination: Path) -> Recipe:

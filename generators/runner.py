@@ -137,6 +137,9 @@ def build(
     files = file_arrays(elevation, masks or {})
     if elevation is not None:
         files["file.sea"] = open_water(elevation, recipe.section("shape"))
+        # Then no beds are dug for a survey's lakes either.
+        if not recipe["water.lakes"]:
+            files["file.origin"] = np.array(Origin.MADE)
     if grid.sea_level_m is None and (files["file.sea"].any() or _floods(recipe, grid, files)):
         grid = replace(grid, sea_level_m=recipe["shape.sea_level_m"])
     run = _Run(recipe, grid, files)

@@ -68,6 +68,16 @@ def test_a_mosaic_of_files_on_this_machine_reads(tmp_path):
         elevation(path)
 
 
+def test_the_copy_of_a_mosaic_has_its_sources_and_not_their_paths(tmp_path):
+    tile = survey(tmp_path / "private" / "a.tif", METRES)
+    (path := tmp_path / "a.vrt").write_text(mosaic(tile).replace('VRT="1"', 'VRT="0"'))
+    orogen.save(orogen.generate(heightmap=path), tmp_path / "world")
+    tile.unlink()
+    (copy,) = (tmp_path / "world").rglob("*.vrt")
+    assert "private" not in copy.read_text()
+    assert_array_equal(elevation(copy).height, METRES)
+
+
 def test_files_that_name_a_server_are_refused_and_ask_it_nothing(tmp_path, server):
     files = {
         "a.vrt": (mosaic(f"/vsicurl/{server.url}"), "downloads nothing"),

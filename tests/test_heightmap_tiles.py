@@ -150,8 +150,28 @@ def test_a_folder_that_orogen_wrote_gives_its_heights(tmp_path, write):
     assert found.cell_x_m == pytest.approx(world.cell_m)
 
 
-def test_a_preset_takes_a_folder_of_tiles_along(tmp_path):
+def test_a_preset_takes_a_folder_of_tiles_along_and_nothing_else_in_it(tmp_path, preset_folder):
     folder = write_quarters(tmp_path / "tiles")
+    shutil.make_archive(folder / "south", "zip", folder / "row 0")
+    shutil.rmtree(folder / "row 0")
+    saved(folder, "private.zip", zipped({"letter.pdf": "Dear"}))
+    saved(folder, "private.jpg", picture(BYTES, "JPEG"))
     orogen.save_preset(orogen.generate(heightmap=folder).recipe, "mine")
     shutil.rmtree(folder)
     assert_array_equal(orogen.generate("mine").fields["height"], METRES)
+    assert not list(preset_folder.rglob("private*"))
+
+
+def test_a_world_that_is_written_among_its_tiles_is_no_tile(tmp_path):
+    write_quarters(tmp_path)
+    for _ in range(2):
+        orogen.save(world := orogen.generate(heightmap=tmp_path, resolution=17), tmp_path / "world")
+        orogen.export(world, "maps", tmp_path / "maps")
+        assert_array_equal(elevation(tmp_path).height, METRES)
+
+
+def test_the_copy_of_a_web_tile_keeps_its_place(tmp_path):
+    (folder := tmp_path / "12" / "2100").mkdir(parents=True)
+    path = saved(folder, "1189.png", png(coded(METRES[:32, :32], "terrarium"), 8))
+    orogen.save(world := orogen.generate(heightmap=path), tmp_path / "world")
+    assert orogen.generate(recipe=tmp_path / "world" / "world.json").cell_m == world.cell_m > 100

@@ -175,6 +175,13 @@ def test_a_level_lake_gets_water_at_its_level(tmp_path, form, resolution):
     assert_allclose(world.fields["water_level"][wet], level, atol=0.5)
 
 
+def test_without_lakes_a_survey_keeps_the_heights_of_its_level_ground(tmp_path):
+    land = with_lake(64, 892)[0].astype(np.float32)
+    assert_array_equal(
+        made(survey(tmp_path / "a.tif", land), water__lakes=0).fields["height"], land
+    )
+
+
 def test_the_steps_of_a_rounded_plain_and_a_flat_summit_are_no_lakes(tmp_path):
     land = 200 + EAST / 20 + 3 * ROUGH + (40 - np.hypot(EAST - 64, NORTH - 64)).clip(0, 25) * 4
     land = np.minimum(land, 290).round()

@@ -1,8 +1,7 @@
 """Reads elevation files and images, at their true scale or as levels."""
 
-import tempfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +10,7 @@ from ...generators.elevation import Elevation
 from ...generators.errors import OrogenError
 from ...generators.shape.settings import ShapeSettings
 from ..files import existing_file, user_path
-from ..scratch import Scratch
+from .archives import scratch_folder
 from .gdal import offline
 from .quiet import quiet
 from .raster import AmbiguityError, Raster, failures_named
@@ -38,8 +37,8 @@ def _read(path: Path, settings: ShapeSettings) -> Raster:
     # This loads GDAL, which a world without a file has no need of.
     from .downloads import read_land
 
-    with closing(Scratch(Path(tempfile.gettempdir()), "orogen-", private=True)) as scratch:
-        return read_land(path, settings, scratch.path)
+    with scratch_folder() as scratch:
+        return read_land(path, settings, scratch)
 
 
 def read_heightmap(name: str, settings: ShapeSettings) -> Elevation:

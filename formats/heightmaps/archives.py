@@ -5,11 +5,13 @@ import tarfile
 import tempfile
 import zipfile
 from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from shutil import copyfile
 
 from ...generators.errors import OrogenError
 from ..companions import sidecars, visible_files
+from ..scratch import Scratch
 
 LARGEST_UNPACKED_BYTES = 2 * 2**30
 # As in a zip of gzipped tar files.
@@ -90,16 +92,25 @@ def _starts_a_tar(path: Path) -> bool:
         return False
 
 
-def _contents(folder: Path, scratch: Path, depth: int) -> Iterator[Path]:
+def _contents(folder: Path, scratch: Path, depth: int) -> Iterator[tuple[Path, Path]]:
     for path in visible_files(folder):
         is_packed = depth < _DEEPEST and path.suffix.lower() in _SUFFIXES
         if is_packed and (inner := _unpack(path, scratch)):
-            yield from _contents(inner, scratch, depth + 1)
+            yield from ((each, path) for each, _ in _contents(inner, scratch, depth + 1))
         else:
-            yield path
+            yield path, path
 
 
-def files_within(path: Path, scratch: Path) -> list[Path] | None:
-    """Return the files in a folder or an archive, or None for a plain file."""
+def files_within(path: Path, scratch: Path) -> dict[Path, Path] | None:
+    """Return the files in a folder or an archive, or None for a plain file.
+
+    With each comes the archive in there that it was unpacked from, or else itself.
+    """
     folder = path if path.is_dir() else _unpack(path, scratch)
-    return list(_contents(folder, scratch, 1)) if folder else None
+    return dict(_contents(folder, scratch, 1)) if folder else None
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    with closing(Scratch(Path(tempfile.gettempdir()), "orogen-", private=True)) as scratch:
+        yield scratch.path

@@ -10,74 +10,22 @@ import numpy as np
 
 from ...generators.errors import OrogenError
 from ...generators.shape.settings import ShapeSettings
-from ..companions import label_of, world_files
 from . import tables
 from .archives import files_within
-from .ascii_grids import is_ascii_grid
+from .contents import SUFFIXES, TABLES, candidates
 from .crop import kept_shares, uncropped
 from .image_tiles import join_by_name, position
 from .kinds import UnknownKindError, open_sheet
 from .lidar import is_lidar, read_ground
 from .mosaic import boxes, join
-from .names import is_other_layer, likeliest, names_heights, rank
+from .names import likeliest, rank
 from .points import grid_cloud
 from .raster import Raster, failures_named
-from .raw import SAMPLE_BYTES
 from .sheets import WHOLE, Sheet
-from .text import open_text
 from .units import in_metres
 
-_GRIDS = (
-    *(".hgt", ".tif", ".tiff", ".asc", ".flt", ".bil", ".bsq", ".bip", ".dem", ".lbl", ".img"),
-    *(".adf", ".nc", ".dt0", ".dt1", ".dt2", ".bag", ".sdat", ".rst", ".ers", ".cub", ".bt"),
-    *(".hf2", ".hfz", ".ter", ".exr", ".npy", *SAMPLE_BYTES),
-)
-# What to take from a download, best first. These are previews or notes, unless they are all it has.
-_SUFFIXES = (
-    _GRIDS,
-    (".las", ".laz"),
-    (".xyz",),
-    (".grd", ".jp2", ".h5", ".gpkg", ".dat"),
-    (".png", ".pngraw", ".webp"),
-    (".jpg", ".jpeg", ".bmp", ".tga"),
-    tables.SUFFIXES,
-)
 # Maps that share more of the smaller one than this are layers of one place, not tiles.
 _LAYERED = 0.6
-
-
-def _is_second_half(path: Path) -> bool:
-    """Tell whether a file is read through another."""
-    return path.name.lower() != "hdr.adf" if path.suffix.lower() == ".adf" else bool(label_of(path))
-
-
-def _suffix(path: Path) -> str:
-    if path.suffix.lower() == ".txt":
-        with open_text(path) as text:
-            return ".asc" if is_ascii_grid(text.read(200)) else ".txt"
-    return path.suffix.lower()
-
-
-def _candidates(files: list[Path]) -> list[Path]:
-    if len(own := list(filter(world_files, files))) == 1:
-        return own
-    maps = {path: _suffix(path) for path in files if not _is_second_half(path)}
-    likely = [path for path in maps if not is_other_layer(path.stem)]
-    # A terrain program may save its heights as a PNG, and other maps as TIFF.
-    images = [path for path in likely if maps[path] == ".png" and names_heights(path.stem)]
-    for among, groups in (
-        (likely, _SUFFIXES[:-1]),
-        (maps, _SUFFIXES[:-1]),
-        (likely, _SUFFIXES[-1:]),
-    ):
-        for group in groups:
-            if found := [path for path in among if maps[path] in group]:
-                is_named = any(names_heights(path.stem) for path in found)
-                return found + images if group is _GRIDS and not is_named else found
-    # A gzipped file may be of any name.
-    if len(files) == 1 and files[0].suffix.lower() in ("", ".bin"):
-        return files
-    raise OrogenError("It holds no elevation file or image of a kind that Orogen reads.")
 
 
 def _clash(sheets: Sequence[Sheet]) -> tuple[Sheet, Sheet] | None:
@@ -100,7 +48,7 @@ def _clash(sheets: Sequence[Sheet]) -> tuple[Sheet, Sheet] | None:
 
 def _heights_among(sheets: list[Sheet]) -> list[Sheet]:
     """Narrow the sheets down, by ever weaker signs, until they are one map or its tiles."""
-    suffixes = [suffix for group in _SUFFIXES for suffix in group]
+    suffixes = [suffix for group in SUFFIXES for suffix in group]
     stems = Counter(sheet.path.stem for sheet in sheets)
     for doubt in (
         lambda sheet: sheet.is_coarse,
@@ -144,7 +92,7 @@ def _from_files(
             try:
                 sheets.append(open_sheet(path, settings, scratch))
             except UnknownKindError:
-                if path.suffix.lower() not in (*tables.SUFFIXES, ".asc", ".dat"):
+                if path.suffix.lower() not in (*TABLES, ".asc", ".dat"):
                     raise
                 others.append(path)
     if sheets:
@@ -166,4 +114,4 @@ def read_land(path: Path, settings: ShapeSettings, scratch: Path) -> Raster:
     files = files_within(path, scratch)
     if files is None:
         return _from_files([path], False, settings, scratch)
-    return _from_files(_candidates(files), len(files) > 1, settings, scratch)
+    return _from_files(candidates(list(files)), len(files) > 1, settings, scratch)

@@ -13,7 +13,8 @@ from rasterio.errors import RasterioIOError
 
 from ...generators.errors import OrogenError
 from ...generators.shape.settings import ShapeSettings
-from ..companions import data_files, has_header, has_world_file, label_of, mosaic_sources
+from ..companions import data_files, has_header, has_world_file, label_of
+from ..vrt import is_mosaic, mosaic_sources
 from .ascii_grids import is_ascii_grid, write_fair_copy
 from .datasets import open_with_gdal
 from .exr import read_exr
@@ -76,7 +77,7 @@ def open_sheet(path: Path, settings: ShapeSettings, scratch: Path) -> Sheet:
     if start.startswith(b"\x93NUMPY"):
         return sheet_of(path, read_npy(path, settings))
     if not start.startswith(_IMAGE_SIGNATURES):
-        if "<VRTDataset" in words:
+        if is_mosaic(path):
             return _open_mosaic(path, settings)
         if is_ascii_grid(words) and not has_header(path):
             return _open_ascii_grid(path, settings, scratch)

@@ -19,7 +19,6 @@ from .samples import FARTHEST_M, with_voids
 from .text import Commas, open_text, to_number
 from .units import as_depth, unit_named, vertical_unit
 
-SUFFIXES = (".xyz", ".csv", ".tsv", ".txt", ".pts")
 _TITLES = (
     {"x", "e", "east", "easting", "lon", "long", "lng", "longitude", "ost", "rechtswert"},
     {"y", "n", "north", "northing", "lat", "latitude", "nord", "hochwert"},
