@@ -162,10 +162,11 @@ def test_a_preset_takes_a_folder_of_tiles_along_and_nothing_else_in_it(tmp_path,
     assert not list(preset_folder.rglob("private*"))
 
 
-def test_a_world_that_is_written_among_its_tiles_is_no_tile(tmp_path):
+@pytest.mark.parametrize("out", ["world", "."])
+def test_a_world_that_is_written_among_its_tiles_is_no_tile(tmp_path, out):
     write_quarters(tmp_path)
     for _ in range(2):
-        orogen.save(world := orogen.generate(heightmap=tmp_path, resolution=17), tmp_path / "world")
+        orogen.save(world := orogen.generate(heightmap=tmp_path, resolution=17), tmp_path / out)
         orogen.export(world, "maps", tmp_path / "maps")
         assert_array_equal(elevation(tmp_path).height, METRES)
 

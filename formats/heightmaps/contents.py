@@ -45,19 +45,22 @@ def _suffix(path: Path) -> str:
     return path.suffix.lower()
 
 
-def _without_output(files: list[Path]) -> list[Path]:
-    """Leave out the worlds, exports and copies that Orogen has written among the user's tiles."""
+def _without_output(files: list[Path], root: Path) -> list[Path]:
+    """Leave out what Orogen has written among the user's tiles, if there are any such tiles."""
     outputs = {path.parent for path in files if path.name in _MANIFESTS}
-    return [
-        path
-        for path in files
-        if outputs.isdisjoint(path.parents) and not _COPIES.search(path.as_posix())
-    ]
+
+    def is_output(path: Path) -> bool:
+        is_own = root in outputs and (path.suffix in (".npy", ".png") or path.stem == "height")
+        is_copy = _COPIES.search(path.as_posix().removeprefix(root.as_posix()))
+        return bool(is_own or is_copy or (outputs - {root}).intersection(path.parents))
+
+    others = [path for path in files if not is_output(path)]
+    return others if any(_suffix(path) in _SURVEYS for path in others) else files
 
 
-def candidates(files: list[Path]) -> list[Path]:
-    if any(_suffix(path) in _SURVEYS for path in (others := _without_output(files))):
-        files = others
+def candidates(files: list[Path], root: Path) -> list[Path]:
+    """Return the files of the best kind among those of the folder or the archive `root`."""
+    files = _without_output(files, root)
     if len(own := list(filter(world_files, files))) == 1:
         return own
     maps = {path: _suffix(path) for path in files if not _is_second_half(path)}
@@ -88,7 +91,7 @@ def files_of(source: Path) -> dict[str, Path]:
         return with_companions(source)
     with scratch_folder() as scratch, failures_named(source.name):
         files = files_within(source, scratch) or {}
-        needed = {files[path] for path in candidates(list(files))}
+        needed = {files[path] for path in candidates(list(files), source)}
     return {
         each.relative_to(source.parent).as_posix(): each
         for path in sorted(needed)

@@ -114,4 +114,4 @@ def read_land(path: Path, settings: ShapeSettings, scratch: Path) -> Raster:
     files = files_within(path, scratch)
     if files is None:
         return _from_files([path], False, settings, scratch)
-    return _from_files(candidates(list(files)), len(files) > 1, settings, scratch)
+    return _from_files(candidates(list(files), path), len(files) > 1, settings, scratch)
