@@ -10,7 +10,7 @@ import sys
 import tempfile
 import tomllib
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,9 @@ from typing import Any
 ROOT = Path(__file__).resolve().parent.parent
 
 # Each Python of Blender's, and the oldest NumPy that Blender ships with it.
-NUMPY_BY_PYTHON = {"3.11": "1.24.3", "3.13": "2.2.4"}
+NUMPY_BY_PYTHON = {"3.11": "1.24.3", "3.13": "2.3.*"}
+# Blender ships these, and a wheel would take their place for every add-on.
+IN_BLENDER = {"numpy", "certifi"}
 # Each platform of Blender's, and the tags of the wheels that run there.
 WHEEL_TAGS = {
     "linux-x64": [
@@ -26,9 +28,24 @@ WHEEL_TAGS = {
         *(f"manylinux_2_{minor}_x86_64" for minor in range(17, 29)),
     ],
     "windows-x64": ["win_amd64"],
+    "windows-arm64": ["win_arm64"],
     "macos-arm64": ["macosx_12_0_arm64"],
-    "macos-x64": ["macosx_12_0_x86_64"],
+    "macos-x64": ["macosx_11_0_x86_64"],
 }
+# Each zip's platform and Python, with the first Blender that it is for and the first it is not.
+ZIPS: dict[tuple[str, str], tuple[str, ...]] = {
+    ("linux-x64", "3.11"): ("4.2.0", "5.1.0"),
+    ("linux-x64", "3.13"): ("5.1.0",),
+    ("windows-x64", "3.11"): ("4.2.0", "5.1.0"),
+    ("windows-x64", "3.13"): ("5.1.0",),
+    # Numba and llvmlite have no wheels for Python 3.11 there.
+    ("windows-arm64", "3.13"): ("5.1.0",),
+    ("macos-arm64", "3.11"): ("4.2.0", "5.1.0"),
+    ("macos-arm64", "3.13"): ("5.1.0",),
+    # Blender 4.5 is the last for Intel Macs.
+    ("macos-x64", "3.11"): ("4.2.0", "5.0.0"),
+}
+_RANGE_KEYS = ("blender_version_min", "blender_version_max")
 SIZE_LIMIT = 200_000_000
 VALIDATOR_FROM = "bpy==4.5.*"
 VALIDATOR_FILES = (
@@ -65,17 +82,30 @@ def _download(target: str, python: str, folder: Path, *wanted: str) -> list[Path
     return sorted(folder.glob("*.whl"))
 
 
+def pins(target: str, python: str) -> dict[str, str]:
+    """Return the name and version of each wheel in a zip."""
+    tables = _read_toml("tools/wheels.toml")
+    merged = tables["all"] | tables[python] | tables.get(target, {})
+    return {name: version for name, version in merged.items() if version}
+
+
 def _fetch_wheels(target: str, python: str, folder: Path) -> list[Path]:
-    wanted = _read_toml("pyproject.toml")["project"]["dependencies"]
-    wheels = _download(target, python, folder, *wanted, f"numpy=={NUMPY_BY_PYTHON[python]}")
-    return [path for path in wheels if not path.name.startswith("numpy-")]
+    pinned = pins(target, python) | {"numpy": NUMPY_BY_PYTHON[python]}
+    # pip follows the dependencies, which shows whether the pins agree and are complete.
+    wheels = _download(target, python, folder, *map("==".join, pinned.items()))
+    named = {path.name.split("-")[0].lower().replace("_", "-"): path for path in wheels}
+    if loose := sorted(named.keys() - pinned.keys() - IN_BLENDER):
+        sys.exit(f"tools/wheels.toml must pin {', '.join(loose)} for {target}, Python {python}.")
+    return [path for name, path in named.items() if name not in IN_BLENDER]
 
 
-def _manifest(target: str, wheels: Iterable[str]) -> str:
-    text = (ROOT / "blender_manifest.toml").read_text(encoding="utf-8")
-    paths = json.dumps([f"./wheels/{name}" for name in sorted(wheels)], indent=2)
+def _manifest(target: str, blenders: tuple[str, ...], wheels: Iterable[str]) -> str:
+    keys: dict[str, object] = dict(zip(_RANGE_KEYS, blenders, strict=False))
+    keys |= {"platforms": [target], "wheels": [f"./wheels/{name}" for name in sorted(wheels)]}
+    lines = (ROOT / "blender_manifest.toml").read_text(encoding="utf-8").splitlines(keepends=True)
     # These keys must precede the first table.
-    return f'platforms = ["{target}"]\nwheels = {paths}\n\n{text}'
+    head = "".join(f"{key} = {json.dumps(value, indent=2)}\n" for key, value in keys.items())
+    return head + "".join(line for line in lines if not line.startswith(_RANGE_KEYS))
 
 
 def _find_validator(folder: Path) -> tuple[Path, Path] | None:
@@ -115,22 +145,29 @@ def zip_name(target: str, python: str) -> str:
     return f"orogen-{_read_toml('blender_manifest.toml')['version']}-{target}-py{python}.zip"
 
 
-def _write_zip(target: str, python: str, path: Path) -> None:
+def _write_zip(target: str, python: str, path: Path, any_blender: bool) -> None:
+    oldest = _read_toml("blender_manifest.toml")["blender_version_min"]
+    blenders = (oldest,) if any_blender else ZIPS[target, python]
     with (
         tempfile.TemporaryDirectory(dir=path.parent) as scratch,
         zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive,
     ):
         wheels = _fetch_wheels(target, python, Path(scratch))
-        archive.writestr("blender_manifest.toml", _manifest(target, (w.name for w in wheels)))
+        manifest = _manifest(target, blenders, (wheel.name for wheel in wheels))
+        archive.writestr("blender_manifest.toml", manifest)
         for source in (*source_files(), ROOT / "LICENSE"):
             archive.write(source, source.relative_to(ROOT))
         for wheel in wheels:
             archive.write(wheel, f"wheels/{wheel.name}", zipfile.ZIP_STORED)
 
 
-def build_all(targets: Iterable[str], pythons: Iterable[str], out: Path) -> list[Path]:
-    """Write a validated zip for each platform and Python, or none at all."""
-    kinds = {zip_name(*kind): kind for kind in product(targets, pythons)}
+def build_all(
+    targets: Collection[str], pythons: Collection[str], out: Path, any_blender: bool = False
+) -> list[Path]:
+    """Write a validated zip for each of these platforms and Pythons that has one, or none."""
+    kinds = {zip_name(*kind): kind for kind in product(targets, pythons) if kind in ZIPS}
+    if not kinds:
+        sys.exit(f"There is no zip for {', '.join(targets)} with Python {', '.join(pythons)}.")
     out.mkdir(parents=True, exist_ok=True)
     # After a failure, an earlier build must not pass for this one.
     for name in kinds:
@@ -138,7 +175,7 @@ def build_all(targets: Iterable[str], pythons: Iterable[str], out: Path) -> list
     with tempfile.TemporaryDirectory(dir=out) as scratch:
         for name, kind in kinds.items():
             print(f"Building {name}", flush=True)
-            _write_zip(*kind, Path(scratch, name))
+            _write_zip(*kind, Path(scratch, name), any_blender)
             validate(Path(scratch, name))
         return [Path(scratch, name).replace(out / name) for name in kinds]
 
@@ -155,13 +192,18 @@ def main() -> None:
         choices=NUMPY_BY_PYTHON,
         help="3.11 for Blender 4.2 to 5.0, 3.13 for 5.1 and later (default: a zip for each)",
     )
+    parser.add_argument(
+        "--any-blender",
+        action="store_true",
+        help="let any Blender install it, for a Linux distribution's, which has another Python",
+    )
     parser.add_argument("--out", type=Path, default=ROOT / "dist", help="default: dist")
     options = parser.parse_args()
     if options.platform not in (*WHEEL_TAGS, "all"):
         parser.error(f"there is no zip for {options.platform}; choose one with --platform")
     targets = WHEEL_TAGS if options.platform == "all" else [options.platform]
     pythons = [options.python] if options.python else NUMPY_BY_PYTHON
-    for path in build_all(targets, pythons, options.out):
+    for path in build_all(targets, pythons, options.out, options.any_blender):
         print(f"Wrote {path} ({path.stat().st_size / 1e6:.0f} MB, validated)")
 
 

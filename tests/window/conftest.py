@@ -46,7 +46,9 @@ def profile(tmp_path_factory):
     variables = {**os.environ, "BLENDER_USER_RESOURCES": str(folder)}
     asking = "import sys; print('Python %d.%d' % sys.version_info[:2])"
     python = re.search(r"Python (3\.\d+)", _printed(blender, "-b", "--python-expr", asking))[1]
-    _printed(sys.executable, ROOT / "tools/build_extension.py", "--python", python, "--out", folder)
+    # Debian's Blender 4.3 runs on the Python of Blender 5.1.
+    build = [ROOT / "tools/build_extension.py", "--any-blender", "--python", python]
+    _printed(sys.executable, *build, "--out", folder)
     install = ["extension", "install-file", "--repo", "user_default", "--enable"]
     _printed(blender, "--command", *install, *folder.glob("*.zip"), env=variables)
     quiet = "import bpy; bpy.context.preferences.view.show_splash = False; "
