@@ -4,6 +4,7 @@ import json
 import pickle
 import shutil
 import tempfile
+import uuid
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,16 @@ from .processes import FULL, Worker
 from .tasks import Order, StageExport, Task
 from .worker import REPORTS, RESULT, TASK
 
+# How Linux and macOS end a process when the memory runs out: by SIGKILL.
+_KILLED = -9
+
+
+def _new_folder() -> Path:
+    # Where Windows refuses a folder, `mkdtemp` would try other names for hours.
+    folder = Path(tempfile.gettempdir(), f"orogen-{uuid.uuid4().hex[:12]}")
+    folder.mkdir(mode=0o700)
+    return folder
+
 
 class Job:
     """One task under way. Close it when done, whatever the outcome."""
@@ -22,7 +33,7 @@ class Job:
     def __init__(self, task: Task, worker: Worker = FULL) -> None:
         try:
             self._worker, self._process = worker, worker.start()
-            self._folder = Path(tempfile.mkdtemp(prefix="orogen-"))
+            self._folder = _new_folder()
         except OSError as error:
             raise OrogenError(f"Cannot start the worker process: {error}.") from None
         self.stage, self.done, self.compiling = "", 0.0, False
@@ -63,10 +74,12 @@ class Job:
         if "error" in self._outcome:
             raise OrogenError(self._outcome["error"])
         if not self._outcome and exit_status is not None:
-            raise OrogenError(
-                f"The worker process ended with status {exit_status}. The memory may have run out;"
-                " the system console has any details."
-            )
+            cause = "The system console has any details"
+            if exit_status == _KILLED:
+                cause = "It was killed, as happens when the memory runs out"
+            elif not (self._folder / REPORTS).exists():
+                cause = f"It could not start. {cause}"
+            raise OrogenError(f"The worker process ended with status {exit_status}. {cause}.")
         return bool(self._outcome)
 
     def close(self) -> None:

@@ -4,21 +4,33 @@ import json
 import os
 import subprocess
 import sys
-import threading
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
+
+from .dlls import dll_folders
 
 _PACKAGE = __name__.removesuffix(".operators.processes")
 # A killed process takes a second to give back several gigabytes, which Esc does not wait for.
 _PATIENCE_SECONDS = 0.1
 
 
+def _environment() -> dict[str, str]:
+    """Return variables that give the worker Blender's modules, and no other Python's settings.
+
+    Blender isolates its Python with `-I`, which would also rule out PYTHONPATH.
+    """
+    kept = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
+    return kept | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
+
+
 class Worker:
     def __init__(self, **variables: str) -> None:
         self._variables = variables
         self._process: subprocess.Popen[bytes] | None = None
+        # Killed, but not yet gone when last looked at.
+        self._dying: list[subprocess.Popen[bytes]] = []
 
     def send(self, message: object) -> None:
         assert self._process and self._process.stdin
@@ -32,23 +44,22 @@ class Worker:
         if self._process is None or self._process.poll() is not None:
             self.stop()
             self._process = subprocess.Popen(
-                [sys.executable, "-P", str(Path(__file__).with_name("worker_start.py"))],
+                [sys.executable, "-s", "-P", str(Path(__file__).with_name("worker_start.py"))],
                 stdin=subprocess.PIPE,
-                env=os.environ | self._variables,
+                env=_environment() | self._variables,
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
-            self.send([_PACKAGE, [str(entry) for entry in sys.path], os.getpid()])
+            self.send([_PACKAGE, dll_folders(), os.getpid()])
         return self._process
 
     def stop(self, patience_seconds: float | None = None) -> None:
         process, self._process = self._process, None
-        if process is None:
-            return
-        process.kill()
-        try:
-            process.communicate(timeout=patience_seconds)
-        except subprocess.TimeoutExpired:
-            threading.Thread(target=process.wait, daemon=True).start()
+        if process:
+            process.kill()
+            with suppress(subprocess.TimeoutExpired):
+                process.communicate(timeout=patience_seconds)
+            self._dying.append(process)
+        self._dying = [each for each in self._dying if each.poll() is None]
 
     def abort(self) -> None:
         self.stop(_PATIENCE_SECONDS)

@@ -12,13 +12,14 @@ import shutil
 import sys
 import threading
 import time
+import traceback
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
+from ..formats.files import writing_to
 from ..generators.errors import OUT_OF_MEMORY, OrogenError
-from ..generators.jit import noticing_compilation
 
 TASK, REPORTS, RESULT = "task.pickle", "reports.jsonl", "result.pickle"
 _WATCH_SECONDS = 0.2
@@ -31,18 +32,22 @@ def _answer(folder: Path) -> None:
             print(json.dumps(news), file=stream, flush=True)
 
         try:
+            # Here, so that Blender is told of a library that does not load.
+            from ..generators.jit import noticing_compilation
+
             with (folder / TASK).open("rb") as given:
                 task = pickle.load(given)
             with noticing_compilation(lambda: report(compiling=True)):
                 result = task.run(lambda stage, done: report(stage=stage, done=done))
-            with (folder / RESULT).open("wb") as answer:
+            with writing_to(folder), (folder / RESULT).open("wb") as answer:
                 pickle.dump(result, answer, pickle.HIGHEST_PROTOCOL)
         except OrogenError as error:
             report(error=str(error))
         except MemoryError:
             report(error=OUT_OF_MEMORY)
-        except OSError as error:
-            report(error=f"Cannot write to {folder}: {error.strerror or error}.")
+        except Exception as error:
+            traceback.print_exc()
+            report(error=f"The worker process failed: {type(error).__name__}: {error}")
         else:
             report(finished=True)
 

@@ -2,6 +2,7 @@ import pickle
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from contextlib import closing, suppress
 
@@ -86,6 +87,37 @@ def test_a_worker_that_dies_is_reported():
     workers()[0].kill()
     with pytest.raises(orogen.OrogenError, match="worker process ended"):
         finish(job)
+
+
+def test_a_worker_that_cannot_start_does_not_blame_the_memory(tmp_path, monkeypatch):
+    (tmp_path / "psutil.py").write_text("raise ImportError")
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(orogen.OrogenError, match="could not start") as refused:
+        finish(show(SMALL))
+    assert "memory" not in str(refused.value)
+
+
+def test_a_library_that_does_not_load_is_named(tmp_path, monkeypatch):
+    (tmp_path / "numba.py").write_text("raise OSError('msvcp140.dll was not found')")
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(orogen.OrogenError, match=r"failed: OSError: msvcp140\.dll"):
+        finish(show(SMALL))
+
+
+def test_another_pythons_variables_do_not_reach_the_worker(tmp_path, monkeypatch):
+    (tmp_path / "json.py").write_text("raise SystemExit(3)")
+    for name in ("PYTHONHOME", "PYTHONPATH"):
+        monkeypatch.setenv(name, str(tmp_path))
+    assert finish(show(SMALL)).world.recipe == SMALL
+
+
+def test_a_worker_that_is_slow_to_die_is_cleared_away_without_a_thread(monkeypatch):
+    process, threads = FULL.start(), threading.enumerate()
+    monkeypatch.setattr(process, "kill", lambda: None)
+    FULL.stop(patience_seconds=0)
+    assert threading.enumerate() == threads
+    # It ends by itself, since its pipe is closed.
+    wait_for(lambda: FULL.stop() or process.returncode is not None)
 
 
 def test_the_worker_says_when_it_compiles(tmp_path, monkeypatch):
