@@ -62,12 +62,18 @@ def _let_go_of_bpy_at_exit() -> None:
 def register() -> None:
     """Add the sidebar and the operators to Blender."""
     import os
+    from pathlib import Path
 
     import bpy
 
+    from .formats.preset_folders import use_add_on_folder
+    from .operators.dlls import add_dll_folders
+
+    add_dll_folders(bpy.app.binary_path)
     if __name__.startswith("bl_ext."):
         folder = bpy.utils.extension_path_user(__name__, path="kernels")
         os.environ.setdefault("OROGEN_CACHE_DIR", folder)
+        use_add_on_folder(Path(bpy.utils.extension_path_user(__name__, path="presets")))
     import_module(".ui", __name__).register()
     if bpy.app.version < (4, 5) and not bpy.app.binary_path:
         _let_go_of_bpy_at_exit()

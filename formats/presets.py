@@ -2,13 +2,13 @@
 
 import os
 import re
-import sys
 from functools import lru_cache
 from pathlib import Path
 
 from ..generators.errors import OrogenError, unknown
 from ..generators.recipe import Recipe
 from .files import user_path
+from .preset_folders import user_folders
 from .recipes import read_description, read_recipe, write_recipe
 
 DEFAULT_PRESET = "island"
@@ -19,25 +19,29 @@ _LONGEST_NAME = 60
 _WINDOWS_DEVICES = r"con|prn|aux|nul|(com|lpt)\d"
 
 
-def user_folder() -> Path:
-    if chosen := os.environ.get("OROGEN_PRESET_DIR"):
-        return user_path(chosen)
-    variable = "APPDATA" if sys.platform == "win32" else "XDG_CONFIG_HOME"
-    return Path(os.environ.get(variable) or user_path("~/.config")) / "orogen" / "presets"
-
-
-def _name(text: object) -> str:
+def preset_name(text: object) -> str:
     return "-".join(re.findall(r"\w+", str(text).lower()))
 
 
 def _found_in(folder: Path) -> dict[str, Path]:
     # macOS leaves a hidden twin beside each file that it copies to some disks.
     paths = sorted(folder.glob("[!.]*.[jJ][sS][oO][nN]")) if os.path.isdir(folder) else []  # noqa: PTH112
-    return {name: path for path in paths if (name := _name(path.stem)) not in ("", NO_PRESET)}
+    return {name: path for path in paths if (name := preset_name(path.stem)) not in ("", NO_PRESET)}
+
+
+def _copies() -> dict[str, list[Path]]:
+    """Return the files of each of the user's presets, which several folders may hold."""
+    copies: dict[str, list[Path]] = {}
+    for folder in user_folders():
+        for name, path in _found_in(folder).items():
+            copies.setdefault(name, []).append(path)
+    return copies
 
 
 def user_presets() -> dict[str, Path]:
-    return _found_in(user_folder())
+    """Return each name's file. Of several, the one that was saved last counts."""
+    copies = sorted(_copies().items())
+    return {name: max(paths, key=lambda path: path.lstat().st_mtime_ns) for name, paths in copies}
 
 
 def _paths() -> dict[str, Path]:
@@ -66,25 +70,26 @@ def list_presets() -> dict[str, str]:
 
 def read_preset(name: str, built_in: bool = False) -> Recipe:
     known = _found_in(_BUILT_IN) if built_in else _paths()
-    if _name(name) not in known:
+    if preset_name(name) not in known:
         raise unknown("preset", name, known)
-    return read_recipe(known[_name(name)])
+    return read_recipe(known[preset_name(name)])
 
 
 def save_preset(
     recipe: Recipe, name: str, description: str = "", folder: Path | None = None
 ) -> Path:
     """Write a preset in place of any of its name, and return its file."""
-    if not 0 < len(stem := _name(name)) <= _LONGEST_NAME:
+    if not 0 < len(stem := preset_name(name)) <= _LONGEST_NAME:
         raise OrogenError(
             f"A preset's name needs 1 to {_LONGEST_NAME} letters or digits: {name!r}."
         )
-    own = _found_in(folder := folder or user_folder())
+    own = _found_in(folder) if folder else user_presets()
     if stem not in own and (
         stem in (*_found_in(_BUILT_IN), NO_PRESET) or re.fullmatch(_WINDOWS_DEVICES, stem)
     ):
         raise OrogenError(f"The name {stem!r} is taken. Choose another for your preset.")
-    path = own.get(stem, folder / f"{stem}.json")
+    folder = folder or user_folders()[0]
+    path = _found_in(folder).get(stem, folder / f"{stem}.json")
     write_recipe(recipe, path, description)
     return path
 
@@ -92,7 +97,7 @@ def save_preset(
 def import_preset(file: str) -> str:
     """Copy a recipe among the user's presets, under a name that is free. Return that name."""
     recipe, path = read_recipe(file), user_path(file)
-    stem, taken = _name(path.stem)[: _LONGEST_NAME - 8] or "preset", {*_paths(), NO_PRESET}
+    stem, taken = preset_name(path.stem)[: _LONGEST_NAME - 8] or "preset", {*_paths(), NO_PRESET}
     names = (stem, *(f"{stem}-{number}" for number in range(2, len(taken) + 3)))
     name = next(each for each in names if each not in taken)
     return save_preset(recipe, name, read_description(path)).stem
@@ -100,9 +105,10 @@ def import_preset(file: str) -> str:
 
 def remove_preset(name: str) -> None:
     """Delete one of the user's presets. The files that it names stay, since worlds may use them."""
-    if (path := user_presets().get(_name(name))) is None:
+    if (paths := _copies().get(preset_name(name))) is None:
         raise OrogenError(f"{name!r} is not one of your own presets.")
     try:
-        path.unlink()
+        for path in paths:
+            path.unlink(missing_ok=True)
     except OSError as error:
         raise OrogenError(f"Cannot delete {path}: {error.strerror}.") from None

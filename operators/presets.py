@@ -8,6 +8,7 @@ from ..formats.presets import (
     NO_PRESET,
     import_preset,
     list_presets,
+    preset_name,
     remove_preset,
     save_preset,
     user_presets,
@@ -47,7 +48,7 @@ class SavePreset(SidebarOperator, bpy.types.Operator):
     def act(self, context: bpy.types.Context, owner: Owner) -> None:
         path = save_preset(current_recipe(owner), self.name, self.note)
         mark_as_saved(layers_of(owner))
-        write_settings(owner, {}, next(n for n, each in user_presets().items() if each == path))
+        write_settings(owner, {}, preset_name(path.stem))
         STATUS.say(f"Saved {path}")
 
 

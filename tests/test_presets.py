@@ -1,6 +1,8 @@
 """Presets that users save and share."""
 
+import os
 import shutil
+import sys
 
 import numpy as np
 import pytest
@@ -10,7 +12,8 @@ from support import PRESETS, contents, vertices, write_coast
 
 import orogen
 from orogen.cli import main
-from orogen.formats.presets import read_preset
+from orogen.formats import preset_folders
+from orogen.formats.presets import read_preset, remove_preset
 
 
 def test_a_saved_preset_is_listed_and_generates(capsys):
@@ -64,6 +67,44 @@ def test_a_failed_save_keeps_the_earlier_preset(preset_folder):
     with pytest.raises(orogen.OrogenError, match="does not exist"):
         orogen.save_preset(orogen.Recipe().changed({"heightmap": "gone.tif"}), "mine")
     assert contents(preset_folder) == before
+
+
+@pytest.fixture
+def folders(tmp_path, monkeypatch):
+    """The usual folders of the command line, and of the add-on in two Blenders."""
+    monkeypatch.delenv("OROGEN_PRESET_DIR")
+    for name in ("HOME", "XDG_CONFIG_HOME", "APPDATA"):
+        monkeypatch.setenv(name, str(tmp_path))
+    places = {
+        "win32": "Blender Foundation/Blender",
+        "darwin": "Library/Application Support/Blender",
+    }
+    blenders = tmp_path / places.get(sys.platform, "blender")
+    own = "extensions/.user/user_default/orogen/presets"
+    return tmp_path / "orogen/presets", blenders / "4.2" / own, blenders / "5.1" / own
+
+
+def seeded(seed):
+    return orogen.Recipe().changed({"seed": seed})
+
+
+def test_the_add_on_and_the_command_line_write_apart_and_share_all_presets(folders, monkeypatch):
+    for seed, folder in enumerate(folders):
+        monkeypatch.setattr(preset_folders, "_add_on_folder", folder if seed else None)
+        assert orogen.save_preset(seeded(seed), f"mine-{seed}").parent == folder
+    for folder in (None, *folders[1:]):
+        monkeypatch.setattr(preset_folders, "_add_on_folder", folder)
+        assert [read_preset(f"mine-{seed}")["seed"] for seed in range(3)] == [0, 1, 2]
+
+
+def test_the_copy_that_was_saved_last_counts_and_deleting_takes_them_all(folders):
+    paths = [orogen.save_preset(seeded(n), "mine", folder=each) for n, each in enumerate(folders)]
+    for seed in (1, 0, 2):
+        for path in paths:
+            os.utime(path, (0, 10**9 + 60 * (path == paths[seed])))
+        assert read_preset("mine")["seed"] == seed
+    remove_preset("mine")
+    assert "mine" not in orogen.list_presets()
 
 
 def test_a_broken_preset_spoils_no_other(blender, preset_folder):
