@@ -8,9 +8,13 @@ import socket
 import subprocess
 import sys
 import sysconfig
+import tomllib
+import zipfile
+from itertools import product
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 from support import ROOT, contents, run
 
 import orogen
@@ -48,6 +52,7 @@ while job.deliver() is None:
     time.sleep(0.05)
 job.close()
 assert not job.compiling
+bpy.ops.orogen.save_preset(name="From Blender")
 print("made with", sys.modules["numba"].__file__)
 """
 
@@ -95,6 +100,30 @@ def test_a_zip_that_blenders_validator_refuses_fails_the_build(builder, tmp_path
     with pytest.raises(SystemExit, match=r"(?s)validator refuses.*Mountains"):
         builder.build("linux-x64", "3.11", tmp_path)
     assert not contents(tmp_path)
+
+
+def test_each_blender_has_one_zip_that_it_accepts(builder, tmp_path):
+    ranges = []
+    for path in builder.build_all(["linux-x64"], ["3.11", "3.13"], tmp_path):
+        manifest = tomllib.loads(zipfile.Path(path, "blender_manifest.toml").read_text())
+        ranges.append((manifest["blender_version_min"], manifest.get("blender_version_max")))
+    assert ranges == [("4.2.0", "5.1.0"), ("5.1.0", None)]
+    with pytest.raises(SystemExit, match="no zip for macos-x64"):
+        builder.build("macos-x64", "3.13", tmp_path)
+
+
+def test_every_zip_pins_every_dependency_within_its_range(builder):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    for kind, needed in product(builder.ZIPS, map(Requirement, project["dependencies"])):
+        if needed.name not in builder.IN_BLENDER:
+            assert builder.pins(*kind)[needed.name] in needed.specifier
+
+
+def test_a_dependency_that_is_not_pinned_fails_the_build(tmp_path):
+    fetch = runpy.run_path(str(BUILD_SCRIPT))["_fetch_wheels"]
+    fetch.__globals__["pins"] = lambda *_: {"cligj": "0.7.2"}
+    with pytest.raises(SystemExit, match="must pin click for linux-x64"):
+        fetch("linux-x64", "3.11", tmp_path)
 
 
 @pytest.fixture
@@ -146,6 +175,7 @@ def test_the_zip_installs_in_a_clean_blender_and_generates_with_no_network(tmp_p
     (profile := tmp_path / "profile").mkdir()
     variables = {**os.environ, "BLENDER_USER_RESOURCES": str(profile)}
     variables.pop("OROGEN_CACHE_DIR", None)
+    del variables["OROGEN_PRESET_DIR"]
     levels = tmp_path / "level", tmp_path / "from the worker"
     printed = run(*blender, "-c", IN_BLENDER, archive, *levels, env=variables, cwd=site)
     assert f"made with {profile}" in printed
@@ -153,6 +183,8 @@ def test_the_zip_installs_in_a_clean_blender_and_generates_with_no_network(tmp_p
     assert own == workers
     assert not attempts.exists(), attempts.read_text(encoding="utf-8")
     assert any(profile.rglob("*.nbi"))
+    assert any(profile.glob("extensions/.user/*/orogen/presets/from-blender.json"))
+    assert "from-blender" in run(sys.executable, "-P", "-m", "orogen", "presets", env=variables)
     assert_has_the_unity_package(tmp_path / "level")
 
 

@@ -3,6 +3,7 @@
 python tools/run.py presets|generate|render|export ...   the orogen command
 python tools/run.py test [pytest options]                the tests
 python tools/run.py window [pytest options]              the tests in a real Blender window
+python tools/run.py windows [pytest options]             the tests of the Windows zips, in Wine
 python tools/run.py lint                                 ruff and mypy
 python tools/run.py benchmark [NAME]                     speed, or another script in benchmarks
 python tools/run.py gallery [PRESET ...]                 the pictures in docs/gallery
@@ -115,6 +116,12 @@ def main(arguments: list[str]) -> int:
         print(__doc__)
         return 0
     command, *options = arguments
+    if command == "windows":
+        # Wine has Pythons of its own, so this one needs no environment.
+        only = ["--blender", chosen.blender] if chosen.blender else []
+        return subprocess.run(
+            [sys.executable, ROOT / "tools/windows.py", *only, *options]
+        ).returncode
     environment = BLENDERS.get(chosen.blender, DEFAULT)
     try:
         _install(environment, EXTRAS.get(command, "blender").split(","))

@@ -29,7 +29,7 @@ jobs:
     timeout-minutes: 15
     strategy:
       matrix:
-        platform: [linux-x64, windows-x64, macos-arm64, macos-x64]
+        platform: [linux-x64, windows-x64, windows-arm64, macos-arm64, macos-x64]
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
@@ -49,7 +49,7 @@ jobs:
     needs: zips
     runs-on: ${{ matrix.runner }}
     # A process that has imported bpy can hang at exit.
-    timeout-minutes: 60
+    timeout-minutes: 40
     strategy:
       fail-fast: false
       matrix:
@@ -89,7 +89,7 @@ jobs:
   window:
     runs-on: ubuntu-latest
     container: debian:trixie
-    timeout-minutes: 30
+    timeout-minutes: 40
     env:
       DEBIAN_FRONTEND: noninteractive
     steps:
@@ -100,3 +100,16 @@ jobs:
             python3-numpy python3-venv xauth xvfb
       - uses: actions/checkout@v5
       - run: python tools/run.py window
+
+  windows:
+    runs-on: ubuntu-latest
+    timeout-minutes: 40
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+      - run: sudo env "PATH=$PATH" python tools/run.py windows
