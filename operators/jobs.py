@@ -2,14 +2,13 @@
 
 import json
 import pickle
-import shutil
 import tempfile
-import uuid
 from pathlib import Path
 from typing import Any
 
 from ..formats.exports.delivery import deliver
 from ..formats.files import Staging, writing_to
+from ..formats.scratch import Scratch
 from ..generators.errors import OrogenError
 from ..generators.recipe import Recipe
 from .processes import FULL, Worker
@@ -20,22 +19,16 @@ from .worker import REPORTS, RESULT, TASK
 _KILLED = -9
 
 
-def _new_folder() -> Path:
-    # Where Windows refuses a folder, `mkdtemp` would try other names for hours.
-    folder = Path(tempfile.gettempdir(), f"orogen-{uuid.uuid4().hex[:12]}")
-    folder.mkdir(mode=0o700)
-    return folder
-
-
 class Job:
     """One task under way. Close it when done, whatever the outcome."""
 
     def __init__(self, task: Task, worker: Worker = FULL) -> None:
         try:
             self._worker, self._process = worker, worker.start()
-            self._folder = _new_folder()
+            self._scratch = Scratch(Path(tempfile.gettempdir()), "orogen-", private=True)
         except OSError as error:
             raise OrogenError(f"Cannot start the worker process: {error}.") from None
+        self._folder = self._scratch.path
         self.stage, self.done, self.compiling = "", 0.0, False
         self._busy, self._read = False, 0
         self._outcome: dict[str, Any] = {}
@@ -86,7 +79,7 @@ class Job:
         if self._busy:
             self._busy = False
             self._worker.abort()
-        shutil.rmtree(self._folder, ignore_errors=True)
+        self._scratch.close()
 
 
 class ExportJob(Job):

@@ -164,3 +164,15 @@ def test_a_busy_worker_ends_and_clears_up_when_blender_crashes(tmp_path):
 
     wait_for(has_ended)
     assert not any(tmp_path.iterdir())
+
+
+def test_the_next_job_clears_what_was_left_when_both_processes_were_killed(tmp_path, monkeypatch):
+    command = [sys.executable, "-P", "-c", DOOMED, tmp_path]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as parent:
+        parent.stdout.readline()
+        for process in (*workers(parent.pid), parent):
+            process.kill()
+    assert any(tmp_path.iterdir())
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    show(SMALL).close()
+    assert not any(tmp_path.iterdir())
