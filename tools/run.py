@@ -119,9 +119,8 @@ def main(arguments: list[str]) -> int:
     if command == "windows":
         # Wine has Pythons of its own, so this one needs no environment.
         only = ["--blender", chosen.blender] if chosen.blender else []
-        return subprocess.run(
-            [sys.executable, ROOT / "tools/windows.py", *only, *options]
-        ).returncode
+        suite = [sys.executable, "-m", "tools.windows", *only, *options]
+        return subprocess.run(suite, cwd=ROOT).returncode
     environment = BLENDERS.get(chosen.blender, DEFAULT)
     try:
         _install(environment, EXTRAS.get(command, "blender").split(","))

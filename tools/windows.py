@@ -7,8 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-import build_extension
-import wine
+from . import build_extension, wine
 
 # For each Blender. A hang is one of the faults that the tests look for.
 _LONGEST_SECONDS = 2400

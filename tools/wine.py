@@ -4,6 +4,7 @@ All of it is kept in one folder that every checkout shares. Delete the folder to
 """
 
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -12,7 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from build_extension import NUMPY_BY_PYTHON, download
+from .build_extension import NUMPY_BY_PYTHON, download
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "orogen-wine"
 # A Debian of its own, for the same Wine on every machine. Wine shows its root as drive Z.
@@ -125,9 +126,12 @@ def run_in_wine(home: Path, *command: str, seconds: int) -> int:
     """
     os.chown(home, USER_ID, USER_ID)
     alone = ["unshare", "--mount", "--net", "--pid", "--kill-child", f"--mount-proc={DEBIAN}/proc"]
-    mounts = 'mount --bind "$0" "$1/tmp" && mount --rbind /dev "$1/dev" && shift && exec "$@"'
-    user = ["chroot", f"--userspec={USER_ID}:{USER_ID}", DEBIAN, "env", "-i", "--chdir=/tmp"]
+    # Wine counts the cores in /sys. Without that, Blender 5 starts threads without end.
+    shown = {home: "tmp", Path("/dev"): "dev", Path("/sys"): "sys"}
+    mounts = [shlex.join(["mount", "--rbind", str(a), str(DEBIAN / b)]) for a, b in shown.items()]
+    user = ["chroot", f"--userspec={USER_ID}:{USER_ID}", str(DEBIAN)]
+    user += ["env", "--ignore-environment", "--chdir=/tmp"]
     user += [f"{name}={value}" for name, value in _VARIABLES.items()]
     limited = ["timeout", "--foreground", str(seconds), "wine", *command]
-    words = [*alone, "sh", "-c", mounts, home, DEBIAN, *user, *limited]
-    return subprocess.run(list(map(str, words)), stdin=subprocess.DEVNULL).returncode
+    script = " && ".join([*mounts, shlex.join(["exec", *user, *limited])])
+    return subprocess.run([*alone, "sh", "-c", script], stdin=subprocess.DEVNULL).returncode
