@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..formats.exports.delivery import deliver
+from ..formats.exports.targets import inputs_of
 from ..formats.files import Staging, writing_to
 from ..formats.scratch import Scratch
 from ..generators.errors import OrogenError
@@ -86,6 +87,7 @@ class ExportJob(Job):
     """The worker stages the files and Blender delivers them, so a killed worker breaks nothing."""
 
     def __init__(self, recipe: Recipe, order: Order) -> None:
+        self._inputs = inputs_of(recipe, order.settings)
         self._staging = Staging(order.destination)
         try:
             super().__init__(StageExport(recipe, order, self._staging.path))
@@ -98,7 +100,7 @@ class ExportJob(Job):
         if not self._is_finished():
             return None
         with writing_to(self._staging.folder):
-            return deliver(self._staging)
+            return deliver(self._staging, self._inputs)
 
     def close(self) -> None:
         super().close()
