@@ -13,8 +13,8 @@ import numpy as np
 import pytest
 
 UNWRITABLE = Path("unwritable").absolute()
-# The corner of a map in UTM zone 32, and its length and relief in metres.
-EAST, NORTH, SIZE, RELIEF = 400_000, 5_200_000, 640, 200
+# A surveyed map's south-western corner, and its length and relief in metres.
+EAST, NORTH, SIZE, RELIEF = 400_000, 8_400_000, 640, 200
 
 
 def own(module):
@@ -102,10 +102,12 @@ def test_cancelling_ends_the_worker_and_leaves_nothing(island):
 
 @pytest.mark.parametrize("target", ["unity", "glb", "fbx", "maps"])
 def test_the_worker_exports_what_blender_does(island, tmp_path, target):
-    click(exporting(tmp_path / "worker", target))
-    island.ops.orogen.export(target=target, directory=str(tmp_path / "blender"))
-    assert any(contents(tmp_path / "worker").values())
-    assert contents(tmp_path / "worker") == contents(tmp_path / "blender")
+    # A level is named after its folder.
+    workers, blenders = tmp_path / "worker/level", tmp_path / "blender/level"
+    click(exporting(workers, target))
+    island.ops.orogen.export(target=target, directory=str(blenders))
+    assert any(contents(workers).values())
+    assert contents(workers) == contents(blenders)
 
 
 @pytest.mark.parametrize("suffix", ["exr", "tif", "png"])
@@ -130,8 +132,9 @@ def write_geotiff(folder):
     import rasterio
 
     rows = np.linspace(100 + RELIEF, 100, 65, dtype=np.float32)
-    place = rasterio.Affine(SIZE / 64, 0, EAST, 0, -SIZE / 64, NORTH + SIZE)
-    kind = {"count": 1, "dtype": "float32", "compress": "deflate", "crs": "EPSG:32632"}
+    # Web Mercator doubles lengths this far north, which only PROJ and its database can tell.
+    place = rasterio.Affine(2 * SIZE / 64, 0, EAST, 0, -2 * SIZE / 64, NORTH + 2 * SIZE)
+    kind = {"count": 1, "dtype": "float32", "compress": "deflate", "crs": "EPSG:3857"}
     with rasterio.open(folder / "slope.tif", "w", "GTiff", 65, 65, transform=place, **kind) as file:
         file.write(np.tile(rows[:, None], 65), 1)
     return folder / "slope.tif"
