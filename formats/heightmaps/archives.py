@@ -60,8 +60,13 @@ def _unpack(path: Path, scratch: Path) -> Path | None:
     """Return a new folder with the content of an archive, or None for any other file."""
     with path.open("rb") as stream:
         start = stream.read(262)
-    is_gzip = start[:3] == b"\x1f\x8b\x08" and start[3:4] < b"\x20"
+    # GDAL reads an HFZ as it is.
+    is_gzip = (
+        start[:3] == b"\x1f\x8b\x08" and start[3:4] < b"\x20" and path.suffix.lower() != ".hfz"
+    )
     may_be_tar = is_gzip or start[257:] == b"ustar" or path.suffix.lower() in _SUFFIXES
+    if start.startswith((b"7z\xbc\xaf", b"Rar!\x1a")):
+        raise OrogenError("It is a 7z or RAR archive. Unpack it first, and choose the folder.")
     if start[:4] in (b"PK\3\4", b"PK\5\6"):
         unpack = _unzip
     elif may_be_tar and _starts_a_tar(path):
@@ -97,4 +102,4 @@ def _contents(folder: Path, scratch: Path, depth: int) -> Iterator[Path]:
 def files_within(path: Path, scratch: Path) -> list[Path] | None:
     """Return the files in a folder or an archive, or None for a plain file."""
     folder = path if path.is_dir() else _unpack(path, scratch)
-    return folder and list(_contents(folder, scratch, 1))
+    return list(_contents(folder, scratch, 1)) if folder else None

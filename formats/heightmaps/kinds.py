@@ -13,7 +13,7 @@ from rasterio.errors import RasterioIOError
 
 from ...generators.errors import OrogenError
 from ...generators.shape.settings import ShapeSettings
-from ..companions import data_files, has_header, has_world_file, mosaic_sources
+from ..companions import data_files, has_header, has_world_file, label_of, mosaic_sources
 from .ascii_grids import is_ascii_grid, write_fair_copy
 from .datasets import open_with_gdal
 from .exr import read_exr
@@ -32,8 +32,8 @@ class UnknownKindError(OrogenError):
     def __init__(self) -> None:
         super().__init__(
             "It is not a GeoTIFF or another grid that GDAL reads, an SRTM tile (.hgt), a point"
-            " cloud, an image, a .npy array, or headerless data named .raw, .r16 or .r32. If it"
-            " came with a header, such as a .hdr, keep the two together."
+            " cloud, a table of x, y and z, an image, a .npy array, or headerless data named .raw,"
+            " .r16 or .r32. If it came with a header, such as a .hdr, keep the two together."
         )
 
 
@@ -68,6 +68,7 @@ def _open_mosaic(path: Path, settings: ShapeSettings) -> Sheet:
 def open_sheet(path: Path, settings: ShapeSettings, scratch: Path) -> Sheet:
     if path.suffix.lower() in (".hdr", ".sgrd", ".rdc") and (data := data_files(path)):
         path = data[0]
+    path = label_of(path) or path
     with path.open("rb") as stream, open_text(path) as text:
         start, words, suffix = stream.read(16), text.read(1024), path.suffix.lower()
     if start.startswith(b"v/1\1"):
