@@ -16,6 +16,9 @@ from .processes import FULL, Worker
 from .tasks import Order, StageExport, Task
 from .worker import REPORTS, RESULT, TASK
 
+# How Linux and macOS end a process when the memory runs out: by SIGKILL.
+_KILLED = -9
+
 
 class Job:
     """One task under way. Close it when done, whatever the outcome."""
@@ -24,9 +27,9 @@ class Job:
         try:
             self._worker, self._process = worker, worker.start()
             self._scratch = Scratch(Path(tempfile.gettempdir()), "orogen-", private=True)
-            self._folder = self._scratch.path
         except OSError as error:
             raise OrogenError(f"Cannot start the worker process: {error}.") from None
+        self._folder = self._scratch.path
         self.stage, self.done, self.compiling = "", 0.0, False
         self._busy, self._read = False, 0
         self._outcome: dict[str, Any] = {}
@@ -65,10 +68,12 @@ class Job:
         if "error" in self._outcome:
             raise OrogenError(self._outcome["error"])
         if not self._outcome and exit_status is not None:
-            raise OrogenError(
-                f"The worker process ended with status {exit_status}. The memory may have run out;"
-                " the system console has any details."
-            )
+            cause = "The system console has any details"
+            if exit_status == _KILLED:
+                cause = "It was killed, as happens when the memory runs out"
+            elif not (self._folder / REPORTS).exists():
+                cause = f"It could not start. {cause}"
+            raise OrogenError(f"The worker process ended with status {exit_status}. {cause}.")
         return bool(self._outcome)
 
     def close(self) -> None:
