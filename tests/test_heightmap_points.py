@@ -62,13 +62,16 @@ def test_a_point_cloud_gives_its_ground_in_metres(tmp_path, name, records, along
 
 
 def test_tiles_of_a_cloud_share_one_grid_whose_cell_and_crop_can_be_set(tmp_path):
-    for name, part in (("west.laz", X < 80), ("east.las", X >= 80)):
+    for name, part, system in (("west.laz", X < 80, UTM), ("east.las", X >= 80, "EPSG:32611+5703")):
         points = X[part] + WEST, Y[part] + NORTH, Z[part]
-        point_cloud(tmp_path / name, *points, CLASSES[part], [wkt(UTM)])
+        point_cloud(tmp_path / name, *points, CLASSES[part], [wkt(system)])
     assert_is_the_ground(elevation(tmp_path))
     found = elevation(tmp_path, cell_m=2, crop_west=0.25)
     assert found.cell_x_m == 2
     assert_is_the_ground(found, 50, 150)
+    point_cloud(tmp_path / "zone.las", X + WEST, Y + NORTH, Z, CLASSES, [wkt("EPSG:32612")])
+    with pytest.raises(orogen.OrogenError, match=r"zone\.las are in different systems"):
+        elevation(tmp_path)
 
 
 def test_a_cloud_without_ground_or_cut_short_is_refused(tmp_path):

@@ -110,10 +110,10 @@ def test_north_is_up_however_the_samples_run(tmp_path, stored, transform):
 )
 def test_a_slope_keeps_its_bearing_in_a_grid_that_is_askew(tmp_path, crs, place, turn):
     (x,), (y,) = warp.transform("EPSG:4326", crs, [place[0]], [place[1]])
-    transform = Affine.translation(x, y) * Affine.rotation(turn) * Affine.scale(30, -30)
+    transform = Affine.translation(x, y) @ Affine.rotation(turn) @ Affine.scale(30, -30)
     rows, columns = np.mgrid[:60, :80].reshape(2, -1) + 0.5
     true = f"+proj=aeqd +lon_0={place[0]} +lat_0={place[1]} +datum=WGS84"
-    east, north = np.array(warp.transform(crs, true, *(transform * (columns, rows))))
+    east, north = np.array(warp.transform(crs, true, *(transform @ (columns, rows))))
     land = (2000 + 0.1 * east + 0.3 * north).reshape(60, 80)[::-1].astype(np.float32)
     found = elevation(survey(tmp_path / "a.tif", land, crs, transform))
     rises = np.gradient(found.height, found.cell_y_m, found.cell_x_m)

@@ -63,7 +63,7 @@ def test_tiles_of_two_zones_cells_and_units_meet_without_a_step(tmp_path):
         (x,), (y,) = warp.transform("EPSG:4326", crs, [-114], [34])
         transform = north_up(cell, x - 1200 + 1000 * side, y + 1200)
         rows, columns = np.mgrid[: 2400 // cell, : 2400 // cell][:, ::-1] + 0.5
-        land = height(crs, *(transform * (columns, rows))) / unit_m
+        land = height(crs, *(transform @ (columns, rows))) / unit_m
         survey(tmp_path / f"{cell}.tif", land, crs, transform, units=[unit])
     found = elevation(tmp_path)
     assert (found.cell_x_m, found.width_m) == (20, pytest.approx(4400, rel=0.03))

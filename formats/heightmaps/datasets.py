@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from rasterio.enums import ColorInterp, MaskFlags
+from rasterio.env import GDALVersion
 
 from ...generators.errors import OrogenError
 from ...generators.shape.settings import ShapeSettings
@@ -93,6 +94,15 @@ def _is_colour(dataset: Any) -> bool:
     return is_rgb or (is_byte and not any(dataset.descriptions))
 
 
+def _comes_swapped(dataset: Any) -> bool:
+    """GDAL 3.9, which the zips for Macs have, swaps the bytes of an interlaced 16-bit PNG."""
+    if dataset.driver != "PNG" or GDALVersion.runtime().at_least("3.10"):
+        return False
+    with Path(dataset.name).open("rb") as stream:
+        depth, *_, is_interlaced = stream.read(29)[24:]
+    return depth == 16 and bool(is_interlaced)
+
+
 def _pixels(dataset: Any, band: int, window: Window) -> tuple[np.ndarray, np.ndarray]:
     """Return the samples from the bottom row up, by band, and those that the file hides."""
     spans = tuple(part.indices(size)[:2] for part, size in zip(window, dataset.shape, strict=True))
@@ -103,6 +113,7 @@ def _pixels(dataset: Any, band: int, window: Window) -> tuple[np.ndarray, np.nda
         raise OrogenError("Its samples are complex numbers, not heights.")
     bands = [1, 2, 3] if _is_colour(dataset) else [band]
     pixels = np.moveaxis(dataset.read(bands, window=spans), 0, 2)[::-1]
+    pixels = pixels.byteswap() if _comes_swapped(dataset) else pixels
     hidden = np.zeros(pixels.shape[:2], bool)
     if (void := dataset.nodatavals[band - 1]) is not None:
         hidden = (pixels == (pixels.dtype.type(void) if pixels.dtype.kind == "f" else void)).all(2)

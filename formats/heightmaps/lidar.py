@@ -11,7 +11,7 @@ from rasterio.errors import CRSError
 
 from ...generators.errors import OrogenError
 from ...generators.memory import require_memory
-from .places import axes_of, axis_unit, crs_from_text, projection_text
+from .places import axes_of, axis_unit, crs_from_text, parts_of, projection_text
 from .points import Cloud
 from .raster import Unit
 from .units import HEIGHT_UNIT_KEY, UNIT_CODES, local_system, vertical_unit
@@ -51,11 +51,9 @@ def _system(header: Any, path: Path) -> tuple[CRS | None, Unit | None]:
 
 def _essence(crs: CRS | None, unit: Unit | None) -> tuple[object, ...]:
     """Return what tiles must share, whether or not each states its vertical system."""
-    terms = {
-        k: v for k, v in (crs.to_dict() if crs else {}).items() if not k.startswith(("v", "geoid"))
-    }
+    flat = next((CRS.from_dict(part) for part in parts_of(crs)), None)
     along_m = next((axis_unit(axis)[1] for axis in axes_of(crs)), 1)
-    return terms, along_m, round(unit.metres if unit else along_m, 4)
+    return flat, along_m, round(unit.metres if unit else along_m, 4)
 
 
 def read_ground(paths: Sequence[Path], shares: Sequence[tuple[float, float]]) -> Cloud:

@@ -36,7 +36,7 @@ def _outline(place: Place, crs: CRS | None) -> np.ndarray:
     """Return the x and y of points around a grid."""
     zero, (rows, columns) = 0 * _ALONG, place.shape
     across, down = np.r_[_ALONG, _ALONG, zero, zero + 1], np.r_[zero, zero + 1, _ALONG, _ALONG]
-    points = np.array(place.transform * (across * columns, down * rows))
+    points = np.array(place.transform @ (across * columns, down * rows))
     if _is_same(place.crs, crs):
         return points
     points = np.array(warp.transform(place.crs, crs, *points))
@@ -48,7 +48,7 @@ def _this_side(place: Place, other: Place) -> Place:
     if not (place.crs and place.crs.is_geographic and place.crs == other.crs):
         return place
     turns = round((other.centre[0] - place.centre[0]) / 360)
-    return replace(place, transform=Affine.translation(360 * turns, 0) * place.transform)
+    return replace(place, transform=Affine.translation(360 * turns, 0) @ place.transform)
 
 
 def boxes(places: Sequence[Place], crs: CRS | None) -> np.ndarray:
@@ -77,14 +77,14 @@ def _whole_grid(places: Sequence[Place]) -> Place:
 
 def _part(place: Place, window: Window) -> Place:
     rows, columns = window
-    transform = place.transform * Affine.translation(columns.start, rows.start)
+    transform = place.transform @ Affine.translation(columns.start, rows.start)
     shape = rows.stop - rows.start, columns.stop - columns.start
     return replace(place, transform=transform, shape=shape)
 
 
 def _window(place: Place, seen: Place, margin: int) -> Window:
     """Return the samples of one grid that lie under another."""
-    columns, rows = ~place.transform * tuple(_outline(seen, place.crs))
+    columns, rows = ~place.transform @ tuple(_outline(seen, place.crs))
     down, across = (
         slice(
             int(np.clip(np.floor(each.min() + _ALIGNED) - margin, 0, size)),
@@ -97,7 +97,7 @@ def _window(place: Place, seen: Place, margin: int) -> Window:
 
 def _is_aligned(place: Place, grid: Place) -> bool:
     corners = np.array([[0, place.shape[1], 0], [0, 0, place.shape[0]]])
-    shifts = np.array(~grid.transform * place.transform * tuple(corners)) - corners
+    shifts = np.array(~grid.transform @ place.transform @ tuple(corners)) - corners
     return _is_same(place.crs, grid.crs) and abs(shifts - shifts[:, :1].round()).max() < _ALIGNED
 
 

@@ -18,8 +18,6 @@ from .text import open_text
 EARTH_RADIUS_M = 6_378_137
 DEGREES = CRS.from_epsg(4326)
 WEB_MERCATOR = CRS.from_epsg(3857)
-# The terms of a PROJ definition that describe the planet.
-_BODY = ("datum", "ellps", "a", "b", "rf", "f", "R")
 # A grid on the globe's coordinates is in degrees below the first cell size, and in doubt below
 # the second. A local survey, which starts at zero, has round metres from the third.
 _SURELY_DEGREES, _SURELY_METRES, _FINEST_LOCAL_M = 0.1, 1, 0.01
@@ -29,15 +27,31 @@ _TRUE_ENOUGH = 0.01
 _SKEWED = 0.03
 
 
-def axes_of(crs: CRS | None) -> list[dict[str, Any]]:
-    """Return a system's axes as PROJJSON has them, the vertical one included."""
+def parts_of(crs: CRS | None) -> list[dict[str, Any]]:
+    """Return the system of the map, and then any of the heights, as PROJJSON."""
 
     def within(system: dict[str, Any]) -> list[dict[str, Any]]:
         parts = [system["source_crs"]] if "source_crs" in system else system.get("components", [])
-        own = system.get("coordinate_system", {}).get("axis", [])
-        return own + [axis for part in parts for axis in within(part)]
+        return [each for part in parts for each in within(part)] or [system]
 
     return within(crs.to_dict(projjson=True)) if crs else []
+
+
+def axes_of(crs: CRS | None) -> list[dict[str, Any]]:
+    return [axis for part in parts_of(crs) for axis in part["coordinate_system"]["axis"]]
+
+
+def _planet(system: dict[str, Any]) -> dict[str, float]:
+    """Return the two radii of a system's planet, as PROJ names them."""
+    base = system.get("base_crs", system)
+    shape = base.get("datum", base.get("datum_ensemble"))["ellipsoid"]
+
+    def metres(length: Any) -> float:
+        return length["value"] * axis_unit(length)[1] if isinstance(length, dict) else length
+
+    wide = metres(shape.get("semi_major_axis", shape.get("radius")))
+    flattening = 1 / (shape.get("inverse_flattening") or math.inf)
+    return {"a": wide, "b": metres(shape.get("semi_minor_axis", wide * (1 - flattening)))}
 
 
 def axis_unit(axis: dict[str, Any]) -> tuple[str, float]:
@@ -78,20 +92,22 @@ class Place:
 
     @property
     def centre(self) -> tuple[float, float]:
-        return self.transform * (self.shape[1] / 2, self.shape[0] / 2)
+        return self.transform @ (self.shape[1] / 2, self.shape[0] / 2)
 
     @property
     def is_on_a_planet(self) -> bool:
         return bool(self.crs and (self.crs.is_geographic or self.crs.is_projected))
 
     @cached_property
-    def _body(self) -> dict[str, Any]:
-        terms = self.crs.to_dict() if self.crs and self.is_on_a_planet else {}
-        return {key: terms[key] for key in _BODY if key in terms} or {"datum": "WGS84"}
+    def _body(self) -> dict[str, float]:
+        # Web Mercator names an ellipsoid, and is drawn on a sphere.
+        if not self.is_on_a_planet or self.crs == WEB_MERCATOR:
+            return {"a": EARTH_RADIUS_M, "b": EARTH_RADIUS_M}
+        return _planet(parts_of(self.crs)[0])
 
     @property
     def radius_m(self) -> float:
-        return self._body.get("R", self._body.get("a", EARTH_RADIUS_M))
+        return self._body["a"]
 
     @property
     def is_on_earth(self) -> bool:
@@ -165,7 +181,7 @@ def place_of(transform: Affine, shape: tuple[int, int], crs: CRS | None) -> Plac
     (x, y), step = place.centre, max(place.steps)
     if crs or abs(x) > 360 or abs(y) + place.steps[1] * (shape[0] / 2 - 1) > 90:
         return place
-    corners = [transform * (column, row) for column in (0, shape[1]) for row in (0, shape[0])]
+    corners = [transform @ (column, row) for column in (0, shape[1]) for row in (0, shape[0])]
     is_round = step >= _FINEST_LOCAL_M and math.isclose(step, round(step, 3))
     is_local = is_round and abs(np.array(corners)).max(axis=1).min() <= step
     if is_local or step >= _SURELY_METRES:
