@@ -4,10 +4,14 @@ import re
 import numpy as np
 import OpenEXR
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
 from PIL import Image
 from support import data_blocks, vertices
 
 import orogen
+from orogen.formats.exports.quick_png import write_image
 from orogen.generators.colour.srgb import to_linear
 
 
@@ -85,20 +89,29 @@ def test_each_height_file_reads_back_with_the_scale_that_is_given(tmp_path):
     orogen.export(world, "maps", tmp_path)
     north_up, scale = world.fields["height"][::-1], (tmp_path / "scale.txt").read_text()
 
-    def given(label):
+    def stated(label):
         return float(re.search(rf"{label} (-?\d+\.?\d*)", scale)[1])
 
     np.testing.assert_array_equal(Image.open(tmp_path / "height.tif"), north_up)
     exr = OpenEXR.File(str(tmp_path / "height.exr"))
     np.testing.assert_array_equal(exr.channels()["Y"].pixels, north_up)
-    raw = np.fromfile(tmp_path / "height.raw", "<u2").reshape(int(given("by")), -1)
+    raw = np.fromfile(tmp_path / "height.raw", "<u2").reshape(int(stated("by")), -1)
     np.testing.assert_array_equal(raw, Image.open(tmp_path / "height.png"))
-    in_unity = given("Position Y:") + given(", Y") * (raw / 65536)
-    in_unreal = (given("Location Z:") + given("Scale Z:") * (raw - 32768.0) / 128) / 100
+    in_unity = stated("Position Y:") + stated(", Y") * (raw / 65536)
+    in_unreal = (stated("Location Z:") + stated("Scale Z:") * (raw - 32768.0) / 128) / 100
     for found in (in_unity, in_unreal):
         np.testing.assert_allclose(found, north_up, atol=np.ptp(north_up) / 65535)
-    assert given("X and Y:") / 100 == given("spacing:") == pytest.approx(world.cell_m)
+    assert stated("X and Y:") / 100 == stated("spacing:") == pytest.approx(world.cell_m)
     for suffix in ("tif", "exr"):
         again = orogen.generate(heightmap=tmp_path / f"height.{suffix}")
         assert again.cell_m == pytest.approx(world.cell_m)
         np.testing.assert_allclose(again.fields["height"][::-1], north_up, atol=1e-3)
+
+
+@given(
+    arrays(np.uint8, st.tuples(*[st.integers(1, 9)] * 2, st.integers(2, 4)))
+    | arrays(st.sampled_from([np.uint8, np.uint16]), st.tuples(*[st.integers(1, 9)] * 2))
+)
+def test_another_library_reads_any_exported_image_with_north_up(tmp_path_factory, pixels):
+    write_image(path := tmp_path_factory.getbasetemp() / "any.png", pixels)
+    np.testing.assert_array_equal(np.asarray(Image.open(path))[::-1], pixels)

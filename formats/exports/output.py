@@ -1,7 +1,6 @@
 """The folder that a level is written into, by as many threads as there are cores."""
 
 import os
-import zlib
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -9,24 +8,19 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
-from PIL import Image
 
 from ...generators.runner import Progress
 from .axes import for_unity
 from .fbx import write_fbx
 from .glb import write_glb
 from .items import Item
+from .quick_png import write_image
 
 T = TypeVar("T")
 R = TypeVar("R")
 Entry = dict[str, Any]
 # Each holds a chunk or a map in memory, and they share one interpreter.
 _MOST_THREADS = 4
-
-
-def write_image(path: Path, pixels: np.ndarray) -> None:
-    """Write a PNG of rows that run from south to north."""
-    Image.fromarray(pixels[::-1]).save(path, compress_level=1, compress_type=zlib.Z_RLE)
 
 
 @dataclass(frozen=True)
