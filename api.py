@@ -13,15 +13,15 @@ from .formats.exports.targets import check_export, export_world
 from .formats.files import check_file, user_path
 from .formats.presets import list_presets as list_presets
 from .formats.world_folder import read_world, write_world
-from .generators.costs import check_scene
-from .generators.errors import OrogenError as OrogenError
-from .generators.framing.scenery import VIEW
+from .generators.core.errors import OrogenError as OrogenError
+from .generators.core.settings import Spec
 from .generators.level.settings import export_settings
-from .generators.mesh.display import display_of
-from .generators.recipe import Recipe as Recipe
-from .generators.runner import check_fits
-from .generators.settings import Spec
-from .generators.world import World as World
+from .generators.pipeline.recipe import Recipe as Recipe
+from .generators.pipeline.runner import check_fits
+from .generators.pipeline.world import World as World
+from .generators.views.costs import check_scene
+from .generators.views.display import display_of
+from .generators.views.framing.scenery import VIEW
 
 PathText = str | PathLike[str]
 
@@ -77,8 +77,8 @@ def add_to_scene(world: World, *, new: bool = False) -> Any:
     _require_blender("add_to_scene")
     import bpy
 
+    from .scene.builders.terrain import detail_for, find_terrain, stays_alone
     from .scene.editing import replace_world
-    from .scene.terrain import detail_for, find_terrain, stays_alone
 
     scene = bpy.context.scene
     terrain = None if new else find_terrain(scene)
@@ -98,8 +98,8 @@ def render(
     """Render a PNG in a scene of its own. `blend` saves a copy of the open file with that scene."""
     job = checked_render(image, blend, size, samples, view)
     check_fits(world.recipe, world.grid, "render")
-    from .scene.render import render_world
-    from .scene.scratch import scratch_scene
+    from .scene.data.scratch import scratch_scene
+    from .scene.shot.render import render_world
 
     with scratch_scene() as scene:
         render_world(world, scene, *job)

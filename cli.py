@@ -15,11 +15,11 @@ from .formats.choices import choose_recipe, make_world, reading_once
 from .formats.exports.targets import check_export, export_world
 from .formats.files import check_folder, user_path
 from .formats.world_folder import write_world
-from .generators.errors import OUT_OF_MEMORY, OrogenError, unknown
-from .generators.jit import FIRST_RUN_NOTICE, noticing_compilation
+from .generators.core.errors import OUT_OF_MEMORY, OrogenError, unknown
+from .generators.core.jit import FIRST_RUN_NOTICE, noticing_compilation
 from .generators.level.settings import TARGETS, export_settings, is_export_key
-from .generators.recipe import Recipe
-from .generators.world import World
+from .generators.pipeline.recipe import Recipe
+from .generators.pipeline.world import World
 from .progress_bar import ProgressBar
 
 _COMMANDS = {
@@ -143,7 +143,7 @@ def _render(options: argparse.Namespace, bar: ProgressBar) -> World:
     with _without_blenders_log():
         import bpy
 
-        from .scene.render import render_world
+        from .scene.shot.render import render_world
 
         bpy.ops.wm.read_factory_settings(use_empty=True)
         render_world(world, bpy.context.scene, *job)

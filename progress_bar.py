@@ -3,7 +3,7 @@
 import shutil
 from typing import TextIO
 
-from .generators.runner import Progress
+from .generators.pipeline.runner import Progress
 
 _LETTERS = 30
 

@@ -19,12 +19,12 @@ import orogen
 from orogen.generators.caves import carving
 from orogen.generators.caves.marching import surface
 from orogen.generators.caves.volume import SIDE
-from orogen.generators.runner import forget
+from orogen.generators.pipeline.runner import forget
 
 MOST_SECONDS, MOST_BYTES, ROUNDS, SEEDS = 10, 1e9, 3, 10
 # Halving the voxels gives 4 times the surface, and 8 times the volume.
 MOST_GROWTH = 5
-MEASURES = runpy.run_path(str(Path(__file__).parent.parent / "tests/caves.py"))
+MEASURES = runpy.run_path(str(Path(__file__).parent.parent / "tests/helpers/caves.py"))
 ISLET = {
     **{"shape.size_m": 320, "shape.scale_m": 260, "shape.height_m": 140, "shape.floor_m": -12},
     **{"caves.rain": 1, "caves.ledges": 1, "caves.waves": 1, "caves.arches": 2, "caves.slots": 1},

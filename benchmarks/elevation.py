@@ -13,9 +13,9 @@ import rasterio.merge
 import rasterio.shutil
 
 from orogen.formats.heightmaps import read_heightmap
-from orogen.generators.grid import Grid
-from orogen.generators.noise.perlin import perlin
-from orogen.generators.shape.settings import ShapeSettings
+from orogen.generators.algorithms.noise.perlin import perlin
+from orogen.generators.core.grid import Grid
+from orogen.generators.terrain.shape.settings import ShapeSettings
 
 SIDE, CELL_M, POINTS, ROUNDS = 3600, 30, 4_000_000, 3
 LAND = 1500 + 300 * perlin(Grid(SIDE, SIDE, CELL_M), 1, 9000, 9)

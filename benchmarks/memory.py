@@ -17,7 +17,7 @@ import numpy as np
 
 import orogen
 from orogen.formats.presets import read_preset
-from orogen.generators.memory import BYTES_PER_SAMPLE, PLAYABLE_BYTES, sample_bytes
+from orogen.generators.core.memory import BYTES_PER_SAMPLE, PLAYABLE_BYTES, sample_bytes
 
 SMALL, LARGE = 1025, 2049
 FOREST, PLANTS = " with a million plants", 1_020_000

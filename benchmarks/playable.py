@@ -11,11 +11,11 @@ from pathlib import Path
 import numpy as np
 
 import orogen
-from orogen.generators.runner import forget
+from orogen.generators.pipeline.runner import forget
 
 STAGES = ("regions", "paths", "sites", "walking", "cells", "resources", "factions", "history")
 MOST_SECONDS = 2
-MEASURES = runpy.run_path(str(Path(__file__).parent.parent / "tests/playable.py"))
+MEASURES = runpy.run_path(str(Path(__file__).parent.parent / "tests/helpers/playable.py"))
 
 
 def measure(preset: str, seed: int) -> tuple[float, ...]:

@@ -20,15 +20,15 @@ import psutil
 
 import orogen
 from orogen.formats.presets import read_preset
-from orogen.generators.mesh.chunks import Detail
-from orogen.generators.sketches import sketch_of, without_plants
+from orogen.generators.pipeline.preview_recipes import sketch_of, without_plants
+from orogen.generators.views.chunks import Detail
 from orogen.operators.jobs import Job
 from orogen.operators.previewing import PREVIEW
 from orogen.operators.processes import FULL, QUICK, stop_workers
 from orogen.operators.tasks import Preview, Show
+from orogen.scene.builders.terrain import find_terrain
+from orogen.scene.edit.preview_object import find_stand_in, show_stand_in
 from orogen.scene.editing import replace_world
-from orogen.scene.stand_in import find_stand_in, show_stand_in
-from orogen.scene.terrain import find_terrain
 
 ROUNDS = 5
 # What the peer took where the target was set.

@@ -21,14 +21,14 @@ from pyfastnoiselite import pyfastnoiselite as fastnoise
 
 import orogen
 from orogen.formats.presets import read_preset
-from orogen.generators.erosion.settings import ErosionSettings
-from orogen.generators.erosion.stream_power import AREA_EXPONENT
-from orogen.generators.erosion.weather import Weather
-from orogen.generators.grid import Grid
-from orogen.generators.layers.stage import LATE_LAYERS, LAYERS
-from orogen.generators.noise.perlin import perlin
-from orogen.generators.runner import file_arrays, forget
-from orogen.generators.shape.stage import SHAPE, plan_grid
+from orogen.generators.algorithms.noise.perlin import perlin
+from orogen.generators.core.grid import Grid
+from orogen.generators.pipeline.runner import file_arrays, forget
+from orogen.generators.terrain.erosion.model import ErosionModel
+from orogen.generators.terrain.erosion.settings import ErosionSettings
+from orogen.generators.terrain.erosion.stream_power import AREA_EXPONENT
+from orogen.generators.terrain.layers.stage import LATE_LAYERS, LAYERS
+from orogen.generators.terrain.shape.stage import SHAPE, plan_grid
 
 GRID = Grid(1025, 1025, cell_m=10)
 SCALE_M = 2500
@@ -74,9 +74,9 @@ def noise() -> list[float]:
 def erosion() -> list[float]:
     # Raw noise is full of closed basins, and both start from it in every round.
     height = 1000 + 200 * perlin(GRID, 1, SCALE_M, OCTAVES)
-    weather = Weather(ErosionSettings(), GRID, height, 0, np.full_like(height, 1000), seed=1)
+    weather = ErosionModel(ErosionSettings(), GRID, height, 0, np.full_like(height, 1000), seed=1)
     hardness = weather.rock.hardness(height)
-    return medians(lambda: weather.wear(height, hardness, 0.15, 0.3), peer_step(height))
+    return medians(lambda: weather.step(height, hardness, 0.15, 0.3), peer_step(height))
 
 
 def peer_step(height: np.ndarray) -> Callable[[], np.ndarray]:
@@ -138,7 +138,7 @@ def laying(*layers: dict[str, object], wrap: str = "none") -> Callable[[], objec
         SHAPE.run(recipe.section("shape"), grid, 1, file_arrays(None, {})),
         recipe.section("layers"),
     )
-    shape = {**shape, "coarse.kept": np.empty(0, np.float32)}
+    shape = {**shape, "coarse.preserve_shape": np.empty(0, np.float32)}
     return lambda: LATE_LAYERS.run(stack, grid, 1, LAYERS.run(stack, grid, 1, shape))
 
 

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from ..generators.elevation import Elevation
-from ..generators.errors import OrogenError
-from ..generators.layers.surfaces import Image
-from ..generators.recipe import MASK_KEYS, SPECS, Recipe
-from ..generators.runner import Progress, build
-from ..generators.world import World
+from ..generators.core.elevation import Elevation
+from ..generators.core.errors import OrogenError
+from ..generators.pipeline.recipe import MASK_KEYS, SPECS, Recipe
+from ..generators.pipeline.runner import Progress, build
+from ..generators.pipeline.world import World
+from ..generators.terrain.layers.surfaces import Image
 from .files import user_path
 from .heightmaps import read_heightmap, read_levels
 from .masks import read_biome_map, read_mask

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from ..generators.errors import OrogenError
+from ..generators.core.errors import OrogenError
 from .vrt import is_mosaic, mosaic_sources
 
 _WORLD_FILES = (".tfw", ".tifw", ".tiffw", ".pgw", ".pngw", ".jgw", ".jpgw", ".bpw", ".j2w", ".wld")

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from ..generators.errors import OrogenError
+from ..generators.core.errors import OrogenError
 from .scratch import Scratch, clear_abandoned, locked, unused_name
 from .swap import UNDO, names_in, remove_empty, swap, undo_unfinished
 

@@ -6,8 +6,8 @@ import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 from scipy.spatial import KDTree
 
-from ..generators.biomes.kinds import MAP_PALETTE
-from ..generators.errors import OrogenError
+from ..generators.core.errors import OrogenError
+from ..generators.schema.biomes import MAP_PALETTE
 from .files import existing_file
 from .heightmaps.raster import check_spans_land
 

@@ -5,8 +5,8 @@ import re
 from functools import lru_cache
 from pathlib import Path
 
-from ..generators.errors import OrogenError, unknown
-from ..generators.recipe import Recipe
+from ..generators.core.errors import OrogenError, unknown
+from ..generators.pipeline.recipe import Recipe
 from .files import user_path
 from .preset_folders import user_folders
 from .recipes import read_description, read_recipe, write_recipe

@@ -3,11 +3,11 @@
 import numpy as np
 from PIL import Image
 
-from ..generators.caves.views import seen_from_above
-from ..generators.colour.palette import as_bytes
-from ..generators.grid import gradient
-from ..generators.strips import by_rows
-from ..generators.world import World
+from ..generators.core.grid import gradient
+from ..generators.core.strips import by_rows
+from ..generators.ecology.colour.palette import as_bytes
+from ..generators.pipeline.world import World
+from ..generators.views.caves import seen_from_above
 from .preview_marks import marked
 
 

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageDraw
 
-from ..generators.play.drawing import shown_year, strokes_of
-from ..generators.play.kinds import (
+from ..generators.gameplay.strategy.cells import sides_of
+from ..generators.pipeline.world import World
+from ..generators.schema.play_kinds import (
     BANNERS,
     DIFFICULTY_COLOURS,
     VARIANTS,
@@ -14,10 +15,9 @@ from ..generators.play.kinds import (
     Resource,
     Site,
 )
-from ..generators.play.props import crossings_of
-from ..generators.play.tables import CELLS, SITES, WALLS, places_of
-from ..generators.strategy.cells import sides_of
-from ..generators.world import World
+from ..generators.schema.play_tables import CELLS, SITES, WALLS, places_of
+from ..generators.views.lines import shown_year, strokes_of
+from ..generators.views.props import crossings_of
 
 # Marks are drawn at this many pixels a side, and then shrunk, which smooths them.
 _CANVAS = 2048

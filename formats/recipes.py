@@ -6,13 +6,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ..generators.errors import OrogenError
-from ..generators.layers.stack import LayerError
-from ..generators.recipe import Recipe
-from ..generators.settings import Spec
+from ..generators.core.errors import OrogenError
+from ..generators.pipeline.recipe import Recipe
+from ..generators.terrain.layers.stack import LayerError
 from .files import check_file, existing_file, settle, staged, user_path
+from .lenient_json import Key, loads
 from .sources import check_sources, found_from, with_copies
-from .typed_json import Key, loads
+from .versions import check_format
 
 FORMAT = 2
 # Under these, a recipe of format 1 makes the land that it always made, and gains no herbs.
@@ -24,7 +24,6 @@ _BEFORE_FORMAT_2 = {
     "scatter.reeds": 0,
     "scatter.nearby": False,
 }
-_FORMAT_NUMBER = Spec("integer", "Format", "The version of a file's layout", low=1, high=10**6)
 # Sculpting is stored in the recipe, at a few bytes a sample.
 _LARGEST_BYTES = 500_000_000
 
@@ -38,13 +37,6 @@ def to_document(recipe: Recipe) -> dict[str, Any]:
         section, _, name = key.rpartition(".")
         (document.setdefault(section, {}) if section else document)[name] = value
     return document
-
-
-def check_format(document: dict[str, Any], newest: int) -> int:
-    found = _FORMAT_NUMBER.clean("format", document.get("format", newest))
-    if found > newest:
-        raise OrogenError(f"It has format {found}, and this Orogen reads up to {newest}. Upgrade.")
-    return found
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
-from ..generators.recipe import Recipe
+from ..generators.pipeline.recipe import Recipe
 from .companions import copy_name
 from .files import HIDDEN, existing_file, user_path
 from .heightmaps.contents import files_of

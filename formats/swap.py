@@ -14,7 +14,7 @@ from itertools import count
 from pathlib import Path
 from typing import TypeVar
 
-from ..generators.errors import OrogenError
+from ..generators.core.errors import OrogenError
 
 UNDO = ".orogen-undo"
 # For the user's files that were in the way. Unity passes over a folder whose name ends so.

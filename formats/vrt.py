@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
-from ..generators.errors import OrogenError
+from ..generators.core.errors import OrogenError
 
 _COMPUTING = {"subclass", "sourcedataset", "openoptions"}
 

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from ..generators.caves import tables as caves
-from ..generators.errors import OrogenError
-from ..generators.play import tables as play
-from ..generators.stage import Arrays
+from ..generators.core.errors import OrogenError
+from ..generators.core.stage import Arrays
+from ..generators.schema import caves
+from ..generators.schema import play_tables as play
 
 # None stands for any length.
 _Shape = tuple[int | None, ...]

@@ -12,17 +12,18 @@ from typing import Any
 
 import numpy as np
 
-from ..generators.errors import OrogenError
-from ..generators.grid import Grid
-from ..generators.play.tables import NAVIGATION_TRIANGLES, NAVIGATION_VERTICES
-from ..generators.stages import STAGES
-from ..generators.water.features import listed
-from ..generators.world import World
+from ..generators.core.errors import OrogenError
+from ..generators.core.grid import Grid
+from ..generators.pipeline.stages import STAGES
+from ..generators.pipeline.world import World
+from ..generators.schema.features import listed
+from ..generators.schema.play_tables import NAVIGATION_TRIANGLES, NAVIGATION_VERTICES
 from .files import Staging, existing_file, settle, writing_to
 from .ledger import UNPROVEN, checksum, replace_own
 from .preview import preview_image
-from .recipes import check_format, from_document, to_document
+from .recipes import from_document, to_document
 from .sources import found_from, with_copies, without_paths
+from .versions import check_format
 from .world_checks import check_arrays
 
 FORMAT = 1

@@ -2,8 +2,8 @@
 
 import bpy
 
-from ..generators.recipe import SPECS
-from ..scene.sidebar import current_owner, read_setting, write_settings
+from ..generators.pipeline.recipe import SPECS
+from ..scene.edit.sidebar import current_owner, read_setting, write_settings
 
 
 class EditCurves(bpy.types.Operator):

@@ -11,14 +11,14 @@ from ..formats.choices import make_world
 from ..formats.exports.targets import check_export, export_world
 from ..formats.files import user_path
 from ..formats.heightmaps import existing_heightmap
-from ..generators.errors import OrogenError
+from ..generators.core.errors import OrogenError
 from ..generators.level.settings import ExportSettings
-from ..generators.recipe import Recipe
-from ..scene.shown.edits import read_edits
-from ..scene.shown.omissions import omissions
-from ..scene.sidebar import has_news
-from ..scene.terrain import required_terrain, stored_recipe
-from ..scene.values import read_value
+from ..generators.pipeline.recipe import Recipe
+from ..scene.builders.terrain import required_terrain, stored_recipe
+from ..scene.data.values import read_value
+from ..scene.edit.sidebar import has_news
+from ..scene.readback.edits import read_edits
+from ..scene.readback.omissions import omissions
 from .arguments import FRESH
 from .jobs import ExportJob
 from .previewing import PREVIEW

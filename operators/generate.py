@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, IntProperty, StringProperty
 
-from ..generators.recipe import SPECS
+from ..generators.pipeline.recipe import SPECS
 from .arguments import FRESH
 from .generation import Generation
 from .running import WorkerOperator

@@ -8,19 +8,20 @@ from typing import Any
 import bpy
 
 from ..formats.choices import choose_recipe
-from ..generators.costs import check_scene
-from ..generators.errors import OrogenError
-from ..generators.mesh.display import Display
-from ..generators.recipe import PAINT_KEYS, Recipe
-from ..generators.sketches import PREVIEW_RESOLUTION, sketch_of, without_plants
-from ..scene.capture import restore, take_hand_edits
-from ..scene.editing import catch_up, current_recipe, follow_new_land, replace_world
-from ..scene.independence import settled_owner
-from ..scene.own_work import is_own_work, over_preset, take_preset
-from ..scene.play.scrubbing import follow_year
-from ..scene.renewal import retire_outdated_looks
-from ..scene.sculpting import grid_of
-from ..scene.sidebar import (
+from ..generators.core.errors import OrogenError
+from ..generators.pipeline.preview_recipes import PREVIEW_RESOLUTION, sketch_of, without_plants
+from ..generators.pipeline.recipe import PAINT_KEYS, Recipe
+from ..generators.views.costs import check_scene
+from ..generators.views.display import Display
+from ..scene.builders.renewal import retire_outdated_looks
+from ..scene.builders.terrain import detail_for, find_terrain, show_display, stays_alone, terrains
+from ..scene.data.sculpting import grid_of
+from ..scene.data.viewport import frame_world
+from ..scene.edit.capture import restore, take_hand_edits
+from ..scene.edit.own_work import is_own_work, over_preset, take_preset
+from ..scene.edit.preview_object import show_stand_in
+from ..scene.edit.scrubbing import follow_year
+from ..scene.edit.sidebar import (
     adopt_terrain,
     claim,
     current_owner,
@@ -30,9 +31,8 @@ from ..scene.sidebar import (
     read_setting,
     write_settings,
 )
-from ..scene.stand_in import show_stand_in
-from ..scene.terrain import detail_for, find_terrain, show_display, stays_alone, terrains
-from ..scene.viewport import frame_world
+from ..scene.editing import catch_up, current_recipe, follow_new_land, replace_world
+from ..scene.single_user import settled_owner
 from .jobs import Job
 from .previewing import PREVIEW
 from .processes import FULL, QUICK

@@ -10,8 +10,8 @@ from ..formats.exports.delivery import deliver
 from ..formats.exports.targets import inputs_of
 from ..formats.files import Staging, writing_to
 from ..formats.scratch import Scratch
-from ..generators.errors import OrogenError
-from ..generators.recipe import Recipe
+from ..generators.core.errors import OrogenError
+from ..generators.pipeline.recipe import Recipe
 from .processes import FULL, Worker
 from .tasks import Order, StageExport, Task
 from .worker import REPORTS, RESULT, TASK

@@ -7,19 +7,19 @@ import bpy
 from bpy.props import EnumProperty
 from mathutils import Vector
 
-from ..generators.errors import OrogenError
-from ..generators.layers.courses import Course
-from ..generators.layers.fitting import fitted
-from ..generators.layers.stack import KINDS
-from ..generators.layers.stamps import Placed
-from ..scene.capture import adopt_copies, follow_mesh, take_hand_edits, update_item
-from ..scene.handles import ground_heights
-from ..scene.independence import make_independent
-from ..scene.layers import LayerList, read_item
-from ..scene.meshes import read_points
-from ..scene.painting import check_name, fingerprint, write_paint
-from ..scene.sculpting import grid_of
-from ..scene.sidebar import (
+from ..generators.core.errors import OrogenError
+from ..generators.terrain.layers.courses import CurveLayer
+from ..generators.terrain.layers.fitting import fitted
+from ..generators.terrain.layers.stack import KINDS
+from ..generators.terrain.layers.stamps import Placed
+from ..scene.builders.terrain import ROLE, find_terrain, leave_editing, select_only, work_on
+from ..scene.data.meshes import read_points
+from ..scene.data.sculpting import grid_of
+from ..scene.edit.capture import adopt_copies, follow_mesh, take_hand_edits, update_item
+from ..scene.edit.handles import ground_heights
+from ..scene.edit.layers import LayerList, read_item
+from ..scene.edit.painting import check_name, fingerprint, write_paint
+from ..scene.edit.sidebar import (
     Owner,
     adopt_terrain,
     current_owner,
@@ -27,8 +27,8 @@ from ..scene.sidebar import (
     read_setting,
     shares_settings,
 )
-from ..scene.terrain import ROLE, find_terrain, leave_editing, select_only, work_on
-from .refusal import SidebarOperator
+from ..scene.single_user import make_independent
+from .error_reporting import SidebarOperator
 
 
 def _extent(owner: Owner, terrain: bpy.types.Object | None) -> tuple[float, float, float, float]:
@@ -80,11 +80,11 @@ class AddLayer(SidebarOperator, bpy.types.Operator):
         place = layers.terrain.matrix_world.inverted_safe() @ place if layers.terrain else place
         if abs(place.x) > width_m / 2 or abs(place.y) > length_m / 2:
             place = Vector()
-        wanted = "MESH" if self.kind == "mesh" else "CURVE" if issubclass(kind, Course) else ""
+        wanted = "MESH" if self.kind == "mesh" else "CURVE" if issubclass(kind, CurveLayer) else ""
         usable = active and active.type == wanted and ROLE not in active and active.select_get()
         if issubclass(kind, Placed):
             data |= {"x_m": place.x, "y_m": place.y}
-        elif issubclass(kind, Course):
+        elif issubclass(kind, CurveLayer):
             bends = ((-0.3, -0.05), (-0.1, 0.05), (0.1, -0.05), (0.3, 0.05))
             data["lines"] = [(place.x + x * width_m, place.y + y * length_m) for x, y in bends]
         if self.kind == "brush":

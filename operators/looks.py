@@ -5,19 +5,19 @@ from collections.abc import Collection
 import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 
-from ..generators.errors import OrogenError, unknown
-from ..generators.framing.scenery import VIEW
-from ..generators.play.props import PROPS
-from ..generators.scatter.species import SPECIES
-from ..scene.parts import find_part, role_of
-from ..scene.replacing import replace_models
+from ..generators.core.errors import OrogenError, unknown
+from ..generators.schema.species import SPECIES
+from ..generators.views.framing.scenery import VIEW
+from ..generators.views.props import PROPS
+from ..scene.builders.replacing import replace_models
+from ..scene.builders.terrain import leave_editing, required_terrain
+from ..scene.data.parts import find_part, role_of
+from ..scene.data.viewport import look_through_camera
+from ..scene.edit.sidebar import Owner
+from ..scene.edit.transforms import restore_map_space
 from ..scene.shot.staging import set_up_shot
-from ..scene.sidebar import Owner
-from ..scene.terrain import leave_editing, required_terrain
-from ..scene.transforms import restore_map_space
-from ..scene.viewport import look_through_camera
 from .arguments import FRESH
-from .refusal import SidebarOperator
+from .error_reporting import SidebarOperator
 from .status import STATUS
 
 # The sidebar shows these too, and passes them to the button.

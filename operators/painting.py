@@ -3,16 +3,16 @@
 import bpy
 from bpy.props import EnumProperty
 
-from ..generators.colour.srgb import parse, to_linear
-from ..generators.errors import OrogenError
-from ..scene.canvas import BRUSHES, lay_canvas, remove_canvas, take_strokes
-from ..scene.independence import make_independent
-from ..scene.sidebar import Owner, adopt_terrain, layers_of, shares_settings
-from ..scene.terrain import find_terrain, leave_editing, select_only
-from ..scene.transforms import restore_map_space
-from ..scene.values import colour_parts
-from ..scene.viewport import show_vertex_colours
-from .refusal import SidebarOperator
+from ..generators.core.errors import OrogenError
+from ..generators.core.srgb import parse, to_linear
+from ..scene.builders.terrain import find_terrain, leave_editing, select_only
+from ..scene.data.values import colour_parts
+from ..scene.data.viewport import show_vertex_colours
+from ..scene.edit.canvas import BRUSHES, lay_canvas, remove_canvas, take_strokes
+from ..scene.edit.sidebar import Owner, adopt_terrain, layers_of, shares_settings
+from ..scene.edit.transforms import restore_map_space
+from ..scene.single_user import make_independent
+from .error_reporting import SidebarOperator
 
 
 def _dip_brush(tools: bpy.types.ToolSettings, colour: str) -> None:

@@ -14,10 +14,10 @@ from ..formats.presets import (
     user_presets,
 )
 from ..formats.recipes import write_recipe
+from ..scene.edit.own_work import mark_as_saved
+from ..scene.edit.sidebar import Owner, current_owner, layers_of, write_settings
 from ..scene.editing import current_recipe
-from ..scene.own_work import mark_as_saved
-from ..scene.sidebar import Owner, current_owner, layers_of, write_settings
-from .refusal import SidebarOperator
+from .error_reporting import SidebarOperator
 from .status import STATUS
 
 _FILE = {

@@ -2,16 +2,16 @@
 
 import bpy
 
-from ..generators.errors import OrogenError
-from ..generators.mesh.display import Display
-from ..generators.recipe import Recipe
-from ..generators.sketches import may_move_land, sketch_of, without_plants
-from ..scene.pending import HandEdits, hand_edits, pending_recipe
-from ..scene.play.scrubbing import YEAR_KEY
-from ..scene.sidebar import is_foreign, owner_for
-from ..scene.stand_in import drop_stand_ins, find_stand_in, show_stand_in
-from ..scene.terrain import INDEPENDENT, find_terrain, is_alone, stored_recipe
-from ..scene.viewport import in_first_window, redraw_sidebars, redraw_viewports
+from ..generators.core.errors import OrogenError
+from ..generators.pipeline.preview_recipes import may_move_land, sketch_of, without_plants
+from ..generators.pipeline.recipe import Recipe
+from ..generators.views.display import Display
+from ..scene.builders.terrain import INDEPENDENT, find_terrain, is_alone, stored_recipe
+from ..scene.data.viewport import in_first_window, redraw_sidebars, redraw_viewports
+from ..scene.edit.pending import HandEdits, hand_edits, pending_recipe
+from ..scene.edit.preview_object import drop_stand_ins, find_stand_in, show_stand_in
+from ..scene.edit.scrubbing import YEAR_KEY
+from ..scene.edit.sidebar import is_foreign, owner_for
 from .jobs import Job
 from .processes import QUICK
 from .status import STATUS

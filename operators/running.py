@@ -6,11 +6,11 @@ operator.
 
 import bpy
 
-from ..generators.errors import OrogenError
-from ..generators.jit import FIRST_RUN_NOTICE
-from ..scene.viewport import in_first_window, redraw_sidebars
+from ..generators.core.errors import OrogenError
+from ..generators.core.jit import FIRST_RUN_NOTICE
+from ..scene.data.viewport import in_first_window, redraw_sidebars
+from .error_reporting import explain, refuse
 from .jobs import Job
-from .refusal import explain, refuse
 from .status import STATUS
 
 _POLL_SECONDS = 0.02

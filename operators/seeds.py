@@ -8,15 +8,15 @@ import bpy.utils.previews
 import numpy as np
 from bpy.props import IntProperty
 
-from ..generators.recipe import SPECS
-from ..generators.sketches import map_of
-from ..scene.pending import HandEdits, pending_recipe
-from ..scene.sidebar import Owner, current_owner
-from ..scene.viewport import redraw_sidebars
+from ..generators.pipeline.preview_recipes import map_of
+from ..generators.pipeline.recipe import SPECS
+from ..scene.data.viewport import redraw_sidebars
+from ..scene.edit.pending import HandEdits, pending_recipe
+from ..scene.edit.sidebar import Owner, current_owner
 from .arguments import FRESH
+from .error_reporting import SidebarOperator
 from .jobs import Job
 from .previewing import PREVIEW
-from .refusal import SidebarOperator
 from .running import Run, WorkerOperator
 from .status import STATUS
 from .tasks import PictureSeed

@@ -12,11 +12,11 @@ from ..formats.files import writing_to
 from ..formats.preview import preview_image
 from ..generators.level.edits import Edits
 from ..generators.level.settings import ExportSettings
-from ..generators.mesh.chunks import Detail
-from ..generators.mesh.display import Display, display_of
-from ..generators.recipe import Recipe
-from ..generators.runner import Progress
-from ..generators.world import World
+from ..generators.pipeline.recipe import Recipe
+from ..generators.pipeline.runner import Progress
+from ..generators.pipeline.world import World
+from ..generators.views.chunks import Detail
+from ..generators.views.display import Display, display_of
 
 SEED_PIXELS = 128
 # The share of a run that is left when the world is made, and its mesh is not.

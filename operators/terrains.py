@@ -3,11 +3,11 @@
 import bpy
 from bpy.props import IntProperty
 
-from ..generators.errors import OrogenError
-from ..scene.independence import make_independent
-from ..scene.sidebar import Owner, shares_settings
-from ..scene.terrain import find_terrain
-from .refusal import SidebarOperator
+from ..generators.core.errors import OrogenError
+from ..scene.builders.terrain import find_terrain
+from ..scene.edit.sidebar import Owner, shares_settings
+from ..scene.single_user import make_independent
+from .error_reporting import SidebarOperator
 
 
 class MakeIndependent(SidebarOperator, bpy.types.Operator):

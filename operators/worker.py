@@ -19,7 +19,7 @@ from pathlib import Path
 import psutil
 
 from ..formats.files import writing_to
-from ..generators.errors import OUT_OF_MEMORY, OrogenError
+from ..generators.core.errors import OUT_OF_MEMORY, OrogenError
 
 TASK, REPORTS, RESULT = "task.pickle", "reports.jsonl", "result.pickle"
 _WATCH_SECONDS = 0.2
@@ -33,7 +33,7 @@ def _answer(folder: Path) -> None:
 
         try:
             # Here, so that Blender is told of a library that does not load.
-            from ..generators.jit import noticing_compilation
+            from ..generators.core.jit import noticing_compilation
 
             with (folder / TASK).open("rb") as given:
                 task = pickle.load(given)

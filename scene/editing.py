@@ -4,13 +4,14 @@ from contextlib import suppress
 
 import bpy
 
-from ..generators.errors import OrogenError
-from ..generators.mesh.display import Display
-from ..generators.recipe import Recipe
-from .capture import follow_objects, restore, take_hand_edits
-from .overlays import show_overlay
-from .shot.surroundings import refit_surroundings
-from .sidebar import (
+from ..generators.core.errors import OrogenError
+from ..generators.pipeline.recipe import Recipe
+from ..generators.views.display import Display
+from .builders.overlays import show_overlay
+from .builders.terrain import INDEPENDENT, find_terrain, leave_editing, select_only, show_display
+from .edit.capture import follow_objects, restore, take_hand_edits
+from .edit.preview_object import drop_stand_ins
+from .edit.sidebar import (
     Owner,
     adopt_terrain,
     claim,
@@ -21,9 +22,8 @@ from .sidebar import (
     sidebar_recipe,
     write_settings,
 )
-from .stand_in import drop_stand_ins
-from .terrain import INDEPENDENT, find_terrain, leave_editing, select_only, show_display
-from .transforms import restore_map_space
+from .edit.transforms import restore_map_space
+from .shot.surroundings import refit_surroundings
 
 
 def catch_up(owner: Owner) -> None:

@@ -154,7 +154,7 @@ def clean_blender(folder):
 
 def without_network(python, site):
     """Return a command for this Python that has no network, and the file that notes attempts."""
-    shutil.copy(ROOT / "tests/offline.py", site)
+    shutil.copy(ROOT / "tests/helpers/offline.py", site)
     (site / "offline.pth").write_text("import offline\n")
     command, attempts = [python], site / "attempts.txt"
     # A network namespace also stops compiled code. Only Linux has them, and not for every user.

@@ -3,13 +3,13 @@
 import json
 from pathlib import Path
 
-from orogen.generators.biomes.kinds import MAP_COLOURS
-from orogen.generators.biomes.settings import CELLS, IN_TABLE, BiomeSettings
-from orogen.generators.layers.layer import Layer
-from orogen.generators.layers.stack import KINDS
+from orogen.generators.core.settings import Spec
+from orogen.generators.ecology.biomes.settings import CELLS, IN_TABLE, BiomeSettings
 from orogen.generators.level.settings import ExportSettings
-from orogen.generators.recipe import ALL_SECTIONS, Recipe
-from orogen.generators.settings import Spec
+from orogen.generators.pipeline.recipe import ALL_SECTIONS, Recipe
+from orogen.generators.schema.biomes import MAP_COLOURS
+from orogen.generators.terrain.layers.layer import Layer
+from orogen.generators.terrain.layers.stack import KINDS
 
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "settings.md"
 _INTRODUCTION = """# Settings

@@ -4,7 +4,7 @@ import atexit
 
 import bpy
 
-from ..generators.runner import forget
+from ..generators.pipeline.runner import forget
 from ..operators.curves import EditCurves
 from ..operators.export import Export
 from ..operators.generate import Generate

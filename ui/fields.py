@@ -5,9 +5,9 @@ from typing import Any
 
 import bpy
 
-from ..generators.settings import Spec
+from ..generators.core.settings import Spec
 from ..operators.status import STATUS
-from ..scene.curves import curve_node
+from ..scene.data.curves import curve_node
 
 # Longer choices are a menu, since their words would not fit side by side.
 _MOST_LETTERS = 20

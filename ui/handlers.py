@@ -3,15 +3,15 @@
 import bpy
 from bpy.app import handlers
 
-from ..generators.errors import OrogenError
+from ..generators.core.errors import OrogenError
 from ..operators.previewing import PREVIEW
 from ..operators.running import cancel_run
 from ..operators.seeds import SHEET
 from ..operators.status import STATUS
-from ..scene.handles import HANDLE
-from ..scene.parts import ROLE
-from ..scene.sidebar import adopt_terrain, owner_for
-from ..scene.terrain import terrains
+from ..scene.builders.terrain import terrains
+from ..scene.data.parts import ROLE
+from ..scene.edit.handles import HANDLE
+from ..scene.edit.sidebar import adopt_terrain, owner_for
 
 _was_previewing = False
 

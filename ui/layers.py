@@ -5,12 +5,12 @@ from typing import Any
 
 import bpy
 
-from ..generators.layers.courses import Course
-from ..generators.layers.layer import Layer
-from ..generators.layers.stack import GROUPS, KINDS
-from ..generators.layers.stamps import Placed
-from ..scene.sidebar import current_owner
-from ..scene.terrain import find_terrain
+from ..generators.terrain.layers.courses import CurveLayer
+from ..generators.terrain.layers.layer import Layer
+from ..generators.terrain.layers.stack import GROUPS, KINDS
+from ..generators.terrain.layers.stamps import Placed
+from ..scene.builders.terrain import find_terrain
+from ..scene.edit.sidebar import current_owner
 from .fields import AmongStages, draw_setting, labelled
 
 _ICONS = dict(zip(GROUPS, ("TEXTURE", "MODIFIER", "BRUSH_DATA", "CURVE_DATA"), strict=True))
@@ -78,7 +78,7 @@ def _draw_list(layout: bpy.types.UILayout, sidebar: Any) -> None:
 
 def _draw_target(layout: bpy.types.UILayout, item: Any) -> None:
     kind, target = KINDS[item.kind], item.target
-    if item.kind == "mesh" or issubclass(kind, Course):
+    if item.kind == "mesh" or issubclass(kind, CurveLayer):
         labelled(layout, "Object").prop(item, "target", text="")
     elif issubclass(kind, Placed) and target:
         column = layout.column(align=True)

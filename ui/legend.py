@@ -1,12 +1,12 @@
 """Draws the overlay's legend in a corner of the viewport."""
 
-import blf
 import bpy
+import blf
 import gpu
 
-from ..generators.colour.srgb import parse
-from ..scene.overlays import NO_OVERLAY, legend_of
-from ..scene.terrain import find_terrain
+from ..generators.core.srgb import parse
+from ..scene.builders.overlays import NO_OVERLAY, legend_of
+from ..scene.builders.terrain import find_terrain
 
 # In pixels at a scale of 1.
 _LINE, _LETTERS, _MARGIN = 19, 12, 10

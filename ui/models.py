@@ -2,8 +2,8 @@
 
 import bpy
 
-from ..scene.instancers import INSTANCER
-from ..scene.replacing import flaw
+from ..scene.builders.replacing import flaw
+from ..scene.data.instancers import INSTANCER
 from .fields import draw_message, labelled
 
 

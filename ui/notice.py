@@ -1,10 +1,10 @@
 """Says in the viewport that it shows a preview, since the sidebar may be scrolled or closed."""
 
-import blf
 import bpy
+import blf
 
 from ..operators.status import STATUS
-from ..scene.stand_in import find_stand_in
+from ..scene.edit.preview_object import find_stand_in
 
 # In pixels at a scale of 1.
 _LETTERS, _ABOVE_EDGE = 13, 18

@@ -4,15 +4,15 @@ from functools import partial
 
 import bpy
 
-from ..generators.biomes.settings import IN_TABLE
-from ..generators.recipe import SPECS
-from ..generators.settings import Settings
-from ..generators.stages import SECTIONS
-from ..scene.sidebar import current_owner, locate, read_setting
+from ..generators.core.settings import Settings
+from ..generators.ecology.biomes.settings import IN_TABLE
+from ..generators.pipeline.recipe import SPECS
+from ..generators.pipeline.stages import SECTIONS
+from ..scene.edit.sidebar import current_owner, locate, read_setting
+from .biome_panels import BiomeTablePanel, PlantsPanel, ViewPanel
 from .export import ExportPanel
 from .fields import AmongStages, InSidebar, draw_setting
 from .layers import AddMenu, LayerRows, LayersPanel
-from .living import BiomeTablePanel, PlantsPanel, ViewPanel
 from .play import ElapsedPanel, PropsPanel
 from .world import PresetMenu, ResolutionMenu, WorldPanel
 

@@ -2,9 +2,9 @@
 
 import bpy
 
-from ..scene.parts import find_part, role_of
-from ..scene.sidebar import current_owner
-from ..scene.terrain import find_terrain
+from ..scene.builders.terrain import find_terrain
+from ..scene.data.parts import find_part, role_of
+from ..scene.edit.sidebar import current_owner
 from .fields import InSidebar, draw_message
 from .models import draw_models
 

@@ -10,16 +10,16 @@ import bpy
 from bpy import props
 
 from ..formats.presets import DEFAULT_PRESET, NO_PRESET, list_presets
-from ..generators.layers.layer import Layer
-from ..generators.layers.stack import KINDS
-from ..generators.recipe import WorldSettings
-from ..generators.settings import Settings, Spec
-from ..generators.stages import SECTIONS
+from ..generators.core.settings import Settings, Spec
+from ..generators.pipeline.recipe import WorldSettings
+from ..generators.pipeline.stages import SECTIONS
+from ..generators.terrain.layers.layer import Layer
+from ..generators.terrain.layers.stack import KINDS
 from ..operators.previewing import PREVIEW
-from ..scene.play.scrubbing import YEAR_KEY, follow_year
-from ..scene.sidebar import first_recipe
-from ..scene.terrain import select_only
-from ..scene.values import colour_parts, is_writing
+from ..scene.builders.terrain import select_only
+from ..scene.data.values import colour_parts, is_writing
+from ..scene.edit.scrubbing import YEAR_KEY, follow_year
+from ..scene.edit.sidebar import first_recipe
 from .icons import thumbnail
 from .starting_points import heightmap_picked, preset_picked
 

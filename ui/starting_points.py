@@ -7,14 +7,14 @@ import bpy
 
 from ..formats.choices import elevation_of, own_resolution, untouched_land
 from ..formats.presets import DEFAULT_PRESET, NO_PRESET, read_preset
-from ..generators.errors import OrogenError
-from ..generators.recipe import FILE_KEYS, PAINT_KEYS, SPECS, Recipe
+from ..generators.core.errors import OrogenError
+from ..generators.pipeline.recipe import FILE_KEYS, PAINT_KEYS, SPECS, Recipe
 from ..operators.previewing import PREVIEW
 from ..operators.status import STATUS
-from ..scene.capture import follow_objects, take_hand_edits
-from ..scene.own_work import take_preset
-from ..scene.sidebar import Owner, layers_of, read_setting, sidebar_recipe, write_settings
-from ..scene.values import is_writing
+from ..scene.data.values import is_writing
+from ..scene.edit.capture import follow_objects, take_hand_edits
+from ..scene.edit.own_work import take_preset
+from ..scene.edit.sidebar import Owner, layers_of, read_setting, sidebar_recipe, write_settings
 
 
 def _write_all_but_files_and_paint(owner: Owner, recipe: Recipe, preset: str) -> None:

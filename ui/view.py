@@ -5,22 +5,22 @@ from typing import Any
 import bpy
 from bpy import props
 
-from ..generators.biomes.kinds import LANDS, Biome
-from ..generators.errors import OrogenError
-from ..generators.legends import FIELDS
-from ..generators.mesh.chunks import Detail
-from ..generators.play.props import PROPS
-from ..generators.scatter.species import SPECIES, label
+from ..generators.core.errors import OrogenError
+from ..generators.schema.biomes import LANDS, Biome
+from ..generators.schema.species import SPECIES, label
+from ..generators.views.chunks import Detail
+from ..generators.views.legends import FIELDS
+from ..generators.views.props import PROPS
 from ..operators.looks import TAKE, TAKE_OVER, VIEWS
 from ..operators.previewing import PREVIEW
 from ..operators.status import STATUS
-from ..scene.overlays import NO_OVERLAY, show_overlay
-from ..scene.parts import role_of
-from ..scene.plants.stands import VIEWPORT_LIMIT, limit_viewport
-from ..scene.play.toggles import TOGGLES, follow_toggle
-from ..scene.sidebar import current_owner
-from ..scene.terrain import leave_editing, terrains
-from ..scene.viewport import show_vertex_colours
+from ..scene.builders.overlays import NO_OVERLAY, show_overlay
+from ..scene.builders.plants.stands import VIEWPORT_LIMIT, limit_viewport
+from ..scene.builders.play.toggles import TOGGLES, follow_toggle
+from ..scene.builders.terrain import leave_editing, terrains
+from ..scene.data.parts import role_of
+from ..scene.data.viewport import show_vertex_colours
+from ..scene.edit.sidebar import current_owner
 from .properties import menu
 
 

@@ -4,15 +4,15 @@ from functools import partial
 
 import bpy
 
-from ..generators.costs import Cost, scene_cost, shortfall
-from ..generators.jit import FIRST_RUN_NOTICE
+from ..generators.core.jit import FIRST_RUN_NOTICE
+from ..generators.views.costs import Cost, scene_cost, shortfall
 from ..operators.previewing import PREVIEW
 from ..operators.processes import FULL
 from ..operators.seeds import SHEET, SHEET_SEEDS
 from ..operators.status import STATUS
-from ..scene.sidebar import Owner, current_owner, read_setting, shares_settings
-from ..scene.stand_in import find_stand_in
-from ..scene.terrain import detail_for, terrains
+from ..scene.builders.terrain import detail_for, terrains
+from ..scene.edit.preview_object import find_stand_in
+from ..scene.edit.sidebar import Owner, current_owner, read_setting, shares_settings
 from . import icons
 from .fields import InSidebar, draw_message, draw_status, region_units
 

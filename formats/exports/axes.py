@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...generators.mesh.shaded import Shaded
+from ...generators.algorithms.mesh.render_mesh import RenderMesh
 
 
 def y_up(vectors: np.ndarray) -> np.ndarray:
@@ -21,12 +21,12 @@ def yaw_in_unity(radians: np.ndarray) -> np.ndarray:
     return -radians / (2 * np.pi) % 1
 
 
-def facing_forward(mesh: Shaded) -> Shaded:
+def facing_forward(mesh: RenderMesh) -> RenderMesh:
     """Turn a model that faces -Y, so that it faces along Unity's Z."""
     return for_unity(mesh)
 
 
-def for_unity(mesh: Shaded) -> Shaded:
+def for_unity(mesh: RenderMesh) -> RenderMesh:
     """Give a mesh half a turn. After `y_up` and Unity's mirroring of X, it lies `in_unity`."""
     turn = np.array([-1, -1, 1], np.float32)
     return replace(mesh, vertices=mesh.vertices * turn, normals=mesh.normals * turn)

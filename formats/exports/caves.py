@@ -4,7 +4,7 @@ import numpy as np
 
 from ...generators.level.baking import bake_palette
 from ...generators.level.cave_meshes import CaveMeshes
-from ...generators.level.chunks import Chunk, Chunks
+from ...generators.level.chunks import Chunk, ChunkGrid
 from ...generators.level.level import Level
 from .items import MATTE, Item, Material
 from .output import Entry, Output
@@ -14,7 +14,7 @@ from .plants import Plants
 def write_caves(
     output: Output,
     level: Level,
-    chunks: Chunks,
+    chunks: ChunkGrid,
     plants: Plants,
     terrain: np.ndarray | None = None,
     bakes: bool = False,

@@ -4,12 +4,12 @@ from functools import partial
 
 import numpy as np
 
+from ...generators.algorithms.mesh.raycast import heights_on
 from ...generators.level.baking import bake_map, bake_palette, squared
-from ...generators.level.chunks import Chunk, Chunks
+from ...generators.level.chunks import Chunk, ChunkGrid
 from ...generators.level.land import FacetedLand, SmoothLand
 from ...generators.level.level import Level
 from ...generators.level.settings import ExportSettings
-from ...generators.mesh.seating import heights_on
 from .items import MATTE, Item, Material
 from .output import Entry, Output
 from .plants import Plants
@@ -18,7 +18,7 @@ from .plants import Plants
 def write_chunks(
     output: Output,
     level: Level,
-    chunks: Chunks,
+    chunks: ChunkGrid,
     plants: Plants,
     settings: ExportSettings,
     start: np.ndarray,

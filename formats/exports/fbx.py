@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ...generators.colour.srgb import encoded
-from ...generators.mesh.shaded import Shaded
+from ...generators.algorithms.mesh.render_mesh import RenderMesh
+from ...generators.core.srgb import encoded
 from .axes import y_up
 from .fbx_records import CREATION_TIME, FILE_ID, VERSION, Record, array, number, text, write_records
 from .items import Item, Material, stances
@@ -47,7 +47,7 @@ def _layer(slot: int, kinds: list[str]) -> Record:
     return Record("Layer", slot, children=[Record("Version", 100), *listed])
 
 
-def _geometry(mesh: Shaded) -> list[Record]:
+def _geometry(mesh: RenderMesh) -> list[Record]:
     places, polygons = mesh.vertices, mesh.faces.astype(np.int32)
     if len(places) == polygons.size:
         # FBX has a normal and a colour for each corner, so facets can share their vertices.

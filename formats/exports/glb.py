@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ...generators.mesh.shaded import Shaded, triangles_of
+from ...generators.algorithms.mesh.render_mesh import RenderMesh, triangles_of
 from .axes import y_up
 from .items import Item, Material, check_file_size, stances
 
@@ -48,7 +48,7 @@ class _Document:
         return self.add("accessors", layout | details)
 
 
-def _primitive(document: _Document, mesh: Shaded) -> dict[str, Any]:
+def _primitive(document: _Document, mesh: RenderMesh) -> dict[str, Any]:
     places = y_up(mesh.vertices.astype(np.float32, copy=False))
     bounds = {"min": [float(c.min()) for c in places.T], "max": [float(c.max()) for c in places.T]}
     colours = (mesh.colours.clip(0, 1) * 65535 + 0.5).astype(np.uint16)

@@ -9,7 +9,7 @@ from PIL import Image
 from PIL.TiffImagePlugin import ImageFileDirectory_v2
 from PIL.TiffTags import DOUBLE, SHORT
 
-from ...generators.grid import Grid
+from ...generators.core.grid import Grid
 from ..heightmaps.exr import CELL_KEY
 from ..heightmaps.png import WHITE, as_levels, write_png
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ...generators.errors import OrogenError
-from ...generators.mesh.shaded import Shaded
+from ...generators.algorithms.mesh.render_mesh import RenderMesh
+from ...generators.core.errors import OrogenError
 
 _MOST_BYTES = 2**32 - 2**10
 
@@ -31,7 +31,7 @@ MATTE, WATER = Material("Matte"), Material("Water", clear=True)
 @dataclass(frozen=True, eq=False)
 class Item:
     name: str
-    mesh: Shaded
+    mesh: RenderMesh
     material: Material = MATTE
     # Rows of x, y, z, yaw and scale, which make the item a group of copies of its mesh. In place
     # of the scale, a row may have a pitch about the mesh's X and a scale along each of its axes.

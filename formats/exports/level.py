@@ -5,16 +5,16 @@ from typing import Any
 import numpy as np
 
 from ...generators.level.cave_herbs import with_cave_herbs
-from ...generators.level.chunks import Chunk, Chunks, plan_chunks
+from ...generators.level.chunks import Chunk, ChunkGrid, plan_chunks
+from ...generators.level.ground_textures import grain
 from ...generators.level.level import Level
-from ...generators.level.patterns import grain
 from ...generators.level.settings import ExportSettings
 from ...generators.level.start import find_start
 from ...generators.level.waters import fresh_water_chunks, sea_chunks
-from ...generators.play.drawing import shown_year
-from ...generators.play.tables import PEOPLES
-from ...generators.water.features import Feature
-from ...generators.world import World
+from ...generators.pipeline.world import World
+from ...generators.schema.features import Feature
+from ...generators.schema.play_tables import PEOPLES
+from ...generators.views.lines import shown_year
 from ..world_folder import describe, without_navigation, write_json
 from .axes import in_unity, yaw_in_unity
 from .caves import with_caves, write_caves
@@ -42,7 +42,9 @@ def _features(world: World) -> dict[str, list[Feature]]:
     return {name: list(map(_feature_in_unity, listed)) for name, listed in features.items()}
 
 
-def _write_water(output: Output, level: Level, chunks: Chunks) -> tuple[Entry | None, list[Entry]]:
+def _write_water(
+    output: Output, level: Level, chunks: ChunkGrid
+) -> tuple[Entry | None, list[Entry]]:
     """Return the horizon, and each chunk's waters."""
     output.progress("water", 0)
     sea, horizon = sea_chunks(level, chunks)

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from ...generators.biomes.kinds import MAP_PALETTE
-from ...generators.colour.bands import Band
 from ...generators.level.cave_meshes import whole_caves
+from ...generators.level.ground_textures import normal_bytes
 from ...generators.level.level import Level
-from ...generators.level.patterns import normal_bytes
-from ...generators.mesh.views import land_normals
-from ...generators.play.drawing import shown_year
-from ...generators.world import World
+from ...generators.pipeline.world import World
+from ...generators.schema.biomes import MAP_PALETTE
+from ...generators.schema.ground import GroundClass
+from ...generators.views.land import land_normals
+from ...generators.views.lines import shown_year
 from ..world_folder import describe, write_features, write_json
 from .glb import write_glb
 from .heights import write_heights
@@ -55,7 +55,7 @@ def write_maps(output: Output, level: Level) -> None:
         "forest": (arrays["forest"] * 255 + 0.5).astype(np.uint8),
         "biome": MAP_PALETTE[arrays["biome"]],
         "holes": level.land_cells * np.uint8(255),
-        **{band.name.lower(): (arrays["band"] == band) * np.uint8(255) for band in Band},
+        **{band.name.lower(): (arrays["band"] == band) * np.uint8(255) for band in GroundClass},
         **_play_images(world),
     }
     output.each("maps", lambda name: output.image(f"{name}.png", images[name]), images)

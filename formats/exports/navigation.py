@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ...generators.mesh.geometry import Geometry
-from ...generators.mesh.shaded import shaded
-from ...generators.play.drawing import navigation_of
-from ...generators.world import World
+from ...generators.algorithms.mesh.geometry import Geometry
+from ...generators.algorithms.mesh.render_mesh import render_mesh
+from ...generators.pipeline.world import World
+from ...generators.views.lines import navigation_of
 from .items import Item
 from .output import Entry, Output
 
@@ -17,7 +17,7 @@ def write_navigation(output: Output, world: World) -> Entry:
     items = []
     if (found := navigation_of(world)) and len(found[1]):
         white = np.ones((len(found[0]), 4), np.float32)
-        items.append(Item("navigation", shaded(Geometry(*found, white))))
+        items.append(Item("navigation", render_mesh(Geometry(*found, white))))
     entry = {
         "mesh": output.meshes("navigation/navigation", items).get("navigation"),
         **{

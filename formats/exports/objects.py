@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from ...generators.algorithms.planar.distances import kd_tree
+from ...generators.algorithms.planar.polylines import nearest_to, resample, wrap_onto_map
 from ...generators.level.level import Level
 from ...generators.level.objects import Objects, is_obstacle, positions_of, ranges_m
-from ...generators.play.distances import tree_of
-from ...generators.play.props import crossings_of
-from ...generators.play.tables import NONE, WALLS, bearing_degrees, whole_or_none
-from ...generators.water.lines import evenly, nearest_to, on_map
-from ...generators.world import World
+from ...generators.pipeline.world import World
+from ...generators.schema.play_tables import NONE, WALLS, bearing_degrees, whole_or_none
+from ...generators.views.props import crossings_of
 from .axes import facing_forward, in_unity
 from .items import Item
 from .models import model_items
@@ -46,11 +46,11 @@ def _lines_under(world: World, given: dict[int, np.ndarray], poses: Any) -> np.n
     grid, lines = world.period, {}
     for number, points in given.items():
         line = points[:, 0].astype(float) + 1j * points[:, 1]
-        lines[number] = on_map(evenly(nearest_to(line[0], line, grid), _ASTRAY_M)[0], grid)
+        lines[number] = wrap_onto_map(resample(nearest_to(line[0], line, grid), _ASTRAY_M)[0], grid)
     if not lines:
         return np.full(len(poses), NONE)
     owners = np.repeat(list(lines), [len(line) for line in lines.values()])
-    tree = tree_of(np.concatenate(list(lines.values())), grid)
+    tree = kd_tree(np.concatenate(list(lines.values())), grid)
     away_m, nearest = tree.query(positions_of(poses)[:, :2])
     # A module is a chord, which cuts the corner of a bend.
     return np.where(away_m < _ASTRAY_M + 2 * poses.scale_y, owners[nearest], NONE)

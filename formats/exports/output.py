@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ...generators.runner import Progress
+from ...generators.pipeline.runner import Progress
 from .axes import for_unity
 from .fbx import write_fbx
 from .glb import write_glb

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...generators.level.chunks import Chunk, Chunks
+from ...generators.level.chunks import Chunk, ChunkGrid
 from ...generators.level.level import Level
 from ...generators.level.prototypes import Model, capsule_of, distances_m, variants_of
 from .axes import in_unity, yaw_in_unity
@@ -36,7 +36,7 @@ def _write_prototype(
 class Plants:
     """Writes the prototypes at once, and each chunk's instances when it is asked to."""
 
-    def __init__(self, output: Output, level: Level, chunks: Chunks, on_terrain: bool) -> None:
+    def __init__(self, output: Output, level: Level, chunks: ChunkGrid, on_terrain: bool) -> None:
         variants: list[tuple[str, int, Model]] = []
         tables = [np.empty((0, 6), np.float32)]
         for species, rows in level.world.scatter.items():

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...generators.world import World
+from ...generators.pipeline.world import World
 
 
 def write_instance_tables(world: World, folder: Path) -> None:

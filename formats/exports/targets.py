@@ -3,13 +3,13 @@
 from contextlib import closing
 from pathlib import Path
 
-from ...generators.errors import OrogenError
+from ...generators.core.errors import OrogenError
 from ...generators.level.edits import Edits, edited_level
 from ...generators.level.level import level_of
 from ...generators.level.settings import ExportSettings
-from ...generators.recipe import Recipe
-from ...generators.runner import Progress, check_fits
-from ...generators.world import World
+from ...generators.pipeline.recipe import Recipe
+from ...generators.pipeline.runner import Progress, check_fits
+from ...generators.pipeline.world import World
 from ..files import Staging, check_folder, user_path, writing_to
 from ..masks import read_mask
 from .delivery import deliver

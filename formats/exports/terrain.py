@@ -4,14 +4,14 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ...generators.algorithms.mesh.surface import Lattice
+from ...generators.ecology.scatter.stage import FULL, HECTARE_M2
 from ...generators.level.baking import squared, to_texels
-from ...generators.level.chunks import Chunk, Chunks
+from ...generators.level.chunks import Chunk, ChunkGrid
+from ...generators.level.ground_textures import albedo, normal_bytes, normal_map, pattern
 from ...generators.level.level import Level
-from ...generators.level.patterns import albedo, normal_bytes, normal_map, pattern
 from ...generators.level.splats import GroundLayer, Splats
-from ...generators.mesh.surface import Lattice
-from ...generators.mesh.views import land_normals
-from ...generators.scatter.stage import FULL, HECTARE_M2
+from ...generators.views.land import land_normals
 from .axes import in_unity
 from .output import Entry, Output
 from .plants import Plants
@@ -82,7 +82,7 @@ def tile_heights(level: Level, terrain: Entry) -> np.ndarray:
 
 
 def write_terrain(
-    output: Output, level: Level, chunks: Chunks, plants: Plants
+    output: Output, level: Level, chunks: ChunkGrid, plants: Plants
 ) -> tuple[Entry, list[Entry]]:
     """Return what the tiles share, and what each has of its own."""
     world, side, splats = level.world, chunks.side, Splats(level)

@@ -6,16 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
-from ...generators.errors import OrogenError
+from ...generators.algorithms.mesh.render_mesh import RenderMesh, render_mesh
+from ...generators.assets.props.models import prop_model
+from ...generators.core.errors import OrogenError
+from ...generators.core.memory import available_bytes
 from ...generators.level.cave_meshes import whole_caves
 from ...generators.level.level import Level
 from ...generators.level.objects import Objects, positions_of
-from ...generators.memory import available_bytes
-from ...generators.mesh.shaded import Shaded, shaded
-from ...generators.mesh.views import centred_scatter, land_normals, terrain_geometry
-from ...generators.mesh.waters import sea_geometry
-from ...generators.plants.sheet import single_model
-from ...generators.props.models import prop_model
+from ...generators.views.land import centred_scatter, land_normals, terrain_geometry
+from ...generators.views.plant_models import single_model
+from ...generators.views.waters import sea_geometry
 from ..world_folder import describe, write_json
 from .fbx import write_fbx
 from .glb import write_glb
@@ -26,13 +26,13 @@ FORMAT = 1
 _BYTES_PER_INSTANCE = 1500
 
 
-def _terrain(level: Level) -> Shaded:
+def _terrain(level: Level) -> RenderMesh:
     if facets := level.land_facets:
-        return shaded(facets)
+        return render_mesh(facets)
     land = terrain_geometry(level.world)
     if not level.land_cells.all():
         land = replace(land, faces=land.faces[level.land_cells.ravel()])
-    return shaded(land, land_normals(level.world).reshape(-1, 3))
+    return render_mesh(land, land_normals(level.world).reshape(-1, 3))
 
 
 def _objects(level: Level) -> Iterator[Item]:
@@ -42,7 +42,7 @@ def _objects(level: Level) -> Iterator[Item]:
         rows = np.c_[positions_of(poses) - level.grid.centre_m, *stance]
         variants = own.variants(kind)
         for variant in np.unique(variants).tolist():
-            mesh = shaded(prop_model(kind, variant))
+            mesh = render_mesh(prop_model(kind, variant))
             yield Item(f"{kind}_v{variant}", mesh, copies=rows[variants == variant])
 
 
@@ -57,9 +57,9 @@ def write_whole(level: Level, target: str, folder: Path) -> None:
     items = [Item("terrain", _terrain(level))]
     if caves := whole_caves(level):
         items.append(Item("caves", caves))
-    items += [Item(name, shaded(water), WATER) for name, water in waters.items() if water]
+    items += [Item(name, render_mesh(water), WATER) for name, water in waters.items() if water]
     items += [
-        Item(species, shaded(single_model(species, world)), copies=rows)
+        Item(species, render_mesh(single_model(species, world)), copies=rows)
         for species, rows in centred_scatter(world).items()
         if len(rows)
     ]

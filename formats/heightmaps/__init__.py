@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ...generators.elevation import Elevation
-from ...generators.errors import OrogenError
-from ...generators.shape.settings import ShapeSettings
+from ...generators.core.elevation import Elevation
+from ...generators.core.errors import OrogenError
+from ...generators.terrain.shape.settings import ShapeSettings
 from ..files import existing_file, user_path
 from .archives import scratch_folder
 from .gdal import offline

@@ -1,7 +1,7 @@
 """Refuses a setting that means nothing for the file, where it would otherwise do nothing."""
 
-from ...generators.errors import OrogenError
-from ...generators.shape.file_settings import FileSettings
+from ...generators.core.errors import OrogenError
+from ...generators.terrain.shape.file_settings import FileSettings
 from .raster import Raster
 
 _DEFAULTS = FileSettings()

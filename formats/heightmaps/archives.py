@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from shutil import copyfile
 
-from ...generators.errors import OrogenError
+from ...generators.core.errors import OrogenError
 from ..companions import sidecars, visible_files
 from ..scratch import Scratch
 

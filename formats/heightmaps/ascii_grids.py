@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
-from ...generators.errors import OrogenError
+from ...generators.core.errors import OrogenError
 from ..companions import sidecars
 from .raster import check_limits
 from .samples import USUAL_VOIDS

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from ...generators.errors import OrogenError
+from ...generators.core.errors import OrogenError
 from ..companions import label_of, with_companions, world_files
 from .archives import files_within, scratch_folder
 from .ascii_grids import is_ascii_grid

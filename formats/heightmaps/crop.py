@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from ...generators.errors import OrogenError
-from ...generators.shape.settings import ShapeSettings
+from ...generators.core.errors import OrogenError
+from ...generators.terrain.shape.settings import ShapeSettings
 
 
 def kept_shares(settings: ShapeSettings) -> list[tuple[float, float]]:

@@ -10,8 +10,8 @@ import numpy as np
 from rasterio.enums import ColorInterp, MaskFlags
 from rasterio.env import GDALVersion
 
-from ...generators.errors import OrogenError
-from ...generators.shape.settings import ShapeSettings
+from ...generators.core.errors import OrogenError
+from ...generators.terrain.shape.settings import ShapeSettings
 from .colour_codes import decode
 from .gdal import DRIVERS, open_dataset
 from .names import likeliest

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ...generators.errors import OrogenError
-from ...generators.shape.settings import ShapeSettings
+from ...generators.core.errors import OrogenError
+from ...generators.terrain.shape.settings import ShapeSettings
 from . import tables
 from .archives import files_within
 from .contents import SUFFIXES, TABLES, candidates

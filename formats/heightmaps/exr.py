@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import OpenEXR
 
-from ...generators.errors import OrogenError
+from ...generators.core.errors import OrogenError
 from .raster import METRES, Raster, check_limits
 from .samples import from_pixels
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...generators.errors import OrogenError
+from ...generators.core.errors import OrogenError
 from .raster import Raster, check_limits
 from .sheets import WHOLE, Sheet
 

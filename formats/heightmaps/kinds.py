@@ -11,8 +11,8 @@ from PIL.TgaImagePlugin import TgaImageFile
 from PIL.WebPImagePlugin import WebPImageFile
 from rasterio.errors import RasterioIOError
 
-from ...generators.errors import OrogenError
-from ...generators.shape.settings import ShapeSettings
+from ...generators.core.errors import OrogenError
+from ...generators.terrain.shape.settings import ShapeSettings
 from ..companions import data_files, has_header, has_world_file, label_of
 from ..vrt import is_mosaic, mosaic_sources
 from .ascii_grids import is_ascii_grid, write_fair_copy

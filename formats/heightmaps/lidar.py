@@ -9,8 +9,8 @@ import numpy as np
 from rasterio.crs import CRS
 from rasterio.errors import CRSError
 
-from ...generators.errors import OrogenError
-from ...generators.memory import require_memory
+from ...generators.core.errors import OrogenError
+from ...generators.core.memory import require_memory
 from .places import axes_of, axis_unit, crs_from_text, parts_of, projection_text
 from .points import Cloud
 from .raster import Unit

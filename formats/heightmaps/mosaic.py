@@ -9,8 +9,8 @@ from rasterio import warp
 from rasterio.crs import CRS
 from rasterio.transform import Affine
 
-from ...generators.errors import OrogenError
-from ...generators.shape.settings import ShapeSettings
+from ...generators.core.errors import OrogenError
+from ...generators.terrain.shape.settings import ShapeSettings
 from .crop import kept_samples
 from .depressions import is_landlocked
 from .frames import flood_void_sea, void_frame

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 from numpy.lib import format as npy_format
 
-from ...generators.errors import OrogenError
-from ...generators.shape.settings import ShapeSettings
+from ...generators.core.errors import OrogenError
+from ...generators.terrain.shape.settings import ShapeSettings
 from ..companions import world_files
 from .raster import METRES, Raster, check_limits
 from .samples import from_pixels, with_voids

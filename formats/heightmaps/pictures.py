@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from PIL import ImageFile, ImageOps
 
-from ...generators.shape.settings import ShapeSettings
+from ...generators.terrain.shape.settings import ShapeSettings
 from .colour_codes import decode
 from .raster import Raster, check_limits
 from .samples import from_pixels

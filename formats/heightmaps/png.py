@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, PngImagePlugin
 
-from ..recipes import check_format
+from ..versions import check_format
 from .raster import Raster
 
 FORMAT = 1

@@ -9,8 +9,8 @@ import numpy as np
 from rasterio.crs import CRS
 from rasterio.transform import Affine
 
-from ...generators.errors import OrogenError
-from ...generators.shape.survey import fill_voids
+from ...generators.core.errors import OrogenError
+from ...generators.terrain.shape.dem_repair import fill_voids
 from .places import place_of
 from .raster import Raster, Unit, check_limits
 from .sheets import Sheet, sheet_of

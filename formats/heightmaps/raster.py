@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ...generators.errors import OrogenError
-from ...generators.memory import require_memory
+from ...generators.core.errors import OrogenError
+from ...generators.core.memory import require_memory
 
 LARGEST_SQUARE = 16_385
 LONGEST_SIDE = 1_000_000

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ...generators.errors import OrogenError
-from ...generators.shape.settings import ShapeSettings
-from . import raw_clues as clues
+from ...generators.core.errors import OrogenError
+from ...generators.terrain.shape.settings import ShapeSettings
+from . import raw_detection as clues
 from .raster import AmbiguityError, Raster, check_limits
 from .samples import from_pixels
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...generators.shape.settings import ShapeSettings
+from ...generators.terrain.shape.settings import ShapeSettings
 from .raster import Raster
 
 # No planet's land lies beyond this, so such a height marks a void.

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...generators.elevation import Elevation, Origin
-from ...generators.errors import OrogenError
-from ...generators.shape.settings import ShapeSettings
+from ...generators.core.elevation import Elevation, Origin
+from ...generators.core.errors import OrogenError
+from ...generators.terrain.shape.settings import ShapeSettings
 from .applicable import check_settings_apply
 from .crop import kept_samples
 from .raster import AmbiguityError, Raster

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from rasterio.transform import Affine
 
-from ...generators.errors import OrogenError
+from ...generators.core.errors import OrogenError
 from .places import DEGREES, Place
 from .raster import METRES, Raster, check_spans_land
 from .samples import with_voids

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...generators.errors import OrogenError
-from ...generators.memory import require_memory
+from ...generators.core.errors import OrogenError
+from ...generators.core.memory import require_memory
 from .places import DEGREES, crs_from_text, projection_text
 from .points import Cloud
 from .raster import METRES, Unit

@@ -9,7 +9,7 @@ from functools import reduce
 
 import numpy as np
 
-from ...generators.jit import kernel
+from ...generators.core.jit import kernel
 
 # The level of voids and of a border around the map, which is a cliff to every other.
 _NOWHERE = -1000

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import TextIO
 
-from ...generators.errors import OrogenError
+from ...generators.core.errors import OrogenError
 
 # How GRASS, R, spreadsheets and Microsoft's C library write a missing value.
 _VOID = re.compile(r"[-+]?(\*|null|na|#?n/a|nan\(\w*\)|1\.#(qnan|snan|ind|inf)0*)", re.IGNORECASE)

@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 from rasterio.crs import CRS
 
-from ...generators.errors import OrogenError
-from ...generators.shape.settings import ShapeSettings
+from ...generators.core.errors import OrogenError
+from ...generators.terrain.shape.settings import ShapeSettings
 from .places import Place, axes_of, axis_unit
 from .raster import METRES, AmbiguityError, Raster, Unit
 from .samples import FARTHEST_M, HIGHEST_SUMMIT_M, are_levels, extremes

@@ -3,24 +3,24 @@
 import numpy as np
 from scipy import ndimage
 
-from ..erosion.stage import STRATA
-from ..grid import Grid, smoothstep
-from ..seeds import derive
-from ..stage import Arrays
-from ..water.lines import at, within
+from ..algorithms.planar.polylines import clamp_to_map, sample_at
+from ..core.grid import Grid, smoothstep
+from ..core.seeds import derive
+from ..core.stage import Arrays
+from ..schema.caves import Passage
+from ..terrain.erosion.stage import STRATA
 from .cliffs import dry_arch, find_ribs, shore
 from .columns import Columns, columns_of
 from .drops import rained_on
 from .frame import Frame
 from .hollowing import Cut, hollowed
-from .joining import Piece, anchored
-from .land import Course, Land, distance_m
+from .joining import ZoneMesh, anchored
+from .land import CaveCourse, ZoneMap, distance_m
 from .marching import surface
 from .settings import CaveSettings
 from .slots import find_slot
 from .stone import new_stone
 from .streams import cave_cuts, find_cave
-from .tables import Passage
 from .volume import Volume
 from .weathering import crumble, refined, undercut
 from .zones import Zone
@@ -40,10 +40,10 @@ def voxel_of(settings: CaveSettings, grid: Grid, zone: Zone, height: np.ndarray)
 
 
 def _plan(
-    settings: CaveSettings, land: Land, grid: Grid, arrays: Arrays
-) -> tuple[list[Cut], list[Course]]:
+    settings: CaveSettings, land: ZoneMap, grid: Grid, arrays: Arrays
+) -> tuple[list[Cut], list[CaveCourse]]:
     cuts: list[Cut] = []
-    courses: list[Course] = []
+    courses: list[CaveCourse] = []
     sea_m = land.sea_m
     if sea_m is not None and settings.waves and land.top.min() < sea_m < land.top.max():
         cuts, courses = shore(land, find_ribs(land, settings.arches, sea_m), sea_m, settings.waves)
@@ -51,9 +51,9 @@ def _plan(
         for rib in find_ribs(land, 1, None):
             cove, arch = dry_arch(land, rib)
             cuts, courses = [*cuts, cove], [*courses, arch]
-    places, reachable = within(land.places, grid), arrays["reachable"]
-    drainage = at(arrays["drainage"], grid, places)
-    welcome = 0.002 + at(reachable, grid, places) if reachable.size else np.ones(1)
+    places, reachable = clamp_to_map(land.places, grid), arrays["reachable"]
+    drainage = sample_at(arrays["drainage"], grid, places)
+    welcome = 0.002 + sample_at(reachable, grid, places) if reachable.size else np.ones(1)
     found = [find_slot(land, grid, arrays, settings.slot_m) for _ in range(settings.slots)]
     found += [
         find_cave(land, drainage, welcome, settings.passage_m) for _ in range(settings.streams)
@@ -61,7 +61,7 @@ def _plan(
     return cuts, courses + list(filter(None, found))
 
 
-def _drops(land: Land, rain: float, exposed: np.ndarray) -> np.ndarray:
+def _drops(land: ZoneMap, rain: float, exposed: np.ndarray) -> np.ndarray:
     """Return where drops land. Light rain leaves level ground to the heightfield."""
     steep = smoothstep(0.4, 0.9, np.hypot(*np.gradient(land.top, land.cell_m)))
     on_the_level = smoothstep(0.4, 0.9, np.array(rain))
@@ -72,7 +72,7 @@ def _drops(land: Land, rain: float, exposed: np.ndarray) -> np.ndarray:
     return np.c_[places.real, places.imag, land.top.flat[spots] + land.cell_m]
 
 
-def _finished(volume: Volume, frame: Frame, courses: list[Course], built: np.ndarray) -> Volume:
+def _finished(volume: Volume, frame: Frame, courses: list[CaveCourse], built: np.ndarray) -> Volume:
     """Cut what is too narrow for coarse voxels: the slots, and the caves of streams."""
     for each in (each for each in courses if each.kind == Passage.SLOT):
         # A slot may take a river's bed.
@@ -89,8 +89,8 @@ def _finished(volume: Volume, frame: Frame, courses: list[Course], built: np.nda
 
 
 def _eroded(
-    settings: CaveSettings, grid: Grid, seed: int, arrays: Arrays, land: Land, columns: Columns
-) -> tuple[Volume, Frame, list[Course]]:
+    settings: CaveSettings, grid: Grid, seed: int, arrays: Arrays, land: ZoneMap, columns: Columns
+) -> tuple[Volume, Frame, list[CaveCourse]]:
     cuts, courses = _plan(settings, land, grid, arrays)
     stone, base_m = new_stone(settings, seed, arrays[STRATA]), grid.base_m(arrays["height"])
     volume, frame = columns.uncarved(stone, fine=False)
@@ -111,7 +111,7 @@ def _eroded(
 
 def carve(
     settings: CaveSettings, grid: Grid, seed: int, arrays: Arrays, zone: Zone, voxel_m: float
-) -> tuple[Piece, list[Course]] | None:
+) -> tuple[ZoneMesh, list[CaveCourse]] | None:
     if zone.sides_m.min() < _FEWEST_VOXELS * voxel_m:
         return None
     columns = columns_of(zone, voxel_m, grid, arrays)
@@ -121,4 +121,4 @@ def carve(
     if not cells.any():
         return None
     vertices, triangles = anchored(vertices * voxel_m + frame[:3], triangles)
-    return Piece(vertices, triangles, cells, np.array(frame[:2]), voxel_m), courses
+    return ZoneMesh(vertices, triangles, cells, np.array(frame[:2]), voxel_m), courses

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from ..grid import smoothstep
+from ..core.grid import smoothstep
+from ..schema.caves import Passage
 from .hollowing import Cut
-from .land import Course, Land, distance_m
-from .tables import Passage
+from .land import CaveCourse, ZoneMap, distance_m
 
 _CANDIDATES = 3000
 # The heights of the rock over an arch's floor: the least in coarse voxels, and the most.
@@ -34,14 +34,14 @@ class Rib:
     size_m: float
 
 
-def _inland_m(land: Land, level_m: float) -> np.ndarray:
+def _inland_m(land: ZoneMap, level_m: float) -> np.ndarray:
     """Return the distance from a contour, which is negative below it."""
     high = land.top > level_m
     signed = distance_m(high, land.cell_m) - distance_m(~high, land.cell_m)
     return ndimage.gaussian_filter(signed.clip(-1e3, 1e3), 1)
 
 
-def find_ribs(land: Land, count: int, sea_m: float | None) -> list[Rib]:
+def find_ribs(land: ZoneMap, count: int, sea_m: float | None) -> list[Rib]:
     """Return the best places for arches, by the sea or else over the foot of any cliff."""
     north, east = np.gradient(land.blurred(land.top, 18), land.cell_m)
     weights = np.hypot(north, east).clip(max=1) * (land.free_m > 20) * ~land.taken
@@ -82,7 +82,7 @@ def find_ribs(land: Land, count: int, sea_m: float | None) -> list[Rib]:
     return ribs
 
 
-def _from_rib_m(land: Land, rib: Rib, ragged: np.ndarray) -> np.ndarray:
+def _from_rib_m(land: ZoneMap, rib: Rib, ragged: np.ndarray) -> np.ndarray:
     """Return the distance from what stays of a rib: its root, its outer leg and a stack."""
     own = (land.places - rib.place) / (rib.outward * rib.size_m)
     along, thin = own.real, max(_RIB, 1.3 * land.cell_m / rib.size_m)
@@ -98,7 +98,7 @@ def _from_rib_m(land: Land, rib: Rib, ragged: np.ndarray) -> np.ndarray:
     return np.minimum(fin, stack) * rib.size_m + ragged * smoothstep(0.3, 1.2, abs(along))
 
 
-def _arch(land: Land, rib: Rib) -> Course:
+def _arch(land: ZoneMap, rib: Rib) -> CaveCourse:
     steps = np.linspace(-1, 1, 13)
     turn = 1j * rib.outward * np.exp(1j * land.random.normal(0, 0.1))
     line = rib.place + turn * steps * (0.3 * rib.size_m + 2 * land.cell_m)
@@ -109,10 +109,12 @@ def _arch(land: Land, rib: Rib) -> Course:
     height = (rib.level_m + _OPENING * rib.size_m - floor) * flared
     half = _SPAN * rib.size_m * land.random.uniform(0.85, 1.1) * flared
     land.take(line, 0.9 * rib.size_m)
-    return Course(Passage.ARCH, line, floor, half, height, upright=0.25, rough=0.04 * rib.size_m)
+    return CaveCourse(
+        Passage.ARCH, line, floor, half, height, upright=0.25, rough=0.04 * rib.size_m
+    )
 
 
-def _cliff(land: Land, room_m: np.ndarray, floor: np.ndarray, rough: np.ndarray) -> Cut:
+def _cliff(land: ZoneMap, room_m: np.ndarray, floor: np.ndarray, rough: np.ndarray) -> Cut:
     """Take all rock over a floor where there is room, and lower the land's map to match."""
     columns = np.nonzero((room_m > -12 - 2 * land.cell_m) & (floor < land.top + 2 * land.cell_m))
     land.top = np.where(room_m > 0, np.minimum(land.top, floor), land.top)
@@ -121,7 +123,7 @@ def _cliff(land: Land, room_m: np.ndarray, floor: np.ndarray, rough: np.ndarray)
 
 
 def _around_ribs(
-    land: Land, ribs: list[Rib], inland: np.ndarray, retreat: np.ndarray
+    land: ZoneMap, ribs: list[Rib], inland: np.ndarray, retreat: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the retreat with a cove to each side of each rib, the room made, and the ribs' gap."""
     ragged, gap = 1.2 * land.noise(22), np.full(inland.shape, 1e3)
@@ -140,7 +142,7 @@ def _roughness(gap: np.ndarray) -> np.ndarray:
     return 1.3 + 2 * smoothstep(3, 18, gap)
 
 
-def dry_arch(land: Land, rib: Rib) -> tuple[Cut, Course]:
+def dry_arch(land: ZoneMap, rib: Rib) -> tuple[Cut, CaveCourse]:
     inland = _inland_m(land, rib.level_m)
     retreat, room, gap = _around_ribs(land, [rib], inland, np.zeros_like(inland))
     floor = (
@@ -150,7 +152,7 @@ def dry_arch(land: Land, rib: Rib) -> tuple[Cut, Course]:
     return _cliff(land, room, floor, _roughness(gap)), _arch(land, rib)
 
 
-def _stacks(land: Land, room_m: np.ndarray, sea_m: float) -> np.ndarray:
+def _stacks(land: ZoneMap, room_m: np.ndarray, sea_m: float) -> np.ndarray:
     """Return the distance from the cores of hard rock that the cliff has left behind."""
     gap = np.full(room_m.shape, 1e3)
     fit = (room_m > 11) * (land.top - sea_m - 8).clip(0, 30) * ~land.taken
@@ -161,7 +163,7 @@ def _stacks(land: Land, room_m: np.ndarray, sea_m: float) -> np.ndarray:
     return gap
 
 
-def _sea_caves(land: Land, room_m: np.ndarray, sea_m: float, waves: float) -> list[Course]:
+def _sea_caves(land: ZoneMap, room_m: np.ndarray, sea_m: float, waves: float) -> list[CaveCourse]:
     north, east = np.gradient(land.blurred(room_m.clip(-20, 20), 8))
     foot = (abs(room_m) < land.cell_m) & (land.free_m > 10) & (land.highest(12) > sea_m + 18)
     caves, steps = [], np.linspace(0, 1, 16)
@@ -176,14 +178,14 @@ def _sea_caves(land: Land, room_m: np.ndarray, sea_m: float, waves: float) -> li
         floor, height = sea_m + _BED_M * (1.4 * steps**2 - 0.9), 2.7 * half
         roofed = (land.at(land.top, line) > floor + height + 5)[5:].all()
         if roofed and not land.at(land.taken, line).any() and land.at(land.edge_m, line).min() > 12:
-            caves.append(Course(Passage.SEA_CAVE, line, floor, half, height, 0.15, rough=1.5))
+            caves.append(CaveCourse(Passage.SEA_CAVE, line, floor, half, height, 0.15, rough=1.5))
             land.take(line, size_m + 6)
     return caves
 
 
 def shore(
-    land: Land, ribs: list[Rib], sea_m: float, waves: float
-) -> tuple[list[Cut], list[Course]]:
+    land: ZoneMap, ribs: list[Rib], sea_m: float, waves: float
+) -> tuple[list[Cut], list[CaveCourse]]:
     """Plan the work of the waves."""
     inland = _inland_m(land, sea_m)
     cliff_m = land.blurred((land.highest(26) - sea_m).clip(0, _TALLEST_M), 14)

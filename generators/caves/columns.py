@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from ..erosion.stage import SAG
-from ..grid import Grid, smoothstep
-from ..memory import require_memory
-from ..mesh.surface import Facets
-from ..stage import Arrays
-from ..water.lines import at
+from ..algorithms.mesh.surface import Facets
+from ..algorithms.planar.polylines import sample_at
+from ..core.grid import Grid, smoothstep
+from ..core.memory import require_memory
+from ..core.stage import Arrays
+from ..terrain.erosion.stage import STRATA_OFFSET
 from .frame import Frame
-from .land import Land, distance_m
+from .land import ZoneMap, distance_m
 from .stone import Stone
 from .volume import SIDE, Volume, new_volume
 from .zones import COVER, Zone
@@ -51,11 +51,11 @@ class Columns:
     cover: np.ndarray
     sag: np.ndarray
 
-    def land(self, sea_m: float | None, seed: int) -> Land:
+    def land(self, sea_m: float | None, seed: int) -> ZoneMap:
         unguarded_m = np.minimum(self.unbuilt_m, self.dry_m) - _GUARDED * self.cell_m
         free_m = np.minimum(self.edge_m, unguarded_m).clip(0)
         maps = self.top[::2, ::2].copy(), self.edge_m, self.unbuilt_m, free_m, self.bottom
-        return Land(self.corner, self.cell_m, *maps, sea_m, seed)
+        return ZoneMap(self.corner, self.cell_m, *maps, sea_m, seed)
 
     def built(self) -> np.ndarray:
         """Return a guard for the fine columns that leaves out fresh water."""
@@ -107,7 +107,7 @@ def columns_of(zone: Zone, voxel_m: float, grid: Grid, arrays: Arrays) -> Column
     within_m = np.min([x - west, y - south, east - x, north - y], axis=0) - _MARGIN * cell_m
     cover = _sampled(arrays[COVER], grid, on_map) if arrays[COVER].size else np.ones(x.shape)
     edge_m = np.min([inside_m, within_m, distance_m(cover > 0.02, cell_m)], axis=0)
-    gaps_m = [distance_m(at(arrays[n], grid, on_map) == 0, cell_m) for n in ("built", "wet")]
+    gaps_m = [distance_m(sample_at(arrays[n], grid, on_map) == 0, cell_m) for n in ("built", "wet")]
     top = _heights(grid, arrays, places, doubled(_guard(*gaps_m, cell_m=cell_m)))
     return Columns(
         complex(west, south),
@@ -118,5 +118,5 @@ def columns_of(zone: Zone, voxel_m: float, grid: Grid, arrays: Arrays) -> Column
         unbuilt_m=gaps_m[0],
         dry_m=gaps_m[1],
         cover=cover,
-        sag=_sampled(arrays[SAG], grid.coarse(), on_map),
+        sag=_sampled(arrays[STRATA_OFFSET], grid.coarse(), on_map),
     )

@@ -7,7 +7,7 @@ its path, where all such drops would otherwise drill one pit.
 
 import numpy as np
 
-from ..jit import kernel, leaf_kernel
+from ..core.jit import kernel, leaf_kernel
 from .frame import Frame, hardness_at
 from .volume import Volume, between, is_full, is_inside, lower, probe, solid, unit, worked
 

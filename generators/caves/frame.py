@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..jit import leaf_kernel
+from ..core.jit import leaf_kernel
 from .stone import Stone, grain, hardness
 from .volume import Volume
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..jit import kernel
+from ..core.jit import kernel
 from .frame import Frame, grain_at, hardness_at, in_strata
 from .stone import noise
 from .volume import BAND, SIDE, Volume, fraction, is_full, lower, put, solid, uncarved, worked

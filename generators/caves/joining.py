@@ -12,11 +12,11 @@ from scipy import ndimage, sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import Delaunay, KDTree
 
-from ..grid import Grid
-from ..mesh.geometry import renumbered
-from ..mesh.shaded import compacted, face_areas
-from ..mesh.simplifying import open_vertices
-from ..mesh.surface import Facets
+from ..algorithms.mesh.edge_collapse import open_vertices
+from ..algorithms.mesh.geometry import renumbered
+from ..algorithms.mesh.render_mesh import compacted, face_areas
+from ..algorithms.mesh.surface import Facets
+from ..core.grid import Grid
 from .rim import crossed_cells, rim_of
 
 # In voxels. A vertex of the land that is nearer to a rim would break one of its edges.
@@ -24,7 +24,7 @@ _CLEAR = 0.75
 
 
 @dataclass(frozen=True)
-class Piece:
+class ZoneMesh:
     """A zone's mesh, in metres, and the cells of its voxels in which it replaces the land."""
 
     vertices: np.ndarray
@@ -59,11 +59,13 @@ def anchored(vertices: np.ndarray, triangles: np.ndarray) -> tuple[np.ndarray, n
 Hole = tuple[np.ndarray, Callable[[np.ndarray], np.ndarray]]
 
 
-def _covered(pieces: list[Piece], places: np.ndarray) -> np.ndarray:
+def _covered(pieces: list[ZoneMesh], places: np.ndarray) -> np.ndarray:
     return np.any([each.covers(places) for each in pieces], axis=0)
 
 
-def hole_in_lattice(pieces: list[Piece], height: np.ndarray, grid: Grid, holes: np.ndarray) -> Hole:
+def hole_in_lattice(
+    pieces: list[ZoneMesh], height: np.ndarray, grid: Grid, holes: np.ndarray
+) -> Hole:
     """This also marks the cells in `holes`."""
     outline = np.vstack([each.outline() for each in pieces]) / grid.cell_m
     # From a cell's middle. No rim may come within half a cell of the hole's border either.
@@ -86,7 +88,7 @@ def hole_in_lattice(pieces: list[Piece], height: np.ndarray, grid: Grid, holes: 
 
 
 def hole_in_facets(
-    pieces: list[Piece], vertices: np.ndarray, grid: Grid, holes: np.ndarray
+    pieces: list[ZoneMesh], vertices: np.ndarray, grid: Grid, holes: np.ndarray
 ) -> Hole:
     """This also marks in `holes` the cells that lie wholly within it."""
     facets = Facets(vertices)
@@ -112,7 +114,7 @@ def hole_in_facets(
     return corners, holds
 
 
-def sewn(pieces: list[Piece], hole: Hole) -> tuple[np.ndarray, np.ndarray]:
+def sewn(pieces: list[ZoneMesh], hole: Hole) -> tuple[np.ndarray, np.ndarray]:
     """Return pieces as one mesh, with a collar that fills the hole around them."""
     (land, holds), own = hole, [each.vertices for each in pieces]
     vertices, triangles = np.vstack(own), renumbered(own, [each.triangles for each in pieces])

@@ -7,18 +7,18 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial import KDTree
 
-from ..noise.simplex import simplex
-from ..water.lines import evenly
+from ..algorithms.noise.simplex import simplex
+from ..algorithms.planar.polylines import resample
+from ..schema.caves import Passage
 from .frame import Frame
 from .hollowing import Cut
-from .tables import Passage
 
 # How far a floor rises from its middle to its walls.
 DISH_M = 0.7
 
 
 @dataclass
-class Land:
+class ZoneMap:
     """Maps over a zone's coarse columns. Places are x + iy in metres, as on the world's map."""
 
     corner: complex
@@ -89,7 +89,7 @@ def beside(
     corner: complex, cell_m: float, shape: tuple[int, ...], line: np.ndarray, reach_m: float
 ) -> tuple[tuple[np.ndarray, ...], np.ndarray, np.ndarray]:
     """Return the columns near a line, their offsets to its left, and where along it they lie."""
-    dense, numbers = evenly((line - corner) / cell_m, 1, np.arange(len(line)))
+    dense, numbers = resample((line - corner) / cell_m, 1, np.arange(len(line)))
     reach, points = reach_m / cell_m, np.c_[dense.imag, dense.real]
     first = np.floor(points.min(axis=0) - reach).clip(0, shape).astype(int)
     last = np.ceil(points.max(axis=0) + reach + 1).clip(0, shape).astype(int)
@@ -104,7 +104,7 @@ def beside(
 
 
 @dataclass(frozen=True)
-class Course:
+class CaveCourse:
     """A passage. Its floor, half width and height have a value for each point of its line."""
 
     kind: Passage

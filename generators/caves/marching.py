@@ -10,7 +10,7 @@ from itertools import combinations
 import numpy as np
 from scipy import ndimage
 
-from ..jit import kernel, leaf_kernel
+from ..core.jit import kernel, leaf_kernel
 from .volume import SIDE, UNTOUCHED, Volume, put, solid, uncarved, with_room
 
 # A smaller loss at the surface is not worth a hole in the heightfield.

@@ -3,25 +3,16 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from ..grid import Grid, smoothstep
-from ..mesh.seating import heights_on
-from ..mesh.shaded import normalised, vertex_normals
-from ..mesh.simplifying import open_vertices
-from ..mesh.surface import surface_of
-from ..mesh.top_view import top_view
-from ..stage import Arrays
-from .land import Course
+from ..algorithms.mesh.edge_collapse import open_vertices
+from ..algorithms.mesh.raycast import heights_on
+from ..algorithms.mesh.render_mesh import normalised, vertex_normals
+from ..algorithms.mesh.surface import surface_of
+from ..algorithms.mesh.top_view import top_view
+from ..core.grid import Grid, smoothstep
+from ..core.stage import Arrays
+from ..schema.caves import CHANGE, DAYLIGHT, HOLES, NORMALS, PASSAGES, TRIANGLES, VERTICES, Passage
+from .land import CaveCourse
 from .surface import blended
-from .tables import (
-    CHANGE,
-    DAYLIGHT,
-    HOLES,
-    NORMALS,
-    PASSAGES,
-    TRIANGLES,
-    VERTICES,
-    Passage,
-)
 
 # How far daylight reaches into a cave, and the height of rock that counts as a roof.
 _DUSK_M, _HEADROOM_M = 22, 2.5
@@ -63,7 +54,7 @@ def carved_samples(mesh: Arrays, grid: Grid, arrays: Arrays) -> np.ndarray:
     return carved.view(np.uint8)
 
 
-def passage_table(courses: list[Course], vertices: np.ndarray, triangles: np.ndarray) -> Arrays:
+def passage_table(courses: list[CaveCourse], vertices: np.ndarray, triangles: np.ndarray) -> Arrays:
     """List the slots, and those of the others whose roofs have held."""
     lines = [np.c_[each.line.real, each.line.imag, each.floor] for each in courses]
     tops = heights_on(vertices, triangles, np.vstack([np.empty((0, 3)), *lines]))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..mesh.simplifying import open_vertices
+from ..algorithms.mesh.edge_collapse import open_vertices
 
 
 def rim_edges(faces: np.ndarray, on_rim: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

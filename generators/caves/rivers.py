@@ -3,11 +3,11 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from ..grid import Grid
-from ..stage import Arrays
-from ..water.kinds import Water
-from .land import Course
-from .tables import Passage
+from ..core.grid import Grid
+from ..core.stage import Arrays
+from ..schema.caves import Passage
+from ..schema.water import Water
+from .land import CaveCourse
 
 RIVERS = "rivers.table"
 RIVER_ARRAYS = ("water_kind", "water_level", "water_depth", "rivers.points")
@@ -16,7 +16,7 @@ _SHALLOWEST_M = 1.5
 _UNDER_M = 0.05
 
 
-def rivers_in_slots(courses: list[Course], grid: Grid, arrays: Arrays) -> Arrays:
+def rivers_in_slots(courses: list[CaveCourse], grid: Grid, arrays: Arrays) -> Arrays:
     if not (slots := [each for each in courses if each.kind == Passage.SLOT and each.water_m]):
         return {name: arrays[name] for name in RIVER_ARRAYS}
     kind, level, depth, points = found = [arrays[name].copy() for name in RIVER_ARRAYS]

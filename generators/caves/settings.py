@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..settings import Settings, integer, metres, number, setting
+from ..core.settings import Settings, integer, metres, number, setting
 
 _CHOSEN = {"only_if": (("caves.whole", False),)}
 

@@ -2,12 +2,19 @@
 
 import numpy as np
 
-from ..grid import Grid, smoothstep
-from ..stage import Arrays
-from ..water.kinds import Water
-from ..water.lines import at, cells_at, evenly, lengths, smooth, within
-from .land import Course, Land
-from .tables import Passage
+from ..algorithms.planar.polylines import (
+    arc_lengths,
+    cells_at,
+    clamp_to_map,
+    resample,
+    sample_at,
+    smooth,
+)
+from ..core.grid import Grid, smoothstep
+from ..core.stage import Arrays
+from ..schema.caves import Passage
+from ..schema.water import Water
+from .land import CaveCourse, ZoneMap
 
 _HEADS = 500
 _LONGEST_M, _SHORTEST_M, _DEEPEST_M, _SHALLOWEST_M = 240, 40, 42, 4
@@ -23,7 +30,9 @@ def _downstream(heads: np.ndarray, grid: Grid, drainage: np.ndarray) -> np.ndarr
     for _ in range(int(_LONGEST_M / grid.cell_m) + 1):
         around = lines[-1][:, None] + grid.cell_m * _AROUND
         around = around.real.clip(0, far.real) + 1j * around.imag.clip(0, far.imag)
-        lines.append(around[np.arange(len(heads)), at(drainage, grid, around).argmax(axis=1)])
+        lines.append(
+            around[np.arange(len(heads)), sample_at(drainage, grid, around).argmax(axis=1)]
+        )
     return np.stack(lines, axis=1)
 
 
@@ -34,14 +43,14 @@ def _floor(along_m: np.ndarray, bed: np.ndarray, end: np.ndarray) -> np.ndarray:
     return np.minimum(np.maximum(graded, bed[..., :1] - _CHUTE * along_m), bed)
 
 
-def _best_reach(land: Land, grid: Grid, arrays: Arrays, half_m: float) -> np.ndarray | None:
+def _best_reach(land: ZoneMap, grid: Grid, arrays: Arrays, half_m: float) -> np.ndarray | None:
     """Return the line of samples that has the most water and the most rock to cut."""
     drainage = arrays["drainage"]
     free = (np.minimum(land.edge_m, land.unbuilt_m) > 4 * half_m + 2 * land.cell_m) & ~land.taken
-    places = within(land.places, grid)
-    kind = at(arrays["water_kind"], grid, places)
+    places = clamp_to_map(land.places, grid)
+    kind = sample_at(arrays["water_kind"], grid, places)
     free &= (kind == Water.NONE) | (kind == Water.RIVER)
-    heads = land.places.flat[land.choose(free * at(drainage, grid, places) ** 0.6, _HEADS)]
+    heads = land.places.flat[land.choose(free * sample_at(drainage, grid, places) ** 0.6, _HEADS)]
     if not len(heads):
         return None
     row, column = np.divmod(cells_at(grid, heads), grid.columns)
@@ -54,7 +63,7 @@ def _best_reach(land: Land, grid: Grid, arrays: Arrays, half_m: float) -> np.nda
     floor = np.maximum(_floor(along, bed, end), land.at(land.bottom, lines) + 2 * land.cell_m)
     cut_m2 = ((bed - floor).clip(0) * usable * np.gradient(along, axis=1)).sum(axis=1)
     length_m = np.take_along_axis(along, end, 1)[:, 0]
-    merit = cut_m2 * at(drainage, grid, lines[:, 0]) ** 0.3
+    merit = cut_m2 * sample_at(drainage, grid, lines[:, 0]) ** 0.3
     merit *= (length_m > _SHORTEST_M) & (cut_m2 > _SHALLOWEST_M * length_m)
     if merit.max() == 0:
         return None
@@ -62,13 +71,13 @@ def _best_reach(land: Land, grid: Grid, arrays: Arrays, half_m: float) -> np.nda
     return lines[best, : end[best, 0] + 1]
 
 
-def find_slot(land: Land, grid: Grid, arrays: Arrays, width_m: float) -> Course | None:
+def find_slot(land: ZoneMap, grid: Grid, arrays: Arrays, width_m: float) -> CaveCourse | None:
     half_m = max(width_m / 2, 0.45 * land.cell_m)
     if (line := _best_reach(land, grid, arrays, half_m)) is None:
         return None
-    is_wet = bool((at(arrays["water_kind"], grid, line) == Water.RIVER).any())
-    line = smooth(evenly(line, 3)[0], max(grid.cell_m, 6) / 2)
-    along = lengths(line)
+    is_wet = bool((sample_at(arrays["water_kind"], grid, line) == Water.RIVER).any())
+    line = smooth(resample(line, 3)[0], max(grid.cell_m, 6) / 2)
+    along = arc_lengths(line)
     bed = np.minimum.accumulate(land.at(land.top, line))
     floor = _floor(along, bed, np.array([len(line) - 1]))
     floor = np.minimum.accumulate(np.maximum(floor, land.at(land.bottom, line) + 2 * land.cell_m))
@@ -86,4 +95,4 @@ def find_slot(land: Land, grid: Grid, arrays: Arrays, width_m: float) -> Course 
         height += (clear_m - height) * spanned
     land.take(line, 3 * half_m + land.cell_m)
     walls = {"upright": 0.8, "rough": 0.2 * half_m, "sway": 1.25 * half_m, "flare": 0.03}
-    return Course(Passage.SLOT, line, floor, half, height, **walls, water_m=_WATER_M * is_wet)
+    return CaveCourse(Passage.SLOT, line, floor, half, height, **walls, water_m=_WATER_M * is_wet)

@@ -3,24 +3,13 @@
 import numpy as np
 from scipy import ndimage
 
-from ..erosion.settings import PROTECT_MASK
-from ..erosion.stage import SAG, STRATA
-from ..grid import Grid
-from ..mesh.geometry import renumbered
-from ..mesh.shaded import compacted
-from ..mesh.simplifying import simplified
-from ..play.distances import gaps_m
-from ..play.footprints import path_gaps_m
-from ..play.survey import protected
-from ..play.tables import PATHS, SITES, WALLS
-from ..stage import NOTHING, Arrays, Stage
-from ..water.kinds import Water
-from .carving import carve, voxel_of
-from .joining import Piece, hole_in_facets, hole_in_lattice, sewn
-from .measuring import carved_samples, passage_table, vertex_measures
-from .rivers import RIVER_ARRAYS, RIVERS, rivers_in_slots
-from .settings import CaveSettings
-from .tables import (
+from ..algorithms.mesh.edge_collapse import simplified
+from ..algorithms.mesh.geometry import renumbered
+from ..algorithms.mesh.render_mesh import compacted
+from ..algorithms.planar.distances import distance_to_segments
+from ..core.grid import Grid
+from ..core.stage import NOTHING, Arrays, Stage
+from ..schema.caves import (
     CARVED,
     CHANGE,
     DAYLIGHT,
@@ -31,6 +20,16 @@ from .tables import (
     VERTICES,
     ZONES,
 )
+from ..schema.paths import distance_to_paths
+from ..schema.play_tables import PATHS, SITES, WALLS
+from ..schema.protection import PROTECT_MASK, protected
+from ..schema.water import Water
+from ..terrain.erosion.stage import STRATA, STRATA_OFFSET
+from .carving import carve, voxel_of
+from .joining import ZoneMesh, hole_in_facets, hole_in_lattice, sewn
+from .measuring import carved_samples, passage_table, vertex_measures
+from .rivers import RIVER_ARRAYS, RIVERS, rivers_in_slots
+from .settings import CaveSettings
 from .zones import BOXES, COVER, clusters, plan_zones
 
 _OWN = (VERTICES, TRIANGLES, NORMALS, CHANGE, DAYLIGHT, HOLES, CARVED, ZONES.name, *PASSAGES.names)
@@ -51,14 +50,17 @@ def _masks(grid: Grid, arrays: Arrays) -> dict[str, np.ndarray]:
     built, wet = protected(grid, arrays), arrays["water_kind"] > Water.SEA
     if len(sites := SITES.read(arrays)) or arrays[PATHS.name].size:
         places, (starts, ends, _) = sites.x + 1j * sites.y, WALLS.steps(arrays)
-        built = built | (path_gaps_m(grid, arrays, grid.cell_m) <= 0)
-        built |= gaps_m(grid, places, places, sites.radius_m, 2 * grid.cell_m) < grid.cell_m
-        built |= gaps_m(grid, starts, ends, 0, 2 * grid.cell_m) < grid.cell_m
+        built = built | (distance_to_paths(grid, arrays, grid.cell_m) <= 0)
+        built |= (
+            distance_to_segments(grid, places, places, sites.radius_m, 2 * grid.cell_m)
+            < grid.cell_m
+        )
+        built |= distance_to_segments(grid, starts, ends, 0, 2 * grid.cell_m) < grid.cell_m
     return {"built": built, "wet": ndimage.maximum_filter(wet, 3)}
 
 
 def _meshed(
-    pieces: list[Piece], grid: Grid, arrays: Arrays, holes: np.ndarray
+    pieces: list[ZoneMesh], grid: Grid, arrays: Arrays, holes: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     voxel_m, facet_m = min(each.voxel_m for each in pieces), _facet_m(grid, arrays)
     if facet_m:
@@ -107,7 +109,16 @@ CAVES = Stage(
     "caves",
     CaveSettings,
     (
-        *("height", "normal", "drainage", "reachable", "mesh.vertices", PROTECT_MASK, STRATA, SAG),
+        *(
+            "height",
+            "normal",
+            "drainage",
+            "reachable",
+            "mesh.vertices",
+            PROTECT_MASK,
+            STRATA,
+            STRATA_OFFSET,
+        ),
         *(BOXES.name, COVER, SITES.name, *PATHS.names, *WALLS.names, RIVERS, *RIVER_ARRAYS),
     ),
     (*_OWN, *RIVER_ARRAYS),

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..jit import kernel, leaf_kernel
-from ..seeds import derive
+from ..core.jit import kernel, leaf_kernel
+from ..core.seeds import derive
 from .settings import CaveSettings
 from .volume import ease
 

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..grid import smoothstep
-from ..noise.simplex import simplex
-from ..water.lines import lengths
+from ..algorithms.noise.simplex import simplex
+from ..algorithms.planar.polylines import arc_lengths
+from ..core.grid import smoothstep
+from ..schema.caves import Passage
 from .frame import Frame
 from .hollowing import Cut
-from .land import DISH_M, Course, Land
-from .tables import Passage
+from .land import DISH_M, CaveCourse, ZoneMap
 
 _ENDS, _ROUTES, _POINTS = 260, 900, 64
 _ATTEMPTS = 4
@@ -23,12 +23,14 @@ _WAY_M = 2.8
 _WATER_M = 0.12
 
 
-def _lowest_m(land: Land) -> float:
+def _lowest_m(land: ZoneMap) -> float:
     """Return the height of a spring over the sea."""
     return -np.inf if land.sea_m is None else land.sea_m + 0.8
 
 
-def _ends(land: Land, drainage: np.ndarray, welcome: np.ndarray, half_m: float) -> list[np.ndarray]:
+def _ends(
+    land: ZoneMap, drainage: np.ndarray, welcome: np.ndarray, half_m: float
+) -> list[np.ndarray]:
     """Return places for sinks and for springs, in pairs that a stream could join."""
     free = (land.free_m > 2 * half_m + 2 * land.cell_m) & ~land.taken
     steep = np.hypot(*np.gradient(land.top, land.cell_m))
@@ -48,8 +50,8 @@ def _ends(land: Land, drainage: np.ndarray, welcome: np.ndarray, half_m: float) 
 
 
 def _best_route(
-    land: Land, drainage: np.ndarray, welcome: np.ndarray, width_m: float
-) -> Course | None:
+    land: ZoneMap, drainage: np.ndarray, welcome: np.ndarray, width_m: float
+) -> CaveCourse | None:
     """Try many winding routes, and return the one with the most rock over it."""
     half_m = max(width_m / 2, 0.8 * land.cell_m)
     height_m, roof_m = max(_HEIGHT * 2 * half_m, _WAY_M + land.cell_m / 2), 1.5 * land.cell_m + 1
@@ -78,9 +80,11 @@ def _best_route(
     line = lines[best]
     # Chambers open where there is rock enough over them.
     spare = smoothstep(height_m + roof_m, 2.4 * height_m + roof_m, cover[best])
-    chambers = 1 + 1.1 * spare * smoothstep(-0.5, 1.2, land.wander(lengths(line), 9 * half_m + 25))
+    chambers = 1 + 1.1 * spare * smoothstep(
+        -0.5, 1.2, land.wander(arc_lengths(line), 9 * half_m + 25)
+    )
     land.take(line, 2.5 * half_m + land.cell_m)
-    return Course(
+    return CaveCourse(
         Passage.CAVE,
         line,
         floor=floors[best],
@@ -94,14 +98,14 @@ def _best_route(
 
 
 def find_cave(
-    land: Land, drainage: np.ndarray, welcome: np.ndarray, width_m: float
-) -> Course | None:
+    land: ZoneMap, drainage: np.ndarray, welcome: np.ndarray, width_m: float
+) -> CaveCourse | None:
     """`welcome` weighs the places for its mouths."""
     routes = (_best_route(land, drainage, welcome, width_m) for _ in range(_ATTEMPTS))
     return next(filter(None, routes), None)
 
 
-def cave_cuts(cave: Course, frame: Frame, shape: tuple[int, ...]) -> tuple[Cut, Cut]:
+def cave_cuts(cave: CaveCourse, frame: Frame, shape: tuple[int, ...]) -> tuple[Cut, Cut]:
     """Return a cave as it has decayed, with dripstone and fallen rock, and the way through it."""
     cut, half_m = cave.cut(frame, shape, tread=True), float(cave.half.min())
     y, x = (frame.voxel * each[None] for each in cut.columns)

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ..grid import Grid
-from ..mesh.seating import topmost
-from ..mesh.shaded import face_areas, normalised
-from ..mesh.surface import Facets, Lattice
-from ..stage import NOTHING, Arrays
-from .tables import CHANGE, ROCK, SAND, TRIANGLES, VERTICES
+from ..algorithms.mesh.raycast import raycast_down
+from ..algorithms.mesh.render_mesh import face_areas, normalised
+from ..algorithms.mesh.surface import Facets, Lattice
+from ..core.grid import Grid
+from ..core.stage import NOTHING, Arrays
+from ..schema.caves import CHANGE, ROCK, SAND, TRIANGLES, VERTICES
 
 
 def open_top(
@@ -17,7 +17,7 @@ def open_top(
 
     Under intact land, the topmost triangle is a cave's roof, which faces down.
     """
-    heights, found = topmost(vertices, faces, places)
+    heights, found = raycast_down(vertices, faces, places)
     hit = np.flatnonzero(found >= 0)
     roofed = hit[face_areas(vertices, faces[found[hit]])[:, 2] <= 0]
     heights[roofed], found[roofed] = np.nan, -1

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..jit import leaf_kernel
+from ..core.jit import leaf_kernel
 
 BAND = 2
 SIDE = 8

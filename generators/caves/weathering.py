@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import ndimage
 
-from ..grid import smoothstep
-from ..jit import kernel, leaf_kernel
+from ..core.grid import smoothstep
+from ..core.jit import kernel, leaf_kernel
 from .frame import Frame, grain_at, hardness_at, in_strata
 from .stone import PAIRS, noise
 from .volume import (

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from scipy import ndimage
 
-from ..grid import Grid, blur
-from ..layers.layer import Ground
-from ..layers.masks import mask_of
-from ..layers.stack import Stack, as_data
-from ..layers.zone import Caves
-from ..play.tables import Table
-from ..seeds import derive
-from ..stage import NOTHING, Arrays, Stage
+from ..core.grid import Grid, blur
+from ..core.seeds import derive
+from ..core.stage import NOTHING, Arrays, Stage
+from ..schema.play_tables import Table
+from ..terrain.layers.layer import LayerInput
+from ..terrain.layers.masks import mask_of
+from ..terrain.layers.stack import Stack, as_data
+from ..terrain.layers.zone import Caves
 from .settings import CaveSettings
 
 BOXES = Table("work.cave_boxes", "x y half_x half_y turn depth_m seed")
@@ -80,7 +80,7 @@ def _boxes(stack: Stack, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
         turn = np.radians(layer.turn_degrees)
         rows.append((x, y, *sides_m, turn, abs(layer.height_m), layer.seed % 2**24))
         if layer.mask != "none" or layer.weight < 1:
-            ground = Ground(grid, arrays["height"], derive(seed, f"caves {layer.seed}"), arrays)
+            ground = LayerInput(grid, arrays["height"], derive(seed, f"caves {layer.seed}"), arrays)
             share = layer.weight * (1 if layer.mask == "none" else mask_of(layer, ground))
             east, north = grid.axes_m()
             box = BOXES.records(np.array(rows[-1:], np.float32))[0]

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..colour.srgb import to_bytes
-from ..mesh.shaded import Shaded
+from ..algorithms.mesh.render_mesh import RenderMesh
+from ..core.srgb import to_bytes
 
 # Compressed textures keep a colour that fills a block of this side.
 _BLOCK = 4
@@ -27,20 +27,20 @@ def squared(values: np.ndarray, side: int) -> np.ndarray:
     return np.pad(values, margins, mode="edge")
 
 
-def _textured(mesh: Shaded, uv: np.ndarray) -> Shaded:
+def _textured(mesh: RenderMesh, uv: np.ndarray) -> RenderMesh:
     return replace(mesh, colours=np.ones_like(mesh.colours), uvs=(uv.astype(np.float32),))
 
 
 def bake_map(
-    meshes: list[Shaded], colour: np.ndarray, corner_m: np.ndarray, side_m: float
-) -> tuple[list[Shaded], np.ndarray]:
+    meshes: list[RenderMesh], colour: np.ndarray, corner_m: np.ndarray, side_m: float
+) -> tuple[list[RenderMesh], np.ndarray]:
     """Lay a chunk's square of the colour map on its meshes."""
     side = 2 * (len(colour) - 1)
     uvs = (((m.vertices[:, :2] - corner_m) / side_m * (side - 1) + 0.5) / side for m in meshes)
     return list(map(_textured, meshes, uvs)), (to_texels(colour, side) + 0.5).astype(np.uint8)
 
 
-def bake_palette(meshes: list[Shaded]) -> tuple[list[Shaded], np.ndarray]:
+def bake_palette(meshes: list[RenderMesh]) -> tuple[list[RenderMesh], np.ndarray]:
     """Point each facet at one swatch of a palette, so that it keeps its one colour."""
     every = to_bytes(np.concatenate([mesh.colours[:, :3] for mesh in meshes]))
     colours, swatch = np.unique(every, axis=0, return_inverse=True)

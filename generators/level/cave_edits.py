@@ -6,22 +6,22 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.spatial import KDTree
 
+from ..algorithms.mesh.edge_collapse import open_vertices
+from ..algorithms.mesh.geometry import Geometry
+from ..algorithms.mesh.raycast import heights_on, raycast_down
+from ..algorithms.mesh.render_mesh import UP, normalised, vertex_normals
+from ..algorithms.mesh.surface import Lattice
+from ..algorithms.mesh.top_view import SMALLEST_CHANGE_M
 from ..caves.surface import blended
-from ..caves.tables import PASSAGES, VERTICES
-from ..caves.views import cave_geometry
-from ..colour.srgb import to_linear
-from ..grid import Grid
-from ..mesh.geometry import Geometry
-from ..mesh.seating import heights_on, topmost
-from ..mesh.shaded import UP, normalised, vertex_normals
-from ..mesh.simplifying import open_vertices
-from ..mesh.surface import Lattice
-from ..mesh.top_view import SMALLEST_CHANGE_M
-from ..world import World
+from ..core.grid import Grid
+from ..core.srgb import to_linear
+from ..pipeline.world import World
+from ..schema.caves import PASSAGES, VERTICES
+from ..views.caves import cave_geometry
 
 
 @dataclass(frozen=True, eq=False)
-class Land:
+class EditedLand:
     """The land as if it had no caves. Places count from the middle of the map."""
 
     grid: Grid
@@ -38,7 +38,7 @@ class Land:
 
     def colours(self, places: np.ndarray) -> np.ndarray:
         if self.facets:
-            under = topmost(self.facets.vertices, self.facets.faces, places)[1]
+            under = raycast_down(self.facets.vertices, self.facets.faces, places)[1]
             return np.where(under[:, None] < 0, np.nan, self.facets.colours[under])
         colours = blended(self.colour, self.grid, places + self.grid.centre_m)
         return to_linear(np.rint(colours).astype(np.uint8))
@@ -74,12 +74,12 @@ def restored(shown: Geometry, made: Geometry) -> Geometry:
     return replace(shown, colours=colours, attributes=found)
 
 
-def _rise_m(places: np.ndarray, before: Land, after: Land) -> np.ndarray:
+def _rise_m(places: np.ndarray, before: EditedLand, after: EditedLand) -> np.ndarray:
     rise = after.heights(places) - before.heights(places)
     return np.where(abs(rise) > SMALLEST_CHANGE_M, rise, 0)[:, None] * UP
 
 
-def _leaning(caves: Geometry, before: Land, after: Land) -> np.ndarray:
+def _leaning(caves: Geometry, before: EditedLand, after: EditedLand) -> np.ndarray:
     """Return the normals of caves that are sheared as the land was."""
     normals = caves.attributes["normal"]
     if caves.flat or np.array_equal(before.height, after.height):
@@ -90,7 +90,7 @@ def _leaning(caves: Geometry, before: Land, after: Land) -> np.ndarray:
     return normalised(np.c_[normals[:, :2] - slopes * normals[:, 2:], normals[:, 2]])
 
 
-def tinted(caves: Geometry, before: Land, after: Land) -> Geometry:
+def tinted(caves: Geometry, before: EditedLand, after: EditedLand) -> Geometry:
     """Give caves the land's new colours, as far as they are not carved."""
     places, intact = caves.vertices, 1 - caves.attributes["change"]
     if caves.flat:
@@ -101,14 +101,14 @@ def tinted(caves: Geometry, before: Land, after: Land) -> Geometry:
     return replace(caves, colours=colours)
 
 
-def following(caves: Geometry, before: Land, after: Land) -> Geometry:
+def following(caves: Geometry, before: EditedLand, after: EditedLand) -> Geometry:
     """Let caves rise and sink with the land."""
     vertices = caves.vertices + _rise_m(caves.vertices, before, after)
     normals = {"normal": _leaning(caves, before, after)}
     return replace(caves, vertices=vertices, attributes=caves.attributes | normals)
 
 
-def with_caves_following(world: World, before: Land, after: Land) -> World:
+def with_caves_following(world: World, before: EditedLand, after: EditedLand) -> World:
     """Move the arrays that the caves' features and their sea are made from."""
     arrays = dict(world.arrays)
     for name in (VERTICES, PASSAGES.points_name):

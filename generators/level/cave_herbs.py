@@ -3,9 +3,9 @@
 import numpy as np
 
 from ..caves.surface import standing_ground
-from ..caves.views import cave_holes
-from ..scatter.stage import FULL, HECTARE_M2
-from ..seeds import derive
+from ..core.seeds import derive
+from ..ecology.scatter.stage import FULL, HECTARE_M2
+from ..views.caves import cave_holes
 from .level import Level
 
 # For each species. Unlike a detail, each takes 20 bytes.

@@ -5,12 +5,19 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial import KDTree
 
+from ..algorithms.mesh.edge_collapse import simplified
+from ..algorithms.mesh.geometry import Geometry
+from ..algorithms.mesh.render_mesh import (
+    UP,
+    RenderMesh,
+    compacted,
+    face_areas,
+    normalised,
+    render_mesh,
+)
+from ..algorithms.mesh.surface import Lattice
 from ..caves.rim import rim_edges
-from ..mesh.geometry import Geometry
-from ..mesh.shaded import UP, Shaded, compacted, face_areas, normalised, shaded
-from ..mesh.simplifying import simplified
-from ..mesh.surface import Lattice
-from .chunks import Chunk, Chunks
+from .chunks import Chunk, ChunkGrid
 from .level import Level
 
 # For each coarser level, in the finest's usual side: how far it strays, and its longest side.
@@ -48,9 +55,9 @@ def _part(caves: Geometry, faces: np.ndarray, origins: np.ndarray) -> Geometry:
     return Geometry(caves.vertices[used], faces, colours, caves.flat, attributes=attributes)
 
 
-def _shaded(caves: Geometry, *uvs: np.ndarray) -> Shaded:
+def _shaded(caves: Geometry, *uvs: np.ndarray) -> RenderMesh:
     normals = None if caves.flat else normalised(caves.attributes["normal"])
-    return shaded(caves, normals, tuple(each.astype(np.float32) for each in uvs))
+    return render_mesh(caves, normals, tuple(each.astype(np.float32) for each in uvs))
 
 
 def _darkened(caves: Geometry) -> Geometry:
@@ -86,7 +93,7 @@ def _with_apron(caves: Geometry, land: Lattice, reach_m: float) -> tuple[Geometr
     return hung, owners
 
 
-def whole_caves(level: Level) -> Shaded | None:
+def whole_caves(level: Level) -> RenderMesh | None:
     """Return them as one mesh, with the middle of the map at the origin."""
     if not level.caves:
         return None
@@ -96,7 +103,7 @@ def whole_caves(level: Level) -> Shaded | None:
 
 class CaveMeshes:
     def __init__(
-        self, caves: Geometry, level: Level, chunks: Chunks, terrain: np.ndarray | None
+        self, caves: Geometry, level: Level, chunks: ChunkGrid, terrain: np.ndarray | None
     ) -> None:
         """`terrain` has the heights of the Terrain that they are to meet, if the land is one."""
         height = level.world.arrays["height"] if terrain is None else terrain
@@ -111,7 +118,7 @@ class CaveMeshes:
         self._caves, self._own = caves, chunks.share_out(middles)
         self._side_m = None if terrain is None else chunks.side_m
 
-    def meshes(self, chunk: Chunk) -> list[Shaded]:
+    def meshes(self, chunk: Chunk) -> list[RenderMesh]:
         caves, own = self._caves, self._own[chunk]
         own, apron = own[own < self._count], own[own >= self._count]
         if not len(own):

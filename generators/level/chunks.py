@@ -6,9 +6,9 @@ from math import ceil, log2
 
 import numpy as np
 
-from ..errors import OrogenError
-from ..grid import Grid
-from ..recipe import Recipe
+from ..core.errors import OrogenError
+from ..core.grid import Grid
+from ..pipeline.recipe import Recipe
 from .settings import ExportSettings
 
 # In cells: the least, the usual and the most. A usual mesh has 16-bit indices.
@@ -33,7 +33,7 @@ class Chunk:
 
 
 @dataclass(frozen=True)
-class Chunks:
+class ChunkGrid:
     grid: Grid
     side: int
 
@@ -67,7 +67,7 @@ class Chunks:
         return dict(zip(self, np.split(order, starts), strict=True))
 
 
-def plan_chunks(grid: Grid, recipe: Recipe, settings: ExportSettings) -> Chunks:
+def plan_chunks(grid: Grid, recipe: Recipe, settings: ExportSettings) -> ChunkGrid:
     least, usual, most = _TILE_CELLS if settings.target == "unity" else _MESH_CELLS
     along, wanted = grid.resolution - 1, settings.chunk_m / grid.cell_m
     if not wanted:
@@ -75,7 +75,7 @@ def plan_chunks(grid: Grid, recipe: Recipe, settings: ExportSettings) -> Chunks:
             usual = ceil(along * _USUAL_FACETS / recipe["mesh.detail"])
         wanted = max(min(usual, _WIDEST_USUAL_M / grid.cell_m), along / _MOST_USUAL_ALONG)
     power = min(round(log2(wanted)), ceil(log2(along)))
-    chunks = Chunks(grid, int(np.clip(2.0**power, least, most)))
+    chunks = ChunkGrid(grid, int(np.clip(2.0**power, least, most)))
     if len(chunks) > _MOST_CHUNKS:
         raise OrogenError(
             f"export.chunk_m would cut the map into {len(chunks):,} chunks, and {_MOST_CHUNKS:,}"

@@ -6,23 +6,23 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..caves.tables import scaled_caves
-from ..colour.srgb import to_bytes, to_linear
-from ..errors import OrogenError
-from ..grid import Grid, sample
-from ..mesh.chunks import working_grid
-from ..mesh.geometry import Geometry
-from ..mesh.surface import surface_of
-from ..mesh.top_view import SMALLEST_CHANGE_M, colours_from_above, top_view
-from ..mesh.waters import fresh_water_geometry, is_surrounded_by_sea
-from ..play.drawing import shown_year
-from ..play.props import props_of
-from ..play.tables import SITES, scaled_tables
-from ..relief.stage import measures
-from ..water.surveyed import within_reach
-from ..world import World
+from ..algorithms.mesh.geometry import Geometry
+from ..algorithms.mesh.surface import surface_of
+from ..algorithms.mesh.top_view import SMALLEST_CHANGE_M, colours_from_above, top_view
+from ..core.errors import OrogenError
+from ..core.grid import Grid, sample
+from ..core.srgb import to_bytes, to_linear
+from ..pipeline.world import World
+from ..schema.caves import scaled_caves
+from ..schema.play_tables import SITES, scaled_tables
+from ..terrain.derivatives import terrain_derivatives
+from ..terrain.water.surveyed import within_reach
+from ..views.chunks import working_grid
+from ..views.lines import shown_year
+from ..views.props import props_of
+from ..views.waters import fresh_water_geometry, is_surrounded_by_sea
 from .cave_edits import (
-    Land,
+    EditedLand,
     following,
     own_caves,
     restored,
@@ -31,13 +31,13 @@ from .cave_edits import (
     with_caves_following,
     without_caves,
 )
-from .footing import walked_again
 from .level import Level, covered, land_of
 from .moving import lifted, placed, scaled_objects, with_sites_at
 from .objects import Objects
 from .prototypes import Model
 from .roads import with_roads
 from .unchunking import sculpted_rise, under_paint
+from .walkability import walked_again
 
 # In sRGB bytes. Less is a rounding error.
 _FAINTEST_PAINT = 3
@@ -92,7 +92,7 @@ def _sculpted(world: World, height: np.ndarray, sea_m: float | None) -> dict[str
         depth = np.maximum(
             depth, (np.float32(sea_m) - height) * within_reach(height < sea_m, arrays)
         )
-    found = measures(period.wrap.open(height), period)
+    found = terrain_derivatives(period.wrap.open(height), period)
     return {"height": height, "water_depth": depth} | {
         name: period.wrap.close(values) for name, values in found.items()
     }
@@ -139,9 +139,9 @@ def _seated(level: Level, rows: np.ndarray, former_sea_m: float | None) -> np.nd
     return rows[np.isfinite(ground) & ~drowned]
 
 
-def _hollowed(level: Level, made: Land, caves: Geometry) -> Level:
+def _hollowed(level: Level, made: EditedLand, caves: Geometry) -> Level:
     """Bring the caves in, at the height of the sculpted land."""
-    land = Land(level.grid, level.world.arrays["height"], made.colour, level.facets)
+    land = EditedLand(level.grid, level.world.arrays["height"], made.colour, level.facets)
     world = with_caves_following(level.world, made, land)
     return replace(level, world=world).with_caves(following(caves, made, land))
 

@@ -4,29 +4,32 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..colour.srgb import to_linear
-from ..mesh.geometry import Geometry
-from ..mesh.shaded import Shaded, compacted, normalised, shaded
-from ..mesh.views import land_normals
-from ..play.distances import gaps_m
-from .adaptive import adaptive_triangles, keep_bends
-from .chunks import Chunk, Chunks
-from .lattices import averaged, stitched_lattice
+from ..algorithms.mesh.adaptive import adaptive_triangles, keep_bends
+from ..algorithms.mesh.geometry import Geometry
+from ..algorithms.mesh.lattices import averaged, stitched_lattice
+from ..algorithms.mesh.render_mesh import RenderMesh, compacted, normalised, render_mesh
+from ..algorithms.mesh.vertex_clustering import cluster_vertices
+from ..algorithms.planar.distances import distance_to_segments
+from ..core.srgb import to_linear
+from ..views.land import land_normals
+from .chunks import Chunk, ChunkGrid
 from .level import Level
-from .thinning import thinned
 
 # How much wider than the finest each level's triangles are, or how much larger its error is.
 _STEPS = (1, 2, 4)
 
 
-def _smooth(values: np.ndarray, faces: np.ndarray) -> Shaded:
-    return Shaded(values[:, :3], faces, normalised(values[:, 3:6]), values[:, 6:])
+def _smooth(values: np.ndarray, faces: np.ndarray) -> RenderMesh:
+    return RenderMesh(values[:, :3], faces, normalised(values[:, 3:6]), values[:, 6:])
 
 
 def _built_on(level: Level) -> np.ndarray:
     """Tell which samples carry a path or an object, whose ground must not stray."""
     period, (x, y, radius_m) = level.world.period, level.objects.footprints().T
-    near = gaps_m(period, x + 1j * y, x + 1j * y, radius_m, 2 * period.cell_m) < 1.5 * period.cell_m
+    near = (
+        distance_to_segments(period, x + 1j * y, x + 1j * y, radius_m, 2 * period.cell_m)
+        < 1.5 * period.cell_m
+    )
     return period.wrap.close(near) | (level.world.arrays.get("path", 0) > 0)
 
 
@@ -42,7 +45,7 @@ def _roofs(level: Level, depth_m: float) -> np.ndarray:
 
 
 class SmoothLand:
-    def __init__(self, level: Level, chunks: Chunks, error_m: float) -> None:
+    def __init__(self, level: Level, chunks: ChunkGrid, error_m: float) -> None:
         self._level, self._error_m = level, error_m
         self._colour, self._normals = level.colour, land_normals(level.world)
         self._kept = np.zeros(level.grid.shape, bool)
@@ -62,7 +65,7 @@ class SmoothLand:
         parts = [np.stack([x, y, height], axis=-1), self._normals[at], to_linear(self._colour[at])]
         return np.concatenate(parts, axis=-1, dtype=np.float32)
 
-    def meshes(self, chunk: Chunk) -> list[Shaded]:
+    def meshes(self, chunk: Chunk) -> list[RenderMesh]:
         solid, values = self._level.land_cells[chunk.cells], self._values(chunk)
         rows, columns, width = values.shape
         listed = values.reshape(-1, width)
@@ -70,7 +73,7 @@ class SmoothLand:
             return []
         if not solid.all():
             used, faces = compacted(stitched_lattice(rows, columns, 1)[1][solid.repeat(2)])
-            coarser = [thinned(listed[used], faces, step)[:2] for step in _STEPS[1:]]
+            coarser = [cluster_vertices(listed[used], faces, step)[:2] for step in _STEPS[1:]]
             return [_smooth(*each) for each in ((listed[used], faces), *coarser)]
         if self._error_m:
             height, kept = values[..., 2], self._kept[chunk.samples].copy()
@@ -85,17 +88,17 @@ class SmoothLand:
 
 
 class FacetedLand:
-    def __init__(self, facets: Geometry, chunks: Chunks) -> None:
+    def __init__(self, facets: Geometry, chunks: ChunkGrid) -> None:
         self._facets = replace(facets, vertices=facets.vertices + chunks.grid.centre_m)
         self._own = chunks.share_out(self._facets.vertices[facets.faces].mean(axis=1))
 
-    def meshes(self, chunk: Chunk) -> list[Shaded]:
+    def meshes(self, chunk: Chunk) -> list[RenderMesh]:
         if not len(own := self._own[chunk]):
             return []
         used, faces = compacted(self._facets.faces[own])
         vertices, colours = self._facets.vertices[used], self._facets.colours[own]
-        coarser = [thinned(vertices, faces, step) for step in _STEPS[1:]]
+        coarser = [cluster_vertices(vertices, faces, step) for step in _STEPS[1:]]
         return [
-            shaded(Geometry(places, triangles, colours[origins], flat=True))
+            render_mesh(Geometry(places, triangles, colours[origins], flat=True))
             for places, triangles, origins in ((vertices, faces, np.arange(len(own))), *coarser)
         ]

@@ -6,26 +6,26 @@ from functools import cached_property
 
 import numpy as np
 
+from ..algorithms.mesh.geometry import Geometry
+from ..algorithms.mesh.raycast import heights_on, raycast_down
+from ..algorithms.mesh.surface import Lattice
+from ..algorithms.mesh.top_view import colours_from_above, top_view
 from ..caves.surface import open_top
-from ..caves.tables import TRIANGLES, VERTICES
-from ..caves.views import cave_holes, replaced_faces
-from ..colour.srgb import to_bytes, to_linear
-from ..errors import OrogenError
-from ..grid import Grid, nearest, smoothstep
-from ..mesh.geometry import Geometry
-from ..mesh.seating import heights_on, topmost
-from ..mesh.surface import Lattice
-from ..mesh.top_view import colours_from_above, top_view
-from ..mesh.views import bare_ground, has_surfaces, terrain_geometry
-from ..mesh.waters import fresh_water_geometry, is_surrounded_by_sea
-from ..plants.sheet import look_of
-from ..scatter.species import SPECIES, Storey
-from ..world import World
-from .cave_edits import Land, only_where, own_caves, tinted
-from .footing import around_holes
+from ..core.errors import OrogenError
+from ..core.grid import Grid, nearest, smoothstep
+from ..core.srgb import to_bytes, to_linear
+from ..pipeline.world import World
+from ..schema.caves import TRIANGLES, VERTICES
+from ..schema.species import SPECIES, Storey
+from ..views.caves import cave_holes, replaced_faces
+from ..views.land import bare_ground, has_surfaces, terrain_geometry
+from ..views.plant_models import look_of
+from ..views.waters import fresh_water_geometry, is_surrounded_by_sea
+from .cave_edits import EditedLand, only_where, own_caves, tinted
 from .objects import Objects, objects_of, positions_of
 from .prototypes import Model, own_models
 from .roads import with_roads
+from .walkability import around_holes
 
 # The ground's material shows the water's colour from this depth.
 _MURKY_M = 1.8
@@ -70,8 +70,8 @@ class Level:
         return world.period.wrap.close(world.period.wrap.open(colour))
 
     @property
-    def land(self) -> Land:
-        return Land(self.grid, self.world.arrays["height"], self.colour, self.facets)
+    def land(self) -> EditedLand:
+        return EditedLand(self.grid, self.world.arrays["height"], self.colour, self.facets)
 
     @cached_property
     def land_cells(self) -> np.ndarray:
@@ -110,7 +110,7 @@ class Level:
         """Return the height and the index of the caves' topmost triangle, or NaN and -1."""
         if not (caves := self.caves):
             return np.full(len(places), np.nan), np.full(len(places), -1)
-        return topmost(caves.vertices + self.grid.centre_m, caves.faces, places)
+        return raycast_down(caves.vertices + self.grid.centre_m, caves.faces, places)
 
     def is_carved(self, places: np.ndarray) -> np.ndarray:
         """Tell at which places the ground that sees the sky is no longer the heightfield's."""
@@ -178,9 +178,9 @@ def covered(land: Geometry, grid: Grid) -> np.ndarray:
     return np.isfinite(top_view(land.vertices, land.faces, cells))
 
 
-def land_of(world: World) -> Land:
+def land_of(world: World) -> EditedLand:
     facets = terrain_geometry(world) if world.low_poly else None
-    return Land(world.grid, world.arrays["height"], world.arrays["colour"], facets)
+    return EditedLand(world.grid, world.arrays["height"], world.arrays["colour"], facets)
 
 
 def level_of(world: World) -> Level:

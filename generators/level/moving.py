@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from scipy.spatial import KDTree
 
-from ..grid import Grid, sample
-from ..play.kinds import Site
-from ..play.props import POSES, props_of
-from ..play.tables import (
+from ..core.grid import Grid, sample
+from ..pipeline.world import World
+from ..schema.play_kinds import Site
+from ..schema.play_tables import (
     BORDERS,
     CELLS,
     CROSSINGS,
@@ -23,7 +23,7 @@ from ..play.tables import (
     SITES,
     WALLS,
 )
-from ..world import World
+from ..views.props import POSES, props_of
 from .objects import CROSSING_KINDS, Objects, positions_of
 
 # Gives a height, or a change in height, for rows that start with x and y.

@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from ..mesh.shaded import Shaded, shaded
-from ..plants.parts import join
-from ..play.drawing import shown_year
-from ..play.props import PROPS, props_of
-from ..play.sizes import SPAN_M
-from ..props.models import prop_model
-from ..props.palette import GREY_WOOD
-from ..props.shapes import box
-from ..world import World
-from .prototypes import Model, Piece
+from ..algorithms.mesh.render_mesh import RenderMesh, render_mesh
+from ..assets.plants.parts import join
+from ..assets.props.models import prop_model
+from ..assets.props.palette import GREY_WOOD
+from ..assets.props.shapes import box
+from ..pipeline.world import World
+from ..schema.site_sizes import SPAN_M
+from ..views.lines import shown_year
+from ..views.props import PROPS, props_of
+from .prototypes import Model, ModelPart
 
 CROSSING_KINDS = ("bridge", "ford")
 # A player walks through or over these.
@@ -52,9 +52,9 @@ class Objects:
     def model(self, kind: str, variant: int) -> Model:
         if self.models.get(kind):
             return self.models[kind][variant]
-        return [[Piece(shaded(prop_model(kind, variant)))]]
+        return [[ModelPart(render_mesh(prop_model(kind, variant)))]]
 
-    def simple_collider(self, kind: str) -> Shaded | None:
+    def simple_collider(self, kind: str) -> RenderMesh | None:
         """Return what a player meets in place of a model's own faces."""
         simple = {"bridge": _deck, "wall": _slab}.get(kind)
         return simple() if simple and not self.models.get(kind) else None
@@ -70,16 +70,16 @@ class Objects:
         return np.vstack(rows)
 
 
-def _deck() -> Shaded:
+def _deck() -> RenderMesh:
     """It has no gaps between planks, and runs on to close the wedge where a bridge bends.
 
     Rails would bar the way at a sharp bend, and where two bridges meet.
     """
-    return shaded(join([box(SPAN_M / 2, 0.6 * SPAN_M, (-0.1, 0.08), GREY_WOOD)]))
+    return render_mesh(join([box(SPAN_M / 2, 0.6 * SPAN_M, (-0.1, 0.08), GREY_WOOD)]))
 
 
-def _slab() -> Shaded:
-    return shaded(join([box(0.25, 0.55 * SPAN_M, (-3.5, 3.5), GREY_WOOD)]))
+def _slab() -> RenderMesh:
+    return render_mesh(join([box(0.25, 0.55 * SPAN_M, (-3.5, 3.5), GREY_WOOD)]))
 
 
 def _vertices(model: Model) -> np.ndarray:

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..mesh.geometry import Geometry
-from ..mesh.shaded import UP, Shaded, normalised, shaded, vertex_normals
-from ..plants.models import DETAILS, VARIANTS, Look, model
-from ..plants.parts import opaque
-from ..scatter.species import SPECIES, Storey
+from ..algorithms.mesh.geometry import Geometry
+from ..algorithms.mesh.render_mesh import UP, RenderMesh, normalised, render_mesh, vertex_normals
+from ..assets.plants.models import DETAILS, VARIANTS, Look, model
+from ..assets.plants.parts import opaque
+from ..schema.species import SPECIES, Storey
 
 # Up to where each level of detail is drawn.
 _DISTANCES_M = {
@@ -23,17 +23,17 @@ _FOOT_M = 0.3
 
 
 @dataclass(frozen=True, eq=False)
-class Piece:
+class ModelPart:
     """The part of a model that has one material."""
 
-    mesh: Shaded
+    mesh: RenderMesh
     # sRGB bytes and alpha, with row 0 at the bottom.
     texture: np.ndarray | None = None
     cutout: bool = False
 
 
 # The pieces of each level of detail, from fine to coarse.
-Model = list[list[Piece]]
+Model = list[list[ModelPart]]
 
 
 class Capsule(NamedTuple):
@@ -41,7 +41,7 @@ class Capsule(NamedTuple):
     height_m: float
 
 
-def plant_piece(geometry: Geometry, faceted: bool) -> Piece:
+def plant_piece(geometry: Geometry, faceted: bool) -> ModelPart:
     """Shade one of Orogen's models. Leaves face out of their crown, which lights it as a whole."""
     vertices, faces, normals = geometry.vertices, geometry.faces, None
     if not faceted:
@@ -51,7 +51,7 @@ def plant_piece(geometry: Geometry, faceted: bool) -> Piece:
             outward = (vertices[leafy] - (low + high) / 2) / (high - low).clip(1e-3)
             own = normals[leafy] * (20 * normals[leafy, 2:]).clip(-1, 1)
             normals[leafy] = normalised(normalised(outward) + 0.75 * UP + 0.4 * own)
-    return Piece(shaded(opaque(geometry), normals))
+    return ModelPart(render_mesh(opaque(geometry), normals))
 
 
 def is_faceted(species: str, low_poly: bool) -> bool:

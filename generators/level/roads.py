@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..colour.bands import TRODDEN
-from ..colour.srgb import parse, to_linear
-from ..grid import sample
-from ..mesh.geometry import Geometry
-from ..mesh.waters import palette_of
-from ..play.clearing import path_cover
-from ..play.drawing import shown_year
-from ..play.tables import PEOPLES
-from ..world import World
+from ..algorithms.mesh.geometry import Geometry
+from ..core.grid import sample
+from ..core.srgb import parse, to_linear
+from ..ecology.colour.bands import TRODDEN
+from ..gameplay.sites.footprints import path_cover
+from ..pipeline.world import World
+from ..schema.play_tables import PEOPLES
+from ..views.lines import shown_year
+from ..views.waters import palette_of
 
 _CLEARED = {"rock": 1, "snow": TRODDEN}
 

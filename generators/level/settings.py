@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ..errors import OrogenError, unknown
-from ..settings import Settings, choice, metres, setting
+from ..core.errors import OrogenError, unknown
+from ..core.settings import Settings, choice, metres, setting
 
 TARGETS = ("unity", "glb", "fbx", "maps")
 _MESHES = (("export.target", ("glb", "fbx")),)

@@ -10,10 +10,10 @@ import numpy as np
 from scipy import ndimage
 from scipy.optimize import nnls
 
-from ..colour.bands import Band
-from ..colour.srgb import parse, to_linear
-from ..mesh.views import has_surfaces
-from ..mesh.waters import palette_of
+from ..core.srgb import parse, to_linear
+from ..schema.ground import GroundClass
+from ..views.land import has_surfaces
+from ..views.waters import palette_of
 from .level import Level
 
 MOST_LAYERS = 8
@@ -99,7 +99,9 @@ def _soil_kinds(level: Level, soil: _Family) -> list[str]:
     arrays, some = level.world.arrays, np.s_[:: level.grid.resolution // 256 + 1]
     band, forest = (arrays[name][some, some] for name in ("band", "forest"))
     moisture = arrays["moisture"][some, some] if "moisture" in arrays else 1
-    kind = np.select([band <= Band.SAND, forest > 0.5, moisture < 0.15], [0, 1, 2], 3).ravel()
+    kind = np.select(
+        [band <= GroundClass.SAND, forest > 0.5, moisture < 0.15], [0, 1, 2], 3
+    ).ravel()
     weights = soil.weights[soil.index[some, some].ravel()] * soil.share[some, some].reshape(-1, 1)
     names = ("sand", "forest_floor", "earth", "grass")
     return [names[np.bincount(kind, each**2).argmax()] for each in weights.T]

@@ -4,11 +4,11 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial import KDTree
 
-from ..grid import sample, steepness
-from ..play.distances import apart
-from ..water.lines import at, on_map, within
-from .footing import solid_samples, start_sites
+from ..algorithms.planar.distances import distance
+from ..algorithms.planar.polylines import clamp_to_map, sample_at, wrap_onto_map
+from ..core.grid import sample, steepness
 from .level import Level
+from .walkability import solid_samples, start_sites
 
 _SURVEYED = 256
 _SHORTLIST = 4096
@@ -41,14 +41,18 @@ def _by_start_site(level: Level) -> tuple[np.ndarray, float] | None:
     x, y, radius_m = level.objects.footprints().T
     reach_m = radius_m[abs(x + 1j * y - middle) < 0.1].max(initial=starts.radius_m[0])
     outward = (front * (reach_m + _ASIDE_M)[:, None] * _ROUND).ravel()
-    spots = on_map(within(middle + outward, period), period)
+    spots = wrap_onto_map(clamp_to_map(middle + outward, period), period)
     places = np.c_[spots.real, spots.imag]
     height = level.ground(places)
-    fits = np.isfinite(height) & (at(world.arrays["reachable"], world.grid, spots) > 0)
-    fits &= (at(world.arrays["water_depth"], world.grid, spots) == 0) & ~level.is_carved(places)
-    is_inland = "inland" in world.arrays and at(world.arrays["inland"], world.grid, spots) > 0
+    fits = np.isfinite(height) & (sample_at(world.arrays["reachable"], world.grid, spots) > 0)
+    fits &= (sample_at(world.arrays["water_depth"], world.grid, spots) == 0) & ~level.is_carved(
+        places
+    )
+    is_inland = (
+        "inland" in world.arrays and sample_at(world.arrays["inland"], world.grid, spots) > 0
+    )
     fits &= is_inland | (height > period.base_m(world.arrays["height"]) - 0.01)
-    fits &= (apart(spots[:, None], x + 1j * y, period) > radius_m + _ELBOW_M).all(axis=1)
+    fits &= (distance(spots[:, None], x + 1j * y, period) > radius_m + _ELBOW_M).all(axis=1)
     if not fits.any():
         return None
     chosen = (fits * (1 + (_room_m(level, places) > _ELBOW_M))).argmax()

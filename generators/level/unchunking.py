@@ -5,11 +5,11 @@ A coarse chunk differs from the world between its vertices, so only the vertices
 
 import numpy as np
 
-from ..colour.srgb import to_linear
-from ..mesh.geometry import Geometry
-from ..mesh.surface import Lattice
-from ..mesh.top_view import top_view
-from ..world import World
+from ..algorithms.mesh.geometry import Geometry
+from ..algorithms.mesh.surface import Lattice
+from ..algorithms.mesh.top_view import top_view
+from ..core.srgb import to_linear
+from ..pipeline.world import World
 
 
 def _places(world: World, land: Geometry) -> np.ndarray:

@@ -4,32 +4,34 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..mesh.geometry import Geometry
-from ..mesh.shaded import Shaded, shaded
-from ..mesh.waters import sea_geometry
-from .chunks import Chunk, Chunks
+from ..algorithms.mesh.geometry import Geometry
+from ..algorithms.mesh.render_mesh import RenderMesh, render_mesh
+from ..views.waters import sea_geometry
+from .chunks import Chunk, ChunkGrid
 from .level import Level
 
 
-def _with_data(water: Geometry, level: Level, *names: str) -> Shaded:
+def _with_data(water: Geometry, level: Level, *names: str) -> RenderMesh:
     found = [water.attributes.get(name, np.zeros(len(water.vertices))) for name in names]
     data = np.column_stack([*found, np.zeros(len(water.vertices))]).astype(np.float32)
     placed = replace(water, vertices=water.vertices + level.grid.centre_m)
-    return shaded(placed, uvs=(data[:, :2], data[:, 2:4]))
+    return render_mesh(placed, uvs=(data[:, :2], data[:, 2:4]))
 
 
-def _in_chunks(water: Shaded, chunks: Chunks) -> dict[Chunk, Shaded]:
+def _in_chunks(water: RenderMesh, chunks: ChunkGrid) -> dict[Chunk, RenderMesh]:
     shares = chunks.share_out(water.middles())
     return {chunk: water.only(faces) for chunk, faces in shares.items() if len(faces)}
 
 
-def fresh_water_chunks(level: Level, chunks: Chunks) -> dict[Chunk, Shaded]:
+def fresh_water_chunks(level: Level, chunks: ChunkGrid) -> dict[Chunk, RenderMesh]:
     if not level.fresh_water:
         return {}
     return _in_chunks(_with_data(level.fresh_water, level, "depth", "", "current"), chunks)
 
 
-def sea_chunks(level: Level, chunks: Chunks) -> tuple[dict[Chunk, Shaded], Shaded | None]:
+def sea_chunks(
+    level: Level, chunks: ChunkGrid
+) -> tuple[dict[Chunk, RenderMesh], RenderMesh | None]:
     """Return the sea on the map, and the sea beyond it."""
     world = level.world
     found = sea_geometry(world, level.has_horizon and not any(world.period.wrap))

@@ -3,13 +3,13 @@
 import bpy
 import numpy as np
 
-from ...generators.colour.settings import ColourSettings
-from ...generators.colour.srgb import parse, to_linear
-from ...generators.framing.scenery import Scenery
-from ...generators.mesh.geometry import Geometry, lattice_quads
-from ...generators.mesh.waters import HORIZON, open_sides
-from ..nodes import finish_geometry, geometry_tree, join, named, wire
-from ..parts import ROLE, find_modifier
+from ...generators.algorithms.mesh.geometry import Geometry, lattice_quads
+from ...generators.core.srgb import parse, to_linear
+from ...generators.ecology.colour.settings import ColourSettings
+from ...generators.views.framing.scenery import Scenery
+from ...generators.views.waters import HORIZON, open_sides
+from ..data.nodes import finish_geometry, geometry_tree, join, named, wire
+from ..data.parts import ROLE, find_modifier
 
 _MODIFIER = "Orogen Backdrop"
 _RINGS = 5

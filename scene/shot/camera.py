@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 from mathutils import Euler, Matrix
 
-from ...generators.framing.scenery import SENSOR_MM, Scenery, View
+from ...generators.views.framing.scenery import SENSOR_MM, Scenery, View
 
 
 def turned(bearing: float, pitch: float) -> Matrix:

@@ -5,10 +5,10 @@ import math
 import bpy
 import numpy as np
 
-from ...generators.framing.scenery import Scenery
-from ...generators.mesh.geometry import Geometry
-from ...generators.mesh.waters import HORIZON
-from ..nodes import Wire, add_node, arrange, empty_shader_tree, noise, vector, wire
+from ...generators.algorithms.mesh.geometry import Geometry
+from ...generators.views.framing.scenery import Scenery
+from ...generators.views.waters import HORIZON
+from ..data.nodes import Wire, add_node, arrange, empty_shader_tree, noise, vector, wire
 
 _HAZE = (0.48, 0.64, 0.79)
 # The sine of the angle above the horizon, and the linear colour there.

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ...generators.colour.srgb import parse, to_linear
-from ...generators.framing.scenery import Scenery
-from ...generators.mesh.geometry import Geometry
+from ...generators.algorithms.mesh.geometry import Geometry
+from ...generators.core.srgb import parse, to_linear
+from ...generators.views.framing.scenery import Scenery
 
 _EARTH = "#4a423b"
 

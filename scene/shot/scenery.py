@@ -6,18 +6,18 @@ import bpy
 import numpy as np
 
 from ...generators.caves.surface import open_top
-from ...generators.colour.bands import Band
-from ...generators.framing.scenery import Scenery
-from ...generators.grid import Grid
-from ...generators.scatter.species import SPECIES, Storey
-from ..caves import shown_caves
-from ..fields import on_grid, vertex_field
-from ..meshes import read_points, read_triangles
-from ..parts import find_part, parts_among
-from ..plants.stands import stands
-from ..play.props import PROP_ROLES
-from ..sculpting import grid_of
-from ..terrain import stored_recipe
+from ...generators.core.grid import Grid
+from ...generators.schema.ground import GroundClass
+from ...generators.schema.species import SPECIES, Storey
+from ...generators.views.framing.scenery import Scenery
+from ..builders.caves import shown_caves
+from ..builders.plants.stands import stands
+from ..builders.play.props import PROP_ROLES
+from ..builders.terrain import stored_recipe
+from ..data.fields import on_grid, vertex_field
+from ..data.meshes import read_points, read_triangles
+from ..data.parts import find_part, parts_among
+from ..data.sculpting import grid_of
 
 
 def _towns(scene: bpy.types.Scene, terrain: bpy.types.Object, size: float) -> np.ndarray:
@@ -57,7 +57,7 @@ def scenery_of(terrain: bpy.types.Object, scene: bpy.types.Scene) -> Scenery:
     grid = replace(grid_of(mesh), sea_level_m=sea_m)
     kinds = np.select(
         [depth > 0, wetland > 0.5, forest > 0.5],
-        [0, len(Band), len(Band) + 1],
+        [0, len(GroundClass), len(GroundClass) + 1],
         np.rint(band).clip(0),
     )
     return Scenery(

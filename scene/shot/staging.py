@@ -6,13 +6,13 @@ from collections.abc import Callable
 import bpy
 from mathutils import Matrix, Vector
 
-from ...generators.framing.passages import passage_view
-from ...generators.framing.scenery import Scenery, View
-from ...generators.framing.vistas import aerial_view, ground_view
-from ...generators.framing.whole import FLAT_FROM_M, whole_view
-from ..caves import passages_of, shown_caves
-from ..parts import ROLE, remove_part
-from ..terrain import terrains
+from ...generators.views.framing.passages import passage_view
+from ...generators.views.framing.scenery import Scenery, View
+from ...generators.views.framing.vistas import aerial_view, ground_view
+from ...generators.views.framing.whole import FLAT_FROM_M, whole_view
+from ..builders.caves import passages_of, shown_caves
+from ..builders.terrain import terrains
+from ..data.parts import ROLE, remove_part
 from .camera import aim, turned
 from .daylight import new_lantern, new_sky, new_sun
 from .scenery import scenery_of

@@ -2,14 +2,14 @@
 
 import bpy
 
-from ...generators.colour.palette import styled
-from ...generators.framing.scenery import Scenery
-from ...generators.mesh.waters import open_sides
-from ..materials.plain import plain_material
-from ..materials.water import faceted_water_material, water_material
-from ..meshes import read_points, set_geometry
-from ..parts import find_part, part, remove_part, set_look
-from ..terrain import is_alone, stored_recipe, terrains
+from ...generators.ecology.colour.palette import styled
+from ...generators.views.framing.scenery import Scenery
+from ...generators.views.waters import open_sides
+from ..builders.materials.plain import plain_material
+from ..builders.materials.water import faceted_water_material, water_material
+from ..builders.terrain import is_alone, stored_recipe, terrains
+from ..data.meshes import read_points, set_geometry
+from ..data.parts import find_part, part, remove_part, set_look
 from .backdrop import backdrop_geometry, repeat
 from .daylight import haze_density, haze_geometry, haze_material
 from .plinth import plinth_geometry

@@ -48,7 +48,7 @@ def the_first_run_compiles_in_the_worker_and_says_so():
     assert status().running and workers()
     yield from settle(800)
     assert len(points(terrain())) == 513**2
-    assert not own("generators.noise.perlin")._sum_octaves.signatures
+    assert not own("generators.algorithms.noise.perlin")._sum_octaves.signatures
 
 
 def a_coarse_result_comes_first_and_sharpens():
@@ -94,7 +94,7 @@ def _previewed(change):
     yield from change
     yield from settle()
     assert stand_in() and not terrain().visible_get(), status()
-    colours = own("scene.meshes").read_values(stand_in().data.attributes["Colour"], "color", 4)
+    colours = own("scene.data.meshes").read_values(stand_in().data.attributes["Colour"], "color", 4)
     return points(stand_in()), colours
 
 
@@ -182,7 +182,7 @@ def a_preset_is_picked_by_its_thumbnail():
     yield from move(side.x + side.width / 2, side.y + side.height - 240)
     yield from press("LEFTMOUSE")
     assert sidebar().preset != "island"
-    shown = own("scene.sidebar").sidebar_recipe(bpy.context.scene)
+    shown = own("scene.edit.sidebar").sidebar_recipe(bpy.context.scene)
     assert shown == own("formats.presets").read_preset(sidebar().preset)
 
 
@@ -215,7 +215,7 @@ def every_panel_draws():
     yield from toggle_panel("world")
     yield from toggle_panel("stages")
     sidebar().preset = "strategy-map"
-    for name in own("generators.stages").SECTIONS:
+    for name in own("generators.pipeline.stages").SECTIONS:
         yield from toggle_panel(name)
         yield from screenshot(f"panel-{name}")
         yield from press("LEFTMOUSE")

@@ -17,19 +17,19 @@ def sidebar():
 
 
 def terrain():
-    return own("scene.terrain").find_terrain(bpy.context.scene)
+    return own("scene.builders.terrain").find_terrain(bpy.context.scene)
 
 
 def stand_in():
-    return own("scene.stand_in").find_stand_in(bpy.context.scene)
+    return own("scene.edit.preview_object").find_stand_in(bpy.context.scene)
 
 
 def made(key):
-    return own("scene.terrain").stored_recipe(terrain())[key]
+    return own("scene.builders.terrain").stored_recipe(terrain())[key]
 
 
 def points(target):
-    return own("scene.meshes").read_points(target.data)
+    return own("scene.data.meshes").read_points(target.data)
 
 
 def data_blocks():
@@ -51,7 +51,9 @@ def job_folders():
 def choose(resolution=65, seed=1):
     # Without a graphics card, a forest takes most of a minute to draw.
     bpy.context.scene.orogen_view.plant_limit = 100
-    own("scene.sidebar").write_settings(bpy.context.scene, {"resolution": resolution, "seed": seed})
+    own("scene.edit.sidebar").write_settings(
+        bpy.context.scene, {"resolution": resolution, "seed": seed}
+    )
     push_undo()
 
 
@@ -91,5 +93,5 @@ def sculpt_a_peak(height_m=3000):
 
 
 def select_terrain():
-    own("scene.terrain").select_only(terrain(), bpy.context.view_layer)
+    own("scene.builders.terrain").select_only(terrain(), bpy.context.view_layer)
     push_undo()

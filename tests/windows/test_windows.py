@@ -47,7 +47,7 @@ def exporting(folder, target="unity"):
 
 
 def land():
-    mesh = own("scene.terrain").find_terrain(scene()).data
+    mesh = own("scene.builders.terrain").find_terrain(scene()).data
     found = np.empty((len(mesh.vertices), 3), np.float32)
     mesh.vertices.foreach_get("co", found.ravel())
     return found
@@ -58,7 +58,7 @@ def contents(folder):
 
 
 def refusal():
-    return own("generators.errors").OrogenError
+    return own("generators.core.errors").OrogenError
 
 
 def test_the_worker_generates_what_blender_does(blender):
@@ -209,5 +209,5 @@ def test_presets_are_saved_where_blender_asks_and_the_command_line_finds_them(bl
 
 
 def test_the_kernel_cache_leaves_room_for_a_long_user_name(island):
-    longest = max(len(str(path)) for path in own("generators.jit").cache_folder().rglob("*"))
+    longest = max(len(str(path)) for path in own("generators.core.jit").cache_folder().rglob("*"))
     assert longest - len(Path.home().name) + 40 < 260

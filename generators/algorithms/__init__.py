@@ -1,0 +1,1 @@
+"""Arrays in, arrays out. Nothing here knows of settings or of a world."""

@@ -1,0 +1,1 @@
+"""Operations on triangle and quad meshes."""

@@ -1,0 +1,93 @@
+"""A mesh as a game draws it, where each vertex has one normal and one colour."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .geometry import Geometry
+
+UP = np.array([0, 0, 1], np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class RenderMesh:
+    vertices: np.ndarray
+    # Rows of three or four vertex indices, anticlockwise from outside.
+    faces: np.ndarray
+    normals: np.ndarray
+    # Linear RGBA.
+    colours: np.ndarray
+    uvs: tuple[np.ndarray, ...] = ()
+
+    def middles(self) -> np.ndarray:
+        return self.vertices[self.faces].mean(axis=1)
+
+    def only(self, chosen: np.ndarray | slice) -> "RenderMesh":
+        """Return some of the faces, with the vertices that they use."""
+        used, faces = compacted(self.faces[chosen])
+        uvs = tuple(each[used] for each in self.uvs)
+        return RenderMesh(self.vertices[used], faces, self.normals[used], self.colours[used], uvs)
+
+
+def compacted(faces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the vertices that faces use, and the faces as indices into those."""
+    if faces.size > (count := int(faces.max(initial=0)) + 1):
+        # With so many of them in use, marking is faster than sorting.
+        marked = np.zeros(count, bool)
+        marked[faces] = True
+        return np.flatnonzero(marked).astype(faces.dtype), (marked.cumsum(dtype=np.int32) - 1)[
+            faces
+        ]
+    used, numbers = np.unique(faces, return_inverse=True)
+    return used, numbers.reshape(faces.shape).astype(np.int32)
+
+
+def welded(mesh: RenderMesh) -> RenderMesh:
+    """Join the vertices that are alike in everything."""
+    table = np.hstack([mesh.vertices, mesh.normals, mesh.colours, *mesh.uvs], dtype=np.float32)
+    rows = table.view(f"V{table.strides[0]}").ravel()
+    _, first, numbers = np.unique(rows, return_index=True, return_inverse=True)
+    return replace(mesh, faces=first[numbers][mesh.faces]).only(np.s_[:])
+
+
+def triangles_of(faces: np.ndarray) -> np.ndarray:
+    """Fold quads from their first corner to their third, as Blender does."""
+    return faces if faces.shape[1] == 3 else faces[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
+
+
+def normalised(vectors: np.ndarray) -> np.ndarray:
+    """Return unit vectors. One of no length points up."""
+    lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None]
+    return np.where(lengths > 1e-15, vectors / lengths.clip(1e-15), UP).astype(np.float32)
+
+
+def face_areas(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
+    """Return each face's normal, as long as twice its area."""
+    a, b, c, last = (vertices[faces[:, corner]] for corner in (0, 1, 2, -1))
+    return np.cross(c - a, last - b)
+
+
+def vertex_normals(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
+    faces = triangles_of(faces)
+    areas = face_areas(vertices, faces).repeat(3, axis=0)
+    return normalised(np.stack([np.bincount(faces.ravel(), a, len(vertices)) for a in areas.T], 1))
+
+
+def render_mesh(
+    geometry: Geometry, normals: np.ndarray | None = None, uvs: tuple[np.ndarray, ...] = ()
+) -> RenderMesh:
+    """`normals` and `uvs` have a row for each vertex. A flat face gets vertices of its own."""
+    vertices, faces = geometry.vertices.astype(np.float32, copy=False), geometry.faces
+    if not geometry.flat:
+        normals = vertex_normals(vertices, faces) if normals is None else normals
+        return RenderMesh(vertices, faces, normals, geometry.colours, uvs)
+    areas = face_areas(vertices, faces)
+    visible, sides = areas.any(axis=1), faces.shape[1]
+    corners = faces[visible].ravel()
+    return RenderMesh(
+        vertices[corners],
+        np.arange(len(corners), dtype=np.int32).reshape(-1, sides),
+        normalised(areas[visible]).repeat(sides, axis=0) if normals is None else normals[corners],
+        geometry.colours[visible].repeat(sides, axis=0),
+        tuple(each[corners] for each in uvs),
+    )

@@ -1,0 +1,102 @@
+"""Octaves of gradient noise (Perlin 1985, with the quintic fade of Perlin 2002).
+
+Gradients come from an integer hash, not a table, so that the pixel loop vectorises. Each octave
+is turned by its own angle, which hides the lattice's axes.
+"""
+
+import numpy as np
+from numba import float32, int32, prange, uint32
+from scipy.special import ndtri
+
+from ...core.grid import Grid
+from ...core.jit import kernel, multiply_add, parallel_kernel
+
+STRIDE_X = 0x8DA6B343
+STRIDE_Y = 0xD8163841
+GOLDEN_ANGLE = 2.399963
+# The standard deviation of one octave, measured.
+_OCTAVE_DEVIATION = 0.176
+# Beyond this many periods across the world, float32 cannot place a sample within its period.
+MOST_PERIODS = 2**18
+
+
+@kernel
+def ramp(corner: int, x: float, y: float) -> float:
+    bits = uint32(uint32(corner ^ uint32(corner >> uint32(15))) * uint32(0x2C1B3C6D))
+    return multiply_add(float32(int32(bits)), x, float32(int32(uint32(bits << uint32(13)))) * y)
+
+
+@kernel
+def _fade(t: float) -> float:
+    return t * t * t * multiply_add(t, multiply_add(t, float32(6), float32(-15)), float32(10))
+
+
+@kernel
+def _add_octave(row: np.ndarray, u: float, v: float, du: float, dv: float, gain: float) -> None:
+    # The whole part of the start stays an integer, so a distant offset costs no precision.
+    whole_u, whole_v = np.floor(u), np.floor(v)
+    start = uint32(np.int64(whole_u) * STRIDE_X + np.int64(whole_v) * STRIDE_Y)
+    u0, v0, step_u, step_v = float32(u - whole_u), float32(v - whole_v), float32(du), float32(dv)
+    one, weight = float32(1), float32(gain / 2**31)
+    for column in range(row.size):
+        along = float32(int32(column))
+        x, y = multiply_add(along, step_u, u0), multiply_add(along, step_v, v0)
+        cell_x, cell_y = np.floor(x), np.floor(y)
+        x, y = x - cell_x, y - cell_y
+        # Numba widens every product to 64 bits, which halves the lanes unless it is cut at once.
+        west = uint32(start + uint32(uint32(int32(cell_x)) * uint32(STRIDE_X)))
+        south_west = uint32(west + uint32(uint32(int32(cell_y)) * uint32(STRIDE_Y)))
+        north_west = uint32(south_west + uint32(STRIDE_Y))
+        a, c = ramp(south_west, x, y), ramp(north_west, x, y - one)
+        b = ramp(uint32(south_west + uint32(STRIDE_X)), x - one, y)
+        d = ramp(uint32(north_west + uint32(STRIDE_X)), x - one, y - one)
+        blend = _fade(x)
+        south, north = multiply_add(b - a, blend, a), multiply_add(d - c, blend, c)
+        value = multiply_add(north - south, _fade(y), south)
+        row[column] = multiply_add(weight, value, row[column])
+
+
+@parallel_kernel
+def _sum_octaves(out: np.ndarray, octaves: np.ndarray) -> None:
+    for y in prange(out.shape[0]):
+        for k in range(octaves.shape[0]):
+            u, v, du, dv = octaves[k, 0], octaves[k, 1], octaves[k, 2], octaves[k, 3]
+            _add_octave(out[y], u - y * dv, v + y * du, du, dv, octaves[k, 4])
+
+
+def level_above(share: float) -> float:
+    """Return the level that noise of standard deviation 1 exceeds over this share of a map."""
+    return -float(ndtri(np.clip(share, 1e-12, 1 - 1e-12)))
+
+
+def perlin(
+    grid: Grid,
+    seed: int,
+    scale_m: float,
+    octaves: int,
+    persistence: float = 0.5,
+    lacunarity: float = 2.0,
+    offset_m: tuple[float, float] = (0.0, 0.0),
+) -> np.ndarray:
+    """Return noise with mean 0 and a standard deviation near 1.
+
+    `scale_m` is the first octave's period and zooms about the grid's centre. `offset_m` moves
+    the grid east and north over the same endless pattern.
+    """
+    level = np.arange(octaves)
+    frequency = lacunarity**level / scale_m
+    gain = persistence**level
+    gain = gain / (_OCTAVE_DEVIATION * np.linalg.norm(gain))
+    draws = np.random.default_rng(seed).random((octaves, 3))
+    turn = frequency * np.exp(1j * (2 * np.pi * draws[0, 2] + GOLDEN_ANGLE * level))
+    corner = complex(offset_m[0] - grid.width_m / 2, offset_m[1] - grid.length_m / 2)
+    start = corner * turn + (draws[:, 0] + 1j * draws[:, 1]) * 2**20
+    step = grid.cell_m * turn
+    table = np.column_stack([start.real, start.imag, step.real, step.imag, gain])
+
+    def pattern(shape: tuple[int, int]) -> np.ndarray:
+        out = np.zeros(shape, np.float32)
+        _sum_octaves(out, table[frequency * grid.size_m < MOST_PERIODS])
+        return out
+
+    return grid.wrap.fold(pattern, grid.shape)

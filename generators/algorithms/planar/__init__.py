@@ -1,0 +1,1 @@
+"""Polylines, distances and least-cost paths on the map."""

@@ -1,0 +1,31 @@
+"""The outlines of the areas in a field of labels."""
+
+import numpy as np
+from contourpy import contour_generator
+from scipy import ndimage
+
+from ...core.grid import COARSE_RESOLUTION, Grid, nearest, sample
+from ...core.stage import Arrays
+
+# In samples around: anything smaller is a speck.
+_SHORTEST = 12
+
+
+def outlines(labels: np.ndarray, grid: Grid, arrays: Arrays) -> dict[int, list[np.ndarray]]:
+    """Return the rings of x, y and z around each label but 0, longest first. The grid is closed."""
+    labels = nearest(labels, grid.at(min(grid.resolution, COARSE_RESOLUTION)).shape)
+    last = np.subtract(labels.shape[::-1], 1)
+    found: dict[int, list[np.ndarray]] = {}
+    for label, box in enumerate(ndimage.find_objects(labels), start=1):
+        if box is None:
+            continue
+        patch = ndimage.gaussian_filter(np.pad(labels[box] == label, 3).astype(float), 0.7)
+        rings = map(np.asarray, contour_generator(z=patch, name="serial").lines(0.5))
+        corner, found[label] = np.array([box[1].start - 3, box[0].start - 3]), []
+        for ring in sorted(rings, key=len, reverse=True):
+            if len(ring) >= _SHORTEST or not found[label]:
+                shares = (ring + corner).clip(0, last) / last
+                x, y = shares.T * [[grid.width_m], [grid.length_m]]
+                z = sum(sample(arrays[name], grid, x, y) for name in ("height", "water_depth"))
+                found[label].append(np.column_stack([x, y, z]))
+    return found

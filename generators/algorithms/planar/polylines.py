@@ -1,0 +1,73 @@
+"""Lines on the map, as arrays of complex places: x + iy in metres.
+
+A line that crosses the edge of a wrapping map runs on beyond it, without a jump.
+"""
+
+import numpy as np
+
+from ...core.grid import Grid, sample
+
+_SPACING_CELLS = 0.6
+
+
+def arc_lengths(line: np.ndarray) -> np.ndarray:
+    """Return the distance along a line to each of its points."""
+    return abs(np.diff(line, prepend=line[0])).cumsum()
+
+
+def smooth(values: np.ndarray, sigma: float) -> np.ndarray:
+    """Blur along a line, and keep both of its ends where they are."""
+    margin = min(int(4 * sigma) + 1, len(values) - 1)
+    before = 2 * values[0] - values[1 : margin + 1][::-1]
+    after = 2 * values[-1] - values[::-1][1 : margin + 1]
+    extended = np.concatenate([before, values, after])
+    kernel = np.exp(-0.5 * (np.arange(-margin, margin + 1) / sigma) ** 2)
+    return np.convolve(extended, kernel / kernel.sum(), "valid")
+
+
+def clamp_to_map(line: np.ndarray, grid: Grid) -> np.ndarray:
+    """Keep a line from the edges at which the map ends."""
+    x = line.real if grid.wrap.x else line.real.clip(0, grid.width_m)
+    return x + 1j * (line.imag if grid.wrap.y else line.imag.clip(0, grid.length_m))
+
+
+def cells_to_polyline(cells: np.ndarray, grid: Grid) -> np.ndarray:
+    """Return the line through neighbouring cells, which are given as flat indices."""
+    y, x = np.divmod(cells, grid.columns)
+    x = np.unwrap(x, period=grid.columns) if grid.wrap.x else x
+    y = np.unwrap(y, period=grid.rows) if grid.wrap.y else y
+    return (x + 1j * y) * grid.cell_m
+
+
+def nearest_to(place: complex, line: np.ndarray, grid: Grid) -> np.ndarray:
+    """Move each point by whole periods of the map, to where it is nearest to a place."""
+    if not any(grid.wrap):
+        return line
+    east, north = grid.shortest((line - place).real, (line - place).imag)
+    return place + east + 1j * north
+
+
+def wrap_onto_map(line: np.ndarray, grid: Grid) -> np.ndarray:
+    """Bring the points that lie beyond an edge back in by the opposite one."""
+    x = line.real % grid.width_m if grid.wrap.x else line.real
+    return x + 1j * (line.imag % grid.length_m if grid.wrap.y else line.imag)
+
+
+def sample_at(field: np.ndarray, grid: Grid, line: np.ndarray) -> np.ndarray:
+    return sample(field, grid, line.real, line.imag)
+
+
+def cells_at(grid: Grid, line: np.ndarray) -> np.ndarray:
+    """Return the flat index of the sample nearest to each point."""
+    rows, columns = (
+        sample_at(each, grid, line)
+        for each in np.broadcast_arrays(*np.indices(grid.shape, sparse=True))
+    )
+    return rows * grid.columns + columns
+
+
+def resample(line: np.ndarray, cell_m: float, *values: np.ndarray) -> list[np.ndarray]:
+    """Return a line and the values along it at even steps, shorter than a cell."""
+    along = arc_lengths(line)
+    even = np.linspace(0, along[-1], int(along[-1] / (_SPACING_CELLS * cell_m)) + 2)
+    return [np.interp(even, along, each) for each in (line, *values)]

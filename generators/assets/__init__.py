@@ -1,0 +1,1 @@
+"""Models of plants and props."""

@@ -1,0 +1,1 @@
+"""What everything else builds on: the grid, settings, fields and stages."""

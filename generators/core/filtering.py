@@ -1,0 +1,137 @@
+"""Resamples and smooths fields a row at a time, several times as fast as SciPy's general code."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from .jit import kernel
+from .wrapping import NO_WRAP, Wrap
+
+# In standard deviations: where a Gaussian is cut off.
+_REACH = 4
+
+
+@lru_cache(maxsize=64)
+def _cubic_weights(old: int, new: int, wraps: bool) -> sparse.csr_matrix:
+    """Return the Catmull-Rom matrix for one axis, widened against aliasing when it shrinks."""
+    centres = np.linspace(0, old + wraps - 1, new + wraps)[:new, None]
+    width = max(1.0, (old + wraps - 1) / (new + wraps - 1))
+    reach = int(np.ceil(2 * width))
+    taps = np.floor(centres).astype(int) + np.arange(1 - reach, reach + 1)
+    t = np.minimum(abs(taps - centres) / width, 2)
+    weights = np.where(t < 1, (1.5 * t - 2.5) * t * t + 1, ((2.5 - 0.5 * t) * t - 4) * t + 2)
+    weights /= weights.sum(axis=1, keepdims=True)
+    rows = np.repeat(np.arange(new), 2 * reach)
+    taps = taps % old if wraps else taps.clip(0, old - 1)
+    entries = weights.astype(np.float32).ravel(), (rows, taps.ravel())
+    return sparse.csr_matrix(entries, shape=(new, old))
+
+
+@kernel
+def _mix_rows(
+    values: np.ndarray,
+    starts: np.ndarray,
+    taps: np.ndarray,
+    weights: np.ndarray,
+    limits: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """Add rows of a sparse matrix times `values` to `out`, and clip that to `limits`."""
+    low, high = limits[0], limits[1]
+    for y in range(len(out)):
+        row = out[y]
+        for entry in range(starts[y], starts[y + 1]):
+            source, weight = values[taps[entry]], weights[entry]
+            for x in range(row.size):
+                row[x] += weight * source[x]
+        for x in range(row.size):
+            row[x] = min(max(row[x], low), high)
+
+
+class LazyUpsample:
+    """A field at a larger size, whose rows are only worked out when they are sliced."""
+
+    def __init__(self, values: np.ndarray, shape: tuple[int, ...], wrap: Wrap) -> None:
+        self._north, east = map(_cubic_weights, values.shape, shape, wrap)
+        self._wide = np.ascontiguousarray((east @ values.T).T)
+        self._limits = np.array([values.min(), values.max()], self._wide.dtype)
+
+    def __getitem__(self, rows: slice) -> np.ndarray:
+        north, wide = self._north, self._wide
+        first, end, _ = rows.indices(north.shape[0])
+        out = np.zeros((end - first, wide.shape[1]), wide.dtype)
+        _mix_rows(wide, north.indptr[first:], north.indices, north.data, self._limits, out)
+        return out.astype(np.float32, copy=False)
+
+
+def resample(values: np.ndarray, shape: tuple[int, ...], wrap: Wrap = NO_WRAP) -> np.ndarray:
+    """Return a field at another size, corner on corner, within the range it had."""
+    if values.shape == shape:
+        return values
+    # Transposing is slow, so it is done where there are fewer rows.
+    if shape[0] >= values.shape[0]:
+        return LazyUpsample(values, shape, wrap)[:]
+    north, east = map(_cubic_weights, values.shape, shape, wrap)
+    small = (east @ (north @ values).T).T
+    return np.ascontiguousarray(small.clip(values.min(), values.max(), out=small), np.float32)
+
+
+@kernel
+def _add_pair(total: np.ndarray, one: np.ndarray, other: np.ndarray, weight: float) -> None:
+    for x in range(total.size):
+        total[x] += (np.float64(one[x]) + np.float64(other[x])) * weight
+
+
+@kernel
+def _smooth(
+    values: np.ndarray, rows: np.ndarray, columns: np.ndarray, weights: np.ndarray, out: np.ndarray
+) -> None:
+    """`rows` and `columns` index the field with a frame. `weights` run from its rim inward."""
+    reach, width = weights.size - 1, out.shape[1]
+    total, line = np.empty(width), np.empty(columns.size, np.float32)
+    inside, middle = line[reach:], weights[reach]
+    for y in range(len(out)):
+        for x in range(width):
+            total[x] = values[y, x] * middle
+        for k in range(reach):
+            _add_pair(total, values[rows[y + k]], values[rows[y + 2 * reach - k]], weights[k])
+        for x in range(width):
+            inside[x] = total[x]
+            total[x] = inside[x] * middle
+        for k in range(reach):
+            line[k], line[-1 - k] = inside[columns[k]], inside[columns[-1 - k]]
+        for k in range(reach):
+            _add_pair(total, line[k:], line[2 * reach - k :], weights[k])
+        for x in range(width):
+            out[y, x] = total[x]
+
+
+def gaussian(values: np.ndarray, sigma: float, wrap: Wrap, mirror: bool = True) -> np.ndarray:
+    """Return a blur over `sigma` cells. Where the map ends, it is mirrored, or its edge runs on."""
+    reach = int(_REACH * sigma + 0.5)
+    bell = np.exp(-0.5 / max(sigma * sigma, 1e-30) * np.arange(-reach, reach + 1) ** 2)
+    end: Any = "symmetric" if mirror else "edge"
+    rows, columns = (
+        np.pad(np.arange(side), reach, "wrap" if wraps else end)
+        for side, wraps in zip(values.shape, wrap, strict=True)
+    )
+    # Numba would compile again for an array that may be written to.
+    source, out = (
+        np.ascontiguousarray(values, np.float32).view(),
+        np.empty(values.shape, np.float32),
+    )
+    source.flags.writeable = False
+    _smooth(source, rows, columns, (bell / bell.sum())[: reach + 1], out)
+    return out
+
+
+def highest_around(values: np.ndarray, wrap: Wrap) -> np.ndarray:
+    """Return the largest of each sample and its eight neighbours."""
+    framed = wrap.pad(values, 1, mode="edge")
+    tall = np.maximum(framed[:-2], framed[2:])
+    np.maximum(tall, framed[1:-1], out=tall)
+    del framed
+    most = np.maximum(tall[:, :-2], tall[:, 2:])
+    return np.maximum(most, tall[:, 1:-1], out=most)

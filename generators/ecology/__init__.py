@@ -1,0 +1,1 @@
+"""The stages that cover the land: biomes, colours and plants."""

@@ -1,0 +1,86 @@
+"""Gives each place the biome whose ideal climate is nearest to its own (after Whittaker 1975).
+
+Unlike a table of ranges, this leaves no gap and no overlap, however the table is edited.
+"""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from ...core.grid import Grid, blur, nearest, smoothstep
+from ...core.packing import unpack
+from ...core.stage import Arrays
+from ...schema.biomes import LANDS, Biome
+from .settings import BiomeSettings
+
+MAP = "file.biomes.map"
+# Differences that count alike: in degrees, and in the logarithm of the rain.
+_STEP_C, _STEP_RAIN = 4.5, 0.5
+# The chart of climates that is looked up for each sample.
+_CHART_C = np.linspace(-40, 50, 241, dtype=np.float32)
+_CHART_RAIN = np.linspace(np.log(10), np.log(20_000), 121, dtype=np.float32)
+_IDS = np.array(LANDS, np.uint8)
+
+
+def _chart(settings: BiomeSettings, apart_from: tuple[Biome, ...]) -> np.ndarray:
+    """Return the biome for each of the chart's temperatures and rains."""
+    open_to = settings.column("occurs").astype(bool) & ~np.isin(_IDS, apart_from)
+    if not open_to.any():
+        return np.full((len(_CHART_C), len(_CHART_RAIN)), Biome.GRASSLAND, np.uint8)
+    ideal_c, ideal_mm, woods = (
+        settings.column(name)[open_to].astype(np.float32)
+        for name in ("temperature_c", "rain_mm", "woods")
+    )
+    warmth = _CHART_C[:, None, None]
+    by_warmth = ((warmth - ideal_c) / _STEP_C) ** 2
+    by_warmth += np.float32(100) * ((woods > 0.5) & (warmth < settings.tree_line_c))
+    by_rain = ((_CHART_RAIN[:, None] - np.log(ideal_mm)) / _STEP_RAIN) ** 2
+    # In the cold, little evaporates and little grows, so the rain hardly matters.
+    return _IDS[open_to][(by_warmth + smoothstep(-5, 9, warmth) * by_rain).argmin(axis=2)]
+
+
+def by_climate(
+    settings: BiomeSettings, apart_from: tuple[Biome, ...] = ()
+) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
+    """Return what gives the biomes for a temperature and a rain."""
+    return partial(_look_up, _chart(settings, apart_from))
+
+
+def _look_up(chart: np.ndarray, temperature: np.ndarray, rain: np.ndarray) -> np.ndarray:
+    row, column = (
+        ((values - axis[0]) / (axis[1] - axis[0]) + np.float32(0.5))
+        .clip(0, len(axis) - 1)
+        .astype(np.int32)
+        for values, axis in ((temperature, _CHART_C), (np.log(rain.clip(1)), _CHART_RAIN))
+    )
+    return chart.take(row * len(_CHART_RAIN) + column)
+
+
+def painted(settings: BiomeSettings, grid: Grid, arrays: Arrays, *under: np.ndarray) -> np.ndarray:
+    """Return the biome that the user chose for each sample, or else any `under` it, or 0."""
+    chosen = np.zeros(grid.shape, np.uint8)
+    for source in (*under, arrays[MAP], unpack(settings.paint) if settings.paint else np.empty(0)):
+        if source.size:
+            ids = grid.wrap.open(nearest(source, grid.closed().shape))
+            ids = np.where(np.isin(ids, _IDS), ids, 0).astype(np.uint8)
+            np.copyto(chosen, ids, where=ids > 0)
+    return chosen
+
+
+def shares(biome: np.ndarray, coarse: Grid, radius_m: float) -> np.ndarray:
+    """Return how much each of `LANDS` counts around each sample. The shares add up to 1."""
+    found = np.zeros((len(LANDS), *coarse.shape), np.float32)
+    for share, each in zip(found, LANDS, strict=True):
+        if (inside := biome == each).any():
+            share[:] = blur(inside.astype(np.float32), radius_m, coarse)
+    return found / found.sum(axis=0).clip(1e-6)
+
+
+def blended(column: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Return a column of the table as a map, given the biomes' shares."""
+    total = np.zeros(weights.shape[1:], np.float32)
+    for value, weight in zip(column, weights, strict=True):
+        if value:
+            total += np.float32(value) * weight
+    return total

@@ -1,0 +1,117 @@
+"""Where sand, rock and snow lie, by height and slope."""
+
+from functools import partial
+from operator import attrgetter
+
+import numpy as np
+
+from ...algorithms.noise.perlin import perlin
+from ...core.grid import Grid, smoothstep
+from ...core.seeds import derive
+from ...core.stage import Arrays, Stage, is_low_poly
+from ...core.strips import in_strips
+from ...schema.ground import GroundClass
+from ...terrain.dunes import dune_cover
+from .palette import styled
+from .settings import ColourSettings
+
+# The share of the snow on a path that is trodden in.
+TRODDEN = 0.8
+
+
+def beyond(values: np.ndarray, limit: float, softness: float) -> np.ndarray:
+    """Return 0 below a limit and 1 above it, with a smooth step between."""
+    if softness == 0:
+        return (values > limit).astype(np.float32)
+    return smoothstep(-softness, softness, values - np.float32(limit))
+
+
+def _rock_and_snow(
+    settings: ColourSettings, relief_m: float, arrays: Arrays
+) -> tuple[np.ndarray, np.ndarray]:
+    height, ridge = arrays["height"], arrays["work.convexity"]
+    patches, grain = arrays["work.patches"], arrays["work.grain"]
+    vary, blend = np.float32(settings.variation), settings.blend
+    # Crests and hard beds are scoured, and hollows keep their soil and snow.
+    slope = arrays["slope"] + vary * (9 * ridge + 4 * (patches + grain) + 5 * arrays["hardness"])
+    altitude = height + vary * np.float32(0.03 * relief_m) * (patches + grain / 2)
+    drift = vary * np.float32(0.1 * relief_m) * ridge
+    rock = np.maximum(
+        beyond(slope, settings.rock_degrees, 16 * blend),
+        beyond(altitude + drift, settings.rock_m, 0.16 * blend * relief_m),
+    )
+    frozen = arrays["work.frozen"]
+    snow = np.maximum(beyond(altitude - drift, settings.ice_m, 0.08 * blend * relief_m), frozen)
+    snow *= 1 - beyond(slope, settings.ice_degrees, 12 * blend)
+    return np.maximum(rock, frozen), snow
+
+
+def _cover(settings: ColourSettings, relief_m: float, arrays: Arrays) -> tuple[np.ndarray, ...]:
+    rock, snow = _rock_and_snow(settings, relief_m, arrays)
+    dunes = dune_cover(arrays)
+    rock *= 1 - dunes
+    if (path := arrays["path"]).size:
+        rock, snow = rock * (1 - path), snow * (1 - np.float32(TRODDEN) * path)
+    sand = np.maximum(dunes, arrays["work.beach"])
+    band = np.full(rock.shape, GroundClass.GREENERY, np.uint8)
+    for name, share in (
+        (GroundClass.SAND, sand),
+        (GroundClass.ROCK, rock),
+        (GroundClass.ICE, snow),
+    ):
+        band[share > 0.5] = name
+    band[arrays["water_depth"] > 0] = GroundClass.WATER
+    return band, rock, snow
+
+
+def _bands(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    settings = styled(settings, is_low_poly(arrays))
+    job = partial(_cover, settings, float(np.ptp(arrays["height"])))
+    return dict(zip(GROUND_CLASSES.writes, in_strips(job, grid.shape, arrays), strict=True))
+
+
+def _mottles(settings: None, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    return {
+        "work.patches": perlin(grid, derive(seed, "patches"), grid.size_m / 10, 6, 0.7),
+        "work.grain": perlin(grid, derive(seed, "grain"), grid.size_m / 120, 3, 0.8),
+    }
+
+
+def _shores(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    settings = styled(settings, is_low_poly(arrays))
+    beach = np.zeros(grid.shape, np.float32)
+    if grid.sea_level_m is not None:
+        wander = np.float32(0.8 * settings.variation) * perlin(grid, seed, grid.size_m / 10, 6, 0.7)
+        shore_m = (arrays["height"] - np.float32(grid.sea_level_m)) * np.exp(wander)
+        beach = 1 - beyond(shore_m, settings.sand_m, 0.8 * settings.blend * settings.sand_m)
+        if (inland := arrays["inland"]).size:
+            beach *= inland == 0
+        # Marsh grows down to the water, unless the bands are to follow their heights exactly.
+        if settings.variation:
+            beach *= arrays["wetland"] < 0.5
+    shallow = (arrays["water_depth"] < settings.deep_m / 2).astype(np.uint8)
+    return {"work.beach": beach, "work.shallow": shallow}
+
+
+# Before the biomes, so that they name as beach and shallow sea what is painted so.
+SHORES = Stage(
+    "colour",
+    ColourSettings,
+    ("height", "inland", "water_depth", "wetland", "mesh.vertices"),
+    ("work.beach", "work.shallow"),
+    _shores,
+    attrgetter("sand_m", "deep_m", "blend", "variation"),
+)
+COLOUR_NOISE = Stage("colour", None, (), ("work.patches", "work.grain"), _mottles)
+# Apart from the colours, so that a change of those leaves the plants standing.
+GROUND_CLASSES = Stage(
+    "colour",
+    ColourSettings,
+    (
+        *("height", "slope", "hardness", "sand", "water_depth", "path", "mesh.vertices"),
+        *("work.convexity", "work.beach", "work.frozen", *COLOUR_NOISE.writes),
+    ),
+    ("band", "rock", "snow"),
+    _bands,
+    attrgetter("rock_m", "rock_degrees", "ice_m", "ice_degrees", "blend", "variation"),
+)

@@ -1,0 +1,86 @@
+"""Colours the carved mesh: as the map where it is unchanged, and else by its own rock and light."""
+
+import numpy as np
+
+from ...caves.settings import CaveSettings
+from ...caves.stone import layering, new_stone
+from ...caves.surface import blended
+from ...core.grid import Grid, smoothstep
+from ...core.stage import NOTHING, Arrays, Stage, is_low_poly
+from ...schema.caves import CHANGE, COLOURS, DAYLIGHT, NORMALS, ROCK, SAND, VERTICES
+from ...terrain.erosion.stage import STRATA, STRATA_OFFSET
+from .palette import as_bytes, mix, paint, sea_colour, styled
+from .settings import ColourSettings
+
+# For each vertex: the hardness of its strata and of its bed, and the streaks that run over it.
+_LAYERING = "work.cave_layering"
+# The rock that the tide leaves dark with weed, and the depth from which the sea hides its bed.
+_TIDE_M, _MURKY_M = 2.2, 1.8
+_NO_SEA_M = -1e6
+
+
+def _layer(settings: CaveSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    if not len(places := arrays[VERTICES].astype(float)):
+        return {_LAYERING: NOTHING}
+    places[:, 2] += blended(arrays[STRATA_OFFSET], grid.coarse(), places)
+    return {_LAYERING: layering(new_stone(settings, seed, arrays[STRATA]), places)}
+
+
+CAVE_LAYERING = Stage(
+    "caves", CaveSettings, (VERTICES, STRATA, STRATA_OFFSET), (_LAYERING,), _layer
+)
+
+
+def _stone(settings: ColourSettings, arrays: Arrays) -> np.ndarray:
+    (strata, beds, streaks), vary = arrays[_LAYERING][:, None], np.float32(settings.variation)
+    soft = min(2 * vary, 1) * smoothstep(0.5, -0.7, np.tanh(strata) + 0.6 * beds)
+    stone = mix(paint(settings.rock), paint(settings.soft_rock), soft)
+    return stone * (1 + vary * (0.14 * streaks + 0.1 * beds))
+
+
+def _run(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    if not len(vertices := arrays[VERTICES]):
+        return dict.fromkeys((COLOURS, ROCK, SAND), NOTHING)
+    settings = styled(settings, is_low_poly(arrays))
+
+    def of_map(name: str) -> np.ndarray:
+        found = blended(arrays[name], grid, vertices)
+        return found[None] if found.ndim == 1 else found.T[:, None]
+
+    change, daylight, up = (
+        e[None] for e in (arrays[CHANGE], arrays[DAYLIGHT], arrays[NORMALS][:, 2])
+    )
+    sea_m = _NO_SEA_M if grid.sea_level_m is None else grid.sea_level_m
+    above_m = vertices[None, :, 2] - np.float32(sea_m)
+    degrees, limit = np.degrees(np.arccos(up.clip(-1, 1))), min(settings.rock_degrees, 45)
+    rock = smoothstep(max(limit, 24) - 9, max(limit, 24) + 3, degrees)
+    # Waves sweep the soil from low ledges, and lay sand only under water.
+    rock = np.maximum(
+        rock, smoothstep(-1.4, -0.6, above_m) * smoothstep(7, 3, above_m) * (daylight == 1)
+    )
+    sand = np.maximum(daylight < 1, smoothstep(3, 1, above_m))
+    silt = (paint(settings.sand) + paint(settings.soft_rock) + paint(settings.rock)) / 3
+    floor = mix(silt, paint(settings.sand), smoothstep(1, -1, above_m))
+    own = mix(mix(of_map("surface.soil"), floor, sand), _stone(settings, arrays), rock)
+    own = mix(own, paint(settings.ice), of_map("snow") * (1 - rock) * (daylight == 1))
+    tide = above_m + 0.9 * arrays[_LAYERING][2]
+    own *= 1 - np.float32(settings.wetness) * rock * smoothstep(1.6 * _TIDE_M, 0.5 * _TIDE_M, tide)
+    sea = sea_colour(settings, (-above_m).clip(0))
+    own = mix(own, sea, smoothstep(0, -_MURKY_M, above_m))
+    return {
+        COLOURS: as_bytes(mix(of_map("colour"), own, change))[0],
+        ROCK: mix(of_map("rock"), rock, change)[0],
+        SAND: (sand * change)[0].astype(np.float32),
+    }
+
+
+CAVE_COLOUR = Stage(
+    "colour",
+    ColourSettings,
+    (
+        *("height", "colour", "surface.soil", "rock", "snow", "mesh.vertices"),
+        *(VERTICES, NORMALS, CHANGE, DAYLIGHT, _LAYERING),
+    ),
+    (COLOURS, ROCK, SAND),
+    _run,
+)

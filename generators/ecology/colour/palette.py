@@ -1,0 +1,70 @@
+"""Mixes colours as floats from 0 to 255, indexed [channel, y, x]."""
+
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+
+from ...core.settings import Settings
+from ...core.srgb import parse
+from .settings import ColourSettings
+
+S = TypeVar("S", bound=Settings)
+
+_LOW_POLY = {
+    "colour.water": "#46c4c0",
+    "colour.deep_water": "#17608f",
+    "colour.fresh_water": "#46b4c8",
+    "colour.sand": "#e6d29c",
+    "colour.greenery": "#6f9448",
+    "colour.dry": "#909c52",
+    "colour.forest": "#507a3e",
+    "colour.marsh": "#6b8a4c",
+    "colour.rock": "#7c7875",
+    "colour.soft_rock": "#948a7e",
+    "colour.blend": 0,
+    "colour.variation": 0.25,
+    "scatter.needles": "#2f5f42",
+    "scatter.leaves": "#568a38",
+}
+
+
+def styled(settings: S, low_poly: bool) -> S:
+    """In low-poly, let the crisp palette stand in for each colour that is left at its default."""
+    if not low_poly:
+        return settings
+    changes = {
+        name: _LOW_POLY[settings.key(name)]
+        for name in settings.specs()
+        if settings.key(name) in _LOW_POLY
+        and getattr(settings, name) == getattr(type(settings), name)
+    }
+    return replace(settings, **changes)
+
+
+def paint(colour: str) -> np.ndarray:
+    # Channels come first, so that NumPy's inner loop runs along a row and not over three values.
+    return parse(colour).astype(np.float32)[:, None, None]
+
+
+def mix(under: np.ndarray, over: np.ndarray, share: np.ndarray) -> np.ndarray:
+    mixed = np.empty(np.broadcast_shapes(under.shape, over.shape, share.shape), np.float32)
+    np.subtract(over, under, out=mixed)
+    mixed *= share
+    mixed += under
+    return mixed
+
+
+def as_bytes(image: np.ndarray) -> np.ndarray:
+    """Return sRGB indexed [y, x, channel]."""
+    return np.stack(tuple((image.clip(0, 255) + np.float32(0.5)).astype(np.uint8)), axis=-1)
+
+
+def sea_colour(settings: ColourSettings, depth: np.ndarray) -> np.ndarray:
+    shallowness = 1 - np.minimum(depth * np.float32(1 / settings.deep_m), 1)
+    return mix(paint(settings.deep_water), paint(settings.water), shallowness * shallowness)
+
+
+def fresh_colour(settings: ColourSettings, depth: np.ndarray) -> np.ndarray:
+    deepness = np.float32(0.7) * np.tanh(depth * np.float32(2 / settings.deep_m))
+    return mix(paint(settings.fresh_water), paint(settings.deep_water), deepness)

@@ -1,0 +1,105 @@
+"""Paints the land: each biome's soil, then sediment, rock, wetness, snow and water."""
+
+from functools import partial
+
+import numpy as np
+
+from ...core.grid import Grid, blur, smoothstep
+from ...core.stage import Arrays, Stage, is_low_poly
+from ...core.strips import in_strips
+from ...schema.water import Water
+from ...terrain.dunes import dune_cover
+from .bands import COLOUR_NOISE, beyond
+from .palette import as_bytes, fresh_colour, mix, paint, sea_colour, styled
+from .settings import ColourSettings
+
+
+def _soil(settings: ColourSettings, arrays: Arrays, tints: tuple[np.ndarray, ...]) -> np.ndarray:
+    mottle = 0.2 * arrays["work.patches"] + 0.12 * arrays["work.grain"]
+    moisture, vary = arrays["moisture"], np.float32(settings.variation)
+    dryness = 1.08 - moisture + vary * (0.25 * arrays["work.convexity"] + mottle)
+    dryness += smoothstep(8, -2, arrays["temperature"]) * np.float32(0.4)
+    dryness = smoothstep(0.3, 1.1, dryness)
+    image = mix(paint(settings.greenery), paint(settings.dry), dryness)
+    *tinted, tint = tints
+    # A biome's own growth comes in patches, and gives way to greenery in the hollows.
+    patchy = (1 + vary * (2 * mottle + 0.7 * arrays["work.convexity"])).clip(
+        0.2, 1 / tint.clip(0.5)
+    )
+    image *= 1 - tint * patchy
+    for channel, own in zip(image, tinted, strict=True):
+        channel += own * patchy
+    image = mix(image, paint(settings.marsh), np.float32(0.8) * arrays["work.boggy"])
+    # Loose sediment shows where little grows on it: as scree under cliffs, and in dry washes.
+    bare = np.maximum(smoothstep(24, 38, arrays["slope"]), smoothstep(0.3, 0.08, moisture))
+    loose = smoothstep(0.2, 3, arrays["deposit"]) * bare * np.float32(settings.sediment)
+    return mix(image, (paint(settings.soft_rock) + paint(settings.sand)) / 2, loose)
+
+
+def _stone(settings: ColourSettings, arrays: Arrays, cell_m: float) -> np.ndarray:
+    vary, grain = np.float32(settings.variation), arrays["work.grain"]
+    soft = min(2 * vary, 1) * smoothstep(0.5, -0.7, arrays["hardness"])
+    stone = mix(paint(settings.rock), paint(settings.soft_rock), soft)
+    # Water stains the gullies, and the ribs between them weather pale.
+    ribs = np.tanh(arrays["curvature"] * np.float32(1.5 * cell_m))
+    stone *= 1 + vary * (0.18 * arrays["work.convexity"] + 0.25 * ribs + 0.08 * grain)
+    return stone
+
+
+def _flooded(settings: ColourSettings, image: np.ndarray, grid: Grid, arrays: Arrays) -> np.ndarray:
+    depth, fresh = arrays["water_depth"], arrays["water_kind"] > Water.SEA
+    if grid.sea_level_m is not None:
+        clear_m = 0.04 * settings.blend * settings.deep_m
+        image = mix(image, sea_colour(settings, depth), beyond(depth, clear_m, clear_m) * ~fresh)
+    bed, cover = image[:, None, fresh], smoothstep(-0.3, 0.9, depth[None, fresh])
+    image[:, None, fresh] = mix(bed, fresh_colour(settings, depth[None, fresh]), cover)
+    return image
+
+
+def _paint(
+    settings: ColourSettings, grid: Grid, arrays: Arrays, *tints: np.ndarray
+) -> tuple[np.ndarray, ...]:
+    """Return the soil, the stone and the whole. That is left in floats if it is to be blurred."""
+    vary = np.float32(settings.variation)
+    patches, grain = arrays["work.patches"], arrays["work.grain"]
+    sand = np.maximum(dune_cover(arrays), arrays["work.beach"])
+    canopy = paint(settings.forest) * (1 + np.float32(0.12) * vary * grain)
+    soil = mix(_soil(settings, arrays, tints), canopy, arrays["forest"] * np.float32(0.92))
+    soil, stone = mix(soil, paint(settings.sand), sand), _stone(settings, arrays, grid.cell_m)
+    if (path := arrays["path"]).size:
+        soil = mix(soil, paint(settings.path), path)
+    damp = smoothstep(0.6, 1, arrays["moisture"]) * np.float32(0.5 * settings.wetness)
+    shade = 1 + vary * (0.04 * grain * (1 - np.float32(0.7) * sand) + 0.04 * patches - damp)
+    soil *= shade
+    stone *= shade
+    image = mix(mix(soil, stone, arrays["rock"]), paint(settings.ice), arrays["snow"])
+    image = _flooded(settings, image, grid, arrays)
+    return as_bytes(soil), as_bytes(stone), *(image if settings.blur_m else [as_bytes(image)])
+
+
+def _run(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    settings = styled(settings, is_low_poly(arrays))
+    tints = map(grid.lazy_resample, arrays["coarse.tints"])
+    soil, stone, *whole = in_strips(partial(_paint, settings, grid), grid.shape, arrays, *tints)
+    if settings.blur_m:
+        for channel in whole:
+            channel[:] = blur(channel, settings.blur_m, grid)
+        whole = [in_strips(lambda *channels: as_bytes(np.stack(channels)), grid.shape, *whole)]
+    return {
+        "colour": whole[0],
+        "surface.soil": grid.wrap.close(soil),
+        "surface.stone": grid.wrap.close(stone),
+    }
+
+
+COLOUR = Stage(
+    "colour",
+    ColourSettings,
+    (
+        *("slope", "curvature", "hardness", "sand", "deposit", "water_depth", "water_kind"),
+        *("temperature", "moisture", "forest", "rock", "snow", "path", "mesh.vertices"),
+        *("coarse.tints", "work.convexity", "work.beach", "work.boggy", *COLOUR_NOISE.writes),
+    ),
+    ("colour", "surface.soil", "surface.stone"),
+    _run,
+)

@@ -1,0 +1,187 @@
+"""How many of each species a place holds, from its biome, slope, height and moisture."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ...algorithms.noise.perlin import perlin
+from ...core.grid import Grid, small_blur, smoothstep
+from ...core.packing import unpack
+from ...core.seeds import derive
+from ...core.stage import Arrays, Stage
+from ...core.strips import in_strips
+from ...schema.ground import GroundClass
+from ...schema.species import SPECIES, Storey
+from ...schema.water import Water
+from ...terrain.dunes import dune_cover
+from .settings import ScatterSettings
+
+_MASK = "file.scatter.density_mask"
+_SHORE_M, _MEADOW_M = 5, 140
+READS = (
+    *("slope", "water_kind", "temperature", "moisture", "forest", "band", "rock", "snow", "sand"),
+    *(
+        "work.beach",
+        "work.boggy",
+        "work.vigour",
+        "work.density_mask",
+        "work.clearance",
+        "work.glades",
+    ),
+    *("coarse.flora", "coarse.beach_flora"),
+)
+
+
+def _plenty(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    plenty = np.ones((), np.float32)
+    if settings.paint:
+        plenty = 1 + grid.drape(np.nan_to_num(unpack(settings.paint))).clip(-1, 1)
+    if arrays[_MASK].size:
+        plenty = plenty * grid.drape(arrays[_MASK]).clip(0, 1)
+    return {"work.density_mask": np.broadcast_to(plenty, grid.shape)}
+
+
+# Before the biomes, so that the colour of the forest's floor follows the paint too.
+DENSITY_MASK = Stage(
+    "scatter",
+    ScatterSettings,
+    (_MASK,),
+    ("work.density_mask",),
+    _plenty,
+    lambda settings: settings.paint,
+)
+
+
+@dataclass
+class _Habitat:
+    """A strip of land. What several species ask of it is worked out once."""
+
+    settings: ScatterSettings
+    cell_m: float
+    arrays: Arrays
+
+    @cached_property
+    def plenty(self) -> np.ndarray:
+        # Without paint or a mask, it is a single 1 that is broadcast.
+        plenty = self.arrays["work.density_mask"]
+        return np.minimum(plenty, 1) if any(plenty.strides) else plenty
+
+    @cached_property
+    def dunes(self) -> np.ndarray:
+        return dune_cover(self.arrays)
+
+    @cached_property
+    def footing(self) -> np.ndarray:
+        arrays, steepest = self.arrays, self.settings.slope_degrees
+        footing = smoothstep(steepest + 1e-3, steepest - 4, arrays["slope"])
+        footing *= arrays["band"] != np.uint8(GroundClass.WATER)
+        footing *= 1 - smoothstep(0.2, 0.6, arrays["snow"])
+        if arrays["work.glades"].size:
+            footing *= smoothstep(0, 0.5 * self.cell_m, arrays["work.clearance"])
+        return footing
+
+    @cached_property
+    def soil(self) -> np.ndarray:
+        soil = self.footing * smoothstep(0.75, 0.25, self.arrays["rock"])
+        return soil * (1 - np.float32(0.97) * self.dunes)
+
+    @cached_property
+    def inland(self) -> np.ndarray:
+        return self.soil * (1 - self.arrays["work.beach"])
+
+    @cached_property
+    def strand(self) -> np.ndarray:
+        """Only the top of a beach, and only a warm one, bears plants."""
+        beach, warm = self.arrays["work.beach"], smoothstep(18, 23, self.arrays["temperature"])
+        return self.soil * beach * (1 - beach) * 4 * warm * self.plenty
+
+    @cached_property
+    def open_land(self) -> np.ndarray:
+        return (1 - self.arrays["forest"]) * self.plenty
+
+    @cached_property
+    def edge(self) -> np.ndarray:
+        return 4 * self.arrays["forest"] * (1 - self.arrays["forest"])
+
+    @cached_property
+    def trees(self) -> np.ndarray:
+        lone = self.arrays["lone"] * self.open_land * self.arrays["work.vigour"]
+        return self.inland * (self.arrays["forest"] + lone)
+
+    def habitat(self, name: str) -> np.ndarray:
+        arrays, plenty = self.arrays, self.plenty
+        moisture, rock = arrays["moisture"], arrays["rock"]
+        match name:
+            case "birch":
+                return self.trees * (np.float32(0.4) + self.edge + moisture * moisture)
+            case "rock":
+                stony = np.float32(0.1) + np.float32(0.9) * rock
+                return self.footing * plenty * stony * (1 - self.dunes)
+            case "cactus":
+                return self.inland * self.open_land * (1 - moisture)
+            case "bush":
+                hardy = self.footing * (1 - arrays["work.beach"])
+                hardy = hardy * (1 - np.float32(0.97) * self.dunes) * (1 - 0.7 * rock)
+                return hardy * (np.float32(0.22) * plenty + np.float32(0.8) * self.edge)
+            case "grass":
+                light = 1 - np.float32(0.7) * arrays["forest"]
+                return self.inland * plenty * (1 - self.dunes) * light
+            case "flowers":
+                return self.inland * self.open_land * self._patches(name)
+            case "reeds":
+                shore = smoothstep(0.03, 0.25, arrays["shore"]) * min(1, 3 * _SHORE_M / self.cell_m)
+                wet = np.maximum(shore, arrays["work.boggy"] / 5)
+                level = smoothstep(22, 10, arrays["slope"])
+                return self.inland * plenty * wet * self._patches(name) * level
+        return self.trees
+
+    def _patches(self, name: str) -> np.ndarray:
+        return smoothstep(-0.5, 1.1, self.arrays[f"patches.{name}"])
+
+    def density(self, name: str, on_beach: float, beach_lone: float) -> np.ndarray:
+        species, arrays = SPECIES[name], self.arrays
+        mix = arrays.get(f"mix.{name}")
+        found = np.zeros_like(arrays["rock"]) if mix is None else self.habitat(name) * mix
+        if name == "rock":
+            found *= 1 + arrays["work.beach"] * (on_beach - 1)
+        elif on_beach:
+            share = beach_lone if species.storey == Storey.CANOPY else 1
+            found += self.strand * (_amount(self.settings, name) * on_beach * share)
+        if (glades := arrays["work.glades"]).size and species.storey != Storey.HERBS:
+            found *= 1 - np.float32(0.7) * glades
+        return found
+
+
+def _amount(settings: ScatterSettings, name: str) -> np.float32:
+    return np.float32(getattr(settings, SPECIES[name].amount))
+
+
+def densities(
+    settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays, names: Sequence[str]
+) -> dict[str, np.ndarray]:
+    """Return a map of the number per hectare for each of these species."""
+    mixes, on_beach = (
+        dict(zip((*SPECIES, "lone"), arrays[name], strict=True))
+        for name in ("coarse.flora", "coarse.beach_flora")
+    )
+    fields: dict[str, Any] = {name: arrays[name] for name in READS}
+    if any(SPECIES[name].storey == Storey.CANOPY for name in names):
+        fields["lone"] = grid.lazy_resample(mixes["lone"])
+    for name in (each for each in names if _amount(settings, each) and mixes[each].any()):
+        fields[f"mix.{name}"] = grid.lazy_resample(_amount(settings, name) * mixes[name])
+        if name == "reeds":
+            fresh = arrays["water_kind"] > Water.SEA
+            shore = small_blur(fresh.astype(np.float32), max(_SHORE_M, grid.cell_m), grid)
+            fields["shore"] = grid.lazy_resample(shore)
+        if name in ("reeds", "flowers"):
+            width_m = max(_MEADOW_M, 4 * grid.cell_m)
+            fields[f"patches.{name}"] = perlin(grid, derive(seed, name), width_m, 3, 0.7)
+
+    def of_strip(strip: Arrays) -> tuple[np.ndarray, ...]:
+        ground = _Habitat(settings, grid.cell_m, strip)
+        return tuple(ground.density(name, on_beach[name], on_beach["lone"]) for name in names)
+
+    return dict(zip(names, in_strips(of_strip, grid.shape, fields), strict=True))

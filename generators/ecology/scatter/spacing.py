@@ -1,0 +1,69 @@
+"""Keeps plants and rocks out of each other's room, whatever their species."""
+
+import numpy as np
+
+from ...core.grid import Grid
+from ...core.jit import kernel
+
+
+@kernel
+def _claim(
+    discs: np.ndarray,
+    first: int,
+    end: int,
+    heads: np.ndarray,
+    links: np.ndarray,
+    cells: np.ndarray,
+    sides: np.ndarray,
+    wraps: np.ndarray,
+    kept: np.ndarray,
+) -> None:
+    """Chain each disc that touches no earlier one to its cell. Far cells share a chain."""
+    mask, across, along = len(heads) - 1, cells[0], cells[1]
+    per_x, per_y = across / sides[0], along / sides[1]
+    for index in range(first, end):
+        x, y, radius = discs[index, 0], discs[index, 1], discs[index, 2]
+        column, row = min(int(x * per_x), across - 1), min(int(y * per_y), along - 1)
+        # A cell is two diameters wide, so only the nearer neighbour on each axis matters.
+        beside = column + (1 if x * per_x - column > 0.5 else -1)
+        above = row + (1 if y * per_y - row > 0.5 else -1)
+        beside = across - 1 if beside < 0 else 0 if beside == across else beside
+        above = along - 1 if above < 0 else 0 if above == along else above
+        free = True
+        for corner in range(4):
+            cell = (above if corner & 2 else row) * across + (beside if corner & 1 else column)
+            other = heads[cell & mask]
+            while free and other >= 0:
+                dx, dy = abs(x - discs[other, 0]), abs(y - discs[other, 1])
+                dx = min(dx, sides[0] - dx) if wraps[0] else dx
+                dy = min(dy, sides[1] - dy) if wraps[1] else dy
+                free = dx * dx + dy * dy >= (radius + discs[other, 2]) ** 2
+                other = links[other]
+        kept[index - first] = free
+        if free:
+            cell = (row * across + column) & mask
+            links[index], heads[cell] = heads[cell], index
+
+
+class SpacingGrid:
+    """All that stands on the map so far."""
+
+    def __init__(self, grid: Grid, most: int, widest_m: float) -> None:
+        """`most` is the number that will be offered, and `widest_m` the largest radius."""
+        self._sides = np.array([grid.width_m, grid.length_m], np.float32)
+        self._wraps = np.array([grid.wrap.x, grid.wrap.y])
+        self._cells = (self._sides / max(4 * widest_m, 1e-3)).clip(1, 2**20).astype(np.int64)
+        self._heads = np.full(2 ** most.bit_length(), -1, np.int32)
+        self._discs, self._links = np.empty((most, 3), np.float32), np.empty(most, np.int32)
+        self._count, self._spaced = 0, widest_m > 0
+
+    def admit(self, places: np.ndarray, radius_m: np.ndarray) -> np.ndarray:
+        """Tell which of these rows of x and y find room, and let those take it."""
+        first, self._count = self._count, self._count + len(places)
+        kept = np.ones(len(places), bool)
+        if self._spaced:
+            self._discs[first : self._count, :2] = places
+            self._discs[first : self._count, 2] = radius_m
+            chains = self._heads, self._links, self._cells, self._sides, self._wraps
+            _claim(self._discs, first, self._count, *chains, kept)
+        return kept

@@ -1,0 +1,149 @@
+"""Stands plants and rocks on dry ground, in clusters and clear of each other."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from ...algorithms.mesh.surface import Lattice, surface_of
+from ...caves.surface import standing_ground
+from ...core.grid import Grid, sample
+from ...core.seeds import derive
+from ...core.stage import Arrays, Stage, apart_from, is_low_poly
+from ...core.strips import in_strips, is_large
+from ...schema.caves import CHANGE, ROCK, SAND, TRIANGLES, VERTICES
+from ...schema.ground import GroundClass
+from ...schema.species import SPECIES, WIDEST_DEVIATION, Storey
+from .clusters import clustered
+from .habitats import READS, densities
+from .settings import ScatterSettings
+from .spacing import SpacingGrid
+
+HECTARE_M2 = 10_000
+# An `abundance` map holds this times the square root of the share of the species' peak density.
+FULL = 127
+# Shares of the limit: what each storey may count on, and what it may take at most.
+_ASSURED = {Storey.CANOPY: 0.8, Storey.UNDERGROWTH: 0.15, Storey.HERBS: 0.05}
+_AT_MOST = {Storey.CANOPY: 1, Storey.UNDERGROWTH: 1, Storey.HERBS: 0.1}
+# More are sown than wanted, since water, slopes and neighbours will take some. In a forest that
+# is not thinned, neighbours take more.
+_SURPLUS, _CROWDED = 1.3, 0.6
+# A thinned cluster keeps this many members.
+_FEWEST_MEMBERS = 4
+# At life size, they would be lost on facets as wide as a tree.
+_LOW_POLY_HERBS = 2
+
+
+def _quotas(wanted: dict[str, float], limit: int) -> dict[str, float]:
+    """Share the limit out. Trees come first, because they are what shows from afar."""
+    totals = dict.fromkeys(Storey, 0.0)
+    for name, count in wanted.items():
+        totals[SPECIES[name].storey] += count
+    granted = {each: min(totals[each], _ASSURED[each] * limit) for each in Storey}
+    for each in Storey:
+        spare = max(limit - sum(granted.values()), 0)
+        granted[each] = min(granted[each] + spare, totals[each], _AT_MOST[each] * limit)
+    shares = {each: granted[each] / max(totals[each], 1e-9) for each in Storey}
+    quotas = {name: count * shares[SPECIES[name].storey] for name, count in wanted.items()}
+    # Thinned evenly, grass would leave hardly a flower or a reed.
+    herbs = [name for name in wanted if SPECIES[name].storey == Storey.HERBS]
+    left = granted[Storey.HERBS]
+    for taken, name in enumerate(sorted(herbs, key=wanted.__getitem__)):
+        quotas[name] = min(wanted[name], max(left, 0) / (len(herbs) - taken))
+        left -= quotas[name]
+    return quotas
+
+
+def _scales(name: str, place: tuple, arrays: Arrays, random: np.random.Generator) -> np.ndarray:
+    species, count = SPECIES[name], len(place[1])
+    luck = random.standard_normal(count, np.float32).clip(-WIDEST_DEVIATION, WIDEST_DEVIATION)
+    scale = np.exp(np.float32(species.unevenness) * luck)
+    if species.storey == Storey.CANOPY:
+        # Trees are smaller at the forest's edge, and stunted at the tree line.
+        forest, vigour = (sample(arrays[each], *place) for each in ("forest", "work.vigour"))
+        scale *= (0.78 + 0.22 * forest) * (0.6 + 0.4 * vigour)
+    elif species.storey == Storey.HERBS and is_low_poly(arrays):
+        scale *= _LOW_POLY_HERBS
+    return scale
+
+
+def _density_maps(
+    settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays
+) -> Callable[[str], np.ndarray]:
+    """Return what gives a species' map. A large world has room for only one at a time."""
+    maps = partial(densities, settings, grid, seed, arrays)
+    if is_large(grid.shape):
+        return lambda name: maps([name])[name]
+    return maps([*SPECIES]).__getitem__
+
+
+def _survey(density: np.ndarray, grid: Grid) -> tuple[float, float, np.ndarray]:
+    """Return a density map's sum, its peak and its `abundance`."""
+    peak = float(density.max())
+    scale, half = np.float32(FULL**2 / max(peak, 1e-9)), np.float32(0.5)
+    levels = in_strips(
+        lambda part: (np.sqrt(part * scale) + half).astype(np.uint8), grid.shape, density
+    )
+    return float(density.sum()), peak, grid.wrap.close(levels)
+
+
+def _run(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    density_of, hectares = _density_maps(settings, grid, seed, arrays), grid.cell_m**2 / HECTARE_M2
+    surveys = {name: _survey(density_of(name), grid) for name in SPECIES}
+    wanted = {name: hectares * total for name, (total, _, _) in surveys.items()}
+    quotas, surface = _quotas(wanted, settings.limit), surface_of(grid, arrays)
+    water = Lattice(grid.wrap.close(arrays["water_level"]), grid.cell_m)
+    clearance = arrays["work.clearance"]
+    sea_m = -np.inf if grid.sea_level_m is None else grid.sea_level_m
+    free = Lattice(grid.wrap.close(clearance), grid.cell_m) if clearance.size else None
+
+    def sown(name: str) -> np.ndarray:
+        species, share = SPECIES[name], quotas[name] / wanted[name]
+        random = np.random.default_rng(derive(seed, name))
+        members = 1 + settings.clustering * (species.members - 1)
+        members = max(members * share, min(members, _FEWEST_MEMBERS))
+        surplus = _SURPLUS + _CROWDED * share * (species.storey == Storey.CANOPY)
+        expected = density_of(name) * np.float32(surplus * share * hectares)
+        x, y = clustered(expected, grid, species.spread_m * settings.size, members, random)
+        z, slope = surface.ground(x, y)
+        fits = (z > water.heights(x, y) + species.freeboard_m) & (slope <= settings.slope_degrees)
+        fits &= sample(arrays["band"], grid, x, y) != GroundClass.WATER
+        x, y, z = x[fits], y[fits], z[fits]
+        if arrays[VERTICES].size:
+            z, slope = standing_ground(arrays, np.c_[x, y], z, slope[fits])
+            fits = (z > sea_m + species.freeboard_m) & (slope <= settings.slope_degrees)
+            x, y, z = x[fits], y[fits], z[fits]
+        yaw = random.random(len(x), np.float32) * np.float32(2 * np.pi)
+        scale = _scales(name, (grid, x, y), arrays, random) * np.float32(settings.size)
+        rows = np.column_stack([x, y, z, yaw, scale])
+        return rows[free.heights(x, y) > species.room_m * scale] if free else rows
+
+    rows = {name: sown(name) if quotas[name] else np.empty((0, 5), np.float32) for name in SPECIES}
+    radii = {n: rows[n][:, 4] * np.float32(SPECIES[n].room_m * settings.spacing) for n in SPECIES}
+    widest_m = max(float(each.max(initial=0)) for each in radii.values())
+    stand, written, table = SpacingGrid(grid, sum(map(len, rows.values())), widest_m), {}, []
+    # Rounded as a running sum, so that a world which is thinned holds just its limit.
+    counts = np.diff(np.floor(np.cumsum([0, *quotas.values()]) + 1e-3).astype(int))
+    for name, count in zip(SPECIES, counts, strict=True):
+        kept = np.flatnonzero(stand.admit(rows[name][:, :2], radii[name]))
+        if len(kept) > count:
+            kept = kept[np.arange(count, dtype=np.int64) * len(kept) // max(count, 1)]
+        _, peak, abundance = surveys[name]
+        written[f"scatter.{name}"] = rows[name].take(kept, axis=0)
+        written[f"abundance.{name}"] = abundance
+        table.append((peak, quotas[name] / wanted[name] if wanted[name] else 1))
+    return {**written, "abundance.table": np.array(table, np.float32)}
+
+
+SCATTER = Stage(
+    "scatter",
+    ScatterSettings,
+    ("height", "water_level", "mesh.vertices", *READS, VERTICES, TRIANGLES, CHANGE, ROCK, SAND),
+    (
+        *(f"{group}.{name}" for group in ("scatter", "abundance") for name in SPECIES),
+        "abundance.table",
+    ),
+    _run,
+    # Only the models and the render ask for these.
+    apart_from("needles", "leaves", "nearby"),
+)

@@ -1,0 +1,1 @@
+"""What paths and sites share: the planning grid, free ground and walkable ground."""

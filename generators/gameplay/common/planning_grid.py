@@ -1,0 +1,100 @@
+"""A world seen on the coarse grid, where paths and sites are planned."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ...algorithms.planar.distances import distance, distance_transform
+from ...core.grid import COARSE_RESOLUTION, Grid, blur, nearest, smoothstep, steepness
+from ...core.stage import Arrays
+from ...schema.protection import protected
+from ...schema.water import Water
+
+
+def largest_component(inside: np.ndarray, grid: Grid) -> np.ndarray:
+    labels, _ = grid.wrap.label(inside, corners=False)
+    return inside & (labels == np.bincount(labels.ravel(), inside.ravel()).argmax())
+
+
+def farthest_point_sampling(
+    places: np.ndarray, merit: np.ndarray, first: int, count: int, grid: Grid, far_m: float = np.inf
+) -> np.ndarray:
+    """Return `first`, and then each index with the most merit and room. Room ends at `far_m`."""
+    chosen, away_m = [first][:count], np.full(len(places), far_m)
+    while len(chosen) < count:
+        away_m = np.minimum(away_m, distance(places, places[chosen[-1]], grid))
+        chosen.append(int((merit * away_m).argmax()))
+    return np.array(chosen, int)
+
+
+class PlanningGrid:
+    def __init__(self, fine: Grid, arrays: Arrays) -> None:
+        self.fine, self.arrays = fine, arrays
+        self.grid = fine.at(min(fine.resolution, COARSE_RESOLUTION))
+
+    def mean(self, values: np.ndarray) -> np.ndarray:
+        return self.grid.resample(values.astype(np.float32, copy=False))
+
+    def pick(self, values: np.ndarray) -> np.ndarray:
+        """Return the values of the fine samples at `places`."""
+        rows, columns = self._fine_index
+        return values if self.grid == self.fine else values[rows[:, 0]].take(columns, axis=1)
+
+    @cached_property
+    def _fine_index(self) -> tuple[np.ndarray, np.ndarray]:
+        rows, columns = (
+            nearest(np.arange(old)[:, None], (new, 1))[:count, 0]
+            for old, new, count in zip(
+                self.fine.closed().shape, self.grid.closed().shape, self.grid.shape, strict=True
+            )
+        )
+        return rows[:, None], columns
+
+    @cached_property
+    def places(self) -> np.ndarray:
+        """Return x + iy of the fine sample that stands for each of the survey's."""
+        rows, columns = self._fine_index
+        return (columns + 1j * rows) * self.fine.cell_m
+
+    def index(self, places: np.ndarray) -> np.ndarray:
+        """Return the flat index of the survey's sample that is nearest to each place."""
+        grid, fine = self.grid, self.fine
+        row = np.rint(places.imag / fine.length_m * (grid.closed().rows - 1)).astype(int)
+        column = np.rint(places.real / fine.width_m * (grid.closed().columns - 1)).astype(int)
+        return row % grid.rows * grid.columns + column % grid.columns
+
+    @cached_property
+    def height(self) -> np.ndarray:
+        return self.mean(self.arrays["height"] + self.arrays["water_depth"])
+
+    @cached_property
+    def steepness(self) -> np.ndarray:
+        return steepness(self.height, self.grid)
+
+    @cached_property
+    def wet(self) -> np.ndarray:
+        """Return the share of the ground around each sample that is under water."""
+        return self.mean(self.arrays["water_kind"] != Water.NONE)
+
+    @cached_property
+    def land(self) -> np.ndarray:
+        return self.pick(self.arrays["water_kind"]) != Water.SEA
+
+    @cached_property
+    def mainland(self) -> np.ndarray:
+        return largest_component(self.land, self.grid)
+
+    @cached_property
+    def dry_m(self) -> np.ndarray:
+        """Return the distance from water, from protected land and from the map's end."""
+        free = (self.wet < 0.03) & ~protected(self.grid, self.arrays)
+        return distance_transform(free, self.grid)
+
+    def flatness(self, radius_m: float) -> np.ndarray:
+        """Return 1 where the ground is level within a radius, and 0 where it is steep."""
+        return 1 / (1 + 10 * blur(self.steepness, radius_m / 2, self.grid))
+
+    def building_ground(self, radius_m: float) -> np.ndarray:
+        """Return how well a town would lie at each sample, from 0 to 1."""
+        dry = smoothstep(0, radius_m + 1.5 * self.grid.cell_m, self.dry_m) ** 4
+        return self.flatness(radius_m) * dry

@@ -1,0 +1,116 @@
+"""Finds the ground that a character can walk on, and the part of it that the start leads to."""
+
+from typing import Any
+
+import numpy as np
+from scipy import ndimage
+
+from ...algorithms.planar.polylines import cells_at, sample_at
+from ...core.grid import Grid
+from ...core.stage import NOTHING, Arrays, Stage
+from ...schema.caves import CARVED
+from ...schema.paths import distance_to_paths
+from ...schema.play_tables import (
+    NAVIGATION_TRIANGLES,
+    NAVIGATION_VERTICES,
+    PATHS,
+    PROVINCES,
+    REGIONS,
+    SITES,
+    WALLS,
+)
+from ...schema.water import Water
+from .footprints import barriers
+from .navigation import navigation_mesh
+from .settings import WalkingSettings
+
+# The share of the walkable land that makes an island worth a voyage.
+_SMALLEST_ISLAND = 0.01
+_READS = (
+    *("slope", "water_depth", "water_kind", "work.start"),
+    *(REGIONS.name, SITES.name, *PATHS.names),
+)
+_WRITES = ("walkable", "reachable", NAVIGATION_VERTICES, NAVIGATION_TRIANGLES)
+
+
+def _underfoot(on_path: np.ndarray, grid: Grid, arrays: Arrays) -> np.ndarray:
+    """Return the heights, with the decks of bridges in place of what lies under them."""
+    if not on_path.any():
+        return arrays["height"]
+    x, y, z = arrays[PATHS.points_name].T
+    lofty = z - sample_at(arrays["height"], grid, x + 1j * y) > 0.5
+    decks = np.full(grid.shape, -np.inf, np.float32)
+    decks.flat[cells_at(grid, (x + 1j * y)[lofty])] = z[lofty]
+    side = 2 * int(PATHS.read(arrays).width_m.max() / 2 / grid.cell_m + 1.5) + 1
+    decks = ndimage.maximum_filter(decks, side, mode=grid.wrap.modes())
+    return np.where(on_path, np.maximum(arrays["height"], decks), arrays["height"])
+
+
+def _reached(
+    walkable: np.ndarray, starts: Any, settings: WalkingSettings, grid: Grid, arrays: Arrays
+) -> np.ndarray:
+    labels, count = grid.wrap.label(walkable, corners=False)
+    sizes = np.bincount(labels[walkable], minlength=count + 1)
+    reached = np.zeros(count + 1, bool)
+    reached[
+        sample_at(labels, grid, starts.x + 1j * starts.y) if len(starts) else sizes.argmax()
+    ] = True
+    if settings.ships:
+        shores = ndimage.maximum_filter(
+            arrays["water_kind"] == Water.SEA, 5, mode=grid.wrap.modes()
+        )
+        landings = np.bincount(labels[shores], minlength=count + 1) > 0
+        if (landings & reached).any():
+            reached |= landings & (sizes > _SMALLEST_ISLAND * sizes.sum())
+    return reached[labels] & walkable
+
+
+def _ground(settings: WalkingSettings, grid: Grid, arrays: Arrays) -> tuple[np.ndarray, np.ndarray]:
+    """Tell which samples are walkable, and which lie on a path."""
+    depth, kind = arrays["water_depth"], arrays["water_kind"]
+    walkable = (arrays["slope"] <= settings.slope_degrees) & (depth <= settings.wade_m)
+    walkable &= (kind != Water.SEA) & ~barriers(grid, arrays)
+    if (carved := arrays.get(CARVED, NOTHING)).size:
+        walkable &= carved == 0
+    on_path = distance_to_paths(grid, arrays, grid.cell_m) <= 0
+    return walkable | on_path, on_path
+
+
+def walk(
+    settings: WalkingSettings, grid: Grid, arrays: Arrays, starts: Any
+) -> dict[str, np.ndarray]:
+    """Set out from rows with x and y, or without any, from the largest walkable area."""
+    walkable, on_path = _ground(settings, grid, arrays)
+    reached = _reached(walkable, starts, settings, grid, arrays)
+    mesh = navigation_mesh(reached, _underfoot(on_path, grid, arrays), grid)
+    return dict(zip(_WRITES, (walkable.view(np.uint8), reached.view(np.uint8), *mesh), strict=True))
+
+
+def _first_hub(arrays: Arrays) -> Any:
+    return REGIONS.read(arrays)[arrays["work.start"].astype(int).ravel()]
+
+
+def _scout(settings: WalkingSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    if not len(hub := _first_hub(arrays)):
+        return {"reachable": NOTHING}
+    reached = _reached(_ground(settings, grid, arrays)[0], hub, settings, grid, arrays)
+    return {"reachable": reached.view(np.uint8)}
+
+
+def _run(settings: WalkingSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    played = any(arrays[each.name].size for each in (REGIONS, SITES, PROVINCES))
+    if not (played or arrays["work.factions.count"] or settings.always):
+        return dict.fromkeys(_WRITES, NOTHING)
+    hub = _first_hub(arrays)
+    return walk(settings, grid, arrays, hub if len(hub) else SITES.read(arrays)[:1])
+
+
+# To find where walls are needed.
+INITIAL_REACHABILITY = Stage("walking", WalkingSettings, _READS, ("reachable",), _scout)
+WALKING = Stage(
+    "walking",
+    WalkingSettings,
+    (*_READS, CARVED, "height", "work.factions.count", PROVINCES.name, *WALLS.names),
+    _WRITES,
+    _run,
+)

@@ -1,0 +1,183 @@
+"""Builds a network into land that has a vertex for each sample."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import ndimage
+
+from ...algorithms.flow.depressions import fill_depressions
+from ...algorithms.planar.distances import distance
+from ...algorithms.planar.earthworks import cut_and_fill
+from ...algorithms.planar.polylines import clamp_to_map, sample_at
+from ...core.filtering import highest_around
+from ...core.stage import Arrays
+from ...schema.protection import protected
+from ...schema.water import Water
+from ...terrain.water.channels import depth_of
+from .built import DECK_M, Built, with_decks
+from .crossings import Crossing, find_crossings, lengthen, marked
+from .grading import ease, heights_at, lattice_weights
+from .profile import Network
+from .settings import PathSettings
+
+# The share of the steepest grade that the plan uses. Sampling it takes the rest.
+_PLANNED = 0.88
+# How far a path on the bank lies above the water, and the bed of a ford below it.
+_BANK_M, _FORD_M = 0.25, 0.18
+# How high a path may lie above the water at a ford, and above the land at a bridge's end.
+_HIGH_BANK_M, _LOFTY_M = 1.5, 2.5
+_SMOOTHING_M = 9
+
+
+@dataclass
+class _Works:
+    settings: PathSettings
+    network: Network
+    arrays: Arrays
+    towns: Any
+
+    def __post_init__(self) -> None:
+        grid, arrays, places = self.network.grid, self.arrays, self.network.places
+        self.wet = arrays["water_kind"] != Water.NONE
+        self.fixed = protected(grid, arrays)
+        level = np.where(self.wet, arrays["water_level"], np.float32(-np.inf))
+        side = 2 * int(self.network.half_m / grid.cell_m + 1.5) + 1
+        beside = highest_around(level, grid.wrap)
+        self.by_water = np.isfinite(beside)
+        self.near_m = sample_at(
+            ndimage.maximum_filter(level, side, mode=grid.wrap.modes()), grid, places
+        )
+        # No bank is cut so low that the water would leave, and no land sinks under the sea.
+        lowest = np.maximum(beside, self._sea())
+        height = arrays["height"]
+        self.lowest = np.minimum(height, lowest + np.float32(0.02))
+        self.drained = fill_depressions(height, grid.base_m(height), grid.wrap) < height + 0.05
+        self.surfaces = lattice_weights(grid, places)
+        self.water_m = level.ravel()[self.surfaces[0][0]].max(axis=1)
+        self.land = self._levelled()
+
+    def _sea(self) -> float:
+        sea_m = self.network.grid.sea_level_m
+        return -np.inf if sea_m is None else sea_m
+
+    def _kept(self, wanted: np.ndarray) -> np.ndarray:
+        return np.where(
+            self.wet | self.fixed, self.arrays["height"], np.maximum(wanted, self.lowest)
+        )
+
+    def _levelled(self) -> np.ndarray:
+        height, grid, towns = self.arrays["height"], self.network.grid, self.towns
+        if not len(towns):
+            return height
+        centres, radius_m = towns.x + 1j * towns.y, towns.radius_m + grid.cell_m
+        rim = centres[:, None] + radius_m[:, None] * np.exp(0.5j * np.arange(13))
+        depth_m = abs(sample_at(height, grid, clamp_to_map(rim, grid)) - towns.z[:, None]).max(
+            axis=1
+        )
+        ends, levels = (centres, centres), (towns.z, towns.z)
+        return self._kept(cut_and_fill(height, grid, ends, levels, radius_m, 2 * depth_m)[0])
+
+    def natural(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return the profile that the land asks for, and each point's town level or NaN."""
+        network, pads = self.network, np.full(len(self.network.points), np.nan)
+        ground = np.maximum(heights_at(self.land, self.surfaces[1]), self.water_m)
+        ground = network.smoothed(ground, max(_SMOOTHING_M / network.grid.cell_m, 1.5))
+        for town in self.towns:
+            inside = distance(network.places, complex(town.x, town.y), network.grid) < town.radius_m
+            ground[inside] = pads[inside] = town.z
+        return network.balanced(ground, _PLANNED * self.settings.max_grade), pads
+
+    def is_fordable(self, crossing: Crossing, z: np.ndarray) -> bool:
+        own, settings = crossing.points, self.settings
+        corners, water_m = self.surfaces[0][0][own], self.water_m[own]
+        water_m = water_m[np.isfinite(water_m)]
+        return bool(
+            self.arrays["water_depth"].ravel()[corners].max() <= depth_of(np.array(settings.ford_m))
+            and z[own].max() - water_m.min() < _HIGH_BANK_M
+            and np.ptp(water_m) < settings.max_grade * self.network.grid.cell_m
+        )
+
+    def profile(
+        self, natural: np.ndarray, pads: np.ndarray, crossings: list[Crossing]
+    ) -> np.ndarray:
+        network, grade = self.network, _PLANNED * self.settings.max_grade
+        low = np.fmax(np.maximum(self.near_m, self._sea()) + _BANK_M, pads)
+        high = np.nan_to_num(pads, nan=np.inf)
+        margin = int(2 * network.half_m / network.grid.cell_m) + 4
+        for each in sorted(crossings, key=lambda each: each.is_bridge):
+            own = each.points
+            if each.is_bridge:
+                low[own] = np.maximum(low[own], self.near_m[own] + DECK_M)
+            else:
+                low[max(own.start - margin, 0) : own.stop + margin] = -np.inf
+                low[own] = high[own] = np.median(self.water_m[own][np.isfinite(self.water_m[own])])
+        return np.maximum(np.minimum(natural, network.under(high, grade)), network.over(low, grade))
+
+    def _earthworks(self, z: np.ndarray, decks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the land with its cuts and fills, and where the beds are."""
+        network, grid, steps = self.network, self.network.grid, self.network.steps
+        tilt = np.tan(
+            np.radians(sample_at(self.arrays["slope"], grid, network.places).clip(max=60))
+        )
+        depth_m = abs(z - heights_at(self.land, self.surfaces[1])) + 1.5 * tilt * network.half_m
+        ends = network.points[steps], network.points[steps + 1]
+        fills = ~(decks[steps] | decks[steps + 1])
+        wanted, bed = cut_and_fill(
+            self.land, grid, ends, (z[steps], z[steps + 1]), network.half_m, depth_m[steps], fills
+        )
+        return self._kept(wanted), bed
+
+    def _ground(self, z: np.ndarray, decks: np.ndarray, fords: np.ndarray) -> np.ndarray:
+        grid, (height, bed) = self.network.grid, self._earthworks(z, decks)
+        forded = np.zeros(grid.shape, bool)
+        forded.flat[self.surfaces[0][0][fords]] = True
+        forded &= self.wet & ~self.fixed
+        shallow = self.arrays["water_level"][forded] - np.float32(_FORD_M)
+        height[forded] = np.maximum(height[forded], shallow)
+        # What a bank has dammed silts up. Hollows that the land had before stay.
+        filled = fill_depressions(height, grid.base_m(height), grid.wrap)
+        return np.where(self.drained & ~(bed | self.wet | self.fixed), filled, height)
+
+    def build(
+        self, z: np.ndarray, crossings: list[Crossing]
+    ) -> tuple[np.ndarray, np.ndarray, int | None]:
+        """Return the land, the points' heights, and any point that is too steep."""
+        network, is_lofty = self.network, z - heights_at(self.land, self.surfaces[1]) > _LOFTY_M
+        for each in (each for each in crossings if each.is_bridge):
+            lengthen(each, network, is_lofty)
+        decks, fords = (marked(crossings, len(z), is_bridge=each) for each in (True, False))
+        height = self._ground(z, decks, fords)
+        values = np.r_[height.ravel(), z.astype(np.float32)]
+        lowest = np.r_[np.where(self.fixed, height, self.lowest).ravel(), self.near_m + _BANK_M]
+        highest = np.full_like(values, 1e9)
+        np.copyto(highest[: height.size], height.ravel(), where=self.fixed.ravel())
+        bounds = lowest.clip(-1e9, out=lowest), highest
+        surfaces = with_decks(self.surfaces, decks, height.size)
+        rises_m = self.settings.max_grade * network.runs_m
+        fault = ease(values, bounds, surfaces, network.steps, rises_m)
+        return values[: height.size].reshape(height.shape), heights_at(values, surfaces[0]), fault
+
+
+def build_into_lattice(
+    settings: PathSettings, network: Network, arrays: Arrays, towns: Any
+) -> Built:
+    works = _Works(settings, network, arrays, towns)
+    natural, pads = works.natural()
+    crossings = find_crossings(network, np.isfinite(works.water_m))
+    for each in crossings:
+        each.is_bridge = not works.is_fordable(each, natural)
+    while True:
+        height, z, fault = works.build(works.profile(natural, pads, crossings), crossings)
+        # A ford that had to rise out of its river would dam it.
+        dry = (works.wet & (height >= arrays["water_level"])).ravel()
+        corners = works.surfaces[0][0]
+        dams = [e for e in crossings if not e.is_bridge and dry[corners[e.points]].any()]
+        if not dams:
+            break
+        for each in dams:
+            each.is_bridge = True
+    under = height - np.where(works.by_water, np.float32(0.01), np.float32(1))
+    changed = (height != arrays["height"]) & ~works.wet
+    level = np.where(changed, np.minimum(arrays["water_level"], under), arrays["water_level"])
+    return Built({"height": height, "water_level": level}, z, crossings, fault)

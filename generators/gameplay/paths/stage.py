@@ -1,0 +1,108 @@
+"""Lays paths between regions, roads between history's towns and streets in all towns."""
+
+from typing import Any
+
+import numpy as np
+
+from ...algorithms.flow.depressions import fill_depressions
+from ...core.errors import OrogenError
+from ...core.grid import Grid
+from ...core.seeds import derive
+from ...core.stage import NOTHING, Arrays, Stage, is_low_poly
+from ...schema.play_kinds import Site, Way
+from ...schema.play_tables import CROSSINGS, NONE, PATHS, REGIONS, SITES
+from ...schema.protection import PROTECT_MASK
+from ...schema.water import Water
+from ...terrain.derivatives import terrain_derivatives
+from ...terrain.water.stage import drainage_of
+from ..common.planning_grid import PlanningGrid
+from .crossings import as_table
+from .faceted_land import build_into_facets
+from .network import Route, connect
+from .profile import Network
+from .settings import PathSettings
+from .smooth_land import build_into_lattice
+from .streets import streets
+
+# In cells. A narrower bed would leave out some of the samples that the path lies between.
+_NARROWEST_HALF = 1.15
+_CHANGED = (
+    *("height", "slope", "curvature", "normal", "mesh.vertices", "drainage", "flow"),
+    *("water_level", "water_depth", "water_kind", "rivers.points"),
+)
+_OWN = (*PATHS.names, CROSSINGS.name)
+
+
+def _courses(settings: PathSettings, plan: PlanningGrid, sites: Any, seed: int) -> list[Route]:
+    regions, courses = REGIONS.read(plan.arrays), []
+    hubs, places = regions.x + 1j * regions.y, sites.x + 1j * sites.y
+    if len(hubs) > 1:
+        lines = connect(settings, plan, hubs, seed)
+        courses += [Route(line, Way.PATH, a + 1, b + 1) for (a, b), line in lines.items()]
+    towns, seats = np.flatnonzero(sites.kind == Site.TOWN), np.full(len(hubs), NONE)
+    founded, given = towns[sites.year[towns] != NONE], towns[sites.year[towns] == NONE]
+    seats[sites.region[given].astype(int) - 1] = given
+    if len(founded) and len(ends := np.r_[seats, founded]) > 1:
+        lines = connect(settings, plan, np.r_[hubs, places[founded]], seed, linked=len(hubs))
+        years = np.r_[np.zeros(len(hubs)), sites.year[founded]]
+        roads = [
+            Route(line, Way.ROAD, ends[a], ends[b], max(years[a], years[b]))
+            for (a, b), line in lines.items()
+        ]
+        courses += sorted(roads, key=lambda road: road.year)
+    main = [each.line for each in courses]
+    for town in towns:
+        random = np.random.default_rng(derive(seed, f"town {town}"))
+        lines_in_town = streets(places[town], sites.radius_m[town], main, plan.fine, random)
+        courses += [Route(line, Way.STREET, town, town, sites.year[town]) for line in lines_in_town]
+    return courses
+
+
+def _run(settings: PathSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    found = {name: arrays[name] for name in _CHANGED} | dict.fromkeys(_OWN, NOTHING)
+    if not arrays[REGIONS.name].size and not arrays[SITES.name].size:
+        return found
+    sites = SITES.read(arrays)
+    if not (courses := _courses(settings, PlanningGrid(grid, arrays), sites, seed)):
+        return found
+    half_m = max(settings.width_m / 2, _NARROWEST_HALF * grid.cell_m)
+    network = Network(grid, [each.line for each in courses], half_m)
+    build = build_into_facets if is_low_poly(arrays) else build_into_lattice
+    built = build(settings, network, arrays, sites[sites.kind == Site.TOWN])
+    if built.fault is not None:
+        place = network.places[built.fault]
+        raise OrogenError(
+            f"The path {place.real:.0f} m east and {place.imag:.0f} m north of the map's corner"
+            f" cannot keep to paths.max_grade ({settings.max_grade:g}). Raise that or the"
+            " resolution, or protect less land from erosion."
+        )
+    found |= built.arrays
+    height, base_m = found["height"], grid.base_m(found["height"])
+    # First, since it needs the most memory.
+    found |= drainage_of(fill_depressions(height, base_m, grid.wrap), base_m, grid, arrays)
+    depth = np.maximum(found["water_level"] - height, 0)
+    points = np.column_stack([network.places.real, network.places.imag, built.z])
+    _, kind, start, end, year = zip(*courses, strict=True)
+    table = {"kind": kind, "start": start, "end": end, "year": year}
+    return {
+        **found,
+        **terrain_derivatives(height, grid),
+        "water_depth": depth,
+        "water_kind": np.where(depth > 0, arrays["water_kind"], np.uint8(Water.NONE)),
+        **PATHS.written(
+            network.split(points), **table, width_m=settings.width_m, max_grade=settings.max_grade
+        ),
+        CROSSINGS.name: as_table(built.crossings, network, settings.width_m),
+    }
+
+
+PATH_STAGE = Stage(
+    "paths",
+    PathSettings,
+    (
+        *(*_CHANGED, "region", "work.springs", "coarse.rain"),
+        *(REGIONS.name, SITES.name, PROTECT_MASK),
+    ),
+    (*_CHANGED, *_OWN),
+    _run,
+)

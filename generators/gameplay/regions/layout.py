@@ -1,0 +1,90 @@
+"""Voronoi regions of uneven size, whose borders wander."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...algorithms.noise.perlin import perlin
+from ...algorithms.noise.voronoi import cell_numbers, spacing_m
+from ...algorithms.planar.distances import distance, distance_transform
+from ...core.errors import OrogenError
+from ...core.grid import Grid, smoothstep
+from ...core.seeds import derive
+from ..common.planning_grid import farthest_point_sampling
+
+_ROUNDS, _SPOTS = 8, 1500
+# Samples of the coarse grid in the smallest region that is worth having.
+_FEWEST_SAMPLES = 40
+
+
+@dataclass(frozen=True)
+class Layout:
+    coarse: Grid
+    # As x + iy from the middle of the map, where `shifts` lead.
+    centres: np.ndarray
+    shifts: tuple[np.ndarray, np.ndarray]
+    width_m: float
+
+    def places(self, grid: Grid) -> tuple[np.ndarray, np.ndarray]:
+        """Return each sample's x and y, moved so that no border is straight."""
+        (x, y), (east, north) = grid.axes_m(), map(grid.resample, self.shifts)
+        return x + east, y[:, None] + north
+
+    def numbers(self, grid: Grid) -> np.ndarray:
+        """Return each sample's region, counted from 0."""
+        sites = np.column_stack([self.centres.real, self.centres.imag]).astype(np.float32)
+        return cell_numbers(sites, grid, *self.places(grid))
+
+
+def relaxed(spots: np.ndarray, centres: np.ndarray, grid: Grid, rounds: int) -> np.ndarray:
+    """Move each centre to the middle of the spots that are nearest to it. Places are x + iy."""
+    count = len(centres)
+    for _ in range(rounds):
+        own = distance(spots[:, None], centres, grid).argmin(axis=1)
+        offsets = grid.shortest((spots - centres[own]).real, (spots - centres[own]).imag)
+        sizes = np.bincount(own, minlength=count).clip(1)
+        east, north = (np.bincount(own, each, count) / sizes for each in offsets)
+        centres = centres + east + 1j * north
+    x, y = grid.shortest(centres.real, centres.imag)
+    return x + 1j * y
+
+
+def lay_out(land: np.ndarray, coarse: Grid, count: int, irregularity: float, seed: int) -> Layout:
+    if (samples := int(land.sum())) < _FEWEST_SAMPLES * count:
+        raise OrogenError(
+            f"The largest land, of {samples * coarse.cell_m**2 / 1e6:.3g} km², has room for"
+            f" {samples // _FEWEST_SAMPLES} regions and not {count}. Lower regions.count, or make"
+            " more land."
+        )
+    width_m = spacing_m(coarse, count) * float(land.mean()) ** 0.5
+    bend_m = np.float32(width_m * (0.04 + 0.14 * irregularity))
+    east, north = (bend_m * perlin(coarse, derive(seed, a), 1.3 * width_m, 4, 0.5) for a in "xy")
+    x, y = Layout(coarse, np.empty(0), (east, north), width_m).places(coarse)
+    # Regions are small where many spots fall.
+    crowding = np.tanh(perlin(coarse, derive(seed, "sizes"), 2.5 * width_m, 2)[land])
+    chances = np.exp(1.3 * irregularity * crowding.astype(float))
+    # A cape is too narrow to be a region.
+    chances *= (
+        smoothstep(0.03 * width_m, 0.3 * width_m, distance_transform(land, coarse, False)[land])
+        + 1e-4
+    )
+    spots = np.random.default_rng(seed).choice(
+        (x + 1j * y)[land], _SPOTS, p=chances / chances.sum()
+    )
+    firsts = spots[farthest_point_sampling(spots, np.ones(_SPOTS), 0, count, coarse)]
+    centres = relaxed(spots, firsts, coarse, _ROUNDS)
+    return Layout(coarse, centres, (east, north), width_m)
+
+
+def borders(numbers: np.ndarray, inside: np.ndarray, grid: Grid) -> tuple[np.ndarray, np.ndarray]:
+    """Return the flat indices of both samples, wherever two numbers meet inside."""
+    index = grid.wrap.close(np.arange(numbers.size).reshape(grid.shape))
+    one, other = (
+        np.r_[across[: grid.rows].ravel(), along[:, : grid.columns].ravel()]
+        for across, along in ((index[:, :-1], index[:-1]), (index[:, 1:], index[1:]))
+    )
+    numbers, inside = numbers.ravel(), inside.ravel()
+    meet = (numbers[one] != numbers[other]) & inside[one] & inside[other]
+    one, other = one[meet], other[meet]
+    swap = numbers[one] > numbers[other]
+    return np.where(swap, other, one), np.where(swap, one, other)

@@ -1,0 +1,90 @@
+"""Stands houses along a town's streets, from its square outward."""
+
+from typing import Any
+
+import numpy as np
+
+from ...algorithms.planar.polylines import clamp_to_map, nearest_to, sample_at, wrap_onto_map
+from ...core.grid import Grid
+from ...core.stage import Arrays, Stage
+from ...schema.play_kinds import Site
+from ...schema.play_tables import NONE, PATHS, SITES, WALLS
+from ...schema.site_sizes import BUILDING_VARIANTS, RADII_M
+from ..common.siting import READS, Siting
+from .settings import SiteSettings
+
+SQUARE_M = 8
+# At scale 1: how far the ground under a house may vary, which its foundation hides.
+_UNEVEN_M = 1.5
+_FOOTPRINT = np.r_[0, 0.8 * np.exp(0.25j * np.pi * np.arange(8))]
+
+
+def _frontages(
+    town: Any, streets: tuple[np.ndarray, ...], grid: Grid
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the places beside a town's streets, and the direction to the street from each."""
+    centre, radius_m = complex(town.x, town.y), RADII_M[Site.BUILDING] * town.scale
+    starts, ends, widths_m = streets
+    starts = nearest_to(centre, starts, grid)
+    steps = nearest_to(0, ends - starts, grid)
+    near = (abs(starts - centre) < town.radius_m + abs(steps)) & (steps != 0)
+    starts, steps, widths_m = starts[near], steps[near], widths_m[near]
+    count = min(int(2 * grid.cell_m / radius_m), 500) + 1
+    shares = np.linspace(0, 1, count, endpoint=False)[:, None]
+    outward = np.array([1j, -1j])[:, None, None] * steps / abs(steps)
+    places = starts + shares * steps + outward * (1.1 * radius_m + widths_m / 2)
+    return places.ravel(), np.broadcast_to(-outward, places.shape).ravel()
+
+
+def _houses(
+    town: Any, most: int, frontages: tuple[np.ndarray, np.ndarray], siting: Siting
+) -> dict[str, Any]:
+    """Return the columns of a town's houses."""
+    grid, arrays, random, (places, facings) = siting.fine, siting.arrays, siting.random, frontages
+    centre, radius_m = complex(town.x, town.y), RADII_M[Site.BUILDING] * town.scale
+    feet = places[:, None] + radius_m * _FOOTPRINT
+    on = wrap_onto_map(clamp_to_map(feet, grid), grid)
+    z = siting.ground(on.ravel()).reshape(feet.shape)
+    fits = (np.ptp(z, axis=1) < _UNEVEN_M * town.scale) & (clamp_to_map(feet, grid) == feet).all(
+        axis=1
+    )
+    fits &= ~sample_at(arrays["water_depth"], grid, on).any(axis=1)
+    away_m = abs(places - centre)
+    fits &= (away_m > SQUARE_M * town.scale + radius_m) & (away_m < town.radius_m - 0.8 * radius_m)
+    order = np.flatnonzero(fits)[(away_m * random.uniform(0.85, 1.15, len(fits)))[fits].argsort()]
+    chosen = order[siting.plots.take(on[order, 0], radius_m, most)]
+    variants = np.r_[0, random.integers(1, BUILDING_VARIANTS, len(chosen))][: len(chosen)]
+    # A town of history grows through half of the years that are left.
+    growth = np.arange(len(chosen)) / most * (arrays["work.history.years"] - town.year) / 2
+    return {
+        "places": on[chosen, 0],
+        "z": z[chosen].max(axis=1),
+        "yaw": np.angle(facings[chosen] * 1j),
+        "variant": variants,
+        "region": town.region,
+        "year": NONE if town.year == NONE else np.floor(town.year + growth),
+    }
+
+
+def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    if not arrays[SITES.name].size:
+        return {SITES.name: arrays[SITES.name]}
+    siting = Siting(grid, arrays, seed, within_towns=True)
+    starts, ends, numbers = PATHS.steps(arrays)
+    streets, towns = (starts, ends, PATHS.read(arrays).width_m[numbers]), siting.sites()
+    for number, town in enumerate(towns):
+        houses = _houses(town, settings.buildings, _frontages(town, streets, grid), siting)
+        siting.add(Site.BUILDING, **houses, owner=number)
+    sites = siting.sites()
+    sites.z[: len(towns)] = siting.ground(towns.x + 1j * towns.y)
+    return {SITES.name: SITES.stored(sites)}
+
+
+BUILDINGS = Stage(
+    "sites",
+    SiteSettings,
+    (*(name for name in READS if name not in ("reachable", *WALLS.names)), "work.history.years"),
+    (SITES.name,),
+    _run,
+    lambda settings: settings.buildings,
+)

@@ -1,0 +1,84 @@
+"""Checks that every site can be reached, and marks the ground that paths and sites take."""
+
+import numpy as np
+
+from ...algorithms.planar.distances import distance_to_segments
+from ...algorithms.planar.polylines import sample_at
+from ...core.errors import OrogenError
+from ...core.grid import Grid, smoothstep
+from ...core.stage import NOTHING, Arrays, Stage
+from ...schema.paths import distance_to_paths
+from ...schema.play_kinds import Site
+from ...schema.play_tables import NONE, PATHS, SITES, WALLS
+from ...schema.site_sizes import WALL_M
+from .buildings import SQUARE_M
+
+# The object density of closed forest, and how far that of an object reaches.
+_FOREST, _HALO_M = 0.6, 10
+_WRITES = ("path", "object_density", "forest", "work.clearance", "work.glades")
+
+
+def _check(grid: Grid, arrays: Arrays) -> None:
+    sites = SITES.read(arrays)
+    sites = sites[sites.kind != Site.BUILDING]
+    for site in sites[sample_at(arrays["reachable"], grid, sites.x + 1j * sites.y) == 0][:1]:
+        raise OrogenError(
+            f"The {Site(int(site.kind)).key.replace('_', ' ')} {site.x:.0f} m east and"
+            f" {site.y:.0f} m north of the map's corner cannot be reached from the start. Raise"
+            " walking.slope_degrees or walking.wade_m, or try another seed."
+        )
+
+
+def path_cover(grid: Grid, arrays: Arrays, years: tuple[float, float]) -> np.ndarray:
+    """Return 1 on the paths and squares that were made from one year up to another."""
+    paths, towns = PATHS.read(arrays), SITES.read(arrays)
+    first, last = years
+    towns = towns[(towns.kind == Site.TOWN) & (towns.year >= first) & (towns.year <= last)]
+    places = towns.x + 1j * towns.y
+    gap_m = np.minimum(
+        distance_to_paths(grid, arrays, grid.cell_m, (paths.year >= first) & (paths.year <= last)),
+        distance_to_segments(grid, places, places, SQUARE_M * towns.scale, grid.cell_m),
+    )
+    return smoothstep(0.7 * grid.cell_m, -0.7 * grid.cell_m, gap_m) * (arrays["water_depth"] == 0)
+
+
+def _run(settings: None, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    if not arrays[SITES.name].size:
+        return dict.fromkeys(_WRITES, NOTHING) | {"forest": arrays["forest"]}
+    _check(grid, arrays)
+    sites = SITES.read(arrays)
+    places, is_town = sites.x + 1j * sites.y, sites.kind == Site.TOWN
+    reach_m = max(min(_HALO_M * float(sites.scale.max()), 12 * grid.cell_m), 2 * grid.cell_m)
+    # Wide enough that blending the samples around an object cannot miss it.
+    radius_m = np.hypot(
+        np.where(is_town, SQUARE_M * sites.scale, sites.radius_m), 0.71 * grid.cell_m
+    )
+    from_sites_m = distance_to_segments(grid, places, places, radius_m, reach_m)
+    clearance_m = np.minimum(from_sites_m, distance_to_paths(grid, arrays, reach_m))
+    starts, ends, _ = WALLS.steps(arrays)
+    wall_m = max(WALL_M * float(sites.scale.max()), grid.cell_m / 2)
+    from_walls_m = distance_to_segments(grid, starts, ends, wall_m, reach_m)
+    towns_m = distance_to_segments(
+        grid, places[is_town], places[is_town], sites.radius_m[is_town], reach_m
+    )
+    clearance_m = np.minimum(clearance_m, from_walls_m)
+    glades = smoothstep(reach_m, 0, np.minimum(towns_m, from_sites_m))
+    forest = arrays["forest"] * (1 - glades) * smoothstep(0, grid.cell_m, clearance_m)
+    near = smoothstep(reach_m, 0, np.minimum(towns_m, clearance_m))
+    return {
+        # History's roads come and go with the year, so they are no part of the land's colour.
+        "path": path_cover(grid, arrays, (NONE, NONE)),
+        "object_density": np.maximum(np.float32(_FOREST) * forest, near),
+        "forest": forest,
+        "work.clearance": np.where(clearance_m < 0.99 * reach_m, clearance_m, np.float32(1e4)),
+        "work.glades": glades,
+    }
+
+
+SITE_FOOTPRINTS = Stage(
+    "sites",
+    None,
+    ("forest", "reachable", "water_depth", SITES.name, *PATHS.names, *WALLS.names),
+    _WRITES,
+    _run,
+)

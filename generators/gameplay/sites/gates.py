@@ -1,0 +1,129 @@
+"""Stands a gate on every path and road into a locked region."""
+
+from typing import Any
+
+import numpy as np
+
+from ...algorithms.planar.distances import distance, kd_tree
+from ...algorithms.planar.polylines import nearest_to, sample_at
+from ...schema.play_kinds import Site, Way
+from ...schema.play_tables import CROSSINGS, PATHS, places_of
+from ...schema.site_sizes import RADII_M, SPAN_M
+from ..common.siting import Siting
+
+
+def _locks_along(path: Any, places: np.ndarray, locks: np.ndarray, siting: Siting) -> np.ndarray:
+    """A path has only the locks of its two ends, whatever it passes."""
+    region = sample_at(siting.arrays["work.regions"], siting.fine, places).astype(int)
+    if path.kind == Way.PATH:
+        near = np.arange(len(places)) < min((region == path.start).sum(), len(places) - 1)
+        region = np.where(near, int(path.start), int(path.end))
+    return locks[region - 1]
+
+
+def _winding(places: np.ndarray, reach_m: float, siting: Siting) -> np.ndarray:
+    """Return 0 where a line is straight within reach, and 1 where it doubles back."""
+    step_m, index = (
+        float(distance(places[1], places[0], siting.fine)) + 1e-6,
+        np.arange(len(places)),
+    )
+    steps = int(reach_m / step_m) + 2
+    behind, ahead = (index - steps).clip(0), (index + steps).clip(max=len(places) - 1)
+    return 1 - distance(places[ahead], places[behind], siting.fine) / (2 * steps * step_m)
+
+
+class _Gating:
+    def __init__(self, siting: Siting, locks: np.ndarray) -> None:
+        self._siting, self._paths = siting, PATHS.read(siting.arrays)
+        self._lines = PATHS.lines(siting.arrays)
+        self._places = [places_of(line) for line in self._lines]
+        self.locks = {
+            int(number): _locks_along(self._paths[number], self._places[number], locks, siting)
+            for number in np.flatnonzero(self._paths.kind != Way.STREET)
+        }
+        # The ways on which no gate is still to move the border.
+        self._settled = {number for number, own in self.locks.items() if not np.ptp(own)}
+
+    def _nearest(self, number: int, others: list[int], reach_m: float) -> np.ndarray:
+        """Return for each point the nearest of all the others' points in reach, or their count."""
+        grid, places = self._siting.fine, np.concatenate([[], *(self._places[n] for n in others)])
+        own = kd_tree(self._places[number], grid).data
+        return kd_tree(places, grid).query(own, distance_upper_bound=reach_m)[1]
+
+    def _leaks(self, number: int, before: float, after: float) -> np.ndarray:
+        """Tell at which points a gate would leave the way in touch with one of another lock."""
+        others = sorted(self._settled)
+        reach_m = self._paths.width_m[number] + 2 * self._siting.fine.cell_m
+        touched = np.concatenate([*(self.locks[n] for n in others), [np.nan]])
+        touched = touched[self._nearest(number, others, reach_m)]
+        early, late = (np.cumsum(abs(touched - lock) > 0) for lock in (before, after))
+        return early + late[-1] - late > 0
+
+    def _faults(self, number: int, radius_m: float) -> np.ndarray:
+        """Return 0 where a way is alone, straight and on dry ground."""
+        siting, places, z = self._siting, self._places[number], self._lines[number][:, 2]
+        grid, sites = siting.fine, siting.sites()
+        others = [n for n in range(len(self._lines)) if n != number]
+        reach_m = max(radius_m, grid.cell_m) + grid.cell_m / 2
+        shared = self._nearest(number, others, reach_m) < self._paths.length[others].sum()
+        sites = sites[sites.kind != Site.BUILDING]
+        crowded = (
+            distance(places[:, None], sites.x + 1j * sites.y, grid) < radius_m + sites.radius_m
+        )
+        wet = siting.dry_m.flat[siting.index(places)] < radius_m + siting.grid.cell_m
+        bridged = abs(z - sample_at(siting.arrays["height"], grid, places)) > 0.5 + grid.cell_m / 8
+        for path, first, last, _ in CROSSINGS.extended(siting.arrays).astype(int):
+            bridged[first : last + 1] |= path == number
+        winding = _winding(places, 1.5 * radius_m, siting)
+        return 8 * shared + 8 * crowded.any(axis=1) + 4 * bridged + 0.3 * wet + 2 * winding
+
+    def _passed(self, number: int, lock: float) -> int | None:
+        """Return the point at which a road passes through a gate of this lock, if it does."""
+        sites, path = self._siting.sites(), self._paths[number]
+        gates = sites[(sites.kind == Site.GATE) & (sites.variant == lock - 1)]
+        away_m = distance(self._places[number][:, None], gates.x + 1j * gates.y, self._siting.fine)
+        away_m = away_m.min(axis=1, initial=np.inf)
+        is_shared = path.kind == Way.ROAD and away_m.min() < path.width_m / 2
+        return int(away_m.argmin()) if is_shared else None
+
+    def _add(self, number: int, border: int, before: float, after: float) -> int:
+        siting, path, places = self._siting, self._paths[number], self._places[number]
+        # On a coarse grid a path is wider than its setting, and the gate must still span it.
+        spanning = min(1.4 * siting.fine.cell_m / RADII_M[Site.GATE], 3 * siting.size)
+        scale = max(siting.size, path.width_m / SPAN_M, spanning)
+        radius_m = RADII_M[Site.GATE] * scale
+        faults = self._faults(number, radius_m) + 3 * self._leaks(number, before, after)
+        point = int((faults + abs(np.arange(len(places)) - border) / len(places))[:-1].argmin())
+        ahead = nearest_to(0, places[point + 1] - places[max(point - 1, 0)], siting.fine)
+        siting.add(
+            Site.GATE,
+            places[point : point + 1],
+            z=self._lines[number][point, 2],
+            # It faces those who come from the open side.
+            yaw=np.angle(ahead / 1j * np.sign(after - before)),
+            scale=scale,
+            radius_m=radius_m,
+            variant=max(before, after) - 1,
+            owner=number,
+            year=path.year,
+        )
+        siting.plots.claim(places[point : point + 1], radius_m)
+        return point
+
+    def close(self, number: int) -> None:
+        own, given = self.locks[number], self.locks[number].copy()
+        for border in np.flatnonzero(np.diff(given)) + 1:
+            before, after = given[border - 1], given[border]
+            point = self._passed(number, max(before, after)) or self._add(
+                number, border, before, after
+            )
+            own[border:point], own[point:border] = before, after
+        self._settled.add(number)
+
+
+def add_gates(siting: Siting, regions: Any) -> dict[int, np.ndarray]:
+    """Return the lock at each point of the paths and roads."""
+    gating = _Gating(siting, regions.lock)
+    for number in gating.locks:
+        gating.close(number)
+    return gating.locks

@@ -1,0 +1,73 @@
+"""Places the start, keys, dungeons and spawners by score."""
+
+from typing import Any
+
+import numpy as np
+
+from ...algorithms.planar.distances import distance, distance_to_segments, distance_transform
+from ...algorithms.planar.polylines import nearest_to
+from ...core.grid import Grid, smoothstep
+from ...core.stage import Arrays, Stage
+from ...schema.caves import PASSAGES
+from ...schema.play_kinds import Site
+from ...schema.play_tables import REGIONS, SITES
+from ...schema.protection import PROTECT_MASK
+from ..common.siting import LATE_READS, Siting
+from .dungeons import add_cave_dungeons, add_hill_dungeons
+from .keys import add_keys, before_lock
+from .settings import SiteSettings
+
+
+def _add_start(siting: Siting, hub: complex) -> complex:
+    """Stand the start beside a path, just outside any town, and face it toward the hub."""
+    away_m, radius_m = distance(siting.places, hub, siting.fine), siting.radius_m(Site.START)
+    score = siting.level - (away_m + 2 * siting.from_paths_m) / (100 * radius_m)
+    ranked, own = siting.ranked(Site.START, score), siting.pick(before_lock(1, hub, siting))
+    spot = siting.require(
+        siting.claim(Site.START, ranked[own.ravel()[ranked]], 1), 1, "start", "sites.towns"
+    )
+    place = siting.places.flat[spot]
+    siting.add(Site.START, place, yaw=np.angle(nearest_to(0, hub - place, siting.fine) * 1j))
+    return complex(place[0])
+
+
+def _add_spawners(
+    siting: Siting, regions: Any, count: int, score: np.ndarray, width_m: float
+) -> None:
+    region, sites = siting.pick(siting.arrays["region"]), siting.sites()
+    for kinds, reach_m in (((Site.START, Site.TOWN), width_m / 3), (tuple(Site), width_m / 8)):
+        others = sites[np.isin(sites.kind, kinds)]
+        places = others.x + 1j * others.y
+        away_m = distance_to_segments(siting.grid, places, places, others.radius_m, reach_m)
+        score = score - smoothstep(reach_m, 0, away_m)
+    ranked, apart_m = siting.ranked(Site.SPAWNER, score), 1.2 * width_m / (2 + count)
+    for number, row in enumerate(regions, start=1):
+        spots = siting.claim(Site.SPAWNER, ranked[region.ravel()[ranked] == number], count, apart_m)
+        siting.require(spots, count, f"spawners of region {number}", "sites.spawners")
+        places = siting.places.flat[spots]
+        siting.add(Site.SPAWNER, places, variant=row.difficulty - 1, score=score.flat[spots])
+
+
+def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    if not len(regions := REGIONS.read(arrays)):
+        return {SITES.name: arrays[SITES.name]}
+    siting, first = Siting(grid, arrays, seed), regions[int(arrays["work.start"][0])]
+    width_m = grid.cell_m * float(np.sqrt(np.count_nonzero(arrays["region"]) / len(regions)))
+    remote = smoothstep(0, width_m / 8, siting.from_paths_m)
+    start = _add_start(siting, complex(first.x, first.y))
+    inland = smoothstep(0, width_m / 6, distance_transform(siting.land, siting.grid))
+    in_caves = add_cave_dungeons(siting, settings.dungeons * settings.cave_dungeons)
+    add_hill_dungeons(siting, settings.dungeons - in_caves, remote + inland, width_m)
+    score = siting.level + siting.openness + remote + inland
+    add_keys(siting, regions, start, score)
+    _add_spawners(siting, regions, settings.spawners, score, width_m)
+    return {SITES.name: siting.table()}
+
+
+SITE_STAGE = Stage(
+    "sites",
+    SiteSettings,
+    (*LATE_READS, *PASSAGES.names, REGIONS.name, "work.start", PROTECT_MASK),
+    (SITES.name,),
+    _run,
+)

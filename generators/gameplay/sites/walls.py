@@ -1,0 +1,89 @@
+"""Walls from the gates to the cliffs and the water, wherever one could walk from lock to lock."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from contourpy import contour_generator
+from scipy import ndimage
+
+from ...algorithms.planar.distances import distance, distance_to_segments, kd_tree
+from ...algorithms.planar.polylines import clamp_to_map, nearest_to, sample_at, wrap_onto_map
+from ...core.filtering import highest_around
+from ...schema.play_kinds import Site
+from ...schema.play_tables import PATHS, WALLS, places_of
+from ..common.footprints import wings_of
+from ..common.siting import Siting
+from ..paths.grading import lattice_weights
+
+# Ground goes with the path beside it as far as this, in gates' radii or in cells if that is more.
+_VERGE, _VERGE_CELLS = 1.6, 4
+_SMOOTHING_CELLS = 1.2
+
+
+def _zones(locks: np.ndarray, by_path: dict[int, np.ndarray], siting: Siting) -> np.ndarray:
+    """Return each sample's lock. Beside a path it is the path's, which changes at the gate."""
+    grid, arrays, sites = siting.fine, siting.arrays, siting.sites()
+    zones, lines = np.r_[0, locks].astype(np.uint8)[arrays["work.regions"]], PATHS.lines(arrays)
+    gates, own = sites[sites.kind == Site.GATE], np.concatenate(list(by_path.values()))
+    places = places_of(np.vstack([lines[number] for number in by_path]))
+    verge_m = max(_VERGE * gates.radius_m.max(), _VERGE_CELLS * grid.cell_m)
+    side = 2 * int(verge_m / grid.cell_m) + 1
+    low, high = (
+        sample_at(extreme(zones, side, mode=grid.wrap.modes()), grid, places)
+        for extreme in (ndimage.minimum_filter, ndimage.maximum_filter)
+    )
+    odd = np.r_[places[(low != own) | (high != own)], gates.x + 1j * gates.y]
+    y, x = np.nonzero(distance_to_segments(grid, odd, odd, verge_m, grid.cell_m) < 0)
+    zones[y, x] = own[kd_tree(places, grid).query(np.c_[x, y] * grid.cell_m)[1]]
+    return zones
+
+
+def _frontiers(zones: np.ndarray, siting: Siting) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
+    """Yield each lock's rings, and which of their points no earlier lock's ring has."""
+    grid, modes = siting.fine, siting.fine.wrap.modes("nearest")
+    for lock in range(1, int(zones.max()) + 1):
+        share = ndimage.gaussian_filter(
+            (zones >= lock).astype(np.float32), _SMOOTHING_CELLS, mode=modes, truncate=2.5
+        )
+        beside = zones == lock - 1
+        for _ in range(4):
+            beside = highest_around(beside, grid.wrap)
+        for ring in contour_generator(z=grid.wrap.close(share), name="serial").lines(0.5):
+            line = places_of(np.asarray(ring)) * grid.cell_m
+            yield lock, line, sample_at(beside, grid, line)
+
+
+def walls(
+    locks: np.ndarray, by_path: dict[int, np.ndarray], siting: Siting
+) -> dict[str, np.ndarray]:
+    """`by_path` holds the lock at each point of the paths and roads."""
+    grid, arrays, sites = siting.fine, siting.arrays, siting.sites()
+    gates, lines, numbers = sites[sites.kind == Site.GATE], [], []
+    places, wings = wings_of(gates)
+    for lock, line, is_new in _frontiers(_zones(locks, by_path, siting), siting):
+        corners = lattice_weights(grid, line)[0][0]
+        needed = is_new & ndimage.binary_dilation(arrays["reachable"].ravel()[corners].any(axis=1))
+        reach = distance(line[:, None], places, grid) / np.maximum(gates.radius_m, grid.cell_m)
+        gate, at_gate = reach.argmin(axis=1), reach.min(axis=1) < 1
+        free = np.zeros(len(line), bool)
+        asked = np.flatnonzero(needed & ~at_gate)
+        free[asked[siting.plots.free(line[asked], 0)]] = True
+        for (run,) in ndimage.find_objects(ndimage.label(free)[0]):
+            ends = []
+            for beyond, end in ((run.start - 1, run.start), (run.stop, run.stop - 1)):
+                tips = np.empty(0)
+                if 0 <= beyond < len(line) and at_gate[beyond]:
+                    own = gate[beyond]
+                    tips = nearest_to(line[end], places[own] + wings[own] * np.array([-1, 1]), grid)
+                ends.append(tips[np.argsort(abs(tips - line[end]))[:1]])
+            if (
+                len(
+                    piece := wrap_onto_map(
+                        clamp_to_map(np.r_[ends[0], line[run], ends[1]], grid), grid
+                    )
+                )
+                > 1
+            ):
+                lines.append(np.c_[piece.real, piece.imag, siting.ground(piece)])
+                numbers.append(lock)
+    return WALLS.written(lines, lock=numbers, scale=siting.size)

@@ -1,0 +1,116 @@
+"""Even cells over the whole map, each with the height, climate and biome of its tiles."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.spatial import Delaunay
+
+from ...algorithms.noise.voronoi import cell_numbers, spacing_m
+from ...algorithms.planar.lloyd import relaxed_sites
+from ...algorithms.planar.polylines import sample_at
+from ...core.grid import Grid
+from ...core.stage import NOTHING, Arrays, Stage
+from ...schema.biomes import WATERS, Biome
+from ...schema.play_tables import CELLS, NONE, places_of
+from ...schema.water import Water
+from ..common.planning_grid import PlanningGrid
+from .settings import CellSettings
+
+USUAL_COUNT = 1500
+
+
+class Sides(NamedTuple):
+    """Each side of each cell, anticlockwise around it, as x + iy."""
+
+    cell: np.ndarray
+    # The cell beyond it, or NONE at the map's end.
+    other: np.ndarray
+    start: np.ndarray
+    end: np.ndarray
+
+
+def sides_of(cells: Any, grid: Grid) -> Sides:
+    """A side near an edge that wraps may lie beyond it."""
+    count, margin_m = len(cells), 4 * spacing_m(grid, len(cells))
+    points, owner = np.c_[cells.x, cells.y].astype(float), np.arange(count)
+    for axis, side_m, wraps in ((0, grid.width_m, grid.wrap.x), (1, grid.length_m, grid.wrap.y)):
+        copies, owners = [points], [owner]
+        for edge_m, shift_m in ((0, side_m), (side_m, -side_m)):
+            near = abs(points[:, axis] - edge_m) < margin_m
+            copy = points[near]
+            copy[:, axis] = copy[:, axis] + shift_m if wraps else 2 * edge_m - copy[:, axis]
+            copies.append(copy)
+            owners.append(owner[near] if wraps else np.full(len(copy), NONE))
+        points, owner = np.vstack(copies), np.concatenate(owners)
+    mesh, places = Delaunay(points), places_of(points)
+    a, b, c = places[mesh.simplices].T
+    b, c = b - a, c - a
+    # The corners of the cells are the centres of the circles around the triangles.
+    corners = a + 1j * (c * abs(b) ** 2 - b * abs(c) ** 2) / (2 * (b * c.conj()).imag + 1e-30)
+    cell, other = (np.roll(mesh.simplices, -turn, axis=1).ravel() for turn in (1, 2))
+    start, end = corners[mesh.neighbors].ravel(), corners.repeat(3)
+    own = np.flatnonzero((cell < count) & (abs(end - start) > 1e-6 * grid.size_m))
+    own = own[np.lexsort((np.angle(start[own] - places[cell[own]]), cell[own]))]
+    return Sides(cell[own], owner[other[own]], start[own], end[own])
+
+
+def mean_by_cell(
+    cell: np.ndarray, values: np.ndarray, count: int, otherwise: Any = 0
+) -> np.ndarray:
+    sizes = np.bincount(cell.ravel(), minlength=count)
+    return np.where(
+        sizes, np.bincount(cell.ravel(), values.ravel(), count) / sizes.clip(1), otherwise
+    )
+
+
+def _commonest_biomes(
+    plan: PlanningGrid, cell: np.ndarray, places: np.ndarray, at_sea: np.ndarray
+) -> np.ndarray:
+    """A cell `at_sea` prefers the sea's biomes, and any other the rest. Its middle breaks a tie."""
+    biome, kinds, count = plan.arrays["biome"], np.arange(len(Biome)), len(places)
+    pairs = (cell * len(Biome) + plan.pick(biome)).ravel()
+    votes = np.bincount(pairs, minlength=count * len(Biome)).reshape(count, -1)
+    middles = sample_at(biome, plan.fine, places)[:, None] == kinds
+    fitting = np.isin(kinds, WATERS[:2]) == at_sea[:, None]
+    return ((votes + 0.5 * middles) * (1 + 1000 * fitting)).argmax(axis=1)
+
+
+def _run(settings: CellSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    needed = arrays["work.resources.provinces"] or arrays["work.history.peoples"]
+    if not (count := settings.count or USUAL_COUNT * bool(needed)):
+        return {"cell": NOTHING, CELLS.name: NOTHING}
+    sites, (x, y) = relaxed_sites(grid.coarse(), count, settings.relaxation, seed), grid.axes_m()
+    sites = sites.clip(-0.9999 * grid.centre_m[:2], 0.9999 * grid.centre_m[:2])
+    field = cell_numbers(sites, grid, x, y[:, None])
+    plan, places = PlanningGrid(grid, arrays), places_of(sites + grid.centre_m[:2])
+    cell = plan.pick(field)
+
+    def mean(values: np.ndarray) -> np.ndarray:
+        # A cell that is smaller than a tile takes the values at its middle.
+        return mean_by_cell(cell, plan.pick(values), count, sample_at(values, grid, places))
+
+    land = mean(arrays["water_kind"] != Water.SEA)
+    table = CELLS.rows(
+        x=places.real,
+        y=places.imag,
+        z=mean(arrays["height"]),
+        temperature_c=mean(arrays["temperature"]),
+        rain_mm=mean(arrays["rain"]),
+        biome=_commonest_biomes(plan, cell, places, land < 0.5),
+        land=land,
+        people=NONE,
+        year=NONE,
+    )
+    return {"cell": field, CELLS.name: table}
+
+
+CELL_STAGE = Stage(
+    "cells",
+    CellSettings,
+    (
+        *("height", "water_kind", "temperature", "rain", "biome"),
+        *("work.resources.provinces", "work.history.peoples"),
+    ),
+    ("cell", CELLS.name),
+    _run,
+)

@@ -1,0 +1,113 @@
+"""A history: who settled each cell and when, and the towns and borders that they left."""
+
+from typing import Any
+
+import numpy as np
+
+from ...algorithms.planar.polylines import clamp_to_map, sample_at, wrap_onto_map
+from ...core.grid import Grid
+from ...core.stage import NOTHING, Arrays, Stage
+from ...schema.play_tables import BORDERS, CELLS, NONE, PEOPLES, PROVINCES, REGIONS, SITES
+from ...schema.protection import PROTECT_MASK
+from ...schema.water import Water
+from ..common.planning_grid import PlanningGrid
+from ..common.plots import Plots
+from ..sites.settings import SiteSettings
+from ..sites.towns import from_borders_m, town_radius_m, town_rows
+from .cells import sides_of
+from .peoples import livelihood, settle
+from .provinces import FIELDS
+from .settings import HistorySettings
+
+# A people's line runs this share of the way from a side toward its cell's middle.
+_INSET = 0.1
+_POINTS_PER_SIDE = 17
+# Poorer ground than this gets no town.
+_FIT_FOR_BUILDING = 0.15
+_OWN = ("people", "settled", PEOPLES.name, *BORDERS.names)
+
+
+def _towns(
+    settings: HistorySettings, plan: PlanningGrid, cells: Any, fed: np.ndarray, seed: int
+) -> np.ndarray:
+    """Found each people's first town near its cradle, and the others on the best land left."""
+    arrays, cell = plan.arrays, plan.pick(plan.arrays["cell"])
+    size = float(arrays["work.sites.size"])
+    radius_m = town_radius_m(SiteSettings(buildings=int(arrays["work.sites.buildings"]), size=size))
+    ground, people, year = plan.building_ground(radius_m), cells.people[cell], cells.year[cell]
+    if arrays["region"].size:
+        # A town on a border would stand in the way of its wall.
+        ground *= from_borders_m(plan.pick(arrays["region"]), plan.grid) > 1.5 * radius_m
+    merit = fed * ground * (1.5 - year / settings.years)
+    fit = np.flatnonzero((people != NONE) & (ground > _FIT_FOR_BUILDING) & plan.mainland)
+    hubs = REGIONS.read(arrays)
+    fit, plots = fit[np.argsort(-merit.flat[fit], kind="stable")], Plots(plan.fine, arrays)
+    plots.claim(hubs.x + 1j * hubs.y, plan.grid.cell_m)
+    apart_m = 0.7 * plan.grid.cell_m * np.sqrt((people != NONE).sum() / max(settings.towns, 1))
+    spots = np.empty(0, int)
+    for number in range(min(settings.peoples, settings.towns)):
+        own = fit[people.flat[fit] == number]
+        own = own[np.argsort(year.flat[own] // (0.1 * settings.years), kind="stable")]
+        spots = np.r_[spots, own[plots.take(plan.places.flat[own], 1.3 * radius_m, 1)]]
+    capitals = len(spots)
+    plots.claim(plan.places.flat[spots], 0.6 * apart_m)
+    others = plots.take(plan.places.flat[fit], 1.3 * radius_m, settings.towns - capitals, apart_m)
+    spots = np.r_[spots, fit[others]]
+    wait = np.random.default_rng(seed).uniform(0.05, 0.3, len(spots))
+    wait[:capitals] = 0
+    founded = np.floor(year.flat[spots] + wait * (settings.years - year.flat[spots]))
+    spots, founded = spots[order := np.argsort(founded, kind="stable")], founded[order]
+    region = plan.pick(arrays["region"]).flat[spots] if arrays["region"].size else 0
+    columns = {"owner": people.flat[spots], "year": founded, "score": merit.flat[spots]}
+    return town_rows(plan, spots, radius_m, size, **columns, region=region)
+
+
+def _borders(cells: Any, grid: Grid, arrays: Arrays) -> dict[str, np.ndarray]:
+    cell, other, start, end = sides_of(cells, grid)
+    own, beyond = cells[cell], cells[other]
+    until = np.where((beyond.people == own.people) & (other != NONE), beyond.year, NONE)
+    stood = (own.people != NONE) & (other != NONE) & ((until == NONE) | (until > own.year))
+    own, beyond, until = own[stood], beyond[stood], until[stood]
+    lines = np.linspace(start[stood], end[stood], _POINTS_PER_SIDE, axis=1)
+    lines += _INSET * (own.x + 1j * own.y)[:, None] - _INSET * lines
+    lines = wrap_onto_map(clamp_to_map(lines, grid), grid)
+    z = sample_at(arrays["height"], grid, lines) + sample_at(arrays["water_depth"], grid, lines)
+    # The shore is border enough.
+    ashore = sample_at(arrays["water_kind"], grid, lines) != Water.SEA
+    edges = np.diff(ashore.astype(np.int8), prepend=0, append=0)
+    (side, first), last = np.nonzero(edges > 0), np.nonzero(edges < 0)[1]
+    side, first, last = (each[last - first > 1] for each in (side, first, last))
+    points = np.stack([lines.real, lines.imag, z], axis=-1)
+    pieces = [points[row, a:b] for row, a, b in zip(side, first, last, strict=True)]
+    columns = {"people": own.people, "other": beyond.people, "year": own.year, "until": until}
+    return BORDERS.written(pieces, **{name: values[side] for name, values in columns.items()})
+
+
+def _run(settings: HistorySettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    if not settings.peoples:
+        return dict.fromkeys(_OWN, NOTHING) | {n: arrays[n] for n in (CELLS.name, SITES.name)}
+    plan, cells = PlanningGrid(grid, arrays), CELLS.read(arrays)
+    fed, ashore = livelihood(plan), arrays["water_kind"] != Water.SEA
+    cradles = cells[numbers := settle(settings, plan, cells, fed, seed)]
+    return {
+        "people": (cells.people + 1).astype(np.uint8)[arrays["cell"]] * ashore,
+        "settled": np.where(ashore, cells.year[arrays["cell"]], np.float32(NONE)),
+        CELLS.name: CELLS.stored(cells),
+        PEOPLES.name: PEOPLES.rows(cell=numbers, x=cradles.x, y=cradles.y, z=cradles.z),
+        SITES.name: SITES.extended(arrays, _towns(settings, plan, cells, fed, seed)),
+        **_borders(cells, grid, arrays),
+    }
+
+
+HISTORY = Stage(
+    "history",
+    HistorySettings,
+    (
+        *("height", "water_depth", "water_kind", "temperature", "moisture", "cell", "region"),
+        *(*FIELDS, CELLS.name, PROVINCES.name, REGIONS.name, SITES.name, PROTECT_MASK),
+        *("work.sites.size", "work.sites.buildings"),
+    ),
+    (*_OWN, CELLS.name, SITES.name),
+    _run,
+    lambda settings: {**vars(settings), "year": 0},
+)

@@ -1,0 +1,111 @@
+"""Places resource nodes and herds: the same number in each home, and the rest in between."""
+
+import numpy as np
+
+from ...algorithms.planar.distances import distance
+from ...core.grid import Grid, smoothstep
+from ...core.stage import NOTHING, Arrays, Stage
+from ...schema.play_kinds import Resource, Site
+from ...schema.play_tables import FACTIONS, MIGRATIONS, PROVINCES, SITES
+from ..common.siting import LATE_READS, Siting
+from .herds import migrations, rangeland
+from .provinces import FIELDS, province_field
+from .settings import ResourceSettings
+
+_NODES = tuple(each for each in Resource if each != Resource.ANIMAL)
+
+
+def _habitat(resource: Resource, siting: Siting) -> np.ndarray:
+    """Return how likely each place is to hold a node."""
+    trees, mild = (siting.pick(siting.arrays[name]) for name in ("forest", "temperature"))
+    mild, hilly = smoothstep(-4, 6, mild), smoothstep(0.05, 0.35, siting.steepness)
+    match resource:
+        case Resource.GRASS | Resource.ANIMAL:
+            return mild * (1 - trees) * siting.level**4
+        case Resource.BUSH:
+            return mild * (0.2 + 4 * trees * (1 - trees)) * siting.level**2
+        case Resource.TREE:
+            return mild * (0.1 + trees) * siting.level**2
+    return (0.15 + hilly) * siting.level * (1.1 - trees)
+
+
+class _Sowing:
+    """Places one type of resource."""
+
+    def __init__(self, resource: Resource, settings: ResourceSettings, siting: Siting) -> None:
+        self._resource, self._siting, arrays = resource, siting, siting.arrays
+        names = (province_field(resource, layer) for layer in range(1 + settings.twice))
+        self._provinces = np.stack([siting.pick(arrays[name]).ravel() for name in names])
+        # The best fall by chance, in proportion to the habitat.
+        chance = siting.random.standard_exponential(siting.grid.shape, np.float32) + 1e-9
+        self._ranked = siting.ranked(resource.site, (_habitat(resource, siting) + 1e-3) / chance)
+
+    def _add(self, spots: np.ndarray, layers: np.ndarray) -> np.ndarray:
+        siting, province = self._siting, self._provinces[layers, spots].astype(int) - 1
+        columns = {"variant": PROVINCES.read(siting.arrays).variant[province], "owner": province}
+        return siting.add(self._resource.site, siting.places.flat[spots], **columns)
+
+    def at_home(self, homes: np.ndarray, radii_m: np.ndarray, count: int) -> None:
+        """`homes` holds each sample's faction, counted from 1."""
+        siting, homes, found = self._siting, homes.ravel()[self._ranked], [np.empty(0, int)]
+        for number, home_m in enumerate(radii_m):
+            own = self._ranked[homes == number + 1]
+            spots = siting.claim(self._resource.site, own, count, home_m / (1 + count))
+            what = f"{self._resource.key} nodes in the home of faction {number}"
+            found.append(siting.require(spots, count, what, "resources.home_nodes"))
+        spots = np.concatenate(found)
+        self._add(spots, np.arange(len(spots)) % max(count, 1) % len(self._provinces))
+
+    def in_the_wilds(self, where: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return the flat indices and the rows of the sites. Each province gets one, if it can."""
+        siting, kind = self._siting, self._resource.site
+        ranked = self._ranked[where.ravel()[self._ranked]]
+        spots: list[int] = []
+        layers: list[int] = []
+        for layer, field in enumerate(self._provinces.take(ranked, axis=1)):
+            for province in np.flatnonzero(np.bincount(field)):
+                first = siting.claim(kind, ranked[field == province], int(len(spots) < count))
+                spots, layers = [*spots, *first], layers + [layer] * len(first)
+        apart_m = 0.35 * siting.grid.cell_m * float(np.sqrt(len(ranked) / max(count, 1)))
+        rest = siting.claim(kind, ranked, count - len(spots), apart_m)
+        found, turns = np.array([*spots, *rest], int), np.arange(len(rest)) % len(self._provinces)
+        setting = "herds" if kind == Site.HERD else "nodes"
+        what = f"{self._resource.key} {setting} outside the homes"
+        siting.require(found, count, what, f"resources.{setting}")
+        return found, self._add(found, np.array([*layers, *turns], int))
+
+
+def _run(settings: ResourceSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    found = {name: arrays[name] for name in (SITES.name, FACTIONS.name)}
+    found |= dict.fromkeys(MIGRATIONS.names, NOTHING)
+    if not settings.provinces:
+        return found
+    siting, factions = Siting(grid, arrays, seed), FACTIONS.read(arrays)
+    homes, wilds = np.zeros(siting.grid.shape, int), np.ones(siting.grid.shape, bool)
+    for number, faction in enumerate(factions, start=1):
+        start = siting.sites()[int(faction.site)]
+        reach = distance(siting.places, complex(start.x, start.y), grid) / faction.home_m
+        # Nothing lies on a home's rim, where rounding would decide whose it is.
+        homes[reach < 0.99], wilds[reach < 1.01] = number, False
+    for resource in _NODES:
+        sowing = _Sowing(resource, settings, siting)
+        sowing.at_home(homes, factions.home_m, settings.home_nodes)
+        sowing.in_the_wilds(wilds, settings.nodes)
+    if settings.herds:
+        passable, sowing = rangeland(siting), _Sowing(Resource.ANIMAL, settings, siting)
+        spots, rows = sowing.in_the_wilds(wilds & passable, settings.herds)
+        found |= MIGRATIONS.written(migrations(siting, spots, passable), herd=rows)
+    sites = siting.sites()
+    nodes = sites[sites.kind >= Site.GRASS_NODE]
+    owners = homes.flat[siting.index(nodes.x + 1j * nodes.y)]
+    factions.resources = np.bincount(owners, minlength=len(factions) + 1)[1:]
+    return found | {SITES.name: siting.table(), FACTIONS.name: FACTIONS.stored(factions)}
+
+
+NODES = Stage(
+    "resources",
+    ResourceSettings,
+    (*LATE_READS, *FIELDS, "temperature", PROVINCES.name, FACTIONS.name),
+    (SITES.name, FACTIONS.name, *MIGRATIONS.names),
+    _run,
+)

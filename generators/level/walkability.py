@@ -1,0 +1,57 @@
+"""Finds again where a character can go, on land that was edited or has holes."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..algorithms.mesh.top_view import top_view
+from ..gameplay.common.navigation import navigation_mesh
+from ..gameplay.common.walking import walk
+from ..pipeline.world import World
+from ..schema.play_kinds import Site
+from ..schema.play_tables import NAVIGATION_TRIANGLES, NAVIGATION_VERTICES, SITES
+from ..schema.water import Water
+from ..terrain.water.surveyed import within_reach
+from ..views.lines import navigation_of
+
+
+def solid_samples(solid: np.ndarray, beyond: bool) -> np.ndarray:
+    """Tell which samples have ground in all four cells, given whether there is any off the map."""
+    around = np.pad(solid, 1, constant_values=beyond)
+    return around[:-1, :-1] & around[1:, :-1] & around[:-1, 1:] & around[1:, 1:]
+
+
+def start_sites(world: World) -> Any:
+    sites = SITES.read(world.arrays)
+    return sites[np.isin(sites.kind, (Site.START, Site.FACTION))]
+
+
+def walked_again(world: World) -> World:
+    if "walkable" not in world.arrays:
+        return world
+    period, fields = world.period, dict(world.fields)
+    if world.sea_level_m is not None:
+        flooded = within_reach(fields["height"] < world.sea_level_m, fields)
+        flooded &= fields["water_kind"] == Water.NONE
+        fields["water_kind"] = np.where(flooded, Water.SEA, fields["water_kind"])
+    fields["water_kind"] = np.where(fields["water_depth"] > 0, fields["water_kind"], Water.NONE)
+    given = {**world.arrays, **{name: period.wrap.open(each) for name, each in fields.items()}}
+    found = walk(world.recipe.section("walking"), period, given, start_sites(world)[:1])
+    found |= {name: period.wrap.close(found[name]) for name in ("walkable", "reachable")}
+    return replace(world, arrays={**world.arrays, **found})
+
+
+def around_holes(world: World, solid: np.ndarray) -> World:
+    """Take holes out of the walkable land and its mesh."""
+    if solid.all() or (mesh := navigation_of(world)) is None:
+        return world
+    grid, wrap, arrays = world.grid, world.period.wrap, dict(world.arrays)
+    ground = wrap.close(wrap.open(solid_samples(solid, beyond=True)))
+    arrays |= {name: arrays[name] * ground for name in ("walkable", "reachable")}
+    # The mesh knows the decks of bridges, which the heights do not.
+    underfoot = top_view(mesh[0] - grid.centre_m * [1, 1, 0], mesh[1], grid)
+    underfoot = np.where(np.isnan(underfoot), arrays["height"], underfoot)
+    mesh = navigation_mesh(wrap.open(arrays["reachable"] > 0), wrap.open(underfoot), world.period)
+    arrays[NAVIGATION_VERTICES], arrays[NAVIGATION_TRIANGLES] = mesh
+    return replace(world, arrays=arrays)

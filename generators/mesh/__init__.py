@@ -1,1 +1,0 @@
-"""The surface that is shown: smooth, or cut into facets."""

@@ -1,0 +1,43 @@
+"""Recipes cut down to what a quick look needs."""
+
+from ..core.grid import COARSE_RESOLUTION
+from .recipe import Recipe
+
+# The valleys are solved at this resolution, so a preview has the same ones as the full world.
+PREVIEW_RESOLUTION = COARSE_RESOLUTION
+_SEED_RESOLUTION = 129
+_DRESSING = ("biomes.", "colour.", "scatter.")
+
+
+def _cave_layers(recipe: Recipe) -> list[object]:
+    return [each for each in recipe["layers"] if each["kind"] == "caves"]
+
+
+def _without_caves(recipe: Recipe) -> Recipe:
+    layers = [{**e, "mute": True} if e["kind"] == "caves" else e for e in recipe["layers"]]
+    return recipe.changed({"caves.whole": False, "caves.zones": 0, "layers": layers})
+
+
+def sketch_of(recipe: Recipe, made: Recipe | None = None) -> Recipe:
+    """Carving is slow, so a sketch has caves only if they differ from those that were `made`."""
+    small = recipe.changed({"resolution": min(recipe["resolution"], PREVIEW_RESOLUTION)})
+    if made and (
+        recipe.section("caves") != made.section("caves")
+        or _cave_layers(recipe) != _cave_layers(made)
+    ):
+        return small
+    return _without_caves(small)
+
+
+def without_plants(recipe: Recipe) -> Recipe:
+    return recipe.changed({"scatter.limit": 0})
+
+
+def may_move_land(recipe: Recipe, former: Recipe) -> bool:
+    return not all(key.startswith(_DRESSING) for key in recipe.differences(former))
+
+
+def map_of(recipe: Recipe, seed: int) -> Recipe:
+    """Return the recipe for a small picture from above."""
+    small = recipe.changed({"seed": seed, "resolution": _SEED_RESOLUTION})
+    return without_plants(_without_caves(small))

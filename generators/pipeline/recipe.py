@@ -1,0 +1,102 @@
+"""Every setting that decides a world."""
+
+from collections.abc import Iterator, Mapping
+from copy import copy
+from dataclasses import dataclass
+from typing import Any
+
+from ..core.errors import OrogenError, unknown
+from ..core.settings import Settings, Spec, integer, setting
+from ..terrain.layers.stack import Stack, as_data
+from .stages import SECTIONS
+
+
+@dataclass(frozen=True)
+class WorldSettings(Settings):
+    seed: int = integer(1, 0, 2**31 - 1, "Seed", "Each seed gives another world of the same kind")
+    resolution: int = integer(
+        1025,
+        9,
+        1_000_001,
+        "Resolution",
+        "Samples along the longer side, such as 513 or 1025. More add detail, and take longer",
+    )
+    heightmap: str = setting(
+        "file",
+        "",
+        "Heightmap",
+        "Real elevation, a folder or archive of its tiles, or an image, instead of noise",
+    )
+
+
+ALL_SECTIONS: dict[str, type[Settings]] = {"": WorldSettings, **SECTIONS}
+SPECS: dict[str, Spec] = {
+    section.key(name): spec
+    for section in ALL_SECTIONS.values()
+    for name, spec in section.specs().items()
+}
+FILE_KEYS = tuple(key for key, spec in SPECS.items() if spec.kind == "file")
+MASK_KEYS = tuple(key for key in FILE_KEYS if key != "heightmap")
+PAINT_KEYS = tuple(key for key, spec in SPECS.items() if spec.kind == "raster")
+
+
+def _find_key(name: object) -> str:
+    key = str(name).strip().lower()
+    if key in SPECS:
+        return key
+    if key in SECTIONS:
+        example = SECTIONS[key].key(next(iter(SECTIONS[key].specs())))
+        raise OrogenError(f"{key} is a group of settings, such as {example}, not a value.")
+    same_field = [known for known in SPECS if known.partition(".")[2] == key.rpartition(".")[2]]
+    raise unknown("setting", name, same_field or (*SPECS, "layers"))
+
+
+class Recipe(Mapping[str, Any]):
+    """A read-only mapping of every setting, such as `seed` or `shape.octaves`, to its value."""
+
+    def __init__(self) -> None:
+        self._sections: dict[str, Any] = {name: each() for name, each in ALL_SECTIONS.items()}
+        self._sections["layers"] = Stack()
+
+    def __getitem__(self, key: str) -> Any:
+        if key == "layers":
+            return tuple(map(as_data, self._sections[key].layers))
+        if key not in SPECS:
+            raise KeyError(key)
+        section, _, name = key.rpartition(".")
+        return getattr(self._sections[section], name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter((*SPECS, "layers"))
+
+    def __len__(self) -> int:
+        return len(SPECS) + 1
+
+    def __repr__(self) -> str:
+        return f"Recipe().changed({self.differences(Recipe())})"
+
+    def changed(self, changes: Mapping[str, Any]) -> "Recipe":
+        """Return a copy with other values, which may be given as text."""
+        result = copy(self)
+        result._sections = dict(self._sections)
+        for key, value in changes.items():
+            section, dot, path = str(key).strip().lower().partition(".")
+            if section == "layers":
+                stack = result._sections[section]
+                result._sections[section] = stack.changed(path, value) if dot else stack.read(value)
+            else:
+                section, _, name = _find_key(key).rpartition(".")
+                result._sections[section] = result._sections[section].with_value(name, value)
+        return result
+
+    def differences(self, other: "Recipe") -> dict[str, Any]:
+        """Return the values of this recipe that `other` does not share."""
+        return {key: value for key, value in self.items() if other[key] != value}
+
+    def files(self) -> dict[str, str]:
+        """Return the paths that the recipe names, by the keys that `changed` takes."""
+        named = {key: self[key] for key in FILE_KEYS if self[key]}
+        return named | dict(self._sections["layers"].files())
+
+    def section(self, name: str) -> Any:
+        return self._sections[name]

@@ -1,0 +1,85 @@
+"""Rivers, lakes and wetlands as lines and outlines, in metres from the south-west corner."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from contourpy import contour_generator
+from scipy import ndimage
+
+from ..algorithms.planar.polylines import clamp_to_map, wrap_onto_map
+from ..core.grid import Grid
+from ..core.stage import Arrays
+from ..schema.features import Feature, listed
+from ..schema.water import Water
+
+
+def _rivers(arrays: Arrays) -> Iterator[Feature]:
+    start = 0
+    for count, mouth, joins in arrays["rivers.table"].astype(int).tolist():
+        points, start = arrays["rivers.points"][start : start + count], start + count
+        yield {
+            "points": listed(points[:, :3]),
+            "widths_m": listed(points[:, 3]),
+            "ends_in": "edge" if mouth == Water.NONE else Water(mouth).name.lower(),
+            "joins": joins if mouth == Water.RIVER else None,
+        }
+
+
+def _in_one_piece(index: np.ndarray, period: int) -> np.ndarray:
+    """Return the rows or columns of a region, with those beyond a wrapping edge counted on."""
+    taken = np.bincount(index, minlength=period) > 0
+    return np.where(index < taken.argmin(), index + period, index) if taken[-1] else index
+
+
+def _regions(
+    inside: np.ndarray, surface: np.ndarray, grid: Grid
+) -> Iterator[tuple[tuple[np.ndarray, np.ndarray], Feature]]:
+    """Yield the rows and columns of each connected region, and its area and outer shore."""
+    labels, _ = grid.wrap.label(grid.wrap.open(inside))
+    for cells in ndimage.value_indices(labels, ignore_value=0).values():
+        y, x = (
+            _in_one_piece(index, period) if wraps else index
+            for index, period, wraps in zip(cells, grid.shape, grid.wrap, strict=True)
+        )
+        south, west = y.min() - 1, x.min() - 1
+        patch = np.zeros((y.max() - south + 2, x.max() - west + 2))
+        patch[y - south, x - west] = 1
+        # Just under a half, so that cells which touch at a corner share one outline.
+        rings = contour_generator(z=patch, name="serial").lines(0.499)
+        ring = max(map(np.asarray, rings), key=lambda ring: np.ptp(ring, axis=0).sum())
+        shore = (ring @ [1, 1j] + complex(west, south)) * grid.cell_m
+        shore, level_m = (
+            wrap_onto_map(clamp_to_map(shore, grid), grid),
+            float(np.median(surface[cells])),
+        )
+        points = np.column_stack([shore.real, shore.imag, np.full(len(shore), level_m)])
+        outline = {"level_m": listed(level_m), "area_m2": listed(len(y) * grid.cell_m**2)}
+        yield cells, {**outline, "points": listed(points)}
+
+
+def _lakes(arrays: Arrays, grid: Grid) -> Iterator[Feature]:
+    for (y, x), lake in _regions(arrays["water_kind"] == Water.LAKE, arrays["water_level"], grid):
+        outlet = arrays["drainage"][y, x].argmax()
+        yield {
+            "depth_m": listed(arrays["water_depth"][y, x].max()),
+            "outlet": listed([x[outlet] * grid.cell_m, y[outlet] * grid.cell_m, lake["level_m"]]),
+            **lake,
+        }
+
+
+def _wetlands(arrays: Arrays, grid: Grid) -> Iterator[Feature]:
+    pools = arrays["water_kind"] == Water.WETLAND
+    surface = arrays["height"] + arrays["water_depth"]
+    for cells, wetland in _regions(pools | (arrays["wetland"] > 0.5), surface, grid):
+        if count := int(pools[cells].sum()):
+            yield {"water_m2": listed(count * grid.cell_m**2), **wetland}
+
+
+def water_features(grid: Grid, arrays: Arrays) -> dict[str, list[Feature]]:
+    if "water_kind" not in arrays:
+        return {"rivers": [], "lakes": [], "wetlands": []}
+    return {
+        "rivers": list(_rivers(arrays)),
+        "lakes": list(_lakes(arrays, grid)),
+        "wetlands": list(_wetlands(arrays, grid)),
+    }

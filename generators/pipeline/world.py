@@ -1,0 +1,93 @@
+"""The result of a recipe."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..core.grid import Grid
+from ..core.stage import Arrays, is_low_poly
+from ..core.wrapping import WRAPS
+from ..schema.caves import cave_features
+from ..schema.features import Feature
+from ..schema.species import SPECIES
+from ..terrain.water.surveyed import within_reach
+from .play_features import play_features
+from .recipe import Recipe
+from .water_features import water_features
+
+
+@dataclass(frozen=True, eq=False)
+class World:
+    """Read-only arrays in metres, measured from the south-west corner."""
+
+    recipe: Recipe = field(repr=False)
+    grid: Grid
+    arrays: Arrays = field(repr=False)
+    # Seconds by stage name.
+    timings: dict[str, float] = field(repr=False)
+    # For the user: what was read of a heightmap just now, and how.
+    source: str = field(default="", repr=False)
+
+    @property
+    def cell_m(self) -> float:
+        return self.grid.cell_m
+
+    @property
+    def sea_level_m(self) -> float | None:
+        return self.grid.sea_level_m
+
+    @property
+    def below_the_sea(self) -> np.ndarray:
+        height = self.arrays["height"]
+        return within_reach(height < self.grid.base_m(height), self.arrays)
+
+    @property
+    def low_poly(self) -> bool:
+        return is_low_poly(self.arrays)
+
+    @property
+    def period(self) -> Grid:
+        """Return the grid without the row and column that a wrapping world repeats."""
+        return self.grid.opened(WRAPS[self.recipe["shape.wrap"]])
+
+    @property
+    def fields(self) -> dict[str, np.ndarray]:
+        """Return the arrays indexed [y, x], such as `height` and `colour`."""
+        return self.group("")
+
+    @property
+    def scatter(self) -> dict[str, np.ndarray]:
+        """Return each species' rows of x, y, z, yaw and scale."""
+        return self.group("scatter")
+
+    @property
+    def features(self) -> dict[str, list[Feature]]:
+        """Return the lists of features.json, such as `rivers` and `lakes`."""
+        period, arrays = self.period, self.arrays
+        return (
+            water_features(period, arrays) | play_features(period, arrays) | cave_features(arrays)
+        )
+
+    @property
+    def instance_count(self) -> int:
+        return sum(len(rows) for rows in self.scatter.values())
+
+    def abundance(self, species: str) -> tuple[float, float]:
+        """Return a species' peak density per hectare, and the share that is to be filled in."""
+        if "abundance.table" not in self.arrays:
+            return 0, 0
+        peak, placed = self.arrays["abundance.table"][list(SPECIES).index(species)].tolist()
+        # A facet has too few vertices to say where the water is.
+        fills_in = self.recipe["scatter.nearby"] and self.recipe["scatter.limit"]
+        return peak, 1 - placed if fills_in and peak and not self.low_poly else 0
+
+    def summary(self) -> str:
+        grid, count = self.grid, self.instance_count
+        return (
+            f"{grid.width_m / 1000:.4g} by {grid.length_m / 1000:.4g} km,"
+            f" {grid.columns} by {grid.rows} samples, {count:,} plants and rocks"
+        )
+
+    def group(self, name: str) -> dict[str, np.ndarray]:
+        split = {key: key.rpartition(".") for key in self.arrays}
+        return {parts[2]: self.arrays[key] for key, parts in split.items() if parts[0] == name}

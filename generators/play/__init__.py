@@ -1,1 +1,0 @@
-"""What makes a world playable: its tables, its walkable ground, and views of both."""

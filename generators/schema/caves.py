@@ -1,0 +1,71 @@
+"""The arrays in which a world keeps its caves. docs/formats.md describes each."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..algorithms.mesh.render_mesh import normalised
+from ..core.stage import Arrays
+from .features import Feature, listed
+from .play_kinds import Named
+from .play_tables import Lines, Table
+
+
+class Passage(Named):
+    ARCH = 0
+    SEA_CAVE = 1
+    # Of a sinking stream, from the sink to the spring.
+    CAVE = 2
+    SLOT = 3
+
+
+VERTICES, TRIANGLES, NORMALS = "caves.vertices", "caves.triangles", "caves.normals"
+CHANGE, DAYLIGHT, HOLES = "caves.change", "caves.daylight", "caves.holes"
+COLOURS, ROCK, SAND = "caves.colours", "caves.rock", "caves.sand"
+# The field that marks where the ground lies under `height`.
+CARVED = "carved"
+ZONES = Table("caves.zones", "west south east north voxel_m")
+# Along the floor. `water_m` is the depth of its stream, and `first` and `last` are the points
+# between which it has a roof.
+PASSAGES = Lines("caves.passages", "length kind width_m height_m water_m first last")
+
+
+def scaled_caves(arrays: Arrays, across: float, upward: float) -> dict[str, np.ndarray]:
+    """Return a world's caves as they are on a map of another size."""
+    if VERTICES not in arrays:
+        return {}
+    factors = np.array([across, across, upward], np.float32)
+    by_column = np.array([1, 1, across, upward, upward, 1, 1], np.float32)
+    return {
+        **{name: arrays[name] * factors for name in (VERTICES, PASSAGES.points_name)},
+        NORMALS: normalised(arrays[NORMALS] / factors),
+        ZONES.name: ZONES.extended(arrays) * np.float32(across),
+        PASSAGES.name: PASSAGES.extended(arrays) * by_column,
+    }
+
+
+def _passages(arrays: Arrays) -> Iterator[Feature]:
+    for row, line in zip(PASSAGES.read(arrays), PASSAGES.lines(arrays), strict=True):
+        kind, first, last = Passage(int(row.kind)), int(row.first), int(row.last)
+        mouths = {Passage.SEA_CAVE: [first], Passage.SLOT: []}.get(kind, [first, last])
+        yield {
+            "kind": kind.key,
+            "position": listed(line[(first + last) // 2]),
+            "width_m": listed(row.width_m),
+            "height_m": listed(row.height_m),
+            "mouths": listed(line[mouths]),
+            "points": listed(line),
+        }
+
+
+def cave_features(arrays: Arrays) -> dict[str, list[Feature]]:
+    """Return those of the lists `caves` and `cave_zones` that are not empty."""
+    zones = [
+        {
+            "voxel_m": listed(voxel_m),
+            "points": listed([(x, y, 0) for x, y in ((w, s), (e, s), (e, n), (w, n))]),
+        }
+        for w, s, e, n, voxel_m in ZONES.extended(arrays)
+    ]
+    found = {"caves": list(_passages(arrays)), "cave_zones": zones}
+    return {name: each for name, each in found.items() if each}

@@ -1,0 +1,19 @@
+"""The ground that the table of paths covers."""
+
+import numpy as np
+
+from ..algorithms.planar.distances import distance_to_segments
+from ..core.grid import Grid
+from ..core.stage import Arrays
+from .play_tables import PATHS
+from .water import half_width
+
+
+def distance_to_paths(
+    grid: Grid, arrays: Arrays, reach_m: float, chosen: np.ndarray | None = None
+) -> np.ndarray:
+    """Return the distance from the edge of the paths, as wide as the grid can show them."""
+    starts, ends, numbers = PATHS.steps(arrays)
+    own = np.s_[:] if chosen is None else chosen[numbers]
+    half_m = half_width(PATHS.read(arrays).width_m, grid.cell_m)[numbers]
+    return distance_to_segments(grid, starts[own], ends[own], half_m[own], reach_m)

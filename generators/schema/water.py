@@ -1,0 +1,23 @@
+"""The kinds of water."""
+
+from enum import IntEnum
+
+import numpy as np
+
+# In cells. A narrower channel would slip between the samples and break into dashes.
+_NARROWEST_HALF = 0.85
+
+
+class Water(IntEnum):
+    """The values of the field `water_kind`."""
+
+    NONE = 0
+    SEA = 1
+    LAKE = 2
+    RIVER = 3
+    WETLAND = 4
+
+
+def half_width(width_m: np.ndarray, cell_m: float) -> np.ndarray:
+    """Return the distance from the middle of a river to its bank, as the grid can show it."""
+    return np.maximum(width_m / 2, _NARROWEST_HALF * cell_m)

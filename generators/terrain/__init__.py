@@ -1,0 +1,1 @@
+"""The stages that make the land and its water."""

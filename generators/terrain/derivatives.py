@@ -1,0 +1,51 @@
+"""Measures the finished land, for materials and for other programs."""
+
+import numpy as np
+
+from ..core.grid import Grid, convexity, normals, slope_degrees
+from ..core.stage import Arrays, Stage
+from ..core.strips import by_rows, in_strips
+
+
+def _curvature(height: np.ndarray, grid: Grid) -> np.ndarray:
+    # A slope runs on beyond the edge, where it would otherwise seem to bend.
+    framed = grid.wrap.pad(height, 1, mode="reflect", reflect_type="odd")
+
+    def of_rows(rows: slice) -> np.ndarray:
+        part = framed[rows.start : rows.stop + 2].astype(float)
+        twice = 2 * part[1:-1, 1:-1]
+        north = (part[:-2, 1:-1] + part[2:, 1:-1] - twice).astype(np.float32)
+        east = (part[1:-1, :-2] + part[1:-1, 2:] - twice).astype(np.float32)
+        return (north + east) * np.float32(-1 / grid.cell_m**2)
+
+    return by_rows(of_rows, height.shape)
+
+
+def terrain_derivatives(height: np.ndarray, grid: Grid) -> dict[str, np.ndarray]:
+    return {
+        "slope": slope_degrees(height, grid),
+        "curvature": _curvature(height, grid),
+        "normal": normals(height, grid),
+    }
+
+
+def _wear(uneroded: np.ndarray, height: np.ndarray, deposit: np.ndarray) -> np.ndarray:
+    return np.maximum(uneroded - (height - deposit), 0)
+
+
+def _run(settings: None, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    height = arrays["height"]
+    return {
+        **terrain_derivatives(height, grid),
+        "work.convexity": convexity(height, grid),
+        "wear": in_strips(_wear, grid.shape, arrays["work.uneroded"], height, arrays["deposit"]),
+    }
+
+
+TERRAIN_DERIVATIVES = Stage(
+    "relief",
+    None,
+    ("height", "deposit", "work.uneroded"),
+    ("slope", "curvature", "normal", "wear", "work.convexity"),
+    _run,
+)

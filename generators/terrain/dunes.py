@@ -1,0 +1,114 @@
+"""Fills low ground with sand, in ridges across the wind.
+
+Wind over sand amplifies a narrow band of wavelengths. The phase of such a wave field gives crests
+that wind, fork and end as real ones do (Tricard et al. 2019). Each has a gentle windward back and
+a slip face at the angle of repose. No grains are moved, so the dunes are sharp at any resolution.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..algorithms.noise.perlin import perlin
+from ..core.filtering import gaussian
+from ..core.grid import Grid, blur, smoothstep, steepness
+from ..core.seeds import derive
+from ..core.settings import Settings, metres, number
+from ..core.stage import Arrays, Stage
+from .erosion.sediment import apply_height_change
+from .erosion.talus import relax_talus
+
+_SAND_REPOSE = np.tan(np.radians(33))
+
+
+@dataclass(frozen=True)
+class DuneSettings(Settings):
+    section = "dunes"
+
+    cover: float = number(0, 0, 1, "Cover", "The share of the land under dunes, lowest first")
+    spacing_m: float = metres(250, 2, 5000, "Spacing", "From one crest to the next")
+    height_m: float = metres(
+        25, 0, 400, "Height", "The tallest dunes, up to a sixth of their spacing"
+    )
+
+
+def _ridges(grid: Grid, wind: complex, spacing_m: float, height_m: float, seed: int) -> np.ndarray:
+    def noise(name: str, periods: float, octaves: int = 1) -> np.ndarray:
+        return perlin(grid, derive(seed, name), periods * spacing_m, octaves, 0.35)
+
+    x, y = grid.axes_m()
+    east, north = wind.real / spacing_m, wind.imag / spacing_m
+    # A map that wraps holds a whole number of ridges.
+    east = round(east * grid.width_m) / grid.width_m if grid.wrap.x else east
+    north = round(north * grid.length_m) / grid.length_m if grid.wrap.y else north
+    downwind = x * np.float32(east) + y[:, None] * np.float32(north)
+    real, imaginary = noise("real", 4) + np.float32(0.3), noise("imaginary", 4)
+    phase = downwind + np.arctan2(imaginary, real) * np.float32(0.5 / np.pi)
+    phase = (phase + np.float32(0.13) * noise("horns", 1.5, 2)) % 1
+    # Where crests fork, the wave has no strength.
+    strength = np.tanh(np.hypot(real, imaginary)) * (0.72 + 0.28 * np.tanh(noise("peaks", 1.2)))
+    lee = np.maximum(strength * np.float32(height_m / spacing_m / _SAND_REPOSE), np.float32(0.02))
+    back = np.minimum(phase / (1 - lee), 1)
+    profile = np.minimum(back * back * (2.4 - 1.4 * back), (1 - phase) / lee)
+    return np.float32(height_m) * strength * profile
+
+
+def _lowland(
+    land: np.ndarray, dry: np.ndarray, coarse: Grid, cover: float, seed: int
+) -> np.ndarray:
+    """Return 1 on the lowest and gentlest ground, and 0 on what stands above the sand."""
+    slope = blur(steepness(land, coarse), coarse.size_m / 100, coarse)
+    rank = land / (land.std() + 1e-9) + slope / (slope.std() + 1e-9)
+    rank += np.float32(0.15) * perlin(coarse, seed, coarse.size_m / 5, 3)
+    limit = float(np.quantile(rank[dry], cover)) if dry.any() else 0
+    return smoothstep(limit + 0.3, limit - 0.3, rank)
+
+
+def _sand_sea(arrays: Arrays, coarse: Grid, cover: float, seed: int) -> np.ndarray:
+    """Return the lowland and the deserts that shaped the land, but for the shore."""
+    land = arrays["coarse.eroded"]
+    dry = land > coarse.base_m(land)
+    sand = _lowland(land, dry, coarse, cover, seed) if cover else np.zeros_like(land)
+    if (desert := arrays["coarse.dunes"]).size:
+        sand = np.maximum(sand, smoothstep(0.4, 0.85, desert))
+    return sand * smoothstep(0.7, 1, blur(dry.astype(np.float32), coarse.size_m / 100, coarse))
+
+
+def dune_cover(arrays: Arrays) -> np.ndarray:
+    """Return how far the field `sand` hides the ground, for colours and plants alike."""
+    return smoothstep(0.2, 0.8, arrays["sand"])
+
+
+def _run(settings: DuneSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    if not settings.cover and not arrays["coarse.dunes"].size:
+        return {
+            "height": arrays["height"],
+            "deposit": arrays["deposit"],
+            "sand": np.zeros(grid.shape, np.float32),
+        }
+    height, wind = arrays["height"], complex(*arrays["coarse.wind"])
+    spacing_m, height_m = settings.spacing_m, min(settings.height_m, settings.spacing_m / 6)
+    sand = _sand_sea(arrays, grid.coarse(), settings.cover, seed)
+    dunes = _ridges(grid, wind, spacing_m, height_m, seed)
+    # A second wind raises small dunes on the backs of the large ones.
+    dunes += _ridges(
+        grid, wind * np.exp(0.6j), spacing_m / 3.3, height_m / 5, derive(seed, "small")
+    )
+    # A crest that is sharper than a cell would show the grid's steps.
+    dunes = gaussian(dunes, 0.8, grid.wrap)
+    sheet = blur(height, spacing_m / 2, grid) + np.float32(height_m / 8)
+    settled = relax_talus(
+        sheet + dunes, grid.cell_m, np.full_like(sheet, _SAND_REPOSE), passes=6, wrap=grid.wrap
+    )
+    depth = grid.resample(sand) * np.maximum(settled - height, 0)
+    cover = smoothstep(0, height_m / 12 + 1e-3, depth * arrays["work.erosion_mask"])
+    return {**apply_height_change(arrays, height + depth), "sand": cover}
+
+
+DUNES = Stage(
+    "dunes",
+    DuneSettings,
+    ("height", "deposit", "work.erosion_mask", "coarse.eroded", "coarse.wind", "coarse.dunes"),
+    ("height", "deposit", "sand"),
+    _run,
+)

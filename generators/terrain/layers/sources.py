@@ -1,0 +1,199 @@
+"""Layers that lay a pattern over the whole map, between two heights."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import prange
+
+from ...algorithms.noise.perlin import perlin
+from ...algorithms.noise.simplex import over, simplex, warped
+from ...algorithms.noise.voronoi import (
+    at_sites,
+    nearest_sites,
+    ragged_places,
+    random_sites,
+    spacing_m,
+)
+from ...core.jit import parallel_kernel
+from ...core.seeds import derive
+from ...core.settings import choice, integer, number
+from .layer import Layer, LayerInput, Patch, height, usually, width
+
+
+def _squashed(noise: np.ndarray) -> np.ndarray:
+    # A fixed squash, not the map's own range, so that every resolution gets the same heights.
+    noise *= np.float32(0.6)
+    np.tanh(noise, out=noise)
+    noise += 1
+    noise *= np.float32(0.5)
+    return noise
+
+
+@dataclass(frozen=True)
+class Source(Layer):
+    low_m: float = height(-100, "Low", "The layer's height where its pattern is lowest")
+    high_m: float = height(100, "High", "The layer's height where its pattern is highest")
+
+    def pattern(self, ground: LayerInput) -> np.ndarray:
+        """Return a new array of values from 0 to 1."""
+        raise NotImplementedError
+
+    def lay(self, ground: LayerInput) -> Patch | None:
+        heights = self.pattern(ground)
+        heights *= np.float32(self.high_m - self.low_m)
+        heights += np.float32(self.low_m)
+        return Patch(heights, span=(self.low_m, self.high_m))
+
+
+@dataclass(frozen=True)
+class White(Source):
+    """Independent random heights, any distance apart"""
+
+    kind = "white"
+
+    low_m: float = usually("low_m", -15, Source)
+    high_m: float = usually("high_m", 15, Source)
+    scale_m: float = width(100, "Spacing", "The distance between two independent heights")
+
+    def pattern(self, ground: LayerInput) -> np.ndarray:
+        seed, scale_m = ground.seed, max(self.scale_m, ground.grid.cell_m / 2)
+
+        def noise(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+            # The lattice would show as rows, if it were straight.
+            places = warped(x, y, seed, 2 * scale_m, 1, 0.18 * scale_m)
+            return simplex(next(places), next(places), seed, scale_m, values=True)
+
+        return _squashed(over(ground.grid, noise))
+
+
+@dataclass(frozen=True)
+class Octaves(Source):
+    scale_m: float = width(1200, "Scale", "The width of the largest hills")
+    octaves: int = integer(6, 1, 16, "Octaves", "Layers of ever finer noise")
+    persistence: float = number(
+        0.5, 0, 1, "Persistence", "Each octave's strength against the one before"
+    )
+    lacunarity: float = number(
+        2, 1, 4, "Lacunarity", "How much finer each octave is than the one before"
+    )
+
+    @property
+    def series(self) -> tuple[float, int, float, float]:
+        return self.scale_m, self.octaves, self.persistence, self.lacunarity
+
+
+@dataclass(frozen=True)
+class Perlin(Octaves):
+    """Rolling hills"""
+
+    kind = "perlin"
+
+    def pattern(self, ground: LayerInput) -> np.ndarray:
+        return _squashed(perlin(ground.grid, ground.seed, *self.series))
+
+
+@dataclass(frozen=True)
+class Simplex(Octaves):
+    """Rolling hills, rounder and more even than Perlin's"""
+
+    kind = "simplex"
+
+    def pattern(self, ground: LayerInput) -> np.ndarray:
+        return _squashed(over(ground.grid, lambda x, y: simplex(x, y, ground.seed, *self.series)))
+
+
+@dataclass(frozen=True)
+class Warp(Octaves):
+    """Hills that are swirled by other noise, like folded rock"""
+
+    kind = "warp"
+
+    warp: float = number(0.3, 0, 1, "Warp", "How far the noise is pushed about")
+
+    def pattern(self, ground: LayerInput) -> np.ndarray:
+        def noise(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+            east, north = warped(
+                x, y, ground.seed, self.scale_m, 2, 0.35 * self.warp * self.scale_m
+            )
+            return simplex(east, north, ground.seed, *self.series)
+
+        return _squashed(over(ground.grid, noise))
+
+
+@parallel_kernel
+def _add_crease(
+    total: np.ndarray, room: np.ndarray, noise: np.ndarray, gain: float, crests: bool
+) -> None:
+    """Fold noise along its zeros. Crests are only as strong as the `room` on those before."""
+    one = np.float32(1)
+    for y in prange(total.shape[0]):
+        for x in range(total.shape[1]):
+            size = abs(noise[y, x]) * np.float32(0.65)
+            folded = size / np.sqrt(one + size * size)
+            crest = (one - folded) * (one - folded) * room[y, x]
+            total[y, x] += gain * (crest if crests else folded)
+            room[y, x] = min(crest * np.float32(2.5), one)
+
+
+@dataclass(frozen=True)
+class Creased(Octaves):
+    low_m: float = usually("low_m", 0, Source)
+    high_m: float = usually("high_m", 300, Source)
+    scale_m: float = usually("scale_m", 2400, Octaves)
+
+    def pattern(self, ground: LayerInput) -> np.ndarray:
+        total, room = (np.full(ground.grid.shape, start, np.float32) for start in (0, 1))
+        gains = self.persistence ** np.arange(self.octaves)
+        for level, gain in enumerate(gains / gains.sum()):
+            seed, scale_m = derive(ground.seed, str(level)), self.scale_m / self.lacunarity**level
+            # One lattice is 0 at each of its points, which would line the large creases up.
+            noise = perlin(ground.grid, seed, scale_m, 2 if level < 2 else 1, 1, 1.2)
+            _add_crease(total, room, noise, np.float32(gain), isinstance(self, Ridged))
+        return total
+
+
+@dataclass(frozen=True)
+class Billow(Creased):
+    """Rounded hills between sharp valleys"""
+
+    kind = "billow"
+
+
+@dataclass(frozen=True)
+class Ridged(Creased):
+    """Sharp crests, rugged on top and smooth in the valleys"""
+
+    kind = "ridged"
+
+
+@dataclass(frozen=True)
+class Voronoi(Source):
+    """Cells around random points"""
+
+    kind = "voronoi"
+
+    output: str = choice(
+        ("cells", "distance", "edges"),
+        "Output",
+        "Cells: each is level. Distance: rises from each point. Edges: rises from each border",
+    )
+    points: int = integer(100, 2, 2_000_000, "Points", "The number of cells")
+    raggedness: float = number(0.6, 0, 1, "Ragged Borders", "At 0, borders are straight")
+    scale_m: float = width(
+        2500,
+        "Scale",
+        "The width of the hills of Perlin noise from which cells take their heights",
+        only_if=(("output", "cells"),),
+    )
+
+    def pattern(self, ground: LayerInput) -> np.ndarray:
+        grid, seed = ground.grid, ground.seed
+        coarse, usual_m = grid.coarse(), spacing_m(grid, self.points)
+        sites = random_sites(grid, self.points, seed)
+        places = ragged_places(grid, usual_m, self.raggedness, seed)
+        cell, first_m, second_m = nearest_sites(sites, grid, *places)
+        if self.output == "cells":
+            hills = perlin(coarse, seed, self.scale_m, 4)
+            return _squashed(at_sites(hills, coarse, sites))[cell]
+        away_m = first_m if self.output == "distance" else second_m - first_m
+        return np.tanh(away_m * np.float32(1.2 / usual_m))

@@ -1,0 +1,197 @@
+"""Layers that lie around one place: brushes, and ready-made landforms."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...algorithms.noise.simplex import simplex
+from ...core.grid import smoothstep
+from ...core.settings import choice, degrees, metres, number
+from .layer import Layer, LayerInput, Patch, height, usually, width
+
+_ON_OBJECT = {"captured": True}
+
+
+@dataclass(frozen=True)
+class Spot:
+    """The samples around a layer's place, in radii along its own axes."""
+
+    u: np.ndarray
+    v: np.ndarray
+    seed: int
+
+    @cached_property
+    def away(self) -> np.ndarray:
+        return np.sqrt(self.u * self.u + self.v * self.v)
+
+    def noise(self, stream: int, scale: float, octaves: int = 1) -> np.ndarray:
+        """Return noise that moves, turns and grows with the layer."""
+        return simplex(self.u, self.v, self.seed ^ stream, scale, octaves)
+
+    def furrows(self, stream: int, count: float) -> np.ndarray:
+        """Return 0 along about `count` lines that run outward, and 1 between them."""
+        away = self.away + np.float32(1e-6)
+        outward = (1 + np.float32(0.25) * away) / away
+        bends = 0.02 * self.noise(stream + 1, 0.3, 3)
+        u, v = (self.u + bends) * outward, (self.v + bends) * outward
+        return np.tanh(abs(simplex(u, v, self.seed ^ stream, 9 / count, 2)))
+
+
+@dataclass(frozen=True)
+class Placed(Layer):
+    handmade = True
+
+    erosion: str = usually("erosion", "light")
+    x_m: float = metres(0, -1e7, 1e7, "East", "Its place, from the map's middle", **_ON_OBJECT)
+    y_m: float = metres(0, -1e7, 1e7, "North", "Its place, from the map's middle", **_ON_OBJECT)
+    radius_m: float = width(600, "Radius", "How far it reaches", **_ON_OBJECT)
+    stretch: float = number(1, 0.01, 100, "Stretch", "Its length against its width", **_ON_OBJECT)
+    turn_degrees: float = degrees(0, -360, 360, "Turn", "Anticlockwise from above", **_ON_OBJECT)
+    height_m: float = height(150, "Height", "How far it raises or lowers the land", **_ON_OBJECT)
+
+    def form(self, spot: Spot, under: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return its heights and its cover. `under` is the land around it."""
+        raise NotImplementedError
+
+    def lay(self, ground: LayerInput) -> Patch | None:
+        (x, y), reach_m = ground.grid.axes_m(), self.radius_m * max(self.stretch, 1)
+        east, north = ground.grid.shortest(x - np.float32(self.x_m), y - np.float32(self.y_m))
+        window = np.ix_(abs(north) <= reach_m, abs(east) <= reach_m)
+        turn = np.exp(-1j * np.radians(self.turn_degrees)) / self.radius_m
+        place = (east[window[1]] + 1j * north[window[0]]) * np.complex64(turn)
+        spot = Spot(place.real.copy(), place.imag / np.float32(self.stretch), ground.seed)
+        if not (spot.away < 1).any():
+            return None
+        heights, cover = self.form(spot, ground.height[window])
+        # A layer that is wider than a wrapping map must fade before it meets itself.
+        sides_m = ground.grid.length_m, ground.grid.width_m
+        for wraps, side_m, offset, index in zip(
+            ground.grid.wrap, sides_m, (north, east), window, strict=True
+        ):
+            if wraps and reach_m > side_m / 2:
+                cover = cover * smoothstep(0.5 * side_m, 0.3 * side_m, abs(offset[index]))
+        return Patch(heights, cover, window)
+
+
+@dataclass(frozen=True)
+class Brush(Placed):
+    """Raises, lowers or levels the land within a circle"""
+
+    kind = "brush"
+
+    profile: str = choice(
+        ("round", "flat"), "Profile", "Round weakens toward its rim, and flat does not"
+    )
+    rim: float = number(
+        0.15,
+        0,
+        1,
+        "Soft Rim",
+        "The share of its radius over which it fades",
+        only_if=(("profile", "flat"),),
+    )
+    level_m: float = height(100, "Level", "The height that the blend Set levels to", **_ON_OBJECT)
+
+    def form(self, spot: Spot, under: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        away = spot.away
+        level_m = {
+            "set": self.level_m,
+            "elevate": under[away < 1].min() + self.height_m,
+            "lower": under[away < 1].max() - self.height_m,
+        }.get(self.blend, self.height_m)
+        full = 0 if self.profile == "round" else 1 - max(self.rim, 1e-4)
+        return np.full_like(under, level_m), smoothstep(1, full, away)
+
+
+@dataclass(frozen=True)
+class Stamp(Placed):
+    roughness: float = number(0.5, 0, 1, "Roughness", "How far it departs from a regular form")
+
+    def relief(self, spot: Spot, away: np.ndarray) -> np.ndarray:
+        """Return its form, 1 high and 0 where `away`, an uneven radius, reaches 1."""
+        raise NotImplementedError
+
+    def form(self, spot: Spot, under: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        uneven = np.float32(0.3 * self.roughness) * (1 + np.tanh(0.7 * spot.noise(1, 0.8, 5)))
+        away = np.minimum(spot.away * (1 + uneven), 1)
+        heights = np.float32(self.height_m) * self.relief(spot, away)
+        if self.blend not in ("add", "subtract"):
+            heights += np.average(under, weights=np.maximum(1 - spot.away, 0)).astype(np.float32)
+        return heights, smoothstep(1, 0.7, away)
+
+
+@dataclass(frozen=True)
+class Mountain(Stamp):
+    """A peak with ridges"""
+
+    kind = "mountain"
+    firmness = 0.6
+
+    radius_m: float = usually("radius_m", 1000, Placed)
+    height_m: float = usually("height_m", 450, Placed)
+
+    def relief(self, spot: Spot, away: np.ndarray) -> np.ndarray:
+        valleys = spot.furrows(2, 6) * smoothstep(0, 0.35, away)
+        crags = np.tanh(abs(spot.noise(4, 0.4, 3))) * smoothstep(0, 0.2, away)
+        rough = np.float32(self.roughness)
+        return (1 - away) ** np.float32(1.15) * (1 - rough * (0.65 * valleys + 0.2 * crags))
+
+
+@dataclass(frozen=True)
+class Volcano(Stamp):
+    """A furrowed cone with a crater"""
+
+    kind = "volcano"
+
+    radius_m: float = usually("radius_m", 1200, Placed)
+    height_m: float = usually("height_m", 450, Placed)
+    blend: str = usually("blend", "elevate")
+    crater: float = number(0.16, 0, 0.7, "Crater", "The crater's share of the radius")
+
+    def relief(self, spot: Spot, away: np.ndarray) -> np.ndarray:
+        crater = np.float32(max(self.crater, 1e-4))
+        down = np.maximum(away - crater, 0) / (1 - crater)
+        furrows = (1 - spot.furrows(2, 26)) * smoothstep(-0.05, 0.3, down)
+        rough = np.float32(self.roughness)
+        cone = (1 - down) ** np.float32(1.8) * (1 - rough * np.float32(0.12) * furrows)
+        cone *= 1 - rough * np.float32(0.06) * (1 + np.tanh(spot.noise(4, 0.4, 2)))
+        bowl = 1 - smoothstep(0.3, 1.4, away / crater) / smoothstep(
+            0.3, 1.4, np.ones(1, np.float32)
+        )
+        return cone - min(1.6 * self.crater, 0.6) * np.maximum(bowl, 0)
+
+
+@dataclass(frozen=True)
+class Crater(Stamp):
+    """An impact's bowl within a raised rim"""
+
+    kind = "crater"
+
+    blend: str = usually("blend", "set")
+    height_m: float = usually("height_m", 110, Placed)
+
+    def relief(self, spot: Spot, away: np.ndarray) -> np.ndarray:
+        # Ejecta thin with the cube of the distance (McGetchin, Settle and Head 1973).
+        rim, reach = np.float32(0.33), away * np.float32(2)
+        rough = np.float32(self.roughness)
+        bowl = np.maximum(reach * reach * np.sqrt(reach), np.float32(0.12)) - (1 - rim)
+        ejecta = rim * (np.maximum(reach, 1) ** -3 - np.float32(0.125)) / np.float32(0.875)
+        rubble = rough * (0.04 * spot.noise(4, 0.3, 4) - 0.08 * spot.furrows(2, 30))
+        return np.minimum(bowl, ejecta) + rubble * smoothstep(0.3, 1, reach) * (1 - away)
+
+
+@dataclass(frozen=True)
+class Plateau(Stamp):
+    """A level top, with cliffs above slopes of scree"""
+
+    kind = "plateau"
+
+    blend: str = usually("blend", "elevate")
+    radius_m: float = usually("radius_m", 900, Placed)
+
+    def relief(self, spot: Spot, away: np.ndarray) -> np.ndarray:
+        notches = np.float32(0.1 * self.roughness) * (1 - np.tanh(abs(spot.noise(2, 0.4, 4))))
+        away = np.minimum(away + notches, 1)
+        scree = np.minimum((1 - away) / np.float32(0.3), 1) ** np.float32(1.5)
+        return np.float32(0.5) * (scree + smoothstep(0.72, 0.64, away))

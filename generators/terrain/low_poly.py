@@ -1,0 +1,81 @@
+"""Cuts a low-poly world into irregular facets, and makes its heights follow them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+
+from ..algorithms.mesh.surface import Facets
+from ..core.grid import Grid, blur
+from ..core.settings import Settings, choice, integer
+from ..core.stage import Arrays, Stage
+
+# How far a vertex strays from its lattice point, in facets.
+_JITTER = 0.33
+_OVERHANG = 3
+
+
+@dataclass(frozen=True)
+class MeshSettings(Settings):
+    section = "mesh"
+
+    style: str = choice(("smooth", "low-poly"), "Style", "Smooth shading, or flat facets")
+    detail: int = integer(
+        96,
+        4,
+        512,
+        "Level of Detail",
+        "Facets along the longer side",
+        only_if=(("mesh.style", "low-poly"),),
+    )
+
+
+def _overhanging(vertices: np.ndarray, grid: Grid) -> np.ndarray:
+    """Repeat vertices beyond the edges that wrap, so that facets lie across them."""
+    for axis in np.flatnonzero(grid.wrap):
+        count, period = vertices.shape[axis], [(0, grid.length_m, 0), (grid.width_m, 0, 0)][axis]
+        laps, index = np.divmod(np.arange(-_OVERHANG, count + _OVERHANG + 1), count)
+        shift = np.expand_dims(laps[:, None] * period, 1 - axis)
+        vertices = vertices.take(index, axis) + shift
+    return vertices
+
+
+def _vertices(height: np.ndarray, grid: Grid, detail: int, seed: int) -> np.ndarray:
+    rows, columns = grid.at(detail + 1).shape
+    y, x = np.mgrid[:rows, :columns].astype(float)
+    random = np.random.default_rng(seed)
+    wrap, last_y, last_x = grid.wrap, *np.subtract(grid.closed().shape, 1)
+    # Vertices stay on an edge at which the map ends.
+    for place in (x if wrap.x else x[:, 1:-1], y if wrap.y else y[1:-1]):
+        place += random.uniform(-_JITTER, _JITTER, place.shape)
+    y, x = y / (rows + wrap.y - 1) * last_y, x / (columns + wrap.x - 1) * last_x
+    # Gullies narrower than a facet would only make it tilt at random.
+    smoothed = blur(height, grid.size_m / detail / 4, grid)
+    inside = [y % last_y if wrap.y else y, x % last_x if wrap.x else x]
+    z = ndimage.map_coordinates(wrap.close(smoothed), inside, order=1, mode="nearest")
+    vertices = np.stack([x * grid.cell_m, y * grid.cell_m, z], axis=-1)
+    return _overhanging(vertices, grid).reshape(-1, 3).astype(np.float32)
+
+
+def _run(settings: MeshSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    if settings.style == "smooth":
+        return {**arrays, "mesh.vertices": np.empty((0, 3), np.float32)}
+    vertices = _vertices(arrays["height"], grid, settings.detail, seed)
+    y, x = np.mgrid[: grid.rows, : grid.columns].reshape(2, -1) * grid.cell_m
+    height, _ = Facets(vertices).ground(x, y)
+    # No later stage may move the heights off their facets.
+    fixed = np.zeros(grid.shape, np.float32)
+    return {
+        "height": height.reshape(grid.shape),
+        "work.erosion_mask": fixed,
+        "mesh.vertices": vertices,
+    }
+
+
+MESH = Stage(
+    "mesh",
+    MeshSettings,
+    ("height", "work.erosion_mask"),
+    ("height", "work.erosion_mask", "mesh.vertices"),
+    _run,
+)

@@ -1,0 +1,63 @@
+"""Gorges that are narrower than a cell. A heightmap shows them as dams, with basins behind."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy import ndimage
+
+from ...algorithms.flow.depressions import fill_depressions
+from ...algorithms.flow.routing import route
+from ...core.grid import Grid
+
+# Such a dam is thin, and loses this share of its height when gaps are widened by a cell.
+# Or it has a notch one cell wide, whose sides are at least this steep.
+_BREACHED, _NOTCH_SLOPE = 0.5, 0.8
+_STABLE_SLOPE, _WIDEST_CELLS = 0.6, 24
+
+
+def behind_gorges(
+    height: np.ndarray, filled: np.ndarray, grid: Grid, file_cell_m: float
+) -> np.ndarray:
+    """Return the basins that are closed only because their way out is narrower than a cell."""
+    labels, count = grid.wrap.label(inside := filled > height)
+    side, base_m = 2 * max(1, round(file_cell_m / grid.cell_m)) + 1, grid.base_m(height)
+
+    def most(values: np.ndarray) -> np.ndarray:
+        found = np.full(count + 1, -np.inf, np.float32)
+        np.maximum.at(found, labels[inside], values[inside])
+        return found
+
+    def change(reshape: Callable[..., np.ndarray]) -> np.ndarray:
+        other = reshape(height, side, mode="wrap" if all(grid.wrap) else "nearest")
+        return fill_depressions(other, base_m, grid.wrap) - filled
+
+    is_thin = most(change(ndimage.minimum_filter)) < -_BREACHED * most(filled - height)
+    rise_m = -most(-change(ndimage.grey_closing))
+    return (is_thin | (rise_m > _NOTCH_SLOPE * max(file_cell_m, grid.cell_m)))[labels] & inside
+
+
+def _with_sloping_walls(cut: np.ndarray, height: np.ndarray, grid: Grid) -> np.ndarray:
+    """Widen the deep cuts, or their walls would fall in and dam them again."""
+    rises = np.hypot(*np.mgrid[-1:2, -1:2]) * _STABLE_SLOPE * grid.cell_m
+    walls = np.where(height - cut > _STABLE_SLOPE * grid.cell_m, cut, np.float32("inf"))
+    for _ in range(_WIDEST_CELLS):
+        wider = ndimage.grey_erosion(walls, structure=-rises, mode="nearest")
+        wider[wider >= height] = np.inf
+        if np.array_equal(wider, walls):
+            break
+        walls = wider
+    return np.minimum(cut, walls)
+
+
+def breaches(height: np.ndarray, filled: np.ndarray, basins: np.ndarray, grid: Grid) -> np.ndarray:
+    """Return how deep to cut each sample, so that the chosen basins drain from their floors."""
+    labels, count = grid.wrap.label(basins)
+    flow = route(filled, grid.base_m(height), np.ones_like(height), wrap=grid.wrap)
+    steps, cut = flow.steps[flow.direction].ravel(), height.flatten()
+    for pit in ndimage.minimum_position(height, labels, range(1, count + 1)):
+        cell = int(np.ravel_multi_index(pit, height.shape))
+        floor_m = cut[cell]
+        while steps[cell] and filled.flat[cell] > floor_m:
+            cell += steps[cell]
+            cut[cell] = min(cut[cell], floor_m)
+    return height - _with_sloping_walls(cut.reshape(height.shape), height, grid)

@@ -1,0 +1,178 @@
+"""Floods the sea and the lakes, lays the rivers, and measures the drainage of the finished land."""
+
+from functools import partial
+
+import numpy as np
+from scipy import ndimage
+
+from ...algorithms.flow.depressions import fill_depressions
+from ...algorithms.flow.routing import route
+from ...algorithms.planar.polylines import cells_at, clamp_to_map
+from ...core.filtering import highest_around
+from ...core.grid import Grid, smoothstep
+from ...core.stage import Arrays, Stage
+from ...core.strips import in_strips
+from ...schema.water import Water
+from ..erosion.sediment import apply_height_change, blend
+from ..layers.stage import AFTER
+from ..shape.from_file import WATER_CLUES
+from .channels import Channels
+from .hollows import deepened
+from .ponds import Basins
+from .rivers import RiverCourse, Valleys, as_arrays, lay_rivers
+from .settings import WaterSettings
+from .standing import find_standing_water
+from .surveyed import within_reach
+from .wetlands import marsh, pool_depths, sown_marsh
+
+_YEAR_S = 365.25 * 86_400
+# `water_level` lies this far under land that is clear of any water, and under a bank at least this.
+_DRY_M, _BANK_M = 1, 0.01
+_FEWEST_POOL_CELLS = 4
+
+
+def _add_springs(runoff: np.ndarray, springs: np.ndarray, grid: Grid) -> np.ndarray:
+    """Add rows of x, y and discharge to the runoff, and return their flat indices."""
+    x, y, discharge = springs.T
+    cells = cells_at(grid, clamp_to_map(x + 1j * y, grid))
+    np.add.at(runoff.reshape(-1), cells, discharge)
+    return cells
+
+
+def _runoff(grid: Grid, arrays: Arrays) -> tuple[np.ndarray, np.ndarray]:
+    """Return each sample's runoff in cubic metres a year, and the flat indices of the springs."""
+    runoff = grid.resample(arrays["coarse.rain"]) * (np.float32(grid.cell_m**2) / 1000)
+    return runoff, _add_springs(runoff, arrays["work.springs"], grid)
+
+
+def drainage_of(
+    filled: np.ndarray, base_m: float, grid: Grid, arrays: Arrays
+) -> dict[str, np.ndarray]:
+    areas_m2 = np.full(grid.shape, grid.cell_m**2, np.float32)
+    flow = route(filled, base_m, areas_m2, wrap=grid.wrap)
+    yearly = flow.accumulate(_runoff(grid, arrays)[0])
+    return {"drainage": flow.discharge, "flow": yearly * np.float32(1 / _YEAR_S)}
+
+
+def _find_rivers(
+    settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays
+) -> tuple[Valleys, np.ndarray, list[RiverCourse], Channels]:
+    """Return the land with its sea and lakes, the hollows that last, and the rivers."""
+    runoff, springs = _runoff(grid, arrays)
+    land, flow, outlets, hollows = find_standing_water(settings, grid, arrays, runoff)
+    # Rain sinks into sand, so the hollows between dunes stay open.
+    lasting = hollows | (arrays["sand"] > 0.5)
+    return land, lasting, *lay_rivers(settings, land, flow, np.r_[outlets, springs], seed)
+
+
+def _dig_pools(
+    ground: np.ndarray, depth: np.ndarray, gap: np.ndarray, still: np.ndarray, grid: Grid
+) -> np.ndarray:
+    """Lower the ground, but not beside a river or standing water, and not to the sea's level."""
+    shore = grid.wrap.around(partial(ndimage.binary_dilation, iterations=2), still, reach=2)
+    base_m = np.float32(grid.base_m(ground))
+
+    def dug(
+        ground: np.ndarray, depth: np.ndarray, gap: np.ndarray, shore: np.ndarray
+    ) -> np.ndarray:
+        room_m = np.float32(0.9) * np.maximum(ground - base_m, 0)
+        return ground - np.minimum(smoothstep(1.5, 3, gap) * ~shore * depth, room_m)
+
+    return in_strips(dug, grid.shape, ground, depth, gap, shore)
+
+
+def _fill_pools(land: Valleys, height: np.ndarray, filled: np.ndarray, wetland: np.ndarray) -> None:
+    basins = Basins(height, filled, land.grid.wrap)
+    boggy = (basins.mean_of(wetland) > 0.5) & (basins.most_of(land.kind) == Water.NONE)
+    pools, levels = basins.flood(boggy & (basins.sizes >= _FEWEST_POOL_CELLS))
+    land.kind.flat[pools], land.level.flat[pools] = Water.WETLAND, levels
+
+
+def _surface(
+    height: np.ndarray, kind: np.ndarray, level: np.ndarray, near: np.ndarray, flowing: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the water's level and depth. `near` is the highest standing water beside a sample."""
+    beside = np.maximum(near, flowing)
+    under = np.where(beside > -np.inf, np.minimum(beside, height - _BANK_M), height - _DRY_M)
+    surface = np.where(kind == Water.NONE, under, np.where(kind == Water.RIVER, flowing, level))
+    return surface, np.maximum(surface - height, 0)
+
+
+def _lay_water(
+    settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays, exact: np.ndarray | None = None
+) -> tuple[Arrays, np.ndarray, float]:
+    """Return all but the drainage, and for that the land without basins and its base level.
+
+    `exact` holds the heights that must come out, and NaN where the water may shape the land.
+    """
+    land, lasting, rivers, channels = _find_rivers(settings, grid, seed, arrays)
+    kind, level, still = land.kind, land.level, land.kind != Water.NONE
+
+    # Basins that hold no lake silt up. Then rivers cut their beds, and pools form in the marsh.
+    wanted = channels.cut(np.where(still | lasting, arrays["height"], land.filled), still)
+    wetland = marsh(wanted, arrays["coarse.rain"], grid, settings.wetlands, seed)
+    if (swamp := arrays["coarse.swamp"]).size:
+        wetland = np.maximum(wetland, sown_marsh(wanted, swamp, grid))
+    wetland *= ~still
+    if wetland.any():
+        wanted = _dig_pools(wanted, pool_depths(wetland, grid, seed), channels.gap, still, grid)
+    if exact is not None:
+        free = np.isnan(exact)
+        wanted = np.where(free, wanted, exact)
+        fixed = {"height": np.where(free, arrays["height"], exact)}
+        arrays = {**arrays, **fixed, "work.erosion_mask": arrays["work.erosion_mask"] * free}
+        sea = within_reach(wanted < (base_m := grid.base_m(wanted)), arrays)
+        kind[~free & (wanted >= level)] = Water.NONE
+        kind[sea], level[sea] = Water.SEA, base_m
+    height = blend(arrays["height"], wanted, arrays["work.erosion_mask"])
+    flowing = channels.surface(height, land.filled, still)
+    kind[flowing > height] = Water.RIVER
+
+    base_m = grid.base_m(height)
+    filled = fill_depressions(height, base_m, grid.wrap)
+    _fill_pools(land, height, filled, wetland)
+    # Banks and pools may have dammed a few hollows anew.
+    ground = apply_height_change(arrays, np.where((kind == Water.NONE) & ~lasting, filled, wanted))
+    near = highest_around(level, grid.wrap)
+    surface, depth = in_strips(_surface, grid.shape, ground["height"], kind, level, near, flowing)
+    wetland *= kind != Water.RIVER
+    water = {"water_kind": kind, "water_level": surface, "water_depth": depth, "wetland": wetland}
+    return {**ground, **as_arrays(rivers, grid), **water}, filled, base_m
+
+
+def _run(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    after, before, exact = arrays["height"], arrays["work.unsculpted"], None
+    if (after != before).any() and arrays["work.erosion_mask"].any():
+        # The artist sculpted on land that had its river beds and silt, and gets just that back.
+        shown = _lay_water(settings, grid, seed, {**arrays, "height": before})[0]["height"]
+        exact = np.where(after != before, shown + (after - before), np.float32("nan"))
+        dug = deepened(before, after, grid)
+        arrays = {
+            **arrays,
+            "work.handmade": np.where(dug, np.uint8(AFTER), arrays["work.handmade"]),
+        }
+    water, filled, base_m = _lay_water(settings, grid, seed, arrays, exact)
+    return {**water, **drainage_of(filled, base_m, grid, arrays)}
+
+
+WATER = Stage(
+    "water",
+    WaterSettings,
+    (
+        "height",
+        "deposit",
+        "sand",
+        "work.erosion_mask",
+        "work.handmade",
+        "work.unsculpted",
+        "work.springs",
+        "coarse.rain",
+        "coarse.swamp",
+        *WATER_CLUES,
+    ),
+    (
+        *("height", "deposit", "water_kind", "water_level", "water_depth", "wetland"),
+        *("drainage", "flow", "rivers.points", "rivers.table"),
+    ),
+    _run,
+)

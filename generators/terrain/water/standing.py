@@ -1,0 +1,55 @@
+"""Finds the standing water, before any river is laid."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...algorithms.flow.depressions import fill_depressions
+from ...algorithms.flow.routing import Flow, route
+from ...core.grid import Grid
+from ...core.stage import Arrays
+from ...schema.water import Water
+from .hollows import BELOW_RIM, find_hollows
+from .ponds import Basins, holding_water, lakes_in, terminal_lake, wide_basins
+from .rivers import Valleys, smallest_river
+from .settings import WaterSettings
+from .surveyed import surveyed_lakes, within_reach
+
+
+def find_standing_water(
+    settings: WaterSettings, grid: Grid, arrays: Arrays, runoff: np.ndarray
+) -> tuple[Valleys, Flow, np.ndarray, np.ndarray]:
+    """Return the land with its sea and lakes, its flow, the lakes' outlets and the hollows."""
+    height, base_m = arrays["height"], grid.base_m(arrays["height"])
+    filled = fill_depressions(height, base_m, grid.wrap)
+    flow = route(filled, base_m, runoff, wrap=grid.wrap)
+    basins = Basins(height, filled, grid.wrap)
+    wide, smallest = wide_basins(basins, grid), smallest_river(settings, grid)
+    hollows = find_hollows(basins, wide, arrays["work.handmade"], flow, smallest)
+    natural = wide & holding_water(basins, flow, grid) & (settings.lakes > 0)
+    lasting = hollows.lasting
+    if (false := arrays["work.false_basins"]).size:
+        # Silt would bury a gorge as deep as a lake would.
+        is_false = basins.mean_of(false) > 0.5
+        natural, lasting = natural & ~is_false, lasting | (wide & is_false)
+    wet = hollows.fed | natural
+    if hollows.closed.any():
+        basins.lower(hollows.closed, BELOW_RIM)
+        swallowed = np.where(hollows.closed[basins.labels], np.float32(-1e30), runoff)
+        flow = replace(flow, discharge=flow.accumulate(swallowed))
+    lakes = lakes_in(basins, wet, flow)
+    outlets = lakes.outlets[~hollows.closed[basins.labels.flat[lakes.outlets]]]
+    sea = within_reach(height < base_m, arrays)
+    kind = sea * np.uint8(Water.SEA)
+    level = np.where(sea, np.float32(base_m), np.float32(-np.inf))
+    if settings.lakes:
+        cells, levels = surveyed_lakes(grid, arrays, base_m)
+        kind.flat[cells], level.flat[cells] = Water.LAKE, levels
+    kind.flat[lakes.cells], level.flat[lakes.cells] = Water.LAKE, lakes.levels
+    if all(grid.wrap) and not sea.any() and (settings.rivers or settings.lakes):
+        lake, level_m = terminal_lake(height, runoff, grid)
+        kind[lake], level[lake] = Water.LAKE, level_m
+        filled, outlets = np.where(lake, level, filled), outlets[~lake.flat[outlets]]
+    filled = np.where(sea, np.float32(base_m), filled)
+    land = Valleys(grid, filled, arrays["work.erosion_mask"], kind, level)
+    return land, flow, outlets, lasting[basins.labels]

@@ -1,0 +1,1 @@
+"""A world prepared for display: meshes, attributes, legends and camera views."""

@@ -1,0 +1,66 @@
+"""The water that lies under the heightfield: the sea in its caves, and streams in theirs."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..algorithms.mesh.geometry import lattice_quads
+from ..algorithms.mesh.surface import surface_of
+from ..algorithms.mesh.top_view import top_view
+from ..algorithms.planar.polylines import arc_lengths
+from ..caves.land import DISH_M
+from ..caves.surface import ground_at
+from ..core.grid import smoothstep
+from ..pipeline.world import World
+from ..schema.caves import CHANGE, PASSAGES, TRIANGLES, VERTICES, Passage
+from ..schema.play_tables import places_of
+
+# Vertices from the map's middle, quads, and the depth and the current at each vertex.
+Sheet = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
+# Across a stream, in half widths of its water. The outermost lie under its banks.
+_ACROSS = np.array([1.7, 0.8, 0, -0.8, -1.7])
+# The water's material frays its edge from about this depth.
+_FRAY_M, _UNDER_M = 0.04, 0.05
+
+
+def sea_bed(world: World) -> np.ndarray:
+    """Return the heights, lowered to the floors of all that the sea has cut into the land."""
+    height, arrays = world.arrays["height"], world.arrays
+    if VERTICES not in arrays:
+        return height
+    vertices, triangles = arrays[VERTICES], arrays[TRIANGLES]
+    cut = (arrays[CHANGE] > 0) & (vertices[:, 2] < world.sea_level_m)
+    upturned = (vertices - world.grid.centre_m) * [1, 1, -1]
+    bed = np.fmin(height, -top_view(upturned, triangles[cut[triangles].any(axis=1)], world.grid))
+    # A narrow cave may lie between the samples.
+    nearest = np.rint(vertices[cut, 1::-1] / world.cell_m).astype(int)
+    np.minimum.at(bed, tuple(nearest.T), vertices[cut, 2])
+    return bed
+
+
+def cave_streams(world: World) -> Iterator[Sheet]:
+    for row, points in zip(PASSAGES.read(world.arrays), PASSAGES.lines(world.arrays), strict=True):
+        if not row.water_m:
+            continue
+        if row.kind == Passage.CAVE:
+            points = points[max(int(row.first) - 2, 0) : int(row.last) + 2]
+        line, z = places_of(points), points[:, 2]
+        along, ahead = arc_lengths(line), np.gradient(line)
+        ahead, fall = ahead / abs(ahead), -np.gradient(z, along)
+        half_m = row.width_m / 2 * np.sqrt(row.water_m / DISH_M)
+        # It wells up from the gravel, and sinks into it again.
+        water_m = row.water_m * smoothstep(-1, 5, np.minimum(along, along[-1] - along))
+        places = (line[:, None] + 1j * ahead[:, None] * half_m * _ACROSS).ravel()
+        surface = (z + water_m).repeat(len(_ACROSS))
+        # Where it runs in the open, its banks may be lower than its water.
+        edge = np.tile(abs(_ACROSS) > 1, len(line))
+        banks = ground_at(places[edge], surface_of(world.grid, world.arrays), world.arrays)
+        surface[edge] = np.minimum(surface[edge], banks - _UNDER_M)
+        depth = (water_m[:, None] - row.water_m * _ACROSS**2).ravel() + _FRAY_M
+        current = np.c_[ahead.real, ahead.imag, -fall] * (0.5 + 1.5 * fall.clip(0, 1.3))[:, None]
+        yield (
+            (np.c_[places.real, places.imag, surface] - world.grid.centre_m).astype(np.float32),
+            lattice_quads(len(line), len(_ACROSS)),
+            depth.astype(np.float32),
+            current.repeat(len(_ACROSS), axis=0).astype(np.float32),
+        )

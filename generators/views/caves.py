@@ -1,0 +1,108 @@
+"""A world's caves as they are shown, with the map's centre at the origin."""
+
+import numpy as np
+
+from ..algorithms.mesh.geometry import Geometry
+from ..caves.rim import enclosed, rim_of
+from ..caves.surface import blended, open_top
+from ..core.grid import sample
+from ..core.srgb import to_linear
+from ..pipeline.world import World
+from ..schema.caves import (
+    CARVED,
+    CHANGE,
+    COLOURS,
+    DAYLIGHT,
+    HOLES,
+    NORMALS,
+    ROCK,
+    SAND,
+    TRIANGLES,
+    VERTICES,
+)
+from .land import BED, FROST, STONE, attribute_fields, attribute_name
+
+_MEASURES = {"normal": NORMALS, "change": CHANGE, "rock": ROCK, "daylight": DAYLIGHT}
+# What each is called in Blender.
+ATTRIBUTES = {name: attribute_name(name) for name in _MEASURES}
+
+
+def cave_geometry(world: World) -> Geometry | None:
+    if VERTICES not in (arrays := world.arrays):
+        return None
+    triangles, colours = arrays[TRIANGLES], to_linear(arrays[COLOURS])
+    if world.low_poly:
+        colours = _facet_colours(world, colours)
+    attributes = {name: arrays[key] for name, key in _MEASURES.items()}
+    vertices = arrays[VERTICES] - world.grid.centre_m
+    return Geometry(vertices, triangles, colours, world.low_poly, attributes=attributes)
+
+
+def _facet_colours(world: World, colours: np.ndarray) -> np.ndarray:
+    """A facet takes the colour of one corner, which is above water if any is."""
+    vertices, triangles = world.arrays[VERTICES], world.arrays[TRIANGLES]
+    z = vertices[triangles, 2]
+    ranked = np.take_along_axis(triangles, z.argsort(axis=1), axis=1)
+    wet = np.median(z, axis=1) < world.grid.base_m(world.arrays["height"])
+    return colours[np.where(wet, ranked[:, 2], ranked[:, 1])]
+
+
+def cave_holes(world: World) -> np.ndarray:
+    """Tell which cells the caves' mesh replaces."""
+    none = np.zeros(np.subtract(world.grid.shape, 1), bool)
+    return world.arrays[HOLES].astype(bool) if HOLES in world.arrays else none
+
+
+def replaced_faces(world: World, land: Geometry) -> np.ndarray:
+    """Tell which faces of the whole terrain the caves' mesh replaces."""
+    if land.lattice:
+        return cave_holes(world).ravel()
+    middles = land.vertices[land.faces].mean(axis=1) + world.grid.centre_m
+    if not land.flat:
+        return cave_holes(world)[tuple((middles[:, 1::-1] / world.cell_m).astype(int).T)]
+    return enclosed(rim_of(world.arrays[VERTICES], world.arrays[TRIANGLES]), middles)
+
+
+def seen_from_above(world: World) -> tuple[np.ndarray, np.ndarray]:
+    """Return the heights of land and water, and the colour map, as carving has left them."""
+    arrays = world.arrays
+    surface, colour = arrays["height"] + arrays["water_depth"], arrays["colour"]
+    if CARVED not in arrays:
+        return surface, colour
+    cells, colour = np.nonzero(arrays[CARVED]), colour.copy()
+    top, found = open_top(arrays[VERTICES], arrays[TRIANGLES], np.c_[cells[::-1]] * world.cell_m)
+    cells = tuple(each[found >= 0] for each in cells)
+    surface[cells] = top[found >= 0].clip(world.grid.base_m(arrays["height"]))
+    colour[cells] = arrays[COLOURS][arrays[TRIANGLES][found[found >= 0], 0]]
+    return surface, colour
+
+
+def _at_vertices(world: World, field: np.ndarray) -> np.ndarray:
+    vertices = world.arrays[VERTICES]
+    if field.dtype == np.float32:
+        return blended(field, world.grid, vertices)
+    return sample(field, world.grid, vertices[:, 0], vertices[:, 1])
+
+
+def cave_attributes(world: World) -> dict[str, np.ndarray]:
+    """Return the terrain's attributes for the caves: the same at the seam, and their own within."""
+    arrays, sea_m = world.arrays, world.sea_level_m
+    found = {name: _at_vertices(world, field) for name, field in attribute_fields(world).items()}
+    change, z = arrays[CHANGE], arrays[VERTICES][:, 2]
+    own = dict.fromkeys((STONE, FROST, BED), 0) | {
+        attribute_name("water_level"): z - 1 if sea_m is None else sea_m,
+        attribute_name("slope"): np.degrees(np.arccos(arrays[NORMALS][:, 2].clip(-1, 1))),
+    }
+    for name in found.keys() & own.keys():
+        found[name] += ((own[name] - found[name]).T * change).T
+    growing = 1 - np.maximum(arrays[ROCK] * change, arrays[SAND])
+    for name in map(attribute_name, ("forest", "snow")):
+        found[name] *= growing
+    for species in (each for each in world.scatter if world.abundance(each)[1]):
+        abundance = _at_vertices(world, arrays[f"abundance.{species}"])
+        found[attribute_name(species, "abundance")] = abundance * (growing > 0.8)
+    sandy = attribute_name("sandy")
+    found[sandy] = np.where(change > 0.5, arrays[SAND] > 0.5, found[sandy])
+    return found | {
+        name: arrays[key] for name, key in zip(ATTRIBUTES.values(), _MEASURES.values(), strict=True)
+    }

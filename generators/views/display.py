@@ -1,0 +1,179 @@
+"""All that a scene shows of a world, worked out so that Blender has only to copy it."""
+
+import io
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from ..algorithms.mesh.edge_collapse import open_vertices
+from ..algorithms.mesh.geometry import Geometry
+from ..algorithms.mesh.surface import Lattice
+from ..algorithms.mesh.top_view import top_view
+from ..assets.plants.models import DETAILS, own_look
+from ..core.grid import Grid, nearest, sample
+from ..core.srgb import to_linear
+from ..pipeline.world import World
+from ..schema.species import SPECIES
+from .caves import cave_attributes, cave_geometry, cave_holes, replaced_faces
+from .chunks import Detail, cut_into_chunks, working_grid
+from .labels import labels_of
+from .land import (
+    SHADED,
+    attribute_fields,
+    attribute_name,
+    centred_scatter,
+    terrain_attributes,
+    terrain_geometry,
+)
+from .legends import Legend
+from .plant_models import look_of, sheet
+from .waters import fresh_water_geometry, is_surrounded_by_sea, sea_geometry
+
+# The attributes of each face of a terrain in chunks.
+CHUNK, LEVEL = attribute_name("chunk"), attribute_name("level")
+
+
+class Instances(NamedTuple):
+    # Rows of x, y, z, yaw and scale, and the linear RGB of the ground under each.
+    rows: np.ndarray
+    soil: np.ndarray
+    models: Geometry
+
+
+class CaveDisplay(NamedTuple):
+    geometry: Geometry
+    # Which of its vertices meet the land, and which of the land's faces it replaces.
+    seam: np.ndarray
+    holes: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Display:
+    # It has fields only if it is playable, since lines are laid on them.
+    world: World
+    land: Geometry
+    # That of the texture, and of what is sculpted or painted.
+    grid: Grid
+    # The colour map, as a PNG file. A sketch has none.
+    texture: bytes
+    sea: Geometry | None
+    fresh_water: Geometry | None
+    stands: dict[str, Instances]
+    caves: CaveDisplay | None
+    labels: dict[str, Legend]
+    is_sketchy: bool = False
+
+    @property
+    def coarsest_cell_m(self) -> float:
+        levels = self.land.face_numbers.get(LEVEL)
+        return self.world.cell_m * (1 if levels is None else 2 ** int(levels.max()))
+
+
+def _texture(colour: np.ndarray) -> bytes:
+    stream = io.BytesIO()
+    Image.fromarray(colour[::-1]).save(stream, "PNG", compress_level=0)
+    return stream.getvalue()
+
+
+def _stands(world: World, finest: int = 0) -> dict[str, Instances]:
+    placed, look, found = centred_scatter(world), look_of(world), {}
+    for species in SPECIES:
+        rows = placed.get(species, np.empty((0, 5), np.float32))
+        x, y, _ = (rows[:, :3] + world.grid.centre_m).T
+        soil = to_linear(sample(world.arrays["colour"], world.grid, x, y))[:, :3]
+        found[species] = Instances(rows, soil, sheet(species, own_look(species, look), finest))
+    return found
+
+
+def _abundances(world: World) -> dict[str, np.ndarray]:
+    return {
+        attribute_name(species, "abundance"): world.arrays[f"abundance.{species}"].ravel()
+        for species in SPECIES
+        if all(world.abundance(species))
+    }
+
+
+def _caves(world: World, land: Geometry) -> CaveDisplay | None:
+    if (geometry := cave_geometry(world)) is None:
+        return None
+    seam = open_vertices(geometry.faces, len(geometry.vertices))
+    geometry = replace(geometry, attributes=cave_attributes(world))
+    return CaveDisplay(geometry, seam, replaced_faces(world, land))
+
+
+def _without_fields(world: World) -> World:
+    if any(name.startswith("play.") for name in world.arrays):
+        return world
+    kept = {n: each for n, each in world.arrays.items() if each.shape[:2] != world.grid.shape}
+    return replace(world, arrays=kept)
+
+
+def _seated(world: World, land: Geometry) -> World:
+    """Return a world with the heights of a coarser mesh, and its plants standing on that."""
+    triangles = np.r_[land.faces[:, :3], land.faces[:, [0, 2, 3]], land.triangles]
+    height = top_view(land.vertices, triangles, world.grid)
+    made, shown = (Lattice(each, world.cell_m) for each in (world.arrays["height"], height))
+    arrays = {**world.arrays, "height": height}
+    for species, rows in world.scatter.items():
+        arrays[f"scatter.{species}"] = rows = rows.copy()
+        # A plant may stand in a cave, and not on the heights.
+        rows[:, 2] += shown.heights(*rows.T[:2]) - made.heights(*rows.T[:2])
+    return replace(world, arrays=arrays)
+
+
+def _in_chunks(world: World, to_horizon: bool, detail: Detail) -> Display:
+    arrays, cut = world.arrays, cut_into_chunks(world.grid, detail, cave_holes(world))
+    at = np.unravel_index(cut.samples, world.grid.shape)
+    land = Geometry(
+        np.c_[cut.places, arrays["height"][at]],
+        cut.quads,
+        to_linear(arrays["colour"][at]),
+        face_numbers={CHUNK: cut.chunk, LEVEL: cut.level},
+        triangles=cut.triangles,
+    )
+    attributes = attribute_fields(world, at)
+    attributes |= {name: each[cut.samples] for name, each in _abundances(world).items()}
+    grid, seated = working_grid(world.grid), _seated(world, land)
+    channels = np.moveaxis(arrays["colour"], -1, 0)
+    return Display(
+        _without_fields(seated),
+        replace(land, attributes=attributes),
+        grid,
+        _texture(np.dstack([nearest(each, grid.shape) for each in channels])),
+        sea_geometry(world, to_horizon, grid.resolution),
+        fresh_water_geometry(world, cut.blocks),
+        _stands(seated),
+        _caves(world, land),
+        labels_of(world),
+    )
+
+
+def display_of(
+    world: World, alone: bool = True, detail: Detail | None = None, sketchy: bool = False
+) -> Display:
+    """The sea may reach the horizon if it is `alone`. Without `detail`, no map is cut up.
+
+    A `sketchy` display has only the attributes that its material reads and the coarsest models
+    of plants, and none are filled in.
+    """
+    to_horizon = alone and is_surrounded_by_sea(world)
+    if detail and detail.splits(world.grid) and not world.low_poly:
+        return _in_chunks(world, to_horizon, detail)
+    land = terrain_geometry(world)
+    attributes = terrain_attributes(world, land) | _abundances(world)
+    if sketchy:
+        attributes = {name: each for name, each in attributes.items() if name in SHADED}
+    return Display(
+        _without_fields(world),
+        replace(land, attributes=attributes),
+        world.grid,
+        b"" if sketchy else _texture(world.arrays["colour"]),
+        sea_geometry(world, to_horizon),
+        fresh_water_geometry(world),
+        _stands(world, DETAILS - 1 if sketchy else 0),
+        _caves(world, land),
+        labels_of(world),
+        sketchy,
+    )

@@ -1,0 +1,82 @@
+"""What there is to see of a world, and a view of it."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from ...core.grid import Grid
+from ...core.settings import Spec
+
+VIEW = Spec(
+    "choice",
+    "View",
+    "Where the camera stands",
+    choices=("auto", "aerial", "ground", "model", "arch", "cave"),
+)
+SENSOR_MM = 36
+_TREE_M = 17
+
+
+@dataclass(frozen=True)
+class Scenery:
+    """Maps on a closed grid. Places count from its middle."""
+
+    grid: Grid
+    height: np.ndarray
+    depth: np.ndarray
+    forest: np.ndarray
+    # A number for each kind of ground, such as rock or marsh.
+    kinds: np.ndarray
+    # Rows of x and y of all that is tall enough to block a view.
+    obstacles: np.ndarray
+    low_poly: bool
+    # Rows of x, y and scale of the towns, which a view should show.
+    towns: np.ndarray = field(default_factory=lambda: np.empty((0, 3)))
+
+    @cached_property
+    def surface(self) -> np.ndarray:
+        return self.height + self.depth
+
+    @cached_property
+    def tops(self) -> np.ndarray:
+        """Return the heights that block a view, with the forest on them."""
+        return self.surface + np.float32(_TREE_M) * (self.forest > 0.4)
+
+    @property
+    def faces_south(self) -> bool:
+        """Tell whether the land lies beyond a wide sea in the south, as it is seen from there."""
+        sea_m = self.grid.sea_level_m
+        return sea_m is not None and bool(self.height[: self.grid.rows // 4 + 1].max() < sea_m)
+
+    @property
+    def floor_m(self) -> float:
+        """Return the height at which a model of the world stands."""
+        return float(self.height.min()) - 0.015 * self.grid.size_m
+
+    def cells(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """Return flat indices of the nearest samples. Beyond its edges, the map is mirrored."""
+        row, column = (
+            last
+            - abs(np.rint(place / self.grid.cell_m + last / 2).astype(np.int32) % (2 * last) - last)
+            for place, last in ((y, self.grid.rows - 1), (x, self.grid.columns - 1))
+        )
+        return row * self.grid.columns + column
+
+    def contains(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        return (abs(x) <= self.grid.width_m / 2) & (abs(y) <= self.grid.length_m / 2)
+
+
+@dataclass(frozen=True)
+class View:
+    """Angles are in radians. Bearings run clockwise from north."""
+
+    position: tuple[float, float, float]
+    bearing: float
+    # Above the horizon.
+    pitch: float
+    lens_mm: float
+    sun_bearing: float
+    sun_height: float
+    # In widths of the picture.
+    shift: float = 0

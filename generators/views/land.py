@@ -1,0 +1,118 @@
+"""A world's land and plants as they are shown, with the map's centre at the origin."""
+
+import numpy as np
+
+from ..algorithms.mesh.cropping import cropped
+from ..algorithms.mesh.geometry import Geometry, lattice
+from ..algorithms.mesh.surface import Facets
+from ..core.grid import normals, sample
+from ..core.srgb import parse, to_linear
+from ..core.stage import Arrays
+from ..pipeline.world import World
+from ..schema.ground import GroundClass
+from .waters import palette_of
+
+# The fields whose attributes have their own names. A prefix keeps the others from the user's.
+SURFACE_MAPS = ("flow", "wear", "deposit", "slope", "curvature", "normal")
+PREFIX = "orogen_"
+# Attributes: what the linear colour gains where bare rock lies, where snow does, and where
+# the bed shows in place of the water's colour.
+STONE, FROST, BED = (f"{PREFIX}{name}_contrast" for name in ("stone", "snow", "bed"))
+
+
+def attribute_name(field: str, group: str = "") -> str:
+    return field if field in SURFACE_MAPS else PREFIX + f"{group}_{field}".lstrip("_")
+
+
+# The attributes that the ground's own material reads.
+SHADED = {
+    STONE,
+    FROST,
+    BED,
+    *map(attribute_name, ("rock", "snow", "forest", "water_level", "sandy")),
+}
+
+
+def _facets(world: World) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the vertices and triangles on the map, and the corners of each one's whole facet."""
+    vertices = world.arrays["mesh.vertices"]
+    triangles = Facets(vertices).triangles
+    inside, pieces, wholes = cropped(vertices, triangles, world.period)
+    return inside, pieces, vertices[triangles[wholes]]
+
+
+def terrain_geometry(world: World) -> Geometry:
+    grid, colour = world.grid, world.arrays["colour"]
+    if not world.low_poly:
+        return lattice(*grid.axes_m(), world.arrays["height"], to_linear(colour))
+    (vertices, triangles, corners), grid = _facets(world), world.period
+    x, y, z = corners.mean(axis=1).T
+    colours = sample(colour, grid, x, y)
+    # A facet has one colour, and one that rises from the water must not be blue.
+    depth = world.arrays["water_depth"]
+    wet = (z < grid.base_m(z)) | (sample(depth, grid, x, y) > 0)
+    rising = (sample(depth, grid, corners[..., 0], corners[..., 1]) == 0).any(axis=1)
+    colours[wet & rising] = parse(palette_of(world).sand)
+    return Geometry(vertices - grid.centre_m, triangles, to_linear(colours), flat=True)
+
+
+def land_normals(world: World) -> np.ndarray:
+    arrays = world.arrays
+    return arrays["normal"] if "normal" in arrays else normals(arrays["height"], world.grid)
+
+
+def has_surfaces(world: World) -> bool:
+    """Tell whether the colour map is soil, stone, snow and water, laid over each other."""
+    sharp = palette_of(world).blur_m < world.cell_m and not world.low_poly
+    return sharp and "surface.soil" in world.arrays
+
+
+def bare_ground(world: World, samples: tuple[np.ndarray, ...]) -> np.ndarray:
+    """Return the linear RGB at some samples, as it would be without water."""
+    arrays, ice = world.arrays, parse(palette_of(world).ice)
+    ground = to_linear(arrays["surface.soil"][samples])
+    for cover, colour in (("rock", arrays["surface.stone"][samples]), ("snow", ice)):
+        ground += (to_linear(colour) - ground) * arrays[cover][samples][:, None]
+    return ground[:, :3]
+
+
+def _borders(world: World, arrays: Arrays) -> dict[str, np.ndarray]:
+    """Return what a material needs to draw borders that are sharper than the samples."""
+    palette = palette_of(world)
+    found = {attribute_name("sandy"): (arrays["band"] == GroundClass.SAND).astype(np.uint8)}
+    if has_surfaces(world):
+        soil, stone = (to_linear(arrays[f"surface.{name}"])[..., :3] for name in ("soil", "stone"))
+        found[STONE] = stone - soil
+        ground = soil + found[STONE] * arrays["rock"][..., None]
+        if arrays["snow"].any():
+            found[FROST] = to_linear(parse(palette.ice))[:3] - ground
+            ground += found[FROST] * arrays["snow"][..., None]
+        ground -= to_linear(arrays["colour"])[..., :3]
+        # The colour map mixes snow in as sRGB. Taking it out as linear light would leave black.
+        found[BED] = ground * ((arrays["water_depth"] > 0) | (arrays["snow"] > 0))[..., None]
+    return found
+
+
+def attribute_fields(world: World, samples: tuple[np.ndarray, ...] = ()) -> dict[str, np.ndarray]:
+    """Return the fields for materials and overlays, by the names of their attributes.
+
+    With the rows and columns of some `samples`, it returns the values at those.
+    """
+    fields = {name: values[samples] for name, values in world.fields.items()}
+    layers = {f"surface.{name}": each[samples] for name, each in world.group("surface").items()}
+    shown = (each for each in fields.items() if each[0] not in ("height", "colour"))
+    return {attribute_name(n): values for n, values in shown} | _borders(world, fields | layers)
+
+
+def terrain_attributes(world: World, geometry: Geometry) -> dict[str, np.ndarray]:
+    """Return those fields with a row for each vertex of the terrain."""
+    fields = attribute_fields(world)
+    if geometry.flat:
+        x, y, _ = (geometry.vertices + world.grid.centre_m).T
+        return {name: sample(field, world.grid, x, y) for name, field in fields.items()}
+    return {name: field.reshape(-1, *field.shape[2:]) for name, field in fields.items()}
+
+
+def centred_scatter(world: World) -> dict[str, np.ndarray]:
+    shift = np.pad(world.grid.centre_m, (0, 2))
+    return {species: rows - shift for species, rows in world.scatter.items()}

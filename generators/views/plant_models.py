@@ -1,0 +1,50 @@
+"""A world's models: all of a species side by side for Blender, and a single one for an export."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from ..algorithms.mesh.geometry import Geometry
+from ..assets.plants.models import DETAILS, SPECIES, VARIANTS, Look, model
+from ..assets.plants.parts import opaque
+from ..ecology.colour.palette import styled
+from ..pipeline.world import World
+
+# Attributes: each face's number of variant and detail, and where each vertex's model stands.
+PART, ORIGIN = "orogen_part", "orogen_origin"
+
+
+def look_of(world: World) -> Look:
+    ground, plants = (
+        styled(world.recipe.section(n), world.low_poly) for n in ("colour", "scatter")
+    )
+    return Look(world.low_poly, plants.needles, plants.leaves, ground.greenery, ground.rock)
+
+
+@lru_cache(maxsize=2 * len(SPECIES))
+def sheet(species: str, look: Look, finest: int = 0) -> Geometry:
+    """Return the variants from west to east, with ever coarser levels of detail behind them.
+
+    The level `finest` stands in for any that are finer.
+    """
+    places = [(variant, detail) for variant in range(VARIANTS) for detail in range(DETAILS)]
+    models = [model(species, variant, max(detail, finest), look) for variant, detail in places]
+    counts = [len(each.vertices) for each in models]
+    vertices = np.concatenate([each.vertices for each in models])
+    spacing = np.ceil(2.2 * abs(vertices[:, :2]).max())
+    origins = np.pad(places, ((0, 0), (0, 1))).repeat(counts, axis=0) * spacing
+    firsts = np.cumsum([0, *counts[:-1]])
+    parts = np.arange(len(models), dtype=np.int32).repeat([len(each.faces) for each in models])
+    return Geometry(
+        vertices + origins,
+        np.concatenate([each.faces + first for each, first in zip(models, firsts, strict=True)]),
+        np.concatenate([each.colours for each in models]),
+        flat=True,
+        attributes={ORIGIN: origins},
+        face_numbers={PART: parts},
+    )
+
+
+def single_model(species: str, world: World) -> Geometry:
+    """Return a model that a game can draw a forest of."""
+    return opaque(model(species, 0, 0 if world.low_poly else 1, look_of(world)))

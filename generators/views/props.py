@@ -1,0 +1,103 @@
+"""The objects that stand for a world's sites, bridges, fords and walls."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..algorithms.mesh.surface import surface_of
+from ..algorithms.planar.polylines import arc_lengths, clamp_to_map, nearest_to, wrap_onto_map
+from ..caves.surface import ground_at
+from ..pipeline.world import World
+from ..schema.play_kinds import BANNERS, VARIANTS, Resource, Site
+from ..schema.play_tables import CROSSINGS, NONE, PATHS, SITES, WALLS, Table
+from ..schema.site_sizes import BUILDING_VARIANTS, RADII_M, SPAN_M
+
+# Each kind's number of models.
+PROPS = {each.key: 1 for each in Site} | {"bridge": 1, "ford": 1, "wall": 1}
+PROPS |= {each.key: len(BANNERS) for each in (Site.FACTION, Site.GATE, Site.KEY)}
+PROPS |= {each.site.key: len(VARIANTS[each]) for each in Resource}
+PROPS |= {Site.BUILDING.key: BUILDING_VARIANTS, Site.SPAWNER.key: 3, Site.DUNGEON.key: 2}
+# A model is scaled along its own axes, tilted about its X by `pitch` and then turned by `yaw`.
+# `site` is its row in `SITES`, or NONE.
+POSES = Table("poses", "x y z yaw pitch scale_x scale_y scale_z variant year site")
+
+# Where the animals of a herd stand, as shares of its radius.
+_HERD = 0.8 * np.sqrt(np.arange(7) / 6) * np.exp(2.4j * np.arange(7))
+
+
+class CrossingModules(NamedTuple):
+    points: np.ndarray
+    width_m: float
+    year: float
+    is_bridge: bool
+
+    @property
+    def kind(self) -> str:
+        return "bridge" if self.is_bridge else "ford"
+
+
+def crossings_of(world: World) -> list[CrossingModules]:
+    paths, lines = PATHS.read(world.arrays), PATHS.lines(world.arrays)
+    return [
+        CrossingModules(
+            lines[path][first : last + 1], paths.width_m[path], paths.year[path], bool(bridge)
+        )
+        for path, first, last, bridge in CROSSINGS.extended(world.arrays).astype(int).tolist()
+    ]
+
+
+def _spans(points: np.ndarray, width_m: float, year: float, world: World) -> np.ndarray:
+    """Return modules that lie end to end, each about as long as it is wide."""
+    x, y, z = points.T.astype(float)
+    line = nearest_to(complex(x[0], y[0]), x + 1j * y, world.period)
+    along = arc_lengths(line)
+    joints = np.linspace(0, along[-1], max(round(along[-1] / width_m), 1) + 1)
+    line, z = np.interp(joints, along, line), np.interp(joints, along, z)
+    steps, rises, middle = np.diff(line), np.diff(z), (line[1:] + line[:-1]) / 2
+    middle, across = wrap_onto_map(middle, world.period), width_m / SPAN_M
+    return POSES.rows(
+        x=middle.real,
+        y=middle.imag,
+        z=(z[1:] + z[:-1]) / 2,
+        yaw=np.angle(steps / 1j),
+        pitch=np.arctan2(rises, abs(steps)),
+        scale_x=across,
+        scale_y=np.hypot(abs(steps), rises) / SPAN_M,
+        scale_z=across,
+        year=year,
+        site=NONE,
+    )
+
+
+def _animals(herds: Any, world: World) -> Any:
+    animals, grid = herds.repeat(len(_HERD)), world.period
+    turn = np.exp(1j * animals.yaw) * np.tile(_HERD, len(herds))
+    place = animals.x + 1j * animals.y + turn * RADII_M[Site.HERD] * animals.scale_x
+    place = wrap_onto_map(clamp_to_map(place, grid), grid)
+    animals.x, animals.y = place.real, place.imag
+    animals.z = ground_at(place, surface_of(world.grid, world.arrays), world.arrays)
+    animals.yaw += 0.7 * np.sin(97 * np.angle(turn))
+    return animals
+
+
+def props_of(world: World) -> dict[str, Any]:
+    """Return the `POSES` of each kind in `PROPS` that the world has, from all of its years."""
+    sites, found = SITES.read(world.arrays), {}
+    for kind in map(Site, np.unique(sites.kind).astype(int)):
+        own = sites[numbers := np.flatnonzero(sites.kind == kind)]
+        columns = {name: own[name] for name in ("x", "y", "z", "yaw", "year")}
+        columns |= dict.fromkeys(("scale_x", "scale_y", "scale_z"), own.scale)
+        rows = POSES.rows(**columns, variant=own.variant % PROPS[kind.key], site=numbers)
+        poses = POSES.records(rows)
+        found[kind.key] = _animals(poses, world) if kind == Site.HERD else poses
+    crossings = crossings_of(world)
+    for name in ("bridge", "ford"):
+        alike = (each for each in crossings if each.kind == name)
+        if spans := [_spans(each.points, each.width_m, each.year, world) for each in alike]:
+            found[name] = POSES.records(np.vstack(spans))
+    walls = zip(WALLS.read(world.arrays), WALLS.lines(world.arrays), strict=True)
+    if spans := [_spans(line, SPAN_M * row.scale, NONE, world) for row, line in walls]:
+        found["wall"] = poses = POSES.records(np.vstack(spans))
+        # A wall stays upright, and goes up a slope in steps.
+        poses.scale_y, poses.pitch = poses.scale_y * np.cos(poses.pitch), 0
+    return found

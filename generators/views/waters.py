@@ -1,0 +1,215 @@
+"""The surfaces of the sea and of fresh water, with what their materials need to move them."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import ndimage
+from scipy.spatial import KDTree
+
+from ..algorithms.mesh.blocks import block_lines, block_quads, in_blocks, numbered, touching
+from ..algorithms.mesh.geometry import Geometry, lattice_quads, renumbered
+from ..core.grid import Grid, blur, nearest, sample, smoothstep
+from ..core.srgb import to_linear
+from ..ecology.colour.palette import as_bytes, fresh_colour, sea_colour, styled
+from ..ecology.colour.settings import ColourSettings
+from ..pipeline.world import World
+from ..schema.water import Water
+from .cave_waters import Sheet, cave_streams, sea_bed
+
+# In map widths beyond the edge.
+HORIZON = 60
+_UNDER_SEA_M = 0.1
+# Away from the shore, the sea has this many quads a side.
+_OPEN_QUADS = 192
+_SURF_M, _SHELTER_M = 160, 220
+# Low-poly waves: their facets against the land's, and their height against a facet's width.
+_WAVE_FACETS, _WAVE_HEIGHT = 1.25, 0.085
+
+
+def palette_of(world: World) -> ColourSettings:
+    return styled(world.recipe.section("colour"), world.low_poly)
+
+
+def open_sides(height: np.ndarray, sea_level_m: float | None) -> np.ndarray:
+    """Tell which edges lie wholly in the sea, as [[south, north], [west, east]]."""
+    highest = np.array([[each[0].max(), each[-1].max()] for each in (height, height.T)])
+    return highest < (-np.inf if sea_level_m is None else sea_level_m)
+
+
+def is_surrounded_by_sea(world: World) -> bool:
+    return bool(open_sides(world.arrays["height"], world.sea_level_m).all())
+
+
+def _colours(paint: np.ndarray, opacity: np.ndarray) -> np.ndarray:
+    colours = to_linear(as_bytes(paint)[0])
+    colours[:, 3] = opacity
+    return colours
+
+
+def _currents(world: World, places: np.ndarray) -> np.ndarray:
+    """Return the velocity in m/s at places, from the nearest point of a river."""
+    points, counts = world.arrays["rivers.points"], world.arrays["rivers.table"][:, 0].astype(int)
+    if not len(points):
+        return np.zeros((len(places), 3), np.float32)
+    steps = np.diff(points[:, :3], axis=0, append=points[-1:, :3])
+    steps[counts.cumsum() - 1] = steps[counts.cumsum() - 2]
+    steps[:, 0], steps[:, 1] = world.period.shortest(steps[:, 0], steps[:, 1])
+    steps /= np.linalg.norm(steps, axis=1, keepdims=True).clip(1e-6)
+    speed = 0.5 + 4 * np.sqrt(abs(steps[:, 2:]).clip(max=0.4))
+    return (steps * speed)[KDTree(points[:, :2] - world.grid.centre_m[:2]).query(places)[1]]
+
+
+def _open_waters(world: World, blocks: np.ndarray | None) -> Iterator[Sheet]:
+    if (kind := world.arrays.get("water_kind")) is None or not (wet := kind > Water.SEA).any():
+        return
+    grid = world.grid
+    if blocks is None:
+        corners = block_quads(grid, touching(wet))
+    elif not len(corners := blocks[wet.ravel()[blocks].any(axis=1)]):
+        return
+    cells, places, faces = numbered(corners, grid)
+    level, ground = (world.arrays[name].flat[cells] for name in ("water_level", "height"))
+    # A river dips under the sea, because two faces in one plane render black.
+    level[kind.flat[cells] == Water.SEA] -= _UNDER_SEA_M
+    flowing = np.zeros(len(cells), bool)
+    flowing[faces[(kind.flat[corners] == Water.RIVER).any(axis=1)]] = True
+    current = np.zeros((len(cells), 3), np.float32)
+    current[flowing] = _currents(world, places[flowing])
+    yield np.c_[places, level], faces, level - ground, current
+
+
+def fresh_water_geometry(world: World, blocks: np.ndarray | None = None) -> Geometry | None:
+    """Return rivers, lakes, pools and the streams of caves, with edges just under their banks.
+
+    `blocks` are the corners of the land's quads, if those are not its cells.
+    """
+    if not (sheets := [*_open_waters(world, blocks), *cave_streams(world)]):
+        return None
+    vertices, quads, depths, currents = zip(*sheets, strict=True)
+    faces, depth = renumbered(vertices, quads), np.concatenate(depths)
+    paint = fresh_colour(palette_of(world), depth.clip(0)[None])
+    colours = _colours(paint, 0.55 + 0.42 * smoothstep(0, 1.5, depth))
+    attributes = {"current": np.vstack(currents), "depth": depth}
+    return Geometry(np.vstack(vertices), faces, colours, attributes=attributes)
+
+
+def _surf(period: Grid, depth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the distance from the shore, and how open to the swell the water is, from 0 to 1."""
+    grid, wrap = period.at(min(period.resolution, 513)), period.wrap
+    sea = grid.resample(wrap.open(depth)) > 0
+    cells = wrap.around(ndimage.distance_transform_edt, sea, reach=int(_SURF_M / grid.cell_m) + 2)
+    shore = blur(np.float32(grid.cell_m) * cells.astype(np.float32), grid.cell_m, grid)
+    exposure = smoothstep(0.36, 0.58, blur(sea.astype(np.float32), _SHELTER_M, grid))
+    if sea.all():
+        shore[:] = _SURF_M
+    return wrap.close(period.resample(shore)), wrap.close(period.resample(exposure))
+
+
+def _smooth_sea(grid: Grid, wet: np.ndarray, shore: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return places and quads: one for each cell along the shore, and large ones further out."""
+    step = max(grid.resolution // _OPEN_QUADS, 1)
+    rows, columns = block_lines(grid, step)
+    near = in_blocks(wet & touching(shore < max(_SURF_M / 4, 2 * grid.cell_m)), grid, step)
+    fine = wet & near.repeat(np.diff(rows), axis=0).repeat(np.diff(columns), axis=1)
+    large = block_quads(grid, in_blocks(wet, grid, step) & ~near, step)
+    return numbered(np.r_[large, block_quads(grid, fine)], grid)[1:]
+
+
+def _skirt(grid: Grid) -> tuple[np.ndarray, np.ndarray]:
+    """Return places and quads from the map's edge to the horizon."""
+    beyond = grid.size_m * np.array([1e-3, 1, 8, HORIZON])
+    x, y = (
+        np.r_[-half - beyond[::-1], -half, half, half + beyond]
+        for half in (grid.width_m / 2, grid.length_m / 2)
+    )
+    quads = lattice_quads(len(y), len(x))
+    return np.stack(np.meshgrid(x, y), -1).reshape(-1, 2), np.delete(quads, len(quads) // 2, 0)
+
+
+def _faceted_sea(world: World, to_horizon: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return places, irregular triangles, and how high the waves may be at each place."""
+    grid = world.grid.at(int(_WAVE_FACETS * world.recipe["mesh.detail"]) + 1)
+    x, y = (
+        np.linspace(-side / 2, side / 2, count)
+        for side, count in ((world.grid.width_m, grid.columns), (world.grid.length_m, grid.rows))
+    )
+    if to_horizon:
+        beyond = np.cumsum(grid.cell_m * np.r_[1.03 ** np.arange(60), 6 * 1.5 ** np.arange(30)])
+        beyond = np.r_[beyond[beyond < HORIZON / 2 * grid.size_m], HORIZON * grid.size_m]
+        x, y = (np.r_[line[0] - beyond[::-1], line, line[-1] + beyond] for line in (x, y))
+    random = np.random.default_rng(world.recipe["seed"])
+    places, widths = (
+        np.stack(np.meshgrid(*each), -1) for each in ((x, y), (np.gradient(x), np.gradient(y)))
+    )
+    inside = np.pad(np.ones((len(y) - 2, len(x) - 2)), 1)
+    places += inside[..., None] * widths * random.uniform(-0.24, 0.24, places.shape)
+    quads = lattice_quads(len(y), len(x))
+    quads = np.where(random.random((len(quads), 1)) < 0.5, quads, np.roll(quads, 1, axis=1))
+    tallest = _WAVE_HEIGHT * inside * widths.min(axis=2).clip(max=3 * grid.cell_m)
+    return places.reshape(-1, 2), np.r_[quads[:, :3], quads[:, [0, 2, 3]]], tallest.ravel()
+
+
+def _offshore(world: World, places: np.ndarray) -> np.ndarray:
+    """Return 1 along the open edges and beyond, where no bed lies under the water."""
+    grid, (x, y) = world.grid, places.T
+    inside_m = (
+        np.array([[y, -y], [x, -x]]) + np.array([grid.length_m, grid.width_m])[:, None, None] / 2
+    )
+    sides = open_sides(world.arrays["height"], world.sea_level_m)
+    return smoothstep(
+        0.06 * grid.size_m, 0, inside_m[sides].min(axis=0, initial=np.inf).clip(max=1e9)
+    )
+
+
+def sea_geometry(world: World, to_horizon: bool, resolution: int | None = None) -> Geometry | None:
+    """Return a level surface that is clear in the shallows and opaque over deep water."""
+    if world.sea_level_m is None:
+        return None
+    period, settings = world.period.at(resolution or world.grid.resolution), palette_of(world)
+    grid, depths = period.closed(), np.float32(world.sea_level_m) - sea_bed(world)
+    if (inland := world.arrays.get("inland")) is not None:
+        depths[inland > 0] = -1
+    wet = depths > 0
+    if grid.shape != depths.shape:
+        # An inlet between the samples that are kept needs its water too.
+        wet = nearest(ndimage.maximum_filter(wet, int(grid.cell_m / world.cell_m) + 2), grid.shape)
+        depths = nearest(depths, grid.shape)
+    shores, exposures = _surf(period, depths)
+    if world.low_poly:
+        places, faces, tallest = _faceted_sea(world, to_horizon)
+    else:
+        places, faces = _smooth_sea(grid, touching(wet), shores)
+        if to_horizon:
+            skirt, quads = _skirt(grid)
+            places, faces = np.r_[places, skirt], np.r_[faces, quads + len(places)]
+    if world.low_poly and inland is not None:
+        middles = (places[faces].mean(axis=1) + grid.centre_m[:2]).clip(
+            0, [grid.width_m, grid.length_m]
+        )
+        used, faces = np.unique(
+            faces[sample(inland, world.grid, *middles.T) == 0], return_inverse=True
+        )
+        places, faces, tallest = places[used], faces.reshape(-1, 3), tallest[used]
+    if not len(faces):
+        return None
+    x, y = (places + grid.centre_m[:2]).clip(0, [grid.width_m, grid.length_m]).T
+    depth, shore, exposure = (sample(each, grid, x, y) for each in (depths, shores, exposures))
+    offshore = _offshore(world, places)
+    depth += offshore * smoothstep(0, 2, depth) * (settings.deep_m - depth).clip(0)
+    depth[offshore == 1] = settings.deep_m
+    swell = np.r_[world.recipe.section("climate").downwind(), 0] * np.ones((len(depth), 1))
+    attributes = {"depth": depth, "shore": shore, "exposure": exposure, "swell": swell}
+    if world.low_poly:
+        # No wave may climb the shore, where plants stand.
+        attributes["wave_height"] = tallest * smoothstep(
+            0.5, 2.5, shore / (grid.size_m / world.recipe["mesh.detail"])
+        )
+        attributes["wave_height"] = attributes["wave_height"].clip(max=depth.clip(0) / 2)
+        depth = depth[faces].mean(axis=1)
+    depth = depth.clip(0)
+    opacity = (
+        0.12 + 0.4 * smoothstep(0, 1.5, depth) + 0.48 * smoothstep(0, settings.deep_m / 2, depth)
+    )
+    colours = _colours(sea_colour(settings, depth[None]), opacity)
+    vertices = np.c_[places, np.full(len(places), world.sea_level_m)].astype(np.float32)
+    return Geometry(vertices, faces, colours, flat=world.low_poly, attributes=attributes)

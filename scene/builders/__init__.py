@@ -1,0 +1,1 @@
+"""Builds a world's objects and materials."""

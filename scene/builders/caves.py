@@ -1,0 +1,103 @@
+"""A terrain's caves: a hidden mesh, which a modifier welds into holes in the terrain.
+
+The terrain's own mesh stays whole, so that sculpting and painting work on it as ever, and the
+welded whole has one material, no seam in its shading, and plants that fill in across it.
+"""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import bpy
+import numpy as np
+
+from ...generators.schema.caves import cave_features
+from ...generators.schema.features import Feature
+from ...generators.views.display import Display
+from ..data.meshes import add_flags, set_geometry
+from ..data.modifiers import OwnModifier
+from ..data.nodes import Wire, add_node, choose, finish_geometry, geometry_tree, join, named, wire
+from ..data.parts import part, remove_part
+from ..data.texture import lay_texture
+
+WELD = OwnModifier("Orogen Caves", "Caves")
+_HOLE, _SEAM, _CARVED, _FEATURES = "orogen_hole", "orogen_seam", "orogen_cave", "orogen_caves"
+
+
+def _weld_tree(name: str) -> bpy.types.NodeTree:
+    tree, given = geometry_tree(f"{name} Caves")
+    caves = wire(
+        tree,
+        "GeometryNodeObjectInfo",
+        None,
+        "Geometry",
+        name="Caves",
+        label="Caves",
+        transform_space="RELATIVE",
+    )
+    holed = {"Geometry": given["Geometry"], "Selection": named(tree, _HOLE, "BOOLEAN")}
+    both = join(caves, wire(tree, "GeometryNodeDeleteGeometry", holed, domain="FACE"))
+    seam = {"Geometry": both, "Selection": named(tree, _SEAM, "BOOLEAN"), "Distance": 0.01}
+    welded = wire(tree, "GeometryNodeMergeByDistance", seam, name="Weld")
+    # The caves take the terrain's first material, whatever the user has made of it.
+    own = {"Geometry": welded, "Selection": named(tree, _CARVED, "BOOLEAN"), "Material Index": 0}
+    welded = wire(tree, "GeometryNodeSetMaterialIndex", own)
+    faces = add_node(tree, "GeometryNodeAttributeDomainSize", {0: caves}).outputs["Face Count"]
+    # Without the caves, the holes close.
+    return finish_geometry(choose(Wire(faces) > 0, given["Geometry"], welded))
+
+
+def _remove(scene: bpy.types.Scene, terrain: bpy.types.Object) -> None:
+    remove_part(scene, terrain, "caves")
+    if modifier := WELD.find(terrain):
+        tree = modifier.node_group
+        terrain.modifiers.remove(modifier)
+        if tree and not tree.users:
+            bpy.data.node_groups.remove(tree)
+
+
+def show_caves(scene: bpy.types.Scene, terrain: bpy.types.Object, display: Display) -> None:
+    if display.caves is None:
+        return _remove(scene, terrain)
+    (geometry, seam, holes), world, land = display.caves, display.world, display.land
+    caves = part(scene, terrain, "caves")
+    caves.hide_viewport = caves.hide_render = True
+    caves.shape_key_clear()
+    set_geometry(caves.data, geometry)
+    lay_texture(caves.data, geometry, display.grid)
+    add_flags(caves.data, _SEAM, "POINT", seam)
+    add_flags(caves.data, _CARVED, "FACE", np.ones(len(geometry.faces), bool))
+    caves.data[_FEATURES] = json.dumps(cave_features(world.arrays).get("caves", []))
+    add_flags(terrain.data, _HOLE, "FACE", np.pad(holes, (0, len(land.triangles))))
+    around = np.bincount(land.faces[holes].ravel(), None, len(land.vertices)) > 0
+    add_flags(terrain.data, _SEAM, "POINT", around)
+    is_new = WELD.find(terrain) is None
+    WELD.give(terrain, _weld_tree)
+    if is_new:
+        terrain.modifiers.move(len(terrain.modifiers) - 1, 0)
+    WELD.set(terrain, "Caves", {"Object": caves})
+    WELD.set(terrain, "Weld", {"Distance": max(5e-3, 2e-6 * world.grid.size_m)})
+
+
+def shown_caves(terrain: bpy.types.Object) -> bpy.types.Object | None:
+    """Return the object that the modifier welds in, unless a render would not show it."""
+    sockets = WELD.sockets(terrain, "Caves")
+    caves = sockets and WELD.find(terrain).show_render and sockets["Object"].default_value
+    return caves if caves and caves.type == "MESH" and caves.data.polygons else None
+
+
+def passages_of(caves: bpy.types.Object) -> list[Feature]:
+    return json.loads(caves.data.get(_FEATURES, "[]"))
+
+
+@contextmanager
+def without_caves(terrain: bpy.types.Object) -> Iterator[None]:
+    """Let the terrain evaluate to its heightfield alone."""
+    if not (modifier := WELD.find(terrain)) or not modifier.show_viewport:
+        yield
+        return
+    modifier.show_viewport = False
+    try:
+        yield
+    finally:
+        modifier.show_viewport = True

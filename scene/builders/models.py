@@ -1,0 +1,87 @@
+"""The hidden objects that hold Orogen's models of plants and props.
+
+Blender's exporters take every object of a scene and every child of one, hidden or not. So these
+are in no collection and have no parent. Their terrain lists them in a custom property.
+"""
+
+import bpy
+
+from ..data.instancers import INSTANCER
+from ..data.parts import ROLE, find_part, remove_object
+
+_MODELS = "orogen_models"
+
+
+def models_of(terrain: bpy.types.Object) -> dict[str, bpy.types.Object]:
+    """Return a terrain's hidden models, by the role of the points that draw them."""
+    listed = terrain.get(_MODELS, {}).items()
+    return {role: each for role, each in listed if each and not each.library}
+
+
+def find_models(
+    scene: bpy.types.Scene, terrain: bpy.types.Object, role: str
+) -> bpy.types.Object | None:
+    """In a .blend that has not been generated again, they may still be children."""
+    return models_of(terrain).get(role) or find_part(scene, terrain, f"{role} model")
+
+
+def _chosen(points: bpy.types.Object) -> bpy.types.Object | None:
+    sockets = INSTANCER.sockets(points, "Model")
+    return sockets and sockets["Object"].default_value
+
+
+def _is_twin(model: bpy.types.Object, role: str) -> bool:
+    """Tell whether a model is Orogen's for a role, of any terrain, and not the user's own copy."""
+    is_hidden = bool(model.parent or not model.users_collection)
+    return model.get(ROLE) == f"{role} model" and is_hidden
+
+
+def _is_shared(models: bpy.types.Object, terrain: bpy.types.Object, role: str) -> bool:
+    """A duplicate of a terrain lists the same models."""
+    others = (each for each in bpy.data.objects if each != terrain and _MODELS in each)
+    return any(each[_MODELS].get(role) == models for each in others)
+
+
+def hidden_models(
+    scene: bpy.types.Scene, terrain: bpy.types.Object, points: bpy.types.Object
+) -> bpy.types.Object:
+    """Return the models that are this terrain's alone, for the caller to fill."""
+    models = find_models(scene, terrain, role := points[ROLE])
+    # The points of a deleted terrain bring their models to the next one.
+    left = None if models else _chosen(points)
+    if left and _is_twin(left, role) and not (left.parent or left.library):
+        models = left
+    if models is None:
+        name = f"Orogen {role.title()} Model"
+        models = bpy.data.objects.new(name, bpy.data.meshes.new(name))
+        models[ROLE] = f"{role} model"
+    elif _is_shared(models, terrain, role):
+        models = models.copy()
+    if models.data.users > 1:
+        models.data = models.data.copy()
+    # Even an assignment that changes nothing has Blender evaluate the whole scene anew.
+    if models_of(terrain).get(role) != models:
+        terrain[_MODELS] = {**models_of(terrain), role: models}
+        models.hide_viewport = models.hide_render = True
+        models.parent = None
+        models.matrix_basis.identity()
+        for collection in models.users_collection:
+            collection.objects.unlink(models)
+    return models
+
+
+def offer_models(points: bpy.types.Object, models: bpy.types.Object) -> None:
+    """Draw Orogen's models, unless the user has chosen others."""
+    sockets, chosen = INSTANCER.sockets(points, "Model"), _chosen(points)
+    if sockets and chosen != models and (not chosen or _is_twin(chosen, points[ROLE])):
+        sockets["Object"].default_value = models
+
+
+def drop_models(scene: bpy.types.Scene, terrain: bpy.types.Object, role: str) -> None:
+    """Remove a terrain's models, unless another kind or a copy of the terrain still uses them."""
+    if not (models := find_models(scene, terrain, role)):
+        return
+    is_drawn = any(_chosen(each) == models for each in bpy.data.objects if ROLE in each)
+    if not is_drawn and not _is_shared(models, terrain, role):
+        terrain.get(_MODELS, {}).pop(role, None)
+        remove_object(models)

@@ -1,0 +1,142 @@
+"""Each species' points, its hidden models, and the modifier that joins the two."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+
+from ....generators.algorithms.mesh.geometry import Geometry
+from ....generators.core.srgb import parse, to_linear
+from ....generators.pipeline.world import World
+from ....generators.schema.species import SPECIES, Storey
+from ....generators.views.display import Display
+from ....generators.views.land import attribute_name
+from ....generators.views.plant_models import look_of, single_model
+from ...data.instancers import INSTANCER, choice_tree
+from ...data.meshes import add_point_values, set_points
+from ...data.nodes import finish_geometry, wire
+from ...data.parts import find_part, part, role_of, set_look, shared_group
+from ..materials.plain import plain_material
+from ..materials.plants import boulder_material, faceted_plant_material, plant_material
+from ..models import hidden_models, offer_models
+from .instancing import instances_tree
+from .nearby import SOIL
+
+VIEWPORT_LIMIT = 100_000
+
+
+class _Drawing(NamedTuple):
+    """How far from the camera the finest model is used, plants are filled in, and none is."""
+
+    detail_m: float
+    reach_m: float
+    clearance_m: float
+    # How far the ground's colour shows in them.
+    tint: float
+
+
+_BY_STOREY = {
+    Storey.CANOPY: _Drawing(130, 2600, 14, 0),
+    Storey.UNDERGROWTH: _Drawing(45, 600, 7, 0.25),
+    Storey.HERBS: _Drawing(18, 130, 0, 0.9),
+}
+_REEDS = _Drawing(30, 260, 12, 0.2)
+
+
+def _species_tree(name: str) -> bpy.types.NodeTree:
+    tree, inputs = choice_tree(name)
+    inputs["Terrain"] = wire(
+        tree, "GeometryNodeObjectInfo", None, "Geometry", name="Terrain", label="Terrain"
+    )
+    group = shared_group(instances_tree)
+    return finish_geometry(
+        wire(tree, "GeometryNodeGroup", inputs, node_tree=group, name="Instances")
+    )
+
+
+def has_plain_tree(points: bpy.types.Object) -> bool:
+    """Tell whether the modifier draws one model as it is, like those of earlier releases."""
+    modifier = INSTANCER.find(points)
+    return bool(modifier and modifier.node_group and not INSTANCER.sockets(points, "Instances"))
+
+
+def renew_tree(points: bpy.types.Object) -> None:
+    """Replace a plain tree, which stays in the file. Its model carries over."""
+    modifier, model = INSTANCER.find(points), INSTANCER.sockets(points, "Model")
+    modifier.node_group.use_fake_user, modifier.node_group = True, _species_tree(points.name)
+    INSTANCER.set(points, "Model", {"Object": model and model["Object"].default_value})
+
+
+def _behaviour(world: World, species: str, cell_m: float) -> dict[str, Any]:
+    traits, settings = SPECIES[species], world.recipe.section("scatter")
+    drawing = _REEDS if species == "reeds" else _BY_STOREY[traits.storey]
+    peak, share = world.abundance(species)
+    return {
+        "Detail Distance": drawing.detail_m * (8 if world.low_poly else 1),
+        "Usual Soil": to_linear(parse(look_of(world).grass))[:3].clip(1e-3).tolist(),
+        "Tint": drawing.tint,
+        "Abundance": attribute_name(species, "abundance"),
+        "Density": peak * share,
+        "Reach": drawing.reach_m * min(settings.size, 2),
+        "Cell": cell_m,
+        "Size": settings.size,
+        "Unevenness": traits.unevenness,
+        "Freeboard": traits.freeboard_m,
+        "Steepest": settings.slope_degrees,
+        "Clearance": drawing.clearance_m * settings.size,
+        "Seed": list(SPECIES).index(species),
+    }
+
+
+def _show_models(models: bpy.types.Object, sheet: Geometry, species: str, low_poly: bool) -> None:
+    makers = (
+        (faceted_plant_material, plain_material) if low_poly else (plant_material, boulder_material)
+    )
+    set_look(models, sheet, makers[species == "rock"])
+    if not low_poly and species != "rock":
+        models.data.shade_smooth()
+
+
+def show_plants(
+    scene: bpy.types.Scene, terrain: bpy.types.Object, display: Display, former: Display | None
+) -> None:
+    """`former` is what the objects still hold, if nobody can have edited them."""
+    world, cell_m = display.world, display.coarsest_cell_m
+    for species, (rows, soil, sheet) in display.stands.items():
+        points = part(scene, terrain, role_of(species))
+        models = hidden_models(scene, terrain, points)
+        if has_plain_tree(points):
+            _show_models(models, single_model(species, world), species, world.low_poly)
+        elif not former or not sheet.matches(former.stands[species].models):
+            _show_models(models, sheet, species, world.low_poly)
+        # A preview keeps the soil's former tint on its herbs, to show a new colour at once.
+        if not former or not np.array_equal(rows, former.stands[species].rows):
+            set_points(points.data, rows[:, :3])
+            for name, values in (("yaw", rows[:, 3]), ("scale", rows[:, 4]), (SOIL, soil)):
+                add_point_values(points.data, name, values)
+            points.data.update()
+        INSTANCER.give(points, _species_tree)
+        INSTANCER.set(points, "Instances", _behaviour(world, species, cell_m))
+        INSTANCER.set(points, "Terrain", {"Object": None if display.is_sketchy else terrain})
+        offer_models(points, models)
+    limit_viewport(scene, terrain)
+
+
+def stands(
+    scene: bpy.types.Scene, terrain: bpy.types.Object
+) -> Iterator[tuple[str, bpy.types.Object]]:
+    for species in SPECIES:
+        if points := find_part(scene, terrain, role_of(species)):
+            yield species, points
+
+
+def limit_viewport(scene: bpy.types.Scene, terrain: bpy.types.Object) -> None:
+    """Thin the plants that the viewport draws. A render has them all."""
+    view = scene.orogen_view if hasattr(scene, "orogen_view") else None
+    found = [points for _, points in stands(scene, terrain)]
+    total = sum(len(points.data.vertices) for points in found)
+    share = min((view.plant_limit if view else VIEWPORT_LIMIT) / max(total, 1), 1)
+    for points in found:
+        values = {"Viewport Share": share, "Nearby In Viewport": bool(view and view.nearby_plants)}
+        INSTANCER.set(points, "Instances", values)

@@ -1,0 +1,87 @@
+"""Lays lines on the land, so that a ribbon along them neither sinks into a slope nor hovers."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ....generators.algorithms.mesh.surface import surface_of
+from ....generators.core.grid import sample
+from ....generators.pipeline.world import World
+from ....generators.views.lines import LINES, WAYS, Stroke
+
+# A ribbon lies this share of its width above the land. A way is seen from close by.
+_LIFT, _WAY_LIFT = 0.05, 0.025
+# Enough to show a bare curve.
+_WIRE_LIFT_M = 0.1
+
+
+class Laid(NamedTuple):
+    """The points of several lines, one after the other."""
+
+    points: np.ndarray
+    # The number of the line that each point is on.
+    line: np.ndarray
+    # In radians about the line. A positive one raises its left side.
+    bank: np.ndarray
+
+
+def _joined(strokes: list[Stroke]) -> tuple[np.ndarray, np.ndarray]:
+    points = np.concatenate([each.points for each in strokes], dtype=float)
+    return points, np.arange(len(strokes)).repeat([len(each.points) for each in strokes])
+
+
+def as_wires(strokes: list[Stroke]) -> Laid:
+    points, line = _joined(strokes)
+    return Laid(points + np.array([0, 0, _WIRE_LIFT_M]), line, np.zeros(len(line)))
+
+
+def _steps(points: np.ndarray, line: np.ndarray) -> np.ndarray:
+    """Return the way from each point to the next, which is none at the end of a line."""
+    return np.diff(points, axis=0, append=points[-1:]) * (np.diff(line, append=-1) == 0)[:, None]
+
+
+def _subdivided(strokes: list[Stroke], longest_m: float) -> tuple[np.ndarray, np.ndarray]:
+    points, line = _joined(strokes)
+    steps = _steps(points, line)
+    counts = np.ceil(np.hypot(*steps[:, :2].T) / longest_m).clip(1).astype(int)
+    start = np.arange(len(points)).repeat(counts)
+    share = (np.arange(len(start)) - (counts.cumsum() - counts)[start]) / counts[start]
+    return points[start] + share[:, None] * steps[start], line[start]
+
+
+def _tops(world: World, places: np.ndarray, over_water: bool) -> np.ndarray:
+    grid = world.grid
+    x, y = places.real.ravel().clip(0, grid.width_m), places.imag.ravel().clip(0, grid.length_m)
+    z = surface_of(grid, world.arrays).ground(x, y)[0]
+    if over_water:
+        depth = sample(world.arrays["water_depth"], grid, x, y)
+        level = sample(world.arrays["height"], grid, x, y) + depth
+        z = np.where(depth > 0, np.maximum(z, level), z)
+        z = z if grid.sea_level_m is None else np.maximum(z, grid.sea_level_m)
+    return z.reshape(places.shape)
+
+
+def as_ribbons(strokes: list[Stroke], world: World, kind: str) -> Laid:
+    """A way keeps its own height over a bridge, and any other line floats on water."""
+    is_way = kind in WAYS
+    widths = np.array([each.width_m for each in strokes])
+    points, line = _subdivided(strokes, max(world.cell_m, widths.min()))
+    steps, width = _steps(points, line), widths[line]
+    ahead = steps + np.roll(steps, 1, axis=0)
+    half = 0.5 * width * np.exp(1j * np.arctan2(ahead[:, 1], ahead[:, 0]))
+    if not is_way:
+        # Ends reach on a little, which closes the corners where one line meets the next.
+        onward = half * np.subtract(
+            np.diff(line, append=-1) != 0, np.diff(line, prepend=-1) != 0, dtype=int
+        )
+        points[:, :2] += np.c_[onward.real, onward.imag]
+    places = points[:, 0] + 1j * points[:, 1] + half * np.array([[1j], [0], [-1j]])
+    left, middle, right = _tops(world, places, not is_way)
+    # Ribbons that overlap in one plane would render black. Each colour keeps to its own level.
+    level = np.unique([each.colour for each in strokes], return_inverse=True)[1][line]
+    level = (level + (0.618 * line + 0.27 * LINES.index(kind)) % 1) / (level.max() + 1)
+    lift = (_WAY_LIFT if is_way else _LIFT) * width * (1 + 0.5 * level)
+    z = np.maximum(middle, (left + right) / 2) + lift
+    is_raised = is_way & (points[:, 2] > z)
+    points[:, 2] = np.where(is_raised, points[:, 2] - 0.02 * lift, z)
+    return Laid(points, line, np.arctan2(left - right, width) * ~is_raised)

@@ -1,0 +1,72 @@
+"""The node trees that keep the lines of one year, and draw them as ribbons.
+
+A curve object cannot have attributes. So each point's tilt has whole turns added to it, which
+change nothing, and which number the vertex of a hidden mesh that holds its colour and its years.
+"""
+
+import math
+
+import bpy
+
+from ....generators.schema.play_tables import NONE
+from ...data.meshes import COLOUR_ATTRIBUTE
+from ...data.nodes import Wire, add_node, finish_geometry, geometry_tree, join, named, store, wire
+from ...data.parts import shared_group, shared_material
+from ..materials.props import marking_material, ribbon_material
+
+
+def _style(styles: Wire, name: str, kind: str = "FLOAT") -> Wire:
+    tree = styles.tree
+    turns = (wire(tree, "GeometryNodeInputCurveTilt") / math.tau).math("ROUND")
+    inputs = {"Geometry": styles, "Value": named(tree, name, kind), "Index": turns}
+    return wire(tree, "GeometryNodeSampleIndex", inputs, data_type=kind, clamp=True)
+
+
+def _ribbons(curves: Wire, given: dict[str, Wire]) -> Wire:
+    tree, styles = curves.tree, given["Styles"]
+    curves = store(
+        curves, COLOUR_ATTRIBUTE, _style(styles, COLOUR_ATTRIBUTE, "FLOAT_COLOR"), "FLOAT_COLOR"
+    )
+    across = wire(tree, "GeometryNodeCurvePrimitiveLine", {"Start": (-1, 0, 0), "End": (1, 0, 0)})
+    radius = wire(tree, "GeometryNodeInputRadius")
+    mesh = wire(tree, "GeometryNodeCurveToMesh", {"Curve": curves, "Profile Curve": across})
+    # Older versions of Blender apply the radius by themselves.
+    if scale := mesh.socket.node.inputs.get("Scale"):
+        tree.links.new(radius.socket, scale)
+    # Solid shading shows the active colours, which a new mesh can only take from one that it joins.
+    both = join(mesh, styles)
+    loose = wire(tree, "GeometryNodeInputMeshVertexNeighbors", output="Face Count") < 1
+    mesh = wire(tree, "GeometryNodeDeleteGeometry", {"Geometry": both, "Selection": loose})
+    return wire(tree, "GeometryNodeSetMaterial", {"Geometry": mesh, "Material": given["Material"]})
+
+
+def lines_tree(name: str) -> bpy.types.NodeTree:
+    tree, given = geometry_tree(
+        name, Styles="Geometry", Year="Int", Painted="Bool", Material="Material"
+    )
+    # Blender has made a mesh of a curve with a bevel before any modifier sees it.
+    parts = add_node(tree, "GeometryNodeSeparateComponents", {0: given["Geometry"]}).outputs
+    year, until = (_style(given["Styles"], each) for each in ("year", "until"))
+    now = given["Year"] + 0.5
+    absent = {
+        "Geometry": Wire(parts["Curve"]),
+        "Selection": (year > now) + (until > NONE) * (until < now),
+    }
+    curves = wire(tree, "GeometryNodeDeleteGeometry", absent)
+    # What history made is never part of the land's colours.
+    painted = {"Geometry": curves, "Selection": given["Painted"] * (year < 0)}
+    wires, others = map(Wire, add_node(tree, "GeometryNodeSeparateGeometry", painted).outputs)
+    return finish_geometry(join(_ribbons(others, given), wires, Wire(parts["Mesh"])))
+
+
+def kind_tree(name: str, is_way: bool) -> bpy.types.NodeTree:
+    tree, given = geometry_tree(name)
+    inputs = {
+        "Geometry": given["Geometry"],
+        "Styles": wire(
+            tree, "GeometryNodeObjectInfo", None, "Geometry", name="Styles", label="Styles"
+        ),
+        "Material": shared_material(ribbon_material if is_way else marking_material),
+    }
+    group = shared_group(lines_tree)
+    return finish_geometry(wire(tree, "GeometryNodeGroup", inputs, node_tree=group, name="Lines"))

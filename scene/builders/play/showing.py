@@ -1,0 +1,42 @@
+"""Shows all that makes a world playable, in one year of its history."""
+
+import bpy
+import numpy as np
+
+from ....generators.algorithms.mesh.geometry import Geometry
+from ....generators.pipeline.world import World
+from ....generators.views.lines import navigation_of, shown_year
+from ...data.instancers import INSTANCER
+from ...data.parts import parts_among, remove_part, set_look
+from ..materials.plain import plain_material
+from .lines import DRAWER, LINE_ROLES, show_lines
+from .props import PROP_ROLES, show_props
+from .toggles import NAVIGATION, toggled_part
+
+_WALKABLE = np.array([0.05, 0.45, 0.7, 1], np.float32)
+# In cells: its triangles cut through the bumps between their corners.
+_LIFT = 0.25
+
+
+def _show_navigation(scene: bpy.types.Scene, terrain: bpy.types.Object, world: World) -> None:
+    if (found := navigation_of(world)) is None or not len(found[1]):
+        return remove_part(scene, terrain, NAVIGATION)
+    (vertices, triangles), target = found, toggled_part(scene, terrain, NAVIGATION)
+    vertices = vertices - world.grid.centre_m + (0, 0, _LIFT * world.cell_m)
+    colours = np.tile(_WALKABLE, (len(vertices), 1))
+    set_look(target, Geometry(vertices, triangles, colours), plain_material)
+    target.show_wire = target.show_all_edges = True
+
+
+def show_year(scene: bpy.types.Scene, terrain: bpy.types.Object, year: int) -> None:
+    for roles, own, node in ((PROP_ROLES, INSTANCER, "Instances"), (LINE_ROLES, DRAWER, "Lines")):
+        for each in parts_among(scene, terrain, roles):
+            own.unshare(each)
+            own.set(each, node, {"Year": year})
+
+
+def show_play(scene: bpy.types.Scene, terrain: bpy.types.Object, world: World) -> None:
+    show_props(scene, terrain, world)
+    show_lines(scene, terrain, world)
+    _show_navigation(scene, terrain, world)
+    show_year(scene, terrain, shown_year(world))

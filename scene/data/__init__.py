@@ -1,0 +1,1 @@
+"""Reads and writes Blender's meshes, nodes, modifiers and properties."""

@@ -1,0 +1,38 @@
+"""The colour map as an image in the .blend, with the UV map that lays it on the terrain."""
+
+import bpy
+import numpy as np
+
+from ...generators.algorithms.mesh.geometry import Geometry
+from ...generators.core.grid import Grid
+
+# The mesh's custom property that holds the image, and so keeps it in the file.
+TEXTURE = "orogen_texture"
+UV_MAP = "UVMap"
+
+
+def lay_texture(mesh: bpy.types.Mesh, geometry: Geometry, grid: Grid) -> None:
+    # Each sample lies in the middle of its pixel.
+    places = np.empty((len(geometry.vertices), 2), np.float32)
+    for axis, count in enumerate((grid.columns, grid.rows)):
+        places[:, axis] = geometry.vertices[:, axis] * np.float32(1 / (count * grid.cell_m)) + 0.5
+    corners = places.take(geometry.corners, axis=0)
+    mesh.attributes.new(UV_MAP, "FLOAT2", "CORNER").data.foreach_set("vector", corners.ravel())
+    mesh.uv_layers.active = mesh.uv_layers[UV_MAP]
+    mesh.uv_layers[UV_MAP].active_render = True
+
+
+def set_texture(mesh: bpy.types.Mesh, png: bytes) -> None:
+    # Undo would leave an image that is rewritten in place with its newer pixels.
+    former, image = mesh.get(TEXTURE), bpy.data.images.new("Orogen Colour", 1, 1)
+    image.filepath_raw = "//orogen-colour.png"
+    image.pack(data=png, data_len=len(png))
+    image.source, mesh[TEXTURE] = "FILE", image
+    image.buffers_free()
+    if isinstance(former, bpy.types.Image) and not any(
+        e.get(TEXTURE) == former for e in bpy.data.meshes
+    ):
+        name = former.name
+        former.user_remap(image)
+        bpy.data.images.remove(former)
+        image.name = name

@@ -1,0 +1,165 @@
+"""The objects by which layers are moved, and how their places become settings.
+
+A brush or a stamp is an empty: its X scale is the radius, and its Z scale the height.
+"""
+
+import math
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from ...generators.algorithms.mesh.top_view import top_view
+from ...generators.core.errors import OrogenError
+from ...generators.core.grid import Grid
+from ...generators.core.packing import pack
+from ...generators.core.settings import Lines
+from ..builders.terrain import ROLE
+from ..data.meshes import read_points, read_triangles, read_values
+
+HANDLE = "handle"
+# A line with more points than this is no longer one that was typed or clicked.
+_MOST_BEZIER_POINTS = 40
+# A mesh is captured at a fixed size, so that the resolution does not change the landscape.
+_MESH_SAMPLES, _DENSE_MESH_SAMPLES = 1025, 2049
+
+
+def in_map_space(target: bpy.types.Object, terrain: bpy.types.Object | None) -> Matrix:
+    if target.parent == terrain and not target.constraints:
+        # Exact, wherever the terrain stands.
+        return (
+            target.matrix_parent_inverse @ target.matrix_basis if terrain else target.matrix_basis
+        )
+    return (terrain.matrix_world.inverted_safe() if terrain else Matrix()) @ target.matrix_world
+
+
+def moved(points: np.ndarray, matrix: Matrix) -> np.ndarray:
+    # Versions of Blender give NumPy its numbers in different types.
+    rows = np.array([list(row) for row in matrix], float)
+    return points @ rows[:3, :3].T + rows[:3, 3]
+
+
+def ground_heights(terrain: bpy.types.Object | None, places: Any) -> np.ndarray:
+    """Return roughly the terrain's height at rows of x and y."""
+    points = read_points(terrain.data) if terrain else np.empty((0, 3))
+    if not len(points):
+        return np.zeros(len(places))
+    points = points[:: len(points) // 20_000 + 1]
+    return np.array([points[np.hypot(*(points[:, :2] - at).T).argmin(), 2] for at in places])
+
+
+def new_handle(
+    name: str, data: Any, terrain: bpy.types.Object | None, scene: bpy.types.Scene
+) -> bpy.types.Object:
+    handle = bpy.data.objects.new(name, data)
+    handle[ROLE], handle.parent = HANDLE, terrain
+    handle.show_in_front = handle.hide_render = True
+    (terrain.users_collection[0] if terrain else scene.collection).objects.link(handle)
+    return handle
+
+
+def remove_handle(handle: bpy.types.Object) -> None:
+    data = handle.data
+    bpy.data.objects.remove(handle)
+    if data and not data.users:
+        bpy.data.batch_remove([data])
+
+
+def read_place(matrix: Matrix) -> dict[str, float]:
+    across, along, up, (x, y, z) = (matrix.col[axis].xyz for axis in range(4))
+    found = {
+        "x_m": x,
+        "y_m": y,
+        "level_m": z,
+        "radius_m": across.length,
+        "stretch": along.length / max(across.length, 1e-9),
+        "turn_degrees": math.degrees(math.atan2(across.y, across.x)),
+        "height_m": math.copysign(up.length, up.z),
+    }
+    return {name: round(value, 3) for name, value in found.items()}
+
+
+def write_place(handle: bpy.types.Object, layer: Any, z_m: float) -> None:
+    handle.location = layer.x_m, layer.y_m, getattr(layer, "level_m", z_m)
+    handle.rotation_euler = 0, 0, math.radians(layer.turn_degrees)
+    handle.scale = layer.radius_m, layer.radius_m * layer.stretch, layer.height_m
+
+
+def curve_through(lines: Lines, name: str, terrain: bpy.types.Object | None) -> bpy.types.Curve:
+    curve = bpy.data.curves.new(name, "CURVE")
+    curve.dimensions = "3D"
+    for line in lines:
+        points = np.c_[line, ground_heights(terrain, line)]
+        if len(line) > _MOST_BEZIER_POINTS:
+            spline = curve.splines.new("POLY")
+            spline.points.add(len(line) - 1)
+            spline.points.foreach_set("co", np.c_[points, np.ones(len(line))].ravel())
+            continue
+        knots = curve.splines.new("BEZIER").bezier_points
+        knots.add(len(line) - 1)
+        for knot, point in zip(knots, points, strict=True):
+            knot.co = point
+        for knot in knots:
+            knot.handle_left_type = knot.handle_right_type = "AUTO"
+    return curve
+
+
+def curve_controls(target: bpy.types.Object, matrix: Matrix) -> list[Any]:
+    """Return what the user can change of a curve."""
+    if target.type != "CURVE":
+        raise OrogenError(f"{target.name} is no longer a curve. Choose one, or remove the layer.")
+    found = []
+    for spline in target.data.splines:
+        knots = [p for k in spline.bezier_points for p in (k.handle_left, k.co, k.handle_right)]
+        points = np.reshape(knots or [each.co.xyz for each in spline.points], (-1, 3))
+        form = spline.type, spline.use_cyclic_u, spline.use_endpoint_u, spline.order_u
+        found.append([form, spline.resolution_u, moved(points, matrix)[:, :2].round(2).tolist()])
+    return found
+
+
+def read_lines(target: bpy.types.Object, matrix: Matrix) -> list[list[list[float]]]:
+    # A copy without thickness or fill turns into bare lines, whatever its type of spline.
+    bare = target.data.copy()
+    bare.dimensions, bare.bevel_object, bare.bevel_depth, bare.extrude = "3D", None, 0, 0
+    holder = bpy.data.objects.new("", bare)
+    try:
+        if (mesh := holder.to_mesh()) is None or not mesh.edges:
+            return []
+        points = moved(read_points(mesh), matrix)[:, :2].round(2)
+        edges = read_values(mesh.attributes[".edge_verts"], "value", 2, np.int32)
+    finally:
+        remove_handle(holder)
+    runs = np.split(edges, np.flatnonzero(edges[1:, 0] != edges[:-1, 1]) + 1)
+    return [points[np.r_[run[0, 0], run[:, 1]]].tolist() for run in runs]
+
+
+def read_surface(target: bpy.types.Object, matrix: Matrix) -> tuple[np.ndarray, np.ndarray]:
+    """Return the vertices and the triangles of an object, after its modifiers."""
+    shown = target.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    try:
+        if (mesh := shown.to_mesh()) is None or not mesh.polygons:
+            raise OrogenError(f"{target.name} has no faces to make land from.")
+        corners, vertex_at = read_triangles(mesh)
+        return moved(read_points(mesh), matrix), vertex_at[corners]
+    finally:
+        shown.to_mesh_clear()
+
+
+def captured(
+    vertices: np.ndarray, triangles: np.ndarray, fitted: bool, map_m: tuple[float, float] | None
+) -> dict[str, Any]:
+    """Return the settings of a mesh layer. `map_m` is the map's extent, if there is a map yet."""
+    samples = _DENSE_MESH_SAMPLES if len(vertices) > 1.1 * _MESH_SAMPLES**2 else _MESH_SAMPLES
+    low, high = vertices.min(axis=0), vertices.max(axis=0)
+    if fitted:
+        vertices = (vertices - (low + high) / 2) * (1000 / np.maximum(high - low, 1e-9))
+        grid = Grid.covering(1000, 1000, samples, None)
+    else:
+        sides_m = np.maximum(2 * np.maximum(-low, high)[:2], 1e-3)
+        width_m, length_m = np.minimum(sides_m, map_m or np.inf).tolist()
+        grid = Grid.covering(width_m, length_m, samples, None)
+    heights = top_view(vertices, triangles, grid)
+    if np.isnan(heights).all():
+        raise OrogenError("Seen from above, the mesh covers none of the map. Move or turn it.")
+    return {"heights": pack(heights), "width_m": grid.width_m, "length_m": grid.length_m}

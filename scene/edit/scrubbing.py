@@ -1,0 +1,24 @@
+"""Shows the sidebar's year of history at once. A world holds all of its years."""
+
+from contextlib import suppress
+
+import bpy
+
+from ...generators.core.errors import OrogenError
+from ..builders.play.showing import show_year
+from ..builders.terrain import store_recipe, stored_recipe, terrains
+from .sidebar import Owner, is_foreign, owner_for, read_setting
+
+YEAR_KEY = "history.year"
+
+
+def follow_year(owner: Owner, scene: bpy.types.Scene) -> None:
+    year = read_setting(owner, YEAR_KEY)
+    for terrain in terrains(scene):
+        if owner_for(terrain, scene) != owner or (owner == scene and is_foreign(terrain, scene)):
+            continue
+        # Generate and Export report a broken recipe, which a slider cannot.
+        with suppress(OrogenError):
+            if (recipe := stored_recipe(terrain))[YEAR_KEY] != year:
+                store_recipe(terrain, recipe.changed({YEAR_KEY: year}))
+                show_year(scene, terrain, min(year, recipe["history.years"]))

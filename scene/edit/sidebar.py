@@ -1,0 +1,138 @@
+"""Turns the sidebar's properties into a recipe and back.
+
+They belong to an owner: `scene.orogen`, or `terrain.orogen` for a terrain that is independent.
+"""
+
+import uuid
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cache
+from typing import Any, TypeAlias
+
+import bpy
+
+from ...formats.presets import DEFAULT_PRESET, NO_PRESET, list_presets, read_preset
+from ...generators.core.errors import OrogenError
+from ...generators.pipeline.recipe import PAINT_KEYS, SPECS, Recipe
+from ..builders.terrain import INDEPENDENT, find_terrain, store_recipe, stored_recipe, terrains
+from ..data.curves import curve_node
+from ..data.values import quietly, read_value, write_value
+from .layers import LayerList
+
+Owner: TypeAlias = bpy.types.Scene | bpy.types.Object
+_HOME = "orogen_home"
+
+
+def owner_for(terrain: bpy.types.Object | None, scene: bpy.types.Scene) -> Owner:
+    return terrain if terrain and INDEPENDENT in terrain else scene
+
+
+def current_owner(scene: bpy.types.Scene) -> Owner:
+    return owner_for(find_terrain(scene), scene)
+
+
+def layers_of(owner: Owner) -> LayerList:
+    if isinstance(owner, bpy.types.Object):
+        return LayerList(owner.orogen, owner, (*owner.users_scene, bpy.context.scene)[0])
+    sharing = [e for e in terrains(owner) if INDEPENDENT not in e and not is_foreign(e, owner)]
+    # By name or else by age, since a pointer would keep a deleted terrain in the file.
+    first = min(
+        sharing, key=lambda e: (e.name != owner.orogen.terrain, e.session_uid), default=None
+    )
+    return LayerList(owner.orogen, first, owner)
+
+
+def is_foreign(terrain: bpy.types.Object, scene: bpy.types.Scene) -> bool:
+    """Tell whether a terrain was made from another scene's settings, and this one has its own."""
+    sidebar = scene.orogen
+    return terrain.get(_HOME, sidebar.home) != sidebar.home and bool(sidebar.home or sidebar.layers)
+
+
+def shares_settings(terrain: bpy.types.Object | None, scene: bpy.types.Scene) -> bool:
+    """Tell whether a terrain goes by settings that are another's."""
+    return bool(terrain and INDEPENDENT not in terrain and terrain != layers_of(scene).terrain)
+
+
+def claim(terrain: bpy.types.Object, scene: bpy.types.Scene) -> None:
+    """Record that a terrain was made from the scene's settings."""
+    if INDEPENDENT not in terrain:
+        terrain[_HOME] = scene.orogen.home = scene.orogen.home or uuid.uuid4().hex
+        scene.orogen.terrain = (layers_of(scene).terrain or terrain).name
+
+
+@cache
+def first_recipe() -> Recipe:
+    """Return what a sidebar shows before it is touched."""
+    return read_preset(DEFAULT_PRESET, built_in=True)
+
+
+def locate(owner: Owner, key: str) -> tuple[bpy.types.PropertyGroup, str]:
+    """Return the group that holds a setting, and the setting's name in it."""
+    section, _, name = key.rpartition(".")
+    return getattr(owner.orogen, section) if section else owner.orogen, name
+
+
+def read_setting(owner: Owner, key: str) -> Any:
+    return read_value(*locate(owner, key), SPECS[key], first_recipe()[key])
+
+
+def sidebar_recipe(owner: Owner) -> Recipe:
+    settings = {key: read_setting(owner, key) for key in SPECS}
+    return Recipe().changed({**settings, "layers": layers_of(owner).read()})
+
+
+def has_news(terrain: bpy.types.Object, scene: bpy.types.Scene) -> bool:
+    """Tell whether the sidebar's settings, layers aside, have changed since a terrain was made."""
+    owner, made = owner_for(terrain, scene), stored_recipe(terrain)
+    try:
+        stored = {key: read_setting(owner, key) for key in SPECS if _is_stored(owner, key)}
+        return bool(made.changed(stored).differences(made))
+    except OrogenError:
+        return True
+
+
+def write_settings(owner: Owner, values: Mapping[str, Any], preset: str | None = None) -> None:
+    """Show canonical values in the sidebar, and the name of the preset that they come from.
+
+    The layers are left as they are.
+    """
+    for key in values.keys() & SPECS.keys():
+        write_value(*locate(owner, key), SPECS[key], values[key])
+    if "heightmap" in values:
+        owner.orogen.has_file = bool(values["heightmap"])
+    if preset is not None:
+        with quietly():
+            owner.orogen.preset = preset
+
+
+def preset_of(recipe: Recipe) -> str:
+    """Return the preset that a recipe is, but for seed, resolution, file, layers and paint."""
+    matches = {}
+    for name in list_presets():
+        with suppress(OrogenError):
+            differences = recipe.differences(read_preset(name))
+            if not any("." in key and key not in PAINT_KEYS for key in differences):
+                matches[name] = len(differences)
+    return min(matches, key=matches.__getitem__, default=NO_PRESET)
+
+
+def _is_stored(owner: Owner, key: str) -> bool:
+    group, name = locate(owner, key)
+    if SPECS[key].kind == "curve":
+        return curve_node(getattr(group, name)) is not None
+    return group.is_property_set(name)
+
+
+def adopt_terrain(owner: Owner) -> None:
+    """Take from the terrain each setting that is not stored, as in a rendered .blend."""
+    missing, layers = [key for key in SPECS if not _is_stored(owner, key)], layers_of(owner)
+    if layers.terrain and owner == layers.scene and owner.orogen.terrain != layers.terrain.name:
+        claim(layers.terrain, owner)
+    if layers.terrain and (missing or not owner.orogen.has_layers):
+        if (recipe := stored_recipe(layers.terrain)).files():
+            # With whole paths, the files are still found once the .blend is saved elsewhere.
+            store_recipe(layers.terrain, recipe)
+        preset = None if owner.orogen.is_property_set("preset") else preset_of(recipe)
+        write_settings(owner, {key: recipe[key] for key in missing}, preset)
+        if not owner.orogen.has_layers:
+            layers.replace(recipe["layers"])

@@ -1,0 +1,100 @@
+"""A terrain and its parts as they are now, after any work by hand."""
+
+from dataclasses import replace
+
+import bpy
+import numpy as np
+
+from ...generators.algorithms.mesh.geometry import Geometry
+from ...generators.core.errors import OrogenError
+from ...generators.level.edits import Edits
+from ...generators.level.objects import Objects
+from ...generators.schema.species import SPECIES
+from ...generators.views.caves import ATTRIBUTES
+from ..builders.caves import shown_caves, without_caves
+from ..builders.terrain import leave_editing, stored_recipe
+from ..data.meshes import read_points
+from ..data.parts import ROLE, role_of
+from ..data.sculpting import recorded_grid
+from ..edit.handles import in_map_space, moved
+from ..edit.transforms import restore_map_space
+from .drawn import drawn_parts
+from .plants import fills_in, is_scattering, read_models, read_rows
+from .props import read_props
+from .surfaces import read_geometry
+
+_MURKY_WATER = np.array([0.02, 0.07, 0.08, 0.9], np.float32)
+
+
+def _scale_of(terrain: bpy.types.Object) -> tuple[float, float]:
+    across, along, upward = (round(each, 5) for each in terrain.matrix_world.to_scale())
+    if min(across, along, upward) <= 0 or not np.isclose(across, along, rtol=1e-3):
+        raise OrogenError(
+            f"{terrain.name} is mirrored, flattened or stretched, and a level has square cells."
+            " Give it a positive scale that is the same in X and Y."
+        )
+    return across, upward
+
+
+def _evaluated(target: bpy.types.Object) -> bpy.types.Object:
+    return target.evaluated_get(bpy.context.evaluated_depsgraph_get())
+
+
+def _sea_level_m(sea: bpy.types.Object, terrain: bpy.types.Object) -> float:
+    return float(np.median(moved(read_points(sea.data), in_map_space(sea, terrain))[:, 2]))
+
+
+def _fresh_water(water: bpy.types.Object, terrain: bpy.types.Object) -> Geometry:
+    found = read_geometry(_evaluated(water).data, False, "depth", "current")
+    vertices = moved(found.vertices, in_map_space(water, terrain)).astype(np.float32)
+    colours = np.where(np.isnan(found.colours), _MURKY_WATER, found.colours)
+    usual: dict[str, np.ndarray] = {
+        "depth": np.ones(len(vertices)),
+        "current": np.zeros_like(vertices),
+    }
+    return replace(found, vertices=vertices, colours=colours, attributes=usual | found.attributes)
+
+
+def _caves(terrain: bpy.types.Object, low_poly: bool) -> Geometry | None:
+    if (caves := shown_caves(terrain)) is None:
+        return None
+    found = read_geometry(_evaluated(caves).data, low_poly, *ATTRIBUTES.values())
+    vertices = moved(found.vertices, in_map_space(caves, terrain)).astype(np.float32)
+    kept = {name: found.attributes[e] for name, e in ATTRIBUTES.items() if e in found.attributes}
+    return replace(found, vertices=vertices, attributes=kept)
+
+
+def read_edits(scene: bpy.types.Scene, terrain: bpy.types.Object) -> Edits:
+    """A part that is deleted or disabled in renders is left out."""
+    leave_editing(scene)
+    restore_map_space(terrain)
+    bpy.context.view_layer.update()
+    if not _evaluated(terrain).is_evaluated:
+        raise OrogenError(
+            f"{terrain.name} is switched off in the viewport. Enable it to export it."
+        )
+    scale, low_poly = _scale_of(terrain), stored_recipe(terrain)["mesh.style"] == "low-poly"
+    parts = drawn_parts(scene, terrain)
+    sea, water = (
+        next((each for each in parts if each[ROLE] == role and each.data.polygons), None)
+        for role in ("sea", "fresh water")
+    )
+    stands = [e for e in parts if e[ROLE] in map(role_of, SPECIES) and is_scattering(e)]
+    stands = [each for each in stands if each.data.vertices or fills_in(each)]
+    # The user may have duplicated a species' object.
+    growing = {s: own for s in SPECIES if (own := [e for e in stands if e[ROLE] == role_of(s)])}
+    props = read_props(scene, terrain)
+    with without_caves(terrain):
+        land = read_geometry(_evaluated(terrain).data, low_poly)
+    return Edits(
+        recorded_grid(terrain.data),
+        land,
+        sea and _sea_level_m(sea, terrain),
+        water and _fresh_water(water, terrain),
+        {s: np.concatenate([read_rows(e, terrain) for e in own]) for s, own in growing.items()},
+        {species: read_models(own[0]) for species, own in growing.items()},
+        *scale,
+        Objects(props.poses, props.models),
+        props.year,
+        _caves(terrain, low_poly),
+    )

@@ -1,0 +1,36 @@
+"""What a scene shows that an export leaves out, where the user might not expect it."""
+
+import bpy
+
+from ...generators.level.edits import Edits
+from ...generators.level.moving import is_on_map
+from ...generators.level.objects import positions_of
+from ...generators.schema.species import SPECIES
+from ...generators.views.props import PROPS
+from ..data.parts import ROLE, role_of
+from .plants import is_scattering
+
+_INSTANCED_ROLES = set(map(role_of, (*SPECIES, *PROPS)))
+# In map widths. Sculpting pushes the edge about a little.
+_MARGIN = 0.02
+
+
+def _listed(objects: list[bpy.types.Object], reason: str) -> list[str]:
+    more = f" and {len(objects) - 1} more" if len(objects) > 1 else ""
+    return [f"Left out {objects[0].name}{more}: {reason}."] if objects else []
+
+
+def omissions(scene: bpy.types.Scene, terrain: bpy.types.Object, edits: Edits) -> list[str]:
+    roles = {"sea", "fresh water", *_INSTANCED_ROLES}
+    parts = [e for e in scene.objects if str(e.get(ROLE)) in roles and not e.hide_render]
+    loose = [each for each in parts if not each.parent or each.parent.get(ROLE) != "terrain"]
+    stands = (each for each in parts if each.parent == terrain and each[ROLE] in _INSTANCED_ROLES)
+    notes = _listed(loose, "not a child of the terrain")
+    notes += _listed([e for e in stands if not is_scattering(e)], "no longer instanced")
+    if grid := edits.grid:
+        reach = abs(edits.land.vertices[:, :2]) > grid.centre_m[:2] + _MARGIN * grid.size_m
+        notes += ["Left out the land beyond the map's edge."] if reach.any() else []
+        for kind, poses in edits.objects.poses.items() if edits.objects else ():
+            if not is_on_map(positions_of(poses), grid).all():
+                notes.append(f"Left out each {role_of(kind)} beyond the map's edge.")
+    return notes

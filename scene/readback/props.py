@@ -1,0 +1,59 @@
+"""Where the props stand in a scene, and which of them the user has replaced."""
+
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+
+from ...generators.level.prototypes import Model
+from ...generators.schema.play_tables import NONE
+from ...generators.views.props import POSES
+from ..builders.play.props import ATTRIBUTES, PROP_ROLES, is_replaced
+from ..builders.terrain import stored_recipe
+from ..data.instancers import INSTANCER
+from ..data.parts import ROLE
+from ..edit.handles import in_map_space, moved
+from .drawn import drawn_parts
+from .plants import is_scattering, read_models
+from .surfaces import read_geometry
+
+
+class ShownProps(NamedTuple):
+    # By kind, the `POSES` of all years, in the terrain's space.
+    poses: dict[str, Any]
+    # By kind, the user's models, of which a pose takes its variant modulo their count, or none.
+    models: dict[str, list[Model]]
+    year: int
+
+
+def _rows(points: bpy.types.Object, terrain: bpy.types.Object) -> np.ndarray:
+    found = read_geometry(points.data, False, "scale", *ATTRIBUTES)
+    matrix, count = in_map_space(points, terrain), len(found.vertices)
+    usual = dict.fromkeys(ATTRIBUTES, 0) | {"year": NONE, "site": NONE, "scale": np.zeros(count)}
+    columns: dict[str, Any] = usual | found.attributes
+    scale = np.broadcast_to(columns.pop("scale").reshape(count, -1), (count, 3))
+    columns["yaw"] = columns["yaw"] + matrix.to_euler().z
+    columns |= zip("xyz", moved(found.vertices, matrix).T, strict=True)
+    columns |= zip(("scale_x", "scale_y", "scale_z"), scale.T * matrix.median_scale, strict=True)
+    return POSES.rows(**columns)[(scale > 0).all(axis=1)]
+
+
+def _year(terrain: bpy.types.Object, parts: list[bpy.types.Object]) -> int:
+    # The modifiers have the last word: the year may have been changed without the add-on.
+    groups = filter(None, (INSTANCER.sockets(each, "Instances") for each in parts))
+    years = (group["Year"].default_value for group in groups if "Year" in group)
+    history = stored_recipe(terrain).section("history")
+    return min(next(years, history.year), history.years)
+
+
+def read_props(scene: bpy.types.Scene, terrain: bpy.types.Object) -> ShownProps:
+    """A kind that is deleted or disabled in renders is left out. Call it in Object Mode."""
+    drawn = drawn_parts(scene, terrain)
+    parts = [e for e in drawn if e[ROLE] in PROP_ROLES and is_scattering(e) and e.data.vertices]
+    poses, models = {}, {}
+    for role, kind in PROP_ROLES.items():
+        # The user may have duplicated a kind's object.
+        if own := [each for each in parts if each[ROLE] == role]:
+            poses[kind] = POSES.read({POSES.name: np.vstack([_rows(e, terrain) for e in own])})
+            models[kind] = read_models(own[0]) if is_replaced(own[0]) else []
+    return ShownProps(poses, models, _year(terrain, parts))

@@ -1,0 +1,50 @@
+"""Parts a duplicated or appended terrain from the scene's settings, before their layers can mix."""
+
+import bpy
+
+from .builders.terrain import INDEPENDENT, ROLE, bury_deleted, leave_editing, stored_recipe
+from .data.sculpting import is_sculpted
+from .edit.canvas import CANVAS
+from .edit.layers import TOKEN
+from .edit.sidebar import (
+    Owner,
+    adopt_terrain,
+    is_foreign,
+    layers_of,
+    owner_for,
+    shares_settings,
+    sidebar_recipe,
+    write_settings,
+)
+from .editing import show_recipe
+
+
+def make_independent(terrain: bpy.types.Object, scene: bpy.types.Scene) -> None:
+    leave_editing(scene)
+    adopt_terrain(scene)
+    foreign = is_foreign(terrain, scene)
+    recipe = stored_recipe(terrain) if foreign else sidebar_recipe(scene)
+    for each in (terrain, *terrain.children):
+        if ROLE in each and each.data and each.data.users > 1:
+            each.data = each.data.copy()
+    terrain[INDEPENDENT] = True
+    if foreign:
+        show_recipe(terrain, recipe)
+        return
+    write_settings(terrain, recipe, scene.orogen.preset or None)
+    copies = {each[TOKEN]: each for each in terrain.children if TOKEN in each}
+    layers, terrain.orogen.has_layers = layers_of(terrain), True
+    for index, (item, data) in enumerate(zip(scene.orogen.layers, recipe["layers"], strict=True)):
+        layers.insert(index, data, copies.get(item.token)).painted = item.painted
+
+
+def settled_owner(terrain: bpy.types.Object | None, scene: bpy.types.Scene) -> Owner:
+    """Return the owner of a terrain's settings. Only terrains without layers go on sharing."""
+    bury_deleted(scene)
+    if terrain and shares_settings(terrain, scene):
+        leave_editing(scene)
+        sculpted = any(each and is_sculpted(each) for each in (terrain, layers_of(scene).terrain))
+        painted = CANVAS in terrain.data.attributes
+        if sculpted or painted or scene.orogen.layers or stored_recipe(terrain)["layers"]:
+            make_independent(terrain, scene)
+    return owner_for(terrain, scene)

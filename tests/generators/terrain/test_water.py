@@ -1,0 +1,179 @@
+import json
+
+import numpy as np
+import pytest
+from scipy import ndimage
+from scipy.spatial import KDTree
+from support import write_coast
+
+import orogen
+from orogen.generators.algorithms.mesh.surface import Lattice
+from orogen.generators.schema.water import Water
+from orogen.generators.views.waters import fresh_water_geometry
+
+CARVED = [("island", 513), ("highlands", 385), ("swamp", 513), ("canyons", 257), ("volcano", 257)]
+
+
+@pytest.fixture(scope="module", params=CARVED, ids=lambda each: each[0])
+def carved(request):
+    return orogen.generate(request.param[0], resolution=request.param[1])
+
+
+@pytest.fixture(scope="module", params=["low-poly-landscape", "alpine"])
+def uncut(request):
+    """A world whose rivers may not change the land."""
+    settings = {"erosion.strength": 0} if request.param == "alpine" else {}
+    return orogen.generate(request.param, resolution=257, settings=settings)
+
+
+def under(world, field, points):
+    x, y = np.rint(np.array(points)[..., :2] / world.cell_m).astype(int).T
+    return world.fields[field][y, x]
+
+
+def check_rivers_fall(world):
+    rivers = world.features["rivers"]
+    assert rivers
+    for river in rivers:
+        assert (np.diff(np.array(river["points"])[:, 2]) <= 0).all()
+
+
+def check_rivers_end_in_water_or_at_the_edge(world):
+    rivers = world.features["rivers"]
+    for number, river in enumerate(rivers):
+        x, y, z = end = river["points"][-1]
+        if river["ends_in"] == "edge":
+            assert min(x, y, world.grid.width_m - x, world.grid.length_m - y) < 0.01
+        elif river["ends_in"] == "river":
+            assert river["joins"] < number
+            assert KDTree(rivers[river["joins"]]["points"]).query(end)[0] < 0.01
+        else:
+            assert under(world, "water_kind", end) == Water[river["ends_in"].upper()]
+            assert z == pytest.approx(under(world, "water_level", end), abs=0.01)
+
+
+def check_rivers_hold_water(world):
+    for river in world.features["rivers"]:
+        assert (under(world, "water_depth", river["points"]) > 0).all()
+
+
+def check_lakes_are_level_and_have_outlets(world):
+    fields, features = world.fields, world.features
+    surface = fields["height"] + fields["water_depth"]
+    for kind in (Water.LAKE, Water.WETLAND):
+        labels, _ = ndimage.label(fields["water_kind"] == kind, np.ones((3, 3)))
+        for cells in ndimage.value_indices(labels, ignore_value=0).values():
+            assert np.ptp(surface[cells]) < 1e-3
+    sources = np.array([river["points"][0] for river in features["rivers"]])
+    for lake in features["lakes"]:
+        from_lake = under(world, "water_kind", sources) == Water.LAKE
+        assert (from_lake & (abs(sources[:, 2] - lake["level_m"]) < 0.01)).any()
+        assert under(world, "water_kind", lake["outlet"]) == Water.LAKE
+
+
+def check_the_surface_meets_its_banks(world):
+    water = fresh_water_geometry(world)
+    edges = np.sort(np.stack([water.faces, np.roll(water.faces, 1, axis=1)], -1).reshape(-1, 2))
+    edges, uses = np.unique(edges, axis=0, return_counts=True)
+    x, y, z = (water.vertices[np.unique(edges[uses == 1])] + world.grid.centre_m).T
+    inside = (np.minimum(x, world.grid.width_m - x) > 1) & (
+        np.minimum(y, world.grid.length_m - y) > 1
+    )
+    # The edges of a cave's stream lie between the samples.
+    at = np.array([y, x]) / world.cell_m
+    ground = ndimage.map_coordinates(world.fields["height"], at, order=1, mode="nearest")
+    cover = ground if world.sea_level_m is None else np.maximum(ground, world.sea_level_m)
+    assert inside.any()
+    assert (z < cover)[inside].all()
+
+
+CHECKS = [
+    check_rivers_fall,
+    check_rivers_end_in_water_or_at_the_edge,
+    check_rivers_hold_water,
+    check_lakes_are_level_and_have_outlets,
+    check_the_surface_meets_its_banks,
+]
+
+
+@pytest.mark.parametrize("check", CHECKS)
+def test_water_on_carved_land(carved, check):
+    check(carved)
+
+
+@pytest.mark.parametrize("check", CHECKS)
+def test_water_on_land_that_may_not_be_cut(uncut, check):
+    check(uncut)
+
+
+def test_rivers_lie_in_beds_at_the_level_that_their_lines_give(carved):
+    points = np.vstack([river["points"] for river in carved.features["rivers"]])
+    x, y, z = points.T
+    ground, _ = Lattice(carved.fields["height"], carved.cell_m).ground(x, y)
+    surface, _ = Lattice(carved.fields["water_level"], carved.cell_m).ground(x, y)
+    assert np.mean(ground < z) > 0.98
+    assert np.quantile(abs(surface - z), 0.95) < 0.05 * carved.cell_m
+
+
+def test_the_water_on_the_grid_falls_along_each_river(carved):
+    for river in carved.features["rivers"]:
+        # A tributary's last points cross its trunk, whose surface slopes another way.
+        points = river["points"][:-3] if river["ends_in"] == "river" else river["points"]
+        surface = under(carved, "water_level", river["points"][:1] + points)
+        # The nearest sample may lie a little upstream of a point.
+        assert np.diff(surface).max() < 0.05 * carved.cell_m
+
+
+def test_rivers_are_smooth_curves_that_widen_and_join(carved):
+    rivers = carved.features["rivers"]
+    steps = [np.diff(np.array(river["points"]) @ [1, 1j, 0]) for river in rivers]
+    turns = np.concatenate([abs(np.angle(step[1:] / step[:-1], deg=True)) for step in steps])
+    assert np.quantile(turns, 0.99) < 30
+    assert np.mean(abs((np.angle(np.concatenate(steps), deg=True) + 2) % 45) < 4) < 0.2
+    assert all((np.diff(river["widths_m"]) >= -1e-3).all() for river in rivers)
+    longest = max(rivers, key=lambda river: len(river["points"]))
+    assert longest["widths_m"][-1] > longest["widths_m"][0]
+
+
+def test_rivers_meander_on_plains_and_not_in_mountains():
+    def length(preset, meanders):
+        settings = {"water.meanders": meanders, "water.lakes": 0}
+        rivers = orogen.generate(preset, resolution=513, settings=settings).features["rivers"]
+        return sum(abs(np.diff(np.array(river["points"]) @ [1, 1j, 0])).sum() for river in rivers)
+
+    assert length("swamp", 1) > 1.3 * length("swamp", 0)
+    assert length("volcano", 1) < 1.1 * length("volcano", 0)
+
+
+def test_features_json_lists_rivers_lakes_and_wetlands(tmp_path):
+    world = orogen.generate("swamp", resolution=257)
+    orogen.save(world, tmp_path)
+    features = json.loads((tmp_path / "features.json").read_text())
+    assert features == {"format": 1, **world.features}
+    assert {river["ends_in"] for river in features["rivers"]} == {"river", "lake", "edge"}
+    cell_m2, kind = world.cell_m**2, world.fields["water_kind"]
+    np.testing.assert_array_equal(kind != Water.NONE, world.fields["water_depth"] > 0)
+    for name, area, wet in (
+        ("lakes", "area_m2", Water.LAKE),
+        ("wetlands", "water_m2", Water.WETLAND),
+    ):
+        assert sum(each[area] for each in features[name]) == pytest.approx(
+            (kind == wet).sum() * cell_m2
+        )
+        assert features[name]
+    for lake in features["lakes"]:
+        x, y, _ = np.array(lake["points"]).T
+        assert abs(x[:-1] @ y[1:] - x[1:] @ y[:-1]) / 2 == pytest.approx(lake["area_m2"], rel=0.1)
+
+
+def test_each_kind_of_fresh_water_can_be_switched_off():
+    settings = {"water.rivers": 0, "water.lakes": 0, "water.wetlands": 0}
+    world = orogen.generate("swamp", resolution=129, settings=settings)
+    assert not world.fields["water_depth"].any()
+    assert fresh_water_geometry(world) is None
+
+
+def test_a_heightmap_gains_rivers_that_reach_its_sea(tmp_path):
+    world = orogen.generate(heightmap=write_coast(tmp_path), settings={"water.rivers": 0.8})
+    check_rivers_fall(world)
+    assert "sea" in {river["ends_in"] for river in world.features["rivers"]}
