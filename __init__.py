@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .api import (
+        Cache,
         OrogenError,
         Recipe,
         World,
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     )
 
 __all__ = [
+    "Cache",
     "OrogenError",
     "Recipe",
     "World",

@@ -16,8 +16,9 @@ from .formats.world_folder import read_world, write_world
 from .generators.core.errors import OrogenError as OrogenError
 from .generators.core.settings import Spec
 from .generators.level.settings import export_settings
+from .generators.pipeline.cache import Cache as Cache
+from .generators.pipeline.memory import BYTES_PER_SAMPLE, check_fits
 from .generators.pipeline.recipe import Recipe as Recipe
-from .generators.pipeline.runner import check_fits
 from .generators.pipeline.world import World as World
 from .generators.views.costs import check_scene
 from .generators.views.display import display_of
@@ -39,14 +40,19 @@ def generate(
     resolution: int | None = None,
     heightmap: PathText | None = None,
     settings: Mapping[str, Any] | None = None,
+    cache: Cache | None = Cache(),  # noqa: B008
 ) -> World:
-    """Make a world from a preset or a recipe. `settings` maps keys such as `shape.octaves`."""
+    """Make a world from a preset or a recipe. `settings` maps keys such as `shape.octaves`.
+
+    Calls that share a `cache` rerun only the stages that a change affects. Calls that name none
+    share one, and with None nothing is kept.
+    """
     file = None if heightmap is None else fspath(heightmap)
     given = {"seed": seed, "resolution": resolution, "heightmap": file}
     changes = {**(settings or {}), **{k: v for k, v in given.items() if v is not None}}
     start = recipe if recipe is None or isinstance(recipe, Recipe) else fspath(recipe)
     with reading_once():
-        return make_world(choose_recipe(preset, start, changes))
+        return make_world(choose_recipe(preset, start, changes), cache=cache)
 
 
 def save(world: World, folder: PathText) -> None:
@@ -97,7 +103,7 @@ def render(
 ) -> None:
     """Render a PNG in a scene of its own. `blend` saves a copy of the open file with that scene."""
     job = checked_render(image, blend, size, samples, view)
-    check_fits(world.recipe, world.grid, "render")
+    check_fits(world.recipe, world.grid, BYTES_PER_SAMPLE["render"])
     from .scene.data.scratch import scratch_scene
     from .scene.shot.render import render_world
 

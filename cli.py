@@ -18,6 +18,7 @@ from .formats.world_folder import write_world
 from .generators.core.errors import OUT_OF_MEMORY, OrogenError, unknown
 from .generators.core.jit import FIRST_RUN_NOTICE, noticing_compilation
 from .generators.level.settings import TARGETS, export_settings, is_export_key
+from .generators.pipeline.memory import BYTES_PER_SAMPLE
 from .generators.pipeline.recipe import Recipe
 from .generators.pipeline.world import World
 from .progress_bar import ProgressBar
@@ -138,7 +139,7 @@ def _render(options: argparse.Namespace, bar: ProgressBar) -> World:
     job = api.checked_render(
         options.out, options.blend, (size[1], size[2]), options.samples, options.view
     )
-    world = make_world(_recipe(options), bar.between(0, 0.1), "render")
+    world = make_world(_recipe(options), bar.between(0, 0.1), BYTES_PER_SAMPLE["render"])
     bar.show("rendering", 0.1)
     with _without_blenders_log():
         import bpy

@@ -19,7 +19,6 @@ import orogen
 from orogen.generators.caves import carving
 from orogen.generators.caves.marching import surface
 from orogen.generators.caves.volume import SIDE
-from orogen.generators.pipeline.runner import forget
 
 MOST_SECONDS, MOST_BYTES, ROUNDS, SEEDS = 10, 1e9, 3, 10
 # Halving the voxels gives 4 times the surface, and 8 times the volume.
@@ -47,8 +46,9 @@ _REPORT = (
 
 
 def made(settings: dict[str, Any], seed: int = 1) -> orogen.World:
-    forget()
-    return orogen.generate("sea-arches", seed=seed, settings=settings | {"scatter.limit": 0})
+    return orogen.generate(
+        "sea-arches", seed=seed, settings=settings | {"scatter.limit": 0}, cache=None
+    )
 
 
 def seconds_of(job: Any, *arguments: Any) -> float:

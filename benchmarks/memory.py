@@ -17,7 +17,7 @@ import numpy as np
 
 import orogen
 from orogen.formats.presets import read_preset
-from orogen.generators.core.memory import BYTES_PER_SAMPLE, PLAYABLE_BYTES, sample_bytes
+from orogen.generators.pipeline.memory import BYTES_PER_SAMPLE, PLAYABLE_BYTES, sample_bytes
 
 SMALL, LARGE = 1025, 2049
 FOREST, PLANTS = " with a million plants", 1_020_000
@@ -84,7 +84,7 @@ def large_world(preset: str, resolution: int) -> None:
     # Compiling has a peak of its own.
     generate(preset, 300)
     peak, seconds, samples = generate(preset, resolution)
-    assumed = sample_bytes("arrays", (resolution, resolution), read_preset(preset).__getitem__)
+    assumed = sample_bytes(0, (resolution, resolution), read_preset(preset).__getitem__)
     print(
         f"{preset} at {resolution}: {peak / 1e9:.2f} GB and {seconds:.0f} s{TARGETS[resolution]},"
         f" {peak / samples:.0f} bytes per sample, {assumed} assumed",

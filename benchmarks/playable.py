@@ -11,7 +11,6 @@ from pathlib import Path
 import numpy as np
 
 import orogen
-from orogen.generators.pipeline.runner import forget
 
 STAGES = ("regions", "paths", "sites", "walking", "cells", "resources", "factions", "history")
 MOST_SECONDS = 2
@@ -20,8 +19,7 @@ MEASURES = runpy.run_path(str(Path(__file__).parent.parent / "tests/helpers/play
 
 def measure(preset: str, seed: int) -> tuple[float, ...]:
     """Return the seconds, the sites, those out of reach, the grade, unfairness, keys and locks."""
-    forget()
-    world = orogen.generate(preset, seed=seed, resolution=1025)
+    world = orogen.generate(preset, seed=seed, resolution=1025, cache=None)
     features = world.features
     homes = MEASURES["homes"](world, features)
     return (

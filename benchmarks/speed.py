@@ -23,12 +23,12 @@ import orogen
 from orogen.formats.presets import read_preset
 from orogen.generators.algorithms.noise.perlin import perlin
 from orogen.generators.core.grid import Grid
-from orogen.generators.pipeline.runner import file_arrays, forget
+from orogen.generators.pipeline.run import Run
 from orogen.generators.terrain.erosion.model import ErosionModel
 from orogen.generators.terrain.erosion.settings import ErosionSettings
 from orogen.generators.terrain.erosion.stream_power import AREA_EXPONENT
-from orogen.generators.terrain.layers.stage import LATE_LAYERS, LAYERS
-from orogen.generators.terrain.shape.stage import SHAPE, plan_grid
+from orogen.generators.terrain.layers.stage import EARLY_LAYERS, LATE_LAYERS, SCULPTING
+from orogen.generators.terrain.shape.stage import NOISE_SHAPE, plan_grid
 
 GRID = Grid(1025, 1025, cell_m=10)
 SCALE_M = 2500
@@ -97,14 +97,12 @@ def peer_step(height: np.ndarray) -> Callable[[], np.ndarray]:
 
 def heightmap_seconds(preset: str, resolution: int) -> float:
     """Return the time of all stages that shape the land, from noise to the rivers' beds."""
-    forget()
-    timings = orogen.generate(preset, resolution=resolution).timings
+    timings = orogen.generate(preset, resolution=resolution, cache=None).timings
     return sum(seconds for stage, seconds in timings.items() if stage not in DRESSING)
 
 
 def whole_world(preset: str, resolution: int) -> None:
-    forget()
-    orogen.generate(preset, resolution=resolution)
+    orogen.generate(preset, resolution=resolution, cache=None)
 
 
 def landscapes() -> list[bool]:
@@ -131,15 +129,18 @@ def landscapes() -> list[bool]:
 
 
 def laying(*layers: dict[str, object], wrap: str = "none") -> Callable[[], object]:
-    """Return a job that runs both stages of layers on the island's shape."""
+    """Return a job that runs the stages of layers on the island's shape."""
     recipe = read_preset("island").changed({"layers": layers, "shape.wrap": wrap})
     grid = plan_grid(recipe.section("shape"), GRID.resolution, None)
-    shape, stack = (
-        SHAPE.run(recipe.section("shape"), grid, 1, file_arrays(None, {})),
-        recipe.section("layers"),
-    )
-    shape = {**shape, "coarse.preserve_shape": np.empty(0, np.float32)}
-    return lambda: LATE_LAYERS.run(stack, grid, 1, LAYERS.run(stack, grid, 1, shape))
+    shaped = Run(recipe, {})
+    shaped.advance(NOISE_SHAPE, grid)
+
+    def job() -> None:
+        run = shaped.fork("layers")
+        for stage in (EARLY_LAYERS, LATE_LAYERS, SCULPTING):
+            run.advance(stage, grid)
+
+    return job
 
 
 def layers() -> list[bool]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..generators.core.elevation import Elevation
 from ..generators.core.errors import OrogenError
+from ..generators.pipeline.cache import Cache
 from ..generators.pipeline.recipe import MASK_KEYS, SPECS, Recipe
 from ..generators.pipeline.runner import Progress, build
 from ..generators.pipeline.world import World
@@ -89,7 +90,10 @@ def _read_images(recipe: Recipe) -> dict[str, np.ndarray]:
     return masks
 
 
-def make_world(recipe: Recipe, progress: Progress | None = None, use: str = "arrays") -> World:
+def make_world(
+    recipe: Recipe, progress: Progress | None = None, use: int = 0, cache: Cache | None = None
+) -> World:
+    """Read the files that a recipe names, and `build` its world."""
     recipe.section("layers").check_complete()
     elevation = elevation_of(recipe) if recipe["heightmap"] else None
-    return build(recipe, elevation, progress, use, _read_images(recipe))
+    return build(recipe, elevation, _read_images(recipe), cache=cache, progress=progress, use=use)

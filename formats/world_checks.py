@@ -5,52 +5,49 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from ..generators.core.errors import OrogenError
+from ..generators.core.fields import Field, axis_lengths
+from ..generators.core.grid import Grid
 from ..generators.core.stage import Arrays
+from ..generators.pipeline.fields import FIELDS
 from ..generators.schema import caves
 from ..generators.schema import play_tables as play
+from ..generators.schema.species import SPECIES
 
-# None stands for any length.
-_Shape = tuple[int | None, ...]
 # An array's name, and what is wrong with it.
 _Fault = tuple[str, str]
 
-_ALWAYS = ("height", "water_depth", "biome", "band", "colour", "forest", "mesh.vertices")
-_WITH_CHANNELS = ("colour", "normal", "surface.soil", "surface.stone")
-_LABELS = ("biome", "band", "water_kind", "region", "cell")
+# What every folder of format 1 holds. A field that is added later must stay optional.
+_ALWAYS = (
+    *("height", "deposit", "hardness", "sand", "rain", "temperature", "mesh.vertices"),
+    *("water_kind", "water_level", "water_depth", "wetland", "drainage", "flow", "rivers.table"),
+    *("slope", "curvature", "normal", "wear", "biome", "forest", "moisture", "band", "rock"),
+    *("snow", "colour", "surface.soil", "surface.stone", "abundance.table"),
+)
 # Tables whose first column counts rows of points, and the arrays of those.
 _LINES = dict(
     each.names for each in (play.PATHS, play.WALLS, play.MIGRATIONS, play.BORDERS, caves.PASSAGES)
 ) | {"rivers.table": "rivers.points"}
 _TRIANGLES = {caves.TRIANGLES: caves.VERTICES, play.NAVIGATION_TRIANGLES: play.NAVIGATION_VERTICES}
-_COLUMNS = dict.fromkeys((*_LINES.values(), *_TRIANGLES, *_TRIANGLES.values()), 3)
-_COLUMNS |= {"mesh.vertices": 3, "rivers.table": 3, "rivers.points": 4, "abundance.table": 2}
-_BY_CAVE_VERTEX: dict[str, _Shape] = {caves.NORMALS: (3,), caves.COLOURS: (3,)}
-_BY_CAVE_VERTEX |= dict.fromkeys((caves.CHANGE, caves.DAYLIGHT, caves.ROCK, caves.SAND), ())
+_CAVE_MESH = [name for name, field in FIELDS.items() if caves.BY_VERTEX in field.shape]
 _TOGETHER = (
     *_LINES.items(),
     *_TRIANGLES.items(),
-    (caves.VERTICES, caves.HOLES, *_BY_CAVE_VERTEX),
+    (caves.HOLES, *(name for name in _CAVE_MESH if FIELDS[name].is_kept)),
 )
 
 
-def _shape_of(name: str, arrays: Arrays) -> _Shape | None:
-    """Return the shape that an array must have, or None for one of an unknown group."""
-    group, (rows, columns) = name.rpartition(".")[0], arrays["height"].shape
-    if name in _COLUMNS or group == "scatter":
-        return None, _COLUMNS.get(name, 5)
-    if group in ("", "surface", "abundance"):
-        return (rows, columns, 3) if name in _WITH_CHANNELS else (rows, columns)
-    if name in _BY_CAVE_VERTEX:
-        return *arrays[caves.VERTICES].shape[:1], *_BY_CAVE_VERTEX[name]
-    if name == caves.HOLES:
-        return rows - 1, columns - 1
-    return (None, None) if group in ("play", "caves") else None
+def _field_of(name: str) -> Field | None:
+    """Return what an array must be like. An unknown map or species is like the known ones."""
+    group = name.rpartition(".")[0]
+    if group in ("scatter", "abundance") and name not in FIELDS:
+        return FIELDS[f"{group}.{next(iter(SPECIES))}"]
+    return FIELDS.get(name) or (None if group else Field(name, ""))
 
 
-def _fits(found: tuple[int, ...], wanted: _Shape) -> bool:
-    return len(found) == len(wanted) and all(
-        each in (None, length) for length, each in zip(found, wanted, strict=True)
-    )
+def _kinds(field: Field | None) -> str:
+    """Return the kinds of NumPy type that can stand for a field's own."""
+    is_index = field and np.issubdtype(field.dtype, np.integer) and field.image != "share"
+    return "iu" if is_index else "biuf"
 
 
 def _faults(arrays: Arrays, resolution: int, file_of: Callable[[str], str]) -> Iterator[_Fault]:
@@ -60,15 +57,16 @@ def _faults(arrays: Arrays, resolution: int, file_of: Callable[[str], str]) -> I
         if name not in arrays:
             yield name, "is missing from the arrays in world.json"
     for name, values in arrays.items():
-        if values.dtype.kind not in ("iu" if name in (*_LABELS, *_TRIANGLES) else "biuf"):
+        if values.dtype.kind not in _kinds(_field_of(name)):
             yield name, f"holds values of the type {values.dtype.name}"
     if (height := arrays["height"]).ndim != 2 or max(height.shape) != resolution:
         yield "height", f"has the shape {height.shape}, and world.json the resolution {resolution}"
     if not np.isfinite(height).all():
         yield "height", "holds values that are not finite"
+    lengths = axis_lengths(Grid(height.shape[0], height.shape[1], 1))
     for name, values in arrays.items():
-        if (wanted := _shape_of(name, arrays)) and not _fits(values.shape, wanted):
-            fitting = str(wanted).replace("None", "any")
+        if (field := _field_of(name)) and not field.fits(values, lengths):
+            fitting = str(field.expected_shape(lengths)).replace("None", "any")
             yield name, f"has the shape {values.shape}, where the other arrays call for {fitting}"
     for name, points in _LINES.items():
         if name in arrays and arrays[name][:, :1].sum(dtype=float) != len(arrays[points]):

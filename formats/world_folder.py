@@ -14,7 +14,7 @@ import numpy as np
 
 from ..generators.core.errors import OrogenError
 from ..generators.core.grid import Grid
-from ..generators.pipeline.stages import STAGES
+from ..generators.pipeline.fields import FIELDS
 from ..generators.pipeline.world import World
 from ..generators.schema.features import listed
 from ..generators.schema.play_tables import NAVIGATION_TRIANGLES, NAVIGATION_VERTICES
@@ -109,7 +109,7 @@ def _files_without_ledger(folder: Path, listed: Collection[str]) -> dict[str, st
     except (OSError, ValueError, LookupError, TypeError, RecursionError):
         return {}
     latest = (folder / _MANIFEST).stat().st_mtime + _TIME_SLACK_SECONDS
-    names = (n for stage in STAGES for n in stage.writes if not n.startswith(("work.", "coarse.")))
+    names = (name for name, field in FIELDS.items() if field.is_kept)
     found = {name: checksum(folder / name) for name in _BESIDE_ARRAYS if (folder / name).is_file()}
     for name in own.union(map(_array_file, names)):
         if (path := folder / name).is_file() and path.stat().st_mtime <= latest:

@@ -142,7 +142,8 @@ class Generation(Run):
         STATUS.say(". ".join(filter(None, (made, display.world.source))))
 
     def do_at_once(self, scene: bpy.types.Scene) -> None:
-        self._conclude(scene, self._task(scene, self._begin(scene)).run(lambda *_: None))
+        task = self._task(scene, self._begin(scene))
+        self._conclude(scene, task.run(lambda *_: None, FULL.local_cache))
 
     def start(self, scene: bpy.types.Scene) -> Job:
         before = _hand_work(scene)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import psutil
 
+from ..generators.pipeline.cache import Cache
 from .dlls import dll_folders
 
 _PACKAGE = __name__.removesuffix(".operators.processes")
@@ -28,6 +29,8 @@ def _environment() -> dict[str, str]:
 class Worker:
     def __init__(self, **variables: str) -> None:
         self._variables = variables
+        # For its tasks when Blender has no window, and so runs them in its own process.
+        self.local_cache = Cache()
         self._process: subprocess.Popen[bytes] | None = None
         # Killed, but not yet gone when last looked at.
         self._dying: list[subprocess.Popen[bytes]] = []
@@ -76,5 +79,6 @@ FULL, QUICK = Worker(), Worker(NUMBA_NUM_THREADS="1")
 
 
 def stop_workers() -> None:
-    FULL.stop()
-    QUICK.stop()
+    for worker in (FULL, QUICK):
+        worker.stop()
+        worker.local_cache.clear()

@@ -17,6 +17,7 @@ from .arguments import FRESH
 from .error_reporting import SidebarOperator
 from .jobs import Job
 from .previewing import PREVIEW
+from .processes import FULL
 from .running import Run, WorkerOperator
 from .status import STATUS
 from .tasks import PictureSeed
@@ -85,7 +86,7 @@ class Picturing(Run):
     def do_at_once(self, scene: bpy.types.Scene) -> None:
         self._begin(scene)
         while self._seeds:
-            picture = self._task().run(lambda *_: None)
+            picture = self._task().run(lambda *_: None, FULL.local_cache)
             SHEET.add(self._seeds.pop(0), picture)
 
     def start(self, scene: bpy.types.Scene) -> Job:

@@ -12,6 +12,7 @@ from ..formats.files import writing_to
 from ..formats.preview import preview_image
 from ..generators.level.edits import Edits
 from ..generators.level.settings import ExportSettings
+from ..generators.pipeline.cache import Cache
 from ..generators.pipeline.recipe import Recipe
 from ..generators.pipeline.runner import Progress
 from ..generators.pipeline.world import World
@@ -22,16 +23,12 @@ SEED_PIXELS = 128
 # The share of a run that is left when the world is made, and its mesh is not.
 _MESH_SHARE = 0.2
 
-# No stage's results are kept for a map this large, so the world itself is.
-_chunked: list[World] = []
-
-
-def forget_world() -> None:
-    _chunked.clear()
+# The slot for a map that is shown in chunks. None of its stages is cached, so the world itself is.
+_WHOLE_WORLD = "whole world"
 
 
 class Task(Protocol):
-    def run(self, progress: Progress) -> Any:
+    def run(self, progress: Progress, cache: Cache) -> Any:
         """Return anything but None."""
 
 
@@ -40,18 +37,19 @@ class Show(NamedTuple):
     alone: bool
     detail: Detail
 
-    def _world(self, progress: Progress) -> World:
-        if _chunked and _chunked[0].recipe == self.recipe:
-            return _chunked[0]
-        forget_world()
-        world = make_world(self.recipe, lambda s, done: progress(s, (1 - _MESH_SHARE) * done))
+    def _world(self, progress: Progress, cache: Cache) -> World:
+        if world := cache.find(_WHOLE_WORLD, self.recipe):
+            return world
+        world = make_world(
+            self.recipe, lambda s, done: progress(s, (1 - _MESH_SHARE) * done), cache=cache
+        )
         # A file may have changed by the next time.
         if self.detail.splits(world.grid) and not self.recipe.files():
-            _chunked.append(world)
+            cache.keep(_WHOLE_WORLD, self.recipe, world)
         return world
 
-    def run(self, progress: Progress) -> Display:
-        world = self._world(progress)
+    def run(self, progress: Progress, cache: Cache) -> Display:
+        world = self._world(progress, cache)
         progress("mesh", 1 - _MESH_SHARE)
         return display_of(world, self.alone, self.detail)
 
@@ -60,17 +58,17 @@ class Preview(NamedTuple):
     recipe: Recipe
     alone: bool
 
-    def run(self, progress: Progress) -> Display:
-        return display_of(make_world(self.recipe, progress), self.alone, sketchy=True)
+    def run(self, progress: Progress, cache: Cache) -> Display:
+        return display_of(make_world(self.recipe, progress, cache=cache), self.alone, sketchy=True)
 
 
 class PictureSeed(NamedTuple):
     recipe: Recipe
 
-    def run(self, progress: Progress) -> np.ndarray:
+    def run(self, progress: Progress, cache: Cache) -> np.ndarray:
         """Return a square map as RGBA from 0 to 1, with the southern row first."""
-        forget_world()
-        picture = preview_image(make_world(self.recipe, progress)).convert("RGBA")
+        cache.discard(_WHOLE_WORLD)
+        picture = preview_image(make_world(self.recipe, progress, cache=cache)).convert("RGBA")
         picture.thumbnail((SEED_PIXELS, SEED_PIXELS))
         square = Image.new("RGBA", (SEED_PIXELS, SEED_PIXELS))
         square.paste(picture, [(SEED_PIXELS - side) // 2 for side in picture.size])  # type: ignore[arg-type]
@@ -88,10 +86,10 @@ class StageExport(NamedTuple):
     order: Order
     stage: Path
 
-    def run(self, progress: Progress) -> Path:
-        forget_world()
+    def run(self, progress: Progress, cache: Cache) -> Path:
+        cache.discard(_WHOLE_WORLD)
         settings, destination, edits = self.order
-        world = make_world(self.recipe, progress, settings.use)
+        world = make_world(self.recipe, progress, settings.use, cache)
         with writing_to(destination):
             write_export(world, settings, self.stage, destination, edits, progress)
         return self.stage

@@ -20,12 +20,13 @@ import psutil
 
 from ..formats.files import writing_to
 from ..generators.core.errors import OUT_OF_MEMORY, OrogenError
+from ..generators.pipeline.cache import Cache
 
 TASK, REPORTS, RESULT = "task.pickle", "reports.jsonl", "result.pickle"
 _WATCH_SECONDS = 0.2
 
 
-def _answer(folder: Path) -> None:
+def _answer(folder: Path, cache: Cache) -> None:
     with (folder / REPORTS).open("w", encoding="utf-8") as stream:
 
         def report(**news: object) -> None:
@@ -38,7 +39,7 @@ def _answer(folder: Path) -> None:
             with (folder / TASK).open("rb") as given:
                 task = pickle.load(given)
             with noticing_compilation(lambda: report(compiling=True)):
-                result = task.run(lambda stage, done: report(stage=stage, done=done))
+                result = task.run(lambda stage, done: report(stage=stage, done=done), cache)
             with writing_to(folder), (folder / RESULT).open("wb") as answer:
                 pickle.dump(result, answer, pickle.HIGHEST_PROTOCOL)
         except OrogenError as error:
@@ -66,7 +67,8 @@ def _end_with(blender_id: int, folders: list[Path]) -> None:
 def serve(blender_id: int) -> None:
     """Answer requests until Blender closes the pipe."""
     current: list[Path] = []
+    cache = Cache()
     threading.Thread(target=_end_with, args=(blender_id, current), daemon=True).start()
     for line in sys.stdin:
         current[:] = [Path(json.loads(line))]
-        _answer(current[0])
+        _answer(current[0], cache)

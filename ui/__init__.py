@@ -4,7 +4,6 @@ import atexit
 
 import bpy
 
-from ..generators.pipeline.runner import forget
 from ..operators.curves import EditCurves
 from ..operators.export import Export
 from ..operators.generate import Generate
@@ -23,7 +22,6 @@ from ..operators.previewing import PREVIEW, DismissPreview
 from ..operators.processes import stop_workers
 from ..operators.running import Cancel, cancel_run
 from ..operators.seeds import SHEET, CloseSheet, ContactSheet, PickSeed
-from ..operators.tasks import forget_world
 from ..operators.terrains import MakeIndependent, PickResolution
 from . import handlers, icons
 from .export import OrogenExport
@@ -71,8 +69,6 @@ def _stop_work() -> None:
     cancel_run()
     PREVIEW.stop()
     stop_workers()
-    forget()
-    forget_world()
 
 
 def unregister() -> None:

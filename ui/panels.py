@@ -1,4 +1,4 @@
-"""The panels in their order, with one for each stage that has settings."""
+"""The panels in their order, with one for each section of settings."""
 
 from functools import partial
 
@@ -6,8 +6,7 @@ import bpy
 
 from ..generators.core.settings import Settings
 from ..generators.ecology.biomes.settings import IN_TABLE
-from ..generators.pipeline.recipe import SPECS
-from ..generators.pipeline.stages import SECTIONS
+from ..generators.pipeline.recipe import SECTIONS, SPECS
 from ..scene.edit.sidebar import current_owner, locate, read_setting
 from .biome_panels import BiomeTablePanel, PlantsPanel, ViewPanel
 from .export import ExportPanel
@@ -35,7 +34,7 @@ def _stage_panel(settings: type[Settings], *first: str) -> type:
             if SPECS[key].kind != "raster" and SPECS[key].matters(partial(read_setting, owner)):
                 draw_setting(panel.layout, *locate(owner, key), SPECS[key])
 
-    members = {"bl_label": settings.section.title(), "draw": draw}
+    members = {"bl_label": settings.section.replace("_", " ").title(), "draw": draw}
     return type(f"OROGEN_PT_{settings.section}", (AmongStages, bpy.types.Panel), members)
 
 

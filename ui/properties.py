@@ -11,8 +11,7 @@ from bpy import props
 
 from ..formats.presets import DEFAULT_PRESET, NO_PRESET, list_presets
 from ..generators.core.settings import Settings, Spec
-from ..generators.pipeline.recipe import WorldSettings
-from ..generators.pipeline.stages import SECTIONS
+from ..generators.pipeline.recipe import SECTIONS, WorldSettings
 from ..generators.terrain.layers.layer import Layer
 from ..generators.terrain.layers.stack import KINDS
 from ..operators.previewing import PREVIEW

@@ -9,7 +9,7 @@ from ..generators.core.errors import OrogenError
 from ..generators.schema.biomes import LANDS, Biome
 from ..generators.schema.species import SPECIES, label
 from ..generators.views.chunks import Detail
-from ..generators.views.legends import FIELDS
+from ..generators.views.legends import OVERLAYS
 from ..generators.views.props import PROPS
 from ..operators.looks import TAKE, TAKE_OVER, VIEWS
 from ..operators.previewing import PREVIEW
@@ -22,6 +22,8 @@ from ..scene.data.parts import role_of
 from ..scene.data.viewport import show_vertex_colours
 from ..scene.edit.sidebar import current_owner
 from .properties import menu
+
+_OVERLAYS = sorted(OVERLAYS.values(), key=lambda field: field.title)
 
 
 def _overlay_picked(view: Any, context: bpy.types.Context) -> None:
@@ -82,7 +84,7 @@ class OrogenView(bpy.types.PropertyGroup):
         "overlay": _choice(
             "Overlay",
             "The field that the viewport shows on the terrain, in Solid shading",
-            {NO_OVERLAY: "None", **{name: text for name, (text, _) in FIELDS.items()}},
+            {NO_OVERLAY: "None", **{field.name: field.title for field in _OVERLAYS}},
             NO_OVERLAY,
             update=_overlay_picked,
         ),

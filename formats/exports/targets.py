@@ -7,8 +7,9 @@ from ...generators.core.errors import OrogenError
 from ...generators.level.edits import Edits, edited_level
 from ...generators.level.level import level_of
 from ...generators.level.settings import ExportSettings
+from ...generators.pipeline.memory import check_fits
 from ...generators.pipeline.recipe import Recipe
-from ...generators.pipeline.runner import Progress, check_fits
+from ...generators.pipeline.runner import Progress
 from ...generators.pipeline.world import World
 from ..files import Staging, check_folder, user_path, writing_to
 from ..masks import read_mask

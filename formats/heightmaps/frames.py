@@ -4,6 +4,8 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial import ConvexHull, QhullError
 
+from ...generators.algorithms.planar.components import touches_edge
+
 # Land ends at a frame in mid-slope, many times its own steps above the zeros. At a coast it comes
 # down to them, if only in its coves.
 _STEPS_IN_A_JUMP, _COVES = 4, 0.1
@@ -55,10 +57,6 @@ def _is_footprint(land: np.ndarray) -> bool:
     return land.sum() > 0.98 * hull.volume and np.sort(lengths)[-8:].sum() > 0.85 * lengths.sum()
 
 
-def _at_edge(labels: np.ndarray) -> np.ndarray:
-    return np.setdiff1d(np.r_[labels[0], labels[-1], labels[:, 0], labels[:, -1]], 0)
-
-
 def _rims(labels: np.ndarray, height: np.ndarray) -> list[np.ndarray]:
     """Return, for each step out of a patch, its label, the height there, and the next height."""
     found = []
@@ -75,7 +73,7 @@ def _corners(height: np.ndarray) -> np.ndarray:
     owner, rim, behind = _rims(labels, height)
     least_m = _FOOTPRINT_M if _is_footprint(labels == 0) else _ANY_SHAPE_M
     is_frame = np.zeros(count + 1, bool)
-    for label in _at_edge(labels):
+    for label in np.flatnonzero(touches_edge(labels, labels.max())):
         is_frame[label] = _jump_m(rim[owner == label], behind[owner == label]) > least_m
     return is_frame[labels]
 
@@ -99,7 +97,7 @@ def flood_void_sea(height: np.ndarray) -> bool:
         return False
     (owner, rim, _), sizes = _rims(labels, height), np.bincount(labels.ravel())
     is_sea = np.zeros(count + 1, bool)
-    for label in _at_edge(labels):
+    for label in np.flatnonzero(touches_edge(labels, labels.max())):
         if sizes[label] >= _LEAST_SEA * height.size and (shore := rim[owner == label]).size:
             low, middle, high = np.quantile(shore, [0.25, 0.5, 0.75])
             is_sea[label] = low > -0.5 and middle < np.median(land) / 3 and high < _SHORE_M

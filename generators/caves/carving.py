@@ -51,9 +51,9 @@ def _plan(
         for rib in find_ribs(land, 1, None):
             cove, arch = dry_arch(land, rib)
             cuts, courses = [*cuts, cove], [*courses, arch]
-    places, reachable = clamp_to_map(land.places, grid), arrays["reachable"]
+    places, reachable = clamp_to_map(land.places, grid), arrays.get("reachable")
     drainage = sample_at(arrays["drainage"], grid, places)
-    welcome = 0.002 + sample_at(reachable, grid, places) if reachable.size else np.ones(1)
+    welcome = np.ones(1) if reachable is None else 0.002 + sample_at(reachable, grid, places)
     found = [find_slot(land, grid, arrays, settings.slot_m) for _ in range(settings.slots)]
     found += [
         find_cave(land, drainage, welcome, settings.passage_m) for _ in range(settings.streams)

@@ -105,7 +105,7 @@ def columns_of(zone: Zone, voxel_m: float, grid: Grid, arrays: Arrays) -> Column
 
     inside_m, depth_m = zone.inside_m(x + 1j * y)
     within_m = np.min([x - west, y - south, east - x, north - y], axis=0) - _MARGIN * cell_m
-    cover = _sampled(arrays[COVER], grid, on_map) if arrays[COVER].size else np.ones(x.shape)
+    cover = _sampled(arrays[COVER], grid, on_map) if COVER in arrays else np.ones(x.shape)
     edge_m = np.min([inside_m, within_m, distance_m(cover > 0.02, cell_m)], axis=0)
     gaps_m = [distance_m(sample_at(arrays[n], grid, on_map) == 0, cell_m) for n in ("built", "wet")]
     top = _heights(grid, arrays, places, doubled(_guard(*gaps_m, cell_m=cell_m)))

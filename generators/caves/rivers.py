@@ -18,7 +18,7 @@ _UNDER_M = 0.05
 
 def rivers_in_slots(courses: list[CaveCourse], grid: Grid, arrays: Arrays) -> Arrays:
     if not (slots := [each for each in courses if each.kind == Passage.SLOT and each.water_m]):
-        return {name: arrays[name] for name in RIVER_ARRAYS}
+        return {}
     kind, level, depth, points = found = [arrays[name].copy() for name in RIVER_ARRAYS]
     for slot in slots:
         line, surface = KDTree(np.c_[slot.line.real, slot.line.imag]), slot.floor + slot.water_m

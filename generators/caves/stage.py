@@ -7,9 +7,11 @@ from ..algorithms.mesh.edge_collapse import simplified
 from ..algorithms.mesh.geometry import renumbered
 from ..algorithms.mesh.render_mesh import compacted
 from ..algorithms.planar.distances import distance_to_segments
+from ..core.fields import CELL_MAP, Field
 from ..core.grid import Grid
-from ..core.stage import NOTHING, Arrays, Stage
+from ..core.stage import Arrays, Stage
 from ..schema.caves import (
+    BY_VERTEX,
     CARVED,
     CHANGE,
     DAYLIGHT,
@@ -30,9 +32,8 @@ from .joining import ZoneMesh, hole_in_facets, hole_in_lattice, sewn
 from .measuring import carved_samples, passage_table, vertex_measures
 from .rivers import RIVER_ARRAYS, RIVERS, rivers_in_slots
 from .settings import CaveSettings
-from .zones import BOXES, COVER, clusters, plan_zones
+from .zones import BOXES, COVER, clusters, has_caves, plan_zones
 
-_OWN = (VERTICES, TRIANGLES, NORMALS, CHANGE, DAYLIGHT, HOLES, CARVED, ZONES.name, *PASSAGES.names)
 # In voxels: how far a smooth mesh and a low-poly one may stray from the carved surface.
 _SMOOTH_ERROR, _LOW_POLY_ERROR = 0.05, 0.3
 
@@ -48,7 +49,7 @@ def _facet_m(grid: Grid, arrays: Arrays) -> float:
 def _masks(grid: Grid, arrays: Arrays) -> dict[str, np.ndarray]:
     """Return the samples whose ground must stay, for what is built there and for fresh water."""
     built, wet = protected(grid, arrays), arrays["water_kind"] > Water.SEA
-    if len(sites := SITES.read(arrays)) or arrays[PATHS.name].size:
+    if len(sites := SITES.read(arrays)) or len(PATHS.read(arrays)):
         places, (starts, ends, _) = sites.x + 1j * sites.y, WALLS.steps(arrays)
         built = built | (distance_to_paths(grid, arrays, grid.cell_m) <= 0)
         built |= (
@@ -75,9 +76,6 @@ def _meshed(
 
 
 def _run(settings: CaveSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    uncarved = dict.fromkeys(_OWN, NOTHING) | {name: arrays[name] for name in RIVER_ARRAYS}
-    if not (settings.whole or settings.zones or arrays[BOXES.name].size):
-        return uncarved
     # The seam around a zone must fit on the map, and clear of the next zone's.
     seam_m = max(2.5 * _facet_m(grid, arrays), 2.5 * grid.cell_m)
     given, pieces, courses, rows = {**arrays, **_masks(grid, arrays)}, [], [], []
@@ -88,7 +86,7 @@ def _run(settings: CaveSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
             courses += found[1]
             rows.append((*zone.bounds, voxel_m))
     if not pieces:
-        return uncarved
+        return {}
     zones, holes = np.array(rows), np.zeros(np.subtract(grid.closed().shape, 1), bool)
     groups = clusters(zones[:, :4], 2 * seam_m)
     meshes = (_meshed([pieces[n] for n in own], grid, arrays, holes) for own, _ in groups)
@@ -106,9 +104,12 @@ def _run(settings: CaveSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
 
 
 CAVES = Stage(
-    "caves",
-    CaveSettings,
-    (
+    id="caves",
+    label="Caves",
+    seed_key="caves",
+    run=_run,
+    settings=(CaveSettings,),
+    reads=(
         *(
             "height",
             "normal",
@@ -119,8 +120,42 @@ CAVES = Stage(
             STRATA,
             STRATA_OFFSET,
         ),
-        *(BOXES.name, COVER, SITES.name, *PATHS.names, *WALLS.names, RIVERS, *RIVER_ARRAYS),
+        *(BOXES.name, COVER, SITES.name, *PATHS.names, *WALLS.names, RIVERS),
     ),
-    (*_OWN, *RIVER_ARRAYS),
-    _run,
+    updates=RIVER_ARRAYS,
+    creates=(
+        Field(
+            VERTICES,
+            "The carved mesh. Its open edges run between vertices of the land",
+            "m",
+            shape=(BY_VERTEX, 3),
+        ),
+        Field(
+            TRIANGLES,
+            "Indices of vertices, anticlockwise from the air",
+            dtype=np.int32,
+            shape=(None, 3),
+        ),
+        Field(NORMALS, "Unit vectors", shape=(BY_VERTEX, 3)),
+        Field(CHANGE, "From 0 on intact ground to 1 on carved rock", shape=(BY_VERTEX,)),
+        Field(DAYLIGHT, "From 0 in the dark to 1 under the sky", shape=(BY_VERTEX,)),
+        Field(
+            HOLES,
+            "1 for each cell that the mesh replaces. In a low-poly world it replaces the facets "
+            "within its open edges, and these are the cells that lie wholly in those",
+            dtype=np.uint8,
+            shape=CELL_MAP,
+        ),
+        Field(
+            CARVED,
+            "1 where a cave has taken the ground from under `height`",
+            dtype=np.uint8,
+            image="none",
+            classes=(("Intact", "#50545c"), ("Carved", "#f09858")),
+        ),
+        *ZONES.fields,
+        *PASSAGES.fields,
+    ),
+    cost=150,
+    switch=has_caves,
 )

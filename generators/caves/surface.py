@@ -6,7 +6,7 @@ from ..algorithms.mesh.raycast import raycast_down
 from ..algorithms.mesh.render_mesh import face_areas, normalised
 from ..algorithms.mesh.surface import Facets, Lattice
 from ..core.grid import Grid
-from ..core.stage import NOTHING, Arrays
+from ..core.stage import Arrays
 from ..schema.caves import CHANGE, ROCK, SAND, TRIANGLES, VERTICES
 
 
@@ -27,7 +27,7 @@ def open_top(
 def ground_at(places: np.ndarray, land: Lattice | Facets, arrays: Arrays) -> np.ndarray:
     """Return the land's heights at x + iy, with those of any mesh that replaces it there."""
     heights = land.ground(places.real, places.imag)[0]
-    if not arrays.get(VERTICES, NOTHING).size:
+    if VERTICES not in arrays:
         return heights
     top = open_top(arrays[VERTICES], arrays[TRIANGLES], np.c_[places.real, places.imag])[0]
     return np.where(np.isnan(top), heights, top)

@@ -1,23 +1,24 @@
 """Where voxels are used: in the user's boxes, on the highest cliffs, or everywhere."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from scipy import ndimage
 
+from ..core.fields import Field
 from ..core.grid import Grid, blur
 from ..core.seeds import derive
-from ..core.stage import NOTHING, Arrays, Stage
+from ..core.stage import Arrays, Stage
 from ..schema.play_tables import Table
-from ..terrain.layers.layer import LayerInput
+from ..terrain.layers.layer import Layer, LayerInput
 from ..terrain.layers.masks import mask_of
-from ..terrain.layers.stack import Stack, as_data
+from ..terrain.layers.stage import LAYER_FILES, select_layers
 from ..terrain.layers.zone import Caves
 from .settings import CaveSettings
 
-BOXES = Table("work.cave_boxes", "x y half_x half_y turn depth_m seed")
+BOXES = Table("work.cave_boxes", "x y half_x half_y turn depth_m seed", "The boxes of cave layers")
 COVER = "work.cave_cover"
 _ENDLESS_M = 1e6
 # A cliff is the rise within this distance. One higher than the tallest is no better.
@@ -68,13 +69,22 @@ def clusters(bounds: np.ndarray, gap_m: float) -> list[tuple[list[int], np.ndarr
     return groups
 
 
-def _placed(stack: Stack) -> list[Caves]:
-    return [e for e in stack.layers if isinstance(e, Caves) and not e.mute and e.weight > 0]
+def has_cave_layers(recipe: Mapping[str, Any]) -> bool:
+    return any(each["kind"] == Caves.kind and not each["mute"] for each in recipe["layers"])
 
 
-def _boxes(stack: Stack, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    rows, cover = [], NOTHING
-    for layer in _placed(stack):
+def has_caves(recipe: Mapping[str, Any]) -> bool:
+    return bool(recipe["caves.whole"] or recipe["caves.zones"] or has_cave_layers(recipe))
+
+
+def _is_cave_box(layer: Layer) -> bool:
+    return isinstance(layer, Caves) and not layer.mute and layer.weight > 0
+
+
+def _boxes(layers: tuple[Caves, ...], grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    rows = []
+    found: dict[str, np.ndarray] = {}
+    for layer in layers:
         x, y = grid.centre_m[:2] + np.array([layer.x_m, layer.y_m])
         sides_m = layer.radius_m, layer.radius_m * layer.stretch
         turn = np.radians(layer.turn_degrees)
@@ -85,17 +95,22 @@ def _boxes(stack: Stack, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
             east, north = grid.axes_m()
             box = BOXES.records(np.array(rows[-1:], np.float32))[0]
             inside = _within_m(box, east + 1j * north[:, None] + complex(*grid.centre_m[:2])) > 0
-            cover = np.where(inside, np.float32(1) * share, cover if cover.size else np.float32(1))
-    return {BOXES.name: np.array(rows, np.float32) if rows else NOTHING, COVER: cover}
+            found[COVER] = np.where(inside, np.float32(1) * share, found.get(COVER, np.float32(1)))
+    return found | {BOXES.name: np.array(rows, np.float32)} if rows else {}
 
 
 CAVE_BOXES = Stage(
-    "layers",
-    Stack,
-    ("height", "file.layers."),
-    (BOXES.name, COVER),
-    _boxes,
-    lambda stack: [as_data(each) | {"name": ""} for each in _placed(stack)],
+    id="layers.cave_boxes",
+    label="Cave layers",
+    seed_key="layers",
+    run=_boxes,
+    settings=(select_layers(_is_cave_box),),
+    reads=("height", LAYER_FILES),
+    creates=(
+        *BOXES.fields,
+        Field(COVER, "How fully a box is carved, by its layer's weight and mask, from 0 to 1"),
+    ),
+    switch=has_cave_layers,
 )
 
 
@@ -111,7 +126,7 @@ def _merit(settings: CaveSettings, grid: Grid, arrays: Arrays) -> np.ndarray:
     streams = np.log1p(coarse.resample(arrays["drainage"]) / np.float32(settings.size_m**2))
     merit = rise_m.clip(max=_TALLEST_M) * (1 + 0.5 * streams.clip(max=3))
     merit *= 1 + 12 * settings.waves * (dry > height)
-    if arrays["reachable"].size:
+    if "reachable" in arrays:
         merit *= 0.2 + 2 * coarse.resample(arrays["reachable"].astype(np.float32))
     return blur(merit * (rise_m > _LOWEST_M), settings.size_m / 5, coarse)
 

@@ -6,11 +6,11 @@ import re
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, field, fields
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 from numbers import Real
 from pathlib import Path
-from typing import Any, ClassVar, Literal, Self, cast
+from typing import Any, ClassVar, Literal, NamedTuple, NoReturn, Self, cast
 
 import numpy as np
 
@@ -220,3 +220,46 @@ class Settings:
     def key(cls, name: str) -> str:
         """Return the name by which users know a field, such as `shape.octaves`."""
         return f"{cls.section}.{name}" if cls.section else name
+
+    @classmethod
+    def only(cls, *names: str) -> "Selection":
+        """Select some of the section's settings for a stage, which then cannot read the others."""
+        return cls.without(*cls.specs().keys() - cls._known(names))
+
+    @classmethod
+    def without(cls, *names: str) -> "Selection":
+        """Select all of the section's settings but these."""
+        return Selection(cls, _restriction(cls, cls._known(names)))
+
+    @classmethod
+    def _known(cls, names: tuple[str, ...]) -> set[str]:
+        if strange := set(names) - cls.specs().keys():
+            raise ValueError(f"{cls.__name__} has no setting {', '.join(sorted(strange))}.")
+        return set(names)
+
+
+class Selection(NamedTuple):
+    """What a stage is given of one section. The `repr` of that goes into its cache key."""
+
+    section: type[Settings]
+    # From the section's settings to the stage's argument.
+    pick: Callable[[Any], object] = lambda settings: settings
+
+
+def _restriction(section: type[Settings], hidden: set[str]) -> Callable[[Settings], Settings]:
+    """Return what copies settings into a subclass in which reading a `hidden` one is an error."""
+
+    def refuse(name: str, settings: Settings) -> NoReturn:
+        raise LookupError(f"The stage reads {section.key(name)}, which its `settings` leave out.")
+
+    members: dict[str, Any] = {name: property(partial(refuse, name)) for name in hidden}
+    members["__repr__"] = lambda settings: f"{section.__name__}({vars(settings)})"
+    restricted = type(section.__name__, (section,), members)
+    visible = [name for name in section.specs() if name not in hidden]
+
+    def restrict(settings: Settings) -> Settings:
+        result: Settings = object.__new__(restricted)
+        vars(result).update({name: getattr(settings, name) for name in visible})
+        return result
+
+    return restrict

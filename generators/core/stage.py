@@ -2,55 +2,72 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
-from .grid import Grid
-from .settings import Settings
+from .fields import Field
+from .settings import Selection, Settings
 
-# Arrays by name. A plain name is a field with one entry per sample. A name with a dot, such as
-# `coarse.rain` or `scatter.bush`, belongs to a group and has a shape of its own.
+# Arrays by the names of their fields. One that no stage has made is not in the mapping.
 Arrays = Mapping[str, np.ndarray]
-# What a stage that is switched off writes. A world leaves such an array out.
-NOTHING = np.empty((0, 0), np.float32)
+# Takes the recipe, and returns something true if a stage is to run.
+Switch = Callable[[Mapping[str, Any]], object]
 
 
-def is_low_poly(arrays: Arrays) -> bool:
-    return bool(len(arrays["mesh.vertices"]))
+def any_of(*keys: str) -> Switch:
+    """Return a switch that is on if any of these settings is not 0, empty or off."""
+    return lambda recipe: any(recipe[key] for key in keys)
 
 
-@dataclass(frozen=True)
+def all_of(*keys: str) -> Switch:
+    """Return a switch that is on if none of these settings is 0, empty or off."""
+    return lambda recipe: all(recipe[key] for key in keys)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Stage:
-    """A pure function of its settings, the grid, its own seed and the arrays that it reads."""
+    """A pure function with its declared inputs and outputs.
 
-    name: str
-    settings: type[Settings] | None
-    reads: tuple[str, ...]
-    writes: tuple[str, ...]
-    run: Callable[[Any, Grid, int, Arrays], Arrays]
-    # The part of its settings that its result depends on.
-    depends_on: Callable[[Any], object] = lambda settings: settings
+    It is given nothing but what it declares, and its cache key is the hash of just that.
+    """
+
+    # Unique. `World.timings` adds up the seconds of all stages by the part before any dot.
+    id: str
+    # For the progress bar.
+    label: str
+    # Its seed derives from the world's and from this word, so another word gives other worlds.
+    seed_key: str
+    # `run(*settings, grid, seed, arrays)` returns arrays by name, and changes none of its inputs.
+    # It leaves out any that it has no cause to create or to update.
+    run: Callable[..., Arrays]
+    # Whole sections, or parts of them such as `ColourSettings.only("sand_m")`.
+    settings: tuple[type[Settings] | Selection, ...] = ()
+    # Earlier stages' arrays. A name that ends in a dot stands for all that start with it.
+    reads: tuple[str, ...] = ()
+    # Earlier stages' arrays that it reads and may replace.
+    updates: tuple[str, ...] = ()
+    # The arrays that it is the first to write.
+    creates: tuple[Field, ...] = ()
+    # About its time at the default resolution, in hundredths of a second. It paces progress bars.
+    cost: float = 1
+    # While this is off the stage is skipped, and the arrays that it creates are absent.
+    switch: Switch = lambda recipe: True
+
+    @property
+    def timing_key(self) -> str:
+        return self.id.partition(".")[0]
+
+    @property
+    def selections(self) -> list[Selection]:
+        return [each if isinstance(each, Selection) else Selection(each) for each in self.settings]
+
+    @property
+    def writes(self) -> tuple[str, ...]:
+        return *self.updates, *(field.name for field in self.creates)
 
     def inputs(self, arrays: Arrays) -> dict[str, np.ndarray]:
-        """Return the arrays that it reads. A name that ends in a dot stands for a whole group."""
-        groups = tuple(name for name in self.reads if name.endswith("."))
-        names = [name for name in self.reads if name not in groups]
-        return {n: arrays[n] for n in (*names, *(n for n in arrays if n.startswith(groups)))}
-
-
-def apart_from(*names: str) -> Callable[[Settings], object]:
-    """Return the `depends_on` of a stage that has no use for these of its settings."""
-    unused = frozenset(names)
-    return lambda given: [getattr(given, name) for name in given.specs() if name not in unused]
-
-
-def sharing(settings: type[Settings], name: str) -> Stage:
-    """Return a stage that lets others read one setting, as the array `work.SECTION.NAME`."""
-    key = f"work.{settings.key(name)}"
-
-    def run(given: Settings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-        return {key: np.array(getattr(given, name), np.float32)}
-
-    return Stage(settings.section, settings, (), (key,), run, attrgetter(name))
+        """Return those of `arrays` that it reads or updates."""
+        names = {*self.reads, *self.updates}
+        groups = tuple(name for name in names if name.endswith("."))
+        return {n: each for n, each in arrays.items() if n in names or n.startswith(groups)}

@@ -23,8 +23,7 @@ def strips(shape: tuple[int, ...]) -> list[slice]:
 def _cut(fields: Any, rows: slice) -> Any:
     if isinstance(fields, Mapping):
         return {name: _cut(values, rows) for name, values in fields.items()}
-    # A single number, such as a shared setting, holds for every strip.
-    return fields if isinstance(fields, np.ndarray) and not fields.ndim else fields[rows]
+    return fields[rows]
 
 
 def by_rows(job: Callable[[slice], Any], shape: tuple[int, ...]) -> Any:

@@ -58,9 +58,9 @@ class ExportSettings(Settings):
     )
 
     @property
-    def use(self) -> str:
-        """Return the entry of `BYTES_PER_SAMPLE` that this export needs."""
-        return self.target if self.whole and self.target in ("glb", "fbx") else "level"
+    def use(self) -> int:
+        """Return the peak bytes per sample that this export needs."""
+        return 500 if self.whole and self.target in ("glb", "fbx") else 400
 
 
 def is_export_key(key: object) -> bool:

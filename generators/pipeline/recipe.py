@@ -1,14 +1,15 @@
 """Every setting that decides a world."""
 
+import re
 from collections.abc import Iterator, Mapping
 from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
 from ..core.errors import OrogenError, unknown
-from ..core.settings import Settings, Spec, integer, setting
+from ..core.settings import Selection, Settings, Spec, integer, setting
 from ..terrain.layers.stack import Stack, as_data
-from .stages import SECTIONS
+from .stages import STAGES
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,28 @@ class WorldSettings(Settings):
     )
 
 
+# The order of the panels, of the reference and within a recipe's file. Other sections follow.
+_SECTION_ORDER = (
+    *("shape", "climate", "regions", "erosion", "coast", "dunes", "water", "mesh", "biomes"),
+    *("cells", "history", "paths", "walking", "sites", "caves", "factions", "resources"),
+    *("colour", "scatter"),
+)
+
+
+def _sections() -> dict[str, type[Settings]]:
+    """Return every section that a stage selects from, but for the list of layers."""
+    found: dict[str, type[Settings]] = {}
+    for section, _ in (each for stage in STAGES for each in stage.selections):
+        name = section.section
+        if not re.fullmatch("[a-z][a-z0-9_]*", name) or name in WorldSettings.specs():
+            raise ValueError(f'{section.__name__} needs a name of its own: `section = "frost"`.')
+        if found.setdefault(name, section) is not section:
+            raise ValueError(f"Two classes of settings have the section {name}.")
+    del found[Stack.section]
+    return {name: found[name] for name in (*_SECTION_ORDER, *found)}
+
+
+SECTIONS = _sections()
 ALL_SECTIONS: dict[str, type[Settings]] = {"": WorldSettings, **SECTIONS}
 SPECS: dict[str, Spec] = {
     section.key(name): spec
@@ -100,3 +123,7 @@ class Recipe(Mapping[str, Any]):
 
     def section(self, name: str) -> Any:
         return self._sections[name]
+
+    def selected(self, selection: Selection) -> Any:
+        """Return what a stage is given for one of its `settings`."""
+        return selection.pick(self._sections[selection.section.section])

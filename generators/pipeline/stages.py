@@ -1,119 +1,75 @@
-"""The pipeline. A stage listed here gets its panel, flags, caching and contract test."""
+"""The pipeline. Each import adds one stage, and the stages run in the order of these lines.
 
-from itertools import accumulate
+A stage listed here gets its panel, flags, place in recipes, caching, reference and contract test.
+"""
 
-from ..caves.stage import CAVES
-from ..caves.zones import CAVE_BOXES
-from ..core.settings import Settings
-from ..core.stage import sharing
-from ..ecology.biomes.landforms import LANDFORM
-from ..ecology.biomes.stage import BIOMES, OCCURRING, TINTS
-from ..ecology.colour.bands import COLOUR_NOISE, GROUND_CLASSES, SHORES
-from ..ecology.colour.caves import CAVE_COLOUR, CAVE_LAYERING
-from ..ecology.colour.stage import COLOUR
+# ruff: noqa: F401, I001
+from ..core.stage import Stage
+
+# The land before erosion. The runner decides from these stages whether the world has a sea.
+from ..terrain.shape.open_water import OPEN_WATER
+from ..terrain.shape.stage import NOISE_SHAPE
+from ..terrain.shape.from_file import HEIGHTMAP_SHAPE
+from ..terrain.shape.from_file import GORGE_BREACHING
+from ..terrain.climate.stage import FIRST_CLIMATE
+from ..ecology.biomes.landforms import BIOME_LANDFORMS
+from ..gameplay.regions.stage import REGION_SHAPE
+from ..terrain.layers.stage import EARLY_LAYERS
+
+# Erosion, and what reshapes the eroded land.
+from ..terrain.climate.stage import EROSION_RAIN
+from ..terrain.erosion.stage import EROSION
+from ..terrain.coast.stage import COAST
+from ..terrain.dunes import DUNES
+from ..gameplay.regions.stage import REGION_DETAIL
+from ..terrain.water.subsidence import SUBSIDENCE
+from ..terrain.layers.stage import LATE_LAYERS
+from ..terrain.layers.stage import SCULPTING
+
+# Water. Low-poly facets are cut first, so that water, colours and plants follow them.
+from ..terrain.climate.stage import RUNOFF_RAIN
+from ..terrain.climate.stage import RAIN
+from ..terrain.low_poly import FACETS
+from ..terrain.water.stage import UNSCULPTED_WATER
+from ..terrain.water.stage import WATER
+from ..gameplay.regions.stage import REGION_DIVISION
+
+# From here on, only paths change `height`.
+from ..terrain.derivatives import TERRAIN_DERIVATIVES
+from ..terrain.climate.stage import TEMPERATURE
+from ..ecology.colour.bands import SHORES
 from ..ecology.scatter.habitats import DENSITY_MASK
-from ..ecology.scatter.stage import SCATTER
-from ..gameplay.common.settings import WalkingSettings
-from ..gameplay.common.walking import INITIAL_REACHABILITY, WALKING
-from ..gameplay.paths.stage import PATH_STAGE
-from ..gameplay.regions.stage import REGION_DETAIL, REGION_DIVISION, REGION_SHAPE
-from ..gameplay.sites.buildings import BUILDINGS
-from ..gameplay.sites.footprints import SITE_FOOTPRINTS
-from ..gameplay.sites.locks import LOCKS
-from ..gameplay.sites.settings import SiteSettings
-from ..gameplay.sites.stage import SITE_STAGE
+from ..ecology.biomes.stage import BIOMES
+
+# A playable world. Paths follow the water, since a river would take their cuttings for its bed.
 from ..gameplay.sites.towns import TOWNS
 from ..gameplay.strategy.cells import CELL_STAGE
-from ..gameplay.strategy.history import HISTORY
-from ..gameplay.strategy.nodes import NODES
 from ..gameplay.strategy.provinces import PROVINCE_STAGE
-from ..gameplay.strategy.settings import FactionSettings, HistorySettings, ResourceSettings
+from ..gameplay.strategy.history import HISTORY
+from ..gameplay.paths.stage import PATH_STAGE
+from ..gameplay.sites.buildings import BUILDINGS
+from ..gameplay.common.walking import INITIAL_REACHABILITY
+from ..gameplay.sites.locks import LOCKS
+
+# Caves follow all that is built, so as to spare it.
+from ..caves.zones import CAVE_BOXES
+from ..caves.stage import CAVES
+from ..ecology.colour.caves import CAVE_LAYERING
+
+# The sites that need to know where one can walk.
+from ..gameplay.common.walking import WALKING
+from ..gameplay.sites.stage import SITE_STAGE
 from ..gameplay.strategy.starts import FACTION_STAGE
-from ..terrain.climate.stage import FIRST_CLIMATE, FIRST_RAIN, RAIN, TEMPERATURE
-from ..terrain.coast.stage import COAST
-from ..terrain.derivatives import TERRAIN_DERIVATIVES
-from ..terrain.dunes import DUNES
-from ..terrain.erosion.stage import EROSION
-from ..terrain.layers.stage import LATE_LAYERS, LAYERS
-from ..terrain.low_poly import MESH
-from ..terrain.shape.stage import SHAPE
-from ..terrain.water.stage import WATER
-from ..terrain.water.subsidence import SUBSIDENCE
+from ..gameplay.strategy.nodes import RESOURCE_NODES
+from ..gameplay.sites.validation import SITE_VALIDATION
+from ..gameplay.sites.footprints import SITE_FOOTPRINTS
 
-_SHARED = (
-    sharing(SiteSettings, "size"),
-    sharing(SiteSettings, "buildings"),
-    sharing(WalkingSettings, "ships"),
-    sharing(ResourceSettings, "provinces"),
-    sharing(FactionSettings, "count"),
-    sharing(HistorySettings, "peoples"),
-    sharing(HistorySettings, "years"),
-)
-STAGES = (
-    SHAPE,
-    FIRST_CLIMATE,
-    LANDFORM,
-    OCCURRING,
-    REGION_SHAPE,
-    LAYERS,
-    FIRST_RAIN,
-    EROSION,
-    COAST,
-    DUNES,
-    REGION_DETAIL,
-    SUBSIDENCE,
-    LATE_LAYERS,
-    RAIN,
-    MESH,
-    WATER,
-    REGION_DIVISION,
-    TERRAIN_DERIVATIVES,
-    TEMPERATURE,
-    SHORES,
-    DENSITY_MASK,
-    BIOMES,
-    *_SHARED,
-    TOWNS,
-    CELL_STAGE,
-    PROVINCE_STAGE,
-    HISTORY,
-    PATH_STAGE,
-    BUILDINGS,
-    INITIAL_REACHABILITY,
-    LOCKS,
-    CAVE_BOXES,
-    CAVES,
-    CAVE_LAYERING,
-    WALKING,
-    SITE_STAGE,
-    FACTION_STAGE,
-    NODES,
-    SITE_FOOTPRINTS,
-    TINTS,
-    COLOUR_NOISE,
-    GROUND_CLASSES,
-    COLOUR,
-    CAVE_COLOUR,
-    SCATTER,
-)
+# The surface. Plants read the ground's classes and not its colours, so a new colour moves none.
+from ..ecology.biomes.stage import BIOME_TINTS
+from ..ecology.colour.bands import COLOUR_NOISE
+from ..ecology.colour.bands import GROUND_CLASSES
+from ..ecology.colour.stage import COLOUR
+from ..ecology.colour.caves import CAVE_COLOUR
+from ..ecology.scatter.stage import SCATTER
 
-# Roughly how long stages take, against 1 for any other, so that a progress bar moves evenly.
-_EFFORT = {
-    SHAPE: 8,
-    EROSION: 90,
-    COAST: 12,
-    WATER: 40,
-    TERRAIN_DERIVATIVES: 8,
-    BIOMES: 12,
-    SCATTER: 30,
-}
-_EFFORTS = [_EFFORT.get(stage, 1) for stage in STAGES]
-SHARE_BEFORE = [each / sum(_EFFORTS) for each in accumulate(_EFFORTS, initial=0)]
-
-# A stage that only prepares for a later one of its name does not decide the order of the panels.
-_PREPARING = (LANDFORM, OCCURRING, SHORES, DENSITY_MASK, *_SHARED, TOWNS, PROVINCE_STAGE, BUILDINGS)
-SECTIONS: dict[str, type[Settings]] = {
-    stage.settings.section: stage.settings
-    for stage in STAGES
-    if stage.settings and stage.settings.specs() and stage not in _PREPARING
-}
+STAGES = tuple(each for each in list(globals().values()) if isinstance(each, Stage))

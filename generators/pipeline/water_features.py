@@ -76,8 +76,6 @@ def _wetlands(arrays: Arrays, grid: Grid) -> Iterator[Feature]:
 
 
 def water_features(grid: Grid, arrays: Arrays) -> dict[str, list[Feature]]:
-    if "water_kind" not in arrays:
-        return {"rivers": [], "lakes": [], "wetlands": []}
     return {
         "rivers": list(_rivers(arrays)),
         "lakes": list(_lakes(arrays, grid)),

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..core.grid import Grid
-from ..core.stage import Arrays, is_low_poly
+from ..core.stage import Arrays
 from ..core.wrapping import WRAPS
 from ..schema.caves import cave_features
 from ..schema.features import Feature
+from ..schema.low_poly import is_low_poly
 from ..schema.species import SPECIES
 from ..terrain.water.surveyed import within_reach
 from .play_features import play_features
@@ -23,7 +24,7 @@ class World:
     recipe: Recipe = field(repr=False)
     grid: Grid
     arrays: Arrays = field(repr=False)
-    # Seconds by stage name.
+    # Seconds by `Stage.timing_key`.
     timings: dict[str, float] = field(repr=False)
     # For the user: what was read of a heightmap just now, and how.
     source: str = field(default="", repr=False)
@@ -74,8 +75,6 @@ class World:
 
     def abundance(self, species: str) -> tuple[float, float]:
         """Return a species' peak density per hectare, and the share that is to be filled in."""
-        if "abundance.table" not in self.arrays:
-            return 0, 0
         peak, placed = self.arrays["abundance.table"][list(SPECIES).index(species)].tolist()
         # A facet has too few vertices to say where the water is.
         fills_in = self.recipe["scatter.nearby"] and self.recipe["scatter.limit"]

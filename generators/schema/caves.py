@@ -22,12 +22,17 @@ class Passage(Named):
 VERTICES, TRIANGLES, NORMALS = "caves.vertices", "caves.triangles", "caves.normals"
 CHANGE, DAYLIGHT, HOLES = "caves.change", "caves.daylight", "caves.holes"
 COLOURS, ROCK, SAND = "caves.colours", "caves.rock", "caves.sand"
+# The axis of the arrays that have a row for each vertex of the mesh.
+BY_VERTEX = "cave vertex"
 # The field that marks where the ground lies under `height`.
 CARVED = "carved"
-ZONES = Table("caves.zones", "west south east north voxel_m")
-# Along the floor. `water_m` is the depth of its stream, and `first` and `last` are the points
-# between which it has a roof.
-PASSAGES = Lines("caves.passages", "length kind width_m height_m water_m first last")
+ZONES = Table("caves.zones", "west south east north voxel_m", "The boxes that were carved")
+PASSAGES = Lines(
+    "caves.passages",
+    "length kind width_m height_m water_m first last",
+    "Lines along the floors of passages. `water_m` is the depth of the stream, and there is a roof"
+    " from point `first` to point `last`",
+)
 
 
 def scaled_caves(arrays: Arrays, across: float, upward: float) -> dict[str, np.ndarray]:

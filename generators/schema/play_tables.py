@@ -10,16 +10,25 @@ from typing import Any
 
 import numpy as np
 
-from ..core.stage import NOTHING, Arrays
+from ..core.fields import Field
+from ..core.stage import Arrays
 
 # In a column that names a row of another table, or a year.
 NONE = -1
+_NO_ROWS = np.empty((0, 3), np.float32)
 
 
 @dataclass(frozen=True)
 class Table:
     name: str
     columns: str
+    meaning: str
+
+    @property
+    def fields(self) -> tuple[Field, ...]:
+        """Return what the stage that creates the table declares."""
+        columns = ", ".join(f"`{name}`" for name in self._names)
+        return (Field(self.name, f"{self.meaning}. Columns: {columns}", shape=(None, None)),)
 
     @property
     def _names(self) -> list[str]:
@@ -34,7 +43,7 @@ class Table:
         return table
 
     def read(self, arrays: Arrays) -> Any:
-        return self.records(arrays.get(self.name, NOTHING))
+        return self.records(arrays.get(self.name, _NO_ROWS))
 
     def records(self, rows: np.ndarray) -> Any:
         """Return a copy of the rows, whose columns are attributes."""
@@ -62,6 +71,14 @@ class Lines(Table):
     def names(self) -> tuple[str, str]:
         return self.name, self.points_name
 
+    @property
+    def fields(self) -> tuple[Field, ...]:
+        meaning = f"The x, y and z of the lines in `{self.name}`, one line after another"
+        return *super().fields, Field(self.points_name, meaning, "m", shape=(None, 3))
+
+    def points(self, arrays: Arrays) -> np.ndarray:
+        return arrays.get(self.points_name, _NO_ROWS)
+
     def written(self, lines: Sequence[np.ndarray], **columns: Any) -> dict[str, np.ndarray]:
         points = np.vstack([np.empty((0, 3)), *lines]).astype(np.float32)
         table = self.rows(length=[len(line) for line in lines], **columns)
@@ -69,34 +86,62 @@ class Lines(Table):
 
     def lines(self, arrays: Arrays) -> list[np.ndarray]:
         ends = self.read(arrays).length.astype(int).cumsum()
-        return np.split(arrays.get(self.points_name, NOTHING), ends)[:-1]
+        return np.split(self.points(arrays), ends)[:-1]
 
     def steps(self, arrays: Arrays) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Return the start and end of each step of every line, as x + iy, and the line's row."""
         counts = self.read(arrays).length.astype(int)
-        places = places_of(arrays.get(self.points_name, NOTHING).reshape(-1, 3))
+        places = places_of(self.points(arrays))
         steps = np.delete(np.arange(len(places)), counts.cumsum() - 1)
         return places[steps], places[steps + 1], np.arange(len(counts)).repeat(counts - 1)
 
 
-# The field `region` holds a row's number plus 1. Its place is where its paths meet.
-REGIONS = Table("play.regions", "x y z biome base_m difficulty score lock")
-# `kind` is a `Site`, whose members say what `variant` and `owner` mean. Yaw is in radians,
-# anticlockwise, and at 0 a site faces south. `year` is NONE for what history did not make.
-SITES = Table("play.sites", "kind x y z yaw scale radius_m variant owner region year score")
-# `kind` is a `Way`. A path joins the regions `start` and `end`, a road those two sites or NONE
-# for a region's place, and a street has its town in both.
-PATHS = Lines("play.paths", "length kind width_m max_grade start end year")
-# The points of a path from `first` to `last`.
-CROSSINGS = Table("play.crossings", "path first last is_bridge")
-WALLS = Lines("play.walls", "length lock scale")
-CELLS = Table("play.cells", "x y z temperature_c rain_mm biome land people year")
-PROVINCES = Table("play.provinces", "resource layer variant x y z")
-FACTIONS = Table("play.factions", "site home_m land_m2 water_m2 resources")
-MIGRATIONS = Lines("play.migrations", "length herd")
-PEOPLES = Table("play.peoples", "cell x y z")
-# A side of a cell, between a people and another or NONE. It stands from `year` and before `until`.
-BORDERS = Lines("play.borders", "length people other year until")
+REGIONS = Table(
+    "play.regions",
+    "x y z biome base_m difficulty score lock",
+    "The regions, each at the place where its paths meet. `region` holds a row's number plus 1",
+)
+SITES = Table(
+    "play.sites",
+    "kind x y z yaw scale radius_m variant owner region year score",
+    "Sites and buildings. `kind` is a `Site`, which decides what `variant` and `owner` mean. Yaw "
+    "is in radians, anticlockwise, and 0 faces south. `year` is -1 unless history made it",
+)
+PATHS = Lines(
+    "play.paths",
+    "length kind width_m max_grade start end year",
+    "Paths, roads and streets. `kind` is a `Way`. `start` and `end` are a path's regions, a "
+    "road's sites (-1 for a region's place), or twice a street's town",
+)
+CROSSINGS = Table(
+    "play.crossings",
+    "path first last is_bridge",
+    "Bridges and fords, each from point `first` to point `last` of a path",
+)
+WALLS = Lines("play.walls", "length lock scale", "The walls that close each lock")
+CELLS = Table(
+    "play.cells",
+    "x y z temperature_c rain_mm biome land people year",
+    "The Voronoi cells of a strategy map",
+)
+PROVINCES = Table(
+    "play.provinces",
+    "resource layer variant x y z",
+    "The areas in which each variant of a resource occurs",
+)
+FACTIONS = Table(
+    "play.factions",
+    "site home_m land_m2 water_m2 resources",
+    "Each faction's start, and what its home holds",
+)
+MIGRATIONS = Lines("play.migrations", "length herd", "The routes of herds")
+PEOPLES = Table("play.peoples", "cell x y z", "Where each people arose")
+BORDERS = Lines(
+    "play.borders",
+    "length people other year until",
+    "Sides of cells between a people and another, or -1. Each stands from `year`, and before "
+    "`until`",
+)
 NAVIGATION_VERTICES, NAVIGATION_TRIANGLES = "play.navigation_points", "play.navigation_triangles"
 
 _TABLES = REGIONS, SITES, PATHS, WALLS, CELLS, PROVINCES, FACTIONS, PEOPLES

@@ -10,5 +10,6 @@ PROTECT_MASK = "file.erosion.protect_mask"
 
 def protected(grid: Grid, arrays: Arrays) -> np.ndarray:
     """Tell which samples of `grid` lie under the white of the mask."""
-    mask = arrays[PROTECT_MASK]
-    return grid.drape(mask) > 0.5 if mask.size else np.zeros(grid.shape, bool)
+    if PROTECT_MASK not in arrays:
+        return np.zeros(grid.shape, bool)
+    return grid.drape(arrays[PROTECT_MASK]) > 0.5

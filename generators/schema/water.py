@@ -18,6 +18,11 @@ class Water(IntEnum):
     WETLAND = 4
 
 
+WATER_COLOURS = dict(
+    zip(Water, ("#c8b898", "#1b3f8b", "#30b4ff", "#20e0d0", "#604090"), strict=True)
+)
+
+
 def half_width(width_m: np.ndarray, cell_m: float) -> np.ndarray:
     """Return the distance from the middle of a river to its bank, as the grid can show it."""
     return np.maximum(width_m / 2, _NARROWEST_HALF * cell_m)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..core.fields import MAP, Field
 from ..core.grid import Grid, convexity, normals, slope_degrees
 from ..core.stage import Arrays, Stage
 from ..core.strips import by_rows, in_strips
@@ -33,7 +34,7 @@ def _wear(uneroded: np.ndarray, height: np.ndarray, deposit: np.ndarray) -> np.n
     return np.maximum(uneroded - (height - deposit), 0)
 
 
-def _run(settings: None, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+def _run(grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     height = arrays["height"]
     return {
         **terrain_derivatives(height, grid),
@@ -43,9 +44,38 @@ def _run(settings: None, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
 
 
 TERRAIN_DERIVATIVES = Stage(
-    "relief",
-    None,
-    ("height", "deposit", "work.uneroded"),
-    ("slope", "curvature", "normal", "wear", "work.convexity"),
-    _run,
+    id="relief",
+    label="Slopes",
+    seed_key="relief",
+    run=_run,
+    reads=("height", "deposit", "work.uneroded"),
+    creates=(
+        Field("slope", "The angle from the horizontal", "°", attribute="plain"),
+        Field(
+            "curvature",
+            "Minus the Laplacian of the height: positive on crests",
+            "1/m",
+            signed=True,
+            ramp="warmer",
+            scale="percentile",
+            attribute="plain",
+        ),
+        Field(
+            "normal",
+            "Unit vectors: east, north and up",
+            shape=(*MAP, 3),
+            attribute="plain",
+            image="normal",
+        ),
+        Field(
+            "wear",
+            "How far the rock lies below the land before erosion",
+            "m",
+            label="Erosion Depth",
+            scale="percentile",
+            attribute="plain",
+        ),
+        Field("work.convexity", "Topographic position: -1 in a ravine, and 1 on a crest"),
+    ),
+    cost=5,
 )

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..algorithms.noise.perlin import perlin
+from ..core.fields import Field
 from ..core.filtering import gaussian
 from ..core.grid import Grid, blur, smoothstep, steepness
 from ..core.seeds import derive
@@ -69,7 +70,7 @@ def _sand_sea(arrays: Arrays, coarse: Grid, cover: float, seed: int) -> np.ndarr
     land = arrays["coarse.eroded"]
     dry = land > coarse.base_m(land)
     sand = _lowland(land, dry, coarse, cover, seed) if cover else np.zeros_like(land)
-    if (desert := arrays["coarse.dunes"]).size:
+    if (desert := arrays.get("coarse.dunes")) is not None:
         sand = np.maximum(sand, smoothstep(0.4, 0.85, desert))
     return sand * smoothstep(0.7, 1, blur(dry.astype(np.float32), coarse.size_m / 100, coarse))
 
@@ -80,12 +81,8 @@ def dune_cover(arrays: Arrays) -> np.ndarray:
 
 
 def _run(settings: DuneSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    if not settings.cover and not arrays["coarse.dunes"].size:
-        return {
-            "height": arrays["height"],
-            "deposit": arrays["deposit"],
-            "sand": np.zeros(grid.shape, np.float32),
-        }
+    if not settings.cover and "coarse.dunes" not in arrays:
+        return {"sand": np.zeros(grid.shape, np.float32)}
     height, wind = arrays["height"], complex(*arrays["coarse.wind"])
     spacing_m, height_m = settings.spacing_m, min(settings.height_m, settings.spacing_m / 6)
     sand = _sand_sea(arrays, grid.coarse(), settings.cover, seed)
@@ -106,9 +103,12 @@ def _run(settings: DuneSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
 
 
 DUNES = Stage(
-    "dunes",
-    DuneSettings,
-    ("height", "deposit", "work.erosion_mask", "coarse.eroded", "coarse.wind", "coarse.dunes"),
-    ("height", "deposit", "sand"),
-    _run,
+    id="dunes",
+    label="Dunes",
+    seed_key="dunes",
+    run=_run,
+    settings=(DuneSettings,),
+    reads=("work.erosion_mask", "coarse.eroded", "coarse.wind", "coarse.dunes"),
+    updates=("height", "deposit"),
+    creates=(Field("sand", "The cover of dunes, from 0 to 1", label="Dune Sand", image="none"),),
 )

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import ndimage
 
 from ..algorithms.mesh.surface import Facets
+from ..core.fields import Field
 from ..core.grid import Grid, blur
 from ..core.settings import Settings, choice, integer
 from ..core.stage import Arrays, Stage
@@ -59,7 +60,7 @@ def _vertices(height: np.ndarray, grid: Grid, detail: int, seed: int) -> np.ndar
 
 def _run(settings: MeshSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     if settings.style == "smooth":
-        return {**arrays, "mesh.vertices": np.empty((0, 3), np.float32)}
+        return {"mesh.vertices": np.empty((0, 3), np.float32)}
     vertices = _vertices(arrays["height"], grid, settings.detail, seed)
     y, x = np.mgrid[: grid.rows, : grid.columns].reshape(2, -1) * grid.cell_m
     height, _ = Facets(vertices).ground(x, y)
@@ -72,10 +73,19 @@ def _run(settings: MeshSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
     }
 
 
-MESH = Stage(
-    "mesh",
-    MeshSettings,
-    ("height", "work.erosion_mask"),
-    ("height", "work.erosion_mask", "mesh.vertices"),
-    _run,
+FACETS = Stage(
+    id="mesh",
+    label="Facets",
+    seed_key="mesh",
+    run=_run,
+    settings=(MeshSettings,),
+    updates=("height", "work.erosion_mask"),
+    creates=(
+        Field(
+            "mesh.vertices",
+            "The x, y and z of a low-poly world's vertices. A smooth world has no rows",
+            "m",
+            shape=(None, 3),
+        ),
+    ),
 )

@@ -8,20 +8,23 @@ from ..algorithms.mesh.surface import Facets
 from ..core.grid import normals, sample
 from ..core.srgb import parse, to_linear
 from ..core.stage import Arrays
+from ..pipeline.fields import MAP_FIELDS, field_of
 from ..pipeline.world import World
 from ..schema.ground import GroundClass
 from .waters import palette_of
 
-# The fields whose attributes have their own names. A prefix keeps the others from the user's.
-SURFACE_MAPS = ("flow", "wear", "deposit", "slope", "curvature", "normal")
+# Keeps Orogen's attributes apart from the user's.
 PREFIX = "orogen_"
+SURFACE_MAPS = [name for name, field in MAP_FIELDS.items() if field.attribute == "plain"]
 # Attributes: what the linear colour gains where bare rock lies, where snow does, and where
 # the bed shows in place of the water's colour.
 STONE, FROST, BED = (f"{PREFIX}{name}_contrast" for name in ("stone", "snow", "bed"))
 
 
 def attribute_name(field: str, group: str = "") -> str:
-    return field if field in SURFACE_MAPS else PREFIX + f"{group}_{field}".lstrip("_")
+    if group:
+        return f"{PREFIX}{group}_{field}"
+    return field if field_of(field).attribute == "plain" else PREFIX + field
 
 
 # The attributes that the ground's own material reads.
@@ -100,7 +103,7 @@ def attribute_fields(world: World, samples: tuple[np.ndarray, ...] = ()) -> dict
     """
     fields = {name: values[samples] for name, values in world.fields.items()}
     layers = {f"surface.{name}": each[samples] for name, each in world.group("surface").items()}
-    shown = (each for each in fields.items() if each[0] not in ("height", "colour"))
+    shown = (each for each in fields.items() if field_of(each[0]).attribute != "none")
     return {attribute_name(n): values for n, values in shown} | _borders(world, fields | layers)
 
 

@@ -19,7 +19,7 @@ PROPS |= {each.site.key: len(VARIANTS[each]) for each in Resource}
 PROPS |= {Site.BUILDING.key: BUILDING_VARIANTS, Site.SPAWNER.key: 3, Site.DUNGEON.key: 2}
 # A model is scaled along its own axes, tilted about its X by `pitch` and then turned by `yaw`.
 # `site` is its row in `SITES`, or NONE.
-POSES = Table("poses", "x y z yaw pitch scale_x scale_y scale_z variant year site")
+POSES = Table("poses", "x y z yaw pitch scale_x scale_y scale_z variant year site", "Props")
 
 # Where the animals of a herd stand, as shares of its radius.
 _HERD = 0.8 * np.sqrt(np.arange(7) / 6) * np.exp(2.4j * np.arange(7))

@@ -60,7 +60,8 @@ def _currents(world: World, places: np.ndarray) -> np.ndarray:
 
 
 def _open_waters(world: World, blocks: np.ndarray | None) -> Iterator[Sheet]:
-    if (kind := world.arrays.get("water_kind")) is None or not (wet := kind > Water.SEA).any():
+    kind = world.arrays["water_kind"]
+    if not (wet := kind > Water.SEA).any():
         return
     grid = world.grid
     if blocks is None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...generators.core.errors import OrogenError
 from ...generators.core.srgb import to_linear
-from ...generators.views.legends import FIELDS, Legend, coloured
+from ...generators.views.legends import OVERLAYS, Legend, coloured
 from ..data.fields import vertex_field
 from ..data.meshes import remove_colours, set_point_colours
 from .caves import shown_caves
@@ -33,16 +33,18 @@ def show_overlay(terrain: bpy.types.Object, field: str) -> None:
         return
     if (rows := vertex_field(mesh, field)) is None or not len(rows):
         raise OrogenError(
-            f"This terrain has no {FIELDS[field][0]}. Generate it again, with its stage on."
+            f"This terrain has no {OVERLAYS[field].title}. Generate it again, with its stage on."
         )
     if caves and (within := vertex_field(caves.data, field)) is not None:
         rows = np.vstack([rows, within])
-    colours, legend = coloured(field, rows, json.loads(mesh.get(_LABELS, "{}")).get(field, []))
+    colours, legend = coloured(
+        OVERLAYS[field], rows, json.loads(mesh.get(_LABELS, "{}")).get(field, [])
+    )
     for each, own in zip(meshes, np.split(colours, [len(mesh.vertices)]), strict=False):
         if len(own):
             set_point_colours(each, OVERLAY, to_linear(own))
             each.color_attributes.active_color_name = OVERLAY
-    mesh[_LEGEND] = json.dumps([FIELDS[field][0], legend])
+    mesh[_LEGEND] = json.dumps([OVERLAYS[field].title, legend])
 
 
 def legend_of(mesh: bpy.types.Mesh) -> tuple[str, Legend] | None:

@@ -17,7 +17,7 @@ from orogen.operators.tasks import Preview
 def stand_in(blender, terrain, **changes):
     from orogen.scene.edit.preview_object import show_stand_in
 
-    display = Preview(recipe(terrain).changed(changes), True).run(lambda *_: None)
+    display = Preview(recipe(terrain).changed(changes), True).run(lambda *_: None, orogen.Cache())
     return show_stand_in(display, blender.context.view_layer, terrain)
 
 

@@ -215,7 +215,7 @@ def every_panel_draws():
     yield from toggle_panel("world")
     yield from toggle_panel("stages")
     sidebar().preset = "strategy-map"
-    for name in own("generators.pipeline.stages").SECTIONS:
+    for name in own("generators.pipeline.recipe").SECTIONS:
         yield from toggle_panel(name)
         yield from screenshot(f"panel-{name}")
         yield from press("LEFTMOUSE")

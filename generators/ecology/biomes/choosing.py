@@ -14,7 +14,7 @@ from ...core.stage import Arrays
 from ...schema.biomes import LANDS, Biome
 from .settings import BiomeSettings
 
-MAP = "file.biomes.map"
+BIOME_MAP = "file.biomes.map"
 # Differences that count alike: in degrees, and in the logarithm of the rain.
 _STEP_C, _STEP_RAIN = 4.5, 0.5
 # The chart of climates that is looked up for each sample.
@@ -57,11 +57,14 @@ def _look_up(chart: np.ndarray, temperature: np.ndarray, rain: np.ndarray) -> np
     return chart.take(row * len(_CHART_RAIN) + column)
 
 
-def painted(settings: BiomeSettings, grid: Grid, arrays: Arrays, *under: np.ndarray) -> np.ndarray:
+def painted(
+    settings: BiomeSettings, grid: Grid, arrays: Arrays, under: np.ndarray | None = None
+) -> np.ndarray:
     """Return the biome that the user chose for each sample, or else any `under` it, or 0."""
     chosen = np.zeros(grid.shape, np.uint8)
-    for source in (*under, arrays[MAP], unpack(settings.paint) if settings.paint else np.empty(0)):
-        if source.size:
+    paint = unpack(settings.paint) if settings.paint else None
+    for source in (under, arrays.get(BIOME_MAP), paint):
+        if source is not None:
             ids = grid.wrap.open(nearest(source, grid.closed().shape))
             ids = np.where(np.isin(ids, _IDS), ids, 0).astype(np.uint8)
             np.copyto(chosen, ids, where=ids > 0)

@@ -7,12 +7,13 @@ into the next without a step.
 import numpy as np
 
 from ...algorithms.noise.perlin import perlin
+from ...core.fields import COARSE_MAP, Field
 from ...core.grid import Grid, blur, smoothstep
 from ...core.seeds import derive
-from ...core.stage import NOTHING, Arrays, Stage
-from ...schema.biomes import LANDS, Biome
-from .choosing import MAP, by_climate, painted
-from .settings import CELLS, BiomeSettings
+from ...core.stage import Arrays, Stage, any_of
+from ...schema.biomes import LANDS
+from .choosing import BIOME_MAP, by_climate, painted
+from .settings import BiomeSettings, in_columns
 from .table import LANDFORMS
 
 # How far erosion leaves each landform as it is.
@@ -44,7 +45,7 @@ def _landform(name: str, land: np.ndarray, grid: Grid, seed: int) -> np.ndarray:
 
 def _shares(settings: BiomeSettings, coarse: Grid, seed: int, arrays: Arrays) -> Arrays:
     wander = perlin(coarse, derive(seed, "borders"), coarse.size_m / 3, 3)
-    rain = arrays["coarse.rain"] * np.exp(np.float32(0.2) * wander)
+    rain = arrays["coarse.first_rain"] * np.exp(np.float32(0.2) * wander)
     chosen = painted(settings, coarse, arrays)
     biome = np.where(chosen, chosen, by_climate(settings)(arrays["coarse.temperature"], rain))
     names, radius_m = settings.column("landform"), (settings.shaping_m or coarse.size_m / 6) / 4
@@ -63,7 +64,7 @@ def _shares(settings: BiomeSettings, coarse: Grid, seed: int, arrays: Arrays) ->
 
 def _run(settings: BiomeSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     coarse, shape = grid.coarse(), arrays["coarse.height"]
-    shares = _shares(settings, coarse, seed, arrays) if settings.shaping else {}
+    shares = _shares(settings, coarse, seed, arrays)
     base_m = np.float32(coarse.base_m(shape))
     relief_m = np.float32(max(shape.max() - base_m, 1e-3))
 
@@ -76,27 +77,30 @@ def _run(settings: BiomeSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
 
     # Erosion would raise ranges from these, as it does from any shape.
     lowlands = [_KEPT[name] * share for name, share in shares.items() if name in _KEPT]
-    return {
-        "height": shaped(grid, arrays["height"]),
-        "coarse.height": shaped(coarse, shape),
-        "coarse.preserve_shape": sum(lowlands, np.zeros_like(shape)) if lowlands else NOTHING,
-        "coarse.dunes": shares.get("dunes", NOTHING),
-        "coarse.swamp": shares.get("swamp", NOTHING),
-    }
+    found = {"height": shaped(grid, arrays["height"]), "coarse.height": shaped(coarse, shape)}
+    if lowlands:
+        found["coarse.preserve_shape"] = sum(lowlands, np.zeros_like(shape))
+    return found | {f"coarse.{name}": shares[name] for name in ("dunes", "swamp") if name in shares}
 
 
-def _essence(settings: BiomeSettings) -> object:
-    columns = ("occurs", "temperature_c", "rain_mm", "woods", "landform")
-    names = [CELLS[each][name] for each in LANDS if each != Biome.BEACH for name in columns]
-    names += ["shaping", "shaping_m", "tree_line_c", "paint"]
-    return settings.shaping and [getattr(settings, name) for name in names]
-
-
-LANDFORM = Stage(
-    "biomes",
-    BiomeSettings,
-    ("height", "coarse.height", "coarse.rain", "coarse.temperature", MAP),
-    ("height", "coarse.height", "coarse.preserve_shape", "coarse.dunes", "coarse.swamp"),
-    _run,
-    _essence,
+_COLUMNS = in_columns("occurs", "temperature_c", "rain_mm", "woods", "landform")
+BIOME_LANDFORMS = Stage(
+    id="biomes.landforms",
+    label="Landforms",
+    seed_key="biomes",
+    run=_run,
+    settings=(BiomeSettings.only("shaping", "shaping_m", "tree_line_c", "paint", *_COLUMNS),),
+    reads=("coarse.first_rain", "coarse.temperature", BIOME_MAP),
+    updates=("height", "coarse.height"),
+    creates=(
+        Field(
+            "coarse.preserve_shape",
+            "How far erosion keeps the land's form, from 0 to 1",
+            shape=COARSE_MAP,
+        ),
+        Field("coarse.dunes", "The share of the landform `dunes`", shape=COARSE_MAP),
+        Field("coarse.swamp", "The share of the landform `swamp`", shape=COARSE_MAP),
+    ),
+    cost=8,
+    switch=any_of("biomes.shaping"),
 )

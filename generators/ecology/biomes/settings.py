@@ -92,6 +92,12 @@ def _cells(biome: Biome) -> Iterator[tuple[str, Any]]:
 CELLS = {biome: {name: f"{biome.key}_{name}" for name, _ in _cells(biome)} for biome in LANDS}
 IN_TABLE = {name for cells in CELLS.values() for name in cells.values()}
 
+
+def in_columns(*columns: str) -> list[str]:
+    """Return the names of the settings in some columns of the table."""
+    return [cells[column] for cells in CELLS.values() for column in columns if column in cells]
+
+
 if TYPE_CHECKING:
     BiomeSettings = _Shared
 else:

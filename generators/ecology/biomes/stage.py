@@ -3,16 +3,18 @@
 import numpy as np
 
 from ...algorithms.noise.perlin import perlin
+from ...core.fields import COARSE_MAP, Field, classes_of
 from ...core.grid import Grid, blur, smoothstep
 from ...core.seeds import derive
 from ...core.srgb import parse
-from ...core.stage import Arrays, Stage, apart_from, is_low_poly
+from ...core.stage import Arrays, Stage
 from ...core.strips import in_strips
-from ...schema.biomes import LANDS, Biome
+from ...schema.biomes import LANDS, MAP_COLOURS, Biome
+from ...schema.low_poly import is_low_poly
 from ...schema.species import SPECIES
 from ...schema.water import Water
-from .choosing import MAP, blended, by_climate, painted, shares
-from .settings import CELLS, BiomeSettings
+from .choosing import BIOME_MAP, blended, by_climate, painted, shares
+from .settings import BiomeSettings, in_columns
 from .table import TABLE
 from .woods import forest_cover, moisture, riverside
 
@@ -43,7 +45,7 @@ def _on_land(
     fields = {name: grid.resample(arrays[name]) for name in names}
     wander = perlin(grid, derive(seed, "borders"), grid.size_m / 9, 5, 0.65)
     biome = in_strips(natural, grid.shape, fields, wander)
-    chosen = painted(settings, grid, arrays, arrays["work.region_biome"])
+    chosen = painted(settings, grid, arrays, arrays.get("work.region_biome"))
     return np.where(chosen, chosen, biome), chosen
 
 
@@ -101,30 +103,54 @@ def _run(settings: BiomeSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
     }
 
 
+_COLOURS = in_columns("colour", "tint")
 BIOMES = Stage(
-    "biomes",
-    BiomeSettings,
-    (
+    id="biomes",
+    label="Biomes",
+    seed_key="biomes",
+    run=_run,
+    settings=(BiomeSettings.without(*_COLOURS),),
+    reads=(
         *("slope", "sand", "water_kind", "wetland", "temperature", "rain", "mesh.vertices"),
-        *("work.convexity", "work.beach", "work.shallow", "work.density_mask", MAP),
-        "work.region_biome",
+        *("work.convexity", "work.shallow", "work.density_mask", "work.region_biome", BIOME_MAP),
     ),
-    (
-        *("biome", "forest", "moisture", "work.beach", "work.frozen", "work.boggy", "work.vigour"),
-        *("coarse.shares", "coarse.flora", "coarse.beach_flora"),
+    updates=("work.beach",),
+    creates=(
+        Field(
+            "biome",
+            "0 deep sea, 8 shallow sea, 6 fresh water, or a [land biome's "
+            "number](settings.md#the-table-of-biomes). For all of the sea, use `water_kind`",
+            dtype=np.uint8,
+            classes=classes_of(MAP_COLOURS),
+            image="palette",
+        ),
+        Field("forest", "The cover of trees, from 0 to 1", image="share"),
+        Field("moisture", "The water in the soil, from 0 to 1", ramp="wetter"),
+        Field("work.frozen", "The share of the biome `ice`"),
+        Field("work.boggy", "The cover of marsh or swamp, from 0 to 1"),
+        Field("work.vigour", "How well trees grow: 0 above the tree line, and 1 well below it"),
+        Field("coarse.shares", "The share of each land biome", shape=(len(LANDS), *COARSE_MAP)),
+        Field(
+            "coarse.flora",
+            "The factor on each species' density, and last the share of lone trees",
+            shape=(len(SPECIES) + 1, *COARSE_MAP),
+        ),
+        Field("coarse.beach_flora", "The same factors on a beach", shape=(len(SPECIES) + 1,)),
     ),
-    _run,
-    apart_from(*(row[name] for row in CELLS.values() for name in row.keys() & {"colour", "tint"})),
+    cost=9,
 )
-TINTS = Stage(
-    "biomes", BiomeSettings, ("coarse.shares", "mesh.vertices"), ("coarse.tints",), _tints
-)
-# For the regions, which choose their own.
-OCCURRING = Stage(
-    "biomes",
-    BiomeSettings,
-    (),
-    ("work.occurring",),
-    lambda settings, *_: {"work.occurring": settings.column("occurs").astype(np.uint8)},
-    lambda settings: settings.column("occurs").tolist(),
+BIOME_TINTS = Stage(
+    id="biomes.tints",
+    label="Biome colours",
+    seed_key="biomes",
+    run=_tints,
+    settings=(BiomeSettings.only(*_COLOURS),),
+    reads=("coarse.shares", "mesh.vertices"),
+    creates=(
+        Field(
+            "coarse.tints",
+            "The biomes' sRGB times their tint, and last the tint",
+            shape=(4, *COARSE_MAP),
+        ),
+    ),
 )

@@ -1,16 +1,17 @@
 """Where sand, rock and snow lie, by height and slope."""
 
 from functools import partial
-from operator import attrgetter
 
 import numpy as np
 
 from ...algorithms.noise.perlin import perlin
+from ...core.fields import Field, classes_of
 from ...core.grid import Grid, smoothstep
 from ...core.seeds import derive
-from ...core.stage import Arrays, Stage, is_low_poly
+from ...core.stage import Arrays, Stage
 from ...core.strips import in_strips
-from ...schema.ground import GroundClass
+from ...schema.ground import GROUND_COLOURS, GroundClass
+from ...schema.low_poly import is_low_poly
 from ...terrain.dunes import dune_cover
 from .palette import styled
 from .settings import ColourSettings
@@ -50,7 +51,7 @@ def _cover(settings: ColourSettings, relief_m: float, arrays: Arrays) -> tuple[n
     rock, snow = _rock_and_snow(settings, relief_m, arrays)
     dunes = dune_cover(arrays)
     rock *= 1 - dunes
-    if (path := arrays["path"]).size:
+    if (path := arrays.get("path")) is not None:
         rock, snow = rock * (1 - path), snow * (1 - np.float32(TRODDEN) * path)
     sand = np.maximum(dunes, arrays["work.beach"])
     band = np.full(rock.shape, GroundClass.GREENERY, np.uint8)
@@ -70,7 +71,7 @@ def _bands(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> A
     return dict(zip(GROUND_CLASSES.writes, in_strips(job, grid.shape, arrays), strict=True))
 
 
-def _mottles(settings: None, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+def _noise(grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     return {
         "work.patches": perlin(grid, derive(seed, "patches"), grid.size_m / 10, 6, 0.7),
         "work.grain": perlin(grid, derive(seed, "grain"), grid.size_m / 120, 3, 0.8),
@@ -84,7 +85,7 @@ def _shores(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> 
         wander = np.float32(0.8 * settings.variation) * perlin(grid, seed, grid.size_m / 10, 6, 0.7)
         shore_m = (arrays["height"] - np.float32(grid.sea_level_m)) * np.exp(wander)
         beach = 1 - beyond(shore_m, settings.sand_m, 0.8 * settings.blend * settings.sand_m)
-        if (inland := arrays["inland"]).size:
+        if (inland := arrays.get("inland")) is not None:
             beach *= inland == 0
         # Marsh grows down to the water, unless the bands are to follow their heights exactly.
         if settings.variation:
@@ -93,25 +94,52 @@ def _shores(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> 
     return {"work.beach": beach, "work.shallow": shallow}
 
 
-# Before the biomes, so that they name as beach and shallow sea what is painted so.
+# Runs before the biomes, so that the beach and the shallow sea lie where they are coloured so.
 SHORES = Stage(
-    "colour",
-    ColourSettings,
-    ("height", "inland", "water_depth", "wetland", "mesh.vertices"),
-    ("work.beach", "work.shallow"),
-    _shores,
-    attrgetter("sand_m", "deep_m", "blend", "variation"),
+    id="colour.shores",
+    label="Shores",
+    seed_key="colour",
+    run=_shores,
+    settings=(ColourSettings.only("sand_m", "deep_m", "blend", "variation"),),
+    reads=("height", "inland", "water_depth", "wetland", "mesh.vertices"),
+    creates=(
+        Field("work.beach", "The cover of beach sand, from 0 to 1"),
+        Field("work.shallow", "1 where any water is shallow", dtype=np.uint8),
+    ),
 )
-COLOUR_NOISE = Stage("colour", None, (), ("work.patches", "work.grain"), _mottles)
-# Apart from the colours, so that a change of those leaves the plants standing.
+COLOUR_NOISE = Stage(
+    id="colour.noise",
+    label="Colour noise",
+    seed_key="colour",
+    run=_noise,
+    creates=(
+        Field("work.patches", "Broad noise that varies colours and borders"),
+        Field("work.grain", "Fine noise that does the same"),
+    ),
+)
 GROUND_CLASSES = Stage(
-    "colour",
-    ColourSettings,
-    (
+    id="colour.ground_classes",
+    label="Rock and snow",
+    seed_key="colour",
+    run=_bands,
+    settings=(
+        ColourSettings.only("rock_m", "rock_degrees", "ice_m", "ice_degrees", "blend", "variation"),
+    ),
+    reads=(
         *("height", "slope", "hardness", "sand", "water_depth", "path", "mesh.vertices"),
         *("work.convexity", "work.beach", "work.frozen", *COLOUR_NOISE.writes),
     ),
-    ("band", "rock", "snow"),
-    _bands,
-    attrgetter("rock_m", "rock_degrees", "ice_m", "ice_degrees", "blend", "variation"),
+    creates=(
+        Field(
+            "band",
+            "0 water, 1 sand, 2 greenery, 3 rock, 4 ice",
+            dtype=np.uint8,
+            label="Ground Class",
+            classes=classes_of(GROUND_COLOURS),
+            image="masks",
+        ),
+        Field("rock", "The cover of bare rock, from 0 to 1", image="none"),
+        Field("snow", "The cover of snow, from 0 to 1"),
+    ),
+    cost=2,
 )

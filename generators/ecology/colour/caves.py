@@ -5,14 +5,16 @@ import numpy as np
 from ...caves.settings import CaveSettings
 from ...caves.stone import layering, new_stone
 from ...caves.surface import blended
+from ...caves.zones import has_caves
+from ...core.fields import Field
 from ...core.grid import Grid, smoothstep
-from ...core.stage import NOTHING, Arrays, Stage, is_low_poly
-from ...schema.caves import CHANGE, COLOURS, DAYLIGHT, NORMALS, ROCK, SAND, VERTICES
+from ...core.stage import Arrays, Stage
+from ...schema.caves import BY_VERTEX, CHANGE, COLOURS, DAYLIGHT, NORMALS, ROCK, SAND, VERTICES
+from ...schema.low_poly import is_low_poly
 from ...terrain.erosion.stage import STRATA, STRATA_OFFSET
 from .palette import as_bytes, mix, paint, sea_colour, styled
 from .settings import ColourSettings
 
-# For each vertex: the hardness of its strata and of its bed, and the streaks that run over it.
 _LAYERING = "work.cave_layering"
 # The rock that the tide leaves dark with weed, and the depth from which the sea hides its bed.
 _TIDE_M, _MURKY_M = 2.2, 1.8
@@ -20,14 +22,28 @@ _NO_SEA_M = -1e6
 
 
 def _layer(settings: CaveSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    if not len(places := arrays[VERTICES].astype(float)):
-        return {_LAYERING: NOTHING}
+    if VERTICES not in arrays:
+        return {}
+    places = arrays[VERTICES].astype(float)
     places[:, 2] += blended(arrays[STRATA_OFFSET], grid.coarse(), places)
     return {_LAYERING: layering(new_stone(settings, seed, arrays[STRATA]), places)}
 
 
 CAVE_LAYERING = Stage(
-    "caves", CaveSettings, (VERTICES, STRATA, STRATA_OFFSET), (_LAYERING,), _layer
+    id="caves.layering",
+    label="Cave strata",
+    seed_key="caves",
+    run=_layer,
+    settings=(CaveSettings,),
+    reads=(VERTICES, STRATA, STRATA_OFFSET),
+    creates=(
+        Field(
+            _LAYERING,
+            "At each vertex: the hardness of its strata and of its bed, and its streaks",
+            shape=(3, BY_VERTEX),
+        ),
+    ),
+    switch=has_caves,
 )
 
 
@@ -39,8 +55,8 @@ def _stone(settings: ColourSettings, arrays: Arrays) -> np.ndarray:
 
 
 def _run(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    if not len(vertices := arrays[VERTICES]):
-        return dict.fromkeys((COLOURS, ROCK, SAND), NOTHING)
+    if (vertices := arrays.get(VERTICES)) is None:
+        return {}
     settings = styled(settings, is_low_poly(arrays))
 
     def of_map(name: str) -> np.ndarray:
@@ -75,12 +91,20 @@ def _run(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> Arr
 
 
 CAVE_COLOUR = Stage(
-    "colour",
-    ColourSettings,
-    (
+    id="colour.caves",
+    label="Cave colours",
+    seed_key="colour",
+    run=_run,
+    settings=(ColourSettings,),
+    reads=(
         *("height", "colour", "surface.soil", "rock", "snow", "mesh.vertices"),
         *(VERTICES, NORMALS, CHANGE, DAYLIGHT, _LAYERING),
     ),
-    (COLOURS, ROCK, SAND),
-    _run,
+    creates=(
+        Field(COLOURS, "sRGB", dtype=np.uint8, shape=(BY_VERTEX, 3)),
+        Field(ROCK, "The cover of bare rock, from 0 to 1", shape=(BY_VERTEX,)),
+        Field(SAND, "The cover of sand, from 0 to 1", shape=(BY_VERTEX,)),
+    ),
+    cost=5,
+    switch=has_caves,
 )

@@ -1,6 +1,5 @@
 """Mixes colours as floats from 0 to 255, indexed [channel, y, x]."""
 
-from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
@@ -33,13 +32,10 @@ def styled(settings: S, low_poly: bool) -> S:
     """In low-poly, let the crisp palette stand in for each colour that is left at its default."""
     if not low_poly:
         return settings
-    changes = {
-        name: _LOW_POLY[settings.key(name)]
-        for name in settings.specs()
-        if settings.key(name) in _LOW_POLY
-        and getattr(settings, name) == getattr(type(settings), name)
-    }
-    return replace(settings, **changes)
+    for name, value in vars(settings).items():
+        if settings.key(name) in _LOW_POLY and value == getattr(type(settings), name):
+            settings = settings.with_value(name, _LOW_POLY[settings.key(name)])
+    return settings
 
 
 def paint(colour: str) -> np.ndarray:

@@ -4,9 +4,11 @@ from functools import partial
 
 import numpy as np
 
+from ...core.fields import MAP, Field
 from ...core.grid import Grid, blur, smoothstep
-from ...core.stage import Arrays, Stage, is_low_poly
+from ...core.stage import Arrays, Stage
 from ...core.strips import in_strips
+from ...schema.low_poly import is_low_poly
 from ...schema.water import Water
 from ...terrain.dunes import dune_cover
 from .bands import COLOUR_NOISE, beyond
@@ -66,7 +68,7 @@ def _paint(
     canopy = paint(settings.forest) * (1 + np.float32(0.12) * vary * grain)
     soil = mix(_soil(settings, arrays, tints), canopy, arrays["forest"] * np.float32(0.92))
     soil, stone = mix(soil, paint(settings.sand), sand), _stone(settings, arrays, grid.cell_m)
-    if (path := arrays["path"]).size:
+    if (path := arrays.get("path")) is not None:
         soil = mix(soil, paint(settings.path), path)
     damp = smoothstep(0.6, 1, arrays["moisture"]) * np.float32(0.5 * settings.wetness)
     shade = 1 + vary * (0.04 * grain * (1 - np.float32(0.7) * sand) + 0.04 * patches - damp)
@@ -85,21 +87,41 @@ def _run(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> Arr
         for channel in whole:
             channel[:] = blur(channel, settings.blur_m, grid)
         whole = [in_strips(lambda *channels: as_bytes(np.stack(channels)), grid.shape, *whole)]
-    return {
-        "colour": whole[0],
-        "surface.soil": grid.wrap.close(soil),
-        "surface.stone": grid.wrap.close(stone),
-    }
+    return {"colour": whole[0], "surface.soil": soil, "surface.stone": stone}
 
 
 COLOUR = Stage(
-    "colour",
-    ColourSettings,
-    (
+    id="colour",
+    label="Colours",
+    seed_key="colour",
+    run=_run,
+    settings=(ColourSettings,),
+    reads=(
         *("slope", "curvature", "hardness", "sand", "deposit", "water_depth", "water_kind"),
         *("temperature", "moisture", "forest", "rock", "snow", "path", "mesh.vertices"),
         *("coarse.tints", "work.convexity", "work.beach", "work.boggy", *COLOUR_NOISE.writes),
     ),
-    ("colour", "surface.soil", "surface.stone"),
-    _run,
+    creates=(
+        Field(
+            "colour",
+            "sRGB, without shading",
+            dtype=np.uint8,
+            shape=(*MAP, 3),
+            attribute="none",
+            image="rgb",
+        ),
+        Field(
+            "surface.soil",
+            "The sRGB of the ground without rock, snow or water",
+            dtype=np.uint8,
+            shape=(*MAP, 3),
+        ),
+        Field(
+            "surface.stone",
+            "The sRGB of the rock, wherever it were bare",
+            dtype=np.uint8,
+            shape=(*MAP, 3),
+        ),
+    ),
+    cost=8,
 )

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...algorithms.noise.perlin import perlin
+from ...core.fields import Field
 from ...core.grid import Grid, small_blur, smoothstep
 from ...core.packing import unpack
 from ...core.seeds import derive
@@ -39,19 +40,22 @@ def _plenty(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) ->
     plenty = np.ones((), np.float32)
     if settings.paint:
         plenty = 1 + grid.drape(np.nan_to_num(unpack(settings.paint))).clip(-1, 1)
-    if arrays[_MASK].size:
+    if _MASK in arrays:
         plenty = plenty * grid.drape(arrays[_MASK]).clip(0, 1)
     return {"work.density_mask": np.broadcast_to(plenty, grid.shape)}
 
 
-# Before the biomes, so that the colour of the forest's floor follows the paint too.
+# Runs before the biomes, so that the colour of the forest floor follows the paint too.
 DENSITY_MASK = Stage(
-    "scatter",
-    ScatterSettings,
-    (_MASK,),
-    ("work.density_mask",),
-    _plenty,
-    lambda settings: settings.paint,
+    id="scatter.density_mask",
+    label="Plant mask",
+    seed_key="scatter",
+    run=_plenty,
+    settings=(ScatterSettings.only("paint"),),
+    reads=(_MASK,),
+    creates=(
+        Field("work.density_mask", "The user's factor on the density of plants, from 0 to 2"),
+    ),
 )
 
 
@@ -79,7 +83,7 @@ class _Habitat:
         footing = smoothstep(steepest + 1e-3, steepest - 4, arrays["slope"])
         footing *= arrays["band"] != np.uint8(GroundClass.WATER)
         footing *= 1 - smoothstep(0.2, 0.6, arrays["snow"])
-        if arrays["work.glades"].size:
+        if "work.glades" in arrays:
             footing *= smoothstep(0, 0.5 * self.cell_m, arrays["work.clearance"])
         return footing
 
@@ -150,7 +154,7 @@ class _Habitat:
         elif on_beach:
             share = beach_lone if species.storey == Storey.CANOPY else 1
             found += self.strand * (_amount(self.settings, name) * on_beach * share)
-        if (glades := arrays["work.glades"]).size and species.storey != Storey.HERBS:
+        if (glades := arrays.get("work.glades")) is not None and species.storey != Storey.HERBS:
             found *= 1 - np.float32(0.7) * glades
         return found
 
@@ -167,7 +171,7 @@ def densities(
         dict(zip((*SPECIES, "lone"), arrays[name], strict=True))
         for name in ("coarse.flora", "coarse.beach_flora")
     )
-    fields: dict[str, Any] = {name: arrays[name] for name in READS}
+    fields: dict[str, Any] = {name: arrays[name] for name in READS if name in arrays}
     if any(SPECIES[name].storey == Storey.CANOPY for name in names):
         fields["lone"] = grid.lazy_resample(mixes["lone"])
     for name in (each for each in names if _amount(settings, each) and mixes[each].any()):

@@ -7,12 +7,14 @@ import numpy as np
 
 from ...algorithms.mesh.surface import Lattice, surface_of
 from ...caves.surface import standing_ground
+from ...core.fields import Field
 from ...core.grid import Grid, sample
 from ...core.seeds import derive
-from ...core.stage import Arrays, Stage, apart_from, is_low_poly
+from ...core.stage import Arrays, Stage
 from ...core.strips import in_strips, is_large
 from ...schema.caves import CHANGE, ROCK, SAND, TRIANGLES, VERTICES
 from ...schema.ground import GroundClass
+from ...schema.low_poly import is_low_poly
 from ...schema.species import SPECIES, WIDEST_DEVIATION, Storey
 from .clusters import clustered
 from .habitats import READS, densities
@@ -84,7 +86,7 @@ def _survey(density: np.ndarray, grid: Grid) -> tuple[float, float, np.ndarray]:
     levels = in_strips(
         lambda part: (np.sqrt(part * scale) + half).astype(np.uint8), grid.shape, density
     )
-    return float(density.sum()), peak, grid.wrap.close(levels)
+    return float(density.sum()), peak, levels
 
 
 def _run(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
@@ -93,9 +95,9 @@ def _run(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
     wanted = {name: hectares * total for name, (total, _, _) in surveys.items()}
     quotas, surface = _quotas(wanted, settings.limit), surface_of(grid, arrays)
     water = Lattice(grid.wrap.close(arrays["water_level"]), grid.cell_m)
-    clearance = arrays["work.clearance"]
+    clearance = arrays.get("work.clearance")
     sea_m = -np.inf if grid.sea_level_m is None else grid.sea_level_m
-    free = Lattice(grid.wrap.close(clearance), grid.cell_m) if clearance.size else None
+    free = None if clearance is None else Lattice(grid.wrap.close(clearance), grid.cell_m)
 
     def sown(name: str) -> np.ndarray:
         species, share = SPECIES[name], quotas[name] / wanted[name]
@@ -109,7 +111,7 @@ def _run(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
         fits = (z > water.heights(x, y) + species.freeboard_m) & (slope <= settings.slope_degrees)
         fits &= sample(arrays["band"], grid, x, y) != GroundClass.WATER
         x, y, z = x[fits], y[fits], z[fits]
-        if arrays[VERTICES].size:
+        if VERTICES in arrays:
             z, slope = standing_ground(arrays, np.c_[x, y], z, slope[fits])
             fits = (z > sea_m + species.freeboard_m) & (slope <= settings.slope_degrees)
             x, y, z = x[fits], y[fits], z[fits]
@@ -135,15 +137,33 @@ def _run(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
     return {**written, "abundance.table": np.array(table, np.float32)}
 
 
+_INSTANCES = "Rows of x, y, z, yaw and scale"
+_ABUNDANCE = f"The density before the limit: `peak * (value / {FULL})²` per hectare"
 SCATTER = Stage(
-    "scatter",
-    ScatterSettings,
-    ("height", "water_level", "mesh.vertices", *READS, VERTICES, TRIANGLES, CHANGE, ROCK, SAND),
-    (
-        *(f"{group}.{name}" for group in ("scatter", "abundance") for name in SPECIES),
-        "abundance.table",
+    id="scatter",
+    label="Plants and rocks",
+    seed_key="scatter",
+    run=_run,
+    settings=(ScatterSettings.without("needles", "leaves", "nearby"),),
+    reads=(
+        "height",
+        "water_level",
+        "mesh.vertices",
+        *READS,
+        VERTICES,
+        TRIANGLES,
+        CHANGE,
+        ROCK,
+        SAND,
     ),
-    _run,
-    # Only the models and the render ask for these.
-    apart_from("needles", "leaves", "nearby"),
+    creates=(
+        *(Field(f"scatter.{name}", _INSTANCES, shape=(None, 5)) for name in SPECIES),
+        *(Field(f"abundance.{name}", _ABUNDANCE, dtype=np.uint8) for name in SPECIES),
+        Field(
+            "abundance.table",
+            "For each species: its peak density, and the share that was placed",
+            shape=(None, 2),
+        ),
+    ),
+    cost=20,
 )

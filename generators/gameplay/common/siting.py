@@ -21,17 +21,21 @@ from .plots import Plots
 
 READS = (
     *("height", "slope", "water_depth", "water_kind", "forest", "mesh.vertices", "region"),
-    *("reachable", "work.sites.size", SITES.name, *PATHS.names, *WALLS.names),
+    *("reachable", SITES.name, *PATHS.names, *WALLS.names),
 )
 # For the sites that are placed after the caves are carved.
 LATE_READS = (*READS, VERTICES, TRIANGLES)
 
 
 class Siting(PlanningGrid):
-    def __init__(self, fine: Grid, arrays: Arrays, seed: int, within_towns: bool = False) -> None:
+    def __init__(
+        self, fine: Grid, arrays: Arrays, seed: int, size: float, within_towns: bool = False
+    ) -> None:
+        """`size` is the setting `sites.size`. With `within_towns`, a town's ground is free."""
         super().__init__(fine, arrays)
         self.plots, self.random = Plots(fine, arrays, within_towns), np.random.default_rng(seed)
-        self.size, self._surface = float(arrays["work.sites.size"]), surface_of(fine, arrays)
+        # Rounded as the table of sites stores it.
+        self.size, self._surface = float(np.float32(size)), surface_of(fine, arrays)
         self._rows = [SITES.extended(arrays)]
 
     @cached_property
@@ -66,7 +70,7 @@ class Siting(PlanningGrid):
     @cached_property
     def from_paths_m(self) -> np.ndarray:
         clear = np.ones(self.grid.shape, bool)
-        points = self.arrays[PATHS.points_name].reshape(-1, 3)
+        points = PATHS.points(self.arrays)
         clear.flat[self.index(points[:, 0] + 1j * points[:, 1])] = False
         return distance_transform(clear, self.grid, edges=False)
 
@@ -78,11 +82,11 @@ class Siting(PlanningGrid):
 
     def add(self, kind: Site, places: np.ndarray, **columns: Any) -> np.ndarray:
         """Stand sites on the ground, and return their rows in the table."""
-        first, region = sum(map(len, self._rows)), self.arrays["region"]
+        first, region = sum(map(len, self._rows)), self.arrays.get("region")
         usual = {
             "z": self.ground(places),
             "yaw": self.random.uniform(0, 2 * np.pi, len(places)),
-            "region": sample_at(region, self.fine, places) if region.size else 0,
+            "region": 0 if region is None else sample_at(region, self.fine, places),
             "scale": self.size,
             "radius_m": self.radius_m(kind),
             "owner": NONE,

@@ -6,8 +6,9 @@ import numpy as np
 from scipy import ndimage
 
 from ...algorithms.planar.polylines import cells_at, sample_at
+from ...core.fields import Field
 from ...core.grid import Grid
-from ...core.stage import NOTHING, Arrays, Stage
+from ...core.stage import Arrays, Stage, any_of
 from ...schema.caves import CARVED
 from ...schema.paths import distance_to_paths
 from ...schema.play_tables import (
@@ -22,8 +23,14 @@ from ...schema.play_tables import (
 from ...schema.water import Water
 from .footprints import barriers
 from .navigation import navigation_mesh
-from .settings import WalkingSettings
+from .strategy_settings import FactionSettings
+from .walking_settings import WalkingSettings
 
+# Any of these settings makes a world playable.
+PLAYABLE_KEYS = (
+    *("regions.count", "resources.provinces", "factions.count", "history.peoples"),
+    "walking.always",
+)
 # The share of the walkable land that makes an island worth a voyage.
 _SMALLEST_ISLAND = 0.01
 _READS = (
@@ -70,8 +77,8 @@ def _ground(settings: WalkingSettings, grid: Grid, arrays: Arrays) -> tuple[np.n
     depth, kind = arrays["water_depth"], arrays["water_kind"]
     walkable = (arrays["slope"] <= settings.slope_degrees) & (depth <= settings.wade_m)
     walkable &= (kind != Water.SEA) & ~barriers(grid, arrays)
-    if (carved := arrays.get(CARVED, NOTHING)).size:
-        walkable &= carved == 0
+    if CARVED in arrays:
+        walkable &= arrays[CARVED] == 0
     on_path = distance_to_paths(grid, arrays, grid.cell_m) <= 0
     return walkable | on_path, on_path
 
@@ -87,30 +94,62 @@ def walk(
 
 
 def _first_hub(arrays: Arrays) -> Any:
-    return REGIONS.read(arrays)[arrays["work.start"].astype(int).ravel()]
+    return REGIONS.read(arrays)[arrays.get("work.start", np.empty(0)).astype(int)]
 
 
 def _scout(settings: WalkingSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    if not len(hub := _first_hub(arrays)):
-        return {"reachable": NOTHING}
+    hub = _first_hub(arrays)
     reached = _reached(_ground(settings, grid, arrays)[0], hub, settings, grid, arrays)
     return {"reachable": reached.view(np.uint8)}
 
 
-def _run(settings: WalkingSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    played = any(arrays[each.name].size for each in (REGIONS, SITES, PROVINCES))
-    if not (played or arrays["work.factions.count"] or settings.always):
-        return dict.fromkeys(_WRITES, NOTHING)
+def _run(
+    settings: WalkingSettings, factions: FactionSettings, grid: Grid, seed: int, arrays: Arrays
+) -> Arrays:
+    played = any(len(each.read(arrays)) for each in (REGIONS, SITES, PROVINCES))
+    if not (played or factions.count or settings.always):
+        return {}
     hub = _first_hub(arrays)
     return walk(settings, grid, arrays, hub if len(hub) else SITES.read(arrays)[:1])
 
 
-# To find where walls are needed.
-INITIAL_REACHABILITY = Stage("walking", WalkingSettings, _READS, ("reachable",), _scout)
+# Runs before there are walls, to find where they are needed.
+INITIAL_REACHABILITY = Stage(
+    id="walking.initial",
+    label="Reachable ground",
+    seed_key="walking",
+    run=_scout,
+    settings=(WalkingSettings,),
+    reads=_READS,
+    creates=(
+        Field(
+            "reachable",
+            "1 where a character can come to from the start",
+            dtype=np.uint8,
+            image="share",
+        ),
+    ),
+    cost=4,
+    switch=any_of("regions.count"),
+)
 WALKING = Stage(
-    "walking",
-    WalkingSettings,
-    (*_READS, CARVED, "height", "work.factions.count", PROVINCES.name, *WALLS.names),
-    _WRITES,
-    _run,
+    id="walking",
+    label="Walkable ground",
+    seed_key="walking",
+    run=_run,
+    settings=(WalkingSettings, FactionSettings.only("count")),
+    reads=(*_READS, CARVED, "height", PROVINCES.name, *WALLS.names),
+    updates=("reachable",),
+    creates=(
+        Field("walkable", "1 where a character can walk", dtype=np.uint8, image="share"),
+        Field(NAVIGATION_VERTICES, "The vertices of the navigation mesh", "m", shape=(None, 3)),
+        Field(
+            NAVIGATION_TRIANGLES,
+            "Its triangles, anticlockwise from above",
+            dtype=np.int32,
+            shape=(None, 3),
+        ),
+    ),
+    cost=12,
+    switch=any_of(*PLAYABLE_KEYS),
 )

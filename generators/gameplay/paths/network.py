@@ -100,7 +100,7 @@ def connect(
     grid, fine, sources = plan.grid, plan.fine, plan.index(hubs)
     height, toll = blur(plan.height, 0.6 * grid.cell_m, grid), _tolls(settings, plan, seed)
     territory = np.full(grid.shape, -1)
-    if (region := plan.arrays["region"]).size:
+    if (region := plan.arrays.get("region")) is not None:
         territory += plan.pick(region)
         # Else most paths would slip round the ends of the ranges, and use no pass.
         inland_m = distance_transform(plan.land, grid, edges=False)

@@ -8,7 +8,8 @@ from ...algorithms.flow.depressions import fill_depressions
 from ...core.errors import OrogenError
 from ...core.grid import Grid
 from ...core.seeds import derive
-from ...core.stage import NOTHING, Arrays, Stage, is_low_poly
+from ...core.stage import Arrays, Stage, any_of
+from ...schema.low_poly import is_low_poly
 from ...schema.play_kinds import Site, Way
 from ...schema.play_tables import CROSSINGS, NONE, PATHS, REGIONS, SITES
 from ...schema.protection import PROTECT_MASK
@@ -30,7 +31,6 @@ _CHANGED = (
     *("height", "slope", "curvature", "normal", "mesh.vertices", "drainage", "flow"),
     *("water_level", "water_depth", "water_kind", "rivers.points"),
 )
-_OWN = (*PATHS.names, CROSSINGS.name)
 
 
 def _courses(settings: PathSettings, plan: PlanningGrid, sites: Any, seed: int) -> list[Route]:
@@ -59,12 +59,11 @@ def _courses(settings: PathSettings, plan: PlanningGrid, sites: Any, seed: int) 
 
 
 def _run(settings: PathSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    found = {name: arrays[name] for name in _CHANGED} | dict.fromkeys(_OWN, NOTHING)
-    if not arrays[REGIONS.name].size and not arrays[SITES.name].size:
-        return found
     sites = SITES.read(arrays)
+    if not len(REGIONS.read(arrays)) and not len(sites):
+        return {}
     if not (courses := _courses(settings, PlanningGrid(grid, arrays), sites, seed)):
-        return found
+        return {}
     half_m = max(settings.width_m / 2, _NARROWEST_HALF * grid.cell_m)
     network = Network(grid, [each.line for each in courses], half_m)
     build = build_into_facets if is_low_poly(arrays) else build_into_lattice
@@ -76,7 +75,7 @@ def _run(settings: PathSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
             f" cannot keep to paths.max_grade ({settings.max_grade:g}). Raise that or the"
             " resolution, or protect less land from erosion."
         )
-    found |= built.arrays
+    found = {name: arrays[name] for name in _CHANGED} | dict(built.arrays)
     height, base_m = found["height"], grid.base_m(found["height"])
     # First, since it needs the most memory.
     found |= drainage_of(fill_depressions(height, base_m, grid.wrap), base_m, grid, arrays)
@@ -97,12 +96,14 @@ def _run(settings: PathSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
 
 
 PATH_STAGE = Stage(
-    "paths",
-    PathSettings,
-    (
-        *(*_CHANGED, "region", "work.springs", "coarse.rain"),
-        *(REGIONS.name, SITES.name, PROTECT_MASK),
-    ),
-    (*_CHANGED, *_OWN),
-    _run,
+    id="paths",
+    label="Paths",
+    seed_key="paths",
+    run=_run,
+    settings=(PathSettings,),
+    reads=("region", "work.springs", "coarse.runoff_rain", REGIONS.name, SITES.name, PROTECT_MASK),
+    updates=_CHANGED,
+    creates=(*PATHS.fields, *CROSSINGS.fields),
+    cost=45,
+    switch=any_of("regions.count", "history.peoples"),
 )

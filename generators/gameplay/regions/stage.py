@@ -3,9 +3,11 @@
 import numpy as np
 
 from ...algorithms.noise.perlin import perlin
+from ...core.fields import Field
 from ...core.grid import Grid, smoothstep
 from ...core.seeds import derive
-from ...core.stage import NOTHING, Arrays, Stage
+from ...core.stage import Arrays, Stage, all_of
+from ...ecology.biomes.settings import BiomeSettings, in_columns
 from ...schema.biomes import LANDS, Biome
 from ...schema.play_tables import REGIONS
 from ...schema.protection import PROTECT_MASK, protected
@@ -42,8 +44,6 @@ _KEPT_FLOORS, _KEPT_RANGES = 0.85, 0.25
 # A floor ends where the slope has come this far toward the crest.
 _FOOT = 0.25
 _STEPS = 7
-_LANDS = ("height", "coarse.height", "coarse.preserve_shape", "coarse.swamp")
-_OWN = ("region", "region_floor", "work.region_biome", REGIONS.name)
 
 
 def _biomes(count: int, occurs: np.ndarray) -> list[Biome]:
@@ -89,18 +89,19 @@ def _divided(
     found = {
         "region": (numbers + 1).astype(np.uint8),
         "region_floor": grid.resample(smoothstep(_FOOT, 0, slopes)),
-        "work.region_biome": grid.wrap.close(biomes[numbers]) if settings.biomes else NOTHING,
         REGIONS.name: REGIONS.rows(biome=biomes),
     }
+    if settings.biomes:
+        found["work.region_biome"] = grid.wrap.close(biomes[numbers])
     return found, lands, outlets, slopes
 
 
-def _shape(settings: RegionSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    if not settings.count or not settings.shaping:
-        return {name: arrays[name] for name in _LANDS} | dict.fromkeys(_OWN, NOTHING)
+def _shape(
+    settings: RegionSettings, table: BiomeSettings, grid: Grid, seed: int, arrays: Arrays
+) -> Arrays:
     coarse, shape = grid.coarse(), arrays["coarse.height"]
     land = largest_component(shape > coarse.base_m(shape), coarse)
-    found, lands, outlets, slopes = _divided(settings, grid, seed, land, arrays["work.occurring"])
+    found, lands, outlets, slopes = _divided(settings, grid, seed, land, table.column("occurs"))
     biomes, ranges = REGIONS.read(found).biome, slopes * standing(lands, outlets, seed)
     floors_m = np.array([BASES[Biome(int(each))] for each in biomes]) * settings.rise_m
     relief, bluffs = relief_m(settings, lands, floors_m, ranges, seed)
@@ -109,21 +110,19 @@ def _shape(settings: RegionSettings, grid: Grid, seed: int, arrays: Arrays) -> A
     kept = _KEPT_RANGES + (_KEPT_FLOORS - _KEPT_RANGES) * smoothstep(0.6, 0.1, ranges * ~gorges)
     swamp = smoothstep(_FOOT, 0, slopes) * (biomes[lands.numbers] == Biome.SWAMP) * settings.biomes
     for name, values in (("coarse.preserve_shape", kept), ("coarse.swamp", swamp)):
-        found[name] = np.maximum(share * values, arrays[name] if arrays[name].size else 0)
+        found[name] = np.maximum(share * values, arrays.get(name, 0))
     return found | heights
 
 
-def _divide(settings: RegionSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    if not settings.count or settings.shaping:
-        return {name: arrays[name] for name in _OWN}
+def _divide(
+    settings: RegionSettings, table: BiomeSettings, grid: Grid, seed: int, arrays: Arrays
+) -> Arrays:
     mainland = grid.coarse().resample(PlanningGrid(grid, arrays).mainland.astype(np.float32)) > 0.5
-    return _divided(settings, grid, seed, mainland, arrays["work.occurring"])[0]
+    return _divided(settings, grid, seed, mainland, table.column("occurs"))[0]
 
 
 def _detail(settings: RegionSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     height, floor = arrays["height"], arrays["region_floor"]
-    if not floor.size or not settings.shaping or not settings.mountains_m:
-        return {"height": height}
     steps = Terraces(step_m=max(settings.mountains_m / _STEPS, 0.01), flatness=0.45, unevenness=0.8)
     radius_m = grid.size_m / settings.count**0.5 / 30
     # Steps that lie level and run on everywhere would be stripes.
@@ -140,21 +139,52 @@ def _detail(settings: RegionSettings, grid: Grid, seed: int, arrays: Arrays) -> 
     }
 
 
-REGION_SHAPE = Stage(
-    "regions",
-    RegionSettings,
-    (*_LANDS, "work.occurring"),
-    (*_LANDS, *_OWN),
-    _shape,
-    lambda settings: (
-        settings.count * settings.shaping and {**vars(settings), "terraces": 0, "lumps": 0}
+_SETTINGS = RegionSettings.without("terraces", "lumps"), BiomeSettings.only(*in_columns("occurs"))
+_FIELDS = (
+    Field(
+        "region",
+        "The region's `id`, or 0 at sea and on other lands",
+        dtype=np.uint8,
+        image="number",
     ),
+    Field("region_floor", "1 on a region's open floor, and 0 on its slopes", image="none"),
+    Field(
+        "work.region_biome", "The biome of each sample's region", dtype=np.uint8, shape=(None, None)
+    ),
+    *REGIONS.fields,
 )
-# Erosion would wear these away.
+REGION_SHAPE = Stage(
+    id="regions.shape",
+    label="Regions",
+    seed_key="regions",
+    run=_shape,
+    settings=_SETTINGS,
+    updates=("height", "coarse.height", "coarse.preserve_shape", "coarse.swamp"),
+    creates=_FIELDS,
+    cost=15,
+    switch=all_of("regions.count", "regions.shaping"),
+)
+# Runs after erosion, which would wear terraces and lumps away.
 REGION_DETAIL = Stage(
-    "regions", RegionSettings, ("height", "region_floor", PROTECT_MASK), ("height",), _detail
+    id="regions.detail",
+    label="Terraces",
+    seed_key="regions",
+    run=_detail,
+    settings=(RegionSettings,),
+    reads=("region_floor", PROTECT_MASK),
+    updates=("height",),
+    cost=8,
+    switch=all_of("regions.count", "regions.shaping", "regions.mountains_m"),
 )
 # Regions that shape nothing are laid on the land as erosion and the sea have left it.
 REGION_DIVISION = Stage(
-    "regions", RegionSettings, (*_OWN, "water_kind", "work.occurring"), _OWN, _divide
+    id="regions.division",
+    label="Dividing the land",
+    seed_key="regions",
+    run=_divide,
+    settings=_SETTINGS,
+    reads=("water_kind",),
+    updates=tuple(field.name for field in _FIELDS),
+    cost=10,
+    switch=lambda recipe: recipe["regions.count"] and not recipe["regions.shaping"],
 )

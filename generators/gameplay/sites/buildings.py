@@ -6,11 +6,12 @@ import numpy as np
 
 from ...algorithms.planar.polylines import clamp_to_map, nearest_to, sample_at, wrap_onto_map
 from ...core.grid import Grid
-from ...core.stage import Arrays, Stage
+from ...core.stage import Arrays, Stage, any_of
 from ...schema.play_kinds import Site
 from ...schema.play_tables import NONE, PATHS, SITES, WALLS
 from ...schema.site_sizes import BUILDING_VARIANTS, RADII_M
 from ..common.siting import READS, Siting
+from ..common.strategy_settings import HistorySettings
 from .settings import SiteSettings
 
 SQUARE_M = 8
@@ -37,7 +38,7 @@ def _frontages(
 
 
 def _houses(
-    town: Any, most: int, frontages: tuple[np.ndarray, np.ndarray], siting: Siting
+    town: Any, most: int, years: int, frontages: tuple[np.ndarray, np.ndarray], siting: Siting
 ) -> dict[str, Any]:
     """Return the columns of a town's houses."""
     grid, arrays, random, (places, facings) = siting.fine, siting.arrays, siting.random, frontages
@@ -55,7 +56,7 @@ def _houses(
     chosen = order[siting.plots.take(on[order, 0], radius_m, most)]
     variants = np.r_[0, random.integers(1, BUILDING_VARIANTS, len(chosen))][: len(chosen)]
     # A town of history grows through half of the years that are left.
-    growth = np.arange(len(chosen)) / most * (arrays["work.history.years"] - town.year) / 2
+    growth = np.arange(len(chosen)) / most * (np.float32(years) - town.year) / 2
     return {
         "places": on[chosen, 0],
         "z": z[chosen].max(axis=1),
@@ -66,14 +67,17 @@ def _houses(
     }
 
 
-def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    if not arrays[SITES.name].size:
-        return {SITES.name: arrays[SITES.name]}
-    siting = Siting(grid, arrays, seed, within_towns=True)
+def _run(
+    settings: SiteSettings, history: HistorySettings, grid: Grid, seed: int, arrays: Arrays
+) -> Arrays:
+    if not len(SITES.read(arrays)):
+        return {}
+    siting = Siting(grid, arrays, seed, settings.size, within_towns=True)
     starts, ends, numbers = PATHS.steps(arrays)
     streets, towns = (starts, ends, PATHS.read(arrays).width_m[numbers]), siting.sites()
     for number, town in enumerate(towns):
-        houses = _houses(town, settings.buildings, _frontages(town, streets, grid), siting)
+        frontages = _frontages(town, streets, grid)
+        houses = _houses(town, settings.buildings, history.years, frontages, siting)
         siting.add(Site.BUILDING, **houses, owner=number)
     sites = siting.sites()
     sites.z[: len(towns)] = siting.ground(towns.x + 1j * towns.y)
@@ -81,10 +85,13 @@ def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
 
 
 BUILDINGS = Stage(
-    "sites",
-    SiteSettings,
-    (*(name for name in READS if name not in ("reachable", *WALLS.names)), "work.history.years"),
-    (SITES.name,),
-    _run,
-    lambda settings: settings.buildings,
+    id="sites.buildings",
+    label="Buildings",
+    seed_key="sites",
+    run=_run,
+    settings=(SiteSettings.only("buildings", "size"), HistorySettings.only("years")),
+    reads=tuple(name for name in READS if name not in ("reachable", *WALLS.names)),
+    updates=(SITES.name,),
+    cost=3,
+    switch=any_of("regions.count", "history.peoples"),
 )

@@ -1,32 +1,20 @@
-"""Checks that every site can be reached, and marks the ground that paths and sites take."""
+"""Marks the ground that paths and sites take, and clears the forest from it."""
 
 import numpy as np
 
 from ...algorithms.planar.distances import distance_to_segments
-from ...algorithms.planar.polylines import sample_at
-from ...core.errors import OrogenError
+from ...core.fields import Field
 from ...core.grid import Grid, smoothstep
-from ...core.stage import NOTHING, Arrays, Stage
+from ...core.stage import Arrays, Stage, any_of
 from ...schema.paths import distance_to_paths
 from ...schema.play_kinds import Site
 from ...schema.play_tables import NONE, PATHS, SITES, WALLS
 from ...schema.site_sizes import WALL_M
+from ..common.walking import PLAYABLE_KEYS
 from .buildings import SQUARE_M
 
 # The object density of closed forest, and how far that of an object reaches.
 _FOREST, _HALO_M = 0.6, 10
-_WRITES = ("path", "object_density", "forest", "work.clearance", "work.glades")
-
-
-def _check(grid: Grid, arrays: Arrays) -> None:
-    sites = SITES.read(arrays)
-    sites = sites[sites.kind != Site.BUILDING]
-    for site in sites[sample_at(arrays["reachable"], grid, sites.x + 1j * sites.y) == 0][:1]:
-        raise OrogenError(
-            f"The {Site(int(site.kind)).key.replace('_', ' ')} {site.x:.0f} m east and"
-            f" {site.y:.0f} m north of the map's corner cannot be reached from the start. Raise"
-            " walking.slope_degrees or walking.wade_m, or try another seed."
-        )
 
 
 def path_cover(grid: Grid, arrays: Arrays, years: tuple[float, float]) -> np.ndarray:
@@ -42,11 +30,9 @@ def path_cover(grid: Grid, arrays: Arrays, years: tuple[float, float]) -> np.nda
     return smoothstep(0.7 * grid.cell_m, -0.7 * grid.cell_m, gap_m) * (arrays["water_depth"] == 0)
 
 
-def _run(settings: None, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    if not arrays[SITES.name].size:
-        return dict.fromkeys(_WRITES, NOTHING) | {"forest": arrays["forest"]}
-    _check(grid, arrays)
-    sites = SITES.read(arrays)
+def _run(grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    if not len(sites := SITES.read(arrays)):
+        return {}
     places, is_town = sites.x + 1j * sites.y, sites.kind == Site.TOWN
     reach_m = max(min(_HALO_M * float(sites.scale.max()), 12 * grid.cell_m), 2 * grid.cell_m)
     # Wide enough that blending the samples around an object cannot miss it.
@@ -76,9 +62,26 @@ def _run(settings: None, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
 
 
 SITE_FOOTPRINTS = Stage(
-    "sites",
-    None,
-    ("forest", "reachable", "water_depth", SITES.name, *PATHS.names, *WALLS.names),
-    _WRITES,
-    _run,
+    id="sites.footprints",
+    label="Clearings",
+    seed_key="sites",
+    run=_run,
+    reads=("water_depth", SITES.name, *PATHS.names, *WALLS.names),
+    updates=("forest",),
+    creates=(
+        Field(
+            "path",
+            "The cover of paths, streets and squares, from 0 to 1. History's are left out",
+            image="share",
+        ),
+        Field(
+            "object_density",
+            "From 0 on free ground to 1 under paths, towns and sites",
+            image="share",
+        ),
+        Field("work.clearance", "The distance from the nearest path, wall or site", "m"),
+        Field("work.glades", "1 in the clearings around towns and sites, and 0 far from them"),
+    ),
+    cost=6,
+    switch=any_of(*PLAYABLE_KEYS),
 )

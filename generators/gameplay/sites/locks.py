@@ -4,8 +4,9 @@ import numpy as np
 
 from ...algorithms.planar.polylines import sample_at
 from ...core.errors import OrogenError
+from ...core.fields import Field
 from ...core.grid import Grid
-from ...core.stage import NOTHING, Arrays, Stage
+from ...core.stage import Arrays, Stage, any_of
 from ...schema.play_kinds import Site, Way
 from ...schema.play_tables import CROSSINGS, PATHS, REGIONS, SITES, WALLS
 from ...schema.protection import PROTECT_MASK
@@ -14,8 +15,6 @@ from .difficulty import grade_regions
 from .gates import add_gates
 from .settings import SiteSettings
 from .walls import walls
-
-_OWN = ("difficulty", REGIONS.name, *WALLS.names)
 
 
 def _path_lengths_m(count: int, grid: Grid, arrays: Arrays) -> np.ndarray:
@@ -28,9 +27,7 @@ def _path_lengths_m(count: int, grid: Grid, arrays: Arrays) -> np.ndarray:
 
 
 def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    found = dict.fromkeys(_OWN, NOTHING) | {SITES.name: arrays[SITES.name]}
-    if not len(regions := REGIONS.read(arrays)):
-        return found
+    regions = REGIONS.read(arrays)
     hubs, first = regions.x + 1j * regions.y, int(arrays["work.start"][0])
     if not (reached := sample_at(arrays["reachable"], grid, hubs)).all():
         raise OrogenError(
@@ -39,10 +36,10 @@ def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
         )
     regions.z = sample_at(arrays["height"], grid, hubs)
     grade_regions(regions, _path_lengths_m(len(regions), grid, arrays), first, settings.locks)
-    by_path = add_gates(siting := Siting(grid, arrays, seed), regions)
-    if settings.walls and (siting.sites().kind == Site.GATE).any():
-        found |= walls(regions.lock, by_path, siting)
-    return found | {
+    by_path = add_gates(siting := Siting(grid, arrays, seed, settings.size), regions)
+    has_walls = settings.walls and (siting.sites().kind == Site.GATE).any()
+    return {
+        **(walls(regions.lock, by_path, siting) if has_walls else {}),
         "difficulty": np.r_[0, regions.difficulty].astype(np.uint8)[arrays["region"]],
         REGIONS.name: REGIONS.stored(regions),
         SITES.name: siting.table(),
@@ -50,13 +47,20 @@ def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
 
 
 LOCKS = Stage(
-    "sites",
-    SiteSettings,
-    (
+    id="sites.locks",
+    label="Gates and walls",
+    seed_key="sites",
+    run=_run,
+    settings=(SiteSettings.only("locks", "walls", "size"),),
+    reads=(
         *(name for name in READS if name not in WALLS.names),
-        *(REGIONS.name, CROSSINGS.name, "work.regions", "work.start", PROTECT_MASK),
+        *(CROSSINGS.name, "work.regions", "work.start", PROTECT_MASK),
     ),
-    (*_OWN, SITES.name),
-    _run,
-    lambda settings: (settings.locks, settings.walls),
+    updates=(REGIONS.name, SITES.name),
+    creates=(
+        Field("difficulty", "0 none, 1 easy, 2 medium, 3 hard", dtype=np.uint8, image="number"),
+        *WALLS.fields,
+    ),
+    cost=8,
+    switch=any_of("regions.count"),
 )

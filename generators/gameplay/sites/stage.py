@@ -7,7 +7,7 @@ import numpy as np
 from ...algorithms.planar.distances import distance, distance_to_segments, distance_transform
 from ...algorithms.planar.polylines import nearest_to
 from ...core.grid import Grid, smoothstep
-from ...core.stage import Arrays, Stage
+from ...core.stage import Arrays, Stage, any_of
 from ...schema.caves import PASSAGES
 from ...schema.play_kinds import Site
 from ...schema.play_tables import REGIONS, SITES
@@ -49,9 +49,8 @@ def _add_spawners(
 
 
 def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    if not len(regions := REGIONS.read(arrays)):
-        return {SITES.name: arrays[SITES.name]}
-    siting, first = Siting(grid, arrays, seed), regions[int(arrays["work.start"][0])]
+    regions, siting = REGIONS.read(arrays), Siting(grid, arrays, seed, settings.size)
+    first = regions[int(arrays["work.start"][0])]
     width_m = grid.cell_m * float(np.sqrt(np.count_nonzero(arrays["region"]) / len(regions)))
     remote = smoothstep(0, width_m / 8, siting.from_paths_m)
     start = _add_start(siting, complex(first.x, first.y))
@@ -65,9 +64,13 @@ def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
 
 
 SITE_STAGE = Stage(
-    "sites",
-    SiteSettings,
-    (*LATE_READS, *PASSAGES.names, REGIONS.name, "work.start", PROTECT_MASK),
-    (SITES.name,),
-    _run,
+    id="sites",
+    label="Sites",
+    seed_key="sites",
+    run=_run,
+    settings=(SiteSettings,),
+    reads=(*LATE_READS, *PASSAGES.names, REGIONS.name, "work.start", PROTECT_MASK),
+    updates=(SITES.name,),
+    cost=8,
+    switch=any_of("regions.count"),
 )

@@ -4,8 +4,9 @@ import numpy as np
 
 from ...algorithms.planar.distances import distance, distance_transform
 from ...core.errors import OrogenError
+from ...core.fields import Field
 from ...core.grid import Grid, blur, nearest
-from ...core.stage import NOTHING, Arrays, Stage
+from ...core.stage import Arrays, Stage, any_of
 from ...schema.biomes import LANDS, Biome
 from ...schema.play_kinds import Site
 from ...schema.play_tables import NONE, REGIONS, SITES
@@ -15,8 +16,6 @@ from ..common.planning_grid import PlanningGrid, farthest_point_sampling
 from ..regions.layout import borders
 from .difficulty import hardship
 from .settings import SiteSettings
-
-_WRITES = ("region", "work.regions", REGIONS.name, SITES.name, "work.start")
 
 
 def town_radius_m(settings: SiteSettings) -> float:
@@ -55,8 +54,6 @@ def _on_mainland(plan: PlanningGrid) -> np.ndarray:
 
 
 def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    if not arrays[REGIONS.name].size:
-        return dict.fromkeys(_WRITES, NOTHING)
     plan, regions, radius_m = (
         PlanningGrid(grid, arrays),
         REGIONS.read(arrays),
@@ -77,7 +74,7 @@ def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
             )
         spots[number] = own[(merit.flat[own] * (within_m.flat[own] + 1)).argmax()]
         counts = np.bincount(biomes.flat[own], minlength=len(Biome))
-        if not arrays["work.region_biome"].size:
+        if "work.region_biome" not in arrays:
             row.biome = max(LANDS, key=counts.__getitem__)
         row.base_m = np.average(plan.height.flat[own], weights=floor.flat[own] + 1e-6)
     hubs = plan.places.flat[spots]
@@ -88,7 +85,6 @@ def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
     columns = {"region": towns + 1, "score": ground.flat[spots[towns]], "year": NONE, "owner": NONE}
     return {
         "region": field,
-        # The same, running on over the sea.
         "work.regions": arrays["region"],
         REGIONS.name: REGIONS.stored(regions),
         SITES.name: town_rows(plan, spots[towns], radius_m, settings.size, **columns),
@@ -97,13 +93,21 @@ def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
 
 
 TOWNS = Stage(
-    "sites",
-    SiteSettings,
-    (
-        *("height", "water_depth", "water_kind", "forest", "biome", "region", "region_floor"),
-        *("work.region_biome", REGIONS.name, PROTECT_MASK),
+    id="sites.towns",
+    label="Towns",
+    seed_key="sites",
+    run=_run,
+    settings=(SiteSettings.only("towns", "buildings", "size"),),
+    reads=(
+        *("height", "water_depth", "water_kind", "forest", "biome", "region_floor"),
+        *("work.region_biome", PROTECT_MASK),
     ),
-    _WRITES,
-    _run,
-    lambda settings: (settings.towns, settings.buildings, settings.size),
+    updates=("region", REGIONS.name),
+    creates=(
+        *SITES.fields,
+        Field("work.regions", "`region`, running on over the sea and the islands", dtype=np.uint8),
+        Field("work.start", "The row of the region in which the player starts", shape=(1,)),
+    ),
+    cost=5,
+    switch=any_of("regions.count"),
 )

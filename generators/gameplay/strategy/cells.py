@@ -8,13 +8,14 @@ from scipy.spatial import Delaunay
 from ...algorithms.noise.voronoi import cell_numbers, spacing_m
 from ...algorithms.planar.lloyd import relaxed_sites
 from ...algorithms.planar.polylines import sample_at
+from ...core.fields import Field
 from ...core.grid import Grid
-from ...core.stage import NOTHING, Arrays, Stage
+from ...core.stage import Arrays, Stage, any_of
 from ...schema.biomes import WATERS, Biome
 from ...schema.play_tables import CELLS, NONE, places_of
 from ...schema.water import Water
 from ..common.planning_grid import PlanningGrid
-from .settings import CellSettings
+from ..common.strategy_settings import CellSettings
 
 USUAL_COUNT = 1500
 
@@ -76,9 +77,7 @@ def _commonest_biomes(
 
 
 def _run(settings: CellSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    needed = arrays["work.resources.provinces"] or arrays["work.history.peoples"]
-    if not (count := settings.count or USUAL_COUNT * bool(needed)):
-        return {"cell": NOTHING, CELLS.name: NOTHING}
+    count = settings.count or USUAL_COUNT
     sites, (x, y) = relaxed_sites(grid.coarse(), count, settings.relaxation, seed), grid.axes_m()
     sites = sites.clip(-0.9999 * grid.centre_m[:2], 0.9999 * grid.centre_m[:2])
     field = cell_numbers(sites, grid, x, y[:, None])
@@ -105,12 +104,16 @@ def _run(settings: CellSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
 
 
 CELL_STAGE = Stage(
-    "cells",
-    CellSettings,
-    (
-        *("height", "water_kind", "temperature", "rain", "biome"),
-        *("work.resources.provinces", "work.history.peoples"),
+    id="cells",
+    label="Cells",
+    seed_key="cells",
+    run=_run,
+    settings=(CellSettings,),
+    reads=("height", "water_kind", "temperature", "rain", "biome"),
+    creates=(
+        Field("cell", "An index into `cells`", dtype=np.int32, image="number"),
+        *CELLS.fields,
     ),
-    ("cell", CELLS.name),
-    _run,
+    cost=6,
+    switch=any_of("cells.count", "resources.provinces", "history.peoples"),
 )

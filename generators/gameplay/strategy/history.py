@@ -5,37 +5,41 @@ from typing import Any
 import numpy as np
 
 from ...algorithms.planar.polylines import clamp_to_map, sample_at, wrap_onto_map
+from ...core.fields import Field
 from ...core.grid import Grid
-from ...core.stage import NOTHING, Arrays, Stage
+from ...core.stage import Arrays, Stage, any_of
 from ...schema.play_tables import BORDERS, CELLS, NONE, PEOPLES, PROVINCES, REGIONS, SITES
 from ...schema.protection import PROTECT_MASK
 from ...schema.water import Water
 from ..common.planning_grid import PlanningGrid
 from ..common.plots import Plots
+from ..common.strategy_settings import HistorySettings
 from ..sites.settings import SiteSettings
 from ..sites.towns import from_borders_m, town_radius_m, town_rows
 from .cells import sides_of
 from .peoples import livelihood, settle
-from .provinces import FIELDS
-from .settings import HistorySettings
+from .provinces import PROVINCE_MAPS
 
 # A people's line runs this share of the way from a side toward its cell's middle.
 _INSET = 0.1
 _POINTS_PER_SIDE = 17
 # Poorer ground than this gets no town.
 _FIT_FOR_BUILDING = 0.15
-_OWN = ("people", "settled", PEOPLES.name, *BORDERS.names)
 
 
 def _towns(
-    settings: HistorySettings, plan: PlanningGrid, cells: Any, fed: np.ndarray, seed: int
+    settings: HistorySettings,
+    sites: SiteSettings,
+    plan: PlanningGrid,
+    cells: Any,
+    fed: np.ndarray,
+    seed: int,
 ) -> np.ndarray:
     """Found each people's first town near its cradle, and the others on the best land left."""
     arrays, cell = plan.arrays, plan.pick(plan.arrays["cell"])
-    size = float(arrays["work.sites.size"])
-    radius_m = town_radius_m(SiteSettings(buildings=int(arrays["work.sites.buildings"]), size=size))
+    radius_m = town_radius_m(sites)
     ground, people, year = plan.building_ground(radius_m), cells.people[cell], cells.year[cell]
-    if arrays["region"].size:
+    if "region" in arrays:
         # A town on a border would stand in the way of its wall.
         ground *= from_borders_m(plan.pick(arrays["region"]), plan.grid) > 1.5 * radius_m
     merit = fed * ground * (1.5 - year / settings.years)
@@ -57,9 +61,9 @@ def _towns(
     wait[:capitals] = 0
     founded = np.floor(year.flat[spots] + wait * (settings.years - year.flat[spots]))
     spots, founded = spots[order := np.argsort(founded, kind="stable")], founded[order]
-    region = plan.pick(arrays["region"]).flat[spots] if arrays["region"].size else 0
+    region = plan.pick(arrays["region"]).flat[spots] if "region" in arrays else 0
     columns = {"owner": people.flat[spots], "year": founded, "score": merit.flat[spots]}
-    return town_rows(plan, spots, radius_m, size, **columns, region=region)
+    return town_rows(plan, spots, radius_m, sites.size, **columns, region=region)
 
 
 def _borders(cells: Any, grid: Grid, arrays: Arrays) -> dict[str, np.ndarray]:
@@ -83,9 +87,9 @@ def _borders(cells: Any, grid: Grid, arrays: Arrays) -> dict[str, np.ndarray]:
     return BORDERS.written(pieces, **{name: values[side] for name, values in columns.items()})
 
 
-def _run(settings: HistorySettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    if not settings.peoples:
-        return dict.fromkeys(_OWN, NOTHING) | {n: arrays[n] for n in (CELLS.name, SITES.name)}
+def _run(
+    settings: HistorySettings, sites: SiteSettings, grid: Grid, seed: int, arrays: Arrays
+) -> Arrays:
     plan, cells = PlanningGrid(grid, arrays), CELLS.read(arrays)
     fed, ashore = livelihood(plan), arrays["water_kind"] != Water.SEA
     cradles = cells[numbers := settle(settings, plan, cells, fed, seed)]
@@ -94,20 +98,36 @@ def _run(settings: HistorySettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
         "settled": np.where(ashore, cells.year[arrays["cell"]], np.float32(NONE)),
         CELLS.name: CELLS.stored(cells),
         PEOPLES.name: PEOPLES.rows(cell=numbers, x=cradles.x, y=cradles.y, z=cradles.z),
-        SITES.name: SITES.extended(arrays, _towns(settings, plan, cells, fed, seed)),
+        SITES.name: SITES.extended(arrays, _towns(settings, sites, plan, cells, fed, seed)),
         **_borders(cells, grid, arrays),
     }
 
 
+# A world holds all of its years, so `history.year` only chooses the one that is shown.
 HISTORY = Stage(
-    "history",
-    HistorySettings,
-    (
+    id="history",
+    label="History",
+    seed_key="history",
+    run=_run,
+    settings=(HistorySettings.without("year"), SiteSettings.only("size", "buildings")),
+    reads=(
         *("height", "water_depth", "water_kind", "temperature", "moisture", "cell", "region"),
-        *(*FIELDS, CELLS.name, PROVINCES.name, REGIONS.name, SITES.name, PROTECT_MASK),
-        *("work.sites.size", "work.sites.buildings"),
+        *(*PROVINCE_MAPS, PROVINCES.name, REGIONS.name, PROTECT_MASK),
     ),
-    (*_OWN, CELLS.name, SITES.name),
-    _run,
-    lambda settings: {**vars(settings), "year": 0},
+    updates=(CELLS.name, SITES.name),
+    creates=(
+        Field(
+            "people",
+            "The people that holds the land in the last year, plus 1. 0 is none",
+            dtype=np.uint8,
+            image="number",
+        ),
+        Field(
+            "settled", "The year in which a people came, or -1", label="Year Settled", image="none"
+        ),
+        *PEOPLES.fields,
+        *BORDERS.fields,
+    ),
+    cost=10,
+    switch=any_of("history.peoples"),
 )

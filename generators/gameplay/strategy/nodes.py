@@ -4,13 +4,14 @@ import numpy as np
 
 from ...algorithms.planar.distances import distance
 from ...core.grid import Grid, smoothstep
-from ...core.stage import NOTHING, Arrays, Stage
+from ...core.stage import Arrays, Stage, any_of
 from ...schema.play_kinds import Resource, Site
 from ...schema.play_tables import FACTIONS, MIGRATIONS, PROVINCES, SITES
 from ..common.siting import LATE_READS, Siting
+from ..common.strategy_settings import ResourceSettings
+from ..sites.settings import SiteSettings
 from .herds import migrations, rangeland
-from .provinces import FIELDS, province_field
-from .settings import ResourceSettings
+from .provinces import PROVINCE_MAPS, province_field
 
 _NODES = tuple(each for each in Resource if each != Resource.ANIMAL)
 
@@ -75,12 +76,11 @@ class _Sowing:
         return found, self._add(found, np.array([*layers, *turns], int))
 
 
-def _run(settings: ResourceSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    found = {name: arrays[name] for name in (SITES.name, FACTIONS.name)}
-    found |= dict.fromkeys(MIGRATIONS.names, NOTHING)
-    if not settings.provinces:
-        return found
-    siting, factions = Siting(grid, arrays, seed), FACTIONS.read(arrays)
+def _run(
+    settings: ResourceSettings, site: SiteSettings, grid: Grid, seed: int, arrays: Arrays
+) -> Arrays:
+    found: dict[str, np.ndarray] = {}
+    siting, factions = Siting(grid, arrays, seed, site.size), FACTIONS.read(arrays)
     homes, wilds = np.zeros(siting.grid.shape, int), np.ones(siting.grid.shape, bool)
     for number, faction in enumerate(factions, start=1):
         start = siting.sites()[int(faction.site)]
@@ -102,10 +102,15 @@ def _run(settings: ResourceSettings, grid: Grid, seed: int, arrays: Arrays) -> A
     return found | {SITES.name: siting.table(), FACTIONS.name: FACTIONS.stored(factions)}
 
 
-NODES = Stage(
-    "resources",
-    ResourceSettings,
-    (*LATE_READS, *FIELDS, "temperature", PROVINCES.name, FACTIONS.name),
-    (SITES.name, FACTIONS.name, *MIGRATIONS.names),
-    _run,
+RESOURCE_NODES = Stage(
+    id="resources.nodes",
+    label="Resources",
+    seed_key="resources",
+    run=_run,
+    settings=(ResourceSettings, SiteSettings.only("size")),
+    reads=(*LATE_READS, *PROVINCE_MAPS, "temperature", PROVINCES.name),
+    updates=(SITES.name, FACTIONS.name),
+    creates=MIGRATIONS.fields,
+    cost=12,
+    switch=any_of("resources.provinces"),
 )

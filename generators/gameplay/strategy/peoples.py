@@ -16,10 +16,10 @@ from ...schema.play_kinds import VARIANTS, Resource
 from ...schema.play_tables import NONE, PROVINCES
 from ...schema.water import Water
 from ..common.planning_grid import PlanningGrid, farthest_point_sampling
+from ..common.strategy_settings import HistorySettings
 from ..regions.layout import borders
 from .cells import mean_by_cell
 from .provinces import province_field
-from .settings import HistorySettings
 
 # Nobody settles where the living is less than this share of the best.
 _BARREN = 0.1
@@ -31,8 +31,8 @@ def _food(plan: PlanningGrid, *resources: Resource) -> np.ndarray:
     """Return the best that the provinces offer. Without provinces, it is alike everywhere."""
     rows = PROVINCES.read(plan.arrays)
     foods = np.array([0, *(VARIANTS[Resource(int(e.resource))][int(e.variant)].food for e in rows)])
-    fields = (plan.arrays[province_field(each, layer)] for each in resources for layer in (0, 1))
-    found = [foods[plan.pick(each)] for each in fields if each.size]
+    names = (province_field(each, layer) for each in resources for layer in (0, 1))
+    found = [foods[plan.pick(plan.arrays[name])] for name in names if name in plan.arrays]
     return np.max(found, axis=0) if found else np.full(plan.grid.shape, 0.6)
 
 

@@ -5,16 +5,18 @@ from scipy.optimize import linear_sum_assignment
 
 from ...algorithms.planar.distances import distance
 from ...core.errors import OrogenError
+from ...core.fields import Field
 from ...core.grid import Grid
 from ...core.seeds import derive
-from ...core.stage import NOTHING, Arrays, Stage
+from ...core.stage import Arrays, Stage, any_of
 from ...schema.play_kinds import VARIANTS, Resource
 from ...schema.play_tables import CELLS, PROVINCES
 from ...schema.water import Water
 from ..common.planning_grid import PlanningGrid
+from ..common.strategy_settings import ResourceSettings
+from ..common.walking_settings import WalkingSettings
 from ..regions.layout import relaxed
 from .cells import mean_by_cell
-from .settings import ResourceSettings
 
 # How far chance outweighs the climate in the choice of a variant.
 _CHANCE = 0.3
@@ -25,15 +27,15 @@ def province_field(resource: Resource, layer: int) -> str:
     return f"province_{resource.key}" + ("_2" if layer else "")
 
 
-FIELDS = tuple(province_field(each, layer) for layer in range(2) for each in Resource)
+PROVINCE_MAPS = tuple(province_field(each, layer) for layer in range(2) for each in Resource)
 
 
-def _run(settings: ResourceSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    found = dict.fromkeys((*FIELDS, PROVINCES.name), NOTHING)
-    if not (count := settings.provinces):
-        return found
+def _run(
+    settings: ResourceSettings, walking: WalkingSettings, grid: Grid, seed: int, arrays: Arrays
+) -> Arrays:
+    count, found = settings.provinces, {}
     plan, cells, layers = PlanningGrid(grid, arrays), CELLS.read(arrays), 1 + settings.twice
-    land = plan.land if arrays["work.walking.ships"] else plan.mainland
+    land = plan.land if walking.ships else plan.mainland
     shares = mean_by_cell(plan.pick(arrays["cell"]), land & (plan.steepness < 0.6), len(cells))
     if len(used := np.flatnonzero(shares > 0.5)) < count:
         raise OrogenError(
@@ -68,11 +70,18 @@ def _run(settings: ResourceSettings, grid: Grid, seed: int, arrays: Arrays) -> A
     return found | {PROVINCES.name: np.vstack(rows)}
 
 
+_MEANING = "An index into `provinces` plus 1, or 0 at sea"
 PROVINCE_STAGE = Stage(
-    "resources",
-    ResourceSettings,
-    ("height", "water_depth", "water_kind", "cell", CELLS.name, "work.walking.ships"),
-    (*FIELDS, PROVINCES.name),
-    _run,
-    lambda settings: (settings.provinces, settings.twice),
+    id="resources.provinces",
+    label="Provinces",
+    seed_key="resources",
+    run=_run,
+    settings=(ResourceSettings.only("provinces", "twice"), WalkingSettings.only("ships")),
+    reads=("height", "water_depth", "water_kind", "cell", CELLS.name),
+    creates=(
+        *(Field(name, _MEANING, dtype=np.uint8, image="number") for name in PROVINCE_MAPS),
+        *PROVINCES.fields,
+    ),
+    cost=6,
+    switch=any_of("resources.provinces"),
 )

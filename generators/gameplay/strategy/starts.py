@@ -5,15 +5,17 @@ from scipy import fft
 
 from ...algorithms.planar.distances import distance_transform
 from ...core.errors import OrogenError
+from ...core.fields import Field
 from ...core.grid import Grid
 from ...core.jit import kernel
-from ...core.stage import NOTHING, Arrays, Stage
+from ...core.stage import Arrays, Stage, any_of
 from ...schema.play_kinds import Site
 from ...schema.play_tables import FACTIONS, SITES
 from ...schema.water import Water
 from ..common.planning_grid import PlanningGrid
 from ..common.siting import LATE_READS, Siting
-from .settings import FactionSettings
+from ..common.strategy_settings import FactionSettings
+from ..sites.settings import SiteSettings
 
 # Land counts as watered within this share of the home's radius from fresh water.
 _WATERED = 0.25
@@ -126,10 +128,10 @@ def _no_room(
     )
 
 
-def _run(settings: FactionSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    if not settings.count:
-        return {"home": NOTHING, FACTIONS.name: NOTHING, SITES.name: arrays[SITES.name]}
-    siting, numbers = Siting(grid, arrays, seed), np.arange(settings.count)
+def _run(
+    settings: FactionSettings, sites: SiteSettings, grid: Grid, seed: int, arrays: Arrays
+) -> Arrays:
+    siting, numbers = Siting(grid, arrays, seed, sites.size), np.arange(settings.count)
     least_m = max(_FEWEST_CELLS * siting.grid.cell_m, 2 * siting.radius_m(Site.FACTION))
     radius_m = float(np.float32(max(settings.home_m, least_m)))
     grounds = _grounds(siting, radius_m)
@@ -152,5 +154,22 @@ def _run(settings: FactionSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
 
 
 FACTION_STAGE = Stage(
-    "factions", FactionSettings, LATE_READS, ("home", FACTIONS.name, SITES.name), _run
+    id="factions",
+    label="Fair starts",
+    seed_key="factions",
+    run=_run,
+    settings=(FactionSettings, SiteSettings.only("size")),
+    reads=LATE_READS,
+    updates=(SITES.name,),
+    creates=(
+        Field(
+            "home",
+            "The faction whose home this is, plus 1. 0 is none",
+            dtype=np.uint8,
+            image="number",
+        ),
+        *FACTIONS.fields,
+    ),
+    cost=12,
+    switch=any_of("factions.count"),
 )

@@ -57,14 +57,14 @@ def _surface(height: np.ndarray, grid: Grid) -> np.ndarray:
 
 
 def local_rain(
-    settings: ClimateSettings, coarse: Grid, seed: int, height: np.ndarray, mask: np.ndarray
+    settings: ClimateSettings, coarse: Grid, seed: int, height: np.ndarray, mask: np.ndarray | None
 ) -> np.ndarray:
     """Return the rain by latitude and by the broad slope, before the wind's water runs out."""
     north, east = gradient(blur(_surface(height, coarse), coarse.size_m / 30, coarse), coarse)
     wind = settings.downwind()
     rain = settings.rain_mm * (1 + 0.5 * np.tanh(2 * (east * wind[0] + north * wind[1])))
     rain = rain * rain_belts(settings, coarse, seed)
-    return (rain * coarse.drape(mask).clip(0, 1) if mask.size else rain).astype(np.float32)
+    return (rain if mask is None else rain * coarse.drape(mask).clip(0, 1)).astype(np.float32)
 
 
 def orographic_precipitation(

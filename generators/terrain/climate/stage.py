@@ -2,14 +2,15 @@
 
 import numpy as np
 
+from ...core.fields import COARSE_MAP, Field
 from ...core.grid import Grid
-from ...core.stage import Arrays, Stage, apart_from
+from ...core.stage import Arrays, Stage, any_of
 from .latitude import sea_level_temperature
 from .rain import local_rain, orographic_precipitation
 from .settings import ClimateSettings
 
 _MASK = "file.climate.rain_mask"
-_apart_from_warmth = apart_from("temperature_c", "cooling_c")
+_RAIN_SETTINGS = ClimateSettings.without("temperature_c", "cooling_c")
 
 
 def _temperature(
@@ -21,9 +22,9 @@ def _temperature(
     )
 
 
-def _first_rain(settings: ClimateSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+def _erosion_rain(settings: ClimateSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     coarse, shape = grid.coarse(), arrays["coarse.height"]
-    local = local_rain(settings, coarse, seed, shape, arrays[_MASK])
+    local = local_rain(settings, coarse, seed, shape, arrays.get(_MASK))
     return {
         "coarse.local_rain": local,
         "coarse.rain": orographic_precipitation(settings, coarse, shape, local),
@@ -31,54 +32,108 @@ def _first_rain(settings: ClimateSettings, grid: Grid, seed: int, arrays: Arrays
     }
 
 
-def _outline(settings: ClimateSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+def _first_climate(settings: ClimateSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     return {
-        "coarse.rain": _first_rain(settings, grid, seed, arrays)["coarse.rain"],
+        "coarse.first_rain": _erosion_rain(settings, grid, seed, arrays)["coarse.rain"],
         "coarse.temperature": _temperature(settings, grid.coarse(), seed, arrays["coarse.height"]),
     }
 
 
+def _runoff_rain(settings: ClimateSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    land, local = arrays["work.unsculpted"], arrays["coarse.local_rain"]
+    return {"coarse.runoff_rain": orographic_precipitation(settings, grid.coarse(), land, local)}
+
+
 def _rain(settings: ClimateSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    height, local = arrays["height"], arrays["coarse.local_rain"]
-    rain = runoff = orographic_precipitation(settings, grid.coarse(), height, local)
-    # Else one stroke would move the bed of every river, and the sculpting on them.
+    height, rain = arrays["height"], arrays["coarse.runoff_rain"]
     if not np.array_equal(height, arrays["work.unsculpted"]):
-        runoff = orographic_precipitation(settings, grid.coarse(), arrays["work.unsculpted"], local)
-    return {"rain": grid.resample(rain), "coarse.rain": runoff}
+        rain = orographic_precipitation(
+            settings, grid.coarse(), height, arrays["coarse.local_rain"]
+        )
+    return {"rain": grid.resample(rain)}
 
 
-def _warmth(settings: ClimateSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+def _surface_temperature(
+    settings: ClimateSettings, grid: Grid, seed: int, arrays: Arrays
+) -> Arrays:
     return {
         "temperature": _temperature(settings, grid, seed, arrays["height"] + arrays["water_depth"])
     }
 
 
-# For the biomes that shape the land.
+# Biomes that shape the land need a climate before there is any finished land.
 FIRST_CLIMATE = Stage(
-    "climate",
-    ClimateSettings,
-    ("coarse.height", _MASK),
-    ("coarse.rain", "coarse.temperature"),
-    _outline,
+    id="climate.first",
+    label="First climate",
+    seed_key="climate",
+    run=_first_climate,
+    settings=(ClimateSettings,),
+    reads=("coarse.height", _MASK),
+    creates=(
+        Field("coarse.first_rain", "Yearly rain on the first heights", "mm", shape=COARSE_MAP),
+        Field("coarse.temperature", "The yearly mean on the first heights", "°C", shape=COARSE_MAP),
+    ),
+    switch=any_of("biomes.shaping"),
 )
-# For erosion.
-FIRST_RAIN = Stage(
-    "climate",
-    ClimateSettings,
-    ("coarse.height", _MASK),
-    ("coarse.local_rain", "coarse.rain", "coarse.wind"),
-    _first_rain,
-    _apart_from_warmth,
+EROSION_RAIN = Stage(
+    id="climate.erosion_rain",
+    label="Rain for erosion",
+    seed_key="climate",
+    run=_erosion_rain,
+    settings=(_RAIN_SETTINGS,),
+    reads=("coarse.height", _MASK),
+    creates=(
+        Field(
+            "coarse.local_rain",
+            "Yearly rain by latitude and broad slope, without rain shadows",
+            "mm",
+            shape=COARSE_MAP,
+        ),
+        Field("coarse.rain", "Yearly rain on the land before erosion", "mm", shape=COARSE_MAP),
+        Field("coarse.wind", "The unit vector along which the wind blows: east, north", shape=(2,)),
+    ),
 )
-# For the rivers and all that grows.
+# Runoff comes from the land before sculpting. Otherwise one stroke would change the rainfall
+# everywhere, and every river bed would shift under the artist's work.
+RUNOFF_RAIN = Stage(
+    id="climate.runoff",
+    label="Rain for rivers",
+    seed_key="climate",
+    run=_runoff_rain,
+    settings=(_RAIN_SETTINGS,),
+    reads=("work.unsculpted", "coarse.local_rain"),
+    creates=(
+        Field(
+            "coarse.runoff_rain",
+            "The yearly rain that feeds rivers and wetlands",
+            "mm",
+            shape=COARSE_MAP,
+        ),
+    ),
+)
 RAIN = Stage(
-    "climate",
-    ClimateSettings,
-    ("height", "work.unsculpted", "coarse.local_rain"),
-    ("rain", "coarse.rain"),
-    _rain,
-    _apart_from_warmth,
+    id="climate.rain",
+    label="Rain",
+    seed_key="climate",
+    run=_rain,
+    settings=(_RAIN_SETTINGS,),
+    reads=("height", "work.unsculpted", "coarse.local_rain", "coarse.runoff_rain"),
+    creates=(Field("rain", "Precipitation in a year", "mm", ramp="wetter"),),
 )
 TEMPERATURE = Stage(
-    "climate", ClimateSettings, ("height", "water_depth"), ("temperature",), _warmth
+    id="climate.temperature",
+    label="Temperature",
+    seed_key="climate",
+    run=_surface_temperature,
+    settings=(ClimateSettings,),
+    reads=("height", "water_depth"),
+    creates=(
+        Field(
+            "temperature",
+            "The yearly mean at the surface of the land or the water",
+            "°C",
+            signed=True,
+            ramp="warmer",
+        ),
+    ),
 )

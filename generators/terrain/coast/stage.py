@@ -10,7 +10,7 @@ from ...core.filtering import LazyUpsample, gaussian
 from ...core.grid import Grid, smoothstep
 from ...core.seeds import derive
 from ...core.settings import Settings, number
-from ...core.stage import Arrays, Stage
+from ...core.stage import Arrays, Stage, all_of
 from ...core.strips import in_strips, strips
 from ...core.wrapping import NO_WRAP, Wrap
 from ..erosion.sediment import apply_height_change
@@ -82,13 +82,12 @@ def _shelf(offshore_m: np.ndarray, width_m: float, unit_m: float) -> np.ndarray:
 
 
 def _run(settings: CoastSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    unchanged = {name: arrays[name] for name in ("height", "deposit")}
     if grid.sea_level_m is None or not arrays["work.erosion_mask"].any():
-        return unchanged
+        return {}
     level, coarse, wind = np.float32(grid.sea_level_m), grid.coarse(), arrays["coarse.wind"]
     outline = arrays["coarse.eroded"] - level
     if (sea := outline < 0).all() or not sea.any():
-        return unchanged
+        return {}
 
     def in_metres(cells: np.ndarray) -> np.ndarray | LazyUpsample:
         return grid.lazy_resample(cells * np.float32(coarse.cell_m))
@@ -132,9 +131,13 @@ def _run(settings: CoastSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
 
 
 COAST = Stage(
-    "coast",
-    CoastSettings,
-    ("height", "deposit", "hardness", "work.erosion_mask", "coarse.eroded", "coarse.wind"),
-    ("height", "deposit"),
-    _run,
+    id="coast",
+    label="Coast",
+    seed_key="coast",
+    run=_run,
+    settings=(CoastSettings,),
+    reads=("hardness", "work.erosion_mask", "coarse.eroded", "coarse.wind"),
+    updates=("height", "deposit"),
+    cost=8,
+    switch=all_of("shape.sea", "erosion.strength"),
 )

@@ -8,6 +8,7 @@ fill them.
 import numpy as np
 from scipy import ndimage
 
+from ...core.fields import COARSE_MAP, Field
 from ...core.grid import Grid, smoothstep
 from ...core.stage import Arrays, Stage
 from ...schema.protection import PROTECT_MASK
@@ -38,10 +39,10 @@ def _finer_grids(grid: Grid) -> list[Grid]:
     return [*grids, grid] if grid.resolution > grid.coarse().resolution else []
 
 
-def _erosion_mask(settings: ErosionSettings, grid: Grid, mask: np.ndarray) -> np.ndarray:
+def _erosion_mask(settings: ErosionSettings, grid: Grid, mask: np.ndarray | None) -> np.ndarray:
     """Return how far this and later stages may change each sample, from 0 to 1."""
     free = np.full(grid.shape, min(10 * settings.strength, 1), np.float32)
-    if not mask.size:
+    if mask is None:
         return free
     modes = grid.wrap.modes()
     around = ndimage.maximum_filter(grid.coarse().drape(mask), 2 * _FEATHER + 1, mode=modes)
@@ -49,13 +50,13 @@ def _erosion_mask(settings: ErosionSettings, grid: Grid, mask: np.ndarray) -> np
     return free * smoothstep(0.98, 0.02, np.maximum(grid.drape(mask), around))
 
 
-def _protected(grid: Grid, arrays: Arrays) -> np.ndarray:
-    """Return the user's mask, with any polders, whose dykes must stand."""
-    mask, inland = arrays[PROTECT_MASK], arrays["inland"]
-    if not inland.size:
-        return mask
-    low = (inland > 0) & (arrays["height"] < grid.sea_level_m)
-    return np.maximum(low.astype(np.float32), grid.drape(mask) if mask.size else 0)
+def _with_polders_protected(grid: Grid, arrays: Arrays) -> Arrays:
+    """Add any polders to the user's protect mask, since their dykes must stand."""
+    if "inland" not in arrays:
+        return arrays
+    low = (arrays["inland"] > 0) & (arrays["height"] < grid.sea_level_m)
+    own = grid.drape(arrays[PROTECT_MASK]) if PROTECT_MASK in arrays else 0
+    return {**arrays, PROTECT_MASK: np.maximum(low.astype(np.float32), own)}
 
 
 def _erode(
@@ -68,9 +69,9 @@ def _erode(
     shape = arrays["coarse.height"]
     model = model_on(grid.coarse(), shape)
     land, basins, floors = carve_valleys(
-        shape - arrays[GORGES] if arrays[GORGES].size else shape,
+        shape - arrays[GORGES] if GORGES in arrays else shape,
         model,
-        _erosion_mask(settings, grid.coarse(), arrays[PROTECT_MASK]),
+        _erosion_mask(settings, grid.coarse(), arrays.get(PROTECT_MASK)),
         arrays["coarse.preserve_shape"],
     )
     valleys = land.height - basins
@@ -102,8 +103,8 @@ def _run(settings: ErosionSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
     if all(grid.wrap):
         sunk, base_m = sink_for(shape, grid.coarse(), base_m, seed)
         arrays = {**arrays, "coarse.height": shape - sunk, "height": height - grid.resample(sunk)}
-    arrays = {**arrays, PROTECT_MASK: _protected(grid, arrays)}
-    free = _erosion_mask(settings, grid, arrays[PROTECT_MASK])
+    arrays = _with_polders_protected(grid, arrays)
+    free = _erosion_mask(settings, grid, arrays.get(PROTECT_MASK))
     if settings.strength and top_m - base_m > 1e-2:
         land = _erode(settings, grid, seed, arrays, base_m)
         land["height"] = blend(height, land["height"], free)
@@ -126,20 +127,47 @@ def _run(settings: ErosionSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
 
 
 EROSION = Stage(
-    "erosion",
-    ErosionSettings,
-    (
-        "height",
-        "coarse.height",
-        "coarse.preserve_shape",
-        "coarse.rain",
-        "inland",
-        GORGES,
-        PROTECT_MASK,
+    id="erosion",
+    label="Erosion",
+    seed_key="erosion",
+    run=_run,
+    settings=(ErosionSettings,),
+    reads=("coarse.height", "coarse.preserve_shape", "coarse.rain", "inland", GORGES, PROTECT_MASK),
+    updates=("height",),
+    creates=(
+        Field(
+            "deposit",
+            "The depth of loose sediment on the rock",
+            "m",
+            scale="percentile",
+            attribute="plain",
+        ),
+        Field(
+            "hardness",
+            "The rock at the surface, from -1 for soft to 1 for hard",
+            signed=True,
+            ramp="warmer",
+            image="none",
+        ),
+        Field(
+            "coarse.eroded",
+            "The land with its valleys, before any finer detail",
+            "m",
+            shape=COARSE_MAP,
+        ),
+        Field("work.erosion_mask", "How far processes may change the height, from 0 to 1"),
+        Field("work.uneroded", "The land before erosion", "m"),
+        Field(
+            STRATA,
+            "The thickness of one cycle of strata in metres, and then its hardness profile",
+            shape=(None,),
+        ),
+        Field(
+            STRATA_OFFSET,
+            "What dip and folding add to a height to give its level in the strata",
+            "m",
+            shape=COARSE_MAP,
+        ),
     ),
-    (
-        *("height", "deposit", "hardness", "coarse.eroded", "work.erosion_mask", "work.uneroded"),
-        *(STRATA, STRATA_OFFSET),
-    ),
-    _run,
+    cost=60,
 )

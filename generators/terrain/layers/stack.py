@@ -111,10 +111,6 @@ class Stack(Settings):
     def acting(self, after_erosion: bool) -> tuple[Layer, ...]:
         return tuple(each for each in self.layers if each.acts(after_erosion))
 
-    def essence(self, after_erosion: bool) -> list[dict[str, Any]]:
-        """Return all that the heights depend on."""
-        return [as_data(each) | {"name": ""} for each in self.acting(after_erosion)]
-
     def _needed(self, *kinds: Kind) -> Iterator[tuple[int, Layer, str]]:
         """Yield the index, the layer and the name of each such setting that matters."""
         for index, layer in enumerate(self.layers):

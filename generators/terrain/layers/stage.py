@@ -1,20 +1,23 @@
 """Lays the stack on the land: most of it before erosion, and the rest on the eroded land."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import partial
+from typing import Any
 
 import numpy as np
 
+from ...core.fields import Field
 from ...core.grid import Grid, blur, smoothstep
 from ...core.jit import kernel
 from ...core.seeds import derive
+from ...core.settings import Selection
 from ...core.stage import Arrays, Stage
 from .layer import HIGHEST_M, Layer, LayerInput, Patch
 from .masks import mask_of
 from .stack import Stack
 from .surfaces import Sculpt
 
-_FILES = "file.layers."
+LAYER_FILES = "file.layers."
 # Values of `work.handmade`, where a layer that was placed by hand lies before or after erosion.
 BEFORE, AFTER = 1, 2
 
@@ -89,45 +92,91 @@ def _lay(
     return land
 
 
-def _before_erosion(stack: Stack, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    layers, coarse = stack.acting(after_erosion=False), grid.coarse()
+def select_layers(wanted: Callable[[Layer], bool]) -> Selection:
+    """Select some layers for a stage, without their names, so that renaming one reruns nothing."""
+    return Selection(
+        Stack, lambda stack: tuple(e.with_value("name", "") for e in stack.layers if wanted(e))
+    )
+
+
+def is_sculpted(recipe: Mapping[str, Any]) -> bool:
+    return any(each["kind"] == Sculpt.kind and not each["mute"] for each in recipe["layers"])
+
+
+def _before_erosion(layers: tuple[Layer, ...], grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    coarse = grid.coarse()
     land = _lay(layers, grid, arrays["height"], seed, arrays)
     broad = _lay(layers, coarse, arrays["coarse.height"], seed, arrays)
-    kept, landforms = blur(broad.kept, coarse.cell_m, coarse), arrays["coarse.preserve_shape"]
+    kept = blur(broad.kept, coarse.cell_m, coarse)
+    if "coarse.preserve_shape" in arrays:
+        kept = np.maximum(kept, arrays["coarse.preserve_shape"])
     return {
         "height": land.height,
         "coarse.height": broad.height,
-        "coarse.preserve_shape": np.maximum(kept, landforms) if landforms.size else kept,
+        "coarse.preserve_shape": kept,
         "work.handmade": land.handmade * np.uint8(BEFORE),
     }
 
 
-def _after_erosion(stack: Stack, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    layers = stack.acting(after_erosion=True)
-    others = tuple(each for each in layers if not isinstance(each, Sculpt))
-    land = _lay(others, grid, arrays["height"], seed, arrays)
-    whole = land if others == layers else _lay(layers, grid, arrays["height"], seed, arrays)
+def _after_erosion(layers: tuple[Layer, ...], grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    land = _lay(layers, grid, arrays["height"], seed, arrays)
     return {
-        "height": whole.height,
         "work.handmade": np.maximum(arrays["work.handmade"], land.handmade * np.uint8(AFTER)),
         "work.unsculpted": land.height,
         "work.springs": np.array(land.springs, np.float32).reshape(-1, 3),
     }
 
 
-LAYERS = Stage(
-    "layers",
-    Stack,
-    ("height", "coarse.height", "coarse.preserve_shape", _FILES),
-    ("height", "coarse.height", "coarse.preserve_shape", "work.handmade"),
-    _before_erosion,
-    depends_on=partial(Stack.essence, after_erosion=False),
+def _sculpt(layers: tuple[Layer, ...], grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    if not any(isinstance(each, Sculpt) for each in layers):
+        return {"height": arrays["work.unsculpted"]}
+    # Other layers may lie over the sculpting, so all are laid again in their order.
+    return {"height": _lay(layers, grid, arrays["height"], seed, arrays).height}
+
+
+EARLY_LAYERS = Stage(
+    id="layers.early",
+    label="Layers",
+    seed_key="layers",
+    run=_before_erosion,
+    settings=(select_layers(lambda layer: layer.acts(after_erosion=False)),),
+    reads=(LAYER_FILES,),
+    updates=("height", "coarse.height", "coarse.preserve_shape"),
+    creates=(
+        Field(
+            "work.handmade",
+            "1 under a layer that was placed by hand before erosion, and 2 after it",
+            dtype=np.uint8,
+        ),
+    ),
 )
 LATE_LAYERS = Stage(
-    "layers",
-    Stack,
-    ("height", "work.handmade", _FILES),
-    ("height", "work.handmade", "work.unsculpted", "work.springs"),
-    _after_erosion,
-    depends_on=partial(Stack.essence, after_erosion=True),
+    id="layers.late",
+    label="Late layers",
+    seed_key="layers",
+    run=_after_erosion,
+    settings=(
+        select_layers(
+            lambda layer: layer.acts(after_erosion=True) and not isinstance(layer, Sculpt)
+        ),
+    ),
+    reads=("height", LAYER_FILES),
+    updates=("work.handmade",),
+    creates=(
+        Field("work.unsculpted", "The eroded land with every layer but the sculpting", "m"),
+        Field(
+            "work.springs",
+            "Rows of x, y and discharge at the sources of drawn rivers",
+            shape=(None, 3),
+        ),
+    ),
+)
+SCULPTING = Stage(
+    id="layers.sculpting",
+    label="Sculpting",
+    seed_key="layers",
+    run=_sculpt,
+    settings=(select_layers(lambda layer: layer.acts(after_erosion=True)),),
+    reads=("work.unsculpted", LAYER_FILES),
+    updates=("height",),
 )

@@ -5,45 +5,44 @@ from scipy import ndimage
 
 from ...algorithms.flow.depressions import fill_depressions
 from ...core.elevation import Origin
+from ...core.fields import COARSE_MAP, Field
 from ...core.grid import Grid, nearest
-from ...core.stage import NOTHING, Arrays
+from ...core.settings import Selection
+from ...core.stage import Arrays, Stage, all_of, any_of
 from ...core.tiling import overlapped, overlaps
+from ..water.settings import WaterSettings
 from .dem_repair import fill_voids, sink_flat_sea
 from .gorges import behind_gorges, breaches
 from .level_lakes import dig_lake_beds, level_lakes
+from .open_water import DEEPEST_POLDER_M, SEA
+from .settings import ShapeSettings
 
-# `inland` is low land that the sea does not reach. The others are the levels of a survey's lakes,
-# NaN elsewhere, and the basins that get no lake but those.
-WATER_CLUES = ("inland", "work.lake_m", "work.false_basins")
-# How deep erosion must cut first, to open the gorges that are too narrow for the cells.
 GORGES = "coarse.gorges"
 # Land that is this far above the sea's level needs no shelter from it.
 _LOWLAND_M = 10
-# Level land that lies less far below the sea is a polder, and not a lake.
-_POLDER_M = 7
 
 
 def _inland(height: np.ndarray, sea: np.ndarray, level_m: float) -> np.ndarray | None:
     """Return the dry land below sea level, and the lowland that is nearer to it than to the sea."""
     if not (dry := (height < level_m) & ~sea).any():
         return None
-    nearest = ndimage.distance_transform_edt(
+    closest = ndimage.distance_transform_edt(
         ~(dry | sea), return_distances=False, return_indices=True
     )
-    return dry[tuple(nearest)] & (height < level_m + _LOWLAND_M)
+    return dry[tuple(closest)] & (height < level_m + _LOWLAND_M)
 
 
 def _with_lakes(
-    height: np.ndarray, filled: np.ndarray, lake_m: np.ndarray, grid: Grid
+    height: np.ndarray, filled: np.ndarray, lake_m: np.ndarray | None, grid: Grid
 ) -> np.ndarray:
     """Return the basins that have a surveyed lake in them."""
     labels, _ = grid.wrap.label(filled > height)
-    wet = labels[np.isfinite(nearest(lake_m, grid.shape))] if lake_m.size else []
+    wet = labels[np.isfinite(nearest(lake_m, grid.shape))] if lake_m is not None else []
     return np.isin(labels, wet) & (labels > 0)
 
 
 def _false_basins(
-    height: np.ndarray, lake_m: np.ndarray, grid: Grid, origin: np.ndarray, file_cell_m: float
+    height: np.ndarray, lake_m: np.ndarray | None, grid: Grid, origin: Origin, file_cell_m: float
 ) -> np.ndarray:
     filled = fill_depressions(height, grid.base_m(height), grid.wrap)
     # A survey shows each of its lakes, so any other basin in it is dry.
@@ -54,26 +53,34 @@ def _false_basins(
     )
 
 
-def _gorges(broad: np.ndarray, lake_m: np.ndarray, coarse: Grid, file_cell_m: float) -> np.ndarray:
+def _file_cell_m(grid: Grid, arrays: Arrays) -> float:
+    return grid.size_m / (max(arrays["file.height"].shape) - 1)
+
+
+def _breach_gorges(grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    broad, coarse = arrays["coarse.height"], grid.coarse()
     filled = fill_depressions(broad, coarse.base_m(broad), coarse.wrap)
-    dammed = behind_gorges(broad, filled, coarse, file_cell_m)
-    return breaches(broad, filled, dammed & ~_with_lakes(broad, filled, lake_m, coarse), coarse)
+    dammed = behind_gorges(broad, filled, coarse, _file_cell_m(grid, arrays))
+    dry = ~_with_lakes(broad, filled, arrays.get("work.lake_m"), coarse)
+    return {GORGES: breaches(broad, filled, dammed & dry, coarse)}
 
 
-def from_file(grid: Grid, sea_level_m: float, arrays: Arrays) -> Arrays:
-    measured, sea, origin = (arrays[f"file.{name}"] for name in ("height", "sea", "origin"))
+def _run(shape: ShapeSettings, has_lakes: bool, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    measured, sea, sea_level_m = arrays["file.height"], arrays[SEA], shape.sea_level_m
+    # In a world without lakes, level ground is just level ground, as it is in a painted image.
+    origin = Origin(int(arrays["file.origin"])) if has_lakes else Origin.MADE
 
     def draped(values: np.ndarray) -> np.ndarray:
         values = values.astype(np.float32, copy=False)
         return grid.drape(overlapped(values, *overlaps(measured, grid.wrap)))
 
-    height, cell_m = fill_voids(measured), grid.size_m / (max(measured.shape) - 1)
-    clues = dict.fromkeys(WATER_CLUES, NOTHING)
+    height, cell_m = fill_voids(measured), _file_cell_m(grid, arrays)
+    clues = {}
     if sea.any():
         sea = sea & (height <= sea_level_m)
         height = sink_flat_sea(height, sea, cell_m, sea_level_m)
     if origin != Origin.MADE:
-        is_polder = (measured < 0) & (measured > -_POLDER_M)
+        is_polder = (measured < 0) & (measured > -DEEPEST_POLDER_M)
         level = level_lakes(np.where(sea | is_polder, np.float32("nan"), measured), cell_m)
         if (lake := np.isfinite(level)).any():
             height = dig_lake_beds(height, level, cell_m)
@@ -83,7 +90,54 @@ def from_file(grid: Grid, sea_level_m: float, arrays: Arrays) -> Arrays:
     if sea.any() and (inland := _inland(height, sea, sea_level_m)) is not None:
         clues["inland"] = (draped(inland) > draped(sea).clip(0.01)).astype(np.uint8)
     height = draped(height).copy()
-    broad, lake_m = grid.coarse().resample(height), clues["work.lake_m"]
+    broad, lake_m = grid.coarse().resample(height), clues.get("work.lake_m")
     clues["work.false_basins"] = _false_basins(height, lake_m, grid, origin, cell_m)
-    gorges = _gorges(broad, lake_m, grid.coarse(), cell_m)
-    return {"height": height, "coarse.height": broad, GORGES: gorges, **clues}
+    return {"height": height, "coarse.height": broad, **clues}
+
+
+HEIGHTMAP_SHAPE = Stage(
+    id="shape.heightmap",
+    label="Heightmap",
+    seed_key="shape",
+    run=_run,
+    settings=(
+        ShapeSettings.only("sea_level_m"),
+        Selection(WaterSettings, lambda water: water.lakes > 0),
+    ),
+    reads=("file.height", "file.origin", SEA),
+    updates=("height", "coarse.height"),
+    creates=(
+        Field(
+            "inland",
+            "1 on low land that the sea does not reach, such as a polder. Only a heightmap with "
+            "both has it",
+            dtype=np.uint8,
+            image="none",
+            classes=(("Open to the sea", "#50545c"), ("Inland", "#58c048")),
+        ),
+        Field("work.lake_m", "The level of the lakes that a survey shows, and NaN elsewhere", "m"),
+        Field(
+            "work.false_basins",
+            "The basins of a heightmap that get no lake but a surveyed one",
+            dtype=np.bool_,
+        ),
+    ),
+    cost=30,
+    switch=any_of("heightmap"),
+)
+GORGE_BREACHING = Stage(
+    id="shape.gorges",
+    label="Gorges",
+    seed_key="shape",
+    run=_breach_gorges,
+    reads=("file.height", "coarse.height", "work.lake_m"),
+    creates=(
+        Field(
+            GORGES,
+            "How deep erosion must cut first, to open gorges that are narrower than a cell",
+            "m",
+            shape=COARSE_MAP,
+        ),
+    ),
+    switch=all_of("heightmap", "erosion.strength"),
+)

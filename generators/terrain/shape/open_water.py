@@ -3,26 +3,23 @@
 import numpy as np
 from scipy import ndimage
 
-from ...core.elevation import Elevation, Origin
+from ...algorithms.planar.components import touches_edge
+from ...core.elevation import Origin
+from ...core.fields import Field
+from ...core.grid import Grid
+from ...core.stage import Arrays, Stage, any_of
 from .settings import ShapeSettings
 
+SEA = "work.sea"
 # Where this share of a map lies at exactly sea level, the survey saw the sea's surface.
 _FLAT_SEA_SHARE = 0.01
 # The lowest polders lie just less than this below the sea. Their pits and canals are deeper.
-_DEEPEST_POLDER_M, _PITS = 7, 0.05
+DEEPEST_POLDER_M, _PITS = 7, 0.05
 _MOSTLY_POLDER = 0.5
 # How closely the depth of a shallow sea follows the distance from its shore.
 _SHELVING = 0.5
 # A radar survey has specks below zero along its coasts, of up to this many samples.
 _SPECK = 30
-
-
-def _at_edge(labels: np.ndarray, count: int) -> np.ndarray:
-    """Return a flag for each label, and first a false one for the background."""
-    found = np.zeros(count + 1, bool)
-    found[np.r_[labels[0], labels[-1], labels[:, 0], labels[:, -1]]] = True
-    found[0] = False
-    return found
 
 
 def _recorded_surface(depth: np.ndarray) -> np.ndarray:
@@ -32,7 +29,7 @@ def _recorded_surface(depth: np.ndarray) -> np.ndarray:
     # In a survey of whole metres, lowland is strewn with zeros that are no water.
     labels, count = ndimage.label(flat | np.isnan(depth), np.ones((3, 3)))
     broad = np.bincount(labels[ndimage.minimum_filter(flat, 3)], minlength=count + 1) > 0
-    return (broad & _at_edge(labels, count))[labels]
+    return (broad & touches_edge(labels, count))[labels]
 
 
 def _is_sea_bed(depth: np.ndarray, within: np.ndarray) -> bool:
@@ -40,7 +37,7 @@ def _is_sea_bed(depth: np.ndarray, within: np.ndarray) -> bool:
     if not (depths := depth[known := within & (depth > 0)]).size:
         return False
     # Lidar records the sea as one level, which is that of the tide.
-    if np.mean(depths > _DEEPEST_POLDER_M) > _PITS or np.mean(depths == np.median(depths)) > 0.9:
+    if np.mean(depths > DEEPEST_POLDER_M) > _PITS or np.mean(depths == np.median(depths)) > 0.9:
         return True
     offshore = ndimage.distance_transform_edt(within)[known]
     return bool(np.ptp(offshore) and np.corrcoef(offshore, depths)[0, 1] > _SHELVING)
@@ -49,7 +46,7 @@ def _is_sea_bed(depth: np.ndarray, within: np.ndarray) -> bool:
 def _sea_beds(depth: np.ndarray, surface: np.ndarray, are_in_doubt: bool) -> np.ndarray:
     # The water may go on through a void, and to the edge beyond it.
     labels, count = ndimage.label(~(depth <= 0) if are_in_doubt else ~(depth < 0) | surface)
-    is_sea = _at_edge(labels, count) & (np.bincount(labels[depth > 0], minlength=count + 1) > 0)
+    is_sea = touches_edge(labels, count) & (np.bincount(labels[depth > 0], minlength=count + 1) > 0)
     at_edge = is_sea.copy()
     if are_in_doubt:
         beside = np.bincount(labels[ndimage.maximum_filter(surface, 3)], minlength=count + 1) > 0
@@ -65,17 +62,40 @@ def _sea_beds(depth: np.ndarray, surface: np.ndarray, are_in_doubt: bool) -> np.
     return is_sea[labels]
 
 
-def open_water(elevation: Elevation, settings: ShapeSettings) -> np.ndarray:
+def _open_water(settings: ShapeSettings, arrays: Arrays) -> np.ndarray:
     """Return the samples of a heightmap that the sea covers."""
-    depth = np.float32(settings.sea_level_m) - elevation.height
+    depth = np.float32(settings.sea_level_m) - arrays["file.height"]
     if not settings.sea or not (depth >= 0).any():
         return np.zeros(depth.shape, bool)
     surface = _recorded_surface(depth)
     if settings.file_sea == "everywhere":
         return ~(depth <= 0) | surface if (depth > 0).any() else surface
     # Whoever moves the sea's level means to flood the land, and an image has no polders.
-    is_survey = elevation.origin == Origin.SURVEY
+    is_survey = bool(arrays["file.origin"] == Origin.SURVEY)
     are_in_doubt = settings.file_sea == "auto" and is_survey and not settings.sea_level_m
-    if are_in_doubt and elevation.landlocked:
+    if are_in_doubt and arrays["file.landlocked"]:
         return surface
     return surface | _sea_beds(depth, surface, are_in_doubt)
+
+
+def _run(settings: ShapeSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    return {SEA: _open_water(settings, arrays)}
+
+
+OPEN_WATER = Stage(
+    id="shape.open_water",
+    label="Finding the sea",
+    seed_key="shape",
+    run=_run,
+    settings=(ShapeSettings.only("sea", "sea_level_m", "file_sea"),),
+    reads=("file.height", "file.origin", "file.landlocked"),
+    creates=(
+        Field(
+            SEA,
+            "The samples of the heightmap that the sea covers",
+            dtype=np.bool_,
+            shape=("file y", "file x"),
+        ),
+    ),
+    switch=any_of("heightmap"),
+)

@@ -1,4 +1,4 @@
-"""The first heights: noise through a mask and a curve, or a heightmap."""
+"""The world's grid, and its first heights: noise through a mask and a curve."""
 
 from functools import lru_cache, partial
 
@@ -8,14 +8,14 @@ from scipy.interpolate import PchipInterpolator
 from ...algorithms.noise.perlin import perlin
 from ...core.elevation import Elevation
 from ...core.errors import OrogenError
+from ...core.fields import COARSE_MAP, Field
 from ...core.grid import Grid
 from ...core.settings import Curve
-from ...core.stage import NOTHING, Arrays, Stage
+from ...core.stage import Arrays, Stage
 from ...core.strips import in_strips
 from ...core.tiling import overlaps
 from ...core.wrapping import WRAPS
 from .continents import continents
-from .from_file import GORGES, WATER_CLUES, from_file
 from .island import distance_from_centre, falloff
 from .settings import ShapeSettings
 
@@ -82,20 +82,23 @@ def _from_noise(settings: ShapeSettings, grid: Grid, seed: int) -> np.ndarray:
 
 
 def _run(settings: ShapeSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    if arrays["file.height"].size:
-        return from_file(grid, settings.sea_level_m, arrays)
     if settings.kind == "continents":
         height, broad = continents(settings, (grid, grid.coarse()), seed)
     else:
         height, broad = (_from_noise(settings, each, seed) for each in (grid, grid.coarse()))
-    unknown = dict.fromkeys((GORGES, *WATER_CLUES), NOTHING)
-    return {"height": height, "coarse.height": broad, **unknown}
+    return {"height": height, "coarse.height": broad}
 
 
-SHAPE = Stage(
-    "shape",
-    ShapeSettings,
-    ("file.height", "file.sea", "file.origin"),
-    ("height", "coarse.height", GORGES, *WATER_CLUES),
-    _run,
+NOISE_SHAPE = Stage(
+    id="shape.noise",
+    label="Shape",
+    seed_key="shape",
+    run=_run,
+    settings=(ShapeSettings,),
+    creates=(
+        Field("height", "The ground, or the sea bed", "m", attribute="none", image="none"),
+        Field("coarse.height", "The land before erosion", "m", shape=COARSE_MAP),
+    ),
+    cost=5,
+    switch=lambda recipe: not recipe["heightmap"],
 )

@@ -8,14 +8,14 @@ from scipy import ndimage
 from ...algorithms.flow.depressions import fill_depressions
 from ...algorithms.flow.routing import route
 from ...algorithms.planar.polylines import cells_at, clamp_to_map
+from ...core.fields import Field, classes_of
 from ...core.filtering import highest_around
 from ...core.grid import Grid, smoothstep
 from ...core.stage import Arrays, Stage
 from ...core.strips import in_strips
-from ...schema.water import Water
+from ...schema.water import WATER_COLOURS, Water
 from ..erosion.sediment import apply_height_change, blend
-from ..layers.stage import AFTER
-from ..shape.from_file import WATER_CLUES
+from ..layers.stage import AFTER, is_sculpted
 from .channels import Channels
 from .hollows import deepened
 from .ponds import Basins
@@ -41,7 +41,7 @@ def _add_springs(runoff: np.ndarray, springs: np.ndarray, grid: Grid) -> np.ndar
 
 def _runoff(grid: Grid, arrays: Arrays) -> tuple[np.ndarray, np.ndarray]:
     """Return each sample's runoff in cubic metres a year, and the flat indices of the springs."""
-    runoff = grid.resample(arrays["coarse.rain"]) * (np.float32(grid.cell_m**2) / 1000)
+    runoff = grid.resample(arrays["coarse.runoff_rain"]) * (np.float32(grid.cell_m**2) / 1000)
     return runoff, _add_springs(runoff, arrays["work.springs"], grid)
 
 
@@ -110,8 +110,8 @@ def _lay_water(
 
     # Basins that hold no lake silt up. Then rivers cut their beds, and pools form in the marsh.
     wanted = channels.cut(np.where(still | lasting, arrays["height"], land.filled), still)
-    wetland = marsh(wanted, arrays["coarse.rain"], grid, settings.wetlands, seed)
-    if (swamp := arrays["coarse.swamp"]).size:
+    wetland = marsh(wanted, arrays["coarse.runoff_rain"], grid, settings.wetlands, seed)
+    if (swamp := arrays.get("coarse.swamp")) is not None:
         wetland = np.maximum(wetland, sown_marsh(wanted, swamp, grid))
     wetland *= ~still
     if wetland.any():
@@ -140,11 +140,16 @@ def _lay_water(
     return {**ground, **as_arrays(rivers, grid), **water}, filled, base_m
 
 
+def _before_sculpting(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    if not arrays["work.erosion_mask"].any():
+        return {}
+    unsculpted = {**arrays, "height": arrays["work.unsculpted"]}
+    return {"work.sculpt_base": _lay_water(settings, grid, seed, unsculpted)[0]["height"]}
+
+
 def _run(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     after, before, exact = arrays["height"], arrays["work.unsculpted"], None
-    if (after != before).any() and arrays["work.erosion_mask"].any():
-        # The artist sculpted on land that had its river beds and silt, and gets just that back.
-        shown = _lay_water(settings, grid, seed, {**arrays, "height": before})[0]["height"]
+    if (shown := arrays.get("work.sculpt_base")) is not None and (after != before).any():
         exact = np.where(after != before, shown + (after - before), np.float32("nan"))
         dug = deepened(before, after, grid)
         arrays = {
@@ -155,24 +160,79 @@ def _run(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
     return {**water, **drainage_of(filled, base_m, grid, arrays)}
 
 
+_READS = (
+    *("sand", "work.erosion_mask", "work.handmade", "work.unsculpted", "work.springs"),
+    *("coarse.runoff_rain", "coarse.swamp", "inland", "work.lake_m", "work.false_basins"),
+)
+# The artist sculpted on land that had its river beds and silt. Laying those again without the
+# sculpting tells `WATER` the very heights that the strokes were made on.
+UNSCULPTED_WATER = Stage(
+    id="water.unsculpted",
+    label="Water under sculpting",
+    seed_key="water",
+    run=_before_sculpting,
+    settings=(WaterSettings,),
+    reads=(*_READS, "deposit"),
+    creates=(
+        Field("work.sculpt_base", "The land with its river beds and silt, without sculpting", "m"),
+    ),
+    cost=20,
+    switch=is_sculpted,
+)
 WATER = Stage(
-    "water",
-    WaterSettings,
-    (
-        "height",
-        "deposit",
-        "sand",
-        "work.erosion_mask",
-        "work.handmade",
-        "work.unsculpted",
-        "work.springs",
-        "coarse.rain",
-        "coarse.swamp",
-        *WATER_CLUES,
+    id="water",
+    label="Water",
+    seed_key="water",
+    run=_run,
+    settings=(WaterSettings,),
+    reads=(*_READS, "work.sculpt_base"),
+    updates=("height", "deposit"),
+    creates=(
+        Field(
+            "water_kind",
+            "0 dry, 1 sea, 2 lake, 3 river, 4 wetland pool",
+            dtype=np.uint8,
+            classes=classes_of(WATER_COLOURS),
+            image="none",
+        ),
+        Field(
+            "water_level",
+            "The water's surface. On dry land it lies below the ground",
+            "m",
+            image="none",
+        ),
+        Field("water_depth", "0 on dry land", "m", ramp="wetter"),
+        Field("wetland", "The cover of marsh, from 0 to 1", ramp="wetter", image="none"),
+        Field(
+            "drainage",
+            "The area upstream, the cell's own included",
+            "m²",
+            label="Drainage Area",
+            ramp="wetter",
+            scale="log",
+            image="none",
+        ),
+        Field(
+            "flow",
+            "The rain that falls upstream",
+            "m³/s",
+            label="Discharge",
+            ramp="wetter",
+            scale="log",
+            attribute="plain",
+        ),
+        Field(
+            "rivers.points",
+            "The x, y, z and width along each river, one river after another",
+            "m",
+            shape=(None, 4),
+        ),
+        Field(
+            "rivers.table",
+            "For each river: its number of points, the `water_kind` that it ends in, and the "
+            "river that it joins",
+            shape=(None, 3),
+        ),
     ),
-    (
-        *("height", "deposit", "water_kind", "water_level", "water_depth", "wetland"),
-        *("drainage", "flow", "rivers.points", "rivers.table"),
-    ),
-    _run,
+    cost=26,
 )

@@ -28,7 +28,7 @@ def find_standing_water(
     hollows = find_hollows(basins, wide, arrays["work.handmade"], flow, smallest)
     natural = wide & holding_water(basins, flow, grid) & (settings.lakes > 0)
     lasting = hollows.lasting
-    if (false := arrays["work.false_basins"]).size:
+    if (false := arrays.get("work.false_basins")) is not None:
         # Silt would bury a gorge as deep as a lake would.
         is_false = basins.mean_of(false) > 0.5
         natural, lasting = natural & ~is_false, lasting | (wide & is_false)

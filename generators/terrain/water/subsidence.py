@@ -9,7 +9,7 @@ from ...algorithms.noise.perlin import perlin
 from ...core.filtering import gaussian
 from ...core.grid import Grid, steepness
 from ...core.seeds import derive
-from ...core.stage import Arrays, Stage
+from ...core.stage import Arrays, Stage, any_of
 from ..erosion.sediment import apply_height_change
 from .settings import WaterSettings
 
@@ -58,7 +58,7 @@ def _sinking(land: np.ndarray, coarse: Grid, count: int, seed: int) -> np.ndarra
 def _run(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     height, count = arrays["height"], round(_MOST_LAKES * settings.lakes)
     if not count or not arrays["work.erosion_mask"].any():
-        return {"height": height}
+        return {}
     sunk = grid.resample(_sinking(arrays["coarse.eroded"], grid.coarse(), count, seed))
     if grid.sea_level_m is not None:
         # The lake's bed stays above the sea, and the coast where it is.
@@ -68,9 +68,13 @@ def _run(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
 
 
 SUBSIDENCE = Stage(
-    "water",
-    WaterSettings,
-    ("height", "deposit", "work.erosion_mask", "coarse.eroded"),
-    ("height",),
-    _run,
+    id="water.subsidence",
+    label="Lake basins",
+    seed_key="water",
+    run=_run,
+    settings=(WaterSettings.only("lakes"),),
+    reads=("deposit", "work.erosion_mask", "coarse.eroded"),
+    updates=("height",),
+    cost=3,
+    switch=any_of("water.lakes"),
 )

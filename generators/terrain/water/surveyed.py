@@ -10,8 +10,7 @@ from ..shape.level_lakes import DEEPEST_BED_M
 
 def within_reach(below: np.ndarray, arrays: Arrays) -> np.ndarray:
     """Return the samples below sea level that the sea covers, which leaves out polders."""
-    inland = arrays.get("inland")
-    return below & (inland == 0) if inland is not None and inland.size else below
+    return below & (arrays["inland"] == 0) if "inland" in arrays else below
 
 
 def surveyed_lakes(grid: Grid, arrays: Arrays, base_m: float) -> tuple[np.ndarray, np.ndarray]:
@@ -19,8 +18,8 @@ def surveyed_lakes(grid: Grid, arrays: Arrays, base_m: float) -> tuple[np.ndarra
 
     A lake stands at its surveyed level, unless erosion or the artist has lowered its rim since.
     """
-    height, surveyed = arrays["height"], arrays["work.lake_m"]
-    if not surveyed.size:
+    height, surveyed = arrays["height"], arrays.get("work.lake_m")
+    if surveyed is None:
         return np.empty(0, np.intp), np.empty(0, np.float32)
     under = height < surveyed
     # A lake goes on beyond the map's edge, and one below sea level does not drain into the sea.

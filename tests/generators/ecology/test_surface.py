@@ -66,9 +66,7 @@ def test_the_maps_of_a_dome_match_its_formula():
     x, y = np.meshgrid(*grid.axes_m())
     height = 500 - 0.002 * (x * x + y * y)
     arrays = {"height": height, "deposit": np.full_like(x, 2), "work.uneroded": height + 5}
-    maps = {
-        name: a[1:-1, 1:-1] for name, a in TERRAIN_DERIVATIVES.run(None, grid, 0, arrays).items()
-    }
+    maps = {name: a[1:-1, 1:-1] for name, a in TERRAIN_DERIVATIVES.run(grid, 0, arrays).items()}
     normal = np.stack([0.004 * x, 0.004 * y, np.ones_like(x)], -1)[1:-1, 1:-1]
     normal /= np.linalg.norm(normal, axis=-1, keepdims=True)
     np.testing.assert_allclose(maps["normal"], normal, atol=1e-4)

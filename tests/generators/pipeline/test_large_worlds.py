@@ -13,7 +13,7 @@ from orogen.generators.core import memory, strips
 from orogen.generators.core.filtering import gaussian, highest_around
 from orogen.generators.core.grid import Grid, steepness
 from orogen.generators.core.wrapping import WRAPS
-from orogen.generators.pipeline.runner import check_fits, forget
+from orogen.generators.pipeline.memory import check_fits
 
 
 @pytest.mark.parametrize(
@@ -28,8 +28,7 @@ def test_saving_memory_leaves_the_world_as_it_is(preset, resolution, settings, m
     def made(strip_samples, large_samples):
         monkeypatch.setattr(strips, "_STRIP_SAMPLES", strip_samples)
         monkeypatch.setattr(strips, "_LARGE_SAMPLES", large_samples)
-        forget()
-        world = orogen.generate(preset, resolution=resolution, settings=settings)
+        world = orogen.generate(preset, resolution=resolution, settings=settings, cache=None)
         return world, preview_image(world)
 
     whole, whole_map = made(10**9, 10**9)
@@ -52,8 +51,7 @@ def test_changing_a_colour_leaves_the_plants_standing(key):
     before = orogen.generate(resolution=33)
     after = orogen.generate(resolution=33, settings={key: "#ff0000"})
     assert after.scatter["broadleaf"] is before.scatter["broadleaf"]
-    forget()
-    assert_same_world(after, orogen.generate(recipe=after.recipe))
+    assert_same_world(after, orogen.generate(recipe=after.recipe, cache=None))
 
 
 @pytest.mark.parametrize("wrap", WRAPS.values())
@@ -79,7 +77,7 @@ def test_slopes_are_the_same_in_strips_of_one_row(wrap, monkeypatch):
 def test_a_large_world_is_refused_by_what_it_takes_without_kept_results(monkeypatch):
     recipe, grid = read_preset("island"), Grid(8193, 8193, 1)
     monkeypatch.setattr(memory, "available_bytes", lambda: 12 * 10**9)
-    check_fits(recipe, grid, "arrays")
+    check_fits(recipe, grid)
     monkeypatch.setattr(memory, "available_bytes", lambda: 8 * 10**9)
     with pytest.raises(orogen.OrogenError, match="GB of memory"):
-        check_fits(recipe, grid, "arrays")
+        check_fits(recipe, grid)

@@ -14,7 +14,6 @@ from orogen.generators.algorithms.noise.voronoi import nearest_sites, random_sit
 from orogen.generators.core.grid import Grid, slope_degrees
 from orogen.generators.core.packing import pack
 from orogen.generators.core.wrapping import WRAPS
-from orogen.generators.pipeline.runner import forget
 from orogen.generators.terrain.layers.stack import KINDS
 
 NOISES = ["white", "perlin", "simplex", "ridged", "billow", "warp", "voronoi"]
@@ -249,8 +248,7 @@ def test_a_late_layer_does_not_rerun_erosion_and_nothing_goes_stale():
         world({"kind": "ridged", "name": "A"}, {"kind": "lumps"}),
     )
     assert after.fields["hardness"] is before.fields["hardness"]
-    forget()
-    assert_same_world(after, orogen.generate(recipe=after.recipe))
+    assert_same_world(after, orogen.generate(recipe=after.recipe, cache=None))
 
 
 def test_a_layer_that_digs_below_sea_level_lets_the_sea_in():

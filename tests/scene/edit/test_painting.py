@@ -6,7 +6,7 @@ from support import vertices
 import orogen
 from orogen.generators.core.srgb import parse, to_linear
 from orogen.generators.schema.biomes import MAP_PALETTE, Biome
-from orogen.generators.views.legends import FIELDS
+from orogen.generators.views.legends import OVERLAYS
 
 
 def colours(attribute):
@@ -89,8 +89,9 @@ def test_an_overlay_shows_any_field_with_a_legend_and_leaves_the_render_alone(bl
     settings = {"scatter.limit": 0, "regions.count": 4}
     world = orogen.generate("strategy-map", resolution=129, settings=settings)
     mesh, view = orogen.add_to_scene(world).data, blender.context.scene.orogen_view
-    assert set(FIELDS) == set(world.fields) - {"colour"}
-    for name in FIELDS:
+    # Only a heightmap or caves give the others.
+    assert OVERLAYS.keys() ^ world.fields.keys() == {"colour", "inland", "carved"}
+    for name in OVERLAYS.keys() & world.fields.keys():
         view.overlay = name
         assert legend_of(mesh)[1]
         assert mesh.color_attributes.default_color_name == "Colour"

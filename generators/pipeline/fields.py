@@ -1,0 +1,53 @@
+"""The registry of fields: every array that a stage can read or write, by name."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from ..core.fields import Field
+from ..core.stage import Stage
+from .recipe import MASK_KEYS
+from .stages import STAGES
+
+_IMAGE = (None, None)
+# What the runner starts with. Each is absent unless the recipe names its file.
+FILE_FIELDS = (
+    Field("file.height", "The heightmap, with NaN in its voids", "m", shape=("file y", "file x")),
+    Field("file.origin", "The heightmap's `Origin`", dtype=np.uint8, shape=()),
+    Field("file.landlocked", "Whether it is known to have no sea bed", dtype=np.bool_, shape=()),
+    Field("file.layers.", "The layers' images and masks, by their paths", shape=_IMAGE),
+    *(Field(f"file.{key}", f"The image that `{key}` names", shape=_IMAGE) for key in MASK_KEYS),
+)
+
+
+def collect_fields(stages: Iterable[Stage]) -> dict[str, Field]:
+    """Return the fields in the order of their creation. Refuse a read that has no writer."""
+    fields = {field.name: field for field in FILE_FIELDS}
+    ids: set[str] = set()
+    for stage in stages:
+        if stage.id in ids:
+            raise ValueError(f"Two stages have the id {stage.id}.")
+        ids.add(stage.id)
+        for name in (*stage.reads, *stage.updates):
+            if name not in fields:
+                raise ValueError(
+                    f"The stage {stage.id} needs {name}, which no earlier one creates."
+                )
+        for field in stage.creates:
+            if field.name in fields:
+                raise ValueError(
+                    f"The stage {stage.id} creates {field.name}, which exists already. Rename the"
+                    " field, or list its name under `updates`."
+                )
+            fields[field.name] = field
+    return fields
+
+
+FIELDS = collect_fields(STAGES)
+# The maps that users see, such as `height`.
+MAP_FIELDS = {name: field for name, field in FIELDS.items() if not field.group}
+
+
+def field_of(name: str) -> Field:
+    """Return a map's field. A world folder from a later release may hold one that is unknown."""
+    return FIELDS.get(name) or Field(name, "", image="none")
