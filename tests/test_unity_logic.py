@@ -302,9 +302,62 @@ def test_different_names_make_different_safe_file_names(ask, one, other):
 
 
 @given(st.text(), st.booleans(), st.lists(st.floats(allow_nan=False, allow_infinity=False)))
-def test_json_reads_what_python_writes(ask, text, escaped, numbers):
-    assert ask("Text", json.dumps(text, ensure_ascii=escaped)) == text
-    assert list(map(float, ask("Numbers", json.dumps([[numbers], []], indent=1)))) == numbers
+@example("2024-01-01T00:00:00", True, [2**63, -(2**100), 5e-324])
+@example("/Date(0)/", True, [])
+def test_a_marker_gives_the_text_and_numbers_that_python_wrote(ask, text, escaped, numbers):
+    site = {"text": text, "numbers": [[numbers], []]}
+    found = ask("Marker", json.dumps({"sites": [site]}, ensure_ascii=escaped, indent=1))
+    assert {key: json.loads(each["Json"]) for key, each in found.items()} == site
+    assert found["text"]["Text"] == text
+    assert list(map(float, found["numbers"]["Numbers"])) == numbers
+
+
+@pytest.fixture
+def stored(tmp_path):
+    """The manifest of a small level, in a copy of its folder."""
+    return shutil.copytree(ROOT / "tests/stored/level-1-glb", tmp_path / "level") / "level.json"
+
+
+def test_a_name_like_a_date_stays_text_in_a_manifest_that_an_editor_saved(ask, stored):
+    about = json.loads(stored.read_bytes()) | {"name": "2024-01-01T00:00:00"}
+    stored.write_text(json.dumps(about, indent=2) + "\n", encoding="utf-8-sig", newline="\r\n")
+    assert ask("Check", stored)["Name"] == about["name"]
+
+
+@pytest.mark.parametrize(
+    ("ending", "message"),
+    [
+        (b"} {}", "Additional text"),
+        (b"} // note", "no such value"),
+        (b', "a": [1, 2', "cut short"),
+        (b',\n"a": 1 2}', "Path 'a', line 2"),
+        (b', "a": [1, NaN]}', "Path 'a[1]'"),
+        (b', "a": -Infinity}', "Path 'a'"),
+        (b', "a": 1e999}', "Path 'a'"),
+        (b', "a": [1,, 2]}', "Path 'a[1]'"),
+        (b', "a": new Date(0)}', "Path 'a'"),
+        pytest.param(b', "a": ' + b"[" * 100_000, "MaxDepth of 100", id="deep"),
+        pytest.param(b', "chunk_m": 1' + b"0" * 320 + b"}", '"chunk_m" must be a', id="huge"),
+        (b', "rows": 18446744073709551617}', '"rows" must be a whole number'),
+        (b', "chunk_m": "5"}', '"chunk_m" must be a number'),
+        (b', "name": 5}', '"name" must be text'),
+        (b', "name": "\xe6"}', "not UTF-8"),
+    ],
+)
+def test_a_mistake_in_the_json_is_refused_with_its_file_and_place(ask, stored, ending, message):
+    stored.write_bytes(stored.read_bytes().rstrip().removesuffix(b"}") + ending)
+    with pytest.raises(Refusal, match=f"^level.json: .*{re.escape(message)}"):
+        ask("Check", stored)
+
+
+@pytest.mark.parametrize("padding", [b" ", b"\0"])
+def test_a_glb_reads_alike_with_its_json_padded(ask, stored, padding):
+    whole = (path := stored.parent / "chunks/land_00_00.glb").read_bytes()
+    wanted, (length,) = ask("Meshes", path), struct.unpack_from("<I", whole, 12)
+    head = struct.pack("<4s3I4s", b"glTF", 2, len(whole) + 4, length + 4, b"JSON")
+    path.write_bytes(head + whole[20 : 20 + length] + 4 * padding + whole[20 + length :])
+    assert wanted
+    np.testing.assert_equal(ask("Meshes", path), wanted)
 
 
 @pytest.mark.parametrize(("kind", "channels"), [(0, 1), (2, 3), (6, 4)])

@@ -55,12 +55,19 @@ def test_only_the_streamer_and_the_marker_are_public():
     assert sorted(found) == ["LevelMarker", "LevelStreamer"]
 
 
-def test_the_package_needs_only_unitys_own_modules_and_keeps_editor_code_out_of_games():
+def test_the_package_needs_only_unitys_own_packages_and_keeps_editor_code_out_of_games():
     package = json.loads((PACKAGE / "package.json").read_bytes())
     assert (package["name"], package["unity"]) == ("com.orogen.levels", "2022.3")
-    assert all(name.startswith("com.unity.modules.") for name in package["dependencies"])
+    others = [name for name in package["dependencies"] if not name.startswith("com.unity.modules.")]
+    assert others == ["com.unity.nuget.newtonsoft-json"]
     editor = json.loads((PACKAGE / "Editor/Orogen.Levels.Editor.asmdef").read_bytes())
     assert editor["includePlatforms"] == ["Editor"]
+
+
+def test_json_is_read_without_the_reflection_that_code_stripping_breaks():
+    compiled = assembly(PACKAGE / "Runtime/Core").read_bytes()
+    assert b"JsonTextReader" in compiled
+    assert not re.findall(rb"JsonSerializer|(?:erialize|To|From|Populate)Object", compiled)
 
 
 @pytest.mark.parametrize(

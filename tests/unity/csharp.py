@@ -2,6 +2,7 @@
 
 import base64
 import json
+import shutil
 import subprocess
 from contextlib import contextmanager
 from functools import cache
@@ -29,7 +30,14 @@ def _scratch():
 def _compile(name, sources, references, *options):
     output = Path(_scratch().name, f"{name}.dll")
     output.parent.mkdir(exist_ok=True)
-    listed = ["-nologo", "-langversion:9", "-warnaserror", f'-out:"{output}"', *options]
+    listed = [
+        "-nologo",
+        "-langversion:9",
+        "-optimize",
+        "-warnaserror",
+        f'-out:"{output}"',
+        *options,
+    ]
     listed += [f'-r:"{each}"' for each in references] + [f'"{each}"' for each in sources]
     # A file, since Windows limits the length of a command.
     (arguments := output.with_suffix(".rsp")).write_text("\n".join(listed), encoding="utf-8")
@@ -52,14 +60,23 @@ def _unity(defines):
     return _library("Unity", HERE / "api", [], defines, "-nowarn:626,660,661,824")
 
 
+def _precompiled(definition):
+    """Return the SDK's builds for .NET Framework of the libraries that an .asmdef names."""
+    names = definition.get("precompiledReferences", [])
+    found = [program(f"sdk/*/Sdks/Microsoft.NET.Sdk/tools/net472/{name}") for name in names]
+    # This mscorlib forwards their types to .NET Standard.
+    return [*found, program("sdk/*/ref/mscorlib.dll")] if found else []
+
+
 @cache
 def assembly(folder, defines=()):
     """Compile the scripts of a folder with the references that its .asmdef gives it."""
     (definition,) = (json.loads(each.read_bytes()) for each in folder.glob("*.asmdef"))
+    references = _precompiled(definition)
     if definition.get("noEngineReferences"):
-        return assembly(folder) if defines else _library(definition["name"], folder, [], ())
+        return assembly(folder) if defines else _library(definition["name"], folder, references, ())
     others = [each for each in PACKAGE.rglob("*.asmdef") if each.stem in definition["references"]]
-    references = [_unity(defines), *(assembly(each.parent, defines) for each in others)]
+    references += [_unity(defines), *(assembly(each.parent, defines) for each in others)]
     return _library(definition["name"], folder, references, defines)
 
 
@@ -68,6 +85,8 @@ def _harness():
     framework = program("packs/Microsoft.NETCore.App.Ref/*/ref/*/System.dll").parent
     references = [assembly(CORE), *framework.glob("*.dll")]
     built = _compile("Orogen.Levels.Harness", (HERE / "harness").glob("*.cs"), references)
+    # The same library as `_precompiled` gives, in its build for this runtime.
+    shutil.copyfile(program("sdk/*/Newtonsoft.Json.dll"), built.with_name("Newtonsoft.Json.dll"))
     options = {
         "framework": {"name": "Microsoft.NETCore.App", "version": f"{framework.name[3:]}.0"},
         "configProperties": {"System.Globalization.Invariant": True},

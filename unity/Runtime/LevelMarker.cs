@@ -15,6 +15,9 @@ namespace Orogen.Levels
         [SerializeField] Vector3[] points = { };
         [SerializeField] string[] keys = { }, values = { };
 
+        // Parsing leaves kilobytes of garbage, and a game may ask for a value in every frame.
+        readonly Dictionary<string, Json> parsed = new Dictionary<string, Json>();
+
         /// <summary>The list of features that holds it, such as "rivers".</summary>
         public string List => list;
 
@@ -43,7 +46,11 @@ namespace Orogen.Levels
         internal void Describe(FeatureEntry feature, Vector3[] localPoints) =>
             (list, index, points, keys, values) = (feature.List, feature.Index, localPoints, feature.Keys, feature.Values);
 
-        Json Read(string key) => Json.Parse(GetJson(key) ?? "null");
+        Json Read(string key)
+        {
+            string text = GetJson(key) ?? "null";
+            return parsed.TryGetValue(text, out var value) ? value : parsed[text] = Json.Parse(text);
+        }
 
         void OnDrawGizmosSelected()
         {

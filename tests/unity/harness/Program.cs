@@ -1,4 +1,5 @@
 using System;
+using System.Globalization;
 using System.Linq;
 using System.Reflection;
 using System.Text.Json;
@@ -12,6 +13,10 @@ static class Program
 
     static void Main()
     {
+        // The package must not depend on how the user's country writes numbers.
+        var culture = (CultureInfo)CultureInfo.InvariantCulture.Clone();
+        (culture.NumberFormat.NumberDecimalSeparator, culture.NumberFormat.NumberGroupSeparator) = (",", ".");
+        CultureInfo.CurrentCulture = culture;
         while (Console.ReadLine() is string line)
             Console.WriteLine(JsonSerializer.Serialize(Reply(JsonSerializer.Deserialize<JsonElement[]>(line)), Options));
     }

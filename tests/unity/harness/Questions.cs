@@ -70,8 +70,17 @@ static class Questions
         return pixels;
     }
 
-    public static object Text(string json) => Json.Parse(json).Text;
-    public static object Numbers(string json) => Json.Parse(json).Flattened().ToList();
+    /// <summary>Store the only feature's values as a marker does, and read each back in every way.</summary>
+    public static object Marker(string features)
+    {
+        var feature = FeatureEntry.ReadAll(Json.Parse(features)).Single();
+        return feature.Keys.Zip(feature.Values).ToDictionary(each => each.First, each =>
+        {
+            var value = Json.Parse(each.Second);
+            return new { Json = each.Second, Text = value.IsText ? value.Text : null, Numbers = value.Flattened().ToList() };
+        });
+    }
+
     public static object Safe(string name) => SafeName.Of(name);
     public static object ScreenHeights(double size, double[] distances) => LodHeights.At(size, distances);
 

@@ -18,10 +18,10 @@ namespace Orogen.Levels.Core
         public static FeatureEntry[] ReadAll(Json features) =>
             features.IsNull
                 ? new FeatureEntry[0]
-                : features.Members
-                    .Where(list => list.Value.IsList)
-                    .SelectMany(list => list.Value.Items.Select(
-                        (entry, i) => entry.IsObject ? new FeatureEntry(list.Key, i, entry) : null))
+                : features.Keys
+                    .Where(list => features[list].IsList)
+                    .SelectMany(list => features[list].Items.Select(
+                        (entry, i) => entry.IsObject ? new FeatureEntry(list, i, entry) : null))
                     .Where(feature => feature != null)
                     .ToArray();
 
@@ -35,8 +35,8 @@ namespace Orogen.Levels.Core
             Points = json["points"].ItemsOrNone.Select(point => point.Numbers(3)).ToArray();
             Position = json["position"].IsNull ? Points.FirstOrDefault() ?? new double[3] : json["position"].Numbers(3);
             Yaw = json["yaw_degrees"].IsNumber ? json["yaw_degrees"].Number : 0;
-            Keys = json.Members.Keys.Where(key => key != "points").ToArray();
-            Values = Keys.Select(key => json[key].Source).ToArray();
+            Keys = json.Keys.Where(key => key != "points").ToArray();
+            Values = Keys.Select(key => json[key].ToJson()).ToArray();
         }
     }
 }

@@ -1,23 +1,43 @@
 using System;
 using System.Collections.Generic;
+using System.IO;
 using System.Linq;
 using System.Text;
+using Newtonsoft.Json;
+using Newtonsoft.Json.Linq;
 
 namespace Orogen.Levels.Core
 {
-    /// <summary>A JSON value. Asking for the wrong type throws an error that names its key.</summary>
+    /// <summary>
+    /// A JSON value. Asking for the wrong type throws an error that names its key.
+    /// It uses Newtonsoft's tokens and never its serializer, whose reflection IL2CPP's code stripping breaks.
+    /// </summary>
     internal readonly struct Json
     {
-        readonly object value;
-        readonly string source, key;
-        readonly int start, end;
+        static readonly JsonLoadSettings Loading = new JsonLoadSettings { LineInfoHandling = LineInfoHandling.Ignore };
 
-        public Json(object value, string key, string source, int start, int end)
+        /// <summary>Null for a missing member.</summary>
+        readonly JToken token;
+
+        readonly string key;
+
+        Json(JToken token, string key) => (this.token, this.key) = (token, key);
+
+        public static Json Parse(string text)
         {
-            (this.value, this.key, this.source, this.start, this.end) = (value, key, source, start, end);
+            using var reader = new PlainReader(text.TrimStart('\uFEFF'));
+            try
+            {
+                var document = JToken.ReadFrom(reader, Loading);
+                // Reading on throws if anything but white space follows the document.
+                reader.Read();
+                return new Json(document, null);
+            }
+            catch (JsonReaderException error)
+            {
+                throw new LevelException($"The JSON is cut short or has a mistake. {error.Message}");
+            }
         }
-
-        public static Json Parse(string text) => new JsonParser(text).Document();
 
         public static Json Parse(byte[] bytes, int start, int count)
         {
@@ -31,31 +51,42 @@ namespace Orogen.Levels.Core
             }
         }
 
-        public bool IsNull => value == null;
-        public bool IsTrue => value is true;
-        public bool IsText => value is string;
-        public bool IsNumber => value is double;
-        public bool IsList => value is List<Json>;
-        public bool IsObject => value is Dictionary<string, Json>;
+        JTokenType Type => token?.Type ?? JTokenType.Null;
 
-        /// <summary>The value as it was written.</summary>
-        public string Source => source.Substring(start, end - start);
+        public bool IsNull => Type == JTokenType.Null;
+        public bool IsTrue => Type == JTokenType.Boolean && (bool)token;
+        public bool IsText => Type == JTokenType.String;
+        public bool IsNumber => Type is JTokenType.Integer or JTokenType.Float;
+        public bool IsList => Type == JTokenType.Array;
+        public bool IsObject => Type == JTokenType.Object;
 
-        public string Text => value as string ?? throw Wrong("text");
+        JArray AsList => token as JArray ?? throw Wrong("a list");
+        JObject AsObject => token as JObject ?? throw Wrong("an object");
+
+        public string Text => IsText ? (string)token : throw Wrong("text");
         public string TextOrNull => IsNull ? null : Text;
-        public double Number => value is double number ? number : throw Wrong("a number");
         public double Positive => Number > 0 ? Number : throw Wrong("above 0");
-        public List<Json> Items => value as List<Json> ?? throw Wrong("a list");
         public List<Json> ItemsOrNone => IsNull ? new List<Json>() : Items;
+        public IEnumerable<string> Keys => AsObject.Properties().Select(member => member.Name);
 
-        public Dictionary<string, Json> Members =>
-            value as Dictionary<string, Json> ?? throw Wrong("an object");
+        // Newtonsoft reads integers that are too large for a double.
+        public double Number =>
+            IsNumber && (double)token is var number && !double.IsInfinity(number) ? number : throw Wrong("a number");
+
+        public List<Json> Items
+        {
+            get
+            {
+                var items = new List<Json>(AsList.Count);
+                foreach (var item in AsList) items.Add(new Json(item, key));
+                return items;
+            }
+        }
 
         /// <summary>A missing member reads as null.</summary>
-        public Json this[string name] =>
-            Members.TryGetValue(name, out var found) ? found : new Json(null, name, "null", 0, 4);
+        public Json this[string name] => new Json(AsObject[name], name);
 
-        public Json this[Json index] => Items[index.Whole(0, Items.Count - 1)];
+        public Json this[Json index] => new Json(AsList[index.Whole(0, AsList.Count - 1)], key);
 
         public int Whole(int low = 0, int high = int.MaxValue) =>
             Number >= low && Number <= high && Number == Math.Floor(Number)
@@ -63,7 +94,7 @@ namespace Orogen.Levels.Core
                 : throw Wrong(FormattableString.Invariant($"a whole number from {low} to {high}"));
 
         public double[] Numbers(int count) =>
-            Items.Count == count
+            AsList.Count == count
                 ? Items.Select(item => item.Number).ToArray()
                 : throw Wrong($"a list of {count} numbers");
 
@@ -73,7 +104,27 @@ namespace Orogen.Levels.Core
             : IsList ? Items.SelectMany(item => item.Flattened())
             : Enumerable.Empty<double>();
 
+        /// <summary>The value as JSON, on one line.</summary>
+        public string ToJson() => IsNull ? "null" : token.ToString(Formatting.None);
+
         public LevelException Wrong(string wanted) =>
             new LevelException($"{(key == null ? "The content" : $"\"{key}\"")} must be {wanted}.");
+
+        /// <summary>Keeps text that looks like a date as text, and refuses JavaScript's values, such as NaN.</summary>
+        sealed class PlainReader : JsonTextReader
+        {
+            public PlainReader(string text) : base(new StringReader(text)) =>
+                (DateParseHandling, MaxDepth) = (DateParseHandling.None, 100);
+
+            public override bool Read()
+            {
+                bool found = base.Read();
+                if (TokenType is JsonToken.Comment or JsonToken.Undefined or JsonToken.StartConstructor
+                    || (Value is double number && (double.IsNaN(number) || double.IsInfinity(number))))
+                    throw new JsonReaderException(
+                        $"JSON has no such value. Path '{Path}', line {LineNumber}, position {LinePosition}.");
+                return found;
+            }
+        }
     }
 }
