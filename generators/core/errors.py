@@ -1,4 +1,4 @@
-"""The one error that stands for a user's mistake."""
+"""The exception for bad input, whose message is shown to the user."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -11,7 +11,7 @@ class OrogenError(ValueError):
 
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> OrogenError:
-    """Return the error for a name that does not exist, with the nearest one that does."""
+    """Return the error for an unknown name. It suggests the closest `known` one, or lists all."""
     names = list(known)
     nearest = get_close_matches(str(name).lower(), names, n=1, cutoff=0.5)
     hint = f"Did you mean {nearest[0]!r}?" if nearest else f"Choose from: {', '.join(names)}."

@@ -1,4 +1,4 @@
-"""Resamples and smooths fields a row at a time, several times as fast as SciPy's general code."""
+"""Separable resampling and blurring, row by row: several times as fast as SciPy's general code."""
 
 from functools import lru_cache
 from typing import Any
@@ -9,13 +9,16 @@ from scipy import sparse
 from .jit import kernel
 from .wrapping import NO_WRAP, Wrap
 
-# In standard deviations: where a Gaussian is cut off.
-_REACH = 4
+# The Gaussian is truncated at this many standard deviations.
+_TRUNCATE_SIGMAS = 4
 
 
 @lru_cache(maxsize=64)
 def _cubic_weights(old: int, new: int, wraps: bool) -> sparse.csr_matrix:
-    """Return the Catmull-Rom matrix for one axis, widened against aliasing when it shrinks."""
+    """Return the Catmull-Rom resampling matrix [new, old] for one axis.
+
+    When downsampling, the filter is widened by the scale factor to prevent aliasing.
+    """
     centres = np.linspace(0, old + wraps - 1, new + wraps)[:new, None]
     width = max(1.0, (old + wraps - 1) / (new + wraps - 1))
     reach = int(np.ceil(2 * width))
@@ -30,7 +33,7 @@ def _cubic_weights(old: int, new: int, wraps: bool) -> sparse.csr_matrix:
 
 
 @kernel
-def _mix_rows(
+def _sparse_matmul_clipped(
     values: np.ndarray,
     starts: np.ndarray,
     taps: np.ndarray,
@@ -38,7 +41,10 @@ def _mix_rows(
     limits: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """Add rows of a sparse matrix times `values` to `out`, and clip that to `limits`."""
+    """Add (CSR matrix) @ `values` to `out`, and clip the result to `limits`.
+
+    `starts`, `taps` and `weights` are the matrix's indptr, indices and data.
+    """
     low, high = limits[0], limits[1]
     for y in range(len(out)):
         row = out[y]
@@ -51,7 +57,7 @@ def _mix_rows(
 
 
 class LazyUpsample:
-    """A field at a larger size, whose rows are only worked out when they are sliced."""
+    """A bicubic upsampling whose rows are computed only when sliced, to save memory."""
 
     def __init__(self, values: np.ndarray, shape: tuple[int, ...], wrap: Wrap) -> None:
         self._north, east = map(_cubic_weights, values.shape, shape, wrap)
@@ -62,12 +68,18 @@ class LazyUpsample:
         north, wide = self._north, self._wide
         first, end, _ = rows.indices(north.shape[0])
         out = np.zeros((end - first, wide.shape[1]), wide.dtype)
-        _mix_rows(wide, north.indptr[first:], north.indices, north.data, self._limits, out)
+        _sparse_matmul_clipped(
+            wide, north.indptr[first:], north.indices, north.data, self._limits, out
+        )
         return out.astype(np.float32, copy=False)
 
 
 def resample(values: np.ndarray, shape: tuple[int, ...], wrap: Wrap = NO_WRAP) -> np.ndarray:
-    """Return a field at another size, corner on corner, within the range it had."""
+    """Resample a field [y, x] to `shape` with a bicubic (Catmull-Rom) filter.
+
+    The corner samples of both grids coincide. The float32 result is clipped to the input's range,
+    since a cubic overshoots. If the shape is already right, `values` itself is returned.
+    """
     if values.shape == shape:
         return values
     # Transposing is slow, so it is done where there are fewer rows.
@@ -85,10 +97,14 @@ def _add_pair(total: np.ndarray, one: np.ndarray, other: np.ndarray, weight: flo
 
 
 @kernel
-def _smooth(
+def _convolve_separable(
     values: np.ndarray, rows: np.ndarray, columns: np.ndarray, weights: np.ndarray, out: np.ndarray
 ) -> None:
-    """`rows` and `columns` index the field with a frame. `weights` run from its rim inward."""
+    """Convolve with a symmetric filter along y and then along x.
+
+    `rows` and `columns` map padded indices to the field's own. `weights` is half of the filter,
+    from its outermost tap to its centre.
+    """
     reach, width = weights.size - 1, out.shape[1]
     total, line = np.empty(width), np.empty(columns.size, np.float32)
     inside, middle = line[reach:], weights[reach]
@@ -109,26 +125,30 @@ def _smooth(
 
 
 def gaussian(values: np.ndarray, sigma: float, wrap: Wrap, mirror: bool = True) -> np.ndarray:
-    """Return a blur over `sigma` cells. Where the map ends, it is mirrored, or its edge runs on."""
-    reach = int(_REACH * sigma + 0.5)
+    """Return a float32 Gaussian blur with a standard deviation of `sigma` cells.
+
+    Beyond an edge that does not wrap, the field is mirrored, or without `mirror` its edge value is
+    repeated.
+    """
+    reach = int(_TRUNCATE_SIGMAS * sigma + 0.5)
     bell = np.exp(-0.5 / max(sigma * sigma, 1e-30) * np.arange(-reach, reach + 1) ** 2)
     end: Any = "symmetric" if mirror else "edge"
     rows, columns = (
         np.pad(np.arange(side), reach, "wrap" if wraps else end)
         for side, wraps in zip(values.shape, wrap, strict=True)
     )
-    # Numba would compile again for an array that may be written to.
+    # Always pass a read-only view, since Numba compiles separately for writeable arrays.
     source, out = (
         np.ascontiguousarray(values, np.float32).view(),
         np.empty(values.shape, np.float32),
     )
     source.flags.writeable = False
-    _smooth(source, rows, columns, (bell / bell.sum())[: reach + 1], out)
+    _convolve_separable(source, rows, columns, (bell / bell.sum())[: reach + 1], out)
     return out
 
 
 def highest_around(values: np.ndarray, wrap: Wrap) -> np.ndarray:
-    """Return the largest of each sample and its eight neighbours."""
+    """Return the maximum of each sample's 3 x 3 neighbourhood (a greyscale dilation)."""
     framed = wrap.pad(values, 1, mode="edge")
     tall = np.maximum(framed[:-2], framed[2:])
     np.maximum(tall, framed[1:-1], out=tall)

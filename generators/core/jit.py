@@ -11,9 +11,10 @@ from numba.extending import intrinsic
 from .kernel_cache import KernelCache, cache_folder
 
 FIRST_RUN_NOTICE = "Compiling for this machine, which only the first run needs"
-# Reordered or fused arithmetic rounds differently in freshly compiled and in cached code, and
-# erosion turns that last bit into another valley.
-_EXACT_SHORTCUTS = {"nnan", "ninf", "nsz"}
+# Only the fast-math flags that leave rounding alone. Reordered or fused arithmetic rounds
+# differently in freshly compiled and in cached code, and erosion amplifies a difference in the last
+# bit into a different valley.
+_FASTMATH_FLAGS = {"nnan", "ninf", "nsz"}
 
 
 class _CompilationListener(event.Listener):
@@ -29,38 +30,43 @@ class _CompilationListener(event.Listener):
 
 
 def noticing_compilation(notice: Callable[[], None]) -> AbstractContextManager[object]:
-    """Call `notice` the first time that a kernel is not in the cache."""
+    """Return a context that calls `notice` once, when Numba first has to compile a kernel."""
     return event.install_listener("numba:compile", _CompilationListener(notice))
 
 
 def _compile(function: Callable[..., Any], parallel: bool) -> Any:
     compiled = numba.njit(
-        function, parallel=parallel, fastmath=_EXACT_SHORTCUTS, error_model="numpy"
+        function, parallel=parallel, fastmath=_FASTMATH_FLAGS, error_model="numpy"
     )
     if cache_folder():
-        # `cache=True` would put Numba's own cache here.
+        # Replaces `cache=True`: Numba's own cache can go stale (see kernel_cache.py).
         compiled._cache = KernelCache(function)
     return compiled
 
 
 @intrinsic
 def multiply_add(context: Any, a: Any, b: Any, c: Any) -> Any:
-    """In a kernel, return a * b + c in float32 as one instruction, which always rounds alike."""
+    """Return a * b + c as a float32 fused multiply-add, which rounds once. For kernels only."""
     single = numba.float32
     return single(single, single, single), lambda _, builder, __, terms: builder.fma(*terms)
 
 
 def kernel(function: Callable[..., Any]) -> Any:
+    """Decorator: compile a function with Numba on its first call, and cache it on disk.
+
+    The compiler assumes that no value is NaN or infinite. Indices are not checked, and division by
+    zero raises no exception.
+    """
     return _compile(function, parallel=False)
 
 
 def leaf_kernel(function: Callable[..., Any]) -> Any:
-    """Compile a part of other kernels, which Python cannot call and which may make no array.
+    """Decorator: compile a helper that only other kernels call, and that allocates no array.
 
-    It is faster to compile, and faster to run, since it counts no references.
+    Without a Python wrapper or reference counting, it compiles and runs faster than a `kernel`.
     """
     bare = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return numba.njit(function, fastmath=_EXACT_SHORTCUTS, error_model="numpy", **bare)
+    return numba.njit(function, fastmath=_FASTMATH_FLAGS, error_model="numpy", **bare)
 
 
 def parallel_kernel(function: Callable[..., Any]) -> Any:

@@ -1,7 +1,7 @@
-"""A disk cache for compiled kernels that cannot go stale, and in which damage costs only time.
+"""A disk cache for compiled kernels that never goes stale, and recompiles damaged entries.
 
-Numba checks only the file that defines a kernel, not the kernels that it calls, and crashes on
-a cache written under another module name. So the folder is named after the module name and the
+Numba checks only the file that defines a kernel, not the kernels that it calls, and crashes on a
+cache written under another module name. So the folder's name is a hash of the module name and the
 text of every file that holds a kernel.
 """
 
@@ -67,14 +67,14 @@ def cache_folder() -> Path | None:
     except (OSError, RuntimeError):
         return None
     with suppress(OSError):
-        # A folder's time of modification stands for its last use.
+        # The modification time records the last use, for `_remove_unused`.
         os.utime(folder)
         _remove_unused(folder.parent)
     return folder
 
 
 class _Locator:
-    """Keeps all kernels in one folder, since a path on Windows ends at 259 characters."""
+    """Keeps all kernels in one flat folder, since Windows limits a path to 259 characters."""
 
     def __init__(self, function: Callable[..., Any], file: str) -> None:
         self._function, self._py_file = function, file
@@ -93,7 +93,7 @@ class _Locator:
         return str(cache_folder())
 
     def ensure_cache_path(self) -> None:
-        # Numba would try a temporary file, which never returns where Windows refuses it.
+        # Numba would probe with a temporary file, which hangs where Windows denies access.
         Path(self.get_cache_path()).mkdir(parents=True, exist_ok=True)
 
 
@@ -112,7 +112,7 @@ class _ShortNames(caching.CompileResultCacheImpl):
 class _CheckedFiles(caching.IndexDataCacheFile):
     """Stores machine code with a checksum, since running damaged code would crash the process.
 
-    Its key goes with it too: two processes that compile at once can pick the same file name.
+    The key is stored too, since two processes that compile at once can pick the same file name.
     """
 
     def save(self, key: Any, data: Any) -> None:
@@ -136,7 +136,7 @@ class _CheckedFiles(caching.IndexDataCacheFile):
 
 
 class KernelCache(caching.FunctionCache):
-    """One kernel's entries. What cannot be read is compiled again, and written over."""
+    """The cache of one kernel. An unreadable entry is compiled again and overwritten."""
 
     _impl_class = _ShortNames
 
@@ -146,6 +146,6 @@ class KernelCache(caching.FunctionCache):
         self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, stamp)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        # The kernel runs as well from memory, where the disk is full or read-only.
+        # If the disk is full or read-only, the kernel still runs from memory.
         with suppress(OSError):
             super().save_overload(signature, compiled)

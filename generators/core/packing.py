@@ -1,7 +1,8 @@
-"""Rasters as text, so that a recipe can hold what was sculpted or painted.
+"""Encodes rasters as text, so that a recipe can hold what was sculpted or painted.
 
 The text is `COLUMNSxROWS:` and then, in base64, a zlib stream of little-endian float32 with row 0
-in the south. Its bytes are grouped by their place in a number, which compresses far better.
+in the south. The bytes are shuffled (all first bytes, then all second bytes, and so on), which
+compresses far better.
 """
 
 import base64
@@ -14,20 +15,27 @@ import numpy as np
 from .errors import OrogenError
 from .memory import require_memory
 
+# The memory that is reckoned for decoding one sample.
 _BYTES_PER_SAMPLE = 16
-# No planet's land lies beyond this.
-_FARTHEST = 1e6
+# The largest magnitude that is stored, far above any real terrain height in metres.
+_MAX_MAGNITUDE = 1e6
 
 
 def pack(values: np.ndarray) -> str:
-    """Return a raster as text, to the nearest 1/1024. NaN marks where it has no value."""
-    rounded = (np.round(values.clip(-_FARTHEST, _FARTHEST) * 1024) / 1024 + 0).astype("<f4", "C")
+    """Encode a raster [y, x] as text, rounded to the nearest 1/1024. NaN means no data."""
+    rounded = (np.round(values.clip(-_MAX_MAGNITUDE, _MAX_MAGNITUDE) * 1024) / 1024 + 0).astype(
+        "<f4", "C"
+    )
     stream = zlib.compress(rounded.view(np.uint8).reshape(-1, 4).T.tobytes(), 3)
     return f"{values.shape[1]}x{values.shape[0]}:{base64.b64encode(stream).decode()}"
 
 
 @lru_cache(maxsize=8)
 def unpack(text: str) -> np.ndarray:
+    """Decode the text of `pack` to a cached, read-only float32 raster.
+
+    Raise `OrogenError` if the text is damaged, or if the raster would not fit in memory.
+    """
     damaged = OrogenError("Its text is damaged or cut short.")
     if not (size := re.match(r"([0-9]{1,7})x([0-9]{1,7}):", text)):
         raise damaged
@@ -41,7 +49,7 @@ def unpack(text: str) -> np.ndarray:
     if min(rows, columns) < 2 or not inflater.eof or len(data) != 4 * rows * columns:
         raise damaged
     values = np.frombuffer(data, np.uint8).reshape(4, -1).T.copy().view("<f4").reshape(rows, -1)
-    if (abs(values) > _FARTHEST).any():
+    if (abs(values) > _MAX_MAGNITUDE).any():
         raise damaged
     values.flags.writeable = False
     return values

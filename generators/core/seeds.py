@@ -4,5 +4,8 @@ import hashlib
 
 
 def derive(seed: int, name: str) -> int:
-    """Return the seed for one named use. It fits in 31 bits."""
+    """Return a 31-bit seed for the random stream called `name`.
+
+    The result depends on the two arguments alone, so adding a stream never changes another.
+    """
     return int.from_bytes(hashlib.sha256(f"{seed}/{name}".encode()).digest()[:4]) >> 1

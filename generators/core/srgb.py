@@ -14,7 +14,7 @@ def parse(colour: str) -> np.ndarray:
 
 
 def distinct(number: int) -> str:
-    """Return a colour that is unlike those of the numbers near it."""
+    """Return a hex colour for an index. Golden-ratio hue steps keep nearby indices distinct."""
     parts = hsv_to_rgb(0.618 * number % 1, 0.62, 0.9 - 0.2 * (number // 5 % 2))
     return "#" + bytes(round(255 * part) for part in parts).hex()
 
@@ -33,7 +33,7 @@ def to_bytes(linear: np.ndarray) -> np.ndarray:
 
 
 def encoded(colours: np.ndarray) -> np.ndarray:
-    """Return linear RGBA as sRGB from 0 to 1, with the same alpha."""
+    """Convert linear RGBA to sRGB floats, where 1 is white. Alpha is unchanged."""
     rgb = colours[..., :3].clip(0)
     rgb = np.where(rgb <= 0.0031308, 12.92 * rgb, 1.055 * rgb ** np.float32(1 / 2.4) - 0.055)
     return np.concatenate([rgb, colours[..., 3:]], axis=-1)

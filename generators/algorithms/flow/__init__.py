@@ -1,1 +1,1 @@
-"""Where water goes."""
+"""Hydrology on a raster: depression filling, flow routing and river tracing."""

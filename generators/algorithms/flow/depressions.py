@@ -1,7 +1,15 @@
-"""Fills closed basins by priority flood (Barnes, Lehman and Mulla 2014).
+"""Fills depressions by Priority-Flood (Barnes, Lehman and Mulla 2014).
 
-The queue is a row of first-in, first-out buckets of height instead of a heap. A basin may so be
-filled higher than its spill point by one bucket, 1/65,536 of the relief.
+Cells are visited from the outlets inward, lowest first. Each unvisited one among the eight
+neighbours of the current cell gets, in metres:
+
+    filled[neighbour] = max(height[neighbour], filled[cell] + epsilon)
+
+The epsilon, 2^-22 of the largest absolute height or of 1 m, lets flats drain. Outlets are the cells
+at or below base level, and the edges that do not wrap.
+
+The priority queue is a bucket queue instead of a heap, first in, first out within a bucket. So a
+depression may be filled above its spill point by one bucket, 1/65,536 of the relief.
 """
 
 import numpy as np
@@ -11,12 +19,14 @@ from ...core.jit import kernel
 from ...core.wrapping import NO_WRAP, Wrap
 
 _BUCKETS = 65536
-# A cell is open at 0. A twin lies in the frame of a wrapping map, for a cell on the far side.
-_CLOSED, _TWIN = 1, 2
+# Cell states; 0 is unvisited. A ghost cell lies in the halo of a wrapping map, and stands for the
+# cell on the opposite side.
+_CLOSED, _GHOST = 1, 2
 
 
 @kernel
-def _far_side(cell: int, rows: int, columns: int, wrap_y: bool, wrap_x: bool) -> int:
+def _wrapped_index(cell: int, rows: int, columns: int, wrap_y: bool, wrap_x: bool) -> int:
+    """Return the flat index of the real cell that a ghost cell stands for."""
     y, x = np.int64(cell) // columns, np.int64(cell) % columns
     y = (y + rows - 3) % (rows - 2) + 1 if wrap_y else y
     x = (x + columns - 3) % (columns - 2) + 1 if wrap_x else x
@@ -24,53 +34,54 @@ def _far_side(cell: int, rows: int, columns: int, wrap_y: bool, wrap_x: bool) ->
 
 
 @kernel
-def _flood(
+def _priority_flood(
     level: np.ndarray,
     state: np.ndarray,
-    shore: np.ndarray,
+    seeds: np.ndarray,
     columns: int,
     wrap_y: bool,
     wrap_x: bool,
 ) -> None:
+    """Fill the flat array `level` in place, starting from the outlet cells in `seeds`."""
     low, high = level[0], level[0]
     for cell in range(level.size):
         low, high = min(low, level[cell]), max(high, level[cell])
     per_metre = float32((_BUCKETS - 1) / max(high - low, 1e-6))
-    # A rise that float32 can still tell from none, anywhere on this land.
-    rise = float32(max(abs(low), abs(high), 1.0) * 2.0**-22)
-    # The first entries of `after` are the cells, and the rest head the buckets' lists.
-    after = np.empty(level.size + _BUCKETS, np.uint32)
-    last = np.empty(_BUCKETS, np.uint32)
+    # A step that is large enough to survive float32 rounding at any height on this map.
+    epsilon = float32(max(abs(low), abs(high), 1.0) * 2.0**-22)
+    # Each bucket is a linked list. `next_cell` has an entry per cell, then a head per bucket.
+    next_cell = np.empty(level.size + _BUCKETS, np.uint32)
+    tail = np.empty(_BUCKETS, np.uint32)
     for bucket in range(_BUCKETS):
-        last[bucket] = level.size + bucket
-    for cell in shore:
+        tail[bucket] = level.size + bucket
+    for cell in seeds:
         bucket = min(int32((level[cell] - low) * per_metre), _BUCKETS - 1)
-        after[last[bucket]] = cell
-        last[bucket] = cell
+        next_cell[tail[bucket]] = cell
+        tail[bucket] = cell
     steps = (1, columns, -1, -columns, columns + 1, columns - 1, -columns - 1, 1 - columns)
     margin = columns + 1
     for bucket in range(_BUCKETS):
         here = uint32(level.size + bucket)
         # Numba fails to type this loop when its condition stands in the `while`.
         while True:
-            if here == last[bucket]:
+            if here == tail[bucket]:
                 break
-            here = after[here]
-            spill = level[here] + rise
+            here = next_cell[here]
+            spill = level[here] + epsilon
             for step in steps:
                 found = state[uint32(here + step + margin)]
                 if found == _CLOSED:
                     continue
                 there = uint32(here + step)
-                if found == _TWIN:
-                    there = _far_side(there, level.size // columns, columns, wrap_y, wrap_x)
+                if found == _GHOST:
+                    there = _wrapped_index(there, level.size // columns, columns, wrap_y, wrap_x)
                     if state[uint32(there + margin)] == _CLOSED:
                         continue
                 state[uint32(there + margin)] = _CLOSED
                 level[there] = raised = max(level[there], spill)
                 into = uint32(min(max(int32((raised - low) * per_metre), bucket), _BUCKETS - 1))
-                after[last[into]] = there
-                last[into] = there
+                next_cell[tail[into]] = there
+                tail[into] = there
 
 
 def _outlets(height: np.ndarray, base_m: float, wrap: Wrap) -> np.ndarray:
@@ -85,24 +96,26 @@ def _outlets(height: np.ndarray, base_m: float, wrap: Wrap) -> np.ndarray:
 
 
 def fill_depressions(height: np.ndarray, base_m: float, wrap: Wrap = NO_WRAP) -> np.ndarray:
-    """Return heights on which every cell drains to the map's edge or to `base_m` and below.
+    """Return float32 heights on which every cell has a downhill path to an outlet.
 
-    A map that wraps both ways has no edge, so its lowest cell takes what reaches it.
+    Outlets are the cells at or below the base level `base_m`, and the edges that do not wrap. A map
+    that wraps both ways has no edge, so its lowest cell is an outlet too.
     """
     frame = [(int(wraps),) * 2 for wraps in wrap]
     inside = tuple(slice(1, -1) if wraps else slice(None) for wraps in wrap)
     level = np.ascontiguousarray(np.pad(height, frame, mode="edge"), np.float32)
     outlet = np.pad(_outlets(height, base_m, wrap), frame)
+    # An outlet that is surrounded by outlets borders no land, and need not be queued.
     offshore = outlet.copy()
     offshore[1:] &= outlet[:-1]
     offshore[:-1] &= outlet[1:]
     offshore[:, 1:-1] &= offshore[:, :-2] & offshore[:, 2:]
     offshore[:, [0, -1]] = False
     columns = level.shape[1]
-    # Rows of closed cells before and after the map spare the kernel any check of bounds.
+    # Closed cells before and after the map let the kernel skip bounds checks.
     state = np.full(level.size + 2 * (columns + 1), _CLOSED, np.uint8)
     on_map = state[columns + 1 : -columns - 1].reshape(level.shape)
-    on_map[:] = _TWIN
+    on_map[:] = _GHOST
     on_map[inside] = outlet[inside]
-    _flood(level.ravel(), state, np.flatnonzero(outlet & ~offshore), columns, *wrap)
+    _priority_flood(level.ravel(), state, np.flatnonzero(outlet & ~offshore), columns, *wrap)
     return np.ascontiguousarray(level[inside])

@@ -10,31 +10,48 @@ from .routing import OUTLET, Flow
 
 @kernel
 def trace_downstream(
-    source: int, direction: np.ndarray, steps: np.ndarray, still: np.ndarray
+    source: int, direction: np.ndarray, steps: np.ndarray, standing_water: np.ndarray
 ) -> np.ndarray:
+    """Return the flat indices from `source` to the next outlet or standing water, inclusive.
+
+    The arrays are flat, as in `Flow.paths`. The source itself may lie in standing water.
+    """
     cells = [source]
-    while direction[cells[-1]] != OUTLET and (len(cells) == 1 or not still[cells[-1]]):
+    while direction[cells[-1]] != OUTLET and (len(cells) == 1 or not standing_water[cells[-1]]):
         cells.append(cells[-1] + steps[direction[cells[-1]]])
     return np.array(cells)
 
 
 def trace_rivers(
-    flow: Flow, still: np.ndarray, outlets: np.ndarray, smallest: float, shortest: int
+    flow: Flow,
+    standing_water: np.ndarray,
+    outlets: np.ndarray,
+    min_discharge: float,
+    min_cells: int,
 ) -> Iterator[tuple[np.ndarray, int]]:
-    """Yield each river's flat indices, and how many of them no earlier river has taken.
+    """Yield each river's flat indices, and how many of them belong to no earlier river.
 
-    Rivers rise at lakes' `outlets` and where the discharge reaches `smallest`. A trunk comes
-    before its tributaries, and one that is `shortest` cells long or less is left out.
+    Rivers start at the lakes' `outlets` (flat indices), and at channel heads, where the discharge
+    first reaches `min_discharge`. They end at an outlet of the flow, or in the mask
+    `standing_water`. A main stem comes before its tributaries. A river with `min_cells` cells of
+    its own or fewer is dropped, unless it starts in standing water.
     """
-    direction, discharge, still = flow.direction.ravel(), flow.discharge.ravel(), still.ravel()
-    channel = np.flatnonzero((discharge >= smallest) & (direction != OUTLET))
-    springs = np.setdiff1d(channel[~still[channel]], channel + flow.steps[direction[channel]])
+    direction, discharge, standing_water = (
+        flow.direction.ravel(),
+        flow.discharge.ravel(),
+        standing_water.ravel(),
+    )
+    channel = np.flatnonzero((discharge >= min_discharge) & (direction != OUTLET))
+    channel_heads = np.setdiff1d(
+        channel[~standing_water[channel]], channel + flow.steps[direction[channel]]
+    )
     paths = [
-        trace_downstream(source, direction, flow.steps, still) for source in np.r_[outlets, springs]
+        trace_downstream(source, direction, flow.steps, standing_water)
+        for source in np.r_[outlets, channel_heads]
     ]
     taken = np.zeros(direction.size, bool)
     for path in sorted(paths, key=lambda path: -discharge[path].sum()):
         own = int((~taken[path]).sum())
-        if len(path) > 1 and (own > shortest or still[path[0]]):
+        if len(path) > 1 and (own > min_cells or standing_water[path[0]]):
             taken[path[1:]] = True
             yield path, own

@@ -6,12 +6,12 @@ from ...core.grid import Grid
 
 
 def block_lines(grid: Grid, step: int) -> list[np.ndarray]:
-    """Return the rows and the columns between blocks of `step` cells a side."""
+    """Return the row indices and column indices that bound blocks of `step` cells a side."""
     return [np.r_[0 : side - 1 : step, side - 1] for side in grid.shape]
 
 
 def block_quads(grid: Grid, inside: np.ndarray, step: int = 1) -> np.ndarray:
-    """Return the flat indices of the corners of the chosen blocks."""
+    """Return four flat sample indices, anticlockwise, for each block in the mask `inside`."""
     rows, columns = block_lines(grid, step)
     row, column = np.nonzero(inside)
     south, north, west, east = rows[row], rows[row + 1], columns[column], columns[column + 1]
@@ -19,18 +19,21 @@ def block_quads(grid: Grid, inside: np.ndarray, step: int = 1) -> np.ndarray:
 
 
 def in_blocks(cells: np.ndarray, grid: Grid, step: int) -> np.ndarray:
-    """Tell which blocks hold any of the chosen cells."""
+    """Reduce a mask of cells to a mask of the blocks that hold any of them."""
     rows, columns = block_lines(grid, step)
     return np.logical_or.reduceat(np.logical_or.reduceat(cells, rows[:-1]), columns[:-1], axis=1)
 
 
 def touching(samples: np.ndarray) -> np.ndarray:
-    """Tell which cells have a chosen sample for a corner."""
+    """Convert a mask of samples to a mask of the cells that have one of them as a corner."""
     return samples[:-1, :-1] | samples[:-1, 1:] | samples[1:, :-1] | samples[1:, 1:]
 
 
 def numbered(corners: np.ndarray, grid: Grid) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return the samples that quads use, their x and y from the middle, and the quads."""
+    """Turn quads of flat sample indices into a mesh with no unused vertices.
+
+    Return the samples used, their x and y in metres from the map's centre, and the reindexed quads.
+    """
     number = np.zeros(grid.rows * grid.columns, np.int32)
     number[corners] = 1
     (row, column), (x, y) = np.divmod(used := np.flatnonzero(number), grid.columns), grid.axes_m()

@@ -1,36 +1,48 @@
-"""Fewer triangles for the same surface, by collapsing edges (Garland and Heckbert 1997).
+"""Mesh decimation by edge collapse with quadric error metrics (Garland and Heckbert 1997).
 
-A vertex only ever moves onto a neighbour, so whatever it carries stays valid. Open edges stay, no
-hole closes, and no piece comes loose.
+Moving a vertex v onto its neighbour p costs:
+
+    Q_v(p) / error_m^2 + 4 * |p - v|^2 / longest_m^2
+
+Q_v(p) is the area-weighted mean squared distance, in m^2, from p to the planes of the original
+triangles around v and around the vertices merged into it. It may not exceed error_m^2. The factor 4
+and the limits on the triangles' shape are set by eye.
+
+These are half-edge collapses: no new position is made, so vertex attributes stay valid. Boundary
+vertices stay, and so does the topology.
 """
 
 import numpy as np
 
 from ...core.jit import kernel, leaf_kernel
 
-_MOST_PASSES = 12
+_MAX_PASSES = 12
 # A pass that removes less than this share of the triangles is the last.
-_WORTHWHILE = 0.06
-# The cosine of the angle by which a triangle may face away from the surface that it replaces.
-_FACING = 0.4
-# Twice the area of the thinnest triangle that is made, over the squares of its sides.
-_THINNEST = 0.06
+_MIN_REDUCTION = 0.06
+# The least cosine between a new triangle's normal and that of the surface that it replaces.
+_MIN_NORMAL_COSINE = 0.4
+# Rejects slivers. A triangle's quality is twice its area over the sum of its squared sides.
+_MIN_QUALITY = 0.06
 
 
 @kernel
-def _add_turns(faces: np.ndarray, names: np.ndarray, sums: np.ndarray) -> None:
+def _sum_neighbour_hashes(faces: np.ndarray, hashes: np.ndarray, sums: np.ndarray) -> None:
     for face in range(len(faces)):
         for corner in range(3):
             sums[faces[face, corner]] += (
-                names[faces[face, corner - 1]] - names[faces[face, corner - 2]]
+                hashes[faces[face, corner - 1]] - hashes[faces[face, corner - 2]]
             )
 
 
 def open_vertices(faces: np.ndarray, count: int) -> np.ndarray:
-    """Tell which vertices end an open edge. Around others, each neighbour comes and goes once."""
-    # Scrambled, so that two pairs of neighbours cannot cancel out.
-    names, sums = np.random.default_rng(0).integers(2**56, size=count), np.zeros(count, np.int64)
-    _add_turns(np.array(faces, np.int32), names, sums)
+    """Return a mask of those of the `count` vertices that lie on a boundary edge.
+
+    Around an interior vertex, each neighbour precedes it in one face and follows it in another, so
+    the neighbours' hashes cancel when summed with opposite signs.
+    """
+    # Random hashes, since plain indices could cancel by coincidence.
+    hashes, sums = np.random.default_rng(0).integers(2**56, size=count), np.zeros(count, np.int64)
+    _sum_neighbour_hashes(np.array(faces, np.int32), hashes, sums)
     return sums != 0
 
 
@@ -45,8 +57,8 @@ def _plane(points: np.ndarray, a: int, b: int, c: int) -> tuple[float, float, fl
 
 @kernel
 def _quadrics(points: np.ndarray, faces: np.ndarray) -> np.ndarray:
-    """Return for each vertex the upper half of its planes' matrix, and then their area."""
-    sums = np.zeros((len(points), 11))
+    """Return per vertex the 10 upper-triangle entries of its quadric, and then its total weight."""
+    quadrics = np.zeros((len(points), 11))
     for face in range(len(faces)):
         a = faces[face, 0]
         x, y, z, _ = _plane(points, a, faces[face, 1], faces[face, 2])
@@ -56,23 +68,26 @@ def _quadrics(points: np.ndarray, faces: np.ndarray) -> np.ndarray:
             at, vertex = 0, faces[face, corner]
             for row in range(4):
                 for column in range(row, 4):
-                    sums[vertex, at] += plane[row] * plane[column] / area
+                    quadrics[vertex, at] += plane[row] * plane[column] / area
                     at += 1
-            sums[vertex, 10] += area
-    return sums
+            quadrics[vertex, 10] += area
+    return quadrics
 
 
 @leaf_kernel
-def _stray(sums: np.ndarray, vertex: int, x: float, y: float, z: float) -> float:
-    """Return the mean square of a place's distance from a vertex's planes."""
-    q = sums[vertex]
+def _quadric_error(quadrics: np.ndarray, vertex: int, x: float, y: float, z: float) -> float:
+    """Return the mean squared distance from a point to the planes in a vertex's quadric."""
+    q = quadrics[vertex]
     total = x * (q[0] * x + 2 * (q[1] * y + q[2] * z + q[3])) + z * (q[7] * z + 2 * q[8])
     return (total + y * (q[4] * y + 2 * (q[5] * z + q[6])) + q[9]) / q[10]
 
 
 @leaf_kernel
-def _keeps_form(points: np.ndarray, ring: np.ndarray, old: int, new: int, longest: float) -> bool:
-    """`ring` has the far side of each triangle around `old`."""
+def _keeps_shape(points: np.ndarray, ring: np.ndarray, old: int, new: int, longest: float) -> bool:
+    """Tell whether moving `old` onto `new` leaves no triangle flipped, too long or too thin.
+
+    `ring` holds the opposite edge of each triangle around `old`.
+    """
     east = north = up = 0.0
     for side in range(len(ring)):
         x, y, z, _ = _plane(points, old, ring[side, 0], ring[side, 1])
@@ -83,19 +98,22 @@ def _keeps_form(points: np.ndarray, ring: np.ndarray, old: int, new: int, longes
         if a != new and b != new:
             x, y, z, squares = _plane(points, new, a, b)
             area = np.sqrt(x * x + y * y + z * z)
-            if x * east + y * north + z * up <= _FACING * area * length:
+            if x * east + y * north + z * up <= _MIN_NORMAL_COSINE * area * length:
                 return False
             u, v, w, former = _plane(points, old, a, b)
             if squares > max(2.5 * longest * longest, former):
                 return False
-            if area < squares * min(_THINNEST, np.sqrt(u * u + v * v + w * w) / former):
+            if area < squares * min(_MIN_QUALITY, np.sqrt(u * u + v * v + w * w) / former):
                 return False
     return True
 
 
 @leaf_kernel
 def _keeps_topology(faces: np.ndarray, corners: np.ndarray, ring: np.ndarray) -> bool:
-    """Tell whether a vertex, given by its corners, has just two neighbours in another's ring."""
+    """Test the link condition: the two ends of an edge must share exactly two neighbours.
+
+    One end is given by its face `corners`, and the other by its `ring`.
+    """
     shared = 0
     for side in range(len(ring)):
         found = False
@@ -110,12 +128,17 @@ def _keeps_topology(faces: np.ndarray, corners: np.ndarray, ring: np.ndarray) ->
 def _collapse(
     points: np.ndarray,
     faces: np.ndarray,
-    sums: np.ndarray,
+    quadrics: np.ndarray,
     settled: np.ndarray,
     error: float,
     longest: float,
 ) -> None:
-    """Make one pass. A `settled` vertex is 2 for good, or 1 until a neighbour moves."""
+    """Make one pass of collapses in place. A removed face becomes (-1, -1, -1).
+
+    `settled` is 0 for a vertex to try, 1 to skip it until a neighbour moves, and 2 to skip it for
+    good.
+    """
+    # A counting sort of the face corners by vertex.
     starts, corners = np.zeros(len(points) + 2, np.int64), np.empty(faces.size, np.int64)
     for corner in range(faces.size):
         starts[faces[corner // 3, corner % 3] + 2] += 1
@@ -125,10 +148,10 @@ def _collapse(
         vertex = faces[corner // 3, corner % 3]
         corners[starts[vertex + 1]] = corner
         starts[vertex + 1] += 1
-    grown, ring = np.zeros(len(points), np.bool_), np.empty((32, 2), np.int64)
+    merged_into, ring = np.zeros(len(points), np.bool_), np.empty((32, 2), np.int64)
     for old in range(len(points)):
         own, count = corners[starts[old] : starts[old + 1]], 0
-        if settled[old] or grown[old] or len(own) > len(ring):
+        if settled[old] or merged_into[old] or len(own) > len(ring):
             continue
         for corner in own:
             a, b = faces[corner // 3, (corner + 1) % 3], faces[corner // 3, (corner + 2) % 3]
@@ -138,14 +161,16 @@ def _collapse(
         for side in range(count):
             new = ring[side, 0]
             x, y, z = points[new, 0], points[new, 1], points[new, 2]
-            gap = (x - points[old, 0]) ** 2 + (y - points[old, 1]) ** 2 + (z - points[old, 2]) ** 2
-            stray = _stray(sums, old, x, y, z) / (error * error)
-            cost = stray + 4 * gap / (longest * longest)
-            if stray > 1 or cost > cheapest:
+            length_squared = (
+                (x - points[old, 0]) ** 2 + (y - points[old, 1]) ** 2 + (z - points[old, 2]) ** 2
+            )
+            relative_error = _quadric_error(quadrics, old, x, y, z) / (error * error)
+            cost = relative_error + 4 * length_squared / (longest * longest)
+            if relative_error > 1 or cost > cheapest:
                 continue
-            if grown[new]:
+            if merged_into[new]:
                 settled[old] = 0
-            elif _keeps_form(points, ring[:count], old, new, longest) and _keeps_topology(
+            elif _keeps_shape(points, ring[:count], old, new, longest) and _keeps_topology(
                 faces, corners[starts[new] : starts[new + 1]], ring[:count]
             ):
                 best, cheapest = new, cost
@@ -159,28 +184,31 @@ def _collapse(
                 faces[face, corner % 3] = best
         for side in range(count):
             settled[ring[side, 0]] &= 2
-        for at in range(sums.shape[1]):
-            sums[best, at] += sums[old, at]
-        # Its list of corners is now too short to go by.
-        grown[best], settled[old] = True, 2
+        for at in range(quadrics.shape[1]):
+            quadrics[best, at] += quadrics[old, at]
+        # The corner list of `best` is now incomplete, so it sits out the rest of this pass.
+        merged_into[best], settled[old] = True, 2
 
 
 def simplified(
     vertices: np.ndarray, faces: np.ndarray, error_m: float, longest_m: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return triangles between the same vertices, and the triangle that each came from.
+    """Return fewer triangles over the same vertices, and the input triangle that each came from.
 
-    They stray by about `error_m` from the surface, and grow to sides of about `longest_m`.
+    They deviate from the surface by about `error_m`, and their sides grow to about `longest_m`.
     """
     faces, origins = np.array(faces, np.int32), np.arange(len(faces))
     if not len(faces):
         return faces, origins
     points = np.ascontiguousarray(vertices - vertices[faces[0, 0]].astype(float))
-    sums, settled = _quadrics(points, faces), 2 * open_vertices(faces, len(points)).astype(np.uint8)
-    for _ in range(_MOST_PASSES):
-        _collapse(points, faces, sums, settled, float(error_m), float(longest_m))
+    quadrics, settled = (
+        _quadrics(points, faces),
+        2 * open_vertices(faces, len(points)).astype(np.uint8),
+    )
+    for _ in range(_MAX_PASSES):
+        _collapse(points, faces, quadrics, settled, float(error_m), float(longest_m))
         kept = faces[:, 0] >= 0
         faces, origins = faces[kept], origins[kept]
-        if kept.mean() > 1 - _WORTHWHILE:
+        if kept.mean() > 1 - _MIN_REDUCTION:
             break
     return faces, origins

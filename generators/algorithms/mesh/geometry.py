@@ -8,18 +8,20 @@ import numpy as np
 
 @dataclass(frozen=True, eq=False)
 class Geometry:
+    """A mesh of triangles or quads, independent of Blender. Vertices are rows of x, y and z."""
+
     vertices: np.ndarray
     # Rows of three or four vertex indices, anticlockwise from outside.
     faces: np.ndarray
     # Linear RGBA: a row per face if `flat`, or else per vertex.
     colours: np.ndarray
     flat: bool = False
-    # Rows and columns, if the faces are `lattice_quads`, whose edges need no search.
+    # Rows and columns if the faces are `lattice_quads`, so that `lattice_edges` gives the edges.
     lattice: tuple[int, int] | None = None
-    # A number or a vector for each vertex, and a whole number for each face, by name.
+    # Named attributes: a scalar or vector per vertex, and in `face_numbers` an integer per face.
     attributes: dict[str, np.ndarray] = field(default_factory=dict)
     face_numbers: dict[str, np.ndarray] = field(default_factory=dict)
-    # More faces, which follow the quads where chunks of two sizes meet.
+    # Extra faces, numbered after the quads, that stitch chunks of different resolutions.
     triangles: np.ndarray = field(default_factory=lambda: np.empty((0, 3), np.int32))
 
     @property
@@ -29,15 +31,17 @@ class Geometry:
         return np.r_[own, self.triangles.ravel()] if len(self.triangles) else own
 
     def has_shape_of(self, other: "Geometry") -> bool:
+        """Tell whether the vertices and faces are equal, whatever the colours."""
         names = ("vertices", "faces", "triangles")
         return all(np.array_equal(getattr(self, n), getattr(other, n)) for n in names)
 
     def matches(self, other: "Geometry") -> bool:
+        """Tell whether the vertices, faces and colours are equal."""
         return self.has_shape_of(other) and np.array_equal(self.colours, other.colours)
 
 
 def renumbered(vertices: Sequence[np.ndarray], faces: Sequence[np.ndarray]) -> np.ndarray:
-    """Return the faces of several meshes, for their vertices stacked in order."""
+    """Concatenate the faces of several meshes, offset to index their concatenated vertices."""
     starts = np.cumsum([0, *map(len, vertices[:-1])])
     return np.vstack(
         [own + start for own, start in zip(faces, starts, strict=True)], dtype=np.int32
@@ -48,26 +52,30 @@ def _interleave(*parts: np.ndarray) -> np.ndarray:
     return np.stack(parts, axis=-1).reshape(-1, len(parts))
 
 
-def _numbered(rows: int, columns: int, first: int = 0) -> np.ndarray:
+def _index_grid(rows: int, columns: int, first: int = 0) -> np.ndarray:
     return np.arange(first, first + rows * columns, dtype=np.int32).reshape(rows, columns)
 
 
 def lattice_quads(rows: int, columns: int) -> np.ndarray:
-    index = _numbered(rows, columns)
+    """Return the quads of a regular grid of vertices that are numbered row by row."""
+    index = _index_grid(rows, columns)
     return _interleave(index[:-1, :-1], index[:-1, 1:], index[1:, 1:], index[1:, :-1])
 
 
 def lattice_edges(rows: int, columns: int) -> tuple[np.ndarray, np.ndarray]:
     """Return the two vertices of each edge, and the four edges of each quad."""
-    index = _numbered(rows, columns)
+    index = _index_grid(rows, columns)
     ends = _interleave(index[:, :-1], index[:, 1:]), _interleave(index[:-1], index[1:])
-    east = _numbered(rows, columns - 1)
-    north = _numbered(rows - 1, columns, first=east.size)
+    east = _index_grid(rows, columns - 1)
+    north = _index_grid(rows - 1, columns, first=east.size)
     return np.concatenate(ends), _interleave(east[:-1], north[:, 1:], east[1:], north[:, :-1])
 
 
 def lattice(x: np.ndarray, y: np.ndarray, z: np.ndarray | float, colours: np.ndarray) -> Geometry:
-    """Return quads over the crossings of the lines `x` and `y`."""
+    """Return a regular grid of quads, with a column of vertices per `x` and a row per `y`.
+
+    `z` is one height or an array [y, x], and `colours` has linear RGBA for each vertex.
+    """
     shape = len(y), len(x)
     vertices = np.empty((*shape, 3), np.float32)
     vertices[..., 0], vertices[..., 1], vertices[..., 2] = x, y[:, None], z

@@ -1,6 +1,6 @@
-"""Triangles over every second or fourth sample of a chunk, stitched to all samples of its border.
+"""Levels of detail for a terrain chunk: a coarser regular grid, stitched to the full border.
 
-Every level of detail has the same border, so neighbours meet whichever levels they show.
+Every level keeps all border samples, so no cracks open between neighbours at different levels.
 """
 
 from functools import lru_cache
@@ -11,7 +11,7 @@ from .geometry import lattice_quads
 from .render_mesh import compacted, triangles_of
 
 
-def _stitched(outer: np.ndarray, inner: np.ndarray, along: np.ndarray) -> np.ndarray:
+def _stitch_rows(outer: np.ndarray, inner: np.ndarray, along: np.ndarray) -> np.ndarray:
     """Join two rows of samples by triangles. `along` gives each sample's place on the side."""
     middles = np.concatenate([along[row[:-1]] + along[row[1:]] for row in (outer, inner)])
     on_outer = np.argsort(middles, kind="stable") < len(outer) - 1
@@ -21,7 +21,11 @@ def _stitched(outer: np.ndarray, inner: np.ndarray, along: np.ndarray) -> np.nda
 
 @lru_cache(maxsize=16)
 def stitched_lattice(rows: int, columns: int, step: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return the flat indices of the samples that are used, and triangles between those."""
+    """Triangulate every `step`-th inner sample of a chunk, and every sample of its border.
+
+    Return the flat indices of the samples used, and triangles that index those. The arrays are
+    cached, so callers must not change them.
+    """
     index = np.arange(rows * columns).reshape(rows, columns)
     inner = index[step:-1:step, step:-1:step]
     if not inner.size and step > 1:
@@ -31,15 +35,15 @@ def stitched_lattice(rows: int, columns: int, step: int) -> tuple[np.ndarray, np
     y, x = np.divmod(index.ravel(), columns)
     parts = [
         inner.ravel()[triangles_of(lattice_quads(*inner.shape))],
-        _stitched(index[0], inner[0], x),
-        _stitched(index[:, -1], inner[:, -1], y),
-        _stitched(index[-1], inner[-1], x)[:, ::-1],
-        _stitched(index[:, 0], inner[:, 0], y)[:, ::-1],
+        _stitch_rows(index[0], inner[0], x),
+        _stitch_rows(index[:, -1], inner[:, -1], y),
+        _stitch_rows(index[-1], inner[-1], x)[:, ::-1],
+        _stitch_rows(index[:, 0], inner[:, 0], y)[:, ::-1],
     ]
     return compacted(np.concatenate(parts))
 
 
-def _halved(values: np.ndarray) -> np.ndarray:
+def _downsample_by_two(values: np.ndarray) -> np.ndarray:
     for _ in range(2):
         padded = np.concatenate([values[:1], values, values[-1:]])
         values = ((padded[:-2:2] + padded[2::2]) * 0.25 + padded[1:-1:2] * 0.5).swapaxes(0, 1)
@@ -47,10 +51,13 @@ def _halved(values: np.ndarray) -> np.ndarray:
 
 
 def averaged(values: np.ndarray, step: int) -> np.ndarray:
-    """Return a chunk's values, with each inner sample of a coarser lattice the mean around it."""
+    """Low-pass filter the inner samples that `stitched_lattice` uses, to prevent aliasing.
+
+    `step` is a power of two. The other samples, including the border, are returned unchanged.
+    """
     result, coarse, reach = values.copy(), values, 1
     while reach < step:
-        coarse, reach = _halved(coarse), 2 * reach
+        coarse, reach = _downsample_by_two(coarse), 2 * reach
     inner = result[step:-1:step, step:-1:step]
     inner[:] = coarse[1 : 1 + inner.shape[0], 1 : 1 + inner.shape[1]]
     return result

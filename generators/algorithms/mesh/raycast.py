@@ -1,23 +1,27 @@
-"""The height of any triangles at given places, to stand plants on them."""
+"""Casts vertical rays onto a triangle mesh, for example to stand plants on it."""
 
 import numpy as np
 
 from ...core.jit import kernel
 
-# In a triangle's own size. A place on its side must not slip through for a rounding error.
-_SLACK = 1e-4
+# A tolerance in barycentric coordinates, so that rounding lets no ray slip between triangles.
+_TOLERANCE = 1e-4
 
 
 @kernel
-def _lift(
+def _intersect(
     vertices: np.ndarray,
     faces: np.ndarray,
     places: np.ndarray,
     starts: np.ndarray,
     top: np.ndarray,
-    over: np.ndarray,
+    hit: np.ndarray,
 ) -> None:
-    """All is measured in squares. `starts` gives the first place in each, row by row."""
+    """Record each point's highest intersection in `top`, and its triangle in `hit`.
+
+    x and y are in buckets of a uniform grid. The points are sorted by bucket, and `starts[row,
+    column]` is the index of a bucket's first point.
+    """
     rows, columns = starts.shape[0], starts.shape[1] - 1
     for index in range(len(faces)):
         a, b, c = vertices[faces[index, 0]], vertices[faces[index, 1]], vertices[faces[index, 2]]
@@ -33,8 +37,8 @@ def _lift(
                 x, y = places[each, 0] - a[0], places[each, 1] - a[1]
                 u, v = (x * yc - y * xc) / area, (y * xb - x * yb) / area
                 z = (1 - u - v) * a[2] + u * b[2] + v * c[2]
-                if min(u, v, 1 - u - v) >= -_SLACK and z > top[each]:
-                    top[each], over[each] = z, index
+                if min(u, v, 1 - u - v) >= -_TOLERANCE and z > top[each]:
+                    top[each], hit[each] = z, index
 
 
 def heights_on(vertices: np.ndarray, faces: np.ndarray, places: np.ndarray) -> np.ndarray:
@@ -45,18 +49,21 @@ def heights_on(vertices: np.ndarray, faces: np.ndarray, places: np.ndarray) -> n
 def raycast_down(
     vertices: np.ndarray, faces: np.ndarray, places: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return the height and the index of the topmost triangle at each place, or NaN and -1."""
+    """Return the height and the index of the topmost triangle at each point, or NaN and -1.
+
+    `places` has rows that start with x and y, in the same frame as the vertices.
+    """
     heights, found = np.full(len(places), np.nan, np.float32), np.full(len(places), -1)
     if not len(places):
         return heights, found
     corner, side = places[:, :2].min(axis=0).astype(float), int(len(places) ** 0.5) + 1
     per_m = (side - 0.5) / max(float(np.ptp(places[:, :2], axis=0).max()), 1)
     places = (places[:, :2] - corner) * per_m
-    squares = places.astype(np.int64) @ [1, side]
-    order, top = np.argsort(squares), np.full(len(places), -1e30)
-    starts = np.searchsorted(squares[order], side * np.arange(side)[:, None] + np.arange(side + 1))
+    buckets = places.astype(np.int64) @ [1, side]
+    order, top = np.argsort(buckets), np.full(len(places), -1e30)
+    starts = np.searchsorted(buckets[order], side * np.arange(side)[:, None] + np.arange(side + 1))
     vertices = (vertices - [*corner, 0]) * [per_m, per_m, 1]
-    over = found.copy()
-    _lift(vertices, np.ascontiguousarray(faces, np.int32), places[order], starts, top, over)
-    heights[order], found[order] = np.where(over >= 0, top, np.nan), over
+    hit = found.copy()
+    _intersect(vertices, np.ascontiguousarray(faces, np.int32), places[order], starts, top, hit)
+    heights[order], found[order] = np.where(hit >= 0, top, np.nan), hit
     return heights, found

@@ -11,6 +11,8 @@ UP = np.array([0, 0, 1], np.float32)
 
 @dataclass(frozen=True, eq=False)
 class RenderMesh:
+    """A mesh whose normals, colours and UV sets each have one row per vertex."""
+
     vertices: np.ndarray
     # Rows of three or four vertex indices, anticlockwise from outside.
     faces: np.ndarray
@@ -20,6 +22,7 @@ class RenderMesh:
     uvs: tuple[np.ndarray, ...] = ()
 
     def middles(self) -> np.ndarray:
+        """Return the centre of each face."""
         return self.vertices[self.faces].mean(axis=1)
 
     def only(self, chosen: np.ndarray | slice) -> "RenderMesh":
@@ -30,9 +33,9 @@ class RenderMesh:
 
 
 def compacted(faces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the vertices that faces use, and the faces as indices into those."""
+    """Drop unused vertices: return the indices of those in use, and the reindexed faces."""
     if faces.size > (count := int(faces.max(initial=0)) + 1):
-        # With so many of them in use, marking is faster than sorting.
+        # For a dense set of indices, a mask is faster than the sort in `np.unique`.
         marked = np.zeros(count, bool)
         marked[faces] = True
         return np.flatnonzero(marked).astype(faces.dtype), (marked.cumsum(dtype=np.int32) - 1)[
@@ -43,7 +46,7 @@ def compacted(faces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def welded(mesh: RenderMesh) -> RenderMesh:
-    """Join the vertices that are alike in everything."""
+    """Merge the vertices that have the same position, normal, colour and UVs."""
     table = np.hstack([mesh.vertices, mesh.normals, mesh.colours, *mesh.uvs], dtype=np.float32)
     rows = table.view(f"V{table.strides[0]}").ravel()
     _, first, numbers = np.unique(rows, return_index=True, return_inverse=True)
@@ -51,23 +54,24 @@ def welded(mesh: RenderMesh) -> RenderMesh:
 
 
 def triangles_of(faces: np.ndarray) -> np.ndarray:
-    """Fold quads from their first corner to their third, as Blender does."""
+    """Triangulate quads along the diagonal from the first corner to the third, as Blender does."""
     return faces if faces.shape[1] == 3 else faces[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
 
 
 def normalised(vectors: np.ndarray) -> np.ndarray:
-    """Return unit vectors. One of no length points up."""
+    """Return float32 unit vectors along the last axis. A zero vector becomes `UP`."""
     lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None]
     return np.where(lengths > 1e-15, vectors / lengths.clip(1e-15), UP).astype(np.float32)
 
 
 def face_areas(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
-    """Return each face's normal, as long as twice its area."""
+    """Return the normal of each triangle or quad, with a length of twice its area."""
     a, b, c, last = (vertices[faces[:, corner]] for corner in (0, 1, 2, -1))
     return np.cross(c - a, last - b)
 
 
 def vertex_normals(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
+    """Return unit vertex normals, as the area-weighted mean of the adjacent triangles' normals."""
     faces = triangles_of(faces)
     areas = face_areas(vertices, faces).repeat(3, axis=0)
     return normalised(np.stack([np.bincount(faces.ravel(), a, len(vertices)) for a in areas.T], 1))
@@ -76,7 +80,11 @@ def vertex_normals(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
 def render_mesh(
     geometry: Geometry, normals: np.ndarray | None = None, uvs: tuple[np.ndarray, ...] = ()
 ) -> RenderMesh:
-    """`normals` and `uvs` have a row for each vertex. A flat face gets vertices of its own."""
+    """Convert a `Geometry`. `normals` and each set of `uvs` have a row per vertex.
+
+    Normals are computed if none are given. Flat shading gives each face its own vertices, and drops
+    the faces with no area.
+    """
     vertices, faces = geometry.vertices.astype(np.float32, copy=False), geometry.faces
     if not geometry.flat:
         normals = vertex_normals(vertices, faces) if normals is None else normals

@@ -1,4 +1,4 @@
-"""A mesh as it is seen from straight above, on a grid."""
+"""Rasterises a mesh onto a grid, seen orthographically from above with a depth buffer."""
 
 import numpy as np
 
@@ -6,14 +6,14 @@ from ...core.grid import Grid
 from ...core.jit import kernel
 from .geometry import Geometry
 
-# In cells. A sample on a triangle's side must not slip through for a rounding error.
-_SLACK = 2e-3
-# Two views of the same land differ by less than this.
+# A tolerance in cells, so that rounding lets no sample slip between two triangles.
+_TOLERANCE = 2e-3
+# A smaller difference between two rasterised heights is rounding error, not an edit.
 SMALLEST_CHANGE_M = 2e-3
 
 
 @kernel
-def _draw(
+def _rasterise(
     places: np.ndarray, triangles: np.ndarray, values: np.ndarray, top: np.ndarray, out: np.ndarray
 ) -> None:
     rows, columns = out.shape
@@ -24,15 +24,15 @@ def _draw(
         area = xb * yc - xc * yb
         if abs(area) < 1e-9:
             continue
-        slack = min(_SLACK * max(abs(xb), abs(yb), abs(xc), abs(yc)) / abs(area), 0.1)
-        south, north = ya + min(0, yb, yc) - _SLACK, ya + max(0, yb, yc) + _SLACK
-        west, east = xa + min(0, xb, xc) - _SLACK, xa + max(0, xb, xc) + _SLACK
+        tolerance = min(_TOLERANCE * max(abs(xb), abs(yb), abs(xc), abs(yc)) / abs(area), 0.1)
+        south, north = ya + min(0, yb, yc) - _TOLERANCE, ya + max(0, yb, yc) + _TOLERANCE
+        west, east = xa + min(0, xb, xc) - _TOLERANCE, xa + max(0, xb, xc) + _TOLERANCE
         for y in range(int(np.ceil(max(south, 0))), int(np.floor(min(north, rows - 1))) + 1):
             for x in range(int(np.ceil(max(west, 0))), int(np.floor(min(east, columns - 1))) + 1):
                 u = ((x - xa) * yc - (y - ya) * xc) / area
                 v = ((y - ya) * xb - (x - xa) * yb) / area
                 z = (1 - u - v) * places[a, 2] + u * places[b, 2] + v * places[c, 2]
-                if min(u, v, 1 - u - v) >= -slack and z > top[y, x]:
+                if min(u, v, 1 - u - v) >= -tolerance and z > top[y, x]:
                     top[y, x] = z
                     out[y, x] = (1 - u - v) * values[a] + u * values[b] + v * values[c]
 
@@ -42,13 +42,14 @@ def top_view(
 ) -> np.ndarray:
     """Return the height of the topmost triangle at each sample, or NaN where there is none.
 
-    The vertices count from the middle of the grid. With `values` for them, it returns those.
+    Vertices are in metres from the map's centre. Given one of `values` per vertex, interpolate
+    those instead of the height.
     """
     places = np.nan_to_num(vertices).clip(-1e9, 1e9).astype(float)
     places[:, :2] = (places[:, :2] + [grid.width_m / 2, grid.length_m / 2]) / grid.cell_m
     out, top = np.full(grid.shape, np.nan, np.float32), np.full(grid.shape, -1e30)
     values = np.ascontiguousarray(places[:, 2] if values is None else values, np.float32)
-    _draw(places, np.ascontiguousarray(triangles, np.int32), values, top, out)
+    _rasterise(places, np.ascontiguousarray(triangles, np.int32), values, top, out)
     return out
 
 

@@ -1,7 +1,13 @@
-"""Octaves of gradient noise (Perlin 1985, with the quintic fade of Perlin 2002).
+"""Fractal gradient noise (Perlin 1985, with the quintic fade of Perlin 2002).
 
-Gradients come from an integer hash, not a table, so that the pixel loop vectorises. Each octave
-is turned by its own angle, which hides the lattice's axes.
+For a position p in metres, one octave of noise N, and the octaves k = 0, 1, ...:
+
+    noise(p) = sum(g_k * N(f_k * R_k p + o_k)) / (_OCTAVE_DEVIATION * sqrt(sum(g_k^2)))
+    g_k = persistence^k,  f_k = lacunarity^k / scale_m
+
+The offset o_k is random. The rotation R_k advances by the golden angle per octave, which hides the
+lattice's axes. Gradients come from an integer hash, not a table, so that the pixel loop vectorises.
+On a wrapping map, `Wrap.fold` makes the noise tile.
 """
 
 import numpy as np
@@ -11,17 +17,22 @@ from scipy.special import ndtri
 from ...core.grid import Grid
 from ...core.jit import kernel, multiply_add, parallel_kernel
 
+# Multipliers that hash a lattice point's x and y.
 STRIDE_X = 0x8DA6B343
 STRIDE_Y = 0xD8163841
 GOLDEN_ANGLE = 2.399963
 # The standard deviation of one octave, measured.
 _OCTAVE_DEVIATION = 0.176
-# Beyond this many periods across the world, float32 cannot place a sample within its period.
-MOST_PERIODS = 2**18
+# An octave with more periods across the map is dropped: float32 could not resolve it.
+MAX_PERIODS = 2**18
 
 
 @kernel
-def ramp(corner: int, x: float, y: float) -> float:
+def gradient_dot(corner: int, x: float, y: float) -> float:
+    """Return the dot product of (x, y) with the random gradient of a hashed lattice corner.
+
+    The gradient's components span the range of int32, so callers divide by 2^31.
+    """
     bits = uint32(uint32(corner ^ uint32(corner >> uint32(15))) * uint32(0x2C1B3C6D))
     return multiply_add(float32(int32(bits)), x, float32(int32(uint32(bits << uint32(13)))) * y)
 
@@ -33,6 +44,7 @@ def _fade(t: float) -> float:
 
 @kernel
 def _add_octave(row: np.ndarray, u: float, v: float, du: float, dv: float, gain: float) -> None:
+    """Add one octave to a row that starts at the lattice position (u, v) and steps by (du, dv)."""
     # The whole part of the start stays an integer, so a distant offset costs no precision.
     whole_u, whole_v = np.floor(u), np.floor(v)
     start = uint32(np.int64(whole_u) * STRIDE_X + np.int64(whole_v) * STRIDE_Y)
@@ -43,13 +55,13 @@ def _add_octave(row: np.ndarray, u: float, v: float, du: float, dv: float, gain:
         x, y = multiply_add(along, step_u, u0), multiply_add(along, step_v, v0)
         cell_x, cell_y = np.floor(x), np.floor(y)
         x, y = x - cell_x, y - cell_y
-        # Numba widens every product to 64 bits, which halves the lanes unless it is cut at once.
+        # Numba widens products to 64 bits, which halves the SIMD lanes unless cast back at once.
         west = uint32(start + uint32(uint32(int32(cell_x)) * uint32(STRIDE_X)))
         south_west = uint32(west + uint32(uint32(int32(cell_y)) * uint32(STRIDE_Y)))
         north_west = uint32(south_west + uint32(STRIDE_Y))
-        a, c = ramp(south_west, x, y), ramp(north_west, x, y - one)
-        b = ramp(uint32(south_west + uint32(STRIDE_X)), x - one, y)
-        d = ramp(uint32(north_west + uint32(STRIDE_X)), x - one, y - one)
+        a, c = gradient_dot(south_west, x, y), gradient_dot(north_west, x, y - one)
+        b = gradient_dot(uint32(south_west + uint32(STRIDE_X)), x - one, y)
+        d = gradient_dot(uint32(north_west + uint32(STRIDE_X)), x - one, y - one)
         blend = _fade(x)
         south, north = multiply_add(b - a, blend, a), multiply_add(d - c, blend, c)
         value = multiply_add(north - south, _fade(y), south)
@@ -65,7 +77,7 @@ def _sum_octaves(out: np.ndarray, octaves: np.ndarray) -> None:
 
 
 def level_above(share: float) -> float:
-    """Return the level that noise of standard deviation 1 exceeds over this share of a map."""
+    """Return the threshold that standard normal noise exceeds on the fraction `share` of a map."""
     return -float(ndtri(np.clip(share, 1e-12, 1 - 1e-12)))
 
 
@@ -78,25 +90,31 @@ def perlin(
     lacunarity: float = 2.0,
     offset_m: tuple[float, float] = (0.0, 0.0),
 ) -> np.ndarray:
-    """Return noise with mean 0 and a standard deviation near 1.
+    """Return float32 noise [y, x] with mean 0 and a standard deviation near 1.
 
-    `scale_m` is the first octave's period and zooms about the grid's centre. `offset_m` moves
-    the grid east and north over the same endless pattern.
+    Args:
+        grid: Where to sample. The noise tiles along its wrapping axes.
+        seed: Selects the pattern.
+        scale_m: The first octave's lattice spacing. Changing it zooms about the map's centre.
+        octaves: The number of layers.
+        persistence: The ratio of each octave's amplitude to that of the one before.
+        lacunarity: The ratio of each octave's frequency to that of the one before.
+        offset_m: Moves the grid east and north over the same endless pattern.
     """
     level = np.arange(octaves)
     frequency = lacunarity**level / scale_m
     gain = persistence**level
     gain = gain / (_OCTAVE_DEVIATION * np.linalg.norm(gain))
     draws = np.random.default_rng(seed).random((octaves, 3))
-    turn = frequency * np.exp(1j * (2 * np.pi * draws[0, 2] + GOLDEN_ANGLE * level))
+    transform = frequency * np.exp(1j * (2 * np.pi * draws[0, 2] + GOLDEN_ANGLE * level))
     corner = complex(offset_m[0] - grid.width_m / 2, offset_m[1] - grid.length_m / 2)
-    start = corner * turn + (draws[:, 0] + 1j * draws[:, 1]) * 2**20
-    step = grid.cell_m * turn
+    start = corner * transform + (draws[:, 0] + 1j * draws[:, 1]) * 2**20
+    step = grid.cell_m * transform
     table = np.column_stack([start.real, start.imag, step.real, step.imag, gain])
 
     def pattern(shape: tuple[int, int]) -> np.ndarray:
         out = np.zeros(shape, np.float32)
-        _sum_octaves(out, table[frequency * grid.size_m < MOST_PERIODS])
+        _sum_octaves(out, table[frequency * grid.size_m < MAX_PERIODS])
         return out
 
     return grid.wrap.fold(pattern, grid.shape)

@@ -1,4 +1,13 @@
-"""Noise on a lattice of triangles (Perlin 2001), at any places, so that they may be warped."""
+"""Fractal simplex noise (Perlin 2001) at arbitrary points, which allows domain warping.
+
+One octave sums over the three corners of the lattice triangle that holds the point. With d the
+offset from a corner in lattice units, and w = max(0.5 - |d|^2, 0):
+
+    gradient noise = sum(w^4 * dot(gradient, d))
+    value noise    = sum(w^2 * value) / sum(w^2)
+
+Octaves are combined as in perlin.py.
+"""
 
 from collections.abc import Callable, Iterator
 
@@ -7,24 +16,29 @@ from numba import float32, int32, prange, uint32
 
 from ...core.grid import Grid
 from ...core.jit import kernel, parallel_kernel
-from .perlin import GOLDEN_ANGLE, MOST_PERIODS, STRIDE_X, STRIDE_Y, ramp
+from .perlin import GOLDEN_ANGLE, MAX_PERIODS, STRIDE_X, STRIDE_Y, gradient_dot
 
 _SKEW, _UNSKEW = (3**0.5 - 1) / 2, (3 - 3**0.5) / 6
-# Makes its hills as wide as those of Perlin noise at the same scale.
-_STRETCH = 0.6
-# The standard deviations of one octave of slopes and of values, measured.
-_SLOPE_DEVIATION, _VALUE_DEVIATION = 0.00443, 0.467
+# A frequency factor, set by eye, that makes features as wide as Perlin's at the same scale.
+_FREQUENCY_FACTOR = 0.6
+# The measured standard deviations of one octave of gradient noise and of value noise.
+_GRADIENT_DEVIATION, _VALUE_DEVIATION = 0.00443, 0.467
 
 
 @kernel
-def _nearness(x: float, y: float) -> float:
+def _falloff(x: float, y: float) -> float:
     near = max(float32(0.5) - x * x - y * y, float32(0))
     return near * near
 
 
 @kernel
 def _add_row(
-    row: np.ndarray, east: np.ndarray, north: np.ndarray, octave: np.ndarray, salt: int, flat: bool
+    row: np.ndarray,
+    east: np.ndarray,
+    north: np.ndarray,
+    octave: np.ndarray,
+    salt: int,
+    value_noise: bool,
 ) -> None:
     cos, sin, start_u, start_v, gain = octave[0], octave[1], octave[2], octave[3], octave[4]
     one, unskew = float32(1), float32(_UNSKEW)
@@ -41,27 +55,27 @@ def _add_row(
         step = one if x0 > y0 else float32(0)
         x1, y1 = x0 - step + unskew, y0 - one + step + unskew
         x2, y2 = x0 - one + unskew + unskew, y0 - one + unskew + unskew
-        a, b, c = _nearness(x0, y0), _nearness(x1, y1), _nearness(x2, y2)
-        if flat:
+        a, b, c = _falloff(x0, y0), _falloff(x1, y1), _falloff(x2, y2)
+        if value_noise:
             zero = float32(0)
-            total = a * ramp(first, zero, one) + b * ramp(second, zero, one)
-            total = (total + c * ramp(third, zero, one)) / (a + b + c)
+            total = a * gradient_dot(first, zero, one) + b * gradient_dot(second, zero, one)
+            total = (total + c * gradient_dot(third, zero, one)) / (a + b + c)
         else:
-            total = a * a * ramp(first, x0, y0) + b * b * ramp(second, x1, y1)
-            total += c * c * ramp(third, x2, y2)
+            total = a * a * gradient_dot(first, x0, y0) + b * b * gradient_dot(second, x1, y1)
+            total += c * c * gradient_dot(third, x2, y2)
         row[column] += gain * total
 
 
 @parallel_kernel
 def _sum_octaves(
-    out: np.ndarray, x: np.ndarray, y: np.ndarray, table: np.ndarray, salt: int, flat: bool
+    out: np.ndarray, x: np.ndarray, y: np.ndarray, table: np.ndarray, salt: int, value_noise: bool
 ) -> None:
     for row in prange(out.shape[0]):
         # A coordinate that is the same in every row is given once.
         east = x[min(np.int64(row), len(x) - 1)]
         north = y[row] if y.shape[1] > 1 else np.full(out.shape[1], y[row, 0], np.float32)
         for k in range(len(table)):
-            _add_row(out[row], east, north, table[k], uint32(salt + 7919 * k), flat)
+            _add_row(out[row], east, north, table[k], uint32(salt + 7919 * k), value_noise)
 
 
 def simplex(
@@ -74,27 +88,31 @@ def simplex(
     lacunarity: float = 2.0,
     values: bool = False,
 ) -> np.ndarray:
-    """Return noise with mean 0 and a standard deviation near 1.
+    """Return float32 noise [y, x] with mean 0 and a standard deviation near 1. It does not tile.
 
-    The places are arrays [y, x], or a row of x and a column of y. With `values`, the lattice holds
-    independent heights `scale_m` apart, and not slopes.
+    `x_m` and `y_m` are arrays [y, x], or a row of x and a column of y. With `values`, the result is
+    value noise, which interpolates random values `scale_m` apart. The other parameters are those of
+    `perlin`.
     """
     x_m, y_m = (np.ascontiguousarray(np.atleast_2d(each), np.float32) for each in (x_m, y_m))
     level, random = np.arange(octaves), np.random.default_rng(seed)
-    frequency = lacunarity**level * ((2 / 3) ** 0.5 if values else _STRETCH) / scale_m
+    frequency = lacunarity**level * ((2 / 3) ** 0.5 if values else _FREQUENCY_FACTOR) / scale_m
     gain = persistence**level / np.linalg.norm(persistence**level)
-    gain /= 2**31 * (_VALUE_DEVIATION if values else _SLOPE_DEVIATION)
-    turn = frequency * np.exp(1j * (2 * np.pi * random.random() + GOLDEN_ANGLE * level))
-    table = np.column_stack([turn.real, turn.imag, 4 * random.random((octaves, 2)), gain])
+    gain /= 2**31 * (_VALUE_DEVIATION if values else _GRADIENT_DEVIATION)
+    transform = frequency * np.exp(1j * (2 * np.pi * random.random() + GOLDEN_ANGLE * level))
+    table = np.column_stack([transform.real, transform.imag, 4 * random.random((octaves, 2)), gain])
     farthest_m = max(abs(x_m[[0, -1]]).max(initial=0), abs(y_m[:, [0, -1]]).max(initial=0))
     out = np.zeros(np.broadcast_shapes(x_m.shape, y_m.shape), np.float32)
-    table = table[frequency * farthest_m < MOST_PERIODS].astype(np.float32)
+    table = table[frequency * farthest_m < MAX_PERIODS].astype(np.float32)
     _sum_octaves(out, x_m, y_m, table, seed, values)
     return out
 
 
 def over(grid: Grid, noise: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> np.ndarray:
-    """Return noise of mean 0 on a grid. `noise` gets a row of x and a column of y."""
+    """Evaluate a zero-mean noise function on a grid, and make it tile where the grid wraps.
+
+    `noise` gets a row of x and a column of y, in metres from the map's centre.
+    """
 
     def pattern(shape: tuple[int, int]) -> np.ndarray:
         y, x = (np.arange(count, dtype=np.float32) * np.float32(grid.cell_m) for count in shape)
@@ -106,7 +124,7 @@ def over(grid: Grid, noise: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> n
 def warped(
     x_m: np.ndarray, y_m: np.ndarray, seed: int, scale_m: float, octaves: int, reach_m: float
 ) -> Iterator[np.ndarray]:
-    """Yield x and y, each moved about `reach_m` by noise."""
+    """Yield x and then y, each displaced by noise with a standard deviation near `reach_m`."""
     for axis, place in enumerate((x_m, y_m), start=1):
         shift = simplex(x_m, y_m, seed ^ axis, scale_m, octaves)
         shift *= np.float32(reach_m)

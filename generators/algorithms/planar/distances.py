@@ -1,4 +1,7 @@
-"""Distances on a map that may wrap: between places, from strokes, and within a shape."""
+"""Euclidean distances on a map that may wrap: between points, to segments, and within a mask.
+
+Points are complex numbers, x + iy in metres from the south-west corner.
+"""
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -9,14 +12,14 @@ from ...core.wrapping import span
 
 
 def distance(places: np.ndarray, others: np.ndarray | complex, grid: Grid) -> np.ndarray:
-    """Return the distances between places, which are given as x + iy."""
+    """Return the distances in metres between points, element by element, with broadcasting."""
     offsets = places - others
     east, north = grid.shortest(offsets.real, offsets.imag)
     return np.sqrt(east * east + north * north)
 
 
 def kd_tree(places: np.ndarray, grid: Grid) -> KDTree:
-    """Return a tree of places on the map, which measures across the edges that wrap."""
+    """Return a k-d tree of points that is periodic where the map wraps. Query it with (x, y)."""
     box = np.array([grid.width_m * grid.wrap.x, grid.length_m * grid.wrap.y])
     rows = np.column_stack([places.real, places.imag])
     rows, sides = np.where(rows >= box, rows - box, rows), box if box.any() else None
@@ -24,34 +27,38 @@ def kd_tree(places: np.ndarray, grid: Grid) -> KDTree:
 
 
 @kernel
-def _measure_gaps(pieces: np.ndarray, wraps: np.ndarray, gap: np.ndarray) -> None:
-    rows, columns = gap.shape
-    for x0, y0, x1, y1, half, reach in pieces:
+def _stamp_segment_distances(segments: np.ndarray, wraps: np.ndarray, nearest: np.ndarray) -> None:
+    rows, columns = nearest.shape
+    for x0, y0, x1, y1, half, reach in segments:
         dx, dy = x1 - x0, y1 - y0
-        per_length = 1 / max(dx * dx + dy * dy, 1e-12)
+        per_length_squared = 1 / max(dx * dx + dy * dy, 1e-12)
         for y in span(y0, y1, half + reach + 1, rows, wraps[0]):
             for x in span(x0, x1, half + reach + 1, columns, wraps[1]):
-                t = min(max(((x - x0) * dx + (y - y0) * dy) * per_length, 0.0), 1.0)
+                t = min(max(((x - x0) * dx + (y - y0) * dy) * per_length_squared, 0.0), 1.0)
                 away = np.sqrt((x - x0 - t * dx) ** 2 + (y - y0 - t * dy) ** 2) - half
-                gap[y % rows, x % columns] = min(gap[y % rows, x % columns], away)
+                nearest[y % rows, x % columns] = min(nearest[y % rows, x % columns], away)
 
 
 def distance_to_segments(
     grid: Grid, starts: np.ndarray, ends: np.ndarray, half_m: np.ndarray | float, reach_m: float
 ) -> np.ndarray:
-    """Return each sample's distance from the nearest of some thick strokes, up to `reach_m`."""
+    """Return each sample's signed distance in metres to the nearest of some thick segments.
+
+    Segments run from `starts` to `ends`, the shorter way round a wrapping map, and have the
+    half-width `half_m`. The result [y, x] is negative inside one, and capped at `reach_m`.
+    """
     offsets = grid.shortest((ends - starts).real, (ends - starts).imag)
     columns = starts.real, starts.imag, starts.real + offsets[0], starts.imag + offsets[1]
-    pieces = np.column_stack(np.broadcast_arrays(*columns, half_m, reach_m)).astype(float)
-    gap = np.full(grid.shape, reach_m / grid.cell_m, np.float32)
-    _measure_gaps(pieces / grid.cell_m, np.array(grid.wrap), gap)
-    gap *= np.float32(grid.cell_m)
-    return gap
+    segments = np.column_stack(np.broadcast_arrays(*columns, half_m, reach_m)).astype(float)
+    nearest = np.full(grid.shape, reach_m / grid.cell_m, np.float32)
+    _stamp_segment_distances(segments / grid.cell_m, np.array(grid.wrap), nearest)
+    nearest *= np.float32(grid.cell_m)
+    return nearest
 
 
 @kernel
-def _measure_room(inside: np.ndarray, out: np.ndarray) -> None:
-    """Exact distances (Meijster et al. 2000). SciPy's take five times as long."""
+def _euclidean_transform(inside: np.ndarray, out: np.ndarray) -> None:
+    """Exact distance transform in cells (Meijster et al. 2000), five times as fast as SciPy's."""
     rows, columns = inside.shape
     out[0] = inside[0] * np.float32(rows + columns)
     for y in range(1, rows):
@@ -60,7 +67,7 @@ def _measure_room(inside: np.ndarray, out: np.ndarray) -> None:
     for y in range(rows - 2, -1, -1):
         for x in range(columns):
             out[y, x] = min(out[y, x], out[y + 1, x] + 1)
-    # Along each row, the lowest of the parabolas that the columns' distances give.
+    # Along each row, take the lower envelope of the parabolas (x - i)^2 + column_distance[i]^2.
     owners, starts, levels = np.empty(columns, np.int64), np.empty(columns), np.empty(columns)
     for y in range(rows):
         last = -1
@@ -80,15 +87,16 @@ def _measure_room(inside: np.ndarray, out: np.ndarray) -> None:
 
 
 def distance_transform(inside: np.ndarray, grid: Grid, edges: bool = True) -> np.ndarray:
-    """Return the distance to the nearest sample outside, or with `edges` to the map's end.
+    """Return each sample's distance in metres to the nearest sample where `inside` is False.
 
-    Across an edge that wraps, it looks a quarter of the map far.
+    With `edges`, whatever lies beyond a non-wrapping edge counts as outside. Across a wrapping
+    edge, the search reaches a quarter of the map's size. The result is capped at the map's size.
     """
     margins = [(max(grid.resolution // 4, 2) if wraps else 1,) * 2 for wraps in grid.wrap]
     framed = np.pad(inside, margins, mode="wrap")
     for lines, wraps in zip((framed, framed.T), grid.wrap, strict=True):
         if not wraps:
             lines[[0, -1]] = not edges
-    _measure_room(framed, found := np.empty(framed.shape, np.float32))
+    _euclidean_transform(framed, found := np.empty(framed.shape, np.float32))
     own = found[tuple(slice(margin, -margin) for margin, _ in margins)]
     return np.minimum(own * np.float32(grid.cell_m), np.float32(grid.size_m))

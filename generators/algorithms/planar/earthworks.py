@@ -1,4 +1,14 @@
-"""Cuts and fills the land to a level bed, with banks that run out into it."""
+"""Earthworks: cuts and fills terrain to a bed, such as a road's, with side slopes that blend in.
+
+Beside a bed at the height z, at the distance d < R from its edge, all in metres:
+
+    height = clip(height, z - a, z + a),  a = _BANK_SLOPE * d / (1 - d / R)
+    R = min(2.5 * cell_m + 2.2 * depth_m, _WIDEST_BANK_CELLS * cell_m)
+
+The allowance a grows without bound toward R, so a bank always meets the terrain. Where the limits
+of two beds conflict, their mean is used. Banks cross the edges that wrap, and end at the others.
+All constants are set by eye.
+"""
 
 import numpy as np
 
@@ -7,34 +17,38 @@ from ...core.jit import kernel
 from ...core.strips import in_strips
 from ...core.wrapping import span
 
-# Rise over run at the foot of a bank. It steepens until it meets the land.
-_BANK = 0.45
+# Rise over run of a bank where it leaves the bed.
+_BANK_SLOPE = 0.45
 _WIDEST_BANK_CELLS = 40
 
 
 @kernel
-def _stamp(pieces: np.ndarray, wraps: np.ndarray, bank: float, limits: np.ndarray) -> None:
-    """`limits` are the lowest and highest that land may be, the nearest bed, and its distance."""
+def _stamp_limits(segments: np.ndarray, wraps: np.ndarray, bank: float, limits: np.ndarray) -> None:
+    """Tighten `limits` around each segment, whose horizontal measures are in cells.
+
+    Its four layers are the lowest and highest allowed height, the nearest bed's height, and the
+    signed distance to that bed's edge.
+    """
     _, rows, columns = limits.shape
-    for x0, y0, x1, y1, half, reach, z0, z1, fills in pieces:
+    for x0, y0, x1, y1, half, reach, z0, z1, fills in segments:
         dx, dy = x1 - x0, y1 - y0
-        per_length = 1 / max(dx * dx + dy * dy, 1e-12)
+        per_length_squared = 1 / max(dx * dx + dy * dy, 1e-12)
         for y in span(y0, y1, half + reach, rows, wraps[0]):
             row = y % rows
             for x in span(x0, x1, half + reach, columns, wraps[1]):
-                t = min(max(((x - x0) * dx + (y - y0) * dy) * per_length, 0.0), 1.0)
+                t = min(max(((x - x0) * dx + (y - y0) * dy) * per_length_squared, 0.0), 1.0)
                 away = np.sqrt((x - x0 - t * dx) ** 2 + (y - y0 - t * dy) ** 2) - half
                 if away < reach:
                     column, z = x if 0 <= x < columns else x % columns, z0 + t * (z1 - z0)
-                    leeway = bank * max(away, 0) / (1 - away / reach)
-                    limits[1, row, column] = min(limits[1, row, column], z + leeway)
+                    allowance = bank * max(away, 0) / (1 - away / reach)
+                    limits[1, row, column] = min(limits[1, row, column], z + allowance)
                     if fills:
-                        limits[0, row, column] = max(limits[0, row, column], z - leeway)
+                        limits[0, row, column] = max(limits[0, row, column], z - allowance)
                         if away < limits[3, row, column]:
                             limits[2, row, column], limits[3, row, column] = z, away
 
 
-def _within(
+def _apply_limits(
     height: np.ndarray, low: np.ndarray, high: np.ndarray, bed: np.ndarray, away: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     banks = np.where(low > high, (low + high) / 2, height.clip(low, high))
@@ -50,14 +64,29 @@ def cut_and_fill(
     depth_m: np.ndarray,
     fills: np.ndarray | bool = True,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return the land with a bed along each stroke, and where the beds are.
+    """Grade the terrain to a bed along each of some segments.
 
-    `depth_m` is how far a bed's rim may lie from the land. Under a bridge, nothing `fills`.
+    Args:
+        height: The terrain in metres, [y, x].
+        grid: Its grid.
+        ends: The segments' starts and ends, as x + iy in metres from the south-west corner.
+        levels_m: The bed's heights at the starts and at the ends.
+        half_m: The bed's half-width, for all segments or for each.
+        depth_m: The expected depth of cut or fill per segment, which sets the banks' width.
+        fills: False where a segment may only lower the terrain, as under a bridge.
+
+    Returns:
+        The new heights, and a mask of the beds of the segments that fill.
     """
     reach = (2.5 + 2.2 * depth_m / grid.cell_m).clip(max=_WIDEST_BANK_CELLS)
     places = [part / grid.cell_m for each in ends for part in (each.real, each.imag)]
     columns = np.broadcast_arrays(*places, half_m / grid.cell_m, reach, *levels_m, fills)
     limits = np.empty((4, *grid.shape), np.float32)
     limits[:] = np.array([-1e9, 1e9, 0, 1e9], np.float32)[:, None, None]
-    _stamp(np.column_stack(columns).astype(float), np.array(grid.wrap), _BANK * grid.cell_m, limits)
-    return in_strips(_within, grid.shape, height, *limits)
+    _stamp_limits(
+        np.column_stack(columns).astype(float),
+        np.array(grid.wrap),
+        _BANK_SLOPE * grid.cell_m,
+        limits,
+    )
+    return in_strips(_apply_limits, grid.shape, height, *limits)

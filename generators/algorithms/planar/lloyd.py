@@ -1,4 +1,4 @@
-"""Cells of even size, by moving each site to the middle of its cell (Lloyd 1982)."""
+"""Evenly spread sites, by Lloyd relaxation (Lloyd 1982) and by farthest-point sampling."""
 
 import numpy as np
 
@@ -7,7 +7,11 @@ from ..noise.voronoi import nearest_sites, random_sites
 
 
 def relaxed_sites(grid: Grid, count: int, rounds: int, seed: int) -> np.ndarray:
-    """Return rows of x and y, in metres from the middle of the map."""
+    """Draw random sites, and move each to the centroid of its Voronoi cell `rounds` times.
+
+    Return rows of x and y, in metres from the map's centre. Centroids are taken over the grid's
+    samples, and across the edges that wrap.
+    """
     sites, (x, y) = random_sites(grid, count, seed), grid.axes_m()
     x, y = np.meshgrid(x, y)
     for _ in range(rounds):
@@ -20,12 +24,16 @@ def relaxed_sites(grid: Grid, count: int, rounds: int, seed: int) -> np.ndarray:
 
 
 def far_apart(
-    sites: np.ndarray, grid: Grid, count: int, room_m: np.ndarray, seed: int
+    sites: np.ndarray, grid: Grid, count: int, clearance_m: np.ndarray, seed: int
 ) -> np.ndarray:
-    """Choose sites at random, each with much room: from those before it, and within `room_m`."""
+    """Return up to `count` of the sites, by randomised farthest-point sampling.
+
+    Each round picks the site with the largest clearance times a random factor from 0.5 to 1. A
+    site's clearance starts at `clearance_m`, and shrinks to its distance from the nearest pick.
+    """
     random, chosen = np.random.default_rng(seed), []
     for _ in range(min(count, len(sites))):
-        best = int((room_m * random.uniform(0.5, 1, len(sites))).argmax())
+        best = int((clearance_m * random.uniform(0.5, 1, len(sites))).argmax())
         chosen.append(best)
-        room_m = np.minimum(room_m, np.hypot(*grid.shortest(*(sites - sites[best]).T)))
+        clearance_m = np.minimum(clearance_m, np.hypot(*grid.shortest(*(sites - sites[best]).T)))
     return sites[chosen]

@@ -7,12 +7,16 @@ from scipy import ndimage
 from ...core.grid import COARSE_RESOLUTION, Grid, nearest, sample
 from ...core.stage import Arrays
 
-# In samples around: anything smaller is a speck.
-_SHORTEST = 12
+# A ring with fewer points is dropped as a speck, unless it is its label's longest.
+_MIN_RING_POINTS = 12
 
 
 def outlines(labels: np.ndarray, grid: Grid, arrays: Arrays) -> dict[int, list[np.ndarray]]:
-    """Return the rings of x, y and z around each label but 0, longest first. The grid is closed."""
+    """Return the smoothed contours around each label but 0, longest first.
+
+    A ring has rows of x, y and z in metres from the south-west corner, and lies on the ground or
+    the water. `grid` must be closed, and `arrays` must hold `height` and `water_depth`.
+    """
     labels = nearest(labels, grid.at(min(grid.resolution, COARSE_RESOLUTION)).shape)
     last = np.subtract(labels.shape[::-1], 1)
     found: dict[int, list[np.ndarray]] = {}
@@ -23,7 +27,7 @@ def outlines(labels: np.ndarray, grid: Grid, arrays: Arrays) -> dict[int, list[n
         rings = map(np.asarray, contour_generator(z=patch, name="serial").lines(0.5))
         corner, found[label] = np.array([box[1].start - 3, box[0].start - 3]), []
         for ring in sorted(rings, key=len, reverse=True):
-            if len(ring) >= _SHORTEST or not found[label]:
+            if len(ring) >= _MIN_RING_POINTS or not found[label]:
                 shares = (ring + corner).clip(0, last) / last
                 x, y = shares.T * [[grid.width_m], [grid.length_m]]
                 z = sum(sample(arrays[name], grid, x, y) for name in ("height", "water_depth"))

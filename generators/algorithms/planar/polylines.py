@@ -1,6 +1,6 @@
-"""Lines on the map, as arrays of complex places: x + iy in metres.
+"""Polylines on the map, as complex arrays: x + iy in metres from the south-west corner.
 
-A line that crosses the edge of a wrapping map runs on beyond it, without a jump.
+A line that crosses the edge of a wrapping map continues beyond it, without a jump.
 """
 
 import numpy as np
@@ -16,7 +16,10 @@ def arc_lengths(line: np.ndarray) -> np.ndarray:
 
 
 def smooth(values: np.ndarray, sigma: float) -> np.ndarray:
-    """Blur along a line, and keep both of its ends where they are."""
+    """Return a Gaussian blur along a line, with a standard deviation of `sigma` points.
+
+    The ends are padded by point reflection, which keeps both where they are.
+    """
     margin = min(int(4 * sigma) + 1, len(values) - 1)
     before = 2 * values[0] - values[1 : margin + 1][::-1]
     after = 2 * values[-1] - values[::-1][1 : margin + 1]
@@ -26,7 +29,7 @@ def smooth(values: np.ndarray, sigma: float) -> np.ndarray:
 
 
 def clamp_to_map(line: np.ndarray, grid: Grid) -> np.ndarray:
-    """Keep a line from the edges at which the map ends."""
+    """Clamp points to the map along the axes that do not wrap."""
     x = line.real if grid.wrap.x else line.real.clip(0, grid.width_m)
     return x + 1j * (line.imag if grid.wrap.y else line.imag.clip(0, grid.length_m))
 
@@ -40,7 +43,7 @@ def cells_to_polyline(cells: np.ndarray, grid: Grid) -> np.ndarray:
 
 
 def nearest_to(place: complex, line: np.ndarray, grid: Grid) -> np.ndarray:
-    """Move each point by whole periods of the map, to where it is nearest to a place."""
+    """Shift each point by whole periods of a wrapping map, to its copy nearest to `place`."""
     if not any(grid.wrap):
         return line
     east, north = grid.shortest((line - place).real, (line - place).imag)
@@ -54,6 +57,7 @@ def wrap_onto_map(line: np.ndarray, grid: Grid) -> np.ndarray:
 
 
 def sample_at(field: np.ndarray, grid: Grid, line: np.ndarray) -> np.ndarray:
+    """Return the field's nearest sample to each point."""
     return sample(field, grid, line.real, line.imag)
 
 
@@ -67,7 +71,10 @@ def cells_at(grid: Grid, line: np.ndarray) -> np.ndarray:
 
 
 def resample(line: np.ndarray, cell_m: float, *values: np.ndarray) -> list[np.ndarray]:
-    """Return a line and the values along it at even steps, shorter than a cell."""
+    """Resample a line at equal arc lengths of under 0.6 cells, keeping both ends.
+
+    Return the new line, followed by each of the per-point `values` interpolated onto it.
+    """
     along = arc_lengths(line)
     even = np.linspace(0, along[-1], int(along[-1] / (_SPACING_CELLS * cell_m)) + 2)
     return [np.interp(even, along, each) for each in (line, *values)]

@@ -1,1 +1,5 @@
-"""Life-size models of plants and stones, grown from arrays alone."""
+"""Procedural models of plants and rocks, in metres. Their proportions are set by eye.
+
+Each species has a builder, `(variant, detail, look) -> list[Part]`, listed in models.py. `detail`
+is the level of detail, from 0 (finest) to 2, so `(a, b, c)[detail]` picks a value per level.
+"""

@@ -5,7 +5,7 @@ import numpy as np
 from .branching import Limbs
 from .look import blend, rgb
 from .parts import Part, tubes
-from .vectors import along, steps
+from .vectors import sample_paths, steps
 
 BROWN = "#54483b"
 WHITE = "#c9c5b8"
@@ -13,10 +13,10 @@ _MARK = "#37332e"
 _MOSS = "#454a30"
 
 
-def furrowed(
+def furrowed_trunk(
     random: np.random.Generator, trunk: Limbs, detail: int, foot: str, top: str | None = None
 ) -> Part:
-    """Return a fluted, streaked trunk, mossy at the ground and the colour `top` higher up."""
+    """Return a ridged, streaked trunk: mossy at the ground, in hex colours `foot` to `top`."""
     if detail:
         part = trunk.wood(*((7, 5), (3, 3))[detail - 1], rgb(foot))
         streaks = np.ones(1)
@@ -34,16 +34,16 @@ def furrowed(
     return part.painted(blend(colours, rgb(_MOSS), 0.5 - 0.4 * np.abs(z)) * streaks[:, None])
 
 
-def marked(random: np.random.Generator, trunk: Limbs, detail: int) -> Part:
+def birch_trunk(random: np.random.Generator, trunk: Limbs, detail: int) -> Part:
     """Return the white trunk of a birch, with dark scars and a rough dark foot."""
     if detail:
         return trunk.wood(*((7, 4), (3, 3))[detail - 1], 0.8 * rgb(WHITE))
     count, joints = trunk.radii.shape
     scars, sides = (36, 8) if count == 1 else (19, 6)
-    # Rings come in close pairs, and the thin band between them swells here and there to a scar.
+    # Rings come in close pairs. The thin band between a pair widens at random into a scar.
     t = 0.085 + 0.7 * ((np.arange(scars) + random.uniform(0.2, 0.8, scars)) / scars) ** 0.85
     t = np.sort(np.concatenate([[0, 1], t, t + 0.001]))
-    paths = along(trunk.paths, np.arange(count)[:, None], t)
+    paths = sample_paths(trunk.paths, np.arange(count)[:, None], t)
     part = tubes(paths, np.interp(t, steps(joints), trunk.radii[0])[None], sides, rgb(WHITE))
     ring = np.arange(len(part.vertices)) % (len(part.vertices) // count) // sides
     swell = (random.random(len(ring)) - 0.55).clip(0)
@@ -51,7 +51,7 @@ def marked(random: np.random.Generator, trunk: Limbs, detail: int) -> Part:
     first = part.faces[:, 0]
     scar = (ring[first] % 2 == 1) & (swell[part.faces].max(axis=1) > 0.02)
     white = rgb(WHITE) * random.uniform(0.85, 1, len(t))[ring[first], None]
-    # The foot cracks in streaks, which climb to different heights.
+    # Dark streaks climb from the foot, to a different height on each side.
     cracked = random.uniform(0.5, 1.5, sides)[first % (len(ring) // count) % sides]
     return part.painted(
         blend(white, rgb(_MARK), scar + (cracked - 0.9 * part.vertices[first, 2]).clip(0))

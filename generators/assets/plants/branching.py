@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .parts import Part, tubes
-from .vectors import UP, curves, evenly, norm, scatter, steps, unit
+from .vectors import UP, bezier, even_indices, norm, random_vectors, steps, unit
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,19 +20,25 @@ class Limbs:
     radii: np.ndarray
 
     def wood(self, joints: int, sides: int, colour: np.ndarray) -> Part:
-        kept = evenly(self.paths.shape[1], joints)
+        """Return the branches as tubes with `sides` sides, through `joints` of their joints."""
+        kept = even_indices(self.paths.shape[1], joints)
         return tubes(self.paths[:, kept], self.radii[:, kept], sides, colour)
 
 
 def trunks(
     random: np.random.Generator, tops: np.ndarray, radius: float, crook: float, joints: int = 13
 ) -> Limbs:
-    """Return stems that start below the origin and flare where they leave the ground."""
+    """Return a stem to each of `tops`. They start below the origin, and flare at the ground.
+
+    `crook` is the size of the random sideways step at each joint, in metres.
+    """
     t = steps(joints - 1) ** 1.5
     foot = tops * (0.04, 0.04, 0) * (len(tops) > 1)
-    paths = curves(foot, tops * (0.4, 0.4, 0.5), tops, t)
+    paths = bezier(foot, tops * (0.4, 0.4, 0.5), tops, t)
     paths += (
-        scatter(random, *paths.shape[:2]).cumsum(axis=1) * (crook, crook, 0) * t[:, None] ** 0.5
+        random_vectors(random, *paths.shape[:2]).cumsum(axis=1)
+        * (crook, crook, 0)
+        * t[:, None] ** 0.5
     )
     root = paths[:, :1] - UP * min(1, 0.2 * tops[0, 2])
     t = np.append(0, t)
@@ -40,7 +46,7 @@ def trunks(
     return Limbs(np.concatenate([root, paths], axis=1), np.tile(radii, (len(tops), 1)))
 
 
-def sprout(
+def branch_towards(
     random: np.random.Generator,
     parents: list[Limbs],
     targets: np.ndarray,
@@ -51,13 +57,15 @@ def sprout(
     lowest: float = 0,
     rise: float = 0.6,
 ) -> Limbs:
-    """Return a branch to each target, from a joint of a parent above the height `lowest`.
+    """Return a branch of `joints` joints to each target, forking from a joint of a parent.
 
-    `girth` is its radius per metre of length. The more `rise`, the sharper its fork.
+    It forks at the joint with the least distance - rise * (the target's offset along the parent),
+    avoiding those below the height `lowest`. So more `rise` gives a more acute fork. `girth` is the
+    branch's radius, and `crook` its random bending, both per metre of length.
     """
     forks = np.concatenate([limbs.paths[:, 1:-1].reshape(-1, 3) for limbs in parents])
     behind = np.concatenate([limbs.paths[:, :-2].reshape(-1, 3) for limbs in parents])
-    stout = np.concatenate([limbs.radii[:, 1:-1].ravel() for limbs in parents])
+    parent_radii = np.concatenate([limbs.radii[:, 1:-1].ravel() for limbs in parents])
     ahead = unit(forks - behind)
     squared = norm(targets)[:, None] ** 2 - 2 * targets @ forks.T + norm(forks) ** 2
     distance = np.sqrt(np.abs(squared))
@@ -67,6 +75,8 @@ def sprout(
     length = norm(targets - start)[:, None]
     t = steps(joints)
     via = start + 0.4 * (targets - start) + 0.14 * length * ahead[chosen]
-    paths = curves(start, via, targets, t)
-    paths[:, 1:-1] += scatter(random, len(targets), joints - 2) * crook * length[..., None]
-    return Limbs(paths, np.minimum(girth * length, 0.8 * stout[chosen, None]) * (1 - 0.8 * t))
+    paths = bezier(start, via, targets, t)
+    paths[:, 1:-1] += random_vectors(random, len(targets), joints - 2) * crook * length[..., None]
+    return Limbs(
+        paths, np.minimum(girth * length, 0.8 * parent_radii[chosen, None]) * (1 - 0.8 * t)
+    )

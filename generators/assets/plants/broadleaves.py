@@ -1,4 +1,4 @@
-"""The habits of leafy trees and bushes."""
+"""The shapes of broadleaf trees and bushes, as parameters for crowns.py."""
 
 from dataclasses import replace
 
@@ -53,12 +53,15 @@ _LOW_BUSH = replace(
 
 
 def broadleaf(variant: int, detail: int, look: Look) -> list[Part]:
+    """Return an oak, a beech or a leaning tree."""
     return grow((_OAK, _BEECH, _LEANING)[variant], detail, rgb(look.leaves))
 
 
 def birch(variant: int, detail: int, look: Look) -> list[Part]:
+    """Return an upright birch, a weeping one or a clump of three."""
     return grow((_BIRCH, _WEEPING_BIRCH, _BIRCH_CLUMP)[variant], detail, rgb(look.leaves))
 
 
 def bush(variant: int, detail: int, look: Look) -> list[Part]:
+    """Return a round, a tall or a low bush."""
     return grow_bush((_ROUND_BUSH, _TALL_BUSH, _LOW_BUSH)[variant], detail, look)

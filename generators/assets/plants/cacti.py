@@ -6,21 +6,25 @@ import numpy as np
 
 from .look import Look, blend, rgb
 from .parts import Part, batch, fan, hull, tubes
-from .vectors import UP, cross, curves, heading, norm, spiral, steps, unit
+from .vectors import UP, bezier, cross, heading, norm, spiral, steps, unit
 
 # Joints, sides and whether there are ribs, by level of detail.
-_Cut = tuple[int, int, bool]
+_Tessellation = tuple[int, int, bool]
 
 
 def _columns(
-    start: np.ndarray, end: np.ndarray, radius: float, cut: _Cut, green: np.ndarray
+    start: np.ndarray,
+    end: np.ndarray,
+    radius: float,
+    tessellation: _Tessellation,
+    green: np.ndarray,
 ) -> Part:
     """Return stems that swing out from `start`, and then stand upright to a round tip."""
-    joints, sides, ribbed = cut
+    joints, sides, ribbed = tessellation
     rounded = 2 if joints > 6 else 1
     elbow = end * (1, 1, 0) + start * UP
     t = steps(joints - rounded) ** 1.5
-    paths = curves(start, elbow + 0.03 * (end - elbow), end, t)
+    paths = bezier(start, elbow + 0.03 * (end - elbow), end, t)
     girth = 0.8 + 0.2 * np.sin(2.6 * t**0.8) + 0.04 * np.cos(17 * t)
     lift, narrow = ([0.7], [0.0]) if rounded == 1 else ([0.6, 0.85], [0.62, 0])
     cap = end[:, None] + radius * np.array(lift)[:, None] * UP
@@ -53,19 +57,21 @@ def _saguaro(detail: int, low_poly: bool, green: np.ndarray) -> list[Part]:
 
 def _organ_pipes(detail: int, low_poly: bool, green: np.ndarray) -> list[Part]:
     count = 4 if low_poly else 6
-    cuts = ((9, 16, True), (6, 5, False), (3, 3, False))
+    tessellations = ((9, 16, True), (6, 5, False), (3, 3, False))
     if low_poly:
-        cuts = ((6, 6, False), (4, 5, False), (3, 3, False))
+        tessellations = ((6, 6, False), (4, 5, False), (3, 3, False))
     outward = spiral(count) * (0.25 + 0.6 * steps(count)[:, None] ** 0.6)
     end = outward + np.array([3.5, 2.6, 3.1, 1.7, 2.7, 1.2])[:count, None] * UP
     return [
-        _columns(0.2 * outward - 0.3 * UP, end, 0.26 if low_poly else 0.17, cuts[detail], green)
+        _columns(
+            0.2 * outward - 0.3 * UP, end, 0.26 if low_poly else 0.17, tessellations[detail], green
+        )
     ]
 
 
 @cache
 def _pad(rim: int, inner: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return an egg-shaped lens that runs from 0 to 1 along x."""
+    """Return the vertices and faces of a prickly pear's pad, which runs from 0 to 1 along x."""
     points = heading(2 * np.pi * np.arange(rim) / rim)
     faces = fan(rim)
     if inner:
@@ -91,8 +97,8 @@ def _prickly_pear(detail: int, low_poly: bool, green: np.ndarray) -> list[Part]:
         ahead = unit(ahead[parent] + 0.8 * lean + 0.7 * UP)
         size *= 0.93
     base, axes = (np.concatenate(column) for column in zip(*rows, strict=True))
-    cuts = ((8, 1), (6, 1), (6, 0)) if low_poly else ((14, 6), (6, 1), (4, 0))
-    points, faces = _pad(*cuts[detail])
+    tessellations = ((8, 1), (6, 1), (6, 0)) if low_poly else ((14, 6), (6, 1), (4, 0))
+    points, faces = _pad(*tessellations[detail])
     shade = 0.8 + 0.35 * base[:, 2] + random.uniform(-0.1, 0.1, len(base))
     parts = [batch(base[:, None] + points @ axes, faces, green * shade[:, None])]
     if detail == 0:
@@ -104,6 +110,7 @@ def _prickly_pear(detail: int, low_poly: bool, green: np.ndarray) -> list[Part]:
 
 
 def cactus(variant: int, detail: int, look: Look) -> list[Part]:
+    """Return a saguaro, an organ pipe cactus or a prickly pear."""
     # Wax makes the skin greyer than a leaf.
     green = rgb(look.leaves) * (0.9, 1, 1.5) if look.low_poly else 0.75 * rgb(look.leaves) + 0.035
     return (_saguaro, _organ_pipes, _prickly_pear)[variant](detail, look.low_poly, green)

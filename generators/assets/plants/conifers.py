@@ -8,15 +8,17 @@ import numpy as np
 from . import bark
 from .branching import Limbs, trunks
 from .crowns import Form, grow
-from .look import Look, rgb, sunlit
+from .look import Look, rgb, shade_foliage
 from .parts import Part, leaves
-from .vectors import UP, along, cross, curves, norm, scatter, spiral, steps, unit, xyz
+from .vectors import UP, bezier, cross, norm, random_vectors, sample_paths, spiral, steps, unit, xyz
 
 _BOUGHS = 135
 
 
 @dataclass(frozen=True)
-class _Spire:
+class _ConiferForm:
+    """The shape of a conical tree. Lengths are in metres."""
+
     seed: int
     height: float
     radius: float
@@ -28,8 +30,8 @@ class _Spire:
     tint: tuple[float, float, float]
 
 
-_SPRUCE = _Spire(11, 20.5, 4.6, 2.9, 0.5, 0.9, (1, 1, 0.95))
-_FIR = _Spire(12, 22.5, 3.7, 2.2, 0.3, 0.6, (0.92, 1, 1.18))
+_SPRUCE = _ConiferForm(11, 20.5, 4.6, 2.9, 0.5, 0.9, (1, 1, 0.95))
+_FIR = _ConiferForm(12, 22.5, 3.7, 2.2, 0.3, 0.6, (0.92, 1, 1.18))
 _PINE = Form(
     seed=13, tops=((0.6, 0.2, 17.6),), trunk_radius=0.32, bole=7, centre=(0.4, 0.1, 13.2),
     radius=4, half_height=5.6, taper=0.45, lobes=28, lobe_radius=1.45, depth=0.45, crook=0.04,
@@ -38,28 +40,29 @@ _PINE = Form(
 
 
 @cache
-def _skeleton(spire: _Spire) -> tuple[Limbs, Limbs]:
-    random = np.random.default_rng(spire.seed)
-    trunk = trunks(random, np.array([[0.1, 0.1, spire.height]]), 0.014 * spire.height, 0.02)
+def _skeleton(form: _ConiferForm) -> tuple[Limbs, Limbs]:
+    random = np.random.default_rng(form.seed)
+    trunk = trunks(random, np.array([[0.1, 0.1, form.height]]), 0.014 * form.height, 0.02)
     # Boughs gather in whorls, which come closer together towards the top.
     whorl = steps(_BOUGHS // 5).repeat(5) + random.uniform(-0.013, 0.013, _BOUGHS)
     below = (1 - whorl).clip(0) ** 1.2
-    z = spire.height - 0.6 - (spire.height - 0.6 - spire.bole) * below
+    z = form.height - 0.6 - (form.height - 0.6 - form.bole) * below
     stem = trunk.paths[0]
     start = xyz(np.interp(z, stem[:, 2], stem[:, 0]), np.interp(z, stem[:, 2], stem[:, 1]), z)
     # The lowest boughs are shaded, and shorter again.
     profile = 0.07 + 1.03 * below**0.75 - 1.4 * (below - 0.8).clip(0)
-    length = (spire.radius * profile * random.uniform(0.68, 1.1, _BOUGHS))[:, None]
-    slope = 0.55 - (0.55 + spire.sag) * below**0.45 + random.uniform(-0.08, 0.08, _BOUGHS)
-    outward = unit(spiral(_BOUGHS) + scatter(random, _BOUGHS) * (0.3, 0.3, 0))
+    length = (form.radius * profile * random.uniform(0.68, 1.1, _BOUGHS))[:, None]
+    slope = 0.55 - (0.55 + form.sag) * below**0.45 + random.uniform(-0.08, 0.08, _BOUGHS)
+    outward = unit(spiral(_BOUGHS) + random_vectors(random, _BOUGHS) * (0.3, 0.3, 0))
     reach = length * (outward + slope[:, None] * UP)
     t = steps(5)
-    paths = curves(start, start + 0.6 * reach - 0.17 * length * UP, start + reach, t)
+    paths = bezier(start, start + 0.6 * reach - 0.17 * length * UP, start + reach, t)
     return trunk, Limbs(paths, 0.013 * length * (1 - 0.8 * t))
 
 
-def _sprays(spire: _Spire, detail: int, green: np.ndarray) -> Part:
-    random, paths = np.random.default_rng(spire.seed), _skeleton(spire)[1].paths
+def _sprays(form: _ConiferForm, detail: int, green: np.ndarray) -> Part:
+    """Return the foliage: one triangle for each spray of needles along the boughs."""
+    random, paths = np.random.default_rng(form.seed), _skeleton(form)[1].paths
     reach = paths[:, -1] - paths[:, 0]
     span = norm(reach)
     share = span ** (1.35, 1, 0)[detail]
@@ -75,42 +78,41 @@ def _sprays(spire: _Spire, detail: int, green: np.ndarray) -> Part:
     lateral = random.uniform(-1, 1, (count, 1)) * (1, 1, 0.6)[detail]
     hanging = (np.arange(count) % (3, 3, 2)[detail] == 1)[:, None]
     width = (span[bough] * (0.03 + 0.8 * t * np.sqrt(1.02 - t)))[:, None]
-    fall = np.where(hanging, 1.5 * spire.hang + 0.3, 0.25 * spire.hang * np.abs(lateral))
+    fall = np.where(hanging, 1.5 * form.hang + 0.3, 0.25 * form.hang * np.abs(lateral))
     fall = fall * (1, 0.8, 0.35)[detail]
     ahead = unit(
         forward
         + across * lateral * (1.2, 0.9, 0.3)[detail]
         - fall * UP
-        + (0.3, 0.2, 0.1)[detail] * scatter(random, count)
+        + (0.3, 0.2, 0.1)[detail] * random_vectors(random, count)
     )
     area = (0.4 * span**2 + 0.3 * span + 0.1) / counts * (1, 0.9, 0.85)[detail]
     slender = (4, 2.8, 1.5)[detail]
     length = np.sqrt(2 * area * slender)[bough, None] * random.uniform(0.75, 1.25, (count, 1))
     if detail == 2:
         length = np.minimum(length, span[bough, None])
-    # Tips stay where they are, whatever the size of a spray, and so does the outline.
-    tip = along(paths, bough, t) + across * (lateral * width)
-    tip[:, 2:] -= (
-        0.4 * spire.hang * np.abs(lateral) * width + 0.6 * hanging * length * -ahead[:, 2:]
-    )
-    roll = np.where(hanging, 1.5, 0.5) * scatter(random, count)
+    # Anchor each spray at its tip, so that the silhouette is the same at every level of detail.
+    tip = sample_paths(paths, bough, t) + across * (lateral * width)
+    tip[:, 2:] -= 0.4 * form.hang * np.abs(lateral) * width + 0.6 * hanging * length * -ahead[:, 2:]
+    roll = np.where(hanging, 1.5, 0.5) * random_vectors(random, count)
     side = unit(cross(ahead, UP + 0.3 * forward + roll)) * (0.5 / slender * length)
     edge = np.maximum(t, np.abs(lateral[:, 0])) ** 2 if detail < 2 else 0.7
     exposure = 0.65 * edge - 0.14 * hanging[:, 0] + 0.15 * bough / _BOUGHS
     exposure += random.uniform(-0.12, 0.08, _BOUGHS)[bough] + random.uniform(-0.08, 0.08, count)
-    return leaves(tip - ahead * length, tip, side, sunlit(green * spire.tint, exposure))
+    return leaves(tip - ahead * length, tip, side, shade_foliage(green * form.tint, exposure))
 
 
 def conifer(variant: int, detail: int, look: Look) -> list[Part]:
+    """Return a spruce, a fir or a pine."""
     green = rgb(look.needles)
     if variant == 2:
         return grow(_PINE, detail, green)
-    spire = (_SPRUCE, _FIR)[variant]
-    trunk, boughs = _skeleton(spire)
+    form = (_SPRUCE, _FIR)[variant]
+    trunk, boughs = _skeleton(form)
     top = trunk.paths[:, -1].repeat(3, axis=0)
     leader = leaves(top - 1.3 * UP, top, 0.13 * spiral(3), green)
-    stem = bark.furrowed(np.random.default_rng(spire.seed), trunk, detail, bark.BROWN)
-    parts = [stem, leader, _sprays(spire, detail, green)]
+    stem = bark.furrowed_trunk(np.random.default_rng(form.seed), trunk, detail, bark.BROWN)
+    parts = [stem, leader, _sprays(form, detail, green)]
     if detail == 0:
         parts.append(boughs.wood(3, 3, 0.6 * rgb(bark.BROWN)))
     return parts

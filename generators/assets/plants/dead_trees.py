@@ -5,10 +5,10 @@ from functools import cache
 import numpy as np
 
 from . import bark
-from .branching import Limbs, sprout, trunks
+from .branching import Limbs, branch_towards, trunks
 from .look import Look, rgb
 from .parts import Part
-from .vectors import UP, dome, scatter, spiral, steps, unit
+from .vectors import UP, fibonacci_sphere, random_vectors, spiral, steps, unit
 
 _FOOT, _BLEACHED = "#57524b", "#757068"
 # The top of the trunk, its radius, how crooked it is, the reach of its limbs and their rise.
@@ -24,17 +24,19 @@ def _skeleton(variant: int) -> list[Limbs]:
     top, radius, crook, reach, rise = _FORMS[variant]
     random = np.random.default_rng(21 + variant)
     trunk = trunks(random, np.array([top]), radius, crook)
-    # It snapped while still thick.
+    # Reduce the taper, since the trunk broke off where it was still thick.
     trunk = Limbs(trunk.paths, 0.62 * trunk.radii + 0.38 * radius)
     count = 7 if rise > 0.5 else 9
     height = 0.3 + 0.4 * rise + 0.6 * steps(count)[:, None]
     targets = height * top + reach * spiral(count) * random.uniform(0.5, 1.1, (count, 1))
-    orders = [sprout(random, [trunk], targets, 7, girth=0.05, crook=0.07, lowest=1.8, rise=rise)]
+    orders = [
+        branch_towards(random, [trunk], targets, 7, girth=0.05, crook=0.07, lowest=1.8, rise=rise)
+    ]
     for each, size, girth, joints in ((3, 0.42, 0.04, 5), (4, 0.2, 0.025, 3)):
         forks = orders[-1].paths[:, -each - 1 : -1].reshape(-1, 3)
-        away = unit(forks * (1, 1, 0) + 0.01 * dome(len(forks))) + rise * UP
-        targets = forks + size * reach * unit(0.6 * away + scatter(random, len(forks)))
-        orders.append(sprout(random, orders[-1:], targets, joints, girth=girth, crook=0.11))
+        away = unit(forks * (1, 1, 0) + 0.01 * fibonacci_sphere(len(forks))) + rise * UP
+        targets = forks + size * reach * unit(0.6 * away + random_vectors(random, len(forks)))
+        orders.append(branch_towards(random, orders[-1:], targets, joints, girth=girth, crook=0.11))
     return [trunk, *orders]
 
 
@@ -48,9 +50,9 @@ def dead_tree(variant: int, detail: int, look: Look) -> list[Part]:
         parts.append(limbs.wood((4, 3, 2)[detail], 3, grey))
         return parts + ([] if detail else [boughs.wood(2, 3, grey)])
     random = np.random.default_rng(variant)
-    stem = bark.furrowed(random, trunk, detail, _FOOT, _BLEACHED)
+    stem = bark.furrowed_trunk(random, trunk, detail, _FOOT, _BLEACHED)
     if detail == 0:
-        # The last ring splinters around a hollow.
+        # Make the top ring jagged and sink the tip, for a splintered, hollow break.
         ring = stem.faces[stem.faces[:, 2] == len(stem.vertices) - 1, 0]
         stem.vertices[ring, 2] += random.uniform(0.2, 1.2, len(ring))
         stem.vertices[-1] = trunk.paths[0, -2]

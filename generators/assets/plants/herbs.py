@@ -4,33 +4,36 @@ import numpy as np
 
 from .look import Look, blend, rgb
 from .parts import Part, batch, blades, fan, tubes
-from .vectors import UP, cross, curves, heading, norm, spiral, steps, unit, xyz
+from .vectors import UP, bezier, cross, heading, norm, spiral, steps, unit, xyz
 
 _ROOT = 0.15
 _STRAW = "#a39463"
 
 
 class _Shoots:
-    """Curved shoots in a round patch. Fewer of them are the first of the same ones."""
+    """Curved shoots in a round patch.
+
+    A smaller `count` gives the first shoots of a larger one, so that levels of detail match.
+    """
 
     def __init__(self, seed: int, count: int, radius: float, height: float, lean: float) -> None:
-        luck = np.random.default_rng(seed).random((count, 6)).T
-        # An additive sequence covers the patch evenly however early it stops.
+        draws = np.random.default_rng(seed).random((count, 6)).T
+        # A low-discrepancy sequence covers the patch evenly for any count.
         out = ((0.3 + 0.7549 * np.arange(count)) % 1) ** 0.6
-        foot = radius * (out[:, None] * spiral(count, seed) + 0.15 * heading(7 * luck[0]))
-        # Lower and sparser at the rim, so that patches melt into each other.
-        tall = (height * (0.58 + 0.42 * luck[1]) * (1 - 0.25 * out**2))[:, None]
-        away = unit(heading(6.3 * luck[2]) + 0.7 * foot / radius)
-        bend = lean * (0.15 + luck[3, :, None] ** 1.5)
+        foot = radius * (out[:, None] * spiral(count, seed) + 0.15 * heading(7 * draws[0]))
+        # Lower and sparser at the rim, so that neighbouring patches blend.
+        tall = (height * (0.58 + 0.42 * draws[1]) * (1 - 0.25 * out**2))[:, None]
+        away = unit(heading(6.3 * draws[2]) + 0.7 * foot / radius)
+        bend = lean * (0.15 + draws[3, :, None] ** 1.5)
         self.foot, self.tall = foot, tall
         self.via = foot + tall * (0.35 * bend * away + 0.9 * UP)
         self.tip = foot + tall * (bend * away + (1 - 0.3 * bend**2) * UP)
-        self.across = unit(cross(away, UP) + 0.8 * heading(6.3 * luck[4]))
-        self.luck = luck[5]
+        self.across = unit(cross(away, UP) + 0.8 * heading(6.3 * draws[4]))
+        self.variation = draws[5]
 
     def paths(self, joints: int) -> np.ndarray:
-        paths = curves(self.foot, self.via, self.tip, steps(joints))
-        # Far out on a slope, the ground may be well below the middle of the patch.
+        paths = bezier(self.foot, self.via, self.tip, steps(joints))
+        # Outer shoots reach deeper, since on a slope their ground may lie well below the centre.
         depth = _ROOT + 0.5 * norm(self.foot)[:, None]
         rise = paths[:, 1] - paths[:, 0]
         paths[:, 0] -= depth * (UP + (0.8 * rise / rise[:, 2:]).clip(-0.45, 0.45) * (1, 1, 0))
@@ -44,7 +47,7 @@ class _Shoots:
             taper = 1.5 * taper
         faces = 2 * joints - 3
         height = (np.arange(faces) // 2 + 0.5) / (joints - 1)
-        shade = (0.62 + 0.85 * height)[:, None] * (0.82 + 0.36 * self.luck[:, None, None])
+        shade = (0.62 + 0.85 * height)[:, None] * (0.82 + 0.36 * self.variation[:, None, None])
         colours = np.atleast_2d(colour)[:, None] * shade
         return blades(self.paths(joints), self.across[:, None] * taper, colours, green)
 
@@ -57,6 +60,7 @@ class _Shoots:
 
 
 def grass(variant: int, detail: int, look: Look) -> list[Part]:
+    """Return a patch of grass. The natural style adds dry blades and seed heads."""
     height, lean, stalks = ((0.4, 0.65, 4), (0.3, 0.9, 2), (0.47, 0.5, 8))[variant]
     green = rgb(look.grass)
     if look.low_poly:
@@ -65,7 +69,7 @@ def grass(variant: int, detail: int, look: Look) -> list[Part]:
     count, joints, width = ((172, 3, 0.011), (128, 2, 0.026), (38, 2, 0.08))[detail]
     # A straight blade hides less at its top than one that bends over, so it stands taller.
     shoots = _Shoots(variant, count, 0.34, height * (1 + 0.05 * detail), lean)
-    hue = blend(green * (0.85, 1.08, 0.75), green * (1.25, 1.22, 0.9), 7 * shoots.luck % 1)
+    hue = blend(green * (0.85, 1.08, 0.75), green * (1.25, 1.22, 0.9), 7 * shoots.variation % 1)
     parts = [shoots.blades(joints, width, hue)]
     dry = _Shoots(10 + variant, (14, 10, 2)[detail], 0.33, 0.8 * height, 1)
     parts.append(dry.blades(joints, 0.7 * width, 0.8 * rgb(_STRAW), green=False))
@@ -78,10 +82,12 @@ def grass(variant: int, detail: int, look: Look) -> list[Part]:
 
 def _blossoms(stems: _Shoots, variant: int, petals: int, radius: float) -> list[Part]:
     """Return flowers of separate petals around an eye, or, without petals, plain squares."""
-    colour = rgb(("#ebe9df", "#e6bf2e", "#8460bd")[variant]) * (0.8 + 0.25 * stems.luck[:, None])
-    facing = unit(UP + 0.6 * heading(40 * stems.luck))
+    colour = rgb(("#ebe9df", "#e6bf2e", "#8460bd")[variant]) * (
+        0.8 + 0.25 * stems.variation[:, None]
+    )
+    facing = unit(UP + 0.6 * heading(40 * stems.variation))
     u = unit(cross(facing, stems.across))
-    size = radius * (0.8 + 0.4 * stems.luck[:, None, None])
+    size = radius * (0.8 + 0.4 * stems.variation[:, None, None])
     axes = size * np.stack([u, cross(facing, u), facing], axis=1)
     centre = stems.tip[:, None]
     square = heading(np.pi / 2 * np.arange(4))
@@ -100,7 +106,8 @@ def _blossoms(stems: _Shoots, variant: int, petals: int, radius: float) -> list[
 
 
 def flowers(variant: int, detail: int, look: Look) -> list[Part]:
-    # Flowers, their petals and radius; then leaves, their width, and the joints in each.
+    """Return a patch of white, yellow or purple flowers."""
+    # Per level of detail: flowers, petals each, flower radius, leaves, leaf width, joints per leaf.
     natural = (
         (28, 6, 0.027, 40, 0.018, 3),
         (28, 0, 0.028, 60, 0.022, 2),
@@ -119,6 +126,7 @@ def flowers(variant: int, detail: int, look: Look) -> list[Part]:
 
 
 def reeds(variant: int, detail: int, look: Look) -> list[Part]:
+    """Return a clump of cattails, or of common reed for `variant` 1."""
     height, lean = ((2.1, 0.3), (2, 0.25), (1.8, 0.4))[variant]
     natural = (58, 5, 0.03), (36, 3, 0.052), (27, 2, 0.085)
     chunky = (20, 4, 0.1), (16, 3, 0.13), (16, 2, 0.15)

@@ -10,6 +10,8 @@ from ...core.srgb import parse, to_linear
 
 @dataclass(frozen=True)
 class Look:
+    """The style and the palette of the plant models."""
+
     low_poly: bool
     # Colours in sRGB, such as #4a652a.
     needles: str
@@ -31,6 +33,6 @@ def blend(first: np.ndarray, second: np.ndarray, share: np.ndarray) -> np.ndarra
     return first + (second - first) * share.clip(0, 1)[..., None]
 
 
-def sunlit(green: np.ndarray, exposure: np.ndarray) -> np.ndarray:
+def shade_foliage(green: np.ndarray, exposure: np.ndarray) -> np.ndarray:
     """Return foliage that is dark and cool at exposure 0, and light and yellowish at 1."""
     return blend(green * (0.5, 0.58, 0.62), green * (1.5, 1.38, 1.1), exposure)

@@ -3,12 +3,12 @@
 import numpy as np
 
 from .look import Look, rgb
-from .parts import Part, ball, batch, tubes
-from .vectors import UP, curves, heading, scatter, steps
+from .parts import Part, batch, tubes, unit_sphere
+from .vectors import UP, bezier, heading, random_vectors, steps
 
 _BROWN, _WHITE, _MARK = "#6e4e35", "#e4e0d4", "#4a453f"
 
-# The centre, radius and half height of each lump. The first three make the outline.
+# Each lump of a crown: x, y, z, radius and half height. The first three make the silhouette.
 _Lumps = tuple[tuple[float, float, float, float, float], ...]
 _OAK = (0, 1, 10.2, 4.4, 3.6), (3.5, -1, 7.6, 3.2, 2.6), (-3.4, -1, 8, 3.3, 2.6), (0, 4, 7, 2.5, 2)
 _BEECH = (0, 0, 13.4, 4, 4.8), (2.7, 1, 9, 3.1, 3), (-2.6, -1, 10, 3.1, 3), (0.6, -2.6, 8, 2.2, 2)
@@ -30,13 +30,13 @@ _CONIFERS = ((19.5, 2.6, 4.4, 4), (22, 2.2, 3.6, 5), (18, 8, 4.1, 3))
 
 def _crown(lumps: np.ndarray, corners: int, green: np.ndarray) -> Part:
     random, count = np.random.default_rng(int(100 * lumps[0, 2])), len(lumps)
-    points, faces = ball(corners)
-    points = points + 0.08 * scatter(random, count, corners)
+    points, faces = unit_sphere(corners)
+    points = points + 0.08 * random_vectors(random, count, corners)
     turn = heading(2.1 * np.arange(count) + lumps[0, 2])[:, None]
     points = (
         points[..., :1] * turn + points[..., 1:2] * turn[..., [1, 0, 2]] * (-1, 1, 0) + points * UP
     )
-    # With few corners a ball is thin, so they move out to keep its bulk.
+    # A sphere of few vertices has less volume, so scale it up to compensate.
     points = lumps[:, None, :3] + (0.97 + 1.3 / corners) * points * lumps[:, None, [3, 3, 4]]
     shade = np.array([[1.12, 1.08, 1], [0.85, 0.9, 0.95], [1, 0.98, 0.9], [0.9, 0.92, 1]])
     colours = green * shade[:count, None] * random.uniform(0.95, 1.05, (count, len(faces), 1))
@@ -46,32 +46,34 @@ def _crown(lumps: np.ndarray, corners: int, green: np.ndarray) -> Part:
 def _trunk(lumps: np.ndarray, t: np.ndarray, radius: float, sides: int, colour: str) -> Part:
     """Return a trunk into the first lump, with a ring at each share `t` of its length."""
     top = lumps[:1, :3]
-    path = curves(-UP, 0.5 * top * UP, top + 0.5 * lumps[0, 4] * UP, t)
+    path = bezier(-UP, 0.5 * top * UP, top + 0.5 * lumps[0, 4] * UP, t)
     return tubes(path, radius * (1.25 - 0.85 * t[None] ** 0.7), sides, rgb(colour))
 
 
-def _forks(lumps: np.ndarray, height: float, radius: float, detail: int, colour: str) -> list[Part]:
+def _trunk_and_limbs(
+    lumps: np.ndarray, height: float, radius: float, detail: int, colour: str
+) -> list[Part]:
     """Return a trunk, and a limb from it into each lump but the first."""
     joints, sides = ((5, 6), (3, 5), (2, 4))[detail]
     trunk = _trunk(lumps, steps(joints), radius, sides, colour)
     start, ends = height * UP + 0.1 * lumps[:1, :3] * (1, 1, 0), lumps[1:, :3]
     t = steps((4, 3, 2)[detail])
-    paths = curves(start, 0.5 * (start + ends) + ends * (0.25, 0.25, 0), ends, t)
+    paths = bezier(start, 0.5 * (start + ends) + ends * (0.25, 0.25, 0), ends, t)
     return [trunk, tubes(paths, 0.6 * radius * (1 - 0.5 * t[None]), 5 - detail, rgb(colour))]
 
 
 def broadleaf(variant: int, detail: int, look: Look) -> list[Part]:
     lumps = np.array(_BROADLEAVES[variant][: (4, 4, 3)[detail]])
     crown = _crown(lumps, (24, 10, 7)[detail], rgb(look.leaves))
-    return [crown, *_forks(lumps, 2.8, 0.7, detail, _BROWN)]
+    return [crown, *_trunk_and_limbs(lumps, 2.8, 0.7, detail, _BROWN)]
 
 
 def birch(variant: int, detail: int, look: Look) -> list[Part]:
     lumps = np.array(_BIRCHES[variant])
     crown = _crown(lumps, (22, 13, 7)[detail], rgb(look.leaves) * (1.7, 1.35, 1))
-    trunk, limbs = _forks(lumps, (3.6, 3.2, -0.3)[variant], 0.32, detail, _WHITE)
+    trunk, limbs = _trunk_and_limbs(lumps, (3.6, 3.2, -0.3)[variant], 0.32, detail, _WHITE)
     if detail == 0:
-        # Thin bands between pairs of rings take the marks.
+        # The dark marks go on thin bands between pairs of rings.
         t = np.array([0, 0.13, 0.15, 0.22, 0.24, 0.32, 0.335, 0.42, 0.44, 1])
         trunk = _trunk(lumps, t, 0.32, 5, _WHITE)
         ring, side = np.divmod(trunk.faces[:, :1], 5)
@@ -94,7 +96,7 @@ def conifer(variant: int, detail: int, look: Look) -> list[Part]:
     sides = (9, 7, 7)[detail]
     rim = heading(2 * np.pi * (np.arange(sides) / sides + 1.3 * level))
     rim = rim * (radius * (1 - 0.78 * level))[..., None] + foot[..., None] * UP
-    rim += scatter(random, tiers, sides) * (0.15, 0.15, 0.3)
+    rim += random_vectors(random, tiers, sides) * (0.15, 0.15, 0.3)
     axis = np.stack([apex * UP, (foot + 0.6) * UP], axis=1)
     side = np.arange(sides)
     faces = np.column_stack([side, np.roll(side, -1), np.full(sides, sides)])

@@ -38,12 +38,18 @@ SPECIES = tuple(_BUILDERS)
 
 
 def own_look(species: str, look: Look) -> Look:
-    """Return a look without the ground's colours that a species ignores, so its models last."""
+    """Blank the grass and rock colours that a species does not use.
+
+    Its cached models then stay valid when those colours change.
+    """
     grass = look.grass if species in ("grass", "flowers", "reeds") else ""
     return replace(look, grass=grass, rock=look.rock if species == "rock" else "")
 
 
 @lru_cache(maxsize=2 * len(SPECIES) * VARIANTS * DETAILS)
 def model(species: str, variant: int, detail: int, look: Look) -> Geometry:
-    """Return a model. Callers share it, so they must not change its arrays."""
+    """Return a flat-shaded model. It is cached, so callers must not change its arrays.
+
+    `species` is one of `SPECIES`, `variant` is below `VARIANTS`, and `detail` is below `DETAILS`.
+    """
     return join(_BUILDERS[species][look.low_poly](variant, detail, look))

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .look import Look, blend, rgb, sunlit
-from .parts import Part, ball, batch, blades, tubes
-from .vectors import UP, along, cross, curves, scatter, spiral, steps, unit
+from .look import Look, blend, rgb, shade_foliage
+from .parts import Part, batch, blades, tubes, unit_sphere
+from .vectors import UP, bezier, cross, random_vectors, sample_paths, spiral, steps, unit
 
 
 class _Form(NamedTuple):
@@ -26,11 +26,11 @@ _FORMS = (
 _TRUNK, _WITHERED = "#746a5c", "#7a6240"
 
 
-def _trunk(variant: int, cut: tuple[int, int, float], girth: float = 1) -> Part:
-    joints, sides, ringed = cut
+def _trunk(variant: int, tessellation: tuple[int, int, float], girth: float = 1) -> Part:
+    joints, sides, ringed = tessellation
     top, radius = np.array([_FORMS[variant].top]), girth * _FORMS[variant].radius
     t = steps(joints - 1)
-    path = curves(-UP, top * (0.85, 0.85, 0.4), top, t)
+    path = bezier(-UP, top * (0.85, 0.85, 0.4), top, t)
     path = np.concatenate([path, path[:, -1:] + 0.5 * UP], axis=1)
     ring = ringed * (np.arange(joints - 1) % 2 - 0.5)
     radii = radius * (1.05 - 0.3 * t + 0.9 * np.exp(-9 * t)) * (1 + 0.09 * ring)
@@ -39,21 +39,24 @@ def _trunk(variant: int, cut: tuple[int, int, float], girth: float = 1) -> Part:
 
 
 def _ribs(variant: int, count: int, joints: int, oldest: float) -> tuple[np.ndarray, np.ndarray]:
-    """Return the midrib of each frond, from the youngest on top, and the way across it."""
+    """Return each frond's midrib, from the youngest on top, and its sideways unit vector.
+
+    `oldest` is the pitch of the lowest frond, in radians.
+    """
     top, _, length, droop = _FORMS[variant]
     random = np.random.default_rng(31 + variant)
     pitch = 1.4 - (1.4 - oldest) * steps(count)[:, None] ** 0.9
-    outward = unit(spiral(count, variant) + scatter(random, count) * (0.2, 0.2, 0))
+    outward = unit(spiral(count, variant) + random_vectors(random, count) * (0.2, 0.2, 0))
     reach = length * random.uniform(0.85, 1.1, (count, 1))
     ahead = reach * (np.cos(pitch) * outward + np.sin(pitch) * UP)
     bend = droop * reach * (0.45 * np.sin(pitch) * outward - (0.3 + 0.5 * np.cos(pitch)) * UP)
     start = np.array(top)
-    paths = curves(start, start + 0.58 * ahead, start + 0.92 * ahead + bend, steps(joints))
+    paths = bezier(start, start + 0.58 * ahead, start + 0.92 * ahead + bend, steps(joints))
     return paths, cross(outward, UP)
 
 
 def _nuts(variant: int, count: int, corners: int, radius: float) -> Part:
-    points, faces = ball(corners)
+    points, faces = unit_sphere(corners)
     centres = np.array(_FORMS[variant].top) + 1.9 * radius * spiral(count) - 0.35 * UP
     return batch(centres[:, None] + radius * points, faces, rgb("#6b5a2c"))
 
@@ -63,18 +66,20 @@ def palm(variant: int, detail: int, look: Look) -> list[Part]:
     ribs, across = _ribs(variant, fronds, 9, -0.4)
     frond = np.arange(fronds).repeat(2 * pairs)
     t = np.tile(0.14 + 0.83 * (np.arange(2 * pairs) // 2 + 0.5) / pairs, fronds)
-    base = along(ribs, frond, t)
-    forward = unit(along(ribs, frond, t + 0.02) - base)
+    base = sample_paths(ribs, frond, t)
+    forward = unit(sample_paths(ribs, frond, t + 0.02) - base)
     outward = across[frond] * np.tile([[1], [-1]], (fronds * pairs, 1))
     t, age = t[:, None], steps(fronds)
     length = (0.3 + 0.9 * np.sin(np.pi * t**0.85)) * _FORMS[variant].length / 4.4
-    reach = length * unit(outward + (0.25 + t * t) * forward + 0.12 * scatter(random, len(t)))
+    reach = length * unit(
+        outward + (0.25 + t * t) * forward + 0.12 * random_vectors(random, len(t))
+    )
     fall = length * _FORMS[variant].droop * (0.25 + 0.7 * age[frond, None]) * UP
     joints = 3 if detail == 0 else 2
-    paths = curves(base, base + 0.55 * reach, base + 0.85 * reach - fall, steps(joints))
+    paths = bezier(base, base + 0.55 * reach, base + 0.85 * reach - fall, steps(joints))
     side = forward * _FORMS[variant].length / pairs * (0.33, 0.62, 0.6)[detail]
     exposure = 0.85 - 0.5 * age[frond] + random.uniform(-0.1, 0.1, len(t))
-    green = sunlit(rgb(look.leaves) * (0.95, 0.9, 0.9), exposure)
+    green = shade_foliage(rgb(look.leaves) * (0.95, 0.9, 0.9), exposure)
     live = frond < fronds - 3
     withered = rgb(_WITHERED) * (0.5 + exposure[~live, None])
     parts = [
@@ -103,9 +108,9 @@ def low_poly_palm(variant: int, detail: int, look: Look) -> list[Part]:
     if detail:
         return [*parts, blades(ribs, across[:, None] * width, green)]
     # Two halves, which fold down from the midrib.
-    for hand in (-1, 1):
-        half = 0.5 * width * (hand * across[:, None] - 0.45 * UP)
+    for sign in (-1, 1):
+        half = 0.5 * width * (sign * across[:, None] - 0.45 * UP)
         paths = ribs.copy()
         paths[:, :-1] += half
-        parts.append(blades(paths, hand * half, green))
+        parts.append(blades(paths, sign * half, green))
     return [*parts, _nuts(variant, 3, 8, 0.3)]

@@ -1,4 +1,4 @@
-"""The few shapes that every model is made of. Each call makes a whole batch of them."""
+"""The mesh primitives that all models are made of. Most calls make a whole batch at once."""
 
 from dataclasses import dataclass, replace
 from functools import cache
@@ -7,21 +7,26 @@ import numpy as np
 from scipy.spatial import ConvexHull
 
 from ...algorithms.mesh.geometry import Geometry
-from .vectors import cross, dome, unit
+from .vectors import cross, fibonacci_sphere, unit
 
 
 @dataclass(frozen=True, eq=False)
 class Part:
+    """A piece of a model: triangles with a colour each."""
+
     vertices: np.ndarray
     faces: np.ndarray
     # Linear RGB: a row per face, or one for all.
     colours: np.ndarray
+    # Whether it is foliage, which `join` records in the alpha channel.
     green: bool = False
 
     def centres(self) -> np.ndarray:
+        """Return the centre of each face."""
         return self.vertices.take(self.faces.T, axis=0).mean(axis=0)
 
     def painted(self, colours: np.ndarray) -> "Part":
+        """Return the same part with other colours."""
         return Part(self.vertices, self.faces, colours, self.green)
 
 
@@ -40,14 +45,14 @@ def join(parts: list[Part]) -> Geometry:
 
 
 def opaque(model: Geometry) -> Geometry:
-    """Drop the marks of foliage, since other programs take alpha for opacity."""
+    """Set alpha to 1. Here it marks foliage, but other programs take it for opacity."""
     return replace(model, colours=np.maximum(model.colours, np.array([0, 0, 0, 1], np.float32)))
 
 
 def batch(points: np.ndarray, faces: np.ndarray, colours: np.ndarray, green: bool = False) -> Part:
-    """Return the same `faces` over each row of `points`.
+    """Return many copies of one topology: `faces` over each row of `points` [copy, vertex, xyz].
 
-    Colours are one for all, one per row, or one per row and face.
+    `colours` has one RGB for all, one per copy, or one per copy and face.
     """
     count, size = points.shape[:2]
     if colours.ndim == 2:
@@ -58,31 +63,34 @@ def batch(points: np.ndarray, faces: np.ndarray, colours: np.ndarray, green: boo
 
 @cache
 def fan(corners: int) -> np.ndarray:
-    """Return the faces of a convex polygon."""
+    """Return the triangle fan of a convex polygon."""
     return np.array([(0, corner, corner + 1) for corner in range(1, corners - 1)])
 
 
 def leaves(base: np.ndarray, tip: np.ndarray, side: np.ndarray, colours: np.ndarray) -> Part:
-    """Return separate green triangles, which reach `side` either way from their base."""
+    """Return one foliage triangle per row, with the corners base - side, base + side and tip."""
     return batch(np.stack([base - side, base + side, tip], axis=1), fan(3), colours, green=True)
 
 
 @cache
-def _strip(joints: int) -> np.ndarray:
+def _strip_faces(joints: int) -> np.ndarray:
     return np.array([(i + i % 2, i + 1 - i % 2, i + 2) for i in range(2 * joints - 3)])
 
 
 def blades(paths: np.ndarray, side: np.ndarray, colours: np.ndarray, green: bool = True) -> Part:
-    """Return pointed ribbons, which reach `side` either way from each joint but the last."""
+    """Return pointed ribbons along `paths` [ribbon, joint, xyz].
+
+    `side` is the vector from each joint but the last to the ribbon's edge.
+    """
     count, joints = paths.shape[:2]
     points = np.empty((count, 2 * joints - 1, 3))
     points[:, :-1:2], points[:, 1::2] = paths[:, :-1] - side, paths[:, :-1] + side
     points[:, -1] = paths[:, -1]
-    return batch(points, _strip(joints), colours, green)
+    return batch(points, _strip_faces(joints), colours, green)
 
 
 @cache
-def _sleeve(rings: int, sides: int) -> np.ndarray:
+def _tube_faces(rings: int, sides: int) -> np.ndarray:
     here = np.arange(rings * sides).reshape(rings, sides)
     beside = np.roll(here, -1, axis=1)
     walls = here[:-1], beside[:-1], beside[1:], here[:-1], beside[1:], here[1:]
@@ -91,15 +99,15 @@ def _sleeve(rings: int, sides: int) -> np.ndarray:
 
 
 def tubes(paths: np.ndarray, radii: np.ndarray, sides: int, colours: np.ndarray) -> Part:
-    """Return welded tubes that close to a point at the last joint of their paths.
+    """Return tubes along `paths` [tube, joint, xyz], open at the start and pointed at the end.
 
-    Radii are per path and joint, and may have a last axis to vary around the tube.
+    `radii` is indexed [tube, joint], and may have a third axis to vary around the tube.
     """
     count, joints = paths.shape[:2]
     step = unit(paths[:, 1:] - paths[:, :-1])
     ahead = step.copy()
     ahead[:, 1:] = unit(step[:, 1:] + step[:, :-1])
-    # Shoots bend mostly up or down, so a level reference keeps the rings from twisting.
+    # Paths bend mostly up or down, so a horizontal reference keeps the rings from twisting.
     level = cross(paths[:, -1:] - paths[:, :1], np.array([0.013, 0.007, 1]))
     u = unit(cross(level, ahead))
     v = cross(ahead, u)
@@ -107,7 +115,7 @@ def tubes(paths: np.ndarray, radii: np.ndarray, sides: int, colours: np.ndarray)
     around = u[:, :, None] * np.cos(angle) + v[:, :, None] * np.sin(angle)
     rings = paths[:, :-1, None] + around * np.atleast_3d(radii)[:, : joints - 1, :, None]
     points = np.concatenate([rings.reshape(count, -1, 3), paths[:, -1:]], axis=1)
-    return batch(points, _sleeve(joints - 1, sides), colours)
+    return batch(points, _tube_faces(joints - 1, sides), colours)
 
 
 def hull(points: np.ndarray) -> np.ndarray:
@@ -119,7 +127,7 @@ def hull(points: np.ndarray) -> np.ndarray:
 
 
 @cache
-def ball(corners: int) -> tuple[np.ndarray, np.ndarray]:
+def unit_sphere(corners: int) -> tuple[np.ndarray, np.ndarray]:
     """Return the vertices and faces of a unit sphere."""
-    points = dome(corners)
+    points = fibonacci_sphere(corners)
     return points, hull(points)

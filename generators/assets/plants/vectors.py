@@ -3,11 +3,12 @@
 import numpy as np
 
 UP = np.array([0.0, 0.0, 1.0])
-# Shoots this far apart never line up, on a real stem as here.
+# In radians. Shoots that are this far apart never line up, as in the phyllotaxis of real stems.
 GOLDEN_ANGLE = 2.399963
 
 
 def xyz(x: np.ndarray, y: np.ndarray | float, z: np.ndarray | float) -> np.ndarray:
+    """Stack components into vectors. `y` and `z` broadcast to the shape of `x`."""
     result = np.empty((*x.shape, 3), x.dtype)
     result[..., 0], result[..., 1], result[..., 2] = x, y, z
     return result
@@ -22,7 +23,7 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 
 
 def cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """Return what `np.cross` does, without its overhead, which small models would feel."""
+    """Return the cross product, without the overhead of `np.cross` on small arrays."""
     x, y, z, u, v, w = a[..., 0], a[..., 1], a[..., 2], b[..., 0], b[..., 1], b[..., 2]
     return xyz(y * w - z * v, z * u - x * w, x * v - y * u)
 
@@ -33,21 +34,22 @@ def steps(count: int) -> np.ndarray:
 
 
 def heading(angle: np.ndarray) -> np.ndarray:
+    """Return horizontal unit vectors at angles in radians, anticlockwise from +X."""
     return xyz(np.cos(angle), np.sin(angle), 0)
 
 
 def spiral(count: int, turn: float = 0) -> np.ndarray:
-    """Return level directions a golden angle apart."""
+    """Return horizontal unit vectors a golden angle apart, starting at `turn` radians."""
     return heading(GOLDEN_ANGLE * np.arange(count) + turn)
 
 
-def dome(count: int, lowest: float = -1, turn: float = 0) -> np.ndarray:
+def fibonacci_sphere(count: int, lowest: float = -1, turn: float = 0) -> np.ndarray:
     """Return directions spread evenly over a sphere, from its top down to the height `lowest`."""
     z = 1 - (1 - lowest) * (np.arange(count)[:, None] + 0.5) / count
     return spiral(count, turn) * np.sqrt(1 - z * z) + z * UP
 
 
-def curves(start: np.ndarray, via: np.ndarray, end: np.ndarray, t: np.ndarray) -> np.ndarray:
+def bezier(start: np.ndarray, via: np.ndarray, end: np.ndarray, t: np.ndarray) -> np.ndarray:
     """Return the points at `t` of a quadratic Bézier curve for each row."""
     t = t[..., None]
     return (
@@ -57,8 +59,8 @@ def curves(start: np.ndarray, via: np.ndarray, end: np.ndarray, t: np.ndarray) -
     )
 
 
-def along(paths: np.ndarray, which: np.ndarray, t: np.ndarray) -> np.ndarray:
-    """Return the points a share `t` of the way along the paths numbered `which`."""
+def sample_paths(paths: np.ndarray, which: np.ndarray, t: np.ndarray) -> np.ndarray:
+    """Interpolate `paths[which]` at `t`, from 0 at the first joint to 1 at the last."""
     points = paths.shape[1]
     place = t * (points - 1)
     before = np.minimum(place.astype(int), points - 2)
@@ -67,11 +69,11 @@ def along(paths: np.ndarray, which: np.ndarray, t: np.ndarray) -> np.ndarray:
     return first + (flat.take(index + 1, axis=0) - first) * (place - before)[..., None]
 
 
-def evenly(total: int, count: int) -> np.ndarray:
+def even_indices(total: int, count: int) -> np.ndarray:
     """Return `count` indices spread over `total`, with the first and the last."""
     return np.rint(steps(count) * (total - 1)).astype(int)
 
 
-def scatter(random: np.random.Generator, *shape: int) -> np.ndarray:
-    """Return vectors that fill the cube from -1 to 1."""
+def random_vectors(random: np.random.Generator, *shape: int) -> np.ndarray:
+    """Return uniformly random vectors [*shape, 3] in the cube from -1 to 1."""
     return 2 * random.random((*shape, 3), np.float32) - 1

@@ -1,4 +1,7 @@
-"""The nodes of resources that grow: fields, bushes and trees."""
+"""Models of the resource nodes that grow: fields, bushes and trees.
+
+Each `variant` indexes that resource's list in `VARIANTS`.
+"""
 
 from dataclasses import replace
 
@@ -9,11 +12,11 @@ from ..plants.conifers import conifer
 from ..plants.crowns import Form, grow, grow_bush
 from ..plants.look import Look, blend, rgb
 from ..plants.palms import palm
-from ..plants.parts import Part, ball, batch, blades, fan
-from ..plants.vectors import UP, dome, heading, norm, scatter, unit, xyz
+from ..plants.parts import Part, batch, blades, fan, unit_sphere
+from ..plants.vectors import UP, fibonacci_sphere, heading, norm, random_vectors, unit, xyz
 from .fittings import barrel, log_pile, post
 from .palette import GREY_WOOD, LEAF, SOIL, THATCH
-from .shapes import FOOT, around, beam, chance, placed, prism
+from .shapes import BASE_Z, beam, on_circle, prism, random_for, transform
 
 _HEIGHTS_M = {"rice": 0.75, "maize": 2.1, "sorghum": 1.8, "cane": 2.6, "hemp": 2.1, "sedge": 0.8}
 _BUSH = Form(
@@ -45,11 +48,11 @@ def _look(green: str) -> Look:
 
 
 def _stalks(feet: np.ndarray, height: float, colour: np.ndarray) -> list[Part]:
-    random, count = chance(colour), len(feet)
+    random, count = random_for(colour), len(feet)
     neck = feet + height * (
-        UP * random.uniform(0.6, 0.8, (count, 1)) + 0.1 * scatter(random, count)
+        UP * random.uniform(0.6, 0.8, (count, 1)) + 0.1 * random_vectors(random, count)
     )
-    tip = neck + height * (0.3 * UP + 0.09 * scatter(random, count))
+    tip = neck + height * (0.3 * UP + 0.09 * random_vectors(random, count))
     side = heading(random.uniform(0, np.pi, count)) * (0.035 + 0.03 * height)
     shade = colour * random.uniform(0.65, 1.1, (count, 1))
     stems = np.stack([feet - 1.3 * side, feet + 1.3 * side, neck], axis=1)
@@ -61,61 +64,70 @@ def _stalks(feet: np.ndarray, height: float, colour: np.ndarray) -> list[Part]:
 
 
 def field(variant: int) -> list[Part]:
+    """Return a ridged plot of a crop, with a fence on one side."""
     crop = VARIANTS[Resource.GRASS][variant]
     colour, height = 0.7 * rgb(crop.colour), _HEIGHTS_M.get(crop.name, 1.15)
     rows, parts = np.linspace(-2.7, 2.7, 8), []
     for y in rows:
-        bed = [(y - 0.4, FOOT), (y - 0.4, 0), (y, 0.16), (y + 0.4, 0), (y + 0.4, FOOT)]
-        # From afar the stalks are too thin to show, and this stands for their bulk.
+        bed = [(y - 0.4, BASE_Z), (y - 0.4, 0), (y, 0.16), (y + 0.4, 0), (y + 0.4, BASE_Z)]
+        # From afar the stalks are too thin to show, so a solid ridge stands in for them.
         bulk = [(y - 0.2, 0), (y, 0.5 * height), (y + 0.2, 0)]
         parts += [prism((-3.4, 3.4), bed, SOIL), prism((-3.1, 3.1), bulk, 0.4 * (colour + LEAF))]
     x, y = np.meshgrid(np.linspace(-3.2, 3.2, 72), rows)
-    feet = xyz(x.ravel(), y.ravel(), 0) + scatter(chance(variant), x.size) * (0.05, 0.24, 0)
+    feet = xyz(x.ravel(), y.ravel(), 0) + random_vectors(random_for(variant), x.size) * (
+        0.05,
+        0.24,
+        0,
+    )
     fence = [post(x, 0, 1.1) for x in (-3.4, -1.1, 1.1, 3.4)]
     fence += [beam((-3.4, 0, z), (3.4, 0, z + 0.04), 0.07, GREY_WOOD) for z in (0.45, 0.85)]
-    return [*parts, *_stalks(feet, height, colour), *around(fence, 3.45, 180)]
+    return [*parts, *_stalks(feet, height, colour), *on_circle(fence, 3.45, 180)]
 
 
 def _fruit(plant: list[Part], count: int, radius: float, colour: np.ndarray) -> Part:
     """Return fruit on the outer leaves, where it shows."""
     leaves = next(each for each in plant if each.green).centres()
     outward = leaves - leaves.mean(axis=0)
-    outer = leaves[(unit(outward) @ dome(count).T + norm(outward)[:, None] / 20).argmax(axis=0)]
-    points, faces = ball(5)
-    shades = colour * chance(colour).uniform(0.7, 1.1, (count, 1))
+    outer = leaves[
+        (unit(outward) @ fibonacci_sphere(count).T + norm(outward)[:, None] / 20).argmax(axis=0)
+    ]
+    points, faces = unit_sphere(5)
+    shades = colour * random_for(colour).uniform(0.7, 1.1, (count, 1))
     return batch(outer[:, None] + radius * points, faces, shades)
 
 
 def bushes(variant: int) -> list[Part]:
+    """Return four fruiting bushes and a basket."""
     colour, parts = rgb(VARIANTS[Resource.BUSH][variant].colour), []
     for number in range(4):
         bush = grow_bush(replace(_BUSH, seed=21 + number), 2, _look("#48602c"))
         fruit = _fruit(bush, 40, 0.13, colour)
-        # The leaves take some of the colour too, or it would be lost from afar.
-        share = chance(number).uniform(-0.3, 0.35, len(bush[0].faces))
+        # Tint the leaves with the fruit's colour, since the fruit is too small to see from afar.
+        share = random_for(number).uniform(-0.3, 0.35, len(bush[0].faces))
         bush[0] = bush[0].painted(blend(bush[0].colours, colour, share))
         stem = post(0, 0, 0.4, 0.06)
-        parts += around([*bush, fruit, stem], 2.1, 72 * (number + 1) + 5 * variant % 20)
-    basket = [*barrel(), *placed([_heap(colour)], (0, 0, 0.85))]
-    return parts + placed(basket, (0, -1.6, 0), scale=(1.2, 1.2, 0.7))
+        parts += on_circle([*bush, fruit, stem], 2.1, 72 * (number + 1) + 5 * variant % 20)
+    basket = [*barrel(), *transform([_heap(colour)], (0, 0, 0.85))]
+    return parts + transform(basket, (0, -1.6, 0), scale=(1.2, 1.2, 0.7))
 
 
 def _heap(colour: np.ndarray) -> Part:
-    points, faces = ball(14)
+    points, faces = unit_sphere(14)
     return Part(0.28 * points, faces, 0.8 * colour + 0.1 * THATCH)
 
 
 def tree(variant: int) -> list[Part]:
+    """Return one tree and a pile of logs."""
     name, green = VARIANTS[Resource.TREE][variant][:2]
     if name in _CONIFERS:
-        parts = placed(conifer(_CONIFERS[name], 1, _look(green)), scale=0.85)
+        parts = transform(conifer(_CONIFERS[name], 1, _look(green)), scale=0.85)
     elif name == "date":
-        parts = placed(palm(2, 1, _look(green)), scale=1.15)
+        parts = transform(palm(2, 1, _look(green)), scale=1.15)
     else:
         parts = grow(replace(_FORMS.get(name, _TREE), seed=30 + variant), 1, 0.65 * rgb(green))
         parts += [_fruit(parts, 50, 0.15, rgb(_FRUITS[name]))] if name in _FRUITS else []
     reach = max(norm(each.vertices[:, :2]).max() for each in parts)
     across = min(5.9 / reach, 1)
     root = post(0, 0, 0, 0.3)
-    pile = around(placed(log_pile(2.8, 4), degrees=-25), 3.4, 35)
-    return [*placed(parts, scale=(across, across, 1)), root, *pile]
+    pile = on_circle(transform(log_pile(2.8, 4), degrees=-25), 3.4, 35)
+    return [*transform(parts, scale=(across, across, 1)), root, *pile]

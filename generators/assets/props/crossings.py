@@ -1,4 +1,4 @@
-"""The modules that lie end to end along Y where a path crosses water."""
+"""Bridge and ford segments, `SPAN_M` long, that are laid end to end along Y."""
 
 from itertools import pairwise
 
@@ -7,18 +7,19 @@ import numpy as np
 from ...schema.site_sizes import SPAN_M
 from ..plants.parts import Part
 from .fittings import post
-from .palette import GREY_WOOD, LIME, STONE, TIMBER
-from .shapes import FOOT, beam, box, chance, limb, placed, turned
+from .palette import GREY_WOOD, LIMEWASH, STONE, TIMBER
+from .shapes import BASE_Z, beam, box, lathe, limb, random_for, transform
 
 _HALF = SPAN_M / 2
 _PILE_FOOT = -8
 
 
 def bridge(variant: int) -> list[Part]:
+    """Return one span of a timber trestle bridge, with its deck near z = 0."""
     edge, joints = _HALF - 0.22, np.linspace(-_HALF, _HALF, 13)
     parts = [box(_HALF, 0.17, (-0.7, -0.36), TIMBER)]
     for near, far in pairwise(joints):
-        half = _HALF - chance(near).uniform(0, 0.12)
+        half = _HALF - random_for(near).uniform(0, 0.12)
         parts.append(box(half, (near + 0.012, far - 0.012), (-0.02, 0.08), GREY_WOOD))
     parts += [box((x - 0.13, x + 0.13), _HALF, (-0.36, -0.02), TIMBER) for x in (-1.6, 0, 1.6)]
     for side in (-1, 1):
@@ -35,15 +36,21 @@ def bridge(variant: int) -> list[Part]:
 
 
 def ford(variant: int) -> list[Part]:
+    """Return two rows of stepping stones between marker posts."""
     parts = []
     for number, y in enumerate(np.arange(-_HALF + 0.5, _HALF)):
         for x in (-0.75, 0.75):
-            random = chance(x, y)
+            random = random_for(x, y)
             radius, top = random.uniform(0.38, 0.46), random.uniform(0.32, 0.42)
-            profile = [(radius, FOOT), (radius, top - 0.12), (0.75 * radius, top), (0, top + 0.02)]
-            stone = placed([turned(profile, 6, STONE)], degrees=random.uniform(0, 60))
-            parts += placed(stone, (x + 0.2 * (-1) ** number, y, 0), 15 * y, (1.3, 0.9, 1))
+            profile = [
+                (radius, BASE_Z),
+                (radius, top - 0.12),
+                (0.75 * radius, top),
+                (0, top + 0.02),
+            ]
+            stone = transform([lathe(profile, 6, STONE)], degrees=random.uniform(0, 60))
+            parts += transform(stone, (x + 0.2 * (-1) ** number, y, 0), 15 * y, (1.3, 0.9, 1))
     for x in (0.15 - _HALF, _HALF - 0.15):
-        band = turned([(0.1, 1.15), (0.1, 1.4), (0, 1.4)], 5, LIME)
-        parts += [post(x, 0, 1.6, 0.08), *placed([band], (x, 0, 0))]
+        band = lathe([(0.1, 1.15), (0.1, 1.4), (0, 1.4)], 5, LIMEWASH)
+        parts += [post(x, 0, 1.6, 0.08), *transform([band], (x, 0, 0))]
     return parts

@@ -36,10 +36,10 @@ _BUILDERS: dict[str, Callable[[int], list[Part]]] = {
 
 @cache
 def prop_model(kind: str, variant: int) -> Geometry:
-    """Return a model. Callers share it, so they must not change its arrays."""
+    """Return the flat-shaded model of a prop. It is cached, so callers must not change it."""
     model = join(_BUILDERS[kind](variant))
     model.colours[:, 3] = 1
-    # Where a shape closes to a point, half of each quad has no area, and so no normal.
+    # Drop the degenerate triangles where a shape closes to a point, since they have no normal.
     a, b, c = model.vertices[model.faces.T]
     kept = norm(cross(b - a, c - a)) > 1e-7
     used, faces = compacted(model.faces[kept])

@@ -1,13 +1,16 @@
-"""The nodes of resources that are dug: ore and stone."""
+"""Models of the resource nodes that are mined: ore and stone.
+
+Each `variant` indexes that resource's list in `VARIANTS`.
+"""
 
 import numpy as np
 
 from ...schema.play_kinds import VARIANTS, Resource
 from ..plants.look import blend, rgb
 from ..plants.parts import Part
-from ..plants.vectors import UP, scatter, spiral, unit
+from ..plants.vectors import UP, random_vectors, spiral, unit
 from .palette import CANVAS, GREY_WOOD, IRON, OLD_STONE, PLANK
-from .shapes import FOOT, beam, boulder, box, chance, limb, placed
+from .shapes import BASE_Z, beam, boulder, box, limb, random_for, transform
 
 # The centre and the radii of each rock.
 _OUTCROP = (
@@ -19,11 +22,11 @@ _OUTCROP = (
 
 
 def _crystals(rock: Part, count: int, colour: np.ndarray) -> list[Part]:
-    centres, random = rock.centres(), chance(rock.vertices[0], colour)
+    centres, random = rock.centres(), random_for(rock.vertices[0], colour)
     parts = []
     for foot in random.permutation(centres[centres[:, 2] > 0.3])[:count]:
         outward = unit(foot - rock.vertices.mean(axis=0)) + 0.4 * UP
-        for lean in scatter(random, 3):
+        for lean in random_vectors(random, 3):
             reach, radius = unit(outward + 0.6 * lean) * random.uniform(0.3, 0.65), 0.15
             path = [foot - 0.3 * reach, foot + 0.7 * reach, foot + reach]
             parts.append(limb(path, (radius, 0.8 * radius), colour * random.uniform(0.6, 1), 4))
@@ -31,6 +34,7 @@ def _crystals(rock: Part, count: int, colour: np.ndarray) -> list[Part]:
 
 
 def ore(variant: int) -> list[Part]:
+    """Return a veined outcrop with crystals, a heap of ore and a pickaxe."""
     colour, parts = 0.85 * rgb(VARIANTS[Resource.METAL][variant].colour), []
     for centre, radii in _OUTCROP:
         rock = boulder(np.add(centre, variant / 500), radii, 0.75 * OLD_STONE, 70)
@@ -47,6 +51,7 @@ def ore(variant: int) -> list[Part]:
 
 
 def quarry(variant: int) -> list[Part]:
+    """Return a stepped rock face with cut blocks and a tripod hoist."""
     colour = 0.75 * rgb(VARIANTS[Resource.STONE][variant].colour)
     weathered = 0.55 * colour + 0.25 * OLD_STONE
     parts = [
@@ -57,12 +62,12 @@ def quarry(variant: int) -> list[Part]:
     for row, tops in enumerate(((0.5, 0.15, 0.55), (1.2, 1.15, 0.6), (1.75, 2.2, 1.3))):
         for place, top in enumerate(tops):
             x, y = 1.25 * place - 1.9, 0.8 * row - 0.9
-            parts.append(box((x, x + 1.22), (y, y + 0.78), (FOOT, top), colour))
-    stack = [box((x, x + 0.85), 0.3, (FOOT, 0.5), colour) for x in (-0.88, 0.02)]
+            parts.append(box((x, x + 1.22), (y, y + 0.78), (BASE_Z, top), colour))
+    stack = [box((x, x + 0.85), 0.3, (BASE_Z, 0.5), colour) for x in (-0.88, 0.02)]
     stack.append(box(0.45, 0.28, (0.51, 1), colour))
-    parts += [*placed(stack, (1.5, -2.3, 0), 25), *placed(stack[:1], (-1.4, -2.4, 0), -30)]
+    parts += [*transform(stack, (1.5, -2.3, 0), 25), *transform(stack[:1], (-1.4, -2.4, 0), -30)]
     peak = np.array([-0.2, -1.5, 3.8])
-    for foot in ((-2.9, -1.7, FOOT), (2.9, -1.4, FOOT), (-0.2, 1.4, 1.8)):
+    for foot in ((-2.9, -1.7, BASE_Z), (2.9, -1.4, BASE_Z), (-0.2, 1.4, 1.8)):
         parts.append(beam(foot, peak + 0.06 * (peak - foot), 0.13, GREY_WOOD))
-    load = placed([box(0.4, 0.26, (1.5, 1.95), colour)], peak * (1, 1, 0), 20)
+    load = transform([box(0.4, 0.26, (1.5, 1.95), colour)], peak * (1, 1, 0), 20)
     return [*parts, beam(peak, peak - 1.9 * UP, 0.04, 0.6 * CANVAS), *load]

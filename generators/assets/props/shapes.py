@@ -1,4 +1,4 @@
-"""The solids and the cladding that props are built of."""
+"""The primitives that props are built of. Lengths are in metres, and colours are linear RGB."""
 
 import zlib
 from collections.abc import Iterable, Sequence
@@ -10,52 +10,55 @@ from numpy.typing import ArrayLike
 
 from ...algorithms.mesh.render_mesh import compacted
 from ..plants.look import blend
-from ..plants.parts import Part, ball, batch, fan, hull, tubes
-from ..plants.vectors import UP, cross, heading, norm, scatter, unit
+from ..plants.parts import Part, batch, fan, hull, tubes, unit_sphere
+from ..plants.vectors import UP, cross, heading, norm, random_vectors, unit
 from .palette import MOSS
 
-# From and to, or else as far either side of 0.
+# An interval (from, to), or a half-width about 0.
 Span: TypeAlias = float | tuple[float, float]
-# How deep foundations reach, so that the downhill side does not hang in the air.
-FOOT = -1.8
+# The z down to which foundations reach, so that a prop does not float on its downhill side.
+BASE_Z = -1.8
 
 _CUBE = np.array(list(product((-1.0, 1.0), repeat=3)))
 _CUBE_FACES = hull(_CUBE)
 
 
-def chance(*key: ArrayLike) -> np.random.Generator:
-    """Return numbers that follow from a shape's own measures, so that no seed is passed around."""
+def random_for(*key: ArrayLike) -> np.random.Generator:
+    """Return a generator that is seeded by a shape's own measures, so no seed is passed around."""
     millimetres = np.rint(1000 * np.concatenate([np.ravel(each) for each in key])).astype("<i4")
     return np.random.default_rng(zlib.crc32(millimetres.tobytes()))
 
 
-def _piece(points: np.ndarray, faces: np.ndarray, colour: np.ndarray) -> Part:
-    return Part(points, faces, colour * chance(points).uniform(0.86, 1.14))
+def _shaded_part(points: np.ndarray, faces: np.ndarray, colour: np.ndarray) -> Part:
+    """Return a part whose brightness varies a little, to set it off from its neighbours."""
+    return Part(points, faces, colour * random_for(points).uniform(0.86, 1.14))
 
 
 def box(x: Span, y: Span, z: Span, colour: np.ndarray) -> Part:
+    """Return an axis-aligned box."""
     ends = [sorted(each) if isinstance(each, tuple) else (-each, each) for each in (x, y, z)]
-    return _piece(np.array(list(product(*ends)), float), _CUBE_FACES, colour)
+    return _shaded_part(np.array(list(product(*ends)), float), _CUBE_FACES, colour)
 
 
 def beam(start: ArrayLike, end: ArrayLike, width: float, colour: np.ndarray) -> Part:
+    """Return a bar of square section between two points."""
     a, b = np.array([start, end], float)
     ahead = unit(b - a)
     side = unit(cross(ahead, UP if abs(ahead[2]) < 0.999 else np.array([0.0, 1, 0])))
     axes = np.array([b - a, width * side, width * cross(ahead, side)])
-    return _piece((a + b + _CUBE @ axes) / 2, _CUBE_FACES, colour)
+    return _shaded_part((a + b + _CUBE @ axes) / 2, _CUBE_FACES, colour)
 
 
-def solid(points: ArrayLike, colour: np.ndarray) -> Part:
+def convex_solid(points: ArrayLike, colour: np.ndarray) -> Part:
     """Return the convex hull of some points."""
     corners = np.asarray(points, float)
     used, faces = compacted(hull(corners - corners.mean(axis=0)))
-    return _piece(corners[used], faces, colour)
+    return _shaded_part(corners[used], faces, colour)
 
 
 def prism(x: tuple[float, float], section: Iterable[Sequence[float]], colour: np.ndarray) -> Part:
-    """Return a convex section of y and z, drawn out along X."""
-    return solid([(end, *corner) for corner in section for end in x], colour)
+    """Extrude a convex polygon of (y, z) corners along X, over the interval `x`."""
+    return convex_solid([(end, *corner) for corner in section for end in x], colour)
 
 
 def limb(path: ArrayLike, radii: ArrayLike, colour: np.ndarray, sides: int = 5) -> Part:
@@ -64,33 +67,36 @@ def limb(path: ArrayLike, radii: ArrayLike, colour: np.ndarray, sides: int = 5) 
     return tubes(joints, np.asarray(radii, float)[None], sides, colour)
 
 
-def turned(profile: Sequence[tuple[float, float]], sides: int, colour: np.ndarray) -> Part:
-    """Return a profile of radius and height, spun about Z. Its outside is on its right."""
+def lathe(profile: Sequence[tuple[float, float]], sides: int, colour: np.ndarray) -> Part:
+    """Revolve a profile of (radius, z) points about Z. Faces point to the profile's right."""
     radius, z = np.array(profile, float).T[..., None, None]
     rings = radius * heading(2 * np.pi * (np.arange(sides) + 0.5) / sides) + z * UP
     beside = np.roll(rings, -1, axis=1)
     quads = np.stack([rings[:-1], beside[:-1], beside[1:], rings[1:]], axis=2).reshape(-1, 4, 3)
-    return batch(quads, fan(4), colour * chance(profile).uniform(0.85, 1.15, (len(quads), 1)))
+    return batch(quads, fan(4), colour * random_for(profile).uniform(0.85, 1.15, (len(quads), 1)))
 
 
 def boulder(centre: ArrayLike, radii: ArrayLike, colour: np.ndarray, corners: int = 16) -> Part:
-    """Return a blocky stone with moss at its foot. One that is partly buried has deep roots."""
-    random = chance(centre, radii)
-    points = unit(ball(corners)[0] + 0.3 * scatter(random, corners))
+    """Return a blocky stone with moss at its foot. What lies below z = 0 is stretched downward."""
+    random = random_for(centre, radii)
+    points = unit(unit_sphere(corners)[0] + 0.3 * random_vectors(random, corners))
     points = np.sign(points) * abs(points) ** 0.6 * np.asarray(radii) + np.asarray(centre)
-    points[:, 2] = np.maximum(points[:, 2] + 2 * points[:, 2].clip(max=0), FOOT)
-    stone = solid(points, colour)
+    points[:, 2] = np.maximum(points[:, 2] + 2 * points[:, 2].clip(max=0), BASE_Z)
+    stone = convex_solid(points, colour)
     shades = stone.colours * random.uniform(0.85, 1.15, (len(stone.faces), 1))
     return stone.painted(blend(shades, MOSS, (0.3 - 0.5 * stone.centres()[:, 2]).clip(max=0.4)))
 
 
-def clad(corners: ArrayLike, size: tuple[float, float], colour: np.ndarray, lap: float = 0) -> Part:
+def cladding(
+    corners: ArrayLike, size: tuple[float, float], colour: np.ndarray, lap: float = 0
+) -> Part:
     """Return a quad, given anticlockwise from its lower left, as blocks or tiles in running bond.
 
-    `lap` lifts the lower edge of each course.
+    `size` is the width and height of one block. `lap` lifts the lower edge of each course off the
+    surface, as roof tiles overlap.
     """
     a, b, c, d = quad = np.asarray(corners, float)
-    random, normal = chance(quad), unit(cross(b - a, d - a))
+    random, normal = random_for(quad), unit(cross(b - a, d - a))
     rows = max(round(float(norm(c + d - a - b)) / 2 / size[1]), 1)
     spans = []
     for row in range(rows):
@@ -107,7 +113,7 @@ def clad(corners: ArrayLike, size: tuple[float, float], colour: np.ndarray, lap:
     return batch(points, fan(4), colour * shade)
 
 
-def placed(
+def transform(
     parts: Iterable[Part], at: ArrayLike = (0, 0, 0), degrees: float = 0, scale: ArrayLike = 1
 ) -> list[Part]:
     """Return parts scaled, turned anticlockwise about Z and moved."""
@@ -119,6 +125,6 @@ def placed(
     ]
 
 
-def around(parts: Iterable[Part], radius: float, degrees: float) -> list[Part]:
-    """Return parts on a circle and facing out of it, so many degrees anticlockwise from south."""
-    return placed(placed(parts, (0, -radius, 0)), degrees=degrees)
+def on_circle(parts: Iterable[Part], radius: float, degrees: float) -> list[Part]:
+    """Move parts onto a circle, `degrees` anticlockwise from south, with their -Y facing out."""
+    return transform(transform(parts, (0, -radius, 0)), degrees=degrees)

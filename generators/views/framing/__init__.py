@@ -1,1 +1,1 @@
-"""Where to stand a camera and the sun."""
+"""Automatic placement of the camera and the sun. All scoring weights are set by eye."""

@@ -1,4 +1,4 @@
-"""What there is to see of a world, and a view of it."""
+"""The input of the search for a view (`Scenery`), and its result (`View`)."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -20,15 +20,19 @@ _TREE_M = 17
 
 @dataclass(frozen=True)
 class Scenery:
-    """Maps on a closed grid. Places count from its middle."""
+    """The fields [y, x] that matter to a view, on a closed grid.
+
+    Positions are in metres from the map's centre.
+    """
 
     grid: Grid
     height: np.ndarray
+    # The depth of water in metres.
     depth: np.ndarray
     forest: np.ndarray
     # A number for each kind of ground, such as rock or marsh.
     kinds: np.ndarray
-    # Rows of x and y of all that is tall enough to block a view.
+    # Rows of x and y of the objects that are tall enough to block a view.
     obstacles: np.ndarray
     low_poly: bool
     # Rows of x, y and scale of the towns, which a view should show.
@@ -36,22 +40,23 @@ class Scenery:
 
     @cached_property
     def surface(self) -> np.ndarray:
+        """The height of the ground, or of the water on it."""
         return self.height + self.depth
 
     @cached_property
     def tops(self) -> np.ndarray:
-        """Return the heights that block a view, with the forest on them."""
+        """The heights that block a view: the surface, plus the canopy where there is forest."""
         return self.surface + np.float32(_TREE_M) * (self.forest > 0.4)
 
     @property
     def faces_south(self) -> bool:
-        """Tell whether the land lies beyond a wide sea in the south, as it is seen from there."""
+        """Whether the southern quarter of the map is all sea, as for a coast seen from offshore."""
         sea_m = self.grid.sea_level_m
         return sea_m is not None and bool(self.height[: self.grid.rows // 4 + 1].max() < sea_m)
 
     @property
     def floor_m(self) -> float:
-        """Return the height at which a model of the world stands."""
+        """The height of the base, when the world is shown as a solid block."""
         return float(self.height.min()) - 0.015 * self.grid.size_m
 
     def cells(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -69,7 +74,7 @@ class Scenery:
 
 @dataclass(frozen=True)
 class View:
-    """Angles are in radians. Bearings run clockwise from north."""
+    """A camera and a sun. Angles are in radians, and bearings run clockwise from north."""
 
     position: tuple[float, float, float]
     bearing: float
@@ -77,6 +82,7 @@ class View:
     pitch: float
     lens_mm: float
     sun_bearing: float
+    # The sun's elevation above the horizon.
     sun_height: float
-    # In widths of the picture.
+    # The vertical lens shift, in widths of the picture.
     shift: float = 0

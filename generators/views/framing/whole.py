@@ -1,18 +1,19 @@
-"""A view that just takes all of the land in: from the south, and then from all around."""
+"""An overview that fits the whole map in the picture: from the south, then in steps around it."""
 
 import numpy as np
 
 from .scenery import SENSOR_MM, Scenery, View
 
-_SUN_TURN, _SUN_HEIGHT = np.radians([-110, 27])
+_SUN_AZIMUTH, _SUN_HEIGHT = np.radians([-110, 27])
 _TURN_DEGREES = 45
-# Over a map this wide, a camera looks down as a satellite does.
+# Above this map size the camera looks steeply down, as in a satellite image.
 FLAT_FROM_M = 60_000
-# The least slope from the summit up to the camera: to see its top, and into a crater lake.
+# The least slope from the summit up to the camera: to see the top, and to see into a crater lake.
 _OVERLOOK, _INTO_CRATER = 0.05, 0.42
 
 
-def _subject(scenery: Scenery, land_alone: bool) -> np.ndarray:
+def _points_to_frame(scenery: Scenery, land_alone: bool) -> np.ndarray:
+    """Return rows of x, y and z to keep in the picture: the dry land, or the map and its base."""
     rows, columns = (np.linspace(0, side - 1, 96).astype(int) for side in scenery.grid.shape)
     x, y = scenery.grid.axes_m()
     picked = np.ix_(rows, columns)
@@ -26,14 +27,18 @@ def _subject(scenery: Scenery, land_alone: bool) -> np.ndarray:
 
 
 def _fit(across: np.ndarray, back: np.ndarray, tangent: float) -> tuple[float, float]:
-    """Return where, across and back, a view of this half-angle touches the points on both sides."""
+    """Fit a 2D frustum around points in camera axes, and return its apex as (across, back).
+
+    `tangent` is the tangent of half the field of view.
+    """
     high, low = (across + tangent * back).max(), (across - tangent * back).min()
     return (high + low) / 2, (high - low) / (2 * tangent)
 
 
-def _framing(
+def _fit_camera(
     subject: np.ndarray, aspect: float, bearing: float, pitch: float, lens_mm: float
 ) -> View:
+    """Return the closest view that holds all points. `bearing` and `pitch` are in degrees."""
     bearing, pitch = np.radians([bearing, pitch]).tolist()
     ahead = np.array(
         [np.sin(bearing) * np.cos(pitch), np.cos(bearing) * np.cos(pitch), np.sin(pitch)]
@@ -45,7 +50,7 @@ def _framing(
     x, behind_x = _fit(right, back, tangent)
     y, behind_y = _fit(up, back, 0.88 * tangent * aspect)
     behind = max(behind_x, behind_y)
-    # Perspective pushes the land up the frame, and shifting the lens brings it back.
+    # Perspective moves the land off the picture's centre, and a lens shift recentres it.
     heights = (up - y) / (behind - back) * lens_mm / SENSOR_MM
     position = tuple(np.array([x, y, behind]) @ axes)
     return View(
@@ -53,26 +58,32 @@ def _framing(
         bearing,
         pitch,
         lens_mm,
-        bearing + _SUN_TURN,
+        bearing + _SUN_AZIMUTH,
         _SUN_HEIGHT,
         (heights.max() + heights.min()) / 2,
     )
 
 
 def whole_view(scenery: Scenery, aspect: float, open_sea: bool, take: int) -> View:
-    """Look low over open sea, to show the horizon, or else down on the map as on a model."""
-    subject, turn = _subject(scenery, open_sea or scenery.faces_south), take * _TURN_DEGREES % 360
+    """Frame the whole map: low over `open_sea`, to show the horizon, or else from above.
+
+    `aspect` is the picture's height over its width. Each `take` moves the camera 45 degrees round.
+    """
+    subject, turn = (
+        _points_to_frame(scenery, open_sea or scenery.faces_south),
+        take * _TURN_DEGREES % 360,
+    )
     if scenery.grid.size_m > FLAT_FROM_M and not scenery.faces_south:
-        return _framing(subject, aspect, turn, -58, 70)
+        return _fit_camera(subject, aspect, turn, -58, 70)
     if not open_sea:
-        return _framing(subject, aspect, turn - 8, -30, 50)
+        return _fit_camera(subject, aspect, turn - 8, -30, 50)
     summit = subject[subject[:, 2].argmax()]
     crater_lake = (
         (scenery.depth > 3) & (scenery.surface > 0.6 * summit[2] + 0.4 * subject[:, 2].min())
     ).any()
     # Towns and paths lie between the hills, and show only from higher up.
     for pitch in range(-40 if len(scenery.towns) else -21, -46, -1):
-        view = _framing(subject, aspect, turn, pitch, 36 if len(scenery.towns) else 22)
+        view = _fit_camera(subject, aspect, turn, pitch, 36 if len(scenery.towns) else 22)
         east, north, up = view.position - summit
         if up > (_INTO_CRATER if crater_lake else _OVERLOOK) * np.hypot(east, north):
             break
