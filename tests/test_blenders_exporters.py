@@ -41,8 +41,8 @@ def test_the_land_keeps_its_colours_and_no_model_goes_along(blender, tmp_path, p
     assert_comes_back_in_colour_and_without_models(blender, kind, tmp_path)
 
 
-def test_an_earlier_blend_exports_as_well_once_it_is_generated(blender, tmp_path):
-    blender.ops.wm.open_mainfile(filepath=str(ROOT / "tests/stored/scene-1-from-4.2.blend"))
+def test_a_stored_blend_exports_as_well_once_it_is_generated(blender, tmp_path):
+    blender.ops.wm.open_mainfile(filepath=str(ROOT / "tests/stored/scene-1-smooth.blend"))
     models = {each for each in blender.data.objects if each.name.endswith(" Model")}
     material = blender.data.objects["Orogen Terrain"].active_material
     terrain = generate(blender)

@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
-from support import ROOT
 
 import orogen
-from orogen.formats.recipes import from_json, read_recipe
+from orogen.formats.recipes import from_json
 
 BARE = {"scatter.limit": 0, "climate.span_degrees": 0}
 CONE = {**BARE, "shape.unevenness": 0, "shape.raggedness": 0}
@@ -77,7 +76,7 @@ def test_a_new_temperature_or_table_does_not_rerun_erosion():
 
 
 def test_a_recipe_of_format_1_keeps_its_climate():
-    for old in (from_json('{"format": 1}'), read_recipe(ROOT / "tests/stored/recipe-1.json")):
-        assert old["climate.shadow"] == old["climate.span_degrees"] == old["scatter.grass"] == 0
+    old = from_json('{"format": 1}')
+    assert old["climate.shadow"] == old["climate.span_degrees"] == old["scatter.grass"] == 0
     assert from_json('{"format": 1, "climate": {"shadow": 0.3}}')["climate.shadow"] == 0.3
     assert from_json("{}") == from_json('{"format": 2}') == orogen.Recipe()

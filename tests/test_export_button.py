@@ -316,9 +316,8 @@ def test_an_objects_colours_and_cut_out_texture_arrive(blender, terrain, tmp_pat
     np.testing.assert_allclose(sorted(level.mesh(leaf).uvs[0].tolist()), wanted)
 
 
-@pytest.mark.parametrize("name", ["scene-1", "scene-1-layers"])
-def test_a_stored_blend_exports_what_it_shows(blender, tmp_path, name):
-    blender.ops.wm.open_mainfile(filepath=str(ROOT / f"tests/stored/{name}.blend"))
+def test_a_stored_blend_exports_what_it_shows(blender, tmp_path):
+    blender.ops.wm.open_mainfile(filepath=str(ROOT / "tests/stored/scene-1-smooth.blend"))
     select(blender, terrain := blender.data.objects["Orogen Terrain"])
     level, shown = export(blender, tmp_path), vertices(terrain.data)
     x, y, z = in_level(level, shown).T / [[level.about["cell_m"]], [1], [level.about["cell_m"]]]

@@ -1,5 +1,6 @@
 """The target `unity`, read back in Unity's coordinates."""
 
+import shutil
 from itertools import product
 
 import numpy as np
@@ -204,7 +205,8 @@ def test_a_map_of_any_shape_keeps_its_samples_and_ends_in_holes(tmp_path):
 
 
 def test_a_stored_world_folder_becomes_a_level(tmp_path):
-    world = orogen.load(ROOT / "tests/stored/world-1")
+    shutil.unpack_archive(ROOT / "tests/stored/world-1-smooth.zip", tmp_path / "world")
+    world = orogen.load(tmp_path / "world")
     level, (rows, columns) = exported(world, "unity", tmp_path), world.grid.shape
     heights = level.joined(level.tile_heights, overlap=1)[:rows, :columns]
     np.testing.assert_allclose(heights, world.fields["height"], atol=level.step_m, rtol=0)

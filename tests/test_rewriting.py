@@ -33,8 +33,8 @@ def playable(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def simple():
-    return orogen.load(STORED / "world-1")
+def simple(tmp_path_factory):
+    return orogen.load(unpacked("smooth", tmp_path_factory.mktemp("smooth")))
 
 
 def write(world, target, folder, **settings):
@@ -57,12 +57,14 @@ def test_nothing_of_the_earlier_world_stays(playable, simple, tmp_path, target):
     assert all(any(path.iterdir()) for path in folder.rglob("*") if path.is_dir())
 
 
-@pytest.mark.parametrize("name", ["playable", "caves"])
-def test_a_folder_without_a_ledger_loses_its_world_but_no_edited_array(simple, tmp_path, name):
+@pytest.mark.parametrize(("name", "edited"), [("playable", "walkable"), ("caves", "carved")])
+def test_a_folder_without_a_ledger_loses_its_world_but_no_edited_array(
+    simple, tmp_path, name, edited
+):
     folder, fresh = unpacked(name, tmp_path / "out"), write(simple, "world", tmp_path / "fresh")
-    for own in ("mine", "wear"):
+    for own in ("mine", edited):
         np.save(folder / f"fields/{own}.npy", np.ones(3))
-    assert write(simple, "world", folder) == fresh | {"fields/mine.npy", "fields/wear.npy"}
+    assert write(simple, "world", folder) == fresh | {"fields/mine.npy", f"fields/{edited}.npy"}
     assert_same_world(orogen.load(folder), simple)
 
 
