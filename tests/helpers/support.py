@@ -114,9 +114,9 @@ def data_blocks(bpy):
     return {kind: sorted(getattr(bpy.data, kind).keys()) for kind in kinds}
 
 
-def assert_same_world(one, other):
+def assert_same_world(one, other, case=""):
     assert one.recipe == other.recipe
     assert one.grid == other.grid
-    assert one.arrays.keys() == other.arrays.keys()
+    assert one.arrays.keys() == other.arrays.keys(), case
     for name, values in one.arrays.items():
-        np.testing.assert_array_equal(values, other.arrays[name], err_msg=name)
+        np.testing.assert_array_equal(values, other.arrays[name], err_msg=f"{name} {case}")

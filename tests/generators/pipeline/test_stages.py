@@ -6,35 +6,77 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import COUNTS, PRESETS, assert_same_world, extremes, run_python, seam
+from support import COUNTS, PRESETS, assert_same_world, extremes, hills, run_python, seam
 
 import orogen
 from orogen.formats.presets import read_preset
+from orogen.generators.core.elevation import Elevation, Origin
+from orogen.generators.core.fields import Field, axis_lengths
+from orogen.generators.core.grid import Grid
+from orogen.generators.core.packing import pack
+from orogen.generators.core.stage import Stage
+from orogen.generators.ecology.colour.settings import ColourSettings
+from orogen.generators.pipeline.fields import FIELDS, collect_fields
 from orogen.generators.pipeline.recipe import SPECS
-from orogen.generators.pipeline.runner import file_arrays, forget
+from orogen.generators.pipeline.run import Run
+from orogen.generators.pipeline.runner import build, file_arrays
 from orogen.generators.pipeline.stages import STAGES
 from orogen.generators.terrain.shape.stage import plan_grid
+
+
+def keeps_the_contract(stage, settings, grid, arrays, lengths):
+    """Run a stage twice on writable copies of its inputs, and return what it wrote."""
+    inputs = {name: values.copy() for name, values in stage.inputs(arrays).items()}
+    first, second = (stage.run(*settings, grid, 7, inputs) for _ in range(2))
+    assert first.keys() == second.keys() <= set(stage.writes), stage.id
+    for name, values in first.items():
+        field = FIELDS[name]
+        assert values.dtype == field.dtype, name
+        assert field.fits(values, lengths), (name, values.shape)
+        assert "NaN" in field.meaning or np.isfinite(values).all(), name
+        assert not field.classes or values.max() < len(field.classes), name
+        np.testing.assert_array_equal(values, second[name], err_msg=name)
+    for name, values in inputs.items():
+        np.testing.assert_array_equal(values, arrays[name], err_msg=f"{stage.id} changed {name}")
+    return first
+
+
+def stages_of(recipe):
+    """Yield the stages that a recipe switches on, with the settings that each is given."""
+    for stage in STAGES:
+        if stage.switch(recipe):
+            yield stage, [recipe.selected(each) for each in stage.selections]
+
+
+def written_under_contract(recipe, elevation=None):
+    grid = plan_grid(recipe.section("shape"), 65, elevation)
+    if elevation:
+        grid = replace(grid, sea_level_m=0)
+    arrays, lengths = file_arrays(elevation, {}), axis_lengths(grid)
+    for stage, settings in stages_of(recipe):
+        arrays |= keeps_the_contract(stage, settings, grid, arrays, lengths)
+    return arrays.keys()
 
 
 @pytest.mark.parametrize("wrap", ["none", "both"])
 @pytest.mark.parametrize("preset", PRESETS)
 def test_every_stage_keeps_the_contract(preset, wrap):
-    recipe = read_preset(preset).changed({"shape.wrap": wrap})
-    grid = plan_grid(recipe.section("shape"), 65, None)
-    arrays = file_arrays(None, {})
-    for stage in STAGES:
-        settings = recipe.section(stage.settings.section) if stage.settings else None
-        inputs = {name: values.copy() for name, values in stage.inputs(arrays).items()}
-        first, second = (stage.run(settings, grid, 7, inputs) for _ in range(2))
-        assert set(first) == set(stage.writes), stage.name
-        for name, values in first.items():
-            assert np.isfinite(values).all(), name
-            assert values.dtype in (np.float32, np.uint8, np.int32), name
-            assert "." in name or values.shape[:2] == grid.shape or not values.size, name
-            np.testing.assert_array_equal(values, second[name], err_msg=name)
-        for name, values in inputs.items():
-            np.testing.assert_array_equal(values, arrays[name], err_msg=f"{stage.name} {name}")
-        arrays.update(first)
+    assert "height" in written_under_contract(read_preset(preset).changed({"shape.wrap": wrap}))
+
+
+def test_the_stages_that_no_preset_runs_keep_the_contract():
+    height = np.maximum(hills(1, 65, 65) - 280, 1) * (np.arange(65) > 9)
+    height[20:30, 30:40], height[40:50, 20:30] = height[20:30, 30:40].min() - 0.5, -3
+    survey = Elevation(height.astype(np.float32), 30, 30, Origin.SURVEY)
+    sculpt = {"kind": "sculpt", "heights": pack(np.eye(9, dtype=np.float32))}
+    layers = [sculpt, {"kind": "caves", "weight": 0.5, "radius_m": 60}]
+    changes = {"heightmap": "survey.tif", "layers": layers, "biomes.shaping": 0.1}
+    others = [
+        orogen.Recipe().changed(changes),
+        orogen.Recipe().changed({"regions.count": 2, "regions.shaping": 0}),
+    ]
+    written = {*written_under_contract(others[0], survey), *written_under_contract(others[1])}
+    assert written >= {"inland", "work.lake_m", "work.sculpt_base", "work.cave_cover", "region"}
 
 
 @pytest.mark.parametrize("wrap", ["east-west", "both"])
@@ -42,17 +84,73 @@ def test_no_stage_shows_the_edge_of_a_wrapping_world(wrap):
     seams = defaultdict(list)
     for preset in ("alpine", "archipelago", "desert", "swamp", "low-poly-landscape"):
         recipe = read_preset(preset).changed({"shape.wrap": wrap, "shape.kind": "landscape"})
-        grid, arrays = plan_grid(recipe.section("shape"), 300, None), file_arrays(None, {})
-        for number, stage in enumerate(STAGES):
-            settings = recipe.section(stage.settings.section) if stage.settings else None
-            arrays.update(stage.run(settings, grid, 7, arrays))
-            for name in stage.writes:
+        grid, arrays = plan_grid(recipe.section("shape"), 300, None), {}
+        for stage, settings in stages_of(recipe):
+            arrays |= stage.run(*settings, grid, 7, stage.inputs(arrays))
+            for name in arrays.keys() & stage.writes:
                 if arrays[name].shape[:2] in (grid.shape, grid.coarse().shape):
                     found = (seam(arrays[name], axis) for axis in np.flatnonzero(grid.wrap))
-                    seams[number, stage.name, name].append(max(found))
+                    seams[stage.id, name].append(max(found))
     for place, found in seams.items():
         # In a sparse field, one river or shore may happen to run along the edge.
-        assert sorted(found)[-1 if place[2].endswith("height") else -2] < 1.3, place
+        is_sparse = len(found) > 1 and not place[1].endswith("height")
+        assert sorted(found)[-2 if is_sparse else -1] < 1.3, place
+
+
+def test_each_stage_has_a_label_of_its_own_and_the_timings_keep_their_keys(island):
+    assert len({stage.label for stage in STAGES}) == len(STAGES)
+    assert island.timings.keys() >= {
+        *("shape", "climate", "biomes", "regions", "layers", "erosion", "coast", "dunes", "water"),
+        *("mesh", "relief", "colour", "scatter", "sites", "walking", "resources", "factions"),
+        *("history", "cells", "paths", "caves"),
+    }
+
+
+def test_progress_names_the_stages_that_are_on_and_never_goes_back():
+    reports = []
+    build(read_preset("island").changed({"resolution": 17}), progress=lambda *a: reports.append(a))
+    labels, shares = zip(*reports, strict=True)
+    assert "Erosion" in labels
+    assert "Caves" not in labels
+    assert list(shares) == sorted(set(shares))
+    assert 0 == shares[0] < 0.7 < shares[-1] < 1
+
+
+def trial_stage(**declared):
+    return Stage(**{"id": "trial", "label": "Trial", "seed_key": "trial", "run": dict} | declared)
+
+
+@pytest.mark.parametrize(
+    ("declared", "message"),
+    [
+        ({"reads": ("hieght",)}, "trial needs hieght, which no earlier one creates"),
+        ({"updates": ("frost",)}, "trial needs frost"),
+        ({"creates": (Field("snow", "More snow"),)}, "trial creates snow, which exists already"),
+        ({"id": "erosion"}, "Two stages have the id erosion"),
+    ],
+)
+def test_a_pipeline_that_does_not_add_up_is_refused(declared, message):
+    with pytest.raises(ValueError, match=message):
+        collect_fields([*STAGES, trial_stage(**declared)])
+
+
+def test_a_read_that_comes_before_its_writer_is_refused():
+    with pytest.raises(ValueError, match="trial needs slope"):
+        collect_fields([trial_stage(reads=("slope",)), *STAGES])
+
+
+@pytest.mark.parametrize(
+    ("job", "message"),
+    [
+        (lambda colour, grid, seed, arrays: colour.rock, r"reads colour\.rock, which its"),
+        (lambda colour, grid, seed, arrays: arrays["file.height"], r"not given file\.height"),
+        (lambda colour, grid, seed, arrays: {"snow": np.ones(1)}, "returned snow, which it lists"),
+    ],
+)
+def test_a_stage_can_use_nothing_that_it_does_not_declare(job, message):
+    stage = trial_stage(run=job, settings=(ColourSettings.only("sand_m"),))
+    with pytest.raises((LookupError, ValueError), match=message):
+        Run(orogen.Recipe(), {"file.height": np.ones((3, 3))}).advance(stage, Grid(3, 3, 1))
 
 
 def test_neither_the_threads_nor_a_first_compilation_change_the_world(tmp_path, monkeypatch):
@@ -61,21 +159,6 @@ def test_neither_the_threads_nor_a_first_compilation_change_the_world(tmp_path, 
     for threads in "13":
         run_python(code, tmp_path / threads, env={**os.environ, "NUMBA_NUM_THREADS": threads})
     assert_same_world(orogen.load(tmp_path / "1"), orogen.load(tmp_path / "3"))
-
-
-def test_changing_a_colour_does_not_rerun_erosion():
-    before = orogen.generate(resolution=65)
-    after = orogen.generate(resolution=65, settings={"colour.rock": "#ff0000"})
-    assert after.fields["height"] is before.fields["height"]
-    assert (after.fields["colour"] != before.fields["colour"]).any()
-
-
-@pytest.mark.parametrize("key", ["seed", "shape.octaves", "climate.wind_degrees", "biomes.forest"])
-def test_kept_results_never_go_stale(key):
-    orogen.generate(resolution=65)
-    reusing = orogen.generate(resolution=65, settings={key: 0 if key != "shape.octaves" else 1})
-    forget()
-    assert_same_world(reusing, orogen.generate(recipe=reusing.recipe))
 
 
 def test_one_stages_settings_do_not_reshuffle_another():

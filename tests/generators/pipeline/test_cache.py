@@ -1,0 +1,161 @@
+"""A world from cached results equals a fresh one, and a change reruns no more than it must."""
+
+from copy import deepcopy
+from functools import partial
+
+import numpy as np
+import pytest
+from PIL import Image
+from support import assert_same_world, hills, write_coast
+
+import orogen
+from orogen.formats.presets import read_preset
+from orogen.generators.core import grid
+from orogen.generators.core.packing import pack
+from orogen.generators.ecology.biomes.settings import IN_TABLE
+from orogen.generators.pipeline.recipe import SPECS
+from orogen.generators.terrain.erosion import uplift
+from orogen.generators.terrain.layers.stack import KINDS
+
+RASTER = pack(np.where(hills(1, 9, 9) > 300, 1, 0).astype(np.float32))
+LAYERS = [
+    {"kind": "mountain", "x_m": 300},
+    {"kind": "brush", "erosion": "none"},
+    {"kind": "sculpt", "heights": RASTER},
+]
+SMALL = {"resolution": 33, "scatter.limit": 100}
+GAME = {"resolution": 65, "history.peoples": 2, "resources.provinces": 2, "factions.count": 2}
+# The worlds in which settings are changed: each setting in the first that has its section or name.
+WORLDS = {
+    "caves": ("sea-arches", {"resolution": 65, "caves.whole": False, "caves.zones": 1}),
+    "regions paths sites walking cells resources factions history": ("rpg-world", GAME),
+    "shape.continents shape.ocean shape.mountains shape.cells shape.relaxation shape.plates"
+    " shape.collision": ("continents", {}),
+    "biomes": (
+        "island",
+        {"biomes.shaping": 0.5, "erosion.strength": 0, "climate.span_degrees": 90},
+    ),
+    "mesh": ("low-poly-island", {}),
+    "layers": ("island", {"layers": LAYERS}),
+    "shape.file_": (None, {"erosion.strength": 0.3}),
+    "": ("island", {"dunes.cover": 0.3, "erosion.glaciers": 0.5}),
+}
+
+
+def world_for(key):
+    return next(name for name in WORLDS if key.startswith(tuple(name.split() or [""])))
+
+
+def other_value(spec, value, folder):
+    match spec.kind:
+        case "number" | "integer":
+            step = 1 if spec.kind == "integer" else abs(value) / 4 or min(spec.high / 5, 200)
+            return value + step if value + step <= spec.high else value - step
+        case "switch":
+            return not value
+        case "choice":
+            return spec.choices[spec.choices.index(value) - 1]
+        case "file":
+            Image.fromarray(np.uint8(hills(2) > 300) * np.uint8(255)).save(folder / "mask.png")
+            return folder / "mask.png"
+    others = {"colour": "#ff00ff", "curve": [[0, 0], [0.5, 0.3], [1, 1]], "text": "Other"}
+    return others.get(spec.kind, pack(hills(3, 9, 9).astype(np.float32) // 60))
+
+
+def settings_of(recipe):
+    """Yield every setting's key, declaration and value, and those of the recipe's layers."""
+    yield from ((key, spec, recipe[key]) for key, spec in SPECS.items())
+    for number, layer in enumerate(recipe["layers"], start=1):
+        for name, spec in KINDS[layer["kind"]].specs().items():
+            if spec.matters(layer.get):
+                yield f"layers.{number}.{name}", spec, layer[name]
+
+
+def outcome(recipe, cache):
+    try:
+        return orogen.generate(recipe=recipe, cache=cache)
+    except orogen.OrogenError as error:
+        return str(error)
+
+
+def differ(one, other):
+    return one.arrays.keys() != other.arrays.keys() or not all(
+        np.array_equal(values, other.arrays[name]) for name, values in one.arrays.items()
+    )
+
+
+@pytest.fixture
+def small_coarse_grid(monkeypatch):
+    """A thousand worlds would take ten minutes if their valleys were solved on 257 samples."""
+    monkeypatch.setattr(grid, "COARSE_RESOLUTION", 65)
+    monkeypatch.setattr(uplift, "_STEPS_BY_RESOLUTION", {65: 2})
+
+
+@pytest.mark.parametrize("name", WORLDS)
+def test_after_a_change_of_any_setting_the_cached_world_equals_a_fresh_one(
+    name, tmp_path, small_coarse_grid
+):
+    preset, changes = WORLDS[name]
+    start = read_preset(preset) if preset else orogen.Recipe()
+    start = start.changed(
+        SMALL | changes | ({} if preset else {"heightmap": write_coast(tmp_path)})
+    )
+    before = orogen.generate(recipe=start, cache=(warm := orogen.Cache()))
+    effects = {}
+    for key, spec, value in settings_of(start):
+        if world_for(key) == name:
+            recipe, cache = start.changed({key: other_value(spec, value, tmp_path)}), orogen.Cache()
+            cache._entries.update(warm._entries)
+            cached, fresh = outcome(recipe, cache), outcome(recipe, None)
+            if isinstance(fresh, str):
+                assert cached == fresh, key
+            else:
+                assert_same_world(cached, fresh, key)
+            effects[key] = isinstance(fresh, str) or differ(before, fresh)
+            if isinstance(fresh, str):
+                print("ERR", key, fresh)
+    print(
+        name,
+        len(effects),
+        [k for k, v in effects.items() if not v and k[7:] not in IN_TABLE],
+        sum(effects.values()),
+    )
+
+
+def rerun_by(changes, preset="island", resolution=65):
+    """Return the arrays of a world that a change made anew."""
+    make = partial(orogen.generate, preset, resolution=resolution, cache=orogen.Cache())
+    before, after = make(), make(settings=changes)
+    return {name for name, values in after.arrays.items() if values is not before.arrays.get(name)}
+
+
+def test_changing_a_colour_makes_only_the_colours_anew():
+    assert rerun_by({"colour.rock": "#ff0000"}) == {"colour", "surface.soil", "surface.stone"}
+
+
+def test_a_setting_of_a_stage_that_is_off_reruns_nothing():
+    assert not rerun_by({"regions.openness": 0.9, "paths.width_m": 9, "caves.arches": 3})
+
+
+def test_a_stage_reruns_for_a_setting_of_another_section_that_it_reads():
+    anew = rerun_by({"sites.size": 1.5}, "strategy-map", resolution=129)
+    assert "play.sites" in anew
+    assert "cell" not in anew
+
+
+def test_a_stroke_of_sculpting_does_not_lay_the_water_under_it_again():
+    cache, stronger = orogen.Cache(), deepcopy(LAYERS)
+    stronger[-1]["weight"] = 0.5
+    results = []
+    for layers in (LAYERS, stronger):
+        orogen.generate(resolution=65, settings={"layers": layers}, cache=cache)
+        results.append({slot: result for slot, (_, result) in cache._entries.items()})
+    assert results[0]["water.unsculpted"] is results[1]["water.unsculpted"]
+    assert results[0]["water"] is not results[1]["water"]
+
+
+def test_calls_share_a_cache_unless_they_bring_their_own_or_none():
+    first = orogen.generate(resolution=33).fields["height"]
+    for cache in (None, orogen.Cache()):
+        assert orogen.generate(resolution=33, cache=cache).fields["height"] is not first
+    assert orogen.generate(resolution=33).fields["height"] is first
