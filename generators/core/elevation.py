@@ -1,4 +1,4 @@
-"""Heights from outside the pipeline."""
+"""An imported digital elevation model (DEM), before it is resampled to the world's grid."""
 
 from dataclasses import dataclass
 from enum import IntEnum
@@ -9,10 +9,11 @@ import numpy as np
 class Origin(IntEnum):
     """Whether heights were measured on real ground, where water shows as a level surface."""
 
-    # Levels from black to white, and the files that Orogen writes.
+    # Synthetic: greyscale images, and the files that Orogen writes.
     MADE = 0
-    # Heights without a place on a map.
+    # Heights without georeferencing, which may or may not be measured.
     UNKNOWN = 1
+    # Georeferenced measurements.
     SURVEY = 2
 
 
@@ -24,9 +25,9 @@ class Elevation:
     cell_x_m: float
     cell_y_m: float
     origin: Origin = Origin.MADE
-    # Whether it is known to have no sea bed, however low it lies.
+    # True if it is known to hold no sea, even where it lies below sea level.
     landlocked: bool = False
-    # For the user: how the file's numbers were taken.
+    # A message for the user on how the file's values were interpreted.
     note: str = ""
 
     @property
@@ -43,6 +44,7 @@ class Elevation:
         return round(max(self.width_m, self.length_m) / min(self.cell_x_m, self.cell_y_m)) + 1
 
     def summary(self) -> str:
+        """Return a message for the user on the size and the range of heights that were read."""
         rows, columns = self.height.shape
         cell = " by ".join(dict.fromkeys(f"{side:.4g}" for side in (self.cell_x_m, self.cell_y_m)))
         low, high = np.nanmin(self.height), np.nanmax(self.height)

@@ -74,7 +74,8 @@ def _crossings(arrays: Arrays) -> Iterator[Feature]:
         yield {"kind": kind, "path": path, "position": position, "points": points}
 
 
-def _particulars(kind: Site, row: Any) -> Feature:
+def _site_details(kind: Site, row: Any) -> Feature:
+    """Return the keys that a site has because of its kind."""
     variant, owner = int(row.variant), whole_or_none(row.owner)
     match kind:
         case Site.FACTION:
@@ -115,7 +116,7 @@ def _sites(arrays: Arrays) -> dict[str, list[Feature]]:
                 "yaw_degrees": listed(bearing_degrees(float(row.yaw))),
                 "radius_m": listed(row.radius_m),
                 "region": int(row.region) or None,
-                **_particulars(kind, row),
+                **_site_details(kind, row),
                 **factions.get(number, {}),
             }
         )

@@ -1,12 +1,13 @@
-"""Recipes cut down to what a quick look needs."""
+"""Cheaper versions of a recipe, for previews and thumbnails."""
 
 from ..core.grid import COARSE_RESOLUTION
 from .recipe import Recipe
 
 # The valleys are solved at this resolution, so a preview has the same ones as the full world.
 PREVIEW_RESOLUTION = COARSE_RESOLUTION
-_SEED_RESOLUTION = 129
-_DRESSING = ("biomes.", "colour.", "scatter.")
+_THUMBNAIL_RESOLUTION = 129
+# Settings in these sections never change the terrain's heights.
+_SURFACE_SECTIONS = ("biomes.", "colour.", "scatter.")
 
 
 def _cave_layers(recipe: Recipe) -> list[object]:
@@ -19,7 +20,11 @@ def _without_caves(recipe: Recipe) -> Recipe:
 
 
 def sketch_of(recipe: Recipe, made: Recipe | None = None) -> Recipe:
-    """Carving is slow, so a sketch has caves only if they differ from those that were `made`."""
+    """Return the recipe at the preview's resolution.
+
+    Carving is slow, so caves are kept only if their settings differ from those of `made`, the
+    recipe that was last generated.
+    """
     small = recipe.changed({"resolution": min(recipe["resolution"], PREVIEW_RESOLUTION)})
     if made and (
         recipe.section("caves") != made.section("caves")
@@ -34,10 +39,11 @@ def without_plants(recipe: Recipe) -> Recipe:
 
 
 def may_move_land(recipe: Recipe, former: Recipe) -> bool:
-    return not all(key.startswith(_DRESSING) for key in recipe.differences(former))
+    """Tell whether the change from `former` to `recipe` can change the terrain's heights."""
+    return not all(key.startswith(_SURFACE_SECTIONS) for key in recipe.differences(former))
 
 
 def map_of(recipe: Recipe, seed: int) -> Recipe:
-    """Return the recipe for a small picture from above."""
-    small = recipe.changed({"seed": seed, "resolution": _SEED_RESOLUTION})
+    """Return the recipe for a thumbnail of one seed, seen from above."""
+    small = recipe.changed({"seed": seed, "resolution": _THUMBNAIL_RESOLUTION})
     return without_plants(_without_caves(small))

@@ -28,7 +28,10 @@ from ..schema.play_tables import (
 
 
 def faction_details(arrays: Arrays) -> dict[int, Feature]:
-    """Return what makes each start fair, by its site. The scores' mean is 1."""
+    """Return what each faction's home holds, keyed by its start's row in `SITES`.
+
+    `score` averages land, water and resources, each relative to the mean of all homes.
+    """
     rows = FACTIONS.read(arrays)
     if not len(rows):
         return {}

@@ -25,26 +25,26 @@ def _rivers(arrays: Arrays) -> Iterator[Feature]:
         }
 
 
-def _in_one_piece(index: np.ndarray, period: int) -> np.ndarray:
-    """Return the rows or columns of a region, with those beyond a wrapping edge counted on."""
+def _unwrap_indices(index: np.ndarray, period: int) -> np.ndarray:
+    """Make a region's rows or columns contiguous, if it straddles a wrapping edge."""
     taken = np.bincount(index, minlength=period) > 0
     return np.where(index < taken.argmin(), index + period, index) if taken[-1] else index
 
 
-def _regions(
+def _water_bodies(
     inside: np.ndarray, surface: np.ndarray, grid: Grid
 ) -> Iterator[tuple[tuple[np.ndarray, np.ndarray], Feature]]:
     """Yield the rows and columns of each connected region, and its area and outer shore."""
     labels, _ = grid.wrap.label(grid.wrap.open(inside))
     for cells in ndimage.value_indices(labels, ignore_value=0).values():
         y, x = (
-            _in_one_piece(index, period) if wraps else index
+            _unwrap_indices(index, period) if wraps else index
             for index, period, wraps in zip(cells, grid.shape, grid.wrap, strict=True)
         )
         south, west = y.min() - 1, x.min() - 1
         patch = np.zeros((y.max() - south + 2, x.max() - west + 2))
         patch[y - south, x - west] = 1
-        # Just under a half, so that cells which touch at a corner share one outline.
+        # Contour just under 0.5, so that cells which touch at a corner share one outline.
         rings = contour_generator(z=patch, name="serial").lines(0.499)
         ring = max(map(np.asarray, rings), key=lambda ring: np.ptp(ring, axis=0).sum())
         shore = (ring @ [1, 1j] + complex(west, south)) * grid.cell_m
@@ -58,7 +58,9 @@ def _regions(
 
 
 def _lakes(arrays: Arrays, grid: Grid) -> Iterator[Feature]:
-    for (y, x), lake in _regions(arrays["water_kind"] == Water.LAKE, arrays["water_level"], grid):
+    for (y, x), lake in _water_bodies(
+        arrays["water_kind"] == Water.LAKE, arrays["water_level"], grid
+    ):
         outlet = arrays["drainage"][y, x].argmax()
         yield {
             "depth_m": listed(arrays["water_depth"][y, x].max()),
@@ -70,12 +72,13 @@ def _lakes(arrays: Arrays, grid: Grid) -> Iterator[Feature]:
 def _wetlands(arrays: Arrays, grid: Grid) -> Iterator[Feature]:
     pools = arrays["water_kind"] == Water.WETLAND
     surface = arrays["height"] + arrays["water_depth"]
-    for cells, wetland in _regions(pools | (arrays["wetland"] > 0.5), surface, grid):
+    for cells, wetland in _water_bodies(pools | (arrays["wetland"] > 0.5), surface, grid):
         if count := int(pools[cells].sum()):
             yield {"water_m2": listed(count * grid.cell_m**2), **wetland}
 
 
 def water_features(grid: Grid, arrays: Arrays) -> dict[str, list[Feature]]:
+    """Return the lists `rivers`, `lakes` and `wetlands` of features.json."""
     return {
         "rivers": list(_rivers(arrays)),
         "lakes": list(_lakes(arrays, grid)),

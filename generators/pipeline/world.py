@@ -19,14 +19,17 @@ from .water_features import water_features
 
 @dataclass(frozen=True, eq=False)
 class World:
-    """Read-only arrays in metres, measured from the south-west corner."""
+    """A generated world: its recipe, its grid and its read-only arrays by name.
+
+    Positions are in metres from the south-west corner.
+    """
 
     recipe: Recipe = field(repr=False)
     grid: Grid
     arrays: Arrays = field(repr=False)
     # Seconds by `Stage.timing_key`.
     timings: dict[str, float] = field(repr=False)
-    # For the user: what was read of a heightmap just now, and how.
+    # A message for the user on how a heightmap was read, if one was read for this world.
     source: str = field(default="", repr=False)
 
     @property
@@ -39,6 +42,7 @@ class World:
 
     @property
     def below_the_sea(self) -> np.ndarray:
+        """Tell which samples lie below sea level, leaving out land that the sea cannot reach."""
         height = self.arrays["height"]
         return within_reach(height < self.grid.base_m(height), self.arrays)
 
@@ -74,13 +78,17 @@ class World:
         return sum(len(rows) for rows in self.scatter.values())
 
     def abundance(self, species: str) -> tuple[float, float]:
-        """Return a species' peak density per hectare, and the share that is to be filled in."""
+        """Return a species' peak density per hectare, and the fraction left to fill in.
+
+        That fraction was not placed, and is added near the camera if `scatter.nearby` is on.
+        """
         peak, placed = self.arrays["abundance.table"][list(SPECIES).index(species)].tolist()
-        # A facet has too few vertices to say where the water is.
+        # Low-poly land is never filled in: its vertices are too sparse to keep plants out of water.
         fills_in = self.recipe["scatter.nearby"] and self.recipe["scatter.limit"]
         return peak, 1 - placed if fills_in and peak and not self.low_poly else 0
 
     def summary(self) -> str:
+        """Return one line for the user on the world's size and contents."""
         grid, count = self.grid, self.instance_count
         return (
             f"{grid.width_m / 1000:.4g} by {grid.length_m / 1000:.4g} km,"
@@ -88,5 +96,6 @@ class World:
         )
 
     def group(self, name: str) -> dict[str, np.ndarray]:
+        """Return the arrays named `name.KEY`, by KEY. An empty name gives those with no dot."""
         split = {key: key.rpartition(".") for key in self.arrays}
         return {parts[2]: self.arrays[key] for key, parts in split.items() if parts[0] == name}

@@ -12,9 +12,11 @@ from .play_tables import Lines, Table
 
 
 class Passage(Named):
+    """The values of the column `kind` of `PASSAGES`."""
+
     ARCH = 0
     SEA_CAVE = 1
-    # Of a sinking stream, from the sink to the spring.
+    # The cave of a sinking stream, from the sink to the spring.
     CAVE = 2
     SLOT = 3
 
@@ -24,7 +26,7 @@ CHANGE, DAYLIGHT, HOLES = "caves.change", "caves.daylight", "caves.holes"
 COLOURS, ROCK, SAND = "caves.colours", "caves.rock", "caves.sand"
 # The axis of the arrays that have a row for each vertex of the mesh.
 BY_VERTEX = "cave vertex"
-# The field that marks where the ground lies under `height`.
+# The name of the field that marks where carving has lowered the ground below `height`.
 CARVED = "carved"
 ZONES = Table("caves.zones", "west south east north voxel_m", "The boxes that were carved")
 PASSAGES = Lines(
@@ -36,7 +38,7 @@ PASSAGES = Lines(
 
 
 def scaled_caves(arrays: Arrays, across: float, upward: float) -> dict[str, np.ndarray]:
-    """Return a world's caves as they are on a map of another size."""
+    """Return the caves' arrays, scaled by `across` horizontally and `upward` vertically."""
     if VERTICES not in arrays:
         return {}
     factors = np.array([across, across, upward], np.float32)

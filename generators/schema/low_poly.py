@@ -4,5 +4,5 @@ from ..core.stage import Arrays
 
 
 def is_low_poly(arrays: Arrays) -> bool:
-    """A smooth world's `mesh.vertices` has no rows, since its mesh is the grid itself."""
+    """Tell whether a world is low-poly. A smooth one has no rows in `mesh.vertices`."""
     return bool(len(arrays["mesh.vertices"]))

@@ -12,7 +12,11 @@ from .water import half_width
 def distance_to_paths(
     grid: Grid, arrays: Arrays, reach_m: float, chosen: np.ndarray | None = None
 ) -> np.ndarray:
-    """Return the distance from the edge of the paths, as wide as the grid can show them."""
+    """Return each sample's signed distance in metres from the nearest path's edge.
+
+    It is negative on a path, and capped at `reach_m`. Paths count as at least as wide as the grid
+    can show. `chosen` is a mask over the rows of `PATHS`, by default all of them.
+    """
     starts, ends, numbers = PATHS.steps(arrays)
     own = np.s_[:] if chosen is None else chosen[numbers]
     half_m = half_width(PATHS.read(arrays).width_m, grid.cell_m)[numbers]

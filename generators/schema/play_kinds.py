@@ -1,22 +1,26 @@
-"""The kinds of sites, ways and resources. Worlds store their numbers."""
+"""The kinds of sites, paths and resources. Worlds store their numbers, so those never change."""
 
 from enum import IntEnum
 from typing import NamedTuple
 
 
 class Named(IntEnum):
+    """An enumeration whose members have a lower-case `key`, for use in files."""
+
     @property
     def key(self) -> str:
         return self.name.lower()
 
 
 class Site(Named):
+    """The values of the column `kind` of `SITES`. Each decides what other columns mean."""
+
     START = 0
     # `variant` and `owner` are the faction.
     FACTION = 1
     # `owner` is the people that founded it, or NONE.
     TOWN = 2
-    # `owner` is its town's site.
+    # `owner` is its town's row in `SITES`.
     BUILDING = 3
     # `variant` is the `Difficulty` less 1.
     SPAWNER = 4
@@ -35,6 +39,8 @@ class Site(Named):
 
 
 class Way(Named):
+    """The kinds of `PATHS`: between regions, within a town, and between history's towns."""
+
     PATH = 0
     STREET = 1
     ROAD = 2
@@ -61,15 +67,18 @@ class Resource(Named):
 
 
 class Variant(NamedTuple):
+    """One variety of a resource, such as wheat among the grasses."""
+
     name: str
     colour: str
     # From 0 for the coldest climate that suits it to 1 for the hottest.
     warmth: float
-    # How much a people can live off it, from 0 to 1.
+    # Its value as food for a people, from 0 to 1.
     food: float
 
 
 def _variants(text: str) -> tuple[Variant, ...]:
+    """Parse comma-separated entries of name, hex colour, warmth and food."""
     rows = map(str.split, text.split(","))
     return tuple(Variant(name, f"#{rgb}", float(w), float(f)) for name, rgb, w, f in rows)
 
@@ -107,7 +116,7 @@ VARIANTS = {
     ),
 }
 
-# Factions and peoples take these in turn, and so do locks.
+# The colours of factions, peoples and locks, by number.
 BANNERS = (
     *("#d23c32", "#2f6fd6", "#f0c020", "#8e44c8", "#f07820", "#20b8b0"),
     *("#e85aa8", "#f2f2ee", "#7cc832", "#26262c", "#8a5a30", "#8fc4f0"),
@@ -120,4 +129,5 @@ DIFFICULTY_COLOURS = {
 
 
 def banner(number: int) -> str:
+    """Return the hex colour of a faction, people or lock. The colours repeat."""
     return BANNERS[number % len(BANNERS)]

@@ -13,13 +13,18 @@ import numpy as np
 from ..core.fields import Field
 from ..core.stage import Arrays
 
-# In a column that names a row of another table, or a year.
+# Stands for no value in a column that holds a year, or a row of another table.
 NONE = -1
 _NO_ROWS = np.empty((0, 3), np.float32)
 
 
 @dataclass(frozen=True)
 class Table:
+    """The layout of a float32 array [row, column] in a world's arrays.
+
+    `name` is the array's, and `columns` holds the columns' names, separated by spaces.
+    """
+
     name: str
     columns: str
     meaning: str
@@ -35,7 +40,7 @@ class Table:
         return self.columns.split()
 
     def rows(self, **columns: Any) -> np.ndarray:
-        """Return new rows. A single value fills its column, and 0 those that are left out."""
+        """Return new rows from columns by name. Scalars broadcast, and missing columns are 0."""
         given = dict(zip(columns, np.broadcast_arrays(*columns.values()), strict=True))
         table = np.zeros((np.size(next(iter(given.values()), ())), len(self._names)), np.float32)
         for name, values in given.items():
@@ -43,25 +48,31 @@ class Table:
         return table
 
     def read(self, arrays: Arrays) -> Any:
+        """Return a copy of a world's table as records, with none if the world lacks it."""
         return self.records(arrays.get(self.name, _NO_ROWS))
 
     def records(self, rows: np.ndarray) -> Any:
-        """Return a copy of the rows, whose columns are attributes."""
+        """Return a copy of the rows as a record array, whose columns are attributes."""
         stored = rows[:, : len(self._names)]
         table = np.zeros((len(stored), len(self._names)), np.float32)
         table[:, : stored.shape[1]] = stored
         return table.view([(name, np.float32) for name in self._names])[:, 0].view(np.recarray)
 
     def stored(self, records: Any) -> np.ndarray:
+        """Return records as the plain array that a world stores."""
         return np.array(records).view(np.float32).reshape(-1, len(self._names))
 
     def extended(self, arrays: Arrays, *rows: np.ndarray) -> np.ndarray:
+        """Return a copy of a world's table as a plain array, with any `rows` appended."""
         return np.vstack([self.stored(self.read(arrays)), *rows])
 
 
 @dataclass(frozen=True)
 class Lines(Table):
-    """Each row has a line of x, y and z, and its first column counts the points."""
+    """A table with a polyline for each row, whose first column, `length`, counts its points.
+
+    A second array holds the x, y and z of all the points in metres, one line after another.
+    """
 
     @property
     def points_name(self) -> str:
@@ -80,16 +91,18 @@ class Lines(Table):
         return arrays.get(self.points_name, _NO_ROWS)
 
     def written(self, lines: Sequence[np.ndarray], **columns: Any) -> dict[str, np.ndarray]:
+        """Return both arrays by name, from polylines [n, 3] and the other columns."""
         points = np.vstack([np.empty((0, 3)), *lines]).astype(np.float32)
         table = self.rows(length=[len(line) for line in lines], **columns)
         return dict(zip(self.names, (table, points), strict=True))
 
     def lines(self, arrays: Arrays) -> list[np.ndarray]:
+        """Return each row's polyline [n, 3]."""
         ends = self.read(arrays).length.astype(int).cumsum()
         return np.split(self.points(arrays), ends)[:-1]
 
     def steps(self, arrays: Arrays) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Return the start and end of each step of every line, as x + iy, and the line's row."""
+        """Return the start and end of every segment as x + iy, and the row that it belongs to."""
         counts = self.read(arrays).length.astype(int)
         places = places_of(self.points(arrays))
         steps = np.delete(np.arange(len(places)), counts.cumsum() - 1)
@@ -99,7 +112,7 @@ class Lines(Table):
 REGIONS = Table(
     "play.regions",
     "x y z biome base_m difficulty score lock",
-    "The regions, each at the place where its paths meet. `region` holds a row's number plus 1",
+    "The regions, each at its hub, where its paths meet. `region` holds a row's number plus 1",
 )
 SITES = Table(
     "play.sites",
@@ -111,7 +124,7 @@ PATHS = Lines(
     "play.paths",
     "length kind width_m max_grade start end year",
     "Paths, roads and streets. `kind` is a `Way`. `start` and `end` are a path's regions, a "
-    "road's sites (-1 for a region's place), or twice a street's town",
+    "road's sites (-1 for a hub without a town), or both a street's town",
 )
 CROSSINGS = Table(
     "play.crossings",
@@ -139,8 +152,8 @@ PEOPLES = Table("play.peoples", "cell x y z", "Where each people arose")
 BORDERS = Lines(
     "play.borders",
     "length people other year until",
-    "Sides of cells between a people and another, or -1. Each stands from `year`, and before "
-    "`until`",
+    "Sides of cells between `people` and `other`, which is -1 for nobody. Each stands from "
+    "`year` up to the year before `until`, or for good if that is -1",
 )
 NAVIGATION_VERTICES, NAVIGATION_TRIANGLES = "play.navigation_points", "play.navigation_triangles"
 
@@ -153,20 +166,22 @@ def places_of(points: np.ndarray) -> np.ndarray:
 
 
 def position_of(row: Any) -> list[float]:
+    """Return a record's x, y and z for JSON, to the millimetre."""
     return [round(float(each), 3) for each in (row.x, row.y, row.z)]
 
 
 def bearing_degrees(yaw: Any) -> Any:
-    """Return the compass bearing in which a site with this yaw faces."""
+    """Return the compass bearing of a yaw, which is in radians anticlockwise from south."""
     return (180 - np.degrees(yaw)) % 360
 
 
 def whole_or_none(value: float) -> int | None:
+    """Return a column's value as an int, or None if it is `NONE`."""
     return None if value == NONE else int(value)
 
 
 def scaled_tables(arrays: Arrays, across: float, upward: float) -> dict[str, np.ndarray]:
-    """Return a world's tables as they are on a map of another size."""
+    """Return the tables, scaled by `across` horizontally and `upward` vertically."""
     factors = dict.fromkeys(("x", "y", "scale", "radius_m", "width_m", "home_m"), across)
     factors |= dict.fromkeys(("z", "base_m"), upward) | {"max_grade": upward / across}
     factors |= dict.fromkeys(("land_m2", "water_m2"), across**2)

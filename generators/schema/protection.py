@@ -9,7 +9,7 @@ PROTECT_MASK = "file.erosion.protect_mask"
 
 
 def protected(grid: Grid, arrays: Arrays) -> np.ndarray:
-    """Tell which samples of `grid` lie under the white of the mask."""
+    """Tell which samples of `grid` are protected: those where the mask is over half white."""
     if PROTECT_MASK not in arrays:
         return np.zeros(grid.shape, bool)
     return grid.drape(arrays[PROTECT_MASK]) > 0.5

@@ -1,11 +1,11 @@
-"""The species, in the order in which they claim their ground."""
+"""The species of plants and rocks, in the order in which they are scattered."""
 
 from dataclasses import dataclass
 from enum import Enum
 
 
 class Storey(Enum):
-    """Who yields when a world holds more than its limit."""
+    """A layer of vegetation. It decides which species are thinned to meet `scatter.limit`."""
 
     CANOPY = 0
     UNDERGROWTH = 1
@@ -14,12 +14,14 @@ class Storey(Enum):
 
 @dataclass(frozen=True)
 class Species:
+    """How a species is scattered. All values are set by eye."""
+
     storey: Storey
     # The setting in `scatter` that gives its number per hectare.
     amount: str
-    # The radius that it keeps to itself, at scale 1.
+    # The radius that it keeps clear of others, at scale 1.
     room_m: float
-    # The standard deviation of a cluster, and the number in one at the strongest clustering.
+    # A cluster's standard deviation, and its number of members at the strongest clustering.
     spread_m: float
     members: float
     # The standard deviation of the logarithm of its scale.
@@ -41,7 +43,7 @@ SPECIES = {
     "flowers": Species(Storey.HERBS, "flowers", 0.2, 3, 20, freeboard_m=0.15),
     "grass": Species(Storey.HERBS, "grass", 0.2, 3.5, 20, freeboard_m=0.04),
 }
-# No scale is further than this many standard deviations from the middle.
+# The logarithm of an instance's scale is clipped at this many standard deviations.
 WIDEST_DEVIATION = 2.2
 
 

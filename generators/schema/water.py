@@ -4,7 +4,8 @@ from enum import IntEnum
 
 import numpy as np
 
-# In cells. A narrower channel would slip between the samples and break into dashes.
+# The least half-width of a channel, in cells. A narrower one would fall between the samples and
+# break into dashes.
 _NARROWEST_HALF = 0.85
 
 
@@ -24,5 +25,5 @@ WATER_COLOURS = dict(
 
 
 def half_width(width_m: np.ndarray, cell_m: float) -> np.ndarray:
-    """Return the distance from the middle of a river to its bank, as the grid can show it."""
+    """Return half of a river's or path's width, but no less than the grid can show."""
     return np.maximum(width_m / 2, _NARROWEST_HALF * cell_m)

@@ -1,4 +1,4 @@
-"""The water that lies under the heightfield: the sea in its caves, and streams in theirs."""
+"""Water below the heightfield: the sea in sea caves, and streams in caves and slots."""
 
 from collections.abc import Iterator
 
@@ -15,21 +15,22 @@ from ..pipeline.world import World
 from ..schema.caves import CHANGE, PASSAGES, TRIANGLES, VERTICES, Passage
 from ..schema.play_tables import places_of
 
-# Vertices from the map's middle, quads, and the depth and the current at each vertex.
-Sheet = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
-# Across a stream, in half widths of its water. The outermost lie under its banks.
+# Vertices in metres from the map's centre, quads, and each vertex's depth (m) and current (m/s).
+WaterPatch = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
+# The offsets of the vertices across a stream, in half-widths. The outermost lie under its banks.
 _ACROSS = np.array([1.7, 0.8, 0, -0.8, -1.7])
-# The water's material frays its edge from about this depth.
+# The depth at which the water's material starts to fade out, and how far edges sink into banks.
 _FRAY_M, _UNDER_M = 0.04, 0.05
 
 
 def sea_bed(world: World) -> np.ndarray:
-    """Return the heights, lowered to the floors of all that the sea has cut into the land."""
+    """Return the heightfield, lowered to any carved floor that lies below sea level."""
     height, arrays = world.arrays["height"], world.arrays
     if VERTICES not in arrays:
         return height
     vertices, triangles = arrays[VERTICES], arrays[TRIANGLES]
     cut = (arrays[CHANGE] > 0) & (vertices[:, 2] < world.sea_level_m)
+    # Mirror the mesh in z, so that the view from above finds its lowest surface.
     upturned = (vertices - world.grid.centre_m) * [1, 1, -1]
     bed = np.fmin(height, -top_view(upturned, triangles[cut[triangles].any(axis=1)], world.grid))
     # A narrow cave may lie between the samples.
@@ -38,7 +39,8 @@ def sea_bed(world: World) -> np.ndarray:
     return bed
 
 
-def cave_streams(world: World) -> Iterator[Sheet]:
+def cave_streams(world: World) -> Iterator[WaterPatch]:
+    """Yield a ribbon of water along each passage that has a stream."""
     for row, points in zip(PASSAGES.read(world.arrays), PASSAGES.lines(world.arrays), strict=True):
         if not row.water_m:
             continue
@@ -48,7 +50,7 @@ def cave_streams(world: World) -> Iterator[Sheet]:
         along, ahead = arc_lengths(line), np.gradient(line)
         ahead, fall = ahead / abs(ahead), -np.gradient(z, along)
         half_m = row.width_m / 2 * np.sqrt(row.water_m / DISH_M)
-        # It wells up from the gravel, and sinks into it again.
+        # Taper the depth at both ends, so that the stream seems to seep from and into the gravel.
         water_m = row.water_m * smoothstep(-1, 5, np.minimum(along, along[-1] - along))
         places = (line[:, None] + 1j * ahead[:, None] * half_m * _ACROSS).ravel()
         surface = (z + water_m).repeat(len(_ACROSS))

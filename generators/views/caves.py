@@ -22,24 +22,25 @@ from ..schema.caves import (
 )
 from .land import BED, FROST, STONE, attribute_fields, attribute_name
 
-_MEASURES = {"normal": NORMALS, "change": CHANGE, "rock": ROCK, "daylight": DAYLIGHT}
-# What each is called in Blender.
-ATTRIBUTES = {name: attribute_name(name) for name in _MEASURES}
+_ATTRIBUTE_ARRAYS = {"normal": NORMALS, "change": CHANGE, "rock": ROCK, "daylight": DAYLIGHT}
+# The name of each of those attributes in Blender.
+ATTRIBUTES = {name: attribute_name(name) for name in _ATTRIBUTE_ARRAYS}
 
 
 def cave_geometry(world: World) -> Geometry | None:
+    """Return the caves' mesh, or None if the world has no caves."""
     if VERTICES not in (arrays := world.arrays):
         return None
     triangles, colours = arrays[TRIANGLES], to_linear(arrays[COLOURS])
     if world.low_poly:
         colours = _facet_colours(world, colours)
-    attributes = {name: arrays[key] for name, key in _MEASURES.items()}
+    attributes = {name: arrays[key] for name, key in _ATTRIBUTE_ARRAYS.items()}
     vertices = arrays[VERTICES] - world.grid.centre_m
     return Geometry(vertices, triangles, colours, world.low_poly, attributes=attributes)
 
 
 def _facet_colours(world: World, colours: np.ndarray) -> np.ndarray:
-    """A facet takes the colour of one corner, which is above water if any is."""
+    """Return each triangle's colour: its middle corner's, or if that is under water, its top's."""
     vertices, triangles = world.arrays[VERTICES], world.arrays[TRIANGLES]
     z = vertices[triangles, 2]
     ranked = np.take_along_axis(triangles, z.argsort(axis=1), axis=1)
@@ -64,7 +65,7 @@ def replaced_faces(world: World, land: Geometry) -> np.ndarray:
 
 
 def seen_from_above(world: World) -> tuple[np.ndarray, np.ndarray]:
-    """Return the heights of land and water, and the colour map, as carving has left them."""
+    """Return the surface's heights, water included, and the colour map, both after carving."""
     arrays = world.arrays
     surface, colour = arrays["height"] + arrays["water_depth"], arrays["colour"]
     if CARVED not in arrays:
@@ -78,6 +79,7 @@ def seen_from_above(world: World) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _at_vertices(world: World, field: np.ndarray) -> np.ndarray:
+    """Sample a field at the caves' vertices: interpolated if float32, or else the nearest."""
     vertices = world.arrays[VERTICES]
     if field.dtype == np.float32:
         return blended(field, world.grid, vertices)
@@ -85,7 +87,10 @@ def _at_vertices(world: World, field: np.ndarray) -> np.ndarray:
 
 
 def cave_attributes(world: World) -> dict[str, np.ndarray]:
-    """Return the terrain's attributes for the caves: the same at the seam, and their own within."""
+    """Return the terrain's attributes at the caves' vertices, by their names in Blender.
+
+    They equal the terrain's at the seam, and blend to the caves' own values where rock was carved.
+    """
     arrays, sea_m = world.arrays, world.sea_level_m
     found = {name: _at_vertices(world, field) for name, field in attribute_fields(world).items()}
     change, z = arrays[CHANGE], arrays[VERTICES][:, 2]
@@ -104,5 +109,6 @@ def cave_attributes(world: World) -> dict[str, np.ndarray]:
     sandy = attribute_name("sandy")
     found[sandy] = np.where(change > 0.5, arrays[SAND] > 0.5, found[sandy])
     return found | {
-        name: arrays[key] for name, key in zip(ATTRIBUTES.values(), _MEASURES.values(), strict=True)
+        name: arrays[key]
+        for name, key in zip(ATTRIBUTES.values(), _ATTRIBUTE_ARRAYS.values(), strict=True)
     }

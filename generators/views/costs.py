@@ -1,4 +1,4 @@
-"""What a world in a scene will take, from its settings alone."""
+"""Estimates the time and memory that a world takes to make and show, from its settings alone."""
 
 import math
 import os
@@ -12,10 +12,10 @@ from ..pipeline.memory import BYTES_PER_SAMPLE, is_playable, sample_bytes
 from ..pipeline.recipe import Recipe
 from .chunks import Detail
 
-# On two cores, from benchmarks/scene.py.
+# Measured on two cores with benchmarks/scene.py.
 _FIXED_SECONDS, _SECONDS_PER_SAMPLE, _SECONDS_PER_VERTEX = 0.5, 2.3e-6, 0.9e-6
 _PLAYABLE_SECONDS_PER_SAMPLE, _SECONDS_PER_ZONE = 1e-6, 1.5
-# The share of that time which more cores shorten.
+# The fraction of that time which runs in parallel, for Amdahl's law.
 _PARALLEL = 0.5
 # The interpreter, the kernels and the plants.
 _FIXED_BYTES = 500_000_000
@@ -28,7 +28,10 @@ class Cost(NamedTuple):
 
 
 def scene_cost(value_of: Callable[[str], Any], detail: Detail) -> Cost:
-    """A heightmap is taken to be square, which is the most that it can be."""
+    """Estimate a world's cost. `value_of` returns a setting by its key.
+
+    A heightmap is assumed to be square, which is the worst case.
+    """
     width_m, length_m = value_of("shape.size_m"), value_of("shape.length_m")
     if not math.isfinite(width_m + length_m):
         return Cost(0, 0, False)
@@ -49,7 +52,10 @@ def scene_cost(value_of: Callable[[str], Any], detail: Detail) -> Cost:
 
 
 def shortfall(cost: Cost, held_bytes: int = 0) -> str:
-    """Return why a world cannot be made, or nothing. A worker frees what it has `held`."""
+    """Return a message if the world does not fit in memory, or else an empty string.
+
+    `held_bytes` is memory that the worker process holds now, and will free first.
+    """
     if cost.bytes <= (available := available_bytes() + held_bytes):
         return ""
     return (
@@ -59,5 +65,6 @@ def shortfall(cost: Cost, held_bytes: int = 0) -> str:
 
 
 def check_scene(recipe: Recipe, detail: Detail, held_bytes: int = 0) -> None:
+    """Raise an `OrogenError` if the recipe's world does not fit in memory."""
     if reason := shortfall(scene_cost(recipe.__getitem__, detail), held_bytes):
         raise OrogenError(reason)

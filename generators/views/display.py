@@ -1,4 +1,4 @@
-"""All that a scene shows of a world, worked out so that Blender has only to copy it."""
+"""Prepares all that a scene shows of a world, so that Blender has only to copy arrays."""
 
 import io
 from dataclasses import dataclass, replace
@@ -28,7 +28,7 @@ from .land import (
     terrain_geometry,
 )
 from .legends import Legend
-from .plant_models import look_of, sheet
+from .plant_models import look_of, model_sheet
 from .waters import fresh_water_geometry, is_surrounded_by_sea, sea_geometry
 
 # The attributes of each face of a terrain in chunks.
@@ -36,6 +36,8 @@ CHUNK, LEVEL = attribute_name("chunk"), attribute_name("level")
 
 
 class Instances(NamedTuple):
+    """The scattered instances of one species, and its models."""
+
     # Rows of x, y, z, yaw and scale, and the linear RGB of the ground under each.
     rows: np.ndarray
     soil: np.ndarray
@@ -44,22 +46,26 @@ class Instances(NamedTuple):
 
 class CaveDisplay(NamedTuple):
     geometry: Geometry
-    # Which of its vertices meet the land, and which of the land's faces it replaces.
+    # The caves' boundary vertices, which meet the land, and the land's faces that the caves
+    # replace.
     seam: np.ndarray
     holes: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
 class Display:
-    # It has fields only if it is playable, since lines are laid on them.
+    """A world's meshes, texture and instances, with the map's centre at the origin."""
+
+    # Its maps are dropped to save memory, unless it is playable: its lines are draped over them.
     world: World
     land: Geometry
-    # That of the texture, and of what is sculpted or painted.
+    # The grid of the texture, and of what is sculpted or painted.
     grid: Grid
-    # The colour map, as a PNG file. A sketch has none.
+    # The colour map, as the bytes of a PNG file. It is empty in a preview.
     texture: bytes
     sea: Geometry | None
     fresh_water: Geometry | None
+    # The plants and rocks, by species.
     stands: dict[str, Instances]
     caves: CaveDisplay | None
     labels: dict[str, Legend]
@@ -77,13 +83,15 @@ def _texture(colour: np.ndarray) -> bytes:
     return stream.getvalue()
 
 
-def _stands(world: World, finest: int = 0) -> dict[str, Instances]:
+def _instances(world: World, finest: int = 0) -> dict[str, Instances]:
     placed, look, found = centred_scatter(world), look_of(world), {}
     for species in SPECIES:
         rows = placed.get(species, np.empty((0, 5), np.float32))
         x, y, _ = (rows[:, :3] + world.grid.centre_m).T
         soil = to_linear(sample(world.arrays["colour"], world.grid, x, y))[:, :3]
-        found[species] = Instances(rows, soil, sheet(species, own_look(species, look), finest))
+        found[species] = Instances(
+            rows, soil, model_sheet(species, own_look(species, look), finest)
+        )
     return found
 
 
@@ -104,26 +112,27 @@ def _caves(world: World, land: Geometry) -> CaveDisplay | None:
 
 
 def _without_fields(world: World) -> World:
+    """Return the world without its maps, or unchanged if it is playable."""
     if any(name.startswith("play.") for name in world.arrays):
         return world
     kept = {n: each for n, each in world.arrays.items() if each.shape[:2] != world.grid.shape}
     return replace(world, arrays=kept)
 
 
-def _seated(world: World, land: Geometry) -> World:
-    """Return a world with the heights of a coarser mesh, and its plants standing on that."""
+def _snap_to_mesh(world: World, land: Geometry) -> World:
+    """Return the world with the heights of a coarser mesh, and its plants moved onto that."""
     triangles = np.r_[land.faces[:, :3], land.faces[:, [0, 2, 3]], land.triangles]
     height = top_view(land.vertices, triangles, world.grid)
     made, shown = (Lattice(each, world.cell_m) for each in (world.arrays["height"], height))
     arrays = {**world.arrays, "height": height}
     for species, rows in world.scatter.items():
         arrays[f"scatter.{species}"] = rows = rows.copy()
-        # A plant may stand in a cave, and not on the heights.
+        # Shift each plant rather than setting its height, since it may stand in a cave.
         rows[:, 2] += shown.heights(*rows.T[:2]) - made.heights(*rows.T[:2])
     return replace(world, arrays=arrays)
 
 
-def _in_chunks(world: World, to_horizon: bool, detail: Detail) -> Display:
+def _chunked_display(world: World, to_horizon: bool, detail: Detail) -> Display:
     arrays, cut = world.arrays, cut_into_chunks(world.grid, detail, cave_holes(world))
     at = np.unravel_index(cut.samples, world.grid.shape)
     land = Geometry(
@@ -135,16 +144,16 @@ def _in_chunks(world: World, to_horizon: bool, detail: Detail) -> Display:
     )
     attributes = attribute_fields(world, at)
     attributes |= {name: each[cut.samples] for name, each in _abundances(world).items()}
-    grid, seated = working_grid(world.grid), _seated(world, land)
+    grid, snapped = working_grid(world.grid), _snap_to_mesh(world, land)
     channels = np.moveaxis(arrays["colour"], -1, 0)
     return Display(
-        _without_fields(seated),
+        _without_fields(snapped),
         replace(land, attributes=attributes),
         grid,
         _texture(np.dstack([nearest(each, grid.shape) for each in channels])),
         sea_geometry(world, to_horizon, grid.resolution),
         fresh_water_geometry(world, cut.blocks),
-        _stands(seated),
+        _instances(snapped),
         _caves(world, land),
         labels_of(world),
     )
@@ -153,14 +162,18 @@ def _in_chunks(world: World, to_horizon: bool, detail: Detail) -> Display:
 def display_of(
     world: World, alone: bool = True, detail: Detail | None = None, sketchy: bool = False
 ) -> Display:
-    """The sea may reach the horizon if it is `alone`. Without `detail`, no map is cut up.
+    """Prepare a world for a scene.
 
-    A `sketchy` display has only the attributes that its material reads and the coarsest models
-    of plants, and none are filled in.
+    Args:
+        world: The world.
+        alone: Whether a sea that surrounds it may extend to the horizon.
+        detail: How a large map is split into chunks. With None, it never is.
+        sketchy: Whether this is a quick preview. That has no texture, only the attributes that
+            its material reads, and only the coarsest models of plants.
     """
     to_horizon = alone and is_surrounded_by_sea(world)
     if detail and detail.splits(world.grid) and not world.low_poly:
-        return _in_chunks(world, to_horizon, detail)
+        return _chunked_display(world, to_horizon, detail)
     land = terrain_geometry(world)
     attributes = terrain_attributes(world, land) | _abundances(world)
     if sketchy:
@@ -172,7 +185,7 @@ def display_of(
         b"" if sketchy else _texture(world.arrays["colour"]),
         sea_geometry(world, to_horizon),
         fresh_water_geometry(world),
-        _stands(world, DETAILS - 1 if sketchy else 0),
+        _instances(world, DETAILS - 1 if sketchy else 0),
         _caves(world, land),
         labels_of(world),
         sketchy,

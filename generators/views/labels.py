@@ -11,7 +11,7 @@ _NOBODY = ("None", "#50545c")
 
 
 def labels_of(world: World) -> dict[str, list[tuple[str, str]]]:
-    """Return, for each field of labels, the name and colour of every value from 0 up."""
+    """Return, for each map of labels, the name and colour of every value from 0 up."""
     regions, provinces = REGIONS.read(world.arrays), PROVINCES.read(world.arrays)
     variants = [
         (VARIANTS[Resource(int(row.resource))][int(row.variant)].name.title(), distinct(number))

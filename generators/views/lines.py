@@ -25,11 +25,13 @@ _WHITE = "#f2f2ee"
 
 
 class Stroke(NamedTuple):
+    """A polyline to draw, with its colour in hex."""
+
     # Rows of x, y and z, in metres from the south-west corner.
     points: np.ndarray
     colour: str
     width_m: float
-    # It stands from `year`, and before `until` unless that is NONE.
+    # It exists from `year` on, and ends before `until` unless that is NONE.
     year: float = NONE
     until: float = NONE
 
@@ -38,12 +40,13 @@ class Stroke(NamedTuple):
 
 
 def shown_year(world: World) -> int:
+    """Return the year of history that is shown and exported."""
     history = world.recipe.section("history")
     return min(history.year, history.years)
 
 
-def _pieces(stroke: Stroke, grid: Grid) -> Iterator[Stroke]:
-    """Cut a line where it leaves by one edge and returns by the other."""
+def _split_at_seams(stroke: Stroke, grid: Grid) -> Iterator[Stroke]:
+    """Split a line where it crosses a wrapping edge."""
     jumps = (abs(np.diff(stroke.points[:, :2], axis=0)) > grid.centre_m[:2]).any(axis=1)
     for points in np.split(stroke.points, np.flatnonzero(jumps) + 1):
         if len(points) > 1:
@@ -75,12 +78,12 @@ def strokes_of(world: World) -> dict[str, list[Stroke]]:
     """Return the lines of each kind in `LINES` that the world has, from all of its years."""
     found: dict[str, list[Stroke]] = {}
     for kind, stroke in _strokes(world):
-        found.setdefault(kind, []).extend(_pieces(stroke, world.grid))
+        found.setdefault(kind, []).extend(_split_at_seams(stroke, world.grid))
     return {kind: strokes for kind, strokes in found.items() if strokes}
 
 
 def navigation_of(world: World) -> tuple[np.ndarray, np.ndarray] | None:
-    """Return vertices, and triangles that are anticlockwise from above."""
+    """Return the navigation mesh, if any: vertices, and triangles anticlockwise from above."""
     if NAVIGATION_TRIANGLES not in world.arrays:
         return None
     return world.arrays[NAVIGATION_VERTICES], world.arrays[NAVIGATION_TRIANGLES]

@@ -1,4 +1,4 @@
-"""A world's models: all of a species side by side for Blender, and a single one for an export."""
+"""Plant models: a species' models side by side in one mesh for Blender, or one for an export."""
 
 from functools import lru_cache
 
@@ -10,11 +10,13 @@ from ..assets.plants.parts import opaque
 from ..ecology.colour.palette import styled
 from ..pipeline.world import World
 
-# Attributes: each face's number of variant and detail, and where each vertex's model stands.
+# The names of two attributes: each face's model, as variant * DETAILS + level of detail, and the
+# origin of each vertex's model within the sheet.
 PART, ORIGIN = "orogen_part", "orogen_origin"
 
 
 def look_of(world: World) -> Look:
+    """Return the style and colours of a world's plants and rocks."""
     ground, plants = (
         styled(world.recipe.section(n), world.low_poly) for n in ("colour", "scatter")
     )
@@ -22,10 +24,10 @@ def look_of(world: World) -> Look:
 
 
 @lru_cache(maxsize=2 * len(SPECIES))
-def sheet(species: str, look: Look, finest: int = 0) -> Geometry:
-    """Return the variants from west to east, with ever coarser levels of detail behind them.
+def model_sheet(species: str, look: Look, finest: int = 0) -> Geometry:
+    """Return one mesh with a species' variants along x, and their levels of detail along y.
 
-    The level `finest` stands in for any that are finer.
+    Level 0 is the finest. Any level finer than `finest` is replaced by that one.
     """
     places = [(variant, detail) for variant in range(VARIANTS) for detail in range(DETAILS)]
     models = [model(species, variant, max(detail, finest), look) for variant, detail in places]
@@ -46,5 +48,5 @@ def sheet(species: str, look: Look, finest: int = 0) -> Geometry:
 
 
 def single_model(species: str, world: World) -> Geometry:
-    """Return a model that a game can draw a forest of."""
+    """Return one opaque model that is light enough for a game to draw a forest of."""
     return opaque(model(species, 0, 0 if world.low_poly else 1, look_of(world)))

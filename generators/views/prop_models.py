@@ -1,4 +1,4 @@
-"""All of a kind's models side by side, as Blender keeps them."""
+"""The models of one kind of prop, side by side in one mesh for Blender."""
 
 from dataclasses import replace
 from functools import cache
@@ -16,9 +16,10 @@ from .props import PROPS
 
 @cache
 def prop_sheet(kind: str) -> Geometry:
-    """Return the variants from west to east, numbered as a species' finest models are.
+    """Return one mesh with a prop's variants along x.
 
-    The numbers skip 0, which is what an object that is no sheet reads as.
+    A face's `PART` is (variant + 1) * DETAILS, like that of a plant's finest model. It skips 0,
+    which is what an object without that attribute reads as.
     """
     models = [prop_model(kind, variant) for variant in range(PROPS[kind])]
     variants = np.arange(len(models), dtype=np.int32)

@@ -21,11 +21,13 @@ PROPS |= {Site.BUILDING.key: BUILDING_VARIANTS, Site.SPAWNER.key: 3, Site.DUNGEO
 # `site` is its row in `SITES`, or NONE.
 POSES = Table("poses", "x y z yaw pitch scale_x scale_y scale_z variant year site", "Props")
 
-# Where the animals of a herd stand, as shares of its radius.
+# Where a herd's seven animals stand, as x + iy in its radii: a golden-angle spiral.
 _HERD = 0.8 * np.sqrt(np.arange(7) / 6) * np.exp(2.4j * np.arange(7))
 
 
 class CrossingModules(NamedTuple):
+    """A bridge or a ford. `points` are rows of x, y and z along it, in metres."""
+
     points: np.ndarray
     width_m: float
     year: float
@@ -46,8 +48,8 @@ def crossings_of(world: World) -> list[CrossingModules]:
     ]
 
 
-def _spans(points: np.ndarray, width_m: float, year: float, world: World) -> np.ndarray:
-    """Return modules that lie end to end, each about as long as it is wide."""
+def _modules(points: np.ndarray, width_m: float, year: float, world: World) -> np.ndarray:
+    """Return rows of `POSES` for modules end to end along a line, each about `width_m` long."""
     x, y, z = points.T.astype(float)
     line = nearest_to(complex(x[0], y[0]), x + 1j * y, world.period)
     along = arc_lengths(line)
@@ -70,6 +72,7 @@ def _spans(points: np.ndarray, width_m: float, year: float, world: World) -> np.
 
 
 def _animals(herds: Any, world: World) -> Any:
+    """Expand each herd's pose into those of its animals, standing on the ground."""
     animals, grid = herds.repeat(len(_HERD)), world.period
     turn = np.exp(1j * animals.yaw) * np.tile(_HERD, len(herds))
     place = animals.x + 1j * animals.y + turn * RADII_M[Site.HERD] * animals.scale_x
@@ -93,10 +96,10 @@ def props_of(world: World) -> dict[str, Any]:
     crossings = crossings_of(world)
     for name in ("bridge", "ford"):
         alike = (each for each in crossings if each.kind == name)
-        if spans := [_spans(each.points, each.width_m, each.year, world) for each in alike]:
+        if spans := [_modules(each.points, each.width_m, each.year, world) for each in alike]:
             found[name] = POSES.records(np.vstack(spans))
     walls = zip(WALLS.read(world.arrays), WALLS.lines(world.arrays), strict=True)
-    if spans := [_spans(line, SPAN_M * row.scale, NONE, world) for row, line in walls]:
+    if spans := [_modules(line, SPAN_M * row.scale, NONE, world) for row, line in walls]:
         found["wall"] = poses = POSES.records(np.vstack(spans))
         # A wall stays upright, and goes up a slope in steps.
         poses.scale_y, poses.pitch = poses.scale_y * np.cos(poses.pitch), 0

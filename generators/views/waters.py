@@ -1,4 +1,7 @@
-"""The surfaces of the sea and of fresh water, with what their materials need to move them."""
+"""Meshes of the sea and of fresh water, with the attributes that animate their materials.
+
+These serve the look only, and all constants are set by eye.
+"""
 
 from collections.abc import Iterator
 
@@ -14,19 +17,21 @@ from ..ecology.colour.palette import as_bytes, fresh_colour, sea_colour, styled
 from ..ecology.colour.settings import ColourSettings
 from ..pipeline.world import World
 from ..schema.water import Water
-from .cave_waters import Sheet, cave_streams, sea_bed
+from .cave_waters import WaterPatch, cave_streams, sea_bed
 
-# In map widths beyond the edge.
+# How far the sea extends beyond the map's edge, in map widths.
 HORIZON = 60
 _UNDER_SEA_M = 0.1
 # Away from the shore, the sea has this many quads a side.
 _OPEN_QUADS = 192
+# How far from the shore its distance matters for surf, and the blur that finds sheltered water.
 _SURF_M, _SHELTER_M = 160, 220
-# Low-poly waves: their facets against the land's, and their height against a facet's width.
+# Low-poly waves: their facets a side relative to the land's, and their height in facet widths.
 _WAVE_FACETS, _WAVE_HEIGHT = 1.25, 0.085
 
 
 def palette_of(world: World) -> ColourSettings:
+    """Return the world's colour settings, adjusted for its style of mesh."""
     return styled(world.recipe.section("colour"), world.low_poly)
 
 
@@ -47,7 +52,10 @@ def _colours(paint: np.ndarray, opacity: np.ndarray) -> np.ndarray:
 
 
 def _currents(world: World, places: np.ndarray) -> np.ndarray:
-    """Return the velocity in m/s at places, from the nearest point of a river."""
+    """Return the velocity [n, 3] in m/s at places, along the nearest segment of a river.
+
+    The speed is 0.5 + 4 * sqrt(min(S, 0.4)), where S is the sine of the segment's slope.
+    """
     points, counts = world.arrays["rivers.points"], world.arrays["rivers.table"][:, 0].astype(int)
     if not len(points):
         return np.zeros((len(places), 3), np.float32)
@@ -59,7 +67,7 @@ def _currents(world: World, places: np.ndarray) -> np.ndarray:
     return (steps * speed)[KDTree(points[:, :2] - world.grid.centre_m[:2]).query(places)[1]]
 
 
-def _open_waters(world: World, blocks: np.ndarray | None) -> Iterator[Sheet]:
+def _surface_waters(world: World, blocks: np.ndarray | None) -> Iterator[WaterPatch]:
     kind = world.arrays["water_kind"]
     if not (wet := kind > Water.SEA).any():
         return
@@ -70,7 +78,7 @@ def _open_waters(world: World, blocks: np.ndarray | None) -> Iterator[Sheet]:
         return
     cells, places, faces = numbered(corners, grid)
     level, ground = (world.arrays[name].flat[cells] for name in ("water_level", "height"))
-    # A river dips under the sea, because two faces in one plane render black.
+    # Sink a river's mouth under the sea's surface, because coplanar faces render black.
     level[kind.flat[cells] == Water.SEA] -= _UNDER_SEA_M
     flowing = np.zeros(len(cells), bool)
     flowing[faces[(kind.flat[corners] == Water.RIVER).any(axis=1)]] = True
@@ -84,7 +92,7 @@ def fresh_water_geometry(world: World, blocks: np.ndarray | None = None) -> Geom
 
     `blocks` are the corners of the land's quads, if those are not its cells.
     """
-    if not (sheets := [*_open_waters(world, blocks), *cave_streams(world)]):
+    if not (sheets := [*_surface_waters(world, blocks), *cave_streams(world)]):
         return None
     vertices, quads, depths, currents = zip(*sheets, strict=True)
     faces, depth = renumbered(vertices, quads), np.concatenate(depths)
@@ -94,7 +102,7 @@ def fresh_water_geometry(world: World, blocks: np.ndarray | None = None) -> Geom
     return Geometry(np.vstack(vertices), faces, colours, attributes=attributes)
 
 
-def _surf(period: Grid, depth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _shore_and_exposure(period: Grid, depth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the distance from the shore, and how open to the swell the water is, from 0 to 1."""
     grid, wrap = period.at(min(period.resolution, 513)), period.wrap
     sea = grid.resample(wrap.open(depth)) > 0
@@ -128,7 +136,7 @@ def _skirt(grid: Grid) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _faceted_sea(world: World, to_horizon: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return places, irregular triangles, and how high the waves may be at each place."""
+    """Return x and y of jittered vertices, triangles, and each vertex's greatest wave height."""
     grid = world.grid.at(int(_WAVE_FACETS * world.recipe["mesh.detail"]) + 1)
     x, y = (
         np.linspace(-side / 2, side / 2, count)
@@ -151,7 +159,7 @@ def _faceted_sea(world: World, to_horizon: bool) -> tuple[np.ndarray, np.ndarray
 
 
 def _offshore(world: World, places: np.ndarray) -> np.ndarray:
-    """Return 1 along the open edges and beyond, where no bed lies under the water."""
+    """Return 1 at and beyond the edges that lie wholly in the sea, fading to 0 inside the map."""
     grid, (x, y) = world.grid, places.T
     inside_m = (
         np.array([[y, -y], [x, -x]]) + np.array([grid.length_m, grid.width_m])[:, None, None] / 2
@@ -163,7 +171,10 @@ def _offshore(world: World, places: np.ndarray) -> np.ndarray:
 
 
 def sea_geometry(world: World, to_horizon: bool, resolution: int | None = None) -> Geometry | None:
-    """Return a level surface that is clear in the shallows and opaque over deep water."""
+    """Return a level surface that is clear in the shallows and opaque over deep water.
+
+    Return None if there is no sea. `resolution` sets that of its grid, by default the world's.
+    """
     if world.sea_level_m is None:
         return None
     period, settings = world.period.at(resolution or world.grid.resolution), palette_of(world)
@@ -172,10 +183,10 @@ def sea_geometry(world: World, to_horizon: bool, resolution: int | None = None) 
         depths[inland > 0] = -1
     wet = depths > 0
     if grid.shape != depths.shape:
-        # An inlet between the samples that are kept needs its water too.
+        # Dilate before downsampling, so that narrow inlets keep their water.
         wet = nearest(ndimage.maximum_filter(wet, int(grid.cell_m / world.cell_m) + 2), grid.shape)
         depths = nearest(depths, grid.shape)
-    shores, exposures = _surf(period, depths)
+    shores, exposures = _shore_and_exposure(period, depths)
     if world.low_poly:
         places, faces, tallest = _faceted_sea(world, to_horizon)
     else:

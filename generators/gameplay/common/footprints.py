@@ -10,14 +10,14 @@ from ...core.stage import Arrays
 from ...schema.play_kinds import Site
 from ...schema.play_tables import SITES, WALLS
 
-# The share of its radius in which a building is in the way.
-_INDOORS = 0.8
-# Half the width at which no step passes through a wall.
+# The fraction of a building's radius that blocks walking.
+_SOLID_FRACTION = 0.8
+# The half-width of walls and gates in cells: enough that no step between samples can cross one.
 _BARRIER_CELLS = 0.75
 
 
 def wings_of(gates: Any) -> tuple[np.ndarray, np.ndarray]:
-    """Return each gate's place, and the way from there to a wing's tip. The other lies opposite."""
+    """Return each gate's centre, and the offset to one wing's tip. The other is opposite."""
     return gates.x + 1j * gates.y, gates.radius_m * np.exp(1j * gates.yaw)
 
 
@@ -35,5 +35,5 @@ def barriers(grid: Grid, arrays: Arrays) -> np.ndarray:
     homes, (places, wings) = houses.x + 1j * houses.y, wings_of(sites[sites.kind == Site.GATE])
     starts, ends = np.r_[homes, places - wings, starts], np.r_[homes, places + wings, ends]
     half_m = np.full(len(starts), _BARRIER_CELLS * grid.cell_m)
-    half_m[: len(houses)] = _INDOORS * houses.radius_m
+    half_m[: len(houses)] = _SOLID_FRACTION * houses.radius_m
     return distance_to_segments(grid, starts, ends, half_m, grid.cell_m) <= 0

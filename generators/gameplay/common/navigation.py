@@ -1,7 +1,8 @@
-"""A mesh over walkable ground, with few triangles where that is wide and even.
+"""Builds a navigation mesh from a mask of walkable samples, as a quadtree.
 
-Each sample stands for the square around it. Squares merge into larger ones, whose sides take up the
-corners of their smaller neighbours, so triangles that touch share a whole edge.
+Each sample stands for the square around it. Aligned blocks of squares merge where all are walkable
+and two triangles fit the ground within a tolerance, which is set by eye. A square with a smaller
+neighbour's corner on a side becomes a triangle fan, so the mesh has no T-junctions.
 """
 
 import numpy as np
@@ -9,13 +10,15 @@ import numpy as np
 from ...core.grid import Grid
 from ...core.jit import kernel
 
-_LARGEST = 32
+# The side of the largest square, in cells.
+_MAX_SIDE = 32
 # How far the mesh may stray from the ground, in metres and in cells, whichever is more.
 _ERROR_M, _ERROR_CELLS = 1.0, 0.3
 
 
 @kernel
 def _fits(open_: np.ndarray, z: np.ndarray, y: int, x: int, side: int, error: float) -> bool:
+    """Tell whether a square is all walkable, and its two triangles are within `error` of `z`."""
     if y + side > open_.shape[0] or x + side > open_.shape[1]:
         return False
     low, high = z[y, x], z[y + side, x + side]
@@ -30,11 +33,14 @@ def _fits(open_: np.ndarray, z: np.ndarray, y: int, x: int, side: int, error: fl
 
 
 @kernel
-def _merge(
+def _merge_squares(
     open_: np.ndarray, z: np.ndarray, error: float, sides: np.ndarray, used: np.ndarray
 ) -> None:
-    """Take squares from `open_`, note each one's side at its first corner, and mark all four."""
-    side = _LARGEST
+    """Cover `open_` with squares, largest first, and clear it.
+
+    Each square's side goes into `sides` at its south-west corner, and its corners into `used`.
+    """
+    side = _MAX_SIDE
     while side:
         for y in range(0, open_.shape[0], side):
             for x in range(0, open_.shape[1], side):
@@ -47,7 +53,8 @@ def _merge(
 
 @kernel
 def _triangulate(sides: np.ndarray, used: np.ndarray, out: np.ndarray) -> int:
-    columns, count, ring = used.shape[1], 0, np.empty(4 * _LARGEST, np.int32)
+    """Write the squares' triangles to `out` as flat indices of corners. Return their count."""
+    columns, count, ring = used.shape[1], 0, np.empty(4 * _MAX_SIDE, np.int32)
     for y in range(sides.shape[0]):
         for x in range(sides.shape[1]):
             side, corners, v, u = np.int64(sides[y, x]), 0, y, x
@@ -67,18 +74,22 @@ def _triangulate(sides: np.ndarray, used: np.ndarray, out: np.ndarray) -> int:
 def navigation_mesh(
     inside: np.ndarray, height: np.ndarray, grid: Grid
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return vertices and triangles over the samples `inside`. A wrapping map's edges match."""
+    """Return vertices [n, 3] in metres and triangles [m, 3] that cover the mask `inside`.
+
+    Triangles are anticlockwise from above. On a wrapping map, opposite edges have the same heights.
+    """
 
     def around_corners(values: np.ndarray) -> np.ndarray:
         framed = np.pad(grid.wrap.close(values), 1, mode="edge")
         rows = framed[1:] + framed[:-1]
         return rows[:, 1:] + rows[:, :-1]
 
-    share = inside.astype(np.float32)
-    z = around_corners(height * share) / around_corners(share).clip(1)
+    # A corner's height is the mean of the walkable samples around it.
+    weight = inside.astype(np.float32)
+    z = around_corners(height * weight) / around_corners(weight).clip(1)
     open_ = grid.wrap.close(inside).copy()
     sides, used = np.zeros(open_.shape, np.uint8), np.zeros(z.shape, bool)
-    _merge(open_, z, max(_ERROR_M, _ERROR_CELLS * grid.cell_m), sides, used)
+    _merge_squares(open_, z, max(_ERROR_M, _ERROR_CELLS * grid.cell_m), sides, used)
     triangles = np.empty((2 * int(grid.wrap.close(inside).sum()), 3), np.int32)
     triangles = triangles[: _triangulate(sides, used, triangles)]
     used.flat[triangles[:, 0]] = True

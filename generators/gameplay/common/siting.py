@@ -1,4 +1,4 @@
-"""Scores the ground that can be reached, and stands sites on the best of it."""
+"""Scores the reachable ground, and places sites on the best of it."""
 
 from functools import cached_property
 from typing import Any
@@ -19,6 +19,7 @@ from ...schema.site_sizes import RADII_M
 from .planning_grid import PlanningGrid
 from .plots import Plots
 
+# The arrays that a stage must declare in order to use `Siting`.
 READS = (
     *("height", "slope", "water_depth", "water_kind", "forest", "mesh.vertices", "region"),
     *("reachable", SITES.name, *PATHS.names, *WALLS.names),
@@ -28,6 +29,12 @@ LATE_READS = (*READS, VERTICES, TRIANGLES)
 
 
 class Siting(PlanningGrid):
+    """A planning grid that also tracks the occupied ground and collects new sites.
+
+    A stage orders the ground with `ranked`, reserves some with `claim`, records the sites with
+    `add`, and returns `table()`.
+    """
+
     def __init__(
         self, fine: Grid, arrays: Arrays, seed: int, size: float, within_towns: bool = False
     ) -> None:
@@ -39,51 +46,56 @@ class Siting(PlanningGrid):
         self._rows = [SITES.extended(arrays)]
 
     @cached_property
-    def open(self) -> np.ndarray:
+    def usable(self) -> np.ndarray:
+        """Tell which samples are reachable and dry."""
         reachable, depth = (self.pick(self.arrays[name]) for name in ("reachable", "water_depth"))
         return (reachable > 0) & (depth == 0)
 
     def table(self) -> np.ndarray:
+        """Return all sites so far, as the array that a world stores."""
         return np.vstack(self._rows)
 
     def sites(self) -> Any:
+        """Return a copy of all sites so far, as records."""
         return SITES.records(self.table())
 
     def ground(self, places: np.ndarray) -> np.ndarray:
+        """Return the height in metres of the ground's mesh at places, caves included."""
         return ground_at(places, self._surface, self.arrays)
 
     def radius_m(self, kind: Site) -> float:
         return RADII_M[kind] * self.size
 
     @cached_property
-    def room_m(self) -> np.ndarray:
-        """Return the distance from water and from ground that cannot be reached."""
+    def clearance_m(self) -> np.ndarray:
+        """Return the distance to the nearest water, unreachable ground or non-wrapping edge."""
         whole = (self.mean(self.arrays["reachable"]) > 0.9) & (self.wet < 0.03)
-        return distance_transform(self.open & whole, self.grid)
+        return distance_transform(self.usable & whole, self.grid)
 
     @cached_property
     def openness(self) -> np.ndarray:
         """Return 1 in a wide clearing, and 0 in a cramped place in the forest."""
         trees = blur(self.mean(self.arrays["forest"]), 10 * self.size, self.grid)
-        return (1 - trees + smoothstep(0, 40 * self.size + self.grid.cell_m, self.room_m)) / 2
+        return (1 - trees + smoothstep(0, 40 * self.size + self.grid.cell_m, self.clearance_m)) / 2
 
     @cached_property
     def from_paths_m(self) -> np.ndarray:
+        """Return the distance to the nearest centre line of a path, road or street."""
         clear = np.ones(self.grid.shape, bool)
         points = PATHS.points(self.arrays)
         clear.flat[self.index(points[:, 0] + 1j * points[:, 1])] = False
         return distance_transform(clear, self.grid, edges=False)
 
     @cached_property
-    def level(self) -> np.ndarray:
+    def levelness(self) -> np.ndarray:
         """Return 1 where the ground under an object is level, and near 0 on a slope."""
         own = np.tan(np.radians(self.pick(self.arrays["slope"]).clip(max=80)))
         return 1 / (1 + 6 * np.maximum(own, self.steepness))
 
     def add(self, kind: Site, places: np.ndarray, **columns: Any) -> np.ndarray:
-        """Stand sites on the ground, and return their rows in the table."""
+        """Add sites on the ground, and return their row numbers. `columns` override defaults."""
         first, region = sum(map(len, self._rows)), self.arrays.get("region")
-        usual = {
+        defaults = {
             "z": self.ground(places),
             "yaw": self.random.uniform(0, 2 * np.pi, len(places)),
             "region": 0 if region is None else sample_at(region, self.fine, places),
@@ -92,22 +104,23 @@ class Siting(PlanningGrid):
             "owner": NONE,
             "year": NONE,
         }
-        self._rows.append(SITES.rows(x=places.real, y=places.imag, kind=kind, **usual | columns))
+        self._rows.append(SITES.rows(x=places.real, y=places.imag, kind=kind, **defaults | columns))
         return first + np.arange(len(places))
 
     def ranked(self, kind: Site, score: np.ndarray) -> np.ndarray:
-        """Return the flat indices of open ground by score, with cramped ground last."""
-        spots = np.flatnonzero(self.open)
-        cramped = self.room_m.ravel()[spots] < self.radius_m(kind) + self.grid.cell_m / 2
+        """Return the flat indices of usable ground, best first. Those too tight come last."""
+        spots = np.flatnonzero(self.usable)
+        cramped = self.clearance_m.ravel()[spots] < self.radius_m(kind) + self.grid.cell_m / 2
         order = np.argsort(-score.ravel()[spots].astype(np.float32))
         return spots[np.r_[order[~cramped[order]], order[cramped[order]]]]
 
     def claim(self, kind: Site, spots: np.ndarray, count: int, apart_m: float = 0) -> np.ndarray:
-        """Take the first `count` of some flat indices that are free, or as many as there are."""
+        """Claim the first `count` free `spots`, or as many as there are, and return them."""
         places = self.places.ravel()[spots]
         return spots[self.plots.take(places, self.radius_m(kind), count, apart_m)]
 
     def require(self, found: np.ndarray, count: int, what: str, setting: str) -> np.ndarray:
+        """Return `found`, or raise an error that names `setting` if it has under `count`."""
         if len(found) < count:
             raise OrogenError(
                 f"The ground that can be reached has room for {len(found)} of the {count} {what}."

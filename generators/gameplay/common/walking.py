@@ -1,4 +1,4 @@
-"""Finds the ground that a character can walk on, and the part of it that the start leads to."""
+"""Finds the ground that a character can walk on, and the part reachable from the start."""
 
 from typing import Any
 
@@ -31,7 +31,7 @@ PLAYABLE_KEYS = (
     *("regions.count", "resources.provinces", "factions.count", "history.peoples"),
     "walking.always",
 )
-# The share of the walkable land that makes an island worth a voyage.
+# Ships land only on areas that hold more than this fraction of all walkable ground.
 _SMALLEST_ISLAND = 0.01
 _READS = (
     *("slope", "water_depth", "water_kind", "work.start"),
@@ -40,22 +40,23 @@ _READS = (
 _WRITES = ("walkable", "reachable", NAVIGATION_VERTICES, NAVIGATION_TRIANGLES)
 
 
-def _underfoot(on_path: np.ndarray, grid: Grid, arrays: Arrays) -> np.ndarray:
+def _walking_surface(on_path: np.ndarray, grid: Grid, arrays: Arrays) -> np.ndarray:
     """Return the heights, with the decks of bridges in place of what lies under them."""
     if not on_path.any():
         return arrays["height"]
     x, y, z = arrays[PATHS.points_name].T
-    lofty = z - sample_at(arrays["height"], grid, x + 1j * y) > 0.5
+    elevated = z - sample_at(arrays["height"], grid, x + 1j * y) > 0.5
     decks = np.full(grid.shape, -np.inf, np.float32)
-    decks.flat[cells_at(grid, (x + 1j * y)[lofty])] = z[lofty]
+    decks.flat[cells_at(grid, (x + 1j * y)[elevated])] = z[elevated]
     side = 2 * int(PATHS.read(arrays).width_m.max() / 2 / grid.cell_m + 1.5) + 1
     decks = ndimage.maximum_filter(decks, side, mode=grid.wrap.modes())
     return np.where(on_path, np.maximum(arrays["height"], decks), arrays["height"])
 
 
-def _reached(
+def _reachable(
     walkable: np.ndarray, starts: Any, settings: WalkingSettings, grid: Grid, arrays: Arrays
 ) -> np.ndarray:
+    """Return the connected areas that hold `starts`, and those that ships link to them."""
     labels, count = grid.wrap.label(walkable, corners=False)
     sizes = np.bincount(labels[walkable], minlength=count + 1)
     reached = np.zeros(count + 1, bool)
@@ -72,7 +73,9 @@ def _reached(
     return reached[labels] & walkable
 
 
-def _ground(settings: WalkingSettings, grid: Grid, arrays: Arrays) -> tuple[np.ndarray, np.ndarray]:
+def _walkable_and_paths(
+    settings: WalkingSettings, grid: Grid, arrays: Arrays
+) -> tuple[np.ndarray, np.ndarray]:
     """Tell which samples are walkable, and which lie on a path."""
     depth, kind = arrays["water_depth"], arrays["water_kind"]
     walkable = (arrays["slope"] <= settings.slope_degrees) & (depth <= settings.wade_m)
@@ -86,30 +89,37 @@ def _ground(settings: WalkingSettings, grid: Grid, arrays: Arrays) -> tuple[np.n
 def walk(
     settings: WalkingSettings, grid: Grid, arrays: Arrays, starts: Any
 ) -> dict[str, np.ndarray]:
-    """Set out from rows with x and y, or without any, from the largest walkable area."""
-    walkable, on_path = _ground(settings, grid, arrays)
-    reached = _reached(walkable, starts, settings, grid, arrays)
-    mesh = navigation_mesh(reached, _underfoot(on_path, grid, arrays), grid)
+    """Return the masks `walkable` and `reachable`, and the navigation mesh, by array name.
+
+    `starts` are records with `x` and `y`. If there are none, the largest walkable area is
+    reachable.
+    """
+    walkable, on_path = _walkable_and_paths(settings, grid, arrays)
+    reached = _reachable(walkable, starts, settings, grid, arrays)
+    mesh = navigation_mesh(reached, _walking_surface(on_path, grid, arrays), grid)
     return dict(zip(_WRITES, (walkable.view(np.uint8), reached.view(np.uint8), *mesh), strict=True))
 
 
-def _first_hub(arrays: Arrays) -> Any:
+def _start_hub(arrays: Arrays) -> Any:
+    """Return the record of the starting region, or no records if there are no regions."""
     return REGIONS.read(arrays)[arrays.get("work.start", np.empty(0)).astype(int)]
 
 
-def _scout(settings: WalkingSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    hub = _first_hub(arrays)
-    reached = _reached(_ground(settings, grid, arrays)[0], hub, settings, grid, arrays)
+def _run_initial(settings: WalkingSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    hub = _start_hub(arrays)
+    reached = _reachable(
+        _walkable_and_paths(settings, grid, arrays)[0], hub, settings, grid, arrays
+    )
     return {"reachable": reached.view(np.uint8)}
 
 
 def _run(
     settings: WalkingSettings, factions: FactionSettings, grid: Grid, seed: int, arrays: Arrays
 ) -> Arrays:
-    played = any(len(each.read(arrays)) for each in (REGIONS, SITES, PROVINCES))
-    if not (played or factions.count or settings.always):
+    has_gameplay = any(len(each.read(arrays)) for each in (REGIONS, SITES, PROVINCES))
+    if not (has_gameplay or factions.count or settings.always):
         return {}
-    hub = _first_hub(arrays)
+    hub = _start_hub(arrays)
     return walk(settings, grid, arrays, hub if len(hub) else SITES.read(arrays)[:1])
 
 
@@ -118,13 +128,13 @@ INITIAL_REACHABILITY = Stage(
     id="walking.initial",
     label="Reachable ground",
     seed_key="walking",
-    run=_scout,
+    run=_run_initial,
     settings=(WalkingSettings,),
     reads=_READS,
     creates=(
         Field(
             "reachable",
-            "1 where a character can come to from the start",
+            "1 where a character can get to from the start",
             dtype=np.uint8,
             image="share",
         ),
@@ -145,7 +155,7 @@ WALKING = Stage(
         Field(NAVIGATION_VERTICES, "The vertices of the navigation mesh", "m", shape=(None, 3)),
         Field(
             NAVIGATION_TRIANGLES,
-            "Its triangles, anticlockwise from above",
+            "The triangles of the navigation mesh, anticlockwise from above",
             dtype=np.int32,
             shape=(None, 3),
         ),

@@ -1,4 +1,4 @@
-"""Where a character can go."""
+"""The settings that decide where a character can walk."""
 
 from dataclasses import dataclass
 

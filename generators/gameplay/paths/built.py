@@ -1,4 +1,4 @@
-"""What building a network into smooth land and into facets have in common."""
+"""What smooth_land.py and faceted_land.py share: their result, and the decks of bridges."""
 
 from typing import NamedTuple
 
@@ -11,16 +11,22 @@ from .grading import Weights
 DECK_M = 0.9
 
 
-class Built(NamedTuple):
+class BuiltNetwork(NamedTuple):
+    """The result of building a network of paths into the terrain."""
+
+    # The world's arrays that changed, by name.
     arrays: dict[str, np.ndarray]
     # The heights of the network's points.
     z: np.ndarray
     crossings: list[Crossing]
-    # A point at which the path is still too steep.
+    # The index of a point at which the path is still too steep, if there is one.
     fault: int | None
 
 
 def with_decks(surfaces: list[Weights], decks: np.ndarray, first: int) -> list[Weights]:
-    """Give each point on a bridge a height of its own, numbered from `first`."""
-    own = first + np.arange(len(decks))[:, None]
-    return [(np.where(decks[:, None], own, index), shares) for index, shares in surfaces]
+    """Detach the points on bridges from the terrain.
+
+    Where `decks` is true, point i reads the height at index `first + i` instead of the ground's.
+    """
+    deck_index = first + np.arange(len(decks))[:, None]
+    return [(np.where(decks[:, None], deck_index, index), weights) for index, weights in surfaces]

@@ -1,4 +1,18 @@
-"""Slides lines sideways, round the spurs and into the gullies that their plan did not see."""
+"""Slides paths sideways to follow spurs and gullies that the planning grid is too coarse for.
+
+Each round moves every point along the line's normal by one damped Newton step, toward where the
+ground is as high as the path's profile:
+
+    shift = s * clip((z - h) * r / (r^2 + (_DAMPING_SLOPE * s)^2), -1, 1)
+
+    s  the longest move, _STRIDE planning cells
+    z  the height of the profile that balances cut and fill (see profile.py)
+    h  the height of the blurred ground
+    r  the ground's rise over the distance s along the normal
+
+All are in metres. The ends of a line stay put. A point near water or protected land is not shifted,
+nor is one shifted there. Lines stay on the map. All constants are set by eye.
+"""
 
 import numpy as np
 from scipy import ndimage
@@ -19,20 +33,20 @@ from .grading import heights_at, lattice_weights
 from .profile import Network
 
 _ROUNDS = 4
-# In cells of the plan: the furthest that a round moves a point, and the width of a bend.
+# In planning cells: the longest move in a round, and the blur of both the ground and the lines.
 _STRIDE, _BEND = 0.4, 0.3
-# On a gentler side slope, moving gains too little.
-_GENTLE = 0.25
+# Moves fade out on side slopes gentler than this rise over run, where they would gain little.
+_DAMPING_SLOPE = 0.25
 
 
-def contoured(lines: list[np.ndarray], plan: PlanningGrid, grade: float) -> list[np.ndarray]:
-    """Return lines that lie nearer to the heights which their grade allows."""
+def follow_contours(lines: list[np.ndarray], plan: PlanningGrid, grade: float) -> list[np.ndarray]:
+    """Return the lines, moved so that they need less cut and fill at this grade."""
     grid, cell_m = plan.fine, plan.grid.cell_m
     if grid == plan.grid or not lines:
         return lines
     height = blur(plan.arrays["height"], _BEND * cell_m, grid)
-    shunned = (plan.arrays["water_kind"] != Water.NONE) | protected(grid, plan.arrays)
-    shunned = ndimage.maximum_filter(shunned, 7, mode=grid.wrap.modes())
+    avoided = (plan.arrays["water_kind"] != Water.NONE) | protected(grid, plan.arrays)
+    avoided = ndimage.maximum_filter(avoided, 7, mode=grid.wrap.modes())
 
     def ground(places: np.ndarray) -> np.ndarray:
         return heights_at(
@@ -41,22 +55,22 @@ def contoured(lines: list[np.ndarray], plan: PlanningGrid, grade: float) -> list
 
     for _ in range(_ROUNDS):
         network = Network(grid, lines, grid.cell_m)
-        points, under = network.points, ground(network.points)
-        ahead = np.concatenate([np.gradient(line) for line in lines])
-        aside = 1j * _STRIDE * cell_m * ahead / abs(ahead).clip(1e-9)
-        rise = (ground(points + aside) - ground(points - aside)) / 2
-        share = (network.balanced(under, grade) - under) * rise
-        share /= rise * rise + (_GENTLE * _STRIDE * cell_m) ** 2
-        shift = aside * share.clip(-1, 1)
+        points, ground_m = network.points, ground(network.points)
+        tangent = np.concatenate([np.gradient(line) for line in lines])
+        stride = 1j * _STRIDE * cell_m * tangent / abs(tangent).clip(1e-9)
+        rise = (ground(points + stride) - ground(points - stride)) / 2
+        fraction = (network.balanced(ground_m, grade) - ground_m) * rise
+        fraction /= rise * rise + (_DAMPING_SLOPE * _STRIDE * cell_m) ** 2
+        shift = stride * fraction.clip(-1, 1)
         shift *= ~(
-            sample_at(shunned, grid, points)
-            | sample_at(shunned, grid, clamp_to_map(points + shift, grid))
+            sample_at(avoided, grid, points)
+            | sample_at(avoided, grid, clamp_to_map(points + shift, grid))
         )
         moved = []
-        for line, own in zip(lines, network.split(shift), strict=True):
+        for line, offsets in zip(lines, network.split(shift), strict=True):
             along = arc_lengths(line)
-            own = own * (np.minimum(along, along[-1] - along) / (2 * cell_m)).clip(max=1)
-            line = smooth(line + own, _BEND * cell_m / max(along[1], 1e-6))
+            offsets = offsets * (np.minimum(along, along[-1] - along) / (2 * cell_m)).clip(max=1)
+            line = smooth(line + offsets, _BEND * cell_m / max(along[1], 1e-6))
             moved.append(resample(clamp_to_map(line, grid), grid.cell_m)[0])
         lines = moved
     return lines

@@ -9,13 +9,16 @@ from ...algorithms.planar.distances import kd_tree
 from ...schema.play_tables import CROSSINGS
 from .profile import Network
 
-# In points: a shorter piece of land between two waters is crossed with them.
-_SHORTEST_LANDING = 4
+# Crossings with fewer dry points than this between them become one.
+_SHORTEST_GAP = 4
+# About how far a bridge may extend over land at each end.
 _LONGEST_RAMP_M = 25
 
 
 @dataclass
 class Crossing:
+    """A bridge or a ford on the network's line number `line`."""
+
     line: int
     # Indices into the network's points.
     points: slice
@@ -23,42 +26,40 @@ class Crossing:
 
 
 def find_crossings(network: Network, wet: np.ndarray) -> list[Crossing]:
+    """Return a crossing for each run of points that are `wet`. All start as bridges."""
     found: list[Crossing] = []
     for line, (start, own) in enumerate(zip(network.starts, network.split(wet), strict=False)):
         for (run,) in ndimage.find_objects(ndimage.label(own)[0]):
             first, end = start + run.start, start + run.stop
-            if (
-                found
-                and found[-1].line == line
-                and first - found[-1].points.stop < _SHORTEST_LANDING
-            ):
+            if found and found[-1].line == line and first - found[-1].points.stop < _SHORTEST_GAP:
                 first = found.pop().points.start
             found.append(Crossing(line, slice(first, end)))
     return found
 
 
-def lengthen(bridge: Crossing, network: Network, lofty: np.ndarray) -> None:
-    """Carry a bridge on for as long as its path runs high above the land."""
+def extend_bridge(bridge: Crossing, network: Network, elevated: np.ndarray) -> None:
+    """Extend a bridge in place, at both ends, over the points that are `elevated` above land."""
     first, end = bridge.points.start, bridge.points.stop
     most = int(_LONGEST_RAMP_M / network.runs_m.mean()) + 1
     earliest = max(first - most, network.starts[bridge.line])
     latest = min(end + most, network.starts[bridge.line + 1])
-    while first > earliest and lofty[first - 1]:
+    while first > earliest and elevated[first - 1]:
         first -= 1
-    while end < latest and lofty[end]:
+    while end < latest and elevated[end]:
         end += 1
     bridge.points = slice(first, end)
 
 
-def marked(crossings: list[Crossing], count: int, is_bridge: bool) -> np.ndarray:
+def crossing_mask(crossings: list[Crossing], count: int, is_bridge: bool) -> np.ndarray:
+    """Tell which of `count` points lie on a bridge, or with `is_bridge` false, on a ford."""
     found = np.zeros(count, bool)
     for each in crossings:
         found[each.points] |= each.is_bridge == is_bridge
     return found
 
 
-def _merged(crossings: list[Crossing]) -> list[Crossing]:
-    """Make one of bridges that have grown into each other."""
+def _merge_overlapping(crossings: list[Crossing]) -> list[Crossing]:
+    """Merge crossings that touch or overlap. The result is a bridge if either one is."""
     found: list[Crossing] = []
     for each in crossings:
         last = found[-1] if found else None
@@ -70,10 +71,13 @@ def _merged(crossings: list[Crossing]) -> list[Crossing]:
     return found
 
 
-def as_table(crossings: list[Crossing], network: Network, width_m: float) -> np.ndarray:
-    """Return each crossing from land to land. Paths that share one list it once, at the first."""
+def crossings_table(crossings: list[Crossing], network: Network, width_m: float) -> np.ndarray:
+    """Return the rows of `CROSSINGS`, each from bank to bank.
+
+    A crossing that several paths share is listed only for the first of them.
+    """
     rows, taken = [], np.empty(0, complex)
-    for each in _merged(crossings):
+    for each in _merge_overlapping(crossings):
         start, end = network.starts[each.line : each.line + 2]
         first, last = max(each.points.start - 1, start), min(each.points.stop, end - 1)
         places = network.places[first : last + 1]

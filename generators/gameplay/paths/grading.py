@@ -1,7 +1,13 @@
-"""Moves the vertices of the drawn ground until no step of a path on it is too steep.
+"""Adjusts the terrain's vertices until no segment of a path on them is too steep.
 
-Each step is a linear limit on a few heights. Meeting the limits in turn, again and again, ends
-with all of them met (Agmon 1954).
+A segment's rise is a linear function a.z of a few vertex heights z, and must satisfy |a.z| <= L,
+its greatest allowed rise. The relaxation method for linear inequalities (Agmon 1954) sweeps over
+the segments, and for each with |a.z| > _ACCEPTED * L sets:
+
+    z = clip(z - 1.3 * (a.z - sign(a.z) * _TARGET * L) * a / |a|^2, lowest, highest)
+
+z, L and the bounds are in metres. |a|^2 leaves out vertices that are held at a bound, and is at
+least 0.01. The over-relaxation factor 1.3 and the other constants are set by eye.
 """
 
 import numpy as np
@@ -10,15 +16,19 @@ from scipy import sparse
 from ...core.grid import Grid
 from ...core.jit import kernel
 
-# Shares of the limit: what a steep step is eased to, and what counts as met.
-_EASED, _MET = 0.93, 0.97
+# Fractions of the limit: what a steep segment is corrected to, and what needs no correction.
+_TARGET, _ACCEPTED = 0.93, 0.97
 _MOST_SWEEPS = 20_000
 
+# How heights at n points are interpolated: flat indices of vertices [n, k], and weights [n, k].
 Weights = tuple[np.ndarray, np.ndarray]
 
 
 def lattice_weights(grid: Grid, places: np.ndarray) -> list[Weights]:
-    """Return each place's four samples and their shares: in triangles, and then bilinear."""
+    """Return two sets of weights for the corners of each place's cell.
+
+    The first interpolates over the cell's two triangles, and the second bilinearly.
+    """
     u, v = places.real / grid.cell_m, places.imag / grid.cell_m
     rows, columns = grid.closed().shape
     column, row = u.astype(int).clip(0, columns - 2), v.astype(int).clip(0, rows - 2)
@@ -32,61 +42,73 @@ def lattice_weights(grid: Grid, places: np.ndarray) -> list[Weights]:
 
 
 def heights_at(values: np.ndarray, weights: Weights) -> np.ndarray:
+    """Interpolate the vertices' `values` at the points that `weights` describes."""
     return (values.ravel()[weights[0]] * weights[1]).sum(axis=1)
 
 
 @kernel
-def _ease(
-    shares: np.ndarray,
+def _relax(
+    weights: np.ndarray,
     index: np.ndarray,
     starts: np.ndarray,
     limits: np.ndarray,
     bounds: np.ndarray,
     values: np.ndarray,
 ) -> int:
-    """Return a step that stays too steep, or -1."""
+    """Relax `values` in place. Return a constraint that is still violated, or -1.
+
+    `weights`, `index` and `starts` are a CSR matrix with one row for each of the `limits`.
+    """
     steep = -1
     for _ in range(_MOST_SWEEPS):
         steep = -1
         for step in range(len(limits)):
             rise = 0.0
             for k in range(starts[step], starts[step + 1]):
-                rise += shares[k] * values[index[k]]
-            if abs(rise) <= _MET * limits[step]:
+                rise += weights[k] * values[index[k]]
+            if abs(rise) <= _ACCEPTED * limits[step]:
                 continue
-            steep, excess, norm = step, rise - np.sign(rise) * _EASED * limits[step], 1e-12
+            steep, excess, norm = step, rise - np.sign(rise) * _TARGET * limits[step], 1e-12
             for k in range(starts[step], starts[step + 1]):
-                # One that has reached its bound leaves the work to the others.
-                if values[index[k]] != bounds[int(excess * shares[k] < 0), index[k]]:
-                    norm += shares[k] * shares[k]
+                # A vertex that is held at its bound cannot move, so the others move further.
+                if values[index[k]] != bounds[int(excess * weights[k] < 0), index[k]]:
+                    norm += weights[k] * weights[k]
             for k in range(starts[step], starts[step + 1]):
-                moved = values[index[k]] - 1.3 * excess * shares[k] / max(norm, 0.01)
+                moved = values[index[k]] - 1.3 * excess * weights[k] / max(norm, 0.01)
                 values[index[k]] = min(max(moved, bounds[0, index[k]]), bounds[1, index[k]])
         if steep < 0:
             break
     return steep
 
 
-def ease(
+def limit_grade(
     values: np.ndarray,
     bounds: tuple[np.ndarray, np.ndarray],
     surfaces: list[Weights],
     steps: np.ndarray,
     rises_m: np.ndarray,
 ) -> int | None:
-    """Change `values` within their bounds. Return a point at which that was not enough, if any.
+    """Change the heights `values` in place, until no segment is too steep on any surface.
 
-    From each point in `steps` to the next, no surface may rise or fall by more than `rises_m`.
+    Args:
+        values: The vertices' heights in metres, flat.
+        bounds: The lowest and the highest allowed height of each vertex.
+        surfaces: One or more interpolations of the paths' points, all from the same vertices.
+        steps: The index of each segment's first point. Its second is the next one.
+        rises_m: The most that each segment may rise or fall.
+
+    Returns:
+        The first point of a segment that stays too steep, or None.
     """
     used = np.unique(surfaces[0][0])
     changes = []
-    for index, shares in surfaces:
+    for index, weights in surfaces:
         starts = np.arange(0, index.size + 1, index.shape[1])
-        parts = shares.ravel(), np.searchsorted(used, index.ravel()), starts
+        parts = weights.ravel(), np.searchsorted(used, index.ravel()), starts
         points = sparse.csr_matrix(parts, (len(index), len(used)))
         changes.append(points[steps + 1] - points[steps])
     matrix, own = sparse.vstack(changes, "csr"), values[used].astype(float)
     limits, within = np.tile(rises_m, len(surfaces)), np.array([e[used] for e in bounds], float)
-    steep = _ease(matrix.data, matrix.indices, matrix.indptr, limits, within, own)
+    steep = _relax(matrix.data, matrix.indices, matrix.indptr, limits, within, own)
     values[used] = own
     return None if steep < 0 else int(steps[steep % len(steps)])

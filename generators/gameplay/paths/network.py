@@ -1,4 +1,18 @@
-"""Joins places with curving lines, each over the cheapest pass between two of them."""
+"""Routes a network of least-cost paths between hubs.
+
+One search from all hubs divides the land among them. Hubs whose areas touch can be linked, through
+the cheapest point of their border. The network is a minimum spanning tree of those links (Kruskal's
+algorithm), plus some loops. The cost of a cell of level travel is:
+
+    exp(1.5 * curves * noise) + 3 * min(S, 3)^2
+        + _RIVER_COST * (0.12 + gorge) * (min(2 * banks, 1) + wet)
+        + _LAKE_COST * lake + _PROTECTED_COST * protected + _SHORE_COST * shore
+
+S is the slope as rise over run, and noise lies between -1 and 1. `gorge`, `banks`, `wet`, `lake`,
+`protected` and `shore` run from 0 to 1, and the last applies only in a world with regions. All but
+the mainland is impassable. `cost_distance` adds the costs of climbing, earthworks and turns. All
+weights are set by eye.
+"""
 
 from typing import NamedTuple
 
@@ -19,16 +33,18 @@ from ...schema.water import Water
 from ...terrain.water.meanders import without_loops
 from ..common.planning_grid import PlanningGrid
 from ..regions.layout import borders
-from .contouring import contoured
+from .contouring import follow_contours
 from .settings import PathSettings
 
-# What a step costs beyond one on open ground.
-_RIVER_TOLL, _LAKE_TOLL, _SHORE_TOLL, _PROTECTED_TOLL = 60, 80, 25, 1000
-# A way that costs this many times the usual one is only made if there is no other.
-_DEAREST = 3.5
+# Extra costs per cell, where level, open ground costs about 1.
+_RIVER_COST, _LAKE_COST, _SHORE_COST, _PROTECTED_COST = 60, 80, 25, 1000
+# A link that costs this many times the median makes no loop, unless `paths.loops` is 1.
+_MAX_LOOP_COST = 3.5
 
 
 class Route(NamedTuple):
+    """A planned path, road or street. The table `PATHS` explains `start` and `end`."""
+
     line: np.ndarray
     kind: Way
     start: int
@@ -36,25 +52,28 @@ class Route(NamedTuple):
     year: float = NONE
 
 
-def _tolls(settings: PathSettings, plan: PlanningGrid, seed: int) -> np.ndarray:
+def _step_costs(settings: PathSettings, plan: PlanningGrid, seed: int) -> np.ndarray:
     grid = plan.grid
-    whim = np.tanh(perlin(grid, seed, max(grid.size_m / 26, 5 * grid.cell_m), 2))
-    toll = np.exp(1.5 * settings.curves * whim) + 3 * plan.steepness.clip(max=3) ** 2
+    noise = np.tanh(perlin(grid, seed, max(grid.size_m / 26, 5 * grid.cell_m), 2))
+    cost = np.exp(1.5 * settings.curves * noise) + 3 * plan.steepness.clip(max=3) ** 2
     wet = plan.arrays["water_kind"] != Water.NONE
     banks = ndimage.maximum_filter(wet, 3, mode=plan.fine.wrap.modes())
-    # In a gorge, all else is so dear that a way would otherwise run along the river.
+    # Water costs more in a gorge. Otherwise its steep sides would push the path into the river.
     gorges = smoothstep(0.15, 0.55, blur(plan.steepness, 3 * grid.cell_m, grid))
-    toll += _RIVER_TOLL * (0.12 + gorges) * (np.minimum(2 * plan.mean(banks), 1) + plan.wet)
-    toll += _LAKE_TOLL * (plan.pick(plan.arrays["water_kind"]) == Water.LAKE)
-    toll += _PROTECTED_TOLL * protected(grid, plan.arrays)
-    return np.where(plan.mainland, toll, BARRED)
+    cost += _RIVER_COST * (0.12 + gorges) * (np.minimum(2 * plan.mean(banks), 1) + plan.wet)
+    cost += _LAKE_COST * (plan.pick(plan.arrays["water_kind"]) == Water.LAKE)
+    cost += _PROTECTED_COST * protected(grid, plan.arrays)
+    return np.where(plan.mainland, cost, BARRED)
 
 
-def _sway(settings: PathSettings, plan: PlanningGrid, hubs: np.ndarray, seed: int) -> np.ndarray:
-    """Return how far a way strays on level, dry ground, where the cheapest is a straight line."""
+def _wander(settings: PathSettings, plan: PlanningGrid, hubs: np.ndarray, seed: int) -> np.ndarray:
+    """Return a field of offsets, as x + iy in metres, that bend paths on level, dry ground.
+
+    The least-cost path there is straight. The offsets fade to 0 at hubs, water and steep slopes.
+    """
     grid, cell_m = plan.grid, plan.grid.cell_m
     east, north = (perlin(grid, derive(seed, axis), 17 * cell_m, 2, 0.3) for axis in "xy")
-    free = (plan.dry_m > 0) & (plan.steepness < 1.5 * settings.max_grade)
+    free = (plan.from_water_m > 0) & (plan.steepness < 1.5 * settings.max_grade)
     free.flat[plan.index(hubs)] = False
     leeway = smoothstep(
         0.5 * cell_m, 6 * cell_m, blur(distance_transform(free, grid), cell_m, grid)
@@ -63,26 +82,31 @@ def _sway(settings: PathSettings, plan: PlanningGrid, hubs: np.ndarray, seed: in
     return 2 * settings.curves * cell_m * leeway * (np.tanh(east) + 1j * np.tanh(north))
 
 
-def _chosen(
-    costs: dict[tuple[int, int], float], homes: np.ndarray, linked: int, loops: float
+def _choose_links(
+    costs: dict[tuple[int, int], float], hub_regions: np.ndarray, linked: int, loops: float
 ) -> list[tuple[int, int]]:
-    """Return the cheapest pairs that join all, and a share of the others."""
-    joined, needed, spare = DisjointSet(range(len(homes))), [], []
+    """Return the pairs of hubs in a minimum spanning tree, and the cheapest of the others.
+
+    `loops` is the fraction of the others to add. `hub_regions` holds each hub's region, and the
+    first `linked` hubs count as joined already.
+    """
+    joined, needed, spare = DisjointSet(range(len(hub_regions))), [], []
     for hub in range(linked):
         joined.merge(0, hub)
-    usual = np.median(list(costs.values())) if costs else 0
-    # Where paths join the regions already, another way across a border would get round a gate.
-    abroad = {(a, b) for a, b in costs if linked and homes[a] != homes[b]}
-    for pair in sorted(costs, key=lambda pair: (pair in abroad, costs[pair])):
+    median = np.median(list(costs.values())) if costs else 0
+    # Once paths join the regions, another link across a border would bypass a gate. So such links
+    # are a last resort.
+    cross_border = {(a, b) for a, b in costs if linked and hub_regions[a] != hub_regions[b]}
+    for pair in sorted(costs, key=lambda pair: (pair in cross_border, costs[pair])):
         if joined.merge(*pair):
             needed.append(pair)
-        elif pair not in abroad and (costs[pair] < _DEAREST * usual or loops == 1):
+        elif pair not in cross_border and (costs[pair] < _MAX_LOOP_COST * median or loops == 1):
             spare.append(pair)
     return sorted(needed + spare[: round(loops * len(spare))])
 
 
-def _without_spikes(line: np.ndarray, neck_m: float, grid: Grid) -> np.ndarray:
-    """Cut off where a way runs back over itself."""
+def _remove_spikes(line: np.ndarray, neck_m: float, grid: Grid) -> np.ndarray:
+    """Cut out the stretches where a line doubles back to within `neck_m` of itself."""
     if len(kept := without_loops(line, np.full(len(line), neck_m))) == len(line):
         return line
     return resample(
@@ -93,34 +117,36 @@ def _without_spikes(line: np.ndarray, neck_m: float, grid: Grid) -> np.ndarray:
 def connect(
     settings: PathSettings, plan: PlanningGrid, hubs: np.ndarray, seed: int, linked: int = 0
 ) -> dict[tuple[int, int], np.ndarray]:
-    """Return a line for each pair of hubs that it joins. The first `linked` need no joining.
+    """Return polylines between `hubs`, keyed by pairs of their indices, the lower one first.
 
-    Ways from one hub share their start.
+    Hubs and polylines are x + iy in metres. The first `linked` hubs count as joined already. Lines
+    from one hub may share their first stretch.
     """
     grid, fine, sources = plan.grid, plan.fine, plan.index(hubs)
-    height, toll = blur(plan.height, 0.6 * grid.cell_m, grid), _tolls(settings, plan, seed)
+    height, cost = blur(plan.height, 0.6 * grid.cell_m, grid), _step_costs(settings, plan, seed)
     territory = np.full(grid.shape, -1)
     if (region := plan.arrays.get("region")) is not None:
         territory += plan.pick(region)
-        # Else most paths would slip round the ends of the ranges, and use no pass.
+        # Make the coast costly. Otherwise most paths would go round the ranges, and use no pass.
         inland_m = distance_transform(plan.land, grid, edges=False)
-        toll += _SHORE_TOLL * smoothstep(grid.size_m / 30, 0, inland_m)
-    ways = cost_distance(grid, height, toll, settings.max_grade, sources, territory)
-    one, other = borders(ways.owner, ways.owner >= 0, grid)
-    totals = ways.joining_costs(one, other)
+        cost += _SHORE_COST * smoothstep(grid.size_m / 30, 0, inland_m)
+    search = cost_distance(grid, height, cost, settings.max_grade, sources, territory)
+    one, other = borders(search.owner, search.owner >= 0, grid)
+    totals = search.joining_costs(one, other)
     costs: dict[tuple[int, int], float] = {}
     passes = {}
+    # In order of falling cost, so that each pair is left with its cheapest crossing.
     for index in np.argsort(-totals, kind="stable").tolist():
-        pair = int(ways.owner[one[index]]), int(ways.owner[other[index]])
+        pair = int(search.owner[one[index]]), int(search.owner[other[index]])
         costs[pair], passes[pair] = totals[index], index
-    found, sway = {}, _sway(settings, plan, hubs, seed)
-    for pair in _chosen(costs, territory.flat[sources], linked, settings.loops):
-        cells = ways.back(one[passes[pair]])[::-1] + ways.back(other[passes[pair]])
-        line = resample(ways.line(cells, fine), grid.cell_m)[0]
-        line = smooth(line + sway.flat[plan.index(line)], 1.1)
+    found, wander = {}, _wander(settings, plan, hubs, seed)
+    for pair in _choose_links(costs, territory.flat[sources], linked, settings.loops):
+        cells = search.back(one[passes[pair]])[::-1] + search.back(other[passes[pair]])
+        line = resample(search.line(cells, fine), grid.cell_m)[0]
+        line = smooth(line + wander.flat[plan.index(line)], 1.1)
         found[pair] = resample(clamp_to_map(line, fine), fine.cell_m)[0]
-    lines = contoured([*found.values()], plan, 0.8 * settings.max_grade)
+    lines = follow_contours([*found.values()], plan, 0.8 * settings.max_grade)
     neck_m = min(max(settings.width_m, 1.5 * fine.cell_m), 0.6 * grid.cell_m)
     return {
-        pair: _without_spikes(line, neck_m, fine) for pair, line in zip(found, lines, strict=True)
+        pair: _remove_spikes(line, neck_m, fine) for pair, line in zip(found, lines, strict=True)
     }

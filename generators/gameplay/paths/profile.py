@@ -1,8 +1,14 @@
-"""The heights along a network of lines: close to the land's, and nowhere too steep.
+"""Vertical profiles for a network of paths: close to the ground, and nowhere too steep.
 
-The highest such profile under the land only cuts, and the lowest one over it only fills. Their
-mean does as much of one as of the other. Points that lie close count as joined, so that forks and
-the legs of a hairpin agree.
+For ground heights h, a maximum grade g (rise over run) and the distance d along the network, the
+two Lipschitz envelopes of the ground are, in metres:
+
+    lower(i) = min over j of (h(j) + g * d(i, j))
+    upper(i) = max over j of (h(j) - g * d(i, j))
+
+The lower one only cuts and the upper one only fills, so their mean balances cut and fill. Points
+within 1.7 half-widths of each other (set by eye) count as joined, also across a wrapping edge, so
+that forks and the legs of a hairpin agree in height.
 """
 
 from dataclasses import dataclass
@@ -16,15 +22,17 @@ from ...algorithms.planar.distances import kd_tree
 from ...algorithms.planar.polylines import smooth, wrap_onto_map
 from ...core.grid import Grid
 
-# Points are tied to this many neighbours at most.
-_TIES = 12
+# The most points nearby that each point is joined to.
+_MAX_NEIGHBOURS = 12
 
 
 @dataclass(frozen=True)
 class Network:
+    """Polylines of x + iy in metres. Arrays of values run over all their points, end to end."""
+
     grid: Grid
     lines: list[np.ndarray]
-    # How far the level bed reaches to each side.
+    # The half-width of the level road bed.
     half_m: float
 
     @cached_property
@@ -33,32 +41,38 @@ class Network:
 
     @cached_property
     def places(self) -> np.ndarray:
-        """Return the points as they are stored: on the map, and rounded."""
+        """Return the points as a world stores them: wrapped onto the map, in float32 precision."""
         return wrap_onto_map(self.points, self.grid).astype(np.complex64).astype(complex)
 
     @cached_property
     def starts(self) -> np.ndarray:
+        """Return the index of each line's first point, and then the number of all points."""
         return np.cumsum([0, *map(len, self.lines)])
 
     @cached_property
     def steps(self) -> np.ndarray:
-        """Return the points that have a next one."""
+        """Return the index of each segment's first point."""
         return np.delete(np.arange(len(self.points)), self.starts[1:] - 1)
 
     @cached_property
     def runs_m(self) -> np.ndarray:
+        """Return each segment's horizontal length."""
         return abs(self.points[self.steps + 1] - self.points[self.steps])
 
     def split(self, values: np.ndarray) -> list[np.ndarray]:
+        """Split per-point values into one array for each line."""
         return np.split(values, self.starts[1:])[:-1]
 
     def smoothed(self, values: np.ndarray, sigma: float) -> np.ndarray:
+        """Blur per-point values along each line. `sigma` is in points."""
         return np.concatenate([smooth(each, sigma) for each in self.split(values)])
 
     @cached_property
     def _graph(self) -> sparse.csr_matrix:
         tree, count = kd_tree(self.places, self.grid), len(self.points)
-        away_m, others = tree.query(tree.data, _TIES, distance_upper_bound=1.7 * self.half_m)
+        away_m, others = tree.query(
+            tree.data, _MAX_NEIGHBOURS, distance_upper_bound=1.7 * self.half_m
+        )
         own, tie = np.nonzero(np.isfinite(away_m))
         other, away_m = others[own, tie], away_m[own, tie]
         new = abs(own - other) > 1
@@ -66,19 +80,25 @@ class Network:
         graph = sparse.csr_matrix((np.r_[self.runs_m, away_m[new]] + 1e-6, ends), (count,) * 2)
         return graph.maximum(graph.T)
 
-    def under(self, heights: np.ndarray, grade: float) -> np.ndarray:
-        """Return the highest profile that lies nowhere above `heights`, which may be infinite."""
+    def lower_envelope(self, heights: np.ndarray, grade: float) -> np.ndarray:
+        """Return the highest profile within `grade` that is nowhere above `heights`.
+
+        An infinite height sets no limit.
+        """
         if not len(known := np.flatnonzero(np.isfinite(heights))):
             return heights
         graph, low = self._graph, heights[known].min() - 1
-        # One more point leads to all, by ways that are as long as they are high.
+        # Add a virtual source, with an edge to each point that is as long as the point is high. The
+        # shortest distances from it are the envelope.
         data = np.r_[graph.data * grade, heights[known] - low]
         parts = data, np.r_[graph.indices, known], np.r_[graph.indptr, len(data)]
         found = dijkstra(sparse.csr_matrix(parts, (len(heights) + 1,) * 2), indices=len(heights))
         return found[:-1] + low
 
-    def over(self, heights: np.ndarray, grade: float) -> np.ndarray:
-        return -self.under(-heights, grade)
+    def upper_envelope(self, heights: np.ndarray, grade: float) -> np.ndarray:
+        """Return the lowest profile within `grade` that is nowhere below `heights`."""
+        return -self.lower_envelope(-heights, grade)
 
     def balanced(self, ground: np.ndarray, grade: float) -> np.ndarray:
-        return (self.under(ground, grade) + self.over(ground, grade)) / 2
+        """Return the profile within `grade` that lies midway between the two envelopes."""
+        return (self.lower_envelope(ground, grade) + self.upper_envelope(ground, grade)) / 2

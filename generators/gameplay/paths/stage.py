@@ -17,7 +17,7 @@ from ...schema.water import Water
 from ...terrain.derivatives import terrain_derivatives
 from ...terrain.water.stage import drainage_of
 from ..common.planning_grid import PlanningGrid
-from .crossings import as_table
+from .crossings import crossings_table
 from .faceted_land import build_into_facets
 from .network import Route, connect
 from .profile import Network
@@ -25,7 +25,8 @@ from .settings import PathSettings
 from .smooth_land import build_into_lattice
 from .streets import streets
 
-# In cells. A narrower bed would leave out some of the samples that the path lies between.
+# The least half-width of a road bed, in cells. A narrower bed would miss some of the samples from
+# which the path's height is interpolated.
 _NARROWEST_HALF = 1.15
 _CHANGED = (
     *("height", "slope", "curvature", "normal", "mesh.vertices", "drainage", "flow"),
@@ -33,39 +34,40 @@ _CHANGED = (
 )
 
 
-def _courses(settings: PathSettings, plan: PlanningGrid, sites: Any, seed: int) -> list[Route]:
-    regions, courses = REGIONS.read(plan.arrays), []
+def _plan_routes(settings: PathSettings, plan: PlanningGrid, sites: Any, seed: int) -> list[Route]:
+    """Return the paths, then the roads by year, then the streets."""
+    regions, routes = REGIONS.read(plan.arrays), []
     hubs, places = regions.x + 1j * regions.y, sites.x + 1j * sites.y
     if len(hubs) > 1:
         lines = connect(settings, plan, hubs, seed)
-        courses += [Route(line, Way.PATH, a + 1, b + 1) for (a, b), line in lines.items()]
-    towns, seats = np.flatnonzero(sites.kind == Site.TOWN), np.full(len(hubs), NONE)
-    founded, given = towns[sites.year[towns] != NONE], towns[sites.year[towns] == NONE]
-    seats[sites.region[given].astype(int) - 1] = given
-    if len(founded) and len(ends := np.r_[seats, founded]) > 1:
+        routes += [Route(line, Way.PATH, a + 1, b + 1) for (a, b), line in lines.items()]
+    towns, hub_towns = np.flatnonzero(sites.kind == Site.TOWN), np.full(len(hubs), NONE)
+    founded, regional = towns[sites.year[towns] != NONE], towns[sites.year[towns] == NONE]
+    hub_towns[sites.region[regional].astype(int) - 1] = regional
+    if len(founded) and len(ends := np.r_[hub_towns, founded]) > 1:
         lines = connect(settings, plan, np.r_[hubs, places[founded]], seed, linked=len(hubs))
         years = np.r_[np.zeros(len(hubs)), sites.year[founded]]
         roads = [
             Route(line, Way.ROAD, ends[a], ends[b], max(years[a], years[b]))
             for (a, b), line in lines.items()
         ]
-        courses += sorted(roads, key=lambda road: road.year)
-    main = [each.line for each in courses]
+        routes += sorted(roads, key=lambda road: road.year)
+    main = [each.line for each in routes]
     for town in towns:
         random = np.random.default_rng(derive(seed, f"town {town}"))
         lines_in_town = streets(places[town], sites.radius_m[town], main, plan.fine, random)
-        courses += [Route(line, Way.STREET, town, town, sites.year[town]) for line in lines_in_town]
-    return courses
+        routes += [Route(line, Way.STREET, town, town, sites.year[town]) for line in lines_in_town]
+    return routes
 
 
 def _run(settings: PathSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     sites = SITES.read(arrays)
     if not len(REGIONS.read(arrays)) and not len(sites):
         return {}
-    if not (courses := _courses(settings, PlanningGrid(grid, arrays), sites, seed)):
+    if not (routes := _plan_routes(settings, PlanningGrid(grid, arrays), sites, seed)):
         return {}
     half_m = max(settings.width_m / 2, _NARROWEST_HALF * grid.cell_m)
-    network = Network(grid, [each.line for each in courses], half_m)
+    network = Network(grid, [each.line for each in routes], half_m)
     build = build_into_facets if is_low_poly(arrays) else build_into_lattice
     built = build(settings, network, arrays, sites[sites.kind == Site.TOWN])
     if built.fault is not None:
@@ -77,11 +79,11 @@ def _run(settings: PathSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
         )
     found = {name: arrays[name] for name in _CHANGED} | dict(built.arrays)
     height, base_m = found["height"], grid.base_m(found["height"])
-    # First, since it needs the most memory.
+    # Recompute drainage before the other fields, since it needs the most memory.
     found |= drainage_of(fill_depressions(height, base_m, grid.wrap), base_m, grid, arrays)
     depth = np.maximum(found["water_level"] - height, 0)
     points = np.column_stack([network.places.real, network.places.imag, built.z])
-    _, kind, start, end, year = zip(*courses, strict=True)
+    _, kind, start, end, year = zip(*routes, strict=True)
     table = {"kind": kind, "start": start, "end": end, "year": year}
     return {
         **found,
@@ -91,7 +93,7 @@ def _run(settings: PathSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
         **PATHS.written(
             network.split(points), **table, width_m=settings.width_m, max_grade=settings.max_grade
         ),
-        CROSSINGS.name: as_table(built.crossings, network, settings.width_m),
+        CROSSINGS.name: crossings_table(built.crossings, network, settings.width_m),
     }
 
 

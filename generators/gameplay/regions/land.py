@@ -1,7 +1,8 @@
-"""Gives each region a floor, and raises ranges between them.
+"""Shapes the regions: a flat floor for each, and mountain ranges along their borders.
 
-Every border has a saddle. Where a region has no shore, the saddle toward a lower one is a gorge,
-through which its rivers leave.
+Every border has a saddle, or pass. Where a region has little or no shore, the saddle toward the
+region that it drains into is cut down to the floor, as a gorge for its rivers. This is no physical
+model, and all constants are set by eye.
 """
 
 from dataclasses import dataclass
@@ -22,36 +23,39 @@ from .settings import RegionSettings
 
 # The share of a range's height that is left in a saddle.
 _SADDLE = 0.34
-# In regions' widths.
+# A depression deeper than this, in region widths, is drained by a gorge.
 _DEEPEST_POND = 0.004
 # Rise over run along a gorge's bed.
-_FALL = 0.012
+_GORGE_GRADE = 0.012
 
 
 @dataclass(frozen=True)
-class Lands:
-    """Regions on the coarse grid."""
+class RegionMap:
+    """Regions on the coarse grid. `numbers` counts them from 0, and `land` is the mainland."""
 
     layout: Layout
     numbers: np.ndarray
     land: np.ndarray
-    # The distance from the sea, or from an edge by which rivers leave.
+    # The distance from the sea. On a map that is all land, that from the non-wrapping edges.
     inland_m: np.ndarray
     # The flat indices along the border of each pair of neighbours.
     sides: dict[tuple[int, int], np.ndarray]
 
     @staticmethod
-    def of(layout: Layout, land: np.ndarray) -> "Lands":
+    def of(layout: Layout, land: np.ndarray) -> "RegionMap":
         numbers = layout.numbers(layout.coarse)
         one, other = borders(numbers, land, layout.coarse)
         pairs = np.column_stack([numbers.flat[one], numbers.flat[other]])
         sides = {(a, b): one[(pairs == (a, b)).all(axis=1)] for a, b in np.unique(pairs, axis=0)}
-        return Lands(
+        return RegionMap(
             layout, numbers, land, distance_transform(land, layout.coarse, bool(land.all())), sides
         )
 
     def outlets(self, seed: int) -> dict[int, int]:
-        """Return the region that each drains through, or itself, from the lowest to the highest."""
+        """Map each region to the one that it drains into, or to itself if it has no need to.
+
+        The keys are in order of height, from the lowest region to the highest.
+        """
         layout, count = self.layout, len(self.layout.centres)
         shore = self.land & (self.inland_m < 1.5 * layout.coarse.cell_m)
         shore_m = np.bincount(self.numbers[shore], minlength=count) * layout.coarse.cell_m
@@ -61,18 +65,21 @@ class Lands:
         rank = rank + np.random.default_rng(seed).normal(0, 0.4, count)
         found: dict[int, int] = {}
         while len(found) < count:
-            ways = [(rank[n], 0, n, n) for n in np.flatnonzero(open_to_sea) if n not in found]
+            candidates = [(rank[n], 0, n, n) for n in np.flatnonzero(open_to_sea) if n not in found]
             for pair, side in self.sides.items():
                 for own, lower in (pair, pair[::-1]):
                     if lower in found and own not in found and not open_to_sea[own]:
-                        ways.append((rank[own], -len(side), own, lower))
-            left = [(rank[n], 0, n, n) for n in range(count) if n not in found]
-            *_, own, lower = min(ways or left)
+                        candidates.append((rank[own], -len(side), own, lower))
+            remaining = [(rank[n], 0, n, n) for n in range(count) if n not in found]
+            *_, own, lower = min(candidates or remaining)
             found[int(own)] = int(lower)
         return found
 
     def slopes(self, openness: float, seed: int) -> np.ndarray:
-        """Return 1 on the borders, falling to 0 where the floors begin."""
+        """Return 1 on the borders, falling linearly to 0 where the floors begin.
+
+        `openness` is about the fraction of each region that is floor.
+        """
         coarse, count = self.layout.coarse, len(self.layout.centres)
         if not self.sides:
             return np.zeros(coarse.shape, np.float32)
@@ -90,68 +97,96 @@ class Lands:
         return (1 - away_m / foot).clip(0, 1)
 
 
-def _from_line(places: np.ndarray, start: complex, end: complex, lands: Lands) -> np.ndarray:
-    offsets = nearest_to(0, places - np.complex64(start), lands.layout.coarse)
-    run = complex(nearest_to(0, np.array(end - start), lands.layout.coarse))
+def _distance_to_segment(
+    places: np.ndarray, start: complex, end: complex, region_map: RegionMap
+) -> np.ndarray:
+    """Return the distance in metres from places to a segment, the shorter way round the map."""
+    offsets = nearest_to(0, places - np.complex64(start), region_map.layout.coarse)
+    run = complex(nearest_to(0, np.array(end - start), region_map.layout.coarse))
     return abs(offsets - run * (offsets / (run or 1)).real.clip(0, 1))
 
 
-def standing(lands: Lands, outlets: dict[int, int], seed: int) -> np.ndarray:
-    """Return the share of the ranges' height that the saddles and gorges leave."""
-    layout, random = lands.layout, np.random.default_rng(derive(seed, "saddles"))
+def saddle_factor(region_map: RegionMap, outlets: dict[int, int], seed: int) -> np.ndarray:
+    """Return the factor on the ranges' height: 0 in a gorge, and 1 away from any saddle."""
+    layout, random = region_map.layout, np.random.default_rng(derive(seed, "saddles"))
     x, y = layout.places(layout.coarse)
     places = (x + 1j * y).astype(np.complex64)
-    left_over = np.ones(places.shape, np.float32)
-    for (a, b), side in lands.sides.items():
+    factor = np.ones(places.shape, np.float32)
+    for (a, b), side in region_map.sides.items():
         line = places.flat[side]
-        off_m = sum(_from_line(line, layout.centres[n], layout.centres[n], lands) for n in (a, b))
-        saddle = line[np.argsort(off_m)[int(random.uniform(0, 0.4) * len(line))]]
-        is_gorge = outlets[a] == b or outlets[b] == a
-        near = (lands.numbers == a) | (lands.numbers == b)
-        away_m = np.minimum(
-            *(_from_line(places[near], saddle, layout.centres[n], lands) for n in (a, b))
+        detour_m = sum(
+            _distance_to_segment(line, layout.centres[n], layout.centres[n], region_map)
+            for n in (a, b)
         )
-        left = 0 if is_gorge else _SADDLE * random.uniform(0.8, 1.3)
-        notch = left + (1 - left) * smoothstep(0, 0.2 * layout.width_m, away_m)
-        left_over[near] = np.minimum(left_over[near], notch)
-    return blur(left_over, layout.coarse.cell_m, layout.coarse)
+        # Pick among the 40% of the border that makes the shortest route between the two centres.
+        saddle = line[np.argsort(detour_m)[int(random.uniform(0, 0.4) * len(line))]]
+        is_gorge = outlets[a] == b or outlets[b] == a
+        near = (region_map.numbers == a) | (region_map.numbers == b)
+        away_m = np.minimum(
+            *(
+                _distance_to_segment(places[near], saddle, layout.centres[n], region_map)
+                for n in (a, b)
+            )
+        )
+        lowest = 0 if is_gorge else _SADDLE * random.uniform(0.8, 1.3)
+        notch = lowest + (1 - lowest) * smoothstep(0, 0.2 * layout.width_m, away_m)
+        factor[near] = np.minimum(factor[near], notch)
+    return blur(factor, layout.coarse.cell_m, layout.coarse)
 
 
 def relief_m(
-    settings: RegionSettings, lands: Lands, floors_m: np.ndarray, ranges: np.ndarray, seed: int
+    settings: RegionSettings,
+    region_map: RegionMap,
+    floors_m: np.ndarray,
+    ranges: np.ndarray,
+    seed: int,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the heights above the lowest floor, and 1 where a high floor drops to the shore.
 
-    `ranges` is 1 on a crest and 0 on a floor.
+        floor  = blur(floors_m) + M * (0.18 * blur(ranges) + 0.02 * swell)
+        crest  = M * peaks * ranges^1.25
+        height = floor * smoothstep(0, 1, d / (0.08 * W + 1.2 * floor))
+                 + crest * smoothstep(-0.3, 1, d / (0.7 * M + 1))
+
+    M is `mountains_m`, W a region's width and d the distance from the sea, all in metres. Without a
+    sea, both smoothsteps are 1. `ranges` is 1 on a crest and 0 on a floor. `peaks` is noise from
+    0.7 to 1.3, and `swell` from 0 to 2.
     """
-    coarse, width_m = lands.layout.coarse, lands.layout.width_m
-    floor = blur(floors_m.astype(np.float32)[lands.numbers], width_m / 12, coarse)
+    coarse, width_m = region_map.layout.coarse, region_map.layout.width_m
+    floor = blur(floors_m.astype(np.float32)[region_map.numbers], width_m / 12, coarse)
     peaks = 1 + 0.3 * np.tanh(perlin(coarse, derive(seed, "peaks"), 0.5 * width_m, 3))
     swell = 1 + np.tanh(perlin(coarse, derive(seed, "swell"), 0.5 * width_m, 3, 0.4))
     mountains_m = np.float32(settings.mountains_m)
     # Floors rise a little toward the ranges, so that they drain.
     floor += mountains_m * (0.18 * blur(ranges, width_m / 7, coarse) + 0.02 * swell)
     crests = mountains_m * peaks * ranges**1.25
-    if lands.land.all():
+    if region_map.land.all():
         return floor + crests, np.zeros_like(floor)
-    # A high floor needs long to come down to the shore. A range ends there as a headland.
-    inland = lands.inland_m / (0.08 * width_m + 1.2 * floor)
+    # The higher a floor, the wider its descent to the shore. A range ends there as a headland.
+    inland = region_map.inland_m / (0.08 * width_m + 1.2 * floor)
     bluffs = smoothstep(1.1, 0.8, inland) * smoothstep(0.02 * width_m, 0.05 * width_m, floor)
-    crests *= smoothstep(-0.3, 1, lands.inland_m / (0.7 * mountains_m + 1))
+    crests *= smoothstep(-0.3, 1, region_map.inland_m / (0.7 * mountains_m + 1))
     return floor * smoothstep(0, 1, inland) + crests, bluffs
 
 
-def gorges_m(height: np.ndarray, lands: Lands, seed: int) -> np.ndarray:
-    """Return how far to cut the land, so that no floor lies under a lake."""
-    coarse, base_m = lands.layout.coarse, lands.layout.coarse.base_m(height)
+def gorge_depth_m(height: np.ndarray, region_map: RegionMap, seed: int) -> np.ndarray:
+    """Return how deep to cut the land, to breach the deepest depression of each region.
+
+    The cut follows the flow out of the depression. At the distance s along it, in metres:
+
+        bed(s) = min over t <= s of (ground(t) - _GORGE_GRADE * (s - t))
+
+    The bed goes no lower than the base level or the lowest land.
+    """
+    coarse, base_m = region_map.layout.coarse, region_map.layout.coarse.base_m(height)
     filled = fill_depressions(height, base_m, coarse.wrap)
     flow, dammed = route(filled, base_m, np.ones_like(height), wrap=coarse.wrap), filled - height
-    # The way out over a filled basin is a straight line.
+    # Flow across a filled depression runs straight, so bend it with noise.
     east, north = (perlin(coarse, derive(seed, f"gorge {a}"), 16 * coarse.cell_m, 2) for a in "xy")
     cut, bends = height, 1.5 * coarse.cell_m * (east + 1j * north)
-    for number in range(len(lands.layout.centres)):
-        deepest = int((dammed * (lands.numbers == number)).argmax())
-        if dammed.flat[deepest] < _DEEPEST_POND * lands.layout.width_m:
+    for number in range(len(region_map.layout.centres)):
+        deepest = int((dammed * (region_map.numbers == number)).argmax())
+        if dammed.flat[deepest] < _DEEPEST_POND * region_map.layout.width_m:
             continue
         cells = trace_downstream(
             deepest, flow.direction.ravel(), flow.steps, (height < base_m).ravel()
@@ -160,7 +195,7 @@ def gorges_m(height: np.ndarray, lands: Lands, seed: int) -> np.ndarray:
             smooth(cells_to_polyline(cells, coarse) + bends.flat[cells], 2),
             height.flat[cells],
         )
-        fall = _FALL * arc_lengths(line)
+        fall = _GORGE_GRADE * arc_lengths(line)
         bed = (np.minimum.accumulate(ground + fall) - fall).clip(max(base_m, height.min()))
         ends, levels = (line[:-1], line[1:]), (bed[:-1], bed[1:])
         cut = cut_and_fill(

@@ -1,4 +1,4 @@
-"""Stands houses along a town's streets, from its square outward."""
+"""Places houses along a town's streets, from its square outward."""
 
 from typing import Any
 
@@ -14,9 +14,11 @@ from ..common.siting import READS, Siting
 from ..common.strategy_settings import HistorySettings
 from .settings import SiteSettings
 
+# The radius of a town's square, at scale 1.
 SQUARE_M = 8
 # At scale 1: how far the ground under a house may vary, which its foundation hides.
 _UNEVEN_M = 1.5
+# Where the ground under a house is sampled, as x + iy in its radii: the centre and a ring.
 _FOOTPRINT = np.r_[0, 0.8 * np.exp(0.25j * np.pi * np.arange(8))]
 
 
@@ -40,25 +42,25 @@ def _frontages(
 def _houses(
     town: Any, most: int, years: int, frontages: tuple[np.ndarray, np.ndarray], siting: Siting
 ) -> dict[str, Any]:
-    """Return the columns of a town's houses."""
+    """Return the arguments of `Siting.add` for up to `most` houses on dry, even ground."""
     grid, arrays, random, (places, facings) = siting.fine, siting.arrays, siting.random, frontages
     centre, radius_m = complex(town.x, town.y), RADII_M[Site.BUILDING] * town.scale
-    feet = places[:, None] + radius_m * _FOOTPRINT
-    on = wrap_onto_map(clamp_to_map(feet, grid), grid)
-    z = siting.ground(on.ravel()).reshape(feet.shape)
-    fits = (np.ptp(z, axis=1) < _UNEVEN_M * town.scale) & (clamp_to_map(feet, grid) == feet).all(
-        axis=1
-    )
-    fits &= ~sample_at(arrays["water_depth"], grid, on).any(axis=1)
+    footprint = places[:, None] + radius_m * _FOOTPRINT
+    on_map = wrap_onto_map(clamp_to_map(footprint, grid), grid)
+    z = siting.ground(on_map.ravel()).reshape(footprint.shape)
+    fits = (np.ptp(z, axis=1) < _UNEVEN_M * town.scale) & (
+        clamp_to_map(footprint, grid) == footprint
+    ).all(axis=1)
+    fits &= ~sample_at(arrays["water_depth"], grid, on_map).any(axis=1)
     away_m = abs(places - centre)
     fits &= (away_m > SQUARE_M * town.scale + radius_m) & (away_m < town.radius_m - 0.8 * radius_m)
     order = np.flatnonzero(fits)[(away_m * random.uniform(0.85, 1.15, len(fits)))[fits].argsort()]
-    chosen = order[siting.plots.take(on[order, 0], radius_m, most)]
+    chosen = order[siting.plots.take(on_map[order, 0], radius_m, most)]
     variants = np.r_[0, random.integers(1, BUILDING_VARIANTS, len(chosen))][: len(chosen)]
-    # A town of history grows through half of the years that are left.
+    # A town that history founded gains its houses over the first half of the remaining years.
     growth = np.arange(len(chosen)) / most * (np.float32(years) - town.year) / 2
     return {
-        "places": on[chosen, 0],
+        "places": on_map[chosen, 0],
         "z": z[chosen].max(axis=1),
         "yaw": np.angle(facings[chosen] * 1j),
         "variant": variants,

@@ -1,4 +1,11 @@
-"""How hard each region is, and which lock closes it."""
+"""Rates each region's difficulty, and assigns the lock that closes it.
+
+    score = 0.35 * harshness + 0.25 * elevation + 0.4 * distance
+
+Harshness comes from the biome. Elevation, and the distance along the paths from the start, are
+rescaled to run from 0 to 1 over the regions. By score, a third of the regions are easy, a third
+medium and a third hard. The start is always easy. All weights are set by eye.
+"""
 
 from typing import Any
 
@@ -17,26 +24,30 @@ _HARSHNESS = {
     1.0: (Biome.ICE,),
 }
 _BY_BIOME = {biome: value for value, biomes in _HARSHNESS.items() for biome in biomes}
-_BIOME, _ELEVATION, _DISTANCE = 0.35, 0.25, 0.4
+_BIOME_WEIGHT, _ELEVATION_WEIGHT, _DISTANCE_WEIGHT = 0.35, 0.25, 0.4
 
 
-def _stretched(values: np.ndarray) -> np.ndarray:
+def _normalise(values: np.ndarray) -> np.ndarray:
     return (values - values.min()) / max(np.ptp(values), 1e-6)
 
 
-def hardship(regions: Any) -> np.ndarray:
+def terrain_difficulty(regions: Any) -> np.ndarray:
     """Return the part of each region's score that comes from its biome and its elevation."""
     harshness = np.array([_BY_BIOME[Biome(int(each))] for each in regions.biome])
-    return _BIOME * harshness + _ELEVATION * _stretched(regions.base_m)
+    return _BIOME_WEIGHT * harshness + _ELEVATION_WEIGHT * _normalise(regions.base_m)
 
 
 def grade_regions(regions: Any, lengths_m: np.ndarray, start: int, locks: int) -> None:
-    """Fill in the score, difficulty and lock. `lengths_m` holds the paths between regions, or 0."""
+    """Fill in the columns `score`, `difficulty` and `lock` of `regions`.
+
+    `lengths_m[a, b]` is the length of the path between two regions, or 0 if there is none. `start`
+    is the starting region's row, and `locks` the most locks. Lock 0 is open from the beginning.
+    """
     count, away_m = len(regions), dijkstra(lengths_m, directed=False, indices=start)
-    regions.score = hardship(regions) + _DISTANCE * _stretched(away_m)
+    regions.score = terrain_difficulty(regions) + _DISTANCE_WEIGHT * _normalise(away_m)
     ranks = np.where(np.arange(count) == start, -1, regions.score).argsort().argsort()
     regions.difficulty = Difficulty.EASY + 3 * ranks // count
-    # Regions open from the start outward, the easiest first. So those before a lock hang together.
+    # Open the easiest neighbour next, so that the regions before any lock are connected.
     opened, joined = [start], (lengths_m + lengths_m.T) > 0
     while len(opened) < count:
         beside = np.setdiff1d(np.flatnonzero(joined[opened].any(axis=0)), opened)

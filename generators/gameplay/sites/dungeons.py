@@ -1,4 +1,4 @@
-"""Stands dungeons at the mouths of real caves, and in hillsides."""
+"""Places dungeon entrances at the mouths of caves, and in hillsides."""
 
 import numpy as np
 
@@ -12,12 +12,16 @@ from ..common.siting import Siting
 
 # Rise over run of the hill behind a dungeon's door: the least, and the best.
 _GENTLEST_HILL, _BEST_HILL = 0.15, 0.7
-# Where to look for a footing before a mouth, and the step that may lead from there to its floor.
+# The distances in front of a cave's mouth at which to try an entrance, and the greatest difference
+# in height from there to the cave's floor.
 _BEFORE_M, _STEP_M = np.arange(0, 16, 2), 1.5
 
 
 def _approach(points: np.ndarray, mouth: int, siting: Siting) -> tuple[np.ndarray, np.ndarray]:
-    """Return the places that can be reached on the way out of a mouth, and the way back in."""
+    """Return reachable places outside a cave's mouth, and the offset from each into the cave.
+
+    `points` is the passage's floor, running outward, and `mouth` the index at which its roof ends.
+    """
     line = places_of(points[mouth:])
     onward = np.exp(1j * np.angle(np.diff(places_of(points[-2:]))))
     places = clamp_to_map(np.r_[line, line[-1] + onward * _BEFORE_M][1:], siting.fine)
@@ -46,6 +50,7 @@ def add_cave_dungeons(siting: Siting, count: int) -> int:
 
 
 def add_hill_dungeons(siting: Siting, count: int, score: np.ndarray, apart_m: float) -> None:
+    """Add `count` dungeons that face downhill. `score` is a bonus on the planning grid."""
     north, east = gradient(siting.height, siting.grid)
     uphill = (east + 1j * north) / np.hypot(east, north).clip(1e-9)
     grid, height = siting.fine, siting.arrays["height"]
@@ -57,13 +62,15 @@ def add_hill_dungeons(siting: Siting, count: int, score: np.ndarray, apart_m: fl
 
     behind, before = rise(depth_m), rise(-depth_m)
     # The best have a steep hill behind the door, and level ground before it.
-    merit = 3 * np.minimum(behind / _BEST_HILL, 1) - 3 * abs(before) + score
-    spots = np.flatnonzero(siting.open & (behind > _GENTLEST_HILL) & (siting.dry_m > depth_m))
-    spots = spots[np.argsort(-merit.flat[spots], kind="stable")]
+    suitability = 3 * np.minimum(behind / _BEST_HILL, 1) - 3 * abs(before) + score
+    spots = np.flatnonzero(
+        siting.usable & (behind > _GENTLEST_HILL) & (siting.from_water_m > depth_m)
+    )
+    spots = spots[np.argsort(-suitability.flat[spots], kind="stable")]
     if len(spots := siting.claim(Site.DUNGEON, spots, count, apart_m)) < count:
         raise OrogenError(
             f"The land has hillsides for {len(spots)} of the {count} dungeons. Lower"
             " sites.dungeons or sites.size, or make steeper land."
         )
     yaw = np.angle(uphill.flat[spots] / 1j)
-    siting.add(Site.DUNGEON, siting.places.flat[spots], yaw=yaw, score=merit.flat[spots])
+    siting.add(Site.DUNGEON, siting.places.flat[spots], yaw=yaw, score=suitability.flat[spots])

@@ -13,12 +13,15 @@ from ...schema.site_sizes import WALL_M
 from ..common.walking import PLAYABLE_KEYS
 from .buildings import SQUARE_M
 
-# The object density of closed forest, and how far that of an object reaches.
-_FOREST, _HALO_M = 0.6, 10
+# The `object_density` of closed forest, and the distance at scale 1 over which an object's fades.
+_FOREST_DENSITY, _FALLOFF_M = 0.6, 10
 
 
 def path_cover(grid: Grid, arrays: Arrays, years: tuple[float, float]) -> np.ndarray:
-    """Return 1 on the paths and squares that were made from one year up to another."""
+    """Return the cover, from 0 to 1, of the paths and town squares made within `years`.
+
+    Both years are included. (NONE, NONE) selects those that history did not make.
+    """
     paths, towns = PATHS.read(arrays), SITES.read(arrays)
     first, last = years
     towns = towns[(towns.kind == Site.TOWN) & (towns.year >= first) & (towns.year <= last)]
@@ -34,8 +37,8 @@ def _run(grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     if not len(sites := SITES.read(arrays)):
         return {}
     places, is_town = sites.x + 1j * sites.y, sites.kind == Site.TOWN
-    reach_m = max(min(_HALO_M * float(sites.scale.max()), 12 * grid.cell_m), 2 * grid.cell_m)
-    # Wide enough that blending the samples around an object cannot miss it.
+    reach_m = max(min(_FALLOFF_M * float(sites.scale.max()), 12 * grid.cell_m), 2 * grid.cell_m)
+    # Widen each site by half a cell's diagonal, so that it covers at least one sample.
     radius_m = np.hypot(
         np.where(is_town, SQUARE_M * sites.scale, sites.radius_m), 0.71 * grid.cell_m
     )
@@ -54,7 +57,7 @@ def _run(grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     return {
         # History's roads come and go with the year, so they are no part of the land's colour.
         "path": path_cover(grid, arrays, (NONE, NONE)),
-        "object_density": np.maximum(np.float32(_FOREST) * forest, near),
+        "object_density": np.maximum(np.float32(_FOREST_DENSITY) * forest, near),
         "forest": forest,
         "work.clearance": np.where(clearance_m < 0.99 * reach_m, clearance_m, np.float32(1e4)),
         "work.glades": glades,
@@ -76,10 +79,14 @@ SITE_FOOTPRINTS = Stage(
         ),
         Field(
             "object_density",
-            "From 0 on free ground to 1 under paths, towns and sites",
+            "0 on free ground, 0.6 in closed forest, and 1 under paths, walls, towns and sites",
             image="share",
         ),
-        Field("work.clearance", "The distance from the nearest path, wall or site", "m"),
+        Field(
+            "work.clearance",
+            "The signed distance from the nearest path, wall or site, or 10,000 far from all",
+            "m",
+        ),
         Field("work.glades", "1 in the clearings around towns and sites, and 0 far from them"),
     ),
     cost=6,

@@ -1,4 +1,4 @@
-"""Stands a gate on every path and road into a locked region."""
+"""Places a gate on every path and road into a locked region."""
 
 from typing import Any
 
@@ -13,7 +13,10 @@ from ..common.siting import Siting
 
 
 def _locks_along(path: Any, places: np.ndarray, locks: np.ndarray, siting: Siting) -> np.ndarray:
-    """A path has only the locks of its two ends, whatever it passes."""
+    """Return the lock at each point of a path or road.
+
+    A path between two regions has only their locks, even if it passes through a third.
+    """
     region = sample_at(siting.arrays["work.regions"], siting.fine, places).astype(int)
     if path.kind == Way.PATH:
         near = np.arange(len(places)) < min((region == path.start).sum(), len(places) - 1)
@@ -32,7 +35,9 @@ def _winding(places: np.ndarray, reach_m: float, siting: Siting) -> np.ndarray:
     return 1 - distance(places[ahead], places[behind], siting.fine) / (2 * steps * step_m)
 
 
-class _Gating:
+class _GatePlacer:
+    """Places gates line by line. `locks` holds the lock at each point, by row of `PATHS`."""
+
     def __init__(self, siting: Siting, locks: np.ndarray) -> None:
         self._siting, self._paths = siting, PATHS.read(siting.arrays)
         self._lines = PATHS.lines(siting.arrays)
@@ -41,17 +46,20 @@ class _Gating:
             int(number): _locks_along(self._paths[number], self._places[number], locks, siting)
             for number in np.flatnonzero(self._paths.kind != Way.STREET)
         }
-        # The ways on which no gate is still to move the border.
+        # The lines whose `locks` are final: those that need no gate, or have theirs already.
         self._settled = {number for number, own in self.locks.items() if not np.ptp(own)}
 
     def _nearest(self, number: int, others: list[int], reach_m: float) -> np.ndarray:
-        """Return for each point the nearest of all the others' points in reach, or their count."""
+        """Return, for each point of a line, the nearest point of the lines `others`.
+
+        It is an index into their concatenated points, or the count of those if none is in reach.
+        """
         grid, places = self._siting.fine, np.concatenate([[], *(self._places[n] for n in others)])
         own = kd_tree(self._places[number], grid).data
         return kd_tree(places, grid).query(own, distance_upper_bound=reach_m)[1]
 
     def _leaks(self, number: int, before: float, after: float) -> np.ndarray:
-        """Tell at which points a gate would leave the way in touch with one of another lock."""
+        """Tell at which points a gate could be bypassed, over a nearby line of another lock."""
         others = sorted(self._settled)
         reach_m = self._paths.width_m[number] + 2 * self._siting.fine.cell_m
         touched = np.concatenate([*(self.locks[n] for n in others), [np.nan]])
@@ -59,8 +67,8 @@ class _Gating:
         early, late = (np.cumsum(abs(touched - lock) > 0) for lock in (before, after))
         return early + late[-1] - late > 0
 
-    def _faults(self, number: int, radius_m: float) -> np.ndarray:
-        """Return 0 where a way is alone, straight and on dry ground."""
+    def _penalties(self, number: int, radius_m: float) -> np.ndarray:
+        """Return a gate's penalty at each point: 0 where the line is alone, straight and dry."""
         siting, places, z = self._siting, self._places[number], self._lines[number][:, 2]
         grid, sites = siting.fine, siting.sites()
         others = [n for n in range(len(self._lines)) if n != number]
@@ -70,14 +78,14 @@ class _Gating:
         crowded = (
             distance(places[:, None], sites.x + 1j * sites.y, grid) < radius_m + sites.radius_m
         )
-        wet = siting.dry_m.flat[siting.index(places)] < radius_m + siting.grid.cell_m
+        wet = siting.from_water_m.flat[siting.index(places)] < radius_m + siting.grid.cell_m
         bridged = abs(z - sample_at(siting.arrays["height"], grid, places)) > 0.5 + grid.cell_m / 8
         for path, first, last, _ in CROSSINGS.extended(siting.arrays).astype(int):
             bridged[first : last + 1] |= path == number
         winding = _winding(places, 1.5 * radius_m, siting)
         return 8 * shared + 8 * crowded.any(axis=1) + 4 * bridged + 0.3 * wet + 2 * winding
 
-    def _passed(self, number: int, lock: float) -> int | None:
+    def _existing_gate(self, number: int, lock: float) -> int | None:
         """Return the point at which a road passes through a gate of this lock, if it does."""
         sites, path = self._siting.sites(), self._paths[number]
         gates = sites[(sites.kind == Site.GATE) & (sites.variant == lock - 1)]
@@ -87,13 +95,17 @@ class _Gating:
         return int(away_m.argmin()) if is_shared else None
 
     def _add(self, number: int, border: int, before: float, after: float) -> int:
+        """Add a gate at the best point near the index `border`, and return that point.
+
+        `before` and `after` are the locks on either side.
+        """
         siting, path, places = self._siting, self._paths[number], self._places[number]
         # On a coarse grid a path is wider than its setting, and the gate must still span it.
         spanning = min(1.4 * siting.fine.cell_m / RADII_M[Site.GATE], 3 * siting.size)
         scale = max(siting.size, path.width_m / SPAN_M, spanning)
         radius_m = RADII_M[Site.GATE] * scale
-        faults = self._faults(number, radius_m) + 3 * self._leaks(number, before, after)
-        point = int((faults + abs(np.arange(len(places)) - border) / len(places))[:-1].argmin())
+        penalties = self._penalties(number, radius_m) + 3 * self._leaks(number, before, after)
+        point = int((penalties + abs(np.arange(len(places)) - border) / len(places))[:-1].argmin())
         ahead = nearest_to(0, places[point + 1] - places[max(point - 1, 0)], siting.fine)
         siting.add(
             Site.GATE,
@@ -111,10 +123,11 @@ class _Gating:
         return point
 
     def close(self, number: int) -> None:
+        """Gate a line wherever its lock changes, and move each change to its gate."""
         own, given = self.locks[number], self.locks[number].copy()
         for border in np.flatnonzero(np.diff(given)) + 1:
             before, after = given[border - 1], given[border]
-            point = self._passed(number, max(before, after)) or self._add(
+            point = self._existing_gate(number, max(before, after)) or self._add(
                 number, border, before, after
             )
             own[border:point], own[point:border] = before, after
@@ -122,8 +135,8 @@ class _Gating:
 
 
 def add_gates(siting: Siting, regions: Any) -> dict[int, np.ndarray]:
-    """Return the lock at each point of the paths and roads."""
-    gating = _Gating(siting, regions.lock)
+    """Add the gates. Return the lock at each point of each path and road, by row of `PATHS`."""
+    gating = _GatePlacer(siting, regions.lock)
     for number in gating.locks:
         gating.close(number)
     return gating.locks

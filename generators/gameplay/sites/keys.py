@@ -1,4 +1,4 @@
-"""Lays each key where it can be reached before its gates."""
+"""Places each key where it can be reached without passing its gates."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ from ..common.footprints import under_gates
 from ..common.siting import Siting
 
 
-def before_lock(lock: int, start: complex, siting: Siting) -> np.ndarray:
+def reachable_before_lock(lock: int, start: complex, siting: Siting) -> np.ndarray:
     """Tell which samples can be reached while this lock and all later ones are closed."""
     grid, sites = siting.fine, siting.sites()
     gates = sites[(sites.kind == Site.GATE) & (sites.variant >= lock - 1)]
@@ -23,13 +23,13 @@ def before_lock(lock: int, start: complex, siting: Siting) -> np.ndarray:
 
 
 def add_keys(siting: Siting, regions: Any, start: complex, score: np.ndarray) -> None:
-    """Lay each key far from the start, in the regions that the key before it opened."""
+    """Add each key far from the start, preferably in a region that the previous key opened."""
     region = siting.pick(siting.arrays["region"])
     locks = np.r_[np.inf, regions.lock][region]
     away_m = distance(siting.places, start, siting.fine)
-    score = score + away_m / away_m[siting.open].max(initial=1)
+    score = score + away_m / away_m[siting.usable].max(initial=1)
     for lock in range(1, int(regions.lock.max()) + 1):
-        where = siting.pick(before_lock(lock, start, siting)) & (locks < lock)
+        where = siting.pick(reachable_before_lock(lock, start, siting)) & (locks < lock)
         ranked = siting.ranked(Site.KEY, score + 3 * (locks == lock - 1))
         if not len(spot := siting.claim(Site.KEY, ranked[where.ravel()[ranked]], 1)):
             raise OrogenError(

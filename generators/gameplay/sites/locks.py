@@ -1,4 +1,4 @@
-"""Grades the regions, shares them out among the locks, and shuts those with gates and walls."""
+"""Rates the regions, assigns their locks, and closes them with gates and walls."""
 
 import numpy as np
 
@@ -14,10 +14,11 @@ from ..common.siting import READS, Siting
 from .difficulty import grade_regions
 from .gates import add_gates
 from .settings import SiteSettings
-from .walls import walls
+from .walls import build_walls
 
 
 def _path_lengths_m(count: int, grid: Grid, arrays: Arrays) -> np.ndarray:
+    """Return a matrix of the lengths of the paths between regions, with 0 for no path."""
     lengths_m = np.zeros((count, count))
     for path, line in zip(PATHS.read(arrays), PATHS.lines(arrays), strict=True):
         if path.kind == Way.PATH:
@@ -39,7 +40,7 @@ def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
     by_path = add_gates(siting := Siting(grid, arrays, seed, settings.size), regions)
     has_walls = settings.walls and (siting.sites().kind == Site.GATE).any()
     return {
-        **(walls(regions.lock, by_path, siting) if has_walls else {}),
+        **(build_walls(regions.lock, by_path, siting) if has_walls else {}),
         "difficulty": np.r_[0, regions.difficulty].astype(np.uint8)[arrays["region"]],
         REGIONS.name: REGIONS.stored(regions),
         SITES.name: siting.table(),
@@ -58,7 +59,12 @@ LOCKS = Stage(
     ),
     updates=(REGIONS.name, SITES.name),
     creates=(
-        Field("difficulty", "0 none, 1 easy, 2 medium, 3 hard", dtype=np.uint8, image="number"),
+        Field(
+            "difficulty",
+            "The region's difficulty: 0 none, 1 easy, 2 medium, 3 hard",
+            dtype=np.uint8,
+            image="number",
+        ),
         *WALLS.fields,
     ),
     cost=8,

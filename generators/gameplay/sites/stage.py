@@ -14,15 +14,18 @@ from ...schema.play_tables import REGIONS, SITES
 from ...schema.protection import PROTECT_MASK
 from ..common.siting import LATE_READS, Siting
 from .dungeons import add_cave_dungeons, add_hill_dungeons
-from .keys import add_keys, before_lock
+from .keys import add_keys, reachable_before_lock
 from .settings import SiteSettings
 
 
 def _add_start(siting: Siting, hub: complex) -> complex:
-    """Stand the start beside a path, just outside any town, and face it toward the hub."""
+    """Add the start beside a path, just outside any town and facing the hub. Return its place."""
     away_m, radius_m = distance(siting.places, hub, siting.fine), siting.radius_m(Site.START)
-    score = siting.level - (away_m + 2 * siting.from_paths_m) / (100 * radius_m)
-    ranked, own = siting.ranked(Site.START, score), siting.pick(before_lock(1, hub, siting))
+    score = siting.levelness - (away_m + 2 * siting.from_paths_m) / (100 * radius_m)
+    ranked, own = (
+        siting.ranked(Site.START, score),
+        siting.pick(reachable_before_lock(1, hub, siting)),
+    )
     spot = siting.require(
         siting.claim(Site.START, ranked[own.ravel()[ranked]], 1), 1, "start", "sites.towns"
     )
@@ -34,6 +37,7 @@ def _add_start(siting: Siting, hub: complex) -> complex:
 def _add_spawners(
     siting: Siting, regions: Any, count: int, score: np.ndarray, width_m: float
 ) -> None:
+    """Add `count` spawners to each region, away from other sites. `width_m` is a region's."""
     region, sites = siting.pick(siting.arrays["region"]), siting.sites()
     for kinds, reach_m in (((Site.START, Site.TOWN), width_m / 3), (tuple(Site), width_m / 8)):
         others = sites[np.isin(sites.kind, kinds)]
@@ -57,7 +61,7 @@ def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
     inland = smoothstep(0, width_m / 6, distance_transform(siting.land, siting.grid))
     in_caves = add_cave_dungeons(siting, settings.dungeons * settings.cave_dungeons)
     add_hill_dungeons(siting, settings.dungeons - in_caves, remote + inland, width_m)
-    score = siting.level + siting.openness + remote + inland
+    score = siting.levelness + siting.openness + remote + inland
     add_keys(siting, regions, start, score)
     _add_spawners(siting, regions, settings.spawners, score, width_m)
     return {SITES.name: siting.table()}

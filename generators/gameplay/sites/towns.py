@@ -1,4 +1,4 @@
-"""Chooses the place in each region where its paths meet, and the best of those for towns."""
+"""Chooses each region's hub, where its paths meet, and the best hubs for towns."""
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from ...schema.protection import PROTECT_MASK
 from ...schema.water import Water
 from ..common.planning_grid import PlanningGrid, farthest_point_sampling
 from ..regions.layout import borders
-from .difficulty import hardship
+from .difficulty import terrain_difficulty
 from .settings import SiteSettings
 
 
@@ -25,7 +25,10 @@ def town_radius_m(settings: SiteSettings) -> float:
 def town_rows(
     plan: PlanningGrid, spots: np.ndarray, radius_m: float, size: float, **columns: object
 ) -> np.ndarray:
-    """Return towns at flat indices of a plan, each at the usual height of its ground."""
+    """Return rows of `SITES` for towns at flat indices of the planning grid.
+
+    A town lies at the median height of its ground, but at least 0.5 m above the water nearby.
+    """
     places, levels = plan.places.flat[spots], []
     for place in places:
         near = distance(plan.places, place, plan.fine) <= radius_m
@@ -37,13 +40,13 @@ def town_rows(
 
 
 def from_borders_m(region: np.ndarray, grid: Grid) -> np.ndarray:
-    """Return how far each sample lies within its region."""
+    """Return each sample's distance to its region's border, the sea or a non-wrapping edge."""
     inner = region > 0
     inner.flat[np.concatenate(borders(region, inner, grid))] = False
     return distance_transform(inner, grid)
 
 
-def _on_mainland(plan: PlanningGrid) -> np.ndarray:
+def _mainland_regions(plan: PlanningGrid) -> np.ndarray:
     """Return the field `region` without the sea and the islands."""
     grid, arrays = plan.fine, plan.arrays
     islands = plan.grid.wrap.close(plan.land & ~plan.mainland)
@@ -59,27 +62,27 @@ def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
         REGIONS.read(arrays),
         town_radius_m(settings),
     )
-    field = _on_mainland(plan)
+    field = _mainland_regions(plan)
     region, floor = plan.pick(field) * plan.mainland, plan.mean(arrays["region_floor"])
-    within_m, ground = from_borders_m(region, plan.grid), plan.building_ground(radius_m)
+    within_m, ground = from_borders_m(region, plan.grid), plan.town_suitability(radius_m)
     openness = 1 - 0.3 * blur(plan.mean(arrays["forest"]), radius_m, plan.grid)
     dry = plan.pick(arrays["water_kind"]) == Water.NONE
-    merit = (ground + 1e-4) * openness * (0.2 + floor) * dry
+    suitability = (ground + 1e-4) * openness * (0.2 + floor) * dry
     biomes, spots = plan.pick(arrays["biome"]), np.empty(len(regions), int)
     for number, row in enumerate(regions):
-        if not len(own := np.flatnonzero((region == number + 1) & (merit > 0))):
+        if not len(own := np.flatnonzero((region == number + 1) & (suitability > 0))):
             raise OrogenError(
                 f"Region {number + 1} of {len(regions)} has no dry ground on the main land. Lower"
                 " regions.count, raise the resolution or try another seed."
             )
-        spots[number] = own[(merit.flat[own] * (within_m.flat[own] + 1)).argmax()]
+        spots[number] = own[(suitability.flat[own] * (within_m.flat[own] + 1)).argmax()]
         counts = np.bincount(biomes.flat[own], minlength=len(Biome))
         if "work.region_biome" not in arrays:
             row.biome = max(LANDS, key=counts.__getitem__)
         row.base_m = np.average(plan.height.flat[own], weights=floor.flat[own] + 1e-6)
     hubs = plan.places.flat[spots]
     regions.x, regions.y = hubs.real, hubs.imag
-    start = int((hardship(regions) - 0.3 * ground.flat[spots]).argmin())
+    start = int((terrain_difficulty(regions) - 0.3 * ground.flat[spots]).argmin())
     count = min(settings.towns, len(hubs))
     towns = farthest_point_sampling(hubs, ground.flat[spots] + 1e-6, start, count, grid)
     columns = {"region": towns + 1, "score": ground.flat[spots[towns]], "year": NONE, "owner": NONE}
@@ -105,7 +108,9 @@ TOWNS = Stage(
     updates=("region", REGIONS.name),
     creates=(
         *SITES.fields,
-        Field("work.regions", "`region`, running on over the sea and the islands", dtype=np.uint8),
+        Field(
+            "work.regions", "`region` before the sea and the islands are set to 0", dtype=np.uint8
+        ),
         Field("work.start", "The row of the region in which the player starts", shape=(1,)),
     ),
     cost=5,

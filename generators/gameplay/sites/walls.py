@@ -1,4 +1,7 @@
-"""Walls from the gates to the cliffs and the water, wherever one could walk from lock to lock."""
+"""Builds walls wherever a player could otherwise walk round a gate into a locked region.
+
+Walls follow the contours of a blurred map of locks, and end at gates, cliffs and water.
+"""
 
 from collections.abc import Iterator
 
@@ -15,12 +18,12 @@ from ..common.footprints import wings_of
 from ..common.siting import Siting
 from ..paths.grading import lattice_weights
 
-# Ground goes with the path beside it as far as this, in gates' radii or in cells if that is more.
+# Ground this near a path takes the path's lock: in gate radii or in cells, whichever is more.
 _VERGE, _VERGE_CELLS = 1.6, 4
 _SMOOTHING_CELLS = 1.2
 
 
-def _zones(locks: np.ndarray, by_path: dict[int, np.ndarray], siting: Siting) -> np.ndarray:
+def _lock_zones(locks: np.ndarray, by_path: dict[int, np.ndarray], siting: Siting) -> np.ndarray:
     """Return each sample's lock. Beside a path it is the path's, which changes at the gate."""
     grid, arrays, sites = siting.fine, siting.arrays, siting.sites()
     zones, lines = np.r_[0, locks].astype(np.uint8)[arrays["work.regions"]], PATHS.lines(arrays)
@@ -32,14 +35,19 @@ def _zones(locks: np.ndarray, by_path: dict[int, np.ndarray], siting: Siting) ->
         sample_at(extreme(zones, side, mode=grid.wrap.modes()), grid, places)
         for extreme in (ndimage.minimum_filter, ndimage.maximum_filter)
     )
-    odd = np.r_[places[(low != own) | (high != own)], gates.x + 1j * gates.y]
-    y, x = np.nonzero(distance_to_segments(grid, odd, odd, verge_m, grid.cell_m) < 0)
+    disputed = np.r_[places[(low != own) | (high != own)], gates.x + 1j * gates.y]
+    y, x = np.nonzero(distance_to_segments(grid, disputed, disputed, verge_m, grid.cell_m) < 0)
     zones[y, x] = own[kd_tree(places, grid).query(np.c_[x, y] * grid.cell_m)[1]]
     return zones
 
 
-def _frontiers(zones: np.ndarray, siting: Siting) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
-    """Yield each lock's rings, and which of their points no earlier lock's ring has."""
+def _lock_contours(
+    zones: np.ndarray, siting: Siting
+) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
+    """Yield each lock with each of its contours, and a mask of the contour's new points.
+
+    A point is new if it borders the previous lock's zone. Elsewhere an earlier wall stands already.
+    """
     grid, modes = siting.fine, siting.fine.wrap.modes("nearest")
     for lock in range(1, int(zones.max()) + 1):
         share = ndimage.gaussian_filter(
@@ -53,14 +61,17 @@ def _frontiers(zones: np.ndarray, siting: Siting) -> Iterator[tuple[int, np.ndar
             yield lock, line, sample_at(beside, grid, line)
 
 
-def walls(
+def build_walls(
     locks: np.ndarray, by_path: dict[int, np.ndarray], siting: Siting
 ) -> dict[str, np.ndarray]:
-    """`by_path` holds the lock at each point of the paths and roads."""
+    """Return the arrays of `WALLS`.
+
+    `locks` holds each region's lock, and `by_path` the lock at each point of the paths and roads.
+    """
     grid, arrays, sites = siting.fine, siting.arrays, siting.sites()
     gates, lines, numbers = sites[sites.kind == Site.GATE], [], []
     places, wings = wings_of(gates)
-    for lock, line, is_new in _frontiers(_zones(locks, by_path, siting), siting):
+    for lock, line, is_new in _lock_contours(_lock_zones(locks, by_path, siting), siting):
         corners = lattice_weights(grid, line)[0][0]
         needed = is_new & ndimage.binary_dilation(arrays["reachable"].ravel()[corners].any(axis=1))
         reach = distance(line[:, None], places, grid) / np.maximum(gates.radius_m, grid.cell_m)
@@ -69,6 +80,7 @@ def walls(
         asked = np.flatnonzero(needed & ~at_gate)
         free[asked[siting.plots.free(line[asked], 0)]] = True
         for (run,) in ndimage.find_objects(ndimage.label(free)[0]):
+            # Where a wall stops at a gate, join it to the tip of the nearer wing.
             ends = []
             for beyond, end in ((run.start - 1, run.start), (run.stop, run.stop - 1)):
                 tips = np.empty(0)

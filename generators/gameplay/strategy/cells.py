@@ -1,4 +1,4 @@
-"""Even cells over the whole map, each with the height, climate and biome of its tiles."""
+"""Divides the map into relaxed Voronoi cells, each with its mean height, climate and biome."""
 
 from typing import Any, NamedTuple
 
@@ -17,21 +17,25 @@ from ...schema.water import Water
 from ..common.planning_grid import PlanningGrid
 from ..common.strategy_settings import CellSettings
 
-USUAL_COUNT = 1500
+DEFAULT_COUNT = 1500
 
 
 class Sides(NamedTuple):
-    """Each side of each cell, anticlockwise around it, as x + iy."""
+    """The sides of all cells, sorted by cell and then anticlockwise. Ends are x + iy in metres."""
 
     cell: np.ndarray
-    # The cell beyond it, or NONE at the map's end.
+    # The neighbouring cell, or NONE at a non-wrapping edge.
     other: np.ndarray
     start: np.ndarray
     end: np.ndarray
 
 
 def sides_of(cells: Any, grid: Grid) -> Sides:
-    """A side near an edge that wraps may lie beyond it."""
+    """Return the Voronoi edges of `cells`, from the dual Delaunay triangulation.
+
+    Cells near the map's edge are mirrored in it, or repeated beyond it if it wraps. A side near a
+    wrapping edge may lie off the map.
+    """
     count, margin_m = len(cells), 4 * spacing_m(grid, len(cells))
     points, owner = np.c_[cells.x, cells.y].astype(float), np.arange(count)
     for axis, side_m, wraps in ((0, grid.width_m, grid.wrap.x), (1, grid.length_m, grid.wrap.y)):
@@ -46,7 +50,7 @@ def sides_of(cells: Any, grid: Grid) -> Sides:
     mesh, places = Delaunay(points), places_of(points)
     a, b, c = places[mesh.simplices].T
     b, c = b - a, c - a
-    # The corners of the cells are the centres of the circles around the triangles.
+    # The Voronoi vertices are the triangles' circumcentres.
     corners = a + 1j * (c * abs(b) ** 2 - b * abs(c) ** 2) / (2 * (b * c.conj()).imag + 1e-30)
     cell, other = (np.roll(mesh.simplices, -turn, axis=1).ravel() for turn in (1, 2))
     start, end = corners[mesh.neighbors].ravel(), corners.repeat(3)
@@ -58,6 +62,7 @@ def sides_of(cells: Any, grid: Grid) -> Sides:
 def mean_by_cell(
     cell: np.ndarray, values: np.ndarray, count: int, otherwise: Any = 0
 ) -> np.ndarray:
+    """Return the mean of `values` for each of `count` cells, or `otherwise` for an empty one."""
     sizes = np.bincount(cell.ravel(), minlength=count)
     return np.where(
         sizes, np.bincount(cell.ravel(), values.ravel(), count) / sizes.clip(1), otherwise
@@ -67,7 +72,10 @@ def mean_by_cell(
 def _commonest_biomes(
     plan: PlanningGrid, cell: np.ndarray, places: np.ndarray, at_sea: np.ndarray
 ) -> np.ndarray:
-    """A cell `at_sea` prefers the sea's biomes, and any other the rest. Its middle breaks a tie."""
+    """Return each cell's commonest biome, preferring marine ones exactly where `at_sea`.
+
+    The biome at its centre breaks a tie.
+    """
     biome, kinds, count = plan.arrays["biome"], np.arange(len(Biome)), len(places)
     pairs = (cell * len(Biome) + plan.pick(biome)).ravel()
     votes = np.bincount(pairs, minlength=count * len(Biome)).reshape(count, -1)
@@ -77,7 +85,7 @@ def _commonest_biomes(
 
 
 def _run(settings: CellSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    count = settings.count or USUAL_COUNT
+    count = settings.count or DEFAULT_COUNT
     sites, (x, y) = relaxed_sites(grid.coarse(), count, settings.relaxation, seed), grid.axes_m()
     sites = sites.clip(-0.9999 * grid.centre_m[:2], 0.9999 * grid.centre_m[:2])
     field = cell_numbers(sites, grid, x, y[:, None])
@@ -85,7 +93,7 @@ def _run(settings: CellSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
     cell = plan.pick(field)
 
     def mean(values: np.ndarray) -> np.ndarray:
-        # A cell that is smaller than a tile takes the values at its middle.
+        # A cell that holds no sample of the planning grid takes the value at its centre.
         return mean_by_cell(cell, plan.pick(values), count, sample_at(values, grid, places))
 
     land = mean(arrays["water_kind"] != Water.SEA)
@@ -111,7 +119,12 @@ CELL_STAGE = Stage(
     settings=(CellSettings,),
     reads=("height", "water_kind", "temperature", "rain", "biome"),
     creates=(
-        Field("cell", "An index into `cells`", dtype=np.int32, image="number"),
+        Field(
+            "cell",
+            "The Voronoi cell that holds the sample, as an index into `cells`",
+            dtype=np.int32,
+            image="number",
+        ),
         *CELLS.fields,
     ),
     cost=6,

@@ -1,4 +1,4 @@
-"""Herds, each with a way over passable land to a second pasture."""
+"""Finds each herd's migration route: a least-cost path to a second pasture."""
 
 import numpy as np
 from scipy import ndimage
@@ -8,13 +8,13 @@ from ...algorithms.planar.least_cost import BARRED, cost_distance
 from ...algorithms.planar.polylines import clamp_to_map, resample, sample_at, smooth, wrap_onto_map
 from ..common.siting import Siting
 
-# Animals take slopes as steep as this in their stride.
+# The steepest rise over run that `cost_distance` allows a herd.
 _GRADE = 0.45
 _FEWEST_SAMPLES = 6
 
 
 def rangeland(siting: Siting) -> np.ndarray:
-    """Tell which samples of the survey can be reached all over, and lead to enough others."""
+    """Tell which planning samples are wholly reachable, and in an area large enough to roam."""
     side = 2 * int(np.ceil(siting.grid.cell_m / siting.fine.cell_m / 2 - 1e-6)) + 1
     reachable = siting.arrays["reachable"]
     if siting.grid != siting.fine:
@@ -25,10 +25,13 @@ def rangeland(siting: Siting) -> np.ndarray:
     return sizes[labels] >= max(_FEWEST_SAMPLES, 0.01 * sizes.sum())
 
 
-def _line(start: complex, way: np.ndarray, siting: Siting) -> np.ndarray:
-    """Return the smoothest form of a way that keeps to passable land."""
+def _smooth_route(start: complex, route: np.ndarray, siting: Siting) -> np.ndarray:
+    """Return rows of x, y and z along a route, smoothed as far as it stays on reachable ground.
+
+    If even the least smoothing leaves that ground, the route is cut short there.
+    """
     fine, arrays = siting.fine, siting.arrays
-    even = resample(np.r_[start, way[1:]], siting.grid.cell_m)[0]
+    even = resample(np.r_[start, route[1:]], siting.grid.cell_m)[0]
     for sigma in (3, 1, 0.1):
         line = wrap_onto_map(
             resample(clamp_to_map(smooth(even, sigma), fine), fine.cell_m)[0], fine
@@ -41,17 +44,21 @@ def _line(start: complex, way: np.ndarray, siting: Siting) -> np.ndarray:
 
 
 def migrations(siting: Siting, spots: np.ndarray, passable: np.ndarray) -> list[np.ndarray]:
-    """Return a route from each flat index to distant grass in another climate."""
+    """Return a route from each of `spots` to level, open land far off, of another temperature."""
     grid, trees = siting.grid, siting.mean(siting.arrays["forest"])
-    whim = np.exp(np.tanh(perlin(grid, int(siting.random.integers(2**31)), grid.size_m / 25, 2)))
-    toll = np.where(passable, whim + trees + 6 * siting.wet + 4 * siting.steepness, BARRED)
-    ways = cost_distance(grid, siting.height, toll, _GRADE, spots)
-    warmth, routes = siting.pick(siting.arrays["temperature"]).ravel(), []
-    pasture = (siting.level * (1.2 - trees) * siting.open).ravel()
+    noise = np.exp(np.tanh(perlin(grid, int(siting.random.integers(2**31)), grid.size_m / 25, 2)))
+    cost = np.where(passable, noise + trees + 6 * siting.wet + 4 * siting.steepness, BARRED)
+    search = cost_distance(grid, siting.height, cost, _GRADE, spots)
+    temperature, routes = siting.pick(siting.arrays["temperature"]).ravel(), []
+    pasture = (siting.levelness * (1.2 - trees) * siting.usable).ravel()
     for number, spot in enumerate(spots):
-        own = np.flatnonzero((ways.owner == number) & (ways.parent >= 0))
-        contrast = abs(warmth[own] - warmth[spot])
-        merit = pasture[own] * ways.cost[own] * (0.5 + contrast / (contrast.max(initial=0) + 1e-6))
-        cells = ways.back(own[merit.argmax()])[::-1] if len(own) else [spot, spot]
-        routes.append(_line(siting.places.flat[spot], ways.line(cells, siting.fine), siting))
+        own = np.flatnonzero((search.owner == number) & (search.parent >= 0))
+        contrast = abs(temperature[own] - temperature[spot])
+        score = (
+            pasture[own] * search.cost[own] * (0.5 + contrast / (contrast.max(initial=0) + 1e-6))
+        )
+        cells = search.back(own[score.argmax()])[::-1] if len(own) else [spot, spot]
+        routes.append(
+            _smooth_route(siting.places.flat[spot], search.line(cells, siting.fine), siting)
+        )
     return routes

@@ -1,4 +1,4 @@
-"""A history: who settled each cell and when, and the towns and borders that they left."""
+"""The history stage: who settled each cell and when, and their towns and borders."""
 
 from typing import Any
 
@@ -17,13 +17,14 @@ from ..common.strategy_settings import HistorySettings
 from ..sites.settings import SiteSettings
 from ..sites.towns import from_borders_m, town_radius_m, town_rows
 from .cells import sides_of
-from .peoples import livelihood, settle
+from .peoples import food_supply, settle
 from .provinces import PROVINCE_MAPS
 
-# A people's line runs this share of the way from a side toward its cell's middle.
+# A border is drawn this fraction of the way from a cell's side to its centre, so that the borders
+# of two peoples lie side by side.
 _INSET = 0.1
 _POINTS_PER_SIDE = 17
-# Poorer ground than this gets no town.
+# The least `town_suitability` at which a town is founded.
 _FIT_FOR_BUILDING = 0.15
 
 
@@ -32,20 +33,23 @@ def _towns(
     sites: SiteSettings,
     plan: PlanningGrid,
     cells: Any,
-    fed: np.ndarray,
+    food: np.ndarray,
     seed: int,
 ) -> np.ndarray:
-    """Found each people's first town near its cradle, and the others on the best land left."""
+    """Return rows of `SITES`: a capital for each people, then towns on the best land left.
+
+    A capital lies on the land that its people settled earliest.
+    """
     arrays, cell = plan.arrays, plan.pick(plan.arrays["cell"])
     radius_m = town_radius_m(sites)
-    ground, people, year = plan.building_ground(radius_m), cells.people[cell], cells.year[cell]
+    ground, people, year = plan.town_suitability(radius_m), cells.people[cell], cells.year[cell]
     if "region" in arrays:
         # A town on a border would stand in the way of its wall.
         ground *= from_borders_m(plan.pick(arrays["region"]), plan.grid) > 1.5 * radius_m
-    merit = fed * ground * (1.5 - year / settings.years)
+    score = food * ground * (1.5 - year / settings.years)
     fit = np.flatnonzero((people != NONE) & (ground > _FIT_FOR_BUILDING) & plan.mainland)
     hubs = REGIONS.read(arrays)
-    fit, plots = fit[np.argsort(-merit.flat[fit], kind="stable")], Plots(plan.fine, arrays)
+    fit, plots = fit[np.argsort(-score.flat[fit], kind="stable")], Plots(plan.fine, arrays)
     plots.claim(hubs.x + 1j * hubs.y, plan.grid.cell_m)
     apart_m = 0.7 * plan.grid.cell_m * np.sqrt((people != NONE).sum() / max(settings.towns, 1))
     spots = np.empty(0, int)
@@ -62,11 +66,15 @@ def _towns(
     founded = np.floor(year.flat[spots] + wait * (settings.years - year.flat[spots]))
     spots, founded = spots[order := np.argsort(founded, kind="stable")], founded[order]
     region = plan.pick(arrays["region"]).flat[spots] if "region" in arrays else 0
-    columns = {"owner": people.flat[spots], "year": founded, "score": merit.flat[spots]}
+    columns = {"owner": people.flat[spots], "year": founded, "score": score.flat[spots]}
     return town_rows(plan, spots, radius_m, sites.size, **columns, region=region)
 
 
 def _borders(cells: Any, grid: Grid, arrays: Arrays) -> dict[str, np.ndarray]:
+    """Return the arrays of `BORDERS`: the sides of settled cells that ever faced other land.
+
+    A side between two cells of one people is a border until the later one is settled.
+    """
     cell, other, start, end = sides_of(cells, grid)
     own, beyond = cells[cell], cells[other]
     until = np.where((beyond.people == own.people) & (other != NONE), beyond.year, NONE)
@@ -76,7 +84,7 @@ def _borders(cells: Any, grid: Grid, arrays: Arrays) -> dict[str, np.ndarray]:
     lines += _INSET * (own.x + 1j * own.y)[:, None] - _INSET * lines
     lines = wrap_onto_map(clamp_to_map(lines, grid), grid)
     z = sample_at(arrays["height"], grid, lines) + sample_at(arrays["water_depth"], grid, lines)
-    # The shore is border enough.
+    # Leave out the stretches that lie in the sea.
     ashore = sample_at(arrays["water_kind"], grid, lines) != Water.SEA
     edges = np.diff(ashore.astype(np.int8), prepend=0, append=0)
     (side, first), last = np.nonzero(edges > 0), np.nonzero(edges < 0)[1]
@@ -91,14 +99,14 @@ def _run(
     settings: HistorySettings, sites: SiteSettings, grid: Grid, seed: int, arrays: Arrays
 ) -> Arrays:
     plan, cells = PlanningGrid(grid, arrays), CELLS.read(arrays)
-    fed, ashore = livelihood(plan), arrays["water_kind"] != Water.SEA
-    cradles = cells[numbers := settle(settings, plan, cells, fed, seed)]
+    food, ashore = food_supply(plan), arrays["water_kind"] != Water.SEA
+    origins = cells[numbers := settle(settings, plan, cells, food, seed)]
     return {
         "people": (cells.people + 1).astype(np.uint8)[arrays["cell"]] * ashore,
         "settled": np.where(ashore, cells.year[arrays["cell"]], np.float32(NONE)),
         CELLS.name: CELLS.stored(cells),
-        PEOPLES.name: PEOPLES.rows(cell=numbers, x=cradles.x, y=cradles.y, z=cradles.z),
-        SITES.name: SITES.extended(arrays, _towns(settings, sites, plan, cells, fed, seed)),
+        PEOPLES.name: PEOPLES.rows(cell=numbers, x=origins.x, y=origins.y, z=origins.z),
+        SITES.name: SITES.extended(arrays, _towns(settings, sites, plan, cells, food, seed)),
         **_borders(cells, grid, arrays),
     }
 

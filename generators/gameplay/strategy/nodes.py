@@ -1,4 +1,4 @@
-"""Places resource nodes and herds: the same number in each home, and the rest in between."""
+"""Places resource nodes and herds: the same number in each home, and the rest outside them."""
 
 import numpy as np
 
@@ -17,27 +17,27 @@ _NODES = tuple(each for each in Resource if each != Resource.ANIMAL)
 
 
 def _habitat(resource: Resource, siting: Siting) -> np.ndarray:
-    """Return how likely each place is to hold a node."""
+    """Return each planning sample's relative chance of holding a node of this resource."""
     trees, mild = (siting.pick(siting.arrays[name]) for name in ("forest", "temperature"))
     mild, hilly = smoothstep(-4, 6, mild), smoothstep(0.05, 0.35, siting.steepness)
     match resource:
         case Resource.GRASS | Resource.ANIMAL:
-            return mild * (1 - trees) * siting.level**4
+            return mild * (1 - trees) * siting.levelness**4
         case Resource.BUSH:
-            return mild * (0.2 + 4 * trees * (1 - trees)) * siting.level**2
+            return mild * (0.2 + 4 * trees * (1 - trees)) * siting.levelness**2
         case Resource.TREE:
-            return mild * (0.1 + trees) * siting.level**2
-    return (0.15 + hilly) * siting.level * (1.1 - trees)
+            return mild * (0.1 + trees) * siting.levelness**2
+    return (0.15 + hilly) * siting.levelness * (1.1 - trees)
 
 
-class _Sowing:
+class _ResourcePlacer:
     """Places one type of resource."""
 
     def __init__(self, resource: Resource, settings: ResourceSettings, siting: Siting) -> None:
         self._resource, self._siting, arrays = resource, siting, siting.arrays
         names = (province_field(resource, layer) for layer in range(1 + settings.twice))
         self._provinces = np.stack([siting.pick(arrays[name]).ravel() for name in names])
-        # The best fall by chance, in proportion to the habitat.
+        # Weighted sampling without replacement: rank by weight over an exponential variate.
         chance = siting.random.standard_exponential(siting.grid.shape, np.float32) + 1e-9
         self._ranked = siting.ranked(resource.site, (_habitat(resource, siting) + 1e-3) / chance)
 
@@ -46,8 +46,8 @@ class _Sowing:
         columns = {"variant": PROVINCES.read(siting.arrays).variant[province], "owner": province}
         return siting.add(self._resource.site, siting.places.flat[spots], **columns)
 
-    def at_home(self, homes: np.ndarray, radii_m: np.ndarray, count: int) -> None:
-        """`homes` holds each sample's faction, counted from 1."""
+    def place_in_homes(self, homes: np.ndarray, radii_m: np.ndarray, count: int) -> None:
+        """Add `count` nodes to each home. `homes` holds each sample's faction, from 1."""
         siting, homes, found = self._siting, homes.ravel()[self._ranked], [np.empty(0, int)]
         for number, home_m in enumerate(radii_m):
             own = self._ranked[homes == number + 1]
@@ -57,8 +57,11 @@ class _Sowing:
         spots = np.concatenate(found)
         self._add(spots, np.arange(len(spots)) % max(count, 1) % len(self._provinces))
 
-    def in_the_wilds(self, where: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-        """Return the flat indices and the rows of the sites. Each province gets one, if it can."""
+    def place_outside_homes(self, where: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """Add `count` sites within the mask `where`, with one in each province if possible.
+
+        Return their flat indices, and their rows in `SITES`.
+        """
         siting, kind = self._siting, self._resource.site
         ranked = self._ranked[where.ravel()[self._ranked]]
         spots: list[int] = []
@@ -81,19 +84,19 @@ def _run(
 ) -> Arrays:
     found: dict[str, np.ndarray] = {}
     siting, factions = Siting(grid, arrays, seed, site.size), FACTIONS.read(arrays)
-    homes, wilds = np.zeros(siting.grid.shape, int), np.ones(siting.grid.shape, bool)
+    homes, outside = np.zeros(siting.grid.shape, int), np.ones(siting.grid.shape, bool)
     for number, faction in enumerate(factions, start=1):
         start = siting.sites()[int(faction.site)]
         reach = distance(siting.places, complex(start.x, start.y), grid) / faction.home_m
         # Nothing lies on a home's rim, where rounding would decide whose it is.
-        homes[reach < 0.99], wilds[reach < 1.01] = number, False
+        homes[reach < 0.99], outside[reach < 1.01] = number, False
     for resource in _NODES:
-        sowing = _Sowing(resource, settings, siting)
-        sowing.at_home(homes, factions.home_m, settings.home_nodes)
-        sowing.in_the_wilds(wilds, settings.nodes)
+        placer = _ResourcePlacer(resource, settings, siting)
+        placer.place_in_homes(homes, factions.home_m, settings.home_nodes)
+        placer.place_outside_homes(outside, settings.nodes)
     if settings.herds:
-        passable, sowing = rangeland(siting), _Sowing(Resource.ANIMAL, settings, siting)
-        spots, rows = sowing.in_the_wilds(wilds & passable, settings.herds)
+        passable, placer = rangeland(siting), _ResourcePlacer(Resource.ANIMAL, settings, siting)
+        spots, rows = placer.place_outside_homes(outside & passable, settings.herds)
         found |= MIGRATIONS.written(migrations(siting, spots, passable), herd=rows)
     sites = siting.sites()
     nodes = sites[sites.kind >= Site.GRASS_NODE]

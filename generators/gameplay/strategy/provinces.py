@@ -15,15 +15,18 @@ from ...schema.water import Water
 from ..common.planning_grid import PlanningGrid
 from ..common.strategy_settings import ResourceSettings
 from ..common.walking_settings import WalkingSettings
-from ..regions.layout import relaxed
+from ..regions.layout import lloyd_relaxation
 from .cells import mean_by_cell
 
-# How far chance outweighs the climate in the choice of a variant.
+# The weight of randomness against climate in the choice of a variant.
 _CHANCE = 0.3
 
 
 def province_field(resource: Resource, layer: int) -> str:
-    """Name the field that holds a row's number in `PROVINCES` plus 1, and 0 at sea."""
+    """Return the name of the map of a resource's provinces. `layer` is 0 or 1.
+
+    The map holds a row's number in `PROVINCES` plus 1, and 0 at sea.
+    """
     return f"province_{resource.key}" + ("_2" if layer else "")
 
 
@@ -47,10 +50,10 @@ def _run(
     rows: list[np.ndarray] = []
     for resource in Resource:
         random = np.random.default_rng(derive(seed, resource.key))
-        groups, seats = [], []
+        groups, centre_cells = [], []
         for _ in range(layers):
-            # Few rounds, or every type would end with the same borders.
-            centres = relaxed(
+            # Relax only twice. With more rounds, all resources would converge on the same borders.
+            centres = lloyd_relaxation(
                 places[used], random.choice(places[used], count, replace=False), grid, 2
             )
             own = np.empty(count, int)
@@ -58,11 +61,12 @@ def _run(
                 free = np.setdiff1d(used, own[:number])
                 own[number] = free[distance(places[free], centre, grid).argmin()]
             groups.append(distance(places[:, None], places[own], grid).argmin(axis=1))
-            seats.append(cells[own])
+            centre_cells.append(cells[own])
         climates = np.concatenate([mean_by_cell(each[used], warmth, count) for each in groups])
         misfit = abs(climates[:, None] - [each.warmth for each in VARIANTS[resource]])
+        # Give each province a different variant, so that the total mismatch in climate is least.
         _, variants = linear_sum_assignment(misfit + _CHANCE * random.random(misfit.shape))
-        for layer, (group, seat) in enumerate(zip(groups, seats, strict=True)):
+        for layer, (group, seat) in enumerate(zip(groups, centre_cells, strict=True)):
             numbers = (group + count * len(rows) + 1).astype(np.uint8)
             found[province_field(resource, layer)] = numbers[arrays["cell"]] * dry
             columns = {"resource": resource, "layer": layer, "x": seat.x, "y": seat.y, "z": seat.z}

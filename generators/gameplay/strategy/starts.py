@@ -1,4 +1,8 @@
-"""Finds starts whose homes are alike in land and water, and as far apart as that allows."""
+"""Finds fair starts for factions: far apart, with homes that are alike in land and water.
+
+A home is the disc around a start. Sets of starts are found on the planning grid, and the best one
+that is also fair on the world's own grid is taken. All constants are set by eye.
+"""
 
 import numpy as np
 from scipy import fft
@@ -21,42 +25,59 @@ from ..sites.settings import SiteSettings
 _WATERED = 0.25
 # The least share of a home that is land to walk on.
 _LEAST_LAND = 0.4
+# The least radius of a home, in planning cells.
 _FEWEST_CELLS = 3
 _CANDIDATES, _TRIED_STARTS = 1500, 1200
-# Of the tolerance. A measure on the world's own samples differs a little from the survey's.
-_USED = 0.7
+# The fraction of the tolerance that the search uses. The rest is a margin, since areas on the
+# planning grid differ a little from those on the world's.
+_TOLERANCE_FRACTION = 0.7
 
 
 @kernel
-def _spread_out(
-    spots: np.ndarray, firsts: np.ndarray, ratio: float, sides: np.ndarray, chosen: np.ndarray
+def _sample_fair_starts(
+    candidates: np.ndarray,
+    firsts: np.ndarray,
+    ratio: float,
+    periods: np.ndarray,
+    chosen: np.ndarray,
 ) -> np.ndarray:
-    """From each first spot, add the furthest that keeps all alike. Return the least distances.
+    """Run farthest-point sampling from each of `firsts`, among candidates that keep it fair.
 
-    Spots are rows of x, y, land and water.
+    `candidates` are rows of x, y, land and watered land. Within a set, the largest of either area
+    is at most `ratio` times the smallest. Each row of `chosen` receives one set. Return each set's
+    least distance between two starts, which is 0 if it could not be completed.
     """
     least = np.zeros(len(firsts))
     for trial, last in enumerate(firsts):
-        away = np.full(len(spots), 1e30)
-        low, high = spots[last, 2:].copy(), spots[last, 2:].copy()
+        away = np.full(len(candidates), 1e30)
+        low, high = candidates[last, 2:].copy(), candidates[last, 2:].copy()
         chosen[trial, 0], least[trial] = last, 1e30
         for number in range(1, chosen.shape[1]):
-            for each in range(len(spots)):
-                dx, dy = abs(spots[each, 0] - spots[last, 0]), abs(spots[each, 1] - spots[last, 1])
-                dx, dy = min(dx, abs(sides[0] - dx)), min(dy, abs(sides[1] - dy))
-                land, water = spots[each, 2], spots[each, 3]
+            for each in range(len(candidates)):
+                dx, dy = (
+                    abs(candidates[each, 0] - candidates[last, 0]),
+                    abs(candidates[each, 1] - candidates[last, 1]),
+                )
+                dx, dy = min(dx, abs(periods[0] - dx)), min(dy, abs(periods[1] - dy))
+                land, water = candidates[each, 2], candidates[each, 3]
                 alike = (land <= low[0] * ratio) & (high[0] <= land * ratio)
                 alike &= (water <= low[1] * ratio) & (high[1] <= water * ratio)
                 away[each] = min(away[each], (dx * dx + dy * dy) * alike)
             last = np.argmax(away)
             for k in range(2):
-                low[k], high[k] = min(low[k], spots[last, 2 + k]), max(high[k], spots[last, 2 + k])
+                low[k], high[k] = (
+                    min(low[k], candidates[last, 2 + k]),
+                    max(high[k], candidates[last, 2 + k]),
+                )
             chosen[trial, number], least[trial] = last, min(least[trial], away[last])
     return np.sqrt(least)
 
 
-def _within(values: np.ndarray, radius_m: float, plan: PlanningGrid) -> np.ndarray:
-    """Return the square metres that `values` cover within a radius of each sample."""
+def _area_within(values: np.ndarray, radius_m: float, plan: PlanningGrid) -> np.ndarray:
+    """Return the area in m² that `values` cover within a radius of each sample.
+
+    This is a convolution with a disc by FFT, zero-padded along any axis that does not wrap.
+    """
     grid = plan.grid
     margin = min(int(radius_m / grid.cell_m) + 1, grid.resolution)
     shape = [
@@ -70,8 +91,8 @@ def _within(values: np.ndarray, radius_m: float, plan: PlanningGrid) -> np.ndarr
     return sums[: grid.rows, : grid.columns].round(3).clip(0) * grid.cell_m**2
 
 
-def _grounds(siting: Siting, radius_m: float) -> np.ndarray:
-    """Return where the land that counts is, and where the watered land is."""
+def _land_masks(siting: Siting, radius_m: float) -> np.ndarray:
+    """Return two masks on the fine grid: dry, reachable land, and its part near fresh water."""
     arrays, fine = siting.arrays, siting.fine
     land = (arrays["reachable"] > 0) & (arrays["water_depth"] == 0)
     fresh, reach_m = arrays["water_kind"] > Water.SEA, max(_WATERED * radius_m, fine.cell_m)
@@ -80,27 +101,33 @@ def _grounds(siting: Siting, radius_m: float) -> np.ndarray:
     )
 
 
-def _proposals(
+def _candidate_starts(
     settings: FactionSettings, siting: Siting, grounds: np.ndarray, radius_m: float
 ) -> np.ndarray:
-    """Return rows of starts whose homes seem alike and do not overlap, the best first."""
-    land, water = (_within(siting.mean(each), radius_m, siting) for each in grounds)
+    """Return sets of starts, best first, whose homes are disjoint and alike when coarse."""
+    land, water = (_area_within(siting.mean(each), radius_m, siting) for each in grounds)
     keep_m = siting.radius_m(Site.FACTION)
-    fits = siting.open & (siting.room_m >= min(keep_m, siting.room_m.max()))
+    fits = siting.usable & (siting.clearance_m >= min(keep_m, siting.clearance_m.max()))
     spots = np.flatnonzero(fits & (land >= _LEAST_LAND * np.pi * radius_m**2))
-    spots = spots[np.argsort(-siting.level.flat[spots] * siting.random.uniform(0.3, 1, len(spots)))]
+    spots = spots[
+        np.argsort(-siting.levelness.flat[spots] * siting.random.uniform(0.3, 1, len(spots)))
+    ]
     spots = spots[siting.plots.free(siting.places.flat[spots[:_CANDIDATES]], keep_m)]
     places, land, water = (each.flat[spots] for each in (siting.places, land, water))
     firsts = np.arange(min(len(spots), max(_TRIED_STARTS // settings.count, 40)))
     chosen = np.zeros((len(firsts), settings.count), np.int64)
-    rows, ratio = np.c_[places.real, places.imag, land, water], 1 + _USED * settings.tolerance
-    apart_m = _spread_out(rows, firsts, ratio, siting.plots.sides, chosen)
-    merit = apart_m * land[firsts] * (water[firsts] / land[firsts] + 0.01) ** 0.3
-    order = np.lexsort((-merit, water[firsts] == 0))
+    rows, ratio = (
+        np.c_[places.real, places.imag, land, water],
+        1 + _TOLERANCE_FRACTION * settings.tolerance,
+    )
+    apart_m = _sample_fair_starts(rows, firsts, ratio, siting.plots.periods_m, chosen)
+    score = apart_m * land[firsts] * (water[firsts] / land[firsts] + 0.01) ** 0.3
+    order = np.lexsort((-score, water[firsts] == 0))
     return places[chosen[order[apart_m[order] >= 2 * radius_m]]]
 
 
-def _homes(starts: np.ndarray, radius_m: float, grid: Grid) -> np.ndarray:
+def _home_map(starts: np.ndarray, radius_m: float, grid: Grid) -> np.ndarray:
+    """Return a map of each sample's faction, counted from 1, with 0 outside all homes."""
     home = np.zeros(grid.shape, np.uint8)
     x, y = (np.arange(n) * grid.cell_m for n in grid.shape[::-1])
     for number, start in enumerate(starts, start=1):
@@ -110,7 +137,7 @@ def _homes(starts: np.ndarray, radius_m: float, grid: Grid) -> np.ndarray:
     return home
 
 
-def _no_room(
+def _no_room_error(
     settings: FactionSettings, radius_m: float, reached: np.ndarray, siting: Siting
 ) -> OrogenError:
     dry = siting.arrays["water_kind"] == Water.NONE
@@ -134,14 +161,14 @@ def _run(
     siting, numbers = Siting(grid, arrays, seed, sites.size), np.arange(settings.count)
     least_m = max(_FEWEST_CELLS * siting.grid.cell_m, 2 * siting.radius_m(Site.FACTION))
     radius_m = float(np.float32(max(settings.home_m, least_m)))
-    grounds = _grounds(siting, radius_m)
-    for starts in _proposals(settings, siting, grounds, radius_m):
-        home = _homes(starts, radius_m, grid)
+    grounds = _land_masks(siting, radius_m)
+    for starts in _candidate_starts(settings, siting, grounds, radius_m):
+        home = _home_map(starts, radius_m, grid)
         counts = np.array([np.bincount(home[e], minlength=settings.count + 1)[1:] for e in grounds])
         if (counts.max(axis=1) <= counts.min(axis=1) * (1 + settings.tolerance)).all():
             break
     else:
-        raise _no_room(settings, radius_m, grounds[0], siting)
+        raise _no_room_error(settings, radius_m, grounds[0], siting)
     rows = siting.add(Site.FACTION, starts, variant=numbers, owner=numbers)
     land_m2, water_m2 = counts * grid.cell_m**2
     return {

@@ -12,7 +12,7 @@ from orogen.generators.algorithms.mesh.surface import Lattice
 from orogen.generators.algorithms.planar.least_cost import BARRED, cost_distance
 from orogen.generators.algorithms.planar.polylines import arc_lengths, resample
 from orogen.generators.core.grid import Grid
-from orogen.generators.gameplay.paths.grading import ease, heights_at, lattice_weights
+from orogen.generators.gameplay.paths.grading import heights_at, lattice_weights, limit_grade
 from orogen.generators.gameplay.paths.profile import Network
 
 
@@ -105,7 +105,7 @@ def test_a_profile_and_the_ground_under_it_keep_to_any_grade(seed, grade):
     assert (abs(z[steps + 1] - z[steps]) <= grade * network.runs_m + 1e-4).all()
     values, free = height.ravel().copy(), np.full(height.size, 1e9)
     values[surfaces[0][0]] = z[:, None]
-    assert ease(values, (-free, free), surfaces, steps, grade * network.runs_m) is None
+    assert limit_grade(values, (-free, free), surfaces, steps, grade * network.runs_m) is None
     for z in (heights_at(values, each) for each in surfaces):
         assert (abs(z[steps + 1] - z[steps]) <= grade * network.runs_m + 1e-4).all()
 
