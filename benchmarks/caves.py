@@ -17,7 +17,7 @@ import numpy as np
 
 import orogen
 from orogen.generators.caves import carving
-from orogen.generators.caves.marching import surface
+from orogen.generators.caves.marching import extract_surface
 from orogen.generators.caves.volume import SIDE
 
 MOST_SECONDS, MOST_BYTES, ROUNDS, SEEDS = 10, 1e9, 3, 10
@@ -60,7 +60,7 @@ def seconds_of(job: Any, *arguments: Any) -> float:
 def measure(settings: dict[str, Any]) -> dict[str, Any]:
     seconds = [made(settings).timings["caves"] for _ in range(ROUNDS)]
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
-    with patch.object(carving, "surface", wraps=surface) as meshing:
+    with patch.object(carving, "extract_surface", wraps=extract_surface) as meshing:
         triangles = len(made(settings).arrays["caves.triangles"])
     (volume,) = meshing.call_args.args
     dense = MEASURES["filled_out"](volume)
@@ -68,7 +68,8 @@ def measure(settings: dict[str, Any]) -> dict[str, Any]:
     from skimage.measure import marching_cubes
 
     rounds = [
-        (seconds_of(surface, volume), seconds_of(marching_cubes, dense, 0.5)) for _ in seconds
+        (seconds_of(extract_surface, volume), seconds_of(marching_cubes, dense, 0.5))
+        for _ in seconds
     ]
     return {
         "shape": dense.shape[::-1],

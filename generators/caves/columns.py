@@ -17,13 +17,14 @@ from .stone import Stone
 from .volume import SIDE, Volume, new_volume
 from .zones import COVER, Zone
 
+# An estimate of the peak memory for each fine column.
 _BYTES_PER_COLUMN = 900
-# Coarse columns that stay as they are: along a zone's edge for the seam, and around guarded ground.
-_MARGIN, _GUARDED = 3, 2.5
+# In coarse columns: the uncarved border left for the seam, and the margin around protected ground.
+_MARGIN, _PROTECTED_MARGIN = 3, 2.5
 
 
-def doubled(values: np.ndarray) -> np.ndarray:
-    """Return a map of the coarse columns for the fine ones."""
+def upsample_2x(values: np.ndarray) -> np.ndarray:
+    """Upsample a map linearly from the coarse columns to the fine ones."""
     for _ in range(2):
         values = values.repeat(2, axis=0)
         values[1:-1:2] = (values[:-2:2] + values[2::2]) / 2
@@ -31,52 +32,62 @@ def doubled(values: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(values)
 
 
-def _guard(*gaps_m: np.ndarray, cell_m: float) -> np.ndarray:
-    return smoothstep(_GUARDED * cell_m, cell_m, np.min(gaps_m, axis=0))
+def _protection(*gaps_m: np.ndarray, cell_m: float) -> np.ndarray:
+    """Return 1 on and beside protected ground, fading to 0, given maps of the distance to it."""
+    return smoothstep(_PROTECTED_MARGIN * cell_m, cell_m, np.min(gaps_m, axis=0))
 
 
 @dataclass(frozen=True)
 class Columns:
-    """Maps in metres. `top` has every column, and the others the coarse ones, twice as wide."""
+    """Maps [y, x] over a zone. `top` covers the fine columns, and the others the coarse ones.
+
+    Lengths are in metres. `cell_m` is the side of a coarse column, twice that of a fine one.
+    """
 
     corner: complex
     cell_m: float
     top: np.ndarray
     bottom: np.ndarray
-    # The distance from the zone's edge, from what is built and from fresh water.
+    # The distance to the zone's edge, to built ground and to fresh water.
     edge_m: np.ndarray
     unbuilt_m: np.ndarray
     dry_m: np.ndarray
-    # The share of weather that the user's boxes let in.
+    # The strength of weathering and rain from 0 to 1, from the cave layers' weights and masks.
     cover: np.ndarray
-    sag: np.ndarray
+    strata_offset: np.ndarray
 
     def land(self, sea_m: float | None, seed: int) -> ZoneMap:
-        unguarded_m = np.minimum(self.unbuilt_m, self.dry_m) - _GUARDED * self.cell_m
+        """Return fresh maps on which to plan the zone's landforms."""
+        unguarded_m = np.minimum(self.unbuilt_m, self.dry_m) - _PROTECTED_MARGIN * self.cell_m
         free_m = np.minimum(self.edge_m, unguarded_m).clip(0)
         maps = self.top[::2, ::2].copy(), self.edge_m, self.unbuilt_m, free_m, self.bottom
         return ZoneMap(self.corner, self.cell_m, *maps, sea_m, seed)
 
     def built(self) -> np.ndarray:
-        """Return a guard for the fine columns that leaves out fresh water."""
-        return doubled(_guard(self.unbuilt_m, cell_m=self.cell_m))
+        """Return the fine columns' protection for built ground alone, without fresh water."""
+        return upsample_2x(_protection(self.unbuilt_m, cell_m=self.cell_m))
 
     def uncarved(self, stone: Stone, fine: bool) -> tuple[Volume, Frame]:
+        """Return a new volume of fine or coarse voxels, and its frame."""
         cell_m = self.cell_m
         floor_m = float(np.floor(float(self.top.min()) / cell_m - SIDE) * cell_m)
         levels = SIDE * int((self.top.max() - floor_m) / cell_m / SIDE + 1.5)
-        guard = _guard(self.unbuilt_m, self.dry_m, cell_m=cell_m)
-        maps = [smoothstep(0, 2 * cell_m, self.edge_m), guard, self.bottom, self.sag]
-        freedom, guard, bottom, sag = map(doubled, maps) if fine else maps
+        protection = _protection(self.unbuilt_m, self.dry_m, cell_m=cell_m)
+        maps = [smoothstep(0, 2 * cell_m, self.edge_m), protection, self.bottom, self.strata_offset]
+        erosion_mask, protection, bottom, strata_offset = map(upsample_2x, maps) if fine else maps
         step = 1 if fine else 2
         voxel_m, top = step * cell_m / 2, self.top[::step, ::step]
-        limits = freedom, guard, (bottom - floor_m) / voxel_m
+        limits = erosion_mask, protection, (bottom - floor_m) / voxel_m
         volume = new_volume(2 * levels // step, (top - floor_m) / voxel_m, *limits)
-        return volume, Frame(self.corner.real, self.corner.imag, floor_m, voxel_m, sag, stone)
+        return volume, Frame(
+            self.corner.real, self.corner.imag, floor_m, voxel_m, strata_offset, stone
+        )
 
 
-def _sampled(values: np.ndarray, grid: Grid, places: np.ndarray, order: int = 1) -> np.ndarray:
-    """Return a field at a rectangle of places."""
+def _sample_window(
+    values: np.ndarray, grid: Grid, places: np.ndarray, order: int = 1
+) -> np.ndarray:
+    """Interpolate a field at a regular grid of x + iy, by a spline of this `order`."""
     y, x = places.imag / grid.cell_m, places.real / grid.cell_m
     first = [max(int(each.flat[0]) - 8, 0) for each in (y, x)]
     window = values[first[0] : int(y.flat[-1]) + 9, first[1] : int(x.flat[-1]) + 9]
@@ -84,17 +95,23 @@ def _sampled(values: np.ndarray, grid: Grid, places: np.ndarray, order: int = 1)
     return ndimage.map_coordinates(window, cells, np.float32, order, mode="nearest")
 
 
-def _heights(grid: Grid, arrays: Arrays, places: np.ndarray, guard: np.ndarray) -> np.ndarray:
+def _heights(grid: Grid, arrays: Arrays, places: np.ndarray, protection: np.ndarray) -> np.ndarray:
+    """Return the terrain's heights at a regular grid of x + iy."""
     if len(vertices := arrays["mesh.vertices"]):
         x, y = places.real.ravel(), places.imag.ravel()
         return Facets(vertices).ground(x, y)[0].reshape(places.shape)
-    # Curved, as smooth shading makes the cells look, but for what has water or buildings on it.
-    top = _sampled(arrays["height"], grid, places, 3)
-    return top + guard * (_sampled(arrays["height"], grid, places) - top) if guard.any() else top
+    # Bicubic, to match the look of smooth shading. Protected ground stays bilinear, so that it
+    # still fits the water and buildings on it.
+    top = _sample_window(arrays["height"], grid, places, 3)
+    return (
+        top + protection * (_sample_window(arrays["height"], grid, places) - top)
+        if protection.any()
+        else top
+    )
 
 
 def columns_of(zone: Zone, voxel_m: float, grid: Grid, arrays: Arrays) -> Columns:
-    """`arrays` has the masks `built` and `wet` beside the world's own."""
+    """Sample the world under a zone. `arrays` must also hold the masks `built` and `wet`."""
     (west, south, east, north), cell_m = zone.bounds.tolist(), 2 * voxel_m
     wide, long = 2 * SIDE * np.ceil(zone.sides_m / cell_m / SIDE).astype(int)
     require_memory(wide * long, _BYTES_PER_COLUMN, f"A cave zone of {wide} by {long} voxels")
@@ -105,10 +122,10 @@ def columns_of(zone: Zone, voxel_m: float, grid: Grid, arrays: Arrays) -> Column
 
     inside_m, depth_m = zone.inside_m(x + 1j * y)
     within_m = np.min([x - west, y - south, east - x, north - y], axis=0) - _MARGIN * cell_m
-    cover = _sampled(arrays[COVER], grid, on_map) if COVER in arrays else np.ones(x.shape)
+    cover = _sample_window(arrays[COVER], grid, on_map) if COVER in arrays else np.ones(x.shape)
     edge_m = np.min([inside_m, within_m, distance_m(cover > 0.02, cell_m)], axis=0)
     gaps_m = [distance_m(sample_at(arrays[n], grid, on_map) == 0, cell_m) for n in ("built", "wet")]
-    top = _heights(grid, arrays, places, doubled(_guard(*gaps_m, cell_m=cell_m)))
+    top = _heights(grid, arrays, places, upsample_2x(_protection(*gaps_m, cell_m=cell_m)))
     return Columns(
         complex(west, south),
         cell_m,
@@ -118,5 +135,5 @@ def columns_of(zone: Zone, voxel_m: float, grid: Grid, arrays: Arrays) -> Column
         unbuilt_m=gaps_m[0],
         dry_m=gaps_m[1],
         cover=cover,
-        sag=_sampled(arrays[STRATA_OFFSET], grid.coarse(), on_map),
+        strata_offset=_sample_window(arrays[STRATA_OFFSET], grid.coarse(), on_map),
     )

@@ -1,78 +1,114 @@
-"""Cuts a cross-section out of the rock, column by column: a floor, two walls and a vault."""
+"""Subtracts a passage from the volume, column by column: a floor, two walls and a vault.
+
+For a voxel at height z and a distance u from the centreline, the approximate signed distance to the
+walls or the elliptical vault is positive inside the passage:
+
+    w = half_width + flare * max(z - floor, 0)
+    d = w - |u|                                                       up to the springline
+    d = min(w, rise) * (1 - hypot(u / w, (z - springline) / rise))    above it
+
+Noise displaces u by `sway`, and hardness reduces d by `rough` and `broken`. The voxel is then
+carved to the fraction at a depth of -min(d, z - floor), within the volume's limits.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..core.jit import kernel
-from .frame import Frame, grain_at, hardness_at, in_strata
+from .frame import Frame, detail_hardness_at, hardness_at, strata_coordinates
 from .stone import noise
-from .volume import BAND, SIDE, Volume, fraction, is_full, lower, put, solid, uncarved, worked
+from .volume import (
+    BAND,
+    SIDE,
+    Volume,
+    carve_voxel,
+    get_voxel,
+    is_full,
+    run_resumable,
+    set_voxel,
+    solid_fraction,
+    uncarved,
+)
 
-# For walls without a vault.
+# A springline so high that the cut is open to the sky.
 OPEN_M = 1e6
 
 
 @dataclass(frozen=True)
 class Cut:
-    """Lengths in metres, of which each is one number or has one for each column."""
+    """A cross-section for each of the (y, x) `columns`.
+
+    Lengths are in metres. Each is a scalar, or an array with one value per column.
+    """
 
     columns: tuple[np.ndarray, ...]
-    # The column's distance from the middle of the section, and the section's half width.
-    aside: np.ndarray
-    half: np.ndarray | float
+    # The column's distance from the centreline, and the section's half width.
+    offset: np.ndarray
+    half_width: np.ndarray | float
     floor: np.ndarray | float
-    # Where the vault sets out from the walls, and how far it rises from there.
-    spring: np.ndarray | float = OPEN_M
+    # The elevation at which the walls turn into the vault, and the vault's height above that.
+    springline: np.ndarray | float = OPEN_M
     rise: np.ndarray | float = OPEN_M
-    # How far soft rock gives way beyond the section, and how far its middle swings with height.
+    # How far walls move per unit of hardness, and how far the centreline meanders with height.
     rough: np.ndarray | float = 0
     sway: np.ndarray | float = 0
-    # What the half width gains with each metre of height.
+    # The gain in half width per metre of height.
     flare: np.ndarray | float = 0
-    # The half width over which silt makes good any hole in the floor.
+    # Within this distance of the centreline, holes in the floor are filled so that it can be
+    # walked.
     tread: np.ndarray | float = 0
-    # How far its walls and its vault break away along their beds and joints.
+    # How far walls move per unit of small-scale hardness, which shows beds and joints.
     broken: float = 0
 
 
 @kernel
-def _hollow(volume: Volume, start: int, frame: Frame, places: np.ndarray, cuts: np.ndarray) -> int:
+def _cut_columns(
+    volume: Volume, start: int, frame: Frame, places: np.ndarray, cuts: np.ndarray
+) -> int:
+    """Carve from column `start` on. `cuts` has a row of `Cut`'s values for each, in voxels."""
     levels = SIDE * len(volume.rows)
     for index in range(start, len(cuts)):
         if is_full(volume):
             return index
         y, x, cut = places[index, 0], places[index, 1], cuts[index]
-        aside, half, floor, spring, rise = cut[0], cut[1], cut[2], cut[3], cut[4]
+        offset, half_width, floor, springline, rise = cut[0], cut[1], cut[2], cut[3], cut[4]
         rough, sway, flare, tread = cut[5], cut[6], cut[7], cut[8]
         broken = cut[9]
         reach = BAND + 2 * (rough + broken)
-        end = min(volume.top[y, x] + BAND / volume.lean[y, x], spring + rise + 2 * reach)
+        end = min(volume.top[y, x] + BAND / volume.cos_slope[y, x], springline + rise + 2 * reach)
         for z in range(max(int(floor) - BAND, 0), min(int(end) + 2, levels)):
-            if tread and z < floor + BAND and abs(aside) < tread + BAND:
-                silt = min(fraction(min(floor - z, tread - abs(aside))), uncarved(volume, x, y, z))
-                if silt > solid(volume, x, y, z):
-                    put(volume, x, y, z, silt)
-            across, wide = aside, half + flare * max(z - floor, 0)
+            if tread and z < floor + BAND and abs(offset) < tread + BAND:
+                silt = min(
+                    solid_fraction(min(floor - z, tread - abs(offset))), uncarved(volume, x, y, z)
+                )
+                if silt > get_voxel(volume, x, y, z):
+                    set_voxel(volume, x, y, z, silt)
+            across, flared_half_width = offset, half_width + flare * max(z - floor, 0)
             if sway:
-                east, north, level = in_strata(frame, x, y, z)
+                east, north, level = strata_coordinates(frame, x, y, z)
                 swing = noise(frame.stone, east / 17, north / 17, level / 6.5)
                 swing += 0.4 * noise(frame.stone, north / 7, east / 7, level / 2.7)
                 across += sway * swing * min(max(z - floor, 0) * frame.voxel / 6, 1)
-            room = wide - abs(across)
-            if z > spring:
-                room = min(wide, rise) * (1 - np.hypot(across / wide, (z - spring) / rise))
-            if room > -reach:
-                if rough and room < reach:
-                    room -= rough * hardness_at(volume, frame, x, y, z)
-                if broken and abs(room) < BAND + 2 * broken:
-                    room -= broken * grain_at(frame, x, y, z)
-                lower(volume, x, y, z, fraction(-min(room, z - floor)))
+            clearance = flared_half_width - abs(across)
+            if z > springline:
+                clearance = min(flared_half_width, rise) * (
+                    1 - np.hypot(across / flared_half_width, (z - springline) / rise)
+                )
+            if clearance > -reach:
+                if rough and clearance < reach:
+                    clearance -= rough * hardness_at(volume, frame, x, y, z)
+                if broken and abs(clearance) < BAND + 2 * broken:
+                    clearance -= broken * detail_hardness_at(frame, x, y, z)
+                carve_voxel(volume, x, y, z, solid_fraction(-min(clearance, z - floor)))
     return len(cuts)
 
 
-def hollowed(volume: Volume, frame: Frame, cut: Cut) -> Volume:
-    section = cut.aside, cut.half, cut.floor - frame.z, cut.spring - frame.z, cut.rise
+def apply_cut(volume: Volume, frame: Frame, cut: Cut) -> Volume:
+    """Subtract a cut from a volume, and return the volume, whose pool may have grown."""
+    section = cut.offset, cut.half_width, cut.floor - frame.z, cut.springline - frame.z, cut.rise
     details = cut.rough, cut.sway, cut.flare * frame.voxel, cut.tread, cut.broken
     table = np.column_stack(np.broadcast_arrays(*section, *details)).astype(float) / frame.voxel
-    return worked(volume, _hollow, len(table), frame, np.column_stack(cut.columns), table)
+    return run_resumable(
+        volume, _cut_columns, len(table), frame, np.column_stack(cut.columns), table
+    )

@@ -1,4 +1,4 @@
-"""A zone as a map, on which the water's work is planned before any voxel is carved."""
+"""2D maps of a zone, and the passages that are planned on them before any voxel is carved."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,39 +13,42 @@ from ..schema.caves import Passage
 from .frame import Frame
 from .hollowing import Cut
 
-# How far a floor rises from its middle to its walls.
+# How far a passage's parabolic floor rises from its centreline to its walls.
 DISH_M = 0.7
 
 
 @dataclass
 class ZoneMap:
-    """Maps over a zone's coarse columns. Places are x + iy in metres, as on the world's map."""
+    """Maps [y, x] over a zone's coarse columns. Points are x + iy, in world metres."""
 
     corner: complex
     cell_m: float
-    # Heights, which follow the cliffs as they are cut back.
+    # The terrain's height. Planning lowers it where a cliff retreats.
     top: np.ndarray
-    # The distance from the zone's edge, from what is built, and from either or fresh water.
+    # The distance to the zone's edge, to built ground, and to the nearest of the edge and the
+    # protective margins around built ground and fresh water.
     edge_m: np.ndarray
     unbuilt_m: np.ndarray
     free_m: np.ndarray
-    # The lowest that anything may be carved.
+    # The height below which nothing is carved.
     bottom: np.ndarray
     sea_m: float | None
     seed: int
     random: np.random.Generator = field(init=False)
-    # Where something is planned already.
-    taken: np.ndarray = field(init=False)
+    # True where a planned landform has reserved the ground.
+    reserved: np.ndarray = field(init=False)
     places: np.ndarray = field(init=False)
 
     def __post_init__(self) -> None:
         y, x = np.indices(self.top.shape, sparse=True)
         self.places = self.corner + self.cell_m * (x + 1j * y)
-        self.taken = np.zeros(self.top.shape, bool)
-        # Noise has a stream of its own, so that it is the same at any resolution.
+        self.reserved = np.zeros(self.top.shape, bool)
+        # Noise maps draw their seeds from a separate generator. The number of other draws depends
+        # on the resolution, and would change them.
         self.random, self._patterns = (np.random.default_rng([self.seed, n]) for n in (0, 1))
 
     def at(self, values: np.ndarray, places: Any) -> np.ndarray:
+        """Sample a map at points: bilinearly, or by nearest neighbour if it is boolean."""
         cells = (np.atleast_1d(places) - self.corner) / self.cell_m
         order = int(values.dtype != bool)
         return ndimage.map_coordinates(
@@ -53,42 +56,52 @@ class ZoneMap:
         )
 
     def blurred(self, values: np.ndarray, radius_m: float) -> np.ndarray:
+        """Approximate a Gaussian blur of standard deviation `radius_m` by two box filters."""
         side = 2 * round(1.2 * radius_m / self.cell_m) + 1
         return ndimage.uniform_filter(ndimage.uniform_filter(values.astype(np.float32), side), side)
 
     def highest(self, reach_m: float) -> np.ndarray:
+        """Return the greatest height in a square that extends `reach_m` from each column."""
         return ndimage.maximum_filter(self.top, 2 * round(reach_m / self.cell_m) + 1)
 
     def noise(self, scale_m: float, octaves: int = 2) -> np.ndarray:
+        """Return a map of simplex noise, with a new seed on each call."""
         seed = int(self._patterns.integers(2**31))
         return simplex(self.places.real[:1], self.places.imag[:, :1], seed, scale_m, octaves)
 
-    def wander(self, along_m: np.ndarray, scale_m: float) -> np.ndarray:
-        """Return noise along a line."""
+    def noise_along(self, along_m: np.ndarray, scale_m: float) -> np.ndarray:
+        """Return simplex noise at distances along a line, with a new seed on each call."""
         seed = int(self.random.integers(2**31))
         return simplex(along_m, np.zeros((1, 1)), seed, scale_m, 2)[0]
 
     def choose(self, weights: np.ndarray, count: int) -> np.ndarray:
-        """Return random flat indices by weight, or none if all weights are 0."""
+        """Draw flat indices with replacement, in proportion to `weights`. Empty if all are 0."""
         running = weights.astype(float).cumsum()
         picks = running.searchsorted(running[-1] * self.random.random(count))
         return picks if running[-1] > 0 else picks[:0]
 
-    def take(self, line: np.ndarray, reach_m: float) -> None:
-        self.taken[beside(self.corner, self.cell_m, self.top.shape, line, reach_m)[0]] = True
+    def reserve(self, line: np.ndarray, reach_m: float) -> None:
+        """Mark the columns within `reach_m` of a polyline as reserved."""
+        self.reserved[
+            columns_near_line(self.corner, self.cell_m, self.top.shape, line, reach_m)[0]
+        ] = True
 
 
 def distance_m(inside: np.ndarray, cell_m: float) -> np.ndarray:
-    """Return how far each column lies within a region."""
+    """Return each column's distance to the nearest one outside a mask, or 1e6 if there is none."""
     if inside.all():
         return np.full(inside.shape, 1e6, np.float32)
     return (ndimage.distance_transform_edt(inside) * cell_m).astype(np.float32)
 
 
-def beside(
+def columns_near_line(
     corner: complex, cell_m: float, shape: tuple[int, ...], line: np.ndarray, reach_m: float
 ) -> tuple[tuple[np.ndarray, ...], np.ndarray, np.ndarray]:
-    """Return the columns near a line, their offsets to its left, and where along it they lie."""
+    """Return the columns within `reach_m` of a polyline, in coordinates that follow the line.
+
+    The results are their (y, x) indices, their signed distances in metres (positive to the left),
+    and their positions along the line as fractional indices of its points.
+    """
     dense, numbers = resample((line - corner) / cell_m, 1, np.arange(len(line)))
     reach, points = reach_m / cell_m, np.c_[dense.imag, dense.real]
     first = np.floor(points.min(axis=0) - reach).clip(0, shape).astype(int)
@@ -98,40 +111,48 @@ def beside(
     cells, nearest = cells[np.isfinite(away)], nearest[np.isfinite(away)]
     offsets = cells[:, 1] + 1j * cells[:, 0] - dense[nearest]
     steps = offsets / np.gradient(dense)[nearest]
-    aside_m = np.copysign(abs(offsets), steps.imag) * cell_m
+    offset_m = np.copysign(abs(offsets), steps.imag) * cell_m
     along = np.interp(nearest + steps.real.clip(-0.5, 0.5), np.arange(len(dense)), numbers)
-    return tuple(cells.T), aside_m, along
+    return tuple(cells.T), offset_m, along
 
 
 @dataclass(frozen=True)
 class CaveCourse:
-    """A passage. Its floor, half width and height have a value for each point of its line."""
+    """A planned passage: a centreline of x + iy, and a cross-section at each of its points.
+
+    `floor` is an elevation, and `height` is measured from it. Lengths are in metres.
+    """
 
     kind: Passage
     line: np.ndarray
     floor: np.ndarray
-    half: np.ndarray
+    half_width: np.ndarray
     height: np.ndarray
-    # The share of its height that has upright walls.
+    # The share of the height that has vertical walls. The vault takes the rest.
     upright: float = 0.2
+    # See `Cut` for these three.
     rough: float = 0
     sway: float = 0
     flare: float = 0
-    # The depth of its stream, which runs where the floor dips to its middle.
+    # The depth of the stream on the centreline, or 0 if the passage is dry.
     water_m: float = 0
 
     def cut(
         self, frame: Frame, shape: tuple[int, ...], tread: bool = False, dish_m: float = DISH_M
     ) -> Cut:
-        widest_m = self.half.max() + 2 * (self.rough + self.sway) + 3 * frame.voxel
+        """Return the cross-sections for a volume whose columns have this `shape`.
+
+        With `tread`, holes in the floor are filled. `dish_m` is the floor's rise to the walls.
+        """
+        widest_m = self.half_width.max() + 2 * (self.rough + self.sway) + 3 * frame.voxel
         widest_m += self.flare * self.height.max()
         corner = complex(frame.x, frame.y)
-        columns, aside, along = beside(corner, frame.voxel, shape, self.line, widest_m)
-        floor, half, height = (
+        columns, offset, along = columns_near_line(corner, frame.voxel, shape, self.line, widest_m)
+        floor, half_width, height = (
             np.interp(along, np.arange(len(self.line)), each)
-            for each in (self.floor, self.half, self.height)
+            for each in (self.floor, self.half_width, self.height)
         )
-        spring, rise = floor + self.upright * height, (1 - self.upright) * height
-        floor = floor + dish_m * (aside / half).clip(-1.3, 1.3) ** 2
-        sizes = self.rough, self.sway, self.flare, tread * (half + frame.voxel)
-        return Cut(columns, aside, half, floor, spring, rise, *sizes)
+        springline, rise = floor + self.upright * height, (1 - self.upright) * height
+        floor = floor + dish_m * (offset / half_width).clip(-1.3, 1.3) ** 2
+        sizes = self.rough, self.sway, self.flare, tread * (half_width + frame.voxel)
+        return Cut(columns, offset, half_width, floor, springline, rise, *sizes)

@@ -1,4 +1,4 @@
-"""The open edges of a mesh, and what they enclose when seen from above."""
+"""A mesh's rim (its boundary edges), and the area that the rim encloses in plan view."""
 
 import numpy as np
 
@@ -6,7 +6,7 @@ from ..algorithms.mesh.edge_collapse import open_vertices
 
 
 def rim_edges(faces: np.ndarray, on_rim: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the ends of the open edges between the vertices `on_rim`, and the face of each."""
+    """Return the vertex pairs and faces of the boundary edges in the vertex mask `on_rim`."""
     ends = np.c_[faces.ravel(), np.roll(faces, -1, axis=1).ravel()]
     sides = np.flatnonzero(on_rim[ends].all(axis=1))
     keys = np.array([len(on_rim), 1], np.int64)
@@ -15,13 +15,13 @@ def rim_edges(faces: np.ndarray, on_rim: np.ndarray) -> tuple[np.ndarray, np.nda
 
 
 def rim_of(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
-    """Return the x and y of the first ends of the open edges, and those of their second ends."""
+    """Return the boundary edges as an array [start or end, edge, x or y]."""
     ends = rim_edges(faces, open_vertices(faces, len(vertices)))[0]
     return vertices[ends.T, :2].astype(float)
 
 
 def enclosed(rim: np.ndarray, places: np.ndarray) -> np.ndarray:
-    """Tell which places have an odd number of a rim's edges to their east."""
+    """Tell which rows of x and y lie inside a rim, by the even-odd rule with a ray to the east."""
     order = np.argsort(places[:, 1])
     first, last = np.searchsorted(places[order, 1], np.sort(rim[..., 1], axis=0))
     counts = last - first
@@ -32,7 +32,7 @@ def enclosed(rim: np.ndarray, places: np.ndarray) -> np.ndarray:
 
 
 def crossed_cells(rim: np.ndarray, cell_m: float) -> np.ndarray:
-    """Return the rows and columns of all cells that a rim touches, and of a few that it grazes."""
+    """Return the row and column of each cell that a rim crosses, and of some near misses."""
     starts, ends = rim[..., ::-1] / cell_m
     count = int(8 * abs(ends - starts).max()) + 2
     points = np.linspace(starts, ends, count).reshape(-1, 1, 2)

@@ -1,10 +1,10 @@
-"""Where the land is carved in voxels, by what, and how hard its rock is."""
+"""Settings for the voxel zones, the processes that carve them, and the rock's hardness."""
 
 from dataclasses import dataclass
 
 from ..core.settings import Settings, integer, metres, number, setting
 
-_CHOSEN = {"only_if": (("caves.whole", False),)}
+_UNLESS_WHOLE = {"only_if": (("caves.whole", False),)}
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class CaveSettings(Settings):
         32,
         "Zones",
         "How many of the best cliffs get caves and arches. Add a Caves layer to choose a place",
-        **_CHOSEN,
+        **_UNLESS_WHOLE,
     )
     size_m: float = metres(
         320,
@@ -26,7 +26,7 @@ class CaveSettings(Settings):
         5000,
         "Zone Size",
         "The side of the square that is carved around each cliff that Zones finds",
-        **_CHOSEN,
+        **_UNLESS_WHOLE,
     )
     voxel_m: float = metres(
         1.25,

@@ -1,4 +1,14 @@
-"""Slot canyons: a stream that falls over a step saws back into it, faster than its walls decay."""
+"""Plans slot canyons, as if a knickpoint had retreated upstream and left vertical walls.
+
+Candidate reaches follow the drainage from random heads. At a distance s along a reach of length L,
+with all lengths in metres, the canyon's floor is
+
+    floor(s) = min(bed(s), max(bed(L) + 0.07 * (L - s), bed(s) - 42, bed(0) - 1.3 * s))
+
+so it meets the stream's bed at both ends. The chosen reach maximises the area between bed and
+floor, times the drainage area at its head to the power 0.3. A reach ends at the sea, a lake, built
+or reserved ground, or the zone's edge. All constants were set by eye.
+"""
 
 import numpy as np
 
@@ -16,19 +26,25 @@ from ..schema.caves import Passage
 from ..schema.water import Water
 from .land import CaveCourse, ZoneMap
 
+# The number of candidate reaches.
 _HEADS = 500
+# The limits of a slot's length, its greatest depth, and its least mean depth.
 _LONGEST_M, _SHORTEST_M, _DEEPEST_M, _SHALLOWEST_M = 240, 40, 42, 4
-# The grade of its floor, and of the chute at its head.
+# The gradient of the floor, and of the steep chute at the upstream end.
 _GRADE, _CHUTE = 0.07, 1.3
 _WATER_M = 0.45
-_AROUND = np.array([0, 1, 1 + 1j, 1j, -1 + 1j, -1, -1 - 1j, -1j, 1 - 1j])
+# A sample and its eight neighbours, as x + iy.
+_NEIGHBOURS = np.array([0, 1, 1 + 1j, 1j, -1 + 1j, -1, -1 - 1j, -1j, 1 - 1j])
 
 
 def _downstream(heads: np.ndarray, grid: Grid, drainage: np.ndarray) -> np.ndarray:
-    """Return a line of samples from each head, which stands still where the water leaves."""
+    """Return paths [head, step] of x + iy that move to the neighbour of largest drainage area.
+
+    A path repeats its last point once no neighbour drains more.
+    """
     lines, far = [heads], complex(grid.width_m, grid.length_m) - grid.cell_m * (1 + 1j)
     for _ in range(int(_LONGEST_M / grid.cell_m) + 1):
-        around = lines[-1][:, None] + grid.cell_m * _AROUND
+        around = lines[-1][:, None] + grid.cell_m * _NEIGHBOURS
         around = around.real.clip(0, far.real) + 1j * around.imag.clip(0, far.imag)
         lines.append(
             around[np.arange(len(heads)), sample_at(drainage, grid, around).argmax(axis=1)]
@@ -37,16 +53,16 @@ def _downstream(heads: np.ndarray, grid: Grid, drainage: np.ndarray) -> np.ndarr
 
 
 def _floor(along_m: np.ndarray, bed: np.ndarray, end: np.ndarray) -> np.ndarray:
-    """Return a floor that falls all the way from the first point to the point `end`."""
+    """Return the floor's profile along the last axis, for a reach that ends at the index `end`."""
     tail_m, foot = (np.take_along_axis(each, end, -1) for each in (along_m, bed))
     graded = np.maximum(foot + _GRADE * (tail_m - along_m), bed - _DEEPEST_M)
     return np.minimum(np.maximum(graded, bed[..., :1] - _CHUTE * along_m), bed)
 
 
 def _best_reach(land: ZoneMap, grid: Grid, arrays: Arrays, half_m: float) -> np.ndarray | None:
-    """Return the line of samples that has the most water and the most rock to cut."""
+    """Return the best candidate reach as a line of x + iy, or None if none is fit."""
     drainage = arrays["drainage"]
-    free = (np.minimum(land.edge_m, land.unbuilt_m) > 4 * half_m + 2 * land.cell_m) & ~land.taken
+    free = (np.minimum(land.edge_m, land.unbuilt_m) > 4 * half_m + 2 * land.cell_m) & ~land.reserved
     places = clamp_to_map(land.places, grid)
     kind = sample_at(arrays["water_kind"], grid, places)
     free &= (kind == Water.NONE) | (kind == Water.RIVER)
@@ -63,15 +79,16 @@ def _best_reach(land: ZoneMap, grid: Grid, arrays: Arrays, half_m: float) -> np.
     floor = np.maximum(_floor(along, bed, end), land.at(land.bottom, lines) + 2 * land.cell_m)
     cut_m2 = ((bed - floor).clip(0) * usable * np.gradient(along, axis=1)).sum(axis=1)
     length_m = np.take_along_axis(along, end, 1)[:, 0]
-    merit = cut_m2 * sample_at(drainage, grid, lines[:, 0]) ** 0.3
-    merit *= (length_m > _SHORTEST_M) & (cut_m2 > _SHALLOWEST_M * length_m)
-    if merit.max() == 0:
+    score = cut_m2 * sample_at(drainage, grid, lines[:, 0]) ** 0.3
+    score *= (length_m > _SHORTEST_M) & (cut_m2 > _SHALLOWEST_M * length_m)
+    if score.max() == 0:
         return None
-    best = merit.argmax()
+    best = score.argmax()
     return lines[best, : end[best, 0] + 1]
 
 
 def find_slot(land: ZoneMap, grid: Grid, arrays: Arrays, width_m: float) -> CaveCourse | None:
+    """Plan one slot canyon and reserve its ground, or return None if there is no site for it."""
     half_m = max(width_m / 2, 0.45 * land.cell_m)
     if (line := _best_reach(land, grid, arrays, half_m)) is None:
         return None
@@ -81,18 +98,20 @@ def find_slot(land: ZoneMap, grid: Grid, arrays: Arrays, width_m: float) -> Cave
     bed = np.minimum.accumulate(land.at(land.top, line))
     floor = _floor(along, bed, np.array([len(line) - 1]))
     floor = np.minimum.accumulate(np.maximum(floor, land.at(land.bottom, line) + 2 * land.cell_m))
-    # It winds where it is deep, and meets the stream's own bed at both ends.
+    # Add meanders, which fade out at both ends so that the slot joins the stream's bed.
     inner = smoothstep(0, 25, np.minimum(along, along[-1] - along))
     across = 1j * np.exp(1j * np.angle(np.gradient(line)))
-    bends = land.wander(along, 8 * half_m + 14).clip(-1.7, 1.7)
+    bends = land.noise_along(along, 8 * half_m + 14).clip(-1.7, 1.7)
     line = line + across * inner * 1.3 * half_m * bends
-    half = half_m * np.exp(0.2 * land.wander(along, 18))
+    half_width = half_m * np.exp(0.2 * land.noise_along(along, 18))
     height = land.at(land.highest(2 * half_m), line) - floor + 8
-    # Where it is deepest, a stretch of the old bed stays as a bridge.
+    # If the slot is deep enough, leave a natural bridge over its deepest point.
     deepest = (bed - floor).argmax()
     if (clear_m := (bed - floor)[deepest] - 5 - 2 * land.cell_m) > 7:
         spanned = smoothstep(8 + land.cell_m, 2 + land.cell_m, abs(along - along[deepest]))
         height += (clear_m - height) * spanned
-    land.take(line, 3 * half_m + land.cell_m)
+    land.reserve(line, 3 * half_m + land.cell_m)
     walls = {"upright": 0.8, "rough": 0.2 * half_m, "sway": 1.25 * half_m, "flare": 0.03}
-    return CaveCourse(Passage.SLOT, line, floor, half, height, **walls, water_m=_WATER_M * is_wet)
+    return CaveCourse(
+        Passage.SLOT, line, floor, half_width, height, **walls, water_m=_WATER_M * is_wet
+    )

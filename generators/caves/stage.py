@@ -1,4 +1,4 @@
-"""Carves every zone, and makes one mesh of them that fits into holes in the heightfield."""
+"""The caves stage: carves each zone, and stitches the meshes into holes in the heightfield."""
 
 import numpy as np
 from scipy import ndimage
@@ -27,27 +27,27 @@ from ..schema.play_tables import PATHS, SITES, WALLS
 from ..schema.protection import PROTECT_MASK, protected
 from ..schema.water import Water
 from ..terrain.erosion.stage import STRATA, STRATA_OFFSET
-from .carving import carve, voxel_of
-from .joining import ZoneMesh, hole_in_facets, hole_in_lattice, sewn
+from .carving import carve, voxel_size_m
+from .joining import ZoneMesh, hole_in_facets, hole_in_lattice, stitch
 from .measuring import carved_samples, passage_table, vertex_measures
 from .rivers import RIVER_ARRAYS, RIVERS, rivers_in_slots
 from .settings import CaveSettings
-from .zones import BOXES, COVER, clusters, has_caves, plan_zones
+from .zones import BOXES, COVER, has_caves, merge_bounds, plan_zones
 
-# In voxels: how far a smooth mesh and a low-poly one may stray from the carved surface.
+# The largest error of mesh decimation in voxels, for a smooth world and a low-poly one.
 _SMOOTH_ERROR, _LOW_POLY_ERROR = 0.05, 0.3
 
 
 def _facet_m(grid: Grid, arrays: Arrays) -> float:
-    """Return the usual side of a facet, or 0 in a smooth world."""
+    """Return the mean spacing of a low-poly world's vertices, or 0 in a smooth world."""
     count = len(arrays["mesh.vertices"])
     return (
         float(np.sqrt(np.ptp(arrays["mesh.vertices"], axis=0)[:2].prod() / count)) if count else 0
     )
 
 
-def _masks(grid: Grid, arrays: Arrays) -> dict[str, np.ndarray]:
-    """Return the samples whose ground must stay, for what is built there and for fresh water."""
+def _protection_masks(grid: Grid, arrays: Arrays) -> dict[str, np.ndarray]:
+    """Return the masks of ground to protect: `built` (by the user or gameplay) and `wet`."""
     built, wet = protected(grid, arrays), arrays["water_kind"] > Water.SEA
     if len(sites := SITES.read(arrays)) or len(PATHS.read(arrays)):
         places, (starts, ends, _) = sites.x + 1j * sites.y, WALLS.steps(arrays)
@@ -60,9 +60,10 @@ def _masks(grid: Grid, arrays: Arrays) -> dict[str, np.ndarray]:
     return {"built": built, "wet": ndimage.maximum_filter(wet, 3)}
 
 
-def _meshed(
+def _stitch_group(
     pieces: list[ZoneMesh], grid: Grid, arrays: Arrays, holes: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
+    """Stitch neighbouring zones into one decimated mesh, and mark its cells in `holes`."""
     voxel_m, facet_m = min(each.voxel_m for each in pieces), _facet_m(grid, arrays)
     if facet_m:
         hole = hole_in_facets(pieces, arrays["mesh.vertices"], grid, holes)
@@ -70,26 +71,27 @@ def _meshed(
     else:
         hole = hole_in_lattice(pieces, grid.wrap.close(arrays["height"]), grid, holes)
         limits_m = _SMOOTH_ERROR * voxel_m, float(np.clip(grid.cell_m, 2.2 * voxel_m, 4 * voxel_m))
-    vertices, triangles = sewn(pieces, hole)
+    vertices, triangles = stitch(pieces, hole)
     used, triangles = compacted(simplified(vertices, triangles, *limits_m)[0])
     return vertices[used].astype(np.float32), triangles
 
 
 def _run(settings: CaveSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    # The seam around a zone must fit on the map, and clear of the next zone's.
+    # Leave space for the seam around each zone. Zones whose seams could overlap are stitched
+    # together.
     seam_m = max(2.5 * _facet_m(grid, arrays), 2.5 * grid.cell_m)
-    given, pieces, courses, rows = {**arrays, **_masks(grid, arrays)}, [], [], []
+    inputs, pieces, courses, rows = {**arrays, **_protection_masks(grid, arrays)}, [], [], []
     for zone in plan_zones(settings, grid, arrays, seam_m):
-        voxel_m = voxel_of(settings, grid, zone, arrays["height"])
-        if found := carve(settings, grid, seed, given, zone, voxel_m):
+        voxel_m = voxel_size_m(settings, grid, zone, arrays["height"])
+        if found := carve(settings, grid, seed, inputs, zone, voxel_m):
             pieces.append(found[0])
             courses += found[1]
             rows.append((*zone.bounds, voxel_m))
     if not pieces:
         return {}
     zones, holes = np.array(rows), np.zeros(np.subtract(grid.closed().shape, 1), bool)
-    groups = clusters(zones[:, :4], 2 * seam_m)
-    meshes = (_meshed([pieces[n] for n in own], grid, arrays, holes) for own, _ in groups)
+    groups = merge_bounds(zones[:, :4], 2 * seam_m)
+    meshes = (_stitch_group([pieces[n] for n in own], grid, arrays, holes) for own, _ in groups)
     corners, faces = zip(*meshes, strict=True)
     vertices, triangles = np.vstack(corners), renumbered(corners, faces)
     mesh = {VERTICES: vertices, TRIANGLES: triangles, HOLES: holes.view(np.uint8)}
@@ -126,29 +128,33 @@ CAVES = Stage(
     creates=(
         Field(
             VERTICES,
-            "The carved mesh. Its open edges run between vertices of the land",
+            "The x, y and z of the carved mesh. Its boundary vertices are shared with the terrain",
             "m",
             shape=(BY_VERTEX, 3),
         ),
         Field(
             TRIANGLES,
-            "Indices of vertices, anticlockwise from the air",
+            "Vertex indices, anticlockwise when seen from outside the rock",
             dtype=np.int32,
             shape=(None, 3),
         ),
-        Field(NORMALS, "Unit vectors", shape=(BY_VERTEX, 3)),
+        Field(NORMALS, "Unit vertex normals", shape=(BY_VERTEX, 3)),
         Field(CHANGE, "From 0 on intact ground to 1 on carved rock", shape=(BY_VERTEX,)),
-        Field(DAYLIGHT, "From 0 in the dark to 1 under the sky", shape=(BY_VERTEX,)),
+        Field(
+            DAYLIGHT,
+            "1 under open sky, falling toward 0 with the distance from it",
+            shape=(BY_VERTEX,),
+        ),
         Field(
             HOLES,
-            "1 for each cell that the mesh replaces. In a low-poly world it replaces the facets "
-            "within its open edges, and these are the cells that lie wholly in those",
+            "1 for each cell that the mesh replaces. In a low-poly world the mesh replaces "
+            "whole facets, and this marks the cells that lie entirely within them",
             dtype=np.uint8,
             shape=CELL_MAP,
         ),
         Field(
             CARVED,
-            "1 where a cave has taken the ground from under `height`",
+            "1 where carving has removed the surface, so that the ground is lower than `height`",
             dtype=np.uint8,
             image="none",
             classes=(("Intact", "#50545c"), ("Carved", "#f09858")),

@@ -13,9 +13,10 @@ from ..schema.caves import CHANGE, ROCK, SAND, TRIANGLES, VERTICES
 def open_top(
     vertices: np.ndarray, faces: np.ndarray, places: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return the height and the index of the triangle that sees the sky, or NaN and -1.
+    """Return the height and index of the mesh's triangle under open sky at rows of x and y.
 
-    Under intact land, the topmost triangle is a cave's roof, which faces down.
+    They are NaN and -1 where the mesh is absent or lies under intact terrain. In the second case
+    the topmost triangle is a cave's ceiling, which is recognised by facing down.
     """
     heights, found = raycast_down(vertices, faces, places)
     hit = np.flatnonzero(found >= 0)
@@ -25,7 +26,7 @@ def open_top(
 
 
 def ground_at(places: np.ndarray, land: Lattice | Facets, arrays: Arrays) -> np.ndarray:
-    """Return the land's heights at x + iy, with those of any mesh that replaces it there."""
+    """Return the ground's height at x + iy: the carved mesh's if exposed, else the terrain's."""
     heights = land.ground(places.real, places.imag)[0]
     if VERTICES not in arrays:
         return heights
@@ -34,7 +35,10 @@ def ground_at(places: np.ndarray, land: Lattice | Facets, arrays: Arrays) -> np.
 
 
 def blended(field: np.ndarray, grid: Grid, places: np.ndarray) -> np.ndarray:
-    """Return a field between its samples, at rows of x and y that keep off a wrapping edge."""
+    """Interpolate a field [y, x] or [y, x, channel] bilinearly, at rows of x and y in metres.
+
+    Points are clamped to the samples, so this does not interpolate across an edge that wraps.
+    """
     cells = (places[:, :2] / grid.cell_m).clip(0, np.subtract(field.shape[1::-1], 1))
     first = cells.astype(np.int32).clip(max=np.subtract(field.shape[1::-1], 2))
     (x, y), (u, v) = first.T, (cells - first).astype(np.float32).T
@@ -50,9 +54,10 @@ def blended(field: np.ndarray, grid: Grid, places: np.ndarray) -> np.ndarray:
 def standing_ground(
     arrays: Arrays, places: np.ndarray, z: np.ndarray, slope: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return the heightfield's heights and slopes in degrees, with the mesh's where that shows.
+    """Return copies of `z` and `slope` (degrees), corrected where the carved mesh is exposed.
 
-    What was carved to bare rock or sand counts as upright, so that nothing grows there.
+    `places` has rows of x and y. Carved rock and sand get a slope of 90, so that nothing is
+    scattered on them.
     """
     vertices, triangles = arrays[VERTICES], arrays[TRIANGLES]
     heights, found = open_top(vertices, triangles, places)

@@ -1,4 +1,4 @@
-"""Where voxels are used: in the user's boxes, on the highest cliffs, or everywhere."""
+"""Chooses the zones to voxelise: the user's boxes, the best cliffs, or the whole map."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -20,15 +20,18 @@ from .settings import CaveSettings
 
 BOXES = Table("work.cave_boxes", "x y half_x half_y turn depth_m seed", "The boxes of cave layers")
 COVER = "work.cave_cover"
+# The depth of a box that has no lower limit.
 _ENDLESS_M = 1e6
-# A cliff is the rise within this distance. One higher than the tallest is no better.
+# A cliff's height is the rise within the first distance. Its score is capped at the second, and is
+# 0 up to the third.
 _CLIFF_M, _TALLEST_M, _LOWEST_M = 35, 90, 6
 
 
 @dataclass(frozen=True)
 class Zone:
-    """Boxes that touch, and so share their voxels."""
+    """A group of boxes whose bounds overlap, and which are carved as one volume."""
 
+    # Records of `BOXES`.
     boxes: Any
     # West, south, east and north.
     bounds: np.ndarray
@@ -38,7 +41,7 @@ class Zone:
         return self.bounds[2:] - self.bounds[:2]
 
     def inside_m(self, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return how far within the boxes places lie, and how deep the boxes reach there."""
+        """Return the signed distance into the boxes at x + iy, and the depth that they reach."""
         inside_m, depth_m = np.full(places.shape, -np.inf), np.zeros(places.shape)
         for box in self.boxes:
             within = _within_m(box, places)
@@ -48,12 +51,16 @@ class Zone:
 
 
 def _within_m(box: Any, places: np.ndarray) -> np.ndarray:
+    """Return the distance from x + iy to a box's nearest side, which is negative outside it."""
     own = (places - complex(box.x, box.y)) * np.exp(-1j * float(box.turn))
     return np.minimum(box.half_x - abs(own.real), box.half_y - abs(own.imag))
 
 
-def clusters(bounds: np.ndarray, gap_m: float) -> list[tuple[list[int], np.ndarray]]:
-    """Gather rectangles until all that bound them are a gap apart. Return their rows and bounds."""
+def merge_bounds(bounds: np.ndarray, gap_m: float) -> list[tuple[list[int], np.ndarray]]:
+    """Merge rectangles into groups until the groups' bounding boxes are at least `gap_m` apart.
+
+    `bounds` has rows of west, south, east and north. Return each group's row indices and bounds.
+    """
     groups: list[tuple[list[int], np.ndarray]] = []
     for row, own in enumerate(bounds):
         members = [row]
@@ -82,6 +89,7 @@ def _is_cave_box(layer: Layer) -> bool:
 
 
 def _boxes(layers: tuple[Caves, ...], grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    """Return a box for each cave layer, and a map of their weights if any is masked or partial."""
     rows = []
     found: dict[str, np.ndarray] = {}
     for layer in layers:
@@ -108,14 +116,17 @@ CAVE_BOXES = Stage(
     reads=("height", LAYER_FILES),
     creates=(
         *BOXES.fields,
-        Field(COVER, "How fully a box is carved, by its layer's weight and mask, from 0 to 1"),
+        Field(COVER, "A cave layer's weight times its mask within its box, and 1 elsewhere"),
     ),
     switch=has_cave_layers,
 )
 
 
-def _merit(settings: CaveSettings, grid: Grid, arrays: Arrays) -> np.ndarray:
-    """Score each coarse sample by the cliffs around it, and by the water that could carve them."""
+def _zone_scores(settings: CaveSettings, grid: Grid, arrays: Arrays) -> np.ndarray:
+    """Score each coarse sample as a zone's centre. The weights were set by eye.
+
+    The score is the height of nearby cliffs, raised for streams, the sea and reachable ground.
+    """
     coarse = grid.coarse()
     height = coarse.resample(arrays["height"])
     dry = height.clip(grid.base_m(height))
@@ -124,26 +135,29 @@ def _merit(settings: CaveSettings, grid: Grid, arrays: Arrays) -> np.ndarray:
         2 * _CLIFF_M / ((side - 1) * coarse.cell_m)
     )
     streams = np.log1p(coarse.resample(arrays["drainage"]) / np.float32(settings.size_m**2))
-    merit = rise_m.clip(max=_TALLEST_M) * (1 + 0.5 * streams.clip(max=3))
-    merit *= 1 + 12 * settings.waves * (dry > height)
+    score = rise_m.clip(max=_TALLEST_M) * (1 + 0.5 * streams.clip(max=3))
+    score *= 1 + 12 * settings.waves * (dry > height)
     if "reachable" in arrays:
-        merit *= 0.2 + 2 * coarse.resample(arrays["reachable"].astype(np.float32))
-    return blur(merit * (rise_m > _LOWEST_M), settings.size_m / 5, coarse)
+        score *= 0.2 + 2 * coarse.resample(arrays["reachable"].astype(np.float32))
+    return blur(score * (rise_m > _LOWEST_M), settings.size_m / 5, coarse)
 
 
-def _found(settings: CaveSettings, grid: Grid, arrays: Arrays, taken: Any) -> Iterator[complex]:
-    merit, half_m = _merit(settings, grid, arrays), settings.size_m / 2
+def _best_centres(
+    settings: CaveSettings, grid: Grid, arrays: Arrays, taken: Any
+) -> Iterator[complex]:
+    """Yield the centres of the best zones as x + iy, clear of each other and the boxes `taken`."""
+    score, half_m = _zone_scores(settings, grid, arrays), settings.size_m / 2
     x, y = grid.coarse().axes_m()
     spare_x, spare_y = (max(side / 2 - half_m, 0) for side in (grid.width_m, grid.length_m))
     places = x.clip(-spare_x, spare_x) + 1j * y.clip(-spare_y, spare_y)[:, None]
     places = places + complex(*grid.centre_m[:2])
     for box in taken:
-        merit[_within_m(box, places) > -1.5 * half_m] = 0
+        score[_within_m(box, places) > -1.5 * half_m] = 0
     for _ in range(settings.zones):
-        if merit.max() < 0.05 * _LOWEST_M:
+        if score.max() < 0.05 * _LOWEST_M:
             return
-        yield (best := places.flat[merit.argmax()])
-        merit[np.maximum(abs((places - best).real), abs((places - best).imag)) < 2.1 * half_m] = 0
+        yield (best := places.flat[score.argmax()])
+        score[np.maximum(abs((places - best).real), abs((places - best).imag)) < 2.1 * half_m] = 0
 
 
 def plan_zones(settings: CaveSettings, grid: Grid, arrays: Arrays, margin_m: float) -> list[Zone]:
@@ -153,7 +167,7 @@ def plan_zones(settings: CaveSettings, grid: Grid, arrays: Arrays, margin_m: flo
         x, y, _ = grid.centre_m
         rows = BOXES.extended(arrays, BOXES.rows(x=x, y=y, half_x=x, half_y=y, depth_m=_ENDLESS_M))
     elif settings.zones:
-        places = np.array(list(_found(settings, grid, arrays, BOXES.read(arrays))), complex)
+        places = np.array(list(_best_centres(settings, grid, arrays, BOXES.read(arrays))), complex)
         sides = dict.fromkeys(("half_x", "half_y"), settings.size_m / 2)
         found = BOXES.rows(
             x=places.real,
@@ -169,4 +183,4 @@ def plan_zones(settings: CaveSettings, grid: Grid, arrays: Arrays, margin_m: flo
     middles, far = np.c_[boxes.x, boxes.y], np.array([grid.width_m, grid.length_m]) - margin_m
     bounds = np.c_[np.maximum(middles - reach, margin_m), np.minimum(middles + reach, far)]
     on_map = (bounds[:, 2:] > bounds[:, :2]).all(axis=1)
-    return [Zone(boxes[on_map][own], around) for own, around in clusters(bounds[on_map], 0)]
+    return [Zone(boxes[on_map][own], around) for own, around in merge_bounds(bounds[on_map], 0)]

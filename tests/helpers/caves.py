@@ -14,7 +14,7 @@ def filled_out(volume):
     """Return every voxel's fraction, indexed [z, y, x]."""
     stored = volume.blocks[volume.rows].reshape(*volume.rows.shape, SIDE, SIDE, SIDE)
     stored = stored.transpose(0, 3, 1, 4, 2, 5).reshape(-1, *volume.top.shape)
-    depth = (volume.top - np.arange(len(stored))[:, None, None]) * volume.lean
+    depth = (volume.top - np.arange(len(stored))[:, None, None]) * volume.cos_slope
     untouched = np.kron(volume.rows == UNTOUCHED, np.ones((SIDE,) * 3, bool))
     return np.where(untouched, (0.5 + depth / (2 * BAND)).clip(0, 1).astype(np.float32), stored)
 

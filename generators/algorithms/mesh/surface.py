@@ -1,4 +1,7 @@
-"""The exact triangles that are drawn, so that what stands on them neither floats nor sinks."""
+"""Heights and slopes on the triangles that are drawn, so placed objects neither float nor sink.
+
+Points are in metres from the map's south-west corner.
+"""
 
 import numpy as np
 from scipy.spatial import Delaunay
@@ -16,7 +19,7 @@ def _degrees(east: np.ndarray, north: np.ndarray) -> np.ndarray:
 def _find_planes(
     height: np.ndarray, per_m: float, x: np.ndarray, y: np.ndarray, out: np.ndarray
 ) -> None:
-    """Give `out` the height at each point, and the rise over run eastward and northward."""
+    """Fill `out` [3, n] with each point's height, dz/dx and dz/dy. `per_m` is 1 / the cell size."""
     for index in range(len(x)):
         u, v = x[index] * per_m, y[index] * per_m
         column = min(max(int(u), 0), height.shape[1] - 2)
@@ -31,7 +34,11 @@ def _find_planes(
 
 
 class Lattice:
-    """A quad per cell, folded from its south-west corner to its north-east one."""
+    """A heightfield [y, x] as triangles, with each cell split from south-west to north-east.
+
+    Beyond the edge, the nearest cell's triangles are extrapolated. Nothing wraps, so close a
+    wrapping map first (`grid.wrap.close`).
+    """
 
     def __init__(self, height: np.ndarray, cell_m: float) -> None:
         self._height, self._cell_m = height, cell_m
@@ -55,10 +62,11 @@ class Lattice:
 def _find_facets(
     corners: np.ndarray, neighbours: np.ndarray, points: np.ndarray, out: np.ndarray
 ) -> None:
-    """Walk to each point from the one before, across any edge that it lies beyond.
+    """Locate each point's triangle by a visibility walk from the previous point's triangle.
 
-    SciPy's `find_simplex` calls LAPACK for each triangle, whose threads can stall for a minute
-    while a render has the cores.
+    The walk crosses any edge that the point lies beyond. It replaces SciPy's `find_simplex`, which
+    calls LAPACK for each triangle, and LAPACK's threads can stall for a minute while a render
+    occupies the cores.
     """
     facet = 0
     for index in range(len(points)):
@@ -77,7 +85,10 @@ def _find_facets(
 
 
 class Facets:
-    """The Delaunay triangles of vertices that cover the map."""
+    """A low-poly terrain: the Delaunay triangulation (TIN) of rows of x, y and z.
+
+    The vertices must span the whole map.
+    """
 
     def __init__(self, vertices: np.ndarray) -> None:
         self._corner = vertices[:, :2].max(axis=0).astype(float)
@@ -91,14 +102,14 @@ class Facets:
         self._offset = a[:, 2] - self._east * a[:, 0] - self._north * a[:, 1]
 
     def under(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
-        """Return the triangle under each point."""
+        """Return the index of the triangle under each point. Points are clamped to the map."""
         inside = np.column_stack([x, y]).clip(1e-7 * self._corner, (1 - 1e-7) * self._corner)
         facet = np.empty(len(inside), np.int32)
         _find_facets(self._corners, self._neighbours, inside, facet)
         return facet
 
     def weights(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return the three vertices under each point, and their shares in its height."""
+        """Return the vertex indices [n, 3] and barycentric weights [n, 3] of the points."""
         facet = self.under(x, y)
         east, north = (self._corners[facet] - np.column_stack([x, y])[:, None]).transpose(2, 0, 1)
         areas = np.cross(east, north)
@@ -112,6 +123,7 @@ class Facets:
 
 
 def surface_of(grid: Grid, arrays: Arrays) -> Lattice | Facets:
+    """Return a world's terrain surface, without caves: `Facets` if low-poly, else `Lattice`."""
     if len(vertices := arrays["mesh.vertices"]):
         return Facets(vertices)
     return Lattice(grid.wrap.close(arrays["height"]), grid.cell_m)

@@ -1,1 +1,1 @@
-"""What the climate lets grow."""
+"""Biomes: their classification by climate, their landforms, and the forest cover."""

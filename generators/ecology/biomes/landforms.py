@@ -1,7 +1,13 @@
 """Lets each biome give the land its own form, before erosion.
 
-Every landform is a whole map of heights. Their shares are blurred and add up to 1, so one turns
-into the next without a step.
+Each landform f_i maps the normalised height u to a new one. They are blended by weights w_i, which
+are the blurred masks of their biomes times the setting `shaping`, so they meet without a step:
+
+    u = clip((h - base) / relief, 0, 2)
+    h' = h + relief * sum(w_i * (f_i(u) - u))
+
+h is the height, base the base level and relief the summit's height above it, all in metres. The
+landforms' constants were set by eye.
 """
 
 import numpy as np
@@ -12,16 +18,16 @@ from ...core.grid import Grid, blur, smoothstep
 from ...core.seeds import derive
 from ...core.stage import Arrays, Stage, any_of
 from ...schema.biomes import LANDS
-from .choosing import BIOME_MAP, by_climate, painted
+from .classification import BIOME_MAP, climate_classifier, painted_biomes
 from .settings import BiomeSettings, in_columns
 from .table import LANDFORMS
 
-# How far erosion leaves each landform as it is.
-_KEPT = {"plains": 0.7, "dunes": 0.85, "swamp": 1.0, "islands": 1.0}
+# How strongly each lowland form is protected from erosion, from 0 to 1.
+_PRESERVED = {"plains": 0.7, "dunes": 0.85, "swamp": 1.0, "islands": 1.0}
 
 
 def _landform(name: str, land: np.ndarray, grid: Grid, seed: int) -> np.ndarray:
-    """`land` and the result are 0 at the base level, and 1 at the shape's summit."""
+    """Return a landform's heights. As in `land`, 0 is the base level and 1 the uneroded summit."""
 
     def noise(across: float, octaves: int) -> np.ndarray:
         return perlin(grid, derive(seed, name), grid.size_m / across, octaves, 0.45)
@@ -43,16 +49,20 @@ def _landform(name: str, land: np.ndarray, grid: Grid, seed: int) -> np.ndarray:
     return land
 
 
-def _shares(settings: BiomeSettings, coarse: Grid, seed: int, arrays: Arrays) -> Arrays:
-    wander = perlin(coarse, derive(seed, "borders"), coarse.size_m / 3, 3)
-    rain = arrays["coarse.first_rain"] * np.exp(np.float32(0.2) * wander)
-    chosen = painted(settings, coarse, arrays)
-    biome = np.where(chosen, chosen, by_climate(settings)(arrays["coarse.temperature"], rain))
+def _landform_weights(settings: BiomeSettings, coarse: Grid, seed: int, arrays: Arrays) -> Arrays:
+    """Return the coarse map of weights for each landform that occurs."""
+    noise = perlin(coarse, derive(seed, "borders"), coarse.size_m / 3, 3)
+    rain = arrays["coarse.first_rain"] * np.exp(np.float32(0.2) * noise)
+    chosen = painted_biomes(settings, coarse, arrays)
+    biome = np.where(
+        chosen, chosen, climate_classifier(settings)(arrays["coarse.temperature"], rain)
+    )
     names, radius_m = settings.column("landform"), (settings.shaping_m or coarse.size_m / 6) / 4
-    # Wavering, so that a straight stroke of paint makes no straight coast or range.
+    # Warp the biome map by noise, so that a straight stroke of paint makes no straight coast or
+    # range.
     for axis, (side, wraps) in enumerate(zip(coarse.shape, coarse.wrap, strict=True)):
-        waver = 0.6 * radius_m * perlin(coarse, derive(seed, "yx"[axis]), 7 * radius_m, 4)
-        index = np.indices(coarse.shape)[axis] + np.rint(waver / coarse.cell_m).astype(int)
+        warp_m = 0.6 * radius_m * perlin(coarse, derive(seed, "yx"[axis]), 7 * radius_m, 4)
+        index = np.indices(coarse.shape)[axis] + np.rint(warp_m / coarse.cell_m).astype(int)
         biome = np.take_along_axis(biome, index % side if wraps else index.clip(0, side - 1), axis)
     regions = {name: np.isin(biome, np.array(LANDS)[names == name]) for name in LANDFORMS[1:]}
     return {
@@ -63,23 +73,26 @@ def _shares(settings: BiomeSettings, coarse: Grid, seed: int, arrays: Arrays) ->
 
 
 def _run(settings: BiomeSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    coarse, shape = grid.coarse(), arrays["coarse.height"]
-    shares = _shares(settings, coarse, seed, arrays)
-    base_m = np.float32(coarse.base_m(shape))
-    relief_m = np.float32(max(shape.max() - base_m, 1e-3))
+    coarse, uneroded = grid.coarse(), arrays["coarse.height"]
+    shares = _landform_weights(settings, coarse, seed, arrays)
+    base_m = np.float32(coarse.base_m(uneroded))
+    relief_m = np.float32(max(uneroded.max() - base_m, 1e-3))
 
-    def shaped(level: Grid, height: np.ndarray) -> np.ndarray:
+    def apply_landforms(level: Grid, height: np.ndarray) -> np.ndarray:
         land = (np.maximum(height - base_m, 0) / relief_m).clip(max=2)
         for name, share in shares.items():
             change = _landform(name, land, level, seed) - land
             height = height + relief_m * level.resample(share) * change.astype(np.float32)
         return height
 
-    # Erosion would raise ranges from these, as it does from any shape.
-    lowlands = [_KEPT[name] * share for name, share in shares.items() if name in _KEPT]
-    found = {"height": shaped(grid, arrays["height"]), "coarse.height": shaped(coarse, shape)}
+    # Protect the lowlands, or the erosion stage's uplift would turn them into mountain ranges.
+    lowlands = [_PRESERVED[name] * share for name, share in shares.items() if name in _PRESERVED]
+    found = {
+        "height": apply_landforms(grid, arrays["height"]),
+        "coarse.height": apply_landforms(coarse, uneroded),
+    }
     if lowlands:
-        found["coarse.preserve_shape"] = sum(lowlands, np.zeros_like(shape))
+        found["coarse.preserve_shape"] = sum(lowlands, np.zeros_like(uneroded))
     return found | {f"coarse.{name}": shares[name] for name in ("dunes", "swamp") if name in shares}
 
 
@@ -95,11 +108,11 @@ BIOME_LANDFORMS = Stage(
     creates=(
         Field(
             "coarse.preserve_shape",
-            "How far erosion keeps the land's form, from 0 to 1",
+            "How strongly the uneroded heights are preserved, from 0 to 1",
             shape=COARSE_MAP,
         ),
-        Field("coarse.dunes", "The share of the landform `dunes`", shape=COARSE_MAP),
-        Field("coarse.swamp", "The share of the landform `swamp`", shape=COARSE_MAP),
+        Field("coarse.dunes", "The weight of the landform `dunes`, from 0 to 1", shape=COARSE_MAP),
+        Field("coarse.swamp", "The weight of the landform `swamp`, from 0 to 1", shape=COARSE_MAP),
     ),
     cost=8,
     switch=any_of("biomes.shaping"),

@@ -14,6 +14,8 @@ from .table import LANDFORMS, TABLE
 
 @dataclass(frozen=True)
 class _Shared(Settings):
+    """The settings outside the table. `BiomeSettings` adds one for each cell of the table."""
+
     section = "biomes"
 
     forest: float = number(
@@ -45,6 +47,7 @@ class _Shared(Settings):
 
 
 def _cells(biome: Biome) -> Iterator[tuple[str, Any]]:
+    """Yield the column's name and the setting for each cell in a biome's row."""
     row = TABLE[biome]
     if biome != Biome.BEACH:
         yield "occurs", setting("switch", True, "Occurs", "Whether the climate may choose it")
@@ -98,6 +101,7 @@ def in_columns(*columns: str) -> list[str]:
     return [cells[column] for cells in CELLS.values() for column in columns if column in cells]
 
 
+# The class is built at run time, so a type checker sees only its shared settings.
 if TYPE_CHECKING:
     BiomeSettings = _Shared
 else:

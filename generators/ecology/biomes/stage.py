@@ -1,4 +1,4 @@
-"""Names each place's biome, and blends the biomes' table into maps."""
+"""Classifies each sample's biome, and blends the table of biomes into maps."""
 
 import numpy as np
 
@@ -13,27 +13,33 @@ from ...schema.biomes import LANDS, MAP_COLOURS, Biome
 from ...schema.low_poly import is_low_poly
 from ...schema.species import SPECIES
 from ...schema.water import Water
-from .choosing import BIOME_MAP, blended, by_climate, painted, shares
+from .classification import (
+    BIOME_MAP,
+    biome_weights,
+    blend_by_biome,
+    climate_classifier,
+    painted_biomes,
+)
 from .settings import BiomeSettings, in_columns
 from .table import TABLE
 from .woods import forest_cover, moisture, riverside
 
-# As a share of the map's width, at the strongest blend.
+# The blur radius of the biomes' borders when `blend` is 1, as a share of the map's size.
 _WIDEST_BORDER = 1 / 45
 
 
-def _on_land(
+def _land_biomes(
     settings: BiomeSettings, grid: Grid, seed: int, arrays: Arrays
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return the biomes as if there were no water and no beach, and those that are painted."""
-    choose = by_climate(settings, apart_from=(Biome.SWAMP,))
+    """Return the biome map before water and beaches are added, and the map of painted biomes."""
+    choose = climate_classifier(settings, excluded=(Biome.SWAMP,))
     occurs = dict(zip(LANDS, settings.column("occurs"), strict=True))
 
-    def natural(fields: Arrays, wander: np.ndarray) -> np.ndarray:
+    def classify(fields: Arrays, noise: np.ndarray) -> np.ndarray:
         # Crests are colder and drier than hollows, so borders follow the land.
-        ridge = fields["work.convexity"]
-        rain = fields["rain"] * np.exp(np.float32(0.12) * wander - np.float32(0.25) * ridge)
-        temperature = fields["temperature"] + np.float32(0.5) * (wander - ridge)
+        convexity = fields["work.convexity"]
+        rain = fields["rain"] * np.exp(np.float32(0.12) * noise - np.float32(0.25) * convexity)
+        temperature = fields["temperature"] + np.float32(0.5) * (noise - convexity)
         biome = choose(temperature, rain)
         if occurs[Biome.SWAMP]:
             biome[(fields["wetland"] > 0.5) & (biome != Biome.ICE)] = Biome.SWAMP
@@ -43,14 +49,14 @@ def _on_land(
 
     names = ("temperature", "rain", "work.convexity", "wetland", "sand")
     fields = {name: grid.resample(arrays[name]) for name in names}
-    wander = perlin(grid, derive(seed, "borders"), grid.size_m / 9, 5, 0.65)
-    biome = in_strips(natural, grid.shape, fields, wander)
-    chosen = painted(settings, grid, arrays, arrays.get("work.region_biome"))
+    noise = perlin(grid, derive(seed, "borders"), grid.size_m / 9, 5, 0.65)
+    biome = in_strips(classify, grid.shape, fields, noise)
+    chosen = painted_biomes(settings, grid, arrays, arrays.get("work.region_biome"))
     return np.where(chosen, chosen, biome), chosen
 
 
 def _tints(settings: BiomeSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    """Write sRGB multiplied by the tint, and the tint, indexed [channel, y, x]."""
+    """Blend the biomes' colours into premultiplied RGBA [channel, y, x], with the tint as alpha."""
     colours = [getattr(settings, f"{each.key}_colour", TABLE[each].colour) for each in LANDS]
     if is_low_poly(arrays):
         colours = [
@@ -59,15 +65,17 @@ def _tints(settings: BiomeSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
         ]
     table = np.c_[[parse(each) for each in colours], np.ones(len(LANDS))]
     columns, weights = table.T * settings.column("tint"), arrays["coarse.shares"]
-    return {"coarse.tints": np.stack([blended(column, weights) for column in columns])}
+    return {"coarse.tints": np.stack([blend_by_biome(column, weights) for column in columns])}
 
 
 def _run(settings: BiomeSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     coarse, low_poly = grid.coarse(), is_low_poly(arrays)
-    biome, chosen = _on_land(settings, grid, seed, arrays)
-    broad, by_hand = (biome, chosen) if grid == coarse else _on_land(settings, coarse, seed, arrays)
+    biome, chosen = _land_biomes(settings, grid, seed, arrays)
+    coarse_biome, coarse_painted = (
+        (biome, chosen) if grid == coarse else _land_biomes(settings, coarse, seed, arrays)
+    )
     border_m = 0 if low_poly else settings.blend * _WIDEST_BORDER * grid.size_m
-    weights = shares(broad, coarse, border_m)
+    weights = biome_weights(coarse_biome, coarse, border_m)
 
     def share_of(each: Biome) -> np.ndarray:
         return grid.resample(weights[LANDS.index(each)])
@@ -75,11 +83,11 @@ def _run(settings: BiomeSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
     beach = arrays["work.beach"]
     warmth_c = arrays["temperature"] - np.float32(settings.tree_line_c)
     if chosen.any():
-        # What the user paints grows whatever the climate.
-        forced = grid.resample(blur((by_hand > 0).astype(np.float32), border_m, coarse))
+        # Treat painted biomes as at least 5 degrees warmer than the tree line, so their trees grow.
+        forced = grid.resample(blur((coarse_painted > 0).astype(np.float32), border_m, coarse))
         warmth_c = warmth_c + forced * np.maximum(5 - warmth_c, 0)
         beach = np.maximum(beach, share_of(Biome.BEACH))
-    banks, woods = riverside(grid, arrays), blended(settings.column("woods"), weights)
+    banks, woods = riverside(grid, arrays), blend_by_biome(settings.column("woods"), weights)
     ground = {**arrays, "work.beach": beach}
     forest = forest_cover(settings, grid, seed, ground, woods, banks, warmth_c)
 
@@ -98,7 +106,7 @@ def _run(settings: BiomeSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
         "work.boggy": np.maximum(arrays["wetland"], share_of(Biome.SWAMP)),
         "work.vigour": smoothstep(-0.5, 3.5, warmth_c),
         "coarse.shares": weights,
-        "coarse.flora": np.stack([blended(column, weights) for column in columns]),
+        "coarse.flora": np.stack([blend_by_biome(column, weights) for column in columns]),
         "coarse.beach_flora": np.array(columns, np.float32)[:, LANDS.index(Biome.BEACH)],
     }
 
@@ -124,18 +132,26 @@ BIOMES = Stage(
             classes=classes_of(MAP_COLOURS),
             image="palette",
         ),
-        Field("forest", "The cover of trees, from 0 to 1", image="share"),
-        Field("moisture", "The water in the soil, from 0 to 1", ramp="wetter"),
-        Field("work.frozen", "The share of the biome `ice`"),
+        Field("forest", "Tree cover, from 0 to 1", image="share"),
+        Field("moisture", "An index of soil moisture, from 0 to 1", ramp="wetter"),
+        Field("work.frozen", "The weight of the biome `ice`, from 0 to 1"),
         Field("work.boggy", "The cover of marsh or swamp, from 0 to 1"),
         Field("work.vigour", "How well trees grow: 0 above the tree line, and 1 well below it"),
-        Field("coarse.shares", "The share of each land biome", shape=(len(LANDS), *COARSE_MAP)),
+        Field(
+            "coarse.shares",
+            "The weight of each land biome. They sum to 1",
+            shape=(len(LANDS), *COARSE_MAP),
+        ),
         Field(
             "coarse.flora",
-            "The factor on each species' density, and last the share of lone trees",
+            "Each species' density factor, then the density of lone trees relative to forest",
             shape=(len(SPECIES) + 1, *COARSE_MAP),
         ),
-        Field("coarse.beach_flora", "The same factors on a beach", shape=(len(SPECIES) + 1,)),
+        Field(
+            "coarse.beach_flora",
+            "The values of `coarse.flora` for a beach",
+            shape=(len(SPECIES) + 1,),
+        ),
     ),
     cost=9,
 )
@@ -149,7 +165,7 @@ BIOME_TINTS = Stage(
     creates=(
         Field(
             "coarse.tints",
-            "The biomes' sRGB times their tint, and last the tint",
+            "The biomes' sRGB (0 to 255) premultiplied by their tint, then the tint (0 to 1)",
             shape=(4, *COARSE_MAP),
         ),
     ),

@@ -1,4 +1,4 @@
-"""Where the ground is moist, and where forest stands."""
+"""Soil moisture and forest cover. All constants were set by eye."""
 
 from functools import partial
 
@@ -14,11 +14,12 @@ from ...schema.water import Water
 from ...terrain.dunes import dune_cover
 from .settings import BiomeSettings
 
+# The largest scale of the forest's noise, the scale of its glades, and the width of river banks.
 _WIDEST_WOOD_M, _GLADE_M, _RIVERSIDE_M = 4000, 260, 45
 
 
 def riverside(grid: Grid, arrays: Arrays) -> np.ndarray:
-    """Return 1 on the low banks of fresh water, and 0 far from it or high above it."""
+    """Return 1 on gentle ground beside fresh water, and 0 far from it or on steep slopes."""
     fresh = (arrays["water_kind"] > Water.SEA).astype(np.float32)
     near = grid.lazy_resample(small_blur(fresh, max(_RIVERSIDE_M, 1.2 * grid.cell_m), grid))
     return in_strips(
@@ -30,7 +31,14 @@ def riverside(grid: Grid, arrays: Arrays) -> np.ndarray:
 
 
 def moisture(arrays: Arrays, banks: np.ndarray) -> np.ndarray:
-    """Return the water in the soil from 0 to 1: rain against evaporation, and what runs in."""
+    """Return an index of soil moisture from 0 to 1.
+
+        E = 350 + 42 * max(T, 0)
+        m = tanh(0.6 * P / E * (1 - 0.45 * convexity))
+        moisture = m + (1 - m) * max(0.65 * banks, wetland)
+
+    P is the rain and E the potential evaporation, in mm a year. T is in degrees Celsius.
+    """
     evaporation_mm = 350 + 42 * arrays["temperature"].clip(0)
     gathered = arrays["rain"] / evaporation_mm * (1 - np.float32(0.45) * arrays["work.convexity"])
     own = np.tanh(np.float32(0.6) * gathered)
@@ -38,7 +46,8 @@ def moisture(arrays: Arrays, banks: np.ndarray) -> np.ndarray:
 
 
 def _cover(settings: BiomeSettings, arrays: Arrays) -> np.ndarray:
-    # Woods keep to sheltered hollows, which is what makes them follow the valleys.
+    """Return the forest cover of one strip, from the maps that `forest_cover` prepares."""
+    # Favour concave ground, so that forest follows the valleys.
     shelter = 0.75 * arrays["woods"] - 1.3 * arrays["work.convexity"]
     margin = shelter + arrays["usual"]
     # A river waters its banks, however dry the land around them.
@@ -46,8 +55,8 @@ def _cover(settings: BiomeSettings, arrays: Arrays) -> np.ndarray:
     forest = smoothstep(-0.3, 0.3, margin)
     forest *= 1 - np.float32(settings.forest < 1) * smoothstep(1.5, 2, arrays["glades"])
     forest *= smoothstep(0, 1.5, arrays["warmth_c"] + shelter.clip(max=0))
-    plenty = arrays["work.density_mask"]
-    forest = forest * plenty.clip(max=1) + (1 - forest) * (plenty - 1).clip(0)
+    density_mask = arrays["work.density_mask"]
+    forest = forest * density_mask.clip(max=1) + (1 - forest) * (density_mask - 1).clip(0)
     forest *= smoothstep(60, 45, arrays["slope"])
     open_ground = np.maximum(arrays["work.beach"], dune_cover(arrays))
     return forest * (arrays["water_kind"] == Water.NONE) * (1 - open_ground)
@@ -62,7 +71,18 @@ def forest_cover(
     banks: np.ndarray,
     warmth_c: np.ndarray,
 ) -> np.ndarray:
-    """`woods` is the biomes' column, on the coarse grid. `warmth_c` counts from the tree line."""
+    """Return the tree cover from 0 to 1, by thresholding noise.
+
+        share = 1 - (1 - forest)^woods
+        cover = smoothstep(-0.3, 0.3, 0.75 * noise - 1.3 * convexity + probit(share))
+
+    The probit (the inverse normal CDF) makes roughly that share of the land wooded. River banks get
+    a higher share in dry biomes. Glades, cold, steep slopes, sand and water then remove cover, and
+    the user's density mask removes or adds it.
+
+    `woods` is the biomes' column of that name, blended on the coarse grid. `banks` comes from
+    `riverside`, and `warmth_c` is the temperature minus that of the tree line.
+    """
     share = (1 - np.float32(max(1 - settings.forest, 1e-5)) ** woods).clip(1e-9, 1 - 1e-6)
     watered = (settings.forest * (0.45 + woods.clip(max=0.75))).clip(1e-12, 0.9)
     glade_m = max(_GLADE_M, 6 * grid.coarse().cell_m)

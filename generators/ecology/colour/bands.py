@@ -1,4 +1,8 @@
-"""Where sand, rock and snow lie, by height and slope."""
+"""Where sand, rock and snow lie, by thresholds of height and slope.
+
+Noise and convexity perturb the height and the slope in proportion to `variation`, and `blend` sets
+the width of each threshold's smooth step. All constants were set by eye.
+"""
 
 from functools import partial
 
@@ -16,12 +20,12 @@ from ...terrain.dunes import dune_cover
 from .palette import styled
 from .settings import ColourSettings
 
-# The share of the snow on a path that is trodden in.
+# The share of the snow cover that a path removes.
 TRODDEN = 0.8
 
 
-def beyond(values: np.ndarray, limit: float, softness: float) -> np.ndarray:
-    """Return 0 below a limit and 1 above it, with a smooth step between."""
+def soft_threshold(values: np.ndarray, limit: float, softness: float) -> np.ndarray:
+    """Return a smooth step from 0 at `limit - softness` to 1 at `limit + softness`."""
     if softness == 0:
         return (values > limit).astype(np.float32)
     return smoothstep(-softness, softness, values - np.float32(limit))
@@ -30,24 +34,29 @@ def beyond(values: np.ndarray, limit: float, softness: float) -> np.ndarray:
 def _rock_and_snow(
     settings: ColourSettings, relief_m: float, arrays: Arrays
 ) -> tuple[np.ndarray, np.ndarray]:
-    height, ridge = arrays["height"], arrays["work.convexity"]
+    height, convexity = arrays["height"], arrays["work.convexity"]
     patches, grain = arrays["work.patches"], arrays["work.grain"]
     vary, blend = np.float32(settings.variation), settings.blend
-    # Crests and hard beds are scoured, and hollows keep their soil and snow.
-    slope = arrays["slope"] + vary * (9 * ridge + 4 * (patches + grain) + 5 * arrays["hardness"])
+    # Crests and hard strata count as steeper, so they are bare while hollows keep soil and snow.
+    slope = arrays["slope"] + vary * (
+        9 * convexity + 4 * (patches + grain) + 5 * arrays["hardness"]
+    )
     altitude = height + vary * np.float32(0.03 * relief_m) * (patches + grain / 2)
-    drift = vary * np.float32(0.1 * relief_m) * ridge
+    drift = vary * np.float32(0.1 * relief_m) * convexity
     rock = np.maximum(
-        beyond(slope, settings.rock_degrees, 16 * blend),
-        beyond(altitude + drift, settings.rock_m, 0.16 * blend * relief_m),
+        soft_threshold(slope, settings.rock_degrees, 16 * blend),
+        soft_threshold(altitude + drift, settings.rock_m, 0.16 * blend * relief_m),
     )
     frozen = arrays["work.frozen"]
-    snow = np.maximum(beyond(altitude - drift, settings.ice_m, 0.08 * blend * relief_m), frozen)
-    snow *= 1 - beyond(slope, settings.ice_degrees, 12 * blend)
+    snow = np.maximum(
+        soft_threshold(altitude - drift, settings.ice_m, 0.08 * blend * relief_m), frozen
+    )
+    snow *= 1 - soft_threshold(slope, settings.ice_degrees, 12 * blend)
     return np.maximum(rock, frozen), snow
 
 
 def _cover(settings: ColourSettings, relief_m: float, arrays: Arrays) -> tuple[np.ndarray, ...]:
+    """Return the ground class, the rock cover and the snow cover of one strip."""
     rock, snow = _rock_and_snow(settings, relief_m, arrays)
     dunes = dune_cover(arrays)
     rock *= 1 - dunes
@@ -82,19 +91,19 @@ def _shores(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> 
     settings = styled(settings, is_low_poly(arrays))
     beach = np.zeros(grid.shape, np.float32)
     if grid.sea_level_m is not None:
-        wander = np.float32(0.8 * settings.variation) * perlin(grid, seed, grid.size_m / 10, 6, 0.7)
-        shore_m = (arrays["height"] - np.float32(grid.sea_level_m)) * np.exp(wander)
-        beach = 1 - beyond(shore_m, settings.sand_m, 0.8 * settings.blend * settings.sand_m)
+        noise = np.float32(0.8 * settings.variation) * perlin(grid, seed, grid.size_m / 10, 6, 0.7)
+        shore_m = (arrays["height"] - np.float32(grid.sea_level_m)) * np.exp(noise)
+        beach = 1 - soft_threshold(shore_m, settings.sand_m, 0.8 * settings.blend * settings.sand_m)
         if (inland := arrays.get("inland")) is not None:
             beach *= inland == 0
-        # Marsh grows down to the water, unless the bands are to follow their heights exactly.
+        # Wetland has no beach, unless `variation` is 0, which asks for exact bands of height.
         if settings.variation:
             beach *= arrays["wetland"] < 0.5
     shallow = (arrays["water_depth"] < settings.deep_m / 2).astype(np.uint8)
     return {"work.beach": beach, "work.shallow": shallow}
 
 
-# Runs before the biomes, so that the beach and the shallow sea lie where they are coloured so.
+# Runs before the biomes, so that the biomes of beach and shallow sea match the colours.
 SHORES = Stage(
     id="colour.shores",
     label="Shores",
@@ -104,7 +113,11 @@ SHORES = Stage(
     reads=("height", "inland", "water_depth", "wetland", "mesh.vertices"),
     creates=(
         Field("work.beach", "The cover of beach sand, from 0 to 1"),
-        Field("work.shallow", "1 where any water is shallow", dtype=np.uint8),
+        Field(
+            "work.shallow",
+            "1 where the water's depth is under half of `colour.deep_m`, including dry land",
+            dtype=np.uint8,
+        ),
     ),
 )
 COLOUR_NOISE = Stage(
@@ -114,7 +127,7 @@ COLOUR_NOISE = Stage(
     run=_noise,
     creates=(
         Field("work.patches", "Broad noise that varies colours and borders"),
-        Field("work.grain", "Fine noise that does the same"),
+        Field("work.grain", "Fine noise that varies colours and borders"),
     ),
 )
 GROUND_CLASSES = Stage(

@@ -1,4 +1,4 @@
-"""Colours the carved mesh: as the map where it is unchanged, and else by its own rock and light."""
+"""Colours the carved mesh: intact ground from the colour map, and carved ground by its strata."""
 
 import numpy as np
 
@@ -12,16 +12,17 @@ from ...core.stage import Arrays, Stage
 from ...schema.caves import BY_VERTEX, CHANGE, COLOURS, DAYLIGHT, NORMALS, ROCK, SAND, VERTICES
 from ...schema.low_poly import is_low_poly
 from ...terrain.erosion.stage import STRATA, STRATA_OFFSET
-from .palette import as_bytes, mix, paint, sea_colour, styled
+from .palette import as_bytes, flat_colour, mix, sea_colour, styled
 from .settings import ColourSettings
 
 _LAYERING = "work.cave_layering"
-# The rock that the tide leaves dark with weed, and the depth from which the sea hides its bed.
+# The height of the dark intertidal band, and the depth at which the sea hides its bed.
 _TIDE_M, _MURKY_M = 2.2, 1.8
 _NO_SEA_M = -1e6
 
 
-def _layer(settings: CaveSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+def _sample_layering(settings: CaveSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    """Sample the rock's strata, beds and streaks at each vertex of the carved mesh."""
     if VERTICES not in arrays:
         return {}
     places = arrays[VERTICES].astype(float)
@@ -33,13 +34,13 @@ CAVE_LAYERING = Stage(
     id="caves.layering",
     label="Cave strata",
     seed_key="caves",
-    run=_layer,
+    run=_sample_layering,
     settings=(CaveSettings,),
     reads=(VERTICES, STRATA, STRATA_OFFSET),
     creates=(
         Field(
             _LAYERING,
-            "At each vertex: the hardness of its strata and of its bed, and its streaks",
+            "At each vertex: the hardness of the strata and the thin beds, and noise for streaks",
             shape=(3, BY_VERTEX),
         ),
     ),
@@ -50,7 +51,7 @@ CAVE_LAYERING = Stage(
 def _stone(settings: ColourSettings, arrays: Arrays) -> np.ndarray:
     (strata, beds, streaks), vary = arrays[_LAYERING][:, None], np.float32(settings.variation)
     soft = min(2 * vary, 1) * smoothstep(0.5, -0.7, np.tanh(strata) + 0.6 * beds)
-    stone = mix(paint(settings.rock), paint(settings.soft_rock), soft)
+    stone = mix(flat_colour(settings.rock), flat_colour(settings.soft_rock), soft)
     return stone * (1 + vary * (0.14 * streaks + 0.1 * beds))
 
 
@@ -59,7 +60,7 @@ def _run(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> Arr
         return {}
     settings = styled(settings, is_low_poly(arrays))
 
-    def of_map(name: str) -> np.ndarray:
+    def at_vertices(name: str) -> np.ndarray:
         found = blended(arrays[name], grid, vertices)
         return found[None] if found.ndim == 1 else found.T[:, None]
 
@@ -70,22 +71,29 @@ def _run(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> Arr
     above_m = vertices[None, :, 2] - np.float32(sea_m)
     degrees, limit = np.degrees(np.arccos(up.clip(-1, 1))), min(settings.rock_degrees, 45)
     rock = smoothstep(max(limit, 24) - 9, max(limit, 24) + 3, degrees)
-    # Waves sweep the soil from low ledges, and lay sand only under water.
+    # Low ledges in the open are bare rock, as if waves had swept them.
     rock = np.maximum(
         rock, smoothstep(-1.4, -0.6, above_m) * smoothstep(7, 3, above_m) * (daylight == 1)
     )
+    # Floors are sediment under a roof, and near or below sea level.
     sand = np.maximum(daylight < 1, smoothstep(3, 1, above_m))
-    silt = (paint(settings.sand) + paint(settings.soft_rock) + paint(settings.rock)) / 3
-    floor = mix(silt, paint(settings.sand), smoothstep(1, -1, above_m))
-    own = mix(mix(of_map("surface.soil"), floor, sand), _stone(settings, arrays), rock)
-    own = mix(own, paint(settings.ice), of_map("snow") * (1 - rock) * (daylight == 1))
+    silt = (
+        flat_colour(settings.sand) + flat_colour(settings.soft_rock) + flat_colour(settings.rock)
+    ) / 3
+    floor = mix(silt, flat_colour(settings.sand), smoothstep(1, -1, above_m))
+    carved = mix(mix(at_vertices("surface.soil"), floor, sand), _stone(settings, arrays), rock)
+    carved = mix(
+        carved, flat_colour(settings.ice), at_vertices("snow") * (1 - rock) * (daylight == 1)
+    )
     tide = above_m + 0.9 * arrays[_LAYERING][2]
-    own *= 1 - np.float32(settings.wetness) * rock * smoothstep(1.6 * _TIDE_M, 0.5 * _TIDE_M, tide)
+    carved *= 1 - np.float32(settings.wetness) * rock * smoothstep(
+        1.6 * _TIDE_M, 0.5 * _TIDE_M, tide
+    )
     sea = sea_colour(settings, (-above_m).clip(0))
-    own = mix(own, sea, smoothstep(0, -_MURKY_M, above_m))
+    carved = mix(carved, sea, smoothstep(0, -_MURKY_M, above_m))
     return {
-        COLOURS: as_bytes(mix(of_map("colour"), own, change))[0],
-        ROCK: mix(of_map("rock"), rock, change)[0],
+        COLOURS: as_bytes(mix(at_vertices("colour"), carved, change))[0],
+        ROCK: mix(at_vertices("rock"), rock, change)[0],
         SAND: (sand * change)[0].astype(np.float32),
     }
 
@@ -101,7 +109,7 @@ CAVE_COLOUR = Stage(
         *(VERTICES, NORMALS, CHANGE, DAYLIGHT, _LAYERING),
     ),
     creates=(
-        Field(COLOURS, "sRGB", dtype=np.uint8, shape=(BY_VERTEX, 3)),
+        Field(COLOURS, "Vertex colours in sRGB", dtype=np.uint8, shape=(BY_VERTEX, 3)),
         Field(ROCK, "The cover of bare rock, from 0 to 1", shape=(BY_VERTEX,)),
         Field(SAND, "The cover of sand, from 0 to 1", shape=(BY_VERTEX,)),
     ),

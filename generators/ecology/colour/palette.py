@@ -1,4 +1,4 @@
-"""Mixes colours as floats from 0 to 255, indexed [channel, y, x]."""
+"""Colour helpers. Images are sRGB floats from 0 to 255, indexed [channel, y, x]."""
 
 from typing import TypeVar
 
@@ -29,7 +29,7 @@ _LOW_POLY = {
 
 
 def styled(settings: S, low_poly: bool) -> S:
-    """In low-poly, let the crisp palette stand in for each colour that is left at its default."""
+    """Return the settings, with low-poly defaults replacing unchanged defaults if `low_poly`."""
     if not low_poly:
         return settings
     for name, value in vars(settings).items():
@@ -38,12 +38,14 @@ def styled(settings: S, low_poly: bool) -> S:
     return settings
 
 
-def paint(colour: str) -> np.ndarray:
+def flat_colour(colour: str) -> np.ndarray:
+    """Return a hex colour as an array [3, 1, 1], which broadcasts over an image."""
     # Channels come first, so that NumPy's inner loop runs along a row and not over three values.
     return parse(colour).astype(np.float32)[:, None, None]
 
 
 def mix(under: np.ndarray, over: np.ndarray, share: np.ndarray) -> np.ndarray:
+    """Interpolate linearly from `under` (at a `share` of 0) to `over` (at 1), with broadcasting."""
     mixed = np.empty(np.broadcast_shapes(under.shape, over.shape, share.shape), np.float32)
     np.subtract(over, under, out=mixed)
     mixed *= share
@@ -52,15 +54,19 @@ def mix(under: np.ndarray, over: np.ndarray, share: np.ndarray) -> np.ndarray:
 
 
 def as_bytes(image: np.ndarray) -> np.ndarray:
-    """Return sRGB indexed [y, x, channel]."""
+    """Round an image to uint8, indexed [y, x, channel]."""
     return np.stack(tuple((image.clip(0, 255) + np.float32(0.5)).astype(np.uint8)), axis=-1)
 
 
 def sea_colour(settings: ColourSettings, depth: np.ndarray) -> np.ndarray:
+    """Return the sea's colour [channel, y, x] for depths [y, x] in metres."""
     shallowness = 1 - np.minimum(depth * np.float32(1 / settings.deep_m), 1)
-    return mix(paint(settings.deep_water), paint(settings.water), shallowness * shallowness)
+    return mix(
+        flat_colour(settings.deep_water), flat_colour(settings.water), shallowness * shallowness
+    )
 
 
 def fresh_colour(settings: ColourSettings, depth: np.ndarray) -> np.ndarray:
+    """Return the colour [channel, y, x] of lakes and rivers for depths [y, x] in metres."""
     deepness = np.float32(0.7) * np.tanh(depth * np.float32(2 / settings.deep_m))
-    return mix(paint(settings.fresh_water), paint(settings.deep_water), deepness)
+    return mix(flat_colour(settings.fresh_water), flat_colour(settings.deep_water), deepness)

@@ -1,4 +1,7 @@
-"""Paints the land: each biome's soil, then sediment, rock, wetness, snow and water."""
+"""Composites the colour map: soil, sediment, forest, sand, paths, rock, snow and water.
+
+All weights were set by eye.
+"""
 
 from functools import partial
 
@@ -11,48 +14,54 @@ from ...core.strips import in_strips
 from ...schema.low_poly import is_low_poly
 from ...schema.water import Water
 from ...terrain.dunes import dune_cover
-from .bands import COLOUR_NOISE, beyond
-from .palette import as_bytes, fresh_colour, mix, paint, sea_colour, styled
+from .bands import COLOUR_NOISE, soft_threshold
+from .palette import as_bytes, flat_colour, fresh_colour, mix, sea_colour, styled
 from .settings import ColourSettings
 
 
 def _soil(settings: ColourSettings, arrays: Arrays, tints: tuple[np.ndarray, ...]) -> np.ndarray:
+    """Return the colour of open ground: grass by dryness, then biome tint, marsh and sediment."""
     mottle = 0.2 * arrays["work.patches"] + 0.12 * arrays["work.grain"]
     moisture, vary = arrays["moisture"], np.float32(settings.variation)
     dryness = 1.08 - moisture + vary * (0.25 * arrays["work.convexity"] + mottle)
     dryness += smoothstep(8, -2, arrays["temperature"]) * np.float32(0.4)
     dryness = smoothstep(0.3, 1.1, dryness)
-    image = mix(paint(settings.greenery), paint(settings.dry), dryness)
+    image = mix(flat_colour(settings.greenery), flat_colour(settings.dry), dryness)
     *tinted, tint = tints
-    # A biome's own growth comes in patches, and gives way to greenery in the hollows.
+    # Vary the tint's strength by noise, and weaken it in hollows so that they stay green.
     patchy = (1 + vary * (2 * mottle + 0.7 * arrays["work.convexity"])).clip(
         0.2, 1 / tint.clip(0.5)
     )
     image *= 1 - tint * patchy
     for channel, own in zip(image, tinted, strict=True):
         channel += own * patchy
-    image = mix(image, paint(settings.marsh), np.float32(0.8) * arrays["work.boggy"])
+    image = mix(image, flat_colour(settings.marsh), np.float32(0.8) * arrays["work.boggy"])
     # Loose sediment shows where little grows on it: as scree under cliffs, and in dry washes.
     bare = np.maximum(smoothstep(24, 38, arrays["slope"]), smoothstep(0.3, 0.08, moisture))
     loose = smoothstep(0.2, 3, arrays["deposit"]) * bare * np.float32(settings.sediment)
-    return mix(image, (paint(settings.soft_rock) + paint(settings.sand)) / 2, loose)
+    return mix(image, (flat_colour(settings.soft_rock) + flat_colour(settings.sand)) / 2, loose)
 
 
 def _stone(settings: ColourSettings, arrays: Arrays, cell_m: float) -> np.ndarray:
     vary, grain = np.float32(settings.variation), arrays["work.grain"]
     soft = min(2 * vary, 1) * smoothstep(0.5, -0.7, arrays["hardness"])
-    stone = mix(paint(settings.rock), paint(settings.soft_rock), soft)
-    # Water stains the gullies, and the ribs between them weather pale.
+    stone = mix(flat_colour(settings.rock), flat_colour(settings.soft_rock), soft)
+    # Darken gullies, as if stained by water, and lighten the ribs between them.
     ribs = np.tanh(arrays["curvature"] * np.float32(1.5 * cell_m))
     stone *= 1 + vary * (0.18 * arrays["work.convexity"] + 0.25 * ribs + 0.08 * grain)
     return stone
 
 
-def _flooded(settings: ColourSettings, image: np.ndarray, grid: Grid, arrays: Arrays) -> np.ndarray:
+def _add_water(
+    settings: ColourSettings, image: np.ndarray, grid: Grid, arrays: Arrays
+) -> np.ndarray:
+    """Composite the sea and fresh water over an image, more opaquely where they are deeper."""
     depth, fresh = arrays["water_depth"], arrays["water_kind"] > Water.SEA
     if grid.sea_level_m is not None:
         clear_m = 0.04 * settings.blend * settings.deep_m
-        image = mix(image, sea_colour(settings, depth), beyond(depth, clear_m, clear_m) * ~fresh)
+        image = mix(
+            image, sea_colour(settings, depth), soft_threshold(depth, clear_m, clear_m) * ~fresh
+        )
     bed, cover = image[:, None, fresh], smoothstep(-0.3, 0.9, depth[None, fresh])
     image[:, None, fresh] = mix(bed, fresh_colour(settings, depth[None, fresh]), cover)
     return image
@@ -61,21 +70,24 @@ def _flooded(settings: ColourSettings, image: np.ndarray, grid: Grid, arrays: Ar
 def _paint(
     settings: ColourSettings, grid: Grid, arrays: Arrays, *tints: np.ndarray
 ) -> tuple[np.ndarray, ...]:
-    """Return the soil, the stone and the whole. That is left in floats if it is to be blurred."""
+    """Return one strip's soil, stone and final colours, as uint8.
+
+    If the final colour is still to be blurred, it comes as three float channels instead.
+    """
     vary = np.float32(settings.variation)
     patches, grain = arrays["work.patches"], arrays["work.grain"]
     sand = np.maximum(dune_cover(arrays), arrays["work.beach"])
-    canopy = paint(settings.forest) * (1 + np.float32(0.12) * vary * grain)
+    canopy = flat_colour(settings.forest) * (1 + np.float32(0.12) * vary * grain)
     soil = mix(_soil(settings, arrays, tints), canopy, arrays["forest"] * np.float32(0.92))
-    soil, stone = mix(soil, paint(settings.sand), sand), _stone(settings, arrays, grid.cell_m)
+    soil, stone = mix(soil, flat_colour(settings.sand), sand), _stone(settings, arrays, grid.cell_m)
     if (path := arrays.get("path")) is not None:
-        soil = mix(soil, paint(settings.path), path)
+        soil = mix(soil, flat_colour(settings.path), path)
     damp = smoothstep(0.6, 1, arrays["moisture"]) * np.float32(0.5 * settings.wetness)
     shade = 1 + vary * (0.04 * grain * (1 - np.float32(0.7) * sand) + 0.04 * patches - damp)
     soil *= shade
     stone *= shade
-    image = mix(mix(soil, stone, arrays["rock"]), paint(settings.ice), arrays["snow"])
-    image = _flooded(settings, image, grid, arrays)
+    image = mix(mix(soil, stone, arrays["rock"]), flat_colour(settings.ice), arrays["snow"])
+    image = _add_water(settings, image, grid, arrays)
     return as_bytes(soil), as_bytes(stone), *(image if settings.blur_m else [as_bytes(image)])
 
 
@@ -118,7 +130,7 @@ COLOUR = Stage(
         ),
         Field(
             "surface.stone",
-            "The sRGB of the rock, wherever it were bare",
+            "The sRGB that bare rock would have at each sample",
             dtype=np.uint8,
             shape=(*MAP, 3),
         ),

@@ -1,4 +1,10 @@
-"""How many of each species a place holds, from its biome, slope, height and moisture."""
+"""The density of each species, from the biome, the ground cover, the slope and the moisture.
+
+    density = amount * biome factor * suitability
+
+The density and the amount (a setting) are per hectare. The suitability is a product of masks that
+`_Habitat` computes. Beaches have their own factors. All constants were set by eye.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,6 +27,7 @@ from ...terrain.dunes import dune_cover
 from .settings import ScatterSettings
 
 _MASK = "file.scatter.density_mask"
+# The width of the belt of reeds along fresh water, and the scale of patches of flowers and reeds.
 _SHORE_M, _MEADOW_M = 5, 140
 READS = (
     *("slope", "water_kind", "temperature", "moisture", "forest", "band", "rock", "snow", "sand"),
@@ -36,13 +43,14 @@ READS = (
 )
 
 
-def _plenty(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    plenty = np.ones((), np.float32)
+def _density_mask(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    """Multiply the painted density (0 to 2) by the mask image (0 to 1)."""
+    mask = np.ones((), np.float32)
     if settings.paint:
-        plenty = 1 + grid.drape(np.nan_to_num(unpack(settings.paint))).clip(-1, 1)
+        mask = 1 + grid.drape(np.nan_to_num(unpack(settings.paint))).clip(-1, 1)
     if _MASK in arrays:
-        plenty = plenty * grid.drape(arrays[_MASK]).clip(0, 1)
-    return {"work.density_mask": np.broadcast_to(plenty, grid.shape)}
+        mask = mask * grid.drape(arrays[_MASK]).clip(0, 1)
+    return {"work.density_mask": np.broadcast_to(mask, grid.shape)}
 
 
 # Runs before the biomes, so that the colour of the forest floor follows the paint too.
@@ -50,7 +58,7 @@ DENSITY_MASK = Stage(
     id="scatter.density_mask",
     label="Plant mask",
     seed_key="scatter",
-    run=_plenty,
+    run=_density_mask,
     settings=(ScatterSettings.only("paint"),),
     reads=(_MASK,),
     creates=(
@@ -61,35 +69,36 @@ DENSITY_MASK = Stage(
 
 @dataclass
 class _Habitat:
-    """A strip of land. What several species ask of it is worked out once."""
+    """The suitability masks of one strip of the map, cached because species share them."""
 
     settings: ScatterSettings
     cell_m: float
     arrays: Arrays
 
     @cached_property
-    def plenty(self) -> np.ndarray:
+    def density_mask(self) -> np.ndarray:
         # Without paint or a mask, it is a single 1 that is broadcast.
-        plenty = self.arrays["work.density_mask"]
-        return np.minimum(plenty, 1) if any(plenty.strides) else plenty
+        mask = self.arrays["work.density_mask"]
+        return np.minimum(mask, 1) if any(mask.strides) else mask
 
     @cached_property
     def dunes(self) -> np.ndarray:
         return dune_cover(self.arrays)
 
     @cached_property
-    def footing(self) -> np.ndarray:
+    def usable(self) -> np.ndarray:
+        """Where anything can stand: not too steep, and free of water, snow, paths and sites."""
         arrays, steepest = self.arrays, self.settings.slope_degrees
-        footing = smoothstep(steepest + 1e-3, steepest - 4, arrays["slope"])
-        footing *= arrays["band"] != np.uint8(GroundClass.WATER)
-        footing *= 1 - smoothstep(0.2, 0.6, arrays["snow"])
+        usable = smoothstep(steepest + 1e-3, steepest - 4, arrays["slope"])
+        usable *= arrays["band"] != np.uint8(GroundClass.WATER)
+        usable *= 1 - smoothstep(0.2, 0.6, arrays["snow"])
         if "work.glades" in arrays:
-            footing *= smoothstep(0, 0.5 * self.cell_m, arrays["work.clearance"])
-        return footing
+            usable *= smoothstep(0, 0.5 * self.cell_m, arrays["work.clearance"])
+        return usable
 
     @cached_property
     def soil(self) -> np.ndarray:
-        soil = self.footing * smoothstep(0.75, 0.25, self.arrays["rock"])
+        soil = self.usable * smoothstep(0.75, 0.25, self.arrays["rock"])
         return soil * (1 - np.float32(0.97) * self.dunes)
 
     @cached_property
@@ -97,17 +106,18 @@ class _Habitat:
         return self.soil * (1 - self.arrays["work.beach"])
 
     @cached_property
-    def strand(self) -> np.ndarray:
+    def backshore(self) -> np.ndarray:
         """Only the top of a beach, and only a warm one, bears plants."""
         beach, warm = self.arrays["work.beach"], smoothstep(18, 23, self.arrays["temperature"])
-        return self.soil * beach * (1 - beach) * 4 * warm * self.plenty
+        return self.soil * beach * (1 - beach) * 4 * warm * self.density_mask
 
     @cached_property
     def open_land(self) -> np.ndarray:
-        return (1 - self.arrays["forest"]) * self.plenty
+        return (1 - self.arrays["forest"]) * self.density_mask
 
     @cached_property
     def edge(self) -> np.ndarray:
+        """1 at the forest's edge, and 0 both inside the forest and in the open."""
         return 4 * self.arrays["forest"] * (1 - self.arrays["forest"])
 
     @cached_property
@@ -115,45 +125,50 @@ class _Habitat:
         lone = self.arrays["lone"] * self.open_land * self.arrays["work.vigour"]
         return self.inland * (self.arrays["forest"] + lone)
 
-    def habitat(self, name: str) -> np.ndarray:
-        arrays, plenty = self.arrays, self.plenty
+    def suitability(self, name: str) -> np.ndarray:
+        """Return how well the ground suits a species, as a factor on its density."""
+        arrays, mask = self.arrays, self.density_mask
         moisture, rock = arrays["moisture"], arrays["rock"]
         match name:
             case "birch":
                 return self.trees * (np.float32(0.4) + self.edge + moisture * moisture)
             case "rock":
                 stony = np.float32(0.1) + np.float32(0.9) * rock
-                return self.footing * plenty * stony * (1 - self.dunes)
+                return self.usable * mask * stony * (1 - self.dunes)
             case "cactus":
                 return self.inland * self.open_land * (1 - moisture)
             case "bush":
-                hardy = self.footing * (1 - arrays["work.beach"])
+                hardy = self.usable * (1 - arrays["work.beach"])
                 hardy = hardy * (1 - np.float32(0.97) * self.dunes) * (1 - 0.7 * rock)
-                return hardy * (np.float32(0.22) * plenty + np.float32(0.8) * self.edge)
+                return hardy * (np.float32(0.22) * mask + np.float32(0.8) * self.edge)
             case "grass":
                 light = 1 - np.float32(0.7) * arrays["forest"]
-                return self.inland * plenty * (1 - self.dunes) * light
+                return self.inland * mask * (1 - self.dunes) * light
             case "flowers":
                 return self.inland * self.open_land * self._patches(name)
             case "reeds":
                 shore = smoothstep(0.03, 0.25, arrays["shore"]) * min(1, 3 * _SHORE_M / self.cell_m)
                 wet = np.maximum(shore, arrays["work.boggy"] / 5)
                 level = smoothstep(22, 10, arrays["slope"])
-                return self.inland * plenty * wet * self._patches(name) * level
+                return self.inland * mask * wet * self._patches(name) * level
         return self.trees
 
     def _patches(self, name: str) -> np.ndarray:
         return smoothstep(-0.5, 1.1, self.arrays[f"patches.{name}"])
 
     def density(self, name: str, on_beach: float, beach_lone: float) -> np.ndarray:
+        """Return a species' number per hectare.
+
+        `on_beach` is its factor on a beach, and `beach_lone` the beach's share of lone trees.
+        """
         species, arrays = SPECIES[name], self.arrays
         mix = arrays.get(f"mix.{name}")
-        found = np.zeros_like(arrays["rock"]) if mix is None else self.habitat(name) * mix
+        found = np.zeros_like(arrays["rock"]) if mix is None else self.suitability(name) * mix
         if name == "rock":
             found *= 1 + arrays["work.beach"] * (on_beach - 1)
         elif on_beach:
             share = beach_lone if species.storey == Storey.CANOPY else 1
-            found += self.strand * (_amount(self.settings, name) * on_beach * share)
+            found += self.backshore * (_amount(self.settings, name) * on_beach * share)
         if (glades := arrays.get("work.glades")) is not None and species.storey != Storey.HERBS:
             found *= 1 - np.float32(0.7) * glades
         return found

@@ -1,4 +1,4 @@
-"""How many plants and rocks there are, and how they stand."""
+"""Settings for the density, size and spacing of plants and rocks."""
 
 from dataclasses import dataclass
 from typing import Any

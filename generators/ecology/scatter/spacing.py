@@ -1,4 +1,8 @@
-"""Keeps plants and rocks out of each other's room, whatever their species."""
+"""Keeps plants and rocks apart, by dart throwing (Poisson-disc sampling with variable radii).
+
+A disc is accepted if its distance to every accepted disc is at least the sum of their radii.
+Distances are measured across edges that wrap. A spatial hash finds the neighbours.
+"""
 
 import numpy as np
 
@@ -7,7 +11,7 @@ from ...core.jit import kernel
 
 
 @kernel
-def _claim(
+def _insert_discs(
     discs: np.ndarray,
     first: int,
     end: int,
@@ -18,13 +22,17 @@ def _claim(
     wraps: np.ndarray,
     kept: np.ndarray,
 ) -> None:
-    """Chain each disc that touches no earlier one to its cell. Far cells share a chain."""
+    """Accept each of `discs[first:end]` that overlaps no accepted disc, and record it in `kept`.
+
+    `discs` has rows of x, y and radius. Each hash bucket is a linked list: `heads` has its first
+    disc, and `links` each disc's next, or -1. Distant cells may share a bucket.
+    """
     mask, across, along = len(heads) - 1, cells[0], cells[1]
     per_x, per_y = across / sides[0], along / sides[1]
     for index in range(first, end):
         x, y, radius = discs[index, 0], discs[index, 1], discs[index, 2]
         column, row = min(int(x * per_x), across - 1), min(int(y * per_y), along - 1)
-        # A cell is two diameters wide, so only the nearer neighbour on each axis matters.
+        # A cell is at least two diameters wide, so only the nearer neighbour on each axis matters.
         beside = column + (1 if x * per_x - column > 0.5 else -1)
         above = row + (1 if y * per_y - row > 0.5 else -1)
         beside = across - 1 if beside < 0 else 0 if beside == across else beside
@@ -46,10 +54,10 @@ def _claim(
 
 
 class SpacingGrid:
-    """All that stands on the map so far."""
+    """A spatial hash of the discs accepted so far, of all species."""
 
     def __init__(self, grid: Grid, most: int, widest_m: float) -> None:
-        """`most` is the number that will be offered, and `widest_m` the largest radius."""
+        """`most` is the total number of candidates, and `widest_m` their largest radius."""
         self._sides = np.array([grid.width_m, grid.length_m], np.float32)
         self._wraps = np.array([grid.wrap.x, grid.wrap.y])
         self._cells = (self._sides / max(4 * widest_m, 1e-3)).clip(1, 2**20).astype(np.int64)
@@ -58,12 +66,12 @@ class SpacingGrid:
         self._count, self._spaced = 0, widest_m > 0
 
     def admit(self, places: np.ndarray, radius_m: np.ndarray) -> np.ndarray:
-        """Tell which of these rows of x and y find room, and let those take it."""
+        """Try rows of x and y in order. Return a mask of those accepted, which block later ones."""
         first, self._count = self._count, self._count + len(places)
         kept = np.ones(len(places), bool)
         if self._spaced:
             self._discs[first : self._count, :2] = places
             self._discs[first : self._count, 2] = radius_m
             chains = self._heads, self._links, self._cells, self._sides, self._wraps
-            _claim(self._discs, first, self._count, *chains, kept)
+            _insert_discs(self._discs, first, self._count, *chains, kept)
         return kept

@@ -1,4 +1,4 @@
-"""Stands plants and rocks on dry ground, in clusters and clear of each other."""
+"""The scatter stage: places plants and rocks on dry ground, in clusters and without overlaps."""
 
 from collections.abc import Callable
 from functools import partial
@@ -16,7 +16,7 @@ from ...schema.caves import CHANGE, ROCK, SAND, TRIANGLES, VERTICES
 from ...schema.ground import GroundClass
 from ...schema.low_poly import is_low_poly
 from ...schema.species import SPECIES, WIDEST_DEVIATION, Storey
-from .clusters import clustered
+from .clusters import thomas_process
 from .habitats import READS, densities
 from .settings import ScatterSettings
 from .spacing import SpacingGrid
@@ -24,20 +24,20 @@ from .spacing import SpacingGrid
 HECTARE_M2 = 10_000
 # An `abundance` map holds this times the square root of the share of the species' peak density.
 FULL = 127
-# Shares of the limit: what each storey may count on, and what it may take at most.
+# Shares of `limit`: what each vegetation layer is guaranteed, and the most that it may take.
 _ASSURED = {Storey.CANOPY: 0.8, Storey.UNDERGROWTH: 0.15, Storey.HERBS: 0.05}
 _AT_MOST = {Storey.CANOPY: 1, Storey.UNDERGROWTH: 1, Storey.HERBS: 0.1}
-# More are sown than wanted, since water, slopes and neighbours will take some. In a forest that
-# is not thinned, neighbours take more.
-_SURPLUS, _CROWDED = 1.3, 0.6
-# A thinned cluster keeps this many members.
+# The factor by which candidates are oversampled, since water, slopes and spacing reject some. Trees
+# get up to the second number more, since spacing rejects more in a dense forest.
+_OVERSAMPLING, _TREE_OVERSAMPLING = 1.3, 0.6
+# The limit shrinks clusters down to this size, and beyond that makes them fewer.
 _FEWEST_MEMBERS = 4
-# At life size, they would be lost on facets as wide as a tree.
+# The scale of herbs in a low-poly world. At life size they would vanish on its large facets.
 _LOW_POLY_HERBS = 2
 
 
 def _quotas(wanted: dict[str, float], limit: int) -> dict[str, float]:
-    """Share the limit out. Trees come first, because they are what shows from afar."""
+    """Divide `limit` among the species. Trees have priority, because they show from afar."""
     totals = dict.fromkeys(Storey, 0.0)
     for name, count in wanted.items():
         totals[SPECIES[name].storey] += count
@@ -47,7 +47,7 @@ def _quotas(wanted: dict[str, float], limit: int) -> dict[str, float]:
         granted[each] = min(granted[each] + spare, totals[each], _AT_MOST[each] * limit)
     shares = {each: granted[each] / max(totals[each], 1e-9) for each in Storey}
     quotas = {name: count * shares[SPECIES[name].storey] for name, count in wanted.items()}
-    # Thinned evenly, grass would leave hardly a flower or a reed.
+    # Give herbs equal shares (max-min fairness). In proportion, grass would take nearly everything.
     herbs = [name for name in wanted if SPECIES[name].storey == Storey.HERBS]
     left = granted[Storey.HERBS]
     for taken, name in enumerate(sorted(herbs, key=wanted.__getitem__)):
@@ -57,9 +57,10 @@ def _quotas(wanted: dict[str, float], limit: int) -> dict[str, float]:
 
 
 def _scales(name: str, place: tuple, arrays: Arrays, random: np.random.Generator) -> np.ndarray:
+    """Return log-normal scales for a species' instances. `place` is (grid, x, y)."""
     species, count = SPECIES[name], len(place[1])
-    luck = random.standard_normal(count, np.float32).clip(-WIDEST_DEVIATION, WIDEST_DEVIATION)
-    scale = np.exp(np.float32(species.unevenness) * luck)
+    deviates = random.standard_normal(count, np.float32).clip(-WIDEST_DEVIATION, WIDEST_DEVIATION)
+    scale = np.exp(np.float32(species.unevenness) * deviates)
     if species.storey == Storey.CANOPY:
         # Trees are smaller at the forest's edge, and stunted at the tree line.
         forest, vigour = (sample(arrays[each], *place) for each in ("forest", "work.vigour"))
@@ -72,14 +73,17 @@ def _scales(name: str, place: tuple, arrays: Arrays, random: np.random.Generator
 def _density_maps(
     settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays
 ) -> Callable[[str], np.ndarray]:
-    """Return what gives a species' map. A large world has room for only one at a time."""
+    """Return a function from a species to its density map.
+
+    A large world computes each on demand, to save memory.
+    """
     maps = partial(densities, settings, grid, seed, arrays)
     if is_large(grid.shape):
         return lambda name: maps([name])[name]
     return maps([*SPECIES]).__getitem__
 
 
-def _survey(density: np.ndarray, grid: Grid) -> tuple[float, float, np.ndarray]:
+def _summarise_density(density: np.ndarray, grid: Grid) -> tuple[float, float, np.ndarray]:
     """Return a density map's sum, its peak and its `abundance`."""
     peak = float(density.max())
     scale, half = np.float32(FULL**2 / max(peak, 1e-9)), np.float32(0.5)
@@ -91,22 +95,23 @@ def _survey(density: np.ndarray, grid: Grid) -> tuple[float, float, np.ndarray]:
 
 def _run(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     density_of, hectares = _density_maps(settings, grid, seed, arrays), grid.cell_m**2 / HECTARE_M2
-    surveys = {name: _survey(density_of(name), grid) for name in SPECIES}
-    wanted = {name: hectares * total for name, (total, _, _) in surveys.items()}
+    summaries = {name: _summarise_density(density_of(name), grid) for name in SPECIES}
+    wanted = {name: hectares * total for name, (total, _, _) in summaries.items()}
     quotas, surface = _quotas(wanted, settings.limit), surface_of(grid, arrays)
     water = Lattice(grid.wrap.close(arrays["water_level"]), grid.cell_m)
     clearance = arrays.get("work.clearance")
     sea_m = -np.inf if grid.sea_level_m is None else grid.sea_level_m
-    free = None if clearance is None else Lattice(grid.wrap.close(clearance), grid.cell_m)
+    clearance_map = None if clearance is None else Lattice(grid.wrap.close(clearance), grid.cell_m)
 
-    def sown(name: str) -> np.ndarray:
+    def candidates(name: str) -> np.ndarray:
+        # `share` is the part of the species' full density that the limit allows.
         species, share = SPECIES[name], quotas[name] / wanted[name]
         random = np.random.default_rng(derive(seed, name))
         members = 1 + settings.clustering * (species.members - 1)
         members = max(members * share, min(members, _FEWEST_MEMBERS))
-        surplus = _SURPLUS + _CROWDED * share * (species.storey == Storey.CANOPY)
+        surplus = _OVERSAMPLING + _TREE_OVERSAMPLING * share * (species.storey == Storey.CANOPY)
         expected = density_of(name) * np.float32(surplus * share * hectares)
-        x, y = clustered(expected, grid, species.spread_m * settings.size, members, random)
+        x, y = thomas_process(expected, grid, species.spread_m * settings.size, members, random)
         z, slope = surface.ground(x, y)
         fits = (z > water.heights(x, y) + species.freeboard_m) & (slope <= settings.slope_degrees)
         fits &= sample(arrays["band"], grid, x, y) != GroundClass.WATER
@@ -118,26 +123,28 @@ def _run(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
         yaw = random.random(len(x), np.float32) * np.float32(2 * np.pi)
         scale = _scales(name, (grid, x, y), arrays, random) * np.float32(settings.size)
         rows = np.column_stack([x, y, z, yaw, scale])
-        return rows[free.heights(x, y) > species.room_m * scale] if free else rows
+        return rows[clearance_map.heights(x, y) > species.room_m * scale] if clearance_map else rows
 
-    rows = {name: sown(name) if quotas[name] else np.empty((0, 5), np.float32) for name in SPECIES}
+    rows = {
+        name: candidates(name) if quotas[name] else np.empty((0, 5), np.float32) for name in SPECIES
+    }
     radii = {n: rows[n][:, 4] * np.float32(SPECIES[n].room_m * settings.spacing) for n in SPECIES}
     widest_m = max(float(each.max(initial=0)) for each in radii.values())
-    stand, written, table = SpacingGrid(grid, sum(map(len, rows.values())), widest_m), {}, []
-    # Rounded as a running sum, so that a world which is thinned holds just its limit.
+    spacing, written, table = SpacingGrid(grid, sum(map(len, rows.values())), widest_m), {}, []
+    # Round the cumulative sum, so that the rounded quotas still add up to the limit.
     counts = np.diff(np.floor(np.cumsum([0, *quotas.values()]) + 1e-3).astype(int))
     for name, count in zip(SPECIES, counts, strict=True):
-        kept = np.flatnonzero(stand.admit(rows[name][:, :2], radii[name]))
+        kept = np.flatnonzero(spacing.admit(rows[name][:, :2], radii[name]))
         if len(kept) > count:
             kept = kept[np.arange(count, dtype=np.int64) * len(kept) // max(count, 1)]
-        _, peak, abundance = surveys[name]
+        _, peak, abundance = summaries[name]
         written[f"scatter.{name}"] = rows[name].take(kept, axis=0)
         written[f"abundance.{name}"] = abundance
         table.append((peak, quotas[name] / wanted[name] if wanted[name] else 1))
     return {**written, "abundance.table": np.array(table, np.float32)}
 
 
-_INSTANCES = "Rows of x, y, z, yaw and scale"
+_INSTANCES = "Rows of x, y and z in metres, yaw in radians, and scale"
 _ABUNDANCE = f"The density before the limit: `peak * (value / {FULL})²` per hectare"
 SCATTER = Stage(
     id="scatter",
@@ -161,7 +168,7 @@ SCATTER = Stage(
         *(Field(f"abundance.{name}", _ABUNDANCE, dtype=np.uint8) for name in SPECIES),
         Field(
             "abundance.table",
-            "For each species: its peak density, and the share that was placed",
+            "For each species: its peak density per hectare, and the share that the limit allows",
             shape=(None, 2),
         ),
     ),

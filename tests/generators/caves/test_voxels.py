@@ -9,15 +9,26 @@ from scipy import ndimage
 
 from orogen.generators.algorithms.mesh.edge_collapse import simplified
 from orogen.generators.algorithms.mesh.render_mesh import face_areas
-from orogen.generators.caves.drops import SPACING, carve, rained_on, respace, trace
+from orogen.generators.caves.drops import (
+    SPACING,
+    erode_along_path,
+    erode_by_drops,
+    resample_path,
+    trace,
+)
 from orogen.generators.caves.frame import Frame
-from orogen.generators.caves.hollowing import Cut, hollowed
-from orogen.generators.caves.joining import ZoneMesh, anchored, hole_in_lattice, sewn
-from orogen.generators.caves.marching import surface
+from orogen.generators.caves.hollowing import Cut, apply_cut
+from orogen.generators.caves.joining import (
+    ZoneMesh,
+    drop_closed_components,
+    hole_in_lattice,
+    stitch,
+)
+from orogen.generators.caves.marching import extract_surface
 from orogen.generators.caves.settings import CaveSettings
 from orogen.generators.caves.stone import new_stone
 from orogen.generators.caves.volume import AIR, SIDE, new_volume
-from orogen.generators.caves.weathering import refined, undercut
+from orogen.generators.caves.weathering import refine, undercut
 from orogen.generators.core.grid import Grid
 
 Y, X = np.indices((48, 48))
@@ -53,14 +64,14 @@ def test_only_what_is_carved_is_stored_however_large_the_volume():
     stored = []
     for levels in (48, 4800):
         volume, frame = block_of(levels - 10.3, levels)
-        stored.append(hollowed(volume, frame, pit(5, levels - 20)).used[0])
+        stored.append(apply_cut(volume, frame, pit(5, levels - 20)).used[0])
     assert stored[0] == stored[1] < 20
 
 
 def test_emptied_rock_takes_no_blocks_in_the_fine_volume():
     volume, frame = block_of(40.3)
     fine, fine_frame = block_of(np.full((96, 96), 80.6), 96)
-    fine = refined(hollowed(volume, frame, pit(16, 6)), fine, fine_frame._replace(voxel=0.5))
+    fine = refine(apply_cut(volume, frame, pit(16, 6)), fine, fine_frame._replace(voxel=0.5))
     assert (fine.rows == AIR).sum() > 100
     rock = filled_out(fine)
     assert rock[40, 48, 48] == 0
@@ -86,7 +97,7 @@ def test_a_drop_slows_when_it_is_enclosed():
 @given(st.lists(st.floats(0.01, 1), min_size=8, max_size=60))
 def test_a_drop_carves_at_equal_steps_whatever_its_speed(speeds):
     path, even = np.cumsum([0, *speeds])[:, None] * [0.6, 0, -0.8], np.zeros((161, 3))
-    steps = np.linalg.norm(np.diff(even[: respace(path, even)], axis=0), axis=1)
+    steps = np.linalg.norm(np.diff(even[: resample_path(path, even)], axis=0), axis=1)
     np.testing.assert_allclose(steps, SPACING)
     assert len(steps) == pytest.approx(sum(speeds) / SPACING, abs=1.001)
 
@@ -94,7 +105,7 @@ def test_a_drop_carves_at_equal_steps_whatever_its_speed(speeds):
 def loss_along_a_slope(found, **rock):
     volume, frame = block_of(38 - 0.6 * X, **rock)
     before, x = filled_out(volume), np.arange(9.0, 39)
-    carve(
+    erode_along_path(
         volume, frame, np.c_[x, 0 * x + 24, 38 - 0.6 * x], found, np.full(X.shape, 0.02, np.float32)
     )
     return before - filled_out(volume)
@@ -117,18 +128,20 @@ def test_noise_strata_and_depth_each_make_rock_harder():
     layered = loss_along_a_slope(True, strata=(50, -1, 1)).sum(axis=(0, 1))[12:30] / usual
     assert layered[:6].max() < 0.5 < 2 < layered[-4:].min()
     volume, frame = block_of(44.3, depth_hardness=1)
-    rock = filled_out(hollowed(volume, frame, pit(8, 4, rough=6)))
+    rock = filled_out(apply_cut(volume, frame, pit(8, 4, rough=6)))
     assert (1 - rock[36]).sum() > 1.4 * (1 - rock[10]).sum()
 
 
 def test_rain_deepens_a_valley_and_soft_beds_weather_into_overhangs():
     volume, frame = block_of(top := 30 - 0.4 * X + 0.5 * abs(Y - 24))
     x, y = np.random.default_rng(0).uniform(8, 40, (2, 400))
-    rock = filled_out(rained_on(volume, frame, np.c_[x, y, 0 * x + 42], 0, np.full(X.shape, 0.2)))
+    rock = filled_out(
+        erode_by_drops(volume, frame, np.c_[x, y, 0 * x + 42], 0, np.full(X.shape, 0.2))
+    )
     cut = top - (rock > 0.5).sum(axis=0)
     assert cut[24, 20:34].mean() > 1 + cut[12, 20:34].mean()
     volume, frame = block_of((22 + 4 * (X - 20)).clip(6, 42), strata_m=5)
-    vertices, triangles, _ = surface(undercut(volume, frame, np.ones(X.shape)))
+    vertices, triangles, _ = extract_surface(undercut(volume, frame, np.ones(X.shape)))
     assert face_areas(vertices, triangles)[:, 2].clip(max=0).sum() < -100
 
 
@@ -136,16 +149,16 @@ def test_rain_deepens_a_valley_and_soft_beds_weather_into_overhangs():
 def test_any_carving_gives_a_closed_surface_that_simplifying_keeps_closed(seed, blur):
     random = np.random.default_rng(seed)
     volume, frame = block_of(20 + ndimage.gaussian_filter(random.normal(0, 25, X.shape), 2))
-    volume = hollowed(volume, frame, pit(9, 4))
+    volume = apply_cut(volume, frame, pit(9, 4))
     # Noise has every case of marching cubes, and many pieces that float.
     noise = ndimage.gaussian_filter(random.normal(size=(SIDE,) * 3), blur).ravel()
     volume.blocks[volume.rows[1:3, 2:4, 2:4]] = (0.5 + noise / noise.std()).clip(0, 1)
-    vertices, triangles, cells = surface(volume)
+    vertices, triangles, cells = extract_surface(volume)
     x, y, z = vertices[np.unique(rim := open_edges(triangles))].T
     np.testing.assert_allclose(z, ndimage.map_coordinates(volume.top, [y, x], order=1), atol=0.06)
     assert ndimage.binary_dilation(~cells, np.ones((3, 3)))[y.astype(int), x.astype(int)].all()
     assert blur or floating_pieces(vertices, triangles)
-    vertices, triangles = anchored(vertices, triangles)
+    vertices, triangles = drop_closed_components(vertices, triangles)
     assert floating_pieces(vertices, triangles) == 0
     fewer = simplified(vertices, triangles, 0.2, 4)[0]
     assert len(fewer) < 0.7 * len(triangles)
@@ -156,7 +169,9 @@ def test_any_carving_gives_a_closed_surface_that_simplifying_keeps_closed(seed, 
 
 def test_a_tunnel_under_the_land_opens_no_hole_in_it():
     volume, frame = block_of(30.3)
-    vertices, triangles, cells = surface(hollowed(volume, frame, pit(6, 10, spring=12, rise=4)))
+    vertices, triangles, cells = extract_surface(
+        apply_cut(volume, frame, pit(6, 10, springline=12, rise=4))
+    )
     assert not cells.any()
     assert not len(open_edges(triangles))
     # Its faces look inward, at the air.
@@ -170,8 +185,8 @@ def test_a_collar_leaves_only_the_edges_of_its_hole_open_where_they_run_on_a_dia
         cells = abs(x - 30) + abs(y - 30) < 25
         flat = np.c_[corner + voxel_m * np.c_[x.ravel(), y.ravel()], np.zeros(x.size)]
         triangles = (np.flatnonzero(cells)[:, None] + [0, 1, 61, 0, 61, 60]).reshape(-1, 3)
-        pieces = [ZoneMesh(*anchored(flat, triangles), cells, corner, voxel_m)]
+        pieces = [ZoneMesh(*drop_closed_components(flat, triangles), cells, corner, voxel_m)]
         holes = np.zeros((399, 399), bool)
-        _, faces = sewn(pieces, hole_in_lattice(pieces, np.zeros(grid.shape), grid, holes))
+        _, faces = stitch(pieces, hole_in_lattice(pieces, np.zeros(grid.shape), grid, holes))
         border = sum(np.diff(holes, axis=axis).sum() for axis in (0, 1))
         assert len(open_edges(faces)) == border

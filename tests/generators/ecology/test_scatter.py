@@ -11,7 +11,7 @@ from orogen.generators.assets.plants import models
 from orogen.generators.core.grid import Grid, sample
 from orogen.generators.core.packing import pack
 from orogen.generators.core.wrapping import WRAPS
-from orogen.generators.ecology.scatter.clusters import clustered
+from orogen.generators.ecology.scatter.clusters import thomas_process
 from orogen.generators.ecology.scatter.spacing import SpacingGrid
 from orogen.generators.schema.species import SPECIES
 
@@ -61,7 +61,7 @@ def test_a_stand_refuses_just_those_that_would_overlap(seed, wrap, widest):
 def test_clusters_follow_the_density_even_on_a_narrow_bank(seed, spread_m):
     grid, expected = Grid(120, 120, 10, wrap=WRAPS["both"]), np.zeros((120, 120), np.float32)
     expected[:, 20:60], expected[:, 90] = 4, 40
-    x, _ = clustered(expected, grid, spread_m, 8, np.random.default_rng(seed))
+    x, _ = thomas_process(expected, grid, spread_m, 8, np.random.default_rng(seed))
     assert ((x > 190) & (x < 600)).sum() == pytest.approx(4 * 40 * 120, rel=0.1)
     assert (abs(x - 900) < 10).sum() == pytest.approx(40 * 120, rel=0.15)
     assert not ((x < 190) | (x > 910) | (abs(x - 745) < 145)).any()

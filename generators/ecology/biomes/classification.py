@@ -1,6 +1,12 @@
 """Gives each place the biome whose ideal climate is nearest to its own (after Whittaker 1975).
 
-Unlike a table of ranges, this leaves no gap and no overlap, however the table is edited.
+Unlike a table of ranges, this leaves no gap and no overlap, however the table is edited. The
+squared distance to a biome b is
+
+    ((T - T_b) / 4.5)^2 + smoothstep(-5, 9, T) * (ln(P / P_b) / 0.5)^2
+
+T is the yearly mean temperature in degrees Celsius, and P the yearly rain in mm. Wooded biomes get
+a penalty of 100 where it is colder than the tree line. The constants were set by eye.
 """
 
 from collections.abc import Callable
@@ -15,21 +21,21 @@ from ...schema.biomes import LANDS, Biome
 from .settings import BiomeSettings
 
 BIOME_MAP = "file.biomes.map"
-# Differences that count alike: in degrees, and in the logarithm of the rain.
+# The differences in temperature and in ln(rain) that each count as a distance of 1.
 _STEP_C, _STEP_RAIN = 4.5, 0.5
-# The chart of climates that is looked up for each sample.
+# The axes of the lookup table (a Whittaker diagram): temperature and ln(rain).
 _CHART_C = np.linspace(-40, 50, 241, dtype=np.float32)
 _CHART_RAIN = np.linspace(np.log(10), np.log(20_000), 121, dtype=np.float32)
 _IDS = np.array(LANDS, np.uint8)
 
 
-def _chart(settings: BiomeSettings, apart_from: tuple[Biome, ...]) -> np.ndarray:
-    """Return the biome for each of the chart's temperatures and rains."""
-    open_to = settings.column("occurs").astype(bool) & ~np.isin(_IDS, apart_from)
-    if not open_to.any():
+def _chart(settings: BiomeSettings, excluded: tuple[Biome, ...]) -> np.ndarray:
+    """Return the lookup table of biomes, indexed [temperature, rain]."""
+    allowed = settings.column("occurs").astype(bool) & ~np.isin(_IDS, excluded)
+    if not allowed.any():
         return np.full((len(_CHART_C), len(_CHART_RAIN)), Biome.GRASSLAND, np.uint8)
     ideal_c, ideal_mm, woods = (
-        settings.column(name)[open_to].astype(np.float32)
+        settings.column(name)[allowed].astype(np.float32)
         for name in ("temperature_c", "rain_mm", "woods")
     )
     warmth = _CHART_C[:, None, None]
@@ -37,14 +43,14 @@ def _chart(settings: BiomeSettings, apart_from: tuple[Biome, ...]) -> np.ndarray
     by_warmth += np.float32(100) * ((woods > 0.5) & (warmth < settings.tree_line_c))
     by_rain = ((_CHART_RAIN[:, None] - np.log(ideal_mm)) / _STEP_RAIN) ** 2
     # In the cold, little evaporates and little grows, so the rain hardly matters.
-    return _IDS[open_to][(by_warmth + smoothstep(-5, 9, warmth) * by_rain).argmin(axis=2)]
+    return _IDS[allowed][(by_warmth + smoothstep(-5, 9, warmth) * by_rain).argmin(axis=2)]
 
 
-def by_climate(
-    settings: BiomeSettings, apart_from: tuple[Biome, ...] = ()
+def climate_classifier(
+    settings: BiomeSettings, excluded: tuple[Biome, ...] = ()
 ) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
-    """Return what gives the biomes for a temperature and a rain."""
-    return partial(_look_up, _chart(settings, apart_from))
+    """Return a function from maps of temperature (Celsius) and rain (mm) to a map of biomes."""
+    return partial(_look_up, _chart(settings, excluded))
 
 
 def _look_up(chart: np.ndarray, temperature: np.ndarray, rain: np.ndarray) -> np.ndarray:
@@ -57,10 +63,13 @@ def _look_up(chart: np.ndarray, temperature: np.ndarray, rain: np.ndarray) -> np
     return chart.take(row * len(_CHART_RAIN) + column)
 
 
-def painted(
+def painted_biomes(
     settings: BiomeSettings, grid: Grid, arrays: Arrays, under: np.ndarray | None = None
 ) -> np.ndarray:
-    """Return the biome that the user chose for each sample, or else any `under` it, or 0."""
+    """Return the biome assigned to each sample, or 0 where the climate decides.
+
+    Paint overrides the biome map's image, which overrides `under`.
+    """
     chosen = np.zeros(grid.shape, np.uint8)
     paint = unpack(settings.paint) if settings.paint else None
     for source in (under, arrays.get(BIOME_MAP), paint):
@@ -71,8 +80,8 @@ def painted(
     return chosen
 
 
-def shares(biome: np.ndarray, coarse: Grid, radius_m: float) -> np.ndarray:
-    """Return how much each of `LANDS` counts around each sample. The shares add up to 1."""
+def biome_weights(biome: np.ndarray, coarse: Grid, radius_m: float) -> np.ndarray:
+    """Return weights [biome, y, x] for `LANDS` that sum to 1: each biome's mask, blurred."""
     found = np.zeros((len(LANDS), *coarse.shape), np.float32)
     for share, each in zip(found, LANDS, strict=True):
         if (inside := biome == each).any():
@@ -80,8 +89,8 @@ def shares(biome: np.ndarray, coarse: Grid, radius_m: float) -> np.ndarray:
     return found / found.sum(axis=0).clip(1e-6)
 
 
-def blended(column: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Return a column of the table as a map, given the biomes' shares."""
+def blend_by_biome(column: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Return a map of one value per biome, averaged by the `weights` from `biome_weights`."""
     total = np.zeros(weights.shape[1:], np.float32)
     for value, weight in zip(column, weights, strict=True):
         if value:
