@@ -1,4 +1,4 @@
-"""Measures the finished land, for materials and for other programs."""
+"""Terrain derivatives of the finished heights: slope, curvature, normals and erosion depth."""
 
 import numpy as np
 
@@ -9,11 +9,12 @@ from ..core.strips import by_rows, in_strips
 
 
 def _curvature(height: np.ndarray, grid: Grid) -> np.ndarray:
-    # A slope runs on beyond the edge, where it would otherwise seem to bend.
-    framed = grid.wrap.pad(height, 1, mode="reflect", reflect_type="odd")
+    """Return minus the five-point Laplacian of the height, in 1/m."""
+    # Extrapolate linearly beyond the edge, so that a constant slope has no curvature there.
+    padded = grid.wrap.pad(height, 1, mode="reflect", reflect_type="odd")
 
     def of_rows(rows: slice) -> np.ndarray:
-        part = framed[rows.start : rows.stop + 2].astype(float)
+        part = padded[rows.start : rows.stop + 2].astype(float)
         twice = 2 * part[1:-1, 1:-1]
         north = (part[:-2, 1:-1] + part[2:, 1:-1] - twice).astype(np.float32)
         east = (part[1:-1, :-2] + part[1:-1, 2:] - twice).astype(np.float32)
@@ -23,6 +24,7 @@ def _curvature(height: np.ndarray, grid: Grid) -> np.ndarray:
 
 
 def terrain_derivatives(height: np.ndarray, grid: Grid) -> dict[str, np.ndarray]:
+    """Return the fields `slope` (degrees), `curvature` (1/m) and `normal`, by name."""
     return {
         "slope": slope_degrees(height, grid),
         "curvature": _curvature(height, grid),
@@ -30,7 +32,8 @@ def terrain_derivatives(height: np.ndarray, grid: Grid) -> dict[str, np.ndarray]
     }
 
 
-def _wear(uneroded: np.ndarray, height: np.ndarray, deposit: np.ndarray) -> np.ndarray:
+def _erosion_depth(uneroded: np.ndarray, height: np.ndarray, deposit: np.ndarray) -> np.ndarray:
+    """Return how far the bedrock, `height - deposit`, lies below the uneroded surface."""
     return np.maximum(uneroded - (height - deposit), 0)
 
 
@@ -39,7 +42,9 @@ def _run(grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     return {
         **terrain_derivatives(height, grid),
         "work.convexity": convexity(height, grid),
-        "wear": in_strips(_wear, grid.shape, arrays["work.uneroded"], height, arrays["deposit"]),
+        "wear": in_strips(
+            _erosion_depth, grid.shape, arrays["work.uneroded"], height, arrays["deposit"]
+        ),
     }
 
 

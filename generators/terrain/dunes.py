@@ -1,8 +1,19 @@
-"""Fills low ground with sand, in ridges across the wind.
+"""Transverse dunes on low ground, made with phasor noise (Tricard et al. 2019).
 
-Wind over sand amplifies a narrow band of wavelengths. The phase of such a wave field gives crests
-that wind, fork and end as real ones do (Tricard et al. 2019). Each has a gentle windward back and
-a slip face at the angle of repose. No grains are moved, so the dunes are sharp at any resolution.
+The phase of a wave field gives crests that wind, fork and end as real ones do. No sand transport is
+simulated, so the dunes are sharp at any resolution. With a complex noise field N:
+
+    phase = frac(distance downwind / spacing + arg(N) / (2 pi) + 0.13 noise)
+    A     = height * tanh|N| * (0.72 + 0.28 tanh(noise))
+    lee   = max(A / (spacing * tan(33 degrees)), 0.02)       the slip face's share of a period
+    b     = min(phase / (1 - lee), 1)
+    z     = A * min(b^2 * (2.4 - 1.4 b), (1 - phase) / lee)
+
+Lengths are in metres. Two such fields are added to a blurred copy of the land, and relaxed to the
+angle of repose. The land is only ever raised, and the sand fades out toward the shore. Along a
+wrapping axis the wave number is rounded so that the dunes tile.
+
+33 degrees is the usual angle of repose of dry sand. All other constants are set by eye.
 """
 
 from dataclasses import dataclass
@@ -33,7 +44,11 @@ class DuneSettings(Settings):
     )
 
 
-def _ridges(grid: Grid, wind: complex, spacing_m: float, height_m: float, seed: int) -> np.ndarray:
+def _transverse_dunes(
+    grid: Grid, wind: complex, spacing_m: float, height_m: float, seed: int
+) -> np.ndarray:
+    """Return one dune field's heights in metres. `wind` is the downwind unit vector x + iy."""
+
     def noise(name: str, periods: float, octaves: int = 1) -> np.ndarray:
         return perlin(grid, derive(seed, name), periods * spacing_m, octaves, 0.35)
 
@@ -46,18 +61,18 @@ def _ridges(grid: Grid, wind: complex, spacing_m: float, height_m: float, seed: 
     real, imaginary = noise("real", 4) + np.float32(0.3), noise("imaginary", 4)
     phase = downwind + np.arctan2(imaginary, real) * np.float32(0.5 / np.pi)
     phase = (phase + np.float32(0.13) * noise("horns", 1.5, 2)) % 1
-    # Where crests fork, the wave has no strength.
-    strength = np.tanh(np.hypot(real, imaginary)) * (0.72 + 0.28 * np.tanh(noise("peaks", 1.2)))
-    lee = np.maximum(strength * np.float32(height_m / spacing_m / _SAND_REPOSE), np.float32(0.02))
-    back = np.minimum(phase / (1 - lee), 1)
-    profile = np.minimum(back * back * (2.4 - 1.4 * back), (1 - phase) / lee)
-    return np.float32(height_m) * strength * profile
+    # The amplitude vanishes at the phase's singularities, where crests fork.
+    amplitude = np.tanh(np.hypot(real, imaginary)) * (0.72 + 0.28 * np.tanh(noise("peaks", 1.2)))
+    lee = np.maximum(amplitude * np.float32(height_m / spacing_m / _SAND_REPOSE), np.float32(0.02))
+    stoss = np.minimum(phase / (1 - lee), 1)
+    profile = np.minimum(stoss * stoss * (2.4 - 1.4 * stoss), (1 - phase) / lee)
+    return np.float32(height_m) * amplitude * profile
 
 
 def _lowland(
     land: np.ndarray, dry: np.ndarray, coarse: Grid, cover: float, seed: int
 ) -> np.ndarray:
-    """Return 1 on the lowest and gentlest ground, and 0 on what stands above the sand."""
+    """Return a soft mask of the lowest and gentlest ground, over the fraction `cover` of `dry`."""
     slope = blur(steepness(land, coarse), coarse.size_m / 100, coarse)
     rank = land / (land.std() + 1e-9) + slope / (slope.std() + 1e-9)
     rank += np.float32(0.15) * perlin(coarse, seed, coarse.size_m / 5, 3)
@@ -65,8 +80,8 @@ def _lowland(
     return smoothstep(limit + 0.3, limit - 0.3, rank)
 
 
-def _sand_sea(arrays: Arrays, coarse: Grid, cover: float, seed: int) -> np.ndarray:
-    """Return the lowland and the deserts that shaped the land, but for the shore."""
+def _dune_field_mask(arrays: Arrays, coarse: Grid, cover: float, seed: int) -> np.ndarray:
+    """Return the dune fields' coarse mask: lowland and the `dunes` landform, off the shore."""
     land = arrays["coarse.eroded"]
     dry = land > coarse.base_m(land)
     sand = _lowland(land, dry, coarse, cover, seed) if cover else np.zeros_like(land)
@@ -76,7 +91,7 @@ def _sand_sea(arrays: Arrays, coarse: Grid, cover: float, seed: int) -> np.ndarr
 
 
 def dune_cover(arrays: Arrays) -> np.ndarray:
-    """Return how far the field `sand` hides the ground, for colours and plants alike."""
+    """Return how much of the ground dune sand hides, from 0 to 1, for colours and plants."""
     return smoothstep(0.2, 0.8, arrays["sand"])
 
 
@@ -85,13 +100,13 @@ def _run(settings: DuneSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
         return {"sand": np.zeros(grid.shape, np.float32)}
     height, wind = arrays["height"], complex(*arrays["coarse.wind"])
     spacing_m, height_m = settings.spacing_m, min(settings.height_m, settings.spacing_m / 6)
-    sand = _sand_sea(arrays, grid.coarse(), settings.cover, seed)
-    dunes = _ridges(grid, wind, spacing_m, height_m, seed)
+    sand = _dune_field_mask(arrays, grid.coarse(), settings.cover, seed)
+    dunes = _transverse_dunes(grid, wind, spacing_m, height_m, seed)
     # A second wind raises small dunes on the backs of the large ones.
-    dunes += _ridges(
+    dunes += _transverse_dunes(
         grid, wind * np.exp(0.6j), spacing_m / 3.3, height_m / 5, derive(seed, "small")
     )
-    # A crest that is sharper than a cell would show the grid's steps.
+    # Blur, because a crest sharper than a cell would alias.
     dunes = gaussian(dunes, 0.8, grid.wrap)
     sheet = blur(height, spacing_m / 2, grid) + np.float32(height_m / 8)
     settled = relax_talus(

@@ -1,7 +1,21 @@
-"""Rain that the wind carries over the land.
+"""Precipitation, in mm a year, with orographic lift and rain shadows under one steady wind.
 
-Air is followed downwind to each place. It loses water where it climbs, and takes more up over the
-sea. Heights count against the map's own relief, so that game-sized hills cast a range's shadow.
+    local = rain_mm * belt(latitude) * (1 + 0.5 tanh(2 wind . grad z)) * mask
+
+Here z is blurred over 1/30 of the map. For rain shadows, a saturated air parcel (w = 1) is followed
+to each cell of a 65-sample grid from 64 cells upwind. In each step of one cell, in which the ground
+rises by dh:
+
+    w    += (1 - w) / (45 over land, or 10 over sea)     evaporation
+    w    /= 1 + 1.5 * max(dh, 0)                         rainout
+    lift += (dh - lift) / 2.5                            delayed, so that rain drifts downwind
+
+    f    = ln(w) + tanh(7 lift)
+    rain = local * exp(2 * shadow * (f - mean of f over land))
+
+h is the height as a fraction of the map's relief, so that game-sized hills cast the shadow of a
+mountain range. The sea counts as a level surface. Upwind of the map, the edge's heights continue,
+unless it wraps. Water is not conserved, and all constants are set by eye.
 """
 
 import numpy as np
@@ -13,16 +27,18 @@ from .latitude import rain_belts
 from .settings import ClimateSettings
 
 _RESOLUTION = 65
-# In cells of that grid: how far air is followed, how far it takes to fill up again over sea and
-# over land, and how far rain drifts before it lands.
-_FETCH, _SEA_REFILL, _LAND_REFILL, _DRIFT = 64, 10, 45, 2.5
-# Land that is flatter than this share of its width, and lower than this, casts a weaker shadow.
-_LEAST_RELIEF, _HIGH_RANGE_M = 0.07, 2500
-_WRINGING, _LIFTING = 1.5, 7.0
+# In cells of that grid: the length of a parcel's path, the relaxation lengths of its moisture over
+# sea and over land, and how far rain drifts before it lands.
+_PATH_CELLS, _SEA_REFILL, _LAND_REFILL, _DRIFT = 64, 10, 45, 2.5
+# Heights are divided by at least the smaller of this fraction of the map's size and this height, so
+# that flat land casts a weak shadow.
+_MIN_RELIEF, _HIGH_RANGE_M = 0.07, 2500
+_RAINOUT, _LIFT_GAIN = 1.5, 7.0
 
 
 @kernel
-def _at(values: np.ndarray, x: float, y: float, wrap_y: bool, wrap_x: bool) -> float:
+def _bilinear(values: np.ndarray, x: float, y: float, wrap_y: bool, wrap_x: bool) -> float:
+    """Sample a closed grid bilinearly at x and y in cells, which are wrapped or clamped."""
     last_y, last_x = values.shape[0] - 1, values.shape[1] - 1
     y = y % last_y if wrap_y else min(max(y, 0.0), last_y)
     x = x % last_x if wrap_x else min(max(x, 0.0), last_x)
@@ -35,21 +51,23 @@ def _at(values: np.ndarray, x: float, y: float, wrap_y: bool, wrap_x: bool) -> f
 
 
 @parallel_kernel
-def _follow_air(
+def _advect_moisture(
     land: np.ndarray, east: float, north: float, wrap_y: bool, wrap_x: bool, out: np.ndarray
 ) -> None:
-    """`land` is closed, and 0 at sea. `out` gets the logarithm of the rain."""
+    """Write f to `out`. `land` is h on the closed grid, and exactly 0 at sea."""
     for row in prange(out.shape[0]):
         for column in range(out.shape[1]):
-            water, lift = 1.0, 0.0
-            before = _at(land, column - _FETCH * east, row - _FETCH * north, wrap_y, wrap_x)
-            for back in range(_FETCH - 1, -1, -1):
-                here = _at(land, column - back * east, row - back * north, wrap_y, wrap_x)
-                water += (1 - water) / (_LAND_REFILL if here > 0 else _SEA_REFILL)
-                water /= 1 + _WRINGING * max(here - before, 0.0)
+            moisture, lift = 1.0, 0.0
+            before = _bilinear(
+                land, column - _PATH_CELLS * east, row - _PATH_CELLS * north, wrap_y, wrap_x
+            )
+            for back in range(_PATH_CELLS - 1, -1, -1):
+                here = _bilinear(land, column - back * east, row - back * north, wrap_y, wrap_x)
+                moisture += (1 - moisture) / (_LAND_REFILL if here > 0 else _SEA_REFILL)
+                moisture /= 1 + _RAINOUT * max(here - before, 0.0)
                 lift += (here - before - lift) / _DRIFT
                 before = here
-            out[row, column] = np.log(water) + np.tanh(_LIFTING * lift)
+            out[row, column] = np.log(moisture) + np.tanh(_LIFT_GAIN * lift)
 
 
 def _surface(height: np.ndarray, grid: Grid) -> np.ndarray:
@@ -59,7 +77,7 @@ def _surface(height: np.ndarray, grid: Grid) -> np.ndarray:
 def local_rain(
     settings: ClimateSettings, coarse: Grid, seed: int, height: np.ndarray, mask: np.ndarray | None
 ) -> np.ndarray:
-    """Return the rain by latitude and by the broad slope, before the wind's water runs out."""
+    """Return the precipitation without rain shadows, in mm a year on the coarse grid."""
     north, east = gradient(blur(_surface(height, coarse), coarse.size_m / 30, coarse), coarse)
     wind = settings.downwind()
     rain = settings.rain_mm * (1 + 0.5 * np.tanh(2 * (east * wind[0] + north * wind[1])))
@@ -70,16 +88,21 @@ def local_rain(
 def orographic_precipitation(
     settings: ClimateSettings, coarse: Grid, height: np.ndarray, local: np.ndarray
 ) -> np.ndarray:
-    """Return the local rain, moved from the lee to the windward side of heights on any grid."""
+    """Return `local` with more rain on windward slopes and less in the lee, on the coarse grid.
+
+    `height` is in metres, and may have any resolution.
+    """
     if not settings.shadow:
         return local
     grid = coarse.at(_RESOLUTION)
     land = blur(grid.resample(_surface(height, grid)), grid.cell_m, grid)
     land = land - land.min()
-    land /= np.float32(max(land.max(), min(_LEAST_RELIEF * grid.size_m, _HIGH_RANGE_M)))
-    dry = grid.resample((height > grid.base_m(height)).astype(np.float32)) > 0.5
-    land, wetness = (land + np.float32(1e-3)) * dry, np.empty(grid.shape, np.float32)
-    _follow_air(grid.wrap.close(land), *map(float, settings.downwind()), *grid.wrap, wetness)
-    wetness -= np.float32(np.average(wetness, weights=dry + 1e-9))
-    wetness = blur(wetness, grid.cell_m, grid) * np.float32(2 * settings.shadow)
-    return local * coarse.resample(np.exp(wetness))
+    land /= np.float32(max(land.max(), min(_MIN_RELIEF * grid.size_m, _HIGH_RANGE_M)))
+    is_land = grid.resample((height > grid.base_m(height)).astype(np.float32)) > 0.5
+    land, log_factor = (land + np.float32(1e-3)) * is_land, np.empty(grid.shape, np.float32)
+    _advect_moisture(
+        grid.wrap.close(land), *map(float, settings.downwind()), *grid.wrap, log_factor
+    )
+    log_factor -= np.float32(np.average(log_factor, weights=is_land + 1e-9))
+    log_factor = blur(log_factor, grid.cell_m, grid) * np.float32(2 * settings.shadow)
+    return local * coarse.resample(np.exp(log_factor))

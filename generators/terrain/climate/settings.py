@@ -6,7 +6,8 @@ import numpy as np
 
 from ...core.settings import Settings, degrees, number, setting
 
-USUAL_LATITUDE = 40
+# The latitude at which the settings for temperature and rain hold as they are given.
+REFERENCE_LATITUDE = 40
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class ClimateSettings(Settings):
         6.5, 0, 200, "Cooling", "The fall in temperature per kilometre of height", unit="°C/km"
     )
     latitude_degrees: float = degrees(
-        USUAL_LATITUDE, -90, 90, "Latitude", "At the middle of the map. South is negative"
+        REFERENCE_LATITUDE, -90, 90, "Latitude", "At the middle of the map. South is negative"
     )
     span_degrees: float = degrees(
         3, 0, 180, "Latitude Span", "From the south edge to the north, whatever the map's size"
@@ -37,6 +38,6 @@ class ClimateSettings(Settings):
     )
 
     def downwind(self) -> np.ndarray:
-        """Return the east and north parts of a unit vector."""
+        """Return the unit vector (east, north) along which the wind blows."""
         bearing = np.radians(self.wind_degrees)
         return -np.array([np.sin(bearing), np.cos(bearing)], np.float32)

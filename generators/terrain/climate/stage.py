@@ -1,4 +1,9 @@
-"""The climate is worked out as the land takes form, since each shapes the other."""
+"""The climate stages. Climate and terrain affect each other, so rain is computed several times.
+
+latitude.py and rain.py hold the models. Temperature falls with height at a constant lapse rate:
+
+    T = T(height 0) - cooling_c * z / 1000      degrees C, with z in metres
+"""
 
 import numpy as np
 
@@ -23,11 +28,11 @@ def _temperature(
 
 
 def _erosion_rain(settings: ClimateSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    coarse, shape = grid.coarse(), arrays["coarse.height"]
-    local = local_rain(settings, coarse, seed, shape, arrays.get(_MASK))
+    coarse, uneroded = grid.coarse(), arrays["coarse.height"]
+    local = local_rain(settings, coarse, seed, uneroded, arrays.get(_MASK))
     return {
         "coarse.local_rain": local,
-        "coarse.rain": orographic_precipitation(settings, coarse, shape, local),
+        "coarse.rain": orographic_precipitation(settings, coarse, uneroded, local),
         "coarse.wind": settings.downwind(),
     }
 
@@ -61,7 +66,7 @@ def _surface_temperature(
     }
 
 
-# Biomes that shape the land need a climate before there is any finished land.
+# A climate on the initial heights, from which biomes choose their landforms before erosion.
 FIRST_CLIMATE = Stage(
     id="climate.first",
     label="First climate",
@@ -70,8 +75,18 @@ FIRST_CLIMATE = Stage(
     settings=(ClimateSettings,),
     reads=("coarse.height", _MASK),
     creates=(
-        Field("coarse.first_rain", "Yearly rain on the first heights", "mm", shape=COARSE_MAP),
-        Field("coarse.temperature", "The yearly mean on the first heights", "°C", shape=COARSE_MAP),
+        Field(
+            "coarse.first_rain",
+            "Yearly rain before biomes, layers and erosion shape the land",
+            "mm",
+            shape=COARSE_MAP,
+        ),
+        Field(
+            "coarse.temperature",
+            "The yearly mean temperature before biomes, layers and erosion shape the land",
+            "°C",
+            shape=COARSE_MAP,
+        ),
     ),
     switch=any_of("biomes.shaping"),
 )
@@ -130,7 +145,7 @@ TEMPERATURE = Stage(
     creates=(
         Field(
             "temperature",
-            "The yearly mean at the surface of the land or the water",
+            "The yearly mean temperature at the surface of the land or the water",
             "°C",
             signed=True,
             ramp="warmer",

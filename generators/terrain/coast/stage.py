@@ -1,4 +1,16 @@
-"""Waves cut exposed shores back into cliffs, and lay the sand in bays, on spits and on a shelf."""
+"""Coastal landforms: sea cliffs, a shelf, beaches and spits.
+
+Each is a profile over the distance from the coarse grid's shoreline. Cliffs only lower the land,
+the others only raise it, and no sediment is conserved. Lengths are in metres, heights count from
+sea level, and all forms scale with u = min(size_m / 100, 200 m). With the wave exposure E:
+
+    cliff retreat = 2.6 * waves * u * smoothstep(0.32, 0.55, E)     less on low shores
+    shelf width   = 8 * shelf * u
+    beach advance = u * (beaches * (1.5 + 0.4 noise) - 0.75 - 3 * smoothstep(0.3, 0.55, E))
+
+The functions below give the profiles. Distances cross edges that wrap, and an edge that does not
+wrap is no shore. The shelf's exponent 2/3 is from the literature; all else is set by eye.
+"""
 
 from dataclasses import dataclass
 
@@ -17,7 +29,7 @@ from ..erosion.sediment import apply_height_change
 from .exposure import exposure
 from .spits import spits
 
-# Coastal forms are sized by a hundredth of the map's width, up to the size that real ones have.
+# The cap on u, which keeps coastal forms at a realistic size on large maps.
 _LARGEST_UNIT_M = 200
 _BEACH_SLOPE = 0.07
 _SEA = {"only_if": (("shape.sea", True),)}
@@ -38,7 +50,7 @@ class CoastSettings(Settings):
 
 
 def _inland_cells(height: np.ndarray) -> np.ndarray:
-    """Return the distance from the shore, negative at sea. `height` counts from sea level."""
+    """Return the signed distance from the shore in cells, negative where `height` < 0."""
     sea = height < 0
     distance = ndimage.distance_transform_edt(~sea) - ndimage.distance_transform_edt(sea)
     return gaussian(distance + np.where(sea, 0.5, -0.5), 0.8, NO_WRAP)
@@ -47,25 +59,41 @@ def _inland_cells(height: np.ndarray) -> np.ndarray:
 def _cliff(
     inland_m: np.ndarray, retreat_m: np.ndarray, hardness: np.ndarray, joints: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return the heights that waves cut to, and the most that they take."""
+    """Return the cliff's profile, and the most that the land may be lowered toward it.
+
+        R       = retreat * max(1 + 0.25 * (joints - hardness), 0)
+        x       = distance inland - R
+        profile = 1.7 * exp(1.1 hardness) * x  if x > 0,  else 0.1 * max(x, -R)
+        limit   = max(2 R - 0.7 * max(x, 0), 0)
+
+    `joints` is noise that stands for fractures in the rock.
+    """
     retreat_m = retreat_m * np.maximum(1 + np.float32(0.25) * (joints - hardness), 0)
     behind_m = inland_m - retreat_m
-    steep = np.float32(1.7) * np.exp(np.float32(1.1) * hardness)
-    # In front of the cliff lies the platform that the waves have planed.
-    cut = np.maximum(np.where(behind_m > 0, steep, np.float32(0.1)) * behind_m, -0.1 * retreat_m)
-    # The slope behind gives way only as far as it is undercut.
+    cliff_slope = np.float32(1.7) * np.exp(np.float32(1.1) * hardness)
+    # Seaward of the cliff lies the wave-cut platform.
+    cut = np.maximum(
+        np.where(behind_m > 0, cliff_slope, np.float32(0.1)) * behind_m, -0.1 * retreat_m
+    )
+    # Limit the lowering, so that a high slope behind the cliff is not cut away whole.
     return cut, np.maximum(2 * retreat_m - np.float32(0.7) * np.maximum(behind_m, 0), 0)
 
 
 def _cut_cliffs(height: np.ndarray, cut: np.ndarray, undercut_m: np.ndarray, wrap: Wrap) -> None:
-    # A cliff that is narrower than a cell would show the grid's steps.
+    # Blur, because a cliff narrower than a cell would alias.
     cut = gaussian(cut, 0.7, wrap)
     for rows in strips(height.shape):
         height[rows] -= (height[rows] - cut[rows]).clip(0, undercut_m[rows])
 
 
-def _heap_sand(height: np.ndarray, ashore_m: np.ndarray, unit_m: float) -> None:
-    """Raise `height` to a beach, which climbs to a berm and falls away behind it."""
+def _raise_beach(height: np.ndarray, ashore_m: np.ndarray, unit_m: float) -> None:
+    """Raise `height` in place to a beach profile. `ashore_m` is the distance from its waterline.
+
+    With r = 0.07 * ashore_m and the berm's height B = 0.035 u:
+
+        on land:  B * tanh(r / B) - max(r - 0.07 * 1.5 u, 0)
+        at sea:   r * (1 - r / (6 B))
+    """
     near = abs(ashore_m) < 12 * unit_m
     rise, berm_m = np.float32(_BEACH_SLOPE) * ashore_m[near], np.float32(0.035 * unit_m)
     behind = np.maximum(rise - np.float32(1.5 * unit_m * _BEACH_SLOPE), 0)
@@ -74,7 +102,12 @@ def _heap_sand(height: np.ndarray, ashore_m: np.ndarray, unit_m: float) -> None:
 
 
 def _shelf(offshore_m: np.ndarray, width_m: float, unit_m: float) -> np.ndarray:
-    """Return a bed that deepens as distance^(2/3) (Dean 1977), and drops off at its edge."""
+    """Return the height of the sea bed: an equilibrium profile (Dean 1977) with a shelf break.
+
+        depth = 0.075 * u^(1/3) * d^(2/3) + 0.2 * b^2 / (b + 4 u)
+
+    d is the distance offshore, and b = max(d - width_m, 0) the distance beyond the break.
+    """
     offshore_m = np.maximum(offshore_m, 0)
     beyond_m = np.maximum(offshore_m - np.float32(width_m), 0)
     depth = np.float32(0.075) * np.cbrt(offshore_m * offshore_m * np.float32(unit_m))
@@ -84,9 +117,9 @@ def _shelf(offshore_m: np.ndarray, width_m: float, unit_m: float) -> np.ndarray:
 def _run(settings: CoastSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     if grid.sea_level_m is None or not arrays["work.erosion_mask"].any():
         return {}
-    level, coarse, wind = np.float32(grid.sea_level_m), grid.coarse(), arrays["coarse.wind"]
-    outline = arrays["coarse.eroded"] - level
-    if (sea := outline < 0).all() or not sea.any():
+    sea_level, coarse, wind = np.float32(grid.sea_level_m), grid.coarse(), arrays["coarse.wind"]
+    coarse_height = arrays["coarse.eroded"] - sea_level
+    if (sea := coarse_height < 0).all() or not sea.any():
         return {}
 
     def in_metres(cells: np.ndarray) -> np.ndarray | LazyUpsample:
@@ -95,39 +128,41 @@ def _run(settings: CoastSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
     wrap = grid.wrap
     unit_m = min(grid.size_m / 100, _LARGEST_UNIT_M)
     unit = unit_m / coarse.cell_m
-    inland, exposed = wrap.around(_inland_cells, outline), exposure(sea, wind, wrap)
+    inland, exposed = wrap.around(_inland_cells, coarse_height), exposure(sea, wind, wrap)
     retreat = np.float32(2.6 * settings.waves * unit) * smoothstep(0.32, 0.55, exposed)
-    # Low, sandy shores get back what they lose.
-    retreat *= smoothstep(0, 0.08 * unit_m, gaussian(outline.clip(0), 1.5 * unit, wrap))
-    height = arrays["height"] - level
+    # Low shores do not retreat: sand replaces what they lose.
+    retreat *= smoothstep(0, 0.08 * unit_m, gaussian(coarse_height.clip(0), 1.5 * unit, wrap))
+    height = arrays["height"] - sea_level
     if settings.waves:
         joints = perlin(grid, derive(seed, "joints"), 3 * unit_m, 4, 0.5)
         fields = in_metres(inland), in_metres(retreat), arrays["hardness"], joints
         cut, undercut_m = in_strips(_cliff, grid.shape, *fields)
         _cut_cliffs(height, cut, undercut_m, wrap)
     inland = inland - retreat
-    banks = perlin(coarse, derive(seed, "banks"), 9 * unit_m, 4)
+    sand_noise = perlin(coarse, derive(seed, "banks"), 9 * unit_m, 4)
     if settings.shelf:
-        offshore = -gaussian(inland, 2 * unit, wrap) * np.exp(np.float32(0.22) * banks)
+        offshore = -gaussian(inland, 2 * unit, wrap) * np.exp(np.float32(0.22) * sand_noise)
         shelf = _shelf(offshore * np.float32(coarse.cell_m), 8 * settings.shelf * unit_m, unit_m)
         bed = grid.lazy_resample(shelf)
         for rows in strips(grid.shape):
             height[rows] = np.maximum(height[rows], bed[rows] - np.float32(0.04 * unit_m))
     if settings.beaches:
-        # Drift smooths the shoreline, which fills its hollows and leaves its points bare.
+        # Longshore drift smooths the shoreline, so sand fills bays and leaves headlands bare.
         smoothed = gaussian(inland, 0.8 * unit, wrap)
-        advance = settings.beaches * (1.5 + 0.4 * banks) - 0.75 - 3 * smoothstep(0.3, 0.55, exposed)
+        advance = (
+            settings.beaches * (1.5 + 0.4 * sand_noise) - 0.75 - 3 * smoothstep(0.3, 0.55, exposed)
+        )
         ashore_m = in_metres(smoothed + advance * unit)
         for rows in strips(grid.shape):
-            _heap_sand(height[rows], ashore_m[rows], unit_m)
+            _raise_beach(height[rows], ashore_m[rows], unit_m)
     if settings.spits:
         width, length = max(0.8 * unit, 1), 0.85 * settings.spits
-        across, girth = wrap.around(lambda framed: spits(framed, wind, width, length), -inland)
-        girth += np.float32(0.07 * unit) * banks
-        girth_m, across_m = in_metres(girth), in_metres(across)
+        across, half_width = wrap.around(lambda padded: spits(padded, wind, width, length), -inland)
+        half_width += np.float32(0.07 * unit) * sand_noise
+        half_width_m, across_m = in_metres(half_width), in_metres(across)
         for rows in strips(grid.shape):
-            _heap_sand(height[rows], 1.5 * (girth_m[rows] - abs(across_m[rows])), unit_m)
-    return apply_height_change(arrays, height + level)
+            _raise_beach(height[rows], 1.5 * (half_width_m[rows] - abs(across_m[rows])), unit_m)
+    return apply_height_change(arrays, height + sea_level)
 
 
 COAST = Stage(

@@ -1,4 +1,11 @@
-"""Buries land under the highest of many cones. Upside down, the same carves troughs."""
+"""The upper envelope of many cones: alluvial fans or, upside down, glacial troughs.
+
+    z' = max(z, apex - fall * r - bend * max(r - reach, 0)^2)    over all apexes
+
+r is the distance from an apex in cells. Cones spread from cell to neighbouring cell, and each cell
+remembers only its highest one. So higher ground blocks a cone, and the envelope is approximate.
+Cones cross edges that wrap, and end at the others.
+"""
 
 import numpy as np
 from numba import float32, int32
@@ -8,7 +15,7 @@ from ...core.wrapping import Wrap
 
 
 @kernel
-def _spread(
+def _propagate_cones(
     surface: np.ndarray,
     apex: np.ndarray,
     fall: np.ndarray,
@@ -16,10 +23,11 @@ def _spread(
     bend: np.ndarray,
     columns: int,
 ) -> None:
+    """Raise the flat array `surface` in place. `origin` holds the apex of each cell's cone."""
     rows = surface.size // columns
     origin = np.empty(surface.size, np.int32)
     queued = np.zeros(surface.size, np.bool_)
-    # A ring, in which no cell waits twice.
+    # A circular queue. No cell is in it twice, so it cannot overflow.
     queue = np.empty(surface.size + 1, np.int32)
     head = tail = 0
     for cell in range(surface.size):
@@ -34,9 +42,9 @@ def _spread(
         column, source_column = cell - row * columns, source - source_row * columns
         for y in range(max(row - 1, 0), min(row + 2, rows)):
             for x in range(max(column - 1, 0), min(column + 2, columns)):
-                away = np.sqrt(float32((y - source_row) ** 2 + (x - source_column) ** 2))
-                beyond = max(away - reach[source], float32(0))
-                level = apex[source] - fall[source] * away - bend[source] * beyond * beyond
+                distance = np.sqrt(float32((y - source_row) ** 2 + (x - source_column) ** 2))
+                beyond = max(distance - reach[source], float32(0))
+                level = apex[source] - fall[source] * distance - bend[source] * beyond * beyond
                 there = y * columns + x
                 if level > surface[there]:
                     surface[there], origin[there] = level, source
@@ -53,14 +61,18 @@ def cone_envelope(
     bend: np.ndarray | float,
     wrap: Wrap,
 ) -> np.ndarray:
-    """Return the ground under a cone from each cell whose `apex` lies above it.
+    """Return `ground` raised to a cone from each cell whose `apex` lies above it.
 
-    A cone loses `fall` per cell, and beyond `reach` cells also `bend` times the square of the
-    further distance. It does not pass higher ground.
+    Args:
+        ground, apex: Heights in metres, [y, x].
+        fall: The cone's slope in metres per cell. Like the next two, it is read at the apex.
+        reach: The radius in cells beyond which the cone steepens.
+        bend: That steepening, in metres per cell squared.
+        wrap: The axes that are periodic.
     """
 
     def spread(surface: np.ndarray, *terms: np.ndarray) -> np.ndarray:
-        _spread(surface.ravel(), *(each.ravel() for each in terms), surface.shape[1])
+        _propagate_cones(surface.ravel(), *(each.ravel() for each in terms), surface.shape[1])
         return surface
 
     terms = (np.full(ground.shape, t, np.float32) for t in (ground, apex, fall, reach, bend))

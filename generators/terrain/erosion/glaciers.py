@@ -1,8 +1,19 @@
-"""Glaciers grind valleys into troughs with a parabola's cross-section (Harbor 1992).
+"""Glacial troughs with a parabolic cross-section (Harbor 1992).
 
-Snow above the snow line flows down the rivers' courses and melts below it. The more ice passes,
-the wider and deeper its trough, so side valleys hang above the main one, and a basin is left
-behind the snout.
+Ice dynamics are not simulated. A mass balance is accumulated along the river network, and a
+paraboloid is carved around each cell with an ice flux I > 1:
+
+    b     = tanh(5 * ((z - base) / relief - snow_line))
+    I     = sum upstream of b * (rain if b > 0 else 4) / (4e-4 * number of cells)
+    depth = 0.03 * amount * relief * (I^0.3 - 0.8)
+    W     = 0.0095 * (0.4 + 0.6 amount) * size_m * I^0.3
+    z'    = min(z, valley floor - depth + 0.45 r^2 / W)
+
+Rain is in metres a year, and the distance r and all other lengths are in metres. The sum never
+falls below 0. More ice cuts deeper, which leaves hanging valleys, and a basin behind the snout.
+
+Boundaries: ice ends at base level and at the map's edge, and crosses edges that wrap. A trough may
+reach below base level. Only the parabola is from the literature; all constants are set by eye.
 """
 
 import numpy as np
@@ -12,10 +23,11 @@ from ...algorithms.flow.routing import route
 from ...core.grid import Grid, blur
 from .cones import cone_envelope
 
-# The share of the map whose snow makes the smallest glacier.
-_SMALLEST = 4e-4
-# Ice melts this many times as fast as it gathers, along the whole width of a glacier.
-_MELT = 4
+# The accumulation area of the smallest glacier, as a fraction of the map.
+_MIN_ACCUMULATION_AREA = 4e-4
+# The greatest ablation, in metres a year. It is high because ice is routed along one line of cells,
+# but melts over a glacier's whole width.
+_ABLATION_M = 4
 
 
 def carve_troughs(
@@ -27,17 +39,24 @@ def carve_troughs(
     amount: float,
     seed: int,
 ) -> np.ndarray:
-    """Return the land after an ice age. `snow_line` is a share of the relief above `base_m`."""
+    """Return the heights after glaciation.
+
+    `snow_line` is a fraction of the relief above `base_m`, and `amount` runs from 0 to 1.
+    """
     relief_m = max(float(height.max()) - base_m, 1e-3)
     filled = fill_depressions(height, base_m, grid.wrap)
     balance = np.tanh(5 * ((filled - np.float32(base_m)) / np.float32(relief_m) - snow_line))
-    ice = np.where(balance > 0, rain_m, _MELT) * balance / (_SMALLEST * height.size)
-    ice = route(filled, base_m, ice, seed, grid.wrap).accumulate(ice)
-    size = np.maximum(ice, 1) ** 0.3
+    ice_flux = (
+        np.where(balance > 0, rain_m, _ABLATION_M)
+        * balance
+        / (_MIN_ACCUMULATION_AREA * height.size)
+    )
+    ice_flux = route(filled, base_m, ice_flux, seed, grid.wrap).accumulate(ice_flux)
+    size = np.maximum(ice_flux, 1) ** 0.3
     depth_m = amount * 0.03 * relief_m * (size - 0.8)
     half_width_m = (0.4 + 0.6 * amount) * 0.0095 * grid.size_m * size
-    # Ice is too stiff to follow each step of a river's bed.
+    # Smooth the long profile, since ice does not follow each step of a river's bed.
     floor = np.minimum(filled, blur(filled, 2 * grid.cell_m, grid)) - depth_m
-    floor = np.where(ice > 1, floor, height.max())
+    floor = np.where(ice_flux > 1, floor, height.max())
     troughs = -cone_envelope(-height, -floor, 0, 0, 0.45 * grid.cell_m**2 / half_width_m, grid.wrap)
     return height + blur(troughs - height, 0.6 * grid.cell_m, grid)

@@ -1,4 +1,17 @@
-"""Rain, rock and soil on one grid, and the step of erosion that they drive."""
+"""One step of landscape evolution: river incision, then talus sliding and soil creep.
+
+This module derives the coefficients of stream_power.py and talus.py, which hold the equations and
+their boundary conditions:
+
+    runoff = yearly rain in metres                   (per cell, whatever its area)
+    K dt   = rate * cell_m * exp(-H)
+    soil   = smoothstep(0.8 relief, 0, uneroded - base)
+    repose = tan(talus_degrees) * (1 - 0.35 soil) * (0.85 + 0.3 H)
+    creep  = creep * hillslope_share * (0.25 + 0.75 soil)
+
+`relief` is the height of the highest uneroded land above base level, in metres. `soil` is a fixed
+proxy for soil cover, not a simulated layer. All constants are set by eye.
+"""
 
 import numpy as np
 
@@ -9,40 +22,51 @@ from .settings import ErosionSettings
 from .stream_power import incise
 from .talus import relax_talus
 
-_SLIDES_PER_STEP = 2
-# Soil creeps over no more than this, however large the map's cells are.
-_HILLSIDE_M = 60
-# Loose soil stands at this share of the slope that rock does.
+_TALUS_PASSES = 2
+# The length of a hillslope. Creep and similar processes weaken on cells that are wider.
+_HILLSLOPE_M = 60
+# The stable slope of soil as a fraction of that of rock.
 _SOIL_REPOSE = 0.65
 
 
-def hillside_share(grid: Grid) -> float:
-    """Return how much of a cell the processes of a hillside can reach, from 0 to 1."""
-    return min(_HILLSIDE_M / grid.coarse().cell_m, 1)
+def hillslope_share(grid: Grid) -> float:
+    """Return a hillslope's length as a fraction of a coarse cell's width, at most 1."""
+    return min(_HILLSLOPE_M / grid.coarse().cell_m, 1)
 
 
 class ErosionModel:
+    """The rain, rock and soil on one grid.
+
+    Args:
+        settings: The recipe's erosion section.
+        grid: The grid of all arrays.
+        uneroded: The heights before erosion in metres, [y, x].
+        base_m: The base level, below which rivers do not cut.
+        rain_mm: Yearly precipitation, [y, x].
+        seed: Seeds the rock and the flow routing.
+    """
+
     def __init__(
         self,
         settings: ErosionSettings,
         grid: Grid,
-        shape: np.ndarray,
+        uneroded: np.ndarray,
         base_m: float,
         rain_mm: np.ndarray,
         seed: int,
     ) -> None:
-        """`shape` is the land before erosion, and nothing is cut below `base_m`."""
         self.settings, self.grid, self.base_m, self.seed = settings, grid, base_m, seed
+        # Where rivers and droplets deposit: sea level, which may lie above the base level.
         self.shore_m = base_m if grid.sea_level_m is None else grid.sea_level_m
         if all(grid.wrap):
             self.shore_m = max(self.shore_m, base_m)
-        self.hillside = hillside_share(grid)
-        self.rock = Rock(settings, grid, shape, seed)
-        # In cells' worth of a metre of rain, so that a map of any size wears in proportion.
+        self.hillside = hillslope_share(grid)
+        self.rock = Rock(settings, grid, uneroded, seed)
+        # Not multiplied by the cell's area, so a map of any size erodes in proportion to its size.
         self.runoff = rain_mm * np.float32(1e-3)
-        relief_m = max(float(shape.max()) - base_m, 1e-3)
+        relief_m = max(float(uneroded.max()) - base_m, 1e-3)
         # From 0 on bare mountains to 1 in the lowlands.
-        self._soil = smoothstep(0.8 * relief_m, 0, shape - np.float32(base_m))
+        self._soil = smoothstep(0.8 * relief_m, 0, uneroded - np.float32(base_m))
 
     def _repose(self, soil: np.ndarray, hardness: np.ndarray) -> np.ndarray:
         talus = np.float32(np.tan(np.radians(self.settings.talus_degrees)))
@@ -55,24 +79,25 @@ class ErosionModel:
         hardness: np.ndarray,
         rate: float,
         creep: float,
-        largest_cells: float = np.inf,
+        max_discharge: float = np.inf,
     ) -> np.ndarray:
-        """Return the land after rivers have cut, soil has crept and rock has slid once.
+        """Return the heights after one step of incision, sliding and creep.
 
-        Streams that drain more than `largest_cells` cut no faster for it.
+        `rate` and `creep` are dimensionless (see the module's formulas). `max_discharge` caps the
+        discharge, in cells that get 1 m of rain a year.
         """
         cell_m, wrap = self.grid.cell_m, self.grid.wrap
-        cutting, creeping = np.float32(rate * cell_m), np.float32(creep * self.hillside)
-        erodibility = in_strips(lambda hard: cutting * np.exp(-hard), height.shape, hardness)
-        # One seed for every step keeps a stream in its bed, so that it can deepen it.
+        incision_scale, creep_scale = np.float32(rate * cell_m), np.float32(creep * self.hillside)
+        erodibility = in_strips(lambda hard: incision_scale * np.exp(-hard), height.shape, hardness)
+        # The same routing seed in every step keeps a stream in its channel, which it then deepens.
         height = incise(
-            height, cell_m, self.base_m, self.runoff, erodibility, self.seed, largest_cells, wrap
+            height, cell_m, self.base_m, self.runoff, erodibility, self.seed, max_discharge, wrap
         )
         del erodibility
         repose = in_strips(self._repose, height.shape, self._soil, hardness)
-        creeps = in_strips(
-            lambda soil: creeping * (np.float32(0.25) + np.float32(0.75) * soil),
+        local_creep = in_strips(
+            lambda soil: creep_scale * (np.float32(0.25) + np.float32(0.75) * soil),
             height.shape,
             self._soil,
         )
-        return relax_talus(height, cell_m, repose, _SLIDES_PER_STEP, creeps, wrap)
+        return relax_talus(height, cell_m, repose, _TALUS_PASSES, local_creep, wrap)

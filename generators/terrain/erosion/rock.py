@@ -1,4 +1,15 @@
-"""How hard the rock is: by patches, by depth and by tilted layers."""
+"""Rock hardness H, from -1 (soft) to 1 (hard): strata, patches and hardening with depth.
+
+    H = tanh(1.5 * strata * column(z + offset)
+             + 1.6 * hardness * tanh(noise / 2)
+             + 2 * depth_hardness * max(uneroded - z, 0) / relief)
+    offset = tan(dip) * (x sin(bearing) + y cos(bearing)) + folds
+
+`column` is a random, periodic stratigraphic column from -1 to 1, and `folds` is noise. Lengths are
+in metres, x and y count from the map's centre, and `relief` is the range of the uneroded heights.
+Along a wrapping axis a sine replaces x or y, so that the strata tile. H is an index with no
+physical unit, and all constants are set by eye.
+"""
 
 import numpy as np
 from numba import prange
@@ -10,14 +21,15 @@ from ...core.seeds import derive
 from ...core.strips import in_strips, strips
 from .settings import ErosionSettings
 
-# The stack of layers repeats after this many pairs of a soft and a hard one.
+# The column repeats after this many pairs of a soft and a hard stratum. The other two numbers are
+# table entries per pair and per thin bed.
 _PAIRS, _STEPS_PER_PAIR, _STEPS_PER_BED = 16, 256, 32
 # With the strongest strata, a hard layer stands this many times as steep as a soft one.
 _CLIFF_RATIO = 12
 
 
-def _stack(seed: int) -> np.ndarray:
-    """Return the hardness of the layers from the bottom up, between -1 and 1."""
+def _stratigraphic_column(seed: int) -> np.ndarray:
+    """Return one period of the stratigraphic column: hardness from -1 to 1, bottom up."""
     random = np.random.default_rng(derive(seed, "layers"))
     pairs = random.uniform(0.7, 1.3, (_PAIRS, 1))
     thickness = pairs * random.uniform(0.8, 1.2, (_PAIRS, 2))
@@ -31,7 +43,7 @@ def _stack(seed: int) -> np.ndarray:
 
 @parallel_kernel
 def _interpolate(values: np.ndarray, scale: float, table: np.ndarray) -> None:
-    """Replace values with those of a table that repeats, and whose length is a power of two."""
+    """Look `values * scale` up in a periodic table, in place. Its length is a power of two."""
     last = table.size - 1
     for y in prange(values.shape[0]):
         for x in range(values.shape[1]):
@@ -41,19 +53,23 @@ def _interpolate(values: np.ndarray, scale: float, table: np.ndarray) -> None:
             values[y, x] = below + (above - below) * (place - whole)
 
 
-def _folded(place_m: np.ndarray, period_m: float) -> np.ndarray:
+def _periodic_fold(place_m: np.ndarray, period_m: float) -> np.ndarray:
     return np.float32(period_m / 5) * np.sin(place_m * np.float32(2 * np.pi / period_m))
 
 
 class Rock:
-    """The rock under one grid. `first_surface` is the land before erosion."""
+    """The bedrock under one grid. `uneroded` holds the heights before erosion, in metres."""
 
     def __init__(
-        self, settings: ErosionSettings, grid: Grid, first_surface: np.ndarray, seed: int
+        self, settings: ErosionSettings, grid: Grid, uneroded: np.ndarray, seed: int
     ) -> None:
-        self._settings, self._first_surface, self._stack = settings, first_surface, _stack(seed)
+        self._settings, self._uneroded, self._stack = (
+            settings,
+            uneroded,
+            _stratigraphic_column(seed),
+        )
         self._grid, self._dip = grid, float(np.tan(np.radians(settings.dip_degrees)))
-        self._relief_m = max(float(np.ptp(first_surface)), 1e-3)
+        self._relief_m = max(float(np.ptp(uneroded)), 1e-3)
         patches = perlin(grid, derive(seed, "patches"), grid.size_m / 6, 6, 0.7)
         patches *= np.float32(0.5)
         self._patches = np.tanh(patches, out=patches)
@@ -61,12 +77,12 @@ class Rock:
         bearing = np.radians(settings.dip_bearing_degrees)
         east, north = self._dip * np.sin(bearing), self._dip * np.cos(bearing)
         x, y = grid.axes_m()
-        # Layers cannot sink for ever on a map that wraps, so there they rise again in one fold.
-        x = _folded(x, grid.width_m) if grid.wrap.x else x
-        y = _folded(y, grid.length_m) if grid.wrap.y else y
+        # A constant dip cannot tile, so a wrapping axis gets one fold instead.
+        x = _periodic_fold(x, grid.width_m) if grid.wrap.x else x
+        y = _periodic_fold(y, grid.length_m) if grid.wrap.y else y
         folds = perlin(grid, derive(seed, "folds"), grid.size_m / 3, 3)
         fold_m = np.float32(0.02 * settings.strata_m + 0.02 * grid.size_m * self._dip)
-        self._sag_m = in_strips(
+        self._strata_offset_m = in_strips(
             lambda y, folds: np.float32(east) * x + np.float32(north) * y + fold_m * folds,
             grid.shape,
             y[:, None],
@@ -74,16 +90,23 @@ class Rock:
         )
 
     def _look_up(self, table: np.ndarray, height: np.ndarray) -> np.ndarray:
-        """Return the values of a table, which has one for each step up the stack, at heights."""
-        found, steps_per_m = height + self._sag_m, _STEPS_PER_PAIR / self._settings.strata_m
+        """Sample a table with one entry per step of the column, at these heights."""
+        found, steps_per_m = (
+            height + self._strata_offset_m,
+            _STEPS_PER_PAIR / self._settings.strata_m,
+        )
         _interpolate(found, np.float32(steps_per_m), table.astype(np.float32))
         return found
 
     def layers(self) -> tuple[np.ndarray, np.ndarray]:
-        """Return the stack's thickness and then its hardness, and what to add to a height in it."""
+        """Return the strata for later stages, as two arrays.
+
+        The first holds the column's period in metres, followed by its hardness profile. The second
+        is the offset in metres, [y, x], that turns a height into a position in the column.
+        """
         thickness_m = _PAIRS * self._settings.strata_m
         stack = np.r_[thickness_m, 1.5 * self._settings.strata * self._stack]
-        return stack.astype(np.float32), self._sag_m.astype(np.float32)
+        return stack.astype(np.float32), self._strata_offset_m.astype(np.float32)
 
     def hardness(self, height: np.ndarray) -> np.ndarray:
         """Return the hardness of the rock at these heights, from -1 to 1."""
@@ -91,24 +114,27 @@ class Rock:
         total = self._look_up(1.5 * settings.strata * self._stack, height)
         per_m = np.float32(2 * settings.depth_hardness / self._relief_m)
         for rows in strips(total.shape):
-            depth = np.maximum(self._first_surface[rows] - height[rows], 0)
+            depth = np.maximum(self._uneroded[rows] - height[rows], 0)
             np.tanh(total[rows] + self._patches[rows] + depth * per_m, out=total[rows])
         return total
 
     def benches(self, height: np.ndarray) -> np.ndarray:
-        """Return the change of height as soft layers weather back and hard ones stand as cliffs.
+        """Return the change of height in metres that turns the strata into cliffs and benches.
 
-        A slope in balance is as steep as its rock is hard, so a hard layer takes up less of the
-        ground. On level strata, the change never reverses a slope.
+        Heights are remapped so that a stratum's width on the map is proportional to 12^(-column *
+        strata / 1.55). On level strata the remapping is monotonic, so it reverses no slope. It
+        fades to nothing at sea level.
         """
         settings, grid = self._settings, self._grid
-        ground = _CLIFF_RATIO ** (-self._stack * settings.strata / 1.55)
-        even = np.arange(len(ground) + 1.0)
-        steps = (np.interp(even, np.r_[0, (ground / ground.mean()).cumsum()], even) - even)[:-1]
-        # The land keeps its mean height, and the cliffs their layers.
-        steps = np.roll(steps, drift := round(steps.mean())) - drift
+        outcrop_width = _CLIFF_RATIO ** (-self._stack * settings.strata / 1.55)
+        even = np.arange(len(outcrop_width) + 1.0)
+        steps = (
+            np.interp(even, np.r_[0, (outcrop_width / outcrop_width.mean()).cumsum()], even) - even
+        )[:-1]
+        # Remove the mean shift, and roll the table so that cliffs stay on their hard strata.
+        steps = np.roll(steps, mean_shift := round(steps.mean())) - mean_shift
         shift = self._look_up(steps * settings.strata_m / _STEPS_PER_PAIR, height)
-        # Land that is flatter than its layers shows none of their edges.
+        # Fade the benches out where the slope is gentler than the dip.
         slope = blur(steepness(height, grid), grid.size_m / 200, grid)
         shift *= smoothstep(0.7 * self._dip, 2.2 * self._dip + 1e-6, slope)
         if grid.sea_level_m is not None:

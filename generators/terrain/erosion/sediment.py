@@ -1,4 +1,7 @@
-"""Changes heights, and keeps count of the loose sediment that lies on the rock."""
+"""Applies changes of height, and tracks the depth of loose sediment on the bedrock.
+
+deposit' = max(deposit + z' - z, 0)    in metres
+"""
 
 from dataclasses import dataclass
 
@@ -10,31 +13,36 @@ from ...core.strips import in_strips
 
 @dataclass
 class SurfaceState:
+    """The surface's height and the depth of sediment under it, both in metres, [y, x]."""
+
     height: np.ndarray
     deposit: np.ndarray
 
     def set_height(self, height: np.ndarray) -> None:
-        """Take new heights. What is added is loose, and what is loose goes first."""
+        """Replace the heights. A rise adds sediment, and a fall removes sediment before bedrock."""
         deposit = height - self.height
         deposit += self.deposit
         self.height, self.deposit = height, np.maximum(deposit, 0, out=deposit)
 
 
-def blend(before: np.ndarray, wanted: np.ndarray, free: np.ndarray) -> np.ndarray:
-    """Return exactly `before` where `free` is 0, and exactly `wanted` where it is 1."""
-    return before * (1 - free) + np.asarray(wanted, np.float32) * free
+def blend(before: np.ndarray, target: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    """Interpolate linearly: exactly `before` where `weight` is 0, and `target` where it is 1."""
+    return before * (1 - weight) + np.asarray(target, np.float32) * weight
 
 
-def _moved(
-    height: np.ndarray, deposit: np.ndarray, free: np.ndarray, wanted: np.ndarray
+def _masked_change(
+    height: np.ndarray, deposit: np.ndarray, erosion_mask: np.ndarray, target: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     land = SurfaceState(height, deposit)
-    land.set_height(blend(height, wanted, free))
+    land.set_height(blend(height, target, erosion_mask))
     return land.height, land.deposit
 
 
-def apply_height_change(arrays: Arrays, wanted: np.ndarray) -> dict[str, np.ndarray]:
-    """Return `height` and `deposit`, moved toward `wanted` as far as the land is free to change."""
+def apply_height_change(arrays: Arrays, target: np.ndarray) -> dict[str, np.ndarray]:
+    """Return new `height` and `deposit`, moved toward the heights `target` by the erosion mask.
+
+    `arrays` must hold `height`, `deposit` and `work.erosion_mask`.
+    """
     land = (arrays[name] for name in ("height", "deposit", "work.erosion_mask"))
-    height, deposit = in_strips(_moved, wanted.shape, *land, wanted)
+    height, deposit = in_strips(_masked_change, target.shape, *land, target)
     return {"height": height, "deposit": deposit}

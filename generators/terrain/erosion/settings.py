@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ...core.settings import Settings, degrees, metres, number, setting
 
-# The strength at which uplift and rivers have reached their balance.
+# The strength at which the land reaches steady state between uplift and incision.
 _MATURE = 0.5
 
 
@@ -67,11 +67,11 @@ class ErosionSettings(Settings):
     )
 
     @property
-    def youth(self) -> float:
-        """Return how far the land has come from its shape toward balance, from 0 to 1."""
+    def maturity(self) -> float:
+        """The progress from the uneroded land to steady state, from 0 to 1."""
         return min(self.strength / _MATURE, 1)
 
     @property
     def old_age(self) -> float:
-        """Return how far it has worn down since, from 0 to 1."""
+        """The decay of relief after steady state, from 0 to 1."""
         return max(self.strength - _MATURE, 0) / (1 - _MATURE)

@@ -1,8 +1,16 @@
-"""Solves the valleys on a coarse grid, then refines them by doubling (Schott et al. 2024).
+"""Multi-scale erosion: valleys on the coarse grid, then detail by doubling (Schott et al. 2024).
 
-Each finer grid only adds what is too small for the one before, so the resolution changes the
-detail and never the landscape. Lake basins are set aside until the end, because rivers would
-fill them.
+Each finer grid adds only what the one before could not resolve, so the resolution changes the
+detail but not the landscape. Lake basins are subtracted at the end, since every erosion step fills
+depressions.
+
+Base level, in metres, is the higher of:
+
+    lowest uneroded height - downcut_m
+    sea level - 0.02 * (1 - old_age) * (height of the top above the sea) * hillslope share
+
+The second applies only if there is a sea. A map that wraps both ways drains to an inland basin
+(sink.py). All constants are set by eye.
 """
 
 import numpy as np
@@ -14,24 +22,25 @@ from ...core.stage import Arrays, Stage
 from ...schema.protection import PROTECT_MASK
 from ..shape.from_file import GORGES
 from .detail import apply_droplet_erosion, carve_gullies, expose_rock
-from .model import ErosionModel, hillside_share
+from .model import ErosionModel, hillslope_share
 from .rock import Rock
 from .sediment import SurfaceState, blend
 from .settings import ErosionSettings
-from .sink import sink_for
+from .sink import endorheic_basin
 from .valleys import carve_valleys
 
-# Rivers cut to a sea that stood lower by this share of the relief, which leaves drowned valleys.
+# A lowstand: rivers cut to this fraction of the relief below sea level, which drowns valleys.
 _LOW_STAND = 0.02
-# In coarse cells: the slope that joins protected land to the eroded land around it.
-_FEATHER = 4
-# The shares of the raindrops that fall on each grid but the last, and on the last.
-_EARLY_RAIN, _LAST_RAIN = 0.175, 0.525
+# The width, in coarse cells, of the transition from protected land to eroded land.
+_FEATHER_CELLS = 4
+# The fractions of droplet erosion that run on each grid but the last, and on the last.
+_EARLY_DROPLET_SHARE, _LAST_DROPLET_SHARE = 0.175, 0.525
 # See `Rock.layers`.
 STRATA, STRATA_OFFSET = "work.strata", "coarse.strata_offset"
 
 
 def _finer_grids(grid: Grid) -> list[Grid]:
+    """Return the grids after the coarse one, each about twice as fine, ending with `grid`."""
     grids, resolution = [], 2 * grid.coarse().resolution - 1
     while resolution * 1.4 < grid.resolution:
         grids.append(grid.at(resolution))
@@ -41,13 +50,13 @@ def _finer_grids(grid: Grid) -> list[Grid]:
 
 def _erosion_mask(settings: ErosionSettings, grid: Grid, mask: np.ndarray | None) -> np.ndarray:
     """Return how far this and later stages may change each sample, from 0 to 1."""
-    free = np.full(grid.shape, min(10 * settings.strength, 1), np.float32)
+    erosion_mask = np.full(grid.shape, min(10 * settings.strength, 1), np.float32)
     if mask is None:
-        return free
+        return erosion_mask
     modes = grid.wrap.modes()
-    around = ndimage.maximum_filter(grid.coarse().drape(mask), 2 * _FEATHER + 1, mode=modes)
-    around = grid.resample(ndimage.gaussian_filter(around, _FEATHER / 2, mode=modes))
-    return free * smoothstep(0.98, 0.02, np.maximum(grid.drape(mask), around))
+    around = ndimage.maximum_filter(grid.coarse().drape(mask), 2 * _FEATHER_CELLS + 1, mode=modes)
+    around = grid.resample(ndimage.gaussian_filter(around, _FEATHER_CELLS / 2, mode=modes))
+    return erosion_mask * smoothstep(0.98, 0.02, np.maximum(grid.drape(mask), around))
 
 
 def _with_polders_protected(grid: Grid, arrays: Arrays) -> Arrays:
@@ -62,29 +71,29 @@ def _with_polders_protected(grid: Grid, arrays: Arrays) -> Arrays:
 def _erode(
     settings: ErosionSettings, grid: Grid, seed: int, arrays: Arrays, base_m: float
 ) -> dict[str, np.ndarray]:
-    def model_on(level: Grid, shape: np.ndarray) -> ErosionModel:
+    def model_on(level: Grid, uneroded: np.ndarray) -> ErosionModel:
         rain_mm = level.resample(arrays["coarse.rain"])
-        return ErosionModel(settings, level, shape, base_m, rain_mm, seed)
+        return ErosionModel(settings, level, uneroded, base_m, rain_mm, seed)
 
-    shape = arrays["coarse.height"]
-    model = model_on(grid.coarse(), shape)
+    uneroded = arrays["coarse.height"]
+    model = model_on(grid.coarse(), uneroded)
     land, basins, floors = carve_valleys(
-        shape - arrays[GORGES] if GORGES in arrays else shape,
+        uneroded - arrays[GORGES] if GORGES in arrays else uneroded,
         model,
         _erosion_mask(settings, grid.coarse(), arrays.get(PROTECT_MASK)),
         arrays["coarse.preserve_shape"],
     )
     valleys = land.height - basins
     for finer in _finer_grids(grid):
-        apply_droplet_erosion(land, model, _EARLY_RAIN)
-        # Only the change is carried over, so that the shape's own fine detail survives.
-        change = finer.resample(land.height - shape)
-        shape = finer.resample(arrays["height"])
-        land = SurfaceState(shape + change, finer.resample(land.deposit))
-        model = model_on(finer, shape)
+        apply_droplet_erosion(land, model, _EARLY_DROPLET_SHARE)
+        # Upsample only the change, so that the fine detail of the uneroded heights survives.
+        change = finer.resample(land.height - uneroded)
+        uneroded = finer.resample(arrays["height"])
+        land = SurfaceState(uneroded + change, finer.resample(land.deposit))
+        model = model_on(finer, uneroded)
         carve_gullies(land, model, finer.resample(floors))
     expose_rock(land, model)
-    apply_droplet_erosion(land, model, _LAST_RAIN)
+    apply_droplet_erosion(land, model, _LAST_DROPLET_SHARE)
     return {
         "height": grid.resample(land.height) - grid.resample(basins),
         "deposit": grid.resample(land.deposit),
@@ -94,35 +103,39 @@ def _erode(
 
 
 def _run(settings: ErosionSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    shape, height = arrays["coarse.height"], arrays["height"]
-    base_m, top_m = float(shape.min()) - settings.downcut_m, float(shape.max())
+    uneroded, height = arrays["coarse.height"], arrays["height"]
+    base_m, top_m = float(uneroded.min()) - settings.downcut_m, float(uneroded.max())
     if grid.sea_level_m is not None:
-        # Old lowlands would sink whole, if they were worn down to that level.
+        # Old land gets no lowstand, or its worn-down lowlands would all end up under the sea.
         low_stand_m = _LOW_STAND * (1 - settings.old_age) * max(top_m - grid.sea_level_m, 0)
-        base_m = max(base_m, grid.sea_level_m - low_stand_m * hillside_share(grid))
+        base_m = max(base_m, grid.sea_level_m - low_stand_m * hillslope_share(grid))
     if all(grid.wrap):
-        sunk, base_m = sink_for(shape, grid.coarse(), base_m, seed)
-        arrays = {**arrays, "coarse.height": shape - sunk, "height": height - grid.resample(sunk)}
+        lowering, base_m = endorheic_basin(uneroded, grid.coarse(), base_m, seed)
+        arrays = {
+            **arrays,
+            "coarse.height": uneroded - lowering,
+            "height": height - grid.resample(lowering),
+        }
     arrays = _with_polders_protected(grid, arrays)
-    free = _erosion_mask(settings, grid, arrays.get(PROTECT_MASK))
+    erosion_mask = _erosion_mask(settings, grid, arrays.get(PROTECT_MASK))
     if settings.strength and top_m - base_m > 1e-2:
         land = _erode(settings, grid, seed, arrays, base_m)
-        land["height"] = blend(height, land["height"], free)
-        land["deposit"] = free * land["deposit"]
+        land["height"] = blend(height, land["height"], erosion_mask)
+        land["deposit"] = erosion_mask * land["deposit"]
     else:
         land = {
             "height": height,
             "deposit": np.zeros_like(height),
             "hardness": Rock(settings, grid, height, seed).hardness(height),
-            "coarse.eroded": shape,
+            "coarse.eroded": uneroded,
         }
-    strata, sag = Rock(settings, grid.coarse(), shape, seed).layers()
+    strata, strata_offset = Rock(settings, grid.coarse(), uneroded, seed).layers()
     return {
         **land,
-        "work.erosion_mask": free,
+        "work.erosion_mask": erosion_mask,
         "work.uneroded": height,
         STRATA: strata,
-        STRATA_OFFSET: sag,
+        STRATA_OFFSET: strata_offset,
     }
 
 
@@ -144,19 +157,19 @@ EROSION = Stage(
         ),
         Field(
             "hardness",
-            "The rock at the surface, from -1 for soft to 1 for hard",
+            "The hardness of the rock at the surface, from -1 for soft to 1 for hard",
             signed=True,
             ramp="warmer",
             image="none",
         ),
         Field(
             "coarse.eroded",
-            "The land with its valleys, before any finer detail",
+            "The height after erosion on the coarse grid, without gullies, coast or dunes",
             "m",
             shape=COARSE_MAP,
         ),
         Field("work.erosion_mask", "How far processes may change the height, from 0 to 1"),
-        Field("work.uneroded", "The land before erosion", "m"),
+        Field("work.uneroded", "The height before erosion", "m"),
         Field(
             STRATA,
             "The thickness of one cycle of strata in metres, and then its hardness profile",

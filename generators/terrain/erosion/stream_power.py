@@ -1,6 +1,19 @@
 """River incision by the stream-power law, solved implicitly (Braun and Willett 2013).
 
-A cell sinks at the rate K Q^m S: Q is its discharge and S its slope toward the cell it drains to.
+    dz/dt = -K Q^m S^n,  with m = 7/16 and n = 1
+
+Cells are updated from the outlets upstream, so the new height z_r of the receiver is known:
+
+    F  = K dt Q^m / L
+    z' = (z + F z_r) / (1 + F),  where z > z_r
+
+z and the distance L to the receiver are in metres. The discharge Q has the unit of the caller's
+runoff, and K dt the unit that makes F dimensionless. The step is stable for any F. The model is
+detachment-limited: eroded rock vanishes, and there is no uplift term.
+
+Boundaries: z_r is never below base level. An outlet on the map's edge erodes toward base level as
+if that lay half the map's longer side away, a distance that is set by eye. Flow crosses edges that
+wrap. Depressions are filled first, and the fill stays in the result.
 """
 
 import numpy as np
@@ -11,7 +24,8 @@ from ...algorithms.flow.routing import HEADING, OUTLET, route
 from ...core.jit import kernel
 from ...core.wrapping import NO_WRAP, Wrap
 
-# Within the 0.4 to 0.5 that rivers show, and reached by square roots, which vectorise.
+# m lies within the usual range of 0.4 to 0.5. `_incise` does not read this constant: it builds
+# Q^(1/2 - 1/16) from square roots, which vectorise.
 AREA_EXPONENT = 7 / 16
 
 
@@ -25,17 +39,22 @@ def _incise(
     erodibility: np.ndarray,
     per_length: np.ndarray,
     base: float,
-    largest: float,
+    max_discharge: float,
 ) -> None:
+    """Lower `height` in place. `power` comes in as Q, and is overwritten with K dt Q^m."""
     for cell in range(power.size):
-        root = np.sqrt(min(max(power[cell], float32(1e-20)), largest))
+        root = np.sqrt(min(max(power[cell], float32(1e-20)), max_discharge))
         power[cell] = erodibility[cell] * root / np.sqrt(np.sqrt(np.sqrt(root)))
     for index in range(order.size - 1, -1, -1):
         here = order[uint32(index)]
         heading = direction[here]
-        below = base if heading == OUTLET else max(height[uint32(here + steps[heading])], base)
-        pull = power[here] * per_length[heading & HEADING]
-        height[here] -= max(height[here] - below, float32(0)) * (pull / (float32(1) + pull))
+        receiver_height = (
+            base if heading == OUTLET else max(height[uint32(here + steps[heading])], base)
+        )
+        factor = power[here] * per_length[heading & HEADING]
+        height[here] -= max(height[here] - receiver_height, float32(0)) * (
+            factor / (float32(1) + factor)
+        )
 
 
 def incise(
@@ -45,17 +64,24 @@ def incise(
     runoff: np.ndarray,
     erodibility: np.ndarray,
     seed: int,
-    largest: float = np.inf,
+    max_discharge: float = np.inf,
     wrap: Wrap = NO_WRAP,
 ) -> np.ndarray:
-    """Return the land after one step: basins filled, water routed and beds lowered.
+    """Return the heights after one step of filling depressions, routing flow and incising.
 
-    `runoff` is each cell's area, weighted by its rain, and a discharge counts up to `largest`.
-    `erodibility` is K times the length of the step. Nothing is cut below `base_m`.
+    Args:
+        height: Metres, [y, x].
+        cell_m: The distance between samples.
+        base_m: The base level, below which nothing is cut.
+        runoff: Each cell's contribution to the discharge Q, [y, x].
+        erodibility: K dt, [y, x].
+        seed: Seeds the stochastic flow routing.
+        max_discharge: Caps Q.
+        wrap: The axes that are periodic.
     """
     height = fill_depressions(height, base_m, wrap)
     flow = route(height, base_m, runoff, seed, wrap)
-    # A river that leaves the map runs on for half its width before it reaches the base level.
+    # The distance to the receiver by heading: four straight, four diagonal, and the outlet.
     lengths = cell_m * np.array([1] * 4 + [2**0.5] * 4 + [max(height.shape) / 2])
     _incise(
         height.ravel(),
@@ -64,6 +90,6 @@ def incise(
         erodibility.ravel(),
         (1 / lengths).astype(np.float32),
         np.float32(base_m),
-        np.float32(min(largest, 1e30)),
+        np.float32(min(max_discharge, 1e30)),
     )
     return height

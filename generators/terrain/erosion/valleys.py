@@ -1,4 +1,9 @@
-"""The large forms, which are made once on the coarse grid: ranges, valleys and their floors."""
+"""The large landforms, computed once on the coarse grid: ranges, valleys and valley floors.
+
+The order is steady state (uplift.py), transient erosion (model.py), glaciers (glaciers.py) and
+alluvium (alluvium.py). Those modules give the boundary conditions. The formulas here only blend
+their results and map settings to their rates, and every constant in them is set by eye.
+"""
 
 import math
 
@@ -16,48 +21,70 @@ from .model import ErosionModel
 from .sediment import SurfaceState
 from .uplift import solve_steady_state
 
-# In cells: the smallest stream that carries sediment.
-_CARRYING_CELLS = 150
+# The drainage area, in cells of mean rain, of the smallest stream that carries sediment.
+_MIN_ALLUVIAL_CELLS = 150
 
 
-def _already_carved(
-    shape: np.ndarray, filled: np.ndarray, mature: np.ndarray, model: ErosionModel
+def _fluvial_likeness(
+    uneroded: np.ndarray, filled: np.ndarray, steady: np.ndarray, model: ErosionModel
 ) -> float:
-    """Return 1 for a shape that drains and is as rugged as rivers would make it, as a survey is."""
-    land, cells = shape > model.base_m, model.grid.in_cells()
+    """Return how far the input already looks eroded by rivers, as a real DEM does, from 0 to 1.
+
+    It must be about as rough as the steady state (by mean |Laplacian|), and have hardly any
+    depressions (by mean depth against the mean rise per cell).
+    """
+    land, cells = uneroded > model.base_m, model.grid.in_cells()
     modes = cells.wrap.modes()
-    own, grown = (
-        abs(ndimage.laplace(each, mode=modes))[land].mean() + 1e-9 for each in (shape, mature)
+    roughness, steady_roughness = (
+        abs(ndimage.laplace(each, mode=modes))[land].mean() + 1e-9 for each in (uneroded, steady)
     )
-    dammed = (filled - shape)[land].mean() / (steepness(shape, cells)[land].mean() + 1e-9)
-    return float(smoothstep(0.6, 1, own / grown) * smoothstep(0.1, 0.03, dammed))
+    depression_depth = (filled - uneroded)[land].mean() / (
+        steepness(uneroded, cells)[land].mean() + 1e-9
+    )
+    return float(
+        smoothstep(0.6, 1, roughness / steady_roughness) * smoothstep(0.1, 0.03, depression_depth)
+    )
 
 
-def _first_relief(
-    shape: np.ndarray, filled: np.ndarray, model: ErosionModel, kept: np.ndarray
+def _blend_steady_state(
+    uneroded: np.ndarray, filled: np.ndarray, model: ErosionModel, preserve_shape: np.ndarray
 ) -> np.ndarray:
+    """Blend the depression-filled land with its steady state. From base level, on land:
+
+        uplifted = filled + maturity * (steady - filled)
+        incised  = min(filled, steady * 1.1 / strength)
+        z        = incised + uplift * (uplifted - incised)
+
+    Where `preserve_shape` is 1, or if the land is already eroded, the result is `filled`.
+    """
     settings, base_m = model.settings, np.float32(model.base_m)
-    mature = solve_steady_state(shape - base_m, model.runoff, model.grid, settings, model.seed)
-    grown = filled + np.float32(settings.youth) * (base_m + mature - filled)
-    # Without uplift, the same valleys are sunk into the shape: narrow at first, then ever wider.
+    steady = solve_steady_state(uneroded - base_m, model.runoff, model.grid, settings, model.seed)
+    uplifted = filled + np.float32(settings.maturity) * (base_m + steady - filled)
+    # Without uplift, cut the same valleys into the land: narrow at first, wider with strength.
     steepening = np.float32(1.1 / max(settings.strength, 1e-3))
-    cut = np.minimum(filled, base_m + np.maximum(mature * steepening, mature))
-    height = cut + np.float32(settings.uplift) * (grown - cut)
-    kept = np.maximum(kept, np.float32(_already_carved(shape, filled, mature, model)))
-    return height + kept * (filled - height)
+    incised = np.minimum(filled, base_m + np.maximum(steady * steepening, steady))
+    height = incised + np.float32(settings.uplift) * (uplifted - incised)
+    preserve_shape = np.maximum(
+        preserve_shape, np.float32(_fluvial_likeness(uneroded, filled, steady, model))
+    )
+    return height + preserve_shape * (filled - height)
 
 
-def _wear_down(
-    height: np.ndarray, shape: np.ndarray, model: ErosionModel, free: np.ndarray
+def _erode_transient(
+    height: np.ndarray, uneroded: np.ndarray, model: ErosionModel, erosion_mask: np.ndarray
 ) -> np.ndarray:
+    """Erode without uplift, and then round the crests. The steps share this total rate:
+
+    strength * (0.15 + 0.8 * (1 - uplift)) + 1.6 * old_age^2
+    """
     settings, age = model.settings, model.settings.old_age
-    work = settings.strength * (0.15 + 0.8 * (1 - settings.uplift)) + 1.6 * age**2
-    steps = math.ceil(3 + 3 * work)
+    total_rate = settings.strength * (0.15 + 0.8 * (1 - settings.uplift)) + 1.6 * age**2
+    steps = math.ceil(3 + 3 * total_rate)
     for _ in range(steps):
-        # Rivers have to find their way round protected land.
-        height = shape + free * (height - shape)
+        # Restore protected land before each step, so that rivers are routed around it.
+        height = uneroded + erosion_mask * (height - uneroded)
         hardness = model.rock.hardness(height)
-        height = model.step(height, hardness, work / steps, 0.08 + 0.3 * age**2)
+        height = model.step(height, hardness, total_rate / steps, 0.08 + 0.3 * age**2)
     for _ in range(3):
         height = round_crests(
             height, 1 + 5 * age * model.hillside, age * model.hillside, model.grid.wrap
@@ -65,13 +92,14 @@ def _wear_down(
     return height
 
 
-def _lay_floors(height: np.ndarray, model: ErosionModel) -> np.ndarray:
+def _deposit_valley_floors(height: np.ndarray, model: ErosionModel) -> np.ndarray:
+    """Deposit alluvium, with load = 0.45 * sediment * strength * mean slope * hillslope share."""
     settings, cell_m = model.settings, model.grid.cell_m
     if not settings.sediment or not (dry := height > model.shore_m).any():
         return height
     slope = float(steepness(height, model.grid)[dry].mean())
     load = 0.45 * settings.sediment * settings.strength * slope * model.hillside
-    runoff = model.runoff / np.float32(_CARRYING_CELLS * max(model.runoff.mean(), 1e-6))
+    runoff = model.runoff / np.float32(_MIN_ALLUVIAL_CELLS * max(model.runoff.mean(), 1e-6))
     buried = lay_alluvium(
         height,
         cell_m,
@@ -82,37 +110,46 @@ def _lay_floors(height: np.ndarray, model: ErosionModel) -> np.ndarray:
         model.grid.wrap,
         model.hillside,
     )
-    # A river feeds one part of its delta at a time, which leaves lobes.
+    # A delta grows one lobe at a time. Imitate that by thinning it with noise.
     lobes = np.tanh(perlin(model.grid, derive(model.seed, "lobes"), 9 * cell_m, 3))
     starved = smoothstep(0, load * cell_m, model.shore_m - height) * (1 + lobes)
     return np.maximum(buried - np.float32(0.8 * load * cell_m) * starved, height)
 
 
 def carve_valleys(
-    shape: np.ndarray, model: ErosionModel, free: np.ndarray, kept: np.ndarray
+    uneroded: np.ndarray, model: ErosionModel, erosion_mask: np.ndarray, preserve_shape: np.ndarray
 ) -> tuple[SurfaceState, np.ndarray, np.ndarray]:
-    """Return land without basins, the depth of the basins that are left out, and its floors.
+    """Erode the coarse grid.
 
-    The floors are 1 where ice or sediment has smoothed a valley, and 0 on the slopes. Where
-    `kept` is 1, the shape is only worn, and no new relief grows.
+    Args:
+        uneroded: Heights in metres, [y, x].
+        model: The model on the coarse grid.
+        erosion_mask: From 0 where land is protected to 1 where it erodes freely.
+        preserve_shape: 1 where the land is only worn down, and gets no steady-state relief.
+
+    Returns:
+        The surface with its depressions filled; the depth in metres of the lake basins that the
+        caller subtracts at the end; and a mask that is 1 on glacial and alluvial valley floors.
     """
     settings, base_m, grid = model.settings, model.base_m, model.grid
-    filled = fill_depressions(shape, base_m, grid.wrap)
-    height = _wear_down(_first_relief(shape, filled, model, kept), shape, model, free)
-    # The shape's own basins, such as a crater, last until uplift or silt has closed them.
-    lasting = (1 - settings.uplift * settings.youth) * (1 - 0.5 * settings.strength)
-    basins = np.float32(lasting) * np.maximum(np.minimum(height, filled) - shape, 0)
-    usual_m = float(steepness(height, grid.in_cells()).mean()) + 1e-6
+    filled = fill_depressions(uneroded, base_m, grid.wrap)
+    height = _erode_transient(
+        _blend_steady_state(uneroded, filled, model, preserve_shape), uneroded, model, erosion_mask
+    )
+    # Depressions in the uneroded land, such as craters, fade with uplift and with silting.
+    basin_share = (1 - settings.uplift * settings.maturity) * (1 - 0.5 * settings.strength)
+    basins = np.float32(basin_share) * np.maximum(np.minimum(height, filled) - uneroded, 0)
+    mean_rise_m = float(steepness(height, grid.in_cells()).mean()) + 1e-6
     floors = np.zeros_like(height)
-    if amount := settings.glaciers * settings.youth:
+    if amount := settings.glaciers * settings.maturity:
         troughs = carve_troughs(
             height, grid, base_m, model.runoff, settings.snow_line, amount, model.seed
         )
-        floors = smoothstep(0.3 * usual_m, 1.5 * usual_m, height - troughs)
+        floors = smoothstep(0.3 * mean_rise_m, 1.5 * mean_rise_m, height - troughs)
         floors *= np.float32(0.7) * smoothstep(0.7, 0.3, steepness(troughs, grid))
         height = fill_depressions(troughs, base_m, grid.wrap)
         basins += height - troughs
     land = SurfaceState(height, np.zeros_like(height))
-    land.set_height(_lay_floors(height, model))
-    basins = np.maximum(basins, smoothstep(0.8, 1, kept) * (land.height - shape))
-    return land, basins, np.maximum(floors, smoothstep(0, 0.25 * usual_m, land.deposit))
+    land.set_height(_deposit_valley_floors(height, model))
+    basins = np.maximum(basins, smoothstep(0.8, 1, preserve_shape) * (land.height - uneroded))
+    return land, basins, np.maximum(floors, smoothstep(0, 0.25 * mean_rise_m, land.deposit))

@@ -1,4 +1,4 @@
-"""Layers that follow lines: a ridge, a valley and a river's course."""
+"""Layers that follow drawn curves: their base class, the ridge and the valley."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,16 +14,20 @@ from ...core.jit import kernel
 from ...core.seeds import derive
 from ...core.settings import Lines, number, setting
 from ...core.wrapping import span
-from .layer import Layer, LayerInput, Patch, height, usually, width
+from .layer import Layer, LayerInput, Patch, height_setting, width_setting, with_default
 
-_MOST_POINTS = 20_000
-# In widths of the map, from its middle.
+_MAX_POINTS = 20_000
+# Points are clamped to this many map sizes from the map's centre.
 _FARTHEST = 4
 
 
 @kernel
 def _sweep(points: np.ndarray, reach: float, sums: np.ndarray, wrap_y: bool, wrap_x: bool) -> None:
-    """Keep each cell's nearness to a line of x, y and value, and sum the values by nearness."""
+    """Rasterise a polyline, given as rows of x and y in cells and a value, into `sums`.
+
+    sums[0] is the largest nearness, 1 - distance / reach. sums[1] and sums[2] add up
+    inverse-distance weights and weighted values, so their ratio interpolates the value.
+    """
     _, rows, columns = sums.shape
     for index in range(len(points) - 1):
         x0, y0, start = points[index]
@@ -34,25 +38,31 @@ def _sweep(points: np.ndarray, reach: float, sums: np.ndarray, wrap_y: bool, wra
             for x in span(x0, x0 + dx, reach, columns, wrap_x):
                 along = ((x - x0) * dx + (y - y0) * dy) * per_length
                 t = min(max(along, 0.0), 1.0)
-                away = (x - x0 - t * dx) ** 2 + (y - y0 - t * dy) ** 2
-                if away < reach * reach:
-                    near, column = 1 - np.sqrt(away) / reach, x % columns if wrap_x else x
-                    weight = (near / (away + 1)) ** 2
-                    sums[0, row, column] = max(sums[0, row, column], near)
+                distance_squared = (x - x0 - t * dx) ** 2 + (y - y0 - t * dy) ** 2
+                if distance_squared < reach * reach:
+                    nearness, column = (
+                        1 - np.sqrt(distance_squared) / reach,
+                        x % columns if wrap_x else x,
+                    )
+                    weight = (nearness / (distance_squared + 1)) ** 2
+                    sums[0, row, column] = max(sums[0, row, column], nearness)
                     sums[1, row, column] += weight
-                    # Running on past its ends keeps a slope even from one piece to the next.
+                    # Extrapolate beyond the segment's ends, so that slopes are even across its
+                    # joints.
                     sums[2, row, column] += weight * (start + min(max(along, -1.0), 2.0) * rise)
 
 
 @dataclass(frozen=True)
 class CurveLayer(Layer):
+    """A layer that sweeps a cross-section along curves."""
+
     handmade = True
 
-    erosion: str = usually("erosion", "light")
+    erosion: str = with_default("erosion", "light")
     lines: Lines = setting(
         "lines", (), "Lines", "Points east and north of the map's middle, in metres", captured=True
     )
-    width_m: float = width(1000, "Width", "From one foot or brink to the other")
+    width_m: float = width_setting(1000, "Width", "From one foot or brink to the other")
 
     def paths(self, grid: Grid) -> Iterator[np.ndarray]:
         """Yield smooth lines through the points, in metres from the south-west corner."""
@@ -63,23 +73,27 @@ class CurveLayer(Layer):
             along, first = np.unique(arc_lengths(line), return_index=True)
             if len(along) > 1:
                 step_m = max(min(self.width_m / 16, grid.size_m / 200), grid.cell_m)
-                even = np.linspace(0, along[-1], min(int(along[-1] / step_m) + 4, _MOST_POINTS))
+                even = np.linspace(0, along[-1], min(int(along[-1] / step_m) + 4, _MAX_POINTS))
                 # A third point lets the spline through two be straight.
                 knots = along if len(along) > 2 else np.linspace(0, along[-1], 3)
                 line = np.interp(knots, along, line[first])
                 yield Akima1DInterpolator(knots, np.c_[line.real, line.imag])(even) @ [1, 1j]
 
     def reach_m(self, grid: Grid) -> float:
+        """Return the half-width, limited to what the grid can show."""
         return max(min(self.width_m, grid.size_m) / 2, 1.5 * grid.cell_m)
 
     def sweep(
         self, grid: Grid, lines: list[tuple[np.ndarray, np.ndarray]]
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Return 1 on the lines and 0 at half the width, and their values spread sideways."""
+        """Return two maps: the nearness to the lines, and their values interpolated sideways.
+
+        Each line comes with a value per point. Nearness falls from 1 on a line to 0 at `reach_m`.
+        """
         sums = np.zeros((3, *grid.shape))
         reach = self.reach_m(grid) / grid.cell_m
         for line, values in lines:
-            # A wide form needs fewer points, and each costs the square of its width.
+            # Skip points on a wide layer: it needs fewer, and each segment costs its width squared.
             step = max(int(reach * grid.cell_m / 10 / max(abs(line[1] - line[0]), 1e-9)), 1)
             kept = np.r_[: len(line) - 1 : step, len(line) - 1]
             points = np.c_[line.real / grid.cell_m, line.imag / grid.cell_m, values][kept]
@@ -92,13 +106,14 @@ class Ridge(CurveLayer):
     """A range along a curve"""
 
     kind = "ridge"
-    firmness = 0.6
+    shape_retention = 0.6
 
-    height_m: float = height(280, "Height", "How far it raises or lowers the land")
+    height_m: float = height_setting(280, "Height", "How far it raises or lowers the land")
     roughness: float = number(0.5, 0, 1, "Roughness", "The size of its peaks, passes and spurs")
 
-    def cross_section(self, near: np.ndarray) -> np.ndarray:
-        return near ** np.float32(1.4)
+    def cross_section(self, nearness: np.ndarray) -> np.ndarray:
+        """Return the relative height, from 0 to 1, for a nearness to the curve."""
+        return nearness ** np.float32(1.4)
 
     def _crest(self, line: np.ndarray, ground: LayerInput) -> tuple[np.ndarray, np.ndarray]:
         """Return a line that zigzags about the one drawn, and its share of the full height."""
@@ -113,14 +128,14 @@ class Ridge(CurveLayer):
 
     def lay(self, ground: LayerInput) -> Patch | None:
         grid, rough = ground.grid, np.float32(self.roughness)
-        near, taper = self.sweep(grid, [self._crest(line, ground) for line in self.paths(grid)])
+        nearness, taper = self.sweep(grid, [self._crest(line, ground) for line in self.paths(grid)])
         spurs = np.tanh(abs(perlin(grid, ground.seed, 0.7 * self.width_m, 4, 0.45)))
-        near *= 1 - rough * spurs * (1 - np.float32(0.75) * near)
+        nearness *= 1 - rough * spurs * (1 - np.float32(0.75) * nearness)
         peaks = np.tanh(perlin(grid, derive(ground.seed, "peaks"), self.width_m, 2))
-        heights = self.height_m * self.cross_section(near) * taper * (1 + 0.3 * rough * peaks)
+        heights = self.height_m * self.cross_section(nearness) * taper * (1 + 0.3 * rough * peaks)
         if self.blend not in ("add", "subtract"):
             heights = ground.height + (-heights if self.blend == "lower" else heights)
-        return Patch(heights, smoothstep(0, 0.25, near))
+        return Patch(heights, smoothstep(0, 0.25, nearness))
 
 
 @dataclass(frozen=True)
@@ -128,11 +143,11 @@ class Valley(Ridge):
     """A trough along a curve"""
 
     kind = "valley"
-    firmness = 1
+    shape_retention = 1
 
-    blend: str = usually("blend", "subtract")
-    width_m: float = usually("width_m", 700, CurveLayer)
-    height_m: float = usually("height_m", 100, Ridge)
+    blend: str = with_default("blend", "subtract")
+    width_m: float = with_default("width_m", 700, CurveLayer)
+    height_m: float = with_default("height_m", 100, Ridge)
 
-    def cross_section(self, near: np.ndarray) -> np.ndarray:
-        return smoothstep(0, 0.95, near)
+    def cross_section(self, nearness: np.ndarray) -> np.ndarray:
+        return smoothstep(0, 0.95, nearness)

@@ -1,4 +1,4 @@
-"""Layers that rework the heights under them."""
+"""Layers that modify the heights below them."""
 
 from dataclasses import dataclass
 
@@ -11,16 +11,16 @@ from ...core.grid import blur
 from ...core.jit import kernel, parallel_kernel
 from ...core.settings import Curve, metres, number, setting
 from ...core.wrapping import span
-from ..shape.stage import through_curve
-from .layer import HIGHEST_M, Layer, LayerInput, Patch, height, usually, width
+from ..shape.stage import apply_curve
+from .layer import HIGHEST_M, Layer, LayerInput, Patch, height_setting, width_setting, with_default
 from .masks import between
 
-_MOST_LUMPS = 2_000_000
+_MAX_LUMPS = 2_000_000
 
 
 @dataclass(frozen=True)
 class Filter(Layer):
-    blend: str = usually("blend", "set")
+    blend: str = with_default("blend", "set")
 
 
 @dataclass(frozen=True)
@@ -29,9 +29,9 @@ class Smooth(Filter):
 
     kind = "smooth"
 
-    radius_m: float = width(120, "Radius", "How far around each place the land is averaged")
-    low_m: float = height(-12_000, "From", "Lower land stays as it is")
-    high_m: float = height(HIGHEST_M, "To", "Higher land stays as it is")
+    radius_m: float = width_setting(120, "Radius", "How far around each place the land is averaged")
+    low_m: float = height_setting(-12_000, "From", "Lower land stays as it is")
+    high_m: float = height_setting(HIGHEST_M, "To", "Higher land stays as it is")
 
     def lay(self, ground: LayerInput) -> Patch:
         smoothed = blur(ground.height, self.radius_m / 2, ground.grid)
@@ -58,14 +58,18 @@ class Stretch(Filter):
 
 
 @parallel_kernel
-def _cut_steps(height: np.ndarray, noise: np.ndarray, terms: np.ndarray) -> None:
-    """Replace `noise` with the terraces whose edges it bends."""
+def _terrace(height: np.ndarray, noise: np.ndarray, terms: np.ndarray) -> None:
+    """Overwrite `noise` with terraced heights, whose edges it perturbs.
+
+    `terms` holds sea level and the step in metres, then the flatness and the unevenness. Each riser
+    is a smoothstep over the fraction 1 - 0.98 flatness of its step.
+    """
     shore, step, flatness, unevenness = terms[0], terms[1], terms[2], terms[3]
     zero, half, one = np.float32(0), np.float32(0.5), np.float32(1)
     steepness = one / (one - np.float32(0.98) * flatness)
     for y in prange(height.shape[0]):
         for x in range(height.shape[1]):
-            # The shore lies halfway up a step that is never bent, so the coast stays in place.
+            # Sea level lies halfway up a riser that gets no noise, so the coast stays in place.
             place = (height[y, x] - shore) / step + half
             whole = np.floor(place)
             stray = noise[y, x] / np.sqrt(one + noise[y, x] * noise[y, x]) * min(abs(whole), one)
@@ -81,7 +85,7 @@ class Terraces(Filter):
 
     kind = "terraces"
 
-    erosion: str = usually("erosion", "none")
+    erosion: str = with_default("erosion", "none")
     step_m: float = metres(50, 0.01, HIGHEST_M, "Step", "The height from one terrace to the next")
     flatness: float = number(0.6, 0, 1, "Flatness", "The share of the ground that turns level")
     unevenness: float = number(0.4, 0, 1, "Unevenness", "How far the edges stray from a contour")
@@ -90,12 +94,13 @@ class Terraces(Filter):
         grid = ground.grid
         heights = perlin(grid, ground.seed, grid.size_m / 20, 4)
         terms = grid.sea_level_m or 0, self.step_m, self.flatness, self.unevenness
-        _cut_steps(ground.height, heights, np.array(terms, np.float32))
+        _terrace(ground.height, heights, np.array(terms, np.float32))
         return Patch(heights)
 
 
 @kernel
-def _heap(out: np.ndarray, lumps: np.ndarray, wrap_y: bool, wrap_x: bool) -> None:
+def _add_lumps(out: np.ndarray, lumps: np.ndarray, wrap_y: bool, wrap_x: bool) -> None:
+    """Add top * (1 - r^2 / radius^2)^2 for each row of x, y, radius (in cells) and top (in m)."""
     rows, columns = out.shape
     for east, north, radius, top in lumps:
         for y in span(north, north, radius, rows, wrap_y):
@@ -111,19 +116,19 @@ class Lumps(Layer):
 
     kind = "lumps"
 
-    erosion: str = usually("erosion", "none")
-    radius_m: float = width(70, "Radius", "The radius of a usual lump")
-    height_m: float = height(10, "Height", "The height of a usual lump")
+    erosion: str = with_default("erosion", "none")
+    radius_m: float = width_setting(70, "Radius", "The radius of a usual lump")
+    height_m: float = height_setting(10, "Height", "The height of a usual lump")
     density: float = number(0.5, 0, 1, "Density", "How closely the lumps lie")
 
     def lay(self, ground: LayerInput) -> Patch:
         grid, radius_m = ground.grid, min(self.radius_m, ground.grid.size_m)
-        count = min(round(self.density * grid.width_m * grid.length_m / radius_m**2), _MOST_LUMPS)
+        count = min(round(self.density * grid.width_m * grid.length_m / radius_m**2), _MAX_LUMPS)
         sites = (random_sites(grid, count, ground.seed) + grid.centre_m[:2]) / grid.cell_m
         size = np.exp(np.random.default_rng(ground.seed + 1).uniform(-0.6, 0.4, count))
         lumps = np.column_stack([sites, size * radius_m / grid.cell_m, size * self.height_m])
         heights = np.zeros(grid.shape, np.float32)
-        _heap(heights, lumps, *grid.wrap)
+        _add_lumps(heights, lumps, *grid.wrap)
         return Patch(heights)
 
 
@@ -136,14 +141,14 @@ class HeightCurve(Filter):
     curve: Curve = setting(
         "curve", ((0, 0), (0.5, 0.3), (1, 1)), "Curve", "Old heights across, and new ones upward"
     )
-    low_m: float = height(0, "Low", "The height at the curve's left and bottom")
-    high_m: float = height(600, "High", "The height at the curve's right and top")
+    low_m: float = height_setting(0, "Low", "The height at the curve's left and bottom")
+    high_m: float = height_setting(600, "High", "The height at the curve's right and top")
 
     def lay(self, ground: LayerInput) -> Patch | None:
         if not (range_m := np.float32(self.high_m - self.low_m)):
             return None
         level = ((ground.height - np.float32(self.low_m)) / range_m).clip(0, 1)
-        return Patch(ground.height + (through_curve(self.curve, level) - level) * range_m)
+        return Patch(ground.height + (apply_curve(self.curve, level) - level) * range_m)
 
 
 @dataclass(frozen=True)
@@ -152,9 +157,9 @@ class Clamp(Filter):
 
     kind = "clamp"
 
-    erosion: str = usually("erosion", "none")
-    low_m: float = height(-12_000, "Low", "Lower land is raised to this")
-    high_m: float = height(300, "High", "Higher land is cut down to this")
+    erosion: str = with_default("erosion", "none")
+    low_m: float = height_setting(-12_000, "Low", "Lower land is raised to this")
+    high_m: float = height_setting(300, "High", "Higher land is cut down to this")
     rounding_m: float = metres(20, 0, HIGHEST_M, "Rounding", "Rounds the edge off over this height")
 
     def lay(self, ground: LayerInput) -> Patch:

@@ -1,4 +1,4 @@
-"""Sizes a new layer for the map that it is added to. The defaults suit the island."""
+"""Scales a new layer's defaults, which suit the default island, to the map that it is added to."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ _USUAL_SIDE_M, _USUAL_RELIEF_M = 5000, 600
 def fitted(
     kind: type[Layer], side_m: float, low_m: float, high_m: float, sea_m: float
 ) -> dict[str, Any]:
-    """Return a layer's data for a map of this width, whose land lies between two heights."""
+    """Return a new layer's data for a map `side_m` wide, with heights from `low_m` to `high_m`."""
     relief_m = high_m - low_m or side_m / 10
     scales = {True: side_m / _USUAL_SIDE_M, False: relief_m / _USUAL_RELIEF_M}
     specs = kind.specs()
@@ -22,7 +22,7 @@ def fitted(
         for name, spec in specs.items()
         if spec.unit == "m"
     }
-    # These are heights on the map, and not amounts.
+    # These settings are absolute heights rather than distances, so scaling does not suit them.
     data |= {"mask_low_m": round(low_m + relief_m / 3), "mask_high_m": kind.mask_high_m}
     levels: dict[str, dict[str, float]] = {
         "smooth": {"low_m": specs["mask_low_m"].low, "high_m": specs["mask_low_m"].high},
@@ -30,10 +30,10 @@ def fitted(
         "curve": {"low_m": round(max(low_m, 0) if high_m > 0 else low_m), "high_m": round(high_m)},
         "mesh": {"low_m": round(low_m), "high_m": round(low_m + relief_m)},
     }
-    # Caves are of life size on any map.
+    # Caves keep their real size on any map.
     levels["caves"] = {"radius_m": min(Caves.radius_m, 0.4 * side_m), "height_m": Caves.height_m}
     data |= levels.get(kind.kind, {})
-    # These only raise the land, and would fill the sea.
+    # These kinds only raise the land and would fill the sea, so mask them to dry land.
     ashore = kind.kind in ("ridged", "billow", "lumps") and low_m < sea_m < high_m
     if ashore:
         rise_m = (high_m - sea_m) / 4

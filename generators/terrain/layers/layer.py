@@ -1,4 +1,4 @@
-"""What every layer has: a weight, a blend mode, a mask and a place in the order of events."""
+"""The base class of layers: a weight, a blend mode, a mask, and an order relative to erosion."""
 
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
@@ -15,7 +15,7 @@ HIGHEST_M = 20_000
 
 @dataclass(frozen=True)
 class LayerInput:
-    """What a layer is laid on."""
+    """A layer's inputs: the heights in metres from the layers below, its seed, and loaded files."""
 
     grid: Grid
     height: np.ndarray
@@ -25,36 +25,43 @@ class LayerInput:
 
 @dataclass(frozen=True)
 class Patch:
-    """What a layer lays: heights over a window of the map, and how fully they cover it."""
+    """A layer's output: heights in metres over a window of the map, before blending."""
 
     heights: np.ndarray
+    # Opacity, from 0 to 1.
     cover: np.ndarray | float = 1.0
+    # The index of the part of the map that `heights` and `cover` describe.
     window: Any = np.s_[:, :]
-    # The heights that multiply by 0 and by 1, if not the patch's lowest and highest.
+    # For the blend `multiply`: the heights that map to factors 0 and 1. By default, their range.
     span: tuple[float, float] | None = None
-    # Water that it sets flowing: x and y from the south-west corner, and the discharge in m².
+    # Springs: x and y in metres from the south-west corner, and discharge in m³ a year.
     springs: tuple[tuple[float, float, float], ...] = ()
 
 
-def height(default: float, label: str, help: str, **details: Any) -> Any:
+def height_setting(default: float, label: str, help: str, **details: Any) -> Any:
+    """Declare a setting for a vertical distance in metres."""
     return metres(default, -HIGHEST_M, HIGHEST_M, label, help, **details)
 
 
-def width(default: float, label: str, help: str, **details: Any) -> Any:
+def width_setting(default: float, label: str, help: str, **details: Any) -> Any:
+    """Declare a setting for a horizontal distance in metres."""
     return metres(default, 0.01, 1e6, label, help, across=True, **details)
 
 
-def _for(mask: str) -> dict[str, Any]:
+def _only_for_mask(mask: str) -> dict[str, Any]:
     return {"only_if": (("mask", mask),)}
 
 
 @dataclass(frozen=True)
 class Layer(Settings):
+    """One entry of the stack. A subclass sets `kind` and implements `lay`."""
+
+    # The layer's name in a recipe.
     kind: ClassVar[str]
-    # Whether it was put in one place on purpose, and so outlasts a change of preset.
+    # Whether the user places it by hand. Such a layer survives a change of preset.
     handmade: ClassVar[bool] = False
-    # How much of its form light erosion leaves as it is. Rivers carve the rest anew.
-    firmness: ClassVar[float] = 1
+    # With `erosion` set to light: the value that it gives `coarse.preserve_shape`, from 0 to 1.
+    shape_retention: ClassVar[float] = 1
 
     name: str = setting("text", "", "Name", "Tells the layer from others of its kind")
     mute: bool = setting("switch", False, "Mute", "Leave the layer out")
@@ -69,32 +76,61 @@ class Layer(Settings):
     mask: str = choice(
         ("none", "height", "slope", "noise", "image", "attribute"), "Mask", "Where the layer acts"
     )
-    mask_low_m: float = height(100, "From", "The lowest land that it acts on", **_for("height"))
-    mask_high_m: float = height(9000, "To", "The highest land that it acts on", **_for("height"))
+    mask_low_m: float = height_setting(
+        100, "From", "The lowest land that it acts on", **_only_for_mask("height")
+    )
+    mask_high_m: float = height_setting(
+        9000, "To", "The highest land that it acts on", **_only_for_mask("height")
+    )
     mask_fade_m: float = metres(
-        50, 0, HIGHEST_M, "Fade", "How far beyond From and To the layer dies away", **_for("height")
+        50,
+        0,
+        HIGHEST_M,
+        "Fade",
+        "How far beyond From and To the layer dies away",
+        **_only_for_mask("height"),
     )
-    mask_low_degrees: float = degrees(15, 0, 90, "From", "The gentlest slope", **_for("slope"))
-    mask_high_degrees: float = degrees(90, 0, 90, "To", "The steepest slope", **_for("slope"))
+    mask_low_degrees: float = degrees(
+        15, 0, 90, "From", "The gentlest slope", **_only_for_mask("slope")
+    )
+    mask_high_degrees: float = degrees(
+        90, 0, 90, "To", "The steepest slope", **_only_for_mask("slope")
+    )
     mask_fade_degrees: float = degrees(
-        8, 0, 90, "Fade", "How far beyond From and To the layer dies away", **_for("slope")
+        8,
+        0,
+        90,
+        "Fade",
+        "How far beyond From and To the layer dies away",
+        **_only_for_mask("slope"),
     )
-    mask_scale_m: float = width(1500, "Patch Size", "The width of the patches", **_for("noise"))
+    mask_scale_m: float = width_setting(
+        1500, "Patch Size", "The width of the patches", **_only_for_mask("noise")
+    )
     mask_cover: float = number(
-        0.5, 0, 1, "Cover", "The share of the map that the patches cover", **_for("noise")
+        0.5, 0, 1, "Cover", "The share of the map that the patches cover", **_only_for_mask("noise")
     )
     mask_image: str = setting(
-        "file", "", "Mask Image", "An image over the map. It acts under white", **_for("image")
+        "file",
+        "",
+        "Mask Image",
+        "An image over the map. It acts under white",
+        **_only_for_mask("image"),
     )
     mask_attribute: str = setting(
-        "text", "", "Attribute", "The terrain's painted attribute in Blender", **_for("attribute")
+        "text",
+        "",
+        "Attribute",
+        "The terrain's painted attribute in Blender",
+        **_only_for_mask("attribute"),
     )
     mask_paint: str = setting(
-        "raster", "", "Paint", "That attribute, as Blender stored it", **_for("attribute")
+        "raster", "", "Paint", "That attribute, as Blender stored it", **_only_for_mask("attribute")
     )
     mask_invert: bool = setting("switch", False, "Invert Mask", "Act where the mask does not")
 
     def acts(self, after_erosion: bool) -> bool:
+        """Tell whether the layer is applied in the pass after erosion, or in the one before it."""
         return not self.mute and self.weight > 0 and after_erosion == (self.erosion == "none")
 
     def lay(self, ground: LayerInput) -> Patch | None:
@@ -102,6 +138,6 @@ class Layer(Settings):
         raise NotImplementedError
 
 
-def usually(name: str, default: Any, of: type[Settings] = Layer) -> Any:
-    """Declare an inherited setting again, with another default."""
+def with_default(name: str, default: Any, of: type[Settings] = Layer) -> Any:
+    """Redeclare the setting `name` of the class `of` with another default."""
     return field(default=default, metadata={"spec": of.specs()[name]})

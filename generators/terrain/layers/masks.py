@@ -1,4 +1,4 @@
-"""Where a layer acts, from 0 to 1."""
+"""Layer masks: weights from 0 to 1, by height, slope, noise, an image or painting."""
 
 import numpy as np
 
@@ -17,7 +17,7 @@ def between(values: np.ndarray, low: float, high: float, fade: float) -> np.ndar
     return smoothstep(max(fade, 1e-6), 0, np.abs(outside, out=outside))
 
 
-def _unturned(layer: Layer, ground: LayerInput) -> np.ndarray:
+def _uninverted_mask(layer: Layer, ground: LayerInput) -> np.ndarray:
     grid = ground.grid
     match layer.mask:
         case "height":
@@ -35,5 +35,6 @@ def _unturned(layer: Layer, ground: LayerInput) -> np.ndarray:
 
 
 def mask_of(layer: Layer, ground: LayerInput) -> np.ndarray:
-    mask = _unturned(layer, ground)
+    """Return the layer's mask over the whole grid. Its `mask` setting must not be `none`."""
+    mask = _uninverted_mask(layer, ground)
     return 1 - mask if layer.mask_invert else mask

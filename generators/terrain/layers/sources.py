@@ -1,4 +1,4 @@
-"""Layers that lay a pattern over the whole map, between two heights."""
+"""Layers that cover the whole map with a noise pattern, scaled between two heights."""
 
 from dataclasses import dataclass
 
@@ -17,11 +17,12 @@ from ...algorithms.noise.voronoi import (
 from ...core.jit import parallel_kernel
 from ...core.seeds import derive
 from ...core.settings import choice, integer, number
-from .layer import Layer, LayerInput, Patch, height, usually, width
+from .layer import Layer, LayerInput, Patch, height_setting, width_setting, with_default
 
 
-def _squashed(noise: np.ndarray) -> np.ndarray:
-    # A fixed squash, not the map's own range, so that every resolution gets the same heights.
+def _to_unit_range(noise: np.ndarray) -> np.ndarray:
+    """Map noise to the range 0 to 1, in place: (1 + tanh(0.6 noise)) / 2."""
+    # Use a fixed tanh rather than normalising by the map's range, which varies with resolution.
     noise *= np.float32(0.6)
     np.tanh(noise, out=noise)
     noise += 1
@@ -31,8 +32,10 @@ def _squashed(noise: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Source(Layer):
-    low_m: float = height(-100, "Low", "The layer's height where its pattern is lowest")
-    high_m: float = height(100, "High", "The layer's height where its pattern is highest")
+    """A layer whose `pattern` is scaled from `low_m` to `high_m`."""
+
+    low_m: float = height_setting(-100, "Low", "The layer's height where its pattern is lowest")
+    high_m: float = height_setting(100, "High", "The layer's height where its pattern is highest")
 
     def pattern(self, ground: LayerInput) -> np.ndarray:
         """Return a new array of values from 0 to 1."""
@@ -51,24 +54,26 @@ class White(Source):
 
     kind = "white"
 
-    low_m: float = usually("low_m", -15, Source)
-    high_m: float = usually("high_m", 15, Source)
-    scale_m: float = width(100, "Spacing", "The distance between two independent heights")
+    low_m: float = with_default("low_m", -15, Source)
+    high_m: float = with_default("high_m", 15, Source)
+    scale_m: float = width_setting(100, "Spacing", "The distance between two independent heights")
 
     def pattern(self, ground: LayerInput) -> np.ndarray:
         seed, scale_m = ground.seed, max(self.scale_m, ground.grid.cell_m / 2)
 
         def noise(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-            # The lattice would show as rows, if it were straight.
+            # Warp the domain, or the noise's lattice would show as rows.
             places = warped(x, y, seed, 2 * scale_m, 1, 0.18 * scale_m)
             return simplex(next(places), next(places), seed, scale_m, values=True)
 
-        return _squashed(over(ground.grid, noise))
+        return _to_unit_range(over(ground.grid, noise))
 
 
 @dataclass(frozen=True)
 class Octaves(Source):
-    scale_m: float = width(1200, "Scale", "The width of the largest hills")
+    """A source of fractal noise."""
+
+    scale_m: float = width_setting(1200, "Scale", "The width of the largest hills")
     octaves: int = integer(6, 1, 16, "Octaves", "Layers of ever finer noise")
     persistence: float = number(
         0.5, 0, 1, "Persistence", "Each octave's strength against the one before"
@@ -89,7 +94,7 @@ class Perlin(Octaves):
     kind = "perlin"
 
     def pattern(self, ground: LayerInput) -> np.ndarray:
-        return _squashed(perlin(ground.grid, ground.seed, *self.series))
+        return _to_unit_range(perlin(ground.grid, ground.seed, *self.series))
 
 
 @dataclass(frozen=True)
@@ -99,7 +104,9 @@ class Simplex(Octaves):
     kind = "simplex"
 
     def pattern(self, ground: LayerInput) -> np.ndarray:
-        return _squashed(over(ground.grid, lambda x, y: simplex(x, y, ground.seed, *self.series)))
+        return _to_unit_range(
+            over(ground.grid, lambda x, y: simplex(x, y, ground.seed, *self.series))
+        )
 
 
 @dataclass(frozen=True)
@@ -117,38 +124,47 @@ class Warp(Octaves):
             )
             return simplex(east, north, ground.seed, *self.series)
 
-        return _squashed(over(ground.grid, noise))
+        return _to_unit_range(over(ground.grid, noise))
 
 
 @parallel_kernel
 def _add_crease(
-    total: np.ndarray, room: np.ndarray, noise: np.ndarray, gain: float, crests: bool
+    total: np.ndarray, weight: np.ndarray, noise: np.ndarray, gain: float, ridged: bool
 ) -> None:
-    """Fold noise along its zeros. Crests are only as strong as the `room` on those before."""
+    """Add one octave of billow noise to `total`, or of ridged multifractal noise if `ridged`.
+
+        folded = a / sqrt(1 + a^2),  with a = 0.65 |noise|
+        crest  = (1 - folded)^2 * weight
+
+    `weight` becomes min(2.5 crest, 1) for the next octave, so detail gathers on the ridges.
+    """
     one = np.float32(1)
     for y in prange(total.shape[0]):
         for x in range(total.shape[1]):
             size = abs(noise[y, x]) * np.float32(0.65)
             folded = size / np.sqrt(one + size * size)
-            crest = (one - folded) * (one - folded) * room[y, x]
-            total[y, x] += gain * (crest if crests else folded)
-            room[y, x] = min(crest * np.float32(2.5), one)
+            crest = (one - folded) * (one - folded) * weight[y, x]
+            total[y, x] += gain * (crest if ridged else folded)
+            weight[y, x] = min(crest * np.float32(2.5), one)
 
 
 @dataclass(frozen=True)
 class Creased(Octaves):
-    low_m: float = usually("low_m", 0, Source)
-    high_m: float = usually("high_m", 300, Source)
-    scale_m: float = usually("scale_m", 2400, Octaves)
+    """Fractal noise of absolute values, which has sharp creases where the noise crosses 0."""
+
+    low_m: float = with_default("low_m", 0, Source)
+    high_m: float = with_default("high_m", 300, Source)
+    scale_m: float = with_default("scale_m", 2400, Octaves)
 
     def pattern(self, ground: LayerInput) -> np.ndarray:
-        total, room = (np.full(ground.grid.shape, start, np.float32) for start in (0, 1))
+        total, weight = (np.full(ground.grid.shape, start, np.float32) for start in (0, 1))
         gains = self.persistence ** np.arange(self.octaves)
         for level, gain in enumerate(gains / gains.sum()):
             seed, scale_m = derive(ground.seed, str(level)), self.scale_m / self.lacunarity**level
-            # One lattice is 0 at each of its points, which would line the large creases up.
+            # Perlin noise is 0 at its lattice points, which would line the large creases up. So the
+            # first two octaves each add a second lattice of a slightly different size.
             noise = perlin(ground.grid, seed, scale_m, 2 if level < 2 else 1, 1, 1.2)
-            _add_crease(total, room, noise, np.float32(gain), isinstance(self, Ridged))
+            _add_crease(total, weight, noise, np.float32(gain), isinstance(self, Ridged))
         return total
 
 
@@ -179,7 +195,7 @@ class Voronoi(Source):
     )
     points: int = integer(100, 2, 2_000_000, "Points", "The number of cells")
     raggedness: float = number(0.6, 0, 1, "Ragged Borders", "At 0, borders are straight")
-    scale_m: float = width(
+    scale_m: float = width_setting(
         2500,
         "Scale",
         "The width of the hills of Perlin noise from which cells take their heights",
@@ -188,12 +204,12 @@ class Voronoi(Source):
 
     def pattern(self, ground: LayerInput) -> np.ndarray:
         grid, seed = ground.grid, ground.seed
-        coarse, usual_m = grid.coarse(), spacing_m(grid, self.points)
+        coarse, cell_spacing_m = grid.coarse(), spacing_m(grid, self.points)
         sites = random_sites(grid, self.points, seed)
-        places = ragged_places(grid, usual_m, self.raggedness, seed)
+        places = ragged_places(grid, cell_spacing_m, self.raggedness, seed)
         cell, first_m, second_m = nearest_sites(sites, grid, *places)
         if self.output == "cells":
             hills = perlin(coarse, seed, self.scale_m, 4)
-            return _squashed(at_sites(hills, coarse, sites))[cell]
-        away_m = first_m if self.output == "distance" else second_m - first_m
-        return np.tanh(away_m * np.float32(1.2 / usual_m))
+            return _to_unit_range(at_sites(hills, coarse, sites))[cell]
+        distance_m = first_m if self.output == "distance" else second_m - first_m
+        return np.tanh(distance_m * np.float32(1.2 / cell_spacing_m))

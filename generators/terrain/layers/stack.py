@@ -43,6 +43,7 @@ class LayerError(OrogenError):
 
 
 def as_data(layer: Layer) -> dict[str, Any]:
+    """Return the layer as the mapping that a recipe stores."""
     return {"kind": layer.kind, **{name: getattr(layer, name) for name in layer.specs()}}
 
 
@@ -109,10 +110,11 @@ class Stack(Settings):
         return Stack((*self.layers[:index], layer, *self.layers[index + 1 :]))
 
     def acting(self, after_erosion: bool) -> tuple[Layer, ...]:
+        """Return the layers that are applied after erosion, or those applied before it."""
         return tuple(each for each in self.layers if each.acts(after_erosion))
 
     def _needed(self, *kinds: Kind) -> Iterator[tuple[int, Layer, str]]:
-        """Yield the index, the layer and the name of each such setting that matters."""
+        """Yield the index, layer and name of each setting of these kinds that is in effect."""
         for index, layer in enumerate(self.layers):
             for name, spec in layer.specs().items():
                 if spec.kind in kinds and spec.matters(partial(getattr, layer)):

@@ -1,4 +1,10 @@
-"""Lays the stack on the land: most of it before erosion, and the rest on the eroded land."""
+"""Composites the layer stack onto the heights, in one pass before erosion and one after it.
+
+    z += change * cover * mask * weight
+
+`change`, in metres, follows from the layer's heights and its blend mode. z is clamped to twice
+`HIGHEST_M` either way.
+"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -18,11 +24,15 @@ from .stack import Stack
 from .surfaces import Sculpt
 
 LAYER_FILES = "file.layers."
-# Values of `work.handmade`, where a layer that was placed by hand lies before or after erosion.
-BEFORE, AFTER = 1, 2
+# Values of `work.handmade` under a hand-placed layer that is applied before or after erosion.
+BEFORE_EROSION, AFTER_EROSION = 1, 2
 
 
 def _change(blend: str, under: np.ndarray, patch: Patch, ground: LayerInput) -> np.ndarray:
+    """Return the change of height that the blend mode makes at full opacity.
+
+    `multiply` scales the height above sea level or, without a sea, above the lowest land.
+    """
     match blend:
         case "add":
             return patch.heights
@@ -45,50 +55,57 @@ def _change(blend: str, under: np.ndarray, patch: Patch, ground: LayerInput) -> 
 @dataclass
 class _Composite:
     height: np.ndarray
-    # Where a layer that was placed by hand lies, and how far the land is to keep its form.
+    # The mask of hand-placed layers, and the values for `coarse.preserve_shape`.
     handmade: np.ndarray
-    kept: np.ndarray
+    preserve_shape: np.ndarray
     springs: list[tuple[float, float, float]]
 
 
 @kernel
-def _add(height: np.ndarray, change: np.ndarray, share: np.ndarray) -> None:
+def _add(height: np.ndarray, change: np.ndarray, opacity: np.ndarray) -> None:
     limit = np.float32(2 * HIGHEST_M)
     for y in range(height.shape[0]):
         for x in range(height.shape[1]):
-            height[y, x] = min(max(height[y, x] + change[y, x] * share[y, x], -limit), limit)
+            height[y, x] = min(max(height[y, x] + change[y, x] * opacity[y, x], -limit), limit)
 
 
-def _firm(layer: Layer, share: np.ndarray, change: np.ndarray) -> np.ndarray:
+def _preservation(layer: Layer, opacity: np.ndarray, change: np.ndarray) -> np.ndarray:
+    """Return how far erosion must preserve the layer's form, from 0 to 1."""
     if layer.handmade and layer.blend != "set":
-        # Its foot goes with the land around it, or else a moat would part the two.
-        share = share * smoothstep(0, 0.4 * float(abs(change).max()) + 1e-9, abs(change))
-    return np.float32(layer.firmness) * share
+        # Let the layer's low fringe erode with the land around it, or a moat would form between
+        # them.
+        opacity = opacity * smoothstep(0, 0.4 * float(abs(change).max()) + 1e-9, abs(change))
+    return np.float32(layer.shape_retention) * opacity
 
 
-def _lay(
+def _composite(
     layers: tuple[Layer, ...], grid: Grid, height: np.ndarray, seed: int, files: Arrays
 ) -> _Composite:
+    """Apply the layers from the bottom up, without changing the array `height`."""
     height = height.copy() if layers else height
     land = _Composite(height, np.zeros(grid.shape, bool), np.zeros(grid.shape, np.float32), [])
     for layer in layers:
-        # Its place in the stack is no part of its seed, so reordering reshuffles nothing.
+        # The seed ignores the layer's position in the stack, so that reordering keeps its pattern.
         ground = LayerInput(grid, height, derive(seed, f"{layer.kind} {layer.seed}"), files)
         if (patch := layer.lay(ground)) is None:
             continue
-        window, share = patch.window, np.asarray(patch.cover, np.float32)
+        window, opacity = patch.window, np.asarray(patch.cover, np.float32)
         if layer.mask != "none":
-            share = share * mask_of(layer, ground)[window] if share.ndim else mask_of(layer, ground)
-        share = share if layer.weight == 1 else share * np.float32(layer.weight)
+            opacity = (
+                opacity * mask_of(layer, ground)[window] if opacity.ndim else mask_of(layer, ground)
+            )
+        opacity = opacity if layer.weight == 1 else opacity * np.float32(layer.weight)
         under = height[window]
         change = _change(layer.blend, under, patch, ground)
-        _add(under, change.astype(np.float32, copy=False), np.broadcast_to(share, under.shape))
+        _add(under, change.astype(np.float32, copy=False), np.broadcast_to(opacity, under.shape))
         height[window] = under
         land.springs += patch.springs
         if layer.handmade and not patch.springs:
-            land.handmade[window] |= share > 0
+            land.handmade[window] |= opacity > 0
         if layer.erosion == "light" and grid == grid.coarse():
-            land.kept[window] = np.maximum(land.kept[window], _firm(layer, share, change * share))
+            land.preserve_shape[window] = np.maximum(
+                land.preserve_shape[window], _preservation(layer, opacity, change * opacity)
+            )
     return land
 
 
@@ -100,28 +117,31 @@ def select_layers(wanted: Callable[[Layer], bool]) -> Selection:
 
 
 def is_sculpted(recipe: Mapping[str, Any]) -> bool:
+    """Tell whether the recipe has a sculpt layer that is not muted."""
     return any(each["kind"] == Sculpt.kind and not each["mute"] for each in recipe["layers"])
 
 
 def _before_erosion(layers: tuple[Layer, ...], grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     coarse = grid.coarse()
-    land = _lay(layers, grid, arrays["height"], seed, arrays)
-    broad = _lay(layers, coarse, arrays["coarse.height"], seed, arrays)
-    kept = blur(broad.kept, coarse.cell_m, coarse)
+    land = _composite(layers, grid, arrays["height"], seed, arrays)
+    coarse_land = _composite(layers, coarse, arrays["coarse.height"], seed, arrays)
+    preserve_shape = blur(coarse_land.preserve_shape, coarse.cell_m, coarse)
     if "coarse.preserve_shape" in arrays:
-        kept = np.maximum(kept, arrays["coarse.preserve_shape"])
+        preserve_shape = np.maximum(preserve_shape, arrays["coarse.preserve_shape"])
     return {
         "height": land.height,
-        "coarse.height": broad.height,
-        "coarse.preserve_shape": kept,
-        "work.handmade": land.handmade * np.uint8(BEFORE),
+        "coarse.height": coarse_land.height,
+        "coarse.preserve_shape": preserve_shape,
+        "work.handmade": land.handmade * np.uint8(BEFORE_EROSION),
     }
 
 
 def _after_erosion(layers: tuple[Layer, ...], grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    land = _lay(layers, grid, arrays["height"], seed, arrays)
+    land = _composite(layers, grid, arrays["height"], seed, arrays)
     return {
-        "work.handmade": np.maximum(arrays["work.handmade"], land.handmade * np.uint8(AFTER)),
+        "work.handmade": np.maximum(
+            arrays["work.handmade"], land.handmade * np.uint8(AFTER_EROSION)
+        ),
         "work.unsculpted": land.height,
         "work.springs": np.array(land.springs, np.float32).reshape(-1, 3),
     }
@@ -131,7 +151,7 @@ def _sculpt(layers: tuple[Layer, ...], grid: Grid, seed: int, arrays: Arrays) ->
     if not any(isinstance(each, Sculpt) for each in layers):
         return {"height": arrays["work.unsculpted"]}
     # Other layers may lie over the sculpting, so all are laid again in their order.
-    return {"height": _lay(layers, grid, arrays["height"], seed, arrays).height}
+    return {"height": _composite(layers, grid, arrays["height"], seed, arrays).height}
 
 
 EARLY_LAYERS = Stage(
@@ -166,7 +186,8 @@ LATE_LAYERS = Stage(
         Field("work.unsculpted", "The eroded land with every layer but the sculpting", "m"),
         Field(
             "work.springs",
-            "Rows of x, y and discharge at the sources of drawn rivers",
+            "The sources of drawn rivers: rows of x and y in metres from the south-west corner, "
+            "and discharge in m³ a year",
             shape=(None, 3),
         ),
     ),

@@ -8,21 +8,21 @@ import numpy as np
 from ...algorithms.noise.simplex import simplex
 from ...core.grid import smoothstep
 from ...core.settings import choice, degrees, metres, number
-from .layer import Layer, LayerInput, Patch, height, usually, width
+from .layer import Layer, LayerInput, Patch, height_setting, width_setting, with_default
 
 _ON_OBJECT = {"captured": True}
 
 
 @dataclass(frozen=True)
 class Spot:
-    """The samples around a layer's place, in radii along its own axes."""
+    """The local coordinates of the samples around a placed layer, whose rim is at radius 1."""
 
     u: np.ndarray
     v: np.ndarray
     seed: int
 
     @cached_property
-    def away(self) -> np.ndarray:
+    def distance(self) -> np.ndarray:
         return np.sqrt(self.u * self.u + self.v * self.v)
 
     def noise(self, stream: int, scale: float, octaves: int = 1) -> np.ndarray:
@@ -31,8 +31,8 @@ class Spot:
 
     def furrows(self, stream: int, count: float) -> np.ndarray:
         """Return 0 along about `count` lines that run outward, and 1 between them."""
-        away = self.away + np.float32(1e-6)
-        outward = (1 + np.float32(0.25) * away) / away
+        distance = self.distance + np.float32(1e-6)
+        outward = (1 + np.float32(0.25) * distance) / distance
         bends = 0.02 * self.noise(stream + 1, 0.3, 3)
         u, v = (self.u + bends) * outward, (self.v + bends) * outward
         return np.tanh(abs(simplex(u, v, self.seed ^ stream, 9 / count, 2)))
@@ -40,18 +40,22 @@ class Spot:
 
 @dataclass(frozen=True)
 class Placed(Layer):
+    """A layer with a position, a radius and a rotation, which an object in Blender controls."""
+
     handmade = True
 
-    erosion: str = usually("erosion", "light")
+    erosion: str = with_default("erosion", "light")
     x_m: float = metres(0, -1e7, 1e7, "East", "Its place, from the map's middle", **_ON_OBJECT)
     y_m: float = metres(0, -1e7, 1e7, "North", "Its place, from the map's middle", **_ON_OBJECT)
-    radius_m: float = width(600, "Radius", "How far it reaches", **_ON_OBJECT)
+    radius_m: float = width_setting(600, "Radius", "How far it reaches", **_ON_OBJECT)
     stretch: float = number(1, 0.01, 100, "Stretch", "Its length against its width", **_ON_OBJECT)
     turn_degrees: float = degrees(0, -360, 360, "Turn", "Anticlockwise from above", **_ON_OBJECT)
-    height_m: float = height(150, "Height", "How far it raises or lowers the land", **_ON_OBJECT)
+    height_m: float = height_setting(
+        150, "Height", "How far it raises or lowers the land", **_ON_OBJECT
+    )
 
     def form(self, spot: Spot, under: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return its heights and its cover. `under` is the land around it."""
+        """Return the heights in metres and the opacity. `under` holds the existing heights."""
         raise NotImplementedError
 
     def lay(self, ground: LayerInput) -> Patch | None:
@@ -61,10 +65,10 @@ class Placed(Layer):
         turn = np.exp(-1j * np.radians(self.turn_degrees)) / self.radius_m
         place = (east[window[1]] + 1j * north[window[0]]) * np.complex64(turn)
         spot = Spot(place.real.copy(), place.imag / np.float32(self.stretch), ground.seed)
-        if not (spot.away < 1).any():
+        if not (spot.distance < 1).any():
             return None
         heights, cover = self.form(spot, ground.height[window])
-        # A layer that is wider than a wrapping map must fade before it meets itself.
+        # On a wrapping map, fade a layer that is wider than the map before it overlaps itself.
         sides_m = ground.grid.length_m, ground.grid.width_m
         for wraps, side_m, offset, index in zip(
             ground.grid.wrap, sides_m, (north, east), window, strict=True
@@ -91,34 +95,43 @@ class Brush(Placed):
         "The share of its radius over which it fades",
         only_if=(("profile", "flat"),),
     )
-    level_m: float = height(100, "Level", "The height that the blend Set levels to", **_ON_OBJECT)
+    level_m: float = height_setting(
+        100, "Level", "The height that the blend Set levels to", **_ON_OBJECT
+    )
 
     def form(self, spot: Spot, under: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        away = spot.away
+        distance = spot.distance
         level_m = {
             "set": self.level_m,
-            "elevate": under[away < 1].min() + self.height_m,
-            "lower": under[away < 1].max() - self.height_m,
+            "elevate": under[distance < 1].min() + self.height_m,
+            "lower": under[distance < 1].max() - self.height_m,
         }.get(self.blend, self.height_m)
         full = 0 if self.profile == "round" else 1 - max(self.rim, 1e-4)
-        return np.full_like(under, level_m), smoothstep(1, full, away)
+        return np.full_like(under, level_m), smoothstep(1, full, distance)
 
 
 @dataclass(frozen=True)
 class Stamp(Placed):
+    """A landform with a radial profile, and an outline that noise makes irregular."""
+
     roughness: float = number(0.5, 0, 1, "Roughness", "How far it departs from a regular form")
 
-    def relief(self, spot: Spot, away: np.ndarray) -> np.ndarray:
-        """Return its form, 1 high and 0 where `away`, an uneven radius, reaches 1."""
+    def relief(self, spot: Spot, distance: np.ndarray) -> np.ndarray:
+        """Return the profile in units of `height_m`.
+
+        `distance` is the noise-perturbed radius, from 0 at the centre to 1 at the rim.
+        """
         raise NotImplementedError
 
     def form(self, spot: Spot, under: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         uneven = np.float32(0.3 * self.roughness) * (1 + np.tanh(0.7 * spot.noise(1, 0.8, 5)))
-        away = np.minimum(spot.away * (1 + uneven), 1)
-        heights = np.float32(self.height_m) * self.relief(spot, away)
+        distance = np.minimum(spot.distance * (1 + uneven), 1)
+        heights = np.float32(self.height_m) * self.relief(spot, distance)
         if self.blend not in ("add", "subtract"):
-            heights += np.average(under, weights=np.maximum(1 - spot.away, 0)).astype(np.float32)
-        return heights, smoothstep(1, 0.7, away)
+            heights += np.average(under, weights=np.maximum(1 - spot.distance, 0)).astype(
+                np.float32
+            )
+        return heights, smoothstep(1, 0.7, distance)
 
 
 @dataclass(frozen=True)
@@ -126,16 +139,16 @@ class Mountain(Stamp):
     """A peak with ridges"""
 
     kind = "mountain"
-    firmness = 0.6
+    shape_retention = 0.6
 
-    radius_m: float = usually("radius_m", 1000, Placed)
-    height_m: float = usually("height_m", 450, Placed)
+    radius_m: float = with_default("radius_m", 1000, Placed)
+    height_m: float = with_default("height_m", 450, Placed)
 
-    def relief(self, spot: Spot, away: np.ndarray) -> np.ndarray:
-        valleys = spot.furrows(2, 6) * smoothstep(0, 0.35, away)
-        crags = np.tanh(abs(spot.noise(4, 0.4, 3))) * smoothstep(0, 0.2, away)
+    def relief(self, spot: Spot, distance: np.ndarray) -> np.ndarray:
+        valleys = spot.furrows(2, 6) * smoothstep(0, 0.35, distance)
+        crags = np.tanh(abs(spot.noise(4, 0.4, 3))) * smoothstep(0, 0.2, distance)
         rough = np.float32(self.roughness)
-        return (1 - away) ** np.float32(1.15) * (1 - rough * (0.65 * valleys + 0.2 * crags))
+        return (1 - distance) ** np.float32(1.15) * (1 - rough * (0.65 * valleys + 0.2 * crags))
 
 
 @dataclass(frozen=True)
@@ -144,19 +157,19 @@ class Volcano(Stamp):
 
     kind = "volcano"
 
-    radius_m: float = usually("radius_m", 1200, Placed)
-    height_m: float = usually("height_m", 450, Placed)
-    blend: str = usually("blend", "elevate")
+    radius_m: float = with_default("radius_m", 1200, Placed)
+    height_m: float = with_default("height_m", 450, Placed)
+    blend: str = with_default("blend", "elevate")
     crater: float = number(0.16, 0, 0.7, "Crater", "The crater's share of the radius")
 
-    def relief(self, spot: Spot, away: np.ndarray) -> np.ndarray:
+    def relief(self, spot: Spot, distance: np.ndarray) -> np.ndarray:
         crater = np.float32(max(self.crater, 1e-4))
-        down = np.maximum(away - crater, 0) / (1 - crater)
+        down = np.maximum(distance - crater, 0) / (1 - crater)
         furrows = (1 - spot.furrows(2, 26)) * smoothstep(-0.05, 0.3, down)
         rough = np.float32(self.roughness)
         cone = (1 - down) ** np.float32(1.8) * (1 - rough * np.float32(0.12) * furrows)
         cone *= 1 - rough * np.float32(0.06) * (1 + np.tanh(spot.noise(4, 0.4, 2)))
-        bowl = 1 - smoothstep(0.3, 1.4, away / crater) / smoothstep(
+        bowl = 1 - smoothstep(0.3, 1.4, distance / crater) / smoothstep(
             0.3, 1.4, np.ones(1, np.float32)
         )
         return cone - min(1.6 * self.crater, 0.6) * np.maximum(bowl, 0)
@@ -168,17 +181,17 @@ class Crater(Stamp):
 
     kind = "crater"
 
-    blend: str = usually("blend", "set")
-    height_m: float = usually("height_m", 110, Placed)
+    blend: str = with_default("blend", "set")
+    height_m: float = with_default("height_m", 110, Placed)
 
-    def relief(self, spot: Spot, away: np.ndarray) -> np.ndarray:
+    def relief(self, spot: Spot, distance: np.ndarray) -> np.ndarray:
         # Ejecta thin with the cube of the distance (McGetchin, Settle and Head 1973).
-        rim, reach = np.float32(0.33), away * np.float32(2)
+        rim, reach = np.float32(0.33), distance * np.float32(2)
         rough = np.float32(self.roughness)
         bowl = np.maximum(reach * reach * np.sqrt(reach), np.float32(0.12)) - (1 - rim)
         ejecta = rim * (np.maximum(reach, 1) ** -3 - np.float32(0.125)) / np.float32(0.875)
         rubble = rough * (0.04 * spot.noise(4, 0.3, 4) - 0.08 * spot.furrows(2, 30))
-        return np.minimum(bowl, ejecta) + rubble * smoothstep(0.3, 1, reach) * (1 - away)
+        return np.minimum(bowl, ejecta) + rubble * smoothstep(0.3, 1, reach) * (1 - distance)
 
 
 @dataclass(frozen=True)
@@ -187,11 +200,11 @@ class Plateau(Stamp):
 
     kind = "plateau"
 
-    blend: str = usually("blend", "elevate")
-    radius_m: float = usually("radius_m", 900, Placed)
+    blend: str = with_default("blend", "elevate")
+    radius_m: float = with_default("radius_m", 900, Placed)
 
-    def relief(self, spot: Spot, away: np.ndarray) -> np.ndarray:
+    def relief(self, spot: Spot, distance: np.ndarray) -> np.ndarray:
         notches = np.float32(0.1 * self.roughness) * (1 - np.tanh(abs(spot.noise(2, 0.4, 4))))
-        away = np.minimum(away + notches, 1)
-        scree = np.minimum((1 - away) / np.float32(0.3), 1) ** np.float32(1.5)
-        return np.float32(0.5) * (scree + smoothstep(0.72, 0.64, away))
+        distance = np.minimum(distance + notches, 1)
+        scree = np.minimum((1 - distance) / np.float32(0.3), 1) ** np.float32(1.5)
+        return np.float32(0.5) * (scree + smoothstep(0.72, 0.64, distance))

@@ -9,17 +9,17 @@ from ...core.packing import unpack
 from ...core.settings import choice, metres, setting
 from ...core.tiling import carried_over, overlapped, overlaps
 from ..shape.dem_repair import fill_voids
-from .layer import Layer, LayerInput, Patch, height, usually
+from .layer import Layer, LayerInput, Patch, height_setting, with_default
 from .sources import Source
 
 
-def _stretched(levels: np.ndarray, grid: Grid) -> np.ndarray:
+def _stretch_over_map(levels: np.ndarray, grid: Grid) -> np.ndarray:
     return grid.drape(overlapped(levels, *overlaps(levels, grid.wrap))).clip(0, 1)
 
 
-def placed(values: np.ndarray, width_m: float, length_m: float, grid: Grid) -> np.ndarray:
-    """Return a raster of this extent about the middle of the closed grid. Beyond, it is 0."""
-    # Resolutions round a map's shorter side in their own ways.
+def centre_on_grid(values: np.ndarray, width_m: float, length_m: float, grid: Grid) -> np.ndarray:
+    """Centre a raster of this extent on the closed grid: cropped, resampled and padded with 0."""
+    # Ignore a mismatch of up to a cell, since each resolution rounds the shorter side differently.
     slack_m = 1.01 * max(grid.cell_m, width_m / (values.shape[1] - 1))
     result = np.zeros(grid.closed().shape, np.float32)
     source: list[slice] = []
@@ -42,17 +42,21 @@ class Image(Source):
 
     kind = "image"
 
-    erosion: str = usually("erosion", "light")
-    low_m: float = usually("low_m", 0, Source)
-    high_m: float = usually("high_m", 300, Source)
+    erosion: str = with_default("erosion", "light")
+    low_m: float = with_default("low_m", 0, Source)
+    high_m: float = with_default("high_m", 300, Source)
     image: str = setting("file", "", "Image", "Black is low and white is high")
 
     def pattern(self, ground: LayerInput) -> np.ndarray:
-        return _stretched(fill_voids(ground.files[f"file.layers.image:{self.image}"]), ground.grid)
+        return _stretch_over_map(
+            fill_voids(ground.files[f"file.layers.image:{self.image}"]), ground.grid
+        )
 
 
 @dataclass(frozen=True)
 class Captured(Layer):
+    """A layer that stores a packed raster of heights from Blender, and its extent."""
+
     handmade = True
 
     heights: str = setting("raster", "", "Heights", "As Blender captured them")
@@ -68,13 +72,13 @@ class Sculpt(Captured):
 
     kind = "sculpt"
 
-    erosion: str = usually("erosion", "none")
+    erosion: str = with_default("erosion", "none")
 
     def lay(self, ground: LayerInput) -> Patch | None:
         change = np.nan_to_num(unpack(self.heights))
         grid = ground.grid
         change = grid.drape(
-            carried_over(placed(change, self.width_m, self.length_m, grid), grid.wrap)
+            carried_over(centre_on_grid(change, self.width_m, self.length_m, grid), grid.wrap)
         )
         if self.blend not in ("add", "subtract"):
             return Patch(ground.height + change, (change != 0).astype(np.float32))
@@ -90,24 +94,26 @@ class Mesh(Captured):
 
     kind = "mesh"
 
-    blend: str = usually("blend", "set")
-    erosion: str = usually("erosion", "light")
+    blend: str = with_default("blend", "set")
+    erosion: str = with_default("erosion", "light")
     placement: str = choice(
         ("fit", "in-place"), "Placement", "Stretch it over the map, or take it where it stands"
     )
-    low_m: float = height(-60, "Low", "The height of its lowest part, and around it", **_FITTED)
-    high_m: float = height(500, "High", "The height of its highest part", **_FITTED)
+    low_m: float = height_setting(
+        -60, "Low", "The height of its lowest part, and around it", **_FITTED
+    )
+    high_m: float = height_setting(500, "High", "The height of its highest part", **_FITTED)
 
     def lay(self, ground: LayerInput) -> Patch | None:
         if not (known := ~np.isnan(top := unpack(self.heights))).any():
             return None
         if self.placement == "fit":
             rise = np.nan_to_num(top - top[known].min())
-            levels = _stretched(rise / max(rise.max(), np.float32(1e-9)), ground.grid)
+            levels = _stretch_over_map(rise / max(rise.max(), np.float32(1e-9)), ground.grid)
             heights = np.float32(self.low_m) + np.float32(self.high_m - self.low_m) * levels
             return Patch(heights, span=(self.low_m, self.high_m))
         heights, cover = (
-            ground.grid.drape(placed(each, self.width_m, self.length_m, ground.grid))
+            ground.grid.drape(centre_on_grid(each, self.width_m, self.length_m, ground.grid))
             for each in (np.nan_to_num(top), known.astype(np.float32))
         )
         return Patch(heights / np.maximum(cover, np.float32(0.01)), cover.clip(0, 1))

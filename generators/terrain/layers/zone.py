@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ...core.settings import metres
-from .layer import HIGHEST_M, usually
+from .layer import HIGHEST_M, with_default
 from .stamps import Placed
 
 
@@ -13,7 +13,7 @@ class Caves(Placed):
 
     kind = "caves"
 
-    radius_m: float = usually("radius_m", 160, Placed)
+    radius_m: float = with_default("radius_m", 160, Placed)
     height_m: float = metres(
         150, -HIGHEST_M, HIGHEST_M, "Depth", "How far under the land it reaches", captured=True
     )

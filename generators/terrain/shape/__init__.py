@@ -1,1 +1,1 @@
-"""The land before erosion."""
+"""The initial heights, before erosion: from noise, from continents or from a heightmap."""

@@ -1,4 +1,13 @@
-"""Continents in an ocean: even cells, raised around a few centres and crumpled by plates."""
+"""Continents in an ocean: Voronoi cells raised around a few centres, then deformed by plates.
+
+    crust = max over centres of smoothstep(1.45, 0.35, r / radius) + 0.27 noise
+    a     = crust - its quantile at `ocean`
+    level = 0.4 tanh(2.5 a) + 0.15 a + 2 * collision * (1.1 ranges - 0.22 troughs)
+
+r is the distance from a continent's centre to a cell's site. Island arcs and coastal noise are
+added to the dimensionless level, which is then mapped to metres by its quantiles. Edges that do not
+wrap are pushed down into ocean. All constants are set by eye.
+"""
 
 import numpy as np
 from scipy.interpolate import PchipInterpolator
@@ -12,11 +21,11 @@ from ...core.seeds import derive
 from .plates import find_borders, tectonics
 from .settings import ShapeSettings
 
-# Shares of the height above the sea at which the lowlands end and the mountains begin.
+# The heights at which plains end and mountains begin, as fractions of the top's above the sea.
 _PLAINS, _FOOTHILLS = 0.08, 0.25
 
 
-def _from_ends(grid: Grid, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+def _distance_to_edge(grid: Grid, x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Return the distance from the nearest edge that does not wrap."""
     across = np.inf if grid.wrap.x else grid.width_m / 2 - abs(x)
     along = np.inf if grid.wrap.y else grid.length_m / 2 - abs(y)
@@ -24,7 +33,7 @@ def _from_ends(grid: Grid, x: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 def bumps(sites: np.ndarray, centres: np.ndarray, radii_m: np.ndarray, grid: Grid) -> np.ndarray:
-    """Return each site's rise, from 0 to 1. Where continents meet, the higher one counts."""
+    """Return each site's weight from 0 to 1: the highest of the continents' radial bumps."""
     east, north = grid.shortest(*(sites[:, None] - centres).transpose(2, 0, 1))
     return smoothstep(1.45, 0.35, np.hypot(east, north) / radii_m).max(axis=1)
 
@@ -34,20 +43,23 @@ def _crust(settings: ShapeSettings, coarse: Grid, seed: int) -> np.ndarray:
     sites = relaxed_sites(coarse, settings.cells, settings.relaxation, derive(seed, "cells"))
     land_m2 = (1 - settings.ocean) * coarse.width_m * coarse.length_m
     radius_m = max(float(np.sqrt(land_m2 / settings.continents / np.pi)), coarse.cell_m)
-    room_m = 3 * _from_ends(coarse, *sites.T).clip(0, 2 * radius_m)
-    centres = far_apart(sites, coarse, settings.continents, room_m, derive(seed, "centres"))
+    clearance_m = 3 * _distance_to_edge(coarse, *sites.T).clip(0, 2 * radius_m)
+    centres = far_apart(sites, coarse, settings.continents, clearance_m, derive(seed, "centres"))
     radii_m = radius_m * np.random.default_rng(seed).uniform(0.7, 1.25, len(centres))
     hills = perlin(coarse, derive(seed, "hills"), 1.5 * radius_m, 3, 0.6)
     level = bumps(sites, centres, radii_m, coarse) + 0.27 * at_sites(hills, coarse, sites)
-    usual_m = spacing_m(coarse, settings.cells)
-    places = ragged_places(coarse, usual_m, 1, derive(seed, "borders"))
+    cell_spacing_m = spacing_m(coarse, settings.cells)
+    places = ragged_places(coarse, cell_spacing_m, 1, derive(seed, "borders"))
     cell, _, _ = nearest_sites(sites, coarse, *places)
-    return blur(level.astype(np.float32)[cell], 0.3 * usual_m, coarse)
+    return blur(level.astype(np.float32)[cell], 0.3 * cell_spacing_m, coarse)
 
 
-def _crumpled(settings: ShapeSettings, crust: np.ndarray, coarse: Grid, seed: int) -> np.ndarray:
+def _apply_tectonics(
+    settings: ShapeSettings, crust: np.ndarray, coarse: Grid, seed: int
+) -> np.ndarray:
+    """Return the dimensionless level, with ranges, trenches and arcs at the plate boundaries."""
     above = crust - np.float32(np.quantile(crust, settings.ocean))
-    # Level plains and ocean floors leave the mountains to the plates.
+    # tanh flattens the plains and the ocean floor, so that mountains come from the plates.
     level = np.float32(0.4) * np.tanh(above * np.float32(2.5)) + np.float32(0.15) * above
     if settings.plates < 2:
         return level
@@ -59,7 +71,7 @@ def _crumpled(settings: ShapeSettings, crust: np.ndarray, coarse: Grid, seed: in
 
 
 def continents(settings: ShapeSettings, grids: tuple[Grid, Grid], seed: int) -> list[np.ndarray]:
-    """Return the heights on a grid and on its coarse one."""
+    """Return the heights in metres on each of `grids`: the world's grid and its coarse grid."""
     low_m, sea_m, top_m = settings.floor_m, settings.sea_level_m, settings.height_m
     if not low_m < sea_m < top_m:
         raise OrogenError(
@@ -67,19 +79,20 @@ def continents(settings: ShapeSettings, grids: tuple[Grid, Grid], seed: int) -> 
             f" below shape.height_m ({top_m:g})."
         )
     coarse = grids[1]
-    broad = _crumpled(settings, _crust(settings, coarse, seed), coarse, seed)
+    coarse_level = _apply_tectonics(settings, _crust(settings, coarse, seed), coarse, seed)
     x, y = coarse.axes_m()
     side_m = min(coarse.width_m, coarse.length_m)
     gulfs = np.exp(0.5 * np.tanh(perlin(coarse, derive(seed, "gulfs"), side_m / 3, 3)))
-    offshore = smoothstep(0.14, 0, gulfs * _from_ends(coarse, x, y[:, None]) / side_m)
-    broad += offshore.astype(np.float32) * np.minimum(-0.6 - broad, 0)
+    offshore = smoothstep(0.14, 0, gulfs * _distance_to_edge(coarse, x, y[:, None]) / side_m)
+    coarse_level += offshore.astype(np.float32) * np.minimum(-0.6 - coarse_level, 0)
     capes = np.float32(0.02 + 0.09 * settings.raggedness)
     levels = [
-        grid.resample(broad)
+        grid.resample(coarse_level)
         + capes * perlin(grid, derive(seed, "capes"), coarse.size_m / 22, 6, 0.55)
         for grid in grids
     ]
-    # Heights go by rank, so that the shares of ocean and of mountains are those asked for.
+    # Map quantiles to heights (a hypsometric curve), so that ocean and mountains cover the
+    # requested fractions.
     ocean, land, rise_m = settings.ocean, 1 - settings.ocean, top_m - sea_m
     lowland = land * (1 - settings.mountains)
     heights_by_rank = {

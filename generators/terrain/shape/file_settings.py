@@ -1,4 +1,4 @@
-"""What a heightmap may leave unsaid, and what to take of it."""
+"""The settings for importing a heightmap: its crop, and what the file itself may not state."""
 
 from dataclasses import dataclass
 from typing import Any

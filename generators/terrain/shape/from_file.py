@@ -1,4 +1,4 @@
-"""The first heights from a heightmap, and what it shows of the water."""
+"""The initial heights from a heightmap, with the lakes, polders and dry basins that it records."""
 
 import numpy as np
 from scipy import ndimage
@@ -12,13 +12,13 @@ from ...core.stage import Arrays, Stage, all_of, any_of
 from ...core.tiling import overlapped, overlaps
 from ..water.settings import WaterSettings
 from .dem_repair import fill_voids, sink_flat_sea
-from .gorges import behind_gorges, breaches
+from .gorges import breach_depths, falsely_dammed
 from .level_lakes import dig_lake_beds, level_lakes
 from .open_water import DEEPEST_POLDER_M, SEA
 from .settings import ShapeSettings
 
 GORGES = "coarse.gorges"
-# Land that is this far above the sea's level needs no shelter from it.
+# Land up to this height above sea level can be marked as `inland`. Set by eye.
 _LOWLAND_M = 10
 
 
@@ -32,10 +32,10 @@ def _inland(height: np.ndarray, sea: np.ndarray, level_m: float) -> np.ndarray |
     return dry[tuple(closest)] & (height < level_m + _LOWLAND_M)
 
 
-def _with_lakes(
+def _basins_with_lakes(
     height: np.ndarray, filled: np.ndarray, lake_m: np.ndarray | None, grid: Grid
 ) -> np.ndarray:
-    """Return the basins that have a surveyed lake in them."""
+    """Return a mask of the depressions that contain a lake detected in the heightmap."""
     labels, _ = grid.wrap.label(filled > height)
     wet = labels[np.isfinite(nearest(lake_m, grid.shape))] if lake_m is not None else []
     return np.isin(labels, wet) & (labels > 0)
@@ -44,11 +44,12 @@ def _with_lakes(
 def _false_basins(
     height: np.ndarray, lake_m: np.ndarray | None, grid: Grid, origin: Origin, file_cell_m: float
 ) -> np.ndarray:
+    """Return a mask of the depressions that the water stage must not fill with a lake."""
     filled = fill_depressions(height, grid.base_m(height), grid.wrap)
-    # A survey shows each of its lakes, so any other basin in it is dry.
+    # A real DEM records its lakes as flat surfaces, so any depression left in it is dry.
     if origin == Origin.SURVEY:
         return filled > height
-    return behind_gorges(height, filled, grid, file_cell_m) | _with_lakes(
+    return falsely_dammed(height, filled, grid, file_cell_m) | _basins_with_lakes(
         height, filled, lake_m, grid
     )
 
@@ -58,24 +59,24 @@ def _file_cell_m(grid: Grid, arrays: Arrays) -> float:
 
 
 def _breach_gorges(grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    broad, coarse = arrays["coarse.height"], grid.coarse()
-    filled = fill_depressions(broad, coarse.base_m(broad), coarse.wrap)
-    dammed = behind_gorges(broad, filled, coarse, _file_cell_m(grid, arrays))
-    dry = ~_with_lakes(broad, filled, arrays.get("work.lake_m"), coarse)
-    return {GORGES: breaches(broad, filled, dammed & dry, coarse)}
+    coarse_height, coarse = arrays["coarse.height"], grid.coarse()
+    filled = fill_depressions(coarse_height, coarse.base_m(coarse_height), coarse.wrap)
+    dammed = falsely_dammed(coarse_height, filled, coarse, _file_cell_m(grid, arrays))
+    dry = ~_basins_with_lakes(coarse_height, filled, arrays.get("work.lake_m"), coarse)
+    return {GORGES: breach_depths(coarse_height, filled, dammed & dry, coarse)}
 
 
-def _run(shape: ShapeSettings, has_lakes: bool, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    measured, sea, sea_level_m = arrays["file.height"], arrays[SEA], shape.sea_level_m
-    # In a world without lakes, level ground is just level ground, as it is in a painted image.
+def _run(settings: ShapeSettings, has_lakes: bool, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    measured, sea, sea_level_m = arrays["file.height"], arrays[SEA], settings.sea_level_m
+    # With lakes off, treat the file like a painted image, in which flat ground is not water.
     origin = Origin(int(arrays["file.origin"])) if has_lakes else Origin.MADE
 
-    def draped(values: np.ndarray) -> np.ndarray:
+    def to_grid(values: np.ndarray) -> np.ndarray:
         values = values.astype(np.float32, copy=False)
         return grid.drape(overlapped(values, *overlaps(measured, grid.wrap)))
 
     height, cell_m = fill_voids(measured), _file_cell_m(grid, arrays)
-    clues = {}
+    water_arrays = {}
     if sea.any():
         sea = sea & (height <= sea_level_m)
         height = sink_flat_sea(height, sea, cell_m, sea_level_m)
@@ -84,15 +85,15 @@ def _run(shape: ShapeSettings, has_lakes: bool, grid: Grid, seed: int, arrays: A
         level = level_lakes(np.where(sea | is_polder, np.float32("nan"), measured), cell_m)
         if (lake := np.isfinite(level)).any():
             height = dig_lake_beds(height, level, cell_m)
-            share = draped(lake)
-            level = draped(np.nan_to_num(level)) / share.clip(0.05)
-            clues["work.lake_m"] = np.where(share > 0.05, level, np.float32("nan"))
+            share = to_grid(lake)
+            level = to_grid(np.nan_to_num(level)) / share.clip(0.05)
+            water_arrays["work.lake_m"] = np.where(share > 0.05, level, np.float32("nan"))
     if sea.any() and (inland := _inland(height, sea, sea_level_m)) is not None:
-        clues["inland"] = (draped(inland) > draped(sea).clip(0.01)).astype(np.uint8)
-    height = draped(height).copy()
-    broad, lake_m = grid.coarse().resample(height), clues.get("work.lake_m")
-    clues["work.false_basins"] = _false_basins(height, lake_m, grid, origin, cell_m)
-    return {"height": height, "coarse.height": broad, **clues}
+        water_arrays["inland"] = (to_grid(inland) > to_grid(sea).clip(0.01)).astype(np.uint8)
+    height = to_grid(height).copy()
+    coarse_height, lake_m = grid.coarse().resample(height), water_arrays.get("work.lake_m")
+    water_arrays["work.false_basins"] = _false_basins(height, lake_m, grid, origin, cell_m)
+    return {"height": height, "coarse.height": coarse_height, **water_arrays}
 
 
 HEIGHTMAP_SHAPE = Stage(

@@ -1,4 +1,4 @@
-"""The mask that sinks the map's edge and leaves an island."""
+"""The radial falloff that lowers the map's edges into an island. Its constants are set by eye."""
 
 import numpy as np
 
@@ -23,7 +23,7 @@ def distance_from_centre(grid: Grid, square: bool, raggedness: float, seed: int)
 
     def bent(y: np.ndarray, bays: np.ndarray) -> np.ndarray:
         distance = np.minimum(np.maximum(abs(x), abs(y)) if square else np.sqrt(x * x + y * y), 1)
-        # Fading to nothing at both ends keeps the centre dry and the edge under water.
+        # The noise vanishes at distances 0 and 1, so the centre stays high and the edge low.
         reach = np.float32(1.6 * raggedness) * distance * (1 - distance)
         return (distance + reach * np.tanh(bays * np.float32(0.6))).clip(0, 1)
 

@@ -1,7 +1,16 @@
-"""Plates drift, and the crust answers where they meet.
+"""Landforms at plate boundaries, from a static sketch of plate tectonics.
 
-Two continents crumple into one broad range. Ocean floor dives under the other plate, which leaves
-a trench and, behind it, a coastal range or an arc of islands. Plates that part leave a rift.
+Plates are warped Voronoi cells, each with a random velocity v of length 0.5 to 1. At a boundary
+with the unit normal n from plate 1 to plate 2:
+
+    closing = tanh(1.3 * (v1 - v2) . n + 0.35)
+
+Where two continents converge, they raise one broad range. Where ocean floor is subducted, it leaves
+a trench and, behind it, a coastal range or an island arc. Diverging continents leave a rift. Each
+landform is a belt with a Gaussian cross-section along the boundary.
+
+All values are dimensionless. Plates and belts cross edges that wrap. Nothing moves over time, and
+all constants are set by eye.
 """
 
 from dataclasses import dataclass
@@ -22,18 +31,19 @@ _WIDTH = 0.02
 
 @dataclass(frozen=True)
 class Borders:
-    """A point for each cell's side that parts two plates."""
+    """Plate boundaries, as one point for each pair of neighbouring samples on different plates."""
 
-    # Metres from the south-west corner, and the unit vector from the plate with the lower number.
+    # As x + iy: the position in metres from the south-west corner, and the unit normal, which
+    # points away from the plate with the lower number.
     place: np.ndarray
     across: np.ndarray
-    # How fast the plates close on each other, from about -1 to 1.
+    # The rate of convergence, from -1 to 1. It is negative where plates diverge.
     closing: np.ndarray
 
 
 @dataclass(frozen=True)
 class Tectonics:
-    """Each is about 1 where it is strongest."""
+    """Dimensionless maps [y, x], each about 1 at its strongest. Troughs are trenches and rifts."""
 
     ranges: np.ndarray
     arcs: np.ndarray
@@ -41,9 +51,13 @@ class Tectonics:
 
 
 def find_borders(grid: Grid, count: int, seed: int) -> Borders:
-    centres, usual_m = relaxed_sites(grid.at(65), count, 1, seed), spacing_m(grid, count)
+    """Divide the map into `count` moving plates, and return their boundaries."""
+    centres, plate_spacing_m = relaxed_sites(grid.at(65), count, 1, seed), spacing_m(grid, count)
     x, y = grid.axes_m()
-    bends = (0.12 * usual_m * perlin(grid, derive(seed, axis), usual_m, 4, 0.45) for axis in "xy")
+    bends = (
+        0.12 * plate_spacing_m * perlin(grid, derive(seed, axis), plate_spacing_m, 4, 0.45)
+        for axis in "xy"
+    )
     plate, _, _ = nearest_sites(centres, grid, x + next(bends), y[:, None] + next(bends))
     random = np.random.default_rng(derive(seed, "drift"))
     drift = np.exp(2j * np.pi * random.random(count)) * random.uniform(0.5, 1, count)
@@ -59,21 +73,26 @@ def find_borders(grid: Grid, count: int, seed: int) -> Borders:
 
 
 def tectonics(grid: Grid, borders: Borders, land: np.ndarray, seed: int) -> Tectonics:
-    """Return what happens at the borders. `land` is 1 on continental crust and 0 on ocean floor."""
+    """Return the landforms at the boundaries. `land` is 1 on continents and 0 on ocean floor."""
     width_m = _WIDTH * float(np.sqrt(grid.width_m * grid.length_m))
     place, across = borders.place, borders.across
     near, far = (
         sample_at(land, grid, clamp_to_map(place + side * 2 * width_m * across, grid))
         for side in (-1, 1)
     )
-    # The lighter plate rides over the other, and of two alike, the first.
+    # The more continental plate overrides the other. If they are alike, the first one does.
     inward = np.where(far > near + 0.3, across, -across) * width_m
     closing, parting = borders.closing.clip(0), (-borders.closing).clip(0)
     both, either = np.minimum(near, far), np.maximum(near, far)
-    # A slanting border has more points in a metre.
+    # The boundary's length per point, in cells: a diagonal boundary has more points per metre.
     length = 1 / (abs(across.real) + abs(across.imag) + 1e-9)
 
     def belt(offset: float, strength: np.ndarray, breadth: float) -> np.ndarray:
+        """Blur the boundary into a belt whose peak is `strength`.
+
+        `offset`, toward the overriding plate, and the standard deviation `breadth` are in
+        `width_m`.
+        """
         hit = cells_at(grid, clamp_to_map(place + offset * inward, grid))
         line = np.bincount(hit, strength * length, land.size).reshape(land.shape)
         sigma = max(breadth * width_m / grid.cell_m, 0.6)

@@ -1,4 +1,4 @@
-"""The settings of the land's first shape."""
+"""The settings of the map's extent and its initial heights."""
 
 from dataclasses import dataclass
 from typing import Any

@@ -1,4 +1,12 @@
-"""The world's grid, and its first heights: noise through a mask and a curve."""
+"""Plans the world's grid, and makes its initial heights from fractal noise.
+
+    level = 0.5 + 0.5 tanh(0.45 noise)
+    level = (1 - unevenness + unevenness * level) * (1 - falloff)      for an island only
+    z     = floor_m + (height_m - floor_m) * curve(level)              metres
+
+The noise tiles along axes that wrap. The gain 0.45 is set by eye. For continents, see
+continents.py.
+"""
 
 from functools import lru_cache, partial
 
@@ -23,7 +31,11 @@ _CURVE_STEPS = 1024
 
 
 def plan_grid(settings: ShapeSettings, resolution: int, elevation: Elevation | None) -> Grid:
-    """Return the world's lattice, with a sea if the noise can lie below sea level."""
+    """Return the world's grid, sized by the settings or by the heightmap `elevation`.
+
+    It has a sea level only if the sea is on and the noise can lie below it. A heightmap's grid has
+    none yet: its sea is found later (open_water.py).
+    """
     level, wrap = settings.sea_level_m, WRAPS[settings.wrap]
     if elevation is None:
         if settings.height_m < settings.floor_m:
@@ -43,32 +55,33 @@ def plan_grid(settings: ShapeSettings, resolution: int, elevation: Elevation | N
 
 
 @lru_cache(maxsize=8)
-def _steps(curve: Curve) -> tuple[np.ndarray, np.ndarray]:
-    """Return where each step along a curve starts, and how far it rises."""
+def _curve_table(curve: Curve) -> tuple[np.ndarray, np.ndarray]:
+    """Return a lookup table of the curve, and the differences between its entries."""
     x, y = np.array(curve).T
     table = PchipInterpolator(x, y)(np.linspace(0, 1, _CURVE_STEPS + 1).clip(x[0], x[-1]))
     return table.astype(np.float32), np.diff(table).astype(np.float32)
 
 
-def through_curve(curve: Curve, values: np.ndarray) -> np.ndarray:
-    """Map values from 0 to 1 along a smooth line that never overshoots the curve's points."""
+def apply_curve(curve: Curve, values: np.ndarray) -> np.ndarray:
+    """Map values in [0, 1] through a PCHIP spline, which never overshoots the curve's points."""
     scaled = values * np.float32(_CURVE_STEPS)
     index = np.minimum(scaled.astype(np.int32), _CURVE_STEPS - 1)
-    start, rise = _steps(curve)
+    start, rise = _curve_table(curve)
     return start.take(index) + rise.take(index) * (scaled - index.astype(np.float32))
 
 
 def _heights(
     settings: ShapeSettings, noise: np.ndarray, distance: np.ndarray | None = None
 ) -> np.ndarray:
-    # A fixed squash, not the map's own range, so that panning leaves the heights as they are.
+    # Use a fixed tanh rather than normalising by the map's range, so that panning changes no
+    # height.
     level = np.float32(0.5) + np.float32(0.5) * np.tanh(noise * np.float32(0.45))
     if distance is not None:
-        # Lifting the noise keeps an island where it happens to be low.
+        # Blend toward 1, so that there is an island even where the noise happens to be low.
         level = np.float32(1 - settings.unevenness) + np.float32(settings.unevenness) * level
         level *= 1 - falloff(distance, settings.falloff_a, settings.falloff_b)
     relief_m = np.float32(settings.height_m - settings.floor_m)
-    return np.float32(settings.floor_m) + relief_m * through_curve(settings.curve, level)
+    return np.float32(settings.floor_m) + relief_m * apply_curve(settings.curve, level)
 
 
 def _from_noise(settings: ShapeSettings, grid: Grid, seed: int) -> np.ndarray:
@@ -83,10 +96,12 @@ def _from_noise(settings: ShapeSettings, grid: Grid, seed: int) -> np.ndarray:
 
 def _run(settings: ShapeSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     if settings.kind == "continents":
-        height, broad = continents(settings, (grid, grid.coarse()), seed)
+        height, coarse_height = continents(settings, (grid, grid.coarse()), seed)
     else:
-        height, broad = (_from_noise(settings, each, seed) for each in (grid, grid.coarse()))
-    return {"height": height, "coarse.height": broad}
+        height, coarse_height = (
+            _from_noise(settings, each, seed) for each in (grid, grid.coarse())
+        )
+    return {"height": height, "coarse.height": coarse_height}
 
 
 NOISE_SHAPE = Stage(
@@ -96,8 +111,14 @@ NOISE_SHAPE = Stage(
     run=_run,
     settings=(ShapeSettings,),
     creates=(
-        Field("height", "The ground, or the sea bed", "m", attribute="none", image="none"),
-        Field("coarse.height", "The land before erosion", "m", shape=COARSE_MAP),
+        Field(
+            "height",
+            "The height of the ground, or of the sea bed",
+            "m",
+            attribute="none",
+            image="none",
+        ),
+        Field("coarse.height", "The height before erosion", "m", shape=COARSE_MAP),
     ),
     cost=5,
     switch=lambda recipe: not recipe["heightmap"],

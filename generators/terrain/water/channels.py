@@ -1,4 +1,15 @@
-"""Rivers on the grid: each cell's nearest river, and the bed and banks that follow from it."""
+"""Rasterises rivers, and carves their beds and banks.
+
+    depth = 0.38 * sqrt(width)
+    bed   = level - depth * (1 - (r / half_width)^2)
+
+Lengths are in metres, and r is the distance from the centre line. The parabola continues beyond the
+water as the bank, and its effect fades out within three cells. Beds stay above sea level, and
+channels cross edges that wrap.
+
+That depth grows more slowly than width is from Leopold and Maddock (1953). The exponent and all
+constants are set by eye.
+"""
 
 import numpy as np
 
@@ -8,17 +19,17 @@ from ...core.wrapping import span
 from ...schema.water import half_width
 
 _BANK_CELLS = 3
-# Rivers keep their beds this far above the sea, so that all land below its level is sea.
+# River beds stay this far above sea level, so that no bed is mistaken for sea.
 _ABOVE_SEA_M = 0.02
 
 
 def depth_of(width_m: np.ndarray) -> np.ndarray:
-    """Return a river's depth, which grows more slowly than its width (Leopold and Maddock 1953)."""
+    """Return the depth in metres of a river of this width."""
     return 0.38 * np.sqrt(width_m)
 
 
 @kernel
-def _stamp(
+def _rasterise_river(
     points: np.ndarray,
     number: int,
     gap: np.ndarray,
@@ -28,7 +39,10 @@ def _stamp(
     wrap_y: bool,
     wrap_x: bool,
 ) -> None:
-    """`points` are rows of x, y and half-width in cells, then level and width in metres."""
+    """Draw one river into the four rasters.
+
+    `points` has rows of x, y and half-width in cells, then level and width in metres.
+    """
     rows, columns = gap.shape
     for index in range(len(points) - 1):
         x0, y0, half, level0, width0 = points[index]
@@ -39,40 +53,49 @@ def _stamp(
             for x in span(x0, x1, reach, columns, wrap_x):
                 cell = y % rows, x % columns
                 t = min(max(((x - x0) * dx + (y - y0) * dy) * per_length, 0.0), 1.0)
-                away = np.sqrt((x - x0 - t * dx) ** 2 + (y - y0 - t * dy) ** 2)
-                away -= half + t * (half1 - half)
-                # A tributary leaves its trunk's water as it is.
-                if away < gap[cell] and (gap[cell] >= 0 or owner[cell] == number):
-                    gap[cell], owner[cell] = away, number
+                bank_distance = np.sqrt((x - x0 - t * dx) ** 2 + (y - y0 - t * dy) ** 2)
+                bank_distance -= half + t * (half1 - half)
+                # The nearest bank wins, but a tributary never overwrites its trunk's water.
+                if bank_distance < gap[cell] and (gap[cell] >= 0 or owner[cell] == number):
+                    gap[cell], owner[cell] = bank_distance, number
                     level[cell] = level0 + t * (level1 - level0)
                     width[cell] = width0 + t * (width1 - width0)
 
 
 class Channels:
+    """Rasters [y, x] that describe the nearest river at each sample."""
+
     def __init__(self, grid: Grid) -> None:
         self._grid = grid
-        # Cells from the nearest river's bank, negative in the water.
+        # The signed distance in cells from the nearest river's bank, negative in the water.
         self.gap = np.full(grid.shape, _BANK_CELLS, np.float32)
+        # That river's water level in metres, and its index, which is -1 far from any river.
         self.level = np.zeros(grid.shape, np.float32)
         self.owner = np.full(grid.shape, -1, np.int32)
         self._width = np.zeros(grid.shape, np.float32)
 
     def add(self, number: int, line: np.ndarray, level_m: np.ndarray, width_m: np.ndarray) -> None:
+        """Rasterise the river with the index `number`. Add trunks before their tributaries."""
         cell_m = self._grid.cell_m
         place, half = line / cell_m, half_width(width_m, cell_m) / cell_m
         points = np.column_stack([place.real, place.imag, half, level_m, width_m])
-        _stamp(points, number, self.gap, self.level, self._width, self.owner, *self._grid.wrap)
+        _rasterise_river(
+            points, number, self.gap, self.level, self._width, self.owner, *self._grid.wrap
+        )
 
-    def _sections(self, still: np.ndarray) -> tuple[np.ndarray, ...]:
-        """Return the cells by a river, with their gap, half-width in cells, level and depth."""
-        near = (self.owner >= 0) & ~still
+    def _sections(self, standing: np.ndarray) -> tuple[np.ndarray, ...]:
+        """Return the mask of samples near rivers, and their gap, half-width, level and depth.
+
+        The gap and the half-width are in cells. The mask leaves out standing water.
+        """
+        near = (self.owner >= 0) & ~standing
         width_m, cell_m = self._width[near], self._grid.cell_m
         half = half_width(width_m, cell_m) / cell_m
         return near, self.gap[near], half, self.level[near], depth_of(width_m)
 
-    def cut(self, height: np.ndarray, still: np.ndarray) -> np.ndarray:
-        """Return the land with a rounded bed in each channel, and banks that hold the water."""
-        near, gap, half, level, depth = self._sections(still)
+    def cut(self, height: np.ndarray, standing: np.ndarray) -> np.ndarray:
+        """Return the heights with beds carved and low banks raised, except in `standing` water."""
+        near, gap, half, level, depth = self._sections(standing)
         bed = level - depth * (1 - (1 + gap / half) ** 2)
         if self._grid.sea_level_m is not None:
             bed = np.maximum(bed, self._grid.sea_level_m + _ABOVE_SEA_M)
@@ -82,11 +105,12 @@ class Channels:
         result[near] += smoothstep(_BANK_CELLS, 1.5, gap) * (shaped - height[near])
         return result
 
-    def surface(self, height: np.ndarray, filled: np.ndarray, still: np.ndarray) -> np.ndarray:
+    def surface(self, height: np.ndarray, filled: np.ndarray, standing: np.ndarray) -> np.ndarray:
         """Return the rivers' surface, which runs on under their banks and is -inf elsewhere."""
-        near, gap, half, level, depth = self._sections(still)
+        near, gap, half, level, depth = self._sections(standing)
         ground = height[near]
-        # On land that may not be cut, a river thins out toward its edge, and never runs dry.
+        # Where protected land has no carved bed, drape a thin film of water that tapers to the
+        # banks, so that the river never runs dry.
         ponded = np.where(gap < 0, filled[near].clip(ground, ground + 3 * depth), ground)
         thinning = ponded - 4 * depth * gap / half
         film = np.where(gap < 0, ground - 0.1 * depth * gap / half, -np.inf)

@@ -1,4 +1,4 @@
-"""Basins that were made by hand, such as craters. They never silt up."""
+"""Basins that the artist made with layers or sculpting, such as craters. They never silt up."""
 
 from dataclasses import dataclass
 
@@ -7,25 +7,27 @@ import numpy as np
 from ...algorithms.flow.depressions import fill_depressions
 from ...algorithms.flow.routing import Flow
 from ...core.grid import Grid
-from ..layers.stage import AFTER, BEFORE
-from .ponds import FEWEST_CELLS, Basins
+from ..layers.stage import AFTER_EROSION, BEFORE_EROSION
+from .basins import MIN_LAKE_CELLS, Basins
 
-# Without a river, a hollow's lake stands this share of its depth below the rim.
+# With no river flowing in, the lake stands this fraction of the basin's depth below the rim. Set by
+# eye.
 BELOW_RIM = 0.5
 
 
 @dataclass(frozen=True)
 class Hollows:
-    """Each has an entry per basin."""
+    """Masks with one entry per basin."""
 
+    # Those that are kept from silting up.
     lasting: np.ndarray
-    # Those that a river fills to the brim, and those that keep their own rain.
+    # Those that a river fills to the spill point, and those with neither inflow nor outflow.
     fed: np.ndarray
     closed: np.ndarray
 
 
-def deepened(before: np.ndarray, after: np.ndarray, grid: Grid) -> np.ndarray:
-    """Tell where an edit has made a basin, or made one much deeper."""
+def deepened_by_edit(before: np.ndarray, after: np.ndarray, grid: Grid) -> np.ndarray:
+    """Return the samples where an edit has made a depression, or more than doubled its depth."""
     old, new = (
         fill_depressions(each, grid.base_m(each), grid.wrap) - each for each in (before, after)
     )
@@ -33,12 +35,18 @@ def deepened(before: np.ndarray, after: np.ndarray, grid: Grid) -> np.ndarray:
 
 
 def find_hollows(
-    basins: Basins, wide: np.ndarray, handmade: np.ndarray, flow: Flow, smallest_river: float
+    basins: Basins, wide: np.ndarray, handmade: np.ndarray, flow: Flow, min_discharge: float
 ) -> Hollows:
-    # On land that erosion has carved since, a narrow basin is erosion's work.
-    lasting = basins.mean_of(handmade) > np.where(wide, BEFORE, AFTER) - 0.5
-    fed, large = np.zeros_like(lasting), lasting & (basins.sizes >= FEWEST_CELLS)
+    """Classify the hand-made basins.
+
+    `wide` has an entry per basin, `handmade` is the field `work.handmade`, and `min_discharge` is
+    the discharge of the smallest river.
+    """
+    # A wide basin counts under any hand-placed layer. A narrow one counts only under a layer
+    # applied after erosion, since erosion itself may have made it.
+    lasting = basins.mean_of(handmade) > np.where(wide, BEFORE_EROSION, AFTER_EROSION) - 0.5
+    fed, large = np.zeros_like(lasting), lasting & (basins.sizes >= MIN_LAKE_CELLS)
     if large.any():
-        rivers = np.flatnonzero((flow.discharge >= smallest_river) & (basins.labels == 0))
+        rivers = np.flatnonzero((flow.discharge >= min_discharge) & (basins.labels == 0))
         fed[basins.labels.flat[rivers + flow.steps[flow.direction.flat[rivers]]]] = True
     return Hollows(lasting, large & fed, large & ~fed)

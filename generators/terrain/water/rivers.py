@@ -1,4 +1,16 @@
-"""Lays each river on the land: its curve, its width, its falling level and where it ends."""
+"""Turns the flow network into river centre lines, each with a width, a water level and a mouth.
+
+    channel head:  Q >= map area * 1 m a year * 10^(-1.1 - 2.2 rivers)
+    width = min(width_m * sqrt(Q / 1e6), size_m / 25)
+    level = ground + depth * (0.6 - 1.1 erosion_mask),  and never rising downstream
+
+Q is in cubic metres a year, and lengths are in metres. channels.py gives the depth. A river also
+starts at each lake outlet and spring. It ends in the sea, a lake or an earlier river, or at an edge
+that does not wrap.
+
+The width's exponent 1/2 is that of downstream hydraulic geometry (Leopold and Maddock 1953). All
+other constants are set by eye.
+"""
 
 from dataclasses import dataclass
 
@@ -22,48 +34,56 @@ from .channels import Channels, depth_of
 from .meanders import meander, without_loops
 from .settings import WaterSettings
 
-# The shortest tributary, as a share of the map's width.
-_SHORTEST = 1 / 45
-# Rivers run this far above the sea, or they would have no depth near their mouths.
+# The shortest tributary, as a fraction of the map's size.
+_MIN_LENGTH = 1 / 45
+# Rivers stay this far above sea level, or they would have no depth near their mouths.
 _TIDAL_M = 0.25
 
 
 @dataclass(frozen=True)
-class Valleys:
-    """What rivers run over."""
+class RiverTerrain:
+    """The terrain and the standing water that rivers are laid on. Arrays are [y, x]."""
 
     grid: Grid
-    # Heights without basins, and how far each may be cut.
+    # The heights with depressions filled, and how far each may change, from 0 to 1.
     filled: np.ndarray
-    freedom: np.ndarray
-    # The kind and the level of standing water.
+    erosion_mask: np.ndarray
+    # Standing water: its `Water` class, and its level in metres, which is -inf on dry land.
     kind: np.ndarray
     level: np.ndarray
 
 
 @dataclass(frozen=True)
 class RiverCourse:
+    """One river from source to mouth, with a water level and a width at each point of `line`."""
+
     line: np.ndarray
     level_m: np.ndarray
     width_m: np.ndarray
-    # What it ends in, which is NONE at the map's edge, and the number of the river that it joins.
+    # The water that it ends in (NONE at the map's edge), and the index of the river that it joins.
     mouth: Water
     joins: int = -1
 
 
-def _curve(
-    path: np.ndarray, width_m: np.ndarray, land: Valleys, swing: float, random: np.random.Generator
+def _centre_line(
+    path: np.ndarray,
+    width_m: np.ndarray,
+    land: RiverTerrain,
+    meander_strength: float,
+    random: np.random.Generator,
 ) -> list[np.ndarray]:
-    """Return a smooth line along a course of cells, with the ground's level and the width."""
-    grid, free = land.grid, land.freedom.flat[path]
-    # A river that may not cut its banks has to keep closer to the lowest cells.
-    sigma = 1.3 + free.mean() * (0.7 + 0.5 * np.median(width_m) / grid.cell_m)
+    """Smooth and meander a path of flat indices. Return the line, ground heights and widths."""
+    grid, erosion_mask = land.grid, land.erosion_mask.flat[path]
+    # Smooth less on protected land, where a river cannot cut a bed away from the lowest cells.
+    sigma = 1.3 + erosion_mask.mean() * (0.7 + 0.5 * np.median(width_m) / grid.cell_m)
     line = clamp_to_map(smooth(cells_to_polyline(path, grid), sigma), grid)
     ground_m = smooth(land.filled.flat[path].astype(float), 1)
-    line, ground_m, width_m, free = resample(
-        line, grid.cell_m / 2, ground_m, smooth(width_m, 3), free
+    line, ground_m, width_m, erosion_mask = resample(
+        line, grid.cell_m / 2, ground_m, smooth(width_m, 3), erosion_mask
     )
-    bent = meander(line, ground_m, width_m, swing * free, land.filled, grid, random)
+    bent = meander(
+        line, ground_m, width_m, meander_strength * erosion_mask, land.filled, grid, random
+    )
     straight = bent is line
     line, ground_m, width_m = resample(bent, grid.cell_m, ground_m, width_m)
     if straight:
@@ -75,12 +95,12 @@ def _curve(
     return resample(line, grid.cell_m, ground_m, width_m)
 
 
-def _levels(
-    line: np.ndarray, ground_m: np.ndarray, width_m: np.ndarray, land: Valleys
+def _water_levels(
+    line: np.ndarray, ground_m: np.ndarray, width_m: np.ndarray, land: RiverTerrain
 ) -> np.ndarray:
     """Return the water's level: below its banks where it may cut, and on the ground elsewhere."""
-    grid, free = land.grid, sample_at(land.freedom, land.grid, line)
-    level_m = ground_m + depth_of(width_m) * (0.6 - 1.1 * free)
+    grid, erosion_mask = land.grid, sample_at(land.erosion_mask, land.grid, line)
+    level_m = ground_m + depth_of(width_m) * (0.6 - 1.1 * erosion_mask)
     if sample_at(land.kind, grid, line[:1]) == Water.LAKE:
         lake_m = sample_at(land.level, grid, line[:1])
         leaving = smoothstep(0, 1, (arc_lengths(line) - 2 * grid.cell_m) / (4 * width_m[0]))
@@ -91,7 +111,7 @@ def _levels(
 
 
 def _join(river: RiverCourse, trunk: RiverCourse, channels: Channels, grid: Grid) -> RiverCourse:
-    """Lead a river from its trunk's bank to the middle of the trunk."""
+    """Extend a tributary from its trunk's bank to the trunk's centre line."""
     line, width_m = river.line, river.width_m
     middle = nearest_to(line[-1], trunk.line, grid)
     target = abs(middle - (2 * line[-1] - line[-3:][0])).argmin()
@@ -102,7 +122,8 @@ def _join(river: RiverCourse, trunk: RiverCourse, channels: Channels, grid: Grid
         np.r_[width_m, width_m[-1]],
     )
     line = smooth(line, 1.5)
-    # A steep trunk stands higher at its bank than further down, and backs its tributary up.
+    # Backwater: a steep trunk can be higher where the tributary meets its bank than at the
+    # junction, so raise the tributary to that level.
     met_m = np.where(
         sample_at(channels.gap, grid, line) < 0, sample_at(channels.level, grid, line), -np.inf
     )
@@ -111,68 +132,76 @@ def _join(river: RiverCourse, trunk: RiverCourse, channels: Channels, grid: Grid
     return RiverCourse(line, level_m, width_m, Water.RIVER, river.joins)
 
 
-def _end(
-    river: RiverCourse, land: Valleys, channels: Channels, earlier: list[RiverCourse]
+def _trim_at_mouth(
+    river: RiverCourse, land: RiverTerrain, channels: Channels, earlier: list[RiverCourse]
 ) -> RiverCourse | None:
-    """Cut a river off at the first water that it meets."""
+    """Cut a river off at the first water that it meets. Return None if nothing is left of it."""
     grid, line, level_m, width_m = land.grid, river.line, river.level_m, river.width_m
-    kind, still_m = sample_at(land.kind, grid, line), sample_at(land.level, grid, line)
+    kind, standing_m = sample_at(land.kind, grid, line), sample_at(land.level, grid, line)
     highest_m = level_m + 3 * depth_of(width_m)
     from_lake = kind[0] == Water.LAKE
-    meets_still = (kind != Water.NONE) & (still_m < (still_m[0] if from_lake else np.inf))
-    meets_still[:-1] &= still_m[:-1] <= highest_m[:-1]
+    meets_standing = (kind != Water.NONE) & (standing_m < (standing_m[0] if from_lake else np.inf))
+    meets_standing[:-1] &= standing_m[:-1] <= highest_m[:-1]
     other_m = sample_at(channels.level, grid, line)
     meets_river = sample_at(channels.gap, grid, line) * grid.cell_m < half_width(
         width_m, grid.cell_m
     )
     meets_river &= (sample_at(channels.owner, grid, line) >= 0) & (other_m <= highest_m)
     meets_river &= other_m < level_m[0]
-    if not (meets := meets_still | meets_river).any():
+    if not (meets := meets_standing | meets_river).any():
         return river
     if (last := int(meets.argmax())) == 0 and not from_lake:
         return None
-    # One step further lies clear of the shore.
-    last += int(meets_still[last : last + 2].sum() == 2)
+    # Go one point further into standing water, to get clear of the shore.
+    last += int(meets_standing[last : last + 2].sum() == 2)
     line, level_m, width_m = line[: last + 1], level_m[: last + 1].copy(), width_m[: last + 1]
-    if not meets_still[last]:
+    if not meets_standing[last]:
         joins = int(sample_at(channels.owner, grid, line[-1:])[0])
         return _join(
             RiverCourse(line, level_m, width_m, Water.RIVER, joins), earlier[joins], channels, grid
         )
-    level_m[-1] = still_m[last]
+    level_m[-1] = standing_m[last]
     return RiverCourse(line, np.maximum(level_m, level_m[-1]), width_m, Water(kind[last]))
 
 
-def smallest_river(settings: WaterSettings, grid: Grid) -> float:
-    """Return the discharge from which a stream shows."""
+def channel_head_discharge(settings: WaterSettings, grid: Grid) -> float:
+    """Return the discharge at which a river starts, in cubic metres a year."""
     map_m2 = grid.width_m * grid.length_m
     return map_m2 * 10 ** (-1.1 - 2.2 * settings.rivers) if settings.rivers else np.inf
 
 
 def lay_rivers(
-    settings: WaterSettings, land: Valleys, flow: Flow, outlets: np.ndarray, seed: int
+    settings: WaterSettings, land: RiverTerrain, flow: Flow, outlets: np.ndarray, seed: int
 ) -> tuple[list[RiverCourse], Channels]:
-    """Return the rivers, trunks first. Discharge counts in square metres with 1000 mm of rain."""
-    grid, still = land.grid, land.kind != Water.NONE
-    smallest = smallest_river(settings, grid)
+    """Return the rivers, trunks before their tributaries, and their rasterised channels.
+
+    `outlets` holds the flat indices of lake outlets and springs, which start a river of any size.
+    """
+    grid, standing = land.grid, land.kind != Water.NONE
+    min_discharge = channel_head_discharge(settings, grid)
     rivers: list[RiverCourse] = []
     channels = Channels(grid)
-    for path, own in trace_rivers(flow, still, outlets, smallest, int(_SHORTEST * grid.resolution)):
+    for path, own_cells in trace_rivers(
+        flow, standing, outlets, min_discharge, int(_MIN_LENGTH * grid.resolution)
+    ):
         discharge = flow.discharge.flat[path].astype(float)
-        # It follows its trunk's course only until it finds the trunk, and takes none of its water.
-        discharge = np.minimum(discharge, discharge[min(own, len(path) - 1) - 1])
+        # The path runs on along its trunk to find the junction. Ignore the trunk's discharge there.
+        discharge = np.minimum(discharge, discharge[min(own_cells, len(path) - 1) - 1])
         width_m = np.minimum(settings.width_m * np.sqrt(discharge / 1e6), grid.size_m / 25)
-        # Each has its own random numbers, so that an edit to one leaves the others' bends alone.
+        # Seed each river by its source cell, so that an edit to one leaves the others' bends alone.
         random = np.random.default_rng([seed, path[0]])
-        line, ground_m, width_m = _curve(path, width_m + 1e-3, land, settings.meanders, random)
-        whole = RiverCourse(line, _levels(line, ground_m, width_m, land), width_m, Water.NONE)
-        if river := _end(whole, land, channels, rivers):
+        line, ground_m, width_m = _centre_line(
+            path, width_m + 1e-3, land, settings.meanders, random
+        )
+        whole = RiverCourse(line, _water_levels(line, ground_m, width_m, land), width_m, Water.NONE)
+        if river := _trim_at_mouth(whole, land, channels, rivers):
             channels.add(len(rivers), river.line, river.level_m, river.width_m)
             rivers.append(river)
     return rivers, channels
 
 
 def as_arrays(rivers: list[RiverCourse], grid: Grid) -> dict[str, np.ndarray]:
+    """Return the fields `rivers.points` and `rivers.table`."""
     lines = [(wrap_onto_map(river.line, grid), river.level_m, river.width_m) for river in rivers]
     points = [np.column_stack([line.real, line.imag, *values]) for line, *values in lines]
     table = [(len(river.line), river.mouth, river.joins) for river in rivers]

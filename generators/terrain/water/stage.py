@@ -1,4 +1,12 @@
-"""Floods the sea and the lakes, lays the rivers, and measures the drainage of the finished land."""
+"""The water stage: the sea, lakes, rivers and wetlands, and the drainage of the finished land.
+
+    runoff   = rain_mm / 1000 * cell_m^2 + springs      cubic metres a year, per sample
+    drainage = sum upstream of cell_m^2                 square metres
+    flow     = sum upstream of runoff / one year        cubic metres a second
+
+Flow is routed by D8 over the depression-filled heights, to the sea or an edge that does not wrap.
+These two fields have no losses to evaporation or infiltration.
+"""
 
 from functools import partial
 
@@ -15,20 +23,21 @@ from ...core.stage import Arrays, Stage
 from ...core.strips import in_strips
 from ...schema.water import WATER_COLOURS, Water
 from ..erosion.sediment import apply_height_change, blend
-from ..layers.stage import AFTER, is_sculpted
+from ..layers.stage import AFTER_EROSION, is_sculpted
+from .basins import Basins
 from .channels import Channels
-from .hollows import deepened
-from .ponds import Basins
-from .rivers import RiverCourse, Valleys, as_arrays, lay_rivers
+from .hollows import deepened_by_edit
+from .rivers import RiverCourse, RiverTerrain, as_arrays, lay_rivers
 from .settings import WaterSettings
 from .standing import find_standing_water
 from .surveyed import within_reach
-from .wetlands import marsh, pool_depths, sown_marsh
+from .wetlands import marsh, pool_depths, swamp_marsh
 
 _YEAR_S = 365.25 * 86_400
-# `water_level` lies this far under land that is clear of any water, and under a bank at least this.
+# On dry land, `water_level` lies this far below the ground. Next to water it continues that water's
+# level, but at least the second distance below the ground.
 _DRY_M, _BANK_M = 1, 0.01
-_FEWEST_POOL_CELLS = 4
+_MIN_POOL_CELLS = 4
 
 
 def _add_springs(runoff: np.ndarray, springs: np.ndarray, grid: Grid) -> np.ndarray:
@@ -48,6 +57,10 @@ def _runoff(grid: Grid, arrays: Arrays) -> tuple[np.ndarray, np.ndarray]:
 def drainage_of(
     filled: np.ndarray, base_m: float, grid: Grid, arrays: Arrays
 ) -> dict[str, np.ndarray]:
+    """Return the fields `drainage` and `flow` for the depression-filled heights `filled`.
+
+    `arrays` must hold `coarse.runoff_rain` and `work.springs`.
+    """
     areas_m2 = np.full(grid.shape, grid.cell_m**2, np.float32)
     flow = route(filled, base_m, areas_m2, wrap=grid.wrap)
     yearly = flow.accumulate(_runoff(grid, arrays)[0])
@@ -56,42 +69,49 @@ def drainage_of(
 
 def _find_rivers(
     settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays
-) -> tuple[Valleys, np.ndarray, list[RiverCourse], Channels]:
-    """Return the land with its sea and lakes, the hollows that last, and the rivers."""
+) -> tuple[RiverTerrain, np.ndarray, list[RiverCourse], Channels]:
+    """Return the terrain, the mask of basins that do not silt up, the rivers and their channels."""
     runoff, springs = _runoff(grid, arrays)
     land, flow, outlets, hollows = find_standing_water(settings, grid, arrays, runoff)
-    # Rain sinks into sand, so the hollows between dunes stay open.
+    # Sand is permeable, so the hollows between dunes do not silt up.
     lasting = hollows | (arrays["sand"] > 0.5)
     return land, lasting, *lay_rivers(settings, land, flow, np.r_[outlets, springs], seed)
 
 
 def _dig_pools(
-    ground: np.ndarray, depth: np.ndarray, gap: np.ndarray, still: np.ndarray, grid: Grid
+    ground: np.ndarray, depth: np.ndarray, gap: np.ndarray, standing: np.ndarray, grid: Grid
 ) -> np.ndarray:
     """Lower the ground, but not beside a river or standing water, and not to the sea's level."""
-    shore = grid.wrap.around(partial(ndimage.binary_dilation, iterations=2), still, reach=2)
+    shore = grid.wrap.around(partial(ndimage.binary_dilation, iterations=2), standing, reach=2)
     base_m = np.float32(grid.base_m(ground))
 
     def dug(
         ground: np.ndarray, depth: np.ndarray, gap: np.ndarray, shore: np.ndarray
     ) -> np.ndarray:
-        room_m = np.float32(0.9) * np.maximum(ground - base_m, 0)
-        return ground - np.minimum(smoothstep(1.5, 3, gap) * ~shore * depth, room_m)
+        max_depth_m = np.float32(0.9) * np.maximum(ground - base_m, 0)
+        return ground - np.minimum(smoothstep(1.5, 3, gap) * ~shore * depth, max_depth_m)
 
     return in_strips(dug, grid.shape, ground, depth, gap, shore)
 
 
-def _fill_pools(land: Valleys, height: np.ndarray, filled: np.ndarray, wetland: np.ndarray) -> None:
+def _fill_pools(
+    land: RiverTerrain, height: np.ndarray, filled: np.ndarray, wetland: np.ndarray
+) -> None:
+    """Mark the dry basins that lie mostly in wetland as pools, in `land.kind` and `land.level`."""
     basins = Basins(height, filled, land.grid.wrap)
-    boggy = (basins.mean_of(wetland) > 0.5) & (basins.most_of(land.kind) == Water.NONE)
-    pools, levels = basins.flood(boggy & (basins.sizes >= _FEWEST_POOL_CELLS))
+    boggy = (basins.mean_of(wetland) > 0.5) & (basins.max_of(land.kind) == Water.NONE)
+    pools, levels = basins.flood(boggy & (basins.sizes >= _MIN_POOL_CELLS))
     land.kind.flat[pools], land.level.flat[pools] = Water.WETLAND, levels
 
 
 def _surface(
     height: np.ndarray, kind: np.ndarray, level: np.ndarray, near: np.ndarray, flowing: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return the water's level and depth. `near` is the highest standing water beside a sample."""
+    """Return `water_level` and `water_depth`.
+
+    `level` is that of standing water, `near` its maximum over 3 x 3 samples, and `flowing` that of
+    the rivers. Each is -inf where there is none.
+    """
     beside = np.maximum(near, flowing)
     under = np.where(beside > -np.inf, np.minimum(beside, height - _BANK_M), height - _DRY_M)
     surface = np.where(kind == Water.NONE, under, np.where(kind == Water.RIVER, flowing, level))
@@ -99,40 +119,48 @@ def _surface(
 
 
 def _lay_water(
-    settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays, exact: np.ndarray | None = None
+    settings: WaterSettings,
+    grid: Grid,
+    seed: int,
+    arrays: Arrays,
+    sculpted: np.ndarray | None = None,
 ) -> tuple[Arrays, np.ndarray, float]:
-    """Return all but the drainage, and for that the land without basins and its base level.
+    """Return every output but the drainage, then the depression-filled heights and base level.
 
-    `exact` holds the heights that must come out, and NaN where the water may shape the land.
+    `sculpted` holds the heights that must come out exactly, and NaN where water may shape the land.
     """
     land, lasting, rivers, channels = _find_rivers(settings, grid, seed, arrays)
-    kind, level, still = land.kind, land.level, land.kind != Water.NONE
+    kind, level, standing = land.kind, land.level, land.kind != Water.NONE
 
     # Basins that hold no lake silt up. Then rivers cut their beds, and pools form in the marsh.
-    wanted = channels.cut(np.where(still | lasting, arrays["height"], land.filled), still)
-    wetland = marsh(wanted, arrays["coarse.runoff_rain"], grid, settings.wetlands, seed)
+    target = channels.cut(np.where(standing | lasting, arrays["height"], land.filled), standing)
+    wetland = marsh(target, arrays["coarse.runoff_rain"], grid, settings.wetlands, seed)
     if (swamp := arrays.get("coarse.swamp")) is not None:
-        wetland = np.maximum(wetland, sown_marsh(wanted, swamp, grid))
-    wetland *= ~still
+        wetland = np.maximum(wetland, swamp_marsh(target, swamp, grid))
+    wetland *= ~standing
     if wetland.any():
-        wanted = _dig_pools(wanted, pool_depths(wetland, grid, seed), channels.gap, still, grid)
-    if exact is not None:
-        free = np.isnan(exact)
-        wanted = np.where(free, wanted, exact)
-        fixed = {"height": np.where(free, arrays["height"], exact)}
-        arrays = {**arrays, **fixed, "work.erosion_mask": arrays["work.erosion_mask"] * free}
-        sea = within_reach(wanted < (base_m := grid.base_m(wanted)), arrays)
-        kind[~free & (wanted >= level)] = Water.NONE
+        target = _dig_pools(target, pool_depths(wetland, grid, seed), channels.gap, standing, grid)
+    if sculpted is not None:
+        unsculpted_mask = np.isnan(sculpted)
+        target = np.where(unsculpted_mask, target, sculpted)
+        fixed = {"height": np.where(unsculpted_mask, arrays["height"], sculpted)}
+        arrays = {
+            **arrays,
+            **fixed,
+            "work.erosion_mask": arrays["work.erosion_mask"] * unsculpted_mask,
+        }
+        sea = within_reach(target < (base_m := grid.base_m(target)), arrays)
+        kind[~unsculpted_mask & (target >= level)] = Water.NONE
         kind[sea], level[sea] = Water.SEA, base_m
-    height = blend(arrays["height"], wanted, arrays["work.erosion_mask"])
-    flowing = channels.surface(height, land.filled, still)
+    height = blend(arrays["height"], target, arrays["work.erosion_mask"])
+    flowing = channels.surface(height, land.filled, standing)
     kind[flowing > height] = Water.RIVER
 
     base_m = grid.base_m(height)
     filled = fill_depressions(height, base_m, grid.wrap)
     _fill_pools(land, height, filled, wetland)
-    # Banks and pools may have dammed a few hollows anew.
-    ground = apply_height_change(arrays, np.where((kind == Water.NONE) & ~lasting, filled, wanted))
+    # Carving banks and pools may have made new depressions. Fill the dry ones.
+    ground = apply_height_change(arrays, np.where((kind == Water.NONE) & ~lasting, filled, target))
     near = highest_around(level, grid.wrap)
     surface, depth = in_strips(_surface, grid.shape, ground["height"], kind, level, near, flowing)
     wetland *= kind != Water.RIVER
@@ -148,15 +176,15 @@ def _before_sculpting(settings: WaterSettings, grid: Grid, seed: int, arrays: Ar
 
 
 def _run(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    after, before, exact = arrays["height"], arrays["work.unsculpted"], None
-    if (shown := arrays.get("work.sculpt_base")) is not None and (after != before).any():
-        exact = np.where(after != before, shown + (after - before), np.float32("nan"))
-        dug = deepened(before, after, grid)
+    after, before, sculpted = arrays["height"], arrays["work.unsculpted"], None
+    if (sculpt_base := arrays.get("work.sculpt_base")) is not None and (after != before).any():
+        sculpted = np.where(after != before, sculpt_base + (after - before), np.float32("nan"))
+        dug = deepened_by_edit(before, after, grid)
         arrays = {
             **arrays,
-            "work.handmade": np.where(dug, np.uint8(AFTER), arrays["work.handmade"]),
+            "work.handmade": np.where(dug, np.uint8(AFTER_EROSION), arrays["work.handmade"]),
         }
-    water, filled, base_m = _lay_water(settings, grid, seed, arrays, exact)
+    water, filled, base_m = _lay_water(settings, grid, seed, arrays, sculpted)
     return {**water, **drainage_of(filled, base_m, grid, arrays)}
 
 
@@ -164,8 +192,8 @@ _READS = (
     *("sand", "work.erosion_mask", "work.handmade", "work.unsculpted", "work.springs"),
     *("coarse.runoff_rain", "coarse.swamp", "inland", "work.lake_m", "work.false_basins"),
 )
-# The artist sculpted on land that had its river beds and silt. Laying those again without the
-# sculpting tells `WATER` the very heights that the strokes were made on.
+# The artist sculpts on terrain that already has river beds and silt. This stage rebuilds that
+# terrain, so that `WATER` can add the strokes to exactly the heights that they were made on.
 UNSCULPTED_WATER = Stage(
     id="water.unsculpted",
     label="Water under sculpting",
@@ -201,7 +229,7 @@ WATER = Stage(
             "m",
             image="none",
         ),
-        Field("water_depth", "0 on dry land", "m", ramp="wetter"),
+        Field("water_depth", "The depth of the water, and 0 on dry land", "m", ramp="wetter"),
         Field("wetland", "The cover of marsh, from 0 to 1", ramp="wetter", image="none"),
         Field(
             "drainage",
@@ -214,7 +242,7 @@ WATER = Stage(
         ),
         Field(
             "flow",
-            "The rain that falls upstream",
+            "The mean discharge: all the rain that falls upstream, plus any springs",
             "m³/s",
             label="Discharge",
             ramp="wetter",
@@ -230,7 +258,7 @@ WATER = Stage(
         Field(
             "rivers.table",
             "For each river: its number of points, the `water_kind` that it ends in, and the "
-            "river that it joins",
+            "index of the river that it joins, or -1",
             shape=(None, 3),
         ),
     ),

@@ -1,4 +1,4 @@
-"""Finds the standing water, before any river is laid."""
+"""Finds the sea and the lakes, before any river is laid."""
 
 from dataclasses import replace
 
@@ -9,34 +9,44 @@ from ...algorithms.flow.routing import Flow, route
 from ...core.grid import Grid
 from ...core.stage import Arrays
 from ...schema.water import Water
+from .basins import Basins, can_hold_lake, lakes_in, terminal_lake, wide_basins
 from .hollows import BELOW_RIM, find_hollows
-from .ponds import Basins, holding_water, lakes_in, terminal_lake, wide_basins
-from .rivers import Valleys, smallest_river
+from .rivers import RiverTerrain, channel_head_discharge
 from .settings import WaterSettings
 from .surveyed import surveyed_lakes, within_reach
 
 
 def find_standing_water(
     settings: WaterSettings, grid: Grid, arrays: Arrays, runoff: np.ndarray
-) -> tuple[Valleys, Flow, np.ndarray, np.ndarray]:
-    """Return the land with its sea and lakes, its flow, the lakes' outlets and the hollows."""
+) -> tuple[RiverTerrain, Flow, np.ndarray, np.ndarray]:
+    """Route the runoff, and decide which basins hold lakes.
+
+    `runoff` is in cubic metres a year per sample. Without a sea, the base level lies below all
+    land.
+
+    Returns:
+        The terrain with its standing water; the D8 flow; the flat indices of the lakes' outlets;
+        and a mask [y, x] of the basins that must not silt up.
+    """
     height, base_m = arrays["height"], grid.base_m(arrays["height"])
     filled = fill_depressions(height, base_m, grid.wrap)
     flow = route(filled, base_m, runoff, wrap=grid.wrap)
     basins = Basins(height, filled, grid.wrap)
-    wide, smallest = wide_basins(basins, grid), smallest_river(settings, grid)
-    hollows = find_hollows(basins, wide, arrays["work.handmade"], flow, smallest)
-    natural = wide & holding_water(basins, flow, grid) & (settings.lakes > 0)
+    wide, min_discharge = wide_basins(basins, grid), channel_head_discharge(settings, grid)
+    hollows = find_hollows(basins, wide, arrays["work.handmade"], flow, min_discharge)
+    natural = wide & can_hold_lake(basins, flow, grid) & (settings.lakes > 0)
     lasting = hollows.lasting
-    if (false := arrays.get("work.false_basins")) is not None:
-        # Silt would bury a gorge as deep as a lake would.
-        is_false = basins.mean_of(false) > 0.5
+    if (false_basins := arrays.get("work.false_basins")) is not None:
+        # A false basin gets no lake. A wide one must not silt up either, which would bury its
+        # gorge.
+        is_false = basins.mean_of(false_basins) > 0.5
         natural, lasting = natural & ~is_false, lasting | (wide & is_false)
     wet = hollows.fed | natural
     if hollows.closed.any():
         basins.lower(hollows.closed, BELOW_RIM)
-        swallowed = np.where(hollows.closed[basins.labels], np.float32(-1e30), runoff)
-        flow = replace(flow, discharge=flow.accumulate(swallowed))
+        # A closed basin has no outflow. A huge negative runoff resets the discharge to 0 in it.
+        net_runoff = np.where(hollows.closed[basins.labels], np.float32(-1e30), runoff)
+        flow = replace(flow, discharge=flow.accumulate(net_runoff))
     lakes = lakes_in(basins, wet, flow)
     outlets = lakes.outlets[~hollows.closed[basins.labels.flat[lakes.outlets]]]
     sea = within_reach(height < base_m, arrays)
@@ -51,5 +61,5 @@ def find_standing_water(
         kind[lake], level[lake] = Water.LAKE, level_m
         filled, outlets = np.where(lake, level, filled), outlets[~lake.flat[outlets]]
     filled = np.where(sea, np.float32(base_m), filled)
-    land = Valleys(grid, filled, arrays["work.erosion_mask"], kind, level)
+    land = RiverTerrain(grid, filled, arrays["work.erosion_mask"], kind, level)
     return land, flow, outlets, lasting[basins.labels]

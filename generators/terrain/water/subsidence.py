@@ -1,4 +1,14 @@
-"""Sinks stretches of valley, so that their rivers pond. The shores follow the eroded land."""
+"""Makes lake basins by lowering stretches of valley, so that shores follow the eroded land.
+
+Up to 8 * lakes sites are chosen on gentle, medium-sized streams. Around each:
+
+    a        = r^2 / (2 R^2)
+    lowering = R * (2 S + 0.02) * (1 - 1.2 a) * exp(-a)
+
+r is the noise-warped distance from the site and R the basin's radius, both in metres. S is the
+valley's mean slope there. Sites keep three nominal radii from the sea and from edges that do not
+wrap, and no land is lowered to sea level. This is no tectonic model: all of it is set by eye.
+"""
 
 import numpy as np
 from scipy.ndimage import distance_transform_edt
@@ -13,58 +23,62 @@ from ...core.stage import Arrays, Stage, any_of
 from ..erosion.sediment import apply_height_change
 from .settings import WaterSettings
 
-_MOST_LAKES, _WIDEST_M = 8, 1000
-# Shares of the map: the radius that sinks, and the land that must drain through its middle.
-_RADIUS, _LEAST_CATCHMENT, _MOST_CATCHMENT = 1 / 34, 0.004, 0.014
+_MAX_LAKES, _MAX_RADIUS_M = 8, 1000
+# A basin's radius as a fraction of the map's size, and the range of a site's drainage area as a
+# fraction of the map's area.
+_RADIUS, _MIN_CATCHMENT, _MAX_CATCHMENT = 1 / 34, 0.004, 0.014
 
 
-def _sinking(land: np.ndarray, coarse: Grid, count: int, seed: int) -> np.ndarray:
+def _subsidence(land: np.ndarray, coarse: Grid, count: int, seed: int) -> np.ndarray:
+    """Return how far to lower the coarse heights `land` for up to `count` lakes, in metres."""
     base_m, random = coarse.base_m(land), np.random.default_rng(seed)
     wrap, cells = coarse.wrap, coarse.in_cells()
     filled = fill_depressions(land, base_m, wrap)
     flow = route(filled, base_m, np.full_like(land, 1 / land.size), wrap=wrap)
-    radius = max(min(_RADIUS * coarse.size_m, _WIDEST_M) / coarse.cell_m, 3)
+    radius = max(min(_RADIUS * coarse.size_m, _MAX_RADIUS_M) / coarse.cell_m, 3)
     inland = wrap.around(
         lambda dry: distance_transform_edt(np.pad(dry[1:-1, 1:-1], 1)), land > base_m
     )
-    streams = flow.discharge > _LEAST_CATCHMENT
+    streams = flow.discharge > _MIN_CATCHMENT
     # A large river would soon fill a lake with its sediment.
-    sites = np.argwhere(streams & (flow.discharge < _MOST_CATCHMENT) & (inland > 3 * radius))
-    # The valley's own fall, which the sinking must outdo.
+    sites = np.argwhere(streams & (flow.discharge < _MAX_CATCHMENT) & (inland > 3 * radius))
+    # The valley's slope in metres per cell, which the lowering must exceed to hold water.
     streams = streams.astype(np.float32)
     fall = gaussian(steepness(land, cells) * streams, radius / 2, wrap)[tuple(sites.T)]
     fall /= gaussian(streams, radius / 2, wrap)[tuple(sites.T)]
     y, x = np.indices(land.shape, np.float32)
     for name, axis in (("x", x), ("y", y)):
-        bays = perlin(coarse, derive(seed, name), 3.5 * radius * coarse.cell_m, 4, 0.6)
-        axis += np.float32(0.4 * radius) * bays
-    sunk, relief_m = np.zeros_like(land), float(land.max()) - base_m
-    chance = perlin(coarse, derive(seed, "sites"), coarse.size_m / 6, 1)[tuple(sites.T)]
-    cost = (fall + 0.1 * relief_m / coarse.resolution) * np.exp(0.4 * chance)
+        warp = perlin(coarse, derive(seed, name), 3.5 * radius * coarse.cell_m, 4, 0.6)
+        axis += np.float32(0.4 * radius) * warp
+    lowering, relief_m = np.zeros_like(land), float(land.max()) - base_m
+    site_noise = perlin(coarse, derive(seed, "sites"), coarse.size_m / 6, 1)[tuple(sites.T)]
+    cost = (fall + 0.1 * relief_m / coarse.resolution) * np.exp(0.4 * site_noise)
     for _ in range(count):
         if not np.isfinite(cost).any():
             break
         best = cost.argmin()
-        (row, column), reach = sites[best], radius * random.uniform(0.75, 1.4)
+        (row, column), basin_radius = sites[best], radius * random.uniform(0.75, 1.4)
         east, north = cells.shortest(x - column, y - row)
-        away = (east**2 + north**2) * np.float32(0.5 / reach**2)
-        # The rim bulges, so that the river below keeps its fall.
-        bowl = (1 - np.float32(1.2) * away) * np.exp(-away)
-        sunk += np.float32(reach * (2 * fall[best] + 0.02 * coarse.cell_m)) * bowl
+        falloff = (east**2 + north**2) * np.float32(0.5 / basin_radius**2)
+        # The lowering turns negative at the rim, so that the river below keeps its gradient.
+        bowl = (1 - np.float32(1.2) * falloff) * np.exp(-falloff)
+        lowering += np.float32(basin_radius * (2 * fall[best] + 0.02 * coarse.cell_m)) * bowl
         cost[np.hypot(*cells.shortest(*(sites - sites[best]).T[::-1])) < 6 * radius] = np.inf
-    return sunk
+    return lowering
 
 
 def _run(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    height, count = arrays["height"], round(_MOST_LAKES * settings.lakes)
+    height, count = arrays["height"], round(_MAX_LAKES * settings.lakes)
     if not count or not arrays["work.erosion_mask"].any():
         return {}
-    sunk = grid.resample(_sinking(arrays["coarse.eroded"], grid.coarse(), count, seed))
+    lowering = grid.resample(_subsidence(arrays["coarse.eroded"], grid.coarse(), count, seed))
     if grid.sea_level_m is not None:
-        # The lake's bed stays above the sea, and the coast where it is.
-        room = np.maximum(height - np.float32(grid.sea_level_m), np.float32(1e-6)) * np.float32(0.9)
-        sunk = room * np.tanh(sunk / room)
-    return {"height": apply_height_change(arrays, height - sunk)["height"]}
+        # Limit the lowering softly to 90% of the height above the sea, so the coast stays put.
+        max_lowering = np.maximum(
+            height - np.float32(grid.sea_level_m), np.float32(1e-6)
+        ) * np.float32(0.9)
+        lowering = max_lowering * np.tanh(lowering / max_lowering)
+    return {"height": apply_height_change(arrays, height - lowering)["height"]}
 
 
 SUBSIDENCE = Stage(

@@ -1,4 +1,4 @@
-"""The water that a heightmap shows: where its sea ends, and where its lakes stand."""
+"""Water that an imported heightmap records: the limits of its sea, and its lakes."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from ..shape.level_lakes import DEEPEST_BED_M
 
 
 def within_reach(below: np.ndarray, arrays: Arrays) -> np.ndarray:
-    """Return the samples below sea level that the sea covers, which leaves out polders."""
+    """Return the mask `below` (sea level) without the land that the sea cannot reach."""
     return below & (arrays["inland"] == 0) if "inland" in arrays else below
 
 
@@ -22,7 +22,8 @@ def surveyed_lakes(grid: Grid, arrays: Arrays, base_m: float) -> tuple[np.ndarra
     if surveyed is None:
         return np.empty(0, np.intp), np.empty(0, np.float32)
     under = height < surveyed
-    # A lake goes on beyond the map's edge, and one below sea level does not drain into the sea.
+    # Raise the map's edge to the lake's level, so that a lake that it cuts does not drain. The base
+    # level is set below all land, so that a lake below sea level is no outlet either.
     walled = np.where(under & (height > surveyed - 2 * DEEPEST_BED_M), surveyed, height)
     inner = tuple(slice(None) if wraps else slice(1, -1) for wraps in grid.wrap)
     walled[inner] = height[inner]

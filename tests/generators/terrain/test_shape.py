@@ -7,7 +7,7 @@ import orogen
 from orogen.generators.algorithms.noise.perlin import perlin
 from orogen.generators.core.grid import Grid, resample
 from orogen.generators.terrain.shape.island import falloff
-from orogen.generators.terrain.shape.stage import through_curve
+from orogen.generators.terrain.shape.stage import apply_curve
 
 seeds = st.integers(0, 2**31 - 1)
 
@@ -50,8 +50,8 @@ def test_more_of_a_noise_setting_is_rougher(name, low, high):
 def test_the_curve_meets_its_points_and_never_overshoots(heights):
     x = np.linspace(0, 1, len(heights), dtype=np.float32)
     curve = tuple(zip(x, heights, strict=True))
-    np.testing.assert_allclose(through_curve(curve, x), heights, atol=1e-3)
-    line = through_curve(curve, np.linspace(0, 1, 500, dtype=np.float32))
+    np.testing.assert_allclose(apply_curve(curve, x), heights, atol=1e-3)
+    line = apply_curve(curve, np.linspace(0, 1, 500, dtype=np.float32))
     assert min(heights) - 1e-6 <= line.min() <= line.max() <= max(heights) + 1e-6
 
 
