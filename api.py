@@ -9,13 +9,13 @@ from typing import Any
 
 from .formats import presets
 from .formats.choices import choose_recipe, make_world, reading_once
-from .formats.exports.targets import check_export, export_world
+from .formats.exports.exporting import check_export, export_world
+from .formats.exports.settings import export_settings
 from .formats.files import check_file, user_path
 from .formats.presets import list_presets as list_presets
 from .formats.world_folder import read_world, write_world
 from .generators.core.errors import OrogenError as OrogenError
 from .generators.core.settings import Spec
-from .generators.level.settings import export_settings
 from .generators.pipeline.recipe import Recipe as Recipe
 from .generators.pipeline.runner import check_fits
 from .generators.pipeline.world import World as World

@@ -12,12 +12,13 @@ from typing import NoReturn
 
 from . import api
 from .formats.choices import choose_recipe, make_world, reading_once
-from .formats.exports.targets import check_export, export_world
+from .formats.exports.exporting import check_export, export_world
+from .formats.exports.settings import export_settings, is_export_key
+from .formats.exports.targets import TARGETS
 from .formats.files import check_folder, user_path
 from .formats.world_folder import write_world
 from .generators.core.errors import OUT_OF_MEMORY, OrogenError, unknown
 from .generators.core.jit import FIRST_RUN_NOTICE, noticing_compilation
-from .generators.level.settings import TARGETS, export_settings, is_export_key
 from .generators.pipeline.recipe import Recipe
 from .generators.pipeline.world import World
 from .progress_bar import ProgressBar

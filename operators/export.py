@@ -8,11 +8,12 @@ import bpy
 from bpy.props import StringProperty
 
 from ..formats.choices import make_world
-from ..formats.exports.targets import check_export, export_world
+from ..formats.exports.exporting import check_export, export_world
+from ..formats.exports.settings import ExportSettings
+from ..formats.exports.targets import TARGETS
 from ..formats.files import user_path
 from ..formats.heightmaps import existing_heightmap
 from ..generators.core.errors import OrogenError
-from ..generators.level.settings import ExportSettings
 from ..generators.pipeline.recipe import Recipe
 from ..scene.builders.terrain import required_terrain, stored_recipe
 from ..scene.data.values import read_value
@@ -26,6 +27,7 @@ from .running import Run, WorkerOperator
 from .status import STATUS
 from .tasks import Order
 
+_TARGET_HELP = " or ".join(", ".join(TARGETS).rsplit(", ", 1))
 _NEWS = "Settings that were changed since Generate are not in it."
 
 
@@ -93,7 +95,7 @@ class Export(WorkerOperator, bpy.types.Operator):
     bl_idname = "orogen.export"
     bl_label = "Export"
     __annotations__ = {
-        "target": StringProperty(name="Target", description="unity, glb, fbx or maps", **FRESH),
+        "target": StringProperty(name="Target", description=_TARGET_HELP, **FRESH),
         "directory": StringProperty(name="Folder", description="Where to write", **FRESH),
     }
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..formats.exports.delivery import deliver
-from ..formats.exports.targets import inputs_of
+from ..formats.exports.exporting import inputs_of
 from ..formats.files import Staging, writing_to
 from ..formats.scratch import Scratch
 from ..generators.core.errors import OrogenError

@@ -7,11 +7,11 @@ import numpy as np
 from PIL import Image
 
 from ..formats.choices import make_world
-from ..formats.exports.targets import write_export
+from ..formats.exports.exporting import write_export
+from ..formats.exports.settings import ExportSettings
 from ..formats.files import writing_to
 from ..formats.preview import preview_image
 from ..generators.level.edits import Edits
-from ..generators.level.settings import ExportSettings
 from ..generators.pipeline.recipe import Recipe
 from ..generators.pipeline.runner import Progress
 from ..generators.pipeline.world import World

@@ -41,7 +41,7 @@ assert any(each.is_instance for each in bpy.context.evaluated_depsgraph_get().ob
 bpy.ops.orogen.export(target="unity", directory=sys.argv[2])
 
 # With no window, no operator reaches the worker.
-from bl_ext.user_default.orogen.generators.level.settings import ExportSettings
+from bl_ext.user_default.orogen.formats.exports.settings import ExportSettings
 from bl_ext.user_default.orogen.operators.jobs import ExportJob, Order
 from bl_ext.user_default.orogen.scene.shown.edits import read_edits
 from bl_ext.user_default.orogen.scene.terrain import stored_recipe

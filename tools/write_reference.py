@@ -3,9 +3,9 @@
 import json
 from pathlib import Path
 
+from orogen.formats.exports.settings import ExportSettings
 from orogen.generators.core.settings import Spec
 from orogen.generators.ecology.biomes.settings import CELLS, IN_TABLE, BiomeSettings
-from orogen.generators.level.settings import ExportSettings
 from orogen.generators.pipeline.recipe import ALL_SECTIONS, Recipe
 from orogen.generators.schema.biomes import MAP_COLOURS
 from orogen.generators.terrain.layers.layer import Layer

@@ -2,17 +2,12 @@
 
 import bpy
 
-from ..generators.level.settings import ExportSettings
+from ..formats.exports.settings import ExportSettings
+from ..formats.exports.targets import TARGETS
 from ..operators.export import usual_folder
 from .fields import InSidebar, draw_setting, draw_status
 from .properties import RELATIVE_PATHS, menu, property_of
 
-_TARGETS = {
-    "unity": ("Unity Terrain", "Tiles with layers, trees and grass, to edit further in Unity"),
-    "glb": ("Meshes as GLB", "Chunks with levels of detail. They keep the low-poly look"),
-    "fbx": ("Meshes as FBX", "Chunks with levels of detail. They keep the low-poly look"),
-    "maps": ("Maps", "Heights and other images, for any engine"),
-}
 _SPECS = ExportSettings.specs()
 # The command line keeps this on for the programs that read its one file.
 _DEFAULTS = ExportSettings(whole=False)
@@ -25,7 +20,12 @@ class OrogenExport(bpy.types.PropertyGroup):
         },
         "target": bpy.props.EnumProperty(
             name=_SPECS["target"].label,
-            items=[(key, *_TARGETS[key], n) for key, *_, n in menu((e, "") for e in _TARGETS)],
+            items=[
+                (key, TARGETS[key].label, description, number)
+                for key, _, description, number in menu(
+                    (e.key, e.description) for e in TARGETS.values()
+                )
+            ],
             options=set(),
         ),
         "directory": bpy.props.StringProperty(

@@ -9,8 +9,8 @@ from ...generators.level.baking import bake_map, bake_palette, squared
 from ...generators.level.chunks import Chunk, ChunkGrid
 from ...generators.level.land import FacetedLand, SmoothLand
 from ...generators.level.level import Level
-from ...generators.level.settings import ExportSettings
 from .items import MATTE, Item, Material
+from .options import ExportOptions
 from .output import Entry, Output
 from .plants import Plants
 
@@ -20,13 +20,13 @@ def write_chunks(
     level: Level,
     chunks: ChunkGrid,
     plants: Plants,
-    settings: ExportSettings,
+    options: ExportOptions,
     start: np.ndarray,
 ) -> list[Entry]:
     """This also stands `start` on the meshes, which may stray from the world's heights."""
-    facets, error_m = level.land_facets, 0 if level.facets else settings.error_m
+    facets, error_m = level.land_facets, 0 if level.facets else options.error_m
     land = FacetedLand(facets, chunks) if facets else SmoothLand(level, chunks, error_m)
-    bakes = settings.colours == "texture" or (settings.colours == "auto" and error_m > 0)
+    bakes = options.colours == "texture" or (options.colours == "auto" and error_m > 0)
 
     def write_chunk(chunk: Chunk) -> Entry:
         name, meshes, material, ground = f"land_{chunk.name}", land.meshes(chunk), MATTE, None

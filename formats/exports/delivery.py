@@ -8,33 +8,33 @@ from ..ledger import LEDGER as LEDGER
 from ..ledger import replace_own
 from ..swap import SET_ASIDE as SET_ASIDE
 from ..world_folder import is_world_file
+from .target import FileSet
+from .targets import TARGETS
 
-_MODELS = ("glb", "fbx")
-
-
-def _owners(name: str) -> set[str]:
-    """Return the outputs that have a file of this name. `OUTPUT.json` describes each."""
-    if name == "features.json":
-        return {"world", "maps"}
-    if is_world_file(name):
-        return {"world"}
-    if "/" in name or name == "level.json":
-        return {"level"}
-    if name.endswith(".csv"):
-        return {"maps", *_MODELS}
-    return {each for each in _MODELS if name in (f"world.{each}", f"{each}.json")} or {"maps"}
+# An export may also share its folder with a world folder, which it never replaces.
+_FILE_SETS = {
+    FileSet("world.json", owns=is_world_file),
+    *(each for target in TARGETS.values() for each in target.file_sets),
+}
 
 
-def _outputs(names: Collection[str]) -> set[str]:
-    return {each for each in ("world", "level", "maps", *_MODELS) if f"{each}.json" in names}
+def _owners(name: str) -> set[FileSet]:
+    """Return the file sets that a file of this name belongs to."""
+    owners = {each for each in _FILE_SETS if name == each.manifest or each.owns(name)}
+    return owners or {each for each in _FILE_SETS if each.owns_unclaimed(name)}
 
 
 def _outdated(former: Collection[str], written: Collection[str]) -> list[str]:
-    # A mesh level that comes without the one file replaces its target's last one all the same.
-    meshes = {Path(name).suffix[1:] for name in written if name.startswith("chunks/")}
-    renewed = _outputs(written) | meshes.intersection(_MODELS)
-    staying = _outputs(former) - renewed
-    return [name for name in former if _owners(name) & renewed and not _owners(name) & staying]
+    """Return the former files that belong to a set being replaced, and to no set that stays."""
+    replaced = {
+        each
+        for each in _FILE_SETS
+        if each.manifest in written or any(map(each.is_outdated_by, written))
+    }
+    staying = {each for each in _FILE_SETS if each.manifest in former} - replaced
+    return [
+        name for name in former if (owners := _owners(name)) & replaced and not owners & staying
+    ]
 
 
 def deliver(staging: Staging, inputs: Iterable[Path] = ()) -> str:

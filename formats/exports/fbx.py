@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from ...generators.algorithms.mesh.render_mesh import RenderMesh
 from ...generators.core.srgb import encoded
 from .axes import y_up
 from .fbx_records import CREATION_TIME, FILE_ID, VERSION, Record, array, number, text, write_records
-from .items import Item, Material, stances
+from .items import Item, Material, MeshFormat, stances
 
 _ROOT, _FIRST_KEY = 0, 1_000_000
 _AXES = {"UpAxis": 1, "FrontAxis": 2, "CoordAxis": 0}
@@ -195,3 +196,6 @@ def write_fbx(path: Path, items: Sequence[Item], for_engine: bool = True) -> Non
     body = [Record("Objects", children=scene.objects), Record("Connections", children=scene.links)]
     ending = Record("Takes", children=_fields(Current=""))
     write_records(path, [*_preamble(scene.counts), *body, ending])
+
+
+FBX = MeshFormat("fbx", write_fbx, partial(write_fbx, for_engine=False))

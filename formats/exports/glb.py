@@ -10,7 +10,7 @@ import numpy as np
 
 from ...generators.algorithms.mesh.render_mesh import RenderMesh, triangles_of
 from .axes import y_up
-from .items import Item, Material, check_file_size, stances
+from .items import Item, Material, MeshFormat, check_file_size, stances
 
 _COMPONENTS = {"uint16": 5123, "uint32": 5125, "float32": 5126}
 _VERTICES, _INDICES = 34962, 34963
@@ -125,3 +125,6 @@ def write_glb(path: Path, items: Sequence[Item]) -> None:
     with path.open("wb") as stream:
         stream.writelines([struct.pack("<4sIII4s", b"glTF", 2, size, len(text), b"JSON"), text])
         stream.writelines([struct.pack("<I4s", document.size, b"BIN\0"), *document.binary])
+
+
+GLB = MeshFormat("glb", write_glb, write_glb)

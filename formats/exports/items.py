@@ -1,5 +1,6 @@
 """What a GLB or FBX file is made of."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -36,6 +37,17 @@ class Item:
     # Rows of x, y, z, yaw and scale, which make the item a group of copies of its mesh. In place
     # of the scale, a row may have a pitch about the mesh's X and a scale along each of its axes.
     copies: np.ndarray | None = None
+
+
+@dataclass(frozen=True)
+class MeshFormat:
+    """A file format for meshes, and its writers."""
+
+    suffix: str
+    # For the parts of a level, which a game engine imports.
+    write_for_engine: Callable[[Path, Sequence[Item]], None]
+    # For the one-file model, which viewers and 3D programs open.
+    write_standalone: Callable[[Path, Sequence[Item]], None]
 
 
 def stances(copies: np.ndarray) -> np.ndarray:

@@ -8,7 +8,6 @@ from ...generators.level.cave_herbs import with_cave_herbs
 from ...generators.level.chunks import Chunk, ChunkGrid, plan_chunks
 from ...generators.level.ground_textures import grain
 from ...generators.level.level import Level
-from ...generators.level.settings import ExportSettings
 from ...generators.level.start import find_start
 from ...generators.level.waters import fresh_water_chunks, sea_chunks
 from ...generators.pipeline.world import World
@@ -23,11 +22,15 @@ from .items import WATER, Item
 from .navigation import write_navigation
 from .objects import write_objects
 from .output import Entry, Output
+from .package import copy_package
 from .plants import Plants
+from .target import FileSet, WriteRequest
 from .terrain import tile_heights, write_terrain
 
 FORMAT = 1
 MANIFEST = "level.json"
+# All of a level's other files are in subfolders.
+LEVEL_FILES = FileSet(MANIFEST, owns_unclaimed=lambda name: "/" in name)
 _PLACES = ("points", "position", "outlet", "mouths")
 
 
@@ -68,22 +71,27 @@ def _outline(level: Level, chunk: Chunk) -> Entry:
     return place | {"low_m": float(height.min()), "high_m": float(height.max())}
 
 
-def write_level(output: Output, level: Level, settings: ExportSettings) -> None:
-    world, grid, on_terrain = level.world, level.grid, settings.target == "unity"
-    chunks = plan_chunks(grid, world.recipe, settings)
+def write_level(request: WriteRequest, on_terrain: bool) -> None:
+    """Write a level and the Unity package. The land is Terrain tiles if `on_terrain`, or meshes."""
+    output, level, options = request.output, request.level, request.options
+    world, grid, sizes = level.world, level.grid, request.target.chunk_sizes
+    assert sizes, "A target that writes a level must have chunk sizes."
+    chunks = plan_chunks(grid, world.recipe, sizes, options.chunk_m)
     sown = with_cave_herbs(level) if on_terrain and level.caves else level
     plants = Plants(output, sown, chunks, on_terrain)
     start, yaw = find_start(level)
     if on_terrain:
         terrain, lands = write_terrain(output, level, chunks, plants)
     else:
-        terrain, lands = None, write_chunks(output, level, chunks, plants, settings, start)
+        terrain, lands = None, write_chunks(output, level, chunks, plants, options, start)
     heights = tile_heights(level, terrain) if terrain and level.caves else None
-    caves = write_caves(output, level, chunks, plants, heights, settings.colours == "texture")
+    caves = write_caves(output, level, chunks, plants, heights, options.colours == "texture")
     horizon, waters = _write_water(output, level, chunks)
+    name = options.name.strip() or request.destination.resolve().name or "Level"
     manifest: dict[str, Any] = {
         "format": FORMAT,
-        "name": settings.name,
+        # A folder's name may hold bytes that are not valid Unicode.
+        "name": name.encode(errors="replace").decode(),
         "land": "terrain" if terrain else "meshes",
         "low_poly": world.low_poly,
         "size_m": [grid.width_m, grid.length_m],
@@ -110,3 +118,4 @@ def write_level(output: Output, level: Level, settings: ExportSettings) -> None:
         **describe(world),
     }
     write_json(output.path(MANIFEST), manifest, indent=None)
+    copy_package(output.folder, request.destination)

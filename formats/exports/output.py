@@ -11,9 +11,7 @@ import numpy as np
 
 from ...generators.pipeline.runner import Progress
 from .axes import for_unity
-from .fbx import write_fbx
-from .glb import write_glb
-from .items import Item
+from .items import Item, MeshFormat
 from .quick_png import write_image
 
 T = TypeVar("T")
@@ -28,8 +26,7 @@ class Output:
     """Methods take paths within the level, and return what its manifest says of them."""
 
     folder: Path
-    # The suffix of mesh files.
-    suffix: str
+    mesh_format: MeshFormat
     progress: Progress
 
     def path(self, name: str) -> Path:
@@ -46,7 +43,7 @@ class Output:
 
     def meshes(self, stem: str, items: Sequence[Item]) -> dict[str, Entry]:
         """Write one file in a subfolder, and return each of its meshes by name."""
-        file, entries, turned = f"{stem}.{self.suffix}", {}, []
+        file, entries, turned = f"{stem}.{self.mesh_format.suffix}", {}, []
         for item in items:
             texture, cutout = item.material.texture, item.material.cutout
             place = {"file": file, "name": item.name}
@@ -54,7 +51,7 @@ class Output:
             material = replace(item.material, texture=texture and f"../{texture}")
             turned.append(Item(item.name, for_unity(item.mesh), material))
         if items:
-            (write_fbx if self.suffix == "fbx" else write_glb)(self.path(file), turned)
+            self.mesh_format.write_for_engine(self.path(file), turned)
         return entries
 
     def each(self, what: str, job: Callable[[T], R], parts: Iterable[T]) -> list[R]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
@@ -17,9 +16,8 @@ from ...generators.views.land import centred_scatter, land_normals, terrain_geom
 from ...generators.views.plant_models import single_model
 from ...generators.views.waters import sea_geometry
 from ..world_folder import describe, write_json
-from .fbx import write_fbx
-from .glb import write_glb
 from .items import WATER, Item
+from .output import Output
 from .tables import write_instance_tables
 
 FORMAT = 1
@@ -46,11 +44,13 @@ def _objects(level: Level) -> Iterator[Item]:
             yield Item(f"{kind}_v{variant}", mesh, copies=rows[variants == variant])
 
 
-def write_whole(level: Level, target: str, folder: Path) -> None:
-    world = level.world
+def write_whole(output: Output, level: Level) -> None:
+    """Write the one-file model, its instance tables and its manifest."""
+    world, suffix = level.world, output.mesh_format.suffix
+    output.progress(file := f"world.{suffix}", 0)
     if (count := world.instance_count) > (most := available_bytes() // _BYTES_PER_INSTANCE):
         raise OrogenError(
-            f"{count:,} plants and rocks do not fit in memory as {target.upper()}."
+            f"{count:,} plants and rocks do not fit in memory as {suffix.upper()}."
             f" Lower scatter.limit to {most:,} or less, or set export.whole=false."
         )
     waters = {"sea": sea_geometry(world, to_horizon=False), "fresh_water": level.fresh_water}
@@ -64,9 +64,6 @@ def write_whole(level: Level, target: str, folder: Path) -> None:
         if len(rows)
     ]
     items += _objects(level)
-    if target == "glb":
-        write_glb(folder / "world.glb", items)
-    else:
-        write_fbx(folder / "world.fbx", items, for_engine=False)
-    write_instance_tables(world, folder)
-    write_json(folder / f"{target}.json", {"format": FORMAT, **describe(world)})
+    output.mesh_format.write_standalone(output.path(file), items)
+    write_instance_tables(world, output.folder)
+    write_json(output.path(f"{suffix}.json"), {"format": FORMAT, **describe(world)})

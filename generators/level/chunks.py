@@ -9,14 +9,22 @@ import numpy as np
 from ..core.errors import OrogenError
 from ..core.grid import Grid
 from ..pipeline.recipe import Recipe
-from .settings import ExportSettings
 
-# In cells: the least, the usual and the most. A usual mesh has 16-bit indices.
-_TILE_CELLS, _MESH_CELLS = (32, 256, 4096), (8, 128, 1024)
-_USUAL_FACETS = 32
+# A default chunk is about this wide at most, unless that needs more than this many along the map.
 _WIDEST_USUAL_M = 4000
 _MOST_USUAL_ALONG = 32
 _MOST_CHUNKS = 4096
+
+
+@dataclass(frozen=True)
+class ChunkSizes:
+    """The limits and the default of a chunk's side, in cells."""
+
+    smallest: int
+    default: int
+    largest: int
+    # If given, the default for a low-poly world, counted in facets.
+    default_facets: int | None = None
 
 
 @dataclass(frozen=True)
@@ -67,15 +75,15 @@ class ChunkGrid:
         return dict(zip(self, np.split(order, starts), strict=True))
 
 
-def plan_chunks(grid: Grid, recipe: Recipe, settings: ExportSettings) -> ChunkGrid:
-    least, usual, most = _TILE_CELLS if settings.target == "unity" else _MESH_CELLS
-    along, wanted = grid.resolution - 1, settings.chunk_m / grid.cell_m
+def plan_chunks(grid: Grid, recipe: Recipe, sizes: ChunkSizes, chunk_m: float) -> ChunkGrid:
+    """Choose a power of two of cells near `chunk_m`. With 0, choose a side that suits the map."""
+    along, wanted, default = grid.resolution - 1, chunk_m / grid.cell_m, sizes.default
     if not wanted:
-        if settings.target != "unity" and recipe["mesh.style"] == "low-poly":
-            usual = ceil(along * _USUAL_FACETS / recipe["mesh.detail"])
-        wanted = max(min(usual, _WIDEST_USUAL_M / grid.cell_m), along / _MOST_USUAL_ALONG)
+        if sizes.default_facets and recipe["mesh.style"] == "low-poly":
+            default = ceil(along * sizes.default_facets / recipe["mesh.detail"])
+        wanted = max(min(default, _WIDEST_USUAL_M / grid.cell_m), along / _MOST_USUAL_ALONG)
     power = min(round(log2(wanted)), ceil(log2(along)))
-    chunks = ChunkGrid(grid, int(np.clip(2.0**power, least, most)))
+    chunks = ChunkGrid(grid, int(np.clip(2.0**power, sizes.smallest, sizes.largest)))
     if len(chunks) > _MOST_CHUNKS:
         raise OrogenError(
             f"export.chunk_m would cut the map into {len(chunks):,} chunks, and {_MOST_CHUNKS:,}"

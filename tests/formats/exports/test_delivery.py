@@ -15,7 +15,7 @@ from support import contents
 import orogen
 from orogen.formats.exports.delivery import LEDGER, SET_ASIDE
 from orogen.formats.exports.package import PACKAGE
-from orogen.generators.level.settings import ExportSettings
+from orogen.formats.exports.settings import ExportSettings
 from orogen.operators.jobs import ExportJob
 from orogen.operators.processes import stop_workers
 from orogen.operators.tasks import Order

@@ -13,7 +13,8 @@ from readers import Level, Mesh, as_one, read_meshes, validator_complaints
 from scipy.spatial import KDTree
 
 import orogen
-from orogen.formats.exports.targets import export_world
+from orogen.formats.exports.exporting import export_world
+from orogen.formats.exports.settings import export_settings
 from orogen.generators.algorithms.mesh.edge_collapse import open_vertices
 from orogen.generators.algorithms.mesh.raycast import raycast_down
 from orogen.generators.algorithms.mesh.render_mesh import triangles_of
@@ -21,7 +22,6 @@ from orogen.generators.core.srgb import to_linear
 from orogen.generators.level.cave_meshes import whole_caves
 from orogen.generators.level.edits import Edits, edited_level
 from orogen.generators.level.level import level_of
-from orogen.generators.level.settings import export_settings
 from orogen.generators.level.start import find_start
 from orogen.generators.views.caves import cave_geometry, cave_holes
 from orogen.generators.views.land import centred_scatter, terrain_geometry

@@ -1,0 +1,68 @@
+"""The steps that every export takes: check the request, write to a staging folder, deliver."""
+
+from contextlib import closing
+from pathlib import Path
+
+from ...generators.core.errors import OrogenError
+from ...generators.level.edits import Edits, edited_level
+from ...generators.level.level import level_of
+from ...generators.pipeline.recipe import Recipe
+from ...generators.pipeline.runner import Progress, check_fits
+from ...generators.pipeline.world import World
+from ..files import Staging, check_folder, user_path, writing_to
+from ..masks import read_mask
+from .delivery import deliver
+from .output import Output
+from .settings import ExportSettings
+from .target import WriteRequest
+from .targets import TARGETS
+
+
+def check_export(settings: ExportSettings, folder: Path) -> None:
+    """Refuse what can be refused before a world is made."""
+    check_folder(folder)
+    if settings.hole_mask and not (read_mask(settings.hole_mask) >= 0.5).any():
+        raise OrogenError(
+            f"The mask {settings.hole_mask} is dark or transparent all over, and leaves no ground."
+            " Paint the holes black on white."
+        )
+
+
+def inputs_of(recipe: Recipe, settings: ExportSettings) -> list[Path]:
+    """Return the files that an export is made from, which may be those of an earlier one."""
+    return [user_path(name) for name in (*recipe.files().values(), settings.hole_mask) if name]
+
+
+def _unheard(stage: str, done: float) -> None:
+    pass
+
+
+def write_export(
+    world: World,
+    settings: ExportSettings,
+    stage: Path,
+    destination: Path,
+    edits: Edits | None = None,
+    progress: Progress = _unheard,
+) -> None:
+    """Write into an empty `stage` what is to be delivered to `destination`."""
+    target = TARGETS[settings.target]
+    check_fits(world.recipe, world.grid, settings.use)
+    level = edited_level(world, edits) if edits else level_of(world)
+    if settings.hole_mask:
+        level = level.with_holes(read_mask(settings.hole_mask))
+    output = Output(stage, target.mesh_format, progress)
+    target.write(WriteRequest(target, level, settings, output, destination))
+
+
+def export_world(
+    world: World,
+    settings: ExportSettings,
+    folder: Path,
+    edits: Edits | None = None,
+    progress: Progress = _unheard,
+) -> str:
+    """Write and deliver an export that `check_export` has passed. Return any note on it."""
+    with closing(Staging(folder)) as staging, writing_to(folder):
+        write_export(world, settings, staging.path, folder, edits, progress)
+        return deliver(staging, inputs_of(world.recipe, settings))
