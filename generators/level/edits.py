@@ -228,11 +228,9 @@ def edited_level(world: World, edits: Edits) -> Level:
         raise OrogenError("The terrain has no faces over its map. Press Generate.")
     # What is left out or flooded must not come back as Terrain details.
     stays = arrays["water_depth"] <= world.arrays["water_depth"] + _DROWNING_M
-    arrays |= {
-        name: arrays[name] * (stays & (species in edits.scatter))
-        for species in world.scatter
-        if (name := f"abundance.{species}") in arrays
-    }
+    for species in world.scatter:
+        name = f"abundance.{species}"
+        arrays[name] = arrays[name] * (stays & (species in edits.scatter))
     if caves:
         level = _hollowed(level, made := land_of(world), caves)
     rows = dict.fromkeys(world.scatter, np.empty((0, 5), np.float32)) | dict(edits.scatter)

@@ -97,8 +97,7 @@ def _family(image: np.ndarray, share: np.ndarray, regard: np.ndarray, most: int)
 def _soil_kinds(level: Level, soil: _Family) -> list[str]:
     """Name each layer by what most of its ground is."""
     arrays, some = level.world.arrays, np.s_[:: level.grid.resolution // 256 + 1]
-    band, forest = (arrays[name][some, some] for name in ("band", "forest"))
-    moisture = arrays["moisture"][some, some] if "moisture" in arrays else 1
+    band, forest, moisture = (arrays[name][some, some] for name in ("band", "forest", "moisture"))
     kind = np.select(
         [band <= GroundClass.SAND, forest > 0.5, moisture < 0.15], [0, 1, 2], 3
     ).ravel()
