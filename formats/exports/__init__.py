@@ -1,1 +1,1 @@
-"""Writes a world for other programs: as a level for Unity, as one model, or as maps."""
+"""Writes a world for other programs. `targets.py` lists what it can be written as."""

@@ -1,4 +1,4 @@
-"""The one place that knows other programs' axes. Orogen's are x east, y north and z up."""
+"""Converts to other programs' axes. Orogen's are x east, y north and z up."""
 
 from dataclasses import replace
 
@@ -13,11 +13,12 @@ def y_up(vectors: np.ndarray) -> np.ndarray:
 
 
 def in_unity(vectors: np.ndarray) -> np.ndarray:
+    """Return vectors in Unity's axes: X east, Y up and Z north."""
     return np.asarray(vectors)[..., [0, 2, 1]]
 
 
 def yaw_in_unity(radians: np.ndarray) -> np.ndarray:
-    """Return turns from 0 to 1, clockwise from above."""
+    """Convert anticlockwise radians to turns from 0 to 1, clockwise from above."""
     return -radians / (2 * np.pi) % 1
 
 
@@ -27,6 +28,9 @@ def facing_forward(mesh: RenderMesh) -> RenderMesh:
 
 
 def for_unity(mesh: RenderMesh) -> RenderMesh:
-    """Give a mesh half a turn. After `y_up` and Unity's mirroring of X, it lies `in_unity`."""
+    """Rotate a mesh by 180 degrees about z.
+
+    `y_up` and the mirroring of X by Unity's importer then leave it in the axes of `in_unity`.
+    """
     turn = np.array([-1, -1, 1], np.float32)
     return replace(mesh, vertices=mesh.vertices * turn, normals=mesh.normals * turn)

@@ -19,7 +19,11 @@ def write_caves(
     terrain: np.ndarray | None = None,
     bakes: bool = False,
 ) -> list[Entry | None]:
-    """`terrain` has the heights of a Terrain. Only facets can be baked, as they need no UV map."""
+    """Write each chunk's caves, and return its manifest entry, or None if it has none.
+
+    `terrain` has the Unity Terrain's heights, or is None if the land is meshes. `bakes` applies
+    only to low-poly caves, since a palette needs no UV unwrapping.
+    """
     if not level.caves:
         return [None] * len(chunks)
     caves = CaveMeshes(level.caves, level, chunks, terrain)

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from ...generators.algorithms.mesh.raycast import heights_on
-from ...generators.level.baking import bake_map, bake_palette, squared
+from ...generators.level.baking import bake_map, bake_palette, pad_to_square
 from ...generators.level.chunks import Chunk, ChunkGrid
 from ...generators.level.land import FacetedLand, SmoothLand
 from ...generators.level.level import Level
@@ -23,7 +23,10 @@ def write_chunks(
     options: ExportOptions,
     start: np.ndarray,
 ) -> list[Entry]:
-    """This also stands `start` on the meshes, which may stray from the world's heights."""
+    """Write each chunk's land and plants, and return its manifest entry.
+
+    With a height error, this also moves `start` in place onto the simplified mesh.
+    """
     facets, error_m = level.land_facets, 0 if level.facets else options.error_m
     land = FacetedLand(facets, chunks) if facets else SmoothLand(level, chunks, error_m)
     bakes = options.colours == "texture" or (options.colours == "auto" and error_m > 0)
@@ -42,7 +45,7 @@ def write_chunks(
             if facets:
                 meshes, image = bake_palette(meshes)
             else:
-                colour = squared(level.colour[chunk.samples], chunks.side + 1)
+                colour = pad_to_square(level.colour[chunk.samples], chunks.side + 1)
                 corner_m = np.array([chunk.column, chunk.row]) * chunks.side_m
                 meshes, image = bake_map(meshes, colour, corner_m, chunks.side_m)
             material = Material(name, texture=output.image(f"chunks/{name}.png", image))

@@ -38,5 +38,8 @@ def _outdated(former: Collection[str], written: Collection[str]) -> list[str]:
 
 
 def deliver(staging: Staging, inputs: Iterable[Path] = ()) -> str:
-    """Move an export into place, and spare its `inputs`. Return a note on files in the way."""
+    """Move a staged export into place, never deleting the files in `inputs`.
+
+    Return a note on any of the user's files that had to be set aside.
+    """
     return replace_own(staging, _outdated, inputs=inputs)

@@ -19,7 +19,7 @@ from .targets import TARGETS
 
 
 def check_export(settings: ExportSettings, folder: Path) -> None:
-    """Refuse what can be refused before a world is made."""
+    """Refuse a bad folder or hole mask, before time is spent on generating the world."""
     check_folder(folder)
     if settings.hole_mask and not (read_mask(settings.hole_mask) >= 0.5).any():
         raise OrogenError(
@@ -29,11 +29,11 @@ def check_export(settings: ExportSettings, folder: Path) -> None:
 
 
 def inputs_of(recipe: Recipe, settings: ExportSettings) -> list[Path]:
-    """Return the files that an export is made from, which may be those of an earlier one."""
+    """Return the user's files that an export reads. An earlier export may have written them."""
     return [user_path(name) for name in (*recipe.files().values(), settings.hole_mask) if name]
 
 
-def _unheard(stage: str, done: float) -> None:
+def _ignore_progress(stage: str, done: float) -> None:
     pass
 
 
@@ -43,9 +43,9 @@ def write_export(
     stage: Path,
     destination: Path,
     edits: Edits | None = None,
-    progress: Progress = _unheard,
+    progress: Progress = _ignore_progress,
 ) -> None:
-    """Write into an empty `stage` what is to be delivered to `destination`."""
+    """Write an export into the empty folder `stage`, to be moved to `destination` later."""
     target = TARGETS[settings.target]
     check_fits(world.recipe, world.grid, settings.use)
     level = edited_level(world, edits) if edits else level_of(world)
@@ -60,7 +60,7 @@ def export_world(
     settings: ExportSettings,
     folder: Path,
     edits: Edits | None = None,
-    progress: Progress = _unheard,
+    progress: Progress = _ignore_progress,
 ) -> str:
     """Write and deliver an export that `check_export` has passed. Return any note on it."""
     with closing(Staging(folder)) as staging, writing_to(folder):

@@ -1,4 +1,4 @@
-"""Writes binary FBX in metres with Y up, laid out as Blender lays it out."""
+"""Writes binary FBX in metres with Y up, with the same records as Blender's exporter."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from ...generators.algorithms.mesh.render_mesh import RenderMesh
 from ...generators.core.srgb import encoded
 from .axes import y_up
 from .fbx_records import CREATION_TIME, FILE_ID, VERSION, Record, array, number, text, write_records
-from .items import Item, Material, MeshFormat, stances
+from .items import Item, Material, MeshFormat, instance_transforms
 
 _ROOT, _FIRST_KEY = 0, 1_000_000
 _AXES = {"UpAxis": 1, "FrontAxis": 2, "CoordAxis": 0}
@@ -54,6 +54,7 @@ def _geometry(mesh: RenderMesh) -> list[Record]:
         # FBX has a normal and a colour for each corner, so facets can share their vertices.
         places, joined = np.unique(places, axis=0, return_inverse=True)
         polygons = joined.ravel()[polygons]
+    # FBX marks a polygon's last corner by inverting the bits of its index.
     polygons[:, -1] ^= -1
     corners, each = array(mesh.faces), "ByPolygonVertex"
     uv_sets = [
@@ -78,6 +79,8 @@ def _model(*transforms: tuple[Any, ...]) -> list[Record]:
 
 
 class _Scene:
+    """Collects the Objects and Connections sections of a file."""
+
     def __init__(self) -> None:
         self.objects: list[Record] = []
         self.links: list[Record] = []
@@ -87,7 +90,11 @@ class _Scene:
     def add(
         self, kind: str, name: str, subtype: str, content: list[Record], digits: Any = None
     ) -> Any:
-        """Return an object's key, or with rows of digits, the keys of its numbered copies."""
+        """Add an object, and return its id.
+
+        With `digits`, a row of ASCII digits for each copy, add numbered copies and return their
+        ids.
+        """
         copies, first = None if digits is None else len(digits), _FIRST_KEY + self.counts.total()
         keys = first if copies is None else first + np.arange(copies)
         label = text(name.encode(), digits if copies else b"", f"\0\1{kind}".encode())
@@ -97,6 +104,7 @@ class _Scene:
         return keys
 
     def link(self, child: Any, parent: Any, *slot: str) -> None:
+        """Connect objects, or an object to the property `slot`. Either id may be an array."""
         copies = next((len(each) for each in (child, parent) if np.ndim(each)), None)
         keys = number("L", child), number("L", parent)
         self.links.append(Record("C", "OP" if slot else "OO", *keys, *slot, copies=copies))
@@ -129,13 +137,13 @@ class _Scene:
         return self._materials[material]
 
     def copies(self, name: str, rows: np.ndarray, group: int) -> list[np.ndarray]:
-        """Add a model for each row. Those whose names are equally long are written at once."""
+        """Add a model for each row. Names of equal length give records that encode as one array."""
         keys = []
         for length in range(1, len(str(len(rows) - 1)) + 1):
             numbers = np.arange(10 ** (length - 1) if length > 1 else 0, min(10**length, len(rows)))
             digits = (numbers[:, None] // 10 ** np.arange(length)[::-1] % 10 + ord("0")).astype("B")
             x, y, z = rows[numbers, :3].astype(float).T
-            yaw, pitch, *scales = stances(rows[numbers])
+            yaw, pitch, *scales = instance_transforms(rows[numbers])
             content = _model(
                 _transform("Translation", x, y, z),
                 _transform("Rotation", np.degrees(pitch), 0, np.degrees(yaw)),
@@ -173,9 +181,10 @@ def _preamble(counts: Counter[str]) -> list[Record]:
 
 
 def write_fbx(path: Path, items: Sequence[Item], for_engine: bool = True) -> None:
-    """An engine gets nodes without transforms and linear colours.
+    """Write items as an FBX file.
 
-    Other programs get sRGB, and meshes with Z up under nodes that turn them.
+    With `for_engine`, vertices have Y up, nodes have no transform and colours are linear. Otherwise
+    vertices have Z up, nodes rotate them, and colours are sRGB.
     """
     scene = _Scene()
     turn = [] if for_engine else [_transform("Rotation", -90, 0, 0)]

@@ -1,6 +1,6 @@
 """The binary encoding of FBX 7.4: a tree of named records, each with a list of values.
 
-Blender's own encoder needs `bpy`, and an object for each value of each plant.
+Blender's own encoder needs `bpy`, and makes a Python object for each value of each plant.
 """
 
 import struct
@@ -30,6 +30,8 @@ Piece = bytes | np.ndarray
 
 @dataclass(frozen=True)
 class Value:
+    """One encoded property of a record."""
+
     pieces: tuple[Piece, ...]
 
 
@@ -43,15 +45,17 @@ def _packed(numbers: Any, kind: str) -> Piece:
 
 
 def number(letter: str, value: Any) -> Value:
-    """`letter` is FBX's type. An array gives each copy of the record its own number."""
+    """Encode a number of the FBX type `letter`. An array gives each copy of a record its own."""
     return Value((letter.encode(), _packed(value, _NUMBERS[letter])))
 
 
 def text(*pieces: Piece, letter: bytes = b"S") -> Value:
+    """Encode a string, or raw bytes with the letter R."""
     return Value((letter, struct.pack("<I", sum(map(_width, pieces))), *pieces))
 
 
 def array(values: np.ndarray) -> Value:
+    """Encode an array as compressed doubles or 32-bit integers."""
     letter, kind = (b"d", "<f8") if values.dtype.kind == "f" else (b"i", "<i4")
     data = zlib.compress(values.astype(kind).tobytes(), level=1)
     return Value((letter, struct.pack("<III", values.size, 1, len(data)), data))
@@ -66,6 +70,8 @@ def _value(value: Value | str | float) -> Value:
 
 
 class Record:
+    """A node of the FBX tree. With `copies`, that many nodes of one size, encoded together."""
+
     def __init__(
         self,
         name: str,
@@ -91,7 +97,7 @@ class Record:
         yield self._end
 
     def encode(self, start: Any) -> Iterator[Piece]:
-        """Yield the record's bytes. Each record states where in the file it ends."""
+        """Yield the record's bytes. `start` is its file offset, since it stores where it ends."""
         if self._copies is None:
             yield from self._encode_one(start)
             return
@@ -105,6 +111,7 @@ class Record:
 
 
 def write_records(path: Path, records: Sequence[Record]) -> None:
+    """Write a file of top-level records, with FBX's header and footer."""
     check_file_size(path, sum(record.size for record in records))
     with path.open("wb") as stream:
         stream.write(_START)

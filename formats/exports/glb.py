@@ -10,8 +10,9 @@ import numpy as np
 
 from ...generators.algorithms.mesh.render_mesh import RenderMesh, triangles_of
 from .axes import y_up
-from .items import Item, Material, MeshFormat, check_file_size, stances
+from .items import Item, Material, MeshFormat, check_file_size, instance_transforms
 
+# glTF's codes for component types, buffer view targets and CLAMP_TO_EDGE.
 _COMPONENTS = {"uint16": 5123, "uint32": 5125, "float32": 5126}
 _VERTICES, _INDICES = 34962, 34963
 _CLAMP = 33071
@@ -23,6 +24,8 @@ _TILTED_COPY = _COPY.replace("[0,%.7f,0,", "[%.7f,%.7f,%.7f,")
 
 
 class _Document:
+    """Collects a file's top-level JSON lists and its binary buffer."""
+
     def __init__(self) -> None:
         self.lists: dict[str, list[Any]] = {}
         self.binary: list[bytes] = []
@@ -84,17 +87,20 @@ def _material(document: _Document, material: Material, repeats: bool) -> int:
 
 
 def _copies(name: str, mesh: int, rows: np.ndarray) -> list[str]:
-    yaw, pitch, across, along, upward = stances(rows)
+    """Return the JSON of a node for each instance of a mesh."""
+    yaw, pitch, across, along, upward = instance_transforms(rows)
     form, sin, cos = _COPY, np.sin(yaw / 2), np.cos(yaw / 2)
-    turn = np.c_[sin, cos]
+    quaternion = np.c_[sin, cos]
     if pitch.any():
-        tilt, level = np.sin(pitch / 2), np.cos(pitch / 2)
-        form, turn = _TILTED_COPY, np.c_[cos * tilt, sin * level, -sin * tilt, cos * level]
-    table = np.c_[y_up(rows[:, :3]), turn, across, upward, along]
+        sin_pitch, cos_pitch = np.sin(pitch / 2), np.cos(pitch / 2)
+        form = _TILTED_COPY
+        quaternion = np.c_[cos * sin_pitch, sin * cos_pitch, -sin * sin_pitch, cos * cos_pitch]
+    table = np.c_[y_up(rows[:, :3]), quaternion, across, upward, along]
     return [form % (name, number, mesh, *row) for number, row in enumerate(table.tolist())]
 
 
 def write_glb(path: Path, items: Sequence[Item]) -> None:
+    """Write items as a GLB file with Y up. Textures are referenced, and not embedded."""
     document, materials = _Document(), {}
     nodes: list[str] = []
     copies: list[str] = []
@@ -118,7 +124,7 @@ def write_glb(path: Path, items: Sequence[Item]) -> None:
         "buffers": [{"byteLength": document.size}],
         **document.lists,
     }
-    # A forest of nodes is formatted several times faster than it is encoded.
+    # For many nodes, string formatting is several times faster than `json.dumps`.
     text = f'{json.dumps(head)[:-1]},"nodes":[{",".join(nodes + copies)}]}}'.encode()
     text += b" " * (-len(text) % 4)
     check_file_size(path, size := 28 + len(text) + document.size)

@@ -13,7 +13,7 @@ from ...generators.core.grid import Grid
 from ..heightmaps.exr import CELL_KEY
 from ..heightmaps.png import WHITE, as_levels, write_png
 
-# GeoTIFF's keys: a projected system of its own, in metres, with a sample at each point.
+# GeoTIFF keys: a user-defined projected coordinate system in metres, with PixelIsPoint.
 _GEO_KEYS = {1024: 1, 1025: 2, 3072: 32767, 3076: 9001, 4099: 9001}
 
 
@@ -27,6 +27,7 @@ def _write_exr(path: Path, north_up: np.ndarray, cell_m: float) -> None:
 def _write_geotiff(path: Path, north_up: np.ndarray, grid: Grid) -> None:
     keys = [1, 1, 0, len(_GEO_KEYS), *(n for k, v in _GEO_KEYS.items() for n in (k, 0, 1, v))]
     tags = ImageFileDirectory_v2()
+    # ModelPixelScale, ModelTiepoint and GeoKeyDirectory.
     for number, kind, values in (
         (33550, DOUBLE, (grid.cell_m, grid.cell_m, 0)),
         (33922, DOUBLE, (0, 0, 0, 0, grid.length_m, 0)),
@@ -63,7 +64,7 @@ Godot, and others that read floats (height.exr)
 
 
 def write_heights(folder: Path, height: np.ndarray, grid: Grid) -> dict[str, float]:
-    """Return the heights of black and white in the 16-bit files."""
+    """Write the height files and scale.txt. Return the heights of 16-bit black and white."""
     black_m = float(height.min())
     white_m = max(float(height.max()), black_m + 1)
     write_png(folder / "height.png", height, grid.cell_m, black_m, white_m)

@@ -14,11 +14,14 @@ _MOST_BYTES = 2**32 - 2**10
 
 @dataclass(frozen=True)
 class Material:
+    """The material of an exported mesh."""
+
     name: str
     # Whether the vertex colours' alpha is opacity.
     clear: bool = False
     # A path from the mesh file's folder.
     texture: str | None = None
+    # Whether the texture's alpha clips the surface, as for leaves.
     cutout: bool = False
 
     @property
@@ -31,6 +34,8 @@ MATTE, WATER = Material("Matte"), Material("Water", clear=True)
 
 @dataclass(frozen=True, eq=False)
 class Item:
+    """A named mesh in a file, or a group of instances of it."""
+
     name: str
     mesh: RenderMesh
     material: Material = MATTE
@@ -50,13 +55,14 @@ class MeshFormat:
     write_standalone: Callable[[Path, Sequence[Item]], None]
 
 
-def stances(copies: np.ndarray) -> np.ndarray:
-    """Return the yaw, the pitch and the three scales of copies, as five rows."""
+def instance_transforms(copies: np.ndarray) -> np.ndarray:
+    """Return the yaw, the pitch and the three scales of `Item.copies`, as five rows."""
     yaw, *rest = copies[:, 3:].astype(float).T
     return np.array([yaw, *rest] if len(rest) > 1 else [yaw, np.zeros_like(yaw), *rest * 3])
 
 
 def check_file_size(path: Path, size: int) -> None:
+    """Refuse a file that is too large for the 32-bit offsets of GLB and FBX."""
     if size > _MOST_BYTES:
         raise OrogenError(
             f"{path.name} would exceed the 4 GB that its format allows. Lower the resolution, or"

@@ -31,16 +31,17 @@ FORMAT = 1
 MANIFEST = "level.json"
 # All of a level's other files are in subfolders.
 LEVEL_FILES = FileSet(MANIFEST, owns_unclaimed=lambda name: "/" in name)
-_PLACES = ("points", "position", "outlet", "mouths")
+# The keys of a feature that hold coordinates.
+_COORDINATE_KEYS = ("points", "position", "outlet", "mouths")
 
 
 def _feature_in_unity(feature: Feature) -> Feature:
-    places = {key: in_unity(feature[key]).tolist() for key in _PLACES if feature.get(key)}
+    places = {key: in_unity(feature[key]).tolist() for key in _COORDINATE_KEYS if feature.get(key)}
     return feature | places
 
 
 def _features(world: World) -> dict[str, list[Feature]]:
-    """The navigation mesh has a file of its own."""
+    """Return the features in Unity's axes, less the navigation mesh, which has its own file."""
     features = without_navigation(world).features
     return {name: list(map(_feature_in_unity, listed)) for name, listed in features.items()}
 
@@ -48,7 +49,7 @@ def _features(world: World) -> dict[str, list[Feature]]:
 def _write_water(
     output: Output, level: Level, chunks: ChunkGrid
 ) -> tuple[Entry | None, list[Entry]]:
-    """Return the horizon, and each chunk's waters."""
+    """Write the water. Return the manifest entries of the sea beyond the map and of each chunk."""
     output.progress("water", 0)
     sea, horizon = sea_chunks(level, chunks)
     waters = {"sea": sea, "fresh_water": fresh_water_chunks(level, chunks)}
@@ -65,7 +66,7 @@ def _write_water(
     return beyond.get("horizon"), output.each("water", write_chunk, chunks)
 
 
-def _outline(level: Level, chunk: Chunk) -> Entry:
+def _chunk_entry(level: Level, chunk: Chunk) -> Entry:
     height = level.world.arrays["height"][chunk.samples]
     place = {"name": chunk.name, "column": chunk.column, "row": chunk.row}
     return place | {"low_m": float(height.min()), "high_m": float(height.max())}
@@ -77,8 +78,8 @@ def write_level(request: WriteRequest, on_terrain: bool) -> None:
     world, grid, sizes = level.world, level.grid, request.target.chunk_sizes
     assert sizes, "A target that writes a level must have chunk sizes."
     chunks = plan_chunks(grid, world.recipe, sizes, options.chunk_m)
-    sown = with_cave_herbs(level) if on_terrain and level.caves else level
-    plants = Plants(output, sown, chunks, on_terrain)
+    with_herbs = with_cave_herbs(level) if on_terrain and level.caves else level
+    plants = Plants(output, with_herbs, chunks, on_terrain)
     start, yaw = find_start(level)
     if on_terrain:
         terrain, lands = write_terrain(output, level, chunks, plants)
@@ -107,7 +108,7 @@ def write_level(request: WriteRequest, on_terrain: bool) -> None:
         "grain": None if terrain or level.facets else output.image("textures/grain.png", grain()),
         "horizon": horizon,
         "chunks": [
-            with_caves(_outline(level, chunk) | land | water, own)
+            with_caves(_chunk_entry(level, chunk) | land | water, own)
             for chunk, land, water, own in zip(chunks, lands, waters, caves, strict=True)
         ],
         "prototypes": plants.prototypes,

@@ -6,7 +6,7 @@ from .output import Output
 
 
 def model_items(output: Output, folder: str, name: str, model: Model) -> list[list[Item]]:
-    """Write a model's textures, and return the pieces of each level of detail."""
+    """Write a model's textures, and return the items of each level of detail."""
     materials = {id(None): MATTE}
     lods: list[list[Item]] = [[] for _ in model]
     for detail, pieces in enumerate(model):

@@ -11,7 +11,7 @@ from .output import Entry, Output
 
 
 def write_navigation(output: Output, world: World) -> Entry:
-    """Return the manifest's key, which only a world with a walkable map has."""
+    """Write the navigation files, if the world is playable. Return their part of the manifest."""
     if "walkable" not in world.arrays:
         return {}
     items = []

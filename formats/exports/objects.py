@@ -8,7 +8,7 @@ import numpy as np
 from ...generators.algorithms.planar.distances import kd_tree
 from ...generators.algorithms.planar.polylines import nearest_to, resample, wrap_onto_map
 from ...generators.level.level import Level
-from ...generators.level.objects import Objects, is_obstacle, positions_of, ranges_m
+from ...generators.level.objects import Objects, is_obstacle, lod_distances_m, positions_of
 from ...generators.pipeline.world import World
 from ...generators.schema.play_tables import NONE, WALLS, bearing_degrees, whole_or_none
 from ...generators.views.props import crossings_of
@@ -17,8 +17,8 @@ from .items import Item
 from .models import model_items
 from .output import Entry, Output
 
-# A module that is further than this from its line has been moved off it.
-_ASTRAY_M = 1
+# A module (one segment of a wall or bridge) further than this from its line has been moved.
+_OFF_LINE_M = 1
 
 
 def _write_model(output: Output, objects: Objects, kind: str, variant: int) -> Entry:
@@ -36,24 +36,26 @@ def _write_model(output: Output, objects: Objects, kind: str, variant: int) -> E
         "kind": kind,
         "variant": variant,
         "lods": [[meshes[item.name] for item in each] for each in lods],
-        "distances_m": ranges_m(model),
+        "distances_m": lod_distances_m(model),
         "colliders": [meshes[item.name] for item in colliders],
     }
 
 
 def _lines_under(world: World, given: dict[int, np.ndarray], poses: Any) -> np.ndarray:
-    """Return the number of the line that each pose is a module of, or NONE."""
+    """Return the number of the wall or crossing that each pose is a segment of, or NONE."""
     grid, lines = world.period, {}
     for number, points in given.items():
         line = points[:, 0].astype(float) + 1j * points[:, 1]
-        lines[number] = wrap_onto_map(resample(nearest_to(line[0], line, grid), _ASTRAY_M)[0], grid)
+        lines[number] = wrap_onto_map(
+            resample(nearest_to(line[0], line, grid), _OFF_LINE_M)[0], grid
+        )
     if not lines:
         return np.full(len(poses), NONE)
     owners = np.repeat(list(lines), [len(line) for line in lines.values()])
     tree = kd_tree(np.concatenate(list(lines.values())), grid)
     away_m, nearest = tree.query(positions_of(poses)[:, :2])
     # A module is a chord, which cuts the corner of a bend.
-    return np.where(away_m < _ASTRAY_M + 2 * poses.scale_y, owners[nearest], NONE)
+    return np.where(away_m < _OFF_LINE_M + 2 * poses.scale_y, owners[nearest], NONE)
 
 
 def _rounded(values: np.ndarray) -> list[Any]:
@@ -61,7 +63,7 @@ def _rounded(values: np.ndarray) -> list[Any]:
 
 
 def write_objects(output: Output, level: Level) -> Entry:
-    """Return the manifest's keys, of which a level without objects has none."""
+    """Write the objects' models. Return their part of the manifest, which is empty without any."""
     world, objects, listed = level.world, level.objects, []
     crossings = crossings_of(world)
     models: dict[tuple[str, int], int] = {}

@@ -1,4 +1,4 @@
-"""The folder that a level is written into, by as many threads as there are cores."""
+"""Writes an export's files into a folder, on several threads."""
 
 import os
 from collections.abc import Callable, Iterable, Sequence
@@ -17,19 +17,20 @@ from .quick_png import write_image
 T = TypeVar("T")
 R = TypeVar("R")
 Entry = dict[str, Any]
-# Each holds a chunk or a map in memory, and they share one interpreter.
+# More would gain little under the GIL, and each holds a chunk or a map in memory.
 _MOST_THREADS = 4
 
 
 @dataclass(frozen=True)
 class Output:
-    """Methods take paths within the level, and return what its manifest says of them."""
+    """A folder being written. Methods take relative paths, and return them for the manifest."""
 
     folder: Path
     mesh_format: MeshFormat
     progress: Progress
 
     def path(self, name: str) -> Path:
+        """Return a file's full path, and create its folder."""
         (path := self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         return path
 
@@ -38,11 +39,12 @@ class Output:
         return name
 
     def image(self, name: str, pixels: np.ndarray) -> str:
+        """Write a PNG of pixels whose rows run from south to north."""
         write_image(self.path(name), pixels)
         return name
 
     def meshes(self, stem: str, items: Sequence[Item]) -> dict[str, Entry]:
-        """Write one file in a subfolder, and return each of its meshes by name."""
+        """Write items as one file, one subfolder deep. Return each one's manifest entry by name."""
         file, entries, turned = f"{stem}.{self.mesh_format.suffix}", {}, []
         for item in items:
             texture, cutout = item.material.texture, item.material.cutout
@@ -55,7 +57,10 @@ class Output:
         return entries
 
     def each(self, what: str, job: Callable[[T], R], parts: Iterable[T]) -> list[R]:
-        """Do a job for each part. A job must call no parallel kernel, which threads can abort."""
+        """Run `job` on each part in threads, reporting progress as `what`. Return the results.
+
+        A job must not call a parallel Numba kernel: concurrent calls can abort the process.
+        """
         pool, results = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)), []
         try:
             pending = [pool.submit(job, part) for part in parts]

@@ -34,7 +34,7 @@ def _write_prototype(
 
 
 class Plants:
-    """Writes the prototypes at once, and each chunk's instances when it is asked to."""
+    """Writes the prototypes when it is created, and each chunk's instances on request."""
 
     def __init__(self, output: Output, level: Level, chunks: ChunkGrid, on_terrain: bool) -> None:
         variants: list[tuple[str, int, Model]] = []
@@ -50,22 +50,24 @@ class Plants:
         )
         self._output, self._rows = output, np.concatenate(tables)
         if on_terrain and (caves := level.caves):
-            # A Terrain drops its trees over a hole, so those go with the triangle under them.
-            apart = ~level.land_cells[level.cells_at(self._rows)]
-            rows, self._rows = self._rows[apart], self._rows[~apart]
+            # A Terrain removes trees over its holes, so those are stored with the cave mesh, in the
+            # chunk of the triangle under them.
+            over_holes = ~level.land_cells[level.cells_at(self._rows)]
+            rows, self._rows = self._rows[over_holes], self._rows[~over_holes]
             middles = caves.vertices[caves.faces[level.on_caves(rows)[1]]].mean(axis=1)
-            shares = chunks.share_out(middles + level.grid.centre_m)
+            shares = chunks.partition(middles + level.grid.centre_m)
             self._on_caves = {chunk: rows[own] for chunk, own in shares.items()}
-        self._own = chunks.share_out(self._rows)
+        self._own = chunks.partition(self._rows)
 
     def write(self, chunk: Chunk, ground: Callable[[np.ndarray], np.ndarray] | None) -> Entry:
-        """`ground` gives the heights under rows, where the land is not the world's own surface."""
+        """Write a chunk's instances. If given, `ground` returns new heights for their rows."""
         rows = self._rows[self._own[chunk]]
         if ground:
             rows[:, 2] = np.where(np.isnan(found := ground(rows)), rows[:, 2], found)
         return self._write(chunk.name, rows)
 
     def write_on_caves(self, chunk: Chunk) -> Entry:
+        """Write the instances that stand on a chunk's cave mesh, over a Terrain's holes."""
         return self._write(f"caves_{chunk.name}", self._on_caves[chunk])
 
     def _write(self, name: str, rows: np.ndarray) -> Entry:

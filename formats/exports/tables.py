@@ -13,6 +13,7 @@ def is_instance_table(name: str) -> bool:
 
 
 def write_instance_tables(world: World, folder: Path) -> None:
+    """Write a CSV file for each species."""
     for species, rows in world.scatter.items():
         path = folder / f"{species}.csv"
         np.savetxt(path, rows, fmt="%.3f", delimiter=",", header="x,y,z,yaw,scale", comments="")

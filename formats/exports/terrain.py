@@ -6,7 +6,7 @@ import numpy as np
 
 from ...generators.algorithms.mesh.surface import Lattice
 from ...generators.ecology.scatter.stage import FULL, HECTARE_M2
-from ...generators.level.baking import squared, to_texels
+from ...generators.level.baking import pad_to_square, to_texels
 from ...generators.level.chunks import Chunk, ChunkGrid
 from ...generators.level.ground_textures import albedo, normal_bytes, normal_map, pattern
 from ...generators.level.level import Level
@@ -16,15 +16,16 @@ from .axes import in_unity
 from .output import Entry, Output
 from .plants import Plants
 
-_STEPS = 2**16
+# A Terrain's heights are 16-bit.
+_HEIGHT_STEPS = 2**16
 # Room to sculpt on in Unity, above and below, as a share of the relief.
 _HEADROOM = 0.05
-# The caves' vertex colours multiply it. Half of white leaves room for its lighter spots.
+# The caves' vertex colours multiply this texture. A mean of 0.5 keeps its highlights unclipped.
 _CAVE_ROCK = GroundLayer("cave_rock", "rock", np.full(3, 0.5))
 
 
 def _as_weights(shares: np.ndarray) -> np.ndarray:
-    """Return bytes that sum to 255 over the last axis, which is filled out to whole images."""
+    """Quantise layer weights to bytes that sum to 255, padded to whole RGBA splat maps."""
     steps = np.zeros((*shares.shape[:2], -(-shares.shape[2] // 4) * 4), np.uint8)
     running, scale, before = 0, 255 / shares.sum(axis=2), np.uint8(0)
     for layer in range(shares.shape[2]):
@@ -71,20 +72,20 @@ def _write_density(output: Output, level: Level, species: str) -> Entry:
 
 
 def _as_steps(height: np.ndarray, base_m: float, height_m: float) -> np.ndarray:
-    return np.rint((height.astype(float) - base_m) * (_STEPS / height_m))
+    return np.rint((height.astype(float) - base_m) * (_HEIGHT_STEPS / height_m))
 
 
 def tile_heights(level: Level, terrain: Entry) -> np.ndarray:
-    """Return the heights as the tiles' 16 bits have them."""
+    """Return the heights in metres after rounding to the tiles' 16 bits."""
     base_m, height_m = terrain["base_m"], terrain["height_m"]
     steps = _as_steps(level.world.arrays["height"], base_m, height_m)
-    return (base_m + steps * (height_m / _STEPS)).astype(np.float32)
+    return (base_m + steps * (height_m / _HEIGHT_STEPS)).astype(np.float32)
 
 
 def write_terrain(
     output: Output, level: Level, chunks: ChunkGrid, plants: Plants
 ) -> tuple[Entry, list[Entry]]:
-    """Return what the tiles share, and what each has of its own."""
+    """Write the tiles. Return the manifest's `terrain` entry, and the entry of each tile."""
     world, side, splats = level.world, chunks.side, Splats(level)
     height = world.arrays["height"]
     margin_m = max(_HEADROOM * float(np.ptp(height)), 1)
@@ -95,11 +96,15 @@ def write_terrain(
     def write_tile(chunk: Chunk) -> Entry:
         stem = f"terrain/{chunk.name}"
         steps = _as_steps(height[chunk.samples], base_m, height_m)
-        weights = _as_weights(to_texels(squared(splats.weights(chunk.samples), side + 1), side))
+        weights = _as_weights(
+            to_texels(pad_to_square(splats.weights(chunk.samples), side + 1), side)
+        )
         ground, solid = np.zeros((side, side), np.uint8), level.land_cells[chunk.cells]
         ground[: solid.shape[0], : solid.shape[1]][solid] = 255
         return {
-            "heights": output.data(f"{stem}.raw", squared(steps, side + 1).astype("<u2").tobytes()),
+            "heights": output.data(
+                f"{stem}.raw", pad_to_square(steps, side + 1).astype("<u2").tobytes()
+            ),
             "splats": [
                 output.image(f"{stem}_splat{first // 4}.png", weights[..., first : first + 4])
                 for first in range(0, weights.shape[2], 4)

@@ -1,1 +1,1 @@
-"""A world as a game needs it: in chunks, with levels of detail, layers of ground and prototypes."""
+"""Prepares a world for a game engine: chunks, levels of detail, terrain layers and prototypes."""

@@ -1,4 +1,8 @@
-"""Keeps the caves' mesh together with land that was sculpted, painted, scaled or cut."""
+"""Keeps the cave mesh attached to land that was sculpted, painted, scaled or cut.
+
+The mesh's vertex attribute `change` is 0 on intact ground and 1 on carved rock. `rim` marks the
+open boundary, where the mesh meets the land.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -22,7 +26,7 @@ from ..views.caves import cave_geometry
 
 @dataclass(frozen=True, eq=False)
 class EditedLand:
-    """The land as if it had no caves. Places count from the middle of the map."""
+    """The land's surface without caves. Positions are in metres from the centre of the map."""
 
     grid: Grid
     height: np.ndarray
@@ -37,6 +41,7 @@ class EditedLand:
         return Lattice(self.height, self.grid.cell_m).heights(x, y)
 
     def colours(self, places: np.ndarray) -> np.ndarray:
+        """Return the linear RGBA at each position, or NaN where no facet lies under it."""
         if self.facets:
             under = raycast_down(self.facets.vertices, self.facets.faces, places)[1]
             return np.where(under[:, None] < 0, np.nan, self.facets.colours[under])
@@ -44,43 +49,51 @@ class EditedLand:
         return to_linear(np.rint(colours).astype(np.uint8))
 
 
-def _middles(caves: Geometry) -> np.ndarray:
+def _centroids(caves: Geometry) -> np.ndarray:
     return caves.vertices[caves.faces].mean(axis=1)
 
 
-def own_caves(world: World) -> Geometry | None:
-    """Return a world's caves, with the attribute `rim` where they meet the land."""
+def generated_caves(world: World) -> Geometry | None:
+    """Return the cave mesh as it was generated, with the attribute `rim` added."""
     if (caves := cave_geometry(world)) is None:
         return None
     rim = open_vertices(caves.faces, len(caves.vertices))
     return replace(caves, attributes=caves.attributes | {"rim": rim})
 
 
-def restored(shown: Geometry, made: Geometry) -> Geometry:
-    """Give a scene's caves what they have lost, from the nearest part of those that were made."""
-    twins = np.arange(len(shown.vertices))
-    paints = np.arange(len(shown.colours))
-    if len(twins) != len(made.vertices) or not np.array_equal(shown.faces, made.faces):
-        paints = twins = KDTree(made.vertices).query(shown.vertices)[1]
+def restore_attributes(shown: Geometry, made: Geometry) -> Geometry:
+    """Fill in the colours and attributes that an edited cave mesh has lost.
+
+    `shown` is the scene's mesh, and takes them from the nearest vertex or face of `made`, the
+    generated one. Vertices that were moved get new normals.
+    """
+    nearest = np.arange(len(shown.vertices))
+    colour_sources = np.arange(len(shown.colours))
+    if len(nearest) != len(made.vertices) or not np.array_equal(shown.faces, made.faces):
+        colour_sources = nearest = KDTree(made.vertices).query(shown.vertices)[1]
         if shown.flat:
-            paints = KDTree(_middles(made)).query(_middles(shown))[1]
-    found = {name: each[twins] for name, each in made.attributes.items()} | shown.attributes
-    found["rim"] = made.attributes["rim"][twins] & open_vertices(shown.faces, len(twins))
-    moved = (abs(shown.vertices - made.vertices[twins]) > SMALLEST_CHANGE_M).any(axis=1)
+            colour_sources = KDTree(_centroids(made)).query(_centroids(shown))[1]
+    found = {name: each[nearest] for name, each in made.attributes.items()} | shown.attributes
+    found["rim"] = made.attributes["rim"][nearest] & open_vertices(shown.faces, len(nearest))
+    moved = (abs(shown.vertices - made.vertices[nearest]) > SMALLEST_CHANGE_M).any(axis=1)
     if (stale := moved & ~found["rim"]).any():
         normals = vertex_normals(shown.vertices, shown.faces)
         found["normal"] = np.where(stale[:, None], normals, found["normal"])
-    colours = np.where(np.isnan(shown.colours), made.colours[paints], shown.colours)
+    colours = np.where(np.isnan(shown.colours), made.colours[colour_sources], shown.colours)
     return replace(shown, colours=colours, attributes=found)
 
 
 def _rise_m(places: np.ndarray, before: EditedLand, after: EditedLand) -> np.ndarray:
+    """Return the land's vertical displacement at each position, as rows of x, y and z."""
     rise = after.heights(places) - before.heights(places)
     return np.where(abs(rise) > SMALLEST_CHANGE_M, rise, 0)[:, None] * UP
 
 
-def _leaning(caves: Geometry, before: EditedLand, after: EditedLand) -> np.ndarray:
-    """Return the normals of caves that are sheared as the land was."""
+def _sheared_normals(caves: Geometry, before: EditedLand, after: EditedLand) -> np.ndarray:
+    """Return the cave normals after the shear z' = z + d(x, y), where d is the land's rise.
+
+    n' = normalise(nx - nz * dd/dx, ny - nz * dd/dy, nz)
+    """
     normals = caves.attributes["normal"]
     if caves.flat or np.array_equal(before.height, after.height):
         return normals
@@ -90,26 +103,26 @@ def _leaning(caves: Geometry, before: EditedLand, after: EditedLand) -> np.ndarr
     return normalised(np.c_[normals[:, :2] - slopes * normals[:, 2:], normals[:, 2]])
 
 
-def tinted(caves: Geometry, before: EditedLand, after: EditedLand) -> Geometry:
-    """Give caves the land's new colours, as far as they are not carved."""
+def match_land_colours(caves: Geometry, before: EditedLand, after: EditedLand) -> Geometry:
+    """Add the land's change of colour to the cave mesh, weighted by how intact its ground is."""
     places, intact = caves.vertices, 1 - caves.attributes["change"]
     if caves.flat:
-        places, intact = _middles(caves), intact[caves.faces].mean(axis=1)
+        places, intact = _centroids(caves), intact[caves.faces].mean(axis=1)
     colours, some = caves.colours.copy(), intact > 0
     gain = np.nan_to_num(after.colours(places[some]) - before.colours(places[some]))
     colours[some] = (colours[some] + gain * intact[some, None]).clip(0, 1)
     return replace(caves, colours=colours)
 
 
-def following(caves: Geometry, before: EditedLand, after: EditedLand) -> Geometry:
-    """Let caves rise and sink with the land."""
+def follow_land(caves: Geometry, before: EditedLand, after: EditedLand) -> Geometry:
+    """Move each cave vertex up or down by the change in the land's height above it."""
     vertices = caves.vertices + _rise_m(caves.vertices, before, after)
-    normals = {"normal": _leaning(caves, before, after)}
+    normals = {"normal": _sheared_normals(caves, before, after)}
     return replace(caves, vertices=vertices, attributes=caves.attributes | normals)
 
 
 def with_caves_following(world: World, before: EditedLand, after: EditedLand) -> World:
-    """Move the arrays that the caves' features and their sea are made from."""
+    """Move the world's cave vertices and passages with the land. Features and sea use them."""
     arrays = dict(world.arrays)
     for name in (VERTICES, PASSAGES.points_name):
         if name in arrays:
@@ -122,13 +135,14 @@ def without_caves(world: World) -> World:
     return replace(world, arrays=arrays)
 
 
-def stretched(caves: Geometry, factors: np.ndarray) -> Geometry:
+def scale_cave_mesh(caves: Geometry, factors: np.ndarray) -> Geometry:
+    """Scale the mesh by a factor for each axis, and correct its normals."""
     normals = {"normal": normalised(caves.attributes["normal"] / factors)}
     return replace(caves, vertices=caves.vertices * factors, attributes=caves.attributes | normals)
 
 
-def only_where(caves: Geometry, stays: Callable[[np.ndarray], np.ndarray]) -> Geometry | None:
-    """Return the faces for whose middles `stays` is true, if there are any."""
-    kept = stays(_middles(caves))
+def filter_faces(caves: Geometry, stays: Callable[[np.ndarray], np.ndarray]) -> Geometry | None:
+    """Keep the faces for whose centroids `stays` is true. Return None if there are none."""
+    kept = stays(_centroids(caves))
     colours = caves.colours[kept] if caves.flat else caves.colours
     return replace(caves, faces=caves.faces[kept], colours=colours) if kept.any() else None

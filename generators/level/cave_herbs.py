@@ -1,4 +1,4 @@
-"""Sows the grass that a Terrain would add as details, where caves have made holes in it."""
+"""Scatters herbs on the cave mesh, since a Unity Terrain draws no details over its holes."""
 
 import numpy as np
 
@@ -8,19 +8,27 @@ from ..ecology.scatter.stage import FULL, HECTARE_M2
 from ..views.caves import cave_holes
 from .level import Level
 
-# For each species. Unlike a detail, each takes 20 bytes.
-_MOST = 500_000
-# Those of a Terrain's details.
+# The cap on a species' expected count. Unlike a Terrain detail, an instance takes 20 bytes.
+_MAX_INSTANCES = 500_000
+# The same range of scales as a Terrain's details have.
 _SCALES = 0.75, 1.25
 
 
-def _sown(level: Level, species: str, cells: np.ndarray) -> np.ndarray:
+def _scatter_in_cells(level: Level, species: str, cells: np.ndarray) -> np.ndarray:
+    """Return rows of x, y, z, yaw and scale in `cells`, which are pairs of row and column.
+
+    A cell's count is Poisson with mean peak * area * mean((abundance / FULL)^2) over its corners,
+    where peak is the density per m2 left to details. Herbs in the sea or on steep ground are
+    dropped.
+    """
     world, random = level.world, np.random.default_rng(derive(level.world.recipe["seed"], species))
     abundance = world.arrays[f"abundance.{species}"]
     shares = [(abundance[tuple((cells + step).T)] / FULL) ** 2 for step in np.ndindex(2, 2)]
     peak = world.abundance(species)[0] * level.detail_share(species) / HECTARE_M2
     expected = peak * world.cell_m**2 * np.mean(shares, axis=0)
-    corners = cells[:, ::-1].repeat(random.poisson(expected / max(expected.sum() / _MOST, 1)), 0)
+    corners = cells[:, ::-1].repeat(
+        random.poisson(expected / max(expected.sum() / _MAX_INSTANCES, 1)), 0
+    )
     rows = random.uniform(
         (0, 0, 0, 0, _SCALES[0]), (1, 1, 0, 2 * np.pi, _SCALES[1]), (len(corners), 5)
     )
@@ -32,10 +40,11 @@ def _sown(level: Level, species: str, cells: np.ndarray) -> np.ndarray:
 
 
 def with_cave_herbs(level: Level) -> Level:
+    """Return the level with herb instances added in the cells that the cave mesh replaces."""
     cells = np.argwhere(cave_holes(level.world) & level.solid)
     return level.with_scatter(
         {
-            species: np.r_[rows, _sown(level, species, cells)]
+            species: np.r_[rows, _scatter_in_cells(level, species, cells)]
             for species, rows in level.world.scatter.items()
             if level.detail_share(species)
         }

@@ -1,4 +1,4 @@
-"""Cuts a map into squares of a power of two of cells, whose borders are the same samples."""
+"""Cuts a map into square chunks of a power of two of cells. Neighbours share border samples."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -11,8 +11,8 @@ from ..core.grid import Grid
 from ..pipeline.recipe import Recipe
 
 # A default chunk is about this wide at most, unless that needs more than this many along the map.
-_WIDEST_USUAL_M = 4000
-_MOST_USUAL_ALONG = 32
+_MAX_DEFAULT_SIDE_M = 4000
+_MAX_DEFAULT_ALONG = 32
 _MOST_CHUNKS = 4096
 
 
@@ -29,9 +29,11 @@ class ChunkSizes:
 
 @dataclass(frozen=True)
 class Chunk:
+    """One square of a `ChunkGrid`. Column 0 is in the west, and row 0 in the south."""
+
     column: int
     row: int
-    # The rows and columns of its samples, those on its borders included, and of its cells.
+    # Slices of [y, x] arrays: its samples, including those on its borders, and its cells.
     samples: tuple[slice, slice] = field(compare=False)
     cells: tuple[slice, slice] = field(compare=False)
 
@@ -42,6 +44,8 @@ class Chunk:
 
 @dataclass(frozen=True)
 class ChunkGrid:
+    """The chunks of a map, each `side` cells wide. The last row and column may be partial."""
+
     grid: Grid
     side: int
 
@@ -66,8 +70,8 @@ class ChunkGrid:
             north, east = np.minimum([y + self.side + 1, x + self.side + 1], self.grid.shape)
             yield Chunk(column, row, np.s_[y:north, x:east], np.s_[y : north - 1, x : east - 1])
 
-    def share_out(self, places: np.ndarray) -> dict[Chunk, np.ndarray]:
-        """Return the indices of the places in each chunk. One beyond the map joins the nearest."""
+    def partition(self, places: np.ndarray) -> dict[Chunk, np.ndarray]:
+        """Return the indices of the positions in each chunk. One off the map joins the nearest."""
         column, row = np.floor(places[:, :2] / self.side_m).T
         owners = row.clip(0, self.rows - 1) * self.columns + column.clip(0, self.columns - 1)
         order = np.argsort(owners.astype(np.uint16), kind="stable")
@@ -81,12 +85,12 @@ def plan_chunks(grid: Grid, recipe: Recipe, sizes: ChunkSizes, chunk_m: float) -
     if not wanted:
         if sizes.default_facets and recipe["mesh.style"] == "low-poly":
             default = ceil(along * sizes.default_facets / recipe["mesh.detail"])
-        wanted = max(min(default, _WIDEST_USUAL_M / grid.cell_m), along / _MOST_USUAL_ALONG)
+        wanted = max(min(default, _MAX_DEFAULT_SIDE_M / grid.cell_m), along / _MAX_DEFAULT_ALONG)
     power = min(round(log2(wanted)), ceil(log2(along)))
     chunks = ChunkGrid(grid, int(np.clip(2.0**power, sizes.smallest, sizes.largest)))
     if len(chunks) > _MOST_CHUNKS:
         raise OrogenError(
             f"export.chunk_m would cut the map into {len(chunks):,} chunks, and {_MOST_CHUNKS:,}"
-            f" is the most. Raise it to {ceil(grid.size_m / _MOST_USUAL_ALONG)} m, or set it to 0."
+            f" is the most. Raise it to {ceil(grid.size_m / _MAX_DEFAULT_ALONG)} m, or set it to 0."
         )
     return chunks

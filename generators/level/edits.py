@@ -1,4 +1,7 @@
-"""Makes a level of a world as a scene shows it, after any work by hand."""
+"""Builds a `Level` from a generated world and the user's edits to it in a Blender scene.
+
+Throughout, `made` is the world or a value as it was generated, before any edit.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -23,46 +26,47 @@ from ..views.props import props_of
 from ..views.waters import fresh_water_geometry, is_surrounded_by_sea
 from .cave_edits import (
     EditedLand,
-    following,
-    own_caves,
-    restored,
-    stretched,
-    tinted,
+    follow_land,
+    generated_caves,
+    match_land_colours,
+    restore_attributes,
+    scale_cave_mesh,
     with_caves_following,
     without_caves,
 )
-from .level import Level, covered, land_of
-from .moving import lifted, placed, scaled_objects, with_sites_at
+from .level import Level, covered_cells, land_of
+from .moving import lift_features, place_objects, scaled_objects, with_sites_at
 from .objects import Objects
 from .prototypes import Model
 from .roads import with_roads
 from .unchunking import sculpted_rise, under_paint
-from .walkability import walked_again
+from .walkability import recompute_walkability
 
-# In sRGB bytes. Less is a rounding error.
+# The smallest change of colour that counts as paint, in sRGB bytes. Less is a rounding error.
 _FAINTEST_PAINT = 3
-_DROWNING_M = 0.1
-# A smaller change makes no difference to where one can walk.
-_STEP_M = 0.1
+# Plants are removed where an edit deepens the water by more than this.
+_FLOOD_TOLERANCE_M = 0.1
+# A smaller change in height, depth or a site does not have the walkable map recomputed.
+_WALKING_TOLERANCE_M = 0.1
 
 
 @dataclass(frozen=True, eq=False)
 class Edits:
-    """What a scene shows, in its terrain's own space. What it lacks or leaves out is None."""
+    """What a scene shows, in the terrain object's local space. A missing part is None."""
 
-    # What it was made on. Older .blend files do not say.
+    # The grid that the mesh was generated on, or None if the user swapped in another mesh.
     grid: Grid | None
-    # Triangles. Their colours are NaN if the terrain has lost them.
+    # Triangles. Their colours are NaN if the colour attribute was deleted.
     land: Geometry
     sea_level_m: float | None
     fresh_water: Geometry | None
     # Rows of x, y, z, yaw and scale.
     scatter: Mapping[str, np.ndarray]
     models: Mapping[str, list[Model]]
-    # The terrain's scale across the map, and upward.
+    # The terrain object's horizontal and vertical scale.
     across: float = 1
     upward: float = 1
-    # Those of all years, and the year that is shown. None takes the world's own.
+    # The objects of all years of history, and the year that is shown. None takes the world's own.
     objects: Objects | None = None
     year: int | None = None
     # Triangles, with the colours and attributes that the object still has.
@@ -70,20 +74,24 @@ class Edits:
 
 
 def _heights(world: World, land: Geometry, in_chunks: bool) -> np.ndarray:
+    """Return the edited land's heights on the world's grid."""
     made, wrap = world.arrays["height"], world.period.wrap
     if in_chunks:
         change = sculpted_rise(world, land)
     else:
         change = top_view(land.vertices, land.faces, world.grid) - made
     change[~(abs(change) > SMALLEST_CHANGE_M)] = 0
-    # The two edges of a wrapping map are one line, which a stroke on either of them moves.
+    # Opposite edges of a wrapping map are the same samples, so both take the larger change.
     for lines, wraps in zip((change, change.T), wrap, strict=True):
         if wraps:
             lines[0] = lines[-1] = np.where(abs(lines[0]) > abs(lines[-1]), lines[0], lines[-1])
     return made + change
 
 
-def _sculpted(world: World, height: np.ndarray, sea_m: float | None) -> dict[str, np.ndarray]:
+def _fields_for_heights(
+    world: World, height: np.ndarray, sea_m: float | None
+) -> dict[str, np.ndarray]:
+    """Return the fields that follow from new heights. Fresh water keeps its surface level."""
     arrays, period = world.arrays, world.period
     depth = arrays["water_depth"]
     fresh = (depth > 0) & ~world.below_the_sea
@@ -98,8 +106,8 @@ def _sculpted(world: World, height: np.ndarray, sea_m: float | None) -> dict[str
     }
 
 
-def _painted(world: World, land: Geometry, in_chunks: bool) -> dict[str, np.ndarray]:
-    """Take paint on the land's own colours for soil, which no rock, snow or path covers."""
+def _painted_fields(world: World, land: Geometry, in_chunks: bool) -> dict[str, np.ndarray]:
+    """Return the fields that vertex paint changes. Painted land counts as bare soil."""
     arrays, wrap, seen = world.arrays, world.period.wrap, colours_from_above(land, world.grid)
     if in_chunks:
         seen[~under_paint(world, land)] = np.nan
@@ -116,6 +124,7 @@ def _painted(world: World, land: Geometry, in_chunks: bool) -> dict[str, np.ndar
 
 
 def _facets(world: World, land: Geometry) -> Geometry:
+    """Return low-poly land, with any lost colours taken from the world's colour map."""
     grid = world.grid
     middles = land.vertices[land.faces].mean(axis=1) + grid.centre_m
     x, y = middles[:, :2].clip(0, [grid.width_m, grid.length_m]).T
@@ -127,52 +136,56 @@ def _depth_m(sea_m: float | None, height: np.ndarray) -> np.ndarray:
     return np.zeros_like(height) if sea_m is None else (sea_m - height).clip(0)
 
 
-def _seated(level: Level, rows: np.ndarray, former_sea_m: float | None) -> np.ndarray:
-    """Stand plants on the land. Those go that have none under them, or that an edit flooded."""
+def _snap_to_ground(level: Level, rows: np.ndarray, former_sea_m: float | None) -> np.ndarray:
+    """Snap plants to the ground. Drop those off the map, over a hole, or flooded by an edit."""
     grid, rows = level.grid, rows.copy()
     rows[:, :3] += grid.centre_m
     on_map = (abs(rows[:, :2] - grid.centre_m[:2]) <= grid.centre_m[:2]).all(axis=1)
     rows = rows[on_map & np.isfinite(rows).all(axis=1)]
     z, ground = rows[:, 2], level.ground(rows)
-    drowned = _depth_m(grid.sea_level_m, ground) > _depth_m(former_sea_m, z) + _DROWNING_M
+    drowned = _depth_m(grid.sea_level_m, ground) > _depth_m(former_sea_m, z) + _FLOOD_TOLERANCE_M
     rows[:, 2] = ground
     return rows[np.isfinite(ground) & ~drowned]
 
 
-def _hollowed(level: Level, made: EditedLand, caves: Geometry) -> Level:
-    """Bring the caves in, at the height of the sculpted land."""
+def _add_caves(level: Level, made: EditedLand, caves: Geometry) -> Level:
+    """Add the caves to a level, moved up or down with the sculpted land."""
     land = EditedLand(level.grid, level.world.arrays["height"], made.colour, level.facets)
     world = with_caves_following(level.world, made, land)
-    return replace(level, world=world).with_caves(following(caves, made, land))
+    return replace(level, world=world).with_caves(follow_land(caves, made, land))
 
 
-def _played(level: Level, made: World, edits: Edits) -> Level:
-    """Bring the objects in, and have sites, paths and the walkable land follow all edits."""
+def _add_gameplay(level: Level, made: World, edits: Edits) -> Level:
+    """Add the objects to a level, and update its sites, paths and walkable map for the edits."""
     has_tables = any(name.startswith("play.") for name in made.arrays)
     if not has_tables and not (edits.objects and edits.objects.poses):
         return level
     former, world = surface_of(made.grid, made.arrays), level.world
 
     def lift(places: np.ndarray) -> np.ndarray:
-        rise = level.uncarved(places) - former.ground(places[:, 0], places[:, 1])[0]
+        rise = level.uncarved_heights(places) - former.ground(places[:, 0], places[:, 1])[0]
         return np.where(abs(rise) > SMALLEST_CHANGE_M, rise, 0)
 
     if edits.year not in (None, shown_year(world)):
         world = replace(world, recipe=world.recipe.changed({"history.year": edits.year}))
-    world = lifted(world, lift)
+    world = lift_features(world, lift)
     objects = Objects(props_of(world))
     if edits.objects:
-        objects = placed(edits.objects, made, world, lift, level.ground)
+        objects = place_objects(edits.objects, made, world, lift, level.ground)
         world = with_sites_at(world, objects)
-    decisive = (name for name in ("height", "water_depth", SITES.name) if name in made.arrays)
-    if not all(np.allclose(world.arrays[n], made.arrays[n], 0, _STEP_M) for n in decisive):
-        world = walked_again(world)
+    walking_inputs = (name for name in ("height", "water_depth", SITES.name) if name in made.arrays)
+    if not all(
+        np.allclose(world.arrays[n], made.arrays[n], 0, _WALKING_TOLERANCE_M)
+        for n in walking_inputs
+    ):
+        world = recompute_walkability(world)
     world, facets = with_roads(world, level.facets)
     objects = objects.in_year(shown_year(world))
     return replace(level, world=world, facets=facets, objects=objects).clear_of_holes()
 
 
-def _scaled(level: Level, across: float, upward: float) -> Level:
+def _scale_level(level: Level, across: float, upward: float) -> Level:
+    """Apply the terrain object's horizontal and vertical scale to the whole level."""
     world, factors = level.world, np.array([across, across, upward], np.float32)
     by_name: dict[str, ArrayLike] = dict.fromkeys(("height", "water_level", "water_depth"), upward)
     by_name |= {"mesh.vertices": factors, "rivers.points": np.r_[factors, across]}
@@ -186,26 +199,26 @@ def _scaled(level: Level, across: float, upward: float) -> Level:
     sea_m = world.sea_level_m and world.sea_level_m * upward
     grid = replace(world.grid, cell_m=world.cell_m * across, sea_level_m=sea_m)
     world = replace(world, grid=grid, arrays=arrays)
-    world = replace(world, arrays=arrays | _sculpted(world, arrays["height"], sea_m))
+    world = replace(world, arrays=arrays | _fields_for_heights(world, arrays["height"], sea_m))
     facets, fresh_water = (
         each and replace(each, vertices=each.vertices * factors)
         for each in (level.facets, level.fresh_water)
     )
     objects = scaled_objects(level.objects, across, upward)
-    level = replace(level, caves=level.caves and stretched(level.caves, factors))
+    level = replace(level, caves=level.caves and scale_cave_mesh(level.caves, factors))
     return replace(level, world=world, facets=facets, fresh_water=fresh_water, objects=objects)
 
 
 def edited_level(world: World, edits: Edits) -> Level:
-    """`world` is what the terrain was made from."""
+    """Return the level that a scene shows. `world` is what its terrain was generated from."""
     grid, land, made_on = world.grid, edits.land, edits.grid or world.grid
     in_chunks = made_on.resolution < grid.resolution
     expected = working_grid(grid) if in_chunks else grid
     if made_on.shape != expected.shape or not np.isclose(made_on.cell_m, expected.cell_m):
         raise OrogenError("The heightmap has changed since the terrain was made. Press Generate.")
     caves = None
-    if edits.caves and len(edits.caves.faces) and (own := own_caves(world)):
-        caves = restored(edits.caves, own)
+    if edits.caves and len(edits.caves.faces) and (own := generated_caves(world)):
+        caves = restore_attributes(edits.caves, own)
     else:
         world = without_caves(world)
     sea_m = edits.sea_level_m
@@ -213,12 +226,12 @@ def edited_level(world: World, edits: Edits) -> Level:
         sea_m = grid.sea_level_m
     arrays, height = dict(world.arrays), _heights(world, land, in_chunks)
     if sea_m != grid.sea_level_m or not np.array_equal(height, arrays["height"]):
-        arrays |= _sculpted(world, height, sea_m)
+        arrays |= _fields_for_heights(world, height, sea_m)
     if not land.flat:
-        arrays |= _painted(world, land, in_chunks)
+        arrays |= _painted_fields(world, land, in_chunks)
     level = Level(
         replace(world, grid=replace(grid, sea_level_m=sea_m), arrays=arrays),
-        covered(land, grid),
+        covered_cells(land, grid),
         _facets(world, land) if land.flat else None,
         fresh_water_geometry(world) if in_chunks and edits.fresh_water else edits.fresh_water,
         is_surrounded_by_sea(world),
@@ -226,20 +239,20 @@ def edited_level(world: World, edits: Edits) -> Level:
     )
     if not level.solid.any():
         raise OrogenError("The terrain has no faces over its map. Press Generate.")
-    # What is left out or flooded must not come back as Terrain details.
-    stays = arrays["water_depth"] <= world.arrays["water_depth"] + _DROWNING_M
+    # Species that were removed, and flooded plants, must not come back as Terrain details.
+    stays = arrays["water_depth"] <= world.arrays["water_depth"] + _FLOOD_TOLERANCE_M
     for species in world.scatter:
         name = f"abundance.{species}"
         arrays[name] = arrays[name] * (stays & (species in edits.scatter))
     if caves:
-        level = _hollowed(level, made := land_of(world), caves)
+        level = _add_caves(level, made := land_of(world), caves)
     rows = dict.fromkeys(world.scatter, np.empty((0, 5), np.float32)) | dict(edits.scatter)
     level = level.with_scatter(
-        {s: _seated(level, each, grid.sea_level_m) for s, each in rows.items()}
+        {s: _snap_to_ground(level, each, grid.sea_level_m) for s, each in rows.items()}
     )
-    level = _played(level, world, edits)
+    level = _add_gameplay(level, world, edits)
     if level.caves:
-        level = replace(level, caves=tinted(level.caves, made, level.land))
+        level = replace(level, caves=match_land_colours(level.caves, made, level.land))
     if (edits.across, edits.upward) == (1, 1):
         return level
-    return _scaled(level, edits.across, edits.upward)
+    return _scale_level(level, edits.across, edits.upward)

@@ -15,16 +15,16 @@ from ..views.land import land_normals
 from .chunks import Chunk, ChunkGrid
 from .level import Level
 
-# How much wider than the finest each level's triangles are, or how much larger its error is.
-_STEPS = (1, 2, 4)
+# For each level of detail, the factor on the vertex spacing or on the allowed height error.
+_LOD_STEPS = (1, 2, 4)
 
 
-def _smooth(values: np.ndarray, faces: np.ndarray) -> RenderMesh:
+def _smooth_mesh(values: np.ndarray, faces: np.ndarray) -> RenderMesh:
     return RenderMesh(values[:, :3], faces, normalised(values[:, 3:6]), values[:, 6:])
 
 
-def _built_on(level: Level) -> np.ndarray:
-    """Tell which samples carry a path or an object, whose ground must not stray."""
+def _under_paths_or_objects(level: Level) -> np.ndarray:
+    """Tell which samples carry a path or an object, and so must keep their exact height."""
     period, (x, y, radius_m) = level.world.period, level.objects.footprints().T
     near = (
         distance_to_segments(period, x + 1j * y, x + 1j * y, radius_m, 2 * period.cell_m)
@@ -33,24 +33,30 @@ def _built_on(level: Level) -> np.ndarray:
     return period.wrap.close(near) | (level.world.arrays.get("path", 0) > 0)
 
 
-def _roofs(level: Level, depth_m: float) -> np.ndarray:
-    """Tell which samples have a cave so close below that the land could stray into it."""
+def _over_shallow_caves(level: Level, depth_m: float) -> np.ndarray:
+    """Tell which samples have a cave within `depth_m` below, which coarse land could cut into."""
     near = np.zeros(level.grid.shape, bool)
     if level.caves:
         places = level.caves.vertices + level.grid.centre_m
-        row, column = level.cells_at(places[places[:, 2] > level.uncarved(places) - depth_m])
+        row, column = level.cells_at(
+            places[places[:, 2] > level.uncarved_heights(places) - depth_m]
+        )
         for north, east in np.ndindex(2, 2):
             near[row + north, column + east] = True
     return near
 
 
 class SmoothLand:
+    """Smooth-shaded chunks: a regular grid, or adaptive triangles if `error_m` is above 0."""
+
     def __init__(self, level: Level, chunks: ChunkGrid, error_m: float) -> None:
         self._level, self._error_m = level, error_m
         self._colour, self._normals = level.colour, land_normals(level.world)
         self._kept = np.zeros(level.grid.shape, bool)
         if error_m:
-            self._kept = _built_on(level) | _roofs(level, 2 * error_m * _STEPS[-1])
+            self._kept = _under_paths_or_objects(level) | _over_shallow_caves(
+                level, 2 * error_m * _LOD_STEPS[-1]
+            )
         # A chunk with holes keeps its grid, so its neighbours need every sample on its border.
         for chunk in chunks:
             self._kept[chunk.samples] |= not level.land_cells[chunk.cells].all()
@@ -66,6 +72,7 @@ class SmoothLand:
         return np.concatenate(parts, axis=-1, dtype=np.float32)
 
     def meshes(self, chunk: Chunk) -> list[RenderMesh]:
+        """Return a chunk's levels of detail, finest first, or none if it is all holes."""
         solid, values = self._level.land_cells[chunk.cells], self._values(chunk)
         rows, columns, width = values.shape
         listed = values.reshape(-1, width)
@@ -73,31 +80,34 @@ class SmoothLand:
             return []
         if not solid.all():
             used, faces = compacted(stitched_lattice(rows, columns, 1)[1][solid.repeat(2)])
-            coarser = [cluster_vertices(listed[used], faces, step)[:2] for step in _STEPS[1:]]
-            return [_smooth(*each) for each in ((listed[used], faces), *coarser)]
+            coarser = [cluster_vertices(listed[used], faces, step)[:2] for step in _LOD_STEPS[1:]]
+            return [_smooth_mesh(*each) for each in ((listed[used], faces), *coarser)]
         if self._error_m:
             height, kept = values[..., 2], self._kept[chunk.samples].copy()
             keep_bends(height, self._error_m, kept)
-            found = adaptive_triangles(height, kept, [self._error_m * step for step in _STEPS])
-            return [_smooth(listed[used], faces) for used, faces in map(compacted, found)]
-        lattices = {step: stitched_lattice(rows, columns, step) for step in _STEPS}
+            found = adaptive_triangles(height, kept, [self._error_m * step for step in _LOD_STEPS])
+            return [_smooth_mesh(listed[used], faces) for used, faces in map(compacted, found)]
+        lattices = {step: stitched_lattice(rows, columns, step) for step in _LOD_STEPS}
         return [
-            _smooth(averaged(values, step).reshape(-1, width)[used], faces)
+            _smooth_mesh(averaged(values, step).reshape(-1, width)[used], faces)
             for step, (used, faces) in lattices.items()
         ]
 
 
 class FacetedLand:
+    """Low-poly chunks. Each facet goes to the chunk that holds its centroid."""
+
     def __init__(self, facets: Geometry, chunks: ChunkGrid) -> None:
         self._facets = replace(facets, vertices=facets.vertices + chunks.grid.centre_m)
-        self._own = chunks.share_out(self._facets.vertices[facets.faces].mean(axis=1))
+        self._own = chunks.partition(self._facets.vertices[facets.faces].mean(axis=1))
 
     def meshes(self, chunk: Chunk) -> list[RenderMesh]:
+        """Return a chunk's levels of detail, finest first, or none if it has no facets."""
         if not len(own := self._own[chunk]):
             return []
         used, faces = compacted(self._facets.faces[own])
         vertices, colours = self._facets.vertices[used], self._facets.colours[own]
-        coarser = [cluster_vertices(vertices, faces, step) for step in _STEPS[1:]]
+        coarser = [cluster_vertices(vertices, faces, step) for step in _LOD_STEPS[1:]]
         return [
             render_mesh(Geometry(places, triangles, colours[origins], flat=True))
             for places, triangles, origins in ((vertices, faces, np.arange(len(own))), *coarser)

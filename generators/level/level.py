@@ -1,4 +1,4 @@
-"""What an export holds: a world, and what a scene can add to it that arrays cannot."""
+"""The input of every export: a world, with the meshes, holes and models that a scene can add."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -21,33 +21,39 @@ from ..views.caves import cave_holes, replaced_faces
 from ..views.land import bare_ground, has_surfaces, terrain_geometry
 from ..views.plant_models import look_of
 from ..views.waters import fresh_water_geometry, is_surrounded_by_sea
-from .cave_edits import EditedLand, only_where, own_caves, tinted
+from .cave_edits import EditedLand, filter_faces, generated_caves, match_land_colours
 from .objects import Objects, objects_of, positions_of
-from .prototypes import Model, own_models
+from .prototypes import Model, builtin_models
 from .roads import with_roads
-from .walkability import around_holes
+from .walkability import cut_holes_from_navigation
 
-# The ground's material shows the water's colour from this depth.
-_MURKY_M = 1.8
-# Ground with less of the caves' `change` than this is as good as intact.
-_CARVED = 0.05
+# At this depth the water's colour hides the bed, as in the terrain's material.
+_OPAQUE_DEPTH_M = 1.8
+# Cave mesh whose attribute `change` is at most this counts as intact ground.
+_CARVED_THRESHOLD = 0.05
 
 
 @dataclass(frozen=True, eq=False)
 class Level:
+    """A world that is ready to export.
+
+    Its meshes have the centre of the map at the origin, as in a scene. Methods take `places` as
+    rows that start with x and y, in metres from the south-west corner.
+    """
+
     world: World
-    # Whether each cell is ground, and no hole. That of a cave is ground.
+    # Whether each cell is ground, and not a hole that the user made. Cave openings are ground.
     solid: np.ndarray
-    # Like all that a scene shows, these have the middle of the map at the origin.
+    # The low-poly land, or None if the land is smooth.
     facets: Geometry | None
     fresh_water: Geometry | None
     # Whether the sea runs on beyond the map.
     has_horizon: bool
-    # The variants of each species that does not take Orogen's own as they are.
+    # The variants of each species whose models replace the built-in ones.
     models: Mapping[str, list[Model]] = field(default_factory=dict)
-    # Those that stand in the year that is shown.
+    # The objects that exist in the year that is shown.
     objects: Objects = field(default_factory=Objects)
-    # Centred too. The land that it replaces is still in `facets`.
+    # The cave mesh. The land that it replaces is still in `facets`.
     caves: Geometry | None = None
 
     @property
@@ -56,17 +62,17 @@ class Level:
 
     @cached_property
     def colour(self) -> np.ndarray:
-        """Return the land's sRGB as it is drawn: in facets, or with the bed in the shallows."""
+        """Return the land's sRGB bytes as drawn: by facet, or with the bed seen in shallows."""
         world, colour = self.world, self.world.arrays["colour"].copy()
         if self.facets:
             seen = colours_from_above(self.facets, self.grid)
             colour = np.where(np.isnan(seen), colour, to_bytes(np.nan_to_num(seen)))
         elif has_surfaces(world):
             depth = world.arrays["water_depth"]
-            shallow = np.nonzero((depth > 0) & (depth < _MURKY_M))
+            shallow = np.nonzero((depth > 0) & (depth < _OPAQUE_DEPTH_M))
             bed, water = bare_ground(world, shallow), to_linear(colour[shallow])[:, :3]
-            murk = smoothstep(0, _MURKY_M, depth[shallow])[:, None]
-            colour[shallow] = to_bytes(bed + (water - bed) * murk)
+            opacity = smoothstep(0, _OPAQUE_DEPTH_M, depth[shallow])[:, None]
+            colour[shallow] = to_bytes(bed + (water - bed) * opacity)
         return world.period.wrap.close(world.period.wrap.open(colour))
 
     @property
@@ -87,23 +93,28 @@ class Level:
         return replace(facets, faces=facets.faces[kept], colours=facets.colours[kept])
 
     def models_of(self, species: str) -> list[Model]:
-        return self.models.get(species) or own_models(species, look_of(self.world))
+        """Return the model of each of a species' variants."""
+        return self.models.get(species) or builtin_models(species, look_of(self.world))
 
     def detail_share(self, species: str) -> float:
-        """Return the share of a herb's density that the limit left out, for an engine to add."""
+        """Return the share of a herb's density beyond `scatter.limit`, for an engine to add."""
         share = self.world.abundance(species)[1] if SPECIES[species].storey == Storey.HERBS else 0
         return share if share and self.world.arrays[f"abundance.{species}"].any() else 0
 
     def is_solid(self, places: np.ndarray) -> np.ndarray:
-        """Tell which places, in metres from the south-west corner, have ground."""
+        """Tell which places have ground, and no hole."""
         return self.solid[self.cells_at(places)]
 
     def cells_at(self, places: np.ndarray) -> tuple[np.ndarray, ...]:
+        """Return the row and the column of each place's cell, clamped to the map."""
         cells = (places[:, 1::-1] / self.grid.cell_m).clip(0, np.subtract(self.solid.shape, 1))
         return tuple(cells.astype(int).T)
 
     def _is_replaced(self, places: np.ndarray) -> np.ndarray:
-        """The world's own mesh decides, since the holes stay if a scene's is edited."""
+        """Tell where the cave mesh replaces the land.
+
+        This uses the generated mesh, since editing the scene's mesh does not move the openings.
+        """
         return open_top(self.world.arrays[VERTICES], self.world.arrays[TRIANGLES], places)[1] >= 0
 
     def on_caves(self, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -113,22 +124,22 @@ class Level:
         return raycast_down(caves.vertices + self.grid.centre_m, caves.faces, places)
 
     def is_carved(self, places: np.ndarray) -> np.ndarray:
-        """Tell at which places the ground that sees the sky is no longer the heightfield's."""
+        """Tell at which places the caves have changed the topmost surface."""
         if not (caves := self.caves):
             return np.zeros(len(places), bool)
         under = self.on_caves(places)[1]
         change = caves.attributes["change"][caves.faces[under]].max(axis=1, initial=0)
-        return self._is_replaced(places) & ((change > _CARVED) | (under < 0))
+        return self._is_replaced(places) & ((change > _CARVED_THRESHOLD) | (under < 0))
 
     def ground(self, places: np.ndarray) -> np.ndarray:
-        """Return the height of the land or the caves under the sky, or NaN over a hole."""
-        heights = self.uncarved(places)
+        """Return the height of the topmost surface, land or cave mesh, or NaN over a hole."""
+        heights = self.uncarved_heights(places)
         if self.caves:
             replaced = np.isfinite(heights) & self._is_replaced(places)
             heights[replaced] = self.on_caves(places[replaced])[0]
         return heights
 
-    def uncarved(self, places: np.ndarray) -> np.ndarray:
+    def uncarved_heights(self, places: np.ndarray) -> np.ndarray:
         """Return the height that the land would have without caves, or NaN over a hole."""
         if facets := self.facets:
             return heights_on(facets.vertices + self.grid.centre_m, facets.faces, places)
@@ -138,28 +149,33 @@ class Level:
     def clear_of_holes(self) -> "Level":
         """Return the level without the objects and the walkable land that are over holes."""
         solid = {kind: self.is_solid(positions_of(e)) for kind, e in self.objects.poses.items()}
-        world = around_holes(self.world, self.solid)
+        world = cut_holes_from_navigation(self.world, self.solid)
         return replace(self, world=world, objects=self.objects.on_ground(solid))
 
     def with_caves(self, caves: Geometry | None) -> "Level":
-        """Return the level with those parts of caves that lie over or under its ground."""
+        """Return the level with `caves`, less any faces over or under its holes."""
         centre = self.grid.centre_m
-        kept = caves and only_where(caves, lambda at: np.isfinite(self.uncarved(at + centre)))
+        kept = caves and filter_faces(
+            caves, lambda at: np.isfinite(self.uncarved_heights(at + centre))
+        )
         return replace(self, caves=kept)
 
     def with_scatter(self, scatter: Mapping[str, np.ndarray]) -> "Level":
+        """Return the level with other instances for the given species."""
         rows = {f"scatter.{species}": each for species, each in scatter.items()}
         return replace(self, world=replace(self.world, arrays={**self.world.arrays, **rows}))
 
     def with_holes(self, mask: np.ndarray) -> "Level":
-        """Return the level without the ground, and all on it, under the black of an image."""
+        """Return the level with holes where a mask is below 0.5, and nothing left over them."""
         level = replace(self, solid=self.solid & (nearest(mask, self.solid.shape) >= 0.5))
         scatter = {name: rows[level.is_solid(rows)] for name, rows in self.world.scatter.items()}
         if facets := self.facets:
             vertices = facets.vertices + self.grid.centre_m
             kept = level.is_solid(vertices[facets.faces].mean(axis=1))
             facets = replace(facets, faces=facets.faces[kept], colours=facets.colours[kept])
-            level = replace(level, facets=facets, solid=level.solid & covered(facets, self.grid))
+            level = replace(
+                level, facets=facets, solid=level.solid & covered_cells(facets, self.grid)
+            )
             for name, rows in scatter.items():
                 scatter[name] = rows[np.isfinite(heights_on(vertices, facets.faces, rows))]
         if not level.solid.any():
@@ -172,8 +188,8 @@ class Level:
         return level.with_scatter(scatter).clear_of_holes()
 
 
-def covered(land: Geometry, grid: Grid) -> np.ndarray:
-    """Tell which cells have a triangle over their middle."""
+def covered_cells(land: Geometry, grid: Grid) -> np.ndarray:
+    """Tell which cells have a triangle over their centre."""
     cells = Grid(grid.rows - 1, grid.columns - 1, grid.cell_m)
     return np.isfinite(top_view(land.vertices, land.faces, cells))
 
@@ -184,10 +200,11 @@ def land_of(world: World) -> EditedLand:
 
 
 def level_of(world: World) -> Level:
+    """Return the level of a world that has no edits."""
     solid, made = np.ones((world.grid.rows - 1, world.grid.columns - 1), bool), land_of(world)
     world, facets = with_roads(world, made.facets)
     water, has_horizon = fresh_water_geometry(world), is_surrounded_by_sea(world)
     level = Level(world, solid, facets, water, has_horizon, objects=objects_of(world))
-    if caves := own_caves(world):
-        return replace(level, caves=tinted(caves, made, level.land))
+    if caves := generated_caves(world):
+        return replace(level, caves=match_land_colours(caves, made, level.land))
     return level

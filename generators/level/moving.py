@@ -1,4 +1,4 @@
-"""Keeps a world's sites, paths and objects together with land and objects that were edited."""
+"""Updates a world's sites, paths and objects after edits to the land or to the objects."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -28,12 +28,12 @@ from .objects import CROSSING_KINDS, Objects, positions_of
 
 # Gives a height, or a change in height, for rows that start with x and y.
 Heights = Callable[[np.ndarray], np.ndarray]
-# Less is a rounding error.
+# An object counts as moved from this distance. Less is a rounding error.
 _MOVED_M = 0.02
 
 
-def lifted(world: World, lift: Heights) -> World:
-    """Return a world whose places and lines have risen and sunk with the land."""
+def lift_features(world: World, lift: Heights) -> World:
+    """Return a world whose sites, paths and other features have `lift` added to their heights."""
     arrays = dict(world.arrays)
     for table in (REGIONS, SITES, CELLS, PROVINCES, PEOPLES):
         if len(rows := table.read(arrays)):
@@ -42,13 +42,13 @@ def lifted(world: World, lift: Heights) -> World:
     for lines in (PATHS, WALLS, MIGRATIONS, BORDERS):
         if (name := lines.names[1]) in arrays:
             rise = lift(points := arrays[name].copy())
-            points[:, 2] += _spanning(rise, world) if lines is PATHS else rise
+            points[:, 2] += _rise_along_bridges(rise, world) if lines is PATHS else rise
             arrays[name] = points
     return replace(world, arrays=arrays)
 
 
-def _spanning(rise: np.ndarray, world: World) -> np.ndarray:
-    """A bridge follows its two ends, and not the bed between them."""
+def _rise_along_bridges(rise: np.ndarray, world: World) -> np.ndarray:
+    """Interpolate the rise along each bridge between its ends, ignoring the river bed under it."""
     firsts = np.r_[0, PATHS.read(world.arrays).length.astype(int).cumsum()]
     for path, first, last, is_bridge in CROSSINGS.extended(world.arrays).astype(int).tolist():
         if is_bridge:
@@ -57,32 +57,35 @@ def _spanning(rise: np.ndarray, world: World) -> np.ndarray:
     return rise
 
 
-def _owned(kind: str, poses: Any, sites: Any) -> np.ndarray:
-    """Return each pose's site. A point that was added by hand may name any."""
+def _valid_sites(kind: str, poses: Any, sites: Any) -> np.ndarray:
+    """Return each pose's site, or NONE if it names none of its kind, as an added point may."""
     own = [n for n, each in enumerate(sites.kind) if Site(int(each)).key == kind]
     return np.where(np.isin(poses.site, own), poses.site, NONE)
 
 
 def is_on_map(places: np.ndarray, grid: Grid) -> np.ndarray:
-    """`places` count from the middle of the map."""
+    """Tell which positions, in metres from the centre of the map, lie on it."""
     return (abs(places[:, :2]) <= grid.centre_m[:2] + _MOVED_M).all(axis=1)
 
 
-def placed(shown: Objects, made: World, edited: World, lift: Heights, ground: Heights) -> Objects:
-    """Return a scene's objects from the map's corner, and without those beyond the map.
+def place_objects(
+    shown: Objects, made: World, edited: World, lift: Heights, ground: Heights
+) -> Objects:
+    """Return a scene's objects measured from the south-west corner, less those off the map.
 
-    One that is where it was made follows the land. Any other is stood on it, but for a crossing.
+    An object that was not moved rises and sinks with the land. A moved one is snapped to the
+    ground, unless it is a bridge or a ford.
     """
     before, after, sites = props_of(made), props_of(edited), SITES.read(made.arrays)
     centre, found, kept = made.grid.centre_m, {}, {}
     for kind, given in shown.poses.items():
         poses = found[kind] = given[np.isfinite(POSES.stored(given)).all(axis=1)]
         poses.x, poses.y, poses.z = (places := positions_of(poses) + centre).T
-        poses.site = _owned(kind, poses, sites)
+        poses.site = _valid_sites(kind, poses, sites)
         kept[kind] = is_on_map(places - centre, made.grid)
-        away_m, twin = np.full(len(poses), np.inf), np.zeros(len(poses), int)
+        away_m, nearest = np.full(len(poses), np.inf), np.zeros(len(poses), int)
         if kind in before:
-            away_m, twin = KDTree(positions_of(before[kind])).query(places)
+            away_m, nearest = KDTree(positions_of(before[kind])).query(places)
         stays = away_m < _MOVED_M
         if kind not in CROSSING_KINDS:
             under = ground(places)
@@ -90,15 +93,15 @@ def placed(shown: Objects, made: World, edited: World, lift: Heights, ground: He
             poses.z = np.where(stays, poses.z + lift(places), stood)
         elif stays.any():
             for name in ("z", "pitch", "scale_y"):
-                poses[name][stays] += (after[kind][name] - before[kind][name])[twin[stays]]
+                poses[name][stays] += (after[kind][name] - before[kind][name])[nearest[stays]]
     return replace(shown, poses=found).only(kept)
 
 
-def _follow(site: Any, made: Any, shown: Any) -> bool:
-    """Give a site the changes of its objects, and tell whether it has moved."""
+def _update_site(site: Any, made: Any, shown: Any) -> bool:
+    """Update a site in place from its edited objects, and tell whether it has moved."""
     away_m = np.linalg.norm((positions_of(shown)[:, None] - positions_of(made))[..., :2], axis=2)
     if len(made) == 1:
-        # Of an object and its copies, the site keeps the nearest.
+        # If the object was duplicated, the site follows the nearest copy.
         one = shown[away_m.argmin()]
         site.radius_m *= one.scale_x / site.scale
         site.x, site.y, site.z, site.yaw, site.scale = one.x, one.y, one.z, one.yaw, one.scale_x
@@ -108,20 +111,23 @@ def _follow(site: Any, made: Any, shown: Any) -> bool:
 
 
 def with_sites_at(world: World, objects: Objects) -> World:
-    """Move each site to its object. A herd's stays until all of its animals have left."""
+    """Move each site to its object. A herd's site stays until all of its animals have moved."""
     if not len(sites := SITES.read(world.arrays)):
         return world
     made, regions = props_of(world), world.arrays.get("region")
     for kind, poses in objects.poses.items():
         for number in np.unique(poses.site[poses.site != NONE]).astype(int):
             site, own = sites[number], made[kind][made[kind].site == number]
-            if _follow(site, own, poses[poses.site == number]) and regions is not None:
+            if _update_site(site, own, poses[poses.site == number]) and regions is not None:
                 site.region = sample(regions, world.grid, site.x, site.y)
     return replace(world, arrays={**world.arrays, SITES.name: SITES.stored(sites)})
 
 
 def scaled_objects(objects: Objects, across: float, upward: float) -> Objects:
-    """Models keep their shape, as plants do, but a crossing's modules must still meet."""
+    """Scale objects with the terrain, so that a bridge's or a wall's modules still meet.
+
+    A model's width and height take the horizontal scale. Its length and pitch follow both.
+    """
     found = {kind: poses.copy() for kind, poses in objects.poses.items()}
     for poses in found.values():
         for name in ("x", "y", "scale_x", "scale_z"):

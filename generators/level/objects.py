@@ -18,22 +18,26 @@ from ..views.props import PROPS, props_of
 from .prototypes import Model, ModelPart
 
 CROSSING_KINDS = ("bridge", "ford")
-# A player walks through or over these.
+# These get no collider: a player walks through or over them.
 _PASSABLE = ("key", "grass_node", "bush_node", "herd", "ford")
 # A cave's mouth belongs over a hole, and a bridge may span one.
 _NEEDS_NO_GROUND = ("dungeon", "bridge")
-# How far each level of detail is drawn, in a model's own size, and the least that size counts as.
-_SIZES_AWAY, _SMALLEST_M = (10, 40, 250), 4
+# Each level of detail's draw distance in multiples of the model's size, and the smallest size
+# assumed. Set by eye.
+_LOD_DISTANCE_FACTORS, _SMALLEST_M = (10, 40, 250), 4
 
 
 @dataclass(frozen=True, eq=False)
 class Objects:
-    # The `POSES` of each kind.
+    """The placed objects of a level, by kind."""
+
+    # For each kind, a record array with the columns of `POSES`.
     poses: Mapping[str, Any] = field(default_factory=dict)
-    # The variants of each kind that does not take Orogen's own.
+    # The variants of each kind whose models replace the built-in ones.
     models: Mapping[str, list[Model]] = field(default_factory=dict)
 
     def only(self, chosen: Mapping[str, np.ndarray]) -> "Objects":
+        """Keep the poses that each kind's mask selects, and drop kinds that have none left."""
         poses = {kind: each[chosen[kind]] for kind, each in self.poses.items()}
         return replace(self, poses={kind: each for kind, each in poses.items() if len(each)})
 
@@ -41,10 +45,11 @@ class Objects:
         return self.only({kind: each.year <= year for kind, each in self.poses.items()})
 
     def on_ground(self, has_ground: Mapping[str, np.ndarray]) -> "Objects":
+        """Drop the objects that need ground and have none."""
         return self.only({k: each | (k in _NEEDS_NO_GROUND) for k, each in has_ground.items()})
 
     def variants(self, kind: str) -> np.ndarray:
-        """Return the model that each pose takes."""
+        """Return the index of the model variant that each pose uses."""
         return self.poses[kind].variant.astype(int) % (
             len(self.models.get(kind, ())) or PROPS[kind]
         )
@@ -55,12 +60,12 @@ class Objects:
         return [[ModelPart(render_mesh(prop_model(kind, variant)))]]
 
     def simple_collider(self, kind: str) -> RenderMesh | None:
-        """Return what a player meets in place of a model's own faces."""
-        simple = {"bridge": _deck, "wall": _slab}.get(kind)
+        """Return the box collider of a built-in bridge or wall, or None for other models."""
+        simple = {"bridge": _bridge_collider, "wall": _wall_collider}.get(kind)
         return simple() if simple and not self.models.get(kind) else None
 
     def footprints(self) -> np.ndarray:
-        """Return rows of x, y and the radius that each object keeps within."""
+        """Return each object's bounding circle, as rows of x, y and radius in metres."""
         rows = [np.empty((0, 3))]
         for kind, poses in self.poses.items():
             used, each = np.unique(self.variants(kind), return_inverse=True)
@@ -70,15 +75,15 @@ class Objects:
         return np.vstack(rows)
 
 
-def _deck() -> RenderMesh:
-    """It has no gaps between planks, and runs on to close the wedge where a bridge bends.
+def _bridge_collider() -> RenderMesh:
+    """Return a bridge's collider: a box that overlaps the next, to close the gap at a bend.
 
-    Rails would bar the way at a sharp bend, and where two bridges meet.
+    It has no rails, which would bar the way at a sharp bend, and where two bridges meet.
     """
     return render_mesh(join([box(SPAN_M / 2, 0.6 * SPAN_M, (-0.1, 0.08), GREY_WOOD)]))
 
 
-def _slab() -> RenderMesh:
+def _wall_collider() -> RenderMesh:
     return render_mesh(join([box(0.25, 0.55 * SPAN_M, (-3.5, 3.5), GREY_WOOD)]))
 
 
@@ -94,11 +99,12 @@ def is_obstacle(kind: str) -> bool:
     return kind not in _PASSABLE
 
 
-def ranges_m(model: Model) -> list[int]:
-    """Return up to where each of a model's levels of detail is drawn, at scale 1."""
+def lod_distances_m(model: Model) -> list[int]:
+    """Return the draw distance of each of a model's levels of detail, at scale 1."""
     size_m = max(float(np.ptp(_vertices(model), axis=0).max()), _SMALLEST_M)
-    return [round(size_m * away) for away in _SIZES_AWAY[-len(model) :]]
+    return [round(size_m * away) for away in _LOD_DISTANCE_FACTORS[-len(model) :]]
 
 
 def objects_of(world: World) -> Objects:
+    """Return a world's objects in the year that is shown."""
     return Objects(props_of(world)).in_year(shown_year(world))

@@ -1,4 +1,4 @@
-"""The models that a game stands on a world's points, and how it should treat each species."""
+"""The models that a game instances for plants and rocks, with draw distances and colliders."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -11,13 +11,13 @@ from ..assets.plants.models import DETAILS, VARIANTS, Look, model
 from ..assets.plants.parts import opaque
 from ..schema.species import SPECIES, Storey
 
-# Up to where each level of detail is drawn.
+# The draw distance of each level of detail, and the factors on it for low-poly. Set by eye.
 _DISTANCES_M = {
     Storey.CANOPY: (45, 180, 2000),
     Storey.UNDERGROWTH: (20, 80, 500),
     Storey.HERBS: (10, 35, 120),
 }
-_LOW_POLY_REACH = (4, 3, 1.5)
+_LOW_POLY_FACTORS = (4, 3, 1.5)
 # A trunk is measured below this height, clear of any branch.
 _FOOT_M = 0.3
 
@@ -32,17 +32,23 @@ class ModelPart:
     cutout: bool = False
 
 
-# The pieces of each level of detail, from fine to coarse.
+# The parts of each level of detail, from fine to coarse.
 Model = list[list[ModelPart]]
 
 
 class Capsule(NamedTuple):
+    """An upright capsule collider."""
+
     radius_m: float
     height_m: float
 
 
 def plant_piece(geometry: Geometry, faceted: bool) -> ModelPart:
-    """Shade one of Orogen's models. Leaves face out of their crown, which lights it as a whole."""
+    """Give a built-in model its normals.
+
+    Those of leaves point outward and up from the crown, so that it is lit as one volume. The
+    weights of that blend were set by eye.
+    """
     vertices, faces, normals = geometry.vertices, geometry.faces, None
     if not faceted:
         normals = vertex_normals(vertices, faces)
@@ -58,7 +64,8 @@ def is_faceted(species: str, low_poly: bool) -> bool:
     return low_poly or species == "rock"
 
 
-def own_models(species: str, look: Look) -> list[Model]:
+def builtin_models(species: str, look: Look) -> list[Model]:
+    """Return the built-in model of each of a species' variants."""
     faceted = is_faceted(species, look.low_poly)
     return [
         [[plant_piece(model(species, variant, detail, look), faceted)] for detail in range(DETAILS)]
@@ -67,19 +74,20 @@ def own_models(species: str, look: Look) -> list[Model]:
 
 
 def variants_of(yaw: np.ndarray, count: int) -> np.ndarray:
-    """Return the variant that the scene's modifier picks for each yaw."""
+    """Return each instance's variant: a hash of its yaw, the same as in the scene's modifier."""
     turns = yaw.astype(np.float32) * np.float32(1000)
     return ((turns - np.floor(turns)) * np.float32(count)).astype(int) % count
 
 
 def distances_m(species: str, low_poly: bool) -> list[float]:
+    """Return the draw distance of each of a species' levels of detail."""
     return np.multiply(
-        _DISTANCES_M[SPECIES[species].storey], _LOW_POLY_REACH if low_poly else 1.0
+        _DISTANCES_M[SPECIES[species].storey], _LOW_POLY_FACTORS if low_poly else 1.0
     ).tolist()
 
 
 def capsule_of(species: str, found: Model) -> Capsule | None:
-    """Return what stops a player: a trunk or a boulder, and no bush or herb."""
+    """Return the collider of a trunk or a boulder, or None for a bush or a herb."""
     if species == "bush" or SPECIES[species].storey == Storey.HERBS:
         return None
     x, y, z = np.concatenate([piece.mesh.vertices for piece in found[0]]).T

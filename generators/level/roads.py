@@ -1,4 +1,4 @@
-"""Paints in history's roads, streets and squares, which a world keeps out of its colours."""
+"""Paints history's roads, streets and squares, which vary by year, onto a world's colours."""
 
 from dataclasses import replace
 
@@ -14,11 +14,12 @@ from ..schema.play_tables import PEOPLES
 from ..views.lines import shown_year
 from ..views.waters import palette_of
 
+# The share of each field that a road removes.
 _CLEARED = {"rock": 1, "snow": TRODDEN}
 
 
 def with_roads(world: World, facets: Geometry | None) -> tuple[World, Geometry | None]:
-    """Return the land as it is in the year that is shown."""
+    """Return the world and its low-poly facets with the roads of the year that is shown."""
     arrays, period = dict(world.arrays), world.period
     if PEOPLES.name not in arrays or "path" not in arrays:
         return world, facets

@@ -1,4 +1,7 @@
-"""Finds where a player may begin: by the start site, or on open, dry ground with land in view."""
+"""Finds the player's spawn point: by the start site, or on open, dry ground with a view.
+
+The distances and the weights of the scores were set by eye.
+"""
 
 import numpy as np
 from scipy import ndimage
@@ -10,20 +13,22 @@ from ..core.grid import sample, steepness
 from .level import Level
 from .walkability import solid_samples, start_sites
 
-_SURVEYED = 256
+# About how many samples along the map are scored, and how many of the best are looked at closely.
+_SEARCH_RESOLUTION = 256
 _SHORTLIST = 4096
-# More room than this from the nearest plant is no better.
-_ROOM_M = 12
+# More clearance than this from the nearest plant or object scores no higher.
+_AMPLE_CLEARANCE_M = 12
 _EYE_M, _CANOPY_M = 1.8, 20
+# The distances at which the line of sight is sampled.
 _VIEW_M = np.geomspace(4, 400, 16)
-# Where to look beside a start site: how far from its model, and how far round from its front.
-_ASIDE_M = np.array([2, 4, 8, 16, 32])
-_ROUND = np.exp(1j * np.pi / 8 * np.array(sorted(range(-7, 9), key=abs)))
-_ELBOW_M = 1.5
+# Candidates around a start site: distances from its model, and turns from its front.
+_OFFSETS_M = np.array([2, 4, 8, 16, 32])
+_TURNS = np.exp(1j * np.pi / 8 * np.array(sorted(range(-7, 9), key=abs)))
+_MIN_CLEARANCE_M = 1.5
 
 
-def _skylines(level: Level, places: np.ndarray, headings: np.ndarray) -> np.ndarray:
-    """Return how steeply the land and the woods just ahead of each place rise above the eye."""
+def _skyline_slopes(level: Level, places: np.ndarray, headings: np.ndarray) -> np.ndarray:
+    """Return the slope from the eye to the skyline of land and forest ahead, from 0 to 1."""
     arrays, grid = level.world.arrays, level.grid
     x = (places[:, :1] - np.sin(headings)[:, None] * _VIEW_M).clip(0, grid.width_m)
     y = (places[:, 1:2] + np.cos(headings)[:, None] * _VIEW_M).clip(0, grid.length_m)
@@ -40,7 +45,7 @@ def _by_start_site(level: Level) -> tuple[np.ndarray, float] | None:
     middle, front = complex(starts.x[0], starts.y[0]), -1j * np.exp(1j * float(starts.yaw[0]))
     x, y, radius_m = level.objects.footprints().T
     reach_m = radius_m[abs(x + 1j * y - middle) < 0.1].max(initial=starts.radius_m[0])
-    outward = (front * (reach_m + _ASIDE_M)[:, None] * _ROUND).ravel()
+    outward = (front * (reach_m + _OFFSETS_M)[:, None] * _TURNS).ravel()
     spots = wrap_onto_map(clamp_to_map(middle + outward, period), period)
     places = np.c_[spots.real, spots.imag]
     height = level.ground(places)
@@ -52,27 +57,27 @@ def _by_start_site(level: Level) -> tuple[np.ndarray, float] | None:
         "inland" in world.arrays and sample_at(world.arrays["inland"], world.grid, spots) > 0
     )
     fits &= is_inland | (height > period.base_m(world.arrays["height"]) - 0.01)
-    fits &= (distance(spots[:, None], x + 1j * y, period) > radius_m + _ELBOW_M).all(axis=1)
+    fits &= (distance(spots[:, None], x + 1j * y, period) > radius_m + _MIN_CLEARANCE_M).all(axis=1)
     if not fits.any():
         return None
-    chosen = (fits * (1 + (_room_m(level, places) > _ELBOW_M))).argmax()
+    chosen = (fits * (1 + (_clearance_m(level, places) > _MIN_CLEARANCE_M))).argmax()
     return np.r_[places[chosen], height[chosen]], float(np.angle(outward[chosen] / 1j))
 
 
-def _room_m(level: Level, places: np.ndarray) -> np.ndarray:
-    """Return the distance from the nearest plant or object."""
+def _clearance_m(level: Level, places: np.ndarray) -> np.ndarray:
+    """Return the distance to the nearest plant, or to the nearest object's bounding circle."""
     plants = np.concatenate([np.empty((0, 5)), *level.world.scatter.values()])[:, :2]
-    room_m = KDTree(plants, balanced_tree=False, compact_nodes=False).query(places[:, :2])[0]
+    to_plant_m = KDTree(plants, balanced_tree=False, compact_nodes=False).query(places[:, :2])[0]
     if not len(objects := level.objects.footprints()):
-        return room_m
+        return to_plant_m
     away_m, nearest = KDTree(objects[:, :2]).query(places[:, :2])
-    return np.minimum(room_m, away_m - objects[nearest, 2])
+    return np.minimum(to_plant_m, away_m - objects[nearest, 2])
 
 
 def _in_the_open(level: Level) -> tuple[np.ndarray, float]:
-    """The heading is toward the high ground."""
+    """Return the best of the low, flat, dry and open places, facing the highest peak."""
     arrays, grid = level.world.arrays, level.grid
-    step = max(grid.resolution // _SURVEYED, 1)
+    step = max(grid.resolution // _SEARCH_RESOLUTION, 1)
     height, every = arrays["height"], np.s_[::step, ::step]
     solid = solid_samples(level.solid, beyond=False)
     y, x = np.mgrid[: grid.rows : step, : grid.columns : step] * grid.cell_m
@@ -88,14 +93,14 @@ def _in_the_open(level: Level) -> tuple[np.ndarray, float]:
     best = np.argsort(-score, axis=None, kind="stable")[:_SHORTLIST]
     row, column = np.multiply(np.unravel_index(best, score.shape), step)
     places = np.c_[column * grid.cell_m, row * grid.cell_m, height[row, column]]
-    room = _room_m(level, places)
+    clearance = _clearance_m(level, places).clip(max=_AMPLE_CLEARANCE_M) / _AMPLE_CLEARANCE_M
     north, east = np.multiply(np.unravel_index(height.argmax(), grid.shape), grid.cell_m)
     headings = np.arctan2(places[:, 0] - east, north - places[:, 1])
-    merit = room.clip(max=_ROOM_M) / _ROOM_M - 4 * _skylines(level, places, headings)
-    chosen = (score.flat[best] + merit).argmax()
+    openness = clearance - 4 * _skyline_slopes(level, places, headings)
+    chosen = (score.flat[best] + openness).argmax()
     return places[chosen], float(headings[chosen])
 
 
 def find_start(level: Level) -> tuple[np.ndarray, float]:
-    """Return a position, and a heading anticlockwise from north."""
+    """Return a position in metres, and a heading in radians anticlockwise from north."""
     return _by_start_site(level) or _in_the_open(level)

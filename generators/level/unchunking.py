@@ -1,4 +1,4 @@
-"""Carries what was done by hand on a terrain in chunks over to all of its world's samples.
+"""Transfers edits from a terrain that is shown in coarse chunks to the world's full grid.
 
 A coarse chunk differs from the world between its vertices, so only the vertices are compared.
 """
@@ -21,11 +21,13 @@ def _places(world: World, land: Geometry) -> np.ndarray:
 
 
 def sculpted_rise(world: World, land: Geometry) -> np.ndarray:
+    """Return the change in height at each sample, interpolated between the mesh's vertices."""
     made = Lattice(world.arrays["height"], 1).heights(*_places(world, land).T)
     return top_view(land.vertices, land.faces, world.grid, land.vertices[:, 2] - made)
 
 
 def under_paint(world: World, land: Geometry) -> np.ndarray:
+    """Tell which samples lie near a vertex whose colour was changed."""
     column, row = np.rint(_places(world, land)).astype(int).T
     made = to_linear(world.arrays["colour"][row, column])
     painted = (abs(land.colours - made)[:, :3] > 1e-3).any(axis=1)

@@ -1,4 +1,4 @@
-"""Finds again where a character can go, on land that was edited or has holes."""
+"""Recomputes the walkable map and the navigation mesh of land that was edited or has holes."""
 
 from dataclasses import replace
 from typing import Any
@@ -17,17 +17,19 @@ from ..views.lines import navigation_of
 
 
 def solid_samples(solid: np.ndarray, beyond: bool) -> np.ndarray:
-    """Tell which samples have ground in all four cells, given whether there is any off the map."""
+    """Tell which samples have ground in all four cells. Cells off the map count as `beyond`."""
     around = np.pad(solid, 1, constant_values=beyond)
     return around[:-1, :-1] & around[1:, :-1] & around[:-1, 1:] & around[1:, 1:]
 
 
 def start_sites(world: World) -> Any:
+    """Return the rows of `SITES` where a player or a faction starts."""
     sites = SITES.read(world.arrays)
     return sites[np.isin(sites.kind, (Site.START, Site.FACTION))]
 
 
-def walked_again(world: World) -> World:
+def recompute_walkability(world: World) -> World:
+    """Run the walking analysis again on the current heights and water, if the world has one."""
     if "walkable" not in world.arrays:
         return world
     period, fields = world.period, dict(world.fields)
@@ -42,14 +44,14 @@ def walked_again(world: World) -> World:
     return replace(world, arrays={**world.arrays, **found})
 
 
-def around_holes(world: World, solid: np.ndarray) -> World:
-    """Take holes out of the walkable land and its mesh."""
+def cut_holes_from_navigation(world: World, solid: np.ndarray) -> World:
+    """Remove the cells that are not `solid` from the walkable map and the navigation mesh."""
     if solid.all() or (mesh := navigation_of(world)) is None:
         return world
     grid, wrap, arrays = world.grid, world.period.wrap, dict(world.arrays)
     ground = wrap.close(wrap.open(solid_samples(solid, beyond=True)))
     arrays |= {name: arrays[name] * ground for name in ("walkable", "reachable")}
-    # The mesh knows the decks of bridges, which the heights do not.
+    # Heights come from the old navigation mesh, since only that includes the decks of bridges.
     underfoot = top_view(mesh[0] - grid.centre_m * [1, 1, 0], mesh[1], grid)
     underfoot = np.where(np.isnan(underfoot), arrays["height"], underfoot)
     mesh = navigation_mesh(wrap.open(arrays["reachable"] > 0), wrap.open(underfoot), world.period)

@@ -1,4 +1,4 @@
-"""Water in chunks, with what a shader needs to move it in its UV sets."""
+"""Water meshes in chunks. Their UV sets carry the data that a shader animates them with."""
 
 from dataclasses import replace
 
@@ -12,6 +12,7 @@ from .level import Level
 
 
 def _with_data(water: Geometry, level: Level, *names: str) -> RenderMesh:
+    """Pack vertex attributes into two UV sets. A name that the mesh lacks gives zeros."""
     found = [water.attributes.get(name, np.zeros(len(water.vertices))) for name in names]
     data = np.column_stack([*found, np.zeros(len(water.vertices))]).astype(np.float32)
     placed = replace(water, vertices=water.vertices + level.grid.centre_m)
@@ -19,11 +20,12 @@ def _with_data(water: Geometry, level: Level, *names: str) -> RenderMesh:
 
 
 def _in_chunks(water: RenderMesh, chunks: ChunkGrid) -> dict[Chunk, RenderMesh]:
-    shares = chunks.share_out(water.middles())
+    shares = chunks.partition(water.middles())
     return {chunk: water.only(faces) for chunk, faces in shares.items() if len(faces)}
 
 
 def fresh_water_chunks(level: Level, chunks: ChunkGrid) -> dict[Chunk, RenderMesh]:
+    """Return the lakes and rivers of each chunk that has any."""
     if not level.fresh_water:
         return {}
     return _in_chunks(_with_data(level.fresh_water, level, "depth", "", "current"), chunks)
@@ -32,7 +34,7 @@ def fresh_water_chunks(level: Level, chunks: ChunkGrid) -> dict[Chunk, RenderMes
 def sea_chunks(
     level: Level, chunks: ChunkGrid
 ) -> tuple[dict[Chunk, RenderMesh], RenderMesh | None]:
-    """Return the sea on the map, and the sea beyond it."""
+    """Return the sea of each chunk that has any, and the sea from the map to the horizon."""
     world = level.world
     found = sea_geometry(world, level.has_horizon and not any(world.period.wrap))
     if not found:
