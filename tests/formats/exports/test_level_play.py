@@ -1,7 +1,7 @@
 """A playable world's objects, roads, start and navigation, as each export holds them."""
 
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 import pytest
@@ -27,12 +27,30 @@ WORLDS = {
     "strategy": ("strategy-map", {}),
 }
 UNITY_AXES = [0, 2, 1]
+# Bushes alone, since each species adds models to write and to read.
+FEW_PLANTS = {
+    "scatter.limit": 50,
+    **{f"scatter.{e}": 0 for e in ("trees", "rocks", "cacti", "flowers", "reeds", "grass")},
+}
+
+
+class LazyLevel(Level):
+    """Reads a subfolder's meshes only when one of them is asked for."""
+
+    def mesh(self, entry):
+        path = self.folder / entry["file"]
+        return meshes_in(path.parent, path.suffix)[path][entry["name"]]
+
+
+@lru_cache(8)
+def meshes_in(folder, suffix):
+    return read_meshes(list(folder.glob(f"*{suffix}")))
 
 
 @cache
 def made(name):
     preset, settings = WORLDS[name]
-    return orogen.generate(preset, resolution=257, settings=settings | {"scatter.limit": 50})
+    return orogen.generate(preset, resolution=257, settings=settings | FEW_PLANTS)
 
 
 def in_year(world, year):
@@ -42,6 +60,10 @@ def in_year(world, year):
 def middle_year(world):
     towns = [each for each in world.features["sites"] if each["kind"] == "town"]
     return int(np.median([each["year"] for each in towns]))
+
+
+def in_middle_year(world):
+    return in_year(world, middle_year(world))
 
 
 def with_bridges(world):
@@ -54,10 +76,15 @@ def with_bridges(world):
 @pytest.fixture(scope="module")
 def levels(tmp_path_factory):
     @cache
-    def export(name, target, **settings):
-        return exported(made(name), target, tmp_path_factory.mktemp(target), 128, **settings)
+    def export(name, target, error_m, change, whole):
+        world, folder = change(made(name)) if change else made(name), tmp_path_factory.mktemp(name)
+        exported(world, target, folder, 128, error_m=error_m, whole=whole)
+        return LazyLevel(folder)
 
-    return export
+    # Defaults are filled in first, so that each export has one key in the cache.
+    return lambda name, target, error_m=0, change=None, whole=False: export(
+        name, target, error_m, change, whole
+    )
 
 
 @pytest.fixture(scope="module")
@@ -125,10 +152,10 @@ def mask_without(world, position, radius_m, path):
 
 
 @pytest.mark.parametrize("target", ["glb", "fbx"])
-def test_objects_keep_their_shape_and_pose_in_unitys_axes_and_in_the_one_file(tmp_path, target):
+def test_objects_keep_their_shape_and_pose_in_unitys_axes_and_in_the_one_file(levels, target):
     world = with_bridges(made("rpg"))
-    level = exported(world, target, tmp_path, 128, whole=True)
-    (whole,) = read_meshes([tmp_path / f"world.{target}"]).values()
+    level = levels("rpg", target, change=with_bridges, whole=True)
+    (whole,) = read_meshes([level.folder / f"world.{target}"]).values()
     assert abs(props_of(world)["bridge"].pitch).max() > 0.02
     for kind, poses in props_of(world).items():
         copies = [mesh.vertices for name, mesh in whole.items() if name.startswith(f"{kind}_v")]
@@ -139,7 +166,7 @@ def test_objects_keep_their_shape_and_pose_in_unitys_axes_and_in_the_one_file(tm
             wanted = world_shape(kind, pose)
             assert KDTree(shape_of(level, entry)).query(wanted)[0].max() < 0.01
             assert in_whole.query(wanted)[0].max() < 0.03
-    assert target == "fbx" or not validator_complaints(tmp_path)
+    assert target == "fbx" or not validator_complaints(level.folder)
 
 
 @pytest.mark.parametrize("name", ["rpg", "strategy"])
@@ -160,8 +187,8 @@ def test_objects_stand_on_the_exported_land_however_coarse_it_is(levels, name, e
     np.testing.assert_allclose(feet[:, 1], land_under(level, feet), atol=0.3)
 
 
-def test_a_bridges_collider_carries_its_path_from_end_to_end(tmp_path):
-    level = exported(with_bridges(made("rpg")), "glb", tmp_path, 128)
+def test_a_bridges_collider_carries_its_path_from_end_to_end(levels):
+    level = levels("rpg", "glb", change=with_bridges, whole=True)
     (model,) = (each for each in level.about["models"] if each["kind"] == "bridge")
     deck = level.mesh(*model["colliders"])
     assert (deck.face_normals()[deck.normals[deck.faces[:, 0], 1] > 0.9, 1] > 0).all()
@@ -209,7 +236,7 @@ def test_a_hole_takes_its_objects_its_navigation_and_the_start_away(tmp_path):
     world = made("rpg")
     site = world.features["sites"][0]
     mask = mask_without(world, site["position"], 90, tmp_path / "holes.png")
-    level = exported(world, "glb", tmp_path / "level", 128, hole_mask=mask)
+    level = LazyLevel(exported(world, "glb", tmp_path / "level", 128, hole_mask=mask).folder)
     middle, navigation = np.array(site["position"]), level.about["navigation"]
     assert not objects(level, "start")
     assert np.isfinite(land_under(level, level.about["start"]["position"])).all()
@@ -220,9 +247,9 @@ def test_a_hole_takes_its_objects_its_navigation_and_the_start_away(tmp_path):
     assert np.nanmedian(abs(heights_under(mesh, others[:, ::2]) - others[:, 1])) < 2
 
 
-def test_a_level_has_the_towns_and_roads_of_its_year(levels, tmp_path):
+def test_a_level_has_the_towns_and_roads_of_its_year(levels):
     world, last = made("strategy"), levels("strategy", "unity")
-    level = exported(in_year(world, year := middle_year(world)), "unity", tmp_path, 128)
+    level, year = levels("strategy", "unity", change=in_middle_year), middle_year(world)
     assert level.about["year"] == year
     built = {each["id"] for each in world.features["buildings"] if each["year"] <= year}
     assert {each["site"] for each in objects(level, "building")} == built
@@ -340,7 +367,7 @@ def test_unity_refuses_a_bad_object_in_plain_words(ask, levels, keys, message):
 
 def pressed(blender, folder, target="unity"):
     assert blender.ops.orogen.export(target=target, directory=str(folder)) == {"FINISHED"}
-    return Level(folder)
+    return LazyLevel(folder)
 
 
 def shown(blender, name):
@@ -438,12 +465,12 @@ def test_a_scaled_terrain_scales_its_sites_and_its_bridges_still_meet(blender, l
     np.testing.assert_allclose(next(meshes).vertices * factors, next(meshes).vertices, atol=0.01)
 
 
-def test_the_button_exports_the_year_that_was_scrubbed_to(blender, tmp_path):
+def test_the_button_exports_the_year_that_was_scrubbed_to(blender, levels, tmp_path):
     world = made("strategy")
     shown(blender, "strategy")
     blender.context.scene.orogen.history.year = year = middle_year(world)
     level = pressed(blender, tmp_path / "button")
-    other = exported(in_year(world, year), "unity", tmp_path / "script", 256)
+    other = levels("strategy", "unity", change=in_middle_year)
     assert level.about["year"] == year
     np.testing.assert_allclose(table(objects(level)), table(objects(other)), atol=2e-3)
     np.testing.assert_array_equal(*(each.image("maps/colour.png") for each in (level, other)))
