@@ -1,5 +1,6 @@
 """What a GLB or FBX file is made of."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,11 +14,14 @@ _MOST_BYTES = 2**32 - 2**10
 
 @dataclass(frozen=True)
 class Material:
+    """The material of an exported mesh."""
+
     name: str
     # Whether the vertex colours' alpha is opacity.
     clear: bool = False
     # A path from the mesh file's folder.
     texture: str | None = None
+    # Whether the texture's alpha clips the surface, as for leaves.
     cutout: bool = False
 
     @property
@@ -30,6 +34,8 @@ MATTE, WATER = Material("Matte"), Material("Water", clear=True)
 
 @dataclass(frozen=True, eq=False)
 class Item:
+    """A named mesh in a file, or a group of instances of it."""
+
     name: str
     mesh: RenderMesh
     material: Material = MATTE
@@ -38,13 +44,25 @@ class Item:
     copies: np.ndarray | None = None
 
 
-def stances(copies: np.ndarray) -> np.ndarray:
-    """Return the yaw, the pitch and the three scales of copies, as five rows."""
+@dataclass(frozen=True)
+class MeshFormat:
+    """A file format for meshes, and its writers."""
+
+    suffix: str
+    # For the parts of a level, which a game engine imports.
+    write_for_engine: Callable[[Path, Sequence[Item]], None]
+    # For the one-file model, which viewers and 3D programs open.
+    write_standalone: Callable[[Path, Sequence[Item]], None]
+
+
+def instance_transforms(copies: np.ndarray) -> np.ndarray:
+    """Return the yaw, the pitch and the three scales of `Item.copies`, as five rows."""
     yaw, *rest = copies[:, 3:].astype(float).T
     return np.array([yaw, *rest] if len(rest) > 1 else [yaw, np.zeros_like(yaw), *rest * 3])
 
 
 def check_file_size(path: Path, size: int) -> None:
+    """Refuse a file that is too large for the 32-bit offsets of GLB and FBX."""
     if size > _MOST_BYTES:
         raise OrogenError(
             f"{path.name} would exceed the 4 GB that its format allows. Lower the resolution, or"

@@ -8,7 +8,6 @@ from ...generators.level.cave_herbs import with_cave_herbs
 from ...generators.level.chunks import Chunk, ChunkGrid, plan_chunks
 from ...generators.level.ground_textures import grain
 from ...generators.level.level import Level
-from ...generators.level.settings import ExportSettings
 from ...generators.level.start import find_start
 from ...generators.level.waters import fresh_water_chunks, sea_chunks
 from ...generators.pipeline.world import World
@@ -23,21 +22,26 @@ from .items import WATER, Item
 from .navigation import write_navigation
 from .objects import write_objects
 from .output import Entry, Output
+from .package import copy_package
 from .plants import Plants
+from .target import FileSet, WriteRequest
 from .terrain import tile_heights, write_terrain
 
 FORMAT = 1
 MANIFEST = "level.json"
-_PLACES = ("points", "position", "outlet", "mouths")
+# All of a level's other files are in subfolders.
+LEVEL_FILES = FileSet(MANIFEST, owns_unclaimed=lambda name: "/" in name)
+# The keys of a feature that hold coordinates.
+_COORDINATE_KEYS = ("points", "position", "outlet", "mouths")
 
 
 def _feature_in_unity(feature: Feature) -> Feature:
-    places = {key: in_unity(feature[key]).tolist() for key in _PLACES if feature.get(key)}
+    places = {key: in_unity(feature[key]).tolist() for key in _COORDINATE_KEYS if feature.get(key)}
     return feature | places
 
 
 def _features(world: World) -> dict[str, list[Feature]]:
-    """The navigation mesh has a file of its own."""
+    """Return the features in Unity's axes, less the navigation mesh, which has its own file."""
     features = without_navigation(world).features
     return {name: list(map(_feature_in_unity, listed)) for name, listed in features.items()}
 
@@ -45,7 +49,7 @@ def _features(world: World) -> dict[str, list[Feature]]:
 def _write_water(
     output: Output, level: Level, chunks: ChunkGrid
 ) -> tuple[Entry | None, list[Entry]]:
-    """Return the horizon, and each chunk's waters."""
+    """Write the water. Return the manifest entries of the sea beyond the map and of each chunk."""
     output.progress("water", 0)
     sea, horizon = sea_chunks(level, chunks)
     waters = {"sea": sea, "fresh_water": fresh_water_chunks(level, chunks)}
@@ -62,28 +66,33 @@ def _write_water(
     return beyond.get("horizon"), output.each("water", write_chunk, chunks)
 
 
-def _outline(level: Level, chunk: Chunk) -> Entry:
+def _chunk_entry(level: Level, chunk: Chunk) -> Entry:
     height = level.world.arrays["height"][chunk.samples]
     place = {"name": chunk.name, "column": chunk.column, "row": chunk.row}
     return place | {"low_m": float(height.min()), "high_m": float(height.max())}
 
 
-def write_level(output: Output, level: Level, settings: ExportSettings) -> None:
-    world, grid, on_terrain = level.world, level.grid, settings.target == "unity"
-    chunks = plan_chunks(grid, world.recipe, settings)
-    sown = with_cave_herbs(level) if on_terrain and level.caves else level
-    plants = Plants(output, sown, chunks, on_terrain)
+def write_level(request: WriteRequest, on_terrain: bool) -> None:
+    """Write a level and the Unity package. The land is Terrain tiles if `on_terrain`, or meshes."""
+    output, level, options = request.output, request.level, request.options
+    world, grid, sizes = level.world, level.grid, request.target.chunk_sizes
+    assert sizes, "A target that writes a level must have chunk sizes."
+    chunks = plan_chunks(grid, world.recipe, sizes, options.chunk_m)
+    with_herbs = with_cave_herbs(level) if on_terrain and level.caves else level
+    plants = Plants(output, with_herbs, chunks, on_terrain)
     start, yaw = find_start(level)
     if on_terrain:
         terrain, lands = write_terrain(output, level, chunks, plants)
     else:
-        terrain, lands = None, write_chunks(output, level, chunks, plants, settings, start)
+        terrain, lands = None, write_chunks(output, level, chunks, plants, options, start)
     heights = tile_heights(level, terrain) if terrain and level.caves else None
-    caves = write_caves(output, level, chunks, plants, heights, settings.colours == "texture")
+    caves = write_caves(output, level, chunks, plants, heights, options.colours == "texture")
     horizon, waters = _write_water(output, level, chunks)
+    name = options.name.strip() or request.destination.resolve().name or "Level"
     manifest: dict[str, Any] = {
         "format": FORMAT,
-        "name": settings.name,
+        # A folder's name may hold bytes that are not valid Unicode.
+        "name": name.encode(errors="replace").decode(),
         "land": "terrain" if terrain else "meshes",
         "low_poly": world.low_poly,
         "size_m": [grid.width_m, grid.length_m],
@@ -99,7 +108,7 @@ def write_level(output: Output, level: Level, settings: ExportSettings) -> None:
         "grain": None if terrain or level.facets else output.image("textures/grain.png", grain()),
         "horizon": horizon,
         "chunks": [
-            with_caves(_outline(level, chunk) | land | water, own)
+            with_caves(_chunk_entry(level, chunk) | land | water, own)
             for chunk, land, water, own in zip(chunks, lands, waters, caves, strict=True)
         ],
         "prototypes": plants.prototypes,
@@ -110,3 +119,4 @@ def write_level(output: Output, level: Level, settings: ExportSettings) -> None:
         **describe(world),
     }
     write_json(output.path(MANIFEST), manifest, indent=None)
+    copy_package(output.folder, request.destination)

@@ -1,4 +1,4 @@
-"""Cuts a map into squares of a power of two of cells, whose borders are the same samples."""
+"""Cuts a map into square chunks of a power of two of cells. Neighbours share border samples."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -9,21 +9,31 @@ import numpy as np
 from ..core.errors import OrogenError
 from ..core.grid import Grid
 from ..pipeline.recipe import Recipe
-from .settings import ExportSettings
 
-# In cells: the least, the usual and the most. A usual mesh has 16-bit indices.
-_TILE_CELLS, _MESH_CELLS = (32, 256, 4096), (8, 128, 1024)
-_USUAL_FACETS = 32
-_WIDEST_USUAL_M = 4000
-_MOST_USUAL_ALONG = 32
+# A default chunk is about this wide at most, unless that needs more than this many along the map.
+_MAX_DEFAULT_SIDE_M = 4000
+_MAX_DEFAULT_ALONG = 32
 _MOST_CHUNKS = 4096
 
 
 @dataclass(frozen=True)
+class ChunkSizes:
+    """The limits and the default of a chunk's side, in cells."""
+
+    smallest: int
+    default: int
+    largest: int
+    # If given, the default for a low-poly world, counted in facets.
+    default_facets: int | None = None
+
+
+@dataclass(frozen=True)
 class Chunk:
+    """One square of a `ChunkGrid`. Column 0 is in the west, and row 0 in the south."""
+
     column: int
     row: int
-    # The rows and columns of its samples, those on its borders included, and of its cells.
+    # Slices of [y, x] arrays: its samples, including those on its borders, and its cells.
     samples: tuple[slice, slice] = field(compare=False)
     cells: tuple[slice, slice] = field(compare=False)
 
@@ -34,6 +44,8 @@ class Chunk:
 
 @dataclass(frozen=True)
 class ChunkGrid:
+    """The chunks of a map, each `side` cells wide. The last row and column may be partial."""
+
     grid: Grid
     side: int
 
@@ -58,8 +70,8 @@ class ChunkGrid:
             north, east = np.minimum([y + self.side + 1, x + self.side + 1], self.grid.shape)
             yield Chunk(column, row, np.s_[y:north, x:east], np.s_[y : north - 1, x : east - 1])
 
-    def share_out(self, places: np.ndarray) -> dict[Chunk, np.ndarray]:
-        """Return the indices of the places in each chunk. One beyond the map joins the nearest."""
+    def partition(self, places: np.ndarray) -> dict[Chunk, np.ndarray]:
+        """Return the indices of the positions in each chunk. One off the map joins the nearest."""
         column, row = np.floor(places[:, :2] / self.side_m).T
         owners = row.clip(0, self.rows - 1) * self.columns + column.clip(0, self.columns - 1)
         order = np.argsort(owners.astype(np.uint16), kind="stable")
@@ -67,18 +79,18 @@ class ChunkGrid:
         return dict(zip(self, np.split(order, starts), strict=True))
 
 
-def plan_chunks(grid: Grid, recipe: Recipe, settings: ExportSettings) -> ChunkGrid:
-    least, usual, most = _TILE_CELLS if settings.target == "unity" else _MESH_CELLS
-    along, wanted = grid.resolution - 1, settings.chunk_m / grid.cell_m
+def plan_chunks(grid: Grid, recipe: Recipe, sizes: ChunkSizes, chunk_m: float) -> ChunkGrid:
+    """Choose a power of two of cells near `chunk_m`. With 0, choose a side that suits the map."""
+    along, wanted, default = grid.resolution - 1, chunk_m / grid.cell_m, sizes.default
     if not wanted:
-        if settings.target != "unity" and recipe["mesh.style"] == "low-poly":
-            usual = ceil(along * _USUAL_FACETS / recipe["mesh.detail"])
-        wanted = max(min(usual, _WIDEST_USUAL_M / grid.cell_m), along / _MOST_USUAL_ALONG)
+        if sizes.default_facets and recipe["mesh.style"] == "low-poly":
+            default = ceil(along * sizes.default_facets / recipe["mesh.detail"])
+        wanted = max(min(default, _MAX_DEFAULT_SIDE_M / grid.cell_m), along / _MAX_DEFAULT_ALONG)
     power = min(round(log2(wanted)), ceil(log2(along)))
-    chunks = ChunkGrid(grid, int(np.clip(2.0**power, least, most)))
+    chunks = ChunkGrid(grid, int(np.clip(2.0**power, sizes.smallest, sizes.largest)))
     if len(chunks) > _MOST_CHUNKS:
         raise OrogenError(
             f"export.chunk_m would cut the map into {len(chunks):,} chunks, and {_MOST_CHUNKS:,}"
-            f" is the most. Raise it to {ceil(grid.size_m / _MOST_USUAL_ALONG)} m, or set it to 0."
+            f" is the most. Raise it to {ceil(grid.size_m / _MAX_DEFAULT_ALONG)} m, or set it to 0."
         )
     return chunks
