@@ -5,7 +5,7 @@ import bpy
 from ...generators.algorithms.mesh.geometry import Geometry
 from ...generators.views.display import Display
 from ..data.meshes import repaint
-from ..data.parts import MaterialMaker, part, remove_part, set_look
+from ..data.parts import SharedBlock, part, remove_part, set_look
 from ..data.texture import lay_texture
 from .caves import show_caves
 from .materials.land import faceted_ground_material, ground_material
@@ -16,7 +16,7 @@ from .waves import set_waves
 
 
 def _show_surface(
-    target: bpy.types.Object, geometry: Geometry, former: Geometry | None, maker: MaterialMaker
+    target: bpy.types.Object, geometry: Geometry, former: Geometry | None, maker: SharedBlock
 ) -> bool:
     """Tell whether the mesh was made anew."""
     if former and geometry.has_shape_of(former):

@@ -3,11 +3,12 @@
 import bpy
 
 from ..data.nodes import finish_geometry, geometry_tree, named, noise, vector, wire
-from ..data.parts import ROLE, find_modifier, shared_group
+from ..data.parts import ROLE, find_modifier, shared_group, stored_as
 
 _MODIFIER = "Orogen Waves"
 
 
+@stored_as("waves")
 def _waves_tree(name: str) -> bpy.types.NodeTree:
     tree, given = geometry_tree(name)
     seconds = wire(tree, "GeometryNodeInputSceneTime", output="Seconds")
@@ -20,7 +21,7 @@ def _waves_tree(name: str) -> bpy.types.NodeTree:
 
 
 def set_waves(sea: bpy.types.Object, faceted: bool) -> None:
-    modifier = find_modifier(sea, _MODIFIER, lambda tree: tree.get(ROLE) == "waves")
+    modifier = find_modifier(sea, _MODIFIER, lambda tree: tree.get(ROLE) == _waves_tree.role)
     if faceted and not modifier:
         sea.modifiers.new(_MODIFIER, "NODES").node_group = shared_group(_waves_tree)
     elif modifier and not faceted:

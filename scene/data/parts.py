@@ -4,7 +4,8 @@ They are known by a custom property, so the user may rename and move them.
 """
 
 from collections.abc import Callable, Container
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import bpy
 
@@ -24,7 +25,19 @@ _FORMER_ROLES = {
     "boulder": "plain",
 }
 
-MaterialMaker = Callable[[str], bpy.types.Material]
+
+class SharedBlock(NamedTuple):
+    """A material or node group that exists once per .blend and is used by every terrain."""
+
+    # Stored in users' files. Changing it would orphan the blocks that they have edited.
+    role: str
+    # Creates the block, given its name.
+    build: Callable[[str], Any]
+
+
+def stored_as(role: str) -> Callable[[Callable[[str], Any]], SharedBlock]:
+    """Turn a function that builds a material or node group into a `SharedBlock`."""
+    return partial(SharedBlock, role)
 
 
 def role_of(kind: str) -> str:
@@ -98,28 +111,24 @@ def find_modifier(
     return target.modifiers.get(name) or next(renamed, None)
 
 
-def _role_made_by(maker: Callable[[str], Any]) -> str:
-    return " ".join(maker.__name__.split("_")[:-1]).strip()
-
-
-def _shared(blocks: Any, maker: Callable[[str], Any]) -> Any:
-    role = _role_made_by(maker)
+def _shared(blocks: Any, maker: SharedBlock) -> Any:
+    role = maker.role
     for block in blocks:
         if block.get(ROLE) == role and _EDITION in block and not block.library:
             return block
-    block = maker(f"Orogen {role.title()}")
+    block = maker.build(f"Orogen {role.title()}")
     block[ROLE], block[_EDITION] = role, 2
     # The user's edits must outlast a world that has no use for it.
     block.use_fake_user = isinstance(block, bpy.types.Material)
     return block
 
 
-def shared_material(maker: MaterialMaker) -> bpy.types.Material:
+def shared_material(maker: SharedBlock) -> bpy.types.Material:
     """Return the file's material of one kind, with any edits of the user's."""
     return _shared(bpy.data.materials, maker)
 
 
-def shared_group(maker: Callable[[str], bpy.types.NodeTree]) -> bpy.types.NodeTree:
+def shared_group(maker: SharedBlock) -> bpy.types.NodeTree:
     return _shared(bpy.data.node_groups, maker)
 
 
@@ -134,7 +143,7 @@ def _may_stay(material: bpy.types.Material, role: str) -> bool:
     )
 
 
-def set_look(target: bpy.types.Object, geometry: Geometry, maker: MaterialMaker) -> None:
+def set_look(target: bpy.types.Object, geometry: Geometry, maker: SharedBlock) -> None:
     """Give an object its mesh and material. One that may be the user's work stays."""
     # A shape key would go on showing the old vertices.
     target.shape_key_clear()
@@ -142,7 +151,7 @@ def set_look(target: bpy.types.Object, geometry: Geometry, maker: MaterialMaker)
     materials = target.data.materials
     if not materials:
         materials.append(shared_material(maker))
-    elif materials[0] is None or not _may_stay(materials[0], _role_made_by(maker)):
+    elif materials[0] is None or not _may_stay(materials[0], maker.role):
         if materials[0]:
             materials[0].use_fake_user = True
         materials[0] = shared_material(maker)

@@ -6,6 +6,7 @@ import bpy
 
 from ....generators.views.land import BED, FROST, STONE, attribute_name
 from ...data.nodes import Wire, add_node, noise, vector, wire
+from ...data.parts import stored_as
 from .parts import Shading
 
 _CROWN_M = 9
@@ -95,11 +96,13 @@ def _canopy(shading: Shading, colour: Wire, place: Wire, broad: Wire) -> Wire:
     return shading.matte(colour * shade, (up + outward).math("NORMALIZE"))
 
 
+@stored_as("faceted ground")
 def faceted_ground_material(name: str) -> bpy.types.Material:
     shading = Shading(name)
     return shading.finish(shading.matte(_unglaring(shading.colour) * 0.9))
 
 
+@stored_as("ground")
 def ground_material(name: str) -> bpy.types.Material:
     shading = Shading(name)
     place = shading.place()

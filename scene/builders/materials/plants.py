@@ -3,6 +3,7 @@
 import bpy
 
 from ...data.nodes import Wire, add_node, noise, wire
+from ...data.parts import stored_as
 from .parts import Shading
 
 # The instance attribute that says how the ground under a plant differs from the usual.
@@ -22,6 +23,7 @@ def _own_shade(shading: Shading, spread: float) -> Wire:
     )
 
 
+@stored_as("plant")
 def plant_material(name: str) -> bpy.types.Material:
     shading = Shading(name)
     colour = _own_shade(shading, 0.6) * shading.alpha.mix(1, 1.25)
@@ -35,11 +37,13 @@ def plant_material(name: str) -> bpy.types.Material:
     )
 
 
+@stored_as("faceted plant")
 def faceted_plant_material(name: str) -> bpy.types.Material:
     shading = Shading(name)
     return shading.finish(shading.matte(_own_shade(shading, 0.45)))
 
 
+@stored_as("boulder")
 def boulder_material(name: str) -> bpy.types.Material:
     shading = Shading(name)
     grain = noise(shading.place(), 0.7, 5, 0.7)

@@ -3,11 +3,13 @@
 import bpy
 
 from ...data.nodes import noise, wire
+from ...data.parts import stored_as
 from .parts import Shading
 
 _FADE_M = (600, 1500)
 
 
+@stored_as("prop")
 def prop_material(name: str) -> bpy.types.Material:
     shading = Shading(name)
     place = shading.place()
@@ -17,11 +19,13 @@ def prop_material(name: str) -> bpy.types.Material:
     return shading.finish(shading.matte(colour, shading.bumps(grain * 0.03)))
 
 
+@stored_as("ribbon")
 def ribbon_material(name: str) -> bpy.types.Material:
     shading = Shading(name)
     return shading.finish(shading.matte(shading.colour * (0.7 + noise(shading.place(), 4, 5, 0.7))))
 
 
+@stored_as("marking")
 def marking_material(name: str) -> bpy.types.Material:
     """A line that belongs to the map, and not to the land that a player sees."""
     shading = Shading(name)

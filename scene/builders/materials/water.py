@@ -3,6 +3,7 @@
 import bpy
 
 from ...data.nodes import Wire, noise, vector, wire
+from ...data.parts import stored_as
 from .parts import Shading
 
 _FOAM = (0.8, 0.8, 0.78, 1)
@@ -47,6 +48,7 @@ def _waves(shading: Shading, place: Wire, seconds: Wire) -> Wire:
     return 2.4 * swell * shading.number("shore").step(0, 90, 0.15, 1) + 0.34 * chop
 
 
+@stored_as("water")
 def water_material(name: str) -> bpy.types.Material:
     shading = Shading(name)
     place, seconds = shading.place(), shading.seconds()
@@ -78,6 +80,7 @@ def water_material(name: str) -> bpy.types.Material:
     return _finish_at_edge(shading, water, dry)
 
 
+@stored_as("calm water")
 def calm_water_material(name: str) -> bpy.types.Material:
     """Return water whose ripples ride its `current` (after Vlachos 2010)."""
     shading = Shading(name)
@@ -100,6 +103,7 @@ def calm_water_material(name: str) -> bpy.types.Material:
     )
 
 
+@stored_as("faceted water")
 def faceted_water_material(name: str) -> bpy.types.Material:
     shading = Shading(name)
     swash = 0.36 + 0.2 * (shading.seconds() * 1.3 + 9 * noise(shading.place(), 90, 0)).math("SINE")

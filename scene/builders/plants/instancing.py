@@ -17,7 +17,7 @@ from ...data.nodes import (
     vector,
     wire,
 )
-from ...data.parts import shared_group
+from ...data.parts import shared_group, stored_as
 from ..materials.plants import TINT
 from .nearby import NEARBY_INPUTS, SOIL, nearby_plants_tree
 
@@ -46,6 +46,7 @@ def _points(given: dict[str, Wire], camera: Wire, has_camera: Wire) -> Wire:
     return join(choose(wanted, None, nearby), placed_points)
 
 
+@stored_as("instances")
 def instances_tree(name: str) -> bpy.types.NodeTree:
     kinds = CHOICE_INPUTS | {"Terrain": "Geometry", "Viewport Share": "Float"}
     kinds |= {"Nearby In Viewport": "Bool", "Detail Distance": "Float", "Usual Soil": "Vector"}

@@ -19,6 +19,7 @@ from ...data.nodes import (
     vector,
     wire,
 )
+from ...data.parts import stored_as
 
 SOIL = "soil"
 NEARBY_INPUTS = {
@@ -64,6 +65,7 @@ def _only(geometry: Wire, selection: Wire, domain: str = "POINT") -> Wire:
     return wire(geometry.tree, "GeometryNodeSeparateGeometry", inputs, domain=domain)
 
 
+@stored_as("nearby plants")
 def nearby_plants_tree(name: str) -> bpy.types.NodeTree:
     tree, given = geometry_tree(name, Camera="Vector", **NEARBY_INPUTS)
     position, reach = wire(tree, "GeometryNodeInputPosition"), given["Reach"]

@@ -11,7 +11,7 @@ import bpy
 from ....generators.schema.play_tables import NONE
 from ...data.meshes import COLOUR_ATTRIBUTE
 from ...data.nodes import Wire, add_node, finish_geometry, geometry_tree, join, named, store, wire
-from ...data.parts import shared_group, shared_material
+from ...data.parts import shared_group, shared_material, stored_as
 from ..materials.props import marking_material, ribbon_material
 
 
@@ -40,6 +40,7 @@ def _ribbons(curves: Wire, given: dict[str, Wire]) -> Wire:
     return wire(tree, "GeometryNodeSetMaterial", {"Geometry": mesh, "Material": given["Material"]})
 
 
+@stored_as("lines")
 def lines_tree(name: str) -> bpy.types.NodeTree:
     tree, given = geometry_tree(
         name, Styles="Geometry", Year="Int", Painted="Bool", Material="Material"

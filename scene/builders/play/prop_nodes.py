@@ -6,9 +6,10 @@ from ....generators.assets.plants.models import DETAILS
 from ....generators.views.plant_models import PART
 from ...data.instancers import CHOICE_INPUTS, choice_tree, own_models, users_models
 from ...data.nodes import choose, finish_geometry, geometry_tree, named, vector, wire
-from ...data.parts import shared_group
+from ...data.parts import shared_group, stored_as
 
 
+@stored_as("props")
 def props_tree(name: str) -> bpy.types.NodeTree:
     tree, given = geometry_tree(name, **CHOICE_INPUTS, Year="Int")
     part = named(tree, PART, "INT")
