@@ -11,7 +11,9 @@ from .generation import Generation
 from .running import WorkerOperator
 
 _NEW_HELP = "Add another terrain beside the others, with settings of its own"
-_RENEW_HELP = "Generate, and swap an earlier release's materials and plant modifiers for new ones"
+_RENEW_HELP = (
+    "Generate, and give plants and props Orogen's node trees again. Yours stay in the file"
+)
 
 
 def _described(key: str) -> dict[str, Any]:
@@ -31,7 +33,7 @@ class Generate(WorkerOperator, bpy.types.Operator):
         "resolution": IntProperty(**_described("resolution")),
         "heightmap": StringProperty(**_described("heightmap")),
         "new": BoolProperty(name="New Terrain", description=_NEW_HELP, **FRESH),
-        "renew": BoolProperty(name="Renew Looks", description=_RENEW_HELP, **FRESH),
+        "renew": BoolProperty(name="Restore Modifiers", description=_RENEW_HELP, **FRESH),
     }
 
     @classmethod

@@ -13,7 +13,7 @@ from ..generators.pipeline.preview_recipes import PREVIEW_RESOLUTION, sketch_of,
 from ..generators.pipeline.recipe import PAINT_KEYS, Recipe
 from ..generators.views.costs import check_scene
 from ..generators.views.display import Display
-from ..scene.builders.renewal import retire_outdated_looks
+from ..scene.builders.restoring import restore_trees
 from ..scene.builders.terrain import detail_for, find_terrain, show_display, stays_alone, terrains
 from ..scene.data.sculpting import grid_of
 from ..scene.data.viewport import frame_world
@@ -96,7 +96,7 @@ class Generation(Run):
 
     def _update(self, scene: bpy.types.Scene, display: Display) -> bpy.types.Object:
         if (terrain := self._terrain(scene)) and self.renew:
-            retire_outdated_looks(terrain)
+            restore_trees(scene, terrain)
         terrain = show_display(display, scene, terrain)
         claim(terrain, scene)
         layers = layers_of(owner := owner_for(terrain, scene))

@@ -47,7 +47,7 @@ def follow_new_land(terrain: bpy.types.Object, scene: bpy.types.Scene) -> None:
     """Bring the shot's surroundings and the overlay up to date with a new terrain."""
     refit_surroundings(scene)
     if hasattr(scene, "orogen_view"):
-        # A world folder from an earlier release may lack the field.
+        # The new world lacks the overlay's field if the stage that writes it is off.
         with suppress(OrogenError):
             show_overlay(terrain, scene.orogen_view.overlay)
 

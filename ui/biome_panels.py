@@ -5,7 +5,7 @@ import bpy
 from ..generators.ecology.biomes.settings import CELLS, BiomeSettings
 from ..generators.schema.biomes import Biome
 from ..generators.views.display import LEVEL
-from ..scene.builders.renewal import has_outdated_looks
+from ..scene.builders.restoring import customised_parts
 from ..scene.builders.terrain import find_terrain
 from ..scene.data.parts import find_part, role_of
 from ..scene.edit.canvas import BRUSHES
@@ -68,8 +68,9 @@ class ViewPanel(InSidebar, bpy.types.Panel):
             column = layout.column(align=True)
             column.prop(view, "vertices")
             column.operator("orogen.generate", text="Move Detail to Cursor", icon="PIVOT_CURSOR")
-        if terrain and has_outdated_looks(terrain):
-            layout.operator("orogen.generate", text="Renew Looks", icon="MATERIAL").renew = True
+        if terrain and customised_parts(context.scene, terrain):
+            button = layout.operator("orogen.generate", text="Restore Modifiers", icon="MODIFIER")
+            button.renew = True
         row = layout.row(align=True)
         row.prop(view, "shot", text="")
         row.prop(view, "take")

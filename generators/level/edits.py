@@ -50,7 +50,7 @@ _STEP_M = 0.1
 class Edits:
     """What a scene shows, in its terrain's own space. What it lacks or leaves out is None."""
 
-    # What it was made on. Older .blend files do not say.
+    # What it was made on. None if the user has given the terrain a mesh of their own.
     grid: Grid | None
     # Triangles. Their colours are NaN if the terrain has lost them.
     land: Geometry

@@ -21,7 +21,7 @@ def models_of(terrain: bpy.types.Object) -> dict[str, bpy.types.Object]:
 def find_models(
     scene: bpy.types.Scene, terrain: bpy.types.Object, role: str
 ) -> bpy.types.Object | None:
-    """In a .blend that has not been generated again, they may still be children."""
+    """Return the models for a role. A stored .blend may have them as children of the terrain."""
     return models_of(terrain).get(role) or find_part(scene, terrain, f"{role} model")
 
 

@@ -39,7 +39,7 @@ def replace_models(
         raise OrogenError(cause)
     if not all(INSTANCER.sockets(points, node) for node in ("Model", "Collection", "Instances")):
         raise OrogenError(
-            f"The modifier of {points.name} is not this release's. Press Renew Looks."
+            f"The modifier of {points.name} lacks Orogen's nodes. Remove it and generate again."
         )
     INSTANCER.unshare(points)
     INSTANCER.sockets(points, "Model")["Object"].default_value = model or own

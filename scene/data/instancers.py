@@ -12,6 +12,12 @@ CHOICE_INPUTS = {"Model": "Geometry", "Model Rotation": "Rotation", "Model Scale
 CHOICE_INPUTS |= {"Posed": "Bool", "Collection": "Geometry"}
 
 
+def has_custom_tree(points: bpy.types.Object) -> bool:
+    """Tell whether the user has replaced the modifier's tree, or removed its Instances node."""
+    modifier = INSTANCER.find(points)
+    return bool(modifier and modifier.node_group and not INSTANCER.sockets(points, "Instances"))
+
+
 def choice_tree(name: str) -> tuple[bpy.types.NodeTree, dict[str, Wire]]:
     """Start the tree that names one object's models. Return the inputs for its shared group."""
     tree, given = geometry_tree(name)

@@ -15,15 +15,6 @@ from .exporters import offer_to_exporters
 from .meshes import set_geometry
 
 ROLE = "orogen_role"
-# Materials without this mark are from before they showed detail and motion.
-_EDITION = "orogen_edition"
-# What stood for a material then.
-_FORMER_ROLES = {
-    "faceted ground": "plain",
-    "faceted water": "water",
-    "faceted plant": "plant",
-    "boulder": "plain",
-}
 
 
 class SharedBlock(NamedTuple):
@@ -114,10 +105,10 @@ def find_modifier(
 def _shared(blocks: Any, maker: SharedBlock) -> Any:
     role = maker.role
     for block in blocks:
-        if block.get(ROLE) == role and _EDITION in block and not block.library:
+        if block.get(ROLE) == role and not block.library:
             return block
     block = maker.build(f"Orogen {role.title()}")
-    block[ROLE], block[_EDITION] = role, 2
+    block[ROLE] = role
     # The user's edits must outlast a world that has no use for it.
     block.use_fake_user = isinstance(block, bpy.types.Material)
     return block
@@ -132,17 +123,6 @@ def shared_group(maker: SharedBlock) -> bpy.types.NodeTree:
     return _shared(bpy.data.node_groups, maker)
 
 
-def is_outdated(material: bpy.types.Material | None) -> bool:
-    return bool(material and ROLE in material and _EDITION not in material)
-
-
-def _may_stay(material: bpy.types.Material, role: str) -> bool:
-    return material.get(ROLE) in (
-        None,
-        _FORMER_ROLES.get(role, role) if is_outdated(material) else role,
-    )
-
-
 def set_look(target: bpy.types.Object, geometry: Geometry, maker: SharedBlock) -> None:
     """Give an object its mesh and material. One that may be the user's work stays."""
     # A shape key would go on showing the old vertices.
@@ -151,9 +131,9 @@ def set_look(target: bpy.types.Object, geometry: Geometry, maker: SharedBlock) -
     materials = target.data.materials
     if not materials:
         materials.append(shared_material(maker))
-    elif materials[0] is None or not _may_stay(materials[0], maker.role):
+    elif materials[0] is None or materials[0].get(ROLE) not in (None, maker.role):
         if materials[0]:
             materials[0].use_fake_user = True
         materials[0] = shared_material(maker)
-    if _EDITION in materials[0]:
+    if ROLE in materials[0]:
         offer_to_exporters(materials[0])

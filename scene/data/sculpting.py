@@ -30,7 +30,7 @@ def recorded_grid(mesh: bpy.types.Mesh) -> Grid | None:
 
 
 def grid_of(mesh: bpy.types.Mesh) -> Grid:
-    """Return the grid that a terrain was made on, or else one that fits its mesh."""
+    """Return the grid that a terrain was made on, or estimate one for a mesh of the user's."""
     if recorded := recorded_grid(mesh):
         return recorded
     width_m, length_m, _ = 2 * abs(read_points(mesh)).max(axis=0, initial=1)

@@ -12,7 +12,7 @@ from ...generators.views.framing.vistas import aerial_view, ground_view
 from ...generators.views.framing.whole import FLAT_FROM_M, whole_view
 from ..builders.caves import passages_of, shown_caves
 from ..builders.terrain import terrains
-from ..data.parts import ROLE, remove_part
+from ..data.parts import remove_part
 from .camera import aim, turned
 from .daylight import new_lantern, new_sky, new_sun
 from .scenery import scenery_of
@@ -38,9 +38,7 @@ def _is_as_blender_made_it(block: bpy.types.Object | bpy.types.World) -> bool:
 
 def _is_own(block: bpy.types.ID, name: str) -> bool:
     """Tell Orogen's from the user's, which a copy or a renamed one is."""
-    return (
-        not block.library and block.name == block.get(_NAMED, name) and block.name.startswith(name)
-    )
+    return not block.library and block.name == block.get(_NAMED) and block.name.startswith(name)
 
 
 def _is_users(block: bpy.types.Object | bpy.types.World | None, name: str) -> bool:
@@ -111,15 +109,11 @@ def _hang_sky(scene: bpy.types.Scene) -> None:
         scene.view_settings.view_transform = "Standard"
 
 
-def _clear_the_air(scene: bpy.types.Scene, terrain: bpy.types.Object) -> None:
-    """Take away what earlier shots left, which would double this one's."""
+def _remove_other_haze(scene: bpy.types.Scene, terrain: bpy.types.Object) -> None:
+    """Remove the haze of earlier shots of other terrains, which would add to this one's."""
     for other in terrains(scene):
         if other != terrain:
             remove_part(scene, other, "haze")
-    # A .blend that an earlier release rendered has these, tied to no terrain.
-    for each in scene.objects:
-        if each.name in ("Orogen Haze", "Orogen Plinth") and ROLE not in each and not each.library:
-            each.hide_viewport = each.hide_render = True
 
 
 def set_up_shot(
@@ -135,7 +129,7 @@ def set_up_shot(
         "sun": any(not _is_own(each, _SUN) and not each.hide_render for each in suns),
         "world": _is_users(scene.world, _SKY) and not take_over,
     }
-    _clear_the_air(scene, terrain)
+    _remove_other_haze(scene, terrain)
     surround(scene, terrain, scenery, as_model)
     aim(camera := _own_object(scene, _CAMERA, bpy.data.cameras.new), chosen, terrain, scenery)
     _carry_lantern(scene, camera, view == "cave" and not users["camera"])

@@ -13,7 +13,7 @@ from ....generators.schema.species import SPECIES, Storey
 from ....generators.views.display import Display
 from ....generators.views.land import attribute_name
 from ....generators.views.plant_models import look_of, single_model
-from ...data.instancers import INSTANCER, choice_tree
+from ...data.instancers import INSTANCER, choice_tree, has_custom_tree
 from ...data.meshes import add_point_values, set_points
 from ...data.nodes import finish_geometry, wire
 from ...data.parts import find_part, part, role_of, set_look, shared_group
@@ -44,7 +44,7 @@ _BY_STOREY = {
 _REEDS = _Drawing(30, 260, 12, 0.2)
 
 
-def _species_tree(name: str) -> bpy.types.NodeTree:
+def species_tree(name: str) -> bpy.types.NodeTree:
     tree, inputs = choice_tree(name)
     inputs["Terrain"] = wire(
         tree, "GeometryNodeObjectInfo", None, "Geometry", name="Terrain", label="Terrain"
@@ -53,19 +53,6 @@ def _species_tree(name: str) -> bpy.types.NodeTree:
     return finish_geometry(
         wire(tree, "GeometryNodeGroup", inputs, node_tree=group, name="Instances")
     )
-
-
-def has_plain_tree(points: bpy.types.Object) -> bool:
-    """Tell whether the modifier draws one model as it is, like those of earlier releases."""
-    modifier = INSTANCER.find(points)
-    return bool(modifier and modifier.node_group and not INSTANCER.sockets(points, "Instances"))
-
-
-def renew_tree(points: bpy.types.Object) -> None:
-    """Replace a plain tree, which stays in the file. Its model carries over."""
-    modifier, model = INSTANCER.find(points), INSTANCER.sockets(points, "Model")
-    modifier.node_group.use_fake_user, modifier.node_group = True, _species_tree(points.name)
-    INSTANCER.set(points, "Model", {"Object": model and model["Object"].default_value})
 
 
 def _behaviour(world: World, species: str, cell_m: float) -> dict[str, Any]:
@@ -106,7 +93,8 @@ def show_plants(
     for species, (rows, soil, sheet) in display.stands.items():
         points = part(scene, terrain, role_of(species))
         models = hidden_models(scene, terrain, points)
-        if has_plain_tree(points):
+        if has_custom_tree(points):
+            # The user's tree cannot split a sheet, and would draw all of it at every point.
             _show_models(models, single_model(species, world), species, world.low_poly)
         elif not former or not sheet.matches(former.stands[species].models):
             _show_models(models, sheet, species, world.low_poly)
@@ -116,7 +104,7 @@ def show_plants(
             for name, values in (("yaw", rows[:, 3]), ("scale", rows[:, 4]), (SOIL, soil)):
                 add_point_values(points.data, name, values)
             points.data.update()
-        INSTANCER.give(points, _species_tree)
+        INSTANCER.give(points, species_tree)
         INSTANCER.set(points, "Instances", _behaviour(world, species, cell_m))
         INSTANCER.set(points, "Terrain", {"Object": None if display.is_sketchy else terrain})
         offer_models(points, models)

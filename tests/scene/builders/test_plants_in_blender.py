@@ -3,7 +3,7 @@ from collections import Counter
 import numpy as np
 import pytest
 from editing import generate
-from support import ROOT, data_blocks
+from support import data_blocks
 
 import orogen
 from orogen.generators.assets.plants.models import DETAILS, VARIANTS, model
@@ -170,27 +170,3 @@ def test_another_species_model_and_edited_materials_outlast_generating(blender, 
     generate(blender, preset="low-poly-island", resolution=33)
     assert mine.users
     assert blender.data.materials["Orogen Water"].users
-
-
-def test_an_earlier_blend_keeps_its_modifiers_and_materials_until_they_are_renewed(blender):
-    blender.ops.wm.open_mainfile(filepath=str(ROOT / "tests/stored/scene-1.blend"))
-    blender.ops.mesh.primitive_cube_add()
-    objects, cube = blender.data.objects, blender.context.object
-    cube.scale = 0.01, 0.01, 0.01
-    tree = objects["Orogen Bush"].modifiers[0].node_group
-    tree.nodes["Model"].inputs["Object"].default_value = cube
-    material = objects["Orogen Terrain"].data.materials[0]
-    with pytest.raises(RuntimeError, match="Renew Looks"):
-        blender.ops.orogen.replace_species(species="bush")
-    with pytest.raises(RuntimeError, match="seed must be"):
-        generate(blender, renew=True, seed=-1)
-    for renew in (False, True):
-        terrain = generate(blender, renew=renew)
-        bushes = drawn(blender, "Orogen Bush")
-        assert {faces for faces, _ in bushes} == {6}
-        assert min(matrix.to_scale().x for _, matrix in bushes) > 0.3
-        assert (terrain.data.materials[0] == material) != renew
-        assert (objects["Orogen Bush"].modifiers[0].node_group == tree) != renew
-        # A plain tree would draw a whole sheet of models at each point.
-        assert ("orogen_part" in objects["Orogen Rock Model"].data.attributes) == renew
-    assert material.users == tree.users == 1

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from readers import Level
 from support import PRESETS, data_blocks, run_python, vertices
 
 import orogen
@@ -128,6 +129,22 @@ def test_a_shape_key_does_not_hide_the_new_land(blender):
     terrain = generate(blender, seed=2)
     drawn = terrain.evaluated_get(blender.context.evaluated_depsgraph_get()).data
     np.testing.assert_array_equal(vertices(drawn), vertices(terrain.data))
+
+
+def test_a_terrain_with_a_mesh_of_the_users_is_framed_exported_and_overwritten(
+    blender, sidebar, tmp_path
+):
+    made = vertices((terrain := generate(blender)).data)
+    blender.ops.mesh.primitive_grid_add(size=5000)
+    terrain.data = blender.context.object.data
+    terrain.data.vertices.foreach_set(
+        "co", (vertices(terrain.data) + np.float32([0, 0, 40])).ravel()
+    )
+    assert blender.ops.orogen.set_up_shot() == {"FINISHED"}
+    blender.ops.orogen.export(target="unity", directory=str(tmp_path))
+    level = Level(tmp_path)
+    np.testing.assert_allclose(level.tile_heights(level.chunks[0]), 40, atol=0.01)
+    np.testing.assert_array_equal(vertices(generate(blender).data), made)
 
 
 def test_a_terrain_scaled_to_nothing_still_regenerates(blender):
