@@ -27,7 +27,7 @@ from orogen.operators.previewing import PREVIEW
 from orogen.operators.processes import FULL, QUICK, stop_workers
 from orogen.operators.tasks import Preview, Show
 from orogen.scene.builders.terrain import find_terrain
-from orogen.scene.edit.preview_object import find_stand_in, show_stand_in
+from orogen.scene.edit.preview_object import find_preview_object, show_preview_object
 from orogen.scene.editing import replace_world
 
 ROUNDS = 5
@@ -55,7 +55,7 @@ def click(resolution: int = 1025) -> None:
     recipe = read_preset("island").changed({"seed": next(_seeds), "resolution": resolution})
     full, context = Job(Show(recipe, True, Detail())), bpy.context
     coarse = finished(Job(Preview(without_plants(sketch_of(recipe)), True), QUICK))
-    show_stand_in(coarse, context.view_layer, find_terrain(context.scene))
+    show_preview_object(coarse, context.view_layer, find_terrain(context.scene))
     context.view_layer.update()
     replace_world(finished(full), context.scene, new=False)
 
@@ -114,7 +114,7 @@ def preview(change: Callable[[float], None], step: float) -> tuple[float, float]
         job = PREVIEW.job
         assert job
         until(lambda: PREVIEW.job is not job)
-        assert find_stand_in(bpy.context.scene)
+        assert find_preview_object(bpy.context.scene)
 
     shown = timed(show)
     return shown, shown + timed(lambda: until(lambda: not PREVIEW.is_busy))

@@ -1,1 +1,1 @@
-"""What the buttons do. The worker imports this package too, so it must not import bpy."""
+"""Blender operators. The worker imports this package too, so this file must not import bpy."""

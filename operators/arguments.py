@@ -1,4 +1,4 @@
-"""What the operators' arguments share."""
+"""Options that the operators' properties share."""
 
 # An argument that is left out takes its default, and not its value from the last call.
 FRESH = {"options": {"SKIP_SAVE"}}

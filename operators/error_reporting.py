@@ -1,4 +1,4 @@
-"""What the buttons share: a mistake is shown in the sidebar, and cancels the operator."""
+"""Shows an operator's error in the sidebar, and cancels the operator."""
 
 import bpy
 
@@ -6,18 +6,22 @@ from ..generators.core.errors import OUT_OF_MEMORY, OrogenError
 from ..scene.builders.terrain import find_terrain
 from ..scene.data.viewport import redraw_sidebars
 from ..scene.edit.sidebar import Owner
-from ..scene.single_user import settled_owner
+from ..scene.single_user import resolve_owner
 from .previewing import PREVIEW
 from .status import STATUS
 
 
-def explain(error: Exception, panel: str = "world") -> None:
+def show_error(error: Exception, panel: str = "world") -> None:
+    """Show an error in red in one panel of the sidebar."""
     STATUS.say(OUT_OF_MEMORY if isinstance(error, MemoryError) else str(error), True, panel)
     redraw_sidebars()
 
 
-def refuse(operator: bpy.types.Operator, error: Exception, panel: str = "world") -> set[str]:
-    explain(error, panel)
+def cancel_with_error(
+    operator: bpy.types.Operator, error: Exception, panel: str = "world"
+) -> set[str]:
+    """Show and report an error, and return the result for `execute`."""
+    show_error(error, panel)
     operator.report({"ERROR"}, STATUS.message)
     return {"CANCELLED"}
 
@@ -26,10 +30,11 @@ class SidebarOperator:
     """Acts on the settings that the sidebar shows."""
 
     bl_options = {"UNDO"}
-    # Whether it works on the terrain itself, which a preview hides.
+    # Whether to dismiss the preview first, since that hides the terrain.
     needs_terrain = False
 
     def act(self, context: bpy.types.Context, owner: Owner) -> None:
+        """Do the operator's work. Raise `OrogenError` to cancel it with a message."""
         raise NotImplementedError
 
     @classmethod
@@ -42,9 +47,9 @@ class SidebarOperator:
         if self.needs_terrain:
             PREVIEW.dismiss()
         try:
-            self.act(context, settled_owner(find_terrain(context.scene), context.scene))
+            self.act(context, resolve_owner(find_terrain(context.scene), context.scene))
         except (OrogenError, MemoryError) as error:
-            return refuse(self, error)
+            return cancel_with_error(self, error)
         PREVIEW.nudge(quietly=self.needs_terrain)
         redraw_sidebars()
         return {"FINISHED"}

@@ -26,7 +26,8 @@ class Generate(WorkerOperator, bpy.types.Operator):
     bl_idname = "orogen.generate"
     bl_label = "Generate Terrain"
     bl_options = {"UNDO"}
-    # Free text and unbounded numbers: Blender would clamp a mistake, where Orogen explains it.
+    # Plain strings and unbounded integers: Blender would silently clamp a bad value, whereas Orogen
+    # reports it.
     __annotations__ = {
         "preset": StringProperty(name="Preset", description="Start from this preset", **FRESH),
         "seed": IntProperty(**_described("seed")),

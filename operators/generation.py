@@ -17,22 +17,27 @@ from ..scene.builders.restoring import restore_trees
 from ..scene.builders.terrain import detail_for, find_terrain, show_display, stays_alone, terrains
 from ..scene.data.sculpting import grid_of
 from ..scene.data.viewport import frame_world
-from ..scene.edit.capture import restore, take_hand_edits
-from ..scene.edit.own_work import is_own_work, over_preset, take_preset
-from ..scene.edit.preview_object import show_stand_in
+from ..scene.edit.capture import capture_hand_edits, restore_layers
+from ..scene.edit.own_work import apply_preset, is_own_work, merge_with_preset
+from ..scene.edit.preview_object import show_preview_object
 from ..scene.edit.scrubbing import follow_year
 from ..scene.edit.sidebar import (
     adopt_terrain,
-    claim,
     current_owner,
     layers_of,
+    mark_made_from,
     owner_for,
     preset_of,
     read_setting,
     write_settings,
 )
-from ..scene.editing import catch_up, current_recipe, follow_new_land, replace_world
-from ..scene.single_user import settled_owner
+from ..scene.editing import (
+    capture_scene_edits,
+    current_recipe,
+    refresh_shot_and_overlay,
+    replace_world,
+)
+from ..scene.single_user import resolve_owner
 from .jobs import Job
 from .previewing import PREVIEW
 from .processes import FULL, QUICK
@@ -43,13 +48,16 @@ from .tasks import Preview, Show
 _CAPTURE_STEP = "Keep Hand Edits"
 
 
-def _hand_work(scene: bpy.types.Scene) -> object:
+def _captured_edits(scene: bpy.types.Scene) -> object:
+    """Return the stored layers and paint, to tell by comparison whether any were captured."""
     owner = current_owner(scene)
     return owner, layers_of(owner).read(), [read_setting(owner, key) for key in PAINT_KEYS]
 
 
 @dataclass
 class Generation(Run):
+    """The fields are the Generate operator's arguments."""
+
     preset: str
     heightmap: str
     # The seed and the resolution, if they were given.
@@ -70,10 +78,11 @@ class Generation(Run):
         self._started, terrain = time.perf_counter(), find_terrain(scene)
         self._terrain_id = terrain and terrain.session_uid
         self._adding = self.new and terrain is not None
-        settled_owner(terrain, scene)
+        resolve_owner(terrain, scene)
         return self._choose(scene)
 
     def _choose(self, scene: bpy.types.Scene) -> Recipe:
+        """Capture the user's edits, and return the recipe that they and the arguments make."""
         owner, changes = owner_for(self._terrain(scene), scene), dict(self.numbers)
         if self.heightmap:
             changes["heightmap"] = bpy.path.abspath(self.heightmap)
@@ -81,11 +90,11 @@ class Generation(Run):
             self._fresh = choose_recipe(self.preset or None, None, changes)
             if self._adding:
                 return self._fresh
-            catch_up(owner)
+            capture_scene_edits(owner)
             paint = {key: read_setting(owner, key) or self._fresh[key] for key in PAINT_KEYS}
-            layers = over_preset(layers_of(owner), self._fresh["layers"])
+            layers = merge_with_preset(layers_of(owner), self._fresh["layers"])
             return self._fresh.changed({**paint, "layers": layers})
-        # A mistake in the arguments is found before anything is captured.
+        # Validate the arguments before anything is captured.
         Recipe().changed(changes)
         recipe = current_recipe(owner)
         if self._adding:
@@ -95,20 +104,21 @@ class Generation(Run):
         return choose_recipe(None, recipe, changes)
 
     def _update(self, scene: bpy.types.Scene, display: Display) -> bpy.types.Object:
+        """Show the world on the existing terrain, or on the first one, and update the sidebar."""
         if (terrain := self._terrain(scene)) and self.renew:
             restore_trees(scene, terrain)
         terrain = show_display(display, scene, terrain)
-        claim(terrain, scene)
+        mark_made_from(terrain, scene)
         layers = layers_of(owner := owner_for(terrain, scene))
         if self.preset or self.heightmap:
             write_settings(owner, display.world.recipe, preset_of(self._fresh))
-            take_preset(layers, self._fresh["layers"])
+            apply_preset(layers, self._fresh["layers"])
         else:
             # The user may have edited the sidebar meanwhile, so only the arguments go into it.
             write_settings(owner, self.numbers)
             adopt_terrain(owner)
-        restore(replace(layers, terrain=terrain))
-        follow_new_land(terrain, scene)
+        restore_layers(replace(layers, terrain=terrain))
+        refresh_shot_and_overlay(terrain, scene)
         follow_year(owner, scene)
         return terrain
 
@@ -130,6 +140,7 @@ class Generation(Run):
         return max(before.dimensions) if before else 0
 
     def _conclude(self, scene: bpy.types.Scene, display: Display) -> None:
+        """Put the finished world into the scene, frame it and report it."""
         PREVIEW.start_afresh()
         former_m = self._former_size_m(scene)
         if self._adding:
@@ -145,36 +156,38 @@ class Generation(Run):
         self._conclude(scene, self._task(scene, self._begin(scene)).run(lambda *_: None))
 
     def start(self, scene: bpy.types.Scene) -> Job:
-        before = _hand_work(scene)
+        before = _captured_edits(scene)
         try:
             task = self._task(scene, self._begin(scene))
         finally:
-            # Undo would take back only half of what was just stored, which would lose it.
-            if _hand_work(scene) != before:
+            # Without a step here, undo would remove the new layer but leave the mesh marked as
+            # captured, which would lose the edit.
+            if _captured_edits(scene) != before:
                 bpy.ops.ed.undo_push(message=_CAPTURE_STEP)
         job = Job(task)
         if task.recipe["resolution"] > 1.5 * PREVIEW_RESOLUTION and not self._adding:
-            # The full world needs no preview, if a second process cannot be had.
+            # The preview is optional, so go on if its process cannot be started.
             with suppress(OrogenError):
                 sketch = without_plants(sketch_of(task.recipe))
                 self._coarse = Job(Preview(sketch, task.alone), QUICK)
         return job
 
     def _show_coarse(self, scene: bpy.types.Scene, coarse: Job) -> None:
-        # The full run reports any mistake.
+        # Ignore errors here: the full run reports them.
         with suppress(OrogenError):
             if (display := coarse.poll()) is None:
                 return
             if bpy.context.scene == scene and bpy.context.mode == "OBJECT":
-                shown = show_stand_in(display, bpy.context.view_layer, self._terrain(scene))
+                shown = show_preview_object(display, bpy.context.view_layer, self._terrain(scene))
                 self._frame(scene, shown, self._former_size_m(scene))
         coarse.close()
         self._coarse = None
 
     def _edited_meanwhile(self, scene: bpy.types.Scene) -> bool:
+        """Capture any sculpting or paint from during the run, and return whether there was some."""
         if self._adding or (terrain := self._terrain(scene)) is None:
             return False
-        return take_hand_edits(layers_of(settled_owner(terrain, scene)))
+        return capture_hand_edits(layers_of(resolve_owner(terrain, scene)))
 
     def advance(self, scene: bpy.types.Scene) -> bool:
         if (display := self.job.poll()) is None:

@@ -1,4 +1,4 @@
-"""Blender's side of a task: start it, ask how it goes, cancel it."""
+"""Blender's side of a task in a worker process: start it, poll it, cancel it."""
 
 import json
 import pickle
@@ -16,7 +16,7 @@ from .processes import FULL, Worker
 from .tasks import Order, StageExport, Task
 from .worker import REPORTS, RESULT, TASK
 
-# How Linux and macOS end a process when the memory runs out: by SIGKILL.
+# The exit status after SIGKILL, which Linux and macOS send when memory runs out.
 _KILLED = -9
 
 
@@ -50,7 +50,7 @@ class Job:
         return [json.loads(line) for line in lines]
 
     def poll(self) -> Any:
-        """Return the result once it is ready, or raise the error that ended the job."""
+        """Return the result, or None while the task runs. Raise the error that ended it, if any."""
         if not self._is_finished():
             return None
         with (self._folder / RESULT).open("rb") as stream:
@@ -77,6 +77,7 @@ class Job:
         return bool(self._outcome)
 
     def close(self) -> None:
+        """Kill the worker if it is still on this task, and remove the job's files."""
         if self._busy:
             self._busy = False
             self._worker.abort()
@@ -84,7 +85,10 @@ class Job:
 
 
 class ExportJob(Job):
-    """The worker stages the files and Blender delivers them, so a killed worker breaks nothing."""
+    """The worker writes to a staging folder, and Blender moves the files into place.
+
+    So a killed worker cannot damage an earlier export.
+    """
 
     def __init__(self, recipe: Recipe, order: Order) -> None:
         self._inputs = inputs_of(recipe, order.settings)
@@ -96,7 +100,7 @@ class ExportJob(Job):
             raise
 
     def deliver(self) -> str | None:
-        """Put the export in place once it is ready, and return any note on it."""
+        """Return None while the task runs. Then move the export into place, and return any note."""
         if not self._is_finished():
             return None
         with writing_to(self._staging.folder):

@@ -12,10 +12,10 @@ from ..generators.terrain.layers.courses import CurveLayer
 from ..generators.terrain.layers.fitting import fitted
 from ..generators.terrain.layers.stack import KINDS
 from ..generators.terrain.layers.stamps import Placed
-from ..scene.builders.terrain import ROLE, find_terrain, leave_editing, select_only, work_on
+from ..scene.builders.terrain import ROLE, find_terrain, leave_editing, mark_current, select_only
 from ..scene.data.meshes import read_points
 from ..scene.data.sculpting import grid_of
-from ..scene.edit.capture import adopt_copies, follow_mesh, take_hand_edits, update_item
+from ..scene.edit.capture import adopt_copies, capture_hand_edits, sync_mesh_layer, update_item
 from ..scene.edit.handles import ground_heights
 from ..scene.edit.layers import LayerList, read_item
 from ..scene.edit.painting import check_name, fingerprint, write_paint
@@ -44,7 +44,7 @@ def _extent(owner: Owner, terrain: bpy.types.Object | None) -> tuple[float, floa
 
 def _show_handle(item: Any, layers: LayerList, context: bpy.types.Context) -> None:
     if layers.terrain:
-        work_on(layers.terrain, context.scene)
+        mark_current(layers.terrain, context.scene)
     if item.target:
         leave_editing(context.scene)
         select_only(item.target, context.view_layer)
@@ -93,9 +93,9 @@ class AddLayer(SidebarOperator, bpy.types.Operator):
         index = 0 if self.kind == "mesh" else len(layers.items)
         item = layers.insert(index, data, active if usable else None)
         if usable and self.kind == "mesh":
-            # Generate reports a mesh that is of no use, which may be mended by then.
+            # Generate reports an unusable mesh, unless the user has fixed it by then.
             with suppress(OrogenError):
-                follow_mesh(item, layers)
+                sync_mesh_layer(item, layers)
         _show_handle(item, layers, context)
 
 
@@ -184,5 +184,5 @@ class CaptureSculpt(SidebarOperator, bpy.types.Operator):
 
     def act(self, context: bpy.types.Context, owner: Owner) -> None:
         adopt_terrain(owner)
-        if not take_hand_edits(layers_of(owner)):
+        if not capture_hand_edits(layers_of(owner)):
             self.report({"INFO"}, "Nothing new was sculpted or painted")

@@ -20,7 +20,7 @@ from .arguments import FRESH
 from .error_reporting import SidebarOperator
 from .status import STATUS
 
-# The sidebar shows these too, and passes them to the button.
+# The sidebar declares the same properties, and passes their values to the operator.
 TAKE = {"name": "Take", "description": "Each finds another viewpoint", "min": 0}
 TAKE_OVER = {
     "name": "Take Over",

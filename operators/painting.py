@@ -6,21 +6,21 @@ from bpy.props import EnumProperty
 from ..generators.core.errors import OrogenError
 from ..generators.core.srgb import parse, to_linear
 from ..scene.builders.terrain import find_terrain, leave_editing, select_only
-from ..scene.data.values import colour_parts
+from ..scene.data.values import colour_to_floats
 from ..scene.data.viewport import show_vertex_colours
-from ..scene.edit.canvas import BRUSHES, lay_canvas, remove_canvas, take_strokes
+from ..scene.edit.canvas import BRUSHES, capture_strokes, create_canvas, remove_canvas
 from ..scene.edit.sidebar import Owner, adopt_terrain, layers_of, shares_settings
 from ..scene.edit.transforms import restore_map_space
 from ..scene.single_user import make_independent
 from .error_reporting import SidebarOperator
 
 
-def _dip_brush(tools: bpy.types.ToolSettings, colour: str) -> None:
-    # Blender 5 keeps a brush's colour linear, and its unified settings with each mode.
+def _set_brush_colour(tools: bpy.types.ToolSettings, colour: str) -> None:
+    # In Blender 5, brush colours are linear, and each paint mode has its own unified settings.
     paint, linear = tools.vertex_paint, bpy.app.version >= (5, 0)
     unified = getattr(paint if linear else tools, "unified_paint_settings", None)
     for holder in filter(None, (unified, paint and paint.brush)):
-        holder.color = to_linear(parse(colour))[:3] if linear else colour_parts(colour)
+        holder.color = to_linear(parse(colour))[:3] if linear else colour_to_floats(colour)
 
 
 class Paint(SidebarOperator, bpy.types.Operator):
@@ -44,12 +44,12 @@ class Paint(SidebarOperator, bpy.types.Operator):
             make_independent(owner := terrain, context.scene)
         adopt_terrain(owner)
         restore_map_space(terrain)
-        take_strokes(owner.orogen, terrain.data)
-        lay_canvas(owner.orogen, terrain.data, self.brush)
+        capture_strokes(owner.orogen, terrain.data)
+        create_canvas(owner.orogen, terrain.data, self.brush)
         select_only(terrain, context.view_layer)
         show_vertex_colours(context.screen)
         bpy.ops.object.mode_set(mode="VERTEX_PAINT")
-        _dip_brush(context.tool_settings, BRUSHES[self.brush].colour)
+        _set_brush_colour(context.tool_settings, BRUSHES[self.brush].colour)
 
 
 class ClearPaint(SidebarOperator, bpy.types.Operator):
@@ -66,6 +66,6 @@ class ClearPaint(SidebarOperator, bpy.types.Operator):
         adopt_terrain(owner)
         if terrain := layers_of(owner).terrain:
             restore_map_space(terrain)
-            take_strokes(owner.orogen, terrain.data)
+            capture_strokes(owner.orogen, terrain.data)
             remove_canvas(terrain.data)
         getattr(owner.orogen, self.section).paint = ""

@@ -9,7 +9,11 @@ from ..generators.views.display import Display
 from ..scene.builders.terrain import INDEPENDENT, find_terrain, is_alone, stored_recipe
 from ..scene.data.viewport import in_first_window, redraw_sidebars, redraw_viewports
 from ..scene.edit.pending import HandEdits, hand_edits, pending_recipe
-from ..scene.edit.preview_object import drop_stand_ins, find_stand_in, show_stand_in
+from ..scene.edit.preview_object import (
+    find_preview_object,
+    remove_preview_objects,
+    show_preview_object,
+)
 from ..scene.edit.scrubbing import YEAR_KEY
 from ..scene.edit.sidebar import is_foreign, owner_for
 from .jobs import Job
@@ -27,18 +31,21 @@ def _can_preview(context: bpy.types.Context, terrain: bpy.types.Object) -> bool:
 
 
 class LivePreview:
-    """One job runs at a time. Changes meanwhile add up to the next one.
+    """Runs one preview job at a time. Changes during a job are combined into the next.
 
-    New land is shown bare, which is quicker, and gets its plants once the changes pause.
+    A change that may move the land is shown first without plants, which is quicker, and with them
+    once the changes pause.
     """
 
     def __init__(self) -> None:
         self.job: Job | None = None
+        # Whether a check is due, whether it is quiet, and whether the job's result is to be shown.
         self._is_asked = self._is_quiet = self._is_wanted = False
         self._terrain_id = 0
-        # Only a recipe other than the last one brings a dismissed preview back.
+        # The recipe at the last check. A dismissed preview returns only when this changes.
         self._seen: Recipe | None = None
         self._edits: HandEdits | None = None
+        # The follow-up task that adds the plants.
         self._planting: Preview | None = None
 
     @property
@@ -46,25 +53,27 @@ class LivePreview:
         return self._is_asked or self.job is not None
 
     def nudge(self, quietly: bool = False) -> None:
-        """Look for changes soon. `quietly` only takes note of them."""
+        """Schedule a check for changes. With `quietly`, it records them but starts no preview."""
         self._is_asked, self._is_quiet = True, self._is_quiet or quietly
         if not bpy.app.background and not bpy.app.timers.is_registered(_tick):
             bpy.app.timers.register(_tick, persistent=True)
 
     def dismiss(self) -> bool:
-        """Go back to the terrain until something changes. Tell whether a preview was shown."""
-        # A job under way is left to end, since a new worker would take longer.
+        """Show the terrain again until something changes. Return whether a preview was shown."""
+        # Let a running job finish, since restarting the worker would take longer.
         self._is_asked = self._is_quiet = self._is_wanted = False
         self._edits = self._planting = None
-        if was_shown := drop_stand_ins():
+        if was_shown := remove_preview_objects():
             redraw_viewports()
         return was_shown
 
     def start_afresh(self) -> bool:
+        """Dismiss the preview and forget the last recipe, so that any check may show it again."""
         self._seen = None
         return self.dismiss()
 
     def stop(self) -> None:
+        """Cancel the job and the timer, and remove the preview."""
         if self.job:
             self.job.close()
         self.job = None
@@ -83,8 +92,8 @@ class LivePreview:
         if recipe.differences(made).keys() <= {"resolution", YEAR_KEY}:
             self.dismiss()
         elif not quietly and (former is None or recipe.differences(former)):
-            # The terrain cannot be edited while it is hidden.
-            if self._edits is None or not find_stand_in(scene):
+            # Hand edits are slow to read, and cannot change while a preview hides the terrain.
+            if self._edits is None or not find_preview_object(scene):
                 self._edits = hand_edits(owner, terrain)
             edited = recipe if self._edits == HandEdits() else pending_recipe(owner, self._edits)
             task, self._planting = Preview(sketch_of(edited, made), is_alone(scene)), None
@@ -105,6 +114,7 @@ class LivePreview:
         return display
 
     def advance(self, context: bpy.types.Context) -> None:
+        """Show a finished job's result, and start the next job if one is due."""
         display = self.job and self._collect(self.job)
         if self.job:
             return
@@ -117,7 +127,7 @@ class LivePreview:
             return
         is_shown = display and self._is_wanted and terrain.session_uid == self._terrain_id
         if display and is_shown:
-            show_stand_in(display, context.view_layer, terrain)
+            show_preview_object(display, context.view_layer, terrain)
             STATUS.say("")
         if is_asked:
             self._look_for_changes(scene, terrain, is_quiet)

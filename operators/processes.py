@@ -1,4 +1,4 @@
-"""The two worker processes, as Blender starts and ends them."""
+"""Starts and stops the two worker processes."""
 
 import json
 import os
@@ -12,8 +12,8 @@ import psutil
 from .dlls import dll_folders
 
 _PACKAGE = __name__.removesuffix(".operators.processes")
-# A killed process takes a second to give back several gigabytes, which Esc does not wait for.
-_PATIENCE_SECONDS = 0.1
+# A killed process can take a second to free its memory, and Esc should not wait for that.
+_ABORT_WAIT_SECONDS = 0.1
 
 
 def _environment() -> dict[str, str]:
@@ -26,13 +26,16 @@ def _environment() -> dict[str, str]:
 
 
 class Worker:
+    """A Python subprocess that starts on demand, with `variables` added to its environment."""
+
     def __init__(self, **variables: str) -> None:
         self._variables = variables
         self._process: subprocess.Popen[bytes] | None = None
-        # Killed, but not yet gone when last looked at.
+        # Killed processes that had not exited at the last check.
         self._dying: list[subprocess.Popen[bytes]] = []
 
     def send(self, message: object) -> None:
+        """Write one line of JSON to the running process."""
         assert self._process and self._process.stdin
         # A worker that has died is reported by the next poll.
         with suppress(OSError):
@@ -52,26 +55,29 @@ class Worker:
             self.send([_PACKAGE, dll_folders(), os.getpid()])
         return self._process
 
-    def stop(self, patience_seconds: float | None = None) -> None:
+    def stop(self, timeout_seconds: float | None = None) -> None:
+        """Kill the process, and wait for it to exit: without limit if the timeout is None."""
         process, self._process = self._process, None
         if process:
             process.kill()
             with suppress(subprocess.TimeoutExpired):
-                process.communicate(timeout=patience_seconds)
+                process.communicate(timeout=timeout_seconds)
             self._dying.append(process)
         self._dying = [each for each in self._dying if each.poll() is None]
 
     def abort(self) -> None:
-        self.stop(_PATIENCE_SECONDS)
+        """Kill the process with hardly any wait."""
+        self.stop(_ABORT_WAIT_SECONDS)
 
     def held_bytes(self) -> int:
+        """Return the process's resident memory, or 0 if it is not running."""
         with suppress(psutil.Error):
             return psutil.Process(self._process.pid).memory_info().rss if self._process else 0
         return 0
 
 
-# Each keeps its own stages' results, so a preview never costs the full world its own.
-# A preview gains nothing from more threads, which would wait for one another while Blender draws.
+# Each has its own stage cache, so a preview never evicts the full world's results. A preview gains
+# nothing from more threads, which would wait for one another while Blender draws.
 FULL, QUICK = Worker(), Worker(NUMBA_NUM_THREADS="1")
 
 

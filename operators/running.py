@@ -1,7 +1,7 @@
-"""A button's work in the worker: its progress, its end, and Esc to cancel.
+"""Runs an operator's work in the worker process, with progress and cancelling.
 
-A timer drives it. Blender crashes at the next drag if an add-on is disabled during its own modal
-operator.
+A timer drives it instead of a modal operator, because Blender crashes at the next drag if an add-on
+is disabled while one of its modal operators runs.
 """
 
 import bpy
@@ -9,17 +9,19 @@ import bpy
 from ..generators.core.errors import OrogenError
 from ..generators.core.jit import FIRST_RUN_NOTICE
 from ..scene.data.viewport import in_first_window, redraw_sidebars
-from .error_reporting import explain, refuse
+from .error_reporting import cancel_with_error, show_error
 from .jobs import Job
 from .status import STATUS
 
 _POLL_SECONDS = 0.02
-# While one of these runs, it holds on to the data that a result would replace.
-_GESTURES = tuple(f"{each}_OT" for each in ("TRANSFORM", "SCULPT", "PAINT", "MESH", "OBJECT"))
+# Prefixes of modal operators that hold pointers to the data that a result would replace.
+_EDITING_OPERATORS = tuple(
+    f"{each}_OT" for each in ("TRANSFORM", "SCULPT", "PAINT", "MESH", "OBJECT")
+)
 
 
 class Run:
-    """It holds no Blender data, which an undo would make invalid."""
+    """One use of a `WorkerOperator`. It must hold no Blender data, which undo would invalidate."""
 
     # The panel that shows its progress and its messages.
     panel = "world"
@@ -30,13 +32,15 @@ class Run:
         raise NotImplementedError
 
     def start(self, scene: bpy.types.Scene) -> Job:
+        """Read the scene, and start the first job in the worker."""
         raise NotImplementedError
 
     def advance(self, scene: bpy.types.Scene) -> bool:
-        """Take what the job has made, and tell whether the run is over."""
+        """Poll the job and apply any result. Return True once the run is over."""
         raise NotImplementedError
 
     def progress(self) -> tuple[str, float]:
+        """Return the label and the completed fraction for the progress bar."""
         return self.job.stage.title() or "Starting", self.job.done
 
     def close(self) -> None:
@@ -55,6 +59,7 @@ def _end() -> None:
 
 
 def cancel_run() -> None:
+    """Stop the run under way, if there is one."""
     if bpy.app.timers.is_registered(_tick):
         bpy.app.timers.unregister(_tick)
     if _current:
@@ -62,13 +67,15 @@ def cancel_run() -> None:
         _end()
 
 
-def _is_in_use() -> bool:
+def _is_blender_busy() -> bool:
     windows = bpy.context.window_manager.windows
     names = (each.bl_idname for window in windows for each in window.modal_operators if each)
-    return bpy.app.is_job_running("RENDER") or any(name.startswith(_GESTURES) for name in names)
+    return bpy.app.is_job_running("RENDER") or any(
+        name.startswith(_EDITING_OPERATORS) for name in names
+    )
 
 
-def _tell_progress(run: Run) -> None:
+def _show_progress(run: Run) -> None:
     news = (*run.progress(), FIRST_RUN_NOTICE if run.job.compiling else "")
     if news != (STATUS.stage, STATUS.done, STATUS.message):
         STATUS.stage, STATUS.done, message = news
@@ -76,26 +83,27 @@ def _tell_progress(run: Run) -> None:
         redraw_sidebars()
 
 
-def _goes_on(run: Run, scene_id: int) -> bool:
+def _advance_run(run: Run, scene_id: int) -> bool:
+    """Advance the run by one poll, and return whether it continues."""
     scene = next((each for each in bpy.data.scenes if each.session_uid == scene_id), None)
     if scene is None:
         STATUS.say("Cancelled", panel=run.panel)
         return False
     try:
         with in_first_window():
-            if not _is_in_use() and run.advance(scene):
+            if not _is_blender_busy() and run.advance(scene):
                 return False
     except (OrogenError, MemoryError) as error:
-        explain(error, run.panel)
+        show_error(error, run.panel)
         return False
-    _tell_progress(run)
+    _show_progress(run)
     return True
 
 
 def _tick() -> float | None:
     goes_on = False
     try:
-        goes_on = _goes_on(*_current[0])
+        goes_on = _advance_run(*_current[0])
     finally:
         if not goes_on:
             _end()
@@ -117,7 +125,7 @@ class WorkerOperator:
         try:
             run.do_at_once(context.scene)
         except (OrogenError, MemoryError) as error:
-            return refuse(self, error, run.panel)
+            return cancel_with_error(self, error, run.panel)
         return {"FINISHED"}
 
     def invoke(
@@ -125,7 +133,7 @@ class WorkerOperator:
     ) -> set[str]:
         if bpy.app.background:
             return self.execute(context)
-        # Not in poll(): a button that is greyed out under the pointer stays so until it moves.
+        # Not checked in poll(): a button greyed out under the pointer stays so until that moves.
         if STATUS.running:
             self.report({"INFO"}, "Orogen is still at work. Esc cancels it")
             return {"CANCELLED"}
@@ -133,13 +141,13 @@ class WorkerOperator:
         try:
             run.job = run.start(context.scene)
         except (OrogenError, MemoryError) as error:
-            return refuse(self, error, run.panel)
+            return cancel_with_error(self, error, run.panel)
         _current.append((run, context.scene.session_uid))
         bpy.app.timers.register(_tick, persistent=True)
         STATUS.running, STATUS.stage, STATUS.done = True, "Starting", 0
         STATUS.say("", panel=run.panel)
         redraw_sidebars()
-        # Not finished, which would push an undo step before anything has changed.
+        # "FINISHED" would push an undo step before anything has changed.
         return {"INTERFACE"}
 
 

@@ -1,4 +1,4 @@
-"""The buttons that choose a seed: by chance, or by eye from a contact sheet."""
+"""The buttons that choose a seed: at random, or from a contact sheet of thumbnails."""
 
 import random
 from typing import Any
@@ -22,18 +22,19 @@ from .status import STATUS
 from .tasks import PictureSeed
 
 SHEET_SEEDS = 9
-# Short enough to read out.
-_LARGEST_DRAWN = 99_999
+# Keeps random seeds short enough to read out or type.
+_MAX_RANDOM_SEED = 99_999
 
 
-class Sheet:
-    """Pictures of seeds. They are icons, and so no part of the file or of undo."""
+class SeedThumbnails:
+    """The contact sheet's pictures. They are preview icons, so neither saved nor undone."""
 
     def __init__(self) -> None:
         self._pictures: Any = None
 
     @property
     def icons(self) -> dict[int, int]:
+        """Return the icon id of each seed."""
         return {int(seed): each.icon_id for seed, each in (self._pictures or {}).items()}
 
     def add(self, seed: int, rgba: np.ndarray) -> None:
@@ -49,7 +50,7 @@ class Sheet:
         self._pictures = None
 
 
-SHEET = Sheet()
+SHEET = SeedThumbnails()
 
 
 class PickSeed(SidebarOperator, bpy.types.Operator):
@@ -67,11 +68,13 @@ class PickSeed(SidebarOperator, bpy.types.Operator):
         if self.properties.is_property_set("seed"):
             owner.orogen.seed = self.seed
         else:
-            step = random.randint(1, _LARGEST_DRAWN)
-            owner.orogen.seed = (owner.orogen.seed + step) % (_LARGEST_DRAWN + 1)
+            step = random.randint(1, _MAX_RANDOM_SEED)
+            owner.orogen.seed = (owner.orogen.seed + step) % (_MAX_RANDOM_SEED + 1)
 
 
-class Picturing(Run):
+class ContactSheetRun(Run):
+    """Draws a small map of each of the next seeds, one job after another."""
+
     def _begin(self, scene: bpy.types.Scene) -> None:
         self._recipe = pending_recipe(current_owner(scene), HandEdits())
         first = [self._recipe["seed"] - 1, *SHEET.icons][-1] + 1
@@ -118,8 +121,8 @@ class ContactSheet(WorkerOperator, bpy.types.Operator):
     bl_idname = "orogen.contact_sheet"
     bl_label = "Contact Sheet"
 
-    def new_run(self) -> Picturing:
-        return Picturing()
+    def new_run(self) -> ContactSheetRun:
+        return ContactSheetRun()
 
 
 class CloseSheet(bpy.types.Operator):

@@ -1,4 +1,4 @@
-"""What the sidebar says about the last run. It is kept out of the scene, and so out of undo."""
+"""The status that the sidebar shows. It is kept outside the scene, so that undo leaves it alone."""
 
 from dataclasses import dataclass
 

@@ -6,7 +6,7 @@ import typing
 
 @atexit.register
 def _release_blender() -> None:
-    # The bpy module hangs at exit if anything still refers to it. Numba keeps the caches of
-    # `typing` alive, and Blender's glTF add-on leaves its classes in them.
+    # The bpy module hangs at exit if anything still refers to it. Blender's glTF add-on leaves its
+    # classes in the caches of `typing`, and Numba keeps those caches alive.
     for clear in getattr(typing, "_cleanups", ()):
         clear()

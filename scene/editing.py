@@ -1,4 +1,4 @@
-"""Keeps a terrain and its sidebar in step."""
+"""Keeps a terrain and its sidebar settings in sync."""
 
 from contextlib import suppress
 
@@ -9,13 +9,13 @@ from ..generators.pipeline.recipe import Recipe
 from ..generators.views.display import Display
 from .builders.overlays import show_overlay
 from .builders.terrain import INDEPENDENT, find_terrain, leave_editing, select_only, show_display
-from .edit.capture import follow_objects, restore, take_hand_edits
-from .edit.preview_object import drop_stand_ins
+from .edit.capture import capture_hand_edits, restore_layers, sync_from_objects
+from .edit.preview_object import remove_preview_objects
 from .edit.sidebar import (
     Owner,
     adopt_terrain,
-    claim,
     layers_of,
+    mark_made_from,
     owner_for,
     preset_of,
     shares_settings,
@@ -26,24 +26,26 @@ from .edit.transforms import restore_map_space
 from .shot.surroundings import refit_surroundings
 
 
-def catch_up(owner: Owner) -> None:
-    """Store in the sidebar all that the user has done in the scene."""
+def capture_scene_edits(owner: Owner) -> None:
+    """Store moved handles, paint and sculpting in the sidebar's settings and layers."""
     adopt_terrain(owner)
-    follow_objects(layers := layers_of(owner))
-    take_hand_edits(layers)
+    sync_from_objects(layers := layers_of(owner))
+    capture_hand_edits(layers)
 
 
 def current_recipe(owner: Owner) -> Recipe:
-    catch_up(owner)
+    """Capture the user's edits in the scene, and return the recipe that includes them."""
+    capture_scene_edits(owner)
     return sidebar_recipe(owner)
 
 
 def show_recipe(owner: Owner, recipe: Recipe) -> None:
+    """Replace the sidebar's settings and layers with a recipe's."""
     write_settings(owner, recipe, preset_of(recipe))
     layers_of(owner).replace(recipe["layers"])
 
 
-def follow_new_land(terrain: bpy.types.Object, scene: bpy.types.Scene) -> None:
+def refresh_shot_and_overlay(terrain: bpy.types.Object, scene: bpy.types.Scene) -> None:
     """Bring the shot's surroundings and the overlay up to date with a new terrain."""
     refit_surroundings(scene)
     if hasattr(scene, "orogen_view"):
@@ -54,7 +56,7 @@ def follow_new_land(terrain: bpy.types.Object, scene: bpy.types.Scene) -> None:
 
 def replace_world(display: Display, scene: bpy.types.Scene, new: bool) -> bpy.types.Object:
     """Show a world and its recipe, in place of the current terrain or as a `new` one."""
-    drop_stand_ins()
+    remove_preview_objects()
     recipe = display.world.recipe
     if terrain := None if new else find_terrain(scene):
         leave_editing(scene)
@@ -68,8 +70,8 @@ def replace_world(display: Display, scene: bpy.types.Scene, new: bool) -> bpy.ty
         # The scene's layers are its first terrain's, so a duplicate must not replace them.
         if shares_settings(terrain, scene) and (scene.orogen.layers or recipe["layers"]):
             terrain[INDEPENDENT] = True
-        claim(terrain, scene)
+        mark_made_from(terrain, scene)
         show_recipe(owner := owner_for(terrain, scene), recipe)
-        restore(layers_of(owner))
-    follow_new_land(terrain, scene)
+        restore_layers(layers_of(owner))
+    refresh_shot_and_overlay(terrain, scene)
     return terrain

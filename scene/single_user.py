@@ -1,8 +1,14 @@
-"""Parts a duplicated or appended terrain from the scene's settings, before their layers can mix."""
+"""Gives a duplicated or appended terrain its own settings, before its layers mix with others."""
 
 import bpy
 
-from .builders.terrain import INDEPENDENT, ROLE, bury_deleted, leave_editing, stored_recipe
+from .builders.terrain import (
+    INDEPENDENT,
+    ROLE,
+    leave_editing,
+    purge_deleted_terrains,
+    stored_recipe,
+)
 from .data.sculpting import is_sculpted
 from .edit.canvas import CANVAS
 from .edit.layers import TOKEN
@@ -20,6 +26,7 @@ from .editing import show_recipe
 
 
 def make_independent(terrain: bpy.types.Object, scene: bpy.types.Scene) -> None:
+    """Give a terrain its own meshes, settings and layers, like Blender's Make Single User."""
     leave_editing(scene)
     adopt_terrain(scene)
     foreign = is_foreign(terrain, scene)
@@ -38,9 +45,13 @@ def make_independent(terrain: bpy.types.Object, scene: bpy.types.Scene) -> None:
         layers.insert(index, data, copies.get(item.token)).painted = item.painted
 
 
-def settled_owner(terrain: bpy.types.Object | None, scene: bpy.types.Scene) -> Owner:
-    """Return the owner of a terrain's settings. Only terrains without layers go on sharing."""
-    bury_deleted(scene)
+def resolve_owner(terrain: bpy.types.Object | None, scene: bpy.types.Scene) -> Owner:
+    """Return the owner of a terrain's settings.
+
+    A terrain that shares the scene's settings is made independent first if layers, sculpting or
+    paint are involved, since those belong to one terrain.
+    """
+    purge_deleted_terrains(scene)
     if terrain and shares_settings(terrain, scene):
         leave_editing(scene)
         sculpted = any(each and is_sculpted(each) for each in (terrain, layers_of(scene).terrain))

@@ -1,4 +1,4 @@
-"""The panels for the table of biomes, for painting, for models and for the shot."""
+"""The panels for editing a biome, for painting and replacing plants, and for the view and shot."""
 
 import bpy
 

@@ -9,20 +9,24 @@ from ..generators.core.settings import Spec
 from ..operators.status import STATUS
 from ..scene.data.curves import curve_node
 
-# Longer choices are a menu, since their words would not fit side by side.
-_MOST_LETTERS = 20
+# Two choices are drawn side by side if their names total fewer letters, or else as a menu.
+_MAX_INLINE_LETTERS = 20
 _LETTER_PIXELS = 6.2
 _MARGIN_PIXELS = 75
 _ICON_PIXELS = 20
 
 
 class InSidebar:
+    """Mixin for a panel in the Orogen tab of the 3D viewport's sidebar."""
+
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "Orogen"
 
 
 class AmongStages(InSidebar):
+    """Mixin for a subpanel of Stages."""
+
     bl_parent_id = "OROGEN_PT_stages"
     bl_options = {"DEFAULT_CLOSED"}
 
@@ -32,11 +36,12 @@ def _free_pixels(context: bpy.types.Context) -> float:
 
 
 def region_units(context: bpy.types.Context) -> float:
-    """Return the width within a panel, in icons."""
+    """Return the usable width of a panel, in icon widths."""
     return _free_pixels(context) / _ICON_PIXELS
 
 
 def labelled(layout: bpy.types.UILayout, label: str, share: float = 0.4) -> bpy.types.UILayout:
+    """Draw a label in the left `share` of a row, and return the row for its field."""
     row = layout.split(factor=share)
     row.label(text=label)
     return row
@@ -45,6 +50,7 @@ def labelled(layout: bpy.types.UILayout, label: str, share: float = 0.4) -> bpy.
 def draw_message(
     layout: bpy.types.UILayout, context: bpy.types.Context, text: str, alert: bool
 ) -> None:
+    """Draw text wrapped to the panel's width, in red if `alert`."""
     # A label is cut off at the panel's edge, not wrapped.
     column = layout.column(align=True)
     column.alert, column.scale_y = alert, 0.8
@@ -53,6 +59,7 @@ def draw_message(
 
 
 def draw_status(layout: bpy.types.UILayout, context: bpy.types.Context, panel: str) -> None:
+    """Draw the progress bar and the last message, if they belong to `panel`."""
     if STATUS.panel != panel:
         return
     if STATUS.running:
@@ -63,6 +70,7 @@ def draw_status(layout: bpy.types.UILayout, context: bpy.types.Context, panel: s
 
 
 def draw_setting(layout: bpy.types.UILayout, group: Any, name: str, spec: Spec) -> None:
+    """Draw the property `name` of `group` with the widget that suits its kind."""
     if spec.kind == "curve":
         if node := curve_node(getattr(group, name)):
             layout.label(text=spec.label)
@@ -72,7 +80,7 @@ def draw_setting(layout: bpy.types.UILayout, group: Any, name: str, spec: Spec) 
     elif (
         spec.kind == "choice"
         and len(spec.choices) == 2
-        and len("".join(spec.choices)) < _MOST_LETTERS
+        and len("".join(spec.choices)) < _MAX_INLINE_LETTERS
     ):
         layout.row().prop(group, name, expand=True)
     elif spec.kind in ("choice", "colour"):

@@ -1,4 +1,4 @@
-"""Keeps the sidebar and the preview in step with what Blender does to the file."""
+"""Application handlers that update the sidebar and the preview on load, save, undo and edits."""
 
 import bpy
 from bpy.app import handlers
@@ -39,7 +39,8 @@ def _adopt_terrains(*_: object) -> None:
 
 @handlers.persistent
 def _withdraw_preview(*_: object) -> None:
-    # Undo keeps data that two steps share, which must not point at objects that neither holds.
+    # Undo reuses data that is unchanged between two steps. It must not point at preview objects,
+    # which neither step contains.
     global _was_previewing
     _was_previewing = PREVIEW.start_afresh()
 
@@ -52,7 +53,7 @@ def _resume_preview(*_: object) -> None:
 def _may_shape_land(block: bpy.types.ID) -> bool:
     if isinstance(block, bpy.types.Object):
         return block.type == "CURVE" or block.get(ROLE) == HANDLE
-    # A curve widget lives in a node tree, and a collection tells of what was added or deleted.
+    # Curve widgets are node trees, and a collection is updated when objects are added or deleted.
     return isinstance(block, bpy.types.NodeTree | bpy.types.Collection)
 
 
@@ -75,7 +76,7 @@ def register() -> None:
     for handler, hooks in _HOOKS.items():
         for hook in hooks:
             getattr(handlers, hook).append(handler)
-    # Blender hides the open file from an add-on until it has registered.
+    # An add-on cannot read the open file while it registers, so wait for a timer.
     bpy.app.timers.register(_adopt_terrains, persistent=True)
 
 

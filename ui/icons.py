@@ -35,6 +35,7 @@ def _die() -> np.ndarray:
 
 
 def die() -> int:
+    """Return the icon id of the die, which is drawn on first use."""
     if "die" not in _icons():
         icon = _icons().new("die")
         icon.icon_size = _DIE_PIXELS, _DIE_PIXELS

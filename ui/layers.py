@@ -17,7 +17,7 @@ _ICONS = dict(zip(GROUPS, ("TEXTURE", "MODIFIER", "BRUSH_DATA", "CURVE_DATA"), s
 _ICON_BY_KIND = {kind.kind: _ICONS[group] for group, kinds in GROUPS.items() for kind in kinds}
 _ICON_BY_KIND |= {"mesh": "MESH_DATA", "sculpt": "SCULPTMODE_HLT", "image": "IMAGE_DATA"}
 _ICON_BY_KIND |= {"caves": "CUBE"}
-_WITHOUT_CHANCE = ("image", "smooth", "stretch", "curve", "clamp", "brush", "mesh", "sculpt")
+_UNSEEDED_KINDS = ("image", "smooth", "stretch", "curve", "clamp", "brush", "mesh", "sculpt")
 _SHARED = tuple(Layer.specs())
 
 
@@ -119,12 +119,14 @@ class LayersPanel(AmongStages, bpy.types.Panel):
             return
         if (item := sidebar.layers[sidebar.active_layer]).kind not in KINDS:
             return
-        lays = item.kind != "caves"
-        _draw_fields(self.layout, item, ("blend", "weight", "erosion") if lays else ("weight",))
+        has_heights = item.kind != "caves"
+        _draw_fields(
+            self.layout, item, ("blend", "weight", "erosion") if has_heights else ("weight",)
+        )
         self.layout.separator()
         _draw_target(self.layout, item)
         own = [name for name in KINDS[item.kind].specs() if name not in _SHARED]
-        seeded = item.kind not in _WITHOUT_CHANCE or item.settings.mask == "noise"
+        seeded = item.kind not in _UNSEEDED_KINDS or item.settings.mask == "noise"
         _draw_fields(self.layout, item, [*own, "seed"] if seeded else own)
         self.layout.separator()
         masking = [name for name in _SHARED if name.startswith("mask")]

@@ -2,7 +2,7 @@
 
 import bpy
 
-from ..scene.builders.replacing import flaw
+from ..scene.builders.replacing import why_unusable
 from ..scene.data.instancers import INSTANCER
 from .fields import draw_message, labelled
 
@@ -10,6 +10,7 @@ from .fields import draw_message, labelled
 def draw_models(
     layout: bpy.types.UILayout, context: bpy.types.Context, points: bpy.types.Object | None
 ) -> None:
+    """Draw the model inputs of the modifier on `points`, and any reason why they are unusable."""
     model, members, group = (
         INSTANCER.sockets(points, node) for node in ("Model", "Collection", "Instances")
     )
@@ -18,5 +19,5 @@ def draw_models(
     if model and members and group:
         layout.prop(group["Posed"], "default_value", text="Use Its Rotation and Scale")
         labelled(layout, "Collection").prop(members["Collection"], "default_value", text="")
-        cause = flaw(model["Object"].default_value, members["Collection"].default_value)
+        cause = why_unusable(model["Object"].default_value, members["Collection"].default_value)
         draw_message(layout, context, cause, alert=True)

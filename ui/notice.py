@@ -4,7 +4,7 @@ import bpy
 import blf
 
 from ..operators.status import STATUS
-from ..scene.edit.preview_object import find_stand_in
+from ..scene.edit.preview_object import find_preview_object
 
 # In pixels at a scale of 1.
 _LETTERS, _ABOVE_EDGE = 13, 18
@@ -12,7 +12,7 @@ _LETTERS, _ABOVE_EDGE = 13, 18
 
 def draw_notice() -> None:
     context = bpy.context
-    if not find_stand_in(context.scene):
+    if not find_preview_object(context.scene):
         return
     text = "Coarse preview. " + ("Esc cancels" if STATUS.running else "Generate makes the terrain")
     scale = context.preferences.system.ui_scale

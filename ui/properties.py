@@ -17,9 +17,9 @@ from ..generators.terrain.layers.layer import Layer
 from ..generators.terrain.layers.stack import KINDS
 from ..operators.previewing import PREVIEW
 from ..scene.builders.terrain import select_only
-from ..scene.data.values import colour_parts, is_writing
+from ..scene.data.values import colour_to_floats, is_writing
 from ..scene.edit.scrubbing import YEAR_KEY, follow_year
-from ..scene.edit.sidebar import first_recipe
+from ..scene.edit.sidebar import default_recipe
 from .icons import thumbnail
 from .starting_points import heightmap_picked, preset_picked
 
@@ -31,7 +31,8 @@ def _title(name: str) -> str:
 
 
 def menu(entries: Iterable[tuple[str, str]]) -> list[tuple[str, str, str, int]]:
-    # A .blend stores the number, so it comes from the name and outlives a change of order.
+    """Return `EnumProperty` items for pairs of a name and a description."""
+    # A .blend stores the item's number. Deriving it from the name makes it survive reordering.
     return [(name, _title(name), help, zlib.crc32(name.encode()) % 2**23) for name, help in entries]
 
 
@@ -60,7 +61,8 @@ def _year_changed(history: Any, context: bpy.types.Context) -> None:
 
 
 def property_of(key: str, spec: Spec, default: Any) -> Any:
-    # No option: a keyframe on a setting would change nothing.
+    """Return the Blender property for one setting."""
+    # Empty options make it not animatable, since a keyframe on a setting would have no effect.
     shared = {"name": spec.label, "description": spec.help, "default": default, "options": set()}
     shared["update"] = _changed
     match spec.kind:
@@ -75,7 +77,7 @@ def property_of(key: str, spec: Spec, default: Any) -> Any:
         case "choice":
             return props.EnumProperty(**shared, items=menu((word, "") for word in spec.choices))
         case "colour":
-            shared["default"] = colour_parts(default)
+            shared["default"] = colour_to_floats(default)
             return props.FloatVectorProperty(**shared, subtype="COLOR_GAMMA", min=0, max=1)
         case "curve":
             return props.PointerProperty(type=bpy.types.NodeTree, name=spec.label)
@@ -91,16 +93,17 @@ def property_of(key: str, spec: Spec, default: Any) -> Any:
 
 
 def _group(settings: type[Settings], **others: Any) -> type:
+    """Create a `PropertyGroup` class with a property for each setting, plus `others`."""
     own = {}
     for name, spec in settings.specs().items():
         key = settings.key(name)
-        default = getattr(settings, name) if issubclass(settings, Layer) else first_recipe()[key]
+        default = getattr(settings, name) if issubclass(settings, Layer) else default_recipe()[key]
         own[name] = property_of(key, spec, default)
     name = f"Orogen{settings.__name__}"
     return type(name, (bpy.types.PropertyGroup,), {"__annotations__": own | others})
 
 
-def _suits(item: Any, target: bpy.types.Object) -> bool:
+def _is_valid_target(item: Any, target: bpy.types.Object) -> bool:
     return target.type in (
         ("MESH", "SURFACE", "FONT", "META") if item.kind == "mesh" else ("CURVE",)
     )
@@ -111,11 +114,15 @@ def _layer_item(kinds: dict[str, type]) -> type:
     fields = {
         "kind": props.StringProperty(**hidden),
         "target": props.PointerProperty(
-            type=bpy.types.Object, name="Object", description="What the layer follows", poll=_suits
+            type=bpy.types.Object,
+            name="Object",
+            description="What the layer follows",
+            poll=_is_valid_target,
         ),
         "had_target": props.BoolProperty(**hidden),
         "from_preset": props.BoolProperty(**hidden),
-        # Its handle's token, and digests of its object, its paint and its self in a preset.
+        # `token` is the id on its handle. The others are hashes, for detecting changes: of its
+        # object, of its painted mask, and of the layer as a preset holds it.
         **{n: props.StringProperty(**hidden) for n in ("token", "seen", "painted", "origin")},
         **{name: props.PointerProperty(type=group) for name, group in kinds.items()},
     }
@@ -134,14 +141,14 @@ def _layer_picked(sidebar: Any, context: bpy.types.Context) -> None:
 
 
 @lru_cache(maxsize=8)
-def _kept(items: tuple[Any, ...]) -> tuple[Any, ...]:
-    # Blender reads a menu's strings after the call that made them has returned.
+def _keep_alive(items: tuple[Any, ...]) -> tuple[Any, ...]:
+    # Blender reads dynamic enum strings after the callback returns, so Python must keep them.
     return items
 
 
 def _presets(sidebar: Any, context: bpy.types.Context) -> tuple[Any, ...]:
     items = menu((*list_presets().items(), (NO_PRESET, "Settings that follow no preset")))
-    return _kept(tuple((*texts, thumbnail(texts[0]), number) for *texts, number in items))
+    return _keep_alive(tuple((*texts, thumbnail(texts[0]), number) for *texts, number in items))
 
 
 def _groups() -> list[type]:
@@ -160,12 +167,13 @@ def _groups() -> list[type]:
         ),
         # Whether the other settings were last fitted to a heightmap.
         has_file=props.BoolProperty(options={"HIDDEN"}),
-        # For a scene: the terrain whose settings these are, and the mark on all made from them.
+        # For a scene: the name of the terrain that these settings belong to, and an id that is
+        # stored on every terrain generated from them.
         terrain=props.StringProperty(options={"HIDDEN"}),
         home=props.StringProperty(options={"HIDDEN"}),
         layers=props.CollectionProperty(type=item),
         active_layer=props.IntProperty(name="Layer", min=0, options=set(), update=_layer_picked),
-        # Whether the layers are stored, and so an empty list means none.
+        # Whether `layers` was ever written, which tells "no layers" from "not loaded yet".
         has_layers=props.BoolProperty(options={"HIDDEN"}),
         **{name: props.PointerProperty(type=group) for name, group in sections.items()},
     )

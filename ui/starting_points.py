@@ -1,4 +1,4 @@
-"""What follows when the user picks a preset or a heightmap."""
+"""Update callbacks that rewrite the settings when the user picks a preset or a heightmap."""
 
 from collections.abc import Callable
 from typing import Any
@@ -12,8 +12,8 @@ from ..generators.pipeline.recipe import FILE_KEYS, PAINT_KEYS, SPECS, Recipe
 from ..operators.previewing import PREVIEW
 from ..operators.status import STATUS
 from ..scene.data.values import is_writing
-from ..scene.edit.capture import follow_objects, take_hand_edits
-from ..scene.edit.own_work import take_preset
+from ..scene.edit.capture import capture_hand_edits, sync_from_objects
+from ..scene.edit.own_work import apply_preset
 from ..scene.edit.sidebar import Owner, layers_of, read_setting, sidebar_recipe, write_settings
 
 
@@ -27,10 +27,10 @@ def _follow_preset(sidebar: bpy.types.PropertyGroup) -> None:
     if sidebar.preset == NO_PRESET:
         return
     recipe, layers = read_preset(sidebar.preset), layers_of(owner := sidebar.id_data)
-    follow_objects(layers)
+    sync_from_objects(layers)
     if layers.items:
-        take_hand_edits(layers)
-    take_preset(layers, recipe["layers"])
+        capture_hand_edits(layers)
+    apply_preset(layers, recipe["layers"])
     _write_all_but_files_and_paint(owner, recipe, sidebar.preset)
     write_settings(owner, {key: recipe[key] for key in FILE_KEYS if recipe[key]})
 
@@ -47,7 +47,8 @@ def _follow_heightmap(sidebar: bpy.types.PropertyGroup) -> None:
         edits = recipe.differences(untouched_land())
         edits.pop("resolution", None)
         recipe, preset = read_preset(DEFAULT_PRESET).changed(edits), DEFAULT_PRESET
-    # First, since a file that needs a setting is read by Generate once it has that.
+    # Write the settings before reading the file. If it cannot be read without another setting, the
+    # user can then supply that and press Generate.
     _write_all_but_files_and_paint(sidebar.id_data, recipe, preset)
     sidebar.has_file = has_file
     if has_file:
@@ -56,7 +57,7 @@ def _follow_heightmap(sidebar: bpy.types.PropertyGroup) -> None:
         STATUS.say(elevation.summary())
 
 
-def _follow(job: Callable[[Any], None], sidebar: bpy.types.PropertyGroup) -> None:
+def _on_user_change(job: Callable[[Any], None], sidebar: bpy.types.PropertyGroup) -> None:
     if is_writing():
         return
     try:
@@ -68,8 +69,8 @@ def _follow(job: Callable[[Any], None], sidebar: bpy.types.PropertyGroup) -> Non
 
 
 def preset_picked(sidebar: bpy.types.PropertyGroup, context: bpy.types.Context) -> None:
-    _follow(_follow_preset, sidebar)
+    _on_user_change(_follow_preset, sidebar)
 
 
 def heightmap_picked(sidebar: bpy.types.PropertyGroup, context: bpy.types.Context) -> None:
-    _follow(_follow_heightmap, sidebar)
+    _on_user_change(_follow_heightmap, sidebar)

@@ -11,7 +11,7 @@ from ..operators.processes import FULL
 from ..operators.seeds import SHEET, SHEET_SEEDS
 from ..operators.status import STATUS
 from ..scene.builders.terrain import detail_for, terrains
-from ..scene.edit.preview_object import find_stand_in
+from ..scene.edit.preview_object import find_preview_object
 from ..scene.edit.sidebar import Owner, current_owner, read_setting, shares_settings
 from . import icons
 from .fields import InSidebar, draw_message, draw_status, region_units
@@ -102,7 +102,7 @@ def _estimate(cost: Cost) -> str:
 def _draw_preview(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
     if PREVIEW.job and PREVIEW.job.compiling:
         draw_message(layout, context, FIRST_RUN_NOTICE, alert=False)
-    if find_stand_in(context.scene):
+    if find_preview_object(context.scene):
         row = layout.box().row()
         row.label(text="Coarse preview", icon="HIDE_OFF")
         row.operator("orogen.dismiss_preview", text="", icon="X", emboss=False)

@@ -1,7 +1,7 @@
-"""A terrain's caves: a hidden mesh, which a modifier welds into holes in the terrain.
+"""A terrain's caves: a hidden mesh, which a modifier welds into holes that it cuts in the land.
 
-The terrain's own mesh stays whole, so that sculpting and painting work on it as ever, and the
-welded whole has one material, no seam in its shading, and plants that fill in across it.
+The terrain's own mesh stays a complete heightfield, so sculpting and painting work as usual. The
+welded result has one material and no shading seam, and nearby plants are scattered across it.
 """
 
 import json
@@ -16,9 +16,18 @@ from ...generators.schema.features import Feature
 from ...generators.views.display import Display
 from ..data.meshes import add_flags, set_geometry
 from ..data.modifiers import OwnModifier
-from ..data.nodes import Wire, add_node, choose, finish_geometry, geometry_tree, join, named, wire
-from ..data.parts import part, remove_part
-from ..data.texture import lay_texture
+from ..data.nodes import (
+    Wire,
+    add_node,
+    finish_geometry,
+    geometry_tree,
+    join,
+    named_attribute,
+    switch,
+    wire,
+)
+from ..data.parts import ensure_part, remove_part
+from ..data.texture import add_uv_map
 
 WELD = OwnModifier("Orogen Caves", "Caves")
 _HOLE, _SEAM, _CARVED, _FEATURES = "orogen_hole", "orogen_seam", "orogen_cave", "orogen_caves"
@@ -35,16 +44,24 @@ def _weld_tree(name: str) -> bpy.types.NodeTree:
         label="Caves",
         transform_space="RELATIVE",
     )
-    holed = {"Geometry": given["Geometry"], "Selection": named(tree, _HOLE, "BOOLEAN")}
+    holed = {"Geometry": given["Geometry"], "Selection": named_attribute(tree, _HOLE, "BOOLEAN")}
     both = join(caves, wire(tree, "GeometryNodeDeleteGeometry", holed, domain="FACE"))
-    seam = {"Geometry": both, "Selection": named(tree, _SEAM, "BOOLEAN"), "Distance": 0.01}
+    seam = {
+        "Geometry": both,
+        "Selection": named_attribute(tree, _SEAM, "BOOLEAN"),
+        "Distance": 0.01,
+    }
     welded = wire(tree, "GeometryNodeMergeByDistance", seam, name="Weld")
-    # The caves take the terrain's first material, whatever the user has made of it.
-    own = {"Geometry": welded, "Selection": named(tree, _CARVED, "BOOLEAN"), "Material Index": 0}
+    # The caves use the terrain's first material, even if the user has replaced it.
+    own = {
+        "Geometry": welded,
+        "Selection": named_attribute(tree, _CARVED, "BOOLEAN"),
+        "Material Index": 0,
+    }
     welded = wire(tree, "GeometryNodeSetMaterialIndex", own)
     faces = add_node(tree, "GeometryNodeAttributeDomainSize", {0: caves}).outputs["Face Count"]
-    # Without the caves, the holes close.
-    return finish_geometry(choose(Wire(faces) > 0, given["Geometry"], welded))
+    # If the cave object is deleted or empty, cut no holes.
+    return finish_geometry(switch(Wire(faces) > 0, given["Geometry"], welded))
 
 
 def _remove(scene: bpy.types.Scene, terrain: bpy.types.Object) -> None:
@@ -57,14 +74,15 @@ def _remove(scene: bpy.types.Scene, terrain: bpy.types.Object) -> None:
 
 
 def show_caves(scene: bpy.types.Scene, terrain: bpy.types.Object, display: Display) -> None:
+    """Create, update or remove a terrain's cave object and its weld modifier."""
     if display.caves is None:
         return _remove(scene, terrain)
     (geometry, seam, holes), world, land = display.caves, display.world, display.land
-    caves = part(scene, terrain, "caves")
+    caves = ensure_part(scene, terrain, "caves")
     caves.hide_viewport = caves.hide_render = True
     caves.shape_key_clear()
     set_geometry(caves.data, geometry)
-    lay_texture(caves.data, geometry, display.grid)
+    add_uv_map(caves.data, geometry, display.grid)
     add_flags(caves.data, _SEAM, "POINT", seam)
     add_flags(caves.data, _CARVED, "FACE", np.ones(len(geometry.faces), bool))
     caves.data[_FEATURES] = json.dumps(cave_features(world.arrays).get("caves", []))
@@ -72,7 +90,7 @@ def show_caves(scene: bpy.types.Scene, terrain: bpy.types.Object, display: Displ
     around = np.bincount(land.faces[holes].ravel(), None, len(land.vertices)) > 0
     add_flags(terrain.data, _SEAM, "POINT", around)
     is_new = WELD.find(terrain) is None
-    WELD.give(terrain, _weld_tree)
+    WELD.ensure(terrain, _weld_tree)
     if is_new:
         terrain.modifiers.move(len(terrain.modifiers) - 1, 0)
     WELD.set(terrain, "Caves", {"Object": caves})
@@ -87,12 +105,13 @@ def shown_caves(terrain: bpy.types.Object) -> bpy.types.Object | None:
 
 
 def passages_of(caves: bpy.types.Object) -> list[Feature]:
+    """Return the cave features that were stored on the cave mesh."""
     return json.loads(caves.data.get(_FEATURES, "[]"))
 
 
 @contextmanager
 def without_caves(terrain: bpy.types.Object) -> Iterator[None]:
-    """Let the terrain evaluate to its heightfield alone."""
+    """Disable the weld modifier inside the `with` block, leaving the plain heightfield."""
     if not (modifier := WELD.find(terrain)) or not modifier.show_viewport:
         yield
         return

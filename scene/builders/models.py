@@ -1,7 +1,7 @@
 """The hidden objects that hold Orogen's models of plants and props.
 
-Blender's exporters take every object of a scene and every child of one, hidden or not. So these
-are in no collection and have no parent. Their terrain lists them in a custom property.
+Blender's exporters take every object of a scene and all their children, hidden or not. So these
+objects are in no collection and have no parent. Their terrain lists them in a custom property.
 """
 
 import bpy
@@ -25,32 +25,32 @@ def find_models(
     return models_of(terrain).get(role) or find_part(scene, terrain, f"{role} model")
 
 
-def _chosen(points: bpy.types.Object) -> bpy.types.Object | None:
+def _model_in_use(points: bpy.types.Object) -> bpy.types.Object | None:
     sockets = INSTANCER.sockets(points, "Model")
     return sockets and sockets["Object"].default_value
 
 
-def _is_twin(model: bpy.types.Object, role: str) -> bool:
-    """Tell whether a model is Orogen's for a role, of any terrain, and not the user's own copy."""
+def _is_orogen_model(model: bpy.types.Object, role: str) -> bool:
+    """Tell whether this is any terrain's hidden model for a role, and not a copy by the user."""
     is_hidden = bool(model.parent or not model.users_collection)
     return model.get(ROLE) == f"{role} model" and is_hidden
 
 
 def _is_shared(models: bpy.types.Object, terrain: bpy.types.Object, role: str) -> bool:
-    """A duplicate of a terrain lists the same models."""
+    """Tell whether another terrain, such as a duplicate, lists the same models."""
     others = (each for each in bpy.data.objects if each != terrain and _MODELS in each)
     return any(each[_MODELS].get(role) == models for each in others)
 
 
-def hidden_models(
+def ensure_models(
     scene: bpy.types.Scene, terrain: bpy.types.Object, points: bpy.types.Object
 ) -> bpy.types.Object:
-    """Return the models that are this terrain's alone, for the caller to fill."""
+    """Return the model object for `points`, created or copied so that no other terrain has it."""
     models = find_models(scene, terrain, role := points[ROLE])
-    # The points of a deleted terrain bring their models to the next one.
-    left = None if models else _chosen(points)
-    if left and _is_twin(left, role) and not (left.parent or left.library):
-        models = left
+    # Points that were adopted from a deleted terrain still refer to its models: reuse them.
+    orphaned = None if models else _model_in_use(points)
+    if orphaned and _is_orogen_model(orphaned, role) and not (orphaned.parent or orphaned.library):
+        models = orphaned
     if models is None:
         name = f"Orogen {role.title()} Model"
         models = bpy.data.objects.new(name, bpy.data.meshes.new(name))
@@ -59,7 +59,7 @@ def hidden_models(
         models = models.copy()
     if models.data.users > 1:
         models.data = models.data.copy()
-    # Even an assignment that changes nothing has Blender evaluate the whole scene anew.
+    # Any assignment, even of the same value, makes Blender evaluate the whole scene again.
     if models_of(terrain).get(role) != models:
         terrain[_MODELS] = {**models_of(terrain), role: models}
         models.hide_viewport = models.hide_render = True
@@ -70,10 +70,10 @@ def hidden_models(
     return models
 
 
-def offer_models(points: bpy.types.Object, models: bpy.types.Object) -> None:
-    """Draw Orogen's models, unless the user has chosen others."""
-    sockets, chosen = INSTANCER.sockets(points, "Model"), _chosen(points)
-    if sockets and chosen != models and (not chosen or _is_twin(chosen, points[ROLE])):
+def assign_models(points: bpy.types.Object, models: bpy.types.Object) -> None:
+    """Point the modifier at Orogen's models, unless the user has chosen others."""
+    sockets, chosen = INSTANCER.sockets(points, "Model"), _model_in_use(points)
+    if sockets and chosen != models and (not chosen or _is_orogen_model(chosen, points[ROLE])):
         sockets["Object"].default_value = models
 
 
@@ -81,7 +81,7 @@ def drop_models(scene: bpy.types.Scene, terrain: bpy.types.Object, role: str) ->
     """Remove a terrain's models, unless another kind or a copy of the terrain still uses them."""
     if not (models := find_models(scene, terrain, role)):
         return
-    is_drawn = any(_chosen(each) == models for each in bpy.data.objects if ROLE in each)
+    is_drawn = any(_model_in_use(each) == models for each in bpy.data.objects if ROLE in each)
     if not is_drawn and not _is_shared(models, terrain, role):
         terrain.get(_MODELS, {}).pop(role, None)
         remove_object(models)

@@ -7,15 +7,15 @@ from ..data.instancers import INSTANCER
 from ..data.parts import ROLE, find_part
 from .models import find_models
 
-_SOLID = ("MESH", "CURVE", "CURVES", "SURFACE", "META", "FONT", "POINTCLOUD", "VOLUME")
+_DRAWABLE_TYPES = ("MESH", "CURVE", "CURVES", "SURFACE", "META", "FONT", "POINTCLOUD", "VOLUME")
 
 
-def flaw(model: bpy.types.Object | None, members: bpy.types.Collection | None) -> str:
-    """Return why an object or a collection would not make whole models, or nothing."""
+def why_unusable(model: bpy.types.Object | None, members: bpy.types.Collection | None) -> str:
+    """Return why an object or a collection cannot be instanced as models, or else ""."""
     for each in filter(None, (model, *(members.objects if members else ()))):
         if ROLE in each and not str(each[ROLE]).endswith(" model"):
             return f"{each.name} is part of a terrain, so it cannot stand on one."
-        if each.type not in _SOLID and not each.instance_collection:
+        if each.type not in _DRAWABLE_TYPES and not each.instance_collection:
             return f"{each.name} has nothing to draw."
         if members and each.parent and each.parent.name in members.objects:
             return f"{each.name} would stand apart from {each.parent.name}. Join the two."
@@ -35,7 +35,7 @@ def replace_models(
     points, own = find_part(scene, terrain, role), find_models(scene, terrain, role)
     if not points or not (model or members or own):
         raise OrogenError(f"This terrain lacks its {role} or their models. Generate it again.")
-    if cause := flaw(model, members):
+    if cause := why_unusable(model, members):
         raise OrogenError(cause)
     if not all(INSTANCER.sockets(points, node) for node in ("Model", "Collection", "Instances")):
         raise OrogenError(

@@ -6,12 +6,12 @@ from ...generators.schema.species import SPECIES
 from ..data.instancers import INSTANCER, has_custom_tree
 from ..data.parts import ROLE, find_part, role_of
 from .plants.stands import species_tree
-from .play.prop_nodes import kind_tree
+from .play.prop_nodes import prop_kind_tree
 from .play.props import PROP_ROLES
 
 _TREE_BUILDERS = {
     **dict.fromkeys(map(role_of, SPECIES), species_tree),
-    **dict.fromkeys(PROP_ROLES, kind_tree),
+    **dict.fromkeys(PROP_ROLES, prop_kind_tree),
 }
 
 

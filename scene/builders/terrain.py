@@ -1,4 +1,4 @@
-"""The objects that stand for a world: a terrain, with its water, plants and sites as children."""
+"""Creates, finds and updates terrain objects. Water, plants and props are their children."""
 
 import json
 from functools import lru_cache
@@ -16,44 +16,50 @@ from ...generators.views.chunks import Detail
 from ...generators.views.display import Display, display_of
 from ..data.meshes import read_points
 from ..data.parts import ROLE as ROLE
-from ..data.parts import new_object, plays, type_for
-from ..data.sculpting import remember_surface
+from ..data.parts import has_role, new_object, type_for
+from ..data.sculpting import record_surface
 from ..data.texture import set_texture
-from .apply_display import dress
+from .apply_display import apply_display
 from .overlays import remember_labels
 
 _RECIPE = "orogen_recipe"
-# Set on a terrain that has settings of its own. The others go by their scene's.
+# Custom property of a terrain that has its own settings. The others use their scene's.
 INDEPENDENT = "orogen_independent"
-# Rises with each terrain that is worked on, so that the sidebar stays with the last one.
-_TURN = "orogen_turn"
-# Terrains stand this share of their width apart.
+# A counter that is highest on the terrain last worked on, whose settings the sidebar shows.
+_RECENCY = "orogen_turn"
+# The gap beside a new terrain, as a fraction of its width.
 _GAP = 0.05
 
 
 def terrains(scene: bpy.types.Scene) -> list[bpy.types.Object]:
     """Return a scene's terrains: the active one first, and then those last worked on."""
     active = [layer.objects.active for layer in scene.view_layers if layer.objects.active]
-    found = [each for each in scene.objects if plays(each, "terrain", scene)]
+    found = [each for each in scene.objects if has_role(each, "terrain", scene)]
     parents = [each.parent for each in active]
-    return sorted(found, key=lambda e: (e not in active, e not in parents, -e.get(_TURN, 0)))
+    return sorted(found, key=lambda e: (e not in active, e not in parents, -e.get(_RECENCY, 0)))
 
 
 def find_terrain(scene: bpy.types.Scene) -> bpy.types.Object | None:
+    """Return the current terrain, which is the first of `terrains`, or None."""
     return next(iter(terrains(scene)), None)
 
 
 def required_terrain(scene: bpy.types.Scene) -> bpy.types.Object:
+    """Return the current terrain, or raise an error that tells the user to generate one."""
     if (terrain := find_terrain(scene)) is None:
         raise OrogenError("Generate a terrain first.")
     return terrain
 
 
-def work_on(terrain: bpy.types.Object, scene: bpy.types.Scene) -> None:
-    terrain[_TURN] = 1 + max((e.get(_TURN, 0) for e in terrains(scene) if e != terrain), default=0)
+def mark_current(terrain: bpy.types.Object, scene: bpy.types.Scene) -> None:
+    """Make a terrain the current one for when no terrain is active."""
+    terrain[_RECENCY] = 1 + max(
+        (e.get(_RECENCY, 0) for e in terrains(scene) if e != terrain), default=0
+    )
 
 
 def select_only(chosen: bpy.types.Object, view_layer: bpy.types.ViewLayer) -> None:
+    """Make an object active and the only one selected, if it is in the view layer."""
     view_layer.update()
     if chosen.name in view_layer.objects:
         for each in view_layer.objects.selected[:]:
@@ -63,10 +69,11 @@ def select_only(chosen: bpy.types.Object, view_layer: bpy.types.ViewLayer) -> No
 
 
 def leave_editing(scene: bpy.types.Scene) -> None:
+    """Switch to Object Mode, if the scene is the one being edited."""
     # Edit and sculpt modes keep a mesh of their own, which would overwrite the object's.
     if scene == bpy.context.scene and bpy.context.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
-        # Without a step between, undo would replay the strokes on the mesh that replaces this one.
+        # Without an undo step here, undo would replay the strokes on the next mesh.
         if not bpy.app.background:
             bpy.ops.ed.undo_push(message="Object Mode")
 
@@ -75,11 +82,12 @@ _parsed = lru_cache(maxsize=2)(from_json)
 
 
 def stored_recipe(terrain: bpy.types.Object) -> Recipe:
+    """Return the recipe that a terrain was generated from, with absolute file paths."""
     try:
         recipe = _parsed(str(terrain.get(_RECIPE, "{}")))
     except OrogenError as error:
         raise OrogenError(f"Cannot use the property {_RECIPE} of {terrain.name}. {error}") from None
-    # A rendered .blend names its files from its own folder.
+    # A .blend saved by `orogen render` has paths relative to its own folder.
     beside = {key: path for key, path in recipe.files().items() if path.startswith("//")}
     absolute = {key: bpy.path.abspath(path) for key, path in beside.items()}
     return recipe.changed(absolute) if absolute else recipe
@@ -90,7 +98,7 @@ def store_recipe(terrain: bpy.types.Object, recipe: Recipe) -> None:
 
 
 def _trim_sea(terrain: bpy.types.Object, reach_m: np.ndarray) -> None:
-    """Take a sea back from the horizon, to this far east and north of the middle."""
+    """Cut a sea that reaches the horizon back to `reach_m`, the map's half extent in x and y."""
     east, north, _ = 1.001 * reach_m
     for sea in (child for child in terrain.children if child.get(ROLE) == "sea"):
         if (abs(read_points(sea.data)[:, :2]) <= (east, north)).all():
@@ -103,16 +111,18 @@ def _trim_sea(terrain: bpy.types.Object, reach_m: np.ndarray) -> None:
         mesh.free()
 
 
-def _make_room(terrain: bpy.types.Object, others: list[bpy.types.Object], width_m: float) -> None:
-    """Stand a terrain east of the others, whose seas must end short of it."""
+def _place_beside(
+    terrain: bpy.types.Object, others: list[bpy.types.Object], width_m: float
+) -> None:
+    """Move a terrain east of the others, and trim their seas so that none overlaps it."""
     corners = [each.matrix_world @ Vector(corner) for each in others for corner in each.bound_box]
     terrain.location.x = max(corner.x for corner in corners) + (0.5 + _GAP) * width_m
     for other in others:
         _trim_sea(other, np.abs(other.bound_box).max(axis=0))
 
 
-def bury_deleted(scene: bpy.types.Scene) -> None:
-    """Remove deleted terrains from the file. The modifiers of their plants keep them in it."""
+def purge_deleted_terrains(scene: bpy.types.Scene) -> None:
+    """Remove terrains that the user deleted, but that their plants' modifiers still refer to."""
     for parent in {each.parent for each in scene.objects if ROLE in each and each.parent}:
         if ROLE in parent and not (
             parent.users_collection or parent.library or parent.use_fake_user
@@ -121,7 +131,8 @@ def bury_deleted(scene: bpy.types.Scene) -> None:
 
 
 def new_terrain(scene: bpy.types.Scene, width_m: float) -> bpy.types.Object:
-    bury_deleted(scene)
+    """Add an empty terrain object in a collection of its own, beside any other terrains."""
+    purge_deleted_terrains(scene)
     others = terrains(scene)
     taken = {each for other in others for each in other.users_collection}
     free = (each for each in scene.collection.children if ROLE in each and each not in taken)
@@ -129,7 +140,8 @@ def new_terrain(scene: bpy.types.Scene, width_m: float) -> bpy.types.Object:
         collection = bpy.data.collections.new("Orogen")
         collection[ROLE] = "world"
         scene.collection.children.link(collection)
-    # Deleting a terrain leaves its sea and plants behind, which would hang over the new land.
+    # Deleting a terrain leaves its sea and plants behind. Adopt them, so that they are overwritten
+    # instead of floating over the new land.
     loose = (each for each in collection.objects if not each.parent and not each.library)
     orphans = [each for each in loose if ROLE in each and each.type == type_for(str(each[ROLE]))]
     terrain = new_object("Orogen Terrain", "terrain", collection)
@@ -139,17 +151,17 @@ def new_terrain(scene: bpy.types.Scene, width_m: float) -> bpy.types.Object:
     if others:
         terrain[INDEPENDENT] = True
         scene.view_layers[0].update()
-        _make_room(terrain, others, width_m)
+        _place_beside(terrain, others, width_m)
     return terrain
 
 
 def is_alone(scene: bpy.types.Scene) -> bool:
-    """Tell whether a terrain may reach the horizon. Two seas in one plane render black."""
+    """Tell whether the sea may extend to the horizon. Two coplanar seas would render black."""
     return len(found := terrains(scene)) < 2 or not any(INDEPENDENT in each for each in found)
 
 
 def stays_alone(scene: bpy.types.Scene, terrain: bpy.types.Object | None) -> bool:
-    """Tell the same of a terrain that is to be remade, or else added."""
+    """Predict `is_alone` after `terrain` is regenerated, or after one is added if it is None."""
     return is_alone(scene) if terrain else not terrains(scene)
 
 
@@ -159,13 +171,13 @@ def show_display(
     """Update a terrain in place, or else add one to the scene. Return the terrain."""
     leave_editing(scene)
     terrain = terrain or new_terrain(scene, display.grid.width_m)
-    work_on(terrain, scene)
-    dress(terrain, display, scene)
+    mark_current(terrain, scene)
+    apply_display(terrain, display, scene)
     remember_labels(terrain.data, display.labels)
     set_texture(terrain.data, display.texture)
-    remember_surface(terrain.data, display.land.vertices, display.grid)
+    record_surface(terrain.data, display.land.vertices, display.grid)
     store_recipe(terrain, display.world.recipe)
-    # Another terrain may have come while this one was being made.
+    # Another terrain may have been added while this one was being generated.
     if not is_alone(scene):
         _trim_sea(terrain, display.grid.centre_m)
     return terrain
@@ -174,12 +186,12 @@ def show_display(
 def show_world(
     world: World, scene: bpy.types.Scene, terrain: bpy.types.Object | None = None
 ) -> bpy.types.Object:
-    """Show every sample, however large the map."""
+    """Like `show_display`, with every sample as a vertex however large the map."""
     return show_display(display_of(world, stays_alone(scene, terrain)), scene, terrain)
 
 
 def detail_for(scene: bpy.types.Scene, terrain: bpy.types.Object | None) -> Detail:
-    """Return how to show a large map: in full around the 3D cursor, if that is on a terrain."""
+    """Return the vertex budget for a large map, and the 3D cursor as its centre of detail."""
     view, focus = getattr(scene, "orogen_view", None), Vector()
     if terrain:
         focus = terrain.matrix_world.inverted_safe() @ scene.cursor.location

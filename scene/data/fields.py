@@ -26,8 +26,11 @@ def vertex_field(mesh: bpy.types.Mesh, field: str) -> np.ndarray | None:
     return read_values(attribute, *_LAYOUTS[attribute.data_type])
 
 
-def on_grid(mesh: bpy.types.Mesh, *columns: np.ndarray) -> list[np.ndarray]:
-    """Return values of the vertices as they are seen from above, on the terrain's grid."""
+def rasterise(mesh: bpy.types.Mesh, *columns: np.ndarray) -> list[np.ndarray]:
+    """Resample each array of per-vertex values onto the terrain's grid, as seen from above.
+
+    Return one array of the grid's shape for each. Samples that no face covers are 0.
+    """
     grid, points = grid_of(mesh), read_points(mesh)
     if not len(mesh.polygons):
         raise OrogenError("The terrain has no faces. Generate it again.")

@@ -1,15 +1,19 @@
-"""What plants and props share: points whose modifier draws Orogen's models or the user's."""
+"""What plants and props share: points whose modifier instances Orogen's models or the user's.
+
+Orogen's models of one kind come as a "sheet": a single mesh with all variants and levels of detail
+side by side.
+"""
 
 import bpy
 
 from ...generators.views.plant_models import ORIGIN, PART
 from .modifiers import OwnModifier
-from .nodes import Wire, add_node, choose, geometry_tree, named, wire
+from .nodes import Wire, add_node, geometry_tree, named_attribute, switch, wire
 
 INSTANCER = OwnModifier("Orogen Instances", "Model")
-# What a shared group is told of the models, by name and type.
-CHOICE_INPUTS = {"Model": "Geometry", "Model Rotation": "Rotation", "Model Scale": "Vector"}
-CHOICE_INPUTS |= {"Posed": "Bool", "Collection": "Geometry"}
+# The inputs through which a shared group receives the models: socket name and type.
+MODEL_INPUTS = {"Model": "Geometry", "Model Rotation": "Rotation", "Model Scale": "Vector"}
+MODEL_INPUTS |= {"Posed": "Bool", "Collection": "Geometry"}
 
 
 def has_custom_tree(points: bpy.types.Object) -> bool:
@@ -18,8 +22,11 @@ def has_custom_tree(points: bpy.types.Object) -> bool:
     return bool(modifier and modifier.node_group and not INSTANCER.sockets(points, "Instances"))
 
 
-def choice_tree(name: str) -> tuple[bpy.types.NodeTree, dict[str, Wire]]:
-    """Start the tree that names one object's models. Return the inputs for its shared group."""
+def instancer_tree(name: str) -> tuple[bpy.types.NodeTree, dict[str, Wire]]:
+    """Start one object's tree, with the nodes Model and Collection that select its models.
+
+    Return the tree, and the wires to connect to the shared group.
+    """
     tree, given = geometry_tree(name)
     model = add_node(tree, "GeometryNodeObjectInfo", name="Model", label="Model").outputs
     members = {"Separate Children": True}
@@ -34,22 +41,25 @@ def choice_tree(name: str) -> tuple[bpy.types.NodeTree, dict[str, Wire]]:
     }
 
 
-def own_models(sheet: Wire) -> Wire:
-    """Cut the sheet into one instance for each variant and level of detail."""
+def split_sheet(sheet: Wire) -> Wire:
+    """Split a sheet into one instance at the origin for each variant and level of detail."""
     tree = sheet.tree
-    back = {"Geometry": sheet, "Offset": 0 - named(tree, ORIGIN, "FLOAT_VECTOR")}
+    back = {"Geometry": sheet, "Offset": 0 - named_attribute(tree, ORIGIN, "FLOAT_VECTOR")}
     parts = {
         "Geometry": wire(tree, "GeometryNodeSetPosition", back),
-        "Group ID": named(tree, PART, "INT"),
+        "Group ID": named_attribute(tree, PART, "INT"),
     }
     split = add_node(tree, "GeometryNodeSplitToInstances", parts, domain="FACE").outputs
-    # They come in the order of a hash table.
+    # Split to Instances returns them in hash order, so sort them by part number.
     ordered = {"Geometry": Wire(split["Instances"]), "Sort Weight": Wire(split["Group ID"])}
     return wire(tree, "GeometryNodeSortElements", ordered, domain="INSTANCE")
 
 
 def users_models(given: dict[str, Wire]) -> tuple[Wire, Wire]:
-    """Return the collection's members at the origin, or else the object, and the members' count."""
+    """Return the user's models as instances at the origin, and the collection's member count.
+
+    The models are the collection's members, or the single object if there are none.
+    """
     members, tree = given["Collection"], given["Collection"].tree
     count = wire(
         tree,
@@ -61,5 +71,5 @@ def users_models(given: dict[str, Wire]) -> tuple[Wire, Wire]:
     moved = {"Geometry": members, "Offset": 0 - wire(tree, "GeometryNodeInputPosition")}
     single = wire(tree, "GeometryNodeGeometryToInstance", {0: given["Model"]})
     posed = {"Geometry": single, "Rotation": given["Model Rotation"], "Scale": given["Model Scale"]}
-    single = choose(given["Posed"], single, wire(tree, "GeometryNodeTransform", posed))
-    return choose(count > 0, single, wire(tree, "GeometryNodeSetPosition", moved)), count
+    single = switch(given["Posed"], single, wire(tree, "GeometryNodeTransform", posed))
+    return switch(count > 0, single, wire(tree, "GeometryNodeSetPosition", moved)), count

@@ -16,20 +16,24 @@ def _fill(attribute: bpy.types.Attribute, part: str, values: np.ndarray, dtype: 
 def read_values(
     attribute: bpy.types.Attribute, part: str, width: int, dtype: type = np.float32
 ) -> np.ndarray:
-    """Return a row of `width` numbers for each element."""
+    """Return an attribute as an array of shape (elements, `width`).
+
+    `part` is the element's property in Blender, such as "value", "vector" or "color".
+    """
     values: np.ndarray = np.empty((len(attribute.data), width), dtype)
     attribute.data.foreach_get(part, values.ravel())
     return values
 
 
 def read_points(mesh: bpy.types.Mesh) -> np.ndarray:
+    """Return the vertex positions, of shape (vertices, 3)."""
     if not mesh.vertices:
         return np.empty((0, 3), np.float32)
     return read_values(mesh.attributes["position"], "vector", 3)
 
 
 def read_triangles(mesh: bpy.types.Mesh) -> tuple[np.ndarray, np.ndarray]:
-    """Return the three corners of each triangle, and the vertex at each corner."""
+    """Return the corner (loop) indices of each triangle, and the vertex index of each corner."""
     corners = np.empty((len(mesh.loop_triangles), 3), np.uint32)
     if not len(corners):
         return corners, np.empty(0, np.int32)
@@ -54,6 +58,7 @@ def add_point_values(mesh: bpy.types.Mesh, name: str, values: np.ndarray) -> Non
 
 
 def add_flags(mesh: bpy.types.Mesh, name: str, domain: str, flags: np.ndarray) -> None:
+    """Add a boolean attribute on a domain such as "POINT" or "FACE"."""
     _fill(mesh.attributes.new(name, "BOOLEAN", domain), "value", flags, bool)
 
 
@@ -79,7 +84,10 @@ def _fill_colours(attribute: bpy.types.Attribute, geometry: Geometry) -> None:
 
 
 def repaint(mesh: bpy.types.Mesh, geometry: Geometry, former: Geometry) -> None:
-    """Bring a mesh that holds `former` up to date with a geometry of the same shape."""
+    """Update the colours and attributes that differ from `former`, which the mesh holds.
+
+    Both geometries must have the same vertices and faces.
+    """
     is_changed = not np.array_equal(geometry.colours, former.colours)
     if is_changed:
         _fill_colours(mesh.attributes[COLOUR_ATTRIBUTE], geometry)

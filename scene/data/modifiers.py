@@ -9,19 +9,22 @@ import numpy as np
 from .parts import find_modifier
 
 
-def _holds(socket: Any, value: Any) -> bool:
+def _has_value(socket: Any, value: Any) -> bool:
     if isinstance(value, float | list):
         return np.array_equal(*np.array([socket.default_value, value], np.float32))
     return bool(socket.default_value == value)
 
 
 class OwnModifier(NamedTuple):
+    """One of Orogen's modifiers, which is found by its name or else by a node in its tree."""
+
     name: str
-    # The node by which its tree is known.
-    mark: str
+    # The name of the node that identifies the tree if the user has renamed the modifier.
+    marker_node: str
 
     def find(self, target: bpy.types.Object) -> Any:
-        return find_modifier(target, self.name, lambda tree: self.mark in tree.nodes)
+        """Return the object's modifier, or None."""
+        return find_modifier(target, self.name, lambda tree: self.marker_node in tree.nodes)
 
     def sockets(self, target: bpy.types.Object | None, node: str) -> Any:
         """Return the inputs of a node in the tree, or None."""
@@ -30,21 +33,22 @@ class OwnModifier(NamedTuple):
         return found.inputs if found else None
 
     def unshare(self, target: bpy.types.Object) -> None:
-        """Give an object a tree that it shares with no duplicate, before its values change."""
+        """Copy the tree if a duplicated object also uses it. Call it before setting values."""
         modifier = self.find(target)
         if modifier and (tree := modifier.node_group) and tree.users > 1 + tree.use_fake_user:
             modifier.node_group = tree.copy()
 
-    def give(self, target: bpy.types.Object, make: Callable[[str], bpy.types.NodeTree]) -> None:
+    def ensure(self, target: bpy.types.Object, make: Callable[[str], bpy.types.NodeTree]) -> None:
+        """Add the modifier if it is missing, with a tree from `make` that no other object uses."""
         modifier = self.find(target) or target.modifiers.new(self.name, "NODES")
         if not modifier.node_group:
             modifier.node_group = make(target.name)
         self.unshare(target)
 
     def set(self, target: bpy.types.Object, node: str, values: dict[str, Any]) -> None:
-        """Set those of a node's inputs that the user has left in the tree."""
+        """Set a node's inputs, skipping a node or an input that the user has removed."""
         sockets = self.sockets(target, node)
         for name, value in values.items():
-            # Each assignment has Blender check the tree, even if it changes nothing.
-            if sockets and name in sockets and not _holds(sockets[name], value):
+            # Every assignment makes Blender validate the tree, even if the value is the same.
+            if sockets and name in sockets and not _has_value(sockets[name], value):
                 sockets[name].default_value = value

@@ -16,6 +16,7 @@ class Wire:
         self.socket, self.tree = socket, socket.id_data
 
     def math(self, operation: str, *others: Value) -> "Wire":
+        """Add a Math or Vector Math node with this as its first operand."""
         return _math(self.tree, operation, self, *others)
 
     def __add__(self, other: Value) -> "Wire":
@@ -44,19 +45,20 @@ class Wire:
 
     __radd__, __rmul__ = __add__, __mul__
 
-    def step(self, low: Value, high: Value, start: Value = 0, end: Value = 1) -> "Wire":
-        """Go smoothly from `start` at `low` to `end` at `high`."""
+    def smoothstep(self, low: Value, high: Value, start: Value = 0, end: Value = 1) -> "Wire":
+        """Interpolate from `start` at `low` to `end` at `high`, and clamp outside that range."""
         inputs = dict(enumerate((self, low, high, start, end)))
         return wire(self.tree, "ShaderNodeMapRange", inputs, interpolation_type="SMOOTHSTEP")
 
-    def mix(self, without: Value, within: Value) -> "Wire":
-        """Use this as the share of `within`."""
-        if _is_vector(without) or _is_vector(within):
-            inputs = {0: self, 4: without, 5: within}
+    def mix(self, at_zero: Value, at_one: Value) -> "Wire":
+        """Use this as the factor of a linear interpolation from `at_zero` to `at_one`."""
+        if _is_vector(at_zero) or _is_vector(at_one):
+            inputs = {0: self, 4: at_zero, 5: at_one}
             return wire(self.tree, "ShaderNodeMix", inputs, 1, data_type="VECTOR")
-        return wire(self.tree, "ShaderNodeMix", {0: self, 2: without, 3: within})
+        return wire(self.tree, "ShaderNodeMix", {0: self, 2: at_zero, 3: at_one})
 
-    def parts(self) -> list["Wire"]:
+    def xyz(self) -> list["Wire"]:
+        """Separate a vector into its three components."""
         return list(map(Wire, add_node(self.tree, "ShaderNodeSeparateXYZ", {0: self}).outputs))
 
 
@@ -99,18 +101,22 @@ def wire(
 
 
 def vector(x: Value, y: Value, z: Value) -> Wire:
+    """Combine three components, of which at least one is a wire."""
     tree = next(each.tree for each in (x, y, z) if isinstance(each, Wire))
     return wire(tree, "ShaderNodeCombineXYZ", dict(enumerate((x, y, z))))
 
 
-def noise(place: Wire, width_m: float, detail: float, roughness: float = 0.55) -> Wire:
-    """Return solid noise around 0. It has no projection, so no slope can stretch it."""
-    pattern = {"Vector": place, "Scale": 1 / width_m, "Detail": detail, "Roughness": roughness}
-    return wire(place.tree, "ShaderNodeTexNoise", pattern) - 0.5
+def noise(position: Wire, width_m: float, detail: float, roughness: float = 0.55) -> Wire:
+    """Return fractal 3D noise from about -0.5 to 0.5, with features `width_m` across.
+
+    It needs no UV projection, so steep slopes do not stretch it.
+    """
+    pattern = {"Vector": position, "Scale": 1 / width_m, "Detail": detail, "Roughness": roughness}
+    return wire(position.tree, "ShaderNodeTexNoise", pattern) - 0.5
 
 
 def arrange(tree: bpy.types.NodeTree) -> None:
-    """Put each node one column left of those that it feeds. Nodes must be in order of flow."""
+    """Put each node one column left of those that it feeds. Nodes must be in topological order."""
     fed: dict[str, list[str]] = defaultdict(list)
     for link in tree.links:
         fed[link.from_node.name].append(link.to_node.name)
@@ -120,12 +126,13 @@ def arrange(tree: bpy.types.NodeTree) -> None:
         column = max((columns[name] for name in fed[node.name]), default=-1) + 1
         places[:0] = -220 * column, -300 * list(columns.values()).count(column)
         columns[node.name] = column
-    # One by one, each move would make Blender check the whole tree.
+    # Set all locations at once, since each single move makes Blender validate the tree.
     tree.nodes.foreach_set("location", places)
 
 
 def empty_shader_tree(owner: bpy.types.Material | bpy.types.World) -> bpy.types.NodeTree:
-    # From Blender 5, the tree is always there and the switch warns.
+    """Return the node tree of a material or world, with all nodes removed."""
+    # From Blender 5, the tree always exists and `use_nodes` is deprecated.
     if owner.node_tree is None:
         owner.use_nodes = True
     owner.node_tree.nodes.clear()
@@ -133,7 +140,10 @@ def empty_shader_tree(owner: bpy.types.Material | bpy.types.World) -> bpy.types.
 
 
 def geometry_tree(name: str, **inputs: str) -> tuple[bpy.types.NodeTree, dict[str, Wire]]:
-    """Start a group from geometry to geometry. `inputs` are more sockets, by name and type."""
+    """Start a Geometry Nodes group, and return it with a wire for each of its inputs.
+
+    It has a Geometry input and output. `inputs` adds more inputs, as name=socket type.
+    """
     tree = bpy.data.node_groups.new(name, "GeometryNodeTree")
     tree.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
     kinds = {"Geometry": "Geometry", **inputs}
@@ -144,22 +154,25 @@ def geometry_tree(name: str, **inputs: str) -> tuple[bpy.types.NodeTree, dict[st
 
 
 def finish_geometry(result: Wire) -> bpy.types.NodeTree:
+    """Connect the group's output, lay out its nodes and return it."""
     add_node(result.tree, "NodeGroupOutput", {0: result})
     arrange(result.tree)
     return result.tree
 
 
-def named(tree: bpy.types.NodeTree, name: str | Wire, kind: str = "FLOAT") -> Wire:
-    """Return an attribute, in a tree of Geometry Nodes."""
+def named_attribute(tree: bpy.types.NodeTree, name: str | Wire, kind: str = "FLOAT") -> Wire:
+    """Add a Named Attribute node to a Geometry Nodes tree."""
     return wire(tree, "GeometryNodeInputNamedAttribute", {"Name": name}, data_type=kind)
 
 
-def store(geometry: Wire, name: str, value: Wire, kind: str = "FLOAT") -> Wire:
+def store_attribute(geometry: Wire, name: str, value: Wire, kind: str = "FLOAT") -> Wire:
+    """Add a Store Named Attribute node on the point domain."""
     inputs = {"Geometry": geometry, "Name": name, "Value": value}
     return wire(geometry.tree, "GeometryNodeStoreNamedAttribute", inputs, data_type=kind)
 
 
 def join(*geometries: Wire) -> Wire:
+    """Add a Join Geometry node."""
     tree = geometries[0].tree
     node = add_node(tree, "GeometryNodeJoinGeometry")
     for each in geometries:
@@ -167,8 +180,8 @@ def join(*geometries: Wire) -> Wire:
     return Wire(node.outputs[0])
 
 
-def choose(condition: Wire, otherwise: Any, chosen: Any, kind: str = "GEOMETRY") -> Wire:
-    """Return one of two inputs. Blender does not work the other out."""
-    inputs = {0: condition, 1: otherwise, 2: chosen}
+def switch(condition: Wire, if_false: Any, if_true: Any, kind: str = "GEOMETRY") -> Wire:
+    """Add a Switch node. Blender evaluates only the input that is selected; None stays empty."""
+    inputs = {0: condition, 1: if_false, 2: if_true}
     given = {key: value for key, value in inputs.items() if value is not None}
     return wire(condition.tree, "GeometryNodeSwitch", given, input_type=kind)

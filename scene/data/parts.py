@@ -1,6 +1,7 @@
 """The objects, materials and node groups that Orogen makes.
 
-They are known by a custom property, so the user may rename and move them.
+A "part" is a child object of a terrain, such as its sea or one species of plant. Each data-block is
+identified by its "role", a custom property, so the user may rename and move it.
 """
 
 from collections.abc import Callable, Container
@@ -11,7 +12,7 @@ import bpy
 
 from ...generators.algorithms.mesh.geometry import Geometry
 from ...generators.views.lines import LINES
-from .exporters import offer_to_exporters
+from .exporters import add_export_shader
 from .meshes import set_geometry
 
 ROLE = "orogen_role"
@@ -40,18 +41,20 @@ _CURVE_ROLES = set(map(role_of, LINES))
 
 
 def type_for(role: str) -> str:
-    """Return a part's type of object. One that the user has converted is theirs from then on."""
+    """Return the object type for a role. Once converted to another, an object is the user's."""
     return "CURVE" if role in _CURVE_ROLES else "MESH"
 
 
-def plays(candidate: bpy.types.Object, role: str, scene: bpy.types.Scene) -> bool:
-    # Each panel asks this of every object at each redraw, and few have a role.
+def has_role(candidate: bpy.types.Object, role: str, scene: bpy.types.Scene) -> bool:
+    """Tell whether an object has a role, is in the scene, and is not linked from a library."""
+    # Test the role first: panels call this for every object on every redraw.
     if candidate.get(ROLE) != role or candidate.type != type_for(role):
         return False
     return not candidate.library and not candidate.data.library and candidate.name in scene.objects
 
 
 def new_object(name: str, role: str, collection: bpy.types.Collection) -> bpy.types.Object:
+    """Create an empty mesh or curve object with a role."""
     is_mesh = type_for(role) == "MESH"
     data = bpy.data.meshes.new(name) if is_mesh else bpy.data.curves.new(name, "CURVE")
     created = bpy.data.objects.new(name, data)
@@ -63,18 +66,20 @@ def new_object(name: str, role: str, collection: bpy.types.Collection) -> bpy.ty
 def find_part(
     scene: bpy.types.Scene, terrain: bpy.types.Object, role: str
 ) -> bpy.types.Object | None:
-    return next((child for child in terrain.children if plays(child, role, scene)), None)
+    """Return the terrain's first child with a role, or None."""
+    return next((child for child in terrain.children if has_role(child, role, scene)), None)
 
 
-def parts_among(
+def find_parts(
     scene: bpy.types.Scene, terrain: bpy.types.Object, roles: Container[str]
 ) -> list[bpy.types.Object]:
-    """Return the parts that have one of some roles, with any duplicates of them."""
+    """Return all of the terrain's children with any of the roles, including duplicates."""
     found = (each for each in terrain.children if str(each.get(ROLE)) in roles)
-    return [each for each in found if plays(each, each[ROLE], scene)]
+    return [each for each in found if has_role(each, each[ROLE], scene)]
 
 
-def part(scene: bpy.types.Scene, terrain: bpy.types.Object, role: str) -> bpy.types.Object:
+def ensure_part(scene: bpy.types.Scene, terrain: bpy.types.Object, role: str) -> bpy.types.Object:
+    """Return the terrain's child with a role, and create it if it is missing."""
     if (found := find_part(scene, terrain, role)) is None:
         found = new_object(f"Orogen {role.title()}", role, terrain.users_collection[0])
         found.parent = terrain
@@ -82,6 +87,7 @@ def part(scene: bpy.types.Scene, terrain: bpy.types.Object, role: str) -> bpy.ty
 
 
 def remove_object(target: bpy.types.Object) -> None:
+    """Remove an object, and its mesh or curve unless something else uses that."""
     data, blocks = target.data, bpy.data.meshes if target.type == "MESH" else bpy.data.curves
     bpy.data.objects.remove(target)
     if not data.users:
@@ -96,44 +102,51 @@ def remove_part(scene: bpy.types.Scene, terrain: bpy.types.Object, role: str) ->
 def find_modifier(
     target: bpy.types.Object, name: str, is_own: Callable[[bpy.types.NodeTree], bool]
 ) -> bpy.types.NodesModifier | None:
-    """Return Orogen's modifier, which is known by its tree once the user has renamed it."""
+    """Return the modifier called `name`, or else the first whose tree satisfies `is_own`."""
     with_trees = (each for each in target.modifiers if each.type == "NODES" and each.node_group)
     renamed = (each for each in with_trees if is_own(each.node_group))
     return target.modifiers.get(name) or next(renamed, None)
 
 
-def _shared(blocks: Any, maker: SharedBlock) -> Any:
-    role = maker.role
+def _find_or_build(blocks: Any, shared: SharedBlock) -> Any:
+    role = shared.role
     for block in blocks:
         if block.get(ROLE) == role and not block.library:
             return block
-    block = maker.build(f"Orogen {role.title()}")
+    block = shared.build(f"Orogen {role.title()}")
     block[ROLE] = role
-    # The user's edits must outlast a world that has no use for it.
+    # A fake user keeps an edited material in the file while no terrain uses it.
     block.use_fake_user = isinstance(block, bpy.types.Material)
     return block
 
 
-def shared_material(maker: SharedBlock) -> bpy.types.Material:
-    """Return the file's material of one kind, with any edits of the user's."""
-    return _shared(bpy.data.materials, maker)
+def shared_material(shared: SharedBlock) -> bpy.types.Material:
+    """Return the file's material with this role, edits included, or else build it."""
+    return _find_or_build(bpy.data.materials, shared)
 
 
-def shared_group(maker: SharedBlock) -> bpy.types.NodeTree:
-    return _shared(bpy.data.node_groups, maker)
+def shared_group(shared: SharedBlock) -> bpy.types.NodeTree:
+    """Return the file's node group with this role, edits included, or else build it."""
+    return _find_or_build(bpy.data.node_groups, shared)
 
 
-def set_look(target: bpy.types.Object, geometry: Geometry, maker: SharedBlock) -> None:
-    """Give an object its mesh and material. One that may be the user's work stays."""
+def set_mesh_and_material(
+    target: bpy.types.Object, geometry: Geometry, material: SharedBlock
+) -> None:
+    """Replace an object's geometry, and assign the shared material.
+
+    A material of the user's stays assigned. One of Orogen's with another role is swapped out, and
+    stays in the file.
+    """
     # A shape key would go on showing the old vertices.
     target.shape_key_clear()
     set_geometry(target.data, geometry)
     materials = target.data.materials
     if not materials:
-        materials.append(shared_material(maker))
-    elif materials[0] is None or materials[0].get(ROLE) not in (None, maker.role):
+        materials.append(shared_material(material))
+    elif materials[0] is None or materials[0].get(ROLE) not in (None, material.role):
         if materials[0]:
             materials[0].use_fake_user = True
-        materials[0] = shared_material(maker)
+        materials[0] = shared_material(material)
     if ROLE in materials[0]:
-        offer_to_exporters(materials[0])
+        add_export_shader(materials[0])

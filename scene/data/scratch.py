@@ -1,4 +1,4 @@
-"""A scene to work in that leaves the user's file as it was."""
+"""Temporary data-blocks and scenes, which leave the user's file as it was."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -26,7 +26,7 @@ def _data_blocks() -> set[bpy.types.ID]:
 
 @contextmanager
 def temporary_data() -> Iterator[None]:
-    """Afterwards, remove all that was made meanwhile."""
+    """On exit, remove every data-block that was created inside the `with` block."""
     before = _data_blocks()
     try:
         yield

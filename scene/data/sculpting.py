@@ -1,6 +1,6 @@
-"""Finds what was sculpted on a terrain, by comparing its mesh with the surface as it was made.
+"""Finds what was sculpted on a terrain, by comparing its vertices with their recorded positions.
 
-That surface is a hidden attribute, which Blender interpolates when the mesh is subdivided.
+The record is a hidden point attribute, so Blender interpolates it when the mesh is subdivided.
 """
 
 from collections.abc import Callable
@@ -12,17 +12,19 @@ from ...generators.algorithms.mesh.top_view import SMALLEST_CHANGE_M, top_view
 from ...generators.core.grid import Grid, resample
 from .meshes import add_point_values, read_points, read_triangles, read_values
 
-_AS_MADE, _GRID = ".orogen_made", "orogen_grid"
+_SURFACE, _GRID = ".orogen_made", "orogen_grid"
 
 
-def remember_surface(mesh: bpy.types.Mesh, vertices: np.ndarray, grid: Grid) -> None:
-    if attribute := mesh.attributes.get(_AS_MADE):
+def record_surface(mesh: bpy.types.Mesh, vertices: np.ndarray, grid: Grid) -> None:
+    """Record the vertex positions and the grid that later sculpting is measured against."""
+    if attribute := mesh.attributes.get(_SURFACE):
         mesh.attributes.remove(attribute)
-    add_point_values(mesh, _AS_MADE, vertices)
+    add_point_values(mesh, _SURFACE, vertices)
     mesh[_GRID] = [float(grid.rows), float(grid.columns), grid.cell_m]
 
 
 def recorded_grid(mesh: bpy.types.Mesh) -> Grid | None:
+    """Return None for a mesh that the user has assigned to the terrain."""
     if _GRID not in mesh:
         return None
     rows, columns, cell_m = mesh[_GRID]
@@ -37,7 +39,7 @@ def grid_of(mesh: bpy.types.Mesh) -> Grid:
     return Grid.covering(width_m, length_m, max(round(len(mesh.vertices) ** 0.5), 129), None)
 
 
-def _shown_points(terrain: bpy.types.Object) -> np.ndarray:
+def _points_with_shape_keys(terrain: bpy.types.Object) -> np.ndarray:
     if not terrain.data.shape_keys:
         return read_points(terrain.data)
     active, mix = terrain.active_shape_key_index, terrain.shape_key_add(from_mix=True)
@@ -47,33 +49,35 @@ def _shown_points(terrain: bpy.types.Object) -> np.ndarray:
     return points
 
 
-def surface_as_made(mesh: bpy.types.Mesh) -> np.ndarray | None:
-    attribute = mesh.attributes.get(_AS_MADE)
+def recorded_surface(mesh: bpy.types.Mesh) -> np.ndarray | None:
+    """Return the recorded position of each vertex, or None if the mesh has no record."""
+    attribute = mesh.attributes.get(_SURFACE)
     return read_values(attribute, "vector", 3) if attribute and mesh.vertices else None
 
 
 def is_sculpted(terrain: bpy.types.Object) -> bool:
+    """Tell whether any vertex has moved, or remeshing has removed the record."""
     if _GRID not in terrain.data or not terrain.data.polygons:
         return False
-    made = surface_as_made(terrain.data)
-    return made is None or not np.array_equal(_shown_points(terrain), made)
+    made = recorded_surface(terrain.data)
+    return made is None or not np.array_equal(_points_with_shape_keys(terrain), made)
 
 
 def sculpted_change(
-    terrain: bpy.types.Object, remade: Callable[[], np.ndarray] | None = None
+    terrain: bpy.types.Object, regenerate: Callable[[], np.ndarray] | None = None
 ) -> np.ndarray | None:
-    """Return the change of height on the terrain's grid since it was made, or last taken.
+    """Return the height change in metres on the terrain's grid since it was recorded, or None.
 
-    `remade` gives the heights as they were made, if remeshing has removed the record of them.
+    `regenerate` returns the unsculpted heights. It is called if remeshing has removed the record.
     """
     if not is_sculpted(terrain):
         return None
-    mesh, points = terrain.data, np.nan_to_num(_shown_points(terrain))
-    grid, made, (corners, vertex_at) = grid_of(mesh), surface_as_made(mesh), read_triangles(mesh)
+    mesh, points = terrain.data, np.nan_to_num(_points_with_shape_keys(terrain))
+    grid, made, (corners, vertex_at) = grid_of(mesh), recorded_surface(mesh), read_triangles(mesh)
     if made is not None:
         before = top_view(made, vertex_at[corners], grid)
-    elif remade:
-        before = remade()
+    elif regenerate:
+        before = regenerate()
     else:
         return None
     change = top_view(points, vertex_at[corners], grid) - resample(before, grid.shape)
@@ -81,10 +85,13 @@ def sculpted_change(
     return change
 
 
-def take_sculpting(
-    terrain: bpy.types.Object, remade: Callable[[], np.ndarray]
+def capture_sculpting(
+    terrain: bpy.types.Object, regenerate: Callable[[], np.ndarray]
 ) -> np.ndarray | None:
-    if (change := sculpted_change(terrain, remade)) is None:
+    """Return `sculpted_change`, and record the current surface so that it counts only once."""
+    if (change := sculpted_change(terrain, regenerate)) is None:
         return None
-    remember_surface(terrain.data, np.nan_to_num(_shown_points(terrain)), grid_of(terrain.data))
+    record_surface(
+        terrain.data, np.nan_to_num(_points_with_shape_keys(terrain)), grid_of(terrain.data)
+    )
     return change if change.any() else None

@@ -1,4 +1,4 @@
-"""The colour map as an image in the .blend, with the UV map that lays it on the terrain."""
+"""The colour map as a packed image, and the UV map that projects it onto the terrain."""
 
 import bpy
 import numpy as np
@@ -11,19 +11,20 @@ TEXTURE = "orogen_texture"
 UV_MAP = "UVMap"
 
 
-def lay_texture(mesh: bpy.types.Mesh, geometry: Geometry, grid: Grid) -> None:
-    # Each sample lies in the middle of its pixel.
-    places = np.empty((len(geometry.vertices), 2), np.float32)
+def add_uv_map(mesh: bpy.types.Mesh, geometry: Geometry, grid: Grid) -> None:
+    """Add a top-down UV map that puts each grid sample at the centre of its pixel."""
+    uvs = np.empty((len(geometry.vertices), 2), np.float32)
     for axis, count in enumerate((grid.columns, grid.rows)):
-        places[:, axis] = geometry.vertices[:, axis] * np.float32(1 / (count * grid.cell_m)) + 0.5
-    corners = places.take(geometry.corners, axis=0)
+        uvs[:, axis] = geometry.vertices[:, axis] * np.float32(1 / (count * grid.cell_m)) + 0.5
+    corners = uvs.take(geometry.corners, axis=0)
     mesh.attributes.new(UV_MAP, "FLOAT2", "CORNER").data.foreach_set("vector", corners.ravel())
     mesh.uv_layers.active = mesh.uv_layers[UV_MAP]
     mesh.uv_layers[UV_MAP].active_render = True
 
 
 def set_texture(mesh: bpy.types.Mesh, png: bytes) -> None:
-    # Undo would leave an image that is rewritten in place with its newer pixels.
+    """Pack a PNG as the mesh's texture. It replaces the old image unless another mesh uses that."""
+    # Make a new image, since undo does not restore pixels that were rewritten in place.
     former, image = mesh.get(TEXTURE), bpy.data.images.new("Orogen Colour", 1, 1)
     image.filepath_raw = "//orogen-colour.png"
     image.pack(data=png, data_len=len(png))

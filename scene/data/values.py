@@ -1,4 +1,4 @@
-"""Converts between a setting's canonical value and the property that holds it."""
+"""Converts between a setting's value in a recipe and the Blender property that holds it."""
 
 import json
 from collections.abc import Iterator
@@ -15,12 +15,13 @@ _writing = False
 
 
 def is_writing() -> bool:
-    """Tell a change that Orogen makes from one by the user, which may set off others."""
+    """Tell whether Orogen itself is setting properties, so that update callbacks should not act."""
     return _writing
 
 
 @contextmanager
-def quietly() -> Iterator[None]:
+def programmatic_change() -> Iterator[None]:
+    """Make `is_writing` true inside the `with` block."""
     global _writing
     before, _writing = _writing, True
     try:
@@ -29,12 +30,13 @@ def quietly() -> Iterator[None]:
         _writing = before
 
 
-def colour_parts(colour: str) -> tuple[float, ...]:
+def colour_to_floats(colour: str) -> tuple[float, ...]:
+    """Convert "#rrggbb" to sRGB components from 0 to 1."""
     return tuple(parse(colour) / 255)
 
 
 def read_value(group: bpy.types.PropertyGroup, name: str, spec: Spec, default: Any) -> Any:
-    """`default` stands in for a curve that has no widget yet."""
+    """Return a property as a recipe value. `default` is used for a curve without a widget."""
     value = getattr(group, name)
     match spec.kind:
         case "colour":
@@ -47,12 +49,13 @@ def read_value(group: bpy.types.PropertyGroup, name: str, spec: Spec, default: A
 
 
 def write_value(group: bpy.types.PropertyGroup, name: str, spec: Spec, value: Any) -> None:
+    """Set a property from a recipe value, without the effects of its update callback."""
     match spec.kind:
         case "colour":
-            value = colour_parts(value)
+            value = colour_to_floats(value)
         case "curve":
             value = write_curve(getattr(group, name), value)
         case "lines":
             value = json.dumps(value)
-    with quietly():
+    with programmatic_change():
         setattr(group, name, value)

@@ -1,4 +1,4 @@
-"""Makes a world kilometres wide visible in a viewport that is set up for a cube."""
+"""Frames, shades and redraws the 3D viewports."""
 
 import math
 from contextlib import AbstractContextManager
@@ -11,6 +11,7 @@ from .sculpting import grid_of
 
 
 def frame_world(screen: bpy.types.Screen, terrain: bpy.types.Object) -> None:
+    """Show the whole terrain in every viewport, with a clipping range that suits its size."""
     size_m = grid_of(terrain.data).size_m
     middle = Vector((0, 0, float(read_points(terrain.data)[:, 2].mean())))
     for area in screen.areas:
@@ -43,7 +44,7 @@ def look_through_camera(space: bpy.types.Space | None) -> None:
 
 
 def in_first_window() -> AbstractContextManager[object]:
-    """Give a timer the window that it lacks, and with that a screen and a view layer."""
+    """Override the context with a window, which timers lack, and so a screen and a view layer."""
     return bpy.context.temp_override(window=bpy.context.window_manager.windows[0])
 
 

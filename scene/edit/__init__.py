@@ -1,1 +1,1 @@
-"""The sidebar's settings and the artist's hand work, as a recipe."""
+"""Turns the sidebar's settings and the user's edits in the scene into a recipe."""

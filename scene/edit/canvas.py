@@ -1,7 +1,7 @@
-"""Paints biomes and the density of plants straight over the colours of the land.
+"""Lets the user paint biomes and plant density in Vertex Paint mode.
 
-The canvas holds one brush at a time. Whatever differs from the canvas as it was laid counts as a
-stroke of that brush, so the brush's colour is only a guide.
+The "canvas" is a colour attribute that starts as a copy of the land's colours, and serves one brush
+at a time. Any difference from that baseline counts as a stroke of the brush, whatever its colour.
 """
 
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from ...generators.core.grid import Grid, nearest, resample, sample
 from ...generators.core.packing import pack, unpack
 from ...generators.core.srgb import parse, to_linear
 from ...generators.schema.biomes import LANDS, MAP_COLOURS, MAP_PALETTE
-from ..data.fields import on_grid
+from ..data.fields import rasterise
 from ..data.meshes import (
     COLOUR_ATTRIBUTE,
     add_point_values,
@@ -25,14 +25,16 @@ from ..data.meshes import (
 from ..data.sculpting import grid_of
 
 CANVAS = "orogen_canvas"
-_AS_LAID, _BRUSH = ".orogen_canvas_laid", "orogen_brush"
-_FAINTEST = 0.02
+_BASELINE, _BRUSH = ".orogen_canvas_laid", "orogen_brush"
+_MIN_STRENGTH = 0.02
 
 
 @dataclass(frozen=True)
 class Brush:
+    """One thing that can be painted, and the colour that shows it on the canvas."""
+
     label: str
-    # The section whose `paint` it changes, and the value that it lays there.
+    # The settings section whose `paint` raster it changes, and the value that it writes there.
     section: str
     value: int
     colour: str
@@ -48,7 +50,7 @@ BRUSHES = {
 
 
 def _stored(sidebar: bpy.types.PropertyGroup, section: str, grid: Grid) -> np.ndarray:
-    """Return the paint so far, on the grid or as finely as it was painted."""
+    """Return the stored paint raster, at the grid's resolution or its own if that is finer."""
     if not (text := getattr(sidebar, section).paint):
         return np.zeros(grid.shape, np.float32)
     shape = tuple(np.maximum((raster := np.nan_to_num(unpack(text))).shape, grid.shape).tolist())
@@ -66,12 +68,12 @@ def _land_colours(mesh: bpy.types.Mesh) -> np.ndarray:
 
 
 def remove_canvas(mesh: bpy.types.Mesh) -> None:
-    for name in (CANVAS, _AS_LAID):
+    for name in (CANVAS, _BASELINE):
         remove_colours(mesh, name)
 
 
-def lay_canvas(sidebar: bpy.types.PropertyGroup, mesh: bpy.types.Mesh, name: str) -> None:
-    """Show the land with the paint so far, ready for one brush."""
+def create_canvas(sidebar: bpy.types.PropertyGroup, mesh: bpy.types.Mesh, name: str) -> None:
+    """Create the canvas for the brush `name`, showing the stored paint over the land."""
     section, grid, colours = BRUSHES[name].section, grid_of(mesh), _land_colours(mesh)
     x, y = (read_points(mesh) + grid.centre_m)[:, :2].clip(0, [grid.width_m, grid.length_m]).T
     values = sample(nearest(_stored(sidebar, section, grid), grid.shape), grid, x, y)
@@ -80,41 +82,41 @@ def lay_canvas(sidebar: bpy.types.PropertyGroup, mesh: bpy.types.Mesh, name: str
     else:
         ends = np.array([parse(BRUSHES[each].colour) for each in ("no_plants", "more_plants")])
         paints, cover = ends[(values > 0).astype(int)], abs(values).clip(max=1)
-    # Earlier paint stays a little see-through, so that a stroke over it still makes a difference.
+    # Stored paint is drawn translucent, so that a new stroke over it can still be detected.
     colours += 0.7 * cover[:, None] * (to_linear(paints) - colours)
     remove_canvas(mesh)
     set_point_colours(mesh, CANVAS, colours)
-    add_point_values(mesh, _AS_LAID, colours[:, :3])
+    add_point_values(mesh, _BASELINE, colours[:, :3])
     mesh.color_attributes.active_color_name, mesh[_BRUSH] = CANVAS, name
 
 
 def stroked_paint(sidebar: bpy.types.PropertyGroup, mesh: bpy.types.Mesh) -> tuple[str, str] | None:
-    """Return a section and its paint with the new strokes, if there are any."""
+    """Return the section and its packed paint with the new strokes, or None if there are none."""
     brush, canvas = BRUSHES.get(mesh.get(_BRUSH)), mesh.color_attributes.get(CANVAS)
-    if not brush or not canvas or canvas.domain != "POINT" or _AS_LAID not in mesh.attributes:
+    if not brush or not canvas or canvas.domain != "POINT" or _BASELINE not in mesh.attributes:
         return None
-    colours, laid = (
+    colours, baseline = (
         read_values(canvas, "color", 4)[:, :3],
-        read_values(mesh.attributes[_AS_LAID], "vector", 3),
+        read_values(mesh.attributes[_BASELINE], "vector", 3),
     )
-    full = np.linalg.norm(to_linear(parse(brush.colour))[:3] - laid, axis=1).clip(0.02)
-    strength = np.nan_to_num(np.linalg.norm(colours - laid, axis=1) / full).clip(max=1)
-    if strength.max(initial=0) < _FAINTEST:
+    full = np.linalg.norm(to_linear(parse(brush.colour))[:3] - baseline, axis=1).clip(0.02)
+    strength = np.nan_to_num(np.linalg.norm(colours - baseline, axis=1) / full).clip(max=1)
+    if strength.max(initial=0) < _MIN_STRENGTH:
         return None
-    (cover,), before = on_grid(mesh, strength), _stored(sidebar, brush.section, grid_of(mesh))
+    (cover,), before = rasterise(mesh, strength), _stored(sidebar, brush.section, grid_of(mesh))
     cover = resample(cover, before.shape)
     cover = cover > 0.4 if brush.section == "biomes" else cover
     paint = before + cover * (brush.value - before)
-    return brush.section, pack(paint) if abs(paint).max() > _FAINTEST else ""
+    return brush.section, pack(paint) if abs(paint).max() > _MIN_STRENGTH else ""
 
 
-def take_strokes(sidebar: bpy.types.PropertyGroup, mesh: bpy.types.Mesh) -> bool:
-    """Store what was painted since the last time, and tell whether anything was."""
+def capture_strokes(sidebar: bpy.types.PropertyGroup, mesh: bpy.types.Mesh) -> bool:
+    """Store the new strokes in the sidebar, and return whether there were any."""
     if (strokes := stroked_paint(sidebar, mesh)) is None:
         return False
     section, paint = strokes
     getattr(sidebar, section).paint = paint
     colours = read_values(mesh.color_attributes[CANVAS], "color", 4)[:, :3]
-    mesh.attributes.remove(mesh.attributes[_AS_LAID])
-    add_point_values(mesh, _AS_LAID, colours)
+    mesh.attributes.remove(mesh.attributes[_BASELINE])
+    add_point_values(mesh, _BASELINE, colours)
     return True

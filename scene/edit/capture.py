@@ -1,4 +1,4 @@
-"""Brings the layers up to date with the scene: moved objects, paint and sculpting."""
+"""Updates the layers from the scene: moved objects, painted masks and sculpting."""
 
 import zlib
 from typing import Any
@@ -14,20 +14,21 @@ from ...generators.core.packing import pack, unpack
 from ...generators.terrain.layers.stack import KINDS
 from ...generators.terrain.layers.stamps import Placed
 from ..builders.terrain import ROLE, leave_editing, stored_recipe
-from ..data.sculpting import grid_of, take_sculpting
-from .canvas import take_strokes
-from .handles import HANDLE, captured, in_map_space, read_surface, write_place
+from ..data.sculpting import capture_sculpting, grid_of
+from .canvas import capture_strokes
+from .handles import HANDLE, in_map_space, rasterise_mesh, read_surface, write_placement
 from .layers import TOKEN, LayerList, canonical, read_item, title, write_item
 from .painting import check_name, fingerprint, read_paint, write_paint
 from .transforms import restore_map_space
 
 
 def is_present(item: Any) -> bool:
+    """Tell whether a layer has an object that is still in a scene."""
     return bool(item.target and item.target.users_scene)
 
 
-def _take_own_handles(layers: LayerList) -> None:
-    """Give a copied terrain or scene handles of its own, in place of its original's."""
+def _replace_borrowed_handles(layers: LayerList) -> None:
+    """Give a copied terrain or scene new handles, in place of those of its original."""
     for item in layers.items:
         if not is_present(item) or (handle := item.target).get(ROLE) != HANDLE:
             continue
@@ -37,7 +38,7 @@ def _take_own_handles(layers: LayerList) -> None:
 
 
 def adopt_copies(layers: LayerList) -> None:
-    """Give each duplicate of a handle a layer. The active layer stays so."""
+    """Add a layer for each handle that the user has duplicated, keeping the active layer."""
     used = {item.target for item in layers.items}
     for each in layers.scene.objects[:]:
         if each.get(ROLE) == HANDLE and each.parent == layers.terrain and each not in used:
@@ -48,23 +49,24 @@ def adopt_copies(layers: LayerList) -> None:
                 layers.activate(active + (active > index))
 
 
-def _follow_deletions(layers: LayerList) -> None:
+def _sync_deletions(layers: LayerList) -> None:
     for index in reversed(range(len(layers.items))):
         item = layers.items[index]
         if not item.had_target or is_present(item):
             continue
-        # The land from a mesh outlasts the mesh, which is only in the way by then.
+        # A mesh layer has stored its heights, so it survives the deletion of its object.
         if item.kind == "mesh":
             item.target = None
         else:
             layers.remove(index)
 
 
-def follow_mesh(item: Any, layers: LayerList) -> None:
+def sync_mesh_layer(item: Any, layers: LayerList) -> None:
+    """Store a mesh layer's heights again if its object has changed."""
     target, terrain, placement = item.target, layers.terrain, item.settings.placement
     if terrain and (target == terrain or (target.parent == terrain and ROLE in target)):
         raise OrogenError(f"{target.name} is made from the layers, so it cannot be one.")
-    # Blender leaves out the modifiers of an object that is switched off.
+    # Blender skips the modifiers of a disabled object, so keep the heights captured before.
     switched_off = not target.evaluated_get(bpy.context.evaluated_depsgraph_get()).is_evaluated
     if switched_off and item.seen.startswith(placement):
         return
@@ -77,7 +79,7 @@ def follow_mesh(item: Any, layers: LayerList) -> None:
         f"{placement} {len(triangles)} {zlib.crc32(vertices.tobytes())} {np.round(map_m or 0, -2)}"
     )
     if seen != item.seen:
-        write_item(item, captured(vertices, triangles, fitted, map_m))
+        write_item(item, rasterise_mesh(vertices, triangles, fitted, map_m))
         item.seen = seen
 
 
@@ -85,21 +87,21 @@ def _differs(settings: Any, place: dict[str, float]) -> bool:
     return any(abs(getattr(settings, name) - value) > 0.01 for name, value in place.items())
 
 
-def _follow_object(item: Any, layers: LayerList) -> None:
+def _sync_from_object(item: Any, layers: LayerList) -> None:
     if item.kind == "mesh":
-        return follow_mesh(item, layers)
+        return sync_mesh_layer(item, layers)
     if item.target.parent == layers.terrain and item.target.get(ROLE, HANDLE) != HANDLE:
         raise OrogenError(f"{item.target.name} is made from the layers, so it cannot be one.")
     placed = issubclass(KINDS[item.kind], Placed) and item.target.parent == layers.terrain
-    if layers.state(item) != item.seen:
-        write_item(item, layers.outline(item))
-    elif placed and _differs(item.settings, layers.outline(item)):
+    if layers.object_digest(item) != item.seen:
+        write_item(item, layers.read_object(item))
+    elif placed and _differs(item.settings, layers.read_object(item)):
         # A script has changed the settings, and not the object.
-        write_place(item.target, item.settings, item.target.location.z)
-    item.seen, item.had_target = layers.state(item), True
+        write_placement(item.target, item.settings, item.target.location.z)
+    item.seen, item.had_target = layers.object_digest(item), True
 
 
-def _take_paint(item: Any, mesh: bpy.types.Mesh) -> bool:
+def _capture_mask(item: Any, mesh: bpy.types.Mesh) -> bool:
     settings = item.settings
     if not (name := settings.mask_attribute):
         return False
@@ -112,26 +114,28 @@ def _take_paint(item: Any, mesh: bpy.types.Mesh) -> bool:
 
 
 def update_item(item: Any, layers: LayerList) -> None:
-    """Store one layer's place and paint."""
-    _tidy(layers)
+    """Store one layer's placement and painted mask."""
+    _prepare_terrain(layers)
     if is_present(item):
-        _follow_object(item, layers)
+        _sync_from_object(item, layers)
     if layers.terrain:
-        _take_paint(item, layers.terrain.data)
+        _capture_mask(item, layers.terrain.data)
 
 
 def _plain_sculpt(grid: Grid) -> dict[str, Any]:
+    """Return the settings that a sculpt layer must have for new strokes to be merged into it."""
     plain = {"kind": "sculpt", "mute": False, "weight": 1, "blend": "add", "mask": "none"}
     return plain | {"erosion": "none", "width_m": np.float32(grid.width_m)}
 
 
 def sculpt_layer(change: np.ndarray, grid: Grid) -> dict[str, Any]:
+    """Return the data of a layer that adds `change`, in metres on `grid`, after erosion."""
     own = {"name": "Sculpt", "length_m": grid.length_m, "heights": pack(change)}
     return _plain_sculpt(grid) | own
 
 
-def _take_sculpting(layers: LayerList, terrain: bpy.types.Object) -> bool:
-    change = take_sculpting(terrain, lambda: make_world(stored_recipe(terrain)).fields["height"])
+def _capture_sculpt_layer(layers: LayerList, terrain: bpy.types.Object) -> bool:
+    change = capture_sculpting(terrain, lambda: make_world(stored_recipe(terrain)).fields["height"])
     if change is None:
         return False
     grid, last = grid_of(terrain.data), layers.items[-1] if layers.items else None
@@ -144,41 +148,42 @@ def _take_sculpting(layers: LayerList, terrain: bpy.types.Object) -> bool:
     return True
 
 
-def _tidy(layers: LayerList) -> None:
+def _prepare_terrain(layers: LayerList) -> None:
     leave_editing(layers.scene)
     if layers.terrain:
         restore_map_space(layers.terrain)
 
 
-def take_hand_edits(layers: LayerList) -> bool:
-    """Store what was sculpted or painted since the last time, and tell whether anything was."""
+def capture_hand_edits(layers: LayerList) -> bool:
+    """Store new sculpting and paint in the sidebar, and return whether there was any."""
     if layers.terrain is None:
         return False
-    _tidy(layers)
-    painted = [_take_paint(item, layers.terrain.data) for item in layers.items]
-    painted.append(take_strokes(layers.sidebar, layers.terrain.data))
-    return _take_sculpting(layers, layers.terrain) or any(painted)
+    _prepare_terrain(layers)
+    painted = [_capture_mask(item, layers.terrain.data) for item in layers.items]
+    painted.append(capture_strokes(layers.sidebar, layers.terrain.data))
+    return _capture_sculpt_layer(layers, layers.terrain) or any(painted)
 
 
-def follow_objects(layers: LayerList) -> None:
+def sync_from_objects(layers: LayerList) -> None:
+    """Update the layers from their objects, which may have been moved, copied or deleted."""
     if not layers.items:
         return
-    _tidy(layers)
+    _prepare_terrain(layers)
     layers.scene.view_layers[0].update()
-    _take_own_handles(layers)
+    _replace_borrowed_handles(layers)
     adopt_copies(layers)
-    _follow_deletions(layers)
+    _sync_deletions(layers)
     for item in layers.items:
         try:
             if is_present(item):
-                _follow_object(item, layers)
+                _sync_from_object(item, layers)
         except OrogenError as error:
             if not item.settings.mute:
                 raise OrogenError(f"Layer {title(item)}: {error}") from None
 
 
-def restore(layers: LayerList) -> None:
-    """Put the paint back on a terrain that was just made, and tie loose handles to it."""
+def restore_layers(layers: LayerList) -> None:
+    """Write the painted masks onto a regenerated terrain, and parent loose handles to it."""
     assert layers.terrain
     mesh = layers.terrain.data
     for item in layers.items:

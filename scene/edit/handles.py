@@ -1,6 +1,7 @@
-"""The objects by which layers are moved, and how their places become settings.
+"""Handles, the objects that position layers, and the conversion between them and settings.
 
-A brush or a stamp is an empty: its X scale is the radius, and its Z scale the height.
+A brush or a stamp is an empty whose X scale is the radius and whose Z scale is the height. "Map
+space" is the terrain's local space: metres from the middle of the map.
 """
 
 import math
@@ -19,29 +20,31 @@ from ..builders.terrain import ROLE
 from ..data.meshes import read_points, read_triangles, read_values
 
 HANDLE = "handle"
-# A line with more points than this is no longer one that was typed or clicked.
-_MOST_BEZIER_POINTS = 40
+# A longer line was sampled from a curve, not placed by hand, and becomes a poly spline.
+_MAX_BEZIER_POINTS = 40
 # A mesh is captured at a fixed size, so that the resolution does not change the landscape.
 _MESH_SAMPLES, _DENSE_MESH_SAMPLES = 1025, 2049
 
 
 def in_map_space(target: bpy.types.Object, terrain: bpy.types.Object | None) -> Matrix:
+    """Return the matrix from an object's local space to the terrain's."""
     if target.parent == terrain and not target.constraints:
-        # Exact, wherever the terrain stands.
+        # Avoid the world matrices, whose rounding depends on where the terrain stands.
         return (
             target.matrix_parent_inverse @ target.matrix_basis if terrain else target.matrix_basis
         )
     return (terrain.matrix_world.inverted_safe() if terrain else Matrix()) @ target.matrix_world
 
 
-def moved(points: np.ndarray, matrix: Matrix) -> np.ndarray:
-    # Versions of Blender give NumPy its numbers in different types.
+def transform_points(points: np.ndarray, matrix: Matrix) -> np.ndarray:
+    """Apply a 4x4 matrix to points of shape (n, 3)."""
+    # Convert explicitly, since the dtype that NumPy gets from a Matrix varies by Blender version.
     rows = np.array([list(row) for row in matrix], float)
     return points @ rows[:3, :3].T + rows[:3, 3]
 
 
 def ground_heights(terrain: bpy.types.Object | None, places: Any) -> np.ndarray:
-    """Return roughly the terrain's height at rows of x and y."""
+    """Return the approximate height at each x and y, from the nearest of a subset of vertices."""
     points = read_points(terrain.data) if terrain else np.empty((0, 3))
     if not len(points):
         return np.zeros(len(places))
@@ -52,6 +55,7 @@ def ground_heights(terrain: bpy.types.Object | None, places: Any) -> np.ndarray:
 def new_handle(
     name: str, data: Any, terrain: bpy.types.Object | None, scene: bpy.types.Scene
 ) -> bpy.types.Object:
+    """Add a handle as a child of the terrain: an empty if `data` is None, or else a curve."""
     handle = bpy.data.objects.new(name, data)
     handle[ROLE], handle.parent = HANDLE, terrain
     handle.show_in_front = handle.hide_render = True
@@ -66,7 +70,8 @@ def remove_handle(handle: bpy.types.Object) -> None:
         bpy.data.batch_remove([data])
 
 
-def read_place(matrix: Matrix) -> dict[str, float]:
+def read_placement(matrix: Matrix) -> dict[str, float]:
+    """Return the layer settings that a handle's matrix in map space stands for."""
     across, along, up, (x, y, z) = (matrix.col[axis].xyz for axis in range(4))
     found = {
         "x_m": x,
@@ -80,18 +85,20 @@ def read_place(matrix: Matrix) -> dict[str, float]:
     return {name: round(value, 3) for name, value in found.items()}
 
 
-def write_place(handle: bpy.types.Object, layer: Any, z_m: float) -> None:
+def write_placement(handle: bpy.types.Object, layer: Any, z_m: float) -> None:
+    """Move a handle to match a layer's settings. `z_m` is used if the layer has no level."""
     handle.location = layer.x_m, layer.y_m, getattr(layer, "level_m", z_m)
     handle.rotation_euler = 0, 0, math.radians(layer.turn_degrees)
     handle.scale = layer.radius_m, layer.radius_m * layer.stretch, layer.height_m
 
 
 def curve_through(lines: Lines, name: str, terrain: bpy.types.Object | None) -> bpy.types.Curve:
+    """Create a curve with one spline through each line, at the height of the ground."""
     curve = bpy.data.curves.new(name, "CURVE")
     curve.dimensions = "3D"
     for line in lines:
         points = np.c_[line, ground_heights(terrain, line)]
-        if len(line) > _MOST_BEZIER_POINTS:
+        if len(line) > _MAX_BEZIER_POINTS:
             spline = curve.splines.new("POLY")
             spline.points.add(len(line) - 1)
             spline.points.foreach_set("co", np.c_[points, np.ones(len(line))].ravel())
@@ -106,7 +113,7 @@ def curve_through(lines: Lines, name: str, terrain: bpy.types.Object | None) -> 
 
 
 def curve_controls(target: bpy.types.Object, matrix: Matrix) -> list[Any]:
-    """Return what the user can change of a curve."""
+    """Return a curve's control points and spline options, to detect changes by."""
     if target.type != "CURVE":
         raise OrogenError(f"{target.name} is no longer a curve. Choose one, or remove the layer.")
     found = []
@@ -114,19 +121,22 @@ def curve_controls(target: bpy.types.Object, matrix: Matrix) -> list[Any]:
         knots = [p for k in spline.bezier_points for p in (k.handle_left, k.co, k.handle_right)]
         points = np.reshape(knots or [each.co.xyz for each in spline.points], (-1, 3))
         form = spline.type, spline.use_cyclic_u, spline.use_endpoint_u, spline.order_u
-        found.append([form, spline.resolution_u, moved(points, matrix)[:, :2].round(2).tolist()])
+        found.append(
+            [form, spline.resolution_u, transform_points(points, matrix)[:, :2].round(2).tolist()]
+        )
     return found
 
 
 def read_lines(target: bpy.types.Object, matrix: Matrix) -> list[list[list[float]]]:
-    # A copy without thickness or fill turns into bare lines, whatever its type of spline.
+    """Return a curve's splines as polylines of x and y in map space."""
+    # Without bevel or fill, any type of spline converts to a plain chain of edges.
     bare = target.data.copy()
     bare.dimensions, bare.bevel_object, bare.bevel_depth, bare.extrude = "3D", None, 0, 0
     holder = bpy.data.objects.new("", bare)
     try:
         if (mesh := holder.to_mesh()) is None or not mesh.edges:
             return []
-        points = moved(read_points(mesh), matrix)[:, :2].round(2)
+        points = transform_points(read_points(mesh), matrix)[:, :2].round(2)
         edges = read_values(mesh.attributes[".edge_verts"], "value", 2, np.int32)
     finally:
         remove_handle(holder)
@@ -141,15 +151,19 @@ def read_surface(target: bpy.types.Object, matrix: Matrix) -> tuple[np.ndarray, 
         if (mesh := shown.to_mesh()) is None or not mesh.polygons:
             raise OrogenError(f"{target.name} has no faces to make land from.")
         corners, vertex_at = read_triangles(mesh)
-        return moved(read_points(mesh), matrix), vertex_at[corners]
+        return transform_points(read_points(mesh), matrix), vertex_at[corners]
     finally:
         shown.to_mesh_clear()
 
 
-def captured(
+def rasterise_mesh(
     vertices: np.ndarray, triangles: np.ndarray, fitted: bool, map_m: tuple[float, float] | None
 ) -> dict[str, Any]:
-    """Return the settings of a mesh layer. `map_m` is the map's extent, if there is a map yet."""
+    """Rasterise a mesh from above, and return the result as the settings of a mesh layer.
+
+    `fitted` stretches the mesh over the whole raster. Otherwise it stays in place, cropped to
+    `map_m`, the map's width and length, if there is a map yet.
+    """
     samples = _DENSE_MESH_SAMPLES if len(vertices) > 1.1 * _MESH_SAMPLES**2 else _MESH_SAMPLES
     low, high = vertices.min(axis=0), vertices.max(axis=0)
     if fitted:

@@ -1,4 +1,4 @@
-"""What becomes of the layers when a preset is picked: those that the user made by hand stay."""
+"""Merges a preset's layers with those that the user placed, sculpted or painted by hand."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -13,18 +13,18 @@ def is_own_work(data: Data) -> bool:
 
 
 def _identity(data: Data) -> str:
-    # Saving a preset moves its files, and picking one may rename its attributes.
+    # Ignore paths and attribute names, which saving or picking a preset may change.
     return digest({**data, "image": "", "mask_image": "", "mask_attribute": ""})
 
 
 def mark_as_saved(layers: LayerList) -> None:
-    """Let each layer stand for its saved self, so that picking that preset does not double it."""
+    """Record each layer as it was saved in a preset, so that picking it adds no duplicate."""
     for item, data in zip(layers.items, layers.read(), strict=True):
         item.origin = _identity(canonical(data))
 
 
 def _plan(layers: LayerList, preset: Sequence[Data]) -> list[tuple[Data, int | None]]:
-    """Return the layers to be, each with the index of the item that already holds it."""
+    """Return the merged layers, each with the index of the item that holds it, or None if new."""
     items, present = layers.items, list(map(canonical, layers.read()))
     own = [
         index
@@ -48,13 +48,13 @@ def _plan(layers: LayerList, preset: Sequence[Data]) -> list[tuple[Data, int | N
     return meshes + plan + [each for each in rest if each not in meshes]
 
 
-def over_preset(layers: LayerList, preset: Sequence[Data]) -> list[Data]:
+def merge_with_preset(layers: LayerList, preset: Sequence[Data]) -> list[Data]:
     """Return a preset's layers together with the user's own work."""
     return [data for data, _ in _plan(layers, preset)]
 
 
-def take_preset(layers: LayerList, preset: Sequence[Data]) -> None:
-    """Make the list what `over_preset` returns."""
+def apply_preset(layers: LayerList, preset: Sequence[Data]) -> None:
+    """Change the sidebar's list to what `merge_with_preset` returns."""
     plan, layers.sidebar.has_layers = _plan(layers, preset), True
     order: list[Any] = sorted(index for _, index in plan if index is not None)
     for index in reversed(range(len(layers.items))):

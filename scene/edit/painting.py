@@ -25,6 +25,7 @@ _OWN = (COLOUR_ATTRIBUTE, UV_MAP, "position", *SURFACE_MAPS)
 
 
 def check_name(name: str) -> None:
+    """Refuse the name of an attribute that generating overwrites."""
     if name in _OWN or name.startswith((".", PREFIX)):
         raise OrogenError(f"Generating rewrites the attribute {name!r}. Paint a mask of your own.")
 
@@ -38,12 +39,13 @@ def _values(attribute: bpy.types.Attribute) -> np.ndarray:
 
 
 def fingerprint(mesh: bpy.types.Mesh, name: str) -> str:
-    """Return text that changes with the paint, and is empty if there is no such attribute."""
+    """Return a checksum of an attribute's values, or "" if there is no such attribute."""
     attribute = mesh.attributes.get(name)
     return f"{name} {zlib.crc32(_values(attribute).tobytes())}" if attribute else ""
 
 
 def read_paint(mesh: bpy.types.Mesh, name: str) -> str:
+    """Rasterise a painted attribute onto the terrain's grid, and return it packed as text."""
     attribute, points, (corners, vertex_at) = (
         mesh.attributes[name],
         read_points(mesh),

@@ -1,6 +1,7 @@
-"""The recipe that Generate would make, read without storing anything.
+"""The recipe that Generate would use, read without storing anything in the file.
 
-A preview pushes no undo step, so what it stored would be out of step with the next undo.
+The live preview needs this: it pushes no undo step, so undo would revert only part of what it
+stored.
 """
 
 from dataclasses import dataclass, field
@@ -16,15 +17,15 @@ from .capture import is_present, sculpt_layer
 from .handles import HANDLE
 from .layers import TOKEN, LayerList, read_item
 from .painting import fingerprint, read_paint
-from .sidebar import Owner, first_recipe, layers_of, read_setting
+from .sidebar import Owner, default_recipe, layers_of, read_setting
 
 
 @dataclass(frozen=True)
 class HandEdits:
-    """What is on the terrain's mesh and not yet in the sidebar. It is slow to read."""
+    """Paint and sculpting on the mesh that the sidebar does not hold yet. They are slow to read."""
 
     settings: dict[str, str] = field(default_factory=dict)
-    # By the attribute's name.
+    # Packed masks, by attribute name.
     masks: dict[str, str] = field(default_factory=dict)
     layers: tuple[dict[str, Any], ...] = ()
 
@@ -55,14 +56,15 @@ def _layers(layers: LayerList, masks: dict[str, str]) -> list[dict[str, Any]]:
         if item.kind == "mesh" or not (item.had_target or item.target):
             found.append(data)
         elif is_present(item):
-            has_moved = layers.state(item) != item.seen
-            found.append(data | layers.outline(item) if has_moved else data)
+            has_moved = layers.object_digest(item) != item.seen
+            found.append(data | layers.read_object(item) if has_moved else data)
         own = (each for each in copies if item.token and each.get(TOKEN) == item.token)
-        found += [data | layers.outline(item, each) for each in own]
+        found += [data | layers.read_object(item, each) for each in own]
     return found
 
 
 def pending_recipe(owner: Owner, edits: HandEdits) -> Recipe:
+    """Return the sidebar's recipe, with handles as they stand now and with `edits` applied."""
     layers = [*_layers(layers_of(owner), edits.masks), *edits.layers]
     settings = {key: read_setting(owner, key) for key in SPECS} | edits.settings
-    return first_recipe().changed({**settings, "layers": layers})
+    return default_recipe().changed({**settings, "layers": layers})

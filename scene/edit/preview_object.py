@@ -1,6 +1,7 @@
-"""The coarse preview, which takes a terrain's place in the viewport and leaves it untouched.
+"""The coarse preview object, which is shown while the terrain itself is hidden and unchanged.
 
-It is never rendered or saved. An undo step may hold one, so it is known by marks in the file.
+It is never rendered or saved. An undo step may still contain one, so it is found by custom
+properties rather than by a Python reference.
 """
 
 import json
@@ -8,27 +9,27 @@ import json
 import bpy
 
 from ...generators.views.display import Display
-from ..builders.apply_display import dress
+from ..builders.apply_display import apply_display
 from ..builders.models import models_of
 from ..data.parts import ROLE, new_object, remove_object
 from .handles import HANDLE
 
 _ROLE = "preview"
-# On the scene: the view layer, and the objects that were hidden in it with their selection.
+# Scene property: the view layer, and the objects hidden in it with their selection state.
 _HIDDEN = "orogen_hidden_for_preview"
 
-# What the stand-in shows, by its session_uid.
+# The display that each preview object holds, by its session_uid.
 _shown: dict[int, Display] = {}
 
 
-def find_stand_in(scene: bpy.types.Scene) -> bpy.types.Object | None:
+def find_preview_object(scene: bpy.types.Scene) -> bpy.types.Object | None:
     return next((each for each in scene.collection.objects if each.get(ROLE) == _ROLE), None)
 
 
 def _hide(terrain: bpy.types.Object, view_layer: bpy.types.ViewLayer) -> None:
     parts = (each for each in terrain.children if each.get(ROLE, HANDLE) != HANDLE)
     seen = [each for each in (terrain, *parts) if each.visible_get(view_layer=view_layer)]
-    # A name outlasts the session, and a uid outlasts renaming.
+    # Store both: a name survives reloading the file, and a uid survives renaming.
     record = [(e.name, e.session_uid, e.select_get(view_layer=view_layer)) for e in seen]
     view_layer.id_data[_HIDDEN] = json.dumps([view_layer.name, record])
     for each in seen:
@@ -46,17 +47,18 @@ def _reveal(scene: bpy.types.Scene) -> None:
             hidden.select_set(selected, view_layer=view_layer)
 
 
-def show_stand_in(
+def show_preview_object(
     display: Display, view_layer: bpy.types.ViewLayer, terrain: bpy.types.Object | None
 ) -> bpy.types.Object:
+    """Create or update the preview object, hiding `terrain`. Return the object."""
     scene = view_layer.id_data
-    if (root := find_stand_in(scene)) is None:
-        drop_stand_ins()
+    if (root := find_preview_object(scene)) is None:
+        remove_preview_objects()
         root = new_object("Orogen Preview", _ROLE, scene.collection)
         if terrain:
             root.matrix_world = terrain.matrix_world
             _hide(terrain, view_layer)
-    dress(root, display, scene, _shown.get(root.session_uid))
+    apply_display(root, display, scene, _shown.get(root.session_uid))
     _shown[root.session_uid] = display
     for each in (root, *root.children):
         if not each.hide_select:
@@ -64,14 +66,16 @@ def show_stand_in(
     return root
 
 
-def drop_stand_ins() -> bool:
-    """Remove the preview from the file, and tell whether there was one."""
+def remove_preview_objects() -> bool:
+    """Remove all previews and unhide their terrains. Return whether there was a preview."""
     _shown.clear()
     roots = [each for each in bpy.data.objects if each.get(ROLE) == _ROLE and not each.library]
     owned = (each for root in roots for each in (*root.children, *models_of(root).values(), root))
-    doomed = [each for each in owned if ROLE in each]
-    trees = {each.node_group for part in doomed for each in part.modifiers if each.type == "NODES"}
-    for each in doomed:
+    to_remove = [each for each in owned if ROLE in each]
+    trees = {
+        each.node_group for part in to_remove for each in part.modifiers if each.type == "NODES"
+    }
+    for each in to_remove:
         remove_object(each)
     for tree in filter(None, trees):
         if not tree.users and ROLE not in tree:

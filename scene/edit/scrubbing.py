@@ -1,4 +1,4 @@
-"""Shows the sidebar's year of history at once. A world holds all of its years."""
+"""Applies the year slider without generating, since a world holds its whole history."""
 
 from contextlib import suppress
 
@@ -13,11 +13,12 @@ YEAR_KEY = "history.year"
 
 
 def follow_year(owner: Owner, scene: bpy.types.Scene) -> None:
+    """Show the owner's year on every terrain that uses its settings."""
     year = read_setting(owner, YEAR_KEY)
     for terrain in terrains(scene):
         if owner_for(terrain, scene) != owner or (owner == scene and is_foreign(terrain, scene)):
             continue
-        # Generate and Export report a broken recipe, which a slider cannot.
+        # A slider cannot report a broken recipe. Generate and Export will.
         with suppress(OrogenError):
             if (recipe := stored_recipe(terrain))[YEAR_KEY] != year:
                 store_recipe(terrain, recipe.changed({YEAR_KEY: year}))

@@ -1,6 +1,6 @@
 """Turns the sidebar's properties into a recipe and back.
 
-They belong to an owner: `scene.orogen`, or `terrain.orogen` for a terrain that is independent.
+The properties are `owner.orogen`. The "owner" is the scene, or the terrain if that is independent.
 """
 
 import uuid
@@ -16,26 +16,30 @@ from ...generators.core.errors import OrogenError
 from ...generators.pipeline.recipe import PAINT_KEYS, SPECS, Recipe
 from ..builders.terrain import INDEPENDENT, find_terrain, store_recipe, stored_recipe, terrains
 from ..data.curves import curve_node
-from ..data.values import quietly, read_value, write_value
+from ..data.values import programmatic_change, read_value, write_value
 from .layers import LayerList
 
 Owner: TypeAlias = bpy.types.Scene | bpy.types.Object
+# On a terrain: the id of the scene settings that it was generated from.
 _HOME = "orogen_home"
 
 
 def owner_for(terrain: bpy.types.Object | None, scene: bpy.types.Scene) -> Owner:
+    """Return the terrain if it has its own settings, or else the scene."""
     return terrain if terrain and INDEPENDENT in terrain else scene
 
 
 def current_owner(scene: bpy.types.Scene) -> Owner:
+    """Return the owner whose settings the sidebar shows."""
     return owner_for(find_terrain(scene), scene)
 
 
 def layers_of(owner: Owner) -> LayerList:
+    """Return an owner's layers. A scene's belong to the first terrain that uses its settings."""
     if isinstance(owner, bpy.types.Object):
         return LayerList(owner.orogen, owner, (*owner.users_scene, bpy.context.scene)[0])
     sharing = [e for e in terrains(owner) if INDEPENDENT not in e and not is_foreign(e, owner)]
-    # By name or else by age, since a pointer would keep a deleted terrain in the file.
+    # Find it by name, or else take the oldest. A pointer would keep a deleted terrain in the file.
     first = min(
         sharing, key=lambda e: (e.name != owner.orogen.terrain, e.session_uid), default=None
     )
@@ -49,11 +53,11 @@ def is_foreign(terrain: bpy.types.Object, scene: bpy.types.Scene) -> bool:
 
 
 def shares_settings(terrain: bpy.types.Object | None, scene: bpy.types.Scene) -> bool:
-    """Tell whether a terrain goes by settings that are another's."""
+    """Tell whether a terrain, such as a duplicate, uses settings that belong to another terrain."""
     return bool(terrain and INDEPENDENT not in terrain and terrain != layers_of(scene).terrain)
 
 
-def claim(terrain: bpy.types.Object, scene: bpy.types.Scene) -> None:
+def mark_made_from(terrain: bpy.types.Object, scene: bpy.types.Scene) -> None:
     """Record that a terrain was made from the scene's settings."""
     if INDEPENDENT not in terrain:
         terrain[_HOME] = scene.orogen.home = scene.orogen.home or uuid.uuid4().hex
@@ -61,8 +65,8 @@ def claim(terrain: bpy.types.Object, scene: bpy.types.Scene) -> None:
 
 
 @cache
-def first_recipe() -> Recipe:
-    """Return what a sidebar shows before it is touched."""
+def default_recipe() -> Recipe:
+    """Return the recipe that an untouched sidebar shows."""
     return read_preset(DEFAULT_PRESET, built_in=True)
 
 
@@ -73,10 +77,12 @@ def locate(owner: Owner, key: str) -> tuple[bpy.types.PropertyGroup, str]:
 
 
 def read_setting(owner: Owner, key: str) -> Any:
-    return read_value(*locate(owner, key), SPECS[key], first_recipe()[key])
+    """Return the sidebar's value for a recipe key such as "shape.size_m"."""
+    return read_value(*locate(owner, key), SPECS[key], default_recipe()[key])
 
 
 def sidebar_recipe(owner: Owner) -> Recipe:
+    """Return the recipe as stored in the sidebar, without edits that are not yet captured."""
     settings = {key: read_setting(owner, key) for key in SPECS}
     return Recipe().changed({**settings, "layers": layers_of(owner).read()})
 
@@ -92,7 +98,7 @@ def has_news(terrain: bpy.types.Object, scene: bpy.types.Scene) -> bool:
 
 
 def write_settings(owner: Owner, values: Mapping[str, Any], preset: str | None = None) -> None:
-    """Show canonical values in the sidebar, and the name of the preset that they come from.
+    """Write recipe values into the sidebar, and optionally the name of their preset.
 
     The layers are left as they are.
     """
@@ -101,12 +107,12 @@ def write_settings(owner: Owner, values: Mapping[str, Any], preset: str | None =
     if "heightmap" in values:
         owner.orogen.has_file = bool(values["heightmap"])
     if preset is not None:
-        with quietly():
+        with programmatic_change():
             owner.orogen.preset = preset
 
 
 def preset_of(recipe: Recipe) -> str:
-    """Return the preset that a recipe is, but for seed, resolution, file, layers and paint."""
+    """Return the preset that a recipe matches, but for seed, resolution, file, layers and paint."""
     matches = {}
     for name in list_presets():
         with suppress(OrogenError):
@@ -124,13 +130,16 @@ def _is_stored(owner: Owner, key: str) -> bool:
 
 
 def adopt_terrain(owner: Owner) -> None:
-    """Take from the terrain each setting that is not stored, as in a rendered .blend."""
+    """Fill each setting that the sidebar has not stored from the terrain's recipe.
+
+    A .blend saved by `orogen render` has a terrain but no sidebar settings.
+    """
     missing, layers = [key for key in SPECS if not _is_stored(owner, key)], layers_of(owner)
     if layers.terrain and owner == layers.scene and owner.orogen.terrain != layers.terrain.name:
-        claim(layers.terrain, owner)
+        mark_made_from(layers.terrain, owner)
     if layers.terrain and (missing or not owner.orogen.has_layers):
         if (recipe := stored_recipe(layers.terrain)).files():
-            # With whole paths, the files are still found once the .blend is saved elsewhere.
+            # Store absolute paths, which still work once the .blend is saved elsewhere.
             store_recipe(layers.terrain, recipe)
         preset = None if owner.orogen.is_property_set("preset") else preset_of(recipe)
         write_settings(owner, {key: recipe[key] for key in missing}, preset)

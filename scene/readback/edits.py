@@ -1,4 +1,4 @@
-"""A terrain and its parts as they are now, after any work by hand."""
+"""Reads a terrain and its parts as they are now, including the user's edits."""
 
 from dataclasses import replace
 
@@ -16,10 +16,10 @@ from ..builders.terrain import leave_editing, stored_recipe
 from ..data.meshes import read_points
 from ..data.parts import ROLE, role_of
 from ..data.sculpting import recorded_grid
-from ..edit.handles import in_map_space, moved
+from ..edit.handles import in_map_space, transform_points
 from ..edit.transforms import restore_map_space
 from .drawn import drawn_parts
-from .plants import fills_in, is_scattering, read_models, read_rows
+from .plants import adds_nearby_plants, is_instancing, read_models, read_rows
 from .props import read_props
 from .surfaces import read_geometry
 
@@ -41,31 +41,35 @@ def _evaluated(target: bpy.types.Object) -> bpy.types.Object:
 
 
 def _sea_level_m(sea: bpy.types.Object, terrain: bpy.types.Object) -> float:
-    return float(np.median(moved(read_points(sea.data), in_map_space(sea, terrain))[:, 2]))
+    return float(
+        np.median(transform_points(read_points(sea.data), in_map_space(sea, terrain))[:, 2])
+    )
 
 
 def _fresh_water(water: bpy.types.Object, terrain: bpy.types.Object) -> Geometry:
     found = read_geometry(_evaluated(water).data, False, "depth", "current")
-    vertices = moved(found.vertices, in_map_space(water, terrain)).astype(np.float32)
+    vertices = transform_points(found.vertices, in_map_space(water, terrain)).astype(np.float32)
     colours = np.where(np.isnan(found.colours), _MURKY_WATER, found.colours)
-    usual: dict[str, np.ndarray] = {
+    defaults: dict[str, np.ndarray] = {
         "depth": np.ones(len(vertices)),
         "current": np.zeros_like(vertices),
     }
-    return replace(found, vertices=vertices, colours=colours, attributes=usual | found.attributes)
+    return replace(
+        found, vertices=vertices, colours=colours, attributes=defaults | found.attributes
+    )
 
 
 def _caves(terrain: bpy.types.Object, low_poly: bool) -> Geometry | None:
     if (caves := shown_caves(terrain)) is None:
         return None
     found = read_geometry(_evaluated(caves).data, low_poly, *ATTRIBUTES.values())
-    vertices = moved(found.vertices, in_map_space(caves, terrain)).astype(np.float32)
+    vertices = transform_points(found.vertices, in_map_space(caves, terrain)).astype(np.float32)
     kept = {name: found.attributes[e] for name, e in ATTRIBUTES.items() if e in found.attributes}
     return replace(found, vertices=vertices, attributes=kept)
 
 
 def read_edits(scene: bpy.types.Scene, terrain: bpy.types.Object) -> Edits:
-    """A part that is deleted or disabled in renders is left out."""
+    """Return what an export needs from the scene, less parts deleted or disabled in renders."""
     leave_editing(scene)
     restore_map_space(terrain)
     bpy.context.view_layer.update()
@@ -79,8 +83,8 @@ def read_edits(scene: bpy.types.Scene, terrain: bpy.types.Object) -> Edits:
         next((each for each in parts if each[ROLE] == role and each.data.polygons), None)
         for role in ("sea", "fresh water")
     )
-    stands = [e for e in parts if e[ROLE] in map(role_of, SPECIES) and is_scattering(e)]
-    stands = [each for each in stands if each.data.vertices or fills_in(each)]
+    stands = [e for e in parts if e[ROLE] in map(role_of, SPECIES) and is_instancing(e)]
+    stands = [each for each in stands if each.data.vertices or adds_nearby_plants(each)]
     # The user may have duplicated a species' object.
     growing = {s: own for s in SPECIES if (own := [e for e in stands if e[ROLE] == role_of(s)])}
     props = read_props(scene, terrain)

@@ -8,10 +8,10 @@ from ...generators.level.objects import positions_of
 from ...generators.schema.species import SPECIES
 from ...generators.views.props import PROPS
 from ..data.parts import ROLE, role_of
-from .plants import is_scattering
+from .plants import is_instancing
 
 _INSTANCED_ROLES = set(map(role_of, (*SPECIES, *PROPS)))
-# In map widths. Sculpting pushes the edge about a little.
+# How far land may overhang the map unreported, in map widths. Sculpting shifts the edge a little.
 _MARGIN = 0.02
 
 
@@ -21,12 +21,13 @@ def _listed(objects: list[bpy.types.Object], reason: str) -> list[str]:
 
 
 def omissions(scene: bpy.types.Scene, terrain: bpy.types.Object, edits: Edits) -> list[str]:
+    """Return one sentence for the user about each thing that is left out."""
     roles = {"sea", "fresh water", *_INSTANCED_ROLES}
     parts = [e for e in scene.objects if str(e.get(ROLE)) in roles and not e.hide_render]
     loose = [each for each in parts if not each.parent or each.parent.get(ROLE) != "terrain"]
     stands = (each for each in parts if each.parent == terrain and each[ROLE] in _INSTANCED_ROLES)
     notes = _listed(loose, "not a child of the terrain")
-    notes += _listed([e for e in stands if not is_scattering(e)], "no longer instanced")
+    notes += _listed([e for e in stands if not is_instancing(e)], "no longer instanced")
     if grid := edits.grid:
         reach = abs(edits.land.vertices[:, :2]) > grid.centre_m[:2] + _MARGIN * grid.size_m
         notes += ["Left out the land beyond the map's edge."] if reach.any() else []

@@ -11,7 +11,7 @@ from ...generators.assets.plants.models import DETAILS
 from ...generators.level.prototypes import Model, plant_piece
 from ...generators.views.plant_models import ORIGIN, PART
 from ..data.instancers import INSTANCER
-from ..edit.handles import in_map_space, moved
+from ..edit.handles import in_map_space, transform_points
 from .objects import models_of_objects
 from .surfaces import is_flat, read_geometry, read_per_triangle
 
@@ -23,10 +23,11 @@ def read_rows(points: bpy.types.Object, terrain: bpy.types.Object) -> np.ndarray
     found, matrix = read_geometry(points.data, False, "yaw", "scale"), in_map_space(points, terrain)
     yaw, scale = (found.attributes.get(n, np.zeros(len(found.vertices))) for n in ("yaw", "scale"))
     yaw, scale = yaw + np.float32(matrix.to_euler().z), scale * np.float32(matrix.median_scale)
-    return np.c_[moved(found.vertices, matrix), yaw, scale].astype(np.float32)[scale > 0]
+    return np.c_[transform_points(found.vertices, matrix), yaw, scale].astype(np.float32)[scale > 0]
 
 
 def _models_on_sheet(mesh: bpy.types.Mesh) -> list[Model]:
+    """Split a sheet of Orogen's models into variants, each with all its levels of detail."""
     sheet, parts = read_geometry(mesh, True, ORIGIN), read_per_triangle(mesh, PART)
     vertices, pieces = sheet.vertices - sheet.attributes[ORIGIN], []
     for part in np.unique(parts):
@@ -34,13 +35,13 @@ def _models_on_sheet(mesh: bpy.types.Mesh) -> list[Model]:
         colours = np.nan_to_num(sheet.colours[parts == part], nan=0.5)
         one = replace(sheet, vertices=vertices[used], faces=faces, colours=colours)
         pieces.append((part // DETAILS, [plant_piece(one, is_flat(mesh))]))
-    # The user may have deleted some.
+    # The user may have deleted variants or levels. The coarsest level left fills the gaps.
     variants = sorted({variant for variant, _ in pieces})
     found = [[each for variant, each in pieces if variant == wanted] for wanted in variants]
     return [(lods + lods[-1:] * DETAILS)[:DETAILS] for lods in found]
 
 
-def _naturally(member: bpy.types.Object) -> bytes:
+def _natural_sort_key(member: bpy.types.Object) -> bytes:
     """Sort as the node Collection Info does: Tree, Tree.001, Tree 2, Tree 10."""
     name = member.name.encode().lower().replace(b".", b"\1")
     return re.sub(rb"\d+", lambda number: number[0].zfill(20), name)
@@ -52,7 +53,7 @@ def read_models(points: bpy.types.Object) -> list[Model]:
         INSTANCER.sockets(points, n) for n in ("Model", "Collection", "Instances")
     )
     if members and (collection := members["Collection"].default_value) and collection.all_objects:
-        return models_of_objects(sorted(collection.all_objects, key=_naturally), posed=True)
+        return models_of_objects(sorted(collection.all_objects, key=_natural_sort_key), posed=True)
     if not model or not (chosen := model["Object"].default_value):
         return []
     if chosen.type == "MESH" and {PART, ORIGIN} <= set(chosen.data.attributes.keys()):
@@ -60,12 +61,12 @@ def read_models(points: bpy.types.Object) -> list[Model]:
     return models_of_objects([chosen], posed=bool(group and group["Posed"].default_value))
 
 
-def is_scattering(points: bpy.types.Object) -> bool:
-    """Tell whether a species still has its modifier, and was not converted to a mesh."""
+def is_instancing(points: bpy.types.Object) -> bool:
+    """Tell whether points still have a Geometry Nodes modifier, which converting them removes."""
     return points.type == "MESH" and any(each.type == "NODES" for each in points.modifiers)
 
 
-def fills_in(points: bpy.types.Object) -> bool:
+def adds_nearby_plants(points: bpy.types.Object) -> bool:
     """Tell whether the modifier adds plants of its own near the camera."""
     group = INSTANCER.sockets(points, "Instances")
     return bool(group and group["Density"].default_value > 0)

@@ -12,16 +12,18 @@ from ..builders.play.props import ATTRIBUTES, PROP_ROLES, is_replaced
 from ..builders.terrain import stored_recipe
 from ..data.instancers import INSTANCER
 from ..data.parts import ROLE
-from ..edit.handles import in_map_space, moved
+from ..edit.handles import in_map_space, transform_points
 from .drawn import drawn_parts
-from .plants import is_scattering, read_models
+from .plants import is_instancing, read_models
 from .surfaces import read_geometry
 
 
 class ShownProps(NamedTuple):
+    """The props as a scene shows them, and the year that it shows."""
+
     # By kind, the `POSES` of all years, in the terrain's space.
     poses: dict[str, Any]
-    # By kind, the user's models, of which a pose takes its variant modulo their count, or none.
+    # By kind, the user's models, or [] for Orogen's. A pose uses its variant modulo their count.
     models: dict[str, list[Model]]
     year: int
 
@@ -29,17 +31,17 @@ class ShownProps(NamedTuple):
 def _rows(points: bpy.types.Object, terrain: bpy.types.Object) -> np.ndarray:
     found = read_geometry(points.data, False, "scale", *ATTRIBUTES)
     matrix, count = in_map_space(points, terrain), len(found.vertices)
-    usual = dict.fromkeys(ATTRIBUTES, 0) | {"year": NONE, "site": NONE, "scale": np.zeros(count)}
-    columns: dict[str, Any] = usual | found.attributes
+    defaults = dict.fromkeys(ATTRIBUTES, 0) | {"year": NONE, "site": NONE, "scale": np.zeros(count)}
+    columns: dict[str, Any] = defaults | found.attributes
     scale = np.broadcast_to(columns.pop("scale").reshape(count, -1), (count, 3))
     columns["yaw"] = columns["yaw"] + matrix.to_euler().z
-    columns |= zip("xyz", moved(found.vertices, matrix).T, strict=True)
+    columns |= zip("xyz", transform_points(found.vertices, matrix).T, strict=True)
     columns |= zip(("scale_x", "scale_y", "scale_z"), scale.T * matrix.median_scale, strict=True)
     return POSES.rows(**columns)[(scale > 0).all(axis=1)]
 
 
 def _year(terrain: bpy.types.Object, parts: list[bpy.types.Object]) -> int:
-    # The modifiers have the last word: the year may have been changed without the add-on.
+    # Prefer the modifiers' year, which may have been changed without the add-on.
     groups = filter(None, (INSTANCER.sockets(each, "Instances") for each in parts))
     years = (group["Year"].default_value for group in groups if "Year" in group)
     history = stored_recipe(terrain).section("history")
@@ -47,9 +49,9 @@ def _year(terrain: bpy.types.Object, parts: list[bpy.types.Object]) -> int:
 
 
 def read_props(scene: bpy.types.Scene, terrain: bpy.types.Object) -> ShownProps:
-    """A kind that is deleted or disabled in renders is left out. Call it in Object Mode."""
+    """Read all kinds that are not deleted or disabled in renders. Call it in Object Mode."""
     drawn = drawn_parts(scene, terrain)
-    parts = [e for e in drawn if e[ROLE] in PROP_ROLES and is_scattering(e) and e.data.vertices]
+    parts = [e for e in drawn if e[ROLE] in PROP_ROLES and is_instancing(e) and e.data.vertices]
     poses, models = {}, {}
     for role, kind in PROP_ROLES.items():
         # The user may have duplicated a kind's object.

@@ -8,6 +8,7 @@ from ..data.meshes import COLOUR_ATTRIBUTE, read_points, read_triangles, read_va
 
 
 def is_flat(mesh: bpy.types.Mesh) -> bool:
+    """Tell whether the whole mesh is flat-shaded."""
     return mesh.normals_domain == "FACE"
 
 
@@ -30,7 +31,10 @@ def _vertex_colours(mesh: bpy.types.Mesh, vertex_at: np.ndarray) -> np.ndarray:
 
 
 def read_geometry(mesh: bpy.types.Mesh, flat: bool, *attributes: str) -> Geometry:
-    """Return triangles with Orogen's colours, which are NaN if the mesh has lost them."""
+    """Return a mesh's triangles, with those of the named point attributes that it has.
+
+    Colours are per triangle if `flat`, or else per vertex, and NaN if the mesh has lost them.
+    """
     (corners, vertex_at), vertices = read_triangles(mesh), read_points(mesh)
     if not flat:
         colours = _vertex_colours(mesh, vertex_at)

@@ -1,1 +1,1 @@
-"""Camera, light, air and surroundings for a picture of a terrain."""
+"""Sets up the camera, lighting, haze and surroundings for a render of a terrain."""

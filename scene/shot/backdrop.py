@@ -1,4 +1,4 @@
-"""Carries a map on to the horizon: as open sea where it ends in sea, or else mirrored."""
+"""Extends a map to the horizon: with open sea beyond an edge in the sea, or else mirrored."""
 
 import bpy
 import numpy as np
@@ -8,7 +8,7 @@ from ...generators.core.srgb import parse, to_linear
 from ...generators.ecology.colour.settings import ColourSettings
 from ...generators.views.framing.scenery import Scenery
 from ...generators.views.waters import HORIZON, open_sides
-from ..data.nodes import finish_geometry, geometry_tree, join, named, wire
+from ..data.nodes import finish_geometry, geometry_tree, join, named_attribute, wire
 from ..data.parts import ROLE, find_modifier
 
 _MODIFIER = "Orogen Backdrop"
@@ -16,12 +16,15 @@ _RINGS = 5
 
 
 def backdrop_geometry(scenery: Scenery, palette: ColourSettings, downwind: np.ndarray) -> Geometry:
-    """Return quads of open sea, and a loose vertex with a `mirror` for each copy of the map."""
+    """Return quads of open sea, and a loose vertex for each copy of the map.
+
+    A vertex's attribute `mirror` is its copy's scale: -1 on each axis that is mirrored.
+    """
     grid = scenery.grid
     sides = open_sides(scenery.height, grid.sea_level_m)[::-1]
     steps, lines = [], []
     for (low, high), side_m in zip(sides, (grid.width_m, grid.length_m), strict=True):
-        # Behind land that faces the open sea, one mirror image brings it back to the sea.
+        # If one end of this axis is open sea, a single mirrored copy ends in sea again.
         rings = 1 if low or high else _RINGS
         steps.append(np.arange(0 if low else -rings, 1 if high else rings + 1))
         ends = (steps[-1][[0, -1]] + [-0.5, 0.5]) * side_m
@@ -42,15 +45,15 @@ def backdrop_geometry(scenery: Scenery, palette: ColourSettings, downwind: np.nd
     )
 
 
-def repeat(backdrop: bpy.types.Object, originals: list[bpy.types.Object]) -> None:
+def instance_mirrored(backdrop: bpy.types.Object, originals: list[bpy.types.Object]) -> None:
     """Instance objects at the backdrop's loose vertices."""
     tree, given = geometry_tree(backdrop.name)
     sources = [
         wire(tree, "GeometryNodeObjectInfo", {"Object": each, "As Instance": True}, "Geometry")
         for each in originals
     ]
-    mirror = named(tree, "mirror", "FLOAT_VECTOR")
-    inputs = {"Points": given["Geometry"], "Selection": mirror.parts()[2], "Scale": mirror}
+    mirror = named_attribute(tree, "mirror", "FLOAT_VECTOR")
+    inputs = {"Points": given["Geometry"], "Selection": mirror.xyz()[2], "Scale": mirror}
     copies = wire(tree, "GeometryNodeInstanceOnPoints", {**inputs, "Instance": join(*sources)})
     result = join(given["Geometry"], copies)
     tree[ROLE] = "backdrop"

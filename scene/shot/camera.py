@@ -1,4 +1,4 @@
-"""Gives a camera the place and the lens of a view."""
+"""Positions a camera and sets its lens for a `View`."""
 
 import math
 
@@ -9,12 +9,15 @@ from mathutils import Euler, Matrix
 from ...generators.views.framing.scenery import SENSOR_MM, Scenery, View
 
 
-def turned(bearing: float, pitch: float) -> Matrix:
-    """Return the rotation of a camera or lamp that points this way."""
+def look_rotation(bearing: float, pitch: float) -> Matrix:
+    """Return the rotation of a camera or light. Radians: clockwise from north, and upward."""
     return Euler((math.pi / 2 + pitch, 0, -bearing)).to_matrix().to_4x4()
 
 
-def aim(camera: bpy.types.Object, view: View, terrain: bpy.types.Object, scenery: Scenery) -> None:
+def aim_camera(
+    camera: bpy.types.Object, view: View, terrain: bpy.types.Object, scenery: Scenery
+) -> None:
+    """Apply a view, which is in the terrain's space, with a clipping range to suit it."""
     lens, scale = camera.data, max(map(abs, terrain.matrix_world.to_scale()))
     lens.type, lens.sensor_fit, lens.sensor_width = "PERSP", "HORIZONTAL", SENSOR_MM
     lens.lens, lens.shift_x, lens.shift_y = view.lens_mm, 0, view.shift
@@ -23,6 +26,8 @@ def aim(camera: bpy.types.Object, view: View, terrain: bpy.types.Object, scenery
     lens.clip_start = scale * max(above_m / 100, 0.3)
     lens.clip_end = scale * scenery.grid.size_m * 200
     place = (
-        terrain.matrix_world @ Matrix.Translation(view.position) @ turned(view.bearing, view.pitch)
+        terrain.matrix_world
+        @ Matrix.Translation(view.position)
+        @ look_rotation(view.bearing, view.pitch)
     )
     camera.matrix_world = Matrix.LocRotScale(*place.decompose()[:2], None)

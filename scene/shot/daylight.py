@@ -1,4 +1,4 @@
-"""Sun, sky and haze."""
+"""Sun, sky and haze. All colours and strengths were set by eye."""
 
 import math
 
@@ -36,30 +36,33 @@ def new_lantern(name: str) -> bpy.types.Light:
 
 
 def _clouds(direction: Wire, clear: Wire) -> Wire:
-    """Lay fair-weather clouds over a clear sky, as a sheet that is seen in perspective."""
-    x, y, sine = direction.parts()
+    """Draw cumulus over a clear sky, as a flat layer of noise seen in perspective."""
+    x, y, sine = direction.xyz()
     overhead = vector(x, y, 0.35 * sine) / (sine.math("MAXIMUM", 0) + 0.13)
     fronts = 0.35 * noise(overhead.math("ADD", (7, 3, 0)), 3, 1)
     density = noise(overhead, 1.1, 6, 0.58) + fronts
-    # Where the cloud is thicker toward the zenith, the eye sees its shaded base.
-    base = (noise(overhead * 1.05, 1.1, 2) + fronts).step(0.03, 0.24)
+    # Sample the noise again at a small offset, to shade the underside of thick cloud.
+    base = (noise(overhead * 1.05, 1.1, 2) + fronts).smoothstep(0.03, 0.24)
     cloud = base.mix((1.08, 1.04, 1.0), (0.56, 0.62, 0.73))
-    return (density.step(0.03, 0.15) * sine.step(0.005, 0.11, 0, 0.95)).mix(clear, cloud)
+    return (density.smoothstep(0.03, 0.15) * sine.smoothstep(0.005, 0.11, 0, 0.95)).mix(
+        clear, cloud
+    )
 
 
 def new_sky(name: str) -> bpy.types.World:
+    """Create a world with a vertical gradient and clouds."""
     world = bpy.data.worlds.new(name)
-    # An even sky gains nothing from being sampled as a lamp.
+    # A nearly uniform sky gains nothing from importance sampling.
     world.cycles.sampling_method = "NONE"
     tree = empty_shader_tree(world)
     direction = wire(tree, "ShaderNodeTexCoord", output="Generated")
-    ramp = add_node(tree, "ShaderNodeValToRGB", {0: direction.parts()[2] * 0.5 + 0.5})
+    ramp = add_node(tree, "ShaderNodeValToRGB", {0: direction.xyz()[2] * 0.5 + 0.5})
     stops = ramp.color_ramp.elements
     stops[0].color, stops[1].color = (*_SKY[0][1], 1), (*_SKY[-1][1], 1)
     for height, colour in _SKY[1:-1]:
         stops.new(height / 2 + 0.5).color = (*colour, 1)
     clear = Wire(ramp.outputs["Color"])
-    # Light that bounces needs no clouds, whose noise is slow.
+    # Diffuse bounces skip the clouds, whose noise is slow.
     soft = wire(tree, "ShaderNodeBackground", {"Color": clear.math("ADD", (0.07, 0.06, 0.03))})
     cloudy = wire(tree, "ShaderNodeBackground", {"Color": _clouds(direction, clear)})
     bounced = wire(tree, "ShaderNodeLightPath", output="Is Diffuse Ray")
@@ -70,7 +73,13 @@ def new_sky(name: str) -> bpy.types.World:
 
 
 def haze_material(name: str) -> bpy.types.Material:
-    # Absorbing and glowing by equal amounts looks like scattering, and needs no extra rays.
+    """Create a uniform volume for aerial perspective, by the Beer-Lambert law.
+
+        L = L0 * exp(-k * s) + haze * (1 - exp(-k * s)),   k = Density * (0.7, 0.82, 1)
+
+    L0 is the colour of a surface s metres away, and k the extinction per metre in red, green and
+    blue. Absorption plus emission gives this without the extra rays that scattering needs.
+    """
     material = bpy.data.materials.new(name)
     tree = empty_shader_tree(material)
     density = wire(tree, "ShaderNodeValue", name="Density", label="Density")
@@ -90,12 +99,12 @@ def haze_material(name: str) -> bpy.types.Material:
 
 
 def haze_density(size_m: float) -> float:
-    """Return the share of light that a metre of air takes. A small world gets thicker air."""
+    """Return the extinction of blue light per metre. A small world gets thicker haze."""
     return (5000 / size_m) ** 0.6 / 33_000
 
 
 def haze_geometry(scenery: Scenery) -> Geometry:
-    """Return a layer of air that reaches the horizon."""
+    """Return the box that holds the haze, which reaches the horizon."""
     size_m = scenery.grid.size_m
     reach = -HORIZON * size_m, HORIZON * size_m
     levels = scenery.floor_m, float(scenery.surface.max()) + 0.12 * size_m

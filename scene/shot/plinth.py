@@ -1,4 +1,4 @@
-"""Walls under a map's edge, which make cut-off land read as a solid block."""
+"""Walls under a map's edge, which make the terrain look like a solid block."""
 
 import numpy as np
 
@@ -10,6 +10,7 @@ _EARTH = "#4a423b"
 
 
 def plinth_geometry(scenery: Scenery, vertices: np.ndarray, water_colour: str) -> Geometry:
+    """Return walls of earth up to the terrain's rim, and of water from there to sea level."""
     half = vertices[:, :2].max(axis=0)
     rim = vertices[(abs(vertices[:, :2]) > half * (1 - 1e-5)).any(axis=1)]
     rim = rim[np.argsort(np.arctan2(rim[:, 1], rim[:, 0]))]

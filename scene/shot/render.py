@@ -1,4 +1,4 @@
-"""Stages a world in an empty scene and renders it with Cycles."""
+"""Builds a world and a shot in an empty scene, and renders it with Cycles."""
 
 from contextlib import ExitStack
 from pathlib import Path
@@ -35,7 +35,7 @@ def _save_copy(terrain: bpy.types.Object, recipe: Recipe, stage: Path, blend: Pa
     """Save the open file, with copies of the recipe's files beside it in place of their paths."""
     portable = with_copies(recipe, stage, blend.stem, blend.parent)
     store_recipe(terrain, portable.changed({k: f"//{v}" for k, v in portable.files().items()}))
-    # Remapped paths would lead from the stage, through the names of the user's folders.
+    # Remapping would make paths relative to the staging folder, exposing the user's folder names.
     bpy.ops.wm.save_as_mainfile(filepath=str(stage / "w.blend"), copy=True, relative_remap=False)
     (stage / "w.blend").rename(stage / blend.name)
 
@@ -49,13 +49,14 @@ def render_world(
     samples: int,
     view: str,
 ) -> None:
+    """Write a PNG of `size` pixels to `image`, and the scene to `blend` if that is given."""
     terrain = show_world(world, scene)
     _set_up_cycles(scene, size, samples)
     set_up_shot(scene, terrain, view, take=0, take_over=True)
     with ExitStack() as outputs:
         bpy.ops.render.render(scene=scene.name)
         stage = outputs.enter_context(staged(image.parent))
-        # Blender reads # and // in a name as patterns, so it never sees the user's.
+        # Blender expands # and // in file names, so save under a fixed name and rename.
         bpy.data.images["Render Result"].save_render(str(stage / "render.png"), scene=scene)
         (stage / "render.png").rename(stage / image.name)
         if blend:

@@ -13,19 +13,19 @@ from ...generators.views.framing.whole import FLAT_FROM_M, whole_view
 from ..builders.caves import passages_of, shown_caves
 from ..builders.terrain import terrains
 from ..data.parts import remove_part
-from .camera import aim, turned
+from .camera import aim_camera, look_rotation
 from .daylight import new_lantern, new_sky, new_sun
 from .scenery import scenery_of
-from .surroundings import is_island, surround
+from .surroundings import is_island, set_surroundings
 
-# As Blender's factory settings have them.
+# The camera's position, and the world's colour and strength, in Blender's factory startup file.
 _STARTUP_CAMERA, _STARTUP_LIGHT = (7.359, -6.926, 4.958), (0.051, 0.051, 0.051, 1)
 _CAMERA, _SUN, _SKY, _LANTERN = "Orogen Camera", "Orogen Sun", "Orogen Sky", "Orogen Lantern"
-# The name that Blender gave one of these, which has a suffix if another scene has one too.
+# Custom property: the name at creation, which has a suffix like .001 if the plain one was taken.
 _NAMED = "orogen_name"
 
 
-def _is_as_blender_made_it(block: bpy.types.Object | bpy.types.World) -> bool:
+def _is_factory_default(block: bpy.types.Object | bpy.types.World) -> bool:
     if block.animation_data:
         return False
     if isinstance(block, bpy.types.Object):
@@ -37,12 +37,12 @@ def _is_as_blender_made_it(block: bpy.types.Object | bpy.types.World) -> bool:
 
 
 def _is_own(block: bpy.types.ID, name: str) -> bool:
-    """Tell Orogen's from the user's, which a copy or a renamed one is."""
+    """Tell whether a block is Orogen's. A copy or a renamed one counts as the user's."""
     return not block.library and block.name == block.get(_NAMED) and block.name.startswith(name)
 
 
 def _is_users(block: bpy.types.Object | bpy.types.World | None, name: str) -> bool:
-    return block is not None and not _is_own(block, name) and not _is_as_blender_made_it(block)
+    return block is not None and not _is_own(block, name) and not _is_factory_default(block)
 
 
 def _own_object(
@@ -55,10 +55,10 @@ def _own_object(
     return found
 
 
-def _frame(
+def _choose_view(
     scenery: Scenery, scene: bpy.types.Scene, terrain: bpy.types.Object, view: str, take: int
 ) -> tuple[View, bool]:
-    """Return a view, and whether it shows the world as a model."""
+    """Return a view, and whether it shows the whole map as a tabletop model."""
     render, island = scene.render, is_island(scenery, scene)
     aspect = (
         render.resolution_y * render.pixel_aspect_y / (render.resolution_x * render.pixel_aspect_x)
@@ -79,24 +79,24 @@ def _frame(
     return whole_view(scenery, aspect, island, take), view == "model"
 
 
-def _light(scene: bpy.types.Scene, terrain: bpy.types.Object, view: View) -> None:
+def _aim_sun(scene: bpy.types.Scene, terrain: bpy.types.Object, view: View) -> None:
     sun = _own_object(scene, _SUN, new_sun)
     turn = terrain.matrix_world.to_quaternion().to_matrix().to_4x4()
     place = Matrix.Translation(terrain.matrix_world @ Vector(view.position))
-    sun.matrix_world = place @ turn @ turned(view.sun_bearing + math.pi, -view.sun_height)
+    sun.matrix_world = place @ turn @ look_rotation(view.sun_bearing + math.pi, -view.sun_height)
 
 
-def _carry_lantern(scene: bpy.types.Scene, camera: bpy.types.Object, lit: bool) -> None:
+def _place_lantern(scene: bpy.types.Scene, camera: bpy.types.Object, lit: bool) -> None:
     if lit:
         lantern = _own_object(scene, _LANTERN, new_lantern)
-        # Beside the eye, so that it casts shadows which can be seen.
+        # Offset from the camera, so that its shadows are visible.
         lantern.matrix_world = camera.matrix_world @ Matrix.Translation((1.2, -0.4, -0.5))
     for each in scene.objects:
         if _is_own(each, _LANTERN):
             each.hide_viewport = each.hide_render = not lit
 
 
-def _hang_sky(scene: bpy.types.Scene) -> None:
+def _use_sky(scene: bpy.types.Scene) -> None:
     if scene.world and _is_own(scene.world, _SKY):
         return
     if _is_users(scene.world, _SKY):
@@ -119,10 +119,14 @@ def _remove_other_haze(scene: bpy.types.Scene, terrain: bpy.types.Object) -> Non
 def set_up_shot(
     scene: bpy.types.Scene, terrain: bpy.types.Object, view: str, take: int, take_over: bool
 ) -> list[str]:
-    """Return which of the user's own stay in use. With `take_over`, only a sun does."""
+    """Add or update the camera, sun, sky and surroundings.
+
+    Return which of the user's "camera", "sun" and "world" stay in use. With `take_over`, only a sun
+    does. Each `take` gives another viewpoint.
+    """
     scene.view_layers[0].update()
     scenery = scenery_of(terrain, scene)
-    chosen, as_model = _frame(scenery, scene, terrain, view, take)
+    chosen, as_model = _choose_view(scenery, scene, terrain, view, take)
     suns = [each for each in scene.objects if each.type == "LIGHT" and each.data.type == "SUN"]
     users = {
         "camera": _is_users(scene.camera, _CAMERA) and not take_over,
@@ -130,13 +134,15 @@ def set_up_shot(
         "world": _is_users(scene.world, _SKY) and not take_over,
     }
     _remove_other_haze(scene, terrain)
-    surround(scene, terrain, scenery, as_model)
-    aim(camera := _own_object(scene, _CAMERA, bpy.data.cameras.new), chosen, terrain, scenery)
-    _carry_lantern(scene, camera, view == "cave" and not users["camera"])
+    set_surroundings(scene, terrain, scenery, as_model)
+    aim_camera(
+        camera := _own_object(scene, _CAMERA, bpy.data.cameras.new), chosen, terrain, scenery
+    )
+    _place_lantern(scene, camera, view == "cave" and not users["camera"])
     if not users["camera"]:
         scene.camera = camera
     if not users["sun"]:
-        _light(scene, terrain, chosen)
+        _aim_sun(scene, terrain, chosen)
     if not users["world"]:
-        _hang_sky(scene)
+        _use_sky(scene)
     return [name for name, kept in users.items() if kept]

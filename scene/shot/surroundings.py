@@ -9,16 +9,16 @@ from ..builders.materials.plain import plain_material
 from ..builders.materials.water import faceted_water_material, water_material
 from ..builders.terrain import is_alone, stored_recipe, terrains
 from ..data.meshes import read_points, set_geometry
-from ..data.parts import find_part, part, remove_part, set_look
-from .backdrop import backdrop_geometry, repeat
+from ..data.parts import ensure_part, find_part, remove_part, set_mesh_and_material
+from .backdrop import backdrop_geometry, instance_mirrored
 from .daylight import haze_density, haze_geometry, haze_material
 from .plinth import plinth_geometry
 from .scenery import scenery_of
 
 _ROLES = ("haze", "backdrop", "plinth")
-# The terrain holds the haze's material, so that the user's edits outlast a shot without haze.
-_AIR = "orogen_haze"
-_BLENDERS_REACH_M, _OWN_REACH = 100, "orogen_haze_reach"
+# The terrain refers to the haze material, so that edits to it survive a shot without haze.
+_HAZE_MATERIAL = "orogen_haze"
+_DEFAULT_VOLUME_END_M, _LAST_VOLUME_END = 100, "orogen_haze_reach"
 
 
 def is_island(scenery: Scenery, scene: bpy.types.Scene) -> bool:
@@ -27,22 +27,22 @@ def is_island(scenery: Scenery, scene: bpy.types.Scene) -> bool:
 
 
 def _let_eevee_draw_haze(scene: bpy.types.Scene, size_m: float) -> None:
-    """Stretch EEVEE's volumes over the world, unless the user has chosen their range."""
+    """Extend EEVEE's volume range over the world, unless the user has set it."""
     eevee = scene.eevee
-    if eevee.volumetric_end in (_BLENDERS_REACH_M, scene.get(_OWN_REACH)):
-        # Slices must crowd toward the camera, or the first would fog the foreground.
+    if eevee.volumetric_end in (_DEFAULT_VOLUME_END_M, scene.get(_LAST_VOLUME_END)):
+        # Concentrate the depth slices near the camera, or the first would fog the foreground.
         eevee.use_volume_custom_range, eevee.volumetric_sample_distribution = True, 1
         eevee.volumetric_end = 10 * size_m
-        scene[_OWN_REACH] = eevee.volumetric_end
+        scene[_LAST_VOLUME_END] = eevee.volumetric_end
 
 
 def _add_haze(scene: bpy.types.Scene, terrain: bpy.types.Object, scenery: Scenery) -> None:
-    haze = part(scene, terrain, "haze")
+    haze = ensure_part(scene, terrain, "haze")
     size_m = scenery.grid.size_m * max(map(abs, terrain.matrix_world.to_scale()))
     set_geometry(haze.data, haze_geometry(scenery))
     if not haze.active_material:
-        haze.active_material = terrain.get(_AIR) or haze_material(haze.name)
-    air = terrain[_AIR] = haze.active_material
+        haze.active_material = terrain.get(_HAZE_MATERIAL) or haze_material(haze.name)
+    air = terrain[_HAZE_MATERIAL] = haze.active_material
     # A density that the user set lasts until the world's size changes.
     if air.node_tree and "Density" in air.node_tree.nodes and air.get("size_m") != size_m:
         air.node_tree.nodes["Density"].outputs[0].default_value = haze_density(max(size_m, 1e-3))
@@ -52,10 +52,10 @@ def _add_haze(scene: bpy.types.Scene, terrain: bpy.types.Object, scenery: Scener
     _let_eevee_draw_haze(scene, size_m)
 
 
-def surround(
+def set_surroundings(
     scene: bpy.types.Scene, terrain: bpy.types.Object, scenery: Scenery, as_model: bool
 ) -> None:
-    """Keep just the surroundings that suit a terrain, made to fit it."""
+    """Create or refit the haze, backdrop and plinth that suit a terrain, and remove the others."""
     recipe, island = stored_recipe(terrain), is_island(scenery, scene)
     palette = styled(recipe.section("colour"), scenery.low_poly)
     on_plinth = not island and (as_model or not is_alone(scene))
@@ -67,19 +67,23 @@ def surround(
         _add_haze(scene, terrain, scenery)
     if wanted["plinth"]:
         walls = plinth_geometry(scenery, read_points(terrain.data), palette.deep_water)
-        set_look(part(scene, terrain, "plinth"), walls, plain_material)
+        set_mesh_and_material(ensure_part(scene, terrain, "plinth"), walls, plain_material)
     if wanted["backdrop"]:
-        backdrop = part(scene, terrain, "backdrop")
+        backdrop = ensure_part(scene, terrain, "backdrop")
         geometry = backdrop_geometry(scenery, palette, recipe.section("climate").downwind())
-        set_look(backdrop, geometry, faceted_water_material if scenery.low_poly else water_material)
+        set_mesh_and_material(
+            backdrop, geometry, faceted_water_material if scenery.low_poly else water_material
+        )
         waters = (find_part(scene, terrain, role) for role in ("sea", "fresh water"))
-        repeat(backdrop, [terrain, *filter(None, waters)])
+        instance_mirrored(backdrop, [terrain, *filter(None, waters)])
         # So many copies would slow the viewport.
         backdrop.hide_viewport = True
 
 
 def refit_surroundings(scene: bpy.types.Scene) -> None:
-    """Follow a terrain that was generated again, or that has gained a neighbour."""
+    """Refit existing surroundings after a terrain was regenerated or another was added."""
     for terrain in terrains(scene):
         if roles := [role for role in _ROLES if find_part(scene, terrain, role)]:
-            surround(scene, terrain, scenery_of(terrain, scene), as_model=roles == ["plinth"])
+            set_surroundings(
+                scene, terrain, scenery_of(terrain, scene), as_model=roles == ["plinth"]
+            )

@@ -15,15 +15,15 @@ from orogen.operators.tasks import Preview
 
 
 def stand_in(blender, terrain, **changes):
-    from orogen.scene.edit.preview_object import show_stand_in
+    from orogen.scene.edit.preview_object import show_preview_object
 
     display = Preview(recipe(terrain).changed(changes), True).run(lambda *_: None)
-    return show_stand_in(display, blender.context.view_layer, terrain)
+    return show_preview_object(display, blender.context.view_layer, terrain)
 
 
 def test_a_stand_in_hides_the_terrain_and_leaves_no_trace(blender, sidebar):
     from orogen.scene.builders.terrain import terrains
-    from orogen.scene.edit.preview_object import drop_stand_ins
+    from orogen.scene.edit.preview_object import remove_preview_objects
 
     terrain, objects = generate(blender), blender.data.objects
     terrain.select_set(True)
@@ -36,7 +36,7 @@ def test_a_stand_in_hides_the_terrain_and_leaves_no_trace(blender, sidebar):
     assert all(each.hide_render for each in (root, *root.children))
     assert terrains(blender.context.scene) == [terrain]
     terrain.name = "Renamed"
-    assert drop_stand_ins()
+    assert remove_preview_objects()
     terrain.name = "Orogen Terrain"
     assert data_blocks(blender) == before
     assert {each for each in objects if each.visible_get()} == seen
@@ -46,7 +46,7 @@ def test_a_stand_in_hides_the_terrain_and_leaves_no_trace(blender, sidebar):
 @pytest.mark.parametrize("style", ["smooth", "low-poly"])
 def test_a_recoloured_stand_in_equals_a_new_one(blender, sidebar, style):
     from orogen.scene.data.meshes import read_values
-    from orogen.scene.edit.preview_object import drop_stand_ins
+    from orogen.scene.edit.preview_object import remove_preview_objects
 
     def colours(root):
         meshes = [e.data for e in (root, *root.children) if e.data.polygons]
@@ -56,7 +56,7 @@ def test_a_recoloured_stand_in_equals_a_new_one(blender, sidebar, style):
     sidebar.mesh.style, changes = style, {"colour.greenery": "#ff0000", "colour.deep_m": 3}
     _, first = colours(stand_in(blender, terrain := generate(blender)))
     names, updated = colours(stand_in(blender, terrain, **changes))
-    drop_stand_ins()
+    remove_preview_objects()
     new_names, new = colours(stand_in(blender, terrain, **changes))
     assert names == new_names and np.array_equal(updated, new) and not np.array_equal(first, new)
 
@@ -72,7 +72,7 @@ def test_a_stand_in_has_the_attributes_that_its_material_reads(blender, sidebar)
 def test_new_land_is_previewed_bare_and_then_planted(blender, sidebar):
     from orogen.operators.previewing import PREVIEW
     from orogen.scene.builders.plants.stands import stands
-    from orogen.scene.edit.preview_object import find_stand_in
+    from orogen.scene.edit.preview_object import find_preview_object
 
     def plants_after_each_job():
         scene, counts, deadline = blender.context.scene, [], time.monotonic() + 300
@@ -81,7 +81,7 @@ def test_new_land_is_previewed_bare_and_then_planted(blender, sidebar):
             job = PREVIEW.job
             PREVIEW.advance(blender.context)
             if job and job is not PREVIEW.job:
-                found = stands(scene, find_stand_in(scene))
+                found = stands(scene, find_preview_object(scene))
                 counts.append(sum(len(points.data.vertices) for _, points in found))
             time.sleep(0.01)
         return counts

@@ -21,7 +21,7 @@ def terrain():
 
 
 def stand_in():
-    return own("scene.edit.preview_object").find_stand_in(bpy.context.scene)
+    return own("scene.edit.preview_object").find_preview_object(bpy.context.scene)
 
 
 def made(key):

@@ -1,1 +1,4 @@
-"""Materials for Cycles and EEVEE, made of the meshes' attributes and of noise."""
+"""Procedural materials for Cycles and EEVEE, driven by mesh attributes and noise.
+
+Their constants were set by eye, unless a comment says otherwise.
+"""

@@ -1,4 +1,4 @@
-"""What the materials share."""
+"""Shader nodes that all the materials are built from."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from ...data.nodes import Value, Wire, add_node, arrange, empty_shader_tree, wir
 
 
 class Shading:
-    """A material in the making."""
+    """Builds one material. `colour` and `alpha` are the mesh's colour attribute."""
 
     def __init__(self, name: str) -> None:
         self.material = bpy.data.materials.new(name)
@@ -18,9 +18,11 @@ class Shading:
         self.colour, self.alpha = map(Wire, painted.outputs)
 
     def number(self, attribute: str) -> Wire:
+        """Read a scalar attribute of the mesh."""
         return wire(self.tree, "ShaderNodeAttribute", None, 2, attribute_name=attribute)
 
     def vector(self, attribute: str, owner: str = "GEOMETRY") -> Wire:
+        """Read a vector attribute of the mesh, or with "INSTANCER", of the instance."""
         return wire(
             self.tree,
             "ShaderNodeAttribute",
@@ -30,14 +32,16 @@ class Shading:
             attribute_type=owner,
         )
 
-    def place(self) -> Wire:
+    def position(self) -> Wire:
+        """Return the shaded point in object space."""
         return wire(self.tree, "ShaderNodeTexCoord", output="Object")
 
     def distance(self) -> Wire:
+        """Return the distance from the camera."""
         return wire(self.tree, "ShaderNodeCameraData", output="View Distance")
 
     def seconds(self) -> Wire:
-        """Return the timeline's time. Blender works out so simple a driver without Python."""
+        """Return the scene's time. The driver is a simple expression, which needs no Python."""
         clock = wire(self.tree, "ShaderNodeValue", name="Seconds", label="Seconds")
         driver = clock.socket.driver_add("default_value").driver
         for name in ("fps", "fps_base"):
@@ -48,23 +52,25 @@ class Shading:
         driver.expression = "frame * fps_base / fps"
         return clock
 
-    def bumps(self, height_m: Wire, strength: Value = 1, normal: Wire | None = None) -> Wire:
+    def bump(self, height_m: Wire, strength: Value = 1, normal: Wire | None = None) -> Wire:
+        """Return the normal of a bump map, optionally applied on top of another normal."""
         inputs = {"Height": height_m, "Distance": 1, "Strength": strength}
         inputs |= {"Normal": normal} if normal else {}
         return wire(self.tree, "ShaderNodeBump", inputs)
 
-    def matte(self, colour: Value, normal: Wire | None = None) -> Wire:
+    def diffuse(self, colour: Value, normal: Wire | None = None) -> Wire:
         inputs = {"Color": colour} | ({"Normal": normal} if normal else {})
         return wire(self.tree, "ShaderNodeBsdfDiffuse", inputs)
 
     def principled(self, inputs: dict[str, Any]) -> Wire:
         return wire(self.tree, "ShaderNodeBsdfPrincipled", inputs)
 
-    def blend(self, share: Value, without: Wire, within: Wire) -> Wire:
-        """Mix two shaders. Cycles skips the one whose share is 0, with all its noise."""
-        return wire(self.tree, "ShaderNodeMixShader", dict(enumerate((share, without, within))))
+    def blend(self, factor: Value, at_zero: Wire, at_one: Wire) -> Wire:
+        """Mix two shaders. Cycles skips one whose weight is 0, including its noise textures."""
+        return wire(self.tree, "ShaderNodeMixShader", dict(enumerate((factor, at_zero, at_one))))
 
     def finish(self, surface: Wire) -> bpy.types.Material:
+        """Connect the output, lay out the nodes and return the material."""
         add_node(self.tree, "ShaderNodeOutputMaterial", {"Surface": surface})
         arrange(self.tree)
         return self.material

@@ -1,19 +1,23 @@
-"""The node group that stands a species' models on its points."""
+"""The shared node group that instances a species' models on its points.
+
+Each point gets a random variant, and a level of detail by its distance from the active camera
+divided by its scale. Without a camera, all get the coarsest.
+"""
 
 import bpy
 
 from ....generators.assets.plants.models import DETAILS, VARIANTS
 from ....generators.views.plant_models import PART
-from ...data.instancers import CHOICE_INPUTS, own_models, users_models
+from ...data.instancers import MODEL_INPUTS, split_sheet, users_models
 from ...data.nodes import (
     Wire,
     add_node,
-    choose,
     finish_geometry,
     geometry_tree,
     join,
-    named,
-    store,
+    named_attribute,
+    store_attribute,
+    switch,
     vector,
     wire,
 )
@@ -21,12 +25,12 @@ from ...data.parts import shared_group, stored_as
 from ..materials.plants import TINT
 from .nearby import NEARBY_INPUTS, SOIL, nearby_plants_tree
 
-# In multiples of the input `Detail Distance`: where each coarser model takes over.
-_COARSER_FROM = (1, 4)
+# The distances at which each coarser model takes over, in multiples of `Detail Distance`.
+_LOD_THRESHOLDS = (1, 4)
 
 
 def _points(given: dict[str, Wire], camera: Wire, has_camera: Wire) -> Wire:
-    """Return the placed points, thinned in the viewport, and those that fill in near the camera."""
+    """Return the stored points, thinned in the viewport, plus those added near the camera."""
     tree, share = camera.tree, given["Viewport Share"]
     viewport, points = wire(tree, "GeometryNodeIsViewport"), given["Geometry"]
     index = wire(tree, "GeometryNodeInputIndex")
@@ -43,43 +47,48 @@ def _points(given: dict[str, Wire], camera: Wire, has_camera: Wire) -> Wire:
         * (given["Density"] > 0)
         * (1 - viewport).math("MAXIMUM", given["Nearby In Viewport"])
     )
-    return join(choose(wanted, None, nearby), placed_points)
+    return join(switch(wanted, None, nearby), placed_points)
 
 
 @stored_as("instances")
 def instances_tree(name: str) -> bpy.types.NodeTree:
-    kinds = CHOICE_INPUTS | {"Terrain": "Geometry", "Viewport Share": "Float"}
+    kinds = MODEL_INPUTS | {"Terrain": "Geometry", "Viewport Share": "Float"}
     kinds |= {"Nearby In Viewport": "Bool", "Detail Distance": "Float", "Usual Soil": "Vector"}
     tree, given = geometry_tree(name, **kinds, Tint="Float", **NEARBY_INPUTS)
-    lens = {"Object": wire(tree, "GeometryNodeInputActiveCamera")}
-    seen = add_node(tree, "GeometryNodeObjectInfo", lens, transform_space="RELATIVE")
-    camera = Wire(seen.outputs["Location"])
+    active_camera = {"Object": wire(tree, "GeometryNodeInputActiveCamera")}
+    camera_info = add_node(
+        tree, "GeometryNodeObjectInfo", active_camera, transform_space="RELATIVE"
+    )
+    camera = Wire(camera_info.outputs["Location"])
     # Without a camera, the node gives zeros.
     has_camera = camera.math("LENGTH") > 0
-    tint = (named(tree, SOIL, "FLOAT_VECTOR") / given["Usual Soil"] - 1).math(
+    tint = (named_attribute(tree, SOIL, "FLOAT_VECTOR") / given["Usual Soil"] - 1).math(
         "MINIMUM", 0.5
     ) * given["Tint"]
-    points = store(_points(given, camera, has_camera), TINT, tint, "FLOAT_VECTOR")
+    points = store_attribute(_points(given, camera, has_camera), TINT, tint, "FLOAT_VECTOR")
 
-    yaw, scale = named(tree, "yaw"), named(tree, "scale")
-    chance = (yaw * 1000).math("FRACT")
-    away = wire(tree, "GeometryNodeInputPosition").math("DISTANCE", camera) / (
+    yaw, scale = named_attribute(tree, "yaw"), named_attribute(tree, "scale")
+    random = (yaw * 1000).math("FRACT")
+    relative_distance = wire(tree, "GeometryNodeInputPosition").math("DISTANCE", camera) / (
         scale * given["Detail Distance"]
     )
-    detail = has_camera.mix(DETAILS - 1, (away > _COARSER_FROM[0]) + (away > _COARSER_FROM[1]))
-    parts = {"Geometry": given["Model"], "Attribute": named(tree, PART, "INT")}
+    detail = has_camera.mix(
+        DETAILS - 1,
+        (relative_distance > _LOD_THRESHOLDS[0]) + (relative_distance > _LOD_THRESHOLDS[1]),
+    )
+    parts = {"Geometry": given["Model"], "Attribute": named_attribute(tree, PART, "INT")}
     last_part = wire(tree, "GeometryNodeAttributeStatistic", parts, "Max", domain="FACE")
-    theirs, count = users_models(given)
+    custom, count = users_models(given)
     is_own = (last_part > 0) * (count < 1)
-    index = choose(
+    index = switch(
         is_own,
-        (chance * count).math("FLOOR"),
-        (chance * VARIANTS).math("FLOOR") * DETAILS + detail,
+        (random * count).math("FLOOR"),
+        (random * VARIANTS).math("FLOOR") * DETAILS + detail,
         "FLOAT",
     )
     inputs = {
         "Points": points,
-        "Instance": choose(is_own, theirs, own_models(given["Model"])),
+        "Instance": switch(is_own, custom, split_sheet(given["Model"])),
         "Pick Instance": True,
         "Instance Index": index,
         "Rotation": vector(0, 0, yaw),

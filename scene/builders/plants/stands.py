@@ -1,4 +1,4 @@
-"""Each species' points, its hidden models, and the modifier that joins the two."""
+"""Builds each species' stand: its points, its hidden models, and the modifier that joins them."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -13,39 +13,42 @@ from ....generators.schema.species import SPECIES, Storey
 from ....generators.views.display import Display
 from ....generators.views.land import attribute_name
 from ....generators.views.plant_models import look_of, single_model
-from ...data.instancers import INSTANCER, choice_tree, has_custom_tree
+from ...data.instancers import INSTANCER, has_custom_tree, instancer_tree
 from ...data.meshes import add_point_values, set_points
 from ...data.nodes import finish_geometry, wire
-from ...data.parts import find_part, part, role_of, set_look, shared_group
+from ...data.parts import ensure_part, find_part, role_of, set_mesh_and_material, shared_group
 from ..materials.plain import plain_material
 from ..materials.plants import boulder_material, faceted_plant_material, plant_material
-from ..models import hidden_models, offer_models
+from ..models import assign_models, ensure_models
 from .instancing import instances_tree
 from .nearby import SOIL
 
 VIEWPORT_LIMIT = 100_000
 
 
-class _Drawing(NamedTuple):
-    """How far from the camera the finest model is used, plants are filled in, and none is."""
+class _DrawSettings(NamedTuple):
+    """How a layer of vegetation is drawn. The values were set by eye."""
 
+    # The finest model is used within this distance of the camera.
     detail_m: float
+    # Nearby plants are added within this distance, but not within the clearance.
     reach_m: float
     clearance_m: float
-    # How far the ground's colour shows in them.
+    # How strongly the soil's colour tints the plants, from 0 to 1.
     tint: float
 
 
 _BY_STOREY = {
-    Storey.CANOPY: _Drawing(130, 2600, 14, 0),
-    Storey.UNDERGROWTH: _Drawing(45, 600, 7, 0.25),
-    Storey.HERBS: _Drawing(18, 130, 0, 0.9),
+    Storey.CANOPY: _DrawSettings(130, 2600, 14, 0),
+    Storey.UNDERGROWTH: _DrawSettings(45, 600, 7, 0.25),
+    Storey.HERBS: _DrawSettings(18, 130, 0, 0.9),
 }
-_REEDS = _Drawing(30, 260, 12, 0.2)
+_REEDS = _DrawSettings(30, 260, 12, 0.2)
 
 
 def species_tree(name: str) -> bpy.types.NodeTree:
-    tree, inputs = choice_tree(name)
+    """Build one species' own tree, which holds its values and calls the shared group."""
+    tree, inputs = instancer_tree(name)
     inputs["Terrain"] = wire(
         tree, "GeometryNodeObjectInfo", None, "Geometry", name="Terrain", label="Terrain"
     )
@@ -55,7 +58,7 @@ def species_tree(name: str) -> bpy.types.NodeTree:
     )
 
 
-def _behaviour(world: World, species: str, cell_m: float) -> dict[str, Any]:
+def _group_inputs(world: World, species: str, cell_m: float) -> dict[str, Any]:
     traits, settings = SPECIES[species], world.recipe.section("scatter")
     drawing = _REEDS if species == "reeds" else _BY_STOREY[traits.storey]
     peak, share = world.abundance(species)
@@ -77,10 +80,10 @@ def _behaviour(world: World, species: str, cell_m: float) -> dict[str, Any]:
 
 
 def _show_models(models: bpy.types.Object, sheet: Geometry, species: str, low_poly: bool) -> None:
-    makers = (
+    materials = (
         (faceted_plant_material, plain_material) if low_poly else (plant_material, boulder_material)
     )
-    set_look(models, sheet, makers[species == "rock"])
+    set_mesh_and_material(models, sheet, materials[species == "rock"])
     if not low_poly and species != "rock":
         models.data.shade_smooth()
 
@@ -88,32 +91,33 @@ def _show_models(models: bpy.types.Object, sheet: Geometry, species: str, low_po
 def show_plants(
     scene: bpy.types.Scene, terrain: bpy.types.Object, display: Display, former: Display | None
 ) -> None:
-    """`former` is what the objects still hold, if nobody can have edited them."""
+    """Create or update every species. `former` is as for `apply_display`."""
     world, cell_m = display.world, display.coarsest_cell_m
     for species, (rows, soil, sheet) in display.stands.items():
-        points = part(scene, terrain, role_of(species))
-        models = hidden_models(scene, terrain, points)
+        points = ensure_part(scene, terrain, role_of(species))
+        models = ensure_models(scene, terrain, points)
         if has_custom_tree(points):
             # The user's tree cannot split a sheet, and would draw all of it at every point.
             _show_models(models, single_model(species, world), species, world.low_poly)
         elif not former or not sheet.matches(former.stands[species].models):
             _show_models(models, sheet, species, world.low_poly)
-        # A preview keeps the soil's former tint on its herbs, to show a new colour at once.
+        # If only colours changed, a preview skips this for speed and keeps the old soil tint.
         if not former or not np.array_equal(rows, former.stands[species].rows):
             set_points(points.data, rows[:, :3])
             for name, values in (("yaw", rows[:, 3]), ("scale", rows[:, 4]), (SOIL, soil)):
                 add_point_values(points.data, name, values)
             points.data.update()
-        INSTANCER.give(points, species_tree)
-        INSTANCER.set(points, "Instances", _behaviour(world, species, cell_m))
+        INSTANCER.ensure(points, species_tree)
+        INSTANCER.set(points, "Instances", _group_inputs(world, species, cell_m))
         INSTANCER.set(points, "Terrain", {"Object": None if display.is_sketchy else terrain})
-        offer_models(points, models)
+        assign_models(points, models)
     limit_viewport(scene, terrain)
 
 
 def stands(
     scene: bpy.types.Scene, terrain: bpy.types.Object
 ) -> Iterator[tuple[str, bpy.types.Object]]:
+    """Yield the name and the points object of each species that the terrain has."""
     for species in SPECIES:
         if points := find_part(scene, terrain, role_of(species)):
             yield species, points

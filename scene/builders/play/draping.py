@@ -1,4 +1,12 @@
-"""Lays lines on the land, so that a ribbon along them neither sinks into a slope nor hovers."""
+"""Drapes lines over the land, so that a ribbon along them neither sinks into a slope nor hovers.
+
+The surface is sampled at the ribbon's left edge, middle and right edge, in metres:
+
+    z    = max(middle, (left + right) / 2) + lift
+    bank = atan2(left - right, width)
+
+Points beyond the map take the height at its edge. The lifts were set by eye.
+"""
 
 from typing import NamedTuple
 
@@ -9,19 +17,20 @@ from ....generators.core.grid import sample
 from ....generators.pipeline.world import World
 from ....generators.views.lines import LINES, WAYS, Stroke
 
-# A ribbon lies this share of its width above the land. A way is seen from close by.
+# A ribbon's height above the land, as a fraction of its width. Ways (paths, roads and streets) lie
+# lower, since they are seen from close by.
 _LIFT, _WAY_LIFT = 0.05, 0.025
-# Enough to show a bare curve.
+# Enough to keep a curve without a ribbon visible above the land.
 _WIRE_LIFT_M = 0.1
 
 
-class Laid(NamedTuple):
-    """The points of several lines, one after the other."""
+class DrapedLines(NamedTuple):
+    """The points of several lines, concatenated."""
 
     points: np.ndarray
-    # The number of the line that each point is on.
+    # The index of the line that each point belongs to.
     line: np.ndarray
-    # In radians about the line. A positive one raises its left side.
+    # The roll around the line, in radians. Positive raises its left side.
     bank: np.ndarray
 
 
@@ -30,13 +39,14 @@ def _joined(strokes: list[Stroke]) -> tuple[np.ndarray, np.ndarray]:
     return points, np.arange(len(strokes)).repeat([len(each.points) for each in strokes])
 
 
-def as_wires(strokes: list[Stroke]) -> Laid:
+def as_wires(strokes: list[Stroke]) -> DrapedLines:
+    """Return the lines as they are, slightly raised, for curves that get no ribbon."""
     points, line = _joined(strokes)
-    return Laid(points + np.array([0, 0, _WIRE_LIFT_M]), line, np.zeros(len(line)))
+    return DrapedLines(points + np.array([0, 0, _WIRE_LIFT_M]), line, np.zeros(len(line)))
 
 
 def _steps(points: np.ndarray, line: np.ndarray) -> np.ndarray:
-    """Return the way from each point to the next, which is none at the end of a line."""
+    """Return the vector from each point to the next, which is zero at the end of a line."""
     return np.diff(points, axis=0, append=points[-1:]) * (np.diff(line, append=-1) == 0)[:, None]
 
 
@@ -49,7 +59,8 @@ def _subdivided(strokes: list[Stroke], longest_m: float) -> tuple[np.ndarray, np
     return points[start] + share[:, None] * steps[start], line[start]
 
 
-def _tops(world: World, places: np.ndarray, over_water: bool) -> np.ndarray:
+def _surface_heights(world: World, places: np.ndarray, over_water: bool) -> np.ndarray:
+    """Return the height of the land, or of any water over it, at positions given as x + iy."""
     grid = world.grid
     x, y = places.real.ravel().clip(0, grid.width_m), places.imag.ravel().clip(0, grid.length_m)
     z = surface_of(grid, world.arrays).ground(x, y)[0]
@@ -61,8 +72,8 @@ def _tops(world: World, places: np.ndarray, over_water: bool) -> np.ndarray:
     return z.reshape(places.shape)
 
 
-def as_ribbons(strokes: list[Stroke], world: World, kind: str) -> Laid:
-    """A way keeps its own height over a bridge, and any other line floats on water."""
+def as_ribbons(strokes: list[Stroke], world: World, kind: str) -> DrapedLines:
+    """Subdivide and drape lines. A way keeps its own height on a bridge; others float on water."""
     is_way = kind in WAYS
     widths = np.array([each.width_m for each in strokes])
     points, line = _subdivided(strokes, max(world.cell_m, widths.min()))
@@ -70,18 +81,18 @@ def as_ribbons(strokes: list[Stroke], world: World, kind: str) -> Laid:
     ahead = steps + np.roll(steps, 1, axis=0)
     half = 0.5 * width * np.exp(1j * np.arctan2(ahead[:, 1], ahead[:, 0]))
     if not is_way:
-        # Ends reach on a little, which closes the corners where one line meets the next.
+        # Extend both ends by half the width, to close the corners where lines meet.
         onward = half * np.subtract(
             np.diff(line, append=-1) != 0, np.diff(line, prepend=-1) != 0, dtype=int
         )
         points[:, :2] += np.c_[onward.real, onward.imag]
     places = points[:, 0] + 1j * points[:, 1] + half * np.array([[1j], [0], [-1j]])
-    left, middle, right = _tops(world, places, not is_way)
-    # Ribbons that overlap in one plane would render black. Each colour keeps to its own level.
+    left, middle, right = _surface_heights(world, places, not is_way)
+    # Coplanar ribbons would render black, so each colour and line gets its own offset.
     level = np.unique([each.colour for each in strokes], return_inverse=True)[1][line]
     level = (level + (0.618 * line + 0.27 * LINES.index(kind)) % 1) / (level.max() + 1)
     lift = (_WAY_LIFT if is_way else _LIFT) * width * (1 + 0.5 * level)
     z = np.maximum(middle, (left + right) / 2) + lift
     is_raised = is_way & (points[:, 2] > z)
     points[:, 2] = np.where(is_raised, points[:, 2] - 0.02 * lift, z)
-    return Laid(points, line, np.arctan2(left - right, width) * ~is_raised)
+    return DrapedLines(points, line, np.arctan2(left - right, width) * ~is_raised)

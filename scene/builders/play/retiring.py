@@ -1,4 +1,4 @@
-"""What becomes of a part when the next world has nothing of its kind."""
+"""Removes a part when the new world has nothing of its kind."""
 
 import bpy
 
@@ -6,11 +6,11 @@ from ...data.modifiers import OwnModifier
 from ...data.parts import remove_object
 
 
-def retire(target: bpy.types.Object, own: OwnModifier, is_customised: bool) -> None:
-    """Remove a part. One that holds the user's work is emptied, and waits for a later world."""
+def remove_or_empty(target: bpy.types.Object, own: OwnModifier, is_customised: bool) -> None:
+    """Remove a part, or only empty it if the user has customised it or added to it."""
     modifier = own.find(target)
     if is_customised or target.children or any(each != modifier for each in target.modifiers):
-        # A linked duplicate of the terrain still shows it.
+        # A linked duplicate of the terrain must keep its geometry.
         if target.data.users > 1:
             target.data = target.data.copy()
         if target.type == "MESH":

@@ -1,4 +1,4 @@
-"""Shows all that makes a world playable, in one year of its history."""
+"""Shows a playable world's props, lines and navigation mesh, as of one year of its history."""
 
 import bpy
 import numpy as np
@@ -7,14 +7,14 @@ from ....generators.algorithms.mesh.geometry import Geometry
 from ....generators.pipeline.world import World
 from ....generators.views.lines import navigation_of, shown_year
 from ...data.instancers import INSTANCER
-from ...data.parts import parts_among, remove_part, set_look
+from ...data.parts import find_parts, remove_part, set_mesh_and_material
 from ..materials.plain import plain_material
-from .lines import DRAWER, LINE_ROLES, show_lines
+from .lines import LINE_MODIFIER, LINE_ROLES, show_lines
 from .props import PROP_ROLES, show_props
 from .toggles import NAVIGATION, toggled_part
 
 _WALKABLE = np.array([0.05, 0.45, 0.7, 1], np.float32)
-# In cells: its triangles cut through the bumps between their corners.
+# How far the navigation mesh is raised, in cells, so that bumps do not poke through it.
 _LIFT = 0.25
 
 
@@ -24,13 +24,17 @@ def _show_navigation(scene: bpy.types.Scene, terrain: bpy.types.Object, world: W
     (vertices, triangles), target = found, toggled_part(scene, terrain, NAVIGATION)
     vertices = vertices - world.grid.centre_m + (0, 0, _LIFT * world.cell_m)
     colours = np.tile(_WALKABLE, (len(vertices), 1))
-    set_look(target, Geometry(vertices, triangles, colours), plain_material)
+    set_mesh_and_material(target, Geometry(vertices, triangles, colours), plain_material)
     target.show_wire = target.show_all_edges = True
 
 
 def show_year(scene: bpy.types.Scene, terrain: bpy.types.Object, year: int) -> None:
-    for roles, own, node in ((PROP_ROLES, INSTANCER, "Instances"), (LINE_ROLES, DRAWER, "Lines")):
-        for each in parts_among(scene, terrain, roles):
+    """Set the year on the modifiers of all props and lines."""
+    for roles, own, node in (
+        (PROP_ROLES, INSTANCER, "Instances"),
+        (LINE_ROLES, LINE_MODIFIER, "Lines"),
+    ):
+        for each in find_parts(scene, terrain, roles):
             own.unshare(each)
             own.set(each, node, {"Year": year})
 

@@ -1,10 +1,10 @@
-"""The parts that are not rendered, and that a switch in `scene.orogen_view` shows."""
+"""Viewport-only parts, which a checkbox in `scene.orogen_view` shows or hides."""
 
 from typing import NamedTuple
 
 import bpy
 
-from ...data.parts import find_part, part, parts_among
+from ...data.parts import ensure_part, find_part, find_parts
 
 NAVIGATION = "navigation"
 
@@ -26,10 +26,10 @@ def _is_on(scene: bpy.types.Scene, key: str) -> bool:
 
 
 def toggled_part(scene: bpy.types.Scene, terrain: bpy.types.Object, role: str) -> bpy.types.Object:
-    """Return a part. A new one follows its switch, and an old one stays as the user left it."""
+    """Like `ensure_part`. A new part's visibility follows its checkbox; an old one's is kept."""
     if found := find_part(scene, terrain, role):
         return found
-    created = part(scene, terrain, role)
+    created = ensure_part(scene, terrain, role)
     for key, toggle in TOGGLES.items():
         if role in toggle.roles:
             created.hide_render, created.hide_viewport = True, not _is_on(scene, key)
@@ -37,5 +37,6 @@ def toggled_part(scene: bpy.types.Scene, terrain: bpy.types.Object, role: str) -
 
 
 def follow_toggle(scene: bpy.types.Scene, terrain: bpy.types.Object, key: str) -> None:
-    for each in parts_among(scene, terrain, TOGGLES[key].roles):
+    """Show or hide the parts that the checkbox `key` controls."""
+    for each in find_parts(scene, terrain, TOGGLES[key].roles):
         each.hide_viewport = not _is_on(scene, key)

@@ -1,4 +1,4 @@
-"""What a game can keep of a material: a colour, an image or vertex colours, and a cut-out."""
+"""Reduces a Blender material to what a game can use: a colour or an image, and an alpha cut-out."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,16 +15,18 @@ _COLOUR_INPUTS = {"BSDF_PRINCIPLED": "Base Color", "BSDF_DIFFUSE": "Color", "EMI
 
 
 @dataclass(frozen=True, eq=False)
-class Paint:
+class GameMaterial:
+    """A base colour in linear RGBA, which multiplies `texture` (RGBA bytes) if there is one."""
+
     colour: tuple[float, ...] = _GREY
-    # The colour attribute that takes the place of `colour`. Empty stands for the mesh's default.
+    # The colour attribute to use instead of `colour`. "" means the mesh's default one.
     attribute: str | None = None
     texture: np.ndarray | None = None
     cutout: bool = False
 
 
 def _links_into(*sockets: bpy.types.NodeSocket) -> Iterator[bpy.types.NodeLink]:
-    """Yield every link upstream, the nearest first."""
+    """Yield every upstream link, breadth first, including those inside node groups."""
     waiting, seen = list(sockets), set()
     for socket in waiting:
         for link in socket.links:
@@ -46,7 +48,7 @@ def _outermost(socket: Any, links: list[bpy.types.NodeLink]) -> Any:
 
 
 def _tint(socket: Any) -> tuple[float, ...]:
-    """Return the plain colours that are multiplied over an image, as in imported glTF."""
+    """Return the product of the constant colours that multiply an image, as in imported glTF."""
     tint = np.ones(4)
     for node in {link.from_node for link in _links_into(socket)}:
         if getattr(node, "blend_type", None) == "MULTIPLY":
@@ -84,18 +86,19 @@ def _opacity(shader: Any, links: list[bpy.types.NodeLink]) -> np.ndarray | None:
     return _read_image(link.from_node.image)[..., 3 if link.from_socket.name == "Alpha" else 0]
 
 
-def read_paint(material: bpy.types.Material | None) -> Paint:
+def read_material(material: bpy.types.Material | None) -> GameMaterial:
+    """Read the first Principled, Diffuse or Emission shader, or else the viewport colour."""
     if material is None:
-        return Paint(attribute="")
+        return GameMaterial(attribute="")
     tree = material.node_tree
     output = tree and next(
         filter(None, map(tree.get_output_node, ("ALL", "CYCLES", "EEVEE"))), None
     )
     links = list(_links_into(output.inputs["Surface"])) if output else []
     shader = next((e.from_node for e in links if e.from_node.type in _COLOUR_INPUTS), None)
-    # Blender 5 has nodes in every material, and deprecates the switch.
+    # In Blender 5, every material has nodes and `use_nodes` is deprecated.
     if shader is None or (bpy.app.version < (5, 0) and not material.use_nodes):
-        return Paint(material.diffuse_color[:])
+        return GameMaterial(material.diffuse_color[:])
     socket = _outermost(shader.inputs[_COLOUR_INPUTS[shader.type]], links)
     link, opacity = _image_link(socket), _opacity(shader, links)
     texture = link and _read_image(link.from_node.image)
@@ -104,8 +107,10 @@ def read_paint(material: bpy.types.Material | None) -> Paint:
         texture = np.full((*opacity.shape, 4), 255, np.uint8) if link is None else texture
         texture[..., 3] = nearest(opacity, texture.shape[:2])
     if link:
-        return Paint(_tint(socket), None, texture, cutout)
+        return GameMaterial(_tint(socket), None, texture, cutout)
     sources = [each.from_node for each in _links_into(socket)]
     names = (getattr(e, "layer_name", getattr(e, "attribute_name", None)) for e in sources)
     colour = next((e.outputs[0] for e in sources if e.type == "RGB"), socket).default_value[:]
-    return Paint(colour, next((name for name in names if name is not None), None), texture, cutout)
+    return GameMaterial(
+        colour, next((name for name in names if name is not None), None), texture, cutout
+    )
