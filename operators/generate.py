@@ -11,7 +11,9 @@ from .generation import Generation
 from .running import WorkerOperator
 
 _NEW_HELP = "Add another terrain beside the others, with settings of its own"
-_RENEW_HELP = "Generate, and swap an earlier release's materials and plant modifiers for new ones"
+_RENEW_HELP = (
+    "Generate, and give plants and props Orogen's node trees again. Yours stay in the file"
+)
 
 
 def _described(key: str) -> dict[str, Any]:
@@ -24,14 +26,15 @@ class Generate(WorkerOperator, bpy.types.Operator):
     bl_idname = "orogen.generate"
     bl_label = "Generate Terrain"
     bl_options = {"UNDO"}
-    # Free text and unbounded numbers: Blender would clamp a mistake, where Orogen explains it.
+    # Plain strings and unbounded integers: Blender would silently clamp a bad value, whereas Orogen
+    # reports it.
     __annotations__ = {
         "preset": StringProperty(name="Preset", description="Start from this preset", **FRESH),
         "seed": IntProperty(**_described("seed")),
         "resolution": IntProperty(**_described("resolution")),
         "heightmap": StringProperty(**_described("heightmap")),
         "new": BoolProperty(name="New Terrain", description=_NEW_HELP, **FRESH),
-        "renew": BoolProperty(name="Renew Looks", description=_RENEW_HELP, **FRESH),
+        "renew": BoolProperty(name="Restore Modifiers", description=_RENEW_HELP, **FRESH),
     }
 
     @classmethod
