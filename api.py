@@ -114,7 +114,7 @@ def render(
 def export(
     world: World, target: str, folder: PathText, *, settings: Mapping[str, Any] | None = None
 ) -> None:
-    """Write a world as `unity`, `glb`, `fbx` or `maps`. `settings` maps keys of `export.*`."""
+    """Write a world for a `target`, such as `unity`. `settings` maps keys of `export.*`."""
     chosen, destination = export_settings(target, settings or {}), user_path(folder)
     check_export(chosen, destination)
     if note := export_world(world, chosen, destination):

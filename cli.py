@@ -17,10 +17,10 @@ from .formats.exports.settings import export_settings, is_export_key
 from .formats.exports.targets import TARGETS
 from .formats.files import check_folder, user_path
 from .formats.world_folder import write_world
-from .generators.core.errors import OUT_OF_MEMORY, OrogenError, unknown
-from .generators.core.jit import FIRST_RUN_NOTICE, noticing_compilation
+from .generators.core.errors import OUT_OF_MEMORY, OrogenError, unknown_name_error
+from .generators.core.jit import FIRST_RUN_NOTICE, on_first_compile
 from .generators.pipeline.memory import BYTES_PER_SAMPLE
-from .generators.pipeline.recipe import Recipe
+from .generators.pipeline.recipe import SECTIONS, Recipe
 from .generators.pipeline.world import World
 from .progress_bar import ProgressBar
 
@@ -53,7 +53,8 @@ def _add_world_options(
         metavar="STAGE.FIELD=VALUE",
         action="append",
         default=[],
-        help="change a setting, such as erosion.strength=0.8 (repeatable)",
+        help="change a setting, such as erosion.strength=0.8 (repeatable). STAGE is one of "
+        + ", ".join([*SECTIONS, "layers"]),
     )
     parser.add_argument("--out", metavar=out, required=required, help=out_help)
 
@@ -177,7 +178,7 @@ def _execute(options: argparse.Namespace) -> None:
     command = {"generate": _generate, "render": _render, "export": _export}[options.command]
     with (
         closing(ProgressBar(sys.stderr)) as bar,
-        noticing_compilation(lambda: bar.say(FIRST_RUN_NOTICE)),
+        on_first_compile(lambda: bar.say(FIRST_RUN_NOTICE)),
         reading_once(),
     ):
         world = command(options, bar)
@@ -190,7 +191,7 @@ def main(arguments: Sequence[str]) -> int:
     """Run a command and return its exit status."""
     try:
         if arguments and not arguments[0].startswith("-") and arguments[0] not in _COMMANDS:
-            raise unknown("command", arguments[0], _COMMANDS)
+            raise unknown_name_error("command", arguments[0], _COMMANDS)
         _execute(_parser().parse_args(arguments))
     except OrogenError as error:
         print(f"orogen: {error}", file=sys.stderr)

@@ -16,12 +16,14 @@ from pathlib import Path
 import numpy as np
 
 import orogen
+from orogen.formats.exports.settings import export_settings
+from orogen.formats.exports.targets import TARGETS as EXPORT_TARGETS
 from orogen.formats.presets import read_preset
 from orogen.generators.pipeline.memory import BYTES_PER_SAMPLE, PLAYABLE_BYTES, sample_bytes
 
 SMALL, LARGE = 1025, 2049
 FOREST, PLANTS = " with a million plants", 1_020_000
-PLAYABLE = ", playable"
+PLAYABLE, WHOLE = ", playable", " in one file"
 TARGETS = {
     4097: " (targets 3 GB and 60 s)",
     8193: " (targets 10 GB and 300 s)",
@@ -52,11 +54,9 @@ def run_once(use: str, resolution: int, folder: Path) -> None:
         bpy.ops.ed.undo_push()
     elif use == "render":
         orogen.render(world, folder / "world.png", size=(160, 90), samples=1)
-    elif use == "level":
-        for target in ("unity", "glb", "fbx", "maps"):
-            orogen.export(world, target, folder / target, settings={"export.whole": False})
     else:
-        orogen.export(world, use, folder)
+        target, whole, _ = use.partition(WHOLE)
+        orogen.export(world, target, folder, settings={"export.whole": bool(whole)})
     (folder / "peak").write_text(str(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024))
 
 
@@ -95,12 +95,17 @@ def large_world(preset: str, resolution: int) -> None:
 def uses() -> None:
     # Compiling has a peak of its own.
     peak_bytes("arrays", SMALL)
-    playable = {use + PLAYABLE: each + PLAYABLE_BYTES for use, each in BYTES_PER_SAMPLE.items()}
-    for use, assumed in (BYTES_PER_SAMPLE | playable).items():
+    plain = dict(BYTES_PER_SAMPLE)
+    for key, target in EXPORT_TARGETS.items():
+        plain[key] = export_settings(key, {"export.whole": False}).use
+        if "whole" in target.options:
+            plain[key + WHOLE] = export_settings(key, {"export.whole": True}).use
+    playable = {use + PLAYABLE: each + PLAYABLE_BYTES for use, each in plain.items()}
+    for use, assumed in (plain | playable).items():
         growth = (peak_bytes(use, LARGE) - peak_bytes(use, SMALL)) / (LARGE**2 - SMALL**2)
-        print(f"{use:18}{growth:6.0f} bytes per sample, {assumed} assumed", flush=True)
-    for use, target in (("scene", " (target 2)"), ("render", "")):
-        print(f"{use}{FOREST}: {peak_bytes(use + FOREST, SMALL) / 1e9:.2f} GB at its peak{target}")
+        print(f"{use:28}{growth:6.0f} bytes per sample, {assumed} assumed", flush=True)
+    for use, goal in (("scene", " (target 2)"), ("render", "")):
+        print(f"{use}{FOREST}: {peak_bytes(use + FOREST, SMALL) / 1e9:.2f} GB at its peak{goal}")
 
 
 def main() -> None:

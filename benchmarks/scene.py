@@ -20,7 +20,7 @@ import psutil
 
 import orogen
 from orogen.formats.presets import read_preset
-from orogen.generators.pipeline.preview_recipes import sketch_of, without_plants
+from orogen.generators.pipeline.preview_recipes import preview_recipe, without_plants
 from orogen.generators.views.chunks import Detail
 from orogen.operators.jobs import Job
 from orogen.operators.previewing import PREVIEW
@@ -54,7 +54,7 @@ def click(resolution: int = 1025) -> None:
     """Do what the button does, for a new seed, so that no stage is reused."""
     recipe = read_preset("island").changed({"seed": next(_seeds), "resolution": resolution})
     full, context = Job(Show(recipe, True, Detail())), bpy.context
-    coarse = finished(Job(Preview(without_plants(sketch_of(recipe)), True), QUICK))
+    coarse = finished(Job(Preview(without_plants(preview_recipe(recipe)), True), QUICK))
     show_preview_object(coarse, context.view_layer, find_terrain(context.scene))
     context.view_layer.update()
     replace_world(finished(full), context.scene, new=False)
@@ -107,7 +107,7 @@ def preview(change: Callable[[float], None], step: float) -> tuple[float, float]
 
     def show() -> None:
         change(step)
-        PREVIEW.nudge()
+        PREVIEW.schedule_check()
         PREVIEW.advance(bpy.context)
         # As in a window, Blender evaluates the changed setting while the worker is busy.
         bpy.context.view_layer.update()

@@ -5,7 +5,7 @@ import re
 from functools import lru_cache
 from pathlib import Path
 
-from ..generators.core.errors import OrogenError, unknown
+from ..generators.core.errors import OrogenError, unknown_name_error
 from ..generators.pipeline.recipe import Recipe
 from .files import user_path
 from .preset_folders import user_folders
@@ -71,7 +71,7 @@ def list_presets() -> dict[str, str]:
 def read_preset(name: str, built_in: bool = False) -> Recipe:
     known = _found_in(_BUILT_IN) if built_in else _paths()
     if preset_name(name) not in known:
-        raise unknown("preset", name, known)
+        raise unknown_name_error("preset", name, known)
     return read_recipe(known[preset_name(name)])
 
 

@@ -11,17 +11,21 @@ from ..generators.core.stage import Arrays
 from ..generators.pipeline.fields import FIELDS
 from ..generators.schema import caves
 from ..generators.schema import play_tables as play
-from ..generators.schema.species import SPECIES
 
 # An array's name, and what is wrong with it.
 _Fault = tuple[str, str]
 
+_SPECIES = (
+    *("conifer", "broadleaf", "birch", "palm", "dead_tree", "rock", "cactus", "bush", "reeds"),
+    *("flowers", "grass"),
+)
 # What every folder of format 1 holds. A field that is added later must stay optional.
 _ALWAYS = (
     *("height", "deposit", "hardness", "sand", "rain", "temperature", "mesh.vertices"),
     *("water_kind", "water_level", "water_depth", "wetland", "drainage", "flow", "rivers.table"),
     *("slope", "curvature", "normal", "wear", "biome", "forest", "moisture", "band", "rock"),
     *("snow", "colour", "surface.soil", "surface.stone", "abundance.table"),
+    *(f"{group}.{name}" for group in ("scatter", "abundance") for name in _SPECIES),
 )
 # Tables whose first column counts rows of points, and the arrays of those.
 _LINES = dict(
@@ -40,7 +44,7 @@ def _field_of(name: str) -> Field | None:
     """Return what an array must be like. An unknown map or species is like the known ones."""
     group = name.rpartition(".")[0]
     if group in ("scatter", "abundance") and name not in FIELDS:
-        return FIELDS[f"{group}.{next(iter(SPECIES))}"]
+        return FIELDS[f"{group}.{_SPECIES[0]}"]
     return FIELDS.get(name) or (None if group else Field(name, ""))
 
 

@@ -16,7 +16,7 @@ from ..generators.core.errors import OrogenError
 from ..generators.core.grid import Grid
 from ..generators.pipeline.fields import FIELDS
 from ..generators.pipeline.world import World
-from ..generators.schema.features import listed
+from ..generators.schema.features import to_json_floats
 from ..generators.schema.play_tables import NAVIGATION_TRIANGLES, NAVIGATION_VERTICES
 from .files import Staging, existing_file, settle, writing_to
 from .ledger import UNPROVEN, checksum, replace_own
@@ -88,7 +88,7 @@ def write_features(world: World, folder: Path) -> None:
     # Indenting would give each coordinate a line of its own.
     text = json.dumps({"format": FORMAT, **without_navigation(world).features})
     if NAVIGATION_TRIANGLES in world.arrays:
-        vertices = _json_rows(world.arrays[NAVIGATION_VERTICES], listed)
+        vertices = _json_rows(world.arrays[NAVIGATION_VERTICES], to_json_floats)
         triangles = _json_rows(world.arrays[NAVIGATION_TRIANGLES], np.ndarray.tolist)
         mesh = f'{{"vertices": {vertices}, "triangles": {triangles}}}'
         text = f'{text[:-1]}, "navigation": [{mesh}]}}'

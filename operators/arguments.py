@@ -1,4 +1,4 @@
 """Options that the operators' properties share."""
 
 # An argument that is left out takes its default, and not its value from the last call.
-FRESH = {"options": {"SKIP_SAVE"}}
+SKIP_SAVE = {"options": {"SKIP_SAVE"}}

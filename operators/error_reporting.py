@@ -50,6 +50,6 @@ class SidebarOperator:
             self.act(context, resolve_owner(find_terrain(context.scene), context.scene))
         except (OrogenError, MemoryError) as error:
             return cancel_with_error(self, error)
-        PREVIEW.nudge(quietly=self.needs_terrain)
+        PREVIEW.schedule_check(quietly=self.needs_terrain)
         redraw_sidebars()
         return {"FINISHED"}

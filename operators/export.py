@@ -17,12 +17,13 @@ from ..generators.core.errors import OrogenError
 from ..generators.pipeline.recipe import Recipe
 from ..scene.builders.terrain import required_terrain, stored_recipe
 from ..scene.data.values import read_value
-from ..scene.edit.sidebar import has_news
+from ..scene.edit.sidebar import has_changed_settings
 from ..scene.readback.edits import read_edits
 from ..scene.readback.omissions import omissions
-from .arguments import FRESH
+from .arguments import SKIP_SAVE
 from .jobs import ExportJob
 from .previewing import PREVIEW
+from .processes import FULL
 from .running import Run, WorkerOperator
 from .status import STATUS
 from .tasks import Order
@@ -68,16 +69,20 @@ class Exporting(Run):
         check_export(settings, self._folder)
         _check_heightmap(recipe := stored_recipe(terrain))
         edits = read_edits(scene, terrain)
-        self._notes = omissions(scene, terrain, edits) + [_NEWS] * has_news(terrain, scene)
+        self._notes = omissions(scene, terrain, edits) + [_NEWS] * has_changed_settings(
+            terrain, scene
+        )
         return recipe, Order(settings, self._folder, edits)
 
     def _conclude(self, note: str) -> None:
         done = f"Exported to {self._folder} in {time.perf_counter() - self._started:.1f} s."
         STATUS.say(" ".join(filter(None, (done, note, *self._notes))), panel=self.panel)
 
-    def do_at_once(self, scene: bpy.types.Scene) -> None:
+    def run_blocking(self, scene: bpy.types.Scene) -> None:
         recipe, order = self._begin(scene)
-        self._conclude(export_world(make_world(recipe, use=order.settings.use), *order))
+        self._conclude(
+            export_world(make_world(recipe, use=order.settings.use, cache=FULL.local_cache), *order)
+        )
 
     def start(self, scene: bpy.types.Scene) -> ExportJob:
         return ExportJob(*self._begin(scene))
@@ -95,8 +100,8 @@ class Export(WorkerOperator, bpy.types.Operator):
     bl_idname = "orogen.export"
     bl_label = "Export"
     __annotations__ = {
-        "target": StringProperty(name="Target", description=_TARGET_HELP, **FRESH),
-        "directory": StringProperty(name="Folder", description="Where to write", **FRESH),
+        "target": StringProperty(name="Target", description=_TARGET_HELP, **SKIP_SAVE),
+        "directory": StringProperty(name="Folder", description="Where to write", **SKIP_SAVE),
     }
 
     def new_run(self) -> Exporting:

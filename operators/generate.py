@@ -6,7 +6,7 @@ import bpy
 from bpy.props import BoolProperty, IntProperty, StringProperty
 
 from ..generators.pipeline.recipe import SPECS
-from .arguments import FRESH
+from .arguments import SKIP_SAVE
 from .generation import Generation
 from .running import WorkerOperator
 
@@ -17,7 +17,7 @@ _RENEW_HELP = (
 
 
 def _described(key: str) -> dict[str, Any]:
-    return {"name": SPECS[key].label, "description": SPECS[key].help, **FRESH}
+    return {"name": SPECS[key].label, "description": SPECS[key].help, **SKIP_SAVE}
 
 
 class Generate(WorkerOperator, bpy.types.Operator):
@@ -29,12 +29,12 @@ class Generate(WorkerOperator, bpy.types.Operator):
     # Plain strings and unbounded integers: Blender would silently clamp a bad value, whereas Orogen
     # reports it.
     __annotations__ = {
-        "preset": StringProperty(name="Preset", description="Start from this preset", **FRESH),
+        "preset": StringProperty(name="Preset", description="Start from this preset", **SKIP_SAVE),
         "seed": IntProperty(**_described("seed")),
         "resolution": IntProperty(**_described("resolution")),
         "heightmap": StringProperty(**_described("heightmap")),
-        "new": BoolProperty(name="New Terrain", description=_NEW_HELP, **FRESH),
-        "renew": BoolProperty(name="Restore Modifiers", description=_RENEW_HELP, **FRESH),
+        "new": BoolProperty(name="New Terrain", description=_NEW_HELP, **SKIP_SAVE),
+        "renew": BoolProperty(name="Restore Modifiers", description=_RENEW_HELP, **SKIP_SAVE),
     }
 
     @classmethod

@@ -9,7 +9,7 @@ import bpy
 
 from ..formats.choices import choose_recipe
 from ..generators.core.errors import OrogenError
-from ..generators.pipeline.preview_recipes import PREVIEW_RESOLUTION, sketch_of, without_plants
+from ..generators.pipeline.preview_recipes import PREVIEW_RESOLUTION, preview_recipe, without_plants
 from ..generators.pipeline.recipe import PAINT_KEYS, Recipe
 from ..generators.views.costs import check_scene
 from ..generators.views.display import Display
@@ -152,7 +152,7 @@ class Generation(Run):
         made = f"Made in {seconds:.1f} s: {display.world.summary()}"
         STATUS.say(". ".join(filter(None, (made, display.world.source))))
 
-    def do_at_once(self, scene: bpy.types.Scene) -> None:
+    def run_blocking(self, scene: bpy.types.Scene) -> None:
         task = self._task(scene, self._begin(scene))
         self._conclude(scene, task.run(lambda *_: None, FULL.local_cache))
 
@@ -169,7 +169,7 @@ class Generation(Run):
         if task.recipe["resolution"] > 1.5 * PREVIEW_RESOLUTION and not self._adding:
             # The preview is optional, so go on if its process cannot be started.
             with suppress(OrogenError):
-                sketch = without_plants(sketch_of(task.recipe))
+                sketch = without_plants(preview_recipe(task.recipe))
                 self._coarse = Job(Preview(sketch, task.alone), QUICK)
         return job
 
@@ -211,4 +211,4 @@ class Generation(Run):
             self._coarse.close()
         PREVIEW.dismiss()
         # Settings may have changed in the meantime.
-        PREVIEW.nudge(quietly=not self._is_done)
+        PREVIEW.schedule_check(quietly=not self._is_done)

@@ -8,11 +8,17 @@ from bpy.props import EnumProperty
 from mathutils import Vector
 
 from ..generators.core.errors import OrogenError
-from ..generators.terrain.layers.courses import CurveLayer
-from ..generators.terrain.layers.fitting import fitted
+from ..generators.terrain.layers.curves import CurveLayer
+from ..generators.terrain.layers.fitting import defaults_for_map
 from ..generators.terrain.layers.stack import KINDS
 from ..generators.terrain.layers.stamps import Placed
-from ..scene.builders.terrain import ROLE, find_terrain, leave_editing, mark_current, select_only
+from ..scene.builders.terrain import (
+    ROLE,
+    enter_object_mode,
+    find_terrain,
+    mark_current,
+    select_only,
+)
 from ..scene.data.meshes import read_points
 from ..scene.data.sculpting import grid_of
 from ..scene.edit.capture import adopt_copies, capture_hand_edits, sync_mesh_layer, update_item
@@ -46,7 +52,7 @@ def _show_handle(item: Any, layers: LayerList, context: bpy.types.Context) -> No
     if layers.terrain:
         mark_current(layers.terrain, context.scene)
     if item.target:
-        leave_editing(context.scene)
+        enter_object_mode(context.scene)
         select_only(item.target, context.view_layer)
 
 
@@ -72,7 +78,7 @@ class AddLayer(SidebarOperator, bpy.types.Operator):
         layers, kind, active = layers_of(owner), KINDS[self.kind], context.active_object
         width_m, length_m, low_m, high_m = _extent(owner, layers.terrain)
         sea_m = read_setting(owner, "shape.sea_level_m")
-        data = fitted(kind, min(width_m, length_m), low_m, high_m, sea_m)
+        data = defaults_for_map(kind, min(width_m, length_m), low_m, high_m, sea_m)
         data["seed"] = 1 + max((item.settings.seed for item in layers.items), default=-1)
         taken = sum(item.kind == self.kind for item in layers.items)
         data["name"] = self.kind.title() + (f" {taken + 1}" if taken else "")
@@ -113,7 +119,7 @@ class RemoveLayer(_OnActiveLayer, bpy.types.Operator):
     bl_label = "Remove Layer"
 
     def act(self, context: bpy.types.Context, owner: Owner) -> None:
-        leave_editing(context.scene)
+        enter_object_mode(context.scene)
         adopt_copies(layers := layers_of(owner))
         layers.remove(owner.orogen.active_layer)
 
@@ -160,7 +166,7 @@ class PaintMask(_OnActiveLayer, bpy.types.Operator):
             raise OrogenError("Generate or unhide a terrain to paint on.")
         item, mesh = layers.items[owner.orogen.active_layer], terrain.data
         check_name((settings := item.settings).mask_attribute)
-        leave_editing(context.scene)
+        enter_object_mode(context.scene)
         if settings.mask_attribute not in mesh.attributes:
             name = settings.mask_attribute or "Mask"
             settings.mask_attribute = write_paint(mesh, name, settings.mask_paint)

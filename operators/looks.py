@@ -5,18 +5,18 @@ from collections.abc import Collection
 import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 
-from ..generators.core.errors import OrogenError, unknown
+from ..generators.core.errors import OrogenError, unknown_name_error
 from ..generators.schema.species import SPECIES
 from ..generators.views.framing.scenery import VIEW
 from ..generators.views.props import PROPS
 from ..scene.builders.replacing import replace_models
-from ..scene.builders.terrain import leave_editing, required_terrain
+from ..scene.builders.terrain import enter_object_mode, required_terrain
 from ..scene.data.parts import find_part, role_of
 from ..scene.data.viewport import look_through_camera
 from ..scene.edit.sidebar import Owner
 from ..scene.edit.transforms import restore_map_space
 from ..scene.shot.staging import set_up_shot
-from .arguments import FRESH
+from .arguments import SKIP_SAVE
 from .error_reporting import SidebarOperator
 from .status import STATUS
 
@@ -50,15 +50,15 @@ class SetUpShot(SidebarOperator, bpy.types.Operator):
     needs_terrain = True
     __annotations__ = {
         "view": EnumProperty(
-            name=VIEW.label, items=[(v, v.title(), text) for v, text in VIEWS.items()], **FRESH
+            name=VIEW.label, items=[(v, v.title(), text) for v, text in VIEWS.items()], **SKIP_SAVE
         ),
-        "take": IntProperty(**TAKE, **FRESH),
-        "take_over": BoolProperty(**TAKE_OVER, **FRESH),
+        "take": IntProperty(**TAKE, **SKIP_SAVE),
+        "take_over": BoolProperty(**TAKE_OVER, **SKIP_SAVE),
     }
 
     def act(self, context: bpy.types.Context, owner: Owner) -> None:
         terrain = required_terrain(scene := context.scene)
-        leave_editing(scene)
+        enter_object_mode(scene)
         restore_map_space(terrain)
         kept = set_up_shot(scene, terrain, self.view, self.take, self.take_over)
         STATUS.say(f"Still in use: your own {' and '.join(kept)}" if kept else "")
@@ -67,19 +67,21 @@ class SetUpShot(SidebarOperator, bpy.types.Operator):
 
 
 def _model_arguments() -> dict[str, object]:
-    return {name: StringProperty(name=name.title(), **FRESH) for name in ("object", "collection")}
+    return {
+        name: StringProperty(name=name.title(), **SKIP_SAVE) for name in ("object", "collection")
+    }
 
 
 def _role_named(what: str, name: str, known: Collection[str]) -> str:
     if (kind := name.strip().lower().replace(" ", "_")) not in known:
-        raise unknown(what, name, known)
+        raise unknown_name_error(what, name, known)
     return role_of(kind)
 
 
 def _chosen(operator: bpy.types.Operator, kind: str) -> bpy.types.ID | None:
     blocks, name = getattr(bpy.data, f"{kind}s"), getattr(operator, kind)
     if name and name not in blocks:
-        raise unknown(kind, name, blocks.keys())
+        raise unknown_name_error(kind, name, blocks.keys())
     return blocks.get(name)
 
 
@@ -93,7 +95,7 @@ class ReplaceSpecies(SidebarOperator, bpy.types.Operator):
 
     bl_idname = "orogen.replace_species"
     bl_label = "Use Orogen's Models"
-    __annotations__ = {"species": StringProperty(name="Species", **FRESH), **_model_arguments()}
+    __annotations__ = {"species": StringProperty(name="Species", **SKIP_SAVE), **_model_arguments()}
 
     def act(self, context: bpy.types.Context, owner: Owner) -> None:
         _replace(self, context.scene, _role_named("species", self.species, SPECIES))
@@ -104,7 +106,7 @@ class ReplaceProp(SidebarOperator, bpy.types.Operator):
 
     bl_idname = "orogen.replace_prop"
     bl_label = "Use Orogen's Models"
-    __annotations__ = {"kind": StringProperty(name="Kind", **FRESH), **_model_arguments()}
+    __annotations__ = {"kind": StringProperty(name="Kind", **SKIP_SAVE), **_model_arguments()}
 
     def act(self, context: bpy.types.Context, owner: Owner) -> None:
         scene, role = context.scene, _role_named("kind of prop", self.kind, PROPS)

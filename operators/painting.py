@@ -5,7 +5,7 @@ from bpy.props import EnumProperty
 
 from ..generators.core.errors import OrogenError
 from ..generators.core.srgb import parse, to_linear
-from ..scene.builders.terrain import find_terrain, leave_editing, select_only
+from ..scene.builders.terrain import enter_object_mode, find_terrain, select_only
 from ..scene.data.values import colour_to_floats
 from ..scene.data.viewport import show_vertex_colours
 from ..scene.edit.canvas import BRUSHES, capture_strokes, create_canvas, remove_canvas
@@ -39,7 +39,7 @@ class Paint(SidebarOperator, bpy.types.Operator):
         terrain = find_terrain(context.scene)
         if terrain is None or not terrain.visible_get() or not terrain.data.polygons:
             raise OrogenError("Generate or unhide a terrain to paint on.")
-        leave_editing(context.scene)
+        enter_object_mode(context.scene)
         if shares_settings(terrain, context.scene):
             make_independent(owner := terrain, context.scene)
         adopt_terrain(owner)
@@ -62,7 +62,7 @@ class ClearPaint(SidebarOperator, bpy.types.Operator):
     }
 
     def act(self, context: bpy.types.Context, owner: Owner) -> None:
-        leave_editing(context.scene)
+        enter_object_mode(context.scene)
         adopt_terrain(owner)
         if terrain := layers_of(owner).terrain:
             restore_map_space(terrain)

@@ -3,7 +3,7 @@
 import bpy
 
 from ..generators.core.errors import OrogenError
-from ..generators.pipeline.preview_recipes import may_move_land, sketch_of, without_plants
+from ..generators.pipeline.preview_recipes import may_move_land, preview_recipe, without_plants
 from ..generators.pipeline.recipe import Recipe
 from ..generators.views.display import Display
 from ..scene.builders.terrain import INDEPENDENT, find_terrain, is_alone, stored_recipe
@@ -52,7 +52,7 @@ class LivePreview:
     def is_busy(self) -> bool:
         return self._is_asked or self.job is not None
 
-    def nudge(self, quietly: bool = False) -> None:
+    def schedule_check(self, quietly: bool = False) -> None:
         """Schedule a check for changes. With `quietly`, it records them but starts no preview."""
         self._is_asked, self._is_quiet = True, self._is_quiet or quietly
         if not bpy.app.background and not bpy.app.timers.is_registered(_tick):
@@ -96,7 +96,7 @@ class LivePreview:
             if self._edits is None or not find_preview_object(scene):
                 self._edits = hand_edits(owner, terrain)
             edited = recipe if self._edits == HandEdits() else pending_recipe(owner, self._edits)
-            task, self._planting = Preview(sketch_of(edited, made), is_alone(scene)), None
+            task, self._planting = Preview(preview_recipe(edited, made), is_alone(scene)), None
             if may_move_land(recipe, former or made):
                 task, self._planting = task._replace(recipe=without_plants(task.recipe)), task
             self.job, self._is_wanted = Job(task, QUICK), True

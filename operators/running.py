@@ -27,7 +27,7 @@ class Run:
     panel = "world"
     job: Job
 
-    def do_at_once(self, scene: bpy.types.Scene) -> None:
+    def run_blocking(self, scene: bpy.types.Scene) -> None:
         """Do all the work in this process, for a script."""
         raise NotImplementedError
 
@@ -123,7 +123,7 @@ class WorkerOperator:
     def execute(self: bpy.types.Operator, context: bpy.types.Context) -> set[str]:
         run = self.new_run()
         try:
-            run.do_at_once(context.scene)
+            run.run_blocking(context.scene)
         except (OrogenError, MemoryError) as error:
             return cancel_with_error(self, error, run.panel)
         return {"FINISHED"}

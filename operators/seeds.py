@@ -8,12 +8,12 @@ import bpy.utils.previews
 import numpy as np
 from bpy.props import IntProperty
 
-from ..generators.pipeline.preview_recipes import map_of
+from ..generators.pipeline.preview_recipes import thumbnail_recipe
 from ..generators.pipeline.recipe import SPECS
 from ..scene.data.viewport import redraw_sidebars
 from ..scene.edit.pending import HandEdits, pending_recipe
 from ..scene.edit.sidebar import Owner, current_owner
-from .arguments import FRESH
+from .arguments import SKIP_SAVE
 from .error_reporting import SidebarOperator
 from .jobs import Job
 from .previewing import PREVIEW
@@ -59,7 +59,7 @@ class PickSeed(SidebarOperator, bpy.types.Operator):
 
     bl_idname = "orogen.pick_seed"
     bl_label = "Pick Seed"
-    __annotations__ = {"seed": IntProperty(name="Seed", min=0, **FRESH)}
+    __annotations__ = {"seed": IntProperty(name="Seed", min=0, **SKIP_SAVE)}
 
     @classmethod
     def description(cls, context: bpy.types.Context, properties: Any) -> str:
@@ -84,9 +84,9 @@ class ContactSheetRun(Run):
         SHEET.clear()
 
     def _task(self) -> PictureSeed:
-        return PictureSeed(map_of(self._recipe, self._seeds[0]))
+        return PictureSeed(thumbnail_recipe(self._recipe, self._seeds[0]))
 
-    def do_at_once(self, scene: bpy.types.Scene) -> None:
+    def run_blocking(self, scene: bpy.types.Scene) -> None:
         self._begin(scene)
         while self._seeds:
             picture = self._task().run(lambda *_: None, FULL.local_cache)
@@ -113,7 +113,7 @@ class ContactSheetRun(Run):
     def close(self) -> None:
         super().close()
         # A seed may have been picked before the last picture came.
-        PREVIEW.nudge()
+        PREVIEW.schedule_check()
 
 
 class ContactSheet(WorkerOperator, bpy.types.Operator):

@@ -34,11 +34,11 @@ def _answer(folder: Path, cache: Cache) -> None:
 
         try:
             # Here, so that Blender is told of a library that does not load.
-            from ..generators.core.jit import noticing_compilation
+            from ..generators.core.jit import on_first_compile
 
             with (folder / TASK).open("rb") as given:
                 task = pickle.load(given)
-            with noticing_compilation(lambda: report(compiling=True)):
+            with on_first_compile(lambda: report(compiling=True)):
                 result = task.run(lambda stage, done: report(stage=stage, done=done), cache)
             with writing_to(folder), (folder / RESULT).open("wb") as answer:
                 pickle.dump(result, answer, pickle.HIGHEST_PROTOCOL)

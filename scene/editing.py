@@ -8,7 +8,13 @@ from ..generators.core.errors import OrogenError
 from ..generators.pipeline.recipe import Recipe
 from ..generators.views.display import Display
 from .builders.overlays import show_overlay
-from .builders.terrain import INDEPENDENT, find_terrain, leave_editing, select_only, show_display
+from .builders.terrain import (
+    INDEPENDENT,
+    enter_object_mode,
+    find_terrain,
+    select_only,
+    show_display,
+)
 from .edit.capture import capture_hand_edits, restore_layers, sync_from_objects
 from .edit.preview_object import remove_preview_objects
 from .edit.sidebar import (
@@ -59,7 +65,7 @@ def replace_world(display: Display, scene: bpy.types.Scene, new: bool) -> bpy.ty
     remove_preview_objects()
     recipe = display.world.recipe
     if terrain := None if new else find_terrain(scene):
-        leave_editing(scene)
+        enter_object_mode(scene)
         restore_map_space(terrain)
     terrain = show_display(display, scene, terrain)
     if new:

@@ -5,7 +5,7 @@ import bpy
 from .builders.terrain import (
     INDEPENDENT,
     ROLE,
-    leave_editing,
+    enter_object_mode,
     purge_deleted_terrains,
     stored_recipe,
 )
@@ -27,7 +27,7 @@ from .editing import show_recipe
 
 def make_independent(terrain: bpy.types.Object, scene: bpy.types.Scene) -> None:
     """Give a terrain its own meshes, settings and layers, like Blender's Make Single User."""
-    leave_editing(scene)
+    enter_object_mode(scene)
     adopt_terrain(scene)
     foreign = is_foreign(terrain, scene)
     recipe = stored_recipe(terrain) if foreign else sidebar_recipe(scene)
@@ -53,7 +53,7 @@ def resolve_owner(terrain: bpy.types.Object | None, scene: bpy.types.Scene) -> O
     """
     purge_deleted_terrains(scene)
     if terrain and shares_settings(terrain, scene):
-        leave_editing(scene)
+        enter_object_mode(scene)
         sculpted = any(each and is_sculpted(each) for each in (terrain, layers_of(scene).terrain))
         painted = CANVAS in terrain.data.attributes
         if sculpted or painted or scene.orogen.layers or stored_recipe(terrain)["layers"]:

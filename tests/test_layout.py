@@ -94,6 +94,7 @@ def test_pip_and_blender_see_one_version():
     assert manifest["version"] == project["version"]
 
 
-def test_the_settings_reference_is_current():
+def test_the_reference_is_current():
     writer = runpy.run_path(str(ROOT / "tools/write_reference.py"))
-    assert writer["PAGE"].read_text(encoding="utf-8") == writer["reference"]()
+    for path, text in writer["PAGES"].items():
+        assert path.read_text(encoding="utf-8") == text(), "Run: python tools/run.py reference"

@@ -5,6 +5,7 @@ python tools/run.py test [pytest options]                the tests
 python tools/run.py window [pytest options]              the tests in a real Blender window
 python tools/run.py windows [pytest options]             the tests of the Windows zips, in Wine
 python tools/run.py lint                                 ruff and mypy
+python tools/run.py reference                            docs/settings.md and docs/fields.md
 python tools/run.py benchmark [NAME]                     speed, or another script in benchmarks
 python tools/run.py gallery [PRESET ...]                 the pictures in docs/gallery
 
@@ -137,6 +138,8 @@ def main(arguments: list[str]) -> int:
         return _run(python, "-m", "pytest", "tests/window", *options, folder=ROOT)
     if command == "lint":
         return _lint(python)
+    if command == "reference":
+        return _run(python, ROOT / "tools/write_reference.py")
     if command == "gallery":
         return _run(python, ROOT / "tools/gallery.py", *options)
     if command == "benchmark":

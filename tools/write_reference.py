@@ -1,17 +1,24 @@
-"""Rewrites docs/settings.md from the stages' settings. A test fails when it is out of date."""
+"""Rewrites docs/settings.md and docs/fields.md. A test fails when they are out of date."""
 
 import json
 from pathlib import Path
 
+import numpy as np
+
 from orogen.formats.exports.settings import ExportSettings
+from orogen.generators.core.fields import MAP, Field
 from orogen.generators.core.settings import Spec
+from orogen.generators.core.stage import Stage
 from orogen.generators.ecology.biomes.settings import CELLS, IN_TABLE, BiomeSettings
+from orogen.generators.pipeline.fields import FIELDS
 from orogen.generators.pipeline.recipe import ALL_SECTIONS, Recipe
+from orogen.generators.pipeline.stages import STAGES
 from orogen.generators.schema.biomes import MAP_COLOURS
 from orogen.generators.terrain.layers.layer import Layer
 from orogen.generators.terrain.layers.stack import KINDS
+from orogen.generators.views.land import attribute_name
 
-PAGE = Path(__file__).resolve().parent.parent / "docs" / "settings.md"
+DOCS = Path(__file__).resolve().parent.parent / "docs"
 _INTRODUCTION = """# Settings
 
 Each setting has one name in `--set`, in Python's `settings=` and, under `scene.orogen`, in Blender.
@@ -21,6 +28,43 @@ The defaults are those of an empty recipe; a preset changes some of them.
 _LAYERS = "`layers` is a list. Each [layer](layers.md) has these settings, and those of its `kind`."
 _EXPORT = """These belong to an [export](exports.md), and to no recipe. In Blender they are under
 `scene.orogen_export`, where `whole` starts off. Elsewhere the target is an argument of its own."""
+_FIELDS = """# Fields
+
+Every array of a world. `tools/write_reference.py` writes this page.
+
+## Maps
+
+Each is in `world.fields`, in a [world folder](formats.md#world-folder) as `fields/NAME.npy`, and in the
+sidebar as an [overlay](rendering.md#overlays). It is indexed `[y, x]`, with row 0 in the south and
+column 0 in the west. A map is left out while the stage that creates it is off, as those of a
+[playable world](playable.md) usually are. The last columns give its attribute on the terrain in
+Blender, and its image in a [maps export](formats.md#maps).
+"""
+_STORED = """## Other arrays
+
+A world folder holds `GROUP.NAME` as `GROUP/NAME.npy`. Those of `play` are Orogen's own: other programs
+should read `features.json`.
+"""
+_TRANSIENT = """## Arrays between stages
+
+For [developers](development.md). These are in no world, and may change in any release. The coarse grid
+has 257 samples along its longer side.
+"""
+_STAGES = """## Stages
+
+For developers, in the order in which they run. `World.timings` adds up their seconds by the part of
+the id before any dot.
+"""
+_IMAGES = {
+    "scaled": "16 bits over a span",
+    "share": "0 black, 1 white",
+    "number": "Its number as grey",
+    "rgb": "sRGB",
+    "normal": "Normal map",
+    "palette": "Map colours",
+    "masks": "One for each class",
+    "none": "",
+}
 _BIOMES = "Each cell is a setting `biomes.BIOME_COLUMN`, such as `biomes.desert_cactus`."
 
 
@@ -52,9 +96,15 @@ def _row(key: str, spec: Spec, value: object) -> str:
     )
 
 
-def _table(rows: list[str]) -> list[str]:
-    head = ["| Name | In the sidebar | Default | Values | Meaning |", "|---" * 5 + "|"]
-    return [*head, *rows, ""]
+def _table(
+    rows: list[str], head: str = "Name, In the sidebar, Default, Values, Meaning"
+) -> list[str]:
+    columns = head.split(", ")
+    return [_cells(*columns), "|---" * len(columns) + "|", *rows, ""]
+
+
+def _cells(*texts: str) -> str:
+    return f"| {' | '.join(texts)} |"
 
 
 def _layers() -> list[str]:
@@ -94,7 +144,7 @@ def _export() -> list[str]:
     return ["## Export", "", _EXPORT, "", *_table(rows)]
 
 
-def reference() -> str:
+def settings_page() -> str:
     lines, recipe = [_INTRODUCTION], Recipe()
     for name, section in ALL_SECTIONS.items():
         specs = {
@@ -102,11 +152,50 @@ def reference() -> str:
             for field, spec in section.specs().items()
             if field not in IN_TABLE
         }
-        lines += [f"## {name.title() or 'World'}", ""]
+        lines += [f"## {name.replace('_', ' ').title() or 'World'}", ""]
         lines += _table([_row(key, spec, recipe[key]) for key, spec in specs.items()])
         lines += _biomes(recipe) if section is BiomeSettings else []
     return "\n".join(lines + _layers() + _export())
 
 
+def _type(field: Field) -> str:
+    axes = ", ".join("any" if axis is None else str(axis) for axis in field.shape)
+    return np.dtype(field.dtype).name + (f" `[{axes}]`" if field.shape not in (MAP, ()) else "")
+
+
+def _map_row(field: Field) -> str:
+    attribute = "" if field.attribute == "none" else f"`{attribute_name(field.name)}`"
+    facts = _type(field), field.unit, field.meaning, attribute, _IMAGES[field.image]
+    return _cells(f"`{field.name}`", field.title, *facts)
+
+
+def _array_table(fields: list[Field]) -> list[str]:
+    # Arrays that differ only in their names, such as one for each species, share a row.
+    names: dict[tuple[str, ...], list[str]] = {}
+    for field in fields:
+        names.setdefault((_type(field), field.unit, field.meaning), []).append(f"`{field.name}`")
+    rows = [_cells(", ".join(each), *facts) for facts, each in names.items()]
+    return _table(rows, "Name, Type, Unit, Meaning")
+
+
+def _stage_row(stage: Stage) -> str:
+    sections = ", ".join(each.section.section for each in stage.selections)
+    names = (stage.updates, [field.name for field in stage.creates])
+    return _cells(f"`{stage.id}`", stage.label, sections, *(", ".join(each) for each in names))
+
+
+def fields_page() -> str:
+    maps = [_map_row(field) for field in FIELDS.values() if not field.group]
+    grouped = [field for field in FIELDS.values() if field.group]
+    lines = [_FIELDS, *_table(maps, "Name, Overlay, Type, Unit, Meaning, Attribute, Image")]
+    lines += [_STORED, *_array_table([field for field in grouped if field.is_kept])]
+    lines += [_TRANSIENT, *_array_table([field for field in grouped if not field.is_kept])]
+    lines += [_STAGES, *_table([*map(_stage_row, STAGES)], "Id, Label, Settings, Updates, Creates")]
+    return "\n".join(lines)
+
+
+PAGES = {DOCS / "settings.md": settings_page, DOCS / "fields.md": fields_page}
+
 if __name__ == "__main__":
-    PAGE.write_text(reference(), encoding="utf-8", newline="\n")
+    for path, text in PAGES.items():
+        path.write_text(text(), encoding="utf-8", newline="\n")

@@ -34,7 +34,7 @@ def _adopt_terrains(*_: object) -> None:
                     adopt_terrain(owner)
         except OrogenError as error:
             STATUS.say(str(error), failed=True)
-    PREVIEW.nudge(quietly=True)
+    PREVIEW.schedule_check(quietly=True)
 
 
 @handlers.persistent
@@ -47,7 +47,7 @@ def _withdraw_preview(*_: object) -> None:
 
 @handlers.persistent
 def _resume_preview(*_: object) -> None:
-    PREVIEW.nudge(quietly=not (PREVIEW.start_afresh() or _was_previewing))
+    PREVIEW.schedule_check(quietly=not (PREVIEW.start_afresh() or _was_previewing))
 
 
 def _may_shape_land(block: bpy.types.ID) -> bool:
@@ -60,7 +60,7 @@ def _may_shape_land(block: bpy.types.ID) -> bool:
 @handlers.persistent
 def _follow_scene(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
     if any(_may_shape_land(each.id.original) for each in depsgraph.updates):
-        PREVIEW.nudge()
+        PREVIEW.schedule_check()
 
 
 _HOOKS = {

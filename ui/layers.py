@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from ..generators.terrain.layers.courses import CurveLayer
+from ..generators.terrain.layers.curves import CurveLayer
 from ..generators.terrain.layers.layer import Layer
 from ..generators.terrain.layers.stack import GROUPS, KINDS
 from ..generators.terrain.layers.stamps import Placed

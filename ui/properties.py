@@ -49,14 +49,14 @@ def _number(spec: Spec, shared: dict[str, Any]) -> Any:
 
 def _changed(settings: Any, context: bpy.types.Context) -> None:
     if not is_writing():
-        PREVIEW.nudge()
+        PREVIEW.schedule_check()
 
 
 def _year_changed(history: Any, context: bpy.types.Context) -> None:
     if not is_writing():
         owner = history.id_data
         follow_year(owner, owner if isinstance(owner, bpy.types.Scene) else context.scene)
-        PREVIEW.nudge()
+        PREVIEW.schedule_check()
 
 
 def property_of(key: str, spec: Spec, default: Any) -> Any:

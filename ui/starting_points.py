@@ -63,7 +63,7 @@ def _on_user_change(job: Callable[[Any], None], sidebar: bpy.types.PropertyGroup
     try:
         STATUS.say("")
         job(sidebar)
-        PREVIEW.nudge()
+        PREVIEW.schedule_check()
     except OrogenError as error:
         STATUS.say(str(error), failed=True)
 

@@ -17,7 +17,7 @@ from ..operators.status import STATUS
 from ..scene.builders.overlays import NO_OVERLAY, show_overlay
 from ..scene.builders.plants.stands import VIEWPORT_LIMIT, limit_viewport
 from ..scene.builders.play.toggles import TOGGLES, follow_toggle
-from ..scene.builders.terrain import leave_editing, terrains
+from ..scene.builders.terrain import enter_object_mode, terrains
 from ..scene.data.parts import role_of
 from ..scene.data.viewport import show_vertex_colours
 from ..scene.edit.sidebar import current_owner
@@ -28,7 +28,7 @@ _OVERLAYS = sorted(OVERLAYS.values(), key=lambda field: field.title)
 
 def _overlay_picked(view: Any, context: bpy.types.Context) -> None:
     PREVIEW.dismiss()
-    leave_editing(view.id_data)
+    enter_object_mode(view.id_data)
     STATUS.say("")
     for terrain in terrains(view.id_data):
         try:
@@ -46,7 +46,7 @@ def _limit_changed(view: Any, context: bpy.types.Context) -> None:
 
 def _preview_toggled(view: Any, context: bpy.types.Context) -> None:
     PREVIEW.start_afresh()
-    PREVIEW.nudge()
+    PREVIEW.schedule_check()
 
 
 def _toggle(key: str, name: str, help: str) -> Any:

@@ -5,7 +5,7 @@ from functools import partial
 import bpy
 
 from ..generators.core.jit import FIRST_RUN_NOTICE
-from ..generators.views.costs import Cost, scene_cost, shortfall
+from ..generators.views.costs import Cost, memory_shortfall, scene_cost
 from ..operators.previewing import PREVIEW
 from ..operators.processes import FULL
 from ..operators.seeds import SHEET, SHEET_SEEDS
@@ -122,7 +122,7 @@ class WorldPanel(InSidebar, bpy.types.Panel):
         _draw_presets(layout, owner)
         _draw_basics(layout, context, owner)
         cost = scene_cost(partial(read_setting, owner), detail_for(scene, None))
-        refusal = "" if STATUS.running else shortfall(cost, FULL.held_bytes())
+        refusal = "" if STATUS.running else memory_shortfall(cost, FULL.held_bytes())
         draw_message(layout, context, refusal or _estimate(cost), alert=bool(refusal))
         row = layout.row(align=True)
         row.scale_y, row.enabled = 1.6, not refusal

@@ -8,6 +8,7 @@ from ..ledger import LEDGER as LEDGER
 from ..ledger import replace_own
 from ..swap import SET_ASIDE as SET_ASIDE
 from ..world_folder import is_world_file
+from .package import declare_dependencies
 from .target import FileSet
 from .targets import TARGETS
 
@@ -40,6 +41,8 @@ def _outdated(former: Collection[str], written: Collection[str]) -> list[str]:
 def deliver(staging: Staging, inputs: Iterable[Path] = ()) -> str:
     """Move a staged export into place, never deleting the files in `inputs`.
 
-    Return a note on any of the user's files that had to be set aside.
+    Return a note on any of the user's files that had to be set aside, and on any that was added to
+    a Unity project.
     """
-    return replace_own(staging, _outdated, inputs=inputs)
+    notes = replace_own(staging, _outdated, inputs=inputs), declare_dependencies(staging.folder)
+    return " ".join(filter(None, notes))

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ...generators.algorithms.mesh.render_mesh import RenderMesh
-from ...generators.core.srgb import encoded
+from ...generators.core.srgb import to_srgb
 from .axes import y_up
 from .fbx_records import CREATION_TIME, FILE_ID, VERSION, Record, array, number, text, write_records
 from .items import Item, Material, MeshFormat, instance_transforms
@@ -193,7 +193,7 @@ def write_fbx(path: Path, items: Sequence[Item], for_engine: bool = True) -> Non
         if for_engine:
             mesh = replace(mesh, vertices=y_up(mesh.vertices), normals=y_up(mesh.normals))
         else:
-            mesh = replace(mesh, colours=encoded(mesh.colours))
+            mesh = replace(mesh, colours=to_srgb(mesh.colours))
         parts = [scene.add("Geometry", item.name, "Mesh", _geometry(mesh))]
         parts.append(scene.material(item.material))
         subtype = "Mesh" if item.copies is None else "Null"

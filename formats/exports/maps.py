@@ -8,7 +8,6 @@ from ...generators.level.cave_meshes import whole_caves
 from ...generators.level.ground_textures import normal_bytes
 from ...generators.level.level import Level
 from ...generators.pipeline.fields import field_of
-from ...generators.views.land import land_normals
 from ...generators.views.lines import shown_year
 from ..world_folder import describe, write_features, write_json
 from .glb import write_glb
@@ -56,7 +55,7 @@ def _write_measure(output: Output, name: str, values: np.ndarray) -> list[float]
 def write_maps(output: Output, level: Level) -> None:
     world, arrays = level.world, level.world.arrays
     images = {"holes": level.land_cells * np.uint8(255)}
-    for name, values in (world.fields | {"normal": land_normals(world)}).items():
+    for name, values in world.fields.items():
         images |= _images(field_of(name), values)
     if "people" in images:
         images["people"] *= arrays["settled"] <= shown_year(world)

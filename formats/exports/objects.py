@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from ...generators.algorithms.planar.distances import kd_tree
-from ...generators.algorithms.planar.polylines import nearest_to, resample, wrap_onto_map
+from ...generators.algorithms.planar.polylines import resample, unwrap_near, wrap_onto_map
 from ...generators.level.level import Level
 from ...generators.level.objects import Objects, is_obstacle, lod_distances_m, positions_of
 from ...generators.pipeline.world import World
-from ...generators.schema.play_tables import NONE, WALLS, bearing_degrees, whole_or_none
+from ...generators.schema.play_tables import NONE, WALLS, bearing_degrees, int_or_none
 from ...generators.views.props import crossings_of
 from .axes import facing_forward, in_unity
 from .items import Item
@@ -47,7 +47,7 @@ def _lines_under(world: World, given: dict[int, np.ndarray], poses: Any) -> np.n
     for number, points in given.items():
         line = points[:, 0].astype(float) + 1j * points[:, 1]
         lines[number] = wrap_onto_map(
-            resample(nearest_to(line[0], line, grid), _OFF_LINE_M)[0], grid
+            resample(unwrap_near(line[0], line, grid), _OFF_LINE_M)[0], grid
         )
     if not lines:
         return np.full(len(poses), NONE)
@@ -79,9 +79,9 @@ def write_objects(output: Output, level: Level) -> Entry:
             "yaw_degrees": _rounded(bearing_degrees(poses.yaw.astype(float))),
             "pitch_degrees": _rounded(np.degrees(poses.pitch)),
             "scale": _rounded(in_unity(np.c_[poses.scale_x, poses.scale_y, poses.scale_z])),
-            "site": list(map(whole_or_none, poses.site)),
-            "crossing": list(map(whole_or_none, _lines_under(world, crossed, poses))),
-            "wall": list(map(whole_or_none, _lines_under(world, walls, poses))),
+            "site": list(map(int_or_none, poses.site)),
+            "crossing": list(map(int_or_none, _lines_under(world, crossed, poses))),
+            "wall": list(map(int_or_none, _lines_under(world, walls, poses))),
         }
         listed += [
             dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)

@@ -1,22 +1,35 @@
 """The Unity package that goes with a level."""
 
+import json
 from pathlib import Path
 
+from ..files import writing_to
+
 PACKAGE = "com.orogen.levels"
+_NEWTONSOFT, _DEPENDENCIES = "com.unity.nuget.newtonsoft-json", "com.orogen.dependencies"
 _SOURCE = Path(__file__).parents[2] / "unity"
+
+
+def _assets_around(folder: Path) -> Path | None:
+    """Return the `Assets` folder of the Unity project that a folder lies in, if any."""
+    places = (folder, *folder.parents)
+    assets = (p for p in places if p.name == "Assets" and (p.parent / "ProjectSettings").is_dir())
+    return next(assets, None)
+
+
+def _is_listed(package: str, assets: Path) -> bool:
+    packages = assets.parent / "Packages"
+    listed = packages / "manifest.json"
+    return (packages / package).is_dir() or (
+        listed.is_file() and package.encode() in listed.read_bytes()
+    )
 
 
 def _is_in_project(folder: Path) -> bool:
     """Tell whether a folder lies in a Unity project that has the package in another place."""
-    places = (folder, *folder.parents)
-    assets = (p for p in places if p.name == "Assets" and (p.parent / "ProjectSettings").is_dir())
-    if (found := next(assets, None)) is None:
+    if (found := _assets_around(folder)) is None:
         return False
-    packages = found.parent / "Packages"
-    listed = packages / "manifest.json"
-    if (packages / PACKAGE).is_dir() or (
-        listed.is_file() and PACKAGE.encode() in listed.read_bytes()
-    ):
+    if _is_listed(PACKAGE, found):
         return True
     return any(
         each.parent.parent != folder
@@ -34,3 +47,31 @@ def copy_package(stage: Path, destination: Path) -> None:
         target.parent.mkdir(parents=True, exist_ok=True)
         # Not its permissions, since an add-on's own folder may be read-only.
         target.write_bytes(source.read_bytes())
+
+
+def declare_dependencies(destination: Path) -> str:
+    """Have Unity install what the package needs, if that lies in `Assets`. Return a note if so.
+
+    The Package Manager ignores a package.json there, and the project would stop compiling. An
+    empty package in `Packages` asks for the same, and leaves the project's own manifest alone.
+    """
+    assets = _assets_around(destination.resolve())
+    if assets is None or not (destination / PACKAGE).is_dir():
+        return ""
+    # A second Newtonsoft.Json.dll would clash with the project's own.
+    if _is_listed(_NEWTONSOFT, assets) or any(assets.rglob("Newtonsoft.Json.dll")):
+        return ""
+    if (path := assets.parent / "Packages" / _DEPENDENCIES / "package.json").exists():
+        return ""
+    own = json.loads((_SOURCE / "package.json").read_bytes())
+    manifest = {
+        "name": _DEPENDENCIES,
+        "version": own["version"],
+        "displayName": "Orogen Dependencies",
+        "description": "Installs what the copy of Orogen Levels in Assets needs.",
+        "dependencies": {_NEWTONSOFT: own["dependencies"][_NEWTONSOFT]},
+    }
+    with writing_to(path.parent):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
+    return f"Added Packages/{_DEPENDENCIES}, so that Unity installs its Newtonsoft Json package."

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
-from ...generators.core.errors import OrogenError, unknown
+from ...generators.core.errors import OrogenError, unknown_name_error
 from ...generators.core.settings import Spec, choice
 from .options import ExportOptions
 from .targets import TARGETS
@@ -51,6 +51,6 @@ def export_settings(target: object, changes: Mapping[str, Any]) -> ExportSetting
         if key == settings.key("target"):
             raise OrogenError("The target is an argument of its own, such as --target fbx.")
         if (name := names.get(str(key).strip().lower())) is None:
-            raise unknown("export setting", key, names)
+            raise unknown_name_error("export setting", key, names)
         settings = settings.with_value(name, value)
     return settings

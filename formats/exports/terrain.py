@@ -5,13 +5,12 @@ from collections.abc import Callable
 import numpy as np
 
 from ...generators.algorithms.mesh.surface import Lattice
-from ...generators.ecology.scatter.stage import FULL, HECTARE_M2
+from ...generators.ecology.scatter.stage import ABUNDANCE_PEAK, HECTARE_M2
 from ...generators.level.baking import pad_to_square, to_texels
 from ...generators.level.chunks import Chunk, ChunkGrid
 from ...generators.level.ground_textures import albedo, normal_bytes, normal_map, pattern
 from ...generators.level.level import Level
 from ...generators.level.splats import GroundLayer, Splats
-from ...generators.views.land import land_normals
 from .axes import in_unity
 from .output import Entry, Output
 from .plants import Plants
@@ -46,7 +45,7 @@ def _write_layer(output: Output, layer: GroundLayer) -> Entry:
 
 
 def _write_maps(output: Output, level: Level) -> Entry:
-    normals = land_normals(level.world)
+    normals = level.world.arrays["normal"]
     images: dict[str, Callable[[], np.ndarray]] = {
         "colour": lambda: level.colour,
         "normal": lambda: in_unity(normal_bytes(normals)),
@@ -61,7 +60,7 @@ def _write_maps(output: Output, level: Level) -> Entry:
 
 
 def _write_density(output: Output, level: Level, species: str) -> Entry:
-    greys = (np.arange(256) * (255 / FULL) + 0.5).clip(max=255).astype(np.uint8)
+    greys = (np.arange(256) * (255 / ABUNDANCE_PEAK) + 0.5).clip(max=255).astype(np.uint8)
     density = greys[level.world.arrays[f"abundance.{species}"]]
     return {
         "species": species,

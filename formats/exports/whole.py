@@ -12,7 +12,7 @@ from ...generators.core.memory import available_bytes
 from ...generators.level.cave_meshes import whole_caves
 from ...generators.level.level import Level
 from ...generators.level.objects import Objects, positions_of
-from ...generators.views.land import centred_scatter, land_normals, terrain_geometry
+from ...generators.views.land import centred_scatter, terrain_geometry
 from ...generators.views.plant_models import single_model
 from ...generators.views.waters import sea_geometry
 from ..world_folder import describe, write_json
@@ -30,7 +30,7 @@ def _terrain(level: Level) -> RenderMesh:
     land = terrain_geometry(level.world)
     if not level.land_cells.all():
         land = replace(land, faces=land.faces[level.land_cells.ravel()])
-    return render_mesh(land, land_normals(level.world).reshape(-1, 3))
+    return render_mesh(land, level.world.arrays["normal"].reshape(-1, 3))
 
 
 def _objects(level: Level) -> Iterator[Item]:

@@ -5,7 +5,7 @@ from scipy import ndimage
 
 from ..algorithms.planar.polylines import clamp_to_map, sample_at
 from ..core.grid import Grid, smoothstep
-from ..core.seeds import derive
+from ..core.seeds import derive_seed
 from ..core.stage import Arrays
 from ..schema.caves import Passage
 from ..terrain.erosion.stage import STRATA
@@ -15,7 +15,6 @@ from .drops import erode_by_drops
 from .frame import Frame
 from .hollowing import Cut, apply_cut
 from .joining import ZoneMesh, drop_closed_components
-from .land import CaveCourse, ZoneMap, distance_m
 from .marching import extract_surface
 from .settings import CaveSettings
 from .slots import find_slot
@@ -23,6 +22,7 @@ from .stone import new_stone
 from .streams import cave_cuts, find_cave
 from .volume import Volume
 from .weathering import crumble, refine, undercut
+from .zone_map import CaveCourse, ZoneMap, distance_m
 from .zones import Zone
 
 # If a zone would have more voxels along a side than this, its voxels are enlarged.
@@ -133,7 +133,7 @@ def carve(
     if zone.sides_m.min() < _FEWEST_VOXELS * voxel_m:
         return None
     columns = columns_of(zone, voxel_m, grid, arrays)
-    land = columns.land(grid.sea_level_m, derive(seed, str(zone.boxes.seed.tolist())))
+    land = columns.land(grid.sea_level_m, derive_seed(seed, str(zone.boxes.seed.tolist())))
     volume, frame, courses = _carve_volume(settings, grid, seed, arrays, land, columns)
     vertices, triangles, cells = extract_surface(volume)
     if not cells.any():

@@ -25,7 +25,7 @@ from scipy import ndimage
 from ..core.grid import smoothstep
 from ..schema.caves import Passage
 from .hollowing import Cut
-from .land import CaveCourse, ZoneMap, distance_m
+from .zone_map import CaveCourse, ZoneMap, distance_m
 
 # The random sites that are scored in a search for ribs.
 _CANDIDATES = 3000

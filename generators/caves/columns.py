@@ -12,9 +12,9 @@ from ..core.memory import require_memory
 from ..core.stage import Arrays
 from ..terrain.erosion.stage import STRATA_OFFSET
 from .frame import Frame
-from .land import ZoneMap, distance_m
 from .stone import Stone
 from .volume import SIDE, Volume, new_volume
+from .zone_map import ZoneMap, distance_m
 from .zones import COVER, Zone
 
 # An estimate of the peak memory for each fine column.

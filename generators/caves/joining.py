@@ -13,9 +13,9 @@ from scipy import ndimage, sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import Delaunay, KDTree
 
-from ..algorithms.mesh.edge_collapse import open_vertices
-from ..algorithms.mesh.geometry import renumbered
-from ..algorithms.mesh.render_mesh import compacted, face_areas
+from ..algorithms.mesh.edge_collapse import boundary_vertices
+from ..algorithms.mesh.geometry import concatenate_faces
+from ..algorithms.mesh.render_mesh import area_normals, compact_indices
 from ..algorithms.mesh.surface import Facets
 from ..core.grid import Grid
 from .rim import crossed_cells, rim_of
@@ -59,8 +59,8 @@ def drop_closed_components(
     count, ends = len(vertices), (triangles[:, :2].ravel(), triangles[:, 1:].ravel())
     links = sparse.coo_matrix((np.ones(len(ends[0]), bool), ends), (count, count))
     parts = connected_components(links, directed=False)[1]
-    held = np.isin(parts, np.unique(parts[open_vertices(triangles, count)]))
-    used, triangles = compacted(triangles[held[triangles[:, 0]]])
+    held = np.isin(parts, np.unique(parts[boundary_vertices(triangles, count)]))
+    used, triangles = compact_indices(triangles[held[triangles[:, 0]]])
     return vertices[used], triangles
 
 
@@ -131,8 +131,11 @@ def hole_in_facets(
 def stitch(pieces: list[ZoneMesh], hole: Hole) -> tuple[np.ndarray, np.ndarray]:
     """Merge `pieces` into one mesh, with a collar of triangles out to the border of the hole."""
     (land, contains), own = hole, [each.vertices for each in pieces]
-    vertices, triangles = np.vstack(own), renumbered(own, [each.triangles for each in pieces])
-    rim = np.flatnonzero(open_vertices(triangles, len(vertices)))
+    vertices, triangles = (
+        np.vstack(own),
+        concatenate_faces(own, [each.triangles for each in pieces]),
+    )
+    rim = np.flatnonzero(boundary_vertices(triangles, len(vertices)))
     land = land[~_covered(pieces, land)]
     clear_m = _RIM_CLEARANCE * max(each.voxel_m for each in pieces)
     land = land[KDTree(vertices[rim, :2]).query(land[:, :2])[0] > clear_m]
@@ -141,6 +144,6 @@ def stitch(pieces: list[ZoneMesh], hole: Hole) -> tuple[np.ndarray, np.ndarray]:
     places = vertices[numbers, :2]
     collar = numbers[Delaunay(places - places.mean(axis=0)).simplices]
     # Drop the slivers that rounding creates from collinear samples on the convex hull.
-    collar = collar[abs(face_areas(vertices, collar)[:, 2]) > 1e-6 * clear_m**2]
+    collar = collar[abs(area_normals(vertices, collar)[:, 2]) > 1e-6 * clear_m**2]
     middles = vertices[collar].mean(axis=1)
     return vertices, np.vstack([triangles, collar[contains(middles) & ~_covered(pieces, middles)]])

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from ..algorithms.mesh.edge_collapse import open_vertices
+from ..algorithms.mesh.edge_collapse import boundary_vertices
 from ..algorithms.mesh.raycast import heights_on
 from ..algorithms.mesh.render_mesh import normalised, vertex_normals
 from ..algorithms.mesh.surface import surface_of
@@ -11,8 +11,8 @@ from ..algorithms.mesh.top_view import top_view
 from ..core.grid import Grid, smoothstep
 from ..core.stage import Arrays
 from ..schema.caves import CHANGE, DAYLIGHT, HOLES, NORMALS, PASSAGES, TRIANGLES, VERTICES, Passage
-from .land import CaveCourse
-from .surface import blended
+from .surface import sample_bilinear
+from .zone_map import CaveCourse
 
 # Daylight falls by a factor of e over this distance from the open air.
 _DAYLIGHT_DECAY_M = 22
@@ -34,12 +34,12 @@ def vertex_measures(
     """
     vertices, triangles, (x, y, z) = mesh[VERTICES], mesh[TRIANGLES], mesh[VERTICES].T
     ground, degrees = surface_of(grid, arrays).ground(x, y)
-    terrain_normals = normalised(blended(arrays["normal"], grid, vertices))
+    terrain_normals = normalised(sample_bilinear(arrays["normal"], grid, vertices))
     normals = vertex_normals(vertices, triangles)
     sunk = smoothstep(0.15, 1, (ground - z) * np.cos(np.radians(degrees)) / max(voxel_m, 1))
     # A thin roof's underside is close to the terrain, so only its normal shows that it is carved.
     turned = smoothstep(0.8, 0.3, np.einsum("ij,ij->i", normals, terrain_normals))
-    change = np.maximum(sunk, turned) * ~open_vertices(triangles, len(vertices))
+    change = np.maximum(sunk, turned) * ~boundary_vertices(triangles, len(vertices))
     outdoors = (heights_on(vertices, triangles, vertices) < z + 0.5) & (normals[:, 2] > 0)
     # Intact terrain is not part of this mesh, so a vertex under it can wrongly seem to see the sky.
     outdoors &= mesh[HOLES][tuple((vertices[:, 1::-1] // grid.cell_m).astype(int).T)] > 0
@@ -82,4 +82,4 @@ def passage_table(courses: list[CaveCourse], vertices: np.ndarray, triangles: np
             rows.append((each.kind, *sizes, roofed[0], roofed[-1]))
     names = ("kind", "width_m", "height_m", "water_m", "first", "last")
     columns = np.reshape(rows, (-1, len(names))).T
-    return PASSAGES.written(kept, **dict(zip(names, columns, strict=True)))
+    return PASSAGES.to_arrays(kept, **dict(zip(names, columns, strict=True)))

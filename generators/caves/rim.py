@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..algorithms.mesh.edge_collapse import open_vertices
+from ..algorithms.mesh.edge_collapse import boundary_vertices
 
 
 def rim_edges(faces: np.ndarray, on_rim: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -16,11 +16,11 @@ def rim_edges(faces: np.ndarray, on_rim: np.ndarray) -> tuple[np.ndarray, np.nda
 
 def rim_of(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
     """Return the boundary edges as an array [start or end, edge, x or y]."""
-    ends = rim_edges(faces, open_vertices(faces, len(vertices)))[0]
+    ends = rim_edges(faces, boundary_vertices(faces, len(vertices)))[0]
     return vertices[ends.T, :2].astype(float)
 
 
-def enclosed(rim: np.ndarray, places: np.ndarray) -> np.ndarray:
+def inside_rim(rim: np.ndarray, places: np.ndarray) -> np.ndarray:
     """Tell which rows of x and y lie inside a rim, by the even-odd rule with a ray to the east."""
     order = np.argsort(places[:, 1])
     first, last = np.searchsorted(places[order, 1], np.sort(rim[..., 1], axis=0))

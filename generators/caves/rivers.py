@@ -7,7 +7,7 @@ from ..core.grid import Grid
 from ..core.stage import Arrays
 from ..schema.caves import Passage
 from ..schema.water import Water
-from .land import CaveCourse
+from .zone_map import CaveCourse
 
 RIVERS = "rivers.table"
 RIVER_ARRAYS = ("water_kind", "water_level", "water_depth", "rivers.points")

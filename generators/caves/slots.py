@@ -24,7 +24,7 @@ from ..core.grid import Grid, smoothstep
 from ..core.stage import Arrays
 from ..schema.caves import Passage
 from ..schema.water import Water
-from .land import CaveCourse, ZoneMap
+from .zone_map import CaveCourse, ZoneMap
 
 # The number of candidate reaches.
 _HEADS = 500

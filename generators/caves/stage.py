@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import ndimage
 
-from ..algorithms.mesh.edge_collapse import simplified
-from ..algorithms.mesh.geometry import renumbered
-from ..algorithms.mesh.render_mesh import compacted
+from ..algorithms.mesh.edge_collapse import decimate_mesh
+from ..algorithms.mesh.geometry import concatenate_faces
+from ..algorithms.mesh.render_mesh import compact_indices
 from ..algorithms.planar.distances import distance_to_segments
 from ..core.fields import CELL_MAP, Field
 from ..core.grid import Grid
@@ -72,7 +72,7 @@ def _stitch_group(
         hole = hole_in_lattice(pieces, grid.wrap.close(arrays["height"]), grid, holes)
         limits_m = _SMOOTH_ERROR * voxel_m, float(np.clip(grid.cell_m, 2.2 * voxel_m, 4 * voxel_m))
     vertices, triangles = stitch(pieces, hole)
-    used, triangles = compacted(simplified(vertices, triangles, *limits_m)[0])
+    used, triangles = compact_indices(decimate_mesh(vertices, triangles, *limits_m)[0])
     return vertices[used].astype(np.float32), triangles
 
 
@@ -93,7 +93,7 @@ def _run(settings: CaveSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
     groups = merge_bounds(zones[:, :4], 2 * seam_m)
     meshes = (_stitch_group([pieces[n] for n in own], grid, arrays, holes) for own, _ in groups)
     corners, faces = zip(*meshes, strict=True)
-    vertices, triangles = np.vstack(corners), renumbered(corners, faces)
+    vertices, triangles = np.vstack(corners), concatenate_faces(corners, faces)
     mesh = {VERTICES: vertices, TRIANGLES: triangles, HOLES: holes.view(np.uint8)}
     mesh |= vertex_measures(mesh, float(zones[:, 4].min()), grid, arrays)
     return {

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.jit import kernel, leaf_kernel
-from ..core.seeds import derive
+from ..core.seeds import derive_seed
 from .settings import CaveSettings
 from .volume import smoothstep01
 
@@ -45,7 +45,7 @@ class Stone(NamedTuple):
 
 def new_stone(settings: CaveSettings, seed: int, strata: np.ndarray) -> Stone:
     """Build the model. `strata` is a cycle's thickness in metres, then its hardness profile."""
-    random = np.random.default_rng(derive(seed, "stone"))
+    random = np.random.default_rng(derive_seed(seed, "stone"))
     thickness = random.uniform(0.35, 1.65, 2 * PAIRS)
     hardness = random.uniform(0.2, 1, 2 * PAIRS) * np.resize([-1, 1], 2 * PAIRS)
     levels = np.arange(PAIRS * _STEPS_PER_PAIR) / (PAIRS * _STEPS_PER_PAIR)

@@ -20,7 +20,7 @@ from ..core.grid import smoothstep
 from ..schema.caves import Passage
 from .frame import Frame
 from .hollowing import Cut
-from .land import DISH_M, CaveCourse, ZoneMap
+from .zone_map import FLOOR_RISE_M, CaveCourse, ZoneMap
 
 # For each attempt: the candidate sinks (and as many springs), the routes, and a route's points.
 _ENDS, _ROUTES, _POINTS = 260, 900, 64
@@ -143,6 +143,6 @@ def cave_cuts(cave: CaveCourse, frame: Frame, shape: tuple[int, ...]) -> tuple[C
     height = np.maximum(1.6 * half_width, _WALKWAY_M + 0.6 * frame.voxel)
     walkway = replace(cave, half_width=half_width, height=height, upright=0.55, rough=0, sway=0)
     walkway_cut = walkway.cut(
-        frame, shape, tread=True, dish_m=DISH_M * float(half_width[0] / half_m) ** 2
+        frame, shape, tread=True, dish_m=FLOOR_RISE_M * float(half_width[0] / half_m) ** 2
     )
     return replace(cut, floor=floor, rise=rise, broken=broken), walkway_cut

@@ -3,14 +3,14 @@
 import numpy as np
 
 from ..algorithms.mesh.raycast import raycast_down
-from ..algorithms.mesh.render_mesh import face_areas, normalised
+from ..algorithms.mesh.render_mesh import area_normals, normalised
 from ..algorithms.mesh.surface import Facets, Lattice
 from ..core.grid import Grid
 from ..core.stage import Arrays
 from ..schema.caves import CHANGE, ROCK, SAND, TRIANGLES, VERTICES
 
 
-def open_top(
+def exposed_surface(
     vertices: np.ndarray, faces: np.ndarray, places: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the height and index of the mesh's triangle under open sky at rows of x and y.
@@ -20,7 +20,7 @@ def open_top(
     """
     heights, found = raycast_down(vertices, faces, places)
     hit = np.flatnonzero(found >= 0)
-    roofed = hit[face_areas(vertices, faces[found[hit]])[:, 2] <= 0]
+    roofed = hit[area_normals(vertices, faces[found[hit]])[:, 2] <= 0]
     heights[roofed], found[roofed] = np.nan, -1
     return heights, found
 
@@ -30,11 +30,11 @@ def ground_at(places: np.ndarray, land: Lattice | Facets, arrays: Arrays) -> np.
     heights = land.ground(places.real, places.imag)[0]
     if VERTICES not in arrays:
         return heights
-    top = open_top(arrays[VERTICES], arrays[TRIANGLES], np.c_[places.real, places.imag])[0]
+    top = exposed_surface(arrays[VERTICES], arrays[TRIANGLES], np.c_[places.real, places.imag])[0]
     return np.where(np.isnan(top), heights, top)
 
 
-def blended(field: np.ndarray, grid: Grid, places: np.ndarray) -> np.ndarray:
+def sample_bilinear(field: np.ndarray, grid: Grid, places: np.ndarray) -> np.ndarray:
     """Interpolate a field [y, x] or [y, x, channel] bilinearly, at rows of x and y in metres.
 
     Points are clamped to the samples, so this does not interpolate across an edge that wraps.
@@ -51,7 +51,7 @@ def blended(field: np.ndarray, grid: Grid, places: np.ndarray) -> np.ndarray:
     return np.asarray(total, np.float32)
 
 
-def standing_ground(
+def ground_for_scatter(
     arrays: Arrays, places: np.ndarray, z: np.ndarray, slope: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return copies of `z` and `slope` (degrees), corrected where the carved mesh is exposed.
@@ -60,10 +60,10 @@ def standing_ground(
     scattered on them.
     """
     vertices, triangles = arrays[VERTICES], arrays[TRIANGLES]
-    heights, found = open_top(vertices, triangles, places)
+    heights, found = exposed_surface(vertices, triangles, places)
     corners = triangles[found[on := found >= 0]]
     bare = np.maximum(arrays[ROCK][corners] * arrays[CHANGE][corners], arrays[SAND][corners])
     z, slope = z.copy(), slope.copy()
-    tilt = np.degrees(np.arccos(normalised(face_areas(vertices, corners))[:, 2].clip(max=1)))
+    tilt = np.degrees(np.arccos(normalised(area_normals(vertices, corners))[:, 2].clip(max=1)))
     z[on], slope[on] = heights[on], np.where(bare.max(axis=1) > 0.5, 90, tilt)
     return z, slope

@@ -9,7 +9,7 @@ from scipy import ndimage
 
 from ..core.fields import Field
 from ..core.grid import Grid, blur
-from ..core.seeds import derive
+from ..core.seeds import derive_seed
 from ..core.stage import Arrays, Stage
 from ..schema.play_tables import Table
 from ..terrain.layers.layer import Layer, LayerInput
@@ -19,7 +19,7 @@ from ..terrain.layers.zone import Caves
 from .settings import CaveSettings
 
 BOXES = Table("work.cave_boxes", "x y half_x half_y turn depth_m seed", "The boxes of cave layers")
-COVER = "work.cave_cover"
+COVER = "work.cave_weight"
 # The depth of a box that has no lower limit.
 _ENDLESS_M = 1e6
 # A cliff's height is the rise within the first distance. Its score is capped at the second, and is
@@ -98,7 +98,9 @@ def _boxes(layers: tuple[Caves, ...], grid: Grid, seed: int, arrays: Arrays) -> 
         turn = np.radians(layer.turn_degrees)
         rows.append((x, y, *sides_m, turn, abs(layer.height_m), layer.seed % 2**24))
         if layer.mask != "none" or layer.weight < 1:
-            ground = LayerInput(grid, arrays["height"], derive(seed, f"caves {layer.seed}"), arrays)
+            ground = LayerInput(
+                grid, arrays["height"], derive_seed(seed, f"caves {layer.seed}"), arrays
+            )
             share = layer.weight * (1 if layer.mask == "none" else mask_of(layer, ground))
             east, north = grid.axes_m()
             box = BOXES.records(np.array(rows[-1:], np.float32))[0]
@@ -162,10 +164,10 @@ def _best_centres(
 
 def plan_zones(settings: CaveSettings, grid: Grid, arrays: Arrays, margin_m: float) -> list[Zone]:
     """Return zones that stay `margin_m` from the map's edges."""
-    rows = BOXES.extended(arrays)
+    rows = BOXES.read_rows(arrays)
     if settings.whole:
         x, y, _ = grid.centre_m
-        rows = BOXES.extended(arrays, BOXES.rows(x=x, y=y, half_x=x, half_y=y, depth_m=_ENDLESS_M))
+        rows = BOXES.read_rows(arrays, BOXES.rows(x=x, y=y, half_x=x, half_y=y, depth_m=_ENDLESS_M))
     elif settings.zones:
         places = np.array(list(_best_centres(settings, grid, arrays, BOXES.read(arrays))), complex)
         sides = dict.fromkeys(("half_x", "half_y"), settings.size_m / 2)
@@ -176,7 +178,7 @@ def plan_zones(settings: CaveSettings, grid: Grid, arrays: Arrays, margin_m: flo
             depth_m=_ENDLESS_M,
             seed=-1 - np.arange(len(places)),
         )
-        rows = BOXES.extended(arrays, found)
+        rows = BOXES.read_rows(arrays, found)
     boxes = BOXES.records(rows)
     cos, sin = abs(np.cos(boxes.turn)), abs(np.sin(boxes.turn))
     reach = np.c_[boxes.half_x * cos + boxes.half_y * sin, boxes.half_x * sin + boxes.half_y * cos]

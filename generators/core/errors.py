@@ -10,7 +10,7 @@ class OrogenError(ValueError):
     """Bad input. The message names the cause and is fit to show as it is."""
 
 
-def unknown(kind: str, name: object, known: Iterable[str]) -> OrogenError:
+def unknown_name_error(kind: str, name: object, known: Iterable[str]) -> OrogenError:
     """Return the error for an unknown name. It suggests the closest `known` one, or lists all."""
     names = list(known)
     nearest = get_close_matches(str(name).lower(), names, n=1, cutoff=0.5)

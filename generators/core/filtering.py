@@ -147,7 +147,7 @@ def gaussian(values: np.ndarray, sigma: float, wrap: Wrap, mirror: bool = True) 
     return out
 
 
-def highest_around(values: np.ndarray, wrap: Wrap) -> np.ndarray:
+def maximum_filter_3x3(values: np.ndarray, wrap: Wrap) -> np.ndarray:
     """Return the maximum of each sample's 3 x 3 neighbourhood (a greyscale dilation)."""
     framed = wrap.pad(values, 1, mode="edge")
     tall = np.maximum(framed[:-2], framed[2:])

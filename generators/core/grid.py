@@ -138,7 +138,7 @@ class Grid:
         return self.resample(make_tileable(image, self.wrap))
 
 
-def nearest(labels: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+def resample_nearest(labels: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """Resample to `shape` by nearest neighbour, for labels that must not be interpolated."""
     rows, columns = (
         np.rint(np.linspace(0, old - 1, new)).astype(int)
@@ -147,7 +147,7 @@ def nearest(labels: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     return labels[rows][:, columns]
 
 
-def small_blur(values: np.ndarray, radius_m: float, grid: Grid) -> np.ndarray:
+def downsampled_blur(values: np.ndarray, radius_m: float, grid: Grid) -> np.ndarray:
     """Return `blur` on a downsampled grid, whose shape depends on the radius.
 
     Downsampling to a standard deviation of about two cells makes any radius cheap.
@@ -161,7 +161,7 @@ def small_blur(values: np.ndarray, radius_m: float, grid: Grid) -> np.ndarray:
 
 def blur(values: np.ndarray, radius_m: float, grid: Grid) -> np.ndarray:
     """Return an approximate Gaussian blur whose standard deviation is `radius_m`."""
-    return grid.resample(small_blur(values, radius_m, grid))
+    return grid.resample(downsampled_blur(values, radius_m, grid))
 
 
 def _central_difference(
@@ -234,7 +234,7 @@ def convexity(height: np.ndarray, grid: Grid) -> np.ndarray:
         total = sum((height - around) * np.float32(1 / radius_m) for around, radius_m in pairs)
         return np.tanh(total * np.float32(1.5))
 
-    blurs = (grid.lazy_resample(small_blur(height, radius_m, grid)) for radius_m in radii_m)
+    blurs = (grid.lazy_resample(downsampled_blur(height, radius_m, grid)) for radius_m in radii_m)
     return in_strips(position_index, grid.shape, height, *blurs)
 
 

@@ -29,7 +29,7 @@ class _CompilationListener(event.Listener):
         pass
 
 
-def noticing_compilation(notice: Callable[[], None]) -> AbstractContextManager[object]:
+def on_first_compile(notice: Callable[[], None]) -> AbstractContextManager[object]:
     """Return a context that calls `notice` once, when Numba first has to compile a kernel."""
     return event.install_listener("numba:compile", _CompilationListener(notice))
 

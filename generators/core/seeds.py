@@ -3,7 +3,7 @@
 import hashlib
 
 
-def derive(seed: int, name: str) -> int:
+def derive_seed(seed: int, name: str) -> int:
     """Return a 31-bit seed for the random stream called `name`.
 
     The result depends on the two arguments alone, so adding a stream never changes another.

@@ -14,7 +14,7 @@ from typing import Any, ClassVar, Literal, NamedTuple, NoReturn, Self, cast
 
 import numpy as np
 
-from .errors import OrogenError, unknown
+from .errors import OrogenError, unknown_name_error
 from .packing import unpack
 
 Kind = Literal[
@@ -67,7 +67,7 @@ class Spec:
                 return state
             case "choice":
                 if (word := str(value).strip().lower()) not in self.choices:
-                    raise unknown(name, value, self.choices)
+                    raise unknown_name_error(name, value, self.choices)
                 return word
             case "colour":
                 if not (digits := re.fullmatch(r"#?([0-9a-f]{6})", str(value).strip().lower())):

@@ -13,7 +13,7 @@ def parse(colour: str) -> np.ndarray:
     return np.frombuffer(bytes.fromhex(colour[1:]), np.uint8)
 
 
-def distinct(number: int) -> str:
+def distinct_colour(number: int) -> str:
     """Return a hex colour for an index. Golden-ratio hue steps keep nearby indices distinct."""
     parts = hsv_to_rgb(0.618 * number % 1, 0.62, 0.9 - 0.2 * (number // 5 % 2))
     return "#" + bytes(round(255 * part) for part in parts).hex()
@@ -32,7 +32,7 @@ def to_bytes(linear: np.ndarray) -> np.ndarray:
     return np.searchsorted((_LINEAR[:-1] + _LINEAR[1:]) / 2, linear).astype(np.uint8)
 
 
-def encoded(colours: np.ndarray) -> np.ndarray:
+def to_srgb(colours: np.ndarray) -> np.ndarray:
     """Convert linear RGBA to sRGB floats, where 1 is white. Alpha is unchanged."""
     rgb = colours[..., :3].clip(0)
     rgb = np.where(rgb <= 0.0031308, 12.92 * rgb, 1.055 * rgb ** np.float32(1 / 2.4) - 0.055)

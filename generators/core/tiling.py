@@ -62,7 +62,7 @@ def make_tileable(image: np.ndarray, wrap: Wrap) -> np.ndarray:
     return np.ascontiguousarray(image)
 
 
-def overlaps(land: np.ndarray, wrap: Wrap) -> tuple[int, int]:
+def crossfade_widths(land: np.ndarray, wrap: Wrap) -> tuple[int, int]:
     """Return the rows and columns for `crossfade_edges`: 0 for an axis with no visible seam.
 
     `land` may have NaN voids.
@@ -75,7 +75,7 @@ def overlaps(land: np.ndarray, wrap: Wrap) -> tuple[int, int]:
     return wrap.y and count(land), wrap.x and count(land.T)
 
 
-def overlapped(land: np.ndarray, rows: int, columns: int) -> np.ndarray:
+def crossfade_edges(land: np.ndarray, rows: int, columns: int) -> np.ndarray:
     """Cross-fade the last `rows` and `columns` of a heightmap into its first, along a wavy line.
 
     The result is smaller by those counts, and its opposite edges are equal. `make_tileable` alone
@@ -98,7 +98,7 @@ def overlapped(land: np.ndarray, rows: int, columns: int) -> np.ndarray:
     return land
 
 
-def carried_over(change: np.ndarray, wrap: Wrap) -> np.ndarray:
+def extend_across_seams(change: np.ndarray, wrap: Wrap) -> np.ndarray:
     """Continue sculpted strokes that end at a seam a short way on its other side.
 
     `change` is a closed field of height offsets. Both edges take whichever value is larger in

@@ -109,7 +109,7 @@ WRAPS = {"none": NO_WRAP, "east-west": Wrap(x=True), "both": Wrap(True, True)}
 
 
 @kernel
-def span(start: float, end: float, reach: float, count: int, wraps: bool) -> range:
+def index_range(start: float, end: float, reach: float, count: int, wraps: bool) -> range:
     """Return the row or column indices from `start` to `end`, widened by `reach`, all in cells.
 
     The range is clipped to the axis's `count` cells unless it `wraps`. Then it may run past either

@@ -10,13 +10,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.spatial import KDTree
 
-from ..algorithms.mesh.edge_collapse import open_vertices
+from ..algorithms.mesh.edge_collapse import boundary_vertices
 from ..algorithms.mesh.geometry import Geometry
 from ..algorithms.mesh.raycast import heights_on, raycast_down
 from ..algorithms.mesh.render_mesh import UP, normalised, vertex_normals
 from ..algorithms.mesh.surface import Lattice
 from ..algorithms.mesh.top_view import SMALLEST_CHANGE_M
-from ..caves.surface import blended
+from ..caves.surface import sample_bilinear
 from ..core.grid import Grid
 from ..core.srgb import to_linear
 from ..pipeline.world import World
@@ -45,7 +45,7 @@ class EditedLand:
         if self.facets:
             under = raycast_down(self.facets.vertices, self.facets.faces, places)[1]
             return np.where(under[:, None] < 0, np.nan, self.facets.colours[under])
-        colours = blended(self.colour, self.grid, places + self.grid.centre_m)
+        colours = sample_bilinear(self.colour, self.grid, places + self.grid.centre_m)
         return to_linear(np.rint(colours).astype(np.uint8))
 
 
@@ -57,7 +57,7 @@ def generated_caves(world: World) -> Geometry | None:
     """Return the cave mesh as it was generated, with the attribute `rim` added."""
     if (caves := cave_geometry(world)) is None:
         return None
-    rim = open_vertices(caves.faces, len(caves.vertices))
+    rim = boundary_vertices(caves.faces, len(caves.vertices))
     return replace(caves, attributes=caves.attributes | {"rim": rim})
 
 
@@ -74,7 +74,7 @@ def restore_attributes(shown: Geometry, made: Geometry) -> Geometry:
         if shown.flat:
             colour_sources = KDTree(_centroids(made)).query(_centroids(shown))[1]
     found = {name: each[nearest] for name, each in made.attributes.items()} | shown.attributes
-    found["rim"] = made.attributes["rim"][nearest] & open_vertices(shown.faces, len(nearest))
+    found["rim"] = made.attributes["rim"][nearest] & boundary_vertices(shown.faces, len(nearest))
     moved = (abs(shown.vertices - made.vertices[nearest]) > SMALLEST_CHANGE_M).any(axis=1)
     if (stale := moved & ~found["rim"]).any():
         normals = vertex_normals(shown.vertices, shown.faces)
@@ -99,7 +99,7 @@ def _sheared_normals(caves: Geometry, before: EditedLand, after: EditedLand) -> 
         return normals
     grid, places = after.grid, caves.vertices + after.grid.centre_m
     north, east = np.gradient(after.height - before.height, grid.cell_m)
-    slopes = np.c_[blended(east, grid, places), blended(north, grid, places)]
+    slopes = np.c_[sample_bilinear(east, grid, places), sample_bilinear(north, grid, places)]
     return normalised(np.c_[normals[:, :2] - slopes * normals[:, 2:], normals[:, 2]])
 
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..caves.surface import standing_ground
-from ..core.seeds import derive
-from ..ecology.scatter.stage import FULL, HECTARE_M2
+from ..caves.surface import ground_for_scatter
+from ..core.seeds import derive_seed
+from ..ecology.scatter.stage import ABUNDANCE_PEAK, HECTARE_M2
 from ..views.caves import cave_holes
 from .level import Level
 
@@ -21,9 +21,14 @@ def _scatter_in_cells(level: Level, species: str, cells: np.ndarray) -> np.ndarr
     where peak is the density per m2 left to details. Herbs in the sea or on steep ground are
     dropped.
     """
-    world, random = level.world, np.random.default_rng(derive(level.world.recipe["seed"], species))
+    world, random = (
+        level.world,
+        np.random.default_rng(derive_seed(level.world.recipe["seed"], species)),
+    )
     abundance = world.arrays[f"abundance.{species}"]
-    shares = [(abundance[tuple((cells + step).T)] / FULL) ** 2 for step in np.ndindex(2, 2)]
+    shares = [
+        (abundance[tuple((cells + step).T)] / ABUNDANCE_PEAK) ** 2 for step in np.ndindex(2, 2)
+    ]
     peak = world.abundance(species)[0] * level.detail_share(species) / HECTARE_M2
     expected = peak * world.cell_m**2 * np.mean(shares, axis=0)
     corners = cells[:, ::-1].repeat(
@@ -34,7 +39,7 @@ def _scatter_in_cells(level: Level, species: str, cells: np.ndarray) -> np.ndarr
     )
     rows = np.c_[(corners + rows[:, :2]) * world.cell_m, rows[:, 2:]].astype(np.float32)
     rows[:, 2] = level.ground(rows)
-    slope = standing_ground(world.arrays, rows, rows[:, 2], np.zeros(len(rows)))[1]
+    slope = ground_for_scatter(world.arrays, rows, rows[:, 2], np.zeros(len(rows)))[1]
     dry = rows[:, 2] > (-np.inf if world.sea_level_m is None else world.sea_level_m)
     return rows[dry & (slope <= world.recipe["scatter.slope_degrees"])]
 

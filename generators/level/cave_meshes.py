@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial import KDTree
 
-from ..algorithms.mesh.edge_collapse import simplified
+from ..algorithms.mesh.edge_collapse import decimate_mesh
 from ..algorithms.mesh.geometry import Geometry
 from ..algorithms.mesh.render_mesh import (
     UP,
     RenderMesh,
-    compacted,
-    face_areas,
+    area_normals,
+    compact_indices,
     normalised,
     render_mesh,
 )
@@ -53,7 +53,7 @@ def _snap_rim_to_land(caves: Geometry, level: Level, height: np.ndarray, centred
 
 def _submesh(caves: Geometry, faces: np.ndarray, origins: np.ndarray) -> Geometry:
     """Return a mesh of `faces` and the vertices they use. `origins` has each one's source face."""
-    used, faces = compacted(faces)
+    used, faces = compact_indices(faces)
     colours = caves.colours[origins if caves.flat else used]
     attributes = {name: each[used] for name, each in caves.attributes.items()}
     return Geometry(caves.vertices[used], faces, colours, caves.flat, attributes=attributes)
@@ -86,7 +86,7 @@ def _with_apron(caves: Geometry, land: Lattice, reach_m: float) -> tuple[Geometr
     """
     ends, owners = rim_edges(caves.faces, caves.attributes["rim"])
     owners = np.tile(owners, 2)
-    used, own = compacted(ends)
+    used, own = compact_indices(ends)
     outward = np.zeros((len(used), 3), np.float32)
     away = normalised(np.cross(caves.vertices[ends[:, 1]] - caves.vertices[ends[:, 0]], UP))
     np.add.at(outward, own, away[:, None])
@@ -121,7 +121,7 @@ class CaveMeshes:
         height = level.world.arrays["height"] if terrain is None else terrain
         caves = _bake_darkness(_snap_rim_to_land(caves, level, height, centred=False))
         middles, self._count = caves.vertices[caves.faces].mean(axis=1), len(caves.faces)
-        areas = np.linalg.norm(face_areas(caves.vertices, caves.faces), axis=1)
+        areas = np.linalg.norm(area_normals(caves.vertices, caves.faces), axis=1)
         self._spacing_m = float(areas.mean()) ** 0.5
         if terrain is not None:
             cell_m = level.grid.cell_m
@@ -136,12 +136,12 @@ class CaveMeshes:
         own, apron = own[own < self._count], own[own >= self._count]
         if not len(own):
             return []
-        used, faces = compacted(caves.faces[own])
+        used, faces = compact_indices(caves.faces[own])
         levels = [_submesh(caves, caves.faces[own], own)]
         for limits_m in np.multiply(
             _LOW_POLY_LOD_LIMITS if caves.flat else _LOD_LIMITS, self._spacing_m
         ):
-            fewer, origins = simplified(caves.vertices[used], faces, *limits_m)
+            fewer, origins = decimate_mesh(caves.vertices[used], faces, *limits_m)
             fewer = np.r_[used[fewer], caves.faces[apron]]
             levels.append(_submesh(caves, fewer, np.r_[own[origins], apron]))
         return [_to_render_mesh(each, *self._uvs(each, chunk)) for each in levels]

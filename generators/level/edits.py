@@ -19,7 +19,7 @@ from ..pipeline.world import World
 from ..schema.caves import scaled_caves
 from ..schema.play_tables import SITES, scaled_tables
 from ..terrain.derivatives import terrain_derivatives
-from ..terrain.water.surveyed import within_reach
+from ..terrain.water.surveyed import exclude_inland
 from ..views.chunks import working_grid
 from ..views.lines import shown_year
 from ..views.props import props_of
@@ -34,8 +34,8 @@ from .cave_edits import (
     with_caves_following,
     without_caves,
 )
+from .gameplay_edits import lift_features, place_objects, scaled_objects, with_sites_at
 from .level import Level, covered_cells, land_of
-from .moving import lift_features, place_objects, scaled_objects, with_sites_at
 from .objects import Objects
 from .prototypes import Model
 from .roads import with_roads
@@ -98,7 +98,7 @@ def _fields_for_heights(
     depth = fresh * (depth + arrays["height"] - height).clip(0)
     if sea_m is not None:
         depth = np.maximum(
-            depth, (np.float32(sea_m) - height) * within_reach(height < sea_m, arrays)
+            depth, (np.float32(sea_m) - height) * exclude_inland(height < sea_m, arrays)
         )
     found = terrain_derivatives(period.wrap.open(height), period)
     return {"height": height, "water_depth": depth} | {

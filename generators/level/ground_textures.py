@@ -12,7 +12,7 @@ from scipy import fft
 from scipy.spatial import KDTree
 
 from ..algorithms.mesh.render_mesh import normalised
-from ..core.seeds import derive
+from ..core.seeds import derive_seed
 from ..core.srgb import to_bytes
 
 _SIDE = 512
@@ -37,7 +37,7 @@ def _noise(name: str, longest: float, falloff: float = 1, stretch: complex = 1) 
     That damps wavelengths over `longest` tiles, which would show the repeats, and falls as
     f^-falloff for short ones. `stretch` elongates features by its modulus, along its angle.
     """
-    white = np.random.default_rng(derive(0, name)).standard_normal((_SIDE, _SIDE), np.float32)
+    white = np.random.default_rng(derive_seed(0, name)).standard_normal((_SIDE, _SIDE), np.float32)
     waves = (
         (fft.rfftfreq(_SIDE) + 1j * fft.fftfreq(_SIDE)[:, None]) * _SIDE * abs(stretch) / stretch
     )
@@ -52,7 +52,7 @@ def _worley(name: str, count: int, warp: float, tall: float = 1) -> tuple[np.nda
     The first array is F2 - F1 in cell widths, which is 0 on a cell's edge. The second is a normally
     distributed value for each cell.
     """
-    random = np.random.default_rng(derive(0, name))
+    random = np.random.default_rng(derive_seed(0, name))
     places = np.moveaxis(np.mgrid[:_SIDE, :_SIDE], 0, -1) / _SIDE
     places += warp * np.stack([_noise(name + axis, 0.3, 2) for axis in "yx"], axis=-1)
     box = np.array([tall, 1])

@@ -4,14 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..algorithms.mesh.adaptive import adaptive_triangles, keep_bends
+from ..algorithms.mesh.adaptive import adaptive_triangles, simplify_borders
 from ..algorithms.mesh.geometry import Geometry
-from ..algorithms.mesh.lattices import averaged, stitched_lattice
-from ..algorithms.mesh.render_mesh import RenderMesh, compacted, normalised, render_mesh
+from ..algorithms.mesh.lattices import prefilter, stitched_lattice
+from ..algorithms.mesh.render_mesh import RenderMesh, compact_indices, normalised, render_mesh
 from ..algorithms.mesh.vertex_clustering import cluster_vertices
 from ..algorithms.planar.distances import distance_to_segments
 from ..core.srgb import to_linear
-from ..views.land import land_normals
 from .chunks import Chunk, ChunkGrid
 from .level import Level
 
@@ -51,7 +50,7 @@ class SmoothLand:
 
     def __init__(self, level: Level, chunks: ChunkGrid, error_m: float) -> None:
         self._level, self._error_m = level, error_m
-        self._colour, self._normals = level.colour, land_normals(level.world)
+        self._colour, self._normals = level.colour, level.world.arrays["normal"]
         self._kept = np.zeros(level.grid.shape, bool)
         if error_m:
             self._kept = _under_paths_or_objects(level) | _over_shallow_caves(
@@ -79,17 +78,19 @@ class SmoothLand:
         if not solid.any():
             return []
         if not solid.all():
-            used, faces = compacted(stitched_lattice(rows, columns, 1)[1][solid.repeat(2)])
+            used, faces = compact_indices(stitched_lattice(rows, columns, 1)[1][solid.repeat(2)])
             coarser = [cluster_vertices(listed[used], faces, step)[:2] for step in _LOD_STEPS[1:]]
             return [_smooth_mesh(*each) for each in ((listed[used], faces), *coarser)]
         if self._error_m:
             height, kept = values[..., 2], self._kept[chunk.samples].copy()
-            keep_bends(height, self._error_m, kept)
+            simplify_borders(height, self._error_m, kept)
             found = adaptive_triangles(height, kept, [self._error_m * step for step in _LOD_STEPS])
-            return [_smooth_mesh(listed[used], faces) for used, faces in map(compacted, found)]
+            return [
+                _smooth_mesh(listed[used], faces) for used, faces in map(compact_indices, found)
+            ]
         lattices = {step: stitched_lattice(rows, columns, step) for step in _LOD_STEPS}
         return [
-            _smooth_mesh(averaged(values, step).reshape(-1, width)[used], faces)
+            _smooth_mesh(prefilter(values, step).reshape(-1, width)[used], faces)
             for step, (used, faces) in lattices.items()
         ]
 
@@ -105,7 +106,7 @@ class FacetedLand:
         """Return a chunk's levels of detail, finest first, or none if it has no facets."""
         if not len(own := self._own[chunk]):
             return []
-        used, faces = compacted(self._facets.faces[own])
+        used, faces = compact_indices(self._facets.faces[own])
         vertices, colours = self._facets.vertices[used], self._facets.colours[own]
         coarser = [cluster_vertices(vertices, faces, step) for step in _LOD_STEPS[1:]]
         return [

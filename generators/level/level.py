@@ -10,9 +10,9 @@ from ..algorithms.mesh.geometry import Geometry
 from ..algorithms.mesh.raycast import heights_on, raycast_down
 from ..algorithms.mesh.surface import Lattice
 from ..algorithms.mesh.top_view import colours_from_above, top_view
-from ..caves.surface import open_top
+from ..caves.surface import exposed_surface
 from ..core.errors import OrogenError
-from ..core.grid import Grid, nearest, smoothstep
+from ..core.grid import Grid, resample_nearest, smoothstep
 from ..core.srgb import to_bytes, to_linear
 from ..pipeline.world import World
 from ..schema.caves import TRIANGLES, VERTICES
@@ -115,7 +115,10 @@ class Level:
 
         This uses the generated mesh, since editing the scene's mesh does not move the openings.
         """
-        return open_top(self.world.arrays[VERTICES], self.world.arrays[TRIANGLES], places)[1] >= 0
+        return (
+            exposed_surface(self.world.arrays[VERTICES], self.world.arrays[TRIANGLES], places)[1]
+            >= 0
+        )
 
     def on_caves(self, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the height and the index of the caves' topmost triangle, or NaN and -1."""
@@ -167,7 +170,7 @@ class Level:
 
     def with_holes(self, mask: np.ndarray) -> "Level":
         """Return the level with holes where a mask is below 0.5, and nothing left over them."""
-        level = replace(self, solid=self.solid & (nearest(mask, self.solid.shape) >= 0.5))
+        level = replace(self, solid=self.solid & (resample_nearest(mask, self.solid.shape) >= 0.5))
         scatter = {name: rows[level.is_solid(rows)] for name, rows in self.world.scatter.items()}
         if facets := self.facets:
             vertices = facets.vertices + self.grid.centre_m

@@ -7,7 +7,7 @@ import numpy as np
 from ..algorithms.mesh.geometry import Geometry
 from ..core.grid import sample
 from ..core.srgb import parse, to_linear
-from ..ecology.colour.bands import TRODDEN
+from ..ecology.colour.bands import PATH_SNOW_LOSS
 from ..gameplay.sites.footprints import path_cover
 from ..pipeline.world import World
 from ..schema.play_tables import PEOPLES
@@ -15,7 +15,7 @@ from ..views.lines import shown_year
 from ..views.waters import palette_of
 
 # The share of each field that a road removes.
-_CLEARED = {"rock": 1, "snow": TRODDEN}
+_CLEARED = {"rock": 1, "snow": PATH_SNOW_LOSS}
 
 
 def with_roads(world: World, facets: Geometry | None) -> tuple[World, Geometry | None]:

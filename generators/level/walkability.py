@@ -7,12 +7,12 @@ import numpy as np
 
 from ..algorithms.mesh.top_view import top_view
 from ..gameplay.common.navigation import navigation_mesh
-from ..gameplay.common.walking import walk
+from ..gameplay.common.walking import walkability_arrays
 from ..pipeline.world import World
 from ..schema.play_kinds import Site
 from ..schema.play_tables import NAVIGATION_TRIANGLES, NAVIGATION_VERTICES, SITES
 from ..schema.water import Water
-from ..terrain.water.surveyed import within_reach
+from ..terrain.water.surveyed import exclude_inland
 from ..views.lines import navigation_of
 
 
@@ -34,12 +34,14 @@ def recompute_walkability(world: World) -> World:
         return world
     period, fields = world.period, dict(world.fields)
     if world.sea_level_m is not None:
-        flooded = within_reach(fields["height"] < world.sea_level_m, fields)
+        flooded = exclude_inland(fields["height"] < world.sea_level_m, fields)
         flooded &= fields["water_kind"] == Water.NONE
         fields["water_kind"] = np.where(flooded, Water.SEA, fields["water_kind"])
     fields["water_kind"] = np.where(fields["water_depth"] > 0, fields["water_kind"], Water.NONE)
     given = {**world.arrays, **{name: period.wrap.open(each) for name, each in fields.items()}}
-    found = walk(world.recipe.section("walking"), period, given, start_sites(world)[:1])
+    found = walkability_arrays(
+        world.recipe.section("walking"), period, given, start_sites(world)[:1]
+    )
     found |= {name: period.wrap.close(found[name]) for name in ("walkable", "reachable")}
     return replace(world, arrays={**world.arrays, **found})
 

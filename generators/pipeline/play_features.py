@@ -9,7 +9,7 @@ from ..algorithms.planar.outlines import outlines
 from ..core.grid import Grid
 from ..core.stage import Arrays
 from ..schema.biomes import Biome
-from ..schema.features import Feature, listed
+from ..schema.features import Feature, to_json_floats
 from ..schema.play_kinds import VARIANTS, Difficulty, Resource, Site, Way
 from ..schema.play_tables import (
     CROSSINGS,
@@ -21,8 +21,8 @@ from ..schema.play_tables import (
     SITES,
     WALLS,
     bearing_degrees,
+    int_or_none,
     position_of,
-    whole_or_none,
 )
 from .strategy_features import faction_details, strategy_features
 
@@ -39,13 +39,13 @@ def _regions(grid: Grid, arrays: Arrays) -> Iterator[Feature]:
             "id": number,
             "position": position_of(row),
             "biome": Biome(int(row.biome)).key,
-            "base_height_m": listed(row.base_m),
-            "area_m2": listed(sizes[number] * grid.cell_m**2),
+            "base_height_m": to_json_floats(row.base_m),
+            "area_m2": to_json_floats(sizes[number] * grid.cell_m**2),
             "difficulty": Difficulty(int(row.difficulty)).key,
-            "score": listed(row.score),
+            "score": to_json_floats(row.score),
             "lock": int(row.lock),
             "neighbours": sorted(ends[:, ::-1][ends == number].tolist()),
-            "points": listed(next(iter(rings.get(number, [])), [])),
+            "points": to_json_floats(next(iter(rings.get(number, [])), [])),
         }
 
 
@@ -57,41 +57,45 @@ def _paths(grid: Grid, arrays: Arrays) -> Iterator[Feature]:
         yield {
             "kind": kind.key,
             **({"regions": ends} if kind == Way.PATH else {"towns": sorted(set(ends) - {NONE})}),
-            "width_m": listed(row.width_m),
-            "length_m": listed(runs_m.sum()),
+            "width_m": to_json_floats(row.width_m),
+            "length_m": to_json_floats(runs_m.sum()),
             "max_grade": round(float(row.max_grade), 6),
-            "steepest": listed((abs(rise) / runs_m.clip(1e-9)).max()),
-            "year": whole_or_none(row.year),
-            "points": listed(line),
+            "steepest": to_json_floats((abs(rise) / runs_m.clip(1e-9)).max()),
+            "year": int_or_none(row.year),
+            "points": to_json_floats(line),
         }
 
 
 def _crossings(arrays: Arrays) -> Iterator[Feature]:
     lines = PATHS.lines(arrays)
-    for path, first, last, is_bridge in CROSSINGS.extended(arrays).astype(int).tolist():
-        points = listed(lines[path][first : last + 1])
+    for path, first, last, is_bridge in CROSSINGS.read_rows(arrays).astype(int).tolist():
+        points = to_json_floats(lines[path][first : last + 1])
         kind, position = "bridge" if is_bridge else "ford", points[len(points) // 2]
         yield {"kind": kind, "path": path, "position": position, "points": points}
 
 
 def _site_details(kind: Site, row: Any) -> Feature:
     """Return the keys that a site has because of its kind."""
-    variant, owner = int(row.variant), whole_or_none(row.owner)
+    variant, owner = int(row.variant), int_or_none(row.owner)
     match kind:
         case Site.FACTION:
             return {"kind": "start", "faction": owner}
         case Site.TOWN:
-            return {"people": owner, "year": whole_or_none(row.year), "score": listed(row.score)}
+            return {
+                "people": owner,
+                "year": int_or_none(row.year),
+                "score": to_json_floats(row.score),
+            }
         case Site.BUILDING:
-            return {"town": owner, "variant": variant, "year": whole_or_none(row.year)}
+            return {"town": owner, "variant": variant, "year": int_or_none(row.year)}
         case Site.SPAWNER:
-            return {"difficulty": Difficulty(variant + 1).key, "score": listed(row.score)}
+            return {"difficulty": Difficulty(variant + 1).key, "score": to_json_floats(row.score)}
         case Site.GATE:
             return {"lock": variant + 1, "path": owner}
         case Site.KEY:
-            return {"lock": variant + 1, "score": listed(row.score)}
+            return {"lock": variant + 1, "score": to_json_floats(row.score)}
         case Site.DUNGEON:
-            return {"score": listed(row.score), "cave": owner}
+            return {"score": to_json_floats(row.score), "cave": owner}
         case Site.START:
             return {}
     resource = Resource(kind - Site.GRASS_NODE)
@@ -113,8 +117,8 @@ def _sites(arrays: Arrays) -> dict[str, list[Feature]]:
                 "kind": kind.key,
                 "id": number,
                 "position": position_of(row),
-                "yaw_degrees": listed(bearing_degrees(float(row.yaw))),
-                "radius_m": listed(row.radius_m),
+                "yaw_degrees": to_json_floats(bearing_degrees(float(row.yaw))),
+                "radius_m": to_json_floats(row.radius_m),
                 "region": int(row.region) or None,
                 **_site_details(kind, row),
                 **factions.get(number, {}),
@@ -127,7 +131,7 @@ def _sites(arrays: Arrays) -> dict[str, list[Feature]]:
 def _navigation(arrays: Arrays) -> Iterator[Feature]:
     if NAVIGATION_TRIANGLES in arrays:
         triangles = arrays[NAVIGATION_TRIANGLES].tolist()
-        yield {"vertices": listed(arrays[NAVIGATION_VERTICES]), "triangles": triangles}
+        yield {"vertices": to_json_floats(arrays[NAVIGATION_VERTICES]), "triangles": triangles}
 
 
 def play_features(grid: Grid, arrays: Arrays) -> dict[str, list[Feature]]:
@@ -137,7 +141,7 @@ def play_features(grid: Grid, arrays: Arrays) -> dict[str, list[Feature]]:
         **_sites(arrays),
         "crossings": list(_crossings(arrays)),
         "walls": [
-            {"lock": int(row.lock), "points": listed(line)}
+            {"lock": int(row.lock), "points": to_json_floats(line)}
             for row, line in zip(WALLS.read(arrays), WALLS.lines(arrays), strict=True)
         ],
         "regions": list(_regions(grid, arrays)),

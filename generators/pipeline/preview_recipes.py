@@ -19,7 +19,7 @@ def _without_caves(recipe: Recipe) -> Recipe:
     return recipe.changed({"caves.whole": False, "caves.zones": 0, "layers": layers})
 
 
-def sketch_of(recipe: Recipe, made: Recipe | None = None) -> Recipe:
+def preview_recipe(recipe: Recipe, made: Recipe | None = None) -> Recipe:
     """Return the recipe at the preview's resolution.
 
     Carving is slow, so caves are kept only if their settings differ from those of `made`, the
@@ -43,7 +43,7 @@ def may_move_land(recipe: Recipe, former: Recipe) -> bool:
     return not all(key.startswith(_SURFACE_SECTIONS) for key in recipe.differences(former))
 
 
-def map_of(recipe: Recipe, seed: int) -> Recipe:
+def thumbnail_recipe(recipe: Recipe, seed: int) -> Recipe:
     """Return the recipe for a thumbnail of one seed, seen from above."""
     small = recipe.changed({"seed": seed, "resolution": _THUMBNAIL_RESOLUTION})
     return without_plants(_without_caves(small))

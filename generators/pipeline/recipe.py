@@ -6,7 +6,7 @@ from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
-from ..core.errors import OrogenError, unknown
+from ..core.errors import OrogenError, unknown_name_error
 from ..core.settings import Selection, Settings, Spec, integer, setting
 from ..terrain.layers.stack import Stack, as_data
 from .stages import STAGES
@@ -71,7 +71,7 @@ def _find_key(name: object) -> str:
         example = SECTIONS[key].key(next(iter(SECTIONS[key].specs())))
         raise OrogenError(f"{key} is a group of settings, such as {example}, not a value.")
     same_field = [known for known in SPECS if known.partition(".")[2] == key.rpartition(".")[2]]
-    raise unknown("setting", name, same_field or (*SPECS, "layers"))
+    raise unknown_name_error("setting", name, same_field or (*SPECS, "layers"))
 
 
 class Recipe(Mapping[str, Any]):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.grid import Grid
-from ..core.seeds import derive
+from ..core.seeds import derive_seed
 from ..core.stage import Arrays, Stage
 from .cache import Cache
 from .fields import FIELDS
@@ -74,7 +74,7 @@ class Run:
 
     def _result(self, stage: Stage, grid: Grid) -> _Result:
         settings = [self._recipe.selected(each) for each in stage.selections]
-        seed, inputs = derive(self._recipe["seed"], stage.seed_key), stage.inputs(self.arrays)
+        seed, inputs = derive_seed(self._recipe["seed"], stage.seed_key), stage.inputs(self.arrays)
         sources = sorted((name, self._cache_keys[name]) for name in inputs)
         slot, key = self._slot_prefix + stage.id, _digest(stage.id, settings, grid, seed, sources)
         if self._cache and (cached := self._cache.find(slot, key)):

@@ -9,10 +9,10 @@ from ..algorithms.planar.outlines import outlines
 from ..algorithms.planar.polylines import clamp_to_map, sample_at, wrap_onto_map
 from ..core.grid import Grid
 from ..core.stage import Arrays
-from ..gameplay.strategy.cells import sides_of
+from ..gameplay.strategy.cells import voronoi_edges
 from ..gameplay.strategy.provinces import province_field
 from ..schema.biomes import Biome
-from ..schema.features import Feature, listed
+from ..schema.features import Feature, to_json_floats
 from ..schema.play_kinds import VARIANTS, Resource, banner
 from ..schema.play_tables import (
     BORDERS,
@@ -22,8 +22,8 @@ from ..schema.play_tables import (
     NONE,
     PEOPLES,
     PROVINCES,
+    int_or_none,
     position_of,
-    whole_or_none,
 )
 
 
@@ -40,9 +40,9 @@ def faction_details(arrays: Arrays) -> dict[int, Feature]:
     scores = (measures / measures.mean(axis=1, keepdims=True)).mean(axis=0)
     return {
         int(row.site): {
-            **{name: listed(row[name]) for name in ("home_m", "land_m2", "water_m2")},
+            **{name: to_json_floats(row[name]) for name in ("home_m", "land_m2", "water_m2")},
             "resources": int(row.resources),
-            "score": listed(score),
+            "score": to_json_floats(score),
         }
         for row, score in zip(rows, scores, strict=True)
     }
@@ -51,22 +51,25 @@ def faction_details(arrays: Arrays) -> dict[int, Feature]:
 def _cells(grid: Grid, arrays: Arrays) -> Iterator[Feature]:
     if not len(cells := CELLS.read(arrays)):
         return
-    sides = sides_of(cells, grid)
+    sides = voronoi_edges(cells, grid)
     corners = wrap_onto_map(clamp_to_map(sides.start, grid), grid)
     z = sum(sample_at(arrays[name], grid, corners) for name in ("height", "water_depth"))
-    points, others = listed(np.column_stack([corners.real, corners.imag, z])), sides.other.tolist()
+    points, others = (
+        to_json_floats(np.column_stack([corners.real, corners.imag, z])),
+        sides.other.tolist(),
+    )
     firsts = np.searchsorted(sides.cell, np.arange(len(cells) + 1)).tolist()
     for number, row in enumerate(cells):
         own = slice(firsts[number], firsts[number + 1])
         yield {
             "id": number,
             "position": position_of(row),
-            "height_m": listed(row.z),
-            **{name: listed(row[name]) for name in ("temperature_c", "rain_mm", "land")},
+            "height_m": to_json_floats(row.z),
+            **{name: to_json_floats(row[name]) for name in ("temperature_c", "rain_mm", "land")},
             "biome": Biome(int(row.biome)).key,
             "neighbours": sorted(set(others[own]) - {NONE, number}),
-            "people": whole_or_none(row.people),
-            "year": whole_or_none(row.year),
+            "people": int_or_none(row.people),
+            "year": int_or_none(row.year),
             "points": points[own] + points[own][:1],
         }
 
@@ -88,14 +91,14 @@ def _provinces(grid: Grid, arrays: Arrays) -> Iterator[Feature]:
                 "layer": layer + 1,
                 "position": position_of(row),
                 "cells": np.flatnonzero(cells == number).tolist(),
-                "points": listed(next(iter(rings.get(number, [])), [])),
+                "points": to_json_floats(next(iter(rings.get(number, [])), [])),
             }
 
 
 def _borders(arrays: Arrays) -> Iterator[Feature]:
     for row, line in zip(BORDERS.read(arrays), BORDERS.lines(arrays), strict=True):
-        years = {name: whole_or_none(row[name]) for name in ("people", "other", "year", "until")}
-        yield years | {"points": listed(line)}
+        years = {name: int_or_none(row[name]) for name in ("people", "other", "year", "until")}
+        yield years | {"points": to_json_floats(line)}
 
 
 def strategy_features(grid: Grid, arrays: Arrays) -> dict[str, list[Feature]]:
@@ -103,7 +106,9 @@ def strategy_features(grid: Grid, arrays: Arrays) -> dict[str, list[Feature]]:
     return {
         "cells": list(_cells(grid, arrays)),
         "provinces": list(_provinces(grid, arrays)),
-        "migrations": [{"herd": int(row.herd), "points": listed(line)} for row, line in routes],
+        "migrations": [
+            {"herd": int(row.herd), "points": to_json_floats(line)} for row, line in routes
+        ],
         "peoples": [
             {"cell": int(row.cell), "position": position_of(row), "colour": banner(n)}
             for n, row in enumerate(PEOPLES.read(arrays))

@@ -9,7 +9,7 @@ from scipy import ndimage
 from ..algorithms.planar.polylines import clamp_to_map, wrap_onto_map
 from ..core.grid import Grid
 from ..core.stage import Arrays
-from ..schema.features import Feature, listed
+from ..schema.features import Feature, to_json_floats
 from ..schema.water import Water
 
 
@@ -18,8 +18,8 @@ def _rivers(arrays: Arrays) -> Iterator[Feature]:
     for count, mouth, joins in arrays["rivers.table"].astype(int).tolist():
         points, start = arrays["rivers.points"][start : start + count], start + count
         yield {
-            "points": listed(points[:, :3]),
-            "widths_m": listed(points[:, 3]),
+            "points": to_json_floats(points[:, :3]),
+            "widths_m": to_json_floats(points[:, 3]),
             "ends_in": "edge" if mouth == Water.NONE else Water(mouth).name.lower(),
             "joins": joins if mouth == Water.RIVER else None,
         }
@@ -53,8 +53,11 @@ def _water_bodies(
             float(np.median(surface[cells])),
         )
         points = np.column_stack([shore.real, shore.imag, np.full(len(shore), level_m)])
-        outline = {"level_m": listed(level_m), "area_m2": listed(len(y) * grid.cell_m**2)}
-        yield cells, {**outline, "points": listed(points)}
+        outline = {
+            "level_m": to_json_floats(level_m),
+            "area_m2": to_json_floats(len(y) * grid.cell_m**2),
+        }
+        yield cells, {**outline, "points": to_json_floats(points)}
 
 
 def _lakes(arrays: Arrays, grid: Grid) -> Iterator[Feature]:
@@ -63,8 +66,10 @@ def _lakes(arrays: Arrays, grid: Grid) -> Iterator[Feature]:
     ):
         outlet = arrays["drainage"][y, x].argmax()
         yield {
-            "depth_m": listed(arrays["water_depth"][y, x].max()),
-            "outlet": listed([x[outlet] * grid.cell_m, y[outlet] * grid.cell_m, lake["level_m"]]),
+            "depth_m": to_json_floats(arrays["water_depth"][y, x].max()),
+            "outlet": to_json_floats(
+                [x[outlet] * grid.cell_m, y[outlet] * grid.cell_m, lake["level_m"]]
+            ),
             **lake,
         }
 
@@ -74,7 +79,7 @@ def _wetlands(arrays: Arrays, grid: Grid) -> Iterator[Feature]:
     surface = arrays["height"] + arrays["water_depth"]
     for cells, wetland in _water_bodies(pools | (arrays["wetland"] > 0.5), surface, grid):
         if count := int(pools[cells].sum()):
-            yield {"water_m2": listed(count * grid.cell_m**2), **wetland}
+            yield {"water_m2": to_json_floats(count * grid.cell_m**2), **wetland}
 
 
 def water_features(grid: Grid, arrays: Arrays) -> dict[str, list[Feature]]:

@@ -11,7 +11,7 @@ from ..schema.caves import cave_features
 from ..schema.features import Feature
 from ..schema.low_poly import is_low_poly
 from ..schema.species import SPECIES
-from ..terrain.water.surveyed import within_reach
+from ..terrain.water.surveyed import exclude_inland
 from .play_features import play_features
 from .recipe import Recipe
 from .water_features import water_features
@@ -44,7 +44,7 @@ class World:
     def below_the_sea(self) -> np.ndarray:
         """Tell which samples lie below sea level, leaving out land that the sea cannot reach."""
         height = self.arrays["height"]
-        return within_reach(height < self.grid.base_m(height), self.arrays)
+        return exclude_inland(height < self.grid.base_m(height), self.arrays)
 
     @property
     def low_poly(self) -> bool:

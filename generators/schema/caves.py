@@ -6,7 +6,7 @@ import numpy as np
 
 from ..algorithms.mesh.render_mesh import normalised
 from ..core.stage import Arrays
-from .features import Feature, listed
+from .features import Feature, to_json_floats
 from .play_kinds import Named
 from .play_tables import Lines, Table
 
@@ -46,8 +46,8 @@ def scaled_caves(arrays: Arrays, across: float, upward: float) -> dict[str, np.n
     return {
         **{name: arrays[name] * factors for name in (VERTICES, PASSAGES.points_name)},
         NORMALS: normalised(arrays[NORMALS] / factors),
-        ZONES.name: ZONES.extended(arrays) * np.float32(across),
-        PASSAGES.name: PASSAGES.extended(arrays) * by_column,
+        ZONES.name: ZONES.read_rows(arrays) * np.float32(across),
+        PASSAGES.name: PASSAGES.read_rows(arrays) * by_column,
     }
 
 
@@ -57,11 +57,11 @@ def _passages(arrays: Arrays) -> Iterator[Feature]:
         mouths = {Passage.SEA_CAVE: [first], Passage.SLOT: []}.get(kind, [first, last])
         yield {
             "kind": kind.key,
-            "position": listed(line[(first + last) // 2]),
-            "width_m": listed(row.width_m),
-            "height_m": listed(row.height_m),
-            "mouths": listed(line[mouths]),
-            "points": listed(line),
+            "position": to_json_floats(line[(first + last) // 2]),
+            "width_m": to_json_floats(row.width_m),
+            "height_m": to_json_floats(row.height_m),
+            "mouths": to_json_floats(line[mouths]),
+            "points": to_json_floats(line),
         }
 
 
@@ -69,10 +69,10 @@ def cave_features(arrays: Arrays) -> dict[str, list[Feature]]:
     """Return those of the lists `caves` and `cave_zones` that are not empty."""
     zones = [
         {
-            "voxel_m": listed(voxel_m),
-            "points": listed([(x, y, 0) for x, y in ((w, s), (e, s), (e, n), (w, n))]),
+            "voxel_m": to_json_floats(voxel_m),
+            "points": to_json_floats([(x, y, 0) for x, y in ((w, s), (e, s), (e, n), (w, n))]),
         }
-        for w, s, e, n, voxel_m in ZONES.extended(arrays)
+        for w, s, e, n, voxel_m in ZONES.read_rows(arrays)
     ]
     found = {"caves": list(_passages(arrays)), "cave_zones": zones}
     return {name: each for name, each in found.items() if each}

@@ -7,6 +7,6 @@ import numpy as np
 Feature = dict[str, Any]
 
 
-def listed(values: Any) -> Any:
+def to_json_floats(values: Any) -> Any:
     """Return a number or an array as plain floats and lists for JSON, to three decimals."""
     return np.asarray(values, float).round(3).tolist()

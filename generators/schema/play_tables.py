@@ -58,13 +58,13 @@ class Table:
         table[:, : stored.shape[1]] = stored
         return table.view([(name, np.float32) for name in self._names])[:, 0].view(np.recarray)
 
-    def stored(self, records: Any) -> np.ndarray:
+    def from_records(self, records: Any) -> np.ndarray:
         """Return records as the plain array that a world stores."""
         return np.array(records).view(np.float32).reshape(-1, len(self._names))
 
-    def extended(self, arrays: Arrays, *rows: np.ndarray) -> np.ndarray:
+    def read_rows(self, arrays: Arrays, *rows: np.ndarray) -> np.ndarray:
         """Return a copy of a world's table as a plain array, with any `rows` appended."""
-        return np.vstack([self.stored(self.read(arrays)), *rows])
+        return np.vstack([self.from_records(self.read(arrays)), *rows])
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ class Lines(Table):
     def points(self, arrays: Arrays) -> np.ndarray:
         return arrays.get(self.points_name, _NO_ROWS)
 
-    def written(self, lines: Sequence[np.ndarray], **columns: Any) -> dict[str, np.ndarray]:
+    def to_arrays(self, lines: Sequence[np.ndarray], **columns: Any) -> dict[str, np.ndarray]:
         """Return both arrays by name, from polylines [n, 3] and the other columns."""
         points = np.vstack([np.empty((0, 3)), *lines]).astype(np.float32)
         table = self.rows(length=[len(line) for line in lines], **columns)
@@ -175,7 +175,7 @@ def bearing_degrees(yaw: Any) -> Any:
     return (180 - np.degrees(yaw)) % 360
 
 
-def whole_or_none(value: float) -> int | None:
+def int_or_none(value: float) -> int | None:
     """Return a column's value as an int, or None if it is `NONE`."""
     return None if value == NONE else int(value)
 
@@ -188,6 +188,6 @@ def scaled_tables(arrays: Arrays, across: float, upward: float) -> dict[str, np.
     found = {}
     for table in (each for each in _TABLES if each.name in arrays):
         by_column = np.array([factors.get(name, 1) for name in table.columns.split()], np.float32)
-        found[table.name] = table.extended(arrays) * by_column
+        found[table.name] = table.read_rows(arrays) * by_column
     points = (n for n in arrays if n.startswith("play.") and n.endswith("_points"))
     return found | {n: arrays[n] * np.array([across, across, upward], np.float32) for n in points}

@@ -20,10 +20,10 @@ class Species:
     # The setting in `scatter` that gives its number per hectare.
     amount: str
     # The radius that it keeps clear of others, at scale 1.
-    room_m: float
+    exclusion_radius_m: float
     # A cluster's standard deviation, and its number of members at the strongest clustering.
-    spread_m: float
-    members: float
+    cluster_sigma_m: float
+    cluster_size: float
     # The standard deviation of the logarithm of its scale.
     unevenness: float = 0.18
     # How far above any water its foot must be.
@@ -44,7 +44,7 @@ SPECIES = {
     "grass": Species(Storey.HERBS, "grass", 0.2, 3.5, 20, freeboard_m=0.04),
 }
 # The logarithm of an instance's scale is clipped at this many standard deviations.
-WIDEST_DEVIATION = 2.2
+MAX_SCALE_SIGMAS = 2.2
 
 
 def label(species: str) -> str:

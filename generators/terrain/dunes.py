@@ -24,7 +24,7 @@ from ..algorithms.noise.perlin import perlin
 from ..core.fields import Field
 from ..core.filtering import gaussian
 from ..core.grid import Grid, blur, smoothstep, steepness
-from ..core.seeds import derive
+from ..core.seeds import derive_seed
 from ..core.settings import Settings, metres, number
 from ..core.stage import Arrays, Stage
 from .erosion.sediment import apply_height_change
@@ -50,7 +50,7 @@ def _transverse_dunes(
     """Return one dune field's heights in metres. `wind` is the downwind unit vector x + iy."""
 
     def noise(name: str, periods: float, octaves: int = 1) -> np.ndarray:
-        return perlin(grid, derive(seed, name), periods * spacing_m, octaves, 0.35)
+        return perlin(grid, derive_seed(seed, name), periods * spacing_m, octaves, 0.35)
 
     x, y = grid.axes_m()
     east, north = wind.real / spacing_m, wind.imag / spacing_m
@@ -104,7 +104,7 @@ def _run(settings: DuneSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
     dunes = _transverse_dunes(grid, wind, spacing_m, height_m, seed)
     # A second wind raises small dunes on the backs of the large ones.
     dunes += _transverse_dunes(
-        grid, wind * np.exp(0.6j), spacing_m / 3.3, height_m / 5, derive(seed, "small")
+        grid, wind * np.exp(0.6j), spacing_m / 3.3, height_m / 5, derive_seed(seed, "small")
     )
     # Blur, because a crest sharper than a cell would alias.
     dunes = gaussian(dunes, 0.8, grid.wrap)

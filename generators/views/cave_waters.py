@@ -8,8 +8,8 @@ from ..algorithms.mesh.geometry import lattice_quads
 from ..algorithms.mesh.surface import surface_of
 from ..algorithms.mesh.top_view import top_view
 from ..algorithms.planar.polylines import arc_lengths
-from ..caves.land import DISH_M
 from ..caves.surface import ground_at
+from ..caves.zone_map import FLOOR_RISE_M
 from ..core.grid import smoothstep
 from ..pipeline.world import World
 from ..schema.caves import CHANGE, PASSAGES, TRIANGLES, VERTICES, Passage
@@ -49,7 +49,7 @@ def cave_streams(world: World) -> Iterator[WaterPatch]:
         line, z = places_of(points), points[:, 2]
         along, ahead = arc_lengths(line), np.gradient(line)
         ahead, fall = ahead / abs(ahead), -np.gradient(z, along)
-        half_m = row.width_m / 2 * np.sqrt(row.water_m / DISH_M)
+        half_m = row.width_m / 2 * np.sqrt(row.water_m / FLOOR_RISE_M)
         # Taper the depth at both ends, so that the stream seems to seep from and into the gravel.
         water_m = row.water_m * smoothstep(-1, 5, np.minimum(along, along[-1] - along))
         places = (line[:, None] + 1j * ahead[:, None] * half_m * _ACROSS).ravel()

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..algorithms.mesh.geometry import Geometry
-from ..caves.rim import enclosed, rim_of
-from ..caves.surface import blended, open_top
+from ..caves.rim import inside_rim, rim_of
+from ..caves.surface import exposed_surface, sample_bilinear
 from ..core.grid import sample
 from ..core.srgb import to_linear
 from ..pipeline.world import World
@@ -61,7 +61,7 @@ def replaced_faces(world: World, land: Geometry) -> np.ndarray:
     middles = land.vertices[land.faces].mean(axis=1) + world.grid.centre_m
     if not land.flat:
         return cave_holes(world)[tuple((middles[:, 1::-1] / world.cell_m).astype(int).T)]
-    return enclosed(rim_of(world.arrays[VERTICES], world.arrays[TRIANGLES]), middles)
+    return inside_rim(rim_of(world.arrays[VERTICES], world.arrays[TRIANGLES]), middles)
 
 
 def seen_from_above(world: World) -> tuple[np.ndarray, np.ndarray]:
@@ -71,7 +71,9 @@ def seen_from_above(world: World) -> tuple[np.ndarray, np.ndarray]:
     if CARVED not in arrays:
         return surface, colour
     cells, colour = np.nonzero(arrays[CARVED]), colour.copy()
-    top, found = open_top(arrays[VERTICES], arrays[TRIANGLES], np.c_[cells[::-1]] * world.cell_m)
+    top, found = exposed_surface(
+        arrays[VERTICES], arrays[TRIANGLES], np.c_[cells[::-1]] * world.cell_m
+    )
     cells = tuple(each[found >= 0] for each in cells)
     surface[cells] = top[found >= 0].clip(world.grid.base_m(arrays["height"]))
     colour[cells] = arrays[COLOURS][arrays[TRIANGLES][found[found >= 0], 0]]
@@ -82,7 +84,7 @@ def _at_vertices(world: World, field: np.ndarray) -> np.ndarray:
     """Sample a field at the caves' vertices: interpolated if float32, or else the nearest."""
     vertices = world.arrays[VERTICES]
     if field.dtype == np.float32:
-        return blended(field, world.grid, vertices)
+        return sample_bilinear(field, world.grid, vertices)
     return sample(field, world.grid, vertices[:, 0], vertices[:, 1])
 
 

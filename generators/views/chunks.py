@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..algorithms.mesh.blocks import block_lines, block_quads, in_blocks, numbered
+from ..algorithms.mesh.blocks import block_lines, block_quads, compact_quads, in_blocks
 from ..core.grid import Grid
 
 # A map of up to this many samples a side is never split into chunks.
@@ -115,7 +115,7 @@ def cut_into_chunks(grid: Grid, detail: Detail, full_detail: np.ndarray) -> Chun
     for level in range(coarsest + 1):
         rows, columns = (lines[:-1] // side for lines in block_lines(grid, 1 << level))
         found.append(block_quads(grid, (levels == level)[rows][:, columns], 1 << level))
-    samples, places, quads = numbered(blocks := np.concatenate(found), grid)
+    samples, places, quads = compact_quads(blocks := np.concatenate(found), grid)
     triangles, source = _stitch(quads, samples, grid)
     kept = np.delete(np.arange(len(quads)), source)
     row, column = np.divmod(blocks[np.r_[kept, source], 0], grid.columns)

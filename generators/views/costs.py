@@ -51,7 +51,7 @@ def scene_cost(value_of: Callable[[str], Any], detail: Detail) -> Cost:
     return Cost(seconds, _FIXED_BYTES + needed, in_chunks)
 
 
-def shortfall(cost: Cost, held_bytes: int = 0) -> str:
+def memory_shortfall(cost: Cost, held_bytes: int = 0) -> str:
     """Return a message if the world does not fit in memory, or else an empty string.
 
     `held_bytes` is memory that the worker process holds now, and will free first.
@@ -66,5 +66,5 @@ def shortfall(cost: Cost, held_bytes: int = 0) -> str:
 
 def check_scene(recipe: Recipe, detail: Detail, held_bytes: int = 0) -> None:
     """Raise an `OrogenError` if the recipe's world does not fit in memory."""
-    if reason := shortfall(scene_cost(recipe.__getitem__, detail), held_bytes):
+    if reason := memory_shortfall(scene_cost(recipe.__getitem__, detail), held_bytes):
         raise OrogenError(reason)

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from ..algorithms.mesh.edge_collapse import open_vertices
+from ..algorithms.mesh.edge_collapse import boundary_vertices
 from ..algorithms.mesh.geometry import Geometry
 from ..algorithms.mesh.surface import Lattice
 from ..algorithms.mesh.top_view import top_view
 from ..assets.plants.models import DETAILS, own_look
-from ..core.grid import Grid, nearest, sample
+from ..core.grid import Grid, resample_nearest, sample
 from ..core.srgb import to_linear
 from ..pipeline.world import World
 from ..schema.species import SPECIES
@@ -106,7 +106,7 @@ def _abundances(world: World) -> dict[str, np.ndarray]:
 def _caves(world: World, land: Geometry) -> CaveDisplay | None:
     if (geometry := cave_geometry(world)) is None:
         return None
-    seam = open_vertices(geometry.faces, len(geometry.vertices))
+    seam = boundary_vertices(geometry.faces, len(geometry.vertices))
     geometry = replace(geometry, attributes=cave_attributes(world))
     return CaveDisplay(geometry, seam, replaced_faces(world, land))
 
@@ -150,7 +150,7 @@ def _chunked_display(world: World, to_horizon: bool, detail: Detail) -> Display:
         _without_fields(snapped),
         replace(land, attributes=attributes),
         grid,
-        _texture(np.dstack([nearest(each, grid.shape) for each in channels])),
+        _texture(np.dstack([resample_nearest(each, grid.shape) for each in channels])),
         sea_geometry(world, to_horizon, grid.resolution),
         fresh_water_geometry(world, cut.blocks),
         _instances(snapped),

@@ -1,6 +1,6 @@
 """What the numbers in a playable world's fields stand for."""
 
-from ..core.srgb import distinct
+from ..core.srgb import distinct_colour
 from ..gameplay.strategy.provinces import province_field
 from ..pipeline.world import World
 from ..schema.biomes import Biome
@@ -14,12 +14,15 @@ def labels_of(world: World) -> dict[str, list[tuple[str, str]]]:
     """Return, for each map of labels, the name and colour of every value from 0 up."""
     regions, provinces = REGIONS.read(world.arrays), PROVINCES.read(world.arrays)
     variants = [
-        (VARIANTS[Resource(int(row.resource))][int(row.variant)].name.title(), distinct(number))
+        (
+            VARIANTS[Resource(int(row.resource))][int(row.variant)].name.title(),
+            distinct_colour(number),
+        )
         for number, row in enumerate(provinces)
     ]
     found = {province_field(each, layer): variants for each in Resource for layer in (0, 1)}
     found["region"] = [
-        (f"{number} {Biome(int(row.biome)).label}", distinct(number))
+        (f"{number} {Biome(int(row.biome)).label}", distinct_colour(number))
         for number, row in enumerate(regions, start=1)
     ]
     found["difficulty"] = [(e.name.title(), colour) for e, colour in DIFFICULTY_COLOURS.items()]

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..algorithms.mesh.cropping import cropped
+from ..algorithms.mesh.cropping import clip_to_map
 from ..algorithms.mesh.geometry import Geometry, lattice
 from ..algorithms.mesh.surface import Facets
-from ..core.grid import normals, sample
+from ..core.grid import sample
 from ..core.srgb import parse, to_linear
 from ..core.stage import Arrays
 from ..pipeline.fields import MAP_FIELDS, field_of
@@ -40,7 +40,7 @@ def _facets(world: World) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the vertices and triangles on the map, and the corners of each one's whole facet."""
     vertices = world.arrays["mesh.vertices"]
     triangles = Facets(vertices).triangles
-    inside, pieces, wholes = cropped(vertices, triangles, world.period)
+    inside, pieces, wholes = clip_to_map(vertices, triangles, world.period)
     return inside, pieces, vertices[triangles[wholes]]
 
 
@@ -59,15 +59,9 @@ def terrain_geometry(world: World) -> Geometry:
     return Geometry(vertices - grid.centre_m, triangles, to_linear(colours), flat=True)
 
 
-def land_normals(world: World) -> np.ndarray:
-    arrays = world.arrays
-    return arrays["normal"] if "normal" in arrays else normals(arrays["height"], world.grid)
-
-
 def has_surfaces(world: World) -> bool:
     """Tell whether the colour map is soil, stone, snow and water, laid over each other."""
-    sharp = palette_of(world).blur_m < world.cell_m and not world.low_poly
-    return sharp and "surface.soil" in world.arrays
+    return palette_of(world).blur_m < world.cell_m and not world.low_poly
 
 
 def bare_ground(world: World, samples: tuple[np.ndarray, ...]) -> np.ndarray:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..core.fields import Field
-from ..core.srgb import distinct, parse
+from ..core.srgb import distinct_colour, parse
 from ..pipeline.fields import MAP_FIELDS
 
 # Labels with their colours, from the top down.
@@ -67,9 +67,9 @@ def coloured(field: Field, rows: np.ndarray, labels: Legend) -> tuple[np.ndarray
     values = np.nan_to_num(rows[:, 0])
     if field.dtype == np.int32:
         # There are too many indices to list, so their colours repeat.
-        palette = np.array([parse(distinct(number)) for number in range(_CELL_COLOURS)])
+        palette = np.array([parse(distinct_colour(number)) for number in range(_CELL_COLOURS)])
         return palette[values.astype(int) % _CELL_COLOURS], [
-            (f"A {field.title.lower()}", distinct(0))
+            (f"A {field.title.lower()}", distinct_colour(0))
         ]
     labels = labels or list(field.classes)
     return _by_label(values, labels) if labels else _by_ramp(field, values)

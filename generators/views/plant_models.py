@@ -7,7 +7,7 @@ import numpy as np
 from ..algorithms.mesh.geometry import Geometry
 from ..assets.plants.models import DETAILS, SPECIES, VARIANTS, Look, model
 from ..assets.plants.parts import opaque
-from ..ecology.colour.palette import styled
+from ..ecology.colour.palette import with_style_defaults
 from ..pipeline.world import World
 
 # The names of two attributes: each face's model, as variant * DETAILS + level of detail, and the
@@ -18,7 +18,7 @@ PART, ORIGIN = "orogen_part", "orogen_origin"
 def look_of(world: World) -> Look:
     """Return the style and colours of a world's plants and rocks."""
     ground, plants = (
-        styled(world.recipe.section(n), world.low_poly) for n in ("colour", "scatter")
+        with_style_defaults(world.recipe.section(n), world.low_poly) for n in ("colour", "scatter")
     )
     return Look(world.low_poly, plants.needles, plants.leaves, ground.greenery, ground.rock)
 

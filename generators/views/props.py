@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..algorithms.mesh.surface import surface_of
-from ..algorithms.planar.polylines import arc_lengths, clamp_to_map, nearest_to, wrap_onto_map
+from ..algorithms.planar.polylines import arc_lengths, clamp_to_map, unwrap_near, wrap_onto_map
 from ..caves.surface import ground_at
 from ..pipeline.world import World
 from ..schema.play_kinds import BANNERS, VARIANTS, Resource, Site
@@ -44,14 +44,14 @@ def crossings_of(world: World) -> list[CrossingModules]:
         CrossingModules(
             lines[path][first : last + 1], paths.width_m[path], paths.year[path], bool(bridge)
         )
-        for path, first, last, bridge in CROSSINGS.extended(world.arrays).astype(int).tolist()
+        for path, first, last, bridge in CROSSINGS.read_rows(world.arrays).astype(int).tolist()
     ]
 
 
 def _modules(points: np.ndarray, width_m: float, year: float, world: World) -> np.ndarray:
     """Return rows of `POSES` for modules end to end along a line, each about `width_m` long."""
     x, y, z = points.T.astype(float)
-    line = nearest_to(complex(x[0], y[0]), x + 1j * y, world.period)
+    line = unwrap_near(complex(x[0], y[0]), x + 1j * y, world.period)
     along = arc_lengths(line)
     joints = np.linspace(0, along[-1], max(round(along[-1] / width_m), 1) + 1)
     line, z = np.interp(joints, along, line), np.interp(joints, along, z)

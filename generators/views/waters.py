@@ -9,11 +9,17 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial import KDTree
 
-from ..algorithms.mesh.blocks import block_lines, block_quads, in_blocks, numbered, touching
-from ..algorithms.mesh.geometry import Geometry, lattice_quads, renumbered
-from ..core.grid import Grid, blur, nearest, sample, smoothstep
+from ..algorithms.mesh.blocks import (
+    block_lines,
+    block_quads,
+    cells_touching,
+    compact_quads,
+    in_blocks,
+)
+from ..algorithms.mesh.geometry import Geometry, concatenate_faces, lattice_quads
+from ..core.grid import Grid, blur, resample_nearest, sample, smoothstep
 from ..core.srgb import to_linear
-from ..ecology.colour.palette import as_bytes, fresh_colour, sea_colour, styled
+from ..ecology.colour.palette import as_bytes, fresh_colour, sea_colour, with_style_defaults
 from ..ecology.colour.settings import ColourSettings
 from ..pipeline.world import World
 from ..schema.water import Water
@@ -32,7 +38,7 @@ _WAVE_FACETS, _WAVE_HEIGHT = 1.25, 0.085
 
 def palette_of(world: World) -> ColourSettings:
     """Return the world's colour settings, adjusted for its style of mesh."""
-    return styled(world.recipe.section("colour"), world.low_poly)
+    return with_style_defaults(world.recipe.section("colour"), world.low_poly)
 
 
 def open_sides(height: np.ndarray, sea_level_m: float | None) -> np.ndarray:
@@ -73,10 +79,10 @@ def _surface_waters(world: World, blocks: np.ndarray | None) -> Iterator[WaterPa
         return
     grid = world.grid
     if blocks is None:
-        corners = block_quads(grid, touching(wet))
+        corners = block_quads(grid, cells_touching(wet))
     elif not len(corners := blocks[wet.ravel()[blocks].any(axis=1)]):
         return
-    cells, places, faces = numbered(corners, grid)
+    cells, places, faces = compact_quads(corners, grid)
     level, ground = (world.arrays[name].flat[cells] for name in ("water_level", "height"))
     # Sink a river's mouth under the sea's surface, because coplanar faces render black.
     level[kind.flat[cells] == Water.SEA] -= _UNDER_SEA_M
@@ -95,7 +101,7 @@ def fresh_water_geometry(world: World, blocks: np.ndarray | None = None) -> Geom
     if not (sheets := [*_surface_waters(world, blocks), *cave_streams(world)]):
         return None
     vertices, quads, depths, currents = zip(*sheets, strict=True)
-    faces, depth = renumbered(vertices, quads), np.concatenate(depths)
+    faces, depth = concatenate_faces(vertices, quads), np.concatenate(depths)
     paint = fresh_colour(palette_of(world), depth.clip(0)[None])
     colours = _colours(paint, 0.55 + 0.42 * smoothstep(0, 1.5, depth))
     attributes = {"current": np.vstack(currents), "depth": depth}
@@ -118,10 +124,10 @@ def _smooth_sea(grid: Grid, wet: np.ndarray, shore: np.ndarray) -> tuple[np.ndar
     """Return places and quads: one for each cell along the shore, and large ones further out."""
     step = max(grid.resolution // _OPEN_QUADS, 1)
     rows, columns = block_lines(grid, step)
-    near = in_blocks(wet & touching(shore < max(_SURF_M / 4, 2 * grid.cell_m)), grid, step)
+    near = in_blocks(wet & cells_touching(shore < max(_SURF_M / 4, 2 * grid.cell_m)), grid, step)
     fine = wet & near.repeat(np.diff(rows), axis=0).repeat(np.diff(columns), axis=1)
     large = block_quads(grid, in_blocks(wet, grid, step) & ~near, step)
-    return numbered(np.r_[large, block_quads(grid, fine)], grid)[1:]
+    return compact_quads(np.r_[large, block_quads(grid, fine)], grid)[1:]
 
 
 def _skirt(grid: Grid) -> tuple[np.ndarray, np.ndarray]:
@@ -184,13 +190,15 @@ def sea_geometry(world: World, to_horizon: bool, resolution: int | None = None) 
     wet = depths > 0
     if grid.shape != depths.shape:
         # Dilate before downsampling, so that narrow inlets keep their water.
-        wet = nearest(ndimage.maximum_filter(wet, int(grid.cell_m / world.cell_m) + 2), grid.shape)
-        depths = nearest(depths, grid.shape)
+        wet = resample_nearest(
+            ndimage.maximum_filter(wet, int(grid.cell_m / world.cell_m) + 2), grid.shape
+        )
+        depths = resample_nearest(depths, grid.shape)
     shores, exposures = _shore_and_exposure(period, depths)
     if world.low_poly:
         places, faces, tallest = _faceted_sea(world, to_horizon)
     else:
-        places, faces = _smooth_sea(grid, touching(wet), shores)
+        places, faces = _smooth_sea(grid, cells_touching(wet), shores)
         if to_horizon:
             skirt, quads = _skirt(grid)
             places, faces = np.r_[places, skirt], np.r_[faces, quads + len(places)]

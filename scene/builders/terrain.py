@@ -68,7 +68,7 @@ def select_only(chosen: bpy.types.Object, view_layer: bpy.types.ViewLayer) -> No
         view_layer.objects.active = chosen
 
 
-def leave_editing(scene: bpy.types.Scene) -> None:
+def enter_object_mode(scene: bpy.types.Scene) -> None:
     """Switch to Object Mode, if the scene is the one being edited."""
     # Edit and sculpt modes keep a mesh of their own, which would overwrite the object's.
     if scene == bpy.context.scene and bpy.context.mode != "OBJECT":
@@ -169,7 +169,7 @@ def show_display(
     display: Display, scene: bpy.types.Scene, terrain: bpy.types.Object | None = None
 ) -> bpy.types.Object:
     """Update a terrain in place, or else add one to the scene. Return the terrain."""
-    leave_editing(scene)
+    enter_object_mode(scene)
     terrain = terrain or new_terrain(scene, display.grid.width_m)
     mark_current(terrain, scene)
     apply_display(terrain, display, scene)

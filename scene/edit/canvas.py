@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import bpy
 import numpy as np
 
-from ...generators.core.grid import Grid, nearest, resample, sample
+from ...generators.core.grid import Grid, resample, resample_nearest, sample
 from ...generators.core.packing import pack, unpack
 from ...generators.core.srgb import parse, to_linear
 from ...generators.schema.biomes import LANDS, MAP_COLOURS, MAP_PALETTE
@@ -54,7 +54,7 @@ def _stored(sidebar: bpy.types.PropertyGroup, section: str, grid: Grid) -> np.nd
     if not (text := getattr(sidebar, section).paint):
         return np.zeros(grid.shape, np.float32)
     shape = tuple(np.maximum((raster := np.nan_to_num(unpack(text))).shape, grid.shape).tolist())
-    return nearest(raster, shape) if section == "biomes" else resample(raster, shape)
+    return resample_nearest(raster, shape) if section == "biomes" else resample(raster, shape)
 
 
 def _land_colours(mesh: bpy.types.Mesh) -> np.ndarray:
@@ -76,7 +76,7 @@ def create_canvas(sidebar: bpy.types.PropertyGroup, mesh: bpy.types.Mesh, name: 
     """Create the canvas for the brush `name`, showing the stored paint over the land."""
     section, grid, colours = BRUSHES[name].section, grid_of(mesh), _land_colours(mesh)
     x, y = (read_points(mesh) + grid.centre_m)[:, :2].clip(0, [grid.width_m, grid.length_m]).T
-    values = sample(nearest(_stored(sidebar, section, grid), grid.shape), grid, x, y)
+    values = sample(resample_nearest(_stored(sidebar, section, grid), grid.shape), grid, x, y)
     if section == "biomes":
         paints, cover = MAP_PALETTE.take(values.astype(int), 0, mode="clip"), 1.0 * (values > 0)
     else:

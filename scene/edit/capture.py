@@ -13,7 +13,7 @@ from ...generators.core.grid import Grid
 from ...generators.core.packing import pack, unpack
 from ...generators.terrain.layers.stack import KINDS
 from ...generators.terrain.layers.stamps import Placed
-from ..builders.terrain import ROLE, leave_editing, stored_recipe
+from ..builders.terrain import ROLE, enter_object_mode, stored_recipe
 from ..data.sculpting import capture_sculpting, grid_of
 from .canvas import capture_strokes
 from .handles import HANDLE, in_map_space, rasterise_mesh, read_surface, write_placement
@@ -149,7 +149,7 @@ def _capture_sculpt_layer(layers: LayerList, terrain: bpy.types.Object) -> bool:
 
 
 def _prepare_terrain(layers: LayerList) -> None:
-    leave_editing(layers.scene)
+    enter_object_mode(layers.scene)
     if layers.terrain:
         restore_map_space(layers.terrain)
 

@@ -15,7 +15,7 @@ from typing import Any
 import bpy
 
 from ...generators.core.errors import OrogenError
-from ...generators.terrain.layers.courses import CurveLayer
+from ...generators.terrain.layers.curves import CurveLayer
 from ...generators.terrain.layers.stack import KINDS, Stack, as_data
 from ...generators.terrain.layers.stamps import Placed
 from ...generators.terrain.layers.zone import Caves

@@ -87,7 +87,7 @@ def sidebar_recipe(owner: Owner) -> Recipe:
     return Recipe().changed({**settings, "layers": layers_of(owner).read()})
 
 
-def has_news(terrain: bpy.types.Object, scene: bpy.types.Scene) -> bool:
+def has_changed_settings(terrain: bpy.types.Object, scene: bpy.types.Scene) -> bool:
     """Tell whether the sidebar's settings, layers aside, have changed since a terrain was made."""
     owner, made = owner_for(terrain, scene), stored_recipe(terrain)
     try:

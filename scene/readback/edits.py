@@ -12,7 +12,7 @@ from ...generators.level.objects import Objects
 from ...generators.schema.species import SPECIES
 from ...generators.views.caves import ATTRIBUTES
 from ..builders.caves import shown_caves, without_caves
-from ..builders.terrain import leave_editing, stored_recipe
+from ..builders.terrain import enter_object_mode, stored_recipe
 from ..data.meshes import read_points
 from ..data.parts import ROLE, role_of
 from ..data.sculpting import recorded_grid
@@ -70,7 +70,7 @@ def _caves(terrain: bpy.types.Object, low_poly: bool) -> Geometry | None:
 
 def read_edits(scene: bpy.types.Scene, terrain: bpy.types.Object) -> Edits:
     """Return what an export needs from the scene, less parts deleted or disabled in renders."""
-    leave_editing(scene)
+    enter_object_mode(scene)
     restore_map_space(terrain)
     bpy.context.view_layer.update()
     if not _evaluated(terrain).is_evaluated:

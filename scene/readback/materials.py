@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...generators.core.grid import nearest
+from ...generators.core.grid import resample_nearest
 from ...generators.core.srgb import to_bytes
 
 _GREY = (0.8, 0.8, 0.8, 1.0)
@@ -105,7 +105,7 @@ def read_material(material: bpy.types.Material | None) -> GameMaterial:
     if cutout := opacity is not None and bool((opacity < 128).any()):
         assert opacity is not None
         texture = np.full((*opacity.shape, 4), 255, np.uint8) if link is None else texture
-        texture[..., 3] = nearest(opacity, texture.shape[:2])
+        texture[..., 3] = resample_nearest(opacity, texture.shape[:2])
     if link:
         return GameMaterial(_tint(socket), None, texture, cutout)
     sources = [each.from_node for each in _links_into(socket)]

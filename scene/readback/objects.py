@@ -6,7 +6,7 @@ from functools import cache
 import bpy
 import numpy as np
 
-from ...generators.algorithms.mesh.render_mesh import RenderMesh, normalised, welded
+from ...generators.algorithms.mesh.render_mesh import RenderMesh, normalised, weld_vertices
 from ...generators.core.errors import OrogenError
 from ...generators.level.prototypes import Model, ModelPart
 from ..data.meshes import read_points, read_triangles, read_values
@@ -74,7 +74,7 @@ def _pieces(
             () if material.texture is None else (uvs,),
         )
         loose = RenderMesh(places, corners, normals, colours, own_uvs).only(slots == slot)
-        pieces.append(ModelPart(welded(loose), material.texture, material.cutout))
+        pieces.append(ModelPart(weld_vertices(loose), material.texture, material.cutout))
     return pieces
 
 

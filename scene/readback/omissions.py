@@ -3,7 +3,7 @@
 import bpy
 
 from ...generators.level.edits import Edits
-from ...generators.level.moving import is_on_map
+from ...generators.level.gameplay_edits import is_on_map
 from ...generators.level.objects import positions_of
 from ...generators.schema.species import SPECIES
 from ...generators.views.props import PROPS

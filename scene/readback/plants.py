@@ -6,7 +6,7 @@ from dataclasses import replace
 import bpy
 import numpy as np
 
-from ...generators.algorithms.mesh.render_mesh import compacted
+from ...generators.algorithms.mesh.render_mesh import compact_indices
 from ...generators.assets.plants.models import DETAILS
 from ...generators.level.prototypes import Model, plant_piece
 from ...generators.views.plant_models import ORIGIN, PART
@@ -31,7 +31,7 @@ def _models_on_sheet(mesh: bpy.types.Mesh) -> list[Model]:
     sheet, parts = read_geometry(mesh, True, ORIGIN), read_per_triangle(mesh, PART)
     vertices, pieces = sheet.vertices - sheet.attributes[ORIGIN], []
     for part in np.unique(parts):
-        used, faces = compacted(sheet.faces[parts == part])
+        used, faces = compact_indices(sheet.faces[parts == part])
         colours = np.nan_to_num(sheet.colours[parts == part], nan=0.5)
         one = replace(sheet, vertices=vertices[used], faces=faces, colours=colours)
         pieces.append((part // DETAILS, [plant_piece(one, is_flat(mesh))]))

@@ -5,7 +5,7 @@ from dataclasses import replace
 import bpy
 import numpy as np
 
-from ...generators.caves.surface import open_top
+from ...generators.caves.surface import exposed_surface
 from ...generators.core.grid import Grid
 from ...generators.schema.ground import GroundClass
 from ...generators.schema.species import SPECIES, Storey
@@ -31,7 +31,7 @@ def _towns(scene: bpy.types.Scene, terrain: bpy.types.Object, size: float) -> np
 def _heights_with_caves(height: np.ndarray, caves: bpy.types.Mesh, grid: Grid) -> np.ndarray:
     """Return the heights with the cave mesh's top surface wherever that replaces the land."""
     (corners, vertex_at), (x, y) = read_triangles(caves), np.meshgrid(*grid.axes_m())
-    top = open_top(read_points(caves), vertex_at[corners], np.c_[x.ravel(), y.ravel()])[0]
+    top = exposed_surface(read_points(caves), vertex_at[corners], np.c_[x.ravel(), y.ravel()])[0]
     return np.where(np.isnan(top), height.ravel(), top).reshape(height.shape)
 
 

@@ -2,7 +2,7 @@
 
 import bpy
 
-from ...generators.ecology.colour.palette import styled
+from ...generators.ecology.colour.palette import with_style_defaults
 from ...generators.views.framing.scenery import Scenery
 from ...generators.views.waters import open_sides
 from ..builders.materials.plain import plain_material
@@ -57,7 +57,7 @@ def set_surroundings(
 ) -> None:
     """Create or refit the haze, backdrop and plinth that suit a terrain, and remove the others."""
     recipe, island = stored_recipe(terrain), is_island(scenery, scene)
-    palette = styled(recipe.section("colour"), scenery.low_poly)
+    palette = with_style_defaults(recipe.section("colour"), scenery.low_poly)
     on_plinth = not island and (as_model or not is_alone(scene))
     wanted = {"haze": not as_model, "backdrop": not island and not on_plinth, "plinth": on_plinth}
     for role in _ROLES:

@@ -10,7 +10,7 @@ from support import PRESETS, data_blocks, vertices
 
 import orogen
 from orogen.formats.presets import read_preset
-from orogen.generators.pipeline.preview_recipes import sketch_of
+from orogen.generators.pipeline.preview_recipes import preview_recipe
 from orogen.operators.tasks import Preview
 
 
@@ -76,7 +76,7 @@ def test_new_land_is_previewed_bare_and_then_planted(blender, sidebar):
 
     def plants_after_each_job():
         scene, counts, deadline = blender.context.scene, [], time.monotonic() + 300
-        PREVIEW.nudge()
+        PREVIEW.schedule_check()
         while PREVIEW.is_busy and time.monotonic() < deadline:
             job = PREVIEW.job
             PREVIEW.advance(blender.context)
@@ -140,9 +140,9 @@ def test_the_preview_reads_what_generate_will_make_and_stores_nothing(blender, s
 
 def test_a_sketch_has_caves_only_while_they_are_being_changed():
     made = read_preset("island").changed({"caves.zones": 2})
-    assert not sketch_of(made.changed({"seed": 2}), made)["caves.zones"]
-    assert sketch_of(made.changed({"caves.rain": 0.1}), made)["caves.zones"]
-    assert sketch_of(made)["resolution"] == 257
+    assert not preview_recipe(made.changed({"seed": 2}), made)["caves.zones"]
+    assert preview_recipe(made.changed({"caves.rain": 0.1}), made)["caves.zones"]
+    assert preview_recipe(made)["resolution"] == 257
 
 
 def test_the_dice_and_the_contact_sheet_choose_seeds(blender, sidebar):
@@ -167,7 +167,7 @@ def test_each_preset_has_a_thumbnail(blender):
 
 def test_the_estimate_grows_with_the_world_and_too_large_a_one_is_refused(blender, sidebar):
     from orogen.generators.views.chunks import Detail
-    from orogen.generators.views.costs import scene_cost, shortfall
+    from orogen.generators.views.costs import memory_shortfall, scene_cost
 
     small, large, vast = (
         scene_cost(read_preset("island").changed({"resolution": each}).__getitem__, Detail())
@@ -175,7 +175,7 @@ def test_the_estimate_grows_with_the_world_and_too_large_a_one_is_refused(blende
     )
     assert small.seconds < large.seconds and small.bytes < large.bytes
     assert large.in_chunks and not small.in_chunks
-    assert not shortfall(small) and "GB is available" in shortfall(vast)
+    assert not memory_shortfall(small) and "GB is available" in memory_shortfall(vast)
     with pytest.raises(RuntimeError, match="GB is available"):
         blender.ops.orogen.generate(resolution=300_000)
     assert not blender.data.objects

@@ -22,7 +22,7 @@ from support import ROOT
 
 import orogen
 from orogen.generators.core.srgb import to_linear
-from orogen.generators.ecology.scatter.stage import FULL
+from orogen.generators.ecology.scatter.stage import ABUNDANCE_PEAK
 from orogen.generators.level.level import level_of
 from orogen.generators.level.splats import Splats
 
@@ -149,7 +149,7 @@ def test_details_are_as_many_as_the_world_left_out_and_none_is_in_a_hole(exports
         assert counts.max() <= 16
         assert not read[HOLE].any()
         peak, share = world.abundance(species)
-        density = peak / 1e4 * share * (world.arrays[f"abundance.{species}"] / FULL) ** 2
+        density = peak / 1e4 * share * (world.arrays[f"abundance.{species}"] / ABUNDANCE_PEAK) ** 2
         wanted = ndimage.uniform_filter(density, 2)[1:, 1:] * world.cell_m**2
         wanted[HOLE] = 0
         assert read.sum() == pytest.approx(wanted.sum(), rel=0.03)

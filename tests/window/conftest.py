@@ -20,7 +20,7 @@ LONGEST_SECONDS = 900
 
 def _program(name, variable=""):
     if (found := shutil.which(os.environ.get(variable, name))) is None:
-        pytest.exit(f"These tests need {name}. See docs/development.md.", 2)
+        pytest.exit(f"These tests need {name}. See docs/testing.md.", 2)
     return found
 
 

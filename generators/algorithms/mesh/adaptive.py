@@ -34,7 +34,7 @@ def _douglas_peucker(line: np.ndarray, error: float, kept: np.ndarray) -> None:
             kept[worst] = True
 
 
-def keep_bends(height: np.ndarray, error_m: float, kept: np.ndarray) -> None:
+def simplify_borders(height: np.ndarray, error_m: float, kept: np.ndarray) -> None:
     """Mark in `kept` the samples that the four borders need to stay within `error_m`.
 
     `kept` is a mask of the same shape as `height`. Samples that are already marked stay so.

@@ -24,12 +24,12 @@ def in_blocks(cells: np.ndarray, grid: Grid, step: int) -> np.ndarray:
     return np.logical_or.reduceat(np.logical_or.reduceat(cells, rows[:-1]), columns[:-1], axis=1)
 
 
-def touching(samples: np.ndarray) -> np.ndarray:
+def cells_touching(samples: np.ndarray) -> np.ndarray:
     """Convert a mask of samples to a mask of the cells that have one of them as a corner."""
     return samples[:-1, :-1] | samples[:-1, 1:] | samples[1:, :-1] | samples[1:, 1:]
 
 
-def numbered(corners: np.ndarray, grid: Grid) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def compact_quads(corners: np.ndarray, grid: Grid) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Turn quads of flat sample indices into a mesh with no unused vertices.
 
     Return the samples used, their x and y in metres from the map's centre, and the reindexed quads.

@@ -30,7 +30,7 @@ def _clip_at_edge(
     )
 
 
-def cropped(
+def clip_to_map(
     vertices: np.ndarray, triangles: np.ndarray, grid: Grid
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Clip a mesh, given in metres from the south-west corner, at the edges that wrap.

@@ -34,7 +34,7 @@ def _sum_neighbour_hashes(faces: np.ndarray, hashes: np.ndarray, sums: np.ndarra
             )
 
 
-def open_vertices(faces: np.ndarray, count: int) -> np.ndarray:
+def boundary_vertices(faces: np.ndarray, count: int) -> np.ndarray:
     """Return a mask of those of the `count` vertices that lie on a boundary edge.
 
     Around an interior vertex, each neighbour precedes it in one face and follows it in another, so
@@ -190,7 +190,7 @@ def _collapse(
         merged_into[best], settled[old] = True, 2
 
 
-def simplified(
+def decimate_mesh(
     vertices: np.ndarray, faces: np.ndarray, error_m: float, longest_m: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return fewer triangles over the same vertices, and the input triangle that each came from.
@@ -203,7 +203,7 @@ def simplified(
     points = np.ascontiguousarray(vertices - vertices[faces[0, 0]].astype(float))
     quadrics, settled = (
         _quadrics(points, faces),
-        2 * open_vertices(faces, len(points)).astype(np.uint8),
+        2 * boundary_vertices(faces, len(points)).astype(np.uint8),
     )
     for _ in range(_MAX_PASSES):
         _collapse(points, faces, quadrics, settled, float(error_m), float(longest_m))

@@ -40,7 +40,7 @@ class Geometry:
         return self.has_shape_of(other) and np.array_equal(self.colours, other.colours)
 
 
-def renumbered(vertices: Sequence[np.ndarray], faces: Sequence[np.ndarray]) -> np.ndarray:
+def concatenate_faces(vertices: Sequence[np.ndarray], faces: Sequence[np.ndarray]) -> np.ndarray:
     """Concatenate the faces of several meshes, offset to index their concatenated vertices."""
     starts = np.cumsum([0, *map(len, vertices[:-1])])
     return np.vstack(

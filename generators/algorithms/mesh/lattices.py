@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from .geometry import lattice_quads
-from .render_mesh import compacted, triangles_of
+from .render_mesh import compact_indices, triangles_of
 
 
 def _stitch_rows(outer: np.ndarray, inner: np.ndarray, along: np.ndarray) -> np.ndarray:
@@ -40,7 +40,7 @@ def stitched_lattice(rows: int, columns: int, step: int) -> tuple[np.ndarray, np
         _stitch_rows(index[-1], inner[-1], x)[:, ::-1],
         _stitch_rows(index[:, 0], inner[:, 0], y)[:, ::-1],
     ]
-    return compacted(np.concatenate(parts))
+    return compact_indices(np.concatenate(parts))
 
 
 def _downsample_by_two(values: np.ndarray) -> np.ndarray:
@@ -50,7 +50,7 @@ def _downsample_by_two(values: np.ndarray) -> np.ndarray:
     return values
 
 
-def averaged(values: np.ndarray, step: int) -> np.ndarray:
+def prefilter(values: np.ndarray, step: int) -> np.ndarray:
     """Low-pass filter the inner samples that `stitched_lattice` uses, to prevent aliasing.
 
     `step` is a power of two. The other samples, including the border, are returned unchanged.

@@ -27,12 +27,12 @@ class RenderMesh:
 
     def only(self, chosen: np.ndarray | slice) -> "RenderMesh":
         """Return some of the faces, with the vertices that they use."""
-        used, faces = compacted(self.faces[chosen])
+        used, faces = compact_indices(self.faces[chosen])
         uvs = tuple(each[used] for each in self.uvs)
         return RenderMesh(self.vertices[used], faces, self.normals[used], self.colours[used], uvs)
 
 
-def compacted(faces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def compact_indices(faces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Drop unused vertices: return the indices of those in use, and the reindexed faces."""
     if faces.size > (count := int(faces.max(initial=0)) + 1):
         # For a dense set of indices, a mask is faster than the sort in `np.unique`.
@@ -45,7 +45,7 @@ def compacted(faces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return used, numbers.reshape(faces.shape).astype(np.int32)
 
 
-def welded(mesh: RenderMesh) -> RenderMesh:
+def weld_vertices(mesh: RenderMesh) -> RenderMesh:
     """Merge the vertices that have the same position, normal, colour and UVs."""
     table = np.hstack([mesh.vertices, mesh.normals, mesh.colours, *mesh.uvs], dtype=np.float32)
     rows = table.view(f"V{table.strides[0]}").ravel()
@@ -64,7 +64,7 @@ def normalised(vectors: np.ndarray) -> np.ndarray:
     return np.where(lengths > 1e-15, vectors / lengths.clip(1e-15), UP).astype(np.float32)
 
 
-def face_areas(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
+def area_normals(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
     """Return the normal of each triangle or quad, with a length of twice its area."""
     a, b, c, last = (vertices[faces[:, corner]] for corner in (0, 1, 2, -1))
     return np.cross(c - a, last - b)
@@ -73,7 +73,7 @@ def face_areas(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
 def vertex_normals(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
     """Return unit vertex normals, as the area-weighted mean of the adjacent triangles' normals."""
     faces = triangles_of(faces)
-    areas = face_areas(vertices, faces).repeat(3, axis=0)
+    areas = area_normals(vertices, faces).repeat(3, axis=0)
     return normalised(np.stack([np.bincount(faces.ravel(), a, len(vertices)) for a in areas.T], 1))
 
 
@@ -89,7 +89,7 @@ def render_mesh(
     if not geometry.flat:
         normals = vertex_normals(vertices, faces) if normals is None else normals
         return RenderMesh(vertices, faces, normals, geometry.colours, uvs)
-    areas = face_areas(vertices, faces)
+    areas = area_normals(vertices, faces)
     visible, sides = areas.any(axis=1), faces.shape[1]
     corners = faces[visible].ravel()
     return RenderMesh(

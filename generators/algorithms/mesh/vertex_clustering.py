@@ -6,7 +6,7 @@ those around holes, stay, so no cracks open between neighbours at different leve
 
 import numpy as np
 
-from .render_mesh import face_areas
+from .render_mesh import area_normals
 
 
 def _boundary_mask(faces: np.ndarray, count: int) -> np.ndarray:
@@ -23,7 +23,7 @@ def cluster_vertices(values: np.ndarray, faces: np.ndarray, step: int) -> tuple[
     `values` has a row per vertex: x, y, z and any other attributes. Return the merged rows, the
     triangles, and the input triangle that each came from.
     """
-    upward = face_areas(values[:, :3], faces)[:, 2]
+    upward = area_normals(values[:, :3], faces)[:, 2]
     spacing_m = max(float(np.sqrt(abs(upward).mean())), 1e-6)
     squares = np.floor((values[:, :2] - values[:, :2].min(axis=0)) / (step * spacing_m) + 0.1)
     square = np.unique(squares @ [1, 1j], return_inverse=True)[1]
@@ -33,7 +33,7 @@ def cluster_vertices(values: np.ndarray, faces: np.ndarray, step: int) -> tuple[
         sums = np.stack([np.bincount(group, column) for column in values.T], axis=1)
         means, merged = (sums / np.bincount(group)[:, None]).astype(np.float32), group[faces]
         kept = np.flatnonzero((merged != np.roll(merged, 1, axis=1)).all(axis=1))
-        flipped = faces[kept[face_areas(means[:, :3], merged[kept])[:, 2] * upward[kept] <= 0]]
+        flipped = faces[kept[area_normals(means[:, :3], merged[kept])[:, 2] * upward[kept] <= 0]]
         if fixed[flipped].all():
             return means, merged[kept].astype(np.int32), kept
         fixed[flipped] = True

@@ -76,7 +76,7 @@ def _sum_octaves(out: np.ndarray, octaves: np.ndarray) -> None:
             _add_octave(out[y], u - y * dv, v + y * du, du, dv, octaves[k, 4])
 
 
-def level_above(share: float) -> float:
+def coverage_threshold(share: float) -> float:
     """Return the threshold that standard normal noise exceeds on the fraction `share` of a map."""
     return -float(ndtri(np.clip(share, 1e-12, 1 - 1e-12)))
 

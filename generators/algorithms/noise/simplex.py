@@ -108,7 +108,7 @@ def simplex(
     return out
 
 
-def over(grid: Grid, noise: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> np.ndarray:
+def noise_on_grid(grid: Grid, noise: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> np.ndarray:
     """Evaluate a zero-mean noise function on a grid, and make it tile where the grid wraps.
 
     `noise` gets a row of x and a column of y, in metres from the map's centre.
@@ -121,7 +121,7 @@ def over(grid: Grid, noise: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> n
     return grid.wrap.fold(pattern, grid.shape)
 
 
-def warped(
+def domain_warp(
     x_m: np.ndarray, y_m: np.ndarray, seed: int, scale_m: float, octaves: int, reach_m: float
 ) -> Iterator[np.ndarray]:
     """Yield x and then y, each displaced by noise with a standard deviation near `reach_m`."""

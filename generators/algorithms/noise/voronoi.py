@@ -10,7 +10,7 @@ from numba import float32, int32, prange, uint32
 
 from ...core.grid import Grid, sample
 from ...core.jit import kernel, parallel_kernel
-from ...core.seeds import derive
+from ...core.seeds import derive_seed
 from .perlin import perlin
 
 # In mean site spacings: a bucket's side, and how far sites are repeated beyond a wrapping edge.
@@ -169,7 +169,7 @@ def cell_numbers(sites: np.ndarray, grid: Grid, x_m: np.ndarray, y_m: np.ndarray
     return nearest_sites(sites, grid, x_m, y_m)[0]
 
 
-def ragged_places(
+def warped_coordinates(
     grid: Grid, site_spacing_m: float, raggedness: float, seed: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return each sample's x and y, displaced by noise so that Voronoi borders are irregular.
@@ -180,7 +180,7 @@ def ragged_places(
     # Octaves finer than a thousandth of the map would only cost time.
     octaves = int(np.clip(np.log2(site_spacing_m / grid.size_m * _MAX_WARP_PERIODS), 2, 6))
     east, north = (
-        perlin(grid, derive(seed, axis), 1.3 * site_spacing_m, octaves, 0.62) for axis in "xy"
+        perlin(grid, derive_seed(seed, axis), 1.3 * site_spacing_m, octaves, 0.62) for axis in "xy"
     )
     x, y = grid.axes_m()
     for shift, place in ((east, x), (north, y[:, None])):

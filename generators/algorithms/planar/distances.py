@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 
 from ...core.grid import Grid
 from ...core.jit import kernel
-from ...core.wrapping import span
+from ...core.wrapping import index_range
 
 
 def distance(places: np.ndarray, others: np.ndarray | complex, grid: Grid) -> np.ndarray:
@@ -32,8 +32,8 @@ def _stamp_segment_distances(segments: np.ndarray, wraps: np.ndarray, nearest: n
     for x0, y0, x1, y1, half, reach in segments:
         dx, dy = x1 - x0, y1 - y0
         per_length_squared = 1 / max(dx * dx + dy * dy, 1e-12)
-        for y in span(y0, y1, half + reach + 1, rows, wraps[0]):
-            for x in span(x0, x1, half + reach + 1, columns, wraps[1]):
+        for y in index_range(y0, y1, half + reach + 1, rows, wraps[0]):
+            for x in index_range(x0, x1, half + reach + 1, columns, wraps[1]):
                 t = min(max(((x - x0) * dx + (y - y0) * dy) * per_length_squared, 0.0), 1.0)
                 away = np.sqrt((x - x0 - t * dx) ** 2 + (y - y0 - t * dy) ** 2) - half
                 nearest[y % rows, x % columns] = min(nearest[y % rows, x % columns], away)

@@ -15,7 +15,7 @@ import numpy as np
 from ...core.grid import Grid
 from ...core.jit import kernel
 from ...core.strips import in_strips
-from ...core.wrapping import span
+from ...core.wrapping import index_range
 
 # Rise over run of a bank where it leaves the bed.
 _BANK_SLOPE = 0.45
@@ -33,9 +33,9 @@ def _stamp_limits(segments: np.ndarray, wraps: np.ndarray, bank: float, limits: 
     for x0, y0, x1, y1, half, reach, z0, z1, fills in segments:
         dx, dy = x1 - x0, y1 - y0
         per_length_squared = 1 / max(dx * dx + dy * dy, 1e-12)
-        for y in span(y0, y1, half + reach, rows, wraps[0]):
+        for y in index_range(y0, y1, half + reach, rows, wraps[0]):
             row = y % rows
-            for x in span(x0, x1, half + reach, columns, wraps[1]):
+            for x in index_range(x0, x1, half + reach, columns, wraps[1]):
                 t = min(max(((x - x0) * dx + (y - y0) * dy) * per_length_squared, 0.0), 1.0)
                 away = np.sqrt((x - x0 - t * dx) ** 2 + (y - y0 - t * dy) ** 2) - half
                 if away < reach:

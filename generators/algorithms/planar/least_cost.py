@@ -142,7 +142,7 @@ def _dijkstra(
 
 
 # A `step_cost` that makes a cell impassable.
-BARRED = 1e30
+IMPASSABLE = 1e30
 
 
 @dataclass(frozen=True)
@@ -205,12 +205,12 @@ def cost_distance(
         territory: Labels [y, x], negative for unclaimed land. A path pays extra in a territory
             other than its source's.
     """
-    cost, links = np.full(step_cost.size, BARRED / 10), np.full((3, step_cost.size), -1)
+    cost, links = np.full(step_cost.size, IMPASSABLE / 10), np.full((3, step_cost.size), -1)
     territory = np.full(grid.shape, -1) if territory is None else territory.astype(np.int64)
     unit_m = max(_EARTHWORK_M, _EARTHWORK_CELLS * grid.cell_m)
     ground, climb = height.astype(float) / unit_m, _GRADE_FRACTION * grade * grid.cell_m / unit_m
     level, step_cost = ground.ravel().copy(), step_cost.astype(float)
-    turns, wraps = np.minimum(_TURN_COSTS, BARRED), np.array(grid.wrap)
+    turns, wraps = np.minimum(_TURN_COSTS, IMPASSABLE), np.array(grid.wrap)
     _dijkstra(
         ground, step_cost, territory, sources, _MOVES, turns, wraps, climb, cost, level, links
     )

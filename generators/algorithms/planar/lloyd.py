@@ -23,7 +23,7 @@ def relaxed_sites(grid: Grid, count: int, rounds: int, seed: int) -> np.ndarray:
     return sites.astype(np.float32)
 
 
-def far_apart(
+def pick_distant_sites(
     sites: np.ndarray, grid: Grid, count: int, clearance_m: np.ndarray, seed: int
 ) -> np.ndarray:
     """Return up to `count` of the sites, by randomised farthest-point sampling.

@@ -4,7 +4,7 @@ import numpy as np
 from contourpy import contour_generator
 from scipy import ndimage
 
-from ...core.grid import COARSE_RESOLUTION, Grid, nearest, sample
+from ...core.grid import COARSE_RESOLUTION, Grid, resample_nearest, sample
 from ...core.stage import Arrays
 
 # A ring with fewer points is dropped as a speck, unless it is its label's longest.
@@ -17,7 +17,7 @@ def outlines(labels: np.ndarray, grid: Grid, arrays: Arrays) -> dict[int, list[n
     A ring has rows of x, y and z in metres from the south-west corner, and lies on the ground or
     the water. `grid` must be closed, and `arrays` must hold `height` and `water_depth`.
     """
-    labels = nearest(labels, grid.at(min(grid.resolution, COARSE_RESOLUTION)).shape)
+    labels = resample_nearest(labels, grid.at(min(grid.resolution, COARSE_RESOLUTION)).shape)
     last = np.subtract(labels.shape[::-1], 1)
     found: dict[int, list[np.ndarray]] = {}
     for label, box in enumerate(ndimage.find_objects(labels), start=1):

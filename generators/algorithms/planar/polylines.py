@@ -42,7 +42,7 @@ def cells_to_polyline(cells: np.ndarray, grid: Grid) -> np.ndarray:
     return (x + 1j * y) * grid.cell_m
 
 
-def nearest_to(place: complex, line: np.ndarray, grid: Grid) -> np.ndarray:
+def unwrap_near(place: complex, line: np.ndarray, grid: Grid) -> np.ndarray:
     """Shift each point by whole periods of a wrapping map, to its copy nearest to `place`."""
     if not any(grid.wrap):
         return line

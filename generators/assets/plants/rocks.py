@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from ...algorithms.mesh.render_mesh import compacted
+from ...algorithms.mesh.render_mesh import compact_indices
 from .look import Look, blend, rgb
 from .parts import Part, hull, unit_sphere
 from .vectors import fibonacci_sphere, norm, random_vectors, unit
@@ -89,7 +89,7 @@ def _stone(seed: int, share: float, detail: int, look: Look) -> Part:
     if look.low_poly or detail == 2:
         points = _farthest_points(_block(seed, int(share * 155))[0], corners)
         # A point that falls inside the hull is left out.
-        used, faces = compacted(hull(points))
+        used, faces = compact_indices(hull(points))
         points, facet = points[used], faces
     else:
         (points, plane), faces = _block(seed, corners), unit_sphere(corners)[1]

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cache
 
 from ...algorithms.mesh.geometry import Geometry
-from ...algorithms.mesh.render_mesh import compacted
+from ...algorithms.mesh.render_mesh import compact_indices
 from ..plants.parts import Part, join
 from ..plants.vectors import cross, norm
 from . import animals, crops, crossings, forts, landmarks, quarries, towns
@@ -42,5 +42,5 @@ def prop_model(kind: str, variant: int) -> Geometry:
     # Drop the degenerate triangles where a shape closes to a point, since they have no normal.
     a, b, c = model.vertices[model.faces.T]
     kept = norm(cross(b - a, c - a)) > 1e-7
-    used, faces = compacted(model.faces[kept])
+    used, faces = compact_indices(model.faces[kept])
     return replace(model, vertices=model.vertices[used], faces=faces, colours=model.colours[kept])

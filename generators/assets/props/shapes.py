@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...algorithms.mesh.render_mesh import compacted
+from ...algorithms.mesh.render_mesh import compact_indices
 from ..plants.look import blend
 from ..plants.parts import Part, batch, fan, hull, tubes, unit_sphere
 from ..plants.vectors import UP, cross, heading, norm, random_vectors, unit
@@ -52,7 +52,7 @@ def beam(start: ArrayLike, end: ArrayLike, width: float, colour: np.ndarray) -> 
 def convex_solid(points: ArrayLike, colour: np.ndarray) -> Part:
     """Return the convex hull of some points."""
     corners = np.asarray(points, float)
-    used, faces = compacted(hull(corners - corners.mean(axis=0)))
+    used, faces = compact_indices(hull(corners - corners.mean(axis=0)))
     return _shaded_part(corners[used], faces, colour)
 
 

@@ -14,7 +14,7 @@ from functools import partial
 
 import numpy as np
 
-from ...core.grid import Grid, blur, nearest, smoothstep
+from ...core.grid import Grid, blur, resample_nearest, smoothstep
 from ...core.packing import unpack
 from ...core.stage import Arrays
 from ...schema.biomes import LANDS, Biome
@@ -74,7 +74,7 @@ def painted_biomes(
     paint = unpack(settings.paint) if settings.paint else None
     for source in (under, arrays.get(BIOME_MAP), paint):
         if source is not None:
-            ids = grid.wrap.open(nearest(source, grid.closed().shape))
+            ids = grid.wrap.open(resample_nearest(source, grid.closed().shape))
             ids = np.where(np.isin(ids, _IDS), ids, 0).astype(np.uint8)
             np.copyto(chosen, ids, where=ids > 0)
     return chosen

@@ -15,7 +15,7 @@ import numpy as np
 from ...algorithms.noise.perlin import perlin
 from ...core.fields import COARSE_MAP, Field
 from ...core.grid import Grid, blur, smoothstep
-from ...core.seeds import derive
+from ...core.seeds import derive_seed
 from ...core.stage import Arrays, Stage, any_of
 from ...schema.biomes import LANDS
 from .classification import BIOME_MAP, climate_classifier, painted_biomes
@@ -30,7 +30,7 @@ def _landform(name: str, land: np.ndarray, grid: Grid, seed: int) -> np.ndarray:
     """Return a landform's heights. As in `land`, 0 is the base level and 1 the uneroded summit."""
 
     def noise(across: float, octaves: int) -> np.ndarray:
-        return perlin(grid, derive(seed, name), grid.size_m / across, octaves, 0.45)
+        return perlin(grid, derive_seed(seed, name), grid.size_m / across, octaves, 0.45)
 
     inland = smoothstep(0, 0.15, land)
     match name:
@@ -51,7 +51,7 @@ def _landform(name: str, land: np.ndarray, grid: Grid, seed: int) -> np.ndarray:
 
 def _landform_weights(settings: BiomeSettings, coarse: Grid, seed: int, arrays: Arrays) -> Arrays:
     """Return the coarse map of weights for each landform that occurs."""
-    noise = perlin(coarse, derive(seed, "borders"), coarse.size_m / 3, 3)
+    noise = perlin(coarse, derive_seed(seed, "borders"), coarse.size_m / 3, 3)
     rain = arrays["coarse.first_rain"] * np.exp(np.float32(0.2) * noise)
     chosen = painted_biomes(settings, coarse, arrays)
     biome = np.where(
@@ -61,7 +61,7 @@ def _landform_weights(settings: BiomeSettings, coarse: Grid, seed: int, arrays: 
     # Warp the biome map by noise, so that a straight stroke of paint makes no straight coast or
     # range.
     for axis, (side, wraps) in enumerate(zip(coarse.shape, coarse.wrap, strict=True)):
-        warp_m = 0.6 * radius_m * perlin(coarse, derive(seed, "yx"[axis]), 7 * radius_m, 4)
+        warp_m = 0.6 * radius_m * perlin(coarse, derive_seed(seed, "yx"[axis]), 7 * radius_m, 4)
         index = np.indices(coarse.shape)[axis] + np.rint(warp_m / coarse.cell_m).astype(int)
         biome = np.take_along_axis(biome, index % side if wraps else index.clip(0, side - 1), axis)
     regions = {name: np.isin(biome, np.array(LANDS)[names == name]) for name in LANDFORMS[1:]}

@@ -5,7 +5,7 @@ import numpy as np
 from ...algorithms.noise.perlin import perlin
 from ...core.fields import COARSE_MAP, Field, classes_of
 from ...core.grid import Grid, blur, smoothstep
-from ...core.seeds import derive
+from ...core.seeds import derive_seed
 from ...core.srgb import parse
 from ...core.stage import Arrays, Stage
 from ...core.strips import in_strips
@@ -49,7 +49,7 @@ def _land_biomes(
 
     names = ("temperature", "rain", "work.convexity", "wetland", "sand")
     fields = {name: grid.resample(arrays[name]) for name in names}
-    noise = perlin(grid, derive(seed, "borders"), grid.size_m / 9, 5, 0.65)
+    noise = perlin(grid, derive_seed(seed, "borders"), grid.size_m / 9, 5, 0.65)
     biome = in_strips(classify, grid.shape, fields, noise)
     chosen = painted_biomes(settings, grid, arrays, arrays.get("work.region_biome"))
     return np.where(chosen, chosen, biome), chosen
@@ -64,7 +64,7 @@ def _tints(settings: BiomeSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
             for each, own in zip(LANDS, colours, strict=True)
         ]
     table = np.c_[[parse(each) for each in colours], np.ones(len(LANDS))]
-    columns, weights = table.T * settings.column("tint"), arrays["coarse.shares"]
+    columns, weights = table.T * settings.column("tint"), arrays["coarse.biome_weights"]
     return {"coarse.tints": np.stack([blend_by_biome(column, weights) for column in columns])}
 
 
@@ -102,10 +102,10 @@ def _run(settings: BiomeSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
         "forest": forest,
         "moisture": in_strips(moisture, grid.shape, arrays, banks),
         "work.beach": beach,
-        "work.frozen": share_of(Biome.ICE),
-        "work.boggy": np.maximum(arrays["wetland"], share_of(Biome.SWAMP)),
+        "work.ice_weight": share_of(Biome.ICE),
+        "work.marsh_cover": np.maximum(arrays["wetland"], share_of(Biome.SWAMP)),
         "work.vigour": smoothstep(-0.5, 3.5, warmth_c),
-        "coarse.shares": weights,
+        "coarse.biome_weights": weights,
         "coarse.flora": np.stack([blend_by_biome(column, weights) for column in columns]),
         "coarse.beach_flora": np.array(columns, np.float32)[:, LANDS.index(Biome.BEACH)],
     }
@@ -134,11 +134,11 @@ BIOMES = Stage(
         ),
         Field("forest", "Tree cover, from 0 to 1", image="share"),
         Field("moisture", "An index of soil moisture, from 0 to 1", ramp="wetter"),
-        Field("work.frozen", "The weight of the biome `ice`, from 0 to 1"),
-        Field("work.boggy", "The cover of marsh or swamp, from 0 to 1"),
+        Field("work.ice_weight", "The weight of the biome `ice`, from 0 to 1"),
+        Field("work.marsh_cover", "The cover of marsh or swamp, from 0 to 1"),
         Field("work.vigour", "How well trees grow: 0 above the tree line, and 1 well below it"),
         Field(
-            "coarse.shares",
+            "coarse.biome_weights",
             "The weight of each land biome. They sum to 1",
             shape=(len(LANDS), *COARSE_MAP),
         ),
@@ -161,7 +161,7 @@ BIOME_TINTS = Stage(
     seed_key="biomes",
     run=_tints,
     settings=(BiomeSettings.only(*_COLOURS),),
-    reads=("coarse.shares", "mesh.vertices"),
+    reads=("coarse.biome_weights", "mesh.vertices"),
     creates=(
         Field(
             "coarse.tints",

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import ndtri
 
 from ...algorithms.noise.perlin import perlin
-from ...core.grid import Grid, small_blur, smoothstep
-from ...core.seeds import derive
+from ...core.grid import Grid, downsampled_blur, smoothstep
+from ...core.seeds import derive_seed
 from ...core.stage import Arrays
 from ...core.strips import in_strips
 from ...schema.water import Water
@@ -21,7 +21,7 @@ _WIDEST_WOOD_M, _GLADE_M, _RIVERSIDE_M = 4000, 260, 45
 def riverside(grid: Grid, arrays: Arrays) -> np.ndarray:
     """Return 1 on gentle ground beside fresh water, and 0 far from it or on steep slopes."""
     fresh = (arrays["water_kind"] > Water.SEA).astype(np.float32)
-    near = grid.lazy_resample(small_blur(fresh, max(_RIVERSIDE_M, 1.2 * grid.cell_m), grid))
+    near = grid.lazy_resample(downsampled_blur(fresh, max(_RIVERSIDE_M, 1.2 * grid.cell_m), grid))
     return in_strips(
         lambda near, slope: smoothstep(0, 0.16, near) * smoothstep(32, 14, slope),
         grid.shape,
@@ -88,7 +88,7 @@ def forest_cover(
     glade_m = max(_GLADE_M, 6 * grid.coarse().cell_m)
     fields = {
         "woods": perlin(grid, seed, min(grid.size_m / 7, _WIDEST_WOOD_M), 7, 0.7),
-        "glades": perlin(grid, derive(seed, "glades"), glade_m, 3),
+        "glades": perlin(grid, derive_seed(seed, "glades"), glade_m, 3),
         "usual": grid.lazy_resample(ndtri(share).astype(np.float32)),
         "watered": grid.lazy_resample(ndtri(watered).astype(np.float32)),
         "banks": banks,

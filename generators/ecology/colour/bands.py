@@ -11,17 +11,17 @@ import numpy as np
 from ...algorithms.noise.perlin import perlin
 from ...core.fields import Field, classes_of
 from ...core.grid import Grid, smoothstep
-from ...core.seeds import derive
+from ...core.seeds import derive_seed
 from ...core.stage import Arrays, Stage
 from ...core.strips import in_strips
 from ...schema.ground import GROUND_COLOURS, GroundClass
 from ...schema.low_poly import is_low_poly
 from ...terrain.dunes import dune_cover
-from .palette import styled
+from .palette import with_style_defaults
 from .settings import ColourSettings
 
 # The share of the snow cover that a path removes.
-TRODDEN = 0.8
+PATH_SNOW_LOSS = 0.8
 
 
 def soft_threshold(values: np.ndarray, limit: float, softness: float) -> np.ndarray:
@@ -35,7 +35,7 @@ def _rock_and_snow(
     settings: ColourSettings, relief_m: float, arrays: Arrays
 ) -> tuple[np.ndarray, np.ndarray]:
     height, convexity = arrays["height"], arrays["work.convexity"]
-    patches, grain = arrays["work.patches"], arrays["work.grain"]
+    patches, grain = arrays["work.broad_noise"], arrays["work.fine_noise"]
     vary, blend = np.float32(settings.variation), settings.blend
     # Crests and hard strata count as steeper, so they are bare while hollows keep soil and snow.
     slope = arrays["slope"] + vary * (
@@ -47,7 +47,7 @@ def _rock_and_snow(
         soft_threshold(slope, settings.rock_degrees, 16 * blend),
         soft_threshold(altitude + drift, settings.rock_m, 0.16 * blend * relief_m),
     )
-    frozen = arrays["work.frozen"]
+    frozen = arrays["work.ice_weight"]
     snow = np.maximum(
         soft_threshold(altitude - drift, settings.ice_m, 0.08 * blend * relief_m), frozen
     )
@@ -61,7 +61,7 @@ def _cover(settings: ColourSettings, relief_m: float, arrays: Arrays) -> tuple[n
     dunes = dune_cover(arrays)
     rock *= 1 - dunes
     if (path := arrays.get("path")) is not None:
-        rock, snow = rock * (1 - path), snow * (1 - np.float32(TRODDEN) * path)
+        rock, snow = rock * (1 - path), snow * (1 - np.float32(PATH_SNOW_LOSS) * path)
     sand = np.maximum(dunes, arrays["work.beach"])
     band = np.full(rock.shape, GroundClass.GREENERY, np.uint8)
     for name, share in (
@@ -75,20 +75,20 @@ def _cover(settings: ColourSettings, relief_m: float, arrays: Arrays) -> tuple[n
 
 
 def _bands(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    settings = styled(settings, is_low_poly(arrays))
+    settings = with_style_defaults(settings, is_low_poly(arrays))
     job = partial(_cover, settings, float(np.ptp(arrays["height"])))
     return dict(zip(GROUND_CLASSES.writes, in_strips(job, grid.shape, arrays), strict=True))
 
 
 def _noise(grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     return {
-        "work.patches": perlin(grid, derive(seed, "patches"), grid.size_m / 10, 6, 0.7),
-        "work.grain": perlin(grid, derive(seed, "grain"), grid.size_m / 120, 3, 0.8),
+        "work.broad_noise": perlin(grid, derive_seed(seed, "patches"), grid.size_m / 10, 6, 0.7),
+        "work.fine_noise": perlin(grid, derive_seed(seed, "grain"), grid.size_m / 120, 3, 0.8),
     }
 
 
 def _shores(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    settings = styled(settings, is_low_poly(arrays))
+    settings = with_style_defaults(settings, is_low_poly(arrays))
     beach = np.zeros(grid.shape, np.float32)
     if grid.sea_level_m is not None:
         noise = np.float32(0.8 * settings.variation) * perlin(grid, seed, grid.size_m / 10, 6, 0.7)
@@ -126,8 +126,8 @@ COLOUR_NOISE = Stage(
     seed_key="colour",
     run=_noise,
     creates=(
-        Field("work.patches", "Broad noise that varies colours and borders"),
-        Field("work.grain", "Fine noise that varies colours and borders"),
+        Field("work.broad_noise", "Broad noise that varies colours and borders"),
+        Field("work.fine_noise", "Fine noise that varies colours and borders"),
     ),
 )
 GROUND_CLASSES = Stage(
@@ -140,7 +140,7 @@ GROUND_CLASSES = Stage(
     ),
     reads=(
         *("height", "slope", "hardness", "sand", "water_depth", "path", "mesh.vertices"),
-        *("work.convexity", "work.beach", "work.frozen", *COLOUR_NOISE.writes),
+        *("work.convexity", "work.beach", "work.ice_weight", *COLOUR_NOISE.writes),
     ),
     creates=(
         Field(

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...caves.settings import CaveSettings
 from ...caves.stone import layering, new_stone
-from ...caves.surface import blended
+from ...caves.surface import sample_bilinear
 from ...caves.zones import has_caves
 from ...core.fields import Field
 from ...core.grid import Grid, smoothstep
@@ -12,7 +12,7 @@ from ...core.stage import Arrays, Stage
 from ...schema.caves import BY_VERTEX, CHANGE, COLOURS, DAYLIGHT, NORMALS, ROCK, SAND, VERTICES
 from ...schema.low_poly import is_low_poly
 from ...terrain.erosion.stage import STRATA, STRATA_OFFSET
-from .palette import as_bytes, flat_colour, mix, sea_colour, styled
+from .palette import as_bytes, flat_colour, mix, sea_colour, with_style_defaults
 from .settings import ColourSettings
 
 _LAYERING = "work.cave_layering"
@@ -26,7 +26,7 @@ def _sample_layering(settings: CaveSettings, grid: Grid, seed: int, arrays: Arra
     if VERTICES not in arrays:
         return {}
     places = arrays[VERTICES].astype(float)
-    places[:, 2] += blended(arrays[STRATA_OFFSET], grid.coarse(), places)
+    places[:, 2] += sample_bilinear(arrays[STRATA_OFFSET], grid.coarse(), places)
     return {_LAYERING: layering(new_stone(settings, seed, arrays[STRATA]), places)}
 
 
@@ -58,10 +58,10 @@ def _stone(settings: ColourSettings, arrays: Arrays) -> np.ndarray:
 def _run(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     if (vertices := arrays.get(VERTICES)) is None:
         return {}
-    settings = styled(settings, is_low_poly(arrays))
+    settings = with_style_defaults(settings, is_low_poly(arrays))
 
     def at_vertices(name: str) -> np.ndarray:
-        found = blended(arrays[name], grid, vertices)
+        found = sample_bilinear(arrays[name], grid, vertices)
         return found[None] if found.ndim == 1 else found.T[:, None]
 
     change, daylight, up = (

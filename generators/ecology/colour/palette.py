@@ -28,7 +28,7 @@ _LOW_POLY = {
 }
 
 
-def styled(settings: S, low_poly: bool) -> S:
+def with_style_defaults(settings: S, low_poly: bool) -> S:
     """Return the settings, with low-poly defaults replacing unchanged defaults if `low_poly`."""
     if not low_poly:
         return settings

@@ -15,13 +15,13 @@ from ...schema.low_poly import is_low_poly
 from ...schema.water import Water
 from ...terrain.dunes import dune_cover
 from .bands import COLOUR_NOISE, soft_threshold
-from .palette import as_bytes, flat_colour, fresh_colour, mix, sea_colour, styled
+from .palette import as_bytes, flat_colour, fresh_colour, mix, sea_colour, with_style_defaults
 from .settings import ColourSettings
 
 
 def _soil(settings: ColourSettings, arrays: Arrays, tints: tuple[np.ndarray, ...]) -> np.ndarray:
     """Return the colour of open ground: grass by dryness, then biome tint, marsh and sediment."""
-    mottle = 0.2 * arrays["work.patches"] + 0.12 * arrays["work.grain"]
+    mottle = 0.2 * arrays["work.broad_noise"] + 0.12 * arrays["work.fine_noise"]
     moisture, vary = arrays["moisture"], np.float32(settings.variation)
     dryness = 1.08 - moisture + vary * (0.25 * arrays["work.convexity"] + mottle)
     dryness += smoothstep(8, -2, arrays["temperature"]) * np.float32(0.4)
@@ -35,7 +35,7 @@ def _soil(settings: ColourSettings, arrays: Arrays, tints: tuple[np.ndarray, ...
     image *= 1 - tint * patchy
     for channel, own in zip(image, tinted, strict=True):
         channel += own * patchy
-    image = mix(image, flat_colour(settings.marsh), np.float32(0.8) * arrays["work.boggy"])
+    image = mix(image, flat_colour(settings.marsh), np.float32(0.8) * arrays["work.marsh_cover"])
     # Loose sediment shows where little grows on it: as scree under cliffs, and in dry washes.
     bare = np.maximum(smoothstep(24, 38, arrays["slope"]), smoothstep(0.3, 0.08, moisture))
     loose = smoothstep(0.2, 3, arrays["deposit"]) * bare * np.float32(settings.sediment)
@@ -43,7 +43,7 @@ def _soil(settings: ColourSettings, arrays: Arrays, tints: tuple[np.ndarray, ...
 
 
 def _stone(settings: ColourSettings, arrays: Arrays, cell_m: float) -> np.ndarray:
-    vary, grain = np.float32(settings.variation), arrays["work.grain"]
+    vary, grain = np.float32(settings.variation), arrays["work.fine_noise"]
     soft = min(2 * vary, 1) * smoothstep(0.5, -0.7, arrays["hardness"])
     stone = mix(flat_colour(settings.rock), flat_colour(settings.soft_rock), soft)
     # Darken gullies, as if stained by water, and lighten the ribs between them.
@@ -75,7 +75,7 @@ def _paint(
     If the final colour is still to be blurred, it comes as three float channels instead.
     """
     vary = np.float32(settings.variation)
-    patches, grain = arrays["work.patches"], arrays["work.grain"]
+    patches, grain = arrays["work.broad_noise"], arrays["work.fine_noise"]
     sand = np.maximum(dune_cover(arrays), arrays["work.beach"])
     canopy = flat_colour(settings.forest) * (1 + np.float32(0.12) * vary * grain)
     soil = mix(_soil(settings, arrays, tints), canopy, arrays["forest"] * np.float32(0.92))
@@ -92,7 +92,7 @@ def _paint(
 
 
 def _run(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    settings = styled(settings, is_low_poly(arrays))
+    settings = with_style_defaults(settings, is_low_poly(arrays))
     tints = map(grid.lazy_resample, arrays["coarse.tints"])
     soil, stone, *whole = in_strips(partial(_paint, settings, grid), grid.shape, arrays, *tints)
     if settings.blur_m:
@@ -111,7 +111,7 @@ COLOUR = Stage(
     reads=(
         *("slope", "curvature", "hardness", "sand", "deposit", "water_depth", "water_kind"),
         *("temperature", "moisture", "forest", "rock", "snow", "path", "mesh.vertices"),
-        *("coarse.tints", "work.convexity", "work.beach", "work.boggy", *COLOUR_NOISE.writes),
+        *("coarse.tints", "work.convexity", "work.beach", "work.marsh_cover", *COLOUR_NOISE.writes),
     ),
     creates=(
         Field(

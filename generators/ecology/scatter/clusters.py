@@ -11,7 +11,7 @@ down at random. Members cross an edge that wraps, and are dropped beyond any oth
 
 import numpy as np
 
-from ...core.filtering import highest_around
+from ...core.filtering import maximum_filter_3x3
 from ...core.grid import Grid
 from ...core.jit import kernel
 from ...core.strips import strips
@@ -104,7 +104,7 @@ def thomas_process(
     """
     spread = np.float32(spread_m / grid.cell_m)
     step = int(np.ceil(_BLOCK * spread))
-    peak = highest_around(_block_maxima(expected, step), grid.wrap)
+    peak = maximum_filter_3x3(_block_maxima(expected, step), grid.wrap)
     tall, wide = (np.minimum(step, side - np.arange(0, side, step)) for side in grid.shape)
     row, column = np.divmod(_parents(peak, tall, wide, members, random), len(wide))
     y, x, rounding = random.random((3, len(row)), np.float32)

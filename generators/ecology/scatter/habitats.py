@@ -15,9 +15,9 @@ import numpy as np
 
 from ...algorithms.noise.perlin import perlin
 from ...core.fields import Field
-from ...core.grid import Grid, small_blur, smoothstep
+from ...core.grid import Grid, downsampled_blur, smoothstep
 from ...core.packing import unpack
-from ...core.seeds import derive
+from ...core.seeds import derive_seed
 from ...core.stage import Arrays, Stage
 from ...core.strips import in_strips
 from ...schema.ground import GroundClass
@@ -33,7 +33,7 @@ READS = (
     *("slope", "water_kind", "temperature", "moisture", "forest", "band", "rock", "snow", "sand"),
     *(
         "work.beach",
-        "work.boggy",
+        "work.marsh_cover",
         "work.vigour",
         "work.density_mask",
         "work.clearance",
@@ -148,7 +148,7 @@ class _Habitat:
                 return self.inland * self.open_land * self._patches(name)
             case "reeds":
                 shore = smoothstep(0.03, 0.25, arrays["shore"]) * min(1, 3 * _SHORE_M / self.cell_m)
-                wet = np.maximum(shore, arrays["work.boggy"] / 5)
+                wet = np.maximum(shore, arrays["work.marsh_cover"] / 5)
                 level = smoothstep(22, 10, arrays["slope"])
                 return self.inland * mask * wet * self._patches(name) * level
         return self.trees
@@ -193,11 +193,11 @@ def densities(
         fields[f"mix.{name}"] = grid.lazy_resample(_amount(settings, name) * mixes[name])
         if name == "reeds":
             fresh = arrays["water_kind"] > Water.SEA
-            shore = small_blur(fresh.astype(np.float32), max(_SHORE_M, grid.cell_m), grid)
+            shore = downsampled_blur(fresh.astype(np.float32), max(_SHORE_M, grid.cell_m), grid)
             fields["shore"] = grid.lazy_resample(shore)
         if name in ("reeds", "flowers"):
             width_m = max(_MEADOW_M, 4 * grid.cell_m)
-            fields[f"patches.{name}"] = perlin(grid, derive(seed, name), width_m, 3, 0.7)
+            fields[f"patches.{name}"] = perlin(grid, derive_seed(seed, name), width_m, 3, 0.7)
 
     def of_strip(strip: Arrays) -> tuple[np.ndarray, ...]:
         ground = _Habitat(settings, grid.cell_m, strip)

@@ -6,16 +6,16 @@ from functools import partial
 import numpy as np
 
 from ...algorithms.mesh.surface import Lattice, surface_of
-from ...caves.surface import standing_ground
+from ...caves.surface import ground_for_scatter
 from ...core.fields import Field
 from ...core.grid import Grid, sample
-from ...core.seeds import derive
+from ...core.seeds import derive_seed
 from ...core.stage import Arrays, Stage
 from ...core.strips import in_strips, is_large
 from ...schema.caves import CHANGE, ROCK, SAND, TRIANGLES, VERTICES
 from ...schema.ground import GroundClass
 from ...schema.low_poly import is_low_poly
-from ...schema.species import SPECIES, WIDEST_DEVIATION, Storey
+from ...schema.species import MAX_SCALE_SIGMAS, SPECIES, Storey
 from .clusters import thomas_process
 from .habitats import READS, densities
 from .settings import ScatterSettings
@@ -23,7 +23,7 @@ from .spacing import SpacingGrid
 
 HECTARE_M2 = 10_000
 # An `abundance` map holds this times the square root of the share of the species' peak density.
-FULL = 127
+ABUNDANCE_PEAK = 127
 # Shares of `limit`: what each vegetation layer is guaranteed, and the most that it may take.
 _ASSURED = {Storey.CANOPY: 0.8, Storey.UNDERGROWTH: 0.15, Storey.HERBS: 0.05}
 _AT_MOST = {Storey.CANOPY: 1, Storey.UNDERGROWTH: 1, Storey.HERBS: 0.1}
@@ -59,7 +59,7 @@ def _quotas(wanted: dict[str, float], limit: int) -> dict[str, float]:
 def _scales(name: str, place: tuple, arrays: Arrays, random: np.random.Generator) -> np.ndarray:
     """Return log-normal scales for a species' instances. `place` is (grid, x, y)."""
     species, count = SPECIES[name], len(place[1])
-    deviates = random.standard_normal(count, np.float32).clip(-WIDEST_DEVIATION, WIDEST_DEVIATION)
+    deviates = random.standard_normal(count, np.float32).clip(-MAX_SCALE_SIGMAS, MAX_SCALE_SIGMAS)
     scale = np.exp(np.float32(species.unevenness) * deviates)
     if species.storey == Storey.CANOPY:
         # Trees are smaller at the forest's edge, and stunted at the tree line.
@@ -86,7 +86,7 @@ def _density_maps(
 def _summarise_density(density: np.ndarray, grid: Grid) -> tuple[float, float, np.ndarray]:
     """Return a density map's sum, its peak and its `abundance`."""
     peak = float(density.max())
-    scale, half = np.float32(FULL**2 / max(peak, 1e-9)), np.float32(0.5)
+    scale, half = np.float32(ABUNDANCE_PEAK**2 / max(peak, 1e-9)), np.float32(0.5)
     levels = in_strips(
         lambda part: (np.sqrt(part * scale) + half).astype(np.uint8), grid.shape, density
     )
@@ -106,29 +106,38 @@ def _run(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
     def candidates(name: str) -> np.ndarray:
         # `share` is the part of the species' full density that the limit allows.
         species, share = SPECIES[name], quotas[name] / wanted[name]
-        random = np.random.default_rng(derive(seed, name))
-        members = 1 + settings.clustering * (species.members - 1)
+        random = np.random.default_rng(derive_seed(seed, name))
+        members = 1 + settings.clustering * (species.cluster_size - 1)
         members = max(members * share, min(members, _FEWEST_MEMBERS))
         surplus = _OVERSAMPLING + _TREE_OVERSAMPLING * share * (species.storey == Storey.CANOPY)
         expected = density_of(name) * np.float32(surplus * share * hectares)
-        x, y = thomas_process(expected, grid, species.spread_m * settings.size, members, random)
+        x, y = thomas_process(
+            expected, grid, species.cluster_sigma_m * settings.size, members, random
+        )
         z, slope = surface.ground(x, y)
         fits = (z > water.heights(x, y) + species.freeboard_m) & (slope <= settings.slope_degrees)
         fits &= sample(arrays["band"], grid, x, y) != GroundClass.WATER
         x, y, z = x[fits], y[fits], z[fits]
         if VERTICES in arrays:
-            z, slope = standing_ground(arrays, np.c_[x, y], z, slope[fits])
+            z, slope = ground_for_scatter(arrays, np.c_[x, y], z, slope[fits])
             fits = (z > sea_m + species.freeboard_m) & (slope <= settings.slope_degrees)
             x, y, z = x[fits], y[fits], z[fits]
         yaw = random.random(len(x), np.float32) * np.float32(2 * np.pi)
         scale = _scales(name, (grid, x, y), arrays, random) * np.float32(settings.size)
         rows = np.column_stack([x, y, z, yaw, scale])
-        return rows[clearance_map.heights(x, y) > species.room_m * scale] if clearance_map else rows
+        return (
+            rows[clearance_map.heights(x, y) > species.exclusion_radius_m * scale]
+            if clearance_map
+            else rows
+        )
 
     rows = {
         name: candidates(name) if quotas[name] else np.empty((0, 5), np.float32) for name in SPECIES
     }
-    radii = {n: rows[n][:, 4] * np.float32(SPECIES[n].room_m * settings.spacing) for n in SPECIES}
+    radii = {
+        n: rows[n][:, 4] * np.float32(SPECIES[n].exclusion_radius_m * settings.spacing)
+        for n in SPECIES
+    }
     widest_m = max(float(each.max(initial=0)) for each in radii.values())
     spacing, written, table = SpacingGrid(grid, sum(map(len, rows.values())), widest_m), {}, []
     # Round the cumulative sum, so that the rounded quotas still add up to the limit.
@@ -145,7 +154,7 @@ def _run(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
 
 
 _INSTANCES = "Rows of x, y and z in metres, yaw in radians, and scale"
-_ABUNDANCE = f"The density before the limit: `peak * (value / {FULL})²` per hectare"
+_ABUNDANCE = f"The density before the limit: `peak * (value / {ABUNDANCE_PEAK})²` per hectare"
 SCATTER = Stage(
     id="scatter",
     label="Plants and rocks",

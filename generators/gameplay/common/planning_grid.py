@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from ...algorithms.planar.distances import distance, distance_transform
-from ...core.grid import COARSE_RESOLUTION, Grid, blur, nearest, smoothstep, steepness
+from ...core.grid import COARSE_RESOLUTION, Grid, blur, resample_nearest, smoothstep, steepness
 from ...core.stage import Arrays
 from ...schema.protection import protected
 from ...schema.water import Water
@@ -54,7 +54,7 @@ class PlanningGrid:
     @cached_property
     def _fine_index(self) -> tuple[np.ndarray, np.ndarray]:
         rows, columns = (
-            nearest(np.arange(old)[:, None], (new, 1))[:count, 0]
+            resample_nearest(np.arange(old)[:, None], (new, 1))[:count, 0]
             for old, new, count in zip(
                 self.fine.closed().shape, self.grid.closed().shape, self.grid.shape, strict=True
             )

@@ -43,7 +43,7 @@ class Siting(PlanningGrid):
         self.plots, self.random = Plots(fine, arrays, within_towns), np.random.default_rng(seed)
         # Rounded as the table of sites stores it.
         self.size, self._surface = float(np.float32(size)), surface_of(fine, arrays)
-        self._rows = [SITES.extended(arrays)]
+        self._rows = [SITES.read_rows(arrays)]
 
     @cached_property
     def usable(self) -> np.ndarray:

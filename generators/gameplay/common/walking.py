@@ -34,7 +34,7 @@ PLAYABLE_KEYS = (
 # Ships land only on areas that hold more than this fraction of all walkable ground.
 _SMALLEST_ISLAND = 0.01
 _READS = (
-    *("slope", "water_depth", "water_kind", "work.start"),
+    *("slope", "water_depth", "water_kind", "work.start_region"),
     *(REGIONS.name, SITES.name, *PATHS.names),
 )
 _WRITES = ("walkable", "reachable", NAVIGATION_VERTICES, NAVIGATION_TRIANGLES)
@@ -86,7 +86,7 @@ def _walkable_and_paths(
     return walkable | on_path, on_path
 
 
-def walk(
+def walkability_arrays(
     settings: WalkingSettings, grid: Grid, arrays: Arrays, starts: Any
 ) -> dict[str, np.ndarray]:
     """Return the masks `walkable` and `reachable`, and the navigation mesh, by array name.
@@ -102,7 +102,7 @@ def walk(
 
 def _start_hub(arrays: Arrays) -> Any:
     """Return the record of the starting region, or no records if there are no regions."""
-    return REGIONS.read(arrays)[arrays.get("work.start", np.empty(0)).astype(int)]
+    return REGIONS.read(arrays)[arrays.get("work.start_region", np.empty(0)).astype(int)]
 
 
 def _run_initial(settings: WalkingSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
@@ -120,7 +120,7 @@ def _run(
     if not (has_gameplay or factions.count or settings.always):
         return {}
     hub = _start_hub(arrays)
-    return walk(settings, grid, arrays, hub if len(hub) else SITES.read(arrays)[:1])
+    return walkability_arrays(settings, grid, arrays, hub if len(hub) else SITES.read(arrays)[:1])
 
 
 # Runs before there are walls, to find where they are needed.

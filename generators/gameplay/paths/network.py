@@ -22,15 +22,15 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from ...algorithms.noise.perlin import perlin
 from ...algorithms.planar.distances import distance_transform
-from ...algorithms.planar.least_cost import BARRED, cost_distance
+from ...algorithms.planar.least_cost import IMPASSABLE, cost_distance
 from ...algorithms.planar.polylines import clamp_to_map, resample, smooth
 from ...core.grid import Grid, blur, smoothstep
-from ...core.seeds import derive
+from ...core.seeds import derive_seed
 from ...schema.play_kinds import Way
 from ...schema.play_tables import NONE
 from ...schema.protection import protected
 from ...schema.water import Water
-from ...terrain.water.meanders import without_loops
+from ...terrain.water.meanders import neck_cutoff_indices
 from ..common.planning_grid import PlanningGrid
 from ..regions.layout import borders
 from .contouring import follow_contours
@@ -63,7 +63,7 @@ def _step_costs(settings: PathSettings, plan: PlanningGrid, seed: int) -> np.nda
     cost += _RIVER_COST * (0.12 + gorges) * (np.minimum(2 * plan.mean(banks), 1) + plan.wet)
     cost += _LAKE_COST * (plan.pick(plan.arrays["water_kind"]) == Water.LAKE)
     cost += _PROTECTED_COST * protected(grid, plan.arrays)
-    return np.where(plan.mainland, cost, BARRED)
+    return np.where(plan.mainland, cost, IMPASSABLE)
 
 
 def _wander(settings: PathSettings, plan: PlanningGrid, hubs: np.ndarray, seed: int) -> np.ndarray:
@@ -72,7 +72,7 @@ def _wander(settings: PathSettings, plan: PlanningGrid, hubs: np.ndarray, seed: 
     The least-cost path there is straight. The offsets fade to 0 at hubs, water and steep slopes.
     """
     grid, cell_m = plan.grid, plan.grid.cell_m
-    east, north = (perlin(grid, derive(seed, axis), 17 * cell_m, 2, 0.3) for axis in "xy")
+    east, north = (perlin(grid, derive_seed(seed, axis), 17 * cell_m, 2, 0.3) for axis in "xy")
     free = (plan.from_water_m > 0) & (plan.steepness < 1.5 * settings.max_grade)
     free.flat[plan.index(hubs)] = False
     leeway = smoothstep(
@@ -107,7 +107,7 @@ def _choose_links(
 
 def _remove_spikes(line: np.ndarray, neck_m: float, grid: Grid) -> np.ndarray:
     """Cut out the stretches where a line doubles back to within `neck_m` of itself."""
-    if len(kept := without_loops(line, np.full(len(line), neck_m))) == len(line):
+    if len(kept := neck_cutoff_indices(line, np.full(len(line), neck_m))) == len(line):
         return line
     return resample(
         clamp_to_map(smooth(resample(line[kept], grid.cell_m)[0], 1.5), grid), grid.cell_m

@@ -14,11 +14,11 @@ from ...algorithms.flow.depressions import fill_depressions
 from ...algorithms.planar.distances import distance
 from ...algorithms.planar.earthworks import cut_and_fill
 from ...algorithms.planar.polylines import clamp_to_map, sample_at
-from ...core.filtering import highest_around
+from ...core.filtering import maximum_filter_3x3
 from ...core.stage import Arrays
 from ...schema.protection import protected
 from ...schema.water import Water
-from ...terrain.water.channels import depth_of
+from ...terrain.water.channels import channel_depth
 from .built import DECK_M, BuiltNetwork, with_decks
 from .crossings import Crossing, crossing_mask, extend_bridge, find_crossings
 from .grading import heights_at, lattice_weights, limit_grade
@@ -51,7 +51,7 @@ class _Earthworks:
         self.fixed = protected(grid, arrays)
         level = np.where(self.wet, arrays["water_level"], np.float32(-np.inf))
         side = 2 * int(self.network.half_m / grid.cell_m + 1.5) + 1
-        beside = highest_around(level, grid.wrap)
+        beside = maximum_filter_3x3(level, grid.wrap)
         self.by_water = np.isfinite(beside)
         # At each point, the highest water level beside the road bed, or -inf.
         self.nearby_water_m = sample_at(
@@ -106,7 +106,8 @@ class _Earthworks:
         corners, water_m = self.surfaces[0][0][own], self.water_m[own]
         water_m = water_m[np.isfinite(water_m)]
         return bool(
-            self.arrays["water_depth"].ravel()[corners].max() <= depth_of(np.array(settings.ford_m))
+            self.arrays["water_depth"].ravel()[corners].max()
+            <= channel_depth(np.array(settings.ford_m))
             and z[own].max() - water_m.min() < _HIGH_BANK_M
             and np.ptp(water_m) < settings.max_grade * self.network.grid.cell_m
         )

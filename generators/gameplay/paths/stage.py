@@ -7,7 +7,7 @@ import numpy as np
 from ...algorithms.flow.depressions import fill_depressions
 from ...core.errors import OrogenError
 from ...core.grid import Grid
-from ...core.seeds import derive
+from ...core.seeds import derive_seed
 from ...core.stage import Arrays, Stage, any_of
 from ...schema.low_poly import is_low_poly
 from ...schema.play_kinds import Site, Way
@@ -15,7 +15,7 @@ from ...schema.play_tables import CROSSINGS, NONE, PATHS, REGIONS, SITES
 from ...schema.protection import PROTECT_MASK
 from ...schema.water import Water
 from ...terrain.derivatives import terrain_derivatives
-from ...terrain.water.stage import drainage_of
+from ...terrain.water.stage import drainage_fields
 from ..common.planning_grid import PlanningGrid
 from .crossings import crossings_table
 from .faceted_land import build_into_facets
@@ -54,7 +54,7 @@ def _plan_routes(settings: PathSettings, plan: PlanningGrid, sites: Any, seed: i
         routes += sorted(roads, key=lambda road: road.year)
     main = [each.line for each in routes]
     for town in towns:
-        random = np.random.default_rng(derive(seed, f"town {town}"))
+        random = np.random.default_rng(derive_seed(seed, f"town {town}"))
         lines_in_town = streets(places[town], sites.radius_m[town], main, plan.fine, random)
         routes += [Route(line, Way.STREET, town, town, sites.year[town]) for line in lines_in_town]
     return routes
@@ -80,7 +80,7 @@ def _run(settings: PathSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
     found = {name: arrays[name] for name in _CHANGED} | dict(built.arrays)
     height, base_m = found["height"], grid.base_m(found["height"])
     # Recompute drainage before the other fields, since it needs the most memory.
-    found |= drainage_of(fill_depressions(height, base_m, grid.wrap), base_m, grid, arrays)
+    found |= drainage_fields(fill_depressions(height, base_m, grid.wrap), base_m, grid, arrays)
     depth = np.maximum(found["water_level"] - height, 0)
     points = np.column_stack([network.places.real, network.places.imag, built.z])
     _, kind, start, end, year = zip(*routes, strict=True)
@@ -90,7 +90,7 @@ def _run(settings: PathSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
         **terrain_derivatives(height, grid),
         "water_depth": depth,
         "water_kind": np.where(depth > 0, arrays["water_kind"], np.uint8(Water.NONE)),
-        **PATHS.written(
+        **PATHS.to_arrays(
             network.split(points), **table, width_m=settings.width_m, max_grade=settings.max_grade
         ),
         CROSSINGS.name: crossings_table(built.crossings, network, settings.width_m),

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...algorithms.planar.polylines import clamp_to_map, nearest_to, resample
+from ...algorithms.planar.polylines import clamp_to_map, resample, unwrap_near
 from ...core.grid import Grid
 
 # The ring's radius as a fraction of the town's, and the widest angle left without a path or lane.
@@ -21,7 +21,7 @@ def streets(
     angles = angles[: random.integers(44, 66)] + random.uniform(0, 7)
     wobble = sum(0.26 / k * np.sin(k * angles + random.uniform(0, 7)) for k in (2, 3, 4))
     lines = [centre + _RING * radius_m * (1 + wobble) * np.exp(1j * angles)]
-    offsets = np.concatenate([np.empty(0), *(nearest_to(centre, p, grid) for p in paths)]) - centre
+    offsets = np.concatenate([np.empty(0), *(unwrap_near(centre, p, grid) for p in paths)]) - centre
     leaving = offsets[abs(abs(offsets) - _RING * radius_m) < max(0.1 * radius_m, grid.cell_m / 2)]
     exits = np.sort(np.angle(leaving)) if len(leaving) else random.uniform(0, 1, 1)
     along = np.linspace(0, 0.9, 16)

@@ -15,9 +15,9 @@ from ...algorithms.flow.tracing import trace_downstream
 from ...algorithms.noise.perlin import perlin
 from ...algorithms.planar.distances import distance_transform
 from ...algorithms.planar.earthworks import cut_and_fill
-from ...algorithms.planar.polylines import arc_lengths, cells_to_polyline, nearest_to, smooth
+from ...algorithms.planar.polylines import arc_lengths, cells_to_polyline, smooth, unwrap_near
 from ...core.grid import blur, smoothstep
-from ...core.seeds import derive
+from ...core.seeds import derive_seed
 from .layout import Layout, borders
 from .settings import RegionSettings
 
@@ -85,7 +85,7 @@ class RegionMap:
             return np.zeros(coarse.shape, np.float32)
         clear = np.ones(coarse.shape, bool)
         clear.flat[np.concatenate(list(self.sides.values()))] = False
-        spurs = perlin(coarse, derive(seed, "spurs"), 0.45 * self.layout.width_m, 3)
+        spurs = perlin(coarse, derive_seed(seed, "spurs"), 0.45 * self.layout.width_m, 3)
         away_m = distance_transform(clear, coarse, edges=False) * np.exp(
             np.float32(0.25) * np.tanh(spurs)
         )
@@ -101,14 +101,14 @@ def _distance_to_segment(
     places: np.ndarray, start: complex, end: complex, region_map: RegionMap
 ) -> np.ndarray:
     """Return the distance in metres from places to a segment, the shorter way round the map."""
-    offsets = nearest_to(0, places - np.complex64(start), region_map.layout.coarse)
-    run = complex(nearest_to(0, np.array(end - start), region_map.layout.coarse))
+    offsets = unwrap_near(0, places - np.complex64(start), region_map.layout.coarse)
+    run = complex(unwrap_near(0, np.array(end - start), region_map.layout.coarse))
     return abs(offsets - run * (offsets / (run or 1)).real.clip(0, 1))
 
 
 def saddle_factor(region_map: RegionMap, outlets: dict[int, int], seed: int) -> np.ndarray:
     """Return the factor on the ranges' height: 0 in a gorge, and 1 away from any saddle."""
-    layout, random = region_map.layout, np.random.default_rng(derive(seed, "saddles"))
+    layout, random = region_map.layout, np.random.default_rng(derive_seed(seed, "saddles"))
     x, y = layout.places(layout.coarse)
     places = (x + 1j * y).astype(np.complex64)
     factor = np.ones(places.shape, np.float32)
@@ -154,8 +154,8 @@ def relief_m(
     """
     coarse, width_m = region_map.layout.coarse, region_map.layout.width_m
     floor = blur(floors_m.astype(np.float32)[region_map.numbers], width_m / 12, coarse)
-    peaks = 1 + 0.3 * np.tanh(perlin(coarse, derive(seed, "peaks"), 0.5 * width_m, 3))
-    swell = 1 + np.tanh(perlin(coarse, derive(seed, "swell"), 0.5 * width_m, 3, 0.4))
+    peaks = 1 + 0.3 * np.tanh(perlin(coarse, derive_seed(seed, "peaks"), 0.5 * width_m, 3))
+    swell = 1 + np.tanh(perlin(coarse, derive_seed(seed, "swell"), 0.5 * width_m, 3, 0.4))
     mountains_m = np.float32(settings.mountains_m)
     # Floors rise a little toward the ranges, so that they drain.
     floor += mountains_m * (0.18 * blur(ranges, width_m / 7, coarse) + 0.02 * swell)
@@ -182,7 +182,9 @@ def gorge_depth_m(height: np.ndarray, region_map: RegionMap, seed: int) -> np.nd
     filled = fill_depressions(height, base_m, coarse.wrap)
     flow, dammed = route(filled, base_m, np.ones_like(height), wrap=coarse.wrap), filled - height
     # Flow across a filled depression runs straight, so bend it with noise.
-    east, north = (perlin(coarse, derive(seed, f"gorge {a}"), 16 * coarse.cell_m, 2) for a in "xy")
+    east, north = (
+        perlin(coarse, derive_seed(seed, f"gorge {a}"), 16 * coarse.cell_m, 2) for a in "xy"
+    )
     cut, bends = height, 1.5 * coarse.cell_m * (east + 1j * north)
     for number in range(len(region_map.layout.centres)):
         deepest = int((dammed * (region_map.numbers == number)).argmax())

@@ -13,7 +13,7 @@ from ...algorithms.noise.voronoi import cell_numbers, spacing_m
 from ...algorithms.planar.distances import distance, distance_transform
 from ...core.errors import OrogenError
 from ...core.grid import Grid, smoothstep
-from ...core.seeds import derive
+from ...core.seeds import derive_seed
 from ..common.planning_grid import farthest_point_sampling
 
 # The rounds of relaxation, and the number of random points.
@@ -70,10 +70,12 @@ def lay_out(land: np.ndarray, coarse: Grid, count: int, irregularity: float, see
         )
     width_m = spacing_m(coarse, count) * float(land.mean()) ** 0.5
     bend_m = np.float32(width_m * (0.04 + 0.14 * irregularity))
-    east, north = (bend_m * perlin(coarse, derive(seed, a), 1.3 * width_m, 4, 0.5) for a in "xy")
+    east, north = (
+        bend_m * perlin(coarse, derive_seed(seed, a), 1.3 * width_m, 4, 0.5) for a in "xy"
+    )
     x, y = Layout(coarse, np.empty(0), (east, north), width_m).places(coarse)
     # Regions come out small where the points are dense.
-    crowding = np.tanh(perlin(coarse, derive(seed, "sizes"), 2.5 * width_m, 2)[land])
+    crowding = np.tanh(perlin(coarse, derive_seed(seed, "sizes"), 2.5 * width_m, 2)[land])
     chances = np.exp(1.3 * irregularity * crowding.astype(float))
     # Put few points near the shore, so that no narrow cape becomes a region.
     chances *= (

@@ -5,7 +5,7 @@ import numpy as np
 from ...algorithms.noise.perlin import perlin
 from ...core.fields import Field
 from ...core.grid import Grid, smoothstep
-from ...core.seeds import derive
+from ...core.seeds import derive_seed
 from ...core.stage import Arrays, Stage, all_of
 from ...ecology.biomes.settings import BiomeSettings, in_columns
 from ...schema.biomes import LANDS, Biome
@@ -90,7 +90,7 @@ def _make_regions(
     layout = lay_out(land, grid.coarse(), settings.count, settings.irregularity, seed)
     region_map, numbers = RegionMap.of(layout, land), layout.numbers(grid)
     outlets, slopes = (
-        region_map.outlets(derive(seed, "order")),
+        region_map.outlets(derive_seed(seed, "order")),
         region_map.slopes(settings.openness, seed),
     )
     biomes = np.empty(settings.count, np.uint8)
@@ -144,11 +144,13 @@ def _run_detail(settings: RegionSettings, grid: Grid, seed: int, arrays: Arrays)
     )
     radius_m = grid.size_m / settings.count**0.5 / 30
     # Tilt the terraces and break them into patches. Level, unbroken ones would look like stripes.
-    tilt, patches = (perlin(grid, derive(seed, n), 12 * radius_m, 3) for n in ("tilt", "patches"))
+    tilt, patches = (
+        perlin(grid, derive_seed(seed, n), 12 * radius_m, 3) for n in ("tilt", "patches")
+    )
     ground = LayerInput(grid, height + np.float32(0.45 * steps.step_m) * tilt, seed, {})
     stepped = (steps.lay(ground).heights - ground.height) * smoothstep(-1.2, 0.8, patches)
     lumps = Lumps(radius_m=max(radius_m, 1), height_m=radius_m / 7, density=0.12)
-    grain = perlin(grid, derive(seed, "grain"), 1.5 * radius_m, 2)
+    grain = perlin(grid, derive_seed(seed, "grain"), 1.5 * radius_m, 2)
     change = np.float32(settings.terraces) * (1 - floor) * stepped
     change += np.float32(settings.lumps) * floor * lumps.lay(ground).heights * (1 + np.tanh(grain))
     inland = smoothstep(0, radius_m / 8, height - np.float32(grid.base_m(height)))

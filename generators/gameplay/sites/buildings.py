@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ...algorithms.planar.polylines import clamp_to_map, nearest_to, sample_at, wrap_onto_map
+from ...algorithms.planar.polylines import clamp_to_map, sample_at, unwrap_near, wrap_onto_map
 from ...core.grid import Grid
 from ...core.stage import Arrays, Stage, any_of
 from ...schema.play_kinds import Site
@@ -28,8 +28,8 @@ def _frontages(
     """Return the places beside a town's streets, and the direction to the street from each."""
     centre, radius_m = complex(town.x, town.y), RADII_M[Site.BUILDING] * town.scale
     starts, ends, widths_m = streets
-    starts = nearest_to(centre, starts, grid)
-    steps = nearest_to(0, ends - starts, grid)
+    starts = unwrap_near(centre, starts, grid)
+    steps = unwrap_near(0, ends - starts, grid)
     near = (abs(starts - centre) < town.radius_m + abs(steps)) & (steps != 0)
     starts, steps, widths_m = starts[near], steps[near], widths_m[near]
     count = min(int(2 * grid.cell_m / radius_m), 500) + 1
@@ -83,7 +83,7 @@ def _run(
         siting.add(Site.BUILDING, **houses, owner=number)
     sites = siting.sites()
     sites.z[: len(towns)] = siting.ground(towns.x + 1j * towns.y)
-    return {SITES.name: SITES.stored(sites)}
+    return {SITES.name: SITES.from_records(sites)}
 
 
 BUILDINGS = Stage(

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ...algorithms.planar.distances import distance, kd_tree
-from ...algorithms.planar.polylines import nearest_to, sample_at
+from ...algorithms.planar.polylines import sample_at, unwrap_near
 from ...schema.play_kinds import Site, Way
 from ...schema.play_tables import CROSSINGS, PATHS, places_of
 from ...schema.site_sizes import RADII_M, SPAN_M
@@ -17,7 +17,7 @@ def _locks_along(path: Any, places: np.ndarray, locks: np.ndarray, siting: Sitin
 
     A path between two regions has only their locks, even if it passes through a third.
     """
-    region = sample_at(siting.arrays["work.regions"], siting.fine, places).astype(int)
+    region = sample_at(siting.arrays["work.unmasked_region"], siting.fine, places).astype(int)
     if path.kind == Way.PATH:
         near = np.arange(len(places)) < min((region == path.start).sum(), len(places) - 1)
         region = np.where(near, int(path.start), int(path.end))
@@ -80,7 +80,7 @@ class _GatePlacer:
         )
         wet = siting.from_water_m.flat[siting.index(places)] < radius_m + siting.grid.cell_m
         bridged = abs(z - sample_at(siting.arrays["height"], grid, places)) > 0.5 + grid.cell_m / 8
-        for path, first, last, _ in CROSSINGS.extended(siting.arrays).astype(int):
+        for path, first, last, _ in CROSSINGS.read_rows(siting.arrays).astype(int):
             bridged[first : last + 1] |= path == number
         winding = _winding(places, 1.5 * radius_m, siting)
         return 8 * shared + 8 * crowded.any(axis=1) + 4 * bridged + 0.3 * wet + 2 * winding
@@ -106,7 +106,7 @@ class _GatePlacer:
         radius_m = RADII_M[Site.GATE] * scale
         penalties = self._penalties(number, radius_m) + 3 * self._leaks(number, before, after)
         point = int((penalties + abs(np.arange(len(places)) - border) / len(places))[:-1].argmin())
-        ahead = nearest_to(0, places[point + 1] - places[max(point - 1, 0)], siting.fine)
+        ahead = unwrap_near(0, places[point + 1] - places[max(point - 1, 0)], siting.fine)
         siting.add(
             Site.GATE,
             places[point : point + 1],

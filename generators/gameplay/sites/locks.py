@@ -29,7 +29,7 @@ def _path_lengths_m(count: int, grid: Grid, arrays: Arrays) -> np.ndarray:
 
 def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     regions = REGIONS.read(arrays)
-    hubs, first = regions.x + 1j * regions.y, int(arrays["work.start"][0])
+    hubs, first = regions.x + 1j * regions.y, int(arrays["work.start_region"][0])
     if not (reached := sample_at(arrays["reachable"], grid, hubs)).all():
         raise OrogenError(
             f"Region {reached.argmin() + 1} cannot be reached from the start. Raise"
@@ -42,7 +42,7 @@ def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
     return {
         **(build_walls(regions.lock, by_path, siting) if has_walls else {}),
         "difficulty": np.r_[0, regions.difficulty].astype(np.uint8)[arrays["region"]],
-        REGIONS.name: REGIONS.stored(regions),
+        REGIONS.name: REGIONS.from_records(regions),
         SITES.name: siting.table(),
     }
 
@@ -55,7 +55,7 @@ LOCKS = Stage(
     settings=(SiteSettings.only("locks", "walls", "size"),),
     reads=(
         *(name for name in READS if name not in WALLS.names),
-        *(CROSSINGS.name, "work.regions", "work.start", PROTECT_MASK),
+        *(CROSSINGS.name, "work.unmasked_region", "work.start_region", PROTECT_MASK),
     ),
     updates=(REGIONS.name, SITES.name),
     creates=(

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ...algorithms.planar.distances import distance, distance_to_segments, distance_transform
-from ...algorithms.planar.polylines import nearest_to
+from ...algorithms.planar.polylines import unwrap_near
 from ...core.grid import Grid, smoothstep
 from ...core.stage import Arrays, Stage, any_of
 from ...schema.caves import PASSAGES
@@ -30,7 +30,7 @@ def _add_start(siting: Siting, hub: complex) -> complex:
         siting.claim(Site.START, ranked[own.ravel()[ranked]], 1), 1, "start", "sites.towns"
     )
     place = siting.places.flat[spot]
-    siting.add(Site.START, place, yaw=np.angle(nearest_to(0, hub - place, siting.fine) * 1j))
+    siting.add(Site.START, place, yaw=np.angle(unwrap_near(0, hub - place, siting.fine) * 1j))
     return complex(place[0])
 
 
@@ -54,7 +54,7 @@ def _add_spawners(
 
 def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     regions, siting = REGIONS.read(arrays), Siting(grid, arrays, seed, settings.size)
-    first = regions[int(arrays["work.start"][0])]
+    first = regions[int(arrays["work.start_region"][0])]
     width_m = grid.cell_m * float(np.sqrt(np.count_nonzero(arrays["region"]) / len(regions)))
     remote = smoothstep(0, width_m / 8, siting.from_paths_m)
     start = _add_start(siting, complex(first.x, first.y))
@@ -73,7 +73,7 @@ SITE_STAGE = Stage(
     seed_key="sites",
     run=_run,
     settings=(SiteSettings,),
-    reads=(*LATE_READS, *PASSAGES.names, REGIONS.name, "work.start", PROTECT_MASK),
+    reads=(*LATE_READS, *PASSAGES.names, REGIONS.name, "work.start_region", PROTECT_MASK),
     updates=(SITES.name,),
     cost=8,
     switch=any_of("regions.count"),

@@ -5,7 +5,7 @@ import numpy as np
 from ...algorithms.planar.distances import distance, distance_transform
 from ...core.errors import OrogenError
 from ...core.fields import Field
-from ...core.grid import Grid, blur, nearest
+from ...core.grid import Grid, blur, resample_nearest
 from ...core.stage import Arrays, Stage, any_of
 from ...schema.biomes import LANDS, Biome
 from ...schema.play_kinds import Site
@@ -52,7 +52,7 @@ def _mainland_regions(plan: PlanningGrid) -> np.ndarray:
     islands = plan.grid.wrap.close(plan.land & ~plan.mainland)
     labels, _ = grid.wrap.label(arrays["water_kind"] != Water.SEA)
     main = np.unique(plan.pick(labels)[plan.mainland])
-    inside = np.isin(labels, main) & ~grid.wrap.open(nearest(islands, grid.closed().shape))
+    inside = np.isin(labels, main) & ~grid.wrap.open(resample_nearest(islands, grid.closed().shape))
     return arrays["region"] * inside
 
 
@@ -88,10 +88,10 @@ def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
     columns = {"region": towns + 1, "score": ground.flat[spots[towns]], "year": NONE, "owner": NONE}
     return {
         "region": field,
-        "work.regions": arrays["region"],
-        REGIONS.name: REGIONS.stored(regions),
+        "work.unmasked_region": arrays["region"],
+        REGIONS.name: REGIONS.from_records(regions),
         SITES.name: town_rows(plan, spots[towns], radius_m, settings.size, **columns),
-        "work.start": np.array([start], np.float32),
+        "work.start_region": np.array([start], np.float32),
     }
 
 
@@ -109,9 +109,11 @@ TOWNS = Stage(
     creates=(
         *SITES.fields,
         Field(
-            "work.regions", "`region` before the sea and the islands are set to 0", dtype=np.uint8
+            "work.unmasked_region",
+            "`region` before the sea and the islands are set to 0",
+            dtype=np.uint8,
         ),
-        Field("work.start", "The row of the region in which the player starts", shape=(1,)),
+        Field("work.start_region", "The row of the region in which the player starts", shape=(1,)),
     ),
     cost=5,
     switch=any_of("regions.count"),

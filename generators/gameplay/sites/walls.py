@@ -10,8 +10,8 @@ from contourpy import contour_generator
 from scipy import ndimage
 
 from ...algorithms.planar.distances import distance, distance_to_segments, kd_tree
-from ...algorithms.planar.polylines import clamp_to_map, nearest_to, sample_at, wrap_onto_map
-from ...core.filtering import highest_around
+from ...algorithms.planar.polylines import clamp_to_map, sample_at, unwrap_near, wrap_onto_map
+from ...core.filtering import maximum_filter_3x3
 from ...schema.play_kinds import Site
 from ...schema.play_tables import PATHS, WALLS, places_of
 from ..common.footprints import wings_of
@@ -26,7 +26,10 @@ _SMOOTHING_CELLS = 1.2
 def _lock_zones(locks: np.ndarray, by_path: dict[int, np.ndarray], siting: Siting) -> np.ndarray:
     """Return each sample's lock. Beside a path it is the path's, which changes at the gate."""
     grid, arrays, sites = siting.fine, siting.arrays, siting.sites()
-    zones, lines = np.r_[0, locks].astype(np.uint8)[arrays["work.regions"]], PATHS.lines(arrays)
+    zones, lines = (
+        np.r_[0, locks].astype(np.uint8)[arrays["work.unmasked_region"]],
+        PATHS.lines(arrays),
+    )
     gates, own = sites[sites.kind == Site.GATE], np.concatenate(list(by_path.values()))
     places = places_of(np.vstack([lines[number] for number in by_path]))
     verge_m = max(_VERGE * gates.radius_m.max(), _VERGE_CELLS * grid.cell_m)
@@ -55,7 +58,7 @@ def _lock_contours(
         )
         beside = zones == lock - 1
         for _ in range(4):
-            beside = highest_around(beside, grid.wrap)
+            beside = maximum_filter_3x3(beside, grid.wrap)
         for ring in contour_generator(z=grid.wrap.close(share), name="serial").lines(0.5):
             line = places_of(np.asarray(ring)) * grid.cell_m
             yield lock, line, sample_at(beside, grid, line)
@@ -86,7 +89,9 @@ def build_walls(
                 tips = np.empty(0)
                 if 0 <= beyond < len(line) and at_gate[beyond]:
                     own = gate[beyond]
-                    tips = nearest_to(line[end], places[own] + wings[own] * np.array([-1, 1]), grid)
+                    tips = unwrap_near(
+                        line[end], places[own] + wings[own] * np.array([-1, 1]), grid
+                    )
                 ends.append(tips[np.argsort(abs(tips - line[end]))[:1]])
             if (
                 len(
@@ -98,4 +103,4 @@ def build_walls(
             ):
                 lines.append(np.c_[piece.real, piece.imag, siting.ground(piece)])
                 numbers.append(lock)
-    return WALLS.written(lines, lock=numbers, scale=siting.size)
+    return WALLS.to_arrays(lines, lock=numbers, scale=siting.size)

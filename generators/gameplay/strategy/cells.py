@@ -30,7 +30,7 @@ class Sides(NamedTuple):
     end: np.ndarray
 
 
-def sides_of(cells: Any, grid: Grid) -> Sides:
+def voronoi_edges(cells: Any, grid: Grid) -> Sides:
     """Return the Voronoi edges of `cells`, from the dual Delaunay triangulation.
 
     Cells near the map's edge are mirrored in it, or repeated beyond it if it wraps. A side near a

@@ -16,7 +16,7 @@ from ..common.plots import Plots
 from ..common.strategy_settings import HistorySettings
 from ..sites.settings import SiteSettings
 from ..sites.towns import from_borders_m, town_radius_m, town_rows
-from .cells import sides_of
+from .cells import voronoi_edges
 from .peoples import food_supply, settle
 from .provinces import PROVINCE_MAPS
 
@@ -75,7 +75,7 @@ def _borders(cells: Any, grid: Grid, arrays: Arrays) -> dict[str, np.ndarray]:
 
     A side between two cells of one people is a border until the later one is settled.
     """
-    cell, other, start, end = sides_of(cells, grid)
+    cell, other, start, end = voronoi_edges(cells, grid)
     own, beyond = cells[cell], cells[other]
     until = np.where((beyond.people == own.people) & (other != NONE), beyond.year, NONE)
     stood = (own.people != NONE) & (other != NONE) & ((until == NONE) | (until > own.year))
@@ -92,7 +92,7 @@ def _borders(cells: Any, grid: Grid, arrays: Arrays) -> dict[str, np.ndarray]:
     points = np.stack([lines.real, lines.imag, z], axis=-1)
     pieces = [points[row, a:b] for row, a, b in zip(side, first, last, strict=True)]
     columns = {"people": own.people, "other": beyond.people, "year": own.year, "until": until}
-    return BORDERS.written(pieces, **{name: values[side] for name, values in columns.items()})
+    return BORDERS.to_arrays(pieces, **{name: values[side] for name, values in columns.items()})
 
 
 def _run(
@@ -104,9 +104,9 @@ def _run(
     return {
         "people": (cells.people + 1).astype(np.uint8)[arrays["cell"]] * ashore,
         "settled": np.where(ashore, cells.year[arrays["cell"]], np.float32(NONE)),
-        CELLS.name: CELLS.stored(cells),
+        CELLS.name: CELLS.from_records(cells),
         PEOPLES.name: PEOPLES.rows(cell=numbers, x=origins.x, y=origins.y, z=origins.z),
-        SITES.name: SITES.extended(arrays, _towns(settings, sites, plan, cells, food, seed)),
+        SITES.name: SITES.read_rows(arrays, _towns(settings, sites, plan, cells, food, seed)),
         **_borders(cells, grid, arrays),
     }
 

@@ -97,12 +97,12 @@ def _run(
     if settings.herds:
         passable, placer = rangeland(siting), _ResourcePlacer(Resource.ANIMAL, settings, siting)
         spots, rows = placer.place_outside_homes(outside & passable, settings.herds)
-        found |= MIGRATIONS.written(migrations(siting, spots, passable), herd=rows)
+        found |= MIGRATIONS.to_arrays(migrations(siting, spots, passable), herd=rows)
     sites = siting.sites()
     nodes = sites[sites.kind >= Site.GRASS_NODE]
     owners = homes.flat[siting.index(nodes.x + 1j * nodes.y)]
     factions.resources = np.bincount(owners, minlength=len(factions) + 1)[1:]
-    return found | {SITES.name: siting.table(), FACTIONS.name: FACTIONS.stored(factions)}
+    return found | {SITES.name: siting.table(), FACTIONS.name: FACTIONS.from_records(factions)}
 
 
 RESOURCE_NODES = Stage(

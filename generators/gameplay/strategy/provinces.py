@@ -7,7 +7,7 @@ from ...algorithms.planar.distances import distance
 from ...core.errors import OrogenError
 from ...core.fields import Field
 from ...core.grid import Grid
-from ...core.seeds import derive
+from ...core.seeds import derive_seed
 from ...core.stage import Arrays, Stage, any_of
 from ...schema.play_kinds import VARIANTS, Resource
 from ...schema.play_tables import CELLS, PROVINCES
@@ -49,7 +49,7 @@ def _run(
     warmth = ((cells.temperature_c[used] - 2) / 24).clip(0, 1)
     rows: list[np.ndarray] = []
     for resource in Resource:
-        random = np.random.default_rng(derive(seed, resource.key))
+        random = np.random.default_rng(derive_seed(seed, resource.key))
         groups, centre_cells = [], []
         for _ in range(layers):
             # Relax only twice. With more rounds, all resources would converge on the same borders.

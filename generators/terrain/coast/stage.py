@@ -20,7 +20,7 @@ from scipy import ndimage
 from ...algorithms.noise.perlin import perlin
 from ...core.filtering import LazyUpsample, gaussian
 from ...core.grid import Grid, smoothstep
-from ...core.seeds import derive
+from ...core.seeds import derive_seed
 from ...core.settings import Settings, number
 from ...core.stage import Arrays, Stage, all_of
 from ...core.strips import in_strips, strips
@@ -134,12 +134,12 @@ def _run(settings: CoastSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
     retreat *= smoothstep(0, 0.08 * unit_m, gaussian(coarse_height.clip(0), 1.5 * unit, wrap))
     height = arrays["height"] - sea_level
     if settings.waves:
-        joints = perlin(grid, derive(seed, "joints"), 3 * unit_m, 4, 0.5)
+        joints = perlin(grid, derive_seed(seed, "joints"), 3 * unit_m, 4, 0.5)
         fields = in_metres(inland), in_metres(retreat), arrays["hardness"], joints
         cut, undercut_m = in_strips(_cliff, grid.shape, *fields)
         _cut_cliffs(height, cut, undercut_m, wrap)
     inland = inland - retreat
-    sand_noise = perlin(coarse, derive(seed, "banks"), 9 * unit_m, 4)
+    sand_noise = perlin(coarse, derive_seed(seed, "banks"), 9 * unit_m, 4)
     if settings.shelf:
         offshore = -gaussian(inland, 2 * unit, wrap) * np.exp(np.float32(0.22) * sand_noise)
         shelf = _shelf(offshore * np.float32(coarse.cell_m), 8 * settings.shelf * unit_m, unit_m)

@@ -9,7 +9,7 @@ import numpy as np
 from ...algorithms.noise.perlin import perlin
 from ...core.filtering import gaussian
 from ...core.grid import smoothstep, steepness
-from ...core.seeds import derive
+from ...core.seeds import derive_seed
 from ...core.strips import in_strips
 from .crests import round_crests
 from .droplets import droplet_erosion
@@ -23,7 +23,7 @@ _MAX_GULLY_DISCHARGE = 1000
 
 
 def _seed(model: ErosionModel, name: str) -> int:
-    return derive(model.seed, f"{name} {model.grid.resolution}")
+    return derive_seed(model.seed, f"{name} {model.grid.resolution}")
 
 
 def _add_roughness(height: np.ndarray, model: ErosionModel, floors: np.ndarray) -> np.ndarray:
@@ -80,7 +80,7 @@ def expose_rock(land: SurfaceState, model: ErosionModel) -> None:
     Crags are noise with an amplitude of size_m / 2500, on bare rock steeper than 0.45.
     """
     grid = model.grid
-    crags = perlin(grid, derive(model.seed, "crags"), grid.size_m / 90, 5, 0.55)
+    crags = perlin(grid, derive_seed(model.seed, "crags"), grid.size_m / 90, 5, 0.55)
     crags *= np.float32(grid.size_m / 2500) * smoothstep(grid.size_m / 2000, 0, land.deposit)
     crags *= smoothstep(0.45, 1, steepness(land.height, grid))
     # Blur, because a cliff narrower than a cell would alias.

@@ -17,7 +17,7 @@ from numba import prange
 from ...algorithms.noise.perlin import perlin
 from ...core.grid import Grid, blur, smoothstep, steepness
 from ...core.jit import parallel_kernel
-from ...core.seeds import derive
+from ...core.seeds import derive_seed
 from ...core.strips import in_strips, strips
 from .settings import ErosionSettings
 
@@ -30,7 +30,7 @@ _CLIFF_RATIO = 12
 
 def _stratigraphic_column(seed: int) -> np.ndarray:
     """Return one period of the stratigraphic column: hardness from -1 to 1, bottom up."""
-    random = np.random.default_rng(derive(seed, "layers"))
+    random = np.random.default_rng(derive_seed(seed, "layers"))
     pairs = random.uniform(0.7, 1.3, (_PAIRS, 1))
     thickness = pairs * random.uniform(0.8, 1.2, (_PAIRS, 2))
     hardness = random.uniform(0.8, 1, (_PAIRS, 2)) * (-1, 1)
@@ -70,7 +70,7 @@ class Rock:
         )
         self._grid, self._dip = grid, float(np.tan(np.radians(settings.dip_degrees)))
         self._relief_m = max(float(np.ptp(uneroded)), 1e-3)
-        patches = perlin(grid, derive(seed, "patches"), grid.size_m / 6, 6, 0.7)
+        patches = perlin(grid, derive_seed(seed, "patches"), grid.size_m / 6, 6, 0.7)
         patches *= np.float32(0.5)
         self._patches = np.tanh(patches, out=patches)
         self._patches *= np.float32(1.6 * settings.hardness)
@@ -80,7 +80,7 @@ class Rock:
         # A constant dip cannot tile, so a wrapping axis gets one fold instead.
         x = _periodic_fold(x, grid.width_m) if grid.wrap.x else x
         y = _periodic_fold(y, grid.length_m) if grid.wrap.y else y
-        folds = perlin(grid, derive(seed, "folds"), grid.size_m / 3, 3)
+        folds = perlin(grid, derive_seed(seed, "folds"), grid.size_m / 3, 3)
         fold_m = np.float32(0.02 * settings.strata_m + 0.02 * grid.size_m * self._dip)
         self._strata_offset_m = in_strips(
             lambda y, folds: np.float32(east) * x + np.float32(north) * y + fold_m * folds,

@@ -11,7 +11,7 @@ import numpy as np
 
 from ...algorithms.noise.perlin import perlin
 from ...core.grid import Grid, blur, smoothstep
-from ...core.seeds import derive
+from ...core.seeds import derive_seed
 
 # The fraction of the map that lies at or below the new base level, and the radius of a disc of that
 # area as a fraction of the map's side.
@@ -30,7 +30,7 @@ def endorheic_basin(
     distance_m = np.hypot(*coarse.shortest(x - x[column], y[:, None] - y[row]))
     radius_m = _RADIUS * float(np.sqrt(coarse.width_m * coarse.length_m))
     distance_m += np.float32(0.25 * radius_m) * perlin(
-        coarse, derive(seed, "sink"), 2 * radius_m, 4
+        coarse, derive_seed(seed, "sink"), 2 * radius_m, 4
     )
     depth_m = np.float32(max(float(uneroded.min()) - base_m, 0))
     lowering = depth_m * smoothstep(1.6 * radius_m, 0.8 * radius_m, distance_m)

@@ -20,7 +20,7 @@ from ...core.fields import COARSE_MAP, Field
 from ...core.grid import Grid, smoothstep
 from ...core.stage import Arrays, Stage
 from ...schema.protection import PROTECT_MASK
-from ..shape.from_file import GORGES
+from ..shape.from_file import BREACH_DEPTH
 from .detail import apply_droplet_erosion, carve_gullies, expose_rock
 from .model import ErosionModel, hillslope_share
 from .rock import Rock
@@ -78,7 +78,7 @@ def _erode(
     uneroded = arrays["coarse.height"]
     model = model_on(grid.coarse(), uneroded)
     land, basins, floors = carve_valleys(
-        uneroded - arrays[GORGES] if GORGES in arrays else uneroded,
+        uneroded - arrays[BREACH_DEPTH] if BREACH_DEPTH in arrays else uneroded,
         model,
         _erosion_mask(settings, grid.coarse(), arrays.get(PROTECT_MASK)),
         arrays["coarse.preserve_shape"],
@@ -145,7 +145,14 @@ EROSION = Stage(
     seed_key="erosion",
     run=_run,
     settings=(ErosionSettings,),
-    reads=("coarse.height", "coarse.preserve_shape", "coarse.rain", "inland", GORGES, PROTECT_MASK),
+    reads=(
+        "coarse.height",
+        "coarse.preserve_shape",
+        "coarse.rain",
+        "inland",
+        BREACH_DEPTH,
+        PROTECT_MASK,
+    ),
     updates=("height",),
     creates=(
         Field(

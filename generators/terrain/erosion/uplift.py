@@ -34,7 +34,7 @@ from ...algorithms.flow.routing import OUTLET, route, step_length
 from ...algorithms.noise.perlin import perlin
 from ...core.grid import COARSE_RESOLUTION, Grid, blur, steepness
 from ...core.jit import kernel
-from ...core.seeds import derive
+from ...core.seeds import derive_seed
 from ...core.wrapping import Wrap
 from .rock import Rock
 from .settings import ErosionSettings
@@ -93,7 +93,7 @@ def _refine(height: np.ndarray, grid: Grid, seed: int) -> np.ndarray:
     height = grid.wrap.close(height)
     place = [
         index * ((old - 1) / (new - 1))
-        + 0.65 * perlin(grid, derive(seed, axis), 13 * grid.cell_m, 2)
+        + 0.65 * perlin(grid, derive_seed(seed, axis), 13 * grid.cell_m, 2)
         for axis, index, old, new in zip(
             "yx", np.indices(grid.shape), height.shape, grid.closed().shape, strict=True
         )
@@ -101,7 +101,7 @@ def _refine(height: np.ndarray, grid: Grid, seed: int) -> np.ndarray:
     for axis in np.flatnonzero(grid.wrap):
         place[axis] %= height.shape[axis] - 1
     height = ndimage.map_coordinates(height, place, order=1, mode="nearest")
-    spurs = perlin(grid, derive(seed, "spurs"), 4 * grid.cell_m, 2)
+    spurs = perlin(grid, derive_seed(seed, "spurs"), 4 * grid.cell_m, 2)
     return height + np.float32(0.4 * grid.cell_m) * steepness(height, grid) * spurs
 
 
@@ -136,7 +136,7 @@ def solve_steady_state(
     min_slope = np.float32(_MIN_SLOPE * top_m / coarse.cell_m / np.sqrt((uneroded > 0).sum()))
     height = rate = np.empty(0)
     for resolution, steps in _STEPS_BY_RESOLUTION.items():
-        grid, level_seed = coarse.at(resolution), derive(seed, f"uplift {resolution}")
+        grid, level_seed = coarse.at(resolution), derive_seed(seed, f"uplift {resolution}")
         target = grid.resample(uneroded)
         relative_height = np.maximum(target, 0) * np.float32(1 / top_m)
         if not relative_height.any():

@@ -13,7 +13,7 @@ from scipy import ndimage
 from ...algorithms.flow.depressions import fill_depressions
 from ...algorithms.noise.perlin import perlin
 from ...core.grid import smoothstep, steepness
-from ...core.seeds import derive
+from ...core.seeds import derive_seed
 from .alluvium import lay_alluvium
 from .crests import round_crests
 from .glaciers import carve_troughs
@@ -111,7 +111,7 @@ def _deposit_valley_floors(height: np.ndarray, model: ErosionModel) -> np.ndarra
         model.hillside,
     )
     # A delta grows one lobe at a time. Imitate that by thinning it with noise.
-    lobes = np.tanh(perlin(model.grid, derive(model.seed, "lobes"), 9 * cell_m, 3))
+    lobes = np.tanh(perlin(model.grid, derive_seed(model.seed, "lobes"), 9 * cell_m, 3))
     starved = smoothstep(0, load * cell_m, model.shore_m - height) * (1 + lobes)
     return np.maximum(buried - np.float32(0.8 * load * cell_m) * starved, height)
 

@@ -10,7 +10,7 @@ from ...algorithms.noise.voronoi import random_sites
 from ...core.grid import blur
 from ...core.jit import kernel, parallel_kernel
 from ...core.settings import Curve, metres, number, setting
-from ...core.wrapping import span
+from ...core.wrapping import index_range
 from ..shape.stage import apply_curve
 from .layer import HIGHEST_M, Layer, LayerInput, Patch, height_setting, width_setting, with_default
 from .masks import between
@@ -103,8 +103,8 @@ def _add_lumps(out: np.ndarray, lumps: np.ndarray, wrap_y: bool, wrap_x: bool) -
     """Add top * (1 - r^2 / radius^2)^2 for each row of x, y, radius (in cells) and top (in m)."""
     rows, columns = out.shape
     for east, north, radius, top in lumps:
-        for y in span(north, north, radius, rows, wrap_y):
-            for x in span(east, east, radius, columns, wrap_x):
+        for y in index_range(north, north, radius, rows, wrap_y):
+            for x in index_range(east, east, radius, columns, wrap_x):
                 near = 1 - ((x - east) ** 2 + (y - north) ** 2) / radius**2
                 if near > 0:
                     out[y % rows, x % columns] += top * near * near

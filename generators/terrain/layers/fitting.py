@@ -10,7 +10,7 @@ from .zone import Caves
 _USUAL_SIDE_M, _USUAL_RELIEF_M = 5000, 600
 
 
-def fitted(
+def defaults_for_map(
     kind: type[Layer], side_m: float, low_m: float, high_m: float, sea_m: float
 ) -> dict[str, Any]:
     """Return a new layer's data for a map `side_m` wide, with heights from `low_m` to `high_m`."""

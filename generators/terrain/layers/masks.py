@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ...algorithms.noise.perlin import level_above, perlin
+from ...algorithms.noise.perlin import coverage_threshold, perlin
 from ...core.grid import slope_degrees, smoothstep
 from ...core.packing import unpack
-from ...core.seeds import derive
+from ...core.seeds import derive_seed
 from .layer import Layer, LayerInput
 
 
@@ -26,8 +26,8 @@ def _uninverted_mask(layer: Layer, ground: LayerInput) -> np.ndarray:
             limits = layer.mask_low_degrees, layer.mask_high_degrees, layer.mask_fade_degrees
             return between(slope_degrees(ground.height, grid), *limits)
         case "noise":
-            limit = level_above(layer.mask_cover)
-            patches = perlin(grid, derive(ground.seed, "mask"), layer.mask_scale_m, 4, 0.4)
+            limit = coverage_threshold(layer.mask_cover)
+            patches = perlin(grid, derive_seed(ground.seed, "mask"), layer.mask_scale_m, 4, 0.4)
             return smoothstep(limit - 0.6, limit + 0.6, patches)
         case "image":
             return grid.drape(ground.files[f"file.layers.mask:{layer.mask_image}"]).clip(0, 1)

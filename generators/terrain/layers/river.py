@@ -22,13 +22,13 @@ from ...algorithms.planar.polylines import (
     cells_at,
     cells_to_polyline,
     clamp_to_map,
-    nearest_to,
     sample_at,
     smooth,
+    unwrap_near,
 )
 from ...core.grid import Grid, smoothstep
 from ...core.settings import metres, number
-from .courses import CurveLayer
+from .curves import CurveLayer
 from .layer import LayerInput, Patch, with_default
 
 # The bed's minimum gradient, and the slopes of its levees toward the river and away from it.
@@ -81,7 +81,7 @@ class _Drainage:
         sea = (self._filled <= self._base_m).ravel()
         cells = trace_downstream(start, self._flow.direction.ravel(), self._flow.steps, sea)
         line = cells_to_polyline(cells, self.grid)
-        line += nearest_to(end, line[:1], self.grid)[0] - line[0]
+        line += unwrap_near(end, line[:1], self.grid)[0] - line[0]
         above = self._filled.flat[cells] + _MIN_GRADIENT * arc_lengths(line) > level_m
         count = len(cells) if above.all() else int(above.argmin()) + 3
         return smooth(line[:count], 1.5)[1:] if len(cells) > 2 else line[:0]

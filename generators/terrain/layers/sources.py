@@ -6,16 +6,16 @@ import numpy as np
 from numba import prange
 
 from ...algorithms.noise.perlin import perlin
-from ...algorithms.noise.simplex import over, simplex, warped
+from ...algorithms.noise.simplex import domain_warp, noise_on_grid, simplex
 from ...algorithms.noise.voronoi import (
     at_sites,
     nearest_sites,
-    ragged_places,
     random_sites,
     spacing_m,
+    warped_coordinates,
 )
 from ...core.jit import parallel_kernel
-from ...core.seeds import derive
+from ...core.seeds import derive_seed
 from ...core.settings import choice, integer, number
 from .layer import Layer, LayerInput, Patch, height_setting, width_setting, with_default
 
@@ -63,10 +63,10 @@ class White(Source):
 
         def noise(x: np.ndarray, y: np.ndarray) -> np.ndarray:
             # Warp the domain, or the noise's lattice would show as rows.
-            places = warped(x, y, seed, 2 * scale_m, 1, 0.18 * scale_m)
+            places = domain_warp(x, y, seed, 2 * scale_m, 1, 0.18 * scale_m)
             return simplex(next(places), next(places), seed, scale_m, values=True)
 
-        return _to_unit_range(over(ground.grid, noise))
+        return _to_unit_range(noise_on_grid(ground.grid, noise))
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ class Simplex(Octaves):
 
     def pattern(self, ground: LayerInput) -> np.ndarray:
         return _to_unit_range(
-            over(ground.grid, lambda x, y: simplex(x, y, ground.seed, *self.series))
+            noise_on_grid(ground.grid, lambda x, y: simplex(x, y, ground.seed, *self.series))
         )
 
 
@@ -119,12 +119,12 @@ class Warp(Octaves):
 
     def pattern(self, ground: LayerInput) -> np.ndarray:
         def noise(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-            east, north = warped(
+            east, north = domain_warp(
                 x, y, ground.seed, self.scale_m, 2, 0.35 * self.warp * self.scale_m
             )
             return simplex(east, north, ground.seed, *self.series)
 
-        return _to_unit_range(over(ground.grid, noise))
+        return _to_unit_range(noise_on_grid(ground.grid, noise))
 
 
 @parallel_kernel
@@ -160,7 +160,10 @@ class Creased(Octaves):
         total, weight = (np.full(ground.grid.shape, start, np.float32) for start in (0, 1))
         gains = self.persistence ** np.arange(self.octaves)
         for level, gain in enumerate(gains / gains.sum()):
-            seed, scale_m = derive(ground.seed, str(level)), self.scale_m / self.lacunarity**level
+            seed, scale_m = (
+                derive_seed(ground.seed, str(level)),
+                self.scale_m / self.lacunarity**level,
+            )
             # Perlin noise is 0 at its lattice points, which would line the large creases up. So the
             # first two octaves each add a second lattice of a slightly different size.
             noise = perlin(ground.grid, seed, scale_m, 2 if level < 2 else 1, 1, 1.2)
@@ -206,7 +209,7 @@ class Voronoi(Source):
         grid, seed = ground.grid, ground.seed
         coarse, cell_spacing_m = grid.coarse(), spacing_m(grid, self.points)
         sites = random_sites(grid, self.points, seed)
-        places = ragged_places(grid, cell_spacing_m, self.raggedness, seed)
+        places = warped_coordinates(grid, cell_spacing_m, self.raggedness, seed)
         cell, first_m, second_m = nearest_sites(sites, grid, *places)
         if self.output == "cells":
             hills = perlin(coarse, seed, self.scale_m, 4)

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from ...core.errors import OrogenError, unknown
+from ...core.errors import OrogenError, unknown_name_error
 from ...core.settings import Kind, Settings, Spec
-from . import courses, filters, river, sources, stamps, surfaces, zone
+from . import curves as courses
+from . import filters, river, sources, stamps, surfaces, zone
 from .layer import Layer
 
 MOST_LAYERS = 1000
@@ -59,7 +60,7 @@ def _read(index: int, data: Any) -> Layer:
         specs = kind.specs()
         for field, value in given.items():
             if field not in specs:
-                raise unknown(f"{kind.kind} setting", field, specs)
+                raise unknown_name_error(f"{kind.kind} setting", field, specs)
             given[field] = specs[field].clean(field, value)
         return kind(**given)
     except OrogenError as error:

@@ -15,7 +15,7 @@ import numpy as np
 from ...core.fields import Field
 from ...core.grid import Grid, blur, smoothstep
 from ...core.jit import kernel
-from ...core.seeds import derive
+from ...core.seeds import derive_seed
 from ...core.settings import Selection
 from ...core.stage import Arrays, Stage
 from .layer import HIGHEST_M, Layer, LayerInput, Patch
@@ -86,7 +86,7 @@ def _composite(
     land = _Composite(height, np.zeros(grid.shape, bool), np.zeros(grid.shape, np.float32), [])
     for layer in layers:
         # The seed ignores the layer's position in the stack, so that reordering keeps its pattern.
-        ground = LayerInput(grid, height, derive(seed, f"{layer.kind} {layer.seed}"), files)
+        ground = LayerInput(grid, height, derive_seed(seed, f"{layer.kind} {layer.seed}"), files)
         if (patch := layer.lay(ground)) is None:
             continue
         window, opacity = patch.window, np.asarray(patch.cover, np.float32)

@@ -7,14 +7,14 @@ import numpy as np
 from ...core.grid import Grid, resample
 from ...core.packing import unpack
 from ...core.settings import choice, metres, setting
-from ...core.tiling import carried_over, overlapped, overlaps
+from ...core.tiling import crossfade_edges, crossfade_widths, extend_across_seams
 from ..shape.dem_repair import fill_voids
 from .layer import Layer, LayerInput, Patch, height_setting, with_default
 from .sources import Source
 
 
 def _stretch_over_map(levels: np.ndarray, grid: Grid) -> np.ndarray:
-    return grid.drape(overlapped(levels, *overlaps(levels, grid.wrap))).clip(0, 1)
+    return grid.drape(crossfade_edges(levels, *crossfade_widths(levels, grid.wrap))).clip(0, 1)
 
 
 def centre_on_grid(values: np.ndarray, width_m: float, length_m: float, grid: Grid) -> np.ndarray:
@@ -78,7 +78,9 @@ class Sculpt(Captured):
         change = np.nan_to_num(unpack(self.heights))
         grid = ground.grid
         change = grid.drape(
-            carried_over(centre_on_grid(change, self.width_m, self.length_m, grid), grid.wrap)
+            extend_across_seams(
+                centre_on_grid(change, self.width_m, self.length_m, grid), grid.wrap
+            )
         )
         if self.blend not in ("add", "subtract"):
             return Patch(ground.height + change, (change != 0).astype(np.float32))

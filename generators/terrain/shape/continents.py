@@ -13,11 +13,11 @@ import numpy as np
 from scipy.interpolate import PchipInterpolator
 
 from ...algorithms.noise.perlin import perlin
-from ...algorithms.noise.voronoi import at_sites, nearest_sites, ragged_places, spacing_m
-from ...algorithms.planar.lloyd import far_apart, relaxed_sites
+from ...algorithms.noise.voronoi import at_sites, nearest_sites, spacing_m, warped_coordinates
+from ...algorithms.planar.lloyd import pick_distant_sites, relaxed_sites
 from ...core.errors import OrogenError
 from ...core.grid import Grid, blur, smoothstep
-from ...core.seeds import derive
+from ...core.seeds import derive_seed
 from .plates import find_borders, tectonics
 from .settings import ShapeSettings
 
@@ -40,16 +40,18 @@ def bumps(sites: np.ndarray, centres: np.ndarray, radii_m: np.ndarray, grid: Gri
 
 def _crust(settings: ShapeSettings, coarse: Grid, seed: int) -> np.ndarray:
     """Return a level that is about 1 on continents and 0 on the ocean floor."""
-    sites = relaxed_sites(coarse, settings.cells, settings.relaxation, derive(seed, "cells"))
+    sites = relaxed_sites(coarse, settings.cells, settings.relaxation, derive_seed(seed, "cells"))
     land_m2 = (1 - settings.ocean) * coarse.width_m * coarse.length_m
     radius_m = max(float(np.sqrt(land_m2 / settings.continents / np.pi)), coarse.cell_m)
     clearance_m = 3 * _distance_to_edge(coarse, *sites.T).clip(0, 2 * radius_m)
-    centres = far_apart(sites, coarse, settings.continents, clearance_m, derive(seed, "centres"))
+    centres = pick_distant_sites(
+        sites, coarse, settings.continents, clearance_m, derive_seed(seed, "centres")
+    )
     radii_m = radius_m * np.random.default_rng(seed).uniform(0.7, 1.25, len(centres))
-    hills = perlin(coarse, derive(seed, "hills"), 1.5 * radius_m, 3, 0.6)
+    hills = perlin(coarse, derive_seed(seed, "hills"), 1.5 * radius_m, 3, 0.6)
     level = bumps(sites, centres, radii_m, coarse) + 0.27 * at_sites(hills, coarse, sites)
     cell_spacing_m = spacing_m(coarse, settings.cells)
-    places = ragged_places(coarse, cell_spacing_m, 1, derive(seed, "borders"))
+    places = warped_coordinates(coarse, cell_spacing_m, 1, derive_seed(seed, "borders"))
     cell, _, _ = nearest_sites(sites, coarse, *places)
     return blur(level.astype(np.float32)[cell], 0.3 * cell_spacing_m, coarse)
 
@@ -63,7 +65,7 @@ def _apply_tectonics(
     level = np.float32(0.4) * np.tanh(above * np.float32(2.5)) + np.float32(0.15) * above
     if settings.plates < 2:
         return level
-    borders = find_borders(coarse, settings.plates, derive(seed, "plates"))
+    borders = find_borders(coarse, settings.plates, derive_seed(seed, "plates"))
     found = tectonics(coarse, borders, smoothstep(-0.2, 0.05, above), seed)
     force = np.float32(2 * settings.collision)
     level += force * (np.float32(1.1) * found.ranges - np.float32(0.22) * found.troughs)
@@ -82,13 +84,13 @@ def continents(settings: ShapeSettings, grids: tuple[Grid, Grid], seed: int) -> 
     coarse_level = _apply_tectonics(settings, _crust(settings, coarse, seed), coarse, seed)
     x, y = coarse.axes_m()
     side_m = min(coarse.width_m, coarse.length_m)
-    gulfs = np.exp(0.5 * np.tanh(perlin(coarse, derive(seed, "gulfs"), side_m / 3, 3)))
+    gulfs = np.exp(0.5 * np.tanh(perlin(coarse, derive_seed(seed, "gulfs"), side_m / 3, 3)))
     offshore = smoothstep(0.14, 0, gulfs * _distance_to_edge(coarse, x, y[:, None]) / side_m)
     coarse_level += offshore.astype(np.float32) * np.minimum(-0.6 - coarse_level, 0)
     capes = np.float32(0.02 + 0.09 * settings.raggedness)
     levels = [
         grid.resample(coarse_level)
-        + capes * perlin(grid, derive(seed, "capes"), coarse.size_m / 22, 6, 0.55)
+        + capes * perlin(grid, derive_seed(seed, "capes"), coarse.size_m / 22, 6, 0.55)
         for grid in grids
     ]
     # Map quantiles to heights (a hypsometric curve), so that ocean and mountains cover the

@@ -6,10 +6,10 @@ from scipy import ndimage
 from ...algorithms.flow.depressions import fill_depressions
 from ...core.elevation import Origin
 from ...core.fields import COARSE_MAP, Field
-from ...core.grid import Grid, nearest
+from ...core.grid import Grid, resample_nearest
 from ...core.settings import Selection
 from ...core.stage import Arrays, Stage, all_of, any_of
-from ...core.tiling import overlapped, overlaps
+from ...core.tiling import crossfade_edges, crossfade_widths
 from ..water.settings import WaterSettings
 from .dem_repair import fill_voids, sink_flat_sea
 from .gorges import breach_depths, falsely_dammed
@@ -17,7 +17,7 @@ from .level_lakes import dig_lake_beds, level_lakes
 from .open_water import DEEPEST_POLDER_M, SEA
 from .settings import ShapeSettings
 
-GORGES = "coarse.gorges"
+BREACH_DEPTH = "coarse.breach_depth_m"
 # Land up to this height above sea level can be marked as `inland`. Set by eye.
 _LOWLAND_M = 10
 
@@ -37,7 +37,7 @@ def _basins_with_lakes(
 ) -> np.ndarray:
     """Return a mask of the depressions that contain a lake detected in the heightmap."""
     labels, _ = grid.wrap.label(filled > height)
-    wet = labels[np.isfinite(nearest(lake_m, grid.shape))] if lake_m is not None else []
+    wet = labels[np.isfinite(resample_nearest(lake_m, grid.shape))] if lake_m is not None else []
     return np.isin(labels, wet) & (labels > 0)
 
 
@@ -62,8 +62,8 @@ def _breach_gorges(grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     coarse_height, coarse = arrays["coarse.height"], grid.coarse()
     filled = fill_depressions(coarse_height, coarse.base_m(coarse_height), coarse.wrap)
     dammed = falsely_dammed(coarse_height, filled, coarse, _file_cell_m(grid, arrays))
-    dry = ~_basins_with_lakes(coarse_height, filled, arrays.get("work.lake_m"), coarse)
-    return {GORGES: breach_depths(coarse_height, filled, dammed & dry, coarse)}
+    dry = ~_basins_with_lakes(coarse_height, filled, arrays.get("work.surveyed_lake_m"), coarse)
+    return {BREACH_DEPTH: breach_depths(coarse_height, filled, dammed & dry, coarse)}
 
 
 def _run(settings: ShapeSettings, has_lakes: bool, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
@@ -73,7 +73,7 @@ def _run(settings: ShapeSettings, has_lakes: bool, grid: Grid, seed: int, arrays
 
     def to_grid(values: np.ndarray) -> np.ndarray:
         values = values.astype(np.float32, copy=False)
-        return grid.drape(overlapped(values, *overlaps(measured, grid.wrap)))
+        return grid.drape(crossfade_edges(values, *crossfade_widths(measured, grid.wrap)))
 
     height, cell_m = fill_voids(measured), _file_cell_m(grid, arrays)
     water_arrays = {}
@@ -87,11 +87,11 @@ def _run(settings: ShapeSettings, has_lakes: bool, grid: Grid, seed: int, arrays
             height = dig_lake_beds(height, level, cell_m)
             share = to_grid(lake)
             level = to_grid(np.nan_to_num(level)) / share.clip(0.05)
-            water_arrays["work.lake_m"] = np.where(share > 0.05, level, np.float32("nan"))
+            water_arrays["work.surveyed_lake_m"] = np.where(share > 0.05, level, np.float32("nan"))
     if sea.any() and (inland := _inland(height, sea, sea_level_m)) is not None:
         water_arrays["inland"] = (to_grid(inland) > to_grid(sea).clip(0.01)).astype(np.uint8)
     height = to_grid(height).copy()
-    coarse_height, lake_m = grid.coarse().resample(height), water_arrays.get("work.lake_m")
+    coarse_height, lake_m = grid.coarse().resample(height), water_arrays.get("work.surveyed_lake_m")
     water_arrays["work.false_basins"] = _false_basins(height, lake_m, grid, origin, cell_m)
     return {"height": height, "coarse.height": coarse_height, **water_arrays}
 
@@ -116,7 +116,11 @@ HEIGHTMAP_SHAPE = Stage(
             image="none",
             classes=(("Open to the sea", "#50545c"), ("Inland", "#58c048")),
         ),
-        Field("work.lake_m", "The level of the lakes that a survey shows, and NaN elsewhere", "m"),
+        Field(
+            "work.surveyed_lake_m",
+            "The level of the lakes that a survey shows, and NaN elsewhere",
+            "m",
+        ),
         Field(
             "work.false_basins",
             "The basins of a heightmap that get no lake but a surveyed one",
@@ -131,10 +135,10 @@ GORGE_BREACHING = Stage(
     label="Gorges",
     seed_key="shape",
     run=_breach_gorges,
-    reads=("file.height", "coarse.height", "work.lake_m"),
+    reads=("file.height", "coarse.height", "work.surveyed_lake_m"),
     creates=(
         Field(
-            GORGES,
+            BREACH_DEPTH,
             "How deep erosion must cut first, to open gorges that are narrower than a cell",
             "m",
             shape=COARSE_MAP,

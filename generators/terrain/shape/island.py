@@ -4,7 +4,7 @@ import numpy as np
 
 from ...algorithms.noise.perlin import perlin
 from ...core.grid import Grid
-from ...core.seeds import derive
+from ...core.seeds import derive_seed
 from ...core.strips import in_strips
 
 
@@ -19,7 +19,7 @@ def distance_from_centre(grid: Grid, square: bool, raggedness: float, seed: int)
     rows, columns = grid.closed().shape
     x = np.linspace(-1, 1, columns, dtype=np.float32)[: grid.columns]
     y = np.linspace(-1, 1, rows, dtype=np.float32)[: grid.rows, None]
-    bays = perlin(grid.coarse(), derive(seed, "coast"), grid.size_m / 3, 5, persistence=0.55)
+    bays = perlin(grid.coarse(), derive_seed(seed, "coast"), grid.size_m / 3, 5, persistence=0.55)
 
     def bent(y: np.ndarray, bays: np.ndarray) -> np.ndarray:
         distance = np.minimum(np.maximum(abs(x), abs(y)) if square else np.sqrt(x * x + y * y), 1)

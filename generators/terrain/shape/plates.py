@@ -23,7 +23,7 @@ from ...algorithms.noise.voronoi import nearest_sites, spacing_m
 from ...algorithms.planar.lloyd import relaxed_sites
 from ...algorithms.planar.polylines import cells_at, clamp_to_map, sample_at
 from ...core.grid import Grid, smoothstep
-from ...core.seeds import derive
+from ...core.seeds import derive_seed
 
 # A range's half-width, as a share of the map's mean side.
 _WIDTH = 0.02
@@ -55,11 +55,11 @@ def find_borders(grid: Grid, count: int, seed: int) -> Borders:
     centres, plate_spacing_m = relaxed_sites(grid.at(65), count, 1, seed), spacing_m(grid, count)
     x, y = grid.axes_m()
     bends = (
-        0.12 * plate_spacing_m * perlin(grid, derive(seed, axis), plate_spacing_m, 4, 0.45)
+        0.12 * plate_spacing_m * perlin(grid, derive_seed(seed, axis), plate_spacing_m, 4, 0.45)
         for axis in "xy"
     )
     plate, _, _ = nearest_sites(centres, grid, x + next(bends), y[:, None] + next(bends))
-    random = np.random.default_rng(derive(seed, "drift"))
+    random = np.random.default_rng(derive_seed(seed, "drift"))
     drift = np.exp(2j * np.pi * random.random(count)) * random.uniform(0.5, 1, count)
     plate, found = grid.wrap.close(plate), []
     for step, (one, other) in ((1j, (plate[:-1], plate[1:])), (1, (plate[:, :-1], plate[:, 1:]))):
@@ -99,7 +99,7 @@ def tectonics(grid: Grid, borders: Borders, land: np.ndarray, seed: int) -> Tect
         spread = ndimage.gaussian_filter(line, sigma, mode=grid.wrap.modes("constant"))
         return (spread * sigma * np.sqrt(2 * np.pi)).astype(np.float32)
 
-    volcanoes = smoothstep(-1.2, 1.2, perlin(grid, derive(seed, "volcanoes"), 2 * width_m, 3))
+    volcanoes = smoothstep(-1.2, 1.2, perlin(grid, derive_seed(seed, "volcanoes"), 2 * width_m, 3))
     return Tectonics(
         ranges=belt(0, closing * both, 1.2) + belt(0.8, 0.9 * closing * (either - both), 0.8),
         arcs=belt(0.8, np.sqrt(closing) * (1 - either), 0.55) * (0.45 + 0.75 * volcanoes),

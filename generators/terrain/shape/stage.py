@@ -21,7 +21,7 @@ from ...core.grid import Grid
 from ...core.settings import Curve
 from ...core.stage import Arrays, Stage
 from ...core.strips import in_strips
-from ...core.tiling import overlaps
+from ...core.tiling import crossfade_widths
 from ...core.wrapping import WRAPS
 from .continents import continents
 from .island import distance_from_centre, falloff
@@ -46,7 +46,7 @@ def plan_grid(settings: ShapeSettings, resolution: int, elevation: Elevation | N
         width_m, length_m = settings.size_m, settings.length_m or settings.size_m
         floods = settings.floor_m < level
     else:
-        rows, columns = overlaps(elevation.height, wrap)
+        rows, columns = crossfade_widths(elevation.height, wrap)
         width_m = elevation.width_m - columns * elevation.cell_x_m
         length_m = elevation.length_m - rows * elevation.cell_y_m
         floods = False

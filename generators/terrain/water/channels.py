@@ -15,7 +15,7 @@ import numpy as np
 
 from ...core.grid import Grid, smoothstep
 from ...core.jit import kernel
-from ...core.wrapping import span
+from ...core.wrapping import index_range
 from ...schema.water import half_width
 
 _BANK_CELLS = 3
@@ -23,7 +23,7 @@ _BANK_CELLS = 3
 _ABOVE_SEA_M = 0.02
 
 
-def depth_of(width_m: np.ndarray) -> np.ndarray:
+def channel_depth(width_m: np.ndarray) -> np.ndarray:
     """Return the depth in metres of a river of this width."""
     return 0.38 * np.sqrt(width_m)
 
@@ -49,8 +49,8 @@ def _rasterise_river(
         x1, y1, half1, level1, width1 = points[index + 1]
         dx, dy, reach = x1 - x0, y1 - y0, half + _BANK_CELLS + 1
         per_length = 1 / max(dx * dx + dy * dy, 1e-12)
-        for y in span(y0, y1, reach, rows, wrap_y):
-            for x in span(x0, x1, reach, columns, wrap_x):
+        for y in index_range(y0, y1, reach, rows, wrap_y):
+            for x in index_range(x0, x1, reach, columns, wrap_x):
                 cell = y % rows, x % columns
                 t = min(max(((x - x0) * dx + (y - y0) * dy) * per_length, 0.0), 1.0)
                 bank_distance = np.sqrt((x - x0 - t * dx) ** 2 + (y - y0 - t * dy) ** 2)
@@ -91,7 +91,7 @@ class Channels:
         near = (self.owner >= 0) & ~standing
         width_m, cell_m = self._width[near], self._grid.cell_m
         half = half_width(width_m, cell_m) / cell_m
-        return near, self.gap[near], half, self.level[near], depth_of(width_m)
+        return near, self.gap[near], half, self.level[near], channel_depth(width_m)
 
     def cut(self, height: np.ndarray, standing: np.ndarray) -> np.ndarray:
         """Return the heights with beds carved and low banks raised, except in `standing` water."""

@@ -99,7 +99,7 @@ def meander(
     return clamp_to_map(moved + heading * wavelength_m * looping / frequency, grid)
 
 
-def without_loops(line: np.ndarray, neck_m: np.ndarray) -> np.ndarray:
+def neck_cutoff_indices(line: np.ndarray, neck_m: np.ndarray) -> np.ndarray:
     """Return the indices of the points that remain after neck cutoffs.
 
     A loop is cut off where two points are closer than `neck_m`, which is given per point, and more

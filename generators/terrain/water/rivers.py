@@ -22,16 +22,16 @@ from ...algorithms.planar.polylines import (
     arc_lengths,
     cells_to_polyline,
     clamp_to_map,
-    nearest_to,
     resample,
     sample_at,
     smooth,
+    unwrap_near,
     wrap_onto_map,
 )
 from ...core.grid import Grid, smoothstep
 from ...schema.water import Water, half_width
-from .channels import Channels, depth_of
-from .meanders import meander, without_loops
+from .channels import Channels, channel_depth
+from .meanders import meander, neck_cutoff_indices
 from .settings import WaterSettings
 
 # The shortest tributary, as a fraction of the map's size.
@@ -89,7 +89,7 @@ def _centre_line(
     if straight:
         return [line, ground_m, width_m]
     half_m = half_width(width_m, grid.cell_m)
-    kept = without_loops(line, 2.6 * half_m)
+    kept = neck_cutoff_indices(line, 2.6 * half_m)
     line, ground_m, width_m = resample(line[kept], grid.cell_m, ground_m[kept], width_m[kept])
     line = clamp_to_map(smooth(line, 1.5 * np.median(half_m) / grid.cell_m), grid)
     return resample(line, grid.cell_m, ground_m, width_m)
@@ -100,7 +100,7 @@ def _water_levels(
 ) -> np.ndarray:
     """Return the water's level: below its banks where it may cut, and on the ground elsewhere."""
     grid, erosion_mask = land.grid, sample_at(land.erosion_mask, land.grid, line)
-    level_m = ground_m + depth_of(width_m) * (0.6 - 1.1 * erosion_mask)
+    level_m = ground_m + channel_depth(width_m) * (0.6 - 1.1 * erosion_mask)
     if sample_at(land.kind, grid, line[:1]) == Water.LAKE:
         lake_m = sample_at(land.level, grid, line[:1])
         leaving = smoothstep(0, 1, (arc_lengths(line) - 2 * grid.cell_m) / (4 * width_m[0]))
@@ -113,7 +113,7 @@ def _water_levels(
 def _join(river: RiverCourse, trunk: RiverCourse, channels: Channels, grid: Grid) -> RiverCourse:
     """Extend a tributary from its trunk's bank to the trunk's centre line."""
     line, width_m = river.line, river.width_m
-    middle = nearest_to(line[-1], trunk.line, grid)
+    middle = unwrap_near(line[-1], trunk.line, grid)
     target = abs(middle - (2 * line[-1] - line[-3:][0])).argmin()
     line, level_m, width_m = resample(
         np.r_[line, middle[target]],
@@ -138,7 +138,7 @@ def _trim_at_mouth(
     """Cut a river off at the first water that it meets. Return None if nothing is left of it."""
     grid, line, level_m, width_m = land.grid, river.line, river.level_m, river.width_m
     kind, standing_m = sample_at(land.kind, grid, line), sample_at(land.level, grid, line)
-    highest_m = level_m + 3 * depth_of(width_m)
+    highest_m = level_m + 3 * channel_depth(width_m)
     from_lake = kind[0] == Water.LAKE
     meets_standing = (kind != Water.NONE) & (standing_m < (standing_m[0] if from_lake else np.inf))
     meets_standing[:-1] &= standing_m[:-1] <= highest_m[:-1]

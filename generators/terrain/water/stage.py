@@ -17,7 +17,7 @@ from ...algorithms.flow.depressions import fill_depressions
 from ...algorithms.flow.routing import route
 from ...algorithms.planar.polylines import cells_at, clamp_to_map
 from ...core.fields import Field, classes_of
-from ...core.filtering import highest_around
+from ...core.filtering import maximum_filter_3x3
 from ...core.grid import Grid, smoothstep
 from ...core.stage import Arrays, Stage
 from ...core.strips import in_strips
@@ -30,7 +30,7 @@ from .hollows import deepened_by_edit
 from .rivers import RiverCourse, RiverTerrain, as_arrays, lay_rivers
 from .settings import WaterSettings
 from .standing import find_standing_water
-from .surveyed import within_reach
+from .surveyed import exclude_inland
 from .wetlands import marsh, pool_depths, swamp_marsh
 
 _YEAR_S = 365.25 * 86_400
@@ -54,7 +54,7 @@ def _runoff(grid: Grid, arrays: Arrays) -> tuple[np.ndarray, np.ndarray]:
     return runoff, _add_springs(runoff, arrays["work.springs"], grid)
 
 
-def drainage_of(
+def drainage_fields(
     filled: np.ndarray, base_m: float, grid: Grid, arrays: Arrays
 ) -> dict[str, np.ndarray]:
     """Return the fields `drainage` and `flow` for the depression-filled heights `filled`.
@@ -149,7 +149,7 @@ def _lay_water(
             **fixed,
             "work.erosion_mask": arrays["work.erosion_mask"] * unsculpted_mask,
         }
-        sea = within_reach(target < (base_m := grid.base_m(target)), arrays)
+        sea = exclude_inland(target < (base_m := grid.base_m(target)), arrays)
         kind[~unsculpted_mask & (target >= level)] = Water.NONE
         kind[sea], level[sea] = Water.SEA, base_m
     height = blend(arrays["height"], target, arrays["work.erosion_mask"])
@@ -161,7 +161,7 @@ def _lay_water(
     _fill_pools(land, height, filled, wetland)
     # Carving banks and pools may have made new depressions. Fill the dry ones.
     ground = apply_height_change(arrays, np.where((kind == Water.NONE) & ~lasting, filled, target))
-    near = highest_around(level, grid.wrap)
+    near = maximum_filter_3x3(level, grid.wrap)
     surface, depth = in_strips(_surface, grid.shape, ground["height"], kind, level, near, flowing)
     wetland *= kind != Water.RIVER
     water = {"water_kind": kind, "water_level": surface, "water_depth": depth, "wetland": wetland}
@@ -185,12 +185,12 @@ def _run(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
             "work.handmade": np.where(dug, np.uint8(AFTER_EROSION), arrays["work.handmade"]),
         }
     water, filled, base_m = _lay_water(settings, grid, seed, arrays, sculpted)
-    return {**water, **drainage_of(filled, base_m, grid, arrays)}
+    return {**water, **drainage_fields(filled, base_m, grid, arrays)}
 
 
 _READS = (
     *("sand", "work.erosion_mask", "work.handmade", "work.unsculpted", "work.springs"),
-    *("coarse.runoff_rain", "coarse.swamp", "inland", "work.lake_m", "work.false_basins"),
+    *("coarse.runoff_rain", "coarse.swamp", "inland", "work.surveyed_lake_m", "work.false_basins"),
 )
 # The artist sculpts on terrain that already has river beds and silt. This stage rebuilds that
 # terrain, so that `WATER` can add the strokes to exactly the heights that they were made on.

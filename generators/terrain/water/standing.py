@@ -13,7 +13,7 @@ from .basins import Basins, can_hold_lake, lakes_in, terminal_lake, wide_basins
 from .hollows import BELOW_RIM, find_hollows
 from .rivers import RiverTerrain, channel_head_discharge
 from .settings import WaterSettings
-from .surveyed import surveyed_lakes, within_reach
+from .surveyed import exclude_inland, surveyed_lakes
 
 
 def find_standing_water(
@@ -49,7 +49,7 @@ def find_standing_water(
         flow = replace(flow, discharge=flow.accumulate(net_runoff))
     lakes = lakes_in(basins, wet, flow)
     outlets = lakes.outlets[~hollows.closed[basins.labels.flat[lakes.outlets]]]
-    sea = within_reach(height < base_m, arrays)
+    sea = exclude_inland(height < base_m, arrays)
     kind = sea * np.uint8(Water.SEA)
     level = np.where(sea, np.float32(base_m), np.float32(-np.inf))
     if settings.lakes:

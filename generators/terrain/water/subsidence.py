@@ -18,7 +18,7 @@ from ...algorithms.flow.routing import route
 from ...algorithms.noise.perlin import perlin
 from ...core.filtering import gaussian
 from ...core.grid import Grid, steepness
-from ...core.seeds import derive
+from ...core.seeds import derive_seed
 from ...core.stage import Arrays, Stage, any_of
 from ..erosion.sediment import apply_height_change
 from .settings import WaterSettings
@@ -48,10 +48,10 @@ def _subsidence(land: np.ndarray, coarse: Grid, count: int, seed: int) -> np.nda
     fall /= gaussian(streams, radius / 2, wrap)[tuple(sites.T)]
     y, x = np.indices(land.shape, np.float32)
     for name, axis in (("x", x), ("y", y)):
-        warp = perlin(coarse, derive(seed, name), 3.5 * radius * coarse.cell_m, 4, 0.6)
+        warp = perlin(coarse, derive_seed(seed, name), 3.5 * radius * coarse.cell_m, 4, 0.6)
         axis += np.float32(0.4 * radius) * warp
     lowering, relief_m = np.zeros_like(land), float(land.max()) - base_m
-    site_noise = perlin(coarse, derive(seed, "sites"), coarse.size_m / 6, 1)[tuple(sites.T)]
+    site_noise = perlin(coarse, derive_seed(seed, "sites"), coarse.size_m / 6, 1)[tuple(sites.T)]
     cost = (fall + 0.1 * relief_m / coarse.resolution) * np.exp(0.4 * site_noise)
     for _ in range(count):
         if not np.isfinite(cost).any():

@@ -8,7 +8,7 @@ from ...core.stage import Arrays
 from ..shape.level_lakes import DEEPEST_BED_M
 
 
-def within_reach(below: np.ndarray, arrays: Arrays) -> np.ndarray:
+def exclude_inland(below: np.ndarray, arrays: Arrays) -> np.ndarray:
     """Return the mask `below` (sea level) without the land that the sea cannot reach."""
     return below & (arrays["inland"] == 0) if "inland" in arrays else below
 
@@ -18,7 +18,7 @@ def surveyed_lakes(grid: Grid, arrays: Arrays, base_m: float) -> tuple[np.ndarra
 
     A lake stands at its surveyed level, unless erosion or the artist has lowered its rim since.
     """
-    height, surveyed = arrays["height"], arrays.get("work.lake_m")
+    height, surveyed = arrays["height"], arrays.get("work.surveyed_lake_m")
     if surveyed is None:
         return np.empty(0, np.intp), np.empty(0, np.float32)
     under = height < surveyed

@@ -9,9 +9,9 @@ water. All constants are set by eye.
 
 import numpy as np
 
-from ...algorithms.noise.perlin import level_above, perlin
+from ...algorithms.noise.perlin import coverage_threshold, perlin
 from ...core.grid import Grid, blur, smoothstep, steepness
-from ...core.seeds import derive
+from ...core.seeds import derive_seed
 
 _FLAT_SLOPE, _DRAINED_SLOPE = 0.015, 0.035
 _DRY_MM, _WET_MM = 500, 900
@@ -32,8 +32,8 @@ def marsh(
     if not share:
         return np.zeros_like(height)
     coarse = grid.coarse()
-    patches = perlin(coarse, derive(seed, "marsh"), grid.size_m / 8, 4)
-    limit = level_above(share)
+    patches = perlin(coarse, derive_seed(seed, "marsh"), grid.size_m / 8, 4)
+    limit = coverage_threshold(share)
     wet = smoothstep(limit - 0.2, limit + 0.2, patches) * smoothstep(_DRY_MM, _WET_MM, rain_mm)
     return grid.resample(_flatness(height, coarse) * wet)
 
@@ -45,6 +45,6 @@ def swamp_marsh(height: np.ndarray, swamp: np.ndarray, grid: Grid) -> np.ndarray
 
 def pool_depths(wetland: np.ndarray, grid: Grid, seed: int) -> np.ndarray:
     """Return how far to lower the ground for pools, in metres: at most 1.5."""
-    hollows = perlin(grid, derive(seed, "pools"), _POOL_WIDTH * grid.size_m, 3, 0.5)
+    hollows = perlin(grid, derive_seed(seed, "pools"), _POOL_WIDTH * grid.size_m, 3, 0.5)
     depth_m = np.float32(min(0.012 * _POOL_WIDTH * grid.size_m, 1.5))
     return depth_m * smoothstep(0.5, 1, wetland) * smoothstep(-0.2, 1, hollows)

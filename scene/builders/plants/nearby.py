@@ -13,7 +13,7 @@ or within Clearance (m) of the camera. The fade and the range of u were set by e
 
 import bpy
 
-from ....generators.ecology.scatter.stage import FULL, HECTARE_M2
+from ....generators.ecology.scatter.stage import ABUNDANCE_PEAK, HECTARE_M2
 from ....generators.views.land import BED, attribute_name
 from ...data.meshes import COLOUR_ATTRIBUTE
 from ...data.nodes import (
@@ -105,7 +105,9 @@ def nearby_plants_tree(name: str) -> bpy.types.NodeTree:
     is_gentle = Wire(hit["Hit Normal"]).xyz()[2] > given["Steepest"].math("RADIANS").math("COSINE")
     x, y, _ = position.xyz()
     distance = vector(x, y, z).math("DISTANCE", given["Camera"])
-    probability = (abundance / FULL).math("POWER", 2) * (distance / reach).smoothstep(0.3, 1, 1, 0)
+    probability = (abundance / ABUNDANCE_PEAK).math("POWER", 2) * (distance / reach).smoothstep(
+        0.3, 1, 1, 0
+    )
     fits = (
         Wire(hit["Is Hit"])
         * is_gentle

@@ -105,15 +105,38 @@ def test_a_name_is_text_and_names_no_file(bare, folder, tmp_path, name):
     assert len(list(tmp_path.iterdir())) == 2
 
 
+@pytest.mark.filterwarnings("ignore:Added Packages")
 def test_a_unity_project_gets_one_copy_of_the_package(bare, tmp_path):
     (tmp_path / "ProjectSettings").mkdir()
     for name in ("first", "second", "first"):
         exported(bare, "glb", tmp_path / "Assets" / name)
     assert [each.parent.name for each in tmp_path.rglob(PACKAGE)] == ["first"]
-    (tmp_path / "Packages").mkdir()
     (tmp_path / "Assets/first" / PACKAGE).rename(tmp_path / "Packages" / PACKAGE)
     exported(bare, "glb", tmp_path / "Assets/first")
     assert [each.parent.name for each in tmp_path.rglob(PACKAGE)] == ["Packages"]
+
+
+def test_an_export_into_assets_has_unity_install_what_its_scripts_need(bare, tmp_path):
+    (tmp_path / "ProjectSettings").mkdir()
+    with pytest.warns(UserWarning, match="Added Packages/com.orogen.dependencies"):
+        orogen.export(bare, "glb", level := tmp_path / "Assets/level")
+    needed, declared = (
+        json.loads((folder / "package.json").read_bytes())["dependencies"]
+        for folder in (level / PACKAGE, tmp_path / "Packages/com.orogen.dependencies")
+    )
+    assert declared == {k: v for k, v in needed.items() if not k.startswith("com.unity.modules.")}
+
+
+@pytest.mark.parametrize(
+    ("target", "own_file"),
+    [("glb", "Packages/manifest.json"), ("glb", "Assets/Newtonsoft.Json.dll"), ("maps", "a.txt")],
+)
+def test_a_unity_project_that_needs_nothing_gets_nothing(bare, tmp_path, target, own_file):
+    for name in ("ProjectSettings", "Packages", "Assets"):
+        (tmp_path / name).mkdir()
+    (tmp_path / own_file).write_text('{"dependencies": {"com.unity.nuget.newtonsoft-json": "3"}}')
+    orogen.export(bare, target, tmp_path / "Assets/level")
+    assert not list(tmp_path.glob("Packages/com.*"))
 
 
 def test_the_worker_delivers_only_an_export_that_it_finished(blender, sidebar, folder, request):

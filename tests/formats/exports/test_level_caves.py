@@ -15,7 +15,7 @@ from scipy.spatial import KDTree
 import orogen
 from orogen.formats.exports.exporting import export_world
 from orogen.formats.exports.settings import export_settings
-from orogen.generators.algorithms.mesh.edge_collapse import open_vertices
+from orogen.generators.algorithms.mesh.edge_collapse import boundary_vertices
 from orogen.generators.algorithms.mesh.raycast import raycast_down
 from orogen.generators.algorithms.mesh.render_mesh import triangles_of
 from orogen.generators.core.srgb import to_linear
@@ -314,7 +314,7 @@ def test_edited_caves_keep_their_shape_but_for_the_rim(rebuilt):
     vertices, faces = edits.caves.vertices + np.float32([0, 0, 0.1]), edits.caves.faces
     own = replace(edits.caves, vertices=vertices, faces=faces[::-1] if rebuilt else faces)
     found = whole_caves(edited_level(caved(), replace(edits, caves=own)))
-    rise_m = 0.1 * ~open_vertices(made.faces, len(made.vertices))
+    rise_m = 0.1 * ~boundary_vertices(made.faces, len(made.vertices))
     np.testing.assert_allclose(found.vertices[:, 2] - made.vertices[:, 2], rise_m, atol=1e-4)
 
 

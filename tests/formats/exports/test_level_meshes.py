@@ -13,7 +13,7 @@ from scipy import ndimage
 from support import hills
 
 import orogen
-from orogen.generators.algorithms.mesh.adaptive import adaptive_triangles, keep_bends
+from orogen.generators.algorithms.mesh.adaptive import adaptive_triangles, simplify_borders
 from orogen.generators.core.srgb import to_linear
 from orogen.generators.views.land import terrain_geometry
 
@@ -152,7 +152,7 @@ def test_the_chunks_of_a_wrapping_level_meet_across_its_edges(tmp_path, error_m)
 @given(st.integers(0, 99), st.integers(2, 20), st.integers(2, 20), st.floats(0.05, 20))
 def test_adaptive_triangles_cover_a_chunk_and_keep_within_their_error(seed, rows, columns, error_m):
     height, kept = hills(seed, rows, columns).astype(np.float32), np.zeros((rows, columns), bool)
-    keep_bends(height, error_m, kept)
+    simplify_borders(height, error_m, kept)
     z, x = np.divmod(np.arange(height.size), columns)
     errors = [error_m, 2 * error_m]
     for faces, limit_m in zip(adaptive_triangles(height, kept, errors), errors, strict=True):

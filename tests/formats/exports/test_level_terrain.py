@@ -12,7 +12,7 @@ from scipy import ndimage
 from support import ROOT, hills
 
 import orogen
-from orogen.generators.core.srgb import encoded, to_linear
+from orogen.generators.core.srgb import to_linear, to_srgb
 
 
 @pytest.fixture(scope="module")
@@ -65,11 +65,11 @@ def test_the_layers_blend_to_the_colours_of_the_world(level):
     weights = level.joined(lambda chunk: splats_of(level, chunk), overlap=1)
     assert (weights.sum(axis=2) == 255).all()
     means = [to_linear(level.image(each["albedo"])).mean(axis=(0, 1)) for each in layers]
-    blended = encoded(weights[..., : len(layers)] / 255 @ means)[..., :3]
+    blended = to_srgb(weights[..., : len(layers)] / 255 @ means)[..., :3]
     at = np.mgrid[0:128:127j, 0:128:127j]
     wanted = between(to_linear(world.fields["colour"]), at)
     dry = between(world.fields["water_depth"], at) == 0
-    assert abs(blended - encoded(wanted)[..., :3])[dry].mean() < 0.015
+    assert abs(blended - to_srgb(wanted)[..., :3])[dry].mean() < 0.015
     rock = weights[..., [n for n, each in enumerate(layers) if "rock" in each["name"]]].sum(axis=2)
     bare = world.fields["rock"] * (1 - world.fields["snow"])
     assert bare.max() > 0.9

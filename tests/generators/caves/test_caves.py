@@ -22,11 +22,11 @@ from support import assert_same_world, extremes
 
 import orogen
 from orogen.formats.preview import preview_image
-from orogen.generators.algorithms.mesh.edge_collapse import open_vertices
+from orogen.generators.algorithms.mesh.edge_collapse import boundary_vertices
 from orogen.generators.algorithms.mesh.raycast import raycast_down
-from orogen.generators.algorithms.mesh.render_mesh import face_areas
+from orogen.generators.algorithms.mesh.render_mesh import area_normals
 from orogen.generators.caves.settings import CaveSettings
-from orogen.generators.caves.surface import blended
+from orogen.generators.caves.surface import sample_bilinear
 from orogen.generators.schema.caves import PASSAGES, Passage
 from orogen.generators.views.cave_waters import cave_streams
 from orogen.generators.views.waters import fresh_water_geometry, sea_geometry
@@ -102,7 +102,7 @@ def test_any_settings_and_boxes_leave_no_crack_and_nothing_afloat(limits, style,
 def test_waves_cut_notches_caves_and_stacks_and_the_sea_runs_into_them():
     world = orogen.generate("sea-arches", resolution=257, settings=BARE | {"caves.streams": 0})
     vertices, triangles = mesh_of(world)
-    areas, z = face_areas(vertices, triangles), vertices[triangles, 2].mean(axis=1)
+    areas, z = area_normals(vertices, triangles), vertices[triangles, 2].mean(axis=1)
     overhang = -areas[:, 2].clip(max=0)
     assert overhang[(z > 0) & (z < 10)].sum() > 1.5 * overhang[(z > 10) & (z < 20)].sum() > 0
     # A stack is rock that stands high, and is joined to the land only under water.
@@ -136,7 +136,7 @@ def test_a_slot_is_deep_and_narrow_and_its_river_runs_down_it():
     for slot, row in zip(slots, rows[rows.kind == Passage.SLOT], strict=True):
         points = np.array(slot["points"])
         assert (np.diff(points[:, 2]) <= 0).all()
-        at = (blended(world.fields["height"], world.grid, points) - points[:, 2]).argmax()
+        at = (sample_bilinear(world.fields["height"], world.grid, points) - points[:, 2]).argmax()
         sides, rays = np.cross(np.gradient(points, axis=0), UP), Rays(world, points, 30)
         for rise_m in (2, 10):
             widths_m = [
@@ -178,13 +178,13 @@ def test_plants_stand_on_the_carved_surface_and_only_under_the_sky():
         top, face = raycast_down(vertices, triangles, rows)
         np.testing.assert_allclose(rows[:, 2], top, atol=0.01)
         assert (rows[:, 2] > world.sea_level_m).all()
-        assert (face_areas(vertices, triangles[face])[:, 2] > 0).all()
+        assert (area_normals(vertices, triangles[face])[:, 2] > 0).all()
 
 
 def test_the_seam_has_the_colours_and_normals_of_the_land():
     world = coast()
     vertices, triangles = mesh_of(world)
-    rim = open_vertices(triangles, len(vertices))
+    rim = boundary_vertices(triangles, len(vertices))
     samples = tuple(np.rint(vertices[rim, 1::-1] / world.cell_m).astype(int).T)
     np.testing.assert_array_equal(
         world.arrays["caves.colours"][rim], world.fields["colour"][samples]
@@ -207,7 +207,9 @@ def test_a_box_carves_only_within_itself_and_reruns_no_erosion():
     place = (carved[:, 0] - 600 + 1j * (carved[:, 1] - 300)) * np.exp(-1j * np.radians(30))
     assert 100 < abs(place.real).max() < 170
     assert abs(place.imag).max() < 102
-    assert 15 < (blended(world.fields["height"], world.grid, carved) - carved[:, 2]).max() < 32
+    assert (
+        15 < (sample_bilinear(world.fields["height"], world.grid, carved) - carved[:, 2]).max() < 32
+    )
     for idle in ({"mute": True}, {"x_m": 9000}, {"mask": "height", "mask_low_m": 5000}):
         layers = {"layers": [box | idle]}
         assert (

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage
 
-from orogen.generators.algorithms.mesh.edge_collapse import simplified
-from orogen.generators.algorithms.mesh.render_mesh import face_areas
+from orogen.generators.algorithms.mesh.edge_collapse import decimate_mesh
+from orogen.generators.algorithms.mesh.render_mesh import area_normals
 from orogen.generators.caves.drops import (
     SPACING,
     erode_along_path,
@@ -142,7 +142,7 @@ def test_rain_deepens_a_valley_and_soft_beds_weather_into_overhangs():
     assert cut[24, 20:34].mean() > 1 + cut[12, 20:34].mean()
     volume, frame = block_of((22 + 4 * (X - 20)).clip(6, 42), strata_m=5)
     vertices, triangles, _ = extract_surface(undercut(volume, frame, np.ones(X.shape)))
-    assert face_areas(vertices, triangles)[:, 2].clip(max=0).sum() < -100
+    assert area_normals(vertices, triangles)[:, 2].clip(max=0).sum() < -100
 
 
 @given(st.integers(0, 999), st.sampled_from([0, 1.5]))
@@ -160,7 +160,7 @@ def test_any_carving_gives_a_closed_surface_that_simplifying_keeps_closed(seed, 
     assert blur or floating_pieces(vertices, triangles)
     vertices, triangles = drop_closed_components(vertices, triangles)
     assert floating_pieces(vertices, triangles) == 0
-    fewer = simplified(vertices, triangles, 0.2, 4)[0]
+    fewer = decimate_mesh(vertices, triangles, 0.2, 4)[0]
     assert len(fewer) < 0.7 * len(triangles)
     assert len(open_edges(fewer)) == len(rim)
     # Euler's number tells that no tunnel has closed.
@@ -175,7 +175,7 @@ def test_a_tunnel_under_the_land_opens_no_hole_in_it():
     assert not cells.any()
     assert not len(open_edges(triangles))
     # Its faces look inward, at the air.
-    assert (face_areas(vertices, triangles) * vertices[triangles[:, 0]]).sum() < 0
+    assert (area_normals(vertices, triangles) * vertices[triangles[:, 0]]).sum() < 0
 
 
 def test_a_collar_leaves_only_the_edges_of_its_hole_open_where_they_run_on_a_diagonal():

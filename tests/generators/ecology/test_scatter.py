@@ -36,7 +36,7 @@ def test_spacing_holds_between_all_species_and_none_stands_in_water(preset):
     made = world({"scatter.limit": 60_000}, 129, preset)
     rows = np.concatenate(list(made.scatter.values()))
     radii = np.concatenate(
-        [SPECIES[name].room_m * each[:, 4] for name, each in made.scatter.items()]
+        [SPECIES[name].exclusion_radius_m * each[:, 4] for name, each in made.scatter.items()]
     )
     assert len(rows) > 1000
     assert overlaps(rows[:, :2].astype(float), radii) == 0

@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 from support import hills, pits
 
 from orogen.generators.algorithms.mesh.surface import Lattice
-from orogen.generators.algorithms.planar.least_cost import BARRED, cost_distance
+from orogen.generators.algorithms.planar.least_cost import IMPASSABLE, cost_distance
 from orogen.generators.algorithms.planar.polylines import arc_lengths, resample
 from orogen.generators.core.grid import Grid
 from orogen.generators.gameplay.paths.grading import heights_at, lattice_weights, limit_grade
@@ -90,7 +90,7 @@ def test_a_steep_slope_is_climbed_in_a_few_switchbacks():
 
 def test_no_way_crosses_barred_ground():
     toll = np.ones((20, 20))
-    toll[:, 10] = BARRED
+    toll[:, 10] = IMPASSABLE
     ways = cost_distance(Grid(20, 20, 1), np.zeros((20, 20)), toll, 0.1, np.array([0]))
     np.testing.assert_array_equal(ways.owner.reshape(20, 20) == 0, np.indices((20, 20))[1] < 10)
 

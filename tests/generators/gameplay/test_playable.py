@@ -199,7 +199,9 @@ def test_nothing_overlaps(preset):
     for name, rows in world.scatter.items():
         if len(rows):
             away_m, plant = KDTree(rows[:, :2]).query(places[:, :2])
-            assert (away_m - radii > 0.5 * SPECIES[name].room_m * rows[plant, 4]).all(), name
+            assert (
+                away_m - radii > 0.5 * SPECIES[name].exclusion_radius_m * rows[plant, 4]
+            ).all(), name
     density = world.fields["object_density"]
     assert min(density[cell_of(world, place)] for place in places) == 1
     assert np.median(density[world.fields["reachable"] > 0]) < 0.7

@@ -6,13 +6,12 @@ from functools import partial
 import numpy as np
 import pytest
 from PIL import Image
-from support import assert_same_world, hills, write_coast
+from support import assert_same_world, hills
 
 import orogen
 from orogen.formats.presets import read_preset
 from orogen.generators.core import grid
 from orogen.generators.core.packing import pack
-from orogen.generators.ecology.biomes.settings import IN_TABLE
 from orogen.generators.pipeline.recipe import SPECS
 from orogen.generators.terrain.erosion import uplift
 from orogen.generators.terrain.layers.stack import KINDS
@@ -23,30 +22,40 @@ LAYERS = [
     {"kind": "brush", "erosion": "none"},
     {"kind": "sculpt", "heights": RASTER},
 ]
-SMALL = {"resolution": 33, "scatter.limit": 100}
-GAME = {"resolution": 65, "history.peoples": 2, "resources.provinces": 2, "factions.count": 2}
-# The worlds in which settings are changed: each setting in the first that has its section or name.
+SMALL = {"resolution": 33, "scatter.limit": 100, "water.rivers": 0.1}
+GAME = {"history.peoples": 2, "resources.provinces": 2, "factions.count": 2, "cells.count": 300}
+# Small worlds in which settings matter: what their keys start with, a preset and its changes.
 WORLDS = {
-    "caves": ("sea-arches", {"resolution": 65, "caves.whole": False, "caves.zones": 1}),
-    "regions paths sites walking cells resources factions history": ("rpg-world", GAME),
-    "shape.continents shape.ocean shape.mountains shape.cells shape.relaxation shape.plates"
-    " shape.collision": ("continents", {}),
-    "biomes": (
-        "island",
-        {"biomes.shaping": 0.5, "erosion.strength": 0, "climate.span_degrees": 90},
+    "caves": ("caves.", "sea-arches", {"resolution": 65, "caves.whole": False, "caves.zones": 1}),
+    "playable": (
+        "regions. paths. sites. walking. cells. resources. factions. history.",
+        "rpg-world",
+        {"resolution": 65, "regions.count": 4, **GAME},
     ),
-    "mesh": ("low-poly-island", {}),
-    "layers": ("island", {"layers": LAYERS}),
-    "shape.file_": (None, {"erosion.strength": 0.3}),
-    "": ("island", {"dunes.cover": 0.3, "erosion.glaciers": 0.5}),
+    "continents": (
+        "shape.cont shape.ocean shape.mountains shape.cells shape.relax shape.plates shape.coll",
+        "continents",
+        {},
+    ),
+    "biomes": (
+        "biomes.",
+        "island",
+        {"biomes.shaping": 0.5, "climate.span_degrees": 90, "erosion.strength": 0},
+    ),
+    "facets": ("mesh.", "low-poly-island", {}),
+    "layers": ("layers.", "island", {"layers": LAYERS}),
+    "heightmap": ("heightmap shape.file_", "island", {"heightmap": "land.r16"}),
+    "others": ("", "island", {"dunes.cover": 0.3, "erosion.glaciers": 0.5, "water.rivers": 0.3}),
 }
 
 
 def world_for(key):
-    return next(name for name in WORLDS if key.startswith(tuple(name.split() or [""])))
+    """Return the name of the first world that takes a setting."""
+    prefixes = {name: tuple(words.split(" ")) for name, (words, _, _) in WORLDS.items()}
+    return next(name for name in WORLDS if key.startswith(prefixes[name]))
 
 
-def other_value(spec, value, folder):
+def other_value(spec, value):
     match spec.kind:
         case "number" | "integer":
             step = 1 if spec.kind == "integer" else abs(value) / 4 or min(spec.high / 5, 200)
@@ -54,11 +63,9 @@ def other_value(spec, value, folder):
         case "switch":
             return not value
         case "choice":
-            return spec.choices[spec.choices.index(value) - 1]
-        case "file":
-            Image.fromarray(np.uint8(hills(2) > 300) * np.uint8(255)).save(folder / "mask.png")
-            return folder / "mask.png"
-    others = {"colour": "#ff00ff", "curve": [[0, 0], [0.5, 0.3], [1, 1]], "text": "Other"}
+            return spec.choices[(spec.choices.index(value) + 1) % len(spec.choices)]
+    others = {"colour": "#ff00ff", "curve": [[0, 0], [0.5, 0.3], [1, 1]], "file": "mask.png"}
+    others |= {"text": "Other"}
     return others.get(spec.kind, pack(hills(3, 9, 9).astype(np.float32) // 60))
 
 
@@ -86,40 +93,40 @@ def differ(one, other):
 
 @pytest.fixture
 def small_coarse_grid(monkeypatch):
-    """A thousand worlds would take ten minutes if their valleys were solved on 257 samples."""
-    monkeypatch.setattr(grid, "COARSE_RESOLUTION", 65)
-    monkeypatch.setattr(uplift, "_STEPS_BY_RESOLUTION", {65: 2})
+    """A thousand worlds would take several minutes if their valleys were solved on 257 samples."""
+    monkeypatch.setattr(grid, "COARSE_RESOLUTION", 33)
+    monkeypatch.setattr(uplift, "_STEPS_BY_RESOLUTION", {33: 2})
 
 
+@pytest.fixture
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (150 * hills(1, 48, 48)).astype("<u2").tofile("land.r16")
+    # The desert's colour, so that it serves as a biome map too.
+    Image.fromarray((hills(2) > 300)[..., None] * np.uint8([255, 152, 32])).save("mask.png")
+
+
+@pytest.mark.usefixtures("small_coarse_grid", "files")
 @pytest.mark.parametrize("name", WORLDS)
-def test_after_a_change_of_any_setting_the_cached_world_equals_a_fresh_one(
-    name, tmp_path, small_coarse_grid
-):
-    preset, changes = WORLDS[name]
-    start = read_preset(preset) if preset else orogen.Recipe()
-    start = start.changed(
-        SMALL | changes | ({} if preset else {"heightmap": write_coast(tmp_path)})
-    )
+def test_after_a_change_of_any_setting_the_cached_world_equals_a_fresh_one(name):
+    _, preset, changes = WORLDS[name]
+    start = read_preset(preset).changed(SMALL | changes)
     before = orogen.generate(recipe=start, cache=(warm := orogen.Cache()))
-    effects = {}
+    had_effect = []
     for key, spec, value in settings_of(start):
         if world_for(key) == name:
-            recipe, cache = start.changed({key: other_value(spec, value, tmp_path)}), orogen.Cache()
+            recipe, cache = start.changed({key: other_value(spec, value)}), orogen.Cache()
             cache._entries.update(warm._entries)
             cached, fresh = outcome(recipe, cache), outcome(recipe, None)
             if isinstance(fresh, str):
                 assert cached == fresh, key
+                print("ERR", key, fresh)
             else:
                 assert_same_world(cached, fresh, key)
-            effects[key] = isinstance(fresh, str) or differ(before, fresh)
-            if isinstance(fresh, str):
-                print("ERR", key, fresh)
-    print(
-        name,
-        len(effects),
-        [k for k, v in effects.items() if not v and k[7:] not in IN_TABLE],
-        sum(effects.values()),
-    )
+            had_effect.append(not isinstance(fresh, str) and differ(before, fresh))
+    # A change that alters nothing could not have shown a stale result.
+    print(name, len(had_effect), np.mean(had_effect))
+    assert np.mean(had_effect) > 0.5
 
 
 def rerun_by(changes, preset="island", resolution=65):

@@ -10,7 +10,7 @@ import orogen
 from orogen.formats.presets import read_preset
 from orogen.formats.preview import preview_image
 from orogen.generators.core import memory, strips
-from orogen.generators.core.filtering import gaussian, highest_around
+from orogen.generators.core.filtering import gaussian, maximum_filter_3x3
 from orogen.generators.core.grid import Grid, steepness
 from orogen.generators.core.wrapping import WRAPS
 from orogen.generators.pipeline.memory import check_fits
@@ -63,7 +63,7 @@ def test_the_filters_agree_with_scipy(wrap, shape):
         found = gaussian(values, sigma, wrap, mirror=edge == "reflect")
         np.testing.assert_allclose(found, expected, atol=1e-6)
     highest = ndimage.maximum_filter(values, 3, mode=wrap.modes())
-    np.testing.assert_array_equal(highest_around(values, wrap), highest)
+    np.testing.assert_array_equal(maximum_filter_3x3(values, wrap), highest)
 
 
 @pytest.mark.parametrize("wrap", WRAPS.values())

@@ -76,7 +76,13 @@ def test_the_stages_that_no_preset_runs_keep_the_contract():
         orogen.Recipe().changed({"regions.count": 2, "regions.shaping": 0}),
     ]
     written = {*written_under_contract(others[0], survey), *written_under_contract(others[1])}
-    assert written >= {"inland", "work.lake_m", "work.sculpt_base", "work.cave_cover", "region"}
+    assert written >= {
+        "inland",
+        "work.surveyed_lake_m",
+        "work.sculpt_base",
+        "work.cave_weight",
+        "region",
+    }
 
 
 @pytest.mark.parametrize("wrap", ["east-west", "both"])

@@ -202,7 +202,7 @@ def test_ribbons_lie_just_above_the_land_in_their_colours(blender, strategy):
 
 
 def test_dragging_the_year_shows_what_stood_then(blender, strategy):
-    from orogen.scene.edit.sidebar import has_news
+    from orogen.scene.edit.sidebar import has_changed_settings
 
     terrain, scene = show(blender, strategy), blender.context.scene
     last, counts = strategy.recipe["history.years"], set()
@@ -216,7 +216,7 @@ def test_dragging_the_year_shows_what_stood_then(blender, strategy):
             assert ribbon_count(blender, part(terrain, kind)) == standing
             counts.add(standing)
         assert shown_props(blender, terrain).year == min(year, last)
-        assert recipe(terrain)["history.year"] == year and not has_news(terrain, scene)
+        assert recipe(terrain)["history.year"] == year and not has_changed_settings(terrain, scene)
     assert len(counts) > 4
     scene.orogen_view.elapsed = 50
     assert shown_props(blender, terrain).year == last // 2
@@ -284,9 +284,9 @@ def test_the_poses_are_read_back_with_hand_edits(blender, rpg):
     found = shown_props(blender, terrain).poses
     assert found.keys() == wanted.keys() - {"dungeon", "start"}
     for kind, poses in found.items():
-        rows = POSES.stored(wanted[kind])
+        rows = POSES.from_records(wanted[kind])
         rows[:, :3] -= rpg.grid.centre_m
-        np.testing.assert_allclose(POSES.stored(poses), rows, atol=2e-3)
+        np.testing.assert_allclose(POSES.from_records(poses), rows, atol=2e-3)
 
 
 def test_a_generated_path_cannot_be_a_layer(blender, rpg):

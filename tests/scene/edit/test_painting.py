@@ -89,8 +89,7 @@ def test_an_overlay_shows_any_field_with_a_legend_and_leaves_the_render_alone(bl
     settings = {"scatter.limit": 0, "regions.count": 4}
     world = orogen.generate("strategy-map", resolution=129, settings=settings)
     mesh, view = orogen.add_to_scene(world).data, blender.context.scene.orogen_view
-    # Only a heightmap or caves give the others.
-    assert OVERLAYS.keys() ^ world.fields.keys() == {"colour", "inland", "carved"}
+    assert world.fields.keys() - OVERLAYS.keys() == {"colour"}
     for name in OVERLAYS.keys() & world.fields.keys():
         view.overlay = name
         assert legend_of(mesh)[1]

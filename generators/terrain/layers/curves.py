@@ -7,13 +7,13 @@ import numpy as np
 from scipy.interpolate import Akima1DInterpolator
 
 from ...algorithms.noise.perlin import perlin
-from ...algorithms.noise.simplex import warped
+from ...algorithms.noise.simplex import domain_warp
 from ...algorithms.planar.polylines import arc_lengths
 from ...core.grid import Grid, smoothstep
 from ...core.jit import kernel
-from ...core.seeds import derive
+from ...core.seeds import derive_seed
 from ...core.settings import Lines, number, setting
-from ...core.wrapping import span
+from ...core.wrapping import index_range
 from .layer import Layer, LayerInput, Patch, height_setting, width_setting, with_default
 
 _MAX_POINTS = 20_000
@@ -33,9 +33,9 @@ def _sweep(points: np.ndarray, reach: float, sums: np.ndarray, wrap_y: bool, wra
         x0, y0, start = points[index]
         dx, dy, rise = points[index + 1] - points[index]
         per_length = 1 / max(dx * dx + dy * dy, 1e-12)
-        for y in span(y0, y0 + dy, reach, rows, wrap_y):
+        for y in index_range(y0, y0 + dy, reach, rows, wrap_y):
             row = y % rows
-            for x in span(x0, x0 + dx, reach, columns, wrap_x):
+            for x in index_range(x0, x0 + dx, reach, columns, wrap_x):
                 along = ((x - x0) * dx + (y - y0) * dy) * per_length
                 t = min(max(along, 0.0), 1.0)
                 distance_squared = (x - x0 - t * dx) ** 2 + (y - y0 - t * dy) ** 2
@@ -123,7 +123,7 @@ class Ridge(CurveLayer):
             np.ones(len(line)) if abs(line[0] - line[-1]) < 1e-3 else smoothstep(-0.5, 1, to_end)
         )
         reach_m = 0.09 * self.roughness * self.width_m
-        x, y = warped(line.real, line.imag, ground.seed, 0.6 * self.width_m, 3, reach_m)
+        x, y = domain_warp(line.real, line.imag, ground.seed, 0.6 * self.width_m, 3, reach_m)
         return x[0] + 1j * y[0], taper
 
     def lay(self, ground: LayerInput) -> Patch | None:
@@ -131,7 +131,7 @@ class Ridge(CurveLayer):
         nearness, taper = self.sweep(grid, [self._crest(line, ground) for line in self.paths(grid)])
         spurs = np.tanh(abs(perlin(grid, ground.seed, 0.7 * self.width_m, 4, 0.45)))
         nearness *= 1 - rough * spurs * (1 - np.float32(0.75) * nearness)
-        peaks = np.tanh(perlin(grid, derive(ground.seed, "peaks"), self.width_m, 2))
+        peaks = np.tanh(perlin(grid, derive_seed(ground.seed, "peaks"), self.width_m, 2))
         heights = self.height_m * self.cross_section(nearness) * taper * (1 + 0.3 * rough * peaks)
         if self.blend not in ("add", "subtract"):
             heights = ground.height + (-heights if self.blend == "lower" else heights)

@@ -38,7 +38,7 @@ def lift_features(world: World, lift: Heights) -> World:
     for table in (REGIONS, SITES, CELLS, PROVINCES, PEOPLES):
         if len(rows := table.read(arrays)):
             rows.z += lift(positions_of(rows))
-            arrays[table.name] = table.stored(rows)
+            arrays[table.name] = table.from_records(rows)
     for lines in (PATHS, WALLS, MIGRATIONS, BORDERS):
         if (name := lines.names[1]) in arrays:
             rise = lift(points := arrays[name].copy())
@@ -50,7 +50,7 @@ def lift_features(world: World, lift: Heights) -> World:
 def _rise_along_bridges(rise: np.ndarray, world: World) -> np.ndarray:
     """Interpolate the rise along each bridge between its ends, ignoring the river bed under it."""
     firsts = np.r_[0, PATHS.read(world.arrays).length.astype(int).cumsum()]
-    for path, first, last, is_bridge in CROSSINGS.extended(world.arrays).astype(int).tolist():
+    for path, first, last, is_bridge in CROSSINGS.read_rows(world.arrays).astype(int).tolist():
         if is_bridge:
             own = rise[firsts[path] + first : firsts[path] + last + 1]
             own[:] = np.linspace(own[0], own[-1], len(own))
@@ -79,7 +79,7 @@ def place_objects(
     before, after, sites = props_of(made), props_of(edited), SITES.read(made.arrays)
     centre, found, kept = made.grid.centre_m, {}, {}
     for kind, given in shown.poses.items():
-        poses = found[kind] = given[np.isfinite(POSES.stored(given)).all(axis=1)]
+        poses = found[kind] = given[np.isfinite(POSES.from_records(given)).all(axis=1)]
         poses.x, poses.y, poses.z = (places := positions_of(poses) + centre).T
         poses.site = _valid_sites(kind, poses, sites)
         kept[kind] = is_on_map(places - centre, made.grid)
@@ -120,7 +120,7 @@ def with_sites_at(world: World, objects: Objects) -> World:
             site, own = sites[number], made[kind][made[kind].site == number]
             if _update_site(site, own, poses[poses.site == number]) and regions is not None:
                 site.region = sample(regions, world.grid, site.x, site.y)
-    return replace(world, arrays={**world.arrays, SITES.name: SITES.stored(sites)})
+    return replace(world, arrays={**world.arrays, SITES.name: SITES.from_records(sites)})
 
 
 def scaled_objects(objects: Objects, across: float, upward: float) -> Objects:

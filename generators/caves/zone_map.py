@@ -14,7 +14,7 @@ from .frame import Frame
 from .hollowing import Cut
 
 # How far a passage's parabolic floor rises from its centreline to its walls.
-DISH_M = 0.7
+FLOOR_RISE_M = 0.7
 
 
 @dataclass
@@ -138,7 +138,11 @@ class CaveCourse:
     water_m: float = 0
 
     def cut(
-        self, frame: Frame, shape: tuple[int, ...], tread: bool = False, dish_m: float = DISH_M
+        self,
+        frame: Frame,
+        shape: tuple[int, ...],
+        tread: bool = False,
+        dish_m: float = FLOOR_RISE_M,
     ) -> Cut:
         """Return the cross-sections for a volume whose columns have this `shape`.
 
