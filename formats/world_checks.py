@@ -15,6 +15,7 @@ from ..generators.schema import play_tables as play
 # An array's name, and what is wrong with it.
 _Fault = tuple[str, str]
 
+# The species of format 1.
 _SPECIES = (
     *("conifer", "broadleaf", "birch", "palm", "dead_tree", "rock", "cactus", "bush", "reeds"),
     *("flowers", "grass"),

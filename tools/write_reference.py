@@ -34,26 +34,26 @@ Every array of a world. `tools/write_reference.py` writes this page.
 
 ## Maps
 
-Each is in `world.fields`, in a [world folder](formats.md#world-folder) as `fields/NAME.npy`, and in the
-sidebar as an [overlay](rendering.md#overlays). It is indexed `[y, x]`, with row 0 in the south and
-column 0 in the west. A map is left out while the stage that creates it is off, as those of a
+Each is in `world.fields`, in a [world folder](formats.md#world-folder) as `fields/NAME.npy`, and in
+the sidebar as an [overlay](rendering.md#overlays). It is indexed `[y, x]`, with row 0 in the south
+and column 0 in the west. A map is left out while the stage that creates it is off, as those of a
 [playable world](playable.md) usually are. The last columns give its attribute on the terrain in
 Blender, and its image in a [maps export](formats.md#maps).
 """
 _STORED = """## Other arrays
 
-A world folder holds `GROUP.NAME` as `GROUP/NAME.npy`. Those of `play` are Orogen's own: other programs
-should read `features.json`.
+A world folder holds `GROUP.NAME` as `GROUP/NAME.npy`. Those of `play` are Orogen's own: other
+programs should read `features.json`.
 """
 _TRANSIENT = """## Arrays between stages
 
-For [developers](development.md). These are in no world, and may change in any release. The coarse grid
-has 257 samples along its longer side.
+For [developers](development.md). These are in no world, and may change in any release. The coarse
+grid has 257 samples along its longer side.
 """
 _STAGES = """## Stages
 
-For developers, in the order in which they run. `World.timings` adds up their seconds by the part of
-the id before any dot.
+For developers, in the order in which they run. `World.timings` adds up their seconds by the part
+of the id before any dot.
 """
 _IMAGES = {
     "scaled": "16 bits over a span",
