@@ -188,8 +188,9 @@ def test_paths_are_ribbons_on_facets_and_bare_curves_again_on_smooth_land(blende
 
 def test_ribbons_lie_just_above_the_land_in_their_colours(blender, strategy):
     terrain, land = show(blender, strategy), surface_of(strategy.grid, strategy.arrays)
+    by_kind, year = strokes_of(strategy), shown_year(strategy)
     for kind in ("road", "street", "border", "home", "migration"):
-        strokes = [e for e in strokes_of(strategy)[kind] if e.stands_in(shown_year(strategy))]
+        strokes = [e for e in by_kind[kind] if e.stands_in(year)]
         mesh, width = surface(blender, part(terrain, kind)), max(each.width_m for each in strokes)
         assert part(terrain, kind).hide_render == (kind == "migration")
         x, y, z = (vertices(mesh) + strategy.grid.centre_m).T
@@ -206,13 +207,14 @@ def test_dragging_the_year_shows_what_stood_then(blender, strategy):
 
     terrain, scene = show(blender, strategy), blender.context.scene
     last, counts = strategy.recipe["history.years"], set()
+    props, strokes = props_of(strategy), strokes_of(strategy)
     for year in (0, last // 3, 2 * last // 3, 10_000):
         scene.orogen.history.year = year
         for kind in ("town", "building", "faction"):
-            standing = (props_of(strategy)[kind].year <= year).sum()
+            standing = (props[kind].year <= year).sum()
             assert len(drawn(blender, part(terrain, kind))) == standing
         for kind in ("road", "street", "border", "home"):
-            standing = sum(each.stands_in(year) for each in strokes_of(strategy)[kind])
+            standing = sum(each.stands_in(year) for each in strokes[kind])
             assert ribbon_count(blender, part(terrain, kind)) == standing
             counts.add(standing)
         assert shown_props(blender, terrain).year == min(year, last)

@@ -35,7 +35,7 @@ def test_a_custom_tree_gets_a_single_model_and_stays_until_it_is_restored(blende
 
 @pytest.mark.parametrize("name", ["Orogen Rock", "Orogen Start"])
 def test_restoring_loses_no_tree_model_or_material_of_the_users(blender, sidebar, name):
-    sidebar.preset = "rpg-world"
+    sidebar.preset, sidebar.erosion.strength = "rpg-world", 0
     sidebar.resolution, sidebar.scatter.limit, sidebar.scatter.rocks = 33, 300, 200
     terrain, points = generate(blender), blender.data.objects[name]
     terrain.active_material = material = blender.data.materials.new("Mine")

@@ -12,6 +12,12 @@ def generate(blender, **arguments):
     return blender.data.objects.get("Orogen Terrain")
 
 
+@pytest.fixture
+def uneroded(sidebar):
+    """Erosion takes most of a small world's time, and runs again for every seed."""
+    sidebar.erosion.strength = 0
+
+
 def test_the_terrain_is_a_valid_mesh_of_the_worlds_heights_and_colours(blender, island):
     mesh = orogen.add_to_scene(island).data
     assert not mesh.validate()
@@ -59,7 +65,7 @@ def test_low_poly_is_flat_shaded(blender):
     assert not any(face.use_smooth for face in mesh.polygons)
 
 
-def test_the_water_lies_at_sea_level_and_goes_with_the_sea(blender):
+def test_the_water_lies_at_sea_level_and_goes_with_the_sea(blender, uneroded):
     blender.context.scene.orogen.shape.sea_level_m = 25
     generate(blender)
     assert set(vertices(blender.data.objects["Orogen Sea"].data)[:, 2]) == {25}
@@ -101,8 +107,8 @@ def test_instances_stand_on_dry_gentle_ground(blender, preset):
         assert not any(water.ray_cast(foot, (0, 0, 1))[0] for water in waters)
 
 
-def test_generating_again_updates_in_place_and_keeps_the_users_edits(blender):
-    terrain = generate(blender, preset="island")
+def test_generating_again_updates_in_place_and_keeps_the_users_edits(blender, uneroded):
+    terrain = generate(blender)
     terrain.name, terrain.location.x = "Mine", 40
     terrain.data.materials[0] = blender.data.materials.new("My Ground")
     heights, blocks = vertices(terrain.data), data_blocks(blender)
@@ -112,7 +118,7 @@ def test_generating_again_updates_in_place_and_keeps_the_users_edits(blender):
     assert (terrain.location.x, terrain.data.materials[0].name) == (40, "My Ground")
 
 
-def test_a_deleted_terrain_leaves_no_second_forest(blender):
+def test_a_deleted_terrain_leaves_no_second_forest(blender, uneroded):
     terrain = generate(blender)
     terrain.location.x = 40
     names = sorted(blender.data.objects.keys())
@@ -124,7 +130,7 @@ def test_a_deleted_terrain_leaves_no_second_forest(blender):
     assert not any(each.location.length for each in blender.data.objects)
 
 
-def test_a_shape_key_does_not_hide_the_new_land(blender):
+def test_a_shape_key_does_not_hide_the_new_land(blender, uneroded):
     generate(blender).shape_key_add()
     terrain = generate(blender, seed=2)
     drawn = terrain.evaluated_get(blender.context.evaluated_depsgraph_get()).data
@@ -132,7 +138,7 @@ def test_a_shape_key_does_not_hide_the_new_land(blender):
 
 
 def test_a_terrain_with_a_mesh_of_the_users_is_framed_exported_and_overwritten(
-    blender, sidebar, tmp_path
+    blender, uneroded, tmp_path
 ):
     made = vertices((terrain := generate(blender)).data)
     blender.ops.mesh.primitive_grid_add(size=5000)
@@ -147,19 +153,19 @@ def test_a_terrain_with_a_mesh_of_the_users_is_framed_exported_and_overwritten(
     np.testing.assert_array_equal(vertices(generate(blender).data), made)
 
 
-def test_a_terrain_scaled_to_nothing_still_regenerates(blender):
+def test_a_terrain_scaled_to_nothing_still_regenerates(blender, uneroded):
     generate(blender).scale = 0, 0, 0
     assert len(generate(blender, resolution=17).data.vertices) == 17**2
 
 
-def test_generating_from_edit_mode_takes_effect(blender):
+def test_generating_from_edit_mode_takes_effect(blender, uneroded):
     terrain = blender.context.view_layer.objects.active = generate(blender)
     blender.ops.object.mode_set(mode="EDIT")
     generate(blender, resolution=17)
     assert (terrain.mode, len(terrain.data.vertices)) == ("OBJECT", 17**2)
 
 
-def test_undo_steps_back_through_each_generation(blender):
+def test_undo_steps_back_through_each_generation(blender, uneroded):
     blender.ops.ed.undo_push(message="Start")
     # The second argument lets the operator push its own step, as a click does.
     blender.ops.orogen.generate("EXEC_DEFAULT", True, seed=1, resolution=17)
@@ -200,7 +206,7 @@ print(sum(each.is_instance for each in bpy.context.evaluated_depsgraph_get().obj
         ({"heightmap": "missing.tif"}, "does not exist"),
     ],
 )
-def test_a_mistake_shows_in_the_sidebar_and_changes_nothing(blender, arguments, message):
+def test_a_mistake_shows_in_the_sidebar_and_changes_nothing(blender, uneroded, arguments, message):
     from orogen.operators.status import STATUS
     from orogen.scene.edit.sidebar import sidebar_recipe
 

@@ -7,6 +7,7 @@ from support import data_blocks, vertices
 
 
 def test_terrains_in_one_scene_are_independent(blender, sidebar, tmp_path):
+    sidebar.erosion.strength = 0
     first = generate(blender)
     before = vertices(first.data)
     second = generate(blender, new=True)
@@ -31,6 +32,7 @@ def test_terrains_in_one_scene_are_independent(blender, sidebar, tmp_path):
 
 
 def test_a_copy_of_a_terrain_can_part_from_its_original(blender, sidebar):
+    sidebar.erosion.strength = 0
     original = blender.context.view_layer.objects.active = generate(blender)
     original.select_set(True)
     blender.ops.object.duplicate()

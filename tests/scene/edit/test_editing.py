@@ -9,21 +9,21 @@ import orogen
 from orogen.generators.terrain.layers.stack import KINDS
 
 
-def test_layers_are_added_reordered_duplicated_muted_and_removed(blender, sidebar):
+def test_layers_are_added_reordered_duplicated_muted_and_removed(blender, plain):
     operators = blender.ops.orogen
     add(blender, "ridged").settings.weight = 0.3
     add(blender, "curve")
     operators.move_layer(direction="UP")
     operators.move_layer(direction="UP")
     operators.duplicate_layer()
-    sidebar.layers[1].settings.mute = True
+    plain.layers[1].settings.mute = True
     layers = recipe(generate(blender))["layers"]
     assert [(each["kind"], each["mute"], each["weight"]) for each in layers] == [
         ("curve", False, 1),
         ("curve", True, 1),
         ("ridged", False, 0.3),
     ]
-    assert sidebar.layers[0].settings.curve != sidebar.layers[1].settings.curve
+    assert plain.layers[0].settings.curve != plain.layers[1].settings.curve
     for _ in range(3):
         operators.remove_layer()
     assert not operators.remove_layer.poll()

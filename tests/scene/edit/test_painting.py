@@ -31,7 +31,7 @@ def field_at(terrain, name, x, y):
 
 
 @pytest.mark.parametrize("style", ["smooth", "low-poly"])
-def test_painted_biomes_outlast_a_new_resolution_and_a_preset(blender, plain, style):
+def test_painted_biomes_outlast_a_new_resolution(blender, plain, style):
     plain.mesh.style, plain.water.wetlands = style, 0
     terrain = generate(blender)
     usual = field_at(terrain, "biome", -900, -400)
@@ -45,10 +45,16 @@ def test_painted_biomes_outlast_a_new_resolution_and_a_preset(blender, plain, st
     stroke(blender, terrain, "climate", x=-900)
     generate(blender)
     assert [field_at(terrain, "biome", x, -400) for x in (600, -900)] == [Biome.DESERT, usual]
-    paint = recipe(terrain)["biomes.paint"]
+
+
+def test_painted_biomes_outlast_a_preset_and_stay_with_their_terrain(blender, plain):
+    stroke(blender, generate(blender), "desert", x=600)
+    paint = recipe(generate(blender))["biomes.paint"]
+    assert paint
     plain.preset = "volcano"
     assert recipe(generate(blender, preset="alpine", resolution=33))["biomes.paint"] == paint
     assert plain.preset == "alpine"
+    plain.erosion.strength, plain.scatter.limit = 0, 50
     assert not recipe(generate(blender, new=True))["biomes.paint"]
 
 

@@ -127,6 +127,8 @@ def test_the_surroundings_follow_the_land(blender):
     generate(blender, preset="desert", resolution=33)
     blender.ops.orogen.set_up_shot(view="model")
     assert names(blender) & {"Backdrop", "Haze", "Plinth"} == {"Plinth"}
+    sidebar = blender.context.scene.orogen
+    sidebar.erosion.strength, sidebar.scatter.limit = 0, 50
     generate(blender, new=True)
     blender.ops.orogen.set_up_shot(view="aerial")
     generate(blender, seed=5)
