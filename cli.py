@@ -157,7 +157,7 @@ def _export(options: argparse.Namespace, bar: ProgressBar) -> World:
     own = {key: value for key, value in _assignments(options).items() if is_export_key(key)}
     settings, folder = export_settings(options.target, own), user_path(options.out)
     check_export(settings, folder)
-    world = make_world(_recipe(options), bar.between(0, 0.4), settings.use)
+    world = make_world(_recipe(options), bar.between(0, 0.4), settings.peak_bytes)
     if note := export_world(world, settings, folder, progress=bar.between(0.4, 1)):
         bar.say(note)
     return world

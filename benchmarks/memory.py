@@ -97,9 +97,9 @@ def uses() -> None:
     peak_bytes("arrays", SMALL)
     plain = dict(BYTES_PER_SAMPLE)
     for key, target in EXPORT_TARGETS.items():
-        plain[key] = export_settings(key, {"export.whole": False}).use
+        plain[key] = export_settings(key, {"export.whole": False}).peak_bytes
         if "whole" in target.options:
-            plain[key + WHOLE] = export_settings(key, {"export.whole": True}).use
+            plain[key + WHOLE] = export_settings(key, {"export.whole": True}).peak_bytes
     playable = {use + PLAYABLE: each + PLAYABLE_BYTES for use, each in plain.items()}
     for use, assumed in (plain | playable).items():
         growth = (peak_bytes(use, LARGE) - peak_bytes(use, SMALL)) / (LARGE**2 - SMALL**2)

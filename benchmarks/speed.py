@@ -23,7 +23,7 @@ import orogen
 from orogen.formats.presets import read_preset
 from orogen.generators.algorithms.noise.perlin import perlin
 from orogen.generators.core.grid import Grid
-from orogen.generators.pipeline.run import Run
+from orogen.generators.pipeline.run import PipelineRun
 from orogen.generators.terrain.erosion.model import ErosionModel
 from orogen.generators.terrain.erosion.settings import ErosionSettings
 from orogen.generators.terrain.erosion.stream_power import AREA_EXPONENT
@@ -132,7 +132,7 @@ def laying(*layers: dict[str, object], wrap: str = "none") -> Callable[[], objec
     """Return a job that runs the stages of layers on the island's shape."""
     recipe = read_preset("island").changed({"layers": layers, "shape.wrap": wrap})
     grid = plan_grid(recipe.section("shape"), GRID.resolution, None)
-    shaped = Run(recipe, {})
+    shaped = PipelineRun(recipe, {})
     shaped.advance(NOISE_SHAPE, grid)
 
     def job() -> None:

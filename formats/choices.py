@@ -91,9 +91,19 @@ def _read_images(recipe: Recipe) -> dict[str, np.ndarray]:
 
 
 def make_world(
-    recipe: Recipe, progress: Progress | None = None, use: int = 0, cache: Cache | None = None
+    recipe: Recipe,
+    progress: Progress | None = None,
+    peak_bytes: int = 0,
+    cache: Cache | None = None,
 ) -> World:
     """Read the files that a recipe names, and `build` its world."""
     recipe.section("layers").check_complete()
     elevation = elevation_of(recipe) if recipe["heightmap"] else None
-    return build(recipe, elevation, _read_images(recipe), cache=cache, progress=progress, use=use)
+    return build(
+        recipe,
+        elevation,
+        _read_images(recipe),
+        cache=cache,
+        progress=progress,
+        peak_bytes=peak_bytes,
+    )

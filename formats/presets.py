@@ -2,7 +2,7 @@
 
 import os
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from ..generators.core.errors import OrogenError, unknown_name_error
@@ -68,11 +68,18 @@ def list_presets() -> dict[str, str]:
     return found
 
 
+@cache
+def _read_built_in(path: Path) -> Recipe:
+    """The sidebar compares its settings with every preset after each Generate."""
+    return read_recipe(path)
+
+
 def read_preset(name: str, built_in: bool = False) -> Recipe:
     known = _found_in(_BUILT_IN) if built_in else _paths()
     if preset_name(name) not in known:
         raise unknown_name_error("preset", name, known)
-    return read_recipe(known[preset_name(name)])
+    path = known[preset_name(name)]
+    return _read_built_in(path) if path.parent == _BUILT_IN else read_recipe(path)
 
 
 def save_preset(

@@ -81,7 +81,10 @@ class Exporting(Run):
     def run_blocking(self, scene: bpy.types.Scene) -> None:
         recipe, order = self._begin(scene)
         self._conclude(
-            export_world(make_world(recipe, use=order.settings.use, cache=FULL.local_cache), *order)
+            export_world(
+                make_world(recipe, peak_bytes=order.settings.peak_bytes, cache=FULL.local_cache),
+                *order,
+            )
         )
 
     def start(self, scene: bpy.types.Scene) -> ExportJob:

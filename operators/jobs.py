@@ -13,7 +13,7 @@ from ..formats.scratch import Scratch
 from ..generators.core.errors import OrogenError
 from ..generators.pipeline.recipe import Recipe
 from .processes import FULL, Worker
-from .tasks import Order, StageExport, Task
+from .tasks import Order, Task, WriteExport
 from .worker import REPORTS, RESULT, TASK
 
 # The exit status after SIGKILL, which Linux and macOS send when memory runs out.
@@ -94,7 +94,7 @@ class ExportJob(Job):
         self._inputs = inputs_of(recipe, order.settings)
         self._staging = Staging(order.destination)
         try:
-            super().__init__(StageExport(recipe, order, self._staging.path))
+            super().__init__(WriteExport(recipe, order, self._staging.path))
         except BaseException:
             self._staging.close()
             raise

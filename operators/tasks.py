@@ -81,15 +81,16 @@ class Order(NamedTuple):
     edits: Edits
 
 
-class StageExport(NamedTuple):
+class WriteExport(NamedTuple):
     recipe: Recipe
     order: Order
-    stage: Path
+    # The staging folder, from which Blender's process moves the files into place.
+    folder: Path
 
     def run(self, progress: Progress, cache: Cache) -> Path:
         cache.discard(_WHOLE_WORLD)
         settings, destination, edits = self.order
-        world = make_world(self.recipe, progress, settings.use, cache)
+        world = make_world(self.recipe, progress, settings.peak_bytes, cache)
         with writing_to(destination):
-            write_export(world, settings, self.stage, destination, edits, progress)
-        return self.stage
+            write_export(world, settings, self.folder, destination, edits, progress)
+        return self.folder

@@ -43,8 +43,8 @@ bpy.ops.orogen.export(target="unity", directory=sys.argv[2])
 # With no window, no operator reaches the worker.
 from bl_ext.user_default.orogen.formats.exports.settings import ExportSettings
 from bl_ext.user_default.orogen.operators.jobs import ExportJob, Order
-from bl_ext.user_default.orogen.scene.shown.edits import read_edits
-from bl_ext.user_default.orogen.scene.terrain import stored_recipe
+from bl_ext.user_default.orogen.scene.readback.edits import read_edits
+from bl_ext.user_default.orogen.scene.builders.terrain import stored_recipe
 
 order = Order(ExportSettings(target="unity"), Path(sys.argv[3]), read_edits(scene, terrain))
 job = ExportJob(stored_recipe(terrain), order)
@@ -202,8 +202,17 @@ def checkout(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="module")
+def environment(tmp_path_factory):
+    """A bare Python. The first installation into it brings the libraries and compiles kernels."""
+    run(sys.executable, "-m", "venv", "--without-pip", folder := tmp_path_factory.mktemp("venv"))
+    return folder
+
+
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_pip_installs_a_command_that_runs_anywhere(tmp_path, monkeypatch, checkout, source):
+def test_pip_installs_a_command_that_runs_anywhere(
+    tmp_path, monkeypatch, checkout, environment, source
+):
     # As Git for Windows is set up.
     for name, value in (("COUNT", "1"), ("KEY_0", "core.autocrlf"), ("VALUE_0", "true")):
         monkeypatch.setenv(f"GIT_CONFIG_{name}", value)
@@ -212,9 +221,10 @@ def test_pip_installs_a_command_that_runs_anywhere(tmp_path, monkeypatch, checko
     if source == "wheel":
         run(*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, checkout)
         (package,) = tmp_path.glob("*.whl")
-    run(sys.executable, "-m", "venv", "--without-pip", tmp_path / "v")
-    run(*pip, "--python", program(tmp_path / "v", "python"), "install", "--no-compile", package)
-    command = program(tmp_path / "v", "orogen")
+    pip += ["--python", program(environment, "python")]
+    run(*pip, "uninstall", "--yes", "orogen")
+    run(*pip, "install", "--no-compile", package)
+    command = program(environment, "orogen")
     run(command, "generate", "--preset", "alpine", "--resolution", "33", "--out", "w", cwd=tmp_path)
     assert orogen.load(tmp_path / "w").fields["height"].shape == (33, 33)
     run(command, "export", "--resolution", "33", "--target", "fbx", "--out", "x", cwd=tmp_path)

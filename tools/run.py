@@ -131,8 +131,10 @@ def main(arguments: list[str]) -> int:
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     python = environment.python
     if command == "test":
-        # Where this fails, the tests that need its programs say so.
-        _run(python, ROOT / "tools/install_readers.py")
+        paths = [Path(each).parts[:2] for each in options if each.startswith("tests")]
+        # Where this fails, the tests that need its programs say so. The generators' need none.
+        if set(paths) != {("tests", "generators")}:
+            _run(python, ROOT / "tools/install_readers.py")
         return _run(python, "-m", "pytest", *(options or IN_PARALLEL), folder=ROOT)
     if command == "window":
         return _run(python, "-m", "pytest", "tests/window", *options, folder=ROOT)

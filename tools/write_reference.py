@@ -17,6 +17,7 @@ from orogen.generators.schema.biomes import MAP_COLOURS
 from orogen.generators.terrain.layers.layer import Layer
 from orogen.generators.terrain.layers.stack import KINDS
 from orogen.generators.views.land import attribute_name
+from orogen.generators.views.legends import OVERLAYS
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 _INTRODUCTION = """# Settings
@@ -38,7 +39,7 @@ Each is in `world.fields`, in a [world folder](formats.md#world-folder) as `fiel
 the sidebar as an [overlay](rendering.md#overlays). It is indexed `[y, x]`, with row 0 in the south
 and column 0 in the west. A map is left out while the stage that creates it is off, as those of a
 [playable world](playable.md) usually are. The last columns give its attribute on the terrain in
-Blender, and its image in a [maps export](formats.md#maps).
+Blender, and its image in a [maps export](formats.md#maps), which has `height` in several formats.
 """
 _STORED = """## Other arrays
 
@@ -166,7 +167,7 @@ def _type(field: Field) -> str:
 def _map_row(field: Field) -> str:
     attribute = "" if field.attribute == "none" else f"`{attribute_name(field.name)}`"
     facts = _type(field), field.unit, field.meaning, attribute, _IMAGES[field.image]
-    return _cells(f"`{field.name}`", field.title, *facts)
+    return _cells(f"`{field.name}`", field.title * (field.name in OVERLAYS), *facts)
 
 
 def _array_table(fields: list[Field]) -> list[str]:

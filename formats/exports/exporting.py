@@ -48,7 +48,7 @@ def write_export(
 ) -> None:
     """Write an export into the empty folder `stage`, to be moved to `destination` later."""
     target = TARGETS[settings.target]
-    check_fits(world.recipe, world.grid, settings.use)
+    check_fits(world.recipe, world.grid, settings.peak_bytes)
     level = edited_level(world, edits) if edits else level_of(world)
     if settings.hole_mask:
         level = level.with_holes(read_mask(settings.hole_mask))

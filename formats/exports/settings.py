@@ -34,7 +34,7 @@ class ExportSettings(ExportOptions):
         return {"target": super().specs()["target"], **options}
 
     @property
-    def use(self) -> int:
+    def peak_bytes(self) -> int:
         """Return the peak memory, in bytes per sample, to generate a world and export it."""
         return TARGETS[self.target].bytes_per_sample(self)
 

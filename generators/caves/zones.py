@@ -118,7 +118,11 @@ CAVE_BOXES = Stage(
     reads=("height", LAYER_FILES),
     creates=(
         *BOXES.fields,
-        Field(COVER, "A cave layer's weight times its mask within its box, and 1 elsewhere"),
+        Field(
+            COVER,
+            "A cave layer's weight times its mask within its box, and 1 elsewhere",
+            dtype=np.float64,
+        ),
     ),
     switch=has_cave_layers,
 )

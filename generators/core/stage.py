@@ -53,6 +53,14 @@ class Stage:
     cost: float = 1
     # While this is off the stage is skipped, and the arrays that it creates are absent.
     switch: Switch = lambda recipe: True
+    # Whether it may update `height` after the late layers. It must then keep the artist's sculpting
+    # and all that was derived from the height in step, so few stages do.
+    reshapes_finished_land: bool = False
+
+    def __post_init__(self) -> None:
+        for name in ("settings", "reads", "updates", "creates"):
+            if not isinstance(getattr(self, name), tuple) or type(getattr(self, name)) is Selection:
+                raise TypeError(f"`{name}` of the stage {self.id} must be a tuple. Add a comma.")
 
     @property
     def timing_key(self) -> str:

@@ -1,11 +1,13 @@
 """The registry of fields: every array that a stage can read or write, by name."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import numpy as np
 
+from ..core.errors import unknown_name_error
 from ..core.fields import Field
 from ..core.stage import Stage
+from ..terrain.layers.stage import LATE_LAYERS
 from .recipe import MASK_KEYS
 from .stages import STAGES
 
@@ -20,19 +22,31 @@ FILE_FIELDS = (
 )
 
 
-def collect_fields(stages: Iterable[Stage]) -> dict[str, Field]:
-    """Return the fields in the order of their creation. Refuse a read that has no writer."""
+def _no_writer(stage: Stage, name: str, stages: Sequence[Stage]) -> ValueError:
+    creators = {field.name: each.id for each in stages for field in each.creates}
+    if name in creators:
+        hint = f"In stages.py, move it below the stage {creators[name]}."
+    else:
+        hint = str(unknown_name_error("array", name, creators))
+    return ValueError(f"The stage {stage.id} needs {name}, which no earlier one creates. {hint}")
+
+
+def collect_fields(stages: Sequence[Stage]) -> dict[str, Field]:
+    """Return the fields in the order of their creation. Refuse a stage that is out of place."""
     fields = {field.name: field for field in FILE_FIELDS}
     ids: set[str] = set()
     for stage in stages:
         if stage.id in ids:
             raise ValueError(f"Two stages have the id {stage.id}.")
+        if "height" in stage.updates and LATE_LAYERS.id in ids and not stage.reshapes_finished_land:
+            raise ValueError(
+                f"The stage {stage.id} changes the height too late: the water would take that for"
+                " the artist's sculpting. In stages.py, move it above LATE_LAYERS."
+            )
         ids.add(stage.id)
         for name in (*stage.reads, *stage.updates):
             if name not in fields:
-                raise ValueError(
-                    f"The stage {stage.id} needs {name}, which no earlier one creates."
-                )
+                raise _no_writer(stage, name, stages)
         for field in stage.creates:
             if field.name in fields:
                 raise ValueError(

@@ -22,18 +22,18 @@ def is_playable(value_of: Callable[[str], Any]) -> bool:
     return any(map(value_of, PLAYABLE_KEYS))
 
 
-def sample_bytes(use: int, shape: tuple[int, int], value_of: Callable[[str], Any]) -> int:
+def sample_bytes(peak_bytes: int, shape: tuple[int, int], value_of: Callable[[str], Any]) -> int:
     """Return the peak bytes per sample of a world with this shape and these settings.
 
-    `use` is the peak of what is then done with a smooth world, or 0 for nothing.
+    `peak_bytes` is the figure per sample for a job that follows, such as a render, or 0 for none.
     """
     # A low-poly mesh does not grow with the resolution.
-    if not use or value_of("mesh.style") != "smooth":
-        use = LARGE_WORLD_BYTES if is_large(shape) else BYTES_PER_SAMPLE["arrays"]
-    return use + PLAYABLE_BYTES * is_playable(value_of)
+    if not peak_bytes or value_of("mesh.style") != "smooth":
+        peak_bytes = LARGE_WORLD_BYTES if is_large(shape) else BYTES_PER_SAMPLE["arrays"]
+    return peak_bytes + PLAYABLE_BYTES * is_playable(value_of)
 
 
-def check_fits(recipe: Recipe, grid: Grid, use: int = 0) -> None:
+def check_fits(recipe: Recipe, grid: Grid, peak_bytes: int = 0) -> None:
     """Refuse a world that is too large for the memory that is available."""
-    each = sample_bytes(use, grid.shape, recipe.__getitem__)
+    each = sample_bytes(peak_bytes, grid.shape, recipe.__getitem__)
     require_memory(grid.rows * grid.columns, each, f"Resolution {grid.resolution}")

@@ -85,7 +85,7 @@ class Recipe(Mapping[str, Any]):
         if key == "layers":
             return tuple(map(as_data, self._sections[key].layers))
         if key not in SPECS:
-            raise KeyError(key)
+            raise KeyError(f"There is no setting {key}.")
         section, _, name = key.rpartition(".")
         return getattr(self._sections[section], name)
 

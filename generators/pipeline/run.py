@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..core.errors import unknown_name_error
+from ..core.fields import axis_lengths
 from ..core.grid import Grid
 from ..core.seeds import derive_seed
 from ..core.stage import Arrays, Stage
@@ -27,6 +29,8 @@ class _Result(NamedTuple):
 
 class _Inputs(dict[str, np.ndarray]):
     def __missing__(self, name: str) -> np.ndarray:
+        if name not in FIELDS:
+            raise KeyError(str(unknown_name_error("array", name, FIELDS)))
         raise KeyError(
             f"The stage was not given {name}. List it under `reads`. If the stage that creates"
             f' it may be off, test `"{name}" in arrays`.'
@@ -37,7 +41,29 @@ def _digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 
-class Run:
+def _as_declared(stage: Stage, written: Arrays, grid: Grid) -> Arrays:
+    """Return a stage's arrays in their fields' types. Refuse any other name or shape."""
+    lengths = axis_lengths(grid)
+    checked: dict[str, np.ndarray] = {}
+    for name, values in written.items():
+        if name not in stage.writes:
+            raise ValueError(
+                f"The stage {stage.id} returned {name}, which it lists under neither `creates` nor"
+                " `updates`."
+            )
+        field = FIELDS[name]
+        if not field.fits(values, lengths) or not np.can_cast(
+            values.dtype, field.dtype, "same_kind"
+        ):
+            raise ValueError(
+                f"The stage {stage.id} returned {name} as {values.dtype} {values.shape}, and its"
+                f" field is {np.dtype(field.dtype)} {field.expected_shape(lengths)}."
+            )
+        checked[name] = values.astype(field.dtype, copy=False)
+    return checked
+
+
+class PipelineRun:
     """The arrays of a recipe between one stage and the next.
 
     Each array has a cache key: the hash of all that went into the stage that wrote it. So the
@@ -53,7 +79,7 @@ class Run:
             for name, values in files.items()
         }
 
-    def fork(self, name: str) -> "Run":
+    def fork(self, name: str) -> "PipelineRun":
         """Return a run that goes on from here by itself, with its own slots in the cache."""
         other = copy(self)
         other.arrays, other._cache_keys = dict(self.arrays), dict(self._cache_keys)
@@ -79,12 +105,7 @@ class Run:
         slot, key = self._slot_prefix + stage.id, _digest(stage.id, settings, grid, seed, sources)
         if self._cache and (cached := self._cache.find(slot, key)):
             return cached
-        written = stage.run(*settings, grid, seed, _Inputs(inputs))
-        if undeclared := written.keys() - set(stage.writes):
-            raise ValueError(
-                f"The stage {stage.id} returned {', '.join(sorted(undeclared))}, which it lists"
-                " under neither `creates` nor `updates`."
-            )
+        written = _as_declared(stage, stage.run(*settings, grid, seed, _Inputs(inputs)), grid)
         # An input that is passed on keeps its key, and an empty array is the same whatever made
         # it. Neither gives later stages cause to run again.
         passed_on = {id(values): self._cache_keys[name] for name, values in inputs.items()}

@@ -9,13 +9,13 @@ from ..core.elevation import Elevation
 from ..core.grid import Grid
 from ..core.stage import Arrays
 from ..core.strips import is_large
+from ..terrain.heightmap.open_water import OPEN_WATER, SEA
 from ..terrain.layers.stage import EARLY_LAYERS
-from ..terrain.shape.open_water import OPEN_WATER, SEA
 from ..terrain.shape.stage import plan_grid
 from .cache import Cache
 from .memory import check_fits
 from .recipe import Recipe
-from .run import Run
+from .run import PipelineRun
 from .stages import STAGES
 from .world import World
 
@@ -37,8 +37,12 @@ def file_arrays(elevation: Elevation | None, masks: Arrays) -> dict[str, np.ndar
     return arrays
 
 
-def _reaches_sea(recipe: Recipe, grid: Grid, run: Run) -> bool:
-    """Tell whether a heightmap, the biomes or the layers give a sea to a grid that has none."""
+def _reaches_sea(recipe: Recipe, grid: Grid, run: PipelineRun) -> bool:
+    """Tell whether the world has a sea, although no noise of its shape lies below sea level.
+
+    A heightmap may show one. Biomes and layers may dig below the level, which a trial run of the
+    early stages on the coarse grid finds out.
+    """
     level_m = recipe["shape.sea_level_m"]
     if SEA in run.arrays:
         if run.arrays[SEA].any():
@@ -62,18 +66,19 @@ def build(
     *,
     cache: Cache | None = None,
     progress: Progress | None = None,
-    use: int = 0,
+    peak_bytes: int = 0,
 ) -> World:
     """Return a recipe's world. `elevation` and `masks` hold the files that it names.
 
-    `use` is for `check_fits`. A large world empties the `cache`, whose memory it needs.
+    `peak_bytes` is the memory per sample of a job that is to follow, such as an export, so that a
+    world too large for that is refused at once. A large world empties the `cache` to make room.
     """
     grid = plan_grid(recipe.section("shape"), recipe["resolution"], elevation)
     if cache and is_large(grid.shape):
         cache.clear()
         cache = None
-    check_fits(recipe, grid, use)
-    run = Run(recipe, file_arrays(elevation, masks or {}), cache)
+    check_fits(recipe, grid, peak_bytes)
+    run = PipelineRun(recipe, file_arrays(elevation, masks or {}), cache)
     run.advance(OPEN_WATER, grid)
     if grid.sea_level_m is None and _reaches_sea(recipe, grid, run):
         grid = replace(grid, sea_level_m=recipe["shape.sea_level_m"])

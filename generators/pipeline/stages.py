@@ -7,10 +7,10 @@ A stage listed here gets its panel, flags, place in recipes, caching, reference 
 from ..core.stage import Stage
 
 # The land before erosion. The runner decides from these stages whether the world has a sea.
-from ..terrain.shape.open_water import OPEN_WATER
+from ..terrain.heightmap.open_water import OPEN_WATER
 from ..terrain.shape.stage import NOISE_SHAPE
-from ..terrain.shape.from_file import HEIGHTMAP_SHAPE
-from ..terrain.shape.from_file import GORGE_BREACHING
+from ..terrain.heightmap.stage import HEIGHTMAP_SHAPE
+from ..terrain.heightmap.stage import GORGE_BREACHING
 from ..terrain.climate.stage import FIRST_CLIMATE
 from ..ecology.biomes.landforms import BIOME_LANDFORMS
 from ..gameplay.regions.stage import REGION_SHAPE
@@ -23,6 +23,8 @@ from ..terrain.coast.stage import COAST
 from ..terrain.dunes import DUNES
 from ..gameplay.regions.stage import REGION_DETAIL
 from ..terrain.water.subsidence import SUBSIDENCE
+
+# A stage that changes `height` belongs above this line.
 from ..terrain.layers.stage import LATE_LAYERS
 from ..terrain.layers.stage import SCULPTING
 

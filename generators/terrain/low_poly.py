@@ -82,6 +82,7 @@ FACETS = Stage(
     run=_run,
     settings=(MeshSettings,),
     updates=("height", "work.erosion_mask"),
+    reshapes_finished_land=True,
     creates=(
         Field(
             "mesh.vertices",

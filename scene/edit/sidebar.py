@@ -21,7 +21,7 @@ from .layers import LayerList
 
 Owner: TypeAlias = bpy.types.Scene | bpy.types.Object
 # On a terrain: the id of the scene settings that it was generated from.
-_HOME = "orogen_home"
+_SCENE_ID = "orogen_home"
 
 
 def owner_for(terrain: bpy.types.Object | None, scene: bpy.types.Scene) -> Owner:
@@ -49,7 +49,9 @@ def layers_of(owner: Owner) -> LayerList:
 def is_foreign(terrain: bpy.types.Object, scene: bpy.types.Scene) -> bool:
     """Tell whether a terrain was made from another scene's settings, and this one has its own."""
     sidebar = scene.orogen
-    return terrain.get(_HOME, sidebar.home) != sidebar.home and bool(sidebar.home or sidebar.layers)
+    return terrain.get(_SCENE_ID, sidebar.home) != sidebar.home and bool(
+        sidebar.home or sidebar.layers
+    )
 
 
 def shares_settings(terrain: bpy.types.Object | None, scene: bpy.types.Scene) -> bool:
@@ -60,7 +62,7 @@ def shares_settings(terrain: bpy.types.Object | None, scene: bpy.types.Scene) ->
 def mark_made_from(terrain: bpy.types.Object, scene: bpy.types.Scene) -> None:
     """Record that a terrain was made from the scene's settings."""
     if INDEPENDENT not in terrain:
-        terrain[_HOME] = scene.orogen.home = scene.orogen.home or uuid.uuid4().hex
+        terrain[_SCENE_ID] = scene.orogen.home = scene.orogen.home or uuid.uuid4().hex
         scene.orogen.terrain = (layers_of(scene).terrain or terrain).name
 
 

@@ -11,6 +11,7 @@ from scipy import ndimage
 import orogen
 from orogen.generators.algorithms.noise.perlin import perlin
 from orogen.generators.core.grid import Grid
+from orogen.generators.core.packing import pack
 
 ROOT = Path(__file__).resolve().parents[2]
 NEIGHBOURS = np.array([[1, 1, 1], [1, 0, 1], [1, 1, 1]])
@@ -69,6 +70,21 @@ def extremes(spec):
         if spec.kind in ("choice", "switch")
         else None
     )
+
+
+def other_value(spec, value):
+    """Return a valid value for a setting that differs clearly from this one."""
+    match spec.kind:
+        case "number" | "integer":
+            step = 1 if spec.kind == "integer" else abs(value) / 4 or min(spec.high / 5, 200)
+            return value + step if value + step <= spec.high else value - step
+        case "switch":
+            return not value
+        case "choice":
+            return spec.choices[(spec.choices.index(value) + 1) % len(spec.choices)]
+    others = {"colour": "#ff00ff", "curve": [[0, 0], [0.5, 0.3], [1, 1]], "file": "mask.png"}
+    others |= {"text": "Other"}
+    return others.get(spec.kind, pack(hills(3, 9, 9).astype(np.float32) // 60))
 
 
 def pits(height, where=True):

@@ -114,7 +114,7 @@ def test_another_pythons_variables_do_not_reach_the_worker(tmp_path, monkeypatch
 def test_a_worker_that_is_slow_to_die_is_cleared_away_without_a_thread(monkeypatch):
     process, threads = FULL.start(), threading.enumerate()
     monkeypatch.setattr(process, "kill", lambda: None)
-    FULL.stop(patience_seconds=0)
+    FULL.stop(timeout_seconds=0)
     assert threading.enumerate() == threads
     # It ends by itself, since its pipe is closed.
     wait_for(lambda: FULL.stop() or process.returncode is not None)

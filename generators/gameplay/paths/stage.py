@@ -105,6 +105,7 @@ PATH_STAGE = Stage(
     settings=(PathSettings,),
     reads=("region", "work.springs", "coarse.runoff_rain", REGIONS.name, SITES.name, PROTECT_MASK),
     updates=_CHANGED,
+    reshapes_finished_land=True,
     creates=(*PATHS.fields, *CROSSINGS.fields),
     cost=45,
     switch=any_of("regions.count", "history.peoples"),

@@ -20,7 +20,6 @@ from ...core.fields import COARSE_MAP, Field
 from ...core.grid import Grid, smoothstep
 from ...core.stage import Arrays, Stage
 from ...schema.protection import PROTECT_MASK
-from ..shape.from_file import BREACH_DEPTH
 from .detail import apply_droplet_erosion, carve_gullies, expose_rock
 from .model import ErosionModel, hillslope_share
 from .rock import Rock
@@ -78,7 +77,9 @@ def _erode(
     uneroded = arrays["coarse.height"]
     model = model_on(grid.coarse(), uneroded)
     land, basins, floors = carve_valleys(
-        uneroded - arrays[BREACH_DEPTH] if BREACH_DEPTH in arrays else uneroded,
+        uneroded - arrays["coarse.breach_depth_m"]
+        if "coarse.breach_depth_m" in arrays
+        else uneroded,
         model,
         _erosion_mask(settings, grid.coarse(), arrays.get(PROTECT_MASK)),
         arrays["coarse.preserve_shape"],
@@ -150,7 +151,7 @@ EROSION = Stage(
         "coarse.preserve_shape",
         "coarse.rain",
         "inland",
-        BREACH_DEPTH,
+        "coarse.breach_depth_m",
         PROTECT_MASK,
     ),
     updates=("height",),

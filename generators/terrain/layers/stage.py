@@ -199,5 +199,6 @@ SCULPTING = Stage(
     run=_sculpt,
     settings=(select_layers(lambda layer: layer.acts(after_erosion=True)),),
     reads=("work.unsculpted", LAYER_FILES),
+    reshapes_finished_land=True,
     updates=("height",),
 )

@@ -215,6 +215,7 @@ WATER = Stage(
     settings=(WaterSettings,),
     reads=(*_READS, "work.sculpt_base"),
     updates=("height", "deposit"),
+    reshapes_finished_land=True,
     creates=(
         Field(
             "water_kind",

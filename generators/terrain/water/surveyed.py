@@ -5,7 +5,9 @@ import numpy as np
 from ...algorithms.flow.depressions import fill_depressions
 from ...core.grid import Grid
 from ...core.stage import Arrays
-from ..shape.level_lakes import DEEPEST_BED_M
+
+# The greatest depth of the bed that is dug under a surveyed lake. Set by eye.
+DEEPEST_BED_M = 12
 
 
 def exclude_inland(below: np.ndarray, arrays: Arrays) -> np.ndarray:

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pytest
 from PIL import Image
-from support import assert_same_world, hills
+from support import assert_same_world, hills, other_value
 
 import orogen
 from orogen.formats.presets import read_preset
@@ -53,20 +53,6 @@ def world_for(key):
     """Return the name of the first world that takes a setting."""
     prefixes = {name: tuple(words.split(" ")) for name, (words, _, _) in WORLDS.items()}
     return next(name for name in WORLDS if key.startswith(prefixes[name]))
-
-
-def other_value(spec, value):
-    match spec.kind:
-        case "number" | "integer":
-            step = 1 if spec.kind == "integer" else abs(value) / 4 or min(spec.high / 5, 200)
-            return value + step if value + step <= spec.high else value - step
-        case "switch":
-            return not value
-        case "choice":
-            return spec.choices[(spec.choices.index(value) + 1) % len(spec.choices)]
-    others = {"colour": "#ff00ff", "curve": [[0, 0], [0.5, 0.3], [1, 1]], "file": "mask.png"}
-    others |= {"text": "Other"}
-    return others.get(spec.kind, pack(hills(3, 9, 9).astype(np.float32) // 60))
 
 
 def settings_of(recipe):
@@ -120,12 +106,10 @@ def test_after_a_change_of_any_setting_the_cached_world_equals_a_fresh_one(name)
             cached, fresh = outcome(recipe, cache), outcome(recipe, None)
             if isinstance(fresh, str):
                 assert cached == fresh, key
-                print("ERR", key, fresh)
             else:
                 assert_same_world(cached, fresh, key)
             had_effect.append(not isinstance(fresh, str) and differ(before, fresh))
     # A change that alters nothing could not have shown a stale result.
-    print(name, len(had_effect), np.mean(had_effect))
     assert np.mean(had_effect) > 0.5
 
 

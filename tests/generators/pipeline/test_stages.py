@@ -6,7 +6,16 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import COUNTS, PRESETS, assert_same_world, extremes, hills, run_python, seam
+from support import (
+    COUNTS,
+    PRESETS,
+    assert_same_world,
+    extremes,
+    hills,
+    other_value,
+    run_python,
+    seam,
+)
 
 import orogen
 from orogen.formats.presets import read_preset
@@ -18,7 +27,7 @@ from orogen.generators.core.stage import Stage
 from orogen.generators.ecology.colour.settings import ColourSettings
 from orogen.generators.pipeline.fields import FIELDS, collect_fields
 from orogen.generators.pipeline.recipe import SPECS
-from orogen.generators.pipeline.run import Run
+from orogen.generators.pipeline.run import PipelineRun
 from orogen.generators.pipeline.runner import build, file_arrays
 from orogen.generators.pipeline.stages import STAGES
 from orogen.generators.terrain.shape.stage import plan_grid
@@ -31,7 +40,7 @@ def keeps_the_contract(stage, settings, grid, arrays, lengths):
     assert first.keys() == second.keys() <= set(stage.writes), stage.id
     for name, values in first.items():
         field = FIELDS[name]
-        assert values.dtype == field.dtype, name
+        assert np.can_cast(values.dtype, field.dtype, "same_kind"), name
         assert field.fits(values, lengths), (name, values.shape)
         assert "NaN" in field.meaning or np.isfinite(values).all(), name
         assert not field.classes or values.max() < len(field.classes), name
@@ -49,47 +58,63 @@ def stages_of(recipe):
 
 
 def written_under_contract(recipe, elevation=None):
+    """Return what each stage wrote, by its id."""
     grid = plan_grid(recipe.section("shape"), 65, elevation)
     if elevation:
         grid = replace(grid, sea_level_m=0)
-    arrays, lengths = file_arrays(elevation, {}), axis_lengths(grid)
+    arrays, lengths, written = file_arrays(elevation, {}), axis_lengths(grid), {}
     for stage, settings in stages_of(recipe):
-        arrays |= keeps_the_contract(stage, settings, grid, arrays, lengths)
-    return arrays.keys()
+        written[stage.id] = keeps_the_contract(stage, settings, grid, arrays, lengths)
+        arrays |= written[stage.id]
+    return written
 
 
 @pytest.mark.parametrize("wrap", ["none", "both"])
 @pytest.mark.parametrize("preset", PRESETS)
 def test_every_stage_keeps_the_contract(preset, wrap):
-    assert "height" in written_under_contract(read_preset(preset).changed({"shape.wrap": wrap}))
+    assert written_under_contract(read_preset(preset).changed({"shape.wrap": wrap}))["erosion"]
 
 
-def test_the_stages_that_no_preset_runs_keep_the_contract():
+def survey():
+    """Return a heightmap with a sea, a polder and a level lake."""
     height = np.maximum(hills(1, 65, 65) - 280, 1) * (np.arange(65) > 9)
     height[20:30, 30:40], height[40:50, 20:30] = height[20:30, 30:40].min() - 0.5, -3
-    survey = Elevation(height.astype(np.float32), 30, 30, Origin.SURVEY)
+    return Elevation(height.astype(np.float32), 30, 30, Origin.SURVEY)
+
+
+def recipe_that_runs(stage):
+    """Return a landscape that is changed just enough to switch a stage on."""
+    start = read_preset("island").changed({"shape.kind": "landscape"})
     sculpt = {"kind": "sculpt", "heights": pack(np.eye(9, dtype=np.float32))}
-    layers = [sculpt, {"kind": "caves", "weight": 0.5, "radius_m": 60}]
-    changes = {"heightmap": "survey.tif", "layers": layers, "biomes.shaping": 0.1}
-    others = [
-        orogen.Recipe().changed(changes),
-        orogen.Recipe().changed({"regions.count": 2, "regions.shaping": 0}),
-    ]
-    written = {*written_under_contract(others[0], survey), *written_under_contract(others[1])}
-    assert written >= {
-        "inland",
-        "work.surveyed_lake_m",
-        "work.sculpt_base",
-        "work.cave_weight",
-        "region",
-    }
+    changes = [{"layers": [sculpt]}, {"layers": [{"kind": "caves", "weight": 0.5, "radius_m": 60}]}]
+    changes += [{key: other_value(spec, start[key])} for key, spec in SPECS.items()]
+    found = next(filter(stage.switch, map(start.changed, changes)), None)
+    assert found, f"No one change switches {stage.id} on. Add changes that do to this function."
+    return found
+
+
+IN_NO_PRESET = [
+    stage for stage in STAGES if not any(stage.switch(read_preset(name)) for name in PRESETS)
+]
+
+
+@pytest.mark.parametrize("stage", IN_NO_PRESET, ids=lambda stage: stage.id)
+def test_a_stage_that_no_preset_runs_keeps_the_contract(stage):
+    recipe = recipe_that_runs(stage)
+    written = written_under_contract(recipe, survey() if recipe["heightmap"] else None)
+    assert written[stage.id]
 
 
 @pytest.mark.parametrize("wrap", ["east-west", "both"])
 def test_no_stage_shows_the_edge_of_a_wrapping_world(wrap):
     seams = defaultdict(list)
-    for preset in ("alpine", "archipelago", "desert", "swamp", "low-poly-landscape"):
-        recipe = read_preset(preset).changed({"shape.wrap": wrap, "shape.kind": "landscape"})
+    recipes = [
+        *map(read_preset, ("alpine", "archipelago", "desert", "swamp", "low-poly-landscape"))
+    ]
+    others = map(recipe_that_runs, IN_NO_PRESET)
+    # The edges of a heightmap have tests of their own.
+    for start in (*recipes, *(each for each in others if not each["heightmap"])):
+        recipe = start.changed({"shape.wrap": wrap, "shape.kind": "landscape"})
         grid, arrays = plan_grid(recipe.section("shape"), 300, None), {}
         for stage, settings in stages_of(recipe):
             arrays |= stage.run(*settings, grid, 7, stage.inputs(arrays))
@@ -129,9 +154,10 @@ def trial_stage(**declared):
 @pytest.mark.parametrize(
     ("declared", "message"),
     [
-        ({"reads": ("hieght",)}, "trial needs hieght, which no earlier one creates"),
+        ({"reads": ("hieght",)}, "trial needs hieght, which no earlier one .* mean 'height'"),
         ({"updates": ("frost",)}, "trial needs frost"),
         ({"creates": (Field("snow", "More snow"),)}, "trial creates snow, which exists already"),
+        ({"updates": ("height",)}, "changes the height too late.* above LATE_LAYERS"),
         ({"id": "erosion"}, "Two stages have the id erosion"),
     ],
 )
@@ -140,8 +166,24 @@ def test_a_pipeline_that_does_not_add_up_is_refused(declared, message):
         collect_fields([*STAGES, trial_stage(**declared)])
 
 
+def test_a_name_in_place_of_a_tuple_is_refused():
+    with pytest.raises(TypeError, match="`reads` of the stage trial must be a tuple"):
+        trial_stage(reads="rain")
+
+
+def test_an_array_gets_its_fields_type_and_must_have_its_shape():
+    def run_with(values):
+        run = PipelineRun(orogen.Recipe(), {})
+        run.advance(trial_stage(run=lambda *_: {"snow": values}, updates=("snow",)), Grid(3, 4, 1))
+        return run.arrays["snow"]
+
+    assert run_with(np.ones((3, 4), np.float64)).dtype == np.float32
+    with pytest.raises(ValueError, match=r"snow as float64 \(4, 3\), and its field is .*\(3, 4\)"):
+        run_with(np.ones((4, 3)))
+
+
 def test_a_read_that_comes_before_its_writer_is_refused():
-    with pytest.raises(ValueError, match="trial needs slope"):
+    with pytest.raises(ValueError, match=r"trial needs slope.* below the stage relief"):
         collect_fields([trial_stage(reads=("slope",)), *STAGES])
 
 
@@ -156,7 +198,7 @@ def test_a_read_that_comes_before_its_writer_is_refused():
 def test_a_stage_can_use_nothing_that_it_does_not_declare(job, message):
     stage = trial_stage(run=job, settings=(ColourSettings.only("sand_m"),))
     with pytest.raises((LookupError, ValueError), match=message):
-        Run(orogen.Recipe(), {"file.height": np.ones((3, 3))}).advance(stage, Grid(3, 3, 1))
+        PipelineRun(orogen.Recipe(), {"file.height": np.ones((3, 3))}).advance(stage, Grid(3, 3, 1))
 
 
 def test_neither_the_threads_nor_a_first_compilation_change_the_world(tmp_path, monkeypatch):

@@ -12,7 +12,7 @@ from ...core.elevation import Origin
 from ...core.fields import Field
 from ...core.grid import Grid
 from ...core.stage import Arrays, Stage, any_of
-from .settings import ShapeSettings
+from ..shape.settings import ShapeSettings
 
 SEA = "work.sea"
 # If this fraction of the map is at exactly sea level, the DEM records the sea's surface.

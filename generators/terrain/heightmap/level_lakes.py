@@ -6,6 +6,8 @@ A flat patch is a lake if banks rise around most of it. The thresholds are heuri
 import numpy as np
 from scipy import ndimage
 
+from ..water.surveyed import DEEPEST_BED_M
+
 # Heights this close count as equal. Resampling leaves about this much noise on a lake.
 _FLAT_TOLERANCE_M = 1e-3
 _MIN_CELLS, _MIN_AREA_M2 = 12, 400
@@ -20,7 +22,7 @@ _OUTLET_SHARE = 0.25
 _BANK_STEPS = 1.6
 # A patch that takes up more than this fraction of the map's edge is a plain, not a lake.
 _MAX_EDGE_SHARE = 0.5
-_BED_SLOPE, DEEPEST_BED_M = 0.1, 12
+_BED_SLOPE = 0.1
 
 
 def _level_patches(height: np.ndarray, min_cells: float) -> tuple[np.ndarray, np.ndarray]:

@@ -10,14 +10,13 @@ from ...core.grid import Grid, resample_nearest
 from ...core.settings import Selection
 from ...core.stage import Arrays, Stage, all_of, any_of
 from ...core.tiling import crossfade_edges, crossfade_widths
+from ..shape.dem_repair import fill_voids, sink_flat_sea
+from ..shape.settings import ShapeSettings
 from ..water.settings import WaterSettings
-from .dem_repair import fill_voids, sink_flat_sea
 from .gorges import breach_depths, falsely_dammed
 from .level_lakes import dig_lake_beds, level_lakes
 from .open_water import DEEPEST_POLDER_M, SEA
-from .settings import ShapeSettings
 
-BREACH_DEPTH = "coarse.breach_depth_m"
 # Land up to this height above sea level can be marked as `inland`. Set by eye.
 _LOWLAND_M = 10
 
@@ -63,7 +62,7 @@ def _breach_gorges(grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     filled = fill_depressions(coarse_height, coarse.base_m(coarse_height), coarse.wrap)
     dammed = falsely_dammed(coarse_height, filled, coarse, _file_cell_m(grid, arrays))
     dry = ~_basins_with_lakes(coarse_height, filled, arrays.get("work.surveyed_lake_m"), coarse)
-    return {BREACH_DEPTH: breach_depths(coarse_height, filled, dammed & dry, coarse)}
+    return {"coarse.breach_depth_m": breach_depths(coarse_height, filled, dammed & dry, coarse)}
 
 
 def _run(settings: ShapeSettings, has_lakes: bool, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
@@ -138,7 +137,7 @@ GORGE_BREACHING = Stage(
     reads=("file.height", "coarse.height", "work.surveyed_lake_m"),
     creates=(
         Field(
-            BREACH_DEPTH,
+            "coarse.breach_depth_m",
             "How deep erosion must cut first, to open gorges that are narrower than a cell",
             "m",
             shape=COARSE_MAP,
