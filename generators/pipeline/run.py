@@ -93,6 +93,8 @@ class PipelineRun:
             result = self._result(stage, grid)
             self.arrays |= result.arrays
             self._cache_keys |= result.cache_keys
+        elif self._cache:
+            self._cache.discard(self._slot_prefix + stage.id)
         for name in (*stage.reads, *stage.writes):
             if FIELDS[name].group == "work" and _LAST_USER[name] is stage:
                 self.arrays.pop(name, None)

@@ -12,7 +12,7 @@ Q is the discharge in units of the smallest stream that carries sediment. bed_r 
 bed and L its distance, `relief` is the rise to the highest land within 15 cells, all in metres.
 S_rock is the bedrock's slope, smoothed along the stream. Lateral migration is modelled by a cone
 (cones.py) from every bed cell, with the slope 1.15 * max(S_g, S_rock) and a reach of 1.5 sqrt(Q)
-cells.
+cells, or 1.2 times the length of its delta if that is more.
 
 Boundaries: a mouth at base level is raised so that its cone, the delta, meets that level after 3 *
 (sqrt(Q) - 1) * min(20 load, 1.5) cells. An outlet on the map's edge gets its fill alone. Flow and

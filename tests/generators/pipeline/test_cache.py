@@ -15,6 +15,7 @@ from orogen.generators.core.packing import pack
 from orogen.generators.pipeline.recipe import SPECS
 from orogen.generators.terrain.erosion import uplift
 from orogen.generators.terrain.layers.stack import KINDS
+import weakref
 
 RASTER = pack(np.where(hills(1, 9, 9) > 300, 1, 0).astype(np.float32))
 LAYERS = [
@@ -126,6 +127,14 @@ def test_changing_a_colour_makes_only_the_colours_anew():
 
 def test_a_setting_of_a_stage_that_is_off_reruns_nothing():
     assert not rerun_by({"regions.openness": 0.9, "paths.width_m": 9, "caves.arches": 3})
+
+
+def test_a_stage_that_is_switched_off_frees_its_result():
+    make = partial(orogen.generate, resolution=33, cache=orogen.Cache())
+    cells = weakref.ref(make(settings={"cells.count": 50}).fields["cell"])
+    assert cells() is not None
+    make()
+    assert cells() is None
 
 
 def test_a_stage_reruns_for_a_setting_of_another_section_that_it_reads():
