@@ -76,9 +76,9 @@ def save_preset(
 
 
 def add_to_scene(world: World, *, new: bool = False) -> Any:
-    """Show a world in Blender's current scene, and return the terrain.
+    """Show a world in Blender's current scene, and return the terrain object.
 
-    It takes the place of the current terrain, or if it is `new`, stands beside the others.
+    It replaces the current terrain, or with `new`, is added beside the others.
     """
     _require_blender("add_to_scene")
     import bpy
@@ -132,6 +132,7 @@ def _require_blender(job: str) -> None:
 def checked_render(
     image: PathText, blend: PathText | None, size: tuple[Any, Any], samples: Any, view: str
 ) -> tuple[Path, Path | None, tuple[int, int], int, str]:
+    """Validate the arguments of `render`, and return them in canonical form and the same order."""
     check_file(user_path(image), ".png")
     if blend is not None:
         check_file(user_path(blend), ".blend")

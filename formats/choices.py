@@ -21,33 +21,33 @@ from .masks import read_biome_map, read_mask
 from .presets import DEFAULT_PRESET, read_preset
 from .recipes import read_recipe
 
-# A larger file is thinned to this, unless a resolution is asked for.
+# A larger heightmap is downsampled to this, unless the user sets a resolution.
 _LARGEST_OWN_RESOLUTION = 2049
-_KEPT: ContextVar[dict[tuple[str, Any], Elevation]] = ContextVar("kept")
+_READ_HEIGHTMAPS: ContextVar[dict[tuple[str, Any], Elevation]] = ContextVar("kept")
 
 
 def untouched_land() -> Recipe:
-    """Return the recipe under which a heightmap keeps its own heights."""
+    """Return the recipe that leaves a heightmap's heights as they are, with erosion off."""
     return Recipe().changed({"erosion.strength": 0})
 
 
 @contextmanager
 def reading_once() -> Iterator[None]:
-    """Keep a heightmap that is read for its resolution, for the world that is made next."""
-    token = _KEPT.set({})
+    """Within this block, `make_world` reuses a heightmap that `choose_recipe` has read."""
+    token = _READ_HEIGHTMAPS.set({})
     try:
         yield
     finally:
-        _KEPT.reset(token)
+        _READ_HEIGHTMAPS.reset(token)
 
 
 def elevation_of(recipe: Recipe) -> Elevation:
     key = recipe["heightmap"], recipe.section("shape")
-    return _KEPT.get({}).pop(key, None) or read_heightmap(*key)
+    return _READ_HEIGHTMAPS.get({}).pop(key, None) or read_heightmap(*key)
 
 
 def own_resolution(elevation: Elevation) -> int:
-    """Return the resolution that keeps a heightmap's detail."""
+    """Return the heightmap's own resolution, clamped to the range of a default."""
     return max(int(SPECS["resolution"].low), min(elevation.resolution, _LARGEST_OWN_RESOLUTION))
 
 
@@ -71,7 +71,9 @@ def choose_recipe(
     chosen = chosen.changed({key: str(user_path(name).absolute()) for key, name in named.items()})
     if not bare or "resolution" in changes:
         return chosen
-    _KEPT.get({})[chosen["heightmap"], chosen.section("shape")] = found = elevation_of(chosen)
+    _READ_HEIGHTMAPS.get({})[chosen["heightmap"], chosen.section("shape")] = found = elevation_of(
+        chosen
+    )
     return chosen.changed({"resolution": own_resolution(found)})
 
 

@@ -1,4 +1,4 @@
-"""Checks on the files that users name, and output that appears whole or not at all."""
+"""Validates the paths that users give, and writes output atomically."""
 
 import os
 from collections.abc import Collection, Iterator
@@ -9,21 +9,22 @@ from ..generators.core.errors import OrogenError
 from .scratch import Scratch, clear_abandoned, locked, unused_name
 from .swap import UNDO, names_in, remove_empty, swap, undo_unfinished
 
-# What Orogen keeps for itself in a user's folder has a name that starts so.
+# The prefix of Orogen's bookkeeping files in a user's folder.
 HIDDEN = ".orogen-"
 _LOCK = f"{HIDDEN}lock"
 # How long a run waits for another that is moving its files into the same folder.
-_PATIENCE_SECONDS = 30
+_LOCK_TIMEOUT_SECONDS = 30
 
 
 def user_path(name: str | os.PathLike[str]) -> Path:
+    """Return a path as the user typed it, with `~` expanded."""
     if not os.fspath(name) or "\0" in os.fspath(name):
         raise OrogenError(f"{os.fspath(name)!r} is not a path.")
     return Path(os.path.expanduser(name))  # noqa: PTH111  (pathlib raises on a name like ~x.png)
 
 
 def existing_file(name: str | Path, kind: str) -> Path:
-    """Return the path of a file that can be read and is not empty."""
+    """Return the path of a readable, non-empty file. `kind` names it in errors."""
     path = user_path(name)
     try:
         if path.is_dir():
@@ -39,7 +40,7 @@ def existing_file(name: str | Path, kind: str) -> Path:
 
 
 def check_folder(folder: Path) -> Path:
-    """Refuse a folder that cannot be made or written to. Return its nearest part that exists."""
+    """Refuse a folder that cannot be made or written to. Return it or its nearest real parent."""
     try:
         places = folder, *folder.absolute().parents
         if (nearest := next(filter(Path.exists, places), None)) is None:
@@ -54,7 +55,7 @@ def check_folder(folder: Path) -> Path:
 
 
 def check_file(path: Path, suffix: str) -> None:
-    """Refuse a file that cannot be written, or is named as another type."""
+    """Refuse an output file that cannot be written, or does not end in `suffix`."""
     if path.suffix.lower() != suffix:
         raise OrogenError(f"The name {path} must end in {suffix}.")
     check_folder(path.parent)
@@ -68,6 +69,7 @@ def _refuse_folder(path: Path) -> None:
 
 @contextmanager
 def writing_to(folder: Path) -> Iterator[None]:
+    """Turn an `OSError` in the block into an `OrogenError` that names the destination."""
     try:
         yield
     except OSError as error:
@@ -78,21 +80,21 @@ def writing_to(folder: Path) -> Iterator[None]:
 
 
 @contextmanager
-def _alone_in(folder: Path) -> Iterator[None]:
-    """Keep other runs from changing a folder, which is first made whole if one was killed in it."""
+def _lock_folder(folder: Path) -> Iterator[None]:
+    """Lock a folder against other runs, and roll back any commit that was interrupted in it."""
     with ExitStack() as held:
         try:
-            held.enter_context(locked(folder / _LOCK, _PATIENCE_SECONDS))
+            held.enter_context(locked(folder / _LOCK, _LOCK_TIMEOUT_SECONDS))
         except TimeoutError:
             raise OrogenError(f"Another run is writing to {folder}. Try again after it.") from None
         undo_unfinished(folder)
         yield
 
 
-def settle(folder: Path) -> None:
-    """Before a folder is read, wait for a run that is moving files in, or undo a killed one's."""
+def finish_pending_commit(folder: Path) -> None:
+    """Call before reading a folder: wait for a running commit, or roll back an interrupted one."""
     if os.path.lexists(folder / UNDO):
-        with writing_to(folder), _alone_in(folder):
+        with writing_to(folder), _lock_folder(folder):
             pass
 
 
@@ -103,7 +105,7 @@ class Staging:
         self.folder = folder
         with writing_to(folder):
             nearest = check_folder(folder).absolute()
-            settle(folder)
+            finish_pending_commit(folder)
             # A run that was killed before `folder` existed left its files further up.
             for above in nearest.parents:
                 clear_abandoned(above, HIDDEN)
@@ -116,11 +118,11 @@ class Staging:
 
     @contextmanager
     def committing(self) -> Iterator[set[str]]:
-        """Lock the folder, and yield a set for the names of files that are to go. Then commit."""
+        """Lock the folder, and yield a set to fill with the names to delete. Commit on exit."""
         leaving: set[str] = set()
         self.folder.mkdir(parents=True, exist_ok=True)
         try:
-            with _alone_in(self.folder):
+            with _lock_folder(self.folder):
                 yield leaving
                 self._check_places(leaving)
                 swap(self.folder, self.path, leaving, self._scratch.path / "trash")

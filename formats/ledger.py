@@ -1,6 +1,7 @@
-"""Puts new files in the place of the last ones, and loses no file that Orogen did not write.
+"""Replaces Orogen's earlier output in a folder without destroying the user's files.
 
-A ledger in the folder holds the checksum of each file that Orogen wrote there.
+A ledger in the folder holds the checksum of each file that Orogen wrote there. A file that differs
+from its entry, or has none, is the user's, and is moved aside if it is in the way.
 """
 
 import json
@@ -10,20 +11,21 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
 
 from .files import HIDDEN, Staging
-from .swap import SET_ASIDE, free_place, lies_in, patiently
+from .swap import SET_ASIDE, lies_in, numbered_path, retry_if_locked
 
 FORMAT = 1
 LEDGER = f"{HIDDEN}files.json"
-# In place of a checksum, for a file that is probably Orogen's. It is set aside, and not deleted.
+# Stands in for the checksum of a file that is probably Orogen's. It is moved aside, not deleted.
 UNPROVEN = "?"
 
-# Given the names that Orogen wrote before and those it writes now, return the former that are over.
+# Takes the names written before and those written now, and returns the old ones to delete.
 Outdated = Callable[[Collection[str], Collection[str]], Iterable[str]]
 
 
 def checksum(path: Path) -> str:
+    """Return a file's size and CRC-32, as `size:crc`."""
     crc = 0
-    with patiently(lambda: path.open("rb"), path) as stream:
+    with retry_if_locked(lambda: path.open("rb"), path) as stream:
         while block := stream.read(2**20):
             crc = zlib.crc32(block, crc)
         return f"{stream.tell()}:{crc:08x}"
@@ -38,12 +40,13 @@ def _read_ledger(folder: Path) -> dict[str, str]:
 
 
 def _is_plain(name: str) -> bool:
-    """Tell whether a name leads straight down from its folder, as all that Orogen lists do."""
+    """Tell whether a name is a relative path without `.` or `..`, as Orogen's own are."""
     return not {"", ".", ".."} & set(name.split("/")) and not Path(name).anchor
 
 
 def _set_aside(staging: Staging, name: str) -> None:
-    place = free_place(staging.folder / SET_ASIDE / name).relative_to(staging.folder)
+    """Stage a copy of a user's file in the `SET_ASIDE` folder."""
+    place = numbered_path(staging.folder / SET_ASIDE / name).relative_to(staging.folder)
     (staging.path / place).parent.mkdir(parents=True, exist_ok=True)
     shutil.copy2(staging.folder / name, staging.path / place)
 
@@ -55,10 +58,10 @@ def replace_own(
     unlisted: Callable[[Path, Collection[str]], Mapping[str, str]] = lambda folder, listed: {},
     inputs: Iterable[Path] = (),
 ) -> str:
-    """Move the staged files into place. Return a note on any of the user's that were in the way.
+    """Commit the staged files. Return a note if files of the user's were moved aside, else "".
 
-    `unlisted` gives the checksums of Orogen's files that the ledger lacks. `inputs` are files
-    that the user has put to use, and so made their own.
+    `unlisted` gives the checksums of Orogen's files that the ledger lacks. `inputs` are files that
+    the user gave as input. They count as the user's, even if Orogen once wrote them.
     """
     folder, theirs = staging.folder, {path.resolve() for path in inputs}
     written = {name: checksum(staging.path / name) for name in staging.names()}
@@ -82,7 +85,8 @@ def replace_own(
             elif name in stale:
                 leaving |= {name} if found == former[name] else set()
             elif found == written[name] or (name in former and name.endswith(".meta")):
-                # Unity imports a file again once it is touched, and rewrites .meta files itself.
+                # Keep the existing file. Unity reimports any file that is touched, and rewrites
+                # .meta files itself.
                 (staging.path / name).unlink()
             elif found != former.get(name):
                 in_the_way.append(name)

@@ -1,6 +1,6 @@
-"""JSON as people type it, with comments, trailing commas and capitals. Each key knows its line.
+"""Parses hand-typed JSON, which may have comments, trailing commas, `True` or `NULL`.
 
-What JSON forbids is blanked out in place, so the standard parser reads it and reports positions.
+What JSON forbids is replaced by spaces, so the standard parser reports the original positions.
 """
 
 import json
@@ -10,7 +10,7 @@ from typing import Any
 
 from ..generators.core.errors import OrogenError
 
-# A string's end and a comment's are optional, so that an open one is never scanned twice.
+# The end of a string or a comment is optional, so that an unclosed one is scanned only once.
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
 _LOOSE = re.compile(
     rf"({_STRING})|(\b(?i:true|false|null)\b)|(?://|#)[^\n]*|/\*(?s:.*?)(?:\*/|\Z)|[^\S\n]|\ufeff"
@@ -20,11 +20,13 @@ _KEY_OR_BREAK = re.compile(rf"{_STRING}(?=(\s*+:)?)|\n")
 
 
 class Key(str):
+    """An object's key, with its line number for error messages."""
+
     line: int
 
 
 class _Pairs(list[tuple[str, Any]]):
-    pass
+    """An object's keys and values in source order, with duplicates."""
 
 
 def _decoded(data: bytes) -> str:
@@ -53,6 +55,7 @@ def _lines_of_keys(text: str) -> Iterator[int]:
 
 
 def _with_lines(value: Any, lines: Iterator[int]) -> Any:
+    """Turn parsed pairs into dicts of `Key`s. `lines` yields each key's line in source order."""
     if not isinstance(value, _Pairs):
         return [_with_lines(each, lines) for each in value] if isinstance(value, list) else value
     found: dict[str, Any] = {}
@@ -60,7 +63,7 @@ def _with_lines(value: Any, lines: Iterator[int]) -> Any:
         key = Key(name)
         key.line = next(lines)
         each, earlier = _with_lines(each, lines), found.pop(key, None)
-        # A section that is typed twice counts as one.
+        # Merge objects that appear twice under one key.
         found[key] = (
             earlier | each if isinstance(earlier, dict) and isinstance(each, dict) else each
         )
@@ -68,6 +71,7 @@ def _with_lines(value: Any, lines: Iterator[int]) -> Any:
 
 
 def loads(source: str | bytes) -> Any:
+    """Parse lenient JSON. The keys of its objects are `Key`s."""
     text = _strict(_decoded(source) if isinstance(source, bytes) else source)
     try:
         return _with_lines(json.loads(text, object_pairs_hook=_Pairs), _lines_of_keys(text))

@@ -1,4 +1,4 @@
-"""Reads an image over the whole map, with north up, as values from 0 to 1 or as biomes."""
+"""Reads masks and biome maps: images that cover the whole map, with north up."""
 
 from collections.abc import Callable
 
@@ -11,7 +11,7 @@ from ..generators.schema.biomes import MAP_PALETTE
 from .files import existing_file
 from .heightmaps.raster import check_spans_land
 
-# In sRGB bytes. A colour that is further than this from every biome's stands for none.
+# A distance in 8-bit sRGB. A colour further than this from every biome's means no biome.
 _TOLERANCE = 24
 
 
@@ -36,10 +36,12 @@ def _biomes(image: Image.Image) -> np.ndarray:
 
 
 def read_biome_map(name: str) -> np.ndarray:
+    """Return each pixel's biome number, or 0 for none, as float32 with row 0 in the south."""
     return _read(name, "biome map", _biomes)
 
 
 def read_mask(name: str) -> np.ndarray:
+    """Return each pixel's brightness from 0 to 1, as float32 with row 0 in the south."""
     return _read(name, "mask", _levels)
 
 

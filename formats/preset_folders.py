@@ -25,7 +25,7 @@ def _config_folder() -> Path:
 
 
 def _blender_folder() -> Path:
-    """Return the folder in which each version of Blender has one for the user's files."""
+    """Return the parent of Blender's user folders, of which each version has one."""
     if sys.platform == "darwin":
         return user_path("~/Library/Application Support/Blender")
     name = "Blender Foundation/Blender" if sys.platform == "win32" else "blender"

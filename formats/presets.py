@@ -20,11 +20,12 @@ _WINDOWS_DEVICES = r"con|prn|aux|nul|(com|lpt)\d"
 
 
 def preset_name(text: object) -> str:
+    """Return a name in canonical form: "My Island" becomes "my-island"."""
     return "-".join(re.findall(r"\w+", str(text).lower()))
 
 
 def _found_in(folder: Path) -> dict[str, Path]:
-    # macOS leaves a hidden twin beside each file that it copies to some disks.
+    # Skip the hidden `._` files that macOS adds on some disks.
     paths = sorted(folder.glob("[!.]*.[jJ][sS][oO][nN]")) if os.path.isdir(folder) else []  # noqa: PTH112
     return {name: path for path in paths if (name := preset_name(path.stem)) not in ("", NO_PRESET)}
 
@@ -39,7 +40,7 @@ def _copies() -> dict[str, list[Path]]:
 
 
 def user_presets() -> dict[str, Path]:
-    """Return each name's file. Of several, the one that was saved last counts."""
+    """Return the file of each user preset. If several folders hold it, the newest wins."""
     copies = sorted(_copies().items())
     return {name: max(paths, key=lambda path: path.lstat().st_mtime_ns) for name, paths in copies}
 
@@ -47,7 +48,7 @@ def user_presets() -> dict[str, Path]:
 def _paths() -> dict[str, Path]:
     built_in = _found_in(_BUILT_IN)
     default_first = dict(sorted(built_in.items(), key=lambda each: each[0] != DEFAULT_PRESET))
-    # The user's file counts, so that a preset added by a later release hides none of theirs.
+    # User presets override built-in ones, so that a later release cannot hide one of the user's.
     return default_first | user_presets()
 
 
@@ -70,11 +71,12 @@ def list_presets() -> dict[str, str]:
 
 @cache
 def _read_built_in(path: Path) -> Recipe:
-    """The sidebar compares its settings with every preset after each Generate."""
+    """Cached, since the sidebar compares its settings with every preset after each Generate."""
     return read_recipe(path)
 
 
 def read_preset(name: str, built_in: bool = False) -> Recipe:
+    """Return a preset's recipe. With `built_in`, ignore the user's presets."""
     known = _found_in(_BUILT_IN) if built_in else _paths()
     if preset_name(name) not in known:
         raise unknown_name_error("preset", name, known)
@@ -85,7 +87,7 @@ def read_preset(name: str, built_in: bool = False) -> Recipe:
 def save_preset(
     recipe: Recipe, name: str, description: str = "", folder: Path | None = None
 ) -> Path:
-    """Write a preset in place of any of its name, and return its file."""
+    """Write a preset, replacing any of the user's with that name, and return its file."""
     if not 0 < len(stem := preset_name(name)) <= _LONGEST_NAME:
         raise OrogenError(
             f"A preset's name needs 1 to {_LONGEST_NAME} letters or digits: {name!r}."
@@ -102,7 +104,7 @@ def save_preset(
 
 
 def import_preset(file: str) -> str:
-    """Copy a recipe among the user's presets, under a name that is free. Return that name."""
+    """Copy a recipe file into the user's presets, under an unused name. Return that name."""
     recipe, path = read_recipe(file), user_path(file)
     stem, taken = preset_name(path.stem)[: _LONGEST_NAME - 8] or "preset", {*_paths(), NO_PRESET}
     names = (stem, *(f"{stem}-{number}" for number in range(2, len(taken) + 3)))

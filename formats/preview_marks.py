@@ -19,10 +19,10 @@ from ..generators.schema.play_tables import CELLS, SITES, WALLS, places_of
 from ..generators.views.lines import shown_year, strokes_of
 from ..generators.views.props import crossings_of
 
-# Marks are drawn at this many pixels a side, and then shrunk, which smooths them.
+# Marks are drawn at this many pixels a side, then scaled to the image, which anti-aliases them.
 _CANVAS = 2048
 _INK, _PAPER, _TRACK, _ROOF = "#201c18", "#f4f0e6", "#e2c998", "#9c4632"
-# From the bottom up: each kind's width in the canvas's pixels, and its opacity.
+# In drawing order: each kind's width in canvas pixels, and its opacity from 0 to 255.
 _LINES = {
     "region_border": (2, 110),
     "home": (3, 230),
@@ -32,7 +32,7 @@ _LINES = {
     "road": (4, 255),
     "path": (4, 255),
 }
-# Each kind's corners, radius in the canvas's pixels and turn in degrees.
+# Each kind's regular polygon: its sides, radius in canvas pixels and rotation in degrees.
 _SHAPES = {
     Site.START: (5, 20, 0),
     Site.FACTION: (5, 24, 0),
@@ -61,6 +61,8 @@ def _colour(kind: Site, variant: int) -> str:
 
 
 class _Canvas:
+    """A transparent image of the map. Positions are complex numbers x + iy, in metres."""
+
     def __init__(self, world: World) -> None:
         grid = self._grid = world.grid
         self._per_m = _CANVAS / (grid.size_m + grid.cell_m)
@@ -90,7 +92,8 @@ class _Canvas:
         )
 
 
-def marked(image: Image.Image, world: World) -> Image.Image:
+def draw_marks(image: Image.Image, world: World) -> Image.Image:
+    """Return a map image, with north up, with the world's lines and sites drawn on it."""
     sites, cells, year = SITES.read(world.arrays), CELLS.read(world.arrays), shown_year(world)
     if not len(sites) and not len(cells):
         return image

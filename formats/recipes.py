@@ -9,13 +9,13 @@ from typing import Any, TypeVar
 from ..generators.core.errors import OrogenError
 from ..generators.pipeline.recipe import Recipe
 from ..generators.terrain.layers.stack import LayerError
-from .files import check_file, existing_file, settle, staged, user_path
+from .files import check_file, existing_file, finish_pending_commit, staged, user_path
 from .lenient_json import Key, loads
-from .sources import check_sources, found_from, with_copies
+from .sources import check_sources, resolve_paths, with_copies
 from .versions import check_format
 
 FORMAT = 2
-# Under these, a recipe of format 1 makes the land that it always made, and gains no herbs.
+# Defaults for a recipe of format 1, which switch off the features that it predates.
 _BEFORE_FORMAT_2 = {
     "climate.span_degrees": 0,
     "climate.shadow": 0,
@@ -40,7 +40,7 @@ def to_document(recipe: Recipe) -> dict[str, Any]:
 
 
 @contextmanager
-def _at(key: str, layers: Any = None) -> Iterator[None]:
+def _error_line(key: str, layers: Any = None) -> Iterator[None]:
     """Add to an error the line of the key at fault, if that was read from text."""
     try:
         yield
@@ -52,10 +52,11 @@ def _at(key: str, layers: Any = None) -> Iterator[None]:
 
 
 def from_document(document: Any) -> Recipe:
+    """Return the recipe in parsed JSON: a recipe of any format, or a world.json."""
     if not isinstance(document, dict):
         raise OrogenError('A recipe is a JSON object, such as {"format": 2, "seed": 7}.')
     keys = {key.strip().lower(): key for key in document}
-    with _at(keys.get("format", "")):
+    with _error_line(keys.get("format", "")):
         version = check_format({name: document[key] for name, key in keys.items()}, FORMAT)
     # A world folder's world.json holds the recipe that made it.
     if "recipe" in keys:
@@ -66,7 +67,7 @@ def from_document(document: Any) -> Recipe:
             continue
         grouped = isinstance(value, dict) and name != "layers"
         for field, each in value.items() if grouped else [(key, value)]:
-            with _at(field, each):
+            with _error_line(field, each):
                 recipe = recipe.changed({f"{name}.{field.strip()}" if grouped else name: each})
     return recipe
 
@@ -86,9 +87,9 @@ def _read(name: str | Path, convert: Callable[[Any], T]) -> T:
 
 
 def read_recipe(name: str | Path) -> Recipe:
-    """Read a recipe file. The files that it names are looked for from its folder."""
-    settle(folder := user_path(name).parent)
-    return found_from(folder, _read(name, from_document))
+    """Read a recipe file. Relative paths in it are resolved against its folder."""
+    finish_pending_commit(folder := user_path(name).parent)
+    return resolve_paths(folder, _read(name, from_document))
 
 
 def read_description(name: str | Path) -> str:
@@ -99,7 +100,7 @@ def read_description(name: str | Path) -> str:
 
 
 def write_recipe(recipe: Recipe, path: Path, description: str = "") -> None:
-    """Write a recipe that can be handed on, with copies of the files that it names beside it."""
+    """Write a recipe for sharing, with copies of its input files beside it."""
     check_file(path, ".json")
     check_sources(recipe)
     with staged(path.parent) as stage:

@@ -1,7 +1,7 @@
-"""Folders that last as long as the run that made them, even if that run is killed.
+"""Temporary folders that are cleaned up even if the run that made them is killed.
 
-The system drops a file's lock when its process ends. So a scratch folder whose lock is free is
-abandoned, and the next run clears it away.
+The system releases a file lock when its process ends. So a scratch folder whose lock is free is
+abandoned, and the next run deletes it.
 """
 
 import os
@@ -15,21 +15,22 @@ from pathlib import Path
 
 from filelock import FileLock
 
-# Made once the lock is held, so that nobody takes a folder for abandoned before that.
+# A marker file, made once the lock is held, so that a new folder is not mistaken for abandoned.
 _MARK = "orogen-scratch"
 _LOCK = "lock"
 _UNMARKED_SECONDS = 24 * 3600
 
 
 def unused_name(parent: Path, prefix: str) -> Path:
-    # Not `tempfile`: on Windows it retries for ever in a folder that cannot be written, and what
-    # it makes is closed to every other user.
+    """Return a path in `parent` with a random name that starts with `prefix`."""
+    # Not `tempfile`: on Windows it retries for ever in a read-only folder, and other users cannot
+    # read what it makes.
     return parent / f"{prefix}{secrets.token_hex(4)}"
 
 
 @contextmanager
 def locked(path: Path, patience_seconds: float) -> Iterator[None]:
-    """Hold a lock, or raise `TimeoutError`. Its file is there only meanwhile."""
+    """Hold a file lock, or raise `TimeoutError`. The lock file is deleted afterwards."""
     with FileLock(path, timeout=patience_seconds):
         try:
             yield
@@ -40,7 +41,7 @@ def locked(path: Path, patience_seconds: float) -> Iterator[None]:
 
 
 def _remove_read_only(failed: object, path: str, error: object) -> None:
-    """Windows deletes no read-only file, and version control makes former files so."""
+    """Windows refuses to delete read-only files, which version control may have made."""
     with suppress(OSError):
         if failed is os.unlink and not (file := Path(path)).is_symlink():
             os.chmod(file, stat.S_IWRITE)  # noqa: PTH101  (pathlib would open it to write)
@@ -48,7 +49,7 @@ def _remove_read_only(failed: object, path: str, error: object) -> None:
 
 
 def _remove(folder: Path, lock: FileLock) -> None:
-    """The mark goes last, so that a removal which is cut short is taken up again."""
+    """Delete a scratch folder. The marker goes last, so that the next run can finish the job."""
     try:
         with suppress(OSError):
             for child in filter(Path.is_dir, list(folder.iterdir())):
@@ -62,7 +63,7 @@ def _remove(folder: Path, lock: FileLock) -> None:
 
 
 def _is_forgotten_staging(folder: Path) -> bool:
-    """Without a mark, only its age tells. It must hold no former files that a commit set aside."""
+    """Tell whether a staging folder with no marker is a day old, and holds no replaced files."""
     return (
         folder.name.startswith(".")
         and time.time() - folder.stat().st_mtime > _UNMARKED_SECONDS
@@ -71,6 +72,7 @@ def _is_forgotten_staging(folder: Path) -> bool:
 
 
 def clear_abandoned(parent: Path, prefix: str) -> None:
+    """Delete the scratch folders in `parent` whose runs have ended."""
     with suppress(OSError):
         for folder in list(parent.glob(prefix + "[0-9a-z_]" * 8)):
             # A live run's lock times out, which is an OSError too.
@@ -86,7 +88,7 @@ def _clear_if_abandoned(folder: Path) -> None:
 
 
 class Scratch:
-    """A new folder at `path`, until it is closed. Making it clears the abandoned ones beside it."""
+    """A temporary folder at `path`. Making one deletes the abandoned ones beside it."""
 
     def __init__(self, parent: Path, prefix: str, private: bool = False) -> None:
         clear_abandoned(parent, prefix)

@@ -1,4 +1,4 @@
-"""The files that a recipe names, as they appear in what is handed on: never by the user's paths."""
+"""Copies a recipe's input files into shared output, which never reveals the user's paths."""
 
 import hashlib
 import io
@@ -36,20 +36,21 @@ def without_paths(recipe: Recipe) -> Recipe:
     return recipe.changed({key: _own_name(path) for key, path in named.items() if path})
 
 
-def found_from(folder: Path, recipe: Recipe) -> Recipe:
-    """Return a stored recipe with its relative paths counted from a folder."""
+def resolve_paths(folder: Path, recipe: Recipe) -> Recipe:
+    """Return a stored recipe with its relative paths resolved against `folder`."""
     named = {key: path for key, path in recipe.files().items() if not path.startswith("~")}
     return recipe.changed({key: str(folder.absolute() / path) for key, path in named.items()})
 
 
 def check_sources(recipe: Recipe) -> None:
+    """Refuse a recipe that names a missing, empty or unreadable file."""
     for key, name in recipe.files().items():
         if key != "heightmap" or not os.path.isdir(user_path(name)):  # noqa: PTH112
             existing_file(name, "file")
 
 
 def _open_for_copy(path: Path) -> io.BytesIO | io.BufferedReader:
-    """A world.json comes along for its scale, without its recipe and the paths in that."""
+    """Open a file with the user's paths removed: from a world.json's recipe, or from a VRT."""
     if path.name == "world.json":
         with suppress(ValueError, AttributeError, RecursionError):
             kept = {k: v for k, v in json.loads(path.read_bytes()).items() if k != "recipe"}
@@ -58,7 +59,11 @@ def _open_for_copy(path: Path) -> io.BytesIO | io.BufferedReader:
 
 
 def _copy(source: Path, target: Path, final: Path) -> str:
-    """Return the copy's path in `target`. Its folder is named by its content, so none is lost."""
+    """Copy a file and its sidecars, and return the copy's path relative to `target`.
+
+    The copy's folder is named by a hash of its content, so it never overwrites a different file.
+    `final` is where `target` will be after the commit.
+    """
     # The output may lie in a folder of tiles, whose copy must not take in earlier copies.
     is_nested = source.resolve() in final.parents
     files = {
@@ -81,9 +86,9 @@ def _copy(source: Path, target: Path, final: Path) -> str:
 
 
 def with_copies(recipe: Recipe, stage: Path, stem: str, destination: Path) -> Recipe:
-    """Copy a recipe's files into `STEM-files` in a stage, and name them from there.
+    """Copy a recipe's files to `STEM-files` in a staging folder. Return a recipe that uses them.
 
-    `destination` is where the stage will go. Of a file that is gone, only the name is kept.
+    `destination` is where the staged files will go. Of a missing file, only the name is kept.
     """
     folder, copies = f"{stem}-files", {}
     for key, name in recipe.files().items():

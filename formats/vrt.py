@@ -1,4 +1,4 @@
-"""GDAL's virtual mosaics (.vrt), as far as they only list files on this machine."""
+"""GDAL's virtual rasters (.vrt). Only plain mosaics of local files are accepted."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -41,11 +41,12 @@ def _root(vrt: Path) -> ElementTree.Element:
 
 
 def mosaic_sources(vrt: Path) -> list[Path]:
+    """Return the files that a VRT lists. Refuse remote ones, and a VRT that computes values."""
     return list(dict.fromkeys(path for _, path in _sources(_root(vrt), vrt.parent)))
 
 
 def portable_mosaic(vrt: Path) -> bytes:
-    """Return a mosaic that finds each of its sources beside it, in a folder with its number."""
+    """Return a VRT's XML with each source at the relative path `NUMBER/NAME`."""
     root, numbers = _root(vrt), {path: n for n, path in enumerate(mosaic_sources(vrt))}
     for element, path in _sources(root, vrt.parent):
         element.text, element.attrib = f"{numbers[path]}/{path.name}", {"relativeToVRT": "1"}

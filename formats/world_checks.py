@@ -1,4 +1,4 @@
-"""Checks that the arrays of a stored world belong together, since kernels check no bounds."""
+"""Checks that a stored world's arrays are consistent, since Numba kernels check no bounds."""
 
 from collections.abc import Callable, Iterator
 
@@ -28,7 +28,7 @@ _ALWAYS = (
     *("snow", "colour", "surface.soil", "surface.stone", "abundance.table"),
     *(f"{group}.{name}" for group in ("scatter", "abundance") for name in _SPECIES),
 )
-# Tables whose first column counts rows of points, and the arrays of those.
+# Tables of polylines, whose first column is a count of points, and the arrays of those points.
 _LINES = dict(
     each.names for each in (play.PATHS, play.WALLS, play.MIGRATIONS, play.BORDERS, caves.PASSAGES)
 ) | {"rivers.table": "rivers.points"}
@@ -42,7 +42,7 @@ _TOGETHER = (
 
 
 def _field_of(name: str) -> Field | None:
-    """Return what an array must be like. An unknown map or species is like the known ones."""
+    """Return an array's declaration. An unknown map or species is checked like a known one."""
     group = name.rpartition(".")[0]
     if group in ("scatter", "abundance") and name not in FIELDS:
         return FIELDS[f"{group}.{_SPECIES[0]}"]
@@ -50,13 +50,13 @@ def _field_of(name: str) -> Field | None:
 
 
 def _kinds(field: Field | None) -> str:
-    """Return the kinds of NumPy type that can stand for a field's own."""
+    """Return the NumPy dtype kinds that are accepted for a field."""
     is_index = field and np.issubdtype(field.dtype, np.integer) and field.image != "share"
     return "iu" if is_index else "biuf"
 
 
 def _faults(arrays: Arrays, resolution: int, file_of: Callable[[str], str]) -> Iterator[_Fault]:
-    """Each check relies on those before it."""
+    """Yield what is wrong. Take only the first, since each check assumes the earlier ones pass."""
     needed = (name for names in _TOGETHER if arrays.keys() & names for name in names)
     for name in (*_ALWAYS, *needed):
         if name not in arrays:
@@ -82,6 +82,6 @@ def _faults(arrays: Arrays, resolution: int, file_of: Callable[[str], str]) -> I
 
 
 def check_arrays(arrays: Arrays, resolution: int, file_of: Callable[[str], str]) -> None:
-    """Refuse the first array that does not fit, by the name that `file_of` gives it."""
+    """Refuse the first inconsistent array. `file_of` gives its file's name for the message."""
     for name, fault in _faults(arrays, resolution, file_of):
         raise OrogenError(f"{file_of(name)} {fault}.")

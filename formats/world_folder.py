@@ -18,11 +18,11 @@ from ..generators.pipeline.fields import FIELDS
 from ..generators.pipeline.world import World
 from ..generators.schema.features import to_json_floats
 from ..generators.schema.play_tables import NAVIGATION_TRIANGLES, NAVIGATION_VERTICES
-from .files import Staging, existing_file, settle, writing_to
+from .files import Staging, existing_file, finish_pending_commit, writing_to
 from .ledger import UNPROVEN, checksum, replace_own
 from .preview import preview_image
 from .recipes import from_document, to_document
-from .sources import found_from, with_copies, without_paths
+from .sources import resolve_paths, with_copies, without_paths
 from .versions import check_format
 from .world_checks import check_arrays
 
@@ -39,7 +39,7 @@ def write_json(path: Path, document: Any, indent: int | None = 2) -> None:
 
 
 def describe(world: World) -> dict[str, Any]:
-    """Return what every folder that holds a world says of it."""
+    """Return the metadata that the manifests of world folders and of exports share."""
     return {
         "cell_m": world.cell_m,
         "sea_level_m": world.sea_level_m,
@@ -74,17 +74,19 @@ def _write_arrays(world: World, stage: Path, destination: Path) -> None:
 
 
 def without_navigation(world: World) -> World:
+    """Return a world whose `features` leave out the navigation mesh."""
     arrays = {name: each for name, each in world.arrays.items() if name != NAVIGATION_TRIANGLES}
     return replace(world, arrays=arrays)
 
 
 def _json_rows(rows: np.ndarray, as_list: Callable[[np.ndarray], Any]) -> str:
-    """A few at a time, since the lists of a large navigation mesh would take half a gigabyte."""
+    """Encode rows in batches: as Python lists, a large navigation mesh takes half a gigabyte."""
     parts = (rows[first : first + _ROWS] for first in range(0, len(rows), _ROWS))
     return "[" + ", ".join(json.dumps(as_list(each))[1:-1] for each in parts) + "]"
 
 
 def write_features(world: World, folder: Path) -> None:
+    """Write features.json, with the world's lines, sites and navigation mesh."""
     # Indenting would give each coordinate a line of its own.
     text = json.dumps({"format": FORMAT, **without_navigation(world).features})
     if NAVIGATION_TRIANGLES in world.arrays:
@@ -97,10 +99,10 @@ def write_features(world: World, folder: Path) -> None:
 
 
 def _files_without_ledger(folder: Path, listed: Collection[str]) -> dict[str, str]:
-    """Return the checksums of a world that no ledger lists, as far as world.json vouches for it.
+    """Return the checksums of the files of a world that has a world.json but no ledger entry.
 
-    That was written after the arrays, so a younger array is the user's. An older one that it does
-    not list, under a name that Orogen uses, is probably left from the world before.
+    world.json was written after the arrays, so a newer array is the user's. An older one that it
+    does not list, under a name that Orogen uses, is probably left from an earlier world.
     """
     if _MANIFEST in listed:
         return {}
@@ -118,9 +120,9 @@ def _files_without_ledger(folder: Path, listed: Collection[str]) -> dict[str, st
 
 
 def write_world(world: World, folder: Path) -> str:
-    """Replace the folder's last world. Return a note on any of the user's files in the way."""
+    """Write a world folder over any earlier one. Return a note if user files were moved aside."""
     with closing(Staging(folder)) as staging, writing_to(folder):
-        # The disk takes the arrays while the processor draws.
+        # Write the arrays in a thread while this one draws the preview.
         with ThreadPoolExecutor(1) as writer:
             arrays = writer.submit(_write_arrays, world, staging.path, folder)
             write_features(world, staging.path)
@@ -143,16 +145,18 @@ def _read_array(folder: Path, name: str) -> np.ndarray:
 
 
 def read_world(folder: Path) -> World:
-    settle(folder)
+    """Read a world folder, and check that its arrays are consistent."""
+    finish_pending_commit(folder)
     path = existing_file(folder / _MANIFEST, "world file")
     try:
         document = json.loads(text := path.read_bytes())
         check_format(document, FORMAT)
         arrays = {name: _read_array(folder, name) for name in document["arrays"]}
-        # A run that replaces the world takes this file away first.
+        # A commit removes world.json first, so an unchanged one means that the arrays are of one
+        # world.
         if not path.is_file() or path.read_bytes() != text:
             raise OrogenError("Another run wrote to it meanwhile. Try again.")
-        recipe = found_from(folder, from_document(document["recipe"]))
+        recipe = resolve_paths(folder, from_document(document["recipe"]))
         check_arrays(arrays, recipe["resolution"], _array_file)
         rows, columns = arrays["height"].shape
         grid = Grid(rows, columns, document["cell_m"], document["sea_level_m"])

@@ -26,7 +26,7 @@ from .previewing import PREVIEW
 from .processes import FULL
 from .running import Run, WorkerOperator
 from .status import STATUS
-from .tasks import Order
+from .tasks import ExportRequest
 
 _TARGET_HELP = " or ".join(", ".join(TARGETS).rsplit(", ", 1))
 _NEWS = "Settings that were changed since Generate are not in it."
@@ -58,7 +58,7 @@ class Exporting(Run):
     directory: str
     panel = "export"
 
-    def _begin(self, scene: bpy.types.Scene) -> tuple[Recipe, Order]:
+    def _begin(self, scene: bpy.types.Scene) -> tuple[Recipe, ExportRequest]:
         self._started = time.perf_counter()
         PREVIEW.dismiss()
         terrain, group = required_terrain(scene), scene.orogen_export
@@ -72,7 +72,7 @@ class Exporting(Run):
         self._notes = omissions(scene, terrain, edits) + [_NEWS] * has_changed_settings(
             terrain, scene
         )
-        return recipe, Order(settings, self._folder, edits)
+        return recipe, ExportRequest(settings, self._folder, edits)
 
     def _conclude(self, note: str) -> None:
         done = f"Exported to {self._folder} in {time.perf_counter() - self._started:.1f} s."

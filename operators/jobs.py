@@ -13,7 +13,7 @@ from ..formats.scratch import Scratch
 from ..generators.core.errors import OrogenError
 from ..generators.pipeline.recipe import Recipe
 from .processes import FULL, Worker
-from .tasks import Order, Task, WriteExport
+from .tasks import ExportRequest, Task, WriteExport
 from .worker import REPORTS, RESULT, TASK
 
 # The exit status after SIGKILL, which Linux and macOS send when memory runs out.
@@ -90,7 +90,7 @@ class ExportJob(Job):
     So a killed worker cannot damage an earlier export.
     """
 
-    def __init__(self, recipe: Recipe, order: Order) -> None:
+    def __init__(self, recipe: Recipe, order: ExportRequest) -> None:
         self._inputs = inputs_of(recipe, order.settings)
         self._staging = Staging(order.destination)
         try:

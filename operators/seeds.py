@@ -20,7 +20,7 @@ from .previewing import PREVIEW
 from .processes import FULL
 from .running import Run, WorkerOperator
 from .status import STATUS
-from .tasks import PictureSeed
+from .tasks import SeedThumbnail
 
 SHEET_SEEDS = 9
 # Keeps random seeds short enough to read out or type.
@@ -83,8 +83,8 @@ class ContactSheetRun(Run):
         self._seeds = [(first + each) % count for each in range(SHEET_SEEDS)]
         SHEET.clear()
 
-    def _task(self) -> PictureSeed:
-        return PictureSeed(thumbnail_recipe(self._recipe, self._seeds[0]))
+    def _task(self) -> SeedThumbnail:
+        return SeedThumbnail(thumbnail_recipe(self._recipe, self._seeds[0]))
 
     def run_blocking(self, scene: bpy.types.Scene) -> None:
         self._begin(scene)

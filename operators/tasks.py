@@ -20,19 +20,24 @@ from ..generators.views.chunks import Detail
 from ..generators.views.display import Display, display_of
 
 SEED_PIXELS = 128
-# The share of a run that is left when the world is made, and its mesh is not.
+# The fraction of the progress bar that is reserved for building the mesh.
 _MESH_SHARE = 0.2
 
-# The slot for a map that is shown in chunks. None of its stages is cached, so the world itself is.
+# The cache slot for a map so large that it is shown in chunks. None of its stages is cached, so the
+# finished world is.
 _WHOLE_WORLD = "whole world"
 
 
 class Task(Protocol):
+    """A picklable request to the worker process."""
+
     def run(self, progress: Progress, cache: Cache) -> Any:
         """Return anything but None."""
 
 
 class Show(NamedTuple):
+    """Generate a world, and prepare it for display in the scene."""
+
     recipe: Recipe
     alone: bool
     detail: Detail
@@ -43,7 +48,7 @@ class Show(NamedTuple):
         world = make_world(
             self.recipe, lambda s, done: progress(s, (1 - _MESH_SHARE) * done), cache=cache
         )
-        # A file may have changed by the next time.
+        # Do not cache a world that reads files, since they may change.
         if self.detail.splits(world.grid) and not self.recipe.files():
             cache.keep(_WHOLE_WORLD, self.recipe, world)
         return world
@@ -55,6 +60,8 @@ class Show(NamedTuple):
 
 
 class Preview(NamedTuple):
+    """Generate a world from a coarse recipe, for the live preview."""
+
     recipe: Recipe
     alone: bool
 
@@ -62,7 +69,9 @@ class Preview(NamedTuple):
         return display_of(make_world(self.recipe, progress, cache=cache), self.alone, sketchy=True)
 
 
-class PictureSeed(NamedTuple):
+class SeedThumbnail(NamedTuple):
+    """Draw one seed's thumbnail for the contact sheet."""
+
     recipe: Recipe
 
     def run(self, progress: Progress, cache: Cache) -> np.ndarray:
@@ -75,15 +84,19 @@ class PictureSeed(NamedTuple):
         return np.asarray(square, np.float32)[::-1] / 255
 
 
-class Order(NamedTuple):
+class ExportRequest(NamedTuple):
+    """What to export and where, with the user's edits from the scene."""
+
     settings: ExportSettings
     destination: Path
     edits: Edits
 
 
 class WriteExport(NamedTuple):
+    """Generate a world, and write its export into a staging folder."""
+
     recipe: Recipe
-    order: Order
+    order: ExportRequest
     # The staging folder, from which Blender's process moves the files into place.
     folder: Path
 

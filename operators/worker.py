@@ -1,8 +1,8 @@
-"""Runs tasks in a process of its own, so that Blender stays responsive.
+"""Runs tasks in a separate process, so that Blender stays responsive.
 
 A request is a line of JSON on stdin that names a folder with a pickled task. The answer is a
-pickled result in that folder, and a file of reports, one per line. The process lives on between
-requests, to keep the results of stages that need not rerun.
+pickled result in that folder, and a file of progress reports, one per line. The process stays alive
+between requests, to keep its cache of stage results.
 """
 
 import json
@@ -33,7 +33,7 @@ def _answer(folder: Path, cache: Cache) -> None:
             print(json.dumps(news), file=stream, flush=True)
 
         try:
-            # Here, so that Blender is told of a library that does not load.
+            # Import inside the `try`, so that a library that fails to load is reported to Blender.
             from ..generators.core.jit import on_first_compile
 
             with (folder / TASK).open("rb") as given:
@@ -53,8 +53,8 @@ def _answer(folder: Path, cache: Cache) -> None:
             report(finished=True)
 
 
-def _end_with(blender_id: int, folders: list[Path]) -> None:
-    """Exit in mid-task if Blender crashes, and clear away what it no longer can."""
+def _exit_with_blender(blender_id: int, folders: list[Path]) -> None:
+    """Wait until Blender's process ends, then delete the current task's folder and exit."""
     with suppress(psutil.Error):
         blender = psutil.Process(blender_id)
         while blender.is_running() and blender.status() != psutil.STATUS_ZOMBIE:
@@ -65,10 +65,10 @@ def _end_with(blender_id: int, folders: list[Path]) -> None:
 
 
 def serve(blender_id: int) -> None:
-    """Answer requests until Blender closes the pipe."""
+    """Answer requests until Blender, whose process id is `blender_id`, closes the pipe."""
     current: list[Path] = []
     cache = Cache()
-    threading.Thread(target=_end_with, args=(blender_id, current), daemon=True).start()
+    threading.Thread(target=_exit_with_blender, args=(blender_id, current), daemon=True).start()
     for line in sys.stdin:
         current[:] = [Path(json.loads(line))]
         _answer(current[0], cache)

@@ -42,11 +42,11 @@ bpy.ops.orogen.export(target="unity", directory=sys.argv[2])
 
 # With no window, no operator reaches the worker.
 from bl_ext.user_default.orogen.formats.exports.settings import ExportSettings
-from bl_ext.user_default.orogen.operators.jobs import ExportJob, Order
+from bl_ext.user_default.orogen.operators.jobs import ExportJob, ExportRequest
 from bl_ext.user_default.orogen.scene.readback.edits import read_edits
 from bl_ext.user_default.orogen.scene.builders.terrain import stored_recipe
 
-order = Order(ExportSettings(target="unity"), Path(sys.argv[3]), read_edits(scene, terrain))
+order = ExportRequest(ExportSettings(target="unity"), Path(sys.argv[3]), read_edits(scene, terrain))
 job = ExportJob(stored_recipe(terrain), order)
 while job.deliver() is None:
     time.sleep(0.05)

@@ -59,7 +59,8 @@ def register() -> None:
     if keys := bpy.context.window_manager.keyconfigs.addon:
         keymap = keys.keymaps.new("Window")
         _keys.append((keymap, keymap.keymap_items.new(Cancel.bl_idname, "ESC", "PRESS")))
-    # As a Python module, Blender has no program file, and hangs at exit over registered classes.
+    # When Blender runs as a Python module (no binary), it hangs at exit if classes are still
+    # registered.
     if not bpy.app.binary_path:
         atexit.unregister(unregister)
         atexit.register(unregister)

@@ -26,6 +26,7 @@ class StagesPanel(InSidebar, bpy.types.Panel):
 
 
 def _stage_panel(settings: type[Settings], *first: str) -> type:
+    """Return a panel class for one section of settings, with the keys `first` above its own."""
     keys = [*first, *(settings.key(name) for name in settings.specs() if name not in IN_TABLE)]
 
     def draw(panel: bpy.types.Panel, context: bpy.types.Context) -> None:

@@ -126,7 +126,8 @@ class OrogenView(bpy.types.PropertyGroup):
             "Navigation Mesh",
             "Draw where a character can walk, if the world has sites",
         ),
-        # The setting's own slider spans the longest history that there could be.
+        # The year's own slider spans the longest possible history, which is too coarse for
+        # scrubbing.
         "elapsed": props.FloatProperty(
             name="Elapsed",
             description="Set the year as a share of the whole history",
@@ -137,7 +138,7 @@ class OrogenView(bpy.types.PropertyGroup):
             get=_elapsed,
             set=_set_elapsed,
         ),
-        # What the panels show and pass to their buttons.
+        # The selections in the panels, which they pass to their operators.
         "biome": _choice(
             "Biome", "The row of the table", {e.key: e.label for e in LANDS}, Biome.FOREST.key
         ),

@@ -21,7 +21,7 @@ _CAVES = "caves.glb"
 
 
 def _images(field: Field, values: np.ndarray) -> dict[str, np.ndarray]:
-    """Return a field's images by their names, unless it is `scaled`, which needs its span."""
+    """Return a field's images by name. A `scaled` field has none here: see `_write_scaled_map`."""
     match field.image:
         case "rgb":
             return {field.name: values}
@@ -37,13 +37,13 @@ def _images(field: Field, values: np.ndarray) -> dict[str, np.ndarray]:
             # Each class in its colour.
             return {field.name: np.array([parse(colour) for _, colour in field.classes])[values]}
         case "masks":
-            # An image for each class, which is white where that lies.
+            # One image for each class, white where the class is present.
             names = enumerate(label.lower() for label, _ in field.classes)
             return {name: (values == number) * np.uint8(255) for number, name in names}
     return {}
 
 
-def _write_measure(output: Output, name: str, values: np.ndarray) -> list[float]:
+def _write_scaled_map(output: Output, name: str, values: np.ndarray) -> list[float]:
     """Write a 16-bit map, and return the values of black and white in it."""
     white = max(float(abs(values).max()), 1e-9)
     black = -white if field_of(name).signed or values.min() < 0 else 0.0
@@ -53,6 +53,7 @@ def _write_measure(output: Output, name: str, values: np.ndarray) -> list[float]
 
 
 def write_maps(output: Output, level: Level) -> None:
+    """Write each field as an image, with the heights, instances, features, caves and maps.json."""
     world, arrays = level.world, level.world.arrays
     images = {"holes": level.land_cells * np.uint8(255)}
     for name, values in world.fields.items():
@@ -61,7 +62,7 @@ def write_maps(output: Output, level: Level) -> None:
         images["people"] *= arrays["settled"] <= shown_year(world)
     output.each("maps", lambda name: output.image(f"{name}.png", images[name]), images)
     measured = [name for name in world.fields if field_of(name).image == "scaled"]
-    spans = output.each("measures", lambda n: _write_measure(output, n, arrays[n]), measured)
+    spans = output.each("measures", lambda n: _write_scaled_map(output, n, arrays[n]), measured)
     write_instance_tables(world, output.folder)
     write_features(world, output.folder)
     scale = {

@@ -18,6 +18,7 @@ def _assets_around(folder: Path) -> Path | None:
 
 
 def _is_listed(package: str, assets: Path) -> bool:
+    """Tell whether a Unity project embeds a package, or lists it in its manifest."""
     packages = assets.parent / "Packages"
     listed = packages / "manifest.json"
     return (packages / package).is_dir() or (
@@ -39,21 +40,21 @@ def _is_in_project(folder: Path) -> bool:
 
 
 def copy_package(stage: Path, destination: Path) -> None:
-    """Add the package, unless a second copy would keep the destination's project from compiling."""
+    """Stage the package, unless the destination's project has it: two copies would not compile."""
     if _is_in_project(destination.resolve()):
         return
     for source in filter(Path.is_file, _SOURCE.rglob("*")):
         target = stage / PACKAGE / source.relative_to(_SOURCE)
         target.parent.mkdir(parents=True, exist_ok=True)
-        # Not its permissions, since an add-on's own folder may be read-only.
+        # Copy the bytes and not the permissions, since the add-on's own folder may be read-only.
         target.write_bytes(source.read_bytes())
 
 
 def declare_dependencies(destination: Path) -> str:
-    """Have Unity install what the package needs, if that lies in `Assets`. Return a note if so.
+    """Make Unity install the dependencies of a package in `Assets`. Return a note, or "".
 
-    The Package Manager ignores a package.json there, and the project would stop compiling. An
-    empty package in `Packages` asks for the same, and leaves the project's own manifest alone.
+    The Package Manager ignores a package.json there, so the project would stop compiling. An empty
+    package in `Packages` declares the same dependencies without editing the project's manifest.
     """
     assets = _assets_around(destination.resolve())
     if assets is None or not (destination / PACKAGE).is_dir():

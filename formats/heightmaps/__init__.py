@@ -1,4 +1,9 @@
-"""Reads elevation files and images, at their true scale or as levels."""
+"""Reads elevation files and images, as heights in metres or as grey levels.
+
+`downloads` finds the files, and `kinds` opens each as a `Sheet`. `mosaic` joins those into one
+`Raster`, and `scale` turns that into an `Elevation`. A void is a sample with no data, held as NaN.
+A level is a grey value between black and white, which has no unit.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,7 +18,7 @@ from ..files import existing_file, user_path
 from .archives import scratch_folder
 from .gdal import offline
 from .quiet import quiet
-from .raster import AmbiguityError, Raster, failures_named
+from .raster import AmbiguityError, Raster, explain_failures
 from .scale import to_elevation, to_levels
 
 
@@ -27,14 +32,14 @@ def _reading(name: str, kind: str) -> Iterator[Path]:
     """Yield a file's path, and turn whatever goes wrong with it into one message."""
     path = existing_heightmap(name, kind)
     try:
-        with quiet(), offline(), failures_named():
+        with quiet(), offline(), explain_failures():
             yield path.absolute()
     except OrogenError as error:
         raise OrogenError(f"Cannot use the {kind} {path}. {error}") from error.__cause__
 
 
 def _read(path: Path, settings: ShapeSettings) -> Raster:
-    # This loads GDAL, which a world without a file has no need of.
+    # Imported late because it loads GDAL, which is slow and which most worlds do not need.
     from .downloads import read_land
 
     with scratch_folder() as scratch:
@@ -42,6 +47,7 @@ def _read(path: Path, settings: ShapeSettings) -> Raster:
 
 
 def read_heightmap(name: str, settings: ShapeSettings) -> Elevation:
+    """Read a file, a folder of tiles or an archive as heights in metres."""
     with _reading(name, "heightmap") as path:
         return to_elevation(_read(path, settings), settings)
 

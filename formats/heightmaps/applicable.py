@@ -1,4 +1,4 @@
-"""Refuses a setting that means nothing for the file, where it would otherwise do nothing."""
+"""Refuses an import setting that does not apply to the file, so that none is silently ignored."""
 
 from ...generators.core.errors import OrogenError
 from ...generators.terrain.shape.file_settings import FileSettings

@@ -14,7 +14,7 @@ from ..companions import sidecars, visible_files
 from ..scratch import Scratch
 
 LARGEST_UNPACKED_BYTES = 2 * 2**30
-# As in a zip of gzipped tar files.
+# How deeply archives may nest, as in a zip of gzipped tar files.
 _DEEPEST = 3
 _SUFFIXES = (".zip", ".gz", ".tgz", ".tar", ".bz2", ".xz")
 _PIECE = 2**22
@@ -77,14 +77,14 @@ def _unpack(path: Path, scratch: Path) -> Path | None:
         unpack = _gunzip
     else:
         return None
-    # An SRTM tile may have lost the position that its archive's name still has.
+    # Name the folder after the archive, which may be all that gives an SRTM tile's coordinates.
     (folder := Path(tempfile.mkdtemp(dir=scratch), path.name[:32])).mkdir()
     unpack(path, folder)
     return folder
 
 
 def _starts_a_tar(path: Path) -> bool:
-    # A heightmap that starts with zeros passes for an empty one.
+    # Data that start with zeros parse as an empty tar file, so require one entry.
     try:
         with tarfile.open(path) as archive:
             return archive.next() is not None
@@ -102,9 +102,9 @@ def _contents(folder: Path, scratch: Path, depth: int) -> Iterator[tuple[Path, P
 
 
 def files_within(path: Path, scratch: Path) -> dict[Path, Path] | None:
-    """Return the files in a folder or an archive, or None for a plain file.
+    """Return the files in a folder or an archive, unpacked into `scratch`. None for a plain file.
 
-    With each comes the archive in there that it was unpacked from, or else itself.
+    Each maps to the inner archive that it came from, or else to itself.
     """
     folder = path if path.is_dir() else _unpack(path, scratch)
     return dict(_contents(folder, scratch, 1)) if folder else None

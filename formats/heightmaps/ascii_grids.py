@@ -1,4 +1,4 @@
-"""Proofreads an ESRI ASCII grid for GDAL, which would read any word as a height of 0."""
+"""Validates and normalises an ESRI ASCII grid for GDAL, which would read any word as 0."""
 
 import math
 import re
@@ -25,7 +25,7 @@ _SPELLINGS = {
 }
 _ENTRY = re.compile(r"\s*([a-z_]+)(?:[^\S\n]*[=:][^\S\n]*|[^\S\n]+)(\S+)", re.IGNORECASE)
 _PIECE = 2**20
-# With every digit a 9, a million values have a few dozen shapes, and only those need checking.
+# With each digit replaced by 9, a million values fall into a few dozen patterns to check.
 _AS_NINES = bytes.maketrans(b"012345678", b"9" * 9)
 _PLAIN = re.compile(rb"[-+]?(9{1,30}(\.9{0,30})?|\.9{1,30})([eE][-+]?9{1,3})?")
 # DOS programs end a file with this.
@@ -33,15 +33,16 @@ _END_MARK = "\x1a"
 
 
 def is_ascii_grid(start: str) -> bool:
+    """Tell from a file's first characters whether it is an ESRI ASCII grid."""
     # R's own header, also named .grd, has these words under titles in brackets.
     return start[:1] != "[" and bool(set(_SIZES) & set(re.findall(r"[a-z_]+", start.lower())))
 
 
 def _header(text: str) -> tuple[dict[str, float], int]:
-    """Return the header's entries, and the place at which it ends."""
+    """Return the header's entries, and the offset at which it ends."""
     entries: dict[str, float] = {}
     end = 0
-    # A row may start with a word for a void.
+    # A word such as `nan` is the first value of the data, not a key.
     while (entry := _ENTRY.match(text, end)) and to_number(entry[1]) is None:
         key = _SPELLINGS.get(entry[1].lower(), entry[1].lower())
         if key not in _KEYS:
@@ -65,7 +66,7 @@ def _header(text: str) -> tuple[dict[str, float], int]:
 
 
 def _plain_header(header: dict[str, float]) -> tuple[str, bool]:
-    """Return a header that states all that GDAL wants, and whether its cell is the file's."""
+    """Return a complete header for GDAL, and whether the file stated a usable cell size."""
     steps = [header.get(key, header.get("cellsize", 0)) for key in ("dx", "dy")]
     has_cell = all(0 < step < math.inf for step in steps)
     lines = [f"{key} {header[key]:.0f}" for key in _SIZES]
@@ -98,8 +99,8 @@ def _plain_values(text: str, first_line: int) -> tuple[str, int]:
     return " ".join(words) + "\n", len(words)
 
 
-def write_fair_copy(path: Path, folder: Path) -> tuple[Path, bool]:
-    """Copy a grid in its plainest spelling. Return the copy, and whether it states its cell."""
+def write_normalised_copy(path: Path, folder: Path) -> tuple[Path, bool]:
+    """Copy a grid into `folder` in standard syntax. Return it, and whether it has a cell size."""
     for sidecar in sidecars(path):
         shutil.copyfile(sidecar, folder / sidecar.name)
     with open_text(path) as stream, (folder / path.name).open("w", encoding="ascii") as copy:

@@ -1,4 +1,7 @@
-"""Heights that web maps pack into the three bytes of a colour: Terrain-RGB and Terrarium."""
+"""Decodes the heights that web maps pack into RGB colours: Terrain-RGB and Terrarium.
+
+height_m = black_m + step_m * (65536 * red + 256 * green + blue)
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -14,7 +17,7 @@ class _Code(NamedTuple):
     title: str
     step_m: float
     black_m: float
-    # The reds of the Earth's surface.
+    # The values of red that heights on Earth can have.
     reds: range
 
 
@@ -22,7 +25,8 @@ _CODES = {
     "terrain_rgb": _Code("Terrain-RGB", 0.1, -10_000, range(3)),
     "terrarium": _Code("Terrarium", 1 / 256, -32_768, range(84, 164)),
 }
-# Green falls by about 255 where it carries into red. On steep land the fall is nearer 85.
+# Where red rises by 1, green wraps round and falls by about 255, or nearer 85 on steep land. A mean
+# fall above this shows an encoding.
 _LEAST_CARRY = 32
 
 
@@ -37,8 +41,9 @@ def _counts_up(red: np.ndarray, green: np.ndarray) -> bool:
 
 
 def _code_of(pixels: np.ndarray) -> _Code | None:
+    """Detect the encoding from the range of red and the carries between channels."""
     red, green, blue = np.moveaxis(pixels[..., :3], 2, 0)
-    # Black is what the margin of a reprojected tile has.
+    # Ignore black, which fills the margin of a reprojected tile.
     shown = (red | green | blue) > 0
     if pixels.shape[2] > 3 and pixels[..., 3].any():
         shown &= pixels[..., 3] > 0
@@ -47,7 +52,7 @@ def _code_of(pixels: np.ndarray) -> _Code | None:
     lowest, highest = red[shown].min(), red[shown].max()
     for code in _CODES.values():
         if lowest in code.reds and highest in code.reds:
-            # The deep sea has no red, and so have many plain pictures.
+            # Red is 0 in the deep sea and in many ordinary pictures, so test the next two digits.
             if not highest:
                 return code if _counts_up(green, blue) and green.min() < green.max() else None
             is_even = lowest == highest
@@ -56,7 +61,7 @@ def _code_of(pixels: np.ndarray) -> _Code | None:
 
 
 def decode(pixels: np.ndarray, encoding: str, plain: Callable[[np.ndarray], Raster]) -> Raster:
-    """Return the heights in coded colours, or else what `plain` makes of the pixels."""
+    """Return the heights encoded in RGB pixels, or `plain(pixels)` if they are not encoded."""
     if pixels.ndim < 3 or pixels.shape[2] not in (3, 4) or pixels.dtype != np.uint8:
         return plain(pixels)
     if not (code := _code_of(pixels) if encoding == "auto" else _CODES.get(encoding)):

@@ -1,14 +1,14 @@
-"""Which files of a download may hold its heights, by their names, and what a copy of it needs."""
+"""Picks the files of a download that may hold heights, by name, and those that a copy needs."""
 
 import re
 from pathlib import Path
 
 from ...generators.core.errors import OrogenError
-from ..companions import label_of, with_companions, world_files
+from ..companions import label_of, with_companions, world_manifests
 from .archives import files_within, scratch_folder
 from .ascii_grids import is_ascii_grid
 from .names import is_other_layer, names_heights
-from .raster import failures_named
+from .raster import explain_failures
 from .raw import SAMPLE_BYTES
 from .text import open_text
 
@@ -18,7 +18,8 @@ _GRIDS = (
     *(".adf", ".nc", ".dt0", ".dt1", ".dt2", ".bag", ".sdat", ".rst", ".ers", ".cub", ".bt"),
     *(".hf2", ".hfz", ".ter", ".exr", ".npy", *SAMPLE_BYTES),
 )
-# What to take from a download, best first. These are previews or notes, unless they are all it has.
+# Groups of suffixes, best first. A later group is usually previews or notes, and is used only if
+# the download has nothing better.
 SUFFIXES = (
     _GRIDS,
     (".las", ".laz"),
@@ -33,8 +34,8 @@ _MANIFESTS = ("world.json", "maps.json", "level.json")
 _COPIES = re.compile(r"-files/[0-9a-f]{12}/")
 
 
-def _is_second_half(path: Path) -> bool:
-    """Tell whether a file is read through another."""
+def _is_opened_indirectly(path: Path) -> bool:
+    """Tell whether a file is opened through another: an ArcInfo hdr.adf or a PDS label."""
     return path.name.lower() != "hdr.adf" if path.suffix.lower() == ".adf" else bool(label_of(path))
 
 
@@ -59,11 +60,11 @@ def _without_output(files: list[Path], root: Path) -> list[Path]:
 
 
 def candidates(files: list[Path], root: Path) -> list[Path]:
-    """Return the files of the best kind among those of the folder or the archive `root`."""
+    """Return the likeliest height files among `files`, from the folder or archive `root`."""
     files = _without_output(files, root)
-    if len(own := list(filter(world_files, files))) == 1:
+    if len(own := list(filter(world_manifests, files))) == 1:
         return own
-    maps = {path: _suffix(path) for path in files if not _is_second_half(path)}
+    maps = {path: _suffix(path) for path in files if not _is_opened_indirectly(path)}
     likely = [path for path in maps if not is_other_layer(path.stem)]
     # A terrain program may save its heights as a PNG, and other maps as TIFF.
     images = [path for path in likely if maps[path] == ".png" and names_heights(path.stem)]
@@ -89,7 +90,7 @@ def files_of(source: Path) -> dict[str, Path]:
     """
     if not source.is_dir():
         return with_companions(source)
-    with scratch_folder() as scratch, failures_named(source.name):
+    with scratch_folder() as scratch, explain_failures(source.name):
         files = files_within(source, scratch) or {}
         needed = {files[path] for path in candidates(list(files), source)}
     return {

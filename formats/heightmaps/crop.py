@@ -1,4 +1,4 @@
-"""The part of a map that the user wants."""
+"""Applies the `shape.file_crop_*` settings."""
 
 from dataclasses import replace
 
@@ -7,7 +7,7 @@ from ...generators.terrain.shape.settings import ShapeSettings
 
 
 def kept_shares(settings: ShapeSettings) -> list[tuple[float, float]]:
-    """Return where the crop starts and ends from south to north, and from west to east."""
+    """Return the crop's start and end, from 0 to 1: south to north, then west to east."""
     shares = []
     for low, high in (("south", "north"), ("west", "east")):
         start, end = getattr(settings, f"file_crop_{low}"), getattr(settings, f"file_crop_{high}")
@@ -21,7 +21,7 @@ def kept_shares(settings: ShapeSettings) -> list[tuple[float, float]]:
 
 
 def kept_samples(shape: tuple[int, ...], settings: ShapeSettings) -> tuple[slice, slice]:
-    """Return the rows from the south, and the columns."""
+    """Return the slices of rows (from the south) and of columns that the crop keeps."""
     rows, columns = (
         slice(round(start * (size - 1)), round(end * (size - 1)) + 1)
         for (start, end), size in zip(kept_shares(settings), shape, strict=True)

@@ -1,4 +1,4 @@
-"""The heights in a file that GDAL reads."""
+"""Reads heights, units and georeferencing from a GDAL dataset."""
 
 import re
 from dataclasses import replace
@@ -15,7 +15,7 @@ from ...generators.terrain.shape.settings import ShapeSettings
 from .colour_codes import decode
 from .gdal import DRIVERS, open_dataset
 from .names import likeliest
-from .places import DEGREES, Place, crs_from_text, place_of, projection_text
+from .places import DEGREES, Georeference, crs_from_text, georeference_of, projection_text
 from .png import with_own_scale
 from .raster import METRES, AmbiguityError, Raster, Unit, check_limits
 from .samples import from_levels, from_pixels, with_voids
@@ -30,8 +30,8 @@ _COLOURS = (ColorInterp.red, ColorInterp.green, ColorInterp.blue)
 _GREY = 8
 
 
-def _height_part(dataset: Any) -> str:
-    """Return the name of the one map with heights, in a file of several."""
+def _height_subdataset(dataset: Any) -> str:
+    """Return GDAL's name for the subdataset that holds the heights, as in a netCDF file."""
     parts = {}
     for key, name in dataset.tags(ns="SUBDATASETS").items():
         if key.endswith("_NAME"):
@@ -51,14 +51,14 @@ def _height_band(dataset: Any) -> int:
     return names.index(likeliest(names)[0]) + 1
 
 
-def _place(dataset: Any, path: Path, projection: str) -> Place | None:
+def _place(dataset: Any, path: Path, projection: str) -> Georeference | None:
     if dataset.transform.is_identity or dataset.transform.is_degenerate:
         return None
     # GDAL looks for a .prj beside some formats only.
     crs = dataset.crs or crs_from_text(projection)
     if not crs and "degrees_east" in dataset.tags().values():
         crs = DEGREES
-    place = place_of(dataset.transform, dataset.shape, crs)
+    place = georeference_of(dataset.transform, dataset.shape, crs)
     if projection and not crs:
         return replace(place, doubt="Its .prj is damaged, so the unit of its cells is unknown.")
     if dataset.driver == "GTiff" and not place.is_on_a_planet:
@@ -95,7 +95,7 @@ def _is_colour(dataset: Any) -> bool:
 
 
 def _comes_swapped(dataset: Any) -> bool:
-    """GDAL 3.9, which the zips for Macs have, swaps the bytes of an interlaced 16-bit PNG."""
+    """GDAL 3.9, bundled in the macOS zips, swaps the bytes of an interlaced 16-bit PNG."""
     if dataset.driver != "PNG" or GDALVersion.runtime().at_least("3.10"):
         return False
     with Path(dataset.name).open("rb") as stream:
@@ -104,7 +104,7 @@ def _comes_swapped(dataset: Any) -> bool:
 
 
 def _pixels(dataset: Any, band: int, window: Window) -> tuple[np.ndarray, np.ndarray]:
-    """Return the samples from the bottom row up, by band, and those that the file hides."""
+    """Return a window's samples as (rows from the bottom, columns, bands), and its no-data mask."""
     spans = tuple(part.indices(size)[:2] for part, size in zip(window, dataset.shape, strict=True))
     check_limits(spans[0][1] - spans[0][0], spans[1][1] - spans[1][0], dataset.count)
     block_rows, block_columns = dataset.block_shapes[0]
@@ -149,7 +149,7 @@ def _as_heights(pixels: np.ndarray, scale: float, offset: float, unit: Unit | No
     values = with_voids(pixels[..., 0])
     values *= np.float32(scale)
     step = abs(scale) if pixels.itemsize == 1 else 0
-    # Terrain programs save levels in such a file too, so black and white may be set.
+    # Terrain programs also save grey levels in such files, so allow heights for black and white.
     may_be_levels = pixels.dtype in (np.uint8, np.uint16) and (scale, offset, unit) == (1, 0, None)
     white = np.iinfo(pixels.dtype).max if may_be_levels else None
     return Raster(values, white, like_metres=True, step=step, unit=unit, offset=offset)
@@ -188,8 +188,8 @@ def _raster(dataset: Any, projection: str, settings: ShapeSettings, window: Wind
     return raster
 
 
-def _check_whole(dataset: Any, path: Path) -> None:
-    """GDAL reads what is missing from some uncompressed files as zeros."""
+def _check_not_truncated(dataset: Any, path: Path) -> None:
+    """Refuse a truncated ENVI or netCDF file, whose missing part GDAL would read as zeros."""
     size = dataset.count * dataset.height * dataset.width * np.dtype(dataset.dtypes[0]).itemsize
     with path.open("rb") as stream:
         is_plain = dataset.driver == "ENVI" or stream.read(3) == b"CDF"
@@ -200,8 +200,9 @@ def _check_whole(dataset: Any, path: Path) -> None:
 def open_with_gdal(
     path: Path, settings: ShapeSettings, drivers: tuple[str, ...] = DRIVERS
 ) -> Sheet:
+    """Open a file with one of `drivers`. A georeferenced grid is read later, by window."""
     with open_dataset(path, drivers) as dataset:
-        name = path if dataset.count else _height_part(dataset)
+        name = path if dataset.count else _height_subdataset(dataset)
         if dataset.driver == "GTiff" and not dataset.crs and starts_with_thumbnail(path):
             name = f"GTIFF_DIR:2:{path}"
     opened, projection = partial(open_dataset, name, drivers), projection_text(path)
@@ -211,10 +212,10 @@ def open_with_gdal(
             return _raster(dataset, projection, settings, window)
 
     with opened() as dataset:
-        _check_whole(dataset, path)
+        _check_not_truncated(dataset, path)
         place, driver = _place(dataset, path, projection), dataset.driver
         is_coarse = np.dtype(dataset.dtypes[0]).itemsize == 1
-    # The scale of an image is guessed from all of it, whatever part is wanted.
+    # Read an image whole, since its scale is guessed from all its values, whatever the crop.
     if place is None or driver in _PICTURES:
         return sheet_of(path, read(WHOLE), place)
     return Sheet(path, place, read, is_coarse)

@@ -1,6 +1,6 @@
-"""Where on Earth dry land lies below sea level. Its heights alone would pass for a sea bed."""
+"""Where on Earth dry land lies below sea level, and must not be flooded as if it were sea bed."""
 
-from .places import Place
+from .places import Georeference
 
 # West, south, east and north in degrees. None reaches the ocean.
 _DEPRESSIONS = {
@@ -22,8 +22,8 @@ _DEPRESSIONS = {
 }
 
 
-def is_landlocked(place: Place) -> bool:
-    """Tell whether the middle of a map lies in one of those, or on a planet without a sea."""
+def is_landlocked(place: Georeference) -> bool:
+    """Tell whether a map's centre lies in one of these depressions, or not on Earth."""
     if not place.is_on_earth:
         return True
     if not place.degrees:

@@ -1,4 +1,7 @@
-"""Finds the one land in a file, a folder or an archive, among its previews and quality layers."""
+"""Finds and reads the elevation data in a file, a folder or an archive.
+
+A download often has previews and quality layers beside its heights, and those are skipped.
+"""
 
 import math
 from collections import Counter
@@ -17,25 +20,25 @@ from .crop import kept_shares, uncropped
 from .image_tiles import join_by_name, position
 from .kinds import UnknownKindError, open_sheet
 from .lidar import is_lidar, read_ground
-from .mosaic import boxes, join
+from .mosaic import bounding_boxes, join
 from .names import likeliest, rank
 from .points import grid_cloud
-from .raster import Raster, failures_named
+from .raster import Raster, explain_failures
 from .sheets import WHOLE, Sheet
 from .units import in_metres
 
-# Maps that share more of the smaller one than this are layers of one place, not tiles.
+# Two maps that overlap by more than this fraction of the smaller are layers, not tiles.
 _LAYERED = 0.6
 
 
 def _clash(sheets: Sequence[Sheet]) -> tuple[Sheet, Sheet] | None:
-    """Return two sheets that cannot both be tiles of one land."""
+    """Return two sheets that cannot both be tiles of one mosaic, or None."""
     places = [sheet.place for sheet in sheets if sheet.place]
     if len(places) < len(sheets):
         positions = {position(sheet.path) for sheet in sheets}
         are_tiles = not places and None not in positions and len(positions) == len(sheets)
         return None if are_tiles or len(sheets) == 1 else (sheets[0], sheets[1])
-    found = boxes(places, places[0].crs)
+    found = bounding_boxes(places, places[0].crs)
     low, high = found[:, :2], found[:, 2:]
     areas = (high - low).prod(axis=1)
     for index in range(1, len(found)):
@@ -47,16 +50,16 @@ def _clash(sheets: Sequence[Sheet]) -> tuple[Sheet, Sheet] | None:
 
 
 def _heights_among(sheets: list[Sheet]) -> list[Sheet]:
-    """Narrow the sheets down, by ever weaker signs, until they are one map or its tiles."""
+    """Filter the sheets by ever weaker criteria, until one map or one set of tiles is left."""
     suffixes = [suffix for group in SUFFIXES for suffix in group]
     stems = Counter(sheet.path.stem for sheet in sheets)
     for doubt in (
         lambda sheet: sheet.is_coarse,
         lambda sheet: sheet.place is None,
         lambda sheet: rank(sheet.path.stem),
-        # A survey and its own overview.
+        # Prefer the finest cells: a survey over its own overview.
         lambda sheet: round(math.log2(min(sheet.place.cell_m or (1,)))) if sheet.place else 0,
-        # One map in several formats.
+        # Of one map in several formats, prefer the best format.
         lambda sheet: stems[sheet.path.stem] > 1 and suffixes.index(sheet.path.suffix.lower()),
     ):
         if not _clash(sheets):
@@ -88,7 +91,7 @@ def _from_files(
         return join([grid_cloud(paths[0], cloud, cell_m, "ground returns")], uncropped(settings))
     sheets, others = [], []
     for path in paths:
-        with failures_named(path.name if len(paths) > 1 else ""):
+        with explain_failures(path.name if len(paths) > 1 else ""):
             try:
                 sheets.append(open_sheet(path, settings, scratch))
             except UnknownKindError:
@@ -102,7 +105,7 @@ def _from_files(
         return replace(raster, notes=(*notes, *raster.notes))
     names, found = likeliest(path.stem for path in others), []
     for path in others:
-        with failures_named(path.name if len(others) > 1 else ""):
+        with explain_failures(path.name if len(others) > 1 else ""):
             found += [path] if path.stem in names and tables.is_table(path) else []
     if not found:
         raise UnknownKindError
@@ -110,7 +113,7 @@ def _from_files(
 
 
 def read_land(path: Path, settings: ShapeSettings, scratch: Path) -> Raster:
-    """Return all that a download holds of one land. `scratch` is a folder to unpack it in."""
+    """Read a download's heights as one raster. Archives are unpacked into `scratch`."""
     files = files_within(path, scratch)
     if files is None:
         return _from_files([path], False, settings, scratch)

@@ -12,7 +12,7 @@ from ...generators.core.errors import OrogenError
 from .raster import METRES, Raster, check_limits
 from .samples import from_pixels
 
-# In the header of Orogen's own files, whose heights are metres.
+# A header attribute of Orogen's own files. It also shows that their values are metres.
 CELL_KEY = "orogen_cell_m"
 _LISTED_CHANNELS = 6
 
@@ -65,7 +65,7 @@ def read_exr(path: Path) -> Raster:
     except RuntimeError:
         raise OrogenError("It is truncated or damaged: its header cannot be read.") from None
     names, alpha = _height_channels(bands)
-    # Some programs fill red alone.
+    # Some programs write only the red channel.
     if not any(bands[name].any() for name in names[1:]):
         names = names[:1]
     if alpha in bands and alpha not in names:

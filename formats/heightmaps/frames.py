@@ -1,4 +1,8 @@
-"""What a survey has at its edges: a frame of zeros that is no sea, or a void that is one."""
+"""Tells no-data from sea at the edges of an elevation model.
+
+Reprojection often leaves a frame of zeros (a collar) that would pass for sea, and some surveys
+store the sea as no-data. The thresholds of both heuristics are set by eye.
+"""
 
 import numpy as np
 from scipy import ndimage
@@ -6,30 +10,34 @@ from scipy.spatial import ConvexHull, QhullError
 
 from ...generators.algorithms.planar.components import touches_edge
 
-# Land ends at a frame in mid-slope, many times its own steps above the zeros. At a coast it comes
-# down to them, if only in its coves.
-_STEPS_IN_A_JUMP, _COVES = 4, 0.1
-# The least jump at which zeros are a frame: in any shape, in a narrow straight margin, and around
-# a four-sided footprint. No coast is that high all along, and few are that straight.
+# At a frame, land breaks off in mid-slope, by many times its usual step between samples. At a coast
+# it comes down to zero, at least in coves. So test a low quantile of the rim's heights.
+_STEPS_IN_A_JUMP, _RIM_QUANTILE = 4, 0.1
+# The least jump at which zeros count as a frame: of any shape, as a narrow straight margin, and
+# around a four-sided footprint. No coast is that high all along, and few are that straight.
 _ANY_SHAPE_M, _MARGIN_M, _FOOTPRINT_M = 150, 5, 0.5
-# Shares of the map's side. A shorter cut may be the tip of a cape, and a wider margin a sea.
+# Fractions of the map's side. A shorter straight edge may be the tip of a cape, and a wider margin
+# may be a sea.
 _SHORTEST_CUT, _WIDEST_MARGIN = 0.25, 0.15
-# A void is sea if it has this share of the map, and most of its rim lies this low.
+# A void is sea if it covers this fraction of the map, and 3/4 of its rim lies below this height.
 _LEAST_SEA, _SHORE_M = 0.01, 30
 
 
 def _jump_m(rim: np.ndarray, behind: np.ndarray) -> float:
-    """Return how high land breaks off, from the heights beside zeros and those next inland."""
+    """Return the height of the drop to the zeros, or 0 if it looks like a natural coast.
+
+    `rim` holds the heights next to the zeros, and `behind` those one sample further inland.
+    """
     land = np.isfinite(rim + behind) & (rim != 0) & (behind != 0)
     # A quay or a dyke is as abrupt, and all of one height.
     if not land.any() or np.ptp(rim[land]) < 0.1:
         return 0
-    jump_m = float(np.quantile(abs(rim[land]), _COVES))
+    jump_m = float(np.quantile(abs(rim[land]), _RIM_QUANTILE))
     return jump_m * (jump_m > _STEPS_IN_A_JUMP * np.median(abs(rim - behind)[land]))
 
 
 def _straight_margins(height: np.ndarray) -> np.ndarray:
-    """Return whole rows and columns of zeros. Judged side by side, they may also border a sea."""
+    """Return a mask of the straight margins that are a frame. Each side is judged alone."""
     frame = np.zeros(height.shape, bool)
     for turns in range(4):
         lines = np.rot90(height, turns)
@@ -68,7 +76,7 @@ def _rims(labels: np.ndarray, height: np.ndarray) -> list[np.ndarray]:
 
 
 def _corners(height: np.ndarray) -> np.ndarray:
-    """Return the patches of zeros at the map's edge beside which all land is cut off."""
+    """Return a mask of the patches of zeros that touch the map's edge and are a frame."""
     labels, count = ndimage.label(height == 0)
     owner, rim, behind = _rims(labels, height)
     least_m = _FOOTPRINT_M if _is_footprint(labels == 0) else _ANY_SHAPE_M
@@ -79,17 +87,17 @@ def _corners(height: np.ndarray) -> np.ndarray:
 
 
 def void_frame(height: np.ndarray) -> bool:
-    """Turn the zeros that reprojecting leaves around a map into NaN. Tell whether it had any."""
+    """Set a frame of zeros around a map to NaN, in place. Tell whether there was one."""
     if not ((height[[0, -1]] == 0).any() or (height[:, [0, -1]] == 0).any()):
         return False
-    # The corners come first, since land that is turned touches a straight margin in few places.
+    # Corners come first, since a rotated footprint touches a straight margin in few places.
     height[corners := _corners(height)] = np.nan
     height[margins := _straight_margins(height) & (height == 0)] = np.nan
     return bool(corners.any() or margins.any())
 
 
 def flood_void_sea(height: np.ndarray) -> bool:
-    """Turn voids into zeros where the land comes down as to a coast. Tell whether any were."""
+    """Set voids at the map's edge to 0, in place, if their rim is a coast. Tell if any were."""
     if not (np.isnan(height[[0, -1]]).any() or np.isnan(height[:, [0, -1]]).any()):
         return False
     labels, count = ndimage.label(np.isnan(height))

@@ -1,4 +1,4 @@
-"""GDAL, kept to files on this machine. It loads slowly, so import rasterio inside `offline`."""
+"""Restricts GDAL to local files. It loads slowly, so import rasterio only inside `offline`."""
 
 import os
 from collections.abc import Iterator
@@ -14,8 +14,8 @@ DRIVERS = (
     *("BT", "HF2", "Terragen", "Leveller", "PCRaster", "RRASTER", "PDS", "PDS4", "ISIS3", "VICAR"),
 )
 _OPTIONS = {
-    # Some formats name further files, which may be addresses. No address passes the first of
-    # these, and curl gives up on a proxy of an unknown kind before it looks up any host.
+    # Some formats refer to other files, which may be URLs. The first option allows no URL, and curl
+    # rejects a proxy with an unknown scheme before it looks up any host.
     "CPL_VSIL_CURL_ALLOWED_FILENAME": "none",
     "GDAL_HTTP_PROXY": "offline://none",
     "GDAL_HTTPS_PROXY": "offline://none",
@@ -27,13 +27,14 @@ _OPTIONS = {
     "GDAL_PNG_WHOLE_IMAGE_OPTIM": "NO",
     "GDAL_ERROR_ON_LIBJPEG_WARNING": "YES",
 }
-# The first two exempt hosts from that proxy. PostGIS and QGIS point the last three at tables of
-# their own, which another version of GDAL cannot read.
+# Environment variables to unset. The first two exempt hosts from that proxy, and the third lets
+# PROJ download. PostGIS and QGIS point the last three at tables that other versions cannot read.
 _HIDDEN = ("no_proxy", "NO_PROXY", "PROJ_NETWORK", "PROJ_LIB", "PROJ_DATA", "GDAL_DATA")
 
 
 @contextmanager
 def offline() -> Iterator[None]:
+    """Configure GDAL and PROJ, within the block, never to use the network."""
     hidden = {name: os.environ.pop(name) for name in _HIDDEN if name in os.environ}
     try:
         import rasterio
@@ -45,7 +46,7 @@ def offline() -> Iterator[None]:
 
 
 def open_dataset(name: Path | str, drivers: tuple[str, ...] = DRIVERS) -> Any:
-    """Open a file, or a part of one by the name that GDAL gave it."""
+    """Open a file, or a subdataset by GDAL's name for it, with only these drivers."""
     from rasterio.io import DatasetReader
 
     # Unlike rasterio.open, this takes several drivers.

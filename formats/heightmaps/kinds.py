@@ -1,4 +1,4 @@
-"""Tells a file's type, by its content wherever that has a signature, and opens it."""
+"""Detects a file's format, by its magic number where it has one, and opens it."""
 
 import tempfile
 from dataclasses import replace
@@ -15,7 +15,7 @@ from ...generators.core.errors import OrogenError
 from ...generators.terrain.shape.settings import ShapeSettings
 from ..companions import data_files, has_header, has_world_file, label_of
 from ..vrt import is_mosaic, mosaic_sources
-from .ascii_grids import is_ascii_grid, write_fair_copy
+from .ascii_grids import is_ascii_grid, write_normalised_copy
 from .datasets import open_with_gdal
 from .exr import read_exr
 from .gdal import open_dataset
@@ -30,6 +30,8 @@ _IMAGE_SIGNATURES = (b"\x89PNG", b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 
 
 class UnknownKindError(OrogenError):
+    """No reader recognises the file's format."""
+
     def __init__(self) -> None:
         super().__init__(
             "It is not a GeoTIFF or another grid that GDAL reads, an SRTM tile (.hgt), a point"
@@ -49,7 +51,7 @@ def _picture_kind(start: bytes, suffix: str) -> type[ImageFile] | None:
 
 
 def _open_ascii_grid(path: Path, settings: ShapeSettings, scratch: Path) -> Sheet:
-    copy, has_cell = write_fair_copy(path, Path(tempfile.mkdtemp(dir=scratch)))
+    copy, has_cell = write_normalised_copy(path, Path(tempfile.mkdtemp(dir=scratch)))
     sheet = open_with_gdal(copy, settings, ("AAIGrid",))
     if has_cell or not sheet.place:
         return sheet
@@ -57,7 +59,7 @@ def _open_ascii_grid(path: Path, settings: ShapeSettings, scratch: Path) -> Shee
 
 
 def _open_mosaic(path: Path, settings: ShapeSettings) -> Sheet:
-    # GDAL would open these with any driver, so each must first pass with the safe ones.
+    # GDAL would open a VRT's sources with any driver, so check each with the allowed ones first.
     for source in mosaic_sources(path):
         try:
             open_dataset(source).close()
@@ -67,6 +69,7 @@ def _open_mosaic(path: Path, settings: ShapeSettings) -> Sheet:
 
 
 def open_sheet(path: Path, settings: ShapeSettings, scratch: Path) -> Sheet:
+    """Open one gridded file of any supported format, or raise `UnknownKindError`."""
     if path.suffix.lower() in (".hdr", ".sgrd", ".rdc") and (data := data_files(path)):
         path = data[0]
     path = label_of(path) or path

@@ -12,13 +12,13 @@ from rasterio.errors import CRSError
 from ...generators.core.errors import OrogenError
 from ...generators.core.memory import require_memory
 from .places import axes_of, axis_unit, crs_from_text, parts_of, projection_text
-from .points import Cloud
+from .points import PointCloud
 from .raster import Unit
 from .units import HEIGHT_UNIT_KEY, UNIT_CODES, local_system, vertical_unit
 
-# The classes of ground, of its key points and of water.
+# LAS classification codes.
 _GROUND, _KEY_POINT, _WATER = 2, 8, 9
-# GeoTIFF's keys, in which older files state their system.
+# The GeoTIFF keys in which older LAS files state their coordinate reference system (CRS).
 _GEOGRAPHIC, _PROJECTED, _VERTICAL = 2048, 3072, 4096
 _CHUNK = 2_000_000
 _BYTES_PER_POINT = 80
@@ -49,15 +49,15 @@ def _system(header: Any, path: Path) -> tuple[CRS | None, Unit | None]:
     return crs or local_system(keys), unit
 
 
-def _essence(crs: CRS | None, unit: Unit | None) -> tuple[object, ...]:
-    """Return what tiles must share, whether or not each states its vertical system."""
+def _crs_key(crs: CRS | None, unit: Unit | None) -> tuple[object, ...]:
+    """Return the horizontal CRS and the units, which all tiles must share."""
     flat = next((CRS.from_dict(part) for part in parts_of(crs)), None)
     along_m = next((axis_unit(axis)[1] for axis in axes_of(crs)), 1)
     return flat, along_m, round(unit.metres if unit else along_m, 4)
 
 
-def read_ground(paths: Sequence[Path], shares: Sequence[tuple[float, float]]) -> Cloud:
-    """Return the ground of a survey's tiles, between these shares of its length and width."""
+def read_ground(paths: Sequence[Path], shares: Sequence[tuple[float, float]]) -> PointCloud:
+    """Return the ground and water returns of LAS tiles, within a crop from `kept_shares`."""
     headers = []
     for path in paths:
         with laspy.open(path) as reader:
@@ -66,11 +66,11 @@ def read_ground(paths: Sequence[Path], shares: Sequence[tuple[float, float]]) ->
             raise OrogenError("This system has no library for LAZ. Convert it to LAS first.")
     systems = [_system(header, path) for header, path in zip(headers, paths, strict=True)]
     for path, system in zip(paths, systems, strict=True):
-        if _essence(*system) != _essence(*systems[0]):
+        if _crs_key(*system) != _crs_key(*systems[0]):
             raise OrogenError(f"{paths[0].name} and {path.name} are in different systems or units.")
     low = np.min([header.mins[:2] for header in headers], axis=0)
     size = np.max([header.maxs[:2] for header in headers], axis=0) - low
-    # A header's bounds may be stale, so a side that is not cropped has none.
+    # A header's bounds may be stale, so set no limit on a side that is not cropped.
     start, end = np.transpose(shares[::-1])
     west, south = np.where(start > 0, low + start * size, -np.inf)
     east, north = np.where(end < 1, low + end * size, np.inf)
@@ -97,4 +97,4 @@ def read_ground(paths: Sequence[Path], shares: Sequence[tuple[float, float]]) ->
             " Classify it first, for instance with PDAL or CloudCompare."
         )
     x, y, z = np.concatenate(parts, axis=1)
-    return Cloud(x, y, z, *systems[0])
+    return PointCloud(x, y, z, *systems[0])

@@ -22,7 +22,7 @@ _OTHERS = {
 
 
 def rank(name: str) -> int:
-    """Return a number that is lower the likelier a name stands for the ground's heights."""
+    """Rank a name: 0 bare earth, 1 heights, 2 a surface model, 3 unknown, 4 another layer."""
     words = re.findall(r"[a-z]+", re.sub(r"([a-z])([A-Z])", r"\1 \2", name).lower())
     # The last word that is known decides: North_Slope_DEM has heights, and dem_slope has none.
     for word in reversed(words):
@@ -33,14 +33,17 @@ def rank(name: str) -> int:
 
 
 def names_heights(name: str) -> bool:
+    """Tell whether a name says that its file holds heights."""
     return rank(name) < len(_HEIGHTS)
 
 
 def is_other_layer(name: str) -> bool:
+    """Tell whether a name says that its file holds something else, such as a mask."""
     return rank(name) > len(_HEIGHTS)
 
 
 def likeliest(names: Iterable[str]) -> list[str]:
+    """Return the names that share the best rank."""
     ranks = {name: rank(name) for name in names}
     best = min(ranks.values(), default=0)
     return [name for name, each in ranks.items() if each == best]

@@ -10,7 +10,7 @@ from numpy.lib import format as npy_format
 
 from ...generators.core.errors import OrogenError
 from ...generators.terrain.shape.settings import ShapeSettings
-from ..companions import world_files
+from ..companions import world_manifests
 from .raster import METRES, Raster, check_limits
 from .samples import from_pixels, with_voids
 
@@ -29,8 +29,8 @@ def _pixel_axes(shape: tuple[int, ...]) -> tuple[int, int, int]:
 
 
 def _world_cell_m(path: Path) -> float | None:
-    """Return the cell of the world folder whose heights these are, if they are."""
-    text = b"".join(each.read_bytes() for each in world_files(path))
+    """Return the cell size from a world folder's world.json: None without one, NaN if damaged."""
+    text = b"".join(each.read_bytes() for each in world_manifests(path))
     try:
         return float(json.loads(text)["cell_m"]) if text else None
     except (ValueError, KeyError, TypeError):

@@ -1,4 +1,4 @@
-"""Everyday 8-bit pictures, turned as a viewer shows them: JPEG, BMP, WebP and TGA."""
+"""Reads 8-bit JPEG, BMP, WebP and TGA images, and applies their EXIF orientation."""
 
 from pathlib import Path
 

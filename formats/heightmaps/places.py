@@ -1,4 +1,7 @@
-"""Where a grid lies, and how large its cells are on the ground of its planet."""
+"""Georeferencing: where a grid lies, and how large its cells are on the ground.
+
+A CRS is a coordinate reference system. It may be that of another planet.
+"""
 
 import math
 from dataclasses import dataclass
@@ -18,17 +21,18 @@ from .text import open_text
 EARTH_RADIUS_M = 6_378_137
 DEGREES = CRS.from_epsg(4326)
 WEB_MERCATOR = CRS.from_epsg(3857)
-# A grid on the globe's coordinates is in degrees below the first cell size, and in doubt below
-# the second. A local survey, which starts at zero, has round metres from the third.
+# For a grid with no CRS whose coordinates could be longitude and latitude: a cell size below the
+# first is in degrees, and one below the second is ambiguous. A grid that starts at the origin, with
+# a round cell size of at least the third, is a local survey in metres.
 _SURELY_DEGREES, _SURELY_METRES, _FINEST_LOCAL_M = 0.1, 1, 0.01
-# A projection that stretches the ground by less than this is taken at its word, as surveyors do.
-_TRUE_ENOUGH = 0.01
-# The cosine between axes that no longer pass for a right angle.
+# A projection's scale error is ignored below this fraction, as surveyors do.
+_SCALE_TOLERANCE = 0.01
+# Axes count as skewed if the cosine of their angle reaches this.
 _SKEWED = 0.03
 
 
 def parts_of(crs: CRS | None) -> list[dict[str, Any]]:
-    """Return the system of the map, and then any of the heights, as PROJJSON."""
+    """Return the horizontal CRS, and then any vertical one, as PROJJSON."""
 
     def within(system: dict[str, Any]) -> list[dict[str, Any]]:
         parts = [system["source_crs"]] if "source_crs" in system else system.get("components", [])
@@ -38,11 +42,12 @@ def parts_of(crs: CRS | None) -> list[dict[str, Any]]:
 
 
 def axes_of(crs: CRS | None) -> list[dict[str, Any]]:
+    """Return the axes of a CRS as PROJJSON, with the horizontal ones first."""
     return [axis for part in parts_of(crs) for axis in part["coordinate_system"]["axis"]]
 
 
-def _planet(system: dict[str, Any]) -> dict[str, float]:
-    """Return the two radii of a system's planet, as PROJ names them."""
+def _ellipsoid(system: dict[str, Any]) -> dict[str, float]:
+    """Return the ellipsoid's semi-axes in metres, as PROJ's parameters `a` and `b`."""
     base = system.get("base_crs", system)
     shape = base.get("datum", base.get("datum_ensemble"))["ellipsoid"]
 
@@ -55,12 +60,13 @@ def _planet(system: dict[str, Any]) -> dict[str, float]:
 
 
 def axis_unit(axis: dict[str, Any]) -> tuple[str, float]:
-    """Return the name of an axis's unit, and for a length its metres."""
+    """Return the name of an axis's unit and, for a length, its size in metres."""
     unit = axis.get("unit", "metre")
     return (unit, 1) if isinstance(unit, str) else (unit["name"], unit["conversion_factor"])
 
 
 def projection_text(path: Path) -> str:
+    """Return the text of a file's .prj sidecar, or ""."""
     for each in projection_files(path):
         with open_text(each) as stream:
             return stream.read(2**16).strip()
@@ -75,13 +81,16 @@ def crs_from_text(text: str) -> CRS | None:
 
 
 @dataclass(frozen=True)
-class Place:
-    """`transform` takes columns and rows, from the outer corner of the first cell, to the map."""
+class Georeference:
+    """A grid's position on a map.
+
+    `transform` maps (column, row), from the outer corner of the first cell, to map coordinates.
+    """
 
     transform: Affine
     shape: tuple[int, int]
     crs: CRS | None
-    # Why the units of a map without a system are unknown.
+    # Why the units are unknown, as a message for the user. Empty if they are known.
     doubt: str = ""
 
     @property
@@ -103,7 +112,7 @@ class Place:
         # Web Mercator names an ellipsoid, and is drawn on a sphere.
         if not self.is_on_a_planet or self.crs == WEB_MERCATOR:
             return {"a": EARTH_RADIUS_M, "b": EARTH_RADIUS_M}
-        return _planet(parts_of(self.crs)[0])
+        return _ellipsoid(parts_of(self.crs)[0])
 
     @property
     def radius_m(self) -> float:
@@ -129,7 +138,7 @@ class Place:
 
     @cached_property
     def local(self) -> CRS | None:
-        """Return a system in true metres around the centre, with north up."""
+        """Return an azimuthal equidistant CRS around the centre: true metres, with north up."""
         if not self.degrees:
             return None
         east, north = self.degrees
@@ -137,7 +146,7 @@ class Place:
 
     @cached_property
     def _ground(self) -> np.ndarray | None:
-        """Return the metres east and north of a step along the map's x, and of one along its y."""
+        """Return the Jacobian at the centre: metres east and north per unit of x, then of y."""
         if not self.local:
             return None
         (x, y), step = self.centre, min(self.steps) / 4
@@ -147,7 +156,7 @@ class Place:
 
     @property
     def is_upright(self) -> bool:
-        """Tell whether the map's x and y cross squarely, and count eastward and northward."""
+        """Tell whether the map's x and y are perpendicular, and count eastward and northward."""
         if self._ground is None:
             return True
         x, y = self._ground / np.linalg.norm(self._ground, axis=1, keepdims=True)
@@ -170,14 +179,14 @@ class Place:
             return None if is_angle else (float(nominal[0]), float(nominal[1]))
         a, b, _, d, e, _ = self.transform[:6]
         true = np.linalg.norm(np.array([[a, d], [b, e]]) @ self._ground, axis=1)
-        is_true = self.crs != WEB_MERCATOR and np.allclose(true, nominal, _TRUE_ENOUGH, 0)
+        is_true = self.crs != WEB_MERCATOR and np.allclose(true, nominal, _SCALE_TOLERANCE, 0)
         across, along = nominal if is_true else true
         return float(across), float(along)
 
 
-def place_of(transform: Affine, shape: tuple[int, int], crs: CRS | None) -> Place:
-    """Return a grid's place. Without a system, the size of its cells may show them as degrees."""
-    place = Place(transform, shape, crs or None)
+def georeference_of(transform: Affine, shape: tuple[int, int], crs: CRS | None) -> Georeference:
+    """Georeference a grid. Without a CRS, guess from its cell size whether it is in degrees."""
+    place = Georeference(transform, shape, crs or None)
     (x, y), step = place.centre, max(place.steps)
     if crs or abs(x) > 360 or abs(y) + place.steps[1] * (shape[0] / 2 - 1) > 90:
         return place
@@ -187,6 +196,6 @@ def place_of(transform: Affine, shape: tuple[int, int], crs: CRS | None) -> Plac
     if is_local or step >= _SURELY_METRES:
         return place
     if step < _SURELY_DEGREES:
-        return Place(transform, shape, DEGREES)
+        return Georeference(transform, shape, DEGREES)
     doubt = f"Its cellsize of {step:g} may be in degrees or metres, and no .prj says which."
-    return Place(transform, shape, None, doubt)
+    return Georeference(transform, shape, None, doubt)

@@ -17,7 +17,7 @@ WHITE = 65535
 
 
 def as_levels(height: np.ndarray, black_m: float, white_m: float) -> np.ndarray:
-    """Return 16-bit samples with north up."""
+    """Return heights as 16-bit grey levels, flipped so that north is up."""
     levels = np.rint((height[::-1] - black_m) * (WHITE / (white_m - black_m)))
     return levels.clip(0, WHITE).astype(np.uint16)
 
@@ -25,6 +25,7 @@ def as_levels(height: np.ndarray, black_m: float, white_m: float) -> np.ndarray:
 def write_png(
     path: Path, height: np.ndarray, cell_m: float, black_m: float, white_m: float
 ) -> None:
+    """Write a 16-bit heightmap, with its cell size and the heights of black and white."""
     text = PngImagePlugin.PngInfo()
     scale = {"format": FORMAT, "cell_m": cell_m, "black_m": black_m, "white_m": white_m}
     text.add_text(_KEYWORD, json.dumps(scale))
@@ -32,7 +33,7 @@ def write_png(
 
 
 def with_own_scale(raster: Raster, tags: Mapping[str, str]) -> Raster:
-    """Apply the scale among an image's text chunks, if Orogen wrote it."""
+    """Apply the scale that `write_png` stored, if the image's text chunks have it."""
     if _KEYWORD not in tags:
         return raster
     scale = json.loads(tags[_KEYWORD])

@@ -1,4 +1,4 @@
-"""Keeps decoders from printing, since the user is to get one message."""
+"""Silences decoders' logs and warnings, so that the user sees only Orogen's error message."""
 
 import io
 import os

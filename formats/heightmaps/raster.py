@@ -1,4 +1,4 @@
-"""What every reader returns, and the size that none may exceed."""
+"""The `Raster` that every reader returns, with the readers' errors and size limits."""
 
 import errno
 from collections.abc import Iterator
@@ -14,11 +14,13 @@ from ...generators.core.memory import require_memory
 LARGEST_SQUARE = 16_385
 LONGEST_SIDE = 1_000_000
 _BYTES_PER_SAMPLE = 40
-# Those of an RGBA image, which the bytes per sample allow for.
+# The bands of an RGBA image, which `_BYTES_PER_SAMPLE` allows for.
 _USUAL_BANDS = 4
 
 
 class Unit(NamedTuple):
+    """A unit of height, and its size in metres."""
+
     name: str
     # Negative where the values are depths. NaN where the unit is no length.
     metres: float
@@ -29,27 +31,27 @@ METRES = Unit("metres", 1)
 
 @dataclass(frozen=True, eq=False)
 class Raster:
-    """A file's float32 values, with row 0 in the south and NaN for voids, and what it says."""
+    """A file's float32 values, with row 0 in the south and NaN for voids, and its metadata."""
 
     values: np.ndarray
     # The value of white in an image. None where the values can only be heights.
     white: float | None = None
-    # Whether an image's values look like metres all the same.
+    # Whether the values look like heights in metres, even if the file is an image.
     like_metres: bool = False
     # The heights of black and white.
     span_m: tuple[float, float] | None = None
     # A cell's width and length.
     cell_m: tuple[float, float] | None = None
-    # Why the cell that the file states cannot be trusted.
+    # Why the stated cell size cannot be trusted, as a message for the user.
     cell_doubt: str = ""
     # The step between the values of 8-bit data, and 0 for finer data.
     step: float = 0
-    # The unit that the file states for its values, and what to add to them first.
+    # The unit that the file states, and an offset in that unit to add to its values.
     unit: Unit | None = None
     offset: float = 0
-    # What there is to settle about it: all of a RAW file, an array's first row, a colour code.
+    # Which import settings apply: RAW layout, an array's first row, or a colour encoding.
     form: Literal["", "raw", "array", "colours"] = ""
-    # Whether it has a place on a map. It is then cropped already, and has north up.
+    # Whether it is georeferenced. If so, it is already cropped, and aligned with north.
     placed: bool = False
     # As in `Elevation`.
     surveyed: bool = False
@@ -60,7 +62,7 @@ class Raster:
 
 
 class AmbiguityError(OrogenError):
-    """A file leaves open what a setting can settle. Not every caller has settings to offer."""
+    """A file can be read in several ways. `cause` omits the advice on which setting to change."""
 
     def __init__(self, cause: str, advice: str) -> None:
         super().__init__(f"{cause} {advice}")
@@ -68,8 +70,8 @@ class AmbiguityError(OrogenError):
 
 
 @contextmanager
-def failures_named(tile: str = "") -> Iterator[None]:
-    """Turn whatever goes wrong into one sentence or two, after the name of any tile at fault."""
+def explain_failures(tile: str = "") -> Iterator[None]:
+    """Turn any exception into a short `OrogenError`, which names `tile` if one is given."""
     where = tile and f"The fault is in {tile}. "
     try:
         yield
@@ -90,7 +92,7 @@ def failures_named(tile: str = "") -> Iterator[None]:
 
 
 def check_limits(rows: int, columns: int, bands: int = 1) -> None:
-    """Refuse a size from a header, before anything of that size is allocated."""
+    """Refuse a size that is empty, too large or beyond memory. Call it before allocating."""
     size = f"{columns} by {rows} samples" + (f" in {bands} bands" if bands > _USUAL_BANDS else "")
     if min(rows, columns, bands) < 1:
         raise OrogenError(f"It has {size}, so it is empty or damaged.")
@@ -105,7 +107,7 @@ def check_limits(rows: int, columns: int, bands: int = 1) -> None:
 
 
 def check_spans_land(rows: int, columns: int) -> None:
-    """As `check_limits`, for data that need two samples each way to span anything."""
+    """As `check_limits`, and also require at least 2 by 2 samples."""
     if min(rows, columns) < 2:
         raise OrogenError(f"It has {columns} by {rows} samples, and needs at least 2 by 2.")
     check_limits(rows, columns)

@@ -1,4 +1,4 @@
-"""RAW, R16 and R32: samples with no header, so the data or the settings must say what they are."""
+"""Reads headerless RAW, R8, R16 and R32 files, whose layout is detected or given by settings."""
 
 import math
 from dataclasses import replace
@@ -12,7 +12,7 @@ from . import raw_detection as clues
 from .raster import AmbiguityError, Raster, check_limits
 from .samples import from_pixels
 
-# The bytes in a sample, where the name tells.
+# Bytes per sample for each suffix. 0 means that the suffix does not tell.
 SAMPLE_BYTES = {".raw": 0, ".r8": 1, ".r16": 2, ".r32": 4}
 _TYPES = {1: "uint8", 2: "uint16", 4: "float32"}
 _ORDERS = {"little": "<", "big": ">"}
@@ -53,7 +53,7 @@ def _samples(
     kind = np.dtype(settings.file_sample_type if stated else _TYPES[sample_bytes])
     if sample_bytes == 1:
         return data
-    # Programs that name a file .r16 or .r32 write the little end first.
+    # Programs that name a file .r16 or .r32 write little-endian.
     order = _ORDERS.get(settings.file_byte_order) or clues.byte_order(
         data, sample_bytes, little_is_usual=bool(SAMPLE_BYTES[suffix])
     )
@@ -69,6 +69,7 @@ def _samples(
 
 
 def _no_shape(size: int, sample_bytes: int, columns: int, likely: int | None) -> OrogenError:
+    """Return the error for a file whose rows and columns cannot be determined."""
     bits = f"{8 * sample_bytes}-bit samples"
     if columns:
         return AmbiguityError(
@@ -100,7 +101,7 @@ def read_raw(path: Path, settings: ShapeSettings) -> Raster:
         raise _no_shape(data.size, sample_bytes, columns, likely)
     check_limits(*shape)
     samples = _samples(data, sample_bytes, settings, suffix)
-    # 1024 by 256 samples fill a square too.
+    # A square number of samples may not be a square map: 1024 * 256 = 512 * 512.
     if not columns and (likely := clues.columns_unlike_a_square(samples)):
         raise _no_shape(data.size, sample_bytes, columns, likely)
     pixels = samples.reshape(shape)[:: 1 if settings.file_first_row == "south" else -1]

@@ -1,6 +1,7 @@
-"""What headerless data reveal of their layout. Land is smooth, and a wrong reading of it is not.
+"""Guesses the sample size, byte order and width of headerless data.
 
-Each function answers only where the answer is plain.
+Terrain is smooth, and a wrong reading of its bytes is not. Each guess is None unless the evidence
+is clear. The thresholds are set by eye.
 """
 
 import math
@@ -17,7 +18,7 @@ _LONGEST_ASPECT = 64
 
 
 def _probes(count: int) -> np.ndarray:
-    """Return places spread over some samples, in no pattern that rows could share."""
+    """Return up to `_PROBES` indices below `count`: random, so they cannot alias with the rows."""
     if count <= _PROBES:
         return np.arange(count)
     return np.random.default_rng(0).integers(count, size=_PROBES)
@@ -41,7 +42,7 @@ def _is_smooth(samples: np.ndarray) -> bool:
 
 
 def sample_bytes(data: np.ndarray) -> int | None:
-    """Return the width of a sample: a byte is most like the same byte of the next sample."""
+    """Return the bytes per sample: a byte is most like the same byte of the next sample."""
     if data.size < 4 * _FEWEST_SAMPLES:
         return None
     one, two, four = (_change(data, lag) for lag in (1, 2, 4))
@@ -56,7 +57,7 @@ def sample_bytes(data: np.ndarray) -> int | None:
 
 
 def _share_of_heights(floats: np.ndarray) -> float:
-    """Return the share of floats whose size a height can have. Swapped ones have any size."""
+    """Return the fraction of floats with a plausible magnitude, which byte-swapped ones lack."""
     sizes = abs(floats[_probes(floats.size)])
     sizes = sizes[(sizes > 0) & (sizes < LARGEST_FLOAT)]
     return float(np.mean((sizes > 1e-9) & (sizes < 1e6))) if sizes.size else 1
@@ -103,7 +104,7 @@ def _integer_order(data: np.ndarray, little_is_usual: bool) -> str | None:
 
 
 def byte_order(data: np.ndarray, sample_bytes: int, little_is_usual: bool) -> str | None:
-    """Return NumPy's sign for the byte order of 16-bit integers or 32-bit floats."""
+    """Return "<" or ">" for 16-bit integers or 32-bit floats, or None if that is unclear."""
     samples = data.reshape(-1, sample_bytes)
     if np.array_equal(samples, samples[:, ::-1]):
         return "<"

@@ -1,4 +1,4 @@
-"""What stored numbers mean: which are voids, which is white, and whether they are 8-bit."""
+"""Interprets stored numbers: no-data values, the value of white, and 8-bit quantisation."""
 
 import numpy as np
 
@@ -9,19 +9,19 @@ from .raster import Raster
 FARTHEST_M = 30_000
 HIGHEST_SUMMIT_M = 9000
 DEEPEST_TRENCH_M = -12_000
-# Files often use these as voids without saying so, or else the ends of the float range.
+# Common no-data values, which files often do not declare. So are the ends of the float range.
 USUAL_VOIDS = (-9999, -32767, -32768)
 LARGEST_FLOAT = 1e30
 # Filters and lossy compression push levels of 0 to 1 somewhat past white.
 _BRIGHTEST_FLOAT = 1.5
 # Noise may swing a few times below black. Anything lower is a sea bed.
 _DARKEST_FLOAT = -10
-# A half float misses a 255th by up to this share of one.
+# The rounding error of n/255 as a half float, in steps of 1/255.
 _HALF_FLOAT_ERROR = 0.07
 
 
 def with_voids(samples: np.ndarray, declared: float = np.nan) -> np.ndarray:
-    """Return a float32 copy, with NaN for the declared and the customary marks of a void."""
+    """Return a float32 copy, with NaN for the `declared` and the common no-data values."""
     values = samples.astype(np.float32)
     void = ~(abs(values) < LARGEST_FLOAT)
     for mark in (*USUAL_VOIDS, declared):
@@ -34,13 +34,14 @@ def with_voids(samples: np.ndarray, declared: float = np.nan) -> np.ndarray:
 
 
 def hide_transparent(values: np.ndarray, alpha: np.ndarray) -> None:
+    """Set fully transparent samples to NaN, in place."""
     # Some programs write an alpha channel and leave it empty.
     if alpha.any():
         values[alpha == 0] = np.nan
 
 
 def _are_multiples(values: np.ndarray, step: float, tolerance: float) -> bool:
-    # A thin sample settles nearly every file at no cost.
+    # Try a sparse subset first, which rules out most files cheaply.
     for part in (values[::16, ::16], values):
         levels = part / np.float32(step)
         if (abs(levels - np.rint(levels)) > tolerance).any():
@@ -49,6 +50,7 @@ def _are_multiples(values: np.ndarray, step: float, tolerance: float) -> bool:
 
 
 def _eight_bit_step(values: np.ndarray, white: float, lowest: float, highest: float) -> float:
+    """Return the step between values that were quantised to 8 bits, or 0 for finer data."""
     if white in (127, 255):
         return 1
     if white == 65535:
@@ -73,7 +75,7 @@ def are_levels(raster: Raster, settings: ShapeSettings) -> bool:
 
 
 def from_levels(values: np.ndarray, white: float, brightest: float = _BRIGHTEST_FLOAT) -> Raster:
-    """Describe an image that states no scale. Floats above `brightest` look like metres."""
+    """Return the raster of an image with no scale. Floats above `brightest` look like metres."""
     lowest, highest = extremes(values)
     if white == 1:
         like_metres = highest > brightest or lowest < _DARKEST_FLOAT
@@ -85,7 +87,7 @@ def from_levels(values: np.ndarray, white: float, brightest: float = _BRIGHTEST_
 def _white(values: np.ndarray, stored: np.dtype) -> float:
     if stored.kind == "u" and stored.itemsize <= 2:
         return np.iinfo(stored).max
-    # A mark for voids is one value. Many values beyond any summit are levels.
+    # One huge value is a no-data marker. Several different ones are 16-bit grey levels.
     beyond = values[values >= FARTHEST_M]
     if beyond.size and beyond.min() < beyond.max():
         return max(65535, float(beyond.max()))
@@ -93,7 +95,7 @@ def _white(values: np.ndarray, stored: np.dtype) -> float:
 
 
 def from_pixels(pixels: np.ndarray) -> Raster:
-    """Describe grey or RGB pixels, with or without alpha, whose row 0 is in the south."""
+    """Return the raster of grey or RGB pixels, with optional alpha and row 0 in the south."""
     pixels = np.atleast_3d(pixels)
     colours = pixels[..., :3] if pixels.shape[2] > 2 else pixels[..., :1]
     if (colours == colours[..., :1]).all():

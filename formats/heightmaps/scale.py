@@ -13,7 +13,7 @@ from .raster import AmbiguityError, Raster
 from .samples import FARTHEST_M, are_levels, extremes
 from .terraces import deterrace
 
-# The cell of most public elevation data.
+# The cell size of most public elevation data.
 _USUAL_CELL_M = 30
 # Levels this little beyond black or white are the overshoot of a filter.
 _OVERSHOOT = 0.05
@@ -21,14 +21,15 @@ _OVERSHOOT = 0.05
 
 def _values(raster: Raster, smooth: bool) -> np.ndarray:
     values = deterrace(raster.values, raster.step) if smooth and raster.step else raster.values
-    # One row or column spans no land, so it becomes a strip one cell wide.
+    # A single row or column has no area, so double it into a strip one cell wide.
     for axis in (0, 1):
         if values.shape[axis] == 1:
             values = values.repeat(2, axis)
     return values
 
 
-def _on_a_planet(height: np.ndarray) -> np.ndarray:
+def _void_impossible_heights(height: np.ndarray) -> np.ndarray:
+    """Replace heights that no planet has with NaN."""
     return np.where(abs(height) < FARTHEST_M, height, np.float32("nan"))
 
 
@@ -72,13 +73,15 @@ def _cropped(raster: Raster, settings: ShapeSettings) -> Raster:
 
 
 def _origin(raster: Raster, settings: ShapeSettings) -> Origin:
+    """Tell whether the heights were surveyed, made by a program, or are of unknown origin."""
     if raster.surveyed:
         return Origin.SURVEY
-    # Of the files that lie on no planet, only Orogen's own state a unit.
+    # Among files that are not surveys, only Orogen's own state a unit.
     return Origin.MADE if raster.unit or are_levels(raster, settings) else Origin.UNKNOWN
 
 
 def to_elevation(raster: Raster, settings: ShapeSettings) -> Elevation:
+    """Return a raster cropped and in metres, with a note on how it was interpreted."""
     check_settings_apply(raster, settings)
     cell_m, guess = _cell_m(raster, settings)
     height, heights = _values(_cropped(raster, settings), settings.file_deterrace), raster.heights
@@ -86,12 +89,12 @@ def to_elevation(raster: Raster, settings: ShapeSettings) -> Elevation:
         (black_m, white_m), reason = _span_m(raster, settings)
         height = black_m + height * ((white_m - black_m) / raster.white)
         heights = f"levels from {black_m:g} m at black to {white_m:g} m at white, {reason}"
-    height = _finished(_on_a_planet(height))
+    height = _finished(_void_impossible_heights(height))
     notes = [f"Its heights are {heights}.", guess, *raster.notes]
     if (voids := np.isnan(height).mean()) >= 0.005:
         notes.append(f"Voids, which are filled from their rims, make up {voids:.0%}.")
     if (factor := settings.file_exaggeration) != 1:
-        # From sea level, so that the coast stays where it is.
+        # Scale about sea level, so that the coast stays where it is.
         level_m = np.float32(settings.sea_level_m)
         height = level_m + (height - level_m) * np.float32(factor)
         notes.append(f"They are exaggerated {factor:g} times.")
@@ -100,10 +103,11 @@ def to_elevation(raster: Raster, settings: ShapeSettings) -> Elevation:
 
 
 def to_levels(raster: Raster) -> np.ndarray:
+    """Return a raster from 0 to 1: black to white for an image, else lowest to highest."""
     values = _values(raster, smooth=True)
     # A dark 16-bit image may well be meant as dark, so here it is not taken for metres.
     if raster.white is None or (raster.like_metres and (raster.placed or raster.white != 65535)):
-        values = _on_a_planet(values)
+        values = _void_impossible_heights(values)
     else:
         values = values / np.float32(raster.white)
         lowest, highest = extremes(values)

@@ -1,4 +1,4 @@
-"""One file of a land that may have several, opened but not yet read."""
+"""A map sheet: one file of a possibly tiled dataset, whose samples are read on demand."""
 
 import math
 import re
@@ -8,7 +8,7 @@ from pathlib import Path
 
 from rasterio.transform import Affine
 
-from .places import EARTH_RADIUS_M, WEB_MERCATOR, Place
+from .places import EARTH_RADIUS_M, WEB_MERCATOR, Georeference
 from .raster import Raster
 
 # Rows and columns in the file's own order, which starts at the top of a picture.
@@ -20,14 +20,17 @@ _WEB_TILE = re.compile(r"(?<!\d)(\d\d?)[-_/](\d{1,7})[-_/](\d{1,7})(@\dx)?( ?\(\
 
 @dataclass(frozen=True)
 class Sheet:
+    """A file, its georeferencing if it has any, and a function that reads a window of it."""
+
     path: Path
-    place: Place | None
+    place: Georeference | None
     read: Callable[[Window], Raster]
     # Whether its samples are single bytes, like those of previews and quality layers.
     is_coarse: bool = False
 
 
-def _web_place(path: Path, shape: tuple[int, ...]) -> Place | None:
+def _web_place(path: Path, shape: tuple[int, ...]) -> Georeference | None:
+    """Georeference a web map (XYZ) tile by its path, or return None if it is not one."""
     if not (named := _WEB_TILE.search(path.as_posix())) or shape[0] != shape[1]:
         return None
     zoom, column, row = map(int, named.groups()[:3])
@@ -38,10 +41,10 @@ def _web_place(path: Path, shape: tuple[int, ...]) -> Place | None:
     pixels, half = 1 << shape[0].bit_length() - 1, math.pi * EARTH_RADIUS_M
     step, margin = 2 * half / 2**zoom / pixels, (shape[0] - pixels) / 2
     west, north = (column * pixels - margin) * step - half, half - (row * pixels - margin) * step
-    return Place(Affine(step, 0, west, 0, -step, north), (shape[0], shape[1]), WEB_MERCATOR)
+    return Georeference(Affine(step, 0, west, 0, -step, north), (shape[0], shape[1]), WEB_MERCATOR)
 
 
-def sheet_of(path: Path, raster: Raster, place: Place | None = None) -> Sheet:
+def sheet_of(path: Path, raster: Raster, place: Georeference | None = None) -> Sheet:
     """Return the sheet of a file that has been read whole."""
 
     def read(window: Window) -> Raster:

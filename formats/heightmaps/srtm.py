@@ -1,6 +1,7 @@
-"""SRTM tiles: one degree square, big-endian 16-bit metres from the north, named by position.
+"""SRTM tiles: one degree square, in big-endian 16-bit metres, with the northern row first.
 
-They have no header. GDAL takes them only under their first name, and in a few sizes.
+They have no header, and only the file name gives their position. GDAL reads them only under their
+original name, and in a few sizes.
 """
 
 import math
@@ -11,14 +12,14 @@ import numpy as np
 from rasterio.transform import Affine
 
 from ...generators.core.errors import OrogenError
-from .places import DEGREES, Place
+from .places import DEGREES, Georeference
 from .raster import METRES, Raster, check_spans_land
 from .samples import with_voids
 from .sheets import Sheet, Window
 
 
 def _south_west(path: Path) -> tuple[float, float] | None:
-    """Return the corner of a tile with a name such as N43E007, or from an archive so named."""
+    """Return the longitude and latitude in a name like N43E007, of the tile or of its folder."""
     for name in (path.name, path.parent.name):
         if found := re.search(r"([NS])([0-8]\d|90)([EW])(\d{3})", name.upper()):
             east, north = (1 if letter in "NE" else -1 for letter in (found[3], found[1]))
@@ -44,4 +45,4 @@ def open_hgt(path: Path) -> Sheet:
         return Raster(with_voids(samples[::-1]), unit=METRES, notes=notes)
 
     transform = Affine(step, 0, west - step / 2, 0, -step, south + 1 + step / 2)
-    return Sheet(path, Place(transform, (side, side), DEGREES), read)
+    return Sheet(path, Georeference(transform, (side, side), DEGREES), read)

@@ -1,4 +1,4 @@
-"""Tables of x, y and height. GDAL reads these only where they are a grid's samples, in order."""
+"""Reads text tables of x, y and height. GDAL reads only those that list a grid in order."""
 
 import csv
 import math
@@ -13,7 +13,7 @@ import numpy as np
 from ...generators.core.errors import OrogenError
 from ...generators.core.memory import require_memory
 from .places import DEGREES, crs_from_text, projection_text
-from .points import Cloud
+from .points import PointCloud
 from .raster import METRES, Unit
 from .samples import FARTHEST_M, with_voids
 from .text import Commas, open_text, to_number
@@ -24,16 +24,16 @@ _TITLES = (
     {"y", "n", "north", "northing", "lat", "latitude", "nord", "hochwert"},
     {"z", "h", "height", "elev", "elevation", "alt", "altitude", "value", "depth", "hoehe", "grid"},
 )
-# Scanners add an intensity and a colour. A row with more values is likelier one of a grid.
+# Scanners add intensity and colour columns. A row with more values is probably a row of a grid.
 _MOST_UNTITLED = 7
 _FIRST_LINES, _LINES_AT_ONCE = 50, 100_000
-# In this order, since a comma also marks decimals.
+# Tried in this order. The comma is last because it also marks decimals.
 _SEPARATORS = (";", "\t", "|", " ", ",")
 
 
 class _Layout(NamedTuple):
     separator: str
-    # How many lines come before the points, the titles of the columns, and those of x, y and z.
+    # The number of lines before the points, the column titles, and the indices of x, y and z.
     skipped: int
     titles: list[str]
     columns: list[int]
@@ -50,12 +50,13 @@ def _cells(line: str, separator: str) -> list[str]:
 
 
 def _is_row(cells: Sequence[str]) -> bool:
-    """A first point with one bad value counts, so that it gets a message and is not skipped."""
+    """Tell whether cells are a point. One bad value is allowed, so it is reported, not skipped."""
     numbers = sum(to_number(cell) is not None and not cell.endswith(",") for cell in cells)
     return numbers >= 3 or (numbers == 2 and len(cells) == 3)
 
 
 def _titled(titles: Sequence[str]) -> list[int] | None:
+    """Return the indices of the x, y and z columns, if the titles name each exactly once."""
     words = [set(re.findall(r"[a-z]+", title.lower())) for title in titles]
     found = [[n for n, each in enumerate(words) if each & names] for names in _TITLES]
     columns = [each[0] for each in found if len(each) == 1]
@@ -65,7 +66,10 @@ def _titled(titles: Sequence[str]) -> list[int] | None:
 def _titles_above(
     titles: list[str], columns: list[int], count: int, separator: str, lines: list[str]
 ) -> _Layout:
-    """Titles may have a row of units, and be separated otherwise than the points: "# x y z"."""
+    """Return the layout below a row of titles.
+
+    A row of units may follow them, and they may use another separator than the points: "# x y z".
+    """
     units = _cells(below := "".join(lines[count : count + 1]), separator)
     if len(units) == len(titles) and not re.search(r"\d", below):
         titles, count = list(map(" ".join, zip(titles, units, strict=True))), count + 1
@@ -84,7 +88,8 @@ def _layout(path: Path) -> _Layout | None:
             cells = _cells(line.lstrip("#/ "), separator)
             if _is_row(cells) and not line.startswith("#"):
                 is_titled = len(above.get(separator, ())) == len(cells)
-                # After a point's number, the third value is a coordinate.
+                # If the first column is a point number, the third is a coordinate, too large for a
+                # height.
                 is_numbered = abs(to_number(cells[2]) or 0) > FARTHEST_M
                 if len(cells) > (3 if is_titled or is_numbered else _MOST_UNTITLED):
                     raise OrogenError(
@@ -105,6 +110,7 @@ def is_table(path: Path) -> bool:
 def _one_by_one(
     lines: list[str], first: int, layout: _Layout, commas: Commas
 ) -> Iterator[list[float]]:
+    """Parse lines that NumPy rejects: slowly, but with decimal commas and exact error messages."""
     for number, line in enumerate(lines, first):
         cells = _cells(line, layout.separator)
         if not cells or cells[0].startswith("#") or cells == layout.titles:
@@ -140,7 +146,8 @@ def _titled_unit(title: str) -> Unit | None:
     return unit if unit and not math.isnan(unit.metres) else None
 
 
-def read_tables(paths: Sequence[Path]) -> Cloud:
+def read_tables(paths: Sequence[Path]) -> PointCloud:
+    """Return the points of all the tables, with the CRS and unit of the first."""
     # A row takes about 24 bytes of text, and 80 of memory while it is gridded.
     require_memory(sum(path.stat().st_size for path in paths), 4, "Reading its points")
     layouts = {path: layout for path in paths if (layout := _layout(path))}
@@ -163,4 +170,4 @@ def read_tables(paths: Sequence[Path]) -> Cloud:
         and np.ptp(y) < 1
     ):
         raise OrogenError("It seems to have latitude first. Give it the titles lat, lon and z.")
-    return Cloud(x[known], y[known], z[known], crs, unit)
+    return PointCloud(x[known], y[known], z[known], crs, unit)

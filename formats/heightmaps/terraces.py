@@ -1,8 +1,17 @@
-"""Turns the steps of 8-bit heights back into slopes.
+"""Removes the terracing of heights that were quantised to 8 bits.
 
-A terrace is a connected patch of one level. Where it meets the next level, the land crossed the
-height halfway between them, so heights are interpolated between those contours by distance. A jump
-of more levels is a cliff, and nothing is smoothed across it.
+A terrace is a connected patch of one level. Where it meets the next level, the true surface crosses
+the height halfway between them, so heights are interpolated between those contours. With d_below
+and d_above the distances to them in samples, a sample's offset in levels is:
+
+    slope:   d_below / (d_below + d_above) - 0.5
+    summit:  -0.5 * max(0, 1 - d_below / reach)^2
+    hollow:  +0.5 * max(0, 1 - d_above / reach)^2
+
+`reach` is the lesser of the terrace's own breadth and its neighbours'. Broad floors are water, and
+stay flat. Laplacian smoothing follows. A jump of several levels is a cliff, and nothing is smoothed
+across it. Voids and the map's edge count as cliffs, and the map does not wrap. The constants are
+set by eye.
 """
 
 from functools import reduce
@@ -14,11 +23,11 @@ from ...generators.core.jit import kernel
 # The level of voids and of a border around the map, which is a cliff to every other.
 _NOWHERE = -1000
 _FAR = np.float32(1e9)
-# Each is a sweep there and back. The second one gets around a terrace's bends.
+# Pairs of forward and backward passes. The second pair gets around a terrace's bends.
 _SWEEPS = 2
 _SMOOTHINGS = 6
-# A floor this many times broader than the terraces above it is water. That of a smooth bowl is at
-# most 2.4 times broader.
+# A floor this many times broader than the terraces above it is water. The floor of a smooth bowl is
+# at most 2.4 times broader.
 _WATER_BREADTH = 3
 # The lowest level is the likeliest sea, and need only be broader than the foot of a ramp.
 _LOWEST_WATER_BREADTH = 1.5
@@ -29,7 +38,7 @@ _HOLLOW, _WATER = 1, 2
 
 
 @kernel
-def _spread(
+def _chamfer_row(
     levels: np.ndarray,
     distances: np.ndarray,
     from_levels: np.ndarray,
@@ -44,7 +53,10 @@ def _spread(
 
 @kernel
 def _contour_distances(levels: np.ndarray, meets: np.ndarray) -> np.ndarray:
-    """Return the distance, within each terrace, to the contour that runs beside `meets`."""
+    """Return the distance in samples, within each terrace, to the contour beside `meets`.
+
+    This is a chamfer distance transform, with steps of 1 and sqrt(2).
+    """
     rows, columns = levels.shape
     distances = np.where(meets, np.float32(0.5), _FAR)
     for sweep in range(2 * _SWEEPS):
@@ -55,7 +67,7 @@ def _contour_distances(levels: np.ndarray, meets: np.ndarray) -> np.ndarray:
             for shift in range(3):
                 near = slice(shift, columns - 2 + shift)
                 step = 1.0 if shift == 1 else 2**0.5
-                _spread(level, row, levels[y - way, near], distances[y - way, near], step)
+                _chamfer_row(level, row, levels[y - way, near], distances[y - way, near], step)
             level, row = level[::way], row[::way]
             for x in range(1, row.size):
                 run = row[x - 1] + np.float32(1) if level[x - 1] == level[x] else _FAR
@@ -64,8 +76,10 @@ def _contour_distances(levels: np.ndarray, meets: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _gather(levels: np.ndarray, width: int, at: int, seen: np.ndarray, members: np.ndarray) -> int:
-    """List the samples of the terrace around `at` in `members`, and return their number."""
+def _flood_fill(
+    levels: np.ndarray, width: int, at: int, seen: np.ndarray, members: np.ndarray
+) -> int:
+    """Flood-fill the terrace around `at`: list its samples in `members`, and return their count."""
     members[0], seen[at] = at, True
     done, count = 0, 1
     while done < count:
@@ -106,13 +120,13 @@ def _rim(
 def _slopes(
     levels: np.ndarray, width: int, below: np.ndarray, above: np.ndarray, seen: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return how far each sample that is not `seen` lies above its level, and its kind of floor."""
+    """Return the offset of each sample that is not `seen`, and `_HOLLOW`, `_WATER` or 0."""
     offsets, floors = np.zeros(levels.size, np.float32), np.zeros(levels.size, np.uint8)
     members = np.empty(levels.size, np.int32)
     for start in range(levels.size):
         if seen[start]:
             continue
-        terrace = members[: _gather(levels, width, start, seen, members)]
+        terrace = members[: _flood_fill(levels, width, start, seen, members)]
         foot, foot_breadth, width_below = _rim(levels, width, terrace, -1, below)
         head, head_breadth, width_above = _rim(levels, width, terrace, 1, above)
         needed = _WATER_BREADTH if levels[start] else _LOWEST_WATER_BREADTH
@@ -135,6 +149,10 @@ def _slopes(
 
 @kernel
 def _relax(offsets: np.ndarray, bends: np.ndarray, free: np.ndarray, out: np.ndarray) -> None:
+    """Do one Jacobi step where `free`: offset += 0.15 * laplacian(level + offset), within +-0.5.
+
+    `bends` is the Laplacian of the levels.
+    """
     for y in range(1, len(offsets) - 1):
         south, north = offsets[y - 1, 1:], offsets[y + 1, 1:]
         west, here, east = offsets[y], offsets[y, 1:], offsets[y, 2:]
@@ -169,10 +187,10 @@ def _interpolate(levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _smooth(levels: np.ndarray, offsets: np.ndarray, water: np.ndarray) -> np.ndarray:
-    """Iron out the creases that jagged contours leave, and the rounding on steep slopes."""
+    """Smooth the creases that jagged contours leave, and the rounding noise on steep slopes."""
     south, north, west, east = _neighbours(levels)
     along, across = south + north - 2 * levels, west + east - 2 * levels
-    # Rounding bends an even slope by one level at most. More is the land's own detail.
+    # Rounding gives an even slope a second difference of 1 at most. More is real detail.
     rough = (abs(along) > 1) | (abs(across) > 1)
     free = ~reduce(np.logical_or, _neighbours(rough), rough | water)
     bends, other = along + across, offsets.copy()
@@ -183,7 +201,7 @@ def _smooth(levels: np.ndarray, offsets: np.ndarray, water: np.ndarray) -> np.nd
 
 
 def deterrace(values: np.ndarray, step: float) -> np.ndarray:
-    """Return values that come in steps of `step` as slopes, each moved by half a step at most."""
+    """Return values that were quantised to `step` as slopes, each moved by half a step at most."""
     levels = np.rint((values - np.nanmin(values)) / np.float32(step))
     levels[np.isnan(levels)] = _NOWHERE
     levels = np.pad(levels.astype(np.int16, order="C"), 1, constant_values=_NOWHERE)

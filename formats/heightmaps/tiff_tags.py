@@ -1,4 +1,4 @@
-"""Two things that a TIFF may state and GDAL passes over."""
+"""Reads two TIFF tags that GDAL does not report."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -23,6 +23,6 @@ def starts_with_thumbnail(path: Path) -> bool:
 
 
 def geo_keys(path: Path) -> dict[int, int]:
-    """Return the keys, which hold the unit of a map even if it names no projection."""
+    """Return the GeoTIFF keys, which hold a map's unit even if it names no projection."""
     numbers = _first_page(path).get(_GEO_KEYS, ())
     return dict(zip(numbers[4::4], numbers[7::4], strict=False))

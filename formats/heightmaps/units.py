@@ -1,4 +1,4 @@
-"""The unit of a file's heights: as it states, as the user sets, or else that of its cells."""
+"""Finds the unit of a file's heights: as stated, else as the user sets, else that of its cells."""
 
 import math
 import re
@@ -9,7 +9,7 @@ from rasterio.crs import CRS
 
 from ...generators.core.errors import OrogenError
 from ...generators.terrain.shape.settings import ShapeSettings
-from .places import Place, axes_of, axis_unit
+from .places import Georeference, axes_of, axis_unit
 from .raster import METRES, AmbiguityError, Raster, Unit
 from .samples import FARTHEST_M, HIGHEST_SUMMIT_M, are_levels, extremes
 
@@ -42,6 +42,7 @@ _ADVICE = "If they are heights, set shape.file_height_unit."
 
 
 def unit_named(name: str | None) -> Unit | None:
+    """Parse a unit's name. None if it states nothing, and NaN metres if it is no known length."""
     words = " ".join(re.findall(r"[a-z]+", (name or "").lower()))
     for spelling, unit in _SPELLINGS.items():
         if re.search(rf"\b({spelling})\b", words):
@@ -59,16 +60,17 @@ def vertical_unit(crs: CRS | None) -> Unit | None:
 
 
 def local_system(keys: dict[int, int]) -> CRS | None:
-    """Return the system of a survey that states its unit and no projection."""
+    """Return a local CRS for GeoTIFF keys that state a unit and no projection."""
     unit = UNIT_CODES.get(keys.get(MAP_UNIT_KEY, 0))
     return unit and CRS.from_wkt(f'LOCAL_CS["Survey",UNIT["{unit.name}",{unit.metres}]]')
 
 
 def as_depth(unit: Unit) -> Unit:
+    """Return the unit with its values counted downward."""
     return Unit(f"{unit.name} of depth", -unit.metres) if unit.metres > 0 else unit
 
 
-def _choose(stated: Unit | None, place: Place | None, asked: str) -> tuple[Unit, str]:
+def _choose(stated: Unit | None, place: Georeference | None, asked: str) -> tuple[Unit, str]:
     """Return the unit, and where it comes from."""
     wanted = None if asked == "auto" else unit_named(asked)
     if stated and not math.isnan(stated.metres):
@@ -87,9 +89,12 @@ def _choose(stated: Unit | None, place: Place | None, asked: str) -> tuple[Unit,
     return METRES, "as it states no unit"
 
 
-def _check_earthly(height: np.ndarray) -> None:
-    """Take one value above any summit for a mark of voids. Several show an unstated scale."""
-    # Another customary mark, unless the sea bed goes down to it.
+def _void_undeclared_markers(height: np.ndarray) -> None:
+    """Set undeclared no-data values to NaN, in place.
+
+    One value above any summit is such a marker. Several show an unstated scale, and are refused.
+    """
+    # -999 is another common marker, unless a sea bed comes close to that depth.
     if (marked := height == -999).any() and not (abs(height[~marked] + 999) < 200).any():
         height[marked] = np.nan
     beyond = height > HIGHEST_SUMMIT_M
@@ -103,7 +108,8 @@ def _check_earthly(height: np.ndarray) -> None:
     height[beyond] = np.nan
 
 
-def in_metres(raster: Raster, place: Place | None, settings: ShapeSettings) -> Raster:
+def in_metres(raster: Raster, place: Georeference | None, settings: ShapeSettings) -> Raster:
+    """Convert a raster's heights to metres, reusing its array. Grey levels are left as they are."""
     if are_levels(raster, settings):
         return raster
     unit, reason = _choose(raster.unit, place, settings.file_height_unit)
@@ -117,7 +123,7 @@ def in_metres(raster: Raster, place: Place | None, settings: ShapeSettings) -> R
         offset_m -= place.radius_m
     height += np.float32(offset_m)
     if place and place.is_on_earth and unit is METRES and not raster.unit and reason != "as set":
-        _check_earthly(height)
+        _void_undeclared_markers(height)
     heights = raster.heights or f"{unit.name}, {reason}"
     step = raster.step * abs(unit.metres)
     return replace(raster, values=height, like_metres=True, step=step, offset=0, heights=heights)

@@ -40,12 +40,12 @@ class Spec:
     low: float = 0
     high: float = 0
     choices: tuple[str, ...] = ()
-    # Other settings, and the values that they must have for this one to matter. True and False
-    # also stand for a file that is named or not, and a tuple for any of its values.
+    # Pairs of another setting and the value that it needs for this one to have an effect. True and
+    # False also mean that a file is set or not, and a tuple means any of its values.
     only_if: tuple[tuple[str, object], ...] = ()
-    # Whether it is a length across the map, and not a height.
+    # Whether it is a horizontal length, as opposed to a height.
     across: bool = False
-    # Whether Blender takes it from an object, so that the sidebar does not show it.
+    # Whether Blender reads it from an object in the scene, so that the sidebar does not show it.
     captured: bool = False
 
     def matters(self, value_of: Callable[[str], Any]) -> bool:
@@ -57,7 +57,7 @@ class Spec:
         )
 
     def clean(self, name: str, value: Any) -> Any:
-        """Return a typed or textual value in its one canonical form, or refuse it."""
+        """Validate a value, which may be text, and return its canonical form."""
         match self.kind:
             case "number" | "integer":
                 return self._clean_number(name, value)
@@ -86,7 +86,7 @@ class Spec:
                 return _clean_lines(name, value)
 
     def _clean_text(self, name: str, value: Any) -> str:
-        # Blender can store neither of these.
+        # Blender can store neither NUL nor lone surrogates.
         if not isinstance(value, str) or re.search("[\0\ud800-\udfff]", value):
             raise OrogenError(f"{name} must be text, not {value!r:.60}.")
         try:
@@ -167,6 +167,7 @@ def setting(kind: Kind, default: Any, label: str, help: str, **details: Any) -> 
 
 
 def number(default: float, low: float, high: float, label: str, help: str, **details: Any) -> Any:
+    """Declare a float from `low` to `high`, inclusive. `label` and `help` appear in the sidebar."""
     return setting("number", default, label, help, low=low, high=high, **details)
 
 
@@ -214,6 +215,7 @@ class Settings:
 
     @classmethod
     def specs(cls) -> dict[str, Spec]:
+        """Return the `Spec` of each setting, by field name."""
         return _specs_of(cast(type, cls))
 
     @classmethod
@@ -239,7 +241,7 @@ class Settings:
 
 
 class Selection(NamedTuple):
-    """What a stage is given of one section. The `repr` of that goes into its cache key."""
+    """The part of a section that a stage receives. Its `repr` goes into the stage's cache key."""
 
     section: type[Settings]
     # From the section's settings to the stage's argument.
@@ -247,7 +249,7 @@ class Selection(NamedTuple):
 
 
 def _restriction(section: type[Settings], hidden: set[str]) -> Callable[[Settings], Settings]:
-    """Return what copies settings into a subclass in which reading a `hidden` one is an error."""
+    """Return a function that copies settings into a subclass whose `hidden` ones raise if read."""
 
     def refuse(name: str, settings: Settings) -> NoReturn:
         raise LookupError(f"The stage reads {section.key(name)}, which its `settings` leave out.")

@@ -30,7 +30,7 @@ class WorldSettings(Settings):
     )
 
 
-# The order of the panels, of the reference and within a recipe's file. Other sections follow.
+# The order of sections in the panels, the reference and a recipe's file. Unlisted ones follow.
 _SECTION_ORDER = (
     *("shape", "climate", "regions", "erosion", "coast", "dunes", "water", "mesh", "biomes"),
     *("cells", "history", "paths", "walking", "sites", "caves", "factions", "resources"),
@@ -122,6 +122,7 @@ class Recipe(Mapping[str, Any]):
         return named | dict(self._sections["layers"].files())
 
     def section(self, name: str) -> Any:
+        """Return one section's `Settings` object, or for "layers" the `Stack`."""
         return self._sections[name]
 
     def selected(self, selection: Selection) -> Any:

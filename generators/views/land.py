@@ -1,4 +1,4 @@
-"""A world's land and plants as they are shown, with the map's centre at the origin."""
+"""The terrain's mesh, attributes and plants for display, with the map's centre at the origin."""
 
 import numpy as np
 
@@ -16,12 +16,13 @@ from .waters import palette_of
 # Keeps Orogen's attributes apart from the user's.
 PREFIX = "orogen_"
 SURFACE_MAPS = [name for name, field in MAP_FIELDS.items() if field.attribute == "plain"]
-# Attributes: what the linear colour gains where bare rock lies, where snow does, and where
-# the bed shows in place of the water's colour.
+# Attributes that hold differences of linear colour, which the material adds back: rock minus soil,
+# snow minus the ground below it, and (under water or snow) the ground minus the colour map.
 STONE, FROST, BED = (f"{PREFIX}{name}_contrast" for name in ("stone", "snow", "bed"))
 
 
 def attribute_name(field: str, group: str = "") -> str:
+    """Return the name of the Blender attribute that holds a field."""
     if group:
         return f"{PREFIX}{group}_{field}"
     return field if field_of(field).attribute == "plain" else PREFIX + field
@@ -37,7 +38,7 @@ SHADED = {
 
 
 def _facets(world: World) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return the vertices and triangles on the map, and the corners of each one's whole facet."""
+    """Return the low-poly vertices and triangles clipped to the map, and the unclipped corners."""
     vertices = world.arrays["mesh.vertices"]
     triangles = Facets(vertices).triangles
     inside, pieces, wholes = clip_to_map(vertices, triangles, world.period)
@@ -45,6 +46,7 @@ def _facets(world: World) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 
 def terrain_geometry(world: World) -> Geometry:
+    """Return the terrain's mesh: a regular grid, or flat-shaded facets for a low-poly world."""
     grid, colour = world.grid, world.arrays["colour"]
     if not world.low_poly:
         return lattice(*grid.axes_m(), world.arrays["height"], to_linear(colour))
@@ -60,7 +62,7 @@ def terrain_geometry(world: World) -> Geometry:
 
 
 def has_surfaces(world: World) -> bool:
-    """Tell whether the colour map is soil, stone, snow and water, laid over each other."""
+    """Tell whether the colour map is unblurred layers of soil, stone, snow and water."""
     return palette_of(world).blur_m < world.cell_m and not world.low_poly
 
 
@@ -85,7 +87,7 @@ def _borders(world: World, arrays: Arrays) -> dict[str, np.ndarray]:
             found[FROST] = to_linear(parse(palette.ice))[:3] - ground
             ground += found[FROST] * arrays["snow"][..., None]
         ground -= to_linear(arrays["colour"])[..., :3]
-        # The colour map mixes snow in as sRGB. Taking it out as linear light would leave black.
+        # The colour map blends snow in sRGB, so subtracting it in linear space would leave black.
         found[BED] = ground * ((arrays["water_depth"] > 0) | (arrays["snow"] > 0))[..., None]
     return found
 
@@ -102,7 +104,7 @@ def attribute_fields(world: World, samples: tuple[np.ndarray, ...] = ()) -> dict
 
 
 def terrain_attributes(world: World, geometry: Geometry) -> dict[str, np.ndarray]:
-    """Return those fields with a row for each vertex of the terrain."""
+    """Return `attribute_fields` with a row for each vertex of the terrain."""
     fields = attribute_fields(world)
     if geometry.flat:
         x, y, _ = (geometry.vertices + world.grid.centre_m).T
@@ -111,5 +113,6 @@ def terrain_attributes(world: World, geometry: Geometry) -> dict[str, np.ndarray
 
 
 def centred_scatter(world: World) -> dict[str, np.ndarray]:
+    """Return each species' instances, with positions relative to the map's centre."""
     shift = np.pad(world.grid.centre_m, (0, 2))
     return {species: rows - shift for species, rows in world.scatter.items()}

@@ -56,10 +56,10 @@ def _by_ramp(field: Field, values: np.ndarray) -> tuple[np.ndarray, Legend]:
     return ramp[np.interp(values, scale, levels).round().astype(np.uint8)], legend[::-1]
 
 
-def coloured(field: Field, rows: np.ndarray, labels: Legend) -> tuple[np.ndarray, Legend]:
-    """Return sRGB bytes for rows of a field's values, and their legend.
+def colourise(field: Field, rows: np.ndarray, labels: Legend) -> tuple[np.ndarray, Legend]:
+    """Return sRGB bytes for a field's values, given as one row per vertex, and their legend.
 
-    `labels` names each value from 0 up, if the world has its own names for them.
+    `labels` names each value from 0 up. If it is empty, the field's classes or ramp are used.
     """
     if field.image == "normal":
         axes = [("Up", "#8080ff"), ("North", "#80ff80"), ("East", "#ff8080")]

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...generators.core.errors import OrogenError
 from ...generators.core.srgb import to_linear
-from ...generators.views.legends import OVERLAYS, Legend, coloured
+from ...generators.views.legends import OVERLAYS, Legend, colourise
 from ..data.fields import vertex_field
 from ..data.meshes import remove_colours, set_point_colours
 from .caves import shown_caves
@@ -18,12 +18,14 @@ _LEGEND, _LABELS = "orogen_legend", "orogen_labels"
 
 
 def remember_labels(mesh: bpy.types.Mesh, labels: dict[str, Legend]) -> None:
+    """Store on the mesh the world's own legend labels, by field, for later overlays."""
     mesh.pop(_LABELS, None)
     if labels:
         mesh[_LABELS] = json.dumps(labels)
 
 
 def show_overlay(terrain: bpy.types.Object, field: str) -> None:
+    """Colour the terrain and its caves by a field, or remove the overlay for `NO_OVERLAY`."""
     mesh, caves = terrain.data, shown_caves(terrain)
     meshes = [mesh, caves.data] if caves else [mesh]
     mesh.pop(_LEGEND, None)
@@ -37,7 +39,7 @@ def show_overlay(terrain: bpy.types.Object, field: str) -> None:
         )
     if caves and (within := vertex_field(caves.data, field)) is not None:
         rows = np.vstack([rows, within])
-    colours, legend = coloured(
+    colours, legend = colourise(
         OVERLAYS[field], rows, json.loads(mesh.get(_LABELS, "{}")).get(field, [])
     )
     for each, own in zip(meshes, np.split(colours, [len(mesh.vertices)]), strict=False):

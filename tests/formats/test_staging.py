@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 
 from orogen.formats import files, swap
-from orogen.formats.files import Staging, check_folder, settle, staged
+from orogen.formats.files import Staging, check_folder, finish_pending_commit, staged
 from orogen.formats.scratch import Scratch
 from orogen.generators.core.errors import OrogenError
 
@@ -80,7 +80,7 @@ def test_the_run_after_a_killed_one_finds_one_whole_result_and_no_litter(folder,
 def test_what_the_user_does_after_a_killed_run_is_kept_with_the_former_files(folder):
     kill_at(5, folder)
     fill(folder, {"a/1": "edited since"})
-    settle(folder)
+    finish_pending_commit(folder)
     shown = {name: text for name, text in held(folder).items() if name[0] != "."}
     assert shown == FORMER | {"a/1": "edited since", "replaced~/a/1": "old"}
 
@@ -142,7 +142,7 @@ def test_runs_into_one_folder_take_turns(tmp_path):
 
 
 def test_a_run_that_cannot_get_its_turn_is_refused_by_name(folder, monkeypatch):
-    monkeypatch.setattr(files, "_PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr(files, "_LOCK_TIMEOUT_SECONDS", 0.05)
     with closing(Staging(folder)) as first, first.committing(), ThreadPoolExecutor(1) as pool:
         refusal = pool.submit(write, folder, NEXT).exception()
     assert f"Another run is writing to {folder}" in str(refusal)

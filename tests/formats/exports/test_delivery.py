@@ -18,7 +18,7 @@ from orogen.formats.exports.package import PACKAGE
 from orogen.formats.exports.settings import ExportSettings
 from orogen.operators.jobs import ExportJob
 from orogen.operators.processes import stop_workers
-from orogen.operators.tasks import Order
+from orogen.operators.tasks import ExportRequest
 from orogen.scene.builders.terrain import stored_recipe
 from orogen.scene.readback.edits import read_edits
 
@@ -143,7 +143,7 @@ def test_the_worker_delivers_only_an_export_that_it_finished(blender, sidebar, f
     request.addfinalizer(stop_workers)
     terrain, before = generate(blender), contents(folder.parent)
     terrain.data.vertices[2000].co.z = 3000
-    order = Order(ExportSettings(), folder, read_edits(blender.context.scene, terrain))
+    order = ExportRequest(ExportSettings(), folder, read_edits(blender.context.scene, terrain))
 
     def run_until(is_far_enough):
         with closing(ExportJob(stored_recipe(terrain), order)) as job:
