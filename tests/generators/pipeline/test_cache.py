@@ -1,5 +1,6 @@
 """A world from cached results equals a fresh one, and a change reruns no more than it must."""
 
+import weakref
 from copy import deepcopy
 from functools import partial
 
@@ -15,7 +16,6 @@ from orogen.generators.core.packing import pack
 from orogen.generators.pipeline.recipe import SPECS
 from orogen.generators.terrain.erosion import uplift
 from orogen.generators.terrain.layers.stack import KINDS
-import weakref
 
 RASTER = pack(np.where(hills(1, 9, 9) > 300, 1, 0).astype(np.float32))
 LAYERS = [
