@@ -8,7 +8,7 @@ from ..generators.core.errors import OrogenError
 from ..generators.core.fields import Field, axis_lengths
 from ..generators.core.grid import Grid
 from ..generators.core.stage import Arrays
-from ..generators.pipeline.fields import FIELDS
+from ..generators.pipeline.fields import FIELDS, field_of
 from ..generators.schema import caves
 from ..generators.schema import play_tables as play
 
@@ -46,7 +46,7 @@ def _field_of(name: str) -> Field | None:
     group = name.rpartition(".")[0]
     if group in ("scatter", "abundance") and name not in FIELDS:
         return FIELDS[f"{group}.{_SPECIES[0]}"]
-    return FIELDS.get(name) or (None if group else Field(name, ""))
+    return FIELDS.get(name) if group else field_of(name)
 
 
 def _kinds(field: Field | None) -> str:

@@ -59,10 +59,10 @@ def declare_dependencies(destination: Path) -> str:
     assets = _assets_around(destination.resolve())
     if assets is None or not (destination / PACKAGE).is_dir():
         return ""
+    if (path := assets.parent / "Packages" / _DEPENDENCIES / "package.json").exists():
+        return ""
     # A second Newtonsoft.Json.dll would clash with the project's own.
     if _is_listed(_NEWTONSOFT, assets) or any(assets.rglob("Newtonsoft.Json.dll")):
-        return ""
-    if (path := assets.parent / "Packages" / _DEPENDENCIES / "package.json").exists():
         return ""
     own = json.loads((_SOURCE / "package.json").read_bytes())
     manifest = {

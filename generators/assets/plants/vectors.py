@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ...algorithms.noise.perlin import GOLDEN_ANGLE
+
 UP = np.array([0.0, 0.0, 1.0])
-# In radians. Shoots that are this far apart never line up, as in the phyllotaxis of real stems.
-GOLDEN_ANGLE = 2.399963
 
 
 def xyz(x: np.ndarray, y: np.ndarray | float, z: np.ndarray | float) -> np.ndarray:
@@ -40,6 +40,7 @@ def heading(angle: np.ndarray) -> np.ndarray:
 
 def spiral(count: int, turn: float = 0) -> np.ndarray:
     """Return horizontal unit vectors a golden angle apart, starting at `turn` radians."""
+    # Shoots that are a golden angle apart never line up, as in the phyllotaxis of real stems.
     return heading(GOLDEN_ANGLE * np.arange(count) + turn)
 
 
