@@ -1,11 +1,13 @@
 """Separable resampling and blurring, row by row: several times as fast as SciPy's general code."""
 
+import math
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from . import portable
 from .jit import kernel
 from .wrapping import NO_WRAP, Wrap
 
@@ -131,7 +133,7 @@ def gaussian(values: np.ndarray, sigma: float, wrap: Wrap, mirror: bool = True) 
     repeated.
     """
     reach = int(_TRUNCATE_SIGMAS * sigma + 0.5)
-    bell = np.exp(-0.5 / max(sigma * sigma, 1e-30) * np.arange(-reach, reach + 1) ** 2)
+    bell = portable.exp(-0.5 / max(sigma * sigma, 1e-30) * np.arange(-reach, reach + 1) ** 2)
     end: Any = "symmetric" if mirror else "edge"
     rows, columns = (
         np.pad(np.arange(side), reach, "wrap" if wraps else end)
@@ -143,7 +145,7 @@ def gaussian(values: np.ndarray, sigma: float, wrap: Wrap, mirror: bool = True) 
         np.empty(values.shape, np.float32),
     )
     source.flags.writeable = False
-    _convolve_separable(source, rows, columns, (bell / bell.sum())[: reach + 1], out)
+    _convolve_separable(source, rows, columns, (bell / math.fsum(bell))[: reach + 1], out)
     return out
 
 

@@ -34,10 +34,8 @@ def on_first_compile(notice: Callable[[], None]) -> AbstractContextManager[objec
     return event.install_listener("numba:compile", _CompilationListener(notice))
 
 
-def _compile(function: Callable[..., Any], parallel: bool) -> Any:
-    compiled = numba.njit(
-        function, parallel=parallel, fastmath=_FASTMATH_FLAGS, error_model="numpy"
-    )
+def _compile(function: Callable[..., Any], parallel: bool, fastmath: Any = _FASTMATH_FLAGS) -> Any:
+    compiled = numba.njit(function, parallel=parallel, fastmath=fastmath, error_model="numpy")
     if cache_folder():
         # Replaces `cache=True`: Numba's own cache can go stale (see kernel_cache.py).
         compiled._cache = KernelCache(function)
@@ -58,6 +56,11 @@ def kernel(function: Callable[..., Any]) -> Any:
     zero raises no exception.
     """
     return _compile(function, parallel=False)
+
+
+def strict_kernel(function: Callable[..., Any]) -> Any:
+    """Compile a kernel in which NaN and infinity follow IEEE 754."""
+    return _compile(function, parallel=False, fastmath=False)
 
 
 def leaf_kernel(function: Callable[..., Any]) -> Any:

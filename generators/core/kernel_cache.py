@@ -25,6 +25,7 @@ from numba.core.serialize import dumps
 # Another installed version may still want its folder, so only one that nobody uses is removed.
 _UNUSED_SECONDS = 30 * 24 * 3600
 _FOLDER_NAME = re.compile(r"[0-9a-f]{16}")
+_KERNEL_SOURCE = re.compile(rb"(jit|emitting) import")
 _FILE_NAME = re.compile(r"[\w.-]+\.nb[ic](\.tmp\..*)?")
 
 
@@ -59,7 +60,7 @@ def cache_folder() -> Path | None:
     identity = __name__, __file__, numba.__version__, sys.version
     digest = hashlib.sha256(ascii(identity).encode())
     for source in sorted(Path(__file__).parents[1].rglob("*.py")):
-        if b"jit import" in (text := source.read_bytes()):
+        if _KERNEL_SOURCE.search(text := source.read_bytes()):
             digest.update(text)
     try:
         folder = _cache_root().absolute() / digest.hexdigest()[:16]

@@ -10,10 +10,13 @@ lattice's axes. Gradients come from an integer hash, not a table, so that the pi
 On a wrapping map, `Wrap.fold` makes the noise tile.
 """
 
+import math
+
 import numpy as np
 from numba import float32, int32, prange, uint32
 from scipy.special import ndtri
 
+from ...core import portable
 from ...core.grid import Grid
 from ...core.jit import kernel, multiply_add, parallel_kernel
 
@@ -78,7 +81,23 @@ def _sum_octaves(out: np.ndarray, octaves: np.ndarray) -> None:
 
 def coverage_threshold(share: float) -> float:
     """Return the threshold that standard normal noise exceeds on the fraction `share` of a map."""
-    return -float(ndtri(np.clip(share, 1e-12, 1 - 1e-12)))
+    # Rounding drops the last bits, which depend on the C library.
+    return -round(float(ndtri(np.clip(share, 1e-12, 1 - 1e-12))), 6)
+
+
+def octave_series(
+    octaves: int, first_frequency: float, persistence: float, lacunarity: float, turns: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Return each octave's frequency f, f times the cosine and sine of its rotation, and its gain.
+
+    The first octave is rotated by `turns`. The squares of the gains sum to 1.
+    """
+    level = np.arange(octaves)
+    frequency = first_frequency * portable.power(lacunarity, level)
+    angle = 2 * np.pi * turns + GOLDEN_ANGLE * level
+    gain = portable.power(persistence, level)
+    gain /= math.sqrt(math.fsum(gain * gain))
+    return frequency, frequency * portable.cos(angle), frequency * portable.sin(angle), gain
 
 
 def perlin(
@@ -101,16 +120,14 @@ def perlin(
         lacunarity: The ratio of each octave's frequency to that of the one before.
         offset_m: Moves the grid east and north over the same endless pattern.
     """
-    level = np.arange(octaves)
-    frequency = lacunarity**level / scale_m
-    gain = persistence**level
-    gain = gain / (_OCTAVE_DEVIATION * np.linalg.norm(gain))
     draws = np.random.default_rng(seed).random((octaves, 3))
-    transform = frequency * np.exp(1j * (2 * np.pi * draws[0, 2] + GOLDEN_ANGLE * level))
-    corner = complex(offset_m[0] - grid.width_m / 2, offset_m[1] - grid.length_m / 2)
-    start = corner * transform + (draws[:, 0] + 1j * draws[:, 1]) * 2**20
-    step = grid.cell_m * transform
-    table = np.column_stack([start.real, start.imag, step.real, step.imag, gain])
+    frequency, cos, sin, gain = octave_series(
+        octaves, 1 / scale_m, persistence, lacunarity, draws[0, 2]
+    )
+    west, south = offset_m[0] - grid.width_m / 2, offset_m[1] - grid.length_m / 2
+    u = west * cos - south * sin + draws[:, 0] * 2**20
+    v = west * sin + south * cos + draws[:, 1] * 2**20
+    table = np.column_stack([u, v, grid.cell_m * cos, grid.cell_m * sin, gain / _OCTAVE_DEVIATION])
 
     def pattern(shape: tuple[int, int]) -> np.ndarray:
         out = np.zeros(shape, np.float32)

@@ -9,6 +9,7 @@ offset from a corner in lattice units, and w = max(0.5 - |d|^2, 0):
 Octaves are combined as in perlin.py.
 """
 
+import math
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -16,9 +17,9 @@ from numba import float32, int32, prange, uint32
 
 from ...core.grid import Grid
 from ...core.jit import kernel, parallel_kernel
-from .perlin import GOLDEN_ANGLE, MAX_PERIODS, STRIDE_X, STRIDE_Y, gradient_dot
+from .perlin import MAX_PERIODS, STRIDE_X, STRIDE_Y, gradient_dot, octave_series
 
-_SKEW, _UNSKEW = (3**0.5 - 1) / 2, (3 - 3**0.5) / 6
+_SKEW, _UNSKEW = (math.sqrt(3) - 1) / 2, (3 - math.sqrt(3)) / 6
 # A frequency factor, set by eye, that makes features as wide as Perlin's at the same scale.
 _FREQUENCY_FACTOR = 0.6
 # The measured standard deviations of one octave of gradient noise and of value noise.
@@ -95,12 +96,13 @@ def simplex(
     `perlin`.
     """
     x_m, y_m = (np.ascontiguousarray(np.atleast_2d(each), np.float32) for each in (x_m, y_m))
-    level, random = np.arange(octaves), np.random.default_rng(seed)
-    frequency = lacunarity**level * ((2 / 3) ** 0.5 if values else _FREQUENCY_FACTOR) / scale_m
-    gain = persistence**level / np.linalg.norm(persistence**level)
+    random = np.random.default_rng(seed)
+    first = (math.sqrt(2 / 3) if values else _FREQUENCY_FACTOR) / float(scale_m)
+    frequency, cos, sin, gain = octave_series(
+        octaves, first, persistence, lacunarity, random.random()
+    )
     gain /= 2**31 * (_VALUE_DEVIATION if values else _GRADIENT_DEVIATION)
-    transform = frequency * np.exp(1j * (2 * np.pi * random.random() + GOLDEN_ANGLE * level))
-    table = np.column_stack([transform.real, transform.imag, 4 * random.random((octaves, 2)), gain])
+    table = np.column_stack([cos, sin, 4 * random.random((octaves, 2)), gain])
     farthest_m = max(abs(x_m[[0, -1]]).max(initial=0), abs(y_m[:, [0, -1]]).max(initial=0))
     out = np.zeros(np.broadcast_shapes(x_m.shape, y_m.shape), np.float32)
     table = table[frequency * farthest_m < MAX_PERIODS].astype(np.float32)

@@ -5,9 +5,12 @@ does not grow with their number. Positions are in metres from the map's centre, 
 measured across the edges that wrap.
 """
 
+import math
+
 import numpy as np
 from numba import float32, int32, prange, uint32
 
+from ...core import portable
 from ...core.grid import Grid, sample
 from ...core.jit import kernel, parallel_kernel
 from ...core.seeds import derive_seed
@@ -124,7 +127,7 @@ def random_sites(grid: Grid, count: int, seed: int) -> np.ndarray:
 
 def spacing_m(grid: Grid, count: int) -> float:
     """Return the typical distance between `count` sites, even on a map that is a thin strip."""
-    return max((grid.width_m * grid.length_m / count) ** 0.5, grid.size_m / count)
+    return max(math.sqrt(grid.width_m * grid.length_m / count), grid.size_m / count)
 
 
 def nearest_sites(
@@ -178,7 +181,7 @@ def warped_coordinates(
     are set by eye.
     """
     # Octaves finer than a thousandth of the map would only cost time.
-    octaves = int(np.clip(np.log2(site_spacing_m / grid.size_m * _MAX_WARP_PERIODS), 2, 6))
+    octaves = int(np.clip(portable.log2(site_spacing_m / grid.size_m * _MAX_WARP_PERIODS), 2, 6))
     east, north = (
         perlin(grid, derive_seed(seed, axis), 1.3 * site_spacing_m, octaves, 0.62) for axis in "xy"
     )
