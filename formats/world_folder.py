@@ -42,6 +42,7 @@ def describe(world: World) -> dict[str, Any]:
     """Return the metadata that the manifests of world folders and of exports share."""
     return {
         "cell_m": world.cell_m,
+        "origin_m": list(world.origin_m),
         "sea_level_m": world.sea_level_m,
         "wrap": any(world.period.wrap) and world.recipe["shape.wrap"],
         "recipe": to_document(without_paths(world.recipe)),

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..core.grid import Grid
 from ..core.stage import Arrays
-from ..core.wrapping import WRAPS
+from ..core.wrapping import NO_WRAP, WRAPS
 from ..schema.caves import cave_features
 from ..schema.features import Feature
 from ..schema.low_poly import is_low_poly
@@ -16,12 +16,16 @@ from .play_features import play_features
 from .recipe import Recipe
 from .water_features import water_features
 
+# The stages run at this resolution at most. Finer land is refined from theirs, tile by tile.
+BASE_RESOLUTION = 2049
+
 
 @dataclass(frozen=True, eq=False)
 class World:
     """A generated world: its recipe, its grid and its read-only arrays by name.
 
-    Positions are in metres from the south-west corner.
+    Positions are in metres from the first sample, in the south-west. The maps of a large world stay
+    in files: see core/mapped.py.
     """
 
     recipe: Recipe = field(repr=False)
@@ -31,6 +35,26 @@ class World:
     timings: dict[str, float] = field(repr=False)
     # A message for the user on how a heightmap was read, if one was read for this world.
     source: str = field(default="", repr=False)
+    # The base, if this world is a box of it or is finer.
+    refined_from: "World | None" = field(default=None, repr=False)
+    # The `origin_m` of a box, and None for a whole map.
+    box_origin_m: tuple[float, float] | None = field(default=None, repr=False)
+    # For a base: the resolution of the finest file of heights that went into it, if that is known.
+    file_resolution: int | None = field(default=None, repr=False)
+
+    @property
+    def base(self) -> "World":
+        """Return the whole map as the stages made it, which may be this world itself."""
+        return self.refined_from or self
+
+    @property
+    def is_box(self) -> bool:
+        return self.box_origin_m is not None
+
+    @property
+    def origin_m(self) -> tuple[float, float]:
+        """Return the x and y of the first sample, from the middle of the whole map."""
+        return self.box_origin_m or (-self.grid.width_m / 2, -self.grid.length_m / 2)
 
     @property
     def cell_m(self) -> float:
@@ -53,7 +77,7 @@ class World:
     @property
     def period(self) -> Grid:
         """Return the grid without the row and column that a wrapping world repeats."""
-        return self.grid.opened(WRAPS[self.recipe["shape.wrap"]])
+        return self.grid.opened(NO_WRAP if self.is_box else WRAPS[self.recipe["shape.wrap"]])
 
     @property
     def fields(self) -> dict[str, np.ndarray]:
