@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageDraw
 
-from ..generators.gameplay.strategy.cells import voronoi_edges
+from ..generators.gameplay.strategy.cells import cell_sides
 from ..generators.pipeline.world import World
 from ..generators.schema.play_kinds import (
     BANNERS,
@@ -99,7 +99,7 @@ def draw_marks(image: Image.Image, world: World) -> Image.Image:
         return image
     canvas, strokes = _Canvas(world), strokes_of(world)
     if len(cells):
-        sides = voronoi_edges(cells, world.period)
+        sides = cell_sides(world.arrays, world.period)
         for ends in np.c_[sides.start, sides.end][cells.land[sides.cell] > 0.5]:
             canvas.line(ends, _INK, 1, 90)
     for kind, (width, opacity) in _LINES.items():

@@ -21,7 +21,7 @@ from ..core.grid import Grid
 from ..core.srgb import to_linear
 from ..pipeline.world import World
 from ..schema.caves import PASSAGES, VERTICES
-from ..views.caves import cave_geometry
+from ..views.caves import cave_geometry, seam_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,8 +57,7 @@ def generated_caves(world: World) -> Geometry | None:
     """Return the cave mesh as it was generated, with the attribute `rim` added."""
     if (caves := cave_geometry(world)) is None:
         return None
-    rim = boundary_vertices(caves.faces, len(caves.vertices))
-    return replace(caves, attributes=caves.attributes | {"rim": rim})
+    return replace(caves, attributes=caves.attributes | {"rim": seam_of(world)})
 
 
 def restore_attributes(shown: Geometry, made: Geometry) -> Geometry:

@@ -32,8 +32,9 @@ def _regions(grid: Grid, arrays: Arrays) -> Iterator[Feature]:
         return
     paths, rings = PATHS.read(arrays), outlines(arrays["region"], grid.closed(), arrays)
     ends = np.c_[paths.start, paths.end][paths.kind == Way.PATH].astype(int)
-    sizes = np.bincount(grid.wrap.open(arrays["region"]).ravel())
-    for number, row in enumerate(REGIONS.read(arrays), start=1):
+    rows = REGIONS.read(arrays)
+    sizes = np.bincount(grid.wrap.open(arrays["region"]).ravel(), minlength=len(rows) + 1)
+    for number, row in enumerate(rows, start=1):
         yield {
             "name": f"region {number}",
             "id": number,
@@ -44,7 +45,7 @@ def _regions(grid: Grid, arrays: Arrays) -> Iterator[Feature]:
             "difficulty": Difficulty(int(row.difficulty)).key,
             "score": to_json_floats(row.score),
             "lock": int(row.lock),
-            "neighbours": sorted(ends[:, ::-1][ends == number].tolist()),
+            "neighbours": sorted(set(ends[:, ::-1][ends == number].tolist())),
             "points": to_json_floats(next(iter(rings.get(number, [])), [])),
         }
 

@@ -9,7 +9,7 @@ from ..algorithms.planar.outlines import outlines
 from ..algorithms.planar.polylines import clamp_to_map, sample_at, wrap_onto_map
 from ..core.grid import Grid
 from ..core.stage import Arrays
-from ..gameplay.strategy.cells import voronoi_edges
+from ..gameplay.strategy.cells import cell_sides
 from ..gameplay.strategy.provinces import province_field
 from ..schema.biomes import Biome
 from ..schema.features import Feature, to_json_floats
@@ -51,7 +51,7 @@ def faction_details(arrays: Arrays) -> dict[int, Feature]:
 def _cells(grid: Grid, arrays: Arrays) -> Iterator[Feature]:
     if not len(cells := CELLS.read(arrays)):
         return
-    sides = voronoi_edges(cells, grid)
+    sides = cell_sides(arrays, grid)
     corners = wrap_onto_map(clamp_to_map(sides.start, grid), grid)
     z = sum(sample_at(arrays[name], grid, corners) for name in ("height", "water_depth"))
     points, others = (
@@ -107,7 +107,7 @@ def strategy_features(grid: Grid, arrays: Arrays) -> dict[str, list[Feature]]:
         "cells": list(_cells(grid, arrays)),
         "provinces": list(_provinces(grid, arrays)),
         "migrations": [
-            {"herd": int(row.herd), "points": to_json_floats(line)} for row, line in routes
+            {"herd": int_or_none(row.herd), "points": to_json_floats(line)} for row, line in routes
         ],
         "peoples": [
             {"cell": int(row.cell), "position": position_of(row), "colour": banner(n)}

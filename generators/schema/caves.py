@@ -55,6 +55,9 @@ def _passages(arrays: Arrays) -> Iterator[Feature]:
     for row, line in zip(PASSAGES.read(arrays), PASSAGES.lines(arrays), strict=True):
         kind, first, last = Passage(int(row.kind)), int(row.first), int(row.last)
         mouths = {Passage.SEA_CAVE: [first], Passage.SLOT: []}.get(kind, [first, last])
+        # In a box, a mouth may lie beyond the points that are left.
+        mouths = [each for each in mouths if 0 <= each < len(line)]
+        first, last = np.clip([first, last], 0, len(line) - 1)
         yield {
             "kind": kind.key,
             "position": to_json_floats(line[(first + last) // 2]),

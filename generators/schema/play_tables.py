@@ -137,6 +137,11 @@ CELLS = Table(
     "x y z temperature_c rain_mm biome land people year",
     "The Voronoi cells of a strategy map",
 )
+CELL_SIDES = Table(
+    "play.cell_sides",
+    "cell other x y end_x end_y",
+    "The sides of the cells within a box, by cell and then anticlockwise. A whole map has none",
+)
 PROVINCES = Table(
     "play.provinces",
     "resource layer variant x y z",
@@ -157,7 +162,7 @@ BORDERS = Lines(
 )
 NAVIGATION_VERTICES, NAVIGATION_TRIANGLES = "play.navigation_points", "play.navigation_triangles"
 
-_TABLES = REGIONS, SITES, PATHS, WALLS, CELLS, PROVINCES, FACTIONS, PEOPLES
+_TABLES = REGIONS, SITES, PATHS, WALLS, CELLS, CELL_SIDES, PROVINCES, FACTIONS, PEOPLES
 
 
 def places_of(points: np.ndarray) -> np.ndarray:
@@ -182,7 +187,8 @@ def int_or_none(value: float) -> int | None:
 
 def scaled_tables(arrays: Arrays, across: float, upward: float) -> dict[str, np.ndarray]:
     """Return the tables, scaled by `across` horizontally and `upward` vertically."""
-    factors = dict.fromkeys(("x", "y", "scale", "radius_m", "width_m", "home_m"), across)
+    factors = dict.fromkeys(("x", "y", "end_x", "end_y"), across)
+    factors |= dict.fromkeys(("scale", "radius_m", "width_m", "home_m"), across)
     factors |= dict.fromkeys(("z", "base_m"), upward) | {"max_grade": upward / across}
     factors |= dict.fromkeys(("land_m2", "water_m2"), across**2)
     found = {}

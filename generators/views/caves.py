@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..algorithms.mesh.edge_collapse import boundary_vertices
 from ..algorithms.mesh.geometry import Geometry
 from ..caves.rim import inside_rim, rim_of
 from ..caves.surface import exposed_surface, sample_bilinear
@@ -39,6 +40,14 @@ def cave_geometry(world: World) -> Geometry | None:
     return Geometry(vertices, triangles, colours, world.low_poly, attributes=attributes)
 
 
+def seam_of(world: World) -> np.ndarray:
+    """Tell which of the caves' vertices meet the land: the boundary, but where a box cuts it."""
+    vertices, grid = world.arrays[VERTICES], world.grid
+    inside_m = np.minimum(vertices[:, :2], [grid.width_m, grid.length_m] - vertices[:, :2])
+    is_inside = (inside_m > 1e-6 * grid.size_m).all(axis=1)
+    return boundary_vertices(world.arrays[TRIANGLES], len(vertices)) & is_inside
+
+
 def _facet_colours(world: World, colours: np.ndarray) -> np.ndarray:
     """Return each triangle's colour: its middle corner's, or if that is under water, its top's."""
     vertices, triangles = world.arrays[VERTICES], world.arrays[TRIANGLES]
@@ -68,7 +77,7 @@ def seen_from_above(world: World) -> tuple[np.ndarray, np.ndarray]:
     """Return the surface's heights, water included, and the colour map, both after carving."""
     arrays = world.arrays
     surface, colour = arrays["height"] + arrays["water_depth"], arrays["colour"]
-    if CARVED not in arrays:
+    if CARVED not in arrays or VERTICES not in arrays:
         return surface, colour
     cells, colour = np.nonzero(arrays[CARVED]), colour.copy()
     top, found = exposed_surface(

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from ..algorithms.mesh.edge_collapse import boundary_vertices
 from ..algorithms.mesh.geometry import Geometry
 from ..algorithms.mesh.surface import Lattice
 from ..algorithms.mesh.top_view import top_view
@@ -16,7 +15,7 @@ from ..core.grid import Grid, resample_nearest, sample
 from ..core.srgb import to_linear
 from ..pipeline.world import World
 from ..schema.species import SPECIES
-from .caves import cave_attributes, cave_geometry, cave_holes, replaced_faces
+from .caves import cave_attributes, cave_geometry, cave_holes, replaced_faces, seam_of
 from .chunks import Detail, cut_into_chunks, working_grid
 from .labels import labels_of
 from .land import (
@@ -106,9 +105,8 @@ def _abundances(world: World) -> dict[str, np.ndarray]:
 def _caves(world: World, land: Geometry) -> CaveDisplay | None:
     if (geometry := cave_geometry(world)) is None:
         return None
-    seam = boundary_vertices(geometry.faces, len(geometry.vertices))
     geometry = replace(geometry, attributes=cave_attributes(world))
-    return CaveDisplay(geometry, seam, replaced_faces(world, land))
+    return CaveDisplay(geometry, seam_of(world), replaced_faces(world, land))
 
 
 def _without_fields(world: World) -> World:

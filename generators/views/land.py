@@ -5,7 +5,8 @@ import numpy as np
 from ..algorithms.mesh.cropping import clip_to_map
 from ..algorithms.mesh.geometry import Geometry, lattice
 from ..algorithms.mesh.surface import Facets
-from ..core.grid import sample
+from ..algorithms.planar.polylines import clamp_to_map
+from ..core.grid import Grid, sample
 from ..core.srgb import parse, to_linear
 from ..core.stage import Arrays
 from ..pipeline.fields import MAP_FIELDS, field_of
@@ -45,6 +46,12 @@ def _facets(world: World) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return inside, pieces, vertices[triangles[wholes]]
 
 
+def _nearest(values: np.ndarray, grid: Grid, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Like `sample`, but clamped, since a facet may reach out of a box."""
+    places = clamp_to_map(x + 1j * y, grid)
+    return sample(values, grid, places.real, places.imag)
+
+
 def terrain_geometry(world: World) -> Geometry:
     """Return the terrain's mesh: a regular grid, or flat-shaded facets for a low-poly world."""
     grid, colour = world.grid, world.arrays["colour"]
@@ -52,11 +59,11 @@ def terrain_geometry(world: World) -> Geometry:
         return lattice(*grid.axes_m(), world.arrays["height"], to_linear(colour))
     (vertices, triangles, corners), grid = _facets(world), world.period
     x, y, z = corners.mean(axis=1).T
-    colours = sample(colour, grid, x, y)
+    colours = _nearest(colour, grid, x, y)
     # A facet has one colour, and one that rises from the water must not be blue.
     depth = world.arrays["water_depth"]
-    wet = (z < grid.base_m(z)) | (sample(depth, grid, x, y) > 0)
-    rising = (sample(depth, grid, corners[..., 0], corners[..., 1]) == 0).any(axis=1)
+    wet = (z < grid.base_m(z)) | (_nearest(depth, grid, x, y) > 0)
+    rising = (_nearest(depth, grid, corners[..., 0], corners[..., 1]) == 0).any(axis=1)
     colours[wet & rising] = parse(palette_of(world).sand)
     return Geometry(vertices - grid.centre_m, triangles, to_linear(colours), flat=True)
 

@@ -47,7 +47,8 @@ def shown_year(world: World) -> int:
 
 def _split_at_seams(stroke: Stroke, grid: Grid) -> Iterator[Stroke]:
     """Split a line where it crosses a wrapping edge."""
-    jumps = (abs(np.diff(stroke.points[:, :2], axis=0)) > grid.centre_m[:2]).any(axis=1)
+    is_long = abs(np.diff(stroke.points[:, :2], axis=0)) > grid.centre_m[:2]
+    jumps = (is_long & grid.wrap[::-1]).any(axis=1)
     for points in np.split(stroke.points, np.flatnonzero(jumps) + 1):
         if len(points) > 1:
             yield stroke._replace(points=points)
@@ -60,8 +61,10 @@ def _strokes(world: World) -> Iterator[tuple[str, Stroke]]:
         yield Way(int(row.kind)).key, Stroke(line, colour, row.width_m, row.year)
     sites = SITES.read(arrays)
     for row, line in zip(MIGRATIONS.read(arrays), MIGRATIONS.lines(arrays), strict=True):
-        animal = VARIANTS[Resource.ANIMAL][int(sites.variant[int(row.herd)])]
-        yield "migration", Stroke(line, animal.colour, thin_m)
+        colour = _WHITE
+        if row.herd != NONE:
+            colour = VARIANTS[Resource.ANIMAL][int(sites.variant[int(row.herd)])].colour
+        yield "migration", Stroke(line, colour, thin_m)
     for row, line in zip(BORDERS.read(arrays), BORDERS.lines(arrays), strict=True):
         colour = banner(int(row.people))
         yield "border", Stroke(line, colour, 1.3 * thin_m, row.year, row.until)
@@ -78,7 +81,7 @@ def strokes_of(world: World) -> dict[str, list[Stroke]]:
     """Return the lines of each kind in `LINES` that the world has, from all of its years."""
     found: dict[str, list[Stroke]] = {}
     for kind, stroke in _strokes(world):
-        found.setdefault(kind, []).extend(_split_at_seams(stroke, world.grid))
+        found.setdefault(kind, []).extend(_split_at_seams(stroke, world.period))
     return {kind: strokes for kind, strokes in found.items() if strokes}
 
 

@@ -1,4 +1,4 @@
-"""Clips triangles at the edges of a wrapping map, so that its copies fit side by side."""
+"""Clips triangles at the edges of a map or a box, so that its neighbours fit beside it."""
 
 import numpy as np
 
@@ -9,9 +9,10 @@ def _clip_at_edge(
     vertices: np.ndarray, triangles: np.ndarray, axis: int, edge_m: float, inward: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Clip at the plane where `axis` equals `edge_m`, keeping the side of the sign `inward`."""
-    inside = inward * (vertices[triangles, axis] - np.float32(edge_m)) > 0
+    depth_m = inward * (vertices[:, axis] - np.float32(edge_m))
+    inside, is_cut = (depth_m > 0)[triangles], (depth_m < 0)[triangles].any(axis=1)
     count = inside.sum(axis=1)
-    whole, split = np.flatnonzero(count == 3), np.flatnonzero(count % 3)
+    whole, split = np.flatnonzero((count > 0) & ~is_cut), np.flatnonzero((count > 0) & is_cut)
     alone = count[split] == 1
     # Rotate each triangle's corners so that the one alone on its side of the plane comes first.
     first = (inside[split] == alone[:, None]).argmax(axis=1)
@@ -21,7 +22,10 @@ def _clip_at_edge(
     start, end = vertices[sides].astype(float).transpose(1, 0, 2)
     share = (edge_m - start[:, axis]) / (end[:, axis] - start[:, axis])
     crossings = start + share[:, None] * (end - start)
-    ab, ac = (len(vertices) + numbers).reshape(2, -1)
+    # A side that ends on the plane keeps its own vertex there.
+    ends_on = np.where(depth_m[sides] == 0, sides, -1).max(axis=1, initial=-1)
+    new = np.where(ends_on < 0, len(vertices) + np.arange(len(sides)), ends_on)
+    ab, ac = new[numbers].reshape(2, -1)
     pieces = np.c_[a, ab, ac][alone], np.c_[ab, b, c][~alone], np.c_[ab, c, ac][~alone]
     return (
         np.vstack([vertices, crossings.astype(np.float32)]),
@@ -33,14 +37,15 @@ def _clip_at_edge(
 def clip_to_map(
     vertices: np.ndarray, triangles: np.ndarray, grid: Grid
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Clip a mesh, given in metres from the south-west corner, at the edges that wrap.
+    """Clip a mesh, given in metres from the south-west corner, at the edges that it overhangs.
 
     Return the vertices, the triangles, and the index of the input triangle that each came from.
     """
     origins = np.arange(len(triangles))
-    for axis, wraps, side_m in ((0, grid.wrap.x, grid.width_m), (1, grid.wrap.y, grid.length_m)):
-        for edge_m, inward in ((0, 1), (side_m, -1)) if wraps else ():
-            vertices, triangles, kept = _clip_at_edge(vertices, triangles, axis, edge_m, inward)
-            origins = origins[kept]
+    for axis, side_m in enumerate((grid.width_m, grid.length_m)):
+        for edge_m, inward in ((0, 1), (side_m, -1)):
+            if (inward * (vertices[:, axis] - edge_m) < -1e-6 * side_m).any():
+                vertices, triangles, kept = _clip_at_edge(vertices, triangles, axis, edge_m, inward)
+                origins = origins[kept]
     used, numbers = np.unique(triangles, return_inverse=True)
     return vertices[used], numbers.reshape(-1, 3).astype(np.int32), origins

@@ -12,7 +12,7 @@ from ...core.fields import Field
 from ...core.grid import Grid
 from ...core.stage import Arrays, Stage, any_of
 from ...schema.biomes import WATERS, Biome
-from ...schema.play_tables import CELLS, NONE, places_of
+from ...schema.play_tables import CELL_SIDES, CELLS, NONE, places_of
 from ...schema.water import Water
 from ..common.planning_grid import PlanningGrid
 from ..common.strategy_settings import CellSettings
@@ -57,6 +57,15 @@ def voronoi_edges(cells: Any, grid: Grid) -> Sides:
     own = np.flatnonzero((cell < count) & (abs(end - start) > 1e-6 * grid.size_m))
     own = own[np.lexsort((np.angle(start[own] - places[cell[own]]), cell[own]))]
     return Sides(cell[own], owner[other[own]], start[own], end[own])
+
+
+def cell_sides(arrays: Arrays, grid: Grid) -> Sides:
+    """Return the sides of a world's cells. A box has them stored, since it cuts through cells."""
+    if CELL_SIDES.name not in arrays:
+        return voronoi_edges(CELLS.read(arrays), grid)
+    rows = CELL_SIDES.read(arrays)
+    start, end = places_of(np.c_[rows.x, rows.y]), places_of(np.c_[rows.end_x, rows.end_y])
+    return Sides(rows.cell.astype(int), rows.other.astype(int), start, end)
 
 
 def mean_by_cell(
