@@ -4,6 +4,7 @@ import numpy as np
 from scipy import ndimage
 
 from ..algorithms.planar.polylines import clamp_to_map, sample_at
+from ..core import portable
 from ..core.grid import Grid, smoothstep
 from ..core.seeds import derive_seed
 from ..core.stage import Arrays
@@ -38,7 +39,7 @@ _FADE_M = 40
 def voxel_size_m(settings: CaveSettings, grid: Grid, zone: Zone, height: np.ndarray) -> float:
     """Return the side of a zone's fine voxels in metres. Coarse voxels are twice as large."""
     side_m = max(*zone.sides_m, float(np.ptp(height)) / 2)
-    preview = max((_USUAL_RESOLUTION - 1) / (grid.resolution - 1), 1) ** 0.6
+    preview = portable.power(max((_USUAL_RESOLUTION - 1) / (grid.resolution - 1), 1), 0.6)
     return float(np.float32(max(settings.voxel_m, side_m / MOST_VOXELS) * preview))
 
 
@@ -72,10 +73,10 @@ def _plan(
 
 def _drop_starts(land: ZoneMap, rain: float, exposed: np.ndarray) -> np.ndarray:
     """Return where drops start, as rows of x, y and z. Light rain hits only steep ground."""
-    steep = smoothstep(0.4, 0.9, np.hypot(*np.gradient(land.top, land.cell_m)))
+    steep = smoothstep(0.4, 0.9, portable.hypot(*np.gradient(land.top, land.cell_m)))
     flat_weight = smoothstep(0.4, 0.9, np.array(rain))
     weights = np.maximum(ndimage.maximum_filter(steep, 5), flat_weight) * exposed
-    spots = land.choose(weights, round(_DROPS_PER_COLUMN * rain**2 * float(weights.sum())))
+    spots = land.choose(weights, round(_DROPS_PER_COLUMN * rain**2 * portable.total(weights)))
     x, y = land.cell_m * land.random.uniform(-0.5, 0.5, (2, len(spots)))
     places = land.places.flat[spots] + x + 1j * y
     return np.c_[places.real, places.imag, land.top.flat[spots] + land.cell_m]
@@ -109,7 +110,7 @@ def _carve_volume(
     # Weathering and rain avoid planned passages, and fade toward the zone's edge and the base
     # level.
     exposed = columns.cover * smoothstep(0, 12, distance_m(~land.reserved, land.cell_m))
-    exposed *= smoothstep(0, _FADE_M, land.free_m * np.exp(0.25 * land.noise(40)))
+    exposed *= smoothstep(0, _FADE_M, land.free_m * portable.exp(0.25 * land.noise(40)))
     exposed *= smoothstep(-1, 6, land.top - base_m)
     volume = undercut(volume, frame, settings.ledges * exposed)
     wide = [each for each in courses if each.kind in (Passage.ARCH, Passage.SEA_CAVE)]

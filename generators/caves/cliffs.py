@@ -20,9 +20,11 @@ the ribs and stacks (negative inside them).
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
 
+from ..core import portable
+from ..core.filtering import gaussian
 from ..core.grid import smoothstep
+from ..core.wrapping import NO_WRAP
 from ..schema.caves import Passage
 from .hollowing import Cut
 from .zone_map import CaveCourse, ZoneMap, distance_m
@@ -55,7 +57,7 @@ def _inland_m(land: ZoneMap, level_m: float) -> np.ndarray:
     """Return the signed distance from the contour at `level_m`, which is positive uphill."""
     high = land.top > level_m
     signed = distance_m(high, land.cell_m) - distance_m(~high, land.cell_m)
-    return ndimage.gaussian_filter(signed.clip(-1e3, 1e3), 1)
+    return gaussian(signed.clip(-1e3, 1e3), 1, NO_WRAP)
 
 
 def find_ribs(land: ZoneMap, count: int, sea_m: float | None) -> list[Rib]:
@@ -65,14 +67,14 @@ def find_ribs(land: ZoneMap, count: int, sea_m: float | None) -> list[Rib]:
     greedily, each ruling out its neighbours.
     """
     north, east = np.gradient(land.blurred(land.top, 18), land.cell_m)
-    weights = np.hypot(north, east).clip(max=1) * (land.free_m > 20) * ~land.reserved
+    weights = portable.hypot(north, east).clip(max=1) * (land.free_m > 20) * ~land.reserved
     if sea_m is not None:
         inland = _inland_m(land, sea_m)
         weights = (weights > 0) * (inland > 10) * (inland < 2 * _TALLEST_M)
         north, east = np.gradient(land.blurred(inland, 18))
     spots = land.choose(weights, _CANDIDATES)
     places, outward = land.places.flat[spots], -(east + 1j * north).flat[spots]
-    outward = np.exp(1j * (np.angle(outward) + land.random.normal(0, 0.25, len(spots))))
+    outward = portable.cis(portable.angle(outward) + land.random.normal(0, 0.25, len(spots)))
     level = (
         land.at(land.top, places + 55 * outward) if sea_m is None else np.full(len(spots), sea_m)
     )
@@ -99,7 +101,7 @@ def find_ribs(land: ZoneMap, count: int, sea_m: float | None) -> list[Rib]:
     while len(ribs) < count and score.max(initial=0) > 0:
         best = score.argmax()
         ribs.append(Rib(places[best], outward[best], float(level[best]), float(size[best])))
-        score *= abs(places - places[best]) > 2.2 * (size + size[best])
+        score *= portable.absolute(places - places[best]) > 2.2 * (size + size[best])
     return ribs
 
 
@@ -107,15 +109,17 @@ def _distance_to_rib_m(land: ZoneMap, rib: Rib, ragged: np.ndarray) -> np.ndarra
     """Return the signed distance from a rib and its stack. `ragged` is noise for the outline."""
     own = (land.places - rib.place) / (rib.outward * rib.size_m)
     along, thin = own.real, max(_RIB, 1.3 * land.cell_m / rib.size_m)
-    across = own.imag + 0.12 * np.sin(1.3 * along + rib.size_m) * abs(along).clip(max=2)
+    across = own.imag + 0.12 * portable.sin(1.3 * along + rib.size_m) * abs(along).clip(max=2)
     # The rib widens where it joins the land, by a different amount on each side.
     spread = np.where(across > 0, *land.random.uniform(0.55, 1.3, 2))
     half_width = thin * (1 + 0.25 * smoothstep(0.2, 0.6, along)) + spread * (-along - 0.45).clip(
         0, 1.3
     )
-    fin = np.hypot(along - along.clip(-2.6, _SPAN + 0.24), across) - half_width
+    fin = portable.hypot(along - along.clip(-2.6, _SPAN + 0.24), across) - half_width
     stack = (
-        np.hypot(0.8 * (along - land.random.uniform(1.3, 1.7)), across - land.random.normal(0, 0.2))
+        portable.hypot(
+            0.8 * (along - land.random.uniform(1.3, 1.7)), across - land.random.normal(0, 0.2)
+        )
         - 1.1 * thin
     )
     return np.minimum(fin, stack) * rib.size_m + ragged * smoothstep(0.3, 1.2, abs(along))
@@ -124,7 +128,7 @@ def _distance_to_rib_m(land: ZoneMap, rib: Rib, ragged: np.ndarray) -> np.ndarra
 def _arch(land: ZoneMap, rib: Rib) -> CaveCourse:
     """Return the passage that crosses a rib, and reserve the ground around it."""
     steps = np.linspace(-1, 1, 13)
-    turn = 1j * rib.outward * np.exp(1j * land.random.normal(0, 0.1))
+    turn = 1j * portable.multiply(rib.outward, portable.cis(land.random.normal(0, 0.1)))
     line = rib.place + turn * steps * (0.3 * rib.size_m + 2 * land.cell_m)
     ends = land.at(land.top, line[[0, -1]])
     first, last = ends.clip(rib.level_m - _PLATFORM_MAX_M, rib.level_m + 0.3 * rib.size_m)
@@ -153,9 +157,9 @@ def _add_coves(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Add a cove on each side of each rib. Return the maps `retreat`, `clearance` and `gap`."""
     ragged, gap = 1.2 * land.noise(22), np.full(inland.shape, 1e3)
-    bays = np.exp(0.1 * land.noise(60, 3))
+    bays = portable.exp(0.1 * land.noise(60, 3))
     for rib in ribs:
-        away = abs(land.places - rib.place) / rib.size_m
+        away = portable.absolute(land.places - rib.place) / rib.size_m
         behind = land.at(inland, rib.place) + 0.85 * rib.size_m
         retreat = np.maximum(retreat, behind * smoothstep(2.9, 0.6, away * bays))
         gap = np.minimum(gap, _distance_to_rib_m(land, rib, ragged))
@@ -177,7 +181,7 @@ def dry_arch(land: ZoneMap, rib: Rib) -> tuple[Cut, CaveCourse]:
         rib.level_m
         + _TALUS * inland
         + 0.8 * land.noise(30, 3)
-        + 2.5 * np.exp(-clearance.clip(0) / 7)
+        + 2.5 * portable.exp(-clearance.clip(0) / 7)
     )
     floor = np.maximum(floor, land.top - 3 * retreat + 6 * smoothstep(8, 0, retreat))
     return _cliff(land, clearance, floor, _roughness(gap)), _arch(land, rib)
@@ -191,8 +195,9 @@ def _stacks(land: ZoneMap, clearance_m: np.ndarray, sea_m: float) -> np.ndarray:
         suitability, round(np.count_nonzero(suitability) * land.cell_m**2 / 2200)
     ):
         radius_m = min(land.random.uniform(4, 9), clearance_m.flat[spot] - 7)
-        turned = (land.places - land.places.flat[spot]) * np.exp(2j * np.pi * land.random.random())
-        gap = np.minimum(gap, np.hypot(0.75 * turned.real, turned.imag) - radius_m)
+        turn = portable.cis(2 * np.pi * land.random.random())
+        turned = portable.multiply(land.places - land.places.flat[spot], turn)
+        gap = np.minimum(gap, portable.hypot(0.75 * turned.real, turned.imag) - radius_m)
     return gap
 
 
@@ -204,12 +209,12 @@ def _sea_caves(
     foot = (abs(clearance_m) < land.cell_m) & (land.free_m > 10) & (land.highest(12) > sea_m + 18)
     caves, steps = [], np.linspace(0, 1, 16)
     for spot in land.choose(foot, round(waves * foot.sum() * land.cell_m / 130)):
-        inward = np.exp(
-            1j * (np.angle(-(east + 1j * north).flat[spot]) + land.random.normal(0, 0.3))
+        inward = portable.cis(
+            portable.angle(-(east + 1j * north).flat[spot]) + land.random.normal(0, 0.3)
         )
         length_m, size_m = land.random.uniform(28, 60), land.random.uniform(4, 7.5)
         bends = 3j * steps * land.noise_along(length_m * steps, 40)
-        line = land.places.flat[spot] + inward * (length_m * steps - 7 + bends)
+        line = land.places.flat[spot] + portable.multiply(inward, length_m * steps - 7 + bends)
         half_width = np.maximum(size_m * (1 - 0.6 * steps), 0.8 * land.cell_m)
         floor, height = sea_m + _PLATFORM_MAX_M * (1.4 * steps**2 - 0.9), 2.7 * half_width
         roofed = (land.at(land.top, line) > floor + height + 5)[5:].all()
@@ -233,7 +238,7 @@ def plan_shore(
     cliff_m = land.blurred((land.highest(26) - sea_m).clip(0, _TALLEST_M), 14)
     exposed = 0.5 + 1.2 * land.blurred(inland < 0, 45)
     # Narrow inlets follow the joints, between broad bays.
-    joints = np.exp(0.33 * land.noise(110) + 0.5 * np.exp(-9 * land.noise(130) ** 2))
+    joints = portable.exp(0.33 * land.noise(110) + 0.5 * portable.exp(-9 * land.noise(130) ** 2))
     retreat = 0.7 * waves * cliff_m * smoothstep(9, 24, cliff_m) * exposed * joints
     retreat, clearance, gap = _add_coves(land, ribs, inland, retreat.clip(max=1.3 * _TALLEST_M))
     # Reserve both mouths of each arch while the stacks are placed, so that none blocks it.
@@ -241,7 +246,9 @@ def plan_shore(
         land.reserve(rib.place + rib.size_m * rib.outward * np.array([1j, -1j]), 1.2 * rib.size_m)
     gap = np.minimum(gap, _stacks(land, clearance, sea_m))
     clearance, land.reserved = np.minimum(clearance, gap), np.zeros_like(land.reserved)
-    reefs = (land.noise(16, 3) + 0.7 * land.noise(70)).clip(0, 1.6) * np.exp(-clearance.clip(0) / 9)
+    reefs = (land.noise(16, 3) + 0.7 * land.noise(70)).clip(0, 1.6) * portable.exp(
+        -clearance.clip(0) / 9
+    )
     # Match the depth of the wave-cut platform to that of the sea bed just offshore.
     offshore = (inland < -8) & (inland > -40)
     bed_m = land.blurred((sea_m - land.top) * offshore, 40) / land.blurred(offshore, 40).clip(1e-3)

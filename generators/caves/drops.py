@@ -17,6 +17,7 @@ set by eye.
 
 import numpy as np
 
+from ..core import portable
 from ..core.jit import kernel, leaf_kernel
 from .frame import Frame, hardness_at
 from .volume import (
@@ -92,7 +93,7 @@ def _erode_sphere(
     """Erode with a spherical brush. `amount` is the loss at its centre in rock of hardness 0."""
     if amount == 0 or not is_inside(volume, x, y, z, RADIUS):
         return
-    amount *= np.exp(
+    amount *= portable.exp(
         -_RESISTANCE * hardness_at(volume, frame, int(x + 0.5), int(y + 0.5), int(z + 0.5))
     )
     for k in range(int(z - RADIUS) + 1, int(z + RADIUS) + 1):

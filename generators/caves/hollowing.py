@@ -15,6 +15,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..core import portable
 from ..core.jit import kernel
 from .frame import Frame, detail_hardness_at, hardness_at, strata_coordinates
 from .stone import noise
@@ -93,7 +94,7 @@ def _cut_columns(
             clearance = flared_half_width - abs(across)
             if z > springline:
                 clearance = min(flared_half_width, rise) * (
-                    1 - np.hypot(across / flared_half_width, (z - springline) / rise)
+                    1 - portable.hypot(across / flared_half_width, (z - springline) / rise)
                 )
             if clearance > -reach:
                 if rough and clearance < reach:

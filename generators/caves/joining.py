@@ -17,6 +17,8 @@ from ..algorithms.mesh.edge_collapse import boundary_vertices
 from ..algorithms.mesh.geometry import concatenate_faces
 from ..algorithms.mesh.render_mesh import area_normals, compact_indices
 from ..algorithms.mesh.surface import Facets
+from ..algorithms.planar.distances import circumcentres
+from ..core import portable
 from ..core.grid import Grid
 from .rim import crossed_cells, rim_of
 
@@ -107,11 +109,10 @@ def hole_in_facets(
     """
     facets = Facets(vertices)
     a, b, c = (vertices[facets.triangles][..., :2].astype(float) @ [1, 1j]).T
-    b, c = b - a, c - a
-    circumcentres = a - 1j * (b * abs(c) ** 2 - c * abs(b) ** 2) / (2 * (b * c.conj()).imag)
+    centres = circumcentres(a, b, c)
     outline, voxel_m = np.vstack([e.outline() for e in pieces]), max(e.voxel_m for e in pieces)
-    away_m = KDTree(outline).query(np.c_[circumcentres.real, circumcentres.imag])[0]
-    removed = away_m < abs(circumcentres - a) + 1.5 * voxel_m
+    away_m = KDTree(outline).query(np.c_[centres.real, centres.imag])[0]
+    removed = away_m < portable.absolute(centres - a) + 1.5 * voxel_m
     removed |= _covered(pieces, vertices[facets.triangles].mean(axis=1))
 
     def contains(places: np.ndarray) -> np.ndarray:

@@ -5,9 +5,10 @@ from scipy.spatial import KDTree
 
 from ..algorithms.mesh.edge_collapse import boundary_vertices
 from ..algorithms.mesh.raycast import heights_on
-from ..algorithms.mesh.render_mesh import normalised, vertex_normals
+from ..algorithms.mesh.render_mesh import dot, normalised, vertex_normals
 from ..algorithms.mesh.surface import surface_of
 from ..algorithms.mesh.top_view import top_view
+from ..core import portable
 from ..core.grid import Grid, smoothstep
 from ..core.stage import Arrays
 from ..schema.caves import CHANGE, DAYLIGHT, HOLES, NORMALS, PASSAGES, TRIANGLES, VERTICES, Passage
@@ -36,9 +37,9 @@ def vertex_measures(
     ground, degrees = surface_of(grid, arrays).ground(x, y)
     terrain_normals = normalised(sample_bilinear(arrays["normal"], grid, vertices))
     normals = vertex_normals(vertices, triangles)
-    sunk = smoothstep(0.15, 1, (ground - z) * np.cos(np.radians(degrees)) / max(voxel_m, 1))
+    sunk = smoothstep(0.15, 1, (ground - z) * portable.cos(np.radians(degrees)) / max(voxel_m, 1))
     # A thin roof's underside is close to the terrain, so only its normal shows that it is carved.
-    turned = smoothstep(0.8, 0.3, np.einsum("ij,ij->i", normals, terrain_normals))
+    turned = smoothstep(0.8, 0.3, dot(normals, terrain_normals))
     change = np.maximum(sunk, turned) * ~boundary_vertices(triangles, len(vertices))
     outdoors = (heights_on(vertices, triangles, vertices) < z + 0.5) & (normals[:, 2] > 0)
     # Intact terrain is not part of this mesh, so a vertex under it can wrongly seem to see the sky.
@@ -46,7 +47,7 @@ def vertex_measures(
     outdoors |= change == 0
     sky = KDTree(vertices[outdoors][::3], balanced_tree=False, compact_nodes=False)
     daylight = np.ones(len(vertices), np.float32)
-    daylight[~outdoors] = 0.99 * np.exp(
+    daylight[~outdoors] = 0.99 * portable.exp(
         -sky.query(vertices[~outdoors], eps=0.3)[0] / _DAYLIGHT_DECAY_M
     )
     normals = normalised(

@@ -22,7 +22,7 @@ def rim_of(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
 
 def inside_rim(rim: np.ndarray, places: np.ndarray) -> np.ndarray:
     """Tell which rows of x and y lie inside a rim, by the even-odd rule with a ray to the east."""
-    order = np.argsort(places[:, 1])
+    order = np.argsort(places[:, 1], kind="stable")
     first, last = np.searchsorted(places[order, 1], np.sort(rim[..., 1], axis=0))
     counts = last - first
     beside = order[np.arange(counts.sum()) + (last - counts.cumsum()).repeat(counts)]

@@ -20,6 +20,7 @@ from ..algorithms.planar.polylines import (
     sample_at,
     smooth,
 )
+from ..core import portable
 from ..core.grid import Grid, smoothstep
 from ..core.stage import Arrays
 from ..schema.caves import Passage
@@ -66,12 +67,14 @@ def _best_reach(land: ZoneMap, grid: Grid, arrays: Arrays, half_m: float) -> np.
     places = clamp_to_map(land.places, grid)
     kind = sample_at(arrays["water_kind"], grid, places)
     free &= (kind == Water.NONE) | (kind == Water.RIVER)
-    heads = land.places.flat[land.choose(free * sample_at(drainage, grid, places) ** 0.6, _HEADS)]
+    heads = land.places.flat[
+        land.choose(free * portable.power(sample_at(drainage, grid, places), 0.6), _HEADS)
+    ]
     if not len(heads):
         return None
     row, column = np.divmod(cells_at(grid, heads), grid.columns)
     lines = _downstream((column + 1j * row) * grid.cell_m, grid, drainage)
-    along = abs(np.diff(lines, prepend=lines[:, :1])).cumsum(axis=1)
+    along = portable.absolute(np.diff(lines, prepend=lines[:, :1])).cumsum(axis=1)
     bed = np.minimum.accumulate(land.at(land.top, lines), axis=1)
     usable = np.logical_and.accumulate(land.at(free, lines) & (along <= _LONGEST_M), axis=1)
     usable &= bed > (-np.inf if land.sea_m is None else land.sea_m)
@@ -79,7 +82,7 @@ def _best_reach(land: ZoneMap, grid: Grid, arrays: Arrays, half_m: float) -> np.
     floor = np.maximum(_floor(along, bed, end), land.at(land.bottom, lines) + 2 * land.cell_m)
     cut_m2 = ((bed - floor).clip(0) * usable * np.gradient(along, axis=1)).sum(axis=1)
     length_m = np.take_along_axis(along, end, 1)[:, 0]
-    score = cut_m2 * sample_at(drainage, grid, lines[:, 0]) ** 0.3
+    score = cut_m2 * portable.power(sample_at(drainage, grid, lines[:, 0]), 0.3)
     score *= (length_m > _SHORTEST_M) & (cut_m2 > _SHALLOWEST_M * length_m)
     if score.max() == 0:
         return None
@@ -100,10 +103,10 @@ def find_slot(land: ZoneMap, grid: Grid, arrays: Arrays, width_m: float) -> Cave
     floor = np.minimum.accumulate(np.maximum(floor, land.at(land.bottom, line) + 2 * land.cell_m))
     # Add meanders, which fade out at both ends so that the slot joins the stream's bed.
     inner = smoothstep(0, 25, np.minimum(along, along[-1] - along))
-    across = 1j * np.exp(1j * np.angle(np.gradient(line)))
+    across = 1j * portable.cis(portable.angle(np.gradient(line)))
     bends = land.noise_along(along, 8 * half_m + 14).clip(-1.7, 1.7)
     line = line + across * inner * 1.3 * half_m * bends
-    half_width = half_m * np.exp(0.2 * land.noise_along(along, 18))
+    half_width = half_m * portable.exp(0.2 * land.noise_along(along, 18))
     height = land.at(land.highest(2 * half_m), line) - floor + 8
     # If the slot is deep enough, leave a natural bridge over its deepest point.
     deepest = (bed - floor).argmax()

@@ -16,6 +16,7 @@ import numpy as np
 
 from ..algorithms.noise.simplex import simplex
 from ..algorithms.planar.polylines import arc_lengths
+from ..core import portable
 from ..core.grid import smoothstep
 from ..schema.caves import Passage
 from .frame import Frame
@@ -44,18 +45,20 @@ def _ends(
 ) -> list[np.ndarray]:
     """Return candidate sinks and springs as x + iy, then the elevations of both. Each is [n, 1]."""
     free = (land.free_m > 2 * half_m + 2 * land.cell_m) & ~land.reserved
-    steep = np.hypot(*np.gradient(land.top, land.cell_m))
+    steep = portable.hypot(*np.gradient(land.top, land.cell_m))
     base_m = _lowest_m(land)
     at_foot = smoothstep(3, 14, land.highest(14) - land.top.clip(base_m))
     # Each entrance must open onto gentle ground or onto the sea.
     suitability = (
         free * np.maximum(smoothstep(0.7, 0.35, steep), land.top < base_m) * entrance_weight
     )
-    sinks = land.choose(suitability * (land.top > base_m) * drainage**0.4 * (0.15 + at_foot), _ENDS)
+    sinks = land.choose(
+        suitability * (land.top > base_m) * portable.power(drainage, 0.4) * (0.15 + at_foot), _ENDS
+    )
     springs = land.choose(suitability * at_foot, _ENDS)
     sinks, springs = (each.ravel() for each in np.meshgrid(sinks, springs))
     high, low = land.top.flat[sinks], land.top.flat[springs].clip(base_m)
-    away_m = abs(land.places.flat[sinks] - land.places.flat[springs])
+    away_m = portable.absolute(land.places.flat[sinks] - land.places.flat[springs])
     fits = (away_m > _SHORTEST_M) & (away_m < _LONGEST_M) & (high - low > _LEAST_GRADE * away_m)
     chosen = land.random.permutation(np.flatnonzero(fits & (high - low < _STEEPEST_GRADE * away_m)))
     ends = land.places.flat[sinks], land.places.flat[springs], high, low
@@ -75,11 +78,12 @@ def _best_route(
     if not len(sinks):
         return None
     steps, harmonics = np.linspace(0, 1, _POINTS), np.arange(1, 7)
-    bends = land.random.normal(0, 0.085, (len(sinks), len(harmonics))) / harmonics**0.9
-    lines = sinks + (springs - sinks) * (
-        steps + 1j * (bends @ np.sin(np.pi * np.outer(harmonics, steps)))
+    bends = land.random.normal(0, 0.085, (len(sinks), len(harmonics))) / portable.power(
+        harmonics, 0.9
     )
-    along = abs(np.diff(lines, prepend=lines[:, :1])).cumsum(axis=1)
+    aside = sum(bends[:, k - 1, None] * portable.sin(np.pi * k * steps) for k in harmonics)
+    lines = sinks + portable.multiply(springs - sinks, steps + 1j * aside)
+    along = portable.absolute(np.diff(lines, prepend=lines[:, :1])).cumsum(axis=1)
     floors = high + (low - high) * along / along[:, -1:]
     cover = land.at(land.top, lines) - floors
     # The floor must stay underground, except for the last stretch to a spring in the sea.
@@ -92,7 +96,7 @@ def _best_route(
     valid &= (land.at(land.free_m, lines) > 2 * half_m) | (cover > 2 * height_m + 3 * roof_m)
     valid &= floors > land.at(land.bottom, lines) + 2 * land.cell_m
     roofed = (cover > height_m + roof_m).mean(axis=1)
-    score = valid.all(axis=1) * roofed**3 * np.sqrt(along[:, -1])
+    score = valid.all(axis=1) * roofed * roofed * roofed * np.sqrt(along[:, -1])
     if not score.any() or roofed[best := score.argmax()] < 0.3:
         return None
     line = lines[best]

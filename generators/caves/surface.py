@@ -3,8 +3,9 @@
 import numpy as np
 
 from ..algorithms.mesh.raycast import raycast_down
-from ..algorithms.mesh.render_mesh import area_normals, normalised
+from ..algorithms.mesh.render_mesh import area_normals
 from ..algorithms.mesh.surface import Facets, Lattice
+from ..core import portable
 from ..core.grid import Grid
 from ..core.stage import Arrays
 from ..schema.caves import CHANGE, ROCK, SAND, TRIANGLES, VERTICES
@@ -64,6 +65,7 @@ def ground_for_scatter(
     corners = triangles[found[on := found >= 0]]
     bare = np.maximum(arrays[ROCK][corners] * arrays[CHANGE][corners], arrays[SAND][corners])
     z, slope = z.copy(), slope.copy()
-    tilt = np.degrees(np.arccos(normalised(area_normals(vertices, corners))[:, 2].clip(max=1)))
+    east, north, up = area_normals(vertices, corners).T
+    tilt = np.degrees(portable.arctan2(portable.hypot(east, north), up))
     z[on], slope[on] = heights[on], np.where(bare.max(axis=1) > 0.5, 90, tilt)
     return z, slope

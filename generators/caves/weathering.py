@@ -11,10 +11,12 @@ respect the volume's limits on carving. All constants were set by eye.
 """
 
 import numpy as np
-from scipy import ndimage
 
+from ..core import portable
+from ..core.filtering import gaussian
 from ..core.grid import smoothstep
 from ..core.jit import kernel, leaf_kernel
+from ..core.wrapping import NO_WRAP
 from .frame import Frame, detail_hardness_at, hardness_at, strata_coordinates
 from .stone import PAIRS, noise
 from .volume import (
@@ -71,8 +73,8 @@ def _undercut(
 def undercut(volume: Volume, frame: Frame, strength: np.ndarray) -> Volume:
     """Cut overhangs into steep ground. `strength` is a map [y, x] from 0 to 1."""
     reach = _UNDERCUT * _LEDGE * frame.stone.beds_m / frame.voxel
-    north, east = np.gradient(ndimage.gaussian_filter(volume.top, min(0.4 * reach, 20)))
-    steep = np.hypot(north, east)
+    north, east = np.gradient(gaussian(volume.top, min(0.4 * reach, 20), NO_WRAP))
+    steep = portable.hypot(north, east)
     share = strength * smoothstep(0.55, 1, steep) * reach
     places = np.argwhere(chosen := share > 0.02)
     shifts = np.c_[east[chosen], north[chosen]] * (-share[chosen] / steep[chosen])[:, None]

@@ -9,6 +9,7 @@ from scipy.spatial import KDTree
 
 from ..algorithms.noise.simplex import simplex
 from ..algorithms.planar.polylines import resample
+from ..core import portable
 from ..schema.caves import Passage
 from .frame import Frame
 from .hollowing import Cut
@@ -111,7 +112,7 @@ def columns_near_line(
     cells, nearest = cells[np.isfinite(away)], nearest[np.isfinite(away)]
     offsets = cells[:, 1] + 1j * cells[:, 0] - dense[nearest]
     steps = offsets / np.gradient(dense)[nearest]
-    offset_m = np.copysign(abs(offsets), steps.imag) * cell_m
+    offset_m = np.copysign(portable.absolute(offsets), steps.imag) * cell_m
     along = np.interp(nearest + steps.real.clip(-0.5, 0.5), np.arange(len(dense)), numbers)
     return tuple(cells.T), offset_m, along
 

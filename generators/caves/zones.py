@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import ndimage
 
+from ..core import portable
 from ..core.fields import Field
 from ..core.grid import Grid, blur
 from ..core.seeds import derive_seed
@@ -52,7 +53,7 @@ class Zone:
 
 def _within_m(box: Any, places: np.ndarray) -> np.ndarray:
     """Return the distance from x + iy to a box's nearest side, which is negative outside it."""
-    own = (places - complex(box.x, box.y)) * np.exp(-1j * float(box.turn))
+    own = portable.multiply(places - complex(box.x, box.y), portable.cis(-box.turn))
     return np.minimum(box.half_x - abs(own.real), box.half_y - abs(own.imag))
 
 
@@ -140,7 +141,7 @@ def _zone_scores(settings: CaveSettings, grid: Grid, arrays: Arrays) -> np.ndarr
     rise_m = (ndimage.maximum_filter(dry, side) - dry) * (
         2 * _CLIFF_M / ((side - 1) * coarse.cell_m)
     )
-    streams = np.log1p(coarse.resample(arrays["drainage"]) / np.float32(settings.size_m**2))
+    streams = portable.log(1 + coarse.resample(arrays["drainage"]) / np.float32(settings.size_m**2))
     score = rise_m.clip(max=_TALLEST_M) * (1 + 0.5 * streams.clip(max=3))
     score *= 1 + 12 * settings.waves * (dry > height)
     if "reachable" in arrays:
@@ -184,7 +185,7 @@ def plan_zones(settings: CaveSettings, grid: Grid, arrays: Arrays, margin_m: flo
         )
         rows = BOXES.read_rows(arrays, found)
     boxes = BOXES.records(rows)
-    cos, sin = abs(np.cos(boxes.turn)), abs(np.sin(boxes.turn))
+    cos, sin = abs(portable.cos(boxes.turn)), abs(portable.sin(boxes.turn))
     reach = np.c_[boxes.half_x * cos + boxes.half_y * sin, boxes.half_x * sin + boxes.half_y * cos]
     middles, far = np.c_[boxes.x, boxes.y], np.array([grid.width_m, grid.length_m]) - margin_m
     bounds = np.c_[np.maximum(middles - reach, margin_m), np.minimum(middles + reach, far)]

@@ -177,7 +177,7 @@ def elementwise(formula: Callable[..., Real]) -> Callable[..., Any]:
         if out is not None:
             out[...] = result
             return out
-        return result if result.ndim else float(result)
+        return result if result.ndim else result.item()
 
     def unary(x: Any, out: np.ndarray) -> None:
         for index in range(out.size):

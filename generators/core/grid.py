@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from . import portable
 from .filtering import LazyUpsample, gaussian, resample
 from .jit import kernel
 from .strips import by_rows, in_strips
@@ -206,7 +207,7 @@ def steepness(height: np.ndarray, grid: Grid) -> np.ndarray:
 
 def slope_degrees(height: np.ndarray, grid: Grid) -> np.ndarray:
     slope = steepness(height, grid)
-    np.arctan(slope, out=slope)
+    portable.arctan(slope, out=slope)
     slope *= np.float32(180 / np.pi)
     return slope
 
@@ -232,7 +233,7 @@ def convexity(height: np.ndarray, grid: Grid) -> np.ndarray:
     def position_index(height: np.ndarray, *blurs: np.ndarray) -> np.ndarray:
         pairs = zip(blurs, radii_m, strict=True)
         total = sum((height - around) * np.float32(1 / radius_m) for around, radius_m in pairs)
-        return np.tanh(total * np.float32(1.5))
+        return portable.tanh(total * np.float32(1.5))
 
     blurs = (grid.lazy_resample(downsampled_blur(height, radius_m, grid)) for radius_m in radii_m)
     return in_strips(position_index, grid.shape, height, *blurs)

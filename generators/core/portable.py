@@ -11,6 +11,9 @@ ignored, since the compiler and NumPy's `maximum` do not keep it.
 
 from collections.abc import Callable
 from math import factorial, inf, nan, pi, sqrt
+from typing import Any
+
+import numpy as np
 
 from .emitting import Real, elementwise, in_float32
 
@@ -178,3 +181,46 @@ def hypot(x: Real, y: Real) -> Real:
 # at any Python constant, which halves the SIMD lanes.
 exp32, log32, tanh32, power32 = map(in_float32, (exp, log, tanh, power))
 sin32, cos32 = map(in_float32, (sin, cos))
+
+
+def cis(angle: Any) -> Any:
+    """Return the unit complex number at an angle, exp(i angle)."""
+    return cos(angle) + 1j * sin(angle)
+
+
+def angle(z: Any) -> Any:
+    return arctan2(z.imag, z.real)
+
+
+def absolute(z: Any) -> Any:
+    """Return the modulus of complex numbers. `abs` uses a fused multiply-add if there is one."""
+    return np.sqrt(z.real * z.real + z.imag * z.imag)
+
+
+def multiply(a: Any, b: Any) -> Any:
+    """Return the product of complex numbers. `*` uses a fused multiply-add if there is one.
+
+    That changes nothing if either factor is real or imaginary, so `*` serves for those.
+    """
+    return a * b.real + 1j * a * b.imag
+
+
+def total(values: np.ndarray) -> float:
+    """Return a sum, in float64 and in order. `np.sum` groups long arrays by NumPy's version."""
+    return float(values.cumsum(dtype=float)[-1]) if values.size else 0.0
+
+
+def mean(values: np.ndarray, weights: np.ndarray | None = None) -> float:
+    if weights is None:
+        return total(values) / values.size
+    return total(values * weights) / total(weights)
+
+
+def std(values: np.ndarray) -> float:
+    return sqrt(mean(np.square(values - mean(values))))
+
+
+def quantile(values: np.ndarray, shares: Any) -> Any:
+    """Return quantiles in float64. On float32, their precision depends on NumPy's version."""
+    found = np.quantile(values.astype(float), shares)
+    return found if np.ndim(found) else float(found)

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import fft
 
+from . import portable
 from .wrapping import Wrap
 
 # Fractions of the period over which a seam's jump in height, and its jump in slope, are spread.
@@ -35,15 +36,22 @@ def _match_first_and_last_row(image: np.ndarray, periodic: bool) -> np.ndarray:
     gaps = np.array([image[-1] - image[0], (image[-1] - image[-2]) - (image[1] - image[0])])
     if not periodic:
         gaps = np.hstack([gaps, gaps[:, ::-1]])
-    (step, kink), size = fft.rfft(gaps), gaps.shape[1]
+    (step, kink), size = fft.rfft(gaps.astype(float)), gaps.shape[1]
     wavenumber = 2 * np.pi * fft.rfftfreq(size)
     away = np.arange(max(int(_BLEND_REACH * period), 1))[:, None]
     fading = 1 - (away / len(away)) ** 2 * (3 - 2 * away / len(away))
-    steps = step * (1 + wavenumber * away) * np.exp(-wavenumber * away)
+    steps = step * (1 + wavenumber * away) * portable.exp(-wavenumber * away)
     kinks = (
-        kink * away * np.exp(-(wavenumber + 1 / (_SLOPE_REACH * period)) * np.maximum(away - 1, 0))
+        kink
+        * away
+        * portable.exp(-(wavenumber + 1 / (_SLOPE_REACH * period)) * np.maximum(away - 1, 0))
     )
-    steps, kinks = (fading / 2 * fft.irfft(each, size)[:, :length] for each in (steps, kinks))
+    # Rounding drops the transform's last bits, which depend on the C library and SciPy's version.
+    unit = 1e-6 * float(abs(gaps).max())
+    steps, kinks = (
+        fading / 2 * unit * np.rint(fft.irfft(each, size)[:, :length] / unit)
+        for each in (steps, kinks)
+    )
     result = np.array(image, np.float32)
     result[: len(away)] += steps + kinks
     result[::-1][: len(away)] += kinks - steps
@@ -85,9 +93,10 @@ def crossfade_edges(land: np.ndarray, rows: int, columns: int) -> np.ndarray:
         if count:
             t = np.linspace(0, 1, count + 1, dtype=np.float32)[:, None]
             along = np.linspace(0, 2 * np.pi, land.shape[1])[:, None]
-            winding = np.tanh(
+            winding = portable.tanh(
                 (
-                    np.sin(along * _WINDING_HARMONICS + _WINDING_HARMONICS**2) / _WINDING_HARMONICS
+                    portable.sin(along * _WINDING_HARMONICS + _WINDING_HARMONICS**2)
+                    / _WINDING_HARMONICS
                 ).sum(axis=1)
             )
             t = t + np.float32(0.7) * winding.astype(np.float32) * t * (1 - t)

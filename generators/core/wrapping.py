@@ -12,6 +12,7 @@ import numpy as np
 from scipy import ndimage, sparse
 from scipy.sparse.csgraph import connected_components
 
+from . import portable
 from .jit import kernel
 
 
@@ -99,8 +100,8 @@ class Wrap(NamedTuple):
         for lines, period in ((values, shape[0]), (values.T, shape[1])):
             t = (np.arange(len(lines) - period, dtype=np.float32) * (2 / period))[:, None]
             angle = np.float32(np.pi / 2) * t * t * (3 - 2 * t)
-            lines[: len(t)] *= np.sin(angle)
-            lines[: len(t)] += np.cos(angle) * lines[period:]
+            lines[: len(t)] *= portable.sin(angle)
+            lines[: len(t)] += portable.cos(angle) * lines[period:]
         return np.ascontiguousarray(values[: shape[0], : shape[1]])
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..algorithms.planar.outlines import outlines
+from ..core import portable
 from ..core.grid import Grid
 from ..core.stage import Arrays
 from ..schema.biomes import Biome
@@ -53,7 +54,7 @@ def _regions(grid: Grid, arrays: Arrays) -> Iterator[Feature]:
 def _paths(grid: Grid, arrays: Arrays) -> Iterator[Feature]:
     for row, line in zip(PATHS.read(arrays), PATHS.lines(arrays), strict=True):
         east, north, rise = np.diff(line.astype(float), axis=0).T
-        runs_m, kind = np.hypot(*grid.shortest(east, north)), Way(int(row.kind))
+        runs_m, kind = portable.hypot(*grid.shortest(east, north)), Way(int(row.kind))
         ends = [int(row.start), int(row.end)]
         yield {
             "kind": kind.key,

@@ -21,6 +21,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..algorithms.noise.perlin import perlin
+from ..core import portable
 from ..core.fields import Field
 from ..core.filtering import gaussian
 from ..core.grid import Grid, blur, smoothstep, steepness
@@ -30,7 +31,8 @@ from ..core.stage import Arrays, Stage
 from .erosion.sediment import apply_height_change
 from .erosion.talus import relax_talus
 
-_SAND_REPOSE = np.tan(np.radians(33))
+# The tangent of 33 degrees.
+_SAND_REPOSE = 0.6494
 
 
 @dataclass(frozen=True)
@@ -59,10 +61,12 @@ def _transverse_dunes(
     north = round(north * grid.length_m) / grid.length_m if grid.wrap.y else north
     downwind = x * np.float32(east) + y[:, None] * np.float32(north)
     real, imaginary = noise("real", 4) + np.float32(0.3), noise("imaginary", 4)
-    phase = downwind + np.arctan2(imaginary, real) * np.float32(0.5 / np.pi)
+    phase = downwind + portable.arctan2(imaginary, real) * np.float32(0.5 / np.pi)
     phase = (phase + np.float32(0.13) * noise("horns", 1.5, 2)) % 1
     # The amplitude vanishes at the phase's singularities, where crests fork.
-    amplitude = np.tanh(np.hypot(real, imaginary)) * (0.72 + 0.28 * np.tanh(noise("peaks", 1.2)))
+    amplitude = portable.tanh(portable.hypot(real, imaginary)) * (
+        0.72 + 0.28 * portable.tanh(noise("peaks", 1.2))
+    )
     lee = np.maximum(amplitude * np.float32(height_m / spacing_m / _SAND_REPOSE), np.float32(0.02))
     stoss = np.minimum(phase / (1 - lee), 1)
     profile = np.minimum(stoss * stoss * (2.4 - 1.4 * stoss), (1 - phase) / lee)
@@ -74,9 +78,9 @@ def _lowland(
 ) -> np.ndarray:
     """Return a soft mask of the lowest and gentlest ground, over the fraction `cover` of `dry`."""
     slope = blur(steepness(land, coarse), coarse.size_m / 100, coarse)
-    rank = land / (land.std() + 1e-9) + slope / (slope.std() + 1e-9)
+    rank = land / (portable.std(land) + 1e-9) + slope / (portable.std(slope) + 1e-9)
     rank += np.float32(0.15) * perlin(coarse, seed, coarse.size_m / 5, 3)
-    limit = float(np.quantile(rank[dry], cover)) if dry.any() else 0
+    limit = portable.quantile(rank[dry], cover) if dry.any() else 0
     return smoothstep(limit + 0.3, limit - 0.3, rank)
 
 
@@ -104,7 +108,11 @@ def _run(settings: DuneSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
     dunes = _transverse_dunes(grid, wind, spacing_m, height_m, seed)
     # A second wind raises small dunes on the backs of the large ones.
     dunes += _transverse_dunes(
-        grid, wind * np.exp(0.6j), spacing_m / 3.3, height_m / 5, derive_seed(seed, "small")
+        grid,
+        portable.multiply(wind, portable.cis(0.6)),
+        spacing_m / 3.3,
+        height_m / 5,
+        derive_seed(seed, "small"),
     )
     # Blur, because a crest sharper than a cell would alias.
     dunes = gaussian(dunes, 0.8, grid.wrap)

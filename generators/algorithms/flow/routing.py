@@ -77,7 +77,7 @@ def _mark_crossings(lines: np.ndarray, step: np.ndarray, across: int) -> None:
 @kernel
 def step_length(direction: int) -> float:
     """Return the distance to the receiver in cells: 1, or sqrt(2) on a diagonal."""
-    return float32(1 if direction & HEADING < 4 else 2**0.5)
+    return float32(1 if direction & HEADING < 4 else np.sqrt(2.0))
 
 
 @kernel
@@ -126,7 +126,7 @@ def _choose_steepest(padded: np.ndarray, base: float, direction: np.ndarray) -> 
             level, steepest, best = padded[y + 1, x + 1], float32(0), OUTLET
             for heading in range(OUTLET):
                 drop = level - padded[np.int64(y) + 1 + STEP_Y[heading], x + 1 + STEP_X[heading]]
-                slope = drop if heading < 4 else drop * float32(0.5**0.5)
+                slope = drop if heading < 4 else drop * float32(np.sqrt(0.5))
                 best = heading if slope > steepest else best
                 steepest = max(slope, steepest)
             direction[y, x] = best if level > base else OUTLET

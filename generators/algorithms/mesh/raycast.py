@@ -1,5 +1,7 @@
 """Casts vertical rays onto a triangle mesh, for example to stand plants on it."""
 
+import math
+
 import numpy as np
 
 from ...core.jit import kernel
@@ -56,11 +58,11 @@ def raycast_down(
     heights, found = np.full(len(places), np.nan, np.float32), np.full(len(places), -1)
     if not len(places):
         return heights, found
-    corner, side = places[:, :2].min(axis=0).astype(float), int(len(places) ** 0.5) + 1
+    corner, side = places[:, :2].min(axis=0).astype(float), math.isqrt(len(places)) + 1
     per_m = (side - 0.5) / max(float(np.ptp(places[:, :2], axis=0).max()), 1)
     places = (places[:, :2] - corner) * per_m
     buckets = places.astype(np.int64) @ [1, side]
-    order, top = np.argsort(buckets), np.full(len(places), -1e30)
+    order, top = np.argsort(buckets, kind="stable"), np.full(len(places), -1e30)
     starts = np.searchsorted(buckets[order], side * np.arange(side)[:, None] + np.arange(side + 1))
     vertices = (vertices - [*corner, 0]) * [per_m, per_m, 1]
     hit = found.copy()

@@ -58,9 +58,15 @@ def triangles_of(faces: np.ndarray) -> np.ndarray:
     return faces if faces.shape[1] == 3 else faces[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
 
 
+def dot(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """Return the dot products of 3D vectors along the last axis, alike on every processor."""
+    products = one * other
+    return products[..., 0] + products[..., 1] + products[..., 2]
+
+
 def normalised(vectors: np.ndarray) -> np.ndarray:
     """Return float32 unit vectors along the last axis. A zero vector becomes `UP`."""
-    lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None]
+    lengths = np.sqrt(dot(vectors, vectors))[..., None]
     return np.where(lengths > 1e-15, vectors / lengths.clip(1e-15), UP).astype(np.float32)
 
 

@@ -6,13 +6,14 @@ Points are in metres from the map's south-west corner.
 import numpy as np
 from scipy.spatial import Delaunay
 
+from ...core import portable
 from ...core.grid import Grid
 from ...core.jit import kernel
 from ...core.stage import Arrays
 
 
 def _degrees(east: np.ndarray, north: np.ndarray) -> np.ndarray:
-    return np.degrees(np.arctan(np.sqrt(east * east + north * north)))
+    return np.degrees(portable.arctan(np.sqrt(east * east + north * north)))
 
 
 @kernel

@@ -18,6 +18,14 @@ def distance(places: np.ndarray, others: np.ndarray | complex, grid: Grid) -> np
     return np.sqrt(east * east + north * north)
 
 
+def circumcentres(a: np.ndarray, b: np.ndarray, c: np.ndarray) -> np.ndarray:
+    """Return the point that is equally far from each triangle's corners: a Voronoi vertex."""
+    b, c = b - a, c - a
+    twice_area = b.imag * c.real - b.real * c.imag
+    offsets = c * (b.real**2 + b.imag**2) - b * (c.real**2 + c.imag**2)
+    return a + 1j * offsets / (2 * twice_area + 1e-30)
+
+
 def kd_tree(places: np.ndarray, grid: Grid) -> KDTree:
     """Return a k-d tree of points that is periodic where the map wraps. Query it with (x, y)."""
     box = np.array([grid.width_m * grid.wrap.x, grid.length_m * grid.wrap.y])

@@ -22,30 +22,37 @@ edges that wrap, and no other. All weights are set by eye.
 """
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
+from ...core import portable
 from ...core.grid import Grid
 from ...core.jit import kernel
 from .polylines import cells_to_polyline
 
 # Steps as (rows, columns) in one quadrant, which is then rotated into the other three.
 _QUADRANT = ((0, 1), (1, 3), (1, 2), (1, 1), (2, 1), (3, 1))
-_STEPS = np.array([complex(x, y) * 1j**turn for turn in range(4) for y, x in _QUADRANT])
+_STEPS = np.array([complex(x, y) * turn for turn in (1, 1j, -1, -1j) for y, x in _QUADRANT])
 # For each step, the (row, column) offsets at a third, two thirds and all of its length.
 _MOVES = np.rint([[(s.imag * k / 3, s.real * k / 3) for k in (1, 2, 3)] for s in _STEPS]).astype(
     int
 )
-_ANGLES = abs(np.angle(_STEPS[:, None] / _STEPS))
+
 # The cost per squared radian, in cells of level path. A hairpin needs two turns, which keeps its
 # legs apart.
 _TURN_COST = 8
-_TURN_COSTS = np.where(_ANGLES < 2, _TURN_COST * _ANGLES**2, np.inf)
 # The fraction of the maximum grade that the search uses. The rest is a margin for smoothing.
 _GRADE_FRACTION = 0.7
 # The depth of cut or fill that doubles a step's cost: the larger of these metres and cells.
 _EARTHWORK_M, _EARTHWORK_CELLS = 1.5, 0.1
 _TRESPASS_FACTOR = 5.0
+
+
+@cache
+def _turn_angles() -> np.ndarray:
+    """Return the angle in radians between each two steps."""
+    return abs(portable.angle(_STEPS[:, None] / _STEPS))
 
 
 @kernel
@@ -90,7 +97,7 @@ def _dijkstra(
     """
     rows, columns = step_cost.shape
     heading, settled = links[2], np.zeros(cost.size, np.bool_)
-    lengths = np.hypot(moves[:, 2, 0], moves[:, 2, 1])
+    lengths = np.sqrt(moves[:, 2, 0] ** 2 + moves[:, 2, 1] ** 2)
     heap, slots, heap_size = np.empty(cost.size, np.int64), np.full(cost.size, -1), 0
     for number, source in enumerate(sources):
         if slots[source] < 0:
@@ -169,8 +176,9 @@ class CostDistance:
         """
         gap = (abs(self.level[one] - self.level[other]) - self.climb).clip(0)
         # Paths that arrive head-on join straight. Parallel ones would join in a hairpin.
-        turn = np.pi - _ANGLES[self.heading[one], self.heading[other]]
-        return self.cost[one] + self.cost[other] + gap**3 / self.climb + _TURN_COST * turn**4
+        turn = np.pi - _turn_angles()[self.heading[one], self.heading[other]]
+        penalty = gap * gap * gap / self.climb + _TURN_COST * (turn * turn) ** 2
+        return self.cost[one] + self.cost[other] + penalty
 
     def back(self, cell: int) -> list[int]:
         """Return the flat indices of the path from `cell` back to its source."""
@@ -210,7 +218,8 @@ def cost_distance(
     unit_m = max(_EARTHWORK_M, _EARTHWORK_CELLS * grid.cell_m)
     ground, climb = height.astype(float) / unit_m, _GRADE_FRACTION * grade * grid.cell_m / unit_m
     level, step_cost = ground.ravel().copy(), step_cost.astype(float)
-    turns, wraps = np.minimum(_TURN_COSTS, IMPASSABLE), np.array(grid.wrap)
+    angles, wraps = _turn_angles(), np.array(grid.wrap)
+    turns = np.where(angles < 2, _TURN_COST * angles**2, IMPASSABLE)
     _dijkstra(
         ground, step_cost, territory, sources, _MOVES, turns, wraps, climb, cost, level, links
     )

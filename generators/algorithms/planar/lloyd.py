@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...core import portable
 from ...core.grid import Grid
 from ..noise.voronoi import nearest_sites, random_sites
 
@@ -35,5 +36,7 @@ def pick_distant_sites(
     for _ in range(min(count, len(sites))):
         best = int((clearance_m * random.uniform(0.5, 1, len(sites))).argmax())
         chosen.append(best)
-        clearance_m = np.minimum(clearance_m, np.hypot(*grid.shortest(*(sites - sites[best]).T)))
+        clearance_m = np.minimum(
+            clearance_m, portable.hypot(*grid.shortest(*(sites - sites[best]).T))
+        )
     return sites[chosen]

@@ -5,14 +5,25 @@ A line that crosses the edge of a wrapping map continues beyond it, without a ju
 
 import numpy as np
 
+from ...core import portable
 from ...core.grid import Grid, sample
+from ...core.jit import kernel
 
 _SPACING_CELLS = 0.6
 
 
 def arc_lengths(line: np.ndarray) -> np.ndarray:
     """Return the distance along a line to each of its points."""
-    return abs(np.diff(line, prepend=line[0])).cumsum()
+    return portable.absolute(np.diff(line, prepend=line[0])).cumsum()
+
+
+@kernel
+def _convolve(values: np.ndarray, weights: np.ndarray, step: int, out: np.ndarray) -> None:
+    """Add a convolution whose taps lie `step` apart. NumPy's would round as the BLAS does."""
+    for tap in range(len(weights)):
+        shifted, weight = values[tap * step :], weights[tap]
+        for index in range(len(out)):
+            out[index] += weight * shifted[index]
 
 
 def smooth(values: np.ndarray, sigma: float) -> np.ndarray:
@@ -23,9 +34,13 @@ def smooth(values: np.ndarray, sigma: float) -> np.ndarray:
     margin = min(int(4 * sigma) + 1, len(values) - 1)
     before = 2 * values[0] - values[1 : margin + 1][::-1]
     after = 2 * values[-1] - values[::-1][1 : margin + 1]
-    extended = np.concatenate([before, values, after])
-    kernel = np.exp(-0.5 * (np.arange(-margin, margin + 1) / sigma) ** 2)
-    return np.convolve(extended, kernel / kernel.sum(), "valid")
+    extended = np.concatenate([before, values, after], dtype=np.result_type(values, float))
+    bell = portable.exp(-0.5 * (np.arange(-margin, margin + 1) / sigma) ** 2)
+    result = np.zeros(len(values), extended.dtype)
+    _convolve(
+        extended.view(float), bell / bell.sum(), 1 + np.iscomplexobj(values), result.view(float)
+    )
+    return result
 
 
 def clamp_to_map(line: np.ndarray, grid: Grid) -> np.ndarray:

@@ -13,6 +13,7 @@ landforms' constants were set by eye.
 import numpy as np
 
 from ...algorithms.noise.perlin import perlin
+from ...core import portable
 from ...core.fields import COARSE_MAP, Field
 from ...core.grid import Grid, blur, smoothstep
 from ...core.seeds import derive_seed
@@ -35,16 +36,16 @@ def _landform(name: str, land: np.ndarray, grid: Grid, seed: int) -> np.ndarray:
     inland = smoothstep(0, 0.15, land)
     match name:
         case "mountains":
-            ridges = 1 - np.tanh(np.hypot(noise(5, 5), np.float32(0.2)))
+            ridges = 1 - portable.tanh(portable.hypot(noise(5, 5), np.float32(0.2)))
             return 0.55 * land + inland * (0.2 + 0.75 * ridges)
         case "plains":
-            return 0.08 * land + inland * (0.025 + 0.012 * np.tanh(noise(7, 3)))
+            return 0.08 * land + inland * (0.025 + 0.012 * portable.tanh(noise(7, 3)))
         case "dunes":
             return 0.06 * land + 0.03 * inland
         case "swamp":
             return 0.006 * land + 0.012 * inland
         case "islands":
-            knolls = np.tanh(noise(14, 5) - np.float32(0.15))
+            knolls = portable.tanh(noise(14, 5) - np.float32(0.15))
             return inland * knolls * (0.05 + 0.2 * knolls.clip(0)) - 0.015
     return land
 
@@ -52,7 +53,7 @@ def _landform(name: str, land: np.ndarray, grid: Grid, seed: int) -> np.ndarray:
 def _landform_weights(settings: BiomeSettings, coarse: Grid, seed: int, arrays: Arrays) -> Arrays:
     """Return the coarse map of weights for each landform that occurs."""
     noise = perlin(coarse, derive_seed(seed, "borders"), coarse.size_m / 3, 3)
-    rain = arrays["coarse.first_rain"] * np.exp(np.float32(0.2) * noise)
+    rain = arrays["coarse.first_rain"] * portable.exp(np.float32(0.2) * noise)
     chosen = painted_biomes(settings, coarse, arrays)
     biome = np.where(
         chosen, chosen, climate_classifier(settings)(arrays["coarse.temperature"], rain)

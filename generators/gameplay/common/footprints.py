@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ...algorithms.planar.distances import distance_to_segments
+from ...core import portable
 from ...core.grid import Grid
 from ...core.stage import Arrays
 from ...schema.play_kinds import Site
@@ -18,7 +19,7 @@ _BARRIER_CELLS = 0.75
 
 def wings_of(gates: Any) -> tuple[np.ndarray, np.ndarray]:
     """Return each gate's centre, and the offset to one wing's tip. The other is opposite."""
-    return gates.x + 1j * gates.y, gates.radius_m * np.exp(1j * gates.yaw)
+    return gates.x + 1j * gates.y, gates.radius_m * portable.cis(gates.yaw)
 
 
 def under_gates(gates: Any, grid: Grid) -> np.ndarray:

@@ -110,5 +110,5 @@ class PlanningGrid:
 
     def town_suitability(self, radius_m: float) -> np.ndarray:
         """Return how well each sample suits a town of this radius, from 0 to 1: flat and dry."""
-        dry = smoothstep(0, radius_m + 1.5 * self.grid.cell_m, self.from_water_m) ** 4
-        return self.flatness(radius_m) * dry
+        dry = smoothstep(0, radius_m + 1.5 * self.grid.cell_m, self.from_water_m)
+        return self.flatness(radius_m) * (dry * dry) ** 2

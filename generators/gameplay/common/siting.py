@@ -9,6 +9,7 @@ from ...algorithms.mesh.surface import surface_of
 from ...algorithms.planar.distances import distance_transform
 from ...algorithms.planar.polylines import sample_at
 from ...caves.surface import ground_at
+from ...core import portable
 from ...core.errors import OrogenError
 from ...core.grid import Grid, blur, smoothstep
 from ...core.stage import Arrays
@@ -89,7 +90,7 @@ class Siting(PlanningGrid):
     @cached_property
     def levelness(self) -> np.ndarray:
         """Return 1 where the ground under an object is level, and near 0 on a slope."""
-        own = np.tan(np.radians(self.pick(self.arrays["slope"]).clip(max=80)))
+        own = portable.tan(np.radians(self.pick(self.arrays["slope"]).clip(max=80)))
         return 1 / (1 + 6 * np.maximum(own, self.steepness))
 
     def add(self, kind: Site, places: np.ndarray, **columns: Any) -> np.ndarray:
@@ -111,7 +112,7 @@ class Siting(PlanningGrid):
         """Return the flat indices of usable ground, best first. Those too tight come last."""
         spots = np.flatnonzero(self.usable)
         cramped = self.clearance_m.ravel()[spots] < self.radius_m(kind) + self.grid.cell_m / 2
-        order = np.argsort(-score.ravel()[spots].astype(np.float32))
+        order = np.argsort(-score.ravel()[spots].astype(np.float32), kind="stable")
         return spots[np.r_[order[~cramped[order]], order[cramped[order]]]]
 
     def claim(self, kind: Site, spots: np.ndarray, count: int, apart_m: float = 0) -> np.ndarray:

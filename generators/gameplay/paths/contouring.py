@@ -25,6 +25,7 @@ from ...algorithms.planar.polylines import (
     smooth,
     wrap_onto_map,
 )
+from ...core import portable
 from ...core.grid import blur
 from ...schema.protection import protected
 from ...schema.water import Water
@@ -57,7 +58,7 @@ def follow_contours(lines: list[np.ndarray], plan: PlanningGrid, grade: float) -
         network = Network(grid, lines, grid.cell_m)
         points, ground_m = network.points, ground(network.points)
         tangent = np.concatenate([np.gradient(line) for line in lines])
-        stride = 1j * _STRIDE * cell_m * tangent / abs(tangent).clip(1e-9)
+        stride = 1j * _STRIDE * cell_m * tangent / portable.absolute(tangent).clip(1e-9)
         rise = (ground(points + stride) - ground(points - stride)) / 2
         fraction = (network.balanced(ground_m, grade) - ground_m) * rise
         fraction /= rise * rise + (_DAMPING_SLOPE * _STRIDE * cell_m) ** 2

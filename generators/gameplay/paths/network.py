@@ -24,6 +24,7 @@ from ...algorithms.noise.perlin import perlin
 from ...algorithms.planar.distances import distance_transform
 from ...algorithms.planar.least_cost import IMPASSABLE, cost_distance
 from ...algorithms.planar.polylines import clamp_to_map, resample, smooth
+from ...core import portable
 from ...core.grid import Grid, blur, smoothstep
 from ...core.seeds import derive_seed
 from ...schema.play_kinds import Way
@@ -54,8 +55,8 @@ class Route(NamedTuple):
 
 def _step_costs(settings: PathSettings, plan: PlanningGrid, seed: int) -> np.ndarray:
     grid = plan.grid
-    noise = np.tanh(perlin(grid, seed, max(grid.size_m / 26, 5 * grid.cell_m), 2))
-    cost = np.exp(1.5 * settings.curves * noise) + 3 * plan.steepness.clip(max=3) ** 2
+    noise = portable.tanh(perlin(grid, seed, max(grid.size_m / 26, 5 * grid.cell_m), 2))
+    cost = portable.exp(1.5 * settings.curves * noise) + 3 * plan.steepness.clip(max=3) ** 2
     wet = plan.arrays["water_kind"] != Water.NONE
     banks = ndimage.maximum_filter(wet, 3, mode=plan.fine.wrap.modes())
     # Water costs more in a gorge. Otherwise its steep sides would push the path into the river.
@@ -79,7 +80,7 @@ def _wander(settings: PathSettings, plan: PlanningGrid, hubs: np.ndarray, seed: 
         0.5 * cell_m, 6 * cell_m, blur(distance_transform(free, grid), cell_m, grid)
     )
     leeway.flat[plan.index(hubs)] = 0
-    return 2 * settings.curves * cell_m * leeway * (np.tanh(east) + 1j * np.tanh(north))
+    return 2 * settings.curves * cell_m * leeway * (portable.tanh(east) + 1j * portable.tanh(north))
 
 
 def _choose_links(

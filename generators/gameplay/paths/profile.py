@@ -20,6 +20,7 @@ from scipy.sparse.csgraph import dijkstra
 
 from ...algorithms.planar.distances import kd_tree
 from ...algorithms.planar.polylines import smooth, wrap_onto_map
+from ...core import portable
 from ...core.grid import Grid
 
 # The most points nearby that each point is joined to.
@@ -57,7 +58,7 @@ class Network:
     @cached_property
     def runs_m(self) -> np.ndarray:
         """Return each segment's horizontal length."""
-        return abs(self.points[self.steps + 1] - self.points[self.steps])
+        return portable.absolute(self.points[self.steps + 1] - self.points[self.steps])
 
     def split(self, values: np.ndarray) -> list[np.ndarray]:
         """Split per-point values into one array for each line."""

@@ -14,6 +14,7 @@ from ...algorithms.flow.depressions import fill_depressions
 from ...algorithms.planar.distances import distance
 from ...algorithms.planar.earthworks import cut_and_fill
 from ...algorithms.planar.polylines import clamp_to_map, sample_at
+from ...core import portable
 from ...core.filtering import maximum_filter_3x3
 from ...core.stage import Arrays
 from ...schema.protection import protected
@@ -83,7 +84,7 @@ class _Earthworks:
         if not len(towns):
             return height
         centres, radius_m = towns.x + 1j * towns.y, towns.radius_m + grid.cell_m
-        rim = centres[:, None] + radius_m[:, None] * np.exp(0.5j * np.arange(13))
+        rim = centres[:, None] + radius_m[:, None] * portable.cis(0.5 * np.arange(13))
         depth_m = abs(sample_at(height, grid, clamp_to_map(rim, grid)) - towns.z[:, None]).max(
             axis=1
         )
@@ -135,7 +136,7 @@ class _Earthworks:
     def _earthworks(self, z: np.ndarray, decks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the terrain after cut and fill, and a mask of the road beds."""
         network, grid, steps = self.network, self.network.grid, self.network.steps
-        tilt = np.tan(
+        tilt = portable.tan(
             np.radians(sample_at(self.arrays["slope"], grid, network.places).clip(max=60))
         )
         depth_m = abs(z - heights_at(self.land, self.surfaces[1])) + 1.5 * tilt * network.half_m

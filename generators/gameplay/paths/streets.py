@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...algorithms.planar.polylines import clamp_to_map, resample, unwrap_near
+from ...core import portable
 from ...core.grid import Grid
 
 # The ring's radius as a fraction of the town's, and the widest angle left without a path or lane.
@@ -19,15 +20,17 @@ def streets(
     """Return a town's streets as polylines of x + iy. `paths` are the paths and roads so far."""
     angles = np.linspace(0, 2 * np.pi, 73)
     angles = angles[: random.integers(44, 66)] + random.uniform(0, 7)
-    wobble = sum(0.26 / k * np.sin(k * angles + random.uniform(0, 7)) for k in (2, 3, 4))
-    lines = [centre + _RING * radius_m * (1 + wobble) * np.exp(1j * angles)]
+    wobble = sum(0.26 / k * portable.sin(k * angles + random.uniform(0, 7)) for k in (2, 3, 4))
+    lines = [centre + _RING * radius_m * (1 + wobble) * portable.cis(angles)]
     offsets = np.concatenate([np.empty(0), *(unwrap_near(centre, p, grid) for p in paths)]) - centre
-    leaving = offsets[abs(abs(offsets) - _RING * radius_m) < max(0.1 * radius_m, grid.cell_m / 2)]
-    exits = np.sort(np.angle(leaving)) if len(leaving) else random.uniform(0, 1, 1)
+    leaving = offsets[
+        abs(portable.absolute(offsets) - _RING * radius_m) < max(0.1 * radius_m, grid.cell_m / 2)
+    ]
+    exits = np.sort(portable.angle(leaving)) if len(leaving) else random.uniform(0, 1, 1)
     along = np.linspace(0, 0.9, 16)
     for start, gap in zip(exits, np.diff(exits, append=exits[0] + 2 * np.pi), strict=True):
         count = int(gap / _WIDEST_GAP)
         for heading in start + gap * np.arange(1, count + 1) / (count + 1):
             bend = random.uniform(-0.35, 0.35) * along
-            lines.append(centre + radius_m * along * np.exp(1j * (heading + bend)))
+            lines.append(centre + radius_m * along * portable.cis(heading + bend))
     return [resample(clamp_to_map(line, grid), min(grid.cell_m, radius_m / 6))[0] for line in lines]

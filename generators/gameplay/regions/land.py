@@ -16,6 +16,7 @@ from ...algorithms.noise.perlin import perlin
 from ...algorithms.planar.distances import distance_transform
 from ...algorithms.planar.earthworks import cut_and_fill
 from ...algorithms.planar.polylines import arc_lengths, cells_to_polyline, smooth, unwrap_near
+from ...core import portable
 from ...core.grid import blur, smoothstep
 from ...core.seeds import derive_seed
 from .layout import Layout, borders
@@ -86,11 +87,13 @@ class RegionMap:
         clear = np.ones(coarse.shape, bool)
         clear.flat[np.concatenate(list(self.sides.values()))] = False
         spurs = perlin(coarse, derive_seed(seed, "spurs"), 0.45 * self.layout.width_m, 3)
-        away_m = distance_transform(clear, coarse, edges=False) * np.exp(
-            np.float32(0.25) * np.tanh(spurs)
+        away_m = distance_transform(clear, coarse, edges=False) * portable.exp(
+            np.float32(0.25) * portable.tanh(spurs)
         )
         own = (away_m[self.land & (self.numbers == n)] for n in range(count))
-        foot_m = np.array([np.quantile(each, 1 - openness) if each.size else 0 for each in own])
+        foot_m = np.array(
+            [portable.quantile(each, 1 - openness) if each.size else 0 for each in own]
+        )
         # An open shore would otherwise give its region a far wider range than the others have.
         foot_m = np.minimum(foot_m, 1.15 * np.median(foot_m)).clip(1.5 * coarse.cell_m)
         foot = blur(foot_m.astype(np.float32)[self.numbers], self.layout.width_m / 10, coarse)
@@ -103,7 +106,7 @@ def _distance_to_segment(
     """Return the distance in metres from places to a segment, the shorter way round the map."""
     offsets = unwrap_near(0, places - np.complex64(start), region_map.layout.coarse)
     run = complex(unwrap_near(0, np.array(end - start), region_map.layout.coarse))
-    return abs(offsets - run * (offsets / (run or 1)).real.clip(0, 1))
+    return portable.absolute(offsets - run * (offsets / (run or 1)).real.clip(0, 1))
 
 
 def saddle_factor(region_map: RegionMap, outlets: dict[int, int], seed: int) -> np.ndarray:
@@ -119,7 +122,7 @@ def saddle_factor(region_map: RegionMap, outlets: dict[int, int], seed: int) -> 
             for n in (a, b)
         )
         # Pick among the 40% of the border that makes the shortest route between the two centres.
-        saddle = line[np.argsort(detour_m)[int(random.uniform(0, 0.4) * len(line))]]
+        saddle = line[np.argsort(detour_m, kind="stable")[int(random.uniform(0, 0.4) * len(line))]]
         is_gorge = outlets[a] == b or outlets[b] == a
         near = (region_map.numbers == a) | (region_map.numbers == b)
         away_m = np.minimum(
@@ -154,12 +157,12 @@ def relief_m(
     """
     coarse, width_m = region_map.layout.coarse, region_map.layout.width_m
     floor = blur(floors_m.astype(np.float32)[region_map.numbers], width_m / 12, coarse)
-    peaks = 1 + 0.3 * np.tanh(perlin(coarse, derive_seed(seed, "peaks"), 0.5 * width_m, 3))
-    swell = 1 + np.tanh(perlin(coarse, derive_seed(seed, "swell"), 0.5 * width_m, 3, 0.4))
+    peaks = 1 + 0.3 * portable.tanh(perlin(coarse, derive_seed(seed, "peaks"), 0.5 * width_m, 3))
+    swell = 1 + portable.tanh(perlin(coarse, derive_seed(seed, "swell"), 0.5 * width_m, 3, 0.4))
     mountains_m = np.float32(settings.mountains_m)
     # Floors rise a little toward the ranges, so that they drain.
     floor += mountains_m * (0.18 * blur(ranges, width_m / 7, coarse) + 0.02 * swell)
-    crests = mountains_m * peaks * ranges**1.25
+    crests = mountains_m * peaks * portable.power(ranges, 1.25)
     if region_map.land.all():
         return floor + crests, np.zeros_like(floor)
     # The higher a floor, the wider its descent to the shore. A range ends there as a headland.

@@ -4,6 +4,7 @@ The centres come from Lloyd relaxation (k-means) of random points on the land, w
 with noise. Distances wrap where the map does. All constants are set by eye.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from ...algorithms.noise.perlin import perlin
 from ...algorithms.noise.voronoi import cell_numbers, spacing_m
 from ...algorithms.planar.distances import distance, distance_transform
+from ...core import portable
 from ...core.errors import OrogenError
 from ...core.grid import Grid, smoothstep
 from ...core.seeds import derive_seed
@@ -68,22 +70,22 @@ def lay_out(land: np.ndarray, coarse: Grid, count: int, irregularity: float, see
             f" {samples // _FEWEST_SAMPLES} regions and not {count}. Lower regions.count, or make"
             " more land."
         )
-    width_m = spacing_m(coarse, count) * float(land.mean()) ** 0.5
+    width_m = spacing_m(coarse, count) * math.sqrt(land.mean())
     bend_m = np.float32(width_m * (0.04 + 0.14 * irregularity))
     east, north = (
         bend_m * perlin(coarse, derive_seed(seed, a), 1.3 * width_m, 4, 0.5) for a in "xy"
     )
     x, y = Layout(coarse, np.empty(0), (east, north), width_m).places(coarse)
     # Regions come out small where the points are dense.
-    crowding = np.tanh(perlin(coarse, derive_seed(seed, "sizes"), 2.5 * width_m, 2)[land])
-    chances = np.exp(1.3 * irregularity * crowding.astype(float))
+    crowding = portable.tanh(perlin(coarse, derive_seed(seed, "sizes"), 2.5 * width_m, 2)[land])
+    chances = portable.exp(1.3 * irregularity * crowding.astype(float))
     # Put few points near the shore, so that no narrow cape becomes a region.
     chances *= (
         smoothstep(0.03 * width_m, 0.3 * width_m, distance_transform(land, coarse, False)[land])
         + 1e-4
     )
     points = np.random.default_rng(seed).choice(
-        (x + 1j * y)[land], _POINTS, p=chances / chances.sum()
+        (x + 1j * y)[land], _POINTS, p=chances / portable.total(chances)
     )
     firsts = points[farthest_point_sampling(points, np.ones(_POINTS), 0, count, coarse)]
     centres = lloyd_relaxation(points, firsts, coarse, _ROUNDS)

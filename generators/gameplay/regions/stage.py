@@ -1,8 +1,11 @@
 """Divides the main land into regions, and shapes it before and after erosion."""
 
+import math
+
 import numpy as np
 
 from ...algorithms.noise.perlin import perlin
+from ...core import portable
 from ...core.fields import Field
 from ...core.grid import Grid, smoothstep
 from ...core.seeds import derive_seed
@@ -142,7 +145,7 @@ def _run_detail(settings: RegionSettings, grid: Grid, seed: int, arrays: Arrays)
     steps = Terraces(
         step_m=max(settings.mountains_m / _TERRACE_COUNT, 0.01), flatness=0.45, unevenness=0.8
     )
-    radius_m = grid.size_m / settings.count**0.5 / 30
+    radius_m = grid.size_m / math.sqrt(settings.count) / 30
     # Tilt the terraces and break them into patches. Level, unbroken ones would look like stripes.
     tilt, patches = (
         perlin(grid, derive_seed(seed, n), 12 * radius_m, 3) for n in ("tilt", "patches")
@@ -152,7 +155,9 @@ def _run_detail(settings: RegionSettings, grid: Grid, seed: int, arrays: Arrays)
     lumps = Lumps(radius_m=max(radius_m, 1), height_m=radius_m / 7, density=0.12)
     grain = perlin(grid, derive_seed(seed, "grain"), 1.5 * radius_m, 2)
     change = np.float32(settings.terraces) * (1 - floor) * stepped
-    change += np.float32(settings.lumps) * floor * lumps.lay(ground).heights * (1 + np.tanh(grain))
+    change += (
+        np.float32(settings.lumps) * floor * lumps.lay(ground).heights * (1 + portable.tanh(grain))
+    )
     inland = smoothstep(0, radius_m / 8, height - np.float32(grid.base_m(height)))
     return {
         "height": height + np.float32(settings.shaping) * inland * change * ~protected(grid, arrays)

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ...algorithms.planar.polylines import clamp_to_map, sample_at, unwrap_near, wrap_onto_map
+from ...core import portable
 from ...core.grid import Grid
 from ...core.stage import Arrays, Stage, any_of
 from ...schema.play_kinds import Site
@@ -18,8 +19,9 @@ from .settings import SiteSettings
 SQUARE_M = 8
 # At scale 1: how far the ground under a house may vary, which its foundation hides.
 _UNEVEN_M = 1.5
+_COMPASS = np.array([1, 1 + 1j, 1j, -1 + 1j, -1, -1 - 1j, -1j, 1 - 1j])
 # Where the ground under a house is sampled, as x + iy in its radii: the centre and a ring.
-_FOOTPRINT = np.r_[0, 0.8 * np.exp(0.25j * np.pi * np.arange(8))]
+_FOOTPRINT = np.r_[0, 0.8 * _COMPASS / np.sqrt([1, 2] * 4)]
 
 
 def _frontages(
@@ -30,11 +32,13 @@ def _frontages(
     starts, ends, widths_m = streets
     starts = unwrap_near(centre, starts, grid)
     steps = unwrap_near(0, ends - starts, grid)
-    near = (abs(starts - centre) < town.radius_m + abs(steps)) & (steps != 0)
+    near = (portable.absolute(starts - centre) < town.radius_m + portable.absolute(steps)) & (
+        steps != 0
+    )
     starts, steps, widths_m = starts[near], steps[near], widths_m[near]
     count = min(int(2 * grid.cell_m / radius_m), 500) + 1
     shares = np.linspace(0, 1, count, endpoint=False)[:, None]
-    outward = np.array([1j, -1j])[:, None, None] * steps / abs(steps)
+    outward = np.array([1j, -1j])[:, None, None] * steps / portable.absolute(steps)
     places = starts + shares * steps + outward * (1.1 * radius_m + widths_m / 2)
     return places.ravel(), np.broadcast_to(-outward, places.shape).ravel()
 
@@ -52,9 +56,10 @@ def _houses(
         clamp_to_map(footprint, grid) == footprint
     ).all(axis=1)
     fits &= ~sample_at(arrays["water_depth"], grid, on_map).any(axis=1)
-    away_m = abs(places - centre)
+    away_m = portable.absolute(places - centre)
     fits &= (away_m > SQUARE_M * town.scale + radius_m) & (away_m < town.radius_m - 0.8 * radius_m)
-    order = np.flatnonzero(fits)[(away_m * random.uniform(0.85, 1.15, len(fits)))[fits].argsort()]
+    jittered_m = away_m * random.uniform(0.85, 1.15, len(fits))
+    order = np.flatnonzero(fits)[jittered_m[fits].argsort(kind="stable")]
     chosen = order[siting.plots.take(on_map[order, 0], radius_m, most)]
     variants = np.r_[0, random.integers(1, BUILDING_VARIANTS, len(chosen))][: len(chosen)]
     # A town that history founded gains its houses over the first half of the remaining years.
@@ -62,7 +67,7 @@ def _houses(
     return {
         "places": on_map[chosen, 0],
         "z": z[chosen].max(axis=1),
-        "yaw": np.angle(facings[chosen] * 1j),
+        "yaw": portable.angle(facings[chosen] * 1j),
         "variant": variants,
         "region": town.region,
         "year": NONE if town.year == NONE else np.floor(town.year + growth),

@@ -45,7 +45,8 @@ def grade_regions(regions: Any, lengths_m: np.ndarray, start: int, locks: int) -
     """
     count, away_m = len(regions), dijkstra(lengths_m, directed=False, indices=start)
     regions.score = terrain_difficulty(regions) + _DISTANCE_WEIGHT * _normalise(away_m)
-    ranks = np.where(np.arange(count) == start, -1, regions.score).argsort().argsort()
+    order = np.where(np.arange(count) == start, -1, regions.score).argsort(kind="stable")
+    ranks = order.argsort(kind="stable")
     regions.difficulty = Difficulty.EASY + 3 * ranks // count
     # Open the easiest neighbour next, so that the regions before any lock are connected.
     opened, joined = [start], (lengths_m + lengths_m.T) > 0

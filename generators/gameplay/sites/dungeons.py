@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...algorithms.planar.polylines import clamp_to_map, sample_at
+from ...core import portable
 from ...core.errors import OrogenError
 from ...core.grid import gradient
 from ...schema.caves import PASSAGES, Passage
@@ -23,13 +24,15 @@ def _approach(points: np.ndarray, mouth: int, siting: Siting) -> tuple[np.ndarra
     `points` is the passage's floor, running outward, and `mouth` the index at which its roof ends.
     """
     line = places_of(points[mouth:])
-    onward = np.exp(1j * np.angle(np.diff(places_of(points[-2:]))))
+    onward = portable.cis(portable.angle(np.diff(places_of(points[-2:]))))
     places = clamp_to_map(np.r_[line, line[-1] + onward * _BEFORE_M][1:], siting.fine)
     floor = np.r_[points[mouth:, 2], np.full(len(_BEFORE_M), points[-1, 2])][1:]
     reachable, depth = (
         sample_at(siting.arrays[n], siting.fine, places) for n in ("reachable", "water_depth")
     )
-    slack_m = _STEP_M + 0.3 * abs(places - line[-1]) * (np.arange(len(places)) >= len(line))
+    slack_m = _STEP_M + 0.3 * portable.absolute(places - line[-1]) * (
+        np.arange(len(places)) >= len(line)
+    )
     fits = (reachable > 0) & (depth == 0) & (abs(siting.ground(places) - floor) < slack_m)
     return places[fits], places_of(points[mouth - 1]) - places[fits]
 
@@ -43,7 +46,7 @@ def add_cave_dungeons(siting: Siting, count: int) -> int:
         ends = (points, int(row.last)), (points[::-1], len(points) - 1 - int(row.first))
         places, inward = np.hstack([_approach(*end, siting) for end in ends])
         if len(taken := siting.plots.take(places, siting.radius_m(Site.DUNGEON), 1)):
-            yaw = np.angle(inward[taken] / 1j)
+            yaw = portable.angle(inward[taken] / 1j)
             siting.add(Site.DUNGEON, places[taken], yaw=yaw, variant=1, owner=number)
             added += 1
     return added
@@ -52,7 +55,7 @@ def add_cave_dungeons(siting: Siting, count: int) -> int:
 def add_hill_dungeons(siting: Siting, count: int, score: np.ndarray, apart_m: float) -> None:
     """Add `count` dungeons that face downhill. `score` is a bonus on the planning grid."""
     north, east = gradient(siting.height, siting.grid)
-    uphill = (east + 1j * north) / np.hypot(east, north).clip(1e-9)
+    uphill = (east + 1j * north) / portable.hypot(east, north).clip(1e-9)
     grid, height = siting.fine, siting.arrays["height"]
     depth_m = max(siting.radius_m(Site.DUNGEON), grid.cell_m)
 
@@ -72,5 +75,5 @@ def add_hill_dungeons(siting: Siting, count: int, score: np.ndarray, apart_m: fl
             f"The land has hillsides for {len(spots)} of the {count} dungeons. Lower"
             " sites.dungeons or sites.size, or make steeper land."
         )
-    yaw = np.angle(uphill.flat[spots] / 1j)
+    yaw = portable.angle(uphill.flat[spots] / 1j)
     siting.add(Site.DUNGEON, siting.places.flat[spots], yaw=yaw, score=suitability.flat[spots])

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...algorithms.planar.distances import distance_to_segments
+from ...core import portable
 from ...core.fields import Field
 from ...core.grid import Grid, smoothstep
 from ...core.stage import Arrays, Stage, any_of
@@ -39,7 +40,7 @@ def _run(grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     places, is_town = sites.x + 1j * sites.y, sites.kind == Site.TOWN
     reach_m = max(min(_FALLOFF_M * float(sites.scale.max()), 12 * grid.cell_m), 2 * grid.cell_m)
     # Widen each site by half a cell's diagonal, so that it covers at least one sample.
-    radius_m = np.hypot(
+    radius_m = portable.hypot(
         np.where(is_town, SQUARE_M * sites.scale, sites.radius_m), 0.71 * grid.cell_m
     )
     from_sites_m = distance_to_segments(grid, places, places, radius_m, reach_m)

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...algorithms.planar.distances import distance, kd_tree
 from ...algorithms.planar.polylines import sample_at, unwrap_near
+from ...core import portable
 from ...schema.play_kinds import Site, Way
 from ...schema.play_tables import CROSSINGS, PATHS, places_of
 from ...schema.site_sizes import RADII_M, SPAN_M
@@ -112,7 +113,7 @@ class _GatePlacer:
             places[point : point + 1],
             z=self._lines[number][point, 2],
             # It faces those who come from the open side.
-            yaw=np.angle(ahead / 1j * np.sign(after - before)),
+            yaw=portable.angle(ahead / 1j * np.sign(after - before)),
             scale=scale,
             radius_m=radius_m,
             variant=max(before, after) - 1,

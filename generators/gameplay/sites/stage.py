@@ -6,6 +6,7 @@ import numpy as np
 
 from ...algorithms.planar.distances import distance, distance_to_segments, distance_transform
 from ...algorithms.planar.polylines import unwrap_near
+from ...core import portable
 from ...core.grid import Grid, smoothstep
 from ...core.stage import Arrays, Stage, any_of
 from ...schema.caves import PASSAGES
@@ -30,7 +31,7 @@ def _add_start(siting: Siting, hub: complex) -> complex:
         siting.claim(Site.START, ranked[own.ravel()[ranked]], 1), 1, "start", "sites.towns"
     )
     place = siting.places.flat[spot]
-    siting.add(Site.START, place, yaw=np.angle(unwrap_near(0, hub - place, siting.fine) * 1j))
+    siting.add(Site.START, place, yaw=portable.angle(unwrap_near(0, hub - place, siting.fine) * 1j))
     return complex(place[0])
 
 

@@ -1,8 +1,11 @@
 """Chooses each region's hub, where its paths meet, and the best hubs for towns."""
 
+import math
+
 import numpy as np
 
 from ...algorithms.planar.distances import distance, distance_transform
+from ...core import portable
 from ...core.errors import OrogenError
 from ...core.fields import Field
 from ...core.grid import Grid, blur, resample_nearest
@@ -19,7 +22,7 @@ from .settings import SiteSettings
 
 
 def town_radius_m(settings: SiteSettings) -> float:
-    return settings.size * (24 + 7.5 * settings.buildings**0.5)
+    return settings.size * (24 + 7.5 * math.sqrt(settings.buildings))
 
 
 def town_rows(
@@ -79,7 +82,7 @@ def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
         counts = np.bincount(biomes.flat[own], minlength=len(Biome))
         if "work.region_biome" not in arrays:
             row.biome = max(LANDS, key=counts.__getitem__)
-        row.base_m = np.average(plan.height.flat[own], weights=floor.flat[own] + 1e-6)
+        row.base_m = portable.mean(plan.height.flat[own], weights=floor.flat[own] + 1e-6)
     hubs = plan.places.flat[spots]
     regions.x, regions.y = hubs.real, hubs.imag
     start = int((terrain_difficulty(regions) - 0.3 * ground.flat[spots]).argmin())

@@ -11,7 +11,8 @@ from scipy import ndimage
 
 from ...algorithms.planar.distances import distance, distance_to_segments, kd_tree
 from ...algorithms.planar.polylines import clamp_to_map, sample_at, unwrap_near, wrap_onto_map
-from ...core.filtering import maximum_filter_3x3
+from ...core import portable
+from ...core.filtering import gaussian, maximum_filter_3x3
 from ...schema.play_kinds import Site
 from ...schema.play_tables import PATHS, WALLS, places_of
 from ..common.footprints import wings_of
@@ -51,11 +52,9 @@ def _lock_contours(
 
     A point is new if it borders the previous lock's zone. Elsewhere an earlier wall stands already.
     """
-    grid, modes = siting.fine, siting.fine.wrap.modes("nearest")
+    grid = siting.fine
     for lock in range(1, int(zones.max()) + 1):
-        share = ndimage.gaussian_filter(
-            (zones >= lock).astype(np.float32), _SMOOTHING_CELLS, mode=modes, truncate=2.5
-        )
+        share = gaussian(zones >= lock, _SMOOTHING_CELLS, grid.wrap, mirror=False)
         beside = zones == lock - 1
         for _ in range(4):
             beside = maximum_filter_3x3(beside, grid.wrap)
@@ -92,7 +91,9 @@ def build_walls(
                     tips = unwrap_near(
                         line[end], places[own] + wings[own] * np.array([-1, 1]), grid
                     )
-                ends.append(tips[np.argsort(abs(tips - line[end]))[:1]])
+                ends.append(
+                    tips[np.argsort(portable.absolute(tips - line[end]), kind="stable")[:1]]
+                )
             if (
                 len(
                     piece := wrap_onto_map(

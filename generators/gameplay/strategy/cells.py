@@ -6,8 +6,10 @@ import numpy as np
 from scipy.spatial import Delaunay
 
 from ...algorithms.noise.voronoi import cell_numbers, spacing_m
+from ...algorithms.planar.distances import circumcentres
 from ...algorithms.planar.lloyd import relaxed_sites
 from ...algorithms.planar.polylines import sample_at
+from ...core import portable
 from ...core.fields import Field
 from ...core.grid import Grid
 from ...core.stage import Arrays, Stage, any_of
@@ -48,14 +50,11 @@ def voronoi_edges(cells: Any, grid: Grid) -> Sides:
             owners.append(owner[near] if wraps else np.full(len(copy), NONE))
         points, owner = np.vstack(copies), np.concatenate(owners)
     mesh, places = Delaunay(points), places_of(points)
-    a, b, c = places[mesh.simplices].T
-    b, c = b - a, c - a
-    # The Voronoi vertices are the triangles' circumcentres.
-    corners = a + 1j * (c * abs(b) ** 2 - b * abs(c) ** 2) / (2 * (b * c.conj()).imag + 1e-30)
+    corners = circumcentres(*places[mesh.simplices].T)
     cell, other = (np.roll(mesh.simplices, -turn, axis=1).ravel() for turn in (1, 2))
     start, end = corners[mesh.neighbors].ravel(), corners.repeat(3)
-    own = np.flatnonzero((cell < count) & (abs(end - start) > 1e-6 * grid.size_m))
-    own = own[np.lexsort((np.angle(start[own] - places[cell[own]]), cell[own]))]
+    own = np.flatnonzero((cell < count) & (portable.absolute(end - start) > 1e-6 * grid.size_m))
+    own = own[np.lexsort((portable.angle(start[own] - places[cell[own]]), cell[own]))]
     return Sides(cell[own], owner[other[own]], start[own], end[own])
 
 

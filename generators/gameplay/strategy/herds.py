@@ -6,6 +6,7 @@ from scipy import ndimage
 from ...algorithms.noise.perlin import perlin
 from ...algorithms.planar.least_cost import IMPASSABLE, cost_distance
 from ...algorithms.planar.polylines import clamp_to_map, resample, sample_at, smooth, wrap_onto_map
+from ...core import portable
 from ..common.siting import Siting
 
 # The steepest rise over run that `cost_distance` allows a herd.
@@ -46,7 +47,9 @@ def _smooth_route(start: complex, route: np.ndarray, siting: Siting) -> np.ndarr
 def migrations(siting: Siting, spots: np.ndarray, passable: np.ndarray) -> list[np.ndarray]:
     """Return a route from each of `spots` to level, open land far off, of another temperature."""
     grid, trees = siting.grid, siting.mean(siting.arrays["forest"])
-    noise = np.exp(np.tanh(perlin(grid, int(siting.random.integers(2**31)), grid.size_m / 25, 2)))
+    noise = portable.exp(
+        portable.tanh(perlin(grid, int(siting.random.integers(2**31)), grid.size_m / 25, 2))
+    )
     cost = np.where(passable, noise + trees + 6 * siting.wet + 4 * siting.steepness, IMPASSABLE)
     search = cost_distance(grid, siting.height, cost, _GRADE, spots)
     temperature, routes = siting.pick(siting.arrays["temperature"]).ravel(), []

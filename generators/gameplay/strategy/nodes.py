@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...algorithms.planar.distances import distance
+from ...core import portable
 from ...core.grid import Grid, smoothstep
 from ...core.stage import Arrays, Stage, any_of
 from ...schema.play_kinds import Resource, Site
@@ -22,7 +23,7 @@ def _habitat(resource: Resource, siting: Siting) -> np.ndarray:
     mild, hilly = smoothstep(-4, 6, mild), smoothstep(0.05, 0.35, siting.steepness)
     match resource:
         case Resource.GRASS | Resource.ANIMAL:
-            return mild * (1 - trees) * siting.levelness**4
+            return mild * (1 - trees) * (siting.levelness**2) ** 2
         case Resource.BUSH:
             return mild * (0.2 + 4 * trees * (1 - trees)) * siting.levelness**2
         case Resource.TREE:
@@ -38,7 +39,7 @@ class _ResourcePlacer:
         names = (province_field(resource, layer) for layer in range(1 + settings.twice))
         self._provinces = np.stack([siting.pick(arrays[name]).ravel() for name in names])
         # Weighted sampling without replacement: rank by weight over an exponential variate.
-        chance = siting.random.standard_exponential(siting.grid.shape, np.float32) + 1e-9
+        chance = 1e-9 - portable.log(1 - siting.random.random(siting.grid.shape, np.float32))
         self._ranked = siting.ranked(resource.site, (_habitat(resource, siting) + 1e-3) / chance)
 
     def _add(self, spots: np.ndarray, layers: np.ndarray) -> np.ndarray:

@@ -24,6 +24,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components, dijkstra
 
 from ...algorithms.planar.distances import distance
+from ...core import portable
 from ...core.errors import OrogenError
 from ...core.grid import blur, smoothstep
 from ...schema.play_kinds import VARIANTS, Resource
@@ -70,9 +71,9 @@ def crossing_times(
     """Return the relative time to spread from the first cell of each pair to the second."""
     temperature, rain = (
         cells.temperature_c / _TEMPERATURE_SCALE_C,
-        np.log(cells.rain_mm.clip(10)) / _LOG_RAIN_SCALE,
+        portable.log(cells.rain_mm.clip(10)) / _LOG_RAIN_SCALE,
     )
-    contrast = np.hypot(np.diff(temperature[pairs])[:, 0], np.diff(rain[pairs])[:, 0])
+    contrast = portable.hypot(np.diff(temperature[pairs])[:, 0], np.diff(rain[pairs])[:, 0])
     return away_m * (1 + 12 * inertia * contrast) / (cell_food[pairs[:, 1]] + 0.05) + 1e-6
 
 
@@ -108,7 +109,7 @@ def settle(
     fine, first = plan.fine, int(score.argmax())
     origins = farthest_point_sampling(places, score, first, settings.peoples, fine, fine.size_m)
     time, _, source = dijkstra(graph, indices=origins, min_only=True, return_predecessors=True)
-    last = np.quantile(time[np.isfinite(time) & (cell_food > 0)], settings.reach)
+    last = portable.quantile(time[np.isfinite(time) & (cell_food > 0)], settings.reach)
     # Barren land is crossed, but not held.
     held = (time <= last) & (cell_food > 0)
     people = np.full(count, NONE)

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import fft
 
 from ...algorithms.planar.distances import distance_transform
+from ...core import portable
 from ...core.errors import OrogenError
 from ...core.fields import Field
 from ...core.grid import Grid
@@ -31,6 +32,8 @@ _CANDIDATES, _TRIED_STARTS = 1500, 1200
 # The fraction of the tolerance that the search uses. The rest is a margin, since areas on the
 # planning grid differ a little from those on the world's.
 _TOLERANCE_FRACTION = 0.7
+# A share of a cell is rounded to this many steps.
+_LEVELS = 1024
 
 
 @kernel
@@ -85,10 +88,12 @@ def _area_within(values: np.ndarray, radius_m: float, plan: PlanningGrid) -> np.
         for n, wraps in zip(grid.shape, grid.wrap, strict=True)
     ]
     y, x = (np.minimum(np.arange(n), n - np.arange(n)) for n in shape)
-    inside = radius_m / grid.cell_m - np.hypot(y[:, None], x)
+    inside = radius_m / grid.cell_m - portable.hypot(y[:, None], x)
     disc = inside >= 0 if grid == plan.fine else (inside + 0.5).clip(0, 1)
-    sums = fft.irfft2(fft.rfft2(values.astype(float), shape) * fft.rfft2(disc), shape)
-    return sums[: grid.rows, : grid.columns].round(3).clip(0) * grid.cell_m**2
+    # With whole numbers, rounding gives the exact sums whatever the transform's last bits are.
+    values, disc = (np.rint(_LEVELS * each.astype(float)) for each in (values, disc))
+    sums = np.rint(fft.irfft2(fft.rfft2(values, shape) * fft.rfft2(disc), shape))
+    return sums[: grid.rows, : grid.columns].clip(0) * (grid.cell_m / _LEVELS) ** 2
 
 
 def _land_masks(siting: Siting, radius_m: float) -> np.ndarray:
@@ -110,7 +115,9 @@ def _candidate_starts(
     fits = siting.usable & (siting.clearance_m >= min(keep_m, siting.clearance_m.max()))
     spots = np.flatnonzero(fits & (land >= _LEAST_LAND * np.pi * radius_m**2))
     spots = spots[
-        np.argsort(-siting.levelness.flat[spots] * siting.random.uniform(0.3, 1, len(spots)))
+        np.argsort(
+            -siting.levelness.flat[spots] * siting.random.uniform(0.3, 1, len(spots)), kind="stable"
+        )
     ]
     spots = spots[siting.plots.free(siting.places.flat[spots[:_CANDIDATES]], keep_m)]
     places, land, water = (each.flat[spots] for each in (siting.places, land, water))
@@ -121,7 +128,7 @@ def _candidate_starts(
         1 + _TOLERANCE_FRACTION * settings.tolerance,
     )
     apart_m = _sample_fair_starts(rows, firsts, ratio, siting.plots.periods_m, chosen)
-    score = apart_m * land[firsts] * (water[firsts] / land[firsts] + 0.01) ** 0.3
+    score = apart_m * land[firsts] * portable.power(water[firsts] / land[firsts] + 0.01, 0.3)
     order = np.lexsort((-score, water[firsts] == 0))
     return places[chosen[order[apart_m[order] >= 2 * radius_m]]]
 
@@ -133,7 +140,9 @@ def _home_map(starts: np.ndarray, radius_m: float, grid: Grid) -> np.ndarray:
     for number, start in enumerate(starts, start=1):
         east, north = grid.shortest(x - start.real, y - start.imag)
         rows, columns = box = np.ix_(abs(north) <= radius_m, abs(east) <= radius_m)
-        home[box] = np.where(np.hypot(east[columns], north[rows]) <= radius_m, number, home[box])
+        home[box] = np.where(
+            portable.hypot(east[columns], north[rows]) <= radius_m, number, home[box]
+        )
     return home
 
 

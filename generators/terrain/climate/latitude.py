@@ -11,6 +11,7 @@ import numpy as np
 from scipy.interpolate import PchipInterpolator
 
 from ...algorithms.noise.perlin import perlin
+from ...core import portable
 from ...core.grid import Grid
 from .settings import REFERENCE_LATITUDE, ClimateSettings
 
@@ -27,7 +28,7 @@ def _absolute_latitude(settings: ClimateSettings, grid: Grid, seed: int) -> np.n
     north = grid.axes_m()[1].astype(float)[:, None] / grid.length_m
     if grid.wrap.y:
         # Latitude must be periodic, so it rises and falls again.
-        north = np.sin(2 * np.pi * north) / 2
+        north = portable.sin(2 * np.pi * north) / 2
     north = north + 0.035 * perlin(grid, seed, grid.size_m / 3, 3)
     return abs(settings.latitude_degrees + settings.span_degrees * north).clip(max=90)
 

@@ -21,6 +21,7 @@ unless it wraps. Water is not conserved, and all constants are set by eye.
 import numpy as np
 from numba import prange
 
+from ...core import portable
 from ...core.grid import Grid, blur, gradient
 from ...core.jit import kernel, parallel_kernel
 from .latitude import rain_belts
@@ -67,7 +68,7 @@ def _advect_moisture(
                 moisture /= 1 + _RAINOUT * max(here - before, 0.0)
                 lift += (here - before - lift) / _DRIFT
                 before = here
-            out[row, column] = np.log(moisture) + np.tanh(_LIFT_GAIN * lift)
+            out[row, column] = portable.log(moisture) + portable.tanh(_LIFT_GAIN * lift)
 
 
 def _surface(height: np.ndarray, grid: Grid) -> np.ndarray:
@@ -80,7 +81,7 @@ def local_rain(
     """Return the precipitation without rain shadows, in mm a year on the coarse grid."""
     north, east = gradient(blur(_surface(height, coarse), coarse.size_m / 30, coarse), coarse)
     wind = settings.downwind()
-    rain = settings.rain_mm * (1 + 0.5 * np.tanh(2 * (east * wind[0] + north * wind[1])))
+    rain = settings.rain_mm * (1 + 0.5 * portable.tanh(2 * (east * wind[0] + north * wind[1])))
     rain = rain * rain_belts(settings, coarse, seed)
     return (rain if mask is None else rain * coarse.drape(mask).clip(0, 1)).astype(np.float32)
 
@@ -103,6 +104,6 @@ def orographic_precipitation(
     _advect_moisture(
         grid.wrap.close(land), *map(float, settings.downwind()), *grid.wrap, log_factor
     )
-    log_factor -= np.float32(np.average(log_factor, weights=is_land + 1e-9))
+    log_factor -= np.float32(portable.mean(log_factor, weights=is_land + 1e-9))
     log_factor = blur(log_factor, grid.cell_m, grid) * np.float32(2 * settings.shadow)
-    return local * coarse.resample(np.exp(log_factor))
+    return local * coarse.resample(portable.exp(log_factor))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...core import portable
 from ...core.settings import Settings, degrees, number, setting
 
 # The latitude at which the settings for temperature and rain hold as they are given.
@@ -40,4 +41,4 @@ class ClimateSettings(Settings):
     def downwind(self) -> np.ndarray:
         """Return the unit vector (east, north) along which the wind blows."""
         bearing = np.radians(self.wind_degrees)
-        return -np.array([np.sin(bearing), np.cos(bearing)], np.float32)
+        return -np.array([portable.sin(bearing), portable.cos(bearing)], np.float32)

@@ -11,6 +11,8 @@ eye.
 import numpy as np
 from scipy import ndimage
 
+from ...core import portable
+from ...core.filtering import gaussian
 from ...core.jit import kernel
 from ...core.wrapping import NO_WRAP, Wrap
 
@@ -51,12 +53,12 @@ def exposure(sea: np.ndarray, wind: np.ndarray, wrap: Wrap = NO_WRAP) -> np.ndar
 def _exposure(sea: np.ndarray, wind: np.ndarray, full_fetch: int) -> np.ndarray:
     shore = sea & ndimage.binary_dilation(~sea)
     angle = 2 * np.pi * (np.arange(_BEARINGS) + 0.5) / _BEARINGS
-    east, north = np.cos(angle), np.sin(angle)
+    east, north = portable.cos(angle), portable.sin(angle)
     weight = (1 - 0.3 * (east * wind[0] + north * wind[1])) / _BEARINGS
     found = np.zeros(sea.shape, np.float32)
     rays = np.column_stack([east, north, weight])
     found[shore] = _fetch(sea, np.argwhere(shore), rays, full_fetch)
     # Average along the shore first, since the nearest shore cell is often one that juts out.
-    found = ndimage.gaussian_filter(found, 2) / (ndimage.gaussian_filter(shore * 1.0, 2) + 1e-9)
+    found = gaussian(found, 2, NO_WRAP) / (gaussian(shore, 2, NO_WRAP) + 1e-9)
     nearest = ndimage.distance_transform_edt(~shore, return_distances=False, return_indices=True)
-    return ndimage.gaussian_filter(found[tuple(nearest)], 1.5).astype(np.float32)
+    return gaussian(found[tuple(nearest)], 1.5, NO_WRAP)

@@ -11,6 +11,7 @@ are set by eye.
 import numpy as np
 from scipy import ndimage
 
+from ...core import portable
 from ...core.filtering import gaussian
 from ...core.grid import smoothstep
 from ...core.wrapping import NO_WRAP
@@ -38,7 +39,7 @@ def spits(
     # The sea goes on beyond the map's edge.
     padded = np.pad(offshore, margin, mode="edge")
     beyond = np.pad(np.zeros_like(offshore), margin, mode="linear_ramp", end_values=margin)
-    open_sea = (padded > 0) & (np.hypot(padded, beyond) > radius)
+    open_sea = (padded > 0) & (portable.hypot(padded, beyond) > radius)
     half_width = np.full(offshore.shape, -4 * width, np.float32)
     if not open_sea.any():
         return np.zeros_like(half_width), half_width
@@ -51,9 +52,12 @@ def spits(
     along = np.zeros_like(half_width)
     for y, x in ndimage.value_indices(mouths, ignore_value=0).values():
         # The drift runs along the mouth's principal axis. `along` is 0 at the root, 1 at the tip.
-        offsets = np.column_stack([x - x.mean(), y - y.mean()])
-        drift = np.linalg.eigh(offsets.T @ offsets)[1][:, 1]
-        place = offsets @ drift * (1 if drift @ wind > 0 else -1)
+        u, v = x - x.mean(), y - y.mean()
+        drift = portable.cis(
+            portable.arctan2(2 * portable.total(u * v), portable.total(u * u - v * v)) / 2
+        )
+        downwind = drift.real * float(wind[0]) + drift.imag * float(wind[1]) > 0
+        place = (u * drift.real + v * drift.imag) * (1 if downwind else -1)
         if _MIN_MOUTH * width < (span := np.ptp(place)) < 2.2 * radius:
             along[y, x] = 1e-3 + (place - place.min()) / (span * length)
     if not along.any():

@@ -18,6 +18,7 @@ import numpy as np
 from scipy import ndimage
 
 from ...algorithms.noise.perlin import perlin
+from ...core import portable
 from ...core.filtering import LazyUpsample, gaussian
 from ...core.grid import Grid, smoothstep
 from ...core.seeds import derive_seed
@@ -70,7 +71,7 @@ def _cliff(
     """
     retreat_m = retreat_m * np.maximum(1 + np.float32(0.25) * (joints - hardness), 0)
     behind_m = inland_m - retreat_m
-    cliff_slope = np.float32(1.7) * np.exp(np.float32(1.1) * hardness)
+    cliff_slope = np.float32(1.7) * portable.exp(np.float32(1.1) * hardness)
     # Seaward of the cliff lies the wave-cut platform.
     cut = np.maximum(
         np.where(behind_m > 0, cliff_slope, np.float32(0.1)) * behind_m, -0.1 * retreat_m
@@ -97,7 +98,7 @@ def _raise_beach(height: np.ndarray, ashore_m: np.ndarray, unit_m: float) -> Non
     near = abs(ashore_m) < 12 * unit_m
     rise, berm_m = np.float32(_BEACH_SLOPE) * ashore_m[near], np.float32(0.035 * unit_m)
     behind = np.maximum(rise - np.float32(1.5 * unit_m * _BEACH_SLOPE), 0)
-    dry, wet = berm_m * np.tanh(rise / berm_m) - behind, rise * (1 - rise / berm_m / 6)
+    dry, wet = berm_m * portable.tanh(rise / berm_m) - behind, rise * (1 - rise / berm_m / 6)
     height[near] = np.maximum(height[near], np.where(rise > 0, dry, wet))
 
 
@@ -110,7 +111,7 @@ def _shelf(offshore_m: np.ndarray, width_m: float, unit_m: float) -> np.ndarray:
     """
     offshore_m = np.maximum(offshore_m, 0)
     beyond_m = np.maximum(offshore_m - np.float32(width_m), 0)
-    depth = np.float32(0.075) * np.cbrt(offshore_m * offshore_m * np.float32(unit_m))
+    depth = np.float32(0.075) * portable.cbrt(offshore_m * offshore_m * np.float32(unit_m))
     return -depth - np.float32(0.2) * beyond_m * beyond_m / (beyond_m + np.float32(4 * unit_m))
 
 
@@ -141,7 +142,7 @@ def _run(settings: CoastSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
     inland = inland - retreat
     sand_noise = perlin(coarse, derive_seed(seed, "banks"), 9 * unit_m, 4)
     if settings.shelf:
-        offshore = -gaussian(inland, 2 * unit, wrap) * np.exp(np.float32(0.22) * sand_noise)
+        offshore = -gaussian(inland, 2 * unit, wrap) * portable.exp(np.float32(0.22) * sand_noise)
         shelf = _shelf(offshore * np.float32(coarse.cell_m), 8 * settings.shelf * unit_m, unit_m)
         bed = grid.lazy_resample(shelf)
         for rows in strips(grid.shape):

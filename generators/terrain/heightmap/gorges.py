@@ -10,6 +10,7 @@ from scipy import ndimage
 
 from ...algorithms.flow.depressions import fill_depressions
 from ...algorithms.flow.routing import route
+from ...core import portable
 from ...core.grid import Grid
 
 # A dam is false if a minimum filter of one cell's radius drains this fraction of its basin's depth.
@@ -48,7 +49,7 @@ def falsely_dammed(
 
 def _with_sloping_walls(cut: np.ndarray, height: np.ndarray, grid: Grid) -> np.ndarray:
     """Widen the deep cuts, or their walls would fall in and dam them again."""
-    rises = np.hypot(*np.mgrid[-1:2, -1:2]) * _STABLE_SLOPE * grid.cell_m
+    rises = portable.hypot(*np.mgrid[-1:2, -1:2]) * _STABLE_SLOPE * grid.cell_m
     walls = np.where(height - cut > _STABLE_SLOPE * grid.cell_m, cut, np.float32("inf"))
     for _ in range(_WIDEST_CELLS):
         wider = ndimage.grey_erosion(walls, structure=-rises, mode="nearest")

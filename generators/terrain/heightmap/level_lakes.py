@@ -6,6 +6,7 @@ A flat patch is a lake if banks rise around most of it. The thresholds are heuri
 import numpy as np
 from scipy import ndimage
 
+from ...core import portable
 from ..water.surveyed import DEEPEST_BED_M
 
 # Heights this close count as equal. Resampling leaves about this much noise on a lake.
@@ -112,4 +113,6 @@ def dig_lake_beds(height: np.ndarray, level: np.ndarray, cell_m: float) -> np.nd
     height = np.where(np.isnan(level), height, level)
     held = ndimage.minimum_filter(height, 3) >= level - _FLAT_TOLERANCE_M
     offshore_m = ndimage.distance_transform_edt(held).astype(np.float32) * np.float32(cell_m)
-    return height - DEEPEST_BED_M * np.tanh(offshore_m * np.float32(_BED_SLOPE / DEEPEST_BED_M))
+    return height - DEEPEST_BED_M * portable.tanh(
+        offshore_m * np.float32(_BED_SLOPE / DEEPEST_BED_M)
+    )

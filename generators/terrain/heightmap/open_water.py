@@ -8,6 +8,7 @@ import numpy as np
 from scipy import ndimage
 
 from ...algorithms.planar.components import touches_edge
+from ...core import portable
 from ...core.elevation import Origin
 from ...core.fields import Field
 from ...core.grid import Grid
@@ -49,7 +50,11 @@ def _is_sea_bed(depth: np.ndarray, within: np.ndarray) -> bool:
     ):
         return True
     offshore = ndimage.distance_transform_edt(within)[known]
-    return bool(np.ptp(offshore) and np.corrcoef(offshore, depths)[0, 1] > _MIN_DEPTH_CORRELATION)
+    covariance = portable.mean(
+        (offshore - portable.mean(offshore)) * (depths - portable.mean(depths))
+    )
+    least = _MIN_DEPTH_CORRELATION * portable.std(offshore) * portable.std(depths)
+    return bool(np.ptp(offshore)) and covariance > least
 
 
 def _sea_beds(depth: np.ndarray, surface: np.ndarray, may_be_polders: bool) -> np.ndarray:

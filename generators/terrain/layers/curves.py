@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.interpolate import Akima1DInterpolator
+from scipy.interpolate import CubicHermiteSpline
 
 from ...algorithms.noise.perlin import perlin
 from ...algorithms.noise.simplex import domain_warp
 from ...algorithms.planar.polylines import arc_lengths
+from ...core import portable
 from ...core.grid import Grid, smoothstep
 from ...core.jit import kernel
 from ...core.seeds import derive_seed
@@ -19,6 +20,21 @@ from .layer import Layer, LayerInput, Patch, height_setting, width_setting, with
 _MAX_POINTS = 20_000
 # Points are clamped to this many map sizes from the map's centre.
 _FARTHEST = 4
+
+
+def _akima(knots: np.ndarray, values: np.ndarray) -> CubicHermiteSpline:
+    """Return the spline of Akima (1970). SciPy's own rounds differently from version to version.
+
+    A knot's slope is the mean of those on its two sides, each weighted by the bend on the other.
+    """
+    slopes = np.diff(values) / np.diff(knots)
+    for _ in range(2):
+        slopes = np.r_[2 * slopes[0] - slopes[1], slopes, 2 * slopes[-1] - slopes[-2]]
+    # The least bend makes the weights equal where both sides are straight.
+    bends = np.maximum(abs(np.diff(slopes)), 1e-9)
+    before, after = bends[:-2], bends[2:]
+    at_knots = (after * slopes[1:-2] + before * slopes[2:-1]) / (before + after)
+    return CubicHermiteSpline(knots, values, at_knots)
 
 
 @kernel
@@ -77,7 +93,7 @@ class CurveLayer(Layer):
                 # A third point lets the spline through two be straight.
                 knots = along if len(along) > 2 else np.linspace(0, along[-1], 3)
                 line = np.interp(knots, along, line[first])
-                yield Akima1DInterpolator(knots, np.c_[line.real, line.imag])(even) @ [1, 1j]
+                yield _akima(knots, line.real)(even) + 1j * _akima(knots, line.imag)(even)
 
     def reach_m(self, grid: Grid) -> float:
         """Return the half-width, limited to what the grid can show."""
@@ -94,7 +110,9 @@ class CurveLayer(Layer):
         reach = self.reach_m(grid) / grid.cell_m
         for line, values in lines:
             # Skip points on a wide layer: it needs fewer, and each segment costs its width squared.
-            step = max(int(reach * grid.cell_m / 10 / max(abs(line[1] - line[0]), 1e-9)), 1)
+            step = max(
+                int(reach * grid.cell_m / 10 / max(portable.absolute(line[1] - line[0]), 1e-9)), 1
+            )
             kept = np.r_[: len(line) - 1 : step, len(line) - 1]
             points = np.c_[line.real / grid.cell_m, line.imag / grid.cell_m, values][kept]
             _sweep(points, reach, sums, *grid.wrap)
@@ -113,14 +131,16 @@ class Ridge(CurveLayer):
 
     def cross_section(self, nearness: np.ndarray) -> np.ndarray:
         """Return the relative height, from 0 to 1, for a nearness to the curve."""
-        return nearness ** np.float32(1.4)
+        return portable.power(nearness, 1.4)
 
     def _crest(self, line: np.ndarray, ground: LayerInput) -> tuple[np.ndarray, np.ndarray]:
         """Return a line that zigzags about the one drawn, and its share of the full height."""
         along = arc_lengths(line)
         to_end = np.minimum(along, along[-1] - along) / min(self.width_m, along[-1] / 2)
         taper = (
-            np.ones(len(line)) if abs(line[0] - line[-1]) < 1e-3 else smoothstep(-0.5, 1, to_end)
+            np.ones(len(line))
+            if portable.absolute(line[0] - line[-1]) < 1e-3
+            else smoothstep(-0.5, 1, to_end)
         )
         reach_m = 0.09 * self.roughness * self.width_m
         x, y = domain_warp(line.real, line.imag, ground.seed, 0.6 * self.width_m, 3, reach_m)
@@ -129,9 +149,9 @@ class Ridge(CurveLayer):
     def lay(self, ground: LayerInput) -> Patch | None:
         grid, rough = ground.grid, np.float32(self.roughness)
         nearness, taper = self.sweep(grid, [self._crest(line, ground) for line in self.paths(grid)])
-        spurs = np.tanh(abs(perlin(grid, ground.seed, 0.7 * self.width_m, 4, 0.45)))
+        spurs = portable.tanh(abs(perlin(grid, ground.seed, 0.7 * self.width_m, 4, 0.45)))
         nearness *= 1 - rough * spurs * (1 - np.float32(0.75) * nearness)
-        peaks = np.tanh(perlin(grid, derive_seed(ground.seed, "peaks"), self.width_m, 2))
+        peaks = portable.tanh(perlin(grid, derive_seed(ground.seed, "peaks"), self.width_m, 2))
         heights = self.height_m * self.cross_section(nearness) * taper * (1 + 0.3 * rough * peaks)
         if self.blend not in ("add", "subtract"):
             heights = ground.height + (-heights if self.blend == "lower" else heights)

@@ -7,6 +7,7 @@ from numba import prange
 
 from ...algorithms.noise.perlin import perlin
 from ...algorithms.noise.voronoi import random_sites
+from ...core import portable
 from ...core.grid import blur
 from ...core.jit import kernel, parallel_kernel
 from ...core.settings import Curve, metres, number, setting
@@ -51,7 +52,7 @@ class Stretch(Filter):
 
     def lay(self, ground: LayerInput) -> Patch:
         level_m = ground.grid.sea_level_m
-        pivot = np.float32(ground.height.mean() if level_m is None else level_m)
+        pivot = np.float32(portable.mean(ground.height) if level_m is None else level_m)
         heights = ground.height * np.float32(self.factor)
         heights += pivot * np.float32(1 - self.factor)
         return Patch(heights)
@@ -125,7 +126,7 @@ class Lumps(Layer):
         grid, radius_m = ground.grid, min(self.radius_m, ground.grid.size_m)
         count = min(round(self.density * grid.width_m * grid.length_m / radius_m**2), _MAX_LUMPS)
         sites = (random_sites(grid, count, ground.seed) + grid.centre_m[:2]) / grid.cell_m
-        size = np.exp(np.random.default_rng(ground.seed + 1).uniform(-0.6, 0.4, count))
+        size = portable.exp(np.random.default_rng(ground.seed + 1).uniform(-0.6, 0.4, count))
         lumps = np.column_stack([sites, size * radius_m / grid.cell_m, size * self.height_m])
         heights = np.zeros(grid.shape, np.float32)
         _add_lumps(heights, lumps, *grid.wrap)

@@ -26,6 +26,7 @@ from ...algorithms.planar.polylines import (
     smooth,
     unwrap_near,
 )
+from ...core import portable
 from ...core.grid import Grid, smoothstep
 from ...core.settings import metres, number
 from .curves import CurveLayer
@@ -46,7 +47,7 @@ def _bed(line: np.ndarray, ground: LayerInput, depth_m: float, width_m: float) -
     grid, along = ground.grid, arc_lengths(line)
     land = sample_at(ground.height, grid, clamp_to_map(line, grid)).astype(float)
     # Cut below the lower of both banks, so that a river on a hillside needs no embankment.
-    aside = 1j * np.exp(1j * np.angle(np.gradient(line))) * _bank_m(grid, width_m)
+    aside = 1j * portable.cis(portable.angle(np.gradient(line))) * _bank_m(grid, width_m)
     banks = (
         sample_at(ground.height, grid, clamp_to_map(line + side * aside, grid)) for side in (-1, 1)
     )
@@ -109,7 +110,14 @@ class River(CurveLayer):
         grid, height, drainage = ground.grid, ground.height, _Drainage(ground)
         beds = []
         for drawn in self.paths(grid):
-            if len(line := drawn[abs(clamp_to_map(drawn, grid) - drawn) < grid.cell_m]) < 2:
+            if (
+                len(
+                    line := drawn[
+                        portable.absolute(clamp_to_map(drawn, grid) - drawn) < grid.cell_m
+                    ]
+                )
+                < 2
+            ):
                 continue
             line = drainage.downhill(line)
             dry = sample_at(height, grid, clamp_to_map(line, grid)) > grid.base_m(height)
@@ -125,7 +133,9 @@ class River(CurveLayer):
         beyond_m = np.maximum(distance_m - np.float32(_bank_m(grid, self.width_m)), 0)
         levee = np.maximum(floor - np.float32(_OUTER_BANK_SLOPE) * beyond_m - height, 0)
         levee *= smoothstep(0, 0.5, nearness) * (height > grid.base_m(height))
-        spurs = np.tanh(0.7 * perlin(grid, ground.seed, 0.6 * self.width_m, 4, 0.45))
-        cut = np.maximum(height - floor, 0) * np.minimum(1.03 * nearness, 1) ** (2.6 + 1.2 * spurs)
+        spurs = portable.tanh(0.7 * perlin(grid, ground.seed, 0.6 * self.width_m, 4, 0.45))
+        cut = np.maximum(height - floor, 0) * portable.power(
+            np.minimum(1.03 * nearness, 1), 2.6 + 1.2 * spurs
+        )
         springs = tuple((line[0].real, line[0].imag, self.spring_km2 * 1e6) for line, _ in beds)
         return Patch(height + levee - cut, smoothstep(0, 0.05, nearness), springs=springs)

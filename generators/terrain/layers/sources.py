@@ -14,6 +14,7 @@ from ...algorithms.noise.voronoi import (
     spacing_m,
     warped_coordinates,
 )
+from ...core import portable
 from ...core.jit import parallel_kernel
 from ...core.seeds import derive_seed
 from ...core.settings import choice, integer, number
@@ -24,7 +25,7 @@ def _to_unit_range(noise: np.ndarray) -> np.ndarray:
     """Map noise to the range 0 to 1, in place: (1 + tanh(0.6 noise)) / 2."""
     # Use a fixed tanh rather than normalising by the map's range, which varies with resolution.
     noise *= np.float32(0.6)
-    np.tanh(noise, out=noise)
+    portable.tanh(noise, out=noise)
     noise += 1
     noise *= np.float32(0.5)
     return noise
@@ -158,11 +159,11 @@ class Creased(Octaves):
 
     def pattern(self, ground: LayerInput) -> np.ndarray:
         total, weight = (np.full(ground.grid.shape, start, np.float32) for start in (0, 1))
-        gains = self.persistence ** np.arange(self.octaves)
+        gains = portable.power(self.persistence, np.arange(self.octaves))
         for level, gain in enumerate(gains / gains.sum()):
             seed, scale_m = (
                 derive_seed(ground.seed, str(level)),
-                self.scale_m / self.lacunarity**level,
+                self.scale_m / portable.power(self.lacunarity, level),
             )
             # Perlin noise is 0 at its lattice points, which would line the large creases up. So the
             # first two octaves each add a second lattice of a slightly different size.
@@ -215,4 +216,4 @@ class Voronoi(Source):
             hills = perlin(coarse, seed, self.scale_m, 4)
             return _to_unit_range(at_sites(hills, coarse, sites))[cell]
         distance_m = first_m if self.output == "distance" else second_m - first_m
-        return np.tanh(distance_m * np.float32(1.2 / cell_spacing_m))
+        return portable.tanh(distance_m * np.float32(1.2 / cell_spacing_m))

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ...algorithms.noise.simplex import simplex
+from ...core import portable
 from ...core.grid import smoothstep
 from ...core.settings import choice, degrees, metres, number
 from .layer import Layer, LayerInput, Patch, height_setting, width_setting, with_default
@@ -35,7 +36,7 @@ class Spot:
         outward = (1 + np.float32(0.25) * distance) / distance
         bends = 0.02 * self.noise(stream + 1, 0.3, 3)
         u, v = (self.u + bends) * outward, (self.v + bends) * outward
-        return np.tanh(abs(simplex(u, v, self.seed ^ stream, 9 / count, 2)))
+        return portable.tanh(abs(simplex(u, v, self.seed ^ stream, 9 / count, 2)))
 
 
 @dataclass(frozen=True)
@@ -62,8 +63,8 @@ class Placed(Layer):
         (x, y), reach_m = ground.grid.axes_m(), self.radius_m * max(self.stretch, 1)
         east, north = ground.grid.shortest(x - np.float32(self.x_m), y - np.float32(self.y_m))
         window = np.ix_(abs(north) <= reach_m, abs(east) <= reach_m)
-        turn = np.exp(-1j * np.radians(self.turn_degrees)) / self.radius_m
-        place = (east[window[1]] + 1j * north[window[0]]) * np.complex64(turn)
+        turn = portable.cis(-np.radians(self.turn_degrees)) / self.radius_m
+        place = portable.multiply(east[window[1]] + 1j * north[window[0]], turn)
         spot = Spot(place.real.copy(), place.imag / np.float32(self.stretch), ground.seed)
         if not (spot.distance < 1).any():
             return None
@@ -124,13 +125,11 @@ class Stamp(Placed):
         raise NotImplementedError
 
     def form(self, spot: Spot, under: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        uneven = np.float32(0.3 * self.roughness) * (1 + np.tanh(0.7 * spot.noise(1, 0.8, 5)))
+        uneven = np.float32(0.3 * self.roughness) * (1 + portable.tanh(0.7 * spot.noise(1, 0.8, 5)))
         distance = np.minimum(spot.distance * (1 + uneven), 1)
         heights = np.float32(self.height_m) * self.relief(spot, distance)
         if self.blend not in ("add", "subtract"):
-            heights += np.average(under, weights=np.maximum(1 - spot.distance, 0)).astype(
-                np.float32
-            )
+            heights += portable.mean(under, weights=np.maximum(1 - spot.distance, 0))
         return heights, smoothstep(1, 0.7, distance)
 
 
@@ -146,9 +145,9 @@ class Mountain(Stamp):
 
     def relief(self, spot: Spot, distance: np.ndarray) -> np.ndarray:
         valleys = spot.furrows(2, 6) * smoothstep(0, 0.35, distance)
-        crags = np.tanh(abs(spot.noise(4, 0.4, 3))) * smoothstep(0, 0.2, distance)
+        crags = portable.tanh(abs(spot.noise(4, 0.4, 3))) * smoothstep(0, 0.2, distance)
         rough = np.float32(self.roughness)
-        return (1 - distance) ** np.float32(1.15) * (1 - rough * (0.65 * valleys + 0.2 * crags))
+        return portable.power(1 - distance, 1.15) * (1 - rough * (0.65 * valleys + 0.2 * crags))
 
 
 @dataclass(frozen=True)
@@ -167,8 +166,8 @@ class Volcano(Stamp):
         down = np.maximum(distance - crater, 0) / (1 - crater)
         furrows = (1 - spot.furrows(2, 26)) * smoothstep(-0.05, 0.3, down)
         rough = np.float32(self.roughness)
-        cone = (1 - down) ** np.float32(1.8) * (1 - rough * np.float32(0.12) * furrows)
-        cone *= 1 - rough * np.float32(0.06) * (1 + np.tanh(spot.noise(4, 0.4, 2)))
+        cone = portable.power(1 - down, 1.8) * (1 - rough * np.float32(0.12) * furrows)
+        cone *= 1 - rough * np.float32(0.06) * (1 + portable.tanh(spot.noise(4, 0.4, 2)))
         bowl = 1 - smoothstep(0.3, 1.4, distance / crater) / smoothstep(
             0.3, 1.4, np.ones(1, np.float32)
         )
@@ -189,7 +188,9 @@ class Crater(Stamp):
         rim, reach = np.float32(0.33), distance * np.float32(2)
         rough = np.float32(self.roughness)
         bowl = np.maximum(reach * reach * np.sqrt(reach), np.float32(0.12)) - (1 - rim)
-        ejecta = rim * (np.maximum(reach, 1) ** -3 - np.float32(0.125)) / np.float32(0.875)
+        ejecta = (
+            rim * (portable.power(np.maximum(reach, 1), -3) - np.float32(0.125)) / np.float32(0.875)
+        )
         rubble = rough * (0.04 * spot.noise(4, 0.3, 4) - 0.08 * spot.furrows(2, 30))
         return np.minimum(bowl, ejecta) + rubble * smoothstep(0.3, 1, reach) * (1 - distance)
 
@@ -204,7 +205,7 @@ class Plateau(Stamp):
     radius_m: float = with_default("radius_m", 900, Placed)
 
     def relief(self, spot: Spot, distance: np.ndarray) -> np.ndarray:
-        notches = np.float32(0.1 * self.roughness) * (1 - np.tanh(abs(spot.noise(2, 0.4, 4))))
+        notches = np.float32(0.1 * self.roughness) * (1 - portable.tanh(abs(spot.noise(2, 0.4, 4))))
         distance = np.minimum(distance + notches, 1)
-        scree = np.minimum((1 - distance) / np.float32(0.3), 1) ** np.float32(1.5)
+        scree = portable.power(np.minimum((1 - distance) / np.float32(0.3), 1), 1.5)
         return np.float32(0.5) * (scree + smoothstep(0.72, 0.64, distance))

@@ -15,6 +15,7 @@ from scipy.interpolate import PchipInterpolator
 from ...algorithms.noise.perlin import perlin
 from ...algorithms.noise.voronoi import at_sites, nearest_sites, spacing_m, warped_coordinates
 from ...algorithms.planar.lloyd import pick_distant_sites, relaxed_sites
+from ...core import portable
 from ...core.errors import OrogenError
 from ...core.grid import Grid, blur, smoothstep
 from ...core.seeds import derive_seed
@@ -35,7 +36,7 @@ def _distance_to_edge(grid: Grid, x: np.ndarray, y: np.ndarray) -> np.ndarray:
 def bumps(sites: np.ndarray, centres: np.ndarray, radii_m: np.ndarray, grid: Grid) -> np.ndarray:
     """Return each site's weight from 0 to 1: the highest of the continents' radial bumps."""
     east, north = grid.shortest(*(sites[:, None] - centres).transpose(2, 0, 1))
-    return smoothstep(1.45, 0.35, np.hypot(east, north) / radii_m).max(axis=1)
+    return smoothstep(1.45, 0.35, portable.hypot(east, north) / radii_m).max(axis=1)
 
 
 def _crust(settings: ShapeSettings, coarse: Grid, seed: int) -> np.ndarray:
@@ -60,9 +61,9 @@ def _apply_tectonics(
     settings: ShapeSettings, crust: np.ndarray, coarse: Grid, seed: int
 ) -> np.ndarray:
     """Return the dimensionless level, with ranges, trenches and arcs at the plate boundaries."""
-    above = crust - np.float32(np.quantile(crust, settings.ocean))
+    above = crust - np.float32(portable.quantile(crust, settings.ocean))
     # tanh flattens the plains and the ocean floor, so that mountains come from the plates.
-    level = np.float32(0.4) * np.tanh(above * np.float32(2.5)) + np.float32(0.15) * above
+    level = np.float32(0.4) * portable.tanh(above * np.float32(2.5)) + np.float32(0.15) * above
     if settings.plates < 2:
         return level
     borders = find_borders(coarse, settings.plates, derive_seed(seed, "plates"))
@@ -84,7 +85,9 @@ def continents(settings: ShapeSettings, grids: tuple[Grid, Grid], seed: int) -> 
     coarse_level = _apply_tectonics(settings, _crust(settings, coarse, seed), coarse, seed)
     x, y = coarse.axes_m()
     side_m = min(coarse.width_m, coarse.length_m)
-    gulfs = np.exp(0.5 * np.tanh(perlin(coarse, derive_seed(seed, "gulfs"), side_m / 3, 3)))
+    gulfs = portable.exp(
+        0.5 * portable.tanh(perlin(coarse, derive_seed(seed, "gulfs"), side_m / 3, 3))
+    )
     offshore = smoothstep(0.14, 0, gulfs * _distance_to_edge(coarse, x, y[:, None]) / side_m)
     coarse_level += offshore.astype(np.float32) * np.minimum(-0.6 - coarse_level, 0)
     capes = np.float32(0.02 + 0.09 * settings.raggedness)
@@ -108,7 +111,7 @@ def continents(settings: ShapeSettings, grids: tuple[Grid, Grid], seed: int) -> 
     if settings.mountains:
         heights_by_rank[1] = top_m
     knots, first = np.unique(
-        np.quantile(levels[1], np.clip(list(heights_by_rank), 0, 1)), return_index=True
+        portable.quantile(levels[1], np.clip(list(heights_by_rank), 0, 1)), return_index=True
     )
     steps = np.linspace(knots[0], knots[-1], 4097)
     table = PchipInterpolator(knots, np.array(list(heights_by_rank.values()))[first])(steps)

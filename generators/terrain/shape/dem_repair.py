@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
+from ...core import portable
 from ...core.grid import resample
 
 _JACOBI_ITERATIONS = 24
@@ -53,5 +54,5 @@ def sink_flat_sea(height: np.ndarray, sea: np.ndarray, cell_m: float, level_m: f
     if not (flat := sea & (height == np.float32(level_m))).any():
         return height
     offshore_m = ndimage.distance_transform_edt(flat) * cell_m
-    depth = _DEEPEST_SEABED_M * np.tanh(offshore_m * (_SEABED_SLOPE / _DEEPEST_SEABED_M))
+    depth = _DEEPEST_SEABED_M * portable.tanh(offshore_m * (_SEABED_SLOPE / _DEEPEST_SEABED_M))
     return (height - depth).astype(np.float32)

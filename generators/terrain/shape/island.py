@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...algorithms.noise.perlin import perlin
+from ...core import portable
 from ...core.grid import Grid
 from ...core.seeds import derive_seed
 from ...core.strips import in_strips
@@ -10,8 +11,8 @@ from ...core.strips import in_strips
 
 def falloff(distance: np.ndarray, a: float, b: float) -> np.ndarray:
     """Return v^a / (v^a + (b - b v)^a): 0 at the centre, where v is 0, and 1 at the edge."""
-    rising = distance ** np.float32(a)
-    return rising / (rising + (np.float32(b) * (1 - distance)) ** np.float32(a))
+    rising = portable.power(distance, a)
+    return rising / (rising + portable.power(np.float32(b) * (1 - distance), a))
 
 
 def distance_from_centre(grid: Grid, square: bool, raggedness: float, seed: int) -> np.ndarray:
@@ -25,6 +26,6 @@ def distance_from_centre(grid: Grid, square: bool, raggedness: float, seed: int)
         distance = np.minimum(np.maximum(abs(x), abs(y)) if square else np.sqrt(x * x + y * y), 1)
         # The noise vanishes at distances 0 and 1, so the centre stays high and the edge low.
         reach = np.float32(1.6 * raggedness) * distance * (1 - distance)
-        return (distance + reach * np.tanh(bays * np.float32(0.6))).clip(0, 1)
+        return (distance + reach * portable.tanh(bays * np.float32(0.6))).clip(0, 1)
 
     return in_strips(bent, grid.shape, y, grid.lazy_resample(bays))

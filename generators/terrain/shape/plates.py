@@ -16,14 +16,16 @@ all constants are set by eye.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
 
 from ...algorithms.noise.perlin import perlin
 from ...algorithms.noise.voronoi import nearest_sites, spacing_m
 from ...algorithms.planar.lloyd import relaxed_sites
 from ...algorithms.planar.polylines import cells_at, clamp_to_map, sample_at
+from ...core import portable
+from ...core.filtering import gaussian
 from ...core.grid import Grid, smoothstep
 from ...core.seeds import derive_seed
+from ...core.wrapping import NO_WRAP
 
 # A range's half-width, as a share of the map's mean side.
 _WIDTH = 0.02
@@ -60,14 +62,16 @@ def find_borders(grid: Grid, count: int, seed: int) -> Borders:
     )
     plate, _, _ = nearest_sites(centres, grid, x + next(bends), y[:, None] + next(bends))
     random = np.random.default_rng(derive_seed(seed, "drift"))
-    drift = np.exp(2j * np.pi * random.random(count)) * random.uniform(0.5, 1, count)
+    drift = portable.cis(2 * np.pi * random.random(count)) * random.uniform(0.5, 1, count)
     plate, found = grid.wrap.close(plate), []
     for step, (one, other) in ((1j, (plate[:-1], plate[1:])), (1, (plate[:, :-1], plate[:, 1:]))):
         row, column = np.nonzero((one != other)[: grid.rows, : grid.columns])
         first, second = np.sort([one[row, column], other[row, column]], axis=0)
         east, north = grid.shortest(*(centres[second] - centres[first]).T)
-        across = (east + 1j * north) / (np.hypot(east, north) + 1e-9)
-        closing = np.tanh(1.3 * ((drift[first] - drift[second]) / (across + 1e-12)).real + 0.35)
+        across = (east + 1j * north) / (portable.hypot(east, north) + 1e-9)
+        closing = portable.tanh(
+            1.3 * ((drift[first] - drift[second]) / (across + 1e-12)).real + 0.35
+        )
         found.append(((column + 1j * row + step / 2) * grid.cell_m, across, closing))
     return Borders(*map(np.concatenate, zip(*found, strict=True)))
 
@@ -96,8 +100,12 @@ def tectonics(grid: Grid, borders: Borders, land: np.ndarray, seed: int) -> Tect
         hit = cells_at(grid, clamp_to_map(place + offset * inward, grid))
         line = np.bincount(hit, strength * length, land.size).reshape(land.shape)
         sigma = max(breadth * width_m / grid.cell_m, 0.6)
-        spread = ndimage.gaussian_filter(line, sigma, mode=grid.wrap.modes("constant"))
-        return (spread * sigma * np.sqrt(2 * np.pi)).astype(np.float32)
+        # The margin holds zeros beyond an edge that does not wrap.
+        margin = int(4 * sigma) + 1
+        spread = gaussian(grid.wrap.pad(line, margin), sigma, NO_WRAP)[
+            margin:-margin, margin:-margin
+        ]
+        return spread * np.float32(sigma * np.sqrt(2 * np.pi))
 
     volcanoes = smoothstep(-1.2, 1.2, perlin(grid, derive_seed(seed, "volcanoes"), 2 * width_m, 3))
     return Tectonics(

@@ -14,6 +14,7 @@ import numpy as np
 from scipy.interpolate import PchipInterpolator
 
 from ...algorithms.noise.perlin import perlin
+from ...core import portable
 from ...core.elevation import Elevation
 from ...core.errors import OrogenError
 from ...core.fields import COARSE_MAP, Field
@@ -75,7 +76,7 @@ def _heights(
 ) -> np.ndarray:
     # Use a fixed tanh rather than normalising by the map's range, so that panning changes no
     # height.
-    level = np.float32(0.5) + np.float32(0.5) * np.tanh(noise * np.float32(0.45))
+    level = np.float32(0.5) + np.float32(0.5) * portable.tanh(noise * np.float32(0.45))
     if distance is not None:
         # Blend toward 1, so that there is an island even where the noise happens to be low.
         level = np.float32(1 - settings.unevenness) + np.float32(settings.unevenness) * level

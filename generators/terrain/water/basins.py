@@ -16,6 +16,7 @@ import numpy as np
 from scipy import ndimage
 
 from ...algorithms.flow.routing import Flow
+from ...core import portable
 from ...core.grid import Grid
 from ...core.wrapping import Wrap
 
@@ -116,7 +117,7 @@ def terminal_lake(height: np.ndarray, runoff: np.ndarray, grid: Grid) -> tuple[n
 
     The level is the quantile 0.015 * min(mean rain / evaporation, 1) of the heights.
     """
-    share = min(float(runoff.mean()) / grid.cell_m**2 / _EVAPORATION_M, 1) * _TERMINAL_SHARE
-    level = float(np.quantile(height, share).astype(np.float32))
+    share = min(portable.mean(runoff) / grid.cell_m**2 / _EVAPORATION_M, 1) * _TERMINAL_SHARE
+    level = float(np.float32(portable.quantile(height, share)))
     labels, _ = grid.wrap.label(height < level)
     return (labels == labels.flat[height.argmin()]) & (labels > 0), level

@@ -20,6 +20,7 @@ from scipy import ndimage
 from scipy.spatial import KDTree
 
 from ...algorithms.planar.polylines import arc_lengths, clamp_to_map, sample_at, smooth
+from ...core import portable
 from ...core.grid import Grid, smoothstep
 
 _WIDTHS_PER_WAVELENGTH = 11
@@ -71,16 +72,16 @@ def meander(
         return line
     axis = smooth(line, sigma)
     heading = np.gradient(axis)
-    heading /= np.maximum(abs(heading), 1e-9)
+    heading /= np.maximum(portable.absolute(heading), 1e-9)
     # Vary each bend's wavelength and amplitude, and let the whole meander belt wander.
-    frequency = np.exp(0.55 * _value_noise(1.3 * bends, random))
+    frequency = portable.exp(0.55 * _value_noise(1.3 * bends, random))
     phase = 2 * np.pi * (np.r_[0, (np.diff(bends) * frequency[1:]).cumsum()] + random.random())
     amplitude = strength * (
         0.9 + 0.5 * _value_noise(1.7 * bends, random) + 0.35 * _value_noise(bends / 3, random)
     )
-    wave = np.sin(phase) / smooth(frequency, sigma / 2) ** 0.7 + 0.9 * _value_noise(
-        bends / 1.6, random
-    )
+    wave = portable.sin(phase) / portable.power(
+        smooth(frequency, sigma / 2), 0.7
+    ) + 0.9 * _value_noise(bends / 1.6, random)
     side = 1j * heading * 0.33 * wavelength_m
     # Shrink a bend if the ground at its apex is far above or below the river.
     apex = axis + side * amplitude * np.copysign(np.maximum(abs(wave), 1), wave)
@@ -94,7 +95,9 @@ def meander(
     amplitude *= smoothstep(
         0, 0.3, np.min([bends, bends[-1] - bends, edge_m / wavelength_m / 3], axis=0)
     )
-    looping = np.minimum(amplitude, 1) * (-0.12 * np.sin(2 * phase) + 0.06 * np.sin(phase) ** 2)
+    looping = np.minimum(amplitude, 1) * (
+        -0.12 * portable.sin(2 * phase) + 0.06 * portable.sin(phase) ** 2
+    )
     moved = line + (axis - line) * np.minimum(2 * amplitude, 1) + side * amplitude * wave
     return clamp_to_map(moved + heading * wavelength_m * looping / frequency, grid)
 
@@ -107,7 +110,7 @@ def neck_cutoff_indices(line: np.ndarray, neck_m: np.ndarray) -> np.ndarray:
     """
     tree, along_m = KDTree(np.column_stack([line.real, line.imag])), arc_lengths(line)
     first, second = tree.query_pairs(neck_m.max(), output_type="ndarray").T
-    necks = abs(line[first] - line[second]) < neck_m[first]
+    necks = portable.absolute(line[first] - line[second]) < neck_m[first]
     necks &= along_m[second] - along_m[first] > 3 * neck_m[first]
     cut_off = np.zeros(len(line) + 1, int)
     np.add.at(cut_off, first[necks] + 1, 1)

@@ -28,6 +28,7 @@ from ...algorithms.planar.polylines import (
     unwrap_near,
     wrap_onto_map,
 )
+from ...core import portable
 from ...core.grid import Grid, smoothstep
 from ...schema.water import Water, half_width
 from .channels import Channels, channel_depth
@@ -75,7 +76,7 @@ def _centre_line(
     """Smooth and meander a path of flat indices. Return the line, ground heights and widths."""
     grid, erosion_mask = land.grid, land.erosion_mask.flat[path]
     # Smooth less on protected land, where a river cannot cut a bed away from the lowest cells.
-    sigma = 1.3 + erosion_mask.mean() * (0.7 + 0.5 * np.median(width_m) / grid.cell_m)
+    sigma = 1.3 + portable.mean(erosion_mask) * (0.7 + 0.5 * np.median(width_m) / grid.cell_m)
     line = clamp_to_map(smooth(cells_to_polyline(path, grid), sigma), grid)
     ground_m = smooth(land.filled.flat[path].astype(float), 1)
     line, ground_m, width_m, erosion_mask = resample(
@@ -114,7 +115,7 @@ def _join(river: RiverCourse, trunk: RiverCourse, channels: Channels, grid: Grid
     """Extend a tributary from its trunk's bank to the trunk's centre line."""
     line, width_m = river.line, river.width_m
     middle = unwrap_near(line[-1], trunk.line, grid)
-    target = abs(middle - (2 * line[-1] - line[-3:][0])).argmin()
+    target = portable.absolute(middle - (2 * line[-1] - line[-3:][0])).argmin()
     line, level_m, width_m = resample(
         np.r_[line, middle[target]],
         grid.cell_m,
@@ -167,7 +168,7 @@ def _trim_at_mouth(
 def channel_head_discharge(settings: WaterSettings, grid: Grid) -> float:
     """Return the discharge at which a river starts, in cubic metres a year."""
     map_m2 = grid.width_m * grid.length_m
-    return map_m2 * 10 ** (-1.1 - 2.2 * settings.rivers) if settings.rivers else np.inf
+    return map_m2 * portable.power(10, -1.1 - 2.2 * settings.rivers) if settings.rivers else np.inf
 
 
 def lay_rivers(

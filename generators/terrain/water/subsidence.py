@@ -16,6 +16,7 @@ from scipy.ndimage import distance_transform_edt
 from ...algorithms.flow.depressions import fill_depressions
 from ...algorithms.flow.routing import route
 from ...algorithms.noise.perlin import perlin
+from ...core import portable
 from ...core.filtering import gaussian
 from ...core.grid import Grid, steepness
 from ...core.seeds import derive_seed
@@ -52,7 +53,7 @@ def _subsidence(land: np.ndarray, coarse: Grid, count: int, seed: int) -> np.nda
         axis += np.float32(0.4 * radius) * warp
     lowering, relief_m = np.zeros_like(land), float(land.max()) - base_m
     site_noise = perlin(coarse, derive_seed(seed, "sites"), coarse.size_m / 6, 1)[tuple(sites.T)]
-    cost = (fall + 0.1 * relief_m / coarse.resolution) * np.exp(0.4 * site_noise)
+    cost = (fall + 0.1 * relief_m / coarse.resolution) * portable.exp(0.4 * site_noise)
     for _ in range(count):
         if not np.isfinite(cost).any():
             break
@@ -61,9 +62,9 @@ def _subsidence(land: np.ndarray, coarse: Grid, count: int, seed: int) -> np.nda
         east, north = cells.shortest(x - column, y - row)
         falloff = (east**2 + north**2) * np.float32(0.5 / basin_radius**2)
         # The lowering turns negative at the rim, so that the river below keeps its gradient.
-        bowl = (1 - np.float32(1.2) * falloff) * np.exp(-falloff)
+        bowl = (1 - np.float32(1.2) * falloff) * portable.exp(-falloff)
         lowering += np.float32(basin_radius * (2 * fall[best] + 0.02 * coarse.cell_m)) * bowl
-        cost[np.hypot(*cells.shortest(*(sites - sites[best]).T[::-1])) < 6 * radius] = np.inf
+        cost[portable.hypot(*cells.shortest(*(sites - sites[best]).T[::-1])) < 6 * radius] = np.inf
     return lowering
 
 
@@ -77,7 +78,7 @@ def _run(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
         max_lowering = np.maximum(
             height - np.float32(grid.sea_level_m), np.float32(1e-6)
         ) * np.float32(0.9)
-        lowering = max_lowering * np.tanh(lowering / max_lowering)
+        lowering = max_lowering * portable.tanh(lowering / max_lowering)
     return {"height": apply_height_change(arrays, height - lowering)["height"]}
 
 
