@@ -25,8 +25,8 @@ from orogen.generators.algorithms.noise.perlin import perlin
 from orogen.generators.core.grid import Grid
 from orogen.generators.pipeline.run import PipelineRun
 from orogen.generators.terrain.erosion.model import ErosionModel
-from orogen.generators.terrain.erosion.settings import ErosionSettings
 from orogen.generators.terrain.erosion.stream_power import AREA_EXPONENT
+from orogen.generators.terrain.geology.settings import ErosionSettings
 from orogen.generators.terrain.layers.stage import EARLY_LAYERS, LATE_LAYERS, SCULPTING
 from orogen.generators.terrain.shape.stage import NOISE_SHAPE, plan_grid
 

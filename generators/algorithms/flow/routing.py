@@ -193,10 +193,17 @@ def route(
         _choose_steepest(padded, np.float32(base_m), direction)
     else:
         _choose_random(padded, np.float32(base_m), seed, direction)
+    return network(direction, runoff, wrap)
+
+
+def network(direction: np.ndarray, runoff: np.ndarray, wrap: Wrap) -> Flow:
+    """Order the cells by their headings [y, x], which it takes over, and accumulate the runoff."""
     if wrap.y:
         _mark_crossings(direction, STEP_Y, _ACROSS_Y)
     if wrap.x:
         _mark_crossings(direction.T, STEP_X, _ACROSS_X)
     discharge = np.array(runoff, np.float32, order="C")
-    order = _sort_and_accumulate(direction.ravel(), _flat_steps(*filled.shape), discharge.ravel())
+    order = _sort_and_accumulate(
+        direction.ravel(), _flat_steps(*direction.shape), discharge.ravel()
+    )
     return Flow(direction, order, discharge)

@@ -11,9 +11,9 @@ from ...core.stage import Arrays
 from ...schema.caves import PASSAGES
 from ..world import World
 from .caves import crop_caves
+from .clipper import Clipper
 from .meshes import crop_facets, crop_navigation
 from .tables import crop_rivers, crop_tables, stand_on
-from .clipper import Clipper
 
 
 def crop_features(

@@ -17,8 +17,8 @@ from ...core.stage import Arrays
 from ...schema.caves import BY_VERTEX, HOLES, NORMALS, TRIANGLES, VERTICES, ZONES
 from ..fields import FIELDS
 from ..world import World
-from .meshes import clip_copies
 from .clipper import Clipper
+from .meshes import clip_copies
 
 # The collar's least width, in the base's cells. Above half of an edge of the rim, it makes each of
 # those an edge of the Delaunay triangulation.

@@ -34,7 +34,7 @@ from ...schema.play_tables import (
 )
 from ...schema.water import Water
 from ..world import World
-from .clipper import Piece, Clipper
+from .clipper import Clipper, Piece
 
 _PLAY_LINES = PATHS, WALLS, MIGRATIONS, BORDERS
 

@@ -1,35 +1,71 @@
-"""Refines the base's ground inside a box, one level for each halving of the cell."""
+"""Refines the base's ground inside a box, one level for each halving of the cell.
+
+A level doubles its parent's samples and weathers them. It needs a fixed halo of its parent, so the
+work for a box does not grow with the map, and boxes that overlap compute the same numbers.
+"""
+
+from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 
-from ...core.grid import Grid
+from ...core.grid import Grid, smoothstep
+from ...core.seeds import derive_seed
 from ...core.stage import Arrays
-from ..erosion.settings import ErosionSettings
+from ...schema.water import Water
+from ..geology.rock import Geology
+from ..geology.settings import ErosionSettings
+from .patch import Patch
+from .stencils import dilated, doubled, softened
+from .weathering import HALO, Ground, weather
 
 # The maps that `refine` returns.
-GROUND = ("height", "deposit", "hardness")
+GROUND = ("height", "deposit", "scree", "hardness")
+# How far, in the base's cells, water and built things calm the ground around them.
+_CALM_REACH = 2
 
 
-def _doubled(values: np.ndarray) -> np.ndarray:
-    """Halve the cell with the cubic (-1, 9, 9, -1) / 16. One old sample is lost at each edge."""
-    for _ in range(2):
-        finer = np.empty((2 * len(values) - 5, values.shape[1]), np.float32)
-        finer[::2] = values[1:-1]
-        finer[1::2] = (9 * (values[1:-2] + values[2:-1]) - (values[:-3] + values[3:])) / 16
-        values = finer.T
-    return values
+def finer(parent: Callable[[Patch], Ground], patch: Patch) -> Ground:
+    """Return the ground of `patch` by interpolation alone. `parent` gives the level before."""
+    top, left = patch.rows.start % 2, patch.columns.start % 2
+    rows, columns = slice(top, top + len(patch.rows)), slice(left, left + len(patch.columns))
+    maps = (
+        np.ascontiguousarray(doubled(each)[rows, columns]) for each in parent(patch.parent()).maps()
+    )
+    ground = Ground(*maps)
+    np.maximum(ground.deposit, 0, out=ground.deposit)
+    for share in (ground.scree, ground.rockiness, ground.freedom):
+        share.clip(0, 1, out=share)
+    return ground
 
 
-def _level(values: np.ndarray, grid: Grid, zoom: int, rows: range, columns: range) -> np.ndarray:
-    if not zoom:
-        y, x = (
-            np.array(span) % side if wraps else np.array(span).clip(0, side - 1)
-            for span, side, wraps in zip((rows, columns), grid.shape, grid.wrap, strict=True)
-        )
-        return values[np.ix_(y, x)]
-    wider = (range(span.start // 2 - 1, span.stop // 2 + 2) for span in (rows, columns))
-    finer = _doubled(_level(values, grid, zoom - 1, *wider))
-    return finer[rows.start % 2 :, columns.start % 2 :][: len(rows), : len(columns)]
+def refined(base: Callable[[Patch], Ground], patch: Patch, geology: Geology) -> Ground:
+    """Return the ground of a patch at any zoom. `base` gives it at zoom 0."""
+    if not patch.zoom:
+        return base(patch)
+    wider = patch.grown(HALO)
+    ground = weather(finer(lambda above: refined(base, above, geology), wider), wider, geology)
+    return Ground(*(each[HALO:-HALO, HALO:-HALO] for each in ground.maps()))
+
+
+def _freedom(base: Arrays, patch: Patch) -> np.ndarray:
+    """Return 0 at water, paths, sites and dunes, rising to 1 within two cells of them."""
+    wider = patch.grown(_CALM_REACH)
+    taken = (wider.take(base["water_kind"]) != Water.NONE).astype(np.float32)
+    for name in ("sand", "path", "base.protected"):
+        if name in base:
+            taken = np.maximum(taken, smoothstep(0, 0.5, wider.take(base[name])))
+    if "base.clearance" in base:
+        taken = np.maximum(taken, wider.take(base["base.clearance"]) <= 0)
+    inside = slice(_CALM_REACH, -_CALM_REACH)
+    return 1 - softened(dilated(taken, 1), 1)[inside, inside]
+
+
+@lru_cache(maxsize=1)
+def _geology(settings: ErosionSettings, grid: Grid, seed: int) -> tuple[Geology, Arrays]:
+    geology = Geology(settings, grid, seed)
+    maps = {"rockiness": geology.rockiness, "offset_m": geology.offset_m}
+    return geology, {name: grid.resample(values) for name, values in maps.items()}
 
 
 def refine(
@@ -47,5 +83,18 @@ def refine(
     that world's seed. `rows` and `columns` count in the finer cells from the south-west corner, and
     may run past the map's edges. A sample's values do not depend on the ranges that hold it.
     """
-    found = {name: _level(base[name], grid, zoom, rows, columns) for name in GROUND}
-    return found | {"deposit": np.maximum(found["deposit"], 0)}
+    geology, rock = _geology(settings, grid, derive_seed(seed, "erosion"))
+
+    def stored(patch: Patch) -> Ground:
+        return Ground(
+            patch.take(base["height"], sloping=True),
+            patch.take(base["deposit"]),
+            patch.take(base["scree"]) if "scree" in base else np.zeros(patch.shape, np.float32),
+            patch.take(base["hardness"]),
+            patch.take(rock["rockiness"]),
+            patch.take(rock["offset_m"], sloping=True),
+            _freedom(base, patch),
+        )
+
+    ground = refined(stored, Patch(grid, zoom, rows, columns, geology.seed), geology)
+    return {name: np.ascontiguousarray(getattr(ground, name)) for name in GROUND}

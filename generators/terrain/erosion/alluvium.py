@@ -1,136 +1,124 @@
-"""River deposits: floodplains, alluvial fans and deltas.
+"""River deposits: valley floors, fans, terraces and deltas.
 
 A graded river has just the slope that carries its load, and a larger river needs less (Mackin
-1948). A flatter bed aggrades. For each stream (Q > 1), from the outlets upstream:
+1948). Going upstream, with the drained area A, the bed's own slope S and the distance L:
 
-    S_g  = load / sqrt(Q)                                    the graded slope
-    D    = min(3.5 * load * cell_m * Q^(1/4), relief / 4)    the scale of the fill's depth
-    fill = clip(1.3 * (gaussian(z, 3.5 cells) - z), 0, D) * max(1 - S_rock / (6 S_g), 0)
-    bed  = max(z + fill, min(bed_r + S_g * L, z + 1.5 D), bed_r)
+    S_g   = 0.075 * (A / 10 ha)^-0.38                    the graded slope
+    fill  = 7 m * load * (A / 1 km^2)^0.3                less where the bed is far steeper than S_g
+    level = max(bed + fill, level_receiver + L * min(S_g, S))
 
-Q is the discharge in units of the smallest stream that carries sediment. bed_r is the receiver's
-bed and L its distance, `relief` is the rise to the highest land within 15 cells, all in metres.
-S_rock is the bedrock's slope, smoothed along the stream. Lateral migration is modelled by a cone
-(cones.py) from every bed cell, with the slope 1.15 * max(S_g, S_rock) and a reach of 1.5 sqrt(Q)
-cells, or 1.2 times the length of its delta if that is more.
+Each node spreads a cone (cones.py) from that level, which falls at 1.15 S_g. So a large river lays
+a floor that meets its walls at a line, and a side stream a fan. Larger rivers then cut a terrace
+and a flood plain into their fill, along two lines that swing across it.
 
-Boundaries: a mouth at base level is raised so that its cone, the delta, meets that level after 3 *
-(sqrt(Q) - 1) * min(20 load, 1.5) cells. An outlet on the map's edge gets its fill alone. Flow and
-cones cross edges that wrap.
-
-There is no sediment budget: the volume laid down is unrelated to the volume eroded. Only the idea
-of grade is from the literature. The exponents and all constants are set by eye.
+Boundaries: a mouth is raised above the shore, so that its cone is a delta. There is no sediment
+budget. Only the idea of grade is from the literature, and all constants are set by eye.
 """
 
 import numpy as np
-from numba import float32, uint32
 from scipy import ndimage
 
-from ...algorithms.flow.depressions import fill_depressions
-from ...algorithms.flow.routing import OUTLET, route, step_length
-from ...core.filtering import gaussian
+from ...algorithms.noise.perlin import perlin
+from ...core import portable
+from ...core.grid import Grid, smoothstep
 from ...core.jit import kernel
-from ...core.wrapping import NO_WRAP, Wrap
+from ...core.seeds import derive_seed
+from .channels import Channels, keep_falling
 from .cones import cone_envelope
 
-# In cells: the distance over which the smallest stream falls by its fill's depth, and the scale of
-# a delta's length.
-_FILL_CELLS, _DELTA_CELLS = 3.5, 3
+# The drained areas from which a stream carries sediment, and from which it has a flood plain.
+_SMALLEST_M2, _PLAIN_M2 = 1.5e4, 2.5e5
+_BANK_SLOPE = 0.4
 
 
 @kernel
 def _aggrade(
     bed: np.ndarray,
-    direction: np.ndarray,
-    order: np.ndarray,
-    steps: np.ndarray,
-    fall: np.ndarray,
+    receiver: np.ndarray,
+    run: np.ndarray,
+    graded: np.ndarray,
     fill: np.ndarray,
-    max_fill: np.ndarray,
-    base: float,
-) -> None:
-    """Raise the stream beds in place, from the outlets upstream.
+    delta: np.ndarray,
+    shore: float,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return each node's alluvial level, and the slope of its cone."""
+    level, slope = bed.copy(), np.zeros(bed.size)
+    for n in range(bed.size - 1, -1, -1):
+        below = receiver[n]
+        own = max(bed[n] - bed[below], 0.0) / max(run[n], 1e-9)
+        slope[n] = slope[below] + 0.3 * (own - slope[below])
+        if bed[n] < shore:
+            continue
+        level[n] += fill[n] * max(1 - slope[n] / (2.5 * graded[n]), 0.0)
+        if bed[below] < shore:
+            level[n] = max(level[n], shore + delta[n])
+        elif below != n:
+            # A side stream drops its load where it reaches the floor of a larger one.
+            rise = graded[n] if fill[below] > 1.4 * fill[n] else min(graded[n], slope[n])
+            backed = min(level[below] + run[n] * rise, bed[n] + 1.5 * fill[below])
+            level[n] = max(level[n], backed, level[below])
+    return level, slope
 
-    `fall` comes in as the graded drop per cell in metres, 0 off the streams, and leaves as the drop
-    per cell of each cone.
-    """
-    rock = bed.copy()
-    rock_fall = np.zeros(bed.size, np.float32)
-    for index in range(order.size - 1, -1, -1):
-        here = order[uint32(index)]
-        heading = direction[here]
-        if fall[here] == 0:
-            continue
-        if heading == OUTLET:
-            bed[here] = max(rock[here], base) + fill[here]
-            continue
-        below = uint32(here + steps[heading])
-        length = step_length(heading)
-        drop = (rock[here] - max(rock[below], base)) / length
-        rock_fall[here] = rock_fall[below] + float32(0.3) * (drop - rock_fall[below])
-        # A stream that is much steeper than grade flushes its sediment out.
-        steepness_ratio = rock_fall[here] / (float32(6) * fall[here])
-        level = rock[here] + fill[here] * max(float32(1) - steepness_ratio, float32(0))
-        graded = min(bed[below] + fall[here] * length, rock[here] + float32(1.5) * max_fill[here])
-        bed[here] = max(level, graded, bed[below])
-        fall[here] = max(fall[here], rock_fall[here]) * float32(1.15)
+
+def _spread(
+    height: np.ndarray, grid: Grid, starts: np.ndarray, ends: np.ndarray, bend: float
+) -> np.ndarray:
+    """Raise cones along segments, whose ends are rows of y, x, level, slope and reach in metres."""
+    points = np.vstack([starts + t * (ends - starts) * (1, 1, 1, 0, 0) for t in (0, 1 / 3, 2 / 3)])
+    points = points[np.argsort(points[:, 2], kind="stable")]
+    y, x = (
+        index % side if wraps else index.clip(0, side - 1)
+        for index, side, wraps in zip(
+            np.rint(points[:, :2].T).astype(np.int64), grid.shape, grid.wrap, strict=True
+        )
+    )
+    apex, fall, reach = np.full((3, *grid.shape), height.min(), np.float32)
+    apex[y, x], fall[y, x] = points[:, 2], points[:, 3] * grid.cell_m
+    reach[y, x] = points[:, 4] / grid.cell_m
+    return cone_envelope(height, apex, fall, reach, bend * grid.cell_m * grid.cell_m, grid.wrap)
 
 
 def lay_alluvium(
     height: np.ndarray,
-    cell_m: float,
-    base_m: float,
-    runoff: np.ndarray,
-    load: float,
+    grid: Grid,
+    channels: Channels,
+    bed: np.ndarray,
+    load: np.ndarray,
+    shore_m: float,
     seed: int,
-    wrap: Wrap = NO_WRAP,
-    hillside: float = 1,
 ) -> np.ndarray:
-    """Return the heights with depressions filled and alluvium deposited.
+    """Return the heights with alluvium on them, which are nowhere lower than before.
 
-    Args:
-        height: Metres, [y, x].
-        cell_m: The distance between samples.
-        base_m: The water level at which deltas form.
-        runoff: Per cell, [y, x], in units of the smallest stream that carries sediment.
-        load: The graded slope of that stream, which also scales the depth of the fill.
-        seed: Seeds the stochastic flow routing.
-        wrap: The axes that are periodic.
-        hillside: See `hillslope_share`. On wide cells it is small, and cones end more abruptly.
+    `bed` is each node's height, and `load` its supply of sediment, about 1 in hill country.
     """
-    filled = fill_depressions(height, base_m, wrap)
-    flow = route(filled, base_m, runoff, seed, wrap)
-    streams = flow.discharge > 1
-    sqrt_discharge = np.sqrt(np.maximum(flow.discharge, 1))
-    grade_m = np.float32(load * cell_m)
-    fall, max_fill = (
-        streams * grade_m / sqrt_discharge,
-        _FILL_CELLS * grade_m * np.sqrt(sqrt_discharge),
-    )
-    # Sediment comes from higher ground, so limit the fill by the relief nearby.
-    max_fill = np.minimum(
-        max_fill, (ndimage.maximum_filter(filled, 31, mode=wrap.modes()) - filled) / 4
-    )
-    # Fill only concave ground. On a plain, a fill would stand out as a mound.
-    fill = (1.3 * (gaussian(filled, 3.5, wrap) - filled)).clip(0, max_fill)
-    # The length of the delta plain, in cells.
-    delta_cells = (
-        (filled <= base_m)
-        * np.float32(_DELTA_CELLS)
-        * (sqrt_discharge - 1)
-        * np.float32(min(load * 20, 1.5))
-    )
-    fill = np.where(filled <= base_m, fall * delta_cells, fill)
-    bed = filled.copy()
-    _aggrade(
-        bed.ravel(), *flow.paths, fall.ravel(), fill.ravel(), max_fill.ravel(), np.float32(base_m)
-    )
-    bed[~streams] = filled.min()
-    return cone_envelope(
-        filled,
-        bed,
-        fall,
-        np.maximum(1.5 * sqrt_discharge, 1.2 * delta_cells),
-        0.4 * load * cell_m / hillside**2,
-        wrap,
-    )
+    area = channels.area
+    size = portable.power(area * 1e-6, 0.3)
+    fill = 7 * load * size * smoothstep(_SMALLEST_M2, 3 * _SMALLEST_M2, area)
+    graded = (0.075 * portable.power(area * 1e-5, -0.38)).clip(0.003, 0.22) * np.sqrt(load + 1e-6)
+    reach_m = 170 * size
+    delta = graded * reach_m * np.minimum(load, 1) * smoothstep(1e5, 6e5, area)
+    level, slope = _aggrade(bed, channels.receiver, channels.run, graded, fill, delta, shore_m)
+    if not (buried := level > bed + 0.02 * np.minimum(load, 1)).any():
+        return height
+    falls = 1.15 * np.maximum(graded, np.minimum(slope, 2 * graded))
+    top = _spread(height, grid, *channels.segments(grid, buried, level, falls, reach_m), 1e-3)
+
+    half_m, depth = 30 * size * smoothstep(_PLAIN_M2, 6 * _PLAIN_M2, area), level - bed
+    rivers, banks = buried & (area > _PLAIN_M2), np.full(grid.shape, _BANK_SLOPE, np.float32)
+    coarse = grid.coarse()
+    row, column = ((channels.place % 1) * (np.array(coarse.closed().shape) - 1)).T
+    for name, share, widening in (("terrace", 0.25, 1.5), ("plain", 0.55, 0.6)):
+        north, east, wide = (
+            _bilinear(perlin(coarse, derive_seed(seed, name + axis), 260, 2), coarse, row, column)
+            for axis in "yxw"
+        )
+        cut = np.maximum(level - share * depth, np.minimum(level, shore_m + 0.3 * delta))
+        keep_falling(cut, channels.receiver)
+        shift_m = np.column_stack([north, east]) * half_m[:, None] * 0.7
+        widths_m = widening * half_m * (1 + 0.35 * wide).clip(0.3, 2)
+        top = channels.cut(top, grid, banks, cut, widths_m, rivers, shift_m)
+    return np.maximum(top, height)
+
+
+def _bilinear(values: np.ndarray, grid: Grid, row: np.ndarray, column: np.ndarray) -> np.ndarray:
+    return ndimage.map_coordinates(grid.wrap.close(values), [row, column], order=1, mode="nearest")

@@ -5,8 +5,8 @@ paraboloid is carved around each cell with an ice flux I > 1:
 
     b     = tanh(5 * ((z - base) / relief - snow_line))
     I     = sum upstream of b * (rain if b > 0 else 4) / (4e-4 * number of cells)
-    depth = 0.03 * amount * relief * (I^0.3 - 0.8)
-    W     = 0.0095 * (0.4 + 0.6 amount) * size_m * I^0.3
+    depth = 0.022 * amount * relief * (I^0.3 - 0.8)
+    W     = 0.0065 * (0.4 + 0.6 amount) * size_m * I^0.3
     z'    = min(z, valley floor - depth + 0.45 r^2 / W)
 
 Rain is in metres a year, and the distance r and all other lengths are in metres. The sum never
@@ -20,7 +20,8 @@ import numpy as np
 
 from ...algorithms.flow.depressions import fill_depressions
 from ...algorithms.flow.routing import route
-from ...core.grid import Grid, blur
+from ...core import portable
+from ...core.grid import Grid, blur, smoothstep
 from .cones import cone_envelope
 
 # The accumulation area of the smallest glacier, as a fraction of the map.
@@ -45,18 +46,20 @@ def carve_troughs(
     """
     relief_m = max(float(height.max()) - base_m, 1e-3)
     filled = fill_depressions(height, base_m, grid.wrap)
-    balance = np.tanh(5 * ((filled - np.float32(base_m)) / np.float32(relief_m) - snow_line))
+    balance = portable.tanh(5 * ((filled - np.float32(base_m)) / np.float32(relief_m) - snow_line))
     ice_flux = (
         np.where(balance > 0, rain_m, _ABLATION_M)
         * balance
         / (_MIN_ACCUMULATION_AREA * height.size)
     )
     ice_flux = route(filled, base_m, ice_flux, seed, grid.wrap).accumulate(ice_flux)
-    size = np.maximum(ice_flux, 1) ** 0.3
-    depth_m = amount * 0.03 * relief_m * (size - 0.8)
-    half_width_m = (0.4 + 0.6 * amount) * 0.0095 * grid.size_m * size
+    size = portable.power(np.maximum(ice_flux, 1), 0.3)
+    depth_m = amount * 0.022 * relief_m * (size - 0.8)
+    half_width_m = (0.4 + 0.6 * amount) * 0.0065 * grid.size_m * size
     # Smooth the long profile, since ice does not follow each step of a river's bed.
-    floor = np.minimum(filled, blur(filled, 2 * grid.cell_m, grid)) - depth_m
+    floor = np.minimum(filled, blur(filled, grid.size_m / 128, grid)) - depth_m
     floor = np.where(ice_flux > 1, floor, height.max())
     troughs = -cone_envelope(-height, -floor, 0, 0, 0.45 * grid.cell_m**2 / half_width_m, grid.wrap)
-    return height + blur(troughs - height, 0.6 * grid.cell_m, grid)
+    # Smooth the trough itself, so that none of the old ground's creases show through.
+    inside = smoothstep(0, 0.3 * grid.cell_m, blur(height - troughs, grid.cell_m, grid))
+    return np.minimum(height, height + inside * (blur(troughs, 1.2 * grid.cell_m, grid) - height))

@@ -1,50 +1,95 @@
-"""Multi-scale erosion: valleys on the coarse grid, then detail by doubling (Schott et al. 2024).
+"""The erosion stage: evolves the valleys, finishes their hillsides, and samples the result.
 
-Each finer grid adds only what the one before could not resolve, so the resolution changes the
-detail but not the landscape. Lake basins are subtracted at the end, since every erosion step fills
-depressions.
+The land is solved on grids of fixed sizes, so the resolution changes its detail and not its form:
+
+    up to 257 samples    a draft, on the coarse grid
+    up to 1025           valleys on 513 samples, and hillsides on 1025
+    more                 those, refined by halving the cell
 
 Base level, in metres, is the higher of:
 
     lowest uneroded height - downcut_m
-    sea level - 0.02 * (1 - old_age) * (height of the top above the sea) * hillslope share
+    sea level - min(0.05 * (1 - old_age) * (height of the top above the sea), 60 m)
 
-The second applies only if there is a sea. A map that wraps both ways drains to an inland basin
-(sink.py). All constants are set by eye.
+The second applies only if there is a sea, whose rise then drowns the valleys. A map that wraps both
+ways drains to an inland basin (sink.py). All constants are set by eye.
 """
 
 import numpy as np
 from scipy import ndimage
 
+from ...algorithms.flow.depressions import fill_depressions
 from ...core.fields import COARSE_MAP, Field
-from ...core.grid import Grid, smoothstep
+from ...core.grid import Grid, smoothstep, steepness
 from ...core.stage import Arrays, Stage
 from ...schema.protection import PROTECT_MASK
-from .detail import apply_droplet_erosion, carve_gullies, expose_rock
-from .model import ErosionModel, hillslope_share
-from .rock import Rock
-from .sediment import SurfaceState, blend
-from .settings import ErosionSettings
+from ..detail.patch import Patch
+from ..detail.refine import GROUND, refined
+from ..detail.weathering import Ground
+from ..geology.rock import Geology
+from ..geology.settings import ErosionSettings
+from .hillsides import finish_land
+from .sediment import blend
 from .sink import endorheic_basin
-from .valleys import carve_valleys
+from .uplift import Shape, evolve_valleys, retention
 
-# A lowstand: rivers cut to this fraction of the relief below sea level, which drowns valleys.
-_LOW_STAND = 0.02
+# A lowstand: how far below the sea rivers cut, as a fraction of the relief and at most in metres.
+_LOW_STAND, _LOWEST_STAND_M = 0.05, 60
 # The width, in coarse cells, of the transition from protected land to eroded land.
 _FEATHER_CELLS = 4
-# The fractions of droplet erosion that run on each grid but the last, and on the last.
-_EARLY_DROPLET_SHARE, _LAST_DROPLET_SHARE = 0.175, 0.525
-# See `Rock.layers`.
+# Rows that are refined at once.
+_BAND_ROWS = 1024
+# See `Geology.strata`.
 STRATA, STRATA_OFFSET = "work.strata", "coarse.strata_offset"
 
 
-def _finer_grids(grid: Grid) -> list[Grid]:
-    """Return the grids after the coarse one, each about twice as fine, ending with `grid`."""
-    grids, resolution = [], 2 * grid.coarse().resolution - 1
-    while resolution * 1.4 < grid.resolution:
-        grids.append(grid.at(resolution))
-        resolution = 2 * resolution - 1
-    return [*grids, grid] if grid.resolution > grid.coarse().resolution else []
+def _sampled(values: np.ndarray, grid: Grid) -> np.ndarray:
+    """Return a map's values at the samples of `grid`. Unlike a resampling, it averages none."""
+    for axis, (old, new, wraps) in enumerate(zip(values.shape, grid.shape, grid.wrap, strict=True)):
+        if old != new:
+            place = np.arange(new) * (old + wraps - 1) / (new + wraps - 1)
+            t = np.expand_dims(place % 1, 1 - axis).astype(np.float32)
+            taps = np.floor(place).astype(np.int64) + np.arange(-1, 3)[:, None]
+            a, b, c, d = (
+                values.take(each, axis, mode="wrap" if wraps else "clip") for each in taps
+            )
+            values = b + t / 2 * (
+                c - a + t * (2 * a - 5 * b + 4 * c - d + t * (3 * (b - c) + d - a))
+            )
+    return values
+
+
+def _refined(ground: Ground, source: Grid, grid: Grid, geology: Geology) -> dict[str, np.ndarray]:
+    """Return the maps `GROUND` on `grid`. If that is the finer one, refine them first."""
+    maps = {name: getattr(ground, name) for name in GROUND}
+    if zoom := ((grid.resolution - 2) // (source.resolution - 1)).bit_length():
+        rows, columns = (
+            (side - 1 << zoom) + 1 - wraps
+            for side, wraps in zip(source.closed().shape, grid.wrap, strict=True)
+        )
+        maps = {name: np.empty((rows, columns), np.float32) for name in GROUND}
+        for first in range(0, rows - 1, _BAND_ROWS):
+            band = range(first, min(first + _BAND_ROWS + 1, rows))
+            part = refined(
+                ground.patch, Patch(source, zoom, band, range(columns), geology.seed), geology
+            )
+            for name, values in maps.items():
+                values[band.start : band.stop] = getattr(part, name)
+    return {name: _sampled(maps.pop(name), grid) for name in GROUND}
+
+
+def _fluvial_likeness(uneroded: np.ndarray, filled: np.ndarray, grid: Grid, base_m: float) -> float:
+    """Return how far the input already looks eroded by rivers, as a survey does, from 0 to 1.
+
+    Against its mean rise per cell, it must have many creases and hardly any depressions.
+    """
+    land = uneroded > base_m
+    creases = abs(ndimage.laplace(uneroded, mode=grid.wrap.modes()))
+    creases, depth, rise = (
+        each[land].mean(dtype=float)
+        for each in (creases, filled - uneroded, steepness(uneroded, grid.in_cells()) + 1e-9)
+    )
+    return float(smoothstep(0.35, 0.55, creases / rise) * smoothstep(0.1, 0.03, depth / rise))
 
 
 def _erosion_mask(settings: ErosionSettings, grid: Grid, mask: np.ndarray | None) -> np.ndarray:
@@ -67,40 +112,41 @@ def _with_polders_protected(grid: Grid, arrays: Arrays) -> Arrays:
     return {**arrays, PROTECT_MASK: np.maximum(low.astype(np.float32), own)}
 
 
-def _erode(
-    settings: ErosionSettings, grid: Grid, seed: int, arrays: Arrays, base_m: float
-) -> dict[str, np.ndarray]:
-    def model_on(level: Grid, uneroded: np.ndarray) -> ErosionModel:
-        rain_mm = level.resample(arrays["coarse.rain"])
-        return ErosionModel(settings, level, uneroded, base_m, rain_mm, seed)
-
-    uneroded = arrays["coarse.height"]
-    model = model_on(grid.coarse(), uneroded)
-    land, basins, floors = carve_valleys(
-        uneroded - arrays["coarse.breach_depth_m"]
-        if "coarse.breach_depth_m" in arrays
-        else uneroded,
-        model,
-        _erosion_mask(settings, grid.coarse(), arrays.get(PROTECT_MASK)),
+def _erode(geology: Geology, grid: Grid, arrays: Arrays, base_m: float) -> dict[str, np.ndarray]:
+    settings, coarse, uneroded = geology.settings, geology.grid, arrays["coarse.height"]
+    breached = uneroded - arrays.get("coarse.breach_depth_m", np.float32(0))
+    filled = fill_depressions(breached, base_m, grid.wrap)
+    preserved = np.maximum(
         arrays["coarse.preserve_shape"],
+        1 - _erosion_mask(settings, coarse, arrays.get(PROTECT_MASK)),
     )
-    valleys = land.height - basins
-    for finer in _finer_grids(grid):
-        apply_droplet_erosion(land, model, _EARLY_DROPLET_SHARE)
-        # Upsample only the change, so that the fine detail of the uneroded heights survives.
-        change = finer.resample(land.height - uneroded)
-        uneroded = finer.resample(arrays["height"])
-        land = SurfaceState(uneroded + change, finer.resample(land.deposit))
-        model = model_on(finer, uneroded)
-        carve_gullies(land, model, finer.resample(floors))
-    expose_rock(land, model)
-    apply_droplet_erosion(land, model, _LAST_DROPLET_SHARE)
-    return {
-        "height": grid.resample(land.height) - grid.resample(basins),
-        "deposit": grid.resample(land.deposit),
-        "hardness": grid.resample(model.rock.hardness(land.height)),
-        "coarse.eroded": valleys,
-    }
+    if "file.origin" in arrays:
+        likeness = _fluvial_likeness(breached, filled, coarse, base_m)
+        preserved = np.maximum(preserved, np.float32(likeness))
+    shape = Shape(filled - np.float32(base_m), arrays["coarse.rain"], preserved.clip(0, 1))
+    kept = retention(geology, shape.preserved)
+    # Depressions in the uneroded land, such as craters, fade with uplift and with silting.
+    silted = np.float32(0.5 * settings.strength) * smoothstep(1, 0.8, shape.preserved)
+    shore_m = base_m if grid.sea_level_m is None else max(grid.sea_level_m, base_m)
+
+    def finished(valleys: np.ndarray, source: Grid, target: Grid) -> Ground:
+        valleys = valleys + np.float32(base_m)
+        depths = np.maximum(np.minimum(coarse.resample(valleys), filled) - breached, 0)
+        ground = finish_land(valleys, source, target, shape, geology, base_m, shore_m)
+        ground.height -= target.resample(kept * (1 - silted) * depths)
+        return ground
+
+    levels, source = evolve_valleys(shape, geology, base_m), coarse
+    ground = draft = finished(next(levels), coarse, coarse)
+    if grid.resolution > coarse.resolution:
+        source = coarse.at(4 * coarse.resolution - 3)
+        ground = finished(next(levels), coarse.at(2 * coarse.resolution - 1), source)
+    land = _refined(ground, source, grid, geology)
+    # Where the shape lasts, so do its own small forms.
+    land["height"] = land["height"] + _sampled(kept, grid) * (
+        arrays["height"] - _sampled(uneroded, grid)
+    )
+    return land | {"coarse.eroded": draft.height}
 
 
 def _run(settings: ErosionSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
@@ -109,7 +155,7 @@ def _run(settings: ErosionSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
     if grid.sea_level_m is not None:
         # Old land gets no lowstand, or its worn-down lowlands would all end up under the sea.
         low_stand_m = _LOW_STAND * (1 - settings.old_age) * max(top_m - grid.sea_level_m, 0)
-        base_m = max(base_m, grid.sea_level_m - low_stand_m * hillslope_share(grid))
+        base_m = max(base_m, grid.sea_level_m - min(low_stand_m, _LOWEST_STAND_M))
     if all(grid.wrap):
         lowering, base_m = endorheic_basin(uneroded, grid.coarse(), base_m, seed)
         arrays = {
@@ -119,24 +165,27 @@ def _run(settings: ErosionSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
         }
     arrays = _with_polders_protected(grid, arrays)
     erosion_mask = _erosion_mask(settings, grid, arrays.get(PROTECT_MASK))
+    geology = Geology(settings, grid, seed)
     if settings.strength and top_m - base_m > 1e-2:
-        land = _erode(settings, grid, seed, arrays, base_m)
+        land = _erode(geology, grid, arrays, base_m)
         land["height"] = blend(height, land["height"], erosion_mask)
-        land["deposit"] = erosion_mask * land["deposit"]
+        land["deposit"] = erosion_mask * np.maximum(land["deposit"], 0)
+        land["scree"] = erosion_mask * land["scree"].clip(0, 1)
+        land["hardness"] = land["hardness"].clip(-1, 1)
     else:
         land = {
             "height": height,
             "deposit": np.zeros_like(height),
-            "hardness": Rock(settings, grid, height, seed).hardness(height),
+            "scree": np.zeros_like(height),
+            "hardness": geology.hardness(height, height, grid),
             "coarse.eroded": uneroded,
         }
-    strata, strata_offset = Rock(settings, grid.coarse(), uneroded, seed).layers()
     return {
         **land,
         "work.erosion_mask": erosion_mask,
         "work.uneroded": height,
-        STRATA: strata,
-        STRATA_OFFSET: strata_offset,
+        STRATA: geology.strata(),
+        STRATA_OFFSET: geology.offset_m,
     }
 
 
@@ -151,6 +200,7 @@ EROSION = Stage(
         "coarse.preserve_shape",
         "coarse.rain",
         "inland",
+        "file.origin",
         "coarse.breach_depth_m",
         PROTECT_MASK,
     ),
@@ -158,11 +208,12 @@ EROSION = Stage(
     creates=(
         Field(
             "deposit",
-            "The depth of loose sediment on the rock",
+            "The depth of loose cover on the bedrock: soil, scree, sand and alluvium",
             "m",
             scale="percentile",
             attribute="plain",
         ),
+        Field("scree", "The cover of fallen rock below cliffs, from 0 to 1", image="share"),
         Field(
             "hardness",
             "The hardness of the rock at the surface, from -1 for soft to 1 for hard",

@@ -1,108 +1,86 @@
-"""Steady-state topography, in which river incision balances uplift.
+"""Evolves ranges and valleys on ever finer grids, until their summits reach those of the shape.
 
-With dz/dt = 0, the stream-power law gives each cell's slope directly, so the heights follow from
-one pass upstream (Tzathas et al. 2024):
+This module sets the coefficients of evolution.py from the settings and the geology. With the
+rockiness R and a field `rate`, which is corrected every few steps by how far the summits are off:
 
-    S0    = rate * u * (1 + Q)^-theta + S_min
-    S     = S_c * tanh(S0 / S_c)
-    z     = max(z_receiver, 0) + S * L
+    rho = rate * (z0 / top)^0.6
+    u   = uplift * min(sqrt(rho), 0.55 + 0.45 R),   k = k0 * (rho / u)^uplift
+    m   = (1 - uplift * maturity) / (40 m * age),   and far more where the shape is preserved
 
-    u     = (uneroded / top)^0.6 * exp(0.8 H) + 1e-4     the pattern of uplift over erodibility
-    theta = 0.6 + 0.2 * (1 - settings.uplift)            the concavity index
-    S_c   = 0.75 * tan(talus_degrees) * (1 + H / 3)      the threshold hillslope
-    S_min = 0.12 * top / sqrt(land area)
-
-Heights count from base level, and `top` is the highest uneroded one. They and the distance L to the
-receiver are in metres. Q is the rain-weighted drainage area in units of 2e-4 of the map.
-
-The flow network depends on z, so the solution is iterated, on three ever finer grids. Each
-iteration moves z 40% of the way and runs one talus pass. Every second one adjusts the dimensionless
-field `rate`, so that the summits approach the uneroded ones. The first guess is low and noisy,
-which makes the rivers wind.
-
-Boundaries: cells at or below base level are outlets at their uneroded height. An outlet on the
-map's edge lies at S * 0.6 * size_m, and at most at 0.5 to 0.8 of its uneroded height. Flow crosses
-edges that wrap. The form of S0 is the stream-power law's; every constant is set by eye.
+So low country has gentle hills, and high country has steep rivers between slopes at their
+threshold. Creep, channel heads and floors have lengths in metres, but a channel needs 11 cells.
+All constants are set by eye.
 """
 
+from collections.abc import Iterator
+from dataclasses import dataclass
+
 import numpy as np
-from numba import float32, uint32
 from scipy import ndimage
 
 from ...algorithms.flow.depressions import fill_depressions
-from ...algorithms.flow.routing import OUTLET, route, step_length
 from ...algorithms.noise.perlin import perlin
-from ...core.grid import COARSE_RESOLUTION, Grid, blur, steepness
-from ...core.jit import kernel
+from ...core import portable
+from ...core.grid import COARSE_RESOLUTION, Grid, blur
 from ...core.seeds import derive_seed
 from ...core.wrapping import Wrap
-from .rock import Rock
-from .settings import ErosionSettings
-from .talus import relax_talus
+from ..geology.rock import Geology
+from .evolution import Coefficients, evolve
+from .nodes import Nodes
 
-_STEPS_BY_RESOLUTION = {65: 16, 129: 10, COARSE_RESOLUTION: 8}
-# Under-relaxation: the fraction of the way to steady state per iteration. Higher values straighten
-# the rivers.
-_RELAXATION = 0.4
-_CONCAVITY = 0.6
-# The minimum channel slope, as a fraction of the land's height over its width.
-_MIN_SLOPE = 0.12
-# The drainage area, as a fraction of the map, at which hillslopes give way to channels.
-_CHANNEL_HEAD = 2e-4
-# The blur radius for summit heights as a fraction of the map's size, and their target as a fraction
-# of the uneroded summits.
-_SUMMIT_RADIUS, _SUMMIT_SHARE = 0.055, 1.0
-# The largest factor by which the local uplift rate may differ from its geometric mean.
-_MAX_RATE_FACTOR = 2.3
-# A river that leaves the map reaches base level after this fraction of the map's size, so a large,
-# gentle one leaves low. No outlet lies above the second fraction of its uneroded height.
-_OFF_MAP_LENGTH, _MAX_OUTLET_SHARE = 0.6, 0.8
+_STEPS_BY_RESOLUTION = {65: 48, 129: 28, COARSE_RESOLUTION: 20, 2 * COARSE_RESOLUTION - 1: 12}
+_STEPS_PER_CORRECTION = 4
+# The least area of a channel, in square metres and in cells.
+_CHANNEL_M2, _CHANNEL_CELLS = 3500, 11
+# The time that a mature land without uplift has eroded, in metres of uplift.
+_MATURE_M = 70
+# The radius over which summits are compared, as a fraction of the map's size.
+_SUMMIT_RADIUS = 0.055
+# The largest factor by which the local rate may differ from its geometric mean, and the largest
+# mean. Where slopes at their threshold keep the summits low, the rate would grow without bound.
+_MAX_RATE_FACTOR, _MAX_RATE = 1.8, 14
 # An enclosed area below base level is kept only if it covers this fraction of the map.
 _SMALLEST_SEA = 0.006
 
 
-@kernel
-def _integrate_upstream(
-    height: np.ndarray,
-    direction: np.ndarray,
-    order: np.ndarray,
-    steps: np.ndarray,
-    rise: np.ndarray,
-    outlet_height: np.ndarray,
-) -> None:
-    """Set each height to its receiver's plus `rise` (metres per cell), from the outlets up."""
-    for index in range(order.size - 1, -1, -1):
-        here = order[uint32(index)]
-        heading = direction[here]
-        if heading == OUTLET:
-            height[here] = outlet_height[here]
-        else:
-            below = max(height[uint32(here + steps[heading])], float32(0))
-            height[here] = below + rise[here] * step_length(heading)
+@dataclass(frozen=True)
+class Shape:
+    """What erosion starts from, on the coarse grid."""
+
+    # Metres above base level.
+    height: np.ndarray
+    rain: np.ndarray
+    # 1 where the land is only worn down a little, and 0 where it evolves freely.
+    preserved: np.ndarray
+
+    @property
+    def runoff(self) -> np.ndarray:
+        """Return the rain as a share of its mean."""
+        return self.rain / np.float32(max(float(self.rain.mean(dtype=float)), 1e-6))
 
 
-def _summits(height: np.ndarray, grid: Grid, top_m: float) -> np.ndarray:
-    """Return the local summit level as a fraction of `top_m`: a blurred cubic mean."""
-    share = np.maximum(height, 0) * np.float32(1 / top_m)
-    cubed = blur(share * share * share, _SUMMIT_RADIUS * grid.size_m, grid)
-    return np.cbrt(np.maximum(cubed, np.float32(1e-9)))
+def retention(geology: Geology, preserved: np.ndarray) -> np.ndarray:
+    """Return how much of the uneroded land's own form outlasts erosion, from 0 to 1."""
+    settings = geology.settings
+    return 1 - np.float32(settings.uplift * settings.maturity) * (1 - preserved)
 
 
-def _refine(height: np.ndarray, grid: Grid, seed: int) -> np.ndarray:
-    """Upsample to `grid`, with a domain warp and noise that add bends and spurs."""
-    height = grid.wrap.close(height)
-    place = [
-        index * ((old - 1) / (new - 1))
-        + 0.65 * perlin(grid, derive_seed(seed, axis), 13 * grid.cell_m, 2)
-        for axis, index, old, new in zip(
-            "yx", np.indices(grid.shape), height.shape, grid.closed().shape, strict=True
-        )
-    ]
-    for axis in np.flatnonzero(grid.wrap):
-        place[axis] %= height.shape[axis] - 1
-    height = ndimage.map_coordinates(height, place, order=1, mode="nearest")
-    spurs = perlin(grid, derive_seed(seed, "spurs"), 4 * grid.cell_m, 2)
-    return height + np.float32(0.4 * grid.cell_m) * steepness(height, grid) * spurs
+def channel_area(geology: Geology, grid: Grid) -> np.ndarray:
+    """Return the drained area in square metres at which a channel starts, on `grid`."""
+    settings = geology.settings
+    # Land that does not rise keeps its old surface between a few deep valleys.
+    young = 1 - settings.uplift
+    usual = max(_CHANNEL_M2, _CHANNEL_CELLS * grid.cell_m * grid.cell_m) * (1 + 9 * young * young)
+    varied = np.float32(0.75) * geology.noise("heads", 900) - np.float32(0.3) * geology.rockiness
+    return np.float32(usual * (1.7 - 1.2 * settings.gullies)) * grid.resample(portable.exp(varied))
+
+
+def threshold_slope(geology: Geology) -> np.ndarray:
+    """Return the slope at which hillsides slide, on the coarse grid."""
+    settings = geology.settings
+    usual = 0.53 * portable.tan(settings.talus_degrees * np.pi / 180) * (1 - 0.2 * settings.old_age)
+    varied = portable.exp(np.float32(0.13) * geology.noise("slopes", 900, 3, 2))
+    return np.float32(usual) * (np.float32(0.9) + np.float32(0.3) * geology.rockiness) * varied
 
 
 def _without_sinks(uneroded: np.ndarray, wrap: Wrap) -> np.ndarray:
@@ -116,71 +94,145 @@ def _without_sinks(uneroded: np.ndarray, wrap: Wrap) -> np.ndarray:
             small[lines[[0, -1]]] = False
     if all(wrap):
         small[sizes.argmax()] = False
-    return np.where(small[waters], np.float32(0.01) * uneroded.max(), uneroded)
+    return np.where(small[waters], np.float32(0.002) * uneroded.max(), uneroded)
 
 
-def solve_steady_state(
-    uneroded: np.ndarray, rain: np.ndarray, coarse: Grid, settings: ErosionSettings, seed: int
-) -> np.ndarray:
-    """Return the steady-state heights on `coarse`, in metres above base level.
+def _summits(height: np.ndarray, grid: Grid, top_m: float) -> np.ndarray:
+    """Return the local summit level on `grid` as a fraction of `top_m`: a blurred cubic mean."""
+    share = np.maximum(height, 0) * np.float32(1 / top_m)
+    cubed = blur(grid.resample(share * share * share), _SUMMIT_RADIUS * grid.size_m, grid)
+    return portable.cbrt(np.maximum(cubed, np.float32(1e-9)))
 
-    `uneroded` also counts from base level. Only the pattern of `rain` matters, not its unit.
-    """
-    wrap = coarse.wrap
-    uneroded = _without_sinks(uneroded, wrap)
-    top_m, talus = float(uneroded.max()), np.tan(np.radians(settings.talus_degrees))
-    relative_rain = rain / np.float32(max(rain.mean(), 1e-6))
-    # With less uplift, valleys are cut into the existing land, so they lie lower and flatter.
-    no_uplift = 1 - settings.uplift
-    concavity = _CONCAVITY + 0.2 * no_uplift
-    min_slope = np.float32(_MIN_SLOPE * top_m / coarse.cell_m / np.sqrt((uneroded > 0).sum()))
-    height = rate = np.empty(0)
-    for resolution, steps in _STEPS_BY_RESOLUTION.items():
-        grid, level_seed = coarse.at(resolution), derive_seed(seed, f"uplift {resolution}")
-        target = grid.resample(uneroded)
-        relative_height = np.maximum(target, 0) * np.float32(1 / top_m)
-        if not relative_height.any():
-            continue
-        if height.size:
-            height, rate = _refine(height, grid, level_seed), grid.resample(rate)
+
+def _warped(height: np.ndarray, grid: Grid, cells: float, seed: int) -> np.ndarray:
+    """Upsample to `grid`, with a domain warp of so many old cells that bends the valleys."""
+    height = grid.wrap.close(height)
+    place = [
+        index * ((old - 1) / (new - 1))
+        + cells * perlin(grid, derive_seed(seed, axis), 13 * grid.cell_m, 2)
+        for axis, index, old, new in zip(
+            "yx", np.indices(grid.shape), height.shape, grid.closed().shape, strict=True
+        )
+    ]
+    for axis in np.flatnonzero(grid.wrap):
+        place[axis] %= height.shape[axis] - 1
+    return ndimage.map_coordinates(height, place, order=1, mode="nearest")
+
+
+def _coarse_terms(shape: Shape, geology: Geology) -> dict[str, np.ndarray]:
+    """Return the coefficients that do not depend on the grid or on the rate of uplift."""
+    settings, rock, preserved = geology.settings, geology.rockiness, shape.preserved
+    old, fractures = settings.old_age, geology.fractures()
+
+    def varied(name: str, scale_m: float, by: float, by_rock: float) -> np.ndarray:
+        noise = geology.noise(name, scale_m)
+        return portable.exp(np.float32(by) * noise + np.float32(by_rock) * rock)
+
+    edge = np.r_[shape.height[[0, -1]].ravel(), shape.height[:, [0, -1]].ravel()]
+    above_lowest = ((shape.height - edge.min()) / (np.ptp(edge) + np.float32(1e-3))).clip(0, 1)
+    memory = (1 - settings.uplift * settings.maturity) / (_MATURE_M * 2 * settings.strength)
+    return {
+        "memory": np.float32(memory) + preserved * preserved * (0.1 / (1.1 - preserved)),
+        "retention": retention(geology, preserved),
+        "wasting": np.float32(0.05 + 0.58 * settings.uplift) * (1 - preserved),
+        "threshold_slope": threshold_slope(geology) * (1 - np.float32(0.15) * fractures),
+        "steepness": 1.3 * varied("rivers", 1500, 0.2, 0.4) * (1 - np.float32(0.4) * fractures),
+        "creep": np.float32(11 + 24 * old) * varied("creep", 1200, 0.3, -1.3) * (1 - preserved),
+        # Rivers leave by the lowest parts of the edge, so a few large ones drain the map.
+        "off_map": portable.exp(np.float32(-3) * above_lowest)
+        / np.float32(0.25 * geology.grid.size_m),
+        "floor_width": np.float32(60 * settings.sediment * (1 + old))
+        * varied("floors", 900, 0.35, -1.1)
+        * (1 - preserved),
+        "runoff": shape.runoff,
+        "bedding": np.float32(0.45) + np.float32(0.55) * rock,
+    }
+
+
+class _Rate:
+    """The field that steers the uplift, on a small grid."""
+
+    def __init__(self, uneroded: np.ndarray, geology: Geology, grid: Grid) -> None:
+        self._geology, self._grid, self.top_m = geology, grid, float(uneroded.max())
+        relative = np.maximum(uneroded, 0) * np.float32(1 / self.top_m)
+        self._pattern = portable.power(relative + np.float32(0.12), 0.6)
+        self._weights = grid.resample(relative) + np.float32(1e-9)
+        # Soft districts and old land are worn lower.
+        worn = np.float32(0.72 - 0.2 * geology.settings.old_age)
+        worn = worn + np.float32(0.25) * grid.resample(geology.rockiness)
+        self.summits = worn * _summits(uneroded, grid, self.top_m)
+        self._log_rate = np.zeros(grid.shape, np.float32)
+
+    def correct(self, height: np.ndarray) -> None:
+        error = portable.log(self.summits / _summits(height, self._grid, self.top_m))
+        log_rate = self._log_rate + np.float32(0.7) * error
+        mean = float((log_rate * self._weights).sum(dtype=float) / self._weights.sum(dtype=float))
+        mean, span = min(mean, portable.log(_MAX_RATE)), portable.log(_MAX_RATE_FACTOR)
+        self._log_rate = log_rate.clip(np.float32(mean - span), np.float32(mean + span))
+
+    def terms(self, grid: Grid) -> tuple[np.ndarray, np.ndarray]:
+        """Return u, and the factor on k."""
+        share = np.float32(self._geology.settings.uplift)
+        rho = grid.resample(portable.exp(self._log_rate)) * grid.resample(self._pattern)
+        most = np.float32(0.85) + np.float32(0.15) * grid.resample(self._geology.rockiness)
+        uplift = np.minimum(np.sqrt(rho), most)
+        return share * uplift, 1 + share * (rho / uplift - 1)
+
+
+def evolve_valleys(shape: Shape, geology: Geology, base_m: float) -> Iterator[np.ndarray]:
+    """Yield the heights above base level on the coarse grid, and then on one twice as fine."""
+    coarse, settings = geology.grid, geology.settings
+    uneroded = _without_sinks(shape.height, coarse.wrap)
+    rate = _Rate(uneroded, geology, coarse.at(min(_STEPS_BY_RESOLUTION)))
+    terms, top_m = _coarse_terms(shape, geology), rate.top_m
+    terms["bed_offset"] = (geology.offset_m + np.float32(base_m)) * np.float32(geology.steps_per_m)
+    terms["upland"] = np.float32(top_m) * coarse.resample(rate.summits)
+    terms["upland"] *= 1.45 + 0.25 * geology.noise("uplands", 2500) + 0.3 * geology.rockiness
+    terms["upland"] += np.float32(50)
+    change = np.empty(0)
+    for level, (resolution, steps) in enumerate(_STEPS_BY_RESOLUTION.items()):
+        grid, seed = coarse.at(resolution), derive_seed(geology.seed, f"level {resolution}")
+        nodes, target = Nodes(grid, seed), grid.resample(uneroded)
+        own = {name: grid.resample(values).copy() for name, values in terms.items()}
+        land, free, cell_m2 = target > 0, 1 - own["retention"], grid.cell_m * grid.cell_m
+
+        def drained(height: np.ndarray) -> np.ndarray:
+            lowest = np.float32(0.01) * target  # noqa: B023
+            on_nodes = np.maximum(nodes.from_samples(height), lowest) * land  # noqa: B023
+            return fill_depressions(on_nodes, 0, coarse.wrap)
+
+        if level:
+            # Land that keeps its shape must not be warped, so for that only the change is.
+            warped = _warped(eroded, grid, 0.45 / level, seed)  # noqa: F821
+            start = target + grid.resample(change)
+            start += free * (warped - start)
         else:
-            rough = np.tanh(perlin(grid, level_seed, grid.size_m / 10, 3, 0.6))
-            height = 0.3 * target * (1 + 0.8 * rough)
-            rate = np.full(grid.shape, 15 * top_m / grid.size_m, np.float32)
-        height = np.where(target > 0, np.maximum(height, 0.01 * target), target)
-        hardness = Rock(settings, grid, target, seed).hardness(height)
-        uplift = relative_height ** np.float32(0.6) * np.exp(
-            hardness * np.float32(0.8)
-        ) + np.float32(1e-4)
-        repose = np.float32(0.75 * talus) * (1 + hardness / 3)
-        runoff = grid.resample(relative_rain) * np.float32(1 / _CHANNEL_HEAD / target.size)
-        max_outlet_height = np.minimum(
-            target, np.float32(_MAX_OUTLET_SHARE - 0.3 * no_uplift) * target
-        )
-        target_summits = np.float32(_SUMMIT_SHARE - 0.45 * no_uplift) * _summits(
-            target, grid, top_m
-        )
+            # A low and bumpy start makes the rivers wind.
+            bumps = portable.tanh(perlin(grid, seed, grid.size_m / 10, 3, 0.6))
+            start = target * (1 + free * (np.float32(0.24) * bumps - np.float32(0.7)))
+        height = drained(np.where(land, start, target))
+        own["uneroded"], river_steepness = drained(target), own.pop("steepness")
+        own["runoff"] *= np.float32(cell_m2)
+        own["channel_area"] = channel_area(geology, grid)
+        beds = portable.tanh(np.float32(2.2) * geology.beds(1.3 * grid.cell_m)) * np.float32(0.4)
         for step in range(steps):
-            steady = fill_depressions(height, 0, wrap)
-            flow = route(steady, 0, runoff, seed, wrap)
-            slope = rate * uplift * (1 + flow.discharge) ** np.float32(-concavity) + min_slope
-            rise = np.float32(grid.cell_m) * repose * np.tanh(slope / repose)
-            outlet_height = np.minimum(
-                max_outlet_height, rise * np.float32(_OFF_MAP_LENGTH * resolution)
-            )
-            _integrate_upstream(steady.ravel(), *flow.paths, rise.ravel(), outlet_height.ravel())
-            height += np.float32(_RELAXATION) * (steady - height)
-            height = relax_talus(height, grid.cell_m, repose, 1, np.full_like(height, 0.2), wrap)
-            if step % 2:
-                log_rate = np.log(rate) + 0.6 * np.log(
-                    target_summits / _summits(height, grid, top_m)
+            if step % _STEPS_PER_CORRECTION == 0 and (step == 0 or resolution <= coarse.resolution):
+                if step:
+                    rate.correct(height)
+                uplift, steepening = rate.terms(grid)
+                coefficients = Coefficients(
+                    **own,
+                    uplift=uplift * free,
+                    steepness=river_steepness * steepening,
+                    beds=beds,
+                    steps_per_m=np.float32(geology.steps_per_m),
+                    hardening=np.float32(1.5 * settings.depth_hardness / top_m),
                 )
-                mean, log_range = (
-                    float(np.average(log_rate, weights=relative_height)),
-                    np.log(_MAX_RATE_FACTOR),
-                )
-                # Cap the rate. Where the threshold slope keeps summits below their target, it would
-                # grow without bound and leave bare pyramids.
-                mean = min(mean, np.log(12 * talus))
-                rate = np.exp(log_rate.clip(mean - log_range, mean + log_range), dtype=np.float32)
-    return height
+            evolve(height, nodes, coefficients, max(1.2 * grid.cell_m, 16), top_m)
+        eroded = nodes.to_samples(height)
+        # Take out the error of moving to the nodes and back, where the shape is kept.
+        eroded += own["retention"] * (target - nodes.to_samples(nodes.from_samples(target)))
+        eroded = np.where(land, np.maximum(eroded, np.float32(0.005) * target), target)
+        change = eroded - target
+        if resolution >= coarse.resolution:
+            yield eroded

@@ -25,7 +25,7 @@ from ...core.strips import in_strips
 from ...core.tiling import crossfade_widths
 from ...core.wrapping import WRAPS
 from .continents import continents
-from .island import distance_from_centre, falloff
+from .island import distance_from_summits, falloff
 from .settings import ShapeSettings
 
 _CURVE_STEPS = 1024
@@ -91,7 +91,9 @@ def _from_noise(settings: ShapeSettings, grid: Grid, seed: int) -> np.ndarray:
     fields = [perlin(grid, seed, settings.scale_m, *octaves, offset_m)]
     if settings.kind == "island":
         square = settings.outline == "square"
-        fields.append(distance_from_centre(grid, square, settings.raggedness, seed))
+        fields.append(
+            distance_from_summits(grid, square, settings.raggedness, settings.unevenness, seed)
+        )
     return in_strips(partial(_heights, settings), grid.shape, *fields)
 
 

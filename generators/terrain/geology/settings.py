@@ -45,7 +45,7 @@ class ErosionSettings(Settings):
         0.3, 0, 1, "Hardness at Depth", "How much harder the rock is far below the first surface"
     )
     strata: float = number(
-        0.15, 0, 1, "Strata", "The contrast of hard and soft layers, which makes cliffs and benches"
+        0.35, 0, 1, "Strata", "The contrast of hard and soft layers, which makes cliffs and benches"
     )
     strata_m: float = metres(
         120, 1, 5000, "Strata Thickness", "The usual thickness of a hard and a soft layer together"

@@ -1,0 +1,137 @@
+"""Adds the forms of one level of detail: outcrops, ledges, gullies, scree and uneven soil.
+
+Rock crops out where erosion outruns the making of soil, which is on steep and convex ground, on
+hard beds and in rocky districts. With the slope S and the rockiness R:
+
+    exposure = smoothstep(0.3, 1, 0.6 R + 1.6 (S - 0.62) + convexity + 0.5 bed + noise)
+
+Only outcrops get ledges and blocks, and only they shed scree, so rough ground lies beside smooth.
+Each form is a few cells wide, since larger ones come from the levels before. All constants are set
+by eye.
+"""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from ...core.grid import smoothstep
+from ..geology.rock import Geology
+from . import faces
+from .gullies import gathering
+from .joints import blocks
+from .patch import Patch
+from .scree import slide
+from .stencils import slope_of, softened
+
+_DROP_STEPS, _SCREE_ROUNDS = 9, 8
+# How far, in cells, a sample's result depends on others.
+HALO = faces.REACH + 7 + (2 * _DROP_STEPS + 10) + (_SCREE_ROUNDS + 6)
+# Blocks and thin beds that are larger than this grow no higher.
+_LARGEST_BLOCK_M = 260
+_F = np.float32
+
+
+@dataclass
+class Ground:
+    """The maps of one patch. Lengths are in metres, and shares run from 0 to 1."""
+
+    height: np.ndarray
+    # The depth of loose cover, and the share of the surface that is scree.
+    deposit: np.ndarray
+    scree: np.ndarray
+    hardness: np.ndarray
+    # `Geology.rockiness` and `Geology.offset_m`.
+    rockiness: np.ndarray
+    offset_m: np.ndarray
+    # How far the ground may change. It is 0 under water, paths and dunes.
+    freedom: np.ndarray
+
+    def maps(self) -> list[np.ndarray]:
+        return [getattr(self, each.name) for each in fields(self)]
+
+    def patch(self, patch: Patch) -> "Ground":
+        """Return a patch at zoom 0, if this is the ground of its whole map."""
+        return Ground(*(patch.take(e, e is self.height or e is self.offset_m) for e in self.maps()))
+
+
+def _exposure(ground: Ground, patch: Patch, slope: np.ndarray, convex: np.ndarray) -> np.ndarray:
+    bare = _F(0.6) * ground.rockiness + _F(1.6) * (slope - _F(0.62)) + convex.clip(-0.4, 0.25)
+    bare += _F(0.3) * ground.hardness + patch.noise("outcrops", 420, 0.2, 0.13)
+    return smoothstep(0.3, 1, bare) * smoothstep(1.2, 0.3, ground.deposit)
+
+
+def _rock_relief(
+    ground: Ground, patch: Patch, geology: Geology, slope: np.ndarray, sizes_m: list[float]
+) -> np.ndarray:
+    """Return the relief of jointed blocks and thin beds, in metres."""
+    relief = np.zeros(patch.shape, _F)
+    for size_m in sizes_m:
+        relief += _F(0.13 * min(size_m, _LARGEST_BLOCK_M)) * blocks(patch, geology.strike, size_m)
+    relief *= _F(0.45) + np.minimum(slope, _F(1.1))
+    # Thin beds repeat the pattern of the thick ones, and the joints break up their edges.
+    pair_m, settings = 1.2 * sizes_m[0], geology.settings
+    if pair_m < 0.7 * settings.strata_m:
+        scale = _F(pair_m / settings.strata_m)
+        level = ground.height + ground.offset_m + relief
+        steps = geology.look_up(geology.benches(0.12 * settings.strata_m), level / scale)
+        relief += scale * steps * smoothstep(0.3, 0.6, slope)
+    return relief
+
+
+def _gully_depth(
+    height: np.ndarray, patch: Patch, geology: Geology, slope: np.ndarray, bare: np.ndarray
+) -> np.ndarray:
+    """Return how deep gullies cut, less what is washed into the hollows of gentle ground."""
+    settings, cell_m = geology.settings, patch.cell_m
+    prone = patch.noise("gullies", 560, 0.9, 0.5) + _F(1.2) * bare + _F(2 * settings.gullies - 1)
+    prone = smoothstep(0, 1.6, prone) * smoothstep(0.25, 0.55, slope)
+    water = gathering(softened(height, 1), patch, slope > 0.1, _DROP_STEPS, settings.quality)
+    water = smoothstep(1.25, 3.6, softened(water, 1))
+    # Rills of under a few metres heal, and those of over some tens are valleys of the base.
+    depth_m = 1.1 * settings.gullies * min(cell_m, 25) * min(0.3 + cell_m / 4, 1)
+    cut = _F(depth_m) * prone * water
+    washed = _F(0.25 * settings.droplets * min(cell_m, 8)) * water * smoothstep(0.35, 0.12, slope)
+    return _F(0.6) * cut + _F(0.8) * softened(cut, 1, 1) - softened(washed, 1, 1)
+
+
+def weather(ground: Ground, patch: Patch, geology: Geology, bands: int = 1) -> Ground:
+    """Return the ground with the forms of its cell size, and of `bands` - 1 larger sizes.
+
+    The result is wrong within `HALO` cells of the patch's edge.
+    """
+    cell_m, start = patch.cell_m, ground.height
+    sizes_m = [6.5 * cell_m * 2.2**band for band in range(bands)]
+    smooth = softened(start, 1, 2)
+    slope = slope_of(smooth, cell_m)
+    convex = (smooth - softened(smooth, 4)) * _F(0.8 / cell_m)
+    bare = _exposure(ground, patch, slope, convex) * (1 - ground.scree)
+
+    height = faces.plane_faces(start, cell_m, np.maximum(bare, _F(0.7) * ground.rockiness))
+    uneven = (_F(0.22) + slope) * (1 + _F(1.5) * bare) * (1 - _F(0.8) * ground.scree)
+    uneven *= smoothstep(-2.2, 2.2, patch.noise("uneven", 350)) * _F(2)
+    gains = [0.0042 * min(size_m, _LARGEST_BLOCK_M) for size_m in sizes_m[::-1]]
+    height += uneven * patch.noise(f"soil {cell_m:.4g}", 0.8 * sizes_m[-1], *gains, 0.004 * cell_m)
+    height += bare * _rock_relief(ground, patch, geology, slope, sizes_m)
+    height -= (1 - ground.scree) * _gully_depth(height, patch, geology, slope, bare)
+
+    cliffs = bare * smoothstep(0.8, 1.3, slope_of(height, cell_m))
+    height, loose = slide(height, _F(0.45 * min(cell_m, 15)) * cliffs, cell_m, _SCREE_ROUNDS)
+    smooth = softened(height, 1, 1)
+    resting = smoothstep(0.95, 0.75, slope_of(smooth, cell_m))
+    scree = smoothstep(0.04, 0.2, softened(loose, 1) * _F(1 / min(cell_m, 15))) * resting
+    height += scree * (smooth - height)
+
+    free = ground.freedom
+    cover = ground.deposit * (1 - free * bare) + free * loose * resting
+    scree = np.maximum(ground.scree, free * scree)
+    # Hardness follows the beds, which the new forms cut into.
+    return Ground(start + free * (height - start), cover, scree, *ground.maps()[3:])
+
+
+def soil_depth(ground: Ground, patch: Patch) -> np.ndarray:
+    """Return the depth of soil in metres: deep in hollows, thin on spurs, and none on outcrops."""
+    smooth = softened(ground.height, 1, 2)
+    slope = slope_of(smooth, patch.cell_m)
+    convex = (smooth - softened(smooth, 4)) * _F(0.8 / patch.cell_m)
+    depth = (_F(1.2) - _F(0.8) * slope - convex.clip(-0.8, 0.4)).clip(0.25, 2)
+    return depth * (1 - _exposure(ground, patch, slope, convex))

@@ -1,0 +1,1 @@
+"""The one geology that shapes all land: districts of rock, beds and joints."""
