@@ -1,15 +1,15 @@
 """Coastal landforms: sea cliffs, a shelf, beaches and spits.
 
 Each is a profile over the distance from the coarse grid's shoreline. Cliffs only lower the land,
-the others only raise it, and no sediment is conserved. Lengths are in metres, heights count from
+and beaches only raise it. No sediment is conserved. Lengths are in metres, heights count from
 sea level, and all forms scale with u = min(size_m / 100, 200 m). With the wave exposure E:
 
     cliff retreat = 2.6 * waves * u * smoothstep(0.32, 0.55, E)     less on low shores
     shelf width   = 8 * shelf * u
     beach advance = u * (beaches * (1.5 + 0.4 noise) - 0.75 - 3 * smoothstep(0.3, 0.55, E))
 
-The functions below give the profiles. Distances cross edges that wrap, and an edge that does not
-wrap is no shore. The shelf's exponent 2/3 is from the literature; all else is set by eye.
+The functions below and sea_bed.py give the profiles. Distances cross edges that wrap, and an edge that does not
+wrap is no shore. All constants are set by eye.
 """
 
 from dataclasses import dataclass
@@ -28,6 +28,7 @@ from ...core.strips import in_strips, strips
 from ...core.wrapping import NO_WRAP, Wrap
 from ..erosion.sediment import apply_height_change
 from .exposure import exposure
+from .sea_bed import sea_bed
 from .spits import spits
 
 # The cap on u, which keeps coastal forms at a realistic size on large maps.
@@ -102,19 +103,6 @@ def _raise_beach(height: np.ndarray, ashore_m: np.ndarray, unit_m: float) -> Non
     height[near] = np.maximum(height[near], np.where(rise > 0, dry, wet))
 
 
-def _shelf(offshore_m: np.ndarray, width_m: float, unit_m: float) -> np.ndarray:
-    """Return the height of the sea bed: an equilibrium profile (Dean 1977) with a shelf break.
-
-        depth = 0.075 * u^(1/3) * d^(2/3) + 0.2 * b^2 / (b + 4 u)
-
-    d is the distance offshore, and b = max(d - width_m, 0) the distance beyond the break.
-    """
-    offshore_m = np.maximum(offshore_m, 0)
-    beyond_m = np.maximum(offshore_m - np.float32(width_m), 0)
-    depth = np.float32(0.075) * portable.cbrt(offshore_m * offshore_m * np.float32(unit_m))
-    return -depth - np.float32(0.2) * beyond_m * beyond_m / (beyond_m + np.float32(4 * unit_m))
-
-
 def _run(settings: CoastSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     if grid.sea_level_m is None or not arrays["work.erosion_mask"].any():
         return {}
@@ -143,10 +131,14 @@ def _run(settings: CoastSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
     sand_noise = perlin(coarse, derive_seed(seed, "banks"), 9 * unit_m, 4)
     if settings.shelf:
         offshore = -gaussian(inland, 2 * unit, wrap) * portable.exp(np.float32(0.22) * sand_noise)
-        shelf = _shelf(offshore * np.float32(coarse.cell_m), 8 * settings.shelf * unit_m, unit_m)
-        bed = grid.lazy_resample(shelf)
+        offshore_m, width_m = offshore * np.float32(coarse.cell_m), 8 * settings.shelf * unit_m
+        bed = sea_bed(coarse_height, coarse, offshore_m, width_m, unit_m, seed)
+        # Near the shore, rock stands out of the sediment as reefs.
+        bed, buried = map(grid.lazy_resample, (bed, smoothstep(0, 3 * unit, offshore)))
         for rows in strips(grid.shape):
-            height[rows] = np.maximum(height[rows], bed[rows] - np.float32(0.04 * unit_m))
+            cover = bed[rows] - height[rows]
+            worn = buried[rows] * smoothstep(0, -0.1 * unit_m, height[rows])
+            height[rows] += np.maximum(cover, worn * cover)
     if settings.beaches:
         # Longshore drift smooths the shoreline, so sand fills bays and leaves headlands bare.
         smoothed = gaussian(inland, 0.8 * unit, wrap)

@@ -16,7 +16,7 @@ import numpy as np
 
 from ...core.grid import smoothstep
 from ..geology.rock import Geology
-from . import faces
+from . import faces, ribs
 from .gullies import gathering
 from .joints import blocks
 from .patch import Patch
@@ -25,7 +25,7 @@ from .stencils import slope_of, softened
 
 _DROP_STEPS, _SCREE_ROUNDS = 9, 8
 # How far, in cells, a sample's result depends on others.
-HALO = faces.REACH + 7 + (2 * _DROP_STEPS + 10) + (_SCREE_ROUNDS + 6)
+HALO = max(faces.REACH, 10 + ribs.REACH) + 7 + (2 * _DROP_STEPS + 10) + (_SCREE_ROUNDS + 6)
 # Blocks and thin beds that are larger than this grow no higher.
 _LARGEST_BLOCK_M = 260
 _F = np.float32
@@ -66,7 +66,7 @@ def _rock_relief(
     """Return the relief of jointed blocks and thin beds, in metres."""
     relief = np.zeros(patch.shape, _F)
     for size_m in sizes_m:
-        relief += _F(0.13 * min(size_m, _LARGEST_BLOCK_M)) * blocks(patch, geology.strike, size_m)
+        relief += _F(0.09 * min(size_m, _LARGEST_BLOCK_M)) * blocks(patch, geology.strike, size_m)
     relief *= _F(0.45) + np.minimum(slope, _F(1.1))
     # Thin beds repeat the pattern of the thick ones, and the joints break up their edges.
     pair_m, settings = 1.2 * sizes_m[0], geology.settings
@@ -88,7 +88,7 @@ def _gully_depth(
     water = gathering(softened(height, 1), patch, slope > 0.1, _DROP_STEPS, settings.quality)
     water = smoothstep(1.25, 3.6, softened(water, 1))
     # Rills of under a few metres heal, and those of over some tens are valleys of the base.
-    depth_m = 1.1 * settings.gullies * min(cell_m, 25) * min(0.3 + cell_m / 4, 1)
+    depth_m = 0.6 * settings.gullies * min(cell_m, 25) * min(0.3 + cell_m / 4, 1)
     cut = _F(depth_m) * prone * water
     washed = _F(0.25 * settings.droplets * min(cell_m, 8)) * water * smoothstep(0.35, 0.12, slope)
     return _F(0.6) * cut + _F(0.8) * softened(cut, 1, 1) - softened(washed, 1, 1)
@@ -108,10 +108,14 @@ def weather(ground: Ground, patch: Patch, geology: Geology, bands: int = 1) -> G
 
     height = faces.plane_faces(start, cell_m, np.maximum(bare, _F(0.7) * ground.rockiness))
     uneven = (_F(0.22) + slope) * (1 + _F(1.5) * bare) * (1 - _F(0.8) * ground.scree)
-    uneven *= smoothstep(-2.2, 2.2, patch.noise("uneven", 350)) * _F(2)
-    gains = [0.0042 * min(size_m, _LARGEST_BLOCK_M) for size_m in sizes_m[::-1]]
-    height += uneven * patch.noise(f"soil {cell_m:.4g}", 0.8 * sizes_m[-1], *gains, 0.004 * cell_m)
+    uneven *= smoothstep(-3, 3, patch.noise("uneven", 350)) * _F(2)
+    gains = [0.0055 * min(size_m, _LARGEST_BLOCK_M) for size_m in sizes_m[::-1]]
+    height += uneven * patch.noise(f"soil {cell_m:.4g}", 0.8 * sizes_m[-1], *gains, 0.012 * cell_m)
     height += bare * _rock_relief(ground, patch, geology, slope, sizes_m)
+    ribbed = smoothstep(0.55, 0.95, softened(slope, 2, 4)) * smoothstep(
+        -1.3, 1.3, patch.noise("ribbed", 60 * cell_m)
+    )
+    height += _F(0.5 * min(cell_m, 20)) * ribbed * ribs.ribs(smooth, patch, ribbed > 0)
     height -= (1 - ground.scree) * _gully_depth(height, patch, geology, slope, bare)
 
     cliffs = bare * smoothstep(0.8, 1.3, slope_of(height, cell_m))

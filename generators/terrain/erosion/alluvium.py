@@ -24,7 +24,7 @@ from ...core.grid import Grid, smoothstep
 from ...core.jit import kernel
 from ...core.seeds import derive_seed
 from .channels import Channels, keep_falling
-from .cones import cone_envelope
+from .valleys.cones import cone_envelope
 
 # The drained areas from which a stream carries sediment, and from which it has a flood plain.
 _SMALLEST_M2, _PLAIN_M2 = 1.5e4, 2.5e5

@@ -9,7 +9,7 @@ The land is solved on grids of fixed sizes, so the resolution changes its detail
 Base level, in metres, is the higher of:
 
     lowest uneroded height - downcut_m
-    sea level - min(0.05 * (1 - old_age) * (height of the top above the sea), 60 m)
+    sea level - min(0.085 * (1 - old_age) * (height of the top above the sea), 90 m)
 
 The second applies only if there is a sea, whose rise then drowns the valleys. A map that wraps both
 ways drains to an inland basin (sink.py). All constants are set by eye.
@@ -31,10 +31,10 @@ from ..geology.settings import ErosionSettings
 from .hillsides import finish_land
 from .sediment import blend
 from .sink import endorheic_basin
-from .uplift import Shape, evolve_valleys, retention
+from .valleys.uplift import Shape, evolve_valleys, retention
 
 # A lowstand: how far below the sea rivers cut, as a fraction of the relief and at most in metres.
-_LOW_STAND, _LOWEST_STAND_M = 0.05, 60
+_LOW_STAND, _LOWEST_STAND_M = 0.085, 90
 # The width, in coarse cells, of the transition from protected land to eroded land.
 _FEATHER_CELLS = 4
 # Rows that are refined at once.

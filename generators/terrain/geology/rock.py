@@ -86,15 +86,25 @@ class Geology:
         self.offset_m = self._offset()
 
     def noise(
-        self, name: str, scale_m: float, octaves: int = 2, stretch: float = 1, turn: float = 0
+        self,
+        name: str,
+        scale_m: float,
+        octaves: int = 2,
+        stretch: float = 1,
+        turn: float = 0,
+        grid: Grid | None = None,
     ) -> np.ndarray:
-        """Return coarse noise, `stretch` times as long at the angle `turn` from the strike."""
-        seed, scale_m = derive_seed(self.seed, name), max(scale_m, 8 * self.grid.cell_m)
+        """Return noise that is `stretch` times as long at the angle `turn` from the strike.
+
+        It is no finer than the grid can show, which is the coarse one unless another is given.
+        """
+        grid = grid or self.grid
+        seed, scale_m = derive_seed(self.seed, name), max(scale_m, 5 * grid.cell_m)
         if stretch == 1:
-            return perlin(self.grid, seed, scale_m, octaves)
+            return perlin(grid, seed, scale_m, octaves)
         cos, sin = (np.float32(f(self.strike + turn)) for f in (portable.cos, portable.sin))
         return noise_on_grid(
-            self.grid,
+            grid,
             lambda x, y: simplex(
                 (x * cos + y * sin) / np.float32(stretch), y * cos - x * sin, seed, scale_m, octaves
             ),
@@ -123,6 +133,18 @@ class Geology:
             across = abs(self.noise(f"fractures {turn}", _FRACTURE_SPACING_M, 1, 14, turn))
             found = np.maximum(found, smoothstep(0.3, 0.03, across))
         return found
+
+    def jointed(self, grid: Grid, size_m: float) -> np.ndarray:
+        """Return the relief of plucked rock in metres: knobs between grooves along the joints."""
+        relief = np.float32(0.02 * size_m) * self.noise("knobs", 0.9 * size_m, grid=grid)
+        for spacing_m in (size_m, 0.38 * size_m):
+            for turn in JOINT_ANGLES:
+                name = f"joints {turn} {spacing_m:.0f}"
+                across = abs(self.noise(name, spacing_m, 2, 3.2, turn, grid))
+                shown = smoothstep(-1, 1.2, self.noise(f"open {name}", 3 * spacing_m, 1))
+                depth = grid.resample(shown * np.float32(0.042 * spacing_m))
+                relief += depth * (np.minimum(across, 1) - np.float32(0.6))
+        return relief * grid.resample(portable.exp(np.float32(0.3) * self.noise("plucking", 1300)))
 
     def beds(self, over_m: float) -> np.ndarray:
         """Return `column` times the setting `strata`, averaged over a thickness of rock."""

@@ -46,8 +46,10 @@ def distance_from_summits(
 
     spread, distance = min(1.8 * raggedness * unevenness, 1), np.ones(coarse.shape, np.float32)
     for east, north, lower in np.float32(_massifs(spread, derive_seed(seed, "massifs"))):
-        # Each massif reaches to the map's nearest edge.
-        own = norm(x - east, y - north) / np.float32(1 - float(norm(east, north)))
+        # A massif reaches to the map's nearest edge, but the middle one leaves room for bays.
+        own = norm(x - east, y - north) / np.float32(
+            min(1 - float(norm(east, north)), 1 - 0.42 * spread)
+        )
         distance = np.minimum(distance, lower + np.float32(1 - float(lower)) * own)
     bays = perlin(coarse, derive_seed(seed, "coast"), grid.size_m / 3, 5, persistence=0.55)
     # The noise vanishes at distances 0 and 1, so the summit stays high and the edge low.

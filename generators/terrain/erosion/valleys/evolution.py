@@ -2,7 +2,7 @@
 
     dz/dt = u - (h + c a / k) S / S_c + D (1 - c) lap z + m (z0 - z),     S <= 1.15 S_c
     c     = A^2 / (A^2 + A_c^2)            1 in a channel, and 0 on a hillside
-    a     = sqrt(A / 1 ha), times (a / 3)^(1/4) above 3
+    a     = 1.15 (A / 1 ha)^(7/16), times (A / 49 ha)^(1/4) above 49 ha
 
 This is the stream-power law, solved from the outlets upstream (Braun and Willett 2013). Time is
 counted in metres of uplift at the full rate. S is the slope to the receiver and A the drained area.
@@ -21,8 +21,8 @@ from typing import NamedTuple
 import numpy as np
 from numba import float32, int32, prange, uint8, uint32
 
-from ...algorithms.flow.routing import OUTLET, STEP_X, STEP_Y, Flow, network
-from ...core.jit import kernel, parallel_kernel
+from ....algorithms.flow.routing import OUTLET, STEP_X, STEP_Y, Flow, network
+from ....core.jit import kernel, parallel_kernel
 from .nodes import Nodes
 
 # The steepest hillside as a share of S_c, and how much less a channel's is.
@@ -119,7 +119,8 @@ def _linearise(
             ratio = drained / c.channel_area[y, x]
             hillside = one / (one + ratio * ratio)
             root = np.sqrt(drained * float32(1e-4))
-            power = root * np.sqrt(np.sqrt(max(root * float32(1 / 3), one)))
+            power = np.sqrt(root) * np.sqrt(np.sqrt(root * np.sqrt(root))) * float32(1.15)
+            power *= np.sqrt(max(root * float32(1 / 7), one))
             reach = c.off_map[y, x] if heading == OUTLET else per_length[heading, y, x]
             incision = (c.wasting[y, x] + (one - hillside) * power / k) / limit * reach
             creep, memory = c.creep[y, x] * hillside, c.memory[y, x]

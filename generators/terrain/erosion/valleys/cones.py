@@ -10,8 +10,8 @@ Cones cross edges that wrap, and end at the others.
 import numpy as np
 from numba import float32, int32
 
-from ...core.jit import kernel
-from ...core.wrapping import Wrap
+from ....core.jit import kernel
+from ....core.wrapping import Wrap
 
 
 @kernel

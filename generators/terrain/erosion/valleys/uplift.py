@@ -18,13 +18,16 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from ...algorithms.flow.depressions import fill_depressions
-from ...algorithms.noise.perlin import perlin
-from ...core import portable
-from ...core.grid import COARSE_RESOLUTION, Grid, blur
-from ...core.seeds import derive_seed
-from ...core.wrapping import Wrap
-from ..geology.rock import Geology
+from ....algorithms.flow.depressions import fill_depressions
+from ....algorithms.noise.perlin import perlin
+from ....core import portable
+from ....core.filtering import maximum_filter_3x3
+from ....core.grid import COARSE_RESOLUTION, Grid, blur
+from ....core.seeds import derive_seed
+from ....core.stage import Arrays
+from ....core.wrapping import Wrap
+from ...geology.rock import Geology
+from .cones import cone_envelope
 from .evolution import Coefficients, evolve
 from .nodes import Nodes
 
@@ -65,12 +68,14 @@ def retention(geology: Geology, preserved: np.ndarray) -> np.ndarray:
     return 1 - np.float32(settings.uplift * settings.maturity) * (1 - preserved)
 
 
-def channel_area(geology: Geology, grid: Grid) -> np.ndarray:
+def channel_area(shape: Shape, geology: Geology, grid: Grid) -> np.ndarray:
     """Return the drained area in square metres at which a channel starts, on `grid`."""
     settings = geology.settings
     # Land that does not rise keeps its old surface between a few deep valleys.
     young = 1 - settings.uplift
-    usual = max(_CHANNEL_M2, _CHANNEL_CELLS * grid.cell_m * grid.cell_m) * (1 + 9 * young * young)
+    # High mountains have long, plain faces.
+    cells = _CHANNEL_CELLS * min(max(float(shape.height.max()) / 500, 1), 4)
+    usual = max(_CHANNEL_M2, cells * grid.cell_m * grid.cell_m) * (1 + 9 * young * young)
     varied = np.float32(0.75) * geology.noise("heads", 900) - np.float32(0.3) * geology.rockiness
     return np.float32(usual * (1.7 - 1.2 * settings.gullies)) * grid.resample(portable.exp(varied))
 
@@ -79,7 +84,10 @@ def threshold_slope(geology: Geology) -> np.ndarray:
     """Return the slope at which hillsides slide, on the coarse grid."""
     settings = geology.settings
     usual = 0.53 * portable.tan(settings.talus_degrees * np.pi / 180) * (1 - 0.2 * settings.old_age)
-    varied = portable.exp(np.float32(0.13) * geology.noise("slopes", 900, 3, 2))
+    varied = portable.exp(
+        np.float32(0.12) * geology.noise("slopes", 900, 2, 2)
+        + np.float32(0.1) * geology.noise("knolls", 260, 2, 1.6)
+    )
     return np.float32(usual) * (np.float32(0.9) + np.float32(0.3) * geology.rockiness) * varied
 
 
@@ -179,60 +187,94 @@ class _Rate:
         return share * uplift, 1 + share * (rho / uplift - 1)
 
 
-def evolve_valleys(shape: Shape, geology: Geology, base_m: float) -> Iterator[np.ndarray]:
-    """Yield the heights above base level on the coarse grid, and then on one twice as fine."""
-    coarse, settings = geology.grid, geology.settings
-    uneroded = _without_sinks(shape.height, coarse.wrap)
-    rate = _Rate(uneroded, geology, coarse.at(min(_STEPS_BY_RESOLUTION)))
-    terms, top_m = _coarse_terms(shape, geology), rate.top_m
-    terms["bed_offset"] = (geology.offset_m + np.float32(base_m)) * np.float32(geology.steps_per_m)
-    terms["upland"] = np.float32(top_m) * coarse.resample(rate.summits)
-    terms["upland"] *= 1.45 + 0.25 * geology.noise("uplands", 2500) + 0.3 * geology.rockiness
-    terms["upland"] += np.float32(50)
-    change = np.empty(0)
-    for level, (resolution, steps) in enumerate(_STEPS_BY_RESOLUTION.items()):
-        grid, seed = coarse.at(resolution), derive_seed(geology.seed, f"level {resolution}")
-        nodes, target = Nodes(grid, seed), grid.resample(uneroded)
-        own = {name: grid.resample(values).copy() for name, values in terms.items()}
-        land, free, cell_m2 = target > 0, 1 - own["retention"], grid.cell_m * grid.cell_m
+class _Level:
+    """The evolution on one grid."""
 
-        def drained(height: np.ndarray) -> np.ndarray:
-            lowest = np.float32(0.01) * target  # noqa: B023
-            on_nodes = np.maximum(nodes.from_samples(height), lowest) * land  # noqa: B023
-            return fill_depressions(on_nodes, 0, coarse.wrap)
+    def __init__(self, grid: Grid, uneroded: np.ndarray, terms: Arrays, geology: Geology) -> None:
+        self.grid, self.seed = grid, derive_seed(geology.seed, f"level {grid.resolution}")
+        self._geology, self._nodes = geology, Nodes(grid, self.seed)
+        self.target = grid.resample(uneroded)
+        self._terms = {name: grid.resample(values).copy() for name, values in terms.items()}
+        self._terms["runoff"] *= np.float32(grid.cell_m * grid.cell_m)
+        self._terms["uneroded"] = self._drained(self.target)
+        self._free = 1 - self._terms["retention"]
 
-        if level:
-            # Land that keeps its shape must not be warped, so for that only the change is.
-            warped = _warped(eroded, grid, 0.45 / level, seed)  # noqa: F821
-            start = target + grid.resample(change)
-            start += free * (warped - start)
-        else:
-            # A low and bumpy start makes the rivers wind.
-            bumps = portable.tanh(perlin(grid, seed, grid.size_m / 10, 3, 0.6))
-            start = target * (1 + free * (np.float32(0.24) * bumps - np.float32(0.7)))
-        height = drained(np.where(land, start, target))
-        own["uneroded"], river_steepness = drained(target), own.pop("steepness")
-        own["runoff"] *= np.float32(cell_m2)
-        own["channel_area"] = channel_area(geology, grid)
-        beds = portable.tanh(np.float32(2.2) * geology.beds(1.3 * grid.cell_m)) * np.float32(0.4)
+    def _drained(self, height: np.ndarray) -> np.ndarray:
+        """Return heights on the nodes and without pits."""
+        on_nodes = np.maximum(self._nodes.from_samples(height), np.float32(0.01) * self.target)
+        return fill_depressions(on_nodes * (self.target > 0), 0, self.grid.wrap)
+
+    def first_start(self) -> np.ndarray:
+        """Return a low and bumpy start, which makes the rivers wind."""
+        bumps = portable.tanh(perlin(self.grid, self.seed, self.grid.size_m / 10, 3, 0.6))
+        return self.target * (1 + self._free * (np.float32(0.24) * bumps - np.float32(0.7)))
+
+    def start_from(self, eroded: np.ndarray, uneroded: np.ndarray, warp: float) -> np.ndarray:
+        """Return a start from the level before. Land that keeps its shape is not warped."""
+        start = self.target + self.grid.resample(eroded - uneroded)
+        return start + self._free * (_warped(eroded, self.grid, warp, self.seed) - start)
+
+    def _coefficients(self, rate: _Rate, heads_m2: np.ndarray) -> Coefficients:
+        geology, (uplift, steepening) = self._geology, rate.terms(self.grid)
+        beds = portable.tanh(np.float32(2.2) * geology.beds(1.3 * self.grid.cell_m))
+        # Low hills would creep into shapeless mounds at the rate of high ones.
+        creep = self._terms["creep"] * (np.float32(0.25) + np.float32(0.75) * uplift * uplift)
+        return Coefficients(
+            **self._terms | {"creep": creep, "steepness": self._terms["steepness"] * steepening},
+            uplift=uplift * self._free,
+            channel_area=heads_m2,
+            beds=beds * np.float32(0.4),
+            steps_per_m=np.float32(geology.steps_per_m),
+            hardening=np.float32(1.5 * geology.settings.depth_hardness / rate.top_m),
+        )
+
+    def _collapsed(self, height: np.ndarray) -> np.ndarray:
+        """Let the walls slide where a river has sunk too fast for them to follow."""
+        wrap = self.grid.wrap
+        own_rise = self._terms["retention"] * (maximum_filter_3x3(self.target, wrap) - self.target)
+        hardest = 1 + 0.5 * self._geology.settings.strata
+        rise = self._terms["threshold_slope"] * np.float32(1.2 * hardest * self.grid.cell_m)
+        rise = np.maximum(rise, maximum_filter_3x3(own_rise, wrap))
+        feet = maximum_filter_3x3(height, wrap) - height > np.float32(1.9) * rise
+        if not feet.any():
+            return height
+        apex = np.where(feet, np.float32(0.01) - height, -height.max())
+        return np.minimum(-cone_envelope(-height, apex, rise, 0, 0.02 * rise, wrap), height)
+
+    def evolve(
+        self, start: np.ndarray, steps: int, rate: _Rate, heads_m2: np.ndarray
+    ) -> np.ndarray:
+        """Return the heights at the samples after some steps."""
+        grid, nodes, target = self.grid, self._nodes, self.target
+        height, steered = self._drained(start), grid.resolution <= COARSE_RESOLUTION
+        coefficients = self._coefficients(rate, heads_m2)
         for step in range(steps):
-            if step % _STEPS_PER_CORRECTION == 0 and (step == 0 or resolution <= coarse.resolution):
-                if step:
-                    rate.correct(height)
-                uplift, steepening = rate.terms(grid)
-                coefficients = Coefficients(
-                    **own,
-                    uplift=uplift * free,
-                    steepness=river_steepness * steepening,
-                    beds=beds,
-                    steps_per_m=np.float32(geology.steps_per_m),
-                    hardening=np.float32(1.5 * settings.depth_hardness / top_m),
-                )
-            evolve(height, nodes, coefficients, max(1.2 * grid.cell_m, 16), top_m)
+            if steered and step and step % _STEPS_PER_CORRECTION == 0:
+                rate.correct(height)
+                coefficients = self._coefficients(rate, heads_m2)
+            evolve(height, nodes, coefficients, max(1.2 * grid.cell_m, 16), rate.top_m)
         eroded = nodes.to_samples(height)
         # Take out the error of moving to the nodes and back, where the shape is kept.
-        eroded += own["retention"] * (target - nodes.to_samples(nodes.from_samples(target)))
-        eroded = np.where(land, np.maximum(eroded, np.float32(0.005) * target), target)
-        change = eroded - target
+        eroded += self._terms["retention"] * (target - nodes.to_samples(nodes.from_samples(target)))
+        eroded = self._collapsed(np.maximum(eroded, np.float32(0.005) * target).clip(0))
+        return np.where(target > 0, np.maximum(eroded, np.float32(0.005) * target), target)
+
+
+def evolve_valleys(shape: Shape, geology: Geology, base_m: float) -> Iterator[np.ndarray]:
+    """Yield the heights above base level on the coarse grid, and then on one twice as fine."""
+    coarse = geology.grid
+    uneroded = _without_sinks(shape.height, coarse.wrap)
+    rate = _Rate(uneroded, geology, coarse.at(min(_STEPS_BY_RESOLUTION)))
+    terms = _coarse_terms(shape, geology)
+    terms["bed_offset"] = (geology.offset_m + np.float32(base_m)) * np.float32(geology.steps_per_m)
+    terms["upland"] = np.float32(rate.top_m) * coarse.resample(rate.summits)
+    terms["upland"] *= 1.45 + 0.25 * geology.noise("uplands", 2500) + 0.3 * geology.rockiness
+    terms["upland"] += np.float32(50)
+    before = None
+    for number, (resolution, steps) in enumerate(_STEPS_BY_RESOLUTION.items()):
+        level = _Level(coarse.at(resolution), uneroded, terms, geology)
+        start = level.start_from(*before, 0.42) if before else level.first_start()
+        eroded = level.evolve(start, steps, rate, channel_area(shape, geology, level.grid))
+        before = eroded, level.target
         if resolution >= coarse.resolution:
             yield eroded

@@ -12,9 +12,9 @@ These weights give a plane no curvature. Neighbours cross edges that wrap, and n
 import numpy as np
 from numba import float32, prange
 
-from ...algorithms.flow.routing import OUTLET, STEP_X, STEP_Y
-from ...core.grid import Grid
-from ...core.jit import parallel_kernel
+from ....algorithms.flow.routing import OUTLET, STEP_X, STEP_Y
+from ....core.grid import Grid
+from ....core.jit import parallel_kernel
 
 # The farthest that a node moves along each axis, in cells.
 _JITTER = 0.42

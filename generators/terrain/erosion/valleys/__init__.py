@@ -1,0 +1,1 @@
+"""Landscape evolution: uplift, rivers and landslides make the ranges and their valleys."""
