@@ -15,6 +15,8 @@ from .wrapping import NO_WRAP, Wrap
 # Large valleys and rainfall are solved at this resolution, whatever that of the world.
 COARSE_RESOLUTION = 257
 _ALL = slice(None)
+# Takes a map of any resolution, and returns it on the samples at hand: a whole map's or a tile's.
+Resample = Callable[[np.ndarray], np.ndarray | LazyUpsample]
 
 
 @dataclass(frozen=True)

@@ -39,9 +39,11 @@ from ..gameplay.regions.stage import REGION_DIVISION
 # From here on, only paths change `height`.
 from ..terrain.derivatives import TERRAIN_DERIVATIVES
 from ..terrain.climate.stage import TEMPERATURE
-from ..ecology.colour.bands import SHORES
-from ..ecology.scatter.habitats import DENSITY_MASK
 from ..ecology.biomes.stage import BIOMES
+from ..ecology.biomes.stage import BIOME_BLEND
+from ..ecology.biomes.stage import WOODS
+from ..ecology.scatter.habitats import DENSITY_MASK
+from ..ecology.cover import COVER
 
 # A playable world. Paths follow the water, since a river would take their cuttings for its bed.
 from ..gameplay.sites.towns import TOWNS
@@ -64,6 +66,7 @@ from ..gameplay.sites.stage import SITE_STAGE
 from ..gameplay.strategy.starts import FACTION_STAGE
 from ..gameplay.strategy.nodes import RESOURCE_NODES
 from ..gameplay.sites.validation import SITE_VALIDATION
+from ..ecology.cover import FINAL_COVER
 from ..gameplay.sites.footprints import SITE_FOOTPRINTS
 
 # The surface. Plants read the ground's classes and not its colours, so a new colour moves none.

@@ -6,6 +6,7 @@ from ..core.fields import MAP, Field
 from ..core.grid import Grid, convexity, normals, slope_degrees
 from ..core.stage import Arrays, Stage
 from ..core.strips import by_rows, in_strips
+from ..schema.protection import PROTECT_MASK, protected
 
 
 def _curvature(height: np.ndarray, grid: Grid) -> np.ndarray:
@@ -39,7 +40,11 @@ def _erosion_depth(uneroded: np.ndarray, height: np.ndarray, deposit: np.ndarray
 
 def _run(grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     height = arrays["height"]
+    kept = (
+        {"base.protected": protected(grid, arrays).view(np.uint8)} if PROTECT_MASK in arrays else {}
+    )
     return {
+        **kept,
         **terrain_derivatives(height, grid),
         "work.convexity": convexity(height, grid),
         "wear": in_strips(
@@ -53,7 +58,7 @@ TERRAIN_DERIVATIVES = Stage(
     label="Slopes",
     seed_key="relief",
     run=_run,
-    reads=("height", "deposit", "work.uneroded"),
+    reads=("height", "deposit", "work.uneroded", PROTECT_MASK),
     creates=(
         Field("slope", "The angle from the horizontal", "°", attribute="plain"),
         Field(
@@ -81,6 +86,11 @@ TERRAIN_DERIVATIVES = Stage(
             attribute="plain",
         ),
         Field("work.convexity", "Topographic position: -1 in a ravine, and 1 on a crest"),
+        Field(
+            "base.protected",
+            "1 where `erosion.protect_mask` keeps the land. Absent without one",
+            dtype=np.uint8,
+        ),
     ),
     cost=5,
 )

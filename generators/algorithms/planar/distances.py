@@ -8,7 +8,6 @@ from scipy.spatial import KDTree
 
 from ...core.grid import Grid
 from ...core.jit import kernel
-from ...core.wrapping import index_range
 
 
 def distance(places: np.ndarray, others: np.ndarray | complex, grid: Grid) -> np.ndarray:
@@ -34,32 +33,75 @@ def kd_tree(places: np.ndarray, grid: Grid) -> KDTree:
     return KDTree(rows, balanced_tree=False, compact_nodes=False, boxsize=sides)
 
 
+def segment_spans(
+    grid: Grid, ends: np.ndarray, reach: np.ndarray, rows: range, columns: range
+) -> np.ndarray:
+    """List the samples that lie near segments, within some rows and columns of a grid.
+
+    `ends` has rows of x0, y0, x1 and y1, and `reach` a margin for each, all in cells. The ranges
+    may run past an edge that wraps, so a segment can appear several times.
+
+    Returns:
+        Rows of a segment's index, its first and end row, its first and end column, and what to add
+        to a row and to a column to get the y and x beside the segment. They are in the order of
+        the segments, and count from the ranges' starts.
+    """
+    found = []
+    for axis, span in enumerate((rows, columns)):
+        period, pair = grid.shape[axis], ends[:, 1 - axis :: 2]
+        first = np.floor(pair.min(axis=1) - reach).astype(np.int64)
+        end = np.floor(pair.max(axis=1) + reach).astype(np.int64) + 1
+        laps = np.zeros(1, np.int64)
+        if grid.wrap[axis] and len(ends):
+            laps = np.arange(
+                (span.start - end.max()) // period, (span.stop - first.min()) // period + 1
+            )
+        offsets = span.start - period * laps
+        low, high = ((each[:, None] - offsets).clip(0, len(span)) for each in (first, end))
+        found.append((low, high, offsets))
+    (south, north, y), (west, east, x) = found
+    index, j, i = np.nonzero((south < north)[:, :, None] & (west < east)[:, None, :])
+    return np.column_stack(
+        [index, south[index, j], north[index, j], west[index, i], east[index, i], y[j], x[i]]
+    )
+
+
 @kernel
-def _stamp_segment_distances(segments: np.ndarray, wraps: np.ndarray, nearest: np.ndarray) -> None:
-    rows, columns = nearest.shape
-    for x0, y0, x1, y1, half, reach in segments:
+def _stamp_segment_distances(segments: np.ndarray, spans: np.ndarray, nearest: np.ndarray) -> None:
+    for index, south, north, west, east, y_offset, x_offset in spans:
+        x0, y0, x1, y1, half = segments[index]
         dx, dy = x1 - x0, y1 - y0
         per_length_squared = 1 / max(dx * dx + dy * dy, 1e-12)
-        for y in index_range(y0, y1, half + reach + 1, rows, wraps[0]):
-            for x in index_range(x0, x1, half + reach + 1, columns, wraps[1]):
-                t = min(max(((x - x0) * dx + (y - y0) * dy) * per_length_squared, 0.0), 1.0)
-                away = np.sqrt((x - x0 - t * dx) ** 2 + (y - y0 - t * dy) ** 2) - half
-                nearest[y % rows, x % columns] = min(nearest[y % rows, x % columns], away)
+        for row in range(south, north):
+            for column in range(west, east):
+                x, y = column + x_offset - x0, row + y_offset - y0
+                t = min(max((x * dx + y * dy) * per_length_squared, 0.0), 1.0)
+                away = np.sqrt((x - t * dx) ** 2 + (y - t * dy) ** 2) - half
+                nearest[row, column] = min(nearest[row, column], away)
 
 
 def distance_to_segments(
-    grid: Grid, starts: np.ndarray, ends: np.ndarray, half_m: np.ndarray | float, reach_m: float
+    grid: Grid,
+    starts: np.ndarray,
+    ends: np.ndarray,
+    half_m: np.ndarray | float,
+    reach_m: float,
+    part: tuple[range, range] | None = None,
 ) -> np.ndarray:
     """Return each sample's signed distance in metres to the nearest of some thick segments.
 
     Segments run from `starts` to `ends`, the shorter way round a wrapping map, and have the
-    half-width `half_m`. The result [y, x] is negative inside one, and capped at `reach_m`.
+    half-width `half_m`. The result [y, x] is negative inside one, and capped at `reach_m`. It
+    covers the rows and columns in `part`, or else the whole grid.
     """
+    rows, columns = part or map(range, grid.shape)
     offsets = grid.shortest((ends - starts).real, (ends - starts).imag)
-    columns = starts.real, starts.imag, starts.real + offsets[0], starts.imag + offsets[1]
-    segments = np.column_stack(np.broadcast_arrays(*columns, half_m, reach_m)).astype(float)
-    nearest = np.full(grid.shape, reach_m / grid.cell_m, np.float32)
-    _stamp_segment_distances(segments / grid.cell_m, np.array(grid.wrap), nearest)
+    places = starts.real, starts.imag, starts.real + offsets[0], starts.imag + offsets[1]
+    segments = np.column_stack(np.broadcast_arrays(*places, half_m)).astype(float) / grid.cell_m
+    reach = reach_m / grid.cell_m
+    spans = segment_spans(grid, segments[:, :4], segments[:, 4] + reach + 1, rows, columns)
+    nearest = np.full((len(rows), len(columns)), reach, np.float32)
+    _stamp_segment_distances(segments, spans, nearest)
     nearest *= np.float32(grid.cell_m)
     return nearest
 

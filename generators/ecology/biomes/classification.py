@@ -14,6 +14,7 @@ from functools import partial
 
 import numpy as np
 
+from ...core import portable
 from ...core.grid import Grid, blur, resample_nearest, smoothstep
 from ...core.packing import unpack
 from ...core.stage import Arrays
@@ -25,7 +26,7 @@ BIOME_MAP = "file.biomes.map"
 _STEP_C, _STEP_RAIN = 4.5, 0.5
 # The axes of the lookup table (a Whittaker diagram): temperature and ln(rain).
 _CHART_C = np.linspace(-40, 50, 241, dtype=np.float32)
-_CHART_RAIN = np.linspace(np.log(10), np.log(20_000), 121, dtype=np.float32)
+_CHART_RAIN = np.linspace(portable.log(10.0), portable.log(20_000.0), 121, dtype=np.float32)
 _IDS = np.array(LANDS, np.uint8)
 
 
@@ -41,7 +42,7 @@ def _chart(settings: BiomeSettings, excluded: tuple[Biome, ...]) -> np.ndarray:
     warmth = _CHART_C[:, None, None]
     by_warmth = ((warmth - ideal_c) / _STEP_C) ** 2
     by_warmth += np.float32(100) * ((woods > 0.5) & (warmth < settings.tree_line_c))
-    by_rain = ((_CHART_RAIN[:, None] - np.log(ideal_mm)) / _STEP_RAIN) ** 2
+    by_rain = ((_CHART_RAIN[:, None] - portable.log(ideal_mm)) / _STEP_RAIN) ** 2
     # In the cold, little evaporates and little grows, so the rain hardly matters.
     return _IDS[allowed][(by_warmth + smoothstep(-5, 9, warmth) * by_rain).argmin(axis=2)]
 
@@ -58,7 +59,7 @@ def _look_up(chart: np.ndarray, temperature: np.ndarray, rain: np.ndarray) -> np
         ((values - axis[0]) / (axis[1] - axis[0]) + np.float32(0.5))
         .clip(0, len(axis) - 1)
         .astype(np.int32)
-        for values, axis in ((temperature, _CHART_C), (np.log(rain.clip(1)), _CHART_RAIN))
+        for values, axis in ((temperature, _CHART_C), (portable.log(rain.clip(1)), _CHART_RAIN))
     )
     return chart.take(row * len(_CHART_RAIN) + column)
 

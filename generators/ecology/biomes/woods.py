@@ -1,21 +1,21 @@
 """Soil moisture and forest cover. All constants were set by eye."""
 
-from functools import partial
-
 import numpy as np
 from scipy.special import ndtri
 
 from ...algorithms.noise.perlin import perlin
-from ...core.grid import Grid, downsampled_blur, smoothstep
+from ...core import portable
+from ...core.grid import Grid, Resample, downsampled_blur, smoothstep
 from ...core.seeds import derive_seed
 from ...core.stage import Arrays
 from ...core.strips import in_strips
 from ...schema.water import Water
-from ...terrain.dunes import dune_cover
 from .settings import BiomeSettings
 
 # The largest scale of the forest's noise, the scale of its glades, and the width of river banks.
 _WIDEST_WOOD_M, _GLADE_M, _RIVERSIDE_M = 4000, 260, 45
+# The value of `base.woods` in closed forest.
+CLOSED_WOODS = 255
 
 
 def riverside(grid: Grid, arrays: Arrays) -> np.ndarray:
@@ -41,57 +41,65 @@ def moisture(arrays: Arrays, banks: np.ndarray) -> np.ndarray:
     """
     evaporation_mm = 350 + 42 * arrays["temperature"].clip(0)
     gathered = arrays["rain"] / evaporation_mm * (1 - np.float32(0.45) * arrays["work.convexity"])
-    own = np.tanh(np.float32(0.6) * gathered)
+    own = portable.tanh(np.float32(0.6) * gathered)
     return own + (1 - own) * np.maximum(np.float32(0.65) * banks, arrays["wetland"])
 
 
-def _cover(settings: BiomeSettings, arrays: Arrays) -> np.ndarray:
-    """Return the forest cover of one strip, from the maps that `forest_cover` prepares."""
-    # Favour concave ground, so that forest follows the valleys.
-    shelter = 0.75 * arrays["woods"] - 1.3 * arrays["work.convexity"]
-    margin = shelter + arrays["usual"]
-    # A river waters its banks, however dry the land around them.
-    margin += arrays["banks"] * np.maximum(shelter + arrays["watered"] - margin, 0)
-    forest = smoothstep(-0.3, 0.3, margin)
-    forest *= 1 - np.float32(settings.forest < 1) * smoothstep(1.5, 2, arrays["glades"])
-    forest *= smoothstep(0, 1.5, arrays["warmth_c"] + shelter.clip(max=0))
-    density_mask = arrays["work.density_mask"]
-    forest = forest * density_mask.clip(max=1) + (1 - forest) * (density_mask - 1).clip(0)
-    forest *= smoothstep(60, 45, arrays["slope"])
-    open_ground = np.maximum(arrays["work.beach"], dune_cover(arrays))
-    return forest * (arrays["water_kind"] == Water.NONE) * (1 - open_ground)
+def warmth_c(settings: BiomeSettings, arrays: Arrays, resample: Resample) -> np.ndarray:
+    """Return the temperature minus that of the tree line."""
+    warmth = arrays["temperature"] - np.float32(settings.tree_line_c)
+    if "coarse.painted" not in arrays:
+        return warmth
+    # Treat painted biomes as at least 5 degrees warmer than the tree line, so their trees grow.
+    return warmth + resample(arrays["coarse.painted"])[:] * np.maximum(5 - warmth, 0)
 
 
-def forest_cover(
+def _probit(share: np.ndarray) -> np.ndarray:
+    # Rounding drops the last bits, which depend on the C library.
+    return ndtri(share.astype(float)).round(5).astype(np.float32)
+
+
+def natural_woods(
     settings: BiomeSettings,
     grid: Grid,
     seed: int,
     arrays: Arrays,
     woods: np.ndarray,
     banks: np.ndarray,
-    warmth_c: np.ndarray,
 ) -> np.ndarray:
-    """Return the tree cover from 0 to 1, by thresholding noise.
+    """Return the tree cover that the climate allows, up to `CLOSED_WOODS`, by thresholding noise.
 
         share = 1 - (1 - forest)^woods
         cover = smoothstep(-0.3, 0.3, 0.75 * noise - 1.3 * convexity + probit(share))
 
     The probit (the inverse normal CDF) makes roughly that share of the land wooded. River banks get
-    a higher share in dry biomes. Glades, cold, steep slopes, sand and water then remove cover, and
-    the user's density mask removes or adds it.
+    a higher share in dry biomes. Glades and cold then remove cover.
 
     `woods` is the biomes' column of that name, blended on the coarse grid. `banks` comes from
-    `riverside`, and `warmth_c` is the temperature minus that of the tree line.
+    `riverside`.
     """
-    share = (1 - np.float32(max(1 - settings.forest, 1e-5)) ** woods).clip(1e-9, 1 - 1e-6)
+    bare = portable.power(np.full_like(woods, max(1 - settings.forest, 1e-5)), woods)
     watered = (settings.forest * (0.45 + woods.clip(max=0.75))).clip(1e-12, 0.9)
     glade_m = max(_GLADE_M, 6 * grid.coarse().cell_m)
     fields = {
-        "woods": perlin(grid, seed, min(grid.size_m / 7, _WIDEST_WOOD_M), 7, 0.7),
+        "noise": perlin(grid, seed, min(grid.size_m / 7, _WIDEST_WOOD_M), 7, 0.7),
         "glades": perlin(grid, derive_seed(seed, "glades"), glade_m, 3),
-        "usual": grid.lazy_resample(ndtri(share).astype(np.float32)),
-        "watered": grid.lazy_resample(ndtri(watered).astype(np.float32)),
+        "usual": grid.lazy_resample(_probit((1 - bare).clip(1e-9, 1 - 1e-6))),
+        "watered": grid.lazy_resample(_probit(watered)),
         "banks": banks,
-        "warmth_c": warmth_c,
+        "warmth_c": warmth_c(settings, arrays, grid.resample),
+        "convexity": arrays["work.convexity"],
     }
-    return in_strips(partial(_cover, settings), grid.shape, {**arrays, **fields})
+
+    def of_strip(strip: Arrays) -> np.ndarray:
+        # Favour concave ground, so that forest follows the valleys.
+        shelter = 0.75 * strip["noise"] - 1.3 * strip["convexity"]
+        margin = shelter + strip["usual"]
+        # A river waters its banks, however dry the land around them.
+        margin += strip["banks"] * np.maximum(shelter + strip["watered"] - margin, 0)
+        cover = smoothstep(-0.3, 0.3, margin)
+        cover *= 1 - np.float32(settings.forest < 1) * smoothstep(1.5, 2, strip["glades"])
+        cover *= smoothstep(0, 1.5, strip["warmth_c"] + shelter.clip(max=0))
+        return (cover * CLOSED_WOODS + np.float32(0.5)).astype(np.uint8)
+
+    return in_strips(of_strip, grid.shape, fields)

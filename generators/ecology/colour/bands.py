@@ -1,10 +1,12 @@
-"""Where sand, rock and snow lie, by thresholds of height and slope.
+"""Where rock and snow lie, by thresholds of height and slope.
 
-Noise and convexity perturb the height and the slope in proportion to `variation`, and `blend` sets
-the width of each threshold's smooth step. All constants were set by eye.
+Noise, convexity and the depth of the soil perturb the height and the slope in proportion to
+`variation`, and `blend` sets the width of each threshold's smooth step. Each sample is classified
+by itself, so the whole map and its tiles share this code. All constants were set by eye.
 """
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -31,9 +33,30 @@ def soft_threshold(values: np.ndarray, limit: float, softness: float) -> np.ndar
     return smoothstep(-softness, softness, values - np.float32(limit))
 
 
+class LandMeasures(NamedTuple):
+    """What the ground's classes must know of the whole base."""
+
+    relief_m: float
+    # Whether erosion has made soil, so that ground without any is an outcrop.
+    has_soil: bool
+
+    @staticmethod
+    def of(grid: Grid, arrays: Arrays) -> "LandMeasures":
+        relief_m = float(np.ptp(grid.coarse().resample(arrays["height"])))
+        return LandMeasures(relief_m, "scree" in arrays and bool(arrays["deposit"].any()))
+
+
+def scree_cover(arrays: Arrays) -> np.ndarray:
+    """Return how much of the ground fallen rock hides, from 0 to 1, for colours and plants."""
+    if "scree" not in arrays:
+        return np.zeros(arrays["slope"].shape, np.float32)
+    return smoothstep(0.2, 0.8, arrays["scree"])
+
+
 def _rock_and_snow(
-    settings: ColourSettings, relief_m: float, arrays: Arrays
+    settings: ColourSettings, land: LandMeasures, arrays: Arrays
 ) -> tuple[np.ndarray, np.ndarray]:
+    relief_m = land.relief_m
     height, convexity = arrays["height"], arrays["work.convexity"]
     patches, grain = arrays["work.broad_noise"], arrays["work.fine_noise"]
     vary, blend = np.float32(settings.variation), settings.blend
@@ -43,8 +66,11 @@ def _rock_and_snow(
     )
     altitude = height + vary * np.float32(0.03 * relief_m) * (patches + grain / 2)
     drift = vary * np.float32(0.1 * relief_m) * convexity
+    # So does ground that has lost its soil, and scree buries the rock under it.
+    thin = np.float32(land.has_soil) * (smoothstep(0.35, 0.05, arrays["deposit"]) - 0.25)
+    exposure = slope + vary * (20 * thin - 14 * scree_cover(arrays))
     rock = np.maximum(
-        soft_threshold(slope, settings.rock_degrees, 16 * blend),
+        soft_threshold(exposure, settings.rock_degrees, 16 * blend),
         soft_threshold(altitude + drift, settings.rock_m, 0.16 * blend * relief_m),
     )
     frozen = arrays["work.ice_weight"]
@@ -55,18 +81,19 @@ def _rock_and_snow(
     return np.maximum(rock, frozen), snow
 
 
-def _cover(settings: ColourSettings, relief_m: float, arrays: Arrays) -> tuple[np.ndarray, ...]:
+def _cover(settings: ColourSettings, land: LandMeasures, arrays: Arrays) -> tuple[np.ndarray, ...]:
     """Return the ground class, the rock cover and the snow cover of one strip."""
-    rock, snow = _rock_and_snow(settings, relief_m, arrays)
+    rock, snow = _rock_and_snow(settings, land, arrays)
     dunes = dune_cover(arrays)
     rock *= 1 - dunes
     if (path := arrays.get("path")) is not None:
         rock, snow = rock * (1 - path), snow * (1 - np.float32(PATH_SNOW_LOSS) * path)
     sand = np.maximum(dunes, arrays["work.beach"])
+    stony = np.maximum(rock, scree_cover(arrays) * (1 - sand) * (settings.variation > 0))
     band = np.full(rock.shape, GroundClass.GREENERY, np.uint8)
     for name, share in (
         (GroundClass.SAND, sand),
-        (GroundClass.ROCK, rock),
+        (GroundClass.ROCK, stony),
         (GroundClass.ICE, snow),
     ):
         band[share > 0.5] = name
@@ -74,10 +101,15 @@ def _cover(settings: ColourSettings, relief_m: float, arrays: Arrays) -> tuple[n
     return band, rock, snow
 
 
-def _bands(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    settings = with_style_defaults(settings, is_low_poly(arrays))
-    job = partial(_cover, settings, float(np.ptp(arrays["height"])))
-    return dict(zip(GROUND_CLASSES.writes, in_strips(job, grid.shape, arrays), strict=True))
+def ground_classes(settings: ColourSettings, land: LandMeasures, arrays: Arrays) -> Arrays:
+    """Return `band`, `rock` and `snow` on the samples of `arrays`."""
+    job = partial(_cover, with_style_defaults(settings, is_low_poly(arrays)), land)
+    found = in_strips(job, arrays["height"].shape, arrays)
+    return dict(zip(GROUND_CLASSES.writes, found, strict=True))
+
+
+def _run(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    return ground_classes(settings, LandMeasures.of(grid, arrays), arrays)
 
 
 def _noise(grid: Grid, seed: int, arrays: Arrays) -> Arrays:
@@ -87,39 +119,6 @@ def _noise(grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     }
 
 
-def _shores(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    settings = with_style_defaults(settings, is_low_poly(arrays))
-    beach = np.zeros(grid.shape, np.float32)
-    if grid.sea_level_m is not None:
-        noise = np.float32(0.8 * settings.variation) * perlin(grid, seed, grid.size_m / 10, 6, 0.7)
-        shore_m = (arrays["height"] - np.float32(grid.sea_level_m)) * np.exp(noise)
-        beach = 1 - soft_threshold(shore_m, settings.sand_m, 0.8 * settings.blend * settings.sand_m)
-        if (inland := arrays.get("inland")) is not None:
-            beach *= inland == 0
-        # Wetland has no beach, unless `variation` is 0, which asks for exact bands of height.
-        if settings.variation:
-            beach *= arrays["wetland"] < 0.5
-    shallow = (arrays["water_depth"] < settings.deep_m / 2).astype(np.uint8)
-    return {"work.beach": beach, "work.shallow": shallow}
-
-
-# Runs before the biomes, so that the biomes of beach and shallow sea match the colours.
-SHORES = Stage(
-    id="colour.shores",
-    label="Shores",
-    seed_key="colour",
-    run=_shores,
-    settings=(ColourSettings.only("sand_m", "deep_m", "blend", "variation"),),
-    reads=("height", "inland", "water_depth", "wetland", "mesh.vertices"),
-    creates=(
-        Field("work.beach", "The cover of beach sand, from 0 to 1"),
-        Field(
-            "work.shallow",
-            "1 where the water's depth is under half of `colour.deep_m`, including dry land",
-            dtype=np.uint8,
-        ),
-    ),
-)
 COLOUR_NOISE = Stage(
     id="colour.noise",
     label="Colour noise",
@@ -134,12 +133,13 @@ GROUND_CLASSES = Stage(
     id="colour.ground_classes",
     label="Rock and snow",
     seed_key="colour",
-    run=_bands,
+    run=_run,
     settings=(
         ColourSettings.only("rock_m", "rock_degrees", "ice_m", "ice_degrees", "blend", "variation"),
     ),
     reads=(
         *("height", "slope", "hardness", "sand", "water_depth", "path", "mesh.vertices"),
+        *("deposit", "scree"),
         *("work.convexity", "work.beach", "work.ice_weight", *COLOUR_NOISE.writes),
     ),
     creates=(

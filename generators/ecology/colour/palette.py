@@ -4,6 +4,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from ...core import portable
 from ...core.settings import Settings
 from ...core.srgb import parse
 from .settings import ColourSettings
@@ -68,5 +69,5 @@ def sea_colour(settings: ColourSettings, depth: np.ndarray) -> np.ndarray:
 
 def fresh_colour(settings: ColourSettings, depth: np.ndarray) -> np.ndarray:
     """Return the colour [channel, y, x] of lakes and rivers for depths [y, x] in metres."""
-    deepness = np.float32(0.7) * np.tanh(depth * np.float32(2 / settings.deep_m))
+    deepness = np.float32(0.7) * portable.tanh(depth * np.float32(2 / settings.deep_m))
     return mix(flat_colour(settings.fresh_water), flat_colour(settings.deep_water), deepness)

@@ -1,20 +1,23 @@
 """Composites the colour map: soil, sediment, forest, sand, paths, rock, snow and water.
 
-All weights were set by eye.
+Each sample is painted by itself, so the whole map and its tiles share this code. All weights were
+set by eye.
 """
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
+from ...core import portable
 from ...core.fields import MAP, Field
-from ...core.grid import Grid, blur, smoothstep
+from ...core.grid import Grid, Resample, blur, smoothstep
 from ...core.stage import Arrays, Stage
 from ...core.strips import in_strips
 from ...schema.low_poly import is_low_poly
 from ...schema.water import Water
 from ...terrain.dunes import dune_cover
-from .bands import COLOUR_NOISE, soft_threshold
+from .bands import COLOUR_NOISE, scree_cover, soft_threshold
 from .palette import as_bytes, flat_colour, fresh_colour, mix, sea_colour, with_style_defaults
 from .settings import ColourSettings
 
@@ -36,10 +39,17 @@ def _soil(settings: ColourSettings, arrays: Arrays, tints: tuple[np.ndarray, ...
     for channel, own in zip(image, tinted, strict=True):
         channel += own * patchy
     image = mix(image, flat_colour(settings.marsh), np.float32(0.8) * arrays["work.marsh_cover"])
-    # Loose sediment shows where little grows on it: as scree under cliffs, and in dry washes.
-    bare = np.maximum(smoothstep(24, 38, arrays["slope"]), smoothstep(0.3, 0.08, moisture))
-    loose = smoothstep(0.2, 3, arrays["deposit"]) * bare * np.float32(settings.sediment)
+    # Silt shows in dry washes, where it lies deeper than any soil and little grows on it.
+    bare = smoothstep(0.3, 0.08, moisture) * np.float32(settings.sediment)
+    loose = smoothstep(1.5, 4, arrays["deposit"]) * bare
     return mix(image, (flat_colour(settings.soft_rock) + flat_colour(settings.sand)) / 2, loose)
+
+
+def _add_scree(settings: ColourSettings, soil: np.ndarray, arrays: Arrays) -> np.ndarray:
+    """Composite scree, which is paler than the weathered cliff that it fell from."""
+    fresh = (flat_colour(settings.rock) + flat_colour(settings.soft_rock)) * np.float32(0.61)
+    fresh = fresh * (1 + np.float32(0.05 * settings.variation) * arrays["work.fine_noise"])
+    return mix(soil, fresh, scree_cover(arrays) * np.float32(min(1.8 * settings.sediment, 1)))
 
 
 def _stone(settings: ColourSettings, arrays: Arrays, cell_m: float) -> np.ndarray:
@@ -47,7 +57,7 @@ def _stone(settings: ColourSettings, arrays: Arrays, cell_m: float) -> np.ndarra
     soft = min(2 * vary, 1) * smoothstep(0.5, -0.7, arrays["hardness"])
     stone = mix(flat_colour(settings.rock), flat_colour(settings.soft_rock), soft)
     # Darken gullies, as if stained by water, and lighten the ribs between them.
-    ribs = np.tanh(arrays["curvature"] * np.float32(1.5 * cell_m))
+    ribs = portable.tanh(arrays["curvature"] * np.float32(1.5 * cell_m))
     stone *= 1 + vary * (0.18 * arrays["work.convexity"] + 0.25 * ribs + 0.08 * grain)
     return stone
 
@@ -79,6 +89,7 @@ def _paint(
     sand = np.maximum(dune_cover(arrays), arrays["work.beach"])
     canopy = flat_colour(settings.forest) * (1 + np.float32(0.12) * vary * grain)
     soil = mix(_soil(settings, arrays, tints), canopy, arrays["forest"] * np.float32(0.92))
+    soil = _add_scree(settings, soil, arrays)
     soil, stone = mix(soil, flat_colour(settings.sand), sand), _stone(settings, arrays, grid.cell_m)
     if (path := arrays.get("path")) is not None:
         soil = mix(soil, flat_colour(settings.path), path)
@@ -91,15 +102,30 @@ def _paint(
     return as_bytes(soil), as_bytes(stone), *(image if settings.blur_m else [as_bytes(image)])
 
 
-def _run(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    settings = with_style_defaults(settings, is_low_poly(arrays))
-    tints = map(grid.lazy_resample, arrays["coarse.tints"])
-    soil, stone, *whole = in_strips(partial(_paint, settings, grid), grid.shape, arrays, *tints)
+def colours(
+    settings: ColourSettings,
+    grid: Grid,
+    arrays: Arrays,
+    resample: Resample,
+    soften: Callable[[np.ndarray], np.ndarray],
+) -> dict[str, np.ndarray]:
+    """Return the three colour maps on the samples of `arrays`, which are those of `grid` or a part.
+
+    `soften` blurs one channel by `blur_m`.
+    """
+    settings, shape = with_style_defaults(settings, is_low_poly(arrays)), arrays["slope"].shape
+    tints = map(resample, arrays["coarse.tints"])
+    soil, stone, *whole = in_strips(partial(_paint, settings, grid), shape, arrays, *tints)
     if settings.blur_m:
         for channel in whole:
-            channel[:] = blur(channel, settings.blur_m, grid)
-        whole = [in_strips(lambda *channels: as_bytes(np.stack(channels)), grid.shape, *whole)]
+            channel[:] = soften(channel)
+        whole = [in_strips(lambda *channels: as_bytes(np.stack(channels)), shape, *whole)]
     return {"colour": whole[0], "surface.soil": soil, "surface.stone": stone}
+
+
+def _run(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    soften = partial(blur, radius_m=settings.blur_m, grid=grid)
+    return colours(settings, grid, arrays, grid.lazy_resample, soften)
 
 
 COLOUR = Stage(
@@ -110,7 +136,7 @@ COLOUR = Stage(
     settings=(ColourSettings,),
     reads=(
         *("slope", "curvature", "hardness", "sand", "deposit", "water_depth", "water_kind"),
-        *("temperature", "moisture", "forest", "rock", "snow", "path", "mesh.vertices"),
+        *("temperature", "moisture", "forest", "rock", "snow", "scree", "path", "mesh.vertices"),
         *("coarse.tints", "work.convexity", "work.beach", "work.marsh_cover", *COLOUR_NOISE.writes),
     ),
     creates=(

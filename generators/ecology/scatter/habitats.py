@@ -6,7 +6,7 @@ The density and the amount (a setting) are per hectare. The suitability is a pro
 `_Habitat` computes. Beaches have their own factors. All constants were set by eye.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -15,7 +15,7 @@ import numpy as np
 
 from ...algorithms.noise.perlin import perlin
 from ...core.fields import Field
-from ...core.grid import Grid, downsampled_blur, smoothstep
+from ...core.grid import Grid, Resample, downsampled_blur, smoothstep
 from ...core.packing import unpack
 from ...core.seeds import derive_seed
 from ...core.stage import Arrays, Stage
@@ -24,23 +24,19 @@ from ...schema.ground import GroundClass
 from ...schema.species import SPECIES, Storey
 from ...schema.water import Water
 from ...terrain.dunes import dune_cover
+from ..colour.bands import scree_cover
 from .settings import ScatterSettings
 
 _MASK = "file.scatter.density_mask"
 # The width of the belt of reeds along fresh water, and the scale of patches of flowers and reeds.
-_SHORE_M, _MEADOW_M = 5, 140
+SHORE_M, _MEADOW_M = 5, 140
 READS = (
     *("slope", "water_kind", "temperature", "moisture", "forest", "band", "rock", "snow", "sand"),
-    *(
-        "work.beach",
-        "work.marsh_cover",
-        "work.vigour",
-        "work.density_mask",
-        "work.clearance",
-        "work.glades",
-    ),
-    *("coarse.flora", "coarse.beach_flora"),
+    *("scree", "base.density_mask", "work.beach", "work.marsh_cover", "work.vigour"),
+    *("work.clearance", "work.glades"),
 )
+# An `abundance` map holds this times the square root of the share of the species' peak density.
+ABUNDANCE_PEAK = 127
 
 
 def _density_mask(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
@@ -50,10 +46,10 @@ def _density_mask(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arra
         mask = 1 + grid.drape(np.nan_to_num(unpack(settings.paint))).clip(-1, 1)
     if _MASK in arrays:
         mask = mask * grid.drape(arrays[_MASK]).clip(0, 1)
-    return {"work.density_mask": np.broadcast_to(mask, grid.shape)}
+    return {"base.density_mask": mask} if mask.ndim else {}
 
 
-# Runs before the biomes, so that the colour of the forest floor follows the paint too.
+# Runs before the ground's cover, so that the colour of the forest floor follows the paint too.
 DENSITY_MASK = Stage(
     id="scatter.density_mask",
     label="Plant mask",
@@ -62,7 +58,10 @@ DENSITY_MASK = Stage(
     settings=(ScatterSettings.only("paint"),),
     reads=(_MASK,),
     creates=(
-        Field("work.density_mask", "The user's factor on the density of plants, from 0 to 2"),
+        Field(
+            "base.density_mask",
+            "The user's factor on the density of plants, from 0 to 2, if there is paint or a mask",
+        ),
     ),
 )
 
@@ -77,9 +76,12 @@ class _Habitat:
 
     @cached_property
     def density_mask(self) -> np.ndarray:
-        # Without paint or a mask, it is a single 1 that is broadcast.
-        mask = self.arrays["work.density_mask"]
-        return np.minimum(mask, 1) if any(mask.strides) else mask
+        return np.minimum(self.arrays.get("base.density_mask", np.float32(1)), 1)
+
+    @cached_property
+    def stones(self) -> np.ndarray:
+        """The cover of bare rock and scree."""
+        return np.maximum(self.arrays["rock"], scree_cover(self.arrays))
 
     @cached_property
     def dunes(self) -> np.ndarray:
@@ -98,7 +100,7 @@ class _Habitat:
 
     @cached_property
     def soil(self) -> np.ndarray:
-        soil = self.usable * smoothstep(0.75, 0.25, self.arrays["rock"])
+        soil = self.usable * smoothstep(0.75, 0.25, self.stones)
         return soil * (1 - np.float32(0.97) * self.dunes)
 
     @cached_property
@@ -128,7 +130,7 @@ class _Habitat:
     def suitability(self, name: str) -> np.ndarray:
         """Return how well the ground suits a species, as a factor on its density."""
         arrays, mask = self.arrays, self.density_mask
-        moisture, rock = arrays["moisture"], arrays["rock"]
+        moisture, rock = arrays["moisture"], self.stones
         match name:
             case "birch":
                 return self.trees * (np.float32(0.4) + self.edge + moisture * moisture)
@@ -147,7 +149,7 @@ class _Habitat:
             case "flowers":
                 return self.inland * self.open_land * self._patches(name)
             case "reeds":
-                shore = smoothstep(0.03, 0.25, arrays["shore"]) * min(1, 3 * _SHORE_M / self.cell_m)
+                shore = smoothstep(0.03, 0.25, arrays["shore"]) * min(1, 3 * SHORE_M / self.cell_m)
                 wet = np.maximum(shore, arrays["work.marsh_cover"] / 5)
                 level = smoothstep(22, 10, arrays["slope"])
                 return self.inland * mask * wet * self._patches(name) * level
@@ -178,29 +180,55 @@ def _amount(settings: ScatterSettings, name: str) -> np.float32:
     return np.float32(getattr(settings, SPECIES[name].amount))
 
 
+def meadow_patches(grid: Grid, seed: int) -> dict[str, np.ndarray]:
+    """Return the noise that gathers reeds and flowers into patches."""
+    width_m = max(_MEADOW_M, 3 * grid.coarse().cell_m)
+    return {
+        f"patches.{name}": perlin(grid, derive_seed(seed, name), width_m, 3, 0.7)
+        for name in ("reeds", "flowers")
+    }
+
+
+def shore_belt(grid: Grid, arrays: Arrays) -> np.ndarray:
+    """Return the share of fresh water around each place, on a grid of its own."""
+    fresh = (arrays["water_kind"] > Water.SEA).astype(np.float32)
+    return downsampled_blur(fresh, max(SHORE_M, grid.cell_m), grid)
+
+
 def densities(
-    settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays, names: Sequence[str]
+    settings: ScatterSettings,
+    cell_m: float,
+    arrays: Mapping[str, Any],
+    resample: Resample,
+    names: Sequence[str],
 ) -> dict[str, np.ndarray]:
-    """Return a map of the number per hectare for each of these species."""
+    """Return a map of the number per hectare for each of these species.
+
+    Besides the stages' arrays, `arrays` holds `shore` and those of `meadow_patches`.
+    """
     mixes, on_beach = (
         dict(zip((*SPECIES, "lone"), arrays[name], strict=True))
         for name in ("coarse.flora", "coarse.beach_flora")
     )
-    fields: dict[str, Any] = {name: arrays[name] for name in READS if name in arrays}
+    wanted = (*READS, "shore", "patches.reeds", "patches.flowers")
+    fields = {name: arrays[name] for name in wanted if name in arrays}
     if any(SPECIES[name].storey == Storey.CANOPY for name in names):
-        fields["lone"] = grid.lazy_resample(mixes["lone"])
+        fields["lone"] = resample(mixes["lone"])
     for name in (each for each in names if _amount(settings, each) and mixes[each].any()):
-        fields[f"mix.{name}"] = grid.lazy_resample(_amount(settings, name) * mixes[name])
-        if name == "reeds":
-            fresh = arrays["water_kind"] > Water.SEA
-            shore = downsampled_blur(fresh.astype(np.float32), max(_SHORE_M, grid.cell_m), grid)
-            fields["shore"] = grid.lazy_resample(shore)
-        if name in ("reeds", "flowers"):
-            width_m = max(_MEADOW_M, 4 * grid.cell_m)
-            fields[f"patches.{name}"] = perlin(grid, derive_seed(seed, name), width_m, 3, 0.7)
+        fields[f"mix.{name}"] = resample(_amount(settings, name) * mixes[name])
 
     def of_strip(strip: Arrays) -> tuple[np.ndarray, ...]:
-        ground = _Habitat(settings, grid.cell_m, strip)
+        ground = _Habitat(settings, cell_m, strip)
         return tuple(ground.density(name, on_beach[name], on_beach["lone"]) for name in names)
 
-    return dict(zip(names, in_strips(of_strip, grid.shape, fields), strict=True))
+    return dict(zip(names, in_strips(of_strip, arrays["slope"].shape, fields), strict=True))
+
+
+def abundance(density: np.ndarray, peak: float) -> np.ndarray:
+    """Return a density map as bytes. `peak` is the highest density on the base."""
+    scale, half = np.float32(ABUNDANCE_PEAK**2 / peak if peak > 1e-9 else 0), np.float32(0.5)
+
+    def levels(part: np.ndarray) -> np.ndarray:
+        return np.minimum(np.sqrt(part * scale) + half, ABUNDANCE_PEAK).astype(np.uint8)
+
+    return in_strips(levels, density.shape, density)

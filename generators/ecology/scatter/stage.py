@@ -11,19 +11,17 @@ from ...core.fields import Field
 from ...core.grid import Grid, sample
 from ...core.seeds import derive_seed
 from ...core.stage import Arrays, Stage
-from ...core.strips import in_strips, is_large
+from ...core.strips import is_large
 from ...schema.caves import CHANGE, ROCK, SAND, TRIANGLES, VERTICES
 from ...schema.ground import GroundClass
 from ...schema.low_poly import is_low_poly
 from ...schema.species import MAX_SCALE_SIGMAS, SPECIES, Storey
 from .clusters import thomas_process
-from .habitats import READS, densities
+from .habitats import ABUNDANCE_PEAK, READS, abundance, densities, meadow_patches, shore_belt
 from .settings import ScatterSettings
 from .spacing import SpacingGrid
 
 HECTARE_M2 = 10_000
-# An `abundance` map holds this times the square root of the share of the species' peak density.
-ABUNDANCE_PEAK = 127
 # Shares of `limit`: what each vegetation layer is guaranteed, and the most that it may take.
 _ASSURED = {Storey.CANOPY: 0.8, Storey.UNDERGROWTH: 0.15, Storey.HERBS: 0.05}
 _AT_MOST = {Storey.CANOPY: 1, Storey.UNDERGROWTH: 1, Storey.HERBS: 0.1}
@@ -77,25 +75,23 @@ def _density_maps(
 
     A large world computes each on demand, to save memory.
     """
-    maps = partial(densities, settings, grid, seed, arrays)
+    shore = grid.lazy_resample(shore_belt(grid, arrays))
+    fields = {**arrays, **meadow_patches(grid, seed), "shore": shore}
+    maps = partial(densities, settings, grid.cell_m, fields, grid.lazy_resample)
     if is_large(grid.shape):
         return lambda name: maps([name])[name]
     return maps([*SPECIES]).__getitem__
 
 
-def _summarise_density(density: np.ndarray, grid: Grid) -> tuple[float, float, np.ndarray]:
+def _summarise_density(density: np.ndarray) -> tuple[float, float, np.ndarray]:
     """Return a density map's sum, its peak and its `abundance`."""
     peak = float(density.max())
-    scale, half = np.float32(ABUNDANCE_PEAK**2 / max(peak, 1e-9)), np.float32(0.5)
-    levels = in_strips(
-        lambda part: (np.sqrt(part * scale) + half).astype(np.uint8), grid.shape, density
-    )
-    return float(density.sum()), peak, levels
+    return float(density.sum()), peak, abundance(density, peak)
 
 
 def _run(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     density_of, hectares = _density_maps(settings, grid, seed, arrays), grid.cell_m**2 / HECTARE_M2
-    summaries = {name: _summarise_density(density_of(name), grid) for name in SPECIES}
+    summaries = {name: _summarise_density(density_of(name)) for name in SPECIES}
     wanted = {name: hectares * total for name, (total, _, _) in summaries.items()}
     quotas, surface = _quotas(wanted, settings.limit), surface_of(grid, arrays)
     water = Lattice(grid.wrap.close(arrays["water_level"]), grid.cell_m)
@@ -146,9 +142,9 @@ def _run(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
         kept = np.flatnonzero(spacing.admit(rows[name][:, :2], radii[name]))
         if len(kept) > count:
             kept = kept[np.arange(count, dtype=np.int64) * len(kept) // max(count, 1)]
-        _, peak, abundance = summaries[name]
+        _, peak, levels = summaries[name]
         written[f"scatter.{name}"] = rows[name].take(kept, axis=0)
-        written[f"abundance.{name}"] = abundance
+        written[f"abundance.{name}"] = levels
         table.append((peak, quotas[name] / wanted[name] if wanted[name] else 1))
     return {**written, "abundance.table": np.array(table, np.float32)}
 
@@ -162,15 +158,8 @@ SCATTER = Stage(
     run=_run,
     settings=(ScatterSettings.without("needles", "leaves", "nearby"),),
     reads=(
-        "height",
-        "water_level",
-        "mesh.vertices",
-        *READS,
-        VERTICES,
-        TRIANGLES,
-        CHANGE,
-        ROCK,
-        SAND,
+        *("height", "water_level", "mesh.vertices", "coarse.flora", "coarse.beach_flora", *READS),
+        *(VERTICES, TRIANGLES, CHANGE, ROCK, SAND),
     ),
     creates=(
         *(Field(f"scatter.{name}", _INSTANCES, shape=(None, 5)) for name in SPECIES),

@@ -1,5 +1,7 @@
 """Marks the ground that paths and sites take, and clears the forest from it."""
 
+from functools import partial
+
 import numpy as np
 
 from ...algorithms.planar.distances import distance_to_segments
@@ -18,7 +20,9 @@ from .buildings import SQUARE_M
 _FOREST_DENSITY, _FALLOFF_M = 0.6, 10
 
 
-def path_cover(grid: Grid, arrays: Arrays, years: tuple[float, float]) -> np.ndarray:
+def path_cover(
+    grid: Grid, arrays: Arrays, years: tuple[float, float], part: tuple[range, range] | None = None
+) -> np.ndarray:
     """Return the cover, from 0 to 1, of the paths and town squares made within `years`.
 
     Both years are included. (NONE, NONE) selects those that history did not make.
@@ -28,41 +32,49 @@ def path_cover(grid: Grid, arrays: Arrays, years: tuple[float, float]) -> np.nda
     towns = towns[(towns.kind == Site.TOWN) & (towns.year >= first) & (towns.year <= last)]
     places = towns.x + 1j * towns.y
     gap_m = np.minimum(
-        distance_to_paths(grid, arrays, grid.cell_m, (paths.year >= first) & (paths.year <= last)),
-        distance_to_segments(grid, places, places, SQUARE_M * towns.scale, grid.cell_m),
+        distance_to_paths(
+            grid, arrays, grid.cell_m, (paths.year >= first) & (paths.year <= last), part
+        ),
+        distance_to_segments(grid, places, places, SQUARE_M * towns.scale, grid.cell_m, part),
     )
     return smoothstep(0.7 * grid.cell_m, -0.7 * grid.cell_m, gap_m) * (arrays["water_depth"] == 0)
 
 
-def _run(grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+def footprints(
+    grid: Grid, arrays: Arrays, base_cell_m: float, part: tuple[range, range] | None = None
+) -> Arrays:
+    """Return the stage's maps on the rows and columns in `part`, or else on the whole grid."""
     if not len(sites := SITES.read(arrays)):
         return {}
     places, is_town = sites.x + 1j * sites.y, sites.kind == Site.TOWN
-    reach_m = max(min(_FALLOFF_M * float(sites.scale.max()), 12 * grid.cell_m), 2 * grid.cell_m)
+    reach_m = max(min(_FALLOFF_M * float(sites.scale.max()), 12 * base_cell_m), 2 * base_cell_m)
+    distance_m = partial(distance_to_segments, grid, reach_m=reach_m, part=part)
     # Widen each site by half a cell's diagonal, so that it covers at least one sample.
     radius_m = portable.hypot(
         np.where(is_town, SQUARE_M * sites.scale, sites.radius_m), 0.71 * grid.cell_m
     )
-    from_sites_m = distance_to_segments(grid, places, places, radius_m, reach_m)
-    clearance_m = np.minimum(from_sites_m, distance_to_paths(grid, arrays, reach_m))
+    from_sites_m = distance_m(places, places, radius_m)
+    clearance_m = np.minimum(from_sites_m, distance_to_paths(grid, arrays, reach_m, part=part))
     starts, ends, _ = WALLS.steps(arrays)
     wall_m = max(WALL_M * float(sites.scale.max()), grid.cell_m / 2)
-    from_walls_m = distance_to_segments(grid, starts, ends, wall_m, reach_m)
-    towns_m = distance_to_segments(
-        grid, places[is_town], places[is_town], sites.radius_m[is_town], reach_m
-    )
+    from_walls_m = distance_m(starts, ends, wall_m)
+    towns_m = distance_m(places[is_town], places[is_town], sites.radius_m[is_town])
     clearance_m = np.minimum(clearance_m, from_walls_m)
     glades = smoothstep(reach_m, 0, np.minimum(towns_m, from_sites_m))
-    forest = arrays["forest"] * (1 - glades) * smoothstep(0, grid.cell_m, clearance_m)
+    forest = arrays["forest"] * (1 - glades) * smoothstep(0, base_cell_m, clearance_m)
     near = smoothstep(reach_m, 0, np.minimum(towns_m, clearance_m))
     return {
         # History's roads come and go with the year, so they are no part of the land's colour.
-        "path": path_cover(grid, arrays, (NONE, NONE)),
+        "path": path_cover(grid, arrays, (NONE, NONE), part),
         "object_density": np.maximum(np.float32(_FOREST_DENSITY) * forest, near),
         "forest": forest,
         "work.clearance": np.where(clearance_m < 0.99 * reach_m, clearance_m, np.float32(1e4)),
         "work.glades": glades,
     }
+
+
+def _run(grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    return footprints(grid, arrays, grid.cell_m)
 
 
 SITE_FOOTPRINTS = Stage(

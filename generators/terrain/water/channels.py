@@ -20,7 +20,7 @@ from ...schema.water import half_width
 
 _BANK_CELLS = 3
 # River beds stay this far above sea level, so that no bed is mistaken for sea.
-_ABOVE_SEA_M = 0.02
+ABOVE_SEA_M = 0.02
 
 
 def channel_depth(width_m: np.ndarray) -> np.ndarray:
@@ -98,7 +98,7 @@ class Channels:
         near, gap, half, level, depth = self._sections(standing)
         bed = level - depth * (1 - (1 + gap / half) ** 2)
         if self._grid.sea_level_m is not None:
-            bed = np.maximum(bed, self._grid.sea_level_m + _ABOVE_SEA_M)
+            bed = np.maximum(bed, self._grid.sea_level_m + ABOVE_SEA_M)
         bank = bed + 0.3 * self._grid.cell_m * np.maximum(gap - 0.5, 0) ** 2
         shaped = height[near].clip(np.minimum(bed, level + depth / 3), bank)
         result = height.copy()

@@ -104,7 +104,7 @@ def _fill_pools(
     land.kind.flat[pools], land.level.flat[pools] = Water.WETLAND, levels
 
 
-def _surface(
+def water_surface(
     height: np.ndarray, kind: np.ndarray, level: np.ndarray, near: np.ndarray, flowing: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return `water_level` and `water_depth`.
@@ -162,7 +162,9 @@ def _lay_water(
     # Carving banks and pools may have made new depressions. Fill the dry ones.
     ground = apply_height_change(arrays, np.where((kind == Water.NONE) & ~lasting, filled, target))
     near = maximum_filter_3x3(level, grid.wrap)
-    surface, depth = in_strips(_surface, grid.shape, ground["height"], kind, level, near, flowing)
+    surface, depth = in_strips(
+        water_surface, grid.shape, ground["height"], kind, level, near, flowing
+    )
     wetland *= kind != Water.RIVER
     water = {"water_kind": kind, "water_level": surface, "water_depth": depth, "wetland": wetland}
     return {**ground, **as_arrays(rivers, grid), **water}, filled, base_m
