@@ -125,8 +125,10 @@ def resurface(base: World, recipe: Recipe, files: Arrays, cache: Cache | None = 
         if cache:
             cache.keep(slot, key, written)
         arrays |= {name: written[name] for name in wanted if name in written}
-        if is_affected:
-            changed |= dict.fromkeys(wanted, (settings, causes))
+        for name in wanted if is_affected else ():
+            changed[name] = settings, causes
+            if name in stored and np.array_equal(arrays[name], stored[name]):
+                del changed[name]
 
     kept = {}
     for name, values in arrays.items():

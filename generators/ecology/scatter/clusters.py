@@ -1,131 +1,151 @@
 """Random points in Gaussian clusters, whose mean density follows a map (a Thomas process).
 
-Cluster centres (parents) are drawn per block of samples at the rate peak / members per sample,
-where peak is the highest density in that block and its neighbours. Each member is offset by a
-normal deviate, and kept with the probability density / peak (thinning). So a narrow river bank gets
-its share, and a cluster stops at the water.
+The map is divided into blocks of a fixed size in metres. Each block has an endless series of
+clusters, drawn from a hash of the seed and the block, and each cluster has a mark: the time of its
+arrival in a Poisson process of rate 1. A member stands if
+
+    rank = mark * members / (density * block area) < 1
+
+with the density at its own place. So a narrow river bank gets its share, and a cluster stops at the
+water. A change of the density, or of the resolution, adds and removes points but moves none.
 
 Unlike in a true Thomas process, a cluster's size is not Poisson: it is `members`, rounded up or
 down at random. Members cross an edge that wraps, and are dropped beyond any other.
 """
 
+import math
+from typing import NamedTuple
+
 import numpy as np
 
-from ...core.filtering import maximum_filter_3x3
+from ...core import portable
 from ...core.grid import Grid
-from ...core.jit import kernel
-from ...core.strips import strips
+from ...core.jit import kernel, leaf_kernel
 
-# The side of a block, in standard deviations of a cluster.
-_BLOCK = 2
-# The size of a table of normal deviates. A lookup is several times faster than a fresh draw.
-_OFFSET_COUNT = 4096
-# Blocks that expect more clusters than this get a Poisson draw.
-_POISSON_ABOVE = 0.1
+# The side of a block, and the furthest that a member strays, in standard deviations of a cluster.
+_BLOCK, _STRAY = 2, 3
+# Blocks are made larger where there would be more than this along the map.
+_MOST_BLOCKS = 256
+
+
+class Points(NamedTuple):
+    # In metres from the south-west corner.
+    x: np.ndarray
+    y: np.ndarray
+    # From 0 to 1. Those below r are the points that r times the density would give.
+    rank: np.ndarray
+    # Two more draws for each point: one from 0 to 1, and one that is about standard normal.
+    uniform: np.ndarray
+    normal: np.ndarray
+
+
+@leaf_kernel
+def _hash(key: int, index: int) -> int:
+    """Return the draw number `index` from the stream `key` (SplitMix64)."""
+    bits = np.uint64(key) + np.uint64(index + 1) * np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))
+
+
+@leaf_kernel
+def _uniform(bits: int, part: int) -> float:
+    """Return one of the three numbers between 0 and 1 that 64 bits hold."""
+    return (np.int64(bits >> np.uint64(21 * part) & np.uint64(2**21 - 1)) + 0.5) / 2**21
+
+
+@leaf_kernel
+def _normal(bits: int) -> float:
+    """Return a sum of three uniform numbers, with a standard deviation of 1 and within 3 of 0."""
+    return 2 * (_uniform(bits, 0) + _uniform(bits, 1) + _uniform(bits, 2)) - 3
+
+
+@leaf_kernel
+def _bilinear(values: np.ndarray, x: float, y: float) -> float:
+    row, column = int(y), int(x)
+    u, v = x - column, y - row
+    south = values[row, column] + u * (values[row, column + 1] - values[row, column])
+    north = values[row + 1, column] + u * (values[row + 1, column + 1] - values[row + 1, column])
+    return south + v * (north - south)
 
 
 @kernel
 def _place_members(
-    expected: np.ndarray,
-    clusters: np.ndarray,
-    sizes: np.ndarray,
-    offsets: np.ndarray,
-    state: np.uint64,
-    wrap_y: bool,
-    wrap_x: bool,
-    places: np.ndarray,
+    density: np.ndarray,
+    peaks: np.ndarray,
+    block: np.ndarray,
+    wraps: np.ndarray,
+    spread: float,
+    members: float,
+    seed: int,
+    out: np.ndarray,
 ) -> int:
-    """Write the members that survive thinning to `places` [y or x, n], and return their number.
+    """Write the columns of `Points` to `out` as far as it has room, and return their number.
 
-    `clusters` has rows of y, x and peak density. Positions are in samples.
+    Lengths are in cells. `density` is a closed map of points per cell, `peaks` the highest that
+    each block's members can meet, and `block` and `wraps` are given for y and x.
     """
-    (rows, columns), count = expected.shape, 0
-    for index in range(len(sizes)):
-        for _ in range(sizes[index]):
-            # One step of Knuth's linear congruential generator gives all of a member's random bits.
-            state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-            bits = np.int64(state >> np.uint64(8))
-            y = clusters[index, 0] + offsets[bits >> 44]
-            x = clusters[index, 1] + offsets[(bits >> 32) % _OFFSET_COUNT]
-            y, x = y % rows if wrap_y else y, x % columns if wrap_x else x
-            if 0 < y < rows - 1 + wrap_y and 0 < x < columns - 1 + wrap_x:
-                # A dithered lookup blends neighbouring samples, so that the cells do not show.
-                row, column = int(y + (bits >> 26 & 63) / 64), int(x + (bits >> 20 & 63) / 64)
-                here = expected[row if row < rows else 0, column if column < columns else 0]
-                places[0, count], places[1, count] = y, x
-                count += (bits & 0xFFFFF) * clusters[index, 2] < here * 2**20
+    length, width, count = density.shape[0] - 1, density.shape[1] - 1, 0
+    per_density = block[0] * block[1] / members
+    for row in range(peaks.shape[0]):
+        for column in range(peaks.shape[1]):
+            stream, mark, number = _hash(_hash(seed, row), column), 0.0, 0
+            while mark < peaks[row, column] * per_density:
+                cluster = _hash(stream, number)
+                mark -= portable.log(_uniform(cluster, 0))
+                number += 1
+                if mark >= peaks[row, column] * per_density:
+                    break
+                middle_y = (row + _uniform(cluster, 1)) * block[0]
+                middle_x = (column + _uniform(cluster, 2)) * block[1]
+                for member in range(1, 1 + int(members + _uniform(_hash(cluster, 0), 0))):
+                    own = _hash(cluster, member)
+                    y = middle_y + spread * _normal(own)
+                    x = middle_x + spread * _normal(_hash(own, 0))
+                    y, x = y % length if wraps[0] else y, x % width if wraps[1] else x
+                    if not (0 < y < length - 1e-3 and 0 < x < width - 1e-3):
+                        continue
+                    here = _bilinear(density, x, y) * per_density
+                    if mark < here and count < out.shape[1]:
+                        out[0, count], out[1, count], out[2, count] = x, y, mark / here
+                        out[3, count] = _uniform(_hash(own, 1), 0)
+                        out[4, count] = _normal(_hash(own, 2))
+                    count += mark < here
     return count
 
 
-def _block_maxima(values: np.ndarray, step: int) -> np.ndarray:
-    """Return the largest value in each block of `step` by `step` samples."""
-    if step == 1:
-        return values
-    for _ in range(2):
-        most = values[::step].copy()
-        for first in range(1, min(step, len(values))):
-            part = values[first::step]
-            np.maximum(most[: len(part)], part, out=most[: len(part)])
-        values = most.T
-    return values
-
-
-def _parents(
-    peak: np.ndarray,
-    tall: np.ndarray,
-    wide: np.ndarray,
-    members: float,
-    random: np.random.Generator,
-) -> np.ndarray:
-    """Return the flat index of each cluster's block. Blocks are `tall` by `wide` samples."""
-    blocks, rates = [], []
-    for rows in strips(peak.shape):
-        inside = np.flatnonzero(peak[rows] != 0)
-        rate = (peak[rows] * (tall[rows, None] * wide / members)).take(inside)
-        # At low rates two clusters in a block are rare, so a cheaper Bernoulli draw will do.
-        occupied = np.flatnonzero(
-            (random.random(len(rate), np.float32) < rate) | (rate > _POISSON_ABOVE)
-        )
-        blocks.append(rows.start * len(wide) + inside[occupied])
-        rates.append(rate[occupied])
-    rate = np.concatenate(rates)
-    counts = np.ones(len(rate), np.intp)
-    counts[rate > _POISSON_ABOVE] = random.poisson(rate[rate > _POISSON_ABOVE])
-    return np.concatenate(blocks).repeat(counts)
+@kernel
+def _maxima(values: np.ndarray, side: float, reach: float, wraps: bool, out: np.ndarray) -> None:
+    """Take the maximum over the rows within `reach` of each band of `side` rows."""
+    for band in range(len(out)):
+        most = out[band]
+        for y in range(math.floor(band * side - reach), math.ceil((band + 1) * side + reach) + 1):
+            line = values[y % (len(values) - 1) if wraps else min(max(y, 0), len(values) - 1)]
+            for x in range(len(most)):
+                most[x] = max(most[x], line[x])
 
 
 def thomas_process(
-    expected: np.ndarray, grid: Grid, spread_m: float, members: float, random: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return the x and y of clustered random points, in metres.
+    expected: np.ndarray, grid: Grid, spread_m: float, members: float, seed: int
+) -> Points:
+    """Return clustered random points.
 
     `expected` [y, x] is the mean number of points per sample. `spread_m` is a cluster's standard
-    deviation, and `members` its mean size before thinning.
+    deviation, and `members` its mean size.
     """
-    spread = np.float32(spread_m / grid.cell_m)
-    step = int(np.ceil(_BLOCK * spread))
-    peak = maximum_filter_3x3(_block_maxima(expected, step), grid.wrap)
-    tall, wide = (np.minimum(step, side - np.arange(0, side, step)) for side in grid.shape)
-    row, column = np.divmod(_parents(peak, tall, wide, members, random), len(wide))
-    y, x, rounding = random.random((3, len(row)), np.float32)
-    clusters = np.column_stack(
-        [
-            step * row - 0.5 + tall[row] * y,
-            step * column - 0.5 + wide[column] * x,
-            peak[row, column],
-        ]
-    )
-    sizes = (np.float32(members) + rounding).astype(np.int32)
-    places = np.empty((2, sizes.sum()), np.float32)
-    offsets = spread * random.standard_normal(_OFFSET_COUNT, np.float32)
-    count = _place_members(
-        expected,
-        clusters,
-        sizes,
-        offsets,
-        random.integers(2**63, dtype=np.uint64),
-        *grid.wrap,
-        places,
-    )
-    y, x = places[:, :count] * np.float32(grid.cell_m)
-    return x, y
+    density, spread = np.array(grid.wrap.close(expected), np.float32), spread_m / grid.cell_m
+    side = max(_BLOCK * spread_m, grid.size_m / _MOST_BLOCKS) / grid.cell_m
+    peaks, block = density, []
+    for wraps in grid.wrap:
+        cells = len(peaks) - 1
+        count = max(round(cells / side), 1) if wraps else math.ceil(cells / side)
+        block.append(cells / count if wraps else side)
+        most = np.zeros((count, peaks.shape[1]), np.float32)
+        _maxima(peaks, block[-1], _STRAY * spread, wraps, most)
+        peaks = np.ascontiguousarray(most.T)
+    layout = density, peaks, np.array(block), np.array(grid.wrap), spread, float(members), seed
+    found = np.empty((5, int(1.2 * float(expected.sum())) + 1000))
+    while (count := _place_members(*layout, found)) > found.shape[1]:
+        found = np.empty((5, count))
+    found[:2, :count] *= grid.cell_m
+    return Points(*found[:, :count].astype(np.float32))

@@ -15,6 +15,7 @@ def _insert_discs(
     discs: np.ndarray,
     first: int,
     end: int,
+    room: int,
     heads: np.ndarray,
     links: np.ndarray,
     cells: np.ndarray,
@@ -24,12 +25,16 @@ def _insert_discs(
 ) -> None:
     """Accept each of `discs[first:end]` that overlaps no accepted disc, and record it in `kept`.
 
+    It stops after accepting `room` of them.
+
     `discs` has rows of x, y and radius. Each hash bucket is a linked list: `heads` has its first
     disc, and `links` each disc's next, or -1. Distant cells may share a bucket.
     """
     mask, across, along = len(heads) - 1, cells[0], cells[1]
     per_x, per_y = across / sides[0], along / sides[1]
     for index in range(first, end):
+        if room == 0:
+            break
         x, y, radius = discs[index, 0], discs[index, 1], discs[index, 2]
         column, row = min(int(x * per_x), across - 1), min(int(y * per_y), along - 1)
         # A cell is at least two diameters wide, so only the nearer neighbour on each axis matters.
@@ -49,6 +54,7 @@ def _insert_discs(
                 other = links[other]
         kept[index - first] = free
         if free:
+            room -= 1
             cell = (row * across + column) & mask
             links[index], heads[cell] = heads[cell], index
 
@@ -65,13 +71,17 @@ class SpacingGrid:
         self._discs, self._links = np.empty((most, 3), np.float32), np.empty(most, np.int32)
         self._count, self._spaced = 0, widest_m > 0
 
-    def admit(self, places: np.ndarray, radius_m: np.ndarray) -> np.ndarray:
-        """Try rows of x and y in order. Return a mask of those accepted, which block later ones."""
+    def admit(self, places: np.ndarray, radius_m: np.ndarray, most: int) -> np.ndarray:
+        """Try rows of x and y in order, until `most` are accepted.
+
+        Return a mask of those accepted, which block later ones.
+        """
+        if not self._spaced:
+            return np.arange(len(places)) < most
         first, self._count = self._count, self._count + len(places)
-        kept = np.ones(len(places), bool)
-        if self._spaced:
-            self._discs[first : self._count, :2] = places
-            self._discs[first : self._count, 2] = radius_m
-            chains = self._heads, self._links, self._cells, self._sides, self._wraps
-            _insert_discs(self._discs, first, self._count, *chains, kept)
+        self._discs[first : self._count, :2] = places
+        self._discs[first : self._count, 2] = radius_m
+        chains = self._heads, self._links, self._cells, self._sides, self._wraps
+        kept = np.zeros(len(places), bool)
+        _insert_discs(self._discs, first, self._count, most, *chains, kept)
         return kept

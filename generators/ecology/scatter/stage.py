@@ -1,4 +1,9 @@
-"""The scatter stage: places plants and rocks on dry ground, in clusters and without overlaps."""
+"""The scatter stage: places plants and rocks on dry ground, in clusters and without overlaps.
+
+A plant's place, yaw and size are hashes of the seed, its species and its block (see clusters.py),
+whatever the resolution. Candidates are tried in the order of their rank until the species has its
+share of `limit`, so a change of the land or of the limit only adds and removes some.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,6 +12,7 @@ import numpy as np
 
 from ...algorithms.mesh.surface import Lattice, surface_of
 from ...caves.surface import ground_for_scatter
+from ...core import portable
 from ...core.fields import Field
 from ...core.grid import Grid, sample
 from ...core.seeds import derive_seed
@@ -54,11 +60,10 @@ def _quotas(wanted: dict[str, float], limit: int) -> dict[str, float]:
     return quotas
 
 
-def _scales(name: str, place: tuple, arrays: Arrays, random: np.random.Generator) -> np.ndarray:
+def _scales(name: str, place: tuple, arrays: Arrays, normal: np.ndarray) -> np.ndarray:
     """Return log-normal scales for a species' instances. `place` is (grid, x, y)."""
-    species, count = SPECIES[name], len(place[1])
-    deviates = random.standard_normal(count, np.float32).clip(-MAX_SCALE_SIGMAS, MAX_SCALE_SIGMAS)
-    scale = np.exp(np.float32(species.unevenness) * deviates)
+    species, deviates = SPECIES[name], normal.clip(-MAX_SCALE_SIGMAS, MAX_SCALE_SIGMAS)
+    scale = portable.exp(np.float32(species.unevenness) * deviates)
     if species.storey == Storey.CANOPY:
         # Trees are smaller at the forest's edge, and stunted at the tree line.
         forest, vigour = (sample(arrays[each], *place) for each in ("forest", "work.vigour"))
@@ -86,7 +91,7 @@ def _density_maps(
 def _summarise_density(density: np.ndarray) -> tuple[float, float, np.ndarray]:
     """Return a density map's sum, its peak and its `abundance`."""
     peak = float(density.max())
-    return float(density.sum()), peak, abundance(density, peak)
+    return float(density.sum(dtype=float)), peak, abundance(density, peak)
 
 
 def _run(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
@@ -100,35 +105,30 @@ def _run(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
     clearance_map = None if clearance is None else Lattice(grid.wrap.close(clearance), grid.cell_m)
 
     def candidates(name: str) -> np.ndarray:
+        """Return rows of x, y, z, yaw, scale and rank."""
         # `share` is the part of the species' full density that the limit allows.
         species, share = SPECIES[name], quotas[name] / wanted[name]
-        random = np.random.default_rng(derive_seed(seed, name))
         members = 1 + settings.clustering * (species.cluster_size - 1)
         members = max(members * share, min(members, _FEWEST_MEMBERS))
         surplus = _OVERSAMPLING + _TREE_OVERSAMPLING * share * (species.storey == Storey.CANOPY)
         expected = density_of(name) * np.float32(surplus * share * hectares)
-        x, y = thomas_process(
-            expected, grid, species.cluster_sigma_m * settings.size, members, random
-        )
+        spread_m = species.cluster_sigma_m * settings.size
+        points = thomas_process(expected, grid, spread_m, members, derive_seed(seed, name))
+        x, y = points.x, points.y
         z, slope = surface.ground(x, y)
         fits = (z > water.heights(x, y) + species.freeboard_m) & (slope <= settings.slope_degrees)
         fits &= sample(arrays["band"], grid, x, y) != GroundClass.WATER
-        x, y, z = x[fits], y[fits], z[fits]
         if VERTICES in arrays:
-            z, slope = ground_for_scatter(arrays, np.c_[x, y], z, slope[fits])
-            fits = (z > sea_m + species.freeboard_m) & (slope <= settings.slope_degrees)
-            x, y, z = x[fits], y[fits], z[fits]
-        yaw = random.random(len(x), np.float32) * np.float32(2 * np.pi)
-        scale = _scales(name, (grid, x, y), arrays, random) * np.float32(settings.size)
-        rows = np.column_stack([x, y, z, yaw, scale])
-        return (
-            rows[clearance_map.heights(x, y) > species.exclusion_radius_m * scale]
-            if clearance_map
-            else rows
-        )
+            z, slope = ground_for_scatter(arrays, np.c_[x, y], z, slope)
+            fits &= (z > sea_m + species.freeboard_m) & (slope <= settings.slope_degrees)
+        scale = _scales(name, (grid, x, y), arrays, points.normal) * np.float32(settings.size)
+        if clearance_map:
+            fits &= clearance_map.heights(x, y) > species.exclusion_radius_m * scale
+        yaw = points.uniform * np.float32(2 * np.pi)
+        return np.column_stack([x, y, z, yaw, scale, points.rank])[fits]
 
     rows = {
-        name: candidates(name) if quotas[name] else np.empty((0, 5), np.float32) for name in SPECIES
+        name: candidates(name) if quotas[name] else np.empty((0, 6), np.float32) for name in SPECIES
     }
     radii = {
         n: rows[n][:, 4] * np.float32(SPECIES[n].exclusion_radius_m * settings.spacing)
@@ -139,11 +139,11 @@ def _run(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
     # Round the cumulative sum, so that the rounded quotas still add up to the limit.
     counts = np.diff(np.floor(np.cumsum([0, *quotas.values()]) + 1e-3).astype(int))
     for name, count in zip(SPECIES, counts, strict=True):
-        kept = np.flatnonzero(spacing.admit(rows[name][:, :2], radii[name]))
-        if len(kept) > count:
-            kept = kept[np.arange(count, dtype=np.int64) * len(kept) // max(count, 1)]
+        # Sorting by 16 bits of the rank is a radix sort, which is several times faster.
+        order = (rows[name][:, 5] * np.float32(2**16 - 1)).astype(np.uint16).argsort(kind="stable")
+        kept = np.sort(order[spacing.admit(rows[name][order, :2], radii[name][order], count)])
         _, peak, levels = summaries[name]
-        written[f"scatter.{name}"] = rows[name].take(kept, axis=0)
+        written[f"scatter.{name}"] = rows[name][:, :5].take(kept, axis=0)
         written[f"abundance.{name}"] = levels
         table.append((peak, quotas[name] / wanted[name] if wanted[name] else 1))
     return {**written, "abundance.table": np.array(table, np.float32)}

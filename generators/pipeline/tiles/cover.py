@@ -48,7 +48,7 @@ def _inputs(context: Context, tile: Tile, land: Arrays) -> dict[str, np.ndarray]
     """Return the base's smooth maps on the tile, with the detail that its cells have room for."""
     base, cell_m, base_cell_m = context.arrays, tile.grid.cell_m, context.grid.cell_m
     found = {name: tile.resample(each, catmull_rom) for name, each in context.broad.items()}
-    woods = tile.resample(base["base.woods"])
+    woods = tile.resample(base["base.woods"], catmull_rom).clip(0, CLOSED_WOODS)
     if "base.density_mask" in base:
         found["base.density_mask"] = tile.resample(base["base.density_mask"])
     north, east = (tile.noise(context.recipe["seed"], axis, 2 * base_cell_m, 0.3) for axis in "yx")

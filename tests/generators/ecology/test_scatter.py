@@ -49,7 +49,7 @@ def test_a_stand_refuses_just_those_that_would_overlap(seed, wrap, widest):
     places = (random.random((300, 2)) * [149.9, 99.9]).astype(np.float32)
     radii = (widest * random.uniform(0.1, 1, 300)).astype(np.float32)
     stand = SpacingGrid(grid, 300, float(radii.max()))
-    kept = np.r_[stand.admit(places[:100], radii[:100]), stand.admit(places[100:], radii[100:])]
+    kept = np.r_[stand.admit(places[:100], radii[:100], 100), stand.admit(places[100:], radii[100:], 200)]
     apart = np.hypot(*grid.shortest(*(places[:, None] - places).T.astype(float)))
     room = np.where(np.tri(300, k=-1, dtype=bool) & kept, apart - radii - radii[:, None], np.inf)
     assert (room.min(axis=1)[kept] > -1e-3).all()
@@ -61,10 +61,33 @@ def test_a_stand_refuses_just_those_that_would_overlap(seed, wrap, widest):
 def test_clusters_follow_the_density_even_on_a_narrow_bank(seed, spread_m):
     grid, expected = Grid(120, 120, 10, wrap=WRAPS["both"]), np.zeros((120, 120), np.float32)
     expected[:, 20:60], expected[:, 90] = 4, 40
-    x, _ = thomas_process(expected, grid, spread_m, 8, np.random.default_rng(seed))
+    x = thomas_process(expected, grid, spread_m, 8, seed).x
     assert ((x > 190) & (x < 600)).sum() == pytest.approx(4 * 40 * 120, rel=0.1)
     assert (abs(x - 900) < 10).sum() == pytest.approx(40 * 120, rel=0.15)
     assert not ((x < 190) | (x > 910) | (abs(x - 745) < 145)).any()
+
+
+@settings(max_examples=8)
+@given(st.integers(0, 2**31), st.sampled_from(list(WRAPS.values())), st.floats(1, 12))
+def test_a_point_stays_when_the_density_and_the_resolution_rise(seed, wrap, members):
+    def points(resolution, per_m2):
+        grid = Grid.covering(800, 400, resolution, None, wrap)
+        expected = np.full(grid.shape, per_m2 * grid.cell_m**2, np.float32)
+        return np.column_stack(thomas_process(expected, grid, 9, members, seed)[:2])
+
+    few, many = points(41, 0.004), points(121, 0.008)
+    assert len(many) == pytest.approx(2 * len(few), rel=0.3)
+    assert KDTree(many).query(few)[0].max() < 1e-3
+
+
+def test_most_trees_keep_their_place_when_the_resolution_doubles():
+    coarse, fine = (world({"shape.size_m": 2500}, resolution) for resolution in (257, 513))
+    trees = [name for name, species in SPECIES.items() if species.amount == "trees"]
+    moved_m = np.concatenate(
+        [KDTree(fine.scatter[n][:, :2]).query(coarse.scatter[n][:, :2])[0] for n in trees]
+    )
+    assert len(moved_m) > 5000
+    assert (moved_m < 1e-3).mean() > 0.8
 
 
 def test_clustering_makes_groves_and_gaps():
