@@ -143,14 +143,14 @@ def test_sediment_and_wetness_show_only_where_they_are(name):
     without, with_it = (world({f"colour.{name}": share}, 129).fields for share in (0, 1))
     changed = (without["colour"] != with_it["colour"]).any(axis=2)
     assert changed.any()
-    assert (with_it["deposit"] > 0.2 if name == "sediment" else with_it["moisture"] > 0.6)[
-        changed
-    ].all()
+    loose = (with_it["deposit"] > 1.5) | (with_it["scree"] > 0.2)
+    assert (loose if name == "sediment" else with_it["moisture"] > 0.6)[changed].all()
 
 
 def test_low_poly_has_a_brighter_palette_with_crisp_bands():
     natural, faceted = (
-        world({"mesh.style": style}, 129).fields for style in ("smooth", "low-poly")
+        world({"mesh.style": style, "colour.rock_degrees": 25}, 129).fields
+        for style in ("smooth", "low-poly")
     )
     green = (natural["band"] == 2) & (faceted["band"] == 2)
     assert faceted["colour"][green, 1].mean() > 1.3 * natural["colour"][green, 1].mean()

@@ -49,7 +49,9 @@ def test_a_stand_refuses_just_those_that_would_overlap(seed, wrap, widest):
     places = (random.random((300, 2)) * [149.9, 99.9]).astype(np.float32)
     radii = (widest * random.uniform(0.1, 1, 300)).astype(np.float32)
     stand = SpacingGrid(grid, 300, float(radii.max()))
-    kept = np.r_[stand.admit(places[:100], radii[:100], 100), stand.admit(places[100:], radii[100:], 200)]
+    kept = np.r_[
+        stand.admit(places[:100], radii[:100], 100), stand.admit(places[100:], radii[100:], 200)
+    ]
     apart = np.hypot(*grid.shortest(*(places[:, None] - places).T.astype(float)))
     room = np.where(np.tri(300, k=-1, dtype=bool) & kept, apart - radii - radii[:, None], np.inf)
     assert (room.min(axis=1)[kept] > -1e-3).all()
@@ -142,7 +144,7 @@ def test_each_species_keeps_to_its_own_country():
     )
     assert at("continents", "cactus", "rain") < 500 < at("continents", "broadleaf", "rain")
     assert at("island", "reeds", "moisture") > at("island", "grass", "moisture")
-    assert at("island", "rock", "slope") > at("island", "broadleaf", "slope")
+    assert at("alpine", "rock", "rock") > 0.5 > at("alpine", "conifer", "rock")
 
 
 def test_every_species_has_models():

@@ -15,13 +15,15 @@ from orogen.generators.views.land import terrain_geometry
 
 
 def test_crisp_bands_follow_their_heights_and_slopes():
-    limits = {"sand_m": 10, "rock_m": 250, "rock_degrees": 30, "ice_m": 350, "ice_degrees": 90}
+    summit_m = orogen.generate(resolution=129).fields["height"].max()
+    rock_m, ice_m = round(0.6 * summit_m), round(0.8 * summit_m)
+    limits = {"sand_m": 10, "rock_m": rock_m, "rock_degrees": 30, "ice_m": ice_m, "ice_degrees": 90}
     limits |= {"blend": 0, "variation": 0, "sand": "#ff0000", "rock": "#00ff00", "ice": "#0000ff"}
     settings = {f"colour.{name}": value for name, value in limits.items()}
     world = orogen.generate(resolution=129, settings=settings)
     height, band, colour = (world.fields[name] for name in ("height", "band", "colour"))
-    bare = (height > 250) | (slope_degrees(height, world.grid) > 30)
-    rules = [world.fields["water_depth"] > 0, height > 350, bare, height <= 10]
+    bare = (height > rock_m) | (slope_degrees(height, world.grid) > 30)
+    rules = [world.fields["water_depth"] > 0, height > ice_m, bare, height <= 10]
     expected = np.select(
         rules,
         [GroundClass.WATER, GroundClass.ICE, GroundClass.ROCK, GroundClass.SAND],
@@ -32,6 +34,19 @@ def test_crisp_bands_follow_their_heights_and_slopes():
         (GroundClass.SAND, GroundClass.ROCK, GroundClass.ICE), 255 * np.eye(3), strict=True
     ):
         np.testing.assert_array_equal(np.unique(colour[band == name], axis=0), [paint])
+
+
+def test_scree_is_pale_and_treeless_and_rock_crops_out_where_the_soil_is_thin():
+    fields = orogen.generate("alpine", resolution=257, settings={"scatter.limit": 0}).fields
+    bare = (fields["snow"] == 0) & (fields["water_depth"] == 0)
+    scree = bare & (fields["scree"] > 0.8)
+    assert scree.sum() > 20
+    assert (fields["band"][scree] == GroundClass.ROCK).all()
+    assert not fields["forest"][scree].any()
+    assert np.ptp(fields["colour"][scree], axis=1).mean() < 25
+    alike = bare & (abs(fields["slope"] - 33) < 3) & (fields["scree"] < 0.2)
+    thin, deep = alike & (fields["deposit"] < 0.05), alike & (fields["deposit"] > 0.35)
+    assert fields["rock"][thin].mean() > fields["rock"][deep].mean() + 0.3
 
 
 def test_the_sea_fills_the_land_to_its_level():
