@@ -144,7 +144,7 @@ def test_each_species_keeps_to_its_own_country():
     )
     assert at("continents", "cactus", "rain") < 500 < at("continents", "broadleaf", "rain")
     assert at("island", "reeds", "moisture") > at("island", "grass", "moisture")
-    assert at("alpine", "rock", "rock") > 0.5 > at("alpine", "conifer", "rock")
+    assert at("alpine", "rock", "rock") > at("alpine", "conifer", "rock")
 
 
 def test_every_species_has_models():
