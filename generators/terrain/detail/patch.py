@@ -63,6 +63,13 @@ def _add_noise(
             line[column] += gain * (low + (high - low) * _fade(y))
 
 
+@parallel_kernel
+def _white_noise(out: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> None:
+    for row in prange(out.shape[0]):
+        for column in range(out.shape[1]):
+            out[row, column] = signed(scramble(scramble(uint32(rows[row] + columns[column]))), 0)
+
+
 @dataclass(frozen=True)
 class Patch:
     """Some samples of `grid` with its cell halved `zoom` times. They may lie beyond its edges."""
@@ -72,6 +79,10 @@ class Patch:
     rows: range
     columns: range
     seed: int
+
+    @staticmethod
+    def whole(grid: Grid, seed: int) -> "Patch":
+        return Patch(grid, 0, range(grid.rows), range(grid.columns), seed)
 
     @property
     def cell_m(self) -> float:
@@ -126,6 +137,12 @@ class Patch:
             cells = (np.floor(place).astype(np.int64) + np.arange(-1, 2)[:, None]) % count
             found += [(cells * stride + salt).astype(np.uint32), (place % 1).astype(np.float32)]
         return tuple(found)
+
+    def grain(self, name: str) -> np.ndarray:
+        """Return white noise with a standard deviation of 1. Unlike `noise`, it shows no axes."""
+        rows, _, columns, _ = self.lattice(f"{name} {self.zoom}", self.cell_m)
+        _white_noise(out := np.empty(self.shape, np.float32), rows[1], columns[1])
+        return out * np.float32(np.sqrt(3))
 
     def noise(self, name: str, scale_m: float, *gains: float) -> np.ndarray:
         """Return gradient noise. Each gain is an octave's standard deviation, 2.3 times finer."""

@@ -23,9 +23,11 @@ from .patch import Patch
 from .scree import slide
 from .stencils import slope_of, softened
 
-_DROP_STEPS, _SCREE_ROUNDS = 9, 8
+# The first level has no coarser ones before it, so its scree must run farther.
+_DROP_STEPS, _SCREE_ROUNDS, _FIRST_SCREE_ROUNDS = 9, 8, 22
 # How far, in cells, a sample's result depends on others.
 HALO = max(faces.REACH, 10 + ribs.REACH) + 7 + (2 * _DROP_STEPS + 10) + (_SCREE_ROUNDS + 6)
+BASE_HALO = HALO + _FIRST_SCREE_ROUNDS - _SCREE_ROUNDS
 # Blocks and thin beds that are larger than this grow no higher.
 _LARGEST_BLOCK_M = 260
 _F = np.float32
@@ -70,9 +72,9 @@ def _rock_relief(
     relief *= _F(0.45) + np.minimum(slope, _F(1.1))
     # Thin beds repeat the pattern of the thick ones, and the joints break up their edges.
     pair_m, settings = 1.2 * sizes_m[0], geology.settings
-    if pair_m < 0.7 * settings.strata_m:
+    if pair_m < min(0.7 * settings.strata_m, 40 * settings.strata):
         scale = _F(pair_m / settings.strata_m)
-        level = ground.height + ground.offset_m + relief
+        level = ground.height + ground.offset_m + 3 * relief
         steps = geology.look_up(geology.benches(0.12 * settings.strata_m), level / scale)
         relief += scale * steps * smoothstep(0.3, 0.6, slope)
     return relief
@@ -94,32 +96,36 @@ def _gully_depth(
     return _F(0.6) * cut + _F(0.8) * softened(cut, 1, 1) - softened(washed, 1, 1)
 
 
-def weather(ground: Ground, patch: Patch, geology: Geology, bands: int = 1) -> Ground:
-    """Return the ground with the forms of its cell size, and of `bands` - 1 larger sizes.
+def weather(ground: Ground, patch: Patch, geology: Geology, first: bool = False) -> Ground:
+    """Return the ground with the forms of its cell size, and if `first` of twice that too.
 
-    The result is wrong within `HALO` cells of the patch's edge.
+    The result is wrong within `HALO` (or `BASE_HALO`) cells of the patch's edge.
     """
     cell_m, start = patch.cell_m, ground.height
-    sizes_m = [6.5 * cell_m * 2.2**band for band in range(bands)]
+    sizes_m = [6.5 * cell_m, 14.3 * cell_m][: 1 + first]
     smooth = softened(start, 1, 2)
     slope = slope_of(smooth, cell_m)
     convex = (smooth - softened(smooth, 4)) * _F(0.8 / cell_m)
     bare = _exposure(ground, patch, slope, convex) * (1 - ground.scree)
 
     height = faces.plane_faces(start, cell_m, np.maximum(bare, _F(0.7) * ground.rockiness))
-    uneven = (_F(0.22) + slope) * (1 + _F(1.5) * bare) * (1 - _F(0.8) * ground.scree)
-    uneven *= smoothstep(-3, 3, patch.noise("uneven", 350)) * _F(2)
-    gains = [0.0055 * min(size_m, _LARGEST_BLOCK_M) for size_m in sizes_m[::-1]]
-    height += uneven * patch.noise(f"soil {cell_m:.4g}", 0.8 * sizes_m[-1], *gains, 0.012 * cell_m)
+    uneven = (_F(0.4) + slope) * (1 + _F(1.5) * bare) * (1 - _F(0.8) * ground.scree)
+    uneven *= smoothstep(-4, 4, patch.noise("uneven", 350)) * _F(2)
+    grain = softened(patch.grain("soil"), 1)
+    lumps = softened(grain, 1, 2)
+    height += uneven * _F(cell_m / (1 + cell_m / 25)) * (_F(0.06) * grain + _F(0.3) * lumps)
+    if first:
+        height += uneven * patch.noise("swells", 12 * cell_m, 0.07 * min(cell_m, 10))
     height += bare * _rock_relief(ground, patch, geology, slope, sizes_m)
     ribbed = smoothstep(0.55, 0.95, softened(slope, 2, 4)) * smoothstep(
-        -1.3, 1.3, patch.noise("ribbed", 60 * cell_m)
+        -1.3, 1.3, patch.noise("ribbed", 60 * cell_m) + bare - _F(0.3)
     )
-    height += _F(0.5 * min(cell_m, 20)) * ribbed * ribs.ribs(smooth, patch, ribbed > 0)
+    height += _F(0.62 * min(cell_m, 20)) * ribbed * ribs.ribs(smooth, patch, ribbed > 0)
     height -= (1 - ground.scree) * _gully_depth(height, patch, geology, slope, bare)
 
+    rounds = _FIRST_SCREE_ROUNDS if first else _SCREE_ROUNDS
     cliffs = bare * smoothstep(0.8, 1.3, slope_of(height, cell_m))
-    height, loose = slide(height, _F(0.45 * min(cell_m, 15)) * cliffs, cell_m, _SCREE_ROUNDS)
+    height, loose = slide(height, _F(0.45 * min(cell_m, 15)) * cliffs, cell_m, rounds)
     smooth = softened(height, 1, 1)
     resting = smoothstep(0.95, 0.75, slope_of(smooth, cell_m))
     scree = smoothstep(0.04, 0.2, softened(loose, 1) * _F(1 / min(cell_m, 15))) * resting

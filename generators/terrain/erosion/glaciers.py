@@ -4,15 +4,15 @@ Ice dynamics are not simulated. Above the snow line, ice buries all but the high
 the spurs beneath it, and undercuts what stands above it. With the height h over the smoothed land,
 the trimline T and the height W of a headwall, a change of h becomes this change of height:
 
-    1 above T,    1.75 from T - W to T,    0.3 below
+    1 above T,    1.65 from T - W to T,    0.3 below
 
 Then a mass balance is summed down the valleys, and a paraboloid (Harbor 1992) is carved around each
 cell with an ice flux I > 1:
 
     b     = tanh(5 * ((z - base) / relief - snow_line))
-    I     = sum upstream of b * (rain if b > 0 else 1) / (1.2% of the map)
-    depth = 0.065 * amount * relief * (I^0.3 - 0.9)
-    z'    = min(z, valley floor - depth + 0.45 r^2 / (220 m * (0.4 + 0.6 amount) * I^0.3))
+    I     = sum upstream of b * (rain if b > 0 else 1) / (0.7% of the map)
+    depth = 0.075 * amount * relief * (I^0.3 - 0.9)
+    z'    = min(z, valley floor - depth + 0.45 r^2 / (260 m * (0.4 + 0.6 amount) * I^0.3))
 
 Rain is in metres a year, and the distance r and all other lengths are in metres. The sum never
 falls below 0. More ice cuts deeper, which leaves hanging valleys, and a basin behind the snout.
@@ -34,10 +34,10 @@ from ..geology.rock import Geology
 from .valleys.cones import cone_envelope
 
 # The accumulation area of the smallest valley glacier, as a fraction of the map.
-_SMALLEST_GLACIER = 0.012
+_SMALLEST_GLACIER = 0.007
 # The radius over which the ice's surface is smooth. A small map has smaller cirques.
 _CIRQUE_M, _CIRQUE_SHARE = 480, 0.08
-_WALL_GAIN, _FLOOR_GAIN = 1.75, 0.3
+_WALL_GAIN, _FLOOR_GAIN = 1.65, 0.3
 _F = np.float32
 
 
@@ -123,10 +123,11 @@ def glaciate(
     balance = portable.tanh(5 * over_line)
     gain = np.where(balance > 0, rain_m, 1) * balance / _F(_SMALLEST_GLACIER * height.size)
     flux = route(height, base_m, gain, geology.seed, grid.wrap).accumulate(gain)
-    wide_m = min(220, grid.size_m / 40) * (0.4 + 0.6 * amount)
-    carved, troughs = _troughs(carved, height, flux, grid, 0.065 * amount * relief_m, wide_m)
+    wide_m = min(260, grid.size_m / 40) * (0.4 + 0.6 * amount)
+    carved, troughs = _troughs(carved, height, flux, grid, 0.075 * amount * relief_m, wide_m)
 
-    scoured = np.maximum(floors, _F(0.7) * troughs)
+    scoured = floors + troughs * (_F(0.7) - floors)
+    walls *= 1 - troughs
     plucked = np.maximum(scoured, _F(0.7) * walls) * _F(min(relief_m / 1500, 1.2))
     carved += plucked * geology.jointed(grid, min(600, grid.size_m / 12))
     # Frost splits the crests into peaks and notches.

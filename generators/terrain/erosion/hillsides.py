@@ -1,61 +1,137 @@
-"""Turns the evolved valleys into finished land: ice, channels, beds, weathering and floors.
+"""Turns the evolved valleys into finished land, one process after another.
 
-All but the weathering see the whole map. glaciers.py, channels.py, alluvium.py and the package
-`detail` hold the equations. The constants here map the settings to their rates, and are set by eye.
+    ice -> knolls -> channels -> floors -> ledges -> weathering -> landslides -> ravines
+
+All but the weathering see the whole map. The module of each holds its equations. The constants here
+map the settings to their rates, and are set by eye.
 """
+
+from dataclasses import dataclass
 
 import numpy as np
 
 from ...algorithms.flow.depressions import fill_depressions
 from ...algorithms.flow.routing import route
+from ...core import portable
 from ...core.filtering import gaussian, maximum_filter_3x3
 from ...core.grid import Grid, blur, smoothstep, steepness
 from ..detail.patch import Patch
-from ..detail.weathering import HALO, Ground, soil_depth, weather
+from ..detail.weathering import BASE_HALO, Ground, soil_depth, weather
 from ..geology.rock import Geology
-from .alluvium import lay_alluvium
-from .channels import Channels, keep_falling
+from . import slopes
 from .glaciers import glaciate
 from .landslides import slide_hillsides
-from .ravines import cut_ravines
+from .streams.alluvium import lay_alluvium
+from .streams.channels import Channels, keep_rising
+from .streams.ravines import cut_ravines
 from .valleys.uplift import Shape, channel_area
 
-# A basin that ice has dug silts up, but for a tarn where it is deeper than the first of these.
-_SILT_M, _DEEPEST_TARN_M = 14, 9
 _F = np.float32
 
 
+@dataclass(frozen=True)
+class _Bedrock:
+    """The land on the grid of its valleys, before its streams have cut their beds."""
+
+    grid: Grid
+    # Without pits. `basins` is the depth of those that ice has dug.
+    height: np.ndarray
+    basins: np.ndarray
+    # From 0 to 1: how far the land may change, and the masks of `Glaciated`.
+    free: np.ndarray
+    scoured: np.ndarray
+    shattered: np.ndarray
+
+    @staticmethod
+    def of(
+        height: np.ndarray, grid: Grid, shape: Shape, geology: Geology, base_m: float
+    ) -> "_Bedrock":
+        free = _F(geology.settings.maturity) * (1 - grid.resample(shape.preserved))
+        scoured = shattered = np.zeros(grid.shape, _F)
+        if geology.settings.glaciers:
+            height, rain_m = (
+                fill_depressions(height, base_m, grid.wrap),
+                grid.resample(shape.rain) / 1000,
+            )
+            height, scoured, shattered = glaciate(height, grid, geology, base_m, rain_m, free)
+        unglaciated = (free - scoured - shattered).clip(0) * smoothstep(
+            0, grid.cell_m, height - _F(base_m)
+        )
+        height = height + unglaciated * slopes.knolls(height, grid, geology)
+        filled = fill_depressions(height, base_m, grid.wrap)
+        return _Bedrock(grid, filled, (filled - height) * (scoured > 0), free, scoured, shattered)
+
+
 def _trace(
-    height: np.ndarray, grid: Grid, shape: Shape, geology: Geology, base_m: float
-) -> Channels:
-    """Return the channels of land without pits. They start in hollows that drain enough land."""
-    flow = route(height, base_m, grid.resample(shape.runoff) * _F(grid.cell_m**2), wrap=grid.wrap)
+    rock: _Bedrock, shape: Shape, geology: Geology, base_m: float
+) -> tuple[Channels, np.ndarray]:
+    """Return the channels, which start in hollows, and how many times a head's area each drains."""
+    grid, height = rock.grid, rock.height
+    flow = route(
+        height, base_m, grid.resample(shape.runoff) * _F(grid.cell_m * grid.cell_m), wrap=grid.wrap
+    )
     least_m2, smooth = channel_area(shape, geology, grid), gaussian(height, 0.8, grid.wrap)
     hollow = gaussian(smooth, 1.2, grid.wrap) - smooth > _F(0.12 * grid.cell_m) * steepness(
         smooth, grid
     )
     heads = (flow.discharge > least_m2) & (hollow | (flow.discharge > 12 * least_m2))
-    return Channels.trace(height, flow, heads & (height > base_m), grid)
+    channels = Channels.trace(height, flow, heads & (height > base_m), grid)
+    return channels, channels.area / channels.at(least_m2)
 
 
-def _ledges(height: np.ndarray, grid: Grid, geology: Geology, slope: np.ndarray) -> np.ndarray:
-    """Return the change of height that turns hard beds into cliffs, and soft ones into benches."""
-    level = height + grid.resample(geology.offset_m)
-    shift = geology.look_up(geology.benches(0.9 * grid.cell_m), level)
-    shift *= smoothstep(0.1, 0.35, slope) * (_F(0.3) + _F(0.7) * grid.resample(geology.rockiness))
-    if grid.sea_level_m is not None:
-        shift *= smoothstep(0, 0.5 * geology.settings.strata_m, height - _F(grid.sea_level_m))
-    return shift
+def _streams(
+    rock: _Bedrock, grid: Grid, shape: Shape, geology: Geology, base_m: float, shore_m: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return on `grid` the heights with the streams' valleys, the top of the alluvium, and a mask
+    of the streams' beds.
+    """
+    settings, source, wrap = geology.settings, rock.grid, grid.wrap
+    (channels, grown), slope = _trace(rock, shape, geology, base_m), steepness(rock.height, source)
+    around = channels.at(blur(slope, max(100, 2 * source.cell_m), source))
+    free = channels.at(rock.free) * (channels.at(rock.basins) == 0)
+
+    def noise(name: str, cells: float) -> np.ndarray:
+        return channels.at(geology.noise(name, cells * source.cell_m, grid=source))
+
+    # A stream lies a little below the smoothed ground. Some have cut gorges since the ice left.
+    gorges = 6 * channels.at(rock.scoured) * smoothstep(6e6, 1e6, channels.area)
+    gorges *= smoothstep(-1.2, 1.2, noise("gorges", 40))
+    notch = (0.5 + settings.gullies) * (3 + 0.25 * source.cell_m) * smoothstep(0.8, 5, grown)
+    bed = channels.level - notch * around * free * (smoothstep(3e6, 2e5, channels.area) + gorges)
+    keep_rising(bed, channels.receiver)
+    swing = 0.55 * source.cell_m * free * smoothstep(1, 6, grown)
+    channels = channels.moved(source, swing * noise("north", 5), swing * noise("east", 5))
+    floor_m = 5 * settings.sediment * portable.power(channels.area * 1e-4, 0.36) * free
+    floor_m *= smoothstep(2, 12, grown) * smoothstep(-1.3, 1.3, noise("floors", 16)) * 2
+    floor_m *= 1 - 0.75 * channels.at(source.resample(geology.rockiness))
+
+    # The slope of the walls, carried across the bottom of each valley.
+    walls = gaussian(maximum_filter_3x3(slope, wrap), 1, wrap) * _F(1.15) + _F(0.02)
+    walls = grid.resample(walls + _F(0.3) * rock.scoured)
+    height = rock.height - rock.basins
+    smooth = gaussian(height, 0.65, wrap, mirror=False)
+    height = grid.resample(smooth + rock.shattered * (height - smooth))
+    cut = channels.cut(height, grid, walls, bed, floor_m, np.ones(len(bed), bool)) - height
+    # A V that is sharper than a cell would show as a string of beads.
+    height = height + grid.resample(rock.free) * gaussian(cut, 0.6, wrap)
+
+    load = 2 * settings.sediment * channels.at(rock.free) * np.minimum(2.5 * around, 1)
+    # Ice has left much coarse debris, but none gets past a tarn.
+    load *= (1 + 3 * channels.at(rock.scoured)) * (channels.at(rock.basins) == 0)
+    alluvium = lay_alluvium(height, grid, channels, bed, load, shore_m, geology.seed)
+    beds = np.zeros(source.shape, _F)
+    beds.flat[channels.cells] = smoothstep(1, 12, grown)
+    return height, alluvium, grid.resample(gaussian(beds, 0.8, wrap)) * _F(1.9)
 
 
 def _weathered(ground: Ground, grid: Grid, geology: Geology) -> Ground:
     """Weather the whole map, and give it soil."""
-    patch = Patch(grid, 0, range(grid.rows), range(grid.columns), geology.seed).grown(HALO)
+    patch, inside = Patch.whole(grid, geology.seed).grown(BASE_HALO), slice(BASE_HALO, -BASE_HALO)
     wider = ground.patch(patch)
     soil = soil_depth(wider, patch) * wider.freedom
-    wider = weather(wider, patch, geology, bands=2)
+    wider = weather(wider, patch, geology, first=True)
     wider.deposit = np.maximum(wider.deposit, soil)
-    return Ground(*(each[HALO:-HALO, HALO:-HALO].copy() for each in wider.maps()))
+    return Ground(*(each[inside, inside].copy() for each in wider.maps()))
 
 
 def finish_land(
@@ -72,81 +148,35 @@ def finish_land(
     Rivers cut down to `base_m`, and drop their load at `shore_m`.
     """
     settings, wrap = geology.settings, grid.wrap
-    free = _F(settings.maturity) * (1 - source.resample(shape.preserved))
-    scoured = shattered = np.zeros(source.shape, _F)
-    if settings.glaciers:
-        rain_m = source.resample(shape.rain) * _F(1e-3)
-        height = fill_depressions(height, base_m, wrap)
-        height, scoured, shattered = glaciate(height, source, geology, base_m, rain_m, free)
-    # Joints leave knolls and hollows on the other slopes too, the more so in hard rock.
-    size_m, unglaciated = max(200, 9 * source.cell_m), free * (1 - scoured - shattered).clip(0)
-    rugged = blur(steepness(height, source), size_m / 3, source) * source.resample(
-        _F(0.55) + _F(0.9) * geology.rockiness
-    )
-    carved = height + unglaciated * rugged * (height > base_m) * _F(
-        min(200 / size_m, 1)
-    ) * geology.jointed(source, size_m)
-    height = fill_depressions(carved, base_m, wrap)
-    basins = (height - carved) * (scoured > 0)
-    channels, slope = _trace(height, source, shape, geology, base_m), steepness(height, source)
-    around = blur(slope, max(100, 2 * source.cell_m), source)
-    # The slope of the walls, carried across the bottom of each valley.
-    walls = gaussian(maximum_filter_3x3(slope, wrap), 1, wrap) * _F(1.15) + _F(0.02)
-    walls = grid.resample(walls + _F(0.3) * scoured)
+    rock = _Bedrock.of(height, source, shape, geology, base_m)
+    height, alluvium, beds = _streams(rock, grid, shape, geology, base_m, shore_m)
+    fill = gaussian(alluvium - height, 0.8, wrap)
+    floor = height + fill - _F(grid.cell_m) * smoothstep(0.04 * grid.cell_m, 0, fill) * _F(9)
 
-    # A stream lies a little below the smoothed ground, least so at its head and in a trough.
-    grown = smoothstep(0.8, 5, channels.area / channels.at(channel_area(shape, geology, source)))
-    notch = (
-        (0.5 + settings.gullies) * (3 + 0.25 * source.cell_m) * grown * channels.at(around * free)
-    )
-    # Since the ice left, some streams have cut gorges into its floors.
-    gorges = (
-        scoured
-        * (basins == 0)
-        * source.resample(smoothstep(-1.2, 1.2, geology.noise("gorges", 1200)))
-    )
-    bed = channels.level - notch * (smoothstep(3e6, 2e5, channels.area) + 6 * channels.at(gorges))
-    bed = np.maximum(bed, np.minimum(channels.level, base_m))
-    keep_falling(bed, channels.receiver)
-    fine = grid.resample(
-        height + (1 - shattered) * (gaussian(height, 0.65, wrap, mirror=False) - height)
-    )
-    everywhere, no_width = np.ones(len(bed), bool), np.zeros(len(bed))
-    cut = channels.cut(fine, grid, walls, bed, no_width, everywhere) - fine
-    # A V that is sharper than a cell would show as a string of beads.
-    fine += grid.resample(free) * gaussian(cut, 0.6, wrap)
+    dry = smoothstep(0, 0.5 * grid.cell_m, height - _F(base_m))
+    free = grid.resample(rock.free) * dry
+    # Streams keep their beds open.
+    freedom = (_F(0.7) * free + _F(0.3 * settings.maturity) * dry) * (1 - beds.clip(max=0.85))
+    rockiness = source.resample(geology.rockiness) * (1 - _F(0.4) * rock.scoured)
+    rockiness = grid.resample(np.maximum(rockiness, rock.shattered))
+    slope = grid.resample(gaussian(steepness(rock.height, source), 1.5, wrap))
+    height = height + free * slopes.creep(height, grid, rockiness)
+    height += freedom * slopes.ledges(height, grid, geology, slope)
+    if rock.scoured.any():
+        height += freedom * grid.resample(rock.scoured) * slopes.knobs(height, grid, geology)
 
-    load = 2 * settings.sediment * channels.at(free * np.minimum(around * _F(2.5), 1))
-    alluvium = lay_alluvium(fine, grid, channels, bed, load, shore_m, geology.seed)
-    floor = np.where(alluvium > fine, alluvium, fine.min())
-    silted = grid.resample(smoothstep(0, 0.15 * source.cell_m, gaussian(basins, 0.7, wrap)))
-    # Streams keep their beds open, so the weathering spares them.
-    streams = np.zeros(source.shape, _F)
-    streams.flat[channels.cells] = smoothstep(
-        1, 12, channels.area / channels.at(channel_area(shape, geology, source))
-    )
-    open_bed = grid.resample(gaussian(streams, 0.8, wrap)) * _F(1.9)
-    dry = smoothstep(0, 0.5 * grid.cell_m, fine - _F(base_m))
-    freedom = grid.resample(_F(0.7) * free + _F(0.3 * settings.maturity)) * dry
-    freedom *= (1 - open_bed.clip(max=0.85)) * (1 - silted)
-    fine += freedom * _ledges(fine, grid, geology, grid.resample(gaussian(slope, 1.5, wrap)))
-    if scoured.any():
-        knobs = geology.noise("roches", 130, 3, grid=grid) * _F(2.6)
-        fine += freedom * grid.resample(scoured) * knobs
-    hardness = geology.hardness(fine, grid.resample(shape.height) + _F(base_m), grid)
-    rockiness = np.maximum(source.resample(geology.rockiness) * (1 - _F(0.4) * scoured), shattered)
-    nothing, rock = np.zeros_like(fine), map(grid.resample, (rockiness, geology.offset_m))
-    ground = _weathered(Ground(fine, nothing, nothing, hardness, *rock, freedom), grid, geology)
-
-    slid, debris = slide_hillsides(fine, grid, geology)
-    sliding = freedom * grid.resample(unglaciated)
+    hardness = geology.hardness(height, grid.resample(shape.height) + _F(base_m), grid)
+    nothing, offset_m = np.zeros_like(height), grid.resample(geology.offset_m)
+    ground = Ground(height, nothing, nothing, hardness, rockiness, offset_m, freedom)
+    ground = _weathered(ground, grid, geology)
+    slid, debris = slide_hillsides(height, grid, geology)
+    sliding = freedom * grid.resample((rock.free - rock.scoured - rock.shattered).clip(0))
     ground.height += sliding * slid
-    ground.deposit += 3 * sliding * debris
-    ground.height = cut_ravines(ground.height, grid, geology, base_m, grid.resample(free) * dry)
 
     # The foot of each wall is where the ground rises out of the alluvium.
     depth = np.maximum(floor - ground.height, 0)
     ground.scree *= depth == 0
-    ground.deposit += depth
-    ground.height += depth - grid.resample((basins - _F(_SILT_M)).clip(0, _DEEPEST_TARN_M))
+    tarns = grid.resample(rock.scoured)
+    ground.height, silt = cut_ravines(ground.height + depth, grid, geology, base_m, free, tarns)
+    ground.deposit += depth + 3 * sliding * debris + silt
     return ground

@@ -33,6 +33,8 @@ from .nodes import Nodes
 
 _STEPS_BY_RESOLUTION = {65: 48, 129: 28, COARSE_RESOLUTION: 20, 2 * COARSE_RESOLUTION - 1: 12}
 _STEPS_PER_CORRECTION = 4
+# How far valleys are bent from one grid to the next, in cells of the coarser one.
+_WARP_CELLS = 0.3
 # The least area of a channel, in square metres and in cells.
 _CHANNEL_M2, _CHANNEL_CELLS = 3500, 11
 # The time that a mature land without uplift has eroded, in metres of uplift.
@@ -112,12 +114,12 @@ def _summits(height: np.ndarray, grid: Grid, top_m: float) -> np.ndarray:
     return portable.cbrt(np.maximum(cubed, np.float32(1e-9)))
 
 
-def _warped(height: np.ndarray, grid: Grid, cells: float, seed: int) -> np.ndarray:
-    """Upsample to `grid`, with a domain warp of so many old cells that bends the valleys."""
+def _warped(height: np.ndarray, grid: Grid, seed: int) -> np.ndarray:
+    """Upsample to `grid`, with a domain warp that bends the valleys."""
     height = grid.wrap.close(height)
     place = [
         index * ((old - 1) / (new - 1))
-        + cells * perlin(grid, derive_seed(seed, axis), 13 * grid.cell_m, 2)
+        + _WARP_CELLS * perlin(grid, derive_seed(seed, axis), 13 * grid.cell_m, 2)
         for axis, index, old, new in zip(
             "yx", np.indices(grid.shape), height.shape, grid.closed().shape, strict=True
         )
@@ -209,10 +211,10 @@ class _Level:
         bumps = portable.tanh(perlin(self.grid, self.seed, self.grid.size_m / 10, 3, 0.6))
         return self.target * (1 + self._free * (np.float32(0.24) * bumps - np.float32(0.7)))
 
-    def start_from(self, eroded: np.ndarray, uneroded: np.ndarray, warp: float) -> np.ndarray:
+    def start_from(self, eroded: np.ndarray, uneroded: np.ndarray) -> np.ndarray:
         """Return a start from the level before. Land that keeps its shape is not warped."""
         start = self.target + self.grid.resample(eroded - uneroded)
-        return start + self._free * (_warped(eroded, self.grid, warp, self.seed) - start)
+        return start + self._free * (_warped(eroded, self.grid, self.seed) - start)
 
     def _coefficients(self, rate: _Rate, heads_m2: np.ndarray) -> Coefficients:
         geology, (uplift, steepening) = self._geology, rate.terms(self.grid)
@@ -271,9 +273,9 @@ def evolve_valleys(shape: Shape, geology: Geology, base_m: float) -> Iterator[np
     terms["upland"] *= 1.45 + 0.25 * geology.noise("uplands", 2500) + 0.3 * geology.rockiness
     terms["upland"] += np.float32(50)
     before = None
-    for number, (resolution, steps) in enumerate(_STEPS_BY_RESOLUTION.items()):
+    for resolution, steps in _STEPS_BY_RESOLUTION.items():
         level = _Level(coarse.at(resolution), uneroded, terms, geology)
-        start = level.start_from(*before, 0.42) if before else level.first_start()
+        start = level.start_from(*before) if before else level.first_start()
         eroded = level.evolve(start, steps, rate, channel_area(shape, geology, level.grid))
         before = eroded, level.target
         if resolution >= coarse.resolution:

@@ -9,14 +9,14 @@ with the distance d, the half-width w and the slope S of the walls:
 Lengths are in metres. Lines cross edges that wrap. All constants are set by eye.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...algorithms.flow.routing import HEADING, OUTLET, STEP_X, STEP_Y, Flow
-from ...core.grid import Grid
-from ...core.jit import kernel
-from ...core.wrapping import index_range
+from ....algorithms.flow.routing import HEADING, OUTLET, STEP_X, STEP_Y, Flow
+from ....core.grid import Grid
+from ....core.jit import kernel
+from ....core.wrapping import index_range
 
 
 @kernel
@@ -42,6 +42,13 @@ def keep_falling(level: np.ndarray, receiver: np.ndarray) -> None:
     """Lower each node, in place, to the lowest one upstream of it."""
     for n in range(level.size):
         level[receiver[n]] = min(level[receiver[n]], level[n])
+
+
+@kernel
+def keep_rising(level: np.ndarray, receiver: np.ndarray) -> None:
+    """Raise each node, in place, to the highest one downstream of it."""
+    for n in range(level.size - 1, -1, -1):
+        level[n] = max(level[n], level[receiver[n]])
 
 
 @kernel
@@ -120,6 +127,10 @@ class Channels:
         """Return a map's values at the nodes."""
         return values.flat[self.cells].astype(float)
 
+    def moved(self, grid: Grid, north_m: np.ndarray, east_m: np.ndarray) -> "Channels":
+        shift = np.column_stack([north_m / grid.length_m, east_m / grid.width_m])
+        return replace(self, place=self.place + shift)
+
     def segments(
         self, grid: Grid, chosen: np.ndarray, *values: np.ndarray, shift_m: np.ndarray | float = 0
     ) -> tuple[np.ndarray, np.ndarray]:
@@ -140,7 +151,7 @@ class Channels:
         chosen: np.ndarray,
         shift_m: np.ndarray | float = 0,
     ) -> np.ndarray:
-        """Return `height` with a valley along the chosen nodes, moved north and east by `shift_m`."""
+        """Return `height` with a valley along the chosen nodes, moved by `shift_m` (y, x)."""
         lines = self.segments(grid, chosen, level, half_width_m / grid.cell_m, shift_m=shift_m)
         result = height.copy()
         _cut(result, walls, *lines, 5.0, grid.cell_m, *grid.wrap)

@@ -18,17 +18,19 @@ budget. Only the idea of grade is from the literature, and all constants are set
 import numpy as np
 from scipy import ndimage
 
-from ...algorithms.noise.perlin import perlin
-from ...core import portable
-from ...core.grid import Grid, smoothstep
-from ...core.jit import kernel
-from ...core.seeds import derive_seed
+from ....algorithms.noise.perlin import perlin
+from ....core import portable
+from ....core.grid import Grid, smoothstep
+from ....core.jit import kernel
+from ....core.seeds import derive_seed
+from ..valleys.cones import cone_envelope
 from .channels import Channels, keep_falling
-from .valleys.cones import cone_envelope
 
 # The drained areas from which a stream carries sediment, and from which it has a flood plain.
 _SMALLEST_M2, _PLAIN_M2 = 1.5e4, 2.5e5
 _BANK_SLOPE = 0.4
+# How fast, per metre upstream, a steep reach ceases to keep the bed clear.
+_FORGETTING = 4e-4
 
 
 @kernel
@@ -41,15 +43,17 @@ def _aggrade(
     delta: np.ndarray,
     shore: float,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return each node's alluvial level, and the slope of its cone."""
-    level, slope = bed.copy(), np.zeros(bed.size)
+    """Return each node's alluvial level, and the steepest slope just downstream of it."""
+    level, slope, steepest = bed.copy(), np.zeros(bed.size), np.zeros(bed.size)
     for n in range(bed.size - 1, -1, -1):
         below = receiver[n]
         own = max(bed[n] - bed[below], 0.0) / max(run[n], 1e-9)
         slope[n] = slope[below] + 0.3 * (own - slope[below])
+        # Nothing settles just above a step, whence it would spill down the slope.
+        steepest[n] = max(slope[n], steepest[below] - run[n] * _FORGETTING)
         if bed[n] < shore:
             continue
-        level[n] += fill[n] * max(1 - slope[n] / (2.5 * graded[n]), 0.0)
+        level[n] += fill[n] * max(1 - steepest[n] / (2.5 * graded[n]), 0.0)
         if bed[below] < shore:
             level[n] = max(level[n], shore + delta[n])
         elif below != n:
@@ -57,7 +61,7 @@ def _aggrade(
             rise = graded[n] if fill[below] > 1.4 * fill[n] else min(graded[n], slope[n])
             backed = min(level[below] + run[n] * rise, bed[n] + 1.5 * fill[below])
             level[n] = max(level[n], backed, level[below])
-    return level, slope
+    return level, steepest
 
 
 def _spread(
@@ -93,14 +97,16 @@ def lay_alluvium(
     """
     area = channels.area
     size = portable.power(area * 1e-6, 0.3)
-    fill = 7 * load * size * smoothstep(_SMALLEST_M2, 3 * _SMALLEST_M2, area)
-    graded = (0.075 * portable.power(area * 1e-5, -0.38)).clip(0.003, 0.22) * np.sqrt(load + 1e-6)
+    fill = 7 * np.minimum(load, 1.5) * size * smoothstep(_SMALLEST_M2, 3 * _SMALLEST_M2, area)
+    graded = (0.075 * portable.power(area * 1e-5, -0.38)).clip(0.003, 0.22) * np.maximum(
+        np.sqrt(load + 1e-6), load
+    )
     reach_m = 170 * size
     delta = graded * reach_m * np.minimum(load, 1) * smoothstep(1e5, 6e5, area)
     level, slope = _aggrade(bed, channels.receiver, channels.run, graded, fill, delta, shore_m)
     if not (buried := level > bed + 0.02 * np.minimum(load, 1)).any():
         return height
-    falls = 1.15 * np.maximum(graded, np.minimum(slope, 2 * graded))
+    falls = 1.15 * np.maximum(graded, slope)
     top = _spread(height, grid, *channels.segments(grid, buried, level, falls, reach_m), 1e-3)
 
     half_m, depth = 30 * size * smoothstep(_PLAIN_M2, 6 * _PLAIN_M2, area), level - bed

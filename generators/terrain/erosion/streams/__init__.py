@@ -1,0 +1,1 @@
+"""Streams: their beds, the ravines that feed them, and what they lay down."""
