@@ -1,19 +1,21 @@
 """The public Python API. Bad input raises `OrogenError` before anything is changed."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from importlib.util import find_spec
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
 from .formats import presets
-from .formats.choices import choose_recipe, make_world, reading_once
+from .formats.choices import choose_recipe, make_world
 from .formats.exports.exporting import check_export, export_world
 from .formats.exports.settings import export_settings
 from .formats.files import check_file, user_path
 from .formats.presets import list_presets as list_presets
-from .formats.world_folder import read_world, write_world
+from .formats.worlds.base_plan import reading_once
+from .formats.worlds.stored_world import read_world, stored_base
+from .formats.worlds.world_folder import write_world
 from .generators.core.errors import OrogenError as OrogenError
 from .generators.core.settings import Spec
 from .generators.pipeline.cache import Cache as Cache
@@ -41,18 +43,34 @@ def generate(
     heightmap: PathText | None = None,
     settings: Mapping[str, Any] | None = None,
     cache: Cache | None = Cache(),  # noqa: B008
+    base: World | None = None,
+    box: Sequence[float] | None = None,
+    zoom: int = 0,
+    cluster: str | None = None,
 ) -> World:
     """Make a world from a preset or a recipe. `settings` maps keys such as `shape.octaves`.
 
     Calls that share a `cache` rerun only the stages that a change affects. Calls that name none
     share one, and with None nothing is kept.
+
+    `base` is a world to start from. Its recipe is the default, and its land is kept unless a change
+    reshapes it. A world folder's world.json as `recipe` does the same. `box` is west, south, east
+    and north in metres from the map's middle, and `zoom` halves the cell that many times. `cluster`
+    is the address of a Dask scheduler, whose workers make the tiles.
     """
+    if not isinstance(base, World | None):
+        raise OrogenError(f"base takes a World, such as orogen.load returns, not {base!r}.")
     file = None if heightmap is None else fspath(heightmap)
     given = {"seed": seed, "resolution": resolution, "heightmap": file}
     changes = {**(settings or {}), **{k: v for k, v in given.items() if v is not None}}
     start = recipe if recipe is None or isinstance(recipe, Recipe) else fspath(recipe)
+    if base is not None and preset is None and start is None:
+        start = base.recipe
     with reading_once():
-        return make_world(choose_recipe(preset, start, changes), cache=cache)
+        chosen = choose_recipe(preset, start, changes)
+        if base is None and isinstance(start, str):
+            base = stored_base(start, chosen, lambda note: warnings.warn(note, stacklevel=4))
+        return make_world(chosen, cache=cache, base=base, box=box, zoom=zoom, cluster=cluster)
 
 
 def save(world: World, folder: PathText) -> None:

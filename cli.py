@@ -8,15 +8,18 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from . import api
-from .formats.choices import choose_recipe, make_world, reading_once
+from .formats.choices import choose_recipe, make_world
 from .formats.exports.exporting import check_export, export_world
 from .formats.exports.settings import export_settings, is_export_key
 from .formats.exports.targets import TARGETS
-from .formats.files import check_folder, user_path
-from .formats.world_folder import write_world
+from .formats.files import user_path
+from .formats.worlds.base_plan import reading_once
+from .formats.worlds.map_files import MapFolder
+from .formats.worlds.stored_world import stored_base
+from .formats.worlds.world_folder import write_new_world
 from .generators.core.errors import OUT_OF_MEMORY, OrogenError, unknown_name_error
 from .generators.core.jit import FIRST_RUN_NOTICE, on_first_compile
 from .generators.pipeline.memory import BYTES_PER_SAMPLE
@@ -34,6 +37,11 @@ _COMMANDS = {
 
 
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        # Before Python 3.14, argparse takes a number such as -1e3 for an option.
+        self._negative_number_matcher = re.compile(r"-(\.?\d|inf|nan)", re.IGNORECASE)
+
     def error(self, message: str) -> NoReturn:
         raise OrogenError(f"{message[0].upper()}{message[1:]}. See {self.prog} --help.")
 
@@ -59,6 +67,19 @@ def _add_world_options(
     parser.add_argument("--out", metavar=out, required=required, help=out_help)
 
 
+def _add_box_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--box",
+        nargs=4,
+        metavar=("WEST", "SOUTH", "EAST", "NORTH"),
+        help="only this part, in metres from the map's middle",
+    )
+    parser.add_argument("--zoom", metavar="N", default=0, help="halve the cell N times")
+    parser.add_argument(
+        "--cluster", metavar="ADDRESS", help="make the tiles on this Dask scheduler's workers"
+    )
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="orogen", description="Make eroded, planted terrain.", allow_abbrev=False)
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
@@ -81,6 +102,8 @@ def _parser() -> argparse.ArgumentParser:
     render.add_argument("--view", metavar=views, default="auto", help="where the camera stands")
     _add_world_options(export, "DIR", "the folder to write to")
     export.add_argument("--target", metavar="|".join(TARGETS), required=True, help="the format")
+    for command in (generate, render, export):
+        _add_box_options(command)
     keep.add_argument("name", metavar="NAME", help="what --preset will take")
     _add_world_options(keep, "DIR", "another folder than your own, to share it", required=False)
     keep.add_argument("--description", metavar="TEXT", default="", help="for `orogen presets`")
@@ -111,13 +134,39 @@ def _recipe(options: argparse.Namespace) -> Recipe:
     return choose_recipe(options.preset, options.recipe, changes)
 
 
-def _generate(options: argparse.Namespace, bar: ProgressBar) -> World:
-    check_folder(folder := user_path(options.out))
-    world = make_world(_recipe(options), bar.between(0, 0.8))
-    bar.show("writing", 0.8)
-    if note := write_world(world, folder):
+def _world(
+    options: argparse.Namespace, bar: ProgressBar, share: float, peak_bytes: int, maps: MapFolder
+) -> World:
+    """Make the world that the options ask for, in the first `share` of the progress bar."""
+    recipe = _recipe(options)
+    return make_world(
+        recipe,
+        bar.between(0, share),
+        peak_bytes,
+        base=None if options.recipe is None else stored_base(options.recipe, recipe, bar.say),
+        box=options.box,
+        zoom=options.zoom,
+        cluster=options.cluster,
+        maps=maps,
+    )
+
+
+def _report(world: World, options: argparse.Namespace) -> str:
+    return f"{world.source}\nWrote {options.out}: {world.summary()}".lstrip()
+
+
+def _generate(options: argparse.Namespace, bar: ProgressBar) -> str:
+    reports = []
+
+    def make(maps: MapFolder) -> World:
+        world = _world(options, bar, 0.8, 0, maps)
+        reports.append(_report(world, options))
+        bar.show("writing", 0.8)
+        return world
+
+    if note := write_new_world(make, user_path(options.out)):
         bar.say(note)
-    return world
+    return reports[0]
 
 
 @contextmanager
@@ -135,13 +184,13 @@ def _without_blenders_log() -> Iterator[None]:
         os.close(kept)
 
 
-def _render(options: argparse.Namespace, bar: ProgressBar) -> World:
+def _render(options: argparse.Namespace, bar: ProgressBar) -> str:
     if not (size := re.fullmatch(r"(\d+)[xX](\d+)", options.size.strip())):
         raise OrogenError(f"--size takes pixels such as 1600x900, not {options.size!r}.")
     job = api.checked_render(
         options.out, options.blend, (size[1], size[2]), options.samples, options.view
     )
-    world = make_world(_recipe(options), bar.between(0, 0.1), BYTES_PER_SAMPLE["render"])
+    world = _world(options, bar, 0.1, BYTES_PER_SAMPLE["render"], MapFolder(job[0].parent))
     bar.show("rendering", 0.1)
     with _without_blenders_log():
         import bpy
@@ -150,17 +199,17 @@ def _render(options: argparse.Namespace, bar: ProgressBar) -> World:
 
         bpy.ops.wm.read_factory_settings(use_empty=True)
         render_world(world, bpy.context.scene, *job)
-    return world
+    return _report(world, options)
 
 
-def _export(options: argparse.Namespace, bar: ProgressBar) -> World:
+def _export(options: argparse.Namespace, bar: ProgressBar) -> str:
     own = {key: value for key, value in _assignments(options).items() if is_export_key(key)}
     settings, folder = export_settings(options.target, own), user_path(options.out)
     check_export(settings, folder)
-    world = make_world(_recipe(options), bar.between(0, 0.4), settings.peak_bytes)
+    world = _world(options, bar, 0.4, settings.peak_bytes, MapFolder(folder))
     if note := export_world(world, settings, folder, progress=bar.between(0.4, 1)):
         bar.say(note)
-    return world
+    return _report(world, options)
 
 
 def _execute(options: argparse.Namespace) -> None:
@@ -181,10 +230,8 @@ def _execute(options: argparse.Namespace) -> None:
         on_first_compile(lambda: bar.say(FIRST_RUN_NOTICE)),
         reading_once(),
     ):
-        world = command(options, bar)
-    if world.source:
-        print(world.source)
-    print(f"Wrote {options.out}: {world.summary()}")
+        report = command(options, bar)
+    print(report)
 
 
 def main(arguments: Sequence[str]) -> int:

@@ -1,10 +1,9 @@
 """Measures the peak bytes per sample of each use of a world, beside what Orogen assumes.
 
 Each such figure is the growth between two resolutions, each run in a fresh process. Large worlds
-are measured whole, and `--huge` adds one of 8193 samples a side. Linux only.
+are measured whole, at 4097 samples a side. boxes.py has larger ones. Linux only.
 """
 
-import argparse
 import os
 import resource
 import subprocess
@@ -13,21 +12,15 @@ import tempfile
 import time
 from pathlib import Path
 
-import numpy as np
-
 import orogen
 from orogen.formats.exports.settings import export_settings
 from orogen.formats.exports.targets import TARGETS as EXPORT_TARGETS
 from orogen.formats.presets import read_preset
-from orogen.generators.pipeline.memory import BYTES_PER_SAMPLE, PLAYABLE_BYTES, sample_bytes
+from orogen.generators.pipeline.memory import BYTES_PER_SAMPLE, PLAYABLE_BYTES, world_bytes
 
 SMALL, LARGE = 1025, 2049
 FOREST, PLANTS = " with a million plants", 1_020_000
 PLAYABLE, WHOLE = ", playable", " in one file"
-TARGETS = {
-    4097: " (targets 3 GB and 60 s)",
-    8193: " (targets 10 GB and 300 s)",
-}
 PRESETS = ("island", "alpine", "continents", "desert", "canyons", "rpg-world", "strategy-map")
 
 
@@ -67,8 +60,8 @@ def peak_bytes(use: str, resolution: int) -> int:
         return int(Path(folder, "peak").read_text())
 
 
-def generate(preset: str, resolution: int) -> tuple[int, float, int]:
-    """Return the peak bytes and the seconds of `orogen generate`, and the world's samples."""
+def generate(preset: str, resolution: int) -> tuple[int, float]:
+    """Return the peak bytes and the seconds of `orogen generate`."""
     with tempfile.TemporaryDirectory() as folder:
         options = ["--preset", preset, "--resolution", str(resolution), "--out", folder]
         command, started = [sys.executable, "-m", "orogen", "generate", *options], time.time()
@@ -76,18 +69,17 @@ def generate(preset: str, resolution: int) -> tuple[int, float, int]:
         if status:
             sys.exit(f"Generating {preset} at {resolution} failed.")
         seconds = time.time() - started
-        samples = np.load(Path(folder, "fields", "height.npy"), mmap_mode="r").size
-    return usage.ru_maxrss * 1024, seconds, samples
+    return usage.ru_maxrss * 1024, seconds
 
 
 def large_world(preset: str, resolution: int) -> None:
     # Compiling has a peak of its own.
     generate(preset, 300)
-    peak, seconds, samples = generate(preset, resolution)
-    assumed = sample_bytes(0, (resolution, resolution), read_preset(preset).__getitem__)
+    peak, seconds = generate(preset, resolution)
+    assumed = world_bytes((resolution, resolution), read_preset(preset).__getitem__)
     print(
-        f"{preset} at {resolution}: {peak / 1e9:.2f} GB and {seconds:.0f} s{TARGETS[resolution]},"
-        f" {peak / samples:.0f} bytes per sample, {assumed} assumed",
+        f"{preset} at {resolution}: {peak / 1e9:.2f} GB and {seconds:.0f} s (target 3 GB),"
+        f" {assumed / 1e9:.2f} GB assumed",
         flush=True,
     )
 
@@ -109,14 +101,9 @@ def uses() -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--huge", action="store_true", help="add the island at 8193")
-    huge = parser.parse_args().huge
     uses()
     for preset in PRESETS:
         large_world(preset, 4097)
-    if huge:
-        large_world("island", 8193)
 
 
 if __name__ == "__main__":

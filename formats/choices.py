@@ -1,29 +1,29 @@
 """Turns what a user chose into one recipe, and that recipe into a world."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ..generators.core.elevation import Elevation
 from ..generators.core.errors import OrogenError
+from ..generators.core.strips import is_large
+from ..generators.pipeline.assembly import MapsInMemory, MapStore, assemble, local_tiles
+from ..generators.pipeline.box import checked_box, checked_zoom, window_of
 from ..generators.pipeline.cache import Cache
-from ..generators.pipeline.recipe import MASK_KEYS, SPECS, Recipe
-from ..generators.pipeline.runner import Progress, build
-from ..generators.pipeline.world import World
-from ..generators.terrain.layers.surfaces import Image
+from ..generators.pipeline.memory import check_fits, map_bytes
+from ..generators.pipeline.recipe import SPECS, Recipe
+from ..generators.pipeline.runner import Progress
+from ..generators.pipeline.world import BASE_RESOLUTION, World
 from .files import user_path
-from .heightmaps import read_heightmap, read_levels
-from .masks import read_biome_map, read_mask
 from .presets import DEFAULT_PRESET, read_preset
 from .recipes import read_recipe
+from .worlds.base_plan import elevation_of, plan_base
+from .worlds.cluster import cluster_tiles
+from .worlds.map_files import MapFolder, MapsInFiles
 
-# A larger heightmap is downsampled to this, unless the user sets a resolution.
-_LARGEST_OWN_RESOLUTION = 2049
-_READ_HEIGHTMAPS: ContextVar[dict[tuple[str, Any], Elevation]] = ContextVar("kept")
+# About how much longer a sample of the base takes than one of a tile. It paces the progress bar.
+_BASE_COST = 2
 
 
 def untouched_land() -> Recipe:
@@ -31,24 +31,9 @@ def untouched_land() -> Recipe:
     return Recipe().changed({"erosion.strength": 0})
 
 
-@contextmanager
-def reading_once() -> Iterator[None]:
-    """Within this block, `make_world` reuses a heightmap that `choose_recipe` has read."""
-    token = _READ_HEIGHTMAPS.set({})
-    try:
-        yield
-    finally:
-        _READ_HEIGHTMAPS.reset(token)
-
-
-def elevation_of(recipe: Recipe) -> Elevation:
-    key = recipe["heightmap"], recipe.section("shape")
-    return _READ_HEIGHTMAPS.get({}).pop(key, None) or read_heightmap(*key)
-
-
 def own_resolution(elevation: Elevation) -> int:
     """Return the heightmap's own resolution, clamped to the range of a default."""
-    return max(int(SPECS["resolution"].low), min(elevation.resolution, _LARGEST_OWN_RESOLUTION))
+    return max(int(SPECS["resolution"].low), min(elevation.resolution, BASE_RESOLUTION))
 
 
 def choose_recipe(
@@ -71,25 +56,13 @@ def choose_recipe(
     chosen = chosen.changed({key: str(user_path(name).absolute()) for key, name in named.items()})
     if not bare or "resolution" in changes:
         return chosen
-    _READ_HEIGHTMAPS.get({})[chosen["heightmap"], chosen.section("shape")] = found = elevation_of(
-        chosen
-    )
-    return chosen.changed({"resolution": own_resolution(found)})
+    return chosen.changed({"resolution": own_resolution(elevation_of(chosen, keep=True))})
 
 
-def _read_images(recipe: Recipe) -> dict[str, np.ndarray]:
-    """Return the masks and the layers' images, under the names by which the stages ask for them."""
-    masks = {
-        key: (read_biome_map if key == "biomes.map" else read_mask)(recipe[key])
-        for key in MASK_KEYS
-        if recipe[key]
-    }
-    for layer in recipe.section("layers").layers:
-        if not layer.mute and layer.mask == "image":
-            masks[f"layers.mask:{layer.mask_image}"] = read_mask(layer.mask_image)
-        if not layer.mute and isinstance(layer, Image):
-            masks[f"layers.image:{layer.image}"] = read_levels(layer.image)
-    return masks
+def _part_of(progress: Progress | None, start: float, end: float) -> Progress | None:
+    if progress is None:
+        return None
+    return lambda label, done: progress(label, start + (end - start) * done)
 
 
 def make_world(
@@ -97,15 +70,42 @@ def make_world(
     progress: Progress | None = None,
     peak_bytes: int = 0,
     cache: Cache | None = None,
+    *,
+    base: World | None = None,
+    box: Sequence[float] | None = None,
+    zoom: int = 0,
+    cluster: str | None = None,
+    maps: MapFolder = MapFolder(),  # noqa: B008
 ) -> World:
-    """Read the files that a recipe names, and `build` its world."""
-    recipe.section("layers").check_complete()
-    elevation = elevation_of(recipe) if recipe["heightmap"] else None
-    return build(
-        recipe,
-        elevation,
-        _read_images(recipe),
-        cache=cache,
-        progress=progress,
-        peak_bytes=peak_bytes,
-    )
+    """Return a recipe's world, or a box of it. Whatever cannot be done is refused first.
+
+    Args:
+        peak_bytes: The memory per sample of a job that is to follow, such as a render.
+        base: A world whose land is kept, if `keeps_land` allows.
+        zoom: How many times the cell of the recipe's resolution is halved.
+        cluster: The address of a Dask scheduler, whose workers make the tiles.
+        maps: Where the maps go if the world is large.
+    """
+    box, zoom = None if box is None else checked_box(box), checked_zoom(zoom)
+    plan = plan_base(recipe, base)
+    grid = window_of(plan.grid.at(recipe["resolution"]), box, zoom).grid
+    is_base = box is None and grid.resolution == plan.grid.resolution
+    in_files = not is_base and is_large(grid.shape)
+    if maps.path_of:
+        maps.check_room(map_bytes(recipe, grid) + (not is_base) * map_bytes(recipe, plan.grid))
+    elif in_files:
+        maps.check_room(map_bytes(recipe, grid))
+    check_fits(recipe, grid, peak_bytes)
+    with ExitStack() as stack:
+        source = local_tiles if cluster is None else stack.enter_context(cluster_tiles(cluster))
+        if is_base:
+            return plan.make(cache, progress)
+        work = _BASE_COST * plan.grid.rows * plan.grid.columns * (plan.former is None)
+        share = work / (work + grid.rows * grid.columns)
+        made = plan.for_tiles(cache, _part_of(progress, 0, share))
+        del plan
+        window = window_of(made.period.at(recipe["resolution"]), box, zoom)
+        store: MapStore = MapsInMemory()
+        if in_files:
+            store = stack.enter_context(closing(MapsInFiles(maps)))
+        return assemble(made, recipe, window, store, source, _part_of(progress, share, 1))

@@ -8,6 +8,7 @@ import json
 import shutil
 import zlib
 from collections.abc import Callable, Collection, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from .files import HIDDEN, Staging
@@ -17,6 +18,7 @@ FORMAT = 1
 LEDGER = f"{HIDDEN}files.json"
 # Stands in for the checksum of a file that is probably Orogen's. It is moved aside, not deleted.
 UNPROVEN = "?"
+_CHECKSUM_THREADS = 4
 
 # Takes the names written before and those written now, and returns the old ones to delete.
 Outdated = Callable[[Collection[str], Collection[str]], Iterable[str]]
@@ -31,7 +33,12 @@ def checksum(path: Path) -> str:
         return f"{stream.tell()}:{crc:08x}"
 
 
-def _read_ledger(folder: Path) -> dict[str, str]:
+def text_checksum(data: bytes) -> str:
+    """Return the `checksum` that a file with this content would have."""
+    return f"{len(data)}:{zlib.crc32(data):08x}"
+
+
+def read_ledger(folder: Path) -> dict[str, str]:
     """Return nothing for a ledger that cannot be read, so that every file counts as the user's."""
     try:
         return dict(json.loads((folder / LEDGER).read_bytes())["files"].items())
@@ -64,10 +71,13 @@ def replace_own(
     the user gave as input. They count as the user's, even if Orogen once wrote them.
     """
     folder, theirs = staging.folder, {path.resolve() for path in inputs}
-    written = {name: checksum(staging.path / name) for name in staging.names()}
+    names = staging.names()
+    with ThreadPoolExecutor(_CHECKSUM_THREADS) as pool:
+        sums = pool.map(checksum, (staging.path / name for name in names))
+        written = dict(zip(names, sums, strict=True))
     in_the_way = []
     with staging.committing() as leaving:
-        listed = _read_ledger(folder)
+        listed = read_ledger(folder)
         former = {
             name: each
             for name, each in {**unlisted(folder, listed), **listed}.items()

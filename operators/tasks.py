@@ -10,7 +10,7 @@ from ..formats.choices import make_world
 from ..formats.exports.exporting import write_export
 from ..formats.exports.settings import ExportSettings
 from ..formats.files import writing_to
-from ..formats.preview import preview_image
+from ..formats.worlds.preview import preview_image
 from ..generators.level.edits import Edits
 from ..generators.pipeline.cache import Cache
 from ..generators.pipeline.recipe import Recipe

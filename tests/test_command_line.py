@@ -13,7 +13,7 @@ from survey_files import survey
 
 import orogen
 from orogen.cli import main
-from orogen.formats import choices
+from orogen.formats.worlds import base_plan
 
 
 @pytest.fixture(autouse=True)
@@ -65,7 +65,7 @@ def test_the_preview_has_north_up(tmp_path):
 def test_the_command_says_what_it_read_and_reads_it_once(tmp_path, capsys, monkeypatch):
     in_feet = np.linspace(1000, 2000, 21 * 31).reshape(21, 31)
     survey(tmp_path / "tiles" / "a.tif", in_feet, units=["ft"])
-    monkeypatch.setattr(choices, "read_heightmap", reader := Mock(wraps=choices.read_heightmap))
+    monkeypatch.setattr(base_plan, "read_heightmap", reader := Mock(wraps=base_plan.read_heightmap))
     assert main(["generate", "--heightmap", "tiles", "--out", "w"]) == 0
     assert capsys.readouterr().out.startswith(
         "Read 31 by 21 samples in cells of 30 m: 0.9 by 0.6 km, from 304.8 to 609.6 m high."
@@ -107,7 +107,7 @@ def test_export_writes_its_file_and_exits(tmp_path, target):
         ("generate --set colour.sand=yellowish", "colour.sand must be a colour"),
         ("generate --set shape.floor_m=900", "below shape.floor_m"),
         ("generate --seed -1", "seed must be between"),
-        ("generate --resolution 200000", "GB of memory"),
+        ("generate --resolution 200000", "GB on the disk"),
         ("generate --preset island --recipe cut.json", "not both"),
         ("generate --recipe missing.json", "missing.json does not exist"),
         ("generate --recipe cut.json", "not valid JSON at line 1"),

@@ -5,8 +5,9 @@ from typing import Any
 
 import bpy
 
-from ..formats.choices import elevation_of, own_resolution, untouched_land
+from ..formats.choices import own_resolution, untouched_land
 from ..formats.presets import DEFAULT_PRESET, NO_PRESET, read_preset
+from ..formats.worlds.base_plan import elevation_of
 from ..generators.core.errors import OrogenError
 from ..generators.pipeline.recipe import FILE_KEYS, PAINT_KEYS, SPECS, Recipe
 from ..operators.previewing import PREVIEW

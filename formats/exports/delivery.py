@@ -7,7 +7,7 @@ from ..files import Staging
 from ..ledger import LEDGER as LEDGER
 from ..ledger import replace_own
 from ..swap import SET_ASIDE as SET_ASIDE
-from ..world_folder import is_world_file
+from ..worlds.world_folder import is_world_file
 from .package import declare_dependencies
 from .target import FileSet
 from .targets import TARGETS

@@ -14,7 +14,7 @@ from ...generators.pipeline.world import World
 from ...generators.schema.features import Feature
 from ...generators.schema.play_tables import PEOPLES
 from ...generators.views.lines import shown_year
-from ..world_folder import describe, without_navigation, write_json
+from ..worlds.world_folder import describe, without_navigation, write_json
 from .axes import in_unity, yaw_in_unity
 from .caves import with_caves, write_caves
 from .chunks import write_chunks

@@ -9,7 +9,7 @@ from ...generators.level.ground_textures import normal_bytes
 from ...generators.level.level import Level
 from ...generators.pipeline.fields import field_of
 from ...generators.views.lines import shown_year
-from ..world_folder import describe, write_features, write_json
+from ..worlds.world_folder import describe, write_features, write_json
 from .glb import write_glb
 from .heights import write_heights
 from .items import Item

@@ -15,7 +15,7 @@ from ...generators.level.objects import Objects, positions_of
 from ...generators.views.land import centred_scatter, terrain_geometry
 from ...generators.views.plant_models import single_model
 from ...generators.views.waters import sea_geometry
-from ..world_folder import describe, write_json
+from ..worlds.world_folder import describe, write_json
 from .items import WATER, Item
 from .output import Output
 from .tables import write_instance_tables

@@ -35,7 +35,9 @@ def on_first_compile(notice: Callable[[], None]) -> AbstractContextManager[objec
 
 
 def _compile(function: Callable[..., Any], parallel: bool, fastmath: Any = _FASTMATH_FLAGS) -> Any:
-    compiled = numba.njit(function, parallel=parallel, fastmath=fastmath, error_model="numpy")
+    options = {"parallel": parallel, "fastmath": fastmath, "error_model": "numpy"}
+    # Without the GIL, so that threads can make tiles side by side.
+    compiled = numba.njit(function, nogil=True, **options)
     if cache_folder():
         # Replaces `cache=True`: Numba's own cache can go stale (see kernel_cache.py).
         compiled._cache = KernelCache(function)
@@ -75,3 +77,13 @@ def leaf_kernel(function: Callable[..., Any]) -> Any:
 def parallel_kernel(function: Callable[..., Any]) -> Any:
     """Compile a kernel whose `prange` loops run on every core."""
     return _compile(function, parallel=True)
+
+
+def kernels_are_thread_safe() -> bool:
+    """Tell whether several threads may run parallel kernels at once.
+
+    Where there is neither OpenMP nor TBB, Numba uses a pool that aborts the process if they do.
+    """
+    # This starts the pool.
+    numba.get_num_threads()
+    return numba.threading_layer() != "workqueue"

@@ -29,7 +29,8 @@ _KERNEL_SOURCE = re.compile(rb"(jit|emitting) import")
 _FILE_NAME = re.compile(r"[\w.-]+\.nb[ic](\.tmp\..*)?")
 
 
-def _cache_root() -> Path:
+def cache_root() -> Path:
+    """Return Orogen's folder among the user's caches. It may not exist yet."""
     if chosen := os.environ.get("OROGEN_CACHE_DIR"):
         return Path(chosen)
     variable = "LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME"
@@ -63,7 +64,7 @@ def cache_folder() -> Path | None:
         if _KERNEL_SOURCE.search(text := source.read_bytes()):
             digest.update(text)
     try:
-        folder = _cache_root().absolute() / digest.hexdigest()[:16]
+        folder = cache_root().absolute() / digest.hexdigest()[:16]
         folder.mkdir(parents=True, exist_ok=True)
     except (OSError, RuntimeError):
         return None

@@ -41,6 +41,11 @@ def _digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 
+def content_key(values: np.ndarray) -> str:
+    """Return the cache key of an array that no stage has made."""
+    return _digest(values.shape, hashlib.sha256(values.tobytes()).digest())
+
+
 def _as_declared(stage: Stage, written: Arrays, grid: Grid) -> Arrays:
     """Return a stage's arrays in their fields' types. Refuse any other name or shape."""
     lengths = axis_lengths(grid)
@@ -74,10 +79,7 @@ class PipelineRun:
         self.arrays = dict(files)
         self.seconds: dict[str, float] = defaultdict(float)
         self._recipe, self._cache, self._slot_prefix = recipe, cache, ""
-        self._cache_keys = {
-            name: _digest(values.shape, hashlib.sha256(values.tobytes()).digest())
-            for name, values in files.items()
-        }
+        self._cache_keys = {name: content_key(values) for name, values in files.items()}
 
     def fork(self, name: str) -> "PipelineRun":
         """Return a run that goes on from here by itself, with its own slots in the cache."""

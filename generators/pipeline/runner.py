@@ -1,4 +1,4 @@
-"""Turns a recipe into a world: plans its grid, and runs every stage on that."""
+"""Turns a recipe into a base: plans its grid, and runs every stage on that."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -13,7 +13,7 @@ from ..terrain.heightmap.open_water import OPEN_WATER, SEA
 from ..terrain.layers.stage import EARLY_LAYERS
 from ..terrain.shape.stage import plan_grid
 from .cache import Cache
-from .memory import check_fits
+from .memory import check_base_fits
 from .recipe import Recipe
 from .run import PipelineRun
 from .stages import STAGES
@@ -66,18 +66,17 @@ def build(
     *,
     cache: Cache | None = None,
     progress: Progress | None = None,
-    peak_bytes: int = 0,
 ) -> World:
-    """Return a recipe's world. `elevation` and `masks` hold the files that it names.
+    """Run the stages at the recipe's resolution, and return the world, which is a base.
 
-    `peak_bytes` is the memory per sample of a job that is to follow, such as an export, so that a
-    world too large for that is refused at once. A large world empties the `cache` to make room.
+    `elevation` and `masks` hold the files that the recipe names. A large base empties the `cache`
+    to make room.
     """
     grid = plan_grid(recipe.section("shape"), recipe["resolution"], elevation)
     if cache and is_large(grid.shape):
         cache.clear()
         cache = None
-    check_fits(recipe, grid, peak_bytes)
+    check_base_fits(recipe, grid)
     run = PipelineRun(recipe, file_arrays(elevation, masks or {}), cache)
     run.advance(OPEN_WATER, grid)
     if grid.sea_level_m is None and _reaches_sea(recipe, grid, run):

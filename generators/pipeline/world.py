@@ -1,10 +1,13 @@
 """The result of a recipe."""
 
-from dataclasses import dataclass, field
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ..core.grid import Grid
+from ..core.mapped import read_rows
 from ..core.stage import Arrays
 from ..core.wrapping import NO_WRAP, WRAPS
 from ..schema.caves import cave_features
@@ -18,6 +21,30 @@ from .water_features import water_features
 
 # The stages run at this resolution at most. Finer land is refined from theirs, tile by tile.
 BASE_RESOLUTION = 2049
+
+
+class _Thinned(Arrays):
+    """A world's arrays, with every `step`th row and column of each map, read when first used."""
+
+    def __init__(self, world: "World", step: int) -> None:
+        self._arrays, self._step = world.arrays, slice(None, None, step)
+        self._shape, self._read = world.grid.shape, dict[str, np.ndarray]()
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        if (values := self._arrays[name]).shape[:2] != self._shape:
+            return values
+        if name not in self._read:
+            self._read[name] = np.ascontiguousarray(read_rows(values, self._step, self._step))
+        return self._read[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._arrays
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._arrays)
+
+    def __len__(self) -> int:
+        return len(self._arrays)
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +119,8 @@ class World:
     @property
     def features(self) -> dict[str, list[Feature]]:
         """Return the lists of features.json, such as `rivers` and `lakes`."""
-        period, arrays = self.period, self.arrays
+        overview = self.overview()
+        period, arrays = overview.period, overview.arrays
         return (
             water_features(period, arrays) | play_features(period, arrays) | cave_features(arrays)
         )
@@ -100,6 +128,16 @@ class World:
     @property
     def instance_count(self) -> int:
         return sum(len(rows) for rows in self.scatter.values())
+
+    def overview(self) -> "World":
+        """Return a refined world thinned to about `BASE_RESOLUTION`, to look at all at once."""
+        grid = self.grid
+        step = math.ceil(math.sqrt(grid.rows * grid.columns) / BASE_RESOLUTION)
+        if step == 1 or self.refined_from is None:
+            return self
+        rows, columns = (len(range(0, side, step)) for side in grid.shape)
+        thinned = replace(grid, rows=rows, columns=columns, cell_m=grid.cell_m * step)
+        return replace(self, grid=thinned, arrays=_Thinned(self, step))
 
     def abundance(self, species: str) -> tuple[float, float]:
         """Return a species' peak density per hectare, and the fraction left to fill in.

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ..core.errors import OrogenError
 from ..core.grid import Grid
 from ..core.memory import available_bytes
-from ..pipeline.memory import BYTES_PER_SAMPLE, is_playable, sample_bytes
+from ..pipeline.memory import BYTES_PER_SAMPLE, is_playable, world_bytes
 from ..pipeline.recipe import Recipe
 from .chunks import Detail
 
@@ -46,7 +46,7 @@ def scene_cost(value_of: Callable[[str], Any], detail: Detail) -> Cost:
     )
     seconds += _SECONDS_PER_ZONE * (value_of("caves.whole") or value_of("caves.zones"))
     seconds *= 1 - _PARALLEL + _PARALLEL * 2 / (os.cpu_count() or 2)
-    needed = samples * sample_bytes(0, grid.shape, value_of)
+    needed = world_bytes(grid.shape, value_of)
     needed += vertices * BYTES_PER_SAMPLE["scene"]
     return Cost(seconds, _FIXED_BYTES + needed, in_chunks)
 

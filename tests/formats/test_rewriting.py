@@ -11,9 +11,9 @@ from support import ROOT, assert_same_world
 
 import orogen
 from orogen.cli import main
-from orogen.formats import world_folder
 from orogen.formats.ledger import LEDGER, checksum
 from orogen.formats.swap import names_in
+from orogen.formats.worlds import stored_world
 
 STORED = ROOT / "tests/stored"
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
@@ -157,13 +157,13 @@ def test_a_missing_or_truncated_array_is_refused_by_name(tmp_path, kept_bytes):
 def test_a_world_that_is_replaced_while_it_is_read_is_refused(tmp_path, monkeypatch):
     first, second = (orogen.generate(resolution=17, seed=seed) for seed in (1, 2))
     orogen.save(first, tmp_path)
-    real = world_folder._read_array
+    real = stored_world._read_array
 
     def read_array(folder, name):
         if name == "colour":
             orogen.save(second, tmp_path)
         return real(folder, name)
 
-    monkeypatch.setattr(world_folder, "_read_array", read_array)
+    monkeypatch.setattr(stored_world, "_read_array", read_array)
     with pytest.raises(orogen.OrogenError, match="Another run"):
         orogen.load(tmp_path)

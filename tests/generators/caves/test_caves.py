@@ -21,7 +21,7 @@ from PIL import Image
 from support import assert_same_world, extremes
 
 import orogen
-from orogen.formats.preview import preview_image
+from orogen.formats.worlds.preview import preview_image
 from orogen.generators.algorithms.mesh.edge_collapse import boundary_vertices
 from orogen.generators.algorithms.mesh.raycast import raycast_down
 from orogen.generators.algorithms.mesh.render_mesh import area_normals

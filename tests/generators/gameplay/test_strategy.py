@@ -7,7 +7,7 @@ from playable import apart, cell_of, homes, made, pieces, sites, steepest, unfai
 from scipy.spatial import KDTree
 
 import orogen
-from orogen.formats.preview import preview_image
+from orogen.formats.worlds.preview import preview_image
 from orogen.generators.schema.biomes import Biome
 
 TYPES = ("grass", "bush", "tree", "metal", "stone", "animal")

@@ -8,7 +8,7 @@ from support import assert_same_world
 
 import orogen
 from orogen.formats.presets import read_preset
-from orogen.formats.preview import preview_image
+from orogen.formats.worlds.preview import preview_image
 from orogen.generators.core import memory, strips
 from orogen.generators.core.filtering import gaussian, maximum_filter_3x3
 from orogen.generators.core.grid import Grid, steepness

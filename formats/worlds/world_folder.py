@@ -1,4 +1,4 @@
-"""A world on disk, as NumPy arrays and JSON."""
+"""Writes a world to disk, as NumPy arrays and JSON. stored_world.py reads it."""
 
 import json
 import re
@@ -6,31 +6,33 @@ from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from tokenize import TokenError
 from typing import Any
 
 import numpy as np
 
-from ..generators.core.errors import OrogenError
-from ..generators.core.grid import Grid
-from ..generators.pipeline.fields import FIELDS
-from ..generators.pipeline.world import World
-from ..generators.schema.features import to_json_floats
-from ..generators.schema.play_tables import NAVIGATION_TRIANGLES, NAVIGATION_VERTICES
-from .files import Staging, existing_file, finish_pending_commit, writing_to
-from .ledger import UNPROVEN, checksum, replace_own
+from ...generators.core.errors import OrogenError
+from ...generators.core.mapped import is_mapped
+from ...generators.core.stage import Arrays
+from ...generators.pipeline.fields import FIELDS
+from ...generators.pipeline.world import World
+from ...generators.schema.features import to_json_floats
+from ...generators.schema.play_tables import NAVIGATION_TRIANGLES, NAVIGATION_VERTICES
+from ..files import Staging, writing_to
+from ..ledger import UNPROVEN, checksum, replace_own
+from ..recipes import to_document
+from ..sources import with_copies, without_paths
+from .map_files import MapFolder, save_by_strips
 from .preview import preview_image
-from .recipes import from_document, to_document
-from .sources import resolve_paths, with_copies, without_paths
-from .versions import check_format
-from .world_checks import check_arrays
 
 FORMAT = 1
-_MANIFEST = "world.json"
-_BESIDE_ARRAYS = (_MANIFEST, "features.json", "preview.png")
+MANIFEST = "world.json"
+# Where the files that the recipe names are copied to.
+COPIES = "world-files/"
+_BESIDE_ARRAYS = (MANIFEST, "features.json", "preview.png")
 # Copying a folder, or a coarse clock on its disk, can shift its files' times by this much.
-_TIME_SLACK_SECONDS = 2
+TIME_SLACK_S = 2
 _ROWS = 500
 
 
@@ -49,29 +51,53 @@ def describe(world: World) -> dict[str, Any]:
     }
 
 
-def _array_file(name: str) -> str:
+def array_file(name: str) -> str:
     if not re.fullmatch(r"(\w+\.)?\w+", name):
         raise OrogenError(f"{name!r} is not the name of an array.")
     group, _, own_name = name.rpartition(".")
     return f"{group or 'fields'}/{own_name}.npy"
 
 
+def base_file(shared: Collection[str], name: str) -> str:
+    """Return the file of a base's array. One that the world shares is stored once, as its own."""
+    return array_file(name) if name in shared else f"base/{array_file(name)}"
+
+
 def is_world_file(name: str) -> bool:
     """Tell whether a file that Orogen wrote belongs to a world folder, and not to an export."""
-    return name in _BESIDE_ARRAYS or name.endswith(".npy") or name.startswith("world-files/")
+    return name in _BESIDE_ARRAYS or name.endswith(".npy") or name.startswith(COPIES)
+
+
+def _save(arrays: Arrays, stage: Path, file_of: Callable[[str], str]) -> None:
+    for name, values in arrays.items():
+        # A large world's maps may have been made in place.
+        if not (path := stage / file_of(name)).exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            (save_by_strips if is_mapped(values) else np.save)(path, values)
 
 
 def _write_arrays(world: World, stage: Path, destination: Path) -> None:
     """Write all that `read_world` needs, and the files from which the world can be made again."""
-    for name, values in world.arrays.items():
-        (path := stage / _array_file(name)).parent.mkdir(exist_ok=True)
-        np.save(path, values)
+    _save(world.arrays, stage, array_file)
+    base, about_base = world.base, None
+    if base is not world:
+        shared = [name for name, each in base.arrays.items() if world.arrays.get(name) is each]
+        _save(base.arrays, stage, partial(base_file, shared))
+        about_base = {
+            "resolution": base.recipe["resolution"],
+            "cell_m": base.cell_m,
+            "arrays": list(base.arrays),
+            "shared": shared,
+        }
     extras = {
         "recipe": to_document(with_copies(world.recipe, stage, "world", destination)),
         "arrays": list(world.arrays),
         "timings": world.timings,
+        "is_box": world.is_box,
+        "base": about_base,
+        "file_resolution": base.file_resolution,
     }
-    write_json(stage / _MANIFEST, {"format": FORMAT, **describe(world), **extras})
+    write_json(stage / MANIFEST, {"format": FORMAT, **describe(world), **extras})
 
 
 def without_navigation(world: World) -> World:
@@ -105,63 +131,46 @@ def _files_without_ledger(folder: Path, listed: Collection[str]) -> dict[str, st
     world.json was written after the arrays, so a newer array is the user's. An older one that it
     does not list, under a name that Orogen uses, is probably left from an earlier world.
     """
-    if _MANIFEST in listed:
+    if MANIFEST in listed:
         return {}
     try:
-        own = set(map(_array_file, json.loads((folder / _MANIFEST).read_bytes())["arrays"]))
+        own = set(map(array_file, json.loads((folder / MANIFEST).read_bytes())["arrays"]))
     except (OSError, ValueError, LookupError, TypeError, RecursionError):
         return {}
-    latest = (folder / _MANIFEST).stat().st_mtime + _TIME_SLACK_SECONDS
+    latest = (folder / MANIFEST).stat().st_mtime + TIME_SLACK_S
     names = (name for name, field in FIELDS.items() if field.is_kept)
     found = {name: checksum(folder / name) for name in _BESIDE_ARRAYS if (folder / name).is_file()}
-    for name in own.union(map(_array_file, names)):
+    for name in own.union(map(array_file, names)):
         if (path := folder / name).is_file() and path.stat().st_mtime <= latest:
             found[name] = checksum(path) if name in own else UNPROVEN
     return found
 
 
-def write_world(world: World, folder: Path) -> str:
-    """Write a world folder over any earlier one. Return a note if user files were moved aside."""
+def _stage_world(world: World, staging: Staging) -> None:
+    # Write the arrays in a thread while this one draws the preview.
+    with ThreadPoolExecutor(1) as writer:
+        arrays = writer.submit(_write_arrays, world, staging.path, staging.folder)
+        write_features(world, staging.path)
+        preview_image(world).save(staging.path / "preview.png", compress_level=3)
+        arrays.result()
+
+
+def write_new_world(make: Callable[[MapFolder], World], folder: Path) -> str:
+    """Write the world that `make` returns, having told it where a large world's maps belong.
+
+    Return a note if user files were moved aside. `make` must not hold on to the world, since
+    Windows cannot move a file that an array still maps.
+    """
     with closing(Staging(folder)) as staging, writing_to(folder):
-        # Write the arrays in a thread while this one draws the preview.
-        with ThreadPoolExecutor(1) as writer:
-            arrays = writer.submit(_write_arrays, world, staging.path, folder)
-            write_features(world, staging.path)
-            preview_image(world).save(staging.path / "preview.png", compress_level=3)
-            arrays.result()
+        maps = MapFolder(folder, lambda name: staging.path / array_file(name))
+        _stage_world(make(maps), staging)
         return replace_own(
             staging, lambda former, _: filter(is_world_file, former), unlisted=_files_without_ledger
         )
 
 
-def _read_array(folder: Path, name: str) -> np.ndarray:
-    file = _array_file(name)
-    try:
-        with (folder / file).open("rb") as stream:
-            return np.lib.format.read_array(stream)
-    except OSError as error:
-        raise OrogenError(f"Cannot open {file}: {error.strerror}.") from None
-    except (ValueError, EOFError, SyntaxError, TokenError):
-        raise OrogenError(f"{file} is truncated or damaged.") from None
-
-
-def read_world(folder: Path) -> World:
-    """Read a world folder, and check that its arrays are consistent."""
-    finish_pending_commit(folder)
-    path = existing_file(folder / _MANIFEST, "world file")
-    try:
-        document = json.loads(text := path.read_bytes())
-        check_format(document, FORMAT)
-        arrays = {name: _read_array(folder, name) for name in document["arrays"]}
-        # A commit removes world.json first, so an unchanged one means that the arrays are of one
-        # world.
-        if not path.is_file() or path.read_bytes() != text:
-            raise OrogenError("Another run wrote to it meanwhile. Try again.")
-        recipe = resolve_paths(folder, from_document(document["recipe"]))
-        check_arrays(arrays, recipe["resolution"], _array_file)
-        rows, columns = arrays["height"].shape
-        grid = Grid(rows, columns, document["cell_m"], document["sea_level_m"])
-        return World(recipe, grid, arrays, document["timings"])
-    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
-        cause = f"It lacks {error}." if isinstance(error, KeyError) else error
-        raise OrogenError(f"Cannot read the world folder {folder}. {cause}") from None
+def write_world(world: World, folder: Path) -> str:
+    """Write a world folder over any earlier one. Return a note if user files were moved aside."""
+    arrays = {id(e): e.nbytes for each in (world, world.base) for e in each.arrays.values()}
+    MapFolder(folder).check_room(sum(arrays.values()))
+    return write_new_world(lambda maps: world, folder)

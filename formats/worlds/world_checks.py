@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from ..generators.core.errors import OrogenError
-from ..generators.core.fields import Field, axis_lengths
-from ..generators.core.grid import Grid
-from ..generators.core.stage import Arrays
-from ..generators.pipeline.fields import FIELDS, field_of
-from ..generators.schema import caves
-from ..generators.schema import play_tables as play
+from ...generators.core.errors import OrogenError
+from ...generators.core.fields import Field, axis_lengths
+from ...generators.core.grid import Grid
+from ...generators.core.mapped import read_rows, row_strips
+from ...generators.core.stage import Arrays
+from ...generators.pipeline.fields import FIELDS, field_of
+from ...generators.schema import caves
+from ...generators.schema import play_tables as play
 
 # An array's name, and what is wrong with it.
 _Fault = tuple[str, str]
@@ -55,7 +56,9 @@ def _kinds(field: Field | None) -> str:
     return "iu" if is_index else "biuf"
 
 
-def _faults(arrays: Arrays, resolution: int, file_of: Callable[[str], str]) -> Iterator[_Fault]:
+def _faults(
+    arrays: Arrays, resolution: int | None, file_of: Callable[[str], str]
+) -> Iterator[_Fault]:
     """Yield what is wrong. Take only the first, since each check assumes the earlier ones pass."""
     needed = (name for names in _TOGETHER if arrays.keys() & names for name in names)
     for name in (*_ALWAYS, *needed):
@@ -64,9 +67,11 @@ def _faults(arrays: Arrays, resolution: int, file_of: Callable[[str], str]) -> I
     for name, values in arrays.items():
         if values.dtype.kind not in _kinds(_field_of(name)):
             yield name, f"holds values of the type {values.dtype.name}"
-    if (height := arrays["height"]).ndim != 2 or max(height.shape) != resolution:
+    if (height := arrays["height"]).ndim != 2 or min(height.shape) < 2:
+        yield "height", f"has the shape {height.shape}, which is not that of a map"
+    if resolution not in (None, max(height.shape)):
         yield "height", f"has the shape {height.shape}, and world.json the resolution {resolution}"
-    if not np.isfinite(height).all():
+    if not all(np.isfinite(read_rows(height, rows)).all() for rows in row_strips(height)):
         yield "height", "holds values that are not finite"
     lengths = axis_lengths(Grid(height.shape[0], height.shape[1], 1))
     for name, values in arrays.items():
@@ -81,7 +86,10 @@ def _faults(arrays: Arrays, resolution: int, file_of: Callable[[str], str]) -> I
             yield name, f"names vertices that {file_of(points)} lacks"
 
 
-def check_arrays(arrays: Arrays, resolution: int, file_of: Callable[[str], str]) -> None:
-    """Refuse the first inconsistent array. `file_of` gives its file's name for the message."""
+def check_arrays(arrays: Arrays, resolution: int | None, file_of: Callable[[str], str]) -> None:
+    """Refuse the first inconsistent array. `file_of` gives its file's name for the message.
+
+    `resolution` is None for a box or a refined world, whose size the recipe does not tell.
+    """
     for name, fault in _faults(arrays, resolution, file_of):
         raise OrogenError(f"{file_of(name)} {fault}.")

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageDraw
 
-from ..generators.gameplay.strategy.cells import cell_sides
-from ..generators.pipeline.world import World
-from ..generators.schema.play_kinds import (
+from ...generators.gameplay.strategy.cells import cell_sides
+from ...generators.pipeline.world import World
+from ...generators.schema.play_kinds import (
     BANNERS,
     DIFFICULTY_COLOURS,
     VARIANTS,
@@ -15,9 +15,9 @@ from ..generators.schema.play_kinds import (
     Resource,
     Site,
 )
-from ..generators.schema.play_tables import CELLS, SITES, WALLS, places_of
-from ..generators.views.lines import shown_year, strokes_of
-from ..generators.views.props import crossings_of
+from ...generators.schema.play_tables import CELLS, SITES, WALLS, places_of
+from ...generators.views.lines import shown_year, strokes_of
+from ...generators.views.props import crossings_of
 
 # Marks are drawn at this many pixels a side, then scaled to the image, which anti-aliases them.
 _CANVAS = 2048

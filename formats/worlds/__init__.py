@@ -1,0 +1,1 @@
+"""Worlds on disk: their folders, their stored bases, and maps too large for memory."""
