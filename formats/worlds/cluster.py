@@ -1,10 +1,11 @@
 """Makes tiles on the workers of a Dask cluster. Dask is optional, and imported only on use."""
 
+import asyncio
 import hashlib
 import time
 from collections import deque
 from collections.abc import Generator, Iterator
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import cache, partial
 from importlib.util import find_spec
@@ -107,6 +108,33 @@ def _explaining_failures(address: str) -> Iterator[None]:
         raise OrogenError(f"The Dask scheduler at {address} does not answer.") from None
 
 
+async def _identity(address: str) -> Any:
+    from distributed import Security, rpc
+
+    async with rpc(address, connection_args=Security().get_connection_args("client")) as server:
+        return await asyncio.wait_for(server.identity(), CONNECT_SECONDS)
+
+
+def _check_scheduler(address: str) -> None:
+    """Refuse an address where no scheduler answers. Dask's client waits for ever on a silent one."""
+    # In a thread, since this one may have an event loop running, as in a notebook.
+    with ThreadPoolExecutor(1) as thread, _explaining_failures(address):
+        try:
+            is_scheduler = (
+                thread.submit(asyncio.run, _identity(address)).result()["type"] != "Worker"
+            )
+        except (ValueError, TypeError, RuntimeError) as error:
+            raise OrogenError(f"Cannot use the cluster {address}: {error}") from None
+        except (MemoryError, OverflowError):
+            # Dask takes the first bytes of another protocol for the size of a message.
+            is_scheduler = False
+    if not is_scheduler:
+        raise OrogenError(
+            f"What answers at {address} is no Dask scheduler. Give the address that `dask scheduler`"
+            " prints, and not that of its dashboard or of a worker."
+        )
+
+
 def _tiles(
     client: Any, address: str, base: World, grid: Grid, spans: list[Span]
 ) -> Generator[tuple[Span, Arrays], None, None]:
@@ -151,13 +179,9 @@ def cluster_tiles(address: str) -> Iterator[TileSource]:
         )
     from distributed import Client
 
-    try:
-        with _explaining_failures(address):
-            client = Client(address.strip(), timeout=CONNECT_SECONDS, set_as_default=False)
-    except OrogenError:
-        raise
-    except (ValueError, TypeError, RuntimeError) as error:
-        raise OrogenError(f"Cannot use the cluster {address}: {error}") from None
+    _check_scheduler(address := address.strip())
+    with _explaining_failures(address):
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     try:
         with _explaining_failures(address):
             _await_threads(client, CONNECT_SECONDS)

@@ -61,7 +61,7 @@ def cache_folder() -> Path | None:
     identity = __name__, __file__, numba.__version__, sys.version
     digest = hashlib.sha256(ascii(identity).encode())
     for source in sorted(Path(__file__).parents[1].rglob("*.py")):
-        if _KERNEL_SOURCE.search(text := source.read_bytes()):
+        if _KERNEL_SOURCE.search(text := source.read_bytes()) or source.name == "jit.py":
             digest.update(text)
     try:
         folder = cache_root().absolute() / digest.hexdigest()[:16]

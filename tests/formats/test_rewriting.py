@@ -159,10 +159,10 @@ def test_a_world_that_is_replaced_while_it_is_read_is_refused(tmp_path, monkeypa
     orogen.save(first, tmp_path)
     real = stored_world._read_array
 
-    def read_array(folder, name):
-        if name == "colour":
+    def read_array(folder, file, mapped):
+        if file == "fields/colour.npy":
             orogen.save(second, tmp_path)
-        return real(folder, name)
+        return real(folder, file, mapped)
 
     monkeypatch.setattr(stored_world, "_read_array", read_array)
     with pytest.raises(orogen.OrogenError, match="Another run"):

@@ -13,7 +13,7 @@ from orogen.generators.core import memory, strips
 from orogen.generators.core.filtering import gaussian, maximum_filter_3x3
 from orogen.generators.core.grid import Grid, steepness
 from orogen.generators.core.wrapping import WRAPS
-from orogen.generators.pipeline.memory import check_fits
+from orogen.generators.pipeline.memory import check_base_fits
 
 
 @pytest.mark.parametrize(
@@ -74,10 +74,10 @@ def test_slopes_are_the_same_in_strips_of_one_row(wrap, monkeypatch):
     np.testing.assert_allclose(steepness(height, Grid(6, 5, 3, wrap=wrap)), expected, rtol=1e-5)
 
 
-def test_a_large_world_is_refused_by_what_it_takes_without_kept_results(monkeypatch):
+def test_a_large_base_is_refused_by_what_it_takes_without_kept_results(monkeypatch):
     recipe, grid = read_preset("island"), Grid(8193, 8193, 1)
     monkeypatch.setattr(memory, "available_bytes", lambda: 12 * 10**9)
-    check_fits(recipe, grid)
+    check_base_fits(recipe, grid)
     monkeypatch.setattr(memory, "available_bytes", lambda: 8 * 10**9)
     with pytest.raises(orogen.OrogenError, match="GB of memory"):
-        check_fits(recipe, grid)
+        check_base_fits(recipe, grid)
