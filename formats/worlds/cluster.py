@@ -4,7 +4,7 @@ import asyncio
 import hashlib
 import time
 from collections import deque
-from collections.abc import Generator, Iterator
+from collections.abc import Collection, Generator, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import cache, partial
@@ -116,7 +116,7 @@ async def _identity(address: str) -> Any:
 
 
 def _check_scheduler(address: str) -> None:
-    """Refuse an address where no scheduler answers. Dask's client waits for ever on a silent one."""
+    """Refuse an address where no scheduler answers. On a silent one, a client would hang."""
     # In a thread, since this one may have an event loop running, as in a notebook.
     with ThreadPoolExecutor(1) as thread, _explaining_failures(address):
         try:
@@ -130,17 +130,22 @@ def _check_scheduler(address: str) -> None:
             is_scheduler = False
     if not is_scheduler:
         raise OrogenError(
-            f"What answers at {address} is no Dask scheduler. Give the address that `dask scheduler`"
+            f"What answers at {address} is no Dask scheduler. Give the address that a scheduler"
             " prints, and not that of its dashboard or of a worker."
         )
+
+
+def _await_any(futures: Collection[Any]) -> None:
+    """Wait a while for one to end. Dask's own `wait` works only with a default client."""
+    deadline = time.monotonic() + _POLL_SECONDS
+    while time.monotonic() < deadline and not any(each.done() for each in futures):
+        time.sleep(_POLL_SECONDS / 50)
 
 
 def _tiles(
     client: Any, address: str, base: World, grid: Grid, spans: list[Span]
 ) -> Generator[tuple[Span, Arrays], None, None]:
     """The `TileSource` of a cluster. Finished tiles wait on the workers, and come one at a time."""
-    from distributed import wait
-
     waiting, parcel = deque(spans), None
     running: dict[Any, Span] = {}
     with _explaining_failures(address):
@@ -155,8 +160,7 @@ def _tiles(
                 span = waiting.popleft()
                 job = _tile_on_worker, code_digest(), parcel, grid, *span
                 running[client.submit(*job, pure=False)] = span
-            with suppress(TimeoutError, CancelledError):
-                wait(list(running), _POLL_SECONDS, "FIRST_COMPLETED")
+            _await_any(running)
             for future in [each for each in running if each.done()]:
                 try:
                     tile = future.result(PATIENCE_SECONDS)

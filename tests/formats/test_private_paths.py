@@ -96,7 +96,7 @@ def test_a_world_whose_sources_are_gone_is_still_saved(world, private, tmp_path)
     assert leaks(out) == []
     np.testing.assert_array_equal(orogen.load(out).fields["height"], world.fields["height"])
     with pytest.raises(orogen.OrogenError, match=r"world-files.land\.npy does not exist"):
-        orogen.generate(recipe=out / "world.json")
+        orogen.generate(recipe=out / "world.json", seed=99)
 
 
 @pytest.mark.parametrize("place", ["out", f"{SECRET}/tiles"])

@@ -39,8 +39,8 @@ def maps_in(world, box):
         for corner in (box[:2], box[2:])
     )
     assert 0 <= west < east < world.grid.columns and 0 <= south < north < world.grid.rows
-    maps = {name: each for name, each in world.arrays.items() if FIELDS[name].is_on_grid}
-    return {name: each[south : north + 1, west : east + 1] for name, each in maps.items()}
+    names = (e for e in world.arrays if FIELDS[e].is_on_grid and FIELDS[e].group != "base")
+    return {name: world.arrays[name][south : north + 1, west : east + 1] for name in names}
 
 
 def plants_in(world, box):
