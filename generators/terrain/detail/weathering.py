@@ -109,7 +109,7 @@ def weather(ground: Ground, patch: Patch, geology: Geology, first: bool = False)
     bare = _exposure(ground, patch, slope, convex) * (1 - ground.scree)
 
     height = faces.plane_faces(start, cell_m, np.maximum(bare, _F(0.7) * ground.rockiness))
-    uneven = (_F(0.4) + slope) * (1 + _F(1.5) * bare) * (1 - _F(0.8) * ground.scree)
+    uneven = (_F(0.25) + _F(1.1) * slope) * (1 + _F(1.5) * bare) * (1 - _F(0.8) * ground.scree)
     uneven *= smoothstep(-4, 4, patch.noise("uneven", 350)) * _F(2)
     grain = softened(patch.grain("soil"), 1)
     lumps = softened(grain, 1, 2)
@@ -120,6 +120,7 @@ def weather(ground: Ground, patch: Patch, geology: Geology, first: bool = False)
     ribbed = smoothstep(0.55, 0.95, softened(slope, 2, 4)) * smoothstep(
         -1.3, 1.3, patch.noise("ribbed", 60 * cell_m) + bare - _F(0.3)
     )
+    ribbed *= smoothstep(0.2, 0.7, ground.rockiness)
     height += _F(0.62 * min(cell_m, 20)) * ribbed * ribs.ribs(smooth, patch, ribbed > 0)
     height -= (1 - ground.scree) * _gully_depth(height, patch, geology, slope, bare)
 

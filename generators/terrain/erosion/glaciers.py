@@ -19,7 +19,7 @@ falls below 0. More ice cuts deeper, which leaves hanging valleys, and a basin b
 Last, the ice plucks the rock along its joints, into knobs and hollows.
 
 Boundaries: ice ends at base level and at the map's edge, and crosses edges that wrap. A trough may
-reach below base level. Only the parabola is from the literature; all constants are set by eye.
+reach below a sea. Only the parabola is from the literature; all constants are set by eye.
 """
 
 from typing import NamedTuple
@@ -36,7 +36,7 @@ from .valleys.cones import cone_envelope
 # The accumulation area of the smallest valley glacier, as a fraction of the map.
 _SMALLEST_GLACIER = 0.007
 # The radius over which the ice's surface is smooth. A small map has smaller cirques.
-_CIRQUE_M, _CIRQUE_SHARE = 480, 0.08
+_CIRQUE_M, _CIRQUE_SHARE = 520, 0.08
 _WALL_GAIN, _FLOOR_GAIN = 1.65, 0.3
 _F = np.float32
 
@@ -115,7 +115,7 @@ def glaciate(
     cold += grid.resample(_F(0.5) * geology.noise("ice", 5000) + _F(0.5) * geology.district)
     cold = (
         _F(min(2 * amount, 1))
-        * smoothstep(-0.8, 0, cold)
+        * smoothstep(-1.1, -0.4, cold)
         * smoothstep(0, 0.05 * relief_m, height - _F(base_m))
     )
     carved, floors, walls = _cirques(height, grid, geology, cold)
@@ -128,8 +128,10 @@ def glaciate(
 
     scoured = floors + troughs * (_F(0.7) - floors)
     walls *= 1 - troughs
-    plucked = np.maximum(scoured, _F(0.7) * walls) * _F(min(relief_m / 1500, 1.2))
+    plucked = np.maximum(scoured, _F(0.4) * walls) * _F(min(relief_m / 1900, 1))
     carved += plucked * geology.jointed(grid, min(600, grid.size_m / 12))
     # Frost splits the crests into peaks and notches.
     carved += walls * _F(min(relief_m / 170, 12)) * geology.noise("peaks", 260, 3, grid=grid)
+    if grid.sea_level_m is None:
+        carved = np.maximum(carved, np.minimum(height, _F(base_m) + _F(0.3) * (height - _F(base_m))))
     return Glaciated(height + free * (carved - height), free * scoured, free * walls)

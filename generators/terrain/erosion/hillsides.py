@@ -91,7 +91,7 @@ def _streams(
     free = channels.at(rock.free) * (channels.at(rock.basins) == 0)
 
     def noise(name: str, cells: float) -> np.ndarray:
-        return channels.at(geology.noise(name, cells * source.cell_m, grid=source))
+        return channels.at(geology.noise(name, cells * source.cell_m, 1, grid=source))
 
     # A stream lies a little below the smoothed ground. Some have cut gorges since the ice left.
     gorges = 6 * channels.at(rock.scoured) * smoothstep(6e6, 1e6, channels.area)
@@ -99,10 +99,12 @@ def _streams(
     notch = (0.5 + settings.gullies) * (3 + 0.25 * source.cell_m) * smoothstep(0.8, 5, grown)
     bed = channels.level - notch * around * free * (smoothstep(3e6, 2e5, channels.area) + gorges)
     keep_rising(bed, channels.receiver)
-    swing = 0.55 * source.cell_m * free * smoothstep(1, 6, grown)
-    channels = channels.moved(source, swing * noise("north", 5), swing * noise("east", 5))
+    # Only a stream that is gentler than its hillsides has a valley to wind in and to widen.
+    gentle = smoothstep(0.95, 0.45, channels.gradient / (around + 1e-3))
+    swing = 0.7 * source.cell_m * free * smoothstep(1, 6, grown) * np.maximum(gentle, gorges / 6)
+    channels = channels.moved(source, swing * noise("north", 6), swing * noise("east", 6))
     floor_m = 5 * settings.sediment * portable.power(channels.area * 1e-4, 0.36) * free
-    floor_m *= smoothstep(2, 12, grown) * smoothstep(-1.3, 1.3, noise("floors", 16)) * 2
+    floor_m *= gentle * (1 + 2 * smoothstep(-1.3, 1.3, noise("floors", 16)))
     floor_m *= 1 - 0.75 * channels.at(source.resample(geology.rockiness))
 
     # The slope of the walls, carried across the bottom of each valley.
@@ -161,6 +163,7 @@ def finish_land(
     rockiness = grid.resample(np.maximum(rockiness, rock.shattered))
     slope = grid.resample(gaussian(steepness(rock.height, source), 1.5, wrap))
     height = height + free * slopes.creep(height, grid, rockiness)
+    height += grid.resample(rock.shattered) * slopes.aretes(height, grid)
     height += freedom * slopes.ledges(height, grid, geology, slope)
     if rock.scoured.any():
         height += freedom * grid.resample(rock.scoured) * slopes.knobs(height, grid, geology)

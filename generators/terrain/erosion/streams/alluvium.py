@@ -104,7 +104,7 @@ def lay_alluvium(
     reach_m = 170 * size
     delta = graded * reach_m * np.minimum(load, 1) * smoothstep(1e5, 6e5, area)
     level, slope = _aggrade(bed, channels.receiver, channels.run, graded, fill, delta, shore_m)
-    if not (buried := level > bed + 0.02 * np.minimum(load, 1)).any():
+    if not (buried := (level > bed + 0.02 * np.minimum(load, 1)) & (load > 0)).any():
         return height
     falls = 1.15 * np.maximum(graded, slope)
     top = _spread(height, grid, *channels.segments(grid, buried, level, falls, reach_m), 1e-3)

@@ -123,6 +123,13 @@ class Channels:
         place, level = nodes[:, :2] / sides, nodes[:, 2].copy()
         return Channels(cells, receiver, place, link[:, :2] / sides, level, area.astype(float), run)
 
+    @property
+    def gradient(self) -> np.ndarray:
+        """Return the fall over the next three links, as a slope."""
+        second = self.receiver[self.receiver]
+        run = self.run + self.run[self.receiver] + self.run[second]
+        return (self.level - self.level[self.receiver[second]]) / (run + 1e-9)
+
     def at(self, values: np.ndarray) -> np.ndarray:
         """Return a map's values at the nodes."""
         return values.flat[self.cells].astype(float)

@@ -44,6 +44,8 @@ _SUMMIT_RADIUS = 0.055
 # The largest factor by which the local rate may differ from its geometric mean, and the largest
 # mean. Where slopes at their threshold keep the summits low, the rate would grow without bound.
 _MAX_RATE_FACTOR, _MAX_RATE = 1.8, 14
+# The height above base level from which hillsides can reach their threshold slope.
+_HILL_M = 190
 # An enclosed area below base level is kept only if it covers this fraction of the map.
 _SMALLEST_SEA = 0.006
 
@@ -76,7 +78,8 @@ def channel_area(shape: Shape, geology: Geology, grid: Grid) -> np.ndarray:
     # Land that does not rise keeps its old surface between a few deep valleys.
     young = 1 - settings.uplift
     # High mountains have long, plain faces.
-    cells = _CHANNEL_CELLS * min(max(float(shape.height.max()) / 500, 1), 4)
+    top_m = float(shape.height.max())
+    cells = _CHANNEL_CELLS * min(max(top_m / max(500, grid.size_m / 30), 1), 4)
     usual = max(_CHANNEL_M2, cells * grid.cell_m * grid.cell_m) * (1 + 9 * young * young)
     varied = np.float32(0.75) * geology.noise("heads", 900) - np.float32(0.3) * geology.rockiness
     return np.float32(usual * (1.7 - 1.2 * settings.gullies)) * grid.resample(portable.exp(varied))
@@ -88,7 +91,7 @@ def threshold_slope(geology: Geology) -> np.ndarray:
     usual = 0.53 * portable.tan(settings.talus_degrees * np.pi / 180) * (1 - 0.2 * settings.old_age)
     varied = portable.exp(
         np.float32(0.12) * geology.noise("slopes", 900, 2, 2)
-        + np.float32(0.1) * geology.noise("knolls", 260, 2, 1.6)
+        + np.float32(0.07) * geology.noise("knolls", 260, 2, 1.6)
     )
     return np.float32(usual) * (np.float32(0.9) + np.float32(0.3) * geology.rockiness) * varied
 
@@ -146,7 +149,7 @@ def _coarse_terms(shape: Shape, geology: Geology) -> dict[str, np.ndarray]:
         "retention": retention(geology, preserved),
         "wasting": np.float32(0.05 + 0.58 * settings.uplift) * (1 - preserved),
         "threshold_slope": threshold_slope(geology) * (1 - np.float32(0.15) * fractures),
-        "steepness": 1.3 * varied("rivers", 1500, 0.2, 0.4) * (1 - np.float32(0.4) * fractures),
+        "steepness": 1.1 * varied("rivers", 1500, 0.2, 0.6) * (1 - np.float32(0.4) * fractures),
         "creep": np.float32(11 + 24 * old) * varied("creep", 1200, 0.3, -1.3) * (1 - preserved),
         # Rivers leave by the lowest parts of the edge, so a few large ones drain the map.
         "off_map": portable.exp(np.float32(-3) * above_lowest)
@@ -166,10 +169,14 @@ class _Rate:
         self._geology, self._grid, self.top_m = geology, grid, float(uneroded.max())
         relative = np.maximum(uneroded, 0) * np.float32(1 / self.top_m)
         self._pattern = portable.power(relative + np.float32(0.12), 0.6)
+        # Low country has gentle hills, since they cannot be higher than the country itself.
+        hill_m = max(min(_HILL_M, 0.45 * self.top_m), grid.size_m / 80)
+        self._most = np.minimum(
+ np.float32(0.85) + np.float32(0.15) * geology.rockiness, np.float32(0.06) + blur(np.maximum(uneroded, 0), grid.size_m / 100, geology.grid) / np.float32(hill_m))
         self._weights = grid.resample(relative) + np.float32(1e-9)
         # Soft districts and old land are worn lower.
-        worn = np.float32(0.72 - 0.2 * geology.settings.old_age)
-        worn = worn + np.float32(0.25) * grid.resample(geology.rockiness)
+        worn = np.float32(0.6 - 0.16 * geology.settings.old_age)
+        worn = worn + np.float32(0.38) * grid.resample(geology.rockiness)
         self.summits = worn * _summits(uneroded, grid, self.top_m)
         self._log_rate = np.zeros(grid.shape, np.float32)
 
@@ -184,8 +191,7 @@ class _Rate:
         """Return u, and the factor on k."""
         share = np.float32(self._geology.settings.uplift)
         rho = grid.resample(portable.exp(self._log_rate)) * grid.resample(self._pattern)
-        most = np.float32(0.85) + np.float32(0.15) * grid.resample(self._geology.rockiness)
-        uplift = np.minimum(np.sqrt(rho), most)
+        uplift = np.minimum(np.sqrt(rho), grid.resample(self._most))
         return share * uplift, 1 + share * (rho / uplift - 1)
 
 
