@@ -10,6 +10,7 @@ eye.
 import numpy as np
 
 from ...algorithms.noise.perlin import perlin
+from ...core import portable
 from ...core.grid import Grid, blur, smoothstep
 from ...core.seeds import derive_seed
 
@@ -27,11 +28,11 @@ def endorheic_basin(
     """
     blurred = blur(uneroded, _RADIUS / 2 * coarse.size_m, coarse)
     (row, column), (x, y) = np.unravel_index(blurred.argmin(), coarse.shape), coarse.axes_m()
-    distance_m = np.hypot(*coarse.shortest(x - x[column], y[:, None] - y[row]))
+    distance_m = portable.hypot(*coarse.shortest(x - x[column], y[:, None] - y[row]))
     radius_m = _RADIUS * float(np.sqrt(coarse.width_m * coarse.length_m))
     distance_m += np.float32(0.25 * radius_m) * perlin(
         coarse, derive_seed(seed, "sink"), 2 * radius_m, 4
     )
     depth_m = np.float32(max(float(uneroded.min()) - base_m, 0))
     lowering = depth_m * smoothstep(1.6 * radius_m, 0.8 * radius_m, distance_m)
-    return lowering, max(base_m, float(np.quantile(uneroded - lowering, _SHARE)))
+    return lowering, max(base_m, portable.quantile(uneroded - lowering, _SHARE))

@@ -19,7 +19,9 @@ import numpy as np
 from scipy import ndimage
 
 from ...algorithms.flow.depressions import fill_depressions
+from ...core import portable
 from ...core.fields import COARSE_MAP, Field
+from ...core.filtering import gaussian
 from ...core.grid import Grid, smoothstep, steepness
 from ...core.stage import Arrays, Stage
 from ...schema.protection import PROTECT_MASK
@@ -86,7 +88,7 @@ def _fluvial_likeness(uneroded: np.ndarray, filled: np.ndarray, grid: Grid, base
     land = uneroded > base_m
     creases = abs(ndimage.laplace(uneroded, mode=grid.wrap.modes()))
     creases, depth, rise = (
-        each[land].mean(dtype=float)
+        portable.mean(each[land])
         for each in (creases, filled - uneroded, steepness(uneroded, grid.in_cells()) + 1e-9)
     )
     return float(smoothstep(0.35, 0.55, creases / rise) * smoothstep(0.1, 0.03, depth / rise))
@@ -99,7 +101,7 @@ def _erosion_mask(settings: ErosionSettings, grid: Grid, mask: np.ndarray | None
         return erosion_mask
     modes = grid.wrap.modes()
     around = ndimage.maximum_filter(grid.coarse().drape(mask), 2 * _FEATHER_CELLS + 1, mode=modes)
-    around = grid.resample(ndimage.gaussian_filter(around, _FEATHER_CELLS / 2, mode=modes))
+    around = grid.resample(gaussian(around, _FEATHER_CELLS / 2, grid.wrap))
     return erosion_mask * smoothstep(0.98, 0.02, np.maximum(grid.drape(mask), around))
 
 

@@ -165,7 +165,7 @@ class Geology:
             width /= _moving_mean(width, 3 * _STEPS_PER_PAIR // 2 | 1)
         even, tops = np.arange(_STEPS + 1.0), np.r_[0, width.cumsum()]
         tops *= _STEPS / tops[-1]
-        tops -= (tops - even).mean()
+        tops -= portable.mean(tops - even)
         return np.interp(even[:-1], tops[:-1], (even - tops)[:-1], period=_STEPS) / self.steps_per_m
 
     def look_up(self, table: np.ndarray, level_m: np.ndarray) -> np.ndarray:

@@ -63,7 +63,7 @@ class Shape:
     @property
     def runoff(self) -> np.ndarray:
         """Return the rain as a share of its mean."""
-        return self.rain / np.float32(max(float(self.rain.mean(dtype=float)), 1e-6))
+        return self.rain / np.float32(max(portable.mean(self.rain), 1e-6))
 
 
 def retention(geology: Geology, preserved: np.ndarray) -> np.ndarray:
@@ -183,7 +183,7 @@ class _Rate:
     def correct(self, height: np.ndarray) -> None:
         error = portable.log(self.summits / _summits(height, self._grid, self.top_m))
         log_rate = self._log_rate + np.float32(0.7) * error
-        mean = float((log_rate * self._weights).sum(dtype=float) / self._weights.sum(dtype=float))
+        mean = portable.mean(log_rate, self._weights)
         mean, span = min(mean, portable.log(_MAX_RATE)), portable.log(_MAX_RATE_FACTOR)
         self._log_rate = log_rate.clip(np.float32(mean - span), np.float32(mean + span))
 
