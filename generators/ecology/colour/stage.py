@@ -48,7 +48,7 @@ def _soil(settings: ColourSettings, arrays: Arrays, tints: tuple[np.ndarray, ...
 def _add_scree(settings: ColourSettings, soil: np.ndarray, arrays: Arrays) -> np.ndarray:
     """Composite scree, which is paler than the weathered cliff that it fell from."""
     fresh = (flat_colour(settings.rock) + flat_colour(settings.soft_rock)) * np.float32(0.61)
-    fresh = fresh * (1 + np.float32(0.05 * settings.variation) * arrays["work.fine_noise"])
+    fresh = fresh * (1 + np.float32(0.09 * settings.variation) * arrays["work.fine_noise"])
     return mix(soil, fresh, scree_cover(arrays) * np.float32(min(1.8 * settings.sediment, 1)))
 
 
@@ -69,10 +69,10 @@ def _add_water(
     depth, fresh = arrays["water_depth"], arrays["water_kind"] > Water.SEA
     if grid.sea_level_m is not None:
         clear_m = 0.04 * settings.blend * settings.deep_m
-        image = mix(
-            image, sea_colour(settings, depth), soft_threshold(depth, clear_m, clear_m) * ~fresh
-        )
-    bed, cover = image[:, None, fresh], smoothstep(-0.3, 0.9, depth[None, fresh])
+        # The shallowest water shows too, or a gentle shore would have no line.
+        cover = np.maximum(soft_threshold(depth, clear_m, clear_m), np.float32(0.3) * (depth > 0))
+        image = mix(image, sea_colour(settings, depth), cover * ~fresh)
+    bed, cover = image[:, None, fresh], smoothstep(-0.9, 0.9, depth[None, fresh])
     image[:, None, fresh] = mix(bed, fresh_colour(settings, depth[None, fresh]), cover)
     return image
 
@@ -90,6 +90,10 @@ def _paint(
     canopy = flat_colour(settings.forest) * (1 + np.float32(0.12) * vary * grain)
     soil = mix(_soil(settings, arrays, tints), canopy, arrays["forest"] * np.float32(0.92))
     soil = _add_scree(settings, soil, arrays)
+    # Only tiles have cells that are fine enough for the bars along a river.
+    if (bars := arrays.get("work.bars")) is not None:
+        silt = flat_colour(settings.soft_rock) * np.float32(0.6) + flat_colour(settings.sand) / 4
+        soil = mix(soil, silt, bars * np.float32(min(1.4 * settings.sediment, 1)))
     soil, stone = mix(soil, flat_colour(settings.sand), sand), _stone(settings, arrays, grid.cell_m)
     if (path := arrays.get("path")) is not None:
         soil = mix(soil, flat_colour(settings.path), path)

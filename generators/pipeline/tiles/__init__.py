@@ -1,6 +1,6 @@
 """Makes any rectangle of a world at any cell size, as a pure function of its base and the place.
 
-    base -> ground.py -> lakes.py, rivers.py -> cover.py -> plants.py
+    base -> context.py -> ground.py (lakes.py, rivers.py) -> cover.py -> plants.py
 
 Each step works on the tile and a margin around it, and computes every sample in one fixed order
 from its place on the map. So tiles that overlap hold the same bits.

@@ -21,6 +21,7 @@ from ...schema.water import Water
 from ..recipe import Recipe
 from ..surface import run_stage, seed_of, stored_arrays
 from ..world import World
+from .courses import river_steps
 
 # The surface's noise has no finer detail than a map of this resolution holds.
 _NOISE_RESOLUTION = 1025
@@ -38,6 +39,8 @@ class Context:
     for_refining: Arrays
     # 1 where rivers and shores may not reshape the land either, if there is such land.
     fixed: np.ndarray | None
+    # See `river_steps`.
+    river_steps: np.ndarray
     # Noise and convexity, each on a grid of its own.
     broad: Arrays
     measures: LandMeasures
@@ -64,10 +67,11 @@ def _for_refining(grid: Grid, arrays: Arrays, fixed: np.ndarray | None) -> Array
     for mask in (fixed, arrays.get("inland")):
         if mask is not None:
             calm |= mask > 0
-    # The sea's shore is weathered like the land, which gives it coves and rocks at every zoom.
+    # Shores and banks are weathered like all land, which gives them coves and rocks at every zoom.
+    # The tile then fits them to their water, so only open water needs to be left alone.
     kind = arrays["water_kind"]
-    is_sea = kind == Water.SEA
-    found = {"base.protected": calm, "water_kind": kind * ~(is_sea & _grown(~is_sea, grid, 3))}
+    near_land = _grown((kind == Water.NONE) | (kind == Water.RIVER), grid, 3)
+    found = {"base.protected": calm, "water_kind": kind * ~near_land}
     if built := footprints(grid, arrays, grid.cell_m):
         found["base.clearance"] = built["work.clearance"]
     return {**arrays, **found}
@@ -82,13 +86,14 @@ def _prepare(base: World) -> Context:
     broad |= meadow_patches(plain, seed_of(SCATTER, recipe))
     broad["shore_noise"] = shore_noise(plain, seed_of(COVER, recipe))
     broad["work.convexity"] = convexity(arrays["height"], grid)
-    fixed = _fixed_land(grid, arrays)
+    fixed, eroded = _fixed_land(grid, arrays), min(10 * recipe["erosion.strength"], 1)
     return Context(
         recipe,
         grid,
         arrays,
         _for_refining(grid, arrays, fixed),
         fixed,
+        river_steps(grid, arrays, np.ones(grid.shape, bool) if base.low_poly else fixed, eroded),
         broad,
         LandMeasures.of(grid, arrays),
         Facets(arrays["mesh.vertices"]) if base.low_poly else None,

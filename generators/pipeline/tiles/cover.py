@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from ...core import portable
 from ...core.filtering import gaussian
 from ...core.grid import Grid, smoothstep
 from ...core.stage import Arrays
@@ -24,6 +25,8 @@ from .tile import Tile, catmull_rom
 _MARGIN = 9
 # A blur of more cells than this is taken from the base's colours, which have it already.
 _WIDEST_BLUR = 16
+# The greatest width of the bare margin along fresh water.
+_BAR_M = 2.5
 
 
 def _blur_cells(context: Context, grid: Grid) -> float:
@@ -38,10 +41,15 @@ def cover_margin(context: Context, grid: Grid) -> int:
 
 def _detail(context: Context, tile: Tile, name: str, scale_m: float) -> np.ndarray:
     """Return noise of about unit strength, from `scale_m` down to what the cells can show."""
-    octaves = int(np.clip(math.log(scale_m / tile.grid.cell_m, 2.3), 1, 6))
+    octaves = int(np.clip(portable.log(scale_m / tile.grid.cell_m) / portable.log(2.3), 1, 6))
     return tile.noise(
         context.recipe["seed"], name, scale_m, *(0.6 * 0.85**n for n in range(octaves))
     )
+
+
+def _frayed(share: np.ndarray, strength: float, noise: np.ndarray) -> np.ndarray:
+    """Roughen the border of a cover. It stays within 0 and 1, and keeps both."""
+    return share + share * (1 - share) * np.float32(strength) * noise.clip(-1, 1)
 
 
 def _inputs(context: Context, tile: Tile, land: Arrays) -> dict[str, np.ndarray]:
@@ -54,10 +62,14 @@ def _inputs(context: Context, tile: Tile, land: Arrays) -> dict[str, np.ndarray]
     north, east = (tile.noise(context.recipe["seed"], axis, 2 * base_cell_m, 0.3) for axis in "yx")
     found["base.biome"] = tile.jittered(base["base.biome"], north, east)
     if context.facets is None:
-        grain = _detail(context, tile, "grain", max(2 * base_cell_m, context.grid.size_m / 700))
+        grain = _detail(context, tile, "grain", max(1.3 * base_cell_m, context.grid.size_m / 900))
         found["work.fine_noise"] += np.float32(0.8) * grain
         found["shore_noise"] += np.float32(0.3) * grain
-        woods += woods * (CLOSED_WOODS - woods) * np.float32(0.9 / CLOSED_WOODS) * grain.clip(-1, 1)
+        woods = CLOSED_WOODS * _frayed(woods / CLOSED_WOODS, 0.7, grain)
+        found["scree"] = _frayed(land["scree"], 1, grain)
+        # Silt and gravel line fresh water, in bars that come and go.
+        width_m = np.float32(_BAR_M) * smoothstep(-1.6, 2, grain + found["work.broad_noise"] / 2)
+        found["work.bars"] = smoothstep(0.4, -0.4, land["bank_m"] - width_m)
         knolls = (land["height"] - softened(land["height"], 1, 2, 4)) * np.float32(0.45 / cell_m)
         found["work.convexity"] = (found["work.convexity"] + knolls.clip(-0.5, 0.5)).clip(-1, 1)
     belt_m = min(SHORE_M, base_cell_m)

@@ -58,12 +58,15 @@ def _ground(context: Context, tile: Tile) -> tuple[dict[str, np.ndarray], np.nda
 
 
 def _water(context: Context, tile: Tile, ground: np.ndarray, free: np.ndarray) -> Arrays:
-    """Return the heights with shores and river beds, the water's maps, and the belt of `shore`."""
+    """Return the heights with shores and river beds, the water's maps, and `bank_m`.
+
+    That is about how far a sample lies from fresh water.
+    """
     standing, rivers = StandingWater(context, tile), Rivers(context, tile)
     height = standing.contained(ground, free)
     kind = standing.kind_over(height)
     is_dry = kind == Water.NONE
-    height = rivers.carved(height, free * is_dry, standing.headroom_m(height))
+    height = rivers.carved(height, free, is_dry * standing.headroom_m(height))
     flowing = np.where(is_dry, rivers.surface(height), np.float32(-np.inf))
     kind[flowing > height] = Water.RIVER
     level = np.where(is_dry, np.float32(-np.inf), standing.level)

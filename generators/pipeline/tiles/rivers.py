@@ -11,57 +11,37 @@ not change gets a film of water instead. Lengths are in metres, and all constant
 import numpy as np
 
 from ...algorithms.planar.distances import segment_spans
-from ...core.grid import Grid, sample, smoothstep
+from ...core.grid import smoothstep
 from ...core.jit import kernel
-from ...core.stage import Arrays
-from ...schema.water import Water, half_width
+from ...schema.water import half_width
 from ...terrain.water.channels import ABOVE_SEA_M, channel_depth
 from .context import Context
-from .tile import Tile, catmull_rom
+from .courses import smooth_segments
+from .tile import Tile
 
 # How far from the water a river shapes the ground, in the base's cells.
 _REACH = 2.4
+# Banks wander outward by up to this share of the half-width, so no narrow river breaks up. The
+# first few metres of the width do so over a short distance, and the rest over a long one.
+_SWELL, _NARROW_M, _SHORT_M, _LONG_M = 0.3, 4, 14, 260
 _FAR_M = np.float32(1e4)
-
-
-def _segments(grid: Grid, arrays: Arrays, pieces: int) -> np.ndarray:
-    """Return [segment, start or end, value] with x, y, level, width and the river's number.
-
-    Each step of a line is split into `pieces` along a Catmull-Rom spline. Steps that the base shows
-    dry are left out: they run in a slot canyon, or under a causeway.
-    """
-    points, counts = arrays["rivers.points"].astype(float), arrays["rivers.table"][:, 0].astype(int)
-    number, ends = np.arange(len(counts)).repeat(counts), counts.cumsum()
-    x, y = points[:, 0].clip(0, grid.width_m), points[:, 1].clip(0, grid.length_m)
-    is_wet = sample(arrays["water_kind"], grid, x, y) != Water.NONE
-    index = np.flatnonzero((number[:-1] == number[1:]) & (is_wet[:-1] | is_wet[1:]))
-    first, last = (ends - counts)[number[index]], ends[number[index]] - 1
-    start = points[index]
-    before, after, beyond = (
-        points[each] - start
-        for each in (np.maximum(index - 1, first), index + 1, np.minimum(index + 2, last))
-    )
-    for step in (before, after, beyond):
-        step[:, 0], step[:, 1] = grid.shortest(step[:, 0], step[:, 1])
-    t = np.linspace(0, 1, pieces + 1)[:, None]
-    along = start[:, None] + t * after[:, None]
-    w0, _, w2, w3 = catmull_rom(t)
-    along[..., :2] = start[:, None, :2] + (
-        w0 * before[:, None, :2] + w2 * after[:, None, :2] + w3 * beyond[:, None, :2]
-    )
-    along = np.dstack([along, number[index, None].repeat(pieces + 1, axis=1)])
-    return np.stack([along[:, :-1], along[:, 1:]], axis=2).reshape(-1, 2, 5)
 
 
 @kernel
 def _draw(
-    segments: np.ndarray, spans: np.ndarray, reach: float, swell: np.ndarray, out: np.ndarray
+    segments: np.ndarray,
+    spans: np.ndarray,
+    reach: float,
+    narrow: float,
+    swell: np.ndarray,
+    out: np.ndarray,
 ) -> None:
     """Draw segments [n, start or end, value] into `out` [y, x, value].
 
     A segment has x, y and half-width in cells, then level, depth and its river's number. `swell`
-    varies the width. The values of `out` are the distance from the water, the nearest level, the
-    nearest river, the water's depth, and three sums for weighted means of level and depth.
+    [2, y, x] widens the half-width up to `narrow`, and the rest of it. The values of `out` are the
+    distance from the water, the nearest level, the nearest river, the water's depth, and three sums
+    for weighted means of level and depth.
     """
     for index, south, north, west, east, y_offset, x_offset in spans:
         x0, y0, half0, level0, depth0, number = segments[index, 0]
@@ -74,7 +54,9 @@ def _draw(
                 x, y = column + x_offset - x0, row + y_offset - y0
                 t = min(max((x * dx + y * dy) * per_squared, 0.0), 1.0)
                 away = np.sqrt((x - t * dx) ** 2 + (y - t * dy) ** 2)
-                half = (half0 + t * (half1 - half0)) * swell[row, column]
+                half = half0 + t * (half1 - half0)
+                inner = min(half, narrow)
+                half += inner * swell[0, row, column] + (half - inner) * swell[1, row, column]
                 gap = away - half
                 if gap >= reach:
                     continue
@@ -100,28 +82,23 @@ class Rivers:
         grid, self._base_cell_m = tile.grid, context.grid.cell_m
         self._cell_m, self._sea_m = grid.cell_m, grid.sea_level_m
         ratio = self._base_cell_m / grid.cell_m
-        segments = _segments(context.grid, context.arrays, int(np.clip(ratio // 2, 1, 4)))
+        segments = smooth_segments(context.river_steps, int(np.clip(ratio // 2, 1, 4)))
         x, y, level, width, number = segments.transpose(2, 0, 1)
         half = half_width(width, grid.cell_m) / grid.cell_m
         table = np.stack(
             [x / grid.cell_m, y / grid.cell_m, half, level, channel_depth(width), number], -1
         )
-        margins = 1.3 * half.max(axis=1, initial=0) + _REACH * ratio + 1
+        margins = (1 + _SWELL) * half.max(axis=1, initial=0) + _REACH * ratio + 1
         spans = segment_spans(grid, table[..., :2].reshape(-1, 4), margins, *tile.spans)
         self.bank_m = np.full(tile.shape, _FAR_M)
         self._near, found = np.empty(0, np.intp), np.empty((0, 7))
         if len(spans):
             drawn = np.zeros((*tile.shape, 7))
             drawn[..., 0] = _REACH * ratio
-            # Banks wander, but only outward, so that no narrow river breaks up.
-            noise = tile.noise(context.recipe["seed"], "banks", max(14, 5 * grid.cell_m), 1, 0.5)
-            _draw(
-                table,
-                spans,
-                _REACH * ratio,
-                1 + np.float32(0.3) * smoothstep(-1.2, 2.2, noise),
-                drawn,
-            )
+            scales_m = (max(each, 5 * grid.cell_m) for each in (_SHORT_M, _LONG_M))
+            noise = [tile.noise(context.recipe["seed"], "banks", e, 1, 0.45) for e in scales_m]
+            swell = np.float32(_SWELL) * smoothstep(-1.5, 2.5, np.stack(noise))
+            _draw(table, spans, _REACH * ratio, _NARROW_M / grid.cell_m, swell, drawn)
             self._near = np.flatnonzero(drawn[..., 4] > 0)
             found = drawn.reshape(-1, 7)[self._near]
         found[:, 5:] /= found[:, 4:5]

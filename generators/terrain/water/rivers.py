@@ -38,7 +38,7 @@ from .settings import WaterSettings
 # The shortest tributary, as a fraction of the map's size.
 _MIN_LENGTH = 1 / 45
 # Rivers stay this far above sea level, or they would have no depth near their mouths.
-_TIDAL_M = 0.25
+TIDAL_M = 0.25
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,7 @@ def _water_levels(
         leaving = smoothstep(0, 1, (arc_lengths(line) - 2 * grid.cell_m) / (4 * width_m[0]))
         level_m = np.minimum(lake_m + leaving * (level_m - lake_m), lake_m)
     if grid.sea_level_m is not None:
-        level_m = np.maximum(level_m, min(grid.sea_level_m + _TIDAL_M, level_m[0]))
+        level_m = np.maximum(level_m, min(grid.sea_level_m + TIDAL_M, level_m[0]))
     return np.minimum.accumulate(level_m)
 
 

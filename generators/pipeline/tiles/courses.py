@@ -1,0 +1,87 @@
+"""Prepares the base's river lines for cutting into fine ground.
+
+Where erosion has shaped the base, its rivers have beds, and their levels stay as they are. On a
+survey they lie on the ground, and pass over the hollows behind gorges that its cells were too wide
+to show. There a river is sunk below its banks, and keeps to the floor of each hollow, so that the
+tiles cut the gorge (depression breaching) and need not fill the valley.
+"""
+
+import numpy as np
+
+from ...algorithms.planar.distances import distance
+from ...caves.surface import sample_bilinear
+from ...core.grid import Grid, sample
+from ...core.stage import Arrays
+from ...schema.play_tables import places_of
+from ...schema.water import Water
+from ...terrain.water.channels import channel_depth
+from ...terrain.water.rivers import TIDAL_M
+from .tile import catmull_rom
+
+# How far a river without a bed is sunk, in its own depths. The water stage sinks others as far.
+_SUNK = 1.1
+
+
+def _fitted_levels(
+    grid: Grid, arrays: Arrays, points: np.ndarray, free: np.ndarray, eroded: float
+) -> np.ndarray:
+    """Return each point's level. It never rises downstream, or falls below the river's mouth."""
+    kind, depth = arrays["water_kind"], channel_depth(points[:, 3])
+    is_standing = (kind != Water.NONE) & (kind != Water.RIVER)
+    ground = np.where(is_standing, arrays["water_level"], arrays["height"])
+    levels = np.minimum(
+        points[:, 2], sample_bilinear(grid.wrap.close(ground), grid, points) + depth
+    )
+    levels -= _SUNK * (1 - eroded) * depth
+    levels = np.where(free & ~sample(is_standing, grid, *points.T[:2]), levels, points[:, 2])
+    counts, mouths, trunks = arrays["rivers.table"].astype(int).T
+    ends, places = counts.cumsum(), places_of(points)
+    for end, count, mouth, trunk in zip(ends, counts, mouths, trunks, strict=True):
+        own, mouth_m = np.minimum.accumulate(levels[end - count : end]), points[end - 1, 2]
+        if trunk >= 0:
+            along = np.s_[ends[trunk] - counts[trunk] : ends[trunk]]
+            own[-1] = mouth_m = levels[along][
+                distance(places[along], places[end - 1], grid).argmin()
+            ]
+        lowest_m = own[-1] if mouth == Water.NONE else mouth_m
+        if grid.sea_level_m is not None:
+            # Like the base's, it keeps some depth above the sea up to its mouth.
+            lowest_m = np.maximum(
+                lowest_m, points[end - count : end, 2].clip(max=grid.sea_level_m + TIDAL_M)
+            )
+        levels[end - count : end] = np.maximum(own, lowest_m)
+    return levels
+
+
+def river_steps(grid: Grid, arrays: Arrays, fixed: np.ndarray | None, eroded: float) -> np.ndarray:
+    """Return [step, point, value]: each step of a line, with the points before and after it.
+
+    The values are x, y, level, width and the river's number. Steps that the base shows dry are left
+    out: they run in a slot canyon, or under a causeway. `fixed` is the land that may not change,
+    and `eroded` how far the base has river beds, from 0 to 1.
+    """
+    points, counts = arrays["rivers.points"].astype(float), arrays["rivers.table"][:, 0].astype(int)
+    if not len(points):
+        return np.empty((0, 4, 5))
+    number, ends = np.arange(len(counts)).repeat(counts), counts.cumsum()
+    points[:, :2] = points[:, :2].clip(0, (grid.width_m, grid.length_m))
+    is_wet = sample(arrays["water_kind"], grid, *points.T[:2]) != Water.NONE
+    free = is_wet if fixed is None else is_wet & (sample(fixed, grid, *points.T[:2]) == 0)
+    points[:, 2] = _fitted_levels(grid, arrays, points, free, eroded)
+    index = np.flatnonzero((number[:-1] == number[1:]) & (is_wet[:-1] | is_wet[1:]))[:, None]
+    around = (index + np.arange(-1, 3)).clip(
+        (ends - counts)[number[index]], ends[number[index]] - 1
+    )
+    steps = np.c_[points, number][around]
+    offsets = np.moveaxis(steps[..., :2] - steps[:, 1:2, :2], -1, 0)
+    steps[..., :2] = steps[:, 1:2, :2] + np.stack(grid.shortest(*offsets), -1)
+    return steps
+
+
+def smooth_segments(steps: np.ndarray, pieces: int) -> np.ndarray:
+    """Split each step into `pieces` along a spline. Return [segment, start or end, value]."""
+    t = np.linspace(0, 1, pieces + 1)[:, None]
+    start = steps[:, 1:2]
+    along = start + t * (steps[:, 2:3] - start)
+    along[..., :2] = sum(w * steps[:, tap, None, :2] for tap, w in enumerate(catmull_rom(t)))
+    return np.stack([along[:, :-1], along[:, 1:]], axis=2).reshape(-1, 2, 5)
