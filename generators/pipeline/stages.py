@@ -75,6 +75,7 @@ from ..ecology.colour.bands import COLOUR_NOISE
 from ..ecology.colour.bands import GROUND_CLASSES
 from ..ecology.colour.stage import COLOUR
 from ..ecology.colour.caves import CAVE_COLOUR
+from ..ecology.colour.caves import CAVE_CLASSES
 from ..ecology.scatter.stage import SCATTER
 
 STAGES = tuple(each for each in list(globals().values()) if isinstance(each, Stage))

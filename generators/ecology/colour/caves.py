@@ -1,5 +1,7 @@
 """Colours the carved mesh: intact ground from the colour map, and carved ground by its strata."""
 
+from functools import partial
+
 import numpy as np
 
 from ...caves.settings import CaveSettings
@@ -55,28 +57,46 @@ def _stone(settings: ColourSettings, arrays: Arrays) -> np.ndarray:
     return stone * (1 + vary * (0.14 * streaks + 0.1 * beds))
 
 
+def _at_vertices(name: str, grid: Grid, arrays: Arrays) -> np.ndarray:
+    found = sample_bilinear(arrays[name], grid, arrays[VERTICES])
+    return found[None] if found.ndim == 1 else found.T[:, None]
+
+
+def _above_sea_m(grid: Grid, arrays: Arrays) -> np.ndarray:
+    sea_m = _NO_SEA_M if grid.sea_level_m is None else grid.sea_level_m
+    return arrays[VERTICES][None, :, 2] - np.float32(sea_m)
+
+
+def _rock_and_sand(rock_degrees: float, grid: Grid, arrays: Arrays) -> tuple[np.ndarray, ...]:
+    """Return the cover [1, vertex] that each would have if the vertex were carved."""
+    daylight, above_m = arrays[DAYLIGHT][None], _above_sea_m(grid, arrays)
+    degrees = np.degrees(np.arccos(arrays[NORMALS][None, :, 2].clip(-1, 1)))
+    limit = max(min(rock_degrees, 45), 24)
+    # Low ledges in the open are bare rock, as if waves had swept them.
+    swept = smoothstep(-1.4, -0.6, above_m) * smoothstep(7, 3, above_m) * (daylight == 1)
+    rock = np.maximum(smoothstep(limit - 9, limit + 3, degrees), swept)
+    # Floors are sediment under a roof, and near or below sea level.
+    return rock, np.maximum(daylight < 1, smoothstep(3, 1, above_m))
+
+
+def _classify(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    if VERTICES not in arrays:
+        return {}
+    (rock, sand), change = _rock_and_sand(settings.rock_degrees, grid, arrays), arrays[CHANGE][None]
+    return {
+        ROCK: mix(_at_vertices("rock", grid, arrays), rock, change)[0],
+        SAND: (sand * change)[0].astype(np.float32),
+    }
+
+
 def _run(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    if (vertices := arrays.get(VERTICES)) is None:
+    if VERTICES not in arrays:
         return {}
     settings = with_style_defaults(settings, is_low_poly(arrays))
-
-    def at_vertices(name: str) -> np.ndarray:
-        found = sample_bilinear(arrays[name], grid, vertices)
-        return found[None] if found.ndim == 1 else found.T[:, None]
-
-    change, daylight, up = (
-        e[None] for e in (arrays[CHANGE], arrays[DAYLIGHT], arrays[NORMALS][:, 2])
-    )
-    sea_m = _NO_SEA_M if grid.sea_level_m is None else grid.sea_level_m
-    above_m = vertices[None, :, 2] - np.float32(sea_m)
-    degrees, limit = np.degrees(np.arccos(up.clip(-1, 1))), min(settings.rock_degrees, 45)
-    rock = smoothstep(max(limit, 24) - 9, max(limit, 24) + 3, degrees)
-    # Low ledges in the open are bare rock, as if waves had swept them.
-    rock = np.maximum(
-        rock, smoothstep(-1.4, -0.6, above_m) * smoothstep(7, 3, above_m) * (daylight == 1)
-    )
-    # Floors are sediment under a roof, and near or below sea level.
-    sand = np.maximum(daylight < 1, smoothstep(3, 1, above_m))
+    at_vertices = partial(_at_vertices, grid=grid, arrays=arrays)
+    change, daylight = arrays[CHANGE][None], arrays[DAYLIGHT][None]
+    above_m = _above_sea_m(grid, arrays)
+    rock, sand = _rock_and_sand(settings.rock_degrees, grid, arrays)
     silt = (
         flat_colour(settings.sand) + flat_colour(settings.soft_rock) + flat_colour(settings.rock)
     ) / 3
@@ -91,13 +111,23 @@ def _run(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> Arr
     )
     sea = sea_colour(settings, (-above_m).clip(0))
     carved = mix(carved, sea, smoothstep(0, -_MURKY_M, above_m))
-    return {
-        COLOURS: as_bytes(mix(at_vertices("colour"), carved, change))[0],
-        ROCK: mix(at_vertices("rock"), rock, change)[0],
-        SAND: (sand * change)[0].astype(np.float32),
-    }
+    return {COLOURS: as_bytes(mix(at_vertices("colour"), carved, change))[0]}
 
 
+# Apart from the colours, so that a new colour moves no plant.
+CAVE_CLASSES = Stage(
+    id="colour.cave_classes",
+    label="Rock and sand in caves",
+    seed_key="colour",
+    run=_classify,
+    settings=(ColourSettings.only("rock_degrees"),),
+    reads=("rock", VERTICES, NORMALS, CHANGE, DAYLIGHT),
+    creates=(
+        Field(ROCK, "The cover of bare rock, from 0 to 1", shape=(BY_VERTEX,)),
+        Field(SAND, "The cover of sand, from 0 to 1", shape=(BY_VERTEX,)),
+    ),
+    switch=has_caves,
+)
 CAVE_COLOUR = Stage(
     id="colour.caves",
     label="Cave colours",
@@ -105,14 +135,10 @@ CAVE_COLOUR = Stage(
     run=_run,
     settings=(ColourSettings,),
     reads=(
-        *("height", "colour", "surface.soil", "rock", "snow", "mesh.vertices"),
+        *("colour", "surface.soil", "snow", "mesh.vertices"),
         *(VERTICES, NORMALS, CHANGE, DAYLIGHT, _LAYERING),
     ),
-    creates=(
-        Field(COLOURS, "Vertex colours in sRGB", dtype=np.uint8, shape=(BY_VERTEX, 3)),
-        Field(ROCK, "The cover of bare rock, from 0 to 1", shape=(BY_VERTEX,)),
-        Field(SAND, "The cover of sand, from 0 to 1", shape=(BY_VERTEX,)),
-    ),
+    creates=(Field(COLOURS, "Vertex colours in sRGB", dtype=np.uint8, shape=(BY_VERTEX, 3)),),
     cost=5,
     switch=has_caves,
 )

@@ -67,12 +67,14 @@ def _add_water(
 ) -> np.ndarray:
     """Composite the sea and fresh water over an image, more opaquely where they are deeper."""
     depth, fresh = arrays["water_depth"], arrays["water_kind"] > Water.SEA
+    # Water shows from its first few centimetres, or a gentle shore would have no line.
+    wet = smoothstep(0, 0.04, depth)
     if grid.sea_level_m is not None:
         clear_m = 0.04 * settings.blend * settings.deep_m
-        # The shallowest water shows too, or a gentle shore would have no line.
-        cover = np.maximum(soft_threshold(depth, clear_m, clear_m), np.float32(0.3) * (depth > 0))
+        cover = soft_threshold(depth, clear_m, clear_m)
+        cover += np.float32(0.3) * wet * (1 - cover)
         image = mix(image, sea_colour(settings, depth), cover * ~fresh)
-    bed, cover = image[:, None, fresh], smoothstep(-0.9, 0.9, depth[None, fresh])
+    bed, cover = image[:, None, fresh], smoothstep(-0.9, 0.9, depth[None, fresh]) * wet[fresh]
     image[:, None, fresh] = mix(bed, fresh_colour(settings, depth[None, fresh]), cover)
     return image
 

@@ -53,6 +53,26 @@ def _fitted_levels(
     return levels
 
 
+def _into_standing_water(grid: Grid, arrays: Arrays, ends: np.ndarray) -> np.ndarray:
+    """Return a step from each end that lies in a lake or the sea to the deepest sample around it.
+
+    A line stops in the first wet cell, which the finer shore may not reach.
+    """
+    offsets = np.array(list(np.ndindex(3, 3))) - 1
+    places = grid.cell_m * (np.rint(ends[:, None, :2] / grid.cell_m) + offsets)
+    x, y = np.moveaxis(places, -1, 0)
+    on_map = (
+        x if grid.wrap.x else x.clip(0, grid.width_m),
+        y if grid.wrap.y else y.clip(0, grid.length_m),
+    )
+    kind, depth = (sample(arrays[name], grid, *on_map) for name in ("water_kind", "water_depth"))
+    is_standing = (kind == Water.SEA) | (kind == Water.LAKE)
+    steps = ends[:, None].repeat(4, axis=1)
+    deepest = (depth * is_standing).argmax(axis=1)
+    steps[:, 2:, :2] = places[np.arange(len(ends)), deepest, None]
+    return steps[is_standing[:, len(offsets) // 2]]
+
+
 def river_steps(grid: Grid, arrays: Arrays, fixed: np.ndarray | None, eroded: float) -> np.ndarray:
     """Return [step, point, value]: each step of a line, with the points before and after it.
 
@@ -72,10 +92,14 @@ def river_steps(grid: Grid, arrays: Arrays, fixed: np.ndarray | None, eroded: fl
     around = (index + np.arange(-1, 3)).clip(
         (ends - counts)[number[index]], ends[number[index]] - 1
     )
-    steps = np.c_[points, number][around]
+    points = np.c_[points, number]
+    steps = points[around]
     offsets = np.moveaxis(steps[..., :2] - steps[:, 1:2, :2], -1, 0)
     steps[..., :2] = steps[:, 1:2, :2] + np.stack(grid.shortest(*offsets), -1)
-    return steps
+    links = _into_standing_water(grid, arrays, points[np.r_[ends - counts, ends - 1]])
+    steps = np.r_[steps, links]
+    # Trunks are drawn before their tributaries.
+    return steps[steps[:, 0, 4].argsort(kind="stable")]
 
 
 def smooth_segments(steps: np.ndarray, pieces: int) -> np.ndarray:

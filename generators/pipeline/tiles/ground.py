@@ -66,10 +66,10 @@ def _water(context: Context, tile: Tile, ground: np.ndarray, free: np.ndarray) -
     height = standing.contained(ground, free)
     kind = standing.kind_over(height)
     is_dry = kind == Water.NONE
+    level = np.where(is_dry, np.float32(-np.inf), standing.surface(height))
     height = rivers.carved(height, free, is_dry * standing.headroom_m(height))
-    flowing = np.where(is_dry, rivers.surface(height), np.float32(-np.inf))
+    flowing = np.where(is_dry, rivers.surface(height, free), np.float32(-np.inf))
     kind[flowing > height] = Water.RIVER
-    level = np.where(is_dry, np.float32(-np.inf), standing.level)
     surface, depth = water_surface(height, kind, level, maximum_filter_3x3(level, NO_WRAP), flowing)
     return {
         "height": height,

@@ -93,7 +93,12 @@ class StandingWater:
 
     def kind_over(self, height: np.ndarray) -> np.ndarray:
         """Return the `Water` class of the standing water over these heights."""
-        return self._kind * ((height < self.level) & (self._presence > _RIM))
+        return self._kind * ((height < self.surface(height)) & (self._presence > _RIM))
+
+    def surface(self, height: np.ndarray) -> np.ndarray:
+        """Return the water's surface. Where a lake has no rim, that slopes down to the ground."""
+        spill = smoothstep(_SHORE, _RIM, self._presence) * (self._kind != Water.SEA)
+        return self.level - spill * np.maximum(self.level - height, 0)
 
     def headroom_m(self, height: np.ndarray) -> np.ndarray:
         """Return how far a river may raise the ground, which is not at all at the water's edge."""

@@ -129,11 +129,12 @@ class Rivers:
         result.flat[self._near] = ground + free.take(self._near) * change
         return result
 
-    def surface(self, height: np.ndarray) -> np.ndarray:
+    def surface(self, height: np.ndarray, free: np.ndarray) -> np.ndarray:
         """Return the rivers' surface, which runs on under their banks and is -inf elsewhere."""
         ground, water_m = height.take(self._near), self._water_m
         # Over a bed that could not be shaped, the water thins toward its banks and never runs dry.
-        within = self._level.clip(ground + np.float32(0.1) * water_m, ground + 3 * water_m)
+        deepest_m = water_m * (np.float32(0.3) + np.float32(2.7) * free.take(self._near))
+        within = self._level.clip(ground + np.float32(0.1) * water_m, ground + deepest_m)
         beside = np.where(self._gap_m < 3 * self._cell_m, np.minimum(self._level, ground), -np.inf)
         result = np.full(height.shape, -np.inf, np.float32)
         result.flat[self._near] = np.where(water_m > 0, within, beside)
