@@ -1,7 +1,7 @@
 """The plants of a tile: those of the base, stood on the finer ground.
 
 So a zoom moves none, and `scatter.limit` holds for all tiles together. A plant is left out where
-the finer ground turns out to be under water or a cliff.
+the finer ground turns out to be under water or too steep.
 """
 
 import numpy as np
@@ -12,10 +12,6 @@ from ...schema.caves import HOLES
 from ...schema.species import SPECIES
 from ..world import World
 from .tile import Tile
-
-# A plant's own patch of ground may be this much steeper than `scatter.slope_degrees`, which applies
-# to the hillside as the base shows it.
-_LEDGE_DEGREES = 12
 
 
 def _copies(rows: np.ndarray, tile: Tile) -> tuple[np.ndarray, np.ndarray]:
@@ -63,7 +59,7 @@ def _on_triangles(values: np.ndarray, cells: np.ndarray, within: np.ndarray) -> 
 def stand_plants(base: World, tile: Tile, wider: Tile, maps: Arrays) -> dict[str, np.ndarray]:
     """Return the plants of `tile`. `maps` cover `wider`, which has a margin around it."""
     grid, found = tile.grid, {}
-    steepest = base.recipe["scatter.slope_degrees"] + _LEDGE_DEGREES
+    steepest = base.recipe["scatter.slope_degrees"]
     for species, every in base.scatter.items():
         index, laps = _copies(every, tile)
         rows = every[index]

@@ -142,6 +142,8 @@ def test_plants_keep_their_place_and_stand_on_dry_ground(kind):
     assert set(zip(x, y, strict=True)) <= set(map(tuple, plants_of(base.arrays)[:, :2]))
     np.testing.assert_allclose(z, Lattice(tile["height"], grid.cell_m).heights(x, y), atol=0.01)
     assert not sample(tile["water_depth"], grid, x, y).any()
+    slopes = Lattice(tile["slope"], grid.cell_m).heights(x, y)
+    assert slopes.max() <= base.recipe["scatter.slope_degrees"] + 0.01
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -153,10 +155,10 @@ def test_water_lies_on_its_bed_and_between_banks(kind):
     np.testing.assert_array_equal(tile["water_depth"], np.maximum(level - height, 0))
     if grid.sea_level_m is not None:
         assert (level[kinds == Water.SEA] == np.float32(grid.sea_level_m)).all()
-    # No dry sample lies far below all the water beside it. A steep stream falls between samples.
-    overhang_m = (ndimage.minimum_filter(np.where(wet, level, np.inf), 3) - height)[~wet]
-    overhang_m, slope = overhang_m[is_bank := np.isfinite(overhang_m)], tile["slope"][~wet][is_bank]
-    assert (overhang_m > 0.1 + grid.cell_m * np.tan(np.radians(slope))).mean() < 0.01
+    # No dry sample lies below all the water beside it by more than the land falls between them.
+    overhang_m = ndimage.minimum_filter(np.where(wet, level, np.inf), 3) - height
+    fall_m = np.sqrt(2) * grid.cell_m * np.tan(np.radians(ndimage.maximum_filter(tile["slope"], 3)))
+    assert (overhang_m > 0.1 + fall_m)[~wet & np.isfinite(overhang_m)].mean() < 0.01
 
 
 @pytest.mark.parametrize("kind", ["island", "survey", "stored-smooth"])
