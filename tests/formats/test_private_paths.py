@@ -12,6 +12,7 @@ from support import hills
 
 import orogen
 from orogen.cli import main
+from orogen.formats.recipes import read_recipe
 from orogen.formats.recipes import write_recipe
 from orogen.formats.swap import names_in
 
@@ -44,7 +45,8 @@ def leaks(folder, word=SECRET):
 
 
 def assert_remade(path, world):
-    remade = orogen.generate(recipe=path)
+    # As a `Recipe`, or the stored base would spare it its files.
+    remade = orogen.generate(recipe=read_recipe(path))
     np.testing.assert_array_equal(remade.fields["height"], world.fields["height"])
 
 
@@ -87,7 +89,7 @@ def test_a_folders_own_heights_can_be_its_heightmap(world, private, tmp_path):
     orogen.save(eroded, out)
     assert leaks(out) == []
     assert_remade(out / "world.json", eroded)
-    assert orogen.generate(recipe=out / "world.json").cell_m == world.cell_m / 2
+    assert orogen.generate(recipe=read_recipe(out / "world.json")).cell_m == world.cell_m / 2
 
 
 def test_a_world_whose_sources_are_gone_is_still_saved(world, private, tmp_path):

@@ -130,7 +130,7 @@ def test_a_newer_format_asks_for_an_upgrade():
 def test_a_world_folder_reads_back_and_remakes_itself(tmp_path, island):
     orogen.save(island, tmp_path)
     assert_same_world(orogen.load(tmp_path), island)
-    assert_same_world(orogen.generate(recipe=tmp_path / "world.json"), island)
+    assert_same_world(orogen.generate(recipe=read_recipe(tmp_path / "world.json")), island)
 
 
 def test_a_recipe_of_format_1_keeps_every_value():
