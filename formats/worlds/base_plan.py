@@ -89,6 +89,8 @@ class PlannedBase(NamedTuple):
 def _plan_kept(former: World, recipe: Recipe) -> PlannedBase:
     recipe = recipe.changed({"resolution": former.recipe["resolution"]})
     is_same, key = recipe == former.recipe, "scatter.density_mask"
+    if not is_same:
+        check_base_fits(recipe, former.period)
     masks = {key: read_mask(recipe[key])} if recipe[key] and not is_same else {}
     files = file_arrays(None, masks)
 

@@ -12,8 +12,7 @@ from support import hills
 
 import orogen
 from orogen.cli import main
-from orogen.formats.recipes import read_recipe
-from orogen.formats.recipes import write_recipe
+from orogen.formats.recipes import read_recipe, write_recipe
 from orogen.formats.swap import names_in
 
 SECRET = "secret-client"

@@ -175,4 +175,6 @@ def test_the_copy_of_a_web_tile_keeps_its_place(tmp_path):
     (folder := tmp_path / "12" / "2100").mkdir(parents=True)
     path = saved(folder, "1189.png", png(coded(METRES[:32, :32], "terrarium"), 8))
     orogen.save(world := orogen.generate(heightmap=path), tmp_path / "world")
-    assert orogen.generate(recipe=orogen.load(tmp_path / "world").recipe).cell_m == world.cell_m > 100
+    assert (
+        orogen.generate(recipe=orogen.load(tmp_path / "world").recipe).cell_m == world.cell_m > 100
+    )

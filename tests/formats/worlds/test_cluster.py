@@ -36,7 +36,11 @@ class Cluster:
         file = folder / "scheduler.json"
         self.scheduler = self._start("scheduler", "--port", "0", "--scheduler-file", file)
         wait_until(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
-        self.address = json.loads(file.read_text())["address"]
+        about = json.loads(file.read_text())
+        self.address, self.dashboard = (
+            about["address"],
+            f"127.0.0.1:{about['services']['dashboard']}",
+        )
 
     def _start(self, *words):
         command = [sys.executable, "-P", DASK, *map(str, words), *ON_LOOPBACK]
@@ -52,6 +56,7 @@ class Cluster:
             self.workers.append(self._start("worker", self.address, *options))
         with Client(self.address, set_as_default=False) as client:
             wait_until(lambda: len(client.nthreads()) == count)
+            self.worker_addresses = list(client.nthreads())
 
     def kill_worker(self):
         self.workers[0].kill()
@@ -125,6 +130,13 @@ def test_without_dask_the_message_names_the_extra(tmp_path, capsys, monkeypatch)
 def test_a_scheduler_without_workers_is_refused(dask, tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(cluster, "CONNECT_SECONDS", 1)
     assert f"dask worker {dask.address}" in refusal(dask.address, tmp_path, capsys)
+
+
+def test_a_dashboard_or_a_worker_is_no_scheduler(dask, tmp_path, capsys, monkeypatch):
+    dask.have_workers(2)
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 1)
+    assert "is no Dask scheduler" in refusal(dask.worker_addresses[0], tmp_path, capsys)
+    assert dask.dashboard in refusal(dask.dashboard, tmp_path, capsys)
 
 
 def test_workers_make_the_same_world_bit_for_bit(dask, base, made_here, tmp_path, monkeypatch):

@@ -100,6 +100,15 @@ def test_a_released_folder_keeps_its_land_in_boxes_and_under_new_colours(name, n
     assert red.features == old.features
 
 
+def test_a_large_released_folder_serves_from_its_files_and_is_replaced(no_stages, monkeypatch):
+    shutil.unpack_archive(ROOT / "tests/stored/world-1-smooth.zip", "old")
+    options = *BOX, "--zoom", "1", "--set", "colour.rock=#ff0000"
+    expected = generate("old", "box", *options)
+    monkeypatch.setattr(strips, "_LARGE_SAMPLES", 0)
+    assert_same_world(found := generate("old", "old", *options), expected)
+    assert_same_world(found.base, expected.base)
+
+
 @pytest.mark.parametrize("change", [{"seed": 2}, {"erosion.strength": 0.2}, {"resolution": 33}])
 def test_a_change_to_the_land_makes_it_anew(base, change):
     anew = orogen.generate(recipe=base.recipe, settings=change)
