@@ -138,7 +138,10 @@ def test_a_survey_keeps_its_heights_and_gains_ground_between_them(tmp_path):
     other = orogen.generate(base=whole, box=(-150, -240, 300, 90), zoom=3)
     assert (whole.cell_m, one.cell_m) == (30, 3.75)
     assert_agree(one, other, (-150, -150, 150, 90))
-    coarse, fine = maps_in(whole, (-300, -150, 150, 150))["height"], one.fields["height"]
+    # Without rivers, which cut a gorge out of each of this land's closed basins.
+    asked = {"box": (-300, -150, 150, 150), "zoom": 3, "settings": {"water.rivers": 0}}
+    fine = orogen.generate(heightmap=path, **asked).fields["height"]
+    coarse = maps_in(whole, asked["box"])["height"]
     assert abs(fine[::8, ::8] - coarse).mean() < 0.02 * np.ptp(coarse)
     assert len(np.unique(fine)) > 0.9 * fine.size
 
