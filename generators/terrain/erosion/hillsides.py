@@ -94,8 +94,8 @@ def _streams(
         return channels.at(geology.noise(name, cells * source.cell_m, 1, grid=source))
 
     # A stream lies a little below the smoothed ground. Some have cut gorges since the ice left.
-    gorges = 6 * channels.at(rock.scoured) * smoothstep(6e6, 1e6, channels.area)
-    gorges *= smoothstep(-1.2, 1.2, noise("gorges", 40))
+    gorges = 6 * channels.at(rock.scoured) * smoothstep(3e7, 2e6, channels.area)
+    gorges *= smoothstep(-2, 1, noise("gorges", 40))
     notch = (0.5 + settings.gullies) * (3 + 0.25 * source.cell_m) * smoothstep(0.8, 5, grown)
     bed = channels.level - notch * around * free * (smoothstep(3e6, 2e5, channels.area) + gorges)
     keep_rising(bed, channels.receiver)
