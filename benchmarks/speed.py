@@ -21,12 +21,12 @@ from pyfastnoiselite import pyfastnoiselite as fastnoise
 
 import orogen
 from orogen.formats.presets import read_preset
+from orogen.generators.algorithms.flow.depressions import fill_depressions
 from orogen.generators.algorithms.noise.perlin import perlin
 from orogen.generators.core.grid import Grid
 from orogen.generators.pipeline.run import PipelineRun
-from orogen.generators.terrain.erosion.model import ErosionModel
-from orogen.generators.terrain.erosion.stream_power import AREA_EXPONENT
-from orogen.generators.terrain.geology.settings import ErosionSettings
+from orogen.generators.terrain.erosion.valleys.evolution import Coefficients, evolve
+from orogen.generators.terrain.erosion.valleys.nodes import Nodes
 from orogen.generators.terrain.layers.stage import EARLY_LAYERS, LATE_LAYERS, SCULPTING
 from orogen.generators.terrain.shape.stage import NOISE_SHAPE, plan_grid
 
@@ -74,9 +74,17 @@ def noise() -> list[float]:
 def erosion() -> list[float]:
     # Raw noise is full of closed basins, and both start from it in every round.
     height = 1000 + 200 * perlin(GRID, 1, SCALE_M, OCTAVES)
-    weather = ErosionModel(ErosionSettings(), GRID, height, 0, np.full_like(height, 1000), seed=1)
-    hardness = weather.rock.hardness(height)
-    return medians(lambda: weather.step(height, hardness, 0.15, 0.3), peer_step(height))
+    terms = dict.fromkeys(Coefficients._fields[:-3], 1.0)
+    terms |= {"memory": 0, "retention": 0, "upland": 3000, "channel_area": 3500, "runoff": 100}
+    maps = {name: np.full_like(height, value) for name, value in terms.items()}
+    beds = np.zeros(4096, np.float32), np.float32(2), np.float32(0)
+    rock, nodes = (
+        Coefficients._make([*(maps | {"uneroded": height}).values(), *beds]),
+        Nodes(GRID, 1),
+    )
+    return medians(
+        lambda: evolve(fill_depressions(height, 0), nodes, rock, 16, 2000), peer_step(height)
+    )
 
 
 def peer_step(height: np.ndarray) -> Callable[[], np.ndarray]:
@@ -84,7 +92,7 @@ def peer_step(height: np.ndarray) -> Callable[[], np.ndarray]:
     raster = fastscapelib.RasterGrid(list(GRID.shape), [GRID.cell_m] * 2, edges)
     steps = [fastscapelib.PFloodSinkResolver(), fastscapelib.SingleFlowRouter()]
     graph = fastscapelib.FlowGraph(raster, steps)
-    eroder = fastscapelib.SPLEroder(graph, 1e-4, AREA_EXPONENT, 1, 1e-5)
+    eroder = fastscapelib.SPLEroder(graph, 1e-4, 7 / 16, 1, 1e-5)
     start = height.astype(np.float64)
 
     # The graph does not keep its raster alive.

@@ -16,6 +16,7 @@ _TRUNCATE_SIGMAS = 4
 
 
 @lru_cache(maxsize=64)
+@lru_cache(maxsize=64)
 def _cubic_weights(old: int, new: int, wraps: bool) -> sparse.csr_matrix:
     """Return the Catmull-Rom resampling matrix [new, old] for one axis.
 

@@ -8,8 +8,8 @@ sea level, and all forms scale with u = min(size_m / 100, 200 m). With the wave 
     shelf width   = 8 * shelf * u
     beach advance = u * (beaches * (1.5 + 0.4 noise) - 0.75 - 3 * smoothstep(0.3, 0.55, E))
 
-The functions below and sea_bed.py give the profiles. Distances cross edges that wrap, and an edge that does not
-wrap is no shore. All constants are set by eye.
+The functions below and sea_bed.py give the profiles. Distances cross edges that wrap, and an edge
+that does not wrap is no shore. All constants are set by eye.
 """
 
 from dataclasses import dataclass

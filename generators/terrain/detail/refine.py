@@ -23,6 +23,7 @@ from .weathering import HALO, Ground, weather
 GROUND = ("height", "deposit", "scree", "hardness")
 # How far, in the base's cells, water and built things calm the ground around them.
 _CALM_REACH = 2
+_HALO, _FULL_DETAIL_M = HALO + 5, 6
 
 
 def finer(parent: Callable[[Patch], Ground], patch: Patch) -> Ground:
@@ -43,9 +44,16 @@ def refined(base: Callable[[Patch], Ground], patch: Patch, geology: Geology) -> 
     """Return the ground of a patch at any zoom. `base` gives it at zoom 0."""
     if not patch.zoom:
         return base(patch)
-    wider = patch.grown(HALO)
-    ground = weather(finer(lambda above: refined(base, above, geology), wider), wider, geology)
-    return Ground(*(each[HALO:-HALO, HALO:-HALO] for each in ground.maps()))
+    wider = patch.grown(_HALO)
+    start = finer(lambda above: refined(base, above, geology), wider)
+    ground = weather(start, wider, geology)
+    # The far view stays: the change has no broad part, and is damped on large cells.
+    change = ground.height - start.height
+    change -= start.freedom * softened(change, 1, 2, 2)
+    ground.height = (
+        start.height + np.float32(np.sqrt(min(_FULL_DETAIL_M / patch.cell_m, 1))) * change
+    )
+    return Ground(*(each[_HALO:-_HALO, _HALO:-_HALO] for each in ground.maps()))
 
 
 def _freedom(base: Arrays, patch: Patch) -> np.ndarray:

@@ -1,6 +1,5 @@
-"""Erosion by rivers, raindrops, glaciers and hillslope processes. Start with stage.py.
+"""Erosion by rivers, ice and hillslope processes, on the whole map. Start with stage.py.
 
-The models are qualitative. They have no physical time, and their rates are relative to the map's
-size and relief. In formulas, z is the height in metres, S a slope as rise over run, H the rock's
-hardness from -1 to 1, and `noise` is Perlin noise with a standard deviation near 1.
+The models are qualitative: they have lengths in metres, but no physical time. In formulas, z is the
+height in metres, S a slope as rise over run, and `noise` has a standard deviation near 1.
 """

@@ -133,5 +133,7 @@ def glaciate(
     # Frost splits the crests into peaks and notches.
     carved += walls * _F(min(relief_m / 170, 12)) * geology.noise("peaks", 260, 3, grid=grid)
     if grid.sea_level_m is None:
-        carved = np.maximum(carved, np.minimum(height, _F(base_m) + _F(0.3) * (height - _F(base_m))))
+        carved = np.maximum(
+            carved, np.minimum(height, _F(base_m) + _F(0.3) * (height - _F(base_m)))
+        )
     return Glaciated(height + free * (carved - height), free * scoured, free * walls)

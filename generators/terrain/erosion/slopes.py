@@ -37,7 +37,9 @@ def creep(height: np.ndarray, grid: Grid, rockiness: np.ndarray) -> np.ndarray:
 
 def aretes(height: np.ndarray, grid: Grid) -> np.ndarray:
     """Return the change that narrows crests into blades, as frost does above the ice."""
-    return _F(0.6) * (height - blur(height, 3.5 * grid.cell_m, grid) - _F(0.4 * grid.cell_m)).clip(0)
+    return _F(0.6) * (height - blur(height, 3.5 * grid.cell_m, grid) - _F(0.4 * grid.cell_m)).clip(
+        0
+    )
 
 
 def ledges(height: np.ndarray, grid: Grid, geology: Geology, slope: np.ndarray) -> np.ndarray:
@@ -48,7 +50,9 @@ def ledges(height: np.ndarray, grid: Grid, geology: Geology, slope: np.ndarray) 
     settings, size_m = geology.settings, 14 * grid.cell_m
     broken = abs(geology.noise("buttresses", size_m, 3, grid=grid)) - _F(0.8)
     level = (
-        height + grid.resample(geology.offset_m) + _F(0.15 * (1.15 - settings.strata) * size_m) * slope.clip(max=0.8) * broken
+        height
+        + grid.resample(geology.offset_m)
+        + _F(0.15 * (1.15 - settings.strata) * size_m) * slope.clip(max=0.8) * broken
     )
     shift = geology.look_up(geology.benches(1.5 * grid.cell_m), level)
     shown = geology.noise("ledges", 40 * grid.cell_m) + _F(2.2) * geology.rockiness

@@ -2,7 +2,7 @@
 
 The land is solved on grids of fixed sizes, so the resolution changes its detail and not its form:
 
-    up to 257 samples    a draft, on the coarse grid
+    under 257 samples    a quick sketch, on the coarse grid
     up to 1025           valleys on 513 samples, and hillsides on 1025
     more                 those, refined by halving the cell
 
@@ -131,24 +131,20 @@ def _erode(geology: Geology, grid: Grid, arrays: Arrays, base_m: float) -> dict[
     silted = np.float32(0.5 * settings.strength) * smoothstep(1, 0.8, shape.preserved)
     shore_m = base_m if grid.sea_level_m is None else max(grid.sea_level_m, base_m)
 
-    def finished(valleys: np.ndarray, source: Grid, target: Grid) -> Ground:
-        valleys = valleys + np.float32(base_m)
-        depths = np.maximum(np.minimum(coarse.resample(valleys), filled) - breached, 0)
-        ground = finish_land(valleys, source, target, shape, geology, base_m, shore_m)
-        ground.height -= target.resample(kept * (1 - silted) * depths)
-        return ground
-
-    levels, source = evolve_valleys(shape, geology, base_m), coarse
-    ground = draft = finished(next(levels), coarse, coarse)
-    if grid.resolution > coarse.resolution:
-        source = coarse.at(4 * coarse.resolution - 3)
-        ground = finished(next(levels), coarse.at(2 * coarse.resolution - 1), source)
+    if grid.resolution < coarse.resolution:
+        valleys = source = coarse
+    else:
+        valleys, source = (coarse.at(n * (coarse.resolution - 1) + 1) for n in (2, 4))
+    height = evolve_valleys(shape, geology, base_m, valleys.resolution) + np.float32(base_m)
+    depths = np.maximum(np.minimum(coarse.resample(height), filled) - breached, 0)
+    ground = finish_land(height, valleys, source, shape, geology, base_m, shore_m)
+    ground.height -= source.resample(kept * (1 - silted) * depths)
     land = _refined(ground, source, grid, geology)
     # Where the shape lasts, so do its own small forms.
     land["height"] = land["height"] + _sampled(kept, grid) * (
         arrays["height"] - _sampled(uneroded, grid)
     )
-    return land | {"coarse.eroded": draft.height}
+    return land | {"coarse.eroded": coarse.resample(ground.height)}
 
 
 def _run(settings: ErosionSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
@@ -225,7 +221,7 @@ EROSION = Stage(
         ),
         Field(
             "coarse.eroded",
-            "The height after erosion on the coarse grid, without gullies, coast or dunes",
+            "The height after erosion on the coarse grid, without coast or dunes",
             "m",
             shape=COARSE_MAP,
         ),

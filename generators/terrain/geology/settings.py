@@ -36,7 +36,7 @@ class ErosionSettings(Settings):
         0.5, 0, 1, "Droplets", "How much soil raindrops wash from slopes into hollows"
     )
     quality: float = number(
-        0.4, 0, 1, "Droplet Quality", "More and lighter drops do the same work, evenly but slowly"
+        0.4, 0, 1, "Droplet Quality", "More drops find the hollows of a slope, evenly but slowly"
     )
     hardness: float = number(
         0.5, 0, 1, "Hardness Patches", "How much the rock's hardness varies from place to place"

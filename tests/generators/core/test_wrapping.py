@@ -17,7 +17,6 @@ from orogen.generators.core.packing import pack
 from orogen.generators.core.tiling import make_tileable
 from orogen.generators.core.wrapping import WRAPS
 from orogen.generators.schema.water import Water
-from orogen.generators.terrain.erosion.droplets import droplet_erosion
 from orogen.generators.terrain.erosion.talus import relax_talus
 from orogen.generators.views.land import terrain_geometry
 
@@ -48,14 +47,11 @@ def test_it_makes_no_difference_where_the_edge_lies(seed, shift):
 
 
 @given(SEEDS)
-def test_without_an_edge_all_water_meets_in_the_lowest_cell_and_no_soil_is_lost(seed):
+def test_without_an_edge_all_water_meets_in_the_lowest_cell(seed):
     land = 300 + 60 * perlin(GRID, seed, 200, 4)
     flow = route(fill_depressions(land, 0, BOTH), 0, np.ones_like(land), seed, BOTH)
     assert np.flatnonzero(flow.direction == OUTLET).tolist() == [land.argmin()]
     assert flow.discharge.max() == land.size
-    washed, lost = droplet_erosion(land, 0, np.full_like(land, 0.1), 0.5, seed, BOTH)
-    assert lost == 0
-    assert abs((washed - land).sum()) < 1e-3 * abs(washed - land).sum()
 
 
 def test_noise_is_as_strong_at_the_edge_as_anywhere():

@@ -14,7 +14,7 @@ from orogen.formats.presets import read_preset
 from orogen.generators.core import grid
 from orogen.generators.core.packing import pack
 from orogen.generators.pipeline.recipe import SPECS
-from orogen.generators.terrain.erosion import uplift
+from orogen.generators.terrain.erosion.valleys import uplift
 from orogen.generators.terrain.layers.stack import KINDS
 
 RASTER = pack(np.where(hills(1, 9, 9) > 300, 1, 0).astype(np.float32))

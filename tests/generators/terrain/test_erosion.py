@@ -7,13 +7,19 @@ from scipy import ndimage
 from support import hills, pits
 
 from orogen.generators.algorithms.flow.depressions import fill_depressions
-from orogen.generators.algorithms.flow.routing import OUTLET, route
+from orogen.generators.algorithms.flow.routing import OUTLET, STEP_X, STEP_Y, route
 from orogen.generators.core.grid import Grid
-from orogen.generators.terrain.erosion.alluvium import lay_alluvium
-from orogen.generators.terrain.erosion.droplets import droplet_erosion
-from orogen.generators.terrain.erosion.glaciers import carve_troughs
-from orogen.generators.terrain.erosion.stream_power import AREA_EXPONENT, incise
+from orogen.generators.terrain.erosion import slopes
+from orogen.generators.terrain.erosion.glaciers import glaciate
+from orogen.generators.terrain.erosion.landslides import slide_hillsides
+from orogen.generators.terrain.erosion.streams.alluvium import lay_alluvium
+from orogen.generators.terrain.erosion.streams.channels import Channels
+from orogen.generators.terrain.erosion.streams.ravines import cut_ravines
 from orogen.generators.terrain.erosion.talus import relax_talus
+from orogen.generators.terrain.erosion.valleys.evolution import Coefficients, evolve
+from orogen.generators.terrain.erosion.valleys.nodes import Nodes
+from orogen.generators.terrain.geology.rock import Geology
+from orogen.generators.terrain.geology.settings import ErosionSettings
 
 seeds = st.integers(0, 2**31 - 1)
 
@@ -50,16 +56,15 @@ def test_water_runs_downhill_and_all_of_it_leaves(seed):
 
 
 @given(seeds)
-def test_incision_solves_the_stream_power_law(seed):
-    filled = fill_depressions(hills(seed), 0)
-    runoff, erodibility = np.full_like(filled, 100), np.full_like(filled, 0.05)
-    flow, cut = route(filled, 0, runoff, seed), incise(filled, 10, 0, runoff, erodibility, seed)
-    cells = np.flatnonzero(flow.direction != OUTLET)
-    heading = flow.direction.flat[cells]
-    drop = cut.flat[cells] - cut.flat[cells + flow.steps[heading]]
-    slope = drop / np.where(heading < 4, 10, 10 * 2**0.5)
-    expected = 0.05 * flow.discharge.flat[cells] ** AREA_EXPONENT * slope
-    np.testing.assert_allclose((filled - cut).flat[cells], expected, atol=0.02)
+def test_the_jittered_nodes_find_no_curvature_in_a_plane(seed):
+    nodes = Nodes(Grid(20, 24, 10), seed)
+    y, x = np.indices((20, 24), np.float32)
+    plane = np.pad(nodes.from_samples(3 * y - 2 * x), 1)
+    around = [
+        np.roll(plane, (-dy, -dx), (0, 1)) - plane for dy, dx in zip(STEP_Y, STEP_X, strict=True)
+    ]
+    curvature = (nodes.weights * np.array(around)[:OUTLET, 1:-1, 1:-1]).sum(0)
+    assert np.median(abs(curvature[1:-1, 1:-1])) < 1e-5
 
 
 def test_talus_keeps_its_mass_and_comes_to_rest_at_its_angle():
@@ -86,23 +91,34 @@ def test_a_talus_heap_is_round():
     assert heap[30 + 5, 30 + 12] == pytest.approx(heap[30, 30 + 13], abs=0.15)
 
 
-def test_steady_uplift_reaches_the_slope_area_law():
-    uplift_m, erodibility, cell_m = 0.5, 0.2, 10
-    height = (hills(3) - 100) / 100
-    height[[0, -1]] = height[:, [0, -1]] = 0
-    area, rock = np.full_like(height, cell_m**2), np.full_like(height, erodibility)
-    for _ in range(1500):
-        height[1:-1, 1:-1] += uplift_m
-        height = incise(height, cell_m, 0, area, rock, seed=1)
-    flow = route(height, 0, area, seed=1)
-    cells = np.flatnonzero(flow.direction != OUTLET)
+def steady_land(**terms):
+    """Return the slope to each node's receiver and its drained area, after long uplift."""
+    grid = Grid(64, 64, 10)
+    nodes, uneroded = Nodes(grid, 1), np.pad(np.full((62, 62), 100, np.float32), 1)
+    maps = dict.fromkeys(Coefficients._fields[:-3], 0)
+    maps |= {"uneroded": uneroded, "uplift": 1, "upland": 1e6, "threshold_slope": 5}
+    maps |= {"steepness": 0.02, "channel_area": 1e-3, "off_map": 1e-3, "runoff": 100} | terms
+    maps = {name: np.full(grid.shape, each, np.float32) for name, each in maps.items()}
+    rock = Coefficients(*maps.values(), np.zeros(4, np.float32), np.float32(1), np.float32(0))
+    height = fill_depressions(hills(3, 64, 64) / 100 * (uneroded > 0), 0)
+    for _ in range(300):
+        flow = evolve(height, nodes, rock, 30, 100)
+    cells = np.flatnonzero(uneroded)
     heading = flow.direction.flat[cells]
     drop = height.flat[cells] - height.flat[cells + flow.steps[heading]]
-    slope = drop / np.where(heading < 4, cell_m, cell_m * 2**0.5)
-    law = uplift_m / erodibility * flow.discharge.flat[cells] ** -AREA_EXPONENT
-    assert np.median(abs(slope / law - 1)) < 0.01
-    exponent, _ = np.polyfit(np.log(flow.discharge.flat[cells]), np.log(slope), 1)
-    assert exponent == pytest.approx(-AREA_EXPONENT, abs=0.02)
+    return drop * nodes.per_length.reshape(8, -1)[heading, cells], flow.discharge.flat[cells]
+
+
+def test_steady_uplift_reaches_the_slope_area_law():
+    slope, area = steady_land()
+    np.testing.assert_allclose(slope, 5 * 0.02 / (1.15 * (area / 1e4) ** (7 / 16)), rtol=0.01)
+
+
+def test_hillsides_are_straight_and_channels_start_only_past_a_threshold():
+    terms = {"threshold_slope": 0.6, "wasting": 1, "steepness": 0.3, "channel_area": 4000}
+    slope, area = steady_land(**terms)
+    np.testing.assert_allclose(slope[area < 500], 0.6, rtol=0.03)
+    assert slope[area > 8000].max() < 0.2
 
 
 def test_drainage_agrees_with_fastscapelib(island):
@@ -121,54 +137,104 @@ def test_drainage_agrees_with_fastscapelib(island):
     np.testing.assert_allclose(*mouths, rtol=0.02)
 
 
-@given(seeds, st.floats(0, 1))
-def test_droplets_conserve_mass_apart_from_what_leaves_the_map(seed, quality):
-    height = hills(seed, 150, 140)
-    washed, lost = droplet_erosion(height, 250, np.full_like(height, 0.1), quality, seed)
-    change = washed.astype(float) - height
-    assert 0 < lost < abs(change).sum()
-    assert abs(change.sum() + lost) < 1e-5 * abs(change).sum()
-
-
-def test_more_droplets_do_the_same_work_more_evenly():
-    height = hills(1, 100, 100)
-
-    def change(quality, seed):
-        return droplet_erosion(height, 0, np.full_like(height, 0.03), quality, seed)[0] - height
-
-    low, high = (abs(change(quality, 1) - change(quality, 2)).mean() for quality in (0.2, 1))
-    assert high < low / 2
-    assert abs(change(1, 1)).mean() == pytest.approx(abs(change(0.6, 1)).mean(), rel=0.25)
-
-
 def v_valley(fall):
     """Return a valley that falls to the south, 40 m a cell, with walls at 1 in 2."""
     y, x = np.indices((129, 129)) * 40
     return (fall * y + 0.5 * abs(x - 64 * 40)).astype(np.float32)
 
 
+VALLEY = Grid(129, 129, 40)
+
+
+def rock_of(grid, seed=1, **settings):
+    return Geology(ErosionSettings(**settings), grid, seed)
+
+
 def test_a_glacier_turns_a_v_into_a_u():
-    valley = v_valley(0.05)
-    trough = carve_troughs(valley, Grid(129, 129, 40), 0, np.ones_like(valley), 0.2, 1, seed=1)
-    cells = np.arange(2, 7)
-    rise = trough[60, 64 + cells] - trough[60, 64]
+    valley = fill_depressions(v_valley(0.05) + 600, -1)
+    ones, rock = np.ones_like(valley), rock_of(VALLEY, glaciers=1, snow_line=0.4)
+    ice = glaciate(valley, VALLEY, rock, -1, ones, ones)
+    across, cells = ice.height[30:90].mean(0), np.arange(2, 7)
+    rise = (across[64 + cells] + across[64 - cells]) / 2 - across[64]
     # The exponent of a V is 1. Surveyed troughs have about 1.5 to 2.5.
     assert 1.4 < np.polyfit(np.log(cells), np.log(rise), 1)[0] < 2.5
-    assert (trough <= valley).all()
+    assert ice.scoured[30:90, 64].min() > 0.5
+    np.testing.assert_array_equal(glaciate(valley, VALLEY, rock, -1, ones, 0 * ones).height, valley)
 
 
-def test_sediment_lays_a_level_floor_in_a_valley():
-    valley = v_valley(0.01)
-    buried = lay_alluvium(valley, 40, -1, np.full_like(valley, 1 / 150), 0.1, seed=1)
-    assert np.ptp(buried[60, 63:66]) < np.ptp(valley[60, 63:66]) / 10
-    np.testing.assert_allclose(buried[:, :50], valley[:, :50], atol=2)
+def channels_of(land, least_m2):
+    grid, filled = Grid(*land.shape, 40), fill_depressions(land, -2)
+    flow = route(filled, -2, np.full_like(land, 1600))
+    return grid, flow, Channels.trace(filled, flow, flow.discharge > least_m2, grid)
+
+
+@given(seeds)
+def test_every_channel_grows_and_runs_to_an_outlet_without_a_break(seed):
+    _, flow, channels = channels_of(hills(seed), 5e4)
+    assert len(channels.cells) > 20
+    assert (channels.area[channels.receiver] >= channels.area).all()
+    assert channels.run.max() < 1.5 * 40 * 2
+    ends = channels.receiver == np.arange(len(channels.cells))
+    assert (flow.direction.flat[channels.cells[ends]] == OUTLET).all()
+
+
+def buried(land, load):
+    grid, _, channels = channels_of(land, 3e5)
+    return lay_alluvium(land, grid, channels, channels.level, channels.at(load), -2, seed=1)
+
+
+def test_sediment_lays_a_floor_that_meets_its_walls_at_a_line():
+    valley = v_valley(0.005) / 5
+    filled = buried(valley, np.ones_like(valley))
+    depth = (filled - valley)[40:90]
+    assert (depth[:, 63:66] > 0).all()
+    assert (depth[:, :56] == 0).all()
+    assert np.ptp(filled[40:90, 63:66], axis=1).mean() < np.ptp(valley[60, 63:66]) / 2
 
 
 def test_sediment_spreads_a_fan_where_a_valley_meets_a_plain():
     plain = np.zeros((60, 129), np.float32) + np.linspace(-1, 0, 60, dtype=np.float32)[:, None]
     land = np.vstack([plain, v_valley(0.1)])
-    runoff = np.where(land > 0, 1 / 150, 0).astype(np.float32)
-    fan = (lay_alluvium(land, 40, -2, runoff, 0.1, seed=1) - land)[:60]
-    assert fan[57, 64] > fan[57, 70] > 1
-    assert fan[57, 64] > fan[5, 64]
-    assert fan[57, 5] == 0
+    load = np.zeros_like(land)
+    load[52:, 60:69] = 1
+    fan = (buried(land, load) - land)[:60]
+    away = np.hypot(*(np.indices(fan.shape) - [[[59]], [[64]]]))
+    assert fan[away < 5].mean() > fan[abs(away - 9) < 1].mean() > 1
+    assert fan[5, 64] == fan[57, 5] == 0
+
+
+@given(seeds)
+def test_ravines_lie_where_water_gathers_and_leave_no_pits_but_tarns(seed):
+    land, grid = hills(seed, 100, 100), Grid(100, 100, 10)
+    ones, rock = np.ones_like(land), rock_of(grid, seed)
+    cut, silt = cut_ravines(land, grid, rock, 0, ones, 0 * ones)
+    np.testing.assert_allclose(land + silt, fill_depressions(land, 0), atol=1e-3)
+    water, depth = route(land + silt, 0, ones, seed).discharge, (land - cut)[silt == 0]
+    assert depth[water[silt == 0] > 60].mean() > 2 * depth[water[silt == 0] < 3].mean()
+    tarns = silt - cut_ravines(land, grid, rock, 0, ones, ones)[1]
+    np.testing.assert_array_equal(tarns > 1e-3, silt > 4.002)
+
+
+def test_a_landslide_sinks_at_its_head_and_bulges_at_its_toe():
+    grid = Grid(400, 400, 5)
+    slope = np.indices(grid.shape, np.float32)[0] * np.float32(2.5)
+    change, debris = slide_hillsides(slope, grid, rock_of(grid))
+    rows = np.indices(grid.shape)[0]
+    slides, count = ndimage.label(debris > 0)
+    heads, toes = (
+        ndimage.mean(rows, slides * side, range(1, count + 1)) for side in (change < 0, change > 0)
+    )
+    assert count > 5
+    assert np.nanmedian(heads - toes) > 3
+    assert not slide_hillsides(0 * slope, grid, rock_of(grid))[0].any()
+
+
+def test_a_hard_bed_makes_a_cliff_that_runs_along_the_whole_slope():
+    grid = Grid(200, 400, 10)
+    rock = rock_of(grid, strata=1, dip_degrees=0, strata_m=200, talus_degrees=60)
+    land = np.indices(grid.shape, np.float32)[0] * np.float32(5)
+    stepped = land + slopes.ledges(land, grid, rock, np.full_like(land, 0.5))
+    cliffs = np.diff(stepped, axis=0) > 10
+    found, _ = ndimage.label(cliffs, np.ones((3, 3)))
+    assert max(across.stop - across.start for _, across in ndimage.find_objects(found)) == 400
+    assert np.mean(np.diff(stepped, axis=0) < 3.5) > 0.3

@@ -3,7 +3,7 @@
 Water is routed over the weathered ground, so each ravine runs on unbroken. With the drained area A,
 the area A_h of a channel's head and the slope S:
 
-    depth = 2.2 cells * gullies * smoothstep(0, 3.5, ln(A / A_h)) * smoothstep(0.1, 0.6, S)
+    depth = 4.4 cells * gullies * smoothstep(0, 3.5, ln(A / A_h)) * smoothstep(0.1, 0.6, S)
 
 That is spread into a V some five cells wide, and only some hillsides have any. Pits that the
 weathering has left silt up. Flow crosses edges that wrap. All constants are set by eye.

@@ -12,8 +12,8 @@ stands for a limited age: with u = 0, the result is one step of 1 / m from the u
 Hard beds multiply S_c and k. Beside a river, a floor of the half-width w rises at no more than 4%.
 
 Boundaries: heights count from base level, and nodes at 0 stay there. A node with no lower neighbour
-drains toward base level as if that lay some way beyond the map. Eroded rock vanishes. All constants are
-set by eye.
+drains toward base level as if that lay some way beyond the map. Eroded rock vanishes. All constants
+are set by eye.
 """
 
 from typing import NamedTuple

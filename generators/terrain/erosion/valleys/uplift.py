@@ -4,15 +4,15 @@ This module sets the coefficients of evolution.py from the settings and the geol
 rockiness R and a field `rate`, which is corrected every few steps by how far the summits are off:
 
     rho = rate * (z0 / top)^0.6
-    u   = uplift * min(sqrt(rho), 0.55 + 0.45 R),   k = k0 * (rho / u)^uplift
-    m   = (1 - uplift * maturity) / (40 m * age),   and far more where the shape is preserved
+    u   = uplift * min(sqrt(rho), 0.85 + 0.15 R, 0.06 + z0 / 190 m),   k = k0 * (rho / u)^uplift
+    m   = (1 - uplift * maturity) / (140 m * strength),   and far more where the shape is preserved
 
 So low country has gentle hills, and high country has steep rivers between slopes at their
-threshold. Creep, channel heads and floors have lengths in metres, but a channel needs 11 cells.
+threshold. Creep, channel heads and floors have lengths in metres, but a channel needs 11 cells,
+or up to 44 in high mountains.
 All constants are set by eye.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -172,7 +172,10 @@ class _Rate:
         # Low country has gentle hills, since they cannot be higher than the country itself.
         hill_m = max(min(_HILL_M, 0.45 * self.top_m), grid.size_m / 80)
         self._most = np.minimum(
- np.float32(0.85) + np.float32(0.15) * geology.rockiness, np.float32(0.06) + blur(np.maximum(uneroded, 0), grid.size_m / 100, geology.grid) / np.float32(hill_m))
+            np.float32(0.85) + np.float32(0.15) * geology.rockiness,
+            np.float32(0.06)
+            + blur(np.maximum(uneroded, 0), grid.size_m / 100, geology.grid) / np.float32(hill_m),
+        )
         self._weights = grid.resample(relative) + np.float32(1e-9)
         # Soft districts and old land are worn lower.
         worn = np.float32(0.6 - 0.16 * geology.settings.old_age)
@@ -268,8 +271,8 @@ class _Level:
         return np.where(target > 0, np.maximum(eroded, np.float32(0.005) * target), target)
 
 
-def evolve_valleys(shape: Shape, geology: Geology, base_m: float) -> Iterator[np.ndarray]:
-    """Yield the heights above base level on the coarse grid, and then on one twice as fine."""
+def evolve_valleys(shape: Shape, geology: Geology, base_m: float, finest: int) -> np.ndarray:
+    """Return the heights above base level, at the coarse resolution or at `finest`, twice that."""
     coarse = geology.grid
     uneroded = _without_sinks(shape.height, coarse.wrap)
     rate = _Rate(uneroded, geology, coarse.at(min(_STEPS_BY_RESOLUTION)))
@@ -284,5 +287,6 @@ def evolve_valleys(shape: Shape, geology: Geology, base_m: float) -> Iterator[np
         start = level.start_from(*before) if before else level.first_start()
         eroded = level.evolve(start, steps, rate, channel_area(shape, geology, level.grid))
         before = eroded, level.target
-        if resolution >= coarse.resolution:
-            yield eroded
+        if resolution == finest:
+            break
+    return eroded
