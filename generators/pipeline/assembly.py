@@ -82,7 +82,7 @@ def local_tiles(
     waiting = iter(spans)
     running: dict[Future[Arrays], Span] = {}
     pool = ThreadPoolExecutor(
-        threads, initializer=numba.set_num_threads, initargs=[cores // threads]
+        threads, initializer=numba.set_num_threads, initargs=(cores // threads,)
     )
     try:
         while True:
