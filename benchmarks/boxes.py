@@ -15,7 +15,8 @@ from pathlib import Path
 import orogen
 from orogen.generators.pipeline.box import deepest_zoom
 
-CASES = ("box", "4097", "8193", "16385")
+# Boxes come last. They enlarge this process, and a child's peak starts at that of its parent.
+CASES = ("4097", "8193", "16385", "box")
 MOST_SECONDS = {"box": 2, "4097": 30, "16385": 480}
 MOST_BYTES = 3e9
 BOX_CELLS, ROUNDS = 1024, 5
@@ -56,10 +57,10 @@ def one_box(manifest: Path, base_cell_m: float, zoom: int) -> bool:
         world = orogen.generate(recipe=manifest, box=box, zoom=zoom, cache=None)
         rounds.append(time.perf_counter() - started)
     seconds, out = statistics.median(rounds[1:]), manifest.parent.with_name(f"box-{zoom}")
-    whole, peak = command("--recipe", manifest, "--box", *box, "--zoom", zoom, "--out", out)
+    whole, _ = command("--recipe", manifest, "--box", *box, "--zoom", zoom, "--out", out)
     return report(
         f"Box of {world.grid.columns} by {world.grid.rows} at zoom {zoom} ({world.cell_m:.2f} m):"
-        f" {seconds:.2f} s. As a command {whole:.1f} s, peak {peak / 1e9:.2f} GB",
+        f" {seconds:.2f} s. As a command, with its folder: {whole:.1f} s",
         seconds <= MOST_SECONDS["box"],
     )
 
@@ -88,7 +89,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory(dir=options.folder) as name:
         # Compiling takes time and memory of its own.
         command("--preset", options.preset, "--resolution", 300, "--zoom", 1, "--out", name)
-    results = [measure(options.preset, each, options.folder) for each in options.cases or CASES[:2]]
+    cases = sorted(options.cases or ("4097", "box"), key=CASES.index)
+    results = [measure(options.preset, each, options.folder) for each in cases]
     return int(not all(results))
 
 
