@@ -40,7 +40,7 @@ class Points(NamedTuple):
 
 
 @leaf_kernel
-def _hash(key: int, index: int) -> int:
+def _hash(key: int | np.uint64, index: int) -> np.uint64:
     """Return the draw number `index` from the stream `key` (SplitMix64)."""
     bits = np.uint64(key) + np.uint64(index + 1) * np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
@@ -49,13 +49,13 @@ def _hash(key: int, index: int) -> int:
 
 
 @leaf_kernel
-def _uniform(bits: int, part: int) -> float:
+def _uniform(bits: np.uint64, part: int) -> float:
     """Return one of the three numbers between 0 and 1 that 64 bits hold."""
-    return (np.int64(bits >> np.uint64(21 * part) & np.uint64(2**21 - 1)) + 0.5) / 2**21
+    return (float(bits >> np.uint64(21 * part) & np.uint64(2**21 - 1)) + 0.5) / 2**21
 
 
 @leaf_kernel
-def _normal(bits: int) -> float:
+def _normal(bits: np.uint64) -> float:
     """Return a sum of three uniform numbers, with a standard deviation of 1 and within 3 of 0."""
     return 2 * (_uniform(bits, 0) + _uniform(bits, 1) + _uniform(bits, 2)) - 3
 

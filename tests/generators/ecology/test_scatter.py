@@ -130,11 +130,11 @@ def test_a_mask_and_paint_thin_the_plants_and_paint_raises_forest(tmp_path):
 
 
 def test_each_species_keeps_to_its_own_country():
-    def at(preset, species, field):
+    def at(preset, species, field, average=np.median):
         made = world({"scatter.limit": 40_000}, 129, preset)
         x, y = made.scatter[species].T[:2]
         assert len(x) > 20, species
-        return np.median(sample(made.fields[field], made.grid, x, y))
+        return average(sample(made.fields[field], made.grid, x, y))
 
     assert (
         at("continents", "palm", "temperature")
@@ -144,7 +144,7 @@ def test_each_species_keeps_to_its_own_country():
     )
     assert at("continents", "cactus", "rain") < 500 < at("continents", "broadleaf", "rain")
     assert at("island", "reeds", "moisture") > at("island", "grass", "moisture")
-    assert at("alpine", "rock", "rock") > at("alpine", "conifer", "rock")
+    assert at("alpine", "rock", "rock", np.mean) > 2 * at("alpine", "conifer", "rock", np.mean)
 
 
 def test_every_species_has_models():
