@@ -82,7 +82,7 @@ def differ(one, other):
 def small_coarse_grid(monkeypatch):
     """A thousand worlds would take several minutes if their valleys were solved on 257 samples."""
     monkeypatch.setattr(grid, "COARSE_RESOLUTION", 33)
-    monkeypatch.setattr(uplift, "_STEPS_BY_RESOLUTION", {33: 2})
+    monkeypatch.setattr(uplift, "_STEPS_BY_RESOLUTION", {33: 2, 65: 1})
 
 
 @pytest.fixture
