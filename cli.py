@@ -5,14 +5,16 @@ import os
 import re
 import signal
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
 from . import api
 from .formats.choices import choose_recipe, make_world
 from .formats.exports.exporting import check_export, export_world
+from .formats.exports.limits import check_planned_export
 from .formats.exports.settings import export_settings, is_export_key
 from .formats.exports.targets import TARGETS
 from .formats.files import user_path
@@ -21,6 +23,7 @@ from .formats.worlds.map_files import MapFolder
 from .formats.worlds.stored_world import stored_base
 from .formats.worlds.world_folder import write_new_world
 from .generators.core.errors import OUT_OF_MEMORY, OrogenError, unknown_name_error
+from .generators.core.grid import Grid
 from .generators.core.jit import FIRST_RUN_NOTICE, on_first_compile
 from .generators.pipeline.memory import BYTES_PER_SAMPLE
 from .generators.pipeline.recipe import SECTIONS, Recipe
@@ -135,7 +138,12 @@ def _recipe(options: argparse.Namespace) -> Recipe:
 
 
 def _world(
-    options: argparse.Namespace, bar: ProgressBar, share: float, peak_bytes: int, maps: MapFolder
+    options: argparse.Namespace,
+    bar: ProgressBar,
+    share: float,
+    peak_bytes: int,
+    maps: MapFolder,
+    check: Callable[[Recipe, Grid, Grid], None] | None = None,
 ) -> World:
     """Make the world that the options ask for, in the first `share` of the progress bar."""
     recipe = _recipe(options)
@@ -148,6 +156,7 @@ def _world(
         zoom=options.zoom,
         cluster=options.cluster,
         maps=maps,
+        check=check,
     )
 
 
@@ -206,7 +215,8 @@ def _export(options: argparse.Namespace, bar: ProgressBar) -> str:
     own = {key: value for key, value in _assignments(options).items() if is_export_key(key)}
     settings, folder = export_settings(options.target, own), user_path(options.out)
     check_export(settings, folder)
-    world = _world(options, bar, 0.4, settings.peak_bytes, MapFolder(folder))
+    check = partial(check_planned_export, settings, folder)
+    world = _world(options, bar, 0.4, 0, MapFolder(folder), check)
     if note := export_world(world, settings, folder, progress=bar.between(0.4, 1)):
         bar.say(note)
     return _report(world, options)

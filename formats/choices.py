@@ -1,12 +1,13 @@
 """Turns what a user chose into one recipe, and that recipe into a world."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
 from ..generators.core.elevation import Elevation
 from ..generators.core.errors import OrogenError
+from ..generators.core.grid import Grid
 from ..generators.core.strips import is_large
 from ..generators.pipeline.assembly import MapsInMemory, MapStore, assemble, local_tiles
 from ..generators.pipeline.box import checked_box, checked_zoom, window_of
@@ -76,6 +77,7 @@ def make_world(
     zoom: int = 0,
     cluster: str | None = None,
     maps: MapFolder = MapFolder(),  # noqa: B008
+    check: Callable[[Recipe, Grid, Grid], None] | None = None,
 ) -> World:
     """Return a recipe's world, or a box of it. Whatever cannot be done is refused first.
 
@@ -85,6 +87,7 @@ def make_world(
         zoom: How many times the cell of the recipe's resolution is halved.
         cluster: The address of a Dask scheduler, whose workers make the tiles.
         maps: Where the maps go if the world is large.
+        check: Takes the recipe, the world's grid and its base's, and may refuse a job to follow.
     """
     box, zoom = None if box is None else checked_box(box), checked_zoom(zoom)
     plan = plan_base(recipe, base)
@@ -96,6 +99,8 @@ def make_world(
     elif in_files:
         maps.check_room(map_bytes(recipe, grid))
     check_fits(recipe, grid, peak_bytes)
+    if check:
+        check(recipe, grid, plan.grid)
     with ExitStack() as stack:
         source = local_tiles if cluster is None else stack.enter_context(cluster_tiles(cluster))
         if is_base:

@@ -1,7 +1,6 @@
 """A level's caves, a file for each chunk that has any."""
 
-import numpy as np
-
+from ...generators.core.lazy_maps import Map
 from ...generators.level.baking import bake_palette
 from ...generators.level.cave_meshes import CaveMeshes
 from ...generators.level.chunks import Chunk, ChunkGrid
@@ -16,7 +15,7 @@ def write_caves(
     level: Level,
     chunks: ChunkGrid,
     plants: Plants,
-    terrain: np.ndarray | None = None,
+    terrain: Map | None = None,
     bakes: bool = False,
 ) -> list[Entry | None]:
     """Write each chunk's caves, and return its manifest entry, or None if it has none.

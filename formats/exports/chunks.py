@@ -53,4 +53,4 @@ def write_chunks(
         lods = list(output.meshes(f"chunks/{name}", items).values())
         return span | {"lods": lods, "collider": lods[0]} | plants.write(chunk, ground)
 
-    return output.each("chunks", write_chunk, chunks)
+    return output.each("chunks", write_chunk, chunks, chunks.side**2)

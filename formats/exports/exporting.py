@@ -4,8 +4,10 @@ from contextlib import closing
 from pathlib import Path
 
 from ...generators.core.errors import OrogenError
+from ...generators.core.strips import is_large
 from ...generators.level.edits import Edits, edited_level
-from ...generators.level.level import level_of
+from ...generators.level.level import Level, level_of
+from ...generators.pipeline.assembly import zoomed_out
 from ...generators.pipeline.memory import check_fits
 from ...generators.pipeline.recipe import Recipe
 from ...generators.pipeline.runner import Progress
@@ -13,6 +15,7 @@ from ...generators.pipeline.world import World
 from ..files import Staging, check_folder, user_path, writing_to
 from ..masks import read_mask
 from .delivery import deliver
+from .limits import check_size
 from .output import Output
 from .settings import ExportSettings
 from .target import WriteRequest
@@ -48,12 +51,22 @@ def write_export(
 ) -> None:
     """Write an export into the empty folder `stage`, to be moved to `destination` later."""
     target = TARGETS[settings.target]
-    check_fits(world.recipe, world.grid, settings.peak_bytes)
-    level = edited_level(world, edits) if edits else level_of(world)
-    if settings.hole_mask:
-        level = level.with_holes(read_mask(settings.hole_mask))
+    check_size(settings, destination, world.recipe, world.grid, world.base.grid)
+    if edits:
+        # Edits are folded into whole maps.
+        check_fits(world.recipe, world.grid, settings.peak_bytes)
+
+    def with_mask(level: Level) -> Level:
+        return level.with_holes(read_mask(settings.hole_mask)) if settings.hole_mask else level
+
+    def overview() -> Level:
+        if edits or world.base is world or not is_large(world.grid.shape):
+            return level
+        return with_mask(level_of(zoomed_out(world)))
+
+    level = with_mask(edited_level(world, edits) if edits else level_of(world))
     output = Output(stage, target.mesh_format, progress)
-    target.write(WriteRequest(target, level, settings, output, destination))
+    target.write(WriteRequest(target, level, overview, settings, output, destination))
 
 
 def export_world(

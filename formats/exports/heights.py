@@ -1,41 +1,54 @@
 """A world's heights in the files that other engines read, with the scale to type in there."""
 
-import io
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-import OpenEXR
-from PIL import Image
 from PIL.TiffImagePlugin import ImageFileDirectory_v2
-from PIL.TiffTags import DOUBLE, SHORT
+from PIL.TiffTags import DOUBLE, LONG, SHORT
 
 from ...generators.core.grid import Grid
+from ...generators.core.lazy_maps import Map, bands, elementwise
 from ..heightmaps.exr import CELL_KEY
-from ..heightmaps.png import WHITE, as_levels, write_png
+from ..heightmaps.png import WHITE, as_levels, scale_text
+from .quick_png import write_image
+from .scanline_exr import write_exr
 
 # GeoTIFF keys: a user-defined projected coordinate system in metres, with PixelIsPoint.
 _GEO_KEYS = {1024: 1, 1025: 2, 3072: 32767, 3076: 9001, 4099: 9001}
+# BitsPerSample, Compression, PhotometricInterpretation, PlanarConfiguration and SampleFormat.
+_FLOATS = {258: 32, 259: 1, 262: 1, 284: 1, 339: 3}
 
 
-def _write_exr(path: Path, north_up: np.ndarray, cell_m: float) -> None:
-    header = {"compression": OpenEXR.ZIP_COMPRESSION, "type": OpenEXR.scanlineimage}
-    # The library cannot open every path on Windows.
-    OpenEXR.File(header | {CELL_KEY: cell_m}, {"Y": north_up}).write(stream := io.BytesIO())
-    path.write_bytes(stream.getvalue())
+def _north_first(values: Map, dtype: str) -> Iterator[memoryview]:
+    """Yield a map's bytes, a band at a time."""
+    for band in reversed(bands(values.shape)):
+        yield np.ascontiguousarray(values[band][::-1], dtype).data
 
 
-def _write_geotiff(path: Path, north_up: np.ndarray, grid: Grid) -> None:
+def _write_geotiff(path: Path, height: Map, grid: Grid) -> None:
     keys = [1, 1, 0, len(_GEO_KEYS), *(n for k, v in _GEO_KEYS.items() for n in (k, 0, 1, v))]
-    tags = ImageFileDirectory_v2()
-    # ModelPixelScale, ModelTiepoint and GeoKeyDirectory.
+    tags = ImageFileDirectory_v2(prefix=b"II")
     for number, kind, values in (
+        # ImageWidth and ImageLength.
+        (256, LONG, grid.columns),
+        (257, LONG, grid.rows),
+        # One grey channel of 32-bit floats, without compression.
+        *((number, SHORT, value) for number, value in _FLOATS.items()),
+        # One strip: its offset, which Pillow counts from the end of the tags, its rows and bytes.
+        (273, LONG, 0),
+        (278, LONG, grid.rows),
+        (279, LONG, 4 * grid.rows * grid.columns),
+        # ModelPixelScale, ModelTiepoint and GeoKeyDirectory.
         (33550, DOUBLE, (grid.cell_m, grid.cell_m, 0)),
         (33922, DOUBLE, (0, 0, 0, 0, grid.length_m, 0)),
         (34735, SHORT, tuple(keys)),
     ):
         tags.tagtype[number] = kind
         tags[number] = values
-    Image.fromarray(north_up).save(path, tiffinfo=tags)
+    with path.open("wb") as file:
+        tags.save(file)
+        file.writelines(_north_first(height, "<f4"))
 
 
 def _scale(grid: Grid, black_m: float, white_m: float) -> str:
@@ -63,14 +76,21 @@ Godot, and others that read floats (height.exr)
 """
 
 
-def write_heights(folder: Path, height: np.ndarray, grid: Grid) -> dict[str, float]:
+def write_png(path: Path, height: Map, cell_m: float, black_m: float, white_m: float) -> Map:
+    """Write a 16-bit heightmap that carries its scale. Return its grey levels."""
+    levels = elementwise(lambda part: as_levels(part, black_m, white_m), height)
+    write_image(path, levels, scale_text(cell_m, black_m, white_m))
+    return levels
+
+
+def write_heights(folder: Path, height: Map, grid: Grid) -> dict[str, float]:
     """Write the height files and scale.txt. Return the heights of 16-bit black and white."""
     black_m = float(height.min())
     white_m = max(float(height.max()), black_m + 1)
-    write_png(folder / "height.png", height, grid.cell_m, black_m, white_m)
-    (folder / "height.raw").write_bytes(as_levels(height, black_m, white_m).astype("<u2").tobytes())
-    north_up = np.ascontiguousarray(height[::-1], np.float32)
-    _write_exr(folder / "height.exr", north_up, grid.cell_m)
-    _write_geotiff(folder / "height.tif", north_up, grid)
+    levels = write_png(folder / "height.png", height, grid.cell_m, black_m, white_m)
+    with (folder / "height.raw").open("wb") as file:
+        file.writelines(_north_first(levels, "<u2"))
+    write_exr(folder / "height.exr", height, {CELL_KEY: grid.cell_m})
+    _write_geotiff(folder / "height.tif", height, grid)
     (folder / "scale.txt").write_text(_scale(grid, black_m, white_m), encoding="utf-8")
     return {"black_m": black_m, "white_m": white_m}

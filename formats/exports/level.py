@@ -9,7 +9,7 @@ from ...generators.level.chunks import Chunk, ChunkGrid, plan_chunks
 from ...generators.level.ground_textures import grain
 from ...generators.level.level import Level
 from ...generators.level.start import find_start
-from ...generators.level.waters import fresh_water_chunks, sea_chunks
+from ...generators.level.waters import FreshWater, sea_chunks
 from ...generators.pipeline.world import World
 from ...generators.schema.features import Feature
 from ...generators.schema.play_tables import PEOPLES
@@ -52,18 +52,17 @@ def _write_water(
     """Write the water. Return the manifest entries of the sea beyond the map and of each chunk."""
     output.progress("water", 0)
     sea, horizon = sea_chunks(level, chunks)
-    waters = {"sea": sea, "fresh_water": fresh_water_chunks(level, chunks)}
+    fresh_water = FreshWater(level, chunks)
 
     def write_chunk(chunk: Chunk) -> Entry:
+        waters = {"sea": sea.get(chunk), "fresh_water": fresh_water.mesh(chunk)}
         names = {kind: f"{kind}_{chunk.name}" for kind in waters}
-        items = [
-            Item(names[k], found[chunk], WATER) for k, found in waters.items() if chunk in found
-        ]
+        items = [Item(names[kind], mesh, WATER) for kind, mesh in waters.items() if mesh]
         meshes = output.meshes(f"water/water_{chunk.name}", items)
         return {kind: meshes.get(name) for kind, name in names.items()}
 
     beyond = output.meshes("water/horizon", [Item("horizon", horizon, WATER)] if horizon else [])
-    return beyond.get("horizon"), output.each("water", write_chunk, chunks)
+    return beyond.get("horizon"), output.each("water", write_chunk, chunks, chunks.side**2)
 
 
 def _chunk_entry(level: Level, chunk: Chunk) -> Entry:

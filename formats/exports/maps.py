@@ -1,8 +1,12 @@
 """A world as images with north up, for any engine."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from ...generators.core.fields import Field
+from ...generators.core.lazy_maps import Map, elementwise
 from ...generators.core.srgb import parse
 from ...generators.level.cave_meshes import whole_caves
 from ...generators.level.ground_textures import normal_bytes
@@ -14,52 +18,69 @@ from .glb import write_glb
 from .heights import write_heights
 from .items import Item
 from .output import Output
+from .quick_png import as_white
 from .tables import write_instance_tables
 
 FORMAT = 1
 _CAVES = "caves.glb"
 
 
-def _images(field: Field, values: np.ndarray) -> dict[str, np.ndarray]:
-    """Return a field's images by name. A `scaled` field has none here: see `_write_scaled_map`."""
+def _class_mask(number: int, values: np.ndarray) -> np.ndarray:
+    return as_white(values == number)
+
+
+def _images(field: Field, values: Map) -> dict[str, Callable[[np.ndarray], np.ndarray]]:
+    """Return, by an image's name, what turns a field's values into its pixels.
+
+    A `scaled` field has none here: see `_write_scaled_map`.
+    """
     match field.image:
         case "rgb":
-            return {field.name: values}
+            return {field.name: np.asarray}
         case "normal":
-            return {field.name: normal_bytes(values)}
+            return {field.name: normal_bytes}
         case "share":
             # From 0 at black to 1 at white.
-            return {field.name: np.rint(values * 255.0).astype(np.uint8)}
+            return {field.name: lambda part: np.rint(part * 255.0).astype(np.uint8)}
         case "number":
             # The grey level is the value itself.
-            return {field.name: values.astype(np.uint8 if values.itemsize == 1 else np.uint16)}
+            dtype = np.uint8 if values.dtype.itemsize == 1 else np.uint16
+            return {field.name: lambda part: part.astype(dtype)}
         case "palette":
             # Each class in its colour.
-            return {field.name: np.array([parse(colour) for _, colour in field.classes])[values]}
+            return {
+                field.name: np.array([parse(colour) for _, colour in field.classes]).__getitem__
+            }
         case "masks":
             # One image for each class, white where the class is present.
             names = enumerate(label.lower() for label, _ in field.classes)
-            return {name: (values == number) * np.uint8(255) for number, name in names}
+            return {name: partial(_class_mask, number) for number, name in names}
     return {}
 
 
-def _write_scaled_map(output: Output, name: str, values: np.ndarray) -> list[float]:
+def _write_scaled_map(output: Output, name: str, values: Map) -> list[float]:
     """Write a 16-bit map, and return the values of black and white in it."""
-    white = max(float(abs(values).max()), 1e-9)
-    black = -white if field_of(name).signed or values.min() < 0 else 0.0
-    levels = np.rint((values - black) * (65535 / (white - black)))
-    output.image(f"{name}.png", levels.astype(np.uint16))
+    low, high = float(values.min()), float(values.max())
+    white = max(-low, high, 1e-9)
+    black = -white if field_of(name).signed or low < 0 else 0.0
+
+    def levels(part: np.ndarray) -> np.ndarray:
+        return np.rint((part - black) * (65535 / (white - black))).astype(np.uint16)
+
+    output.image(f"{name}.png", elementwise(levels, values))
     return [black, white]
 
 
 def write_maps(output: Output, level: Level) -> None:
     """Write each field as an image, with the heights, instances, features, caves and maps.json."""
     world, arrays = level.world, level.world.arrays
-    images = {"holes": level.land_cells * np.uint8(255)}
+    images = {"holes": elementwise(as_white, level.land_cells)}
     for name, values in world.fields.items():
-        images |= _images(field_of(name), values)
+        jobs = _images(field_of(name), values)
+        images |= {image: elementwise(job, values) for image, job in jobs.items()}
     if "people" in images:
-        images["people"] *= arrays["settled"] <= shown_year(world)
+        year, maps = shown_year(world), (images["people"], arrays["settled"])
+        images["people"] = elementwise(lambda people, settled: people * (settled <= year), *maps)
     output.each("maps", lambda name: output.image(f"{name}.png", images[name]), images)
     measured = [name for name in world.fields if field_of(name).image == "scaled"]
     spans = output.each("measures", lambda n: _write_scaled_map(output, n, arrays[n]), measured)

@@ -21,6 +21,7 @@ MAPS_TARGET = Target(
     mesh_format=GLB,
     chunk_sizes=None,
     bytes_per_sample=lambda options: LEVEL_BYTES_PER_SAMPLE,
+    disk_bytes_per_sample=lambda options: 12,
     options=("hole_mask",),
     file_sets=(_FILES,),
 )

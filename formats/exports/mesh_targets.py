@@ -17,14 +17,14 @@ _WHOLE_BYTES_PER_SAMPLE = 500
 def _write(request: WriteRequest) -> None:
     write_level(request, on_terrain=False)
     if request.options.whole:
-        write_whole(request.output, request.level)
+        write_whole(request.output, request.level.world, request.overview())
 
 
 def _bytes_per_sample(options: ExportOptions) -> int:
     return _WHOLE_BYTES_PER_SAMPLE if options.whole else LEVEL_BYTES_PER_SAMPLE
 
 
-def _mesh_target(mesh_format: MeshFormat) -> Target:
+def _mesh_target(mesh_format: MeshFormat, disk_bytes: int) -> Target:
     suffix = mesh_format.suffix
     whole_files = FileSet(
         f"{suffix}.json",
@@ -42,9 +42,11 @@ def _mesh_target(mesh_format: MeshFormat) -> Target:
         # A chunk of the default size has few enough vertices for 16-bit indices.
         chunk_sizes=ChunkSizes(smallest=8, default=128, largest=1024, default_facets=32),
         bytes_per_sample=_bytes_per_sample,
+        # With a height error, the size depends on the land alone.
+        disk_bytes_per_sample=lambda options: 0 if options.error_m else disk_bytes,
         options=("name", "chunk_m", "error_m", "colours", "whole", "hole_mask"),
         file_sets=(LEVEL_FILES, whole_files),
     )
 
 
-GLB_TARGET, FBX_TARGET = _mesh_target(GLB), _mesh_target(FBX)
+GLB_TARGET, FBX_TARGET = _mesh_target(GLB, 60), _mesh_target(FBX, 60)

@@ -4,10 +4,12 @@ import numpy as np
 
 from ...generators.algorithms.mesh.geometry import Geometry
 from ...generators.algorithms.mesh.render_mesh import render_mesh
+from ...generators.core.lazy_maps import elementwise
 from ...generators.pipeline.world import World
 from ...generators.views.lines import navigation_of
 from .items import Item
 from .output import Entry, Output
+from .quick_png import as_white
 
 
 def write_navigation(output: Output, world: World) -> Entry:
@@ -21,7 +23,7 @@ def write_navigation(output: Output, world: World) -> Entry:
     entry = {
         "mesh": output.meshes("navigation/navigation", items).get("navigation"),
         **{
-            name: output.image(f"navigation/{name}.png", world.arrays[name] * np.uint8(255))
+            name: output.image(f"navigation/{name}.png", elementwise(as_white, world.arrays[name]))
             for name in ("walkable", "reachable")
         },
         **{name: world.recipe[f"walking.{name}"] for name in ("slope_degrees", "wade_m")},

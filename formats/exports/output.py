@@ -7,8 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-import numpy as np
-
+from ...generators.core.lazy_maps import Map
 from ...generators.pipeline.runner import Progress
 from .axes import for_unity
 from .items import Item, MeshFormat
@@ -19,6 +18,8 @@ R = TypeVar("R")
 Entry = dict[str, Any]
 # More would gain little under the GIL, and each holds a chunk or a map in memory.
 _MOST_THREADS = 4
+# How many samples of chunks all threads hold together, unless one chunk has more.
+_MOST_SAMPLES = 2**21
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Output:
         self.path(name).write_bytes(b"".join(parts))
         return name
 
-    def image(self, name: str, pixels: np.ndarray) -> str:
+    def image(self, name: str, pixels: Map) -> str:
         """Write a PNG of pixels whose rows run from south to north."""
         write_image(self.path(name), pixels)
         return name
@@ -56,12 +57,16 @@ class Output:
             self.mesh_format.write_for_engine(self.path(file), turned)
         return entries
 
-    def each(self, what: str, job: Callable[[T], R], parts: Iterable[T]) -> list[R]:
+    def each(
+        self, what: str, job: Callable[[T], R], parts: Iterable[T], samples: int = 0
+    ) -> list[R]:
         """Run `job` on each part in threads, reporting progress as `what`. Return the results.
 
         A job must not call a parallel Numba kernel: concurrent calls can abort the process.
+        `samples` is how many a job holds at once, which limits the threads.
         """
-        pool, results = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)), []
+        threads = min(os.cpu_count() or 1, _MOST_THREADS, max(_MOST_SAMPLES // max(samples, 1), 1))
+        pool, results = ThreadPoolExecutor(threads), []
         try:
             pending = [pool.submit(job, part) for part in parts]
             for done, future in enumerate(pending):

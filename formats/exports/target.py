@@ -50,8 +50,10 @@ class Target:
     mesh_format: MeshFormat
     # None if it does not cut the map into chunks.
     chunk_sizes: ChunkSizes | None
-    # Peak memory to generate a world and export it with the given options.
+    # Peak memory to generate an ordinary world and export it with the given options.
     bytes_per_sample: Callable[[ExportOptions], int]
+    # About how much it writes of smooth land, rounded down. It decides a refusal.
+    disk_bytes_per_sample: Callable[[ExportOptions], int]
     # The fields of `ExportOptions` that apply to it.
     options: tuple[str, ...]
     # What it writes, and so replaces of an earlier export.
@@ -64,6 +66,8 @@ class WriteRequest:
 
     target: Target
     level: Level
+    # Makes the level for a single mesh. A large one has a lower zoom, and any other is `level`.
+    overview: Callable[[], Level]
     options: ExportOptions
     # An empty staging folder, which takes all of the files.
     output: Output

@@ -15,6 +15,7 @@ UNITY_TARGET = Target(
     # A Terrain's heightmap has from 33 to 4097 samples a side.
     chunk_sizes=ChunkSizes(smallest=32, default=256, largest=4096),
     bytes_per_sample=lambda options: LEVEL_BYTES_PER_SAMPLE,
+    disk_bytes_per_sample=lambda options: 4,
     options=("name", "chunk_m", "hole_mask"),
     file_sets=(LEVEL_FILES,),
 )

@@ -12,9 +12,11 @@ from ...generators.core.memory import available_bytes
 from ...generators.level.cave_meshes import whole_caves
 from ...generators.level.level import Level
 from ...generators.level.objects import Objects, positions_of
+from ...generators.level.waters import level_sea
+from ...generators.pipeline.world import World
 from ...generators.views.land import centred_scatter, terrain_geometry
 from ...generators.views.plant_models import single_model
-from ...generators.views.waters import sea_geometry
+from ...generators.views.waters import fresh_water_geometry
 from ..worlds.world_folder import describe, write_json
 from .items import WATER, Item
 from .output import Output
@@ -28,9 +30,9 @@ def _terrain(level: Level) -> RenderMesh:
     if facets := level.land_facets:
         return render_mesh(facets)
     land = terrain_geometry(level.world)
-    if not level.land_cells.all():
-        land = replace(land, faces=land.faces[level.land_cells.ravel()])
-    return render_mesh(land, level.world.arrays["normal"].reshape(-1, 3))
+    if not (cells := level.land_cells[:, :]).all():
+        land = replace(land, faces=land.faces[cells.ravel()])
+    return render_mesh(land, level.world.arrays["normal"][:, :].reshape(-1, 3))
 
 
 def _objects(level: Level) -> Iterator[Item]:
@@ -44,8 +46,21 @@ def _objects(level: Level) -> Iterator[Item]:
             yield Item(f"{kind}_v{variant}", mesh, copies=rows[variants == variant])
 
 
-def write_whole(output: Output, level: Level) -> None:
-    """Write the one-file model, its instance tables and its manifest."""
+def _shifted(item: Item, shift: np.ndarray) -> Item:
+    if item.copies is None:
+        return replace(item, mesh=replace(item.mesh, vertices=item.mesh.vertices + shift))
+    return replace(item, copies=np.c_[item.copies[:, :3] + shift, item.copies[:, 3:]])
+
+
+def _middle_m(world: World) -> np.ndarray:
+    return np.r_[world.origin_m, 0] + world.grid.centre_m
+
+
+def write_whole(output: Output, source: World, level: Level) -> None:
+    """Write `level` as the one-file model, with the instance tables and manifest of `source`.
+
+    `level` shows the same area, perhaps at a lower zoom.
+    """
     world, suffix = level.world, output.mesh_format.suffix
     output.progress(file := f"world.{suffix}", 0)
     if (count := world.instance_count) > (most := available_bytes() // _BYTES_PER_INSTANCE):
@@ -53,7 +68,8 @@ def write_whole(output: Output, level: Level) -> None:
             f"{count:,} plants and rocks do not fit in memory as {suffix.upper()}."
             f" Lower scatter.limit to {most:,} or less, or set export.whole=false."
         )
-    waters = {"sea": sea_geometry(world, to_horizon=False), "fresh_water": level.fresh_water}
+    fresh_water = fresh_water_geometry(world) if level.water_by_chunk else level.fresh_water
+    waters = {"sea": level_sea(level, to_horizon=False), "fresh_water": fresh_water}
     items = [Item("terrain", _terrain(level))]
     if caves := whole_caves(level):
         items.append(Item("caves", caves))
@@ -64,6 +80,9 @@ def write_whole(output: Output, level: Level) -> None:
         if len(rows)
     ]
     items += _objects(level)
+    if (shift := _middle_m(world) - _middle_m(source)).any():
+        items = [_shifted(item, shift.astype(np.float32)) for item in items]
     output.mesh_format.write_standalone(output.path(file), items)
-    write_instance_tables(world, output.folder)
-    write_json(output.path(f"{suffix}.json"), {"format": FORMAT, **describe(world)})
+    write_instance_tables(source, output.folder)
+    about = {"format": FORMAT, "model_cell_m": world.cell_m, **describe(source)}
+    write_json(output.path(f"{suffix}.json"), about)

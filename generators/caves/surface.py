@@ -7,6 +7,7 @@ from ..algorithms.mesh.render_mesh import area_normals
 from ..algorithms.mesh.surface import Facets, Lattice
 from ..core import portable
 from ..core.grid import Grid
+from ..core.lazy_maps import LazyMap, Map
 from ..core.stage import Arrays
 from ..schema.caves import CHANGE, ROCK, SAND, TRIANGLES, VERTICES
 
@@ -35,7 +36,7 @@ def ground_at(places: np.ndarray, land: Lattice | Facets, arrays: Arrays) -> np.
     return np.where(np.isnan(top), heights, top)
 
 
-def sample_bilinear(field: np.ndarray, grid: Grid, places: np.ndarray) -> np.ndarray:
+def sample_bilinear(field: Map, grid: Grid, places: np.ndarray) -> np.ndarray:
     """Interpolate a field [y, x] or [y, x, channel] bilinearly, at rows of x and y in metres.
 
     Points are clamped to the samples, so this does not interpolate across an edge that wraps.
@@ -43,12 +44,17 @@ def sample_bilinear(field: np.ndarray, grid: Grid, places: np.ndarray) -> np.nda
     cells = (places[:, :2] / grid.cell_m).clip(0, np.subtract(field.shape[1::-1], 1))
     first = cells.astype(np.int32).clip(max=np.subtract(field.shape[1::-1], 2))
     (x, y), (u, v) = first.T, (cells - first).astype(np.float32).T
-    at, width = y * field.shape[1] + x, field.shape[1]
-    listed, total = field.reshape(-1, *field.shape[2:]), np.float32(0)
-    shares = (1 - u) * (1 - v), u * (1 - v), (1 - u) * v, u * v
-    for step, share in zip((0, 1, width, width + 1), shares, strict=True):
-        corner = listed.take(at + step, axis=0)
-        total = total + corner * (share[:, None] if field.ndim > 2 else share)
+    steps, width = ((0, 0), (0, 1), (1, 0), (1, 1)), field.shape[1]
+    if isinstance(field, LazyMap):
+        corners = iter(
+            field[np.array([y + j for j, _ in steps]), np.array([x + i for _, i in steps])]
+        )
+    else:
+        listed, at = field.reshape(-1, *field.shape[2:]), y * width + x
+        corners = (listed.take(at + (j * width + i), axis=0) for j, i in steps)
+    shares, total = ((1 - u) * (1 - v), u * (1 - v), (1 - u) * v, u * v), np.float32(0)
+    for corner, share in zip(corners, shares, strict=True):
+        total = total + corner * (share[:, None] if corner.ndim > 1 else share)
     return np.asarray(total, np.float32)
 
 

@@ -1,5 +1,6 @@
 """Moves the land's colours from its vertices into a texture for each chunk."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -11,17 +12,29 @@ from ..core.srgb import to_bytes
 _BLOCK = 4
 
 
+def _between_rows(values: np.ndarray, places: np.ndarray, first: int, count: int) -> np.ndarray:
+    """Interpolate at fractional rows of `count`, of which `values` has those from `first` on."""
+    before = np.minimum(places.astype(int), count - 2)
+    share = (places - before).astype(np.float32)[:, None, None]
+    return values[before - first] * (1 - share) + values[before - first + 1] * share
+
+
 def to_texels(values: np.ndarray, side: int) -> np.ndarray:
     """Resample a square [y, x, channel] array bilinearly to `side` texels a side.
 
     Corners map to corners, so the border depends only on the border, and neighbouring chunks match.
     """
-    for _ in range(2):
-        places = np.linspace(0, len(values) - 1, side)
-        before = np.minimum(places.astype(int), len(values) - 2)
-        share = (places - before).astype(np.float32)[:, None, None]
-        values = (values[before] * (1 - share) + values[before + 1] * share).swapaxes(0, 1)
-    return values
+    return texel_rows(values.__getitem__, len(values), side, slice(None))
+
+
+def texel_rows(
+    read: Callable[[slice], np.ndarray], count: int, side: int, rows: slice
+) -> np.ndarray:
+    """Return some rows of `to_texels`, for a square of `count` samples whose rows `read` gives."""
+    places = np.linspace(0, count - 1, side)
+    first, last = np.minimum(places[rows][[0, -1]].astype(int), count - 2).tolist()
+    values = _between_rows(read(slice(first, last + 2)), places[rows], first, count)
+    return _between_rows(values.swapaxes(0, 1), places, 0, count).swapaxes(0, 1)
 
 
 def pad_to_square(values: np.ndarray, side: int) -> np.ndarray:

@@ -18,6 +18,7 @@ from ..algorithms.mesh.surface import Lattice
 from ..algorithms.mesh.top_view import SMALLEST_CHANGE_M
 from ..caves.surface import sample_bilinear
 from ..core.grid import Grid
+from ..core.lazy_maps import Map
 from ..core.srgb import to_linear
 from ..pipeline.world import World
 from ..schema.caves import PASSAGES, VERTICES
@@ -29,9 +30,9 @@ class EditedLand:
     """The land's surface without caves. Positions are in metres from the centre of the map."""
 
     grid: Grid
-    height: np.ndarray
+    height: Map
     # sRGB bytes.
-    colour: np.ndarray
+    colour: Map
     facets: Geometry | None
 
     def heights(self, places: np.ndarray) -> np.ndarray:

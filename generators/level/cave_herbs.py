@@ -3,23 +3,27 @@
 import numpy as np
 
 from ..caves.surface import ground_for_scatter
+from ..core.lazy_maps import bands
 from ..core.seeds import derive_seed
+from ..core.strips import is_large
 from ..ecology.scatter.stage import ABUNDANCE_PEAK, HECTARE_M2
 from ..views.caves import cave_holes
 from .level import Level
 
 # The cap on a species' expected count. Unlike a Terrain detail, an instance takes 20 bytes.
 _MAX_INSTANCES = 500_000
+# Of more cells than this, a random share takes all of the herbs.
+_MOST_CELLS = 2049**2 // 2
 # The same range of scales as a Terrain's details have.
 _SCALES = 0.75, 1.25
 
 
-def _scatter_in_cells(level: Level, species: str, cells: np.ndarray) -> np.ndarray:
+def _scatter_in_cells(level: Level, species: str, cells: np.ndarray, share: float) -> np.ndarray:
     """Return rows of x, y, z, yaw and scale in `cells`, which are pairs of row and column.
 
     A cell's count is Poisson with mean peak * area * mean((abundance / FULL)^2) over its corners,
     where peak is the density per m2 left to details. Herbs in the sea or on steep ground are
-    dropped.
+    dropped. `cells` are this `share` of all that are to have herbs.
     """
     world, random = (
         level.world,
@@ -30,7 +34,7 @@ def _scatter_in_cells(level: Level, species: str, cells: np.ndarray) -> np.ndarr
         (abundance[tuple((cells + step).T)] / ABUNDANCE_PEAK) ** 2 for step in np.ndindex(2, 2)
     ]
     peak = world.abundance(species)[0] * level.detail_share(species) / HECTARE_M2
-    expected = peak * world.cell_m**2 * np.mean(shares, axis=0)
+    expected = peak * world.cell_m**2 / share * np.mean(shares, axis=0)
     corners = cells[:, ::-1].repeat(
         random.poisson(expected / max(expected.sum() / _MAX_INSTANCES, 1)), 0
     )
@@ -46,10 +50,16 @@ def _scatter_in_cells(level: Level, species: str, cells: np.ndarray) -> np.ndarr
 
 def with_cave_herbs(level: Level) -> Level:
     """Return the level with herb instances added in the cells that the cave mesh replaces."""
-    cells = np.argwhere(cave_holes(level.world) & level.solid)
+    holes, random, found = cave_holes(level.world), np.random.default_rng(0), []
+    count = sum(np.count_nonzero(holes[band]) for band in bands(holes.shape))
+    share = min(_MOST_CELLS / max(count, 1), 1) if is_large(level.grid.shape) else 1
+    for band in bands(holes.shape):
+        own = np.argwhere(holes[band] & level.solid[band]) + np.array([band[0].start, 0])
+        found.append(own[random.random(len(own)) < share])
+    cells = np.vstack(found)
     return level.with_scatter(
         {
-            species: np.r_[rows, _scatter_in_cells(level, species, cells)]
+            species: np.r_[rows, _scatter_in_cells(level, species, cells, share)]
             for species, rows in level.world.scatter.items()
             if level.detail_share(species)
         }

@@ -17,6 +17,7 @@ from ..algorithms.mesh.render_mesh import (
 )
 from ..algorithms.mesh.surface import Lattice
 from ..caves.rim import rim_edges
+from ..core.lazy_maps import Map
 from .chunks import Chunk, ChunkGrid
 from .level import Level
 
@@ -31,7 +32,7 @@ _DARKEST = 0.2
 _APRON = 0.5
 
 
-def _snap_rim_to_land(caves: Geometry, level: Level, height: np.ndarray, centred: bool) -> Geometry:
+def _snap_rim_to_land(caves: Geometry, level: Level, height: Map, centred: bool) -> Geometry:
     """Snap the rim to the land's vertices bit for bit, since any rounding leaves a crack.
 
     The result's origin is the centre of the map if `centred`, or else its south-west corner.
@@ -115,7 +116,7 @@ class CaveMeshes:
     """The cave mesh split into chunks. Each face goes to the chunk that holds its centroid."""
 
     def __init__(
-        self, caves: Geometry, level: Level, chunks: ChunkGrid, terrain: np.ndarray | None
+        self, caves: Geometry, level: Level, chunks: ChunkGrid, terrain: Map | None
     ) -> None:
         """`terrain` has the Unity Terrain's heights, or is None if the land is meshes."""
         height = level.world.arrays["height"] if terrain is None else terrain

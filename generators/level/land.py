@@ -10,6 +10,7 @@ from ..algorithms.mesh.lattices import prefilter, stitched_lattice
 from ..algorithms.mesh.render_mesh import RenderMesh, compact_indices, normalised, render_mesh
 from ..algorithms.mesh.vertex_clustering import cluster_vertices
 from ..algorithms.planar.distances import distance_to_segments
+from ..core.lazy_maps import bands
 from ..core.srgb import to_linear
 from .chunks import Chunk, ChunkGrid
 from .level import Level
@@ -25,16 +26,18 @@ def _smooth_mesh(values: np.ndarray, faces: np.ndarray) -> RenderMesh:
 def _under_paths_or_objects(level: Level) -> np.ndarray:
     """Tell which samples carry a path or an object, and so must keep their exact height."""
     period, (x, y, radius_m) = level.world.period, level.objects.footprints().T
-    near = (
-        distance_to_segments(period, x + 1j * y, x + 1j * y, radius_m, 2 * period.cell_m)
-        < 1.5 * period.cell_m
-    )
-    return period.wrap.close(near) | (level.world.arrays.get("path", 0) > 0)
+    near, places = np.empty(level.grid.shape, bool), x + 1j * y
+    for band in bands(near.shape):
+        part = range(band[0].start, band[0].stop), range(band[1].stop)
+        away_m = distance_to_segments(period, places, places, radius_m, 2 * period.cell_m, part)
+        near[band] = away_m < 1.5 * period.cell_m
+        if "path" in level.world.arrays:
+            near[band] |= level.world.arrays["path"][band] > 0
+    return near
 
 
-def _over_shallow_caves(level: Level, depth_m: float) -> np.ndarray:
-    """Tell which samples have a cave within `depth_m` below, which coarse land could cut into."""
-    near = np.zeros(level.grid.shape, bool)
+def _mark_shallow_caves(level: Level, depth_m: float, near: np.ndarray) -> None:
+    """Mark the samples with a cave within `depth_m` below, which coarse land could cut into."""
     if level.caves:
         places = level.caves.vertices + level.grid.centre_m
         row, column = level.cells_at(
@@ -42,7 +45,19 @@ def _over_shallow_caves(level: Level, depth_m: float) -> np.ndarray:
         )
         for north, east in np.ndindex(2, 2):
             near[row + north, column + east] = True
-    return near
+
+
+def _exact_samples(level: Level, chunks: ChunkGrid, error_m: float) -> np.ndarray:
+    """Tell which samples stay vertices, whatever the height error."""
+    kept = _under_paths_or_objects(level)
+    _mark_shallow_caves(level, 2 * error_m * _LOD_STEPS[-1], kept)
+    # A chunk with holes keeps its grid, so its neighbours need every sample on its border.
+    for chunk in chunks:
+        kept[chunk.samples] |= not level.land_cells[chunk.cells].all()
+    for lines, wraps in zip((kept, kept.T), level.world.period.wrap, strict=True):
+        if wraps:
+            lines[0] = lines[-1] = lines[0] | lines[-1]
+    return kept
 
 
 class SmoothLand:
@@ -51,17 +66,7 @@ class SmoothLand:
     def __init__(self, level: Level, chunks: ChunkGrid, error_m: float) -> None:
         self._level, self._error_m = level, error_m
         self._colour, self._normals = level.colour, level.world.arrays["normal"]
-        self._kept = np.zeros(level.grid.shape, bool)
-        if error_m:
-            self._kept = _under_paths_or_objects(level) | _over_shallow_caves(
-                level, 2 * error_m * _LOD_STEPS[-1]
-            )
-        # A chunk with holes keeps its grid, so its neighbours need every sample on its border.
-        for chunk in chunks:
-            self._kept[chunk.samples] |= not level.land_cells[chunk.cells].all()
-        for lines, wraps in zip((self._kept, self._kept.T), level.world.period.wrap, strict=True):
-            if wraps:
-                lines[0] = lines[-1] = lines[0] | lines[-1]
+        self._kept = _exact_samples(level, chunks, error_m) if error_m else None
 
     def _values(self, chunk: Chunk) -> np.ndarray:
         """Return the position, normal and colour of each sample, side by side."""
@@ -81,7 +86,7 @@ class SmoothLand:
             used, faces = compact_indices(stitched_lattice(rows, columns, 1)[1][solid.repeat(2)])
             coarser = [cluster_vertices(listed[used], faces, step)[:2] for step in _LOD_STEPS[1:]]
             return [_smooth_mesh(*each) for each in ((listed[used], faces), *coarser)]
-        if self._error_m:
+        if self._kept is not None:
             height, kept = values[..., 2], self._kept[chunk.samples].copy()
             simplify_borders(height, self._error_m, kept)
             found = adaptive_triangles(height, kept, [self._error_m * step for step in _LOD_STEPS])

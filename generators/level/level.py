@@ -13,14 +13,17 @@ from ..algorithms.mesh.top_view import colours_from_above, top_view
 from ..caves.surface import exposed_surface
 from ..core.errors import OrogenError
 from ..core.grid import Grid, resample_nearest, smoothstep
+from ..core.lazy_maps import Map, Samples, bands, elementwise, in_windows, map_of
 from ..core.srgb import to_bytes, to_linear
+from ..core.strips import is_large
 from ..pipeline.world import World
-from ..schema.caves import TRIANGLES, VERTICES
+from ..schema.caves import HOLES, TRIANGLES, VERTICES
 from ..schema.species import SPECIES, Storey
+from ..views.cave_waters import cave_streams
 from ..views.caves import cave_holes, replaced_faces
 from ..views.land import bare_ground, has_surfaces, terrain_geometry
 from ..views.plant_models import look_of
-from ..views.waters import fresh_water_geometry, is_surrounded_by_sea
+from ..views.waters import fresh_water_geometry, is_surrounded_by_sea, water_geometry
 from .cave_edits import EditedLand, filter_faces, generated_caves, match_land_colours
 from .objects import Objects, objects_of, positions_of
 from .prototypes import Model, builtin_models
@@ -39,6 +42,8 @@ class Level:
 
     Its meshes have the centre of the map at the origin, as in a scene. Methods take `places` as
     rows that start with x and y, in metres from the south-west corner.
+
+    The maps of a large level are lazy (core/lazy_maps.py), so read them by windows or at points.
     """
 
     world: World
@@ -55,34 +60,48 @@ class Level:
     objects: Objects = field(default_factory=Objects)
     # The cave mesh. The land that it replaces is still in `facets`.
     caves: Geometry | None = None
+    # Whether `fresh_water` lacks the rivers and lakes, which each chunk then meshes for itself.
+    water_by_chunk: bool = False
 
     @property
     def grid(self) -> Grid:
         return self.world.grid
 
-    @cached_property
-    def colour(self) -> np.ndarray:
-        """Return the land's sRGB bytes as drawn: by facet, or with the bed seen in shallows."""
-        world, colour = self.world, self.world.arrays["colour"].copy()
+    def _colour_of(self, window: Samples) -> np.ndarray:
+        world, colour = self.world, self.world.arrays["colour"][window].copy()
         if self.facets:
-            seen = colours_from_above(self.facets, self.grid)
+            seen = colours_from_above(self.facets, self.grid, window)
             colour = np.where(np.isnan(seen), colour, to_bytes(np.nan_to_num(seen)))
         elif has_surfaces(world):
-            depth = world.arrays["water_depth"]
+            depth = world.arrays["water_depth"][window]
             shallow = np.nonzero((depth > 0) & (depth < _OPAQUE_DEPTH_M))
-            bed, water = bare_ground(world, shallow), to_linear(colour[shallow])[:, :3]
+            bed, water = bare_ground(world, window, shallow), to_linear(colour[shallow])[:, :3]
             opacity = smoothstep(0, _OPAQUE_DEPTH_M, depth[shallow])[:, None]
             colour[shallow] = to_bytes(bed + (water - bed) * opacity)
-        return world.period.wrap.close(world.period.wrap.open(colour))
+        return colour
+
+    @cached_property
+    def colour(self) -> Map:
+        """Return the land's sRGB bytes as drawn: by facet, or with the bed seen in shallows."""
+        colour, wrap = map_of(self.grid.shape, self._colour_of), self.world.period.wrap
+        return wrap.close(wrap.open(colour)) if isinstance(colour, np.ndarray) else colour
+
+    @cached_property
+    def height_range(self) -> np.ndarray:
+        """Return the land's lowest and highest height."""
+        height = self.world.arrays["height"]
+        return np.array([height.min(), height.max()])
 
     @property
     def land(self) -> EditedLand:
         return EditedLand(self.grid, self.world.arrays["height"], self.colour, self.facets)
 
     @cached_property
-    def land_cells(self) -> np.ndarray:
+    def land_cells(self) -> Map:
         """Tell which cells show the heightfield, and neither a hole nor the caves."""
-        return self.solid & ~cave_holes(self.world)
+        if HOLES not in self.world.arrays:
+            return self.solid
+        return elementwise(lambda solid, holes: solid & ~holes, self.solid, cave_holes(self.world))
 
     @cached_property
     def land_facets(self) -> Geometry | None:
@@ -170,15 +189,16 @@ class Level:
 
     def with_holes(self, mask: np.ndarray) -> "Level":
         """Return the level with holes where a mask is below 0.5, and nothing left over them."""
-        level = replace(self, solid=self.solid & (resample_nearest(mask, self.solid.shape) >= 0.5))
+        solid = resample_nearest(mask >= 0.5, self.solid.shape)
+        solid &= self.solid
+        level = replace(self, solid=solid)
         scatter = {name: rows[level.is_solid(rows)] for name, rows in self.world.scatter.items()}
         if facets := self.facets:
             vertices = facets.vertices + self.grid.centre_m
             kept = level.is_solid(vertices[facets.faces].mean(axis=1))
             facets = replace(facets, faces=facets.faces[kept], colours=facets.colours[kept])
-            level = replace(
-                level, facets=facets, solid=level.solid & covered_cells(facets, self.grid)
-            )
+            solid &= covered_cells(facets, self.grid)
+            level = replace(level, facets=facets)
             for name, rows in scatter.items():
                 scatter[name] = rows[np.isfinite(heights_on(vertices, facets.faces, rows))]
         if not level.solid.any():
@@ -194,7 +214,10 @@ class Level:
 def covered_cells(land: Geometry, grid: Grid) -> np.ndarray:
     """Tell which cells have a triangle over their centre."""
     cells = Grid(grid.rows - 1, grid.columns - 1, grid.cell_m)
-    return np.isfinite(top_view(land.vertices, land.faces, cells))
+    covered = np.empty(cells.shape, bool)
+    for band in bands(cells.shape):
+        covered[band] = np.isfinite(top_view(land.vertices, land.faces, cells, samples=band))
+    return covered
 
 
 def land_of(world: World) -> EditedLand:
@@ -202,12 +225,25 @@ def land_of(world: World) -> EditedLand:
     return EditedLand(world.grid, world.arrays["height"], world.arrays["colour"], facets)
 
 
+def _with_lazy_maps(world: World) -> World:
+    maps: dict[str, Map] = {
+        name: in_windows(values)
+        for name, values in world.arrays.items()
+        if values.shape[:2] == world.grid.shape or name == HOLES
+    }
+    # As a refined world, even a large base draws its outlines from an overview.
+    return replace(world, arrays={**world.arrays, **maps}, refined_from=world.base)
+
+
 def level_of(world: World) -> Level:
     """Return the level of a world that has no edits."""
-    solid, made = np.ones((world.grid.rows - 1, world.grid.columns - 1), bool), land_of(world)
+    if large := is_large(world.grid.shape):
+        world = _with_lazy_maps(world)
+    solid, made = np.broadcast_to(True, np.subtract(world.grid.shape, 1)), land_of(world)
     world, facets = with_roads(world, made.facets)
-    water, has_horizon = fresh_water_geometry(world), is_surrounded_by_sea(world)
-    level = Level(world, solid, facets, water, has_horizon, objects=objects_of(world))
+    water = water_geometry(world, [*cave_streams(world)]) if large else fresh_water_geometry(world)
+    has_horizon, objects = is_surrounded_by_sea(world), objects_of(world)
+    level = Level(world, solid, facets, water, has_horizon, objects=objects, water_by_chunk=large)
     if caves := generated_caves(world):
         return replace(level, caves=match_land_colours(caves, made, level.land))
     return level

@@ -1,11 +1,13 @@
 """Paints history's roads, streets and squares, which vary by year, onto a world's colours."""
 
 from dataclasses import replace
+from functools import lru_cache, partial
 
 import numpy as np
 
 from ..algorithms.mesh.geometry import Geometry
 from ..core.grid import sample
+from ..core.lazy_maps import Map, elementwise, map_of
 from ..core.srgb import parse, to_linear
 from ..ecology.colour.bands import PATH_SNOW_LOSS
 from ..gameplay.sites.footprints import path_cover
@@ -18,20 +20,39 @@ from ..views.waters import palette_of
 _CLEARED = {"rock": 1, "snow": PATH_SNOW_LOSS}
 
 
+def _road_cover(world: World) -> Map:
+    period, years = world.period, (0, shown_year(world))
+
+    # Each of the maps that roads change asks for the same window in turn.
+    @lru_cache(maxsize=8)
+    def cover(rows: range, columns: range) -> np.ndarray:
+        depth = world.arrays["water_depth"][rows.start : rows.stop, columns.start : columns.stop]
+        return path_cover(period, {**world.arrays, "water_depth": depth}, years, (rows, columns))
+
+    return map_of(world.grid.shape, lambda at: cover(*(range(e.start, e.stop) for e in at)))
+
+
+def _painted(paint: np.ndarray, image: np.ndarray, cover: np.ndarray) -> np.ndarray:
+    on, image = np.nonzero(cover), image.copy()
+    image[on] = np.rint(image[on] + (paint.astype(float) - image[on]) * cover[on][:, None])
+    return image
+
+
+def _cleared(share: float, values: np.ndarray, cover: np.ndarray) -> np.ndarray:
+    return values * (1 - np.float32(share) * cover)
+
+
 def with_roads(world: World, facets: Geometry | None) -> tuple[World, Geometry | None]:
     """Return the world and its low-poly facets with the roads of the year that is shown."""
-    arrays, period = dict(world.arrays), world.period
+    arrays = dict(world.arrays)
     if PEOPLES.name not in arrays or "path" not in arrays:
         return world, facets
-    opened = arrays | {"water_depth": period.wrap.open(arrays["water_depth"])}
-    cover = period.wrap.close(path_cover(period, opened, (0, shown_year(world))))
-    on, paint = np.nonzero(cover), parse(palette_of(world).path)
+    cover, paint = _road_cover(world), parse(palette_of(world).path)
     for name in ("colour", "surface.soil"):
-        image = arrays[name] = arrays[name].copy()
-        image[on] = np.rint(image[on] + (paint.astype(float) - image[on]) * cover[on][:, None])
+        arrays[name] = elementwise(partial(_painted, paint), arrays[name], cover)
     for name, share in _CLEARED.items():
-        arrays[name] = arrays[name] * (1 - np.float32(share) * cover)
-    arrays["path"] = np.maximum(arrays["path"], cover)
+        arrays[name] = elementwise(partial(_cleared, share), arrays[name], cover)
+    arrays["path"] = elementwise(np.maximum, arrays["path"], cover)
     if facets:
         grid = world.grid
         middles = facets.vertices[facets.faces].mean(axis=1) + grid.centre_m

@@ -5,12 +5,15 @@ layer colours are fitted whose blends come closest to all of the group's colours
 RGB. The constants were set by eye.
 """
 
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import ndimage
 from scipy.optimize import nnls
 
+from ..core.lazy_maps import Map, Samples, bands, filtered
 from ..core.srgb import parse, to_linear
 from ..schema.ground import GroundClass
 from ..views.land import has_surfaces
@@ -30,6 +33,8 @@ _LOCALITY = 0.05
 _MIN_COLOUR_DISTANCE = 0.015
 # The weight of an underwater sample in the fit, against 1 for dry land.
 _UNDERWATER_WEIGHT = 0.05
+# On a large map, the soil at a path's fringe is looked for this many samples away.
+_FILL_REACH = 8
 
 
 @dataclass(frozen=True)
@@ -46,11 +51,9 @@ class GroundLayer:
 class _LayerGroup:
     """The layers that were fitted to one of snow, rock, path and soil."""
 
-    # How much of each sample the group covers, from 0 to 1.
-    share: np.ndarray
-    # Each sample's row in `weights`.
+    # Each quantised colour's row in `weights`.
     index: np.ndarray
-    # Indexed [quantised colour, layer].
+    # Indexed [row, layer].
     weights: np.ndarray
     colours: np.ndarray
 
@@ -103,44 +106,32 @@ def _layer_colours(colours: np.ndarray, amounts: np.ndarray, most: int) -> np.nd
     return layers
 
 
-def _fit_group(
-    image: np.ndarray, share: np.ndarray, importance: np.ndarray, most: int
-) -> _LayerGroup:
-    """Fit up to `most` layers to an sRGB image, weighting samples by `share * importance`."""
+def _quantised(image: np.ndarray) -> np.ndarray:
+    """Return the number of each sRGB colour, after rounding to `_BITS`."""
     red, green, blue = (image[..., channel] >> (8 - _BITS) for channel in range(3))
-    keys = (red.astype(np.int32) << 2 * _BITS) | (green.astype(np.int32) << _BITS) | blue
-    amounts = np.bincount(keys.ravel(), (share * importance).ravel(), 2 ** (3 * _BITS))
+    return (red.astype(np.int32) << 2 * _BITS) | (green.astype(np.int32) << _BITS) | blue
+
+
+def _fit_group(amounts: np.ndarray, most: int) -> _LayerGroup:
+    """Fit up to `most` layers to a histogram of quantised colours."""
     used = np.flatnonzero(amounts)
     parts = used[:, None] >> np.array([2 * _BITS, _BITS, 0]) & (2**_BITS - 1)
     colours = to_linear((2 * parts + 1) << (7 - _BITS))[:, :3].astype(float)
     layers, rows = _layer_colours(colours, amounts[used], most), np.zeros(len(amounts), np.int32)
     rows[used] = np.arange(len(used))
-    return _LayerGroup(
-        share, rows[keys], _blend_weights(colours, layers).astype(np.float32), layers
-    )
+    return _LayerGroup(rows, _blend_weights(colours, layers).astype(np.float32), layers)
 
 
-def _soil_kinds(level: Level, soil: _LayerGroup) -> list[str]:
-    """Choose each soil layer's pattern from the kind of ground that it mostly covers."""
-    arrays, some = level.world.arrays, np.s_[:: level.grid.resolution // 256 + 1]
-    band, forest, moisture = (arrays[name][some, some] for name in ("band", "forest", "moisture"))
-    kind = np.select(
-        [band <= GroundClass.SAND, forest > 0.5, moisture < 0.15], [0, 1, 2], 3
-    ).ravel()
-    weights = soil.weights[soil.index[some, some].ravel()] * soil.share[some, some].reshape(-1, 1)
-    names = ("sand", "forest_floor", "earth", "grass")
-    return [names[np.bincount(kind, each**2).argmax()] for each in weights.T]
+def _path_colour(image: Map, cover: Map, paint: np.ndarray) -> np.ndarray:
+    """Return the median colour on fully covered paths, or else `paint`."""
+    bare = np.vstack([image[band][cover[band] > 0.95] for band in bands(cover.shape)])
+    return np.median(bare, axis=0).astype(np.uint8) if len(bare) else paint
 
 
-def _path_colour(image: np.ndarray, cover: np.ndarray, paint: np.ndarray) -> np.ndarray:
-    """Return an image of one colour: the median on fully covered paths, or else `paint`."""
-    bare = image[cover > 0.95]
-    colour = np.median(bare, axis=0).astype(np.uint8) if len(bare) else paint
-    return np.broadcast_to(colour, image.shape)
-
-
-def _fill_from_nearest(image: np.ndarray, hidden: np.ndarray) -> np.ndarray:
-    """Replace each hidden pixel with the nearest one that is not hidden."""
+def _under_paths(image: np.ndarray, cover: np.ndarray) -> np.ndarray:
+    """Replace each pixel that a path touches with the nearest one that none does."""
+    if not (hidden := cover > 0).any() or hidden.all():
+        return image
     nearest = ndimage.distance_transform_edt(hidden, return_distances=False, return_indices=True)
     return image[tuple(nearest)]
 
@@ -150,38 +141,70 @@ class Splats:
 
     def __init__(self, level: Level) -> None:
         arrays, palette = level.world.arrays, palette_of(level.world)
-        importance = np.where(
-            arrays["water_depth"] > 0, np.float32(_UNDERWATER_WEIGHT), np.float32(1)
-        )
-        image, left = level.colour, np.ones(level.grid.shape, np.float32)
-        groups: list[tuple[list[str], _LayerGroup]] = []
+        # From the top down: each cover's map, and its colours as a map or as one colour.
+        self._covers: dict[str, tuple[Map, Map]] = {}
+        self._soil = level.colour
         if has_surfaces(level.world):
-            image, ice = arrays["surface.soil"], np.broadcast_to(parse(palette.ice), image.shape)
-            for kind, colours, most in (
-                ("snow", ice, 1),
-                ("rock", arrays["surface.stone"], _ROCKS),
-            ):
-                share = left * arrays[kind].clip(0, 1)
-                if share.any():
-                    group, left = _fit_group(colours, share, importance, most), left - share
-                    groups.append(([kind] * len(group.colours), group))
-        if "path" in arrays and (share := left * arrays["path"]).any():
+            self._soil = arrays["surface.soil"]
+            self._covers["snow"] = arrays["snow"], parse(palette.ice)
+            self._covers["rock"] = arrays["rock"], arrays["surface.stone"]
+        if "path" in arrays and (paths := arrays["path"]).any():
             # Paths have a layer of their own, however little of the land they cover.
-            colours = _path_colour(arrays["surface.soil"], arrays["path"], parse(palette.path))
-            image, left = _fill_from_nearest(image, arrays["path"] > 0), left - share
-            groups.append((["path"], _fit_group(colours, share, importance, 1)))
-        if left.any():
-            soil = _fit_group(image, left, importance, MOST_LAYERS - sum(len(k) for k, _ in groups))
-            kinds = ["plain"] * len(soil.colours) if level.facets else _soil_kinds(level, soil)
-            groups.append((kinds, soil))
-        self._groups = [group for _, group in reversed(groups)]
+            colour = _path_colour(arrays["surface.soil"], paths, parse(palette.path))
+            self._covers["path"] = paths, colour
+            self._soil = filtered(_under_paths, _FILL_REACH, self._soil, paths)
+        self._groups: dict[str, _LayerGroup] = {}
+        for name, amounts in self._histograms(arrays["water_depth"]).items():
+            if amounts.any():
+                left = MOST_LAYERS - sum(len(each.colours) for each in self._groups.values())
+                most = {"rock": _ROCKS, "soil": left}.get(name, 1)
+                self._groups[name] = _fit_group(amounts, most)
         self.layers: list[GroundLayer] = []
-        for kinds, group in reversed(groups):
+        for name, group in reversed(self._groups.items()):
+            kinds = self._soil_kinds(level) if name == "soil" else [name] * len(group.colours)
             for kind, colour in zip(kinds, group.colours, strict=True):
                 number = 1 + sum(each.kind == kind for each in self.layers)
                 self.layers.append(GroundLayer(f"{kind}_{number}", kind, colour))
 
-    def weights(self, samples: tuple[slice, slice]) -> np.ndarray:
+    def _shares(self, samples: Samples) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+        """Yield each group's name, its quantised colours, and how much of each sample it covers."""
+        soil = self._soil[samples]
+        left = np.ones(soil.shape[:2], np.float32)
+        for name, (cover, colours) in self._covers.items():
+            share = left * cover[samples].clip(0, 1)
+            keys = _quantised(colours if len(colours.shape) == 1 else colours[samples])
+            yield name, np.broadcast_to(keys, share.shape), share
+            left = left - share
+        yield "soil", _quantised(soil), left
+
+    def _histograms(self, depth: Map) -> dict[str, np.ndarray]:
+        """Return how much of the map each group covers in each quantised colour."""
+        found: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(2 ** (3 * _BITS)))
+        for band in bands(depth.shape):
+            importance = np.where(depth[band] > 0, np.float32(_UNDERWATER_WEIGHT), np.float32(1))
+            for name, keys, share in self._shares(band):
+                some = share != 0
+                found[name] += np.bincount(keys[some], (share * importance)[some], len(found[name]))
+        return found
+
+    def _soil_kinds(self, level: Level) -> list[str]:
+        """Choose each soil layer's pattern from the kind of ground that it mostly covers."""
+        soil, step = self._groups["soil"], level.grid.resolution // 256 + 1
+        if level.facets:
+            return ["plain"] * len(soil.colours)
+        some, arrays = np.s_[::step, ::step], level.world.arrays
+        band, forest, moisture = (arrays[name][some] for name in ("band", "forest", "moisture"))
+        kind = np.select([band <= GroundClass.SAND, forest > 0.5, moisture < 0.15], [0, 1, 2], 3)
+        *_, (_, keys, share) = self._shares(some)
+        weights = soil.weights[soil.index[keys.ravel()]] * share.reshape(-1, 1)
+        names = ("sand", "forest_floor", "earth", "grass")
+        return [names[np.bincount(kind.ravel(), each**2).argmax()] for each in weights.T]
+
+    def weights(self, samples: Samples) -> np.ndarray:
         """Return the weights over part of the map, indexed [y, x, layer]."""
-        parts = (e.weights[e.index[samples]] * e.share[samples][..., None] for e in self._groups)
-        return np.concatenate(list(parts), axis=-1)
+        parts = [
+            group.weights[group.index[keys]] * share[..., None]
+            for name, keys, share in self._shares(samples)
+            if (group := self._groups.get(name))
+        ]
+        return np.concatenate(parts[::-1], axis=-1)

@@ -10,6 +10,8 @@ from scipy.spatial import KDTree
 from ..algorithms.planar.distances import distance
 from ..algorithms.planar.polylines import clamp_to_map, sample_at, wrap_onto_map
 from ..core.grid import sample, steepness
+from ..core.lazy_maps import bands, filtered
+from ..terrain.water.surveyed import exclude_inland
 from .level import Level
 from .walkability import solid_samples, start_sites
 
@@ -56,7 +58,7 @@ def _by_start_site(level: Level) -> tuple[np.ndarray, float] | None:
     is_inland = (
         "inland" in world.arrays and sample_at(world.arrays["inland"], world.grid, spots) > 0
     )
-    fits &= is_inland | (height > period.base_m(world.arrays["height"]) - 0.01)
+    fits &= is_inland | (height > period.base_m(level.height_range) - 0.01)
     fits &= (distance(spots[:, None], x + 1j * y, period) > radius_m + _MIN_CLEARANCE_M).all(axis=1)
     if not fits.any():
         return None
@@ -74,27 +76,37 @@ def _clearance_m(level: Level, places: np.ndarray) -> np.ndarray:
     return np.minimum(to_plant_m, away_m - objects[nearest, 2])
 
 
+def _summit(level: Level) -> tuple[int, int]:
+    """Return the row and column of the highest sample."""
+    height, top = level.world.arrays["height"], level.height_range[1]
+    rows, columns = next(band for band in bands(height.shape) if height[band].max() == top)
+    row, column = divmod(int(height[rows, columns].argmax()), level.grid.columns)
+    return rows.start + row, column
+
+
 def _in_the_open(level: Level) -> tuple[np.ndarray, float]:
     """Return the best of the low, flat, dry and open places, facing the highest peak."""
     arrays, grid = level.world.arrays, level.grid
     step = max(grid.resolution // _SEARCH_RESOLUTION, 1)
-    height, every = arrays["height"], np.s_[::step, ::step]
-    solid = solid_samples(level.solid, beyond=False)
+    every, (low_m, high_m) = np.s_[::step, ::step], level.height_range
+    height, solid = arrays["height"][every], solid_samples(level.solid, beyond=False)[every]
     y, x = np.mgrid[: grid.rows : step, : grid.columns : step] * grid.cell_m
-    solid[every] &= ~level.is_carved(np.c_[x.ravel(), y.ravel()]).reshape(x.shape)
-    ashore = (solid & ~level.world.below_the_sea)[every]
+    solid &= ~level.is_carved(np.c_[x.ravel(), y.ravel()]).reshape(x.shape)
+    polders = {"inland": arrays["inland"][every]} if "inland" in arrays else {}
+    ashore = solid & ~exclude_inland(height < grid.base_m(level.height_range), polders)
     dry = ashore & (arrays["water_depth"][every] == 0)
     inland = ndimage.distance_transform_edt(np.pad(dry, 1))[1:-1, 1:-1]
     labels = ndimage.label(ashore)[0]
     mainland = labels == np.bincount(labels.ravel(), labels.ravel() > 0).argmax()
-    rise = (height[every] - height.min()) / max(float(np.ptp(height)), 1)
-    score = 100.0 * solid[every] + 10.0 * dry + 2.0 * mainland + inland.clip(max=6) / 6
-    score -= 4 * steepness(height, grid)[every].clip(max=1) + arrays["forest"][every] + 4 * rise
+    rise = (height - low_m) / max(float(high_m - low_m), 1)
+    slope = filtered(lambda part: steepness(part, grid), 1, arrays["height"])[every]
+    score = 100.0 * solid + 10.0 * dry + 2.0 * mainland + inland.clip(max=6) / 6
+    score -= 4 * slope.clip(max=1) + arrays["forest"][every] + 4 * rise
     best = np.argsort(-score, axis=None, kind="stable")[:_SHORTLIST]
     row, column = np.multiply(np.unravel_index(best, score.shape), step)
-    places = np.c_[column * grid.cell_m, row * grid.cell_m, height[row, column]]
+    places = np.c_[column * grid.cell_m, row * grid.cell_m, height.flat[best]]
     clearance = _clearance_m(level, places).clip(max=_AMPLE_CLEARANCE_M) / _AMPLE_CLEARANCE_M
-    north, east = np.multiply(np.unravel_index(height.argmax(), grid.shape), grid.cell_m)
+    north, east = np.multiply(_summit(level), grid.cell_m)
     headings = np.arctan2(places[:, 0] - east, north - places[:, 1])
     openness = clearance - 4 * _skyline_slopes(level, places, headings)
     chosen = (score.flat[best] + openness).argmax()

@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 
 from ..algorithms.mesh.top_view import top_view
+from ..core.lazy_maps import Map, Samples, elementwise, map_of
+from ..core.strips import is_large
 from ..gameplay.common.navigation import navigation_mesh
 from ..gameplay.common.walking import walkability_arrays
-from ..pipeline.world import World
+from ..pipeline.world import BASE_RESOLUTION, World
 from ..schema.play_kinds import Site
 from ..schema.play_tables import NAVIGATION_TRIANGLES, NAVIGATION_VERTICES, SITES
 from ..schema.water import Water
@@ -16,10 +18,18 @@ from ..terrain.water.surveyed import exclude_inland
 from ..views.lines import navigation_of
 
 
-def solid_samples(solid: np.ndarray, beyond: bool) -> np.ndarray:
+def solid_samples(solid: np.ndarray, beyond: bool) -> Map:
     """Tell which samples have ground in all four cells. Cells off the map count as `beyond`."""
-    around = np.pad(solid, 1, constant_values=beyond)
-    return around[:-1, :-1] & around[1:, :-1] & around[:-1, 1:] & around[1:, 1:]
+
+    def read(samples: Samples) -> np.ndarray:
+        rows, columns = (slice(max(span.start - 1, 0), span.stop) for span in samples)
+        margins = [
+            (int(e.start == 0), int(e.stop > n)) for e, n in zip(samples, solid.shape, strict=True)
+        ]
+        around = np.pad(solid[rows, columns], margins, constant_values=beyond)
+        return around[:-1, :-1] & around[1:, :-1] & around[:-1, 1:] & around[1:, 1:]
+
+    return map_of(tuple(side + 1 for side in solid.shape), read)
 
 
 def start_sites(world: World) -> Any:
@@ -46,12 +56,36 @@ def recompute_walkability(world: World) -> World:
     return replace(world, arrays={**world.arrays, **found})
 
 
+def _cut_from_large_world(world: World, solid: np.ndarray) -> World:
+    """Cut the maps at their own cell, and the mesh at about that of a base."""
+    grid, arrays = world.grid, dict(world.arrays)
+    coarse = world.period.at(min(grid.resolution, BASE_RESOLUTION)).closed()
+    rows, columns = (
+        np.rint(np.linspace(0, old - 1, new)).astype(int)
+        for old, new in zip(grid.shape, coarse.shape, strict=True)
+    )
+    maps = {n: arrays[n][rows[:, None], columns] for n in ("height", "walkable", "reachable")}
+    pooled = np.logical_and.reduceat(
+        np.logical_and.reduceat(solid, rows[:-1]), columns[:-1], axis=1
+    )
+    cut = _cut(replace(world, grid=coarse, arrays=arrays | maps), pooled).arrays
+    ground = solid_samples(solid, beyond=True)
+    arrays |= {n: elementwise(np.multiply, arrays[n], ground) for n in ("walkable", "reachable")}
+    arrays |= {name: cut[name] for name in (NAVIGATION_VERTICES, NAVIGATION_TRIANGLES)}
+    return replace(world, arrays=arrays)
+
+
 def cut_holes_from_navigation(world: World, solid: np.ndarray) -> World:
     """Remove the cells that are not `solid` from the walkable map and the navigation mesh."""
-    if solid.all() or (mesh := navigation_of(world)) is None:
+    if solid.all() or navigation_of(world) is None:
         return world
+    return (_cut_from_large_world if is_large(world.grid.shape) else _cut)(world, solid)
+
+
+def _cut(world: World, solid: np.ndarray) -> World:
+    mesh = world.arrays[NAVIGATION_VERTICES], world.arrays[NAVIGATION_TRIANGLES]
     grid, wrap, arrays = world.grid, world.period.wrap, dict(world.arrays)
-    ground = wrap.close(wrap.open(solid_samples(solid, beyond=True)))
+    ground = wrap.close(wrap.open(solid_samples(solid, beyond=True)[:, :]))
     arrays |= {name: arrays[name] * ground for name in ("walkable", "reachable")}
     # Heights come from the old navigation mesh, since only that includes the decks of bridges.
     underfoot = top_view(mesh[0] - grid.centre_m * [1, 1, 0], mesh[1], grid)

@@ -5,8 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from ..algorithms.mesh.geometry import Geometry
-from ..algorithms.mesh.render_mesh import RenderMesh, render_mesh
-from ..views.waters import sea_geometry
+from ..algorithms.mesh.render_mesh import RenderMesh, join_meshes, render_mesh
+from ..core.lazy_maps import grown
+from ..core.strips import is_large
+from ..pipeline.world import BASE_RESOLUTION
+from ..views.waters import sea_geometry, surface_waters, water_geometry
 from .chunks import Chunk, ChunkGrid
 from .level import Level
 
@@ -24,11 +27,38 @@ def _in_chunks(water: RenderMesh, chunks: ChunkGrid) -> dict[Chunk, RenderMesh]:
     return {chunk: water.only(faces) for chunk, faces in shares.items() if len(faces)}
 
 
-def fresh_water_chunks(level: Level, chunks: ChunkGrid) -> dict[Chunk, RenderMesh]:
-    """Return the lakes and rivers of each chunk that has any."""
-    if not level.fresh_water:
-        return {}
-    return _in_chunks(_with_data(level.fresh_water, level, "depth", "", "current"), chunks)
+def _fresh(water: Geometry, level: Level) -> RenderMesh:
+    return _with_data(water, level, "depth", "", "current")
+
+
+class FreshWater:
+    """The lakes, rivers and cave streams of each chunk."""
+
+    def __init__(self, level: Level, chunks: ChunkGrid) -> None:
+        self._level, self._chunks, water = level, chunks, level.fresh_water
+        self._ready = _in_chunks(_fresh(water, level), chunks) if water else {}
+
+    def _from_maps(self, chunk: Chunk) -> RenderMesh | None:
+        # With a margin, a vertex on the border gets the same normal and current in both chunks.
+        world, (window, _) = self._level.world, grown(chunk.samples, 1, self._level.grid.shape)
+        if not (water := water_geometry(world, [*surface_waters(world, window=window)])):
+            return None
+        mesh = _fresh(water, self._level)
+        own = (mesh.middles()[:, :2] // self._chunks.side_m == (chunk.column, chunk.row)).all(
+            axis=1
+        )
+        return mesh.only(own) if own.any() else None
+
+    def mesh(self, chunk: Chunk) -> RenderMesh | None:
+        ready = self._ready.get(chunk)
+        own = self._from_maps(chunk) if self._level.water_by_chunk else None
+        return join_meshes(own, ready) if own and ready else own or ready
+
+
+def level_sea(level: Level, to_horizon: bool) -> Geometry | None:
+    """Return the sea. It is flat, so that of a large level need not have the land's cells."""
+    resolution = min(BASE_RESOLUTION, level.grid.resolution) if is_large(level.grid.shape) else None
+    return sea_geometry(level.world, to_horizon, resolution)
 
 
 def sea_chunks(
@@ -36,7 +66,7 @@ def sea_chunks(
 ) -> tuple[dict[Chunk, RenderMesh], RenderMesh | None]:
     """Return the sea of each chunk that has any, and the sea from the map to the horizon."""
     world = level.world
-    found = sea_geometry(world, level.has_horizon and not any(world.period.wrap))
+    found = level_sea(level, level.has_horizon and not any(world.period.wrap))
     if not found:
         return {}, None
     sea = _with_data(found, level, "depth", "shore", "exposure", "wave_height")

@@ -15,7 +15,8 @@ import numpy as np
 from ..core.grid import Grid
 from ..core.jit import kernels_are_thread_safe
 from ..core.stage import Arrays
-from .box import Window
+from ..core.strips import is_large
+from .box import Box, Window, deepest_zoom, window_around, window_of, zoomed
 from .cropping import crop_features
 from .fields import FIELDS
 from .recipe import Recipe
@@ -168,3 +169,22 @@ def assemble(
         refined_from=base,
         box_origin_m=window.origin_m if window.is_box else None,
     )
+
+
+def zoomed_out(world: World) -> World:
+    """Return a large world's area at the deepest zoom of its base at which it is not large.
+
+    That is zoom 0 if there is none. A box grows to whole samples again.
+    """
+    base, (west, south), grid = world.base, world.origin_m, world.grid
+    box = Box(west, south, west + grid.width_m, south + grid.length_m)
+    windows = [
+        window_around(zoomed(base.period, n), box)
+        if world.is_box
+        else window_of(base.period, None, n)
+        for n in range(deepest_zoom(base.cell_m) + 1)
+    ]
+    window = next((each for each in windows[::-1] if not is_large(each.grid.shape)), windows[0])
+    if window is windows[0] and not world.is_box:
+        return base
+    return assemble(base, world.recipe, window, MapsInMemory())

@@ -136,6 +136,11 @@ def window_of(grid: Grid, box: Box | None, zoom: int) -> Window:
         rows, columns = whole.closed().shape
         return Window(whole, range(rows), range(columns), is_box=False)
     _check_on_map(box, grid)
+    return window_around(whole, box)
+
+
+def window_around(whole: Grid, box: Box) -> Window:
+    """Return the samples of `whole`, one period of a map, that cover as much of a box as it has."""
     return Window(
         whole,
         _span(box.south, box.north, whole.length_m, whole.cell_m, whole.wrap.y),

@@ -9,6 +9,7 @@ import numpy as np
 from ..core.grid import Grid
 from ..core.mapped import read_rows
 from ..core.stage import Arrays
+from ..core.strips import is_large
 from ..core.wrapping import NO_WRAP, WRAPS
 from ..schema.caves import cave_features
 from ..schema.features import Feature
@@ -133,7 +134,7 @@ class World:
         """Return a refined world thinned to about `BASE_RESOLUTION`, to look at all at once."""
         grid = self.grid
         step = math.ceil(math.sqrt(grid.rows * grid.columns) / BASE_RESOLUTION)
-        if step == 1 or self.refined_from is None:
+        if not is_large(grid.shape) or self.refined_from is None:
             return self
         rows, columns = (len(range(0, side, step)) for side in grid.shape)
         thinned = replace(grid, rows=rows, columns=columns, cell_m=grid.cell_m * step)

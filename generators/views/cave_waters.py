@@ -25,7 +25,7 @@ _FRAY_M, _UNDER_M = 0.04, 0.05
 
 def sea_bed(world: World) -> np.ndarray:
     """Return the heightfield, lowered to any carved floor that lies below sea level."""
-    height, arrays = world.arrays["height"], world.arrays
+    height, arrays = world.arrays["height"][:, :], world.arrays
     if VERTICES not in arrays:
         return height
     vertices, triangles = arrays[VERTICES], arrays[TRIANGLES]
@@ -35,7 +35,7 @@ def sea_bed(world: World) -> np.ndarray:
     bed = np.fmin(height, -top_view(upturned, triangles[cut[triangles].any(axis=1)], world.grid))
     # A narrow cave may lie between the samples.
     nearest = np.rint(vertices[cut, 1::-1] / world.cell_m).astype(int)
-    np.minimum.at(bed, tuple(nearest.T), vertices[cut, 2])
+    np.minimum.at(bed, tuple(nearest.clip(0, np.subtract(bed.shape, 1)).T), vertices[cut, 2])
     return bed
 
 
@@ -46,6 +46,9 @@ def cave_streams(world: World) -> Iterator[WaterPatch]:
             continue
         if row.kind == Passage.CAVE:
             points = points[max(int(row.first) - 2, 0) : int(row.last) + 2]
+        # A box may hold only the end of a passage.
+        if len(points) < 2:
+            continue
         line, z = places_of(points), points[:, 2]
         along, ahead = arc_lengths(line), np.gradient(line)
         ahead, fall = ahead / abs(ahead), -np.gradient(z, along)

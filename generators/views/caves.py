@@ -7,6 +7,7 @@ from ..algorithms.mesh.geometry import Geometry
 from ..caves.rim import inside_rim, rim_of
 from ..caves.surface import exposed_surface, sample_bilinear
 from ..core.grid import sample
+from ..core.lazy_maps import Map, elementwise
 from ..core.srgb import to_linear
 from ..pipeline.world import World
 from ..schema.caves import (
@@ -57,10 +58,12 @@ def _facet_colours(world: World, colours: np.ndarray) -> np.ndarray:
     return colours[np.where(wet, ranked[:, 2], ranked[:, 1])]
 
 
-def cave_holes(world: World) -> np.ndarray:
+def cave_holes(world: World) -> Map:
     """Tell which cells the caves' mesh replaces."""
-    none = np.zeros(np.subtract(world.grid.shape, 1), bool)
-    return world.arrays[HOLES].astype(bool) if HOLES in world.arrays else none
+    if HOLES not in world.arrays:
+        return np.zeros(np.subtract(world.grid.shape, 1), bool)
+    holes = world.arrays[HOLES]
+    return holes.astype(bool) if isinstance(holes, np.ndarray) else elementwise(np.bool_, holes)
 
 
 def replaced_faces(world: World, land: Geometry) -> np.ndarray:

@@ -7,6 +7,7 @@ from ..algorithms.mesh.geometry import Geometry, lattice
 from ..algorithms.mesh.surface import Facets
 from ..algorithms.planar.polylines import clamp_to_map
 from ..core.grid import Grid, sample
+from ..core.lazy_maps import Samples
 from ..core.srgb import parse, to_linear
 from ..core.stage import Arrays
 from ..pipeline.fields import MAP_FIELDS, field_of
@@ -56,7 +57,7 @@ def terrain_geometry(world: World) -> Geometry:
     """Return the terrain's mesh: a regular grid, or flat-shaded facets for a low-poly world."""
     grid, colour = world.grid, world.arrays["colour"]
     if not world.low_poly:
-        return lattice(*grid.axes_m(), world.arrays["height"], to_linear(colour))
+        return lattice(*grid.axes_m(), world.arrays["height"][:, :], to_linear(colour[:, :]))
     (vertices, triangles, corners), grid = _facets(world), world.period
     x, y, z = corners.mean(axis=1).T
     colours = _nearest(colour, grid, x, y)
@@ -73,9 +74,10 @@ def has_surfaces(world: World) -> bool:
     return palette_of(world).blur_m < world.cell_m and not world.low_poly
 
 
-def bare_ground(world: World, samples: tuple[np.ndarray, ...]) -> np.ndarray:
-    """Return the linear RGB at some samples, as it would be without water."""
-    arrays, ice = world.arrays, parse(palette_of(world).ice)
+def bare_ground(world: World, window: Samples, samples: tuple[np.ndarray, ...]) -> np.ndarray:
+    """Return the linear RGB at some samples of a window, as it would be without water."""
+    names, ice = ("surface.soil", "surface.stone", "rock", "snow"), parse(palette_of(world).ice)
+    arrays = {name: world.arrays[name][window] for name in names}
     ground = to_linear(arrays["surface.soil"][samples])
     for cover, colour in (("rock", arrays["surface.stone"][samples]), ("snow", ice)):
         ground += (to_linear(colour) - ground) * arrays[cover][samples][:, None]

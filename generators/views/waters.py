@@ -4,6 +4,7 @@ These serve the look only, and all constants are set by eye.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from scipy import ndimage
@@ -17,12 +18,14 @@ from ..algorithms.mesh.blocks import (
     in_blocks,
 )
 from ..algorithms.mesh.geometry import Geometry, concatenate_faces, lattice_quads
-from ..core.grid import Grid, blur, resample_nearest, sample, smoothstep
+from ..core.grid import Grid, blur, sample, smoothstep
+from ..core.lazy_maps import Map, Samples, bands
 from ..core.srgb import to_linear
 from ..ecology.colour.palette import as_bytes, fresh_colour, sea_colour, with_style_defaults
 from ..ecology.colour.settings import ColourSettings
 from ..pipeline.world import World
 from ..schema.water import Water
+from ..terrain.water.surveyed import exclude_inland
 from .cave_waters import WaterPatch, cave_streams, sea_bed
 
 # How far the sea extends beyond the map's edge, in map widths.
@@ -41,9 +44,10 @@ def palette_of(world: World) -> ColourSettings:
     return with_style_defaults(world.recipe.section("colour"), world.low_poly)
 
 
-def open_sides(height: np.ndarray, sea_level_m: float | None) -> np.ndarray:
+def open_sides(height: Map, sea_level_m: float | None) -> np.ndarray:
     """Tell which edges lie wholly in the sea, as [[south, north], [west, east]]."""
-    highest = np.array([[each[0].max(), each[-1].max()] for each in (height, height.T)])
+    edges = np.s_[:1, :], np.s_[-1:, :], np.s_[:, :1], np.s_[:, -1:]
+    highest = np.reshape([height[edge].max() for edge in edges], (2, 2))
     return highest < (-np.inf if sea_level_m is None else sea_level_m)
 
 
@@ -73,17 +77,22 @@ def _currents(world: World, places: np.ndarray) -> np.ndarray:
     return (steps * speed)[KDTree(points[:, :2] - world.grid.centre_m[:2]).query(places)[1]]
 
 
-def _surface_waters(world: World, blocks: np.ndarray | None) -> Iterator[WaterPatch]:
-    kind = world.arrays["water_kind"]
+def surface_waters(
+    world: World, blocks: np.ndarray | None = None, window: Samples = np.s_[:, :]
+) -> Iterator[WaterPatch]:
+    """Yield the rivers, lakes and pools within a window of the map, if it has any."""
+    kind = world.arrays["water_kind"][window]
     if not (wet := kind > Water.SEA).any():
         return
-    grid = world.grid
+    grid = replace(world.grid, rows=kind.shape[0], columns=kind.shape[1])
     if blocks is None:
         corners = block_quads(grid, cells_touching(wet))
     elif not len(corners := blocks[wet.ravel()[blocks].any(axis=1)]):
         return
-    cells, places, faces = compact_quads(corners, grid)
-    level, ground = (world.arrays[name].flat[cells] for name in ("water_level", "height"))
+    cells, _, faces = compact_quads(corners, grid)
+    (row, column), (x, y) = np.divmod(cells, grid.columns), world.grid.axes_m()
+    places = np.c_[x[window[1]][column], y[window[0]][row]]
+    level, ground = (world.arrays[name][window][row, column] for name in ("water_level", "height"))
     # Sink a river's mouth under the sea's surface, because coplanar faces render black.
     level[kind.flat[cells] == Water.SEA] -= _UNDER_SEA_M
     flowing = np.zeros(len(cells), bool)
@@ -98,7 +107,12 @@ def fresh_water_geometry(world: World, blocks: np.ndarray | None = None) -> Geom
 
     `blocks` are the corners of the land's quads, if those are not its cells.
     """
-    if not (sheets := [*_surface_waters(world, blocks), *cave_streams(world)]):
+    return water_geometry(world, [*surface_waters(world, blocks), *cave_streams(world)])
+
+
+def water_geometry(world: World, sheets: list[WaterPatch]) -> Geometry | None:
+    """Join and colour patches of fresh water. Return None if there are none."""
+    if not sheets:
         return None
     vertices, quads, depths, currents = zip(*sheets, strict=True)
     faces, depth = concatenate_faces(vertices, quads), np.concatenate(depths)
@@ -176,6 +190,38 @@ def _offshore(world: World, places: np.ndarray) -> np.ndarray:
     )
 
 
+def _sea_depths(world: World) -> np.ndarray:
+    depths = np.float32(world.sea_level_m or 0) - sea_bed(world)
+    if (inland := world.arrays.get("inland")) is not None:
+        depths[inland[:, :] > 0] = -1
+    return depths
+
+
+def _coarse_sea(world: World, grid: Grid) -> tuple[np.ndarray, np.ndarray]:
+    """Return the depth at each sample of a coarser grid, and whether any sea is nearest to it."""
+    arrays, sea_m = world.arrays, world.sea_level_m
+    maps = {name: arrays[name] for name in ("height", "inland") if name in arrays}
+    rows, columns = (
+        np.rint(np.linspace(0, old - 1, new)).astype(int)
+        for old, new in zip(world.grid.shape, grid.shape, strict=True)
+    )
+    picked: dict[str, list[np.ndarray]] = {name: [] for name in maps}
+    # The first row and column that are nearest to each coarse one.
+    south, west = (np.r_[0, (each[:-1] + each[1:]) // 2 + 1] for each in (rows, columns))
+    wet = []
+    for band in bands(world.grid.shape):
+        part = {name: each[band] for name, each in maps.items()}
+        own = rows[(rows >= band[0].start) & (rows < band[0].stop)] - band[0].start
+        for name, values in part.items():
+            picked[name].append(values[own][:, columns])
+        below = exclude_inland(part["height"] < sea_m, part)
+        wet.append(np.logical_or.reduceat(below, west, axis=1))
+    coarse = {name: np.vstack(parts) for name, parts in picked.items()}
+    depths = _sea_depths(replace(world, grid=grid, arrays={**arrays, **coarse}))
+    # Pooling keeps the water of inlets that are narrower than a coarse cell.
+    return depths, np.logical_or.reduceat(np.vstack(wet), south) | (depths > 0)
+
+
 def sea_geometry(world: World, to_horizon: bool, resolution: int | None = None) -> Geometry | None:
     """Return a level surface that is clear in the shallows and opaque over deep water.
 
@@ -184,16 +230,13 @@ def sea_geometry(world: World, to_horizon: bool, resolution: int | None = None) 
     if world.sea_level_m is None:
         return None
     period, settings = world.period.at(resolution or world.grid.resolution), palette_of(world)
-    grid, depths = period.closed(), np.float32(world.sea_level_m) - sea_bed(world)
-    if (inland := world.arrays.get("inland")) is not None:
-        depths[inland > 0] = -1
-    wet = depths > 0
-    if grid.shape != depths.shape:
-        # Dilate before downsampling, so that narrow inlets keep their water.
-        wet = resample_nearest(
-            ndimage.maximum_filter(wet, int(grid.cell_m / world.cell_m) + 2), grid.shape
-        )
-        depths = resample_nearest(depths, grid.shape)
+    grid, inland = period.closed(), world.arrays.get("inland")
+    if grid.shape == world.grid.shape:
+        wet = (depths := _sea_depths(world)) > 0
+    else:
+        depths, wet = _coarse_sea(world, grid)
+    # A coarser grid's shorter side is rounded to its own cells, so it is stretched to the map's.
+    stretch = world.grid.centre_m[:2] / grid.centre_m[:2]
     shores, exposures = _shore_and_exposure(period, depths)
     if world.low_poly:
         places, faces, tallest = _faceted_sea(world, to_horizon)
@@ -203,7 +246,7 @@ def sea_geometry(world: World, to_horizon: bool, resolution: int | None = None) 
             skirt, quads = _skirt(grid)
             places, faces = np.r_[places, skirt], np.r_[faces, quads + len(places)]
     if world.low_poly and inland is not None:
-        middles = (places[faces].mean(axis=1) + grid.centre_m[:2]).clip(
+        middles = stretch * (places[faces].mean(axis=1) + grid.centre_m[:2]).clip(
             0, [grid.width_m, grid.length_m]
         )
         used, faces = np.unique(
@@ -214,6 +257,7 @@ def sea_geometry(world: World, to_horizon: bool, resolution: int | None = None) 
         return None
     x, y = (places + grid.centre_m[:2]).clip(0, [grid.width_m, grid.length_m]).T
     depth, shore, exposure = (sample(each, grid, x, y) for each in (depths, shores, exposures))
+    places = places * stretch
     offshore = _offshore(world, places)
     depth += offshore * smoothstep(0, 2, depth) * (settings.deep_m - depth).clip(0)
     depth[offshore == 1] = settings.deep_m

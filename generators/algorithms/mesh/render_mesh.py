@@ -32,6 +32,17 @@ class RenderMesh:
         return RenderMesh(self.vertices[used], faces, self.normals[used], self.colours[used], uvs)
 
 
+def join_meshes(one: RenderMesh, other: RenderMesh) -> RenderMesh:
+    """Join two meshes that have the same kind of faces and as many UV sets."""
+    return RenderMesh(
+        np.r_[one.vertices, other.vertices],
+        np.r_[one.faces, other.faces + len(one.vertices)],
+        np.r_[one.normals, other.normals],
+        np.r_[one.colours, other.colours],
+        tuple(map(np.vstack, zip(one.uvs, other.uvs, strict=True))),
+    )
+
+
 def compact_indices(faces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Drop unused vertices: return the indices of those in use, and the reindexed faces."""
     if faces.size > (count := int(faces.max(initial=0)) + 1):

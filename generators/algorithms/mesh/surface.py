@@ -9,6 +9,7 @@ from scipy.spatial import Delaunay
 from ...core import portable
 from ...core.grid import Grid
 from ...core.jit import kernel
+from ...core.lazy_maps import LazyMap, Map, windows_around
 from ...core.stage import Arrays
 
 
@@ -18,11 +19,19 @@ def _degrees(east: np.ndarray, north: np.ndarray) -> np.ndarray:
 
 @kernel
 def _find_planes(
-    height: np.ndarray, per_m: float, x: np.ndarray, y: np.ndarray, out: np.ndarray
+    height: np.ndarray,
+    start: tuple[int, int],
+    per_m: float,
+    x: np.ndarray,
+    y: np.ndarray,
+    out: np.ndarray,
 ) -> None:
-    """Fill `out` [3, n] with each point's height, dz/dx and dz/dy. `per_m` is 1 / the cell size."""
+    """Fill `out` [3, n] with each point's height, dz/dx and dz/dy.
+
+    `height` starts at the row and column `start` of the map. `per_m` is 1 / the cell size.
+    """
     for index in range(len(x)):
-        u, v = x[index] * per_m, y[index] * per_m
+        u, v = x[index] * per_m - start[1], y[index] * per_m - start[0]
         column = min(max(int(u), 0), height.shape[1] - 2)
         row = min(max(int(v), 0), height.shape[0] - 2)
         u, v = u - column, v - row
@@ -41,13 +50,25 @@ class Lattice:
     wrapping map first (`grid.wrap.close`).
     """
 
-    def __init__(self, height: np.ndarray, cell_m: float) -> None:
+    def __init__(self, height: Map, cell_m: float) -> None:
         self._height, self._cell_m = height, cell_m
 
     def _planes(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         planes = np.empty((3, len(x)), np.float32)
         x, y = (np.ascontiguousarray(each, np.float32) for each in (x, y))
-        _find_planes(self._height, 1 / self._cell_m, x, y, planes)
+        height, per_m = self._height, 1 / self._cell_m
+        if not isinstance(height, LazyMap):
+            _find_planes(height, (0, 0), per_m, x, y, planes)
+            return planes
+        row, column = (
+            (each.astype(float) * per_m).clip(0, side - 2).astype(int)
+            for each, side in zip((y, x), height.shape, strict=True)
+        )
+        for own, (rows, columns) in windows_around(row, column, height.shape, side=2):
+            part, first = np.empty((3, len(own)), np.float32), (rows.start, columns.start)
+            window = np.ascontiguousarray(height[rows, columns])
+            _find_planes(window, first, per_m, x[own], y[own], part)
+            planes[:, own] = part
         return planes
 
     def heights(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:

@@ -4,6 +4,7 @@ import numpy as np
 
 from ...core.grid import Grid
 from ...core.jit import kernel
+from ...core.lazy_maps import Samples
 from .geometry import Geometry
 
 # A tolerance in cells, so that rounding lets no sample slip between two triangles.
@@ -38,25 +39,43 @@ def _rasterise(
 
 
 def top_view(
-    vertices: np.ndarray, triangles: np.ndarray, grid: Grid, values: np.ndarray | None = None
+    vertices: np.ndarray,
+    triangles: np.ndarray,
+    grid: Grid,
+    values: np.ndarray | None = None,
+    samples: Samples | None = None,
 ) -> np.ndarray:
     """Return the height of the topmost triangle at each sample, or NaN where there is none.
 
     Vertices are in metres from the map's centre. Given one of `values` per vertex, interpolate
-    those instead of the height.
+    those instead of the height. `samples` limits the result to a window of the grid.
     """
-    places = np.nan_to_num(vertices).clip(-1e9, 1e9).astype(float)
+    places, shape = np.nan_to_num(vertices).clip(-1e9, 1e9).astype(float), grid.shape
     places[:, :2] = (places[:, :2] + [grid.width_m / 2, grid.length_m / 2]) / grid.cell_m
-    out, top = np.full(grid.shape, np.nan, np.float32), np.full(grid.shape, -1e30)
+    if samples:
+        rows, columns = samples
+        places[:, :2] -= columns.start, rows.start
+        shape = rows.stop - rows.start, columns.stop - columns.start
+    out, top = np.full(shape, np.nan, np.float32), np.full(shape, -1e30)
     values = np.ascontiguousarray(places[:, 2] if values is None else values, np.float32)
     _rasterise(places, np.ascontiguousarray(triangles, np.int32), values, top, out)
     return out
 
 
-def colours_from_above(geometry: Geometry, grid: Grid) -> np.ndarray:
+def colours_from_above(
+    geometry: Geometry, grid: Grid, samples: Samples | None = None
+) -> np.ndarray:
     """Return the linear RGB of triangles at each sample, or NaN where there is none."""
     vertices, faces, colours = geometry.vertices, geometry.faces, geometry.colours
     if geometry.flat:
+        if samples:
+            # Only the facets that reach the window's rows.
+            y = (vertices[:, 1] + grid.length_m / 2) / grid.cell_m
+            sides = (y > samples[0].stop).astype(np.int8) - (y < samples[0].start - 1)
+            near = abs(sides[faces[:, 0]] + sides[faces[:, 1]] + sides[faces[:, 2]]) < 3
+            faces, colours = faces[near], colours[near]
         vertices, colours = vertices[faces.ravel()], colours.repeat(3, axis=0)
         faces = np.arange(faces.size).reshape(-1, 3)
-    return np.stack([top_view(vertices, faces, grid, each) for each in colours.T[:3]], axis=-1)
+    return np.stack(
+        [top_view(vertices, faces, grid, each, samples) for each in colours.T[:3]], axis=-1
+    )

@@ -7,6 +7,8 @@ regions, keeps every row, so a position in it may lie outside the box.
 import numpy as np
 
 from ...core.grid import Grid
+from ...core.lazy_maps import in_windows
+from ...core.mapped import is_mapped
 from ...core.stage import Arrays
 from ...schema.caves import PASSAGES
 from ..world import World
@@ -30,11 +32,12 @@ def crop_features(
             caves are joined to them.
     """
     clipper, arrays = Clipper(base.period, grid.closed(), corner_m), base.arrays
+    ground = in_windows(height) if is_mapped(height) else height
     found = {"abundance.table": arrays["abundance.table"]}
     found |= crop_rivers(arrays, clipper) | crop_tables(arrays, clipper)
     found |= crop_facets(base, clipper) | crop_navigation(arrays, clipper)
     if clipper.is_finer and not base.low_poly:
-        found |= stand_on(found, base, clipper, height)
-    if not (caves := crop_caves(base, clipper, height)):
+        found |= stand_on(found, base, clipper, ground)
+    if not (caves := crop_caves(base, clipper, ground)):
         found = {name: each for name, each in found.items() if name not in PASSAGES.names}
     return found | caves

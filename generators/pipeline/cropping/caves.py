@@ -13,6 +13,7 @@ from scipy.spatial import Delaunay, KDTree
 from ...algorithms.mesh.edge_collapse import boundary_vertices
 from ...algorithms.mesh.render_mesh import area_normals, normalised
 from ...algorithms.mesh.surface import Lattice
+from ...core.lazy_maps import Map
 from ...core.stage import Arrays
 from ...schema.caves import BY_VERTEX, HOLES, NORMALS, TRIANGLES, VERTICES, ZONES
 from ..fields import FIELDS
@@ -70,7 +71,7 @@ def _collar(
 def _joined_copy(
     base: World,
     clipper: Clipper,
-    height: np.ndarray,
+    height: Map,
     vertices: np.ndarray,
     shift: np.ndarray,
     holes: np.ndarray,
@@ -130,7 +131,7 @@ def _joined_copy(
     return vertices, triangles
 
 
-def crop_caves(base: World, clipper: Clipper, height: np.ndarray) -> dict[str, np.ndarray]:
+def crop_caves(base: World, clipper: Clipper, height: Map) -> dict[str, np.ndarray]:
     """Return the mesh, holes and zones of the caves in a box, or nothing if it has none."""
     if VERTICES not in (arrays := base.arrays):
         return {}

@@ -99,7 +99,7 @@ class Clipper:
         return points
 
     def _spans(self, starts: np.ndarray, steps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return the shares of each segment at which it enters and leaves the box (Liang-Barsky)."""
+        """Return the shares at which each segment enters and leaves the box (Liang-Barsky)."""
         with np.errstate(divide="ignore", invalid="ignore"):
             crossings = np.sort([-starts / steps, (self.sides_m - starts) / steps], axis=0)
         is_beside = (starts < 0) | (starts > self.sides_m)

@@ -43,7 +43,7 @@ def crop_facets(base: World, clipper: Clipper) -> dict[str, np.ndarray]:
     """Return the vertices in and around the box, whose Delaunay triangles are its facets."""
     vertices, period = base.arrays["mesh.vertices"], base.period
     if base.low_poly and not clipper.is_whole:
-        # A wrapping map stores copies of the vertices beyond its edges, which the shifts make again.
+        # A wrapping map stores copies of the vertices beyond its edges. The shifts remake them.
         for axis, side_m in enumerate((period.width_m, period.length_m)):
             if period.wrap[1 - axis]:
                 vertices = vertices[(vertices[:, axis] >= 0) & (vertices[:, axis] < side_m)]

@@ -10,6 +10,7 @@ import numpy as np
 
 from ...algorithms.mesh.surface import Lattice
 from ...core.grid import sample
+from ...core.lazy_maps import Map
 from ...core.stage import Arrays
 from ...gameplay.strategy.cells import Sides, voronoi_edges
 from ...schema.caves import CARVED, PASSAGES, Passage
@@ -186,9 +187,7 @@ def crop_tables(arrays: Arrays, clipper: Clipper) -> dict[str, np.ndarray]:
     return found
 
 
-def stand_on(
-    found: Arrays, base: World, clipper: Clipper, height: np.ndarray
-) -> dict[str, np.ndarray]:
+def stand_on(found: Arrays, base: World, clipper: Clipper, height: Map) -> dict[str, np.ndarray]:
     """Raise or lower a box's sites and lines by as much as its `height` differs from the base's.
 
     Whatever is over water, such as a bridge, or on carved ground stays where it is.

@@ -7,7 +7,7 @@ from scipy import ndimage
 from support import NEIGHBOURS, pits
 
 import orogen
-from orogen.formats.heightmaps.png import write_png
+from orogen.formats.exports.heights import write_png
 from orogen.generators.schema.water import Water
 
 
