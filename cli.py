@@ -20,11 +20,12 @@ from .formats.exports.targets import TARGETS
 from .formats.files import user_path
 from .formats.worlds.base_plan import reading_once
 from .formats.worlds.map_files import MapFolder
-from .formats.worlds.stored_world import stored_base
+from .formats.worlds.stored_world import stored_base, stored_large_world
 from .formats.worlds.world_folder import write_new_world
 from .generators.core.errors import OUT_OF_MEMORY, OrogenError, unknown_name_error
 from .generators.core.grid import Grid
 from .generators.core.jit import FIRST_RUN_NOTICE, on_first_compile
+from .generators.pipeline.box import checked_zoom
 from .generators.pipeline.memory import BYTES_PER_SAMPLE
 from .generators.pipeline.recipe import SECTIONS, Recipe
 from .generators.pipeline.world import World
@@ -216,7 +217,10 @@ def _export(options: argparse.Namespace, bar: ProgressBar) -> str:
     settings, folder = export_settings(options.target, own), user_path(options.out)
     check_export(settings, folder)
     check = partial(check_planned_export, settings, folder)
-    world = _world(options, bar, 0.4, 0, MapFolder(folder), check)
+    world = None
+    if options.recipe is not None and options.box is None and not checked_zoom(options.zoom):
+        world = stored_large_world(options.recipe, _recipe(options))
+    world = world or _world(options, bar, 0.4, 0, MapFolder(folder), check)
     if note := export_world(world, settings, folder, progress=bar.between(0.4, 1)):
         bar.say(note)
     return _report(world, options)

@@ -4,7 +4,7 @@ import json
 import math
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -45,10 +45,14 @@ def _read_array(folder: Path, file: str, mapped: bool) -> np.ndarray:
     return values
 
 
+def _holds_large_map(folder: Path, file: str) -> bool:
+    shape = _read_array(folder, file, mapped=True).shape
+    return len(shape) == 2 and is_large((shape[0], shape[1]))
+
+
 def _read_arrays(folder: Path, files: dict[str, str], known: Arrays) -> Arrays:
     """Read the arrays that are not `known`. A large world's maps are left in their files."""
-    shape = _read_array(folder, files["height"], True).shape if "height" in files else ()
-    are_mapped = len(shape) == 2 and is_large((shape[0], shape[1]))
+    are_mapped = "height" in files and _holds_large_map(folder, files["height"])
 
     def read(name: str) -> np.ndarray:
         is_map = name not in FIELDS or FIELDS[name].is_on_grid
@@ -123,6 +127,10 @@ class StoredWorld:
             present = filter(Path.is_file, (self._path, *inputs))
             return next((e for e in present if e.stat().st_mtime > written + TIME_SLACK_S), None)
 
+    @property
+    def is_large(self) -> bool:
+        return _holds_large_map(self._folder, array_file("height"))
+
     def base(self) -> World:
         with self._reading():
             if about := self._document.get("base"):
@@ -156,6 +164,26 @@ def read_world(folder: Path) -> World:
     return StoredWorld(folder).world()
 
 
+def _is_in_world_folder(path: Path) -> bool:
+    return path.name == MANIFEST and (path.parent / "fields").is_dir()
+
+
+def stored_large_world(recipe_file: str | Path, recipe: Recipe) -> World | None:
+    """Return the world beside `recipe_file` if it is the large, whole map that `recipe` asks for.
+
+    That saves making its tiles again. `stored_base` tells the user of any fault in the folder.
+    """
+    if not _is_in_world_folder(path := user_path(recipe_file)):
+        return None
+    with suppress(OrogenError):
+        stored = StoredWorld(path.parent)
+        if stored.recipe == recipe and stored.is_large and not stored.edited_file():
+            world = stored.world()
+            if not world.is_box and world.grid.resolution == recipe["resolution"]:
+                return world
+    return None
+
+
 def stored_base(
     recipe_file: str | Path, recipe: Recipe, warn: Callable[[str], None]
 ) -> World | None:
@@ -163,8 +191,7 @@ def stored_base(
 
     If the folder's base cannot be trusted, `warn` is told why, and the recipe has to do alone.
     """
-    path = user_path(recipe_file)
-    if path.name != MANIFEST or not (path.parent / "fields").is_dir():
+    if not _is_in_world_folder(path := user_path(recipe_file)):
         return None
     try:
         stored = StoredWorld(path.parent)
