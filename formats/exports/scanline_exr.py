@@ -28,7 +28,7 @@ def _header(rows: int, columns: int, numbers: Mapping[str, float]) -> bytes:
         ("pixelAspectRatio", "float", struct.pack("<f", 1)),
         ("screenWindowCenter", "v2f", struct.pack("<2f", 0, 0)),
         ("screenWindowWidth", "float", struct.pack("<f", 1)),
-        *((name, "double", struct.pack("<d", value)) for name, value in numbers.items()),
+        *((name, "float", struct.pack("<f", value)) for name, value in numbers.items()),
     )
     listed = (
         f"{n}\0{kind}\0".encode() + struct.pack("<i", len(e)) + e for n, kind, e in attributes
