@@ -4,10 +4,8 @@ import numpy as np
 from contourpy import contour_generator
 from scipy import ndimage
 
-from ...core.filtering import gaussian
 from ...core.grid import COARSE_RESOLUTION, Grid, resample_nearest, sample
 from ...core.stage import Arrays
-from ...core.wrapping import NO_WRAP
 
 # A ring with fewer points is dropped as a speck, unless it is its label's longest.
 _MIN_RING_POINTS = 12
@@ -25,7 +23,8 @@ def outlines(labels: np.ndarray, grid: Grid, arrays: Arrays) -> dict[int, list[n
     for label, box in enumerate(ndimage.find_objects(labels), start=1):
         if box is None:
             continue
-        patch = gaussian(np.pad(labels[box] == label, 3), 0.7, NO_WRAP)
+        # In float64, so that a stored world gives the outlines that were written with it.
+        patch = ndimage.gaussian_filter(np.pad(labels[box] == label, 3).astype(float), 0.7)
         rings = map(np.asarray, contour_generator(z=patch, name="serial").lines(0.5))
         corner, found[label] = np.array([box[1].start - 3, box[0].start - 3]), []
         for ring in sorted(rings, key=len, reverse=True):
