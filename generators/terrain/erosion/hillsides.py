@@ -174,7 +174,7 @@ def finish_land(
     ground = _weathered(ground, grid, geology)
     slid, debris = slide_hillsides(height, grid, geology)
     sliding = freedom * grid.resample((rock.free - rock.scoured - rock.shattered).clip(0))
-    ground.height += sliding * slid
+    ground.height += sliding * slid + slopes.needles(ground.height, grid)
 
     # The foot of each wall is where the ground rises out of the alluvium.
     depth = np.maximum(floor - ground.height, 0)

@@ -5,6 +5,7 @@ Each function returns a change of height in metres. Their constants are set by e
 
 import numpy as np
 
+from ...algorithms.flow.routing import OUTLET, STEP_X, STEP_Y
 from ...core.filtering import gaussian
 from ...core.grid import Grid, blur, smoothstep, steepness
 from ..detail import ribs
@@ -40,6 +41,17 @@ def aretes(height: np.ndarray, grid: Grid) -> np.ndarray:
     return _F(0.6) * (height - blur(height, 3.5 * grid.cell_m, grid) - _F(0.4 * grid.cell_m)).clip(
         0
     )
+
+
+def needles(height: np.ndarray, grid: Grid) -> np.ndarray:
+    """Return the change that topples whatever stands far above all the ground around it."""
+    padded, highest = grid.wrap.pad(height, 3, mode="edge"), height
+    for reach in (2, 3):
+        around = np.full_like(height, height.min())
+        for y, x in 3 + reach * np.column_stack([STEP_Y, STEP_X])[:OUTLET]:
+            np.maximum(around, padded[y : y + grid.rows, x : x + grid.columns], out=around)
+        highest = np.minimum(highest, around + _F(0.65 * reach * grid.cell_m))
+    return highest - height
 
 
 def ledges(height: np.ndarray, grid: Grid, geology: Geology, slope: np.ndarray) -> np.ndarray:

@@ -114,6 +114,21 @@ def _with_polders_protected(grid: Grid, arrays: Arrays) -> Arrays:
     return {**arrays, PROTECT_MASK: np.maximum(low.astype(np.float32), own)}
 
 
+def _rise_to_keep_coast(
+    height: np.ndarray, sea_share: float, base_m: float, sea_m: float
+) -> np.ndarray:
+    """Return the change of height after which the sea covers as much as it does of the shape.
+
+    So for the valleys that it drowns, it gives back the ridges between them.
+    """
+    depth_m = sea_m - base_m
+    shore_m = min(
+        max(portable.quantile(height, sea_share), base_m + 0.1 * depth_m), sea_m + depth_m
+    )
+    heights = [base_m, shore_m, shore_m + 6 * depth_m]
+    return np.interp(height, heights, [0, sea_m - shore_m, 0]).astype(np.float32)
+
+
 def _erode(geology: Geology, grid: Grid, arrays: Arrays, base_m: float) -> dict[str, np.ndarray]:
     settings, coarse, uneroded = geology.settings, geology.grid, arrays["coarse.height"]
     breached = uneroded - arrays.get("coarse.breach_depth_m", np.float32(0))
@@ -125,10 +140,13 @@ def _erode(geology: Geology, grid: Grid, arrays: Arrays, base_m: float) -> dict[
     if "file.origin" in arrays:
         likeness = _fluvial_likeness(breached, filled, coarse, base_m)
         preserved = np.maximum(preserved, np.float32(likeness))
-    shape = Shape(filled - np.float32(base_m), arrays["coarse.rain"], preserved.clip(0, 1))
+    shape = Shape(breached - np.float32(base_m), arrays["coarse.rain"], preserved.clip(0, 1))
     kept = retention(geology, shape.preserved)
-    # Depressions in the uneroded land, such as craters, fade with uplift and with silting.
-    silted = np.float32(0.5 * settings.strength) * smoothstep(1, 0.8, shape.preserved)
+    # Depressions in the uneroded land, such as craters, fade with uplift and with silting,
+    # unless they were made by hand.
+    hollows = np.maximum(
+        kept * np.float32(1 - 0.5 * settings.strength), smoothstep(0.3, 0.7, shape.preserved)
+    )
     shore_m = base_m if grid.sea_level_m is None else max(grid.sea_level_m, base_m)
 
     if grid.resolution < coarse.resolution:
@@ -136,9 +154,13 @@ def _erode(geology: Geology, grid: Grid, arrays: Arrays, base_m: float) -> dict[
     else:
         valleys, source = (coarse.at(n * (coarse.resolution - 1) + 1) for n in (2, 4))
     height = evolve_valleys(shape, geology, base_m, valleys.resolution) + np.float32(base_m)
+    if shore_m > base_m:
+        sea_share = np.count_nonzero(breached < shore_m) / breached.size
+        rise = _rise_to_keep_coast(height, sea_share, base_m, shore_m)
+        height += valleys.resample(1 - kept) * rise
     depths = np.maximum(np.minimum(coarse.resample(height), filled) - breached, 0)
     ground = finish_land(height, valleys, source, shape, geology, base_m, shore_m)
-    ground.height -= source.resample(kept * (1 - silted) * depths)
+    ground.height -= source.resample(hollows * depths)
     land = _refined(ground, source, grid, geology)
     # Where the shape lasts, so do its own small forms.
     land["height"] = land["height"] + _sampled(kept, grid) * (

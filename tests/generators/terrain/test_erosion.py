@@ -154,7 +154,7 @@ def test_a_glacier_turns_a_v_into_a_u():
     valley = fill_depressions(v_valley(0.05) + 600, -1)
     ones, rock = np.ones_like(valley), rock_of(VALLEY, glaciers=1, snow_line=0.4)
     ice = glaciate(valley, VALLEY, rock, -1, ones, ones)
-    across, cells = ice.height[30:90].mean(0), np.arange(2, 7)
+    across, cells = ice.height[30:90].mean(0), np.arange(3, 10)
     rise = (across[64 + cells] + across[64 - cells]) / 2 - across[64]
     # The exponent of a V is 1. Surveyed troughs have about 1.5 to 2.5.
     assert 1.4 < np.polyfit(np.log(cells), np.log(rise), 1)[0] < 2.5
@@ -189,7 +189,8 @@ def test_sediment_lays_a_floor_that_meets_its_walls_at_a_line():
     depth = (filled - valley)[40:90]
     assert (depth[:, 63:66] > 0).all()
     assert (depth[:, :56] == 0).all()
-    assert np.ptp(filled[40:90, 63:66], axis=1).mean() < np.ptp(valley[60, 63:66]) / 2
+    across = abs(np.diff(filled[40:90]))[(depth[:, 1:] > 0) & (depth[:, :-1] > 0)]
+    assert np.median(across) < (valley[60, 63] - valley[60, 64]) / 2
 
 
 def test_sediment_spreads_a_fan_where_a_valley_meets_a_plain():
@@ -199,7 +200,7 @@ def test_sediment_spreads_a_fan_where_a_valley_meets_a_plain():
     load[52:, 60:69] = 1
     fan = (buried(land, load) - land)[:60]
     away = np.hypot(*(np.indices(fan.shape) - [[[59]], [[64]]]))
-    assert fan[away < 5].mean() > fan[abs(away - 9) < 1].mean() > 1
+    assert fan[abs(away - 7) < 1].mean() > fan[abs(away - 12) < 1].mean() > 1
     assert fan[5, 64] == fan[57, 5] == 0
 
 

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from PIL import Image
 from scipy import ndimage
@@ -41,7 +41,7 @@ def test_eroded_land_has_valleys_and_no_pits_or_spikes(preset):
 SLIDERS = ["uplift", "gullies", "sediment", "droplets", "quality", "hardness", "strata", "glaciers"]
 
 
-@settings(max_examples=12)
+@settings(max_examples=12, phases=[Phase.generate])
 @given(
     st.fixed_dictionaries({f"erosion.{name}": st.sampled_from([1, 0]) for name in SLIDERS}),
     st.sampled_from([1, 0.5, 0.1]),

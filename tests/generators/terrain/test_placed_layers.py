@@ -102,4 +102,6 @@ def test_a_river_keeps_to_its_curve_whichever_way_it_was_drawn(preset, backwards
     assert KDTree(water).query(np.c_[row, column])[0].max() < 4
     points = np.vstack([river["points"] for river in world.features["rivers"]])
     gaps_m, _ = KDTree(points[:, :2] - 2500).query(LINE)
-    assert (gaps_m < 80).sum() >= 3
+    on_land = ~np.isin(world.fields["water_kind"][row, column], [Water.SEA, Water.LAKE])
+    assert on_land.sum() >= 2
+    assert (gaps_m[on_land] < 80).all()

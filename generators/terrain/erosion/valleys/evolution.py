@@ -166,7 +166,9 @@ def _solve_upstream(
         left = terms[below, 4] - run
         if left > terms[here, 4] * float32(1.6) + run * float32(0.5):
             terms[here, 4], slope = left, float32(_FLOOR_SLOPE)
-        highest = max(slope * run, kept * (uneroded[here] - uneroded[below]))
+        highest = max(
+            slope * run, min(kept + kept, float32(1)) * (uneroded[here] - uneroded[below])
+        )
         lowest = min_rise + min_slope * run * (float32(1) - kept)
         wanted = terms[here, 0] + terms[here, 1] * foot
         height[here] = max(min(wanted, foot + highest), foot + lowest)

@@ -5,7 +5,7 @@ rockiness R and a field `rate`, which is corrected every few steps by how far th
 
     rho = rate * (z0 / top)^0.6
     u   = uplift * min(sqrt(rho), 0.85 + 0.15 R, 0.06 + z0 / 190 m),   k = k0 * (rho / u)^uplift
-    m   = (1 - uplift * maturity) / (140 m * strength),   and far more where the shape is preserved
+    m   = (1 + 2 uplift) (1 - uplift * maturity) / (140 m * strength),   and far more where the shape is preserved
 
 So low country has gentle hills, and high country has steep rivers between slopes at their
 threshold. Creep, channel heads and floors have lengths in metres, but a channel needs 11 cells,
@@ -40,10 +40,10 @@ _CHANNEL_M2, _CHANNEL_CELLS = 3500, 11
 # The time that a mature land without uplift has eroded, in metres of uplift.
 _MATURE_M = 70
 # The radius over which summits are compared, as a fraction of the map's size.
-_SUMMIT_RADIUS = 0.055
+_SUMMIT_RADIUS = 0.045
 # The largest factor by which the local rate may differ from its geometric mean, and the largest
 # mean. Where slopes at their threshold keep the summits low, the rate would grow without bound.
-_MAX_RATE_FACTOR, _MAX_RATE = 1.8, 14
+_MAX_RATE_FACTOR, _MAX_RATE = 2.4, 14
 # The height above base level from which hillsides can reach their threshold slope.
 _HILL_M = 190
 # An enclosed area below base level is kept only if it covers this fraction of the map.
@@ -144,6 +144,7 @@ def _coarse_terms(shape: Shape, geology: Geology) -> dict[str, np.ndarray]:
     edge = np.r_[shape.height[[0, -1]].ravel(), shape.height[:, [0, -1]].ravel()]
     above_lowest = ((shape.height - edge.min()) / (np.ptp(edge) + np.float32(1e-3))).clip(0, 1)
     memory = (1 - settings.uplift * settings.maturity) / (_MATURE_M * 2 * settings.strength)
+    memory *= 1 + 2 * settings.uplift
     return {
         "memory": np.float32(memory) + preserved * preserved * (0.1 / (1.1 - preserved)),
         "retention": retention(geology, preserved),
@@ -178,8 +179,8 @@ class _Rate:
         )
         self._weights = grid.resample(relative) + np.float32(1e-9)
         # Soft districts and old land are worn lower.
-        worn = np.float32(0.6 - 0.16 * geology.settings.old_age)
-        worn = worn + np.float32(0.38) * grid.resample(geology.rockiness)
+        worn = np.float32(0.73 - 0.2 * geology.settings.old_age)
+        worn = worn + np.float32(0.16) * grid.resample(geology.rockiness)
         self.summits = worn * _summits(uneroded, grid, self.top_m)
         self._log_rate = np.zeros(grid.shape, np.float32)
 
@@ -207,13 +208,12 @@ class _Level:
         self.target = grid.resample(uneroded)
         self._terms = {name: grid.resample(values).copy() for name, values in terms.items()}
         self._terms["runoff"] *= np.float32(grid.cell_m * grid.cell_m)
-        self._terms["uneroded"] = self._drained(self.target)
+        self._terms["uneroded"] = self._on_nodes(self.target)
         self._free = 1 - self._terms["retention"]
 
-    def _drained(self, height: np.ndarray) -> np.ndarray:
-        """Return heights on the nodes and without pits."""
+    def _on_nodes(self, height: np.ndarray) -> np.ndarray:
         on_nodes = np.maximum(self._nodes.from_samples(height), np.float32(0.01) * self.target)
-        return fill_depressions(on_nodes * (self.target > 0), 0, self.grid.wrap)
+        return on_nodes * (self.target > 0)
 
     def first_start(self) -> np.ndarray:
         """Return a low and bumpy start, which makes the rivers wind."""
@@ -242,7 +242,9 @@ class _Level:
     def _collapsed(self, height: np.ndarray) -> np.ndarray:
         """Let the walls slide where a river has sunk too fast for them to follow."""
         wrap = self.grid.wrap
-        own_rise = self._terms["retention"] * (maximum_filter_3x3(self.target, wrap) - self.target)
+        own_rise = (2 * self._terms["retention"]).clip(max=1) * (
+            maximum_filter_3x3(self.target, wrap) - self.target
+        )
         hardest = 1 + 0.5 * self._geology.settings.strata
         rise = self._terms["threshold_slope"] * np.float32(1.2 * hardest * self.grid.cell_m)
         rise = np.maximum(rise, maximum_filter_3x3(own_rise, wrap))
@@ -257,7 +259,8 @@ class _Level:
     ) -> np.ndarray:
         """Return the heights at the samples after some steps."""
         grid, nodes, target = self.grid, self._nodes, self.target
-        height, steered = self._drained(start), grid.resolution <= COARSE_RESOLUTION
+        height = fill_depressions(self._on_nodes(start), 0, grid.wrap)
+        steered = grid.resolution <= COARSE_RESOLUTION
         coefficients = self._coefficients(rate, heads_m2)
         for step in range(steps):
             if steered and step and step % _STEPS_PER_CORRECTION == 0:
