@@ -71,7 +71,7 @@ class Columns:
         """Return a new volume of fine or coarse voxels, and its frame."""
         cell_m = self.cell_m
         floor_m = float(np.floor(float(self.top.min()) / cell_m - SIDE) * cell_m)
-        levels = SIDE * int((self.top.max() - floor_m) / cell_m / SIDE + 1.5)
+        levels = SIDE * int((float(self.top.max()) - floor_m) / cell_m / SIDE + 1.5)
         protection = _protection(self.unbuilt_m, self.dry_m, cell_m=cell_m)
         maps = [smoothstep(0, 2 * cell_m, self.edge_m), protection, self.bottom, self.strata_offset]
         erosion_mask, protection, bottom, strata_offset = map(upsample_2x, maps) if fine else maps

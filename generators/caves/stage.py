@@ -41,9 +41,10 @@ _SMOOTH_ERROR, _LOW_POLY_ERROR = 0.05, 0.3
 def _facet_m(grid: Grid, arrays: Arrays) -> float:
     """Return the mean spacing of a low-poly world's vertices, or 0 in a smooth world."""
     count = len(arrays["mesh.vertices"])
-    return (
-        float(np.sqrt(np.ptp(arrays["mesh.vertices"], axis=0)[:2].prod() / count)) if count else 0
-    )
+    if not count:
+        return 0
+    width_m, length_m, _ = np.ptp(arrays["mesh.vertices"], axis=0).tolist()
+    return float(np.sqrt(width_m * length_m / count))
 
 
 def _protection_masks(grid: Grid, arrays: Arrays) -> dict[str, np.ndarray]:

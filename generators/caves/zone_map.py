@@ -149,8 +149,8 @@ class CaveCourse:
 
         With `tread`, holes in the floor are filled. `dish_m` is the floor's rise to the walls.
         """
-        widest_m = self.half_width.max() + 2 * (self.rough + self.sway) + 3 * frame.voxel
-        widest_m += self.flare * self.height.max()
+        widest_m = float(self.half_width.max()) + 2 * (self.rough + self.sway) + 3 * frame.voxel
+        widest_m += self.flare * float(self.height.max())
         corner = complex(frame.x, frame.y)
         columns, offset, along = columns_near_line(corner, frame.voxel, shape, self.line, widest_m)
         floor, half_width, height = (

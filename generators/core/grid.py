@@ -253,8 +253,9 @@ def smoothstep(low: float, high: float, values: np.ndarray) -> np.ndarray:
 
     `high` may be less than `low`, which gives a falling step. They must not be equal.
     """
-    result = np.array(values, np.result_type(values, np.float32), order="C")
-    _smoothstep_in_place(result.reshape(-1), np.float32(low), np.float32(1 / (high - low)))
+    dtype = np.result_type(values, np.float32) if np.ndim(values) else np.float32
+    result, per_span = np.array(values, dtype, order="C"), 1 / (float(high) - float(low))
+    _smoothstep_in_place(result.reshape(-1), np.float32(low), np.float32(per_span))
     return result
 
 

@@ -222,5 +222,5 @@ def std(values: np.ndarray) -> float:
 
 def quantile(values: np.ndarray, shares: Any) -> Any:
     """Return quantiles in float64. On float32, their precision depends on NumPy's version."""
-    found = np.quantile(values.astype(float), shares)
+    found = np.quantile(values.astype(float), shares)  # noqa: TID251
     return found if np.ndim(found) else float(found)

@@ -8,6 +8,7 @@ from ...caves.settings import CaveSettings
 from ...caves.stone import layering, new_stone
 from ...caves.surface import sample_bilinear
 from ...caves.zones import has_caves
+from ...core import portable
 from ...core.fields import Field
 from ...core.grid import Grid, smoothstep
 from ...core.stage import Arrays, Stage
@@ -52,7 +53,7 @@ CAVE_LAYERING = Stage(
 
 def _stone(settings: ColourSettings, arrays: Arrays) -> np.ndarray:
     (strata, beds, streaks), vary = arrays[_LAYERING][:, None], np.float32(settings.variation)
-    soft = min(2 * vary, 1) * smoothstep(0.5, -0.7, np.tanh(strata) + 0.6 * beds)
+    soft = min(2 * vary, 1) * smoothstep(0.5, -0.7, portable.tanh(strata) + 0.6 * beds)
     stone = mix(flat_colour(settings.rock), flat_colour(settings.soft_rock), soft)
     return stone * (1 + vary * (0.14 * streaks + 0.1 * beds))
 
@@ -70,7 +71,8 @@ def _above_sea_m(grid: Grid, arrays: Arrays) -> np.ndarray:
 def _rock_and_sand(rock_degrees: float, grid: Grid, arrays: Arrays) -> tuple[np.ndarray, ...]:
     """Return the cover [1, vertex] that each would have if the vertex were carved."""
     daylight, above_m = arrays[DAYLIGHT][None], _above_sea_m(grid, arrays)
-    degrees = np.degrees(np.arccos(arrays[NORMALS][None, :, 2].clip(-1, 1)))
+    east, north, up = arrays[NORMALS].T[:, None]
+    degrees = np.degrees(portable.arctan2(portable.hypot(east, north), up))
     limit = max(min(rock_degrees, 45), 24)
     # Low ledges in the open are bare rock, as if waves had swept them.
     swept = smoothstep(-1.4, -0.6, above_m) * smoothstep(7, 3, above_m) * (daylight == 1)

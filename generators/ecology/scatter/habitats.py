@@ -176,8 +176,8 @@ class _Habitat:
         return found
 
 
-def _amount(settings: ScatterSettings, name: str) -> np.float32:
-    return np.float32(getattr(settings, SPECIES[name].amount))
+def _amount(settings: ScatterSettings, name: str) -> float:
+    return getattr(settings, SPECIES[name].amount)
 
 
 def meadow_patches(grid: Grid, seed: int) -> dict[str, np.ndarray]:
@@ -219,7 +219,9 @@ def densities(
 
     def of_strip(strip: Arrays) -> tuple[np.ndarray, ...]:
         ground = _Habitat(settings, cell_m, strip)
-        return tuple(ground.density(name, on_beach[name], on_beach["lone"]) for name in names)
+        return tuple(
+            ground.density(name, float(on_beach[name]), float(on_beach["lone"])) for name in names
+        )
 
     return dict(zip(names, in_strips(of_strip, arrays["slope"].shape, fields), strict=True))
 

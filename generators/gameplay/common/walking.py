@@ -48,7 +48,7 @@ def _walking_surface(on_path: np.ndarray, grid: Grid, arrays: Arrays) -> np.ndar
     elevated = z - sample_at(arrays["height"], grid, x + 1j * y) > 0.5
     decks = np.full(grid.shape, -np.inf, np.float32)
     decks.flat[cells_at(grid, (x + 1j * y)[elevated])] = z[elevated]
-    side = 2 * int(PATHS.read(arrays).width_m.max() / 2 / grid.cell_m + 1.5) + 1
+    side = 2 * int(float(PATHS.read(arrays).width_m.max()) / 2 / grid.cell_m + 1.5) + 1
     decks = ndimage.maximum_filter(decks, side, mode=grid.wrap.modes())
     return np.where(on_path, np.maximum(arrays["height"], decks), arrays["height"])
 

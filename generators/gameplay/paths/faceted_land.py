@@ -42,7 +42,7 @@ def build_into_facets(
     # No vertex may sink if it is protected or near standing water, or go under the sea.
     lowest = np.where(by_water | fixed, z, np.minimum(z, grid.base_m(z) + 0.5))
     for town in towns:
-        inside = distance(places, complex(town.x, town.y), grid) < town.radius_m + facet_m
+        inside = distance(places, complex(town.x, town.y), grid) < float(town.radius_m) + facet_m
         inside &= ~fixed & ~sample_at(standing_water, grid, places)
         z[inside] = np.maximum(town.z, lowest[inside])
 

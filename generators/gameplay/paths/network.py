@@ -64,7 +64,7 @@ def _step_costs(settings: PathSettings, plan: PlanningGrid, seed: int) -> np.nda
     cost += _RIVER_COST * (0.12 + gorges) * (np.minimum(2 * plan.mean(banks), 1) + plan.wet)
     cost += _LAKE_COST * (plan.pick(plan.arrays["water_kind"]) == Water.LAKE)
     cost += _PROTECTED_COST * protected(grid, plan.arrays)
-    return np.where(plan.mainland, cost, IMPASSABLE)
+    return np.where(plan.mainland, cost, np.float32(IMPASSABLE))
 
 
 def _wander(settings: PathSettings, plan: PlanningGrid, hubs: np.ndarray, seed: int) -> np.ndarray:

@@ -55,7 +55,7 @@ def _plan_routes(settings: PathSettings, plan: PlanningGrid, sites: Any, seed: i
     main = [each.line for each in routes]
     for town in towns:
         random = np.random.default_rng(derive_seed(seed, f"town {town}"))
-        lines_in_town = streets(places[town], sites.radius_m[town], main, plan.fine, random)
+        lines_in_town = streets(places[town], float(sites.radius_m[town]), main, plan.fine, random)
         routes += [Route(line, Way.STREET, town, town, sites.year[town]) for line in lines_in_town]
     return routes
 

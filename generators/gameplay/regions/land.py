@@ -168,7 +168,7 @@ def relief_m(
     # The higher a floor, the wider its descent to the shore. A range ends there as a headland.
     inland = region_map.inland_m / (0.08 * width_m + 1.2 * floor)
     bluffs = smoothstep(1.1, 0.8, inland) * smoothstep(0.02 * width_m, 0.05 * width_m, floor)
-    crests *= smoothstep(-0.3, 1, region_map.inland_m / (0.7 * mountains_m + 1))
+    crests *= smoothstep(-0.3, 1, region_map.inland_m / (0.7 * settings.mountains_m + 1))
     return floor * smoothstep(0, 1, inland) + crests, bluffs
 
 

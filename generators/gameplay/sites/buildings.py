@@ -28,7 +28,7 @@ def _frontages(
     town: Any, streets: tuple[np.ndarray, ...], grid: Grid
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the places beside a town's streets, and the direction to the street from each."""
-    centre, radius_m = complex(town.x, town.y), RADII_M[Site.BUILDING] * town.scale
+    centre, radius_m = complex(town.x, town.y), RADII_M[Site.BUILDING] * float(town.scale)
     starts, ends, widths_m = streets
     starts = unwrap_near(centre, starts, grid)
     steps = unwrap_near(0, ends - starts, grid)
@@ -48,16 +48,17 @@ def _houses(
 ) -> dict[str, Any]:
     """Return the arguments of `Siting.add` for up to `most` houses on dry, even ground."""
     grid, arrays, random, (places, facings) = siting.fine, siting.arrays, siting.random, frontages
-    centre, radius_m = complex(town.x, town.y), RADII_M[Site.BUILDING] * town.scale
+    centre, radius_m = complex(town.x, town.y), RADII_M[Site.BUILDING] * float(town.scale)
     footprint = places[:, None] + radius_m * _FOOTPRINT
     on_map = wrap_onto_map(clamp_to_map(footprint, grid), grid)
     z = siting.ground(on_map.ravel()).reshape(footprint.shape)
-    fits = (np.ptp(z, axis=1) < _UNEVEN_M * town.scale) & (
+    fits = (np.ptp(z, axis=1) < _UNEVEN_M * float(town.scale)) & (
         clamp_to_map(footprint, grid) == footprint
     ).all(axis=1)
     fits &= ~sample_at(arrays["water_depth"], grid, on_map).any(axis=1)
     away_m = portable.absolute(places - centre)
-    fits &= (away_m > SQUARE_M * town.scale + radius_m) & (away_m < town.radius_m - 0.8 * radius_m)
+    fits &= away_m > SQUARE_M * float(town.scale) + radius_m
+    fits &= away_m < float(town.radius_m) - 0.8 * radius_m
     jittered_m = away_m * random.uniform(0.85, 1.15, len(fits))
     order = np.flatnonzero(fits)[jittered_m[fits].argsort(kind="stable")]
     chosen = order[siting.plots.take(on_map[order, 0], radius_m, most)]

@@ -62,7 +62,7 @@ class _GatePlacer:
     def _leaks(self, number: int, before: float, after: float) -> np.ndarray:
         """Tell at which points a gate could be bypassed, over a nearby line of another lock."""
         others = sorted(self._settled)
-        reach_m = self._paths.width_m[number] + 2 * self._siting.fine.cell_m
+        reach_m = float(self._paths.width_m[number]) + 2 * self._siting.fine.cell_m
         touched = np.concatenate([*(self.locks[n] for n in others), [np.nan]])
         touched = touched[self._nearest(number, others, reach_m)]
         early, late = (np.cumsum(abs(touched - lock) > 0) for lock in (before, after))
@@ -103,7 +103,7 @@ class _GatePlacer:
         siting, path, places = self._siting, self._paths[number], self._places[number]
         # On a coarse grid a path is wider than its setting, and the gate must still span it.
         spanning = min(1.4 * siting.fine.cell_m / RADII_M[Site.GATE], 3 * siting.size)
-        scale = max(siting.size, path.width_m / SPAN_M, spanning)
+        scale = max(siting.size, float(path.width_m) / SPAN_M, spanning)
         radius_m = RADII_M[Site.GATE] * scale
         penalties = self._penalties(number, radius_m) + 3 * self._leaks(number, before, after)
         point = int((penalties + abs(np.arange(len(places)) - border) / len(places))[:-1].argmin())

@@ -24,7 +24,9 @@ def _path_lengths_m(count: int, grid: Grid, arrays: Arrays) -> np.ndarray:
     for path, line in zip(PATHS.read(arrays), PATHS.lines(arrays), strict=True):
         if path.kind == Way.PATH:
             steps = grid.shortest(*np.diff(line[:, :2], axis=0).T)
-            lengths_m[int(path.start) - 1, int(path.end) - 1] = portable.hypot(*steps).sum() + 1e-3
+            lengths_m[int(path.start) - 1, int(path.end) - 1] = (
+                portable.total(portable.hypot(*steps)) + 1e-3
+            )
     return lengths_m
 
 

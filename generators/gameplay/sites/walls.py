@@ -33,7 +33,7 @@ def _lock_zones(locks: np.ndarray, by_path: dict[int, np.ndarray], siting: Sitin
     )
     gates, own = sites[sites.kind == Site.GATE], np.concatenate(list(by_path.values()))
     places = places_of(np.vstack([lines[number] for number in by_path]))
-    verge_m = max(_VERGE * gates.radius_m.max(), _VERGE_CELLS * grid.cell_m)
+    verge_m = max(_VERGE * float(gates.radius_m.max()), _VERGE_CELLS * grid.cell_m)
     side = 2 * int(verge_m / grid.cell_m) + 1
     low, high = (
         sample_at(extreme(zones, side, mode=grid.wrap.modes()), grid, places)

@@ -50,16 +50,16 @@ def migrations(siting: Siting, spots: np.ndarray, passable: np.ndarray) -> list[
     noise = portable.exp(
         portable.tanh(perlin(grid, int(siting.random.integers(2**31)), grid.size_m / 25, 2))
     )
-    cost = np.where(passable, noise + trees + 6 * siting.wet + 4 * siting.steepness, IMPASSABLE)
+    cost = noise + trees + 6 * siting.wet + 4 * siting.steepness
+    cost[~passable] = IMPASSABLE
     search = cost_distance(grid, siting.height, cost, _GRADE, spots)
     temperature, routes = siting.pick(siting.arrays["temperature"]).ravel(), []
     pasture = (siting.levelness * (1.2 - trees) * siting.usable).ravel()
     for number, spot in enumerate(spots):
         own = np.flatnonzero((search.owner == number) & (search.parent >= 0))
         contrast = abs(temperature[own] - temperature[spot])
-        score = (
-            pasture[own] * search.cost[own] * (0.5 + contrast / (contrast.max(initial=0) + 1e-6))
-        )
+        contrast /= float(contrast.max(initial=0)) + 1e-6
+        score = pasture[own] * search.cost[own] * (0.5 + contrast)
         cells = search.back(own[score.argmax()])[::-1] if len(own) else [spot, spot]
         routes.append(
             _smooth_route(siting.places.flat[spot], search.line(cells, siting.fine), siting)

@@ -50,7 +50,7 @@ class _ResourcePlacer:
     def place_in_homes(self, homes: np.ndarray, radii_m: np.ndarray, count: int) -> None:
         """Add `count` nodes to each home. `homes` holds each sample's faction, from 1."""
         siting, homes, found = self._siting, homes.ravel()[self._ranked], [np.empty(0, int)]
-        for number, home_m in enumerate(radii_m):
+        for number, home_m in enumerate(radii_m.tolist()):
             own = self._ranked[homes == number + 1]
             spots = siting.claim(self._resource.site, own, count, home_m / (1 + count))
             what = f"{self._resource.key} nodes in the home of faction {number}"

@@ -59,7 +59,7 @@ def _run(
             own = np.empty(count, int)
             for number, centre in enumerate(centres):
                 free = np.setdiff1d(used, own[:number])
-                own[number] = free[distance(places[free], centre, grid).argmin()]
+                own[number] = free[distance(places[free], complex(centre), grid).argmin()]
             groups.append(distance(places[:, None], places[own], grid).argmin(axis=1))
             centre_cells.append(cells[own])
         climates = np.concatenate([mean_by_cell(each[used], warmth, count) for each in groups])

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ...algorithms.mesh.surface import Lattice
+from ...core import portable
 from ...core.grid import sample
 from ...core.lazy_maps import Map
 from ...core.stage import Arrays
@@ -43,7 +44,7 @@ _PLAY_LINES = PATHS, WALLS, MIGRATIONS, BORDERS
 def _nearest_piece(pieces: list[Piece], line: int, place: Any) -> int:
     """Return the number of the piece of a line that comes closest to a place, or `NONE`."""
     away = {
-        number: np.linalg.norm(piece.points[:, :2] - place, axis=1).min()
+        number: portable.hypot(*(piece.points[:, :2] - place).T).min()
         for number, piece in enumerate(pieces)
         if piece.line == line
     }
@@ -144,9 +145,11 @@ def _cell_sides(cells: Any, clipper: Clipper) -> Any:
             sides = _clip_sides(sides, toward, edge_m)
         cell, other, start, end = sides
         sums = np.bincount(cell, start.real) + 1j * np.bincount(cell, start.imag)
-        order = np.lexsort((np.angle(start - sums[cell] / np.bincount(cell)[cell]), cell))
+        order = np.lexsort((portable.angle(start - sums[cell] / np.bincount(cell)[cell]), cell))
         table = np.c_[cell, other, start.real, start.imag, end.real, end.imag]
-        found.append(table[order[abs(end - start)[order] > 1e-6 * clipper.period.size_m]])
+        found.append(
+            table[order[portable.absolute(end - start)[order] > 1e-6 * clipper.period.size_m]]
+        )
     rows = np.vstack(found)
     return CELL_SIDES.records(rows[rows[:, 0].argsort(kind="stable")])
 

@@ -1,9 +1,8 @@
 """The land and the water of a tile, and all that is measured on them."""
 
-import math
-
 import numpy as np
 
+from ...core import portable
 from ...core.filtering import maximum_filter_3x3
 from ...core.grid import Grid, smoothstep
 from ...core.stage import Arrays
@@ -23,7 +22,7 @@ _SMOOTH = ("sand", "rain", "wetland", "moisture", "region_floor")
 def _refined(context: Context, tile: Tile) -> dict[str, np.ndarray]:
     """Return the maps `GROUND`. A cell that is no halving of the base's takes the nearest one's."""
     recipe, base = context.recipe, context.grid
-    zoom = round(math.log2(base.cell_m / tile.grid.cell_m))
+    zoom = round(portable.log2(base.cell_m / tile.grid.cell_m))
     shape = tuple(
         (side + wraps - 1) * 2**zoom + 1 - wraps
         for side, wraps in zip(base.shape, base.wrap, strict=True)

@@ -38,7 +38,7 @@ def spits(
     margin = int(radius) + 2
     # The sea goes on beyond the map's edge.
     padded = np.pad(offshore, margin, mode="edge")
-    beyond = np.pad(np.zeros_like(offshore), margin, mode="linear_ramp", end_values=margin)
+    beyond = np.pad(np.zeros(offshore.shape), margin, mode="linear_ramp", end_values=margin)
     open_sea = (padded > 0) & (portable.hypot(padded, beyond) > radius)
     half_width = np.full(offshore.shape, -4 * width, np.float32)
     if not open_sea.any():

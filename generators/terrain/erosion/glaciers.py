@@ -121,7 +121,7 @@ def glaciate(
     carved, floors, walls = _cirques(height, grid, geology, cold)
 
     balance = portable.tanh(5 * over_line)
-    gain = np.where(balance > 0, rain_m, 1) * balance / _F(_SMALLEST_GLACIER * height.size)
+    gain = np.where(balance > 0, rain_m, _F(1)) * balance / _F(_SMALLEST_GLACIER * height.size)
     flux = route(height, base_m, gain, geology.seed, grid.wrap).accumulate(gain)
     wide_m = min(260, grid.size_m / 40) * (0.4 + 0.6 * amount)
     carved, troughs = _troughs(carved, height, flux, grid, 0.075 * amount * relief_m, wide_m)

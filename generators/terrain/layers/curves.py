@@ -110,9 +110,8 @@ class CurveLayer(Layer):
         reach = self.reach_m(grid) / grid.cell_m
         for line, values in lines:
             # Skip points on a wide layer: it needs fewer, and each segment costs its width squared.
-            step = max(
-                int(reach * grid.cell_m / 10 / max(portable.absolute(line[1] - line[0]), 1e-9)), 1
-            )
+            apart_m = max(float(portable.absolute(line[1] - line[0])), 1e-9)
+            step = max(int(reach * grid.cell_m / 10 / apart_m), 1)
             kept = np.r_[: len(line) - 1 : step, len(line) - 1]
             points = np.c_[line.real / grid.cell_m, line.imag / grid.cell_m, values][kept]
             _sweep(points, reach, sums, *grid.wrap)
@@ -147,7 +146,7 @@ class Ridge(CurveLayer):
         return x[0] + 1j * y[0], taper
 
     def lay(self, ground: LayerInput) -> Patch | None:
-        grid, rough = ground.grid, np.float32(self.roughness)
+        grid, rough = ground.grid, self.roughness
         nearness, taper = self.sweep(grid, [self._crest(line, ground) for line in self.paths(grid)])
         spurs = portable.tanh(abs(perlin(grid, ground.seed, 0.7 * self.width_m, 4, 0.45)))
         nearness *= 1 - rough * spurs * (1 - np.float32(0.75) * nearness)

@@ -104,8 +104,8 @@ class Brush(Placed):
         distance = spot.distance
         level_m = {
             "set": self.level_m,
-            "elevate": under[distance < 1].min() + self.height_m,
-            "lower": under[distance < 1].max() - self.height_m,
+            "elevate": float(under[distance < 1].min()) + self.height_m,
+            "lower": float(under[distance < 1].max()) - self.height_m,
         }.get(self.blend, self.height_m)
         full = 0 if self.profile == "round" else 1 - max(self.rim, 1e-4)
         return np.full_like(under, level_m), smoothstep(1, full, distance)
@@ -163,7 +163,7 @@ class Volcano(Stamp):
 
     def relief(self, spot: Spot, distance: np.ndarray) -> np.ndarray:
         crater = np.float32(max(self.crater, 1e-4))
-        down = np.maximum(distance - crater, 0) / (1 - crater)
+        down = np.maximum(distance - crater, 0) / (np.float32(1) - crater)
         furrows = (1 - spot.furrows(2, 26)) * smoothstep(-0.05, 0.3, down)
         rough = np.float32(self.roughness)
         cone = portable.power(1 - down, 1.8) * (1 - rough * np.float32(0.12) * furrows)
@@ -185,7 +185,7 @@ class Crater(Stamp):
 
     def relief(self, spot: Spot, distance: np.ndarray) -> np.ndarray:
         # Ejecta thin with the cube of the distance (McGetchin, Settle and Head 1973).
-        rim, reach = np.float32(0.33), distance * np.float32(2)
+        rim, reach = 0.33, distance * np.float32(2)
         rough = np.float32(self.roughness)
         bowl = np.maximum(reach * reach * np.sqrt(reach), np.float32(0.12)) - (1 - rim)
         ejecta = (

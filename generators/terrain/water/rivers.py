@@ -125,9 +125,8 @@ def _join(river: RiverCourse, trunk: RiverCourse, channels: Channels, grid: Grid
     line = smooth(line, 1.5)
     # Backwater: a steep trunk can be higher where the tributary meets its bank than at the
     # junction, so raise the tributary to that level.
-    met_m = np.where(
-        sample_at(channels.gap, grid, line) < 0, sample_at(channels.level, grid, line), -np.inf
-    )
+    met_m = sample_at(channels.level, grid, line).astype(float)
+    met_m[sample_at(channels.gap, grid, line) >= 0] = -np.inf
     backed_m = np.maximum.accumulate(np.minimum(met_m, level_m[0])[::-1])[::-1]
     level_m[:-1] = np.maximum(np.maximum(level_m, level_m[-1]), backed_m)[:-1]
     return RiverCourse(line, level_m, width_m, Water.RIVER, river.joins)

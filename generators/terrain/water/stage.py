@@ -50,7 +50,7 @@ def _add_springs(runoff: np.ndarray, springs: np.ndarray, grid: Grid) -> np.ndar
 
 def _runoff(grid: Grid, arrays: Arrays) -> tuple[np.ndarray, np.ndarray]:
     """Return each sample's runoff in cubic metres a year, and the flat indices of the springs."""
-    runoff = grid.resample(arrays["coarse.runoff_rain"]) * (np.float32(grid.cell_m**2) / 1000)
+    runoff = grid.resample(arrays["coarse.runoff_rain"]) * np.float32(grid.cell_m**2 / 1000)
     return runoff, _add_springs(runoff, arrays["work.springs"], grid)
 
 

@@ -59,11 +59,11 @@ def _subsidence(land: np.ndarray, coarse: Grid, count: int, seed: int) -> np.nda
             break
         best = cost.argmin()
         (row, column), basin_radius = sites[best], radius * random.uniform(0.75, 1.4)
-        east, north = cells.shortest(x - column, y - row)
+        east, north = cells.shortest(x - int(column), y - int(row))
         falloff = (east**2 + north**2) * np.float32(0.5 / basin_radius**2)
         # The lowering turns negative at the rim, so that the river below keeps its gradient.
         bowl = (1 - np.float32(1.2) * falloff) * portable.exp(-falloff)
-        lowering += np.float32(basin_radius * (2 * fall[best] + 0.02 * coarse.cell_m)) * bowl
+        lowering += np.float32(basin_radius * (2 * float(fall[best]) + 0.02 * coarse.cell_m)) * bowl
         cost[portable.hypot(*cells.shortest(*(sites - sites[best]).T[::-1])) < 6 * radius] = np.inf
     return lowering
 
