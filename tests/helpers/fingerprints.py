@@ -1,7 +1,12 @@
-"""Hashes of small worlds that use every stage. As a program, it prints them as JSON."""
+"""Hashes of worlds, to compare between processors, systems and versions of the libraries.
 
+As a program, it writes them to FILE. If that exists, it lists what differs from it instead.
+"""
+
+import argparse
 import hashlib
 import json
+import sys
 import tempfile
 from pathlib import Path
 
@@ -19,44 +24,73 @@ LAYERS = [
     {"kind": "perlin", "mask": "slope"},
     {"kind": "billow", "mask": "noise"},
 ]
-CASES = {
-    "smooth": ("island", {"layers": LAYERS, "dunes.cover": 0.2, "biomes.shaping": 0.5}),
-    "continents": ("continents", {}),
-    "playable": ("rpg-world", {}),
-    "strategy": ("strategy-map", {}),
-    "caves": ("sea-arches", {}),
-    "low-poly": ("low-poly-island", {"regions.count": 3, "caves.zones": 1}),
-    "heightmap": ("island", {"shape.wrap": "both"}),
+
+
+def _case(preset, resolution, settings=None, **more):
+    settings = {"scatter.limit": 2000, **(settings or {})}
+    return {"preset": preset, "resolution": resolution, "settings": settings, **more}
+
+
+# Between them, these use every stage and the tiles.
+SMALL = {
+    "layers": _case("island", 129, {"layers": LAYERS, "dunes.cover": 0.2, "biomes.shaping": 0.5}),
+    "strategy": _case("strategy-map", 129),
+    "playable": _case("rpg-world", 129),
+    "caves": _case("sea-arches", 129),
+    "low-poly": _case("low-poly-island", 129, {"regions.count": 3, "caves.zones": 1}),
+    "heightmap": _case("island", 129, {"shape.wrap": "both"}, heightmap="land.npy"),
+    "tiles": _case("highlands", 129, box=(-900, -700, 600, 800), zoom=3),
+}
+# Above 257 samples, erosion is solved on finer grids.
+LARGE = {
+    **{name: _case(name, 513) for name in ("island", "alpine", "canyons", "rpg-world")},
+    "continents": _case("continents", 400),
+    "box": _case("island", 513, box=(200, -500, 700, 0), zoom=3),
 }
 
 
-def write_heightmap(folder):
-    heights = np.random.default_rng(1).integers(-9, 10, (70, 70)).cumsum(0).cumsum(1) + 100
-    np.save(path := Path(folder, "land.npy"), heights.astype(np.float32))
-    return path
+def _digest(data):
+    return hashlib.sha256(data).hexdigest()
 
 
-def fingerprints(generate, resolution=129):
-    """Return a hash of each array of each case. Adding 0 clears the sign of a zero."""
+def fingerprints(generate, cases):
+    """Return a hash of each array and each list of features, of each case."""
     found = {}
+    heights = np.random.default_rng(1).integers(-9, 10, (70, 70)).cumsum(0).cumsum(1) + 100
     with tempfile.TemporaryDirectory() as folder:
-        for case, (preset, settings) in CASES.items():
-            file = write_heightmap(folder) if case == "heightmap" else None
-            settings = {"scatter.limit": 2000, **settings}
-            world = generate(
-                preset, resolution=resolution, heightmap=file, settings=settings, cache=None
-            )
+        np.save(Path(folder, "land.npy"), heights.astype(np.float32))
+        for case, options in cases.items():
+            if "heightmap" in options:
+                options = options | {"heightmap": Path(folder, options["heightmap"])}
+            world = generate(**options, cache=None)
             for name, values in world.arrays.items():
-                found[f"{case}: {name}"] = hashlib.sha256((values + 0).tobytes()).hexdigest()
+                # Adding 0 clears the sign of a zero.
+                found[f"{case}: {name}"] = _digest((values + np.zeros_like(values)).tobytes())
+            for name, features in world.features.items():
+                found[f"{case}: features.{name}"] = _digest(json.dumps(features).encode())
     return found
 
 
 def differing(one, other):
-    """Return the names of the arrays that differ between two results of `fingerprints`."""
+    """Return the names that differ between two results of `fingerprints`."""
     return [name for name in one | other if one.get(name) != other.get(name)]
 
 
-if __name__ == "__main__":
+def main():
     import orogen
 
-    print(json.dumps(fingerprints(orogen.generate)))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("file", type=Path, metavar="FILE")
+    parser.add_argument("--small", action="store_true", help="leave out the larger worlds")
+    chosen = parser.parse_args()
+    found = fingerprints(orogen.generate, SMALL if chosen.small else SMALL | LARGE)
+    if not chosen.file.exists():
+        chosen.file.write_text(json.dumps(found))
+        return 0
+    names = differing(json.loads(chosen.file.read_text()), found)
+    print(*names, f"{len(names)} of {len(found)} differ", sep="\n")
+    return int(bool(names))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
