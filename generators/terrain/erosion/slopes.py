@@ -5,8 +5,7 @@ Each function returns a change of height in metres. Their constants are set by e
 
 import numpy as np
 
-from ...algorithms.flow.routing import OUTLET, STEP_X, STEP_Y
-from ...core.filtering import gaussian
+from ...core.filtering import gaussian, maximum_filter_3x3
 from ...core.grid import Grid, blur, smoothstep, steepness
 from ..detail import ribs
 from ..detail.joints import blocks
@@ -44,14 +43,11 @@ def aretes(height: np.ndarray, grid: Grid) -> np.ndarray:
 
 
 def needles(height: np.ndarray, grid: Grid) -> np.ndarray:
-    """Return the change that topples whatever stands far above all the ground around it."""
-    padded, highest = grid.wrap.pad(height, 3, mode="edge"), height
-    for reach in (2, 3):
-        around = np.full_like(height, height.min())
-        for y, x in 3 + reach * np.column_stack([STEP_Y, STEP_X])[:OUTLET]:
-            np.maximum(around, padded[y : y + grid.rows, x : x + grid.columns], out=around)
-        highest = np.minimum(highest, around + _F(0.65 * reach * grid.cell_m))
-    return highest - height
+    """Return the change that topples tall rock under five cells thick, by a grey opening."""
+    opened = -height
+    for sign in (1, 1, -1, 1):
+        opened = maximum_filter_3x3(_F(sign) * opened, grid.wrap)
+    return np.minimum(opened + _F(1.9 * grid.cell_m) - height, 0)
 
 
 def ledges(height: np.ndarray, grid: Grid, geology: Geology, slope: np.ndarray) -> np.ndarray:

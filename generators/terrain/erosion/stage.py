@@ -33,7 +33,7 @@ from ..geology.settings import ErosionSettings
 from .hillsides import finish_land
 from .sediment import blend
 from .sink import endorheic_basin
-from .valleys.uplift import Shape, evolve_valleys, retention
+from .valleys.uplift import Shape, evolve_valleys, retention, without_sinks
 
 # A lowstand: how far below the sea rivers cut, as a fraction of the relief and at most in metres.
 _LOW_STAND, _LOWEST_STAND_M = 0.085, 90
@@ -132,7 +132,8 @@ def _rise_to_keep_coast(
 def _erode(geology: Geology, grid: Grid, arrays: Arrays, base_m: float) -> dict[str, np.ndarray]:
     settings, coarse, uneroded = geology.settings, geology.grid, arrays["coarse.height"]
     breached = uneroded - arrays.get("coarse.breach_depth_m", np.float32(0))
-    filled = fill_depressions(breached, base_m, grid.wrap)
+    above_base = without_sinks(breached - np.float32(base_m), grid.wrap)
+    filled = fill_depressions(above_base, 0, grid.wrap) + np.float32(base_m)
     preserved = np.maximum(
         arrays["coarse.preserve_shape"],
         1 - _erosion_mask(settings, coarse, arrays.get(PROTECT_MASK)),
@@ -140,7 +141,7 @@ def _erode(geology: Geology, grid: Grid, arrays: Arrays, base_m: float) -> dict[
     if "file.origin" in arrays:
         likeness = _fluvial_likeness(breached, filled, coarse, base_m)
         preserved = np.maximum(preserved, np.float32(likeness))
-    shape = Shape(breached - np.float32(base_m), arrays["coarse.rain"], preserved.clip(0, 1))
+    shape = Shape(above_base, arrays["coarse.rain"], preserved.clip(0, 1))
     kept = retention(geology, shape.preserved)
     # Depressions in the uneroded land, such as craters, fade with uplift and with silting,
     # unless they were made by hand.
@@ -171,7 +172,10 @@ def _erode(geology: Geology, grid: Grid, arrays: Arrays, base_m: float) -> dict[
 
 def _run(settings: ErosionSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     uneroded, height = arrays["coarse.height"], arrays["height"]
-    base_m, top_m = float(uneroded.min()) - settings.downcut_m, float(uneroded.max())
+    # A hollow that was dug by hand is no outlet, so it leaves the base level as it is.
+    dug = arrays["coarse.preserve_shape"] > 0.02
+    lowest = np.where(dug, fill_depressions(uneroded, -1e9, grid.wrap), uneroded).min()
+    base_m, top_m = float(lowest) - settings.downcut_m, float(uneroded.max())
     if grid.sea_level_m is not None:
         # Old land gets no lowstand, or its worn-down lowlands would all end up under the sea.
         low_stand_m = _LOW_STAND * (1 - settings.old_age) * max(top_m - grid.sea_level_m, 0)

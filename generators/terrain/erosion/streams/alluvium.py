@@ -102,7 +102,7 @@ def lay_alluvium(
         np.sqrt(load + 1e-6), load
     )
     reach_m = 170 * size
-    delta = graded * reach_m * np.minimum(load, 1) * smoothstep(1e5, 6e5, area)
+    delta = graded * reach_m * 1.7 * np.minimum(load, 1) * smoothstep(1e5, 6e5, area)
     level, slope = _aggrade(bed, channels.receiver, channels.run, graded, fill, delta, shore_m)
     if not (buried := (level > bed + 0.02 * np.minimum(load, 1)) & (load > 0)).any():
         return height

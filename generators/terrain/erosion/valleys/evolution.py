@@ -34,9 +34,11 @@ class Coefficients(NamedTuple):
     """The terms of the equation. All but the last three are float32 maps on the nodes."""
 
     uneroded: np.ndarray
-    # m in 1/m, and how far the uneroded slopes may stand although they are too steep, from 0 to 1.
+    # m in 1/m, and how much of the uneroded land's form lasts, from 0 to 1.
     memory: np.ndarray
     retention: np.ndarray
+    # A slope may stand at this many times its uneroded steepness, although that is above S_c.
+    standing: np.ndarray
     # u from 0 to 1. It falls to a third above the height `upland`, which leaves gentle summits.
     uplift: np.ndarray
     upland: np.ndarray
@@ -150,6 +152,7 @@ def _solve_upstream(
     terms: np.ndarray,
     uneroded: np.ndarray,
     retention: np.ndarray,
+    standing: np.ndarray,
     min_slope: float,
     min_rise: float,
 ) -> None:
@@ -166,9 +169,7 @@ def _solve_upstream(
         left = terms[below, 4] - run
         if left > terms[here, 4] * float32(1.6) + run * float32(0.5):
             terms[here, 4], slope = left, float32(_FLOOR_SLOPE)
-        highest = max(
-            slope * run, min(kept + kept, float32(1)) * (uneroded[here] - uneroded[below])
-        )
+        highest = max(slope * run, standing[here] * (uneroded[here] - uneroded[below]))
         lowest = min_rise + min_slope * run * (float32(1) - kept)
         wanted = terms[here, 0] + terms[here, 1] * foot
         height[here] = max(min(wanted, foot + highest), foot + lowest)
@@ -198,6 +199,7 @@ def evolve(
         terms,
         coefficients.uneroded.ravel(),
         coefficients.retention.ravel(),
+        coefficients.standing.ravel(),
         single(min(0.003, 0.06 * top_m / grid.size_m)),
         single(top_m * 1e-6),
     )

@@ -5,12 +5,12 @@ rockiness R and a field `rate`, which is corrected every few steps by how far th
 
     rho = rate * (z0 / top)^0.6
     u   = uplift * min(sqrt(rho), 0.85 + 0.15 R, 0.06 + z0 / 190 m),   k = k0 * (rho / u)^uplift
-    m   = (1 + 2 uplift) (1 - uplift * maturity) / (140 m * strength),   and far more where the shape is preserved
+    m   = (1 + 2 uplift) (1 - uplift * maturity) / (140 m * strength)
 
 So low country has gentle hills, and high country has steep rivers between slopes at their
-threshold. Creep, channel heads and floors have lengths in metres, but a channel needs 11 cells,
-or up to 44 in high mountains.
-All constants are set by eye.
+threshold. Where the shape is preserved, m is far larger. Creep, channel heads and floors have
+lengths in metres, but a channel needs 11 cells, or up to 44 in high mountains. All constants are
+set by eye.
 """
 
 from dataclasses import dataclass
@@ -40,10 +40,10 @@ _CHANNEL_M2, _CHANNEL_CELLS = 3500, 11
 # The time that a mature land without uplift has eroded, in metres of uplift.
 _MATURE_M = 70
 # The radius over which summits are compared, as a fraction of the map's size.
-_SUMMIT_RADIUS = 0.045
+_SUMMIT_RADIUS = 0.04
 # The largest factor by which the local rate may differ from its geometric mean, and the largest
 # mean. Where slopes at their threshold keep the summits low, the rate would grow without bound.
-_MAX_RATE_FACTOR, _MAX_RATE = 2.4, 14
+_MAX_RATE_FACTOR, _MAX_RATE = 3, 14
 # The height above base level from which hillsides can reach their threshold slope.
 _HILL_M = 190
 # An enclosed area below base level is kept only if it covers this fraction of the map.
@@ -96,7 +96,7 @@ def threshold_slope(geology: Geology) -> np.ndarray:
     return np.float32(usual) * (np.float32(0.9) + np.float32(0.3) * geology.rockiness) * varied
 
 
-def _without_sinks(uneroded: np.ndarray, wrap: Wrap) -> np.ndarray:
+def without_sinks(uneroded: np.ndarray, wrap: Wrap) -> np.ndarray:
     """Lift small enclosed areas above base level, where they would otherwise capture rivers."""
     waters, _ = wrap.label(uneroded <= 0)
     sizes = np.bincount(waters.ravel())
@@ -148,6 +148,7 @@ def _coarse_terms(shape: Shape, geology: Geology) -> dict[str, np.ndarray]:
     return {
         "memory": np.float32(memory) + preserved * preserved * (0.1 / (1.1 - preserved)),
         "retention": retention(geology, preserved),
+        "standing": (2 * retention(geology, preserved)).clip(max=1) + np.float32(0.7) * preserved,
         "wasting": np.float32(0.05 + 0.58 * settings.uplift) * (1 - preserved),
         "threshold_slope": threshold_slope(geology) * (1 - np.float32(0.15) * fractures),
         "steepness": 1.1 * varied("rivers", 1500, 0.2, 0.6) * (1 - np.float32(0.4) * fractures),
@@ -179,8 +180,8 @@ class _Rate:
         )
         self._weights = grid.resample(relative) + np.float32(1e-9)
         # Soft districts and old land are worn lower.
-        worn = np.float32(0.73 - 0.2 * geology.settings.old_age)
-        worn = worn + np.float32(0.16) * grid.resample(geology.rockiness)
+        worn = np.float32(0.77 - 0.2 * geology.settings.old_age)
+        worn = worn + np.float32(0.11) * grid.resample(geology.rockiness)
         self.summits = worn * _summits(uneroded, grid, self.top_m)
         self._log_rate = np.zeros(grid.shape, np.float32)
 
@@ -242,9 +243,7 @@ class _Level:
     def _collapsed(self, height: np.ndarray) -> np.ndarray:
         """Let the walls slide where a river has sunk too fast for them to follow."""
         wrap = self.grid.wrap
-        own_rise = (2 * self._terms["retention"]).clip(max=1) * (
-            maximum_filter_3x3(self.target, wrap) - self.target
-        )
+        own_rise = self._terms["standing"] * (maximum_filter_3x3(self.target, wrap) - self.target)
         hardest = 1 + 0.5 * self._geology.settings.strata
         rise = self._terms["threshold_slope"] * np.float32(1.2 * hardest * self.grid.cell_m)
         rise = np.maximum(rise, maximum_filter_3x3(own_rise, wrap))
@@ -277,7 +276,7 @@ class _Level:
 def evolve_valleys(shape: Shape, geology: Geology, base_m: float, finest: int) -> np.ndarray:
     """Return the heights above base level, at the coarse resolution or at `finest`, twice that."""
     coarse = geology.grid
-    uneroded = _without_sinks(shape.height, coarse.wrap)
+    uneroded = shape.height
     rate = _Rate(uneroded, geology, coarse.at(min(_STEPS_BY_RESOLUTION)))
     terms = _coarse_terms(shape, geology)
     terms["bed_offset"] = (geology.offset_m + np.float32(base_m)) * np.float32(geology.steps_per_m)
