@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from .formats import presets
+from .formats.bases.stored import land_of, with_archive
 from .formats.choices import choose_recipe, make_world
 from .formats.exports.exporting import check_export, export_world
 from .formats.exports.settings import export_settings
@@ -107,7 +108,8 @@ def add_to_scene(world: World, *, new: bool = False) -> Any:
     scene = bpy.context.scene
     terrain = None if new else find_terrain(scene)
     check_scene(world.recipe, detail := detail_for(scene, terrain))
-    return replace_world(display_of(world, stays_alone(scene, terrain), detail), scene, new)
+    display = display_of(world, stays_alone(scene, terrain), detail)
+    return replace_world(with_archive(display, land_of(world)), scene, new)
 
 
 def render(

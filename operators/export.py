@@ -7,17 +7,18 @@ from pathlib import Path
 import bpy
 from bpy.props import StringProperty
 
-from ..formats.choices import make_world
+from ..formats.bases.keeping import terrain_world
+from ..formats.bases.stored import StoredBase
 from ..formats.exports.exporting import check_export, export_world
 from ..formats.exports.settings import ExportSettings
 from ..formats.exports.targets import TARGETS
 from ..formats.files import user_path
-from ..formats.heightmaps import existing_heightmap
 from ..generators.core.errors import OrogenError
 from ..generators.pipeline.recipe import Recipe
 from ..scene.builders.terrain import required_terrain, stored_recipe
 from ..scene.data.values import read_value
-from ..scene.edit.sidebar import has_changed_settings
+from ..scene.edit.remains import base_or_remains
+from ..scene.edit.sidebar import has_changed_settings, terrain_layers
 from ..scene.readback.edits import read_edits
 from ..scene.readback.omissions import omissions
 from .arguments import SKIP_SAVE
@@ -43,22 +44,13 @@ def _folder(name: str) -> Path:
     return user_path(bpy.path.abspath(name)).absolute()
 
 
-def _check_heightmap(recipe: Recipe) -> None:
-    try:
-        if recipe["heightmap"]:
-            existing_heightmap(recipe["heightmap"])
-    except OrogenError as error:
-        advice = "An export reads it too: put it back, or choose it again and press Generate."
-        raise OrogenError(f"{error} {advice}") from None
-
-
 @dataclass
 class Exporting(Run):
     target: str
     directory: str
     panel = "export"
 
-    def _begin(self, scene: bpy.types.Scene) -> tuple[Recipe, ExportRequest]:
+    def _begin(self, scene: bpy.types.Scene) -> tuple[Recipe, ExportRequest, StoredBase | None]:
         self._started = time.perf_counter()
         PREVIEW.dismiss()
         terrain, group = required_terrain(scene), scene.orogen_export
@@ -67,25 +59,22 @@ class Exporting(Run):
         settings = ExportSettings(**values)
         self._folder = _folder(self.directory or group.directory or usual_folder(settings.target))
         check_export(settings, self._folder)
-        _check_heightmap(recipe := stored_recipe(terrain))
+        recipe = stored_recipe(terrain)
         edits = read_edits(scene, terrain)
         self._notes = omissions(scene, terrain, edits) + [_NEWS] * has_changed_settings(
             terrain, scene
         )
-        return recipe, ExportRequest(settings, self._folder, edits)
+        stored = base_or_remains(terrain_layers(terrain, scene))
+        return recipe, ExportRequest(settings, self._folder, edits), stored
 
     def _conclude(self, note: str) -> None:
         done = f"Exported to {self._folder} in {time.perf_counter() - self._started:.1f} s."
         STATUS.say(" ".join(filter(None, (done, note, *self._notes))), panel=self.panel)
 
     def run_blocking(self, scene: bpy.types.Scene) -> None:
-        recipe, order = self._begin(scene)
-        self._conclude(
-            export_world(
-                make_world(recipe, peak_bytes=order.settings.peak_bytes, cache=FULL.local_cache),
-                *order,
-            )
-        )
+        recipe, order, stored = self._begin(scene)
+        world = terrain_world(recipe, stored, None, FULL.local_cache, order.settings.peak_bytes)
+        self._conclude(export_world(world, *order))
 
     def start(self, scene: bpy.types.Scene) -> ExportJob:
         return ExportJob(*self._begin(scene))

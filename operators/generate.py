@@ -14,6 +14,7 @@ _NEW_HELP = "Add another terrain beside the others, with settings of its own"
 _RENEW_HELP = (
     "Generate, and give plants and props Orogen's node trees again. Yours stay in the file"
 )
+_AFRESH_HELP = "Make the land anew from the settings, in place of the land that is stored"
 
 
 def _described(key: str) -> dict[str, Any]:
@@ -35,13 +36,16 @@ class Generate(WorkerOperator, bpy.types.Operator):
         "heightmap": StringProperty(**_described("heightmap")),
         "new": BoolProperty(name="New Terrain", description=_NEW_HELP, **SKIP_SAVE),
         "renew": BoolProperty(name="Restore Modifiers", description=_RENEW_HELP, **SKIP_SAVE),
+        "afresh": BoolProperty(name="Afresh", description=_AFRESH_HELP, **SKIP_SAVE),
     }
 
     @classmethod
     def description(cls, context: bpy.types.Context, properties: Any) -> str:
+        if properties.afresh:
+            return _AFRESH_HELP
         return _NEW_HELP if properties.new else _RENEW_HELP if properties.renew else ""
 
     def new_run(self) -> Generation:
         given = filter(self.properties.is_property_set, ("seed", "resolution"))
         numbers = {key: getattr(self, key) for key in given}
-        return Generation(self.preset, self.heightmap, numbers, self.new, self.renew)
+        return Generation(self.preset, self.heightmap, numbers, self.new, self.renew, self.afresh)

@@ -13,6 +13,7 @@ from ..generators.pipeline.preview_recipes import PREVIEW_RESOLUTION, preview_re
 from ..generators.pipeline.recipe import PAINT_KEYS, Recipe
 from ..generators.views.costs import check_scene
 from ..generators.views.display import Display
+from ..scene.builders.base import has_legacy_land
 from ..scene.builders.restoring import restore_trees
 from ..scene.builders.terrain import detail_for, find_terrain, show_display, stays_alone, terrains
 from ..scene.data.sculpting import grid_of
@@ -20,6 +21,7 @@ from ..scene.data.viewport import frame_world
 from ..scene.edit.capture import capture_hand_edits, restore_layers
 from ..scene.edit.own_work import apply_preset, is_own_work, merge_with_preset
 from ..scene.edit.preview_object import show_preview_object
+from ..scene.edit.remains import base_or_remains, may_keep
 from ..scene.edit.scrubbing import follow_year
 from ..scene.edit.sidebar import (
     adopt_terrain,
@@ -29,6 +31,7 @@ from ..scene.edit.sidebar import (
     owner_for,
     preset_of,
     read_setting,
+    terrain_layers,
     write_settings,
 )
 from ..scene.editing import (
@@ -38,6 +41,7 @@ from ..scene.editing import (
     replace_world,
 )
 from ..scene.single_user import resolve_owner
+from .detailing import BOXES
 from .jobs import Job
 from .previewing import PREVIEW
 from .processes import FULL, QUICK
@@ -46,6 +50,11 @@ from .status import STATUS
 from .tasks import Preview, Show
 
 _CAPTURE_STEP = "Keep Hand Edits"
+_KEPT = "The land is the stored one"
+_REPLACED = (
+    "The former land came from an earlier Orogen, so this one differs. Your sculpting, paint and"
+    " layers are on it, in their places. Undo brings the former land back"
+)
 
 
 def _captured_edits(scene: bpy.types.Scene) -> object:
@@ -64,6 +73,7 @@ class Generation(Run):
     numbers: dict[str, Any]
     new: bool
     renew: bool
+    afresh: bool = False
     _coarse: Job | None = None
     _is_framed: bool = False
     _is_done: bool = False
@@ -125,7 +135,11 @@ class Generation(Run):
     def _task(self, scene: bpy.types.Scene, recipe: Recipe) -> Show:
         terrain = None if self._adding else self._terrain(scene)
         check_scene(recipe, detail := detail_for(scene, terrain), FULL.held_bytes())
-        return Show(recipe, stays_alone(scene, terrain), detail)
+        is_afresh = self.afresh or self.preset or self.heightmap
+        stored = None
+        if terrain and not is_afresh and may_keep(terrain, recipe):
+            stored = base_or_remains(terrain_layers(terrain, scene))
+        return Show(recipe, stays_alone(scene, terrain), detail, stored)
 
     def _frame(self, scene: bpy.types.Scene, shown: bpy.types.Object, former_m: float) -> None:
         """Bring a world into view once, unless it replaces one of about its size."""
@@ -142,15 +156,21 @@ class Generation(Run):
     def _conclude(self, scene: bpy.types.Scene, display: Display) -> None:
         """Put the finished world into the scene, frame it and report it."""
         PREVIEW.start_afresh()
-        former_m = self._former_size_m(scene)
+        former_m, before = (
+            self._former_size_m(scene),
+            None if self._adding else self._terrain(scene),
+        )
+        was_legacy = bool(before and has_legacy_land(before))
         if self._adding:
             terrain = replace_world(display, scene, new=True)
         else:
             terrain = self._update(scene, display)
         self._frame(scene, terrain, former_m)
+        BOXES.follow(scene)
         seconds = time.perf_counter() - self._started
         made = f"Made in {seconds:.1f} s: {display.world.summary()}"
-        STATUS.say(". ".join(filter(None, (made, display.world.source))))
+        news = _KEPT if display.is_kept else _REPLACED * was_legacy
+        STATUS.say(". ".join(filter(None, (made, display.world.source, news))))
 
     def run_blocking(self, scene: bpy.types.Scene) -> None:
         task = self._task(scene, self._begin(scene))
@@ -166,7 +186,9 @@ class Generation(Run):
             if _captured_edits(scene) != before:
                 bpy.ops.ed.undo_push(message=_CAPTURE_STEP)
         job = Job(task)
-        if task.recipe["resolution"] > 1.5 * PREVIEW_RESOLUTION and not self._adding:
+        if task.recipe["resolution"] > 1.5 * PREVIEW_RESOLUTION and not (
+            self._adding or task.stored
+        ):
             # The preview is optional, so go on if its process cannot be started.
             with suppress(OrogenError):
                 sketch = without_plants(preview_recipe(task.recipe))

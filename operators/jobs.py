@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+from ..formats.bases.stored import StoredBase
 from ..formats.exports.delivery import deliver
 from ..formats.exports.exporting import inputs_of
 from ..formats.files import Staging, writing_to
@@ -90,11 +91,13 @@ class ExportJob(Job):
     So a killed worker cannot damage an earlier export.
     """
 
-    def __init__(self, recipe: Recipe, order: ExportRequest) -> None:
+    def __init__(
+        self, recipe: Recipe, order: ExportRequest, stored: StoredBase | None = None
+    ) -> None:
         self._inputs = inputs_of(recipe, order.settings)
         self._staging = Staging(order.destination)
         try:
-            super().__init__(WriteExport(recipe, order, self._staging.path))
+            super().__init__(WriteExport(recipe, order, self._staging.path, stored))
         except BaseException:
             self._staging.close()
             raise

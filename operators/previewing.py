@@ -2,10 +2,12 @@
 
 import bpy
 
+from ..formats.bases.stored import StoredBase
 from ..generators.core.errors import OrogenError
 from ..generators.pipeline.preview_recipes import may_move_land, preview_recipe, without_plants
 from ..generators.pipeline.recipe import Recipe
 from ..generators.views.display import Display
+from ..scene.builders.base import has_legacy_land
 from ..scene.builders.terrain import INDEPENDENT, find_terrain, is_alone, stored_recipe
 from ..scene.data.viewport import in_first_window, redraw_sidebars, redraw_viewports
 from ..scene.edit.pending import HandEdits, hand_edits, pending_recipe
@@ -14,8 +16,9 @@ from ..scene.edit.preview_object import (
     remove_preview_objects,
     show_preview_object,
 )
+from ..scene.edit.remains import base_or_remains, may_keep
 from ..scene.edit.scrubbing import YEAR_KEY
-from ..scene.edit.sidebar import is_foreign, owner_for
+from ..scene.edit.sidebar import is_foreign, owner_for, terrain_layers
 from .jobs import Job
 from .processes import QUICK
 from .status import STATUS
@@ -45,6 +48,7 @@ class LivePreview:
         # The recipe at the last check. A dismissed preview returns only when this changes.
         self._seen: Recipe | None = None
         self._edits: HandEdits | None = None
+        self._base: StoredBase | None = None
         # The follow-up task that adds the plants.
         self._planting: Preview | None = None
 
@@ -62,7 +66,7 @@ class LivePreview:
         """Show the terrain again until something changes. Return whether a preview was shown."""
         # Let a running job finish, since restarting the worker would take longer.
         self._is_asked = self._is_quiet = self._is_wanted = False
-        self._edits = self._planting = None
+        self._edits = self._planting = self._base = None
         if was_shown := remove_preview_objects():
             redraw_viewports()
         return was_shown
@@ -97,7 +101,12 @@ class LivePreview:
                 self._edits = hand_edits(owner, terrain)
             edited = recipe if self._edits == HandEdits() else pending_recipe(owner, self._edits)
             task, self._planting = Preview(preview_recipe(edited, made), is_alone(scene)), None
-            if may_move_land(recipe, former or made):
+            if has_legacy_land(terrain) and may_keep(terrain, edited):
+                # The recipe alone would show other land than Generate will keep.
+                self._base = self._base or base_or_remains(terrain_layers(terrain, scene))
+                small = edited.changed({"resolution": task.recipe["resolution"]})
+                task = task._replace(recipe=small, stored=self._base)
+            elif may_move_land(recipe, former or made):
                 task, self._planting = task._replace(recipe=without_plants(task.recipe)), task
             self.job, self._is_wanted = Job(task, QUICK), True
 

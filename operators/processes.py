@@ -1,4 +1,4 @@
-"""Starts and stops the two worker processes."""
+"""Starts and stops the worker processes."""
 
 import json
 import os
@@ -82,9 +82,11 @@ class Worker:
 # Each has its own stage cache, so a preview never evicts the full world's results. A preview gains
 # nothing from more threads, which would wait for one another while Blender draws.
 FULL, QUICK = Worker(), Worker(NUMBA_NUM_THREADS="1")
+# For Detail Boxes, so that neither they nor Generate wait for the other.
+FINE = Worker()
 
 
 def stop_workers() -> None:
-    for worker in (FULL, QUICK):
+    for worker in (FULL, QUICK, FINE):
         worker.stop()
         worker.local_cache.clear()

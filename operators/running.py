@@ -67,7 +67,8 @@ def cancel_run() -> None:
         _end()
 
 
-def _is_blender_busy() -> bool:
+def is_blender_busy() -> bool:
+    """Tell whether a render or a drag is under way, during which no result may be applied."""
     windows = bpy.context.window_manager.windows
     names = (each.bl_idname for window in windows for each in window.modal_operators if each)
     return bpy.app.is_job_running("RENDER") or any(
@@ -91,7 +92,7 @@ def _advance_run(run: Run, scene_id: int) -> bool:
         return False
     try:
         with in_first_window():
-            if not _is_blender_busy() and run.advance(scene):
+            if not is_blender_busy() and run.advance(scene):
                 return False
     except (OrogenError, MemoryError) as error:
         show_error(error, run.panel)

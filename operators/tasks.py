@@ -1,22 +1,31 @@
 """What a worker can be asked to do. Nothing here loads Blender."""
 
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 from PIL import Image
 
+from ..formats.bases.archive import read_header
+from ..formats.bases.keeping import next_world, terrain_world
+from ..formats.bases.stored import Land, StoredBase, checksums_of, forget_stored, with_archive
 from ..formats.choices import make_world
 from ..formats.exports.exporting import write_export
 from ..formats.exports.settings import ExportSettings
 from ..formats.files import writing_to
 from ..formats.worlds.preview import preview_image
+from ..generators.core.errors import OrogenError
 from ..generators.level.edits import Edits
+from ..generators.pipeline.box import zoomed
 from ..generators.pipeline.cache import Cache
 from ..generators.pipeline.recipe import Recipe
 from ..generators.pipeline.runner import Progress
 from ..generators.pipeline.world import World
 from ..generators.views.chunks import Detail
+from ..generators.views.detail_boxes.layout import lattice_layout
+from ..generators.views.detail_boxes.patch import Patch, patch_of
+from ..generators.views.detail_boxes.plan import LOW_POLY, DetailBox
 from ..generators.views.display import Display, display_of
 
 SEED_PIXELS = 128
@@ -41,22 +50,28 @@ class Show(NamedTuple):
     recipe: Recipe
     alone: bool
     detail: Detail
+    # The terrain's base, if its land may be kept.
+    stored: StoredBase | None = None
 
-    def _world(self, progress: Progress, cache: Cache) -> World:
-        if world := cache.find(_WHOLE_WORLD, self.recipe):
-            return world
-        world = make_world(
-            self.recipe, lambda s, done: progress(s, (1 - _MESH_SHARE) * done), cache=cache
+    def _world(self, progress: Progress, cache: Cache) -> tuple[World, Land, bool]:
+        former = self.stored and self.stored.open(cache)
+        if not former:
+            forget_stored(cache)
+        key = self.recipe, self.stored and self.stored.id, checksums_of(self.recipe)
+        if found := cache.find(_WHOLE_WORLD, key):
+            return found
+        return next_world(
+            self.recipe, former, lambda s, done: progress(s, (1 - _MESH_SHARE) * done), cache
         )
-        # Do not cache a world that reads files, since they may change.
-        if self.detail.splits(world.grid) and not self.recipe.files():
-            cache.keep(_WHOLE_WORLD, self.recipe, world)
-        return world
 
     def run(self, progress: Progress, cache: Cache) -> Display:
-        world = self._world(progress, cache)
+        world, land, is_kept = self._world(progress, cache)
         progress("mesh", 1 - _MESH_SHARE)
-        return display_of(world, self.alone, self.detail)
+        display = with_archive(display_of(world, self.alone, self.detail), land)
+        if self.detail.splits(world.grid):
+            key = self.recipe, read_header(display.archive)["id"], checksums_of(self.recipe)
+            cache.keep(_WHOLE_WORLD, key, (world, land, True))
+        return replace(display, is_kept=is_kept)
 
 
 class Preview(NamedTuple):
@@ -64,9 +79,41 @@ class Preview(NamedTuple):
 
     recipe: Recipe
     alone: bool
+    # The terrain's base, if the recipe alone would give other land.
+    stored: StoredBase | None = None
 
     def run(self, progress: Progress, cache: Cache) -> Display:
-        return display_of(make_world(self.recipe, progress, cache=cache), self.alone, sketchy=True)
+        if self.stored:
+            world = next_world(self.recipe, self.stored.open(cache), progress, cache)[0]
+        else:
+            world = make_world(self.recipe, progress, cache=cache)
+        return display_of(replace(world, refined_from=None), self.alone, sketchy=True)
+
+
+class Refine(NamedTuple):
+    """Make the patch of fine land for a terrain's Detail Boxes."""
+
+    stored: StoredBase
+    boxes: list[DetailBox]
+    budget: int
+    # The numbers of the terrain's vertices and faces.
+    counts: tuple[int, int]
+
+    def run(self, progress: Progress, cache: Cache) -> Patch | Literal[False]:
+        """Return False if the base was sent without its archive, and is not in the cache."""
+        if not (self.stored.archive or self.stored.cached(cache)):
+            return False
+        land, resolution = self.stored.open(cache), self.stored.recipe["resolution"]
+        if land.base.low_poly:
+            raise OrogenError(LOW_POLY)
+        if "box" in land.window:
+            raise OrogenError("This terrain is itself a box. Press Generate for the whole map.")
+        layout = land.layout or lattice_layout(land.base)
+        is_known = land.layout or resolution == land.base.recipe["resolution"]
+        if not is_known or self.counts != (len(layout.samples), len(layout.corners)):
+            raise OrogenError("The terrain's mesh is not as Orogen makes it. Press Generate.")
+        grid = zoomed(land.base.period.at(resolution), land.window.get("zoom", 0))
+        return patch_of(land.base, grid, layout, self.boxes, self.budget)
 
 
 class SeedThumbnail(NamedTuple):
@@ -99,11 +146,12 @@ class WriteExport(NamedTuple):
     order: ExportRequest
     # The staging folder, from which Blender's process moves the files into place.
     folder: Path
+    stored: StoredBase | None = None
 
     def run(self, progress: Progress, cache: Cache) -> Path:
         cache.discard(_WHOLE_WORLD)
         settings, destination, edits = self.order
-        world = make_world(self.recipe, progress, settings.peak_bytes, cache)
+        world = terrain_world(self.recipe, self.stored, progress, cache, settings.peak_bytes)
         with writing_to(destination):
             write_export(world, settings, self.folder, destination, edits, progress)
         return self.folder

@@ -5,6 +5,7 @@ import atexit
 import bpy
 
 from ..operators.curves import EditCurves
+from ..operators.detailing import BOXES, AddDetailBox
 from ..operators.export import Export
 from ..operators.generate import Generate
 from ..operators.layers import (
@@ -24,6 +25,7 @@ from ..operators.running import Cancel, cancel_run
 from ..operators.seeds import SHEET, CloseSheet, ContactSheet, PickSeed
 from ..operators.terrains import MakeIndependent, PickResolution
 from . import handlers, icons
+from .detail_boxes import ZOOM
 from .export import OrogenExport
 from .legend import draw_legend
 from .notice import draw_notice
@@ -38,7 +40,7 @@ _CLASSES = (
     *(AddLayer, RemoveLayer, MoveLayer, DuplicateLayer, PaintMask, CaptureSculpt),
     *(SavePreset, RemovePreset, ImportPreset, ExportPreset),
     *(OrogenView, Paint, ClearPaint, SetUpShot, ReplaceSpecies, ReplaceProp),
-    *(OrogenExport, Export),
+    *(AddDetailBox, OrogenExport, Export),
     *PANELS,
 )
 
@@ -53,6 +55,7 @@ def register() -> None:
         owner.orogen = bpy.props.PointerProperty(type=GROUPS[-1])
     bpy.types.Scene.orogen_view = bpy.props.PointerProperty(type=OrogenView)
     bpy.types.Scene.orogen_export = bpy.props.PointerProperty(type=OrogenExport)
+    bpy.types.Object.orogen_zoom = ZOOM
     for draw in (draw_legend, draw_notice):
         _drawers.append(bpy.types.SpaceView3D.draw_handler_add(draw, (), "WINDOW", "POST_PIXEL"))
     handlers.register()
@@ -69,6 +72,7 @@ def register() -> None:
 def _stop_work() -> None:
     cancel_run()
     PREVIEW.stop()
+    BOXES.stop()
     stop_workers()
 
 
@@ -85,6 +89,6 @@ def unregister() -> None:
     while _drawers:
         bpy.types.SpaceView3D.draw_handler_remove(_drawers.pop(), "WINDOW")
     del bpy.types.Scene.orogen_view, bpy.types.Scene.orogen_export
-    del bpy.types.Scene.orogen, bpy.types.Object.orogen
+    del bpy.types.Scene.orogen, bpy.types.Object.orogen, bpy.types.Object.orogen_zoom
     for each in reversed(_CLASSES):
         bpy.utils.unregister_class(each)

@@ -4,6 +4,7 @@ import bpy
 from bpy.app import handlers
 
 from ..generators.core.errors import OrogenError
+from ..operators.detailing import BOXES
 from ..operators.previewing import PREVIEW
 from ..operators.running import cancel_run
 from ..operators.seeds import SHEET
@@ -19,6 +20,7 @@ _was_previewing = False
 @handlers.persistent
 def _stop_for_new_file(*_: object) -> None:
     cancel_run()
+    BOXES.stop()
 
 
 @handlers.persistent
@@ -63,7 +65,13 @@ def _follow_scene(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> Non
         PREVIEW.schedule_check()
 
 
+@handlers.persistent
+def _follow_boxes(*_: object) -> None:
+    BOXES.follow(bpy.context.scene)
+
+
 _HOOKS = {
+    _follow_boxes: ("depsgraph_update_post", "load_post", "undo_post", "redo_post"),
     _stop_for_new_file: ("load_pre",),
     _adopt_terrains: ("load_post",),
     _follow_scene: ("depsgraph_update_post",),

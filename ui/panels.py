@@ -9,6 +9,7 @@ from ..generators.ecology.biomes.settings import IN_TABLE
 from ..generators.pipeline.recipe import SECTIONS, SPECS
 from ..scene.edit.sidebar import current_owner, locate, read_setting
 from .biome_panels import BiomeTablePanel, PlantsPanel, ViewPanel
+from .detail_boxes import DetailPanel
 from .export import ExportPanel
 from .fields import AmongStages, InSidebar, draw_setting
 from .layers import AddMenu, LayerRows, LayersPanel
@@ -42,4 +43,12 @@ def _stage_panel(settings: type[Settings], *first: str) -> type:
 _SHAPE, *_LATER = SECTIONS.values()
 PANELS: list[type] = [PresetMenu, ResolutionMenu, AddMenu, LayerRows, WorldPanel, StagesPanel]
 PANELS += [_stage_panel(_SHAPE, "heightmap"), LayersPanel, *map(_stage_panel, _LATER)]
-PANELS += [BiomeTablePanel, PlantsPanel, PropsPanel, ElapsedPanel, ViewPanel, ExportPanel]
+PANELS += [
+    BiomeTablePanel,
+    PlantsPanel,
+    PropsPanel,
+    ElapsedPanel,
+    DetailPanel,
+    ViewPanel,
+    ExportPanel,
+]

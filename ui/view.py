@@ -9,8 +9,10 @@ from ..generators.core.errors import OrogenError
 from ..generators.schema.biomes import LANDS, Biome
 from ..generators.schema.species import SPECIES, label
 from ..generators.views.chunks import Detail
+from ..generators.views.detail_boxes.plan import DEFAULT_VERTICES
 from ..generators.views.legends import OVERLAYS
 from ..generators.views.props import PROPS
+from ..operators.detailing import BOXES
 from ..operators.looks import TAKE, TAKE_OVER, VIEWS
 from ..operators.previewing import PREVIEW
 from ..operators.status import STATUS
@@ -102,6 +104,16 @@ class OrogenView(bpy.types.PropertyGroup):
             min=100_000,
             step=100_000,
             options=set(),
+        ),
+        "detail_vertices": props.IntProperty(
+            name="Most Vertices",
+            description="The most vertices that a terrain's Detail Boxes may have in all",
+            default=DEFAULT_VERTICES,
+            min=1000,
+            max=16_000_000,
+            step=100_000,
+            options=set(),
+            update=lambda view, context: BOXES.follow(view.id_data),
         ),
         "plant_limit": props.IntProperty(
             name="Viewport Plants",

@@ -5,11 +5,13 @@ from functools import partial
 import bpy
 
 from ..generators.core.jit import FIRST_RUN_NOTICE
+from ..generators.pipeline.world import BASE_RESOLUTION
 from ..generators.views.costs import Cost, memory_shortfall, scene_cost
 from ..operators.previewing import PREVIEW
 from ..operators.processes import FULL
 from ..operators.seeds import SHEET, SHEET_SEEDS
 from ..operators.status import STATUS
+from ..scene.builders.base import base_facts, has_legacy_land
 from ..scene.builders.terrain import detail_for, terrains
 from ..scene.edit.preview_object import find_preview_object
 from ..scene.edit.sidebar import Owner, current_owner, read_setting, shares_settings
@@ -25,6 +27,7 @@ _RESOLUTIONS = {
     8193: "Vast",
 }
 _SHEET_COLUMNS = 3
+_LEGACY = "An earlier Orogen made this land. A setting or layer that shapes it gives other land"
 
 
 class PresetMenu(bpy.types.Menu):
@@ -108,6 +111,13 @@ def _draw_preview(layout: bpy.types.UILayout, context: bpy.types.Context) -> Non
         row.operator("orogen.dismiss_preview", text="", icon="X", emboss=False)
 
 
+def _is_unlike_recipe(terrain: bpy.types.Object, resolution: int) -> bool:
+    """Tell whether the settings alone would give other land than the terrain has stored."""
+    if (facts := base_facts(terrain)) is None or facts.is_legacy:
+        return True
+    return min(facts.resolution, BASE_RESOLUTION) != min(resolution, BASE_RESOLUTION)
+
+
 class WorldPanel(InSidebar, bpy.types.Panel):
     bl_idname = "OROGEN_PT_world"
     bl_label = "World"
@@ -129,6 +139,10 @@ class WorldPanel(InSidebar, bpy.types.Panel):
         row.operator("orogen.generate", text="Generate", icon="WORLD")
         if found:
             row.operator("orogen.generate", text="", icon="ADD").new = True
+        if found and has_legacy_land(found[0]):
+            draw_message(layout, context, _LEGACY, alert=False)
+        if found and _is_unlike_recipe(found[0], owner.orogen.resolution):
+            layout.operator("orogen.generate", text="Generate Afresh").afresh = True
         draw_status(layout, context, "world")
         if not STATUS.running:
             _draw_preview(layout, context)

@@ -91,12 +91,14 @@ def _settings_key(stage: Stage, recipe: Recipe) -> str:
     return repr([recipe.selected(each) for each in stage.selections])
 
 
-def resurface(base: World, recipe: Recipe, files: Arrays, cache: Cache | None = None) -> World:
+def resurface(
+    base: World, recipe: Recipe, files: Arrays, cache: Cache | None = None, *, anew: bool = False
+) -> World:
     """Return the base with the colours, ground cover and plants of `recipe`.
 
     `recipe` differs from the base's only in its surface (see `keeps_land`), and `files` is the
     group `file` with its density mask. Whatever no changed setting affects stays as it was stored,
-    so a new colour moves no plant.
+    so a new colour moves no plant. With `anew`, all of the surface is redone.
     """
     grid, same_mask = base.period, recipe[_MASK_KEY] == base.recipe[_MASK_KEY]
     stored = stored_arrays(base, files if same_mask else {})
@@ -116,7 +118,7 @@ def resurface(base: World, recipe: Recipe, files: Arrays, cache: Cache | None = 
         causes = [
             (name, changed[name]) for name in (*stage.reads, *stage.updates) if name in changed
         ]
-        is_affected = causes or settings != _settings_key(stage, base.recipe)
+        is_affected = anew or causes or settings != _settings_key(stage, base.recipe)
         wanted = [name for name in stage.writes if is_affected or not FIELDS[name].is_kept]
         if not wanted:
             continue

@@ -84,7 +84,7 @@ def _vertex_on_edge(
     return np.where(upright, order[(rank[a] + rank[b]) // 2], found)
 
 
-def _stitch(quads: np.ndarray, samples: np.ndarray, grid: Grid) -> tuple[np.ndarray, np.ndarray]:
+def stitch(quads: np.ndarray, samples: np.ndarray, grid: Grid) -> tuple[np.ndarray, np.ndarray]:
     """Triangulate the quads that have a T-junction. Return triangles, and the quad of each."""
     row, column = np.divmod(samples, grid.columns)
     column = column.astype(np.min_scalar_type(grid.columns))
@@ -116,7 +116,7 @@ def cut_into_chunks(grid: Grid, detail: Detail, full_detail: np.ndarray) -> Chun
         rows, columns = (lines[:-1] // side for lines in block_lines(grid, 1 << level))
         found.append(block_quads(grid, (levels == level)[rows][:, columns], 1 << level))
     samples, places, quads = compact_quads(blocks := np.concatenate(found), grid)
-    triangles, source = _stitch(quads, samples, grid)
+    triangles, source = stitch(quads, samples, grid)
     kept = np.delete(np.arange(len(quads)), source)
     row, column = np.divmod(blocks[np.r_[kept, source], 0], grid.columns)
     chunk = (row // side * levels.shape[1] + column // side).astype(np.int32)

@@ -19,6 +19,8 @@ _PLAYABLE_SECONDS_PER_SAMPLE, _SECONDS_PER_ZONE = 1e-6, 1.5
 _PARALLEL = 0.5
 # The interpreter, the kernels and the plants.
 _FIXED_BYTES = 500_000_000
+# For each sample of a map in chunks, while it is cut and its plants are stood on the chunks.
+_CUTTING_BYTES = 100
 
 
 class Cost(NamedTuple):
@@ -47,7 +49,7 @@ def scene_cost(value_of: Callable[[str], Any], detail: Detail) -> Cost:
     seconds += _SECONDS_PER_ZONE * (value_of("caves.whole") or value_of("caves.zones"))
     seconds *= 1 - _PARALLEL + _PARALLEL * 2 / (os.cpu_count() or 2)
     needed = world_bytes(grid.shape, value_of)
-    needed += vertices * BYTES_PER_SAMPLE["scene"]
+    needed += vertices * BYTES_PER_SAMPLE["scene"] + in_chunks * samples * _CUTTING_BYTES
     return Cost(seconds, _FIXED_BYTES + needed, in_chunks)
 
 

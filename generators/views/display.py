@@ -69,6 +69,10 @@ class Display:
     caves: CaveDisplay | None
     labels: dict[str, Legend]
     is_sketchy: bool = False
+    # The base, as the bytes that the .blend keeps. It is empty in a preview.
+    archive: bytes = b""
+    # Whether the land is that which the terrain had before.
+    is_kept: bool = False
 
     @property
     def coarsest_cell_m(self) -> float:

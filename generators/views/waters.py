@@ -30,7 +30,7 @@ from .cave_waters import WaterPatch, cave_streams, sea_bed
 
 # How far the sea extends beyond the map's edge, in map widths.
 HORIZON = 60
-_UNDER_SEA_M = 0.1
+UNDER_SEA_M = 0.1
 # Away from the shore, the sea has this many quads a side.
 _OPEN_QUADS = 192
 # How far from the shore its distance matters for surf, and the blur that finds sheltered water.
@@ -61,7 +61,7 @@ def _colours(paint: np.ndarray, opacity: np.ndarray) -> np.ndarray:
     return colours
 
 
-def _currents(world: World, places: np.ndarray) -> np.ndarray:
+def currents_at(world: World, places: np.ndarray) -> np.ndarray:
     """Return the velocity [n, 3] in m/s at places, along the nearest segment of a river.
 
     The speed is 0.5 + 4 * sqrt(min(S, 0.4)), where S is the sine of the segment's slope.
@@ -94,11 +94,11 @@ def surface_waters(
     places = np.c_[x[window[1]][column], y[window[0]][row]]
     level, ground = (world.arrays[name][window][row, column] for name in ("water_level", "height"))
     # Sink a river's mouth under the sea's surface, because coplanar faces render black.
-    level[kind.flat[cells] == Water.SEA] -= _UNDER_SEA_M
+    level[kind.flat[cells] == Water.SEA] -= UNDER_SEA_M
     flowing = np.zeros(len(cells), bool)
     flowing[faces[(kind.flat[corners] == Water.RIVER).any(axis=1)]] = True
     current = np.zeros((len(cells), 3), np.float32)
-    current[flowing] = _currents(world, places[flowing])
+    current[flowing] = currents_at(world, places[flowing])
     yield np.c_[places, level], faces, level - ground, current
 
 

@@ -5,8 +5,6 @@ welded result has one material and no shading seam, and nearby plants are scatte
 """
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import bpy
 import numpy as np
@@ -64,19 +62,11 @@ def _weld_tree(name: str) -> bpy.types.NodeTree:
     return finish_geometry(switch(Wire(faces) > 0, given["Geometry"], welded))
 
 
-def _remove(scene: bpy.types.Scene, terrain: bpy.types.Object) -> None:
-    remove_part(scene, terrain, "caves")
-    if modifier := WELD.find(terrain):
-        tree = modifier.node_group
-        terrain.modifiers.remove(modifier)
-        if tree and not tree.users:
-            bpy.data.node_groups.remove(tree)
-
-
 def show_caves(scene: bpy.types.Scene, terrain: bpy.types.Object, display: Display) -> None:
     """Create, update or remove a terrain's cave object and its weld modifier."""
     if display.caves is None:
-        return _remove(scene, terrain)
+        remove_part(scene, terrain, "caves")
+        return WELD.remove(terrain)
     (geometry, seam, holes), world, land = display.caves, display.world, display.land
     caves = ensure_part(scene, terrain, "caves")
     caves.hide_viewport = caves.hide_render = True
@@ -107,16 +97,3 @@ def shown_caves(terrain: bpy.types.Object) -> bpy.types.Object | None:
 def passages_of(caves: bpy.types.Object) -> list[Feature]:
     """Return the cave features that were stored on the cave mesh."""
     return json.loads(caves.data.get(_FEATURES, "[]"))
-
-
-@contextmanager
-def without_caves(terrain: bpy.types.Object) -> Iterator[None]:
-    """Disable the weld modifier inside the `with` block, leaving the plain heightfield."""
-    if not (modifier := WELD.find(terrain)) or not modifier.show_viewport:
-        yield
-        return
-    modifier.show_viewport = False
-    try:
-        yield
-    finally:
-        modifier.show_viewport = True

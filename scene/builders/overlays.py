@@ -14,14 +14,14 @@ from .caves import shown_caves
 
 OVERLAY = "orogen_overlay"
 NO_OVERLAY = "none"
-_LEGEND, _LABELS = "orogen_legend", "orogen_labels"
+_LEGEND, LABELS = "orogen_legend", "orogen_labels"
 
 
 def remember_labels(mesh: bpy.types.Mesh, labels: dict[str, Legend]) -> None:
     """Store on the mesh the world's own legend labels, by field, for later overlays."""
-    mesh.pop(_LABELS, None)
+    mesh.pop(LABELS, None)
     if labels:
-        mesh[_LABELS] = json.dumps(labels)
+        mesh[LABELS] = json.dumps(labels)
 
 
 def show_overlay(terrain: bpy.types.Object, field: str) -> None:
@@ -40,7 +40,7 @@ def show_overlay(terrain: bpy.types.Object, field: str) -> None:
     if caves and (within := vertex_field(caves.data, field)) is not None:
         rows = np.vstack([rows, within])
     colours, legend = colourise(
-        OVERLAYS[field], rows, json.loads(mesh.get(_LABELS, "{}")).get(field, [])
+        OVERLAYS[field], rows, json.loads(mesh.get(LABELS, "{}")).get(field, [])
     )
     for each, own in zip(meshes, np.split(colours, [len(mesh.vertices)]), strict=False):
         if len(own):

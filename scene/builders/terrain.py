@@ -8,6 +8,7 @@ import bmesh
 import numpy as np
 from mathutils import Vector
 
+from ...formats.bases.stored import land_of, with_archive
 from ...formats.recipes import from_json, to_document
 from ...generators.core.errors import OrogenError
 from ...generators.pipeline.recipe import Recipe
@@ -20,6 +21,8 @@ from ..data.parts import has_role, new_object, type_for
 from ..data.sculpting import record_surface
 from ..data.texture import set_texture
 from .apply_display import apply_display
+from .base import store_base
+from .detail.showing import reset_detail
 from .overlays import remember_labels
 
 _RECIPE = "orogen_recipe"
@@ -177,6 +180,8 @@ def show_display(
     set_texture(terrain.data, display.texture)
     record_surface(terrain.data, display.land.vertices, display.grid)
     store_recipe(terrain, display.world.recipe)
+    store_base(terrain, display.archive)
+    reset_detail(scene, terrain)
     # Another terrain may have been added while this one was being generated.
     if not is_alone(scene):
         _trim_sea(terrain, display.grid.centre_m)
@@ -184,10 +189,11 @@ def show_display(
 
 
 def show_world(
-    world: World, scene: bpy.types.Scene, terrain: bpy.types.Object | None = None
+    world: World, scene: bpy.types.Scene, terrain: bpy.types.Object | None = None, keep: bool = True
 ) -> bpy.types.Object:
-    """Like `show_display`, with every sample as a vertex however large the map."""
-    return show_display(display_of(world, stays_alone(scene, terrain)), scene, terrain)
+    """Like `show_display`, with every sample as a vertex. Without `keep`, no base is stored."""
+    display = display_of(world, stays_alone(scene, terrain))
+    return show_display(with_archive(display, land_of(world)) if keep else display, scene, terrain)
 
 
 def detail_for(scene: bpy.types.Scene, terrain: bpy.types.Object | None) -> Detail:

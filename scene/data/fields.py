@@ -16,14 +16,19 @@ _LAYOUTS: dict[str, tuple[str, int, type]] = {
 }
 
 
+def point_values(mesh: bpy.types.Mesh, name: str) -> np.ndarray | None:
+    """Return a row for each vertex, or None unless the attribute is of a type that fields have."""
+    attribute = mesh.attributes.get(name)
+    if not attribute or attribute.domain != "POINT" or attribute.data_type not in _LAYOUTS:
+        return None
+    return read_values(attribute, *_LAYOUTS[attribute.data_type])
+
+
 def vertex_field(mesh: bpy.types.Mesh, field: str) -> np.ndarray | None:
     """Return a row for each vertex, or None if the terrain lacks the field."""
     if field == "height":
         return read_points(mesh)[:, 2:]
-    attribute = mesh.attributes.get(attribute_name(field))
-    if not attribute or attribute.domain != "POINT" or attribute.data_type not in _LAYOUTS:
-        return None
-    return read_values(attribute, *_LAYOUTS[attribute.data_type])
+    return point_values(mesh, attribute_name(field))
 
 
 def rasterise(mesh: bpy.types.Mesh, *columns: np.ndarray) -> list[np.ndarray]:

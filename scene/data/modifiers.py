@@ -1,6 +1,7 @@
 """Geometry Nodes modifiers whose trees hold one object's values, and call a shared group."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import bpy
@@ -44,6 +45,26 @@ class OwnModifier(NamedTuple):
         if not modifier.node_group:
             modifier.node_group = make(target.name)
         self.unshare(target)
+
+    def remove(self, target: bpy.types.Object) -> None:
+        """Remove the modifier if it is there, and its tree unless something else uses that."""
+        if modifier := self.find(target):
+            tree = modifier.node_group
+            target.modifiers.remove(modifier)
+            if tree and not tree.users:
+                bpy.data.node_groups.remove(tree)
+
+    @contextmanager
+    def disabled(self, target: bpy.types.Object | None) -> Iterator[None]:
+        """Switch the modifier off in the viewport inside the `with` block."""
+        if not target or not (modifier := self.find(target)) or not modifier.show_viewport:
+            yield
+            return
+        modifier.show_viewport = False
+        try:
+            yield
+        finally:
+            modifier.show_viewport = True
 
     def set(self, target: bpy.types.Object, node: str, values: dict[str, Any]) -> None:
         """Set a node's inputs, skipping a node or an input that the user has removed."""

@@ -7,18 +7,20 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ...formats.choices import make_world
+from ...formats.bases.keeping import terrain_world
 from ...generators.core.errors import OrogenError
 from ...generators.core.grid import Grid
 from ...generators.core.packing import pack, unpack
 from ...generators.terrain.layers.stack import KINDS
 from ...generators.terrain.layers.stamps import Placed
+from ..builders.base import base_facts
 from ..builders.terrain import ROLE, enter_object_mode, stored_recipe
-from ..data.sculpting import capture_sculpting, grid_of
+from ..data.sculpting import capture_sculpting, grid_of, is_sculpted
 from .canvas import capture_strokes
 from .handles import HANDLE, in_map_space, rasterise_mesh, read_surface, write_placement
 from .layers import TOKEN, LayerList, canonical, read_item, title, write_item
 from .painting import check_name, fingerprint, read_paint, write_paint
+from .remains import ensure_base, stored_base
 from .transforms import restore_map_space
 
 
@@ -134,8 +136,21 @@ def sculpt_layer(change: np.ndarray, grid: Grid) -> dict[str, Any]:
     return _plain_sculpt(grid) | own
 
 
+def _made_heights(terrain: bpy.types.Object) -> np.ndarray:
+    return terrain_world(stored_recipe(terrain), stored_base(terrain)).fields["height"]
+
+
 def _capture_sculpt_layer(layers: LayerList, terrain: bpy.types.Object) -> bool:
-    change = capture_sculpting(terrain, lambda: make_world(stored_recipe(terrain)).fields["height"])
+    if not is_sculpted(terrain):
+        return False
+    # Capturing overwrites the record of the land, which is all that an older terrain has of it.
+    ensure_base(layers)
+    if (facts := base_facts(terrain)) and facts.is_box:
+        raise OrogenError(
+            f"{terrain.name} shows a box of its map, so its sculpting cannot become a layer."
+            " Export it as it is, or add another terrain."
+        )
+    change = capture_sculpting(terrain, lambda: _made_heights(terrain))
     if change is None:
         return False
     grid, last = grid_of(terrain.data), layers.items[-1] if layers.items else None

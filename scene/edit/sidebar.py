@@ -46,6 +46,11 @@ def layers_of(owner: Owner) -> LayerList:
     return LayerList(owner.orogen, first, owner)
 
 
+def terrain_layers(terrain: bpy.types.Object, scene: bpy.types.Scene) -> LayerList:
+    """Return the layers that the sidebar shows for a terrain, even if it only shares them."""
+    return LayerList(owner_for(terrain, scene).orogen, terrain, scene)
+
+
 def is_foreign(terrain: bpy.types.Object, scene: bpy.types.Scene) -> bool:
     """Tell whether a terrain was made from another scene's settings, and this one has its own."""
     sidebar = scene.orogen

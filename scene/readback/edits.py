@@ -11,7 +11,8 @@ from ...generators.level.edits import Edits
 from ...generators.level.objects import Objects
 from ...generators.schema.species import SPECIES
 from ...generators.views.caves import ATTRIBUTES
-from ..builders.caves import shown_caves, without_caves
+from ..builders.caves import WELD, shown_caves
+from ..builders.detail.showing import DETAIL
 from ..builders.terrain import enter_object_mode, stored_recipe
 from ..data.meshes import read_points
 from ..data.parts import ROLE, role_of
@@ -47,7 +48,8 @@ def _sea_level_m(sea: bpy.types.Object, terrain: bpy.types.Object) -> float:
 
 
 def _fresh_water(water: bpy.types.Object, terrain: bpy.types.Object) -> Geometry:
-    found = read_geometry(_evaluated(water).data, False, "depth", "current")
+    with DETAIL.disabled(water):
+        found = read_geometry(_evaluated(water).data, False, "depth", "current")
     vertices = transform_points(found.vertices, in_map_space(water, terrain)).astype(np.float32)
     colours = np.where(np.isnan(found.colours), _MURKY_WATER, found.colours)
     defaults: dict[str, np.ndarray] = {
@@ -88,7 +90,7 @@ def read_edits(scene: bpy.types.Scene, terrain: bpy.types.Object) -> Edits:
     # The user may have duplicated a species' object.
     growing = {s: own for s in SPECIES if (own := [e for e in stands if e[ROLE] == role_of(s)])}
     props = read_props(scene, terrain)
-    with without_caves(terrain):
+    with WELD.disabled(terrain), DETAIL.disabled(terrain):
         land = read_geometry(_evaluated(terrain).data, low_poly)
     return Edits(
         recorded_grid(terrain.data),

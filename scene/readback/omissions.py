@@ -7,6 +7,7 @@ from ...generators.level.gameplay_edits import is_on_map
 from ...generators.level.objects import positions_of
 from ...generators.schema.species import SPECIES
 from ...generators.views.props import PROPS
+from ..builders.detail.showing import boxes_of
 from ..data.parts import ROLE, role_of
 from .plants import is_instancing
 
@@ -28,6 +29,7 @@ def omissions(scene: bpy.types.Scene, terrain: bpy.types.Object, edits: Edits) -
     stands = (each for each in parts if each.parent == terrain and each[ROLE] in _INSTANCED_ROLES)
     notes = _listed(loose, "not a child of the terrain")
     notes += _listed([e for e in stands if not is_instancing(e)], "no longer instanced")
+    notes += _listed(boxes_of(scene, terrain), "a level has one size of cell")
     if grid := edits.grid:
         reach = abs(edits.land.vertices[:, :2]) > grid.centre_m[:2] + _MARGIN * grid.size_m
         notes += ["Left out the land beyond the map's edge."] if reach.any() else []

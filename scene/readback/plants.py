@@ -10,6 +10,7 @@ from ...generators.algorithms.mesh.render_mesh import compact_indices
 from ...generators.assets.plants.models import DETAILS
 from ...generators.level.prototypes import Model, plant_piece
 from ...generators.views.plant_models import ORIGIN, PART
+from ..builders.detail.showing import DETAIL
 from ..data.instancers import INSTANCER
 from ..edit.handles import in_map_space, transform_points
 from .objects import models_of_objects
@@ -63,7 +64,8 @@ def read_models(points: bpy.types.Object) -> list[Model]:
 
 def is_instancing(points: bpy.types.Object) -> bool:
     """Tell whether points still have a Geometry Nodes modifier, which converting them removes."""
-    return points.type == "MESH" and any(each.type == "NODES" for each in points.modifiers)
+    others = (each for each in points.modifiers if each != DETAIL.find(points))
+    return points.type == "MESH" and any(each.type == "NODES" for each in others)
 
 
 def adds_nearby_plants(points: bpy.types.Object) -> bool:

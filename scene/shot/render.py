@@ -50,7 +50,7 @@ def render_world(
     view: str,
 ) -> None:
     """Write a PNG of `size` pixels to `image`, and the scene to `blend` if that is given."""
-    terrain = show_world(world, scene)
+    terrain = show_world(world, scene, keep=blend is not None)
     _set_up_cycles(scene, size, samples)
     set_up_shot(scene, terrain, view, take=0, take_over=True)
     with ExitStack() as outputs:

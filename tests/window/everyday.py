@@ -162,6 +162,48 @@ def a_brush_is_previewed_as_it_moves():
     yield from screenshot("shaping")
 
 
+def _fine_land():
+    """Return the x and y of the vertices that are drawn between the terrain's own."""
+    drawn = points(terrain().evaluated_get(bpy.context.evaluated_depsgraph_get()))[:, :2]
+    cells = drawn / (5000 / 128)
+    return drawn[(abs(cells - cells.round()) > 0.01).any(axis=1)]
+
+
+def _assert_refined_around(box):
+    yield from settle()
+    fine = _fine_land()
+    corners = np.array(box.location.xy) + np.outer([-1, 1], box.scale.xy)
+    assert np.allclose([fine.min(axis=0), fine.max(axis=0)], corners, atol=40)
+
+
+def a_detail_box_is_followed_through_drags_generate_and_undo():
+    yield from generate(129)
+    bpy.context.scene.orogen_view.detail_vertices = 30_000
+    yield from toggle_panel("world")
+    yield from toggle_panel("detail")
+    yield from click("add_detail_box")
+    yield from _assert_refined_around(bpy.context.active_object)
+    yield from _slide(60, -20)
+    yield from _assert_refined_around(box := bpy.context.active_object)
+    assert box.location.x > 200 and len(workers()) > 1
+    yield from screenshot("detail-panel")
+    for modifiers, is_moved in (({}, False), ({"shift": True}, True)):
+        yield from press("Z", ctrl=True, **modifiers)
+        yield from _assert_refined_around(box := bpy.context.active_object)
+        assert (box.location.x > 200) == is_moved
+    yield from toggle_panel("detail")
+    yield from toggle_panel("world")
+    yield from generate(129, seed=2)
+    yield from _assert_refined_around(bpy.data.objects["Orogen Detail Box"])
+    yield from point_at_viewport()
+    yield from press("DEL")
+    yield from settle()
+    assert not len(_fine_land())
+    for _ in range(2):
+        yield from press("Z", ctrl=True)
+        yield from _assert_refined_around(bpy.data.objects["Orogen Detail Box"])
+
+
 def a_seed_is_picked_by_eye():
     choose()
     yield from click("contact_sheet", 20)

@@ -52,7 +52,8 @@ def until(condition, seconds=120):
 
 
 def is_idle():
-    return not status().running and not own("operators.previewing").PREVIEW.is_busy
+    followers = own("operators.previewing").PREVIEW, own("operators.detailing").BOXES
+    return not status().running and not any(each.is_busy for each in followers)
 
 
 def settle(seconds=600):

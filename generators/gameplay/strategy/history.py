@@ -70,7 +70,7 @@ def _towns(
     return town_rows(plan, spots, radius_m, sites.size, **columns, region=region)
 
 
-def _borders(cells: Any, grid: Grid, arrays: Arrays) -> dict[str, np.ndarray]:
+def border_arrays(cells: Any, grid: Grid, arrays: Arrays) -> dict[str, np.ndarray]:
     """Return the arrays of `BORDERS`: the sides of settled cells that ever faced other land.
 
     A side between two cells of one people is a border until the later one is settled.
@@ -107,7 +107,7 @@ def _run(
         CELLS.name: CELLS.from_records(cells),
         PEOPLES.name: PEOPLES.rows(cell=numbers, x=origins.x, y=origins.y, z=origins.z),
         SITES.name: SITES.read_rows(arrays, _towns(settings, sites, plan, cells, food, seed)),
-        **_borders(cells, grid, arrays),
+        **border_arrays(cells, grid, arrays),
     }
 
 

@@ -96,9 +96,8 @@ def _area_within(values: np.ndarray, radius_m: float, plan: PlanningGrid) -> np.
     return sums[: grid.rows, : grid.columns].clip(0) * (grid.cell_m / _LEVELS) ** 2
 
 
-def _land_masks(siting: Siting, radius_m: float) -> np.ndarray:
+def home_grounds(arrays: Arrays, fine: Grid, radius_m: float) -> np.ndarray:
     """Return two masks on the fine grid: dry, reachable land, and its part near fresh water."""
-    arrays, fine = siting.arrays, siting.fine
     land = (arrays["reachable"] > 0) & (arrays["water_depth"] == 0)
     fresh, reach_m = arrays["water_kind"] > Water.SEA, max(_WATERED * radius_m, fine.cell_m)
     return np.array(
@@ -170,7 +169,7 @@ def _run(
     siting, numbers = Siting(grid, arrays, seed, sites.size), np.arange(settings.count)
     least_m = max(_FEWEST_CELLS * siting.grid.cell_m, 2 * siting.radius_m(Site.FACTION))
     radius_m = float(np.float32(max(settings.home_m, least_m)))
-    grounds = _land_masks(siting, radius_m)
+    grounds = home_grounds(siting.arrays, siting.fine, radius_m)
     for starts in _candidate_starts(settings, siting, grounds, radius_m):
         home = _home_map(starts, radius_m, grid)
         counts = np.array([np.bincount(home[e], minlength=settings.count + 1)[1:] for e in grounds])

@@ -24,7 +24,7 @@ from .meshes import clip_copies
 # The collar's least width, in the base's cells. Above half of an edge of the rim, it makes each of
 # those an edge of the Delaunay triangulation.
 _COLLAR = 0.55
-# How far beyond the box the collar is made, in the base's cells. No triangle of it is longer.
+# How far beyond the box the collar is made, in the coarser grid's cells. No triangle is longer.
 _MARGIN = 5
 
 
@@ -39,9 +39,9 @@ def _zones(arrays: Arrays, clipper: Clipper) -> np.ndarray:
 
 def _near_holes(holes: np.ndarray, x: np.ndarray, y: np.ndarray, reach: float) -> np.ndarray:
     """Tell which places of a lattice [y, x] are within `reach` of a hole. All is in base cells."""
-    found = np.pad(holes, 1)
+    found, count = np.pad(holes, 1), max(5, ceil(2 * reach) + 2)
     for axis, along in enumerate((y, x)):
-        probes = np.floor(along + np.linspace(-reach, reach, 5)[:, None]).astype(int) + 1
+        probes = np.floor(along + np.linspace(-reach, reach, count)[:, None]).astype(int) + 1
         near = found.take(probes[0], axis, mode="clip")
         for probe in probes[1:]:
             near |= found.take(probe, axis, mode="clip")
@@ -50,7 +50,7 @@ def _near_holes(holes: np.ndarray, x: np.ndarray, y: np.ndarray, reach: float) -
 
 
 def _collar(
-    vertices: np.ndarray, rim: np.ndarray, border: np.ndarray, base_cell_m: float
+    vertices: np.ndarray, rim: np.ndarray, border: np.ndarray, coarser_m: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """Triangulate the `rim`, which indexes `vertices`, with the `border`'s rows of x, y and z.
 
@@ -61,10 +61,8 @@ def _collar(
     added[:, :3] = border
     places = np.r_[vertices[rim, :3], border]
     triangles = Delaunay(places[:, :2] - places[:, :2].mean(axis=0)).simplices
-    is_short = np.ptp(places[triangles, :2], axis=1).max(axis=1) < _MARGIN * base_cell_m
-    triangles = triangles[
-        is_short & (area_normals(places, triangles)[:, 2] > 1e-7 * base_cell_m**2)
-    ]
+    is_short = np.ptp(places[triangles, :2], axis=1).max(axis=1) < _MARGIN * coarser_m
+    triangles = triangles[is_short & (area_normals(places, triangles)[:, 2] > 1e-7 * coarser_m**2)]
     return added, np.r_[rim, len(vertices) + np.arange(len(border))][triangles]
 
 
@@ -81,10 +79,11 @@ def _joined_copy(
     coarse, cell_m = base.arrays[HOLES] > 0, clipper.grid.cell_m
     has_collar = clipper.is_finer and not base.low_poly
     reach = has_collar * (_COLLAR + cell_m / base.cell_m / 2)
-    margin = ceil(_MARGIN * base.cell_m / cell_m)
+    coarser_m = max(base.cell_m, cell_m)
+    margin = ceil(_MARGIN * coarser_m / cell_m)
     rim = np.flatnonzero(boundary_vertices(triangles, len(vertices)))
     # Holes whose collars could touch are joined together.
-    groups = ndimage.label(ndimage.maximum_filter(coarse, 5))[0]
+    groups = ndimage.label(ndimage.maximum_filter(coarse, ceil(5 * coarser_m / base.cell_m)))[0]
     for number, bounds in enumerate(ndimage.find_objects(groups), start=1):
         rows, columns = (
             np.arange(
@@ -121,7 +120,7 @@ def _joined_copy(
         )
         known = (row >= 0) & (column >= 0) & (row <= holes.shape[0]) & (column <= holes.shape[1])
         border[known, 2] = height[row[known], column[known]]
-        added, collar = _collar(vertices, near, border, base.cell_m)
+        added, collar = _collar(vertices, near, border, coarser_m)
         vertices = np.r_[vertices, added]
         middles = vertices[collar, :2].mean(axis=1)
         j, i = ((middles - corner_m) // base.cell_m + 1).astype(int).T[::-1]

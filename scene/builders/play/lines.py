@@ -23,7 +23,7 @@ LINE_ROLES = {role_of(kind): kind for kind in LINES}
 LINE_MODIFIER = OwnModifier("Orogen Lines", "Styles")
 # Kinds that the land's colours already show, unless they have a year or the land is low-poly.
 _PAINTED = (Way.PATH.key, Way.STREET.key)
-_STYLES = "line styles"
+STYLES = "line styles"
 
 # Maps a colour, a first year and an end year to the index of their vertex in the styles mesh.
 _Styles = dict[tuple[str, float, float], int]
@@ -68,7 +68,7 @@ def _show_kind(
 
 
 def _show_styles(scene: bpy.types.Scene, terrain: bpy.types.Object, styles: _Styles) -> None:
-    holder = ensure_part(scene, terrain, _STYLES)
+    holder = ensure_part(scene, terrain, STYLES)
     holder.hide_viewport = holder.hide_render = True
     (colours, years, untils), mesh = zip(*styles, strict=True), holder.data
     set_points(mesh, np.zeros((len(styles), 3)))
@@ -98,4 +98,4 @@ def show_lines(scene: bpy.types.Scene, terrain: bpy.types.Object, world: World) 
     if styles:
         _show_styles(scene, terrain, styles)
     else:
-        remove_part(scene, terrain, _STYLES)
+        remove_part(scene, terrain, STYLES)

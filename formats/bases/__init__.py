@@ -1,0 +1,1 @@
+"""The base that a .blend keeps with each terrain."""

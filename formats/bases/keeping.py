@@ -1,0 +1,102 @@
+"""Makes a terrain's next world, on its stored land if the new recipe allows."""
+
+from dataclasses import replace
+from pathlib import PureWindowsPath
+from typing import Any
+
+from ...generators.pipeline.assembly import MapsInMemory, assemble
+from ...generators.pipeline.base import same_land
+from ...generators.pipeline.box import window_of
+from ...generators.pipeline.cache import Cache
+from ...generators.pipeline.coarsening import coarse_tiles
+from ...generators.pipeline.recipe import PAINT_KEYS, Recipe
+from ...generators.pipeline.runner import Progress
+from ...generators.pipeline.world import BASE_RESOLUTION, World
+from ..choices import make_world
+from ..files import user_path
+from .sculpting import with_strokes_of, without_strokes
+from .stored import Land, StoredBase, checksums_of
+
+
+def _has_hand_work(recipe: Recipe) -> bool:
+    """Tell whether anything was placed or painted, whose shape a coarse base may have blurred."""
+    layers = (each for each in recipe.section("layers").layers if not each.mute)
+    masks = recipe.files().keys() - {"heightmap"}
+    is_painted = masks or any(map(recipe.__getitem__, PAINT_KEYS))
+    return bool(is_painted or any(each.handmade or each.mask_paint for each in layers))
+
+
+def may_keep_land(made: Recipe, recipe: Recipe, is_legacy: bool) -> bool:
+    """Tell from the recipes alone whether it is worth opening the stored base."""
+    if is_legacy:
+        made, recipe = without_strokes(made), without_strokes(recipe)
+    files = recipe.files()
+    return same_land(
+        made.changed({key: files[key] for key in made.files() if key in files}), recipe
+    )
+
+
+def _is_same_file(former: str, path: str, former_sum: str | None, checksum: str | None) -> bool:
+    """Compare by contents. Where those are unknown, a file may have moved with the .blend."""
+    if former_sum and checksum:
+        return former_sum == checksum
+    same_name = PureWindowsPath(former).name == PureWindowsPath(path).name
+    return former == path or (same_name and not user_path(former).exists())
+
+
+def _with_files_of(recipe: Recipe, land: Land, checksums: dict[str, str]) -> World:
+    """Return the base, whose recipe names the same path as `recipe` only for the same contents."""
+    made, files, paths = land.base.recipe, recipe.files(), {}
+    for key, former in made.files().items():
+        if path := files.get(key):
+            is_same = _is_same_file(former, path, land.checksums.get(key), checksums.get(key))
+            paths[key] = path if is_same else f"{path}.former"
+    return replace(land.base, recipe=made.changed(paths)) if paths else land.base
+
+
+def _world_on(
+    base: World, recipe: Recipe, progress: Progress | None, cache: Cache, **options: Any
+) -> World:
+    """Like `make_world`, but a resolution below the base's keeps the land too."""
+    if recipe["resolution"] >= base.recipe["resolution"]:
+        return make_world(recipe, progress, cache=cache, base=base, **options)
+    full = recipe.changed({"resolution": base.recipe["resolution"]})
+    base = make_world(full, progress, cache=cache, base=base)
+    window = window_of(base.period.at(recipe["resolution"]), None, 0)
+    return assemble(base, recipe, window, MapsInMemory(), coarse_tiles)
+
+
+def terrain_world(
+    recipe: Recipe,
+    stored: StoredBase | None,
+    progress: Progress | None = None,
+    cache: Cache | None = None,
+    peak_bytes: int = 0,
+) -> World:
+    """Return the world that a terrain was made as, from `recipe`. With a base, no file is read."""
+    if stored is None:
+        return make_world(recipe, progress, peak_bytes, cache)
+    land = stored.open(cache := cache or Cache())
+    return _world_on(land.base, recipe, progress, cache, peak_bytes=peak_bytes, **land.window)
+
+
+def next_world(
+    recipe: Recipe, former: Land | None, progress: Progress, cache: Cache
+) -> tuple[World, Land, bool]:
+    """Return the recipe's world and its land, and whether that is the `former` land."""
+    checksums = checksums_of(recipe)
+    if former:
+        base = _with_files_of(recipe, former, checksums)
+        if former.is_legacy and same_land(without_strokes(base.recipe), without_strokes(recipe)):
+            base = with_strokes_of(recipe, base)
+        is_finer = min(recipe["resolution"], BASE_RESOLUTION) > base.recipe["resolution"]
+        # Today's generator gives nearly the same land again, with the detail of the hand work.
+        is_remade = is_finer and not former.is_legacy and _has_hand_work(recipe)
+        if same_land(base.recipe, recipe) and not is_remade:
+            world = _world_on(base, recipe, progress, cache)
+            # Unless a higher resolution had more of the user's heights to read.
+            if world.base.arrays["height"] is base.arrays["height"]:
+                return world, Land(world.base, former.is_legacy, former.checksums | checksums), True
+            return world, Land(world.base, checksums=checksums), False
+    world = make_world(recipe, progress, cache=cache)
+    return world, Land(world.base, checksums=checksums), False

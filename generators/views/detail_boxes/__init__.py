@@ -1,0 +1,1 @@
+"""The meshes that refine parts of a terrain in a scene."""
