@@ -25,7 +25,9 @@ def rivers_in_slots(courses: list[CaveCourse], grid: Grid, arrays: Arrays) -> Ar
     for slot in slots:
         line, surface = KDTree(np.c_[slot.line.real, slot.line.imag]), slot.floor + slot.water_m
         away_m, nearest = line.query(points[:, :2])
-        reach_m = max(points[away_m.argmin(), 3], 6 * slot.half_width.max()) / 2 + grid.cell_m
+        reach_m = (
+            max(points[away_m.argmin(), 3], 6 * float(slot.half_width.max())) / 2 + grid.cell_m
+        )
         sunk = (away_m < reach_m) & (nearest % (len(surface) - 1) > 0)
         points[sunk, 2] = np.minimum(points[sunk, 2], surface[nearest[sunk]])
         wet = np.argwhere(kind == Water.RIVER)

@@ -4,6 +4,7 @@ import numpy as np
 from contourpy import contour_generator
 from scipy import ndimage
 
+from ...core import portable
 from ...core.grid import COARSE_RESOLUTION, Grid, resample_nearest, sample
 from ...core.stage import Arrays
 
@@ -19,12 +20,16 @@ def outlines(labels: np.ndarray, grid: Grid, arrays: Arrays) -> dict[int, list[n
     """
     labels = resample_nearest(labels, grid.at(min(grid.resolution, COARSE_RESOLUTION)).shape)
     last = np.subtract(labels.shape[::-1], 1)
+    bell = portable.exp(-0.5 / (0.7 * 0.7) * np.arange(-3, 4) ** 2)
+    bell /= bell.sum()
     found: dict[int, list[np.ndarray]] = {}
     for label, box in enumerate(ndimage.find_objects(labels), start=1):
         if box is None:
             continue
         # In float64, so that a stored world gives the outlines that were written with it.
-        patch = ndimage.gaussian_filter(np.pad(labels[box] == label, 3).astype(float), 0.7)
+        patch = np.pad(labels[box] == label, 3).astype(float)
+        for axis in (0, 1):
+            patch = ndimage.correlate1d(patch, bell, axis)
         rings = map(np.asarray, contour_generator(z=patch, name="serial").lines(0.5))
         corner, found[label] = np.array([box[1].start - 3, box[0].start - 3]), []
         for ring in sorted(rings, key=len, reverse=True):
