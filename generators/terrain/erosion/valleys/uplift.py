@@ -156,7 +156,7 @@ def _coarse_terms(shape: Shape, geology: Geology) -> dict[str, np.ndarray]:
         # Rivers leave by the lowest parts of the edge, so a few large ones drain the map.
         "off_map": portable.exp(np.float32(-3) * above_lowest)
         / np.float32(0.25 * geology.grid.size_m),
-        "floor_width": np.float32(60 * settings.sediment * (1 + old))
+        "floor_width": np.float32(28 * (1 + old))
         * varied("floors", 900, 0.35, -1.1)
         * (1 - preserved),
         "runoff": shape.runoff,
