@@ -128,7 +128,7 @@ def glaciate(
 
     scoured = floors + troughs * (_F(0.7) - floors)
     walls *= 1 - troughs
-    plucked = np.maximum(scoured, _F(0.4) * walls) * _F(min(relief_m / 1600, 1))
+    plucked = np.maximum(scoured, _F(0.4) * walls) * _F(min(relief_m / 1900, 1))
     carved += plucked * geology.jointed(grid, min(600, grid.size_m / 12))
     # Frost splits the crests into peaks and notches.
     carved += walls * _F(min(relief_m / 170, 12)) * geology.noise("peaks", 260, 3, grid=grid)

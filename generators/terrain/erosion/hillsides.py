@@ -93,14 +93,19 @@ def _streams(
     def noise(name: str, cells: float) -> np.ndarray:
         return channels.at(geology.noise(name, cells * source.cell_m, 1, grid=source))
 
-    # A stream lies a little below the smoothed ground. Some have cut gorges since the ice left.
-    gorges = 6 * channels.at(rock.scoured) * smoothstep(3e7, 2e6, channels.area)
-    gorges *= smoothstep(-2, 1, noise("gorges", 40))
-    notch = (0.5 + settings.gullies) * (3 + 0.25 * source.cell_m) * smoothstep(0.8, 5, grown)
-    bed = channels.level - notch * around * free * (smoothstep(3e6, 2e5, channels.area) + gorges)
-    keep_rising(bed, channels.receiver)
     # Only a stream that is gentler than its hillsides has a valley to wind in and to widen.
     gentle = smoothstep(0.95, 0.45, channels.gradient / (around + 1e-3))
+    # A stream lies a little below the smoothed ground. Some have cut gorges since the ice left, and
+    # some have cut a fresh, steep notch into an old valley.
+    gorges = 6 * channels.at(rock.scoured) * smoothstep(3e7, 2e6, channels.area)
+    gorges *= smoothstep(-2, 1, noise("gorges", 40))
+    renewed = source.resample(smoothstep(-0.3, 0.9, geology.noise("renewed", 800))) * (
+        1 - rock.scoured
+    )
+    depth = (0.5 + gentle * (0.5 + 3 * channels.at(renewed))) * smoothstep(3e6, 2e5, channels.area)
+    notch = (0.5 + settings.gullies) * (3 + 0.25 * source.cell_m) * smoothstep(0.8, 5, grown)
+    bed = channels.level - notch * around * free * (depth + gorges)
+    keep_rising(bed, channels.receiver)
     swing = 0.7 * source.cell_m * free * smoothstep(1, 6, grown) * np.maximum(gentle, gorges / 6)
     channels = channels.moved(source, swing * noise("north", 6), swing * noise("east", 6))
     floor_m = 5 * settings.sediment * portable.power(channels.area * 1e-4, 0.36) * free
@@ -109,7 +114,7 @@ def _streams(
 
     # The slope of the walls, carried across the bottom of each valley.
     walls = gaussian(maximum_filter_3x3(slope, wrap), 1, wrap) * _F(1.15) + _F(0.02)
-    walls = grid.resample(walls + _F(0.3) * rock.scoured)
+    walls = grid.resample(walls * (1 + _F(0.5) * renewed) + _F(0.3) * rock.scoured)
     height = rock.height - rock.basins
     smooth = gaussian(height, 0.65, wrap, mirror=False)
     height = grid.resample(smooth + rock.shattered * (height - smooth))

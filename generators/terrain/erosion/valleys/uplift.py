@@ -4,7 +4,8 @@ This module sets the coefficients of evolution.py from the settings and the geol
 rockiness R and a field `rate`, which is corrected every few steps by how far the summits are off:
 
     rho = rate * (z0 / top)^0.6
-    u   = uplift * min(sqrt(rho), 0.85 + 0.15 R, 0.06 + z0 / 190 m),   k = k0 * (rho / u)^uplift
+    u   = uplift * min(sqrt(rho), 0.15 + 0.94 rho / mean(rho), 0.85 + 0.15 R, 0.06 + z0 / 190 m)
+    k   = k0 * (1 + uplift * (rho / u - 1))
     m   = (1 + 2 uplift) (1 - uplift * maturity) / (140 m * strength)
 
 So low country has gentle hills, and high country has steep rivers between slopes at their
@@ -196,7 +197,10 @@ class _Rate:
         """Return u, and the factor on k."""
         share = np.float32(self._geology.settings.uplift)
         rho = grid.resample(portable.exp(self._log_rate)) * grid.resample(self._pattern)
+        # Land that rises slower than the rest has gentler slopes, and not more and smaller hills.
+        usual = np.float32(1 / (0.9 * portable.mean(self._grid.resample(rho), self._weights)))
         uplift = np.minimum(np.sqrt(rho), grid.resample(self._most))
+        uplift = np.minimum(uplift, np.float32(0.15) + np.float32(0.85) * rho * usual)
         return share * uplift, 1 + share * (rho / uplift - 1)
 
 
