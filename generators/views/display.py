@@ -86,7 +86,7 @@ def _texture(colour: np.ndarray) -> bytes:
     return stream.getvalue()
 
 
-def _instances(world: World, finest: int = 0) -> dict[str, Instances]:
+def instances_of(world: World, finest: int = 0) -> dict[str, Instances]:
     placed, look, found = centred_scatter(world), look_of(world), {}
     for species in SPECIES:
         rows = placed.get(species, np.empty((0, 5), np.float32))
@@ -155,7 +155,7 @@ def _chunked_display(world: World, to_horizon: bool, detail: Detail) -> Display:
         _texture(np.dstack([resample_nearest(each, grid.shape) for each in channels])),
         sea_geometry(world, to_horizon, grid.resolution),
         fresh_water_geometry(world, cut.blocks),
-        _instances(snapped),
+        instances_of(snapped),
         _caves(world, land),
         labels_of(world),
     )
@@ -187,7 +187,7 @@ def display_of(
         b"" if sketchy else _texture(world.arrays["colour"]),
         sea_geometry(world, to_horizon),
         fresh_water_geometry(world),
-        _instances(world, DETAILS - 1 if sketchy else 0),
+        instances_of(world, DETAILS - 1 if sketchy else 0),
         _caves(world, land),
         labels_of(world),
         sketchy,

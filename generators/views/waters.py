@@ -18,6 +18,7 @@ from ..algorithms.mesh.blocks import (
     in_blocks,
 )
 from ..algorithms.mesh.geometry import Geometry, concatenate_faces, lattice_quads
+from ..caves.surface import sample_bilinear
 from ..core.grid import Grid, blur, sample, smoothstep
 from ..core.lazy_maps import Map, Samples, bands
 from ..core.srgb import to_linear
@@ -35,6 +36,7 @@ UNDER_SEA_M = 0.1
 _OPEN_QUADS = 192
 # How far from the shore its distance matters for surf, and the blur that finds sheltered water.
 _SURF_M, _SHELTER_M = 160, 220
+_SHORE_RESOLUTION = 513
 # Low-poly waves: their facets a side relative to the land's, and their height in facet widths.
 _WAVE_FACETS, _WAVE_HEIGHT = 1.25, 0.085
 
@@ -124,7 +126,7 @@ def water_geometry(world: World, sheets: list[WaterPatch]) -> Geometry | None:
 
 def _shore_and_exposure(period: Grid, depth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the distance from the shore, and how open to the swell the water is, from 0 to 1."""
-    grid, wrap = period.at(min(period.resolution, 513)), period.wrap
+    grid, wrap = period.at(min(period.resolution, _SHORE_RESOLUTION)), period.wrap
     sea = grid.resample(wrap.open(depth)) > 0
     cells = wrap.around(ndimage.distance_transform_edt, sea, reach=int(_SURF_M / grid.cell_m) + 2)
     shore = blur(np.float32(grid.cell_m) * cells.astype(np.float32), grid.cell_m, grid)
@@ -132,6 +134,24 @@ def _shore_and_exposure(period: Grid, depth: np.ndarray) -> tuple[np.ndarray, np
     if sea.all():
         shore[:] = _SURF_M
     return wrap.close(period.resample(shore)), wrap.close(period.resample(exposure))
+
+
+def sea_maps(base: World, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return `_shore_and_exposure` at rows of x and y on a whole map, from its corner."""
+    period = base.period.at(min(base.grid.resolution, _SHORE_RESOLUTION))
+    grid = period.closed()
+    shore, exposure = _shore_and_exposure(period, _coarse_sea(base, grid)[0])
+    places = np.where(period.wrap[::-1], places % (2 * base.grid.centre_m[:2]), places)
+    return sample_bilinear(shore, grid, places), sample_bilinear(exposure, grid, places)
+
+
+def _shore_of_box(box: World, grid: Grid) -> tuple[np.ndarray, np.ndarray]:
+    """Return the whole map's shore and exposure on a box, since land outside it counts too."""
+    few = grid.at(min(grid.resolution, _SHORE_RESOLUTION))
+    places = np.stack(np.meshgrid(*few.axes_m()), -1).reshape(-1, 2) + box.grid.centre_m[:2]
+    found = sea_maps(box.base, places + np.subtract(box.origin_m, box.base.origin_m))
+    shore, exposure = (grid.resample(each.reshape(few.shape)) for each in found)
+    return shore, exposure
 
 
 def _smooth_sea(grid: Grid, wet: np.ndarray, shore: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -157,7 +177,8 @@ def _skirt(grid: Grid) -> tuple[np.ndarray, np.ndarray]:
 
 def _faceted_sea(world: World, to_horizon: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return x and y of jittered vertices, triangles, and each vertex's greatest wave height."""
-    grid = world.grid.at(int(_WAVE_FACETS * world.recipe["mesh.detail"]) + 1)
+    share = world.grid.size_m / world.base.grid.size_m if world.is_box else 1
+    grid = world.grid.at(max(int(_WAVE_FACETS * world.recipe["mesh.detail"] * share), 2) + 1)
     x, y = (
         np.linspace(-side / 2, side / 2, count)
         for side, count in ((world.grid.width_m, grid.columns), (world.grid.length_m, grid.rows))
@@ -237,7 +258,9 @@ def sea_geometry(world: World, to_horizon: bool, resolution: int | None = None) 
         depths, wet = _coarse_sea(world, grid)
     # A coarser grid's shorter side is rounded to its own cells, so it is stretched to the map's.
     stretch = world.grid.centre_m[:2] / grid.centre_m[:2]
-    shores, exposures = _shore_and_exposure(period, depths)
+    shores, exposures = (
+        _shore_of_box(world, grid) if world.is_box else _shore_and_exposure(period, depths)
+    )
     if world.low_poly:
         places, faces, tallest = _faceted_sea(world, to_horizon)
     else:
@@ -258,17 +281,33 @@ def sea_geometry(world: World, to_horizon: bool, resolution: int | None = None) 
     x, y = (places + grid.centre_m[:2]).clip(0, [grid.width_m, grid.length_m]).T
     depth, shore, exposure = (sample(each, grid, x, y) for each in (depths, shores, exposures))
     places = places * stretch
-    offshore = _offshore(world, places)
-    depth += offshore * smoothstep(0, 2, depth) * (settings.deep_m - depth).clip(0)
-    depth[offshore == 1] = settings.deep_m
+    # The sea runs on beyond a box's edge just as it is, unless that edge meets the horizon.
+    if to_horizon or not world.is_box:
+        offshore = _offshore(world, places)
+        depth += offshore * smoothstep(0, 2, depth) * (settings.deep_m - depth).clip(0)
+        depth[offshore == 1] = settings.deep_m
+    sea = sea_surface(world, places, faces, depth, shore, exposure)
+    if world.low_poly:
+        # No wave may climb the shore, where plants stand.
+        facet_m = (world.base.grid if world.is_box else grid).size_m / world.recipe["mesh.detail"]
+        tallest = tallest * smoothstep(0.5, 2.5, shore / facet_m)
+        sea.attributes["wave_height"] = tallest.clip(max=depth.clip(0) / 2)
+    return sea
+
+
+def sea_surface(
+    world: World,
+    places: np.ndarray,
+    faces: np.ndarray,
+    depth: np.ndarray,
+    shore: np.ndarray,
+    exposure: np.ndarray,
+) -> Geometry:
+    """Return a mesh at sea level from each vertex's x and y and its attributes."""
+    settings = palette_of(world)
     swell = np.r_[world.recipe.section("climate").downwind(), 0] * np.ones((len(depth), 1))
     attributes = {"depth": depth, "shore": shore, "exposure": exposure, "swell": swell}
     if world.low_poly:
-        # No wave may climb the shore, where plants stand.
-        attributes["wave_height"] = tallest * smoothstep(
-            0.5, 2.5, shore / (grid.size_m / world.recipe["mesh.detail"])
-        )
-        attributes["wave_height"] = attributes["wave_height"].clip(max=depth.clip(0) / 2)
         depth = depth[faces].mean(axis=1)
     depth = depth.clip(0)
     opacity = (

@@ -189,10 +189,10 @@ def show_display(
 
 
 def show_world(
-    world: World, scene: bpy.types.Scene, terrain: bpy.types.Object | None = None, keep: bool = True
+    world: World, scene: bpy.types.Scene, terrain: bpy.types.Object | None = None, keep: bool = True, to_horizon: bool = True
 ) -> bpy.types.Object:
     """Like `show_display`, with every sample as a vertex. Without `keep`, no base is stored."""
-    display = display_of(world, stays_alone(scene, terrain))
+    display = display_of(world, to_horizon and stays_alone(scene, terrain))
     return show_display(with_archive(display, land_of(world)) if keep else display, scene, terrain)
 
 

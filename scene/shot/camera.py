@@ -24,7 +24,7 @@ def aim_camera(
     x, y, z = view.position
     above_m = z - scenery.surface.ravel()[scenery.cells(np.array(x), np.array(y))]
     lens.clip_start = scale * max(above_m / 100, 0.3)
-    lens.clip_end = scale * scenery.grid.size_m * 200
+    lens.clip_end = scale * scenery.world_size_m * 200
     place = (
         terrain.matrix_world
         @ Matrix.Translation(view.position)

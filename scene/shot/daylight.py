@@ -105,9 +105,11 @@ def haze_density(size_m: float) -> float:
 
 def haze_geometry(scenery: Scenery) -> Geometry:
     """Return the box that holds the haze, which reaches the horizon."""
-    size_m = scenery.grid.size_m
+    size_m = scenery.world_size_m
     reach = -HORIZON * size_m, HORIZON * size_m
-    levels = scenery.floor_m, float(scenery.surface.max()) + 0.12 * size_m
+    around = () if scenery.environs is None else scenery.environs[:, 2]
+    levels = np.min(around, initial=scenery.floor_m), np.max(around, initial=scenery.surface.max())
+    levels = float(levels[0]), float(levels[1]) + 0.12 * size_m
     corners = np.array([(x, y, z) for z in levels for y in reach for x in reach])
     faces = [[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [1, 3, 7, 5], [3, 2, 6, 7], [2, 0, 4, 6]]
     return Geometry(corners, np.array(faces), np.ones((8, 4)))

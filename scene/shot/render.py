@@ -11,6 +11,7 @@ from ...generators.pipeline.recipe import Recipe
 from ...generators.pipeline.world import World
 from ..builders.terrain import show_world, store_recipe
 from ..data.viewport import frame_world
+from .environs import show_environs
 from .staging import set_up_shot
 
 
@@ -50,7 +51,11 @@ def render_world(
     view: str,
 ) -> None:
     """Write a PNG of `size` pixels to `image`, and the scene to `blend` if that is given."""
-    terrain = show_world(world, scene, keep=blend is not None)
+    # Facets would not match the smooth mesh of the environs, so low-poly land keeps its backdrop.
+    in_its_world = world.is_box and view != "model" and not world.low_poly
+    terrain = show_world(world, scene, keep=blend is not None, to_horizon=not in_its_world)
+    if in_its_world:
+        show_environs(scene, terrain, world)
     _set_up_cycles(scene, size, samples)
     set_up_shot(scene, terrain, view, take=0, take_over=True)
     with ExitStack() as outputs:

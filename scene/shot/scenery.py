@@ -9,7 +9,7 @@ from ...generators.caves.surface import exposed_surface
 from ...generators.core.grid import Grid
 from ...generators.schema.ground import GroundClass
 from ...generators.schema.species import SPECIES, Storey
-from ...generators.views.framing.scenery import Scenery
+from ...generators.views.framing.scenery import TREE_M, Scenery
 from ..builders.caves import shown_caves
 from ..builders.plants.stands import stands
 from ..builders.play.props import PROP_ROLES
@@ -18,6 +18,7 @@ from ..data.fields import rasterise, vertex_field
 from ..data.meshes import read_points, read_triangles
 from ..data.parts import find_part, find_parts
 from ..data.sculpting import grid_of
+from .environs import ENVIRONS
 
 
 def _towns(scene: bpy.types.Scene, terrain: bpy.types.Object, size: float) -> np.ndarray:
@@ -35,6 +36,14 @@ def _heights_with_caves(height: np.ndarray, caves: bpy.types.Mesh, grid: Grid) -
     return np.where(np.isnan(top), height.ravel(), top).reshape(height.shape)
 
 
+def _tops_of(scene: bpy.types.Scene, environs: bpy.types.Object, sea_m: float) -> np.ndarray:
+    points, forest = read_points(environs.data), vertex_field(environs.data, "forest")
+    if find_part(scene, environs, "sea"):
+        points[:, 2] = points[:, 2].clip(sea_m)
+    points[:, 2] += 0 if forest is None else TREE_M * (forest[:, 0] > 0.4)
+    return points
+
+
 def scenery_of(terrain: bpy.types.Object, scene: bpy.types.Scene) -> Scenery:
     mesh, recipe = terrain.data, stored_recipe(terrain)
     found = (
@@ -46,12 +55,14 @@ def scenery_of(terrain: bpy.types.Object, scene: bpy.types.Scene) -> Scenery:
     )
     if caves := shown_caves(terrain):
         height = _heights_with_caves(height, caves.data, grid_of(mesh))
+    environs = find_part(scene, terrain, ENVIRONS)
     sea_m = recipe["shape.sea_level_m"] if find_part(scene, terrain, "sea") else None
     if sea_m is not None:
         depth = np.maximum(depth, sea_m - height)
     tall = [
         read_points(points.data)
-        for name, points in stands(scene, terrain)
+        for root in filter(None, (terrain, environs))
+        for name, points in stands(scene, root)
         if SPECIES[name].storey != Storey.HERBS
     ]
     tall += [read_points(each.data) for each in find_parts(scene, terrain, PROP_ROLES)]
@@ -62,6 +73,9 @@ def scenery_of(terrain: bpy.types.Object, scene: bpy.types.Scene) -> Scenery:
         [0, len(GroundClass), len(GroundClass) + 1],
         np.rint(band).clip(0),
     )
+    tops = None
+    if environs and environs.data.vertices:
+        tops = _tops_of(scene, environs, recipe["shape.sea_level_m"])
     return Scenery(
         grid,
         height,
@@ -71,4 +85,5 @@ def scenery_of(terrain: bpy.types.Object, scene: bpy.types.Scene) -> Scenery:
         obstacles,
         recipe["mesh.style"] == "low-poly",
         _towns(scene, terrain, recipe["sites.size"]),
+        tops,
     )

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import bpy
 from mathutils import Matrix, Vector
 
+from ...generators.views.framing.boxes import box_view, sunlit
 from ...generators.views.framing.passages import passage_view
 from ...generators.views.framing.scenery import Scenery, View
 from ...generators.views.framing.vistas import aerial_view, ground_view
@@ -15,6 +16,7 @@ from ..builders.terrain import terrains
 from ..data.parts import remove_part
 from .camera import aim_camera, look_rotation
 from .daylight import new_lantern, new_sky, new_sun
+from .environs import remove_environs
 from .scenery import scenery_of
 from .surroundings import is_island, set_surroundings
 
@@ -63,6 +65,8 @@ def _choose_view(
     aspect = (
         render.resolution_y * render.pixel_aspect_y / (render.resolution_x * render.pixel_aspect_x)
     )
+    if scenery.environs is not None and view in ("auto", "aerial"):
+        return box_view(scenery, aspect, take), False
     if view == "auto":
         # The mirror image of a coast would put another sea behind it.
         as_model = scenery.grid.size_m > FLAT_FROM_M or (
@@ -73,7 +77,8 @@ def _choose_view(
         caves = shown_caves(terrain)
         return passage_view(scenery, passages_of(caves) if caves else [], view, aspect, take), False
     if view == "ground":
-        return ground_view(scenery, aspect, take), False
+        found = ground_view(scenery, aspect, take)
+        return found if scenery.environs is None else sunlit(scenery, found), False
     if view == "aerial" and not island:
         return aerial_view(scenery, aspect, take), False
     return whole_view(scenery, aspect, island, take), view == "model"
@@ -124,6 +129,8 @@ def set_up_shot(
     Return which of the user's "camera", "sun" and "world" stay in use. With `take_over`, only a sun
     does. Each `take` gives another viewpoint.
     """
+    if view == "model":
+        remove_environs(scene, terrain)
     scene.view_layers[0].update()
     scenery = scenery_of(terrain, scene)
     chosen, as_model = _choose_view(scenery, scene, terrain, view, take)

@@ -12,6 +12,7 @@ from ..data.meshes import read_points, set_geometry
 from ..data.parts import ensure_part, find_part, remove_part, set_mesh_and_material
 from .backdrop import backdrop_geometry, instance_mirrored
 from .daylight import haze_density, haze_geometry, haze_material
+from .environs import remove_environs
 from .plinth import plinth_geometry
 from .scenery import scenery_of
 
@@ -23,7 +24,8 @@ _DEFAULT_VOLUME_END_M, _LAST_VOLUME_END = 100, "orogen_haze_reach"
 
 def is_island(scenery: Scenery, scene: bpy.types.Scene) -> bool:
     """Tell whether the terrain's own sea reaches the horizon."""
-    return is_alone(scene) and bool(open_sides(scenery.height, scenery.grid.sea_level_m).all())
+    is_open = bool(open_sides(scenery.height, scenery.grid.sea_level_m).all())
+    return is_open and is_alone(scene) and scenery.environs is None
 
 
 def _let_eevee_draw_haze(scene: bpy.types.Scene, size_m: float) -> None:
@@ -38,7 +40,7 @@ def _let_eevee_draw_haze(scene: bpy.types.Scene, size_m: float) -> None:
 
 def _add_haze(scene: bpy.types.Scene, terrain: bpy.types.Object, scenery: Scenery) -> None:
     haze = ensure_part(scene, terrain, "haze")
-    size_m = scenery.grid.size_m * max(map(abs, terrain.matrix_world.to_scale()))
+    size_m = scenery.world_size_m * max(map(abs, terrain.matrix_world.to_scale()))
     set_geometry(haze.data, haze_geometry(scenery))
     if not haze.active_material:
         haze.active_material = terrain.get(_HAZE_MATERIAL) or haze_material(haze.name)
@@ -59,7 +61,8 @@ def set_surroundings(
     recipe, island = stored_recipe(terrain), is_island(scenery, scene)
     palette = with_style_defaults(recipe.section("colour"), scenery.low_poly)
     on_plinth = not island and (as_model or not is_alone(scene))
-    wanted = {"haze": not as_model, "backdrop": not island and not on_plinth, "plinth": on_plinth}
+    mirrored = not island and not on_plinth and scenery.environs is None
+    wanted = {"haze": not as_model, "backdrop": mirrored, "plinth": on_plinth}
     for role in _ROLES:
         if not wanted[role]:
             remove_part(scene, terrain, role)
@@ -83,6 +86,8 @@ def set_surroundings(
 def refit_surroundings(scene: bpy.types.Scene) -> None:
     """Refit existing surroundings after a terrain was regenerated or another was added."""
     for terrain in terrains(scene):
+        # They fit only the box that they were made for.
+        remove_environs(scene, terrain)
         if roles := [role for role in _ROLES if find_part(scene, terrain, role)]:
             set_surroundings(
                 scene, terrain, scenery_of(terrain, scene), as_model=roles == ["plinth"]

@@ -95,7 +95,7 @@ def _cave_view(scenery: Scenery, cave: Feature, mouth: list[float]) -> tuple[flo
     offsets = abs(((line - line[0]) * np.exp(-1j * np.angle(line - line[0]))[:, None]).imag)
     visible = (np.tril(offsets).max(axis=1) < 0.45 * half_m) & (arc_lengths(line) < 6.5 * half_m)
     eye = max(int(np.logical_and.accumulate(visible).sum()) - 1, 1)
-    eye = min(eye, 2 * (len(line) - 1) // 3)
+    eye = max(min(eye, 2 * (len(line) - 1) // 3), 1)
     out, sea_m = line[0] - line[eye], scenery.grid.base_m(scenery.height)
     z, sill_m = (max(inward[each, 2], sea_m) + _EYE_M for each in (eye, 0))
     beyond = line[0] + out / abs(out) * np.array([3 * half_m, 150])

@@ -4,9 +4,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from ...core.grid import Grid
 from ...core.settings import Spec
+from ..waters import HORIZON
 
 VIEW = Spec(
     "choice",
@@ -15,7 +17,7 @@ VIEW = Spec(
     choices=("auto", "aerial", "ground", "model", "arch", "cave"),
 )
 SENSOR_MM = 36
-_TREE_M = 17
+TREE_M = 17
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ class Scenery:
     low_poly: bool
     # Rows of x, y and scale of the towns, which a view should show.
     towns: np.ndarray = field(default_factory=lambda: np.empty((0, 3)))
+    # For a box that stands in its world: rows of x, y and `tops` of the land around it.
+    environs: np.ndarray | None = None
 
     @cached_property
     def surface(self) -> np.ndarray:
@@ -46,7 +50,27 @@ class Scenery:
     @cached_property
     def tops(self) -> np.ndarray:
         """The heights that block a view: the surface, plus the canopy where there is forest."""
-        return self.surface + np.float32(_TREE_M) * (self.forest > 0.4)
+        return self.surface + np.float32(TREE_M) * (self.forest > 0.4)
+
+    @cached_property
+    def _environs_tree(self) -> KDTree:
+        assert self.environs is not None
+        return KDTree(self.environs[:, :2], compact_nodes=False, balanced_tree=False)
+
+    def tops_at(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """Return `tops` at any places, also on the land around a box."""
+        found = self.tops.ravel()[self.cells(x, y)]
+        if self.environs is not None:
+            out = ~self.contains(x, y)
+            found[out] = self.environs[self._environs_tree.query(np.c_[x[out], y[out]])[1], 2]
+        return found
+
+    @cached_property
+    def world_size_m(self) -> float:
+        """The size of the map, or for a box that stands in its world, the size of that."""
+        if self.environs is None:
+            return self.grid.size_m
+        return float(abs(self.environs[:, :2]).max()) / HORIZON
 
     @property
     def faces_south(self) -> bool:

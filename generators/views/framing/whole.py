@@ -2,12 +2,14 @@
 
 import numpy as np
 
-from .scenery import SENSOR_MM, Scenery, View
+from .scenery import SENSOR_MM, TREE_M, Scenery, View
 
 _SUN_AZIMUTH, _SUN_HEIGHT = np.radians([-110, 27])
 _TURN_DEGREES = 45
 # Above this map size the camera looks steeply down, as in a satellite image.
 FLAT_FROM_M = 60_000
+# On a smaller map, trees take up much of the picture.
+_TREES_COUNT_BELOW_M = 300
 # The least slope from the summit up to the camera: to see the top, and to see into a crater lake.
 _OVERLOOK, _INTO_CRATER = 0.05, 0.42
 
@@ -23,6 +25,9 @@ def _points_to_frame(scenery: Scenery, land_alone: bool) -> np.ndarray:
     if land_alone and dry.mean() > 0.02 and np.ptp(points[dry], axis=0).any():
         return points[dry]
     points = points.reshape(-1, 3)
+    if scenery.grid.size_m < _TREES_COUNT_BELOW_M:
+        tops = scenery.surface.flat[scenery.cells(*scenery.obstacles.T)] + TREE_M
+        points = np.r_[points, np.c_[scenery.obstacles, tops]]
     return np.r_[points, points * [1, 1, 0] + [0, 0, scenery.floor_m]]
 
 
@@ -35,7 +40,7 @@ def _fit(across: np.ndarray, back: np.ndarray, tangent: float) -> tuple[float, f
     return (high + low) / 2, (high - low) / (2 * tangent)
 
 
-def _fit_camera(
+def fit_camera(
     subject: np.ndarray, aspect: float, bearing: float, pitch: float, lens_mm: float
 ) -> View:
     """Return the closest view that holds all points. `bearing` and `pitch` are in degrees."""
@@ -74,16 +79,16 @@ def whole_view(scenery: Scenery, aspect: float, open_sea: bool, take: int) -> Vi
         take * _TURN_DEGREES % 360,
     )
     if scenery.grid.size_m > FLAT_FROM_M and not scenery.faces_south:
-        return _fit_camera(subject, aspect, turn, -58, 70)
+        return fit_camera(subject, aspect, turn, -58, 70)
     if not open_sea:
-        return _fit_camera(subject, aspect, turn - 8, -30, 50)
+        return fit_camera(subject, aspect, turn - 8, -30, 50)
     summit = subject[subject[:, 2].argmax()]
     crater_lake = (
         (scenery.depth > 3) & (scenery.surface > 0.6 * summit[2] + 0.4 * subject[:, 2].min())
     ).any()
     # Towns and paths lie between the hills, and show only from higher up.
     for pitch in range(-40 if len(scenery.towns) else -21, -46, -1):
-        view = _fit_camera(subject, aspect, turn, pitch, 36 if len(scenery.towns) else 22)
+        view = fit_camera(subject, aspect, turn, pitch, 36 if len(scenery.towns) else 22)
         east, north, up = view.position - summit
         if up > (_INTO_CRATER if crater_lake else _OVERLOOK) * np.hypot(east, north):
             break
