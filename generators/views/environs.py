@@ -13,10 +13,11 @@ from ..algorithms.mesh.geometry import Geometry, lattice_quads
 from ..algorithms.mesh.raycast import heights_on
 from ..algorithms.mesh.render_mesh import compact_indices, triangles_of
 from ..algorithms.mesh.surface import Lattice
-from ..caves.surface import sample_bilinear
+from ..caves.surface import ground_at, sample_bilinear
 from ..core.grid import sample, smoothstep
 from ..core.srgb import to_linear
 from ..pipeline.world import World
+from ..schema.caves import CARVED, VERTICES
 from ..schema.species import SPECIES
 from ..schema.water import Water
 from .display import Display, instances_of
@@ -72,16 +73,29 @@ def _on_base(box: World, places: np.ndarray) -> np.ndarray:
     return found
 
 
+def _carved_heights(base: World) -> np.ndarray:
+    """Return the heights as seen from above, with any caves' mesh in place of the land."""
+    height = base.arrays["height"].copy()
+    if CARVED in base.arrays:
+        row, column = np.nonzero(base.arrays[CARVED])
+        places = (column + 1j * row) * base.cell_m
+        height[row, column] = ground_at(places, Lattice(height, base.cell_m), base.arrays)
+    return height
+
+
 def _heights(box: World, places: np.ndarray, away_m: np.ndarray) -> np.ndarray:
     base, half = box.base, box.grid.centre_m[:2]
     near = away_m < _BLEND_CELLS * base.cell_m
     edge = places[near].clip(-half, half)
     cells = _on_base(box, np.r_[places, edge]).T[::-1] / base.cell_m
-    found = ndimage.map_coordinates(base.arrays["height"], cells, order=3, mode="mirror")
+    found = ndimage.map_coordinates(_carved_heights(base), cells, order=3, mode="mirror")
     z, on_edge = np.split(found, [len(places)])
-    own = Lattice(box.arrays["height"], box.cell_m).heights(*(edge + half).T)
+    own = ground_at((edge + half) @ [1, 1j], Lattice(box.arrays["height"], box.cell_m), box.arrays)
     z[near] += (own - on_edge) * smoothstep(_BLEND_CELLS * base.cell_m, 0, away_m[near])
-    return z - (away_m < 0) * np.float32(3 * max(box.cell_m, box.grid.size_m / _ALONG[0]))
+    # The skirt also closes the end of any cave that the box cuts.
+    floors = box.arrays[VERTICES][:, 2] if VERTICES in box.arrays else ()
+    z[away_m < 0] = np.min(floors, initial=box.arrays["height"].min()) - box.cell_m
+    return z
 
 
 def _attributes(base: World, at: np.ndarray) -> dict[str, np.ndarray]:
@@ -116,8 +130,9 @@ def _sea(base: World, land: Geometry, at: np.ndarray, quads: np.ndarray) -> Geom
 
 def _fresh_water(base: World, land: Geometry, at: np.ndarray, quads: np.ndarray) -> Geometry | None:
     kind = sample(base.arrays["water_kind"], base.grid, *at.T)
-    if not len(quads := quads[(kind[quads] > Water.SEA).any(axis=1)]):
+    if not (is_wet := (kind[quads] > Water.SEA).any(axis=1)).any():
         return None
+    quads, dry = quads[is_wet], quads[~is_wet]
     used, faces = compact_indices(quads)
     vertices, at, kind = land.vertices[used], at[used], kind[used]
     level, ground = (
@@ -125,7 +140,7 @@ def _fresh_water(base: World, land: Geometry, at: np.ndarray, quads: np.ndarray)
         vertices[:, 2].copy(),
     )
     # The outermost vertices lie under the banks, however coarse the mesh is.
-    is_outer = np.isin(used, land.faces[~(np.isin(land.faces, used[kind > Water.SEA])).any(axis=1)])
+    is_outer = np.isin(used, dry)
     vertices[:, 2] = np.where(is_outer, np.minimum(level, ground - _UNDER_BANK_M), level)
     current = currents_at(base, at - base.grid.centre_m[:2]) * (kind == Water.RIVER)[:, None]
     return water_geometry(base, [(vertices, faces, vertices[:, 2] - ground, current)])
