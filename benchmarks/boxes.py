@@ -1,10 +1,12 @@
-"""Times large worlds and boxes, warm, and measures their peak memory. Linux only.
+"""Times large worlds, their exports and boxes, warm, and measures their peak memory. Linux only.
 
 Exits with status 1 if a target is missed. docs/boxes.md gives the method.
 """
 
 import argparse
+import math
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -13,6 +15,7 @@ import time
 from pathlib import Path
 
 import orogen
+from orogen.formats.exports.targets import TARGETS
 from orogen.generators.pipeline.box import deepest_zoom
 
 # Boxes come last. They enlarge this process, and a child's peak starts at that of its parent.
@@ -22,9 +25,9 @@ MOST_BYTES = 3e9
 BOX_CELLS, ROUNDS = 1024, 5
 
 
-def command(*options: object) -> tuple[float, int]:
-    """Return the seconds of `orogen generate` from start to exit, and its peak resident bytes."""
-    words = [sys.executable, "-P", "-m", "orogen", "generate", *map(str, options)]
+def command(*options: object, verb: str = "generate") -> tuple[float, int]:
+    """Return the seconds of an `orogen` command from start to exit, and its peak resident bytes."""
+    words = [sys.executable, "-P", "-m", "orogen", verb, *map(str, options)]
     started = time.perf_counter()
     _, status, usage = os.wait4(subprocess.Popen(words, stdout=subprocess.DEVNULL).pid, 0)
     if status:
@@ -37,14 +40,32 @@ def report(text: str, met: bool) -> bool:
     return met
 
 
-def whole_world(preset: str, case: str, folder: Path) -> bool:
-    seconds, peak = command("--preset", preset, "--resolution", case, "--out", folder)
-    size = sum(path.stat().st_size for path in folder.rglob("*.npy"))
+def measured(what: str, folder: Path, most_s: float, *options: object, verb: str) -> bool:
+    seconds, peak = command(*options, "--out", folder, verb=verb)
+    size = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
     return report(
-        f"{preset} at {case}: {seconds:.0f} s, peak {peak / 1e9:.2f} GB,"
-        f" {size / 1e9:.1f} GB on disk",
-        seconds <= MOST_SECONDS.get(case, seconds) and peak <= MOST_BYTES,
+        f"{what}: {seconds:.0f} s, peak {peak / 1e9:.2f} GB, {size / 1e9:.1f} GB on disk",
+        seconds <= most_s and peak <= MOST_BYTES,
     )
+
+
+def whole_world(preset: str, case: str, folder: Path, targets: list[str]) -> bool:
+    """Generate a world, and export its folder. The first target is also run from the preset."""
+    world, out = folder / "world", folder / "export"
+    recipe = "--preset", preset, "--resolution", case
+
+    def export(target: str, source: str, *options: object) -> bool:
+        what = f"  {target} from its {source}"
+        met = measured(what, out, math.inf, *options, "--target", target, verb="export")
+        shutil.rmtree(out)
+        return met
+
+    most_s = MOST_SECONDS.get(case, math.inf)
+    results = [measured(f"{preset} at {case}", world, most_s, *recipe, verb="generate")]
+    results += [export(each, "folder", "--recipe", world / "world.json") for each in targets]
+    shutil.rmtree(world)
+    results += [export(each, "preset", *recipe) for each in targets[:1]]
+    return all(results)
 
 
 def one_box(manifest: Path, base_cell_m: float, zoom: int) -> bool:
@@ -73,9 +94,11 @@ def boxes(preset: str, folder: Path) -> bool:
     return all(results)
 
 
-def measure(preset: str, case: str, parent: Path) -> bool:
+def measure(preset: str, case: str, parent: Path, targets: list[str]) -> bool:
     with tempfile.TemporaryDirectory(dir=parent) as name:
-        return boxes(preset, Path(name)) if case == "box" else whole_world(preset, case, Path(name))
+        if case == "box":
+            return boxes(preset, Path(name))
+        return whole_world(preset, case, Path(name), targets)
 
 
 def main() -> int:
@@ -83,6 +106,9 @@ def main() -> int:
     parser.add_argument("cases", nargs="*", help=f"of {', '.join(CASES)} (default: box and 4097)")
     parser.add_argument("--preset", default="island")
     parser.add_argument("--folder", type=Path, default=Path(), help="on a disk with room to spare")
+    parser.add_argument(
+        "--export", nargs="+", choices=TARGETS, default=[], help="targets to run too"
+    )
     options = parser.parse_args()
     if unknown := set(options.cases) - set(CASES):
         parser.error(f"there is no case {unknown.pop()}")
@@ -90,7 +116,7 @@ def main() -> int:
         # Compiling takes time and memory of its own.
         command("--preset", options.preset, "--resolution", 300, "--zoom", 1, "--out", name)
     cases = sorted(options.cases or ("4097", "box"), key=CASES.index)
-    results = [measure(options.preset, each, options.folder) for each in cases]
+    results = [measure(options.preset, each, options.folder, options.export) for each in cases]
     return int(not all(results))
 
 

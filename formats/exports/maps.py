@@ -89,7 +89,7 @@ def write_maps(output: Output, level: Level) -> None:
     scale = {
         "width_m": world.grid.width_m,
         "length_m": world.grid.length_m,
-        **write_heights(output.folder, arrays["height"], world.grid),
+        **write_heights(output.folder, world),
         "spans": dict(zip(measured, spans, strict=True)),
     }
     if caves := whole_caves(level):

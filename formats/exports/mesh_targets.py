@@ -49,4 +49,4 @@ def _mesh_target(mesh_format: MeshFormat, disk_bytes: int) -> Target:
     )
 
 
-GLB_TARGET, FBX_TARGET = _mesh_target(GLB, 60), _mesh_target(FBX, 60)
+GLB_TARGET, FBX_TARGET = _mesh_target(GLB, 55), _mesh_target(FBX, 40)

@@ -73,14 +73,20 @@ def _on_base(box: World, places: np.ndarray) -> np.ndarray:
     return found
 
 
-def _carved_heights(base: World) -> np.ndarray:
-    """Return the heights as seen from above, with any caves' mesh in place of the land."""
-    height = base.arrays["height"].copy()
-    if CARVED in base.arrays:
-        row, column = np.nonzero(base.arrays[CARVED])
-        places = (column + 1j * row) * base.cell_m
-        height[row, column] = ground_at(places, Lattice(height, base.cell_m), base.arrays)
-    return height
+def _as_carved(base: World) -> World:
+    """Return the base with its caves as they are seen from above: lower land, of bare rock."""
+    if CARVED not in (arrays := base.arrays):
+        return base
+    height, (row, column) = arrays["height"].copy(), np.nonzero(arrays[CARVED])
+    places = (column + 1j * row) * base.cell_m
+    height[row, column] = ground_at(places, Lattice(arrays["height"], base.cell_m), arrays)
+    bare = ndimage.maximum_filter(arrays["height"] - height > base.cell_m, 3)
+    maps = {
+        "height": height,
+        "rock": np.maximum(arrays["rock"], bare),
+        "colour": np.where(bare[..., None], arrays["surface.stone"], arrays["colour"]),
+    }
+    return replace(base, arrays={**arrays, **maps})
 
 
 def _heights(box: World, places: np.ndarray, away_m: np.ndarray) -> np.ndarray:
@@ -88,7 +94,7 @@ def _heights(box: World, places: np.ndarray, away_m: np.ndarray) -> np.ndarray:
     near = away_m < _BLEND_CELLS * base.cell_m
     edge = places[near].clip(-half, half)
     cells = _on_base(box, np.r_[places, edge]).T[::-1] / base.cell_m
-    found = ndimage.map_coordinates(_carved_heights(base), cells, order=3, mode="mirror")
+    found = ndimage.map_coordinates(base.arrays["height"], cells, order=3, mode="mirror")
     z, on_edge = np.split(found, [len(places)])
     own = ground_at((edge + half) @ [1, 1j], Lattice(box.arrays["height"], box.cell_m), box.arrays)
     z[near] += (own - on_edge) * smoothstep(_BLEND_CELLS * base.cell_m, 0, away_m[near])
@@ -158,7 +164,8 @@ def _stood(box: World, land: Geometry, rows: np.ndarray) -> tuple[np.ndarray, np
 
 def environs_of(box: World) -> Display:
     """Return the base's land, water and plants around a box of smooth land."""
-    base, (places, away_m, quads) = box.base, _rings(box)
+    box = replace(box, refined_from=(base := _as_carved(box.base)))
+    places, away_m, quads = _rings(box)
     at = _on_base(box, places)
     colours = to_linear(np.rint(sample_bilinear(base.arrays["colour"], base.grid, at)).astype("u1"))
     vertices = np.c_[places, _heights(box, places, away_m)].astype(np.float32)
