@@ -189,7 +189,11 @@ def show_display(
 
 
 def show_world(
-    world: World, scene: bpy.types.Scene, terrain: bpy.types.Object | None = None, keep: bool = True, to_horizon: bool = True
+    world: World,
+    scene: bpy.types.Scene,
+    terrain: bpy.types.Object | None = None,
+    keep: bool = True,
+    to_horizon: bool = True,
 ) -> bpy.types.Object:
     """Like `show_display`, with every sample as a vertex. Without `keep`, no base is stored."""
     display = display_of(world, to_horizon and stays_alone(scene, terrain))
