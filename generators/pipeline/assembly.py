@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Generator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import closing, nullcontext
+from dataclasses import replace
 from itertools import islice, pairwise, product
 from typing import Protocol
 
@@ -146,7 +147,11 @@ def assemble(
     plants = defaultdict(list)
     if progress:
         progress("Detail", 0)
-    with closing(source(base, window.whole, spans)) as tiles:
+    # Without erosion, only a zoom may add forms, so the tiles must know the resolution.
+    same = recipe["erosion.strength"] or recipe["resolution"] == base.recipe["resolution"]
+    with closing(
+        source(base if same else replace(base, recipe=recipe), window.whole, spans)
+    ) as tiles:
         for count, ((rows, columns), tile) in enumerate(tiles, 1):
             place = rows.start - window.rows.start, columns.start - window.columns.start
             for name, values in tile.items():

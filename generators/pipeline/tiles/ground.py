@@ -19,6 +19,12 @@ from .tile import Tile, catmull_rom, interpolate, linear
 _SMOOTH = ("sand", "rain", "wetland", "moisture", "region_floor")
 
 
+def _untouched_cell_m(context: Context) -> float:
+    """Return the finest cell that gains no forms. At strength 0 that is the recipe's own."""
+    recipe, base = context.recipe, context.grid
+    return base.cell_m if recipe["erosion.strength"] else base.at(recipe["resolution"]).cell_m
+
+
 def _refined(context: Context, tile: Tile) -> dict[str, np.ndarray]:
     """Return the maps `GROUND`. A cell that is no halving of the base's takes the nearest one's."""
     recipe, base = context.recipe, context.grid
@@ -28,12 +34,13 @@ def _refined(context: Context, tile: Tile) -> dict[str, np.ndarray]:
         for side, wraps in zip(base.shape, base.wrap, strict=True)
     )
     source = recipe.section("erosion"), base, recipe["seed"], context.for_refining, zoom
+    untouched = round(portable.log2(base.cell_m / _untouched_cell_m(context)))
     if shape == tile.grid.shape:
-        return refine(*source, *tile.spans)
+        return refine(*source, *tile.spans, untouched)
     taps = tile.taps(shape)
     return {
         name: interpolate(values, taps, catmull_rom if name == "height" else linear)
-        for name, values in refine(*source, *(each.span for each in taps)).items()
+        for name, values in refine(*source, *(each.span for each in taps), untouched).items()
     }
 
 
@@ -44,6 +51,11 @@ def _ground(context: Context, tile: Tile) -> tuple[dict[str, np.ndarray], np.nda
         free = np.ones(tile.shape, np.float32)
         if context.fixed is not None:
             free = smoothstep(0.5, 0, tile.resample(context.fixed))
+        if (
+            not context.recipe["erosion.strength"]
+            and grid.resolution <= context.recipe["resolution"]
+        ):
+            free[:] = 0
         return _refined(context, tile), free
     y, x = (
         (np.array(span) % side if wraps else np.array(span)) * grid.cell_m

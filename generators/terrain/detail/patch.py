@@ -89,6 +89,11 @@ class Patch:
         return self.grid.cell_m / 2**self.zoom
 
     @property
+    def level(self) -> str:
+        """Return a suffix that gives a pattern's name another pattern at each zoom."""
+        return f" {self.zoom}" if self.zoom else ""
+
+    @property
     def shape(self) -> tuple[int, int]:
         return len(self.rows), len(self.columns)
 

@@ -5,7 +5,7 @@ work for a box does not grow with the map, and boxes that overlap compute the sa
 """
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -23,7 +23,7 @@ from .weathering import HALO, Ground, weather
 GROUND = ("height", "deposit", "scree", "hardness")
 # How far, in the base's cells, water and built things calm the ground around them.
 _CALM_REACH = 2
-_HALO, _FULL_DETAIL_M = HALO + 5, 6
+_HALO, _FULL_DETAIL_M = HALO + 7, 6
 
 
 def finer(parent: Callable[[Patch], Ground], patch: Patch) -> Ground:
@@ -40,16 +40,24 @@ def finer(parent: Callable[[Patch], Ground], patch: Patch) -> Ground:
     return ground
 
 
-def refined(base: Callable[[Patch], Ground], patch: Patch, geology: Geology) -> Ground:
-    """Return the ground of a patch at any zoom. `base` gives it at zoom 0."""
+def refined(
+    base: Callable[[Patch], Ground], patch: Patch, geology: Geology, untouched: int = 0
+) -> Ground:
+    """Return the ground of a patch at any zoom. `base` gives it at zoom 0.
+
+    Up to the zoom `untouched`, it is only interpolated.
+    """
     if not patch.zoom:
         return base(patch)
+    above = partial(refined, base, geology=geology, untouched=untouched)
+    if patch.zoom <= untouched:
+        return finer(above, patch)
     wider = patch.grown(_HALO)
-    start = finer(lambda above: refined(base, above, geology), wider)
+    start = finer(above, wider)
     ground = weather(start, wider, geology)
     # The far view stays: the change has no broad part, and is damped on large cells.
     change = ground.height - start.height
-    change -= start.freedom * softened(change, 1, 2, 2)
+    change -= start.freedom * softened(change, 1, 2, 4)
     ground.height = (
         start.height + np.float32(np.sqrt(min(_FULL_DETAIL_M / patch.cell_m, 1))) * change
     )
@@ -84,12 +92,14 @@ def refine(
     zoom: int,
     rows: range,
     columns: range,
+    untouched: int = 0,
 ) -> dict[str, np.ndarray]:
     """Return the maps `GROUND` on some samples of `grid` with its cell halved `zoom` times.
 
     `base` holds a finished world's arrays on `grid`, one period of each if it wraps, and `seed` is
     that world's seed. `rows` and `columns` count in the finer cells from the south-west corner, and
     may run past the map's edges. A sample's values do not depend on the ranges that hold it.
+    The first `untouched` halvings add no forms.
     """
     geology, rock = _geology(settings, grid, derive_seed(seed, "erosion"))
 
@@ -104,5 +114,5 @@ def refine(
             _freedom(base, patch),
         )
 
-    ground = refined(stored, Patch(grid, zoom, rows, columns, geology.seed), geology)
+    ground = refined(stored, Patch(grid, zoom, rows, columns, geology.seed), geology, untouched)
     return {name: np.ascontiguousarray(getattr(ground, name)) for name in GROUND}

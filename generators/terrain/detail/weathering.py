@@ -30,6 +30,8 @@ HALO = max(faces.REACH, 10 + ribs.REACH) + 7 + (2 * _DROP_STEPS + 10) + (_SCREE_
 BASE_HALO = HALO + _FIRST_SCREE_ROUNDS - _SCREE_ROUNDS
 # Blocks and thin beds that are larger than this grow no higher.
 _LARGEST_BLOCK_M = 260
+# The finest cells that get ribs and rills, and the coarsest that show the blocks of scree.
+_RIB_CELL_M, _RILL_CELL_M, _SCREE_BLOCK_CELL_M = 3, 0.7, 0.6
 _F = np.float32
 
 
@@ -59,19 +61,23 @@ class Ground:
 def _exposure(ground: Ground, patch: Patch, slope: np.ndarray, convex: np.ndarray) -> np.ndarray:
     bare = _F(0.6) * ground.rockiness + _F(1.6) * (slope - _F(0.62)) + convex.clip(-0.4, 0.25)
     bare += _F(0.3) * ground.hardness + patch.noise("outcrops", 420, 0.2, 0.13)
+    if patch.zoom:
+        # Small outcrops break through the soil of many a slope.
+        bare += patch.noise("crags" + patch.level, 18 * patch.cell_m, 0.26)
     return smoothstep(0.3, 1, bare) * smoothstep(1.2, 0.3, ground.deposit)
 
 
 def _rock_relief(
-    ground: Ground, patch: Patch, geology: Geology, slope: np.ndarray, sizes_m: list[float]
+    ground: Ground, patch: Patch, geology: Geology, slope: np.ndarray, first: bool
 ) -> np.ndarray:
     """Return the relief of jointed blocks and thin beds, in metres."""
-    relief = np.zeros(patch.shape, _F)
-    for size_m in sizes_m:
-        relief += _F(0.09 * min(size_m, _LARGEST_BLOCK_M)) * blocks(patch, geology.strike, size_m)
+    relief, cell_m = np.zeros(patch.shape, _F), patch.cell_m
+    for cells, share in ((6.5, 0.09), (14.3, 0.09)) if first else ((8, 0.16),):
+        size_m = cells * cell_m
+        relief += _F(share * min(size_m, _LARGEST_BLOCK_M)) * blocks(patch, geology.strike, size_m)
     relief *= _F(0.45) + np.minimum(slope, _F(1.1))
     # Thin beds repeat the pattern of the thick ones, and the joints break up their edges.
-    pair_m, settings = 1.2 * sizes_m[0], geology.settings
+    pair_m, settings = (7.8 if first else 16) * cell_m, geology.settings
     if pair_m < min(0.7 * settings.strata_m, 40 * settings.strata):
         scale = _F(pair_m / settings.strata_m)
         level = ground.height + ground.offset_m + 3 * relief
@@ -80,29 +86,47 @@ def _rock_relief(
     return relief
 
 
+def _soil_relief(patch: Patch) -> np.ndarray:
+    """Return the lumps and swells of the ground, in metres."""
+    cell_m, grain = patch.cell_m, softened(patch.grain("soil"), 1)
+    lumps = _F(cell_m / (1 + cell_m / 25)) * (_F(0.06) * grain + _F(0.3) * softened(grain, 1, 2))
+    swell_m = (0.13 if patch.zoom else 0.07) * min(cell_m, 10)
+    return lumps + patch.noise("swells" + patch.level, 12 * cell_m, swell_m)
+
+
+def _rib_relief(
+    ground: Ground, patch: Patch, smooth: np.ndarray, slope: np.ndarray, bare: np.ndarray
+) -> np.ndarray:
+    ribbed = patch.noise("ribbed" + patch.level, 60 * patch.cell_m) + bare - _F(0.3)
+    ribbed = smoothstep(-1.3, 1.3, ribbed) * smoothstep(0.55, 0.95, softened(slope, 2, 4))
+    ribbed *= smoothstep(0.2, 0.7, ground.rockiness)
+    return _F(0.62 * min(patch.cell_m, 20)) * ribbed * ribs.ribs(smooth, patch, ribbed > 0)
+
+
 def _gully_depth(
     height: np.ndarray, patch: Patch, geology: Geology, slope: np.ndarray, bare: np.ndarray
 ) -> np.ndarray:
     """Return how deep gullies cut, less what is washed into the hollows of gentle ground."""
     settings, cell_m = geology.settings, patch.cell_m
-    prone = patch.noise("gullies", 560, 0.9, 0.5) + _F(1.2) * bare + _F(2 * settings.gullies - 1)
-    prone = smoothstep(0, 1.6, prone) * smoothstep(0.25, 0.55, slope)
+    # Each level has its gullies on other slopes, so that none is combed by all.
+    prone = patch.noise("gullies" + patch.level, min(90 * cell_m, 560), 0.9, 0.5)
+    prone += _F(0.6) * bare + _F(2 * settings.gullies - 0.8)
+    prone = smoothstep(0, 1.6, prone) * smoothstep(0.15, 0.5, slope)
     water = gathering(softened(height, 1), patch, slope > 0.1, _DROP_STEPS, settings.quality)
     water = smoothstep(1.25, 3.6, softened(water, 1))
     # Rills of under a few metres heal, and those of over some tens are valleys of the base.
-    depth_m = 0.6 * settings.gullies * min(cell_m, 25) * min(0.3 + cell_m / 4, 1)
-    cut = _F(depth_m) * prone * water
+    depth_m = (1.1 if patch.zoom else 0.6) * min(cell_m, 25) * min(0.2 + cell_m / 4, 1)
+    cut = _F(settings.gullies * depth_m) * prone * water
     washed = _F(0.25 * settings.droplets * min(cell_m, 8)) * water * smoothstep(0.35, 0.12, slope)
     return _F(0.6) * cut + _F(0.8) * softened(cut, 1, 1) - softened(washed, 1, 1)
 
 
-def weather(ground: Ground, patch: Patch, geology: Geology, first: bool = False) -> Ground:
-    """Return the ground with the forms of its cell size, and if `first` of twice that too.
+def weather(ground: Ground, patch: Patch, geology: Geology) -> Ground:
+    """Return the ground with the forms of its cell size, and at zoom 0 of twice that too.
 
-    The result is wrong within `HALO` (or `BASE_HALO`) cells of the patch's edge.
+    The result is wrong within `HALO` cells of the patch's edge, or at zoom 0 within `BASE_HALO`.
     """
-    cell_m, start = patch.cell_m, ground.height
-    sizes_m = [6.5 * cell_m, 14.3 * cell_m][: 1 + first]
+    cell_m, start, first = patch.cell_m, ground.height, not patch.zoom
     smooth = softened(start, 1, 2)
     slope = slope_of(smooth, cell_m)
     convex = (smooth - softened(smooth, 4)) * _F(0.8 / cell_m)
@@ -111,18 +135,14 @@ def weather(ground: Ground, patch: Patch, geology: Geology, first: bool = False)
     height = faces.plane_faces(start, cell_m, np.maximum(bare, _F(0.7) * ground.rockiness))
     uneven = (_F(0.25) + _F(1.1) * slope) * (1 + _F(1.5) * bare) * (1 - _F(0.8) * ground.scree)
     uneven *= smoothstep(-4, 4, patch.noise("uneven", 350)) * _F(2)
-    grain = softened(patch.grain("soil"), 1)
-    lumps = softened(grain, 1, 2)
-    height += uneven * _F(cell_m / (1 + cell_m / 25)) * (_F(0.06) * grain + _F(0.3) * lumps)
-    if first:
-        height += uneven * patch.noise("swells", 12 * cell_m, 0.07 * min(cell_m, 10))
-    height += bare * _rock_relief(ground, patch, geology, slope, sizes_m)
-    ribbed = smoothstep(0.55, 0.95, softened(slope, 2, 4)) * smoothstep(
-        -1.3, 1.3, patch.noise("ribbed", 60 * cell_m) + bare - _F(0.3)
-    )
-    ribbed *= smoothstep(0.2, 0.7, ground.rockiness)
-    height += _F(0.62 * min(cell_m, 20)) * ribbed * ribs.ribs(smooth, patch, ribbed > 0)
-    height -= (1 - ground.scree) * _gully_depth(height, patch, geology, slope, bare)
+    height += uneven * _soil_relief(patch)
+    # From close by, scree is a heap of blocks.
+    blocky = bare + _F(0.6) * ground.scree if cell_m < _SCREE_BLOCK_CELL_M else bare
+    height += blocky * _rock_relief(ground, patch, geology, slope, first)
+    if first or cell_m > _RIB_CELL_M:
+        height += _rib_relief(ground, patch, smooth, slope, bare)
+    if first or cell_m > _RILL_CELL_M:
+        height -= (1 - ground.scree) * _gully_depth(height, patch, geology, slope, bare)
 
     rounds = _FIRST_SCREE_ROUNDS if first else _SCREE_ROUNDS
     cliffs = bare * smoothstep(0.8, 1.3, slope_of(height, cell_m))

@@ -136,7 +136,7 @@ def _weathered(ground: Ground, grid: Grid, geology: Geology) -> Ground:
     patch, inside = Patch.whole(grid, geology.seed).grown(BASE_HALO), slice(BASE_HALO, -BASE_HALO)
     wider = ground.patch(patch)
     soil = soil_depth(wider, patch) * wider.freedom
-    wider = weather(wider, patch, geology, first=True)
+    wider = weather(wider, patch, geology)
     wider.deposit = np.maximum(wider.deposit, soil)
     return Ground(*(each[inside, inside].copy() for each in wider.maps()))
 

@@ -200,3 +200,14 @@ def test_a_bad_request_is_refused_before_any_stage_runs(asked, message, monkeypa
     monkeypatch.delattr("orogen.formats.worlds.base_plan.build")
     with pytest.raises(orogen.OrogenError, match=message):
         orogen.generate(resolution=65, settings=SMALL, **asked)
+
+
+def test_without_erosion_a_higher_resolution_adds_no_forms_and_a_zoom_does():
+    settings = {"erosion.strength": 0, "scatter.limit": 0, "shape.size_m": 4000}
+    base = orogen.generate("alpine", resolution=65, settings=settings)
+    finer, zoomed = (
+        orogen.generate(base=base, **change).fields["height"][::2, ::2]
+        for change in ({"resolution": 129}, {"zoom": 1})
+    )
+    np.testing.assert_allclose(finer, base.fields["height"], atol=1e-3)
+    assert abs(zoomed - base.fields["height"]).mean() > 0.05
