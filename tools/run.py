@@ -117,12 +117,8 @@ def main(arguments: list[str]) -> int:
         print(__doc__)
         return 0
     command, *options = arguments
-    if command == "windows":
-        # Wine has Pythons of its own, so this one needs no environment.
-        only = ["--blender", chosen.blender] if chosen.blender else []
-        suite = [sys.executable, "-m", "tools.windows", *only, *options]
-        return subprocess.run(suite, cwd=ROOT).returncode
-    environment = BLENDERS.get(chosen.blender, DEFAULT)
+    # Wine has Blenders of its own, whose worlds are compared with those of the default one.
+    environment = DEFAULT if command == "windows" else BLENDERS.get(chosen.blender, DEFAULT)
     try:
         _install(environment, EXTRAS.get(command, "blender").split(","))
     except subprocess.CalledProcessError:
@@ -138,6 +134,9 @@ def main(arguments: list[str]) -> int:
         return _run(python, "-m", "pytest", *(options or IN_PARALLEL), folder=ROOT)
     if command == "window":
         return _run(python, "-m", "pytest", "tests/window", *options, folder=ROOT)
+    if command == "windows":
+        only = ["--blender", chosen.blender] if chosen.blender else []
+        return subprocess.run([python, "-m", "tools.windows", *only, *options], cwd=ROOT).returncode
     if command == "lint":
         return _lint(python)
     if command == "reference":

@@ -3,6 +3,7 @@
 import argparse
 import os
 import shutil
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -11,14 +12,17 @@ from . import build_extension, wine
 
 # For each Blender. A hang is one of the faults that the tests look for.
 _LONGEST_SECONDS = 2400
+_FINGERPRINTS = build_extension.ROOT / "tests/helpers/fingerprints.py"
 
 
-def _test(version: str, options: list[str]) -> int:
+def _test(version: str, linux_worlds: Path, options: list[str]) -> int:
     python = wine.set_up(version)
     with tempfile.TemporaryDirectory(prefix="wine-") as scratch:
         home = Path(scratch)
         build_extension.build("windows-x64", wine.BLENDERS[version].python, home)
         shutil.copytree(build_extension.ROOT / "tests/windows", home / "tests")
+        for path in (_FINGERPRINTS, linux_worlds):
+            shutil.copy(path, home / "tests")
         # It is root's, and the tests do not run as root.
         (home / "unwritable").mkdir(mode=0o755)
         print(f"Testing Blender {version} in Wine", flush=True)
@@ -44,7 +48,11 @@ def main() -> int:
     # What root makes here, Wine's user has to read.
     os.umask(0o022)
     versions = [chosen.blender] if chosen.blender else wine.BLENDERS
-    statuses = [_test(version, options) for version in versions]
+    with tempfile.TemporaryDirectory() as scratch:
+        print("Making worlds on Linux, to compare with those from Wine", flush=True)
+        linux_worlds = Path(scratch, "linux-worlds.json")
+        subprocess.run([sys.executable, "-P", _FINGERPRINTS, linux_worlds], check=True)
+        statuses = [_test(version, linux_worlds, options) for version in versions]
     return int(any(statuses))
 
 

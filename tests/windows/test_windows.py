@@ -1,5 +1,6 @@
 """What a user of the Windows zip does, and runs into: `python tools/run.py windows`."""
 
+import json
 import os
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from fingerprints import LARGE, SMALL, differing, fingerprints
 
 UNWRITABLE = Path("unwritable").absolute()
 # A surveyed map's south-western corner, and its length and relief in metres.
@@ -68,6 +70,16 @@ def test_the_worker_generates_what_blender_does(blender):
     assert any(each.is_instance for each in blender.context.view_layer.depsgraph.object_instances)
     blender.ops.orogen.generate(preset="island", seed=3, resolution=65)
     assert np.array_equal(land(), from_worker)
+
+
+@pytest.mark.parametrize("case", SMALL | LARGE)
+def test_a_recipe_gives_the_same_bits_as_on_linux(installed, case):
+    # tools/windows.py has put this file here.
+    linux = json.loads(Path(__file__).with_name("linux-worlds.json").read_text())
+    expected = {name: digest for name, digest in linux.items() if name.startswith(f"{case}: ")}
+    found = fingerprints(own("api").generate, {case: (SMALL | LARGE)[case]})
+    assert f"{case}: height" in found
+    assert differing(expected, found) == []
 
 
 def test_the_worker_needs_no_cpp_runtime_from_the_system(blender):
