@@ -91,7 +91,8 @@ def _fluvial_likeness(uneroded: np.ndarray, filled: np.ndarray, grid: Grid, base
         portable.mean(each[land])
         for each in (creases, filled - uneroded, steepness(uneroded, grid.in_cells()) + 1e-9)
     )
-    return float(smoothstep(0.35, 0.55, creases / rise) * smoothstep(0.1, 0.03, depth / rise))
+    creased, pitted = np.array(creases / rise), np.array(depth / rise)
+    return float(smoothstep(0.35, 0.55, creased) * smoothstep(0.1, 0.03, pitted))
 
 
 def _erosion_mask(settings: ErosionSettings, grid: Grid, mask: np.ndarray | None) -> np.ndarray:
