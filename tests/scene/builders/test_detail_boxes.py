@@ -87,6 +87,13 @@ def test_a_box_holds_the_zoomed_world_with_its_colours_water_and_plants(blender,
     is_within = (abs(corners) < edges[2]).all(axis=(1, 2))
     assert np.ptp(corners[is_within], axis=1).max() < CELL_M / 3
     assert 0 < area_from_above(water) < 1.2 * plain_water
+    # Where water crosses the box's edge, the plain surface and the fine one share its vertices.
+    plain = objects["Orogen Fresh Water"].data
+    is_wet = np.array([each.value > 0 for each in plain.attributes["depth"].data])
+    # The sea covers the mouths of rivers.
+    is_wet &= vertices(plain)[:, 2] > 0
+    crossing = vertices(plain)[is_wet & (abs(abs(vertices(plain)[:, :2]).max(1) - 20 * CELL_M) < 1)]
+    assert len(crossing) and KDTree(vertices(water)).query(crossing, 2)[0].max() < 0.01
 
     shown = blender.context.evaluated_depsgraph_get().object_instances
     plants = np.array([each.matrix_world.translation[:] for each in shown if each.is_instance])
@@ -162,6 +169,18 @@ def test_a_box_lasts_through_undo_and_saving_and_needs_no_add_on(blender, terrai
     orogen.unregister()
     blender.ops.wm.open_mainfile(filepath=str(tmp_path / "saved.blend"))
     np.testing.assert_array_equal(added(blender, blender.data.objects["Orogen Terrain"]), first)
+
+
+def test_a_duplicated_terrain_follows_its_own_box(blender, terrain):
+    add_box(blender)
+    first = added(blender, terrain)
+    select(blender, terrain, *(each for each in terrain.children if each.visible_get()))
+    blender.ops.object.duplicate()
+    copy = blender.context.active_object
+    (box,) = (each for each in copy.children if each.type == "EMPTY")
+    box.location.x = 1200
+    assert added(blender, copy)[:, 0].min() > 700
+    np.testing.assert_array_equal(added(blender, terrain), first)
 
 
 def test_a_mesh_with_other_faces_is_shown_plain_until_generate(blender, terrain):
