@@ -12,6 +12,7 @@ from ...generators.pipeline.coarsening import coarse_tiles
 from ...generators.pipeline.recipe import PAINT_KEYS, Recipe
 from ...generators.pipeline.runner import Progress
 from ...generators.pipeline.world import BASE_RESOLUTION, World
+from ...generators.terrain.erosion.stage import SOLVED_RESOLUTION
 from ..choices import make_world
 from ..files import user_path
 from .sculpting import with_strokes_of, without_strokes
@@ -90,8 +91,9 @@ def next_world(
         if former.is_legacy and same_land(without_strokes(base.recipe), without_strokes(recipe)):
             base = with_strokes_of(recipe, base)
         is_finer = min(recipe["resolution"], BASE_RESOLUTION) > base.recipe["resolution"]
-        # Today's generator gives nearly the same land again, with the detail of the hand work.
-        is_remade = is_finer and not former.is_legacy and _has_hand_work(recipe)
+        # Today's generator gives the same land again, with its own detail and that of hand work.
+        has_more = base.recipe["resolution"] < SOLVED_RESOLUTION or _has_hand_work(recipe)
+        is_remade = is_finer and has_more and not former.is_legacy
         if same_land(base.recipe, recipe) and not is_remade:
             world = _world_on(base, recipe, progress, cache)
             # Unless a higher resolution had more of the user's heights to read.

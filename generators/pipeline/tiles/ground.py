@@ -38,9 +38,10 @@ def _refined(context: Context, tile: Tile) -> dict[str, np.ndarray]:
     if shape == tile.grid.shape:
         return refine(*source, *tile.spans, untouched)
     taps = tile.taps(shape)
+    ground = refine(*source, taps[0].span, taps[1].span, untouched)
     return {
         name: interpolate(values, taps, catmull_rom if name == "height" else linear)
-        for name, values in refine(*source, *(each.span for each in taps), untouched).items()
+        for name, values in ground.items()
     }
 
 

@@ -132,9 +132,9 @@ def _run(settings: CoastSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
     if settings.shelf:
         offshore = -gaussian(inland, 2 * unit, wrap) * portable.exp(np.float32(0.22) * sand_noise)
         offshore_m, width_m = offshore * np.float32(coarse.cell_m), 8 * settings.shelf * unit_m
-        bed = sea_bed(coarse_height, coarse, offshore_m, width_m, unit_m, seed)
+        top = sea_bed(coarse_height, coarse, offshore_m, width_m, unit_m, seed)
         # Near the shore, rock stands out of the sediment as reefs.
-        bed, buried = map(grid.lazy_resample, (bed, smoothstep(0, 3 * unit, offshore)))
+        bed, buried = map(grid.lazy_resample, (top, smoothstep(0, 3 * unit, offshore)))
         for rows in strips(grid.shape):
             cover = bed[rows] - height[rows]
             worn = buried[rows] * smoothstep(0, -0.1 * unit_m, height[rows])

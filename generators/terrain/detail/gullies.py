@@ -24,7 +24,7 @@ def _follow(
     rows, columns = out.shape
     one, parts = float32(1), float32(_PARTS)
     for band in prange((rows + _BAND - 1 - first) // (2 * _BAND) + 1):
-        top = first + 2 * _BAND * np.int64(band)
+        top = first + 2 * _BAND * int(np.int64(band))
         # Each drop's sample, and its place within that sample's cell.
         ys, xs = np.empty((2, columns), np.int32)
         vs, us = np.empty((2, columns), np.float32)

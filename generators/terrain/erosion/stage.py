@@ -22,7 +22,7 @@ from ...algorithms.flow.depressions import fill_depressions
 from ...core import portable
 from ...core.fields import COARSE_MAP, Field
 from ...core.filtering import gaussian
-from ...core.grid import Grid, smoothstep, steepness
+from ...core.grid import COARSE_RESOLUTION, Grid, smoothstep, steepness
 from ...core.stage import Arrays, Stage
 from ...schema.protection import PROTECT_MASK
 from ..detail.patch import Patch
@@ -39,6 +39,8 @@ from .valleys.uplift import Shape, evolve_valleys, retention, without_sinks
 _LOW_STAND, _LOWEST_STAND_M = 0.085, 90
 # The width, in coarse cells, of the transition from protected land to eroded land.
 _FEATHER_CELLS = 4
+# The land has its own forms down to this resolution. Finer ones are refined from it.
+SOLVED_RESOLUTION = 4 * COARSE_RESOLUTION - 3
 # Rows that are refined at once.
 _BAND_ROWS = 1024
 # See `Geology.strata`.

@@ -45,13 +45,12 @@ def distance_from_summits(
         return np.maximum(abs(east), abs(north)) if square else portable.hypot(east, north)
 
     spread, distance = min(1.8 * raggedness * unevenness, 1), np.ones(coarse.shape, np.float32)
-    for east, north, lower in np.float32(_massifs(spread, derive_seed(seed, "massifs"))):
+    for east, north, lower in np.array(_massifs(spread, derive_seed(seed, "massifs")), np.float32):
         # A massif reaches to the map's nearest edge, but the middle one leaves room for bays.
-        own = norm(x - east, y - north) / np.float32(
-            min(1 - float(norm(east, north)), 1 - 0.42 * spread)
-        )
+        reach = np.float32(min(1 - float(norm(east, north)), 1 - 0.42 * spread))
+        own = norm(x - east, y - north) / reach
         distance = np.minimum(distance, lower + np.float32(1 - float(lower)) * own)
     bays = perlin(coarse, derive_seed(seed, "coast"), grid.size_m / 3, 5, persistence=0.55)
     # The noise vanishes at distances 0 and 1, so the summit stays high and the edge low.
-    reach = np.float32(1.6 * raggedness) * distance * (1 - distance)
-    return grid.resample((distance + reach * portable.tanh(bays * np.float32(0.6))).clip(0, 1))
+    bend = np.float32(1.6 * raggedness) * distance * (1 - distance)
+    return grid.resample((distance + bend * portable.tanh(bays * np.float32(0.6))).clip(0, 1))

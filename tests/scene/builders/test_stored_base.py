@@ -31,7 +31,7 @@ def test_the_land_outlives_its_heightmap_and_follows_a_changed_one(blender, side
     np.testing.assert_allclose(turned[::-1].ravel(), land[:, 2], atol=0.1)
 
 
-def test_another_resolution_shows_the_same_land_until_it_is_made_afresh(blender, sidebar, tmp_path):
+def test_a_lower_resolution_shows_the_same_land_until_it_is_made_afresh(blender, sidebar, tmp_path):
     first = orogen.generate(resolution=65, settings={"scatter.limit": 50})
     # No recipe gives this land, so it can only have been kept.
     marked = {**first.arrays, "height": first.arrays["height"] * np.float32(1.25)}
@@ -39,9 +39,6 @@ def test_another_resolution_shows_the_same_land_until_it_is_made_afresh(blender,
     height = land[:, 2].reshape(65, 65)
     reopened(blender, tmp_path)
 
-    finer = vertices(generate(blender, resolution=129).data)[:, 2].reshape(129, 129)
-    assert abs(finer[::2, ::2] - height).mean() < abs(first.fields["height"] - height).mean() / 4
-    np.testing.assert_allclose(exported_heights(blender, tmp_path), finer, atol=1e-3)
     coarser = vertices(generate(blender, resolution=33).data)[:, 2].reshape(33, 33)
     assert (coarser == height[::2, ::2]).mean() > 0.7
     np.testing.assert_allclose(exported_heights(blender, tmp_path), coarser, atol=1e-3)
@@ -50,6 +47,12 @@ def test_another_resolution_shows_the_same_land_until_it_is_made_afresh(blender,
 
     afresh = vertices(generate(blender, afresh=True).data)[:, 2]
     np.testing.assert_array_equal(afresh, first.fields["height"].ravel())
+    # A draft is not refined, since the stages have more to give.
+    finer = orogen.generate(resolution=129, settings={"scatter.limit": 50}).fields["height"]
+    np.testing.assert_array_equal(
+        vertices(generate(blender, resolution=129).data)[:, 2], finer.ravel()
+    )
+    afresh = vertices(generate(blender, resolution=65).data)[:, 2]
     assert not np.array_equal(vertices(generate(blender, seed=2).data)[:, 2], afresh)
 
 

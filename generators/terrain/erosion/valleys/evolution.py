@@ -59,9 +59,9 @@ class Coefficients(NamedTuple):
     bedding: np.ndarray
     # A periodic table of the beds' factors minus 1, and its entries per metre.
     beds: np.ndarray
-    steps_per_m: float
+    steps_per_m: np.float32
     # How much k grows with each metre below the uneroded surface.
-    hardening: float
+    hardening: np.float32
 
 
 @parallel_kernel

@@ -181,7 +181,7 @@ class _Rate:
         )
         self._weights = grid.resample(relative) + np.float32(1e-9)
         # Soft districts and old land are worn lower.
-        worn = np.float32(0.77 - 0.2 * geology.settings.old_age)
+        worn = np.float32(0.84 - 0.22 * geology.settings.old_age)
         worn = worn + np.float32(0.11) * grid.resample(geology.rockiness)
         self.summits = worn * _summits(uneroded, grid, self.top_m)
         self._log_rate = np.zeros(grid.shape, np.float32)
