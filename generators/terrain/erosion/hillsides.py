@@ -117,7 +117,7 @@ def _streams(
     walls = grid.resample(walls * (1 + _F(0.5) * renewed) + _F(0.3) * rock.scoured)
     height = rock.height - rock.basins
     smooth = gaussian(height, 0.65, wrap, mirror=False)
-    height = grid.resample(smooth + rock.shattered * (height - smooth))
+    height = grid.resample(height + (rock.free - rock.shattered) * (smooth - height))
     cut = channels.cut(height, grid, walls, bed, floor_m, np.ones(len(bed), bool)) - height
     # A V that is sharper than a cell would show as a string of beads.
     height = height + grid.resample(rock.free) * gaussian(cut, 0.6, wrap)

@@ -41,6 +41,7 @@ _LOW_STAND, _LOWEST_STAND_M = 0.085, 90
 _FEATHER_CELLS = 4
 # The land has its own forms down to this resolution. Finer ones are refined from it.
 SOLVED_RESOLUTION = 4 * COARSE_RESOLUTION - 3
+_NEIGHBOURS = np.arange(9).reshape(3, 3) != 4
 # Rows that are refined at once.
 _BAND_ROWS = 1024
 # See `Geology.strata`.
@@ -80,6 +81,14 @@ def _refined(ground: Ground, source: Grid, grid: Grid, geology: Geology) -> dict
             for name, values in maps.items():
                 values[band.start : band.stop] = getattr(part, name)
     return {name: _sampled(maps.pop(name), grid) for name in GROUND}
+
+
+def _without_spikes(height: np.ndarray, grid: Grid) -> np.ndarray:
+    """Lower each sample that happens to lie on a pinnacle too small for this grid."""
+    around = ndimage.maximum_filter(
+        height, footprint=_NEIGHBOURS, mode="wrap" if any(grid.wrap) else "nearest"
+    )
+    return np.minimum(height, around + np.float32(0.8 * grid.cell_m))
 
 
 def _fluvial_likeness(uneroded: np.ndarray, filled: np.ndarray, grid: Grid, base_m: float) -> float:
@@ -162,10 +171,16 @@ def _erode(geology: Geology, grid: Grid, arrays: Arrays, base_m: float) -> dict[
         sea_share = np.count_nonzero(breached < shore_m) / breached.size
         rise = _rise_to_keep_coast(height, sea_share, base_m, shore_m)
         height += valleys.resample(1 - kept) * rise
+    # Rough land that is to be kept, such as a survey, would lose detail on the jittered nodes.
+    height = blend(
+        height, valleys.resample(filled), valleys.resample(smoothstep(0.85, 1.04, shape.preserved))
+    )
     depths = np.maximum(np.minimum(coarse.resample(height), filled) - breached, 0)
     ground = finish_land(height, valleys, source, shape, geology, base_m, shore_m)
     ground.height -= source.resample(hollows * depths)
     land = _refined(ground, source, grid, geology)
+    if grid.resolution < source.resolution:
+        land["height"] = _without_spikes(land["height"], grid)
     # Where the shape lasts, so do its own small forms.
     land["height"] = land["height"] + _sampled(kept, grid) * (
         arrays["height"] - _sampled(uneroded, grid)

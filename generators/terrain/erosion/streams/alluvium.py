@@ -52,10 +52,12 @@ def _aggrade(
         # Nothing settles just above a step, whence it would spill down the slope.
         steepest[n] = max(slope[n], steepest[below] - run[n] * _FORGETTING)
         if bed[n] < shore:
+            # A delta builds out over the sea bed, however steep that is.
+            slope[n] = steepest[n] = 0
             continue
         level[n] += fill[n] * max(1 - steepest[n] / (2.5 * graded[n]), 0.0)
         if bed[below] < shore:
-            level[n] = max(level[n], shore + delta[n])
+            level[n], steepest[n] = max(level[n], shore + delta[n]), 0
         elif below != n:
             # A side stream drops its load where it reaches the floor of a larger one.
             rise = graded[n] if fill[below] > 1.4 * fill[n] else min(graded[n], slope[n])
@@ -102,7 +104,7 @@ def lay_alluvium(
         np.sqrt(load + 1e-6), load
     )
     reach_m = 170 * size
-    delta = graded * reach_m * 1.7 * np.minimum(load, 1) * smoothstep(1e5, 6e5, area)
+    delta = graded * reach_m * 2.5 * np.minimum(load, 1) * smoothstep(8e4, 4e5, area)
     level, slope = _aggrade(bed, channels.receiver, channels.run, graded, fill, delta, shore_m)
     if not (buried := (level > bed + 0.02 * np.minimum(load, 1)) & (load > 0)).any():
         return height
