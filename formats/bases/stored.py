@@ -83,7 +83,7 @@ def with_archive(display: Display, land: Land) -> Display:
         "checksums": land.checksums,
         "window": land.window,
     }
-    if display.world.refined_from and not base.low_poly:
+    if (display.world.refined_from or not display.land.lattice) and not base.low_poly:
         arrays |= {_LAYOUT + name: each for name, each in layout_of(display).to_arrays().items()}
     world = replace(display.world, refined_from=None)
     return replace(display, world=world, archive=write_archive(header, arrays))

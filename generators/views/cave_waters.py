@@ -60,7 +60,7 @@ def cave_streams(world: World) -> Iterator[WaterPatch]:
         # Where it runs in the open, its banks may be lower than its water.
         edge = np.tile(abs(_ACROSS) > 1, len(line))
         banks = ground_at(places[edge], surface_of(world.grid, world.arrays), world.arrays)
-        surface[edge] = np.minimum(surface[edge], banks - _UNDER_M)
+        surface[edge] = np.minimum(surface[edge], banks) - _UNDER_M
         depth = (water_m[:, None] - row.water_m * _ACROSS**2).ravel() + _FRAY_M
         current = np.c_[ahead.real, ahead.imag, -fall] * (0.5 + 1.5 * fall.clip(0, 1.3))[:, None]
         yield (

@@ -495,7 +495,8 @@ def test_the_navmeshs_square_always_covers_its_radius_and_seldom_moves(ask, expo
 def test_each_plant_in_reach_is_drawn_once_at_the_detail_for_its_distance(ask, exports, stretch):
     export = exports("low-poly")
     rows = ask("Plants", export.path).reshape(-1, 6)
-    eye = rows[rows[:, 0].argmin(), :3] + [-1, 2, 0]
+    # From the outermost plant, some lie beyond all reach.
+    eye = rows[np.linalg.norm(rows[:, :3] - rows[:, :3].mean(0), axis=1).argmax(), :3] + [-1, 2, 0]
     limits = np.array([each["distances_m"] for each in export.about["prototypes"]])
     seen = np.linalg.norm(rows[:, :3] - eye, axis=1) / (stretch * rows[:, 4])
     lods = (seen[:, None] > limits[rows[:, 5].astype(int)]).sum(axis=1)

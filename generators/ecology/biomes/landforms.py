@@ -24,7 +24,7 @@ from .settings import BiomeSettings, in_columns
 from .table import LANDFORMS
 
 # How strongly each lowland form is protected from erosion, from 0 to 1.
-_PRESERVED = {"plains": 0.7, "dunes": 0.85, "swamp": 1.0, "islands": 1.0}
+_PRESERVED = {"plains": 0.6, "dunes": 0.85, "swamp": 1.0, "islands": 1.0}
 
 
 def _landform(name: str, land: np.ndarray, grid: Grid, seed: int) -> np.ndarray:

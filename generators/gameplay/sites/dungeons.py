@@ -16,6 +16,8 @@ _GENTLEST_HILL, _BEST_HILL = 0.15, 0.7
 # The distances in front of a cave's mouth at which to try an entrance, and the greatest difference
 # in height from there to the cave's floor.
 _BEFORE_M, _STEP_M = np.arange(0, 16, 2), 1.5
+# An entrance that is farther down the cave's open bed would not seem to belong to it.
+_FARTHEST_M = 45
 
 
 def _approach(points: np.ndarray, mouth: int, siting: Siting) -> tuple[np.ndarray, np.ndarray]:
@@ -34,6 +36,7 @@ def _approach(points: np.ndarray, mouth: int, siting: Siting) -> tuple[np.ndarra
         np.arange(len(places)) >= len(line)
     )
     fits = (reachable > 0) & (depth == 0) & (abs(siting.ground(places) - floor) < slack_m)
+    fits &= portable.absolute(places - line[0]) < _FARTHEST_M
     return places[fits], places_of(points[mouth - 1]) - places[fits]
 
 

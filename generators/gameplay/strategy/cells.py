@@ -102,7 +102,7 @@ def _run(settings: CellSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
 
     def mean(values: np.ndarray) -> np.ndarray:
         # A cell that holds no sample of the planning grid takes the value at its centre.
-        return mean_by_cell(cell, plan.pick(values), count, sample_at(values, grid, places))
+        return mean_by_cell(cell, plan.mean(values), count, sample_at(values, grid, places))
 
     land = mean(arrays["water_kind"] != Water.SEA)
     table = CELLS.rows(

@@ -23,7 +23,7 @@ from .weathering import HALO, Ground, weather
 GROUND = ("height", "deposit", "scree", "hardness")
 # How far, in the base's cells, water and built things calm the ground around them.
 _CALM_REACH = 2
-_HALO, _FULL_DETAIL_M = HALO + 7, 6
+_HALO, _MOST_M = HALO + 14, 0.95
 
 
 def finer(parent: Callable[[Patch], Ground], patch: Patch) -> Ground:
@@ -55,12 +55,11 @@ def refined(
     wider = patch.grown(_HALO)
     start = finer(above, wider)
     ground = weather(start, wider, geology)
-    # The far view stays: the change has no broad part, and is damped on large cells.
+    # The far view stays: the change has no broad part, and its local mean is under `_MOST_M`.
     change = ground.height - start.height
     change -= start.freedom * softened(change, 1, 2, 4)
-    ground.height = (
-        start.height + np.float32(np.sqrt(min(_FULL_DETAIL_M / patch.cell_m, 1))) * change
-    )
+    excess = softened(abs(change), 1, 2, 4) * np.float32(1 / _MOST_M)
+    ground.height = start.height + change / np.sqrt(1 + excess * excess)
     return Ground(*(each[_HALO:-_HALO, _HALO:-_HALO] for each in ground.maps()))
 
 

@@ -24,13 +24,18 @@ from scipy.spatial import KDTree
 from support import COUNTS, assert_same_world, extremes, seam
 
 import orogen
+from orogen.formats.presets import read_preset
 from orogen.generators.algorithms.planar.distances import distance_transform
 from orogen.generators.core.grid import Grid
 from orogen.generators.core.wrapping import WRAPS
 from orogen.generators.gameplay.common.navigation import navigation_mesh
+from orogen.generators.gameplay.regions.stage import REGION_DETAIL
 from orogen.generators.pipeline.recipe import SPECS
+from orogen.generators.pipeline.run import PipelineRun
+from orogen.generators.pipeline.stages import STAGES
 from orogen.generators.schema.biomes import Biome
 from orogen.generators.schema.species import SPECIES
+from orogen.generators.terrain.shape.stage import plan_grid
 
 WRAPPING = {"shape.wrap": "both", "shape.kind": "landscape", "shape.sea": False}
 PLAYABLE = ("regions", "paths", "sites", "walking", "cells", "resources", "factions", "history")
@@ -88,12 +93,20 @@ def test_regions_are_open_floors_of_one_biome_between_mountains(rpg):
 
 @pytest.mark.parametrize(("name", "on_floor"), [("terraces", False), ("lumps", True)])
 def test_terraces_step_the_slopes_and_lumps_lie_on_the_floors(name, on_floor):
-    plain, shaped = (made(**{f"regions.{name}": amount})[0].fields for amount in (0, 1))
+    def before_water(amount):
+        # Rivers and paths would take other courses, and change the land elsewhere too.
+        recipe = read_preset("rpg-world").changed({f"regions.{name}": amount})
+        run, grid = PipelineRun(recipe, {}), plan_grid(recipe.section("shape"), 129, None)
+        for stage in STAGES[: STAGES.index(REGION_DETAIL) + 1]:
+            run.advance(stage, grid)
+        return run.arrays
+
+    plain, shaped = before_water(0), before_water(1)
     change, land = abs(shaped["height"] - plain["height"]), plain["region"] > 0
     floors, slopes = (change[land & (plain["region_floor"].round(2) == n)] for n in (1, 0))
     own, other = (floors, slopes) if on_floor else (slopes, floors)
     assert np.quantile(own, 0.8) > 0.3
-    assert np.median(own) > 2 * np.median(other)
+    assert own.mean() > 20 * other.mean()
 
 
 def test_regions_leave_out_a_biome_that_may_not_occur():
