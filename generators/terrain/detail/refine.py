@@ -23,7 +23,7 @@ from .weathering import HALO, Ground, weather
 GROUND = ("height", "deposit", "scree", "hardness")
 # How far, in the base's cells, water and built things calm the ground around them.
 _CALM_REACH = 2
-_HALO, _MOST_M = HALO + 14, 0.95
+_HALO, _MOST_M = HALO + 15, 0.75
 
 
 def finer(parent: Callable[[Patch], Ground], patch: Patch) -> Ground:
@@ -55,11 +55,15 @@ def refined(
     wider = patch.grown(_HALO)
     start = finer(above, wider)
     ground = weather(start, wider, geology)
-    # The far view stays: the change has no broad part, and its local mean is under `_MOST_M`.
+    # The far view stays: the change has no broad part, and but for its grain averages `_MOST_M`
+    # at most.
     change = ground.height - start.height
     change -= start.freedom * softened(change, 1, 2, 4)
-    excess = softened(abs(change), 1, 2, 4) * np.float32(1 / _MOST_M)
-    ground.height = start.height + change / np.sqrt(1 + excess * excess)
+    forms = softened(change, 1)
+    excess = softened(abs(forms), 1, 2, 4) * np.float32(1 / _MOST_M)
+    ground.height = (
+        start.height + change - start.freedom * forms * (1 - 1 / np.sqrt(1 + excess * excess))
+    )
     return Ground(*(each[_HALO:-_HALO, _HALO:-_HALO] for each in ground.maps()))
 
 

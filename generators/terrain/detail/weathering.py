@@ -63,7 +63,8 @@ def _exposure(ground: Ground, patch: Patch, slope: np.ndarray, convex: np.ndarra
     bare += _F(0.3) * ground.hardness + patch.noise("outcrops", 420, 0.2, 0.13)
     if patch.zoom:
         # Small outcrops break through the soil of many a slope.
-        bare += patch.noise("crags" + patch.level, 18 * patch.cell_m, 0.26)
+        crags = patch.noise("crags" + patch.level, 18 * patch.cell_m, 0.3)
+        bare += crags - _F(0.25) * (1 - ground.rockiness)
     return smoothstep(0.3, 1, bare) * smoothstep(1.2, 0.3, ground.deposit)
 
 
@@ -133,7 +134,11 @@ def weather(ground: Ground, patch: Patch, geology: Geology) -> Ground:
     bare = _exposure(ground, patch, slope, convex) * (1 - ground.scree)
 
     height = faces.plane_faces(start, cell_m, np.maximum(bare, _F(0.7) * ground.rockiness))
-    uneven = (_F(0.25) + _F(1.1) * slope) * (1 + _F(1.5) * bare) * (1 - _F(0.8) * ground.scree)
+    uneven = (
+        (_F(0.25) + _F(1.1) * slope)
+        * (1 + _F(1.5 if first else 2.8) * bare)
+        * (1 - _F(0.8) * ground.scree)
+    )
     uneven *= smoothstep(-4, 4, patch.noise("uneven", 350)) * _F(2)
     height += uneven * _soil_relief(patch)
     # From close by, scree is a heap of blocks.

@@ -27,9 +27,9 @@ from orogen.generators.views.caves import cave_geometry, cave_holes
 from orogen.generators.views.land import centred_scatter, terrain_geometry
 
 CELLS = 32
-# One zone on the south coast, across four chunks, and only two species to make models of.
+# One zone on the south coast, with a stream cave and across four chunks, and only two species.
 SMALL = {
-    "layers": [{"kind": "caves", "y_m": -300, "radius_m": 160}],
+    "layers": [{"kind": "caves", "y_m": -300, "radius_m": 190}],
     "caves.whole": False,
     "caves.voxel_m": 0.8,
     "mesh.detail": 48,

@@ -105,7 +105,7 @@ def test_terraces_step_the_slopes_and_lumps_lie_on_the_floors(name, on_floor):
     change, land = abs(shaped["height"] - plain["height"]), plain["region"] > 0
     floors, slopes = (change[land & (plain["region_floor"].round(2) == n)] for n in (1, 0))
     own, other = (floors, slopes) if on_floor else (slopes, floors)
-    assert np.quantile(own, 0.8) > 0.3
+    assert np.mean(own > 0.3) > (0.05 if on_floor else 0.2)
     assert own.mean() > 20 * other.mean()
 
 

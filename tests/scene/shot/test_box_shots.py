@@ -78,7 +78,8 @@ def test_a_render_looks_at_a_small_box_from_above_the_ground(blender, view, tmp_
     if view != "ground":
         land = vertices(scene.objects["Orogen Terrain"].data)
         seen = world_to_camera_view(scene, scene.camera, Vector(land[len(land) // 2]))
-        assert 0.2 < seen.x < 0.8 and 0.1 < seen.y < 0.9 and 0 < seen.z < 4 * box.grid.size_m
+        extent_m = np.ptp(land, axis=0).max()
+        assert 0.2 < seen.x < 0.8 and 0.1 < seen.y < 0.9 and 0 < seen.z < 4 * extent_m
     if view == "model":
         return
     around = vertices(scene.objects["Orogen Environs"].data)
