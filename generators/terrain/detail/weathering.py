@@ -3,7 +3,7 @@
 Rock crops out where erosion outruns the making of soil, which is on steep and convex ground, on
 hard beds and in rocky districts. With the slope S and the rockiness R:
 
-    exposure = smoothstep(0.3, 1, 0.6 R + 1.6 (S - 0.62) + convexity + 0.5 bed + noise)
+    exposure = smoothstep(0.3, 1, 0.6 R + 1.6 (S - 0.62) + convexity + 0.3 hardness + noise)
 
 Only outcrops get ledges and blocks, and only they shed scree, so rough ground lies beside smooth.
 Each form is a few cells wide, since larger ones come from the levels before. All constants are set

@@ -25,12 +25,10 @@ from ...core.filtering import gaussian
 from ...core.grid import COARSE_RESOLUTION, Grid, smoothstep, steepness
 from ...core.stage import Arrays, Stage
 from ...schema.protection import PROTECT_MASK
-from ..detail.patch import Patch
-from ..detail.refine import GROUND, refined
-from ..detail.weathering import Ground
 from ..geology.rock import Geology
 from ..geology.settings import ErosionSettings
 from .hillsides import finish_land
+from .sampling import ground_on, sampled
 from .sediment import blend
 from .sink import endorheic_basin
 from .valleys.uplift import Shape, evolve_valleys, retention, without_sinks
@@ -41,54 +39,8 @@ _LOW_STAND, _LOWEST_STAND_M = 0.085, 90
 _FEATHER_CELLS = 4
 # The land has its own forms down to this resolution. Finer ones are refined from it.
 SOLVED_RESOLUTION = 4 * COARSE_RESOLUTION - 3
-_NEIGHBOURS = np.arange(9).reshape(3, 3) != 4
-# Rows that are refined at once.
-_BAND_ROWS = 1024
 # See `Geology.strata`.
 STRATA, STRATA_OFFSET = "work.strata", "coarse.strata_offset"
-
-
-def _sampled(values: np.ndarray, grid: Grid) -> np.ndarray:
-    """Return a map's values at the samples of `grid`. Unlike a resampling, it averages none."""
-    for axis, (old, new, wraps) in enumerate(zip(values.shape, grid.shape, grid.wrap, strict=True)):
-        if old != new:
-            place = np.arange(new) * (old + wraps - 1) / (new + wraps - 1)
-            t = np.expand_dims(place % 1, 1 - axis).astype(np.float32)
-            taps = np.floor(place).astype(np.int64) + np.arange(-1, 3)[:, None]
-            a, b, c, d = (
-                values.take(each, axis, mode="wrap" if wraps else "clip") for each in taps
-            )
-            values = b + t / 2 * (
-                c - a + t * (2 * a - 5 * b + 4 * c - d + t * (3 * (b - c) + d - a))
-            )
-    return values
-
-
-def _refined(ground: Ground, source: Grid, grid: Grid, geology: Geology) -> dict[str, np.ndarray]:
-    """Return the maps `GROUND` on `grid`. If that is the finer one, refine them first."""
-    maps = {name: getattr(ground, name) for name in GROUND}
-    if zoom := ((grid.resolution - 2) // (source.resolution - 1)).bit_length():
-        rows, columns = (
-            (side - 1 << zoom) + 1 - wraps
-            for side, wraps in zip(source.closed().shape, grid.wrap, strict=True)
-        )
-        maps = {name: np.empty((rows, columns), np.float32) for name in GROUND}
-        for first in range(0, rows - 1, _BAND_ROWS):
-            band = range(first, min(first + _BAND_ROWS + 1, rows))
-            part = refined(
-                ground.patch, Patch(source, zoom, band, range(columns), geology.seed), geology
-            )
-            for name, values in maps.items():
-                values[band.start : band.stop] = getattr(part, name)
-    return {name: _sampled(maps.pop(name), grid) for name in GROUND}
-
-
-def _without_spikes(height: np.ndarray, grid: Grid) -> np.ndarray:
-    """Lower each sample that happens to lie on a pinnacle too small for this grid."""
-    around = ndimage.maximum_filter(
-        height, footprint=_NEIGHBOURS, mode="wrap" if any(grid.wrap) else "nearest"
-    )
-    return np.minimum(height, around + np.float32(0.8 * grid.cell_m))
 
 
 def _fluvial_likeness(uneroded: np.ndarray, filled: np.ndarray, grid: Grid, base_m: float) -> float:
@@ -178,12 +130,10 @@ def _erode(geology: Geology, grid: Grid, arrays: Arrays, base_m: float) -> dict[
     depths = np.maximum(np.minimum(coarse.resample(height), filled) - breached, 0)
     ground = finish_land(height, valleys, source, shape, geology, base_m, shore_m)
     ground.height -= source.resample(hollows * depths)
-    land = _refined(ground, source, grid, geology)
-    if grid.resolution < source.resolution:
-        land["height"] = _without_spikes(land["height"], grid)
+    land = ground_on(ground, source, grid, geology)
     # Where the shape lasts, so do its own small forms.
-    land["height"] = land["height"] + _sampled(kept, grid) * (
-        arrays["height"] - _sampled(uneroded, grid)
+    land["height"] = land["height"] + sampled(kept, grid) * (
+        arrays["height"] - sampled(uneroded, grid)
     )
     return land | {"coarse.eroded": coarse.resample(ground.height)}
 

@@ -7,9 +7,10 @@ A graded river has just the slope that carries its load, and a larger river need
     fill  = 7 m * load * (A / 1 km^2)^0.3                less where the bed is far steeper than S_g
     level = max(bed + fill, level_receiver + L * min(S_g, S))
 
-Each node spreads a cone (cones.py) from that level, which falls at 1.15 S_g. So a large river lays
-a floor that meets its walls at a line, and a side stream a fan. Larger rivers then cut a terrace
-and a flood plain into their fill, along two lines that swing across it.
+Each node spreads a cone (cones.py) from that level, which falls a little more steeply than both S_g
+and the bed downstream. So a large river lays a floor that meets its walls at a line, and a side
+stream a fan. Larger rivers then cut a terrace and a flood plain into their fill, along two lines
+that swing across it.
 
 Boundaries: a mouth is raised above the shore, so that its cone is a delta. There is no sediment
 budget. Only the idea of grade is from the literature, and all constants are set by eye.

@@ -1,0 +1,60 @@
+"""Reads the solved land off at a world's resolution, which may be coarser or finer."""
+
+import numpy as np
+from scipy import ndimage
+
+from ...core.grid import Grid
+from ..detail.patch import Patch
+from ..detail.refine import GROUND, refined
+from ..detail.weathering import Ground
+from ..geology.rock import Geology
+
+_NEIGHBOURS = np.arange(9).reshape(3, 3) != 4
+# Rows that are refined at once.
+_BAND_ROWS = 1024
+
+
+def sampled(values: np.ndarray, grid: Grid) -> np.ndarray:
+    """Return a map's values at the samples of `grid`. Unlike a resampling, it averages none."""
+    for axis, (old, new, wraps) in enumerate(zip(values.shape, grid.shape, grid.wrap, strict=True)):
+        if old != new:
+            place = np.arange(new) * (old + wraps - 1) / (new + wraps - 1)
+            t = np.expand_dims(place % 1, 1 - axis).astype(np.float32)
+            taps = np.floor(place).astype(np.int64) + np.arange(-1, 3)[:, None]
+            a, b, c, d = (
+                values.take(each, axis, mode="wrap" if wraps else "clip") for each in taps
+            )
+            values = b + t / 2 * (
+                c - a + t * (2 * a - 5 * b + 4 * c - d + t * (3 * (b - c) + d - a))
+            )
+    return values
+
+
+def ground_on(ground: Ground, source: Grid, grid: Grid, geology: Geology) -> dict[str, np.ndarray]:
+    """Return the maps `GROUND` on `grid`. If that is the finer one, refine them first."""
+    maps = {name: getattr(ground, name) for name in GROUND}
+    if zoom := ((grid.resolution - 2) // (source.resolution - 1)).bit_length():
+        rows, columns = (
+            (side - 1 << zoom) + 1 - wraps
+            for side, wraps in zip(source.closed().shape, grid.wrap, strict=True)
+        )
+        maps = {name: np.empty((rows, columns), np.float32) for name in GROUND}
+        for first in range(0, rows - 1, _BAND_ROWS):
+            band = range(first, min(first + _BAND_ROWS + 1, rows))
+            part = refined(
+                ground.patch, Patch(source, zoom, band, range(columns), geology.seed), geology
+            )
+            for name, values in maps.items():
+                values[band.start : band.stop] = getattr(part, name)
+    maps = {name: sampled(maps.pop(name), grid) for name in GROUND}
+    if grid.resolution < source.resolution:
+        maps["height"] = _without_spikes(maps["height"], grid)
+    return maps
+
+
+def _without_spikes(height: np.ndarray, grid: Grid) -> np.ndarray:
+    """Lower each sample that happens to lie on a pinnacle too small for this grid."""
+    around = ndimage.maximum_filter(
+        height, footprint=_NEIGHBOURS, mode="wrap" if any(grid.wrap) else "nearest"
+    )
+    return np.minimum(height, around + np.float32(0.8 * grid.cell_m))
