@@ -19,7 +19,7 @@ VIEWS = {"afar": ("auto", "From afar"), "ground": ("ground", "At ground level")}
 CAVE_VIEWS = {"arch": ("arch", "Through an arch"), "cave": ("cave", "From inside a cave")}
 WITH_CAVES = ("canyons", "sea-arches")
 THUMBNAILS, THUMBNAIL_PIXELS = DOCS.parent / "presets" / "thumbnails", 192
-SIZE, SAMPLES, QUALITY = (1024, 576), 12, 80
+SIZE, SAMPLES, QUALITY = (1024, 576), 5, 80
 _INTRODUCTION = """# Gallery
 
 Each preset as it comes, from afar and at ground level. Orogen chose the viewpoints and the light,
