@@ -18,11 +18,11 @@ set by eye.
 import numpy as np
 
 from ..core import portable
+from ..core.filtering import bilinear
 from ..core.jit import kernel, leaf_kernel
 from .frame import Frame, hardness_at
 from .volume import (
     Volume,
-    bilinear,
     carve_voxel,
     get_voxel,
     is_full,

@@ -164,17 +164,6 @@ def is_inside(volume: Volume, x: float, y: float, z: float, margin: float) -> bo
 
 
 @leaf_kernel
-def bilinear(values: np.ndarray, x: float, y: float) -> float:
-    """Interpolate a map of the columns at a point, clamped to the map's edges."""
-    x = min(max(x, 0.0), values.shape[1] - 1.001)
-    y = min(max(y, 0.0), values.shape[0] - 1.001)
-    i, j = int(x), int(y)
-    south = values[j, i] + (values[j, i + 1] - values[j, i]) * (x - i)
-    north = values[j + 1, i] + (values[j + 1, i + 1] - values[j + 1, i]) * (x - i)
-    return south + (north - south) * (y - j)
-
-
-@leaf_kernel
 def trilinear(volume: Volume, x: float, y: float, z: float) -> tuple[float, float, float, float]:
     """Return the interpolated fraction at a point inside, and its gradient (into the rock)."""
     i, j, k = int(x), int(y), int(z)

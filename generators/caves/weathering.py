@@ -13,7 +13,7 @@ respect the volume's limits on carving. All constants were set by eye.
 import numpy as np
 
 from ..core import portable
-from ..core.filtering import gaussian
+from ..core.filtering import bilinear, gaussian
 from ..core.grid import smoothstep
 from ..core.jit import kernel, leaf_kernel
 from ..core.wrapping import NO_WRAP
@@ -25,7 +25,6 @@ from .volume import (
     SIDE,
     UNTOUCHED,
     Volume,
-    bilinear,
     carve_voxel,
     get_voxel,
     is_full,

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from . import portable
-from .jit import kernel
+from .jit import kernel, leaf_kernel
 from .wrapping import NO_WRAP, Wrap
 
 # The Gaussian is truncated at this many standard deviations.
@@ -16,14 +16,13 @@ _TRUNCATE_SIGMAS = 4
 
 
 @lru_cache(maxsize=64)
-@lru_cache(maxsize=64)
-def _cubic_weights(old: int, new: int, wraps: bool) -> sparse.csr_matrix:
+def _cubic_weights(old: int, new: int, wraps: bool, averaged: bool = True) -> sparse.csr_matrix:
     """Return the Catmull-Rom resampling matrix [new, old] for one axis.
 
-    When downsampling, the filter is widened by the scale factor to prevent aliasing.
+    When downsampling with `averaged`, the filter is widened by the scale factor against aliasing.
     """
     centres = np.linspace(0, old + wraps - 1, new + wraps)[:new, None]
-    width = max(1.0, (old + wraps - 1) / (new + wraps - 1))
+    width = max(1.0, (old + wraps - 1) / (new + wraps - 1)) if averaged else 1.0
     reach = int(np.ceil(2 * width))
     taps = np.floor(centres).astype(int) + np.arange(1 - reach, reach + 1)
     t = np.minimum(abs(taps - centres) / width, 2)
@@ -77,20 +76,35 @@ class LazyUpsample:
         return out.astype(np.float32, copy=False)
 
 
-def resample(values: np.ndarray, shape: tuple[int, ...], wrap: Wrap = NO_WRAP) -> np.ndarray:
+def resample(
+    values: np.ndarray, shape: tuple[int, ...], wrap: Wrap = NO_WRAP, averaged: bool = True
+) -> np.ndarray:
     """Resample a field [y, x] to `shape` with a bicubic (Catmull-Rom) filter.
 
     The corner samples of both grids coincide. The float32 result is clipped to the input's range,
     since a cubic overshoots. If the shape is already right, `values` itself is returned.
+    Without `averaged`, a coarser grid takes the values at its samples, and none between them.
     """
     if values.shape == shape:
         return values
     # Transposing is slow, so it is done where there are fewer rows.
     if shape[0] >= values.shape[0]:
         return LazyUpsample(values, shape, wrap)[:]
-    north, east = map(_cubic_weights, values.shape, shape, wrap)
+    north, east = map(_cubic_weights, values.shape, shape, wrap, (averaged, averaged))
     small = (east @ (north @ values).T).T
     return np.ascontiguousarray(small.clip(values.min(), values.max(), out=small), np.float32)
+
+
+@leaf_kernel
+def bilinear(values: np.ndarray, x: float, y: float) -> float:
+    """Interpolate a field at x and y in cells, clamped to its edges. For kernels only."""
+    last_y, last_x = values.shape[0] - 1, values.shape[1] - 1
+    x, y = min(max(x, 0.0), last_x), min(max(y, 0.0), last_y)
+    row, column = min(int(y), last_y - 1), min(int(x), last_x - 1)
+    u, v = x - column, y - row
+    south = (1 - u) * values[row, column] + u * values[row, column + 1]
+    north = (1 - u) * values[row + 1, column] + u * values[row + 1, column + 1]
+    return (1 - v) * south + v * north
 
 
 @kernel

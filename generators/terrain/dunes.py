@@ -21,6 +21,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..algorithms.noise.perlin import perlin
+from ..algorithms.talus import relax_talus
 from ..core import portable
 from ..core.fields import Field
 from ..core.filtering import gaussian
@@ -29,7 +30,6 @@ from ..core.seeds import derive_seed
 from ..core.settings import Settings, metres, number
 from ..core.stage import Arrays, Stage
 from .erosion.sediment import apply_height_change
-from .erosion.talus import relax_talus
 
 # The tangent of 33 degrees.
 _SAND_REPOSE = 0.6494

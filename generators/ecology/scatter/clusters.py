@@ -19,6 +19,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core import portable
+from ...core.filtering import bilinear
 from ...core.grid import Grid
 from ...core.jit import kernel, leaf_kernel
 
@@ -60,15 +61,6 @@ def _normal(bits: np.uint64) -> float:
     return 2 * (_uniform(bits, 0) + _uniform(bits, 1) + _uniform(bits, 2)) - 3
 
 
-@leaf_kernel
-def _bilinear(values: np.ndarray, x: float, y: float) -> float:
-    row, column = int(y), int(x)
-    u, v = x - column, y - row
-    south = values[row, column] + u * (values[row, column + 1] - values[row, column])
-    north = values[row + 1, column] + u * (values[row + 1, column + 1] - values[row + 1, column])
-    return south + v * (north - south)
-
-
 @kernel
 def _place_members(
     density: np.ndarray,
@@ -105,7 +97,7 @@ def _place_members(
                     y, x = y % length if wraps[0] else y, x % width if wraps[1] else x
                     if not (0 < y < length - 1e-3 and 0 < x < width - 1e-3):
                         continue
-                    here = _bilinear(density, x, y) * per_density
+                    here = bilinear(density, x, y) * per_density
                     if mark < here and count < out.shape[1]:
                         out[0, count], out[1, count], out[2, count] = x, y, mark / here
                         out[3, count] = _uniform(_hash(own, 1), 0)

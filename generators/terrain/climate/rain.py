@@ -22,8 +22,9 @@ import numpy as np
 from numba import prange
 
 from ...core import portable
+from ...core.filtering import bilinear
 from ...core.grid import Grid, blur, gradient
-from ...core.jit import kernel, parallel_kernel
+from ...core.jit import leaf_kernel, parallel_kernel
 from .latitude import rain_belts
 from .settings import ClimateSettings
 
@@ -37,18 +38,11 @@ _MIN_RELIEF, _HIGH_RANGE_M = 0.07, 2500
 _RAINOUT, _LIFT_GAIN = 1.5, 7.0
 
 
-@kernel
-def _bilinear(values: np.ndarray, x: float, y: float, wrap_y: bool, wrap_x: bool) -> float:
-    """Sample a closed grid bilinearly at x and y in cells, which are wrapped or clamped."""
-    last_y, last_x = values.shape[0] - 1, values.shape[1] - 1
-    y = y % last_y if wrap_y else min(max(y, 0.0), last_y)
-    x = x % last_x if wrap_x else min(max(x, 0.0), last_x)
-    row, column = min(int(y), last_y - 1), min(int(x), last_x - 1)
-    u, v = x - column, y - row
-    south = (1 - u) * values[row, column] + u * values[row, column + 1]
-    return (1 - v) * south + v * (
-        (1 - u) * values[row + 1, column] + u * values[row + 1, column + 1]
-    )
+@leaf_kernel
+def _land_at(land: np.ndarray, x: float, y: float, wrap_y: bool, wrap_x: bool) -> float:
+    """Sample a closed grid at x and y in cells, which are wrapped or clamped."""
+    last_y, last_x = land.shape[0] - 1, land.shape[1] - 1
+    return bilinear(land, x % last_x if wrap_x else x, y % last_y if wrap_y else y)
 
 
 @parallel_kernel
@@ -59,11 +53,11 @@ def _advect_moisture(
     for row in prange(out.shape[0]):
         for column in range(out.shape[1]):
             moisture, lift = 1.0, 0.0
-            before = _bilinear(
+            before = _land_at(
                 land, column - _PATH_CELLS * east, row - _PATH_CELLS * north, wrap_y, wrap_x
             )
             for back in range(_PATH_CELLS - 1, -1, -1):
-                here = _bilinear(land, column - back * east, row - back * north, wrap_y, wrap_x)
+                here = _land_at(land, column - back * east, row - back * north, wrap_y, wrap_x)
                 moisture += (1 - moisture) / (_LAND_REFILL if here > 0 else _SEA_REFILL)
                 moisture /= 1 + _RAINOUT * max(here - before, 0.0)
                 lift += (here - before - lift) / _DRIFT

@@ -87,6 +87,11 @@ def _rock_relief(
     return relief
 
 
+def _soil_depth(slope: np.ndarray, convex: np.ndarray) -> np.ndarray:
+    """Return the depth of soil in metres: deep in hollows, and thin on spurs."""
+    return (_F(1.2) - _F(0.8) * slope - convex.clip(-0.8, 0.4)).clip(0.25, 2)
+
+
 def _soil_relief(patch: Patch) -> np.ndarray:
     """Return the lumps and swells of the ground, in metres."""
     cell_m, grain = patch.cell_m, softened(patch.grain("soil"), 1)
@@ -123,7 +128,7 @@ def _gully_depth(
 
 
 def weather(ground: Ground, patch: Patch, geology: Geology) -> Ground:
-    """Return the ground with the forms of its cell size, and at zoom 0 of twice that too.
+    """Return the ground with the forms of its cell size, and at zoom 0 of twice that, and soil.
 
     The result is wrong within `HALO` cells of the patch's edge, or at zoom 0 within `BASE_HALO`.
     """
@@ -131,7 +136,8 @@ def weather(ground: Ground, patch: Patch, geology: Geology) -> Ground:
     smooth = softened(start, 1, 2)
     slope = slope_of(smooth, cell_m)
     convex = (smooth - softened(smooth, 4)) * _F(0.8 / cell_m)
-    bare = _exposure(ground, patch, slope, convex) * (1 - ground.scree)
+    exposed = _exposure(ground, patch, slope, convex)
+    bare = exposed * (1 - ground.scree)
 
     height = faces.plane_faces(start, cell_m, np.maximum(bare, _F(0.7) * ground.rockiness))
     uneven = (
@@ -159,15 +165,8 @@ def weather(ground: Ground, patch: Patch, geology: Geology) -> Ground:
 
     free = ground.freedom
     cover = ground.deposit * (1 - free * bare) + free * loose * resting
+    if first:
+        cover = np.maximum(cover, _soil_depth(slope, convex) * (1 - exposed) * free)
     scree = np.maximum(ground.scree, free * scree)
     # Hardness follows the beds, which the new forms cut into.
     return Ground(start + free * (height - start), cover, scree, *ground.maps()[3:])
-
-
-def soil_depth(ground: Ground, patch: Patch) -> np.ndarray:
-    """Return the depth of soil in metres: deep in hollows, thin on spurs, and none on outcrops."""
-    smooth = softened(ground.height, 1, 2)
-    slope = slope_of(smooth, patch.cell_m)
-    convex = (smooth - softened(smooth, 4)) * _F(0.8 / patch.cell_m)
-    depth = (_F(1.2) - _F(0.8) * slope - convex.clip(-0.8, 0.4)).clip(0.25, 2)
-    return depth * (1 - _exposure(ground, patch, slope, convex))

@@ -7,6 +7,7 @@ map the settings to their rates, and are set by eye.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from ...core import portable
 from ...core.filtering import gaussian, maximum_filter_3x3
 from ...core.grid import Grid, blur, smoothstep, steepness
 from ..detail.patch import Patch
-from ..detail.weathering import BASE_HALO, Ground, soil_depth, weather
+from ..detail.weathering import BASE_HALO, Ground, weather
 from ..geology.rock import Geology
 from . import slopes
 from .glaciers import glaciate
@@ -41,6 +42,10 @@ class _Bedrock:
     free: np.ndarray
     scoured: np.ndarray
     shattered: np.ndarray
+
+    @cached_property
+    def slope(self) -> np.ndarray:
+        return steepness(self.height, self.grid)
 
     @staticmethod
     def of(
@@ -86,8 +91,8 @@ def _streams(
     of the streams' beds.
     """
     settings, source, wrap = geology.settings, rock.grid, grid.wrap
-    (channels, grown), slope = _trace(rock, shape, geology, base_m), steepness(rock.height, source)
-    around = channels.at(blur(slope, max(100, 2 * source.cell_m), source))
+    channels, grown = _trace(rock, shape, geology, base_m)
+    around = channels.at(blur(rock.slope, max(100, 2 * source.cell_m), source))
     free = channels.at(rock.free) * (channels.at(rock.basins) == 0)
 
     def noise(name: str, cells: float) -> np.ndarray:
@@ -113,7 +118,7 @@ def _streams(
     floor_m *= 1 - 0.75 * channels.at(source.resample(geology.rockiness))
 
     # The slope of the walls, carried across the bottom of each valley.
-    walls = gaussian(maximum_filter_3x3(slope, wrap), 1, wrap) * _F(1.15) + _F(0.02)
+    walls = gaussian(maximum_filter_3x3(rock.slope, wrap), 1, wrap) * _F(1.15) + _F(0.02)
     walls = grid.resample(walls * (1 + _F(0.5) * renewed) + _F(0.3) * rock.scoured)
     height = rock.height - rock.basins
     smooth = gaussian(height, 0.65, wrap, mirror=False)
@@ -134,10 +139,7 @@ def _streams(
 def _weathered(ground: Ground, grid: Grid, geology: Geology) -> Ground:
     """Weather the whole map, and give it soil."""
     patch, inside = Patch.whole(grid, geology.seed).grown(BASE_HALO), slice(BASE_HALO, -BASE_HALO)
-    wider = ground.patch(patch)
-    soil = soil_depth(wider, patch) * wider.freedom
-    wider = weather(wider, patch, geology)
-    wider.deposit = np.maximum(wider.deposit, soil)
+    wider = weather(ground.patch(patch), patch, geology)
     return Ground(*(each[inside, inside].copy() for each in wider.maps()))
 
 
@@ -166,7 +168,7 @@ def finish_land(
     freedom = (_F(0.7) * free + _F(0.3 * settings.maturity) * dry) * (1 - beds.clip(max=0.85))
     rockiness = source.resample(geology.rockiness) * (1 - _F(0.4) * rock.scoured)
     rockiness = grid.resample(np.maximum(rockiness, rock.shattered))
-    slope = grid.resample(gaussian(steepness(rock.height, source), 1.5, wrap))
+    slope = grid.resample(gaussian(rock.slope, 1.5, wrap))
     height = height + free * slopes.creep(height, grid, rockiness)
     height += grid.resample(rock.shattered) * slopes.aretes(height, grid)
     height += freedom * slopes.ledges(height, grid, geology, slope)

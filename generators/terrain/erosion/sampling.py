@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
+from ...core.filtering import resample
 from ...core.grid import Grid
 from ..detail.patch import Patch
 from ..detail.refine import GROUND, refined
@@ -16,18 +17,7 @@ _BAND_ROWS = 1024
 
 def sampled(values: np.ndarray, grid: Grid) -> np.ndarray:
     """Return a map's values at the samples of `grid`. Unlike a resampling, it averages none."""
-    for axis, (old, new, wraps) in enumerate(zip(values.shape, grid.shape, grid.wrap, strict=True)):
-        if old != new:
-            place = np.arange(new) * (old + wraps - 1) / (new + wraps - 1)
-            t = np.expand_dims(place % 1, 1 - axis).astype(np.float32)
-            taps = np.floor(place).astype(np.int64) + np.arange(-1, 3)[:, None]
-            a, b, c, d = (
-                values.take(each, axis, mode="wrap" if wraps else "clip") for each in taps
-            )
-            values = b + t / 2 * (
-                c - a + t * (2 * a - 5 * b + 4 * c - d + t * (3 * (b - c) + d - a))
-            )
-    return values
+    return resample(values, grid.shape, grid.wrap, averaged=False)
 
 
 def ground_on(ground: Ground, source: Grid, grid: Grid, geology: Geology) -> dict[str, np.ndarray]:
@@ -54,7 +44,6 @@ def ground_on(ground: Ground, source: Grid, grid: Grid, geology: Geology) -> dic
 
 def _without_spikes(height: np.ndarray, grid: Grid) -> np.ndarray:
     """Lower each sample that happens to lie on a pinnacle too small for this grid."""
-    around = ndimage.maximum_filter(
-        height, footprint=_NEIGHBOURS, mode="wrap" if any(grid.wrap) else "nearest"
-    )
+    framed = grid.wrap.pad(height, 1, constant_values=-np.inf)
+    around = ndimage.maximum_filter(framed, footprint=_NEIGHBOURS)[1:-1, 1:-1]
     return np.minimum(height, around + np.float32(0.8 * grid.cell_m))

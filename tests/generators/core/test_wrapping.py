@@ -12,12 +12,12 @@ import orogen
 from orogen.generators.algorithms.flow.depressions import fill_depressions
 from orogen.generators.algorithms.flow.routing import OUTLET, route
 from orogen.generators.algorithms.noise.perlin import perlin
+from orogen.generators.algorithms.talus import relax_talus
 from orogen.generators.core.grid import Grid, blur, steepness
 from orogen.generators.core.packing import pack
 from orogen.generators.core.tiling import make_tileable
 from orogen.generators.core.wrapping import WRAPS
 from orogen.generators.schema.water import Water
-from orogen.generators.terrain.erosion.talus import relax_talus
 from orogen.generators.views.land import terrain_geometry
 
 BOTH = WRAPS["both"]

@@ -9,13 +9,15 @@ from support import hills, pits
 from orogen.generators.algorithms.flow.depressions import fill_depressions
 from orogen.generators.algorithms.flow.routing import OUTLET, STEP_X, STEP_Y, route
 from orogen.generators.core.grid import Grid
+from orogen.generators.core.wrapping import Wrap
+from orogen.generators.terrain.detail.weathering import Ground
 from orogen.generators.terrain.erosion import slopes
 from orogen.generators.terrain.erosion.glaciers import glaciate
 from orogen.generators.terrain.erosion.landslides import slide_hillsides
+from orogen.generators.terrain.erosion.sampling import ground_on
 from orogen.generators.terrain.erosion.streams.alluvium import lay_alluvium
 from orogen.generators.terrain.erosion.streams.channels import Channels
 from orogen.generators.terrain.erosion.streams.ravines import cut_ravines
-from orogen.generators.terrain.erosion.talus import relax_talus
 from orogen.generators.terrain.erosion.valleys.evolution import Coefficients, evolve
 from orogen.generators.terrain.erosion.valleys.nodes import Nodes
 from orogen.generators.terrain.geology.rock import Geology
@@ -67,28 +69,16 @@ def test_the_jittered_nodes_find_no_curvature_in_a_plane(seed):
     assert np.median(abs(curvature[1:-1, 1:-1])) < 1e-5
 
 
-def test_talus_keeps_its_mass_and_comes_to_rest_at_its_angle():
-    tower = np.zeros((41, 41), np.float32)
-    tower[19:22, 19:22] = 60
-    heap = relax_talus(tower, 1, np.full_like(tower, 0.7), 2000)
-    assert heap.sum() == pytest.approx(tower.sum(), rel=1e-4)
-    assert abs(np.diff(heap)).max() == pytest.approx(0.7, abs=0.02)
-
-
-@given(seeds)
-def test_talus_and_creep_conserve_mass_on_any_rock(seed):
-    height, random = hills(seed), np.random.default_rng(seed)
-    repose, creep = random.random((2, *height.shape), np.float32)
-    slid = relax_talus(height, 10, repose, 20, creep)
-    assert abs(slid - height).mean() > 1
-    assert abs((slid - height).mean(dtype=float)) < 1e-4
-
-
-def test_a_talus_heap_is_round():
-    tower = np.zeros((61, 61), np.float32)
-    tower[28:33, 28:33] = 100
-    heap = relax_talus(tower, 1, np.full_like(tower, 0.7), 3000)
-    assert heap[30 + 5, 30 + 12] == pytest.approx(heap[30, 30 + 13], abs=0.15)
+@pytest.mark.parametrize("wrap", [Wrap(False, True), Wrap(True, False), Wrap(True, True)])
+def test_a_coarser_grid_loses_a_spike_unless_it_leans_on_land_across_an_edge_that_wraps(wrap):
+    fine = Grid.covering(640, 640, 65, None, wrap)
+    height = np.zeros(fine.shape, np.float32)
+    height[0, 32] = 100
+    height[-4:, 28:37] = 100
+    flat = np.zeros_like(height)
+    grid = fine.at(33)
+    found = ground_on(Ground(height, *[flat] * 6), fine, grid, Geology(ErosionSettings(), fine, 1))
+    assert found["height"][0, 16] == pytest.approx(100 if wrap.y else 0.8 * grid.cell_m)
 
 
 def steady_land(**terms):

@@ -16,8 +16,8 @@ Mass is conserved. No material crosses the map's edge, unless it wraps. The sea 
 import numpy as np
 from numba import float32, prange
 
-from ...core.jit import kernel, parallel_kernel
-from ...core.wrapping import NO_WRAP, Wrap
+from ..core.jit import kernel, parallel_kernel
+from ..core.wrapping import NO_WRAP, Wrap
 
 # The fraction of the excess height difference that moves per pass. Above 1/4 it is unstable.
 _RATE = 0.2
