@@ -169,6 +169,13 @@ def _open_panels():
     return drawn
 
 
+def _panels_at_rest():
+    """Wait while the panels slide to their new places, which takes 0.3 s by the clock."""
+    end = time.perf_counter() + 0.4
+    yield from until(lambda: time.perf_counter() > end)
+    yield from turns()
+
+
 def toggle_panel(name):
     """Click the header of a panel, which only trying can find."""
     before = yield from _open_panels()
@@ -180,9 +187,12 @@ def toggle_panel(name):
         changed = before ^ (yield from _open_panels())
         # A parent hides its children, and that is not the click that is wanted.
         if f"OROGEN_PT_{name}" in changed and (name == "stages") == ("OROGEN_PT_stages" in changed):
+            yield from _panels_at_rest()
             return
         if changed:
+            yield from _panels_at_rest()
             yield from press("LEFTMOUSE")
+            yield from _panels_at_rest()
     raise AssertionError(f"The sidebar has no panel {name}")
 
 
