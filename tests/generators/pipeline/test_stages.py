@@ -107,7 +107,7 @@ def test_a_stage_that_no_preset_runs_keeps_the_contract(stage):
 
 @pytest.mark.parametrize("wrap", ["east-west", "both"])
 def test_no_stage_shows_the_edge_of_a_wrapping_world(wrap):
-    seams = defaultdict(list)
+    edges = defaultdict(dict)
     recipes = [
         *map(read_preset, ("alpine", "archipelago", "desert", "swamp", "low-poly-landscape"))
     ]
@@ -120,12 +120,15 @@ def test_no_stage_shows_the_edge_of_a_wrapping_world(wrap):
             arrays |= stage.run(*settings, grid, 7, stage.inputs(arrays))
             for name in arrays.keys() & stage.writes:
                 if arrays[name].shape[:2] in (grid.shape, grid.coarse().shape):
-                    found = (seam(arrays[name], axis) for axis in np.flatnonzero(grid.wrap))
-                    seams[stage.id, name].append(max(found))
-    for place, found in seams.items():
-        # In a sparse field, one river or shore may happen to run along the edge.
-        is_sparse = len(found) > 1 and not place[1].endswith("height")
-        assert sorted(found)[-2 if is_sparse else -1] < 1.3, place
+                    for axis in np.flatnonzero(grid.wrap):
+                        # The 12 lines on each side. Recipes that share a land count once.
+                        lines = np.moveaxis(arrays[name], axis, 0)[np.r_[:12, -12:0]]
+                        edges[stage.id, name][lines.tobytes()] = lines.reshape(24, -1)
+    for place, found in edges.items():
+        # A river or shore may run along one edge, so all the edges are joined into a long one.
+        assert seam(np.hstack([*found.values()]), 0) < 1.3, place
+        if place[1].endswith("height"):
+            assert max(seam(each, 0) for each in found.values()) < 1.3, place
 
 
 def test_each_stage_has_a_label_of_its_own_and_the_timings_keep_their_keys(island):
