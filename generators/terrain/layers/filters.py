@@ -160,7 +160,7 @@ class Clamp(Filter):
 
     erosion: str = with_default("erosion", "none")
     low_m: float = height_setting(-12_000, "Low", "Lower land is raised to this")
-    high_m: float = height_setting(300, "High", "Higher land is cut down to this")
+    high_m: float = height_setting(150, "High", "Higher land is cut down to this")
     rounding_m: float = metres(20, 0, HIGHEST_M, "Rounding", "Rounds the edge off over this height")
 
     def lay(self, ground: LayerInput) -> Patch:

@@ -23,7 +23,7 @@ def sides(made, bearing):
 @pytest.mark.parametrize("bearing", [90, 270, 0, 215])
 def test_the_lee_side_is_drier_and_flips_with_the_wind(bearing):
     wind = {} if bearing == 90 else {"climate.wind_degrees": bearing}
-    made = world(**BARE, **wind, **{"shape.height_m": 560})
+    made = world(**BARE, **wind)
     windward, lee = (made.fields["rain"][side].mean() for side in sides(made, bearing))
     assert windward > 1.4 * lee
 
