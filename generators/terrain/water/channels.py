@@ -99,7 +99,10 @@ class Channels:
         bed = level - depth * (1 - (1 + gap / half) ** 2)
         if self._grid.sea_level_m is not None:
             bed = np.maximum(bed, self._grid.sea_level_m + ABOVE_SEA_M)
-        bank = bed + 0.3 * self._grid.cell_m * np.maximum(gap - 0.5, 0) ** 2
+        # A river that the grid shows too wide gets steeper banks, which spares its valley's walls.
+        cell_m = self._grid.cell_m
+        widened = 2 * half * cell_m / self._width[near]
+        bank = bed + 0.3 * cell_m * widened * np.maximum(gap - 0.5, 0) ** 2
         shaped = height[near].clip(np.minimum(bed, level + depth / 3), bank)
         result = height.copy()
         result[near] += smoothstep(_BANK_CELLS, 1.5, gap) * (shaped - height[near])

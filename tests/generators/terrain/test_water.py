@@ -177,3 +177,11 @@ def test_a_heightmap_gains_rivers_that_reach_its_sea(tmp_path):
     world = orogen.generate(heightmap=write_coast(tmp_path), settings={"water.rivers": 0.8})
     check_rivers_fall(world)
     assert "sea" in {river["ends_in"] for river in world.features["rivers"]}
+
+
+def test_rivers_on_wide_cells_leave_the_walls_of_their_valleys_in_place():
+    coarse, fine = (
+        orogen.generate("alpine", resolution=n, settings={"scatter.limit": 0}).fields["height"]
+        for n in (257, 513)
+    )
+    assert abs(fine[::2, ::2] - coarse).mean() < 1
