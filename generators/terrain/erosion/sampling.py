@@ -36,14 +36,18 @@ def ground_on(ground: Ground, source: Grid, grid: Grid, geology: Geology) -> dic
             )
             for name, values in maps.items():
                 values[band.start : band.stop] = getattr(part, name)
-    maps = {name: sampled(maps.pop(name), grid) for name in GROUND}
-    if grid.resolution < source.resolution:
-        maps["height"] = _without_spikes(maps["height"], grid)
-    return maps
+    return {name: sampled(maps.pop(name), grid) for name in GROUND}
 
 
-def _without_spikes(height: np.ndarray, grid: Grid) -> np.ndarray:
-    """Lower each sample that happens to lie on a pinnacle too small for this grid."""
+def _highest_neighbour(height: np.ndarray, grid: Grid) -> np.ndarray:
     framed = grid.wrap.pad(height, 1, constant_values=-np.inf)
-    around = ndimage.maximum_filter(framed, footprint=_NEIGHBOURS)[1:-1, 1:-1]
-    return np.minimum(height, around + np.float32(0.8 * grid.cell_m))
+    return ndimage.maximum_filter(framed, footprint=_NEIGHBOURS)[1:-1, 1:-1]
+
+
+def without_new_spikes(height: np.ndarray, before: np.ndarray, grid: Grid) -> np.ndarray:
+    """Lower each sample that happens to lie on a pinnacle too small for this grid.
+
+    It may stand as far above its neighbours as it did in the heights `before`.
+    """
+    most = np.maximum(before - _highest_neighbour(before, grid), np.float32(0.8 * grid.cell_m))
+    return np.minimum(height, _highest_neighbour(height, grid) + most)

@@ -28,7 +28,7 @@ from ...schema.protection import PROTECT_MASK
 from ..geology.rock import Geology
 from ..geology.settings import ErosionSettings
 from .hillsides import finish_land
-from .sampling import ground_on, sampled
+from .sampling import ground_on, sampled, without_new_spikes
 from .sediment import blend
 from .sink import endorheic_basin
 from .valleys.uplift import Shape, evolve_valleys, retention, without_sinks
@@ -135,6 +135,8 @@ def _erode(geology: Geology, grid: Grid, arrays: Arrays, base_m: float) -> dict[
     land["height"] = land["height"] + sampled(kept, grid) * (
         arrays["height"] - sampled(uneroded, grid)
     )
+    if grid.resolution < source.resolution:
+        land["height"] = without_new_spikes(land["height"], arrays["height"], grid)
     return land | {"coarse.eroded": coarse.resample(ground.height)}
 
 

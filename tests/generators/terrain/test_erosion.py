@@ -10,11 +10,10 @@ from orogen.generators.algorithms.flow.depressions import fill_depressions
 from orogen.generators.algorithms.flow.routing import OUTLET, STEP_X, STEP_Y, route
 from orogen.generators.core.grid import Grid
 from orogen.generators.core.wrapping import Wrap
-from orogen.generators.terrain.detail.weathering import Ground
 from orogen.generators.terrain.erosion import slopes
 from orogen.generators.terrain.erosion.glaciers import glaciate
 from orogen.generators.terrain.erosion.landslides import slide_hillsides
-from orogen.generators.terrain.erosion.sampling import ground_on
+from orogen.generators.terrain.erosion.sampling import without_new_spikes
 from orogen.generators.terrain.erosion.streams.alluvium import lay_alluvium
 from orogen.generators.terrain.erosion.streams.channels import Channels
 from orogen.generators.terrain.erosion.streams.ravines import cut_ravines
@@ -71,14 +70,13 @@ def test_the_jittered_nodes_find_no_curvature_in_a_plane(seed):
 
 @pytest.mark.parametrize("wrap", [Wrap(False, True), Wrap(True, False), Wrap(True, True)])
 def test_a_coarser_grid_loses_a_spike_unless_it_leans_on_land_across_an_edge_that_wraps(wrap):
-    fine = Grid.covering(640, 640, 65, None, wrap)
-    height = np.zeros(fine.shape, np.float32)
-    height[0, 32] = 100
-    height[-4:, 28:37] = 100
-    flat = np.zeros_like(height)
-    grid = fine.at(33)
-    found = ground_on(Ground(height, *[flat] * 6), fine, grid, Geology(ErosionSettings(), fine, 1))
-    assert found["height"][0, 16] == pytest.approx(100 if wrap.y else 0.8 * grid.cell_m)
+    grid = Grid.covering(640, 640, 33, None, wrap)
+    height, flat = np.zeros((2, *grid.shape), np.float32)
+    height[0, 16] = height[-2:, 14:19] = 100
+    found = without_new_spikes(height, flat, grid)
+    assert found[0, 16] == pytest.approx(100 if wrap.y else 0.8 * grid.cell_m)
+    # One that was there before erosion is the user's own.
+    np.testing.assert_array_equal(without_new_spikes(height, height, grid), height)
 
 
 def steady_land(**terms):
