@@ -123,7 +123,9 @@ def test_no_stage_shows_the_edge_of_a_wrapping_world(wrap):
                     for axis in np.flatnonzero(grid.wrap):
                         # The 12 lines on each side. Recipes that share a land count once.
                         lines = np.moveaxis(arrays[name], axis, 0)[np.r_[:12, -12:0]]
-                        edges[stage.id, name][lines.tobytes()] = lines.reshape(24, -1)
+                        # North and south are also judged apart, as "east-west" judges the others.
+                        for part in ("all", "north-south") if axis == 0 else ("all",):
+                            edges[stage.id, name, part][lines.tobytes()] = lines.reshape(24, -1)
     for place, found in edges.items():
         # A river or shore may run along one edge, so all the edges are joined into a long one.
         assert seam(np.hstack([*found.values()]), 0) < 1.3, place
