@@ -16,6 +16,7 @@ from ..generators.views.display import Display
 from ..scene.builders.base import has_legacy_land
 from ..scene.builders.restoring import restore_trees
 from ..scene.builders.terrain import detail_for, find_terrain, show_display, stays_alone, terrains
+from ..scene.data.notes import collected_notes
 from ..scene.data.sculpting import grid_of
 from ..scene.data.viewport import frame_world
 from ..scene.edit.capture import capture_hand_edits, restore_layers
@@ -161,16 +162,17 @@ class Generation(Run):
             None if self._adding else self._terrain(scene),
         )
         was_legacy = bool(before and has_legacy_land(before))
-        if self._adding:
-            terrain = replace_world(display, scene, new=True)
-        else:
-            terrain = self._update(scene, display)
+        with collected_notes() as notes:
+            if self._adding:
+                terrain = replace_world(display, scene, new=True)
+            else:
+                terrain = self._update(scene, display)
         self._frame(scene, terrain, former_m)
         BOXES.follow(scene)
         seconds = time.perf_counter() - self._started
         made = f"Made in {seconds:.1f} s: {display.world.summary()}"
         news = _KEPT if display.is_kept else _REPLACED * was_legacy
-        STATUS.say(". ".join(filter(None, (made, display.world.source, news))))
+        STATUS.say(". ".join(filter(None, (made, display.world.source, news, *notes))))
 
     def run_blocking(self, scene: bpy.types.Scene) -> None:
         task = self._task(scene, self._begin(scene))
