@@ -1,8 +1,10 @@
 """Converts to other programs' axes. Orogen's are x east, y north and z up."""
 
+import warnings
 from dataclasses import replace
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from ...generators.algorithms.mesh.render_mesh import RenderMesh
 
@@ -20,6 +22,18 @@ def in_unity(vectors: np.ndarray) -> np.ndarray:
 def yaw_in_unity(radians: np.ndarray) -> np.ndarray:
     """Convert anticlockwise radians to turns from 0 to 1, clockwise from above."""
     return -radians / (2 * np.pi) % 1
+
+
+def rotation_in_unity(rotation: np.ndarray) -> np.ndarray:
+    """Convert a model's rotation matrix to the one for its `facing_forward` mesh in Unity."""
+    return in_unity(in_unity(rotation * [-1, -1, 1]).T).T
+
+
+def euler_degrees(rotation: np.ndarray, axes: str) -> np.ndarray:
+    """Return a rotation matrix as angles about `axes`: upper case if intrinsic, as in SciPy."""
+    # SciPy warns of gimbal lock, in which the angles are still right.
+    with warnings.catch_warnings(action="ignore"):
+        return Rotation.from_matrix(rotation).as_euler(axes, degrees=True)
 
 
 def facing_forward(mesh: RenderMesh) -> RenderMesh:

@@ -11,9 +11,9 @@ import numpy as np
 
 from ...generators.algorithms.mesh.render_mesh import RenderMesh
 from ...generators.core.srgb import to_srgb
-from .axes import y_up
+from .axes import euler_degrees, y_up
 from .fbx_records import CREATION_TIME, FILE_ID, VERSION, Record, array, number, text, write_records
-from .items import Item, Material, MeshFormat, instance_transforms
+from .items import Item, Material, MeshFormat, PlacedModel, instance_transforms
 
 _ROOT, _FIRST_KEY = 0, 1_000_000
 _AXES = {"UpAxis": 1, "FrontAxis": 2, "CoordAxis": 0}
@@ -73,6 +73,10 @@ def _geometry(mesh: RenderMesh) -> list[Record]:
     ]
 
 
+def _in_srgb(mesh: RenderMesh) -> list[Record]:
+    return _geometry(replace(mesh, colours=to_srgb(mesh.colours)))
+
+
 def _model(*transforms: tuple[Any, ...]) -> list[Record]:
     usual = (("DefaultAttributeIndex", "int", "Integer", "", 0), ("InheritType", "enum", "", "", 1))
     return [Record("Version", 232), _properties(*transforms, *usual)]
@@ -109,9 +113,10 @@ class _Scene:
         keys = number("L", child), number("L", parent)
         self.links.append(Record("C", "OP" if slot else "OO", *keys, *slot, copies=copies))
 
-    def _texture(self, name: str, file: str) -> int:
+    def _texture(self, name: str, file: str, png: bytes | None) -> int:
         named = {"FileName": file, "RelativeFilename": file}
         clip = _fields(Type="Clip", UseMipMap=0, Filename=file, RelativeFilename=file)
+        clip += _fields(Content=text(png, letter=b"R")) if png else []
         content = _fields(Type="TextureVideoClip", Version=202, TextureName=f"{name}\0\1Texture")
         content += _fields(Media=f"{name}\0\1Video", **named)
         video = self.add("Video", name, "Clip", clip)
@@ -131,7 +136,7 @@ class _Scene:
             content = [*_fields(Version=102, ShadingModel="Phong", MultiLayer=0), surface]
             key = self._materials[material] = self.add("Material", material.name, "", content)
             if material.texture:
-                texture = self._texture(material.name, material.texture)
+                texture = self._texture(material.name, material.texture, material.png)
                 for slot in ("DiffuseColor", "TransparencyFactor")[: 1 + material.cutout]:
                     self.link(texture, key, slot)
         return self._materials[material]
@@ -152,6 +157,26 @@ class _Scene:
             keys.append(self.add("Model", f"{name}_", "Mesh", content, digits))
             self.link(keys[-1], group)
         return keys
+
+    def placed(self, model: PlacedModel) -> None:
+        """Add a node for each placement. With several materials, it has a child for each."""
+        parts = [
+            (self.add("Geometry", e.name, "Mesh", _in_srgb(e.mesh)), self.material(e.material))
+            for e in model.parts
+        ]
+        for name, position, rotation, scale in model.placements:
+            content = _model(
+                _transform("Translation", *y_up(position)),
+                _transform("Rotation", *euler_degrees(y_up(rotation.T).T, "xyz")),
+                _transform("Scaling", *scale),
+            )
+            owner = key = self.add("Model", name, "Null" if parts[1:] else "Mesh", content)
+            self.link(key, _ROOT)
+            for index, part in enumerate(parts):
+                if parts[1:]:
+                    self.link(owner := self.add("Model", f"{name}_{index}", "Mesh", _model()), key)
+                for each in part:
+                    self.link(each, owner)
 
 
 def _preamble(counts: Counter[str]) -> list[Record]:
@@ -180,11 +205,13 @@ def _preamble(counts: Counter[str]) -> list[Record]:
     ]
 
 
-def write_fbx(path: Path, items: Sequence[Item], for_engine: bool = True) -> None:
+def write_fbx(
+    path: Path, items: Sequence[Item], placed: Sequence[PlacedModel] = (), for_engine: bool = False
+) -> None:
     """Write items as an FBX file.
 
     With `for_engine`, vertices have Y up, nodes have no transform and colours are linear. Otherwise
-    vertices have Z up, nodes rotate them, and colours are sRGB.
+    vertices have Z up, nodes rotate them, colours are sRGB, and there may be `placed` models.
     """
     scene = _Scene()
     turn = [] if for_engine else [_transform("Rotation", -90, 0, 0)]
@@ -192,9 +219,9 @@ def write_fbx(path: Path, items: Sequence[Item], for_engine: bool = True) -> Non
         mesh = item.mesh
         if for_engine:
             mesh = replace(mesh, vertices=y_up(mesh.vertices), normals=y_up(mesh.normals))
-        else:
-            mesh = replace(mesh, colours=to_srgb(mesh.colours))
-        parts = [scene.add("Geometry", item.name, "Mesh", _geometry(mesh))]
+        parts = [
+            scene.add("Geometry", item.name, "Mesh", (_geometry if for_engine else _in_srgb)(mesh))
+        ]
         parts.append(scene.material(item.material))
         subtype = "Mesh" if item.copies is None else "Null"
         key = scene.add("Model", item.name, subtype, _model(*turn))
@@ -202,9 +229,11 @@ def write_fbx(path: Path, items: Sequence[Item], for_engine: bool = True) -> Non
         for owners in [key] if item.copies is None else scene.copies(item.name, item.copies, key):
             for part in parts:
                 scene.link(part, owners)
+    for model in placed:
+        scene.placed(model)
     body = [Record("Objects", children=scene.objects), Record("Connections", children=scene.links)]
     ending = Record("Takes", children=_fields(Current=""))
     write_records(path, [*_preamble(scene.counts), *body, ending])
 
 
-FBX = MeshFormat("fbx", write_fbx, partial(write_fbx, for_engine=False))
+FBX = MeshFormat("fbx", partial(write_fbx, for_engine=True), write_fbx)

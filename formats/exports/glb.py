@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from ...generators.algorithms.mesh.render_mesh import RenderMesh, triangles_of
+from ...generators.level.own_objects import Placement
 from .axes import y_up
-from .items import Item, Material, MeshFormat, check_file_size, instance_transforms
+from .items import Item, Material, MeshFormat, PlacedModel, check_file_size, instance_transforms
 
 # glTF's codes for component types, buffer view targets and CLAMP_TO_EDGE.
 _COMPONENTS = {"uint16": 5123, "uint32": 5125, "float32": 5126}
@@ -35,15 +37,16 @@ class _Document:
         self.lists.setdefault(kind, []).append(entry)
         return len(self.lists[kind]) - 1
 
-    def accessor(self, values: np.ndarray, **details: Any) -> int:
-        data, scalar = values.tobytes(), values.ndim == 1
+    def view(self, data: bytes, **details: Any) -> int:
         view = {"buffer": 0, "byteOffset": self.size, "byteLength": len(data)}
         self.binary += [data, bytes(-len(data) % 4)]
         self.size += len(data) + len(self.binary[-1])
+        return self.add("bufferViews", view | details)
+
+    def accessor(self, values: np.ndarray, **details: Any) -> int:
+        scalar = values.ndim == 1
         layout = {
-            "bufferView": self.add(
-                "bufferViews", view | {"target": _INDICES if scalar else _VERTICES}
-            ),
+            "bufferView": self.view(values.tobytes(), target=_INDICES if scalar else _VERTICES),
             "componentType": _COMPONENTS[values.dtype.name],
             "count": len(values),
             "type": "SCALAR" if scalar else f"VEC{values.shape[1]}",
@@ -71,8 +74,11 @@ def _material(document: _Document, material: Material, repeats: bool) -> int:
     surface: dict[str, Any] = {"metallicFactor": 0, "roughnessFactor": material.roughness}
     if material.texture:
         sampler = {} if repeats else {"wrapS": _CLAMP, "wrapT": _CLAMP}
+        image: dict[str, Any] = {"uri": material.texture}
+        if material.png:
+            image = {"bufferView": document.view(material.png), "mimeType": "image/png"}
         texture = {
-            "source": document.add("images", {"uri": material.texture}),
+            "source": document.add("images", image),
             "sampler": document.add("samplers", sampler),
         }
         surface["baseColorTexture"] = {"index": document.add("textures", texture)}
@@ -99,28 +105,54 @@ def _copies(name: str, mesh: int, rows: np.ndarray) -> list[str]:
     return [form % (name, number, mesh, *row) for number, row in enumerate(table.tolist())]
 
 
-def write_glb(path: Path, items: Sequence[Item]) -> None:
-    """Write items as a GLB file with Y up. Textures are referenced, and not embedded."""
-    document, materials = _Document(), {}
-    nodes: list[str] = []
+def _placed_node(placement: Placement, mesh: int) -> dict[str, Any]:
+    *axis, real = Rotation.from_matrix(placement.rotation).as_quat()
+    return {
+        "name": placement.name,
+        "mesh": mesh,
+        "translation": y_up(placement.position).tolist(),
+        "rotation": [*y_up(np.array(axis)).tolist(), float(real)],
+        "scale": abs(y_up(placement.scale)).tolist(),
+    }
+
+
+def write_glb(path: Path, items: Sequence[Item], placed: Sequence[PlacedModel] = ()) -> None:
+    """Write a GLB file with Y up. A texture is referenced, unless its material holds the PNG."""
+    document, materials = _Document(), dict[Material, int]()
+    everything = (*items, *(part for each in placed for part in each.parts))
+    repeating = {
+        e.material for e in everything for uv in e.mesh.uvs[:1] if abs(uv - 0.5).max() > 0.5
+    }
+
+    def add_mesh(parts: Sequence[Item]) -> int:
+        for material in (part.material for part in parts):
+            if material not in materials:
+                materials[material] = _material(document, material, material in repeating)
+        primitives = [
+            _primitive(document, part.mesh) | {"material": materials[part.material]}
+            for part in parts
+        ]
+        return document.add("meshes", {"name": parts[0].name, "primitives": primitives})
+
+    roots: list[dict[str, Any]] = []
     copies: list[str] = []
+    root_count = len(items) + sum(len(each.placements) for each in placed)
     for item in items:
-        if item.material not in materials:
-            repeats = any(abs(uv - 0.5).max() > 0.5 for uv in item.mesh.uvs[:1])
-            materials[item.material] = _material(document, item.material, repeats)
-        primitive = _primitive(document, item.mesh) | {"material": materials[item.material]}
-        mesh = document.add("meshes", {"name": item.name, "primitives": [primitive]})
-        node: dict[str, Any] = {"mesh": mesh}
+        node: dict[str, Any] = {"mesh": (mesh := add_mesh([item]))}
         if item.copies is not None:
-            first = len(items) + len(copies)
+            first = root_count + len(copies)
             copies += _copies(item.name, mesh, item.copies)
             node = {"children": list(range(first, first + len(item.copies)))}
-        nodes.append(json.dumps({"name": item.name, **node}, separators=(",", ":")))
+        roots.append({"name": item.name, **node})
+    for model in placed:
+        mesh = add_mesh(model.parts)
+        roots += [_placed_node(each, mesh) for each in model.placements]
+    nodes = [json.dumps(each, separators=(",", ":")) for each in roots]
     head = {
         "asset": {"version": "2.0", "generator": "Orogen"},
         "extensionsUsed": ["KHR_materials_specular"],
         "scene": 0,
-        "scenes": [{"name": "Orogen", "nodes": list(range(len(items)))}],
+        "scenes": [{"name": "Orogen", "nodes": list(range(root_count))}],
         "buffers": [{"byteLength": document.size}],
         **document.lists,
     }

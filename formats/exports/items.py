@@ -8,6 +8,7 @@ import numpy as np
 
 from ...generators.algorithms.mesh.render_mesh import RenderMesh
 from ...generators.core.errors import OrogenError
+from ...generators.level.own_objects import Placement
 
 _MOST_BYTES = 2**32 - 2**10
 
@@ -23,6 +24,8 @@ class Material:
     texture: str | None = None
     # Whether the texture's alpha clips the surface, as for leaves.
     cutout: bool = False
+    # The texture as a PNG file, if the mesh file is to embed it.
+    png: bytes | None = None
 
     @property
     def roughness(self) -> float:
@@ -44,6 +47,14 @@ class Item:
     copies: np.ndarray | None = None
 
 
+@dataclass(frozen=True, eq=False)
+class PlacedModel:
+    """A model with an item for each material, and the named nodes that show it."""
+
+    parts: list[Item]
+    placements: list[Placement]
+
+
 @dataclass(frozen=True)
 class MeshFormat:
     """A file format for meshes, and its writers."""
@@ -52,7 +63,7 @@ class MeshFormat:
     # For the parts of a level, which a game engine imports.
     write_for_engine: Callable[[Path, Sequence[Item]], None]
     # For the one-file model, which viewers and 3D programs open.
-    write_standalone: Callable[[Path, Sequence[Item]], None]
+    write_standalone: Callable[[Path, Sequence[Item], Sequence[PlacedModel]], None]
 
 
 def instance_transforms(copies: np.ndarray) -> np.ndarray:

@@ -18,11 +18,12 @@ from .glb import write_glb
 from .heights import write_heights
 from .items import Item
 from .output import Output
+from .own_objects import standalone_models
 from .quick_png import as_white
 from .tables import write_instance_tables
 
 FORMAT = 1
-_CAVES = "caves.glb"
+_CAVES, _OBJECTS = "caves.glb", "objects.glb"
 
 
 def _class_mask(number: int, values: np.ndarray) -> np.ndarray:
@@ -72,7 +73,7 @@ def _write_scaled_map(output: Output, name: str, values: Map) -> list[float]:
 
 
 def write_maps(output: Output, level: Level) -> None:
-    """Write each field as an image, with the heights, instances, features, caves and maps.json."""
+    """Write each field as an image, with the heights, instances, features, meshes and maps.json."""
     world, arrays = level.world, level.world.arrays
     images = {"holes": elementwise(as_white, level.land_cells)}
     for name, values in world.fields.items():
@@ -95,4 +96,7 @@ def write_maps(output: Output, level: Level) -> None:
     if caves := whole_caves(level):
         write_glb(output.path(_CAVES), [Item("caves", caves)])
         scale["caves"] = _CAVES
+    if models := list(standalone_models(level)):
+        write_glb(output.path(_OBJECTS), [], models)
+        scale["objects"] = _OBJECTS
     write_json(output.path("maps.json"), {"format": FORMAT, **scale, **describe(world)})

@@ -5,9 +5,15 @@ from .items import MATTE, Item, Material
 from .output import Output
 
 
-def model_items(output: Output, folder: str, name: str, model: Model) -> list[list[Item]]:
-    """Write a model's textures, and return the items of each level of detail."""
-    materials = {id(None): MATTE}
+def model_items(
+    output: Output, folder: str, name: str, model: Model, written: dict[int, Material] | None = None
+) -> list[list[Item]]:
+    """Write a model's textures, and return the items of each level of detail.
+
+    Models that are given the same `written`, which starts empty, share their textures' files.
+    """
+    materials = {} if written is None else written
+    materials[id(None)] = MATTE
     lods: list[list[Item]] = [[] for _ in model]
     for detail, pieces in enumerate(model):
         for number, piece in enumerate(pieces):

@@ -16,6 +16,7 @@ from .axes import facing_forward, in_unity
 from .items import Item
 from .models import model_items
 from .output import Entry, Output
+from .own_objects import write_own_objects
 
 # A module (one segment of a wall or bridge) further than this from its line has been moved.
 _OFF_LINE_M = 1
@@ -86,7 +87,7 @@ def write_objects(output: Output, level: Level) -> Entry:
         listed += [
             dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
         ]
-    if not listed:
-        return {}
     written = output.each("objects", lambda each: _write_model(output, objects, *each), models)
-    return {"models": written, "objects": listed}
+    own_models, own_listed = write_own_objects(output, level, len(written))
+    listed += own_listed
+    return {"models": written + own_models, "objects": listed} if listed else {}

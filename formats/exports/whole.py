@@ -20,6 +20,7 @@ from ...generators.views.waters import fresh_water_geometry
 from ..worlds.world_folder import describe, write_json
 from .items import WATER, Item
 from .output import Output
+from .own_objects import standalone_models
 from .tables import write_instance_tables
 
 FORMAT = 1
@@ -82,7 +83,7 @@ def write_whole(output: Output, source: World, level: Level) -> None:
     items += _objects(level)
     if (shift := _middle_m(world) - _middle_m(source)).any():
         items = [_shifted(item, shift.astype(np.float32)) for item in items]
-    output.mesh_format.write_standalone(output.path(file), items)
+    output.mesh_format.write_standalone(output.path(file), items, list(standalone_models(level)))
     write_instance_tables(source, output.folder)
     about = {"format": FORMAT, "model_cell_m": world.cell_m, **describe(source)}
     write_json(output.path(f"{suffix}.json"), about)

@@ -37,6 +37,7 @@ from .cave_edits import (
 from .gameplay_edits import lift_features, place_objects, scaled_objects, with_sites_at
 from .level import Level, covered_cells, land_of
 from .objects import Objects
+from .own_objects import OwnObject
 from .prototypes import Model
 from .roads import with_roads
 from .unchunking import sculpted_rise, under_paint
@@ -71,6 +72,9 @@ class Edits:
     year: int | None = None
     # Triangles, with the colours and attributes that the object still has.
     caves: Geometry | None = None
+    own_objects: tuple[OwnObject, ...] = ()
+    # Sentences for the user on what could not be read.
+    notes: tuple[str, ...] = ()
 
 
 def _heights(world: World, land: Geometry, in_chunks: bool) -> np.ndarray:
@@ -206,6 +210,7 @@ def _scale_level(level: Level, across: float, upward: float) -> Level:
     )
     objects = scaled_objects(level.objects, across, upward)
     level = replace(level, caves=level.caves and scale_cave_mesh(level.caves, factors))
+    level = replace(level, own_objects=tuple(each.scaled(factors) for each in level.own_objects))
     return replace(level, world=world, facets=facets, fresh_water=fresh_water, objects=objects)
 
 
@@ -236,6 +241,7 @@ def edited_level(world: World, edits: Edits) -> Level:
         fresh_water_geometry(world) if in_chunks and edits.fresh_water else edits.fresh_water,
         is_surrounded_by_sea(world),
         edits.models,
+        own_objects=edits.own_objects,
     )
     if not level.solid.any():
         raise OrogenError("The terrain has no faces over its map. Press Generate.")

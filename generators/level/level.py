@@ -26,6 +26,7 @@ from ..views.plant_models import look_of
 from ..views.waters import fresh_water_geometry, is_surrounded_by_sea, water_geometry
 from .cave_edits import EditedLand, filter_faces, generated_caves, match_land_colours
 from .objects import Objects, objects_of, positions_of
+from .own_objects import OwnObject
 from .prototypes import Model, builtin_models
 from .roads import with_roads
 from .walkability import cut_holes_from_navigation
@@ -62,6 +63,7 @@ class Level:
     caves: Geometry | None = None
     # Whether `fresh_water` lacks the rivers and lakes, which each chunk then meshes for itself.
     water_by_chunk: bool = False
+    own_objects: tuple[OwnObject, ...] = ()
 
     @property
     def grid(self) -> Grid:

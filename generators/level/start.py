@@ -13,6 +13,7 @@ from ..core.grid import sample, steepness
 from ..core.lazy_maps import bands, filtered
 from ..terrain.water.surveyed import exclude_inland
 from .level import Level
+from .own_objects import top_of
 from .walkability import solid_samples, start_sites
 
 # About how many samples along the map are scored, and how many of the best are looked at closely.
@@ -27,6 +28,8 @@ _VIEW_M = np.geomspace(4, 400, 16)
 _OFFSETS_M = np.array([2, 4, 8, 16, 32])
 _TURNS = np.exp(1j * np.pi / 8 * np.array(sorted(range(-7, 9), key=abs)))
 _MIN_CLEARANCE_M = 1.5
+# A player may start on paving up to this high.
+_KERB_M = 0.2
 
 
 def _skyline_slopes(level: Level, places: np.ndarray, headings: np.ndarray) -> np.ndarray:
@@ -37,6 +40,11 @@ def _skyline_slopes(level: Level, places: np.ndarray, headings: np.ndarray) -> n
     height, forest = (sample(arrays[n], grid, x.ravel(), y.ravel()) for n in ("height", "forest"))
     tops = (height + _CANOPY_M * forest).reshape(x.shape)
     return ((tops - places[:, 2:] - _EYE_M) / _VIEW_M).max(axis=1).clip(0, 1)
+
+
+def _is_built_over(level: Level, places: np.ndarray, heights: np.ndarray) -> np.ndarray:
+    """Tell where one of the user's objects rises over the ground, which lies at `heights`."""
+    return top_of(level.own_objects, places[:, :2] - level.grid.centre_m[:2]) > heights + _KERB_M
 
 
 def _by_start_site(level: Level) -> tuple[np.ndarray, float] | None:
@@ -60,6 +68,7 @@ def _by_start_site(level: Level) -> tuple[np.ndarray, float] | None:
     )
     fits &= is_inland | (height > period.base_m(level.height_range) - 0.01)
     fits &= (distance(spots[:, None], x + 1j * y, period) > radius_m + _MIN_CLEARANCE_M).all(axis=1)
+    fits &= ~_is_built_over(level, places, height)
     if not fits.any():
         return None
     chosen = (fits * (1 + (_clearance_m(level, places) > _MIN_CLEARANCE_M))).argmax()
@@ -109,6 +118,7 @@ def _in_the_open(level: Level) -> tuple[np.ndarray, float]:
     north, east = np.multiply(_summit(level), grid.cell_m)
     headings = np.arctan2(places[:, 0] - east, north - places[:, 1])
     openness = clearance - 4 * _skyline_slopes(level, places, headings)
+    openness -= 10 * _is_built_over(level, places, places[:, 2])
     chosen = (score.flat[best] + openness).argmax()
     return places[chosen], float(headings[chosen])
 

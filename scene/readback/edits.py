@@ -20,6 +20,8 @@ from ..data.sculpting import recorded_grid
 from ..edit.handles import in_map_space, transform_points
 from ..edit.transforms import restore_map_space
 from .drawn import drawn_parts
+from .omissions import listed
+from .own_objects import read_own_objects
 from .plants import adds_nearby_plants, is_instancing, read_models, read_rows
 from .props import read_props
 from .surfaces import read_geometry
@@ -92,7 +94,7 @@ def read_edits(scene: bpy.types.Scene, terrain: bpy.types.Object) -> Edits:
     props = read_props(scene, terrain)
     with WELD.disabled(terrain), DETAIL.disabled(terrain):
         land = read_geometry(_evaluated(terrain).data, low_poly)
-    return Edits(
+    edits = Edits(
         recorded_grid(terrain.data),
         land,
         sea and _sea_level_m(sea, terrain),
@@ -104,3 +106,6 @@ def read_edits(scene: bpy.types.Scene, terrain: bpy.types.Object) -> Edits:
         props.year,
         _caves(terrain, low_poly),
     )
+    own_objects, left_out = read_own_objects(scene, terrain, edits)
+    notes = [note for reason, objects in left_out.items() for note in listed(objects, reason)]
+    return replace(edits, own_objects=own_objects, notes=tuple(notes))

@@ -1,10 +1,13 @@
 """Makes a model with levels of detail from any object of the user's."""
 
-from collections.abc import Callable
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 from functools import cache
+from itertools import product
 
 import bpy
 import numpy as np
+from mathutils import Matrix
 
 from ...generators.algorithms.mesh.render_mesh import RenderMesh, normalised, weld_vertices
 from ...generators.core.errors import OrogenError
@@ -18,8 +21,6 @@ from .surfaces import read_colours, read_per_triangle
 # The fraction of triangles that each level of detail keeps, down to a minimum count.
 _LOD_RATIOS = (1, 0.35, 0.1)
 _MIN_TRIANGLES = 100
-
-MaterialReader = Callable[[bpy.types.Material | None], GameMaterial]
 
 
 def _realised_copy(source: bpy.types.Object, scene: bpy.types.Scene) -> bpy.types.Object:
@@ -78,29 +79,68 @@ def _pieces(
     return pieces
 
 
-def _model(source: bpy.types.Object, posed: bool, material_reader: MaterialReader) -> Model:
-    copy = _realised_copy(source, bpy.context.scene)
-    graph = bpy.context.evaluated_depsgraph_get()
-    if not (triangles := len(copy.evaluated_get(graph).data.loop_triangles)):
-        raise OrogenError(f"{source.name} has no faces, so a game cannot draw it.")
-    turn = source.evaluated_get(graph).matrix_world.to_3x3()
-    pose = np.array([list(row) for row in turn] if posed else np.eye(3), np.float32)
-    decimate = copy.modifiers.new("", "DECIMATE")
-    model: Model = []
-    for ratio in _LOD_RATIOS:
-        decimate.ratio = max(ratio, min(_MIN_TRIANGLES / triangles, 1))
-        graph.update()
-        mesh = copy.evaluated_get(graph).data
-        materials = list(map(material_reader, _materials(mesh, source)))
-        model.append(_pieces(mesh, pose, materials) if mesh.polygons else model[-1])
-    return model
+@contextmanager
+def _scratch_graph() -> Iterator[bpy.types.Scene]:
+    """Yield a temporary scene, whose dependency graph is that of the context."""
+    with temporary_data():
+        scene = bpy.data.scenes.new("Orogen")
+        scene.frame_current = bpy.context.scene.frame_current
+        with bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
+            yield scene
+
+
+def _as_array(matrix: Matrix) -> np.ndarray:
+    return np.array([list(row) for row in matrix])
+
+
+def _box_corners(mesh: bpy.types.Mesh) -> np.ndarray:
+    if not mesh.polygons:
+        return np.full((8, 3), np.nan)
+    points = read_points(mesh)
+    return np.array(list(product(*np.c_[points.min(axis=0), points.max(axis=0)])))
+
+
+def measure_objects(
+    sources: list[bpy.types.Object], keys: list[Hashable]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return each object's world matrix, and the corners of the local box around all that it draws.
+
+    Those are NaN if it has no faces. Objects with the same key must draw the same.
+    """
+    with _scratch_graph() as scene:
+        distinct = dict(zip(keys, sources, strict=True))
+        copies = {key: _realised_copy(each, scene) for key, each in distinct.items()}
+        # An object that is disabled in the viewport has a stale matrix, unless a child needs it.
+        children = [bpy.data.objects.new("", None) for _ in sources]
+        for child, source in zip(children, sources, strict=True):
+            child.parent = source
+            scene.collection.objects.link(child)
+        graph = bpy.context.evaluated_depsgraph_get()
+        boxes = {key: _box_corners(each.evaluated_get(graph).data) for key, each in copies.items()}
+        matrices = [_as_array(each.evaluated_get(graph).matrix_world) for each in children]
+        return np.array(matrices), np.array([boxes[key] for key in keys])
 
 
 def models_of_objects(sources: list[bpy.types.Object], posed: bool) -> list[Model]:
     """Return a model for each object. `posed` applies the object's rotation and scale."""
     material_reader = cache(read_material)
-    with temporary_data():
-        scene = bpy.data.scenes.new("Orogen")
-        scene.frame_current = bpy.context.scene.frame_current
-        with bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
-            return [_model(source, posed, material_reader) for source in sources]
+    models: list[Model] = [[] for _ in sources]
+    with _scratch_graph() as scene:
+        copies = [_realised_copy(each, scene) for each in sources]
+        graph = bpy.context.evaluated_depsgraph_get()
+        counts = [len(each.evaluated_get(graph).data.loop_triangles) for each in copies]
+        if 0 in counts:
+            name = sources[counts.index(0)].name
+            raise OrogenError(f"{name} has no faces, so a game cannot draw it.")
+        decimators = [each.modifiers.new("", "DECIMATE") for each in copies]
+        for ratio in _LOD_RATIOS:
+            for decimator, triangles in zip(decimators, counts, strict=True):
+                decimator.ratio = max(ratio, min(_MIN_TRIANGLES / triangles, 1))
+            graph.update()
+            for source, copy, model in zip(sources, copies, models, strict=True):
+                turn = _as_array(source.evaluated_get(graph).matrix_world)[:3, :3]
+                pose = (turn if posed else np.eye(3)).astype(np.float32)
+                mesh = copy.evaluated_get(graph).data
+                materials = list(map(material_reader, _materials(mesh, source)))
+                model.append(_pieces(mesh, pose, materials) if mesh.polygons else model[-1])
+    return models

@@ -14,11 +14,14 @@ from .plants import is_instancing
 _INSTANCED_ROLES = set(map(role_of, (*SPECIES, *PROPS)))
 # How far land may overhang the map unreported, in map widths. Sculpting shifts the edge a little.
 _MARGIN = 0.02
+_MOST_NAMES = 20
 
 
-def _listed(objects: list[bpy.types.Object], reason: str) -> list[str]:
-    more = f" and {len(objects) - 1} more" if len(objects) > 1 else ""
-    return [f"Left out {objects[0].name}{more}: {reason}."] if objects else []
+def listed(objects: list[bpy.types.Object], reason: str) -> list[str]:
+    """Return the sentence that names objects which are left out, or none if there are none."""
+    names = ", ".join(each.name for each in objects[:_MOST_NAMES])
+    more = f" and {len(objects) - _MOST_NAMES} more" if len(objects) > _MOST_NAMES else ""
+    return [f"Left out {names}{more}: {reason}."] if objects else []
 
 
 def omissions(scene: bpy.types.Scene, terrain: bpy.types.Object, edits: Edits) -> list[str]:
@@ -27,13 +30,13 @@ def omissions(scene: bpy.types.Scene, terrain: bpy.types.Object, edits: Edits) -
     parts = [e for e in scene.objects if str(e.get(ROLE)) in roles and not e.hide_render]
     loose = [each for each in parts if not each.parent or each.parent.get(ROLE) != "terrain"]
     stands = (each for each in parts if each.parent == terrain and each[ROLE] in _INSTANCED_ROLES)
-    notes = _listed(loose, "not a child of the terrain")
-    notes += _listed([e for e in stands if not is_instancing(e)], "no longer instanced")
-    notes += _listed(boxes_of(scene, terrain), "a level has one size of cell")
+    notes = listed(loose, "not a child of the terrain")
+    notes += listed([e for e in stands if not is_instancing(e)], "no longer instanced")
+    notes += listed(boxes_of(scene, terrain), "a level has one size of cell")
     if grid := edits.grid:
         reach = abs(edits.land.vertices[:, :2]) > grid.centre_m[:2] + _MARGIN * grid.size_m
         notes += ["Left out the land beyond the map's edge."] if reach.any() else []
         for kind, poses in edits.objects.poses.items() if edits.objects else ():
             if not is_on_map(positions_of(poses), grid).all():
                 notes.append(f"Left out each {role_of(kind)} beyond the map's edge.")
-    return notes
+    return [*notes, *edits.notes]

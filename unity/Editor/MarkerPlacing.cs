@@ -33,8 +33,8 @@ namespace Orogen.Levels.Editor
             return roaming.ToArray();
         }
 
-        public void Place(Transform holder, double[] position, double yaw, double pitch = 0) =>
-            holder.SetPositionAndRotation(InWorld(position), Quaternion.Euler((float)pitch, (float)yaw, 0));
+        public void Place(Transform holder, double[] position, double yaw, double pitch = 0, double roll = 0) =>
+            holder.SetPositionAndRotation(InWorld(position), Quaternion.Euler((float)pitch, (float)yaw, (float)roll));
 
         // The path of the user's prefab, or null.
         string Replacement(ModelEntry model)
@@ -57,11 +57,13 @@ namespace Orogen.Levels.Editor
 
         void Stand(Transform instance, PlannedObject planned)
         {
-            Place(instance, planned.Position, planned.Pose.Yaw, planned.Pose.Pitch);
+            Place(instance, planned.Position, planned.Pose.Yaw, planned.Pose.Pitch, planned.Pose.Roll);
             instance.localScale = Vector(planned.Pose.Scale);
+            if (planned.Pose.Name != null) instance.name = planned.Pose.Name;
             // The user may have unpacked it.
-            if (PrefabUtility.IsAnyPrefabInstanceRoot(instance.gameObject))
-                PrefabUtility.RecordPrefabInstancePropertyModifications(instance);
+            if (!PrefabUtility.IsAnyPrefabInstanceRoot(instance.gameObject)) return;
+            PrefabUtility.RecordPrefabInstancePropertyModifications(instance);
+            PrefabUtility.RecordPrefabInstancePropertyModifications(instance.gameObject);
         }
 
         Vector3 InWorld(double[] point) => root.transform.position + Vector(point);

@@ -24,7 +24,10 @@ namespace Orogen.Levels.Core
     {
         public readonly int Model;
         public readonly double[] Position, Scale;
-        public readonly double Yaw, Pitch;
+        public readonly double Yaw, Pitch, Roll;
+
+        /// <summary>The name of one of the user's own objects, or null.</summary>
+        public readonly string Name;
 
         /// <summary>The id of its site, or the index of its crossing or its wall, if it has any.</summary>
         public readonly int? Site, Crossing, Wall;
@@ -35,6 +38,8 @@ namespace Orogen.Levels.Core
             (Position, Scale) = (json["position"].Numbers(3), json["scale"].Numbers(3));
             if (Scale.Min() < 0) throw json["scale"].Wrong("positive");
             (Yaw, Pitch) = (json["yaw_degrees"].Number, json["pitch_degrees"].Number);
+            if (!json["roll_degrees"].IsNull) Roll = json["roll_degrees"].Number;
+            Name = json["name"].TextOrNull;
             if (!json["site"].IsNull) Site = json["site"].Whole();
             if (!json["crossing"].IsNull) Crossing = json["crossing"].Whole();
             if (!json["wall"].IsNull) Wall = json["wall"].Whole();

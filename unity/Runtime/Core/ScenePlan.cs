@@ -80,9 +80,9 @@ namespace Orogen.Levels.Core
             if (owner != null) owner.Roams = true;
             Objects.Add(new PlannedObject
             {
-                Key = Numbered($"{model.Kind} of {parent}"),
+                Key = Numbered(pose.Name == null ? $"{model.Kind} of {parent}" : "named " + pose.Name),
                 Parent = parent,
-                Name = model.Name,
+                Name = pose.Name ?? model.Name,
                 Pose = pose,
                 Position = new[] { at[0] + east, at[1], at[2] + north },
                 Roams = owner == null,
