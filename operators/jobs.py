@@ -104,10 +104,10 @@ class ExportJob(Job):
 
     def deliver(self) -> str | None:
         """Return None while the task runs. Then move the export into place, and return any note."""
-        if not self._is_finished():
+        if (notes := self.poll()) is None:
             return None
         with writing_to(self._staging.folder):
-            return deliver(self._staging, self._inputs)
+            return " ".join([deliver(self._staging, self._inputs), *notes]).strip()
 
     def close(self) -> None:
         super().close()

@@ -148,10 +148,10 @@ class WriteExport(NamedTuple):
     folder: Path
     stored: StoredBase | None = None
 
-    def run(self, progress: Progress, cache: Cache) -> Path:
+    def run(self, progress: Progress, cache: Cache) -> list[str]:
+        """Return the notes for the user."""
         cache.discard(_WHOLE_WORLD)
         settings, destination, edits = self.order
         world = terrain_world(self.recipe, self.stored, progress, cache, settings.peak_bytes)
         with writing_to(destination):
-            write_export(world, settings, self.folder, destination, edits, progress)
-        return self.folder
+            return write_export(world, settings, self.folder, destination, edits, progress)

@@ -5,8 +5,10 @@ from pathlib import Path
 
 from ...generators.core.errors import OrogenError
 from ...generators.core.strips import is_large
+from ...generators.level.cut_off import cut_off
 from ...generators.level.edits import Edits, edited_level
 from ...generators.level.level import Level, level_of
+from ...generators.level.obstacles import obstacles_of
 from ...generators.pipeline.assembly import zoomed_out
 from ...generators.pipeline.memory import check_fits
 from ...generators.pipeline.recipe import Recipe
@@ -48,8 +50,11 @@ def write_export(
     destination: Path,
     edits: Edits | None = None,
     progress: Progress = _ignore_progress,
-) -> None:
-    """Write an export into the empty folder `stage`, to be moved to `destination` later."""
+) -> list[str]:
+    """Write an export into the empty folder `stage`, to be moved to `destination` later.
+
+    Return a sentence for each path or site that edits have cut off.
+    """
     target = TARGETS[settings.target]
     check_size(settings, destination, world.recipe, world.grid, world.base.grid)
     if edits:
@@ -67,6 +72,13 @@ def write_export(
     level = with_mask(edited_level(world, edits) if edits else level_of(world))
     output = Output(stage, target.mesh_format, progress)
     target.write(WriteRequest(target, level, overview, settings, output, destination))
+    # What the paths and sites were laid out on.
+    unedited = world
+    if edits:
+        return cut_off(level.world, unedited, level.solid, obstacles_of(level, unedited))
+    return (
+        cut_off(world, unedited, level.solid) if settings.hole_mask or unedited is not world else []
+    )
 
 
 def export_world(
@@ -78,5 +90,5 @@ def export_world(
 ) -> str:
     """Write and deliver an export that `check_export` has passed. Return any note on it."""
     with closing(Staging(folder)) as staging, writing_to(folder):
-        write_export(world, settings, staging.path, folder, edits, progress)
-        return deliver(staging, inputs_of(world.recipe, settings))
+        notes = write_export(world, settings, staging.path, folder, edits, progress)
+        return " ".join([deliver(staging, inputs_of(world.recipe, settings)), *notes]).strip()

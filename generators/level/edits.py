@@ -10,11 +10,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..algorithms.mesh.geometry import Geometry
+from ..algorithms.mesh.render_mesh import triangles_of
 from ..algorithms.mesh.surface import surface_of
 from ..algorithms.mesh.top_view import SMALLEST_CHANGE_M, colours_from_above, top_view
 from ..core.errors import OrogenError
 from ..core.grid import Grid, sample
 from ..core.srgb import to_bytes, to_linear
+from ..core.stage import Arrays
 from ..pipeline.world import World
 from ..schema.caves import scaled_caves
 from ..schema.play_tables import SITES, scaled_tables
@@ -108,6 +110,19 @@ def _fields_for_heights(
     return {"height": height, "water_depth": depth} | {
         name: period.wrap.close(values) for name, values in found.items()
     }
+
+
+def _under_raised_water(world: World, shown: Geometry, arrays: Arrays) -> np.ndarray:
+    """Return the water's depth over the edited land, where a lake or river was raised or moved."""
+    grid, wrap, made = world.grid, world.period.wrap, fresh_water_geometry(world)
+    former = world.arrays["height"] + world.arrays["water_depth"]
+    if made and np.array_equal(made.vertices, shown.vertices):
+        return arrays["water_depth"]
+    if made:
+        former = np.fmax(former, top_view(made.vertices, triangles_of(made.faces), grid))
+    surface = top_view(shown.vertices, shown.faces, grid)
+    depth = np.where(surface > former + _FLOOD_TOLERANCE_M, surface - arrays["height"], 0)
+    return wrap.close(wrap.open(np.maximum(arrays["water_depth"], depth)))
 
 
 def _painted_fields(world: World, land: Geometry, in_chunks: bool) -> dict[str, np.ndarray]:
@@ -232,6 +247,8 @@ def edited_level(world: World, edits: Edits) -> Level:
     arrays, height = dict(world.arrays), _heights(world, land, in_chunks)
     if sea_m != grid.sea_level_m or not np.array_equal(height, arrays["height"]):
         arrays |= _fields_for_heights(world, height, sea_m)
+    if edits.fresh_water and not in_chunks:
+        arrays["water_depth"] = _under_raised_water(world, edits.fresh_water, arrays)
     if not land.flat:
         arrays |= _painted_fields(world, land, in_chunks)
     level = Level(

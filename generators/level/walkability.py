@@ -11,11 +11,14 @@ from ..core.strips import is_large
 from ..gameplay.common.navigation import navigation_mesh
 from ..gameplay.common.walking import walkability_arrays
 from ..pipeline.world import BASE_RESOLUTION, World
+from ..schema.caves import CARVED
 from ..schema.play_kinds import Site
 from ..schema.play_tables import NAVIGATION_TRIANGLES, NAVIGATION_VERTICES, SITES
 from ..schema.water import Water
 from ..terrain.water.surveyed import exclude_inland
 from ..views.lines import navigation_of
+
+_WALKING_MAPS = ("height", "slope", "water_depth", "water_kind", "inland", CARVED)
 
 
 def solid_samples(solid: np.ndarray, beyond: bool) -> Map:
@@ -38,19 +41,25 @@ def start_sites(world: World) -> Any:
     return sites[np.isin(sites.kind, (Site.START, Site.FACTION))]
 
 
+def walking_inputs(world: World) -> dict[str, np.ndarray]:
+    """Return the arrays that walking depends on, over one period, with `water_kind` updated."""
+    wrap, arrays = world.period.wrap, world.arrays
+    found = {name: wrap.open(arrays[name]) for name in _WALKING_MAPS if name in arrays}
+    if world.sea_level_m is not None:
+        flooded = exclude_inland(found["height"] < world.sea_level_m, found)
+        flooded &= found["water_kind"] == Water.NONE
+        found["water_kind"] = np.where(flooded, Water.SEA, found["water_kind"])
+    found["water_kind"] = np.where(found["water_depth"] > 0, found["water_kind"], Water.NONE)
+    return found | {name: arrays[name] for name in arrays if name.startswith("play.")}
+
+
 def recompute_walkability(world: World) -> World:
     """Run the walking analysis again on the current heights and water, if the world has one."""
     if "walkable" not in world.arrays:
         return world
-    period, fields = world.period, dict(world.fields)
-    if world.sea_level_m is not None:
-        flooded = exclude_inland(fields["height"] < world.sea_level_m, fields)
-        flooded &= fields["water_kind"] == Water.NONE
-        fields["water_kind"] = np.where(flooded, Water.SEA, fields["water_kind"])
-    fields["water_kind"] = np.where(fields["water_depth"] > 0, fields["water_kind"], Water.NONE)
-    given = {**world.arrays, **{name: period.wrap.open(each) for name, each in fields.items()}}
+    period = world.period
     found = walkability_arrays(
-        world.recipe.section("walking"), period, given, start_sites(world)[:1]
+        world.recipe.section("walking"), period, walking_inputs(world), start_sites(world)[:1]
     )
     found |= {name: period.wrap.close(found[name]) for name in ("walkable", "reachable")}
     return replace(world, arrays={**world.arrays, **found})

@@ -53,7 +53,7 @@ def _walking_surface(on_path: np.ndarray, grid: Grid, arrays: Arrays) -> np.ndar
     return np.where(on_path, np.maximum(arrays["height"], decks), arrays["height"])
 
 
-def _reachable(
+def reachable_from(
     walkable: np.ndarray, starts: Any, settings: WalkingSettings, grid: Grid, arrays: Arrays
 ) -> np.ndarray:
     """Return the connected areas that hold `starts`, and those that ships link to them."""
@@ -73,17 +73,22 @@ def _reachable(
     return reached[labels] & walkable
 
 
-def _walkable_and_paths(
-    settings: WalkingSettings, grid: Grid, arrays: Arrays
-) -> tuple[np.ndarray, np.ndarray]:
-    """Tell which samples are walkable, and which lie on a path."""
+def open_ground(settings: WalkingSettings, grid: Grid, arrays: Arrays) -> np.ndarray:
+    """Tell which samples are walkable without the help of a path."""
     depth, kind = arrays["water_depth"], arrays["water_kind"]
     walkable = (arrays["slope"] <= settings.slope_degrees) & (depth <= settings.wade_m)
     walkable &= (kind != Water.SEA) & ~barriers(grid, arrays)
     if CARVED in arrays:
         walkable &= arrays[CARVED] == 0
+    return walkable
+
+
+def _walkable_and_paths(
+    settings: WalkingSettings, grid: Grid, arrays: Arrays
+) -> tuple[np.ndarray, np.ndarray]:
+    """Tell which samples are walkable, and which lie on a path."""
     on_path = distance_to_paths(grid, arrays, grid.cell_m) <= 0
-    return walkable | on_path, on_path
+    return open_ground(settings, grid, arrays) | on_path, on_path
 
 
 def walkability_arrays(
@@ -95,7 +100,7 @@ def walkability_arrays(
     reachable.
     """
     walkable, on_path = _walkable_and_paths(settings, grid, arrays)
-    reached = _reachable(walkable, starts, settings, grid, arrays)
+    reached = reachable_from(walkable, starts, settings, grid, arrays)
     mesh = navigation_mesh(reached, _walking_surface(on_path, grid, arrays), grid)
     return dict(zip(_WRITES, (walkable.view(np.uint8), reached.view(np.uint8), *mesh), strict=True))
 
@@ -107,7 +112,7 @@ def _start_hub(arrays: Arrays) -> Any:
 
 def _run_initial(settings: WalkingSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     hub = _start_hub(arrays)
-    reached = _reachable(
+    reached = reachable_from(
         _walkable_and_paths(settings, grid, arrays)[0], hub, settings, grid, arrays
     )
     return {"reachable": reached.view(np.uint8)}

@@ -236,7 +236,8 @@ def test_a_hole_takes_its_objects_its_navigation_and_the_start_away(tmp_path):
     world = made("rpg")
     site = world.features["sites"][0]
     mask = mask_without(world, site["position"], 90, tmp_path / "holes.png")
-    level = LazyLevel(exported(world, "glb", tmp_path / "level", 128, hole_mask=mask).folder)
+    with pytest.warns(UserWarning, match="is cut off"):
+        level = LazyLevel(exported(world, "glb", tmp_path / "level", 128, hole_mask=mask).folder)
     middle, navigation = np.array(site["position"]), level.about["navigation"]
     assert not objects(level, "start")
     assert np.isfinite(land_under(level, level.about["start"]["position"])).all()
