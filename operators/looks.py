@@ -9,6 +9,7 @@ from ..generators.core.errors import OrogenError, unknown_name_error
 from ..generators.schema.species import SPECIES
 from ..generators.views.framing.scenery import VIEW
 from ..generators.views.props import PROPS
+from ..scene.builders.points.reverting import forget_hand_work
 from ..scene.builders.replacing import replace_models
 from ..scene.builders.terrain import enter_object_mode, required_terrain
 from ..scene.data.parts import find_part, role_of
@@ -113,3 +114,25 @@ class ReplaceProp(SidebarOperator, bpy.types.Operator):
         if not find_part(scene, required_terrain(scene), role):
             raise OrogenError(f"This terrain has no {role} to replace. Generate a world with one.")
         _replace(self, scene, role)
+
+
+class RevertPoints(SidebarOperator, bpy.types.Operator):
+    """Take back all that you moved, added or deleted of this terrain's plants and props"""
+
+    bl_idname = "orogen.revert_points"
+    bl_label = "Revert Plants and Props"
+    needs_terrain = True
+
+    def act(self, context: bpy.types.Context, owner: Owner) -> None:
+        terrain = required_terrain(context.scene)
+        enter_object_mode(context.scene)
+        restore_map_space(terrain)
+        forget_hand_work(context.scene, terrain)
+        try:
+            bpy.ops.orogen.generate("INVOKE_DEFAULT" if self.options.is_invoke else "EXEC_DEFAULT")
+        except RuntimeError:
+            # Generate has shown why. Cancelling would leave the change without an undo step.
+            self.report({"ERROR"}, STATUS.message)
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        return context.window_manager.invoke_confirm(self, event)

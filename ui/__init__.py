@@ -16,7 +16,7 @@ from ..operators.layers import (
     PaintMask,
     RemoveLayer,
 )
-from ..operators.looks import ReplaceProp, ReplaceSpecies, SetUpShot
+from ..operators.looks import ReplaceProp, ReplaceSpecies, RevertPoints, SetUpShot
 from ..operators.painting import ClearPaint, Paint
 from ..operators.presets import ExportPreset, ImportPreset, RemovePreset, SavePreset
 from ..operators.previewing import PREVIEW, DismissPreview
@@ -39,7 +39,7 @@ _CLASSES = (
     *(PickResolution, PickSeed, ContactSheet, CloseSheet),
     *(AddLayer, RemoveLayer, MoveLayer, DuplicateLayer, PaintMask, CaptureSculpt),
     *(SavePreset, RemovePreset, ImportPreset, ExportPreset),
-    *(OrogenView, Paint, ClearPaint, SetUpShot, ReplaceSpecies, ReplaceProp),
+    *(OrogenView, Paint, ClearPaint, SetUpShot, ReplaceSpecies, ReplaceProp, RevertPoints),
     *(AddDetailBox, OrogenExport, Export),
     *PANELS,
 )

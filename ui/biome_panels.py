@@ -50,6 +50,7 @@ class PlantsPanel(InSidebar, bpy.types.Panel):
             layout, context, terrain and find_part(context.scene, terrain, role_of(view.species))
         )
         layout.operator("orogen.replace_species", icon="LOOP_BACK").species = view.species
+        layout.operator("orogen.revert_points", icon="TRASH")
 
 
 class ViewPanel(InSidebar, bpy.types.Panel):

@@ -22,6 +22,7 @@ class PropsPanel(InSidebar, bpy.types.Panel):
             layout.operator("orogen.replace_prop", icon="LOOP_BACK").kind = view.prop
         else:
             draw_message(layout, context, "This world has none.", alert=False)
+        layout.operator("orogen.revert_points", icon="TRASH")
 
 
 class ElapsedPanel(InSidebar, bpy.types.Panel):

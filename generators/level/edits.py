@@ -4,7 +4,7 @@ Throughout, `made` is the world or a value as it was generated, before any edit.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -74,6 +74,8 @@ class Edits:
     year: int | None = None
     # Triangles, with the colours and attributes that the object still has.
     caves: Geometry | None = None
+    # By species or kind of prop: how far above the ground the user has put each one.
+    lifts: Mapping[str, np.ndarray] = field(default_factory=dict)
     own_objects: tuple[OwnObject, ...] = ()
     # Sentences for the user on what could not be read.
     notes: tuple[str, ...] = ()
@@ -155,16 +157,18 @@ def _depth_m(sea_m: float | None, height: np.ndarray) -> np.ndarray:
     return np.zeros_like(height) if sea_m is None else (sea_m - height).clip(0)
 
 
-def _snap_to_ground(level: Level, rows: np.ndarray, former_sea_m: float | None) -> np.ndarray:
+def _snap_to_ground(
+    level: Level, rows: np.ndarray, lifts: ArrayLike, former_sea_m: float | None
+) -> np.ndarray:
     """Snap plants to the ground. Drop those off the map, over a hole, or flooded by an edit."""
-    grid, rows = level.grid, rows.copy()
+    grid, rows = level.grid, np.c_[rows, np.broadcast_to(lifts, len(rows)).astype(rows.dtype)]
     rows[:, :3] += grid.centre_m
     on_map = (abs(rows[:, :2] - grid.centre_m[:2]) <= grid.centre_m[:2]).all(axis=1)
     rows = rows[on_map & np.isfinite(rows).all(axis=1)]
-    z, ground = rows[:, 2], level.ground(rows)
+    z, ground = rows[:, 2] - rows[:, 5], level.ground(rows)
     drowned = _depth_m(grid.sea_level_m, ground) > _depth_m(former_sea_m, z) + _FLOOD_TOLERANCE_M
-    rows[:, 2] = ground
-    return rows[np.isfinite(ground) & ~drowned]
+    rows[:, 2] = ground + rows[:, 5]
+    return rows[np.isfinite(ground) & ~drowned, :5]
 
 
 def _add_caves(level: Level, made: EditedLand, caves: Geometry) -> Level:
@@ -190,7 +194,7 @@ def _add_gameplay(level: Level, made: World, edits: Edits) -> Level:
     world = lift_features(world, lift)
     objects = Objects(props_of(world))
     if edits.objects:
-        objects = place_objects(edits.objects, made, world, lift, level.ground)
+        objects = place_objects(edits.objects, made, world, lift, level.ground, edits.lifts)
         world = with_sites_at(world, objects)
     walking_inputs = (name for name in ("height", "water_depth", SITES.name) if name in made.arrays)
     if not all(
@@ -271,7 +275,10 @@ def edited_level(world: World, edits: Edits) -> Level:
         level = _add_caves(level, made := land_of(world), caves)
     rows = dict.fromkeys(world.scatter, np.empty((0, 5), np.float32)) | dict(edits.scatter)
     level = level.with_scatter(
-        {s: _snap_to_ground(level, each, grid.sea_level_m) for s, each in rows.items()}
+        {
+            s: _snap_to_ground(level, each, edits.lifts.get(s, 0), grid.sea_level_m)
+            for s, each in rows.items()
+        }
     )
     level = _add_gameplay(level, world, edits)
     if level.caves:

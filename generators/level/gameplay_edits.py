@@ -1,6 +1,6 @@
 """Updates a world's sites, paths and objects after edits to the land or to the objects."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -69,17 +69,22 @@ def is_on_map(places: np.ndarray, grid: Grid) -> np.ndarray:
 
 
 def place_objects(
-    shown: Objects, made: World, edited: World, lift: Heights, ground: Heights
+    shown: Objects,
+    made: World,
+    edited: World,
+    lift: Heights,
+    ground: Heights,
+    above: Mapping[str, np.ndarray],
 ) -> Objects:
     """Return a scene's objects measured from the south-west corner, less those off the map.
 
     An object that was not moved rises and sinks with the land. A moved one is snapped to the
-    ground, unless it is a bridge or a ford.
+    ground, plus its height in `above`, unless it is a bridge or a ford.
     """
     before, after, sites = props_of(made), props_of(edited), SITES.read(made.arrays)
     centre, found, kept = made.grid.centre_m, {}, {}
     for kind, given in shown.poses.items():
-        poses = found[kind] = given[np.isfinite(POSES.from_records(given)).all(axis=1)]
+        poses = found[kind] = given[is_finite := np.isfinite(POSES.from_records(given)).all(axis=1)]
         poses.x, poses.y, poses.z = (places := positions_of(poses) + centre).T
         poses.site = _valid_sites(kind, poses, sites)
         kept[kind] = is_on_map(places - centre, made.grid)
@@ -88,7 +93,7 @@ def place_objects(
             away_m, nearest = KDTree(positions_of(before[kind])).query(places)
         stays = away_m < _MOVED_M
         if kind not in CROSSING_KINDS:
-            under = ground(places)
+            under = ground(places) + (above[kind][is_finite] if kind in above else 0)
             stood = np.where(np.isnan(under), poses.z, under)
             poses.z = np.where(stays, poses.z + lift(places), stood)
         elif stays.any():

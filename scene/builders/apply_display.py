@@ -59,4 +59,4 @@ def apply_display(
     show_caves(scene, root, display)
     _show_water(scene, root, display, former)
     show_plants(scene, root, display, former)
-    show_play(scene, root, display.world)
+    show_play(scene, root, display)

@@ -24,6 +24,7 @@ from .apply_display import apply_display
 from .base import store_base
 from .detail.showing import reset_detail
 from .overlays import remember_labels
+from .points.hand_work import record_hand_work
 
 _RECIPE = "orogen_recipe"
 # Custom property of a terrain that has its own settings. The others use their scene's.
@@ -175,6 +176,7 @@ def show_display(
     enter_object_mode(scene)
     terrain = terrain or new_terrain(scene, display.grid.width_m)
     mark_current(terrain, scene)
+    record_hand_work(scene, terrain)
     apply_display(terrain, display, scene)
     remember_labels(terrain.data, display.labels)
     set_texture(terrain.data, display.texture)

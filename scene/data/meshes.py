@@ -57,6 +57,18 @@ def add_point_values(mesh: bpy.types.Mesh, name: str, values: np.ndarray) -> Non
     _fill(mesh.attributes.new(name, kind, "POINT"), part, values, np.float32)
 
 
+def set_point_values(mesh: bpy.types.Mesh, name: str, values: np.ndarray) -> None:
+    """Write a flag, a number or a row of three for each vertex, in place of any such attribute."""
+    layouts = {"b": ("BOOLEAN", "value", bool), "i": ("INT", "value", np.int32)}
+    floats = ("FLOAT", "value") if values.ndim == 1 else ("FLOAT_VECTOR", "vector")
+    kind, part, dtype = layouts.get(values.dtype.kind, (*floats, np.float32))
+    if (found := mesh.attributes.get(name)) and (found.data_type, found.domain) != (kind, "POINT"):
+        mesh.attributes.remove(found)
+    if len(values):
+        found = mesh.attributes.get(name) or mesh.attributes.new(name, kind, "POINT")
+        _fill(found, part, values, dtype)
+
+
 def add_flags(mesh: bpy.types.Mesh, name: str, domain: str, flags: np.ndarray) -> None:
     """Add a boolean attribute on a domain such as "POINT" or "FACE"."""
     _fill(mesh.attributes.new(name, "BOOLEAN", domain), "value", flags, bool)

@@ -86,6 +86,12 @@ def ensure_part(scene: bpy.types.Scene, terrain: bpy.types.Object, role: str) ->
     return found
 
 
+def unshare_data(target: bpy.types.Object) -> None:
+    """Give an object its own mesh or curve, if a linked duplicate also uses that."""
+    if (data := target.data) and data.users > 1 + data.use_fake_user:
+        target.data = data.copy()
+
+
 def remove_object(target: bpy.types.Object) -> None:
     """Remove an object, and its mesh or curve unless something else uses that."""
     data, blocks = target.data, bpy.data.meshes if target.type == "MESH" else bpy.data.curves

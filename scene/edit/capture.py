@@ -14,6 +14,7 @@ from ...generators.core.packing import pack, unpack
 from ...generators.terrain.layers.stack import KINDS
 from ...generators.terrain.layers.stamps import Placed
 from ..builders.base import base_facts
+from ..builders.points.hand_work import record_hand_work
 from ..builders.terrain import ROLE, enter_object_mode, stored_recipe
 from ..data.sculpting import capture_sculpting, grid_of, is_sculpted
 from .canvas import capture_strokes
@@ -174,6 +175,7 @@ def capture_hand_edits(layers: LayerList) -> bool:
     if layers.terrain is None:
         return False
     _prepare_terrain(layers)
+    record_hand_work(layers.scene, layers.terrain)
     painted = [_capture_mask(item, layers.terrain.data) for item in layers.items]
     painted.append(capture_strokes(layers.sidebar, layers.terrain.data))
     return _capture_sculpt_layer(layers, layers.terrain) or any(painted)

@@ -18,29 +18,14 @@ from ...generators.core.packing import pack
 from ...generators.core.settings import Lines
 from ..builders.terrain import ROLE
 from ..data.meshes import read_points, read_triangles, read_values
+from ..data.spaces import in_map_space as in_map_space
+from ..data.spaces import transform_points as transform_points
 
 HANDLE = "handle"
 # A longer line was sampled from a curve, not placed by hand, and becomes a poly spline.
 _MAX_BEZIER_POINTS = 40
 # A mesh is captured at a fixed size, so that the resolution does not change the landscape.
 _MESH_SAMPLES, _DENSE_MESH_SAMPLES = 1025, 2049
-
-
-def in_map_space(target: bpy.types.Object, terrain: bpy.types.Object | None) -> Matrix:
-    """Return the matrix from an object's local space to the terrain's."""
-    if target.parent == terrain and not target.constraints:
-        # Avoid the world matrices, whose rounding depends on where the terrain stands.
-        return (
-            target.matrix_parent_inverse @ target.matrix_basis if terrain else target.matrix_basis
-        )
-    return (terrain.matrix_world.inverted_safe() if terrain else Matrix()) @ target.matrix_world
-
-
-def transform_points(points: np.ndarray, matrix: Matrix) -> np.ndarray:
-    """Apply a 4x4 matrix to points of shape (n, 3)."""
-    # Convert explicitly, since the dtype that NumPy gets from a Matrix varies by Blender version.
-    rows = np.array([list(row) for row in matrix], float)
-    return points @ rows[:3, :3].T + rows[:3, 3]
 
 
 def ground_heights(terrain: bpy.types.Object | None, places: Any) -> np.ndarray:

@@ -13,6 +13,7 @@ from ...generators.schema.species import SPECIES
 from ...generators.views.caves import ATTRIBUTES
 from ..builders.caves import WELD, shown_caves
 from ..builders.detail.showing import DETAIL
+from ..builders.points.ground import Ground
 from ..builders.terrain import enter_object_mode, stored_recipe
 from ..data.meshes import read_points
 from ..data.parts import ROLE, role_of
@@ -91,7 +92,8 @@ def read_edits(scene: bpy.types.Scene, terrain: bpy.types.Object) -> Edits:
     stands = [each for each in stands if each.data.vertices or adds_nearby_plants(each)]
     # The user may have duplicated a species' object.
     growing = {s: own for s in SPECIES if (own := [e for e in stands if e[ROLE] == role_of(s)])}
-    props = read_props(scene, terrain)
+    props, ground = read_props(scene, terrain), Ground(scene, terrain)
+    plants = {s: np.vstack([read_rows(e, ground) for e in own]) for s, own in growing.items()}
     with WELD.disabled(terrain), DETAIL.disabled(terrain):
         land = read_geometry(_evaluated(terrain).data, low_poly)
     edits = Edits(
@@ -99,12 +101,13 @@ def read_edits(scene: bpy.types.Scene, terrain: bpy.types.Object) -> Edits:
         land,
         sea and _sea_level_m(sea, terrain),
         water and _fresh_water(water, terrain),
-        {s: np.concatenate([read_rows(e, terrain) for e in own]) for s, own in growing.items()},
+        {species: rows[:, :5] for species, rows in plants.items()},
         {species: read_models(own[0]) for species, own in growing.items()},
         *scale,
         Objects(props.poses, props.models),
         props.year,
         _caves(terrain, low_poly),
+        lifts=props.lifts | {species: rows[:, 5] for species, rows in plants.items()},
     )
     own_objects, left_out = read_own_objects(scene, terrain, edits)
     notes = [note for reason, objects in left_out.items() for note in listed(objects, reason)]

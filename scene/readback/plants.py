@@ -11,20 +11,25 @@ from ...generators.assets.plants.models import DETAILS
 from ...generators.level.prototypes import Model, plant_piece
 from ...generators.views.plant_models import ORIGIN, PART
 from ..builders.detail.showing import DETAIL
+from ..builders.points.ground import Ground
+from ..builders.points.hand_work import meant_lifts
 from ..data.instancers import INSTANCER
 from ..edit.handles import in_map_space, transform_points
 from .objects import models_of_objects
 from .surfaces import is_flat, read_geometry, read_per_triangle
 
 
-def read_rows(points: bpy.types.Object, terrain: bpy.types.Object) -> np.ndarray:
-    """Return the x, y, z, yaw and scale of each plant."""
+def read_rows(points: bpy.types.Object, ground: Ground) -> np.ndarray:
+    """Return the x, y, z, yaw and scale of each plant, and its lift above the ground."""
     if not points.data.vertices:
-        return np.empty((0, 5), np.float32)
+        return np.empty((0, 6), np.float32)
+    terrain, lifts = ground.terrain, meant_lifts(points, ground)
     found, matrix = read_geometry(points.data, False, "yaw", "scale"), in_map_space(points, terrain)
     yaw, scale = (found.attributes.get(n, np.zeros(len(found.vertices))) for n in ("yaw", "scale"))
     yaw, scale = yaw + np.float32(matrix.to_euler().z), scale * np.float32(matrix.median_scale)
-    return np.c_[transform_points(found.vertices, matrix), yaw, scale].astype(np.float32)[scale > 0]
+    return np.c_[transform_points(found.vertices, matrix), yaw, scale, lifts].astype(np.float32)[
+        scale > 0
+    ]
 
 
 def _models_on_sheet(mesh: bpy.types.Mesh) -> list[Model]:

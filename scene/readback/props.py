@@ -9,6 +9,8 @@ from ...generators.level.prototypes import Model
 from ...generators.schema.play_tables import NONE
 from ...generators.views.props import POSES
 from ..builders.play.props import ATTRIBUTES, PROP_ROLES, is_replaced
+from ..builders.points.ground import Ground
+from ..builders.points.hand_work import meant_lifts
 from ..builders.terrain import stored_recipe
 from ..data.instancers import INSTANCER
 from ..data.parts import ROLE
@@ -26,9 +28,13 @@ class ShownProps(NamedTuple):
     # By kind, the user's models, or [] for Orogen's. A pose uses its variant modulo their count.
     models: dict[str, list[Model]]
     year: int
+    # By kind, how far above the ground the user has put each pose.
+    lifts: dict[str, np.ndarray]
 
 
-def _rows(points: bpy.types.Object, terrain: bpy.types.Object) -> np.ndarray:
+def _rows(points: bpy.types.Object, ground: Ground) -> np.ndarray:
+    """Return rows of `POSES`, with each pose's lift as a last column."""
+    terrain = ground.terrain
     found = read_geometry(points.data, False, "scale", *ATTRIBUTES)
     matrix, count = in_map_space(points, terrain), len(found.vertices)
     defaults = dict.fromkeys(ATTRIBUTES, 0) | {"year": NONE, "site": NONE, "scale": np.zeros(count)}
@@ -37,7 +43,7 @@ def _rows(points: bpy.types.Object, terrain: bpy.types.Object) -> np.ndarray:
     columns["yaw"] = columns["yaw"] + matrix.to_euler().z
     columns |= zip("xyz", transform_points(found.vertices, matrix).T, strict=True)
     columns |= zip(("scale_x", "scale_y", "scale_z"), scale.T * matrix.median_scale, strict=True)
-    return POSES.rows(**columns)[(scale > 0).all(axis=1)]
+    return np.c_[POSES.rows(**columns), meant_lifts(points, ground)][(scale > 0).all(axis=1)]
 
 
 def _year(terrain: bpy.types.Object, parts: list[bpy.types.Object]) -> int:
@@ -52,10 +58,11 @@ def read_props(scene: bpy.types.Scene, terrain: bpy.types.Object) -> ShownProps:
     """Read all kinds that are not deleted or disabled in renders. Call it in Object Mode."""
     drawn = drawn_parts(scene, terrain)
     parts = [e for e in drawn if e[ROLE] in PROP_ROLES and is_instancing(e) and e.data.vertices]
-    poses, models = {}, {}
+    poses, models, lifts, ground = {}, {}, {}, Ground(scene, terrain)
     for role, kind in PROP_ROLES.items():
         # The user may have duplicated a kind's object.
         if own := [each for each in parts if each[ROLE] == role]:
-            poses[kind] = POSES.read({POSES.name: np.vstack([_rows(e, terrain) for e in own])})
+            rows = np.vstack([_rows(each, ground) for each in own])
+            poses[kind], lifts[kind] = POSES.read({POSES.name: rows[:, :-1].copy()}), rows[:, -1]
             models[kind] = read_models(own[0]) if is_replaced(own[0]) else []
-    return ShownProps(poses, models, _year(terrain, parts))
+    return ShownProps(poses, models, _year(terrain, parts), lifts)

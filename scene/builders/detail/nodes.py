@@ -21,6 +21,7 @@ from ...data.nodes import (
     wire,
 )
 from ...data.parts import stored_as
+from ..points.record import BY_HAND
 
 # The patch's loose vertices list the terrain's faces that it replaces. Such a vertex has a face's
 # index for its x, and this attribute says what becomes of the faces whose indices are nearest.
@@ -141,6 +142,7 @@ def plants_tree(name: str) -> bpy.types.NodeTree:
     points, patch = given["Geometry"], given["Patch"]
     wanted = vector(named_attribute(tree, BARREN), 0, named_attribute(tree, RISE))
     barren, _, rise = _on_patch(patch, wanted).xyz()
+    barren *= 1 - named_attribute(tree, BY_HAND)
     moved = {"Geometry": _delete(points, barren > 0.5, "POINT"), "Offset": vector(0, 0, rise)}
     stood = wire(tree, "GeometryNodeSetPosition", moved)
     return finish_geometry(switch(_count(patch, "Face") > 0, points, stood))

@@ -22,7 +22,6 @@ from ...data.parts import (
     SharedBlock,
     ensure_part,
     find_part,
-    find_parts,
     remove_part,
     role_of,
     shared_group,
@@ -51,7 +50,9 @@ def _own_tree(shared: SharedBlock, name: str) -> bpy.types.NodeTree:
 
 
 def _fitted(scene: bpy.types.Scene, terrain: bpy.types.Object) -> list[bpy.types.Object]:
-    return [terrain, *find_parts(scene, terrain, _TREES.keys() - {"terrain"})]
+    """Return the terrain and its own water and plants, but not the user's duplicates of those."""
+    parts = (find_part(scene, terrain, role) for role in _TREES if role != "terrain")
+    return [terrain, *filter(None, parts)]
 
 
 def _connect(scene: bpy.types.Scene, terrain: bpy.types.Object) -> list[bpy.types.Mesh]:

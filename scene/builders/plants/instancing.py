@@ -23,6 +23,7 @@ from ...data.nodes import (
 )
 from ...data.parts import shared_group, stored_as
 from ..materials.plants import TINT
+from ..points.record import BY_HAND
 from .nearby import NEARBY_INPUTS, SOIL, nearby_plants_tree
 
 # The distances at which each coarser model takes over, in multiples of `Detail Distance`.
@@ -35,6 +36,7 @@ def _points(given: dict[str, Wire], camera: Wire, has_camera: Wire) -> Wire:
     viewport, points = wire(tree, "GeometryNodeIsViewport"), given["Geometry"]
     index = wire(tree, "GeometryNodeInputIndex")
     drawn = ((index + 1) * share).math("FLOOR") > (index * share).math("FLOOR")
+    drawn = drawn.math("MAXIMUM", named_attribute(tree, BY_HAND))
     placed = {"Mesh": points, "Selection": (1 - viewport).math("MAXIMUM", drawn)}
     placed_points = wire(tree, "GeometryNodeMeshToPoints", placed)
     inputs = {name: given[name] for name in NEARBY_INPUTS} | {

@@ -14,12 +14,15 @@ from ....generators.views.display import Display
 from ....generators.views.land import attribute_name
 from ....generators.views.plant_models import look_of, single_model
 from ...data.instancers import INSTANCER, has_custom_tree, instancer_tree
-from ...data.meshes import add_point_values, set_points
 from ...data.nodes import finish_geometry, wire
 from ...data.parts import ensure_part, find_part, role_of, set_mesh_and_material, shared_group
 from ..materials.plain import plain_material
 from ..materials.plants import boulder_material, faceted_plant_material, plant_material
 from ..models import assign_models, ensure_models
+from ..points.ground import Ground
+from ..points.own_data import release_converted
+from ..points.world_points import Points
+from ..points.writing import write_points
 from .instancing import instances_tree
 from .nearby import SOIL
 
@@ -93,7 +96,9 @@ def show_plants(
 ) -> None:
     """Create or update every species. `former` is as for `apply_display`."""
     world, cell_m = display.world, display.coarsest_cell_m
+    ground, seed = Ground(scene, terrain), world.recipe["seed"]
     for species, (rows, soil, sheet) in display.stands.items():
+        release_converted(scene, terrain, role_of(species))
         points = ensure_part(scene, terrain, role_of(species))
         models = ensure_models(scene, terrain, points)
         if has_custom_tree(points):
@@ -103,10 +108,8 @@ def show_plants(
             _show_models(models, sheet, species, world.low_poly)
         # If only colours changed, a preview skips this for speed and keeps the old soil tint.
         if not former or not np.array_equal(rows, former.stands[species].rows):
-            set_points(points.data, rows[:, :3])
-            for name, values in (("yaw", rows[:, 3]), ("scale", rows[:, 4]), (SOIL, soil)):
-                add_point_values(points.data, name, values)
-            points.data.update()
+            values = {"yaw": rows[:, 3], "scale": rows[:, 4], SOIL: soil}
+            write_points(points, Points(rows[:, :3], values, seed, display.is_kept), ground)
         INSTANCER.ensure(points, species_tree)
         INSTANCER.set(points, "Instances", _group_inputs(world, species, cell_m))
         INSTANCER.set(points, "Terrain", {"Object": None if display.is_sketchy else terrain})

@@ -5,15 +5,19 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ....generators.pipeline.world import World
+from ....generators.views.display import Display
 from ....generators.views.prop_models import prop_sheet
-from ....generators.views.props import PROPS, props_of
+from ....generators.views.props import POSES, PROPS, props_of
 from ...data.instancers import INSTANCER
-from ...data.meshes import add_point_values, set_points
-from ...data.parts import ROLE, ensure_part, find_parts, role_of, set_mesh_and_material
+from ...data.parts import ROLE, ensure_part, find_part, find_parts, role_of, set_mesh_and_material
 from ..materials.plain import plain_material
 from ..materials.props import prop_material
 from ..models import assign_models, drop_models, ensure_models
+from ..points.ground import Ground
+from ..points.hand_work import read_hand_work
+from ..points.own_data import has_own_data, release_converted
+from ..points.world_points import Points
+from ..points.writing import write_points
 from .prop_nodes import prop_kind_tree
 from .retiring import remove_or_empty
 
@@ -21,6 +25,7 @@ PROP_ROLES = {role_of(kind): kind for kind in PROPS}
 # The columns of `POSES` that become attributes of the same name. The three scale columns become one
 # vector, `scale`.
 ATTRIBUTES = ("yaw", "pitch", "variant", "year", "site")
+_NO_POSES = POSES.read({})
 
 
 def is_replaced(points: bpy.types.Object) -> bool:
@@ -32,30 +37,37 @@ def is_replaced(points: bpy.types.Object) -> bool:
     return bool(chosen and chosen.get(ROLE) != f"{points[ROLE]} model")
 
 
-def _show_kind(
-    scene: bpy.types.Scene, terrain: bpy.types.Object, world: World, kind: str, poses: Any
-) -> None:
-    points = ensure_part(scene, terrain, role_of(kind))
-    models = ensure_models(scene, terrain, points)
-    set_mesh_and_material(
-        models, prop_sheet(kind), plain_material if world.low_poly else prop_material
-    )
-    set_points(points.data, np.c_[poses.x, poses.y, poses.z] - world.grid.centre_m)
-    add_point_values(points.data, "scale", np.c_[poses.scale_x, poses.scale_y, poses.scale_z])
-    for name in ATTRIBUTES:
-        add_point_values(points.data, name, poses[name])
-    points.data.update()
-    INSTANCER.ensure(points, prop_kind_tree)
-    assign_models(points, models)
+def _points(display: Display, poses: Any) -> Points:
+    values = {"scale": np.c_[poses.scale_x, poses.scale_y, poses.scale_z]}
+    values |= {name: poses[name] for name in ATTRIBUTES}
+    places = np.c_[poses.x, poses.y, poses.z] - display.world.grid.centre_m
+    return Points(places, values, display.world.recipe["seed"], display.is_kept)
 
 
-def show_props(scene: bpy.types.Scene, terrain: bpy.types.Object, world: World) -> None:
-    """Create, update or remove the points and the models of each kind of prop."""
-    found = props_of(world)
-    for kind, poses in found.items():
-        _show_kind(scene, terrain, world, kind, poses)
-    for points in find_parts(scene, terrain, PROP_ROLES):
-        if PROP_ROLES[points[ROLE]] not in found:
-            remove_or_empty(points, INSTANCER, is_replaced(points))
-    for role in PROP_ROLES.keys() - {e[ROLE] for e in find_parts(scene, terrain, PROP_ROLES)}:
-        drop_models(scene, terrain, role)
+def _holds_hand_work(points: bpy.types.Object, made: Points, ground: Ground) -> bool:
+    return has_own_data(points, made.values) or not read_hand_work(points, ground).is_empty
+
+
+def show_props(scene: bpy.types.Scene, terrain: bpy.types.Object, display: Display) -> None:
+    """Create, update or remove the points and the models of each kind of prop.
+
+    A kind that the world lacks keeps its object for as long as that holds hand work.
+    """
+    found, ground = props_of(display.world), Ground(scene, terrain)
+    material = plain_material if display.world.low_poly else prop_material
+    for role, kind in PROP_ROLES.items():
+        release_converted(scene, terrain, role)
+        made = _points(display, found.get(kind, _NO_POSES))
+        if points := (ensure_part if kind in found else find_part)(scene, terrain, role):
+            write_points(points, made, ground)
+        if points and (kind in found or _holds_hand_work(points, made, ground)):
+            models = ensure_models(scene, terrain, points)
+            set_mesh_and_material(models, prop_sheet(kind), material)
+            INSTANCER.ensure(points, prop_kind_tree)
+            assign_models(points, models)
+        elif points:
+            # Without the original, a duplicate would be taken for it.
+            has_duplicate = len(find_parts(scene, terrain, [role])) > 1
+            remove_or_empty(points, INSTANCER, is_replaced(points) or has_duplicate)
+        if not find_part(scene, terrain, role):
+            drop_models(scene, terrain, role)

@@ -3,16 +3,14 @@
 import bpy
 
 from ...data.modifiers import OwnModifier
-from ...data.parts import remove_object
+from ...data.parts import remove_object, unshare_data
 
 
 def remove_or_empty(target: bpy.types.Object, own: OwnModifier, is_customised: bool) -> None:
     """Remove a part, or only empty it if the user has customised it or added to it."""
     modifier = own.find(target)
     if is_customised or target.children or any(each != modifier for each in target.modifiers):
-        # A linked duplicate of the terrain must keep its geometry.
-        if target.data.users > 1:
-            target.data = target.data.copy()
+        unshare_data(target)
         if target.type == "MESH":
             target.data.clear_geometry()
         else:

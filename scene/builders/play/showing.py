@@ -5,6 +5,7 @@ import numpy as np
 
 from ....generators.algorithms.mesh.geometry import Geometry
 from ....generators.pipeline.world import World
+from ....generators.views.display import Display
 from ....generators.views.lines import navigation_of, shown_year
 from ...data.instancers import INSTANCER
 from ...data.parts import find_parts, remove_part, set_mesh_and_material
@@ -39,8 +40,9 @@ def show_year(scene: bpy.types.Scene, terrain: bpy.types.Object, year: int) -> N
             own.set(each, node, {"Year": year})
 
 
-def show_play(scene: bpy.types.Scene, terrain: bpy.types.Object, world: World) -> None:
-    show_props(scene, terrain, world)
+def show_play(scene: bpy.types.Scene, terrain: bpy.types.Object, display: Display) -> None:
+    world = display.world
+    show_props(scene, terrain, display)
     show_lines(scene, terrain, world)
     _show_navigation(scene, terrain, world)
     show_year(scene, terrain, shown_year(world))
