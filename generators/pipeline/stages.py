@@ -42,6 +42,7 @@ from ..terrain.climate.stage import TEMPERATURE
 from ..ecology.biomes.stage import BIOMES
 from ..ecology.biomes.stage import BIOME_BLEND
 from ..ecology.biomes.stage import WOODS
+from ..terrain.precision import TEMPERATURE_ROUNDING
 from ..ecology.scatter.habitats import DENSITY_MASK
 from ..ecology.cover import COVER
 
@@ -68,6 +69,7 @@ from ..gameplay.strategy.nodes import RESOURCE_NODES
 from ..gameplay.sites.validation import SITE_VALIDATION
 from ..ecology.cover import FINAL_COVER
 from ..gameplay.sites.footprints import SITE_FOOTPRINTS
+from ..terrain.precision import ROUNDING
 
 # The surface. Plants read the ground's classes and not its colours, so a new colour moves none.
 from ..ecology.biomes.stage import BIOME_TINTS
