@@ -4,9 +4,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..algorithms.mesh.geometry import Geometry
+from ..algorithms.mesh.geometry import Geometry, face_edges
 from ..assets.plants.models import DETAILS, SPECIES, VARIANTS, Look, model
 from ..assets.plants.parts import opaque
+from ..core.rounding import to_bits, to_step
 from ..ecology.colour.palette import with_style_defaults
 from ..pipeline.world import World
 
@@ -37,13 +38,16 @@ def model_sheet(species: str, look: Look, finest: int = 0) -> Geometry:
     origins = np.pad(places, ((0, 0), (0, 1))).repeat(counts, axis=0) * spacing
     firsts = np.cumsum([0, *counts[:-1]])
     parts = np.arange(len(models), dtype=np.int32).repeat([len(each.faces) for each in models])
+    faces = np.concatenate([each.faces + first for each, first in zip(models, firsts, strict=True)])
     return Geometry(
-        vertices + origins,
-        np.concatenate([each.faces + first for each, first in zip(models, firsts, strict=True)]),
-        np.concatenate([each.colours for each in models]),
+        # Rounded far below what a render shows, for a smaller .blend.
+        to_step(vertices + origins, abs(vertices).max() / 2048),
+        faces,
+        to_bits(np.concatenate([each.colours for each in models]), 6),
         flat=True,
         attributes={ORIGIN: origins},
         face_numbers={PART: parts},
+        edges=face_edges(faces),
     )
 
 

@@ -124,12 +124,12 @@ def set_geometry(mesh: bpy.types.Mesh, geometry: Geometry) -> None:
     mesh.polygons.add(len(starts))
     mesh.polygons.foreach_set("loop_start", starts.astype(np.int32))
     _fill(mesh.attributes[".corner_vert"], "value", corners, np.int32)
-    if geometry.lattice:
-        ends, sides = lattice_edges(*geometry.lattice)
+    if edges := lattice_edges(*geometry.lattice) if geometry.lattice else geometry.edges:
+        ends, sides = edges
         mesh.edges.add(len(ends))
         _fill(mesh.attributes[".edge_verts"], "value", ends, np.int32)
         _fill(mesh.attributes[".corner_edge"], "value", sides, np.int32)
-    mesh.update(calc_edges=not geometry.lattice)
+    mesh.update(calc_edges=not edges)
     if geometry.flat:
         add_flags(mesh, "sharp_face", "FACE", np.ones(len(faces)))
     domain = "CORNER" if geometry.flat else "POINT"

@@ -1,6 +1,6 @@
 """Finds what was sculpted on a terrain, by comparing its vertices with their recorded positions.
 
-The record is a hidden point attribute, so Blender interpolates it when the mesh is subdivided.
+The record is in hidden point attributes, so Blender interpolates it when the mesh is subdivided.
 """
 
 from collections.abc import Callable
@@ -13,13 +13,16 @@ from ...generators.core.grid import Grid, resample
 from .meshes import add_point_values, read_points, read_triangles, read_values
 
 _SURFACE, _GRID = ".orogen_made", "orogen_grid"
+# Apart from z, x and y compress to almost nothing. Earlier releases saved one vector.
+_AXES = f"{_SURFACE}_x", f"{_SURFACE}_y", _SURFACE
 
 
 def record_surface(mesh: bpy.types.Mesh, vertices: np.ndarray, grid: Grid) -> None:
     """Record the vertex positions and the grid that later sculpting is measured against."""
-    if attribute := mesh.attributes.get(_SURFACE):
-        mesh.attributes.remove(attribute)
-    add_point_values(mesh, _SURFACE, vertices)
+    for name, values in zip(_AXES, vertices.T, strict=True):
+        if attribute := mesh.attributes.get(name):
+            mesh.attributes.remove(attribute)
+        add_point_values(mesh, name, values)
     mesh[_GRID] = [float(grid.rows), float(grid.columns), grid.cell_m]
 
 
@@ -51,8 +54,12 @@ def _points_with_shape_keys(terrain: bpy.types.Object) -> np.ndarray:
 
 def recorded_surface(mesh: bpy.types.Mesh) -> np.ndarray | None:
     """Return the recorded position of each vertex, or None if the mesh has no record."""
-    attribute = mesh.attributes.get(_SURFACE)
-    return read_values(attribute, "vector", 3) if attribute and mesh.vertices else None
+    if not mesh.vertices:
+        return None
+    *_, last = axes = [mesh.attributes.get(name) for name in _AXES]
+    if last and last.data_type == "FLOAT_VECTOR":
+        return read_values(last, "vector", 3)
+    return np.hstack([read_values(each, "value", 1) for each in axes]) if all(axes) else None
 
 
 def is_sculpted(terrain: bpy.types.Object) -> bool:

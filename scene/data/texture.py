@@ -16,6 +16,9 @@ def add_uv_map(mesh: bpy.types.Mesh, geometry: Geometry, grid: Grid) -> None:
     uvs = np.empty((len(geometry.vertices), 2), np.float32)
     for axis, count in enumerate((grid.columns, grid.rows)):
         uvs[:, axis] = geometry.vertices[:, axis] * np.float32(1 / (count * grid.cell_m)) + 0.5
+    # Rounding to 1/16 of a pixel saves two thirds of the map in a compressed .blend.
+    steps = np.float32(2 ** round(np.log2(16 * grid.resolution)))
+    uvs = np.rint(uvs * steps) / steps
     corners = uvs.take(geometry.corners, axis=0)
     mesh.attributes.new(UV_MAP, "FLOAT2", "CORNER").data.foreach_set("vector", corners.ravel())
     mesh.uv_layers.active = mesh.uv_layers[UV_MAP]
