@@ -1,4 +1,4 @@
-"""Times what a user of the sidebar waits for: Generate, a preview and Esc.
+"""Times what a user of the sidebar waits for: Generate, a preview and Esc. Weighs a .blend.
 
 Blender has no window here, so the figures end with an evaluated scene, before it is drawn.
 Exits with status 1 if a target is missed. docs/benchmarks.md explains each row.
@@ -7,6 +7,7 @@ Exits with status 1 if a target is missed. docs/benchmarks.md explains each row.
 import argparse
 import statistics
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, nullcontext
@@ -33,6 +34,7 @@ from orogen.scene.editing import replace_world
 ROUNDS = 5
 # What the peer took where the target was set.
 PEER_SECONDS = 3.8
+BLEND_BYTES = 60_000_000
 _seeds = count(2)
 
 
@@ -94,6 +96,18 @@ def islands(has_peer: bool) -> list[bool]:
     results += [report(names[2], each) for each in peer]
     bpy.ops.wm.read_homefile(use_empty=True)
     return [*results, report("The button, while the workers start", timed(first_click))]
+
+
+def blend_size() -> bool:
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.orogen.generate()
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "island.blend")
+        bpy.ops.wm.save_as_mainfile(filepath=str(path), compress=True, copy=True)
+        size = path.stat().st_size
+    note = f"target {BLEND_BYTES / 1e6:.0f} MB{'' if size < BLEND_BYTES else ', MISSED'}"
+    print(f"{'Compressed .blend of the island':44}{size / 1e6:7.1f} MB  {note}", flush=True)
+    return size < BLEND_BYTES
 
 
 def until(condition: Callable[[], bool]) -> None:
@@ -183,7 +197,7 @@ def main() -> int:
         return 0
     with registered(options.peer) if options.peer else nullcontext():
         results = islands(bool(options.peer))
-    return int(not all([*results, *previews(), cancelling()]))
+    return int(not all([*results, *previews(), cancelling(), blend_size()]))
 
 
 if __name__ == "__main__":

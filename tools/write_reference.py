@@ -40,6 +40,22 @@ the sidebar as an [overlay](rendering.md#overlays). It is indexed `[y, x]`, with
 and column 0 in the west. A map is left out while the stage that creates it is off, as those of a
 [playable world](playable.md) usually are. The last columns give its attribute on the terrain in
 Blender, and its image in a [maps export](formats.md#maps), which has `height` in several formats.
+
+`drainage`, `flow`, `wear`, `rain`, `hardness`, `deposit` and `moisture` of a base have 11
+significant bits, which is three digits, and `temperature` has 14.
+
+To keep a .blend small, the attributes are rounded further. Generate and Export use the maps
+themselves.
+
+| Attribute | Is rounded to |
+|---|---|
+| `rock`, `snow` and `forest` | 1/256 |
+| Other plain numbers, and the parts of `normal` | 1/64 |
+| `water_level` | 1/64 m, downward |
+| Other lengths | 1/32 m, and then 7 significant bits. Water keeps a depth above 0 |
+| `slope` and `temperature` | 1/2° and 1/8 °C |
+| `curvature` | At most 1/64 divided by the cell's width |
+| The others | 7 significant bits, which is within 0.8% |
 """
 _STORED = """## Other arrays
 

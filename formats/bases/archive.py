@@ -1,10 +1,11 @@
-"""Named arrays and a JSON header as the bytes of one NumPy `.npz` archive, without pickle."""
+"""Named arrays and a JSON header as the bytes of one zip archive, without pickle."""
 
 import io
 import json
 import zipfile
 import zlib
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any
 
@@ -13,27 +14,24 @@ import numpy as np
 from ...generators.core.errors import OrogenError
 from ...generators.core.stage import Arrays
 from ..versions import check_format
+from .coding import decode, encode
 
 FORMAT = 1
-_HEADER = "header.json"
-# Deflating noisy floats is slow and gains little. An array is deflated only if this many of its
-# rows shrink to this share.
-_TRIAL_ROWS, _WORTHWHILE = 16, 0.35
-
-
-def _shrinks(values: np.ndarray) -> bool:
-    rows = _TRIAL_ROWS * max(1024 // max(values[:1].nbytes, 1), 1)
-    trial = values[:: max(len(values) // rows, 1)].tobytes()
-    return len(zlib.compress(trial, 1)) < _WORTHWHILE * len(trial)
+_HEADER, _INDEX = "header.json", "arrays.json"
+# zlib and NumPy release the GIL. Each thread holds a few copies of an array.
+_THREADS = 2
 
 
 def write_archive(header: dict[str, Any], arrays: Arrays) -> bytes:
-    with zipfile.ZipFile(stream := io.BytesIO(), "w", compresslevel=1) as archive:
+    """Archive arrays of any shape, and of any type of number."""
+    stream, index = io.BytesIO(), {}
+    with zipfile.ZipFile(stream, "w") as archive, ThreadPoolExecutor(_THREADS) as pool:
         archive.writestr(_HEADER, json.dumps({"format": FORMAT, **header}))
-        for name, values in arrays.items():
-            archive.compression = zipfile.ZIP_DEFLATED if _shrinks(values) else zipfile.ZIP_STORED
-            with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
-                np.lib.format.write_array(file, np.ascontiguousarray(values), allow_pickle=False)
+        for name, (about, planes) in zip(arrays, pool.map(encode, arrays.values()), strict=True):
+            index[name] = about | {"planes": len(planes)}
+            for number, plane in enumerate(planes):
+                archive.writestr(f"{name}/{number}", plane)
+        archive.writestr(_INDEX, json.dumps(index))
     return stream.getvalue()
 
 
@@ -56,9 +54,10 @@ def read_header(data: bytes) -> dict[str, Any]:
 
 
 def read_arrays(data: bytes) -> dict[str, np.ndarray]:
-    with _opened(data) as archive:
-        return {
-            file.removesuffix(".npy"): np.lib.format.read_array(archive.open(file))
-            for file in archive.namelist()
-            if file != _HEADER
-        }
+    with _opened(data) as archive, ThreadPoolExecutor(_THREADS) as pool:
+        index = json.loads(archive.read(_INDEX))
+        planes = (
+            [archive.read(f"{name}/{number}") for number in range(about["planes"])]
+            for name, about in index.items()
+        )
+        return dict(zip(index, pool.map(decode, index.values(), planes), strict=True))

@@ -12,6 +12,7 @@ from ...generators.core.grid import Grid
 from ...generators.pipeline.cache import Cache
 from ...generators.pipeline.recipe import Recipe
 from ...generators.pipeline.world import World
+from ...generators.views.compact import compact
 from ...generators.views.detail_boxes.layout import Layout, layout_of
 from ...generators.views.display import Display
 from ..files import user_path
@@ -19,6 +20,7 @@ from ..heightmaps.contents import files_of
 from ..ledger import checksum
 from ..worlds.world_checks import check_arrays
 from .archive import read_arrays, read_header, write_archive
+from .prediction import from_residuals, to_residuals
 from .recovery.remains import REMAINS
 from .recovery.world import recover_world
 
@@ -74,8 +76,11 @@ def new_header(resolution: int, is_legacy: bool) -> dict[str, Any]:
 
 
 def with_archive(display: Display, land: Land) -> Display:
-    """Return the display with its base archived, ready to be stored with the terrain."""
-    base, arrays = land.base, dict(land.base.arrays)
+    """Return the display with its base archived, ready to be stored with the terrain.
+
+    The archive has the exact maps, so the attributes of the meshes are rounded.
+    """
+    base, arrays = land.base, to_residuals(land.base.arrays, land.base.cell_m)
     header = new_header(base.recipe["resolution"], land.is_legacy) | {
         "cell_m": base.cell_m,
         "sea_level_m": base.sea_level_m,
@@ -86,7 +91,7 @@ def with_archive(display: Display, land: Land) -> Display:
     if (display.world.refined_from or not display.land.lattice) and not base.low_poly:
         arrays |= {_LAYOUT + name: each for name, each in layout_of(display).to_arrays().items()}
     world = replace(display.world, refined_from=None)
-    return replace(display, world=world, archive=write_archive(header, arrays))
+    return replace(compact(display), world=world, archive=write_archive(header, arrays))
 
 
 def forget_stored(cache: Cache) -> None:
@@ -125,6 +130,7 @@ class StoredBase(NamedTuple):
             layout = {name.removeprefix(_LAYOUT): arrays.pop(name) for name in own}
             rows, columns = arrays["height"].shape
             grid = Grid(rows, columns, header["cell_m"], header["sea_level_m"])
+            arrays = from_residuals(arrays, grid.cell_m)
             land = Land(
                 World(recipe, grid, arrays, {}, file_resolution=header["file_resolution"]),
                 header["legacy"],

@@ -1,7 +1,5 @@
 """A terrain keeps its land in the .blend."""
 
-import io
-
 import numpy as np
 import pytest
 from editing import generate, sculpt, select
@@ -10,6 +8,7 @@ from support import vertices
 from surfaces import colours, evaluated, exported_heights, open_edges, reopened, stored_world
 
 import orogen
+from orogen.formats.bases.archive import read_arrays
 from orogen.operators.status import STATUS
 
 
@@ -64,11 +63,11 @@ def test_caves_stay_welded_at_a_lower_resolution(blender, tmp_path):
         assert not open_edges(evaluated(blender, terrain))
 
 
-def test_the_base_is_a_plain_archive_that_lasts_as_long_as_its_terrains(blender, sidebar, tmp_path):
+def test_the_base_is_an_archive_that_lasts_as_long_as_its_terrains(blender, sidebar, tmp_path):
     terrain = generate(blender)
     (holder,) = blender.data.texts
-    with np.load(io.BytesIO(holder["piece 0"]), allow_pickle=False) as archive:
-        np.testing.assert_array_equal(archive["height"].ravel(), vertices(terrain.data)[:, 2])
+    height = read_arrays(holder["piece 0"])["height"]
+    np.testing.assert_array_equal(height.ravel(), vertices(terrain.data)[:, 2])
     generate(blender, seed=2)
     assert len(blender.data.texts) == 1
     select(blender, terrain)
@@ -97,3 +96,19 @@ def test_a_box_in_the_scene_exports_as_it_is_shown(blender, tmp_path):
     sculpt(terrain, 50, x=0, y=0)
     with pytest.raises(RuntimeError, match="shows a box"):
         generate(blender)
+
+
+def test_the_land_and_the_rest_take_little_room_in_a_compressed_blend(blender, sidebar, tmp_path):
+    def saved_bytes():
+        blender.ops.wm.save_as_mainfile(filepath=str(tmp_path / "size.blend"), compress=True)
+        return (tmp_path / "size.blend").stat().st_size
+
+    terrain = generate(blender, resolution=257)
+    assert not [each.name for each in blender.data.meshes if each.copy().validate()]
+    whole = saved_bytes()
+    terrain.data.clear_geometry()
+    blender.data.texts.remove(blender.data.texts[0])
+    rest = saved_bytes()
+    # These are 54 bytes a sample and 8.7 MB, most of which is the plants' models.
+    assert (whole - rest) / 257**2 < 57
+    assert rest < 9.2e6
