@@ -75,6 +75,7 @@ class Generation(Run):
     new: bool
     renew: bool
     afresh: bool = False
+    drop: frozenset[str] = frozenset()
     _coarse: Job | None = None
     _is_framed: bool = False
     _is_done: bool = False
@@ -118,7 +119,7 @@ class Generation(Run):
         """Show the world on the existing terrain, or on the first one, and update the sidebar."""
         if (terrain := self._terrain(scene)) and self.renew:
             restore_trees(scene, terrain)
-        terrain = show_display(display, scene, terrain)
+        terrain = show_display(display, scene, terrain, self.drop)
         mark_made_from(terrain, scene)
         layers = layers_of(owner := owner_for(terrain, scene))
         if self.preset or self.heightmap:

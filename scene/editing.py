@@ -7,6 +7,7 @@ import bpy
 from ..generators.core.errors import OrogenError
 from ..generators.pipeline.recipe import Recipe
 from ..generators.views.display import Display
+from .builders.hand_work.channels import is_generated
 from .builders.overlays import show_overlay
 from .builders.terrain import (
     INDEPENDENT,
@@ -15,6 +16,7 @@ from .builders.terrain import (
     select_only,
     show_display,
 )
+from .data.meshes import remove_colours
 from .edit.capture import capture_hand_edits, restore_layers, sync_from_objects
 from .edit.preview_object import remove_preview_objects
 from .edit.sidebar import (
@@ -78,6 +80,10 @@ def replace_world(display: Display, scene: bpy.types.Scene, new: bool) -> bpy.ty
             terrain[INDEPENDENT] = True
         mark_made_from(terrain, scene)
         show_recipe(owner := owner_for(terrain, scene), recipe)
+        # A layer's painted mask is part of the layer, and is replaced with it.
+        for each in recipe["layers"]:
+            if each.get("mask_paint") and not is_generated(name := each.get("mask_attribute", "")):
+                remove_colours(terrain.data, name)
         restore_layers(layers_of(owner))
     refresh_shot_and_overlay(terrain, scene)
     return terrain

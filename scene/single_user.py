@@ -9,6 +9,7 @@ from .builders.terrain import (
     purge_deleted_terrains,
     stored_recipe,
 )
+from .data.parts import unshare_data
 from .data.sculpting import is_sculpted
 from .edit.canvas import CANVAS
 from .edit.layers import TOKEN
@@ -32,8 +33,8 @@ def make_independent(terrain: bpy.types.Object, scene: bpy.types.Scene) -> None:
     foreign = is_foreign(terrain, scene)
     recipe = stored_recipe(terrain) if foreign else sidebar_recipe(scene)
     for each in (terrain, *terrain.children):
-        if ROLE in each and each.data and each.data.users > 1:
-            each.data = each.data.copy()
+        if ROLE in each:
+            unshare_data(each)
     terrain[INDEPENDENT] = True
     if foreign:
         show_recipe(terrain, recipe)

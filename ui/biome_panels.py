@@ -72,6 +72,10 @@ class ViewPanel(InSidebar, bpy.types.Panel):
         if terrain and customised_parts(context.scene, terrain):
             button = layout.operator("orogen.generate", text="Restore Modifiers", icon="MODIFIER")
             button.renew = True
+        if terrain:
+            column = layout.column(align=True)
+            column.operator("orogen.generate", text="Remove Vertex Paint").drop = {"paint"}
+            column.operator("orogen.generate", text="Restore Deleted Faces").drop = {"holes"}
         row = layout.row(align=True)
         row.prop(view, "shot", text="")
         row.prop(view, "take")

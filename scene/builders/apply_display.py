@@ -1,13 +1,25 @@
 """Writes a `Display` into a terrain or preview object: its mesh and all of its parts."""
 
+from collections.abc import Container
+
 import bpy
 
 from ...generators.algorithms.mesh.geometry import Geometry
 from ...generators.views.display import Display
 from ..data.meshes import repaint
-from ..data.parts import SharedBlock, ensure_part, remove_part, set_mesh_and_material
+from ..data.parts import (
+    SharedBlock,
+    assign_material,
+    ensure_part,
+    remove_part,
+    set_mesh_and_material,
+)
 from ..data.texture import add_uv_map
 from .caves import show_caves
+from .hand_work.copies import release_copies
+from .hand_work.edited_parts import PART_ROLES, keeping_edited_parts
+from .hand_work.land import show_land
+from .hand_work.layout import Subset
 from .materials.land import faceted_ground_material, ground_material
 from .materials.water import calm_water_material, faceted_water_material, water_material
 from .plants.stands import show_plants
@@ -43,20 +55,44 @@ def _show_water(
         remove_part(scene, root, "fresh water")
 
 
+def _land_material(land: Geometry) -> SharedBlock:
+    return faceted_ground_material if land.flat else ground_material
+
+
+def _show_parts(
+    scene: bpy.types.Scene,
+    root: bpy.types.Object,
+    display: Display,
+    former: Display | None,
+    subset: Subset,
+) -> None:
+    show_caves(scene, root, display, subset)
+    _show_water(scene, root, display, former)
+    show_plants(scene, root, display, former)
+    show_play(scene, root, display)
+
+
+def apply_to_terrain(
+    terrain: bpy.types.Object, display: Display, scene: bpy.types.Scene, drop: Container[str]
+) -> None:
+    """Make a terrain and its parts show `display`, with their hand work but for what to `drop`."""
+    release_copies(scene, terrain, PART_ROLES)
+    subset = show_land(terrain, display, drop)
+    assign_material(terrain, _land_material(display.land))
+    with keeping_edited_parts(scene, terrain):
+        _show_parts(scene, terrain, display, None, subset)
+
+
 def apply_display(
     root: bpy.types.Object, display: Display, scene: bpy.types.Scene, former: Display | None = None
 ) -> None:
-    """Make an object and its children show `display`.
+    """Make an object and its children show `display`, whatever the user has done to them.
 
-    `former` is the display that they hold now, which lets unchanged meshes be skipped. Pass it only
-    if the user cannot have edited them.
+    `former` is the display that they hold now, which lets unchanged meshes be skipped.
     """
-    land, material = display.land, faceted_ground_material if display.land.flat else ground_material
+    land, material = display.land, _land_material(display.land)
     # Caves add attributes to the land's mesh, so with caves it is always rebuilt.
     kept = former.land if former and not (former.caves or display.caves) else None
     if _show_surface(root, land, kept, material) and display.texture:
         add_uv_map(root.data, land, display.grid)
-    show_caves(scene, root, display)
-    _show_water(scene, root, display, former)
-    show_plants(scene, root, display, former)
-    show_play(scene, root, display)
+    _show_parts(scene, root, display, former, {})

@@ -62,8 +62,16 @@ def _weld_tree(name: str) -> bpy.types.NodeTree:
     return finish_geometry(switch(Wire(faces) > 0, given["Geometry"], welded))
 
 
-def show_caves(scene: bpy.types.Scene, terrain: bpy.types.Object, display: Display) -> None:
-    """Create, update or remove a terrain's cave object and its weld modifier."""
+def show_caves(
+    scene: bpy.types.Scene,
+    terrain: bpy.types.Object,
+    display: Display,
+    subset: dict[str, np.ndarray],
+) -> None:
+    """Create, update or remove a terrain's cave object and its weld modifier.
+
+    `subset` has the indices of the land's elements that the terrain has, or is empty for all.
+    """
     if display.caves is None:
         remove_part(scene, terrain, "caves")
         return WELD.remove(terrain)
@@ -76,13 +84,14 @@ def show_caves(scene: bpy.types.Scene, terrain: bpy.types.Object, display: Displ
     add_flags(caves.data, _SEAM, "POINT", seam)
     add_flags(caves.data, _CARVED, "FACE", np.ones(len(geometry.faces), bool))
     caves.data[_FEATURES] = json.dumps(cave_features(world.arrays).get("caves", []))
-    add_flags(terrain.data, _HOLE, "FACE", np.pad(holes, (0, len(land.triangles))))
     around = np.bincount(land.faces[holes].ravel(), None, len(land.vertices)) > 0
-    add_flags(terrain.data, _SEAM, "POINT", around)
+    holes = np.pad(holes, (0, len(land.triangles)))
+    for name, domain, flags in ((_HOLE, "FACE", holes), (_SEAM, "POINT", around)):
+        add_flags(terrain.data, name, domain, flags[subset[domain]] if subset else flags)
     is_new = WELD.find(terrain) is None
     WELD.ensure(terrain, _weld_tree)
     if is_new:
-        terrain.modifiers.move(len(terrain.modifiers) - 1, 0)
+        WELD.move_to_top(terrain)
     WELD.set(terrain, "Caves", {"Object": caves})
     WELD.set(terrain, "Weld", {"Distance": max(5e-3, 2e-6 * world.grid.size_m)})
 

@@ -1,6 +1,7 @@
 """Creates, finds and updates terrain objects. Water, plants and props are their children."""
 
 import json
+from collections.abc import Container
 from functools import lru_cache
 
 import bpy
@@ -17,12 +18,11 @@ from ...generators.views.chunks import Detail
 from ...generators.views.display import Display, display_of
 from ..data.meshes import read_points
 from ..data.parts import ROLE as ROLE
-from ..data.parts import has_role, new_object, type_for
-from ..data.sculpting import record_surface
-from ..data.texture import set_texture
-from .apply_display import apply_display
+from ..data.parts import find_part, has_role, new_object, type_for, unshare_data
+from .apply_display import apply_to_terrain
 from .base import store_base
 from .detail.showing import reset_detail
+from .hand_work.edited_parts import is_edited, mark_unedited
 from .overlays import remember_labels
 from .points.hand_work import record_hand_work
 
@@ -101,28 +101,34 @@ def store_recipe(terrain: bpy.types.Object, recipe: Recipe) -> None:
     terrain[_RECIPE] = json.dumps(to_document(recipe))
 
 
-def _trim_sea(terrain: bpy.types.Object, reach_m: np.ndarray) -> None:
+def _trim_sea(scene: bpy.types.Scene, terrain: bpy.types.Object, reach_m: np.ndarray) -> None:
     """Cut a sea that reaches the horizon back to `reach_m`, the map's half extent in x and y."""
     east, north, _ = 1.001 * reach_m
-    for sea in (child for child in terrain.children if child.get(ROLE) == "sea"):
-        if (abs(read_points(sea.data)[:, :2]) <= (east, north)).all():
-            continue
-        mesh = bmesh.new()
-        mesh.from_mesh(sea.data)
-        beyond = [each for each in mesh.verts if abs(each.co.x) > east or abs(each.co.y) > north]
-        bmesh.ops.delete(mesh, geom=beyond)
-        mesh.to_mesh(sea.data)
-        mesh.free()
+    sea = find_part(scene, terrain, "sea")
+    if not sea or (abs(read_points(sea.data)[:, :2]) <= (east, north)).all():
+        return
+    unshare_data(sea)
+    mesh, was_edited = bmesh.new(), is_edited(sea)
+    mesh.from_mesh(sea.data)
+    beyond = [each for each in mesh.verts if abs(each.co.x) > east or abs(each.co.y) > north]
+    bmesh.ops.delete(mesh, geom=beyond)
+    mesh.to_mesh(sea.data)
+    mesh.free()
+    if not was_edited:
+        mark_unedited(sea)
 
 
 def _place_beside(
-    terrain: bpy.types.Object, others: list[bpy.types.Object], width_m: float
+    scene: bpy.types.Scene,
+    terrain: bpy.types.Object,
+    others: list[bpy.types.Object],
+    width_m: float,
 ) -> None:
     """Move a terrain east of the others, and trim their seas so that none overlaps it."""
     corners = [each.matrix_world @ Vector(corner) for each in others for corner in each.bound_box]
     terrain.location.x = max(corner.x for corner in corners) + (0.5 + _GAP) * width_m
     for other in others:
-        _trim_sea(other, np.abs(other.bound_box).max(axis=0))
+        _trim_sea(scene, other, np.abs(other.bound_box).max(axis=0))
 
 
 def purge_deleted_terrains(scene: bpy.types.Scene) -> None:
@@ -155,7 +161,7 @@ def new_terrain(scene: bpy.types.Scene, width_m: float) -> bpy.types.Object:
     if others:
         terrain[INDEPENDENT] = True
         scene.view_layers[0].update()
-        _place_beside(terrain, others, width_m)
+        _place_beside(scene, terrain, others, width_m)
     return terrain
 
 
@@ -170,23 +176,27 @@ def stays_alone(scene: bpy.types.Scene, terrain: bpy.types.Object | None) -> boo
 
 
 def show_display(
-    display: Display, scene: bpy.types.Scene, terrain: bpy.types.Object | None = None
+    display: Display,
+    scene: bpy.types.Scene,
+    terrain: bpy.types.Object | None = None,
+    drop: Container[str] = (),
 ) -> bpy.types.Object:
-    """Update a terrain in place, or else add one to the scene. Return the terrain."""
+    """Update a terrain in place, or else add one to the scene. Return the terrain.
+
+    Hand work on its mesh is kept, but for the "paint" or "holes" that are in `drop`.
+    """
     enter_object_mode(scene)
     terrain = terrain or new_terrain(scene, display.grid.width_m)
     mark_current(terrain, scene)
     record_hand_work(scene, terrain)
-    apply_display(terrain, display, scene)
+    apply_to_terrain(terrain, display, scene, drop)
     remember_labels(terrain.data, display.labels)
-    set_texture(terrain.data, display.texture)
-    record_surface(terrain.data, display.land.vertices, display.grid)
     store_recipe(terrain, display.world.recipe)
     store_base(terrain, display.archive)
     reset_detail(scene, terrain)
     # Another terrain may have been added while this one was being generated.
     if not is_alone(scene):
-        _trim_sea(terrain, display.grid.centre_m)
+        _trim_sea(scene, terrain, display.grid.centre_m)
     return terrain
 
 

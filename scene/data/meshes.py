@@ -41,12 +41,16 @@ def read_triangles(mesh: bpy.types.Mesh) -> tuple[np.ndarray, np.ndarray]:
     return corners, read_values(mesh.attributes[".corner_vert"], "value", 1, np.int32).ravel()
 
 
+def set_positions(mesh: bpy.types.Mesh, points: np.ndarray) -> None:
+    _fill(mesh.attributes["position"], "vector", points, np.float32)
+
+
 def set_points(mesh: bpy.types.Mesh, points: np.ndarray) -> None:
     """Replace all of a mesh with loose vertices."""
     mesh.clear_geometry()
     mesh.vertices.add(len(points))
     if len(points):
-        _fill(mesh.attributes["position"], "vector", points, np.float32)
+        set_positions(mesh, points)
 
 
 def add_point_values(mesh: bpy.types.Mesh, name: str, values: np.ndarray) -> None:
@@ -132,6 +136,11 @@ def set_geometry(mesh: bpy.types.Mesh, geometry: Geometry) -> None:
     mesh.update(calc_edges=not edges)
     if geometry.flat:
         add_flags(mesh, "sharp_face", "FACE", np.ones(len(faces)))
+    add_generated(mesh, geometry)
+
+
+def add_generated(mesh: bpy.types.Mesh, geometry: Geometry) -> None:
+    """Add a geometry's colours and attributes to a mesh that has its vertices and faces."""
     domain = "CORNER" if geometry.flat else "POINT"
     _fill_colours(mesh.color_attributes.new(COLOUR_ATTRIBUTE, "FLOAT_COLOR", domain), geometry)
     mesh.color_attributes.active_color_name = COLOUR_ATTRIBUTE

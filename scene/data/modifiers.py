@@ -46,6 +46,13 @@ class OwnModifier(NamedTuple):
             modifier.node_group = make(target.name)
         self.unshare(target)
 
+    def move_to_top(self, target: bpy.types.Object) -> None:
+        """Put the modifier first, or just below Multires, above which Blender allows nothing."""
+        modifiers = target.modifiers
+        top = max((n + 1 for n, each in enumerate(modifiers) if each.type == "MULTIRES"), default=0)
+        if (index := modifiers.find(self.find(target).name)) > top:
+            modifiers.move(index, top)
+
     def remove(self, target: bpy.types.Object) -> None:
         """Remove the modifier if it is there, and its tree unless something else uses that."""
         if modifier := self.find(target):

@@ -16,6 +16,8 @@ from .exporters import add_export_shader
 from .meshes import set_geometry
 
 ROLE = "orogen_role"
+# The names of a part and of its data when it was last generated. A duplicate has other names.
+_NAMES = "orogen_names"
 
 
 class SharedBlock(NamedTuple):
@@ -63,11 +65,24 @@ def new_object(name: str, role: str, collection: bpy.types.Collection) -> bpy.ty
     return created
 
 
+def mark_original(part: bpy.types.Object) -> None:
+    """Record what lets `find_part` tell a part from duplicates that are made later."""
+    part[_NAMES] = [part.name, part.data.name]
+
+
+def _unlikeness(part: bpy.types.Object) -> tuple[int, ...]:
+    """Return a key that is lowest for the original, even if the user has renamed it."""
+    name, data_name = part.get(_NAMES) or [f"Orogen {part[ROLE].title()}"] * 2
+    is_moved = not part.matrix_basis.is_identity
+    return part.name != name, part.data.name != data_name, is_moved, part.session_uid
+
+
 def find_part(
     scene: bpy.types.Scene, terrain: bpy.types.Object, role: str
 ) -> bpy.types.Object | None:
-    """Return the terrain's first child with a role, or None."""
-    return next((child for child in terrain.children if has_role(child, role, scene)), None)
+    """Return the terrain's child with a role, and not a duplicate of that child, or None."""
+    found = (child for child in terrain.children if has_role(child, role, scene))
+    return min(found, key=_unlikeness, default=None)
 
 
 def find_parts(
@@ -139,14 +154,19 @@ def shared_group(shared: SharedBlock) -> bpy.types.NodeTree:
 def set_mesh_and_material(
     target: bpy.types.Object, geometry: Geometry, material: SharedBlock
 ) -> None:
-    """Replace an object's geometry, and assign the shared material.
+    """Replace an object's geometry, and assign the shared material."""
+    # A shape key would go on showing the old vertices.
+    target.shape_key_clear()
+    set_geometry(target.data, geometry)
+    assign_material(target, material)
+
+
+def assign_material(target: bpy.types.Object, material: SharedBlock) -> None:
+    """Put the shared material into the first slot.
 
     A material of the user's stays assigned. One of Orogen's with another role is swapped out, and
     stays in the file.
     """
-    # A shape key would go on showing the old vertices.
-    target.shape_key_clear()
-    set_geometry(target.data, geometry)
     materials = target.data.materials
     if not materials:
         materials.append(shared_material(material))

@@ -15,6 +15,8 @@ from .meshes import add_point_values, read_points, read_triangles, read_values
 _SURFACE, _GRID = ".orogen_made", "orogen_grid"
 # Apart from z, x and y compress to almost nothing. Earlier releases saved one vector.
 _AXES = f"{_SURFACE}_x", f"{_SURFACE}_y", _SURFACE
+# The record as Generate left it, once sculpting that moved vertices sideways has been captured.
+_FIRST_SURFACE = ".orogen_made_first"
 
 
 def record_surface(mesh: bpy.types.Mesh, vertices: np.ndarray, grid: Grid) -> None:
@@ -62,6 +64,13 @@ def recorded_surface(mesh: bpy.types.Mesh) -> np.ndarray | None:
     return np.hstack([read_values(each, "value", 1) for each in axes]) if all(axes) else None
 
 
+def made_points(mesh: bpy.types.Mesh) -> np.ndarray:
+    """Return the vertices with the x and y that Generate gave them, as far as those are known."""
+    if first := mesh.attributes.get(_FIRST_SURFACE):
+        return read_values(first, "vector", 3)
+    return read_points(mesh) if (made := recorded_surface(mesh)) is None else made
+
+
 def is_sculpted(terrain: bpy.types.Object) -> bool:
     """Tell whether any vertex has moved, or remeshing has removed the record."""
     if _GRID not in terrain.data or not terrain.data.polygons:
@@ -98,7 +107,9 @@ def capture_sculpting(
     """Return `sculpted_change`, and record the current surface so that it counts only once."""
     if (change := sculpted_change(terrain, regenerate)) is None:
         return None
-    record_surface(
-        terrain.data, np.nan_to_num(_points_with_shape_keys(terrain)), grid_of(terrain.data)
-    )
+    mesh, points = terrain.data, np.nan_to_num(_points_with_shape_keys(terrain))
+    made = made_points(mesh)
+    if _FIRST_SURFACE not in mesh.attributes and not np.array_equal(made[:, :2], points[:, :2]):
+        add_point_values(mesh, _FIRST_SURFACE, made)
+    record_surface(mesh, points, grid_of(mesh))
     return change if change.any() else None

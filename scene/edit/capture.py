@@ -16,6 +16,7 @@ from ...generators.terrain.layers.stamps import Placed
 from ..builders.base import base_facts
 from ..builders.points.hand_work import record_hand_work
 from ..builders.terrain import ROLE, enter_object_mode, stored_recipe
+from ..data.parts import unshare_data
 from ..data.sculpting import capture_sculpting, grid_of, is_sculpted
 from .canvas import capture_strokes
 from .handles import HANDLE, in_map_space, rasterise_mesh, read_surface, write_placement
@@ -175,6 +176,8 @@ def capture_hand_edits(layers: LayerList) -> bool:
     if layers.terrain is None:
         return False
     _prepare_terrain(layers)
+    # Capturing writes to the mesh, which a linked duplicate must not notice.
+    unshare_data(layers.terrain)
     record_hand_work(layers.scene, layers.terrain)
     painted = [_capture_mask(item, layers.terrain.data) for item in layers.items]
     painted.append(capture_strokes(layers.sidebar, layers.terrain.data))

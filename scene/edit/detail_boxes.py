@@ -12,6 +12,7 @@ from ...generators.pipeline.box import Box
 from ...generators.views.detail_boxes.plan import DEFAULT_VERTICES, LOW_POLY, DetailBox
 from ..builders.base import base_facts
 from ..builders.detail.showing import BOX, LAND, boxes_of, reset_detail, shown_key
+from ..builders.hand_work.subsets import whole_counts
 from ..builders.terrain import select_only, stored_recipe
 from ..data.meshes import read_points
 from ..data.parts import ROLE, find_part
@@ -85,5 +86,5 @@ def wanted_patch(scene: bpy.types.Scene, terrain: bpy.types.Object) -> Wanted | 
         facts.id,
         [_read_box(each, to_map @ in_map_space(each, terrain)) for each in boxes],
         view.detail_vertices if view else DEFAULT_VERTICES,
-        (len(mesh.vertices), len(mesh.polygons)),
+        whole_counts(mesh),
     )

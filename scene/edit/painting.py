@@ -9,9 +9,8 @@ from scipy import ndimage
 from ...generators.algorithms.mesh.top_view import top_view
 from ...generators.core.errors import OrogenError
 from ...generators.core.packing import pack, unpack
-from ...generators.views.land import PREFIX, SURFACE_MAPS
+from ..builders.hand_work.channels import is_generated
 from ..data.meshes import (
-    COLOUR_ATTRIBUTE,
     read_points,
     read_triangles,
     read_values,
@@ -21,12 +20,11 @@ from ..data.sculpting import grid_of
 from ..data.texture import UV_MAP
 
 _PARTS = {"FLOAT": ("value", 1), "FLOAT_COLOR": ("color", 4), "BYTE_COLOR": ("color", 4)}
-_OWN = (COLOUR_ATTRIBUTE, UV_MAP, "position", *SURFACE_MAPS)
 
 
 def check_name(name: str) -> None:
     """Refuse the name of an attribute that generating overwrites."""
-    if name in _OWN or name.startswith((".", PREFIX)):
+    if is_generated(name) or name in (UV_MAP, "position") or name.startswith("."):
         raise OrogenError(f"Generating rewrites the attribute {name!r}. Paint a mask of your own.")
 
 

@@ -28,6 +28,7 @@ from ...data.parts import (
 )
 from ...data.sculpting import grid_of
 from ...data.texture import add_uv_map
+from ..hand_work.subsets import around_holes
 from .nodes import KEPT, MARK, REPLACED, land_tree, plants_tree, water_tree
 
 BOX, LAND, _WATER = "detail box", "detail", "detail water"
@@ -68,7 +69,7 @@ def _connect(scene: bpy.types.Scene, terrain: bpy.types.Object) -> list[bpy.type
         DETAIL.ensure(target, partial(_own_tree, _TREES[target[ROLE]]))
         if is_new:
             DETAIL.find(target).show_in_editmode = False
-            target.modifiers.move(len(target.modifiers) - 1, 0)
+            DETAIL.move_to_top(target)
         DETAIL.set(target, "Patch", {"Object": land})
         DETAIL.set(target, "Water", {"Object": water})
     return [each.data for each in parts]
@@ -92,7 +93,7 @@ def _with_marks(land: Geometry, replaced: np.ndarray, face_count: int) -> Geomet
 
 def show_patch(scene: bpy.types.Scene, terrain: bpy.types.Object, patch: Patch, key: str) -> None:
     """Put a patch in place of the terrain's former one. `key` says what it was made for."""
-    land, water = _connect(scene, terrain)
+    (land, water), patch = _connect(scene, terrain), around_holes(patch, terrain.data)
     for mesh in (land, water):
         mesh.clear_geometry()
         mesh[_KEY] = key
@@ -112,7 +113,7 @@ def reset_detail(scene: bpy.types.Scene, terrain: bpy.types.Object) -> None:
     if boxes_of(scene, terrain):
         show_patch(scene, terrain, Patch.empty([]), "")
         # New caves put their own modifier first.
-        terrain.modifiers.move(terrain.modifiers.find(DETAIL.find(terrain).name), 0)
+        DETAIL.move_to_top(terrain)
         return
     for target in _fitted(scene, terrain):
         DETAIL.remove(target)

@@ -1,0 +1,1 @@
+"""Carries what the user did to a terrain's meshes through Generate."""
