@@ -17,7 +17,8 @@ def add_note(sentence: str) -> None:
 @contextmanager
 def collected_notes() -> Iterator[list[str]]:
     """Yield a list, which receives the notes that are added inside the `with` block."""
-    _open.append(notes := [])
+    notes: list[str] = []
+    _open.append(notes)
     try:
         yield notes
     finally:

@@ -1,12 +1,15 @@
 """Reads and writes the user's data on a mesh: attributes of every type, and vertex groups."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
 
+from ....generators.algorithms.mesh.geometry import Geometry
 from ....generators.views.land import PREFIX, SURFACE_MAPS
-from ...data.meshes import COLOUR_ATTRIBUTE, read_values
+from ...data.meshes import COLOUR_ATTRIBUTE, add_generated, read_values, set_positions
 from ...data.nodes import finish_geometry, geometry_tree, named_attribute, store_attribute
 from ...data.scratch import evaluated_mesh, unmodified_copy
 
@@ -70,15 +73,37 @@ def data_attributes(mesh: bpy.types.Mesh) -> list[bpy.types.Attribute]:
     return [each for each in readable if not each.name.startswith(_INTERNAL)]
 
 
+@contextmanager
+def _numbered_groups(target: bpy.types.Object) -> Iterator[None]:
+    """Rename the vertex groups for a while. Blender confuses one with an attribute of its name."""
+    names = target.vertex_groups.keys()
+    for number, group in enumerate(target.vertex_groups):
+        group.name = f"{_GROUP_KEY}{number}"
+    try:
+        yield
+    finally:
+        for group, name in zip(target.vertex_groups, names, strict=True):
+            group.name = name
+
+
+def replace_generated(target: bpy.types.Object, geometry: Geometry) -> None:
+    """Give a mesh new positions, colours and fields, and leave the user's data as it is."""
+    mesh = target.data
+    with _numbered_groups(target):
+        for name in filter(is_generated, mesh.attributes.keys()):
+            mesh.attributes.remove(mesh.attributes[name])
+        set_positions(mesh, geometry.vertices)
+        add_generated(mesh, geometry)
+
+
 def _read_groups(target: bpy.types.Object) -> Channels:
     """Read the vertex groups through Geometry Nodes, which is the only way to do so in bulk."""
     if not (names := target.vertex_groups.keys()):
         return {}
-    with unmodified_copy(target) as copy:
-        (tree, given), copy.data = geometry_tree(""), target.data.copy()
+    with _numbered_groups(target), unmodified_copy(target) as copy:
+        tree, given = geometry_tree("")
         geometry = given["Geometry"]
         for number, group in enumerate(copy.vertex_groups):
-            group.name = f"{PREFIX}group_{number}"
             weights = named_attribute(tree, group.name)
             geometry = store_attribute(geometry, f"{PREFIX}{number}", weights)
         copy.modifiers.new("", "NODES").node_group = finish_geometry(geometry)

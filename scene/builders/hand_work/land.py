@@ -16,11 +16,19 @@ from ....generators.core.grid import Grid
 from ....generators.core.srgb import parse
 from ....generators.views.display import CHUNK, Display
 from ....generators.views.waters import palette_of
-from ...data.meshes import add_generated, read_points, set_geometry, set_positions
+from ...data.meshes import read_points, set_geometry
 from ...data.notes import add_note
 from ...data.sculpting import made_points, record_surface, recorded_grid
 from ...data.texture import UV_MAP, add_uv_map, is_texture_edited, keep_texture, set_texture, uvs_of
-from .channels import Channel, Channels, Choices, is_generated, read_channels, write_channel
+from .channels import (
+    Channel,
+    Channels,
+    Choices,
+    is_generated,
+    read_channels,
+    replace_generated,
+    write_channel,
+)
 from .holes import NO_HOLES, faces_in_holes, find_holes, inland, with_new_holes
 from .keeping import keep_aside, spare_copy
 from .layout import Layout, Subset, cropped_geometry, place_keys, places_of, subset_of
@@ -222,10 +230,7 @@ def _update(former: _Former, display: Display, subset: Subset) -> None:
     if find_multires(terrain) and not np.array_equal(read_points(mesh), land.vertices):
         relief = read_relief(terrain, former.grid)
     terrain.shape_key_clear()
-    for name in filter(is_generated, mesh.attributes.keys()):
-        mesh.attributes.remove(mesh.attributes[name])
-    set_positions(mesh, land.vertices)
-    add_generated(mesh, land)
+    replace_generated(terrain, land)
     if UV_MAP not in mesh.attributes:
         uvs = uvs_of(land.vertices, display.grid)[layout.vertex_at]
         write_channel(terrain, UV_MAP, Channel("FLOAT2", "CORNER", uvs))
@@ -265,8 +270,8 @@ def _carry_over(former: _Former, display: Display, drop: Container[str]) -> tupl
         write_paint(terrain, layer, layout, paint)
         texture = painted_texture(texture, layer, layout, grid)
     choices.restore(terrain)
-    sizes = [(each.width_m, each.length_m) for each in (former.grid, grid)]
-    if not np.allclose(*sizes, rtol=0.02) and (layer or subset or _has_hand_work(terrain)):
+    is_resized = not np.allclose(former.grid.centre_m, grid.centre_m, rtol=0.02)
+    if is_resized and (layer or subset or _has_hand_work(terrain)):
         add_note("The map has another size, so your work on its mesh was scaled with it")
     return subset, texture
 

@@ -4,7 +4,7 @@ Blender stores it relative to the surface's normals, so new ground would tilt an
 offsets, it rises and sinks with the ground and keeps its shape.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
@@ -30,8 +30,8 @@ class Relief(NamedTuple):
     method: str
 
 
-def find_multires(terrain: bpy.types.Object) -> bpy.types.MultiresModifier | None:
-    """Return the terrain's Multires modifier, if it has been subdivided."""
+def find_multires(terrain: bpy.types.Object) -> Any:
+    """Return the terrain's Multires modifier, or None unless it has been subdivided."""
     return next((e for e in terrain.modifiers if e.type == "MULTIRES" and e.total_levels), None)
 
 

@@ -228,7 +228,7 @@ def painted_texture(png: bytes, layer: Channel, layout: Layout, grid: Grid) -> b
     places = np.linspace(0, 1, grid.columns) + 1j * np.linspace(0, 1, grid.rows)[:, None]
     found = sources_of(source, Layout(places.ravel(), none, none, none), "POINT", NO_HOLES)
     values = layer.values[at[subset["CORNER"]], :4]
-    mixed = sum(values[found.taken[:, n]] * found.weights[:, n, None] for n in range(3))
+    mixed = found.mixed(values)
     flat = pixels.reshape(-1, 3).copy()
     under = to_linear(flat[found.elements])[:, :3]
     flat[found.elements] = to_bytes(mixed[:, :3] + (1 - mixed[:, 3:]) * under)

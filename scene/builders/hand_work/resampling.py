@@ -22,6 +22,10 @@ class Sources(NamedTuple):
     # For edges: whether each runs along the one that it takes.
     is_along: np.ndarray | None = None
 
+    def mixed(self, values: np.ndarray) -> np.ndarray:
+        """Return the weighted means of the source's values, for the target's `elements`."""
+        return np.einsum("ij,ijk->ik", self.weights, values[self.taken])
+
 
 def _under(source: Layout, places: np.ndarray, holes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the places that have a triangle, and those. In a hole, it is the nearest one."""

@@ -42,7 +42,7 @@ def _laid_over(values: np.ndarray, sheet: Sheet, name: str, sources: Sources) ->
     taken, weights = taken[shows], weights[shows]
     found = channel.values[taken[:, 0]]
     if taken.shape[1] > 1:
-        found = sum(channel.values[taken[:, n]] * weights[:, n, None] for n in range(3))
+        found = Sources(elements, taken, weights).mixed(channel.values)
     if is_along is not None and (channel.kind == "BOOLEAN" or name in _LINES):
         found[~is_along[shows]] = 0
     values = values.astype(np.result_type(values, channel.values))
