@@ -11,7 +11,7 @@ from functools import cached_property
 import bpy
 import numpy as np
 
-from ....generators.algorithms.mesh.geometry import Geometry, lattice_quads
+from ....generators.algorithms.mesh.geometry import Geometry, lattice
 from ....generators.core.grid import Grid
 from ....generators.core.srgb import parse
 from ....generators.views.display import CHUNK, Display
@@ -76,14 +76,7 @@ class _Former:
         if self.has_built_counts and not self.is_lattice:
             return False
         if self.is_lattice:
-            quads = lattice_quads(*grid.shape).ravel()
-            if self.counts[0] == grid.rows * grid.columns and np.array_equal(
-                quads, layout.vertex_at
-            ):
-                return False
-            places = np.linspace(0, 1, grid.columns) + 1j * np.linspace(0, 1, grid.rows)[:, None]
-            whole = Layout(places.ravel(), quads, quads[:0], np.full(len(quads) // 4, 4))
-            return subset_of(layout, whole, grid) is None
+            return self.subset_in(lattice(*grid.axes_m(), 0, np.empty((0, 4))), grid) is None
         has_grown = bool(built) and (np.array(self.counts) > built[:2]).any()
         is_doubled = len(np.unique(place_keys(layout.places, grid))) < self.counts[0]
         return bool(has_grown or is_doubled or layout.sizes.max() > 4 - self.is_flat)
@@ -102,12 +95,13 @@ class _Former:
         """
         if grid.shape != self.grid.shape or land.flat != self.is_flat:
             return None
-        is_whole = self.counts[0] == len(land.vertices)
-        is_whole = is_whole and np.array_equal(self.layout.vertex_at, land.corners)
-        if is_whole and land.lattice:
+        counts = len(land.vertices), len(land.faces) + len(land.triangles)
+        is_whole = counts == self.counts
+        if is_whole and land.lattice and np.array_equal(self.layout.vertex_at, land.corners):
             return {}
         found = subset_of(self.layout, Layout.of_geometry(land, grid), grid)
-        return {} if found and is_whole else found
+        is_in_order = found and is_whole and all((np.diff(e) == 1).all() for e in found.values())
+        return {} if is_in_order else found
 
 
 def _read_former(terrain: bpy.types.Object) -> _Former | None:

@@ -38,6 +38,9 @@ def _laid_over(values: np.ndarray, sheet: Sheet, name: str, sources: Sources) ->
     if not channel.is_interpolated:
         taken = np.take_along_axis(taken, weights.argmax(axis=1)[:, None], 1)
         weights = np.ones(taken.shape)
+    elif channel.kind != "FLOAT2" and weights.min(initial=0) < 0:
+        # Only UVs are extrapolated. A colour could leave its range.
+        weights = weights.clip(0) / weights.clip(0).sum(axis=1, keepdims=True)
     shows = (sheet.edited[name][taken] & (weights != 0)).any(axis=1)
     taken, weights = taken[shows], weights[shows]
     found = channel.values[taken[:, 0]]
