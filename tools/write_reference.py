@@ -50,8 +50,9 @@ themselves.
 | Attribute | Is rounded to |
 |---|---|
 | `rock`, `snow` and `forest` | 1/256 |
-| Other plain numbers, and the parts of `normal` | 1/64 |
-| `water_level` | 1/64 m, downward |
+| Other plain numbers | 1/64 |
+| `normal` | 1/32 in each part, which is within 1.6° |
+| `water_level` | 1/64 m downward, or 1/4 m where it lies over 0.9 m below the ground |
 | Other lengths | 1/32 m, and then 7 significant bits. Water keeps a depth above 0 |
 | `slope` and `temperature` | 1/2° and 1/8 °C |
 | `curvature` | At most 1/64 divided by the cell's width |

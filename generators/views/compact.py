@@ -22,16 +22,19 @@ _UNITS = {attribute_name(name): field.unit for name, field in MAP_FIELDS.items()
 _ROCK, _SNOW, _FOREST, _LEVEL, _DEPTH = map(
     attribute_name, ("rock", "snow", "forest", "water_level", "water_depth")
 )
-# What the ground's material reads has finer steps.
-_SHADED_STEPS = dict.fromkeys((_ROCK, _SNOW, _FOREST, FROST, BED), 1 / 256) | {STONE: 1 / 512}
+# What the ground's material reads has finer steps. It takes its normals from the mesh itself.
+_OWN_STEPS = dict.fromkeys((_ROCK, _SNOW, _FOREST, FROST, BED), 1 / 256)
+_OWN_STEPS |= {STONE: 1 / 512, "normal": 1 / 32}
 # Under this much water the material hides the bed, unless it is sculpted up to the surface.
-_HIDDEN_M, _HIDDEN_STEP = 4, 1 / 32
+_HIDDEN_M, _HIDDEN_STEP = 4, 1 / 16
+# A water level this far under the ground says only that the land is dry.
+_DRY_M, _DRY_STEP_M = 0.9, 1 / 4
 _SEA_BITS = 10
 
 
 def _rounded(name: str, values: np.ndarray, cell_m: float) -> np.ndarray:
-    if name in _SHADED_STEPS:
-        return to_step(values, _SHADED_STEPS[name])
+    if name in _OWN_STEPS:
+        return to_step(values, _OWN_STEPS[name])
     if name not in _UNITS or values.dtype.kind != "f":
         return values
     unit = _UNITS[name]
@@ -48,6 +51,8 @@ def _rounded(name: str, values: np.ndarray, cell_m: float) -> np.ndarray:
 
 def _ground(geometry: Geometry, cell_m: float) -> Geometry:
     found = {name: _rounded(name, each, cell_m) for name, each in geometry.attributes.items()}
+    is_dry = geometry.vertices[:, 2] - found[_LEVEL] > _DRY_M
+    found[_LEVEL] = np.where(is_dry, to_step(found[_LEVEL], _DRY_STEP_M, np.floor), found[_LEVEL])
     if geometry.lattice and STONE in found:
         # The material reads the stone only on faces that have some rock.
         rock = maximum_filter_3x3(found[_ROCK].reshape(geometry.lattice), NO_WRAP)

@@ -42,7 +42,8 @@ def test_the_rivers_carry_the_rain_that_the_world_shows():
     own = rain / 1000 * made.cell_m**2 / (365.25 * 86_400)
     springs = made.fields["drainage"] < 1.5 * made.cell_m**2
     assert springs.sum() > 1000
-    np.testing.assert_allclose(flow[springs], own[springs], rtol=1e-4)
+    # Flow and rain each have 11 significant bits.
+    np.testing.assert_allclose(flow[springs], own[springs], rtol=2 * 2**-11)
 
 
 def test_the_windward_side_has_the_larger_rivers_and_the_deeper_valleys():

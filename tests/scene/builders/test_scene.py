@@ -38,7 +38,7 @@ def test_the_terrain_carries_its_maps_as_attributes(blender, preset):
     mesh = orogen.add_to_scene(world).data
     x, y = np.rint((vertices(mesh) + world.grid.centre_m)[:, :2] / world.cell_m).astype(int).T
     # The precision that docs/fields.md states.
-    steps = {"flow": 0, "wear": 1 / 32, "deposit": 1 / 32, "slope": 1 / 2, "normal": 1 / 64}
+    steps = {"flow": 0, "wear": 1 / 32, "deposit": 1 / 32, "slope": 1 / 2, "normal": 1 / 32}
     for name, step in (steps | {"curvature": 1 / 64 / world.cell_m}).items():
         stored = [e.vector if name == "normal" else e.value for e in mesh.attributes[name].data]
         np.testing.assert_allclose(stored, world.fields[name][y, x], 1 / 127, 0.505 * step)
