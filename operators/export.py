@@ -50,7 +50,7 @@ class Exporting(Run):
     directory: str
     panel = "export"
 
-    def _begin(self, scene: bpy.types.Scene) -> tuple[Recipe, ExportRequest, StoredBase | None]:
+    def _begin(self, scene: bpy.types.Scene) -> tuple[Recipe, ExportRequest, StoredBase]:
         self._started = time.perf_counter()
         PREVIEW.dismiss()
         terrain, group = required_terrain(scene), scene.orogen_export
@@ -64,7 +64,11 @@ class Exporting(Run):
         self._notes = omissions(scene, terrain, edits) + [_NEWS] * has_changed_settings(
             terrain, scene
         )
-        stored = base_or_remains(terrain_layers(terrain, scene))
+        if not (stored := base_or_remains(terrain_layers(terrain, scene))):
+            raise OrogenError(
+                f"{terrain.name} has neither its own mesh nor a stored world to export."
+                " Give it its mesh back, or press Generate."
+            )
         return recipe, ExportRequest(settings, self._folder, edits), stored
 
     def _conclude(self, note: str) -> None:

@@ -15,6 +15,7 @@ from scipy.spatial import KDTree
 from ..algorithms.mesh.render_mesh import normalised
 from ..algorithms.mesh.surface import Lattice
 from ..algorithms.planar.polylines import arc_lengths, clamp_to_map, wrap_onto_map
+from ..core.grid import Grid
 from ..pipeline.world import World
 from ..schema.play_tables import CROSSINGS, PATHS, places_of
 from .obstacles import HEADROOM_M, STEP_M, Obstacles, subdivided
@@ -25,6 +26,8 @@ _SPACING_M, _BODY_M = 0.5, 0.45
 _SLOPE_MARGIN, _DEPTH_MARGIN_M = 0.2, 0.1
 # More than any obstacle's height over the ground, so that one number sorts by sample and height.
 _COLUMN_M = 1e4
+# Obstacles are looked for five times as far above and below a path as beside it.
+_FLATTENING = np.array([1, 1, 0.2])
 
 
 class Blockage(NamedTuple):
@@ -87,7 +90,7 @@ def _ground(world: World, path: int, strip: _Strip, gaps: np.ndarray) -> _Ground
     for own, first, last, is_bridge in CROSSINGS.read_rows(world.arrays).tolist():
         if is_bridge and own == path:
             is_deck |= (strip.point >= first) & (strip.point <= last)
-    middle = strip.places[:, strip.places.shape[1] // 2, None]
+    middle = _middle_of(strip.places)[:, None]
     is_deck &= (abs(middle - places_of(gaps)) > gaps[:, 2]).all(axis=1, keepdims=True)
     is_deck &= deck > height - STEP_M
     grade = np.where(is_deck, np.gradient(deck, _SPACING_M, axis=0), grade)
@@ -104,12 +107,15 @@ def _is_passable(now: _Ground, before: _Ground, walking: Any) -> np.ndarray:
 
 
 def _points_near(middles: np.ndarray, reach_m: float, obstacles: Obstacles) -> np.ndarray:
-    """Return rows of x, y, z and the normal's z for points all over the obstacles by the paths."""
-    tree, found = KDTree(np.c_[middles.real, middles.imag]), [np.empty((0, 4))]
+    """Return rows of x, y, z and the normal's z for points all over the obstacles by the paths.
+
+    `middles` are rows of x, y and z along the paths.
+    """
+    tree, found = KDTree(middles * _FLATTENING), [np.empty((0, 4))]
 
     def is_near(places: np.ndarray, size_m: np.ndarray) -> np.ndarray:
-        farthest_m = reach_m + size_m.max()
-        return tree.query(places[:, :2], distance_upper_bound=farthest_m)[0] < reach_m + size_m
+        away_m = tree.query(places * _FLATTENING, distance_upper_bound=reach_m + size_m.max())[0]
+        return away_m < reach_m + size_m
 
     for mesh in obstacles.meshes():
         a, b, c = np.moveaxis(subdivided(mesh, _SPACING_M, is_near), 1, 0)
@@ -168,6 +174,17 @@ def _last_station(
     return int(stations[np.isin(areas, areas[stations == 0])].max(initial=-1))
 
 
+def _has_ground(solid: np.ndarray, grid: Grid, places: np.ndarray) -> np.ndarray:
+    rows, columns = solid.shape
+    row = (places.imag * rows / grid.length_m).astype(int).clip(0, rows - 1)
+    return solid[row, (places.real * columns / grid.width_m).astype(int).clip(0, columns - 1)]
+
+
+def _middle_of(values: np.ndarray) -> np.ndarray:
+    """Return the middle lane of an array [station, lane]."""
+    return values[:, values.shape[1] // 2]
+
+
 def blocked_paths(
     world: World, unedited: World, solid: np.ndarray, obstacles: Obstacles, chosen: np.ndarray
 ) -> list[Blockage]:
@@ -176,33 +193,27 @@ def blocked_paths(
     `solid` tells which cells are no holes. It may be finer than the world's grid.
     """
     paths, lines = PATHS.read(world.arrays), PATHS.lines(world.arrays)
-    strips = {int(n): _strip(world, lines[n], paths.width_m[n]) for n in np.flatnonzero(chosen)}
-    if not strips:
-        return []
-    middles = {n: each.places[:, each.places.shape[1] // 2] for n, each in strips.items()}
-    reach_m = float(paths.width_m.max()) / 2 + 2 * _SPACING_M
-    points = _points_near(np.concatenate([*middles.values()]), reach_m, obstacles)
-    tree, walking, found = KDTree(points[:, :2]), world.recipe.section("walking"), []
-    cells = np.divide(solid.shape, [world.grid.length_m, world.grid.width_m])
-    for path, strip in strips.items():
-        now = _ground(world, path, strip, obstacles.gaps)
+    walking, measured, middles = world.recipe.section("walking"), [], []
+    for path in np.flatnonzero(chosen).tolist():
+        strip = _strip(world, lines[path], paths.width_m[path])
+        now, middle = _ground(world, path, strip, obstacles.gaps), _middle_of(strip.places)
         unscaled = strip._replace(places=strip.places * unedited.cell_m / world.cell_m)
         before = _ground(unedited, path, unscaled, np.empty((0, 3)))
-        rows, columns = (
-            (each * per_m).astype(int).clip(0, side - 1)
-            for each, per_m, side in zip(
-                (strip.places.imag, strip.places.real), cells, solid.shape, strict=True
-            )
-        )
-        is_solid = solid[rows, columns] | now.is_deck
-        passable = _is_passable(now, before, walking) & is_solid
-        samples, z = np.empty(0, int), np.empty(0)
+        measured.append((path, strip, now, _is_passable(now, before, walking)))
+        # The user's bridge over a trench lies where the ground was before.
+        middles += [np.c_[middle.real, middle.imag, _middle_of(e.height)] for e in (now, before)]
+    if not measured:
+        return []
+    reach_m = float(paths.width_m.max()) / 2 + 2 * _SPACING_M
+    points = _points_near(np.vstack(middles), reach_m, obstacles)
+    tree, found = KDTree(points[:, :2]), []
+    for path, strip, now, is_passable in measured:
+        is_solid = _has_ground(solid, world.grid, strip.places) | now.is_deck
+        passable, samples, z = is_passable & is_solid, np.empty(0, int), np.empty(0)
         if len(points):
             is_clear, samples, z = _floors(strip, now, is_solid, tree, points, walking)
             passable &= is_clear
-        if passable.all():
-            continue
         if (last := _last_station(passable, now.height, samples, z)) < len(passable) - 1:
-            middle = middles[path]
+            middle = _middle_of(strip.places)
             found.append(Blockage(path, middle[last + 1], middle[~passable.all(axis=1)]))
     return found

@@ -79,20 +79,20 @@ def _near(world: World, place: complex) -> str:
     return f"near {round(place.real + west)}, {round(place.imag + south)}"
 
 
-def _site_name(site: Any) -> str:
+def _site_name(world: World, site: Any) -> str:
     region = f" in region {int(site.region)}" if site.region > 0 else ""
-    return f"the {_GOALS[Site(int(site.kind))]}{region}"
+    return f"the {_GOALS[Site(int(site.kind))]}{region} {_near(world, complex(site.x, site.y))}"
 
 
-def _path_name(path: Any, sites: Any) -> str:
+def _path_name(world: World, path: Any) -> str:
     ends = int(path.start), int(path.end)
     if path.kind == Way.PATH:
         return "the path from region {} to region {}".format(*ends)
-    # A box may lack the town at a road's end.
-    towns = [_site_name(sites[each]) for each in ends if each != NONE]
+    # A road may end at a hub without a town, or beyond the edge of a box.
+    towns = [_site_name(world, SITES.read(world.arrays)[each]) for each in ends if each != NONE]
     if path.kind == Way.STREET:
-        return f"a street of {towns[0]}" if towns else "a street"
-    return "the road from {} to {}".format(*towns) if len({*towns}) > 1 else "the road"
+        return " of ".join(["a street", *towns[:1]])
+    return " to ".join([" from ".join(["the road", *towns[:1]]), *towns[1:]])
 
 
 def cut_off(
@@ -124,10 +124,10 @@ def cut_off(
     lost = _sites_reached(unedited, year, np.zeros_like(holes), [])
     lost -= _sites_reached(world, year, holes | obstructed_samples(world, obstacles), blockages)
     notes = [
-        f"{_path_name(paths[each.path], sites)} is cut off {_near(world, each.place)}."
+        f"{_path_name(world, paths[each.path])} is cut off {_near(world, each.place)}."
         for each in blockages
     ]
     for site in sites[sorted(lost)]:
         fault = "not on walkable ground" if site.kind == Site.START else "cut off from the start"
-        notes.append(f"{_site_name(site)} {_near(world, complex(site.x, site.y))} is {fault}.")
+        notes.append(f"{_site_name(world, site)} is {fault}.")
     return [each[0].upper() + each[1:] for each in dict.fromkeys(notes)]

@@ -7,6 +7,7 @@ import uuid
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
+from pathlib import PureWindowsPath
 from typing import Any, TypeAlias
 
 import bpy
@@ -94,11 +95,20 @@ def sidebar_recipe(owner: Owner) -> Recipe:
     return Recipe().changed({**settings, "layers": layers_of(owner).read()})
 
 
+def _has_only_moved(former: str, setting: str) -> bool:
+    """Tell whether a path relative to the .blend led to `former`, before the project was moved."""
+    below = tuple(each for each in PureWindowsPath(setting[2:]).parts if each != "..")
+    return setting.startswith("//") and PureWindowsPath(former).parts[-len(below) :] == below
+
+
 def has_changed_settings(terrain: bpy.types.Object, scene: bpy.types.Scene) -> bool:
     """Tell whether the sidebar's settings, layers aside, have changed since a terrain was made."""
     owner, made = owner_for(terrain, scene), stored_recipe(terrain)
     try:
         stored = {key: read_setting(owner, key) for key in SPECS if _is_stored(owner, key)}
+        for key, former in made.files().items():
+            if key in stored and _has_only_moved(former, getattr(*locate(owner, key))):
+                del stored[key]
         return bool(made.changed(stored).differences(made))
     except OrogenError:
         return True

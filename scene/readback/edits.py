@@ -11,7 +11,7 @@ from ...generators.level.edits import Edits
 from ...generators.level.objects import Objects
 from ...generators.schema.species import SPECIES
 from ...generators.views.caves import ATTRIBUTES
-from ..builders.caves import WELD, shown_caves
+from ..builders.caves import shown_caves
 from ..builders.detail.showing import DETAIL
 from ..builders.points.ground import Ground
 from ..builders.terrain import enter_object_mode, stored_recipe
@@ -21,6 +21,7 @@ from ..data.sculpting import recorded_grid
 from ..edit.handles import in_map_space, transform_points
 from ..edit.transforms import restore_map_space
 from .drawn import drawn_parts
+from .land import read_land
 from .omissions import listed
 from .own_objects import read_own_objects
 from .plants import adds_nearby_plants, is_instancing, read_models, read_rows
@@ -94,8 +95,7 @@ def read_edits(scene: bpy.types.Scene, terrain: bpy.types.Object) -> Edits:
     growing = {s: own for s in SPECIES if (own := [e for e in stands if e[ROLE] == role_of(s)])}
     props, ground = read_props(scene, terrain), Ground(scene, terrain)
     plants = {s: np.vstack([read_rows(e, ground) for e in own]) for s, own in growing.items()}
-    with WELD.disabled(terrain), DETAIL.disabled(terrain):
-        land = read_geometry(_evaluated(terrain).data, low_poly)
+    land, notes = read_land(terrain, low_poly)
     edits = Edits(
         recorded_grid(terrain.data),
         land,
@@ -110,5 +110,5 @@ def read_edits(scene: bpy.types.Scene, terrain: bpy.types.Object) -> Edits:
         lifts=props.lifts | {species: rows[:, 5] for species, rows in plants.items()},
     )
     own_objects, left_out = read_own_objects(scene, terrain, edits)
-    notes = [note for reason, objects in left_out.items() for note in listed(objects, reason)]
+    notes += [note for reason, objects in left_out.items() for note in listed(objects, reason)]
     return replace(edits, own_objects=own_objects, notes=tuple(notes))

@@ -13,7 +13,7 @@ from ...generators.algorithms.mesh.render_mesh import RenderMesh, normalised, we
 from ...generators.core.errors import OrogenError
 from ...generators.level.prototypes import Model, ModelPart
 from ..data.meshes import read_points, read_triangles, read_values
-from ..data.nodes import finish_geometry, geometry_tree, wire
+from ..data.nodes import finish_geometry, geometry_tree, switch, wire
 from ..data.scratch import temporary_data
 from .materials import GameMaterial, read_material
 from .surfaces import read_colours, read_per_triangle
@@ -21,15 +21,29 @@ from .surfaces import read_colours, read_per_triangle
 # The fraction of triangles that each level of detail keeps, down to a minimum count.
 _LOD_RATIOS = (1, 0.35, 0.1)
 _MIN_TRIANGLES = 100
+# Reading a model takes about 1 kB a face. Its instances' faces are estimated from the first few.
+_MOST_INSTANCED_FACES, _SAMPLE = 2_000_000, 16
+_DOMAIN_SIZE, _REALISE = "GeometryNodeAttributeDomainSize", "GeometryNodeRealizeInstances"
 
 
 def _realised_copy(source: bpy.types.Object, scene: bpy.types.Scene) -> bpy.types.Object:
-    """Return a new object whose mesh is all that `source` draws, with its instances realised."""
+    """Return a new object whose mesh is all that `source` draws, with its instances realised.
+
+    It is empty if the instances would not fit in memory, judging by a sample of them.
+    """
     tree, _ = geometry_tree("")
     drawn = wire(tree, "GeometryNodeObjectInfo", {"Object": source}, "Geometry")
+    count = wire(tree, _DOMAIN_SIZE, {0: drawn}, "Instance Count", component="INSTANCES")
+    sample = {
+        "Geometry": wire(tree, "GeometryNodeSeparateComponents", {0: drawn}, "Instances"),
+        "Selection": wire(tree, "GeometryNodeInputIndex") > _SAMPLE - 0.5,
+    }
+    first = wire(tree, "GeometryNodeDeleteGeometry", sample, domain="INSTANCE")
+    faces = wire(tree, _DOMAIN_SIZE, {0: wire(tree, _REALISE, {0: first})}, "Face Count")
+    is_huge = (count > _SAMPLE) * (faces * count > _MOST_INSTANCED_FACES * _SAMPLE)
     copy = bpy.data.objects.new("", bpy.data.meshes.new(""))
     copy.modifiers.new("", "NODES").node_group = finish_geometry(
-        wire(tree, "GeometryNodeRealizeInstances", {0: drawn})
+        switch(is_huge, wire(tree, _REALISE, {0: drawn}), None)
     )
     scene.collection.objects.link(copy)
     return copy
@@ -85,6 +99,9 @@ def _scratch_graph() -> Iterator[bpy.types.Scene]:
     with temporary_data():
         scene = bpy.data.scenes.new("Orogen")
         scene.frame_current = bpy.context.scene.frame_current
+        # Metaballs merge only with those in the same scene.
+        for ball in (each for each in bpy.context.scene.objects if each.type == "META"):
+            scene.collection.objects.link(ball)
         with bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
             yield scene
 
@@ -131,7 +148,9 @@ def models_of_objects(sources: list[bpy.types.Object], posed: bool) -> list[Mode
         counts = [len(each.evaluated_get(graph).data.loop_triangles) for each in copies]
         if 0 in counts:
             name = sources[counts.index(0)].name
-            raise OrogenError(f"{name} has no faces, so a game cannot draw it.")
+            raise OrogenError(
+                f"{name} has no faces, or too many in its instances, for a game to draw."
+            )
         decimators = [each.modifiers.new("", "DECIMATE") for each in copies]
         for ratio in _LOD_RATIOS:
             for decimator, triangles in zip(decimators, counts, strict=True):

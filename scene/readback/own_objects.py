@@ -81,7 +81,7 @@ def _candidates(
             continue
         if owner not in (None, terrain) or (each.type == "LIGHT" and not owner):
             continue
-        if not (is_rendered(each) and each.visible_camera):
+        if not (is_rendered(each) and (each.visible_camera or each.type == "LIGHT")):
             reason = "hidden from renders"
         elif each in of_layers:
             reason = "it shapes a layer"
@@ -141,9 +141,13 @@ def read_own_objects(
     stands = stands_on_terrain(corners.min(axis=1), corners.max(axis=1), is_child, edits)
     parents = {each for each, chosen in zip(objects, stands, strict=True) if chosen}
     goes = has_faces & (stands | [not parents.isdisjoint(_ancestors(each)) for each in objects])
+    # One metaball draws its whole family, and a loose curve or wire without faces is only a guide.
+    is_missed = np.array(
+        [e.type != "META" and bool(e.modifiers or _terrain_of(e)) for e in objects]
+    )
     has_copies = goes & np.array(list(map(_has_other_copies, objects)))
     for reason, chosen in (
-        ("a game needs a surface to draw", is_child & ~has_faces),
+        ("no faces, or over two million in its instances", ~has_faces & is_missed),
         ("neither on the terrain nor a child of it", has_faces & ~goes),
         ("only its particles and its copies on vertices or faces", has_copies),
     ):

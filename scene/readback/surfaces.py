@@ -20,8 +20,8 @@ def read_colours(mesh: bpy.types.Mesh, name: str, vertex_at: np.ndarray) -> np.n
     return colours[vertex_at] if attribute.domain == "POINT" else colours
 
 
-def _vertex_colours(mesh: bpy.types.Mesh, vertex_at: np.ndarray) -> np.ndarray:
-    attribute = mesh.color_attributes.get(COLOUR_ATTRIBUTE)
+def _vertex_colours(mesh: bpy.types.Mesh, name: str, vertex_at: np.ndarray) -> np.ndarray:
+    attribute = mesh.color_attributes.get(name)
     if attribute and attribute.domain == "POINT":
         return read_values(attribute, "color", 4)
     colours = np.full((len(mesh.vertices), 4), np.nan, np.float32)
@@ -30,15 +30,17 @@ def _vertex_colours(mesh: bpy.types.Mesh, vertex_at: np.ndarray) -> np.ndarray:
     return colours
 
 
-def read_geometry(mesh: bpy.types.Mesh, flat: bool, *attributes: str) -> Geometry:
+def read_geometry(
+    mesh: bpy.types.Mesh, flat: bool, *attributes: str, colour_name: str = COLOUR_ATTRIBUTE
+) -> Geometry:
     """Return a mesh's triangles, with those of the named point attributes that it has.
 
     Colours are per triangle if `flat`, or else per vertex, and NaN if the mesh has lost them.
     """
     (corners, vertex_at), vertices = read_triangles(mesh), read_points(mesh)
     if not flat:
-        colours = _vertex_colours(mesh, vertex_at)
-    elif (at_corners := read_colours(mesh, COLOUR_ATTRIBUTE, vertex_at)) is None:
+        colours = _vertex_colours(mesh, colour_name, vertex_at)
+    elif (at_corners := read_colours(mesh, colour_name, vertex_at)) is None:
         colours = np.full((len(corners), 4), np.nan, np.float32)
     else:
         colours = at_corners[corners].mean(axis=1)

@@ -152,6 +152,8 @@ def test_what_stands_on_the_land_goes_and_the_rest_is_named(blender, terrain, tm
     cube(blender, "Roof", top + 110 * UP)
     cube(blender, "Flag", (0, 0, 400), tower)
     cube(blender, "Boat", (-2400, -2400, 1))
+    blender.ops.object.metaball_add(location=top)
+    blender.context.object.name = "Cloud"
     left = {"Aloft": top + 900 * UP, "Buried": top - 200 * UP, "Beside": (9000, 0, 0)}
     objects = {name: cube(blender, name, place) for name, place in left.items()}
     objects |= {"Dome": cube(blender, "Dome", (0, 0, 0), size=20_000)}
@@ -171,7 +173,7 @@ def test_what_stands_on_the_land_goes_and_the_rest_is_named(blender, terrain, tm
     select(blender, terrain)
     export(blender, tmp_path)
     names = {each["name"] for each in Level(tmp_path).about["objects"]}
-    assert names == {"Tower", "Roof", "Flag", "Boat"}
+    assert names == {"Tower", "Roof", "Flag", "Boat", "Cloud"}
     named = {each.name for each in blender.data.objects if each.name in STATUS.message}
     assert named == objects.keys()
 
@@ -183,3 +185,19 @@ def test_the_player_does_not_start_inside_an_object(blender, terrain, tmp_path):
     cube(blender, "Hall", start[[0, 2, 1]] - np.r_[about["size_m"], 0] / 2)
     export(blender, tmp_path)
     assert abs(Level(tmp_path).about["start"]["position"] - start).max() > 10
+
+
+def test_instances_go_along_unless_they_would_fill_the_memory(blender, terrain, tmp_path):
+    from orogen.scene.data.nodes import finish_geometry, geometry_tree, wire
+
+    for name, count in (("Fence", 40), ("Lawn", 1_000_000)):
+        tree, given = geometry_tree(name)
+        points = wire(tree, "GeometryNodeMeshLine", {"Count": count})
+        copies = {"Points": points, "Instance": given["Geometry"]}
+        modifier = cube(blender, name, (0, 0, 0), terrain, 0.5).modifiers.new("", "NODES")
+        modifier.node_group = finish_geometry(wire(tree, "GeometryNodeInstanceOnPoints", copies))
+    export(blender, tmp_path)
+    level = Level(tmp_path)
+    (model,) = level.about["models"]
+    assert len(level.mesh(model["lods"][0][0]).faces) == 40 * 12
+    assert "Left out Lawn" in STATUS.message
