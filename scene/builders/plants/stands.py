@@ -23,6 +23,7 @@ from ..points.ground import Ground
 from ..points.own_data import release_converted
 from ..points.world_points import Points
 from ..points.writing import write_points
+from .clearings import clear_abundance
 from .instancing import instances_tree
 from .nearby import SOIL
 
@@ -110,6 +111,7 @@ def show_plants(
         if not former or not np.array_equal(rows, former.stands[species].rows):
             values = {"yaw": rows[:, 3], "scale": rows[:, 4], SOIL: soil}
             write_points(points, Points(rows[:, :3], values, seed, display.is_kept), ground)
+        clear_abundance(terrain.data, attribute_name(species, "abundance"), points.data, seed)
         INSTANCER.ensure(points, species_tree)
         INSTANCER.set(points, "Instances", _group_inputs(world, species, cell_m))
         INSTANCER.set(points, "Terrain", {"Object": None if display.is_sketchy else terrain})

@@ -17,6 +17,7 @@ from .record import UNKNOWN_SEED, State, checksums, new_rows, read_pose, read_re
 
 # A smaller change of z is rounding.
 _SAME_HEIGHT_M = 1e-3
+_NUDGE_M = 5
 
 
 class HandWork(NamedTuple):
@@ -94,16 +95,22 @@ def _new_lifts(
     return lifts
 
 
-def _with_clearings(removed: np.ndarray, rows: np.ndarray, seed: int) -> np.ndarray:
-    own, left = removed["seed"] == seed, rows["home"][rows["state"] == State.GENERATED]
-    radii_m = clearing_radii(removed["home"][own], left[np.isfinite(left).all(axis=1)])
+def _with_clearings(
+    removed: np.ndarray, rows: np.ndarray, places: np.ndarray, seed: int
+) -> np.ndarray:
+    # A point that was only turned, scaled or nudged clears nothing.
+    is_left = (abs(places[:, :2] - rows["home"]) < _NUDGE_M).all(axis=1)
+    own = removed["seed"] == seed
+    radii_m = clearing_radii(removed["home"][own], rows["home"][is_left])
     removed["clearing_m"][own] = np.maximum(removed["clearing_m"][own], radii_m)
     return removed
 
 
 def read_hand_work(points: bpy.types.Object, ground: Ground) -> HandWork:
     """Compare the points with their record. Call it in Object Mode, before the land is replaced."""
-    if (record := read_record(mesh := points.data)) is None:
+    # Applying the modifier empties the mesh, which is not meant to delete the points.
+    is_applied = not points.data.vertices and INSTANCER.find(points) is None
+    if is_applied or (record := read_record(mesh := points.data)) is None:
         return _without_record(points, ground)
     (table, links), places, pose = record, read_points(mesh), read_pose(mesh)
     blank = new_rows(np.full((1, 2), np.nan), UNKNOWN_SEED)
@@ -126,7 +133,7 @@ def read_hand_work(points: bpy.types.Object, ground: Ground) -> HandWork:
         rows["state"][edited], rows["is_correction"][edited] = State.PLACED, False
     if is_lost.any():
         removed["state"] = State.REMOVED
-        removed = _with_clearings(removed, rows, removed["seed"][is_lost][0])
+        removed = _with_clearings(removed, rows, places, removed["seed"][is_lost][0])
     return HandWork(rows, removed, bool(len(edited) or is_lost.any()))
 
 

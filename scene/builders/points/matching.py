@@ -65,7 +65,12 @@ def clearing_radii(removed: np.ndarray, left: np.ndarray) -> np.ndarray:
 def is_cleared(places: np.ndarray, centres: np.ndarray, radii_m: np.ndarray) -> np.ndarray:
     """Tell which places lie in one of the discs whose centres are nearest to them."""
     centres, radii_m = centres[radii_m > 0], radii_m[radii_m > 0]
-    if not len(centres) or not len(places):
-        return np.zeros(len(places), bool)
-    apart_m, index = KDTree(centres).query(places, range(1, min(_NEIGHBOURS, len(centres)) + 1))
-    return (apart_m < radii_m[index]).any(axis=1)
+    if not len(centres) or np.isinf(radii_m).any():
+        return np.full(len(places), bool(len(centres)))
+    low, high = centres.min(axis=0) - _WIDEST_M, centres.max(axis=0) + _WIDEST_M
+    cleared = ((places > low) & (places < high)).all(axis=1)
+    apart_m, index = KDTree(centres).query(
+        places[cleared], _NEIGHBOURS, distance_upper_bound=radii_m.max()
+    )
+    cleared[cleared] = (apart_m < np.r_[radii_m, 0][index]).any(axis=1)
+    return cleared

@@ -8,6 +8,7 @@ from support import ROOT, vertices
 from surfaces import reopened
 
 import orogen
+from orogen.generators.views.land import attribute_name
 from orogen.operators.status import STATUS
 
 WOOD = {"shape.size_m": 1600, "shape.height_m": 90, "shape.floor_m": -20, "scatter.limit": 1500}
@@ -107,6 +108,8 @@ def test_a_deleted_plant_stays_away_after_a_world_without_it_until_reverted(blen
 
 
 def test_a_clearing_outlasts_a_higher_limit_but_not_a_new_seed(blender, wood):
+    from orogen.scene.data.fields import point_values
+
     made = places(blender)
     middle = made[KDTree(made).query(made, 30)[0][:, -1].argmin()]
     delete(blender, part(blender), np.linalg.norm((made - middle)[:, :2], axis=1) < 150)
@@ -117,6 +120,9 @@ def test_a_clearing_outlasts_a_higher_limit_but_not_a_new_seed(blender, wood):
         plain, now = world.scatter["broadleaf"][:, :3] - world.grid.centre_m, places(blender)
         if seed == 1:
             assert count_at(plain, middle, 110) > 50 and not count_at(now, middle, 110)
+            abundance = point_values(wood.data, attribute_name("broadleaf", "abundance"))
+            grows = vertices(wood.data)[abundance[:, 0] != 0]
+            assert len(grows) and not count_at(grows, middle, 60)
             beyond = [len(each) - count_at(each, middle, 230) for each in (plain, now)]
             assert beyond[0] == beyond[1]
     assert len(now) == len(plain)
@@ -236,3 +242,18 @@ def test_an_export_has_the_heights_that_generate_gives(blender, town, tmp_path):
         shown = places(blender, name)
         assert lift(blender, shown[1]) == pytest.approx(6, abs=0.5)
         np.testing.assert_allclose(points - world.grid.centre_m, shown, atol=0.01)
+
+
+def test_a_detail_box_shows_a_plant_that_was_placed_where_none_grows(blender, wood):
+    land = vertices(wood.data)
+    deep = land[np.where(abs(land[:, :2]).max(axis=1) < 650, land[:, 2], np.inf).argmin()]
+    part(blender).data.vertices[0].co.xy = deep[:2] + 3
+    blender.context.scene.cursor.location = deep
+    blender.ops.orogen.add_detail_box()
+    blender.context.object.orogen_zoom = 1
+    generate(blender)
+    blender.context.view_layer.update()
+    shown = blender.context.evaluated_depsgraph_get().object_instances
+    feet = np.array([e.matrix_world.translation[:] for e in shown if e.is_instance])
+    assert deep[2] < 0 and part(blender, "Detail").data.polygons
+    assert count_at(feet, deep + 3) == 1
