@@ -75,7 +75,8 @@ def checksums(places: np.ndarray, pose: Mapping[str, np.ndarray]) -> np.ndarray:
     for column in columns.view(np.uint32).T:
         hashed = (hashed ^ column) * np.uint32(16777619)
         hashed ^= hashed >> 15
-    return hashed
+    # Three bytes are enough to notice an edit, and the fourth then takes no room in the file.
+    return hashed >> 8
 
 
 def read_record(mesh: bpy.types.Mesh) -> tuple[np.ndarray, np.ndarray] | None:
