@@ -39,8 +39,9 @@ def _with_differences(work: HandWork, made: Points, twins: np.ndarray, kind: Kin
     removed["state"], removed["is_correction"] = State.REMOVED, kind.is_module
     if kind.is_module:
         # A recovered wall or bridge is cut into modules anew, so a small difference is no edit.
+        # Some bridges are not recovered at all.
         is_near = nearest(rows["home"], made.places[:, :2], kind.reach_m) >= 0
-        rows["is_correction"] = differs & is_near
+        rows["is_correction"] = differs & (is_near | (not kind.stands))
     return HandWork(rows, np.concatenate([work.removed, removed]))
 
 

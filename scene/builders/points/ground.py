@@ -9,12 +9,16 @@ from ....generators.algorithms.mesh.raycast import heights_on
 from ....generators.caves.surface import exposed_surface
 from ...data.meshes import read_points, read_triangles
 from ...data.parts import find_part
+from ...data.scratch import evaluated_mesh, unmodified_copy
 from ...data.sculpting import recorded_surface
 
+# A mesh's vertices and triangles.
+_Surface = tuple[np.ndarray, np.ndarray]
 
-def _triangles(mesh: bpy.types.Mesh) -> np.ndarray:
+
+def _surface(mesh: bpy.types.Mesh) -> _Surface:
     corners, vertex_at = read_triangles(mesh)
-    return vertex_at[corners]
+    return np.nan_to_num(read_points(mesh)), vertex_at[corners]
 
 
 class Ground:
@@ -26,30 +30,49 @@ class Ground:
     def __init__(self, scene: bpy.types.Scene, terrain: bpy.types.Object) -> None:
         self._scene, self.terrain = scene, terrain
 
-    @cached_property
-    def _land(self) -> tuple[np.ndarray, np.ndarray]:
-        return np.nan_to_num(read_points(self.terrain.data)), _triangles(self.terrain.data)
+    @property
+    def has_multires(self) -> bool:
+        return any(e.type == "MULTIRES" and e.total_levels for e in self.terrain.modifiers)
 
     @cached_property
-    def _unsculpted(self) -> np.ndarray | None:
-        recorded = recorded_surface(self.terrain.data)
-        return None if recorded is None or np.array_equal(recorded, self._land[0]) else recorded
+    def _plain(self) -> _Surface:
+        return _surface(self.terrain.data)
 
     @cached_property
-    def _caves(self) -> tuple[np.ndarray, np.ndarray] | None:
+    def _shown(self) -> _Surface:
+        if not self.has_multires:
+            return self._plain
+        with unmodified_copy(self.terrain, but="MULTIRES") as copy:
+            return _surface(evaluated_mesh(copy))
+
+    @cached_property
+    def _unsculpted(self) -> _Surface | None:
+        (vertices, triangles), recorded = self._plain, recorded_surface(self.terrain.data)
+        if recorded is None or (np.array_equal(recorded, vertices) and not self.has_multires):
+            return None
+        return recorded, triangles
+
+    @cached_property
+    def _caves(self) -> _Surface | None:
         caves = find_part(self._scene, self.terrain, "caves")
-        return caves and (np.nan_to_num(read_points(caves.data)), _triangles(caves.data))
+        return caves and _surface(caves.data)
 
-    def _heights(self, places: np.ndarray, vertices: np.ndarray) -> np.ndarray:
+    def _heights(self, places: np.ndarray, land: _Surface) -> np.ndarray:
         places = np.nan_to_num(places[:, :2]).clip(-1e9, 1e9)
-        heights = heights_on(vertices, self._land[1], places)
+        heights = heights_on(*land, places)
         if self._caves:
             top = exposed_surface(*self._caves, places)[0]
             heights = np.where(np.isnan(top), heights, top)
         return heights
 
     def heights(self, places: np.ndarray) -> np.ndarray:
-        return self._heights(places, self._land[0]) if len(places) else np.empty(0, np.float32)
+        return self._heights(places, self._shown) if len(places) else np.empty(0, np.float32)
+
+    def relief(self, places: np.ndarray) -> np.ndarray:
+        """Return how far Multires raises the land, which the world knows nothing of."""
+        if not len(places) or not self.has_multires:
+            return np.zeros(len(places), np.float32)
+        return np.nan_to_num(self.heights(places) - self._heights(places, self._plain))
 
     def lifts(self, places: np.ndarray) -> np.ndarray:
         """Return how far rows of x, y and z are above the ground.

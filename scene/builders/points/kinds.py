@@ -26,4 +26,6 @@ _SITE, _MODULE = Kind(math.inf, 1), Kind(30, math.inf, is_module=True)
 
 # By role.
 KINDS = dict.fromkeys(map(role_of, SPECIES), PLANT) | dict.fromkeys(map(role_of, PROPS), _SITE)
+# A gate may stand on a bridge.
+KINDS["gate"] = _SITE._replace(slack_m=math.inf)
 KINDS |= {"wall": _MODULE} | dict.fromkeys(CROSSING_KINDS, _MODULE._replace(stands=False))

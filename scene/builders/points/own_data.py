@@ -25,12 +25,12 @@ def keep_if_lost(points: bpy.types.Object, generated: Container[str], stays: np.
     if not (is_lost or points.data.shape_keys):
         return
     kept = points.copy()
-    kept.name, kept.data = f"{points.name} (former)", points.data.copy()
+    kept.name, kept.data = f"{points.name} (Kept)", points.data.copy()
     del kept[ROLE]
     kept.hide_viewport = kept.hide_render = True
     points.users_collection[0].objects.link(kept)
-    what = "attributes and vertex groups" if is_lost else "shape keys"
-    add_note(f"The {what} of {points.name} do not fit its new points. They are in {kept.name}")
+    what = f"{'own attributes' if is_lost else 'shape keys'} of {points.name}"
+    add_note(f"Generate cannot carry over {what}, so the hidden object {kept.name} keeps that")
     points.shape_key_clear()
 
 
@@ -38,5 +38,5 @@ def release_converted(scene: bpy.types.Scene, terrain: bpy.types.Object, role: s
     """Leave points that were converted to a plain mesh to the user."""
     if (points := find_part(scene, terrain, role)) and is_converted(points):
         del points[ROLE]
-        points.name += " (converted)"
+        points.name += " (Converted)"
         add_note(f"{points.name} is a mesh of your own now, so new points were made beside it")

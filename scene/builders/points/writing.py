@@ -9,7 +9,7 @@ import numpy as np
 from mathutils import Matrix
 
 from ...data.meshes import read_points, set_point_values, set_points
-from ...data.parts import ROLE, unshare_data
+from ...data.parts import ROLE, mark_original, unshare_data
 from ...data.spaces import transform_points
 from .adopting import adopted
 from .ground import Ground
@@ -36,11 +36,16 @@ def keep_vertices(mesh: bpy.types.Mesh, stays: np.ndarray) -> None:
 def _stood(
     points: bpy.types.Object, places: np.ndarray, rows: np.ndarray, ground: Ground
 ) -> np.ndarray:
-    """Stand the placed points on the ground, or all of them if their object was moved."""
+    """Stand the placed points on the ground, or all of them if their object was moved.
+
+    The others only rise and sink with any Multires sculpting.
+    """
     if not KINDS[points[ROLE]].stands:
         return places
     matrix = matrix_of(points, ground.terrain)
-    chosen = np.flatnonzero((rows["state"] == State.PLACED) | (matrix != Matrix()))
+    is_chosen = (rows["state"] == State.PLACED) | (matrix != Matrix())
+    places[~is_chosen, 2] += ground.relief(places[~is_chosen])
+    chosen = np.flatnonzero(is_chosen)
     stood = transform_points(places[chosen], matrix)
     z = ground.heights(stood) + rows["lift_m"][chosen] + matrix.translation.z
     # Rounding must not make a point creep, and one without land under it stays as it is.
@@ -111,3 +116,4 @@ def write_points(points: bpy.types.Object, made: Points, ground: Ground) -> None
     values["position"] = _stood(points, values["position"], rows, ground)
     _set_values(mesh, values)
     write_record(mesh, rows, work.removed)
+    mark_original(points)

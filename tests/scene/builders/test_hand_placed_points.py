@@ -148,8 +148,8 @@ def test_own_attributes_and_vertex_groups_stay_with_their_plants(blender, wood):
     assert [len(e.groups) for e in points.data.vertices] == list(stayed & (former % 2 == 0))
     before = places(blender)
     generate(blender, seed=9)
-    assert "Orogen Broadleaf (former)" in STATUS.message
-    np.testing.assert_array_equal(places(blender, "Broadleaf (former)"), before)
+    assert "Orogen Broadleaf (Kept)" in STATUS.message
+    np.testing.assert_array_equal(places(blender, "Broadleaf (Kept)"), before)
 
 
 def test_plants_whose_object_was_moved_stand_on_the_ground(blender, wood):
@@ -257,3 +257,15 @@ def test_a_detail_box_shows_a_plant_that_was_placed_where_none_grows(blender, wo
     feet = np.array([e.matrix_world.translation[:] for e in shown if e.is_instance])
     assert deep[2] < 0 and part(blender, "Detail").data.polygons
     assert count_at(feet, deep + 3) == 1
+
+
+def test_plants_stand_on_multires_sculpting(blender, wood):
+    select(blender, wood)
+    wood.modifiers.new("Multires", "MULTIRES")
+    # This rounds the land off, as strokes would move it.
+    blender.ops.object.multires_subdivide(modifier="Multires")
+    made = places(blender)[:40:4]
+    assert max(abs(lift(blender, each)) for each in made) > 0.1
+    part(blender).data.vertices[0].co = 11, 12, ground(blender, (11, 12))
+    generate(blender)
+    assert max(abs(lift(blender, each)) for each in places(blender)[:40:4]) < 0.01
