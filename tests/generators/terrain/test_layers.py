@@ -247,7 +247,7 @@ def test_a_late_layer_does_not_rerun_erosion_and_nothing_goes_stale():
         world({"kind": "ridged"}),
         world({"kind": "ridged", "name": "A"}, {"kind": "lumps"}),
     )
-    assert after.fields["hardness"] is before.fields["hardness"]
+    assert after.fields["scree"] is before.fields["scree"]
     assert_same_world(after, orogen.generate(recipe=after.recipe, cache=None))
 
 

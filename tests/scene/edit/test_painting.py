@@ -4,6 +4,7 @@ from editing import generate, hill, recipe
 from support import vertices
 
 import orogen
+from orogen.generators.core.rounding import to_bits
 from orogen.generators.core.srgb import parse, to_linear
 from orogen.generators.schema.biomes import MAP_PALETTE, Biome
 from orogen.generators.views.legends import OVERLAYS
@@ -111,7 +112,7 @@ def test_an_overlay_shows_any_field_with_a_legend_and_leaves_the_render_alone(bl
     assert len(legend_of(mesh)[1]) == len(np.unique(world.fields["biome"]))
     view.overlay = "rain"
     (wettest, colour), rain = legend_of(mesh)[1][0], world.fields["rain"]
-    assert wettest == f"{rain.max():,.0f} mm"
+    assert wettest == f"{to_bits(rain, 7).max():,.0f} mm"
     np.testing.assert_allclose(
         colours(mesh.color_attributes.active_color)[rain.argmax()], to_linear(parse(colour))
     )
