@@ -43,6 +43,21 @@ def _ignore_progress(stage: str, done: float) -> None:
     pass
 
 
+def _cut_off_notes(world: World, level: Level, has_edits: bool, has_holes: bool) -> list[str]:
+    """Check the `level` that was made from `world` for paths and sites that are cut off."""
+    # What the paths and sites were laid out on.
+    land = world.base
+    notes, before = list[str](), land
+    if world is not world.base:
+        # Only worlds on one grid compare, so the edits to the base are checked on the base.
+        notes, before = [] if land is world.base else cut_off(world.base, land), world
+    if has_edits:
+        notes += cut_off(level.world, before, level.solid, obstacles_of(level, before))
+    elif has_holes or before is not world:
+        notes += cut_off(world, before, level.solid)
+    return list(dict.fromkeys(notes))
+
+
 def write_export(
     world: World,
     settings: ExportSettings,
@@ -72,13 +87,7 @@ def write_export(
     level = with_mask(edited_level(world, edits) if edits else level_of(world))
     output = Output(stage, target.mesh_format, progress)
     target.write(WriteRequest(target, level, overview, settings, output, destination))
-    # What the paths and sites were laid out on.
-    unedited = world
-    if edits:
-        return cut_off(level.world, unedited, level.solid, obstacles_of(level, unedited))
-    return (
-        cut_off(world, unedited, level.solid) if settings.hole_mask or unedited is not world else []
-    )
+    return _cut_off_notes(world, level, edits is not None, bool(settings.hole_mask))
 
 
 def export_world(
