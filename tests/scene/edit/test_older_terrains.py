@@ -11,6 +11,7 @@ from surfaces import colours, exported_heights, reopened, stored_world
 
 import orogen
 from orogen.generators.core.packing import pack
+from orogen.generators.views.display import display_of
 from orogen.operators.status import STATUS
 from orogen.operators.tasks import Preview
 
@@ -50,8 +51,11 @@ def test_a_new_colour_keeps_the_land_and_all_that_is_on_it(blender, tmp_path, na
 
 @pytest.mark.parametrize("name", ["smooth", "playable", "caves"])
 def test_the_recovered_world_is_the_one_that_was_shown(blender, tmp_path, name):
-    terrain = orogen.add_to_scene(world := stored_world(name, tmp_path))
-    del terrain["orogen_base"]
+    from orogen.scene.editing import replace_world
+
+    # As the release showed it: without a base, and so with exact attributes.
+    world = stored_world(name, tmp_path)
+    terrain = replace_world(display_of(world), blender.context.scene, new=False)
     found = remains_of(blender, terrain).open(orogen.Cache()).base
     for field, values in world.fields.items():
         np.testing.assert_allclose(found.fields[field], values, atol=2e-3, err_msg=field)
