@@ -14,7 +14,7 @@ from ..generators.pipeline.box import checked_box, checked_zoom, window_of
 from ..generators.pipeline.cache import Cache
 from ..generators.pipeline.memory import check_fits, map_bytes
 from ..generators.pipeline.recipe import SPECS, Recipe
-from ..generators.pipeline.runner import Progress
+from ..generators.pipeline.runner import Progress, part_of
 from ..generators.pipeline.world import BASE_RESOLUTION, World
 from .files import user_path
 from .presets import DEFAULT_PRESET, read_preset
@@ -60,12 +60,6 @@ def choose_recipe(
     return chosen.changed({"resolution": own_resolution(elevation_of(chosen, keep=True))})
 
 
-def _part_of(progress: Progress | None, start: float, end: float) -> Progress | None:
-    if progress is None:
-        return None
-    return lambda label, done: progress(label, start + (end - start) * done)
-
-
 def make_world(
     recipe: Recipe,
     progress: Progress | None = None,
@@ -73,6 +67,7 @@ def make_world(
     cache: Cache | None = None,
     *,
     base: World | None = None,
+    pinned: bool = False,
     box: Sequence[float] | None = None,
     zoom: int = 0,
     cluster: str | None = None,
@@ -84,13 +79,14 @@ def make_world(
     Args:
         peak_bytes: The memory per sample of a job that is to follow, such as a render.
         base: A world whose land is kept, if `keeps_land` allows.
+        pinned: Whether it is kept although finer files or painted biomes would reshape it.
         zoom: How many times the cell of the recipe's resolution is halved.
         cluster: The address of a Dask scheduler, whose workers make the tiles.
         maps: Where the maps go if the world is large.
         check: Takes the recipe, the world's grid and its base's, and may refuse a job to follow.
     """
     box, zoom = None if box is None else checked_box(box), checked_zoom(zoom)
-    plan = plan_base(recipe, base)
+    plan = plan_base(recipe, base, pinned)
     grid = window_of(plan.grid.at(recipe["resolution"]), box, zoom).grid
     is_base = box is None and grid.resolution == plan.grid.resolution
     in_files = not is_base and is_large(grid.shape)
@@ -107,10 +103,10 @@ def make_world(
             return plan.make(cache, progress)
         work = _BASE_COST * plan.grid.rows * plan.grid.columns * (plan.former is None)
         share = work / (work + grid.rows * grid.columns)
-        made = plan.for_tiles(cache, _part_of(progress, 0, share))
+        made = plan.for_tiles(cache, part_of(progress, 0, share))
         del plan
         window = window_of(made.period.at(recipe["resolution"]), box, zoom)
         store: MapStore = MapsInMemory()
         if in_files:
             store = stack.enter_context(closing(MapsInFiles(maps)))
-        return assemble(made, recipe, window, store, source, _part_of(progress, share, 1))
+        return assemble(made, recipe, window, store, source, part_of(progress, share, 1))

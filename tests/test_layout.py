@@ -13,7 +13,7 @@ LAYERS = ("generators", "formats", "scene", "operators", "ui")
 WITHIN = {
     "generators": (
         *("core", "algorithms", "schema", "terrain", "caves", "ecology", "gameplay", "pipeline"),
-        *("assets", "views", "level"),
+        *("assets", "views", "level", "edits"),
     ),
     "scene": ("data", "builders", "edit", "shot", "readback", "editing", "single_user"),
 }

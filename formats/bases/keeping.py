@@ -5,7 +5,7 @@ from pathlib import PureWindowsPath
 from typing import Any
 
 from ...generators.pipeline.assembly import MapsInMemory, assemble
-from ...generators.pipeline.base import same_land
+from ...generators.pipeline.base import keeps_land, same_land, without_edits
 from ...generators.pipeline.box import window_of
 from ...generators.pipeline.cache import Cache
 from ...generators.pipeline.coarsening import coarse_tiles
@@ -15,22 +15,21 @@ from ...generators.pipeline.world import BASE_RESOLUTION, World
 from ...generators.terrain.erosion.stage import SOLVED_RESOLUTION
 from ..choices import make_world
 from ..files import user_path
-from .sculpting import with_strokes_of, without_strokes
+from .sculpting import with_strokes_of
 from .stored import Land, StoredBase, checksums_of
 
 
 def _has_hand_work(recipe: Recipe) -> bool:
-    """Tell whether anything was placed or painted, whose shape a coarse base may have blurred."""
+    """Tell whether a base has anything placed or painted, whose shape its cells may have blurred."""
     layers = (each for each in recipe.section("layers").layers if not each.mute)
     masks = recipe.files().keys() - {"heightmap"}
     is_painted = masks or any(map(recipe.__getitem__, PAINT_KEYS))
     return bool(is_painted or any(each.handmade or each.mask_paint for each in layers))
 
 
-def may_keep_land(made: Recipe, recipe: Recipe, is_legacy: bool) -> bool:
+def may_keep_land(made: Recipe, recipe: Recipe) -> bool:
     """Tell from the recipes alone whether it is worth opening the stored base."""
-    if is_legacy:
-        made, recipe = without_strokes(made), without_strokes(recipe)
+    made, recipe = (without_edits(each, pinned=True) for each in (made, recipe))
     files = recipe.files()
     return same_land(
         made.changed({key: files[key] for key in made.files() if key in files}), recipe
@@ -45,14 +44,22 @@ def _is_same_file(former: str, path: str, former_sum: str | None, checksum: str 
     return former == path or (same_name and not user_path(former).exists())
 
 
-def _with_files_of(recipe: Recipe, land: Land, checksums: dict[str, str]) -> World:
+def _with_files_of(recipe: Recipe, land: Land, checksums: dict[str, str], pinned: bool) -> World:
     """Return the base, whose recipe names the same path as `recipe` only for the same contents."""
-    made, files, paths = land.base.recipe, recipe.files(), {}
-    for key, former in made.files().items():
+    base, files, paths = land.base, recipe.files(), {}
+    for key, former in base.recipe.files().items():
         if path := files.get(key):
             is_same = _is_same_file(former, path, land.checksums.get(key), checksums.get(key))
-            paths[key] = path if is_same else f"{path}.former"
-    return replace(land.base, recipe=made.changed(paths)) if paths else land.base
+            paths[former] = path if is_same or pinned else f"{path}.former"
+
+    def renamed(world: World) -> World:
+        own = {key: paths[path] for key, path in world.recipe.files().items() if path in paths}
+        recipe = world.recipe.changed(own)
+        return world if recipe == world.recipe else replace(world, recipe=recipe)
+
+    return (
+        replace(renamed(base), unedited=renamed(base.unedited)) if base.unedited else renamed(base)
+    )
 
 
 def _world_on(
@@ -62,7 +69,7 @@ def _world_on(
     if recipe["resolution"] >= base.recipe["resolution"]:
         return make_world(recipe, progress, cache=cache, base=base, **options)
     full = recipe.changed({"resolution": base.recipe["resolution"]})
-    base = make_world(full, progress, cache=cache, base=base)
+    base = make_world(full, progress, cache=cache, base=base, pinned=options.get("pinned", False))
     window = window_of(base.period.at(recipe["resolution"]), None, 0)
     return assemble(base, recipe, window, MapsInMemory(), coarse_tiles)
 
@@ -78,27 +85,32 @@ def terrain_world(
     if stored is None:
         return make_world(recipe, progress, peak_bytes, cache)
     land = stored.open(cache := cache or Cache())
-    return _world_on(land.base, recipe, progress, cache, peak_bytes=peak_bytes, **land.window)
+    options = {"peak_bytes": peak_bytes, "pinned": True, **land.window}
+    return _world_on(land.base, recipe, progress, cache, **options)
 
 
 def next_world(
-    recipe: Recipe, former: Land | None, progress: Progress, cache: Cache
+    recipe: Recipe, former: Land | None, progress: Progress, cache: Cache, pinned: bool = False
 ) -> tuple[World, Land, bool]:
-    """Return the recipe's world and its land, and whether that is the `former` land."""
+    """Return the recipe's world and its land, and whether that is the `former` land.
+
+    With `pinned`, neither a higher resolution nor a file that has changed makes new land.
+    """
     checksums = checksums_of(recipe)
     if former:
-        base = _with_files_of(recipe, former, checksums)
-        if former.is_legacy and same_land(without_strokes(base.recipe), without_strokes(recipe)):
-            base = with_strokes_of(recipe, base)
-        is_finer = min(recipe["resolution"], BASE_RESOLUTION) > base.recipe["resolution"]
+        base = _with_files_of(recipe, former, checksums, pinned)
+        if former.is_legacy and (land := with_strokes_of(recipe, base.land)) is not base.land:
+            base = land
+        made, pinned = base.land.recipe, pinned or former.is_legacy
+        is_finer = min(recipe["resolution"], BASE_RESOLUTION) > made["resolution"]
         # Today's generator gives the same land again, with its own detail and that of hand work.
-        has_more = base.recipe["resolution"] < SOLVED_RESOLUTION or _has_hand_work(recipe)
-        is_remade = is_finer and has_more and not former.is_legacy
-        if same_land(base.recipe, recipe) and not is_remade:
-            world = _world_on(base, recipe, progress, cache)
-            # Unless a higher resolution had more of the user's heights to read.
-            if world.base.arrays["height"] is base.arrays["height"]:
-                return world, Land(world.base, former.is_legacy, former.checksums | checksums), True
-            return world, Land(world.base, checksums=checksums), False
+        has_more = made["resolution"] < SOLVED_RESOLUTION or _has_hand_work(made)
+        is_remade = is_finer and has_more and not pinned
+        at_least = recipe.changed({"resolution": max(recipe["resolution"], made["resolution"])})
+        if keeps_land(base, at_least, pinned) and not is_remade:
+            world = _world_on(base, recipe, progress, cache, pinned=pinned)
+            # The land is still that of the former files.
+            checksums = former.checksums | checksums if not pinned else checksums | former.checksums
+            return world, Land(world.base, former.is_legacy, checksums), True
     world = make_world(recipe, progress, cache=cache)
     return world, Land(world.base, checksums=checksums), False

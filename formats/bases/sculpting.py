@@ -1,4 +1,4 @@
-"""Adds sculpting and painted biomes to a base, for land that its recipe would not make again.
+"""Changes the sculpting that an earlier release has worked into its land.
 
 Water keeps its level, and whatever stands on the land or lies under it moves with it.
 """
@@ -9,29 +9,24 @@ from typing import Any
 import numpy as np
 
 from ...generators.algorithms.mesh.blocks import cells_touching
-from ...generators.algorithms.mesh.surface import Facets, Lattice, surface_of
+from ...generators.algorithms.mesh.surface import Facets, Lattice
 from ...generators.algorithms.mesh.top_view import SMALLEST_CHANGE_M
 from ...generators.algorithms.planar.polylines import wrap_onto_map
-from ...generators.core.grid import Grid, convexity, resample_nearest
-from ...generators.core.packing import unpack
-from ...generators.ecology.biomes.stage import BIOME_BLEND, BIOMES, WOODS
-from ...generators.level.gameplay_edits import lift_features
-from ...generators.level.walkability import recompute_walkability
-from ...generators.pipeline.base import same_land
+from ...generators.core.grid import Grid
+from ...generators.edits.features import with_features_following
+from ...generators.pipeline.assembly import promoted
+from ...generators.pipeline.base import same_land, sculpted_resolution, without_edits
 from ...generators.pipeline.recipe import Recipe
-from ...generators.pipeline.surface import is_map, resurface, run_stage, stored_arrays
+from ...generators.pipeline.surface import is_map, resurface
 from ...generators.pipeline.world import World
-from ...generators.schema.caves import PASSAGES, VERTICES
 from ...generators.schema.play_tables import places_of
 from ...generators.schema.water import Water
 from ...generators.terrain.derivatives import terrain_derivatives
-from ...generators.terrain.layers.stage import SCULPTING
+from ...generators.terrain.layers.stage import composite
 from ...generators.terrain.water.surveyed import exclude_inland
-from ..choices import make_world
 
 # How far `water_level` lies below land that has fallen dry.
 DRY_M = 1
-_PAINT = "biomes.paint"
 
 
 def is_stroke(layer: dict[str, Any]) -> bool:
@@ -42,15 +37,14 @@ def is_stroke(layer: dict[str, Any]) -> bool:
 
 def without_strokes(recipe: Recipe) -> Recipe:
     """Return the recipe without what `with_strokes_of` can change."""
-    others = [each for each in recipe["layers"] if not is_stroke(each)]
-    return recipe.changed({"layers": others, _PAINT: ""})
+    return recipe.changed({"layers": [each for each in recipe["layers"] if not is_stroke(each)]})
 
 
 def stroke_heights(layers: Any, period: Grid) -> np.ndarray:
     """Return the heights that the strokes among some layers add, on the closed grid."""
     stack = Recipe().changed({"layers": list(filter(is_stroke, layers))}).section("layers")
-    level = dict.fromkeys(("height", "work.unsculpted"), np.zeros(period.shape, np.float32))
-    return period.wrap.close(SCULPTING.run(stack.acting(True), period, 0, level)["height"])
+    level = np.zeros(period.shape, np.float32)
+    return period.wrap.close(composite(stack.acting(True), period, level, 0, {}).height)
 
 
 def facet_heights(vertices: np.ndarray, period: Grid) -> np.ndarray:
@@ -86,18 +80,6 @@ def raised(points: np.ndarray, change: np.ndarray, period: Grid) -> np.ndarray:
     return points
 
 
-def _promoted(base: World, resolution: int) -> World:
-    """Return a base at a higher resolution, with the land that refining gives."""
-    # Without its sculpting and files, the recipe has no finer heights that would remake the land.
-    bare = replace(base, recipe=without_strokes(base.recipe), file_resolution=0)
-    finer = make_world(bare.recipe.changed({"resolution": resolution}), base=bare)
-    own = {
-        f"base.{n}": resample_nearest(e, finer.grid.shape) for n, e in base.group("base").items()
-    }
-    recipe = base.recipe.changed({"resolution": resolution})
-    return replace(base, recipe=recipe, grid=finer.grid, arrays={**finer.arrays, **own})
-
-
 def _resurfaced(base: World, moved: np.ndarray) -> World:
     """Redo the colours and plants where the mask `moved` is set, and nowhere else."""
     made, arrays = resurface(base, base.recipe, {}, anew=True).arrays, dict(base.arrays)
@@ -117,37 +99,20 @@ def _resurfaced(base: World, moved: np.ndarray) -> World:
     return replace(base, arrays=arrays)
 
 
-def _repainted(base: World, paint: str) -> World:
-    """Return the base with other painted biomes. They do not reshape its land."""
-    period, recipe = base.period, base.recipe.changed({_PAINT: paint})
-    given = stored_arrays(base, {})
-    given["work.convexity"] = convexity(given["height"], period)
-    blank = {"base.painted": np.zeros(period.shape, np.uint8)}
-    old, new = (blank | run_stage(BIOMES, each, period, given) for each in (base.recipe, recipe))
-    changed = (old["base.biome"] != new["base.biome"]) | (
-        old["base.painted"] != new["base.painted"]
-    )
-    new["base.biome"] = np.where(changed, new["base.biome"], given["base.biome"])
-    before, after = (run_stage(BIOME_BLEND, recipe, period, each) for each in (given, given | new))
-    # Borders between biomes are blended, so the change reaches beyond the paint.
-    shift = abs(after["coarse.biome_weights"] - before["coarse.biome_weights"]).max(axis=0)
-    changed |= period.resample(shift) > 0.01
-    woods = run_stage(WOODS, recipe, period, given | new | after)["base.woods"]
-    new["base.woods"] = np.where(changed, woods, given["base.woods"])
-    arrays = {**base.arrays, **{name: period.wrap.close(each) for name, each in new.items()}}
-    return _resurfaced(replace(base, recipe=recipe, arrays=arrays), period.wrap.close(changed))
-
-
 def with_strokes_of(recipe: Recipe, base: World) -> World:
-    """Return the base with the recipe's sculpting and biome paint. The rest must agree."""
-    strokes = filter(is_stroke, recipe["layers"])
-    finest = max((max(unpack(each["heights"]).shape) for each in strokes), default=0)
-    if (resolution := min(finest, recipe["resolution"])) > base.recipe["resolution"]:
-        base = _promoted(base, resolution)
-    if recipe[_PAINT] != base.recipe[_PAINT]:
-        base = _repainted(base, recipe[_PAINT])
-    if same_land(base.recipe, recipe):
+    """Return the base with the recipe's first strokes in place of those that are worked into it.
+
+    If the rest of the recipe would give other land, return the base as it is.
+    """
+    count = sum(map(is_stroke, base.recipe["layers"]))
+    strokes = list(filter(is_stroke, recipe["layers"]))[:count]
+    others = without_strokes(base.recipe)
+    recipe = without_edits(recipe, others.changed({"layers": [*others["layers"], *strokes]}), True)
+    if same_land(base.recipe, recipe) or not same_land(others, without_strokes(recipe)):
         return base
+    finest = min(sculpted_resolution(recipe), recipe["resolution"])
+    if finest > base.recipe["resolution"]:
+        base = promoted(base, finest)
     period, arrays = base.period, dict(base.arrays)
     new, old = (stroke_heights(each["layers"], period) for each in (recipe, base.recipe))
     if base.low_poly:
@@ -158,9 +123,6 @@ def with_strokes_of(recipe: Recipe, base: World) -> World:
         rise = new - old
     height = arrays["height"] + rise
     arrays |= {"height": height, **_water(base, height), **derivatives_of(height, period)}
-    for name in arrays.keys() & {VERTICES, PASSAGES.points_name}:
-        arrays[name] = raised(arrays[name], rise, period)
-    before, after = (surface_of(base.grid, each) for each in (base.arrays, arrays))
-    base = replace(base, recipe=base.recipe.changed({"layers": recipe["layers"]}), arrays=arrays)
-    base = lift_features(base, lambda at: after.ground(*at.T[:2])[0] - before.ground(*at.T[:2])[0])
-    return _resurfaced(recompute_walkability(base), abs(rise) > SMALLEST_CHANGE_M)
+    recipe = base.recipe.changed({"layers": recipe["layers"]})
+    base = with_features_following(base, replace(base, recipe=recipe, arrays=arrays))
+    return _resurfaced(base, abs(rise) > SMALLEST_CHANGE_M)

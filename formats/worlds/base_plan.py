@@ -1,6 +1,6 @@
 """Where a world's base comes from: the stages, the cache, or a world that was made before."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
@@ -11,21 +11,32 @@ import numpy as np
 from ...generators.core.elevation import Elevation
 from ...generators.core.grid import Grid
 from ...generators.core.stage import Arrays
-from ...generators.pipeline.base import base_resolution, file_resolution, keeps_land
+from ...generators.edits.editor import edited
+from ...generators.pipeline.assembly import promoted
+from ...generators.pipeline.base import (
+    base_resolution,
+    edit_numbers,
+    file_resolution,
+    keeps_land,
+    sculpted_resolution,
+    without_edits,
+)
 from ...generators.pipeline.cache import Cache
 from ...generators.pipeline.memory import check_base_fits
 from ...generators.pipeline.recipe import MASK_KEYS, Recipe
 from ...generators.pipeline.run import content_key
-from ...generators.pipeline.runner import Progress, build, file_arrays
+from ...generators.pipeline.runner import Progress, build, file_arrays, part_of
 from ...generators.pipeline.surface import resurface
 from ...generators.pipeline.world import World
+from ...generators.terrain.layers.layer import Layer
 from ...generators.terrain.layers.surfaces import Image
 from ...generators.terrain.shape.stage import plan_grid
 from ..heightmaps import read_heightmap, read_levels
 from ..masks import read_biome_map, read_mask
 
 _READ_HEIGHTMAPS: ContextVar[dict[tuple[str, Any], Elevation]] = ContextVar("kept")
-_CACHE_SLOT = "base"
+# The share of the progress bar that local edits get.
+_EDITS_SHARE = 0.15
 
 
 @contextmanager
@@ -47,6 +58,17 @@ def elevation_of(recipe: Recipe, keep: bool = False) -> Elevation:
     return found
 
 
+def _layer_images(layers: Iterable[Layer]) -> dict[str, np.ndarray]:
+    """Return the layers' images and masks, under the names by which the layers ask for them."""
+    found = {}
+    for layer in layers:
+        if not layer.mute and layer.mask == "image":
+            found[f"layers.mask:{layer.mask_image}"] = read_mask(layer.mask_image)
+        if not layer.mute and isinstance(layer, Image):
+            found[f"layers.image:{layer.image}"] = read_levels(layer.image)
+    return found
+
+
 def _read_images(recipe: Recipe) -> dict[str, np.ndarray]:
     """Return the masks and the layers' images, under the names by which the stages ask for them."""
     masks = {
@@ -54,12 +76,7 @@ def _read_images(recipe: Recipe) -> dict[str, np.ndarray]:
         for key in MASK_KEYS
         if recipe[key]
     }
-    for layer in recipe.section("layers").layers:
-        if not layer.mute and layer.mask == "image":
-            masks[f"layers.mask:{layer.mask_image}"] = read_mask(layer.mask_image)
-        if not layer.mute and isinstance(layer, Image):
-            masks[f"layers.image:{layer.image}"] = read_levels(layer.image)
-    return masks
+    return masks | _layer_images(recipe.section("layers").layers)
 
 
 class PlannedBase(NamedTuple):
@@ -74,6 +91,7 @@ class PlannedBase(NamedTuple):
     # The base whose land is kept, if there is one.
     former: World | None
     make: Callable[[Cache | None, Progress | None], World]
+    cache_slot: str = "base"
 
     def for_tiles(self, cache: Cache | None, progress: Progress | None) -> World:
         """Make the base, or take it from the cache, where the next box will find it."""
@@ -81,8 +99,8 @@ class PlannedBase(NamedTuple):
             return self.make(None, progress)
         contents = {name: content_key(values) for name, values in self.files.items()}
         key = self.recipe, self.grid, contents, self.former
-        base = cache.find(_CACHE_SLOT, key) or self.make(cache, progress)
-        cache.keep(_CACHE_SLOT, key, base)
+        base = cache.find(self.cache_slot, key) or self.make(cache, progress)
+        cache.keep(self.cache_slot, key, base)
         return base
 
 
@@ -105,11 +123,11 @@ def _plan_kept(former: World, recipe: Recipe) -> PlannedBase:
     return PlannedBase(former.period, recipe, files, former, make)
 
 
-def _plan_new(recipe: Recipe) -> PlannedBase:
+def _plan_new(recipe: Recipe, sculpted: int) -> PlannedBase:
     elevation = elevation_of(recipe) if recipe["heightmap"] else None
     masks = _read_images(recipe)
     of_files = file_resolution(elevation, masks)
-    recipe = recipe.changed({"resolution": base_resolution(recipe, of_files)})
+    recipe = recipe.changed({"resolution": base_resolution(recipe, max(of_files, sculpted))})
     grid = plan_grid(recipe.section("shape"), recipe["resolution"], elevation)
     check_base_fits(recipe, grid)
 
@@ -120,9 +138,47 @@ def _plan_new(recipe: Recipe) -> PlannedBase:
     return PlannedBase(grid, recipe, file_arrays(elevation, masks), None, make)
 
 
-def plan_base(recipe: Recipe, former: World | None) -> PlannedBase:
-    """Plan to keep the land of `former` if that suits the recipe, or else read its files."""
+def _plan_finer(under: PlannedBase, resolution: int) -> PlannedBase:
+    """Plan to refine a kept base, so that it can take sculpting that was made on finer land."""
+    recipe, grid = under.recipe.changed({"resolution": resolution}), under.grid.at(resolution)
+    check_base_fits(recipe, grid)
+
+    def make(cache: Cache | None, progress: Progress | None) -> World:
+        return promoted(under.for_tiles(cache, progress), resolution)
+
+    return PlannedBase(grid, recipe, under.files, under.former, make, "finer base")
+
+
+def _plan_edited(under: PlannedBase, recipe: Recipe) -> PlannedBase:
+    """Plan to lay the recipe's paint and local edits on a base, if it has any."""
+    recipe = recipe.changed({"resolution": under.recipe["resolution"]})
+    if recipe == under.recipe:
+        return under
+    layers, key = recipe.section("layers").layers, "scatter.density_mask"
+    masks = _layer_images(layers[number] for number in edit_numbers(recipe, under.recipe))
+    if recipe[key] and recipe["scatter.paint"] != under.recipe["scatter.paint"]:
+        masks[key] = read_mask(recipe[key])
+    files = file_arrays(None, masks)
+
+    def make(cache: Cache | None, progress: Progress | None) -> World:
+        base = under.for_tiles(cache, part_of(progress, 0, 1 - _EDITS_SHARE))
+        return edited(base, recipe, files, cache, part_of(progress, 1 - _EDITS_SHARE, 1))
+
+    return PlannedBase(under.grid, recipe, {**under.files, **files}, under.former, make, "edited")
+
+
+def plan_base(recipe: Recipe, former: World | None, pinned: bool = False) -> PlannedBase:
+    """Plan to keep the land of `former` if that suits the recipe, or else read its files.
+
+    `pinned` is as for `keeps_land`.
+    """
     recipe.section("layers").check_complete()
-    if former is not None and keeps_land(former, recipe):
-        return _plan_kept(former.base, recipe)
-    return _plan_new(recipe)
+    sculpted = sculpted_resolution(recipe)
+    if former is None or not keeps_land(former, recipe, pinned):
+        return _plan_edited(_plan_new(without_edits(recipe), sculpted), recipe)
+    base, land, finest = former.base, former.land, min(sculpted, recipe["resolution"])
+    is_coarser = land.recipe["resolution"] < finest
+    if not is_coarser and base.recipe == recipe.changed({"resolution": base.recipe["resolution"]}):
+        return _plan_kept(base, recipe)
+    under = _plan_kept(land, without_edits(recipe, land.recipe, pinned))
+    return _plan_edited(_plan_finer(under, finest) if is_coarser else under, recipe)

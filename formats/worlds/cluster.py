@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Collection, Generator, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -55,7 +56,7 @@ class _Parcel:
     """Carries a base to the workers."""
 
     def __init__(self, base: World) -> None:
-        self.base = base
+        self.base = replace(base, arrays=dict(base.arrays), unedited=None)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _received, (self.base,)

@@ -17,7 +17,7 @@ from ...generators.core.errors import OrogenError
 from ...generators.core.grid import Grid
 from ...generators.core.stage import Arrays
 from ...generators.core.strips import is_large
-from ...generators.pipeline.base import keeps_land, same_land
+from ...generators.pipeline.base import keeps_land, same_land, without_edits
 from ...generators.pipeline.fields import FIELDS
 from ...generators.pipeline.recipe import Recipe
 from ...generators.pipeline.world import World
@@ -27,8 +27,17 @@ from ..ledger import checksum, read_ledger, text_checksum
 from ..recipes import from_document
 from ..sources import resolve_paths
 from ..versions import check_format
+from .unedited import with_unedited
 from .world_checks import check_arrays
-from .world_folder import COPIES, FORMAT, MANIFEST, TIME_SLACK_S, array_file, base_file
+from .world_folder import (
+    COPIES,
+    FORMAT,
+    MANIFEST,
+    TIME_SLACK_S,
+    array_file,
+    base_file,
+    unedited_file,
+)
 
 
 def _read_array(folder: Path, file: str, mapped: bool) -> np.ndarray:
@@ -139,11 +148,16 @@ class StoredWorld:
             else:
                 about, recipe, file_of = self._document, self.recipe, array_file
             of_files = self._document.get("file_resolution")
-            return replace(
+            base = replace(
                 self._world(about, file_of, recipe["resolution"], {}),
                 recipe=recipe,
                 file_resolution=None if of_files is None else int(of_files),
             )
+            if not (edits := self._document.get("unedited")):
+                return base
+            files = {name: unedited_file(name) for name in edits["stored"]}
+            under = {n: _read_array(self._folder, e, mapped=False) for n, e in files.items()}
+            return with_unedited(base, edits, under)
 
     def world(self) -> World:
         base, document = self.base(), self._document
@@ -195,7 +209,7 @@ def stored_base(
         return None
     try:
         stored = StoredWorld(path.parent)
-        if not same_land(stored.recipe, recipe):
+        if not same_land(without_edits(stored.recipe), without_edits(recipe)):
             return None
         if edited := stored.edited_file():
             raise OrogenError(f"{edited} has changed since the world was written.")

@@ -25,6 +25,7 @@ from ..recipes import to_document
 from ..sources import with_copies, without_paths
 from .map_files import MapFolder, save_by_strips
 from .preview import preview_image
+from .unedited import under_edits
 
 FORMAT = 1
 MANIFEST = "world.json"
@@ -63,6 +64,10 @@ def base_file(shared: Collection[str], name: str) -> str:
     return array_file(name) if name in shared else f"base/{array_file(name)}"
 
 
+def unedited_file(name: str) -> str:
+    return f"unedited/{array_file(name)}"
+
+
 def is_world_file(name: str) -> bool:
     """Tell whether a file that Orogen wrote belongs to a world folder, and not to an export."""
     return name in _BESIDE_ARRAYS or name.endswith(".npy") or name.startswith(COPIES)
@@ -89,12 +94,17 @@ def _write_arrays(world: World, stage: Path, destination: Path) -> None:
             "arrays": list(base.arrays),
             "shared": shared,
         }
+    about_edits = None
+    if base.unedited:
+        about_edits, under = under_edits(base)
+        _save(under, stage, unedited_file)
     extras = {
         "recipe": to_document(with_copies(world.recipe, stage, "world", destination)),
         "arrays": list(world.arrays),
         "timings": world.timings,
         "is_box": world.is_box,
         "base": about_base,
+        "unedited": about_edits,
         "file_resolution": base.file_resolution,
     }
     write_json(stage / MANIFEST, {"format": FORMAT, **describe(world), **extras})

@@ -53,8 +53,8 @@ class Stage:
     cost: float = 1
     # While this is off the stage is skipped, and the arrays that it creates are absent.
     switch: Switch = lambda recipe: True
-    # Whether it may update `height` after the late layers. It must then keep the artist's sculpting
-    # and all that was derived from the height in step, so few stages do.
+    # Whether it may update `height` after the late layers. It must then keep all that was derived
+    # from the height in step, so few stages do.
     reshapes_finished_land: bool = False
 
     def __post_init__(self) -> None:

@@ -36,6 +36,13 @@ class Wrap(NamedTuple):
         """Return a field with its first row or column repeated at the end of each wrapping axis."""
         return self._extend(values, [(0, 1)] * 2)
 
+    def repeat_edges(self, closed: np.ndarray) -> None:
+        """Copy a closed field's first row or column to its last, along each wrapping axis."""
+        if self.y:
+            closed[-1] = closed[0]
+        if self.x:
+            closed[:, -1] = closed[:, 0]
+
     def open(self, values: np.ndarray) -> np.ndarray:
         """Undo `close`: return a view without the repeated row or column."""
         return values[: len(values) - self.y, : values.shape[1] - self.x]

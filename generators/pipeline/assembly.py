@@ -13,7 +13,7 @@ from typing import Protocol
 import numba
 import numpy as np
 
-from ..core.grid import Grid
+from ..core.grid import Grid, resample_nearest
 from ..core.jit import kernels_are_thread_safe
 from ..core.stage import Arrays
 from ..core.strips import is_large
@@ -174,6 +174,16 @@ def assemble(
         refined_from=base,
         box_origin_m=window.origin_m if window.is_box else None,
     )
+
+
+def promoted(base: World, resolution: int) -> World:
+    """Return a base at a higher resolution, with the land that refining gives."""
+    recipe = base.recipe.changed({"resolution": resolution})
+    finer = assemble(base, recipe, window_of(base.period.at(resolution), None, 0), MapsInMemory())
+    own = {
+        f"base.{n}": resample_nearest(e, finer.grid.shape) for n, e in base.group("base").items()
+    }
+    return replace(base, recipe=recipe, grid=finer.grid, arrays={**finer.arrays, **own})
 
 
 def zoomed_out(world: World) -> World:

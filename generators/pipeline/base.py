@@ -1,11 +1,14 @@
 """The base: the whole map as the stages make it, from which all finer land is refined."""
 
+from dataclasses import replace
+
 from ..core.elevation import Elevation
 from ..core.packing import unpack
 from ..core.stage import Arrays
 from ..ecology.biomes.stage import BIOME_TINTS
+from ..terrain.layers.layer import Layer
 from ..terrain.layers.surfaces import Image, Sculpt
-from .recipe import Recipe
+from .recipe import PAINT_KEYS, Recipe
 from .stages import STAGES
 from .world import BASE_RESOLUTION, World
 
@@ -20,16 +23,17 @@ def file_resolution(elevation: Elevation | None, masks: Arrays) -> int:
     return max([elevation.resolution if elevation else 0, *images])
 
 
-def _sculpted_resolution(recipe: Recipe) -> int:
+def sculpted_resolution(recipe: Recipe) -> int:
+    """Return the resolution of the finest sculpting, or 0 if there is none."""
     layers = (each for each in recipe.section("layers").layers if not each.mute)
     return max([0, *(max(unpack(e.heights).shape) for e in layers if isinstance(e, Sculpt))])
 
 
-def base_resolution(recipe: Recipe, of_files: int) -> int:
-    """Return the resolution at which the stages run, so that none of the user's heights is lost."""
+def base_resolution(recipe: Recipe, finest: int) -> int:
+    """Return the resolution at which the stages run. The user's heights have up to `finest`."""
     if recipe["resolution"] <= BASE_RESOLUTION:
         return recipe["resolution"]
-    return min(recipe["resolution"], max(BASE_RESOLUTION, of_files, _sculpted_resolution(recipe)))
+    return min(recipe["resolution"], max(BASE_RESOLUTION, finest))
 
 
 def _holds_all_heights(base: World) -> bool:
@@ -38,7 +42,7 @@ def _holds_all_heights(base: World) -> bool:
     has_image = any(isinstance(e, Image) and not e.mute for e in recipe.section("layers").layers)
     if of_files is None and (recipe["heightmap"] or has_image):
         return False
-    return max(of_files or 0, _sculpted_resolution(recipe)) <= recipe["resolution"]
+    return max(of_files or 0, sculpted_resolution(recipe)) <= recipe["resolution"]
 
 
 def _land_settings(recipe: Recipe) -> list[object]:
@@ -58,13 +62,61 @@ def same_land(one: Recipe, other: Recipe) -> bool:
     return _land_settings(one) == _land_settings(other)
 
 
-def keeps_land(base: World, recipe: Recipe) -> bool:
-    """Tell whether a recipe's world can be made from `base`, with the same land and play.
+def _nameless(layer: Layer) -> Layer:
+    return replace(layer, name="")
 
-    It can if the recipe changes only the surface, such as colours and plants. A higher resolution
-    refines the base, unless the user's own heights have more detail to give.
+
+def edit_numbers(recipe: Recipe, land: Recipe | None) -> list[int]:
+    """Return the indices of the layers that are to be laid on a base with the recipe `land`.
+
+    A base from an earlier release has its edits worked into it, so those are left out.
     """
-    base = base.base
-    rise = recipe["resolution"] - base.recipe["resolution"]
-    fits = rise == 0 or (rise > 0 and _holds_all_heights(base))
-    return fits and same_land(base.recipe, recipe)
+    own = [_nameless(each) for each in land.section("layers").layers] if land else []
+    found = []
+    for number, layer in enumerate(recipe.section("layers").layers):
+        if _nameless(layer) in own:
+            own.remove(_nameless(layer))
+        elif layer.is_edit:
+            found.append(number)
+    return found
+
+
+def without_edits(recipe: Recipe, land: Recipe | None = None, pinned: bool = False) -> Recipe:
+    """Return the recipe of the base under a recipe's local edits and paint.
+
+    `land` is the recipe of a base that is to be kept. With `biomes.shaping`, painted biomes shape
+    the base, unless that is `pinned`.
+    """
+    edits, layers = edit_numbers(recipe, land), enumerate(recipe.section("layers").layers)
+    shaping = () if pinned or not recipe["biomes.shaping"] else ("biomes.paint",)
+    paint = {key: land[key] if land else "" for key in PAINT_KEYS if key not in shaping}
+    return recipe.with_layers(each for n, each in layers if n not in edits).changed(paint)
+
+
+def keeps_land(world: World, recipe: Recipe, pinned: bool = False) -> bool:
+    """Tell whether a recipe's world can be made from the base of `world`.
+
+    It can if the recipe changes only local edits and the surface, such as colours and plants. A
+    higher resolution refines the base, unless the user's files have more detail to give.
+    """
+    land = world.land
+    rise = recipe["resolution"] - land.recipe["resolution"]
+    fits = rise == 0 or (rise > 0 and (pinned or _holds_all_heights(land)))
+    return fits and same_land(land.recipe, without_edits(recipe, land.recipe, pinned))
+
+
+def with_land_of(made: Recipe, recipe: Recipe) -> Recipe:
+    """Return `recipe`, with every setting and layer that would move the base as `made` has it."""
+    changes = recipe.differences(made)
+    moving = (
+        key
+        for key in changes.keys() - {"layers", *PAINT_KEYS}
+        if not same_land(made, made.changed({key: changes[key]}))
+    )
+    recipe = recipe.changed({key: made[key] for key in moving})
+    if same_land(without_edits(made, pinned=True), without_edits(recipe, pinned=True)):
+        return recipe
+    own, wanted = (each.section("layers").layers for each in (made, recipe))
+    return recipe.with_layers(
+        [*(e for e in own if not e.is_edit), *(e for e in wanted if e.is_edit)]
+    )

@@ -20,6 +20,16 @@ FILE_FIELDS = (
     Field("file.layers.", "The layers' images and masks, by their paths", shape=_IMAGE),
     *(Field(f"file.{key}", f"The image that `{key}` names", shape=_IMAGE) for key in MASK_KEYS),
 )
+# What local edits add to a base. See generators/edits.
+EDIT_FIELDS = (
+    Field("base.convexity", "`work.convexity`, if the base has local edits"),
+    Field(
+        "base.measures",
+        "If the base has local edits: its relief without them, and 1 if it has soil",
+        dtype=np.float64,
+        shape=(2,),
+    ),
+)
 
 
 def _no_writer(stage: Stage, name: str, stages: Sequence[Stage]) -> ValueError:
@@ -40,8 +50,8 @@ def collect_fields(stages: Sequence[Stage]) -> dict[str, Field]:
             raise ValueError(f"Two stages have the id {stage.id}.")
         if "height" in stage.updates and LATE_LAYERS.id in ids and not stage.reshapes_finished_land:
             raise ValueError(
-                f"The stage {stage.id} changes the height too late: the water would take that for"
-                " the artist's sculpting. In stages.py, move it above LATE_LAYERS."
+                f"The stage {stage.id} changes the height too late: what was derived from it would"
+                " be out of step. In stages.py, move it above LATE_LAYERS."
             )
         ids.add(stage.id)
         for name in (*stage.reads, *stage.updates):
@@ -57,7 +67,7 @@ def collect_fields(stages: Sequence[Stage]) -> dict[str, Field]:
     return fields
 
 
-FIELDS = collect_fields(STAGES)
+FIELDS = collect_fields(STAGES) | {field.name: field for field in EDIT_FIELDS}
 # The maps that users see, such as `height`.
 MAP_FIELDS = {name: field for name, field in FIELDS.items() if not field.group}
 

@@ -1,6 +1,7 @@
 """Cheaper versions of a recipe, for previews and thumbnails."""
 
 from ..core.grid import COARSE_RESOLUTION
+from .base import without_edits
 from .recipe import Recipe
 
 # The valleys are solved at this resolution, so a preview has the same ones as the full world.
@@ -39,8 +40,9 @@ def without_plants(recipe: Recipe) -> Recipe:
 
 
 def may_move_land(recipe: Recipe, former: Recipe) -> bool:
-    """Tell whether the change from `former` to `recipe` can change the terrain's heights."""
-    return not all(key.startswith(_SURFACE_SECTIONS) for key in recipe.differences(former))
+    """Tell whether the change from `former` to `recipe` can change the base's heights."""
+    changes = without_edits(recipe).differences(without_edits(former))
+    return not all(key.startswith(_SURFACE_SECTIONS) for key in changes)
 
 
 def thumbnail_recipe(recipe: Recipe, seed: int) -> Recipe:

@@ -1,13 +1,14 @@
 """Every setting that decides a world."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
 from ..core.errors import OrogenError, unknown_name_error
 from ..core.settings import Selection, Settings, Spec, integer, setting
+from ..terrain.layers.layer import Layer
 from ..terrain.layers.stack import Stack, as_data
 from .stages import STAGES
 
@@ -110,6 +111,11 @@ class Recipe(Mapping[str, Any]):
             else:
                 section, _, name = _find_key(key).rpartition(".")
                 result._sections[section] = result._sections[section].with_value(name, value)
+        return result
+
+    def with_layers(self, layers: Iterable[Layer]) -> "Recipe":
+        result = copy(self)
+        result._sections = {**self._sections, "layers": Stack(tuple(layers))}
         return result
 
     def differences(self, other: "Recipe") -> dict[str, Any]:

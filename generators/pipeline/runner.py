@@ -27,6 +27,13 @@ _ON_FINAL_GRID = [stage for stage in STAGES if stage is not OPEN_WATER]
 _BEFORE_EROSION = _ON_FINAL_GRID[: _ON_FINAL_GRID.index(EARLY_LAYERS) + 1]
 
 
+def part_of(progress: Progress | None, start: float, end: float) -> Progress | None:
+    """Return the progress of a step that takes from `start` to `end` of the whole."""
+    if progress is None:
+        return None
+    return lambda label, done: progress(label, start + (end - start) * done)
+
+
 def file_arrays(elevation: Elevation | None, masks: Arrays) -> dict[str, np.ndarray]:
     """Return the group `file`: what stages may read of the files that a recipe names."""
     arrays = {f"file.{key}": values for key, values in masks.items()}

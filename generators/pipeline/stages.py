@@ -26,13 +26,10 @@ from ..terrain.water.subsidence import SUBSIDENCE
 
 # A stage that changes `height` belongs above this line.
 from ..terrain.layers.stage import LATE_LAYERS
-from ..terrain.layers.stage import SCULPTING
 
 # Water. Low-poly facets are cut first, so that water, colours and plants follow them.
-from ..terrain.climate.stage import RUNOFF_RAIN
 from ..terrain.climate.stage import RAIN
 from ..terrain.low_poly import FACETS
-from ..terrain.water.stage import UNSCULPTED_WATER
 from ..terrain.water.stage import WATER
 from ..gameplay.regions.stage import REGION_DIVISION
 

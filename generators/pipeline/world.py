@@ -69,11 +69,18 @@ class World:
     box_origin_m: tuple[float, float] | None = field(default=None, repr=False)
     # For a base: the resolution of the finest file of heights that went into it, if that is known.
     file_resolution: int | None = field(default=None, repr=False)
+    # For a base with local edits: the base as it is without them.
+    unedited: "World | None" = field(default=None, repr=False)
 
     @property
     def base(self) -> "World":
-        """Return the whole map as the stages made it, which may be this world itself."""
+        """Return the whole map as the stages and the edits made it. It may be this world."""
         return self.refined_from or self
+
+    @property
+    def land(self) -> "World":
+        """Return the base without its local edits."""
+        return self.base.unedited or self.base
 
     @property
     def is_box(self) -> bool:

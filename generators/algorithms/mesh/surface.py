@@ -3,6 +3,8 @@
 Points are in metres from the map's south-west corner.
 """
 
+from copy import copy
+
 import numpy as np
 from scipy.spatial import Delaunay
 
@@ -118,6 +120,15 @@ class Facets:
         # Anticlockwise from above.
         self.triangles = delaunay.simplices.astype(np.int32)
         self._corners, self._neighbours = delaunay.points[self.triangles], delaunay.neighbors
+        self._fit_planes(vertices)
+
+    def with_heights(self, vertices: np.ndarray) -> "Facets":
+        """Return the facets of vertices that differ from these only in z, which is quicker."""
+        other = copy(self)
+        other._fit_planes(vertices)
+        return other
+
+    def _fit_planes(self, vertices: np.ndarray) -> None:
         a, b, c = vertices[self.triangles].astype(float).transpose(1, 0, 2)
         normal = np.cross(b - a, c - a)
         self._east, self._north = -normal[:, 0] / normal[:, 2], -normal[:, 1] / normal[:, 2]

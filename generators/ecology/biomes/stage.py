@@ -22,13 +22,19 @@ from .classification import (
 )
 from .settings import BiomeSettings, in_columns
 from .table import TABLE
-from .woods import CLOSED_WOODS, moisture, natural_woods, riverside
+from .woods import CLOSED_WOODS, fresh_water_around, woods_and_moisture, woods_noise
 
 # The blur radius of the biomes' borders when `blend` is 1, as a share of the map's size.
 _WIDEST_BORDER = 1 / 45
 
 
-def _classify(settings: BiomeSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+def border_noise(grid: Grid, seed: int) -> np.ndarray:
+    """Return the noise that bends the borders between biomes."""
+    return perlin(grid, derive_seed(seed, "borders"), grid.size_m / 9, 5, 0.65)
+
+
+def natural_biomes(settings: BiomeSettings, arrays: Arrays, noise: np.ndarray) -> np.ndarray:
+    """Return the biome that the climate gives each sample of `arrays`."""
     choose = climate_classifier(settings, excluded=(Biome.SWAMP,))
     occurs = dict(zip(LANDS, settings.column("occurs"), strict=True))
 
@@ -46,9 +52,21 @@ def _classify(settings: BiomeSettings, grid: Grid, seed: int, arrays: Arrays) ->
             biome[(fields["sand"] > 0.5) & (temperature > 12)] = Biome.DESERT
         return biome
 
-    noise = perlin(grid, derive_seed(seed, "borders"), grid.size_m / 9, 5, 0.65)
     names = ("temperature", "rain", "work.convexity", "wetland", "sand")
-    biome = in_strips(classify, grid.shape, {name: arrays[name] for name in names}, noise)
+    return in_strips(classify, noise.shape, {name: arrays[name] for name in names}, noise)
+
+
+def flora_of(settings: BiomeSettings, weights: np.ndarray) -> dict[str, np.ndarray]:
+    """Return the fields `coarse.flora` and `coarse.beach_flora` for the biomes' weights."""
+    columns = [*map(settings.column, SPECIES), settings.column("lone_trees") / 100]
+    return {
+        "coarse.flora": np.stack([blend_by_biome(column, weights) for column in columns]),
+        "coarse.beach_flora": np.array(columns, np.float32)[:, LANDS.index(Biome.BEACH)],
+    }
+
+
+def _classify(settings: BiomeSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    biome = natural_biomes(settings, arrays, border_noise(grid, seed))
     chosen = painted_biomes(settings, grid, arrays, arrays.get("work.region_biome"))
     if not chosen.any():
         return {"base.biome": biome}
@@ -78,12 +96,7 @@ def _blend(settings: BiomeSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
         )
 
     weights = biome_weights(on_coarse("base.biome"), coarse, border_m)
-    columns = [*map(settings.column, SPECIES), settings.column("lone_trees") / 100]
-    found = {
-        "coarse.biome_weights": weights,
-        "coarse.flora": np.stack([blend_by_biome(column, weights) for column in columns]),
-        "coarse.beach_flora": np.array(columns, np.float32)[:, LANDS.index(Biome.BEACH)],
-    }
+    found = {"coarse.biome_weights": weights, **flora_of(settings, weights)}
     if "base.painted" in arrays:
         painted = on_coarse("base.painted").astype(np.float32)
         found["coarse.painted"] = blur(painted, border_m, coarse)
@@ -91,12 +104,9 @@ def _blend(settings: BiomeSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
 
 
 def _woods(settings: BiomeSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    banks = riverside(grid, arrays)
-    woods = blend_by_biome(settings.column("woods"), arrays["coarse.biome_weights"])
-    return {
-        "base.woods": natural_woods(settings, grid, seed, arrays, woods, banks),
-        "moisture": in_strips(moisture, grid.shape, arrays, banks),
-    }
+    near = {"fresh_water": grid.lazy_resample(fresh_water_around(grid, arrays))}
+    maps = {**arrays, **woods_noise(grid, seed), **near}
+    return woods_and_moisture(settings, maps, grid.lazy_resample)
 
 
 _COLOURS = in_columns("colour", "tint")

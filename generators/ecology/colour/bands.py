@@ -42,6 +42,8 @@ class LandMeasures(NamedTuple):
 
     @staticmethod
     def of(grid: Grid, arrays: Arrays) -> "LandMeasures":
+        if (kept := arrays.get("base.measures")) is not None:
+            return LandMeasures(float(kept[0]), bool(kept[1]))
         relief_m = float(np.ptp(grid.coarse().resample(arrays["height"])))
         return LandMeasures(relief_m, "scree" in arrays and bool(arrays["deposit"].any()))
 

@@ -14,6 +14,7 @@ down at random. Members cross an edge that wraps, and are dropped beyond any oth
 """
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -117,24 +118,45 @@ def _maxima(values: np.ndarray, side: float, reach: float, wraps: bool, out: np.
                 most[x] = max(most[x], line[x])
 
 
+def _blocks_near(samples: np.ndarray, side: float, count: int, reach: float) -> np.ndarray:
+    """Return the blocks along one axis whose members can stray to these samples."""
+    steps = np.arange(-(spare := math.ceil((reach + 1) / side)), spare + 1)
+    return np.unique((np.unique(samples // side).astype(int)[:, None] + steps) % count)
+
+
 def thomas_process(
-    expected: np.ndarray, grid: Grid, spread_m: float, members: float, seed: int
+    expected: np.ndarray,
+    grid: Grid,
+    spread_m: float,
+    members: float,
+    seed: int,
+    part: tuple[np.ndarray, np.ndarray] | None = None,
 ) -> Points:
     """Return clustered random points.
 
     `expected` [y, x] is the mean number of points per sample. `spread_m` is a cluster's standard
-    deviation, and `members` its mean size.
+    deviation, and `members` its mean size. With `part`, `expected` covers only those rows and
+    columns of the map, and is 0 on all others.
     """
-    density, spread = np.array(grid.wrap.close(expected), np.float32), spread_m / grid.cell_m
+    spread = spread_m / grid.cell_m
     side = max(_BLOCK * spread_m, grid.size_m / _MOST_BLOCKS) / grid.cell_m
-    peaks, block = density, []
-    for wraps in grid.wrap:
-        cells = len(peaks) - 1
-        count = max(round(cells / side), 1) if wraps else math.ceil(cells / side)
-        block.append(cells / count if wraps else side)
-        most = np.zeros((count, peaks.shape[1]), np.float32)
-        _maxima(peaks, block[-1], _STRAY * spread, wraps, most)
-        peaks = np.ascontiguousarray(most.T)
+    counts, block = [], []
+    for samples, wraps in zip(grid.closed().shape, grid.wrap, strict=True):
+        cells = samples - 1
+        counts.append(max(round(cells / side), 1) if wraps else math.ceil(cells / side))
+        block.append(cells / counts[-1] if wraps else side)
+    if part is None:
+        peaks = density = np.array(grid.wrap.close(expected), np.float32)
+        for count, length, wraps in zip(counts, block, grid.wrap, strict=True):
+            most = np.zeros((count, peaks.shape[1]), np.float32)
+            _maxima(peaks, length, _STRAY * spread, wraps, most)
+            peaks = np.ascontiguousarray(most.T)
+    else:
+        density, peaks = np.zeros(grid.closed().shape, np.float32), np.zeros(counts, np.float32)
+        density[np.ix_(*part)] = expected
+        grid.wrap.repeat_edges(density)
+        near = map(partial(_blocks_near, reach=_STRAY * spread), part, block, counts)
+        peaks[np.ix_(*near)] = expected.max()
     layout = density, peaks, np.array(block), np.array(grid.wrap), spread, float(members), seed
     found = np.empty((5, int(1.2 * float(expected.sum())) + 1000))
     while (count := _place_members(*layout, found)) > found.shape[1]:

@@ -40,7 +40,7 @@ _FEWEST_MEMBERS = 4
 _LOW_POLY_HERBS = 2
 
 
-def _quotas(wanted: dict[str, float], limit: int) -> dict[str, float]:
+def quotas_of(wanted: dict[str, float], limit: int) -> dict[str, float]:
     """Divide `limit` among the species. Trees have priority, because they show from afar."""
     totals = dict.fromkeys(Storey, 0.0)
     for name, count in wanted.items():
@@ -60,7 +60,18 @@ def _quotas(wanted: dict[str, float], limit: int) -> dict[str, float]:
     return quotas
 
 
-def _scales(name: str, place: tuple, arrays: Arrays, normal: np.ndarray) -> np.ndarray:
+def cluster_shape(settings: ScatterSettings, name: str, share: float) -> tuple[float, float]:
+    """Return the spread in metres and the mean size of a species' clusters.
+
+    `share` is the part of its full density that the limit allows.
+    """
+    species = SPECIES[name]
+    members = 1 + settings.clustering * (species.cluster_size - 1)
+    members = max(members * share, min(members, _FEWEST_MEMBERS))
+    return species.cluster_sigma_m * settings.size, members
+
+
+def scales_of(name: str, place: tuple, arrays: Arrays, normal: np.ndarray) -> np.ndarray:
     """Return log-normal scales for a species' instances. `place` is (grid, x, y)."""
     species, deviates = SPECIES[name], normal.clip(-MAX_SCALE_SIGMAS, MAX_SCALE_SIGMAS)
     scale = portable.exp(np.float32(species.unevenness) * deviates)
@@ -98,7 +109,7 @@ def _run(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
     density_of, hectares = _density_maps(settings, grid, seed, arrays), grid.cell_m**2 / HECTARE_M2
     summaries = {name: _summarise_density(density_of(name)) for name in SPECIES}
     wanted = {name: hectares * total for name, (total, _, _) in summaries.items()}
-    quotas, surface = _quotas(wanted, settings.limit), surface_of(grid, arrays)
+    quotas, surface = quotas_of(wanted, settings.limit), surface_of(grid, arrays)
     water = Lattice(grid.wrap.close(arrays["water_level"]), grid.cell_m)
     clearance = arrays.get("work.clearance")
     sea_m = -np.inf if grid.sea_level_m is None else grid.sea_level_m
@@ -106,14 +117,11 @@ def _run(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
 
     def candidates(name: str) -> np.ndarray:
         """Return rows of x, y, z, yaw, scale and rank."""
-        # `share` is the part of the species' full density that the limit allows.
         species, share = SPECIES[name], quotas[name] / wanted[name]
-        members = 1 + settings.clustering * (species.cluster_size - 1)
-        members = max(members * share, min(members, _FEWEST_MEMBERS))
         surplus = _OVERSAMPLING + _TREE_OVERSAMPLING * share * (species.storey == Storey.CANOPY)
         expected = density_of(name) * np.float32(surplus * share * hectares)
-        spread_m = species.cluster_sigma_m * settings.size
-        points = thomas_process(expected, grid, spread_m, members, derive_seed(seed, name))
+        clusters = cluster_shape(settings, name, share)
+        points = thomas_process(expected, grid, *clusters, derive_seed(seed, name))
         x, y = points.x, points.y
         z, slope = surface.ground(x, y)
         fits = (z > water.heights(x, y) + species.freeboard_m) & (slope <= settings.slope_degrees)
@@ -121,7 +129,7 @@ def _run(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
         if VERTICES in arrays:
             z, slope = ground_for_scatter(arrays, np.c_[x, y], z, slope)
             fits &= (z > sea_m + species.freeboard_m) & (slope <= settings.slope_degrees)
-        scale = _scales(name, (grid, x, y), arrays, points.normal) * np.float32(settings.size)
+        scale = scales_of(name, (grid, x, y), arrays, points.normal) * np.float32(settings.size)
         if clearance_map:
             fits &= clearance_map.heights(x, y) > species.exclusion_radius_m * scale
         yaw = points.uniform * np.float32(2 * np.pi)

@@ -10,6 +10,7 @@ import numpy as np
 
 from ...core.grid import Grid
 from ...core.stage import Arrays
+from ..edited import lazy_map
 from ..surface import is_map
 from ..world import World
 from .context import context_of
@@ -36,7 +37,9 @@ def make_tile(base: World, grid: Grid, rows: range, columns: range) -> Arrays:
     tile = Tile(grid, rows, columns)
     names = [name for name in base.arrays if is_map(name) and not name.startswith("base.")]
     if grid.shape == base.period.shape:
-        return {name: tile.take(base.arrays[name]) for name in names} | plants_within(base, tile)
+        return {name: tile.take(lazy_map(base.arrays, name)) for name in names} | plants_within(
+            base, tile
+        )
     context = context_of(base)
     margin = cover_margin(context, grid)
     wider = tile.grown(margin)

@@ -9,7 +9,6 @@ tiles cut the gorge (depression breaching) and need not fill the valley.
 import numpy as np
 
 from ...algorithms.planar.distances import distance
-from ...caves.surface import sample_bilinear
 from ...core.grid import Grid, sample
 from ...core.stage import Arrays
 from ...schema.play_tables import places_of
@@ -22,18 +21,30 @@ from .tile import catmull_rom
 _SUNK = 1.1
 
 
+def _is_standing(grid: Grid, arrays: Arrays, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return ~np.isin(sample(arrays["water_kind"], grid, x, y), (Water.NONE, Water.RIVER))
+
+
+def _surface_under(grid: Grid, arrays: Arrays, points: np.ndarray) -> np.ndarray:
+    """Interpolate the ground, or the standing water on it, at rows of x and y on the map."""
+    cells, total = points[:, :2] / grid.cell_m, np.zeros(len(points))
+    first = np.floor(cells).clip(max=np.subtract(grid.closed().shape[::-1], 2))
+    for step in np.ndindex(2, 2):
+        x, y = ((first + step) * grid.cell_m).T
+        level, height = (sample(arrays[name], grid, x, y) for name in ("water_level", "height"))
+        east, north = (1 - abs(cells - first - step)).T
+        total += east * north * np.where(_is_standing(grid, arrays, x, y), level, height)
+    return total
+
+
 def _fitted_levels(
     grid: Grid, arrays: Arrays, points: np.ndarray, free: np.ndarray, eroded: float
 ) -> np.ndarray:
     """Return each point's level. It never rises downstream, or falls below the river's mouth."""
-    kind, depth = arrays["water_kind"], channel_depth(points[:, 3])
-    is_standing = (kind != Water.NONE) & (kind != Water.RIVER)
-    ground = np.where(is_standing, arrays["water_level"], arrays["height"])
-    levels = np.minimum(
-        points[:, 2], sample_bilinear(grid.wrap.close(ground), grid, points) + depth
-    )
+    depth = channel_depth(points[:, 3])
+    levels = np.minimum(points[:, 2], _surface_under(grid, arrays, points) + depth)
     levels -= _SUNK * (1 - eroded) * depth
-    levels = np.where(free & ~sample(is_standing, grid, *points.T[:2]), levels, points[:, 2])
+    levels = np.where(free & ~_is_standing(grid, arrays, *points.T[:2]), levels, points[:, 2])
     counts, mouths, trunks = arrays["rivers.table"].astype(int).T
     ends, places = counts.cumsum(), places_of(points)
     for end, count, mouth, trunk in zip(ends, counts, mouths, trunks, strict=True):

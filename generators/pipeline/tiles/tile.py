@@ -12,6 +12,7 @@ import numpy as np
 
 from ...core.grid import Grid
 from ...core.jit import kernel
+from ...core.patched import Patched
 from ...terrain.detail.patch import Patch
 
 # From a place between two samples, 0 to 1, to the weights of the four samples around it.
@@ -134,6 +135,8 @@ class Tile:
             np.asarray(span) % side if wraps else np.clip(span, 0, side - 1)
             for span, side, wraps in zip(spans, shape[:2], self.grid.wrap, strict=True)
         )
+        if isinstance(values, Patched):
+            return values.window(rows, columns)
         west, east = columns.min(), columns.max() + 1
         return np.asarray(values[:, west:east][rows]).take(columns - west, axis=1)
 

@@ -44,18 +44,10 @@ def _first_climate(settings: ClimateSettings, grid: Grid, seed: int, arrays: Arr
     }
 
 
-def _runoff_rain(settings: ClimateSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    land, local = arrays["work.unsculpted"], arrays["coarse.local_rain"]
-    return {"coarse.runoff_rain": orographic_precipitation(settings, grid.coarse(), land, local)}
-
-
 def _rain(settings: ClimateSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    height, rain = arrays["height"], arrays["coarse.runoff_rain"]
-    if not np.array_equal(height, arrays["work.unsculpted"]):
-        rain = orographic_precipitation(
-            settings, grid.coarse(), height, arrays["coarse.local_rain"]
-        )
-    return {"rain": grid.resample(rain)}
+    land, local = arrays["height"], arrays["coarse.local_rain"]
+    rain = orographic_precipitation(settings, grid.coarse(), land, local)
+    return {"coarse.runoff_rain": rain, "rain": grid.resample(rain)}
 
 
 def _surface_temperature(
@@ -108,15 +100,13 @@ EROSION_RAIN = Stage(
         Field("coarse.wind", "The unit vector along which the wind blows: east, north", shape=(2,)),
     ),
 )
-# Runoff comes from the land before sculpting. Otherwise one stroke would change the rainfall
-# everywhere, and every river bed would shift under the artist's work.
-RUNOFF_RAIN = Stage(
-    id="climate.runoff",
-    label="Rain for rivers",
+RAIN = Stage(
+    id="climate.rain",
+    label="Rain",
     seed_key="climate",
-    run=_runoff_rain,
+    run=_rain,
     settings=(_RAIN_SETTINGS,),
-    reads=("work.unsculpted", "coarse.local_rain"),
+    reads=("height", "coarse.local_rain"),
     creates=(
         Field(
             "coarse.runoff_rain",
@@ -124,16 +114,8 @@ RUNOFF_RAIN = Stage(
             "mm",
             shape=COARSE_MAP,
         ),
+        Field("rain", "Precipitation in a year", "mm", ramp="wetter"),
     ),
-)
-RAIN = Stage(
-    id="climate.rain",
-    label="Rain",
-    seed_key="climate",
-    run=_rain,
-    settings=(_RAIN_SETTINGS,),
-    reads=("height", "work.unsculpted", "coarse.local_rain", "coarse.runoff_rain"),
-    creates=(Field("rain", "Precipitation in a year", "mm", ramp="wetter"),),
 )
 TEMPERATURE = Stage(
     id="climate.temperature",

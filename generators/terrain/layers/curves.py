@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.interpolate import CubicHermiteSpline
@@ -20,6 +21,23 @@ from .layer import Layer, LayerInput, Patch, height_setting, width_setting, with
 _MAX_POINTS = 20_000
 # Points are clamped to this many map sizes from the map's centre.
 _FARTHEST = 4
+
+Window = tuple[slice, slice]
+
+
+def perlin_in(
+    grid: Grid, window: Window, seed: int, scale_m: float, octaves: int, persistence: float
+) -> np.ndarray:
+    """Return a window of the map's Perlin noise."""
+    if any(grid.wrap):
+        return perlin(grid, seed, scale_m, octaves, persistence)[window]
+    rows, columns = window
+    part = Grid(int(rows.stop - rows.start), int(columns.stop - columns.start), grid.cell_m)
+    offset_m = (
+        float(columns.start + columns.stop - grid.columns) * grid.cell_m / 2,
+        float(rows.start + rows.stop - grid.rows) * grid.cell_m / 2,
+    )
+    return perlin(part, seed, scale_m, octaves, persistence, offset_m=offset_m)
 
 
 def _akima(knots: np.ndarray, values: np.ndarray) -> CubicHermiteSpline:
@@ -80,6 +98,10 @@ class CurveLayer(Layer):
     )
     width_m: float = width_setting(1000, "Width", "From one foot or brink to the other")
 
+    @property
+    def has_footprint(self) -> bool:
+        return True
+
     def paths(self, grid: Grid) -> Iterator[np.ndarray]:
         """Yield smooth lines through the points, in metres from the south-west corner."""
         for points in self.lines:
@@ -101,8 +123,9 @@ class CurveLayer(Layer):
 
     def sweep(
         self, grid: Grid, lines: list[tuple[np.ndarray, np.ndarray]]
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Return two maps: the nearness to the lines, and their values interpolated sideways.
+    ) -> tuple[np.ndarray, np.ndarray, Window] | None:
+        """Return the nearness to the lines, their values interpolated sideways, and the window of
+        the map that these two cover. Return None if the lines miss the map.
 
         Each line comes with a value per point. Nearness falls from 1 on a line to 0 at `reach_m`.
         """
@@ -115,7 +138,12 @@ class CurveLayer(Layer):
             kept = np.r_[: len(line) - 1 : step, len(line) - 1]
             points = np.c_[line.real / grid.cell_m, line.imag / grid.cell_m, values][kept]
             _sweep(points, reach, sums, *grid.wrap)
-        return sums[0].astype(np.float32), (sums[2] / (sums[1] + 1e-300)).astype(np.float32)
+        if not (near := sums[0] > 0).any():
+            return None
+        rows, columns = (np.flatnonzero(near.any(axis=axis)) for axis in (1, 0))
+        window = np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+        nearness, weights, values = (each[window] for each in sums)
+        return nearness.astype(np.float32), (values / (weights + 1e-300)).astype(np.float32), window
 
 
 @dataclass(frozen=True)
@@ -147,14 +175,17 @@ class Ridge(CurveLayer):
 
     def lay(self, ground: LayerInput) -> Patch | None:
         grid, rough = ground.grid, self.roughness
-        nearness, taper = self.sweep(grid, [self._crest(line, ground) for line in self.paths(grid)])
-        spurs = portable.tanh(abs(perlin(grid, ground.seed, 0.7 * self.width_m, 4, 0.45)))
+        if not (swept := self.sweep(grid, [self._crest(e, ground) for e in self.paths(grid)])):
+            return None
+        nearness, taper, window = swept
+        noise = partial(perlin_in, grid, window)
+        spurs = portable.tanh(abs(noise(ground.seed, 0.7 * self.width_m, 4, 0.45)))
         nearness *= 1 - rough * spurs * (1 - np.float32(0.75) * nearness)
-        peaks = portable.tanh(perlin(grid, derive_seed(ground.seed, "peaks"), self.width_m, 2))
+        peaks = portable.tanh(noise(derive_seed(ground.seed, "peaks"), self.width_m, 2, 0.5))
         heights = self.height_m * self.cross_section(nearness) * taper * (1 + 0.3 * rough * peaks)
         if self.blend not in ("add", "subtract"):
-            heights = ground.height + (-heights if self.blend == "lower" else heights)
-        return Patch(heights, smoothstep(0, 0.25, nearness))
+            heights = ground.height[window] + (-heights if self.blend == "lower" else heights)
+        return Patch(heights, smoothstep(0, 0.25, nearness), window)
 
 
 @dataclass(frozen=True)

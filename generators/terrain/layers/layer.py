@@ -60,7 +60,7 @@ class Layer(Settings):
     kind: ClassVar[str]
     # Whether the user places it by hand. Such a layer survives a change of preset.
     handmade: ClassVar[bool] = False
-    # With `erosion` set to light: the value that it gives `coarse.preserve_shape`, from 0 to 1.
+    # With `erosion` set to light: how well it resists being cut into valleys, from 0 to 1.
     shape_retention: ClassVar[float] = 1
 
     name: str = setting("text", "", "Name", "Tells the layer from others of its kind")
@@ -70,7 +70,7 @@ class Layer(Settings):
     erosion: str = choice(
         ("full", "light", "none"),
         "Erosion",
-        "Full: rivers carve ranges from it. Light: it keeps its form. None: it is laid afterwards",
+        "Full: the whole map erodes anew. Light: it is weathered in place. None: it stays as it is",
     )
     seed: int = integer(0, 0, 2**31 - 1, "Seed", "Another pattern for this layer alone")
     mask: str = choice(
@@ -128,6 +128,16 @@ class Layer(Settings):
         "raster", "", "Paint", "That attribute, as Blender stored it", **_only_for_mask("attribute")
     )
     mask_invert: bool = setting("switch", False, "Invert Mask", "Act where the mask does not")
+
+    @property
+    def has_footprint(self) -> bool:
+        """Tell whether it acts only on a part of the map that the artist has marked out."""
+        return self.mask == "attribute" and not self.mask_invert
+
+    @property
+    def is_edit(self) -> bool:
+        """Tell whether it is laid on the finished base, and changes nothing far from itself."""
+        return self.erosion != "full" and self.has_footprint
 
     def acts(self, after_erosion: bool) -> bool:
         """Tell whether the layer is applied in the pass after erosion, or in the one before it."""

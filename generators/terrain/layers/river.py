@@ -16,7 +16,6 @@ import numpy as np
 from ...algorithms.flow.depressions import fill_depressions
 from ...algorithms.flow.routing import route
 from ...algorithms.flow.tracing import trace_downstream
-from ...algorithms.noise.perlin import perlin
 from ...algorithms.planar.polylines import (
     arc_lengths,
     cells_at,
@@ -29,7 +28,7 @@ from ...algorithms.planar.polylines import (
 from ...core import portable
 from ...core.grid import Grid, smoothstep
 from ...core.settings import metres, number
-from .curves import CurveLayer
+from .curves import CurveLayer, perlin_in
 from .layer import LayerInput, Patch, with_default
 
 # The bed's minimum gradient, and the slopes of its levees toward the river and away from it.
@@ -95,7 +94,6 @@ class River(CurveLayer):
     kind = "river"
 
     blend: str = with_default("blend", "set")
-    erosion: str = with_default("erosion", "full")
     width_m: float = with_default("width_m", 600, CurveLayer)
     depth_m: float = metres(5, 0, 5000, "Depth", "How far its valley lies below the land, at least")
     spring_km2: float = number(
@@ -126,16 +124,21 @@ class River(CurveLayer):
             level_m = _bed(line, ground, self.depth_m, self.width_m)[-1]
             line = np.r_[line, drainage.onward(line[-1], level_m)]
             beds.append((line, _bed(line, ground, self.depth_m, self.width_m)))
-        nearness, bed = self.sweep(grid, beds)
+        if not (swept := self.sweep(grid, beds)):
+            return None
+        nearness, bed, window = swept
+        height, base_m = height[window], grid.base_m(height)
         distance_m = (1 - nearness) * np.float32(self.reach_m(grid))
         floor = bed + np.float32(_BANK_SLOPE) * distance_m
         # Raise levees, so that the river does not escape down a lower valley that it crosses.
         beyond_m = np.maximum(distance_m - np.float32(_bank_m(grid, self.width_m)), 0)
         levee = np.maximum(floor - np.float32(_OUTER_BANK_SLOPE) * beyond_m - height, 0)
-        levee *= smoothstep(0, 0.5, nearness) * (height > grid.base_m(height))
-        spurs = portable.tanh(0.7 * perlin(grid, ground.seed, 0.6 * self.width_m, 4, 0.45))
+        levee *= smoothstep(0, 0.5, nearness) * (height > base_m)
+        spurs = portable.tanh(
+            0.7 * perlin_in(grid, window, ground.seed, 0.6 * self.width_m, 4, 0.45)
+        )
         cut = np.maximum(height - floor, 0) * portable.power(
             np.minimum(1.03 * nearness, 1), 2.6 + 1.2 * spurs
         )
         springs = tuple((line[0].real, line[0].imag, self.spring_km2 * 1e6) for line, _ in beds)
-        return Patch(height + levee - cut, smoothstep(0, 0.05, nearness), springs=springs)
+        return Patch(height + levee - cut, smoothstep(0, 0.05, nearness), window, springs=springs)

@@ -1,14 +1,15 @@
-"""Composites the layer stack onto the heights, in one pass before erosion and one after it.
+"""Composites the base's layers onto the heights, in one pass before erosion and one after it.
 
     z += change * cover * mask * weight
 
 `change`, in metres, follows from the layer's heights and its blend mode. z is clamped to twice
-`HIGHEST_M` either way.
+`HIGHEST_M` either way. Layers that are local edits go through `apply_layer` too, but later: see
+generators/edits.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,7 +22,6 @@ from ...core.stage import Arrays, Stage
 from .layer import HIGHEST_M, Layer, LayerInput, Patch
 from .masks import mask_of
 from .stack import Stack
-from .surfaces import Sculpt
 
 LAYER_FILES = "file.layers."
 # Values of `work.handmade` under a hand-placed layer that is applied before or after erosion.
@@ -78,27 +78,45 @@ def _preservation(layer: Layer, opacity: np.ndarray, change: np.ndarray) -> np.n
     return np.float32(layer.shape_retention) * opacity
 
 
-def _composite(
+class Applied(NamedTuple):
+    """What one layer makes of the land, in the window of its `patch`."""
+
+    patch: Patch
+    height: np.ndarray
+    # The change at full opacity, and the opacity with the mask and the weight.
+    change: np.ndarray
+    opacity: np.ndarray
+
+
+def apply_layer(
+    layer: Layer, grid: Grid, height: np.ndarray, seed: int, files: Arrays
+) -> Applied | None:
+    """Blend a layer with the map `height`, which stays as it is. Return None if it misses it."""
+    # The seed ignores the layer's position in the stack, so that reordering keeps its pattern.
+    ground = LayerInput(grid, height, derive_seed(seed, f"{layer.kind} {layer.seed}"), files)
+    if (patch := layer.lay(ground)) is None:
+        return None
+    opacity, blended = np.asarray(patch.cover, np.float32), np.array(height[patch.window])
+    if layer.mask != "none":
+        opacity = opacity * mask_of(layer, ground)[patch.window]
+    opacity = opacity if layer.weight == 1 else opacity * np.float32(layer.weight)
+    opacity = np.broadcast_to(opacity, blended.shape)
+    change = _change(layer.blend, blended, patch, ground).astype(np.float32, copy=False)
+    _add(blended, change, opacity)
+    return Applied(patch, blended, change, opacity)
+
+
+def composite(
     layers: tuple[Layer, ...], grid: Grid, height: np.ndarray, seed: int, files: Arrays
 ) -> _Composite:
     """Apply the layers from the bottom up, without changing the array `height`."""
     height = height.copy() if layers else height
     land = _Composite(height, np.zeros(grid.shape, bool), np.zeros(grid.shape, np.float32), [])
     for layer in layers:
-        # The seed ignores the layer's position in the stack, so that reordering keeps its pattern.
-        ground = LayerInput(grid, height, derive_seed(seed, f"{layer.kind} {layer.seed}"), files)
-        if (patch := layer.lay(ground)) is None:
+        if (applied := apply_layer(layer, grid, height, seed, files)) is None:
             continue
-        window, opacity = patch.window, np.asarray(patch.cover, np.float32)
-        if layer.mask != "none":
-            opacity = (
-                opacity * mask_of(layer, ground)[window] if opacity.ndim else mask_of(layer, ground)
-            )
-        opacity = opacity if layer.weight == 1 else opacity * np.float32(layer.weight)
-        under = height[window]
-        change = _change(layer.blend, under, patch, ground)
-        _add(under, change.astype(np.float32, copy=False), np.broadcast_to(opacity, under.shape))
-        height[window] = under
+        patch, blended, change, opacity = applied
+        height[window := patch.window] = blended
         land.springs += patch.springs
         if layer.handmade and not patch.springs:
             land.handmade[window] |= opacity > 0
@@ -116,15 +134,10 @@ def select_layers(wanted: Callable[[Layer], bool]) -> Selection:
     )
 
 
-def is_sculpted(recipe: Mapping[str, Any]) -> bool:
-    """Tell whether the recipe has a sculpt layer that is not muted."""
-    return any(each["kind"] == Sculpt.kind and not each["mute"] for each in recipe["layers"])
-
-
 def _before_erosion(layers: tuple[Layer, ...], grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     coarse = grid.coarse()
-    land = _composite(layers, grid, arrays["height"], seed, arrays)
-    coarse_land = _composite(layers, coarse, arrays["coarse.height"], seed, arrays)
+    land = composite(layers, grid, arrays["height"], seed, arrays)
+    coarse_land = composite(layers, coarse, arrays["coarse.height"], seed, arrays)
     preserve_shape = blur(coarse_land.preserve_shape, coarse.cell_m, coarse)
     if "coarse.preserve_shape" in arrays:
         preserve_shape = np.maximum(preserve_shape, arrays["coarse.preserve_shape"])
@@ -137,21 +150,14 @@ def _before_erosion(layers: tuple[Layer, ...], grid: Grid, seed: int, arrays: Ar
 
 
 def _after_erosion(layers: tuple[Layer, ...], grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    land = _composite(layers, grid, arrays["height"], seed, arrays)
+    land = composite(layers, grid, arrays["height"], seed, arrays)
     return {
         "work.handmade": np.maximum(
             arrays["work.handmade"], land.handmade * np.uint8(AFTER_EROSION)
         ),
-        "work.unsculpted": land.height,
+        "height": land.height,
         "work.springs": np.array(land.springs, np.float32).reshape(-1, 3),
     }
-
-
-def _sculpt(layers: tuple[Layer, ...], grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    if not any(isinstance(each, Sculpt) for each in layers):
-        return {"height": arrays["work.unsculpted"]}
-    # Other layers may lie over the sculpting, so all are laid again in their order.
-    return {"height": _composite(layers, grid, arrays["height"], seed, arrays).height}
 
 
 EARLY_LAYERS = Stage(
@@ -175,15 +181,10 @@ LATE_LAYERS = Stage(
     label="Late layers",
     seed_key="layers",
     run=_after_erosion,
-    settings=(
-        select_layers(
-            lambda layer: layer.acts(after_erosion=True) and not isinstance(layer, Sculpt)
-        ),
-    ),
-    reads=("height", LAYER_FILES),
-    updates=("work.handmade",),
+    settings=(select_layers(lambda layer: layer.acts(after_erosion=True)),),
+    reads=(LAYER_FILES,),
+    updates=("height", "work.handmade"),
     creates=(
-        Field("work.unsculpted", "The eroded land with every layer but the sculpting", "m"),
         Field(
             "work.springs",
             "The sources of drawn rivers: rows of x and y in metres from the south-west corner, "
@@ -191,14 +192,4 @@ LATE_LAYERS = Stage(
             shape=(None, 3),
         ),
     ),
-)
-SCULPTING = Stage(
-    id="layers.sculpting",
-    label="Sculpting",
-    seed_key="layers",
-    run=_sculpt,
-    settings=(select_layers(lambda layer: layer.acts(after_erosion=True)),),
-    reads=("work.unsculpted", LAYER_FILES),
-    reshapes_finished_land=True,
-    updates=("height",),
 )

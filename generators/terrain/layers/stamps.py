@@ -55,6 +55,10 @@ class Placed(Layer):
         150, "Height", "How far it raises or lowers the land", **_ON_OBJECT
     )
 
+    @property
+    def has_footprint(self) -> bool:
+        return True
+
     def form(self, spot: Spot, under: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the heights in metres and the opacity. `under` holds the existing heights."""
         raise NotImplementedError

@@ -74,6 +74,10 @@ class Sculpt(Captured):
 
     erosion: str = with_default("erosion", "none")
 
+    @property
+    def has_footprint(self) -> bool:
+        return True
+
     def lay(self, ground: LayerInput) -> Patch | None:
         change = np.nan_to_num(unpack(self.heights))
         grid = ground.grid
@@ -105,6 +109,10 @@ class Mesh(Captured):
         -60, "Low", "The height of its lowest part, and around it", **_FITTED
     )
     high_m: float = height_setting(500, "High", "The height of its highest part", **_FITTED)
+
+    @property
+    def has_footprint(self) -> bool:
+        return self.placement == "in-place" or super().has_footprint
 
     def lay(self, ground: LayerInput) -> Patch | None:
         if not (known := ~np.isnan(top := unpack(self.heights))).any():

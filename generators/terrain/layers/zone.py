@@ -18,5 +18,9 @@ class Caves(Placed):
         150, -HIGHEST_M, HIGHEST_M, "Depth", "How far under the land it reaches", captured=True
     )
 
+    @property
+    def is_edit(self) -> bool:
+        return False
+
     def acts(self, after_erosion: bool) -> bool:
         return False

@@ -75,6 +75,12 @@ class Basins:
         self.levels -= fall
         self._depths -= fall[self._cell_labels]
 
+    def limit(self, levels: np.ndarray) -> None:
+        """Lower each basin's level to its entry in `levels`, where that is lower."""
+        lowered = np.minimum(self.levels, levels)
+        self._depths -= self.levels[self._cell_labels] - lowered[self._cell_labels]
+        self.levels = lowered
+
     def flood(self, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the flat indices of the wet cells in the chosen basins, and their levels."""
         wet = chosen[self._cell_labels] & (self._depths > 0)

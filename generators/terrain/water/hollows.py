@@ -1,12 +1,10 @@
-"""Basins that the artist made with layers or sculpting, such as craters. They never silt up."""
+"""Basins that the artist made with the base's layers, such as craters. They never silt up."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from ...algorithms.flow.depressions import fill_depressions
 from ...algorithms.flow.routing import Flow
-from ...core.grid import Grid
 from ..layers.stage import AFTER_EROSION, BEFORE_EROSION
 from .basins import MIN_LAKE_CELLS, Basins
 
@@ -24,14 +22,6 @@ class Hollows:
     # Those that a river fills to the spill point, and those with neither inflow nor outflow.
     fed: np.ndarray
     closed: np.ndarray
-
-
-def deepened_by_edit(before: np.ndarray, after: np.ndarray, grid: Grid) -> np.ndarray:
-    """Return the samples where an edit has made a depression, or more than doubled its depth."""
-    old, new = (
-        fill_depressions(each, grid.base_m(each), grid.wrap) - each for each in (before, after)
-    )
-    return new > 2 * old + np.float32(0.01 * grid.cell_m)
 
 
 def find_hollows(

@@ -23,17 +23,14 @@ from ...core.stage import Arrays, Stage
 from ...core.strips import in_strips
 from ...schema.water import WATER_COLOURS, Water
 from ..erosion.sediment import apply_height_change, blend
-from ..layers.stage import AFTER_EROSION, is_sculpted
 from .basins import Basins
 from .channels import Channels
-from .hollows import deepened_by_edit
 from .rivers import RiverCourse, RiverTerrain, as_arrays, lay_rivers
 from .settings import WaterSettings
 from .standing import find_standing_water
-from .surveyed import exclude_inland
 from .wetlands import marsh, pool_depths, swamp_marsh
 
-_YEAR_S = 365.25 * 86_400
+YEAR_S = 365.25 * 86_400
 # On dry land, `water_level` lies this far below the ground. Next to water it continues that water's
 # level, but at least the second distance below the ground.
 _DRY_M, _BANK_M = 1, 0.01
@@ -64,7 +61,7 @@ def drainage_fields(
     areas_m2 = np.full(grid.shape, grid.cell_m**2, np.float32)
     flow = route(filled, base_m, areas_m2, wrap=grid.wrap)
     yearly = flow.accumulate(_runoff(grid, arrays)[0])
-    return {"drainage": flow.discharge, "flow": yearly * np.float32(1 / _YEAR_S)}
+    return {"drainage": flow.discharge, "flow": yearly * np.float32(1 / YEAR_S)}
 
 
 def _find_rivers(
@@ -118,17 +115,7 @@ def water_surface(
     return surface, np.maximum(surface - height, 0)
 
 
-def _lay_water(
-    settings: WaterSettings,
-    grid: Grid,
-    seed: int,
-    arrays: Arrays,
-    sculpted: np.ndarray | None = None,
-) -> tuple[Arrays, np.ndarray, float]:
-    """Return every output but the drainage, then the depression-filled heights and base level.
-
-    `sculpted` holds the heights that must come out exactly, and NaN where water may shape the land.
-    """
+def _run(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     land, lasting, rivers, channels = _find_rivers(settings, grid, seed, arrays)
     kind, level, standing = land.kind, land.level, land.kind != Water.NONE
 
@@ -140,18 +127,6 @@ def _lay_water(
     wetland *= ~standing
     if wetland.any():
         target = _dig_pools(target, pool_depths(wetland, grid, seed), channels.gap, standing, grid)
-    if sculpted is not None:
-        unsculpted_mask = np.isnan(sculpted)
-        target = np.where(unsculpted_mask, target, sculpted)
-        fixed = {"height": np.where(unsculpted_mask, arrays["height"], sculpted)}
-        arrays = {
-            **arrays,
-            **fixed,
-            "work.erosion_mask": arrays["work.erosion_mask"] * unsculpted_mask,
-        }
-        sea = exclude_inland(target < (base_m := grid.base_m(target)), arrays)
-        kind[~unsculpted_mask & (target >= level)] = Water.NONE
-        kind[sea], level[sea] = Water.SEA, base_m
     height = blend(arrays["height"], target, arrays["work.erosion_mask"])
     flowing = channels.surface(height, land.filled, standing)
     kind[flowing > height] = Water.RIVER
@@ -167,55 +142,19 @@ def _lay_water(
     )
     wetland *= kind != Water.RIVER
     water = {"water_kind": kind, "water_level": surface, "water_depth": depth, "wetland": wetland}
-    return {**ground, **as_arrays(rivers, grid), **water}, filled, base_m
+    return ground | as_arrays(rivers, grid) | water | drainage_fields(filled, base_m, grid, arrays)
 
 
-def _before_sculpting(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    if not arrays["work.erosion_mask"].any():
-        return {}
-    unsculpted = {**arrays, "height": arrays["work.unsculpted"]}
-    return {"work.sculpt_base": _lay_water(settings, grid, seed, unsculpted)[0]["height"]}
-
-
-def _run(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    after, before, sculpted = arrays["height"], arrays["work.unsculpted"], None
-    if (sculpt_base := arrays.get("work.sculpt_base")) is not None and (after != before).any():
-        sculpted = np.where(after != before, sculpt_base + (after - before), np.float32("nan"))
-        dug = deepened_by_edit(before, after, grid)
-        arrays = {
-            **arrays,
-            "work.handmade": np.where(dug, np.uint8(AFTER_EROSION), arrays["work.handmade"]),
-        }
-    water, filled, base_m = _lay_water(settings, grid, seed, arrays, sculpted)
-    return {**water, **drainage_fields(filled, base_m, grid, arrays)}
-
-
-_READS = (
-    *("sand", "work.erosion_mask", "work.handmade", "work.unsculpted", "work.springs"),
-    *("coarse.runoff_rain", "coarse.swamp", "inland", "work.surveyed_lake_m", "work.false_basins"),
-)
-# The artist sculpts on terrain that already has river beds and silt. This stage rebuilds that
-# terrain, so that `WATER` can add the strokes to exactly the heights that they were made on.
-UNSCULPTED_WATER = Stage(
-    id="water.unsculpted",
-    label="Water under sculpting",
-    seed_key="water",
-    run=_before_sculpting,
-    settings=(WaterSettings,),
-    reads=(*_READS, "deposit"),
-    creates=(
-        Field("work.sculpt_base", "The land with its river beds and silt, without sculpting", "m"),
-    ),
-    cost=20,
-    switch=is_sculpted,
-)
 WATER = Stage(
     id="water",
     label="Water",
     seed_key="water",
     run=_run,
     settings=(WaterSettings,),
-    reads=(*_READS, "work.sculpt_base"),
+    reads=(
+        *("sand", "inland", "coarse.runoff_rain", "coarse.swamp", "work.erosion_mask"),
+        *("work.handmade", "work.springs", "work.surveyed_lake_m", "work.false_basins"),
+    ),
     updates=("height", "deposit"),
     reshapes_finished_land=True,
     creates=(

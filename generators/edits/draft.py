@@ -1,0 +1,78 @@
+"""A base while edits are laid on it, and what each of them changes."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ..algorithms.planar.polylines import sample_at
+from ..core.patched import Patched, Piece
+from .area import Area
+from .courses import Course, Splice, spliced
+
+
+class Maps(dict[str, np.ndarray]):
+    """A draft's maps in one area, each read when it is first used."""
+
+    def __init__(self, maps: dict[str, Patched], area: Area) -> None:
+        super().__init__()
+        self._maps, self._area = maps, area
+
+    def __missing__(self, name: str) -> np.ndarray:
+        self[name] = self._maps[name].window(*self._area.index)
+        return self[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._maps
+
+
+@dataclass(frozen=True, eq=False)
+class Change:
+    """All that one stroke changes."""
+
+    area: Area
+    # The samples that may differ from before.
+    reach: np.ndarray
+    maps: dict[str, np.ndarray]
+    # For each species: the plants that now stand on the samples of `reach`.
+    plants: dict[str, np.ndarray]
+    splices: list[Splice] = field(default_factory=list)
+    # Of low-poly land: the indices of some vertices, and their new heights.
+    vertices: tuple[np.ndarray, np.ndarray] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """It shares the base's arrays, so making one costs next to nothing."""
+
+    maps: dict[str, Patched]
+    plants: dict[str, np.ndarray]
+    rivers: list[Course]
+    vertices: np.ndarray
+    changes: tuple[Change, ...] = ()
+
+    def plants_on(
+        self, species: str, area: Area, mask: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return the indices and the area's own places of the plants on a mask's samples."""
+        inside, places = area.locate(self.plants[species])
+        on_mask = sample_at(mask, area.own, places)
+        return inside[on_mask], places[on_mask]
+
+    def changed(self, change: Change) -> "Draft":
+        area, maps, plants, vertices = change.area, dict(self.maps), {}, self.vertices
+        for name, values in change.maps.items():
+            maps[name] = maps[name].with_piece(Piece(area.rows.start, area.columns.start, values))
+        for species, rows in change.plants.items():
+            former = self.plants_on(species, area, change.reach)[0]
+            plants[species] = np.vstack([np.delete(self.plants[species], former, axis=0), rows])
+        if change.vertices:
+            vertices = vertices.copy()
+            vertices[change.vertices[0], 2] = change.vertices[1]
+        return replace(
+            self,
+            maps=maps,
+            plants=self.plants | plants,
+            rivers=spliced(self.rivers, change.splices),
+            vertices=vertices,
+            changes=(*self.changes, change),
+        )

@@ -1,0 +1,33 @@
+"""Lets caves, paths and sites rise and sink with land that was edited after they were made."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..algorithms.mesh.surface import surface_of
+from ..algorithms.planar.polylines import wrap_onto_map
+from ..level.gameplay_edits import lift_features
+from ..level.walkability import recompute_walkability
+from ..pipeline.world import World
+from ..schema.caves import PASSAGES, VERTICES
+from ..schema.play_tables import places_of
+
+
+def has_features(world: World) -> bool:
+    return any(name.startswith(("play.", "caves.")) for name in world.arrays)
+
+
+def with_features_following(before: World, after: World) -> World:
+    """Return `after`, whose features are still those of `before`, with them on its own land."""
+    surfaces = [surface_of(before.grid, each.arrays) for each in (before, after)]
+
+    def rise(points: np.ndarray) -> np.ndarray:
+        places = wrap_onto_map(places_of(points), before.period)
+        old, new = (each.ground(places.real, places.imag)[0] for each in surfaces)
+        return new - old
+
+    arrays = dict(after.arrays)
+    for name in arrays.keys() & {VERTICES, PASSAGES.points_name}:
+        arrays[name] = points = arrays[name].copy()
+        points[:, 2] += rise(points)
+    return recompute_walkability(lift_features(replace(after, arrays=arrays), rise))
