@@ -27,7 +27,7 @@ from orogen.generators.core.grid import Grid
 from orogen.generators.pipeline.run import PipelineRun
 from orogen.generators.terrain.erosion.valleys.evolution import Coefficients, evolve
 from orogen.generators.terrain.erosion.valleys.nodes import Nodes
-from orogen.generators.terrain.layers.stage import EARLY_LAYERS, LATE_LAYERS, SCULPTING
+from orogen.generators.terrain.layers.stage import EARLY_LAYERS, LATE_LAYERS
 from orogen.generators.terrain.shape.stage import NOISE_SHAPE, plan_grid
 
 GRID = Grid(1025, 1025, cell_m=10)
@@ -145,7 +145,7 @@ def laying(*layers: dict[str, object], wrap: str = "none") -> Callable[[], objec
 
     def job() -> None:
         run = shaped.fork("layers")
-        for stage in (EARLY_LAYERS, LATE_LAYERS, SCULPTING):
+        for stage in (EARLY_LAYERS, LATE_LAYERS):
             run.advance(stage, grid)
 
     return job

@@ -9,13 +9,21 @@ import bpy
 
 from ..formats.choices import choose_recipe
 from ..generators.core.errors import OrogenError
+from ..generators.pipeline.base import with_land_of
 from ..generators.pipeline.preview_recipes import PREVIEW_RESOLUTION, preview_recipe, without_plants
 from ..generators.pipeline.recipe import PAINT_KEYS, Recipe
 from ..generators.views.costs import check_scene
 from ..generators.views.display import Display
 from ..scene.builders.base import has_legacy_land
 from ..scene.builders.restoring import restore_trees
-from ..scene.builders.terrain import detail_for, find_terrain, show_display, stays_alone, terrains
+from ..scene.builders.terrain import (
+    detail_for,
+    find_terrain,
+    show_display,
+    stays_alone,
+    stored_recipe,
+    terrains,
+)
 from ..scene.data.notes import collected_notes
 from ..scene.data.sculpting import grid_of
 from ..scene.data.viewport import frame_world
@@ -52,6 +60,7 @@ from .tasks import Preview, Show
 
 _CAPTURE_STEP = "Keep Hand Edits"
 _KEPT = "The land is the stored one"
+_HELD = "Keep This Land is on, so what would reshape the land waits"
 _REPLACED = (
     "The former land came from an earlier Orogen, so this one differs. Your sculpting, paint and"
     " layers are on it, in their places. Undo brings the former land back"
@@ -79,6 +88,11 @@ class Generation(Run):
     _coarse: Job | None = None
     _is_framed: bool = False
     _is_done: bool = False
+    _is_holding: bool = False
+
+    @property
+    def _is_afresh(self) -> bool:
+        return bool(self.afresh or self.preset or self.heightmap)
 
     def _terrain(self, scene: bpy.types.Scene) -> bpy.types.Object | None:
         """Return the terrain that was current at the start, whatever is selected by now."""
@@ -90,7 +104,9 @@ class Generation(Run):
         self._started, terrain = time.perf_counter(), find_terrain(scene)
         self._terrain_id = terrain and terrain.session_uid
         self._adding = self.new and terrain is not None
-        resolve_owner(terrain, scene)
+        owner = resolve_owner(terrain, scene)
+        if terrain and owner.orogen.keep_land and self._is_afresh and not self._adding:
+            raise OrogenError("Keep This Land is on. Turn it off to make new land.")
         return self._choose(scene)
 
     def _choose(self, scene: bpy.types.Scene) -> Recipe:
@@ -136,12 +152,14 @@ class Generation(Run):
 
     def _task(self, scene: bpy.types.Scene, recipe: Recipe) -> Show:
         terrain = None if self._adding else self._terrain(scene)
+        pinned = bool(terrain and owner_for(terrain, scene).orogen.keep_land)
+        wanted, recipe = recipe, with_land_of(stored_recipe(terrain), recipe) if pinned else recipe
+        self._is_holding = recipe != wanted
         check_scene(recipe, detail := detail_for(scene, terrain), FULL.held_bytes())
-        is_afresh = self.afresh or self.preset or self.heightmap
         stored = None
-        if terrain and not is_afresh and may_keep(terrain, recipe):
+        if terrain and not self._is_afresh and may_keep(terrain, recipe):
             stored = base_or_remains(terrain_layers(terrain, scene))
-        return Show(recipe, stays_alone(scene, terrain), detail, stored)
+        return Show(recipe, stays_alone(scene, terrain), detail, stored, pinned)
 
     def _frame(self, scene: bpy.types.Scene, shown: bpy.types.Object, former_m: float) -> None:
         """Bring a world into view once, unless it replaces one of about its size."""
@@ -173,6 +191,7 @@ class Generation(Run):
         seconds = time.perf_counter() - self._started
         made = f"Made in {seconds:.1f} s: {display.world.summary()}"
         news = _KEPT if display.is_kept else _REPLACED * was_legacy
+        news = _HELD if self._is_holding else news
         STATUS.say(". ".join(filter(None, (made, display.world.source, news, *notes))))
 
     def run_blocking(self, scene: bpy.types.Scene) -> None:

@@ -4,6 +4,7 @@ import bpy
 
 from ..formats.bases.stored import StoredBase
 from ..generators.core.errors import OrogenError
+from ..generators.pipeline.base import with_land_of
 from ..generators.pipeline.preview_recipes import may_move_land, preview_recipe, without_plants
 from ..generators.pipeline.recipe import Recipe
 from ..generators.views.display import Display
@@ -18,7 +19,7 @@ from ..scene.edit.preview_object import (
 )
 from ..scene.edit.remains import base_or_remains, may_keep
 from ..scene.edit.scrubbing import YEAR_KEY
-from ..scene.edit.sidebar import is_foreign, owner_for, terrain_layers
+from ..scene.edit.sidebar import Owner, is_foreign, owner_for, terrain_layers
 from .jobs import Job
 from .processes import QUICK
 from .status import STATUS
@@ -31,6 +32,11 @@ def _can_preview(context: bpy.types.Context, terrain: bpy.types.Object) -> bool:
     if context.mode != "OBJECT" or STATUS.running or bpy.app.is_job_running("RENDER"):
         return False
     return INDEPENDENT in terrain or not is_foreign(terrain, context.scene)
+
+
+def _pending(owner: Owner, made: Recipe, edits: HandEdits) -> Recipe:
+    recipe = pending_recipe(owner, edits)
+    return with_land_of(made, recipe) if owner.orogen.keep_land else recipe
 
 
 class LivePreview:
@@ -92,14 +98,14 @@ class LivePreview:
             self.start_afresh()
             self._terrain_id = terrain.session_uid
         owner, made = owner_for(terrain, scene), stored_recipe(terrain)
-        former, self._seen = self._seen, (recipe := pending_recipe(owner, HandEdits()))
+        former, self._seen = self._seen, (recipe := _pending(owner, made, HandEdits()))
         if recipe.differences(made).keys() <= {"resolution", YEAR_KEY}:
             self.dismiss()
         elif not quietly and (former is None or recipe.differences(former)):
             # Hand edits are slow to read, and cannot change while a preview hides the terrain.
             if self._edits is None or not find_preview_object(scene):
                 self._edits = hand_edits(owner, terrain)
-            edited = recipe if self._edits == HandEdits() else pending_recipe(owner, self._edits)
+            edited = recipe if self._edits == HandEdits() else _pending(owner, made, self._edits)
             task, self._planting = Preview(preview_recipe(edited, made), is_alone(scene)), None
             if has_legacy_land(terrain) and may_keep(terrain, edited):
                 # The recipe alone would show other land than Generate will keep.

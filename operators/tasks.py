@@ -52,16 +52,19 @@ class Show(NamedTuple):
     detail: Detail
     # The terrain's base, if its land may be kept.
     stored: StoredBase | None = None
+    # Whether Keep This Land is on.
+    pinned: bool = False
 
     def _world(self, progress: Progress, cache: Cache) -> tuple[World, Land, bool]:
         former = self.stored and self.stored.open(cache)
         if not former:
             forget_stored(cache)
-        key = self.recipe, self.stored and self.stored.id, checksums_of(self.recipe)
+        key = self.recipe, self.stored and self.stored.id, checksums_of(self.recipe), self.pinned
         if found := cache.find(_WHOLE_WORLD, key):
             return found
+        share = 1 - _MESH_SHARE
         return next_world(
-            self.recipe, former, lambda s, done: progress(s, (1 - _MESH_SHARE) * done), cache
+            self.recipe, former, lambda s, done: progress(s, share * done), cache, self.pinned
         )
 
     def run(self, progress: Progress, cache: Cache) -> Display:
@@ -69,7 +72,12 @@ class Show(NamedTuple):
         progress("mesh", 1 - _MESH_SHARE)
         display = with_archive(display_of(world, self.alone, self.detail), land)
         if self.detail.splits(world.grid):
-            key = self.recipe, read_header(display.archive)["id"], checksums_of(self.recipe)
+            key = (
+                self.recipe,
+                read_header(display.archive)["id"],
+                checksums_of(self.recipe),
+                self.pinned,
+            )
             cache.keep(_WHOLE_WORLD, key, (world, land, True))
         return replace(display, is_kept=is_kept)
 
@@ -87,7 +95,9 @@ class Preview(NamedTuple):
             world = next_world(self.recipe, self.stored.open(cache), progress, cache)[0]
         else:
             world = make_world(self.recipe, progress, cache=cache)
-        return display_of(replace(world, refined_from=None), self.alone, sketchy=True)
+        return display_of(
+            replace(world, refined_from=None, unedited=None), self.alone, sketchy=True
+        )
 
 
 class Refine(NamedTuple):

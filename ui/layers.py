@@ -11,7 +11,7 @@ from ..generators.terrain.layers.stack import GROUPS, KINDS
 from ..generators.terrain.layers.stamps import Placed
 from ..scene.builders.terrain import find_terrain
 from ..scene.edit.sidebar import current_owner
-from .fields import AmongStages, draw_setting, labelled
+from .fields import AmongStages, draw_message, draw_setting, labelled
 
 _ICONS = dict(zip(GROUPS, ("TEXTURE", "MODIFIER", "BRUSH_DATA", "CURVE_DATA"), strict=True))
 _ICON_BY_KIND = {kind.kind: _ICONS[group] for group, kinds in GROUPS.items() for kind in kinds}
@@ -108,6 +108,21 @@ def _draw_fields(layout: bpy.types.UILayout, item: Any, names: Any) -> None:
             layout.operator("orogen.paint_mask", icon="VPAINT_HLT")
 
 
+def _reach_of(item: Any, is_pinned: bool) -> str:
+    """Say how much of the map a layer changes."""
+    kind = KINDS[item.kind]
+    names = {"erosion", "mask", "mask_invert", "placement"} & kind.specs().keys()
+    layer = kind(**{name: getattr(item.settings, name) for name in names})
+    if layer.is_edit:
+        return "Changes only the land around it"
+    if is_pinned:
+        return "Waits while Keep This Land is on"
+    if item.kind == "caves":
+        return ""
+    cause = "Full erosion" if layer.erosion == "full" else "It covers the map, so it"
+    return f"{cause} reshapes all of the land"
+
+
 class LayersPanel(AmongStages, bpy.types.Panel):
     bl_idname = "OROGEN_PT_layers"
     bl_label = "Layers"
@@ -123,6 +138,7 @@ class LayersPanel(AmongStages, bpy.types.Panel):
         _draw_fields(
             self.layout, item, ("blend", "weight", "erosion") if has_heights else ("weight",)
         )
+        draw_message(self.layout, context, _reach_of(item, sidebar.keep_land), alert=False)
         self.layout.separator()
         _draw_target(self.layout, item)
         own = [name for name in KINDS[item.kind].specs() if name not in _SHARED]

@@ -164,6 +164,13 @@ def _groups() -> list[type]:
             options=set(),
             update=preset_picked,
         ),
+        keep_land=props.BoolProperty(
+            name="Keep This Land",
+            description="Pin the land. Edits, paint, colours and plants still change, and any other"
+            " setting waits until you let go",
+            options=set(),
+            update=_changed,
+        ),
         # Whether the other settings were last fitted to a heightmap.
         has_file=props.BoolProperty(options={"HIDDEN"}),
         # For a scene: the name of the terrain that these settings belong to, and an id that is

@@ -27,7 +27,7 @@ _RESOLUTIONS = {
     8193: "Vast",
 }
 _SHEET_COLUMNS = 3
-_LEGACY = "An earlier Orogen made this land. A setting or layer that shapes it gives other land"
+_LEGACY = "An earlier Orogen made this land. A setting that shapes it gives other land"
 
 
 class PresetMenu(bpy.types.Menu):
@@ -118,6 +118,19 @@ def _is_unlike_recipe(terrain: bpy.types.Object, resolution: int) -> bool:
     return min(facts.resolution, BASE_RESOLUTION) != min(resolution, BASE_RESOLUTION)
 
 
+def _draw_keeping(
+    layout: bpy.types.UILayout, context: bpy.types.Context, owner: Owner, terrain: bpy.types.Object
+) -> None:
+    is_pinned = owner.orogen.keep_land
+    layout.prop(owner.orogen, "keep_land", icon="PINNED" if is_pinned else "UNPINNED")
+    if is_pinned:
+        return
+    if has_legacy_land(terrain):
+        draw_message(layout, context, _LEGACY, alert=False)
+    if _is_unlike_recipe(terrain, owner.orogen.resolution):
+        layout.operator("orogen.generate", text="Generate Afresh").afresh = True
+
+
 class WorldPanel(InSidebar, bpy.types.Panel):
     bl_idname = "OROGEN_PT_world"
     bl_label = "World"
@@ -139,10 +152,8 @@ class WorldPanel(InSidebar, bpy.types.Panel):
         row.operator("orogen.generate", text="Generate", icon="WORLD")
         if found:
             row.operator("orogen.generate", text="", icon="ADD").new = True
-        if found and has_legacy_land(found[0]):
-            draw_message(layout, context, _LEGACY, alert=False)
-        if found and _is_unlike_recipe(found[0], owner.orogen.resolution):
-            layout.operator("orogen.generate", text="Generate Afresh").afresh = True
+        if found:
+            _draw_keeping(layout, context, owner, found[0])
         draw_status(layout, context, "world")
         if not STATUS.running:
             _draw_preview(layout, context)

@@ -18,6 +18,8 @@ from ..files import user_path
 from .sculpting import with_strokes_of
 from .stored import Land, StoredBase, checksums_of
 
+_DENSITY_MASK = "scatter.density_mask"
+
 
 def _has_hand_work(recipe: Recipe) -> bool:
     """Tell whether a base has anything placed or painted, whose shape its cells may have blurred."""
@@ -44,13 +46,20 @@ def _is_same_file(former: str, path: str, former_sum: str | None, checksum: str 
     return former == path or (same_name and not user_path(former).exists())
 
 
-def _with_files_of(recipe: Recipe, land: Land, checksums: dict[str, str], pinned: bool) -> World:
+def _former_checksums(former: Land) -> dict[str, str]:
+    """Return the checksums of the files that shaped a base."""
+    shaping = {e for key, e in former.base.land.recipe.files().items() if key != _DENSITY_MASK}
+    keys = (key for key, path in former.base.recipe.files().items() if path in shaping)
+    return {key: former.checksums[key] for key in keys if key in former.checksums}
+
+
+def _with_files_of(recipe: Recipe, land: Land, checksums: dict[str, str]) -> World:
     """Return the base, whose recipe names the same path as `recipe` only for the same contents."""
     base, files, paths = land.base, recipe.files(), {}
     for key, former in base.recipe.files().items():
         if path := files.get(key):
             is_same = _is_same_file(former, path, land.checksums.get(key), checksums.get(key))
-            paths[former] = path if is_same or pinned else f"{path}.former"
+            paths[former] = path if is_same else f"{path}.former"
 
     def renamed(world: World) -> World:
         own = {key: paths[path] for key, path in world.recipe.files().items() if path in paths}
@@ -98,7 +107,8 @@ def next_world(
     """
     checksums = checksums_of(recipe)
     if former:
-        base = _with_files_of(recipe, former, checksums, pinned)
+        known = checksums | _former_checksums(former) if pinned else checksums
+        base = _with_files_of(recipe, former, known)
         if former.is_legacy and (land := with_strokes_of(recipe, base.land)) is not base.land:
             base = land
         made, pinned = base.land.recipe, pinned or former.is_legacy
@@ -109,8 +119,6 @@ def next_world(
         at_least = recipe.changed({"resolution": max(recipe["resolution"], made["resolution"])})
         if keeps_land(base, at_least, pinned) and not is_remade:
             world = _world_on(base, recipe, progress, cache, pinned=pinned)
-            # The land is still that of the former files.
-            checksums = former.checksums | checksums if not pinned else checksums | former.checksums
-            return world, Land(world.base, former.is_legacy, checksums), True
+            return world, Land(world.base, former.is_legacy, former.checksums | known), True
     world = make_world(recipe, progress, cache=cache)
     return world, Land(world.base, checksums=checksums), False

@@ -18,6 +18,7 @@ from ...generators.views.display import Display
 from ..files import user_path
 from ..heightmaps.contents import files_of
 from ..ledger import checksum
+from ..worlds.unedited import under_edits, with_unedited
 from ..worlds.world_checks import check_arrays
 from .archive import read_arrays, read_header, write_archive
 from .prediction import from_residuals, to_residuals
@@ -25,7 +26,7 @@ from .recovery.remains import REMAINS
 from .recovery.world import recover_world
 
 AFRESH = "Generate Afresh makes new land from the settings."
-_LAYOUT, _CACHE_SLOT = "layout.", "stored base"
+_LAYOUT, _UNEDITED, _CACHE_SLOT = "layout.", "unedited.", "stored base"
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def _window_of(world: World) -> dict[str, Any]:
 
 def land_of(world: World) -> Land:
     """Return the land of a world that was made elsewhere, such as one from a folder."""
-    is_legacy = "base.woods" not in world.base.arrays
+    is_legacy = "base.woods" not in world.land.arrays
     return Land(world.base, is_legacy, checksums_of(world.recipe), _window_of(world))
 
 
@@ -90,8 +91,17 @@ def with_archive(display: Display, land: Land) -> Display:
     }
     if (display.world.refined_from or not display.land.lattice) and not base.low_poly:
         arrays |= {_LAYOUT + name: each for name, each in layout_of(display).to_arrays().items()}
-    world = replace(display.world, refined_from=None)
+    if base.unedited:
+        header["unedited"], under = under_edits(base)
+        arrays |= {_UNEDITED + name: each for name, each in under.items()}
+    world = replace(display.world, refined_from=None, unedited=None)
     return replace(compact(display), world=world, archive=write_archive(header, arrays))
+
+
+def _take_group(arrays: dict[str, np.ndarray], prefix: str) -> dict[str, np.ndarray]:
+    """Remove the arrays whose names start with `prefix`, and return them without it."""
+    own = [name for name in arrays if name.startswith(prefix)]
+    return {name.removeprefix(prefix): arrays.pop(name) for name in own}
 
 
 def forget_stored(cache: Cache) -> None:
@@ -126,8 +136,7 @@ class StoredBase(NamedTuple):
             base = recover_world(header[REMAINS], arrays, recipe, self.recipe["resolution"])
             land = Land(base, is_legacy=True)
         else:
-            own = [name for name in arrays if name.startswith(_LAYOUT)]
-            layout = {name.removeprefix(_LAYOUT): arrays.pop(name) for name in own}
+            layout, under = (_take_group(arrays, each) for each in (_LAYOUT, _UNEDITED))
             rows, columns = arrays["height"].shape
             grid = Grid(rows, columns, header["cell_m"], header["sea_level_m"])
             arrays = from_residuals(arrays, grid.cell_m)
@@ -141,4 +150,6 @@ class StoredBase(NamedTuple):
         check_arrays(land.base.arrays, header["resolution"], str)
         for values in land.base.arrays.values():
             values.flags.writeable = False
+        if edits := header.get("unedited"):
+            return replace(land, base=with_unedited(land.base, edits, under))
         return land

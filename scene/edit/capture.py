@@ -1,21 +1,26 @@
 """Updates the layers from the scene: moved objects, painted masks and sculpting."""
 
+import math
 import zlib
 from typing import Any
 
 import bpy
 import numpy as np
 from mathutils import Matrix
+from scipy import ndimage
 
 from ...formats.bases.keeping import terrain_world
 from ...generators.core.errors import OrogenError
 from ...generators.core.grid import Grid
 from ...generators.core.packing import pack, unpack
+from ...generators.edits.area import margin_cells
+from ...generators.schema.water import Water
 from ...generators.terrain.layers.stack import KINDS
 from ...generators.terrain.layers.stamps import Placed
 from ..builders.base import base_facts
 from ..builders.points.hand_work import record_hand_work
 from ..builders.terrain import ROLE, enter_object_mode, stored_recipe
+from ..data.fields import rasterise, vertex_field
 from ..data.parts import unshare_data
 from ..data.sculpting import capture_sculpting, grid_of, is_sculpted
 from .canvas import capture_strokes
@@ -142,6 +147,18 @@ def _made_heights(terrain: bpy.types.Object) -> np.ndarray:
     return terrain_world(stored_recipe(terrain), stored_base(terrain)).fields["height"]
 
 
+def _is_by_fresh_water(mesh: bpy.types.Mesh, change: np.ndarray) -> bool:
+    """Tell whether a stroke lies where the water may have reshaped the land for an earlier one.
+
+    Merged with that one, it would be laid on other ground than it was made on.
+    """
+    if (kind := vertex_field(mesh, "water_kind")) is None:
+        return True
+    (fresh,) = rasterise(mesh, (kind > Water.SEA).astype(np.float32))
+    side = 4 * math.ceil(margin_cells(grid_of(mesh))) + 1
+    return bool(fresh[ndimage.maximum_filter(change != 0, side, mode="wrap")].any())
+
+
 def _capture_sculpt_layer(layers: LayerList, terrain: bpy.types.Object) -> bool:
     if not is_sculpted(terrain):
         return False
@@ -158,7 +175,7 @@ def _capture_sculpt_layer(layers: LayerList, terrain: bpy.types.Object) -> bool:
     grid, last = grid_of(terrain.data), layers.items[-1] if layers.items else None
     if last and _plain_sculpt(grid).items() <= read_item(last).items() and last.settings.heights:
         earlier = unpack(last.settings.heights)
-        if earlier.shape == change.shape:
+        if earlier.shape == change.shape and not _is_by_fresh_water(terrain.data, change):
             last.settings.heights = pack(np.nan_to_num(earlier) + change)
             return True
     layers.insert(len(layers.items), sculpt_layer(change, grid))

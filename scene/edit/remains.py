@@ -22,7 +22,7 @@ from ...generators.pipeline.recipe import Recipe
 from ...generators.schema.play_tables import NONE
 from ...generators.schema.species import SPECIES
 from ...generators.views.props import POSES, PROPS
-from ..builders.base import base_facts, has_legacy_land, read_base, store_base
+from ..builders.base import base_facts, read_base, store_base
 from ..builders.caves import passages_of
 from ..builders.overlays import LABELS
 from ..builders.play.lines import LINE_ROLES, STYLES
@@ -159,7 +159,7 @@ def base_or_remains(layers: LayerList) -> StoredBase | None:
 def may_keep(terrain: bpy.types.Object, recipe: Recipe) -> bool:
     """Tell whether `recipe` may leave the terrain's land as it is."""
     try:
-        return may_keep_land(stored_recipe(terrain), recipe, has_legacy_land(terrain))
+        return may_keep_land(stored_recipe(terrain), recipe)
     except OrogenError:
         # Generating repairs a terrain whose recipe is damaged.
         return False
