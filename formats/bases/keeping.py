@@ -22,7 +22,7 @@ _DENSITY_MASK = "scatter.density_mask"
 
 
 def _has_hand_work(recipe: Recipe) -> bool:
-    """Tell whether a base has anything placed or painted, whose shape its cells may have blurred."""
+    """Tell whether a base has anything placed or painted, which its cells may have blurred."""
     layers = (each for each in recipe.section("layers").layers if not each.mute)
     masks = recipe.files().keys() - {"heightmap"}
     is_painted = masks or any(map(recipe.__getitem__, PAINT_KEYS))

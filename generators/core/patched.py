@@ -27,7 +27,7 @@ def _index(rows: np.ndarray, columns: np.ndarray) -> Any:
 
 @dataclass(frozen=True, eq=False)
 class Patched:
-    """One period of a map on `grid`. `source` may also hold the closing row and column."""
+    """One period of a map on `grid`."""
 
     grid: Grid
     source: np.ndarray

@@ -64,7 +64,7 @@ def finished(
     reclassified: np.ndarray,
     relief: Relief,
 ) -> Change:
-    """Return the change that gives the samples of `reach` this land, with its surface and plants."""
+    """Return the change that gives the samples of `reach` this land, its surface and its plants."""
     old = Maps(draft.maps, area)
     maps, densities = surface_of_area(climate, area, old, land, reclassified)
     plants, abundances = replanted(climate.context, draft, area, reach, maps, densities, relief)

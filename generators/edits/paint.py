@@ -1,4 +1,4 @@
-"""Painted biomes and plants, as a change of the base's surface where the paint differs from its own."""
+"""Painted biomes and plants: a change of the surface wherever the paint is not the base's own."""
 
 from dataclasses import replace
 
@@ -56,7 +56,7 @@ def painted(climate: Climate, draft: Draft, recipe: Recipe, files: Arrays) -> tu
     climate = Climate(replace(context, arrays={**context.arrays, **found}))
     blanks = {_MASK: np.float32(1), "base.painted": np.uint8(0)}
     missing = (name for name in blanks if name in found and name not in draft.maps)
-    added = {n: Patched(grid, np.broadcast_to(blanks[n], grid.closed().shape)) for n in missing}
+    added = {n: Patched(grid, np.broadcast_to(blanks[n], grid.shape)) for n in missing}
     draft = replace(draft, maps=draft.maps | added)
 
     area = Area.around(grid, *(np.flatnonzero(footprint.any(axis=axis)) for axis in (1, 0)))

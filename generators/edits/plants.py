@@ -1,4 +1,4 @@
-"""The plants of an edit's area. Those that still suit their place stay on it, and follow the ground.
+"""The plants of an edit's area. Those that still suit their place stay, and follow the ground.
 
 Where a species' density has fallen from d0 to d1, a plant stays with the chance d1 / d0, by a hash
 of its place. Where it has risen, the candidates that d1 would give and d0 would not are added.

@@ -34,8 +34,8 @@ from .courses import Course, Splice
 from .lakes import NO_WATER, Standing
 from .strokes import Spring, Stroke
 
-# How much more it costs to cross what was sculpted than to dig, and to cross levelled ground.
-_SCULPTED_COST, _LEVELLED_COST = 20, 1e6
+# How much more it costs to cross a stamp or sculpting than other land, and to cross levelled ground.
+_SHAPED_COST, _LEVELLED_COST = 20, 1e6
 
 
 class Reach(NamedTuple):
@@ -196,7 +196,7 @@ class Rivers:
         self._count += 1
 
     def _led(self, old: Reach, is_source: bool, mouth: Water | None) -> tuple[Reach, Water | None]:
-        """Return a stretch as it now runs, and the water that it ends in if the river ends there."""
+        """Return a stretch as it now runs, and its mouth if the river now ends there."""
         ground, grid = self._ground, self._grid
         cells = np.array([old.line.imag, old.line.real]) / grid.cell_m
         edges = "grid-wrap" if any(grid.wrap) else "nearest"
@@ -232,9 +232,10 @@ class Rivers:
         ground, grid, stroke = self._ground, self._grid, self._stroke
         unit_m = max(1, 0.2 * grid.cell_m)
         digging = (ground.surface - np.float32(high_m)).clip(0)
+        is_own_form = (stroke.is_exact & (digging > 0)) | (stroke.replaced > 0.95)
         cost = 1 + (0.3 * abs(ground.surface - np.float32(low_m)) + digging) / unit_m
         cost *= np.where(ground.was_river, 0.5, 1) * np.where(
-            stroke.is_exact & (digging > 0), _SCULPTED_COST, 1
+            is_own_form, _SHAPED_COST, 1
         )
         cost[self._from_level < clear] += _LEVELLED_COST
         cost[self._from_level == 0] += 10 * _LEVELLED_COST

@@ -103,7 +103,7 @@ def strokes_of(
 ) -> Iterator[Stroke]:
     heights = draft.maps["height"]
     grid = heights.grid
-    height = grid.wrap.open(heights.closed() if heights.pieces else heights.source)
+    height = grid.wrap.open(heights.closed()) if heights.pieces else heights.source
     if (applied := apply_layer(layer, grid, height, seed, files)) is None:
         return
     window, blended, opacity = applied.patch.window, applied.height, applied.opacity

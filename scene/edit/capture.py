@@ -147,16 +147,19 @@ def _made_heights(terrain: bpy.types.Object) -> np.ndarray:
     return terrain_world(stored_recipe(terrain), stored_base(terrain)).fields["height"]
 
 
-def _is_by_fresh_water(mesh: bpy.types.Mesh, change: np.ndarray) -> bool:
-    """Tell whether a stroke lies where the water may have reshaped the land for an earlier one.
+def _can_merge(terrain: bpy.types.Object, earlier: np.ndarray, change: np.ndarray) -> bool:
+    """Tell whether a stroke can join earlier ones, and still be laid on the ground it was made on.
 
-    Merged with that one, it would be laid on other ground than it was made on.
+    It cannot where a river or a lake may have reshaped the land around those.
     """
-    if (kind := vertex_field(mesh, "water_kind")) is None:
-        return True
+    mesh = terrain.data
+    if earlier.shape != change.shape or (kind := vertex_field(mesh, "water_kind")) is None:
+        return False
     (fresh,) = rasterise(mesh, (kind > Water.SEA).astype(np.float32))
     side = 4 * math.ceil(margin_cells(grid_of(mesh))) + 1
-    return bool(fresh[ndimage.maximum_filter(change != 0, side, mode="wrap")].any())
+    near = ndimage.maximum_filter(change != 0, side, mode="wrap")
+    may_cut = stored_recipe(terrain)["erosion.strength"] > 0
+    return not (may_cut and fresh[near].any() and earlier[near].any())
 
 
 def _capture_sculpt_layer(layers: LayerList, terrain: bpy.types.Object) -> bool:
@@ -175,7 +178,7 @@ def _capture_sculpt_layer(layers: LayerList, terrain: bpy.types.Object) -> bool:
     grid, last = grid_of(terrain.data), layers.items[-1] if layers.items else None
     if last and _plain_sculpt(grid).items() <= read_item(last).items() and last.settings.heights:
         earlier = unpack(last.settings.heights)
-        if earlier.shape == change.shape and not _is_by_fresh_water(terrain.data, change):
+        if _can_merge(terrain, earlier, change):
             last.settings.heights = pack(np.nan_to_num(earlier) + change)
             return True
     layers.insert(len(layers.items), sculpt_layer(change, grid))

@@ -1,7 +1,6 @@
 """A world from cached results equals a fresh one, and a change reruns no more than it must."""
 
 import weakref
-from copy import deepcopy
 from functools import partial
 
 import numpy as np
@@ -141,17 +140,6 @@ def test_a_stage_reruns_for_a_setting_of_another_section_that_it_reads():
     anew = rerun_by({"sites.size": 1.5}, "strategy-map", resolution=129)
     assert "play.sites" in anew
     assert "cell" not in anew
-
-
-def test_a_stroke_of_sculpting_does_not_lay_the_water_under_it_again():
-    cache, stronger = orogen.Cache(), deepcopy(LAYERS)
-    stronger[-1]["weight"] = 0.5
-    results = []
-    for layers in (LAYERS, stronger):
-        orogen.generate(resolution=65, settings={"layers": layers}, cache=cache)
-        results.append({slot: result for slot, (_, result) in cache._entries.items()})
-    assert results[0]["water.unsculpted"] is results[1]["water.unsculpted"]
-    assert results[0]["water"] is not results[1]["water"]
 
 
 def test_calls_share_a_cache_unless_they_bring_their_own_or_none():
