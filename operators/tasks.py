@@ -16,6 +16,7 @@ from ..formats.exports.settings import ExportSettings
 from ..formats.files import writing_to
 from ..formats.worlds.preview import preview_image
 from ..generators.core.errors import OrogenError
+from ..generators.level.cut_off import cut_off_by_edits
 from ..generators.level.edits import Edits
 from ..generators.pipeline.box import zoomed
 from ..generators.pipeline.cache import Cache
@@ -79,7 +80,7 @@ class Show(NamedTuple):
                 self.pinned,
             )
             cache.keep(_WHOLE_WORLD, key, (world, land, True))
-        return replace(display, is_kept=is_kept)
+        return replace(display, is_kept=is_kept, cut_off=tuple(cut_off_by_edits(world)))
 
 
 class Preview(NamedTuple):

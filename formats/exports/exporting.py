@@ -46,7 +46,7 @@ def _ignore_progress(stage: str, done: float) -> None:
 def _cut_off_notes(world: World, level: Level, has_edits: bool, has_holes: bool) -> list[str]:
     """Check the `level` that was made from `world` for paths and sites that are cut off."""
     # What the paths and sites were laid out on.
-    land = world.base
+    land = world.land
     notes, before = list[str](), land
     if world is not world.base:
         # Only worlds on one grid compare, so the edits to the base are checked on the base.

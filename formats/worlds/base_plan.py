@@ -155,7 +155,8 @@ def _plan_edited(under: PlannedBase, recipe: Recipe) -> PlannedBase:
     if recipe == under.recipe:
         return under
     layers, key = recipe.section("layers").layers, "scatter.density_mask"
-    masks = _layer_images(layers[number] for number in edit_numbers(recipe, under.recipe))
+    edits = [layers[number] for number in edit_numbers(recipe, under.recipe)]
+    masks = _layer_images([*edits, *(each for each in layers if edits and each.kind == "caves")])
     if recipe[key] and recipe["scatter.paint"] != under.recipe["scatter.paint"]:
         masks[key] = read_mask(recipe[key])
     files = file_arrays(None, masks)

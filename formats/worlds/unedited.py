@@ -22,11 +22,13 @@ def under_edits(base: World) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     found = {
         name: values
         for name, values in land.arrays.items()
-        if values is not base.arrays[name] and not np.array_equal(values, base.arrays[name])
+        if name not in base.arrays
+        or (values is not base.arrays[name] and not np.array_equal(values, base.arrays[name]))
     }
-    for name in filter(is_map, found):
+    maps = [name for name in found if is_map(name) and name in base.arrays]
+    for name in maps:
         differs |= (found[name] != base.arrays[name]).reshape(*differs.shape, -1).any(axis=2)
-    found = {name: each[differs] if is_map(name) else each for name, each in found.items()}
+    found = {name: each[differs] if name in maps else each for name, each in found.items()}
     found[_SAMPLES] = np.packbits(differs)
     about = {
         "layers": edit_numbers(base.recipe, land.recipe),
@@ -44,13 +46,11 @@ def with_unedited(base: World, about: dict[str, Any], stored: Arrays) -> World:
     """Return a base that was read with its edits worked in, with the land under them."""
     rows, columns = base.grid.shape
     differs = np.unpackbits(stored[_SAMPLES])[: rows * columns].reshape(rows, columns).view(bool)
-    arrays = {name: base.arrays[name] for name in about["arrays"]}
+    arrays = {name: (stored if name in stored else base.arrays)[name] for name in about["arrays"]}
     for name in arrays.keys() & stored.keys():
-        if is_map(name):
-            arrays[name] = np.array(arrays[name])
+        if is_map(name) and name in base.arrays:
+            arrays[name] = np.array(base.arrays[name])
             arrays[name][differs] = stored[name]
-        else:
-            arrays[name] = stored[name]
         arrays[name].flags.writeable = False
     check_arrays(arrays, base.recipe["resolution"], str)
     layers = enumerate(base.recipe.section("layers").layers)

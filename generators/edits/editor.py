@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..caves.zones import has_cave_layers
 from ..core.patched import Patched
 from ..core.stage import Arrays
 from ..pipeline.base import edit_numbers
@@ -25,6 +26,7 @@ from ..terrain.layers.layer import Layer
 from ..terrain.layers.stage import LATE_LAYERS
 from ..terrain.layers.stamps import Placed
 from ..terrain.layers.surfaces import Captured
+from .caves import with_caves_in_edits
 from .courses import courses_of, river_arrays
 from .draft import Change, Draft
 from .features import has_features, with_features_following
@@ -103,7 +105,7 @@ class _Editor:
         self._laid = kept
         return draft
 
-    def world(self, draft: Draft, recipe: Recipe) -> World:
+    def world(self, draft: Draft, recipe: Recipe, files: Arrays) -> World:
         base, context = self._base, self._climate.context
         if not draft.changes:
             return replace(base, recipe=recipe, unedited=base)
@@ -135,9 +137,9 @@ class _Editor:
             arrays=EditedArrays(base.arrays, maps, others),
             unedited=base,
         )
-        if "height" not in maps or not has_features(base):
+        if "height" not in maps or not (has_features(base) or has_cave_layers(recipe)):
             return world
-        world = with_features_following(base, world)
+        world = with_caves_in_edits(with_features_following(base, world), files)
         for values in world.arrays.values():
             values.flags.writeable = False
         return world
@@ -159,4 +161,4 @@ def edited(
     stack = recipe.section("layers").layers
     layers = (replace(stack[number], name="") for number in edit_numbers(recipe, base.recipe))
     acting = [each for each in layers if not each.mute and each.weight]
-    return editor.world(editor.draft(acting, files, progress), recipe)
+    return editor.world(editor.draft(acting, files, progress), recipe, files)

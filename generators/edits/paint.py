@@ -54,12 +54,13 @@ def painted(climate: Climate, draft: Draft, recipe: Recipe, files: Arrays) -> tu
     if not footprint.any():
         return climate, draft
     climate = Climate(replace(context, arrays={**context.arrays, **found}))
-    blanks = {_MASK: np.float32(1), "base.painted": np.uint8(0)}
+    blanks = {_MASK: np.ones((), np.float32), "base.painted": np.zeros((), np.uint8)}
     missing = (name for name in blanks if name in found and name not in draft.maps)
     added = {n: Patched(grid, np.broadcast_to(blanks[n], grid.shape)) for n in missing}
     draft = replace(draft, maps=draft.maps | added)
 
-    area = Area.around(grid, *(np.flatnonzero(footprint.any(axis=axis)) for axis in (1, 0)))
+    rows, columns = (np.flatnonzero(footprint.any(axis=axis)) for axis in (1, 0))
+    area = Area.around(grid, rows, columns)
     land = {name: area.take(each) for name, each in found.items() if name.startswith("base.")}
     height = Maps(draft.maps, area)["height"]
     relief = (

@@ -34,7 +34,7 @@ from .courses import Course, Splice
 from .lakes import NO_WATER, Standing
 from .strokes import Spring, Stroke
 
-# How much more it costs to cross a stamp or sculpting than other land, and to cross levelled ground.
+# The factor on the cost of crossing a stamp or sculpting, and the cost of crossing levelled ground.
 _SHAPED_COST, _LEVELLED_COST = 20, 1e6
 
 
@@ -204,7 +204,7 @@ class Rivers:
         clear = half_width(old.width_m, grid.cell_m) / grid.cell_m + 1.5
         wanted, is_barred = old.level_m + rise, self._at(self._from_level, old.line) < clear
         high_m = old.level_m[0]
-        if is_source and not self._at(ground.standing.is_wet, old.line[:1])[0]:
+        if is_source := is_source and not self._at(ground.standing.is_wet, old.line[:1])[0]:
             highest = np.maximum.accumulate(np.r_[wanted[:-1], old.level_m[-1]][::-1])[::-1]
             is_lost = is_barred | (wanted < highest - old.slack_m) | (rise > 4 * old.slack_m)
             if first := int(np.flatnonzero(is_lost).max(initial=-1)) + 1:
@@ -223,6 +223,9 @@ class Rivers:
         if is_open and not is_barred.any() and (abs(level_m - wanted) <= old.slack_m).all():
             return old._replace(level_m=level_m), None
         self._disturb(old)
+        if is_source:
+            # So near its source, a stream has too little water to dig a new way.
+            return old.part(slice(0)), None
         new, mouth = self._diverted(old, high_m, mouth, float(clear.max()))
         self._disturb(new)
         self.dug.append(new)
@@ -233,10 +236,10 @@ class Rivers:
         unit_m = max(1, 0.2 * grid.cell_m)
         digging = (ground.surface - np.float32(high_m)).clip(0)
         is_own_form = (stroke.is_exact & (digging > 0)) | (stroke.replaced > 0.95)
-        cost = 1 + (0.3 * abs(ground.surface - np.float32(low_m)) + digging) / unit_m
-        cost *= np.where(ground.was_river, 0.5, 1) * np.where(
-            is_own_form, _SHAPED_COST, 1
-        )
+        # It seeks low ground, and spares what the edit has built up.
+        cost = 0.3 * abs(ground.surface - np.float32(low_m)) + digging + ground.rise.clip(0)
+        cost = (1 + cost / unit_m) * np.where(is_own_form, _SHAPED_COST, 1)
+        cost[ground.was_river & (ground.rise < unit_m)] *= 0.5
         cost[self._from_level < clear] += _LEVELLED_COST
         cost[self._from_level == 0] += 10 * _LEVELLED_COST
         y, x = np.indices(grid.shape, sparse=True)

@@ -131,3 +131,8 @@ def cut_off(
         fault = "not on walkable ground" if site.kind == Site.START else "cut off from the start"
         notes.append(f"{_site_name(world, site)} is {fault}.")
     return [each[0].upper() + each[1:] for each in dict.fromkeys(notes)]
+
+
+def cut_off_by_edits(world: World) -> list[str]:
+    """Return `cut_off` for the local edits in a world's recipe."""
+    return cut_off(world.base, world.land) if world.base.unedited else []

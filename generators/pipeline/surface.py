@@ -82,7 +82,8 @@ def stored_arrays(base: World, files: Arrays) -> dict[str, np.ndarray]:
     return arrays if "base.woods" in arrays else arrays | _recovered(base, arrays, files)
 
 
-def _strata(recipe: Recipe, grid: Grid) -> Arrays:
+def strata_of(recipe: Recipe, grid: Grid) -> Arrays:
+    """Return what the erosion stage tells the caves of the beds."""
     geology = Geology(recipe.section("erosion"), grid, seed_of(EROSION, recipe))
     return {STRATA: geology.strata(), STRATA_OFFSET: geology.offset_m}
 
@@ -111,7 +112,7 @@ def resurface(
     elif _MASK not in stored or not np.array_equal(arrays[_MASK], stored[_MASK]):
         changed[_MASK] = hashlib.sha256(arrays[_MASK].tobytes()).digest()
     if VERTICES in arrays:
-        arrays |= _strata(recipe, grid)
+        arrays |= strata_of(recipe, grid)
 
     for stage in (each for each in _STAGES if each.switch(recipe)):
         settings = _settings_key(stage, recipe)

@@ -29,16 +29,17 @@ def disc(x, y, radius_m, value, side_m=5000, resolution=257):
     return value * np.maximum(1 - ((east - x) ** 2 + (north - y) ** 2) / radius_m**2, 0)
 
 
-def edit_at(kind, x, y, radius_m, side_m=5000, **others):
+def edit_at(kind, x, y, radius_m, side_m=5000, resolution=257, **others):
     """Return a layer whose footprint lies within a circle."""
     if kind in ("ridge", "valley"):
         line = [[x - radius_m / 2, y], [x + radius_m / 2, y]]
         own = {"lines": [line], "width_m": 0.8 * radius_m, "height_m": radius_m / 8}
     elif kind == "sculpt":
-        heights = pack(disc(x, y, radius_m - 20, others.pop("height_m", radius_m / 8), side_m))
+        height_m = others.pop("height_m", radius_m / 8)
+        heights = pack(disc(x, y, radius_m, height_m, side_m, resolution))
         own = {"heights": heights, "width_m": side_m, "length_m": side_m}
     elif kind == "ridged":
-        paint = pack(disc(x, y, radius_m - 40, 1, side_m))
+        paint = pack(disc(x, y, radius_m, 1, side_m, resolution))
         own = {"erosion": "light", "mask": "attribute", "mask_paint": paint}
     else:
         own = {"x_m": x, "y_m": y, "radius_m": radius_m, "height_m": radius_m / 5}

@@ -1,5 +1,7 @@
 """Classifies each sample's biome, and blends the table of biomes into maps."""
 
+from typing import Any
+
 import numpy as np
 
 from ...algorithms.noise.perlin import perlin
@@ -104,8 +106,8 @@ def _blend(settings: BiomeSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
 
 
 def _woods(settings: BiomeSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    near = {"fresh_water": grid.lazy_resample(fresh_water_around(grid, arrays))}
-    maps = {**arrays, **woods_noise(grid, seed), **near}
+    maps: dict[str, Any] = {**arrays, **woods_noise(grid, seed)}
+    maps["fresh_water"] = grid.lazy_resample(fresh_water_around(grid, arrays))
     return woods_and_moisture(settings, maps, grid.lazy_resample)
 
 

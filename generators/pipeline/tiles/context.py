@@ -129,7 +129,7 @@ def _with_edits(context: Context, base: World, edited: EditedArrays) -> Context:
         recipe=recipe,
         grid=grid,
         arrays=arrays,
-        for_refining={**arrays, **calm},
+        for_refining=arrays | calm,
         river_steps=_river_steps(base, arrays, context.fixed),
         broad={**context.broad, "work.convexity": arrays["base.convexity"]},
         facets=context.facets and context.facets.with_heights(arrays["mesh.vertices"]),

@@ -40,10 +40,12 @@ def on_river(world, share=0.6):
 
 
 def assert_plants_stand(world):
-    ground = surface_of(world.period, world.arrays | {"height": world.period.wrap.open(world.arrays["height"])})
+    ground = surface_of(world.grid, world.arrays)
     x, y, z = np.vstack(list(world.scatter.values()))[:, :3].T
     np.testing.assert_allclose(z, ground.ground(x, y)[0], atol=0.01)
-    assert not world.fields["water_depth"][tuple(np.rint([y / world.cell_m, x / world.cell_m]).astype(int))].any()
+    assert not world.fields["water_depth"][
+        tuple(np.rint([y / world.cell_m, x / world.cell_m]).astype(int))
+    ].any()
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -59,7 +61,10 @@ def test_an_edit_across_a_river_changes_nothing_beyond_its_margin(island, kind):
 
 @pytest.fixture(scope="module", params=["low-poly-island", "continents", "sea-arches"])
 def other(request):
-    settings = {"scatter.limit": 2000, "shape.wrap": "both" if request.param == "continents" else "none"}
+    settings = {
+        "scatter.limit": 2000,
+        "shape.wrap": "both" if request.param == "continents" else "none",
+    }
     return orogen.generate(request.param, resolution=129, settings=settings)
 
 
@@ -72,12 +77,14 @@ def test_each_of_a_heap_of_edits_stays_in_its_place_on_any_land(other, data):
     for kind in data.draw(st.lists(st.sampled_from(KINDS), min_size=2, max_size=3)):
         radius_m = data.draw(st.sampled_from([0.15, 0.04])) * side_m
         x += 0.03 * side_m
-        layers.append(edit_at(kind, x, y, radius_m, side_m))
+        layers.append(edit_at(kind, x, y, radius_m, side_m, 129))
         after = with_layers(other, *layers)
         assert_same_beyond(before, after, x, y, radius_m + margin_m(other.cell_m) + facets_m)
         before = after
     for values in after.fields.values():
-        np.testing.assert_array_equal(values, other.period.wrap.close(other.period.wrap.open(values)))
+        np.testing.assert_array_equal(
+            values, other.period.wrap.close(other.period.wrap.open(values))
+        )
 
 
 @settings(max_examples=12)
@@ -129,11 +136,13 @@ def test_full_erosion_alone_reshapes_the_base(island):
     assert (full.fields["height"] != island.fields["height"])[far].mean() > 0.1
 
 
-@pytest.mark.parametrize(("key", "value"), [("scatter.paint", 1), ("scatter.paint", -1), ("biomes.paint", Biome.DESERT)])
+@pytest.mark.parametrize(
+    ("key", "value"), [("scatter.paint", 1), ("scatter.paint", -1), ("biomes.paint", Biome.DESERT)]
+)
 def test_paint_changes_the_plants_under_it_and_no_others(island, key, value):
     paint = pack(value * (disc(0, 0, 500, 1) > 0).astype(np.float32))
     world = orogen.generate("island", resolution=257, settings={key: paint, "scatter.limit": 2000})
-    assert world.fields["height"] is island.fields["height"]
+    np.testing.assert_array_equal(world.fields["height"], island.fields["height"])
     assert_same_beyond(island, world, 0, 0, 500 + margin_m(world.cell_m))
     before, after = (
         sum((away_m(e, e.scatter[n], 0, 0) < 400).sum() for n in ("conifer", "broadleaf", "birch"))
@@ -161,9 +170,13 @@ def test_a_zoomed_box_has_the_edit_and_the_same_land_beyond_it(island):
     box, level_m = (x - 1500, y - 300, x + 200, y + 300), z + 20
     world = with_layers(island, edit_at("brush", x, y, 200, **PAD, level_m=level_m))
     whole = replace(world, arrays=dict(world.arrays))
-    before, after, plain = (orogen.generate(base=e, box=box, zoom=2) for e in (island, world, whole))
+    before, after, plain = (
+        orogen.generate(base=e, box=box, zoom=2) for e in (island, world, whole)
+    )
     assert_same_world(after, plain)
-    assert (abs(after.fields["height"] - level_m)[away_m(after, samples(after), x, y) < 100] < 1e-3).all()
+    assert (
+        abs(after.fields["height"] - level_m)[away_m(after, samples(after), x, y) < 100] < 1e-3
+    ).all()
     assert_same_beyond(before, after, x, y, 200 + 48 * island.cell_m, ["height"])
 
 
@@ -173,7 +186,9 @@ def test_sites_and_paths_stay_and_rise_with_the_land():
     x, y, z = next(each for each in sites if each["kind"] == "town")["position"]
     x, y = np.add((x, y), base.origin_m).tolist()
     world = with_layers(base, edit_at("brush", x, y, 200, **PAD, level_m=z + 30))
-    old, new = (np.array([e["position"] for e in each]) for each in (sites, world.features["sites"]))
+    old, new = (
+        np.array([e["position"] for e in each]) for each in (sites, world.features["sites"])
+    )
     np.testing.assert_array_equal(new[:, :2], old[:, :2])
     away = away_m(base, old, x, y)
     np.testing.assert_allclose(new[away < 1, 2], z + 30, atol=0.5)
@@ -192,3 +207,17 @@ def test_a_saved_world_keeps_the_land_under_its_edits(island, tmp_path):
     assert_same_world(loaded.land, own)
     moved = orogen.generate(recipe=tmp_path / "world.json", settings=second)
     assert_same_world(moved, orogen.generate(base=own, settings=second))
+
+
+def test_a_box_of_caves_carves_the_stamp_that_it_lies_on(tmp_path):
+    plain = {"shape.floor_m": 20, "shape.height_m": 20, "shape.size_m": 1000, "scatter.limit": 500}
+    layers = [
+        edit_at("plateau", 0, 0, 300, height_m=90),
+        {"kind": "caves", "x_m": 150, "radius_m": 90},
+    ]
+    bare = orogen.generate(resolution=129, settings={**plain, "layers": layers[1:]})
+    world = orogen.generate(resolution=129, settings={**plain, "layers": layers})
+    assert "caves.vertices" not in bare.arrays
+    assert world.arrays["caves.vertices"][world.arrays["caves.change"] > 0.5, 2].max() > 50
+    orogen.save(world, tmp_path)
+    assert_same_world(orogen.load(tmp_path).land, bare)

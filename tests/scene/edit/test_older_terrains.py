@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 from editing import generate, recipe, sculpt, select
+from local_edits import margin_m
 from PIL import Image
 from support import ROOT, vertices
 from surfaces import colours, exported_heights, reopened, stored_world
@@ -79,6 +80,13 @@ def test_an_export_has_the_land_with_sculpting_and_paint(blender, tmp_path):
     assert not blender.data.texts
 
 
+def assert_same_but_for_the_margin(terrain, land, cell_m):
+    """In the margin of a hill at the middle, a river that it turns aside cuts a new bed."""
+    away = np.hypot(*land.T[:2])
+    fixed = (away < 495) | (away > 500 + margin_m(cell_m))
+    np.testing.assert_allclose(vertices(terrain.data)[fixed], land[fixed], atol=5e-3)
+
+
 @pytest.mark.parametrize("is_captured_earlier", [False, True])
 def test_sculpting_is_added_to_the_old_land_once(blender, tmp_path, is_captured_earlier):
     terrain = opened(blender, "smooth")
@@ -88,7 +96,7 @@ def test_sculpting_is_added_to_the_old_land_once(blender, tmp_path, is_captured_
         blender.ops.orogen.capture_sculpt()
         del terrain["orogen_base"]
     for _ in range(2):
-        np.testing.assert_allclose(vertices(generate(blender).data), land, atol=5e-3)
+        assert_same_but_for_the_margin(generate(blender), land, 25)
     blender.context.scene.orogen.layers[-1].settings.mute = True
     np.testing.assert_allclose(vertices(generate(blender).data), plain, atol=5e-3)
 
@@ -96,7 +104,7 @@ def test_sculpting_is_added_to_the_old_land_once(blender, tmp_path, is_captured_
 def test_sculpting_at_a_higher_resolution_comes_back_exactly(blender):
     opened(blender, "smooth")
     land = sculpt(generate(blender, resolution=97), 40, x=0, y=0)
-    np.testing.assert_allclose(vertices(generate(blender).data), land, atol=5e-3)
+    assert_same_but_for_the_margin(generate(blender), land, 12.5)
 
 
 def test_a_painted_biome_lies_on_the_old_land(blender):
