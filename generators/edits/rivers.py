@@ -215,7 +215,9 @@ class Rivers:
             high_m = wanted[0]
         low_m, is_open = old.level_m[-1], True
         if mouth is not None:
-            near = ndimage.maximum_filter(self._water_level(), 5, mode=grid.wrap.modes())
+            kinds = np.where(ground.standing.is_wet, ground.standing.kind, np.uint8(Water.RIVER))
+            near = np.where(kinds == mouth, self._water_level(), NO_WATER)
+            near = ndimage.maximum_filter(near, 5, mode=grid.wrap.modes())
             end_m = self._at(near, old.line[-1:])[0]
             is_open = mouth in (Water.NONE, Water.WETLAND) or end_m > NO_WATER
             low_m = min(low_m, end_m) if end_m > NO_WATER else wanted.min()

@@ -59,12 +59,16 @@ def test_an_edit_across_a_river_changes_nothing_beyond_its_margin(island, kind):
     assert_plants_stand(world)
 
 
-@pytest.fixture(scope="module", params=["low-poly-island", "continents", "sea-arches"])
+LANDS = {
+    "low-poly-island": {},
+    "highlands": {"shape.wrap": "both"},
+    "sea-arches": {"caves.whole": False, "caves.zones": 1},
+}
+
+
+@pytest.fixture(scope="module", params=LANDS)
 def other(request):
-    settings = {
-        "scatter.limit": 2000,
-        "shape.wrap": "both" if request.param == "continents" else "none",
-    }
+    settings = {"scatter.limit": 2000, **LANDS[request.param]}
     return orogen.generate(request.param, resolution=129, settings=settings)
 
 
