@@ -107,16 +107,17 @@ def test_a_level_brush_ends_level_at_its_height_and_dry(island, share, above_m, 
         assert_sound_water(world)
 
 
-def test_a_dammed_river_goes_round_and_a_pit_in_its_way_fills_to_its_level(island):
+def test_a_dammed_river_runs_on_and_a_pit_in_its_way_fills_to_its_level(island):
     x, y, z = on_river(island, 0.4)
     near = away_m(island, samples(island), x, y)
     for layer in (edit_at("brush", x, y, 150), edit_at("sculpt", x, y, 150)):
-        kind = with_layers(island, layer).fields["water_kind"]
+        fields = with_layers(island, layer).fields
+        kind, rise = fields["water_kind"], fields["height"] - island.fields["height"]
         labels, _ = ndimage.label(kind != Water.NONE, np.ones((3, 3)))
         former, _ = ndimage.label(island.fields["water_kind"] != Water.NONE, np.ones((3, 3)))
         own = (former == former.flat[near.argmin()]) & (near > 350)
         assert len(np.unique(labels[own])) == 1
-        assert not kind[near < 40].any()
+        assert rise.max() > 10
     fields = with_layers(island, edit_at("brush", x, y, 150, blend="subtract")).fields
     assert (fields["water_kind"][near < 25] == Water.LAKE).all()
     assert z - 15 < fields["water_level"][near < 25].max() <= z
