@@ -4,8 +4,8 @@ from dataclasses import replace
 from pathlib import PureWindowsPath
 from typing import Any
 
-from ...generators.pipeline.assembly import MapsInMemory, assemble
-from ...generators.pipeline.base import keeps_land, same_land, without_edits
+from ...generators.pipeline.assembly import MapsInMemory, assemble, promoted
+from ...generators.pipeline.base import edit_numbers, keeps_land, same_land, without_edits
 from ...generators.pipeline.box import window_of
 from ...generators.pipeline.cache import Cache
 from ...generators.pipeline.coarsening import coarse_tiles
@@ -112,12 +112,16 @@ def next_world(
         if former.is_legacy and (land := with_strokes_of(recipe, base.land)) is not base.land:
             base = land
         made, pinned = base.land.recipe, pinned or former.is_legacy
-        is_finer = min(recipe["resolution"], BASE_RESOLUTION) > made["resolution"]
+        finest = min(recipe["resolution"], BASE_RESOLUTION)
+        is_finer = finest > made["resolution"]
         # Today's generator gives the same land again, with its own detail and that of hand work.
         has_more = made["resolution"] < SOLVED_RESOLUTION or _has_hand_work(made)
         is_remade = is_finer and has_more and not pinned
         at_least = recipe.changed({"resolution": max(recipe["resolution"], made["resolution"])})
         if keeps_land(base, at_least, pinned) and not is_remade:
+            # Sculpting will need a base this fine. Refining it only then would move other land.
+            if is_finer and (recipe["resolution"] > finest or edit_numbers(recipe, made)):
+                base = promoted(base.land, finest)
             world = _world_on(base, recipe, progress, cache, pinned=pinned)
             return world, Land(world.base, former.is_legacy, former.checksums | known), True
     world = make_world(recipe, progress, cache=cache)

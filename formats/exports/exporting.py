@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ...generators.core.errors import OrogenError
 from ...generators.core.strips import is_large
-from ...generators.level.cut_off import cut_off
+from ...generators.level.cut_off import cut_off, cut_off_by_edits
 from ...generators.level.edits import Edits, edited_level
 from ...generators.level.level import Level, level_of
 from ...generators.level.obstacles import obstacles_of
@@ -46,11 +46,10 @@ def _ignore_progress(stage: str, done: float) -> None:
 def _cut_off_notes(world: World, level: Level, has_edits: bool, has_holes: bool) -> list[str]:
     """Check the `level` that was made from `world` for paths and sites that are cut off."""
     # What the paths and sites were laid out on.
-    land = world.land
-    notes, before = list[str](), land
+    notes, before = list[str](), world.land
     if world is not world.base:
         # Only worlds on one grid compare, so the edits to the base are checked on the base.
-        notes, before = [] if land is world.base else cut_off(world.base, land), world
+        notes, before = cut_off_by_edits(world), world
     if has_edits:
         notes += cut_off(level.world, before, level.solid, obstacles_of(level, before))
     elif has_holes or before is not world:
