@@ -5,7 +5,7 @@ from pathlib import PureWindowsPath
 from typing import Any
 
 from ...generators.pipeline.assembly import MapsInMemory, assemble, promoted
-from ...generators.pipeline.base import edit_numbers, keeps_land, same_land, without_edits
+from ...generators.pipeline.base import keeps_land, same_land, without_edits
 from ...generators.pipeline.box import window_of
 from ...generators.pipeline.cache import Cache
 from ...generators.pipeline.coarsening import coarse_tiles
@@ -120,7 +120,8 @@ def next_world(
         at_least = recipe.changed({"resolution": max(recipe["resolution"], made["resolution"])})
         if keeps_land(base, at_least, pinned) and not is_remade:
             # Sculpting will need a base this fine. Refining it only then would move other land.
-            if is_finer and (recipe["resolution"] > finest or edit_numbers(recipe, made)):
+            has_edits = without_edits(recipe, made, pinned) != recipe
+            if is_finer and (recipe["resolution"] > finest or has_edits):
                 base = promoted(base.land, finest)
             world = _world_on(base, recipe, progress, cache, pinned=pinned)
             return world, Land(world.base, former.is_legacy, former.checksums | known), True

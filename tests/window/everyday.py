@@ -162,6 +162,18 @@ def a_brush_is_previewed_as_it_moves():
     yield from screenshot("shaping")
 
 
+def keep_this_land_holds_back_a_new_seed():
+    yield from generate()
+    land = points(terrain())
+    for is_pinned in (True, False):
+        yield from click("keep_land")
+        assert sidebar().keep_land == is_pinned
+        sidebar().seed = 2
+        yield from click("orogen.generate()")
+        yield from settle()
+        assert np.array_equal(points(terrain()), land) == is_pinned
+
+
 def _fine_land():
     """Return the x and y of the vertices that are drawn between the terrain's own."""
     drawn = points(terrain().evaluated_get(bpy.context.evaluated_depsgraph_get()))[:, :2]
