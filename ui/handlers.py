@@ -9,6 +9,7 @@ from ..operators.previewing import PREVIEW
 from ..operators.running import cancel_run
 from ..operators.seeds import SHEET
 from ..operators.status import STATUS
+from ..scene.builders.hand_work.edited_parts import watch_older_parts
 from ..scene.builders.terrain import terrains
 from ..scene.data.parts import ROLE
 from ..scene.edit.handles import HANDLE
@@ -32,6 +33,8 @@ def _adopt_terrains(*_: object) -> None:
     for scene in bpy.data.scenes:
         try:
             if not scene.library:
+                for terrain in terrains(scene):
+                    watch_older_parts(scene, terrain)
                 for owner in {owner_for(each, scene) for each in terrains(scene)}:
                     adopt_terrain(owner)
         except OrogenError as error:

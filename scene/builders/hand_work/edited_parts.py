@@ -64,6 +64,13 @@ def mark_unedited(part: bpy.types.Object) -> None:
     mark_original(part)
 
 
+def watch_older_parts(scene: bpy.types.Scene, terrain: bpy.types.Object) -> None:
+    """Give a checksum to each part that has none, so that edits are noticed from now on."""
+    for part in filter(None, (find_part(scene, terrain, role) for role in PART_ROLES)):
+        if _CHECKSUM not in part and not part.data.is_editmode and not is_edited(part):
+            mark_unedited(part)
+
+
 @contextmanager
 def keeping_edited_parts(scene: bpy.types.Scene, terrain: bpy.types.Object) -> Iterator[None]:
     """Save the edits of the parts that the `with` block rewrites or removes."""

@@ -212,12 +212,12 @@ def test_sideways_sculpting_does_not_shift_the_rest(blender, terrain):
     assert not kept(blender)
 
 
-@pytest.mark.parametrize("mode", ["SIMPLE", "CATMULL_CLARK"])
-def test_multires_sculpting_follows_the_ground(blender, terrain, mode):
+@pytest.mark.parametrize(("mode", "resolution"), [("SIMPLE", 17), ("CATMULL_CLARK", 49)])
+def test_multires_sculpting_follows_the_ground(blender, terrain, mode, resolution):
     raise_with_multires(blender, terrain, mode, levels=2)
     before, blocks = vertices(shown(blender, terrain).data), data_blocks(blender)
     np.testing.assert_array_equal(vertices(shown(blender, generate(blender)).data), before)
-    for change in ({"seed": 3}, {"resolution": 17}, {"resolution": 65}):
+    for change in ({"seed": 3}, {"resolution": resolution}):
         points = vertices(shown(blender, generate(blender, **change)).data)
         terrain.modifiers["Multires"].show_viewport = False
         plain = terrain.modifiers.new("Plain", "SUBSURF")

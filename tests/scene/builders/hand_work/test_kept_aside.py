@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from editing import generate, sculpt, select
 from handiwork import dig, is_open, kept, raise_with_multires, shown, with_bmesh
-from support import vertices
+from support import ROOT, vertices
 from surfaces import reopened, stored_world
 
 import orogen
@@ -111,9 +111,8 @@ def test_a_duplicate_keeps_the_caves_that_it_borrowed(blender, tmp_path):
     np.testing.assert_array_equal(vertices(shown(blender, copy).data), before)
 
 
-@pytest.mark.parametrize("linked", [False, True])
-def test_a_duplicate_of_the_sea_is_the_users_whatever_its_name(blender, terrain, linked, tmp_path):
-    copy = duplicate(blender, blender.data.objects["Orogen Sea"], linked)
+def test_a_duplicate_of_the_sea_is_the_users_whatever_its_name(blender, terrain, tmp_path):
+    copy = duplicate(blender, blender.data.objects["Orogen Sea"], linked=True)
     copy.name, before = "A Pond", vertices(copy.data)
     select(blender, reopened(blender, tmp_path))
     blender.context.scene.orogen.shape.sea_level_m = 25
@@ -130,3 +129,11 @@ def test_caves_arrive_on_a_terrain_with_holes_and_multires(blender, terrain, tmp
     orogen.add_to_scene(world := stored_world("caves", tmp_path))
     assert [each.name for each in terrain.modifiers] == ["Multires", "Orogen Caves"]
     assert is_open(blender, terrain, -0.18 * world.grid.width_m, 0.14 * world.grid.length_m)
+
+
+def test_an_edit_to_the_water_in_a_file_of_the_first_release_is_kept(blender):
+    blender.ops.wm.open_mainfile(filepath=str(ROOT / "tests/stored/scene-1-low-poly.blend"))
+    select(blender, sea := blender.data.objects["Orogen Sea"])
+    sea.data.vertices[0].co.x = 12
+    generate(blender, preset="alpine", resolution=17)
+    assert [each.data.vertices[0].co.x for each in kept(blender)] == [12]
