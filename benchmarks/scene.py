@@ -142,7 +142,7 @@ def previews() -> list[bool]:
     PREVIEW.advance(bpy.context)
     changes: dict[str, tuple[Callable[[float], None], float]] = {
         "Shape > Persistence": (lambda s: setattr(sidebar.shape, "persistence", s), 0.3),
-        "a brush": (lambda s: setattr(place, "x", 1000 * s), 0.3),
+        "a brush": (lambda s: setattr(place, "x", 1000 * s), 0.2),
         "Erosion > Strength": (lambda s: setattr(sidebar.erosion, "strength", s), 0.3),
         "Biomes > Forest": (lambda s: setattr(sidebar.biomes, "forest", s), 0.3),
         "the colour of sand": (lambda s: setattr(sidebar.colour, "sand", (s, 0.5, 0.3)), 0.1),

@@ -1,11 +1,13 @@
 """Lays a recipe's edits on a base one after another, and redoes only those that it must."""
 
 from dataclasses import replace
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from ..caves.zones import has_cave_layers
+from ..core.grid import Grid
 from ..core.patched import Patched
 from ..core.stage import Arrays
 from ..pipeline.base import edit_numbers
@@ -23,9 +25,10 @@ from ..terrain.erosion.stage import EROSION
 from ..terrain.geology.rock import Geology
 from ..terrain.layers.curves import Ridge
 from ..terrain.layers.layer import Layer
-from ..terrain.layers.stage import LATE_LAYERS
+from ..terrain.layers.stage import LATE_LAYERS, Applied, apply_layer
 from ..terrain.layers.stamps import Placed
-from ..terrain.layers.surfaces import Captured
+from ..terrain.layers.surfaces import Sculpt
+from .area import Area
 from .caves import with_caves_in_edits
 from .courses import courses_of, river_arrays
 from .draft import Change, Draft
@@ -42,21 +45,27 @@ _FACET_REACH = 2.2
 
 
 class _Laid(NamedTuple):
-    """A layer's changes, and the earlier ones that they were made on."""
+    """A layer's changes, the areas that it has read, and the earlier changes in those."""
 
     changes: list[Change]
+    read: list[Area]
     under: list[Change]
 
 
-def _under(layer: Layer, changes: list[Change], draft: Draft) -> list[Change]:
-    """Return the draft's changes that a layer's own depend on."""
-    reads_far = not isinstance(layer, Placed | Ridge | Captured) or layer.blend == "multiply"
-    # A layer that only raises or lowers may have no footprint where it once had one.
-    if reads_far or layer.mask in ("height", "slope") or layer.blend in ("elevate", "lower"):
-        return list(draft.changes)
-    return [
-        e for e in draft.changes if not changes or any(e.area.overlaps(o.area) for o in changes)
-    ]
+def _read_by(layer: Layer, applied: Applied | None, grid: Grid) -> list[Area]:
+    """Return the land that a layer's heights depend on, beside that of its own strokes."""
+    is_plain = layer.blend in ("add", "subtract") and layer.mask not in ("height", "slope")
+    if isinstance(layer, Sculpt) and is_plain:
+        return []
+    window = np.s_[:, :]
+    if applied and isinstance(layer, Placed | Ridge) and layer.blend != "multiply":
+        window = applied.patch.window
+    rows, columns = (np.arange(n)[own].ravel() for n, own in zip(grid.shape, window, strict=True))
+    return [Area.around(grid, rows, columns)]
+
+
+def _changes_in(areas: list[Area], draft: Draft) -> list[Change]:
+    return [each for each in draft.changes if any(map(each.area.overlaps, areas))]
 
 
 def _sea_level_m(base: World) -> float | None:
@@ -86,15 +95,18 @@ class _Editor:
     def _lay(self, layer: Layer, draft: Draft, files: Arrays) -> tuple[_Laid, Draft]:
         base, start = self._base, draft
         laid = self._laid.get(layer)
-        if laid and laid.under == _under(layer, laid.changes, draft):
-            for change in laid.changes:
-                draft = draft.changed(change)
-            return laid, draft
-        extra_m = base.low_poly * _FACET_REACH * base.grid.size_m / base.recipe["mesh.detail"]
-        for stroke in strokes_of(layer, start, seed_of(LATE_LAYERS, base.recipe), files, extra_m):
+        if laid and laid.under == _changes_in(laid.read, draft):
+            return laid, reduce(Draft.changed, laid.changes, draft)
+        heights, seed = draft.maps["height"], seed_of(LATE_LAYERS, base.recipe)
+        grid = heights.grid
+        height = grid.wrap.open(heights.closed()) if heights.pieces else heights.source
+        applied = apply_layer(layer, grid, height, seed, files)
+        extra_m = base.low_poly * _FACET_REACH * grid.size_m / base.recipe["mesh.detail"]
+        for stroke in strokes_of(layer, applied, height, start, extra_m) if applied else ():
             draft = draft.changed(change_of(stroke, draft, self._climate, self._geology))
         changes = list(draft.changes[len(start.changes) :])
-        return _Laid(changes, _under(layer, changes, start)), draft
+        read = [*_read_by(layer, applied, grid), *(each.area for each in changes)]
+        return _Laid(changes, read, _changes_in(read, start)), draft
 
     def draft(self, layers: list[Layer], files: Arrays, progress: Progress | None) -> Draft:
         draft, kept = self._start, {}

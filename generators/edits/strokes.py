@@ -1,4 +1,4 @@
-"""Lays a layer on a draft's heights, and splits its footprint into strokes that lie apart."""
+"""Splits the footprint of a layer into strokes that lie apart."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,12 +13,11 @@ from ..algorithms.flow.routing import route
 from ..algorithms.flow.tracing import trace_downstream
 from ..algorithms.planar.polylines import cells_at, cells_to_polyline, clamp_to_map
 from ..core.grid import Grid
-from ..core.stage import Arrays
 from ..schema.water import Water
 from ..terrain.layers.curves import Ridge
 from ..terrain.layers.layer import Layer
 from ..terrain.layers.river import River
-from ..terrain.layers.stage import Applied, apply_layer
+from ..terrain.layers.stage import Applied
 from ..terrain.layers.stamps import Brush
 from ..terrain.layers.surfaces import Sculpt
 from .area import Area, margin_cells
@@ -99,13 +98,10 @@ def _groups(grid: Grid, rows: np.ndarray, columns: np.ndarray) -> list[np.ndarra
 
 
 def strokes_of(
-    layer: Layer, draft: Draft, seed: int, files: Arrays, extra_m: float
+    layer: Layer, applied: Applied, height: np.ndarray, draft: Draft, extra_m: float
 ) -> Iterator[Stroke]:
-    heights = draft.maps["height"]
-    grid = heights.grid
-    height = grid.wrap.open(heights.closed()) if heights.pieces else heights.source
-    if (applied := apply_layer(layer, grid, height, seed, files)) is None:
-        return
+    """Yield the strokes of a layer that was `applied` to `height`, which is the draft's."""
+    grid = draft.maps["height"].grid
     window, blended, opacity = applied.patch.window, applied.height, applied.opacity
     is_level = (opacity == 1) & (isinstance(layer, Brush) and layer.blend == "set")
     blended[is_level] = applied.patch.heights[is_level]

@@ -96,6 +96,12 @@ class Recipe(Mapping[str, Any]):
     def __len__(self) -> int:
         return len(SPECS) + 1
 
+    def __eq__(self, other: object) -> bool:
+        # The same as comparing every key, and far quicker.
+        if isinstance(other, Recipe):
+            return self._sections == other._sections
+        return super().__eq__(other)
+
     def __repr__(self) -> str:
         return f"Recipe().changed({self.differences(Recipe())})"
 
