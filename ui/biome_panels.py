@@ -10,7 +10,7 @@ from ..scene.builders.terrain import find_terrain
 from ..scene.data.parts import find_part, role_of
 from ..scene.edit.canvas import BRUSHES
 from ..scene.edit.sidebar import current_owner
-from .fields import InSidebar, draw_setting, labelled
+from .fields import InSidebar, draw_message, draw_setting, labelled
 from .models import draw_models
 
 
@@ -32,6 +32,9 @@ class BiomeTablePanel(InSidebar, bpy.types.Panel):
         view, group = context.scene.orogen_view, current_owner(context.scene).orogen.biomes
         self.layout.prop(view, "biome", text="")
         _draw_brushes(self.layout, "biomes", view.biome, "climate")
+        if group.shaping:
+            text = "With Shape the Land, paint reshapes all of it"
+            draw_message(self.layout, context, text, alert=False)
         column = self.layout.column(align=True)
         for name in CELLS[Biome[view.biome.upper()]].values():
             draw_setting(column, group, name, BiomeSettings.specs()[name])

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import PureWindowsPath
 from typing import Any
 
+from ...generators.core.errors import OrogenError
 from ...generators.pipeline.assembly import MapsInMemory, assemble, promoted
 from ...generators.pipeline.base import keeps_land, same_land, without_edits
 from ...generators.pipeline.box import window_of
@@ -12,13 +13,17 @@ from ...generators.pipeline.coarsening import coarse_tiles
 from ...generators.pipeline.recipe import PAINT_KEYS, Recipe
 from ...generators.pipeline.runner import Progress
 from ...generators.pipeline.world import BASE_RESOLUTION, World
-from ...generators.terrain.erosion.stage import SOLVED_RESOLUTION
+from ...generators.terrain.erosion.sampling import SOLVED_RESOLUTION
 from ..choices import make_world
 from ..files import user_path
 from .sculpting import with_strokes_of
 from .stored import Land, StoredBase, checksums_of
 
 _DENSITY_MASK = "scatter.density_mask"
+_WORKED_IN = (
+    "Keep This Land is on, and a layer has changed that an earlier Orogen worked into the land."
+    " Undo that change, or turn Keep This Land off to make new land."
+)
 
 
 def _has_hand_work(recipe: Recipe) -> bool:
@@ -111,7 +116,10 @@ def next_world(
         base = _with_files_of(recipe, former, known)
         if former.is_legacy and (land := with_strokes_of(recipe, base.land)) is not base.land:
             base = land
-        made, pinned = base.land.recipe, pinned or former.is_legacy
+        made = base.land.recipe
+        if pinned and not same_land(made, without_edits(recipe, made, pinned)):
+            raise OrogenError(_WORKED_IN)
+        pinned = pinned or former.is_legacy
         finest = min(recipe["resolution"], BASE_RESOLUTION)
         is_finer = finest > made["resolution"]
         # Today's generator gives the same land again, with its own detail and that of hand work.

@@ -154,6 +154,8 @@ def _plan_edited(under: PlannedBase, recipe: Recipe) -> PlannedBase:
     recipe = recipe.changed({"resolution": under.recipe["resolution"]})
     if recipe == under.recipe:
         return under
+    if under.former is None:
+        check_base_fits(recipe, under.grid, has_edits=True)
     layers, key = recipe.section("layers").layers, "scatter.density_mask"
     edits = [layers[number] for number in edit_numbers(recipe, under.recipe)]
     masks = _layer_images([*edits, *(each for each in layers if edits and each.kind == "caves")])

@@ -21,7 +21,7 @@ from ..core.filtering import gaussian
 from ..core.grid import COARSE_RESOLUTION, Grid, smoothstep, steepness
 from ..terrain.detail.patch import Patch
 from ..terrain.detail.weathering import BASE_HALO, Ground, weather
-from ..terrain.erosion.stage import SOLVED_RESOLUTION
+from ..terrain.erosion.sampling import SOLVED_RESOLUTION
 from ..terrain.geology.rock import Geology
 from .area import Area
 from .draft import Maps

@@ -23,6 +23,8 @@ LARGE_BASE_BYTES = 170
 TILED_BYTES = 550
 # What the stages of a playable world add to each.
 PLAYABLE_BYTES = 150
+# What local edits add to a base: a second copy of its maps.
+EDITED_BYTES = 100
 
 
 def is_playable(value_of: Callable[[str], Any]) -> bool:
@@ -37,10 +39,10 @@ def world_bytes(shape: tuple[int, int], value_of: Callable[[str], Any]) -> int:
     return math.prod(shape) * (BYTES_PER_SAMPLE["arrays"] + playable)
 
 
-def check_base_fits(recipe: Recipe, grid: Grid) -> None:
+def check_base_fits(recipe: Recipe, grid: Grid, has_edits: bool = False) -> None:
     """Refuse a grid on which the stages would need more memory than is available."""
     each = LARGE_BASE_BYTES if is_large(grid.shape) else BYTES_PER_SAMPLE["arrays"]
-    each += PLAYABLE_BYTES * is_playable(recipe.__getitem__)
+    each += PLAYABLE_BYTES * is_playable(recipe.__getitem__) + EDITED_BYTES * has_edits
     require_memory(grid.rows * grid.columns, each, f"Resolution {grid.resolution}")
 
 

@@ -28,7 +28,6 @@ from ...core.strips import in_strips, strips
 from ...core.wrapping import NO_WRAP, Wrap
 from ..erosion.sampling import without_new_spikes
 from ..erosion.sediment import apply_height_change
-from ..erosion.stage import SOLVED_RESOLUTION
 from .exposure import exposure
 from .sea_bed import sea_bed
 from .spits import spits
@@ -129,8 +128,7 @@ def _run(settings: CoastSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
         fields = in_metres(inland), in_metres(retreat), arrays["hardness"], joints
         cut, undercut_m = in_strips(_cliff, grid.shape, *fields)
         _cut_cliffs(height, cut, undercut_m, wrap)
-        if grid.resolution < SOLVED_RESOLUTION:
-            height = without_new_spikes(height, arrays["height"], grid)
+        height = without_new_spikes(height, arrays["height"], grid)
     inland = inland - retreat
     sand_noise = perlin(coarse, derive_seed(seed, "banks"), 9 * unit_m, 4)
     if settings.shelf:

@@ -4,12 +4,14 @@ import numpy as np
 from scipy import ndimage
 
 from ...core.filtering import resample
-from ...core.grid import Grid
+from ...core.grid import COARSE_RESOLUTION, Grid
 from ..detail.patch import Patch
 from ..detail.refine import GROUND, refined
 from ..detail.weathering import Ground
 from ..geology.rock import Geology
 
+# The land has its own forms down to this resolution. Finer ones are refined from it.
+SOLVED_RESOLUTION = 4 * COARSE_RESOLUTION - 3
 _NEIGHBOURS = np.arange(9).reshape(3, 3) != 4
 # Rows that are refined at once.
 _BAND_ROWS = 1024
@@ -49,5 +51,7 @@ def without_new_spikes(height: np.ndarray, before: np.ndarray, grid: Grid) -> np
 
     It may stand as far above its neighbours as it did in the heights `before`.
     """
+    if grid.resolution >= SOLVED_RESOLUTION:
+        return height
     most = np.maximum(before - _highest_neighbour(before, grid), np.float32(0.8 * grid.cell_m))
     return np.minimum(height, _highest_neighbour(height, grid) + most)

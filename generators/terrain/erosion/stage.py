@@ -22,7 +22,7 @@ from ...algorithms.flow.depressions import fill_depressions
 from ...core import portable
 from ...core.fields import COARSE_MAP, Field
 from ...core.filtering import gaussian
-from ...core.grid import COARSE_RESOLUTION, Grid, smoothstep, steepness
+from ...core.grid import Grid, smoothstep, steepness
 from ...core.stage import Arrays, Stage
 from ...schema.protection import PROTECT_MASK
 from ..geology.rock import Geology
@@ -37,8 +37,6 @@ from .valleys.uplift import Shape, evolve_valleys, retention, without_sinks
 _LOW_STAND, _LOWEST_STAND_M = 0.085, 90
 # The width, in coarse cells, of the transition from protected land to eroded land.
 _FEATHER_CELLS = 4
-# The land has its own forms down to this resolution. Finer ones are refined from it.
-SOLVED_RESOLUTION = 4 * COARSE_RESOLUTION - 3
 # See `Geology.strata`.
 STRATA, STRATA_OFFSET = "work.strata", "coarse.strata_offset"
 
@@ -135,8 +133,7 @@ def _erode(geology: Geology, grid: Grid, arrays: Arrays, base_m: float) -> dict[
     land["height"] = land["height"] + sampled(kept, grid) * (
         arrays["height"] - sampled(uneroded, grid)
     )
-    if grid.resolution < source.resolution:
-        land["height"] = without_new_spikes(land["height"], arrays["height"], grid)
+    land["height"] = without_new_spikes(land["height"], arrays["height"], grid)
     return land | {"coarse.eroded": coarse.resample(ground.height)}
 
 

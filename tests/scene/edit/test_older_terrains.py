@@ -4,10 +4,10 @@ import json
 
 import numpy as np
 import pytest
-from editing import generate, recipe, sculpt, select
+from editing import add, generate, recipe, sculpt, select
 from local_edits import margin_m
 from PIL import Image
-from support import ROOT, vertices
+from support import ROOT, assert_same_world, vertices
 from surfaces import colours, exported_heights, reopened, stored_world
 
 import orogen
@@ -105,6 +105,39 @@ def test_sculpting_at_a_higher_resolution_comes_back_exactly(blender):
     opened(blender, "smooth")
     land = sculpt(generate(blender, resolution=97), 40, x=0, y=0)
     assert_same_but_for_the_margin(generate(blender), land, 12.5)
+
+
+def test_a_new_brush_stays_local_on_the_old_land_and_the_pin_guards_the_old_ones(blender):
+    land = vertices(opened(blender, "smooth").data)
+    sidebar = blender.context.scene.orogen
+    (former,) = (
+        each.target for each in sidebar.layers if each.target and each.target.type == "EMPTY"
+    )
+    handle = add(blender, "brush").target
+    handle.location.xy, handle.scale = (100, 0), (100, 100, 30)
+    for x in (100, -100):
+        handle.location.x = x
+        moved = (vertices(generate(blender).data) != land).any(axis=1)
+        assert moved.any()
+        assert np.hypot(land[moved, 0] - x, land[moved, 1]).max() < 100 + margin_m(25)
+    sidebar.keep_land = True
+    former.location.x += 50
+    with pytest.raises(RuntimeError, match="worked into the land"):
+        generate(blender)
+
+
+@pytest.mark.parametrize("name", ["smooth", "low-poly", "playable", "caves"])
+def test_a_released_folder_takes_an_edit_and_gives_it_back(name, tmp_path):
+    world = stored_world(name, tmp_path)
+    radius_m, own = world.grid.size_m / 12, world.recipe["layers"]
+    brush = {"kind": "brush", "radius_m": radius_m, "height_m": radius_m / 3}
+    orogen.save(
+        orogen.generate(base=world, settings={"layers": [*own, brush]}), tmp_path / "edited"
+    )
+    edited = orogen.load(tmp_path / "edited")
+    moved = edited.fields["height"] != world.fields["height"]
+    assert 0 < moved.mean() < 0.3
+    assert_same_world(orogen.generate(base=edited, settings={"layers": own}), world)
 
 
 def test_a_painted_biome_lies_on_the_old_land(blender):
