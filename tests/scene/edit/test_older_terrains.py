@@ -107,12 +107,8 @@ def test_sculpting_at_a_higher_resolution_comes_back_exactly(blender):
     assert_same_but_for_the_margin(generate(blender), land, 12.5)
 
 
-def test_a_new_brush_stays_local_on_the_old_land_and_the_pin_guards_the_old_ones(blender):
+def test_a_new_brush_stays_local_on_the_old_land(blender):
     land = vertices(opened(blender, "smooth").data)
-    sidebar = blender.context.scene.orogen
-    (former,) = (
-        each.target for each in sidebar.layers if each.target and each.target.type == "EMPTY"
-    )
     handle = add(blender, "brush").target
     handle.location.xy, handle.scale = (100, 0), (100, 100, 30)
     for x in (100, -100):
@@ -120,7 +116,14 @@ def test_a_new_brush_stays_local_on_the_old_land_and_the_pin_guards_the_old_ones
         moved = (vertices(generate(blender).data) != land).any(axis=1)
         assert moved.any()
         assert np.hypot(land[moved, 0] - x, land[moved, 1]).max() < 100 + margin_m(25)
+
+
+def test_pinned_old_land_takes_new_edits_but_no_change_to_those_in_it(blender):
+    land, sidebar = vertices(opened(blender, "low-poly").data), blender.context.scene.orogen
+    former = next(each.target for each in sidebar.layers if each.kind == "brush")
     sidebar.keep_land = True
+    add(blender, "brush")
+    assert 0 < (vertices(generate(blender, seed=99).data) != land).any(axis=1).mean() < 0.3
     former.location.x += 50
     with pytest.raises(RuntimeError, match="worked into the land"):
         generate(blender)
