@@ -62,6 +62,13 @@ class Area(Tile):
     def corner(self) -> complex:
         return complex(self.columns.start, self.rows.start) * self.grid.cell_m
 
+    @property
+    def on_edge(self) -> np.ndarray:
+        """Tell which samples lie on an edge of the map that does not wrap."""
+        axes = zip(self.index, self.grid.shape, self.grid.wrap, strict=True)
+        y, x = (np.isin(own, () if wraps else (0, count - 1)) for own, count, wraps in axes)
+        return y[:, None] | x
+
     def overlaps(self, other: "Area") -> bool:
         return all(np.isin(a, b).any() for a, b in zip(self.index, other.index, strict=True))
 

@@ -204,15 +204,17 @@ class Rivers:
         clear = half_width(old.width_m, grid.cell_m) / grid.cell_m + 1.5
         wanted, is_barred = old.level_m + rise, self._at(self._from_level, old.line) < clear
         high_m = old.level_m[0]
+        # What is left of a lost head lies within the margin, where its tributaries can reach it.
+        stump = old.part(slice(-3, None) if mouth is None else slice(0))
         if is_source := is_source and not self._at(ground.standing.is_wet, old.line[:1])[0]:
             highest = np.maximum.accumulate(np.r_[wanted[:-1], old.level_m[-1]][::-1])[::-1]
             is_lost = is_barred | (wanted < highest - old.slack_m) | (rise > 4 * old.slack_m)
             if first := int(np.flatnonzero(is_lost).max(initial=-1)) + 1:
                 self._disturb(old.part(slice(first + 1)))
             old, wanted, is_barred = old.part(slice(first, None)), wanted[first:], is_barred[first:]
-            if len(wanted) < 2:
-                return old, None
-            high_m = wanted[0]
+            if len(wanted) < 3:
+                return stump, None
+            high_m = max(wanted[0], old.level_m[-1])
         low_m, is_open = old.level_m[-1], True
         if mouth is not None:
             kinds = np.where(ground.standing.is_wet, ground.standing.kind, np.uint8(Water.RIVER))
@@ -227,13 +229,13 @@ class Rivers:
         self._disturb(old)
         if is_source:
             # So near its source, a stream has too little water to dig a new way.
-            return old.part(slice(0)), None
+            return stump, None
         new, mouth = self._diverted(old, high_m, mouth, float(clear.max()))
         self._disturb(new)
         self.dug.append(new)
         return new, mouth
 
-    def _step_costs(self, old: Reach, high_m: float, low_m: float, clear: float) -> np.ndarray:
+    def _step_costs(self, high_m: float, low_m: float, clear: float) -> np.ndarray:
         ground, grid, stroke = self._ground, self._grid, self._stroke
         unit_m = max(1, 0.2 * grid.cell_m)
         digging = (ground.surface - np.float32(high_m)).clip(0)
@@ -244,25 +246,31 @@ class Rivers:
         cost[ground.was_river & (ground.rise < unit_m)] *= 0.5
         cost[self._from_level < clear] += _LEVELLED_COST
         cost[self._from_level == 0] += 10 * _LEVELLED_COST
+        return np.where(self._area.widened(stroke.free), cost, IMPASSABLE)
+
+    def _is_near(self, old: Reach) -> np.ndarray:
+        """Tell which samples a way round may use. Leaving out the others saves time."""
+        grid, middle = self._grid, old.line[len(old.line) // 2]
         y, x = np.indices(grid.shape, sparse=True)
-        middle = old.line[len(old.line) // 2]
         east, north = grid.shortest(x * grid.cell_m - middle.real, y * grid.cell_m - middle.imag)
-        is_near = east**2 + north**2 < (arc_lengths(old.line)[-1] + 12 * grid.cell_m) ** 2
-        return np.where(is_near & self._area.widened(stroke.free), cost, IMPASSABLE)
+        return east**2 + north**2 < (arc_lengths(old.line)[-1] + 12 * grid.cell_m) ** 2
 
     def _diverted(
         self, old: Reach, high_m: float, mouth: Water | None, clear: float
     ) -> tuple[Reach, Water | None]:
+        """Like `_led`, on a new line that keeps `clear` cells from levelled ground."""
         ground, grid = self._ground, self._grid
         start, end = cells_at(grid, clamp_to_map(old.line[[0, -1]], grid))
         low_m, water_m = old.level_m[-1], self._water_level()
-        costs = self._step_costs(old, high_m, low_m, clear)
+        costs = self._step_costs(high_m, low_m, clear)
+        costs = np.where(self._is_near(old), costs, IMPASSABLE) if mouth is None else costs
         ways = cost_distance(grid, np.zeros(grid.shape), costs, 1, np.array([start]))
         if mouth is not None:
-            ends = np.flatnonzero((water_m > NO_WATER) & (water_m < high_m))
+            out_m = np.where((water_m == NO_WATER) & self._area.on_edge, ground.surface, water_m)
+            ends = np.flatnonzero((out_m > NO_WATER) & (out_m < high_m + old.slack_m[0]))
             if (ends := ends[ways.parent[ends] >= 0]).size:
                 end = ends[ways.cost[ends].argmin()]
-                low_m = water_m.flat[end]
+                low_m = out_m.flat[end]
             else:
                 low_m = min(low_m, ground.surface.flat[end])
         cells = np.array(ways.back(end)[::-1])
