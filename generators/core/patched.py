@@ -18,10 +18,7 @@ class Piece(NamedTuple):
 
 def _index(rows: np.ndarray, columns: np.ndarray) -> Any:
     """Return the index of some rows and columns, with slices where that is possible."""
-    spans = [
-        slice(each[0], each[-1] + 1) if (np.diff(each) == 1).all() else each
-        for each in (rows, columns)
-    ]
+    spans = [slice(e[0], e[-1] + 1) if (e[1:] - e[:-1] == 1).all() else e for e in (rows, columns)]
     return tuple(spans) if any(isinstance(e, slice) for e in spans) else np.ix_(rows, columns)
 
 

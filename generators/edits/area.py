@@ -80,7 +80,7 @@ class Area(Tile):
             (0, self.corner.real, own.width_m, grid.width_m),
             (1, self.corner.imag, own.length_m, grid.length_m),
         ):
-            along = points[inside, axis].astype(float) - first_m
+            along = (points[inside, axis] if axis else points[:, 0]).astype(float) - first_m
             along = along % period_m if grid.wrap[1 - axis] else along
             kept = (along >= -1e-3) & (along <= side_m + 1e-3)
             inside, found = inside[kept], [each[kept] for each in (*found, along)]

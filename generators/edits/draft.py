@@ -63,8 +63,9 @@ class Draft:
         for name, values in change.maps.items():
             maps[name] = maps[name].with_piece(Piece(area.rows.start, area.columns.start, values))
         for species, rows in change.plants.items():
-            former = self.plants_on(species, area, change.reach)[0]
-            plants[species] = np.vstack([np.delete(self.plants[species], former, axis=0), rows])
+            is_kept = np.ones(len(self.plants[species]), bool)
+            is_kept[self.plants_on(species, area, change.reach)[0]] = False
+            plants[species] = np.vstack([self.plants[species].compress(is_kept, axis=0), rows])
         if change.vertices:
             vertices = vertices.copy()
             vertices[change.vertices[0], 2] = change.vertices[1]

@@ -60,6 +60,8 @@ class _Planting:
         self._context, self._area, self._reach, self._maps = context, area, reach, maps
         self._settings, self._ground = context.recipe.section("scatter"), ground
         self._water = Lattice(area.own.wrap.close(maps["water_level"]), area.own.cell_m)
+        # Each species writes over the last one's.
+        self._expected = np.zeros(area.grid.closed().shape, _F)
         self._disturbed = area.widened(
             (maps["height"] != old["height"]) | (maps["water_kind"] != old["water_kind"])
         )
@@ -97,7 +99,9 @@ class _Planting:
             return np.empty((0, 5), _F)
         per_sample = _F(_SURPLUS * share * area.grid.cell_m**2 / HECTARE_M2)
         seed = derive_seed(seed_of(SCATTER, self._context.recipe), f"{name} added")
-        expected = area.widened(is_denser) * density * per_sample
+        expected = self._expected
+        expected[np.ix_(*area.index)] = area.widened(is_denser) * density * per_sample
+        area.grid.wrap.repeat_edges(expected)
         clusters = cluster_shape(settings, name, share)
         points = thomas_process(expected, area.grid, *clusters, seed, area.index)
         inside, places = area.locate(np.c_[points.x, points.y])

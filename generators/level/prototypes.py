@@ -7,9 +7,10 @@ import numpy as np
 
 from ..algorithms.mesh.geometry import Geometry
 from ..algorithms.mesh.render_mesh import UP, RenderMesh, normalised, render_mesh, vertex_normals
-from ..assets.plants.models import DETAILS, VARIANTS, Look, model
+from ..assets.plants.models import DETAILS, VARIANTS, Look
 from ..assets.plants.parts import opaque
 from ..schema.species import SPECIES, Storey
+from ..views.plant_models import rounded_model
 
 # The draw distance of each level of detail, and the factors on it for low-poly. Set by eye.
 _DISTANCES_M = {
@@ -68,7 +69,10 @@ def builtin_models(species: str, look: Look) -> list[Model]:
     """Return the built-in model of each of a species' variants."""
     faceted = is_faceted(species, look.low_poly)
     return [
-        [[plant_piece(model(species, variant, detail, look), faceted)] for detail in range(DETAILS)]
+        [
+            [plant_piece(rounded_model(species, variant, detail, look), faceted)]
+            for detail in range(DETAILS)
+        ]
         for variant in range(VARIANTS)
     ]
 

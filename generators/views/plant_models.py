@@ -1,5 +1,6 @@
 """Plant models: a species' models side by side in one mesh for Blender, or one for an export."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -24,6 +25,13 @@ def look_of(world: World) -> Look:
     return Look(world.low_poly, plants.needles, plants.leaves, ground.greenery, ground.rock)
 
 
+def rounded_model(species: str, variant: int, detail: int, look: Look) -> Geometry:
+    """Return a model, rounded far below what a render shows, which makes a .blend smaller."""
+    exact = model(species, variant, detail, look)
+    vertices = to_step(exact.vertices, abs(exact.vertices).max() / 2048)
+    return replace(exact, vertices=vertices, colours=to_bits(exact.colours, 6))
+
+
 @lru_cache(maxsize=2 * len(SPECIES))
 def model_sheet(species: str, look: Look, finest: int = 0) -> Geometry:
     """Return one mesh with a species' variants along x, and their levels of detail along y.
@@ -31,7 +39,7 @@ def model_sheet(species: str, look: Look, finest: int = 0) -> Geometry:
     Level 0 is the finest. Any level finer than `finest` is replaced by that one.
     """
     places = [(variant, detail) for variant in range(VARIANTS) for detail in range(DETAILS)]
-    models = [model(species, variant, max(detail, finest), look) for variant, detail in places]
+    models = [rounded_model(species, n, max(detail, finest), look) for n, detail in places]
     counts = [len(each.vertices) for each in models]
     vertices = np.concatenate([each.vertices for each in models])
     spacing = np.ceil(2.2 * abs(vertices[:, :2]).max())
@@ -40,10 +48,9 @@ def model_sheet(species: str, look: Look, finest: int = 0) -> Geometry:
     parts = np.arange(len(models), dtype=np.int32).repeat([len(each.faces) for each in models])
     faces = np.concatenate([each.faces + first for each, first in zip(models, firsts, strict=True)])
     return Geometry(
-        # Rounded far below what a render shows, for a smaller .blend.
-        to_step(vertices + origins, abs(vertices).max() / 2048),
+        (vertices + origins).astype(np.float32),
         faces,
-        to_bits(np.concatenate([each.colours for each in models]), 6),
+        np.concatenate([each.colours for each in models]),
         flat=True,
         attributes={ORIGIN: origins},
         face_numbers={PART: parts},

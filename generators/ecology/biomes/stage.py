@@ -61,8 +61,10 @@ def natural_biomes(settings: BiomeSettings, arrays: Arrays, noise: np.ndarray) -
 def flora_of(settings: BiomeSettings, weights: np.ndarray) -> dict[str, np.ndarray]:
     """Return the fields `coarse.flora` and `coarse.beach_flora` for the biomes' weights."""
     columns = [*map(settings.column, SPECIES), settings.column("lone_trees") / 100]
+    # Most biomes do not occur, and blending skips a value of 0.
+    occurs = weights.any(axis=(1, 2))
     return {
-        "coarse.flora": np.stack([blend_by_biome(column, weights) for column in columns]),
+        "coarse.flora": np.stack([blend_by_biome(each * occurs, weights) for each in columns]),
         "coarse.beach_flora": np.array(columns, np.float32)[:, LANDS.index(Biome.BEACH)],
     }
 
@@ -85,6 +87,7 @@ def _tints(settings: BiomeSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
         ]
     table = np.c_[[parse(each) for each in colours], np.ones(len(LANDS))]
     columns, weights = table.T * settings.column("tint"), arrays["coarse.biome_weights"]
+    columns *= weights.any(axis=(1, 2))
     return {"coarse.tints": np.stack([blend_by_biome(column, weights) for column in columns])}
 
 

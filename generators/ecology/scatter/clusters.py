@@ -135,8 +135,8 @@ def thomas_process(
     """Return clustered random points.
 
     `expected` [y, x] is the mean number of points per sample. `spread_m` is a cluster's standard
-    deviation, and `members` its mean size. With `part`, `expected` covers only those rows and
-    columns of the map, and is 0 on all others.
+    deviation, and `members` its mean size. With `part`, `expected` is a closed float32 map that is
+    0 but on those rows and columns, and only they are read.
     """
     spread = spread_m / grid.cell_m
     side = max(_BLOCK * spread_m, grid.size_m / _MOST_BLOCKS) / grid.cell_m
@@ -152,9 +152,8 @@ def thomas_process(
             _maxima(peaks, length, _STRAY * spread, wraps, most)
             peaks = np.ascontiguousarray(most.T)
     else:
-        density, peaks = np.zeros(grid.closed().shape, np.float32), np.zeros(counts, np.float32)
-        density[np.ix_(*part)] = expected
-        grid.wrap.repeat_edges(density)
+        density, peaks = expected, np.zeros(counts, np.float32)
+        expected = density[np.ix_(*part)]
         near = map(partial(_blocks_near, reach=_STRAY * spread), part, block, counts)
         peaks[np.ix_(*near)] = expected.max()
     layout = density, peaks, np.array(block), np.array(grid.wrap), spread, float(members), seed

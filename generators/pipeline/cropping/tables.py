@@ -195,6 +195,8 @@ def stand_on(found: Arrays, base: World, clipper: Clipper, height: Map) -> dict[
 
     Whatever is over water, such as a bridge, or on carved ground stays where it is.
     """
+    if not any(name.startswith("play.") for name in found):
+        return {}
     coarse, fine = Lattice(base.arrays["height"], base.cell_m), Lattice(height, clipper.grid.cell_m)
 
     def rise(points: np.ndarray) -> np.ndarray:

@@ -111,7 +111,8 @@ def _with_edits(context: Context, base: World, edited: EditedArrays) -> Context:
         )
         names = arrays.keys() & {"base.biome", "base.painted"}
         coarse = {
-            name: arrays[name][tuple(np.broadcast_arrays(rows[:, None], columns))] for name in names
+            name: (maps.get(name) or Patched(grid, arrays[name])).window(rows, columns)
+            for name in names
         }
         arrays |= run_stage(BIOME_BLEND, recipe, grid, arrays | coarse)
         arrays |= run_stage(BIOME_TINTS, recipe, grid, arrays)

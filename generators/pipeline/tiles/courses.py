@@ -21,20 +21,21 @@ from .tile import catmull_rom
 _SUNK = 1.1
 
 
-def _is_standing(grid: Grid, arrays: Arrays, x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    return ~np.isin(sample(arrays["water_kind"], grid, x, y), (Water.NONE, Water.RIVER))
+def _is_standing(kind: np.ndarray) -> np.ndarray:
+    return (kind != Water.NONE) & (kind != Water.RIVER)
 
 
 def _surface_under(grid: Grid, arrays: Arrays, points: np.ndarray) -> np.ndarray:
     """Interpolate the ground, or the standing water on it, at rows of x and y on the map."""
-    cells, total = points[:, :2] / grid.cell_m, np.zeros(len(points))
-    first = np.floor(cells).clip(max=np.subtract(grid.closed().shape[::-1], 2))
-    for step in np.ndindex(2, 2):
-        x, y = ((first + step) * grid.cell_m).T
-        level, height = (sample(arrays[name], grid, x, y) for name in ("water_level", "height"))
-        east, north = (1 - abs(cells - first - step)).T
-        total += east * north * np.where(_is_standing(grid, arrays, x, y), level, height)
-    return total
+    cells, steps = points[:, :2] / grid.cell_m, np.array(list(np.ndindex(2, 2)))[:, None]
+    corners = np.floor(cells).clip(max=np.subtract(grid.closed().shape[::-1], 2)) + steps
+    columns, rows = np.moveaxis(corners.astype(int) % grid.shape[::-1], -1, 0)
+    kind, level, height = (
+        arrays[n][rows, columns] for n in ("water_kind", "water_level", "height")
+    )
+    east, north = np.moveaxis(1 - abs(cells - corners), -1, 0)
+    first, second, third, fourth = east * north * np.where(_is_standing(kind), level, height)
+    return (first + second) + (third + fourth)
 
 
 def _fitted_levels(
@@ -44,7 +45,11 @@ def _fitted_levels(
     depth = channel_depth(points[:, 3])
     levels = np.minimum(points[:, 2], _surface_under(grid, arrays, points) + depth)
     levels -= _SUNK * (1 - eroded) * depth
-    levels = np.where(free & ~_is_standing(grid, arrays, *points.T[:2]), levels, points[:, 2])
+    levels = np.where(
+        free & ~_is_standing(sample(arrays["water_kind"], grid, *points.T[:2])),
+        levels,
+        points[:, 2],
+    )
     counts, mouths, trunks = arrays["rivers.table"].astype(int).T
     ends, places = counts.cumsum(), places_of(points)
     for end, count, mouth, trunk in zip(ends, counts, mouths, trunks, strict=True):

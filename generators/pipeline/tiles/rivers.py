@@ -75,6 +75,18 @@ def _draw(
                 known[6] += weight * depth
 
 
+def _steps_near(context: Context, tile: Tile) -> np.ndarray:
+    """Return the river steps, less most of those that are too far off to touch the tile."""
+    steps, grid = context.river_steps, tile.grid
+    spare_m = steps[:, :, 3].max(initial=0) + (_REACH + 6) * context.grid.cell_m
+    for along, span, wraps in zip((1, 0), tile.spans, grid.wrap, strict=True):
+        if not wraps:
+            places = steps[:, 1, along]
+            low_m, high_m = span.start * grid.cell_m - spare_m, span.stop * grid.cell_m + spare_m
+            steps = steps[(places > low_m) & (places < high_m)]
+    return steps
+
+
 class Rivers:
     """The samples of a tile that lie near a river, and the nearest river's measures at each."""
 
@@ -82,7 +94,7 @@ class Rivers:
         grid, self._base_cell_m = tile.grid, context.grid.cell_m
         self._cell_m, self._sea_m = grid.cell_m, grid.sea_level_m
         ratio = self._base_cell_m / grid.cell_m
-        segments = smooth_segments(context.river_steps, int(np.clip(ratio // 2, 1, 4)))
+        segments = smooth_segments(_steps_near(context, tile), int(np.clip(ratio // 2, 1, 4)))
         x, y, level, width, number = segments.transpose(2, 0, 1)
         half = half_width(width, grid.cell_m) / grid.cell_m
         table = np.stack(
