@@ -1,7 +1,7 @@
 """The sea and the lakes in an edit's area, and the new ones in the hollows that it makes.
 
 A lake keeps its level, since it may reach beyond the margin. It floods what is dug beside it, and a
-bank holds it in where its rim was cut. No water stands on ground that a brush has levelled.
+bank holds it in where its rim was cut. No lake stands on ground that a brush has levelled.
 """
 
 from dataclasses import dataclass, replace
@@ -21,7 +21,9 @@ from .strokes import Stroke
 
 # The least mean depth of a new lake, and how far a bank stands above its water.
 _SHALLOWEST_M, _FREEBOARD_M = 0.3, 0.05
-_BANK_SLOPE = 0.7
+# A bank's outer slope, and the cells over which it steepens until it meets the ground.
+_BANK_SLOPE, _BANK_CELLS = 0.7, 5
+_SUNK_M = 2
 # A small hollow silts up if it is no deeper than this on average.
 _SILT_M = 2
 NO_WATER = np.float32(-np.inf)
@@ -52,6 +54,8 @@ def remaining_water(
 ) -> Standing:
     """Return the former lakes over new heights, less the mask `dry`, and the sea."""
     water, moved = former_water(old), height != old["height"]
+    # A bed that has sunk may have lost its rim. If it has not, `Hollows` floods it again.
+    dry = dry | (height < old["height"] - np.float32(_SUNK_M))
     water.drain((moved & (height >= water.level)) | (dry & (water.kind != Water.SEA)))
     if sea_m is not None:
         flooded = moved & ~water.is_wet & exclude_inland(height < sea_m, old)
@@ -129,9 +133,11 @@ def with_banks(
     movable = stroke.free & ~fixed
     banks = movable & (leaks | (area.widened(leaks & fixed) & (water.kind > Water.SEA)))
     crest = np.where(banks, beside + np.float32(_FREEBOARD_M), NO_WATER)
-    fall_m = np.float32(_BANK_SLOPE * area.own.cell_m)
-    while (crest > height).any():
+    fall_m = _BANK_SLOPE * area.own.cell_m
+    for step in range(1, _BANK_CELLS + 1):
         height = np.maximum(height, crest)
-        crest = np.where(movable, maximum_filter_3x3(crest, wrap) - fall_m, NO_WATER)
+        crest = np.where(
+            movable, maximum_filter_3x3(crest, wrap) - np.float32(step * fall_m), NO_WATER
+        )
     water.drain(water.is_wet & movable & (height >= water.level))
     return height

@@ -54,7 +54,7 @@ def painted(climate: Climate, draft: Draft, recipe: Recipe, files: Arrays) -> tu
     if not footprint.any():
         return climate, draft
     climate = Climate(replace(context, arrays={**context.arrays, **found}))
-    blanks = {_MASK: np.ones((), np.float32), "base.painted": np.zeros((), np.uint8)}
+    blanks: Arrays = {_MASK: np.ones((), np.float32), "base.painted": np.zeros((), np.uint8)}
     missing = (name for name in blanks if name in found and name not in draft.maps)
     added = {n: Patched(grid, np.broadcast_to(blanks[n], grid.shape)) for n in missing}
     draft = replace(draft, maps=draft.maps | added)

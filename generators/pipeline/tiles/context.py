@@ -116,7 +116,9 @@ def _with_edits(context: Context, base: World, edited: EditedArrays) -> Context:
         }
         arrays |= run_stage(BIOME_BLEND, recipe, grid, arrays | coarse)
         arrays |= run_stage(BIOME_TINTS, recipe, grid, arrays)
-    calm = {n: Patched(grid, context.for_refining[n]) for n in ("base.protected", "water_kind")}
+    calm: dict[str, Any] = {
+        n: Patched(grid, context.for_refining[n]) for n in ("base.protected", "water_kind")
+    }
     names = arrays.keys() & {"slope", "inland", "water_kind"}
     inside = (slice(_SHORE_CELLS, -_SHORE_CELLS),) * 2
     for rows, columns in {span for name in names & maps.keys() for span in maps[name].spans}:

@@ -120,7 +120,22 @@ def test_a_dammed_river_runs_on_and_a_pit_in_its_way_fills_to_its_level(island):
         assert rise.max() > 10
     fields = with_layers(island, edit_at("brush", x, y, 150, blend="subtract")).fields
     assert (fields["water_kind"][near < 25] == Water.LAKE).all()
-    assert z - 15 < fields["water_level"][near < 25].max() <= z
+    # It spills where the river leaves the brush.
+    leaving = (island.fields["water_kind"] == Water.RIVER) & (near < 150 + island.cell_m)
+    assert (
+        island.fields["water_level"][leaving].min() - 1 < fields["water_level"][near < 25].max() < z
+    )
+
+
+def test_a_valley_through_a_lake_drains_it_and_raises_no_dam(island):
+    lake = max(island.features["lakes"], key=lambda each: each["area_m2"])
+    x, y = np.mean(lake["points"], axis=0)[:2] + island.origin_m
+    valley = {"kind": "valley", "lines": [[x, y - 3000], [x, y + 3000]], "height_m": 300}
+    fields = with_layers(island, valley | {"width_m": 1200}).fields
+    former = island.fields["water_kind"] == Water.LAKE
+    former &= away_m(island, samples(island), x, y) < 300
+    assert (fields["water_level"][former] < lake["level_m"] - 20).all()
+    assert (fields["height"] - island.fields["height"]).max() < 10
 
 
 def test_a_light_edit_gains_gullies_rock_and_cooler_air(island):
