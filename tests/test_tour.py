@@ -48,4 +48,5 @@ def test_one_file_and_one_line_add_a_stage_everywhere(tmp_path):
     for name, row in (("settings", "`karst.depth_m`"), ("fields", "lies in a doline")):
         assert row in (tmp_path / f"{name}.md").read_text(encoding="utf-8")
     shown = re.search(r'Karst \["Doline", .*\] (\S+)', printed)
-    np.testing.assert_allclose(float(shown[1]), dolines.sum(), rtol=1e-4)
+    # An attribute without a unit has steps of 1/64.
+    np.testing.assert_allclose(float(shown[1]), np.rint(64 * dolines).sum() / 64, rtol=1e-4)

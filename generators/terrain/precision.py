@@ -9,16 +9,19 @@ from ..core.rounding import to_bits
 from ..core.stage import Arrays, Stage
 
 
-def _rounding(name: str, bits: int, *maps: str) -> Stage:
+def _rounding(name: str, label: str, bits: int, *maps: str) -> Stage:
     """Return a stage that rounds maps to some significant bits."""
 
     def run(grid: Grid, seed: int, arrays: Arrays) -> Arrays:
         return {each: to_bits(values, bits) for each, values in arrays.items()}
 
-    return Stage(id=name, label="Rounding", seed_key=name, run=run, updates=maps)
+    return Stage(id=name, label=label, seed_key=name, run=run, updates=maps)
 
 
-TEMPERATURE_ROUNDING = _rounding("climate.rounding", 14, "temperature")
+TEMPERATURE_ROUNDING = _rounding("climate.rounding", "Rounding temperatures", 14, "temperature")
 ROUNDING = _rounding(
-    "relief.rounding", 11, "drainage", "flow", "wear", "rain", "hardness", "deposit", "moisture"
+    "relief.rounding",
+    "Rounding",
+    11,
+    *("drainage", "flow", "wear", "rain", "hardness", "deposit", "moisture"),
 )

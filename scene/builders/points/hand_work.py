@@ -77,20 +77,19 @@ def _new_lifts(
 ) -> np.ndarray:
     """Return the height above the ground that is meant for edited places, given their former rows.
 
-    A point whose z was left alone keeps its lift, so one that slides over a slope stands on it.
+    Only a move straight up or down changes a lift. Any other move changes z by the way, so a point
+    that is dragged over a slope stands on it.
     """
     lifts, rise = rows["lift_m"] * (rows["state"] == State.PLACED), places[:, 2] - rows["z"]
     is_home = (abs(places[:, :2] - rows["home"]) < SAME_PLACE_M).all(axis=1)
     is_level = abs(rise) < _SAME_HEIGHT_M
-    asked = ~is_level | (is_home & (rows["state"] == State.GENERATED))
+    asked = is_home & (~is_level | (rows["state"] == State.GENERATED))
     seen, rise = _lifts(points, places[asked], ground), rise[asked]
     # One that was only turned or scaled stays as far off the ground as it was generated.
     seen[is_level[asked] & (abs(seen) > KINDS[points[ROLE]].slack_m)] = 0
     # One that went straight up or down may have had the ground sculpted under it since.
     straight = lifts[asked] + rise
-    seen = np.where(
-        (is_home[asked] & ~is_level[asked]) & ~(abs(seen) < abs(straight) + 1), straight, seen
-    )
+    seen = np.where(~is_level[asked] & ~(abs(seen) < abs(straight) + 1), straight, seen)
     lifts[asked] = np.where(np.isnan(seen), lifts[asked], seen)
     return lifts
 

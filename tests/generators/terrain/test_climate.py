@@ -29,7 +29,7 @@ def test_the_lee_side_is_drier_and_flips_with_the_wind(bearing):
 
 
 def test_the_shadow_reaches_the_level_land_behind_a_range():
-    ridge = {"kind": "ridge", "erosion": "none", "lines": [[0, -4000], [0, 4000]]}
+    ridge = {"kind": "ridge", "erosion": "full", "lines": [[0, -4000], [0, 4000]]}
     plain = {**BARE, "shape.floor_m": 50, "shape.height_m": 50, "erosion.strength": 0}
     rain = world(**plain, layers=[ridge]).fields["rain"]
     assert rain[:, 10:18].mean() < 0.8 * rain[:, -18:-10].mean()

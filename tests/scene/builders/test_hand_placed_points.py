@@ -83,7 +83,7 @@ def test_edited_plants_keep_their_places_and_follow_the_ground(blender, wood, tm
         away_m, found = KDTree(now[:, :2]).query(wanted[:, :2])
         assert not away_m.any()
         lifts = [lift(blender, each) for each in now[found]]
-        np.testing.assert_allclose(lifts, [0, 5, 0, 0, 2], atol=0.01)
+        np.testing.assert_allclose(lifts, [0, 5, 0, 0, 0], atol=0.01)
         scales = part(blender).data.attributes["scale"].data
         assert (scales[found[2]].value, scales[found[4]].value) == (4, 1)
         assert [count_at(now, made[each]) for each in (0, 1, 2, 4)] == [0, 1, 1, 0]
