@@ -20,6 +20,7 @@ from ..scene.builders.terrain import (
     select_only,
 )
 from ..scene.data.meshes import read_points
+from ..scene.data.parts import unshare_data
 from ..scene.data.sculpting import grid_of
 from ..scene.edit.capture import adopt_copies, capture_hand_edits, sync_mesh_layer, update_item
 from ..scene.edit.handles import ground_heights
@@ -164,9 +165,11 @@ class PaintMask(_OnActiveLayer, bpy.types.Operator):
         layers = layers_of(owner)
         if (terrain := layers.terrain) is None or not terrain.visible_get():
             raise OrogenError("Generate or unhide a terrain to paint on.")
-        item, mesh = layers.items[owner.orogen.active_layer], terrain.data
+        item = layers.items[owner.orogen.active_layer]
         check_name((settings := item.settings).mask_attribute)
         enter_object_mode(context.scene)
+        unshare_data(terrain)
+        mesh = terrain.data
         if settings.mask_attribute not in mesh.attributes:
             name = settings.mask_attribute or "Mask"
             settings.mask_attribute = write_paint(mesh, name, settings.mask_paint)

@@ -6,6 +6,7 @@ from bpy.props import EnumProperty
 from ..generators.core.errors import OrogenError
 from ..generators.core.srgb import parse, to_linear
 from ..scene.builders.terrain import enter_object_mode, find_terrain, select_only
+from ..scene.data.parts import unshare_data
 from ..scene.data.values import colour_to_floats
 from ..scene.data.viewport import show_vertex_colours
 from ..scene.edit.canvas import BRUSHES, capture_strokes, create_canvas, remove_canvas
@@ -43,6 +44,7 @@ class Paint(SidebarOperator, bpy.types.Operator):
         if shares_settings(terrain, context.scene):
             make_independent(owner := terrain, context.scene)
         adopt_terrain(owner)
+        unshare_data(terrain)
         restore_map_space(terrain)
         capture_strokes(owner.orogen, terrain.data)
         create_canvas(owner.orogen, terrain.data, self.brush)
@@ -65,6 +67,7 @@ class ClearPaint(SidebarOperator, bpy.types.Operator):
         enter_object_mode(context.scene)
         adopt_terrain(owner)
         if terrain := layers_of(owner).terrain:
+            unshare_data(terrain)
             restore_map_space(terrain)
             capture_strokes(owner.orogen, terrain.data)
             remove_canvas(terrain.data)

@@ -40,8 +40,9 @@ from .strokes import strokes_of
 from .surface import Climate
 
 _CACHE_SLOT = "edits"
-# A vertex moves the facets around it, which reach this many times their usual width.
-_FACET_REACH = 2.2
+# A brush moves the corners of the facets that it touches, and those the facets around them. That
+# reaches this many times a facet's usual width.
+_FACET_REACH = 4.4
 
 
 class _Laid(NamedTuple):

@@ -85,7 +85,7 @@ def change_of(stroke: Stroke, draft: Draft, climate: Climate, geology: Geology) 
     is_level = stroke.is_level | (old["work.level"] & (height == old["height"]))
     freedom, vertices = _freedom(climate, old), draft.vertices
     if context.facets:
-        vertices = moved_vertices(area, vertices, height - old["height"], height, stroke.is_level)
+        vertices = moved_vertices(stroke, context.facets, vertices, height - old["height"])
         faceted = FacetedRelief(area, context.facets, draft.vertices, vertices)
         wanted, height = height, faceted.heights(old["height"])
         is_level &= abs(height - wanted) < 0.01

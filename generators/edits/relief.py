@@ -4,10 +4,14 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from ..algorithms.mesh.surface import Facets, Lattice
-from ..algorithms.planar.polylines import sample_at, wrap_onto_map
+from ..algorithms.planar.polylines import wrap_onto_map
 from .area import Area
+from .strokes import Stroke
+
+_SAME_PLACE_M = 0.05
 
 
 class Relief(Protocol):
@@ -55,11 +59,23 @@ class FacetedRelief:
 
 
 def moved_vertices(
-    area: Area, vertices: np.ndarray, rise: np.ndarray, height: np.ndarray, is_level: np.ndarray
+    stroke: Stroke, facets: Facets, vertices: np.ndarray, rise: np.ndarray
 ) -> np.ndarray:
-    """Return a low-poly world's vertices, raised by the map `rise` or set on levelled ground."""
-    grid, (inside, places), moved = area.own, area.locate(vertices), vertices.copy()
-    lift = Lattice(grid.wrap.close(rise), grid.cell_m).heights(places.real, places.imag)
-    level, is_on_level = (sample_at(each, grid, places) for each in (height, is_level))
-    moved[inside, 2] = np.where(is_on_level, level, vertices[inside, 2] + lift)
+    """Return a low-poly world's vertices, raised by the map `rise`.
+
+    Each facet that a brush levels a part of is levelled whole.
+    """
+    area, grid = stroke.area, stroke.area.own
+    (inside, places), moved = area.locate(vertices), vertices.copy()
+    moved[inside, 2] += Lattice(grid.wrap.close(rise), grid.cell_m).heights(
+        places.real, places.imag
+    )
+    if stroke.is_level.any():
+        y, x = np.argwhere(stroke.is_level).T * grid.cell_m
+        on_map = wrap_onto_map(x + 1j * y + area.corner, area.grid)
+        corners = vertices[np.unique(facets.triangles[facets.under(on_map.real, on_map.imag)])]
+        # By place, since a map that wraps has each vertex near its edge twice.
+        levelled = KDTree(area.locate(corners)[1].view(float).reshape(-1, 2))
+        is_level = levelled.query(places.view(float).reshape(-1, 2))[0] < _SAME_PLACE_M
+        moved[inside[is_level], 2] = stroke.height[stroke.is_level].max()
     return moved

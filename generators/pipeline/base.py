@@ -1,5 +1,6 @@
 """The base: the whole map as the stages make it, from which all finer land is refined."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ..core.elevation import Elevation
@@ -105,6 +106,25 @@ def keeps_land(world: World, recipe: Recipe, pinned: bool = False) -> bool:
     return fits and same_land(land.recipe, without_edits(recipe, land.recipe, pinned))
 
 
+def _held_edits(made: Sequence[Layer], wanted: Sequence[Layer]) -> Iterator[Layer]:
+    """Yield the wanted edits. A layer that is to join the base, or to leave it, stays as made.
+
+    Layers are told apart by their kinds and seeds.
+    """
+    left = list(made)
+
+    def take(layer: Layer, is_edit: bool) -> Layer | None:
+        same = (e for e in left if (e.kind, e.seed, e.is_edit) == (layer.kind, layer.seed, is_edit))
+        if found := next(same, None):
+            left.remove(found)
+        return found
+
+    are_known = [take(each, each.is_edit) is not None for each in wanted]
+    for layer, is_known in zip(wanted, are_known, strict=True):
+        if (held := (not is_known and take(layer, not layer.is_edit)) or layer).is_edit:
+            yield held
+
+
 def with_land_of(made: Recipe, recipe: Recipe) -> Recipe:
     """Return `recipe`, with every setting and layer that would move the base as `made` has it."""
     changes = recipe.differences(made)
@@ -117,6 +137,4 @@ def with_land_of(made: Recipe, recipe: Recipe) -> Recipe:
     if same_land(without_edits(made, pinned=True), without_edits(recipe, pinned=True)):
         return recipe
     own, wanted = (each.section("layers").layers for each in (made, recipe))
-    return recipe.with_layers(
-        [*(e for e in own if not e.is_edit), *(e for e in wanted if e.is_edit)]
-    )
+    return recipe.with_layers([*(e for e in own if not e.is_edit), *_held_edits(own, wanted)])

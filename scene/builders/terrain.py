@@ -31,16 +31,28 @@ _RECIPE = "orogen_recipe"
 INDEPENDENT = "orogen_independent"
 # A counter that is highest on the terrain last worked on, whose settings the sidebar shows.
 _RECENCY = "orogen_turn"
+# Scene property: a view layer, and the objects hidden in it for a preview, with their selection.
+HIDDEN_FOR_PREVIEW = "orogen_hidden_for_preview"
 # The gap beside a new terrain, as a fraction of its width.
 _GAP = 0.05
 
 
+def _is_hidden(terrain: bpy.types.Object, scene: bpy.types.Scene) -> bool:
+    """Tell whether the user has hidden a terrain. One that a preview stands in for is not."""
+    _, previewed = json.loads(scene.get(HIDDEN_FOR_PREVIEW, "[null, []]"))
+    if any(terrain.name == name or terrain.session_uid == uid for name, uid, _ in previewed):
+        return False
+    return not any(terrain.visible_get(view_layer=layer) for layer in scene.view_layers)
+
+
 def terrains(scene: bpy.types.Scene) -> list[bpy.types.Object]:
-    """Return a scene's terrains: the active one first, and then those last worked on."""
+    """Return a scene's terrains: the active one, those last worked on, and then hidden ones."""
     active = [layer.objects.active for layer in scene.view_layers if layer.objects.active]
     found = [each for each in scene.objects if has_role(each, "terrain", scene)]
     parents = [each.parent for each in active]
-    return sorted(found, key=lambda e: (e not in active, e not in parents, -e.get(_RECENCY, 0)))
+    found.sort(key=lambda e: (e not in active, e not in parents, -e.get(_RECENCY, 0)))
+    # A copy that was hidden stays active, and is a backup.
+    return sorted(found, key=lambda e: _is_hidden(e, scene)) if len(found) > 1 else found
 
 
 def find_terrain(scene: bpy.types.Scene) -> bpy.types.Object | None:

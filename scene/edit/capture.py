@@ -118,7 +118,7 @@ def _capture_mask(item: Any, mesh: bpy.types.Mesh) -> bool:
     if not (painted := fingerprint(mesh, name)):
         return False
     if changed := painted != item.painted:
-        settings.mask_paint, item.painted = read_paint(mesh, name), painted
+        settings.mask_paint, item.painted = read_paint(mesh, name, settings.mask_paint), painted
     return changed
 
 

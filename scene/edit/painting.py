@@ -8,6 +8,7 @@ from scipy import ndimage
 
 from ...generators.algorithms.mesh.top_view import top_view
 from ...generators.core.errors import OrogenError
+from ...generators.core.grid import resample, resample_nearest
 from ...generators.core.packing import pack, unpack
 from ..builders.hand_work.channels import is_generated
 from ..data.meshes import (
@@ -20,6 +21,8 @@ from ..data.sculpting import grid_of
 from ..data.texture import UV_MAP
 
 _PARTS = {"FLOAT": ("value", 1), "FLOAT_COLOR": ("color", 4), "BYTE_COLOR": ("color", 4)}
+# A smaller change of a mask is rounding.
+_FAINTEST = 0.005
 
 
 def check_name(name: str) -> None:
@@ -42,8 +45,28 @@ def fingerprint(mesh: bpy.types.Mesh, name: str) -> str:
     return f"{name} {zlib.crc32(_values(attribute).tobytes())}" if attribute else ""
 
 
-def read_paint(mesh: bpy.types.Mesh, name: str) -> str:
-    """Rasterise a painted attribute onto the terrain's grid, and return it packed as text."""
+def _merged(stored: np.ndarray, seen: np.ndarray) -> np.ndarray | None:
+    """Return a stored mask with what was painted over it, or None if nothing was.
+
+    `seen` is NaN in holes, and may have another resolution than the mask.
+    """
+    # On other samples, a value between those around it is only interpolated.
+    side = 1 if stored.shape == seen.shape else 3
+    low, high = (
+        resample_nearest(spread(stored, side), seen.shape)
+        for spread in (ndimage.minimum_filter, ndimage.maximum_filter)
+    )
+    if not (is_painted := (seen < low - _FAINTEST) | (seen > high + _FAINTEST)).any():
+        return None
+    if stored.size <= seen.size:
+        return np.where(np.isnan(seen), resample(stored, seen.shape), seen)
+    seen = np.where(np.isnan(seen), resample_nearest(stored, seen.shape), seen)
+    is_painted = resample_nearest(ndimage.maximum_filter(is_painted, 3), stored.shape)
+    return np.where(is_painted, resample(seen, stored.shape), stored)
+
+
+def read_paint(mesh: bpy.types.Mesh, name: str, stored: str) -> str:
+    """Return the packed mask `stored`, with what was painted since on the attribute."""
     attribute, points, (corners, vertex_at) = (
         mesh.attributes[name],
         read_points(mesh),
@@ -53,7 +76,9 @@ def read_paint(mesh: bpy.types.Mesh, name: str) -> str:
         points, triangles = points[vertex_at], corners
     else:
         triangles = vertex_at[corners]
-    return pack(np.nan_to_num(top_view(points, triangles, grid_of(mesh), _values(attribute))))
+    seen = top_view(points, triangles, grid_of(mesh), _values(attribute))
+    merged = _merged(np.nan_to_num(unpack(stored)), seen) if stored else np.nan_to_num(seen)
+    return stored if merged is None else pack(merged)
 
 
 def write_paint(mesh: bpy.types.Mesh, name: str, paint: str) -> str:

@@ -35,7 +35,7 @@ def hand_edits(owner: Owner, terrain: bpy.types.Object) -> HandEdits:
     for item in owner.orogen.layers:
         name = item.settings.mask_attribute
         if name and fingerprint(mesh, name) not in ("", item.painted):
-            masks[name] = read_paint(mesh, name)
+            masks[name] = read_paint(mesh, name, item.settings.mask_paint)
     strokes = stroked_paint(owner.orogen, mesh)
     change = sculpted_change(terrain)
     return HandEdits(

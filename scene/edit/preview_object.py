@@ -11,12 +11,11 @@ import bpy
 from ...generators.views.display import Display
 from ..builders.apply_display import apply_display
 from ..builders.models import models_of
+from ..builders.terrain import HIDDEN_FOR_PREVIEW
 from ..data.parts import ROLE, new_object, remove_object
 from .handles import HANDLE
 
 _ROLE = "preview"
-# Scene property: the view layer, and the objects hidden in it with their selection state.
-_HIDDEN = "orogen_hidden_for_preview"
 
 # The display that each preview object holds, by its session_uid.
 _shown: dict[int, Display] = {}
@@ -31,13 +30,13 @@ def _hide(terrain: bpy.types.Object, view_layer: bpy.types.ViewLayer) -> None:
     seen = [each for each in (terrain, *parts) if each.visible_get(view_layer=view_layer)]
     # Store both: a name survives reloading the file, and a uid survives renaming.
     record = [(e.name, e.session_uid, e.select_get(view_layer=view_layer)) for e in seen]
-    view_layer.id_data[_HIDDEN] = json.dumps([view_layer.name, record])
+    view_layer.id_data[HIDDEN_FOR_PREVIEW] = json.dumps([view_layer.name, record])
     for each in seen:
         each.hide_set(True, view_layer=view_layer)
 
 
 def _reveal(scene: bpy.types.Scene) -> None:
-    layer_name, record = json.loads(scene.pop(_HIDDEN))
+    layer_name, record = json.loads(scene.pop(HIDDEN_FOR_PREVIEW))
     view_layer = scene.view_layers.get(layer_name, scene.view_layers[0])
     own = {each.name: each for each in view_layer.objects if each and ROLE in each}
     by_uid = {each.session_uid: each for each in own.values()}
@@ -81,6 +80,6 @@ def remove_preview_objects() -> bool:
         if not tree.users and ROLE not in tree:
             bpy.data.node_groups.remove(tree)
     for scene in bpy.data.scenes:
-        if _HIDDEN in scene and not scene.library:
+        if HIDDEN_FOR_PREVIEW in scene and not scene.library:
             _reveal(scene)
     return bool(roots)

@@ -76,7 +76,7 @@ def other(request):
 @given(st.data())
 def test_each_of_a_heap_of_edits_stays_in_its_place_on_any_land(other, data):
     side_m, before, layers = other.grid.size_m, other, []
-    facets_m = other.low_poly * 2.2 * side_m / other.recipe["mesh.detail"]
+    facets_m = other.low_poly * 4.4 * side_m / other.recipe["mesh.detail"]
     x, y = (data.draw(st.sampled_from([-0.5, -0.2, 0, 0.15])) * side_m for _ in "xy")
     for kind in data.draw(st.lists(st.sampled_from(KINDS), min_size=2, max_size=3)):
         radius_m = data.draw(st.sampled_from([0.15, 0.04])) * side_m
@@ -105,6 +105,19 @@ def test_a_level_brush_ends_level_at_its_height_and_dry(island, share, above_m, 
         assert (world.fields["height"][top] == np.float32(level_m)).all()
         assert not world.fields["water_depth"][top].any()
         assert_sound_water(world)
+
+
+@pytest.mark.parametrize("wrap", ["none", "both"])
+def test_a_level_brush_levels_every_facet_under_it(wrap):
+    base = orogen.generate("low-poly-landscape", resolution=257, settings={"shape.wrap": wrap})
+    x, radius_m = 0.47 * base.grid.width_m, 0.08 * base.grid.width_m
+    level_m = float(base.fields["height"].mean())
+    world = with_layers(base, edit_at("brush", x, 0, radius_m, **PAD, level_m=level_m))
+    top = away_m(base, samples(base), x, 0) < 0.84 * radius_m
+    x, y = samples(base)[top].T
+    ground = surface_of(world.grid, world.arrays).ground(x, y)[0]
+    np.testing.assert_allclose(ground, level_m, atol=0.01)
+    assert not world.fields["water_depth"][top].any()
 
 
 def test_a_dammed_river_runs_on_and_a_pit_in_its_way_fills_to_its_level(island):

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from editing import add, add_level, generate, hill, paint, recipe, sculpt, select, summit
+from handiwork import dig
 from support import data_blocks, vertices
 
 import orogen
@@ -238,3 +239,34 @@ def test_another_curve_takes_over_a_layer_and_a_mesh_cannot(blender, plain):
         generate(blender)
     blender.ops.orogen.remove_layer()
     assert not plain.layers
+
+
+@pytest.mark.parametrize("resolution", [33, 65, 129])
+def test_a_hole_changes_no_painted_mask(blender, plain, resolution):
+    settings = add_level(blender, 40)
+    paint(blender, generate(blender))
+    terrain, mask = generate(blender, resolution=resolution), settings.mask_paint
+    dig(terrain.data, 200, "FACES", 600, -400)
+    generate(blender)
+    assert settings.mask_paint == mask
+
+
+def test_sculpting_below_the_bases_resolution_comes_back_exactly(blender, sidebar):
+    generate(blender, resolution=129)
+    terrain = generate(blender, resolution=65)
+    points = vertices(terrain.data)
+    points[flat := hill(points) > 0, 2] = 90
+    terrain.data.vertices.foreach_set("co", points.ravel())
+    np.testing.assert_allclose(vertices(generate(blender).data)[flat, 2], 90, atol=0.01)
+
+
+def test_neither_a_hidden_nor_a_linked_duplicate_is_touched(blender, plain):
+    select(blender, terrain := generate(blender))
+    blender.ops.object.duplicate(linked=True)
+    (copy := blender.context.active_object).hide_set(True)
+    before = vertices(copy.data), set(copy.data.attributes.keys())
+    blender.ops.orogen.paint(brush="no_plants")
+    plain.shape.height_m = 100
+    assert generate(blender) == terrain
+    np.testing.assert_array_equal(vertices(copy.data), before[0])
+    assert set(copy.data.attributes.keys()) == before[1]

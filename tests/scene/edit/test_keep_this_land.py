@@ -36,6 +36,14 @@ def test_no_setting_moves_pinned_land_until_it_is_let_go(blender, sidebar, tmp_p
     assert (wanted["seed"], wanted["shape.size_m"], len(wanted["layers"])) == (5, 6000, 2)
 
 
+@pytest.mark.parametrize(("made", "wanted"), [("full", "light"), ("light", "full")])
+def test_a_layer_neither_joins_nor_leaves_pinned_land(blender, sidebar, made, wanted):
+    add(blender, "brush").settings.erosion = made
+    land = vertices(generate(blender).data)
+    sidebar.keep_land, sidebar.layers[0].settings.erosion = True, wanted
+    np.testing.assert_array_equal(vertices(generate(blender).data), land)
+
+
 def test_pinned_land_outlasts_its_heightmap_being_changed_and_a_higher_resolution(
     blender, sidebar, tmp_path
 ):
