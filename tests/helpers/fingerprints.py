@@ -24,6 +24,10 @@ LAYERS = [
     {"kind": "perlin", "mask": "slope"},
     {"kind": "billow", "mask": "noise"},
 ]
+EDITS = [
+    {"kind": "mountain", "x_m": 100, "radius_m": 700},
+    {"kind": "brush", "blend": "set", "profile": "flat", "x_m": 600, "y_m": -400, "radius_m": 150},
+]
 
 
 def _case(preset, resolution, settings=None, **more):
@@ -45,7 +49,7 @@ SMALL = {
 LARGE = {
     **{name: _case(name, 513) for name in ("island", "alpine", "canyons", "rpg-world")},
     "continents": _case("continents", 400),
-    "box": _case("island", 513, box=(200, -500, 700, 0), zoom=3),
+    "box": _case("island", 513, {"layers": EDITS}, box=(200, -500, 700, 0), zoom=3),
 }
 
 
