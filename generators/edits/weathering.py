@@ -32,6 +32,7 @@ _F = np.float32
 _VALLEY_STEPS = (4, 2)
 # Weathering changes an edit by no more than this share of its own height.
 _MOST = 0.3
+_BELOW_ALL_M = -1e9
 
 
 def _covering(area: Area, grid: Grid) -> Area:
@@ -65,7 +66,7 @@ def _ravines(height: np.ndarray, area: Area, seed: int) -> np.ndarray:
     slope = steepness(gaussian(height, 1.5, grid.wrap), grid)
     # Lumps turn the water aside, which on a smooth slope would run in parallel lines.
     lumps = slope * area.noise(seed, name, 7 * grid.cell_m, 0.55, 0.3) * _F(grid.cell_m)
-    cells = route(height + lumps, -np.inf, np.ones_like(height), wrap=grid.wrap).discharge
+    cells = route(height + lumps, _BELOW_ALL_M, np.ones_like(height), wrap=grid.wrap).discharge
     cut = smoothstep(0, 4, portable.log(cells * _F(0.1))) * smoothstep(0.08, 0.55, slope)
     cut = _F(0.3) * gaussian(cut, 0.7, grid.wrap) + _F(0.7) * gaussian(cut, 1.8, grid.wrap)
     return _F(4 * grid.cell_m) * cut
@@ -75,9 +76,9 @@ def _weathered(ground: Ground, area: Area, patch: Patch, geology: Geology) -> Gr
     """Call `weather`, with a halo along each axis on which the area wraps."""
     wrap = area.own.wrap
     halos = [min(BASE_HALO, side) * wraps for side, wraps in zip(area.shape, wrap, strict=True)]
-    spans = (range(e.start - n, e.stop + n) for e, n in zip(area.spans, halos, strict=True))
+    rows, columns = (range(e.start - n, e.stop + n) for e, n in zip(area.spans, halos, strict=True))
     wider = Ground(*(np.pad(each, [(n, n) for n in halos], "wrap") for each in ground.maps()))
-    found = weather(wider, replace(patch, **dict(zip(("rows", "columns"), spans))), geology)  # type: ignore[arg-type]  # noqa: B905
+    found = weather(wider, replace(patch, rows=rows, columns=columns), geology)
     inside = tuple(slice(n, n + side) for n, side in zip(halos, area.shape, strict=True))
     return Ground(*(each[inside] for each in found.maps()))
 

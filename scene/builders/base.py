@@ -11,7 +11,7 @@ import bpy
 from ...formats.bases.archive import read_header
 from ..data.sculpting import recorded_grid
 
-_BASE = "orogen_base"
+_BASE, _BASE_ID = "orogen_base", "orogen_base_id"
 # A custom property holds less than 2 GB.
 _PIECE_BYTES = 2**28
 
@@ -68,3 +68,6 @@ def store_base(terrain: bpy.types.Object, archive: bytes) -> None:
     for number, start in enumerate(starts):
         holder[f"piece {number}"] = archive[start : start + _PIECE_BYTES]
     holder["pieces"], terrain[_BASE] = len(starts), holder
+    # The new text may lie where the old one did in memory. Undo would then take the terrain for
+    # unchanged, and leave it pointing at a text that it has freed.
+    terrain[_BASE_ID] = header["id"]

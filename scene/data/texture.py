@@ -85,6 +85,8 @@ def set_texture(mesh: bpy.types.Mesh, png: bytes) -> None:
     image.filepath_raw = "//orogen-colour.png"
     image.pack(data=png, data_len=len(png))
     image.source, mesh[TEXTURE] = "FILE", image
+    # Undo must see a change in the mesh, even if the new image lies where an old one did in memory.
+    mesh[f"{TEXTURE}_id"] = str(image.session_uid)
     image.buffers_free()
     image[_CHECKSUM] = str(zlib.crc32(png))
     if not isinstance(former, bpy.types.Image):

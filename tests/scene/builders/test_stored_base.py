@@ -112,3 +112,21 @@ def test_the_land_and_the_rest_take_little_room_in_a_compressed_blend(blender, s
     # These are 54 bytes a sample and 8.7 MB, most of which is the plants' models.
     assert (whole - rest) / 257**2 < 57
     assert rest < 9.2e6
+
+
+def test_undo_finds_the_former_base_wherever_the_new_one_lay_in_memory(blender, sidebar):
+    from orogen.formats.bases.archive import read_header, write_archive
+    from orogen.scene.builders.base import base_facts, read_base, store_base
+    from orogen.scene.builders.terrain import find_terrain
+
+    header = read_header(read_base(generate(blender, resolution=17)))
+    for number in range(40):
+        for step in range(2):
+            archive = write_archive(header | {"id": f"{number} {step}"}, {})
+            store_base(find_terrain(blender.context.scene), archive)
+            # Only from the second push on can Blender find an object unchanged.
+            blender.ops.ed.undo_push()
+            if not step:
+                blender.ops.ed.undo_push()
+        blender.ops.ed.undo()
+        assert base_facts(find_terrain(blender.context.scene)).id == f"{number} 0"
