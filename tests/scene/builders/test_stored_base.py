@@ -120,13 +120,20 @@ def test_undo_finds_the_former_base_wherever_the_new_one_lay_in_memory(blender, 
     from orogen.scene.builders.terrain import find_terrain
 
     header = read_header(read_base(generate(blender, resolution=17)))
+
+    def store(name):
+        terrain = find_terrain(blender.context.scene)
+        store_base(terrain, write_archive(header | {"id": name}, {}))
+        return {key: value for key, value in terrain.items() if isinstance(value, str)}
+
+    # Addresses repeat only by chance, so the terrain must differ in more than its pointer.
+    assert store("one") != store("another")
     for number in range(40):
-        for step in range(2):
-            archive = write_archive(header | {"id": f"{number} {step}"}, {})
-            store_base(find_terrain(blender.context.scene), archive)
-            # Only from the second push on can Blender find an object unchanged.
-            blender.ops.ed.undo_push()
-            if not step:
-                blender.ops.ed.undo_push()
+        store(f"{number} kept")
+        # Only from the second push on can Blender find an object unchanged.
+        blender.ops.ed.undo_push()
+        blender.ops.ed.undo_push()
+        store(f"{number} undone")
+        blender.ops.ed.undo_push()
         blender.ops.ed.undo()
-        assert base_facts(find_terrain(blender.context.scene)).id == f"{number} 0"
+        assert base_facts(find_terrain(blender.context.scene)).id == f"{number} kept"
