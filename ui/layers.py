@@ -118,7 +118,7 @@ def _reach_of(item: Any, is_pinned: bool) -> str:
     if is_pinned:
         return "Waits while Keep This Land is on"
     if item.kind == "caves":
-        return ""
+        return "Carves all of the caves anew"
     cause = "Full erosion" if layer.erosion == "full" else "It covers the map, so it"
     return f"{cause} reshapes all of the land"
 

@@ -98,3 +98,23 @@ def test_a_copied_scene_gets_its_own_curve(blender):
     blender.context.scene.orogen.preset = "alpine"
     blender.context.scene.copy().orogen.preset = "low-poly-island"
     assert shown(blender) == read_preset("alpine")
+
+
+@pytest.mark.parametrize(
+    ("kind", "erosion", "is_pinned", "said"),
+    [
+        ("brush", "light", False, "only the land around it"),
+        ("brush", "light", True, "only the land around it"),
+        ("brush", "full", False, "Full erosion reshapes all of the land"),
+        ("brush", "full", True, "Waits while Keep This Land is on"),
+        ("perlin", "none", False, "It covers the map"),
+        ("caves", "none", False, "all of the caves"),
+    ],
+)
+def test_the_sidebar_says_how_far_a_layer_reaches(blender, kind, erosion, is_pinned, said):
+    from orogen.ui.layers import _reach_of
+
+    blender.ops.orogen.add_layer(kind=kind)
+    item = blender.context.scene.orogen.layers[-1]
+    item.settings.erosion = erosion
+    assert said in _reach_of(item, is_pinned)
