@@ -56,11 +56,14 @@ class Show(NamedTuple):
     # Whether Keep This Land is on.
     pinned: bool = False
 
+    def _cache_key(self, base_id: str | None) -> tuple[object, ...]:
+        return self.recipe, base_id, checksums_of(self.recipe), self.pinned
+
     def _world(self, progress: Progress, cache: Cache) -> tuple[World, Land, bool]:
         former = self.stored and self.stored.open(cache)
         if not former:
             forget_stored(cache)
-        key = self.recipe, self.stored and self.stored.id, checksums_of(self.recipe), self.pinned
+        key = self._cache_key(self.stored.id if self.stored else None)
         if found := cache.find(_WHOLE_WORLD, key):
             return found
         share = 1 - _MESH_SHARE
@@ -73,12 +76,7 @@ class Show(NamedTuple):
         progress("mesh", 1 - _MESH_SHARE)
         display = with_archive(display_of(world, self.alone, self.detail), land)
         if self.detail.splits(world.grid):
-            key = (
-                self.recipe,
-                read_header(display.archive)["id"],
-                checksums_of(self.recipe),
-                self.pinned,
-            )
+            key = self._cache_key(read_header(display.archive)["id"])
             cache.keep(_WHOLE_WORLD, key, (world, land, True))
         return replace(display, is_kept=is_kept, cut_off=tuple(cut_off_by_edits(world)))
 

@@ -36,7 +36,7 @@ def _hardness(geology: Geology, area: Area, old: Maps, height: np.ndarray) -> np
 def _freedom(climate: Climate, old: Maps) -> np.ndarray:
     """Return how far weather and water may reshape the land, as `work.erosion_mask` does."""
     context = climate.context
-    share = 0 if context.facets else min(10 * context.recipe["erosion.strength"], 1)
+    share = 0 if context.facets else context.recipe.section("erosion").freedom
     freedom = np.full(old["height"].shape, share, _F)
     return freedom * (old["base.protected"] == 0) if "base.protected" in old else freedom
 

@@ -16,6 +16,11 @@ def _has_value(socket: Any, value: Any) -> bool:
     return bool(socket.default_value == value)
 
 
+def find_multires(terrain: bpy.types.Object) -> Any:
+    """Return the terrain's Multires modifier, or None unless it has been subdivided."""
+    return next((e for e in terrain.modifiers if e.type == "MULTIRES" and e.total_levels), None)
+
+
 class OwnModifier(NamedTuple):
     """One of Orogen's modifiers, which is found by its name or else by a node in its tree."""
 

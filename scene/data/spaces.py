@@ -15,8 +15,12 @@ def in_map_space(target: bpy.types.Object, terrain: bpy.types.Object | None) -> 
     return (terrain.matrix_world.inverted_safe() if terrain else Matrix()) @ target.matrix_world
 
 
+def as_array(matrix: Matrix) -> np.ndarray:
+    # Convert explicitly, since the dtype that NumPy gets from a Matrix varies by Blender version.
+    return np.array([list(row) for row in matrix], float)
+
+
 def transform_points(points: np.ndarray, matrix: Matrix) -> np.ndarray:
     """Apply a 4x4 matrix to points of shape (n, 3)."""
-    # Convert explicitly, since the dtype that NumPy gets from a Matrix varies by Blender version.
-    rows = np.array([list(row) for row in matrix], float)
+    rows = as_array(matrix)
     return points @ rows[:3, :3].T + rows[:3, 3]

@@ -23,8 +23,9 @@ from ..builders.terrain import ROLE, enter_object_mode, stored_recipe
 from ..data.fields import rasterise, vertex_field
 from ..data.parts import unshare_data
 from ..data.sculpting import capture_sculpting, grid_of, is_sculpted
+from ..data.spaces import in_map_space
 from .canvas import capture_strokes
-from .handles import HANDLE, in_map_space, rasterise_mesh, read_surface, write_placement
+from .handles import HANDLE, rasterise_mesh, read_surface, write_placement
 from .layers import TOKEN, LayerList, canonical, read_item, title, write_item
 from .painting import check_name, fingerprint, read_paint, write_paint
 from .remains import ensure_base, stored_base

@@ -17,7 +17,7 @@ from ..builders.terrain import select_only, stored_recipe
 from ..data.meshes import read_points
 from ..data.parts import ROLE, find_part
 from ..data.sculpting import grid_of
-from .handles import in_map_space
+from ..data.spaces import as_array, in_map_space
 from .layers import LayerList
 from .remains import ensure_base
 
@@ -64,7 +64,7 @@ def add_box(layers: LayerList, view_layer: bpy.types.ViewLayer) -> bpy.types.Obj
 
 
 def _read_box(box: bpy.types.Object, matrix: Matrix) -> DetailBox:
-    rows = np.nan_to_num(np.array([list(row) for row in matrix])[:2]).clip(-1e9, 1e9)
+    rows = np.nan_to_num(as_array(matrix)[:2]).clip(-1e9, 1e9)
     middle, reach = rows[:, 3], abs(rows[:, :3]).sum(axis=1) * box.empty_display_size
     bounds = np.r_[middle - reach, middle + reach].round(2).tolist()
     return DetailBox(Box(*bounds), getattr(box, "orogen_zoom", 0))

@@ -18,8 +18,7 @@ from ...generators.core.packing import pack
 from ...generators.core.settings import Lines
 from ..builders.terrain import ROLE
 from ..data.meshes import read_points, read_triangles, read_values
-from ..data.spaces import in_map_space as in_map_space
-from ..data.spaces import transform_points as transform_points
+from ..data.spaces import transform_points
 
 HANDLE = "handle"
 # A longer line was sampled from a curve, not placed by hand, and becomes a poly spline.

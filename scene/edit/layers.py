@@ -20,13 +20,13 @@ from ...generators.terrain.layers.stack import KINDS, Stack, as_data
 from ...generators.terrain.layers.stamps import Placed
 from ...generators.terrain.layers.zone import Caves
 from ..builders.terrain import ROLE
+from ..data.spaces import in_map_space
 from ..data.values import programmatic_change, read_value, write_value
 from .handles import (
     HANDLE,
     curve_controls,
     curve_through,
     ground_heights,
-    in_map_space,
     new_handle,
     read_lines,
     read_placement,

@@ -7,7 +7,8 @@ from mathutils import Matrix
 from ..builders.terrain import ROLE
 from ..data.meshes import read_points
 from ..data.sculpting import grid_of, recorded_surface
-from .handles import HANDLE, in_map_space, transform_points
+from ..data.spaces import in_map_space, transform_points
+from .handles import HANDLE
 
 
 def _is_part(child: bpy.types.Object) -> bool:

@@ -18,7 +18,7 @@ from ..builders.terrain import enter_object_mode, stored_recipe
 from ..data.meshes import read_points
 from ..data.parts import ROLE, role_of
 from ..data.sculpting import recorded_grid
-from ..edit.handles import in_map_space, transform_points
+from ..data.spaces import in_map_space, transform_points
 from ..edit.transforms import restore_map_space
 from .drawn import drawn_parts
 from .land import read_land

@@ -7,7 +7,6 @@ from itertools import product
 
 import bpy
 import numpy as np
-from mathutils import Matrix
 
 from ...generators.algorithms.mesh.render_mesh import RenderMesh, normalised, weld_vertices
 from ...generators.core.errors import OrogenError
@@ -15,6 +14,7 @@ from ...generators.level.prototypes import Model, ModelPart
 from ..data.meshes import read_points, read_triangles, read_values
 from ..data.nodes import finish_geometry, geometry_tree, switch, wire
 from ..data.scratch import temporary_data
+from ..data.spaces import as_array
 from .materials import GameMaterial, read_material
 from .surfaces import read_colours, read_per_triangle
 
@@ -106,10 +106,6 @@ def _scratch_graph() -> Iterator[bpy.types.Scene]:
             yield scene
 
 
-def _as_array(matrix: Matrix) -> np.ndarray:
-    return np.array([list(row) for row in matrix])
-
-
 def _box_corners(mesh: bpy.types.Mesh) -> np.ndarray:
     if not mesh.polygons:
         return np.full((8, 3), np.nan)
@@ -134,7 +130,7 @@ def measure_objects(
             scene.collection.objects.link(child)
         graph = bpy.context.evaluated_depsgraph_get()
         boxes = {key: _box_corners(each.evaluated_get(graph).data) for key, each in copies.items()}
-        matrices = [_as_array(each.evaluated_get(graph).matrix_world) for each in children]
+        matrices = [as_array(each.evaluated_get(graph).matrix_world) for each in children]
         return np.array(matrices), np.array([boxes[key] for key in keys])
 
 
@@ -157,7 +153,7 @@ def models_of_objects(sources: list[bpy.types.Object], posed: bool) -> list[Mode
                 decimator.ratio = max(ratio, min(_MIN_TRIANGLES / triangles, 1))
             graph.update()
             for source, copy, model in zip(sources, copies, models, strict=True):
-                turn = _as_array(source.evaluated_get(graph).matrix_world)[:3, :3]
+                turn = as_array(source.evaluated_get(graph).matrix_world)[:3, :3]
                 pose = (turn if posed else np.eye(3)).astype(np.float32)
                 mesh = copy.evaluated_get(graph).data
                 materials = list(map(material_reader, _materials(mesh, source)))

@@ -15,6 +15,7 @@ from ...generators.level.prototypes import Model
 from ...generators.level.standing import stands_on_terrain
 from ..data.instancers import INSTANCER
 from ..data.parts import ROLE, type_for
+from ..data.spaces import as_array
 from .drawn import is_rendered_with
 from .objects import measure_objects, models_of_objects
 
@@ -134,7 +135,7 @@ def read_own_objects(
     if not (objects := _candidates(scene, terrain, left_out)):
         return (), left_out
     matrices, corners = measure_objects(objects, list(map(_shape_key, objects)))
-    matrices = np.linalg.inv(np.array([list(row) for row in terrain.matrix_world])) @ matrices
+    matrices = np.linalg.inv(as_array(terrain.matrix_world)) @ matrices
     corners = corners @ matrices[:, :3, :3].transpose(0, 2, 1) + matrices[:, None, :3, 3]
     has_faces = np.isfinite(corners).all(axis=(1, 2))
     is_child = np.array([_terrain_of(each) is not None for each in objects])

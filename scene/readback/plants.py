@@ -14,7 +14,7 @@ from ..builders.detail.showing import DETAIL
 from ..builders.points.ground import Ground
 from ..builders.points.hand_work import meant_lifts
 from ..data.instancers import INSTANCER
-from ..edit.handles import in_map_space, transform_points
+from ..data.spaces import in_map_space, transform_points
 from .objects import models_of_objects
 from .surfaces import is_flat, read_geometry, read_per_triangle
 

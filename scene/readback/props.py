@@ -14,7 +14,7 @@ from ..builders.points.hand_work import meant_lifts
 from ..builders.terrain import stored_recipe
 from ..data.instancers import INSTANCER
 from ..data.parts import ROLE
-from ..edit.handles import in_map_space, transform_points
+from ..data.spaces import in_map_space, transform_points
 from .drawn import drawn_parts
 from .plants import is_instancing, read_models
 from .surfaces import read_geometry

@@ -94,7 +94,7 @@ def _for_refining(grid: Grid, arrays: Arrays, fixed: np.ndarray | None) -> Array
 
 
 def _river_steps(base: World, arrays: Arrays, fixed: np.ndarray | None) -> np.ndarray:
-    grid, eroded = base.period, min(10 * base.recipe["erosion.strength"], 1)
+    grid, eroded = base.period, base.recipe.section("erosion").freedom
     return river_steps(grid, arrays, np.ones(grid.shape, bool) if base.low_poly else fixed, eroded)
 
 

@@ -58,7 +58,7 @@ def _fluvial_likeness(uneroded: np.ndarray, filled: np.ndarray, grid: Grid, base
 
 def _erosion_mask(settings: ErosionSettings, grid: Grid, mask: np.ndarray | None) -> np.ndarray:
     """Return how far this and later stages may change each sample, from 0 to 1."""
-    erosion_mask = np.full(grid.shape, min(10 * settings.strength, 1), np.float32)
+    erosion_mask = np.full(grid.shape, settings.freedom, np.float32)
     if mask is None:
         return erosion_mask
     modes = grid.wrap.modes()

@@ -67,6 +67,11 @@ class ErosionSettings(Settings):
     )
 
     @property
+    def freedom(self) -> float:
+        """How far weather and water may reshape unprotected land, from 0 to 1."""
+        return min(10 * self.strength, 1)
+
+    @property
     def maturity(self) -> float:
         """The progress from the uneroded land to steady state, from 0 to 1."""
         return min(self.strength / _MATURE, 1)

@@ -17,6 +17,7 @@ from ....generators.core.srgb import parse
 from ....generators.views.display import CHUNK, Display
 from ....generators.views.waters import palette_of
 from ...data.meshes import read_points, set_geometry
+from ...data.modifiers import find_multires
 from ...data.notes import add_note
 from ...data.sculpting import made_points, record_surface, recorded_grid
 from ...data.texture import UV_MAP, add_uv_map, is_texture_edited, keep_texture, set_texture, uvs_of
@@ -33,7 +34,7 @@ from .holes import NO_HOLES, faces_in_holes, find_holes, inland, with_new_holes
 from .keeping import keep_aside, spare_copy
 from .layout import Layout, Subset, cropped_geometry, place_keys, places_of, subset_of
 from .locating import areas
-from .multires import find_multires, move_relief, read_relief, resample_relief
+from .multires import move_relief, read_relief, resample_relief
 from .paint import PAINT, Paint, painted_texture, read_paint, record_colours, write_paint
 from .record import Record, read_record, write_record
 from .sheets import blank, projected, with_edits

@@ -4,13 +4,14 @@ Blender stores it relative to the surface's normals, so new ground would tilt an
 offsets, it rises and sinks with the ground and keeps its shape.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import bpy
 import numpy as np
 
 from ....generators.core.grid import Grid
 from ...data.meshes import read_points, set_points
+from ...data.modifiers import find_multires
 from ...data.scratch import evaluated_mesh, unmodified_copy
 from .channels import Channel
 from .holes import find_holes
@@ -28,11 +29,6 @@ class Relief(NamedTuple):
     offsets: np.ndarray
     # The subdivision that the offsets start from: CATMULL_CLARK or SIMPLE.
     method: str
-
-
-def find_multires(terrain: bpy.types.Object) -> Any:
-    """Return the terrain's Multires modifier, or None unless it has been subdivided."""
-    return next((e for e in terrain.modifiers if e.type == "MULTIRES" and e.total_levels), None)
 
 
 def _subdivided(terrain: bpy.types.Object, method: str, grid: Grid) -> tuple[Layout, np.ndarray]:

@@ -8,6 +8,7 @@ import numpy as np
 from ....generators.algorithms.mesh.raycast import heights_on
 from ....generators.caves.surface import exposed_surface
 from ...data.meshes import read_points, read_triangles
+from ...data.modifiers import find_multires
 from ...data.parts import find_part
 from ...data.scratch import evaluated_mesh, unmodified_copy
 from ...data.sculpting import recorded_surface
@@ -32,7 +33,7 @@ class Ground:
 
     @property
     def has_multires(self) -> bool:
-        return any(e.type == "MULTIRES" and e.total_levels for e in self.terrain.modifiers)
+        return find_multires(self.terrain) is not None
 
     @cached_property
     def _plain(self) -> _Surface:
