@@ -19,6 +19,9 @@ from ..terrain.layers.stage import EARLY_LAYERS
 # Erosion, and what reshapes the eroded land.
 from ..terrain.climate.stage import EROSION_RAIN
 from ..terrain.erosion.stage import EROSION
+
+# Landforms reshape the land on the grid on which it was solved. The world is then read off that.
+from ..terrain.erosion.stage import ERODED_LAND
 from ..terrain.coast.stage import COAST
 from ..terrain.dunes import DUNES
 from ..gameplay.regions.stage import REGION_DETAIL

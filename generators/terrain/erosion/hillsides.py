@@ -16,12 +16,12 @@ from ...algorithms.flow.routing import route
 from ...core import portable
 from ...core.filtering import gaussian, maximum_filter_3x3
 from ...core.grid import Grid, blur, smoothstep, steepness
-from ..detail.patch import Patch
-from ..detail.weathering import BASE_HALO, Ground, weather
+from ..detail.weathering import Ground
 from ..geology.rock import Geology
 from . import slopes
 from .glaciers import glaciate
 from .landslides import slide_hillsides
+from .solved import weathered
 from .streams.alluvium import lay_alluvium
 from .streams.channels import Channels, keep_rising
 from .streams.ravines import cut_ravines
@@ -136,13 +136,6 @@ def _streams(
     return height, alluvium, grid.resample(gaussian(beds, 0.8, wrap)) * _F(1.9)
 
 
-def _weathered(ground: Ground, grid: Grid, geology: Geology) -> Ground:
-    """Weather the whole map, and give it soil."""
-    patch, inside = Patch.whole(grid, geology.seed).grown(BASE_HALO), slice(BASE_HALO, -BASE_HALO)
-    wider = weather(ground.patch(patch), patch, geology)
-    return Ground(*(each[inside, inside].copy() for each in wider.maps()))
-
-
 def finish_land(
     height: np.ndarray,
     source: Grid,
@@ -178,7 +171,7 @@ def finish_land(
     hardness = geology.hardness(height, grid.resample(shape.height) + _F(base_m), grid)
     nothing, offset_m = np.zeros_like(height), grid.resample(geology.offset_m)
     ground = Ground(height, nothing, nothing, hardness, rockiness, offset_m, freedom)
-    ground = _weathered(ground, grid, geology)
+    ground = weathered(ground, grid, geology)
     slid, debris = slide_hillsides(height, grid, geology)
     sliding = freedom * grid.resample((rock.free - rock.scoured - rock.shattered).clip(0))
     ground.height += sliding * slid + slopes.needles(ground.height, grid)

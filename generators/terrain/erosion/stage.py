@@ -25,12 +25,14 @@ from ...core.filtering import gaussian
 from ...core.grid import Grid, smoothstep, steepness
 from ...core.stage import Arrays, Stage
 from ...schema.protection import PROTECT_MASK
+from ..detail.weathering import Ground
 from ..geology.rock import Geology
 from ..geology.settings import ErosionSettings
 from .hillsides import finish_land
 from .sampling import ground_on, sampled, without_new_spikes
 from .sediment import blend
 from .sink import endorheic_basin
+from .solved import BASE_LEVELS, SOLVED, packed, solved_grid
 from .valleys.uplift import Shape, evolve_valleys, retention, without_sinks
 
 # A lowstand: how far below the sea rivers cut, as a fraction of the relief and at most in metres.
@@ -112,10 +114,8 @@ def _erode(geology: Geology, grid: Grid, arrays: Arrays, base_m: float) -> dict[
     )
     shore_m = base_m if grid.sea_level_m is None else max(grid.sea_level_m, base_m)
 
-    if grid.resolution < coarse.resolution:
-        valleys = source = coarse
-    else:
-        valleys, source = (coarse.at(n * (coarse.resolution - 1) + 1) for n in (2, 4))
+    source = solved_grid(grid)
+    valleys = coarse.at(min(2 * coarse.resolution - 1, source.resolution))
     height = evolve_valleys(shape, geology, base_m, valleys.resolution) + np.float32(base_m)
     if shore_m > base_m:
         sea_share = np.count_nonzero(breached < shore_m) / breached.size
@@ -128,13 +128,8 @@ def _erode(geology: Geology, grid: Grid, arrays: Arrays, base_m: float) -> dict[
     depths = np.maximum(np.minimum(coarse.resample(height), filled) - breached, 0)
     ground = finish_land(height, valleys, source, shape, geology, base_m, shore_m)
     ground.height -= source.resample(hollows * depths)
-    land = ground_on(ground, source, grid, geology)
-    # Where the shape lasts, so do its own small forms.
-    land["height"] = land["height"] + sampled(kept, grid) * (
-        arrays["height"] - sampled(uneroded, grid)
-    )
-    land["height"] = without_new_spikes(land["height"], arrays["height"], grid)
-    return land | {"coarse.eroded": coarse.resample(ground.height)}
+    levels = np.array([base_m, shore_m], np.float32)
+    return {SOLVED: packed(ground), BASE_LEVELS: levels, "coarse.kept": kept}
 
 
 def _run(settings: ErosionSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
@@ -157,26 +152,38 @@ def _run(settings: ErosionSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
     arrays = _with_polders_protected(grid, arrays)
     erosion_mask = _erosion_mask(settings, grid, arrays.get(PROTECT_MASK))
     geology = Geology(settings, grid, seed)
-    if settings.strength and top_m - base_m > 1e-2:
-        land = _erode(geology, grid, arrays, base_m)
-        land["height"] = blend(height, land["height"], erosion_mask)
-        land["deposit"] = erosion_mask * np.maximum(land["deposit"], 0)
-        land["scree"] = erosion_mask * land["scree"].clip(0, 1)
-        land["hardness"] = land["hardness"].clip(-1, 1)
-    else:
-        land = {
-            "height": height,
-            "deposit": np.zeros_like(height),
-            "scree": np.zeros_like(height),
-            "hardness": geology.hardness(height, height, grid),
-            "coarse.eroded": uneroded,
-        }
+    eroded = settings.strength and top_m - base_m > 1e-2
     return {
-        **land,
+        **(_erode(geology, grid, arrays, base_m) if eroded else {}),
         "work.erosion_mask": erosion_mask,
         "work.uneroded": height,
+        "coarse.uneroded": arrays["coarse.height"],
         STRATA: geology.strata(),
         STRATA_OFFSET: geology.offset_m,
+    }
+
+
+def _read_off(settings: ErosionSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    geology, before = Geology(settings, grid, seed), arrays["work.uneroded"]
+    if SOLVED not in arrays:
+        return {
+            "height": before,
+            "deposit": np.zeros_like(before),
+            "scree": np.zeros_like(before),
+            "hardness": geology.hardness(before, before, grid),
+            "coarse.eroded": arrays["coarse.uneroded"],
+        }
+    ground, erosion_mask = Ground(*arrays[SOLVED]), arrays["work.erosion_mask"]
+    land = ground_on(ground, solved_grid(grid), grid, geology)
+    # Where the shape lasts, so do its own small forms.
+    small_forms = before - sampled(arrays["coarse.uneroded"], grid)
+    height = land["height"] + sampled(arrays["coarse.kept"], grid) * small_forms
+    return {
+        "height": blend(before, without_new_spikes(height, before, grid), erosion_mask),
+        "deposit": erosion_mask * np.maximum(land["deposit"], 0),
+        "scree": erosion_mask * land["scree"].clip(0, 1),
+        "hardness": land["hardness"].clip(-1, 1),
+        "coarse.eroded": geology.grid.resample(ground.height),
     }
 
 
@@ -187,6 +194,7 @@ EROSION = Stage(
     run=_run,
     settings=(ErosionSettings,),
     reads=(
+        "height",
         "coarse.height",
         "coarse.preserve_shape",
         "coarse.rain",
@@ -195,6 +203,35 @@ EROSION = Stage(
         "coarse.breach_depth_m",
         PROTECT_MASK,
     ),
+    creates=(
+        Field(SOLVED, "The maps of the eroded ground, on a fixed grid", shape=(None, None, None)),
+        Field(BASE_LEVELS, "The heights to which rivers cut, and of their mouths", "m", shape=(2,)),
+        Field("coarse.kept", "How much of the shape's own form outlasts erosion", shape=COARSE_MAP),
+        Field("coarse.uneroded", "The height before erosion", "m", shape=COARSE_MAP),
+        Field("work.erosion_mask", "How far processes may change the height, from 0 to 1"),
+        Field("work.uneroded", "The height before erosion", "m"),
+        Field(
+            STRATA,
+            "The thickness of one cycle of strata in metres, and then its hardness profile",
+            shape=(None,),
+        ),
+        Field(
+            STRATA_OFFSET,
+            "What dip and folding add to a height to give its level in the strata",
+            "m",
+            shape=COARSE_MAP,
+        ),
+    ),
+    cost=55,
+)
+
+ERODED_LAND = Stage(
+    id="erosion.sampling",
+    label="Erosion",
+    seed_key="erosion",
+    run=_read_off,
+    settings=(ErosionSettings,),
+    reads=(SOLVED, "coarse.kept", "coarse.uneroded", "work.uneroded", "work.erosion_mask"),
     updates=("height",),
     creates=(
         Field(
@@ -218,19 +255,6 @@ EROSION = Stage(
             "m",
             shape=COARSE_MAP,
         ),
-        Field("work.erosion_mask", "How far processes may change the height, from 0 to 1"),
-        Field("work.uneroded", "The height before erosion", "m"),
-        Field(
-            STRATA,
-            "The thickness of one cycle of strata in metres, and then its hardness profile",
-            shape=(None,),
-        ),
-        Field(
-            STRATA_OFFSET,
-            "What dip and folding add to a height to give its level in the strata",
-            "m",
-            shape=COARSE_MAP,
-        ),
     ),
-    cost=60,
+    cost=5,
 )
