@@ -103,7 +103,10 @@ PATH_STAGE = Stage(
     seed_key="paths",
     run=_run,
     settings=(PathSettings,),
-    reads=("region", "work.springs", "coarse.runoff_rain", REGIONS.name, SITES.name, PROTECT_MASK),
+    reads=(
+        *("region", "work.springs", "work.inflow", "coarse.runoff_rain"),
+        *(REGIONS.name, SITES.name, PROTECT_MASK),
+    ),
     updates=_CHANGED,
     reshapes_finished_land=True,
     creates=(*PATHS.fields, *CROSSINGS.fields),

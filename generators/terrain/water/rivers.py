@@ -170,6 +170,11 @@ def channel_head_discharge(settings: WaterSettings, grid: Grid) -> float:
     return map_m2 * portable.power(10, -1.1 - 2.2 * settings.rivers) if settings.rivers else np.inf
 
 
+def river_width(discharge: np.ndarray, settings: WaterSettings, grid: Grid) -> np.ndarray:
+    """Return the width in metres for a discharge in cubic metres a year."""
+    return np.minimum(settings.width_m * np.sqrt(discharge / 1e6), grid.size_m / 25)
+
+
 def lay_rivers(
     settings: WaterSettings, land: RiverTerrain, flow: Flow, outlets: np.ndarray, seed: int
 ) -> tuple[list[RiverCourse], Channels]:
@@ -187,7 +192,7 @@ def lay_rivers(
         discharge = flow.discharge.flat[path].astype(float)
         # The path runs on along its trunk to find the junction. Ignore the trunk's discharge there.
         discharge = np.minimum(discharge, discharge[min(own_cells, len(path) - 1) - 1])
-        width_m = np.minimum(settings.width_m * np.sqrt(discharge / 1e6), grid.size_m / 25)
+        width_m = river_width(discharge, settings, grid)
         # Seed each river by its source cell, so that an edit to one leaves the others' bends alone.
         random = np.random.default_rng([seed, path[0]])
         line, ground_m, width_m = _centre_line(

@@ -1,8 +1,8 @@
 """The water stage: the sea, lakes, rivers and wetlands, and the drainage of the finished land.
 
-    runoff   = rain_mm / 1000 * cell_m^2 + springs      cubic metres a year, per sample
-    drainage = sum upstream of cell_m^2                 square metres
-    flow     = sum upstream of runoff / one year        cubic metres a second
+    runoff   = rain_mm / 1000 * cell_m^2 + springs + inflow    cubic metres a year, per sample
+    drainage = sum upstream of cell_m^2, and of the inflow     square metres
+    flow     = sum upstream of runoff / one year              cubic metres a second
 
 Flow is routed by D8 over the depression-filled heights, to the sea or an edge that does not wrap.
 These two fields have no losses to evaporation or infiltration.
@@ -25,6 +25,7 @@ from ...schema.water import WATER_COLOURS, Water
 from ..erosion.sediment import apply_height_change, blend
 from .basins import Basins
 from .channels import Channels
+from .inflow import INFLOW, admit_inflow, with_entry_closed
 from .rivers import RiverCourse, RiverTerrain, as_arrays, lay_rivers
 from .settings import WaterSettings
 from .standing import find_standing_water
@@ -48,7 +49,8 @@ def _add_springs(runoff: np.ndarray, springs: np.ndarray, grid: Grid) -> np.ndar
 def _runoff(grid: Grid, arrays: Arrays) -> tuple[np.ndarray, np.ndarray]:
     """Return each sample's runoff in cubic metres a year, and the flat indices of the springs."""
     runoff = grid.resample(arrays["coarse.runoff_rain"]) * np.float32(grid.cell_m**2 / 1000)
-    return runoff, _add_springs(runoff, arrays["work.springs"], grid)
+    springs = np.r_[arrays["work.springs"], arrays.get(INFLOW, np.empty((0, 3)))]
+    return runoff, _add_springs(runoff, springs, grid)
 
 
 def drainage_fields(
@@ -56,9 +58,12 @@ def drainage_fields(
 ) -> dict[str, np.ndarray]:
     """Return the fields `drainage` and `flow` for the depression-filled heights `filled`.
 
-    `arrays` must hold `coarse.runoff_rain` and `work.springs`.
+    `arrays` must hold `coarse.runoff_rain` and `work.springs`, and `work.inflow` if there is one.
     """
     areas_m2 = np.full(grid.shape, grid.cell_m**2, np.float32)
+    if INFLOW in arrays:
+        _add_springs(areas_m2, arrays[INFLOW], grid)
+        filled = fill_depressions(with_entry_closed(filled, grid, arrays), base_m, grid.wrap)
     flow = route(filled, base_m, areas_m2, wrap=grid.wrap)
     yearly = flow.accumulate(_runoff(grid, arrays)[0])
     return {"drainage": flow.discharge, "flow": yearly * np.float32(1 / YEAR_S)}
@@ -116,6 +121,8 @@ def water_surface(
 
 
 def _run(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    entering = admit_inflow(settings, grid, arrays)
+    arrays = {**arrays, **entering}
     land, lasting, rivers, channels = _find_rivers(settings, grid, seed, arrays)
     kind, level, standing = land.kind, land.level, land.kind != Water.NONE
 
@@ -142,7 +149,8 @@ def _run(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
     )
     wetland *= kind != Water.RIVER
     water = {"water_kind": kind, "water_level": surface, "water_depth": depth, "wetland": wetland}
-    return ground | as_arrays(rivers, grid) | water | drainage_fields(filled, base_m, grid, arrays)
+    water |= drainage_fields(filled, base_m, grid, arrays)
+    return entering | ground | as_arrays(rivers, grid) | water
 
 
 WATER = Stage(
@@ -158,6 +166,11 @@ WATER = Stage(
     updates=("height", "deposit"),
     reshapes_finished_land=True,
     creates=(
+        Field(
+            INFLOW,
+            "Where a river enters the map: x and y in metres, and the area that it has drained in m²",
+            shape=(None, 3),
+        ),
         Field(
             "water_kind",
             "0 dry, 1 sea, 2 lake, 3 river, 4 wetland pool",
@@ -184,7 +197,7 @@ WATER = Stage(
         ),
         Field(
             "flow",
-            "The mean discharge: all the rain that falls upstream, plus any springs",
+            "The mean discharge: all the rain that falls upstream, plus any springs and inflow",
             "m³/s",
             label="Discharge",
             ramp="wetter",

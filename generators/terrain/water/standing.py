@@ -6,11 +6,13 @@ import numpy as np
 
 from ...algorithms.flow.depressions import fill_depressions
 from ...algorithms.flow.routing import Flow, route
+from ...core.filtering import maximum_filter_3x3
 from ...core.grid import Grid
 from ...core.stage import Arrays
 from ...schema.water import Water
 from .basins import Basins, can_hold_lake, lakes_in, terminal_lake, wide_basins
 from .hollows import BELOW_RIM, find_hollows
+from .inflow import with_entry_closed
 from .rivers import RiverTerrain, channel_head_discharge
 from .settings import WaterSettings
 from .surveyed import exclude_inland, surveyed_lakes
@@ -29,8 +31,12 @@ def find_standing_water(
         and a mask [y, x] of the basins that must not silt up.
     """
     height, base_m = arrays["height"], grid.base_m(arrays["height"])
-    filled = fill_depressions(height, base_m, grid.wrap)
+    closed = with_entry_closed(height, grid, arrays)
+    filled = fill_depressions(closed, base_m, grid.wrap)
     flow = route(filled, base_m, runoff, wrap=grid.wrap)
+    if closed is not height:
+        inward = -maximum_filter_3x3(-filled, grid.wrap)
+        filled = np.where(closed > height, np.maximum(height, inward), filled)
     basins = Basins(height, filled, grid.wrap)
     wide, min_discharge = wide_basins(basins, grid), channel_head_discharge(settings, grid)
     hollows = find_hollows(basins, wide, arrays["work.handmade"], flow, min_discharge)

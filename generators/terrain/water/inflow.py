@@ -1,0 +1,182 @@
+"""A river that enters from beyond the map, and the valley by which it crosses.
+
+Its way is a least-cost path from an edge to the sea, or else to the lowest point of the edges. With
+z the height as a share of the relief, a step costs 1 + (8 z)^2, and more near an edge. Of the low
+points along the edges, the entry is the one with the highest
+
+    merit = span / sqrt(1 + mean cost) / (1 + 40 * mean digging / relief)
+
+where the span is the straight distance to the mouth, and digging is what stands above a bed that
+falls all the way. The way is found twice. Before erosion a valley is opened along it, into which
+the land then drains. On the finished land, any sills that are left are cut through.
+
+The river brings 1000 mm a year from its basin, whatever the map's own climate. Lengths are in
+metres, and all constants are set by eye.
+"""
+
+import numpy as np
+from scipy import ndimage
+
+from ...algorithms.planar.earthworks import cut_and_fill
+from ...algorithms.planar.least_cost import cost_distance
+from ...algorithms.planar.polylines import (
+    arc_lengths,
+    cells_at,
+    clamp_to_map,
+    resample,
+    sample_at,
+    smooth,
+)
+from ...core import portable
+from ...core.errors import OrogenError
+from ...core.fields import Field
+from ...core.grid import Grid, blur, smoothstep
+from ...core.stage import Arrays, Stage, all_of
+from ...schema.protection import PROTECT_MASK, protected
+from ..erosion.sediment import apply_height_change
+from .rivers import river_width
+from .settings import WaterSettings
+
+INFLOW, TRUNK = "work.inflow", "work.trunk"
+# The least and the greatest slope of the valley's floor, and the mean slope of its sides.
+_FLATTEST, _STEEPEST, _SIDE_SLOPE = 0.001, 0.012, 0.25
+# As shares of the map's size: how far from an edge the way keeps, and how far to either side of
+# the entry no water leaves.
+_CLEARANCE, _CLOSED = 0.2, 0.15
+_PROTECTED_COST = 1e3
+
+
+def _edge_distance_m(grid: Grid) -> np.ndarray:
+    """Return each sample's distance from the nearest edge that does not wrap."""
+    y, x = (
+        np.full(count, np.inf) if wraps else np.minimum(np.arange(count), np.arange(count)[::-1])
+        for count, wraps in zip(grid.shape, grid.wrap, strict=True)
+    )
+    return np.minimum(y[:, None], x) * grid.cell_m
+
+
+def _falling(ground_m: np.ndarray, along_m: np.ndarray, grid: Grid) -> np.ndarray:
+    """Return the highest bed under `ground_m` that falls all the way and stays above the sea."""
+    bed_m = np.minimum.accumulate(ground_m + _FLATTEST * along_m) - _FLATTEST * along_m
+    if grid.sea_level_m is None:
+        return bed_m
+    return np.maximum(bed_m, grid.sea_level_m + _FLATTEST * (along_m[-1] - along_m))
+
+
+def _way(height: np.ndarray, spared: np.ndarray, grid: Grid) -> np.ndarray:
+    """Return the river's line on `grid`, from maps of the heights and of the land to avoid."""
+    coarse = grid.coarse()
+    height, edge_m = coarse.resample(height), _edge_distance_m(coarse)
+    sea, on_edge = height < coarse.base_m(height), edge_m == 0
+    if not (on_edge & ~sea).any():
+        raise OrogenError(
+            "No river can enter, since the sea lies along every edge of the map. Set"
+            " water.inflow_km2 to 0, or choose a shape with land at an edge, such as landscape."
+        )
+    low_m = height[~sea].min()
+    relief_m = max(float(height.max() - low_m), 1e-3)
+    costs = 1 + (8 * (height - low_m).clip(0) / relief_m) ** 2
+    costs += _PROTECTED_COST * coarse.resample(spared.astype(np.float32))
+    shunned = 1 + 8 * smoothstep(
+        _CLEARANCE * min(grid.width_m, grid.length_m), 0, edge_m.clip(0, 1e9)
+    )
+    mouths = np.flatnonzero(sea) if sea.any() else [np.where(on_edge, height, np.inf).argmin()]
+    ways = cost_distance(coarse, np.zeros(coarse.shape), (costs + 8) * shunned, 1, np.array(mouths))
+
+    def merit(cells: list[int]) -> float:
+        line, ground_m = ways.line(cells, grid), height.flat[cells].astype(float)
+        digging_m = portable.mean((ground_m - _falling(ground_m, arc_lengths(line), grid)).clip(0))
+        span_m = float(portable.absolute(line[-1:] - line[0])[0])
+        cost = portable.mean(costs.flat[cells])
+        return span_m / np.sqrt(1 + cost) / (1 + 40 * digging_m / relief_m)
+
+    rim = np.where(on_edge & ~sea, height, np.inf)
+    entries = (rim == ndimage.minimum_filter(rim, 9)) & np.isfinite(rim)
+    # An edge that only slopes has no low points, so try it at intervals too.
+    entries.flat[np.flatnonzero(np.isfinite(rim))[::24]] = True
+    cells = max((ways.back(int(each)) for each in np.flatnonzero(entries)), key=merit)
+    line = resample(ways.line(cells, grid), coarse.cell_m)[0]
+    return clamp_to_map(smooth(line, 3), grid)
+
+
+def _width_m(settings: WaterSettings, grid: Grid) -> float:
+    return float(river_width(np.array(settings.inflow_km2 * 1e6), settings, grid))
+
+
+def _open_valley(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    # A heightmap has its own valleys.
+    if all(grid.wrap) or "file.origin" in arrays:
+        return {}
+    coarse, height = grid.coarse(), arrays["coarse.height"]
+    line = _way(height, protected(coarse, arrays), coarse)
+    line = clamp_to_map(smooth(line, 12), coarse)
+    along_m = arc_lengths(line)
+    floor_m = _falling(sample_at(height, coarse, line).astype(float), along_m, coarse)
+    floor_m = np.minimum(floor_m, floor_m[-1] + _STEEPEST * (along_m[-1] - along_m))
+    level = np.full(coarse.shape, np.inf, np.float32)
+    level.flat[cells_at(coarse, line)] = smooth(floor_m, 30)
+
+    def nearest(level: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        cells, at = ndimage.distance_transform_edt(np.isinf(level), return_indices=True)
+        return level[tuple(at)], (cells * coarse.cell_m).astype(np.float32)
+
+    level, away_m = coarse.wrap.around(nearest, level)
+    half_m = min(max(2 * _width_m(settings, grid), 2 * coarse.cell_m), grid.size_m / 16)
+    depth_m = (height - blur(level, half_m, coarse)).clip(0)
+    side_m = np.maximum(blur(depth_m, 3 * half_m, coarse) / _SIDE_SLOPE, 3 * half_m)
+    free = ~protected(coarse, arrays)
+    lowering = depth_m * smoothstep(1, 0, (away_m - half_m) / side_m) * free
+    floor = smoothstep(2 * half_m, half_m / 2, away_m)
+    return {
+        "height": arrays["height"] - grid.resample(lowering) * ~protected(grid, arrays),
+        "coarse.height": height - lowering,
+        "coarse.preserve_shape": np.maximum(arrays["coarse.preserve_shape"], floor),
+        TRUNK: np.column_stack([line.real, line.imag]),
+    }
+
+
+def admit_inflow(settings: WaterSettings, grid: Grid, arrays: Arrays) -> dict[str, np.ndarray]:
+    """Return `work.inflow`, and `height` and `deposit` with the sills on the river's way cut."""
+    if not settings.inflow_km2 or all(grid.wrap):
+        return {}
+    height, erosion_mask = arrays["height"], arrays["work.erosion_mask"]
+    line = _way(height, erosion_mask < erosion_mask.max() / 2, grid)
+    ground_m = sample_at(height, grid, line).astype(float)
+    bed_m = _falling(ground_m, arc_lengths(line), grid)
+    half_m = max(_width_m(settings, grid) / 2, grid.cell_m)
+    ends, levels_m = (line[:-1], line[1:]), (bed_m[:-1], bed_m[1:])
+    cut, _ = cut_and_fill(
+        height, grid, ends, levels_m, half_m, (ground_m - bed_m)[1:].clip(0), False
+    )
+    entry = np.array([[line[0].real, line[0].imag, settings.inflow_km2 * 1e6]])
+    return {**apply_height_change(arrays, cut), INFLOW: entry}
+
+
+def with_entry_closed(height: np.ndarray, grid: Grid, arrays: Arrays) -> np.ndarray:
+    """Return heights for routing, with a wall along the edge so that the inflow cannot turn back."""
+    if INFLOW not in arrays:
+        return height
+    column, row = np.rint(arrays[INFLOW][0, :2] / grid.cell_m).astype(int)
+    y, x = np.indices(grid.shape, sparse=True)
+    east, north = grid.in_cells().shortest(x - column, y - row)
+    reach = _CLOSED * min(grid.shape)
+    wall = (_edge_distance_m(grid) == 0) & (abs(east) <= reach) & (abs(north) <= reach)
+    return np.where(wall & (height > grid.base_m(height)), height.max() + 1, height)
+
+
+TRUNK_VALLEY = Stage(
+    id="water.trunk_valley",
+    label="Trunk valley",
+    seed_key="water",
+    run=_open_valley,
+    settings=(WaterSettings.only("inflow_km2", "width_m"),),
+    reads=("file.origin", PROTECT_MASK),
+    updates=("height", "coarse.height", "coarse.preserve_shape"),
+    creates=(
+        Field(
+            TRUNK, "The x and y along the valley of the inflow, going down", "m", shape=(None, 2)
+        ),
+    ),
+    cost=4,
+    switch=all_of("water.inflow_km2", "erosion.strength"),
+)
