@@ -19,7 +19,8 @@ from ...core.grid import Grid, blur, smoothstep, steepness
 from ..detail.weathering import Ground
 from ..geology.rock import Geology
 from . import slopes
-from .glaciers import glaciate
+from .ice.glaciation import Glaciated, glaciate
+from .ice.glaciers import IceAge
 from .landslides import slide_hillsides
 from .solved import weathered
 from .streams.alluvium import lay_alluvium
@@ -38,10 +39,9 @@ class _Bedrock:
     # Without pits. `basins` is the depth of those that ice has dug.
     height: np.ndarray
     basins: np.ndarray
-    # From 0 to 1: how far the land may change, and the masks of `Glaciated`.
+    # From 0 to 1: how far the land may change.
     free: np.ndarray
-    scoured: np.ndarray
-    shattered: np.ndarray
+    ice: Glaciated
 
     @cached_property
     def slope(self) -> np.ndarray:
@@ -52,19 +52,18 @@ class _Bedrock:
         height: np.ndarray, grid: Grid, shape: Shape, geology: Geology, base_m: float
     ) -> "_Bedrock":
         free = _F(geology.settings.maturity) * (1 - grid.resample(shape.preserved))
-        scoured = shattered = np.zeros(grid.shape, _F)
+        ice = Glaciated.untouched(height)
         if geology.settings.glaciers:
-            height, rain_m = (
-                fill_depressions(height, base_m, grid.wrap),
-                grid.resample(shape.rain) / 1000,
-            )
-            height, scoured, shattered = glaciate(height, grid, geology, base_m, rain_m, free)
+            age = IceAge(fill_depressions(height, base_m, grid.wrap), grid, geology, base_m)
+            icy = free * grid.resample(shape.icy).clip(0, 1)
+            ice = glaciate(age, grid.resample(shape.rain) / 1000, icy)
+        height, scoured, shattered = ice.height, ice.scoured, ice.shattered
         unglaciated = (free - scoured - shattered).clip(0) * smoothstep(
             0, grid.cell_m, height - _F(base_m)
         )
         height = height + unglaciated * slopes.knolls(height, grid, geology)
         filled = fill_depressions(height, base_m, grid.wrap)
-        return _Bedrock(grid, filled, (filled - height) * (scoured > 0), free, scoured, shattered)
+        return _Bedrock(grid, filled, (filled - height) * (scoured > 0), free, ice)
 
 
 def _trace(
@@ -102,16 +101,19 @@ def _streams(
     gentle = smoothstep(0.95, 0.45, channels.gradient / (around + 1e-3))
     # A stream lies a little below the smoothed ground. Some have cut gorges since the ice left, and
     # some have cut a fresh, steep notch into an old valley.
-    gorges = 6 * channels.at(rock.scoured) * smoothstep(3e7, 2e6, channels.area)
-    gorges *= smoothstep(-2, 1, noise("gorges", 40))
+    gorges = 3 * channels.at(rock.ice.scoured) * smoothstep(3e7, 2e6, channels.area)
+    gorges *= smoothstep(3e5, 1e6, channels.area)
+    gorges *= smoothstep(-1, 1, noise("gorges", 40))
     renewed = source.resample(smoothstep(-0.3, 0.9, geology.noise("renewed", 800))) * (
-        1 - rock.scoured
+        1 - rock.ice.scoured
     )
     depth = (0.5 + gentle * (0.5 + 3 * channels.at(renewed))) * smoothstep(3e6, 2e5, channels.area)
+    depth *= 1 - 0.7 * channels.at(rock.ice.scoured)
     notch = (0.5 + settings.gullies) * (3 + 0.25 * source.cell_m) * smoothstep(0.8, 5, grown)
     bed = channels.level - notch * around * free * (depth + gorges)
     keep_rising(bed, channels.receiver)
-    swing = 0.7 * source.cell_m * free * smoothstep(1, 6, grown) * np.maximum(gentle, gorges / 6)
+    swing = 0.7 * source.cell_m * free * smoothstep(1, 6, grown) * gentle
+    swing *= 1 - 0.7 * channels.at(rock.ice.scoured)
     channels = channels.moved(source, swing * noise("north", 6), swing * noise("east", 6))
     floor_m = 5 * settings.sediment * portable.power(channels.area * 1e-4, 0.36) * free
     floor_m *= gentle * (1 + 2 * smoothstep(-1.3, 1.3, noise("floors", 16)))
@@ -119,17 +121,21 @@ def _streams(
 
     # The slope of the walls, carried across the bottom of each valley.
     walls = gaussian(maximum_filter_3x3(rock.slope, wrap), 1, wrap) * _F(1.15) + _F(0.02)
-    walls = grid.resample(walls * (1 + _F(0.5) * renewed) + _F(0.3) * rock.scoured)
+    walls = grid.resample(walls * (1 + _F(0.5) * renewed) + _F(0.3) * rock.ice.scoured)
     height = rock.height - rock.basins
     smooth = gaussian(height, 0.65, wrap, mirror=False)
-    height = grid.resample(height + (rock.free - rock.shattered) * (smooth - height))
+    height = grid.resample(height + (rock.free - rock.ice.shattered) * (smooth - height))
     cut = channels.cut(height, grid, walls, bed, floor_m, np.ones(len(bed), bool)) - height
     # A V that is sharper than a cell would show as a string of beads.
     height = height + grid.resample(rock.free) * gaussian(cut, 0.6, wrap)
 
     load = 2 * settings.sediment * channels.at(rock.free) * np.minimum(2.5 * around, 1)
     # Ice has left much coarse debris, but none gets past a tarn.
-    load *= (1 + 3 * channels.at(rock.scoured)) * (channels.at(rock.basins) == 0)
+    load *= (1 + 3 * channels.at(rock.ice.scoured)) * (channels.at(rock.basins) == 0)
+    # What falls down the wall of a fjord is lost in deep water.
+    load *= 1 - channels.at(rock.ice.troughs) * smoothstep(0.35, 0.6, around) * (
+        channels.level < shore_m + 0.5 * settings.fjords_m
+    )
     alluvium = lay_alluvium(height, grid, channels, bed, load, shore_m, geology.seed)
     beds = np.zeros(source.shape, _F)
     beds.flat[channels.cells] = smoothstep(1, 12, grown)
@@ -159,27 +165,26 @@ def finish_land(
     free = grid.resample(rock.free) * dry
     # Streams keep their beds open.
     freedom = (_F(0.7) * free + _F(0.3 * settings.maturity) * dry) * (1 - beds.clip(max=0.85))
-    rockiness = source.resample(geology.rockiness) * (1 - _F(0.4) * rock.scoured)
-    rockiness = grid.resample(np.maximum(rockiness, rock.shattered))
+    rockiness = source.resample(geology.rockiness) * (1 - _F(0.4) * rock.ice.scoured)
+    rockiness = grid.resample(np.maximum(rockiness, rock.ice.shattered))
     slope = grid.resample(gaussian(rock.slope, 1.5, wrap))
     height = height + free * slopes.creep(height, grid, rockiness)
-    height += grid.resample(rock.shattered) * slopes.aretes(height, grid)
-    height += freedom * slopes.ledges(height, grid, geology, slope)
-    if rock.scoured.any():
-        height += freedom * grid.resample(rock.scoured) * slopes.knobs(height, grid, geology)
+    glaciated = grid.resample(rock.ice.scoured + rock.ice.shattered)
+    height += freedom * (1 - _F(0.6) * glaciated) * slopes.ledges(height, grid, geology, slope)
+    height, loose, scree = rock.ice.small_forms(height, grid, freedom)
 
     hardness = geology.hardness(height, grid.resample(shape.height) + _F(base_m), grid)
-    nothing, offset_m = np.zeros_like(height), grid.resample(geology.offset_m)
-    ground = Ground(height, nothing, nothing, hardness, rockiness, offset_m, freedom)
+    offset_m = grid.resample(geology.offset_m)
+    ground = Ground(height, loose, scree, hardness, rockiness, offset_m, freedom)
     ground = weathered(ground, grid, geology)
     slid, debris = slide_hillsides(height, grid, geology)
-    sliding = freedom * grid.resample((rock.free - rock.scoured - rock.shattered).clip(0))
+    sliding = freedom * grid.resample((rock.free - rock.ice.scoured - rock.ice.shattered).clip(0))
     ground.height += sliding * slid + slopes.needles(ground.height, grid)
 
     # The foot of each wall is where the ground rises out of the alluvium.
     depth = np.maximum(floor - ground.height, 0)
     ground.scree *= depth == 0
-    tarns = grid.resample(rock.scoured)
+    tarns = grid.resample(rock.ice.scoured)
     ground.height, silt = cut_ravines(ground.height + depth, grid, geology, base_m, free, tarns)
     ground.deposit += depth + 3 * sliding * debris + silt
     return ground

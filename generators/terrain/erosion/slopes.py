@@ -8,7 +8,6 @@ import numpy as np
 from ...core.filtering import gaussian, maximum_filter_3x3
 from ...core.grid import Grid, blur, smoothstep, steepness
 from ..detail import ribs
-from ..detail.joints import blocks
 from ..detail.patch import Patch
 from ..geology.rock import Geology
 
@@ -17,29 +16,26 @@ _KNOLL_M, _CREEP_M = 200, 17
 _F = np.float32
 
 
+def chutes(height: np.ndarray, grid: Grid, geology: Geology, apart_m: float) -> np.ndarray:
+    """Return hollows down the fall line, from -1 in one to 1 on the rib beside it."""
+    wide = grid.at(min(max(round(7 * grid.size_m / apart_m), 17), grid.resolution))
+    patch, edge = Patch.whole(wide, geology.seed).grown(ribs.REACH), ribs.REACH
+    smooth = patch.take(gaussian(wide.resample(height), 1.5, grid.wrap, mirror=False), sloping=True)
+    hollows = ribs.ribs(smooth, patch, np.ones(patch.shape, bool))[edge:-edge, edge:-edge]
+    return grid.resample(hollows.copy())
+
+
 def knolls(height: np.ndarray, grid: Grid, geology: Geology) -> np.ndarray:
     """Return the knolls that joints leave in hard rock, and the hollows that run down soil."""
     size_m, rock = max(_KNOLL_M, 9 * grid.cell_m), grid.resample(geology.rockiness)
     slope = blur(steepness(height, grid), size_m / 3, grid) + _F(0.05)
     jointed = _F(_KNOLL_M / size_m) * (_F(0.55) + _F(0.9) * rock) * geology.jointed(grid, size_m)
-    # Hollows are about 130 m apart, which is the spacing of ribs on cells of 18 m.
-    wide = grid.at(min(max(round(grid.size_m / 18), 17), grid.resolution))
-    patch, edge = Patch.whole(wide, geology.seed).grown(ribs.REACH), ribs.REACH
-    smooth = patch.take(gaussian(wide.resample(height), 1.5, grid.wrap, mirror=False), sloping=True)
-    hollows = ribs.ribs(smooth, patch, np.ones(patch.shape, bool))[edge:-edge, edge:-edge]
-    return slope * (jointed + (_F(5) - _F(3) * rock) * grid.resample(hollows.copy()))
+    return slope * (jointed + (_F(5) - _F(3) * rock) * chutes(height, grid, geology, 126))
 
 
 def creep(height: np.ndarray, grid: Grid, rockiness: np.ndarray) -> np.ndarray:
     """Return what creeping soil has taken off the crests."""
     return (1 - rockiness) * np.minimum(blur(height, _CREEP_M, grid) - height, 0)
-
-
-def aretes(height: np.ndarray, grid: Grid) -> np.ndarray:
-    """Return the change that narrows crests into blades, as frost does above the ice."""
-    return _F(0.6) * (height - blur(height, 3.5 * grid.cell_m, grid) - _F(0.4 * grid.cell_m)).clip(
-        0
-    )
 
 
 def needles(height: np.ndarray, grid: Grid) -> np.ndarray:
@@ -69,15 +65,3 @@ def ledges(height: np.ndarray, grid: Grid, geology: Geology, slope: np.ndarray) 
     if grid.sea_level_m is not None:
         shift *= smoothstep(0, 0.5 * settings.strata_m, height - _F(grid.sea_level_m))
     return shift
-
-
-def knobs(height: np.ndarray, grid: Grid, geology: Geology) -> np.ndarray:
-    """Return the knobs of rock that ice has ground over. Till hides those in the hollows."""
-    patch, size_m = Patch.whole(grid, geology.seed), min(7 * grid.cell_m, 130)
-    relief = blocks(patch, geology.strike + 0.3, size_m) + _F(0.45) * blocks(
-        patch, geology.strike, 0.45 * size_m
-    )
-    relief += _F(0.25) * geology.noise("roches", 1.3 * size_m, 3, grid=grid)
-    proud = (height - blur(height, size_m, grid)) * _F(12 / size_m)
-    proud += grid.resample(_F(0.5) * geology.noise("till", 700))
-    return _F(0.075 * size_m) * (_F(0.15) + smoothstep(-0.8, 0.7, proud)) * relief

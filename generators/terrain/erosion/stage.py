@@ -39,6 +39,7 @@ from .valleys.uplift import Shape, evolve_valleys, retention, without_sinks
 _LOW_STAND, _LOWEST_STAND_M = 0.085, 90
 # The width, in coarse cells, of the transition from protected land to eroded land.
 _FEATHER_CELLS = 4
+_ICE_MASK = "file.erosion.ice_mask"
 # See `Geology.strata`.
 STRATA, STRATA_OFFSET = "work.strata", "coarse.strata_offset"
 
@@ -105,7 +106,8 @@ def _erode(geology: Geology, grid: Grid, arrays: Arrays, base_m: float) -> dict[
     if "file.origin" in arrays:
         likeness = _fluvial_likeness(breached, filled, coarse, base_m)
         preserved = np.maximum(preserved, np.float32(likeness))
-    shape = Shape(above_base, arrays["coarse.rain"], preserved.clip(0, 1))
+    icy = coarse.drape(arrays[_ICE_MASK]) if _ICE_MASK in arrays else np.ones_like(uneroded)
+    shape = Shape(above_base, arrays["coarse.rain"], preserved.clip(0, 1), icy)
     kept = retention(geology, shape.preserved)
     # Depressions in the uneroded land, such as craters, fade with uplift and with silting,
     # unless they were made by hand.
@@ -202,6 +204,7 @@ EROSION = Stage(
         "file.origin",
         "coarse.breach_depth_m",
         PROTECT_MASK,
+        _ICE_MASK,
     ),
     creates=(
         Field(SOLVED, "The maps of the eroded ground, on a fixed grid", shape=(None, None, None)),

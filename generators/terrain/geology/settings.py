@@ -6,6 +6,7 @@ from ...core.settings import Settings, degrees, metres, number, setting
 
 # The strength at which the land reaches steady state between uplift and incision.
 _MATURE = 0.5
+_ICE = {"only_if": (("erosion.glaciers", True),)}
 
 
 @dataclass(frozen=True)
@@ -57,10 +58,25 @@ class ErosionSettings(Settings):
         130, 0, 360, "Strata Tilt Toward", "The bearing in which the layers sink: 0 is north"
     )
     glaciers: float = number(
-        0, 0, 1, "Glaciers", "How far past ice has widened high valleys into a U"
+        0, 0, 1, "Glaciers", "How far past ice has reshaped the high land and its valleys"
     )
     snow_line: float = number(
         0.4, 0, 1, "Ice Age Snow Line", "Where glaciers began, from the lowest land to the highest"
+    )
+    cirques: float = number(
+        0.5, 0, 1, "Cirques", "Sharp crests and horns between bowls. At 0, ice rounds all", **_ICE
+    )
+    troughs: float = number(
+        0.5, 0, 1, "Troughs", "How far the main valleys lie below their side valleys", **_ICE
+    )
+    moraines: float = number(
+        0.5, 0, 1, "Moraines", "The height of the rubble ridges where glaciers halted", **_ICE
+    )
+    fjords_m: float = metres(
+        0, 0, 1500, "Fjord Depth", "How far below the sea the largest glaciers cut", **_ICE
+    )
+    ice_mask: str = setting(
+        "file", "", "Ice Age Mask", "An image over the map. Ice shapes only the white", **_ICE
     )
     protect_mask: str = setting(
         "file", "", "Protect Mask", "An image over the map. Land under white keeps its heights"

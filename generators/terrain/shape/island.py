@@ -1,4 +1,4 @@
-"""The falloff that lowers the map's edges into an island. Its constants are set by eye."""
+"""The falloff that lowers the map's edges into an island or a coast. Its constants are set by eye."""
 
 import numpy as np
 
@@ -50,7 +50,22 @@ def distance_from_summits(
         reach = np.float32(min(1 - float(norm(east, north)), 1 - 0.42 * spread))
         own = norm(x - east, y - north) / reach
         distance = np.minimum(distance, lower + np.float32(1 - float(lower)) * own)
-    bays = perlin(coarse, derive_seed(seed, "coast"), grid.size_m / 3, 5, persistence=0.55)
+    return _with_bays(distance, grid, raggedness, seed)
+
+
+def _with_bays(distance: np.ndarray, grid: Grid, raggedness: float, seed: int) -> np.ndarray:
+    bays = perlin(grid.coarse(), derive_seed(seed, "coast"), grid.size_m / 3, 5, persistence=0.55)
     # The noise vanishes at distances 0 and 1, so the summit stays high and the edge low.
     bend = np.float32(1.6 * raggedness) * distance * (1 - distance)
     return grid.resample((distance + bend * portable.tanh(bays * np.float32(0.6))).clip(0, 1))
+
+
+def distance_to_west(grid: Grid, raggedness: float, seed: int) -> np.ndarray:
+    """Return 0 at the eastern edge and 1 at the western, bent by noise into bays and capes.
+
+    If the map wraps from east to west, the land is a band with the sea on both sides.
+    """
+    coarse = grid.coarse()
+    x = coarse.axes_m()[0] * np.float32(1 / coarse.width_m)
+    distance = np.broadcast_to(2 * abs(x) if grid.wrap.x else np.float32(0.5) - x, coarse.shape)
+    return _with_bays(distance, grid, raggedness, seed)

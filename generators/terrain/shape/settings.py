@@ -14,16 +14,20 @@ def _of_kind(*kinds: str) -> dict[str, Any]:
     return {"only_if": (("heightmap", False), ("shape.kind", kinds))}
 
 
-_HILLS, _COASTS = _of_kind("island", "landscape"), _of_kind("island", "continents")
+_HILLS, _COASTS = (
+    _of_kind("island", "landscape", "coast"),
+    _of_kind("island", "continents", "coast"),
+)
+_SHORE = _of_kind("island", "coast")
 _ISLAND, _CONTINENTS = _of_kind("island"), _of_kind("continents")
 
 
 @dataclass(frozen=True)
 class ShapeSettings(FileSettings):
     kind: str = choice(
-        ("island", "landscape", "continents"),
+        ("island", "landscape", "continents", "coast"),
         "Kind",
-        "Land in open sea, land that fills the map, or several lands in an ocean",
+        "Land in open sea, land that fills the map, lands in an ocean, or land with sea to the west",
         **_NOISE,
     )
     size_m: float = metres(
@@ -72,18 +76,18 @@ class ShapeSettings(FileSettings):
     offset_y_m: float = metres(0, -1e7, 1e7, "Offset North", "Pans the map northward", **_HILLS)
     outline: str = choice(("round", "square"), "Outline", "The island's rough form", **_ISLAND)
     falloff_a: float = number(
-        1.6, 0.5, 10, "Falloff Steepness", "How abruptly the island falls to the sea", **_ISLAND
+        1.6, 0.5, 10, "Falloff Steepness", "How abruptly the land falls to the sea", **_SHORE
     )
     falloff_b: float = number(
-        1.6, 0.1, 10, "Falloff Reach", "How far out the island reaches", **_ISLAND
+        1.6, 0.1, 10, "Falloff Reach", "How far out the land reaches", **_SHORE
     )
     unevenness: float = number(
         0.7,
         0,
         1,
         "Unevenness",
-        "How far noise raises and lowers the island. 0 is a cone",
-        **_ISLAND,
+        "How far noise raises and lowers the land. 0 is a cone",
+        **_SHORE,
     )
     raggedness: float = number(
         0.8, 0, 1, "Ragged Coast", "The depth of bays and the length of capes", **_COASTS

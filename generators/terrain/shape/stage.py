@@ -1,7 +1,7 @@
 """Plans the world's grid, and makes its initial heights from fractal noise.
 
     level = 0.5 + 0.5 tanh(0.45 noise)
-    level = (1 - unevenness + unevenness * level) * (1 - falloff)      for an island only
+    level = (1 - unevenness + unevenness * level) * (1 - falloff)      for an island or a coast
     z     = floor_m + (height_m - floor_m) * curve(level)              metres
 
 The noise tiles along axes that wrap. The gain 0.45 is set by eye. For continents, see
@@ -25,7 +25,7 @@ from ...core.strips import in_strips
 from ...core.tiling import crossfade_widths
 from ...core.wrapping import WRAPS
 from .continents import continents
-from .island import distance_from_summits, falloff
+from .island import distance_from_summits, distance_to_west, falloff
 from .settings import ShapeSettings
 
 _CURVE_STEPS = 1024
@@ -94,6 +94,8 @@ def _from_noise(settings: ShapeSettings, grid: Grid, seed: int) -> np.ndarray:
         fields.append(
             distance_from_summits(grid, square, settings.raggedness, settings.unevenness, seed)
         )
+    elif settings.kind == "coast":
+        fields.append(distance_to_west(grid, settings.raggedness, seed))
     return in_strips(partial(_heights, settings), grid.shape, *fields)
 
 

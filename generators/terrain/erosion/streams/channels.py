@@ -100,8 +100,13 @@ class Channels:
     run: np.ndarray
 
     @staticmethod
-    def trace(height: np.ndarray, flow: Flow, heads: np.ndarray, grid: Grid) -> "Channels":
-        """Follow the flow from the mask `heads`. Its discharge must be an area in square metres."""
+    def trace(
+        height: np.ndarray, flow: Flow, heads: np.ndarray, grid: Grid, straightness: float = 1
+    ) -> "Channels":
+        """Follow the flow from the mask `heads`. Its discharge must be an area in square metres.
+
+        `straightness` multiplies the rounds of smoothing.
+        """
         cells = flow.order[(flow.accumulate(heads) > 0).flat[flow.order]].astype(np.int64)
         direction, number = flow.direction.flat[cells], np.zeros(height.size, np.int64)
         number[cells] = np.arange(len(cells))
@@ -114,7 +119,8 @@ class Channels:
         donor, by_area = np.full(len(cells), -1), np.argsort(area, kind="stable")
         by_area = by_area[direction[by_area] != OUTLET]
         donor[receiver[by_area]] = by_area
-        passes = (2 + 0.06 * np.sqrt(area) / grid.cell_m).clip(max=8).astype(np.int64)
+        passes = (2 + 0.06 * np.sqrt(area) / grid.cell_m).clip(max=8) * straightness
+        passes = passes.astype(np.int64)
         if len(cells):
             _smooth(nodes, link, receiver, donor, passes)
         step = (nodes[receiver] + link - nodes)[:, :2] * grid.cell_m

@@ -60,6 +60,8 @@ class Shape:
     rain: np.ndarray
     # 1 where the land is only worn down a little, and 0 where it evolves freely.
     preserved: np.ndarray
+    # 1 where an ice age may shape it.
+    icy: np.ndarray
 
     @property
     def runoff(self) -> np.ndarray:

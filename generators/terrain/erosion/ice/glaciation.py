@@ -1,0 +1,106 @@
+"""An ice age, as the forms that glaciers settle into. Their flow is not simulated.
+
+    glaciers -> floors, cirques and arêtes -> troughs and fjords -> plucked rock
+
+The ice reshapes the country above its snow line and the valleys below that its tongues reach.
+Boundaries: it ends at base level and at the map's edge, and crosses edges that wrap. Only a fjord
+reaches below the sea. All constants are set by eye.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ....core.grid import Grid, smoothstep, steepness
+from ...detail.joints import blocks
+from ...detail.patch import Patch
+from .cirques import carve_cirques
+from .glaciers import Glaciers, IceAge, find_glaciers
+from .moraines import moraine_depth
+from .rockwork import bare_rock, weather_rock
+from .troughs import carve_troughs
+
+_F = np.float32
+
+
+class Glaciated(NamedTuple):
+    height: np.ndarray
+    # From 0 to 1: the rock that ice has ground over, the walls and crests that stood above it, and
+    # the troughs.
+    scoured: np.ndarray
+    shattered: np.ndarray
+    troughs: np.ndarray
+    # None if no glacier formed.
+    ice: tuple[IceAge, Glaciers] | None = None
+
+    @staticmethod
+    def untouched(height: np.ndarray) -> "Glaciated":
+        nothing = np.zeros_like(height)
+        return Glaciated(height, nothing, nothing, nothing)
+
+    def small_forms(
+        self, height: np.ndarray, grid: Grid, freedom: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return on a finer grid the heights, the depth of loose cover and the share of scree."""
+        if self.ice is None:
+            return height, np.zeros_like(height), np.zeros_like(height)
+        age, glaciers = self.ice
+        floors, walls = (freedom * grid.resample(e) for e in (self.scoured, self.shattered))
+        till_m = floors * moraine_depth(age, glaciers, height, grid)
+        floors *= smoothstep(5 * age.tall, 0, till_m)
+        height, scree_m = weather_rock(age, height, grid, floors, walls)
+        return height + till_m, till_m + scree_m, smoothstep(1, 4, scree_m / _F(age.tall))
+
+
+def _plucked(age: IceAge, height: np.ndarray) -> np.ndarray:
+    """Return the relief of rock that ice has quarried along its joints and beds, in metres."""
+    grid, geology, wide = age.grid, age.geology, age.wide
+    patch = Patch.whole(grid, geology.seed)
+    relief = _F(0.8 / wide) * geology.jointed(grid, 600 * wide)
+    relief += _F(42) * blocks(patch, geology.strike, 520 * wide)
+    relief += _F(22) * blocks(patch, geology.strike, 250 * wide)
+    slope = steepness(age.blur(height, 120), grid) * _F(wide / age.tall)
+    return _F(age.tall) * (_F(0.6) + np.minimum(slope, _F(0.6))) * relief
+
+
+def glaciate(age: IceAge, rain_m: np.ndarray, free: np.ndarray) -> Glaciated:
+    """Return the land after the ice age. It may change where `free` is 1."""
+    height, grid, geology = age.height, age.grid, age.geology
+    glaciers = find_glaciers(age, rain_m)
+    if len(glaciers.flux) < 2:
+        return Glaciated.untouched(height)
+    upland = carve_cirques(age, glaciers)
+    # Hard districts keep the ice's forms, and rivers have since cut up the soft ones.
+    cold = _F(3.2 / age.relief_m) * (age.blur(height, 750) - _F(age.snow_line_m))
+    cold += _F(0.4) * age.noise("ice", 5000) + _F(0.4) * grid.resample(geology.district)
+    amount = _F(min(2 * geology.settings.glaciers, 1))
+    cold = amount * smoothstep(-1.4, -0.7, cold)
+    cold *= smoothstep(0, 0.08 * age.relief_m, height - _F(age.base_m))
+    lowest = np.minimum(height, _F(age.base_m) + _F(0.05) * (height - _F(age.base_m)))
+    # Where the ice had no cirques, it has only rounded what the rivers left.
+    bitten = _F(0.8) * age.noise("cirque districts", 3800) + _F(
+        5 * (geology.settings.cirques - 0.3)
+    )
+    bitten = smoothstep(-1, 1, bitten) * _F(min(8 * geology.settings.cirques, 1))
+    rounded = age.blur(height, 75)
+    # Both kinds keep one broad level, or one would dam the valleys of the other.
+    apart = upland.height - rounded
+    broad = age.blur(apart, 650)
+    carved = rounded + _F(min(2 * geology.settings.cirques, 1)) * broad + bitten * (apart - broad)
+    carved = np.maximum(height + cold * (carved - height), lowest)
+    cut, troughs = carve_troughs(age, glaciers, carved)
+    carved += amount * (cut - carved)
+    troughs *= amount
+
+    walls = cold * bitten * upland.walls * (1 - troughs)
+    scoured = np.maximum(cold - walls, troughs)
+    plucked = (
+        scoured * (1 - troughs * smoothstep(0.8, 0.2, steepness(cut, grid))) + _F(0.45) * walls
+    )
+    carved += plucked * bare_rock(age, grid) * _plucked(age, carved)
+    # Frost splits the crests into peaks and notches.
+    carved += walls * _F(11 * age.tall) * age.noise("peaks", 260, 3)
+    if not age.has_fjords:
+        carved = np.maximum(carved, lowest)
+    masks = (free * each for each in (scoured, walls, troughs))
+    return Glaciated(height + free * (carved - height), *masks, (age, glaciers))
