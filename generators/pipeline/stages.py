@@ -15,6 +15,7 @@ from ..terrain.climate.stage import FIRST_CLIMATE
 from ..ecology.biomes.landforms import BIOME_LANDFORMS
 from ..gameplay.regions.stage import REGION_SHAPE
 from ..terrain.layers.stage import EARLY_LAYERS
+from ..terrain.water.inflow import TRUNK_VALLEY
 
 # Erosion, and what reshapes the eroded land.
 from ..terrain.climate.stage import EROSION_RAIN
