@@ -1,4 +1,4 @@
-"""The falloff that lowers the map's edges into an island or a coast. Its constants are set by eye."""
+"""The falloff that lowers the map's edges into an island or a coast. It is set by eye."""
 
 import numpy as np
 

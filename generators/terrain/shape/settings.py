@@ -27,7 +27,7 @@ class ShapeSettings(FileSettings):
     kind: str = choice(
         ("island", "landscape", "continents", "coast"),
         "Kind",
-        "Land in open sea, land that fills the map, lands in an ocean, or land with sea to the west",
+        "Land in open sea, land that fills the map, lands in an ocean, or a western seaboard",
         **_NOISE,
     )
     size_m: float = metres(

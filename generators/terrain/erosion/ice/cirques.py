@@ -5,8 +5,8 @@ glaciers meet lies a divide. Cirques eat into it from both sides: each is a disc
 the divide, with a level, overdeepened floor and an open side downhill. What no disc reaches stands
 as a wall, by its distance D from the nearest one:
 
-    D        -200   -80    0    70   220   900 m
-    height      0     8   25    60   150   380 m
+    D        -260  -120    0    70   220   900 m
+    height      0    14   62   118   240   520 m
 
 Two cirques leave an arête, and three a horn. Lengths are those of a full-sized range, and all
 constants are set by eye.
@@ -25,7 +25,7 @@ from ....core.wrapping import index_range
 from .envelope import lowest_hollow, outside_discs
 from .glaciers import Glaciers, IceAge
 
-_WALL_AT_M, _WALL_M = (-200, -80, 0, 70, 220, 900), (0, 8, 25, 72, 175, 400)
+_WALL_AT_M, _WALL_M = (-260, -120, 0, 70, 220, 900), (0, 14, 62, 118, 240, 520)
 _SMALLEST_M, _LARGEST_M = 140, 520
 _F = np.float32
 
@@ -103,9 +103,9 @@ def _hollowed(
 def _floors(age: IceAge, glaciers: Glaciers) -> tuple[np.ndarray, np.ndarray]:
     """Return the planed upland, and the distance in metres to its nearest divide."""
     grid, lines = age.geology.grid, glaciers.lines
-    gentle = 0.45 * portable.exp(0.25 * lines.at(age.noise("floor slopes", 4000)))
-    slope = (gentle + (0.55 - gentle) * glaciers.trunk) * age.tall / age.wide
-    half_m, top_m = (260 + 150 * glaciers.trunk) * age.wide, float(age.height.max())
+    gentle = 0.5 * portable.exp(0.25 * lines.at(age.noise("floor slopes", 4000)))
+    slope = (gentle + (0.6 - gentle) * glaciers.trunk) * age.tall / age.wide
+    half_m, top_m = (210 + 150 * glaciers.trunk) * age.wide, float(age.height.max())
     place = lines.place[::2]
     floors, owner = lowest_hollow(
         grid, top_m, place, glaciers.shoulder_m[::2], half_m[::2], slope[::2]
@@ -120,7 +120,7 @@ def _floors(age: IceAge, glaciers: Glaciers) -> tuple[np.ndarray, np.ndarray]:
     divides = apart_m > age.wide * (700 + 180 * grid.resample(age.noise("divides", 2500)))
     divide_m = distance_transform(~divides, grid, edges=False).clip(max=grid.size_m)
     # Far from any glacier, the land keeps its height.
-    floors = np.minimum(floors, grid.resample(age.blur(age.height, 200)) + _F(200 * age.tall))
+    floors = np.minimum(floors, grid.resample(age.blur(age.height, 200)) + _F(240 * age.tall))
     return age.blur(age.grid.resample(floors), 70), age.grid.resample(divide_m.astype(_F))
 
 
@@ -162,8 +162,8 @@ def carve_cirques(age: IceAge, glaciers: Glaciers) -> Upland:
     wall_m = outside_discs(grid, tailed[:, :2] / sides, tailed[:, 2] * grid.cell_m, 500 * wide)
     off_line = np.ones(grid.shape, bool)
     off_line.flat[glaciers.lines.cells] = False
-    wall_m = np.minimum(wall_m, distance_transform(off_line, grid, edges=False) - _F(170 * wide))
-    wall_m = np.minimum(wall_m, np.maximum(_F(750 * wide) - divide_m, _F(-200 * wide)))
+    wall_m = np.minimum(wall_m, distance_transform(off_line, grid, edges=False) - _F(260 * wide))
+    wall_m = np.minimum(wall_m, np.maximum(_F(750 * wide) - divide_m, _F(-260 * wide)))
     wall_m += _F(24 * wide) * age.noise("headwalls", 420, 3)
 
     cold = smoothstep(-300, 0, over_line)

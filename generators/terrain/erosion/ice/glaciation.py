@@ -56,9 +56,9 @@ def _plucked(age: IceAge, height: np.ndarray) -> np.ndarray:
     """Return the relief of rock that ice has quarried along its joints and beds, in metres."""
     grid, geology, wide = age.grid, age.geology, age.wide
     patch = Patch.whole(grid, geology.seed)
-    relief = _F(0.8 / wide) * geology.jointed(grid, 600 * wide)
-    relief += _F(42) * blocks(patch, geology.strike, 520 * wide)
-    relief += _F(22) * blocks(patch, geology.strike, 250 * wide)
+    relief = _F(0.65 / wide) * geology.jointed(grid, 600 * wide)
+    relief += _F(30) * blocks(patch, geology.strike, 520 * wide)
+    relief += _F(18) * blocks(patch, geology.strike, 250 * wide)
     slope = steepness(age.blur(height, 120), grid) * _F(wide / age.tall)
     return _F(age.tall) * (_F(0.6) + np.minimum(slope, _F(0.6))) * relief
 
@@ -94,9 +94,7 @@ def glaciate(age: IceAge, rain_m: np.ndarray, free: np.ndarray) -> Glaciated:
 
     walls = cold * bitten * upland.walls * (1 - troughs)
     scoured = np.maximum(cold - walls, troughs)
-    plucked = (
-        scoured * (1 - troughs * smoothstep(0.8, 0.2, steepness(cut, grid))) + _F(0.45) * walls
-    )
+    plucked = scoured * (1 - troughs * smoothstep(0.8, 0.2, steepness(cut, grid))) + _F(0.3) * walls
     carved += plucked * bare_rock(age, grid) * _plucked(age, carved)
     # Frost splits the crests into peaks and notches.
     carved += walls * _F(11 * age.tall) * age.noise("peaks", 260, 3)

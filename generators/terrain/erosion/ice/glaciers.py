@@ -1,14 +1,15 @@
 """The glaciers of an ice age, as smooth lines down the valleys that rivers had cut.
 
-Snow gathers above the snow line, and a tongue wastes below it. With the yearly rain P in metres:
+Snow gathers above the snow line, and a tongue wastes far below it. With the rain P over its mean:
 
-    balance = tanh(5 * (z - snow line) / relief)
-    flux    = sum upstream of area * (P * (0.6 + 0.4 balance) + 0.35 * min(balance + 0.9, 0) / 0.1)
-    H       = 45 m * A^0.3 + 290 m * troughs * smoothstep(ln 4, ln 28, ln A)
+    b = tanh(5 * (z - snow line) / relief)
+    A = sum upstream of area * (P * smoothstep(-0.9, 0.2, b) - 0.3 * smoothstep(-0.8, -1, b))
+    H = 45 m * A^0.3 + 640 m * troughs * smoothstep(1.1, 3.1, ln A)
 
-A is the flux in square kilometres of snowfield. Glaciers meet with their surfaces level, and each
-bed lies H below. So a side valley hangs above its trunk, and the bed sinks into a basin where two
-trunks join. Lengths are those of a full-sized range; `IceAge` scales them. Constants are set by eye.
+A is the flux, in square kilometres of snowfield. The ice's surface climbs from the snout at a slope
+of at least 0.055 * A^-0.33. Glaciers meet with their surfaces level, and each bed lies H below. So
+a side valley hangs above its trunk, and the bed sinks into a basin where two trunks join. Lengths
+are those of a full-sized range, which `IceAge` scales. All constants are set by eye.
 """
 
 from dataclasses import dataclass
@@ -124,6 +125,8 @@ def find_glaciers(age: IceAge, rain_m: np.ndarray) -> Glaciers:
     grid, height, settings = age.grid, age.height, age.geology.settings
     surface, end_m = height, age.base_m
     if age.has_fjords and grid.sea_level_m is not None:
+        # The ice runs on over the sea bed, so that no fjord ends behind a bar.
+        end_m = float(height.min()) - 1
         surface = fill_depressions(_toward_the_sea(age, grid.sea_level_m), end_m, grid.wrap)
     cell_km2 = (grid.cell_m / age.wide / 1000) ** 2
     flow = route(surface, end_m, np.full(grid.shape, grid.cell_m**2, _F), wrap=grid.wrap)
@@ -136,7 +139,7 @@ def find_glaciers(age: IceAge, rain_m: np.ndarray) -> Glaciers:
     lines = Channels.trace(height, flow, heads & (height > end_m), grid, straightness / 3)
     passes = round(straightness)
     flux = _along(np.maximum(lines.at(flux), 1e-3), lines, passes)
-    trunk = smoothstep(1.4, 3.3, portable.log(flux))
+    trunk = smoothstep(1.1, 3.1, portable.log(flux))
     thickness_m = 45 * portable.power(flux, 0.3) + 640 * settings.troughs * trunk
     thickness_m *= age.tall * np.sqrt(settings.glaciers / 0.5).clip(max=1.15)
     # The ice stands at least as high as the land around, and a trunk keeps near its river's bed.

@@ -41,9 +41,11 @@ def carve_troughs(age: IceAge, glaciers: Glaciers, upland: np.ndarray) -> Trough
     grid, lines, settings = age.grid, glaciers.lines, age.geology.settings
     drowned, bed_m = _drowned(age, glaciers), glaciers.bed_m - 40 * age.tall * glaciers.trunk
     if age.has_fjords and grid.sea_level_m is not None:
-        inland = smoothstep(0, 0.25 * age.relief_m, lines.at(age.blur(age.height, 900)))
-        deep = 0.35 + 0.65 * np.sqrt(glaciers.flux / glaciers.flux.max())
-        deep *= (0.4 + 0.6 * inland) * (1 + 0.15 * lines.at(age.noise("sills", 2500)))
+        inland = smoothstep(
+            0, 0.2 * age.relief_m, lines.at(age.blur(age.height, 900)) - grid.sea_level_m
+        )
+        deep = 0.45 + 0.55 * np.sqrt(glaciers.flux / glaciers.flux.max())
+        deep *= (0.3 + 0.7 * inland) * (1 + 0.15 * lines.at(age.noise("sills", 2500)))
         floor_m = grid.sea_level_m - settings.fjords_m * deep
         bed_m += drowned * (floor_m - bed_m)
     chosen = (glaciers.trunk * settings.troughs > 0.12) | (drowned > 0)
