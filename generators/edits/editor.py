@@ -36,6 +36,7 @@ from .features import has_features, with_features_following
 from .ground import change_of
 from .paint import painted
 from .plants import abundance_table
+from .snow import SNOW_MAPS
 from .strokes import strokes_of
 from .surface import Climate
 
@@ -89,6 +90,8 @@ class _Editor:
         sources |= {f"work.abundance.{n}": sources[f"abundance.{n}"] for n in base.scatter}
         sources["base.convexity"] = context.broad["work.convexity"]
         sources["work.level"] = np.broadcast_to(False, grid.shape)
+        for name in SNOW_MAPS.keys() - sources.keys():
+            sources[name] = np.broadcast_to(SNOW_MAPS[name](0), grid.shape)
         maps = {name: Patched(grid, each) for name, each in sources.items()}
         draft = Draft(maps, base.scatter, courses_of(base.arrays), base.arrays["mesh.vertices"])
         self._climate, self._start = painted(Climate(context), draft, recipe, files)

@@ -34,6 +34,7 @@ from ..schema.species import SPECIES
 from ..schema.water import Water
 from .area import Area
 from .draft import Maps
+from .snow import ice_left
 
 # The standard deviation of a change's blur, in cells. It reaches four times as far.
 _BLUR_CELLS = 1
@@ -113,6 +114,7 @@ def surface_of_area(
     biomes, colour = recipe.section("biomes"), recipe.section("colour")
     maps = {name: old[name] for name in (*_LAND, "base.convexity") if name in old} | dict(land)
     maps |= {name: area.resample(each, catmull_rom) for name, each in climate.noise.items()}
+    maps |= ice_left(old, maps)
     maps["work.convexity"] = maps["base.convexity"]
     natural = natural_biomes(biomes, maps, maps["borders"])
     maps["base.biome"] = np.where(reclassified, natural, land.get("base.biome", old["base.biome"]))

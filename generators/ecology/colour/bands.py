@@ -1,4 +1,4 @@
-"""Where rock and snow lie, by thresholds of height and slope.
+"""Where rock lies, by thresholds of height and slope, and snow, by its depth (terrain/snow/).
 
 Noise, convexity and the depth of the soil perturb the height and the slope in proportion to
 `variation`, and `blend` sets the width of each threshold's smooth step. Each sample is classified
@@ -18,7 +18,11 @@ from ...core.stage import Arrays, Stage
 from ...core.strips import in_strips
 from ...schema.ground import GROUND_COLOURS, GroundClass
 from ...schema.low_poly import is_low_poly
+from ...terrain.climate.settings import ClimateSettings
 from ...terrain.dunes import dune_cover
+from ...terrain.snow.pack import Winter
+from ...terrain.snow.settings import SnowSettings
+from ...terrain.snow.transport import transport
 from .palette import with_style_defaults
 from .settings import ColourSettings
 
@@ -53,6 +57,31 @@ def scree_cover(arrays: Arrays) -> np.ndarray:
     if "scree" not in arrays:
         return np.zeros(arrays["slope"].shape, np.float32)
     return smoothstep(0.2, 0.8, arrays["scree"])
+
+
+def winter_of(
+    colour: ColourSettings,
+    snow: SnowSettings,
+    climate: ClimateSettings,
+    land: LandMeasures,
+    arrays: Arrays,
+) -> Winter:
+    """Gather what governs the snow. With a `variation` of 0, it lies in an exact band."""
+    vary = with_style_defaults(colour, is_low_poly(arrays)).variation / ColourSettings.variation
+    east, north = climate.downwind().tolist()
+    return Winter(
+        depth_m=snow.depth_m,
+        line_m=colour.ice_m,
+        span_m=0.45 * land.relief_m + 1,
+        steepest_degrees=colour.ice_degrees,
+        rain_mm=climate.rain_mm,
+        downwind=(east, north),
+        latitude_degrees=climate.latitude_degrees,
+        variation=vary,
+        drift=2 * snow.drift * vary,
+        avalanches=snow.avalanches * min(vary, 1),
+        shade=2 * snow.shade * vary,
+    )
 
 
 def _rock_and_snow(
@@ -114,6 +143,18 @@ def _run(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> Arr
     return ground_classes(settings, LandMeasures.of(grid, arrays), arrays)
 
 
+def _move_snow(
+    colour: ColourSettings,
+    snow: SnowSettings,
+    climate: ClimateSettings,
+    grid: Grid,
+    seed: int,
+    arrays: Arrays,
+) -> Arrays:
+    winter = winter_of(colour, snow, climate, LandMeasures.of(grid, arrays), arrays)
+    return transport(winter, grid, arrays)
+
+
 def _noise(grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     return {
         "work.broad_noise": perlin(grid, derive_seed(seed, "patches"), grid.size_m / 10, 6, 0.7),
@@ -130,6 +171,31 @@ COLOUR_NOISE = Stage(
         Field("work.broad_noise", "Broad noise that varies colours and borders"),
         Field("work.fine_noise", "Fine noise that varies colours and borders"),
     ),
+)
+_WEATHER = (
+    SnowSettings.without("mask"),
+    ClimateSettings.only("rain_mm", "wind_degrees", "latitude_degrees"),
+)
+_SNOW_READS = (
+    *("height", "slope", "deposit", "scree", "rain", "ice_depth", "mesh.vertices"),
+    *("base.firn", "base.snow_mask", "work.ice_weight", *COLOUR_NOISE.writes),
+)
+SNOW_TRANSPORT = Stage(
+    id="snow",
+    label="Drifts and avalanches",
+    seed_key="colour",
+    run=_move_snow,
+    settings=(ColourSettings.only("ice_m", "ice_degrees", "variation"), *_WEATHER),
+    reads=_SNOW_READS,
+    creates=(
+        Field(
+            "base.snow_gain",
+            "The snow that wind and avalanches bring, in 32nds of `snow.depth_m`",
+            dtype=np.int8,
+        ),
+        Field("base.shade", "The share of the melt that shade spares, in 32nds", dtype=np.int8),
+    ),
+    cost=2,
 )
 GROUND_CLASSES = Stage(
     id="colour.ground_classes",

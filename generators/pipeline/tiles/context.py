@@ -13,13 +13,14 @@ from ...core.grid import Grid, convexity
 from ...core.patched import Patched, Piece
 from ...core.stage import Arrays
 from ...ecology.biomes.stage import BIOME_BLEND, BIOME_TINTS
-from ...ecology.colour.bands import COLOUR_NOISE, LandMeasures
+from ...ecology.colour.bands import COLOUR_NOISE, LandMeasures, winter_of
 from ...ecology.cover import COVER, shore_noise
 from ...ecology.scatter.habitats import meadow_patches
 from ...ecology.scatter.stage import SCATTER
 from ...gameplay.sites.footprints import footprints
 from ...schema.caves import HOLES
 from ...schema.water import Water
+from ...terrain.snow.pack import Winter
 from ..edited import EditedArrays
 from ..recipe import Recipe
 from ..surface import run_stage, seed_of, stored_arrays
@@ -52,6 +53,11 @@ class Context:
     measures: LandMeasures
     facets: Facets | None
 
+    @property
+    def winter(self) -> Winter:
+        colour, snow, climate = (self.recipe.section(e) for e in ("colour", "snow", "climate"))
+        return winter_of(colour, snow, climate, self.measures, self.arrays)
+
 
 def noise_grid(grid: Grid) -> Grid:
     """Return the grid on which the surface's noise is made, for parts of a base."""
@@ -76,7 +82,7 @@ def _fixed_land(grid: Grid, arrays: Arrays) -> np.ndarray | None:
 def _calm_land(grid: Grid, arrays: Arrays, fixed: np.ndarray | None) -> Arrays:
     """Return the maps that tell `refine` which land to leave alone."""
     calm = arrays["slope"] < _LEVEL_DEGREES
-    for mask in (fixed, arrays.get("inland")):
+    for mask in (fixed, arrays.get("inland"), arrays.get("ice_depth")):
         if mask is not None:
             calm |= mask > 0
     # Shores and banks are weathered like all land, which gives them coves and rocks at every zoom.
@@ -119,7 +125,7 @@ def _with_edits(context: Context, base: World, edited: EditedArrays) -> Context:
     calm: dict[str, Any] = {
         n: Patched(grid, context.for_refining[n]) for n in ("base.protected", "water_kind")
     }
-    names = arrays.keys() & {"slope", "inland", "water_kind"}
+    names = arrays.keys() & {"slope", "inland", "water_kind", "ice_depth"}
     inside = (slice(_SHORE_CELLS, -_SHORE_CELLS),) * 2
     for rows, columns in {span for name in names & maps.keys() for span in maps[name].spans}:
         tile = Tile(grid, rows, columns).grown(_SHORE_CELLS)

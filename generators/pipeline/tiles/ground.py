@@ -14,6 +14,7 @@ from ...terrain.water.stage import water_surface
 from .context import Context
 from .lakes import StandingWater
 from .rivers import Rivers
+from .snow import glacier_maps
 from .tile import Tile, catmull_rom, interpolate, linear
 
 _SMOOTH = ("sand", "rain", "wetland", "moisture", "region_floor")
@@ -96,10 +97,13 @@ def land_maps(context: Context, tile: Tile) -> dict[str, np.ndarray]:
     """Return the maps of land, water and climate. The outermost samples are wrong."""
     base, sea_m = context.arrays, tile.grid.sea_level_m
     maps, free = _ground(context, tile)
+    maps |= glacier_maps(context, tile, maps, free)
     ground = maps["height"]
     maps |= _water(context, tile, ground, free)
     height, kind = maps["height"], maps["water_kind"]
     maps["deposit"] = np.maximum(maps["deposit"] + (height - ground), 0)
+    if "ice_depth" in maps:
+        maps["ice_depth"] *= kind == Water.NONE
     maps["hardness"] = maps["hardness"].clip(-1, 1)
     maps |= terrain_derivatives(height, Grid(*tile.shape, tile.grid.cell_m))
     maps |= {name: tile.resample(base[name]) for name in _SMOOTH if name in base}

@@ -1,0 +1,195 @@
+"""The glaciers of today: ice gathers above an equilibrium line, and flows down until it melts.
+
+    e = (bed - line) / (0.15 relief) + 0.9 * (the slope toward the pole)
+    b = tanh(2 e) above the line, and e * 0.8 * 9^(0.5 - tongues) below it     metres a year
+
+The share `cover` of the land lies above the line. ice_flow.py finds the thickness for that balance
+on the coarse grid, so a glacier is the same at any resolution. Its smooth surface is then laid over
+the world's own ground, which draws the outline. Ice ends at the sea, at protected land and where the
+mask is black. All constants are set by eye.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core import portable
+from ...core.fields import Field
+from ...core.filtering import gaussian
+from ...core.grid import Grid, gradient, smoothstep, steepness
+from ...core.rounding import to_step
+from ...core.stage import Arrays, Stage, any_of
+from ...schema.protection import PROTECT_MASK, protected
+from ...schema.water import Water
+from ..climate.settings import ClimateSettings
+from ..detail.patch import Patch
+from .crevasses import crevasses
+from .ice_flow import steady_ice
+from .meltwater import meltwater
+from .moraines import carried_rubble
+from .settings import IceSettings
+
+_F = np.float32
+_MASK = "file.ice.mask"
+# Ice thinner than this share of `thickness_m` is only snow, and a glacier has a core of the second.
+_THINNEST, _CORE = 0.13, 0.4
+# `base.firn` and `base.ice_strain` hold shares as bytes.
+FULL = 255
+
+
+class _Ice(NamedTuple):
+    """The glaciers on the coarse grid."""
+
+    # The thickness in metres, which is negative around them, and their surface, which runs on.
+    thickness: np.ndarray
+    surface: np.ndarray
+    # 1 above the equilibrium line, and 0 well below it.
+    firn: np.ndarray
+
+
+def _above_line(bed: np.ndarray, coarse: Grid, cover: float, latitude: float) -> np.ndarray:
+    land = bed[bed > coarse.base_m(bed)]
+    if not land.size:
+        return np.full_like(bed, -1)
+    smooth = gaussian(bed, 1.5, coarse.wrap)
+    # Slopes that face away from the sun keep their ice lower down.
+    shade = gradient(smooth, coarse)[0].clip(-0.5, 0.5) * _F(-0.9 * np.clip(latitude / 40, -1, 1))
+    level = smooth * _F(1 / (0.15 * float(np.ptp(land)) + 1)) + shade
+    return level - _F(portable.quantile(level[bed > coarse.base_m(bed)], 1 - cover))
+
+
+def _allowed(bed: np.ndarray, grid: Grid, arrays: Arrays) -> np.ndarray:
+    """Return where ice may lie on a grid, from 0 to 1."""
+    allowed = ((bed > grid.base_m(bed)) & ~protected(grid, arrays)).astype(_F)
+    return allowed * grid.drape(arrays[_MASK]).clip(0, 1) if _MASK in arrays else allowed
+
+
+def _solve(
+    settings: IceSettings, bed: np.ndarray, above: np.ndarray, allowed: np.ndarray, coarse: Grid
+) -> _Ice:
+    wrap, usual_m = coarse.wrap, settings.thickness_m
+    melting = _F(0.8 * portable.power(9, 0.5 - settings.tongues))
+    gain = np.where(above > 0, portable.tanh(2 * above), melting * above)
+    gain = np.minimum(gain, gain * allowed) - 60 * smoothstep(0.3, 0, allowed)
+    ice = steady_ice(bed, gain, coarse, usual_m, coarse.size_m / 12)
+    thick = gaussian(ice, 0.7, wrap) - _F(_THINNEST * usual_m)
+    labels, count = wrap.label(thick > 0, corners=False)
+    cores = np.bincount(labels[ice > _CORE * usual_m], minlength=count + 1)
+    thick = np.where((cores > 8)[labels], thick, -abs(thick))
+    # Weighted by the ice, so that the surface runs level into the valley's walls.
+    weight = np.square(np.minimum(ice / _F(usual_m), _F(0.5))) + _F(1e-4)
+    surface = gaussian((bed + ice) * weight, 0.9, wrap) / gaussian(weight, 0.9, wrap)
+    return _Ice(thick, surface - _F(_THINNEST * usual_m), smoothstep(-0.9, 0.1, above))
+
+
+def _depth(ice: _Ice, usual_m: float, grid: Grid, height: np.ndarray) -> np.ndarray:
+    """Return the depth of ice over the ground on `grid`. It is negative where there is none."""
+    # Warm walls melt the edges of a tongue, which arches it.
+    edge = smoothstep(1, 0.4, gaussian((ice.thickness > 0).astype(_F), 1.6, grid.wrap))
+    surface = ice.surface - _F(0.16 * usual_m) * edge * (1 - ice.firn)
+    return np.minimum(grid.resample(surface) - height, grid.resample(_F(3) * ice.thickness))
+
+
+def _strain(ice: _Ice, settings: IceSettings, coarse: Grid, seed: int) -> np.ndarray:
+    """Return how far the ice is cracked: where it is steep, and where it steepens along its flow."""
+    slope = steepness(ice.surface, coarse)
+    (north, east), (up, right) = gradient(ice.surface, coarse), gradient(slope, coarse)
+    bend = -(north * up + east * right) / (slope + _F(1e-3)) * _F(settings.thickness_m)
+    strain = _F(2) * np.minimum(slope, _F(0.45)) + _F(4.5) * bend.clip(-0.06, 0.12)
+    strain += Patch.whole(coarse, seed).noise("strain", 9 * coarse.cell_m, 0.14)
+    strain = (strain + _F(1.4 * settings.crevasses - 1.15) - _F(0.2) * ice.firn).clip(0, 1)
+    moving = smoothstep(0.05, 0.3, ice.thickness / _F(settings.thickness_m))
+    return strain * moving * _F(min(8 * settings.crevasses, 1))
+
+
+def _as_bytes(share: np.ndarray) -> np.ndarray:
+    return (share * _F(FULL) + _F(0.5)).astype(np.uint8)
+
+
+def _rubble(
+    ice: _Ice, settings: IceSettings, depth: np.ndarray, grid: Grid, seed: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the cover of rubble on the ice, and on the ground that it has lately left."""
+    coarse, amount = grid.coarse(), 2 * settings.moraines
+    melted = smoothstep(1, 0.35, ice.firn)
+    load = grid.resample(carried_rubble(ice.surface, ice.thickness > 0, ice.firn, coarse, seed))
+    # Along the edges and at the snout, the ice has melted out from under its load.
+    load += smoothstep(0.3 * settings.thickness_m, 0, depth)
+    load *= grid.resample(melted * _F(amount))
+    near = gaussian((ice.thickness > 0) * melted, 1.5, grid.wrap)
+    foreland = smoothstep(0.1, 0.45, grid.resample(near * _F(min(amount, 1))))
+    return np.minimum(load, 1), foreland
+
+
+def _run(
+    settings: IceSettings, climate: ClimateSettings, grid: Grid, seed: int, arrays: Arrays
+) -> Arrays:
+    coarse, height = grid.coarse(), arrays["height"]
+    bed = coarse.resample(height)
+    above = _above_line(bed, coarse, settings.cover, climate.latitude_degrees)
+    ice = _solve(settings, bed, above, _allowed(bed, coarse, arrays), coarse)
+    depth = _depth(ice, settings.thickness_m, grid, height)
+    allowed = _allowed(height, grid, arrays) > 0.1
+    depth = to_step(np.maximum(depth, 0) * allowed, 1 / 32)
+    if not (on_ice := depth > 0).any():
+        return {}
+    strain = _as_bytes(grid.resample(_strain(ice, settings, coarse, seed)) * on_ice)
+    slopes = np.stack([grid.resample(each) for each in gradient(ice.surface, coarse)])
+    cracks, _ = crevasses(Patch.whole(grid, seed), strain / _F(FULL), slopes)
+    moraine, foreland = _rubble(ice, settings, depth, grid, seed)
+    return {
+        **meltwater(bed, ice.thickness > 0, depth, grid, arrays),
+        "height": height + depth,
+        "deposit": arrays["deposit"] * ~on_ice,
+        "scree": np.maximum(arrays["scree"], foreland * allowed) * ~on_ice,
+        "sand": arrays["sand"] * ~on_ice,
+        "ice_depth": depth,
+        "moraine": to_step(moraine * on_ice, 1 / 64),
+        "crevasses": to_step(cracks, 1 / 64),
+        "base.firn": _as_bytes(grid.resample(ice.firn) * on_ice),
+        "base.ice_strain": strain,
+    }
+
+
+def _thaw(grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+    """Take the ice from under rivers and lakes, and marsh from the ice."""
+    if "ice_depth" not in arrays:
+        return {}
+    on_ice = (arrays["ice_depth"] > 0) & (arrays["water_kind"] == Water.NONE)
+    found = {name: arrays[name] * on_ice for name in ("ice_depth", "moraine", "crevasses")}
+    return found | {name: arrays[name] * ~on_ice for name in ("wetland", "deposit")}
+
+
+GLACIERS = Stage(
+    id="ice",
+    label="Glaciers",
+    seed_key="ice",
+    run=_run,
+    settings=(IceSettings, ClimateSettings.only("latitude_degrees")),
+    reads=(_MASK, PROTECT_MASK),
+    updates=("height", "deposit", "scree", "sand", "coarse.runoff_rain", "work.springs"),
+    reshapes_finished_land=True,
+    creates=(
+        Field(
+            "ice_depth",
+            "The depth of glacier ice, which `height` includes. Absent without glaciers",
+            "m",
+            ramp="wetter",
+        ),
+        Field("moraine", "The cover of rubble on glaciers, from 0 to 1", image="share"),
+        Field("crevasses", "The cover of crevasses, from 0 to 1", image="share"),
+        Field("base.firn", "On ice: 255 where it gathers, and 0 where it melts", dtype=np.uint8),
+        Field("base.ice_strain", "How far the ice is cracked, from 0 to 255", dtype=np.uint8),
+    ),
+    cost=25,
+    switch=any_of("ice.cover"),
+)
+ICE_SHORES = Stage(
+    id="ice.shores",
+    label="Shores of the ice",
+    seed_key="ice",
+    run=_thaw,
+    reads=("water_kind",),
+    updates=("ice_depth", "moraine", "crevasses", "wetland", "deposit"),
+    switch=any_of("ice.cover"),
+)

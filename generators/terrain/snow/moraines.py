@@ -1,0 +1,65 @@
+"""Rubble that falls on a glacier from its walls, and is carried down its flow lines.
+
+Stones start along the ice's edge and move down the slope of its surface. Where two streams of ice
+meet, their tracks join into a medial moraine. Fainter tracks from all of the snowfield are the dirt
+bands of bare ice. All constants are set by eye.
+"""
+
+import numpy as np
+
+from ...core.filtering import bilinear, maximum_filter_3x3
+from ...core.grid import Grid, gradient
+from ...core.jit import kernel
+from ..detail.stencils import softened
+
+# The tracks are drawn on a grid with this many samples to each cell of the ice's own.
+_FINER = 4
+_MOST_STEPS = 700
+
+
+@kernel
+def _draw_tracks(
+    stones: np.ndarray, flow: np.ndarray, on_ice: np.ndarray, wraps: tuple, out: np.ndarray
+) -> None:
+    """Add each stone's load along its track. `stones` has rows of x and y in cells, and the load."""
+    length, width = on_ice.shape[0] - 1, on_ice.shape[1] - 1
+    for x, y, load in stones:
+        last_east = last_north = 0.0
+        for _ in range(_MOST_STEPS):
+            x, y = x % width if wraps[1] else x, y % length if wraps[0] else y
+            if not (0 <= x < width and 0 <= y < length and on_ice[int(y + 0.5), int(x + 0.5)]):
+                break
+            # Ice is too stiff to follow every turn of its surface.
+            east, north = bilinear(flow[1], x, y), bilinear(flow[0], x, y)
+            if east * last_east + north * last_north < 0:
+                break
+            east, north = east + 0.25 * last_east, north + 0.25 * last_north
+            scale = 1 / (np.sqrt(east * east + north * north) + 1e-9)
+            last_east, last_north = east * scale, north * scale
+            column, row = int(x * _FINER), int(y * _FINER)
+            u, v = x * _FINER - column, y * _FINER - row
+            out[row, column] += load * (1 - u) * (1 - v)
+            out[row, column + 1] += load * u * (1 - v)
+            out[row + 1, column] += load * (1 - u) * v
+            out[row + 1, column + 1] += load * u * v
+            x, y = x + last_east / _FINER, y + last_north / _FINER
+
+
+def carried_rubble(
+    surface: np.ndarray, on_ice: np.ndarray, firn: np.ndarray, coarse: Grid, seed: int
+) -> np.ndarray:
+    """Return the load of rubble on a finer grid over the map. About 1 hides the ice."""
+    wrap, random = coarse.wrap, np.random.default_rng(seed)
+    # Each cell has its own numbers, so a glacier that grows leaves the others' stripes alone.
+    across, up, luck = random.random((3, *coarse.shape))
+    at_wall = on_ice & maximum_filter_3x3(~on_ice, wrap)
+    heavy = np.square(np.square(luck)) * luck
+    loads = np.where(at_wall, 0.9 * heavy, 0.25 * heavy) * (on_ice & (firn > 0.15) & (luck > 0.6))
+    y, x = np.nonzero(loads)
+    stones = np.column_stack([x + across[y, x] - 0.5, y + up[y, x] - 0.5, loads[y, x]])
+    flow = np.stack([wrap.close(-each) for each in gradient(surface, coarse)])
+    out = np.zeros([(side - 1) * _FINER + 1 for side in flow.shape[1:]], np.float32)
+    _draw_tracks(stones, flow, wrap.close(on_ice), tuple(wrap), out)
+    for lines, wraps in zip((out, out.T), wrap, strict=True):
+        lines[0] += wraps * lines[-1]
+    return wrap.around(lambda each: softened(each, 1), wrap.open(out), reach=1)

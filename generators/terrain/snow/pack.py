@@ -1,0 +1,95 @@
+"""The depth of snow at each sample: a winter's fall, less the melt, and no more than a slope holds.
+
+    cold  = (z - line) / (0.45 relief)         0 at the snow line, and 1 where nothing melts
+    fall  = smoothstep(-0.6, 0, cold) * (1 + 0.3 (wetness - 1))
+    melt  = max(1 - cold, 0) * (1 - shade)
+    hold  = min(0.5 * (exp(0.14 (steepest - slope)) - 1), 4)
+    depth = depth_m * max(min(fall + gain - melt, hold), 0)
+
+So on open, level ground, fall and melt cancel at the line. The biome `ice` is cold at any height.
+Wetness is the root of the local rain over the climate's. transport.py gives the `gain` from wind and
+avalanches, and the `shade`. The holding depth falls with the slope in degrees as in SnowSlide
+(Bernhardt and Schulz 2010). The other constants are set by eye.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core import portable
+from ...core.grid import smoothstep
+from ...core.rounding import to_step
+from ...core.stage import Arrays
+from .glaciers import FULL
+
+_F = np.float32
+# No snow falls where `cold` is lower than this.
+WARMEST = -0.6
+# `base.snow_gain` and `base.shade` hold their values times this, as bytes.
+STEPS = 32
+
+
+class Winter(NamedTuple):
+    """All that the snow must know of the recipe and of the whole base."""
+
+    depth_m: float
+    # The snow line, the height above it at which nothing melts, and the steepest snow.
+    line_m: float
+    span_m: float
+    steepest_degrees: float
+    # The climate's rain, the unit vector (east, north) of its wind, and its latitude.
+    rain_mm: float
+    downwind: tuple[float, float]
+    latitude_degrees: float
+    # The strengths of what bends the snow line. Each is usually about 1.
+    variation: float
+    drift: float
+    avalanches: float
+    shade: float
+
+
+def coldness(winter: Winter, arrays: Arrays) -> np.ndarray:
+    """Return 0 at the snow line, and 1 at the height where nothing melts."""
+    cold = (arrays["height"] - _F(winter.line_m)) * _F(1 / winter.span_m)
+    noise = arrays["work.broad_noise"] + arrays["work.fine_noise"] / 2
+    cold += _F(0.025 * winter.variation) * noise
+    cold = np.maximum(cold, 2 - 1 / np.maximum(arrays["work.ice_weight"], _F(0.01)))
+    if "base.firn" in arrays:
+        # A glacier's snowfield lasts, wherever the snow line lies.
+        firn = arrays["base.firn"] * _F(1 / FULL) * (arrays["ice_depth"] > 0)
+        cold = np.maximum(cold, _F(0.6) - _F(0.45) / np.maximum(firn, _F(0.001)))
+    return cold
+
+
+def snowfall(winter: Winter, cold: np.ndarray, arrays: Arrays) -> np.ndarray:
+    """Return a winter's fall on open ground, as a multiple of `depth_m`."""
+    wetness = np.sqrt(arrays["rain"].clip(0) / _F(winter.rain_mm + 1)).clip(0.5, 1.5)
+    fall = smoothstep(WARMEST, 0, cold) * (1 + _F(0.3 * winter.variation) * (wetness - 1))
+    return fall * arrays["base.snow_mask"] if "base.snow_mask" in arrays else fall
+
+
+def melt(cold: np.ndarray, shade: np.ndarray) -> np.ndarray:
+    """Return what a summer can melt, as a multiple of `depth_m`."""
+    return np.maximum(1 - cold, 0) * np.maximum(1 - shade, _F(0.3))
+
+
+def holding(winter: Winter, slope_degrees: np.ndarray) -> np.ndarray:
+    """Return the most snow that stays on a slope, as a multiple of `depth_m`."""
+    under = (_F(winter.steepest_degrees) - slope_degrees).clip(0, 16)
+    return np.minimum(_F(0.5) * (portable.exp(_F(0.14) * under) - 1), 4)
+
+
+def snow_depth(winter: Winter, arrays: Arrays) -> np.ndarray:
+    """Return the depth in metres. Each sample is worked out by itself."""
+    cold = coldness(winter, arrays)
+    if cold.max() <= WARMEST and "base.snow_gain" not in arrays:
+        return np.zeros_like(cold)
+    gain, shade = (arrays.get(n, _F(0)) * _F(1 / STEPS) for n in ("base.snow_gain", "base.shade"))
+    fallen = snowfall(winter, cold, arrays)
+    # Only tiles have forms that are finer than the base's.
+    lying = (fallen + gain) * arrays.get("work.snow_catch", _F(1))
+    left = np.minimum(lying - melt(cold, shade), holding(winter, arrays["slope"]))
+    left *= arrays["water_depth"] == 0
+    if "base.snow_mask" in arrays:
+        left *= arrays["base.snow_mask"] > 0
+    return to_step(np.maximum(left, 0) * _F(winter.depth_m), winter.depth_m / 128, np.ceil)
