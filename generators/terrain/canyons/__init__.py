@@ -1,0 +1,1 @@
+"""Canyons, badlands and scarps: what a river and its side streams cut into bedded rock."""

@@ -1,0 +1,192 @@
+"""Side canyons, which branch from the river in ever smaller generations.
+
+Each generation gathers on the walls that the ones before have left, and cuts headward along their
+weak lines. Going upstream from its mouth, with the drained area A and the setback X of profile.py:
+
+    d level / ds = 0.5 * depth / reach * (A / (0.3 reach^2))^-0.45, and more in a hard bed
+    dX / ds     <= 0.8 * (A / gully^2)^-0.16
+
+The first is the steady profile of the stream-power law, with a knickpoint at each cliff. The second
+holds for gullies, which are only a little gentler than their wall. The walls then retreat from all
+streams (retreat.py). Lengths are in metres, and all constants are set by eye.
+"""
+
+from dataclasses import dataclass
+from functools import cache, partial
+
+import numpy as np
+
+from ...algorithms.flow.depressions import fill_depressions
+from ...algorithms.flow.routing import route
+from ...core import portable
+from ...core.grid import Grid, blur, smoothstep
+from ...core.jit import kernel
+from ..erosion.streams.channels import Channels
+from ..geology.rock import Geology
+from .profile import PATTERNS, Profile
+from .retreat import UNREACHED, retreat
+from .settings import CanyonSettings
+
+# A generation drains this many times less land than the one before, and at least so many cells.
+_RATIO, _LEAST_CELLS = 4, 24
+# How many times as steep a stream is in a hard bed.
+_KNICKPOINT = 3
+# Streams whose basin is narrower than this share of the reach run straight down the walls.
+_CANYON_SHARE = 0.1
+_BLEND_ROWS = 4096
+_F = np.float32
+
+
+@kernel
+def _climb(
+    setback: np.ndarray,
+    receiver: np.ndarray,
+    rise: np.ndarray,
+    most: np.ndarray,
+    levels: np.ndarray,
+    setbacks: np.ndarray,
+    steepening: np.ndarray,
+) -> None:
+    """Lower each node's setback in place to what its stream reaches from its receiver."""
+    step_m, last = levels[1] - levels[0], levels.size - 2
+    for n in range(setback.size - 1, -1, -1):
+        if receiver[n] != n:
+            below = setback[receiver[n]]
+            row = min(max(np.searchsorted(setbacks, below) - 1, 0), last)
+            place = row + (below - setbacks[row]) / (setbacks[row + 1] - setbacks[row])
+            place += rise[n] * steepening[row] / step_m
+            row = min(max(int(place), 0), last)
+            graded = setbacks[row] + (place - row) * (setbacks[row + 1] - setbacks[row])
+            setback[n] = min(setback[n], graded, below + most[n])
+
+
+@dataclass(frozen=True)
+class _Streams:
+    channels: Channels
+    setback: np.ndarray
+    half_width_m: np.ndarray
+
+
+class Network:
+    """The streams that have cut into a land, and the walls around them."""
+
+    def __init__(
+        self,
+        settings: CanyonSettings,
+        geology: Geology,
+        profile: Profile,
+        height: np.ndarray,
+        allowed: np.ndarray,
+        trunk: Channels,
+    ) -> None:
+        """`height` is the uncut land and `allowed` where it may be cut, on the coarse grid."""
+        self._settings, self._geology, self._profile = settings, geology, profile
+        self._allowed, self._fractures = allowed, geology.fractures()
+        hollow = blur(height, 0.15 * settings.reach_m, geology.grid) - height
+        self._valleys = portable.tanh(hollow * _F(12 / settings.depth_m))
+        self._rock = cache(partial(_rock, settings, geology, allowed))
+        wide = portable.exp(0.45 * trunk.at(geology.noise("floor", 4 * settings.floor_m + 200)))
+        level = trunk.level + trunk.at(geology.offset_m)
+        half_m = 0.5 * settings.floor_m * wide * trunk.at(allowed)
+        self._streams = [_Streams(trunk, profile.setback_at(level), half_m)]
+        self._stamped: tuple[Grid | None, int, np.ndarray] = None, 0, np.empty(0)
+
+    def _beds(self, grid: Grid) -> np.ndarray:
+        """Return the setback within a few cells of the streams."""
+        last, done, setback = self._stamped
+        if last != grid:
+            done, setback = 0, np.full(grid.shape, UNREACHED)
+        walls = np.ones(grid.shape, _F)
+        for each in self._streams[done:]:
+            chosen = np.ones(len(each.setback), bool)
+            setback = each.channels.cut(
+                setback, grid, walls, each.setback, each.half_width_m, chosen
+            )
+        self._stamped = grid, len(self._streams), setback
+        return setback
+
+    def setback(self, grid: Grid) -> np.ndarray:
+        """Return the setback of the walls, which rise on through the uncut land."""
+        profile = self._profile
+        per_m = _BLEND_ROWS / profile.setback[-1]
+        rows = np.searchsorted(profile.setback, np.arange(_BLEND_ROWS) / per_m)
+        resistance, *patterns = self._rock(grid)
+        blend = profile.blend[rows]
+        return retreat(self._beds(grid), grid, resistance, tuple(patterns), blend, per_m)
+
+    def _mouths(self, grid: Grid) -> np.ndarray:
+        """Return the mask of the samples that streams cross."""
+        found, sides = np.zeros(grid.shape, bool), np.array(grid.closed().shape) - 1
+        for each in self._streams:
+            starts, ends = each.channels.segments(grid, np.ones(len(each.setback), bool))
+            for share in np.arange(4) / 4:
+                y, x = np.rint(starts + share * (ends - starts)).astype(np.int64).T
+                y, x = (
+                    index % side if wraps else index.clip(0, side)
+                    for index, side, wraps in zip((y, x), sides, grid.wrap, strict=True)
+                )
+                found[y, x] = True
+        return found
+
+    def branch(self, grid: Grid, least_m2: float) -> None:
+        """Add the streams that drain at least about this area."""
+        settings, geology, profile = self._settings, self._geology, self._profile
+        size_m, name = float(np.sqrt(least_m2)), f"branches {len(self._streams)}"
+        mouths, beds = self._mouths(grid), self._beds(grid)
+        if size_m > _CANYON_SHARE * settings.reach_m:
+            # Water finds the weak rock, the fracture zones and the valleys of the uncut land.
+            weak = _F(0.7) * geology.noise(name, 0.9 * size_m, 3, grid=grid)
+            weak += grid.resample(_F(0.8) * self._fractures + self._valleys)
+            surface = retreat(
+                np.where(mouths, _F(0.3) * beds, UNREACHED), grid, portable.exp(-weak)
+            )
+            surface[mouths] = 0
+        else:
+            beds = self.setback(grid)
+            surface = beds + _F(0.16 * size_m) * geology.noise(name, 1.5 * size_m, 2, grid=grid)
+            surface -= _F(0.3 * size_m) * grid.resample(self._fractures)
+            surface = np.where(mouths, _F(0), surface - surface.min() + 1)
+            surface = fill_depressions(surface, 0, grid.wrap)
+        runoff = portable.exp(_F(0.6) * geology.noise("runoff", settings.reach_m))
+        runoff = grid.resample(runoff * _F(grid.cell_m * grid.cell_m))
+        flow = route(surface, 0, runoff, geology.seed, grid.wrap)
+        streams = Channels.trace(surface, flow, flow.discharge > least_m2, grid)
+        if not len(streams.cells):
+            return
+        area, reach_m = streams.area, settings.reach_m
+        slope = 0.7 * settings.depth_m / reach_m * (1 + geology.settings.depth_hardness)
+        slope *= portable.power(area / (0.3 * reach_m * reach_m), -0.55)
+        most = (0.74 * portable.power(area / least_m2, -0.15)).clip(0.5)
+        run = streams.run * streams.at(self._rock(grid)[0])
+        found, steepening = streams.at(beds), 1 + (_KNICKPOINT - 1) * profile.cliff
+        tables = profile.level, profile.setback, steepening / 1.6
+        _climb(found, streams.receiver, run * slope, run * most, *tables)
+        # Only a gentle stream has a floor.
+        half_m = 0.25 * settings.floor_m * np.sqrt(area).clip(max=reach_m) / reach_m
+        half_m *= smoothstep(0.35, 0.05, slope) * streams.at(grid.resample(self._allowed))
+        self._streams.append(_Streams(streams, found, half_m))
+
+    def grow(self, finest: Grid) -> None:
+        """Add generations of streams, down to the gullies, each on a grid that can just show it."""
+        settings, coarse = self._settings, self._geology.grid
+        grids = [coarse.at(n) for n in (257, 513) if n <= finest.resolution]
+        least_m2 = max(settings.gully_m * settings.gully_m, _LEAST_CELLS * grids[-1].cell_m ** 2)
+        areas = [least_m2]
+        while areas[-1] < 0.06 * min(settings.reach_m, coarse.size_m) ** 2:
+            areas.append(areas[-1] * _RATIO)
+        for area_m2 in reversed(areas):
+            fitting = (each for each in grids if area_m2 >= _LEAST_CELLS * each.cell_m**2)
+            self.branch(next(fitting, grids[-1]), area_m2)
+
+
+def _rock(
+    settings: CanyonSettings, geology: Geology, allowed: np.ndarray, grid: Grid
+) -> tuple[np.ndarray, ...]:
+    """Return the resistance of the rock to retreat, followed by the patterns that vary it."""
+    resistance = portable.exp(_F(0.1) * geology.district) / (allowed * allowed + _F(0.02))
+    source, size_m = (
+        grid.at(min(grid.resolution, 513)),
+        2.5 * settings.bench_m + settings.depth_m / 4,
+    )
+    patterns = (geology.noise(f"retreat {n}", size_m, 3, grid=source) for n in range(PATTERNS))
+    return grid.resample(resistance).clip(0.3), *map(grid.resample, patterns)
