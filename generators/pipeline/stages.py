@@ -22,6 +22,7 @@ from ..terrain.climate.stage import EROSION_RAIN
 from ..terrain.erosion.stage import EROSION
 
 # Landforms reshape the land on the grid on which it was solved. The world is then read off that.
+from ..terrain.canyons.stage import CANYONS
 from ..terrain.erosion.stage import ERODED_LAND
 from ..terrain.coast.stage import COAST
 from ..terrain.dunes import DUNES
