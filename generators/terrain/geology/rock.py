@@ -62,6 +62,15 @@ def _moving_mean(table: np.ndarray, width: int) -> np.ndarray:
     return (sums[width:] - sums[:-width]) / width
 
 
+def _capped(column: np.ndarray, step: int) -> np.ndarray:
+    """Turn the column so that its thickest hard bed ends at this entry."""
+    hard = column > 0
+    tops = np.flatnonzero(np.roll(hard, 1) & ~hard)
+    feet = np.flatnonzero(~np.roll(hard, 1) & hard)
+    thickness = ((tops[:, None] - feet) % _STEPS).min(axis=1)
+    return np.roll(column, step - tops[thickness.argmax()])
+
+
 class Geology:
     """The rock under a map. Its maps lie on the coarse grid, whatever the world's resolution.
 
@@ -77,6 +86,8 @@ class Geology:
     def __init__(self, settings: ErosionSettings, grid: Grid, seed: int) -> None:
         self.settings, self.grid, self.seed = settings, grid.coarse(), seed
         self.column, self.steps_per_m = _column(seed), _STEPS_PER_PAIR / settings.strata_m
+        if settings.caprock_m:
+            self.column = _capped(self.column, round(settings.caprock_m * self.steps_per_m))
         self.strike = -settings.dip_bearing_degrees * np.pi / 180
         patches = portable.tanh(self.noise("districts", _DISTRICT_M, 4, 2) * np.float32(1 / 1.5))
         self.district = np.float32(1.6 * settings.hardness) * patches
