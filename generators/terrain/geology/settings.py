@@ -51,6 +51,13 @@ class ErosionSettings(Settings):
     strata_m: float = metres(
         120, 1, 5000, "Strata Thickness", "The usual thickness of a hard and a soft layer together"
     )
+    caprock_m: float = metres(
+        0,
+        -12_000,
+        20_000,
+        "Caprock Height",
+        "The top of the thickest hard layer, at the map's middle. 0 leaves it to chance",
+    )
     dip_degrees: float = degrees(
         12, 0, 60, "Strata Tilt", "How steeply the rock's layers sink. 0 lays them level, for mesas"
     )
