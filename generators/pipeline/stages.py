@@ -34,8 +34,10 @@ from ..terrain.layers.stage import LATE_LAYERS
 
 # Water. Low-poly facets are cut first, so that water, colours and plants follow them.
 from ..terrain.climate.stage import RAIN
+from ..terrain.snow.glaciers import GLACIERS
 from ..terrain.low_poly import FACETS
 from ..terrain.water.stage import WATER
+from ..terrain.snow.glaciers import ICE_SHORES
 from ..gameplay.regions.stage import REGION_DIVISION
 
 # From here on, only paths change `height`.
@@ -46,6 +48,7 @@ from ..ecology.biomes.stage import BIOME_BLEND
 from ..ecology.biomes.stage import WOODS
 from ..terrain.precision import TEMPERATURE_ROUNDING
 from ..ecology.scatter.habitats import DENSITY_MASK
+from ..terrain.snow.mask import SNOW_MASK
 from ..ecology.cover import COVER
 
 # A playable world. Paths follow the water, since a river would take their cuttings for its bed.
@@ -76,6 +79,7 @@ from ..terrain.precision import ROUNDING
 # The surface. Plants read the ground's classes and not its colours, so a new colour moves none.
 from ..ecology.biomes.stage import BIOME_TINTS
 from ..ecology.colour.bands import COLOUR_NOISE
+from ..ecology.colour.bands import SNOW_TRANSPORT
 from ..ecology.colour.bands import GROUND_CLASSES
 from ..ecology.colour.stage import COLOUR
 from ..ecology.colour.caves import CAVE_COLOUR
