@@ -17,6 +17,7 @@ from .formats.presets import list_presets as list_presets
 from .formats.worlds.base_plan import reading_once
 from .formats.worlds.stored_world import read_world, stored_base
 from .formats.worlds.world_folder import write_world
+from .generators.caves.notes import cave_notes
 from .generators.core.errors import OrogenError as OrogenError
 from .generators.core.settings import Spec
 from .generators.pipeline.cache import Cache as Cache
@@ -71,7 +72,10 @@ def generate(
         chosen = choose_recipe(preset, start, changes)
         if base is None and isinstance(start, str):
             base = stored_base(start, chosen, lambda note: warnings.warn(note, stacklevel=4))
-        return make_world(chosen, cache=cache, base=base, box=box, zoom=zoom, cluster=cluster)
+        world = make_world(chosen, cache=cache, base=base, box=box, zoom=zoom, cluster=cluster)
+    for note in cave_notes(world.base.arrays):
+        warnings.warn(note, stacklevel=2)
+    return world
 
 
 def save(world: World, folder: PathText) -> None:

@@ -22,6 +22,7 @@ from .formats.worlds.base_plan import reading_once
 from .formats.worlds.map_files import MapFolder
 from .formats.worlds.stored_world import stored_base, stored_large_world
 from .formats.worlds.world_folder import write_new_world
+from .generators.caves.notes import cave_notes
 from .generators.core.errors import OUT_OF_MEMORY, OrogenError, unknown_name_error
 from .generators.core.grid import Grid
 from .generators.core.jit import FIRST_RUN_NOTICE, on_first_compile
@@ -148,7 +149,7 @@ def _world(
 ) -> World:
     """Make the world that the options ask for, in the first `share` of the progress bar."""
     recipe = _recipe(options)
-    return make_world(
+    world = make_world(
         recipe,
         bar.between(0, share),
         peak_bytes,
@@ -159,6 +160,9 @@ def _world(
         maps=maps,
         check=check,
     )
+    for note in cave_notes(world.base.arrays):
+        bar.say(note)
+    return world
 
 
 def _report(world: World, options: argparse.Namespace) -> str:

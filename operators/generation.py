@@ -192,7 +192,7 @@ class Generation(Run):
         made = f"Made in {seconds:.1f} s: {display.world.summary()}"
         news = _KEPT if display.is_kept else _REPLACED * was_legacy
         news = _HELD if self._is_holding else news
-        notes += [each.removesuffix(".") for each in display.cut_off]
+        notes += [each.removesuffix(".") for each in display.notes]
         STATUS.say(". ".join(filter(None, (made, display.world.source, news, *notes))))
 
     def run_blocking(self, scene: bpy.types.Scene) -> None:

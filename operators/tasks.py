@@ -15,6 +15,7 @@ from ..formats.exports.exporting import write_export
 from ..formats.exports.settings import ExportSettings
 from ..formats.files import writing_to
 from ..formats.worlds.preview import preview_image
+from ..generators.caves.notes import cave_notes
 from ..generators.core.errors import OrogenError
 from ..generators.level.cut_off import cut_off_by_edits
 from ..generators.level.edits import Edits
@@ -78,7 +79,8 @@ class Show(NamedTuple):
         if self.detail.splits(world.grid):
             key = self._cache_key(read_header(display.archive)["id"])
             cache.keep(_WHOLE_WORLD, key, (world, land, True))
-        return replace(display, is_kept=is_kept, cut_off=tuple(cut_off_by_edits(world)))
+        notes = *cut_off_by_edits(world), *cave_notes(world.base.arrays)
+        return replace(display, is_kept=is_kept, notes=notes)
 
 
 class Preview(NamedTuple):

@@ -159,6 +159,8 @@ def _plan_edited(under: PlannedBase, recipe: Recipe) -> PlannedBase:
     layers, key = recipe.section("layers").layers, "scatter.density_mask"
     edits = [layers[number] for number in edit_numbers(recipe, under.recipe)]
     masks = _layer_images([*edits, *(each for each in layers if edits and each.kind == "caves")])
+    if recipe["caves.mask"] and edits and any(each.kind == "caves" for each in layers):
+        masks["caves.mask"] = read_mask(recipe["caves.mask"])
     if recipe[key] and recipe["scatter.paint"] != under.recipe["scatter.paint"]:
         masks[key] = read_mask(recipe[key])
     files = file_arrays(None, masks)

@@ -11,7 +11,7 @@ from ..core.stage import Arrays
 from ..schema.caves import Passage
 from ..terrain.erosion.stage import STRATA
 from .cliffs import dry_arch, find_ribs, plan_shore
-from .columns import Columns, columns_of
+from .columns import Columns
 from .drops import erode_by_drops
 from .frame import Frame
 from .hollowing import Cut, apply_cut
@@ -29,7 +29,7 @@ from .zones import Zone
 # If a zone would have more voxels along a side than this, its voxels are enlarged.
 MOST_VOXELS = 1280
 # A narrower zone is skipped. Below this resolution voxels grow, which keeps previews fast.
-_FEWEST_VOXELS, _USUAL_RESOLUTION = 20, 1025
+FEWEST_VOXELS, _USUAL_RESOLUTION = 20, 1025
 # Raindrops per coarse column when `rain` is 1, and roughly the depth that each removes.
 _DROPS_PER_COLUMN, _DROP_DEPTH_M = 3, 0.25
 # Weathering and rain fade out over this distance from the zone's edge and from protected ground.
@@ -128,12 +128,10 @@ def _carve_volume(
 
 
 def carve(
-    settings: CaveSettings, grid: Grid, seed: int, arrays: Arrays, zone: Zone, voxel_m: float
+    settings: CaveSettings, grid: Grid, seed: int, arrays: Arrays, zone: Zone, columns: Columns
 ) -> tuple[ZoneMesh, list[CaveCourse]] | None:
-    """Return a zone's mesh and passages, or None if it is too small or its surface stays intact."""
-    if zone.sides_m.min() < _FEWEST_VOXELS * voxel_m:
-        return None
-    columns = columns_of(zone, voxel_m, grid, arrays)
+    """Return a zone's mesh and passages, or None if its surface stays intact."""
+    voxel_m = columns.cell_m / 2
     land = columns.land(grid.sea_level_m, derive_seed(seed, str(zone.boxes.seed.tolist())))
     volume, frame, courses = _carve_volume(settings, grid, seed, arrays, land, columns)
     vertices, triangles, cells = extract_surface(volume)

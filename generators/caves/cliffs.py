@@ -27,7 +27,7 @@ from ..core.grid import smoothstep
 from ..core.wrapping import NO_WRAP
 from ..schema.caves import Passage
 from .hollowing import Cut
-from .zone_map import CaveCourse, ZoneMap, distance_m
+from .zone_map import COARSEST_CELL_M, CaveCourse, ZoneMap, distance_m
 
 # The random sites that are scored in a search for ribs.
 _CANDIDATES = 3000
@@ -244,7 +244,8 @@ def plan_shore(
     # Reserve both mouths of each arch while the stacks are placed, so that none blocks it.
     for rib in ribs:
         land.reserve(rib.place + rib.size_m * rib.outward * np.array([1j, -1j]), 1.2 * rib.size_m)
-    gap = np.minimum(gap, _stacks(land, clearance, sea_m))
+    if is_fine := land.cell_m <= COARSEST_CELL_M:
+        gap = np.minimum(gap, _stacks(land, clearance, sea_m))
     clearance, land.reserved = np.minimum(clearance, gap), np.zeros_like(land.reserved)
     reefs = (land.noise(16, 3) + 0.7 * land.noise(70)).clip(0, 1.6) * portable.exp(
         -clearance.clip(0) / 9
@@ -265,4 +266,4 @@ def plan_shore(
     notch = Cut(near, (-clearance[near]).clip(0), depth[near], floor[near], sea_m + 1.2, rise, 0.8)
     cliff = _cliff(land, clearance, floor, _roughness(gap))
     arches = [_arch(land, rib) for rib in ribs]
-    return [cliff, notch], arches + _sea_caves(land, clearance, sea_m, waves)
+    return [cliff, notch], arches + (_sea_caves(land, clearance, sea_m, waves) if is_fine else [])

@@ -56,11 +56,21 @@ class Columns:
     cover: np.ndarray
     strata_offset: np.ndarray
 
+    @property
+    def places(self) -> np.ndarray:
+        """Return the x + iy of the coarse columns."""
+        y, x = np.indices(self.edge_m.shape, sparse=True)
+        return self.corner + self.cell_m * (x + 1j * y)
+
+    @property
+    def free_m(self) -> np.ndarray:
+        """Return the distance to the nearest of the edge and the margins of protected ground."""
+        unguarded_m = np.minimum(self.unbuilt_m, self.dry_m) - _PROTECTED_MARGIN * self.cell_m
+        return np.minimum(self.edge_m, unguarded_m).clip(0)
+
     def land(self, sea_m: float | None, seed: int) -> ZoneMap:
         """Return fresh maps on which to plan the zone's landforms."""
-        unguarded_m = np.minimum(self.unbuilt_m, self.dry_m) - _PROTECTED_MARGIN * self.cell_m
-        free_m = np.minimum(self.edge_m, unguarded_m).clip(0)
-        maps = self.top[::2, ::2].copy(), self.edge_m, self.unbuilt_m, free_m, self.bottom
+        maps = self.top[::2, ::2].copy(), self.edge_m, self.unbuilt_m, self.free_m, self.bottom
         return ZoneMap(self.corner, self.cell_m, *maps, sea_m, seed)
 
     def built(self) -> np.ndarray:
@@ -124,6 +134,8 @@ def columns_of(zone: Zone, voxel_m: float, grid: Grid, arrays: Arrays) -> Column
     within_m = np.min([x - west, y - south, east - x, north - y], axis=0) - _MARGIN * cell_m
     cover = _sample_window(arrays[COVER], grid, on_map) if COVER in arrays else np.ones(x.shape)
     edge_m = np.min([inside_m, within_m, distance_m(cover > 0.02, cell_m)], axis=0)
+    # A box that is not one voxel deep would only scratch the ground.
+    edge_m *= depth_m >= voxel_m
     gaps_m = [distance_m(sample_at(arrays[n], grid, on_map) == 0, cell_m) for n in ("built", "wet")]
     top = _heights(grid, arrays, places, upsample_2x(_protection(*gaps_m, cell_m=cell_m)))
     return Columns(

@@ -28,6 +28,9 @@ class CaveSettings(Settings):
         "The side of the square that is carved around each cliff that Zones finds",
         **_UNLESS_WHOLE,
     )
+    mask: str = setting(
+        "file", "", "Mask", "An image over the map. Zones lie and rock is carved only under white"
+    )
     voxel_m: float = metres(
         1.25,
         0.25,

@@ -44,7 +44,7 @@ def _downstream(heads: np.ndarray, grid: Grid, drainage: np.ndarray) -> np.ndarr
     A path repeats its last point once no neighbour drains more.
     """
     lines, far = [heads], complex(grid.width_m, grid.length_m) - grid.cell_m * (1 + 1j)
-    for _ in range(int(_LONGEST_M / grid.cell_m) + 1):
+    for _ in range(min(int(_LONGEST_M / grid.cell_m) + 1, sum(grid.shape))):
         around = lines[-1][:, None] + grid.cell_m * _NEIGHBOURS
         around = around.real.clip(0, far.real) + 1j * around.imag.clip(0, far.imag)
         lines.append(

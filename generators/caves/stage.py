@@ -23,16 +23,29 @@ from ..schema.caves import (
     ZONES,
 )
 from ..schema.paths import distance_to_paths
-from ..schema.play_tables import PATHS, SITES, WALLS
+from ..schema.play_tables import PATHS, SITES, WALLS, places_of
 from ..schema.protection import PROTECT_MASK, protected
 from ..schema.water import Water
 from ..terrain.erosion.stage import STRATA, STRATA_OFFSET
-from .carving import carve, voxel_size_m
+from .carving import FEWEST_VOXELS, carve, voxel_size_m
+from .columns import columns_of
 from .joining import ZoneMesh, hole_in_facets, hole_in_lattice, stitch
 from .measuring import carved_samples, passage_table, vertex_measures
+from .notes import IDLE, Cause, diagnose, idle_row
 from .rivers import RIVER_ARRAYS, RIVERS, rivers_in_slots
 from .settings import CaveSettings
-from .zones import BOXES, COVER, has_caves, merge_bounds, plan_zones
+from .zones import (
+    BOXES,
+    COVER,
+    MASK,
+    Origin,
+    has_caves,
+    merge_bounds,
+    plan_boxes,
+    plan_zones,
+    within_m,
+)
+from .zone_map import CaveCourse
 
 # The largest error of mesh decimation in voxels, for a smooth world and a low-poly one.
 _SMOOTH_ERROR, _LOW_POLY_ERROR = 0.05, 0.3
@@ -61,6 +74,13 @@ def _protection_masks(grid: Grid, arrays: Arrays) -> dict[str, np.ndarray]:
     return {"built": built, "wet": ndimage.maximum_filter(wet, 3)}
 
 
+def _masked_cover(grid: Grid, arrays: Arrays) -> Arrays:
+    """Return `COVER` with 0 where the user's mask is under half white, if there is a mask."""
+    if MASK not in arrays:
+        return {}
+    return {COVER: (grid.drape(arrays[MASK]) > 0.5) * arrays.get(COVER, np.float32(1))}
+
+
 def _stitch_group(
     pieces: list[ZoneMesh], grid: Grid, arrays: Arrays, holes: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -77,19 +97,40 @@ def _stitch_group(
     return vertices[used].astype(np.float32), triangles
 
 
+def _carve_zones(
+    settings: CaveSettings, grid: Grid, seed: int, arrays: Arrays, seam_m: float
+) -> tuple[list[ZoneMesh], list[CaveCourse], list[tuple[float, ...]], list[np.ndarray]]:
+    """Return the zones' meshes, their passages, and the rows of `ZONES` and of `IDLE`."""
+    inputs = {**arrays, **_protection_masks(grid, arrays), **_masked_cover(grid, arrays)}
+    zones, off_map = plan_zones(boxes := plan_boxes(settings, grid, arrays), grid, seam_m)
+    pieces, courses, rows = [], [], []
+    idle = [idle_row(box, grid, Cause.OFF_MAP) for box in off_map]
+    if settings.zones and (boxes.origin == Origin.LAYER).all():
+        idle.append(IDLE.rows(cause=Cause.NO_CLIFFS, origin=Origin.CLIFF))
+    for zone in zones:
+        voxel_m = voxel_size_m(settings, grid, zone, arrays["height"])
+        if zone.sides_m.min() < (least_m := FEWEST_VOXELS * voxel_m):
+            idle += [idle_row(box, grid, Cause.NARROW, least_m) for box in zone.boxes]
+            continue
+        columns, carved = columns_of(zone, voxel_m, grid, inputs), np.empty(0, complex)
+        if found := carve(settings, grid, seed, inputs, zone, columns):
+            pieces.append(found[0])
+            courses += found[1]
+            rows.append((*zone.bounds, voxel_m))
+            carved = places_of(found[0].vertices)
+        for box in (each for each in zone.boxes if not (within_m(each, carved) > 0).any()):
+            idle.append(idle_row(box, grid, *diagnose(settings, grid, columns, box)))
+    return pieces, courses, rows, idle
+
+
 def _run(settings: CaveSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     # Leave space for the seam around each zone. Zones whose seams could overlap are stitched
     # together.
     seam_m = max(2.5 * _facet_m(grid, arrays), 2.5 * grid.cell_m)
-    inputs, pieces, courses, rows = {**arrays, **_protection_masks(grid, arrays)}, [], [], []
-    for zone in plan_zones(settings, grid, arrays, seam_m):
-        voxel_m = voxel_size_m(settings, grid, zone, arrays["height"])
-        if found := carve(settings, grid, seed, inputs, zone, voxel_m):
-            pieces.append(found[0])
-            courses += found[1]
-            rows.append((*zone.bounds, voxel_m))
+    pieces, courses, rows, idle = _carve_zones(settings, grid, seed, arrays, seam_m)
+    notes = {IDLE.name: np.vstack(idle)} if idle else {}
     if not pieces:
-        return {}
+        return notes
     zones, holes = np.array(rows), np.zeros(np.subtract(grid.closed().shape, 1), bool)
     groups = merge_bounds(zones[:, :4], 2 * seam_m)
     meshes = (_stitch_group([pieces[n] for n in own], grid, arrays, holes) for own, _ in groups)
@@ -101,6 +142,7 @@ def _run(settings: CaveSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
         **mesh,
         CARVED: carved_samples(mesh, grid, arrays),
         ZONES.name: zones.astype(np.float32),
+        **notes,
         **passage_table(courses, vertices, triangles),
         **rivers_in_slots(courses, grid, arrays),
     }
@@ -123,7 +165,7 @@ CAVES = Stage(
             STRATA,
             STRATA_OFFSET,
         ),
-        *(BOXES.name, COVER, SITES.name, *PATHS.names, *WALLS.names, RIVERS),
+        *(BOXES.name, COVER, MASK, SITES.name, *PATHS.names, *WALLS.names, RIVERS),
     ),
     updates=RIVER_ARRAYS,
     creates=(
@@ -162,6 +204,7 @@ CAVES = Stage(
         ),
         *ZONES.fields,
         *PASSAGES.fields,
+        *IDLE.fields,
     ),
     cost=150,
     switch=has_caves,

@@ -16,6 +16,9 @@ from .hollowing import Cut
 
 # How far a passage's parabolic floor rises from its centreline to its walls.
 FLOOR_RISE_M = 0.7
+# Coarser columns than this cannot show a sea cave or a stack, so none is planned. Those are counted
+# by the metre of coast, and a huge zone would have hundreds of thousands.
+COARSEST_CELL_M = 16
 
 
 @dataclass

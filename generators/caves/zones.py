@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import Any
 
 import numpy as np
@@ -19,13 +20,23 @@ from ..terrain.layers.stage import LAYER_FILES, select_layers
 from ..terrain.layers.zone import Caves
 from .settings import CaveSettings
 
-BOXES = Table("work.cave_boxes", "x y half_x half_y turn depth_m seed", "The boxes of cave layers")
-COVER = "work.cave_weight"
+BOXES = Table(
+    "work.cave_boxes", "x y half_x half_y turn depth_m seed origin", "The boxes of cave layers"
+)
+COVER, MASK = "work.cave_weight", "file.caves.mask"
 # The depth of a box that has no lower limit.
 _ENDLESS_M = 1e6
 # A cliff's height is the rise within the first distance. Its score is capped at the second, and is
 # 0 up to the third.
 _CLIFF_M, _TALLEST_M, _LOWEST_M = 35, 90, 6
+
+
+class Origin(IntEnum):
+    """What asked for a box: a layer, the search for cliffs, or Whole World."""
+
+    LAYER = 0
+    CLIFF = 1
+    WHOLE = 2
 
 
 @dataclass(frozen=True)
@@ -45,13 +56,13 @@ class Zone:
         """Return the signed distance into the boxes at x + iy, and the depth that they reach."""
         inside_m, depth_m = np.full(places.shape, -np.inf), np.zeros(places.shape)
         for box in self.boxes:
-            within = _within_m(box, places)
+            within = within_m(box, places)
             inside_m = np.maximum(inside_m, within)
             depth_m = np.maximum(depth_m, box.depth_m * (within > 0))
         return inside_m, depth_m
 
 
-def _within_m(box: Any, places: np.ndarray) -> np.ndarray:
+def within_m(box: Any, places: np.ndarray) -> np.ndarray:
     """Return the distance from x + iy to a box's nearest side, which is negative outside it."""
     own = portable.multiply(places - complex(box.x, box.y), portable.cis(-box.turn))
     return np.minimum(box.half_x - abs(own.real), box.half_y - abs(own.imag))
@@ -97,7 +108,7 @@ def _boxes(layers: tuple[Caves, ...], grid: Grid, seed: int, arrays: Arrays) -> 
         x, y = grid.centre_m[:2] + np.array([layer.x_m, layer.y_m])
         sides_m = layer.radius_m, layer.radius_m * layer.stretch
         turn = np.radians(layer.turn_degrees)
-        rows.append((x, y, *sides_m, turn, abs(layer.height_m), layer.seed % 2**24))
+        rows.append((x, y, *sides_m, turn, abs(layer.height_m), layer.seed % 2**24, Origin.LAYER))
         if layer.mask != "none" or layer.weight < 1:
             ground = LayerInput(
                 grid, arrays["height"], derive_seed(seed, f"caves {layer.seed}"), arrays
@@ -105,7 +116,7 @@ def _boxes(layers: tuple[Caves, ...], grid: Grid, seed: int, arrays: Arrays) -> 
             share = layer.weight * (1 if layer.mask == "none" else mask_of(layer, ground))
             east, north = grid.axes_m()
             box = BOXES.records(np.array(rows[-1:], np.float32))[0]
-            inside = _within_m(box, east + 1j * north[:, None] + complex(*grid.centre_m[:2])) > 0
+            inside = within_m(box, east + 1j * north[:, None] + complex(*grid.centre_m[:2])) > 0
             found[COVER] = np.where(inside, np.float32(1) * share, found.get(COVER, np.float32(1)))
     return found | {BOXES.name: np.array(rows, np.float32)} if rows else {}
 
@@ -146,7 +157,8 @@ def _zone_scores(settings: CaveSettings, grid: Grid, arrays: Arrays) -> np.ndarr
     score *= 1 + 12 * settings.waves * (dry > height)
     if "reachable" in arrays:
         score *= 0.2 + 2 * coarse.resample(arrays["reachable"].astype(np.float32))
-    return blur(score * (rise_m > _LOWEST_M), settings.size_m / 5, coarse)
+    allowed = coarse.drape(arrays[MASK]) > 0.5 if MASK in arrays else True
+    return allowed * blur(score * allowed * (rise_m > _LOWEST_M), settings.size_m / 5, coarse)
 
 
 def _best_centres(
@@ -159,7 +171,7 @@ def _best_centres(
     places = x.clip(-spare_x, spare_x) + 1j * y.clip(-spare_y, spare_y)[:, None]
     places = places + complex(*grid.centre_m[:2])
     for box in taken:
-        score[_within_m(box, places) > -1.5 * half_m] = 0
+        score[within_m(box, places) > -1.5 * half_m] = 0
     for _ in range(settings.zones):
         if score.max() < 0.05 * _LOWEST_M:
             return
@@ -167,12 +179,13 @@ def _best_centres(
         score[np.maximum(abs((places - best).real), abs((places - best).imag)) < 2.1 * half_m] = 0
 
 
-def plan_zones(settings: CaveSettings, grid: Grid, arrays: Arrays, margin_m: float) -> list[Zone]:
-    """Return zones that stay `margin_m` from the map's edges."""
+def plan_boxes(settings: CaveSettings, grid: Grid, arrays: Arrays) -> Any:
+    """Return records of `BOXES`: the layers' boxes, and then those that the settings ask for."""
     rows = BOXES.read_rows(arrays)
     if settings.whole:
         x, y, _ = grid.centre_m
-        rows = BOXES.read_rows(arrays, BOXES.rows(x=x, y=y, half_x=x, half_y=y, depth_m=_ENDLESS_M))
+        found = BOXES.rows(x=x, y=y, half_x=x, half_y=y, depth_m=_ENDLESS_M, origin=Origin.WHOLE)
+        rows = BOXES.read_rows(arrays, found)
     elif settings.zones:
         places = np.array(list(_best_centres(settings, grid, arrays, BOXES.read(arrays))), complex)
         sides = dict.fromkeys(("half_x", "half_y"), settings.size_m / 2)
@@ -182,12 +195,18 @@ def plan_zones(settings: CaveSettings, grid: Grid, arrays: Arrays, margin_m: flo
             **sides,
             depth_m=_ENDLESS_M,
             seed=-1 - np.arange(len(places)),
+            origin=Origin.CLIFF,
         )
         rows = BOXES.read_rows(arrays, found)
-    boxes = BOXES.records(rows)
+    return BOXES.records(rows)
+
+
+def plan_zones(boxes: Any, grid: Grid, margin_m: float) -> tuple[list[Zone], Any]:
+    """Return zones that stay `margin_m` from the map's edges, and the boxes that lie in none."""
     cos, sin = abs(portable.cos(boxes.turn)), abs(portable.sin(boxes.turn))
     reach = np.c_[boxes.half_x * cos + boxes.half_y * sin, boxes.half_x * sin + boxes.half_y * cos]
     middles, far = np.c_[boxes.x, boxes.y], np.array([grid.width_m, grid.length_m]) - margin_m
     bounds = np.c_[np.maximum(middles - reach, margin_m), np.minimum(middles + reach, far)]
     on_map = (bounds[:, 2:] > bounds[:, :2]).all(axis=1)
-    return [Zone(boxes[on_map][own], around) for own, around in merge_bounds(bounds[on_map], 0)]
+    groups = merge_bounds(bounds[on_map], 0)
+    return [Zone(boxes[on_map][own], around) for own, around in groups], boxes[~on_map]

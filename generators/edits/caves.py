@@ -58,7 +58,7 @@ def with_caves_in_edits(world: World, files: Arrays) -> World:
     if not _lies_on_edit(boxes := run_stage(CAVE_BOXES, recipe, grid, {**stored, **files}), world):
         return world
     arrays = {n: e for n, e in stored.items() if not n.startswith("caves.") and n != CARVED}
-    arrays |= {**boxes, **strata_of(recipe, grid)}
+    arrays |= {**files, **boxes, **strata_of(recipe, grid)}
     if "base.protected" in arrays:
         arrays[PROTECT_MASK] = world.arrays["base.protected"].astype(np.float32)
     for stage in (CAVES, CAVE_LAYERING, CAVE_COLOUR, CAVE_CLASSES):

@@ -14,7 +14,7 @@ from ..schema.play_tables import places_of
 
 
 def has_features(world: World) -> bool:
-    return any(name.startswith(("play.", "caves.")) for name in world.arrays)
+    return VERTICES in world.arrays or any(name.startswith("play.") for name in world.arrays)
 
 
 def with_features_following(before: World, after: World) -> World:

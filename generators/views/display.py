@@ -73,8 +73,8 @@ class Display:
     archive: bytes = b""
     # Whether the land is that which the terrain had before.
     is_kept: bool = False
-    # A sentence for each path or site that the recipe's edits have cut off.
-    cut_off: tuple[str, ...] = ()
+    # What the user should know: paths and sites that edits cut off, and boxes without caves.
+    notes: tuple[str, ...] = ()
 
     @property
     def coarsest_cell_m(self) -> float:
