@@ -47,6 +47,16 @@ class _Bedrock:
     def slope(self) -> np.ndarray:
         return steepness(self.height, self.grid)
 
+    @cached_property
+    def ravined(self) -> np.ndarray:
+        """1 on the walls that the ice left and that debris flows have since cut into."""
+        if self.ice.ice is None:
+            return np.zeros(self.grid.shape, _F)
+        age = self.ice.ice[0]
+        steep = smoothstep(0.42, 0.7, age.blur(self.slope, 90) * _F(age.wide / age.tall))
+        steep *= smoothstep(-0.9, 0.7, age.noise("ravined walls", 1900))
+        return _F(age.tall) * steep * (self.ice.scoured + self.ice.shattered)
+
     @staticmethod
     def of(
         height: np.ndarray, grid: Grid, shape: Shape, geology: Geology, base_m: float
@@ -75,9 +85,11 @@ def _trace(
         height, base_m, grid.resample(shape.runoff) * _F(grid.cell_m * grid.cell_m), wrap=grid.wrap
     )
     least_m2, smooth = channel_area(shape, geology, grid), gaussian(height, 0.8, grid.wrap)
+    least_m2 *= 1 - _F(0.75) * rock.ravined
     hollow = gaussian(smooth, 1.2, grid.wrap) - smooth > _F(0.12 * grid.cell_m) * steepness(
         smooth, grid
     )
+    hollow |= rock.ravined > 0.4
     heads = (flow.discharge > least_m2) & (hollow | (flow.discharge > 12 * least_m2))
     channels = Channels.trace(height, flow, heads & (height > base_m), grid)
     return channels, channels.area / channels.at(least_m2)
@@ -109,6 +121,7 @@ def _streams(
     )
     depth = (0.5 + gentle * (0.5 + 3 * channels.at(renewed))) * smoothstep(3e6, 2e5, channels.area)
     depth *= 1 - 0.7 * channels.at(rock.ice.scoured)
+    depth += 4.2 * channels.at(rock.ravined) * smoothstep(2e6, 3e5, channels.area)
     notch = (0.5 + settings.gullies) * (3 + 0.25 * source.cell_m) * smoothstep(0.8, 5, grown)
     bed = channels.level - notch * around * free * (depth + gorges)
     keep_rising(bed, channels.receiver)
@@ -121,7 +134,7 @@ def _streams(
 
     # The slope of the walls, carried across the bottom of each valley.
     walls = gaussian(maximum_filter_3x3(rock.slope, wrap), 1, wrap) * _F(1.15) + _F(0.02)
-    walls = grid.resample(walls * (1 + _F(0.5) * renewed) + _F(0.3) * rock.ice.scoured)
+    walls = grid.resample(walls * (1 + _F(0.5) * renewed) + _F(0.12) * rock.ice.scoured)
     height = rock.height - rock.basins
     smooth = gaussian(height, 0.65, wrap, mirror=False)
     height = grid.resample(height + (rock.free - rock.ice.shattered) * (smooth - height))

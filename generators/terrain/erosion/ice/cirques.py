@@ -164,7 +164,8 @@ def carve_cirques(age: IceAge, glaciers: Glaciers) -> Upland:
     off_line.flat[glaciers.lines.cells] = False
     wall_m = np.minimum(wall_m, distance_transform(off_line, grid, edges=False) - _F(260 * wide))
     wall_m = np.minimum(wall_m, np.maximum(_F(750 * wide) - divide_m, _F(-260 * wide)))
-    wall_m += _F(24 * wide) * age.noise("headwalls", 420, 3)
+    # Bays in the headwall leave sharp buttresses between them.
+    wall_m -= _F(42 * wide) * (abs(age.noise("headwalls", 520, 2)) - _F(0.7))
 
     cold = smoothstep(-300, 0, over_line)
     pull, dig = np.random.default_rng(derive_seed(age.geology.seed, "floors")).random(

@@ -18,7 +18,7 @@ from .cirques import carve_cirques
 from .glaciers import Glaciers, IceAge, find_glaciers
 from .moraines import moraine_depth
 from .rockwork import bare_rock, weather_rock
-from .troughs import carve_troughs
+from .troughs import breached, carve_troughs
 
 _F = np.float32
 
@@ -70,25 +70,26 @@ def glaciate(age: IceAge, rain_m: np.ndarray, free: np.ndarray) -> Glaciated:
     if len(glaciers.flux) < 2:
         return Glaciated.untouched(height)
     upland = carve_cirques(age, glaciers)
-    # Hard districts keep the ice's forms, and rivers have since cut up the soft ones.
-    cold = _F(3.2 / age.relief_m) * (age.blur(height, 750) - _F(age.snow_line_m))
-    cold += _F(0.4) * age.noise("ice", 5000) + _F(0.4) * grid.resample(geology.district)
-    amount = _F(min(2 * geology.settings.glaciers, 1))
-    cold = amount * smoothstep(-1.4, -0.7, cold)
+    amount, cirques = _F(min(2 * geology.settings.glaciers, 1)), geology.settings.cirques
+    high = _F(3.2 / age.relief_m) * (age.blur(height, 750) - _F(age.snow_line_m))
+    cold = amount * smoothstep(-1.4, -0.7, high + _F(0.3) * age.noise("ice", 5000))
     cold *= smoothstep(0, 0.08 * age.relief_m, height - _F(age.base_m))
-    lowest = np.minimum(height, _F(age.base_m) + _F(0.05) * (height - _F(age.base_m)))
+    # Hard districts keep the ice's forms, and rivers have since cut up the soft ones.
+    lasting = _F(0.8) * age.noise("lasting", 3400) + _F(0.6) * grid.resample(geology.district)
+    lasting = smoothstep(-1.1, -0.4, lasting + high + _F(2 * (geology.settings.glaciers - 0.6)))
     # Where the ice had no cirques, it has only rounded what the rivers left.
-    bitten = _F(0.8) * age.noise("cirque districts", 3800) + _F(
-        5 * (geology.settings.cirques - 0.3)
+    bitten = _F(0.8) * age.noise("cirque districts", 3800) + _F(6 * (cirques - 0.3))
+    bitten = smoothstep(-0.7, 0.7, bitten) * _F(min(8 * cirques, 1))
+    change = age.blur(height, 65) - height
+    # All districts keep one broad level, or one would dam the valleys of another.
+    broad = age.blur(upland.height - height, 650)
+    change += bitten * (upland.height - height - broad - change)
+    lowest = np.minimum(height, _F(age.base_m) + _F(0.05) * (height - _F(age.base_m)))
+    carved = np.maximum(
+        height + cold * (_F(min(2 * cirques, 1)) * broad + lasting * change), lowest
     )
-    bitten = smoothstep(-1, 1, bitten) * _F(min(8 * geology.settings.cirques, 1))
-    rounded = age.blur(height, 75)
-    # Both kinds keep one broad level, or one would dam the valleys of the other.
-    apart = upland.height - rounded
-    broad = age.blur(apart, 650)
-    carved = rounded + _F(min(2 * geology.settings.cirques, 1)) * broad + bitten * (apart - broad)
-    carved = np.maximum(height + cold * (carved - height), lowest)
-    cut, troughs = carve_troughs(age, glaciers, carved)
+    cold *= lasting
+    cut, troughs = carve_troughs(age, glaciers, breached(age, glaciers, carved))
     carved += amount * (cut - carved)
     troughs *= amount
 

@@ -145,7 +145,7 @@ def find_glaciers(age: IceAge, rain_m: np.ndarray) -> Glaciers:
     # The ice stands at least as high as the land around, and a trunk keeps near its river's bed.
     around_m = lines.at(around)
     least_m = np.maximum(
-        0.5 * (around_m + lines.level), lines.level + (0.5 + 0.25 * trunk) * thickness_m
+        0.5 * (around_m + lines.level), lines.level + (0.45 + 0.42 * trunk) * thickness_m
     )
     least_m = _along(least_m, lines, passes)
     fall = (

@@ -71,7 +71,7 @@ def bare_rock(age: IceAge, grid: Grid) -> np.ndarray:
     """Return 1 where the ice has left hard rock bare, and less where till and soil mantle it."""
     mantled = grid.resample(age.noise("mantled", 1700))
     bare = smoothstep(-0.5, 0.9, grid.resample(age.geology.rockiness) - _F(0.4) * mantled)
-    return _F(0.2) + _F(0.9) * bare
+    return _F(0.35) + _F(0.95) * bare
 
 
 def _knobs(age: IceAge, height: np.ndarray, grid: Grid) -> np.ndarray:
@@ -97,7 +97,7 @@ def weather_rock(
     gullied = np.maximum(steep, walls * smoothstep(0.2, 0.5, slope)) * (_F(0.2) + gullied)
     bare = np.maximum(floors * bare_rock(age, grid), walls) * (1 - _F(0.2) * steep)
     height = height + tall * bare * (_knobs(age, height, grid) + _fractures(age, grid))
-    for apart_m, deep_m in ((260, 13), (110, 6)):
+    for apart_m, deep_m in ((260, 12), (110, 8)):
         height += (
             tall * _F(deep_m) * gullied * chutes(height, grid, age.geology, apart_m * age.wide)
         )

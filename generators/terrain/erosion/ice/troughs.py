@@ -17,9 +17,11 @@ from ....core import portable
 from ....core.filtering import gaussian
 from ....core.grid import smoothstep, steepness
 from ..slopes import chutes
+from ..streams.channels import keep_falling
 from .envelope import lowest_hollow
 from .glaciers import Glaciers, IceAge
 
+_DEEPEST_BASIN_M = 22
 _F = np.float32
 
 
@@ -37,9 +39,21 @@ def _drowned(age: IceAge, glaciers: Glaciers) -> np.ndarray:
     return smoothstep(-0.9, 0.5, portable.log(glaciers.flux / least))
 
 
+def breached(age: IceAge, glaciers: Glaciers, upland: np.ndarray) -> np.ndarray:
+    """Return the upland with a gap through each bar that would dam more than a rock basin."""
+    lines = glaciers.lines
+    level_m = lines.at(upland)
+    spill_m = level_m + _DEEPEST_BASIN_M * age.tall
+    keep_falling(spill_m, lines.receiver)
+    bars, slope = level_m > spill_m, 0.7 * age.tall / age.wide
+    top_m = float(upland.max())
+    gaps, _ = lowest_hollow(age.grid, top_m, lines.place[bars], spill_m[bars], 70 * age.wide, slope)
+    return np.minimum(upland, gaps)
+
+
 def carve_troughs(age: IceAge, glaciers: Glaciers, upland: np.ndarray) -> Troughs:
     grid, lines, settings = age.grid, glaciers.lines, age.geology.settings
-    drowned, bed_m = _drowned(age, glaciers), glaciers.bed_m - 40 * age.tall * glaciers.trunk
+    drowned, bed_m = _drowned(age, glaciers), glaciers.bed_m - 20 * age.tall * glaciers.trunk
     if age.has_fjords and grid.sea_level_m is not None:
         inland = smoothstep(
             0, 0.2 * age.relief_m, lines.at(age.blur(age.height, 900)) - grid.sea_level_m
