@@ -10,7 +10,7 @@ from ..algorithms.flow.routing import OUTLET, Flow, route
 from ..algorithms.planar.polylines import cells_at, clamp_to_map
 from ..core.filtering import gaussian, maximum_filter_3x3
 from ..core.grid import Grid, smoothstep
-from ..schema.water import Water, half_width
+from ..schema.water import DRY_BED, Water, half_width
 from ..terrain.water.channels import Channels, channel_depth
 from ..terrain.water.settings import WaterSettings
 from ..terrain.water.stage import YEAR_S, water_surface
@@ -144,5 +144,7 @@ def settled_water(
         "drainage": area_m2,
         "flow": flow.discharge * _F(1 / YEAR_S),
     }
+    if DRY_BED in old:
+        found[DRY_BED] = channels.dry_bed(kind)
     found = {name: np.where(changed, values, old[name]) for name, values in found.items()}
     return found | {"height": height, "water_kind": kind}, rivers.splices

@@ -1,4 +1,4 @@
-"""Rivers, lakes and wetlands as lines and outlines, in metres from the south-west corner."""
+"""Rivers, falls, lakes and wetlands as lines and outlines, in metres from the south-west corner."""
 
 from collections.abc import Iterator
 
@@ -11,6 +11,7 @@ from ..core.grid import Grid
 from ..core.stage import Arrays
 from ..schema.features import Feature, to_json_floats
 from ..schema.water import Water
+from ..terrain.water.falls.profile import Profile
 
 
 def _rivers(arrays: Arrays) -> Iterator[Feature]:
@@ -22,6 +23,18 @@ def _rivers(arrays: Arrays) -> Iterator[Feature]:
             "widths_m": to_json_floats(points[:, 3]),
             "ends_in": "edge" if mouth == Water.NONE else Water(mouth).name.lower(),
             "joins": joins if mouth == Water.RIVER else None,
+        }
+
+
+def _waterfalls(arrays: Arrays, grid: Grid) -> Iterator[Feature]:
+    profile, points = Profile.of(arrays, grid), arrays["rivers.points"]
+    for lip, foot in zip(*profile.waterfalls, strict=True):
+        yield {
+            "position": to_json_floats(points[lip, :3]),
+            "drop_m": to_json_floats(profile.level_m[lip] - profile.level_m[foot]),
+            "width_m": to_json_floats(points[lip, 3]),
+            "river": int(profile.river[lip]),
+            "points": to_json_floats(points[lip : foot + 1, :3]),
         }
 
 
@@ -83,9 +96,10 @@ def _wetlands(arrays: Arrays, grid: Grid) -> Iterator[Feature]:
 
 
 def water_features(grid: Grid, arrays: Arrays) -> dict[str, list[Feature]]:
-    """Return the lists `rivers`, `lakes` and `wetlands` of features.json."""
+    """Return the lists `rivers`, `waterfalls`, `lakes` and `wetlands` of features.json."""
     return {
         "rivers": list(_rivers(arrays)),
+        "waterfalls": list(_waterfalls(arrays, grid)),
         "lakes": list(_lakes(arrays, grid)),
         "wetlands": list(_wetlands(arrays, grid)),
     }

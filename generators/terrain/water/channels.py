@@ -16,7 +16,7 @@ import numpy as np
 from ...core.grid import Grid, smoothstep
 from ...core.jit import kernel
 from ...core.wrapping import index_range
-from ...schema.water import half_width
+from ...schema.water import Water, dry_share, half_width
 
 _BANK_CELLS = 3
 # River beds stay this far above sea level, so that no bed is mistaken for sea.
@@ -32,6 +32,7 @@ def channel_depth(width_m: np.ndarray) -> np.ndarray:
 def _rasterise_river(
     points: np.ndarray,
     number: int,
+    bank_cells: int,
     gap: np.ndarray,
     level: np.ndarray,
     width: np.ndarray,
@@ -47,7 +48,7 @@ def _rasterise_river(
     for index in range(len(points) - 1):
         x0, y0, half, level0, width0 = points[index]
         x1, y1, half1, level1, width1 = points[index + 1]
-        dx, dy, reach = x1 - x0, y1 - y0, half + _BANK_CELLS + 1
+        dx, dy, reach = x1 - x0, y1 - y0, half + bank_cells + 1
         per_length = 1 / max(dx * dx + dy * dy, 1e-12)
         for y in index_range(y0, y1, reach, rows, wrap_y):
             for x in index_range(x0, x1, reach, columns, wrap_x):
@@ -63,12 +64,12 @@ def _rasterise_river(
 
 
 class Channels:
-    """Rasters [y, x] that describe the nearest river at each sample."""
+    """Rasters [y, x] that describe the nearest river, up to `bank_cells` from its water."""
 
-    def __init__(self, grid: Grid) -> None:
-        self._grid = grid
+    def __init__(self, grid: Grid, bank_cells: int = _BANK_CELLS) -> None:
+        self._grid, self._bank_cells = grid, bank_cells
         # The signed distance in cells from the nearest river's bank, negative in the water.
-        self.gap = np.full(grid.shape, _BANK_CELLS, np.float32)
+        self.gap = np.full(grid.shape, bank_cells, np.float32)
         # That river's water level in metres, and its index, which is -1 far from any river.
         self.level = np.zeros(grid.shape, np.float32)
         self.owner = np.full(grid.shape, -1, np.int32)
@@ -79,9 +80,19 @@ class Channels:
         cell_m = self._grid.cell_m
         place, half = line / cell_m, half_width(width_m, cell_m) / cell_m
         points = np.column_stack([place.real, place.imag, half, level_m, width_m])
-        _rasterise_river(
-            points, number, self.gap, self.level, self._width, self.owner, *self._grid.wrap
-        )
+        rasters = self.gap, self.level, self._width, self.owner
+        _rasterise_river(points, int(number), self._bank_cells, *rasters, *self._grid.wrap)
+
+    def hollow(self, at: tuple[np.ndarray, ...]) -> np.ndarray:
+        """Return the depth at some samples in the water, as a share of that in mid-stream."""
+        half = half_width(self._width[at], self._grid.cell_m) / self._grid.cell_m
+        return 1 - (1 + self.gap[at] / half) ** 2
+
+    def dry_bed(self, kind: np.ndarray) -> np.ndarray:
+        """Return the map `DRY_BED`, given `water_kind`."""
+        at, found = (kind == Water.RIVER) & (self.owner >= 0), np.zeros(kind.shape, np.uint8)
+        found[at] = dry_share(self._width[at], self._grid.cell_m)
+        return found
 
     def _sections(self, standing: np.ndarray) -> tuple[np.ndarray, ...]:
         """Return the mask of samples near rivers, and their gap, half-width, level and depth.
