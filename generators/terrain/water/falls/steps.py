@@ -8,8 +8,8 @@
 
 A crest is a point of the line whose random number is the greatest within half a spacing, so it
 depends on the river near it alone. Between two crests lie one or more units, each a drop and then a
-level pool. The water keeps the line's level at each crest, so it never rises downstream. The classes
-are the usual ones for mountain streams, and all constants are set by eye.
+level pool. The water keeps the line's level at each crest, so it never rises downstream. The
+classes are the usual ones for mountain streams, and all constants are set by eye.
 """
 
 from typing import NamedTuple
