@@ -84,7 +84,7 @@ class Network:
         self._allowed, self._fractures = allowed, geology.fractures()
         hollow = blur(height, 0.15 * settings.reach_m, geology.grid) - height
         self._valleys = portable.tanh(hollow * _F(12 / settings.depth_m))
-        self._rock = cache(partial(_rock, settings, geology, allowed))
+        self._rock = cache(partial(_rock, settings, geology, allowed, self._fractures))
         wide = portable.exp(0.45 * trunk.at(geology.noise("floor", 4 * settings.floor_m + 200)))
         level = trunk.level + trunk.at(geology.offset_m)
         half_m = 0.5 * settings.floor_m * wide * trunk.at(allowed)
@@ -180,13 +180,19 @@ class Network:
 
 
 def _rock(
-    settings: CanyonSettings, geology: Geology, allowed: np.ndarray, grid: Grid
+    settings: CanyonSettings,
+    geology: Geology,
+    allowed: np.ndarray,
+    fractures: np.ndarray,
+    grid: Grid,
 ) -> tuple[np.ndarray, ...]:
     """Return the resistance of the rock to retreat, followed by the patterns that vary it."""
-    resistance = portable.exp(_F(0.1) * geology.district) / (allowed * allowed + _F(0.02))
+    resistance = portable.exp(_F(0.1) * geology.district - _F(0.3) * fractures) / (
+        allowed * allowed + _F(0.02)
+    )
     source, size_m = (
         grid.at(min(grid.resolution, 513)),
-        2.5 * settings.bench_m + settings.depth_m / 4,
+        1.5 * settings.bench_m + settings.depth_m / 2,
     )
     patterns = (geology.noise(f"retreat {n}", size_m, 3, grid=source) for n in range(PATTERNS))
     return grid.resample(resistance).clip(0.3), *map(grid.resample, patterns)

@@ -21,11 +21,11 @@ from ..geology.rock import Geology
 from .settings import CanyonSettings
 
 _STEPS = 4096
-_CLIFF_SLOPE = 3.0
+_CLIFF_SLOPE = 4.0
 # How far up a soft bed its bench fades into its slope, as a share of its thickness.
 _BENCH_SHARE = 0.085
 # How much the retreat varies from place to place, as the deviation of its logarithm.
-_UNEVEN_SLOPES, _UNEVEN_CLIFFS, _UNEVEN_BENCHES = 0.1, 0.5, 0.85
+_UNEVEN_SLOPES, _UNEVEN_CLIFFS, _UNEVEN_BENCHES = 0.09, 0.35, 1.3
 # The number of noise maps of which each bed has its own blend.
 PATTERNS = 3
 
@@ -61,6 +61,8 @@ class Profile:
         starts = np.r_[True, hard[1:] != hard[:-1]]
         bed, first = starts.cumsum() - 1, np.flatnonzero(starts)
         thick_m = np.diff(np.r_[first, _STEPS]) * step_m
+        # A thin bed holds up no more than a ledge.
+        cliff *= 0.55 + 0.45 * smoothstep(0.1, 0.45, thick_m[bed] / geology.settings.strata_m)
         # A slope is concave, and steepens to that of scree under the cliff above it.
         up = (level - level[first][bed]) / thick_m[bed]
         soft *= np.where(hard, 1, 0.78 + 0.34 * up)
@@ -69,7 +71,7 @@ class Profile:
         draws = random.random((len(first), PATTERNS + 1))
         age = ((level[first] - lowest) / settings.depth_m).clip(0, 1)
         width_m = settings.bench_m * geology.settings.strata * thick_m / geology.settings.strata_m
-        width_m *= 2.2 * smoothstep(0.08, 1, age) * (0.5 + draws[:, -1]) * ~hard[first]
+        width_m *= 2.2 * smoothstep(0.08, 0.7, age) * (0.5 + draws[:, -1]) * ~hard[first]
         width_m[0] = 0
         fade_m = (_BENCH_SHARE * thick_m + step_m)[bed]
         added = width_m[bed] * step_m / fade_m * portable.exp((level[first][bed] - level) / fade_m)

@@ -1,6 +1,6 @@
 """Scarp retreat: the walls wear back from the streams, each bed at its own uneven pace.
 
-    |grad X| = resistance * f(sum over i of blend_i(X) * pattern_i),    f(n) = 1 + n or 1 / (1 - n)
+    |grad X| = resistance * f(sum over i of blend_i(X) * pattern_i),    f(n) = 1 + n + n^2 or 1 / (1 - n)
 
 X is the setback of profile.py in metres, and is given along the streams. It is solved by the fast
 sweeping method (Zhao 2005) on the axial and the diagonal stencil. X only rises away from the
@@ -60,7 +60,8 @@ def _sweep(
             row, uneven = uint32(min(min(a, b) * per_m, float32(len(blend) - 1))), float32(0)
             for pattern in range(blend.shape[1]):
                 uneven += blend[row, pattern] * rock[y, x, pattern + 1]
-            step = float32(1) + uneven if uneven > 0 else float32(1) / (float32(1) - uneven)
+            step = float32(1) + abs(uneven) + uneven * uneven
+            step = step if uneven > 0 else float32(1) / (float32(1) - uneven)
             step *= rock[y, x, 0]
             found = min(_arrival(a, b, step), _arrival(c, d, step * float32(np.sqrt(2.0))))
             if found < here[middle] - tolerance * step:

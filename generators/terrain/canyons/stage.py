@@ -62,7 +62,7 @@ def _talus(
     setback: np.ndarray,
 ) -> np.ndarray:
     """Return the level of the talus, which leans on the next cliff up. It may lie under ground."""
-    supply = _F(0.6) * geology.noise("talus", 0.22 * settings.depth_m, 2, grid=grid)
+    supply = _F(0.35) * geology.noise("talus", 0.25 * settings.depth_m, 1, grid=grid)
     supply += grid.resample(_F(0.8) * geology.noise("rockfall", settings.depth_m))
     supply = portable.tanh(_F(0.45) * supply + _F(2 * settings.talus - 1.1))
     # Debris fills the gullies, and the ribs between them stand out of it.
