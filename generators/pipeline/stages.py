@@ -37,6 +37,7 @@ from ..terrain.climate.stage import RAIN
 from ..terrain.snow.glaciers import GLACIERS
 from ..terrain.low_poly import FACETS
 from ..terrain.water.stage import WATER
+from ..terrain.water.falls.stage import FALLS
 from ..terrain.snow.glaciers import ICE_SHORES
 from ..gameplay.regions.stage import REGION_DIVISION
 
