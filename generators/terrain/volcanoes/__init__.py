@@ -1,0 +1,1 @@
+"""Volcanoes, built on the eroded land by eruptions, collapse and running water."""
