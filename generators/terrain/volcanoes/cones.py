@@ -104,7 +104,7 @@ def collapse_crater(site: Site, vent: Vent, name: str) -> np.ndarray:
 def heap_cinders(
     site: Site, tracker: Tracker, place: complex, height_m: float, breach: complex
 ) -> None:
-    """Heap a cinder cone. Lava has rafted its wall away in the direction `breach`, a unit vector."""
+    """Heap a cinder cone, whose wall lava has rafted away along the unit vector `breach`."""
     window, east, north = site.around(place, 6 * height_m)
     ground = site.height[window]
     if not ground.size:

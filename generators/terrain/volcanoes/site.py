@@ -95,7 +95,7 @@ class Site:
     def around(
         self, place: complex, reach_m: float
     ) -> tuple[tuple[np.ndarray, ...], np.ndarray, np.ndarray]:
-        """Return the index of the square around a place, and its samples' offsets east and north."""
+        """Return the index of the square around a place, and its offsets east and north."""
         east, north = self.offsets(place)
         rows, columns = (np.flatnonzero(abs(each) <= reach_m) for each in (north, east))
         return np.ix_(rows, columns), east[None, columns], north[rows, None]
