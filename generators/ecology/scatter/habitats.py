@@ -93,6 +93,7 @@ class _Habitat:
         arrays, steepest = self.arrays, self.settings.slope_degrees
         usable = smoothstep(steepest + 1e-3, steepest - 4, arrays["slope"])
         usable *= arrays["band"] != np.uint8(GroundClass.WATER)
+        usable *= arrays["band"] != np.uint8(GroundClass.ICE)
         usable *= 1 - smoothstep(0.2, 0.6, arrays["snow"])
         if "work.glades" in arrays:
             usable *= smoothstep(0, 0.5 * self.cell_m, arrays["work.clearance"])
