@@ -23,6 +23,7 @@ from ..terrain.erosion.stage import EROSION
 
 # Landforms reshape the land on the grid on which it was solved. The world is then read off that.
 from ..terrain.canyons.stage import CANYONS
+from ..terrain.volcanoes.stage import VOLCANOES
 from ..terrain.erosion.stage import ERODED_LAND
 from ..terrain.coast.stage import COAST
 from ..terrain.dunes import DUNES
