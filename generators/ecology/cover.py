@@ -51,12 +51,16 @@ def _forest(arrays: Arrays, beach: np.ndarray) -> np.ndarray:
     if (mask := arrays.get("base.density_mask")) is not None:
         forest = forest * mask.clip(max=1) + (1 - forest) * (mask - 1).clip(0)
     forest *= smoothstep(60, 45, arrays["slope"]) * (arrays["water_kind"] == Water.NONE)
+    if "ice_depth" in arrays:
+        forest *= arrays["ice_depth"] == 0
     return forest * (1 - np.maximum(np.maximum(beach, dune_cover(arrays)), scree_cover(arrays)))
 
 
 def _biome(settings: ColourSettings, arrays: Arrays, beach: np.ndarray) -> np.ndarray:
     biome, kind = arrays["base.biome"].copy(), arrays["water_kind"]
     biome[beach > 0.5] = Biome.BEACH
+    if "ice_depth" in arrays:
+        biome[arrays["ice_depth"] > 0] = Biome.ICE
     biome[(kind == Water.LAKE) | (kind == Water.RIVER)] = Biome.FRESH_WATER
     biome[kind == Water.SEA] = Biome.DEEP_SEA
     biome[(kind == Water.SEA) & (arrays["water_depth"] < settings.deep_m / 2)] = Biome.SHALLOW_SEA
@@ -114,7 +118,7 @@ COVER = Stage(
     reads=(
         *("height", "slope", "sand", "scree", "inland", "water_kind", "water_depth", "wetland"),
         *("temperature", "mesh.vertices", "base.biome", "base.woods", "base.density_mask"),
-        *("coarse.biome_weights", "coarse.painted"),
+        *("coarse.biome_weights", "coarse.painted", "ice_depth"),
     ),
     creates=(
         Field(

@@ -34,7 +34,7 @@ from ..schema.species import SPECIES
 from ..schema.water import Water
 from .area import Area
 from .draft import Maps
-from .snow import ice_left
+from .snow import ice_left, moved_snow
 
 # The standard deviation of a change's blur, in cells. It reaches four times as far.
 _BLUR_CELLS = 1
@@ -42,6 +42,7 @@ _BLUR_CELLS = 1
 _LAND = (
     *("height", "slope", "curvature", "deposit", "scree", "hardness", "sand", "inland", "rain"),
     *("temperature", "wetland", "water_kind", "water_level", "water_depth", "base.density_mask"),
+    "base.snow_mask",
 )
 
 
@@ -132,7 +133,8 @@ def surface_of_area(
     if "path" in old:
         tables = {name: each for name, each in context.arrays.items() if name.startswith("play.")}
         maps |= footprints(area.grid, tables | maps, grid.cell_m, area.spans)
-    maps |= ground_classes(colour, context.measures, maps)
+    maps |= moved_snow(context.winter, grid, old, maps)
+    maps |= ground_classes(colour, context.winter, context.measures, maps)
     soften = partial(gaussian, sigma=min(colour.blur_m / grid.cell_m, 16), wrap=grid.wrap)
     maps |= colours(colour, grid, maps, same, soften)
     return maps, densities(recipe.section("scatter"), grid.cell_m, maps, same, [*SPECIES])

@@ -40,6 +40,7 @@ def _erosion_depth(uneroded: np.ndarray, height: np.ndarray, deposit: np.ndarray
 
 def _run(grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     height = arrays["height"]
+    cover = arrays["deposit"] + arrays["ice_depth"] if "ice_depth" in arrays else arrays["deposit"]
     kept = (
         {"base.protected": protected(grid, arrays).view(np.uint8)} if PROTECT_MASK in arrays else {}
     )
@@ -47,9 +48,7 @@ def _run(grid: Grid, seed: int, arrays: Arrays) -> Arrays:
         **kept,
         **terrain_derivatives(height, grid),
         "work.convexity": convexity(height, grid),
-        "wear": in_strips(
-            _erosion_depth, grid.shape, arrays["work.uneroded"], height, arrays["deposit"]
-        ),
+        "wear": in_strips(_erosion_depth, grid.shape, arrays["work.uneroded"], height, cover),
     }
 
 
@@ -58,7 +57,7 @@ TERRAIN_DERIVATIVES = Stage(
     label="Slopes",
     seed_key="relief",
     run=_run,
-    reads=("height", "deposit", "work.uneroded", PROTECT_MASK),
+    reads=("height", "deposit", "ice_depth", "work.uneroded", PROTECT_MASK),
     creates=(
         Field("slope", "The angle from the horizontal", "°", attribute="plain"),
         Field(

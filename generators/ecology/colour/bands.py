@@ -20,7 +20,7 @@ from ...schema.ground import GROUND_COLOURS, GroundClass
 from ...schema.low_poly import is_low_poly
 from ...terrain.climate.settings import ClimateSettings
 from ...terrain.dunes import dune_cover
-from ...terrain.snow.pack import Winter
+from ...terrain.snow.pack import Winter, snow_depth
 from ...terrain.snow.settings import SnowSettings
 from ...terrain.snow.transport import transport
 from .palette import with_style_defaults
@@ -59,6 +59,13 @@ def scree_cover(arrays: Arrays) -> np.ndarray:
     return smoothstep(0.2, 0.8, arrays["scree"])
 
 
+def ice_cover(arrays: Arrays) -> np.ndarray:
+    """Return how much of the ground a glacier hides, from 0 to 1, for colours and plants."""
+    if "ice_depth" not in arrays:
+        return np.zeros(arrays["slope"].shape, np.float32)
+    return (arrays["ice_depth"] > 0).astype(np.float32)
+
+
 def winter_of(
     colour: ColourSettings,
     snow: SnowSettings,
@@ -84,63 +91,81 @@ def winter_of(
     )
 
 
-def _rock_and_snow(
-    settings: ColourSettings, land: LandMeasures, arrays: Arrays
-) -> tuple[np.ndarray, np.ndarray]:
+def _rock(settings: ColourSettings, land: LandMeasures, arrays: Arrays) -> np.ndarray:
     relief_m = land.relief_m
     height, convexity = arrays["height"], arrays["work.convexity"]
     patches, grain = arrays["work.broad_noise"], arrays["work.fine_noise"]
     vary, blend = np.float32(settings.variation), settings.blend
-    # Crests and hard strata count as steeper, so they are bare while hollows keep soil and snow.
+    # Crests and hard strata count as steeper, so they are bare while hollows keep soil.
     slope = arrays["slope"] + vary * (
         9 * convexity + 4 * (patches + grain) + 5 * arrays["hardness"]
     )
     altitude = height + vary * np.float32(0.03 * relief_m) * (patches + grain / 2)
-    drift = vary * np.float32(0.1 * relief_m) * convexity
+    altitude += vary * np.float32(0.1 * relief_m) * convexity
     # So does ground that has lost its soil, and scree buries the rock under it.
     thin = np.float32(land.has_soil) * (smoothstep(0.35, 0.05, arrays["deposit"]) - 0.25)
     exposure = slope + vary * (20 * thin - 14 * scree_cover(arrays))
     rock = np.maximum(
         soft_threshold(exposure, settings.rock_degrees, 16 * blend),
-        soft_threshold(altitude + drift, settings.rock_m, 0.16 * blend * relief_m),
+        soft_threshold(altitude, settings.rock_m, 0.16 * blend * relief_m),
     )
-    frozen = arrays["work.ice_weight"]
-    snow = np.maximum(
-        soft_threshold(altitude - drift, settings.ice_m, 0.08 * blend * relief_m), frozen
-    )
-    snow *= 1 - soft_threshold(slope, settings.ice_degrees, 12 * blend)
-    return np.maximum(rock, frozen), snow
+    return np.maximum(rock, arrays["work.ice_weight"])
 
 
-def _cover(settings: ColourSettings, land: LandMeasures, arrays: Arrays) -> tuple[np.ndarray, ...]:
-    """Return the ground class, the rock cover and the snow cover of one strip."""
-    rock, snow = _rock_and_snow(settings, land, arrays)
-    dunes = dune_cover(arrays)
-    rock *= 1 - dunes
+def _snow(
+    settings: ColourSettings, winter: Winter, depth: np.ndarray, arrays: Arrays
+) -> np.ndarray:
+    """Return the cover of snow. Stones show through where it is thin, and crevasses stay open."""
+    half_m = settings.blend * min(0.6, 0.2 * winter.depth_m)
+    snow = soft_threshold(depth, half_m, half_m)
+    return snow * smoothstep(0.7, 0.05, arrays["crevasses"]) if "crevasses" in arrays else snow
+
+
+def _cover(
+    settings: ColourSettings, winter: Winter, land: LandMeasures, arrays: Arrays
+) -> tuple[np.ndarray, ...]:
+    """Return the ground class, the covers of rock and of snow, and the snow's depth in one strip."""
+    depth, ice, dunes = snow_depth(winter, arrays), ice_cover(arrays), dune_cover(arrays)
+    rock, snow = _rock(settings, land, arrays), _snow(settings, winter, depth, arrays)
+    rock *= (1 - dunes) * (1 - ice)
     if (path := arrays.get("path")) is not None:
-        rock, snow = rock * (1 - path), snow * (1 - np.float32(PATH_SNOW_LOSS) * path)
+        left = 1 - np.float32(PATH_SNOW_LOSS) * path
+        rock, snow, depth = rock * (1 - path), snow * left, depth * left
     sand = np.maximum(dunes, arrays["work.beach"])
     stony = np.maximum(rock, scree_cover(arrays) * (1 - sand) * (settings.variation > 0))
     band = np.full(rock.shape, GroundClass.GREENERY, np.uint8)
     for name, share in (
         (GroundClass.SAND, sand),
         (GroundClass.ROCK, stony),
-        (GroundClass.ICE, snow),
+        (GroundClass.ICE, np.maximum(snow, ice)),
     ):
         band[share > 0.5] = name
     band[arrays["water_depth"] > 0] = GroundClass.WATER
-    return band, rock, snow
+    return band, rock, snow, depth
 
 
-def ground_classes(settings: ColourSettings, land: LandMeasures, arrays: Arrays) -> Arrays:
-    """Return `band`, `rock` and `snow` on the samples of `arrays`."""
-    job = partial(_cover, with_style_defaults(settings, is_low_poly(arrays)), land)
+def ground_classes(
+    settings: ColourSettings, winter: Winter, land: LandMeasures, arrays: Arrays
+) -> dict[str, np.ndarray]:
+    """Return `band`, `rock`, `snow` and `snow_depth` on the samples of `arrays`."""
+    job = partial(_cover, with_style_defaults(settings, is_low_poly(arrays)), winter, land)
     found = in_strips(job, arrays["height"].shape, arrays)
     return dict(zip(GROUND_CLASSES.writes, found, strict=True))
 
 
-def _run(settings: ColourSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    return ground_classes(settings, LandMeasures.of(grid, arrays), arrays)
+def _run(
+    colour: ColourSettings,
+    snow: SnowSettings,
+    climate: ClimateSettings,
+    grid: Grid,
+    seed: int,
+    arrays: Arrays,
+) -> Arrays:
+    land = LandMeasures.of(grid, arrays)
+    found = ground_classes(colour, winter_of(colour, snow, climate, land, arrays), land, arrays)
+    if not found["snow_depth"].any():
+        del found["snow_depth"]
+    return found
 
 
 def _move_snow(
@@ -204,11 +229,12 @@ GROUND_CLASSES = Stage(
     run=_run,
     settings=(
         ColourSettings.only("rock_m", "rock_degrees", "ice_m", "ice_degrees", "blend", "variation"),
+        *_WEATHER,
     ),
     reads=(
-        *("height", "slope", "hardness", "sand", "water_depth", "path", "mesh.vertices"),
-        *("deposit", "scree"),
-        *("work.convexity", "work.beach", "work.ice_weight", *COLOUR_NOISE.writes),
+        *("hardness", "sand", "water_depth", "path", "crevasses", "work.convexity", "work.beach"),
+        *_SNOW_READS,
+        *SNOW_TRANSPORT.writes,
     ),
     creates=(
         Field(
@@ -221,6 +247,13 @@ GROUND_CLASSES = Stage(
         ),
         Field("rock", "The cover of bare rock, from 0 to 1", image="none"),
         Field("snow", "The cover of snow, from 0 to 1"),
+        Field(
+            "snow_depth",
+            "The depth of snow, which `height` leaves out. Absent without snow",
+            "m",
+            ramp="wetter",
+            scale="percentile",
+        ),
     ),
     cost=2,
 )

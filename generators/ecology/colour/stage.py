@@ -1,4 +1,4 @@
-"""Composites the colour map: soil, sediment, forest, sand, paths, rock, snow and water.
+"""Composites the colour map: soil, sediment, forest, sand, ice, paths, rock, snow and water.
 
 Each sample is painted by itself, so the whole map and its tiles share this code. All weights were
 set by eye.
@@ -17,9 +17,14 @@ from ...core.strips import in_strips
 from ...schema.low_poly import is_low_poly
 from ...schema.water import Water
 from ...terrain.dunes import dune_cover
-from .bands import COLOUR_NOISE, scree_cover, soft_threshold
+from .bands import COLOUR_NOISE, ice_cover, scree_cover, soft_threshold
 from .palette import as_bytes, flat_colour, fresh_colour, mix, sea_colour, with_style_defaults
 from .settings import ColourSettings
+
+# The colours of a glacier, as factors on that of snow: bare ice, how it varies, and a crevasse.
+_BARE_ICE, _BLUE_ICE, _CREVASSE = np.array(
+    [(0.78, 0.85, 0.88), (1.4, 1, 0.8), (0.36, 0.49, 0.56)], np.float32
+)[..., None, None]
 
 
 def _soil(settings: ColourSettings, arrays: Arrays, tints: tuple[np.ndarray, ...]) -> np.ndarray:
@@ -50,6 +55,17 @@ def _add_scree(settings: ColourSettings, soil: np.ndarray, arrays: Arrays) -> np
     fresh = (flat_colour(settings.rock) + flat_colour(settings.soft_rock)) * np.float32(0.61)
     fresh = fresh * (1 + np.float32(0.09 * settings.variation) * arrays["work.fine_noise"])
     return mix(soil, fresh, scree_cover(arrays) * np.float32(min(1.8 * settings.sediment, 1)))
+
+
+def _add_ice(settings: ColourSettings, soil: np.ndarray, arrays: Arrays) -> np.ndarray:
+    """Composite bare glacier ice, with its rubble and its crevasses."""
+    white, grain = flat_colour(settings.ice), arrays["work.fine_noise"]
+    ice = white * (_BARE_ICE + np.float32(0.03 * settings.variation) * grain * _BLUE_ICE)
+    rubble = flat_colour(settings.rock) * (np.float32(0.88) + np.float32(0.05) * grain)
+    ice = mix(ice, rubble, arrays["moraine"])
+    cracks = arrays["crevasses"]
+    ice = mix(ice, white * _CREVASSE * (1 - np.float32(0.45) * cracks), smoothstep(0, 0.7, cracks))
+    return mix(soil, ice, ice_cover(arrays))
 
 
 def _stone(settings: ColourSettings, arrays: Arrays, cell_m: float) -> np.ndarray:
@@ -97,6 +113,8 @@ def _paint(
         silt = flat_colour(settings.soft_rock) * np.float32(0.6) + flat_colour(settings.sand) / 4
         soil = mix(soil, silt, bars * np.float32(min(1.4 * settings.sediment, 1)))
     soil, stone = mix(soil, flat_colour(settings.sand), sand), _stone(settings, arrays, grid.cell_m)
+    if "ice_depth" in arrays:
+        soil = _add_ice(settings, soil, arrays)
     if (path := arrays.get("path")) is not None:
         soil = mix(soil, flat_colour(settings.path), path)
     damp = smoothstep(0.6, 1, arrays["moisture"]) * np.float32(0.5 * settings.wetness)
@@ -143,6 +161,7 @@ COLOUR = Stage(
     reads=(
         *("slope", "curvature", "hardness", "sand", "deposit", "water_depth", "water_kind"),
         *("temperature", "moisture", "forest", "rock", "snow", "scree", "path", "mesh.vertices"),
+        *("ice_depth", "moraine", "crevasses"),
         *("coarse.tints", "work.convexity", "work.beach", "work.marsh_cover", *COLOUR_NOISE.writes),
     ),
     creates=(

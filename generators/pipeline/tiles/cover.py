@@ -19,6 +19,7 @@ from ...gameplay.sites.footprints import footprints
 from ...schema.species import SPECIES
 from ...terrain.detail.stencils import softened
 from .context import Context
+from .snow import snow_inputs
 from .tile import Tile, catmull_rom
 
 # The reach of the filters on a tile's heights, in its cells.
@@ -88,7 +89,8 @@ def surface_maps(context: Context, tile: Tile, land: Arrays) -> Arrays:
     maps |= ground_cover(colour, recipe.section("biomes"), grid.sea_level_m, maps, tile.resample)
     if "path" in base:
         maps |= footprints(grid, maps, context.grid.cell_m, tile.spans)
-    maps |= ground_classes(colour, context.measures, maps)
+    maps |= snow_inputs(context, tile, context.winter, maps)
+    maps |= ground_classes(colour, context.winter, context.measures, maps)
     cells = _blur_cells(context, grid)
     soften = partial(gaussian, sigma=cells * (cells <= _WIDEST_BLUR), wrap=NO_WRAP)
     maps |= colours(colour, grid, maps, tile.resample, soften)

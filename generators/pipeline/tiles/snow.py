@@ -54,12 +54,13 @@ def glacier_maps(context: Context, tile: Tile, ground: Arrays, free: np.ndarray)
     if "path" in base:
         strain *= smoothstep(0.1, 0, tile.resample(base["path"]))
     cracks, cut = crevasses(patch, strain, _base_slopes(context, tile))
-    # A crevasse has relief once a few samples span it. Rubble shields the ice under it from the sun.
+    # A crevasse has relief once a few samples span it. Rubble shields ice from the sun.
     cut = np.minimum(cut * _F(min(max(8 / tile.grid.cell_m - 1, 0) / 3, 1)), _F(0.7) * depth)
     heaped = _F(0.03 * min(base_cell_m, 15)) * moraine * (2 + grain) * smoothstep(0, 10, depth)
     change = free * (heaped - cut)
     return {
-        **{name: ground[name] * ~on_ice for name in ("deposit", "scree")},
+        "deposit": ground["deposit"] * ~on_ice,
+        "scree": np.maximum(ground["scree"], smoothstep(0, 0.2, share)) * ~on_ice,
         "height": ground["height"] + change,
         "ice_depth": depth + change,
         "moraine": moraine,
@@ -69,7 +70,7 @@ def glacier_maps(context: Context, tile: Tile, ground: Arrays, free: np.ndarray)
 
 
 def snow_inputs(context: Context, tile: Tile, winter: Winter, maps: Arrays) -> Arrays:
-    """Return the base's drifts and shade, with those of the forms that the base is too coarse for."""
+    """Return the base's drifts and shade, with those of the finer forms."""
     base, height, cell_m = context.arrays, maps["height"], tile.grid.cell_m
     names = ("base.snow_gain", "base.shade", "base.snow_mask")
     found = {name: tile.resample(base[name]) for name in names if name in base}

@@ -5,8 +5,8 @@
 
 The share `cover` of the land lies above the line. ice_flow.py finds the thickness for that balance
 on the coarse grid, so a glacier is the same at any resolution. Its smooth surface is then laid over
-the world's own ground, which draws the outline. Ice ends at the sea, at protected land and where the
-mask is black. All constants are set by eye.
+the world's own ground, which draws the outline. Ice ends at the sea, at protected land and where
+the mask is black. All constants are set by eye.
 """
 
 from typing import NamedTuple
@@ -40,9 +40,9 @@ FULL = 255
 class _Ice(NamedTuple):
     """The glaciers on the coarse grid."""
 
-    # The thickness in metres, which is negative around them, and their surface, which runs on.
-    thickness: np.ndarray
+    # Their surface, which runs on around them, and their thickness, which is negative there.
     surface: np.ndarray
+    thickness: np.ndarray
     # 1 above the equilibrium line, and 0 well below it.
     firn: np.ndarray
 
@@ -79,7 +79,7 @@ def _solve(
     # Weighted by the ice, so that the surface runs level into the valley's walls.
     weight = np.square(np.minimum(ice / _F(usual_m), _F(0.5))) + _F(1e-4)
     surface = gaussian((bed + ice) * weight, 0.9, wrap) / gaussian(weight, 0.9, wrap)
-    return _Ice(thick, surface - _F(_THINNEST * usual_m), smoothstep(-0.9, 0.1, above))
+    return _Ice(surface - _F(_THINNEST * usual_m), thick, smoothstep(-0.9, 0.1, above))
 
 
 def _depth(ice: _Ice, usual_m: float, grid: Grid, height: np.ndarray) -> np.ndarray:
@@ -91,13 +91,13 @@ def _depth(ice: _Ice, usual_m: float, grid: Grid, height: np.ndarray) -> np.ndar
 
 
 def _strain(ice: _Ice, settings: IceSettings, coarse: Grid, seed: int) -> np.ndarray:
-    """Return how far the ice is cracked: where it is steep, and where it steepens along its flow."""
+    """Return how far the ice is cracked: where it is steep, or steepens along its flow."""
     slope = steepness(ice.surface, coarse)
     (north, east), (up, right) = gradient(ice.surface, coarse), gradient(slope, coarse)
     bend = -(north * up + east * right) / (slope + _F(1e-3)) * _F(settings.thickness_m)
-    strain = _F(2) * np.minimum(slope, _F(0.45)) + _F(4.5) * bend.clip(-0.06, 0.12)
-    strain += Patch.whole(coarse, seed).noise("strain", 9 * coarse.cell_m, 0.14)
-    strain = (strain + _F(1.4 * settings.crevasses - 1.15) - _F(0.2) * ice.firn).clip(0, 1)
+    strain = _F(1.5) * np.minimum(slope, _F(0.45)) + _F(2.5) * bend.clip(-0.08, 0.12)
+    strain += Patch.whole(coarse, seed).noise("strain", 9 * coarse.cell_m, 0.1)
+    strain = (strain + _F(settings.crevasses - 0.55) - _F(0.17) * ice.firn).clip(0, 1)
     moving = smoothstep(0.05, 0.3, ice.thickness / _F(settings.thickness_m))
     return strain * moving * _F(min(8 * settings.crevasses, 1))
 
@@ -112,7 +112,7 @@ def _rubble(
     """Return the cover of rubble on the ice, and on the ground that it has lately left."""
     coarse, amount = grid.coarse(), 2 * settings.moraines
     melted = smoothstep(1, 0.35, ice.firn)
-    load = grid.resample(carried_rubble(ice.surface, ice.thickness > 0, ice.firn, coarse, seed))
+    load = grid.resample(carried_rubble(*ice, coarse, seed))
     # Along the edges and at the snout, the ice has melted out from under its load.
     load += smoothstep(0.3 * settings.thickness_m, 0, depth)
     load *= grid.resample(melted * _F(amount))

@@ -3,8 +3,8 @@
     div q = b
     q     = -(c H^5 S^2 + k H max(S - 0.55, 0) / S) grad s,    s = bed + H,  S = |grad s|
 
-H is the thickness and s the surface in metres, b the yearly gain of ice in metres, and q the flux in
-square metres a year. The first term is Glen's flow law. The second, set by eye, stands for the
+H is the thickness and s the surface in metres, b the yearly gain of ice in metres, and q the flux
+in square metres a year. The first term is Glen's flow law. The second, set by eye, stands for the
 avalanches that keep ice off slopes of over 29 degrees. Each face takes H from the higher of its two
 cells, so no ice flows out of bare rock.
 
@@ -97,7 +97,7 @@ def steady_ice(
 ) -> np.ndarray:
     """Return the ice's thickness in metres. `bed` and `gain` lie on `grid`, which is a coarse one.
 
-    The ice is so stiff that a `flux`, in square metres a year, is `thickness_m` deep at 8.5 degrees.
+    A `flux`, in square metres a year, is `thickness_m` deep at 8.5 degrees.
     """
     ice = np.zeros(grid.shape, np.float32)
     inside = tuple(slice(1, -1) if e else slice(1 + _APRON, -1 - _APRON) for e in grid.wrap)

@@ -7,7 +7,7 @@ bands of bare ice. All constants are set by eye.
 
 import numpy as np
 
-from ...core.filtering import bilinear, maximum_filter_3x3
+from ...core.filtering import bilinear, gaussian, maximum_filter_3x3
 from ...core.grid import Grid, gradient
 from ...core.jit import kernel
 from ..detail.stencils import softened
@@ -21,7 +21,7 @@ _MOST_STEPS = 700
 def _draw_tracks(
     stones: np.ndarray, flow: np.ndarray, on_ice: np.ndarray, wraps: tuple, out: np.ndarray
 ) -> None:
-    """Add each stone's load along its track. `stones` has rows of x and y in cells, and the load."""
+    """Add each stone's load along its track. `stones` has rows of x, y (in cells) and load."""
     length, width = on_ice.shape[0] - 1, on_ice.shape[1] - 1
     for x, y, load in stones:
         last_east = last_north = 0.0
@@ -29,11 +29,9 @@ def _draw_tracks(
             x, y = x % width if wraps[1] else x, y % length if wraps[0] else y
             if not (0 <= x < width and 0 <= y < length and on_ice[int(y + 0.5), int(x + 0.5)]):
                 break
-            # Ice is too stiff to follow every turn of its surface.
             east, north = bilinear(flow[1], x, y), bilinear(flow[0], x, y)
             if east * last_east + north * last_north < 0:
                 break
-            east, north = east + 0.25 * last_east, north + 0.25 * last_north
             scale = 1 / (np.sqrt(east * east + north * north) + 1e-9)
             last_east, last_north = east * scale, north * scale
             column, row = int(x * _FINER), int(y * _FINER)
@@ -46,10 +44,10 @@ def _draw_tracks(
 
 
 def carried_rubble(
-    surface: np.ndarray, on_ice: np.ndarray, firn: np.ndarray, coarse: Grid, seed: int
+    surface: np.ndarray, thickness: np.ndarray, firn: np.ndarray, coarse: Grid, seed: int
 ) -> np.ndarray:
     """Return the load of rubble on a finer grid over the map. About 1 hides the ice."""
-    wrap, random = coarse.wrap, np.random.default_rng(seed)
+    wrap, on_ice, random = coarse.wrap, thickness > 0, np.random.default_rng(seed)
     # Each cell has its own numbers, so a glacier that grows leaves the others' stripes alone.
     across, up, luck = random.random((3, *coarse.shape))
     at_wall = on_ice & maximum_filter_3x3(~on_ice, wrap)
@@ -57,7 +55,10 @@ def carried_rubble(
     loads = np.where(at_wall, 0.9 * heavy, 0.25 * heavy) * (on_ice & (firn > 0.15) & (luck > 0.6))
     y, x = np.nonzero(loads)
     stones = np.column_stack([x + across[y, x] - 0.5, y + up[y, x] - 0.5, loads[y, x]])
-    flow = np.stack([wrap.close(-each) for each in gradient(surface, coarse)])
+    # Ice drags its neighbours along, so its flow lines run side by side.
+    north, east = gradient(surface, coarse)
+    weight = np.square(thickness.clip(0)) / (np.sqrt(north * north + east * east) + 0.03)
+    flow = np.stack([wrap.close(gaussian(-each * weight, 2.2, wrap)) for each in (north, east)])
     out = np.zeros([(side - 1) * _FINER + 1 for side in flow.shape[1:]], np.float32)
     _draw_tracks(stones, flow, wrap.close(on_ice), tuple(wrap), out)
     for lines, wraps in zip((out, out.T), wrap, strict=True):

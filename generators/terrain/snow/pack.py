@@ -7,8 +7,8 @@
     depth = depth_m * max(min(fall + gain - melt, hold), 0)
 
 So on open, level ground, fall and melt cancel at the line. The biome `ice` is cold at any height.
-Wetness is the root of the local rain over the climate's. transport.py gives the `gain` from wind and
-avalanches, and the `shade`. The holding depth falls with the slope in degrees as in SnowSlide
+Wetness is the root of the local rain over the climate's. transport.py gives the `gain` from wind
+and avalanches, and the `shade`. The holding depth falls with the slope in degrees as in SnowSlide
 (Bernhardt and Schulz 2010). The other constants are set by eye.
 """
 

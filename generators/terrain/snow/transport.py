@@ -1,11 +1,11 @@
 """What moves snow and what shields it: wind, avalanches, and the shadows of the land.
 
-    drift = fall * clip(1.5 Sx - 2.2 crest, -0.85, 1.2)
-    shade = 1 - (sun on the slope) / (sun on open, level ground)
+    drift = fall * clip(0.4 upwind + 0.1 downwind - 0.6 crest, -0.9, 1.2)
+    shade = 0.45 * (1 - (sun on the slope) / (sun on open, level ground))
 
-Sx is the steepest rise of the ground upwind, less half of that downwind (after Winstral et al. 2002),
-and `crest` is how far a sample stands above those around it, as a slope. The sun stands in the south-east, the
-south and the south-west of a spring day, and ridges hide it.
+`upwind` and `downwind` are the steepest rises of the ground within 100 m (Winstral et al. 2002), and
+`crest` is how far a sample stands above those around it, in cells. The sun has three places, those
+of a spring morning, noon and afternoon, and ridges hide it.
 
 Snow that a slope cannot hold goes to its lower neighbours by the fourth power of their slopes, from
 the top of the map down, so its mass is kept. It leaves over no edge, and crosses those that wrap.
@@ -63,7 +63,7 @@ def _suns(winter: Winter) -> list[tuple[float, float, float]]:
 def shade_of(
     winter: Winter, north: np.ndarray, east: np.ndarray, horizons: list[np.ndarray] | None = None
 ) -> np.ndarray:
-    """Return the share of the melt that ground with these rises is spared. Sun makes it negative."""
+    """Return the share of the melt that ground with these rises is spared. It may be negative."""
     total = np.zeros_like(north)
     for number, (x, y, height) in enumerate(_suns(winter)):
         direct = np.maximum(1 - _F(x / height) * east - _F(y / height) * north, 0)
@@ -115,8 +115,8 @@ def _drifted(winter: Winter, framed: np.ndarray, height: np.ndarray, grid: Grid)
     east, north = winter.downwind
     upwind, downwind = (_horizon(framed, grid, way * east, way * north, _WIND_M) for way in (-1, 1))
     crest = height - grid.wrap.around(lambda each: softened(each, 1, 2), height, reach=3)
-    shelter = _F(0.5) * upwind.clip(-0.5, 0.5) + _F(0.2) * downwind.clip(-0.5, 0.5)
-    share = _F(winter.drift) * (shelter - crest * _F(1.6 / grid.cell_m))
+    shelter = _F(0.4) * upwind.clip(-0.5, 0.5) + _F(0.1) * downwind.clip(-0.5, 0.5)
+    share = _F(winter.drift) * (shelter - crest * _F(0.6 / grid.cell_m))
     return share.clip(-0.9, 1.2)
 
 
