@@ -1,6 +1,6 @@
 """The glaciers of today: ice gathers above an equilibrium line, and flows down until it melts.
 
-    e = (bed - line) / (0.15 relief) + 0.9 * (the slope toward the pole)
+    e = (bed - line) / (0.15 relief) + 0.7 * (the slope toward the pole)
     b = tanh(2 e) above the line, and e * 0.8 * 9^(0.5 - tongues) below it     metres a year
 
 The share `cover` of the land lies above the line. ice_flow.py finds the thickness for that balance
@@ -13,6 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...algorithms.flow.routing import Flow
+from ...algorithms.planar.distances import distance_transform
 from ...core import portable
 from ...core.fields import Field
 from ...core.filtering import gaussian
@@ -23,16 +25,19 @@ from ...schema.protection import PROTECT_MASK, protected
 from ...schema.water import Water
 from ..climate.settings import ClimateSettings
 from ..detail.patch import Patch
+from ..water.inflow import INFLOW
 from .crevasses import crevasses
 from .ice_flow import steady_ice
-from .meltwater import meltwater
+from .meltwater import bed_flow, meltwater, open_rivers
 from .moraines import carried_rubble
 from .settings import IceSettings
 
 _F = np.float32
 _MASK = "file.ice.mask"
 # Ice thinner than this share of `thickness_m` is only snow, and a glacier has a core of the second.
-_THINNEST, _CORE = 0.13, 0.4
+_THINNEST, _CORE = 0.13, 0.27
+# In coarse cells: the least area of that core, and the room that a large river keeps on each side.
+_CORE_CELLS, _BANK_CELLS = 8, 2.5
 # `base.firn` and `base.ice_strain` hold shares as bytes.
 FULL = 255
 
@@ -47,15 +52,17 @@ class _Ice(NamedTuple):
     firn: np.ndarray
 
 
-def _above_line(bed: np.ndarray, coarse: Grid, cover: float, latitude: float) -> np.ndarray:
-    land = bed[bed > coarse.base_m(bed)]
-    if not land.size:
-        return np.full_like(bed, -1)
-    smooth = gaussian(bed, 1.5, coarse.wrap)
+def _above_line(
+    bed: np.ndarray, coarse: Grid, cover: float, latitude: float
+) -> tuple[np.ndarray, float]:
+    """Return the height above the equilibrium line, in a unit that it also returns, in metres."""
+    if not (is_land := bed > coarse.base_m(bed)).any():
+        return np.full_like(bed, -1), 1
+    smooth, unit_m = gaussian(bed, 1.5, coarse.wrap), 0.15 * float(np.ptp(bed[is_land])) + 1
     # Slopes that face away from the sun keep their ice lower down.
-    shade = gradient(smooth, coarse)[0].clip(-0.5, 0.5) * _F(-0.9 * np.clip(latitude / 40, -1, 1))
-    level = smooth * _F(1 / (0.15 * float(np.ptp(land)) + 1)) + shade
-    return level - _F(portable.quantile(level[bed > coarse.base_m(bed)], 1 - cover))
+    shade = gradient(smooth, coarse)[0].clip(-0.5, 0.5) * _F(-0.7 * np.clip(latitude / 40, -1, 1))
+    level = smooth * _F(1 / unit_m) + shade
+    return level - _F(portable.quantile(level[is_land], 1 - cover)), unit_m
 
 
 def _allowed(bed: np.ndarray, grid: Grid, arrays: Arrays) -> np.ndarray:
@@ -64,22 +71,39 @@ def _allowed(bed: np.ndarray, grid: Grid, arrays: Arrays) -> np.ndarray:
     return allowed * grid.drape(arrays[_MASK]).clip(0, 1) if _MASK in arrays else allowed
 
 
-def _solve(
-    settings: IceSettings, bed: np.ndarray, above: np.ndarray, allowed: np.ndarray, coarse: Grid
-) -> _Ice:
-    wrap, usual_m = coarse.wrap, settings.thickness_m
+def _thickness(
+    settings: IceSettings, bed: np.ndarray, above: np.ndarray, coarse: Grid, arrays: Arrays
+) -> np.ndarray:
+    allowed = _allowed(bed, coarse, arrays)
     melting = _F(0.8 * portable.power(9, 0.5 - settings.tongues))
     gain = np.where(above > 0, portable.tanh(2 * above), melting * above)
     gain = np.minimum(gain, gain * allowed) - 60 * smoothstep(0.3, 0, allowed)
-    ice = steady_ice(bed, gain, coarse, usual_m, coarse.size_m / 12)
+    return steady_ice(bed, gain, coarse, settings.thickness_m, coarse.size_m / 12)
+
+
+def _glaciers(
+    settings: IceSettings,
+    latitude: float,
+    bed: np.ndarray,
+    flow: Flow,
+    coarse: Grid,
+    arrays: Arrays,
+) -> _Ice:
+    wrap, usual_m = coarse.wrap, settings.thickness_m
+    above, unit_m = _above_line(bed, coarse, settings.cover, latitude)
+    ice = _thickness(settings, bed, above, coarse, arrays)
     thick = gaussian(ice, 0.7, wrap) - _F(_THINNEST * usual_m)
+    rivers = open_rivers(flow, thick > 0, coarse, arrays)
+    banks = distance_transform(~rivers, coarse.in_cells(), edges=False) - _F(_BANK_CELLS)
+    thick = np.minimum(thick, banks * _F(0.2 * usual_m))
     labels, count = wrap.label(thick > 0, corners=False)
-    cores = np.bincount(labels[ice > _CORE * usual_m], minlength=count + 1)
-    thick = np.where((cores > 8)[labels], thick, -abs(thick))
+    cores = np.bincount(labels[thick > _CORE * usual_m], minlength=count + 1)
+    thick = np.where((cores > _CORE_CELLS)[labels], thick, -abs(thick))
     # Weighted by the ice, so that the surface runs level into the valley's walls.
     weight = np.square(np.minimum(ice / _F(usual_m), _F(0.5))) + _F(1e-4)
     surface = gaussian((bed + ice) * weight, 0.9, wrap) / gaussian(weight, 0.9, wrap)
-    return _Ice(surface - _F(_THINNEST * usual_m), thick, smoothstep(-0.9, 0.1, above))
+    firn = smoothstep(-1.2, -0.1, above + gaussian(ice, 2, wrap) * _F(1 / unit_m))
+    return _Ice(surface - _F(_THINNEST * usual_m), thick, firn)
 
 
 def _depth(ice: _Ice, usual_m: float, grid: Grid, height: np.ndarray) -> np.ndarray:
@@ -87,7 +111,11 @@ def _depth(ice: _Ice, usual_m: float, grid: Grid, height: np.ndarray) -> np.ndar
     # Warm walls melt the edges of a tongue, which arches it.
     edge = smoothstep(1, 0.4, gaussian((ice.thickness > 0).astype(_F), 1.6, grid.wrap))
     surface = ice.surface - _F(0.16 * usual_m) * edge * (1 - ice.firn)
-    return np.minimum(grid.resample(surface) - height, grid.resample(_F(3) * ice.thickness))
+    thick = grid.resample(ice.thickness)
+    # Thick ice rides over a step of rock in an icefall, and thin ice ends in a steep front.
+    return np.minimum(
+        np.maximum(grid.resample(surface) - height, thick / 2 - usual_m / 12), 3 * thick
+    )
 
 
 def _strain(ice: _Ice, settings: IceSettings, coarse: Grid, seed: int) -> np.ndarray:
@@ -126,8 +154,8 @@ def _run(
 ) -> Arrays:
     coarse, height = grid.coarse(), arrays["height"]
     bed = coarse.resample(height)
-    above = _above_line(bed, coarse, settings.cover, climate.latitude_degrees)
-    ice = _solve(settings, bed, above, _allowed(bed, coarse, arrays), coarse)
+    flow = bed_flow(bed, coarse)
+    ice = _glaciers(settings, climate.latitude_degrees, bed, flow, coarse, arrays)
     depth = _depth(ice, settings.thickness_m, grid, height)
     allowed = _allowed(height, grid, arrays) > 0.1
     depth = to_step(np.maximum(depth, 0) * allowed, 1 / 32)
@@ -138,7 +166,7 @@ def _run(
     cracks, _ = crevasses(Patch.whole(grid, seed), strain / _F(FULL), slopes)
     moraine, foreland = _rubble(ice, settings, depth, grid, seed)
     return {
-        **meltwater(bed, ice.thickness > 0, depth, grid, arrays),
+        **meltwater(flow, ice.thickness > 0, depth, grid, arrays),
         "height": height + depth,
         "deposit": arrays["deposit"] * ~on_ice,
         "scree": np.maximum(arrays["scree"], foreland * allowed) * ~on_ice,
@@ -166,7 +194,7 @@ GLACIERS = Stage(
     seed_key="ice",
     run=_run,
     settings=(IceSettings, ClimateSettings.only("latitude_degrees")),
-    reads=(_MASK, PROTECT_MASK),
+    reads=(_MASK, PROTECT_MASK, INFLOW),
     updates=("height", "deposit", "scree", "sand", "coarse.runoff_rain", "work.springs"),
     reshapes_finished_land=True,
     creates=(

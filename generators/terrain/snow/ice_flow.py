@@ -1,11 +1,11 @@
 """The steady thickness of flowing ice, in the shallow-ice approximation (Hutter 1983).
 
     div q = b
-    q     = -(c H^5 S^2 + k H max(S - 0.55, 0) / S) grad s,    s = bed + H,  S = |grad s|
+    q     = -(c H^5 S^2 + k H max(S - 0.6, 0) / S) grad s,    s = bed + H,  S = |grad s|
 
 H is the thickness and s the surface in metres, b the yearly gain of ice in metres, and q the flux
 in square metres a year. The first term is Glen's flow law. The second, set by eye, stands for the
-avalanches that keep ice off slopes of over 29 degrees. Each face takes H from the higher of its two
+avalanches that keep ice off slopes of over 31 degrees. Each face takes H from the higher of its two
 cells, so no ice flows out of bare rock.
 
 Gauss-Seidel sweeps relax H, first on grids of larger cells. Ice flows off an edge that does not
@@ -19,11 +19,11 @@ from ...core.filtering import resample
 from ...core.grid import Grid
 from ...core.jit import kernel, leaf_kernel
 
-_AVALANCHE_SLOPE = 0.55
+_AVALANCHE_SLOPE, _AVALANCHE_RATE = 0.6, 12
 # The slope on which a flux of `flux` has the thickness `thickness_m`.
 _USUAL_SLOPE = 0.15
 # The resolution of each grid, and its sweeps.
-_LEVELS = ((65, 200), (129, 90), (257, 48))
+_LEVELS = ((65, 160), (129, 72), (257, 36))
 # The cells by which the land is continued beyond an edge that does not wrap.
 _APRON = 5
 
@@ -41,8 +41,8 @@ def _face(
     squared = along * along + across * across
     creep = ice * ice * ice * ice * squared * float32(1 / _USUAL_SLOPE**3)
     steep = np.sqrt(squared) + float32(1e-9)
-    slide = float32(25) * max(steep - float32(_AVALANCHE_SLOPE), float32(0)) / steep
-    spread = (float32(2.2) * creep + float32(25) * (slide > 0)) * ice * per_cell
+    slide = float32(_AVALANCHE_RATE) * max(steep - float32(_AVALANCHE_SLOPE), float32(0)) / steep
+    spread = (float32(2.2) * creep + float32(_AVALANCHE_RATE) * (slide > 0)) * ice * per_cell
     carried = (float32(5) * creep + slide) * max(-along, float32(0))
     return (creep + slide) * ice * along, spread + carried
 

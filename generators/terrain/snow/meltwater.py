@@ -1,56 +1,78 @@
-"""The water of glaciers. It runs under the ice, and comes out at each snout as a stream."""
+"""The water of glaciers. It runs under the ice, and comes out at each snout as a stream.
+
+So do the small streams that run into a glacier. A large river melts its way through instead. All of
+this is routed over the bed, on the coarse grid. The thresholds are set by eye.
+"""
 
 import numpy as np
 
 from ...algorithms.flow.depressions import fill_depressions
-from ...algorithms.flow.routing import route
-from ...algorithms.flow.tracing import trace_downstream
-from ...core import portable
+from ...algorithms.flow.routing import Flow, route
+from ...algorithms.planar.polylines import cells_at, clamp_to_map
 from ...core.filtering import maximum_filter_3x3
 from ...core.grid import Grid
+from ...core.jit import kernel
 from ...core.stage import Arrays
+from ..water.inflow import INFLOW
 
-# The least ice that feeds a stream of its own, as a share of the map.
-_SMALLEST = 1 / 700
-# The rain of this many coarse cells around the ice also drains under it.
-_RIM_CELLS = 3
+# As shares of the map: the least ice that feeds a stream, and the catchment of a large river.
+_SMALLEST, _LARGE = 1 / 700, 1 / 50
 
 
-def _snouts(
-    bed: np.ndarray, on_ice: np.ndarray, runoff: np.ndarray, coarse: Grid
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return the flat indices at which water leaves the ice for good, and its yearly volume."""
-    base_m, ice = coarse.base_m(bed), on_ice.ravel()
-    flow = route(fill_depressions(bed, base_m, coarse.wrap), base_m, on_ice, wrap=coarse.wrap)
-    direction, _, steps = flow.paths
-    fed = np.flatnonzero(ice & (flow.discharge.ravel() > _SMALLEST * ice.size))
-    exits = fed[~ice[fed + steps[direction[fed]]]]
-    last = [each for each in exits if not ice[trace_downstream(each, direction, steps, ice)[-1]]]
-    return np.array(last, int), flow.accumulate(runoff).ravel()[last]
+@kernel
+def _spread_upstream(
+    marked: np.ndarray, direction: np.ndarray, order: np.ndarray, steps: np.ndarray
+) -> None:
+    for cell in order[::-1]:
+        marked[cell] |= marked[cell + steps[direction[cell]]]
+
+
+def _receivers(flow: Flow) -> np.ndarray:
+    return np.arange(flow.direction.size) + flow.steps[flow.direction.ravel()]
+
+
+def bed_flow(bed: np.ndarray, coarse: Grid) -> Flow:
+    """Route water over the ice's bed. The discharge is the share of the map upstream."""
+    base_m, shares = coarse.base_m(bed), np.full_like(bed, 1 / bed.size)
+    return route(fill_depressions(bed, base_m, coarse.wrap), base_m, shares, wrap=coarse.wrap)
+
+
+def open_rivers(flow: Flow, on_ice: np.ndarray, coarse: Grid, arrays: Arrays) -> np.ndarray:
+    """Tell where rivers run that no ice may cover: large ones, and those from springs."""
+    sources = flow.discharge - 3 * flow.accumulate(on_ice / on_ice.size) > _LARGE
+    sources &= ~on_ice
+    springs = np.r_[arrays["work.springs"], arrays.get(INFLOW, np.empty((0, 3)))]
+    sources.flat[cells_at(coarse, clamp_to_map(springs[:, 0] + 1j * springs[:, 1], coarse))] = True
+    return flow.accumulate(sources) > 0
 
 
 def meltwater(
-    bed: np.ndarray, on_ice: np.ndarray, depth: np.ndarray, grid: Grid, arrays: Arrays
+    flow: Flow, on_ice: np.ndarray, depth: np.ndarray, grid: Grid, arrays: Arrays
 ) -> Arrays:
     """Return the rain that still runs off in the open, and the springs with those of the snouts.
 
-    `bed` and `on_ice` are coarse maps, and `depth` is that of the ice on `grid`.
+    `flow` and `on_ice` lie on the coarse grid, and `depth` is that of the ice on `grid`.
     """
-    coarse, rain, hidden = grid.coarse(), arrays["coarse.runoff_rain"], on_ice
-    for _ in range(_RIM_CELLS):
-        hidden = maximum_filter_3x3(hidden, grid.wrap)
-    cells, volumes = _snouts(bed, on_ice, rain * hidden * (coarse.cell_m**2 / 1000), coarse)
+    coarse, rain = grid.coarse(), arrays["coarse.runoff_rain"]
+    hidden = on_ice.flatten()
+    _spread_upstream(hidden, *flow.paths)
+    is_fed = flow.accumulate(on_ice / on_ice.size).ravel() > _SMALLEST
+    snouts = np.flatnonzero(hidden & is_fed & ~hidden[_receivers(flow)])
+    # The rain beside the ice goes under it too, or it would run over the ice's edges.
+    rim = maximum_filter_3x3(maximum_filter_3x3(on_ice, grid.wrap), grid.wrap)
+    taken = rain * (hidden.reshape(rim.shape) | rim)
+    volumes = flow.accumulate(taken * (coarse.cell_m**2 / 1000)).ravel()[snouts]
     rows, columns = np.nonzero(maximum_filter_3x3(depth > 0, grid.wrap) & (depth == 0))
     x, y, z = columns * grid.cell_m, rows * grid.cell_m, arrays["height"][rows, columns]
     springs = []
-    for cell, volume in zip(cells, volumes, strict=True) if len(rows) else ():
+    for cell, volume in zip(snouts, volumes, strict=True) if len(rows) else ():
         row, column = divmod(int(cell), coarse.columns)
-        offsets = grid.shortest(x - column * coarse.cell_m, y - row * coarse.cell_m)
-        away_m = np.maximum(portable.hypot(*offsets) - 4 * coarse.cell_m, 0)
+        east, north = grid.shortest(x - column * coarse.cell_m, y - row * coarse.cell_m)
+        away_m = np.maximum(np.sqrt(east * east + north * north) - 4 * coarse.cell_m, 0)
         # The lowest ground that touches the ice nearby.
         best = (z + 10 * away_m).argmin()
         springs.append((x[best], y[best], volume))
     return {
-        "coarse.runoff_rain": rain * ~hidden,
+        "coarse.runoff_rain": rain - taken,
         "work.springs": np.vstack([arrays["work.springs"], np.reshape(springs, (-1, 3))]),
     }

@@ -8,7 +8,7 @@ bands of bare ice. All constants are set by eye.
 import numpy as np
 
 from ...core.filtering import bilinear, gaussian, maximum_filter_3x3
-from ...core.grid import Grid, gradient
+from ...core.grid import Grid, gradient, smoothstep
 from ...core.jit import kernel
 from ..detail.stencils import softened
 
@@ -21,7 +21,7 @@ _MOST_STEPS = 700
 def _draw_tracks(
     stones: np.ndarray, flow: np.ndarray, on_ice: np.ndarray, wraps: tuple, out: np.ndarray
 ) -> None:
-    """Add each stone's load along its track. `stones` has rows of x, y (in cells) and load."""
+    """Draw each stone's load along its track. `stones` has rows of x, y (in cells) and load."""
     length, width = on_ice.shape[0] - 1, on_ice.shape[1] - 1
     for x, y, load in stones:
         last_east = last_north = 0.0
@@ -36,10 +36,10 @@ def _draw_tracks(
             last_east, last_north = east * scale, north * scale
             column, row = int(x * _FINER), int(y * _FINER)
             u, v = x * _FINER - column, y * _FINER - row
-            out[row, column] += load * (1 - u) * (1 - v)
-            out[row, column + 1] += load * u * (1 - v)
-            out[row + 1, column] += load * (1 - u) * v
-            out[row + 1, column + 1] += load * u * v
+            for up in range(2):
+                for right in range(2):
+                    share = (u if right else 1 - u) * (v if up else 1 - v)
+                    out[row + up, column + right] = max(out[row + up, column + right], load * share)
             x, y = x + last_east / _FINER, y + last_north / _FINER
 
 
@@ -51,8 +51,9 @@ def carried_rubble(
     # Each cell has its own numbers, so a glacier that grows leaves the others' stripes alone.
     across, up, luck = random.random((3, *coarse.shape))
     at_wall = on_ice & maximum_filter_3x3(~on_ice, wrap)
-    heavy = np.square(np.square(luck)) * luck
-    loads = np.where(at_wall, 0.9 * heavy, 0.25 * heavy) * (on_ice & (firn > 0.15) & (luck > 0.6))
+    # A few walls shed most of the rock.
+    loads = np.where(at_wall, 2.6 * smoothstep(0.9, 1, luck), 0.55 * smoothstep(0.88, 1, luck))
+    loads *= on_ice & (firn > 0.15)
     y, x = np.nonzero(loads)
     stones = np.column_stack([x + across[y, x] - 0.5, y + up[y, x] - 0.5, loads[y, x]])
     # Ice drags its neighbours along, so its flow lines run side by side.
