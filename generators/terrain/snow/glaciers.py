@@ -25,7 +25,6 @@ from ...schema.protection import PROTECT_MASK, protected
 from ...schema.water import Water
 from ..climate.settings import ClimateSettings
 from ..detail.patch import Patch
-from ..water.inflow import INFLOW
 from .crevasses import crevasses
 from .ice_flow import steady_ice
 from .meltwater import bed_flow, meltwater, open_rivers
@@ -93,7 +92,7 @@ def _glaciers(
     above, unit_m = _above_line(bed, coarse, settings.cover, latitude)
     ice = _thickness(settings, bed, above, coarse, arrays)
     thick = gaussian(ice, 0.7, wrap) - _F(_THINNEST * usual_m)
-    rivers = open_rivers(flow, thick > 0, coarse, arrays)
+    rivers = open_rivers(flow, thick > 0, coarse, arrays["work.springs"])
     banks = distance_transform(~rivers, coarse.in_cells(), edges=False) - _F(_BANK_CELLS)
     thick = np.minimum(thick, banks * _F(0.2 * usual_m))
     labels, count = wrap.label(thick > 0, corners=False)
@@ -194,7 +193,7 @@ GLACIERS = Stage(
     seed_key="ice",
     run=_run,
     settings=(IceSettings, ClimateSettings.only("latitude_degrees")),
-    reads=(_MASK, PROTECT_MASK, INFLOW),
+    reads=(_MASK, PROTECT_MASK),
     updates=("height", "deposit", "scree", "sand", "coarse.runoff_rain", "work.springs"),
     reshapes_finished_land=True,
     creates=(

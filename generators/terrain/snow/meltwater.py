@@ -13,7 +13,6 @@ from ...core.filtering import maximum_filter_3x3
 from ...core.grid import Grid
 from ...core.jit import kernel
 from ...core.stage import Arrays
-from ..water.inflow import INFLOW
 
 # As shares of the map: the least ice that feeds a stream, and the catchment of a large river.
 _SMALLEST, _LARGE = 1 / 700, 1 / 50
@@ -37,11 +36,10 @@ def bed_flow(bed: np.ndarray, coarse: Grid) -> Flow:
     return route(fill_depressions(bed, base_m, coarse.wrap), base_m, shares, wrap=coarse.wrap)
 
 
-def open_rivers(flow: Flow, on_ice: np.ndarray, coarse: Grid, arrays: Arrays) -> np.ndarray:
+def open_rivers(flow: Flow, on_ice: np.ndarray, coarse: Grid, springs: np.ndarray) -> np.ndarray:
     """Tell where rivers run that no ice may cover: large ones, and those from springs."""
     sources = flow.discharge - 3 * flow.accumulate(on_ice / on_ice.size) > _LARGE
     sources &= ~on_ice
-    springs = np.r_[arrays["work.springs"], arrays.get(INFLOW, np.empty((0, 3)))]
     sources.flat[cells_at(coarse, clamp_to_map(springs[:, 0] + 1j * springs[:, 1], coarse))] = True
     return flow.accumulate(sources) > 0
 
