@@ -18,7 +18,7 @@ from ..ecology.scatter.stage import HECTARE_M2, SCATTER, cluster_shape, quotas_o
 from ..pipeline.surface import seed_of
 from ..pipeline.tiles.context import Context
 from ..schema.caves import HOLES
-from ..schema.species import SPECIES
+from ..schema.species import SOWN
 from .area import Area
 from .draft import Draft, Maps
 from .relief import Relief
@@ -30,8 +30,8 @@ _F = np.float32
 
 def abundance_table(settings: ScatterSettings, table: np.ndarray) -> np.ndarray:
     """Return a base's `abundance.table`, with a peak and a share for the species that it lacks."""
-    filled, storeys = table.copy(), np.array([each.storey.value for each in SPECIES.values()])
-    for row, species in zip(filled, SPECIES.values(), strict=False):
+    filled, storeys = table.copy(), np.array([each.storey.value for each in SOWN.values()])
+    for row, species in zip(filled, SOWN.values(), strict=False):
         if row[0] <= 1e-9:
             row[:] = (
                 getattr(settings, species.amount),
@@ -74,7 +74,7 @@ class _Planting:
 
     def _fits(self, name: str, places: np.ndarray, z: np.ndarray, slope: np.ndarray) -> np.ndarray:
         is_dry = sample_at(self._maps["water_depth"], self._area.own, places) == 0
-        is_dry &= z > self._water.heights(places.real, places.imag) + SPECIES[name].freeboard_m
+        is_dry &= z > self._water.heights(places.real, places.imag) + SOWN[name].freeboard_m
         return is_dry & (slope <= self._settings.slope_degrees)
 
     def survivors(
@@ -117,7 +117,7 @@ class _Planting:
         fits = may_change & (rank * now > before) & self._fits(name, places, z, slope)
         if "work.clearance" in maps:
             room_m = sample_at(maps["work.clearance"], area.own, places)
-            fits &= room_m > SPECIES[name].exclusion_radius_m * scale
+            fits &= room_m > SOWN[name].exclusion_radius_m * scale
         fits &= ~self._is_over_cave(rows)
         return rows[fits][rank[fits].argsort(kind="stable")]
 
@@ -128,7 +128,7 @@ def _spaced(
     """Return the plants that stay, and those of the newcomers that have room."""
 
     def radii(name: str, rows: np.ndarray) -> np.ndarray:
-        return rows[:, 4] * _F(SPECIES[name].exclusion_radius_m * settings.spacing)
+        return rows[:, 4] * _F(SOWN[name].exclusion_radius_m * settings.spacing)
 
     both = [(name, each[name]) for each in (staying, coming) for name in each]
     widest_m = max(float(radii(*each).max(initial=0)) for each in both)
@@ -155,7 +155,7 @@ def replanted(
     table = abundance_table(settings, context.arrays["abundance.table"])
     planting = _Planting(context, area, reach, old, maps, ground)
     found, formers, news = {}, {}, {}
-    for name, (peak, _) in zip(SPECIES, table.tolist(), strict=False):
+    for name, (peak, _) in zip(SOWN, table.tolist(), strict=False):
         # Both are rounded as `abundance` is, so that a density that is the same compares equal.
         step, former = _F(peak / ABUNDANCE_PEAK**2), old[f"work.abundance.{name}"].astype(_F)
         levels = np.floor(np.sqrt(densities[name] / step) + _F(0.5)) if peak else former

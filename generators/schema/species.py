@@ -30,7 +30,8 @@ class Species:
     freeboard_m: float = 0.3
 
 
-SPECIES = {
+# Those that are scattered by a map of density.
+SOWN = {
     "conifer": Species(Storey.CANOPY, "trees", 1.7, 20, 30),
     "broadleaf": Species(Storey.CANOPY, "trees", 2.0, 22, 26),
     "birch": Species(Storey.CANOPY, "trees", 1.2, 11, 16),
@@ -43,6 +44,7 @@ SPECIES = {
     "flowers": Species(Storey.HERBS, "flowers", 0.2, 3, 20, freeboard_m=0.15),
     "grass": Species(Storey.HERBS, "grass", 0.2, 3.5, 20, freeboard_m=0.04),
 }
+SPECIES = SOWN
 # The logarithm of an instance's scale is clipped at this many standard deviations.
 MAX_SCALE_SIGMAS = 2.2
 

@@ -11,7 +11,7 @@ from ....generators.core.grid import Grid
 from ....generators.core.stage import Arrays
 from ....generators.pipeline.fields import FIELDS, MAP_FIELDS
 from ....generators.pipeline.recipe import Recipe
-from ....generators.schema.species import SPECIES
+from ....generators.schema.species import SOWN
 from ....generators.schema.water import Water
 from ....generators.terrain.water.surveyed import exclude_inland
 from ....generators.views.land import attribute_name
@@ -32,7 +32,7 @@ def _on_grid(remains: Arrays, grid: Grid) -> dict[str, np.ndarray]:
     """Return the height and each attribute as a map. Any holes take the nearest vertex's values."""
     points, triangles = remains[f"{LAND}.points"], remains.get(f"{LAND}.triangles")
     names = {name: attribute_name(name) for name in MAP_FIELDS if name not in _DERIVED}
-    names |= {f"abundance.{name}": attribute_name(name, "abundance") for name in SPECIES}
+    names |= {f"abundance.{name}": attribute_name(name, "abundance") for name in SOWN}
     found: dict[str, np.ndarray] = {"height": points[:, 2]} | {
         name: remains[key].astype(FIELDS[name].dtype)
         for name, attribute in names.items()

@@ -16,7 +16,7 @@ from ....generators.pipeline.recipe import Recipe
 from ....generators.pipeline.surface import resurface
 from ....generators.pipeline.world import World
 from ....generators.schema.play_tables import NAVIGATION_TRIANGLES, NAVIGATION_VERTICES
-from ....generators.schema.species import SPECIES
+from ....generators.schema.species import SOWN, SPECIES
 from ....generators.schema.water import Water
 from ....generators.views.land import attribute_name
 from .caves import recover_caves
@@ -63,7 +63,7 @@ def _with_surface(world: World, remains: Arrays) -> World:
     # Where the terrain does not say that nothing grows, anything may.
     growth = {name: known.pop(name) for name in list(known) if name.startswith("abundance.")}
     everywhere = np.full(grid.shape, not growth, np.uint8)
-    growth = {f"abundance.{name}": everywhere for name in SPECIES} | growth
+    growth = {f"abundance.{name}": everywhere for name in SOWN} | growth
     made = resurface(replace(world, arrays=known | growth), world.recipe, {}, anew=True)
     arrays = {**made.arrays, **known, **_colour_map(remains, grid)}
     # Where nothing covers the soil, the colour map shows it.

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...core.settings import Settings, colour, metres, number, setting
 from ...schema.biomes import LANDS, Biome
-from ...schema.species import SPECIES, label
+from ...schema.species import SOWN, label
 from .table import LANDFORMS, TABLE
 
 
@@ -86,7 +86,7 @@ def _cells(biome: Biome) -> Iterator[tuple[str, Any]]:
             unit="%",
         ),
     )
-    for name, species in SPECIES.items():
+    for name, species in SOWN.items():
         help = f"A factor on the number of {species.amount} in Scatter"
         yield name, number(row.mix.get(name, 0), 0, 10, label(name), help)
 

@@ -14,7 +14,7 @@ from ...core.stage import Arrays, Stage
 from ...core.strips import in_strips
 from ...schema.biomes import LANDS, Biome
 from ...schema.low_poly import is_low_poly
-from ...schema.species import SPECIES
+from ...schema.species import SOWN
 from .classification import (
     BIOME_MAP,
     biome_weights,
@@ -60,7 +60,7 @@ def natural_biomes(settings: BiomeSettings, arrays: Arrays, noise: np.ndarray) -
 
 def flora_of(settings: BiomeSettings, weights: np.ndarray) -> dict[str, np.ndarray]:
     """Return the fields `coarse.flora` and `coarse.beach_flora` for the biomes' weights."""
-    columns = [*map(settings.column, SPECIES), settings.column("lone_trees") / 100]
+    columns = [*map(settings.column, SOWN), settings.column("lone_trees") / 100]
     # Most biomes do not occur, and blending skips a value of 0.
     occurs = weights.any(axis=(1, 2))
     return {
@@ -144,7 +144,7 @@ BIOME_BLEND = Stage(
     label="Biome borders",
     seed_key="biomes",
     run=_blend,
-    settings=(BiomeSettings.only("blend", *in_columns(*SPECIES, "lone_trees")),),
+    settings=(BiomeSettings.only("blend", *in_columns(*SOWN, "lone_trees")),),
     reads=("base.biome", "base.painted", "mesh.vertices"),
     creates=(
         Field(
@@ -156,12 +156,12 @@ BIOME_BLEND = Stage(
         Field(
             "coarse.flora",
             "Each species' density factor, then the density of lone trees relative to forest",
-            shape=(len(SPECIES) + 1, *COARSE_MAP),
+            shape=(len(SOWN) + 1, *COARSE_MAP),
         ),
         Field(
             "coarse.beach_flora",
             "The values of `coarse.flora` for a beach",
-            shape=(len(SPECIES) + 1,),
+            shape=(len(SOWN) + 1,),
         ),
     ),
 )

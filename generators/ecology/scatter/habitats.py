@@ -21,7 +21,7 @@ from ...core.seeds import derive_seed
 from ...core.stage import Arrays, Stage
 from ...core.strips import in_strips
 from ...schema.ground import GroundClass
-from ...schema.species import SPECIES, Storey
+from ...schema.species import SOWN, Storey
 from ...schema.water import Water
 from ...terrain.dunes import dune_cover
 from ..colour.bands import scree_cover
@@ -164,7 +164,7 @@ class _Habitat:
 
         `on_beach` is its factor on a beach, and `beach_lone` the beach's share of lone trees.
         """
-        species, arrays = SPECIES[name], self.arrays
+        species, arrays = SOWN[name], self.arrays
         mix = arrays.get(f"mix.{name}")
         found = np.zeros_like(arrays["rock"]) if mix is None else self.suitability(name) * mix
         if name == "rock":
@@ -178,7 +178,7 @@ class _Habitat:
 
 
 def _amount(settings: ScatterSettings, name: str) -> float:
-    return getattr(settings, SPECIES[name].amount)
+    return getattr(settings, SOWN[name].amount)
 
 
 def meadow_patches(grid: Grid, seed: int) -> dict[str, np.ndarray]:
@@ -208,12 +208,12 @@ def densities(
     Besides the stages' arrays, `arrays` holds `shore` and those of `meadow_patches`.
     """
     mixes, on_beach = (
-        dict(zip((*SPECIES, "lone"), arrays[name], strict=True))
+        dict(zip((*SOWN, "lone"), arrays[name], strict=True))
         for name in ("coarse.flora", "coarse.beach_flora")
     )
     wanted = (*READS, "shore", "patches.reeds", "patches.flowers")
     fields = {name: arrays[name] for name in wanted if name in arrays}
-    if any(SPECIES[name].storey == Storey.CANOPY for name in names):
+    if any(SOWN[name].storey == Storey.CANOPY for name in names):
         fields["lone"] = resample(mixes["lone"])
     for name in (each for each in names if _amount(settings, each) and mixes[each].any()):
         fields[f"mix.{name}"] = resample(_amount(settings, name) * mixes[name])

@@ -21,7 +21,7 @@ from ...core.strips import is_large
 from ...schema.caves import CHANGE, ROCK, SAND, TRIANGLES, VERTICES
 from ...schema.ground import GroundClass
 from ...schema.low_poly import is_low_poly
-from ...schema.species import MAX_SCALE_SIGMAS, SPECIES, Storey
+from ...schema.species import MAX_SCALE_SIGMAS, SOWN, Storey
 from .clusters import thomas_process
 from .habitats import ABUNDANCE_PEAK, READS, abundance, densities, meadow_patches, shore_belt
 from .settings import ScatterSettings
@@ -44,15 +44,15 @@ def quotas_of(wanted: dict[str, float], limit: int) -> dict[str, float]:
     """Divide `limit` among the species. Trees have priority, because they show from afar."""
     totals = dict.fromkeys(Storey, 0.0)
     for name, count in wanted.items():
-        totals[SPECIES[name].storey] += count
+        totals[SOWN[name].storey] += count
     granted = {each: min(totals[each], _ASSURED[each] * limit) for each in Storey}
     for each in Storey:
         spare = max(limit - sum(granted.values()), 0)
         granted[each] = min(granted[each] + spare, totals[each], _AT_MOST[each] * limit)
     shares = {each: granted[each] / max(totals[each], 1e-9) for each in Storey}
-    quotas = {name: count * shares[SPECIES[name].storey] for name, count in wanted.items()}
+    quotas = {name: count * shares[SOWN[name].storey] for name, count in wanted.items()}
     # Give herbs equal shares (max-min fairness). In proportion, grass would take nearly everything.
-    herbs = [name for name in wanted if SPECIES[name].storey == Storey.HERBS]
+    herbs = [name for name in wanted if SOWN[name].storey == Storey.HERBS]
     left = granted[Storey.HERBS]
     for taken, name in enumerate(sorted(herbs, key=wanted.__getitem__)):
         quotas[name] = min(wanted[name], max(left, 0) / (len(herbs) - taken))
@@ -65,7 +65,7 @@ def cluster_shape(settings: ScatterSettings, name: str, share: float) -> tuple[f
 
     `share` is the part of its full density that the limit allows.
     """
-    species = SPECIES[name]
+    species = SOWN[name]
     members = 1 + settings.clustering * (species.cluster_size - 1)
     members = max(members * share, min(members, _FEWEST_MEMBERS))
     return species.cluster_sigma_m * settings.size, members
@@ -73,7 +73,7 @@ def cluster_shape(settings: ScatterSettings, name: str, share: float) -> tuple[f
 
 def scales_of(name: str, place: tuple, arrays: Arrays, normal: np.ndarray) -> np.ndarray:
     """Return log-normal scales for a species' instances. `place` is (grid, x, y)."""
-    species, deviates = SPECIES[name], normal.clip(-MAX_SCALE_SIGMAS, MAX_SCALE_SIGMAS)
+    species, deviates = SOWN[name], normal.clip(-MAX_SCALE_SIGMAS, MAX_SCALE_SIGMAS)
     scale = portable.exp(np.float32(species.unevenness) * deviates)
     if species.storey == Storey.CANOPY:
         # Trees are smaller at the forest's edge, and stunted at the tree line.
@@ -96,7 +96,7 @@ def _density_maps(
     maps = partial(densities, settings, grid.cell_m, fields, grid.lazy_resample)
     if is_large(grid.shape):
         return lambda name: maps([name])[name]
-    return maps([*SPECIES]).__getitem__
+    return maps([*SOWN]).__getitem__
 
 
 def _summarise_density(density: np.ndarray) -> tuple[float, float, np.ndarray]:
@@ -107,7 +107,7 @@ def _summarise_density(density: np.ndarray) -> tuple[float, float, np.ndarray]:
 
 def _run(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     density_of, hectares = _density_maps(settings, grid, seed, arrays), grid.cell_m**2 / HECTARE_M2
-    summaries = {name: _summarise_density(density_of(name)) for name in SPECIES}
+    summaries = {name: _summarise_density(density_of(name)) for name in SOWN}
     wanted = {name: hectares * total for name, (total, _, _) in summaries.items()}
     quotas, surface = quotas_of(wanted, settings.limit), surface_of(grid, arrays)
     water = Lattice(grid.wrap.close(arrays["water_level"]), grid.cell_m)
@@ -117,7 +117,7 @@ def _run(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
 
     def candidates(name: str) -> np.ndarray:
         """Return rows of x, y, z, yaw, scale and rank."""
-        species, share = SPECIES[name], quotas[name] / wanted[name]
+        species, share = SOWN[name], quotas[name] / wanted[name]
         surplus = _OVERSAMPLING + _TREE_OVERSAMPLING * share * (species.storey == Storey.CANOPY)
         expected = density_of(name) * np.float32(surplus * share * hectares)
         clusters = cluster_shape(settings, name, share)
@@ -136,17 +136,16 @@ def _run(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
         return np.column_stack([x, y, z, yaw, scale, points.rank])[fits]
 
     rows = {
-        name: candidates(name) if quotas[name] else np.empty((0, 6), np.float32) for name in SPECIES
+        name: candidates(name) if quotas[name] else np.empty((0, 6), np.float32) for name in SOWN
     }
     radii = {
-        n: rows[n][:, 4] * np.float32(SPECIES[n].exclusion_radius_m * settings.spacing)
-        for n in SPECIES
+        n: rows[n][:, 4] * np.float32(SOWN[n].exclusion_radius_m * settings.spacing) for n in SOWN
     }
     widest_m = max(float(each.max(initial=0)) for each in radii.values())
     spacing, written, table = SpacingGrid(grid, sum(map(len, rows.values())), widest_m), {}, []
     # Round the cumulative sum, so that the rounded quotas still add up to the limit.
     counts = np.diff(np.floor(np.cumsum([0, *quotas.values()]) + 1e-3).astype(int))
-    for name, count in zip(SPECIES, counts, strict=True):
+    for name, count in zip(SOWN, counts, strict=True):
         # Sorting by 16 bits of the rank is a radix sort, which is several times faster.
         order = (rows[name][:, 5] * np.float32(2**16 - 1)).astype(np.uint16).argsort(kind="stable")
         kept = np.sort(order[spacing.admit(rows[name][order, :2], radii[name][order], count)])
@@ -170,8 +169,8 @@ SCATTER = Stage(
         *(VERTICES, TRIANGLES, CHANGE, ROCK, SAND),
     ),
     creates=(
-        *(Field(f"scatter.{name}", _INSTANCES, shape=(None, 5)) for name in SPECIES),
-        *(Field(f"abundance.{name}", _ABUNDANCE, dtype=np.uint8) for name in SPECIES),
+        *(Field(f"scatter.{name}", _INSTANCES, shape=(None, 5)) for name in SOWN),
+        *(Field(f"abundance.{name}", _ABUNDANCE, dtype=np.uint8) for name in SOWN),
         Field(
             "abundance.table",
             "For each species: its peak density per hectare, and the share that the limit allows",
