@@ -21,6 +21,8 @@ from .bands import COLOUR_NOISE, ice_cover, scree_cover, soft_threshold
 from .palette import as_bytes, flat_colour, fresh_colour, mix, sea_colour, with_style_defaults
 from .settings import ColourSettings
 
+_BASALT = "#2a2726"
+
 # The colours of a glacier, as factors on that of snow: bare ice, how it varies, and a crevasse.
 _BARE_ICE, _BLUE_ICE, _CREVASSE = np.array(
     [(0.78, 0.85, 0.88), (1.4, 1, 0.8), (0.36, 0.49, 0.56)], np.float32
@@ -115,6 +117,10 @@ def _paint(
     soil, stone = mix(soil, flat_colour(settings.sand), sand), _stone(settings, arrays, grid.cell_m)
     if "ice_depth" in arrays:
         soil = _add_ice(settings, soil, arrays)
+    if (lava := arrays.get("lava")) is not None:
+        # Its rubble counts as scree, so an edit that buries that hides the lava too.
+        basalt, fresh = flat_colour(_BASALT) * (1 + vary * grain / 8), lava * scree_cover(arrays)
+        soil, stone = mix(soil, basalt, fresh), mix(stone, basalt, fresh)
     if (path := arrays.get("path")) is not None:
         soil = mix(soil, flat_colour(settings.path), path)
     damp = smoothstep(0.6, 1, arrays["moisture"]) * np.float32(0.5 * settings.wetness)
@@ -159,6 +165,7 @@ COLOUR = Stage(
     run=_run,
     settings=(ColourSettings,),
     reads=(
+        "lava",
         *("slope", "curvature", "hardness", "sand", "deposit", "water_depth", "water_kind"),
         *("temperature", "moisture", "forest", "rock", "snow", "scree", "path", "mesh.vertices"),
         *("ice_depth", "moraine", "crevasses"),
