@@ -19,7 +19,7 @@ from ..pipeline.runner import Progress
 from ..pipeline.surface import is_map, seed_of
 from ..pipeline.tiles.context import context_of
 from ..pipeline.world import World
-from ..schema.species import SPECIES
+from ..schema.species import SOWN
 from ..schema.water import Water
 from ..terrain.erosion.stage import EROSION
 from ..terrain.geology.rock import Geology
@@ -138,7 +138,7 @@ class _Editor:
         if any(each.splices for each in draft.changes):
             others |= river_arrays(draft.rivers, context.grid)
         table = base.arrays["abundance.table"]
-        grows = [any(e.maps[f"abundance.{n}"].any() for e in draft.changes) for n in SPECIES]
+        grows = [any(e.maps[f"abundance.{n}"].any() for e in draft.changes) for n in SOWN]
         wanted = abundance_table(recipe.section("scatter"), table)
         others["abundance.table"] = np.where(np.array(grows)[:, None], wanted, table)
         kinds = draft.maps["water_kind"]
