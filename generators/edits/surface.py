@@ -30,7 +30,7 @@ from ..pipeline.surface import run_stage, seed_of
 from ..pipeline.tiles.context import Context, noise_grid
 from ..pipeline.tiles.tile import catmull_rom, linear
 from ..schema.biomes import LANDS
-from ..schema.species import SPECIES
+from ..schema.species import SOWN
 from ..schema.water import Water
 from .area import Area
 from .draft import Maps
@@ -43,6 +43,7 @@ _LAND = (
     *("height", "slope", "curvature", "deposit", "scree", "hardness", "sand", "inland", "rain"),
     *("temperature", "wetland", "water_kind", "water_level", "water_depth", "base.density_mask"),
     "base.snow_mask",
+    "lava",
 )
 
 
@@ -137,4 +138,4 @@ def surface_of_area(
     maps |= ground_classes(colour, context.winter, context.measures, maps)
     soften = partial(gaussian, sigma=min(colour.blur_m / grid.cell_m, 16), wrap=grid.wrap)
     maps |= colours(colour, grid, maps, same, soften)
-    return maps, densities(recipe.section("scatter"), grid.cell_m, maps, same, [*SPECIES])
+    return maps, densities(recipe.section("scatter"), grid.cell_m, maps, same, [*SOWN])
