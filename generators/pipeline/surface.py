@@ -17,7 +17,7 @@ from ..ecology.scatter.habitats import DENSITY_MASK
 from ..gameplay.sites.footprints import SITE_FOOTPRINTS
 from ..schema.biomes import WATERS, Biome
 from ..schema.caves import VERTICES
-from ..schema.species import SPECIES
+from ..schema.species import SOWN
 from ..terrain.erosion.stage import EROSION, STRATA, STRATA_OFFSET
 from ..terrain.geology.rock import Geology
 from .cache import Cache
@@ -65,7 +65,7 @@ def _recovered(base: World, arrays: Arrays, files: Arrays) -> dict[str, np.ndarr
     woods = (forest - np.maximum(mask - 1, 0)) / np.maximum(1 - abs(mask - 1), 0.02)
     found["base.woods"] = np.rint(CLOSED_WOODS * woods.clip(0, 1)).astype(np.uint8)
     if recipe[_MASK_KEY] and not files:
-        grows = sum(arrays[f"abundance.{name}"] > 0 for name in SPECIES) > 0
+        grows = sum(arrays[f"abundance.{name}"] > 0 for name in SOWN) > 0
         found[_MASK] = mask * maximum_filter_3x3(np.asarray(grows, np.float32), grid.wrap)
     if recipe["erosion.protect_mask"]:
         found["base.protected"] = ((arrays["wear"] == 0) & (arrays["deposit"] == 0)).view(np.uint8)
