@@ -16,7 +16,7 @@ from ...ecology.colour.stage import colours
 from ...ecology.cover import ground_cover
 from ...ecology.scatter.habitats import SHORE_M, abundance, densities
 from ...gameplay.sites.footprints import footprints
-from ...schema.species import SPECIES
+from ...schema.species import SOWN
 from ...terrain.detail.stencils import softened
 from .context import Context
 from .snow import snow_inputs
@@ -97,7 +97,7 @@ def surface_maps(context: Context, tile: Tile, land: Arrays) -> Arrays:
     if cells > _WIDEST_BLUR:
         channels = [tile.resample(base["colour"][..., channel]) for channel in range(3)]
         maps["colour"] = np.rint(np.stack(channels, -1)).astype(np.uint8)
-    found = densities(recipe.section("scatter"), grid.cell_m, maps, tile.resample, [*SPECIES])
-    for name, (peak, _) in zip(SPECIES, base["abundance.table"].tolist(), strict=False):
+    found = densities(recipe.section("scatter"), grid.cell_m, maps, tile.resample, [*SOWN])
+    for name, (peak, _) in zip(SOWN, base["abundance.table"].tolist(), strict=False):
         maps[f"abundance.{name}"] = abundance(found.pop(name), peak)
     return maps
