@@ -13,6 +13,7 @@ from ...terrain.detail.refine import GROUND, refine
 from ...terrain.water.stage import water_surface
 from .context import Context
 from .lakes import StandingWater
+from .lava import lava_maps
 from .rivers import Rivers
 from .snow import glacier_maps
 from .tile import Tile, catmull_rom, interpolate, linear
@@ -97,6 +98,7 @@ def land_maps(context: Context, tile: Tile) -> dict[str, np.ndarray]:
     """Return the maps of land, water and climate. The outermost samples are wrong."""
     base, sea_m = context.arrays, tile.grid.sea_level_m
     maps, free = _ground(context, tile)
+    maps |= lava_maps(context, tile, maps, free)
     maps |= glacier_maps(context, tile, maps, free)
     ground = maps["height"]
     maps |= _water(context, tile, ground, free)
