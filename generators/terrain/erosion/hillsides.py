@@ -54,7 +54,7 @@ class _Bedrock:
             return np.zeros(self.grid.shape, _F)
         age = self.ice.ice[0]
         steep = smoothstep(0.42, 0.7, age.blur(self.slope, 90) * _F(age.wide / age.tall))
-        steep *= smoothstep(-0.9, 0.7, age.noise("ravined walls", 1900))
+        steep *= smoothstep(-1.3, 0.5, age.noise("ravined walls", 1900))
         return _F(age.tall) * steep * (self.ice.scoured + self.ice.shattered)
 
     @staticmethod
@@ -81,17 +81,18 @@ def _trace(
 ) -> tuple[Channels, np.ndarray]:
     """Return the channels, which start in hollows, and how many times a head's area each drains."""
     grid, height = rock.grid, rock.height
-    flow = route(
-        height, base_m, grid.resample(shape.runoff) * _F(grid.cell_m * grid.cell_m), wrap=grid.wrap
-    )
+    runoff = grid.resample(shape.runoff) * _F(grid.cell_m * grid.cell_m)
+    # On the plane walls that ice leaves, steepest descent would follow the grid's axes.
+    flow = route(height, base_m, runoff, geology.seed if rock.ice.ice else None, grid.wrap)
     least_m2, smooth = channel_area(shape, geology, grid), gaussian(height, 0.8, grid.wrap)
-    least_m2 *= 1 - _F(0.75) * rock.ravined
+    least_m2 *= 1 - _F(0.6) * rock.ravined.clip(max=1)
     hollow = gaussian(smooth, 1.2, grid.wrap) - smooth > _F(0.12 * grid.cell_m) * steepness(
         smooth, grid
     )
     hollow |= rock.ravined > 0.4
     heads = (flow.discharge > least_m2) & (hollow | (flow.discharge > 12 * least_m2))
-    channels = Channels.trace(height, flow, heads & (height > base_m), grid)
+    straightness = 2.5 if rock.ice.ice else 1
+    channels = Channels.trace(height, flow, heads & (height > base_m), grid, straightness)
     return channels, channels.area / channels.at(least_m2)
 
 
@@ -113,7 +114,7 @@ def _streams(
     gentle = smoothstep(0.95, 0.45, channels.gradient / (around + 1e-3))
     # A stream lies a little below the smoothed ground. Some have cut gorges since the ice left, and
     # some have cut a fresh, steep notch into an old valley.
-    gorges = 3 * channels.at(rock.ice.scoured) * smoothstep(3e7, 2e6, channels.area)
+    gorges = 4 * channels.at(rock.ice.scoured) * smoothstep(3e7, 2e6, channels.area)
     gorges *= smoothstep(3e5, 1e6, channels.area)
     gorges *= smoothstep(-1, 1, noise("gorges", 40))
     renewed = source.resample(smoothstep(-0.3, 0.9, geology.noise("renewed", 800))) * (
@@ -121,7 +122,7 @@ def _streams(
     )
     depth = (0.5 + gentle * (0.5 + 3 * channels.at(renewed))) * smoothstep(3e6, 2e5, channels.area)
     depth *= 1 - 0.7 * channels.at(rock.ice.scoured)
-    depth += 4.2 * channels.at(rock.ravined) * smoothstep(2e6, 3e5, channels.area)
+    depth += 5 * channels.at(rock.ravined) * smoothstep(2e6, 3e5, channels.area)
     notch = (0.5 + settings.gullies) * (3 + 0.25 * source.cell_m) * smoothstep(0.8, 5, grown)
     bed = channels.level - notch * around * free * (depth + gorges)
     keep_rising(bed, channels.receiver)
@@ -163,10 +164,10 @@ def finish_land(
     geology: Geology,
     base_m: float,
     shore_m: float,
-) -> Ground:
-    """Return the land on `grid`, given the evolved heights on `source`, which may be coarser.
+) -> tuple[Ground, np.ndarray]:
+    """Return the land on `grid`, and the mask of glacial troughs on `source`, which may be coarser.
 
-    Rivers cut down to `base_m`, and drop their load at `shore_m`.
+    `height` holds the evolved heights. Rivers cut down to `base_m`, and end at `shore_m`.
     """
     settings, wrap = geology.settings, grid.wrap
     rock = _Bedrock.of(height, source, shape, geology, base_m)
@@ -200,4 +201,4 @@ def finish_land(
     tarns = grid.resample(rock.ice.scoured)
     ground.height, silt = cut_ravines(ground.height + depth, grid, geology, base_m, free, tarns)
     ground.deposit += depth + 3 * sliding * debris + silt
-    return ground
+    return ground, rock.ice.troughs

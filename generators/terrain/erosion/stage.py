@@ -128,10 +128,11 @@ def _erode(geology: Geology, grid: Grid, arrays: Arrays, base_m: float) -> dict[
         height, valleys.resample(filled), valleys.resample(smoothstep(0.85, 1.04, shape.preserved))
     )
     depths = np.maximum(np.minimum(coarse.resample(height), filled) - breached, 0)
-    ground = finish_land(height, valleys, source, shape, geology, base_m, shore_m)
+    ground, troughs = finish_land(height, valleys, source, shape, geology, base_m, shore_m)
     ground.height -= source.resample(hollows * depths)
     levels = np.array([base_m, shore_m], np.float32)
-    return {SOLVED: packed(ground), BASE_LEVELS: levels, "coarse.kept": kept}
+    fjords = {"coarse.fjords": coarse.resample(troughs)} if settings.fjords_m else {}
+    return {SOLVED: packed(ground), BASE_LEVELS: levels, "coarse.kept": kept, **fjords}
 
 
 def _run(settings: ErosionSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
@@ -210,6 +211,7 @@ EROSION = Stage(
         Field(SOLVED, "The maps of the eroded ground, on a fixed grid", shape=(None, None, None)),
         Field(BASE_LEVELS, "The heights to which rivers cut, and of their mouths", "m", shape=(2,)),
         Field("coarse.kept", "How much of the shape's own form outlasts erosion", shape=COARSE_MAP),
+        Field("coarse.fjords", "1 in the troughs of a land with fjords", shape=COARSE_MAP),
         Field("coarse.uneroded", "The height before erosion", "m", shape=COARSE_MAP),
         Field("work.erosion_mask", "How far processes may change the height, from 0 to 1"),
         Field("work.uneroded", "The height before erosion", "m"),

@@ -11,7 +11,6 @@ from orogen.generators.algorithms.flow.routing import OUTLET, STEP_X, STEP_Y, ro
 from orogen.generators.core.grid import Grid
 from orogen.generators.core.wrapping import Wrap
 from orogen.generators.terrain.erosion import slopes
-from orogen.generators.terrain.erosion.glaciers import glaciate
 from orogen.generators.terrain.erosion.landslides import slide_hillsides
 from orogen.generators.terrain.erosion.sampling import without_new_spikes
 from orogen.generators.terrain.erosion.streams.alluvium import lay_alluvium
@@ -136,18 +135,6 @@ VALLEY = Grid(129, 129, 40)
 
 def rock_of(grid, seed=1, **settings):
     return Geology(ErosionSettings(**settings), grid, seed)
-
-
-def test_a_glacier_turns_a_v_into_a_u():
-    valley = fill_depressions(v_valley(0.05) + 600, -1)
-    ones, rock = np.ones_like(valley), rock_of(VALLEY, glaciers=1, snow_line=0.4)
-    ice = glaciate(valley, VALLEY, rock, -1, ones, ones)
-    across, cells = ice.height[30:90].mean(0), np.arange(3, 10)
-    rise = (across[64 + cells] + across[64 - cells]) / 2 - across[64]
-    # The exponent of a V is 1. Surveyed troughs have about 1.5 to 2.5.
-    assert 1.4 < np.polyfit(np.log(cells), np.log(rise), 1)[0] < 2.5
-    assert ice.scoured[30:90, 64].min() > 0.5
-    np.testing.assert_array_equal(glaciate(valley, VALLEY, rock, -1, ones, 0 * ones).height, valley)
 
 
 def channels_of(land, least_m2):

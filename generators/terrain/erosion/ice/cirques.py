@@ -6,7 +6,7 @@ the divide, with a level, overdeepened floor and an open side downhill. What no 
 as a wall, by its distance D from the nearest one:
 
     D        -260  -120    0    70   220   900 m
-    height      0    14   62   118   240   520 m
+    height      0    20   68   112   210   500 m
 
 Two cirques leave an arête, and three a horn. Lengths are those of a full-sized range, and all
 constants are set by eye.
@@ -25,7 +25,7 @@ from ....core.wrapping import index_range
 from .envelope import lowest_hollow, outside_discs
 from .glaciers import Glaciers, IceAge
 
-_WALL_AT_M, _WALL_M = (-260, -120, 0, 70, 220, 900), (0, 14, 62, 118, 240, 520)
+_WALL_AT_M, _WALL_M = (-260, -120, 0, 70, 220, 900), (0, 20, 68, 112, 210, 500)
 _SMALLEST_M, _LARGEST_M = 140, 520
 _F = np.float32
 
@@ -125,10 +125,10 @@ def _floors(age: IceAge, glaciers: Glaciers) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _with_tails(discs: np.ndarray, floors: np.ndarray, age: IceAge) -> np.ndarray:
-    """Add three discs downhill of each, so that a cirque is an armchair and no crater."""
+    """Add discs downhill of each, so that a cirque is an armchair and no crater."""
     north, east = gradient(age.blur(floors, 120), age.grid)
     found, step = [discs], 0.6 * discs[:, 2]
-    for share in (0.75, 0.65, 0.55):
+    for share in (0.8, 0.7, 0.6, 0.6, 0.6):
         up, right = _at(north, found[-1], age.grid), _at(east, found[-1], age.grid)
         run = step / (portable.hypot(up, right) + 1e-9)
         y, x = found[-1][:, 0] - run * up, found[-1][:, 1] - run * right

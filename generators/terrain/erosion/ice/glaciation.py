@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ....core.grid import Grid, smoothstep, steepness
+from ...detail import faces
 from ...detail.joints import blocks
 from ...detail.patch import Patch
 from .cirques import carve_cirques
@@ -63,6 +64,15 @@ def _plucked(age: IceAge, height: np.ndarray) -> np.ndarray:
     return _F(age.tall) * (_F(0.6) + np.minimum(slope, _F(0.6))) * relief
 
 
+def _faceted(height: np.ndarray, age: IceAge) -> np.ndarray:
+    """Return the heights after rockfall has worn the slopes into faces that meet at one edge."""
+    patch, edge = Patch.whole(age.grid, age.geology.seed).grown(2 * faces.REACH), 2 * faces.REACH
+    wider = patch.take(height, sloping=True)
+    for _ in range(2):
+        wider = faces.plane_faces(wider, age.grid.cell_m, np.ones_like(wider))
+    return wider[edge:-edge, edge:-edge]
+
+
 def glaciate(age: IceAge, rain_m: np.ndarray, free: np.ndarray) -> Glaciated:
     """Return the land after the ice age. It may change where `free` is 1."""
     height, grid, geology = age.height, age.grid, age.geology
@@ -88,17 +98,17 @@ def glaciate(age: IceAge, rain_m: np.ndarray, free: np.ndarray) -> Glaciated:
     carved = np.maximum(
         height + cold * (_F(min(2 * cirques, 1)) * broad + lasting * change), lowest
     )
-    cold *= lasting
     cut, troughs = carve_troughs(age, glaciers, breached(age, glaciers, carved))
     carved += amount * (cut - carved)
     troughs *= amount
 
-    walls = cold * bitten * upland.walls * (1 - troughs)
-    scoured = np.maximum(cold - walls, troughs)
+    walls = cold * lasting * bitten * upland.walls * (1 - troughs)
+    scoured = np.maximum(cold * (_F(0.4) + _F(0.6) * lasting) - walls, troughs)
     plucked = scoured * (1 - troughs * smoothstep(0.8, 0.2, steepness(cut, grid))) + _F(0.3) * walls
     carved += plucked * bare_rock(age, grid) * _plucked(age, carved)
     # Frost splits the crests into peaks and notches.
     carved += walls * _F(11 * age.tall) * age.noise("peaks", 260, 3)
+    carved += cold * (_faceted(carved, age) - carved)
     if not age.has_fjords:
         carved = np.maximum(carved, lowest)
     masks = (free * each for each in (scoured, walls, troughs))

@@ -97,12 +97,15 @@ def weather_rock(
     gullied = np.maximum(steep, walls * smoothstep(0.2, 0.5, slope)) * (_F(0.2) + gullied)
     bare = np.maximum(floors * bare_rock(age, grid), walls) * (1 - _F(0.2) * steep)
     height = height + tall * bare * (_knobs(age, height, grid) + _fractures(age, grid))
-    for apart_m, deep_m in ((260, 12), (110, 8)):
+    # Chutes die out in the scree toward the foot of a wall.
+    upper = smoothstep(-35, 15, (height - blur(height, 260 * age.wide, grid)) / tall)
+    gullied *= _F(0.3) + _F(0.8) * upper
+    for apart_m, deep_m in ((260, 12), (100, 8)):
         height += (
             tall * _F(deep_m) * gullied * chutes(height, grid, age.geology, apart_m * age.wide)
         )
 
-    source = tall * _F(9) * steep * smoothstep(0.8, 1.15, slope)
+    source = tall * _F(13) * steep * smoothstep(0.8, 1.15, slope)
     source *= grid.resample(portable.exp(_F(0.5) * age.noise("rockfall", 900)))
     height, loose = grid.wrap.around(
         lambda *both: slide(*both, grid.cell_m, _SCREE_ROUNDS),

@@ -2,7 +2,7 @@
 
 A trunk glacier with the flux A carves a hollow (envelope.py) of the half-width W and the slope P:
 
-    W = 125 m * A^0.25,    P = 0.95           on land
+    W = 125 m * A^0.25,    P = 0.85           on land
     W = 190 m * A^0.25,    P = 1.5            in a fjord, whose floor lies `fjords_m` under the sea
 
 A fjord shoals toward its head, where there was little ice, and at its mouth, where the ice spread
@@ -54,6 +54,7 @@ def breached(age: IceAge, glaciers: Glaciers, upland: np.ndarray) -> np.ndarray:
 def carve_troughs(age: IceAge, glaciers: Glaciers, upland: np.ndarray) -> Troughs:
     grid, lines, settings = age.grid, glaciers.lines, age.geology.settings
     drowned, bed_m = _drowned(age, glaciers), glaciers.bed_m - 20 * age.tall * glaciers.trunk
+    flaring = np.ones(len(bed_m))
     if age.has_fjords and grid.sea_level_m is not None:
         inland = smoothstep(
             0, 0.2 * age.relief_m, lines.at(age.blur(age.height, 900)) - grid.sea_level_m
@@ -61,23 +62,26 @@ def carve_troughs(age: IceAge, glaciers: Glaciers, upland: np.ndarray) -> Trough
         deep = 0.45 + 0.55 * np.sqrt(glaciers.flux / glaciers.flux.max())
         deep *= (0.3 + 0.7 * inland) * (1 + 0.15 * lines.at(age.noise("sills", 2500)))
         floor_m = grid.sea_level_m - settings.fjords_m * deep
+        flaring += 1.6 * drowned * (1 - inland)
         bed_m += drowned * (floor_m - bed_m)
-    chosen = (glaciers.trunk * settings.troughs > 0.12) | (drowned > 0)
+    # A trough begins gradually.
+    begun = np.maximum(smoothstep(0, 0.3, glaciers.trunk * settings.troughs), drowned)
+    chosen, bed_m = begun > 0, bed_m + 110 * age.tall * (1 - begun)
     half_m = (125 + 65 * drowned) * age.wide * portable.power(glaciers.flux, 0.25)
-    half_m *= portable.exp(0.2 * lines.at(age.noise("trough widths", 1700)))
-    slope = 0.95 * age.tall / age.wide
+    half_m *= flaring * portable.exp(0.3 * lines.at(age.noise("trough widths", 1700)))
+    slope = 0.85 * age.tall / age.wide
     slope = slope + drowned * (1.5 - slope)
-    slope *= portable.exp(0.18 * lines.at(age.noise("trough walls", 2500)))
+    slope *= portable.exp(0.24 * lines.at(age.noise("trough walls", 2500)))
     terms = (each[chosen] for each in (lines.place, bed_m, half_m, slope))
     walls, _ = lowest_hollow(grid, float(upland.max()) + 200 * age.tall, *terms)
     # Hard rock stands out as buttresses and bands of cliff, above a floor that stays smooth.
     steep, geology = steepness(walls, grid).clip(max=1.6), age.geology
     steep *= smoothstep(0.25, 0.8, steep)
-    walls += steep * _F(42 * age.wide) * age.noise("buttresses of troughs", 1100, 3)
-    walls += steep * _F(16 * age.wide) * chutes(walls, grid, geology, 620 * age.wide)
+    walls += steep * _F(55 * age.wide) * age.noise("buttresses of troughs", 1100, 3)
+    walls += steep * _F(26 * age.wide) * chutes(walls, grid, geology, 620 * age.wide)
     level = walls + grid.resample(geology.offset_m)
     walls += steep.clip(max=1) * geology.look_up(geology.benches(2.5 * grid.cell_m), level)
     above = walls - upland
-    rounding = _F(14 * age.tall)
+    rounding = _F(30 * age.tall)
     height = upland + _F(0.5) * (above - portable.hypot(above, rounding))
     return Troughs(height, gaussian(smoothstep(60 * age.tall, 0, above), 1, grid.wrap))
