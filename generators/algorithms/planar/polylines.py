@@ -4,6 +4,7 @@ A line that crosses the edge of a wrapping map continues beyond it, without a ju
 """
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from ...core import portable
 from ...core.grid import Grid, sample
@@ -93,3 +94,26 @@ def resample(line: np.ndarray, cell_m: float, *values: np.ndarray) -> list[np.nd
     along = arc_lengths(line)
     even = np.linspace(0, along[-1], int(along[-1] / (_SPACING_CELLS * cell_m)) + 2)
     return [np.interp(even, along, each) for each in (line, *values)]
+
+
+def line_to_nearest(start: complex, cells: np.ndarray, grid: Grid) -> np.ndarray:
+    """Return a straight line from a point to the nearest of some samples, given as flat indices."""
+    y, x = np.divmod(cells, grid.columns)
+    ends = unwrap_near(start, (x + 1j * y) * grid.cell_m, grid)
+    return resample(np.array([start, ends[portable.absolute(ends - start).argmin()]]), grid.cell_m)[0]
+
+
+def neck_cutoff_indices(line: np.ndarray, neck_m: np.ndarray) -> np.ndarray:
+    """Return the indices of the points that remain after neck cutoffs.
+
+    A loop is cut off where two points are closer than `neck_m`, which is given per point, and more
+    than three times that apart along the line.
+    """
+    tree, along_m = KDTree(np.column_stack([line.real, line.imag])), arc_lengths(line)
+    first, second = tree.query_pairs(neck_m.max(), output_type="ndarray").T
+    necks = portable.absolute(line[first] - line[second]) < neck_m[first]
+    necks &= along_m[second] - along_m[first] > 3 * neck_m[first]
+    cut_off = np.zeros(len(line) + 1, int)
+    np.add.at(cut_off, first[necks] + 1, 1)
+    np.add.at(cut_off, second[necks], -1)
+    return np.flatnonzero(cut_off.cumsum()[:-1] == 0)

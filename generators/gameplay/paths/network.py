@@ -23,7 +23,7 @@ from scipy.cluster.hierarchy import DisjointSet
 from ...algorithms.noise.perlin import perlin
 from ...algorithms.planar.distances import distance_transform
 from ...algorithms.planar.least_cost import IMPASSABLE, cost_distance
-from ...algorithms.planar.polylines import clamp_to_map, resample, smooth
+from ...algorithms.planar.polylines import clamp_to_map, neck_cutoff_indices, resample, smooth
 from ...core import portable
 from ...core.grid import Grid, blur, smoothstep
 from ...core.seeds import derive_seed
@@ -31,7 +31,6 @@ from ...schema.play_kinds import Way
 from ...schema.play_tables import NONE
 from ...schema.protection import protected
 from ...schema.water import Water
-from ...terrain.water.meanders import neck_cutoff_indices
 from ..common.planning_grid import PlanningGrid
 from ..regions.layout import borders
 from .contouring import follow_contours

@@ -5,7 +5,7 @@ A river braids where its slope S exceeds a threshold that falls with its size (L
 
     S > 0.0125 * Q^-0.44 * 10^(2 - 3 braids) / load,    and S < 0.03
 
-It also needs a floor of over two widths, of which it planes up to five into a bed of gravel. Then
+It also needs a floor of over two widths, of which it planes up to six into a bed of gravel. Then
 the widest bar is split by a new thread, again and again, as floods do by cutting chutes. The last
 and smallest of those lie dry. All threads share the level of the river at their place in the
 valley. Only the threshold's first two factors are from the literature, and all else is set by eye.
@@ -25,10 +25,10 @@ from .floodplain import Floodplains
 from .settings import WaterSettings
 
 # The narrowest river that braids, as a share of the map's size, and the steepest.
-_NARROWEST, _STEEPEST = 1 / 400, 0.03
+_NARROWEST, _STEEPEST = 1 / 250, 0.03
 # In widths: the bed's greatest reach to either side, the shortest braided reach, and the widest
 # bars that are left between wet threads and between dry ones.
-_BED, _SHORTEST, _WET_BAR, _DRY_BAR = 2.5, 10, 1.05, 0.55
+_BED, _SHORTEST, _WET_BAR, _DRY_BAR = 3, 10, 1.3, 0.8
 
 
 def _floor(river: RiverCourse, plains: Floodplains) -> tuple[np.ndarray, np.ndarray]:
@@ -49,7 +49,7 @@ def _floor(river: RiverCourse, plains: Floodplains) -> tuple[np.ndarray, np.ndar
 def braided_points(river: RiverCourse, settings: WaterSettings, plains: Floodplains) -> np.ndarray:
     """Tell which of a river's points lie in a braided reach."""
     grid, width_m, found = plains.grid, river.width_m, np.zeros(len(river.line), bool)
-    large = width_m > max(_NARROWEST * grid.size_m, grid.cell_m)
+    large = width_m > max(_NARROWEST * grid.size_m, 2 * grid.cell_m)
     if not (settings.braids and plains.load and large.any()):
         return found
     typical_m, along_m = float(np.median(width_m)), arc_lengths(river.line)
@@ -92,12 +92,14 @@ def _split_bars(
 ) -> tuple[np.ndarray, list[tuple[int, int]]]:
     """Add threads to `rows` until no bar is over `widest`. Also return each new one's two trunks."""
     links, tried = [], np.zeros(len(along), bool)
-    favour = random.uniform(0.75, 1.25, int(along[-1]) + 1)[along.astype(int)]
     # A bar along the edge of the bed has water on one side only, so it counts as wider.
     edges = bed + np.array([[-0.45], [0.45]]) * widest
+    busiest = rows[0] + wander(along, 7, random)
     while True:
         across = np.sort(np.r_[edges, rows.clip(*bed)], axis=0)[:12]
-        bars = np.nan_to_num(np.diff(across, axis=0)) * favour * ~tried
+        # The flow is busiest near one line, which swings across the bed.
+        favour = 1.35 / (1 + 0.3 * ((across[1:] + across[:-1]) / 2 - busiest) ** 2)
+        bars = np.nan_to_num(np.diff(across, axis=0) * favour) * ~tried
         bar, at = np.unravel_index(bars.argmax(), bars.shape)
         if bars[bar, at] < widest:
             return rows, links
@@ -136,39 +138,36 @@ def braid(
         opening = smoothstep(0, 3, np.minimum(along, along[-1] - along))
         middle, across_m = line[reach] + opening * (axis - line)[reach], left[reach] * full_m
         # The bed pinches and swells.
-        swell = [0.8 + 0.2 * wander(along, 9, random) for _ in range(2)]
+        swell = [0.72 + 0.28 * wander(along, 12, random) for _ in range(2)]
         bed = floor_m[:, reach] / full_m * swell * opening * [[-1], [1]]
         centre, half = (bed[0] + bed[1]) / 2, (bed[1] - bed[0]) / 2
-        main = centre + half * (0.45 * wander(along, 11, random) + 0.12 * wander(along, 4, random))
+        main = centre + half * (0.6 * wander(along, 12, random) + 0.16 * wander(along, 4, random))
         line[reach] = middle + across_m * main
-        width_m[reach] *= 1 - opening * (0.55 + 0.1 * wander(along, 5, random))
+        width_m[reach] *= 1 - opening * (0.45 + 0.15 * wander(along, 5, random))
 
-        level_m, every = river.level_m[reach], np.s_[:: max(int(len(along) / along[-1] / 3), 1)]
-        top_m, none = level_m + 0.3 * depth_m[reach], np.zeros(len(along))
-        forms = (
-            middle + across_m * centre,
-            (half + 0.3) * full_m,
-            top_m,
-            none,
-            opening,
-            depth_m[reach],
-        )
-        plains.sweep(*(each[every] for each in forms))
-        coarseness = max(3 * grid.cell_m / float(full_m[0]), 1)
+        level_m, deep_m, first = river.level_m[reach], depth_m[reach], len(threads)
+        coarseness = max(4 * grid.cell_m / float(full_m[0]), 1)
         wet, links = _split_bars(along, main[None], bed, _WET_BAR * coarseness, random)
-        first = len(threads)
-        for index, row in enumerate(_split_bars(along, wet, bed, _DRY_BAR * coarseness, random)[0]):
+        rows = _split_bars(along, wet, bed, _DRY_BAR * coarseness, random)[0]
+        for index, row in reversed(list(enumerate(rows))):
+            # Each thread has lately swept the gravel beside it, to a height of its own.
+            own = np.flatnonzero(np.isfinite(row))[:: max(int(len(along) / along[-1] / 3), 1)]
+            top_m = level_m + deep_m * random.uniform(0.15, 0.4)
+            half_m = full_m * (random.uniform(0.35, 0.6) + 0.4 * (index == 0))
+            forms = middle + across_m * row, half_m, top_m, 0 * top_m, opening, deep_m
+            plains.sweep(*(each[own] for each in forms))
+        for index, row in enumerate(rows[1:]):
             own = np.isfinite(row)
             course = middle[own] + across_m[own] * row[own]
-            if index >= len(wet):
-                half_m = full_m[own] * random.uniform(0.08, 0.2)
-                cells, hollow_m = plains.trough(course, half_m, 0.22 * depth_m[reach][own])
-                floor = plains.land.filled.flat[cells] - hollow_m
-                plains.land.filled.flat[cells] = np.maximum(floor, level_m[own].min())
-            elif index:
-                share = random.uniform(0.1, 0.3) * (1 + 0.35 * wander(along, 3, random)[own])
-                trunks = [first + each if each else 0 for each in links[index - 1]]
+            if index < len(links):
+                share = 0.08 + 0.3 * random.random() ** 2
+                share *= 1 + 0.4 * wander(along, 3, random)[own]
+                trunks = [first + each if each else 0 for each in links[index]]
                 threads.append((smooth(course, 1), level_m[own], full_m[own] * share, trunks))
+            else:
+                half_m = full_m[own] * random.uniform(0.08, 0.2)
+                cells, hollow_m = plains.trough(course, half_m, 0.15 * deep_m[own])
+                plains.land.filled.flat[cells] -= hollow_m
     rivers = [_even(replace(river, line=line, width_m=width_m), grid)]
     for course, level_m, width_m, (leaves, joins) in threads:
         course, level_m, width_m = resample(course, grid.cell_m, level_m, width_m)

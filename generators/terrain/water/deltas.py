@@ -17,7 +17,13 @@ import numpy as np
 
 from ...algorithms.noise.simplex import simplex
 from ...algorithms.planar.distances import distance
-from ...algorithms.planar.polylines import arc_lengths, clamp_to_map, resample, smooth
+from ...algorithms.planar.polylines import (
+    arc_lengths,
+    clamp_to_map,
+    line_to_nearest,
+    resample,
+    smooth,
+)
 from ...core import portable
 from ...core.grid import smoothstep
 from ...schema.water import Water
@@ -48,46 +54,61 @@ class _Fan:
         return complex(self.apex + radius_m * portable.cis(np.array([angle]))[0])
 
 
+def _open_water(
+    apex: complex,
+    angles: np.ndarray,
+    river: RiverCourse,
+    wanted_m: float,
+    others: np.ndarray,
+    plains: Floodplains,
+) -> tuple[np.ndarray, float]:
+    """Return how far the water lies open in some directions, and its mean depth near by."""
+    land, out_m, water_m = plains.land, np.linspace(0, 1.7 * wanted_m, 80), river.level_m[-1]
+    places = apex + portable.cis(angles)[:, None] * out_m
+    is_open = (plains.at(land.level, places) == water_m) | (out_m < 1.5 * river.width_m[-1])
+    is_open &= plains.at(land.erosion_mask, places) > 0.99
+    is_open &= clamp_to_map(places, plains.grid) == places
+    for other in others[distance(others, apex, plains.grid) < 2 * wanted_m]:
+        is_open &= distance(places, other, plains.grid) > 0.25 * wanted_m
+    is_open = np.logical_and.accumulate(is_open, axis=1)
+    depths_m = (water_m - plains.at(plains.floor, places))[is_open & (out_m < wanted_m)]
+    return out_m[1] * is_open.sum(axis=1), portable.mean(np.r_[depths_m.clip(0), 1e-3])
+
+
 def _fan(
     river: RiverCourse, wanted_m: float, others: np.ndarray, plains: Floodplains
 ) -> _Fan | None:
-    """Find the open water before a mouth. It keeps away from the points `others`."""
-    land, grid, width_m, apex = plains.land, plains.grid, river.width_m[-1], river.line[-1]
-    ahead = headings(river.smoothed(river.line, 2 * width_m))[-1:]
-    angles, out_m = portable.angle(ahead) + _FAN, np.linspace(0, 1.7 * wanted_m, 80)
-    places = apex + portable.cis(angles)[:, None] * out_m
-    is_open = (plains.at(land.level, places) == river.level_m[-1]) | (out_m < 1.5 * width_m)
-    is_open &= (plains.at(land.erosion_mask, places) > 0.99) & (
-        clamp_to_map(places, grid) == places
-    )
-    for other in others:
-        is_open &= distance(places, other, grid) > 0.25 * wanted_m
-    is_open = np.logical_and.accumulate(is_open, axis=1)
-    if not (within := is_open & (out_m < wanted_m)).any():
-        return None
-    water_m = portable.mean((river.level_m[-1] - plains.at(plains.floor, places))[within].clip(0))
-    radius_m = wanted_m * np.sqrt(min(3 * channel_depth(width_m) / max(water_m, 1e-3), 1))
-    reach_m = np.minimum(0.6 * out_m[1] * is_open.sum(axis=1), radius_m * (1 - 0.12 * _FAN**2))
-    roomy = stretches(reach_m > max(0.5 * reach_m.max(), 3 * width_m, 6 * grid.cell_m))
-    widest = max(roomy, key=lambda each: reach_m[each].sum(), default=slice(0, 0))
-    if widest.stop - widest.start < 7:
-        return None
-    return _Fan(apex, angles[widest], np.minimum(smooth(reach_m, 1.5), reach_m)[widest])
+    """Find room before a mouth, away from the points `others`. A narrow inlet is filled first."""
+    width_m, apex = river.width_m[-1], river.line[-1]
+    ahead = portable.angle(headings(river.smoothed(river.line, 2 * width_m))[-1:])
+    for _ in range(4):
+        fetch_m, water_m = _open_water(apex, ahead + _FAN, river, wanted_m, others, plains)
+        radius_m = wanted_m * np.sqrt(min(3 * channel_depth(width_m) / water_m, 1))
+        reach_m = np.minimum(0.7 * fetch_m, radius_m * (1 - 0.12 * _FAN**2))
+        roomy = stretches(reach_m > max(0.45 * reach_m.max(), 3 * width_m, 6 * plains.grid.cell_m))
+        if not roomy:
+            return None
+        widest = max(roomy, key=lambda each: reach_m[each].sum())
+        if widest.stop - widest.start >= 9:
+            return _Fan(apex, (ahead + _FAN)[widest], np.minimum(smooth(reach_m, 1.5), reach_m)[widest])
+        ahead = ahead + (_FAN[widest][0] + _FAN[widest][-1]) / 2
+        apex += 0.3 * reach_m[widest].min() * portable.cis(ahead)[0]
+    return None
 
 
 def _branches(
-    fan: _Fan, narrowest: float, random: np.random.Generator
+    mouth: complex, fan: _Fan, narrowest: float, random: np.random.Generator
 ) -> list[tuple[list[complex], list[float], int]]:
     """Return each branch's corners, its share of the flow after each, and the branch that it leaves.
 
     No branch is given less than the share `narrowest`.
     """
     found: list[tuple[list[complex], list[float], int]] = []
-    waiting = [(fan.apex, 0.0, 0.0, 1.0, -1)]
+    waiting = [(mouth, 0.0, 0.0, 1.0, -1)]
     for start, out, low, high, trunk in waiting:
         corners, shares = [start], [high - low]
         while True:
-            out += random.uniform(0.14, 0.3)
+            out += random.uniform(0.16, 0.32) if out else 0.07
             across, minor = (
                 low + (high - low) * random.uniform(0.35, 0.65),
                 random.uniform(0.3, 0.5),
@@ -114,7 +135,7 @@ def _build_land(branch: RiverCourse, fan: _Fan, plains: Floodplains, seed: int) 
     every = np.unique(np.linspace(0, len(along_m) - 1, 24).astype(int))
     left = np.sqrt((along_m[-1] - along_m[every]) / radius_m)
     cells, gap_m, places = plains.near(
-        branch.line[every], branch.width_m[every] / 2, 0.5 * radius_m
+        branch.line[every], branch.width_m[every] / 2, 0.8 * radius_m
     )
     left, level_m, width_m = (
         np.interp(places, np.arange(len(every)), each)
@@ -122,15 +143,17 @@ def _build_land(branch: RiverCourse, fan: _Fan, plains: Floodplains, seed: int) 
     )
     y, x = np.divmod(cells, plains.grid.columns)
     east, north = plains.grid.shortest(x * cell_m - fan.apex.real, y * cell_m - fan.apex.imag)
-    ragged = portable.exp(0.3 * simplex(east, north, seed, radius_m / 3.5, 4, 0.6)[0].clip(-2, 2))
-    shore_m = (0.16 * radius_m * left + 0.25 * width_m) * ragged + 1.5 * cell_m
+    ragged = portable.exp(0.22 * simplex(east, north, seed, radius_m / 3.5, 4, 0.6)[0].clip(-2, 2))
+    shore_m = (
+        radius_m * left * (0.13 + 0.2 * left * left) + 0.25 * width_m
+    ) * ragged + 1.5 * cell_m
     gap_m, depth_m = gap_m.clip(0), channel_depth(width_m)
     levee_m = (
         0.4 * depth_m * (0.3 + left) * smoothstep(1, 0, gap_m / np.minimum(shore_m, 2 * width_m))
     )
     plain_m = (level_m - water_m + 0.15 * depth_m) * (1 - gap_m / shore_m).clip(0)
     offshore_m = (gap_m - shore_m).clip(0)
-    front_m = (offshore_m - 0.1 * radius_m * ragged).clip(0) / (1.001 - gap_m / (0.5 * radius_m))
+    front_m = (offshore_m - 0.1 * radius_m * ragged).clip(0) / (1.001 - gap_m / (0.8 * radius_m))
     top_m = water_m + plain_m + levee_m - 0.012 * offshore_m - _FRONT_SLOPE * front_m
     own = (land.erosion_mask.flat[cells] > 0.99) & (top_m > plains.floor.flat[cells])
     own &= land.filled.flat[cells] >= water_m
@@ -144,6 +167,7 @@ def _build_land(branch: RiverCourse, fan: _Fan, plains: Floodplains, seed: int) 
 
 def _emerge(cells: np.ndarray, top_m: np.ndarray | float, plains: Floodplains) -> None:
     land = plains.land
+    plains.new_land.flat[cells] = True
     land.kind.flat[cells], land.level.flat[cells] = Water.NONE, -np.inf
     land.filled.flat[cells] = plains.floor.flat[cells] = np.maximum(land.filled.flat[cells], top_m)
 
@@ -157,22 +181,13 @@ def _silt_cut_off_bays(water_m: float, others: np.ndarray, plains: Floodplains) 
     plains.marsh.flat[cells] = 0.75
 
 
-def way_to_water(start: complex, plains: Floodplains) -> np.ndarray:
-    """Return a straight line from a point to the nearest sample of standing water."""
-    grid, cells = plains.grid, np.flatnonzero(plains.land.kind)
-    y, x = np.divmod(cells, grid.columns)
-    east, north = grid.shortest(x * grid.cell_m - start.real, y * grid.cell_m - start.imag)
-    nearest = (east * east + north * north).argmin()
-    return resample(start + np.array([0, east[nearest] + 1j * north[nearest]]), grid.cell_m)[0]
-
-
 def _with_mouth(branch: RiverCourse, plains: Floodplains) -> RiverCourse:
     """Lead a branch on through the end of its own levees, into open water."""
     grid, line = plains.grid, branch.line
     steps_m = 0.5 * grid.cell_m * np.arange(1, 14 + int(3 * branch.width_m[-1] / grid.cell_m))
     beyond = clamp_to_map(line[-1] + headings(line)[-1] * steps_m, grid)
     if not plains.at(plains.land.kind, beyond).any():
-        beyond = way_to_water(line[-1], plains)[1:]
+        beyond = line_to_nearest(line[-1], np.flatnonzero(plains.land.kind), grid)[1:]
     beyond = beyond[: (plains.at(plains.land.kind, beyond) > 0).argmax() + 1]
     level_m = np.r_[
         branch.level_m[:-1], np.full(len(beyond), branch.level_m[-2]), branch.level_m[-1]
@@ -203,15 +218,15 @@ def build_delta(
     tidal_m = TIDAL_M * (river.mouth == Water.SEA)
     high_m = min(river.level_m[-3], water_m + tidal_m + 0.002 * radius_m)
     low_m = min(high_m, water_m + tidal_m)
-    narrowest = max((0.8 * grid.cell_m / width_m) ** 2, 0.45 * width_m / radius_m, 0.04)
+    narrowest = max((0.8 * grid.cell_m / width_m) ** 2, 0.7 * width_m / radius_m, 0.05)
     found: list[RiverCourse] = []
-    for corners, shares, trunk in _branches(fan, min(narrowest, 0.29), random):
+    for corners, shares, trunk in _branches(river.line[-1], fan, min(narrowest, 0.29), random):
         line, index = resample(np.array(corners), grid.cell_m, np.arange(len(corners)))
         along_m, own_m = arc_lengths(line), width_m * np.sqrt(shares[0])
         step_m, ends = along_m[1], np.minimum(along_m, along_m[-1] - along_m)
         line = smooth(line, max(own_m / step_m, 1.5))
-        sway_m = 0.03 * radius_m * wander(along_m, 0.35 * radius_m, random)
-        line += 1j * headings(line) * sway_m * smoothstep(0, 0.1 * radius_m, ends)
+        sway_m = 0.04 * radius_m * wander(along_m, 0.3 * radius_m, random)
+        line += 1j * headings(line) * sway_m * smoothstep(0, 0.15 * radius_m, ends)
         out = (portable.absolute(line - fan.apex) / radius_m).clip(0, 1)
         level_m = high_m + (low_m - high_m) * np.maximum.accumulate(out)
         if trunk >= 0:

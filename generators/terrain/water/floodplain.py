@@ -112,6 +112,7 @@ class Floodplains:
         bars: The cover of bare sand and gravel, from 0 to 1.
         oxbows: The depth in metres of the cut-off loops, which are yet to be dug.
         marsh: The cover of marsh on deltas, from 0 to 1.
+        new_land: The samples that rivers have laid down, on flood plains and deltas.
         load: The rivers' supply of sediment, which is 1 by default.
     """
 
@@ -119,13 +120,16 @@ class Floodplains:
         self, land: RiverTerrain, lasting: np.ndarray, load: float, arrays: Arrays
     ) -> None:
         self.land, self.grid, self.load, self.floor = land, land.grid, load, arrays["height"]
-        self._lasting, self._arrays = lasting, arrays
-        self.bars, self.oxbows, self.marsh = (np.zeros(self.grid.shape, np.float32) for _ in "abc")
+        self.lasting, self._arrays = lasting, arrays
+        self.bars, self.oxbows, self.marsh = (
+            np.zeros(self.grid.shape, np.float32) for _ in range(3)
+        )
+        self.new_land = np.zeros(self.grid.shape, bool)
 
     @cached_property
     def free(self) -> np.ndarray:
         """How far a river may rework the ground, from 0 to 1. Shores must stand."""
-        kept = ((self.land.kind != Water.NONE) | self._lasting).astype(np.float32)
+        kept = ((self.land.kind != Water.NONE) | self.lasting).astype(np.float32)
         return smoothstep(0.1, 0, gaussian(kept, 2, self.grid.wrap)) * self.land.erosion_mask
 
     @cached_property
@@ -172,7 +176,9 @@ class Floodplains:
         reach_m = 2.5 * self.grid.cell_m + 0.8 * float(half_m.max())
         forms = np.column_stack([half_m, plain_m, ridge_m, bare, 3 * depth_m])
         maps = (each.reshape(-1) for each in (self.free, self.land.filled, self.bars, self.oxbows))
-        _plane(self.near(line, half_m, reach_m), forms, reach_m, *maps)
+        cells, gap_m, _ = near = self.near(line, half_m, reach_m)
+        _plane(near, forms, reach_m, *maps)
+        self.new_land.flat[cells[gap_m < 0.5 * reach_m]] = True
 
     def trough(
         self, line: np.ndarray, half_m: np.ndarray, depth_m: np.ndarray
@@ -184,6 +190,4 @@ class Floodplains:
 
     def heights(self) -> np.ndarray:
         """Return the ground, on which the basins that hold no lake have silted up."""
-        return np.where(
-            (self.land.kind != Water.NONE) | self._lasting, self.floor, self.land.filled
-        )
+        return np.where((self.land.kind != Water.NONE) | self.lasting, self.floor, self.land.filled)

@@ -6,7 +6,7 @@ points along the edges, the entry is the one with the highest
 
     merit = span / sqrt(1 + mean cost) / (1 + 40 * mean digging / relief)
 
-where the span is the straight distance to the mouth, and digging is what stands above a bed that
+where the span is the straight distance to the mouth, less the share along an edge, and digging is what stands above a bed that
 falls all the way. The way is found twice. Before erosion a valley is opened along it, into which
 the land then drains. On the finished land, any sills that are left are cut through.
 
@@ -17,12 +17,16 @@ metres, and all constants are set by eye.
 import numpy as np
 from scipy import ndimage
 
+from ...algorithms.flow.depressions import fill_depressions
+from ...algorithms.flow.routing import HEADING, OUTLET, STEP_X, STEP_Y, Flow, network
+from ...algorithms.planar.distances import distance
 from ...algorithms.planar.earthworks import cut_and_fill
 from ...algorithms.planar.least_cost import cost_distance
 from ...algorithms.planar.polylines import (
     arc_lengths,
     cells_at,
     clamp_to_map,
+    line_to_nearest,
     resample,
     sample_at,
     smooth,
@@ -37,7 +41,7 @@ from ..erosion.sediment import apply_height_change
 from .rivers import river_width
 from .settings import WaterSettings
 
-INFLOW, TRUNK = "work.inflow", "work.trunk"
+INFLOW, INFLOW_WAY, TRUNK = "work.inflow", "work.inflow_way", "work.trunk"
 # The least and the greatest slope of the valley's floor, and the mean slope of its sides.
 _FLATTEST, _STEEPEST, _SIDE_SLOPE = 0.001, 0.012, 0.25
 # As shares of the map's size: how far from an edge the way keeps, and how far to either side of
@@ -63,8 +67,13 @@ def _falling(ground_m: np.ndarray, along_m: np.ndarray, grid: Grid) -> np.ndarra
     return np.maximum(bed_m, grid.sea_level_m + _FLATTEST * (along_m[-1] - along_m))
 
 
-def _way(height: np.ndarray, spared: np.ndarray, grid: Grid) -> np.ndarray:
-    """Return the river's line on `grid`, from maps of the heights and of the land to avoid."""
+def _way(
+    height: np.ndarray, spared: np.ndarray, grid: Grid, trunk: np.ndarray | None = None
+) -> np.ndarray:
+    """Return the river's line on `grid`, from maps of the heights and of the land to avoid.
+
+    It favours the valley `trunk`, if one was opened for it.
+    """
     coarse = grid.coarse()
     height, edge_m = coarse.resample(height), _edge_distance_m(coarse)
     sea, on_edge = height < coarse.base_m(height), edge_m == 0
@@ -77,25 +86,35 @@ def _way(height: np.ndarray, spared: np.ndarray, grid: Grid) -> np.ndarray:
     relief_m = max(float(height.max() - low_m), 1e-3)
     costs = 1 + (8 * (height - low_m).clip(0) / relief_m) ** 2
     costs += _PROTECTED_COST * coarse.resample(spared.astype(np.float32))
-    shunned = 1 + 8 * smoothstep(
-        _CLEARANCE * min(grid.width_m, grid.length_m), 0, edge_m.clip(0, 1e9)
-    )
-    mouths = np.flatnonzero(sea) if sea.any() else [np.where(on_edge, height, np.inf).argmin()]
-    ways = cost_distance(coarse, np.zeros(coarse.shape), (costs + 8) * shunned, 1, np.array(mouths))
-
-    def merit(cells: list[int]) -> float:
-        line, ground_m = ways.line(cells, grid), height.flat[cells].astype(float)
-        digging_m = portable.mean((ground_m - _falling(ground_m, arc_lengths(line), grid)).clip(0))
-        span_m = float(portable.absolute(line[-1:] - line[0])[0])
-        cost = portable.mean(costs.flat[cells])
-        return span_m / np.sqrt(1 + cost) / (1 + 40 * digging_m / relief_m)
-
+    inland = smoothstep(0, _CLEARANCE * min(grid.width_m, grid.length_m), edge_m)
     rim = np.where(on_edge & ~sea, height, np.inf)
     entries = (rim == ndimage.minimum_filter(rim, 9)) & np.isfinite(rim)
     # An edge that only slopes has no low points, so try it at intervals too.
     entries.flat[np.flatnonzero(np.isfinite(rim))[::24]] = True
-    cells = max((ways.back(int(each)) for each in np.flatnonzero(entries)), key=merit)
-    line = resample(ways.line(cells, grid), coarse.cell_m)[0]
+    mouths, ends = [np.flatnonzero(sea) if sea.any() else np.array([rim.argmin()])], None
+    if trunk is not None:
+        ends = trunk[[0, -1], 0] + 1j * trunk[[0, -1], 1]
+        mouths += [] if sea.any() else [cells_at(coarse, clamp_to_map(ends[1:], coarse))]
+
+    def merit(way: tuple[np.ndarray, list[int]]) -> float:
+        line, cells = way
+        ground_m, cost = height.flat[cells].astype(float), portable.mean(costs.flat[cells])
+        digging_m = portable.mean((ground_m - _falling(ground_m, arc_lengths(line), grid)).clip(0))
+        span_m = float(portable.absolute(line[-1:] - line[0])[0]) * portable.mean(
+            inland.flat[cells]
+        )
+        if ends is not None and (distance(line[[0, -1]], ends, grid) < grid.size_m / 10).all():
+            span_m *= 3
+        return span_m / np.sqrt(1 + cost) / (1 + 40 * digging_m / relief_m)
+
+    found = []
+    for each in mouths:
+        ways = cost_distance(
+            coarse, np.zeros(coarse.shape), (costs + 8) * (9 - 8 * inland), 1, each
+        )
+        paths = (ways.back(int(entry)) for entry in np.flatnonzero(entries))
+        found += [(ways.line(cells, grid), cells) for cells in paths if len(cells) > 1]
+    line = resample(max(found, key=merit)[0], coarse.cell_m)[0]
     return clamp_to_map(smooth(line, 3), grid)
 
 
@@ -126,7 +145,7 @@ def _open_valley(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays)
     side_m = np.maximum(blur(depth_m, 3 * half_m, coarse) / _SIDE_SLOPE, 3 * half_m)
     free = ~protected(coarse, arrays)
     lowering = depth_m * smoothstep(1, 0, (away_m - half_m) / side_m) * free
-    floor = smoothstep(2 * half_m, half_m / 2, away_m)
+    floor = np.float32(0.75) * smoothstep(4 * half_m, half_m, away_m)
     return {
         "height": arrays["height"] - grid.resample(lowering) * ~protected(grid, arrays),
         "coarse.height": height - lowering,
@@ -136,12 +155,20 @@ def _open_valley(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays)
 
 
 def admit_inflow(settings: WaterSettings, grid: Grid, arrays: Arrays) -> dict[str, np.ndarray]:
-    """Return `work.inflow`, and `height` and `deposit` with the sills on the river's way cut."""
+    """Return the inflow's fields, and `height` and `deposit` with the sills on its way cut."""
     if not settings.inflow_km2 or all(grid.wrap):
         return {}
     height, erosion_mask = arrays["height"], arrays["work.erosion_mask"]
-    line = _way(height, erosion_mask < erosion_mask.max() / 2, grid)
-    ground_m = sample_at(height, grid, line).astype(float)
+    line = resample(
+        _way(height, erosion_mask < erosion_mask.max() / 2, grid, arrays.get(TRUNK)), grid.cell_m
+    )[0]
+    if (sea := np.flatnonzero(height < grid.base_m(height))).size:
+        # The coarse grid's shore is not quite this one's.
+        line = np.r_[line, line_to_nearest(line[-1], sea, grid)[1:]]
+        line = line[: np.isin(cells_at(grid, line), sea).argmax() + 1]
+    # It passes through lakes, and does not drain them.
+    filled = fill_depressions(height, grid.base_m(height), grid.wrap)
+    ground_m = sample_at(filled, grid, line).astype(float)
     bed_m = _falling(ground_m, arc_lengths(line), grid)
     half_m = max(_width_m(settings, grid) / 2, grid.cell_m)
     ends, levels_m = (line[:-1], line[1:]), (bed_m[:-1], bed_m[1:])
@@ -149,11 +176,11 @@ def admit_inflow(settings: WaterSettings, grid: Grid, arrays: Arrays) -> dict[st
         height, grid, ends, levels_m, half_m, (ground_m - bed_m)[1:].clip(0), False
     )
     entry = np.array([[line[0].real, line[0].imag, settings.inflow_km2 * 1e6]])
-    return {**apply_height_change(arrays, cut), INFLOW: entry}
+    return {**apply_height_change(arrays, cut), INFLOW: entry, INFLOW_WAY: cells_at(grid, line)}
 
 
 def with_entry_closed(height: np.ndarray, grid: Grid, arrays: Arrays) -> np.ndarray:
-    """Return heights for routing, with a wall along the edge so that the inflow cannot turn back."""
+    """Return heights for routing, with a wall on the edge so that the inflow cannot turn back."""
     if INFLOW not in arrays:
         return height
     column, row = np.rint(arrays[INFLOW][0, :2] / grid.cell_m).astype(int)
@@ -162,6 +189,23 @@ def with_entry_closed(height: np.ndarray, grid: Grid, arrays: Arrays) -> np.ndar
     reach = _CLOSED * min(grid.shape)
     wall = (_edge_distance_m(grid) == 0) & (abs(east) <= reach) & (abs(north) <= reach)
     return np.where(wall & (height > grid.base_m(height)), height.max() + 1, height)
+
+
+def along_the_way(flow: Flow, runoff: np.ndarray, grid: Grid, arrays: Arrays) -> Flow:
+    """Keep the inflow on its way, where that crosses a flat or a fan and has no banks yet."""
+    if (
+        INFLOW_WAY not in arrays
+        or not (arrays["work.erosion_mask"].flat[arrays[INFLOW_WAY]] > 0.5).all()
+    ):
+        return flow
+    cells, direction = arrays[INFLOW_WAY], flow.direction & np.uint8(HEADING)
+    north, east = (np.diff(each)[:, None] for each in np.divmod(cells, grid.columns))
+    east, north = grid.in_cells().shortest(east, north)
+    steps = ((east == STEP_X) & (north == STEP_Y)).argmax(axis=1)
+    moves = steps != OUTLET
+    direction.flat[cells[:-1][moves]] = steps[moves]
+    direction.flat[cells[-1]] = OUTLET
+    return network(direction, runoff, grid.wrap)
 
 
 TRUNK_VALLEY = Stage(

@@ -6,13 +6,11 @@
 
 Q is in cubic metres a year, and lengths are in metres. channels.py gives the depth. A river also
 starts at each lake outlet and spring. It ends in the sea, a lake or an earlier river, or at an edge
-that does not wrap.
+that does not wrap. Each then meanders, braids and builds its delta, before the next is laid.
 
 The width's exponent 1/2 is that of downstream hydraulic geometry (Leopold and Maddock 1953). All
 other constants are set by eye.
 """
-
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -20,8 +18,10 @@ from ...algorithms.flow.routing import Flow
 from ...algorithms.flow.tracing import trace_rivers
 from ...algorithms.planar.polylines import (
     arc_lengths,
+    cells_at,
     cells_to_polyline,
     clamp_to_map,
+    line_to_nearest,
     resample,
     sample_at,
     smooth,
@@ -30,70 +30,37 @@ from ...algorithms.planar.polylines import (
 )
 from ...core import portable
 from ...core.grid import Grid, smoothstep
+from ...core.seeds import derive_seed
 from ...schema.water import Water, half_width
+from .braids import braid, braided_points
 from .channels import Channels, channel_depth
-from .meanders import meander, neck_cutoff_indices
+from .course import TIDAL_M, RiverCourse, RiverTerrain
+from .deltas import build_delta
+from .floodplain import Floodplains
+from .meanders import meander
 from .settings import WaterSettings
 
 # The shortest tributary, as a fraction of the map's size.
 _MIN_LENGTH = 1 / 45
-# Rivers stay this far above sea level, or they would have no depth near their mouths.
-TIDAL_M = 0.25
-
-
-@dataclass(frozen=True)
-class RiverTerrain:
-    """The terrain and the standing water that rivers are laid on. Arrays are [y, x]."""
-
-    grid: Grid
-    # The heights with depressions filled, and how far each may change, from 0 to 1.
-    filled: np.ndarray
-    erosion_mask: np.ndarray
-    # Standing water: its `Water` class, and its level in metres, which is -inf on dry land.
-    kind: np.ndarray
-    level: np.ndarray
-
-
-@dataclass(frozen=True)
-class RiverCourse:
-    """One river from source to mouth, with a water level and a width at each point of `line`."""
-
-    line: np.ndarray
-    level_m: np.ndarray
-    width_m: np.ndarray
-    # The water that it ends in (NONE at the map's edge), and the index of the river that it joins.
-    mouth: Water
-    joins: int = -1
 
 
 def _centre_line(
-    path: np.ndarray,
-    width_m: np.ndarray,
-    land: RiverTerrain,
-    meander_strength: float,
-    random: np.random.Generator,
+    path: np.ndarray, width_m: np.ndarray, is_buried: bool, plains: Floodplains
 ) -> list[np.ndarray]:
-    """Smooth and meander a path of flat indices. Return the line, ground heights and widths."""
-    grid, erosion_mask = land.grid, land.erosion_mask.flat[path]
+    """Smooth a path of flat indices. Return the line, ground heights and widths."""
+    land, grid = plains.land, plains.grid
     # Smooth less on protected land, where a river cannot cut a bed away from the lowest cells.
-    sigma = 1.3 + portable.mean(erosion_mask) * (0.7 + 0.5 * np.median(width_m) / grid.cell_m)
-    line = clamp_to_map(smooth(cells_to_polyline(path, grid), sigma), grid)
+    freedom = portable.mean(land.erosion_mask.flat[path])
+    sigma = 1.3 + freedom * (0.7 + 0.5 * np.median(width_m) / grid.cell_m)
+    line = cells_to_polyline(path, grid)
+    if is_buried:
+        # An earlier river's delta now lies before its mouth.
+        beyond = line_to_nearest(line[-1], np.flatnonzero(land.kind), grid)[1:]
+        line, path = np.r_[line, beyond], np.r_[path, cells_at(grid, beyond)]
+        width_m = np.pad(width_m, (0, len(beyond)), mode="edge")
+    line = clamp_to_map(smooth(line, sigma), grid)
     ground_m = smooth(land.filled.flat[path].astype(float), 1)
-    line, ground_m, width_m, erosion_mask = resample(
-        line, grid.cell_m / 2, ground_m, smooth(width_m, 3), erosion_mask
-    )
-    bent = meander(
-        line, ground_m, width_m, meander_strength * erosion_mask, land.filled, grid, random
-    )
-    straight = bent is line
-    line, ground_m, width_m = resample(bent, grid.cell_m, ground_m, width_m)
-    if straight:
-        return [line, ground_m, width_m]
-    half_m = half_width(width_m, grid.cell_m)
-    kept = neck_cutoff_indices(line, 2.6 * half_m)
-    line, ground_m, width_m = resample(line[kept], grid.cell_m, ground_m[kept], width_m[kept])
-    line = clamp_to_map(smooth(line, 1.5 * np.median(half_m) / grid.cell_m), grid)
-    return resample(line, grid.cell_m, ground_m, width_m)
+    return resample(line, grid.cell_m, ground_m, smooth(width_m, 3))
 
 
 def _water_levels(
@@ -176,13 +143,16 @@ def river_width(discharge: np.ndarray, settings: WaterSettings, grid: Grid) -> n
 
 
 def lay_rivers(
-    settings: WaterSettings, land: RiverTerrain, flow: Flow, outlets: np.ndarray, seed: int
+    settings: WaterSettings, plains: Floodplains, flow: Flow, outlets: np.ndarray, seed: int
 ) -> tuple[list[RiverCourse], Channels]:
     """Return the rivers, trunks before their tributaries, and their rasterised channels.
 
     `outlets` holds the flat indices of lake outlets and springs, which start a river of any size.
     """
-    grid, standing = land.grid, land.kind != Water.NONE
+    land, grid, standing = plains.land, plains.grid, plains.land.kind != Water.NONE
+    rows, columns = np.divmod(outlets, grid.columns)
+    # The outlets and mouths that no delta may block.
+    openings = list((columns + 1j * rows) * grid.cell_m)
     min_discharge = channel_head_discharge(settings, grid)
     rivers: list[RiverCourse] = []
     channels = Channels(grid)
@@ -193,15 +163,22 @@ def lay_rivers(
         # The path runs on along its trunk to find the junction. Ignore the trunk's discharge there.
         discharge = np.minimum(discharge, discharge[min(own_cells, len(path) - 1) - 1])
         width_m = river_width(discharge, settings, grid)
-        # Seed each river by its source cell, so that an edit to one leaves the others' bends alone.
-        random = np.random.default_rng([seed, path[0]])
-        line, ground_m, width_m = _centre_line(
-            path, width_m + 1e-3, land, settings.meanders, random
-        )
+        is_buried = standing.flat[path[-1]] and not land.kind.flat[path[-1]]
+        line, ground_m, width_m = _centre_line(path, width_m + 1e-3, is_buried, plains)
         whole = RiverCourse(line, _water_levels(line, ground_m, width_m, land), width_m, Water.NONE)
-        if river := _trim_at_mouth(whole, land, channels, rivers):
-            channels.add(len(rivers), river.line, river.level_m, river.width_m)
-            rivers.append(river)
+        if not (river := _trim_at_mouth(whole, land, channels, rivers)):
+            continue
+        braided = braided_points(river, settings, plains)
+        river, stations = meander(river, braided, settings, plains, channels, seed)
+        river, *mouths = build_delta(
+            river, np.array(openings), settings, plains, derive_seed(seed, f"delta {len(openings)}")
+        )
+        braided = np.pad(braided[stations.astype(int)], (0, len(river.line)))[: len(river.line)]
+        for each in (*braid(river, braided, len(rivers), plains, seed), *mouths):
+            channels.add(len(rivers), each.line, each.level_m, each.width_m)
+            rivers.append(each)
+            if each.mouth in (Water.SEA, Water.LAKE):
+                openings.append(each.line[-1])
     return rivers, channels
 
 

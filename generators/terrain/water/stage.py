@@ -23,10 +23,13 @@ from ...core.stage import Arrays, Stage
 from ...core.strips import in_strips
 from ...schema.water import WATER_COLOURS, Water
 from ..erosion.sediment import apply_height_change, blend
+from ..geology.settings import ErosionSettings
 from .basins import Basins
 from .channels import Channels
-from .inflow import INFLOW, admit_inflow, with_entry_closed
-from .rivers import RiverCourse, RiverTerrain, as_arrays, lay_rivers
+from .course import RiverCourse
+from .floodplain import Floodplains
+from .inflow import INFLOW, INFLOW_WAY, TRUNK, admit_inflow, with_entry_closed
+from .rivers import as_arrays, lay_rivers
 from .settings import WaterSettings
 from .standing import find_standing_water
 from .wetlands import marsh, pool_depths, swamp_marsh
@@ -36,6 +39,8 @@ YEAR_S = 365.25 * 86_400
 # level, but at least the second distance below the ground.
 _DRY_M, _BANK_M = 1, 0.01
 _MIN_POOL_CELLS = 4
+# The least depth of an oxbow that holds water, and the area from which it is a lake and no pool.
+_MIN_OXBOW_M, _OXBOW_LAKE_M2 = 0.25, 5000
 
 
 def _add_springs(runoff: np.ndarray, springs: np.ndarray, grid: Grid) -> np.ndarray:
@@ -70,14 +75,14 @@ def drainage_fields(
 
 
 def _find_rivers(
-    settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays
-) -> tuple[RiverTerrain, np.ndarray, list[RiverCourse], Channels]:
-    """Return the terrain, the mask of basins that do not silt up, the rivers and their channels."""
+    settings: WaterSettings, load: float, grid: Grid, seed: int, arrays: Arrays
+) -> tuple[Floodplains, list[RiverCourse], Channels]:
+    """Return the terrain as the rivers have reworked it, the rivers, and their channels."""
     runoff, springs = _runoff(grid, arrays)
     land, flow, outlets, hollows = find_standing_water(settings, grid, arrays, runoff)
     # Sand is permeable, so the hollows between dunes do not silt up.
-    lasting = hollows | (arrays["sand"] > 0.5)
-    return land, lasting, *lay_rivers(settings, land, flow, np.r_[outlets, springs], seed)
+    plains = Floodplains(land, hollows | (arrays["sand"] > 0.5), load, arrays)
+    return plains, *lay_rivers(settings, plains, flow, np.r_[outlets, springs], seed)
 
 
 def _dig_pools(
@@ -97,13 +102,25 @@ def _dig_pools(
 
 
 def _fill_pools(
-    land: RiverTerrain, height: np.ndarray, filled: np.ndarray, wetland: np.ndarray
+    plains: Floodplains, height: np.ndarray, filled: np.ndarray, wetland: np.ndarray
 ) -> None:
-    """Mark the dry basins that lie mostly in wetland as pools, in `land.kind` and `land.level`."""
-    basins = Basins(height, filled, land.grid.wrap)
-    boggy = (basins.mean_of(wetland) > 0.5) & (basins.max_of(land.kind) == Water.NONE)
-    pools, levels = basins.flood(boggy & (basins.sizes >= _MIN_POOL_CELLS))
-    land.kind.flat[pools], land.level.flat[pools] = Water.WETLAND, levels
+    """Flood the oxbows, and the dry basins that lie mostly in wetland, in `plains.land`."""
+    land, basins = plains.land, Basins(height, filled, plains.grid.wrap)
+    able = (basins.max_of(land.kind) == Water.NONE) & (basins.sizes >= _MIN_POOL_CELLS)
+    # An oxbow stands below its banks, and does not flood the plain around it.
+    dug = np.flatnonzero((plains.oxbows > _MIN_OXBOW_M) & (basins.labels > 0))
+    levels = np.full_like(basins.levels, np.inf)
+    np.minimum.at(levels, basins.labels.flat[dug], land.filled.flat[dug])
+    basins.limit(levels)
+    is_oxbow = np.isfinite(levels)
+    is_lake = is_oxbow & (
+        np.bincount(basins.labels.flat[dug], minlength=len(able))
+        >= _OXBOW_LAKE_M2 / plains.grid.cell_m**2
+    )
+    boggy = is_oxbow | (basins.mean_of(wetland) > 0.5)
+    for kind, chosen in ((Water.LAKE, is_lake), (Water.WETLAND, boggy & ~is_lake)):
+        pools, levels = basins.flood(chosen & able)
+        land.kind.flat[pools], land.level.flat[pools] = kind, levels
 
 
 def water_surface(
@@ -120,27 +137,35 @@ def water_surface(
     return surface, np.maximum(surface - height, 0)
 
 
-def _run(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+def _run(
+    settings: WaterSettings, erosion: ErosionSettings, grid: Grid, seed: int, arrays: Arrays
+) -> Arrays:
     entering = admit_inflow(settings, grid, arrays)
     arrays = {**arrays, **entering}
-    land, lasting, rivers, channels = _find_rivers(settings, grid, seed, arrays)
+    plains, rivers, channels = _find_rivers(settings, 2 * erosion.sediment, grid, seed, arrays)
+    land, lasting = plains.land, plains.lasting
     kind, level, standing = land.kind, land.level, land.kind != Water.NONE
 
     # Basins that hold no lake silt up. Then rivers cut their beds, and pools form in the marsh.
-    target = channels.cut(np.where(standing | lasting, arrays["height"], land.filled), standing)
+    target = channels.cut(plains.heights(), standing)
     wetland = marsh(target, arrays["coarse.runoff_rain"], grid, settings.wetlands, seed)
     if (swamp := arrays.get("coarse.swamp")) is not None:
         wetland = np.maximum(wetland, swamp_marsh(target, swamp, grid))
-    wetland *= ~standing
+    wetland *= ~standing * (1 - plains.bars)
+    # On land that a river has laid, the only hollows are those that it left.
+    depths = plains.oxbows
     if wetland.any():
-        target = _dig_pools(target, pool_depths(wetland, grid, seed), channels.gap, standing, grid)
+        depths = np.maximum(depths, pool_depths(wetland * ~plains.new_land, grid, seed))
+    if depths.any():
+        target = _dig_pools(target, depths, channels.gap, standing, grid)
+    wetland = np.maximum(wetland, plains.marsh)
     height = blend(arrays["height"], target, arrays["work.erosion_mask"])
     flowing = channels.surface(height, land.filled, standing)
     kind[flowing > height] = Water.RIVER
 
     base_m = grid.base_m(height)
     filled = fill_depressions(height, base_m, grid.wrap)
-    _fill_pools(land, height, filled, wetland)
+    _fill_pools(plains, height, filled, wetland)
     # Carving banks and pools may have made new depressions. Fill the dry ones.
     ground = apply_height_change(arrays, np.where((kind == Water.NONE) & ~lasting, filled, target))
     near = maximum_filter_3x3(level, grid.wrap)
@@ -149,6 +174,8 @@ def _run(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
     )
     wetland *= kind != Water.RIVER
     water = {"water_kind": kind, "water_level": surface, "water_depth": depth, "wetland": wetland}
+    if plains.bars.any():
+        water["bars"] = np.rint(16 * plains.bars * (kind != Water.SEA)) / np.float32(16)
     water |= drainage_fields(filled, base_m, grid, arrays)
     return entering | ground | as_arrays(rivers, grid) | water
 
@@ -158,19 +185,21 @@ WATER = Stage(
     label="Water",
     seed_key="water",
     run=_run,
-    settings=(WaterSettings,),
+    settings=(WaterSettings, ErosionSettings.only("sediment")),
     reads=(
         *("sand", "inland", "coarse.runoff_rain", "coarse.swamp", "work.erosion_mask"),
         *("work.handmade", "work.springs", "work.surveyed_lake_m", "work.false_basins"),
+        *("file.water.meander_mask", "file.water.braid_mask", "file.water.delta_mask", TRUNK),
     ),
     updates=("height", "deposit"),
     reshapes_finished_land=True,
     creates=(
         Field(
             INFLOW,
-            "Where a river enters the map: x and y in metres, and the area that it has drained in m²",
+            "Where a river enters the map: x and y in metres, and the area behind it in m²",
             shape=(None, 3),
         ),
+        Field(INFLOW_WAY, "The flat indices along its way", dtype=np.int64, shape=(None,)),
         Field(
             "water_kind",
             "0 dry, 1 sea, 2 lake, 3 river, 4 wetland pool",
@@ -186,6 +215,12 @@ WATER = Stage(
         ),
         Field("water_depth", "The depth of the water, and 0 on dry land", "m", ramp="wetter"),
         Field("wetland", "The cover of marsh, from 0 to 1", ramp="wetter", image="none"),
+        Field(
+            "bars",
+            "The cover of bare sand and gravel on river bars, from 0 to 1. Absent if there are none",
+            label="River Bars",
+            image="none",
+        ),
         Field(
             "drainage",
             "The area upstream, the cell's own included",

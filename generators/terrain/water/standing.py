@@ -11,9 +11,10 @@ from ...core.grid import Grid
 from ...core.stage import Arrays
 from ...schema.water import Water
 from .basins import Basins, can_hold_lake, lakes_in, terminal_lake, wide_basins
+from .course import RiverTerrain
 from .hollows import BELOW_RIM, find_hollows
-from .inflow import with_entry_closed
-from .rivers import RiverTerrain, channel_head_discharge
+from .inflow import along_the_way, with_entry_closed
+from .rivers import channel_head_discharge
 from .settings import WaterSettings
 from .surveyed import exclude_inland, surveyed_lakes
 
@@ -33,7 +34,7 @@ def find_standing_water(
     height, base_m = arrays["height"], grid.base_m(arrays["height"])
     closed = with_entry_closed(height, grid, arrays)
     filled = fill_depressions(closed, base_m, grid.wrap)
-    flow = route(filled, base_m, runoff, wrap=grid.wrap)
+    flow = along_the_way(route(filled, base_m, runoff, wrap=grid.wrap), runoff, grid, arrays)
     if closed is not height:
         inward = -maximum_filter_3x3(-filled, grid.wrap)
         filled = np.where(closed > height, np.maximum(height, inward), filled)
