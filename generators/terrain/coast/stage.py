@@ -157,7 +157,11 @@ def _run(settings: CoastSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
         half_width_m, across_m = in_metres(half_width), in_metres(across)
         for rows in strips(grid.shape):
             _raise_beach(height[rows], 1.5 * (half_width_m[rows] - abs(across_m[rows])), unit_m)
-    return apply_height_change(arrays, height + sea_level)
+    height += sea_level
+    if "coarse.fjords" in arrays:
+        # Sand and mud are lost in the depths of a fjord, and no swell reaches its walls.
+        height += grid.resample(arrays["coarse.fjords"]) * (arrays["height"] - height)
+    return apply_height_change(arrays, height)
 
 
 COAST = Stage(
@@ -166,7 +170,7 @@ COAST = Stage(
     seed_key="coast",
     run=_run,
     settings=(CoastSettings,),
-    reads=("hardness", "work.erosion_mask", "coarse.eroded", "coarse.wind"),
+    reads=("hardness", "work.erosion_mask", "coarse.eroded", "coarse.fjords", "coarse.wind"),
     updates=("height", "deposit"),
     cost=8,
     switch=all_of("shape.sea", "erosion.strength"),
