@@ -33,7 +33,7 @@ def moved_snow(winter: Winter, grid: Grid, old: Maps, maps: Arrays) -> Arrays:
     found = {name: old[name] for name in ("base.snow_gain", "base.shade")}
     is_known = (found["base.snow_gain"] != 0) | (found["base.shade"] != 0)
     after = transport(winter, grid, maps)
-    former = {name: old[name] for name in ("height", "slope")}
+    former = {name: old[name] for name in ("height", "slope", "curvature", "hardness")}
     before = transport(winter, grid, {**maps, **former}) if is_known.any() else {}
     for name, values in found.items():
         change = after.get(name, 0) - is_known * np.asarray(before.get(name, 0), np.int16)

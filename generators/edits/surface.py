@@ -31,7 +31,7 @@ from ..pipeline.tiles.context import Context, noise_grid
 from ..pipeline.tiles.tile import catmull_rom, linear
 from ..schema.biomes import LANDS
 from ..schema.species import SOWN
-from ..schema.water import Water
+from ..schema.water import DRY_BED, Water
 from .area import Area
 from .draft import Maps
 from .snow import ice_left, moved_snow
@@ -42,7 +42,7 @@ _BLUR_CELLS = 1
 _LAND = (
     *("height", "slope", "curvature", "deposit", "scree", "hardness", "sand", "inland", "rain"),
     *("temperature", "wetland", "water_kind", "water_level", "water_depth", "base.density_mask"),
-    "base.snow_mask",
+    *("base.snow_mask", DRY_BED),
     "lava",
 )
 
@@ -135,7 +135,7 @@ def surface_of_area(
         tables = {name: each for name, each in context.arrays.items() if name.startswith("play.")}
         maps |= footprints(area.grid, tables | maps, grid.cell_m, area.spans)
     maps |= moved_snow(context.winter, grid, old, maps)
-    maps |= ground_classes(colour, context.winter, context.measures, maps)
+    maps |= ground_classes(colour, context.winter, context.measures, grid.cell_m, maps)
     soften = partial(gaussian, sigma=min(colour.blur_m / grid.cell_m, 16), wrap=grid.wrap)
     maps |= colours(colour, grid, maps, same, soften)
     return maps, densities(recipe.section("scatter"), grid.cell_m, maps, same, [*SOWN])

@@ -194,10 +194,11 @@ class Splats:
             return ["plain"] * len(soil.colours)
         some, arrays = np.s_[::step, ::step], level.world.arrays
         band, forest, moisture = (arrays[name][some] for name in ("band", "forest", "moisture"))
-        kind = np.select([band <= GroundClass.SAND, forest > 0.5, moisture < 0.15], [0, 1, 2], 3)
+        kinds = band <= GroundClass.SAND, band == GroundClass.ICE, forest > 0.5, moisture < 0.15
+        kind = np.select(kinds, [0, 4, 1, 2], 3)
         *_, (_, keys, share) = self._shares(some)
         weights = soil.weights[soil.index[keys.ravel()]] * share.reshape(-1, 1)
-        names = ("sand", "forest_floor", "earth", "grass")
+        names = ("sand", "forest_floor", "earth", "grass", "snow")
         return [names[np.bincount(kind.ravel(), each**2).argmax()] for each in weights.T]
 
     def weights(self, samples: Samples) -> np.ndarray:

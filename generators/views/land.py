@@ -35,7 +35,7 @@ SHADED = {
     STONE,
     FROST,
     BED,
-    *map(attribute_name, ("rock", "snow", "forest", "water_level", "sandy")),
+    *map(attribute_name, ("rock", "snow", "forest", "water_level", "sandy", "icy")),
 }
 
 
@@ -88,6 +88,9 @@ def _borders(world: World, arrays: Arrays) -> dict[str, np.ndarray]:
     """Return what a material needs to draw borders that are sharper than the samples."""
     palette = palette_of(world)
     found = {attribute_name("sandy"): (arrays["band"] == GroundClass.SAND).astype(np.uint8)}
+    if "ice_depth" in arrays:
+        is_clean = (arrays["ice_depth"] > 0) & (arrays["moraine"] < 0.5)
+        found[attribute_name("icy")] = is_clean.astype(np.uint8)
     if has_surfaces(world):
         soil, stone = (to_linear(arrays[f"surface.{name}"])[..., :3] for name in ("soil", "stone"))
         found[STONE] = stone - soil

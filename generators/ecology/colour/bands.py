@@ -116,16 +116,20 @@ def _snow(
     settings: ColourSettings, winter: Winter, depth: np.ndarray, arrays: Arrays
 ) -> np.ndarray:
     """Return the cover of snow. Stones show through where it is thin, and crevasses stay open."""
-    half_m = settings.blend * min(0.6, 0.2 * winter.depth_m)
-    snow = soft_threshold(depth, half_m, half_m)
+    if not depth.any():
+        return np.zeros_like(depth)
+    half_m = settings.blend * min(0.8, 0.27 * winter.depth_m)
+    # Steep ground is rough, so it takes more snow to hide it.
+    rough = 1 + 2 * smoothstep(25, 50, arrays["slope"])
+    snow = soft_threshold(depth / rough, half_m, half_m)
     return snow * smoothstep(0.7, 0.05, arrays["crevasses"]) if "crevasses" in arrays else snow
 
 
 def _cover(
-    settings: ColourSettings, winter: Winter, land: LandMeasures, arrays: Arrays
+    settings: ColourSettings, winter: Winter, land: LandMeasures, cell_m: float, arrays: Arrays
 ) -> tuple[np.ndarray, ...]:
-    """Return the ground class, the covers of rock and of snow, and the snow's depth in one strip."""
-    depth, ice, dunes = snow_depth(winter, arrays), ice_cover(arrays), dune_cover(arrays)
+    """Return one strip's ground class, its covers of rock and of snow, and the snow's depth."""
+    depth, ice, dunes = snow_depth(winter, cell_m, arrays), ice_cover(arrays), dune_cover(arrays)
     rock, snow = _rock(settings, land, arrays), _snow(settings, winter, depth, arrays)
     rock *= (1 - dunes) * (1 - ice)
     if (path := arrays.get("path")) is not None:
@@ -145,10 +149,10 @@ def _cover(
 
 
 def ground_classes(
-    settings: ColourSettings, winter: Winter, land: LandMeasures, arrays: Arrays
+    settings: ColourSettings, winter: Winter, land: LandMeasures, cell_m: float, arrays: Arrays
 ) -> dict[str, np.ndarray]:
     """Return `band`, `rock`, `snow` and `snow_depth` on the samples of `arrays`."""
-    job = partial(_cover, with_style_defaults(settings, is_low_poly(arrays)), winter, land)
+    job = partial(_cover, with_style_defaults(settings, is_low_poly(arrays)), winter, land, cell_m)
     found = in_strips(job, arrays["height"].shape, arrays)
     return dict(zip(GROUND_CLASSES.writes, found, strict=True))
 
@@ -162,7 +166,8 @@ def _run(
     arrays: Arrays,
 ) -> Arrays:
     land = LandMeasures.of(grid, arrays)
-    found = ground_classes(colour, winter_of(colour, snow, climate, land, arrays), land, arrays)
+    winter = winter_of(colour, snow, climate, land, arrays)
+    found = ground_classes(colour, winter, land, grid.cell_m, arrays)
     if not found["snow_depth"].any():
         del found["snow_depth"]
     return found
@@ -202,8 +207,8 @@ _WEATHER = (
     ClimateSettings.only("rain_mm", "wind_degrees", "latitude_degrees"),
 )
 _SNOW_READS = (
-    *("height", "slope", "deposit", "scree", "rain", "ice_depth", "mesh.vertices"),
-    *("base.firn", "base.snow_mask", "work.ice_weight", *COLOUR_NOISE.writes),
+    *("height", "slope", "curvature", "hardness", "deposit", "scree", "rain", "ice_depth"),
+    *("mesh.vertices", "base.firn", "base.snow_mask", "work.ice_weight", *COLOUR_NOISE.writes),
 )
 SNOW_TRANSPORT = Stage(
     id="snow",
@@ -232,7 +237,7 @@ GROUND_CLASSES = Stage(
         *_WEATHER,
     ),
     reads=(
-        *("hardness", "sand", "water_depth", "path", "crevasses", "work.convexity", "work.beach"),
+        *("sand", "water_depth", "path", "crevasses", "work.convexity", "work.beach"),
         *_SNOW_READS,
         *SNOW_TRANSPORT.writes,
     ),

@@ -25,7 +25,7 @@ _BASALT = "#2a2726"
 
 # The colours of a glacier, as factors on that of snow: bare ice, how it varies, and a crevasse.
 _BARE_ICE, _BLUE_ICE, _CREVASSE = np.array(
-    [(0.78, 0.85, 0.88), (1.4, 1, 0.8), (0.36, 0.49, 0.56)], np.float32
+    [(0.75, 0.8, 0.825), (1.4, 1, 0.8), (0.4, 0.51, 0.6)], np.float32
 )[..., None, None]
 
 

@@ -90,7 +90,7 @@ def surface_maps(context: Context, tile: Tile, land: Arrays) -> Arrays:
     if "path" in base:
         maps |= footprints(grid, maps, context.grid.cell_m, tile.spans)
     maps |= snow_inputs(context, tile, context.winter, maps)
-    maps |= ground_classes(colour, context.winter, context.measures, maps)
+    maps |= ground_classes(colour, context.winter, context.measures, grid.cell_m, maps)
     cells = _blur_cells(context, grid)
     soften = partial(gaussian, sigma=cells * (cells <= _WIDEST_BLUR), wrap=NO_WRAP)
     maps |= colours(colour, grid, maps, tile.resample, soften)

@@ -143,8 +143,8 @@ def _rubble(
     # Along the edges and at the snout, the ice has melted out from under its load.
     load += smoothstep(0.3 * settings.thickness_m, 0, depth)
     load *= grid.resample(melted * _F(amount))
-    near = gaussian((ice.thickness > 0) * melted, 1.5, grid.wrap)
-    foreland = smoothstep(0.1, 0.45, grid.resample(near * _F(min(amount, 1))))
+    near = gaussian((ice.thickness > 0) * melted, 2.4, grid.wrap)
+    foreland = smoothstep(0.04, 0.3, grid.resample(near * _F(min(amount, 1))))
     return np.minimum(load, 1), foreland
 
 

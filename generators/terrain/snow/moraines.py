@@ -52,8 +52,8 @@ def carried_rubble(
     across, up, luck = random.random((3, *coarse.shape))
     at_wall = on_ice & maximum_filter_3x3(~on_ice, wrap)
     # A few walls shed most of the rock.
-    loads = np.where(at_wall, 2.6 * smoothstep(0.9, 1, luck), 0.55 * smoothstep(0.88, 1, luck))
-    loads *= on_ice & (firn > 0.15)
+    loads = np.where(at_wall, 2.8 * smoothstep(0.78, 0.97, luck), 0.6 * smoothstep(0.85, 1, luck))
+    loads *= on_ice & (firn > 0.05)
     y, x = np.nonzero(loads)
     stones = np.column_stack([x + across[y, x] - 0.5, y + up[y, x] - 0.5, loads[y, x]])
     # Ice drags its neighbours along, so its flow lines run side by side.

@@ -3,7 +3,7 @@
     cold  = (z - line) / (0.45 relief)         0 at the snow line, and 1 where nothing melts
     fall  = smoothstep(-0.6, 0, cold) * (1 + 0.3 (wetness - 1))
     melt  = max(1 - cold, 0) * (1 - shade)
-    hold  = min(0.5 * (exp(0.14 (steepest - slope)) - 1), 4)
+    hold  = min(0.3 * (exp(0.14 (steepest - slope)) - 1), 4)
     depth = depth_m * max(min(fall + gain - melt, hold), 0)
 
 So on open, level ground, fall and melt cancel at the line. The biome `ice` is cold at any height.
@@ -73,13 +73,16 @@ def melt(cold: np.ndarray, shade: np.ndarray) -> np.ndarray:
     return np.maximum(1 - cold, 0) * np.maximum(1 - shade, _F(0.3))
 
 
-def holding(winter: Winter, slope_degrees: np.ndarray) -> np.ndarray:
-    """Return the most snow that stays on a slope, as a multiple of `depth_m`."""
-    under = (_F(winter.steepest_degrees) - slope_degrees).clip(0, 16)
-    return np.minimum(_F(0.5) * (portable.exp(_F(0.14) * under) - 1), 4)
+def holding(winter: Winter, cell_m: float, arrays: Arrays) -> np.ndarray:
+    """Return the most snow that stays on the ground, as a multiple of `depth_m`."""
+    # Ribs and hard beds count as steeper, and couloirs and the ledges of soft beds as gentler.
+    ribs = (arrays["curvature"] * _F(16 * cell_m)).clip(-11, 8) + 4 * arrays["hardness"]
+    slope = arrays["slope"] + _F(min(winter.variation, 1)) * ribs
+    under = (_F(winter.steepest_degrees) - slope).clip(0, 20)
+    return np.minimum(_F(0.3) * (portable.exp(_F(0.14) * under) - 1), 4)
 
 
-def snow_depth(winter: Winter, arrays: Arrays) -> np.ndarray:
+def snow_depth(winter: Winter, cell_m: float, arrays: Arrays) -> np.ndarray:
     """Return the depth in metres. Each sample is worked out by itself."""
     cold = coldness(winter, arrays)
     if cold.max() <= WARMEST and "base.snow_gain" not in arrays:
@@ -88,7 +91,7 @@ def snow_depth(winter: Winter, arrays: Arrays) -> np.ndarray:
     fallen = snowfall(winter, cold, arrays)
     # Only tiles have forms that are finer than the base's.
     lying = (fallen + gain) * arrays.get("work.snow_catch", _F(1))
-    left = np.minimum(lying - melt(cold, shade), holding(winter, arrays["slope"]))
+    left = np.minimum(lying - melt(cold, shade), holding(winter, cell_m, arrays))
     left *= arrays["water_depth"] == 0
     if "base.snow_mask" in arrays:
         left *= arrays["base.snow_mask"] > 0

@@ -128,7 +128,7 @@ def transport(winter: Winter, grid: Grid, arrays: Arrays) -> dict[str, np.ndarra
     framed = grid.wrap.pad(height, _FARTHEST_CELLS, mode="edge")
     fallen = snowfall(winter, cold, arrays)
     blown = fallen * (1 + _drifted(winter, framed, height, grid))
-    reached = slid(blown, holding(winter, arrays["slope"]), height, grid)
+    reached = slid(blown, holding(winter, grid.cell_m, arrays), height, grid)
     gain = blown - fallen + _F(winter.avalanches) * (reached - blown)
     horizons = [_horizon(framed, grid, east, north, _SHADOW_M) for east, north, _ in _suns(winter)]
     shade = shade_of(winter, *gradient(height, grid), horizons)

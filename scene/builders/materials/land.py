@@ -121,7 +121,8 @@ def ground_material(name: str) -> bpy.types.Material:
     colour = _dim_highlights(colour.math("MAXIMUM", 0.005)) * damp
 
     sandy = _ragged_edge(shading.number(attribute_name("sandy")), 3 * broad)
-    surface = _soil(shading, colour, position, broad, white)
+    smooth = white.math("MAXIMUM", shading.number(attribute_name("icy")))
+    surface = _soil(shading, colour, position, broad, smooth)
     surface = shading.blend(sandy * (1 - white), surface, _sand(shading, colour, position, broad))
     wooded = (
         _ragged_edge(forest, 4 * broad) * shading.distance().smoothstep(*_CANOPY_M) * (1 - white)
