@@ -156,7 +156,7 @@ class Network:
         area, reach_m = streams.area, settings.reach_m
         slope = 0.7 * settings.depth_m / reach_m * (1 + geology.settings.depth_hardness)
         slope *= portable.power(area / (0.3 * reach_m * reach_m), -0.55)
-        most = (0.74 * portable.power(area / least_m2, -0.15)).clip(0.5)
+        most = (0.8 * portable.power(area / least_m2, -0.12)).clip(0.6)
         run = streams.run * streams.at(self._rock(grid)[0])
         found, steepening = streams.at(beds), 1 + (_KNICKPOINT - 1) * profile.cliff
         tables = profile.level, profile.setback, steepening / 1.6
@@ -169,7 +169,7 @@ class Network:
     def grow(self, finest: Grid) -> None:
         """Add generations of streams, down to the gullies, each on a grid that can just show it."""
         settings, coarse = self._settings, self._geology.grid
-        grids = [coarse.at(n) for n in (257, 513) if n <= finest.resolution]
+        grids = [coarse.at(n) for n in (257, 513, 1025) if n <= finest.resolution]
         least_m2 = max(settings.gully_m * settings.gully_m, _LEAST_CELLS * grids[-1].cell_m ** 2)
         areas = [least_m2]
         while areas[-1] < 0.06 * min(settings.reach_m, coarse.size_m) ** 2:
@@ -192,7 +192,7 @@ def _rock(
     )
     source, size_m = (
         grid.at(min(grid.resolution, 513)),
-        1.5 * settings.bench_m + settings.depth_m / 2,
+        0.8 * settings.reach_m,
     )
-    patterns = (geology.noise(f"retreat {n}", size_m, 3, grid=source) for n in range(PATTERNS))
+    patterns = (geology.noise(f"retreat {n}", size_m, 4, grid=source) for n in range(PATTERNS))
     return grid.resample(resistance).clip(0.3), *map(grid.resample, patterns)

@@ -3,7 +3,7 @@
 A place on the wall is its setback X, the distance in plan from the foot of the lowest bed:
 
     X(level) = integral of d level / S
-    S        = S_soft * (S_cliff / S_soft)^c,    c = smoothstep(0.05, 0.6, strata * column(level))
+    S        = S_soft * (S_cliff / S_soft)^c,    c = smoothstep(0, 0.55, strata * column(level))
 
 Soft rock is stripped off the top of each hard bed, which adds the width of a bench to the lowest
 part of the soft one. A thicker soft bed retreats farther, and so does one that the river laid bare
@@ -21,11 +21,10 @@ from ..geology.rock import Geology
 from .settings import CanyonSettings
 
 _STEPS = 4096
-_CLIFF_SLOPE = 4.0
 # How far up a soft bed its bench fades into its slope, as a share of its thickness.
-_BENCH_SHARE = 0.085
+_BENCH_SHARE = 0.06
 # How much the retreat varies from place to place, as the deviation of its logarithm.
-_UNEVEN_SLOPES, _UNEVEN_CLIFFS, _UNEVEN_BENCHES = 0.09, 0.35, 1.3
+_UNEVEN_SLOPES, _UNEVEN_CLIFFS, _UNEVEN_BENCHES = 0.09, 0.3, 1.1
 # The number of noise maps of which each bed has its own blend.
 PATTERNS = 3
 
@@ -54,8 +53,10 @@ class Profile:
         table = geology.beds(max(0.7 * cell_m, float(step_m)))
         hardness = geology.look_up(table, level[None])[0].astype(float)
         cliff = smoothstep(0, 0.55, hardness)
-        soft = portable.tan(settings.slope_degrees * np.pi / 180)
-        soft *= portable.exp(0.2 * (hardness.clip(max=0) + 0.7 * geology.settings.strata))
+        usual, steep = portable.tan(
+            np.array([settings.slope_degrees, settings.cliff_degrees]) * np.pi / 180
+        )
+        soft = usual * portable.exp(0.2 * (hardness.clip(max=0) + 0.7 * geology.settings.strata))
 
         hard = hardness > 0
         starts = np.r_[True, hard[1:] != hard[:-1]]
@@ -65,13 +66,17 @@ class Profile:
         cliff *= 0.55 + 0.45 * smoothstep(0.1, 0.45, thick_m[bed] / geology.settings.strata_m)
         # A slope is concave, and steepens to that of scree under the cliff above it.
         up = (level - level[first][bed]) / thick_m[bed]
-        soft *= np.where(hard, 1, 0.78 + 0.34 * up)
-        run = step_m / (soft * portable.power(_CLIFF_SLOPE / soft, cliff))
+        soft *= np.where(hard, 1, 0.9 + 0.22 * up)
+        run = step_m / (soft * portable.power(steep / soft, cliff))
         random = np.random.default_rng(derive_seed(geology.seed, "scarps"))
         draws = random.random((len(first), PATTERNS + 1))
         age = ((level[first] - lowest) / settings.depth_m).clip(0, 1)
-        width_m = settings.bench_m * geology.settings.strata * thick_m / geology.settings.strata_m
-        width_m *= 2.2 * smoothstep(0.08, 0.7, age) * (0.5 + draws[:, -1]) * ~hard[first]
+        width_m = (
+            settings.bench_m
+            * geology.settings.strata
+            * np.sqrt(thick_m / geology.settings.strata_m)
+        )
+        width_m *= 1.5 * smoothstep(0.08, 0.7, age) * (0.5 + draws[:, -1]) * ~hard[first]
         width_m[0] = 0
         fade_m = (_BENCH_SHARE * thick_m + step_m)[bed]
         added = width_m[bed] * step_m / fade_m * portable.exp((level[first][bed] - level) / fade_m)
@@ -80,7 +85,7 @@ class Profile:
         blend = draws[:, :PATTERNS] - 0.5
         blend /= np.sqrt(sum(each * each for each in blend.T))[:, None]
         uneven = _UNEVEN_SLOPES + _UNEVEN_CLIFFS * cliff + _UNEVEN_BENCHES * bench * bench
-        talus_m = np.minimum(0.6 * thick_m, 0.3 * np.r_[thick_m[0], thick_m[:-1]])
+        talus_m = np.minimum(0.4 * thick_m, 0.2 * np.r_[thick_m[0], thick_m[:-1]])
         cliffs = np.minimum(bed + ~hard, bed[-1])
         return Profile(
             level,
@@ -98,8 +103,21 @@ class Profile:
     def level_at(self, setback: np.ndarray) -> np.ndarray:
         return np.interp(setback, self.setback, self.level).astype(np.float32)
 
-    def at(self, table: np.ndarray, level: np.ndarray) -> np.ndarray:
-        """Return a table's nearest entries to these levels."""
+    def bounds_under(self, rim: float) -> tuple[float, ...] | None:
+        """Return the setbacks of a bench's edge, its back, and the foot and top of the cliff above.
+
+        That cliff is the highest one that starts below the level `rim`, if there is any.
+        """
+        hard = (self.level >= self.foot) & (self.talus_m > 0)
+        feet, tops = (np.flatnonzero(np.diff(hard.astype(int)) == sign) + 1 for sign in (1, -1))
+        if not len(feet := feet[self.level[feet] < rim]):
+            return None
+        edge, top = np.r_[0, tops[tops < feet[-1]]][-1], np.r_[tops[tops > feet[-1]], _STEPS - 1][0]
+        toe = edge + np.count_nonzero(self.bench[edge : feet[-1]] > 0.5)
+        return tuple(self.setback[[edge, toe, feet[-1], top]].tolist())
+
+    def at(self, level: np.ndarray, *tables: np.ndarray) -> list[np.ndarray]:
+        """Return each table's nearest entries to these levels."""
         per_m = np.float32((_STEPS - 1) / (self.level[-1] - self.level[0]))
         index = ((level - np.float32(self.level[0])) * per_m + np.float32(0.5)).clip(0, _STEPS - 1)
-        return table.astype(np.float32)[index.astype(np.int32)]
+        return [each.astype(np.float32).take(index.astype(np.int32)) for each in tables]

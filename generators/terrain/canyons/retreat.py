@@ -1,11 +1,11 @@
 """Scarp retreat: the walls wear back from the streams, each bed at its own uneven pace.
 
-    |grad X| = resistance * f(sum over i of blend_i(X) * pattern_i),    f(n) = 1 + n + n^2 or 1 / (1 - n)
+    |grad X| = resistance * f(sum over i of blend_i(X) * pattern_i)
+    f(n)     = 1 + n + n^2 if n > 0, or else 1 / (1 - n)
 
 X is the setback of profile.py in metres, and is given along the streams. It is solved by the fast
 sweeping method (Zhao 2005) on the axial and the diagonal stencil. X only rises away from the
-streams, so the walls have no pits. Fronts meet in pointed spurs, and leave a butte where they close
-round resistant rock. They cross the edges that wrap.
+streams, so the walls have no pits. Fronts meet in pointed spurs, and cross the edges that wrap.
 """
 
 from itertools import cycle

@@ -33,6 +33,8 @@ class CanyonSettings(Settings):
     bench_m: float = metres(
         150, 0, 5000, "Benches", "The usual width of the shelf on top of each cliff", **_ON
     )
+    buttes: float = number(0.5, 0, 1, "Buttes", "How many remnants of the rim still stand", **_ON)
+    cliff_degrees: float = degrees(75, 5, 85, "Cliffs", "The slope of the hard beds", **_ON)
     slope_degrees: float = degrees(
         30, 5, 60, "Soft Slopes", "The slope of the soft beds between the cliffs", **_ON
     )

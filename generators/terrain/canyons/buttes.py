@@ -1,0 +1,61 @@
+"""Buttes and mesas: remnants of the rim's hard bed, which its retreat has left on the bench below.
+
+They last on the divides, as far as can be from both the bench's edge and the rim. Each is a core
+between joints, around which the wall has the same cliff and slope as under the rim:
+
+    X = max(X, X_rim + radius - distance from the core)
+
+X is the setback of profile.py, in metres. All constants are set by eye.
+"""
+
+import numpy as np
+
+from ...algorithms.planar.distances import distance_transform
+from ...core import portable
+from ...core.filtering import gaussian
+from ...core.grid import Grid, smoothstep
+from ...core.seeds import derive_seed
+from ..geology.rock import JOINT_ANGLES, Geology
+from .profile import Profile
+
+# The most buttes on a map, and how much of its slope's width a butte must have to stand on.
+_MOST, _LEAST_ROOM = 12, 0.3
+_F = np.float32
+
+
+def with_buttes(
+    setback: np.ndarray, grid: Grid, geology: Geology, profile: Profile, rim: float, share: float
+) -> np.ndarray:
+    """Return the setback with remnants of the highest hard bed that starts below the level `rim`."""
+    bounds, count = profile.bounds_under(rim), round(share * _MOST)
+    if bounds is None or not count:
+        return setback
+    edge, toe, foot, top = bounds
+    coarse, random = geology.grid, np.random.default_rng(derive_seed(geology.seed, "buttes"))
+    small, slope_m = coarse.resample(setback), top - toe
+    crest = small > gaussian(small, 2, coarse.wrap)
+    apart_m = distance_transform(small < foot, coarse, edges=False)
+    room_m = np.minimum(small - _F(toe), apart_m - _F(0.45 * slope_m)) * crest
+    x, y = coarse.axes_m()
+    far = np.full(coarse.shape, coarse.size_m, _F)
+    for _ in range(count):
+        row, column = np.unravel_index(room_m.argmax(), coarse.shape)
+        if room_m[row, column] < _LEAST_ROOM * slope_m:
+            break
+        east, north = coarse.shortest(x - x[column], y[:, None] - y[row])
+        size, stretch, turn = random.random(3).tolist()
+        radius_m = slope_m * (0.1 + 0.2 * size * size)
+        along, across = (
+            abs(east * _F(portable.cos(angle)) + north * _F(portable.sin(angle)))
+            for angle in geology.strike + np.array(JOINT_ANGLES)[:: 1 if turn < 0.5 else -1]
+        )
+        beyond = (along - _F(radius_m * (1 + 1.5 * stretch)), across - _F(0.6 * radius_m))
+        outside = portable.hypot(*(each.clip(0) for each in beyond))
+        far = np.minimum(far, outside + np.maximum(*beyond).clip(max=0))
+        room_m = np.minimum(room_m, _F(0.5) * outside - _F(0.3 * slope_m))
+    if far.min() > 0:
+        return setback
+    far = grid.resample(far)
+    far += _F(0.045 * slope_m) * geology.noise("alcoves", 0.45 * slope_m, 2, grid=grid)
+    remnant = np.minimum(_F(top) - far - setback, 3 * (setback - _F(edge)))
+    return setback + remnant.clip(0) * smoothstep(1.1 * slope_m, 0.15 * slope_m, far)
