@@ -35,7 +35,7 @@ from ...core import portable
 from ...core.errors import OrogenError
 from ...core.fields import Field
 from ...core.grid import Grid, blur, smoothstep
-from ...core.stage import Arrays, Stage, all_of
+from ...core.stage import Arrays, Stage
 from ...schema.protection import PROTECT_MASK, protected
 from ..erosion.sediment import apply_height_change
 from .rivers import river_width
@@ -222,5 +222,8 @@ TRUNK_VALLEY = Stage(
         ),
     ),
     cost=4,
-    switch=all_of("water.inflow_km2", "erosion.strength"),
+    # A canyon is the inflow's valley, if there is one.
+    switch=lambda recipe: (
+        recipe["water.inflow_km2"] and recipe["erosion.strength"] and not recipe["canyons.depth_m"]
+    ),
 )
