@@ -114,7 +114,7 @@ def _streams(
     gentle = smoothstep(0.95, 0.45, channels.gradient / (around + 1e-3))
     # A stream lies a little below the smoothed ground. Some have cut gorges since the ice left, and
     # some have cut a fresh, steep notch into an old valley.
-    gorges = 4 * channels.at(rock.ice.scoured) * smoothstep(3e7, 2e6, channels.area)
+    gorges = 3 * channels.at(rock.ice.scoured) * smoothstep(3e7, 2e6, channels.area)
     gorges *= smoothstep(3e5, 1e6, channels.area)
     gorges *= smoothstep(-1, 1, noise("gorges", 40))
     renewed = source.resample(smoothstep(-0.3, 0.9, geology.noise("renewed", 800))) * (
@@ -122,7 +122,7 @@ def _streams(
     )
     depth = (0.5 + gentle * (0.5 + 3 * channels.at(renewed))) * smoothstep(3e6, 2e5, channels.area)
     depth *= 1 - 0.7 * channels.at(rock.ice.scoured)
-    depth += 5 * channels.at(rock.ravined) * smoothstep(2e6, 3e5, channels.area)
+    depth += 2.8 * channels.at(rock.ravined) * smoothstep(2e6, 3e5, channels.area)
     notch = (0.5 + settings.gullies) * (3 + 0.25 * source.cell_m) * smoothstep(0.8, 5, grown)
     bed = channels.level - notch * around * free * (depth + gorges)
     keep_rising(bed, channels.receiver)
@@ -145,7 +145,9 @@ def _streams(
 
     load = 2 * settings.sediment * channels.at(rock.free) * np.minimum(2.5 * around, 1)
     # Ice has left much coarse debris, but none gets past a tarn.
-    load *= (1 + 3 * channels.at(rock.ice.scoured)) * (channels.at(rock.basins) == 0)
+    load *= (1 + 3 * channels.at(rock.ice.scoured) * smoothstep(4e6, 1e6, channels.area)) * (
+        channels.at(rock.basins) == 0
+    )
     # What falls down the wall of a fjord is lost in deep water.
     load *= 1 - channels.at(rock.ice.troughs) * smoothstep(0.35, 0.6, around) * (
         channels.level < shore_m + 0.5 * settings.fjords_m

@@ -75,7 +75,7 @@ def test_later_detail_spares_the_troughs(alps):
 
 
 def test_side_valleys_hang_above_their_trunks(alps):
-    _, ice, age, glaciers = alps
+    _, ice, _, glaciers = alps
     lines, smooth = glaciers.lines, ndimage.gaussian_filter(ice.height, 1.5)
     # Follow each node 800 m down, and keep the small glaciers that reach a trunk in that way.
     below = np.arange(len(lines.receiver))

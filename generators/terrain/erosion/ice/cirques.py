@@ -103,9 +103,9 @@ def _hollowed(
 def _floors(age: IceAge, glaciers: Glaciers) -> tuple[np.ndarray, np.ndarray]:
     """Return the planed upland, and the distance in metres to its nearest divide."""
     grid, lines = age.geology.grid, glaciers.lines
-    gentle = 0.5 * portable.exp(0.25 * lines.at(age.noise("floor slopes", 4000)))
+    gentle = 0.4 * portable.exp(0.25 * lines.at(age.noise("floor slopes", 4000)))
     slope = (gentle + (0.6 - gentle) * glaciers.trunk) * age.tall / age.wide
-    half_m, top_m = (210 + 150 * glaciers.trunk) * age.wide, float(age.height.max())
+    half_m, top_m = (270 + 150 * glaciers.trunk) * age.wide, float(age.height.max())
     place = lines.place[::2]
     floors, owner = lowest_hollow(
         grid, top_m, place, glaciers.shoulder_m[::2], half_m[::2], slope[::2]
@@ -167,13 +167,13 @@ def carve_cirques(age: IceAge, glaciers: Glaciers) -> Upland:
     # Bays in the headwall leave sharp buttresses between them.
     wall_m -= _F(42 * wide) * (abs(age.noise("headwalls", 520, 2)) - _F(0.7))
 
-    cold = smoothstep(-300, 0, over_line)
+    cold = smoothstep(-400, -100, over_line)
     pull, dig = np.random.default_rng(derive_seed(age.geology.seed, "floors")).random(
         (2, len(discs))
     )
     depth_m = 0.11 * dig * discs[:, 2] * grid.cell_m * age.tall / wide
     discs[:, 2] += 150 * wide / grid.cell_m
-    height = floors + cold * _hollowed(floors, grid, discs, 0.1 + 0.5 * pull, depth_m)
+    height = floors + cold * _hollowed(floors, grid, discs, 0.3 + 0.6 * pull, depth_m)
 
     # Ice overrides low divides, and rounds them.
     standing = age.noise("overridden", 2200) + over_line / _F(400)

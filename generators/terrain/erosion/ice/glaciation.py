@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....core.grid import Grid, smoothstep, steepness
+from ....core.grid import Grid, blur, smoothstep, steepness
 from ...detail import faces
 from ...detail.joints import blocks
 from ...detail.patch import Patch
@@ -48,7 +48,11 @@ class Glaciated(NamedTuple):
         age, glaciers = self.ice
         floors, walls = (freedom * grid.resample(e) for e in (self.scoured, self.shattered))
         till_m = floors * moraine_depth(age, glaciers, height, grid)
-        floors *= smoothstep(5 * age.tall, 0, till_m)
+        # Waste from the walls has buried the foot of each, as a concave apron.
+        dry = smoothstep(0, 30 * age.tall, height - _F(grid.base_m(height)))
+        buried_m = (blur(height, 130 * age.wide, grid) - height - _F(3 * age.tall)).clip(0)
+        till_m += _F(0.8) * dry * freedom * grid.resample(self.troughs) * buried_m
+        floors *= smoothstep(7 * age.tall, 0, till_m)
         height, scree_m = weather_rock(age, height, grid, floors, walls)
         return height + till_m, till_m + scree_m, smoothstep(1, 4, scree_m / _F(age.tall))
 
@@ -57,8 +61,8 @@ def _plucked(age: IceAge, height: np.ndarray) -> np.ndarray:
     """Return the relief of rock that ice has quarried along its joints and beds, in metres."""
     grid, geology, wide = age.grid, age.geology, age.wide
     patch = Patch.whole(grid, geology.seed)
-    relief = _F(0.65 / wide) * geology.jointed(grid, 600 * wide)
-    relief += _F(30) * blocks(patch, geology.strike, 520 * wide)
+    relief = _F(0.5 / wide) * geology.jointed(grid, 600 * wide)
+    relief += _F(20) * blocks(patch, geology.strike, 520 * wide)
     relief += _F(18) * blocks(patch, geology.strike, 250 * wide)
     slope = steepness(age.blur(height, 120), grid) * _F(wide / age.tall)
     return _F(age.tall) * (_F(0.6) + np.minimum(slope, _F(0.6))) * relief
@@ -66,10 +70,9 @@ def _plucked(age: IceAge, height: np.ndarray) -> np.ndarray:
 
 def _faceted(height: np.ndarray, age: IceAge) -> np.ndarray:
     """Return the heights after rockfall has worn the slopes into faces that meet at one edge."""
-    patch, edge = Patch.whole(age.grid, age.geology.seed).grown(2 * faces.REACH), 2 * faces.REACH
+    patch, edge = Patch.whole(age.grid, age.geology.seed).grown(faces.REACH), faces.REACH
     wider = patch.take(height, sloping=True)
-    for _ in range(2):
-        wider = faces.plane_faces(wider, age.grid.cell_m, np.ones_like(wider))
+    wider = faces.plane_faces(wider, age.grid.cell_m, np.full_like(wider, 0.8))
     return wider[edge:-edge, edge:-edge]
 
 

@@ -155,7 +155,7 @@ def find_glaciers(age: IceAge, rain_m: np.ndarray) -> Glaciers:
     )
     ice_m = _climb(least_m, lines.receiver, lines.run * fall * age.tall / age.wide)
     # Soft rock is dug into basins, and hard rock stays as steps.
-    thickness_m *= 1 + 0.11 * lines.at(age.noise("rock basins", 2200))
+    thickness_m *= 1 + 0.07 * lines.at(age.noise("rock basins", 2200))
     return Glaciers(
         lines, flux, trunk, ice_m - thickness_m, ice_m - (1 - 0.5 * trunk) * thickness_m
     )

@@ -71,7 +71,7 @@ def bare_rock(age: IceAge, grid: Grid) -> np.ndarray:
     """Return 1 where the ice has left hard rock bare, and less where till and soil mantle it."""
     mantled = grid.resample(age.noise("mantled", 1700))
     bare = smoothstep(-0.5, 0.9, grid.resample(age.geology.rockiness) - _F(0.4) * mantled)
-    return _F(0.35) + _F(0.95) * bare
+    return _F(0.5) + _F(0.7) * bare
 
 
 def _knobs(age: IceAge, height: np.ndarray, grid: Grid) -> np.ndarray:
@@ -80,10 +80,10 @@ def _knobs(age: IceAge, height: np.ndarray, grid: Grid) -> np.ndarray:
     relief = _F(17) * blocks(patch, geology.strike, size_m)
     relief += _F(12) * blocks(patch, geology.strike + 0.2, 0.48 * size_m)
     relief += _F(2.6) * geology.noise("roches", 1.1 * size_m, 3, 1.8, JOINT_ANGLES[0], grid)
-    relief += _F(4.5) * gaussian(patch.grain("roches"), 0.8, grid.wrap)
+    relief += _F(5.5) * gaussian(patch.grain("roches"), 0.8, grid.wrap)
     proud = (height - blur(height, size_m, grid)) * _F(0.09 / age.tall)
     proud += grid.resample(_F(0.5) * age.noise("till", 800))
-    return (_F(0.25) + smoothstep(-1, 0.6, proud)) * relief
+    return (_F(0.55) + _F(0.6) * smoothstep(-1, 0.6, proud)) * relief
 
 
 def weather_rock(
@@ -95,14 +95,15 @@ def weather_rock(
     steep = smoothstep(0.5, 0.85, slope) * np.maximum(floors, walls)
     gullied = grid.resample(smoothstep(-1.6, 1, age.noise("gullied walls", 1500)))
     gullied = np.maximum(steep, walls * smoothstep(0.2, 0.5, slope)) * (_F(0.2) + gullied)
-    bare = np.maximum(floors * bare_rock(age, grid), walls) * (1 - _F(0.2) * steep)
+    bare = np.maximum(floors * bare_rock(age, grid), walls) * (1 - _F(0.55) * steep)
+    smooth = blur(height, 70 * age.wide, grid)
     height = height + tall * bare * (_knobs(age, height, grid) + _fractures(age, grid))
     # Chutes die out in the scree toward the foot of a wall.
     upper = smoothstep(-35, 15, (height - blur(height, 260 * age.wide, grid)) / tall)
     gullied *= _F(0.3) + _F(0.8) * upper
-    for apart_m, deep_m in ((260, 12), (100, 8)):
+    for apart_m, deep_m in ((280, 11), (130, 11)):
         height += (
-            tall * _F(deep_m) * gullied * chutes(height, grid, age.geology, apart_m * age.wide)
+            tall * _F(deep_m) * gullied * chutes(smooth, grid, age.geology, apart_m * age.wide)
         )
 
     source = tall * _F(13) * steep * smoothstep(0.8, 1.15, slope)

@@ -2,7 +2,7 @@
 
 A trunk glacier with the flux A carves a hollow (envelope.py) of the half-width W and the slope P:
 
-    W = 125 m * A^0.25,    P = 0.85           on land
+    W = 170 m * A^0.25,    P = 0.9            on land
     W = 190 m * A^0.25,    P = 1.5            in a fjord, whose floor lies `fjords_m` under the sea
 
 A fjord shoals toward its head, where there was little ice, and at its mouth, where the ice spread
@@ -67,16 +67,16 @@ def carve_troughs(age: IceAge, glaciers: Glaciers, upland: np.ndarray) -> Trough
     # A trough begins gradually.
     begun = np.maximum(smoothstep(0, 0.3, glaciers.trunk * settings.troughs), drowned)
     chosen, bed_m = begun > 0, bed_m + 110 * age.tall * (1 - begun)
-    half_m = (125 + 65 * drowned) * age.wide * portable.power(glaciers.flux, 0.25)
+    half_m = (170 + 20 * drowned) * age.wide * portable.power(glaciers.flux, 0.25)
     half_m *= flaring * portable.exp(0.3 * lines.at(age.noise("trough widths", 1700)))
-    slope = 0.85 * age.tall / age.wide
+    slope = 0.9 * age.tall / age.wide
     slope = slope + drowned * (1.5 - slope)
     slope *= portable.exp(0.24 * lines.at(age.noise("trough walls", 2500)))
     terms = (each[chosen] for each in (lines.place, bed_m, half_m, slope))
     walls, _ = lowest_hollow(grid, float(upland.max()) + 200 * age.tall, *terms)
     # Hard rock stands out as buttresses and bands of cliff, above a floor that stays smooth.
     steep, geology = steepness(walls, grid).clip(max=1.6), age.geology
-    steep *= smoothstep(0.25, 0.8, steep)
+    steep *= smoothstep(0.35, 0.9, steep)
     walls += steep * _F(55 * age.wide) * age.noise("buttresses of troughs", 1100, 3)
     walls += steep * _F(26 * age.wide) * chutes(walls, grid, geology, 620 * age.wide)
     level = walls + grid.resample(geology.offset_m)
