@@ -63,12 +63,12 @@ def _moving_mean(table: np.ndarray, width: int) -> np.ndarray:
 
 
 def _capped(column: np.ndarray, step: int) -> np.ndarray:
-    """Turn the column so that its thickest hard bed ends at this entry."""
+    """Turn the column so that its caprock, a thick hard bed on a thick soft one, ends at `step`."""
     hard = column > 0
-    tops = np.flatnonzero(np.roll(hard, 1) & ~hard)
-    feet = np.flatnonzero(~np.roll(hard, 1) & hard)
-    thickness = ((tops[:, None] - feet) % _STEPS).min(axis=1)
-    return np.roll(column, step - tops[thickness.argmax()])
+    tops = np.flatnonzero(np.roll(hard, 1) != hard)
+    thickness = (tops - np.roll(tops, 1)) % _STEPS
+    merit = thickness * np.roll(thickness, 1) * hard[tops - 1]
+    return np.roll(column, step - tops[merit.argmax()])
 
 
 class Geology:
