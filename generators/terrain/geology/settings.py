@@ -56,7 +56,7 @@ class ErosionSettings(Settings):
         -12_000,
         20_000,
         "Caprock Height",
-        "The top of the thickest hard layer, at the map's middle. 0 leaves it to chance",
+        "The top of a thick hard layer, at the map's middle. 0 leaves it to chance",
     )
     dip_degrees: float = degrees(
         12, 0, 60, "Strata Tilt", "How steeply the rock's layers sink. 0 lays them level, for mesas"
