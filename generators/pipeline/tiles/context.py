@@ -82,7 +82,7 @@ def _fixed_land(grid: Grid, arrays: Arrays) -> np.ndarray | None:
 def _calm_land(grid: Grid, arrays: Arrays, fixed: np.ndarray | None) -> Arrays:
     """Return the maps that tell `refine` which land to leave alone."""
     calm = arrays["slope"] < _LEVEL_DEGREES
-    for mask in (fixed, arrays.get("inland"), arrays.get("ice_depth")):
+    for mask in (fixed, arrays.get("inland")):
         if mask is not None:
             calm |= mask > 0
     # Shores and banks are weathered like all land, which gives them coves and rocks at every zoom.
@@ -125,7 +125,7 @@ def _with_edits(context: Context, base: World, edited: EditedArrays) -> Context:
     calm: dict[str, Any] = {
         n: Patched(grid, context.for_refining[n]) for n in ("base.protected", "water_kind")
     }
-    names = arrays.keys() & {"slope", "inland", "water_kind", "ice_depth"}
+    names = arrays.keys() & {"slope", "inland", "water_kind"}
     inside = (slice(_SHORE_CELLS, -_SHORE_CELLS),) * 2
     for rows, columns in {span for name in names & maps.keys() for span in maps[name].spans}:
         tile = Tile(grid, rows, columns).grown(_SHORE_CELLS)

@@ -1,14 +1,17 @@
 """The glaciers and the snow of a tile: the base's, with the detail that its cells have room for."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from ...core import portable
 from ...core.grid import smoothstep
 from ...core.stage import Arrays
 from ...terrain.detail.patch import Patch
 from ...terrain.detail.stencils import gradient, softened
 from ...terrain.snow.crevasses import crevasses
 from ...terrain.snow.glaciers import FULL, GLACIERS
-from ...terrain.snow.pack import STEPS, WARMEST, Winter, coldness
+from ...terrain.snow.pack import STEPS, Winter, felt_slope, is_too_warm
 from ...terrain.snow.transport import shade_of
 from ..surface import seed_of
 from .context import Context
@@ -53,15 +56,22 @@ def glacier_maps(context: Context, tile: Tile, ground: Arrays, free: np.ndarray)
     strain = tile.resample(base["base.ice_strain"]) * _F(1 / FULL) * on_ice
     if "path" in base:
         strain *= smoothstep(0.1, 0, tile.resample(base["path"]))
-    cracks, cut = crevasses(patch, strain, _base_slopes(context, tile))
+    slopes = _base_slopes(context, tile)
+    cracks, cut = crevasses(patch, strain, slopes)
+    # Dirt and runnels streak bare ice along its flow, as the crevasses do across it.
+    bare = _F(0.55) * on_ice * smoothstep(0.95 * FULL, 0.7 * FULL, firn)
+    streaks, _ = crevasses(replace(patch, seed=seed + 1), bare, np.stack([slopes[1], -slopes[0]]))
+    moraine += _F(0.5 * context.recipe["ice.moraines"]) * streaks * (1 - moraine)
     # A crevasse has relief once a few samples span it. Rubble shields ice from the sun.
     cut = np.minimum(cut * _F(min(max(8 / tile.grid.cell_m - 1, 0) / 3, 1)), _F(0.7) * depth)
     heaped = _F(0.03 * min(base_cell_m, 15)) * moraine * (2 + grain) * smoothstep(0, 10, depth)
     change = free * (heaped - cut)
+    # The forms of weathered rock end at the ice.
+    weathered = tile.resample(base["height"], catmull_rom) - ground["height"]
     return {
         "deposit": ground["deposit"] * ~on_ice,
         "scree": np.maximum(ground["scree"], smoothstep(0, 0.2, share)) * ~on_ice,
-        "height": ground["height"] + change,
+        "height": ground["height"] + free * smoothstep(0.15, 0.5, share) * weathered + change,
         "ice_depth": depth + change,
         "moraine": moraine,
         "crevasses": cracks,
@@ -69,15 +79,32 @@ def glacier_maps(context: Context, tile: Tile, ground: Arrays, free: np.ndarray)
     }
 
 
+def _ribs(height: np.ndarray, cell_m: float) -> np.ndarray:
+    """Return a curvature across the slope, which is positive on a rib. The reach is 6."""
+    north, east, _ = gradient(softened(height, 1, 1), cell_m)
+    (yy, xy, _), (_, xx, _) = gradient(north, cell_m), gradient(east, cell_m)
+    north, east, slope = gradient(softened(height, 2, 3), cell_m)
+    across = xx * north * north - 2 * xy * north * east + yy * east * east
+    return across * _F(-5) / (slope * slope + _F(0.01))
+
+
 def snow_inputs(context: Context, tile: Tile, winter: Winter, maps: Arrays) -> Arrays:
     """Return the base's drifts and shade, with those of the finer forms."""
     base, height, cell_m = context.arrays, maps["height"], tile.grid.cell_m
     names = ("base.snow_gain", "base.shade", "base.snow_mask")
     found = {name: tile.resample(base[name]) for name in names if name in base}
-    is_snowless = not np.any(found.get("base.snow_gain", 0))
-    if context.facets or (is_snowless and coldness(winter, maps).max() <= WARMEST):
+    if context.facets or (is_too_warm(winter, maps) and not np.any(found.get("base.snow_gain"))):
         return found
-    broad, (north, east, _) = _base_slopes(context, tile), gradient(softened(height, 1), cell_m)
+    # Snow bridges the smallest roughness, and still fills the base's couloirs.
+    bridged = softened(height, 1)
+    broad, (north, east, slope) = _base_slopes(context, tile), gradient(bridged, cell_m)
+    couloirs = tile.resample(base["curvature"]) * _F(0.6 * context.grid.cell_m / cell_m)
+    forms = {
+        "slope": portable.arctan(slope) * _F(180 / np.pi),
+        "curvature": couloirs + _ribs(bridged, cell_m),
+        "hardness": maps["hardness"],
+    }
+    found["work.snow_slope"] = felt_slope(winter, cell_m, forms)
     shade = shade_of(winter, north, east) - shade_of(winter, broad[0], broad[1])
     found["base.shade"] = found.get("base.shade", _F(0)) + _F(STEPS) * shade
     # The wind levels the snow: it strips knolls and windward faces, and fills hollows and lees.

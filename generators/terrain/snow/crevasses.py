@@ -12,8 +12,9 @@ from numba import float32, uint32
 from ...core.jit import kernel
 from ..detail.patch import Patch, scramble, signed
 
-# For each size: half the greatest length, half the width and the depth, all in metres.
-_SIZES = ((90, 6, 16), (34, 1.7, 7), (11, 0.4, 1.5))
+# For each size: half the greatest length, half the width and the depth, in metres, and how much
+# sooner it opens.
+_SIZES = ((90, 6, 16, 0), (34, 1.7, 7, 0.05), (11, 0.4, 1.5, 0.1))
 _PER_CELL = 4
 
 
@@ -41,6 +42,8 @@ def _open_slots(
             for cell in range(9):
                 bits = uint32(rows[cell // 3, y] + columns[cell % 3, x])
                 up, right = v[y] - float32(cell // 3 - 0.5), u[x] - float32(cell % 3 - 0.5)
+                if abs(up * north + right * east) > 0.71 + 3 * width + blur:
+                    continue
                 for _ in range(_PER_CELL):
                     bits = scramble(uint32(bits + uint32(0x9E3779B9)))
                     dy, dx = up - signed(bits, 0) / float32(2), right - signed(bits, 8) / float32(2)
@@ -65,7 +68,7 @@ def crevasses(
     `slopes` [2, y, x] is the rise of the smooth ice northward and eastward.
     """
     cover, depth = np.zeros((2, *patch.shape), np.float32)
-    for length_m, width_m, depth_m in _SIZES:
+    for length_m, width_m, depth_m, ease in _SIZES:
         if patch.cell_m > 5 * width_m or not strain.any():
             break
         name, slots = f"crevasses {length_m}", np.zeros(patch.shape, np.float32)
@@ -73,6 +76,7 @@ def crevasses(
         is_fine = patch.cell_m < width_m
         rough = patch.noise(name, 5 * width_m, 0.3, 0.15) if is_fine else np.zeros_like(slots)
         sizes = (np.float32(each / length_m) for each in (width_m, 0.6 * patch.cell_m))
-        _open_slots(*patch.lattice(name, length_m), strain, slopes, rough, *sizes, slots)
+        opened = np.where(strain > 0, strain + np.float32(ease), strain)
+        _open_slots(*patch.lattice(name, length_m), opened, slopes, rough, *sizes, slots)
         cover, depth = np.maximum(cover, slots), np.maximum(depth, np.float32(depth_m) * slots)
     return cover, depth

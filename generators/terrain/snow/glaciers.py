@@ -125,6 +125,8 @@ def _strain(ice: _Ice, settings: IceSettings, coarse: Grid, seed: int) -> np.nda
     strain = _F(1.5) * np.minimum(slope, _F(0.45)) + _F(2.5) * bend.clip(-0.08, 0.12)
     strain += Patch.whole(coarse, seed).noise("strain", 9 * coarse.cell_m, 0.1)
     strain = (strain + _F(settings.crevasses - 0.55) - _F(0.17) * ice.firn).clip(0, 1)
+    # Bare ice shows a few cracks everywhere.
+    strain = np.maximum(strain, _F(0.2 * settings.crevasses) * (1 - ice.firn))
     moving = smoothstep(0.05, 0.3, ice.thickness / _F(settings.thickness_m))
     return strain * moving * _F(min(8 * settings.crevasses, 1))
 

@@ -25,6 +25,7 @@ from .glaciers import FULL
 _F = np.float32
 # No snow falls where `cold` is lower than this.
 WARMEST = -0.6
+_MOST_NOISE = 0.1
 # `base.snow_gain` and `base.shade` hold their values times this, as bytes.
 STEPS = 32
 
@@ -48,11 +49,18 @@ class Winter(NamedTuple):
     shade: float
 
 
+def is_too_warm(winter: Winter, arrays: Arrays) -> bool:
+    """Tell quickly whether no snow can fall on any of these samples."""
+    lowest_m = winter.line_m + (WARMEST - _MOST_NOISE * winter.variation) * winter.span_m
+    is_icy = arrays["work.ice_weight"].max() > 1 / (2 - WARMEST) or np.any(arrays.get("base.firn"))
+    return not is_icy and float(arrays["height"].max()) < lowest_m
+
+
 def coldness(winter: Winter, arrays: Arrays) -> np.ndarray:
     """Return 0 at the snow line, and 1 at the height where nothing melts."""
     cold = (arrays["height"] - _F(winter.line_m)) * _F(1 / winter.span_m)
     noise = arrays["work.broad_noise"] + arrays["work.fine_noise"] / 2
-    cold += _F(0.025 * winter.variation) * noise
+    cold += _F(_MOST_NOISE * winter.variation / 4) * noise.clip(-4, 4)
     cold = np.maximum(cold, 2 - 1 / np.maximum(arrays["work.ice_weight"], _F(0.01)))
     if "base.firn" in arrays:
         # A glacier's snowfield lasts, wherever the snow line lies.
@@ -73,25 +81,30 @@ def melt(cold: np.ndarray, shade: np.ndarray) -> np.ndarray:
     return np.maximum(1 - cold, 0) * np.maximum(1 - shade, _F(0.3))
 
 
-def holding(winter: Winter, cell_m: float, arrays: Arrays) -> np.ndarray:
-    """Return the most snow that stays on the ground, as a multiple of `depth_m`."""
-    # Ribs and hard beds count as steeper, and couloirs and the ledges of soft beds as gentler.
+def felt_slope(winter: Winter, cell_m: float, arrays: Arrays) -> np.ndarray:
+    """Return the slope in degrees: more on ribs and hard beds, less in couloirs and on ledges."""
     ribs = (arrays["curvature"] * _F(16 * cell_m)).clip(-11, 8) + 4 * arrays["hardness"]
-    slope = arrays["slope"] + _F(min(winter.variation, 1)) * ribs
+    return arrays["slope"] + _F(min(winter.variation, 1)) * ribs
+
+
+def holding(winter: Winter, slope: np.ndarray) -> np.ndarray:
+    """Return the most snow that stays on a slope, in degrees, as a multiple of `depth_m`."""
     under = (_F(winter.steepest_degrees) - slope).clip(0, 20)
     return np.minimum(_F(0.3) * (portable.exp(_F(0.14) * under) - 1), 4)
 
 
 def snow_depth(winter: Winter, cell_m: float, arrays: Arrays) -> np.ndarray:
     """Return the depth in metres. Each sample is worked out by itself."""
+    if is_too_warm(winter, arrays) and not np.any(arrays.get("base.snow_gain")):
+        return np.zeros(arrays["height"].shape, _F)
     cold = coldness(winter, arrays)
-    if cold.max() <= WARMEST and "base.snow_gain" not in arrays:
-        return np.zeros_like(cold)
     gain, shade = (arrays.get(n, _F(0)) * _F(1 / STEPS) for n in ("base.snow_gain", "base.shade"))
     fallen = snowfall(winter, cold, arrays)
-    # Only tiles have forms that are finer than the base's.
+    # Only tiles have these two, for the forms that are finer than the base's.
+    slope = arrays.get("work.snow_slope")
+    slope = felt_slope(winter, cell_m, arrays) if slope is None else slope
     lying = (fallen + gain) * arrays.get("work.snow_catch", _F(1))
-    left = np.minimum(lying - melt(cold, shade), holding(winter, cell_m, arrays))
+    left = np.minimum(lying - melt(cold, shade), holding(winter, slope))
     left *= arrays["water_depth"] == 0
     if "base.snow_mask" in arrays:
         left *= arrays["base.snow_mask"] > 0

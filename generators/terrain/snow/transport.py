@@ -3,9 +3,9 @@
     drift = fall * clip(0.4 upwind + 0.1 downwind - 0.6 crest, -0.9, 1.2)
     shade = 0.45 * (1 - (sun on the slope) / (sun on open, level ground))
 
-`upwind` and `downwind` are the steepest rises of the ground within 100 m (Winstral et al. 2002), and
-`crest` is how far a sample stands above those around it, in cells. The sun has three places, those
-of a spring morning, noon and afternoon, and ridges hide it.
+`upwind` and `downwind` are the steepest rises of the ground within 100 m (Winstral et al. 2002),
+and `crest` is how far a sample stands above those around it, in cells. The sun has three places,
+those of a spring morning, noon and afternoon, and ridges hide it.
 
 Snow that a slope cannot hold goes to its lower neighbours by the fourth power of their slopes, from
 the top of the map down, so its mass is kept. It leaves over no edge, and crosses those that wrap.
@@ -21,7 +21,7 @@ from ...core.grid import Grid, gradient, smoothstep
 from ...core.jit import kernel
 from ...core.stage import Arrays
 from ..detail.stencils import softened
-from .pack import STEPS, WARMEST, Winter, coldness, holding, snowfall
+from .pack import STEPS, Winter, coldness, felt_slope, holding, is_too_warm, melt, snowfall
 
 _F = np.float32
 # The distances at which the ground is searched for shelter and for shadows.
@@ -121,17 +121,19 @@ def _drifted(winter: Winter, framed: np.ndarray, height: np.ndarray, grid: Grid)
 
 
 def transport(winter: Winter, grid: Grid, arrays: Arrays) -> dict[str, np.ndarray]:
-    """Return `base.snow_gain` and `base.shade`, or nothing if it is too warm for snow."""
-    height, cold = arrays["height"], coldness(winter, arrays)
-    if cold.max() <= WARMEST:
+    """Return `base.snow_gain` and `base.shade`, or nothing if no snow lasts."""
+    if is_too_warm(winter, arrays):
         return {}
+    height, cold = arrays["height"], coldness(winter, arrays)
     framed = grid.wrap.pad(height, _FARTHEST_CELLS, mode="edge")
     fallen = snowfall(winter, cold, arrays)
     blown = fallen * (1 + _drifted(winter, framed, height, grid))
-    reached = slid(blown, holding(winter, grid.cell_m, arrays), height, grid)
+    reached = slid(blown, holding(winter, felt_slope(winter, grid.cell_m, arrays)), height, grid)
     gain = blown - fallen + _F(winter.avalanches) * (reached - blown)
     horizons = [_horizon(framed, grid, east, north, _SHADOW_M) for east, north, _ in _suns(winter)]
     shade = shade_of(winter, *gradient(height, grid), horizons)
+    if not (fallen + gain > melt(cold, shade)).any():
+        return {}
     # Shade matters only where there is snow, and zeros take no room in a file.
     shade *= fallen + gain > 0.2
     return {
