@@ -115,6 +115,9 @@ def _paint(
         silt = flat_colour(settings.soft_rock) * np.float32(0.6) + flat_colour(settings.sand) / 4
         soil = mix(soil, silt, bars * np.float32(min(1.4 * settings.sediment, 1)))
     soil, stone = mix(soil, flat_colour(settings.sand), sand), _stone(settings, arrays, grid.cell_m)
+    if "bars" in arrays:
+        # A river's sand is mixed with gravel, and greyer than the sea's.
+        soil = mix(soil, flat_colour(settings.rock), np.float32(0.4) * arrays["bars"])
     if "ice_depth" in arrays:
         soil = _add_ice(settings, soil, arrays)
     if (lava := arrays.get("lava")) is not None:
@@ -165,7 +168,7 @@ COLOUR = Stage(
     run=_run,
     settings=(ColourSettings,),
     reads=(
-        "lava",
+        *("lava", "bars"),
         *("slope", "curvature", "hardness", "sand", "deposit", "water_depth", "water_kind"),
         *("temperature", "moisture", "forest", "rock", "snow", "scree", "path", "mesh.vertices"),
         *("ice_depth", "moraine", "crevasses"),
