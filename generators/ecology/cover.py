@@ -85,7 +85,8 @@ def ground_cover(
     def of_strip(strip: Arrays, swamp: np.ndarray, sand: np.ndarray) -> tuple[np.ndarray, ...]:
         beach = np.maximum(_beach(colour, sea_m, strip), sand)
         marsh = np.maximum(strip["wetland"], swamp)
-        return _biome(colour, strip, beach), _forest(strip, beach), beach, marsh
+        bare = np.maximum(beach, strip["bars"]) if "bars" in strip else beach
+        return _biome(colour, strip, beach), _forest(strip, bare), bare, marsh
 
     found = in_strips(of_strip, arrays["height"].shape, arrays, swamp, painted_beach)
     vigour = smoothstep(-0.5, 3.5, warmth_c(biomes, arrays, resample))
@@ -118,7 +119,7 @@ COVER = Stage(
     reads=(
         *("height", "slope", "sand", "scree", "inland", "water_kind", "water_depth", "wetland"),
         *("temperature", "mesh.vertices", "base.biome", "base.woods", "base.density_mask"),
-        *("coarse.biome_weights", "coarse.painted", "ice_depth"),
+        *("coarse.biome_weights", "coarse.painted", "bars", "ice_depth"),
     ),
     creates=(
         Field(
@@ -130,7 +131,7 @@ COVER = Stage(
             image="palette",
         ),
         Field("forest", "Tree cover, from 0 to 1", image="share"),
-        Field("work.beach", "The cover of beach sand, from 0 to 1"),
+        Field("work.beach", "The cover of beach sand and river bars, from 0 to 1"),
         Field("work.marsh_cover", "The cover of marsh or swamp, from 0 to 1"),
         Field("work.ice_weight", "The weight of the biome `ice`, from 0 to 1"),
         Field("work.vigour", "How well trees grow: 0 above the tree line, and 1 well below it"),
