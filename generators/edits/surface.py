@@ -40,6 +40,7 @@ from .snow import ice_left, moved_snow
 _BLUR_CELLS = 1
 # What the stages' functions read of the land.
 _LAND = (
+    "bars",
     *("height", "slope", "curvature", "deposit", "scree", "hardness", "sand", "inland", "rain"),
     *("temperature", "wetland", "water_kind", "water_level", "water_depth", "base.density_mask"),
     *("base.snow_mask", DRY_BED),
