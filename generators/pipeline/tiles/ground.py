@@ -18,7 +18,7 @@ from .rivers import Rivers
 from .snow import glacier_maps
 from .tile import Tile, catmull_rom, interpolate, linear
 
-_SMOOTH = ("sand", "rain", "wetland", "moisture", "region_floor")
+_SMOOTH = ("sand", "bars", "rain", "wetland", "moisture", "region_floor")
 
 
 def _untouched_cell_m(context: Context) -> float:
