@@ -229,7 +229,7 @@ def _leave_plain(
             if nodes is not lines[number]:
                 # Sediment plugs the ends of a loop at once, and narrows the rest with time.
                 ends = np.minimum(np.arange(len(line)), np.arange(len(line))[::-1])
-                left = smoothstep(0.5, 3 + 8 * age, ends) * (1 - 0.6 * age)
+                left = smoothstep(1, 5 + 8 * age, ends) * (1 - 0.6 * age)
                 cells, hollow_m = plains.trough(line, half_m * (0.25 + 0.75 * left), depth_m * left)
                 plains.oxbows.flat[cells] = np.maximum(plains.oxbows.flat[cells], hollow_m)
                 continue

@@ -110,13 +110,13 @@ def _fill_pools(
     # An oxbow stands below its banks, and does not flood the plain around it.
     dug = np.flatnonzero((plains.oxbows > _MIN_OXBOW_M) & (basins.labels > 0))
     levels = np.full_like(basins.levels, np.inf)
-    np.minimum.at(levels, basins.labels.flat[dug], land.filled.flat[dug])
+    np.minimum.at(
+        levels, basins.labels.flat[dug], land.filled.flat[dug] - plains.oxbows.flat[dug] / 4
+    )
     basins.limit(levels)
     is_oxbow = np.isfinite(levels)
-    is_lake = is_oxbow & (
-        np.bincount(basins.labels.flat[dug], minlength=len(able))
-        >= _OXBOW_LAKE_M2 / plains.grid.cell_m**2
-    )
+    sizes = np.bincount(basins.labels.flat[dug], minlength=len(able))
+    is_lake = sizes * plains.grid.cell_m**2 >= _OXBOW_LAKE_M2
     boggy = is_oxbow | (basins.mean_of(wetland) > 0.5)
     for kind, chosen in ((Water.LAKE, is_lake), (Water.WETLAND, boggy & ~is_lake)):
         pools, levels = basins.flood(chosen & able)
