@@ -11,10 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ....core import portable
 from ....core.grid import Grid, blur, smoothstep, steepness
 from ...detail import faces
 from ...detail.joints import blocks
 from ...detail.patch import Patch
+from ..valleys.cones import cone_envelope
 from .cirques import carve_cirques
 from .glaciers import Glaciers, IceAge, find_glaciers
 from .moraines import moraine_depth
@@ -51,7 +53,7 @@ class Glaciated(NamedTuple):
         # Waste from the walls has buried the foot of each, as a concave apron.
         dry = smoothstep(0, 30 * age.tall, height - _F(grid.base_m(height)))
         buried_m = (blur(height, 130 * age.wide, grid) - height - _F(3 * age.tall)).clip(0)
-        till_m += _F(0.8) * dry * freedom * grid.resample(self.troughs) * buried_m
+        till_m += _F(0.6) * dry * freedom * grid.resample(self.troughs) * buried_m
         floors *= smoothstep(7 * age.tall, 0, till_m)
         height, scree_m = weather_rock(age, height, grid, floors, walls)
         return height + till_m, till_m + scree_m, smoothstep(1, 4, scree_m / _F(age.tall))
@@ -68,8 +70,14 @@ def _plucked(age: IceAge, height: np.ndarray) -> np.ndarray:
     return _F(age.tall) * (_F(0.6) + np.minimum(slope, _F(0.6))) * relief
 
 
-def _faceted(height: np.ndarray, age: IceAge) -> np.ndarray:
+def _faceted(height: np.ndarray, age: IceAge, walls: np.ndarray) -> np.ndarray:
     """Return the heights after rockfall has worn the slopes into faces that meet at one edge."""
+    standing = _F(1.0 * age.grid.cell_m * age.tall / age.wide) * portable.exp(
+        _F(0.2) * age.noise("standing walls", 800)
+    )
+    feet = np.where((walls > 0.05) & (walls < 0.9), _F(0.01) - height, -height.max())
+    slid = -cone_envelope(-height, feet, standing, 0, 0, age.grid.wrap)
+    height = height + smoothstep(0.05, 0.4, walls) * (slid - height)
     patch, edge = Patch.whole(age.grid, age.geology.seed).grown(faces.REACH), faces.REACH
     wider = patch.take(height, sloping=True)
     wider = faces.plane_faces(wider, age.grid.cell_m, np.full_like(wider, 0.8))
@@ -111,7 +119,7 @@ def glaciate(age: IceAge, rain_m: np.ndarray, free: np.ndarray) -> Glaciated:
     carved += plucked * bare_rock(age, grid) * _plucked(age, carved)
     # Frost splits the crests into peaks and notches.
     carved += walls * _F(11 * age.tall) * age.noise("peaks", 260, 3)
-    carved += cold * (_faceted(carved, age) - carved)
+    carved += cold * (_faceted(carved, age, walls) - carved)
     if not age.has_fjords:
         carved = np.maximum(carved, lowest)
     masks = (free * each for each in (scoured, walls, troughs))

@@ -7,7 +7,7 @@ Snow gathers above the snow line, and a tongue wastes far below it. With the rai
     H = 45 m * A^0.3 + 640 m * troughs * smoothstep(1.1, 3.1, ln A)
 
 A is the flux, in square kilometres of snowfield. The ice's surface climbs from the snout at a slope
-of at least 0.055 * A^-0.33. Glaciers meet with their surfaces level, and each bed lies H below. So
+of at least 0.07 * A^-0.33. Glaciers meet with their surfaces level, and each bed lies H below. So
 a side valley hangs above its trunk, and the bed sinks into a basin where two trunks join. Lengths
 are those of a full-sized range, which `IceAge` scales. All constants are set by eye.
 """
@@ -149,7 +149,7 @@ def find_glaciers(age: IceAge, rain_m: np.ndarray) -> Glaciers:
     )
     least_m = _along(least_m, lines, passes)
     fall = (
-        0.055
+        0.07
         * portable.power(flux, -0.33)
         * portable.exp(0.6 * lines.at(age.noise("icefalls", 1500)))
     )

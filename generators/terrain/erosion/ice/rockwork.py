@@ -95,7 +95,11 @@ def weather_rock(
     steep = smoothstep(0.5, 0.85, slope) * np.maximum(floors, walls)
     gullied = grid.resample(smoothstep(-1.6, 1, age.noise("gullied walls", 1500)))
     gullied = np.maximum(steep, walls * smoothstep(0.2, 0.5, slope)) * (_F(0.2) + gullied)
-    bare = np.maximum(floors * bare_rock(age, grid), walls) * (1 - _F(0.55) * steep)
+    bare = np.maximum(floors * bare_rock(age, grid), walls) * (1 - _F(0.4) * steep)
+    # Upsampling has rounded the crests.
+    height = height + _F(0.9) * walls * (
+        height - gaussian(height, 1.3, grid.wrap, mirror=False)
+    ).clip(0)
     smooth = blur(height, 70 * age.wide, grid)
     height = height + tall * bare * (_knobs(age, height, grid) + _fractures(age, grid))
     # Chutes die out in the scree toward the foot of a wall.
