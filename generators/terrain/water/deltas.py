@@ -1,8 +1,9 @@
 """Deltas: lobes of new land, built by a river that forks as it meets the sea or a lake.
 
-A river of the width W and the depth D builds out into water of the mean depth H as far as
+A river of the width W and the depth D, which drains the area A, builds out into water of the mean
+depth H as far as
 
-    R = W * (4 + 18 deltas) * sqrt(load * min(3 D / H, 1))
+    R = min(W, sqrt(A) / 100) * (4 + 18 deltas) * sqrt(load * min(3 D / H, 1))
 
 and no more than part of the way to the far shore. A bar at each mouth splits the flow, by 30:70 to
 50:50, and widths go with the square root of the discharge. Each branch takes its share of the fan,
@@ -90,7 +91,9 @@ def _fan(
             return None
         widest = max(roomy, key=lambda each: reach_m[each].sum())
         if widest.stop - widest.start >= 9:
-            return _Fan(apex, (ahead + _FAN)[widest], np.minimum(smooth(reach_m, 1.5), reach_m)[widest])
+            return _Fan(
+                apex, (ahead + _FAN)[widest], np.minimum(smooth(reach_m, 1.5), reach_m)[widest]
+            )
         ahead = ahead + (_FAN[widest][0] + _FAN[widest][-1]) / 2
         apex += 0.3 * reach_m[widest].min() * portable.cis(ahead)[0]
     return None
@@ -128,7 +131,9 @@ def _branches(
     return found
 
 
-def _build_land(branch: RiverCourse, fan: _Fan, plains: Floodplains, seed: int) -> None:
+def _build_land(
+    branch: RiverCourse, fan: _Fan, others: np.ndarray, plains: Floodplains, seed: int
+) -> None:
     """Raise the levees, the plain and the platform along one branch. Its last level is the water's."""
     land, cell_m, water_m = plains.land, plains.grid.cell_m, branch.level_m[-1]
     radius_m, along_m = float(fan.reach_m.max()), arc_lengths(branch.line)
@@ -155,6 +160,9 @@ def _build_land(branch: RiverCourse, fan: _Fan, plains: Floodplains, seed: int) 
     offshore_m = (gap_m - shore_m).clip(0)
     front_m = (offshore_m - 0.1 * radius_m * ragged).clip(0) / (1.001 - gap_m / (0.8 * radius_m))
     top_m = water_m + plain_m + levee_m - 0.012 * offshore_m - _FRONT_SLOPE * front_m
+    for other in others[distance(others, fan.apex, plains.grid) < 3 * radius_m]:
+        away_m = distance((x + 1j * y) * cell_m, other, plains.grid)
+        top_m = np.minimum(top_m, water_m + 0.02 * (away_m - 2 * cell_m - 0.12 * radius_m))
     own = (land.erosion_mask.flat[cells] > 0.99) & (top_m > plains.floor.flat[cells])
     own &= land.filled.flat[cells] >= water_m
     cells, top_m = cells[own], top_m[own].astype(np.float32)
@@ -208,7 +216,10 @@ def build_delta(
     standing = river.mouth in (Water.SEA, Water.LAKE) and len(river.line) > 3
     if not (standing and size > 0.02 and plains.load and width_m > _NARROWEST * grid.size_m):
         return [river]
-    wanted_m = min(width_m * (4 + 18 * size) * np.sqrt(plains.load), _LARGEST * grid.size_m)
+    # The side of a square basin that would feed this river.
+    basin_m = 1000 * width_m / settings.width_m
+    wanted_m = (4 + 18 * size) * min(width_m, 0.01 * basin_m) * np.sqrt(plains.load)
+    wanted_m = min(wanted_m, _LARGEST * grid.size_m)
     # A river that falls into the water drops its load in the depths.
     if river.level_m[-3] - water_m > 0.03 * wanted_m or not (
         fan := _fan(river, wanted_m, others, plains)
@@ -236,7 +247,7 @@ def build_delta(
         found.append(RiverCourse(clamp_to_map(line, grid), level_m, widths_m, river.mouth))
     plains.floor = plains.floor.copy()
     for branch in found:
-        _build_land(branch, fan, plains, seed)
+        _build_land(branch, fan, others, plains, seed)
     if river.mouth == Water.LAKE:
         _silt_cut_off_bays(water_m, others, plains)
     main, *rest = (_with_mouth(each, plains) for each in found)

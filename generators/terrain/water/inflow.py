@@ -1,10 +1,10 @@
 """A river that enters from beyond the map, and the valley by which it crosses.
 
-Its way is a least-cost path from an edge to the sea, or else to the lowest point of the edges. With
+Its way is a least-cost path from an edge to the sea, or else to the lowest point of an edge. With
 z the height as a share of the relief, a step costs 1 + (8 z)^2, and more near an edge. Of the low
 points along the edges, the entry is the one with the highest
 
-    merit = span / sqrt(1 + mean cost) / (1 + 40 * mean digging / relief)
+    merit = span^2 / sqrt(1 + mean cost) / (1 + 40 * mean digging / relief)
 
 where the span is the straight distance to the mouth, less the share along an edge, and digging is what stands above a bed that
 falls all the way. The way is found twice. Before erosion a valley is opened along it, into which
@@ -19,6 +19,7 @@ from scipy import ndimage
 
 from ...algorithms.flow.depressions import fill_depressions
 from ...algorithms.flow.routing import HEADING, OUTLET, STEP_X, STEP_Y, Flow, network
+from ...algorithms.noise.perlin import perlin
 from ...algorithms.planar.distances import distance
 from ...algorithms.planar.earthworks import cut_and_fill
 from ...algorithms.planar.least_cost import cost_distance
@@ -68,7 +69,7 @@ def _falling(ground_m: np.ndarray, along_m: np.ndarray, grid: Grid) -> np.ndarra
 
 
 def _way(
-    height: np.ndarray, spared: np.ndarray, grid: Grid, trunk: np.ndarray | None = None
+    height: np.ndarray, spared: np.ndarray, grid: Grid, seed: int, trunk: np.ndarray | None = None
 ) -> np.ndarray:
     """Return the river's line on `grid`, from maps of the heights and of the land to avoid.
 
@@ -85,6 +86,8 @@ def _way(
     low_m = height[~sea].min()
     relief_m = max(float(height.max() - low_m), 1e-3)
     costs = 1 + (8 * (height - low_m).clip(0) / relief_m) ** 2
+    # Where the land does not bend the way, differences in the ground do.
+    whims = portable.exp(np.float32(0.55) * perlin(coarse, seed, grid.size_m / 7, 2))
     costs += _PROTECTED_COST * coarse.resample(spared.astype(np.float32))
     inland = smoothstep(0, _CLEARANCE * min(grid.width_m, grid.length_m), edge_m)
     rim = np.where(on_edge & ~sea, height, np.inf)
@@ -92,6 +95,11 @@ def _way(
     # An edge that only slopes has no low points, so try it at intervals too.
     entries.flat[np.flatnonzero(np.isfinite(rim))[::24]] = True
     mouths, ends = [np.flatnonzero(sea) if sea.any() else np.array([rim.argmin()])], None
+    if trunk is None and not sea.any():
+        # The lowest point may lie in a corner, so try that of each edge.
+        index = np.arange(rim.size).reshape(rim.shape)
+        lows = {int(e[rim.flat[e].argmin()]) for e in (*index[[0, -1]], *index.T[[0, -1]])}
+        mouths = [np.array([each]) for each in sorted(lows) if on_edge.flat[each]]
     if trunk is not None:
         ends = trunk[[0, -1], 0] + 1j * trunk[[0, -1], 1]
         mouths += [] if sea.any() else [cells_at(coarse, clamp_to_map(ends[1:], coarse))]
@@ -104,13 +112,13 @@ def _way(
             inland.flat[cells]
         )
         if ends is not None and (distance(line[[0, -1]], ends, grid) < grid.size_m / 10).all():
-            span_m *= 3
-        return span_m / np.sqrt(1 + cost) / (1 + 40 * digging_m / relief_m)
+            span_m *= 2
+        return span_m * span_m / np.sqrt(1 + cost) / (1 + 40 * digging_m / relief_m)
 
     found = []
     for each in mouths:
         ways = cost_distance(
-            coarse, np.zeros(coarse.shape), (costs + 8) * (9 - 8 * inland), 1, each
+            coarse, np.zeros(coarse.shape), (costs + 8 * whims) * (9 - 8 * inland), 1, each
         )
         paths = (ways.back(int(entry)) for entry in np.flatnonzero(entries))
         found += [(ways.line(cells, grid), cells) for cells in paths if len(cells) > 1]
@@ -127,7 +135,7 @@ def _open_valley(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays)
     if all(grid.wrap) or "file.origin" in arrays:
         return {}
     coarse, height = grid.coarse(), arrays["coarse.height"]
-    line = _way(height, protected(coarse, arrays), coarse)
+    line = _way(height, protected(coarse, arrays), coarse, seed)
     line = clamp_to_map(smooth(line, 12), coarse)
     along_m = arc_lengths(line)
     floor_m = _falling(sample_at(height, coarse, line).astype(float), along_m, coarse)
@@ -154,13 +162,16 @@ def _open_valley(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays)
     }
 
 
-def admit_inflow(settings: WaterSettings, grid: Grid, arrays: Arrays) -> dict[str, np.ndarray]:
+def admit_inflow(
+    settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays
+) -> dict[str, np.ndarray]:
     """Return the inflow's fields, and `height` and `deposit` with the sills on its way cut."""
     if not settings.inflow_km2 or all(grid.wrap):
         return {}
     height, erosion_mask = arrays["height"], arrays["work.erosion_mask"]
     line = resample(
-        _way(height, erosion_mask < erosion_mask.max() / 2, grid, arrays.get(TRUNK)), grid.cell_m
+        _way(height, erosion_mask < erosion_mask.max() / 2, grid, seed, arrays.get(TRUNK)),
+        grid.cell_m,
     )[0]
     if (sea := np.flatnonzero(height < grid.base_m(height))).size:
         # The coarse grid's shore is not quite this one's.

@@ -216,7 +216,7 @@ def _leave_plain(
     interval = 2 if np.median(valley[:, 1]) > 5 * cell_m else 5
     drawn = len(lines) - 1 - np.r_[0, random.integers(interval, 2 * interval, len(lines)).cumsum()]
     drawn = set(drawn.tolist())
-    for number in sorted(each for each in {*drawn, *loops} if each >= 0):
+    for number in sorted(each for each in {*drawn, *loops} if each >= len(lines) // 8):
         age = 1 - (number + 1) / len(lines)
         # The share of its downcutting that the river has yet to do.
         tread = 0.7 if age > 0.62 else 0.36 if age > 0.3 else 0.0
@@ -263,7 +263,7 @@ def meander(
     grid, line, stations = plains.grid, river.line, np.arange(len(river.line), dtype=float)
     scale_m, along_m = _scale_m(river, grid), arc_lengths(line)
     typical_m = float(np.median(scale_m))
-    if not settings.meanders or along_m[-1] < 10 * typical_m:
+    if not settings.meanders or along_m[-1] < 6 * typical_m:
         return river, stations
     strength = smoothstep(_STEEP_SLOPE, _GENTLE_SLOPE, river.slope(4 * typical_m)) * ~spared
     # Bends only a few cells long would merge into a pond.
@@ -272,7 +272,7 @@ def meander(
     reaches = [
         each
         for each in stretches(strength > 0.1)
-        if along_m[each][-1] - along_m[each][0] > 10 * scale_m[each][-1]
+        if along_m[each][-1] - along_m[each][0] > 6 * scale_m[each][-1]
     ]
     if not reaches:
         return river, stations
@@ -310,7 +310,8 @@ def meander(
         power = 0.3 + 0.7 * min(float(np.median(river.width_m[each])) / _MIGHTY_M, 1)
         rounds = 3 + int(_ROUNDS * settings.meanders * power)
         lines, loops = _history(nodes[each], table, rounds, plains, channels)
-        _leave_plain(lines, loops, valley, plains, np.random.default_rng([seed, each.start]))
+        if np.median(river.width_m[each]) > 1.2 * grid.cell_m:
+            _leave_plain(lines, loops, valley, plains, np.random.default_rng([seed, each.start]))
         fine = _respaced(lines[-1], np.full_like(table, 0.5))
         parts += [nodes[done : each.start], fine]
         done = each.stop

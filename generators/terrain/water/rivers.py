@@ -44,21 +44,35 @@ from .settings import WaterSettings
 _MIN_LENGTH = 1 / 45
 
 
-def _centre_line(
-    path: np.ndarray, width_m: np.ndarray, is_buried: bool, plains: Floodplains
-) -> list[np.ndarray]:
+def _with_new_mouth(
+    path: np.ndarray, own_cells: int, is_buried: bool, plains: Floodplains, channels: Channels
+) -> np.ndarray:
+    """Lead a path of flat indices on to the water, if an earlier river has moved that away.
+
+    Its trunk may have migrated, or its mouth may be buried under a delta.
+    """
+    land, grid, junction = plains.land, plains.grid, path[min(own_cells, len(path) - 1)]
+    water = np.flatnonzero(land.kind) if is_buried else path[:0]
+    if (
+        own_cells < len(path) - 1
+        and plains.new_land.flat[junction]
+        and channels.gap.flat[junction] > 1
+    ):
+        flowing = np.flatnonzero(channels.gap < -0.3)
+        if (lower := flowing[channels.level.flat[flowing] < land.filled.flat[junction]]).size:
+            path, water = path[: own_cells + 1], lower
+    if not water.size:
+        return path
+    beyond = cells_at(grid, line_to_nearest(cells_to_polyline(path[-1:], grid)[0], water, grid))
+    return np.r_[path, beyond[1:][np.diff(beyond) != 0]]
+
+
+def _centre_line(path: np.ndarray, width_m: np.ndarray, land: RiverTerrain) -> list[np.ndarray]:
     """Smooth a path of flat indices. Return the line, ground heights and widths."""
-    land, grid = plains.land, plains.grid
+    grid, erosion_mask = land.grid, land.erosion_mask.flat[path]
     # Smooth less on protected land, where a river cannot cut a bed away from the lowest cells.
-    freedom = portable.mean(land.erosion_mask.flat[path])
-    sigma = 1.3 + freedom * (0.7 + 0.5 * np.median(width_m) / grid.cell_m)
-    line = cells_to_polyline(path, grid)
-    if is_buried:
-        # An earlier river's delta now lies before its mouth.
-        beyond = line_to_nearest(line[-1], np.flatnonzero(land.kind), grid)[1:]
-        line, path = np.r_[line, beyond], np.r_[path, cells_at(grid, beyond)]
-        width_m = np.pad(width_m, (0, len(beyond)), mode="edge")
-    line = clamp_to_map(smooth(line, sigma), grid)
+    sigma = 1.3 + portable.mean(erosion_mask) * (0.7 + 0.5 * np.median(width_m) / grid.cell_m)
+    line = clamp_to_map(smooth(cells_to_polyline(path, grid), sigma), grid)
     ground_m = smooth(land.filled.flat[path].astype(float), 1)
     return resample(line, grid.cell_m, ground_m, smooth(width_m, 3))
 
@@ -164,7 +178,9 @@ def lay_rivers(
         discharge = np.minimum(discharge, discharge[min(own_cells, len(path) - 1) - 1])
         width_m = river_width(discharge, settings, grid)
         is_buried = standing.flat[path[-1]] and not land.kind.flat[path[-1]]
-        line, ground_m, width_m = _centre_line(path, width_m + 1e-3, is_buried, plains)
+        path = _with_new_mouth(path, own_cells, is_buried, plains, channels)
+        width_m = np.pad(width_m, (0, len(path)), mode="edge")[: len(path)]
+        line, ground_m, width_m = _centre_line(path, width_m + 1e-3, land)
         whole = RiverCourse(line, _water_levels(line, ground_m, width_m, land), width_m, Water.NONE)
         if not (river := _trim_at_mouth(whole, land, channels, rivers)):
             continue

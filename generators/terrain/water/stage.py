@@ -140,7 +140,7 @@ def water_surface(
 def _run(
     settings: WaterSettings, erosion: ErosionSettings, grid: Grid, seed: int, arrays: Arrays
 ) -> Arrays:
-    entering = admit_inflow(settings, grid, arrays)
+    entering = admit_inflow(settings, grid, seed, arrays)
     arrays = {**arrays, **entering}
     plains, rivers, channels = _find_rivers(settings, 2 * erosion.sediment, grid, seed, arrays)
     land, lasting = plains.land, plains.lasting
@@ -217,7 +217,7 @@ WATER = Stage(
         Field("wetland", "The cover of marsh, from 0 to 1", ramp="wetter", image="none"),
         Field(
             "bars",
-            "The cover of bare sand and gravel on river bars, from 0 to 1. Absent if there are none",
+            "The cover of river bars of sand and gravel, from 0 to 1. Absent if there are none",
             label="River Bars",
             image="none",
         ),

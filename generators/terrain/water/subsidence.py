@@ -16,12 +16,14 @@ from scipy.ndimage import distance_transform_edt
 from ...algorithms.flow.depressions import fill_depressions
 from ...algorithms.flow.routing import route
 from ...algorithms.noise.perlin import perlin
+from ...algorithms.planar.distances import distance
 from ...core import portable
 from ...core.filtering import gaussian
 from ...core.grid import Grid, steepness
 from ...core.seeds import derive_seed
 from ...core.stage import Arrays, Stage, any_of
 from ..erosion.sediment import apply_height_change
+from .inflow import TRUNK
 from .settings import WaterSettings
 
 _MAX_LAKES, _MAX_RADIUS_M = 8, 1000
@@ -30,8 +32,13 @@ _MAX_LAKES, _MAX_RADIUS_M = 8, 1000
 _RADIUS, _MIN_CATCHMENT, _MAX_CATCHMENT = 1 / 34, 0.004, 0.014
 
 
-def _subsidence(land: np.ndarray, coarse: Grid, count: int, seed: int) -> np.ndarray:
-    """Return how far to lower the coarse heights `land` for up to `count` lakes, in metres."""
+def _subsidence(
+    land: np.ndarray, trunk: np.ndarray, coarse: Grid, count: int, seed: int
+) -> np.ndarray:
+    """Return how far to lower the coarse heights `land` for up to `count` lakes, in metres.
+
+    They keep away from `trunk`, the rows of x and y along the valley of any inflow.
+    """
     base_m, random = coarse.base_m(land), np.random.default_rng(seed)
     wrap, cells = coarse.wrap, coarse.in_cells()
     filled = fill_depressions(land, base_m, wrap)
@@ -43,6 +50,9 @@ def _subsidence(land: np.ndarray, coarse: Grid, count: int, seed: int) -> np.nda
     streams = flow.discharge > _MIN_CATCHMENT
     # A large river would soon fill a lake with its sediment.
     sites = np.argwhere(streams & (flow.discharge < _MAX_CATCHMENT) & (inland > 3 * radius))
+    places = (sites[:, 1] + 1j * sites[:, 0]) * coarse.cell_m
+    away_m = distance(places[:, None], trunk[::8, 0] + 1j * trunk[::8, 1], coarse)
+    sites = sites[away_m.min(axis=1, initial=np.inf) > 5 * radius * coarse.cell_m]
     # The valley's slope in metres per cell, which the lowering must exceed to hold water.
     streams = streams.astype(np.float32)
     fall = gaussian(steepness(land, cells) * streams, radius / 2, wrap)[tuple(sites.T)]
@@ -72,7 +82,10 @@ def _run(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays) -> Arra
     height, count = arrays["height"], round(_MAX_LAKES * settings.lakes)
     if not count or not arrays["work.erosion_mask"].any():
         return {}
-    lowering = grid.resample(_subsidence(arrays["coarse.eroded"], grid.coarse(), count, seed))
+    trunk = arrays.get(TRUNK, np.empty((0, 2)))
+    lowering = grid.resample(
+        _subsidence(arrays["coarse.eroded"], trunk, grid.coarse(), count, seed)
+    )
     if grid.sea_level_m is not None:
         # Limit the lowering softly to 90% of the height above the sea, so the coast stays put.
         max_lowering = np.maximum(
@@ -88,7 +101,7 @@ SUBSIDENCE = Stage(
     seed_key="water",
     run=_run,
     settings=(WaterSettings.only("lakes"),),
-    reads=("deposit", "work.erosion_mask", "coarse.eroded"),
+    reads=("deposit", "work.erosion_mask", "coarse.eroded", TRUNK),
     updates=("height",),
     cost=3,
     switch=any_of("water.lakes"),
