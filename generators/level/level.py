@@ -19,11 +19,10 @@ from ..core.strips import is_large
 from ..pipeline.world import World
 from ..schema.caves import HOLES, TRIANGLES, VERTICES
 from ..schema.species import SPECIES, Storey
-from ..views.cave_waters import cave_streams
 from ..views.caves import cave_holes, replaced_faces
 from ..views.land import bare_ground, has_surfaces, terrain_geometry
 from ..views.plant_models import look_of
-from ..views.waters import fresh_water_geometry, is_surrounded_by_sea, water_geometry
+from ..views.waters import fresh_water_geometry, is_surrounded_by_sea, ribbon_geometry
 from .cave_edits import EditedLand, filter_faces, generated_caves, match_land_colours
 from .objects import Objects, objects_of, positions_of
 from .own_objects import OwnObject
@@ -61,7 +60,7 @@ class Level:
     objects: Objects = field(default_factory=Objects)
     # The cave mesh. The land that it replaces is still in `facets`.
     caves: Geometry | None = None
-    # Whether `fresh_water` lacks the rivers and lakes, which each chunk then meshes for itself.
+    # Whether `fresh_water` lacks the wide rivers and lakes, which each chunk then meshes itself.
     water_by_chunk: bool = False
     own_objects: tuple[OwnObject, ...] = ()
 
@@ -243,7 +242,7 @@ def level_of(world: World) -> Level:
         world = _with_lazy_maps(world)
     solid, made = np.broadcast_to(True, np.subtract(world.grid.shape, 1)), land_of(world)
     world, facets = with_roads(world, made.facets)
-    water = water_geometry(world, [*cave_streams(world)]) if large else fresh_water_geometry(world)
+    water = ribbon_geometry(world) if large else fresh_water_geometry(world)
     has_horizon, objects = is_surrounded_by_sea(world), objects_of(world)
     level = Level(world, solid, facets, water, has_horizon, objects=objects, water_by_chunk=large)
     if caves := generated_caves(world):

@@ -9,6 +9,7 @@ from ..algorithms.mesh.render_mesh import RenderMesh, join_meshes, render_mesh
 from ..core.lazy_maps import grown
 from ..core.strips import is_large
 from ..pipeline.world import BASE_RESOLUTION
+from ..views.streams import Streams
 from ..views.waters import sea_geometry, surface_waters, water_geometry
 from .chunks import Chunk, ChunkGrid
 from .level import Level
@@ -28,7 +29,11 @@ def _in_chunks(water: RenderMesh, chunks: ChunkGrid) -> dict[Chunk, RenderMesh]:
 
 
 def _fresh(water: Geometry, level: Level) -> RenderMesh:
-    return _with_data(water, level, "depth", "", "current")
+    # A UV set has room for two axes, so the current is laid level, and a fall keeps its speed.
+    current = water.attributes["current"]
+    speed, across = (np.linalg.norm(e, axis=1, keepdims=True) for e in (current, current[:, :2]))
+    attributes = water.attributes | {"current": current[:, :2] * (speed / across.clip(1e-6))}
+    return _with_data(replace(water, attributes=attributes), level, "depth", "", "current")
 
 
 class FreshWater:
@@ -37,11 +42,14 @@ class FreshWater:
     def __init__(self, level: Level, chunks: ChunkGrid) -> None:
         self._level, self._chunks, water = level, chunks, level.fresh_water
         self._ready = _in_chunks(_fresh(water, level), chunks) if water else {}
+        self._streams = Streams(level.world)
 
     def _from_maps(self, chunk: Chunk) -> RenderMesh | None:
         # With a margin, a vertex on the border gets the same normal and current in both chunks.
-        world, (window, _) = self._level.world, grown(chunk.samples, 1, self._level.grid.shape)
-        if not (water := water_geometry(world, [*surface_waters(world, window=window)])):
+        world, (window, _) = self._level.world, grown(chunk.samples, 2, self._level.grid.shape)
+        if not (
+            water := water_geometry(world, [*surface_waters(world, self._streams, window=window)])
+        ):
             return None
         mesh = _fresh(water, self._level)
         own = (mesh.middles()[:, :2] // self._chunks.side_m == (chunk.column, chunk.row)).all(

@@ -4,6 +4,7 @@ It is one mesh of concentric rectangles. The first is the box's edge, and their 
 the distance, so they are about evenly fine in a picture. Positions count from the box's middle.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -20,9 +21,11 @@ from ..pipeline.world import World
 from ..schema.caves import CARVED, VERTICES
 from ..schema.species import SPECIES
 from ..schema.water import Water
+from .cave_waters import WaterPatch
 from .display import Display, instances_of
 from .land import SHADED, attribute_fields, attribute_name
-from .waters import HORIZON, currents_at, open_sides, sea_maps, sea_surface, water_geometry
+from .streams import Streams
+from .waters import HORIZON, open_sides, sea_maps, sea_surface, water_geometry
 
 # The fewest and the most vertices along a side of a ring.
 _ALONG = 192, 448
@@ -134,10 +137,13 @@ def _sea(base: World, land: Geometry, at: np.ndarray, quads: np.ndarray) -> Geom
     return sea_surface(base, land.vertices[used, :2], faces, depth[used], shore, exposure)
 
 
-def _fresh_water(base: World, land: Geometry, at: np.ndarray, quads: np.ndarray) -> Geometry | None:
-    kind = sample(base.arrays["water_kind"], base.grid, *at.T)
+def _wide_water(
+    base: World, streams: Streams, land: Geometry, at: np.ndarray, quads: np.ndarray
+) -> Iterator[WaterPatch]:
+    kind, centred = sample(base.arrays["water_kind"], base.grid, *at.T), at - base.grid.centre_m[:2]
+    kind[kind == Water.RIVER] *= ~streams.is_ribbon(centred[kind == Water.RIVER])
     if not (is_wet := (kind[quads] > Water.SEA).any(axis=1)).any():
-        return None
+        return
     quads, dry = quads[is_wet], quads[~is_wet]
     used, faces = compact_indices(quads)
     vertices, at, kind = land.vertices[used], at[used], kind[used]
@@ -148,8 +154,37 @@ def _fresh_water(base: World, land: Geometry, at: np.ndarray, quads: np.ndarray)
     # The outermost vertices lie under the banks, however coarse the mesh is.
     is_outer = np.isin(used, dry)
     vertices[:, 2] = np.where(is_outer, np.minimum(level, ground - _UNDER_BANK_M), level)
-    current = currents_at(base, at - base.grid.centre_m[:2]) * (kind == Water.RIVER)[:, None]
-    return water_geometry(base, [(vertices, faces, vertices[:, 2] - ground, current)])
+    current = streams.currents_at(centred[used]) * (kind == Water.RIVER)[:, None]
+    yield vertices, faces, vertices[:, 2] - ground, current
+
+
+def _narrow_water(box: World, streams: Streams, land: Geometry) -> Iterator[WaterPatch]:
+    """Yield the base's narrow streams outside the box, laid on `land`."""
+    base, half, triangles = box.base, box.grid.centre_m[:2], triangles_of(land.faces)
+    middle = half + np.subtract(box.origin_m, base.origin_m)
+
+    def placed(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        return np.column_stack(base.period.shortest(x - middle[0], y - middle[1]))
+
+    def ground(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        found = heights_on(land.vertices, triangles, placed(x, y))
+        return np.where(np.isnan(found), own.heights(x, y), found)
+
+    own = Lattice(base.arrays["height"], base.cell_m)
+    for vertices, quads, depth, current in streams.ribbons(ground):
+        vertices[:, :2] = placed(*(vertices[:, :2] + base.grid.centre_m[:2]).T)
+        corners = vertices[quads, :2]
+        # On a map that wraps, a quad may straddle the edge that is opposite the box.
+        is_whole = (np.ptp(corners, axis=1) < base.grid.centre_m[:2]).all(axis=1)
+        used, faces = compact_indices(quads[is_whole & (abs(corners) > half).any(axis=(1, 2))])
+        if len(used):
+            yield vertices[used], faces, depth[used], current[used]
+
+
+def _fresh_water(box: World, land: Geometry, at: np.ndarray, quads: np.ndarray) -> Geometry | None:
+    streams = Streams(base := box.base)
+    sheets = [*_wide_water(base, streams, land, at, quads), *_narrow_water(box, streams, land)]
+    return water_geometry(base, sheets)
 
 
 def _stood(box: World, land: Geometry, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -178,5 +213,5 @@ def environs_of(box: World) -> Display:
                 rows=rows, soil=stands[species].soil[outside]
             )
     kept = {name: base.arrays[name] for name in ("abundance.table", "mesh.vertices")}
-    waters = _sea(base, land, at, outer), _fresh_water(base, land, at, outer)
+    waters = _sea(base, land, at, outer), _fresh_water(box, land, at, outer)
     return Display(replace(base, arrays=kept), land, base.grid, b"", *waters, stands, None, {})

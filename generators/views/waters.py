@@ -8,7 +8,6 @@ from dataclasses import replace
 
 import numpy as np
 from scipy import ndimage
-from scipy.spatial import KDTree
 
 from ..algorithms.mesh.blocks import (
     block_lines,
@@ -28,10 +27,12 @@ from ..pipeline.world import World
 from ..schema.water import Water
 from ..terrain.water.surveyed import exclude_inland
 from .cave_waters import WaterPatch, cave_streams, sea_bed
+from .streams import UNDER_SEA_M, Streams
 
 # How far the sea extends beyond the map's edge, in map widths.
 HORIZON = 60
-UNDER_SEA_M = 0.1
+# Water is white with air from the first of these speeds in m/s, and wholly so from the second.
+_WHITE_SPEEDS, _WHITE = (2.9, 3.9), np.float32([0.85, 0.87, 0.87, 1])
 # Away from the shore, the sea has this many quads a side.
 _OPEN_QUADS = 192
 # How far from the shore its distance matters for surf, and the blur that finds sheltered water.
@@ -63,28 +64,15 @@ def _colours(paint: np.ndarray, opacity: np.ndarray) -> np.ndarray:
     return colours
 
 
-def currents_at(world: World, places: np.ndarray) -> np.ndarray:
-    """Return the velocity [n, 3] in m/s at places, along the nearest segment of a river.
-
-    The speed is 0.5 + 4 * sqrt(min(S, 0.4)), where S is the sine of the segment's slope.
-    """
-    points, counts = world.arrays["rivers.points"], world.arrays["rivers.table"][:, 0].astype(int)
-    if not len(points):
-        return np.zeros((len(places), 3), np.float32)
-    steps = np.diff(points[:, :3], axis=0, append=points[-1:, :3])
-    steps[counts.cumsum() - 1] = steps[counts.cumsum() - 2]
-    steps[:, 0], steps[:, 1] = world.period.shortest(steps[:, 0], steps[:, 1])
-    steps /= np.linalg.norm(steps, axis=1, keepdims=True).clip(1e-6)
-    speed = 0.5 + 4 * np.sqrt(abs(steps[:, 2:]).clip(max=0.4))
-    return (steps * speed)[KDTree(points[:, :2] - world.grid.centre_m[:2]).query(places)[1]]
-
-
 def surface_waters(
-    world: World, blocks: np.ndarray | None = None, window: Samples = np.s_[:, :]
+    world: World, streams: Streams, blocks: np.ndarray | None = None, window: Samples = np.s_[:, :]
 ) -> Iterator[WaterPatch]:
-    """Yield the rivers, lakes and pools within a window of the map, if it has any."""
-    kind = world.arrays["water_kind"][window]
-    if not (wet := kind > Water.SEA).any():
+    """Yield the lakes, pools and wide rivers within a window of the map, if it has any."""
+    kind, (x, y) = world.arrays["water_kind"][window], world.grid.axes_m()
+    x, y, wet = x[window[1]], y[window[0]], kind > Water.SEA
+    row, column = np.nonzero(kind == Water.RIVER)
+    wet[row, column] = ~streams.is_ribbon(np.c_[x[column], y[row]])
+    if not wet.any():
         return
     grid = replace(world.grid, rows=kind.shape[0], columns=kind.shape[1])
     if blocks is None:
@@ -92,16 +80,16 @@ def surface_waters(
     elif not len(corners := blocks[wet.ravel()[blocks].any(axis=1)]):
         return
     cells, _, faces = compact_quads(corners, grid)
-    (row, column), (x, y) = np.divmod(cells, grid.columns), world.grid.axes_m()
-    places = np.c_[x[window[1]][column], y[window[0]][row]]
+    row, column = np.divmod(cells, grid.columns)
     level, ground = (world.arrays[name][window][row, column] for name in ("water_level", "height"))
     # Sink a river's mouth under the sea's surface, because coplanar faces render black.
     level[kind.flat[cells] == Water.SEA] -= UNDER_SEA_M
-    flowing = np.zeros(len(cells), bool)
-    flowing[faces[(kind.flat[corners] == Water.RIVER).any(axis=1)]] = True
-    current = np.zeros((len(cells), 3), np.float32)
-    current[flowing] = currents_at(world, places[flowing])
-    yield np.c_[places, level], faces, level - ground, current
+    # Where a ribbon takes over, the surface ends under the ground.
+    is_ribbon = (kind.flat[cells] == Water.RIVER) & ~wet.flat[cells]
+    level[is_ribbon] = ground[is_ribbon] - UNDER_SEA_M
+    vertices, flowing = np.c_[x[column], y[row], level], (kind.flat[corners] == Water.RIVER)
+    current = streams.currents_on(vertices, faces[flowing.any(axis=1)], level - ground)
+    yield vertices, faces, level - ground, current
 
 
 def fresh_water_geometry(world: World, blocks: np.ndarray | None = None) -> Geometry | None:
@@ -109,7 +97,14 @@ def fresh_water_geometry(world: World, blocks: np.ndarray | None = None) -> Geom
 
     `blocks` are the corners of the land's quads, if those are not its cells.
     """
-    return water_geometry(world, [*surface_waters(world, blocks), *cave_streams(world)])
+    streams = Streams(world)
+    sheets = *surface_waters(world, streams, blocks), *streams.ribbons(), *cave_streams(world)
+    return water_geometry(world, [*sheets])
+
+
+def ribbon_geometry(world: World) -> Geometry | None:
+    """Return the fresh water that `surface_waters` leaves out: narrow streams and those of caves."""
+    return water_geometry(world, [*Streams(world).ribbons(), *cave_streams(world)])
 
 
 def water_geometry(world: World, sheets: list[WaterPatch]) -> Geometry | None:
@@ -121,6 +116,8 @@ def water_geometry(world: World, sheets: list[WaterPatch]) -> Geometry | None:
     paint = fresh_colour(palette_of(world), depth.clip(0)[None])
     colours = _colours(paint, 0.55 + 0.42 * smoothstep(0, 1.5, depth))
     attributes = {"current": np.vstack(currents), "depth": depth}
+    foam = smoothstep(*_WHITE_SPEEDS, np.linalg.norm(attributes["current"], axis=1))
+    colours += foam[:, None] * (_WHITE - colours)
     return Geometry(np.vstack(vertices), faces, colours, attributes=attributes)
 
 

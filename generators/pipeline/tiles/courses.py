@@ -14,11 +14,16 @@ from ...core.stage import Arrays
 from ...schema.play_tables import places_of
 from ...schema.water import Water
 from ...terrain.water.channels import channel_depth
+from ...terrain.water.falls.profile import Profile
+from ...terrain.water.falls.steps import Units, units_of
 from ...terrain.water.rivers import TIDAL_M
+from ..recipe import Recipe
 from .tile import catmull_rom
 
 # How far a river without a bed is sunk, in its own depths. The water stage sinks others as far.
 _SUNK = 1.1
+# The columns of `river_steps` after x and y.
+LEVEL, WIDTH, DEPTH, NUMBER, UNITS = range(2, 7)
 
 
 def _is_standing(kind: np.ndarray) -> np.ndarray:
@@ -89,39 +94,60 @@ def _into_standing_water(grid: Grid, arrays: Arrays, ends: np.ndarray) -> np.nda
     return steps[is_standing[:, len(offsets) // 2]]
 
 
-def river_steps(grid: Grid, arrays: Arrays, fixed: np.ndarray | None, eroded: float) -> np.ndarray:
+def _plunge_pools(profile: Profile, points: np.ndarray, free: np.ndarray) -> np.ndarray:
+    """Return a step of no length in the middle of each plunge pool."""
+    foot, place, level_m, radius_m, depth_m = profile.plunge_pools()
+    pools = points[foot]
+    depth_m = np.maximum(depth_m, pools[:, DEPTH])
+    pools[:, :NUMBER] = np.c_[place.real, place.imag, level_m, 2 * radius_m, depth_m]
+    return pools[free[foot], None].repeat(4, axis=1)
+
+
+def river_steps(grid: Grid, arrays: Arrays, fixed: np.ndarray | None, recipe: Recipe) -> np.ndarray:
     """Return [step, point, value]: each step of a line, with the points before and after it.
 
-    The values are x, y, level, width and the river's number. Steps that the base shows dry are left
-    out: they run in a slot canyon, or under a causeway. `fixed` is the land that may not change,
-    and `eroded` how far the base has river beds, from 0 to 1.
+    The values are x, y, level, width, depth, the river's number, and then the step's `Units`. Steps
+    that the base shows dry are left out: they run in a slot canyon, or under a causeway. `fixed` is
+    the land that may not change.
     """
     points, counts = arrays["rivers.points"].astype(float), arrays["rivers.table"][:, 0].astype(int)
     if not len(points):
-        return np.empty((0, 4, 5))
+        return np.empty((0, 4, UNITS + len(Units._fields)))
     number, ends = np.arange(len(counts)).repeat(counts), counts.cumsum()
     points[:, :2] = points[:, :2].clip(0, (grid.width_m, grid.length_m))
-    is_wet = sample(arrays["water_kind"], grid, *points.T[:2]) != Water.NONE
+    kind = sample(arrays["water_kind"], grid, *points.T[:2])
+    is_wet = kind != Water.NONE
     free = is_wet if fixed is None else is_wet & (sample(fixed, grid, *points.T[:2]) == 0)
-    points[:, 2] = _fitted_levels(grid, arrays, points, free, eroded)
+    points[:, 2] = _fitted_levels(grid, arrays, points, free, recipe.section("erosion").freedom)
+    profile, free = Profile(points, counts, grid), free & (kind == Water.RIVER)
+    units = np.column_stack(units_of(profile, free * recipe["falls.pools"], recipe["seed"]))
     index = np.flatnonzero((number[:-1] == number[1:]) & (is_wet[:-1] | is_wet[1:]))[:, None]
-    around = (index + np.arange(-1, 3)).clip(
-        (ends - counts)[number[index]], ends[number[index]] - 1
-    )
-    points = np.c_[points, number]
+    around = (index + np.arange(-1, 3)).clip(profile.first[index], profile.last[index])
+    # Links and plunge pools have units of no strength.
+    points = np.c_[points, channel_depth(points[:, 3]), number, np.zeros_like(units)]
     steps = points[around]
+    steps[..., UNITS:] = units[index]
     offsets = np.moveaxis(steps[..., :2] - steps[:, 1:2, :2], -1, 0)
     steps[..., :2] = steps[:, 1:2, :2] + np.stack(grid.shortest(*offsets), -1)
+    # Beside the short step of a fall, a spline through the plain neighbours would loop.
+    lengths = np.sqrt((np.diff(steps[..., :2], axis=1) ** 2).sum(axis=2))
+    for outer, inner, own in ((0, 1, lengths[:, 0]), (3, 2, lengths[:, 2])):
+        excess = 1 - np.minimum(1.25 * lengths[:, 1] / np.maximum(own, 1e-9), 1)
+        steps[:, outer, :2] += excess[:, None] * (steps[:, inner, :2] - steps[:, outer, :2])
     links = _into_standing_water(grid, arrays, points[np.r_[ends - counts, ends - 1]])
-    steps = np.r_[steps, links]
+    steps = np.r_[steps, links, _plunge_pools(profile, points, free)]
     # Trunks are drawn before their tributaries.
-    return steps[steps[:, 0, 4].argsort(kind="stable")]
+    return steps[steps[:, 0, NUMBER].argsort(kind="stable")]
 
 
 def smooth_segments(steps: np.ndarray, pieces: int) -> np.ndarray:
-    """Split each step into `pieces` along a spline. Return [segment, start or end, value]."""
+    """Split each step into `pieces` along a spline. Return [segment, start or end, value].
+
+    The first value of the units becomes the phase at that end of the segment.
+    """
     t = np.linspace(0, 1, pieces + 1)[:, None]
     start = steps[:, 1:2]
     along = start + t * (steps[:, 2:3] - start)
     along[..., :2] = sum(w * steps[:, tap, None, :2] for tap, w in enumerate(catmull_rom(t)))
-    return np.stack([along[:, :-1], along[:, 1:]], axis=2).reshape(-1, 2, 5)
+    along[..., UNITS] += t[:, 0] * (along[..., UNITS + 1] - along[..., UNITS])
+    return np.stack([along[:, :-1], along[:, 1:]], axis=2).reshape(-1, 2, steps.shape[2])

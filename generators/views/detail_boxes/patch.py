@@ -27,7 +27,8 @@ from ...schema.species import SPECIES
 from ...schema.water import Water
 from ..chunks import stitch
 from ..land import attribute_fields, attribute_name
-from ..waters import UNDER_SEA_M, currents_at, water_geometry
+from ..streams import UNDER_SEA_M, Streams
+from ..waters import water_geometry
 from .layout import Layout
 from .plan import RIM, Area, Blocks, DetailBox, Plan, plan_boxes
 
@@ -162,10 +163,9 @@ def _water(
         return None
     used, faces = compact_indices(quads)
     level = values[_LEVEL][used] - np.float32(UNDER_SEA_M) * (kind[used] == Water.SEA)
-    flowing = np.unique(faces[(kind[quads] == Water.RIVER).any(axis=1)])
-    current = np.zeros((len(used), 3), np.float32)
-    current[flowing] = currents_at(base, places[used[flowing]])
-    return water_geometry(base, [(np.c_[places[used], level], faces, depth[used], current)])
+    vertices, flowing = np.c_[places[used], level], (kind[quads] == Water.RIVER).any(axis=1)
+    current = Streams(base).currents_on(vertices, faces[flowing], depth[used])
+    return water_geometry(base, [(vertices, faces, depth[used], current)])
 
 
 def patch_of(

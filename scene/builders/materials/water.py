@@ -11,6 +11,7 @@ _FOAM = (0.8, 0.8, 0.78, 1)
 _SURF_M, _SURF_S = 19, 7
 # The flow map's period: a ripple pattern drifts this long while it fades in and out.
 _CYCLE_S = 3
+_FALL_SPEED = 9
 
 
 def _surface(shading: Shading, normal: Wire | None, roughness: Wire | float, foam: Wire) -> Wire:
@@ -92,6 +93,11 @@ def water_material(name: str) -> bpy.types.Material:
     return _finish_at_edge(shading, water, dry)
 
 
+def _veil(position: Wire, seconds: Wire) -> Wire:
+    """Return noise in long, upright streaks that sink as fast as falling water seems to."""
+    return noise((position + vector(0, 0, _FALL_SPEED * seconds)) * (1, 1, 0.09), 0.9, 4, 0.7)
+
+
 @stored_as("calm water")
 def calm_water_material(name: str) -> bpy.types.Material:
     """Rivers and lakes, with a flow map (after Vlachos 2010).
@@ -112,6 +118,9 @@ def calm_water_material(name: str) -> bpy.types.Material:
     rapids = (speed.smoothstep(1.3, 3.2, 0, 0.62) + 1.6 * ripples).smoothstep(
         0.45, 0.75
     ) * speed.smoothstep(1.2, 1.5)
+    falling, veil = speed.smoothstep(2.9, 3.8), _veil(shading.position(), seconds)
+    # A fall is white but for thin streaks.
+    rapids = falling.mix(rapids, (veil + 0.2 * ripples).smoothstep(-0.3, 0.05, 0.35, 1))
     normal = shading.bump(ripples * speed.smoothstep(0, 2, 0.045, 0.3))
     water = _surface(shading, normal, shading.distance().smoothstep(30, 2500, 0.04, 0.16), rapids)
     # Near the camera, noise roughens the waterline to hide the grid's straight edges.
