@@ -18,6 +18,7 @@ from scipy.spatial import KDTree
 from ..algorithms.mesh.geometry import lattice_quads
 from ..algorithms.mesh.render_mesh import compact_indices
 from ..algorithms.mesh.surface import Lattice
+from ..algorithms.noise.simplex import simplex
 from ..algorithms.planar.polylines import clamp_to_map, sample_at
 from ..core.grid import smoothstep
 from ..pipeline.world import World
@@ -34,6 +35,10 @@ UNDER_SEA_M = 0.1
 _NARROW_CELLS = 1.5
 # The offsets of a ribbon's vertices from its left bank to its right, in half-widths.
 _ACROSS = np.array([1.2, 0.8, -0.8, -1.2])
+# What is added to those in falling water, which thins out toward its edges.
+_FRINGE = np.array([0.3, -0.25, 0.25, -0.3])
+# The standard deviation of a stream's width as a share of it, and the length over which it varies.
+_SWELL, _SWELL_M = 0.11, 16
 # The least depth of a ribbon, and how far its edges lie under the ground.
 _FILM_M, _UNDER_M = 0.08, 0.06
 # A segment is split into up to this many pieces, for each to drop no more than about a metre.
@@ -72,8 +77,8 @@ class Streams:
             below = np.arange(foot, profile.further(foot, reach_m) + 1)
             fading = (1 - (profile.along_m[below] - profile.along_m[foot]) / reach_m).clip(0)
             self._plunge[below] = np.maximum(self._plunge[below], _PLUNGE_SPEED * fading)
-            self._spread[below] = 1 + (self._spread[foot] - 1) * fading
-            self._plunge[lip + 1 : foot] = _PLUNGE_SPEED
+            self._spread[below] = 1 + (self._spread[foot] - 1) * np.sqrt(fading)
+            self._plunge[lip + 1 : foot + 1] = _PLUNGE_SPEED
         self._is_narrow = (profile.width_m < _NARROW_CELLS * world.cell_m) & (not world.low_poly)
 
     def _tree(self, places: np.ndarray) -> KDTree:
@@ -118,7 +123,7 @@ class Streams:
     def _wide(self) -> tuple[KDTree, np.ndarray]:
         """Return the places of the water that the grid can show, and how far it reaches there."""
         profile, pools, cell_m = self._profile, self._profile.plunge_pools(), self._world.cell_m
-        is_wide, shows = ~self._is_narrow, 2 * pools.radius_m > _NARROW_CELLS * cell_m
+        is_wide, shows = ~self._is_narrow, pools.radius_m > _NARROW_CELLS * cell_m
         reach_m = np.hypot(0.7 * profile.width_m + 0.5 * cell_m, 0.6 * profile.run_m.max(initial=0))
         places = np.r_[profile.places[is_wide], pools.place[shows]]
         return self._tree(places), np.r_[reach_m[is_wide], 1.3 * pools.radius_m[shows], 0]
@@ -179,8 +184,11 @@ class Streams:
             np.interp(at.real, index, e) for e in (profile.width_m, self._spread, self._plunge)
         )
         drawn_m, depth_m = half_width(width_m, grid.cell_m), channel_depth(width_m)
+        x, y = (each[None] for each in _rows(line + complex(*world.origin_m)).T)
+        spread *= 1 + _SWELL * simplex(x, y, world.recipe["seed"], _SWELL_M, 2)[0].clip(-2, 2)
         half_m, left = np.minimum(spread * width_m / 2, drawn_m), left / abs(left).clip(1e-9)
-        places = clamp_to_map(line[:, None] + (left * half_m)[:, None] * _ACROSS, grid)
+        across = _ACROSS + _FRINGE * (plunge / _PLUNGE_SPEED)[:, None]
+        places = clamp_to_map(line[:, None] + (left * half_m)[:, None] * across, grid)
         line = clamp_to_map(line, grid)
         quads = lattice_quads(len(line), len(_ACROSS))
         quads = quads[~np.isin(quads.min(axis=1) // len(_ACROSS), ends - 1)]
@@ -221,7 +229,7 @@ class Streams:
         slope = np.maximum(slope * smoothstep(0.3, 0.6, slope), self._slopes()[at.real.astype(int)])
         way = np.c_[_rows(-1j * left), -slope] / np.sqrt(1 + slope * slope)[:, None]
         current = way * np.maximum(_speed(-way[:, 2]), plunge)[:, None]
-        depth = np.where(abs(_ACROSS) < 1, 0.8 * depth_m[:, None], -_UNDER_M)
+        depth = np.where(abs(_ACROSS) < 1, 0.6 * depth_m[:, None], -_UNDER_M)
         vertices = np.c_[_rows(places.ravel()), z.ravel()] - grid.centre_m
         yield (
             vertices.astype(np.float32),

@@ -103,7 +103,7 @@ def fresh_water_geometry(world: World, blocks: np.ndarray | None = None) -> Geom
 
 
 def ribbon_geometry(world: World) -> Geometry | None:
-    """Return the fresh water that `surface_waters` leaves out: narrow streams and those of caves."""
+    """Return the water that `surface_waters` leaves out: narrow streams and those of caves."""
     return water_geometry(world, [*Streams(world).ribbons(), *cave_streams(world)])
 
 

@@ -17,7 +17,6 @@ from ...terrain.water.channels import channel_depth
 from ...terrain.water.falls.profile import Profile
 from ...terrain.water.falls.steps import Units, units_of
 from ...terrain.water.rivers import TIDAL_M
-from ..recipe import Recipe
 from .tile import catmull_rom
 
 # How far a river without a bed is sunk, in its own depths. The water stage sinks others as far.
@@ -95,20 +94,29 @@ def _into_standing_water(grid: Grid, arrays: Arrays, ends: np.ndarray) -> np.nda
 
 
 def _plunge_pools(profile: Profile, points: np.ndarray, free: np.ndarray) -> np.ndarray:
-    """Return a step of no length in the middle of each plunge pool."""
-    foot, place, level_m, radius_m, depth_m = profile.plunge_pools()
-    pools = points[foot]
-    depth_m = np.maximum(depth_m, pools[:, DEPTH])
-    pools[:, :NUMBER] = np.c_[place.real, place.imag, level_m, 2 * radius_m, depth_m]
-    return pools[free[foot], None].repeat(4, axis=1)
+    """Return a step from the middle of each plunge pool to its outlet, where it has narrowed."""
+    foot, place, outlet, level_m, radius_m, depth_m = profile.plunge_pools()
+    pools = points[foot, None].repeat(4, axis=1)
+    depth_m = np.maximum(depth_m, points[foot, DEPTH])
+    pools[:, :2, :NUMBER] = np.c_[place.real, place.imag, level_m, 2 * radius_m, depth_m][:, None]
+    pools[:, 2:, :WIDTH] = np.c_[outlet.real, outlet.imag, level_m][:, None]
+    return pools[free[foot]]
 
 
-def river_steps(grid: Grid, arrays: Arrays, fixed: np.ndarray | None, recipe: Recipe) -> np.ndarray:
+def river_steps(
+    grid: Grid,
+    arrays: Arrays,
+    fixed: np.ndarray | None,
+    eroded: float,
+    pools: float = 0,
+    seed: int = 0,
+) -> np.ndarray:
     """Return [step, point, value]: each step of a line, with the points before and after it.
 
     The values are x, y, level, width, depth, the river's number, and then the step's `Units`. Steps
     that the base shows dry are left out: they run in a slot canyon, or under a causeway. `fixed` is
-    the land that may not change.
+    the land that may not change, `eroded` how far the base has river beds, from 0 to 1, and `pools`
+    the setting `falls.pools`.
     """
     points, counts = arrays["rivers.points"].astype(float), arrays["rivers.table"][:, 0].astype(int)
     if not len(points):
@@ -118,9 +126,9 @@ def river_steps(grid: Grid, arrays: Arrays, fixed: np.ndarray | None, recipe: Re
     kind = sample(arrays["water_kind"], grid, *points.T[:2])
     is_wet = kind != Water.NONE
     free = is_wet if fixed is None else is_wet & (sample(fixed, grid, *points.T[:2]) == 0)
-    points[:, 2] = _fitted_levels(grid, arrays, points, free, recipe.section("erosion").freedom)
+    points[:, 2] = _fitted_levels(grid, arrays, points, free, eroded)
     profile, free = Profile(points, counts, grid), free & (kind == Water.RIVER)
-    units = np.column_stack(units_of(profile, free * recipe["falls.pools"], recipe["seed"]))
+    units = np.column_stack(units_of(profile, free * pools, seed))
     index = np.flatnonzero((number[:-1] == number[1:]) & (is_wet[:-1] | is_wet[1:]))[:, None]
     around = (index + np.arange(-1, 3)).clip(profile.first[index], profile.last[index])
     # Links and plunge pools have units of no strength.

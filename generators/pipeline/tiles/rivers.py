@@ -51,7 +51,7 @@ def _draw(
     for index, south, north, west, east, y_offset, x_offset in spans:
         x0, y0, half0, level0, depth0, width, number, phase0 = segments[index, 0, :8]
         x1, y1, half1, level1, depth1, _, _, phase1 = segments[index, 1, :8]
-        top, draw, drop, _, ramp, rockiness, strength = segments[index, 0, 9:]
+        count, top, draw, drop, _, ramp, rockiness, strength = segments[index, 0, 9:]
         dx, dy = x1 - x0, y1 - y0
         squared = max(dx * dx + dy * dy, 1e-12)
         length, per_squared, per_reach = np.sqrt(squared), 1 / squared, 1 / reach
@@ -63,24 +63,27 @@ def _draw(
                 half = half0 + t * (half1 - half0)
                 inner = min(half, narrow)
                 half += inner * swell[0, row, column] + (half - inner) * swell[1, row, column]
-                gap = away - half
-                if gap >= reach:
+                if away - half >= reach:
                     continue
                 level, depth = level0 + t * (level1 - level0), depth0 + t * (depth1 - depth0)
-                known = out[row, column]
+                stepped, deepening, rocks = level, 1.0, 0.0
+                if strength > 0 and away < 2 * half:
+                    across = min(max((y * dx - x * dy) / (length * half), -1.0), 1.0)
+                    phase = phase0 + t * (phase1 - phase0)
+                    drops, pool = step_and_pool(phase, count, across, draw, ramp)
+                    # The steps fade out on the banks.
+                    shown = strength * min(2.5 - 1.25 * away / half, 1.0)
+                    stepped += shown * (top - drop * drops - level)
+                    deepening += shown * (pool * (1.1 + min(0.5 * drop / depth, 1.0)) - 0.55)
+                    half = max(half * (1 + 0.3 * shown * (pool - 0.6)), min(half, 1.0))
+                    # Boulders leave the middle of the stream open.
+                    aside = min(max(4 * abs(across) - 0.8, 0.0), 1.0)
+                    rocks = shown * rockiness * (1 - 0.7 * pool) * aside
+                gap, known = away - half, out[row, column]
                 # The nearest bank wins, but a tributary never overwrites its trunk's water.
                 if gap < known[0] and (known[0] >= 0 or known[2] == number):
-                    known[0], known[1], known[2] = gap, level, number
-                    known[7], known[8], known[9] = width, 1, 0
-                    if strength > 0:
-                        across = min(max((y * dx - x * dy) / (length * half), -1.0), 1.0)
-                        phase = phase0 + t * (phase1 - phase0)
-                        drops, pool = step_and_pool(phase, across, draw, ramp)
-                        known[1] += strength * (top - drop * drops - level)
-                        known[8] += strength * (pool * (1.1 + min(0.5 * drop / depth, 1.0)) - 0.55)
-                        # Boulders leave the middle of the stream open.
-                        aside = min(max(4 * abs(across) - 0.8, 0.0), 1.0)
-                        known[9] = strength * rockiness * (1 - 0.7 * pool) * aside
+                    known[0], known[1], known[2] = gap, stepped, number
+                    known[7], known[8], known[9] = width, deepening, rocks
                 if gap < 0:
                     known[3] = max(known[3], depth * (1 - (away / half) ** 2))
                 # Inverse distance weighting, so that the banks have no step between two reaches.
@@ -134,7 +137,7 @@ class Rivers:
         ratio = self._base_cell_m / grid.cell_m
         segments = smooth_segments(_steps_near(context, tile), int(np.clip(ratio // 2, 1, 4)))
         table = _segment_table(segments, grid.cell_m)
-        margins = (1 + _SWELL) * table[..., 2].max(axis=1, initial=0) + _REACH * ratio + 1
+        margins = 1.15 * (1 + _SWELL) * table[..., 2].max(axis=1, initial=0) + _REACH * ratio + 1
         spans = segment_spans(grid, table[..., :2].reshape(-1, 4), margins, *tile.spans)
         self.bank_m = np.full(tile.shape, _FAR_M)
         self._near, found = np.empty(0, np.intp), np.empty((0, 10))
@@ -142,7 +145,8 @@ class Rivers:
             drawn = np.zeros((*tile.shape, 10))
             drawn[..., 0] = _REACH * ratio
             scales_m = (max(each, 5 * grid.cell_m) for each in (_SHORT_M, _LONG_M))
-            noise = [tile.noise(context.recipe["seed"], "banks", e, 1, 0.45) for e in scales_m]
+            gains = (1, 0.45, 0.5, 0.35)[: 2 + 2 * (grid.cell_m < _BOULDER_M / 2)]
+            noise = [tile.noise(context.recipe["seed"], "banks", e, *gains) for e in scales_m]
             swell = np.float32(_SWELL) * smoothstep(-1.5, 2.5, np.stack(noise))
             _draw(table, spans, _REACH * ratio, _NARROW_M / grid.cell_m, swell, drawn)
             self._near = np.flatnonzero(drawn[..., 4] > 0)

@@ -2,7 +2,7 @@
 
 import bpy
 
-from ...data.nodes import Wire, noise, vector, wire
+from ...data.nodes import Value, Wire, noise, vector, wire
 from ...data.parts import stored_as
 from .parts import Shading
 
@@ -14,7 +14,9 @@ _CYCLE_S = 3
 _FALL_SPEED = 9
 
 
-def _surface(shading: Shading, normal: Wire | None, roughness: Wire | float, foam: Wire) -> Wire:
+def _surface(
+    shading: Shading, normal: Wire | None, roughness: Wire | float, foam: Wire, white: Value = _FOAM
+) -> Wire:
     """Mix the water's body, its reflection and foam.
 
     The reflectance is Schlick's approximation of Fresnel's, for a view angle a from the normal:
@@ -37,7 +39,7 @@ def _surface(shading: Shading, normal: Wire | None, roughness: Wire | float, foa
     # Unlike the Fresnel node, this is the same from below, so sunlight reaches the bed.
     grazing = wire(tree, "ShaderNodeLayerWeight", {"Blend": 0.5, **tilt}, "Facing")
     reflectance = 0.02 + grazing.math("POWER", 5) * (0.9 - 1.3 * roughness)
-    return shading.blend(foam, shading.blend(reflectance, body, mirror), shading.diffuse(_FOAM))
+    return shading.blend(foam, shading.blend(reflectance, body, mirror), shading.diffuse(white))
 
 
 def _finish_at_edge(shading: Shading, water: Wire, dry: Wire) -> bpy.types.Material:
@@ -119,17 +121,23 @@ def calm_water_material(name: str) -> bpy.types.Material:
         0.45, 0.75
     ) * speed.smoothstep(1.2, 1.5)
     falling, veil = speed.smoothstep(2.9, 3.8), _veil(shading.position(), seconds)
-    # A fall is white but for thin streaks.
-    rapids = falling.mix(rapids, (veil + 0.2 * ripples).smoothstep(-0.3, 0.05, 0.35, 1))
+    rapids = falling.mix(rapids, 1)
+    # Foam in full sun would clip to a blank white, so it has shadows of its own.
+    white = (falling.mix(ripples, veil).smoothstep(-0.22, 0.2)).mix(
+        (0.3, 0.36, 0.4), (0.7, 0.7, 0.7)
+    )
     normal = shading.bump(ripples * speed.smoothstep(0, 2, 0.045, 0.3))
-    water = _surface(shading, normal, shading.distance().smoothstep(30, 2500, 0.04, 0.16), rapids)
+    roughness = shading.distance().smoothstep(30, 2500, 0.04, 0.16)
+    water = _surface(shading, normal, roughness, rapids, white)
     # Near the camera, noise roughens the waterline to hide the grid's straight edges.
     fray = (0.3 * noise(shading.position(), 2.5, 3) + 0.05) * shading.distance().smoothstep(
         30, 150, 1, 0
     )
-    return _finish_at_edge(
-        shading, water, (fray - shading.number("depth")).smoothstep(-0.015, 0) * (fray > 0)
-    )
+    depth = shading.number("depth")
+    # The rock shows between the strands of a fall, and most toward its edges.
+    gaps = falling * (veil + depth.smoothstep(0, 0.35, -0.14, 0.17)).smoothstep(-0.06, 0.06, 1, 0)
+    dry = (fray - depth).smoothstep(-0.015, 0) * (fray > 0)
+    return _finish_at_edge(shading, water, dry.math("MAXIMUM", gaps))
 
 
 @stored_as("faceted water")

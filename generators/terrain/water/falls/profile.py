@@ -28,9 +28,10 @@ _POOL_SLOPE = 0.3
 
 
 class PlungePools(NamedTuple):
-    # The index of the point at each fall's foot, and the middle of its pool as x + iy.
+    # The index of the point at each fall's foot, and its pool's middle and outlet as x + iy.
     foot: np.ndarray
     place: np.ndarray
+    outlet: np.ndarray
     level_m: np.ndarray
     radius_m: np.ndarray
     depth_m: np.ndarray
@@ -107,10 +108,12 @@ class Profile:
         drop_m, width_m = self.level_m[lip] - self.level_m[foot], self.width_m[foot]
         radius_m = width_m / 2 + np.minimum(0.25 * drop_m, 1.2 * width_m)
         depth_m = np.minimum(0.3 * drop_m, 1.5 * width_m)
-        end = self.further(foot, 2 * radius_m)
+        reach_m = 2.6 * radius_m
+        end = self.further(foot, reach_m)
         slope, way = self.slope(foot, end), self.offsets(foot, end)
         length_m = self.along_m[end] - self.along_m[foot]
-        place = self.places[foot] + way * (radius_m / np.maximum(length_m, 1e-3))
-        level_m = self.level_m[foot] - 2 * radius_m * slope
-        holds = (slope < _POOL_SLOPE) & (length_m >= 2 * radius_m)
-        return PlungePools(*(each[holds] for each in (foot, place, level_m, radius_m, depth_m)))
+        way *= 1 / np.maximum(length_m, 1e-3)
+        middle, outlet = (self.places[foot] + way * each for each in (0.85 * radius_m, reach_m))
+        found = foot, middle, outlet, self.level_m[foot] - reach_m * slope, radius_m, depth_m
+        holds = (slope < _POOL_SLOPE) & (length_m >= reach_m)
+        return PlungePools(*(each[holds] for each in found))

@@ -92,7 +92,7 @@ def _scour_pools(profile: Profile, maps: dict[str, np.ndarray], room_m: np.ndarr
     grid, pools = profile.grid, profile.plunge_pools()
     scoured = Channels(grid)
     is_free = room_m.flat[cells_at(grid, clamp_to_map(pools.place, grid))] > pools.radius_m
-    for foot, place, _, radius_m, depth_m in zip(*(e[is_free] for e in pools), strict=True):
+    for foot, place, _, _, radius_m, depth_m in zip(*(e[is_free] for e in pools), strict=True):
         more_m = max(depth_m - channel_depth(profile.width_m[foot]), 0)
         more_m *= min(radius_m / grid.cell_m, 1)
         scoured.add(0, np.full(2, place), np.full(2, more_m), np.full(2, 2 * radius_m))

@@ -38,7 +38,8 @@ class Units(NamedTuple):
     # How many units lie between the last crest and each end of the segment.
     start: np.ndarray
     end: np.ndarray
-    # That crest's level, and a random number from 0 to 1.
+    # The units up to the next crest, the last crest's level, and a random number from 0 to 1.
+    count: np.ndarray
     top_m: np.ndarray
     draw: np.ndarray
     # One unit's drop and length, the share of that length that drops, and how rocky it is.
@@ -67,8 +68,8 @@ def units_of(profile: Profile, strength: np.ndarray, seed: int) -> Units:
     index, along_m, width_m = np.arange(len(strength)), profile.along_m, profile.width_m
     local = profile.slope(profile.further(index, -width_m), profile.further(index, width_m))
     half_m = np.interp(local, _SLOPES, _SPACING_WIDTHS) * width_m / 2
-    first = np.minimum(profile.further(index, -half_m) + 1, index)
-    last = np.maximum(profile.further(index, half_m) - 1, index)
+    first = np.minimum(profile.further(index, -half_m) + 1, np.maximum(index - 1, profile.first))
+    last = np.maximum(profile.further(index, half_m) - 1, profile.following)
     # No unit runs across the end of a river, of a free fall, or of land that may not change.
     strength = np.minimum(strength, strength[profile.following])
     strength = strength * (profile.drop_m < _SHEER * profile.run_m)
@@ -82,11 +83,12 @@ def units_of(profile: Profile, strength: np.ndarray, seed: int) -> Units:
     bottom = np.minimum(np.r_[crests[1:], crests[-1]][is_crest.cumsum() - 1], profile.last)
     draw = (7 * _draws(profile, seed, "units") % 1)[top]
     run_m, slope = np.maximum(along_m[bottom] - along_m[top], 1e-3), profile.slope(top, bottom)
-    spacing_m = np.interp(slope, _SLOPES, _SPACING_WIDTHS) * width_m[top] * (0.8 + 0.5 * draw)
+    spacing_m = np.interp(slope, _SLOPES, _SPACING_WIDTHS) * width_m[top] * (0.7 + 0.9 * draw)
     count = np.maximum(np.rint(run_m / spacing_m), 1)
     return Units(
         count * (along_m - along_m[top]) / run_m,
         count * (along_m[profile.following] - along_m[top]) / run_m,
+        count,
         profile.level_m[top],
         draw,
         slope * run_m / count,
@@ -99,17 +101,27 @@ def units_of(profile: Profile, strength: np.ndarray, seed: int) -> Units:
 
 
 @leaf_kernel
-def step_and_pool(phase: float, across: float, draw: float, ramp: float) -> tuple[float, float]:
-    """Return how many units' drops lie behind a place, and how far it is in a pool, from 0 to 1.
+def _drops_before(unit: float, count: float, draw: float) -> float:
+    """Return the fall from a crest to the head of a unit, in mean drops. No two are alike."""
+    own = (draw * 37 + unit * unit * 0.618) % 1
+    return unit + 0.75 * own if 0 < unit < count else unit
+
+
+@leaf_kernel
+def step_and_pool(
+    phase: float, count: float, across: float, draw: float, ramp: float
+) -> tuple[float, float]:
+    """Return how many mean drops lie behind a place, and how far it is in a pool, from 0 to 1.
 
     `phase` counts units from the last crest, and `across` runs from -1 to 1 between the banks.
     """
     whole = np.floor(phase)
-    own = (draw * 61 + whole * 0.618) % 1
+    own = (draw * 61 + whole * whole * 0.382) % 1
     # A step is skewed, and bows upstream in mid-channel.
-    start = (1 - ramp) * (0.06 + 0.22 * own + 0.12 * across * across)
-    start += (1 - ramp) * 0.12 * across * ((own * 17) % 1 - 0.5)
+    start = 0.1 + 0.3 * own + across * (0.14 * across + 0.44 * ((own * 17) % 1 - 0.5))
+    start = (1 - ramp) * max(start, 0.0)
     dropped = min(max((phase - whole - start) / ramp, 0.0), 1.0)
+    above, below = _drops_before(whole, count, draw), _drops_before(whole + 1, count, draw)
     pool = max((phase - whole - start - ramp / 2) / (1 - start - ramp / 2), 0.0)
     # The water is deepest near the head of a pool, and shoals toward the next crest.
-    return whole + dropped * (2 - dropped), 6.75 * pool * (1 - pool) * (1 - pool)
+    return above + (below - above) * dropped * (2 - dropped), 6.75 * pool * (1 - pool) * (1 - pool)
