@@ -48,6 +48,11 @@ def _fitted_levels(
     """Return each point's level. It never rises downstream, or falls below the river's mouth."""
     depth = channel_depth(points[:, 3])
     levels = np.minimum(points[:, 2], _surface_under(grid, arrays, points) + depth)
+    # The base's cells round a fall's lip off, which is no hollow.
+    profile = Profile(points, arrays["rivers.table"][:, 0], grid)
+    for lip, foot in zip(*profile.waterfalls, strict=True):
+        brink = np.s_[profile.further(lip, -1.5 * grid.cell_m) : foot]
+        levels[brink] += eroded * (points[brink, 2] - levels[brink])
     levels -= _SUNK * (1 - eroded) * depth
     levels = np.where(
         free & ~_is_standing(sample(arrays["water_kind"], grid, *points.T[:2])),
