@@ -22,6 +22,7 @@ from ....core.grid import Grid, gradient, smoothstep, steepness
 from ....core.jit import kernel
 from ....core.seeds import derive_seed
 from ....core.wrapping import index_range
+from ...geology.rock import JOINT_ANGLES
 from .envelope import lowest_hollow, outside_discs
 from .glaciers import Glaciers, IceAge
 
@@ -147,7 +148,12 @@ def _tarns(age: IceAge, height: np.ndarray, wall_m: np.ndarray, cold: np.ndarray
     discs = _packed(age, "tarns", radius_m, 2.3, fit & (age.noise("tarns", 1500) > -0.3))
     depth_m = age.tall * (14 + 0.08 * discs[:, 2] * grid.cell_m / age.wide)
     discs[:, 2] += 150 * age.wide / grid.cell_m
-    return _hollowed(height, grid, discs, np.ones(len(discs)), depth_m)
+    # The ice digs along the joints, so few tarns are round.
+    across = grid.resample(
+        age.geology.noise("tarn floors", 300 * age.wide, 2, 2.5, JOINT_ANGLES[0])
+    )
+    change = _hollowed(height, grid, discs, np.ones(len(discs)), depth_m)
+    return change * (_F(0.85) + _F(0.4) * portable.tanh(across))
 
 
 def carve_cirques(age: IceAge, glaciers: Glaciers) -> Upland:

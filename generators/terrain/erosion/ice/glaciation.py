@@ -16,6 +16,7 @@ from ....core.grid import Grid, blur, smoothstep, steepness
 from ...detail import faces
 from ...detail.joints import blocks
 from ...detail.patch import Patch
+from ..slopes import chutes
 from ..valleys.cones import cone_envelope
 from .cirques import carve_cirques
 from .glaciers import Glaciers, IceAge, find_glaciers
@@ -53,7 +54,9 @@ class Glaciated(NamedTuple):
         # Waste from the walls has buried the foot of each, as a concave apron.
         dry = smoothstep(0, 30 * age.tall, height - _F(grid.base_m(height)))
         buried_m = (blur(height, 130 * age.wide, grid) - height - _F(3 * age.tall)).clip(0)
-        till_m += _F(0.6) * dry * freedom * grid.resample(self.troughs) * buried_m
+        # It lies thickest below the chutes.
+        buried_m *= smoothstep(0.9, -0.7, chutes(height, grid, age.geology, 420 * age.wide))
+        till_m += _F(0.8) * dry * freedom * grid.resample(self.troughs) * buried_m
         floors *= smoothstep(7 * age.tall, 0, till_m)
         height, scree_m = weather_rock(age, height, grid, floors, walls)
         return height + till_m, till_m + scree_m, smoothstep(1, 4, scree_m / _F(age.tall))
@@ -115,7 +118,10 @@ def glaciate(age: IceAge, rain_m: np.ndarray, free: np.ndarray) -> Glaciated:
 
     walls = cold * lasting * bitten * upland.walls * (1 - troughs)
     scoured = np.maximum(cold * (_F(0.4) + _F(0.6) * lasting) - walls, troughs)
-    plucked = scoured * (1 - troughs * smoothstep(0.8, 0.2, steepness(cut, grid))) + _F(0.3) * walls
+    plucked = (
+        scoured * (1 - _F(0.7) * troughs * smoothstep(0.8, 0.2, steepness(cut, grid)))
+        + _F(0.3) * walls
+    )
     carved += plucked * bare_rock(age, grid) * _plucked(age, carved)
     # Frost splits the crests into peaks and notches.
     carved += walls * _F(11 * age.tall) * age.noise("peaks", 260, 3)

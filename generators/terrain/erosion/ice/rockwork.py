@@ -37,8 +37,8 @@ def _cut_fractures(relief: np.ndarray, faults: np.ndarray, wrap_y: bool, wrap_x:
     """Rows: y, x, the heading's sine and cosine, half-length, half-width, depth, throw, bend."""
     rows, columns = relief.shape
     for y0, x0, sin, cos, long, wide, depth, throw, bend in faults:
-        for y in index_range(y0, y0, long * abs(sin) + 6 * wide, rows, wrap_y):
-            for x in index_range(x0, x0, long * abs(cos) + 6 * wide, columns, wrap_x):
+        for y in index_range(y0, y0, long * abs(sin) + 8 * wide, rows, wrap_y):
+            for x in index_range(x0, x0, long * abs(cos) + 8 * wide, columns, wrap_x):
                 along = ((x - x0) * cos + (y - y0) * sin) / long
                 across = ((y - y0) * cos - (x - x0) * sin) / wide - bend * along * along
                 if abs(along) < 1 and abs(across) < 4:
@@ -60,7 +60,7 @@ def _fractures(age: IceAge, grid: Grid) -> np.ndarray:
             [
                 *(y * grid.rows, x * grid.columns, portable.sin(angle), portable.cos(angle)),
                 *(long_m * cells * (0.3 + 0.7 * long), np.full(count, max(wide_m * cells, 1.5))),
-                *(deep_m * depth * depth, deep_m * (throw - 0.5) * 1.3, 4 * bend - 2),
+                *(deep_m * depth * depth, deep_m * (throw - 0.5) * 1.3, 7 * bend - 3.5),
             ]
         )
         _cut_fractures(relief, faults, *grid.wrap)
@@ -97,14 +97,14 @@ def weather_rock(
     gullied = np.maximum(steep, walls * smoothstep(0.2, 0.5, slope)) * (_F(0.2) + gullied)
     bare = np.maximum(floors * bare_rock(age, grid), walls) * (1 - _F(0.4) * steep)
     # Upsampling has rounded the crests.
-    height = height + _F(0.9) * walls * (
+    height = height + _F(0.5) * walls * (
         height - gaussian(height, 1.3, grid.wrap, mirror=False)
     ).clip(0)
     smooth = blur(height, 70 * age.wide, grid)
     height = height + tall * bare * (_knobs(age, height, grid) + _fractures(age, grid))
     # Chutes die out in the scree toward the foot of a wall.
     upper = smoothstep(-35, 15, (height - blur(height, 260 * age.wide, grid)) / tall)
-    gullied *= _F(0.3) + _F(0.8) * upper
+    gullied *= _F(0.55) + _F(0.65) * upper
     for apart_m, deep_m in ((280, 11), (130, 11)):
         height += (
             tall * _F(deep_m) * gullied * chutes(smooth, grid, age.geology, apart_m * age.wide)
