@@ -23,6 +23,7 @@ _BEFORE_FORMAT_2 = {
     "scatter.flowers": 0,
     "scatter.reeds": 0,
     "scatter.nearby": False,
+    "boulders.amount": 0,
 }
 # Sculpting is stored in the recipe, at a few bytes a sample.
 _LARGEST_BYTES = 500_000_000

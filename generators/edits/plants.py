@@ -2,14 +2,17 @@
 
 Where a species' density has fallen from d0 to d1, a plant stays with the chance d1 / d0, by a hash
 of its place. Where it has risen, the candidates that d1 would give and d0 would not are added.
+Boulders go where the ground has moved, and those that fall there from its cliffs take their place.
 """
 
 import numpy as np
 
 from ..algorithms.mesh.surface import Lattice
-from ..algorithms.planar.polylines import sample_at
+from ..algorithms.planar.polylines import sample_at, wrap_onto_map
+from ..core import portable
 from ..core.seeds import derive_seed
 from ..core.stage import Arrays
+from ..ecology.scatter import boulders, rockfall
 from ..ecology.scatter.clusters import thomas_process
 from ..ecology.scatter.habitats import ABUNDANCE_PEAK
 from ..ecology.scatter.settings import ScatterSettings
@@ -18,13 +21,15 @@ from ..ecology.scatter.stage import HECTARE_M2, SCATTER, cluster_shape, quotas_o
 from ..pipeline.surface import seed_of
 from ..pipeline.tiles.context import Context
 from ..schema.caves import HOLES
-from ..schema.species import SOWN
+from ..schema.species import BOULDER, SOWN, SPECIES
 from .area import Area
 from .draft import Draft, Maps
 from .relief import Relief
 
 # Candidates for each plant that is wanted, since slopes and spacing reject some.
 _SURPLUS = 1.15
+# Boulders stay on ground that has moved by less than this.
+_SETTLING_M = 0.5
 _F = np.float32
 
 
@@ -74,7 +79,7 @@ class _Planting:
 
     def _fits(self, name: str, places: np.ndarray, z: np.ndarray, slope: np.ndarray) -> np.ndarray:
         is_dry = sample_at(self._maps["water_depth"], self._area.own, places) == 0
-        is_dry &= z > self._water.heights(places.real, places.imag) + SOWN[name].freeboard_m
+        is_dry &= z > self._water.heights(places.real, places.imag) + SPECIES[name].freeboard_m
         return is_dry & (slope <= self._settings.slope_degrees)
 
     def survivors(
@@ -121,6 +126,51 @@ class _Planting:
         fits &= ~self._is_over_cave(rows)
         return rows[fits][rank[fits].argsort(kind="stable")]
 
+    def _may_lie(self, rows: np.ndarray, places: np.ndarray) -> np.ndarray:
+        maps, base = dict(self._maps), self._context.arrays
+        if boulders.MASK in base:
+            maps[boulders.MASK] = self._area.take(base[boulders.MASK])
+        return boulders.may_lie(maps, self._area.own, np.c_[places.real, places.imag], rows)
+
+    def unmoved_boulders(self, rows: np.ndarray, places: np.ndarray) -> np.ndarray:
+        """Return the boulders that stay."""
+        stays = (abs(self._ground.at(places)[2]) < _SETTLING_M) & self._may_lie(rows, places)
+        return self.survivors(BOULDER, rows[stays], places[stays], np.ones(self._area.shape))
+
+    def fallen_boulders(self) -> np.ndarray:
+        """Return the boulders that come to rest on ground that has moved, the largest first."""
+        area, scatter, maps, recipe = self._area, self._settings, self._maps, self._context.recipe
+        settings, quota = recipe.section("boulders"), boulders.quota_of(scatter.limit)
+        shed = rockfall.shedding(settings, maps["slope"], area.grid.cell_m)
+        shed *= maps["water_depth"] == 0
+        if not (quota and shed.any() and self._disturbed.any()):
+            return np.empty((0, 5), _F)
+        share = min(quota / portable.total(shed), 1)
+        # If the limit has left out the base's small boulders, it does so here too.
+        if len(scales := self._context.arrays[f"scatter.{BOULDER}"][:, 4]) > quota / 2:
+            smallest_m = float(scales.min()) * boulders.WIDTH_M / scatter.size
+            share = min(share, rockfall.share_above(settings, smallest_m))
+        self._expected[np.ix_(*area.index)] = shed * _F(share)
+        area.grid.wrap.repeat_edges(self._expected)
+        seed = seed_of(boulders.BOULDERS, recipe)
+        points = boulders.sources_of(self._expected, area.grid, seed, area.index)
+        inside, sources = area.locate(np.c_[points.x, points.y])
+        width_m = rockfall.widths_m(settings, points, share)[inside]
+        land = maps["height"], area.own
+        resting, own = rockfall.run_out(
+            settings, *land, np.c_[sources.real, sources.imag], width_m, scatter.slope_degrees
+        )
+        places = own[:, 0].astype(float) + 1j * own[:, 1]
+        z, slope, rise = self._ground.at(places)
+        on_map = wrap_onto_map(places + area.corner, area.grid)
+        yaw = rockfall.yaws(*land, own, points.uniform[inside][resting])
+        scale = width_m[resting] * (scatter.size / boulders.WIDTH_M)
+        rows = np.column_stack([on_map.real, on_map.imag, z, yaw, scale]).astype(_F)
+        fits = (abs(rise) >= _SETTLING_M) & sample_at(self._reach, area.own, places)
+        fits &= self._fits(BOULDER, places, z, slope) & self._may_lie(rows, places)
+        rows = rows[fits & ~self._is_over_cave(rows)]
+        return rows[np.argsort(-rows[:, 4], kind="stable")]
+
 
 def _spaced(
     settings: ScatterSettings, area: Area, staying: Arrays, coming: Arrays
@@ -128,7 +178,7 @@ def _spaced(
     """Return the plants that stay, and those of the newcomers that have room."""
 
     def radii(name: str, rows: np.ndarray) -> np.ndarray:
-        return rows[:, 4] * _F(SOWN[name].exclusion_radius_m * settings.spacing)
+        return rows[:, 4] * _F(SPECIES[name].exclusion_radius_m * settings.spacing)
 
     both = [(name, each[name]) for each in (staying, coming) for name in each]
     widest_m = max(float(radii(*each).max(initial=0)) for each in both)
@@ -171,4 +221,9 @@ def replanted(
         staying[name] = planting.survivors(name, draft.plants[name][own], places, kept)
         share = min(share, quotas[name] / wanted[name]) if wanted[name] else 0
         coming[name] = planting.newcomers(name, news[name], formers[name], share)
+    # A base from an earlier release has no boulders.
+    if BOULDER in draft.plants:
+        own, places = draft.plants_on(BOULDER, area, reach)
+        staying[BOULDER] = planting.unmoved_boulders(draft.plants[BOULDER][own], places)
+        coming[BOULDER] = planting.fallen_boulders()
     return _spaced(settings, area, staying, coming), found

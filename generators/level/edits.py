@@ -269,8 +269,8 @@ def edited_level(world: World, edits: Edits) -> Level:
     # Species that were removed, and flooded plants, must not come back as Terrain details.
     stays = arrays["water_depth"] <= world.arrays["water_depth"] + _FLOOD_TOLERANCE_M
     for species in world.scatter:
-        name = f"abundance.{species}"
-        arrays[name] = arrays[name] * (stays & (species in edits.scatter))
+        if (name := f"abundance.{species}") in arrays:
+            arrays[name] = arrays[name] * (stays & (species in edits.scatter))
     if caves:
         level = _add_caves(level, made := land_of(world), caves)
     rows = dict.fromkeys(world.scatter, np.empty((0, 5), np.float32)) | dict(edits.scatter)

@@ -9,7 +9,7 @@ from ..algorithms.mesh.geometry import Geometry
 from ..algorithms.mesh.render_mesh import UP, RenderMesh, normalised, render_mesh, vertex_normals
 from ..assets.plants.models import DETAILS, VARIANTS, Look
 from ..assets.plants.parts import opaque
-from ..schema.species import SPECIES, Storey
+from ..schema.species import BOULDER, SPECIES, STONES, Storey
 from ..views.plant_models import rounded_model
 
 # The draw distance of each level of detail, and the factors on it for low-poly. Set by eye.
@@ -62,7 +62,7 @@ def plant_piece(geometry: Geometry, faceted: bool) -> ModelPart:
 
 
 def is_faceted(species: str, low_poly: bool) -> bool:
-    return low_poly or species == "rock"
+    return low_poly or species in STONES
 
 
 def builtin_models(species: str, look: Look) -> list[Model]:
@@ -85,9 +85,9 @@ def variants_of(yaw: np.ndarray, count: int) -> np.ndarray:
 
 def distances_m(species: str, low_poly: bool) -> list[float]:
     """Return the draw distance of each of a species' levels of detail."""
-    return np.multiply(
-        _DISTANCES_M[SPECIES[species].storey], _LOW_POLY_FACTORS if low_poly else 1.0
-    ).tolist()
+    # Boulders show from as far as trees.
+    storey = Storey.CANOPY if species == BOULDER else SPECIES[species].storey
+    return np.multiply(_DISTANCES_M[storey], _LOW_POLY_FACTORS if low_poly else 1.0).tolist()
 
 
 def capsule_of(species: str, found: Model) -> Capsule | None:
@@ -95,6 +95,6 @@ def capsule_of(species: str, found: Model) -> Capsule | None:
     if species == "bush" or SPECIES[species].storey == Storey.HERBS:
         return None
     x, y, z = np.concatenate([piece.mesh.vertices for piece in found[0]]).T
-    foot = z <= (np.inf if species == "rock" else max(_FOOT_M, z.min()))
+    foot = z <= (np.inf if species in STONES else max(_FOOT_M, z.min()))
     radius_m, height_m = float(np.median(np.hypot(x, y)[foot])), float(z.max())
     return Capsule(max(round(radius_m, 2), 0.05), max(round(height_m, 2), 0.1))

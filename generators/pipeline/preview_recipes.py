@@ -8,7 +8,7 @@ from .recipe import Recipe
 PREVIEW_RESOLUTION = COARSE_RESOLUTION
 _THUMBNAIL_RESOLUTION = 129
 # Settings in these sections never change the terrain's heights.
-_SURFACE_SECTIONS = ("biomes.", "colour.", "scatter.")
+_SURFACE_SECTIONS = ("biomes.", "boulders.", "colour.", "scatter.")
 
 
 def _cave_layers(recipe: Recipe) -> list[object]:

@@ -14,7 +14,7 @@ from ..core.wrapping import NO_WRAP, WRAPS
 from ..schema.caves import cave_features
 from ..schema.features import Feature
 from ..schema.low_poly import is_low_poly
-from ..schema.species import SPECIES
+from ..schema.species import SOWN
 from ..terrain.water.surveyed import exclude_inland
 from .play_features import play_features
 from .recipe import Recipe
@@ -152,7 +152,9 @@ class World:
 
         That fraction was not placed, and is added near the camera if `scatter.nearby` is on.
         """
-        peak, placed = self.arrays["abundance.table"][list(SPECIES).index(species)].tolist()
+        if species not in SOWN:
+            return 0, 0
+        peak, placed = self.arrays["abundance.table"][list(SOWN).index(species)].tolist()
         # Low-poly land is never filled in: its vertices are too sparse to keep plants out of water.
         fills_in = self.recipe["scatter.nearby"] and self.recipe["scatter.limit"]
         return peak, 1 - placed if fills_in and peak and not self.low_poly else 0

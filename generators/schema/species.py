@@ -44,7 +44,12 @@ SOWN = {
     "flowers": Species(Storey.HERBS, "flowers", 0.2, 3, 20, freeboard_m=0.15),
     "grass": Species(Storey.HERBS, "grass", 0.2, 3.5, 20, freeboard_m=0.04),
 }
-SPECIES = SOWN
+# Boulders lie where they have rolled to. They have no density, and this share of `scatter.limit`.
+BOULDER, BOULDER_SHARE = "boulder", 0.03
+SPECIES = SOWN | {BOULDER: Species(Storey.UNDERGROWTH, "", 0.6, 0, 1, freeboard_m=0.03)}
+# The slope that each variant of the boulder is made to lie on.
+BOULDER_TILTS_DEGREES = 6, 19, 31
+STONES = "rock", BOULDER
 # The logarithm of an instance's scale is clipped at this many standard deviations.
 MAX_SCALE_SIGMAS = 2.2
 

@@ -22,7 +22,8 @@ def look_of(world: World) -> Look:
     ground, plants = (
         with_style_defaults(world.recipe.section(n), world.low_poly) for n in ("colour", "scatter")
     )
-    return Look(world.low_poly, plants.needles, plants.leaves, ground.greenery, ground.rock)
+    colours = plants.needles, plants.leaves, ground.greenery, ground.rock
+    return Look(world.low_poly, *colours, world.recipe["erosion.dip_degrees"])
 
 
 def rounded_model(species: str, variant: int, detail: int, look: Look) -> Geometry:

@@ -18,6 +18,8 @@ class Look:
     leaves: str
     grass: str
     rock: str
+    # The dip of the beds from which boulders break.
+    dip_degrees: float = 0
 
 
 @lru_cache(maxsize=128)

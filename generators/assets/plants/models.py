@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from ...algorithms.mesh.geometry import Geometry
+from ...schema.species import BOULDER, STONES
 from . import broadleaves, cacti, conifers, dead_trees, herbs, low_poly, palms, rocks
 from .look import Look
 from .parts import Part, join
@@ -33,17 +34,20 @@ _BUILDERS: dict[str, tuple[_Builder, _Builder]] = {
     "flowers": (herbs.flowers, herbs.flowers),
     "reeds": (herbs.reeds, herbs.reeds),
     "rock": (rocks.rock, rocks.rock),
+    "boulder": (rocks.boulder, rocks.boulder),
 }
 SPECIES = tuple(_BUILDERS)
 
 
 def own_look(species: str, look: Look) -> Look:
-    """Blank the grass and rock colours that a species does not use.
+    """Blank the colours and the dip that a species does not use.
 
-    Its cached models then stay valid when those colours change.
+    Its cached models then stay valid when those change.
     """
     grass = look.grass if species in ("grass", "flowers", "reeds") else ""
-    return replace(look, grass=grass, rock=look.rock if species == "rock" else "")
+    dip_degrees = look.dip_degrees if species == BOULDER else 0
+    rock = look.rock if species in STONES else ""
+    return replace(look, grass=grass, rock=rock, dip_degrees=dip_degrees)
 
 
 @lru_cache(maxsize=2 * len(SPECIES) * VARIANTS * DETAILS)

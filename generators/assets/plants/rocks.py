@@ -1,10 +1,17 @@
-"""Boulders, as the intersection of random half-spaces, like a block broken along many planes."""
+"""Stones, as intersections of half-spaces: rocks broken along many planes, and fallen blocks.
+
+A fallen block is bounded by the bedding and the two sets of joints of the cliff that it came from.
+It is a cube with bevelled edges and broken corners, sheared until its faces lie in those planes.
+"""
 
 from functools import cache
+from itertools import product
 
 import numpy as np
 
 from ...algorithms.mesh.render_mesh import compact_indices
+from ...schema.species import BOULDER_TILTS_DEGREES
+from ...terrain.geology.rock import JOINT_ANGLES
 from .look import Look, blend, rgb
 from .parts import Part, hull, unit_sphere
 from .vectors import fibonacci_sphere, norm, random_vectors, unit
@@ -30,6 +37,15 @@ _CLUSTER = (
 _SHARES = 0.42, 0.29, 0.29
 # Joints in bedrock cross at about right angles.
 _JOINTS = np.concatenate([np.eye(3), -np.eye(3)])
+# Half the side of the cube from which a fallen block is made.
+_CUBE = 0.75
+# For each variant, its pieces: the share of the vertices, the centre and the half-sides. The last
+# two are in metres across each set of joints and the bedding. Pieces part along those planes.
+_FALLEN = (
+    ((0.58, (0, -0.2, 0.15), (0.85, 0.75, 0.8)), (0.34, (0.06, 0.82, -0.02), (0.76, 0.27, 0.7))),
+    ((0.54, (0, 0, -0.1), (0.8, 1.1, 0.55)), (0.38, (0.07, -0.12, 0.6), (0.72, 0.92, 0.22))),
+    ((0.62, (0, 0, 0.1), (1, 0.7, 0.7)), (0.3, (-0.5, 0.85, -0.15), (0.42, 0.25, 0.42))),
+)
 
 
 def _sine_noise(random: np.random.Generator, points: np.ndarray, frequency: float) -> np.ndarray:
@@ -38,13 +54,26 @@ def _sine_noise(random: np.random.Generator, points: np.ndarray, frequency: floa
     return np.sin(phase.astype(np.float32)).sum(axis=1) / 3
 
 
-@cache
-def _block(seed: int, corners: int) -> tuple[np.ndarray, np.ndarray]:
-    """Project `unit_sphere` onto a broken block. Return the vertices, and the plane of each."""
+def _planes(seed: int, is_jointed: bool) -> np.ndarray:
+    """Return each plane of a block as its normal, divided by its distance from the centre."""
     random = np.random.default_rng(seed)
+    if is_jointed:
+        ways = np.array([each for each in product((-1, 0, 1), repeat=3) if np.abs(each).sum() > 1])
+        # Most edges and corners are just worn, and a few have broken off.
+        worn = 0.95 - 0.24 * random.random((len(ways), 1)) ** 6
+        bevels = (ways + 0.35 * ways * random.uniform(-1, 1, ways.shape)) / _CUBE
+        return np.concatenate(
+            [_JOINTS / _CUBE, bevels / (worn * _CUBE * abs(bevels).sum(1)[:, None])]
+        )
     joints = unit(_JOINTS + 0.25 * random_vectors(random, 6)) / random.uniform(0.75, 0.92, (6, 1))
     chips = unit(fibonacci_sphere(14, turn=seed) + 0.3 * random_vectors(random, 14))
-    planes = np.concatenate([joints, chips / random.uniform(0.82, 1.08, (14, 1))])
+    return np.concatenate([joints, chips / random.uniform(0.82, 1.08, (14, 1))])
+
+
+@cache
+def _block(seed: int, corners: int, is_jointed: bool) -> tuple[np.ndarray, np.ndarray]:
+    """Project `unit_sphere` onto a broken block. Return the vertices, and the plane of each."""
+    planes = _planes(seed, is_jointed)
     directions, faces = unit_sphere(corners)
     plane = (directions @ planes.T).argmax(axis=1)
     # Slide vertices toward the edges between planes, which keeps those sharp in smooth shading.
@@ -82,20 +111,21 @@ def _paint_weathering(random: np.random.Generator, stone: Part, facet: np.ndarra
     )
 
 
-def _stone(seed: int, share: float, detail: int, look: Look) -> Part:
+def _stone(seed: int, share: float, detail: int, look: Look, is_jointed: bool = False) -> Part:
     """Return a stone of about unit radius."""
     random, grey = np.random.default_rng(seed), rgb(look.rock)
     corners = int(share * ((52, 38, 27) if look.low_poly else (750, 155, 36))[detail])
     if look.low_poly or detail == 2:
-        points = _farthest_points(_block(seed, int(share * 155))[0], corners)
+        points = _farthest_points(_block(seed, int(share * 155), is_jointed)[0], corners)
         # A point that falls inside the hull is left out.
         used, faces = compact_indices(hull(points))
         points, facet = points[used], faces
     else:
-        (points, plane), faces = _block(seed, corners), unit_sphere(corners)[1]
+        (points, plane), faces = _block(seed, corners, is_jointed), unit_sphere(corners)[1]
         relief = 0.03 * _sine_noise(random, points, 2.5) + 0.026 * _sine_noise(
             random, points * (1, 1, 2), 7
         )
+        relief *= 0.4 if is_jointed else 1
         points, facet = points * (1 + relief[:, None]), plane[faces]
     if look.low_poly:
         return Part(points, faces, grey * random.uniform(0.95, 1.15, (len(faces), 1)))
@@ -112,5 +142,31 @@ def rock(variant: int, detail: int, look: Look) -> list[Part]:
         vertices += centre
         # Stretch the buried part downward, so that it meets the ground on the downhill side.
         vertices[:, 2] += 0.8 * (vertices[:, 2] + 0.15).clip(max=0)
+        parts.append(Part(vertices, stone.faces, stone.colours))
+    return parts
+
+
+def _leaning(degrees: float) -> np.ndarray:
+    """Return the rotation, for rows of points, that tips the vertical toward x."""
+    cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    return np.array([[cos, 0, -sin], [0, 1, 0], [sin, 0, cos]])
+
+
+def fracture_normals(variant: int, dip_degrees: float) -> np.ndarray:
+    """Return the normals of both sets of joints and of the bedding, in a boulder as it lies.
+
+    In the cliff the joints are upright and the beds dip. The block has come to rest on its bed.
+    """
+    joints = [(np.cos(angle), np.sin(angle), 0) for angle in JOINT_ANGLES]
+    in_cliff = np.array([*joints, _leaning(dip_degrees)[2]])
+    return in_cliff @ _leaning(BOULDER_TILTS_DEGREES[variant] - dip_degrees)
+
+
+def boulder(variant: int, detail: int, look: Look) -> list[Part]:
+    """Return a fallen block about 2 m wide, split in two, and a third or more under the ground."""
+    from_planes, parts = np.linalg.inv(fracture_normals(variant, look.dip_degrees)).T, []
+    for index, (share, centre, sides) in enumerate(_FALLEN[variant]):
+        stone = _stone(100 + 10 * variant + index, share, detail, look, is_jointed=True)
+        vertices = (stone.vertices * sides / _CUBE + centre) @ from_planes
         parts.append(Part(vertices, stone.faces, stone.colours))
     return parts

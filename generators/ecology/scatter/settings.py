@@ -16,7 +16,7 @@ class ScatterSettings(Settings):
 
     trees: float = _per_hectare(170, 5000, "Trees", "Trees in a hectare of forest")
     bushes: float = _per_hectare(45, 5000, "Bushes", "Bushes in a hectare at the forest's edge")
-    rocks: float = _per_hectare(14, 5000, "Rocks", "Boulders in a hectare of bare ground")
+    rocks: float = _per_hectare(14, 5000, "Rocks", "Stones in a hectare of bare ground")
     cacti: float = _per_hectare(14, 5000, "Cacti", "Cacti in a hectare of desert")
     grass: float = _per_hectare(40_000, 60_000, "Grass", "Tufts in a hectare of meadow")
     flowers: float = _per_hectare(2500, 60_000, "Flowers", "Clumps in a hectare that is in bloom")

@@ -22,6 +22,7 @@ from ...schema.caves import CHANGE, ROCK, SAND, TRIANGLES, VERTICES
 from ...schema.ground import GroundClass
 from ...schema.low_poly import is_low_poly
 from ...schema.species import MAX_SCALE_SIGMAS, SOWN, Storey
+from .boulders import quota_of
 from .clusters import thomas_process
 from .habitats import ABUNDANCE_PEAK, READS, abundance, densities, meadow_patches, shore_belt
 from .settings import ScatterSettings
@@ -109,7 +110,10 @@ def _run(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
     density_of, hectares = _density_maps(settings, grid, seed, arrays), grid.cell_m**2 / HECTARE_M2
     summaries = {name: _summarise_density(density_of(name)) for name in SOWN}
     wanted = {name: hectares * total for name, (total, _, _) in summaries.items()}
-    quotas, surface = quotas_of(wanted, settings.limit), surface_of(grid, arrays)
+    quotas, surface = (
+        quotas_of(wanted, settings.limit - quota_of(settings.limit)),
+        surface_of(grid, arrays),
+    )
     water = Lattice(grid.wrap.close(arrays["water_level"]), grid.cell_m)
     clearance = arrays.get("work.clearance")
     sea_m = -np.inf if grid.sea_level_m is None else grid.sea_level_m

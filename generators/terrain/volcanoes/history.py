@@ -12,7 +12,7 @@ import numpy as np
 
 from ...core import portable
 from ...core.filtering import gaussian
-from ...core.grid import smoothstep
+from ...core.grid import blur, smoothstep
 from .cones import heap_cinders, raise_cone
 from .lava import Eruption, erupt
 from .ravines import cut_chutes, cut_ravines, cut_rills, furrow
@@ -81,6 +81,15 @@ def _ancestor(site: Site, vent: Vent, name: str, valleys: int, ceiling: np.ndarr
     cut_ravines(site, old, f"{name} valleys", 2 * valleys, 0.13 * vent.height_m, 0.5)
 
 
+def _strew_ash(site: Site, vent: Vent, name: str, built: np.ndarray) -> None:
+    """Cover the summit in bare ash, which avalanches carry farthest down the hollows."""
+    hollow = blur(site.height, 70 * vent.scale, site.grid) - site.height
+    below = (_F(vent.rim_m) - site.height) * _F(1 / vent.height_m)
+    below += _F(0.06) * site.noise(name, 0.8 * vent.flank_m) + _F(0.01) * site.lobes
+    below -= (hollow * _F(0.022 / vent.scale)).clip(-0.12, 0.26)
+    np.maximum(site.ash, built * smoothstep(0.62, 0.36, below), out=site.ash)
+
+
 def _side_cones(site: Site, vent: Vent, name: str, count: int) -> None:
     """Heap cinder cones along two rifts. Lava flows from the foot of each."""
     tracker = site.tracker(name)
@@ -102,9 +111,8 @@ def _fresh_lava(site: Site, vent: Vent, name: str, count: int) -> None:
     for number in range(count):
         turn, start, length, size = tracker.random.random(4).tolist()
         eruption = Eruption(
-            # Steps of the golden ratio spread any number of flows around the cone.
-            vent.on_flank(first + 0.382 * number + 0.15 * turn, 0.1 + 0.7 * start),
-            (1.1 + 1.2 * length) * vent.flank_m,
+            vent.on_flank(first + 0.19 * number + 0.2 * turn, 0.03 + 0.5 * start),
+            (1.2 + 1.3 * length) * vent.flank_m,
             (85 + 60 * size) * vent.scale,
             (16 + 10 * size) * vent.scale,
             breakouts=5,
@@ -135,5 +143,6 @@ def grow(
     site.height += ash * _F(vent.scale) * (_F(0.6) * site.lobes + _F(0.25) * site.rubble)
     cut_rills(site, ash * (_F(0.15) + loose) * _F(9 * settings.chutes * vent.scale))
     _furrow(site, vent, f"{name} streaks", 50, 0.034, before)
+    _strew_ash(site, vent, f"{name} fresh ash", ash)
     _side_cones(site, vent, f"{name} side cones", settings.side_cones)
     _fresh_lava(site, vent, f"{name} fresh lava", settings.lava_flows)

@@ -47,12 +47,13 @@ class Site:
         height, old: The ground now, and before the first eruption.
         lava: The cover of fresh lava, from 0 to 1.
         cinders: The same for the loose cinders of side cones.
+        ash: The same for bare ash around the summit.
         end_m: The height at which flows end: that of the sea, or below all land.
     """
 
     def __init__(self, height: np.ndarray, grid: Grid, geology: Geology) -> None:
         self.grid, self.geology, self.old, self.height = grid, geology, height, height.copy()
-        self.lava, self.cinders = np.zeros_like(height), np.zeros_like(height)
+        self.lava, self.cinders, self.ash = np.zeros((3, *height.shape), np.float32)
         self.end_m = float(grid.base_m(height))
 
     def tracker(self, name: str) -> Tracker:

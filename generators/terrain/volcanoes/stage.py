@@ -65,7 +65,7 @@ def _vents(settings: VolcanoSettings, site: Site, room_m: np.ndarray | None) -> 
 
         east, north = site.offsets(place)
         apart_m = np.sqrt(east * east + (north * north)[:, None]) - _F(crater_m)
-        free_m = np.minimum(free_m, _F(1.5) * apart_m)
+        free_m = np.minimum(free_m, _F(1.5) * (apart_m - _F(height_m / slope)))
         x, y, size = (0.15 + 0.7 * random.random(3)).tolist()
         wanted, size = complex(x * grid.width_m, y * grid.length_m), 0.4 + 0.5 * size
 
@@ -77,7 +77,7 @@ def _surface(old: Ground, site: Site, walls: np.ndarray, buried: np.ndarray) -> 
     slope = steepness(gaussian(height, 1, grid.wrap), grid)
     rocky = np.maximum(smoothstep(0.62, 1.05, slope) * (1 - talus), cliffs)
     ash = (1 - rocky) * (1 - lava)
-    scree = np.maximum(talus * smoothstep(0.2, 0.45, slope), _F(0.6) * site.cinders)
+    scree = np.maximum(talus, _F(0.6) * site.cinders)
     # Lava and ash lie in beds that slope with the flanks, so the walls of ravines show ledges.
     hardness = np.maximum(
         geology.hardness(height, height, grid) * _F(0.5) - _F(0.4) * ash, 2 * lava - 1
@@ -88,7 +88,7 @@ def _surface(old: Ground, site: Site, walls: np.ndarray, buried: np.ndarray) -> 
     )
     new = weathered(new, grid, geology)
     new.deposit *= 1 - lava
-    new.scree = np.maximum(new.scree, lava)
+    new.scree = np.maximum(np.maximum(new.scree, lava), site.ash * ash * (walls == 0))
     maps = (blend(a, b, buried) for a, b in zip(old.maps()[1:], new.maps()[1:], strict=True))
     return Ground(new.height, *maps)
 
@@ -116,7 +116,7 @@ def _run(
             walls = np.where(own != 0, own, walls)
     if room_m is not None:
         site.height[:] += (old.height - site.height) * smoothstep(8 * source.cell_m, 0, room_m)
-        for cover in (site.lava, site.cinders, walls):
+        for cover in (site.lava, site.cinders, site.ash, walls):
             cover *= room_m > 0
     buried = np.maximum(
         smoothstep(0.5, 5, abs(site.height - old.height)), np.maximum(site.lava, abs(walls))

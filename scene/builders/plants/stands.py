@@ -9,7 +9,7 @@ import numpy as np
 from ....generators.algorithms.mesh.geometry import Geometry
 from ....generators.core.srgb import parse, to_linear
 from ....generators.pipeline.world import World
-from ....generators.schema.species import SPECIES, Storey
+from ....generators.schema.species import SPECIES, STONES, Storey
 from ....generators.views.display import Display
 from ....generators.views.land import attribute_name
 from ....generators.views.plant_models import look_of, single_model
@@ -87,8 +87,8 @@ def _show_models(models: bpy.types.Object, sheet: Geometry, species: str, low_po
     materials = (
         (faceted_plant_material, plain_material) if low_poly else (plant_material, boulder_material)
     )
-    set_mesh_and_material(models, sheet, materials[species == "rock"])
-    if not low_poly and species != "rock":
+    set_mesh_and_material(models, sheet, materials[species in STONES])
+    if not low_poly and species not in STONES:
         models.data.shade_smooth()
 
 

@@ -22,6 +22,7 @@ EXPECTED = {
     "flowers": (0.3, 0.65, 0.15, HERB, "grass"),
     "reeds": (1.5, 2.3, 0.15, HERB, "grass"),
     "rock": (0.6, 1.6, 0.5, SOLID, "rock"),
+    "boulder": (0.6, 1.6, 0.5, SOLID, "rock"),
 }
 
 each_species = pytest.mark.parametrize("species", SPECIES)
@@ -92,7 +93,7 @@ def test_alpha_marks_green_foliage(species, look):
     for mesh in every_model(species, look):
         red, green, blue, alpha = mesh.colours.T
         assert np.isin(alpha, (0, 1)).all()
-        assert alpha.any() == (species not in ("cactus", "dead_tree", "rock"))
+        assert alpha.any() == (species not in ("cactus", "dead_tree", "rock", "boulder"))
         assert (green > np.maximum(red, blue))[alpha == 1].all()
 
 
