@@ -44,7 +44,7 @@ def test_the_rim_is_sharp_all_round(volcano):
 
 
 def test_the_crater_is_closed_and_holds_a_lake_below_its_rim(volcano):
-    row, column = np.rint((volcano.grid.centre_m[1::-1] + (-300, 350)) / volcano.cell_m).astype(int)
+    row, column = np.rint(np.array([4700, 5350]) / volcano.cell_m).astype(int)
     fields = volcano.fields
     assert fields["water_kind"][row, column] == Water.LAKE
     assert fields["water_depth"][row, column] > 40
