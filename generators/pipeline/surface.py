@@ -20,6 +20,7 @@ from ..schema.caves import VERTICES
 from ..schema.species import SOWN
 from ..terrain.erosion.stage import EROSION, STRATA, STRATA_OFFSET
 from ..terrain.geology.rock import Geology
+from ..terrain.snow.glaciers import FULL
 from .cache import Cache
 from .fields import FIELDS
 from .recipe import Recipe
@@ -67,6 +68,10 @@ def _recovered(base: World, arrays: Arrays, files: Arrays) -> dict[str, np.ndarr
     if recipe[_MASK_KEY] and not files:
         grows = sum(arrays[f"abundance.{name}"] > 0 for name in SOWN) > 0
         found[_MASK] = mask * maximum_filter_3x3(np.asarray(grows, np.float32), grid.wrap)
+    if "ice_depth" in arrays:
+        cracked = maximum_filter_3x3(arrays["crevasses"], grid.wrap)
+        for name, share in (("base.firn", arrays["snow"]), ("base.ice_strain", cracked)):
+            found[name] = (FULL * share * (arrays["ice_depth"] > 0)).astype(np.uint8)
     if recipe["erosion.protect_mask"]:
         found["base.protected"] = ((arrays["wear"] == 0) & (arrays["deposit"] == 0)).view(np.uint8)
     return found

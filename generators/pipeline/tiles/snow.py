@@ -85,7 +85,7 @@ def _ribs(height: np.ndarray, cell_m: float) -> np.ndarray:
     (yy, xy, _), (_, xx, _) = gradient(north, cell_m), gradient(east, cell_m)
     north, east, slope = gradient(softened(height, 2, 3), cell_m)
     across = xx * north * north - 2 * xy * north * east + yy * east * east
-    return across * _F(-5) / (slope * slope + _F(0.01))
+    return across * _F(-2.2) / (slope * slope + _F(0.01))
 
 
 def snow_inputs(context: Context, tile: Tile, winter: Winter, maps: Arrays) -> Arrays:
@@ -98,7 +98,7 @@ def snow_inputs(context: Context, tile: Tile, winter: Winter, maps: Arrays) -> A
     # Snow bridges the smallest roughness, and still fills the base's couloirs.
     bridged = softened(height, 1)
     broad, (north, east, slope) = _base_slopes(context, tile), gradient(bridged, cell_m)
-    couloirs = tile.resample(base["curvature"]) * _F(0.6 * context.grid.cell_m / cell_m)
+    couloirs = tile.resample(base["curvature"]) * _F(0.9 * context.grid.cell_m / cell_m)
     forms = {
         "slope": portable.arctan(slope) * _F(180 / np.pi),
         "curvature": couloirs + _ribs(bridged, cell_m),

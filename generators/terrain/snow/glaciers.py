@@ -47,7 +47,7 @@ class _Ice(NamedTuple):
     # Their surface, which runs on around them, and their thickness, which is negative there.
     surface: np.ndarray
     thickness: np.ndarray
-    # 1 above the equilibrium line, and 0 well below it.
+    # 1 where snow lasts, and 0 on the bare ice of the tongues.
     firn: np.ndarray
 
 
@@ -101,15 +101,22 @@ def _glaciers(
     # Weighted by the ice, so that the surface runs level into the valley's walls.
     weight = np.square(np.minimum(ice / _F(usual_m), _F(0.5))) + _F(1e-4)
     surface = gaussian((bed + ice) * weight, 0.9, wrap) / gaussian(weight, 0.9, wrap)
-    firn = smoothstep(-1.2, -0.1, above + gaussian(ice, 2, wrap) * _F(1 / unit_m))
+    # Avalanches and drifts whiten the cirques, so snow lasts on about two thirds of the ice.
+    level = above + gaussian(ice, 2, wrap) * _F(1 / unit_m)
+    lowest = float(portable.quantile(level[thick > 0], 0.33)) if (thick > 0).any() else 0
+    firn = smoothstep(-0.7, 0.35, level - _F(min(lowest, -0.4)))
     return _Ice(surface - _F(_THINNEST * usual_m), thick, firn)
+
+
+def _edge(ice: _Ice, grid: Grid) -> np.ndarray:
+    """Return a coarse map that is 1 at the ice's edge, and 0 a few cells within it."""
+    return smoothstep(1, 0.4, gaussian((ice.thickness > 0).astype(_F), 1.6, grid.wrap))
 
 
 def _depth(ice: _Ice, usual_m: float, grid: Grid, height: np.ndarray) -> np.ndarray:
     """Return the depth of ice over the ground on `grid`. It is negative where there is none."""
     # Warm walls melt the edges of a tongue, which arches it.
-    edge = smoothstep(1, 0.4, gaussian((ice.thickness > 0).astype(_F), 1.6, grid.wrap))
-    surface = ice.surface - _F(0.16 * usual_m) * edge * (1 - ice.firn)
+    surface = ice.surface - _F(0.16 * usual_m) * _edge(ice, grid) * (1 - ice.firn)
     thick = grid.resample(ice.thickness)
     # Thick ice rides over a step of rock in an icefall, and thin ice ends in a steep front.
     return np.minimum(
@@ -144,6 +151,7 @@ def _rubble(
     load = grid.resample(carried_rubble(*ice, coarse, seed))
     # Along the edges and at the snout, the ice has melted out from under its load.
     load += smoothstep(0.3 * settings.thickness_m, 0, depth)
+    load += grid.resample(_F(0.6) * np.square(_edge(ice, grid)) * (1 - ice.firn))
     load *= grid.resample(melted * _F(amount))
     near = gaussian((ice.thickness > 0) * melted, 2.4, grid.wrap)
     foreland = smoothstep(0.04, 0.3, grid.resample(near * _F(min(amount, 1))))

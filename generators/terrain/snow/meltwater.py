@@ -4,6 +4,8 @@ So do the small streams that run into a glacier. A large river melts its way thr
 this is routed over the bed, on the coarse grid. The thresholds are set by eye.
 """
 
+from collections import defaultdict
+
 import numpy as np
 
 from ...algorithms.flow.depressions import fill_depressions
@@ -62,14 +64,14 @@ def meltwater(
     volumes = flow.accumulate(taken * (coarse.cell_m**2 / 1000)).ravel()[snouts]
     rows, columns = np.nonzero(maximum_filter_3x3(depth > 0, grid.wrap) & (depth == 0))
     x, y, z = columns * grid.cell_m, rows * grid.cell_m, arrays["height"][rows, columns]
-    springs = []
+    outflow: dict[int, float] = defaultdict(float)
     for cell, volume in zip(snouts, volumes, strict=True) if len(rows) else ():
         row, column = divmod(int(cell), coarse.columns)
         east, north = grid.shortest(x - column * coarse.cell_m, y - row * coarse.cell_m)
         away_m = np.maximum(np.sqrt(east * east + north * north) - 4 * coarse.cell_m, 0)
         # The lowest ground that touches the ice nearby.
-        best = (z + 10 * away_m).argmin()
-        springs.append((x[best], y[best], volume))
+        outflow[int((z + 10 * away_m).argmin())] += float(volume)
+    springs = [(x[each], y[each], volume) for each, volume in outflow.items()]
     return {
         "coarse.runoff_rain": rain - taken,
         "work.springs": np.vstack([arrays["work.springs"], np.reshape(springs, (-1, 3))]),

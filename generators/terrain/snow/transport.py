@@ -1,6 +1,6 @@
 """What moves snow and what shields it: wind, avalanches, and the shadows of the land.
 
-    drift = fall * clip(0.4 upwind + 0.1 downwind - 0.6 crest, -0.9, 1.2)
+    drift = fall * clip(0.55 upwind + 0.1 downwind - 0.8 crest, -0.9, 1.2)
     shade = 0.45 * (1 - (sun on the slope) / (sun on open, level ground))
 
 `upwind` and `downwind` are the steepest rises of the ground within 100 m (Winstral et al. 2002),
@@ -115,8 +115,8 @@ def _drifted(winter: Winter, framed: np.ndarray, height: np.ndarray, grid: Grid)
     east, north = winter.downwind
     upwind, downwind = (_horizon(framed, grid, way * east, way * north, _WIND_M) for way in (-1, 1))
     crest = height - grid.wrap.around(lambda each: softened(each, 1, 2), height, reach=3)
-    shelter = _F(0.4) * upwind.clip(-0.5, 0.5) + _F(0.1) * downwind.clip(-0.5, 0.5)
-    share = _F(winter.drift) * (shelter - crest * _F(0.6 / grid.cell_m))
+    shelter = _F(0.55) * upwind.clip(-0.5, 0.5) + _F(0.1) * downwind.clip(-0.5, 0.5)
+    share = _F(winter.drift) * (shelter - crest * _F(0.8 / grid.cell_m))
     return share.clip(-0.9, 1.2)
 
 
