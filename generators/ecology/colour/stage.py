@@ -15,7 +15,7 @@ from ...core.grid import Grid, Resample, blur, smoothstep
 from ...core.stage import Arrays, Stage
 from ...core.strips import in_strips
 from ...schema.low_poly import is_low_poly
-from ...schema.water import Water
+from ...schema.water import DRY_BED, Water
 from ...terrain.dunes import dune_cover
 from .bands import COLOUR_NOISE, ice_cover, scree_cover, soft_threshold
 from .palette import as_bytes, flat_colour, fresh_colour, mix, sea_colour, with_style_defaults
@@ -93,6 +93,8 @@ def _add_water(
         cover += np.float32(0.3) * wet * (1 - cover)
         image = mix(image, sea_colour(settings, depth), cover * ~fresh)
     bed, cover = image[:, None, fresh], smoothstep(-0.9, 0.9, depth[None, fresh]) * wet[fresh]
+    if DRY_BED in arrays:
+        cover *= 1 - arrays[DRY_BED][fresh] * np.float32(1 / 255)
     image[:, None, fresh] = mix(bed, fresh_colour(settings, depth[None, fresh]), cover)
     return image
 
@@ -169,6 +171,7 @@ COLOUR = Stage(
     settings=(ColourSettings,),
     reads=(
         *("lava", "bars"),
+        DRY_BED,
         *("slope", "curvature", "hardness", "sand", "deposit", "water_depth", "water_kind"),
         *("temperature", "moisture", "forest", "rock", "snow", "scree", "path", "mesh.vertices"),
         *("ice_depth", "moraine", "crevasses"),
