@@ -17,7 +17,7 @@ from ..core.stage import Arrays, Stage
 from ..core.strips import in_strips
 from ..schema.biomes import LANDS, MAP_COLOURS, Biome
 from ..schema.low_poly import is_low_poly
-from ..schema.water import Water
+from ..schema.water import DRY_BED, Water
 from ..terrain.dunes import dune_cover
 from .biomes.settings import BiomeSettings
 from .biomes.woods import CLOSED_WOODS, warmth_c
@@ -50,7 +50,9 @@ def _forest(arrays: Arrays, beach: np.ndarray) -> np.ndarray:
     forest = arrays["base.woods"] / np.float32(CLOSED_WOODS)
     if (mask := arrays.get("base.density_mask")) is not None:
         forest = forest * mask.clip(max=1) + (1 - forest) * (mask - 1).clip(0)
-    forest *= smoothstep(60, 45, arrays["slope"]) * (arrays["water_kind"] == Water.NONE)
+    # Crowns close over a stream that is narrower than its samples.
+    is_land = (arrays["water_kind"] == Water.NONE) + arrays.get(DRY_BED, 0) * np.float32(1 / 255)
+    forest *= smoothstep(60, 45, arrays["slope"]) * is_land.clip(max=1)
     if "ice_depth" in arrays:
         forest *= arrays["ice_depth"] == 0
     return forest * (1 - np.maximum(np.maximum(beach, dune_cover(arrays)), scree_cover(arrays)))
@@ -118,6 +120,7 @@ COVER = Stage(
     ),
     reads=(
         *("height", "slope", "sand", "scree", "inland", "water_kind", "water_depth", "wetland"),
+        DRY_BED,
         *("temperature", "mesh.vertices", "base.biome", "base.woods", "base.density_mask"),
         *("coarse.biome_weights", "coarse.painted", "bars", "ice_depth"),
     ),
