@@ -101,7 +101,8 @@ def _for_refining(grid: Grid, arrays: Arrays, fixed: np.ndarray | None) -> Array
 
 def _river_steps(base: World, arrays: Arrays, fixed: np.ndarray | None) -> np.ndarray:
     grid, eroded = base.period, base.recipe.section("erosion").freedom
-    return river_steps(grid, arrays, np.ones(grid.shape, bool) if base.low_poly else fixed, eroded)
+    fixed = np.ones(grid.shape, bool) if base.low_poly else fixed
+    return river_steps(grid, arrays, fixed, eroded, base.recipe["falls.pools"], base.recipe["seed"])
 
 
 def _with_edits(context: Context, base: World, edited: EditedArrays) -> Context:
