@@ -7,7 +7,7 @@ from ...core.filtering import maximum_filter_3x3
 from ...core.grid import Grid, smoothstep
 from ...core.stage import Arrays
 from ...core.wrapping import NO_WRAP
-from ...schema.water import Water
+from ...schema.water import DRY_BED, Water
 from ...terrain.derivatives import terrain_derivatives
 from ...terrain.detail.refine import GROUND, refine
 from ...terrain.water.stage import water_surface
@@ -90,6 +90,7 @@ def _water(context: Context, tile: Tile, ground: np.ndarray, free: np.ndarray) -
         "water_kind": kind,
         "water_level": surface,
         "water_depth": depth,
+        DRY_BED: rivers.dry_bed * (kind == Water.RIVER) * (context.facets is None),
         "bank_m": np.minimum(rivers.bank_m, standing.bank_m(height)),
     }
 
