@@ -87,7 +87,7 @@ class _Editor:
         grid = replace(context.grid, sea_level_m=_sea_level_m(base))
         self._geology = Geology(recipe.section("erosion"), grid, seed_of(EROSION, recipe))
         sources = {name: each for name, each in context.arrays.items() if is_map(name)}
-        sources |= {f"work.abundance.{n}": sources[f"abundance.{n}"] for n in base.scatter}
+        sources |= {f"work.abundance.{n}": sources[f"abundance.{n}"] for n in SOWN}
         sources["base.convexity"] = context.broad["work.convexity"]
         sources["work.level"] = np.broadcast_to(False, grid.shape)
         for name in SNOW_MAPS.keys() - sources.keys():
