@@ -33,9 +33,9 @@ class WorldSettings(Settings):
 
 # The order of sections in the panels, the reference and a recipe's file. Unlisted ones follow.
 _SECTION_ORDER = (
-    *("shape", "climate", "regions", "erosion", "coast", "dunes", "water", "mesh", "biomes"),
-    *("cells", "history", "paths", "walking", "sites", "caves", "factions", "resources"),
-    *("colour", "scatter"),
+    *("shape", "climate", "regions", "erosion", "canyons", "volcanoes", "coast", "dunes", "ice"),
+    *("water", "falls", "mesh", "biomes", "cells", "history", "paths", "walking", "sites", "caves"),
+    *("factions", "resources", "snow", "colour", "scatter", "boulders"),
 )
 
 

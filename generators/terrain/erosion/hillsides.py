@@ -50,9 +50,8 @@ class _Bedrock:
     @cached_property
     def ravined(self) -> np.ndarray:
         """1 on the walls that the ice left and that debris flows have since cut into."""
-        if self.ice.ice is None:
+        if (age := self.ice.age) is None:
             return np.zeros(self.grid.shape, _F)
-        age = self.ice.ice[0]
         steep = smoothstep(0.42, 0.7, age.blur(self.slope, 90) * _F(age.wide / age.tall))
         steep *= smoothstep(-1.3, 0.5, age.noise("ravined walls", 1900))
         return _F(age.tall) * steep * (self.ice.scoured + self.ice.shattered)
@@ -83,7 +82,7 @@ def _trace(
     grid, height = rock.grid, rock.height
     runoff = grid.resample(shape.runoff) * _F(grid.cell_m * grid.cell_m)
     # On the plane walls that ice leaves, steepest descent would follow the grid's axes.
-    flow = route(height, base_m, runoff, geology.seed if rock.ice.ice else None, grid.wrap)
+    flow = route(height, base_m, runoff, geology.seed if rock.ice.age else None, grid.wrap)
     least_m2, smooth = channel_area(shape, geology, grid), gaussian(height, 0.8, grid.wrap)
     least_m2 *= 1 - _F(0.6) * rock.ravined.clip(max=1)
     hollow = gaussian(smooth, 1.2, grid.wrap) - smooth > _F(0.12 * grid.cell_m) * steepness(
@@ -91,7 +90,7 @@ def _trace(
     )
     hollow |= rock.ravined > 0.4
     heads = (flow.discharge > least_m2) & (hollow | (flow.discharge > 12 * least_m2))
-    straightness = 2.5 if rock.ice.ice else 1
+    straightness = 2.5 if rock.ice.age else 1
     channels = Channels.trace(height, flow, heads & (height > base_m), grid, straightness)
     return channels, channels.area / channels.at(least_m2)
 
@@ -148,10 +147,10 @@ def _streams(
     load *= (1 + 3 * channels.at(rock.ice.scoured) * smoothstep(4e6, 1e6, channels.area)) * (
         channels.at(rock.basins) == 0
     )
-    # What falls down the wall of a fjord is lost in deep water.
-    load *= 1 - channels.at(rock.ice.troughs) * smoothstep(0.35, 0.6, around) * (
-        channels.level < shore_m + 0.5 * settings.fjords_m
-    )
+    if rock.ice.age and rock.ice.age.has_fjords:
+        # What falls down the wall of a fjord is lost in deep water.
+        low = channels.level < shore_m + 0.5 * settings.fjords_m
+        load *= 1 - low * channels.at(rock.ice.troughs) * smoothstep(0.35, 0.6, around)
     alluvium = lay_alluvium(height, grid, channels, bed, load, shore_m, geology.seed)
     beds = np.zeros(source.shape, _F)
     beds.flat[channels.cells] = smoothstep(1, 12, grown)

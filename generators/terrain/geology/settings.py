@@ -7,6 +7,7 @@ from ...core.settings import Settings, degrees, metres, number, setting
 # The strength at which the land reaches steady state between uplift and incision.
 _MATURE = 0.5
 _ICE = {"only_if": (("erosion.glaciers", True),)}
+_FJORDS = {"only_if": (("erosion.glaciers", True), ("shape.sea", True))}
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ class ErosionSettings(Settings):
         0.5, 0, 1, "Moraines", "The height of the rubble ridges where glaciers halted", **_ICE
     )
     fjords_m: float = metres(
-        0, 0, 1500, "Fjord Depth", "How far below the sea the largest glaciers cut", **_ICE
+        0, 0, 1500, "Fjord Depth", "How far below the sea the largest glaciers cut", **_FJORDS
     )
     ice_mask: str = setting(
         "file", "", "Ice Age Mask", "An image over the map. Ice shapes only the white", **_ICE

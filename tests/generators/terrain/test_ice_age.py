@@ -28,7 +28,7 @@ def alps():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(hillsides, "glaciate", lambda *a: made.append(glaciate(*a)) or made[0])
         world = orogen.generate("alpine", settings=BARE, cache=orogen.Cache())
-    return world, made[0], *made[0].ice
+    return world, made[0], made[0].age, made[0].glaciers
 
 
 def bed_of(world):

@@ -34,8 +34,9 @@ class Glaciated(NamedTuple):
     scoured: np.ndarray
     shattered: np.ndarray
     troughs: np.ndarray
-    # None if no glacier formed.
-    ice: tuple[IceAge, Glaciers] | None = None
+    # Both are None if no glacier formed.
+    age: IceAge | None = None
+    glaciers: Glaciers | None = None
 
     @staticmethod
     def untouched(height: np.ndarray) -> "Glaciated":
@@ -46,9 +47,9 @@ class Glaciated(NamedTuple):
         self, height: np.ndarray, grid: Grid, freedom: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Return on a finer grid the heights, the depth of loose cover and the share of scree."""
-        if self.ice is None:
+        age, glaciers = self.age, self.glaciers
+        if age is None or glaciers is None:
             return height, np.zeros_like(height), np.zeros_like(height)
-        age, glaciers = self.ice
         floors, walls = (freedom * grid.resample(e) for e in (self.scoured, self.shattered))
         till_m = floors * moraine_depth(age, glaciers, height, grid)
         # Waste from the walls has buried the foot of each, as a concave apron.
@@ -129,4 +130,4 @@ def glaciate(age: IceAge, rain_m: np.ndarray, free: np.ndarray) -> Glaciated:
     if not age.has_fjords:
         carved = np.maximum(carved, lowest)
     masks = (free * each for each in (scoured, walls, troughs))
-    return Glaciated(height + free * (carved - height), *masks, (age, glaciers))
+    return Glaciated(height + free * (carved - height), *masks, age, glaciers)
