@@ -13,7 +13,7 @@ import numpy as np
 from ...algorithms.planar.distances import distance_transform
 from ...core import portable
 from ...core.filtering import gaussian
-from ...core.grid import Grid, smoothstep
+from ...core.grid import Grid
 from ...core.seeds import derive_seed
 from ..geology.rock import JOINT_ANGLES, Geology
 from .profile import Profile
@@ -26,7 +26,7 @@ _F = np.float32
 def with_buttes(
     setback: np.ndarray, grid: Grid, geology: Geology, profile: Profile, rim: float, share: float
 ) -> np.ndarray:
-    """Return the setback with remnants of the highest hard bed that starts below the level `rim`."""
+    """Return the setback with remnants of the highest hard bed that starts below `rim`."""
     bounds, count = profile.bounds_under(rim), round(share * _MOST)
     if bounds is None or not count:
         return setback
@@ -58,4 +58,4 @@ def with_buttes(
     far = grid.resample(far)
     far += _F(0.045 * slope_m) * geology.noise("alcoves", 0.45 * slope_m, 2, grid=grid)
     remnant = np.minimum(_F(top) - far - setback, 3 * (setback - _F(edge)))
-    return setback + remnant.clip(0) * smoothstep(1.1 * slope_m, 0.15 * slope_m, far)
+    return setback + remnant.clip(0) * (_F(1.15) - far * _F(1 / slope_m)).clip(0, 1)

@@ -3,10 +3,10 @@
 Each generation gathers on the walls that the ones before have left, and cuts headward along their
 weak lines. Going upstream from its mouth, with the drained area A and the setback X of profile.py:
 
-    d level / ds = 0.5 * depth / reach * (A / (0.3 reach^2))^-0.45, and more in a hard bed
-    dX / ds     <= 0.8 * (A / gully^2)^-0.16
+    d level / ds = 0.7 * depth / reach * min(A / (0.3 reach^2), 1)^(0.4 * dissection - 0.6)
+    dX / ds     <= 0.8 * (A / least area of its generation)^-0.12
 
-The first is the steady profile of the stream-power law, with a knickpoint at each cliff. The second
+The first is the steady profile of the stream-power law, which is steeper in a hard bed. The second
 holds for gullies, which are only a little gentler than their wall. The walls then retreat from all
 streams (retreat.py). Lengths are in metres, and all constants are set by eye.
 """
@@ -19,7 +19,7 @@ import numpy as np
 from ...algorithms.flow.depressions import fill_depressions
 from ...algorithms.flow.routing import route
 from ...core import portable
-from ...core.grid import Grid, blur, smoothstep
+from ...core.grid import Grid, blur, smoothstep, steepness
 from ...core.jit import kernel
 from ..erosion.streams.channels import Channels
 from ..geology.rock import Geology
@@ -85,9 +85,11 @@ class Network:
         hollow = blur(height, 0.15 * settings.reach_m, geology.grid) - height
         self._valleys = portable.tanh(hollow * _F(12 / settings.depth_m))
         self._rock = cache(partial(_rock, settings, geology, allowed, self._fractures))
-        wide = portable.exp(0.45 * trunk.at(geology.noise("floor", 4 * settings.floor_m + 200)))
+        wide = portable.exp(
+            0.3 * trunk.at(geology.noise("floor", settings.floor_m + settings.depth_m))
+        )
         level = trunk.level + trunk.at(geology.offset_m)
-        half_m = 0.5 * settings.floor_m * wide * trunk.at(allowed)
+        half_m = 0.5 * min(settings.floor_m, 0.5 * geology.grid.size_m) * wide * trunk.at(allowed)
         self._streams = [_Streams(trunk, profile.setback_at(level), half_m)]
         self._stamped: tuple[Grid | None, int, np.ndarray] = None, 0, np.empty(0)
 
@@ -132,7 +134,8 @@ class Network:
         """Add the streams that drain at least about this area."""
         settings, geology, profile = self._settings, self._geology, self._profile
         size_m, name = float(np.sqrt(least_m2)), f"branches {len(self._streams)}"
-        mouths, beds = self._mouths(grid), self._beds(grid)
+        beds = self._beds(grid)
+        mouths = self._mouths(grid) | (beds < UNREACHED) & (steepness(beds, grid) < 0.1)
         if size_m > _CANYON_SHARE * settings.reach_m:
             # Water finds the weak rock, the fracture zones and the valleys of the uncut land.
             weak = _F(0.7) * geology.noise(name, 0.9 * size_m, 3, grid=grid)
@@ -155,16 +158,33 @@ class Network:
             return
         area, reach_m = streams.area, settings.reach_m
         slope = 0.7 * settings.depth_m / reach_m * (1 + geology.settings.depth_hardness)
-        slope *= portable.power(area / (0.3 * reach_m * reach_m), -0.55)
+        slope *= portable.power(
+            (area / (0.3 * reach_m * reach_m)).clip(max=1), 0.4 * settings.dissection - 0.6
+        )
         most = (0.8 * portable.power(area / least_m2, -0.12)).clip(0.6)
         run = streams.run * streams.at(self._rock(grid)[0])
         found, steepening = streams.at(beds), 1 + (_KNICKPOINT - 1) * profile.cliff
         tables = profile.level, profile.setback, steepening / 1.6
-        _climb(found, streams.receiver, run * slope, run * most, *tables)
+        # The beds dip, so a stream climbs through them faster one way than the other.
+        offset_m = streams.at(grid.resample(geology.offset_m))
+        rise = np.maximum(run * slope + offset_m - offset_m[streams.receiver], 0.1 * run * slope)
+        _climb(found, streams.receiver, rise, run * most, *tables)
         # Only a gentle stream has a floor.
-        half_m = 0.25 * settings.floor_m * np.sqrt(area).clip(max=reach_m) / reach_m
+        half_m = 0.3 * min(settings.floor_m / reach_m, 0.12) * np.sqrt(area).clip(max=reach_m)
         half_m *= smoothstep(0.35, 0.05, slope) * streams.at(grid.resample(self._allowed))
-        self._streams.append(_Streams(streams, found, half_m))
+        self._streams.append(_Streams(self._winding(streams, grid, name), found, half_m))
+
+    def _winding(self, streams: Channels, grid: Grid, name: str) -> Channels:
+        """Return the streams with bends, which grow with their size. The mouths stay."""
+        size_m, steps = 0.1 * self._settings.reach_m, np.zeros(len(streams.run))
+        for _ in range(6):
+            steps = (steps[streams.receiver] + 1) * (streams.run > 0)
+        swing_m = (0.06 + 0.16 * self._settings.winding) * size_m * steps / 6
+        swing_m *= smoothstep(0.5 * size_m, 4 * size_m, np.sqrt(streams.area))
+        if not swing_m.any():
+            return streams
+        noises = (self._geology.noise(name + axis, size_m, 2, grid=grid) for axis in "yx")
+        return streams.moved(grid, *(swing_m * streams.at(each) for each in noises))
 
     def grow(self, finest: Grid) -> None:
         """Add generations of streams, down to the gullies, each on a grid that can just show it."""

@@ -22,10 +22,16 @@ class CanyonSettings(Settings):
         choices=("west", "south", "east", "north"),
         **_ON,
     )
+    shift: float = number(
+        0, -1, 1, "Position", "Moves the river from the middle toward the north or the east", **_ON
+    )
     winding: float = number(0.6, 0, 1, "Winding", "From a straight gorge to goosenecks", **_ON)
     floor_m: float = metres(80, 0, 20_000, "Floor Width", "The level ground by the river", **_ON)
     reach_m: float = metres(
         2500, 10, 100_000, "Side Canyons", "How far side canyons reach back from the river", **_ON
+    )
+    dissection: float = number(
+        0.15, 0, 1, "Dissection", "From a few side canyons in a table to a maze of ridges", **_ON
     )
     gully_m: float = metres(
         80, 2, 5000, "Gully Spacing", "The width of the smallest ribs and bays in the walls", **_ON

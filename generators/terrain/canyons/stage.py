@@ -14,12 +14,14 @@ import numpy as np
 
 from ...algorithms.flow.depressions import fill_depressions
 from ...core import portable
+from ...core.fields import Field
 from ...core.filtering import gaussian
 from ...core.grid import Grid, blur, smoothstep, steepness
 from ...core.stage import Arrays, Stage, all_of
 from ..detail.patch import Patch
 from ..detail.weathering import Ground
 from ..erosion.solved import BASE_LEVELS, SOLVED, packed, solved_grid
+from ..erosion.streams.channels import Channels
 from ..erosion.streams.ravines import cut_ravines
 from ..geology.rock import Geology
 from ..geology.settings import ErosionSettings
@@ -27,10 +29,10 @@ from .buttes import with_buttes
 from .network import Network
 from .profile import Profile
 from .settings import CanyonSettings
-from .trunk import trunk_river
+from .trunk import through_line, trunk_river
 from .walls import Walls, dressed
 
-_MASK = "file.canyons.mask"
+_MASK, _RIVER = "file.canyons.mask", "work.canyon_river"
 _F = np.float32
 
 
@@ -41,12 +43,17 @@ def _allowed(erosion: ErosionSettings, grid: Grid, arrays: Arrays) -> np.ndarray
 
 
 def _cut(
-    settings: CanyonSettings, grid: Grid, geology: Geology, old: Ground, allowed: np.ndarray
+    settings: CanyonSettings,
+    grid: Grid,
+    geology: Geology,
+    old: Ground,
+    free: np.ndarray,
+    trunk: Channels,
 ) -> tuple[Walls, np.ndarray]:
     """Return the walls, and the heights of the plateau."""
     coarse = geology.grid
-    land, free = coarse.resample(old.height), coarse.resample(allowed).clip(0, 1)
-    trunk, surface = trunk_river(settings, geology, land, free), land + geology.offset_m
+    land = coarse.resample(old.height)
+    surface = land + geology.offset_m
     lowest = float((trunk.level + trunk.at(geology.offset_m)).min()) - 0.002 * settings.depth_m
     highest = float((old.height + old.offset_m).max()) + 0.5 * settings.depth_m
     profile = Profile.of(settings, geology, lowest, highest, grid.cell_m)
@@ -66,6 +73,13 @@ def _cut(
     return dressed(settings, grid, geology, profile, setback), old.height - worn
 
 
+def _crept(height: np.ndarray, grid: Grid, width_m: float) -> np.ndarray:
+    """Return the heights after soil has crept off the crests. Streams keep the hollows open."""
+    for _ in range(2):
+        height = np.minimum(height, blur(height, 0.6 * width_m, grid))
+    return blur(height, 0.35 * width_m, grid)
+
+
 def _finished(
     settings: CanyonSettings,
     grid: Grid,
@@ -82,24 +96,19 @@ def _finished(
     # An edge that is sharper than a cell would show as a flight of stairs.
     edges = gaussian(cut, 1, wrap)
     height += smoothstep(0, 0.2, edges) * (gaussian(height, 0.55, wrap, mirror=False) - height)
+    if settings.rounding_m:
+        height = _crept(height, grid, settings.rounding_m)
     slope, patch = steepness(height, grid), Patch.whole(grid, geology.seed)
     grain = gaussian(patch.grain("rubble"), 0.8, wrap) + patch.noise("hummocks", 9 * cell_m, 0.25)
-    height += (
-        cut
-        * (1 - walls.floor)
-        * _F(0.16 * min(cell_m, 10))
-        * (slope + _F(0.15)).clip(max=1)
-        * grain
-    )
-    if settings.rounding_m:
-        height = blur(height, settings.rounding_m, grid)
-        slope = steepness(height, grid)
+    rough = 0.6 if settings.rounding_m else cut * (1 - walls.floor)
+    height += rough * _F(0.16 * min(cell_m, 10)) * (slope + _F(0.15)).clip(max=1) * grain
     # Soil lies on the benches and floors, and deeper on land that creep has rounded.
     bare = smoothstep(0.25, 0.55, slope) * _F(max(1 - settings.rounding_m / 10, 0))
-    deposit = _F(0.9) * (1 - bare) + talus + _F(min(0.02 * settings.depth_m, 4)) * walls.floor
+    deposit = _F(0.9) * (1 - bare) + talus + _F(min(0.05 * settings.depth_m, 4)) * walls.floor
     scree = smoothstep(0.03 * cell_m, 0.3 * cell_m, talus) * smoothstep(1.1, 0.85, slope)
     free = cut * _F(0.6) * (1 - _F(0.6) * scree) * (bare if settings.rounding_m else 1)
     height, silt = cut_ravines(height, grid, geology, grid.base_m(height), free, 0 * free)
+    cut = np.maximum(cut, _F(min(settings.rounding_m / 10, 1)))
     deposit = old.deposit + cut * (deposit - old.deposit) + silt
     return Ground(height, deposit, old.scree + cut * (scree - old.scree), *old.maps()[3:])
 
@@ -115,7 +124,9 @@ def _run(
         return {}
     geology, grid, old = Geology(erosion, world, seed), solved_grid(world), Ground(*arrays[SOLVED])
     allowed = _allowed(erosion, grid, arrays)
-    new = _finished(settings, grid, geology, old, *_cut(settings, grid, geology, old, allowed))
+    free = geology.grid.resample(allowed).clip(0, 1)
+    trunk = trunk_river(settings, geology, geology.grid.resample(old.height), free)
+    new = _finished(settings, grid, geology, old, *_cut(settings, grid, geology, old, free, trunk))
     new.hardness = geology.hardness(new.height, grid.resample(arrays["coarse.uneroded"]), grid)
     solved = arrays[SOLVED] + allowed * (packed(new) - arrays[SOLVED])
     ground = Ground(*solved)
@@ -123,9 +134,12 @@ def _run(
     silt = (_pits(ground.height, grid) - _pits(old.height, grid)).clip(0) * (allowed > 0)
     ground.height += silt
     ground.deposit += silt
-    if grid.sea_level_m is not None:
-        return {SOLVED: solved}
-    return {SOLVED: solved, BASE_LEVELS: np.minimum(arrays[BASE_LEVELS], ground.height.min())}
+    found = {SOLVED: solved}
+    if grid.sea_level_m is None:
+        found[BASE_LEVELS] = np.minimum(arrays[BASE_LEVELS], ground.height.min())
+    if (line := through_line(trunk, grid)) is not None:
+        found[_RIVER] = line
+    return found
 
 
 CANYONS = Stage(
@@ -136,6 +150,9 @@ CANYONS = Stage(
     settings=(CanyonSettings, ErosionSettings),
     reads=("work.erosion_mask", "coarse.uneroded", _MASK),
     updates=(SOLVED, BASE_LEVELS),
+    creates=(
+        Field(_RIVER, "The x and y along the canyon's river, going down", "m", shape=(None, 2)),
+    ),
     switch=all_of("canyons.depth_m", "erosion.strength"),
     cost=40,
 )

@@ -41,13 +41,13 @@ def _course(
     if grid.wrap[axis] and not grid.wrap[1 - axis]:
         axis = 1 - axis
     loops, last = grid.wrap[axis], -1 if forward else 0
-    aside = np.linspace(-1, 1, grid.shape[1 - axis], dtype=_F)
+    aside = np.linspace(-1, 1, grid.shape[1 - axis], dtype=_F) - _F(0.9 * settings.shift)
     cost = _F(0.45) * geology.noise("river", grid.size_m / 4) - _F(0.3) * geology.fractures()
     cost += _F(1.5) * (height - height.min()) / _F(max(float(np.ptp(height)), settings.depth_m))
-    cost = portable.exp(cost + np.expand_dims(_F(3) * aside * aside, axis))
+    cost = portable.exp(cost + np.expand_dims(_F(12) * (aside * aside).clip(max=0.5), axis))
     cost *= 1 + _F(200) * blur(1 - allowed, 3 * grid.cell_m, grid).clip(0, 1)
     mouths = np.full(grid.shape, UNREACHED)
-    middle = len(aside) // 2
+    middle = abs(aside).argmin()
     np.moveaxis(mouths, axis, 0)[last, middle if loops else slice(None)] = 0
     far = retreat(mouths, replace(grid, wrap=NO_WRAP), cost)
     flow = route(far, 0, np.ones_like(far))
@@ -62,7 +62,7 @@ def _course(
 def _meandering(line: np.ndarray, settings: CanyonSettings, grid: Grid, seed: int) -> np.ndarray:
     (line,) = polylines.resample(line, grid.cell_m / 2)
     along, random = polylines.arc_lengths(line), np.random.default_rng(seed)
-    wave_m = max(2.6 * settings.depth_m + 2 * settings.floor_m, 20 * grid.cell_m)
+    wave_m = max(2.2 * settings.depth_m + 5 * settings.floor_m, 20 * grid.cell_m)
     knots = np.arange(0, along[-1] + wave_m, 0.7 * wave_m)
     pace, swing = (np.interp(along, knots, random.random(len(knots))) for _ in range(2))
     phase = (np.diff(along, prepend=0) * (0.55 + pace)).cumsum() / wave_m + random.random()
@@ -76,6 +76,14 @@ def _meandering(line: np.ndarray, settings: CanyonSettings, grid: Grid, seed: in
     return polylines.resample(polylines.clamp_to_map(polylines.smooth(line, 8), grid), grid.cell_m)[
         0
     ]
+
+
+def through_line(trunk: Channels, grid: Grid) -> np.ndarray | None:
+    """Return the river's x and y in metres, if it falls all the way from one edge to the other."""
+    dry = grid.sea_level_m is None or trunk.level.min() > grid.sea_level_m
+    if all(grid.wrap) or not dry or (np.diff(trunk.level) > 0).any():
+        return None
+    return trunk.place[:, ::-1] * (grid.width_m, grid.length_m)
 
 
 def trunk_river(
@@ -100,7 +108,11 @@ def trunk_river(
     drained = fill_depressions(trench, grid.base_m(trench), grid.wrap)
     dammed = (drained - trench).flat[cells] > 0.01 * settings.depth_m
     bed = np.where(dammed | (allowed.flat[cells] < 0.99), drained.flat[cells], bed)
+    # A wide floor needs few nodes.
+    step = max(int(min(settings.floor_m / 8, grid.size_m / 40) / along[1]), 1)
+    kept = np.r_[: len(line) - 1 : step, -1]
+    line, cells, along, bed = (each[kept] for each in (line, cells, along, np.minimum(bed, land)))
     receiver = np.minimum(np.arange(len(line)) + 1, len(line) - 1)
     place = np.column_stack([line.imag / grid.length_m, line.real / grid.width_m])
     area, run = np.full(len(line), grid.width_m * grid.length_m), along[receiver] - along
-    return Channels(cells, receiver, place, np.zeros_like(place), np.minimum(bed, land), area, run)
+    return Channels(cells, receiver, place, np.zeros_like(place), bed, area, run)
