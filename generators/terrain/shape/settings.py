@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ...core.settings import Curve, choice, integer, metres, number, setting
+from ...core.settings import Curve, choice, degrees, integer, metres, number, setting
 from ...core.wrapping import WRAPS
 from .file_settings import FileSettings
 
@@ -20,6 +20,7 @@ _HILLS, _COASTS = (
 )
 _SHORE = _of_kind("island", "coast")
 _ISLAND, _CONTINENTS = _of_kind("island"), _of_kind("continents")
+_LANDSCAPE = _of_kind("landscape")
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,12 @@ class ShapeSettings(FileSettings):
     )
     offset_x_m: float = metres(0, -1e7, 1e7, "Offset East", "Pans the map eastward", **_HILLS)
     offset_y_m: float = metres(0, -1e7, 1e7, "Offset North", "Pans the map northward", **_HILLS)
+    tilt: float = number(
+        0, 0, 1, "Tilt", "How far an even slope across the map replaces the hills", **_LANDSCAPE
+    )
+    tilt_degrees: float = degrees(
+        180, 0, 360, "Tilt Toward", "The bearing in which it falls: 0 is north", **_LANDSCAPE
+    )
     outline: str = choice(("round", "square"), "Outline", "The island's rough form", **_ISLAND)
     falloff_a: float = number(
         1.6, 0.5, 10, "Falloff Steepness", "How abruptly the land falls to the sea", **_SHORE
