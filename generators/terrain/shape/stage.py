@@ -85,6 +85,15 @@ def _heights(
     return np.float32(settings.floor_m) + relief_m * apply_curve(settings.curve, level)
 
 
+def _tilted(settings: ShapeSettings, grid: Grid, noise: np.ndarray) -> np.ndarray:
+    """Blend a plane into the noise. It is level along an axis that wraps."""
+    bearing, (x, y) = settings.tilt_degrees * np.pi / 180, grid.axes_m()
+    east = -6 * portable.sin(bearing) / grid.width_m * (not grid.wrap.x)
+    north = -6 * portable.cos(bearing) / grid.length_m * (not grid.wrap.y)
+    plane = np.float32(east) * x + np.float32(north) * y[:, None]
+    return noise + np.float32(settings.tilt) * (plane - noise)
+
+
 def _from_noise(settings: ShapeSettings, grid: Grid, seed: int) -> np.ndarray:
     offset_m = settings.offset_x_m, settings.offset_y_m
     octaves = settings.octaves, settings.persistence, settings.lacunarity
@@ -96,6 +105,8 @@ def _from_noise(settings: ShapeSettings, grid: Grid, seed: int) -> np.ndarray:
         )
     elif settings.kind == "coast":
         fields.append(distance_to_west(grid, settings.raggedness, seed))
+    elif settings.tilt:
+        fields = [_tilted(settings, grid, fields[0])]
     return in_strips(partial(_heights, settings), grid.shape, *fields)
 
 
