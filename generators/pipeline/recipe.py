@@ -35,7 +35,7 @@ class WorldSettings(Settings):
 _SECTION_ORDER = (
     *("shape", "climate", "regions", "erosion", "canyons", "volcanoes", "coast", "dunes", "ice"),
     *("water", "falls", "mesh", "biomes", "cells", "history", "paths", "walking", "sites", "caves"),
-    *("factions", "resources", "snow", "colour", "scatter", "boulders"),
+    *("factions", "resources", "snow", "colour", "scatter"),
 )
 
 
