@@ -169,10 +169,11 @@ def admit_inflow(
     if not settings.inflow_km2 or all(grid.wrap):
         return {}
     height, erosion_mask = arrays["height"], arrays["work.erosion_mask"]
-    line = resample(
-        _way(height, erosion_mask < erosion_mask.max() / 2, grid, seed, arrays.get(TRUNK)),
-        grid.cell_m,
-    )[0]
+    if (points := arrays.get("work.canyon_river")) is None:
+        line = _way(height, erosion_mask < erosion_mask.max() / 2, grid, seed, arrays.get(TRUNK))
+    else:
+        line = points[:, 0].astype(float) + 1j * points[:, 1].astype(float)
+    line = resample(line, grid.cell_m)[0]
     if (sea := np.flatnonzero(height < grid.base_m(height))).size:
         # The coarse grid's shore is not quite this one's.
         line = np.r_[line, line_to_nearest(line[-1], sea, grid)[1:]]
