@@ -188,6 +188,7 @@ WATER = Stage(
     settings=(WaterSettings, ErosionSettings.only("sediment")),
     reads=(
         *("sand", "inland", "coarse.runoff_rain", "coarse.swamp", "work.erosion_mask"),
+        "work.canyon_river",
         *("work.handmade", "work.springs", "work.surveyed_lake_m", "work.false_basins"),
         *("file.water.meander_mask", "file.water.braid_mask", "file.water.delta_mask", TRUNK),
     ),
