@@ -1,5 +1,7 @@
 """Carves one zone: the large forms in coarse voxels, and then the detail in fine ones."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import ndimage
 
@@ -9,7 +11,7 @@ from ..core.grid import Grid, smoothstep
 from ..core.seeds import derive_seed
 from ..core.stage import Arrays
 from ..schema.caves import Passage
-from ..terrain.erosion.stage import STRATA
+from ..terrain.geology.rock import Geology
 from .cliffs import dry_arch, find_ribs, plan_shore
 from .columns import Columns
 from .drops import erode_by_drops
@@ -19,11 +21,10 @@ from .joining import ZoneMesh, drop_closed_components
 from .marching import extract_surface
 from .settings import CaveSettings
 from .slots import find_slot
-from .stone import new_stone
 from .streams import cave_cuts, find_cave
 from .volume import Volume
 from .weathering import crumble, refine, undercut
-from .zone_map import CaveCourse, ZoneMap, distance_m
+from .zone_map import COARSEST_CELL_M, CaveCourse, ZoneMap, distance_m
 from .zones import Zone
 
 # If a zone would have more voxels along a side than this, its voxels are enlarged.
@@ -45,15 +46,15 @@ def voxel_size_m(settings: CaveSettings, grid: Grid, zone: Zone, height: np.ndar
 
 def _plan(
     settings: CaveSettings, land: ZoneMap, grid: Grid, arrays: Arrays
-) -> tuple[list[Cut], list[CaveCourse]]:
-    """Plan all landforms in 2D. Return the cuts for cliffs and notches, and the passages."""
+) -> tuple[list[Cut], list[Cut], list[CaveCourse]]:
+    """Plan all landforms in 2D. Return the cuts for cliffs, those for notches, and the passages."""
     cuts: list[Cut] = []
+    notches: list[Cut] = []
     courses: list[CaveCourse] = []
     sea_m = land.sea_m
     if sea_m is not None and settings.waves and land.top.min() < sea_m < land.top.max():
-        cuts, courses = plan_shore(
-            land, find_ribs(land, settings.arches, sea_m), sea_m, settings.waves
-        )
+        ribs = find_ribs(land, settings.arches, sea_m)
+        cuts, notches, courses = plan_shore(land, ribs, sea_m, settings)
     for _ in range(settings.arches - sum(each.kind == Passage.ARCH for each in courses)):
         for rib in find_ribs(land, 1, None):
             cove, arch = dry_arch(land, rib)
@@ -68,7 +69,7 @@ def _plan(
         find_cave(land, drainage, entrance_weight, settings.passage_m)
         for _ in range(settings.streams)
     ]
-    return cuts, courses + list(filter(None, found))
+    return cuts, notches, courses + list(filter(None, found))
 
 
 def _drop_starts(land: ZoneMap, rain: float, exposed: np.ndarray) -> np.ndarray:
@@ -85,11 +86,14 @@ def _drop_starts(land: ZoneMap, rain: float, exposed: np.ndarray) -> np.ndarray:
 def _cut_narrow_passages(
     volume: Volume, frame: Frame, courses: list[CaveCourse], built: np.ndarray
 ) -> Volume:
-    """Cut the passages that are too narrow for coarse voxels: slot canyons and stream caves."""
+    """Cut the passages that are too narrow for coarse voxels: all but the arches."""
+    for each in (each for each in courses if each.kind == Passage.SEA_CAVE):
+        cut = replace(each.cut(frame, volume.top.shape), broken=0.7 * frame.voxel)
+        volume = apply_cut(volume, frame, cut)
     for each in (each for each in courses if each.kind == Passage.SLOT):
         # Protect only built ground here, since a slot may cut through a river's bed.
         opened = volume._replace(protection=built)
-        cut = each.cut(frame, volume.top.shape, tread=True)
+        cut = replace(each.cut(frame, volume.top.shape, tread=True), broken=0.6 * frame.voxel)
         volume = apply_cut(opened, frame, cut)._replace(protection=volume.protection)
     caves = [cave_cuts(e, frame, volume.top.shape) for e in courses if e.kind == Passage.CAVE]
     for cave, _ in caves:
@@ -101,39 +105,51 @@ def _cut_narrow_passages(
 
 
 def _carve_volume(
-    settings: CaveSettings, grid: Grid, seed: int, arrays: Arrays, land: ZoneMap, columns: Columns
+    settings: CaveSettings,
+    grid: Grid,
+    geology: Geology,
+    arrays: Arrays,
+    land: ZoneMap,
+    columns: Columns,
 ) -> tuple[Volume, Frame, list[CaveCourse]]:
     """Plan and carve a zone. Return its fine volume, that volume's frame, and the passages."""
-    cuts, courses = _plan(settings, land, grid, arrays)
-    stone, base_m = new_stone(settings, seed, arrays[STRATA]), grid.base_m(arrays["height"])
-    volume, frame = columns.uncarved(stone, fine=False)
+    cuts, notches, courses = _plan(settings, land, grid, arrays)
+    base_m = grid.base_m(arrays["height"])
+    volume, frame = columns.uncarved(columns.stone(settings, geology, fine=False), fine=False)
     # Weathering and rain avoid planned passages, and fade toward the zone's edge and the base
     # level.
     exposed = columns.cover * smoothstep(0, 12, distance_m(~land.reserved, land.cell_m))
     exposed *= smoothstep(0, _FADE_M, land.free_m * portable.exp(0.25 * land.noise(40)))
     exposed *= smoothstep(-1, 6, land.top - base_m)
     volume = undercut(volume, frame, settings.ledges * exposed)
-    wide = [each for each in courses if each.kind in (Passage.ARCH, Passage.SEA_CAVE)]
-    for cut in cuts + [each.cut(frame, land.top.shape) for each in wide]:
+    for cut in cuts + [e.cut(frame, land.top.shape) for e in courses if e.kind == Passage.ARCH]:
         volume = apply_cut(volume, frame, cut)
     drops = _drop_starts(land, settings.rain, exposed)
     volume = erode_by_drops(volume, frame, drops, base_m, _DROP_DEPTH_M * exposed)
 
-    fine, frame = columns.uncarved(stone, fine=True)
-    return (
-        _cut_narrow_passages(refine(volume, fine, frame), frame, courses, columns.built()),
-        frame,
-        courses,
-    )
+    fine, frame = columns.uncarved(land.stone, fine=True)
+    volume = refine(volume, fine, frame, land.breaking)
+    for notch in notches:
+        volume = apply_cut(volume, frame, notch)
+    return _cut_narrow_passages(volume, frame, courses, columns.built()), frame, courses
 
 
 def carve(
-    settings: CaveSettings, grid: Grid, seed: int, arrays: Arrays, zone: Zone, columns: Columns
+    settings: CaveSettings,
+    grid: Grid,
+    geology: Geology,
+    arrays: Arrays,
+    zone: Zone,
+    columns: Columns,
 ) -> tuple[ZoneMesh, list[CaveCourse]] | None:
     """Return a zone's mesh and passages, or None if its surface stays intact."""
     voxel_m = columns.cell_m / 2
-    land = columns.land(grid.sea_level_m, derive_seed(seed, str(zone.boxes.seed.tolist())))
-    volume, frame, courses = _carve_volume(settings, grid, seed, arrays, land, columns)
+    if columns.cell_m > max(COARSEST_CELL_M, np.ptp(columns.top)):
+        # All of the land lies within one layer of coarse voxels.
+        return None
+    seed = derive_seed(geology.seed, f"caves {zone.boxes.seed.tolist()}")
+    land = columns.land(columns.stone(settings, geology, fine=True), grid.sea_level_m, seed)
+    volume, frame, courses = _carve_volume(settings, grid, geology, arrays, land, columns)
     vertices, triangles, cells = extract_surface(volume)
     if not cells.any():
         return None

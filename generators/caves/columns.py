@@ -10,26 +10,18 @@ from ..algorithms.planar.polylines import sample_at
 from ..core.grid import Grid, smoothstep
 from ..core.memory import require_memory
 from ..core.stage import Arrays
-from ..terrain.erosion.stage import STRATA_OFFSET
+from ..terrain.geology.rock import Geology
 from .frame import Frame
-from .stone import Stone
+from .settings import CaveSettings
+from .stone import Stone, new_stone
 from .volume import SIDE, Volume, new_volume
-from .zone_map import ZoneMap, distance_m
+from .zone_map import ZoneMap, distance_m, upsample_2x
 from .zones import COVER, Zone
 
 # An estimate of the peak memory for each fine column.
 _BYTES_PER_COLUMN = 900
 # In coarse columns: the uncarved border left for the seam, and the margin around protected ground.
 _MARGIN, _PROTECTED_MARGIN = 3, 2.5
-
-
-def upsample_2x(values: np.ndarray) -> np.ndarray:
-    """Upsample a map linearly from the coarse columns to the fine ones."""
-    for _ in range(2):
-        values = values.repeat(2, axis=0)
-        values[1:-1:2] = (values[:-2:2] + values[2::2]) / 2
-        values = values.T
-    return np.ascontiguousarray(values)
 
 
 def _protection(*gaps_m: np.ndarray, cell_m: float) -> np.ndarray:
@@ -68,10 +60,16 @@ class Columns:
         unguarded_m = np.minimum(self.unbuilt_m, self.dry_m) - _PROTECTED_MARGIN * self.cell_m
         return np.minimum(self.edge_m, unguarded_m).clip(0)
 
-    def land(self, sea_m: float | None, seed: int) -> ZoneMap:
+    def stone(self, settings: CaveSettings, geology: Geology, fine: bool) -> Stone:
+        """Return the rock for fine or coarse voxels."""
+        low_m = float(self.top.min() + self.strata_offset.min()) - (SIDE + 1) * self.cell_m
+        high_m = float(self.top.max() + self.strata_offset.max())
+        return new_stone(settings, geology, low_m, high_m, self.cell_m / (1 + fine))
+
+    def land(self, stone: Stone, sea_m: float | None, seed: int) -> ZoneMap:
         """Return fresh maps on which to plan the zone's landforms."""
         maps = self.top[::2, ::2].copy(), self.edge_m, self.unbuilt_m, self.free_m, self.bottom
-        return ZoneMap(self.corner, self.cell_m, *maps, sea_m, seed)
+        return ZoneMap(self.corner, self.cell_m, *maps, self.strata_offset, stone, sea_m, seed)
 
     def built(self) -> np.ndarray:
         """Return the fine columns' protection for built ground alone, without fresh water."""
@@ -120,7 +118,7 @@ def _heights(grid: Grid, arrays: Arrays, places: np.ndarray, protection: np.ndar
     )
 
 
-def columns_of(zone: Zone, voxel_m: float, grid: Grid, arrays: Arrays) -> Columns:
+def columns_of(zone: Zone, voxel_m: float, grid: Grid, arrays: Arrays, geology: Geology) -> Columns:
     """Sample the world under a zone. `arrays` must also hold the masks `built` and `wet`."""
     (west, south, east, north), cell_m = zone.bounds.tolist(), 2 * voxel_m
     wide, long = 2 * SIDE * np.ceil(zone.sides_m / cell_m / SIDE).astype(int)
@@ -147,5 +145,5 @@ def columns_of(zone: Zone, voxel_m: float, grid: Grid, arrays: Arrays) -> Column
         unbuilt_m=gaps_m[0],
         dry_m=gaps_m[1],
         cover=cover,
-        strata_offset=_sample_window(arrays[STRATA_OFFSET], grid.coarse(), on_map),
+        strata_offset=_sample_window(geology.offset_m, geology.grid, on_map),
     )

@@ -5,11 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.jit import leaf_kernel
-from .stone import Stone, detail_hardness, hardness
+from .stone import Stone, block_hardness, hardness, thin_hardness
 from .volume import Volume
-
-# The width of the smallest blocks between joints.
-_BLOCK_VOXELS = 3.5
 
 
 class Frame(NamedTuple):
@@ -40,9 +37,7 @@ def hardness_at(volume: Volume, frame: Frame, x: int, y: int, z: int) -> float:
 
 @leaf_kernel
 def detail_hardness_at(frame: Frame, x: int, y: int, z: int) -> float:
-    """Return the small-scale hardness at a voxel (see `stone.detail_hardness`), within +-1.4."""
+    """Return the hardness of the thin bed and the joint block at a voxel, within +-1.4."""
     east, north, level = strata_coordinates(frame, x, y, z)
-    return min(
-        max(detail_hardness(frame.stone, east, north, level, _BLOCK_VOXELS * frame.voxel), -1.4),
-        1.4,
-    )
+    total = thin_hardness(frame.stone, east, north, level)
+    return min(max(total + 0.7 * block_hardness(frame.stone, east, north, level), -1.4), 1.4)

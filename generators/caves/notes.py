@@ -49,7 +49,7 @@ _REASONS = {
     Cause.COARSE: f"its voxels of {{:,.0f}} m are larger than caves. Carve less land, {_FINER}",
     Cause.GENTLE: "its land is too gentle, with {:,.0f} m of relief. Caves need cliffs or steep"
     " hillsides",
-    Cause.NO_CLIFFS: "the map has no cliff where a zone may lie. Add a Caves layer to choose a place",
+    Cause.NO_CLIFFS: "there is no cliff where a zone may lie. Add a Caves layer to choose a place",
 }
 _SUBJECTS = {
     Origin.LAYER: "The Caves box at x = {:.0f} m, y = {:.0f} m",

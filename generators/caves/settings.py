@@ -48,6 +48,14 @@ class CaveSettings(Settings):
         "How far the sea cuts notches, caves and stacks from steep shores",
         only_if=(("shape.sea", True),),
     )
+    stacks: float = number(
+        0.5,
+        0,
+        1,
+        "Stacks",
+        "How many blocks stay standing in the sea where the cliff has retreated",
+        only_if=(("shape.sea", True),),
+    )
     arches: int = integer(
         1, 0, 32, "Arches", "How many rock arches each zone gets, if it has the cliffs for them"
     )
@@ -74,7 +82,26 @@ class CaveSettings(Settings):
         0.6, 0, 1, "Beds", "How clearly thin layers of hard and soft rock show in carved walls"
     )
     strata_m: float = metres(
-        7, 1, 200, "Bed Thickness", "The usual thickness of a hard and a soft bed together"
+        7,
+        1,
+        200,
+        "Bed Thickness",
+        "The usual thickness of a hard and a soft thin bed together. It is rounded to match the"
+        " land's own ledges",
+    )
+    blocks: float = number(
+        0.85,
+        0,
+        1,
+        "Blockiness",
+        "At 1, walls break along joints into plane faces. At 0 they are rounded",
+    )
+    joint_m: float = metres(
+        7,
+        2,
+        50,
+        "Joint Spacing",
+        "The usual width of a block. Stacks and steps in a cliff are larger",
     )
     depth_hardness: float = number(
         0.4, 0, 1, "Hardness at Depth", "How much harder the rock is far below the surface"

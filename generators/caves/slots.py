@@ -7,7 +7,8 @@ with all lengths in metres, the canyon's floor is
 
 so it meets the stream's bed at both ends. The chosen reach maximises the area between bed and
 floor, times the drainage area at its head to the power 0.3. A reach ends at the sea, a lake, built
-or reserved ground, or the zone's edge. All constants were set by eye.
+or reserved ground, or the zone's edge. The slot zigzags about the stream along the two sets of
+joints. All constants were set by eye.
 """
 
 import numpy as np
@@ -25,6 +26,7 @@ from ..core.grid import Grid, smoothstep
 from ..core.stage import Arrays
 from ..schema.caves import Passage
 from ..schema.water import Water
+from .joints import components
 from .zone_map import CaveCourse, ZoneMap
 
 # The number of candidate reaches.
@@ -90,22 +92,34 @@ def _best_reach(land: ZoneMap, grid: Grid, arrays: Arrays, half_m: float) -> np.
     return lines[best, : end[best, 0] + 1]
 
 
+def _zigzag(land: ZoneMap, stream: np.ndarray, half_m: float) -> tuple[np.ndarray, np.ndarray]:
+    """Return a line along joints that keeps meeting a stream, and the stream's points beside it."""
+    along, joints = arc_lengths(stream), land.stone.joints
+    gaps = land.random.uniform(0.6, 1.4, int(along[-1] / (5 * half_m + 10)) + 1)
+    meetings = along[-1] * np.r_[0, gaps.cumsum()] / gaps.sum()
+    knots = np.interp(meetings, along, stream)
+    a, b = components(np.diff(knots), joints.first, joints.second)
+    turns = np.where(land.random.random(len(a)) < 0.5, a * joints.first, b * joints.second)
+    corners = np.r_[np.c_[knots[:-1], knots[:-1] + turns].ravel(), knots[-1]]
+    beside = np.interp(np.arange(len(corners)) / 2, np.arange(len(knots)), meetings)
+    line, beside = resample(corners, 3, beside)
+    stream = np.interp(beside, along, stream)
+    # Keep to the stream in the steep chute, and let the water round the corners.
+    line = stream + smoothstep(15, 45, beside) * (line - stream)
+    return smooth(line, max(0.8 * half_m, 1.2)), stream
+
+
 def find_slot(land: ZoneMap, grid: Grid, arrays: Arrays, width_m: float) -> CaveCourse | None:
     """Plan one slot canyon and reserve its ground, or return None if there is no site for it."""
     half_m = max(width_m / 2, 0.45 * land.cell_m)
     if (line := _best_reach(land, grid, arrays, half_m)) is None:
         return None
     is_wet = bool((sample_at(arrays["water_kind"], grid, line) == Water.RIVER).any())
-    line = smooth(resample(line, 3)[0], max(grid.cell_m, 6) / 2)
+    line, stream = _zigzag(land, smooth(resample(line, 3)[0], max(grid.cell_m, 6) / 2), half_m)
     along = arc_lengths(line)
-    bed = np.minimum.accumulate(land.at(land.top, line))
+    bed = np.minimum.accumulate(np.minimum(land.at(land.top, line), land.at(land.top, stream)))
     floor = _floor(along, bed, np.array([len(line) - 1]))
     floor = np.minimum.accumulate(np.maximum(floor, land.at(land.bottom, line) + 2 * land.cell_m))
-    # Add meanders, which fade out at both ends so that the slot joins the stream's bed.
-    inner = smoothstep(0, 25, np.minimum(along, along[-1] - along))
-    across = 1j * portable.cis(portable.angle(np.gradient(line)))
-    bends = land.noise_along(along, 8 * half_m + 14).clip(-1.7, 1.7)
-    line = line + across * inner * 1.3 * half_m * bends
     half_width = half_m * portable.exp(0.2 * land.noise_along(along, 18))
     height = land.at(land.highest(2 * half_m), line) - floor + 8
     # If the slot is deep enough, leave a natural bridge over its deepest point.
@@ -114,7 +128,7 @@ def find_slot(land: ZoneMap, grid: Grid, arrays: Arrays, width_m: float) -> Cave
         spanned = smoothstep(8 + land.cell_m, 2 + land.cell_m, abs(along - along[deepest]))
         height += (clear_m - height) * spanned
     land.reserve(line, 3 * half_m + land.cell_m)
-    walls = {"upright": 0.8, "rough": 0.2 * half_m, "sway": 1.25 * half_m, "flare": 0.03}
+    walls = {"upright": 0.8, "rough": 0.3 * half_m, "sway": 0.8 * half_m, "flare": 0.03}
     return CaveCourse(
         Passage.SLOT, line, floor, half_width, height, **walls, water_m=_WATER_M * is_wet
     )

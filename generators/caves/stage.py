@@ -26,7 +26,8 @@ from ..schema.paths import distance_to_paths
 from ..schema.play_tables import PATHS, SITES, WALLS, places_of
 from ..schema.protection import PROTECT_MASK, protected
 from ..schema.water import Water
-from ..terrain.erosion.stage import STRATA, STRATA_OFFSET
+from ..terrain.geology.rock import Geology
+from ..terrain.geology.settings import ErosionSettings
 from .carving import FEWEST_VOXELS, carve, voxel_size_m
 from .columns import columns_of
 from .joining import ZoneMesh, hole_in_facets, hole_in_lattice, stitch
@@ -34,6 +35,7 @@ from .measuring import carved_samples, passage_table, vertex_measures
 from .notes import IDLE, Cause, diagnose, idle_row
 from .rivers import RIVER_ARRAYS, RIVERS, rivers_in_slots
 from .settings import CaveSettings
+from .zone_map import CaveCourse
 from .zones import (
     BOXES,
     COVER,
@@ -45,7 +47,6 @@ from .zones import (
     plan_zones,
     within_m,
 )
-from .zone_map import CaveCourse
 
 # The largest error of mesh decimation in voxels, for a smooth world and a low-poly one.
 _SMOOTH_ERROR, _LOW_POLY_ERROR = 0.05, 0.3
@@ -98,7 +99,7 @@ def _stitch_group(
 
 
 def _carve_zones(
-    settings: CaveSettings, grid: Grid, seed: int, arrays: Arrays, seam_m: float
+    settings: CaveSettings, grid: Grid, geology: Geology, arrays: Arrays, seam_m: float
 ) -> tuple[list[ZoneMesh], list[CaveCourse], list[tuple[float, ...]], list[np.ndarray]]:
     """Return the zones' meshes, their passages, and the rows of `ZONES` and of `IDLE`."""
     inputs = {**arrays, **_protection_masks(grid, arrays), **_masked_cover(grid, arrays)}
@@ -112,8 +113,8 @@ def _carve_zones(
         if zone.sides_m.min() < (least_m := FEWEST_VOXELS * voxel_m):
             idle += [idle_row(box, grid, Cause.NARROW, least_m) for box in zone.boxes]
             continue
-        columns, carved = columns_of(zone, voxel_m, grid, inputs), np.empty(0, complex)
-        if found := carve(settings, grid, seed, inputs, zone, columns):
+        columns, carved = columns_of(zone, voxel_m, grid, inputs, geology), np.empty(0, complex)
+        if found := carve(settings, grid, geology, inputs, zone, columns):
             pieces.append(found[0])
             courses += found[1]
             rows.append((*zone.bounds, voxel_m))
@@ -123,11 +124,14 @@ def _carve_zones(
     return pieces, courses, rows, idle
 
 
-def _run(settings: CaveSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+def _run(
+    settings: CaveSettings, erosion: ErosionSettings, grid: Grid, seed: int, arrays: Arrays
+) -> Arrays:
     # Leave space for the seam around each zone. Zones whose seams could overlap are stitched
     # together.
     seam_m = max(2.5 * _facet_m(grid, arrays), 2.5 * grid.cell_m)
-    pieces, courses, rows, idle = _carve_zones(settings, grid, seed, arrays, seam_m)
+    geology = Geology(erosion, grid, seed)
+    pieces, courses, rows, idle = _carve_zones(settings, grid, geology, arrays, seam_m)
     notes = {IDLE.name: np.vstack(idle)} if idle else {}
     if not pieces:
         return notes
@@ -151,20 +155,12 @@ def _run(settings: CaveSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
 CAVES = Stage(
     id="caves",
     label="Caves",
-    seed_key="caves",
+    # With the seed of erosion, the caves lie in the same rock as the land.
+    seed_key="erosion",
     run=_run,
-    settings=(CaveSettings,),
+    settings=(CaveSettings, ErosionSettings),
     reads=(
-        *(
-            "height",
-            "normal",
-            "drainage",
-            "reachable",
-            "mesh.vertices",
-            PROTECT_MASK,
-            STRATA,
-            STRATA_OFFSET,
-        ),
+        *("height", "normal", "drainage", "reachable", "mesh.vertices", PROTECT_MASK),
         *(BOXES.name, COVER, MASK, SITES.name, *PATHS.names, *WALLS.names, RIVERS),
     ),
     updates=RIVER_ARRAYS,

@@ -1,13 +1,12 @@
-"""A procedural 3D model of the rock's hardness. Positive is hard, and negative is soft.
+"""The rock of a zone: the land's beds and joints, and its hardness in three dimensions.
 
-The large-scale hardness has no unit, and shapes the landforms:
+The large-scale hardness has no unit, is positive where the rock is hard, and shapes the landforms:
 
-    H = 1.3 * patches * (n1 + 0.9 * |n2| - 0.3) + 0.5 * strata(level) + k * min(depth / 80, 1)
+    H = 0.9 * thick(level) + 0.8 * patches * (n1 + 0.9 * |n2| - 0.3) + k * min(depth / 80, 1)
 
-n1 and n2 are value noise, and `patches` and k are the settings `hardness` and `depth_hardness`.
-depth is in metres below the terrain. level is the stratigraphic level in metres: the height plus
-the offset that tilts the strata. Thin beds and joints add small-scale detail to carved walls. All
-constants were set by eye.
+`thick` is the hardness of the land's thick beds (beds.py). n1 and n2 are value noise, and `patches`
+and k are the settings `hardness` and `depth_hardness`. depth is in metres below the terrain. Thin
+beds and joint blocks add small-scale detail to carved walls. All constants were set by eye.
 """
 
 from typing import NamedTuple
@@ -16,55 +15,44 @@ import numpy as np
 
 from ..core.jit import kernel, leaf_kernel
 from ..core.seeds import derive_seed
+from ..terrain.geology.rock import Geology
+from .beds import THICK, THIN, Beds, bed_value, layer_at, new_beds
+from .joints import Joints, firmness, new_joints
 from .settings import CaveSettings
 from .volume import smoothstep01
 
 # The side of the noise lattice. It is a power of 2, so that a bit mask wraps an index.
 _CELLS = 32
-# The pairs of a soft and a hard bed in one cycle, and the lookup table's entries for each pair.
-PAIRS, _STEPS_PER_PAIR = 32, 32
 # Hardness increases with depth down to here.
 _DEEP_M = 80
 
 
 class Stone(NamedTuple):
-    """The lookup tables and weights of the hardness model, in a form that kernels accept."""
+    """The tables and weights of the rock, in a form that kernels accept."""
 
     # Random values from -1 to 1 on a periodic lattice [z, y, x].
     noise: np.ndarray
-    # One cycle of hardness from the bottom up, for the terrain's strata and for the thin beds.
-    strata: np.ndarray
-    beds: np.ndarray
-    # The thickness of each of those cycles.
-    strata_m: float
-    beds_m: float
-    # The weights of the noise and of the depth.
+    beds: Beds
+    joints: Joints
+    # The settings `hardness`, `depth_hardness` and `blocks`.
     patches: float
     depth: float
+    blocks: float
 
 
-def new_stone(settings: CaveSettings, seed: int, strata: np.ndarray) -> Stone:
-    """Build the model. `strata` is a cycle's thickness in metres, then its hardness profile."""
-    random = np.random.default_rng(derive_seed(seed, "stone"))
-    thickness = random.uniform(0.35, 1.65, 2 * PAIRS)
-    hardness = random.uniform(0.2, 1, 2 * PAIRS) * np.resize([-1, 1], 2 * PAIRS)
-    levels = np.arange(PAIRS * _STEPS_PER_PAIR) / (PAIRS * _STEPS_PER_PAIR)
-    beds = settings.strata * hardness[np.searchsorted(thickness.cumsum() / thickness.sum(), levels)]
+def new_stone(
+    settings: CaveSettings, geology: Geology, low_m: float, high_m: float, voxel_m: float
+) -> Stone:
+    """Return the rock between two levels in the beds, for voxels of one size."""
+    seed = derive_seed(geology.seed, "stone")
     return Stone(
-        random.uniform(-1, 1, (_CELLS,) * 3).astype(np.float32),
-        np.array(strata[1:], np.float32),
-        beds.astype(np.float32),
-        float(strata[0]),
-        float(PAIRS * settings.strata_m),
+        np.random.default_rng(seed).uniform(-1, 1, (_CELLS,) * 3).astype(np.float32),
+        new_beds(settings, geology, low_m, high_m, voxel_m),
+        new_joints(geology.strike, settings.joint_m, seed),
         float(settings.hardness),
         float(settings.depth_hardness),
+        float(settings.blocks),
     )
-
-
-@leaf_kernel
-def _periodic_lookup(table: np.ndarray, periods: float) -> float:
-    """Look up a periodic table at a position counted in periods."""
-    return table[int((periods - np.floor(periods)) * len(table)) % len(table)]
 
 
 @leaf_kernel
@@ -93,33 +81,21 @@ def hardness(stone: Stone, x: float, y: float, level: float, depth: float) -> fl
     """Return the large-scale hardness H, from about -1 to 1. All arguments are in metres."""
     patches = noise(stone, x / 23, y / 23, level / 34)
     patches += 0.9 * abs(noise(stone, y / 10, x / 10, level / 26)) - 0.3
-    layered = 0.5 * _periodic_lookup(stone.strata, level / stone.strata_m)
-    return 1.3 * stone.patches * patches + layered + stone.depth * min(depth / _DEEP_M, 1.0)
+    layered = 0.9 * bed_value(stone.beds, THICK, level)
+    return 0.8 * stone.patches * patches + layered + stone.depth * min(depth / _DEEP_M, 1.0)
 
 
 @leaf_kernel
-def bed(stone: Stone, x: float, y: float, level: float) -> tuple[float, float]:
-    """Return the hardness of the thin bed at a point, and the level after warping by noise."""
-    level += 0.012 * stone.beds_m * noise(stone, x / 45, y / 45, level / 30)
-    return _periodic_lookup(stone.beds, level / stone.beds_m), level
+def thin_hardness(stone: Stone, x: float, y: float, level: float) -> float:
+    """Return the hardness of the thin beds. Each stands out more in some places than in others."""
+    shown = 1 + 0.8 * noise(stone, x / 19, y / 19, level / stone.beds.pair_m)
+    return shown * bed_value(stone.beds, THIN, level)
 
 
 @leaf_kernel
-def detail_hardness(stone: Stone, x: float, y: float, level: float, size: float) -> float:
-    """Return the small-scale hardness: thin beds, plus random blocks bounded by joints.
-
-    The blocks come in two widths, `size` and 2.6 times `size`. All arguments are in metres.
-    """
-    layered, level = bed(stone, x, y, level)
-    warp = noise(stone, x / (3 * size), y / (3 * size), level / (5 * size))
-    blocks, weight = 0.0, 1.0
-    for scale in (2.6 * size, size):
-        u, v = (0.9 * x + 0.44 * y) / scale + 0.5 * warp, (0.9 * y - 0.44 * x) / scale - 0.4 * warp
-        i, j = int(np.floor(u)), int(np.floor(v))
-        # Offset each stack of blocks vertically, so that horizontal joints do not line up.
-        k = int(np.floor(level / (2.2 * scale) + _lattice_value(stone, j, i, 7)))
-        blocks, weight = blocks + weight * _lattice_value(stone, i, j, k), 0.6 * weight
-    return layered * (0.9 + 0.6 * warp) + stone.patches * (0.75 * blocks + 0.4 * warp)
+def block_hardness(stone: Stone, x: float, y: float, level: float) -> float:
+    """Return a random hardness from -1 to 1, which is the same throughout a joint block."""
+    return stone.blocks * firmness(stone.joints, x, y, layer_at(stone.beds, level))
 
 
 @kernel
@@ -132,8 +108,8 @@ def layering(stone: Stone, places: np.ndarray) -> np.ndarray:
     found = np.empty((3, len(places)), np.float32)
     for index in range(len(places)):
         x, y, level = places[index, 0], places[index, 1], places[index, 2]
-        found[0, index] = _periodic_lookup(stone.strata, level / stone.strata_m)
-        found[1, index] = bed(stone, x, y, level)[0]
+        found[0, index] = bed_value(stone.beds, THICK, level)
+        found[1, index] = thin_hardness(stone, x, y, level)
         found[2, index] = noise(stone, x / 3, y / 3, level / 30) + noise(
             stone, y / 14, x / 14, level / 22
         )

@@ -1,13 +1,14 @@
 """Plans the caves of sinking streams, which run from a sink to a spring at a walkable gradient.
 
-Random pairs of a sink and a spring are joined by curves (sums of six sine waves), whose floors fall
-at a constant gradient. Of the routes that stay underground and within the zone, the chosen one
-maximises
+Water can enter the rock only along its joints. So random pairs of a sink and a spring are joined by
+straight reaches along the two sets in turn, whose floors fall evenly between the corners. Of the
+routes that stay underground and within the zone, the chosen one maximises
 
-    score = roofed^3 * sqrt(length)
+    score = roofed^3 * sqrt(length) * (0.5 + soft)
 
-where `roofed` is the share of the route with enough rock over it for a roof, and the length is in
-metres. A spring lies at least 0.8 m above the sea. All constants were set by eye.
+where `roofed` is the share of the route with enough rock over it for a roof, `soft` is the share
+that runs in a soft bed, and the length is in metres. The passage is a rift that opens out in soft
+beds (hollowing.py). A spring lies at least 0.8 m above the sea. All constants were set by eye.
 """
 
 from dataclasses import replace
@@ -19,13 +20,17 @@ from ..algorithms.planar.polylines import arc_lengths
 from ..core import portable
 from ..core.grid import smoothstep
 from ..schema.caves import Passage
+from .beds import SOFT_M
 from .frame import Frame
 from .hollowing import Cut
+from .joints import components
 from .zone_map import FLOOR_RISE_M, CaveCourse, ZoneMap
 
 # For each attempt: the candidate sinks (and as many springs), the routes, and a route's points.
 _ENDS, _ROUTES, _POINTS = 260, 900, 64
 _ATTEMPTS = 4
+# The most reaches along each set of joints, and the distance to the spring that needs one more.
+_REACHES, _PER_REACH_M = 4, 50
 _SHORTEST_M, _LONGEST_M = 45, 260
 _LEAST_GRADE, _STEEPEST_GRADE = 0.01, 0.3
 # A cave's height as a share of its width.
@@ -65,6 +70,45 @@ def _ends(
     return [each[chosen[:_ROUTES], None] for each in ends]
 
 
+def _along_joints(
+    land: ZoneMap, sinks: np.ndarray, springs: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return a random route [route, point] along joints from each sink [route, 1] to its spring.
+
+    Also return each point's distance along the route to the nearest corner.
+    """
+    ways = np.array([land.stone.joints.first, land.stone.joints.second])
+    away_m = portable.absolute(springs - sinks)[..., None]
+    # [route, reach, set]. Each set's reaches add up to its part of the way, and some may turn back.
+    is_used = np.arange(_REACHES)[:, None] < np.maximum(away_m / _PER_REACH_M, 2)
+    detours = is_used * away_m * land.random.normal(0, 0.17, (len(sinks), _REACHES, 2))
+    rest = np.stack(components(springs - sinks, *ways), axis=-1) - detours.sum(
+        axis=1, keepdims=True
+    )
+    reaches = (detours + is_used * rest / is_used.sum(axis=1, keepdims=True)) * ways
+    reaches[::2] = reaches[::2, :, ::-1].copy()
+    reaches = reaches.reshape(len(sinks), -1)
+    lengths = portable.absolute(reaches)
+    starts = lengths.cumsum(axis=1) - lengths
+    along = (starts + lengths)[:, -1:] * np.linspace(0, 1, _POINTS)
+    lines = sinks + sum(
+        reaches[:, [n]] * ((along - starts[:, [n]]) / lengths[:, [n]].clip(1e-9)).clip(0, 1)
+        for n in range(2 * _REACHES)
+    )
+    lines[:, 1:-1] = (lines[:, :-2] + 2 * lines[:, 1:-1] + lines[:, 2:]) / 4
+    corners = np.where(lengths > 0, starts, np.inf)[:, None, 1:]
+    return lines, abs(along[..., None] - corners).min(axis=-1)
+
+
+def _doubles_back(lines: np.ndarray, along: np.ndarray, half_m: float) -> np.ndarray:
+    """Tell which routes come so near to themselves that two floors would meet in a step."""
+    lines, along = lines[:, ::3], along[:, ::3]
+    apart_m = portable.absolute(lines[:, None] - lines[..., None])
+    return (apart_m < (0.5 * abs(along[:, None] - along[..., None])).clip(max=4 * half_m)).any(
+        axis=(1, 2)
+    )
+
+
 def _best_route(
     land: ZoneMap, drainage: np.ndarray, entrance_weight: np.ndarray, width_m: float
 ) -> CaveCourse | None:
@@ -77,26 +121,31 @@ def _best_route(
     sinks, springs, high, low = _ends(land, drainage, entrance_weight, half_m)
     if not len(sinks):
         return None
-    steps, harmonics = np.linspace(0, 1, _POINTS), np.arange(1, 7)
-    bends = land.random.normal(0, 0.085, (len(sinks), len(harmonics))) / portable.power(
-        harmonics, 0.9
-    )
-    aside = sum(bends[:, k - 1, None] * portable.sin(np.pi * k * steps) for k in harmonics)
-    lines = sinks + portable.multiply(springs - sinks, steps + 1j * aside)
+    steps, (lines, corner_m) = np.linspace(0, 1, _POINTS), _along_joints(land, sinks, springs)
     along = portable.absolute(np.diff(lines, prepend=lines[:, :1])).cumsum(axis=1)
-    floors = high + (low - high) * along / along[:, -1:]
+    # The stream lies level in a pool at each corner, where two reaches share their floor.
+    runs = np.diff(along)
+    falls = runs * (
+        0.02 + smoothstep(half_m, 2 * half_m, np.minimum(corner_m[:, 1:], corner_m[:, :-1]))
+    )
+    falls *= (high - low) / falls.cumsum(axis=1)[:, -1:]
+    floors = high - np.pad(falls.cumsum(axis=1), ((0, 0), (1, 0)))
     cover = land.at(land.top, lines) - floors
     # The floor must stay underground, except for the last stretch to a spring in the sea.
     buried = ((cover > -0.2) | ((steps > 0.96) & (low == _lowest_m(land)))).all(axis=1)
-    # Few routes pass that test, so drop the rest before sampling more maps.
+    buried &= (falls <= _STEEPEST_GRADE * runs).all(axis=1)
+    # Few routes pass those tests, so drop the rest before sampling more maps.
     lines, along, floors, cover = (each[buried] for each in (lines, along, floors, cover))
     valid = (land.at(land.edge_m, lines) > 3 * half_m + land.cell_m) & ~land.at(
         land.reserved, lines
     )
     valid &= (land.at(land.free_m, lines) > 2 * half_m) | (cover > 2 * height_m + 3 * roof_m)
     valid &= floors > land.at(land.bottom, lines) + 2 * land.cell_m
+    valid &= ~_doubles_back(lines, along, half_m)[:, None]
     roofed = (cover > height_m + roof_m).mean(axis=1)
+    soft = land.stone.beds.at(SOFT_M, floors + _WALKWAY_M + land.at(land.strata_offset, lines)) > 0
     score = valid.all(axis=1) * roofed * roofed * roofed * np.sqrt(along[:, -1])
+    score *= 0.5 + soft.mean(axis=1)
     if not score.any() or roofed[best := score.argmax()] < 0.3:
         return None
     line = lines[best]
@@ -105,17 +154,18 @@ def _best_route(
     chambers = 1 + 1.1 * spare * smoothstep(
         -0.5, 1.2, land.noise_along(arc_lengths(line), 9 * half_m + 25)
     )
-    land.reserve(line, 2.5 * half_m + land.cell_m)
+    land.reserve(line, 3 * half_m + land.cell_m)
     return CaveCourse(
         Passage.CAVE,
         line,
         floor=floors[best],
         half_width=half_m * chambers,
-        height=height_m * chambers,
-        upright=0.35,
-        rough=0.5 * half_m,
-        sway=0.45 * half_m,
+        height=height_m * np.maximum(chambers, 1 + 0.8 * spare),
+        upright=0.45,
+        rough=0.15 * half_m,
+        sway=0.2 * half_m,
         water_m=_WATER_M,
+        is_bedded=True,
     )
 
 
@@ -140,12 +190,14 @@ def cave_cuts(cave: CaveCourse, frame: Frame, shape: tuple[int, ...]) -> tuple[C
     )
     off_walkway = smoothstep(0.35, 0.75, abs(cut.offset) / half_m)
     floor = cut.floor + 0.3 * half_m * off_walkway * (rubble + 0.3).clip(0)
-    rise = cut.rise * (1 - 0.75 * smoothstep(0.5, 2.2, stalactites))
+    rise = cut.rise * (1 - 0.6 * smoothstep(1, 2.4, stalactites))
     broken = min(0.25 * half_m, frame.voxel)
     # Keep the walkway over two voxels wide, or it could close up when it is meshed.
     half_width = np.full_like(cave.half_width, max(0.4 * half_m, _WALKWAY_M / 2, 1.1 * frame.voxel))
     height = np.maximum(1.6 * half_width, _WALKWAY_M + 0.6 * frame.voxel)
-    walkway = replace(cave, half_width=half_width, height=height, upright=0.55, rough=0, sway=0)
+    walkway = replace(
+        cave, half_width=half_width, height=height, upright=0.55, rough=0, sway=0, is_bedded=False
+    )
     walkway_cut = walkway.cut(
         frame, shape, tread=True, dish_m=FLOOR_RISE_M * float(half_width[0] / half_m) ** 2
     )

@@ -1,13 +1,16 @@
-"""Differential weathering: undercuts cliffs in coarse voxels, and etches beds in fine ones.
+"""Differential weathering: undercuts soft beds in coarse voxels, and breaks walls in fine ones.
 
 Undercutting moves a steep face horizontally into the hill by
 
-    1.1 * L * strength * smoothstep(0.55, 1, S) * s(t / 0.2) * s((0.85 - t) / 0.4) * s(softness)
+    2.4 * pair * strength * smoothstep(0.55, 1, S) * recess(level) * alcove
 
-L is the height of one ledge (2.6 pairs of beds), t the position within it from 0 to 1, S the
-gradient of the smoothed terrain, and s is `smoothstep01`. softness is 0.5 - 0.55 * hardness.
-Etching displaces carved walls and ceilings by up to 1.15 m per unit of small-scale hardness. Both
-respect the volume's limits on carving. All constants were set by eye.
+`pair` is the thickness of two thin beds, and S the gradient of the smoothed terrain. `recess` is 1
+in a soft bed under a harder one (beds.py), and `alcove` is noise from 0 to 1 along the bed.
+
+Carved walls and ceilings then break into joint blocks (after Paris et al. 2020): a block stays if
+its middle is in the rock, and else falls. Some joints open into clefts, and beds stand out by 1.15
+m per unit of hardness. All of this respects the volume's limits on carving. All constants were set
+by eye.
 """
 
 import numpy as np
@@ -17,8 +20,10 @@ from ..core.filtering import bilinear, gaussian
 from ..core.grid import smoothstep
 from ..core.jit import kernel, leaf_kernel
 from ..core.wrapping import NO_WRAP
-from .frame import Frame, detail_hardness_at, hardness_at, strata_coordinates
-from .stone import PAIRS, noise
+from .beds import RECESS, THICK, bed_value, layer_at
+from .frame import Frame, strata_coordinates
+from .joints import cleft, nearest_blocks
+from .stone import noise, thin_hardness
 from .volume import (
     AIR,
     BAND,
@@ -37,10 +42,14 @@ from .volume import (
     with_capacity,
 )
 
-# A ledge's height as a share of the cycle of beds, and the deepest undercut in ledge heights.
-_LEDGE, _UNDERCUT = 2.6 / PAIRS, 1.1
-# How far a hard block stands out of a wall.
+# The deepest undercut, in pairs of thin beds.
+_UNDERCUT = 2.4
+# How far a hard bed stands out of a wall.
 _RELIEF_M = 1.15
+# In fine voxels: the farthest that blocks move a wall. The coarse voxels know it little farther.
+_BLOCK_SHIFT = 2
+# The half width of a cleft, in fine voxels.
+_CLEFT = 1.7
 # Only voxels with a lower solid fraction than this can crumble.
 _CRUMBLE_BELOW = 0.8
 
@@ -50,7 +59,7 @@ def _undercut(
     volume: Volume, start: int, frame: Frame, places: np.ndarray, shifts: np.ndarray
 ) -> int:
     """Move the face back, by giving each voxel the uncarved fraction of a point downhill."""
-    ledge_m = _LEDGE * frame.stone.beds_m
+    stone = frame.stone
     for index in range(start, len(places)):
         if is_full(volume):
             return index
@@ -59,10 +68,9 @@ def _undercut(
         end = min(volume.top[y, x] + BAND / volume.cos_slope[y, x], SIDE * len(volume.rows) - 1)
         for z in range(max(int(foot), 0), int(end) + 1):
             a, b, level = strata_coordinates(frame, x, y, z)
-            ledges = level / ledge_m + 0.5 * noise(frame.stone, a / 110, b / 110, level / ledge_m)
-            phase = ledges - np.floor(ledges)
-            share = smoothstep01(phase / 0.2) * smoothstep01((0.85 - phase) / 0.4)
-            share *= smoothstep01(0.5 - 0.55 * hardness_at(volume, frame, x, y, z))
+            alcove = noise(stone, a / 48, b / 48, level / (3 * stone.beds.pair_m))
+            share = smoothstep01(0.65 + 1.2 * stone.patches * alcove)
+            share *= bed_value(stone.beds, RECESS, level)
             u, v = x + share * east, y + share * north
             depth = (bilinear(volume.top, u, v) - z) * bilinear(volume.cos_slope, u, v)
             carve_voxel(volume, x, y, z, solid_fraction(depth))
@@ -71,7 +79,7 @@ def _undercut(
 
 def undercut(volume: Volume, frame: Frame, strength: np.ndarray) -> Volume:
     """Cut overhangs into steep ground. `strength` is a map [y, x] from 0 to 1."""
-    reach = _UNDERCUT * _LEDGE * frame.stone.beds_m / frame.voxel
+    reach = _UNDERCUT * frame.stone.beds.pair_m / frame.voxel
     north, east = np.gradient(gaussian(volume.top, min(0.4 * reach, 20), NO_WRAP))
     steep = portable.hypot(north, east)
     share = strength * smoothstep(0.55, 1, steep) * reach
@@ -111,23 +119,77 @@ def _upsample(patch: np.ndarray, part: int, i: int, j: int, k: int) -> float:
 
 
 @leaf_kernel
-def _steepness(patch: np.ndarray, i: int, j: int, k: int) -> float:
-    """Return 0 on a floor, and 1 on a wall or under a roof."""
-    i, j, k, east, north, up = i >> 1, j >> 1, k >> 1, 0.0, 0.0, 0.0
-    for corner in range(8):
-        a, b, c = corner & 1, corner >> 1 & 1, corner >> 2
-        value = patch[0, k + c, j + b, i + a] * 2
-        east = east + value * (a - 0.5)
-        north = north + value * (b - 0.5)
-        up = up + value * (c - 0.5)
-    return smoothstep01((0.9 + up / np.sqrt(east * east + north * north + up * up + 1e-9)) / 0.4)
+def _gather_steepness(coarse: Volume, x: int, y: int, z: int, patch: np.ndarray) -> None:
+    """Fill `patch[2]` with 0 on a floor, and 1 on a wall or under a roof."""
+    levels, (rows, columns) = SIDE * len(coarse.rows), coarse.top.shape
+    for at in range(125):
+        i, j, k = at % 5, at // 5 % 5, at // 25
+        a, b = min(max(x + i, 1), columns - 2), min(max(y + j, 1), rows - 2)
+        c = min(max(z + k, 1), levels - 2)
+        east = get_voxel(coarse, a + 1, b, c) - get_voxel(coarse, a - 1, b, c)
+        north = get_voxel(coarse, a, b + 1, c) - get_voxel(coarse, a, b - 1, c)
+        up = get_voxel(coarse, a, b, c + 1) - get_voxel(coarse, a, b, c - 1)
+        size = np.sqrt(east * east + north * north + up * up + 1e-9)
+        patch[2, k, j, i] = smoothstep01((0.88 + up / size) / 0.35)
+
+
+@leaf_kernel
+def _fill_layer(
+    coarse: Volume, frame: Frame, x: int, y: int, layer: int, found: np.ndarray
+) -> None:
+    """Find the blocks of a layer around a fine column. Their last value turns to 1 if they stay."""
+    levels, (rows, columns) = SIDE * len(coarse.rows), coarse.top.shape
+    east, north, _ = strata_coordinates(frame, x, y, 0)
+    nearest_blocks(frame.stone.joints, east, north, layer, found)
+    partings, cell_m = frame.stone.beds.partings_m, 2 * frame.voxel
+    level = (partings[layer] + partings[layer + 1]) / 2
+    for at in range(4):
+        i = min(max(int((found[at, 0] - frame.x) / cell_m + 0.5), 0), columns - 1)
+        j = min(max(int((found[at, 1] - frame.y) / cell_m + 0.5), 0), rows - 1)
+        z = (level - frame.strata_offset[2 * j, 2 * i] - frame.z) / cell_m
+        # The land's own surface is no cut, so look for the block under it.
+        z = min(z, coarse.top[y >> 1, x >> 1] - 2)
+        depth_m = (
+            (get_voxel(coarse, i, j, min(max(int(z + 0.5), 0), levels - 1)) - 0.5)
+            * 2
+            * BAND
+            * cell_m
+        )
+        found[at, 3] = depth_m + min(max(found[at, 3], -1.5 * cell_m), 1.5 * cell_m) > 0
+
+
+@leaf_kernel
+def _depth_in_blocks(
+    coarse: Volume, frame: Frame, x: int, y: int, level: float, found: np.ndarray, known: np.ndarray
+) -> float:
+    """Return the signed distance in fine voxels into the blocks that stay.
+
+    `found` [2, 4, 4] keeps the blocks of two layers for this column, and `known` [2] their indices.
+    """
+    own, partings = layer_at(frame.stone.beds, level), frame.stone.beds.partings_m
+    below, above = level - partings[own], partings[own + 1] - level
+    nearest, stays = 2.0 * BAND * frame.voxel, 0.0
+    for side in range(2):
+        layer = own + side * (1 if above < below else -1)
+        blocks, apart = found[layer & 1], side * min(above, below)
+        if known[layer & 1] != layer:
+            _fill_layer(coarse, frame, x, y, layer, blocks)
+            known[layer & 1] = layer
+        stays = stays if side else blocks[0, 3]
+        for at in range(4):
+            if blocks[at, 3] != stays:
+                nearest = min(nearest, max(blocks[at, 2], apart))
+    return (2 * stays - 1) * nearest / frame.voxel
 
 
 @kernel
 def _refine_blocks(
-    fine: Volume, start: int, coarse: Volume, frame: Frame, blocks: np.ndarray
+    fine: Volume, start: int, coarse: Volume, frame: Frame, blocks: np.ndarray, breaking: np.ndarray
 ) -> int:
-    patch, relief = np.empty((2, 5, 5, 5)), min(_RELIEF_M / frame.voxel, 1.1)
+    patch, relief = np.empty((3, 5, 5, 5)), min(_RELIEF_M / frame.voxel, 1.1)
+    found, known, stone = np.empty((2, 4, 4)), np.empty(2, np.int64), frame.stone
+    # Blocks of under three voxels would show only as noise.
+    blocky = stone.blocks * smoothstep01((stone.joints.spacing_m / frame.voxel - 2.5) / 1.5)
     for index in range(start, len(blocks)):
         if is_full(fine):
             return index
@@ -135,16 +197,34 @@ def _refine_blocks(
         most, loss = _gather(coarse, 4 * a, 4 * b, 4 * c, patch)
         if loss <= 0:
             continue
-        row, left = fine.used[0], 0.0
-        for at in range(SIDE**3):
-            i, j, k = at & 7, at >> 3 & 7, at >> 6
-            x, y, z = SIDE * a + i, SIDE * b + j, SIDE * c + k
+        if most:
+            _gather_steepness(coarse, 4 * a, 4 * b, 4 * c, patch)
+        row, left, opened = fine.used[0], 0.0, 0.0
+        for column_at in range(SIDE**3):
+            # Go up each column in turn, since its voxels share their joint blocks.
+            i, j, k = column_at >> 3 & 7, column_at >> 6, column_at & 7
+            x, y, z, at = SIDE * a + i, SIDE * b + j, SIDE * c + k, k << 6 | j << 3 | i
+            if k == 0:
+                known[0], known[1], opened = -1, -1, -1.0
             value, share = uncarved(fine, x, y, z), smoothstep01(7 * _upsample(patch, 1, i, j, k))
             if value > 0 and share > 0:
                 depth = (_upsample(patch, 0, i, j, k) - 0.5) * 4 * BAND if most else -2.0 * BAND
-                if abs(depth) < 2 * BAND - 0.5:
-                    steep = _steepness(patch, i, j, k)
-                    depth += relief * steep * detail_hardness_at(frame, x, y, z) if steep else 0
+                steep = _upsample(patch, 2, i, j, k) if abs(depth) < 2 * BAND - 0.1 else 0.0
+                if steep > 0:
+                    east, north, level = strata_coordinates(frame, x, y, z)
+                    broken = bilinear(breaking, x / 2, y / 2)
+                    if blocky:
+                        shift = _depth_in_blocks(coarse, frame, x, y, level, found, known) - depth
+                        shift *= blocky * broken
+                        depth += steep * min(max(shift, -_BLOCK_SHIFT), _BLOCK_SHIFT / 2)
+                        if opened < 0:
+                            opened = blocky * cleft(stone.joints, east, north, _CLEFT * frame.voxel)
+                        if opened:
+                            deep = 1 + noise(stone, east / 11, north / 11, level / 17)
+                            depth -= steep * opened * deep
+                    bedded = thin_hardness(stone, east, north, level)
+                    bedded += 0.7 * bed_value(stone.beds, THICK, level)
+                    depth += steep * relief * min(2 * broken, 1.0) * min(max(bedded, -1.4), 1.4)
                 value += share * min(solid_fraction(depth) - value, 0)
                 value = max(value, min_fraction(fine, x, y, z))
             fine.blocks[row, at], left = value, max(left, value)
@@ -180,16 +260,16 @@ def crumble(volume: Volume) -> None:
         _crumble(volume, blocks)
 
 
-def refine(coarse: Volume, fine: Volume, frame: Frame) -> Volume:
-    """Upsample the carving of `coarse` into the uncarved `fine`, and etch its walls.
+def refine(coarse: Volume, fine: Volume, frame: Frame, breaking: np.ndarray) -> Volume:
+    """Upsample the carving of `coarse` into the uncarved `fine`, and break and etch its walls.
 
-    `fine` has voxels of half the size, and `frame` is its frame.
+    `fine` has voxels of half the size, and `frame` is its frame. `breaking` [y, x] says how fully
+    the walls in each coarse column break into blocks, from 0 to 1.
     """
     touched = coarse.rows != UNTOUCHED
     for axis in range(3):
         touched = touched.repeat(2, axis)
         touched |= np.roll(touched, -1, axis)
     blocks = np.argwhere(touched)
-    return run_resumable(
-        with_capacity(fine, len(blocks) // 3), _refine_blocks, len(blocks), coarse, frame, blocks
-    )
+    fine = with_capacity(fine, len(blocks) // 3)
+    return run_resumable(fine, _refine_blocks, len(blocks), coarse, frame, blocks, breaking)

@@ -1,6 +1,6 @@
 """2D maps of a zone, and the passages that are planned on them before any voxel is carved."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -12,13 +12,19 @@ from ..algorithms.planar.polylines import resample
 from ..core import portable
 from ..schema.caves import Passage
 from .frame import Frame
-from .hollowing import Cut
+from .hollowing import OPEN_M, Cut
+from .joints import outline_in_blocks
+from .stone import Stone
 
 # How far a passage's parabolic floor rises from its centreline to its walls.
 FLOOR_RISE_M = 0.7
 # Coarser columns than this cannot show a sea cave or a stack, so none is planned. Those are counted
 # by the metre of coast, and a huge zone would have hundreds of thousands.
 COARSEST_CELL_M = 16
+# The master joints, which bound headlands and bays, lie so many joints apart.
+_MASTER_JOINTS = 3
+# As shares of a bedded passage's half width: its reach in hard beds, and in soft ones.
+_IN_HARD, _IN_SOFT = 0.55, 1.6
 
 
 @dataclass
@@ -36,17 +42,23 @@ class ZoneMap:
     free_m: np.ndarray
     # The height below which nothing is carved.
     bottom: np.ndarray
+    # What to add to a height to get its level in the beds of `stone`.
+    strata_offset: np.ndarray
+    stone: Stone
     sea_m: float | None
     seed: int
     random: np.random.Generator = field(init=False)
     # True where a planned landform has reserved the ground.
     reserved: np.ndarray = field(init=False)
+    # How fully walls break into blocks, from 0 to 1. It is less where they lie on a master joint.
+    breaking: np.ndarray = field(init=False)
     places: np.ndarray = field(init=False)
 
     def __post_init__(self) -> None:
         y, x = np.indices(self.top.shape, sparse=True)
         self.places = self.corner + self.cell_m * (x + 1j * y)
         self.reserved = np.zeros(self.top.shape, bool)
+        self.breaking = np.ones(self.top.shape)
         # Noise maps draw their seeds from a separate generator. The number of other draws depends
         # on the resolution, and would change them.
         self.random, self._patterns = (np.random.default_rng([self.seed, n]) for n in (0, 1))
@@ -84,11 +96,44 @@ class ZoneMap:
         picks = running.searchsorted(running[-1] * self.random.random(count))
         return picks if running[-1] > 0 else picks[:0]
 
+    def window(self, place: complex, reach_m: float) -> tuple[slice, slice]:
+        """Return the rows and columns of the square that extends `reach_m` from a point."""
+        cell, reach = (place - self.corner) / self.cell_m, reach_m / self.cell_m
+        rows, columns = (
+            slice(max(int(each - reach), 0), max(int(each + reach) + 2, 0))
+            for each in (cell.imag, cell.real)
+        )
+        return rows, columns
+
+    def in_blocks(self, signed_m: np.ndarray) -> np.ndarray:
+        """Redraw the outline of a map of signed distances along the master joints."""
+        joints = self.stone.joints
+        joints = joints._replace(spacing_m=_MASTER_JOINTS * joints.spacing_m)
+        near_m = outline_in_blocks(joints, signed_m.astype(float), self.corner, self.cell_m)
+        far_m = np.where(
+            near_m > 0, *(distance_m(each, self.cell_m) for each in (near_m > 0, near_m <= 0))
+        )
+        # Distances between columns are only good to half of one, so keep the exact ones nearby.
+        exact_m = np.minimum(abs(near_m), far_m)
+        blocky_m = np.copysign(
+            np.where(far_m > 2.5 * self.cell_m, far_m - self.cell_m / 2, exact_m), near_m
+        )
+        return blocky_m.clip(-1e3, 1e3)
+
     def reserve(self, line: np.ndarray, reach_m: float) -> None:
         """Mark the columns within `reach_m` of a polyline as reserved."""
         self.reserved[
             columns_near_line(self.corner, self.cell_m, self.top.shape, line, reach_m)[0]
         ] = True
+
+
+def upsample_2x(values: np.ndarray) -> np.ndarray:
+    """Upsample a map linearly from the coarse columns to the fine ones."""
+    for _ in range(2):
+        values = values.repeat(2, axis=0)
+        values[1:-1:2] = (values[:-2:2] + values[2::2]) / 2
+        values = values.T
+    return np.ascontiguousarray(values)
 
 
 def distance_m(inside: np.ndarray, cell_m: float) -> np.ndarray:
@@ -140,6 +185,10 @@ class CaveCourse:
     flare: float = 0
     # The depth of the stream on the centreline, or 0 if the passage is dry.
     water_m: float = 0
+    # Whether it is a narrow rift that opens out in each soft bed.
+    is_bedded: bool = False
+    # The level of the bedding plane that is its roof, if it has one.
+    roof_level_m: float = OPEN_M
 
     def cut(
         self,
@@ -152,7 +201,8 @@ class CaveCourse:
 
         With `tread`, holes in the floor are filled. `dish_m` is the floor's rise to the walls.
         """
-        widest_m = float(self.half_width.max()) + 2 * (self.rough + self.sway) + 3 * frame.voxel
+        widest_m = float(self.half_width.max()) * (1.7 * _IN_SOFT if self.is_bedded else 1)
+        widest_m += 2 * (self.rough + self.sway) + 3 * frame.voxel
         widest_m += self.flare * float(self.height.max())
         corner = complex(frame.x, frame.y)
         columns, offset, along = columns_near_line(corner, frame.voxel, shape, self.line, widest_m)
@@ -163,4 +213,12 @@ class CaveCourse:
         springline, rise = floor + self.upright * height, (1 - self.upright) * height
         floor = floor + dish_m * (offset / half_width).clip(-1.3, 1.3) ** 2
         sizes = self.rough, self.sway, self.flare, tread * (half_width + frame.voxel)
-        return Cut(columns, offset, half_width, floor, springline, rise, *sizes)
+        cut = Cut(columns, offset, half_width, floor, springline, rise, *sizes)
+        if self.is_bedded:
+            rift = np.maximum(_IN_HARD * half_width, np.minimum(half_width, 1.2 * frame.voxel))
+            return replace(cut, half_width=rift, bedded=_IN_SOFT * half_width)
+        if self.roof_level_m < OPEN_M:
+            # The vault would rise higher, but ends at the bedding plane.
+            lid = self.roof_level_m - frame.strata_offset[columns]
+            return replace(cut, rise=1.15 * rise, lid=lid)
+        return cut

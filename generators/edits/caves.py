@@ -12,7 +12,7 @@ from ..core import portable
 from ..core.stage import Arrays
 from ..ecology.colour.caves import CAVE_CLASSES, CAVE_COLOUR, CAVE_LAYERING
 from ..pipeline.fields import FIELDS
-from ..pipeline.surface import is_map, run_stage, stored_arrays, strata_of
+from ..pipeline.surface import is_map, run_stage, stored_arrays
 from ..pipeline.world import World
 from ..schema.caves import CARVED, HOLES, PASSAGES, VERTICES
 from ..schema.play_kinds import Site
@@ -58,7 +58,7 @@ def with_caves_in_edits(world: World, files: Arrays) -> World:
     if not _lies_on_edit(boxes := run_stage(CAVE_BOXES, recipe, grid, {**stored, **files}), world):
         return world
     arrays = {n: e for n, e in stored.items() if not n.startswith("caves.") and n != CARVED}
-    arrays |= {**files, **boxes, **strata_of(recipe, grid)}
+    arrays |= {**files, **boxes}
     if "base.protected" in arrays:
         arrays[PROTECT_MASK] = world.arrays["base.protected"].astype(np.float32)
     for stage in (CAVES, CAVE_LAYERING, CAVE_COLOUR, CAVE_CLASSES):

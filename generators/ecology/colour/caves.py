@@ -14,7 +14,8 @@ from ...core.grid import Grid, smoothstep
 from ...core.stage import Arrays, Stage
 from ...schema.caves import BY_VERTEX, CHANGE, COLOURS, DAYLIGHT, NORMALS, ROCK, SAND, VERTICES
 from ...schema.low_poly import is_low_poly
-from ...terrain.erosion.stage import STRATA, STRATA_OFFSET
+from ...terrain.geology.rock import Geology
+from ...terrain.geology.settings import ErosionSettings
 from .palette import as_bytes, flat_colour, mix, sea_colour, with_style_defaults
 from .settings import ColourSettings
 
@@ -22,24 +23,29 @@ _LAYERING = "work.cave_layering"
 # The height of the dark intertidal band, and the depth at which the sea hides its bed.
 _TIDE_M, _MURKY_M = 2.2, 1.8
 _NO_SEA_M = -1e6
+# The thickness of rock over which the colours of the beds are averaged.
+_BLEND_M = 1
 
 
-def _sample_layering(settings: CaveSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+def _sample_layering(
+    settings: CaveSettings, erosion: ErosionSettings, grid: Grid, seed: int, arrays: Arrays
+) -> Arrays:
     """Sample the rock's strata, beds and streaks at each vertex of the carved mesh."""
     if VERTICES not in arrays:
         return {}
-    places = arrays[VERTICES].astype(float)
-    places[:, 2] += sample_bilinear(arrays[STRATA_OFFSET], grid.coarse(), places)
-    return {_LAYERING: layering(new_stone(settings, seed, arrays[STRATA]), places)}
+    places, geology = arrays[VERTICES].astype(float), Geology(erosion, grid, seed)
+    places[:, 2] += sample_bilinear(geology.offset_m, geology.grid, places)
+    stone = new_stone(settings, geology, places[:, 2].min(), places[:, 2].max(), _BLEND_M)
+    return {_LAYERING: layering(stone, places)}
 
 
 CAVE_LAYERING = Stage(
     id="caves.layering",
     label="Cave strata",
-    seed_key="caves",
+    seed_key="erosion",
     run=_sample_layering,
-    settings=(CaveSettings,),
-    reads=(VERTICES, STRATA, STRATA_OFFSET),
+    settings=(CaveSettings, ErosionSettings),
+    reads=(VERTICES,),
     creates=(
         Field(
             _LAYERING,

@@ -74,7 +74,7 @@ def test_the_mesh_fits_its_holes_and_has_arches_and_caves_to_walk_through(made):
 LIMITS = {
     CaveSettings.key(name): extremes(spec)
     for name, spec in CaveSettings.specs().items()
-    if name not in ("zones", "whole", "voxel_m", "arches", "streams", "slots")
+    if name not in ("zones", "whole", "mask", "voxel_m", "arches", "streams", "slots")
 }
 
 

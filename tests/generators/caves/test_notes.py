@@ -89,9 +89,12 @@ def test_a_huge_map_plans_no_forms_that_its_voxels_cannot_show(monkeypatch):
         return choose(land, weights, count)
 
     monkeypatch.setattr(ZoneMap, "choose", counted)
-    _, (note,) = told({"caves.whole": True, "shape.size_m": 500_000}, resolution=33)
-    assert drawn
+    huge = {"caves.whole": True, "shape.size_m": 500_000}
+    (note,) = told(huge, resolution=33)[1]
     assert "Whole World" in note and "larger than caves" in note
+    # These cliffs are taller than a voxel, so the shore is planned.
+    told(huge | {"shape.height_m": 9000, "shape.floor_m": -1500, "shape.scale_m": 100_000})
+    assert drawn
 
 
 def test_the_mask_says_where_zones_lie_and_rock_is_carved(tmp_path):

@@ -30,6 +30,8 @@ from orogen.generators.caves.stone import new_stone
 from orogen.generators.caves.volume import AIR, SIDE, new_volume
 from orogen.generators.caves.weathering import refine, undercut
 from orogen.generators.core.grid import Grid
+from orogen.generators.terrain.geology.rock import Geology
+from orogen.generators.terrain.geology.settings import ErosionSettings
 
 Y, X = np.indices((48, 48))
 EVEN = {"hardness": 0, "strata": 0, "depth_hardness": 0}
@@ -42,7 +44,11 @@ def block_of(top, levels=48, strata=(100, 0), **rock):
         np.pad(np.ones(np.subtract(top.shape, 12)), 6),
         np.zeros(top.shape, np.float32),
     )
-    stone = new_stone(CaveSettings(**EVEN | rock), 1, np.array(strata, np.float32))
+    geology = Geology(ErosionSettings(strata=2 / 3), Grid(257, 257, 3), 1)
+    # A period of the thick beds in metres, and then the hardness of each.
+    geology.column = np.repeat(np.float32(strata[1:]), len(geology.column) // len(strata[1:]))
+    geology.steps_per_m = len(geology.column) / strata[0]
+    stone = new_stone(CaveSettings(**EVEN | rock), geology, 0, levels, 1)
     return new_volume(levels, top, freedom, nothing, nothing), Frame(
         0.0, 0.0, 0.0, 1.0, nothing, stone
     )
@@ -71,7 +77,9 @@ def test_only_what_is_carved_is_stored_however_large_the_volume():
 def test_emptied_rock_takes_no_blocks_in_the_fine_volume():
     volume, frame = block_of(40.3)
     fine, fine_frame = block_of(np.full((96, 96), 80.6), 96)
-    fine = refine(apply_cut(volume, frame, pit(16, 6)), fine, fine_frame._replace(voxel=0.5))
+    fine = refine(
+        apply_cut(volume, frame, pit(16, 6)), fine, fine_frame._replace(voxel=0.5), np.ones(X.shape)
+    )
     assert (fine.rows == AIR).sum() > 100
     rock = filled_out(fine)
     assert rock[40, 48, 48] == 0
@@ -140,7 +148,7 @@ def test_rain_deepens_a_valley_and_soft_beds_weather_into_overhangs():
     )
     cut = top - (rock > 0.5).sum(axis=0)
     assert cut[24, 20:34].mean() > 1 + cut[12, 20:34].mean()
-    volume, frame = block_of((22 + 4 * (X - 20)).clip(6, 42), strata_m=5)
+    volume, frame = block_of((22 + 4 * (X - 20)).clip(6, 42), strata=(13, -1, 1), strata_m=5)
     vertices, triangles, _ = extract_surface(undercut(volume, frame, np.ones(X.shape)))
     assert area_normals(vertices, triangles)[:, 2].clip(max=0).sum() < -100
 
