@@ -156,7 +156,7 @@ def _chunked_display(world: World, to_horizon: bool, detail: Detail) -> Display:
         grid,
         _texture(np.dstack([resample_nearest(each, grid.shape) for each in channels])),
         sea_geometry(world, to_horizon, grid.resolution),
-        fresh_water_geometry(world, cut.blocks),
+        fresh_water_geometry(snapped, cut.blocks),
         instances_of(snapped),
         _caves(world, land),
         labels_of(world),
