@@ -210,7 +210,8 @@ class Streams:
             bed + np.maximum(bulge[1:], bulge[:-1]).clip(0) + _FILM_M * (1 + 3 * slope[:, None])
         )
         lowest = lowest[:, 1:3] + (under(line) - bed[:, 1:3].mean(axis=1)).clip(0)[:, None]
-        level = Lattice(world.arrays["water_level"], grid.cell_m).heights(line.real, line.imag)
+        water = Lattice(world.arrays["water_level"], grid.cell_m)
+        level = water.heights(line.real, line.imag)
         even = np.maximum(level - depth_m * (1 - (half_m / drawn_m) ** 2), lowest.max(axis=1))
         for each in np.split(even[::-1], len(line) - ends[-2::-1]):
             np.fmax.accumulate(each, out=each)
@@ -222,8 +223,9 @@ class Streams:
         tips = np.r_[0, ends[:-1], ends - 1]
         inner = np.minimum(_rows(line[tips]), 2 * grid.centre_m[:2] - _rows(line[tips]))
         tips = tips[inner.min(axis=1) > 1e-3]
-        met = np.where(own.real[tips] > 0, -np.inf, level[tips] - UNDER_SEA_M)
-        z[tips] = np.minimum(z[tips], np.maximum(met[:, None], sunk[tips]))
+        met = water.heights(*_rows(places[tips].ravel()).T).reshape(-1, len(_ACROSS)) - UNDER_SEA_M
+        met[own.real[tips] > 0] = -np.inf
+        z[tips] = np.minimum(z[tips], np.maximum(met, sunk[tips]))
 
         # The maps show a low fall as a ramp, so the water is as fast as its line is steep.
         slope = np.maximum(slope * smoothstep(0.3, 0.6, slope), self._slopes()[at.real.astype(int)])

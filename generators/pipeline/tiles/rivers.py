@@ -28,6 +28,8 @@ _REACH = 2.4
 _SWELL, _NARROW_M, _SHORT_M, _LONG_M = 0.3, 4, 14, 260
 # The size of the boulders in rapids. Cells of over half that show none.
 _BOULDER_M = 1.6
+# What a gorge's wall may add to the slope of a bank, and the slope of a levee's back.
+_CLIFF, _LEVEE = 3, 0.6
 _FAR_M = np.float32(1e4)
 
 
@@ -134,6 +136,7 @@ class Rivers:
     def __init__(self, context: Context, tile: Tile) -> None:
         grid, self._base_cell_m = tile.grid, context.grid.cell_m
         self._cell_m, self._sea_m = grid.cell_m, grid.sea_level_m
+        self._eroded = context.recipe.section("erosion").freedom
         ratio = self._base_cell_m / grid.cell_m
         segments = smooth_segments(_steps_near(context, tile), int(np.clip(ratio // 2, 1, 4)))
         table = _segment_table(segments, grid.cell_m)
@@ -171,13 +174,17 @@ class Rivers:
         lowest = level - self._water_m
         if self._sea_m is not None:
             lowest = np.maximum(lowest, np.minimum(ground, np.float32(self._sea_m + ABOVE_SEA_M)))
-        highest = lowest + gap_m * (np.float32(0.7) + np.float32(0.4) * cells)
+        # Past a low bank the ground may stand as a cliff, so gorges keep their walls.
+        beyond_m = np.maximum(gap_m - np.maximum(3 * self._depth, np.float32(self._cell_m)), 0)
+        highest = lowest + np.float32(0.7) * gap_m + np.float32(_CLIFF) * beyond_m
         lowest += (
             np.float32(0.45)
             * self._depth
             * gap_m
             / (gap_m + np.float32(1.2) * self._depth + np.float32(1e-6))
         )
+        # A survey has no wide bed to fill, so there the lip is only a narrow levee.
+        lowest -= np.float32(_LEVEE * (1 - self._eroded)) * beyond_m
         raised = np.minimum(np.maximum(lowest - ground, 0), headroom_m.take(self._near))
         change = (raised - np.maximum(ground - highest, 0)) * smoothstep(_REACH, 1, cells)
         result = height.copy()

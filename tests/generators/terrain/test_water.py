@@ -79,9 +79,12 @@ def check_the_surface_meets_its_banks(world):
     inside = (np.minimum(x, world.grid.width_m - x) > 1) & (
         np.minimum(y, world.grid.length_m - y) > 1
     )
-    # The edges of a cave's stream lie between the samples.
-    at = np.array([y, x]) / world.cell_m
-    ground = ndimage.map_coordinates(world.fields["height"], at, order=1, mode="nearest")
+    # The edges of a narrow stream lie between the samples, and its ends in the water that it meets.
+    ground, level = (
+        Lattice(world.fields[name], world.cell_m).heights(x, y)
+        for name in ("height", "water_level")
+    )
+    ground = np.maximum(ground, level - 0.05)
     cover = ground if world.sea_level_m is None else np.maximum(ground, world.sea_level_m)
     assert inside.any()
     assert (z < cover)[inside].all()
@@ -108,7 +111,9 @@ def test_water_on_land_that_may_not_be_cut(uncut, check):
 
 def test_rivers_lie_in_beds_at_the_level_that_their_lines_give(carved):
     points = np.vstack([river["points"] for river in carved.features["rivers"]])
-    x, y, z = points.T
+    # A heightfield shows a sheer drop as a ramp of one cell, which passes over the fall's foot.
+    falls = [point for fall in carved.features["waterfalls"] for point in fall["points"]]
+    x, y, z = points[KDTree(np.reshape(falls, (-1, 3))).query(points)[0] > 0].T
     ground, _ = Lattice(carved.fields["height"], carved.cell_m).ground(x, y)
     surface, _ = Lattice(carved.fields["water_level"], carved.cell_m).ground(x, y)
     assert np.mean(ground < z) > 0.98
