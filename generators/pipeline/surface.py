@@ -16,10 +16,7 @@ from ..ecology.cover import FINAL_COVER
 from ..ecology.scatter.habitats import DENSITY_MASK
 from ..gameplay.sites.footprints import SITE_FOOTPRINTS
 from ..schema.biomes import WATERS, Biome
-from ..schema.caves import VERTICES
 from ..schema.species import SOWN
-from ..terrain.erosion.stage import EROSION, STRATA, STRATA_OFFSET
-from ..terrain.geology.rock import Geology
 from ..terrain.snow.glaciers import FULL
 from .cache import Cache
 from .fields import FIELDS
@@ -87,12 +84,6 @@ def stored_arrays(base: World, files: Arrays) -> dict[str, np.ndarray]:
     return arrays if "base.woods" in arrays else arrays | _recovered(base, arrays, files)
 
 
-def strata_of(recipe: Recipe, grid: Grid) -> Arrays:
-    """Return what the erosion stage tells the caves of the beds."""
-    geology = Geology(recipe.section("erosion"), grid, seed_of(EROSION, recipe))
-    return {STRATA: geology.strata(), STRATA_OFFSET: geology.offset_m}
-
-
 def _settings_key(stage: Stage, recipe: Recipe) -> str:
     return repr([recipe.selected(each) for each in stage.selections])
 
@@ -116,8 +107,6 @@ def resurface(
             changed[_MASK] = None
     elif _MASK not in stored or not np.array_equal(arrays[_MASK], stored[_MASK]):
         changed[_MASK] = hashlib.sha256(arrays[_MASK].tobytes()).digest()
-    if VERTICES in arrays:
-        arrays |= strata_of(recipe, grid)
 
     for stage in (each for each in _STAGES if each.switch(recipe)):
         settings = _settings_key(stage, recipe)
