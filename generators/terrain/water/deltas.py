@@ -7,7 +7,7 @@ depth H as far as
 
 and no more than part of the way to the far shore. A bar at each mouth splits the flow, by 30:70 to
 50:50, and widths go with the square root of the discharge. Each branch takes its share of the fan,
-so that none cross. Along each the floods leave levees, a marshy plain that narrows toward the mouth,
+so that none cross. Along each the floods leave levees, a marshy plain that narrows to the mouth,
 and under the water a platform that ends in a steep front. Lengths are in metres. The forks follow
 Edmonds and Slingerland (2007), and all constants are set by eye.
 """
@@ -102,7 +102,7 @@ def _fan(
 def _branches(
     mouth: complex, fan: _Fan, narrowest: float, random: np.random.Generator
 ) -> list[tuple[list[complex], list[float], int]]:
-    """Return each branch's corners, its share of the flow after each, and the branch that it leaves.
+    """Return each branch's corners, its share of the flow after each, and the one it leaves.
 
     No branch is given less than the share `narrowest`.
     """
@@ -134,7 +134,7 @@ def _branches(
 def _build_land(
     branch: RiverCourse, fan: _Fan, others: np.ndarray, plains: Floodplains, seed: int
 ) -> None:
-    """Raise the levees, the plain and the platform along one branch. Its last level is the water's."""
+    """Raise the levees, the plain and the platform along one branch, clear of `others`."""
     land, cell_m, water_m = plains.land, plains.grid.cell_m, branch.level_m[-1]
     radius_m, along_m = float(fan.reach_m.max()), arc_lengths(branch.line)
     every = np.unique(np.linspace(0, len(along_m) - 1, 24).astype(int))
@@ -149,9 +149,7 @@ def _build_land(
     y, x = np.divmod(cells, plains.grid.columns)
     east, north = plains.grid.shortest(x * cell_m - fan.apex.real, y * cell_m - fan.apex.imag)
     ragged = portable.exp(0.22 * simplex(east, north, seed, radius_m / 3.5, 4, 0.6)[0].clip(-2, 2))
-    shore_m = (
-        radius_m * left * (0.13 + 0.2 * left * left) + 0.25 * width_m
-    ) * ragged + 1.5 * cell_m
+    shore_m = (radius_m * left * (0.12 + 0.2 * left * left) + 0.6 * width_m) * ragged + 1.5 * cell_m
     gap_m, depth_m = gap_m.clip(0), channel_depth(width_m)
     levee_m = (
         0.4 * depth_m * (0.3 + left) * smoothstep(1, 0, gap_m / np.minimum(shore_m, 2 * width_m))
@@ -169,8 +167,8 @@ def _build_land(
     plains.floor.flat[cells] = top_m
     dry = top_m > water_m
     _emerge(cells[dry], top_m[dry], plains)
-    firm = smoothstep(0.1, 0.3, levee_m / depth_m)[own][dry]
-    plains.marsh.flat[cells[dry]] = 0.75 * (1 - firm)
+    # Plants have yet to bind the sand at the mouths.
+    plains.marsh.flat[cells[dry]] = 0.75 * smoothstep(0.1, 0.35, left[own][dry])
 
 
 def _emerge(cells: np.ndarray, top_m: np.ndarray | float, plains: Floodplains) -> None:
@@ -236,7 +234,7 @@ def build_delta(
         along_m, own_m = arc_lengths(line), width_m * np.sqrt(shares[0])
         step_m, ends = along_m[1], np.minimum(along_m, along_m[-1] - along_m)
         line = smooth(line, max(own_m / step_m, 1.5))
-        sway_m = 0.04 * radius_m * wander(along_m, 0.3 * radius_m, random)
+        sway_m = 0.055 * radius_m * wander(along_m, 0.36 * radius_m, random)
         line += 1j * headings(line) * sway_m * smoothstep(0, 0.15 * radius_m, ends)
         out = (portable.absolute(line - fan.apex) / radius_m).clip(0, 1)
         level_m = high_m + (low_m - high_m) * np.maximum.accumulate(out)

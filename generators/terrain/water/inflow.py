@@ -6,9 +6,9 @@ points along the edges, the entry is the one with the highest
 
     merit = span^2 / sqrt(1 + mean cost) / (1 + 40 * mean digging / relief)
 
-where the span is the straight distance to the mouth, less the share along an edge, and digging is what stands above a bed that
-falls all the way. The way is found twice. Before erosion a valley is opened along it, into which
-the land then drains. On the finished land, any sills that are left are cut through.
+where the span is the straight distance to the mouth, less the share along an edge, and digging is
+what stands above a bed that falls all the way. The way is found twice. Before erosion a valley is
+opened along it, into which the land then drains. On the finished land, any sills are cut through.
 
 The river brings 1000 mm a year from its basin, whatever the map's own climate. Lengths are in
 metres, and all constants are set by eye.
@@ -102,7 +102,7 @@ def _way(
         mouths = [np.array([each]) for each in sorted(lows) if on_edge.flat[each]]
     if trunk is not None:
         ends = trunk[[0, -1], 0] + 1j * trunk[[0, -1], 1]
-        mouths += [] if sea.any() else [cells_at(coarse, clamp_to_map(ends[1:], coarse))]
+        mouths.append(cells_at(coarse, clamp_to_map(ends[1:], coarse)))
 
     def merit(way: tuple[np.ndarray, list[int]]) -> float:
         line, cells = way

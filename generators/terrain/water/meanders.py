@@ -1,19 +1,21 @@
 """Meanders that migrate, cut their own necks, and leave oxbows, scroll bars and terraces.
 
-A bank retreats at a rate set by the curvature k there and upstream (Howard and Knutson 1984). With
-the width W, and all lengths in metres, each step moves the line along its normal by
+A bank retreats at a rate set by the curvature k there and upstream (Howard and Knutson 1984), and a
+little downstream (Zolezzi and Seminara 2001). With the width W, and all lengths in metres, each
+step moves the line along its normal by
 
-    dn = 0.2 W * erodibility * (2.5 <W k> - W k)
+    dn = 0.2 W * erodibility * (1.75 <W k>_upstream + 0.75 <W k>_downstream - W k)
 
-where <W k> is the mean upstream, weighted by exp(-distance / 1.25 W). That lag makes bends of about
-ten widths grow, lean upstream and travel downstream. Where two limbs meet, the loop is cut off.
+where the means are weighted by exp(-distance / 1.25 W). That lag makes bends of about ten widths
+grow, lean upstream and travel downstream. Where two limbs meet, the loop is cut off.
 
 Erodibility falls to 0 as the valley's slope rises from 0.008 to 0.045, and at a bank far above or
 below the flood plain, so a valley confines its river. The ends of a reach stay in place, and no
 bend enters other water or leaves the map. Meanwhile the river cuts down in three stages, so that
 what is left of its older plains stands as terraces (floodplain.py).
 
-The form of the rate and the factor 2.5 are from the literature. All else is set by eye.
+The form of the rate and the sum 2.5 of its two weights are from the literature.
+All else is set by eye.
 """
 
 from dataclasses import replace

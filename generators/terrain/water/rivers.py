@@ -44,27 +44,22 @@ from .settings import WaterSettings
 _MIN_LENGTH = 1 / 45
 
 
-def _with_new_mouth(
-    path: np.ndarray, own_cells: int, is_buried: bool, plains: Floodplains, channels: Channels
-) -> np.ndarray:
-    """Lead a path of flat indices on to the water, if an earlier river has moved that away.
+def _across_new_land(path: np.ndarray, plains: Floodplains, channels: Channels) -> np.ndarray:
+    """Lead a path of flat indices to the nearest water, from where it meets a plain or a delta.
 
-    Its trunk may have migrated, or its mouth may be buried under a delta.
+    An earlier river has laid that land since the path was found, and has moved its own channel.
     """
-    land, grid, junction = plains.land, plains.grid, path[min(own_cells, len(path) - 1)]
-    water = np.flatnonzero(land.kind) if is_buried else path[:0]
-    if (
-        own_cells < len(path) - 1
-        and plains.new_land.flat[junction]
-        and channels.gap.flat[junction] > 1
-    ):
-        flowing = np.flatnonzero(channels.gap < -0.3)
-        if (lower := flowing[channels.level.flat[flowing] < land.filled.flat[junction]]).size:
-            path, water = path[: own_cells + 1], lower
-    if not water.size:
+    land, grid, is_new = plains.land, plains.grid, plains.new_land.flat[path]
+    if not is_new[2:].any():
         return path
-    beyond = cells_at(grid, line_to_nearest(cells_to_polyline(path[-1:], grid)[0], water, grid))
-    return np.r_[path, beyond[1:][np.diff(beyond) != 0]]
+    last = int(is_new[2:].argmax()) + 2
+    water = np.flatnonzero((channels.gap < -0.3) | (land.kind != Water.NONE))
+    levels = np.where(land.kind.flat[water], land.level.flat[water], channels.level.flat[water])
+    if not (water := water[levels < land.filled.flat[path[last]]]).size:
+        return path
+    start = cells_to_polyline(path[last : last + 1], grid)[0]
+    beyond = cells_at(grid, line_to_nearest(start, water, grid))
+    return np.r_[path[: last + 1], beyond[1:][np.diff(beyond) != 0]]
 
 
 def _centre_line(path: np.ndarray, width_m: np.ndarray, land: RiverTerrain) -> list[np.ndarray]:
@@ -177,8 +172,10 @@ def lay_rivers(
         # The path runs on along its trunk to find the junction. Ignore the trunk's discharge there.
         discharge = np.minimum(discharge, discharge[min(own_cells, len(path) - 1) - 1])
         width_m = river_width(discharge, settings, grid)
-        is_buried = standing.flat[path[-1]] and not land.kind.flat[path[-1]]
-        path = _with_new_mouth(path, own_cells, is_buried, plains, channels)
+        if plains.new_land.flat[path[0]] and path[0] not in outlets:
+            # The hollow in which it rose is gone.
+            continue
+        path = _across_new_land(path, plains, channels)
         width_m = np.pad(width_m, (0, len(path)), mode="edge")[: len(path)]
         line, ground_m, width_m = _centre_line(path, width_m + 1e-3, land)
         whole = RiverCourse(line, _water_levels(line, ground_m, width_m, land), width_m, Water.NONE)

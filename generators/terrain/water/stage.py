@@ -165,7 +165,7 @@ def _run(
 
     base_m = grid.base_m(height)
     filled = fill_depressions(height, base_m, grid.wrap)
-    _fill_pools(plains, height, filled, wetland)
+    _fill_pools(plains, height, np.where(channels.gap < 1, height, filled), wetland)
     # Carving banks and pools may have made new depressions. Fill the dry ones.
     ground = apply_height_change(arrays, np.where((kind == Water.NONE) & ~lasting, filled, target))
     near = maximum_filter_3x3(level, grid.wrap)
