@@ -15,7 +15,7 @@ from ...core.filtering import gaussian
 from ...core.grid import blur, smoothstep
 from .cones import heap_cinders, raise_cone
 from .lava import Eruption, erupt
-from .ravines import cut_chutes, cut_ravines, cut_rills, furrow
+from .ravines import collapse_flank, cut_chutes, cut_ravines, cut_rills, furrow
 from .settings import VolcanoSettings
 from .site import Site, Vent
 
@@ -40,13 +40,13 @@ def _old_lava(site: Site, vent: Vent, name: str, count: int, size: float, reach:
 def _coulees(site: Site, vent: Vent, name: str) -> None:
     """Squeeze out stiff lava, which stops on the flank as short, thick tongues and domes."""
     tracker = site.tracker(name)
-    for turns, start, length, size in tracker.random.random((9, 4)).tolist():
+    for turns, start, length, size in tracker.random.random((7, 4)).tolist():
         eruption = Eruption(
             vent.on_flank(turns, 1.3 * start),
             (0.3 + 0.4 * length) * vent.flank_m,
             (150 + 110 * size) * vent.scale,
-            (26 + 40 * size * size) * vent.scale,
-            breakouts=1,
+            (22 + 26 * size * size) * vent.scale,
+            breakouts=3,
         )
         erupt(site, tracker, eruption)
 
@@ -67,7 +67,7 @@ def _furrow(
     built, spacing_m = site.height - before, spacing_m * vent.scale
     share = smoothstep(-1, 1.6, site.noise(name, 0.5 * vent.flank_m)) + _F(0.12)
     share *= smoothstep(2, 30, built) * (_F(0.4) + smoothstep(0, 0.6 * vent.height_m, built))
-    furrow(site, name, spacing_m, share * _F(steepness * spacing_m))
+    furrow(site, name, spacing_m, share * _F(steepness * spacing_m * vent.slope / 0.65))
 
 
 def _ancestor(site: Site, vent: Vent, name: str, valleys: int, ceiling: np.ndarray | None) -> None:
@@ -98,7 +98,7 @@ def _side_cones(site: Site, vent: Vent, name: str, count: int) -> None:
         turn, start, size, length = tracker.random.random(4).tolist()
         turns = rift + 0.45 * (number % 2) + 0.22 * turn
         place = vent.on_flank(turns, 0.7 + 1.1 * start)
-        scale = vent.scale * (0.6 + 0.7 * size)
+        scale = vent.scale * (0.45 + 1.1 * size * size)
         erupt(
             site, tracker, Eruption(place, (0.3 + length) * vent.flank_m, 80 * scale, 10 * scale, 3)
         )
@@ -130,19 +130,24 @@ def grow(
     raise_cone(site, vent, name, ceiling)
     _old_lava(site, vent, f"{name} oldest lava", 26, 1.9, 2)
     cut_ravines(site, vent, f"{name} valleys", settings.ravines, 0.04 * vent.height_m, 0.28)
+    if settings.ravines:
+        collapse_flank(site, vent, f"{name} collapse")
     _mantle(site, f"{name} old ash", vent, 30)
-    _old_lava(site, vent, f"{name} old lava", 40, 0.7, 2.2)
+    _old_lava(site, vent, f"{name} old lava", 26, 0.7, 2.2)
     _mantle(site, f"{name} ash", vent, 18)
-    _furrow(site, vent, f"{name} buttresses", 330, 0.04, before)
-    _furrow(site, vent, f"{name} ribs", 140, 0.03, before)
+    _furrow(site, vent, f"{name} buttresses", 380, 0.05, before)
+    _furrow(site, vent, f"{name} ribs", 140, 0.022, before)
     _coulees(site, vent, f"{name} coulees")
-    cut_ravines(site, vent, f"{name} ravines", settings.ravines, 0.065 * vent.height_m, 0.62)
+    cut_ravines(site, vent, f"{name} ravines", settings.ravines, 0.062 * vent.height_m, 0.7, 7)
     loose = smoothstep(-1.2, 1.2, site.noise(f"{name} loose", 0.8 * vent.flank_m))
     cut_chutes(site, vent, f"{name} chutes", 2 * settings.chutes, loose)
     ash = smoothstep(2, 15, site.height - before)
-    site.height += ash * _F(vent.scale) * (_F(0.6) * site.lobes + _F(0.25) * site.rubble)
+    site.height += (
+        ash * _F(vent.scale) * (_F(1.3) - loose) * (_F(0.7) * site.lobes + _F(0.45) * site.rubble)
+    )
     cut_rills(site, ash * (_F(0.15) + loose) * _F(9 * settings.chutes * vent.scale))
-    _furrow(site, vent, f"{name} streaks", 50, 0.034, before)
+    _furrow(site, vent, f"{name} streaks", 50, 0.04, before)
     _strew_ash(site, vent, f"{name} fresh ash", ash)
+    _old_lava(site, vent, f"{name} overgrown lava", 12, 0.9, 1.9)
     _side_cones(site, vent, f"{name} side cones", settings.side_cones)
     _fresh_lava(site, vent, f"{name} fresh lava", settings.lava_flows)

@@ -3,9 +3,9 @@
 Lava has a yield strength, so it moves only while it is thick enough for its slope S, and it spreads
 where the slope eases (Hulme 1974). With the distance d inside its margin:
 
-    thickness  T = T0 * clip(0.25 / S, 0.55, 1.5)
-    half-width w = w0 * clip(0.25 / S, 0.45, 1.6)
-    margin       = T * f * (2 - f),  f = min(d / (2.2 T), 1)
+    thickness  T = T0 * clip(0.25 / S, 0.7, 1.4)
+    half-width w = w0 * clip(0.25 / S, 0.55, 1.4)
+    margin       = T * f * (2 - f),  f = min(d / (1.8 T), 1)
 
 The margins of the upper reach freeze and the middle drains, which leaves a channel between levees.
 Near the front the crust crumples into arcs. New lobes break out of the sides, and each flows over
@@ -37,27 +37,28 @@ def _lay(site: Site, tracker: Tracker, track: Track, eruption: Eruption) -> np.n
     """Raise the ground under one lobe, and return its half-width at each node."""
     count, progress = len(track), track.progress
     ease = 0.25 / (track.slope(4) + 0.02)
-    half = eruption.half_width_m * ease.clip(0.45, 1.6) * (0.4 + 0.75 * np.sqrt(progress))
+    half = eruption.half_width_m * ease.clip(0.55, 1.4) * (0.55 + 0.5 * np.sqrt(progress))
     half *= (1 + 0.16 * tracker.wobble(count, 5)).clip(0.5)
-    thick = eruption.thickness_m * ease.clip(0.55, 1.5) * (0.6 + 0.6 * progress)
+    thick = eruption.thickness_m * ease.clip(0.7, 1.4) * (0.6 + 0.6 * progress)
     thick *= smoothstep(-0.03, 0.15, progress)
-    strip = tracker.beside(track, -half, 1.5 * half + 3 * site.grid.cell_m)
+    strip = tracker.beside(track, -half, 1.6 * half + 3 * site.grid.cell_m)
     cells, ground = strip.cells, site.height.take(strip.cells)
     lobes, rubble = site.lobes.take(cells), site.rubble.take(cells)
     width, depth, done = strip.of(half), strip.of(thick), strip.of(progress)
-    inside = np.minimum(width, 70) * (0.14 * np.minimum(abs(lobes), 2) - 0.11) - strip.gap_m
+    inside = np.minimum(width, 70) * (0.24 * np.minimum(abs(lobes), 2) - 0.19) - strip.gap_m
+    inside += np.minimum(width, 260) * 0.2 * (np.minimum(abs(site.bulges.take(cells)), 2) - 1)
     across = (1 + strip.gap_m / width).clip(0, 1)
 
     # The top is nearly level across the flow, so lava pools in hollows and parts around knolls.
     sunk = strip.of(running_mean(track.level, 2)) - ground
-    depth = (depth + 0.6 * np.minimum(sunk, 0.7 * depth)).clip(0)
-    front = (inside / (2.2 * depth + 1.5 * site.grid.cell_m)).clip(0, 1)
+    depth = (depth + 0.6 * np.minimum(sunk, 0.7 * depth * smoothstep(1, 0.8, done))).clip(0)
+    front = (inside / (1.8 * depth + 1.2 * site.grid.cell_m)).clip(0, 1)
     drained = smoothstep(0.9, 0.55, done) * strip.of(smoothstep(-2, 0, tracker.wobble(count, 8)))
     channel = 0.6 * drained * smoothstep(0.62, 0.3, across + 0.025 * lobes)
     arcs = strip.along * track.step_m + width * (0.9 * across * across - (done > 0.999) * across)
     ridges = portable.sin((arcs + 14 * lobes) * (2 * np.pi / max(55, 4 * site.grid.cell_m)))
-    crust = 0.05 * ridges * (1 - drained) + 0.04 * rubble + 0.015 * lobes
-    crust *= 1 if eruption.is_fresh else 0.4
+    crust = 0.075 * ridges * (1 - drained) + 0.09 * (abs(rubble) - 0.8) + 0.02 * lobes
+    crust *= np.minimum(18 / (depth + 1), 1) * (1 if eruption.is_fresh else 0.7)
     added = depth * front * (2 - front) * (1 - channel + crust)
     site.height.put(cells, ground + added)
     if eruption.is_fresh:

@@ -14,7 +14,7 @@ it is, which gives them a sharp edge. Lengths are in metres. All constants are s
 import numpy as np
 
 from ...core.filtering import gaussian
-from ...core.grid import smoothstep
+from ...core.grid import blur, smoothstep
 from ...core.seeds import derive_seed
 from ..detail import ribs
 from ..detail.gullies import gathering
@@ -23,7 +23,7 @@ from ..detail.stencils import slope_of, softened
 from .site import Site, Vent
 from .tracks import Track, Tracker, running_mean
 
-_CHUTES, _RILL_STEPS = 700, 20
+_CHUTES, _RILL_STEPS = 430, 20
 
 
 def _cut(
@@ -44,43 +44,85 @@ def _cut(
     cells, floor = strip.cells, strip.of(bed)
     rise = np.maximum(strip.gap_m * wall, 0)
     # Slumps scallop the walls.
-    slumps = 0.025 * site.lobes.take(cells) + 0.018 * site.rubble.take(cells)
+    slumps = 0.04 * site.lobes.take(cells) + 0.03 * site.rubble.take(cells)
     rise += np.minimum(rise, 30 + 0.3 * rise) * slumps
     ground = site.height.take(cells)
     # An edge that is sharper than a cell would show as a staircase.
-    over, soft = ground - floor - rise, 0.2 * cell_m
+    over, soft = ground - floor - rise, 0.12 * cell_m
     cut = np.where(over > soft, over, np.square((over + soft).clip(0)) / (4 * soft))
     # A wall that meets higher ground ends with its strip.
     beyond = (rise / wall + strip.of(half)) / strip.of(reach)
     site.height.put(cells, ground - cut * smoothstep(1, 0.75, beyond) * (1 - site.lava.take(cells)))
 
 
-def cut_ravines(site: Site, vent: Vent, name: str, count: int, depth_m: float, wall: float) -> None:
-    """Cut deep ravines at uneven bearings, each with a few branches."""
+def _cut_tree(
+    site: Site,
+    tracker: Tracker,
+    track: Track,
+    depth: np.ndarray,
+    half: np.ndarray,
+    wall: float,
+    surface: np.ndarray,
+    branches: int,
+) -> None:
+    """Cut a bed, and the branches that eat their way up the flank from its sides."""
+    _cut(site, tracker, track, depth, half, wall, surface)
+    for where, side, length, size in tracker.random.random((branches, 4)).tolist():
+        mouth = int((0.25 + 0.6 * where) * len(track))
+        count = int(min(mouth, 5 + (0.3 + length) * (90 + 9 * depth[mouth]) / track.step_m))
+        if count < 5:
+            continue
+        branch = tracker.branch(
+            surface, track, mouth, count, (side - 0.5) * 0.6 + np.sign(side - 0.5) * 0.2
+        )
+        own = depth[mouth] * (0.4 + 0.5 * size) * smoothstep(-0.3, 1.1, branch.progress)
+        own *= smoothstep(0, 0.12, branch.progress)
+        _cut_tree(site, tracker, branch, own, 2 + 0.1 * own, wall, surface, branches // 3)
+
+
+def cut_ravines(
+    site: Site, vent: Vent, name: str, count: int, depth_m: float, wall: float, branches: int = 2
+) -> None:
+    """Cut deep ravines at uneven bearings. Some have a gorge within, between terraces."""
     tracker, surface = site.tracker(name), site.height.copy()
     first, scale = tracker.random.random(), vent.scale
     for number in range(count):
-        turn, start, size, steep = tracker.random.random(4).tolist()
-        turns, start = first + (number + 0.9 * turn) / count, 0.08 + 0.3 * start * start
-        for branch in range(4):
-            aside, lower, share = tracker.random.random(3).tolist()
-            place = vent.on_flank(turns, start)
-            if branch:
-                place = vent.on_flank(turns + 0.06 * (aside - 0.5), start + 0.7 * lower)
-            length_m = (1.1 if branch else 4) * vent.flank_m
-            track = tracker.descend(
-                site.height, place, length_m, 40 * scale, 0.28, 0.28, site.end_m
-            )
-            if len(track) < 8:
-                continue
-            run = np.arange(len(track)) * (track.step_m / vent.flank_m)
-            depth = depth_m * (0.55 + 0.6 * size) * (0.2 + 0.4 * share if branch else 1)
-            depth *= smoothstep(-0.08, 0.4, run) * smoothstep(1.05, 0.7, track.progress)
-            depth *= 0.15 + 0.85 * smoothstep(2.1, 0.7, run + start)
-            depth *= (1 + 0.1 * tracker.wobble(len(track), 12)).clip(0.3)
-            half = (2 + 11 * np.minimum(run, 2) * (not branch)) * scale
-            half *= (1 + 0.4 * tracker.wobble(len(track), 8)).clip(0)
-            _cut(site, tracker, track, depth, half, wall * (0.85 + 0.35 * steep), surface)
+        turn, start, size, steep, wide = tracker.random.random(5).tolist()
+        start = 0.4 * start * start - 0.1
+        place = vent.on_flank(first + (number + 0.9 * turn) / count, start)
+        length_m = 4 * vent.flank_m
+        track = tracker.descend(site.height, place, length_m, 36 * scale, 0.3, 0.3, site.end_m)
+        if len(track) < 8:
+            continue
+        run = np.arange(len(track)) * (track.step_m / vent.flank_m)
+        depth = depth_m * (0.6 + 0.7 * size) * smoothstep(1.1, 0.8, track.progress)
+        depth *= smoothstep(-0.1, 0.45, run) * (0.2 + 0.8 * smoothstep(2.1, 0.7, run + start))
+        depth *= (1 + 0.12 * tracker.wobble(len(track), 10)).clip(0.3)
+        half = (3 + (8 + 45 * wide * wide) * np.minimum(run, 1.6)) * scale
+        half *= (1 + 0.4 * tracker.wobble(len(track), 5)).clip(0.1)
+        own = wall * (0.8 + 0.5 * steep)
+        _cut_tree(site, tracker, track, depth, half, own, surface, branches)
+        gorge = tracker.descend(site.height, place, length_m, 16 * scale, 0.6, 0.7, site.end_m)
+        if len(gorge) > 8:
+            depth = 0.11 * depth_m * (1 + 0.5 * tracker.wobble(len(gorge), 9)).clip(0)
+            depth *= smoothstep(0, 0.3, gorge.progress) * smoothstep(1, 0.9, gorge.progress)
+            _cut(site, tracker, gorge, depth, 0.7 * depth, 1.2, site.height)
+
+
+def collapse_flank(site: Site, vent: Vent, name: str) -> None:
+    """Let a sector slide away. Its scar notches the rim, and opens downhill between cliffs."""
+    tracker = site.tracker(name)
+    turns, size = tracker.random.random(2).tolist()
+    place = vent.on_flank(turns, -0.35 * vent.crater_m / vent.flank_m)
+    smooth = blur(site.height, 0.1 * vent.flank_m, site.grid)
+    track = tracker.descend(
+        smooth, place, 1.7 * vent.flank_m, 60 * vent.scale, 0.2, 0.2, site.end_m
+    )
+    if len(track) > 8:
+        depth = min(0.12 * vent.height_m, 0.2 * vent.crater_m) * (0.7 + 0.4 * size)
+        half = (0.3 + 0.45 * track.progress) * min(vent.crater_m, 0.4 * vent.flank_m)
+        half *= 1 + 0.1 * tracker.wobble(len(track), 2)
+        _cut(site, tracker, track, depth * smoothstep(1, 0.2, track.progress), half, 0.9, smooth)
 
 
 def cut_chutes(site: Site, vent: Vent, name: str, share: float, loose: np.ndarray) -> None:
@@ -101,22 +143,24 @@ def cut_chutes(site: Site, vent: Vent, name: str, share: float, loose: np.ndarra
             place,
             length_m,
             18 * vent.scale,
-            0.3 + 0.3 * low,
-            0.1 + 0.42 * low,
+            0.35 + 0.35 * low,
+            0.16 + 0.5 * low,
             site.end_m,
         )
         if len(track) < 6:
             continue
         progress = track.progress
         depth = (1.6 + 9 * np.square(size * size)) * vent.scale * (1.2 - 0.5 * low)
-        depth *= smoothstep(-0.05, 0.3, progress) * smoothstep(1, 0.55, progress)
-        depth *= (1 + 0.45 * tracker.wobble(len(track), 5)).clip(0.1)
+        depth *= smoothstep(-0.02, 0.15, progress) * smoothstep(1, 0.75, progress)
+        depth *= (1 + 0.5 * tracker.wobble(len(track), 3)).clip(0.1)
         # Streams that join cut deeper than either.
         uncut = tracker.at(surface, track)
         depth += 0.45 * (uncut - track.level).clip(0, 20) * smoothstep(0, 2, depth)
         depth *= smoothstep(0, 12, uncut - tracker.at(site.old, track))
-        half = depth * (0.1 + 0.9 * low * steep)
-        _cut(site, tracker, track, depth, half, 0.25 + 0.5 * steep, surface)
+        # Banks stand steep in the welded ash of the apron, and crumble in the loose ash above.
+        half = 2 + depth * (0.1 + 1.5 * low * steep * steep)
+        wall = 0.3 + steep * (0.45 + 0.7 * low)
+        _cut_tree(site, tracker, track, depth, half, wall, surface, int(4 * size * size))
 
 
 def cut_rills(site: Site, depth_m: np.ndarray) -> None:

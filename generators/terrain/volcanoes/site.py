@@ -74,6 +74,11 @@ class Site:
         return self.noise("lobes", 130, 3)
 
     @cached_property
+    def bulges(self) -> np.ndarray:
+        """Noise that parts the front of a wide flow into toes."""
+        return self.noise("bulges", 330, 1)
+
+    @cached_property
     def rubble(self) -> np.ndarray:
         """Noise that is a few cells wide."""
         return self.geology.noise("volcano rubble", 45, 2, grid=self.grid)

@@ -75,12 +75,14 @@ def _surface(old: Ground, site: Site, walls: np.ndarray, buried: np.ndarray) -> 
     grid, geology, height, lava = site.grid, site.geology, site.height, site.lava
     cliffs, talus = walls.clip(0), (-walls).clip(0)
     slope = steepness(gaussian(height, 1, grid.wrap), grid)
-    rocky = np.maximum(smoothstep(0.62, 1.05, slope) * (1 - talus), cliffs)
+    # Old lava crops out of the ash in crags.
+    crags = _F(0.12) * site.noise("crags", 420, 2)
+    rocky = np.maximum(smoothstep(0.62, 1.1, slope + crags) * (1 - talus), cliffs)
     ash = (1 - rocky) * (1 - lava)
     scree = np.maximum(talus, _F(0.6) * site.cinders)
     # Lava and ash lie in beds that slope with the flanks, so the walls of ravines show ledges.
     hardness = np.maximum(
-        geology.hardness(height, height, grid) * _F(0.5) - _F(0.4) * ash, 2 * lava - 1
+        geology.hardness(height, height, grid) * _F(0.5) + _F(0.5) - _F(0.9) * ash, 2 * lava - 1
     )
     freedom = buried * (_F(0.75) + _F(0.25) * cliffs) * (1 - site.cinders * _F(0.6))
     new = Ground(

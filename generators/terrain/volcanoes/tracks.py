@@ -193,6 +193,20 @@ class Tracker:
         y, x, step = (each / grid.cell_m for each in (start_m.imag, start_m.real, step_m))
         return Track(_descend(height, y, x, step, agility, kicks, end_m, *grid.wrap), step_m)
 
+    def branch(
+        self, height: np.ndarray, track: Track, mouth: int, count: int, spread: float
+    ) -> Track:
+        """Return a track of `count` nodes that joins another, at the tangent `spread` from it."""
+        y, x = track.nodes[mouth + 1 - count : mouth + 1, :2].T
+        left = np.arange(count - 1.0, -1, -1) / (count - 1)
+        # It bends toward the fall line as it climbs away.
+        aside = spread * left * (1.5 - 0.7 * left) + 0.3 / count * self.wobble(count, 1) * (
+            left > 0
+        )
+        y, x = y + aside * (x[-1] - x[0]), x - aside * (y[-1] - y[0])
+        level = nearest(height, self.grid, np.array([y, x])).astype(float)
+        return Track(np.column_stack([y, x, level]), track.step_m)
+
     def place_m(self, track: Track, node: int) -> complex:
         y, x = track.nodes[node, :2] * self.grid.cell_m
         return complex(x, y)

@@ -34,9 +34,11 @@ def polar(world, name, radii_m):
 
 
 def test_the_rim_is_sharp_all_round(volcano):
-    height = polar(volcano, "height", np.arange(200, 900, 10))
+    height = polar(volcano, "height", np.arange(200, 1000, 10))
     rays, rim = np.arange(720), height.argmax(axis=1)
-    assert np.median(200 + 10 * rim) == pytest.approx(500, rel=0.15)
+    assert np.median(200 + 10 * rim) == pytest.approx(
+        volcano.recipe["volcanoes.crater_m"] / 2, rel=0.15
+    )
     inward, outward = (height[rays, rim] - height[rays, rim + step] for step in (-3, 3))
     # Within 30 m, the ground falls at over 35 degrees on one side and 20 on the other.
     assert np.median(inward) > 21
@@ -59,7 +61,7 @@ def test_a_dry_crater_does_not_silt_up():
 
 
 def test_the_flanks_are_concave_and_intact_between_a_few_deep_ravines(volcano):
-    rings = polar(volcano, "height", [700, 1100, 1400, 2000, 2400])
+    rings = polar(volcano, "height", [800, 1200, 1500, 2100, 2500])
     level = np.median(rings, axis=0)
     assert 0.7 > (level[0] - level[1]) / 400 > 1.5 * (level[3] - level[4]) / 400 > 0
     depth = ndimage.grey_closing(rings[:, 2], 31, mode="wrap") - rings[:, 2]
