@@ -148,7 +148,9 @@ def _arch(land: ZoneMap, rib: Rib) -> CaveCourse:
     offset_m = float(land.at(land.strata_offset, rib.place)[0])
     low_m, high_m = rib.level_m + offset_m + rib.size_m * np.array([_OPENING - 0.17, _OPENING])
     roof_m = land.stone.beds.sharpest_contact(low_m, high_m, is_hard_above=True)
-    half_width = _SPAN * rib.size_m * land.random.uniform(0.85, 1.1) * (1 + 0.16 * steps**2)
+    # A low opening is also narrow, as a flat roof can span only so much.
+    half_m = min(_SPAN * rib.size_m, 0.45 * (roof_m - offset_m - floor[len(line) // 2]))
+    half_width = half_m * land.random.uniform(0.85, 1.05) * (1 + 0.16 * steps**2)
     land.reserve(line, 0.9 * rib.size_m)
     height, rough_m = roof_m - offset_m - floor, 0.05 * rib.size_m
     return CaveCourse(
@@ -178,7 +180,7 @@ def _add_coves(
         behind = land.at(inland, rib.place) + 0.85 * rib.size_m
         retreat = np.maximum(retreat, behind * smoothstep(2.9, 0.6, away * bays))
         (along, across), thin = _rib_coordinates(land, rib), _half_thickness(land, rib)
-        ends = np.maximum(along - _SPAN - 0.3, -3 - along)
+        ends = np.maximum(along - _SPAN - 0.34, -3 - along)
         gap = np.minimum(gap, rib.size_m * np.maximum(abs(across) - thin, ends))
         # The rib widens where it joins the land, by a different amount on each side.
         spread = np.where(across > 0, *land.random.uniform(0.55, 1.3, 2))

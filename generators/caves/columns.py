@@ -20,6 +20,8 @@ from .zones import COVER, Zone
 
 # An estimate of the peak memory for each fine column.
 _BYTES_PER_COLUMN = 900
+# Loose cover of the first depth hides the bedrock, and that of the second does not.
+_BURIED_M = 4, 1.5
 # In coarse columns: the uncarved border left for the seam, and the margin around protected ground.
 _MARGIN, _PROTECTED_MARGIN = 3, 2.5
 
@@ -44,7 +46,8 @@ class Columns:
     edge_m: np.ndarray
     unbuilt_m: np.ndarray
     dry_m: np.ndarray
-    # The strength of weathering and rain from 0 to 1, from the cave layers' weights and masks.
+    # The strength of weathering and rain from 0 to 1, from the cave layers' weights and masks. It
+    # is 0 where the bedrock is buried.
     cover: np.ndarray
     strata_offset: np.ndarray
 
@@ -132,6 +135,9 @@ def columns_of(zone: Zone, voxel_m: float, grid: Grid, arrays: Arrays, geology: 
     within_m = np.min([x - west, y - south, east - x, north - y], axis=0) - _MARGIN * cell_m
     cover = _sample_window(arrays[COVER], grid, on_map) if COVER in arrays else np.ones(x.shape)
     edge_m = np.min([inside_m, within_m, distance_m(cover > 0.02, cell_m)], axis=0)
+    if "scree" in arrays:
+        cover = cover * smoothstep(0.7, 0.2, _sample_window(arrays["scree"], grid, on_map))
+    cover = cover * smoothstep(*_BURIED_M, _sample_window(arrays["deposit"], grid, on_map))
     # A box that is not one voxel deep would only scratch the ground.
     edge_m *= depth_m >= voxel_m
     gaps_m = [distance_m(sample_at(arrays[n], grid, on_map) == 0, cell_m) for n in ("built", "wet")]

@@ -161,6 +161,7 @@ CAVES = Stage(
     settings=(CaveSettings, ErosionSettings),
     reads=(
         *("height", "normal", "drainage", "reachable", "mesh.vertices", PROTECT_MASK),
+        *("scree", "deposit"),
         *(BOXES.name, COVER, MASK, SITES.name, *PATHS.names, *WALLS.names, RIVERS),
     ),
     updates=RIVER_ARRAYS,

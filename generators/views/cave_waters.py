@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from ..algorithms.mesh.geometry import lattice_quads
 from ..algorithms.mesh.surface import surface_of
 from ..algorithms.mesh.top_view import top_view
-from ..algorithms.planar.polylines import arc_lengths
+from ..algorithms.planar.polylines import arc_lengths, resample
 from ..caves.surface import ground_at
 from ..caves.zone_map import FLOOR_RISE_M
 from ..core.grid import smoothstep
@@ -60,6 +61,12 @@ def cave_streams(world: World) -> Iterator[WaterPatch]:
         # Where it runs in the open, its banks may be lower than its water.
         edge = np.tile(abs(_ACROSS) > 1, len(line))
         banks = ground_at(places[edge], surface_of(world.grid, world.arrays), world.arrays)
+        # Inside a sharp bend, an edge reaches over the bed of the next reach.
+        dense, floor = resample(line, 1, z)
+        away_m, nearest = KDTree(np.c_[dense.real, dense.imag]).query(
+            np.c_[places[edge].real, places[edge].imag]
+        )
+        banks = np.minimum(banks, floor[nearest] + 0.5 * row.water_m * (away_m / half_m) ** 2)
         surface[edge] = np.minimum(surface[edge], banks) - _UNDER_M
         depth = (water_m[:, None] - row.water_m * _ACROSS**2).ravel() + _FRAY_M
         current = np.c_[ahead.real, ahead.imag, -fall] * (0.5 + 1.5 * fall.clip(0, 1.3))[:, None]
