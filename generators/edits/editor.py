@@ -91,7 +91,7 @@ class _Editor:
         sources["base.convexity"] = context.broad["work.convexity"]
         sources["work.level"] = np.broadcast_to(False, grid.shape)
         for name in SNOW_MAPS.keys() - sources.keys():
-            sources[name] = np.broadcast_to(SNOW_MAPS[name](0), grid.shape)
+            sources[name] = np.broadcast_to(np.zeros((), SNOW_MAPS[name]), grid.shape)
         maps = {name: Patched(grid, each) for name, each in sources.items()}
         draft = Draft(maps, base.scatter, courses_of(base.arrays), base.arrays["mesh.vertices"])
         self._climate, self._start = painted(Climate(context), draft, recipe, files)

@@ -93,7 +93,7 @@ def snow_inputs(context: Context, tile: Tile, winter: Winter, maps: Arrays) -> A
     base, height, cell_m = context.arrays, maps["height"], tile.grid.cell_m
     names = ("base.snow_gain", "base.shade", "base.snow_mask")
     found = {name: tile.resample(base[name]) for name in names if name in base}
-    if context.facets or (is_too_warm(winter, maps) and not np.any(found.get("base.snow_gain"))):
+    if context.facets or (is_too_warm(winter, maps) and not np.any(found.get("base.snow_gain", 0))):
         return found
     # Snow bridges the smallest roughness, and still fills the base's couloirs.
     bridged = softened(height, 1)

@@ -52,7 +52,9 @@ class Winter(NamedTuple):
 def is_too_warm(winter: Winter, arrays: Arrays) -> bool:
     """Tell quickly whether no snow can fall on any of these samples."""
     lowest_m = winter.line_m + (WARMEST - _MOST_NOISE * winter.variation) * winter.span_m
-    is_icy = arrays["work.ice_weight"].max() > 1 / (2 - WARMEST) or np.any(arrays.get("base.firn"))
+    is_icy = arrays["work.ice_weight"].max() > 1 / (2 - WARMEST) or np.any(
+        arrays.get("base.firn", 0)
+    )
     return not is_icy and float(arrays["height"].max()) < lowest_m
 
 
@@ -76,7 +78,7 @@ def snowfall(winter: Winter, cold: np.ndarray, arrays: Arrays) -> np.ndarray:
     return fall * arrays["base.snow_mask"] if "base.snow_mask" in arrays else fall
 
 
-def melt(cold: np.ndarray, shade: np.ndarray) -> np.ndarray:
+def melt(cold: np.ndarray, shade: np.ndarray | np.floating) -> np.ndarray:
     """Return what a summer can melt, as a multiple of `depth_m`."""
     return np.maximum(1 - cold, 0) * np.maximum(1 - shade, _F(0.3))
 
@@ -95,7 +97,7 @@ def holding(winter: Winter, slope: np.ndarray) -> np.ndarray:
 
 def snow_depth(winter: Winter, cell_m: float, arrays: Arrays) -> np.ndarray:
     """Return the depth in metres. Each sample is worked out by itself."""
-    if is_too_warm(winter, arrays) and not np.any(arrays.get("base.snow_gain")):
+    if is_too_warm(winter, arrays) and not np.any(arrays.get("base.snow_gain", 0)):
         return np.zeros(arrays["height"].shape, _F)
     cold = coldness(winter, arrays)
     gain, shade = (arrays.get(n, _F(0)) * _F(1 / STEPS) for n in ("base.snow_gain", "base.shade"))
