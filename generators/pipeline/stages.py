@@ -50,6 +50,7 @@ from ..ecology.biomes.stage import BIOME_BLEND
 from ..ecology.biomes.stage import WOODS
 from ..terrain.precision import TEMPERATURE_ROUNDING
 from ..ecology.scatter.habitats import DENSITY_MASK
+from ..ecology.scatter.boulders import BOULDER_MASK
 from ..terrain.snow.mask import SNOW_MASK
 from ..ecology.cover import COVER
 
@@ -87,5 +88,6 @@ from ..ecology.colour.stage import COLOUR
 from ..ecology.colour.caves import CAVE_COLOUR
 from ..ecology.colour.caves import CAVE_CLASSES
 from ..ecology.scatter.stage import SCATTER
+from ..ecology.scatter.boulders import BOULDERS
 
 STAGES = tuple(each for each in list(globals().values()) if isinstance(each, Stage))
