@@ -173,7 +173,7 @@ class Floodplains:
         depth_m: np.ndarray,
     ) -> None:
         """Leave a flood plain where a channel of the depth `depth_m` lay."""
-        reach_m = 2.5 * self.grid.cell_m + 0.8 * float(half_m.max())
+        reach_m = 2.5 * self.grid.cell_m + 0.5 * float(half_m.max()) + 2 * float(depth_m.max())
         forms = np.column_stack([half_m, plain_m, ridge_m, bare, 3 * depth_m])
         maps = (each.reshape(-1) for each in (self.free, self.land.filled, self.bars, self.oxbows))
         cells, gap_m, _ = near = self.near(line, half_m, reach_m)

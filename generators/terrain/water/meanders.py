@@ -197,11 +197,14 @@ def _noise(line: np.ndarray, scale_m: float, seed: int) -> np.ndarray:
     return simplex(line.real, line.imag, seed, rounded_m, 2, 0.7)[0].astype(float)
 
 
-def _lowering(river: RiverCourse, wanted_m: np.ndarray) -> np.ndarray:
+def _lowering(river: RiverCourse, wanted_m: np.ndarray, grid: Grid) -> np.ndarray:
     """Return how far a river can cut down, between its source and the level of its mouth."""
-    most_m = 0.004 * arc_lengths(river.line)
+    around = river.line[0] + grid.cell_m * np.array([1, 1j, -1, -1j])
+    # One that enters by an edge has cut down beyond the map too.
+    is_inflow = (clamp_to_map(around, grid) != around).any()
+    most_m = wanted_m if is_inflow else 0.006 * arc_lengths(river.line)
     if river.mouth != Water.NONE:
-        most_m = np.minimum(most_m, 0.6 * (river.level_m - river.level_m[-1]))
+        most_m = np.minimum(most_m, 0.75 * (river.level_m - river.level_m[-1]))
     return np.minimum(wanted_m, most_m)
 
 
@@ -287,7 +290,7 @@ def meander(
     # A brook has not the power to cut as deep as a river.
     wanted_m = settings.terraces_m * smoothstep(0.5, 2.5, depth_m) * strength * (fading > 0)
     wanted_m = river.smoothed(wanted_m, 4 * typical_m).clip(0)
-    level_m = np.minimum.accumulate(river.level_m - _lowering(river, wanted_m))
+    level_m = np.minimum.accumulate(river.level_m - _lowering(river, wanted_m, grid))
     valley = np.column_stack([level_m, river.width_m, river.level_m - level_m, strength * fading])
     ahead = headings(river.smoothed(line, 3 * typical_m)) * grid.cell_m * stations[-1] / along_m[-1]
     table = np.column_stack(

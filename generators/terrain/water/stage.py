@@ -24,7 +24,7 @@ from ...core.strips import in_strips
 from ...schema.water import WATER_COLOURS, Water
 from ..erosion.sediment import apply_height_change, blend
 from ..geology.settings import ErosionSettings
-from .basins import Basins
+from .basins import MIN_LAKE_CELLS, Basins
 from .channels import Channels
 from .course import RiverCourse
 from .floodplain import Floodplains
@@ -115,12 +115,13 @@ def _fill_pools(
     )
     basins.limit(levels)
     is_oxbow = np.isfinite(levels)
-    sizes = np.bincount(basins.labels.flat[dug], minlength=len(able))
-    is_lake = sizes * plains.grid.cell_m**2 >= _OXBOW_LAKE_M2
-    boggy = is_oxbow | (basins.mean_of(wetland) > 0.5)
-    for kind, chosen in ((Water.LAKE, is_lake), (Water.WETLAND, boggy & ~is_lake)):
-        pools, levels = basins.flood(chosen & able)
-        land.kind.flat[pools], land.level.flat[pools] = kind, levels
+    pools, levels = basins.flood(able & (is_oxbow | (basins.mean_of(wetland) > 0.5)))
+    land.kind.flat[pools], land.level.flat[pools] = Water.WETLAND, levels
+    if is_oxbow.any():
+        pieces = plains.grid.wrap.label(land.kind == Water.WETLAND)[0].flat[pools]
+        sizes, in_loops = np.bincount(pieces), np.bincount(pieces, plains.oxbows.flat[pools] > 0)
+        least = max(_OXBOW_LAKE_M2 / plains.grid.cell_m**2, MIN_LAKE_CELLS)
+        land.kind.flat[pools[((sizes >= least) & (in_loops > sizes / 2))[pieces]]] = Water.LAKE
 
 
 def water_surface(
