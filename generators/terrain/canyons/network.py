@@ -82,8 +82,15 @@ class Network:
         """`height` is the uncut land and `allowed` where it may be cut, on the coarse grid."""
         self._settings, self._geology, self._profile = settings, geology, profile
         self._allowed, self._fractures = allowed, geology.fractures()
-        hollow = blur(height, 0.15 * settings.reach_m, geology.grid) - height
-        self._valleys = portable.tanh(hollow * _F(12 / settings.depth_m))
+        self._jointed = 0.2 + 0.7 * geology.settings.strata
+        usual = blur(height, 0.15 * settings.reach_m, geology.grid)
+        self._valleys = portable.tanh((usual - height) * _F(4 / settings.depth_m))
+        # Land that lies lower than the river drains some other way.
+        self._above = _F(0.02) + smoothstep(
+            0, 0.5 * settings.depth_m, height - _F(trunk.level.max())
+        )
+        # Streams climb with the land, and through dipping beds faster one way than the other.
+        self._datum = geology.offset_m + _F(0.85) * usual
         self._rock = cache(partial(_rock, settings, geology, allowed, self._fractures))
         wide = portable.exp(
             0.3 * trunk.at(geology.noise("floor", settings.floor_m + settings.depth_m))
@@ -139,7 +146,7 @@ class Network:
         if size_m > _CANYON_SHARE * settings.reach_m:
             # Water finds the weak rock, the fracture zones and the valleys of the uncut land.
             weak = _F(0.7) * geology.noise(name, 0.9 * size_m, 3, grid=grid)
-            weak += grid.resample(_F(0.8) * self._fractures + self._valleys)
+            weak += grid.resample(_F(self._jointed) * self._fractures + self._valleys)
             surface = retreat(
                 np.where(mouths, _F(0.3) * beds, UNREACHED), grid, portable.exp(-weak)
             )
@@ -147,11 +154,11 @@ class Network:
         else:
             beds = self.setback(grid)
             surface = beds + _F(0.16 * size_m) * geology.noise(name, 1.5 * size_m, 2, grid=grid)
-            surface -= _F(0.3 * size_m) * grid.resample(self._fractures)
+            surface -= _F(0.35 * self._jointed * size_m) * grid.resample(self._fractures)
             surface = np.where(mouths, _F(0), surface - surface.min() + 1)
             surface = fill_depressions(surface, 0, grid.wrap)
-        runoff = portable.exp(_F(0.6) * geology.noise("runoff", settings.reach_m))
-        runoff = grid.resample(runoff * _F(grid.cell_m * grid.cell_m))
+        runoff = portable.exp(_F(0.4) * geology.noise("runoff", settings.reach_m))
+        runoff = grid.resample(runoff * self._above * _F(grid.cell_m * grid.cell_m))
         flow = route(surface, 0, runoff, geology.seed, grid.wrap)
         streams = Channels.trace(surface, flow, flow.discharge > least_m2, grid)
         if not len(streams.cells):
@@ -165,9 +172,8 @@ class Network:
         run = streams.run * streams.at(self._rock(grid)[0])
         found, steepening = streams.at(beds), 1 + (_KNICKPOINT - 1) * profile.cliff
         tables = profile.level, profile.setback, steepening / 1.6
-        # The beds dip, so a stream climbs through them faster one way than the other.
-        offset_m = streams.at(grid.resample(geology.offset_m))
-        rise = np.maximum(run * slope + offset_m - offset_m[streams.receiver], 0.1 * run * slope)
+        datum = streams.at(grid.resample(self._datum))
+        rise = np.maximum(run * slope + datum - datum[streams.receiver], 0.3 * run * slope)
         _climb(found, streams.receiver, rise, run * most, *tables)
         # Only a gentle stream has a floor.
         half_m = 0.3 * min(settings.floor_m / reach_m, 0.12) * np.sqrt(area).clip(max=reach_m)
@@ -179,7 +185,7 @@ class Network:
         size_m, steps = 0.1 * self._settings.reach_m, np.zeros(len(streams.run))
         for _ in range(6):
             steps = (steps[streams.receiver] + 1) * (streams.run > 0)
-        swing_m = (0.06 + 0.16 * self._settings.winding) * size_m * steps / 6
+        swing_m = (0.01 + 0.22 * self._settings.winding) * size_m * steps / 6
         swing_m *= smoothstep(0.5 * size_m, 4 * size_m, np.sqrt(streams.area))
         if not swing_m.any():
             return streams

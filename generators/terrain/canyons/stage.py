@@ -75,9 +75,9 @@ def _cut(
 
 def _crept(height: np.ndarray, grid: Grid, width_m: float) -> np.ndarray:
     """Return the heights after soil has crept off the crests. Streams keep the hollows open."""
-    for _ in range(2):
-        height = np.minimum(height, blur(height, 0.6 * width_m, grid))
-    return blur(height, 0.35 * width_m, grid)
+    for _ in range(4):
+        height = np.minimum(height, blur(height, 0.5 * width_m, grid))
+    return blur(height, 0.2 * width_m, grid)
 
 
 def _finished(
@@ -90,6 +90,8 @@ def _finished(
 ) -> Ground:
     """Return the ground with its soil and ravines, but the old hardness."""
     cell_m, wrap, height = grid.cell_m, grid.wrap, walls.level - old.offset_m
+    if settings.rounding_m:
+        top = blur(top, 0.45 * settings.rounding_m, grid)
     cut = smoothstep(-0.3 * cell_m, 0.3 * cell_m, top - height)
     talus = (walls.talus - (height - top).clip(0)).clip(0)
     height = np.minimum(height, top)
