@@ -64,7 +64,10 @@ class _Bedrock:
         ice = Glaciated.untouched(height)
         if geology.settings.glaciers:
             age = IceAge(fill_depressions(height, base_m, grid.wrap), grid, geology, base_m)
-            icy = free * grid.resample(shape.icy).clip(0, 1)
+            # Old land has lost much of what the ice made.
+            icy = (
+                _F(1 - 0.4 * geology.settings.old_age) * free * grid.resample(shape.icy).clip(0, 1)
+            )
             ice = glaciate(age, grid.resample(shape.rain) / 1000, icy)
         height, scoured, shattered = ice.height, ice.scoured, ice.shattered
         unglaciated = (free - scoured - shattered).clip(0) * smoothstep(
@@ -144,7 +147,7 @@ def _streams(
 
     load = 2 * settings.sediment * channels.at(rock.free) * np.minimum(2.5 * around, 1)
     # Ice has left much coarse debris, but none gets past a tarn.
-    load *= (1 + 3 * channels.at(rock.ice.scoured) * smoothstep(4e6, 1e6, channels.area)) * (
+    load *= (1 + 3 * channels.at(rock.ice.scoured) * smoothstep(6e7, 1e6, channels.area)) * (
         channels.at(rock.basins) == 0
     )
     if rock.ice.age and rock.ice.age.has_fjords:
@@ -201,5 +204,8 @@ def finish_land(
     ground.scree *= depth == 0
     tarns = grid.resample(rock.ice.scoured)
     ground.height, silt = cut_ravines(ground.height + depth, grid, geology, base_m, free, tarns)
+    if rock.ice.age:
+        # No scree stays on the banks that ravines have since cut into it.
+        ground.scree *= smoothstep(1, 0.8, steepness(ground.height, grid))
     ground.deposit += depth + 3 * sliding * debris + silt
     return ground, rock.ice.troughs

@@ -18,7 +18,7 @@ from orogen.generators.terrain.erosion.ice.moraines import moraine_depth
 from orogen.generators.terrain.geology.rock import Geology
 from orogen.generators.terrain.geology.settings import ErosionSettings
 
-BARE = {"scatter.limit": 0}
+BARE = {"scatter.limit": 0, "ice.cover": 0}
 
 
 @pytest.fixture(scope="module")
@@ -29,10 +29,6 @@ def alps():
         patch.setattr(hillsides, "glaciate", lambda *a: made.append(glaciate(*a)) or made[0])
         world = orogen.generate("alpine", settings=BARE, cache=orogen.Cache())
     return world, made[0], made[0].age, made[0].glaciers
-
-
-def bed_of(world):
-    return world.fields["height"] - world.fields.get("ice_depth", 0)
 
 
 def sections(height, grid, lines, nodes, offsets_m):
@@ -71,7 +67,7 @@ def test_a_glacier_turns_a_v_into_a_u():
 
 def test_later_detail_spares_the_troughs(alps):
     world, _, _, glaciers = alps
-    assert 1.5 < exponent(bed_of(world), world.grid, glaciers) < 3
+    assert 1.5 < exponent(world.fields["height"], world.grid, glaciers) < 3
 
 
 def test_side_valleys_hang_above_their_trunks(alps):
@@ -123,7 +119,7 @@ def test_tarns_lie_in_the_cirques(alps):
 
 def test_moraines_are_narrow_ridges_on_the_valley_floors(alps):
     world, _, age, glaciers = alps
-    depth = moraine_depth(age, glaciers, bed_of(world), world.grid)
+    depth = moraine_depth(age, glaciers, world.fields["height"], world.grid)
     ridges = depth > 8
     assert 15 < depth.max() < 45
     assert 0.001 < ridges.mean() < 0.05
@@ -164,7 +160,7 @@ def test_a_shelf_and_beaches_do_not_fill_a_fjord():
 def test_ice_shapes_only_the_white_of_its_mask(tmp_path):
     Image.fromarray(np.uint8(255 * np.tile(np.arange(40) < 20, (40, 1)))).save(tmp_path / "w.png")
     masked, without = (
-        bed_of(orogen.generate("alpine", resolution=129, settings=BARE | changes))
+        orogen.generate("alpine", resolution=129, settings=BARE | changes).fields["height"]
         for changes in ({"erosion.ice_mask": str(tmp_path / "w.png")}, {"erosion.glaciers": 0})
     )
     change = abs(masked - without)

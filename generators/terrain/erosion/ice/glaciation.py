@@ -60,7 +60,12 @@ class Glaciated(NamedTuple):
         till_m += _F(0.8) * dry * freedom * grid.resample(self.troughs) * buried_m
         floors *= smoothstep(7 * age.tall, 0, till_m)
         height, scree_m = weather_rock(age, height, grid, floors, walls)
-        return height + till_m, till_m + scree_m, smoothstep(1, 4, scree_m / _F(age.tall))
+        # A sheet of till lines the floor of each trough.
+        lining_m = grid.resample(
+            self.troughs * smoothstep(0.3, 0.1, steepness(self.height, age.grid))
+        )
+        cover_m = till_m + scree_m + _F(6 * age.tall) * lining_m
+        return height + till_m, cover_m, smoothstep(1, 4, scree_m / _F(age.tall))
 
 
 def _plucked(age: IceAge, height: np.ndarray) -> np.ndarray:
@@ -109,6 +114,9 @@ def glaciate(age: IceAge, rain_m: np.ndarray, free: np.ndarray) -> Glaciated:
     # All districts keep one broad level, or one would dam the valleys of another.
     broad = age.blur(upland.height - height, 650)
     change += bitten * (upland.height - height - broad - change)
+    # The shape still decides which parts of the range are high.
+    regional = age.blur(broad, 800)
+    broad -= regional - _F(portable.mean(regional))
     lowest = np.minimum(height, _F(age.base_m) + _F(0.05) * (height - _F(age.base_m)))
     carved = np.maximum(
         height + cold * (_F(min(2 * cirques, 1)) * broad + lasting * change), lowest
