@@ -65,7 +65,13 @@ def check_lakes_are_level_and_have_outlets(world):
         for cells in ndimage.value_indices(labels, ignore_value=0).values():
             assert np.ptp(surface[cells]) < 1e-3
     sources = np.array([river["points"][0] for river in features["rivers"]])
+    widest_m = max(max(river["widths_m"]) for river in features["rivers"])
+    mouths_m = {river["points"][-1][2] for river in features["rivers"]}
     for lake in features["lakes"]:
+        shore_m = abs(np.diff(np.array(lake["points"]) @ [1, 1j, 0])).sum()
+        # An oxbow is no wider than the river that left it, and nothing flows in or out.
+        if 2 * lake["area_m2"] / shore_m < widest_m and lake["level_m"] not in mouths_m:
+            continue
         from_lake = under(world, "water_kind", sources) == Water.LAKE
         assert (from_lake & (abs(sources[:, 2] - lake["level_m"]) < 0.01)).any()
         assert under(world, "water_kind", lake["outlet"]) == Water.LAKE
@@ -135,6 +141,12 @@ def test_rivers_are_smooth_curves_that_widen_and_join(carved):
     turns = np.concatenate([abs(np.angle(step[1:] / step[:-1], deg=True)) for step in steps])
     assert np.quantile(turns, 0.99) < 30
     assert np.mean(abs((np.angle(np.concatenate(steps), deg=True) + 2) % 45) < 4) < 0.2
+    # Braids and deltas narrow where they part. There one line starts on another.
+    lines = [KDTree(np.array(river["points"])[1:, :2]) for river in rivers]
+    sources = np.array([river["points"][0][:2] for river in rivers])
+    parts = np.array([line.query(sources)[0] < 0.6 * carved.cell_m for line in lines])
+    np.fill_diagonal(parts, False)
+    rivers = [each for n, each in enumerate(rivers) if not (parts[n].any() or parts[:, n].any())]
     assert all((np.diff(river["widths_m"]) >= -1e-3).all() for river in rivers)
     longest = max(rivers, key=lambda river: len(river["points"]))
     assert longest["widths_m"][-1] > longest["widths_m"][0]
@@ -172,7 +184,7 @@ def test_features_json_lists_rivers_lakes_and_wetlands(tmp_path):
 
 
 def test_each_kind_of_fresh_water_can_be_switched_off():
-    settings = {"water.rivers": 0, "water.lakes": 0, "water.wetlands": 0}
+    settings = {"water.rivers": 0, "water.lakes": 0, "water.wetlands": 0, "water.inflow_km2": 0}
     world = orogen.generate("swamp", resolution=129, settings=settings)
     assert not world.fields["water_depth"].any()
     assert fresh_water_geometry(world) is None
