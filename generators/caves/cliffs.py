@@ -28,7 +28,7 @@ from ..core.filtering import gaussian
 from ..core.grid import smoothstep
 from ..core.wrapping import NO_WRAP
 from ..schema.caves import Passage
-from .beds import SOFT_M
+from .beds import SOFT_M, THICK
 from .hollowing import Cut
 from .joints import components
 from .settings import CaveSettings
@@ -48,6 +48,8 @@ _HALF_M = 40
 _FRESH_FACE = 0.55
 # The area of shore platform for each stack, when `stacks` is 1.
 _STACK_M2 = 800
+# The length of high cliff for each sea cave, when `waves` is 1.
+_SEA_CAVE_M = 260
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,21 @@ def _inland_m(land: ZoneMap, level_m: float) -> np.ndarray:
     high = land.top > level_m
     signed = distance_m(high, land.cell_m) - distance_m(~high, land.cell_m)
     return gaussian(signed.clip(-1e3, 1e3), 1, NO_WRAP)
+
+
+def _is_bench(
+    land: ZoneMap, places: np.ndarray, outward: np.ndarray, level: np.ndarray, size: np.ndarray
+) -> np.ndarray:
+    """Rate sites for inland arches from 0 to 1. The best is the rim of a level bench of hard rock.
+
+    In a long slope, the coves beside the rib would look like a quarry.
+    """
+    behind = places + size * outward * np.array([-1, -2, -1 + 1j, -1 - 1j])[:, None]
+    back_wall = (land.at(land.top, behind).max(axis=0) - level) / size.clip(1)
+    roof_m = level + 0.85 * size + land.at(land.strata_offset, places)
+    hard = 0.1 + 0.9 * smoothstep(-0.6, 0.4, land.stone.beds.at(THICK, roof_m))
+    is_dry = True if land.sea_m is None else level > land.sea_m + 1
+    return is_dry * hard * smoothstep(2.6, 1.1, back_wall) ** 2
 
 
 def find_ribs(land: ZoneMap, count: int, sea_m: float | None) -> list[Rib]:
@@ -107,8 +124,8 @@ def find_ribs(land: ZoneMap, count: int, sea_m: float | None) -> list[Rib]:
     score *= level - _PLATFORM_MAX_M > land.bottom.flat[spots]
     if sea_m is not None:
         score *= smoothstep(2.6, 1.2, inland.flat[spots] / size.clip(1))
-    elif land.sea_m is not None:
-        score *= level > land.sea_m + 1
+    else:
+        score *= _is_bench(land, places, outward, level, size)
     ribs: list[Rib] = []
     while len(ribs) < count and score.max(initial=0) > 0:
         best = score.argmax()
@@ -146,7 +163,9 @@ def _arch(land: ZoneMap, rib: Rib) -> CaveCourse:
     first, last = ends.clip(rib.level_m - _PLATFORM_MAX_M, rib.level_m + 0.3 * rib.size_m)
     floor = np.linspace(first, last, len(line))
     offset_m = float(land.at(land.strata_offset, rib.place)[0])
-    low_m, high_m = rib.level_m + offset_m + rib.size_m * np.array([_OPENING - 0.17, _OPENING])
+    low_m, high_m = (
+        rib.level_m + offset_m + rib.size_m * np.array([_OPENING - 0.24, _OPENING + 0.03])
+    )
     roof_m = land.stone.beds.sharpest_contact(low_m, high_m, is_hard_above=True)
     # A low opening is also narrow, as a flat roof can span only so much.
     half_m = min(_SPAN * rib.size_m, 0.45 * (roof_m - offset_m - floor[len(line) // 2]))
@@ -271,7 +290,11 @@ def _sea_caves(
         -1.5, 0.5, land.stone.beds.at(SOFT_M, sea_m + 2 + land.strata_offset)
     )
     caves, steps = [], np.linspace(0, 1, 16)
-    for spot in land.choose(foot * softness, round(waves * foot.sum() * land.cell_m / 130)):
+    wanted = round(waves * foot.sum() * land.cell_m / _SEA_CAVE_M)
+    # Most sites have no roof, or lie too near another.
+    for spot in land.choose(foot * softness, 8 * wanted):
+        if len(caves) == wanted:
+            break
         inward = land.stone.joints.along_and_across(-complex(east.flat[spot], north.flat[spot]))[0]
         length_m, size_m = land.random.uniform(28, 60), land.random.uniform(4, 7.5)
         line = land.places.flat[spot] + inward * (length_m * steps - 7)

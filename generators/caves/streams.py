@@ -28,7 +28,7 @@ from .zone_map import FLOOR_RISE_M, CaveCourse, ZoneMap
 
 # For each attempt: the candidate sinks (and as many springs), the routes, and a route's points.
 _ENDS, _ROUTES, _POINTS = 260, 900, 64
-_ATTEMPTS = 4
+_ATTEMPTS = 8
 # The most reaches along each set of joints, and the distance to the spring that needs one more.
 _REACHES, _PER_REACH_M = 4, 50
 _SHORTEST_M, _LONGEST_M = 45, 260

@@ -2,7 +2,7 @@
 
 Undercutting moves a steep face horizontally into the hill by
 
-    2.4 * pair * strength * smoothstep(0.7, 1.2, S) * recess(level) * alcove
+    2.4 * pair * strength * smoothstep(0.8, 1.4, S) * recess(level) * alcove
 
 `pair` is the thickness of two thin beds, and S the gradient of the smoothed terrain. `recess` is 1
 in a soft bed under a harder one (beds.py), and `alcove` is noise from 0 to 1 along the bed.
@@ -82,7 +82,7 @@ def undercut(volume: Volume, frame: Frame, strength: np.ndarray) -> Volume:
     reach = _UNDERCUT * frame.stone.beds.pair_m / frame.voxel
     north, east = np.gradient(gaussian(volume.top, min(0.4 * reach, 20), NO_WRAP))
     steep = portable.hypot(north, east)
-    share = strength * smoothstep(0.7, 1.2, steep) * reach
+    share = strength * smoothstep(0.8, 1.4, steep) * reach
     places = np.argwhere(chosen := share > 0.02)
     shifts = np.c_[east[chosen], north[chosen]] * (-share[chosen] / steep[chosen])[:, None]
     return run_resumable(volume, _undercut, len(places), frame, places, shifts.astype(float))
