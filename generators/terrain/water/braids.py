@@ -32,7 +32,7 @@ _BED, _SHORTEST, _WET_BAR, _DRY_BAR = 3, 10, 1.3, 0.8
 
 
 def _floor(river: RiverCourse, plains: Floodplains) -> tuple[np.ndarray, np.ndarray]:
-    """Return the unit vector to the left, and the floor's width in metres [right and left, point]."""
+    """Return the unit vector to the left, and the floor's metres [right and left, point]."""
     typical_m, depth_m = float(np.median(river.width_m)), channel_depth(river.width_m)
     left = 1j * headings(river.smoothed(river.line, 2 * typical_m))
     out_m = np.linspace(0, _BED, 16)[1:, None] * river.width_m
@@ -90,7 +90,7 @@ def _chute(
 def _split_bars(
     along: np.ndarray, rows: np.ndarray, bed: np.ndarray, widest: float, random: np.random.Generator
 ) -> tuple[np.ndarray, list[tuple[int, int]]]:
-    """Add threads to `rows` until no bar is over `widest`. Also return each new one's two trunks."""
+    """Add threads to `rows` until no bar is over `widest`. Also return each one's two trunks."""
     links, tried = [], np.zeros(len(along), bool)
     # A bar along the edge of the bed has water on one side only, so it counts as wider.
     edges = bed + np.array([[-0.45], [0.45]]) * widest
@@ -120,7 +120,7 @@ def _even(river: RiverCourse, grid: Grid) -> RiverCourse:
 def braid(
     river: RiverCourse, braided: np.ndarray, number: int, plains: Floodplains, seed: int
 ) -> list[RiverCourse]:
-    """Return the river, whose index is `number`, and then the side threads of its `braided` points."""
+    """Return the river, whose index is `number`, and the side threads of its `braided` points."""
     if not braided.any():
         return [river]
     grid, depth_m, (left, floor_m) = (

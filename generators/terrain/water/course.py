@@ -70,7 +70,7 @@ def wander(along: np.ndarray, wavelength: float, random: np.random.Generator) ->
 def attached(
     line: np.ndarray, level_m: np.ndarray, trunk: RiverCourse, end: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Shift a line and its levels, more and more toward the `end` 0 or -1, to meet a trunk there."""
+    """Shift a line, more and more toward its `end` 0 or -1, to meet a trunk and its level."""
     nearest = portable.absolute(trunk.line - line[end]).argmin()
     share = np.linspace(0, 1, len(line))[:: 1 if end else -1]
     line = line + share * (trunk.line[nearest] - line[end])

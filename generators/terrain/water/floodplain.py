@@ -108,7 +108,7 @@ class Floodplains:
 
     Attributes:
         land: The terrain. Its `filled` is reshaped in place, and a delta also changes its water.
-        floor: The heights without filling, which count under standing water and in `lasting` basins.
+        floor: The unfilled heights, which count under standing water and in `lasting` basins.
         bars: The cover of bare sand and gravel, from 0 to 1.
         oxbows: The depth in metres of the cut-off loops, which are yet to be dug.
         marsh: The cover of marsh on deltas, from 0 to 1.
@@ -141,7 +141,7 @@ class Floodplains:
         return sample_at(values, self.grid, clamp_to_map(line, self.grid))
 
     def allowed(self, mask: str, line: np.ndarray) -> np.ndarray:
-        """Return how far the protect mask and the setting `mask` let a form arise at some points."""
+        """Return how far protection and the setting `mask` let a form arise at some points."""
         found = self.at(self.land.erosion_mask, line).astype(float)
         if (image := self._arrays.get(f"file.water.{mask}")) is None:
             return found

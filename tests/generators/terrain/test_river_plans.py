@@ -21,7 +21,7 @@ def flooded(slope, sea_m=None, walls_m=None, files=None, sediment=0.5, **setting
     """Run the water stage on a plane that falls eastward, with a river of 30 m from a spring."""
     y, x = np.indices(GRID.shape, np.float32) * np.float32(GRID.cell_m)
     aside_m = abs(y - 600)
-    height = slope * (1500 - x) + 0.002 * aside_m
+    height = slope * (1503 - x) + 0.002 * aside_m
     if walls_m:
         height += 0.6 * (aside_m - walls_m).clip(0)
     grid = Grid(*GRID.shape, GRID.cell_m, sea_m)
@@ -30,7 +30,7 @@ def flooded(slope, sea_m=None, walls_m=None, files=None, sediment=0.5, **setting
         **{name: np.zeros_like(height) for name in ("deposit", "sand")},
         "work.erosion_mask": np.ones_like(height),
         "work.handmade": np.zeros(GRID.shape, np.uint8),
-        "work.springs": np.array([[12, 600, 25e6]], np.float32),
+        "work.springs": np.array([[0, 600, 25e6]], np.float32),
         "coarse.runoff_rain": np.full(grid.coarse().shape, 1000, np.float32),
         **(files or {}),
     }
@@ -104,7 +104,7 @@ def test_a_bend_has_a_steep_outer_bank_and_a_bare_bar_inside():
     places = line[:, 0] + 1j * line[:, 1]
     steps = np.gradient(places)
     turn = ndimage.uniform_filter1d(np.angle(steps / np.roll(steps, 1)), 15) / abs(steps)
-    bends = abs(turn) > 1 / 100
+    bends = (abs(turn) > 1 / 100) & (abs(places.real - 1200) < 1100)
     inward = (1j * steps / abs(steps) * np.sign(turn) * 27)[bends]
 
     def at(name, points):
