@@ -113,9 +113,7 @@ def can_hold_lake(basins: Basins, flow: Flow, grid: Grid) -> np.ndarray:
 def lakes_in(basins: Basins, chosen: np.ndarray, flow: Flow) -> Lakes:
     """Flood the chosen basins. Each lake's outlet is its cell with the largest discharge."""
     cells, levels = basins.flood(chosen)
-    # Where no rain falls, as under ice, several tie. Of those, take one that leaves the lake.
-    stays = np.isin(cells + flow.steps[flow.direction.flat[cells]], cells)
-    by_discharge = cells[np.lexsort((stays, -flow.discharge.flat[cells]))]
+    by_discharge = cells[np.argsort(-flow.discharge.flat[cells], kind="stable")]
     _, first = np.unique(basins.labels.flat[by_discharge], return_index=True)
     return Lakes(cells, levels, by_discharge[first])
 

@@ -80,6 +80,8 @@ def _find_rivers(
     """Return the terrain as the rivers have reworked it, the rivers, and their channels."""
     runoff, springs = _runoff(grid, arrays)
     land, flow, outlets, hollows = find_standing_water(settings, grid, arrays, runoff)
+    # A spring under a lake feeds its outlet, and has no river of its own.
+    springs = springs[land.kind.flat[springs] == Water.NONE]
     # Sand is permeable, so the hollows between dunes do not silt up.
     plains = Floodplains(land, hollows | (arrays["sand"] > 0.5), load, arrays)
     return plains, *lay_rivers(settings, plains, flow, np.r_[outlets, springs], seed)
