@@ -32,6 +32,8 @@ BASE_HALO = HALO + _FIRST_SCREE_ROUNDS - _SCREE_ROUNDS
 _LARGEST_BLOCK_M = 260
 # The finest cells that get ribs and rills, and the coarsest that show the blocks of scree.
 _RIB_CELL_M, _RILL_CELL_M, _SCREE_BLOCK_CELL_M = 3, 0.7, 0.6
+# The cells to a pair of thin beds, at the first level and at later ones. Caves share these beds.
+FIRST_PAIR_CELLS, PAIR_CELLS = 7.8, 16
 _F = np.float32
 
 
@@ -78,7 +80,7 @@ def _rock_relief(
         relief += _F(share * min(size_m, _LARGEST_BLOCK_M)) * blocks(patch, geology.strike, size_m)
     relief *= _F(0.45) + np.minimum(slope, _F(1.1))
     # Thin beds repeat the pattern of the thick ones, and the joints break up their edges.
-    pair_m, settings = (7.8 if first else 16) * cell_m, geology.settings
+    pair_m, settings = (FIRST_PAIR_CELLS if first else PAIR_CELLS) * cell_m, geology.settings
     if pair_m < min(0.7 * settings.strata_m, 40 * settings.strata):
         scale = _F(pair_m / settings.strata_m)
         level = ground.height + ground.offset_m + 3 * relief
