@@ -4,7 +4,7 @@ Each generation gathers on the walls that the ones before have left, and cuts he
 weak lines. Going upstream from its mouth, with the drained area A and the setback X of profile.py:
 
     d level / ds = 0.7 * depth / reach * min(A / (0.3 reach^2), 1)^(0.4 * dissection - 0.6)
-    dX / ds     <= 0.8 * (A / least area of its generation)^-0.12
+    dX / ds     <= 0.88 * (A / least area of its generation)^-0.12
 
 The first is the steady profile of the stream-power law, which is steeper in a hard bed. The second
 holds for gullies, which are only a little gentler than their wall. The walls then retreat from all
@@ -18,9 +18,11 @@ import numpy as np
 
 from ...algorithms.flow.depressions import fill_depressions
 from ...algorithms.flow.routing import route
+from ...algorithms.noise.perlin import perlin
 from ...core import portable
 from ...core.grid import Grid, blur, smoothstep, steepness
 from ...core.jit import kernel
+from ...core.seeds import derive_seed
 from ..erosion.streams.channels import Channels
 from ..geology.rock import Geology
 from .profile import PATTERNS, Profile
@@ -168,7 +170,7 @@ class Network:
         slope *= portable.power(
             (area / (0.3 * reach_m * reach_m)).clip(max=1), 0.4 * settings.dissection - 0.6
         )
-        most = (0.8 * portable.power(area / least_m2, -0.12)).clip(0.6)
+        most = (0.88 * portable.power(area / least_m2, -0.12)).clip(0.65)
         run = streams.run * streams.at(self._rock(grid)[0])
         found, steepening = streams.at(beds), 1 + (_KNICKPOINT - 1) * profile.cliff
         tables = profile.level, profile.setback, steepening / 1.6
@@ -218,7 +220,10 @@ def _rock(
     )
     source, size_m = (
         grid.at(min(grid.resolution, 513)),
-        0.8 * settings.reach_m,
+        max(0.8 * settings.reach_m, 24 * grid.cell_m),
     )
-    patterns = (geology.noise(f"retreat {n}", size_m, 4, grid=source) for n in range(PATTERNS))
+    patterns = (
+        perlin(source, derive_seed(geology.seed, f"retreat {n}"), size_m, 4, 0.85)
+        for n in range(PATTERNS)
+    )
     return grid.resample(resistance).clip(0.3), *map(grid.resample, patterns)

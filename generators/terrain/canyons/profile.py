@@ -24,7 +24,7 @@ _STEPS = 4096
 # How far up a soft bed its bench fades into its slope, as a share of its thickness.
 _BENCH_SHARE = 0.06
 # How much the retreat varies from place to place, as the deviation of its logarithm.
-_UNEVEN_SLOPES, _UNEVEN_CLIFFS, _UNEVEN_BENCHES = 0.09, 0.3, 1.1
+_UNEVEN_SLOPES, _UNEVEN_CLIFFS, _UNEVEN_BENCHES = 0.07, 0.25, 1.0
 # The number of noise maps of which each bed has its own blend.
 PATTERNS = 3
 

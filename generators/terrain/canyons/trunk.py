@@ -42,9 +42,12 @@ def _course(
         axis = 1 - axis
     loops, last = grid.wrap[axis], -1 if forward else 0
     aside = np.linspace(-1, 1, grid.shape[1 - axis], dtype=_F) - _F(0.9 * settings.shift)
-    cost = _F(0.45) * geology.noise("river", grid.size_m / 4) - _F(0.3) * geology.fractures()
+    cost = _F(0.55) * geology.noise("river", grid.size_m / 4) - _F(0.3) * geology.fractures()
     cost += _F(1.5) * (height - height.min()) / _F(max(float(np.ptp(height)), settings.depth_m))
-    cost = portable.exp(cost + np.expand_dims(_F(12) * (aside * aside).clip(max=0.5), axis))
+    cost = portable.exp(
+        cost
+        + np.expand_dims(_F(4 + 10 * abs(settings.shift)) * (aside * aside).clip(max=0.5), axis)
+    )
     cost *= 1 + _F(200) * blur(1 - allowed, 3 * grid.cell_m, grid).clip(0, 1)
     mouths = np.full(grid.shape, UNREACHED)
     middle = abs(aside).argmin()
@@ -65,9 +68,9 @@ def _meandering(line: np.ndarray, settings: CanyonSettings, grid: Grid, seed: in
     wave_m = max(2.2 * settings.depth_m + 5 * settings.floor_m, 20 * grid.cell_m)
     knots = np.arange(0, along[-1] + wave_m, 0.7 * wave_m)
     pace, swing = (np.interp(along, knots, random.random(len(knots))) for _ in range(2))
-    phase = (np.diff(along, prepend=0) * (0.55 + pace)).cumsum() / wave_m + random.random()
+    phase = (np.diff(along, prepend=0) * (0.5 + 1.1 * pace)).cumsum() / wave_m + random.random()
     phase *= 2 * np.pi
-    swing = settings.winding * (0.15 + 1.1 * swing)
+    swing = settings.winding * (0.3 + 1.1 * swing * swing)
     swing *= smoothstep(0, 0.6 * wave_m, np.minimum(along, along[-1] - along))
     offset = swing * (0.36j * portable.sin(phase) - 0.12 * portable.sin(2 * phase))
     heading = np.gradient(line)

@@ -39,8 +39,8 @@ class Walls:
 def _jointing(settings: CanyonSettings, grid: Grid, geology: Geology) -> np.ndarray:
     """Return how far the blocks between joints stand out from a cliff."""
     patch, size_m = Patch.whole(grid, geology.seed), max(0.25 * settings.depth_m, 12 * grid.cell_m)
-    large, small = (blocks(patch, geology.strike, share * size_m) for share in (1, 0.35))
-    return _F(0.2 * size_m) * (large + _F(0.35) * small)
+    large, small = (blocks(patch, geology.strike, share * size_m) for share in (1, 0.4))
+    return _F(0.2 * size_m) * (large + _F(0.75) * small)
 
 
 def _rills(grid: Grid, geology: Geology, setback: np.ndarray) -> np.ndarray:
@@ -59,7 +59,7 @@ def _thin_beds(grid: Grid, geology: Geology, level: np.ndarray) -> np.ndarray:
     scale = _F(min(3.2 * grid.cell_m / strata_m, 0.3))
     ledges = scale * geology.look_up(geology.benches(0.12 * strata_m), level / scale)
     return ledges * grid.resample(
-        smoothstep(-0.5, 1.8, geology.noise("thin beds", 50 * grid.cell_m))
+        smoothstep(-0.3, 2.2, geology.noise("thin beds", 50 * grid.cell_m))
     )
 
 
@@ -70,7 +70,7 @@ def _chutes(grid: Grid, geology: Geology, smooth: np.ndarray, wanted: np.ndarray
         slice(ribs.REACH, -ribs.REACH),
     )
     streaks = ribs.ribs(patch.take(smooth, sloping=True), patch, patch.take(wanted) > 0)
-    return _F(0.13 * grid.cell_m) * streaks[inside, inside] * wanted
+    return _F(0.2 * grid.cell_m) * streaks[inside, inside] * wanted
 
 
 def _apron(
@@ -98,7 +98,7 @@ def dressed(
     floor = smoothstep(0.6, 0.2, gaussian(steepness(setback, grid), 1, wrap))
     floor *= smoothstep(-0.2 * grid.cell_m, -0.02 * grid.cell_m, smooth - setback)
     cliff, bench = profile.at(profile.level_at(setback), profile.cliff, profile.bench)
-    jointed = _F(0.1) + smoothstep(0, 0.5, gaussian(cliff, 1.5, wrap))
+    jointed = _F(0.06) + smoothstep(0, 0.5, gaussian(cliff, 1.5, wrap))
     moved = jointed * _jointing(settings, grid, geology) - _rills(grid, geology, setback)
     level = profile.level_at(setback + (1 - floor) * moved)
     # Debris fills the gullies, and the ribs between them stand out of it.
