@@ -24,6 +24,7 @@ from ..schema.water import Water
 from .cave_waters import WaterPatch
 from .display import Display, instances_of
 from .land import SHADED, attribute_fields, attribute_name
+from .ribbons import ribbons
 from .streams import Streams
 from .waters import HORIZON, open_sides, sea_maps, sea_surface, water_geometry
 
@@ -159,7 +160,7 @@ def _wide_water(
 
 
 def _narrow_water(box: World, streams: Streams, land: Geometry) -> Iterator[WaterPatch]:
-    """Yield the base's narrow streams outside the box, laid on `land`."""
+    """Yield the base's narrow streams, laid on `land`, which has a hole for the box."""
     base, half, triangles = box.base, box.grid.centre_m[:2], triangles_of(land.faces)
     middle = half + np.subtract(box.origin_m, base.origin_m)
 
@@ -167,16 +168,13 @@ def _narrow_water(box: World, streams: Streams, land: Geometry) -> Iterator[Wate
         return np.column_stack(base.period.shortest(x - middle[0], y - middle[1]))
 
     def ground(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-        found = heights_on(land.vertices, triangles, placed(x, y))
-        return np.where(np.isnan(found), own.heights(x, y), found)
+        return heights_on(land.vertices, triangles, placed(x, y))
 
-    own = Lattice(base.arrays["height"], base.cell_m)
-    for vertices, quads, depth, current in streams.ribbons(ground):
+    for vertices, quads, depth, current in ribbons(streams, ground):
         vertices[:, :2] = placed(*(vertices[:, :2] + base.grid.centre_m[:2]).T)
-        corners = vertices[quads, :2]
         # On a map that wraps, a quad may straddle the edge that is opposite the box.
-        is_whole = (np.ptp(corners, axis=1) < base.grid.centre_m[:2]).all(axis=1)
-        used, faces = compact_indices(quads[is_whole & (abs(corners) > half).any(axis=(1, 2))])
+        is_whole = (np.ptp(vertices[quads, :2], axis=1) < base.grid.centre_m[:2]).all(axis=1)
+        used, faces = compact_indices(quads[is_whole])
         if len(used):
             yield vertices[used], faces, depth[used], current[used]
 

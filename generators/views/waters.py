@@ -27,6 +27,7 @@ from ..pipeline.world import World
 from ..schema.water import Water
 from ..terrain.water.surveyed import exclude_inland
 from .cave_waters import WaterPatch, cave_streams, sea_bed
+from .ribbons import ribbons
 from .streams import UNDER_SEA_M, Streams
 
 # How far the sea extends beyond the map's edge, in map widths.
@@ -98,13 +99,13 @@ def fresh_water_geometry(world: World, blocks: np.ndarray | None = None) -> Geom
     `blocks` are the corners of the land's quads, if those are not its cells.
     """
     streams = Streams(world)
-    sheets = *surface_waters(world, streams, blocks), *streams.ribbons(), *cave_streams(world)
+    sheets = *surface_waters(world, streams, blocks), *ribbons(streams), *cave_streams(world)
     return water_geometry(world, [*sheets])
 
 
 def ribbon_geometry(world: World) -> Geometry | None:
     """Return the water that `surface_waters` leaves out: narrow streams and those of caves."""
-    return water_geometry(world, [*Streams(world).ribbons(), *cave_streams(world)])
+    return water_geometry(world, [*ribbons(Streams(world)), *cave_streams(world)])
 
 
 def water_geometry(world: World, sheets: list[WaterPatch]) -> Geometry | None:

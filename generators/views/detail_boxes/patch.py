@@ -9,7 +9,7 @@ sculpting and its rim lies exactly on the terrain. With barycentric weights b:
 `fade` rises from 0 on the rim to 1 one block further in.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -17,7 +17,8 @@ import numpy as np
 
 from ...algorithms.mesh.blocks import block_quads
 from ...algorithms.mesh.geometry import Geometry
-from ...algorithms.mesh.render_mesh import compact_indices
+from ...algorithms.mesh.raycast import heights_on
+from ...algorithms.mesh.render_mesh import compact_indices, triangles_of
 from ...core.grid import Grid
 from ...core.srgb import to_linear
 from ...pipeline.box import zoomed
@@ -25,8 +26,10 @@ from ...pipeline.coarsening import any_tile
 from ...pipeline.world import World
 from ...schema.species import SPECIES
 from ...schema.water import Water
+from ..cave_waters import WaterPatch
 from ..chunks import stitch
 from ..land import attribute_fields, attribute_name
+from ..ribbons import Surface, ribbons
 from ..streams import UNDER_SEA_M, Streams
 from ..waters import water_geometry
 from .layout import Layout
@@ -155,17 +158,34 @@ def _fade_in(
             fine[own] = np.where(share > 0.5, fine[own], coarse[nearest])
 
 
-def _water(
-    base: World, places: np.ndarray, quads: np.ndarray, values: _Values, kind: np.ndarray
-) -> Geometry | None:
-    depth = values[_LEVEL] - values["height"]
-    if not len(quads := quads[((kind > Water.SEA) & (depth > 0))[quads].any(axis=1)]):
-        return None
+def _wide_water(
+    streams: Streams, places: np.ndarray, quads: np.ndarray, values: _Values, kind: np.ndarray
+) -> Iterator[WaterPatch]:
+    depth, is_ribbon = values[_LEVEL] - values["height"], kind == Water.RIVER
+    is_ribbon[is_ribbon] = streams.is_ribbon(places[is_ribbon])
+    if not len(quads := quads[((kind > Water.SEA) & (depth > 0) & ~is_ribbon)[quads].any(axis=1)]):
+        return
     used, faces = compact_indices(quads)
-    level = values[_LEVEL][used] - np.float32(UNDER_SEA_M) * (kind[used] == Water.SEA)
+    depth = np.where(is_ribbon, np.float32(-UNDER_SEA_M), depth)[used]
+    level = np.where(is_ribbon[used], values["height"][used] + depth, values[_LEVEL][used])
+    level -= np.float32(UNDER_SEA_M) * (kind[used] == Water.SEA)
     vertices, flowing = np.c_[places[used], level], (kind[quads] == Water.RIVER).any(axis=1)
-    current = Streams(base).currents_on(vertices, faces[flowing], depth[used])
-    return water_geometry(base, [(vertices, faces, depth[used], current)])
+    yield vertices, faces, depth, streams.currents_on(vertices, faces[flowing], depth)
+
+
+def _water(
+    streams: Streams, places: np.ndarray, quads: np.ndarray, values: _Values, kind: np.ndarray
+) -> Geometry | None:
+    """Return the fresh water on the fine `quads`."""
+    triangles, middle = triangles_of(quads), streams.world.grid.centre_m[:2]
+
+    def surface(name: str) -> Surface:
+        vertices = np.c_[places + middle, values[name]]
+        return lambda x, y: heights_on(vertices, triangles, np.c_[x, y])
+
+    narrow = ribbons(streams, surface("height"), surface(_LEVEL))
+    sheets = [*_wide_water(streams, places, quads, values, kind), *narrow]
+    return water_geometry(streams.world, sheets)
 
 
 def patch_of(
@@ -211,7 +231,7 @@ def patch_of(
     _fade_in(values, terrain, anchors, weights, fade)
 
     places = (np.c_[x, y] * closed.cell_m - closed.centre_m[:2]).astype(np.float32)
-    water = _water(base, places, quads[len(rim) :], values, kind)
+    water = _water(Streams(base, finest.cell_m), places, quads[len(rim) :], values, kind)
     is_steep = values[attribute_name("slope")] > base.recipe["scatter.slope_degrees"]
     values[SEAM] = np.zeros(len(keys), np.uint8)
     values[SEAM][own] = 1

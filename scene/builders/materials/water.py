@@ -96,8 +96,10 @@ def water_material(name: str) -> bpy.types.Material:
 
 
 def _veil(position: Wire, seconds: Wire) -> Wire:
-    """Return noise in long, upright streaks that sink as fast as falling water seems to."""
-    return noise((position + vector(0, 0, _FALL_SPEED * seconds)) * (1, 1, 0.09), 0.9, 4, 0.7)
+    """Return upright noise: fine streaks that sink, and broad strands that stay and show afar."""
+    strands = noise(position * (1, 1, 0.14), 6, 1.5)
+    sinking = (position + vector(0, 0, _FALL_SPEED * seconds)) * (1, 1, 0.09)
+    return 0.8 * noise(sinking, 0.9, 3, 0.7) + 0.9 * strands
 
 
 @stored_as("calm water")
@@ -135,7 +137,7 @@ def calm_water_material(name: str) -> bpy.types.Material:
     )
     depth = shading.number("depth")
     # The rock shows between the strands of a fall, and most toward its edges.
-    gaps = falling * (veil + depth.smoothstep(0, 0.35, -0.14, 0.17)).smoothstep(-0.06, 0.06, 1, 0)
+    gaps = falling * (veil + depth.smoothstep(0, 0.35, -0.14, 0.12)).smoothstep(-0.06, 0.06, 1, 0)
     dry = (fray - depth).smoothstep(-0.015, 0) * (fray > 0)
     return _finish_at_edge(shading, water, dry.math("MAXIMUM", gaps))
 

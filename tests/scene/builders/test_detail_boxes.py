@@ -61,7 +61,9 @@ def assert_one_surface(blender, terrain):
 def test_a_box_holds_the_zoomed_world_with_its_colours_water_and_plants(blender, terrain):
     from orogen.generators.core.srgb import to_linear
 
-    objects = blender.data.objects
+    # Rivers that are wide enough to lie on the samples.
+    blender.context.scene.orogen.water.width_m = 400
+    terrain, objects = generate(blender), blender.data.objects
     plain_water = area_from_above(objects["Orogen Fresh Water"].data)
     add_box(blender, reach_m=20 * CELL_M - 1)
     assert_one_surface(blender, terrain)

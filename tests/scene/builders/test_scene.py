@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy import ndimage
 from readers import Level
 from support import PRESETS, data_blocks, run_python, vertices
 
@@ -49,6 +50,8 @@ def test_fresh_water_covers_every_wet_sample_and_goes_with_the_rivers(blender):
 
     world = orogen.generate("swamp", resolution=129, settings={"scatter.limit": 0})
     orogen.add_to_scene(world)
+    # A stream that is narrower than the grid passes between its samples.
+    is_narrow = ndimage.maximum_filter(world.arrays["base.dry_bed"], 3) > 0
     water = blender.data.objects["Orogen Fresh Water"]
     assert not water.data.validate()
     assert all(face.normal.z > 0 for face in water.data.polygons)
@@ -56,7 +59,8 @@ def test_fresh_water_covers_every_wet_sample_and_goes_with_the_rivers(blender):
     height, depth = world.fields["height"], world.fields["water_depth"]
     for y, x in np.argwhere(depth > 0):
         place = np.array([x * world.cell_m, y * world.cell_m, height[y, x] + depth[y, x]])
-        assert surface.find_nearest(place - world.grid.centre_m)[3] < 0.01
+        away_m = surface.find_nearest(place - world.grid.centre_m)[3]
+        assert away_m < (world.cell_m if is_narrow[y, x] else 0.01)
     generate(blender, preset="desert")
     assert "Orogen Fresh Water" not in blender.data.objects
 

@@ -229,7 +229,9 @@ def test_low_poly_waves_move_the_facets_and_spare_the_shore(blender):
 
 
 def test_a_saved_blend_renders_moving_water_without_the_add_on(blender, tmp_path):
-    world = orogen.generate(resolution=129, settings={**FEW, "water.rivers": 0.8})
+    world = orogen.generate(
+        resolution=129, settings={**FEW, "water.rivers": 0.8, "water.width_m": 60}
+    )
     orogen.add_to_scene(world)
     blender.ops.orogen.set_up_shot()
     river = world.features["rivers"][0]["points"]
