@@ -66,11 +66,12 @@ def glacier_maps(context: Context, tile: Tile, ground: Arrays, free: np.ndarray)
     cut = np.minimum(cut * _F(min(max(8 / tile.grid.cell_m - 1, 0) / 3, 1)), _F(0.7) * depth)
     heaped = _F(0.03 * min(base_cell_m, 15)) * moraine * (2 + grain) * smoothstep(0, 10, depth)
     change = free * (heaped - cut)
+    fringe = smoothstep(0, 0.2, share) * smoothstep(0.85, 0.65, portable.hypot(*slopes))
     # The forms of weathered rock end at the ice.
     weathered = tile.resample(base["height"], catmull_rom) - ground["height"]
     return {
         "deposit": ground["deposit"] * ~on_ice,
-        "scree": np.maximum(ground["scree"], smoothstep(0, 0.2, share)) * ~on_ice,
+        "scree": np.maximum(ground["scree"], fringe) * ~on_ice,
         "height": ground["height"] + free * smoothstep(0.15, 0.5, share) * weathered + change,
         "ice_depth": depth + change,
         "moraine": moraine,

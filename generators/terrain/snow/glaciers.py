@@ -21,7 +21,6 @@ from ...core.filtering import gaussian
 from ...core.grid import Grid, gradient, smoothstep, steepness
 from ...core.rounding import to_step
 from ...core.stage import Arrays, Stage, any_of
-from ...schema.protection import PROTECT_MASK, protected
 from ...schema.water import Water
 from ..climate.settings import ClimateSettings
 from ..detail.patch import Patch
@@ -66,7 +65,8 @@ def _above_line(
 
 def _allowed(bed: np.ndarray, grid: Grid, arrays: Arrays) -> np.ndarray:
     """Return where ice may lie on a grid, from 0 to 1."""
-    allowed = ((bed > grid.base_m(bed)) & ~protected(grid, arrays)).astype(_F)
+    is_free = grid.resample((arrays["work.erosion_mask"] > 0).astype(_F))
+    allowed = is_free * (bed > grid.base_m(bed))
     return allowed * grid.drape(arrays[_MASK]).clip(0, 1) if _MASK in arrays else allowed
 
 
@@ -174,11 +174,13 @@ def _run(
     slopes = np.stack([grid.resample(each) for each in gradient(ice.surface, coarse)])
     cracks, _ = crevasses(Patch.whole(grid, seed), strain / _F(FULL), slopes)
     moraine, foreland = _rubble(ice, settings, depth, grid, seed)
+    # Rubble rests only on slopes of under about 40 degrees.
+    foreland *= allowed * smoothstep(0.85, 0.65, steepness(height + depth, grid))
     return {
         **meltwater(flow, ice.thickness > 0, depth, grid, arrays),
         "height": height + depth,
         "deposit": arrays["deposit"] * ~on_ice,
-        "scree": np.maximum(arrays["scree"], foreland * allowed) * ~on_ice,
+        "scree": np.maximum(arrays["scree"], foreland) * ~on_ice,
         "sand": arrays["sand"] * ~on_ice,
         "ice_depth": depth,
         "moraine": to_step(moraine * on_ice, 1 / 64),
@@ -203,7 +205,7 @@ GLACIERS = Stage(
     seed_key="ice",
     run=_run,
     settings=(IceSettings, ClimateSettings.only("latitude_degrees")),
-    reads=(_MASK, PROTECT_MASK),
+    reads=(_MASK, "work.erosion_mask"),
     updates=("height", "deposit", "scree", "sand", "coarse.runoff_rain", "work.springs"),
     reshapes_finished_land=True,
     creates=(

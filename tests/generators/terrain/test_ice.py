@@ -27,7 +27,8 @@ def valley(resolution):
 
 def glaciated(resolution=513, **settings):
     grid, bed = valley(resolution)
-    arrays = {"height": bed, "work.springs": np.empty((0, 3), np.float32)}
+    arrays = {"height": bed, "work.erosion_mask": np.ones_like(bed)}
+    arrays |= {"work.springs": np.empty((0, 3), np.float32)}
     arrays |= dict.fromkeys(("deposit", "scree", "sand"), 0 * bed)
     arrays["coarse.runoff_rain"] = np.full(grid.coarse().shape, 1000, np.float32)
     ice = IceSettings(**{"cover": 0.15, "tongues": 0.4} | settings)
@@ -119,10 +120,12 @@ def test_nothing_lies_on_the_ice_and_streams_start_beside_it(alpine):
     assert 0.05 < on_ice.mean() < 0.35
     for name in ("water_kind", "wetland", "rock", "forest", "scree", "deposit"):
         assert not fields[name][on_ice].any(), name
+    beside = ndimage.binary_dilation(on_ice) & ~on_ice
+    assert fields["scree"][beside & (fields["slope"] < 30)].mean() > 0.5
+    assert fields["scree"][beside & (fields["slope"] > 45)].mean() < 0.15
     assert (fields["band"][on_ice] == GroundClass.ICE).all()
-    within = ndimage.binary_erosion(on_ice)
     for name, rows in alpine.scatter.items():
-        assert not sample(within, grid, *rows[:, :2].T).any(), name
+        assert not sample(on_ice, grid, *rows[:, :2].T).any(), name
     counts, points = alpine.arrays["rivers.table"][:, 0].astype(int), alpine.arrays["rivers.points"]
     sources = points[np.cumsum(counts) - counts, :2]
     assert sample(ndimage.binary_dilation(on_ice, iterations=3), grid, *sources.T).sum() >= 3

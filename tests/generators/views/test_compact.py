@@ -16,6 +16,7 @@ def test_attributes_keep_their_types_and_the_precision_of_the_manual(kind):
     assert list(rounded) == list(exact)
     steps = {"slope": 1 / 2, "orogen_temperature": 1 / 8, "orogen_water_level": 1 / 2}
     steps |= dict.fromkeys(("deposit", "wear", "normal"), 1 / 32) | {"orogen_water_depth": 1 / 16}
+    steps |= {"orogen_snow_depth": 1 / 32}
     steps |= {"curvature": 1 / 64 / display.world.cell_m, "flow": 0}
     for name in exact.keys() - {STONE, "orogen_bed_contrast"}:
         assert (rounded[name].dtype == np.uint8) == (exact[name].dtype == np.uint8)
