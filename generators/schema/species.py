@@ -46,7 +46,7 @@ SOWN = {
 }
 # Boulders lie where they have rolled to. They have no density, and this share of `scatter.limit`.
 BOULDER, BOULDER_SHARE = "boulder", 0.03
-SPECIES = SOWN | {BOULDER: Species(Storey.UNDERGROWTH, "", 0.6, 0, 1, freeboard_m=0.03)}
+SPECIES = SOWN | {BOULDER: Species(Storey.UNDERGROWTH, "", 0.6, 0, 1)}
 # The slope that each variant of the boulder is made to lie on.
 BOULDER_TILTS_DEGREES = 6, 19, 31
 STONES = "rock", BOULDER
