@@ -129,7 +129,7 @@ def _run(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
         x, y = points.x, points.y
         z, slope = surface.ground(x, y)
         fits = (z > water.heights(x, y) + species.freeboard_m) & (slope <= settings.slope_degrees)
-        fits &= sample(arrays["band"], grid, x, y) != GroundClass.WATER
+        fits &= ~np.isin(sample(arrays["band"], grid, x, y), (GroundClass.WATER, GroundClass.ICE))
         if VERTICES in arrays:
             z, slope = ground_for_scatter(arrays, np.c_[x, y], z, slope)
             fits &= (z > sea_m + species.freeboard_m) & (slope <= settings.slope_degrees)
