@@ -16,7 +16,7 @@ from ...schema.water import Water
 from ..geology.rock import Geology
 from ..geology.settings import ErosionSettings
 from .patch import Patch
-from .stencils import dilated, doubled, softened
+from .stencils import dilated, doubled, slope_of, softened
 from .weathering import HALO, Ground, weather
 
 # The maps that `refine` returns.
@@ -38,6 +38,19 @@ def finer(parent: Callable[[Patch], Ground], patch: Patch) -> Ground:
     for share in (ground.scree, ground.rockiness, ground.freedom):
         share.clip(0, 1, out=share)
     return ground
+
+
+def _parapets(height: np.ndarray, start: np.ndarray, patch: Patch) -> np.ndarray:
+    """Return how far `height` stands above the table behind a rim.
+
+    Cubic interpolation overshoots there, and weathering takes a rim for a crest and builds it up.
+    """
+    known = (np.array(patch.rows)[:, None] % 2 == 0) & (np.array(patch.columns) % 2 == 0)
+    table = dilated(np.where(known, start, np.float32(-1e9)), 2)
+    slope = softened(slope_of(start, patch.cell_m), 1)
+    gentlest, steepest = -dilated(-slope, 4), dilated(slope, 3)
+    rim = smoothstep(0.9, 1.6, steepest) * smoothstep(0.5, 0.25, gentlest)
+    return rim * (height - table - np.float32(0.1 * patch.cell_m)).clip(0)
 
 
 def refined(
@@ -64,6 +77,7 @@ def refined(
     ground.height = (
         start.height + change - start.freedom * forms * (1 - 1 / np.sqrt(1 + excess * excess))
     )
+    ground.height -= start.freedom * _parapets(ground.height, start.height, wider)
     return Ground(*(each[_HALO:-_HALO, _HALO:-_HALO] for each in ground.maps()))
 
 
