@@ -129,7 +129,7 @@ def new_beds(
 
     broad, reach = thick + _averaged(thin, 0.4 * pair), int(_CAP_PAIRS * pair) | 1
     cap = ndimage.maximum_filter1d(broad, reach, mode="nearest", origin=-(reach // 2))
-    recess = _averaged(smoothstep(0.25, 1.5, cap - broad), 0.3 * pair)
+    recess = _averaged(smoothstep(0.2, 1.3, cap - broad), 0.3 * pair)
 
     least = max(0.9 * settings.joint_m, 3 * voxel_m) * per_m
     partings = _partings(contrast, least, 2.5 * least)

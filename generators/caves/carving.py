@@ -33,8 +33,8 @@ MOST_VOXELS = 1280
 FEWEST_VOXELS, _USUAL_RESOLUTION = 20, 1025
 # Raindrops per coarse column when `rain` is 1, and roughly the depth that each removes.
 _DROPS_PER_COLUMN, _DROP_DEPTH_M = 3, 0.25
-# Weathering and rain fade out over this distance from the zone's edge and from protected ground.
-_FADE_M = 40
+# Weathering and rain fade out over these distances from the zone's edge and protected ground.
+_EDGE_FADE_M, _GUARD_FADE_M = 50, 14
 
 
 def voxel_size_m(settings: CaveSettings, grid: Grid, zone: Zone, height: np.ndarray) -> float:
@@ -119,7 +119,8 @@ def _carve_volume(
     # Weathering and rain avoid planned passages, and fade toward the zone's edge and the base
     # level.
     exposed = columns.cover * smoothstep(0, 12, distance_m(~land.reserved, land.cell_m))
-    exposed *= smoothstep(0, _FADE_M, land.free_m * portable.exp(0.25 * land.noise(40)))
+    fade = np.minimum(land.edge_m / _EDGE_FADE_M, land.free_m / _GUARD_FADE_M)
+    exposed *= smoothstep(0, 1, fade * portable.exp(0.25 * land.noise(40)))
     exposed *= smoothstep(-1, 6, land.top - base_m)
     volume = undercut(volume, frame, settings.ledges * exposed)
     for cut in cuts + [e.cut(frame, land.top.shape) for e in courses if e.kind == Passage.ARCH]:

@@ -80,7 +80,9 @@ def _best_reach(land: ZoneMap, grid: Grid, arrays: Arrays, half_m: float) -> np.
     bed = np.minimum.accumulate(land.at(land.top, lines), axis=1)
     usable = np.logical_and.accumulate(land.at(free, lines) & (along <= _LONGEST_M), axis=1)
     usable &= bed > (-np.inf if land.sea_m is None else land.sea_m)
-    end = (usable.sum(axis=1, keepdims=True) - 1).clip(0)
+    # A reach ends where the bed flattens, as at a main river. That gives the deepest floor.
+    end = np.where(usable, bed + _GRADE * along, np.inf).argmin(axis=1)[:, None]
+    usable &= np.arange(usable.shape[1]) <= end
     floor = np.maximum(_floor(along, bed, end), land.at(land.bottom, lines) + 2 * land.cell_m)
     cut_m2 = ((bed - floor).clip(0) * usable * np.gradient(along, axis=1)).sum(axis=1)
     length_m = np.take_along_axis(along, end, 1)[:, 0]

@@ -210,6 +210,8 @@ def _refine_blocks(
             if value > 0 and share > 0:
                 depth = (_upsample(patch, 0, i, j, k) - 0.5) * 4 * BAND if most else -2.0 * BAND
                 steep = _upsample(patch, 2, i, j, k) if abs(depth) < 2 * BAND - 0.1 else 0.0
+                # A mere scratch in the land's surface loosens no block.
+                steep *= smoothstep01(1.6 * value - 0.6)
                 if steep > 0:
                     east, north, level = strata_coordinates(frame, x, y, z)
                     broken = bilinear(breaking, x / 2, y / 2)

@@ -63,10 +63,10 @@ def cave_streams(world: World) -> Iterator[WaterPatch]:
         banks = ground_at(places[edge], surface_of(world.grid, world.arrays), world.arrays)
         # Inside a sharp bend, an edge reaches over the bed of the next reach.
         dense, floor = resample(line, 1, z)
-        away_m, nearest = KDTree(np.c_[dense.real, dense.imag]).query(
+        _, nearest = KDTree(np.c_[dense.real, dense.imag]).query(
             np.c_[places[edge].real, places[edge].imag]
         )
-        banks = np.minimum(banks, floor[nearest] + 0.5 * row.water_m * (away_m / half_m) ** 2)
+        banks = np.minimum(banks, floor[nearest] - 2 * _UNDER_M)
         surface[edge] = np.minimum(surface[edge], banks) - _UNDER_M
         depth = (water_m[:, None] - row.water_m * _ACROSS**2).ravel() + _FRAY_M
         current = np.c_[ahead.real, ahead.imag, -fall] * (0.5 + 1.5 * fall.clip(0, 1.3))[:, None]

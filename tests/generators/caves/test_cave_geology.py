@@ -28,11 +28,13 @@ NEAR_DEGREES = 12
 
 
 @cache
-def coast(bearing=BEARINGS[0], blocks=CaveSettings.blocks):
+def coast(bearing=BEARINGS[0], **caves):
     """Return the south coast of sea-arches, in voxels of the size that they have at 1025."""
     given = {"layers": [{"kind": "caves", "y_m": -300, "radius_m": 200}], "scatter.limit": 0}
     given |= {"caves.whole": False, "caves.voxel_m": 0.36, "caves.arches": 1, "caves.stacks": 1}
-    given |= {"erosion.dip_bearing_degrees": bearing, "caves.blocks": blocks}
+    given["caves.waves"] = 1
+    given |= {"erosion.dip_bearing_degrees": bearing}
+    given |= {f"caves.{name}": value for name, value in caves.items()}
     return orogen.generate("sea-arches", resolution=129, settings=given)
 
 
@@ -81,8 +83,10 @@ def test_walls_and_passages_follow_the_joints_and_turn_with_them(bearing, other)
 
 
 def test_without_blockiness_walls_are_rounded():
+    # Ribs, stacks and passages lie along joints either way.
     rounded, blocky = (
-        share_on_joints(walls_of(each), BEARINGS[0]) for each in (coast(blocks=0), coast())
+        share_on_joints(walls_of(coast(blocks=each, arches=0, stacks=0, streams=0)), BEARINGS[0])
+        for each in (0, 1)
     )
     assert rounded < 0.75 * blocky
 
@@ -96,11 +100,12 @@ def test_walls_overhang_where_a_hard_bed_of_the_land_lies_on_a_soft_one(bearing,
     # The land's first ledges have 7.8 of its solved cells to a pair of beds.
     scale = 7.8 * 1200 / 1024 / world.recipe["erosion.strata_m"] if is_thin else 1
     above, below = (hardness_at(geology, middles, each, scale) for each in (0.8, -0.8))
-    under_hard, on_hard = (
+    under_hard, within_bed, on_hard = (
         np.average((normals[:, 2] / areas)[at], weights=areas[at])
-        for at in (above - below > 1, below - above > 1)
+        for at in (above - below > 1, abs(above - below) < 1, below - above > 1)
     )
-    assert under_hard < -0.1 and on_hard > 0.3
+    assert under_hard + 0.2 < within_bed < on_hard - 0.15
+    assert under_hard < -0.15
 
 
 def test_an_arch_has_a_hard_bed_for_its_roof_and_stacks_have_one_for_a_cap():

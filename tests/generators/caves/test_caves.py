@@ -45,8 +45,17 @@ def coast(style="smooth"):
 
 @cache
 def canyons():
-    given = {"caves.voxel_m": 1.05, "caves.zones": 2, "caves.size_m": 330, "caves.rain": 0.1}
-    return orogen.generate("canyons", resolution=513, settings=given | BARE)
+    """Return the zone of the best cliff, and a box on the steepest reach of a river."""
+    land = BARE | {"water.rivers": 0.6, "caves.zones": 0}
+    plain = orogen.generate("canyons", resolution=513, settings=land)
+    points = plain.arrays["rivers.points"][:, :3] - plain.grid.centre_m
+    start, end = points[:-12], points[12:]
+    away_m = np.linalg.norm((end - start)[:, :2], axis=1)
+    is_reach = (away_m < 200) & (abs(start[:, :2]).max(axis=1) < plain.grid.size_m / 2 - 400)
+    x, y, _ = ((start + end) / 2)[((start - end)[:, 2] * is_reach).argmax()].tolist()
+    given = {"caves.voxel_m": 1.05, "caves.zones": 1, "caves.size_m": 330, "caves.rain": 0.1}
+    given["layers"] = [{"kind": "caves", "x_m": x, "y_m": y, "radius_m": 165}]
+    return orogen.generate("canyons", resolution=513, settings=land | given)
 
 
 @pytest.mark.parametrize("seed", range(1, 11))
