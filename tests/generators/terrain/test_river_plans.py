@@ -149,7 +149,7 @@ def test_a_steep_laden_river_braids_round_bare_bars():
 
 
 @pytest.mark.parametrize(
-    "lacking", [{"slope": 0.0005}, {"sediment": 0}, {"walls_m": 12}], ids=lambda each: [*each][0]
+    "lacking", [{"slope": 0.0005}, {"sediment": 0}, {"walls_m": 12}], ids="".join
 )
 def test_a_river_does_not_braid_without_slope_load_and_room(lacking):
     assert len(flooded(**{"slope": 0.01, "braids": 0.5} | lacking)["lines"]) == 1
