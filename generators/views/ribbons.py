@@ -38,6 +38,7 @@ _TIER_M = 70
 _FILM_M, _UNDER_M = 0.08, 0.06
 # A steep segment is split into up to this many pieces, for each to drop about this many cells.
 _MOST_PIECES, _PIECE_CELLS = 12, 0.25
+_ON_EDGE_M = 0.01
 
 
 class _Sections(NamedTuple):
@@ -118,6 +119,12 @@ def _outline(streams: Streams, sections: _Sections) -> tuple[np.ndarray, np.ndar
     across_m = half_m[:, None] * (_ACROSS + _FRINGE * (plunge / PLUNGE_SPEED)[:, None])
     across_m += (0.15 * is_tall * wander * np.minimum(drawn_m, 2 * width_m))[:, None]
     places = sections.line[:, None] + sections.left[:, None] * across_m
+    # A stream that leaves the map at a slant is cut off along the edge.
+    for own, middle, side_m in (
+        (places.real, sections.line.real, world.grid.width_m),
+        (places.imag, sections.line.imag, world.grid.length_m),
+    ):
+        own[middle < _ON_EDGE_M], own[middle > side_m - _ON_EDGE_M] = 0, side_m
     return clamp_to_map(places, world.grid), half_m
 
 
@@ -154,19 +161,20 @@ def _surface(
 
     # An end dips under the water that it meets, or under the ground, unless it leaves the map.
     tips, half = np.r_[0, ends[:-1], ends - 1], streams.world.grid.centre_m[:2]
-    tips = tips[(abs(rows_of(sections.line[tips]) - half) < half - 1e-3).all(axis=1)]
+    tips = tips[(abs(rows_of(sections.line[tips]) - half) < half - _ON_EDGE_M).all(axis=1)]
     met = np.where(sections.is_beyond[tips, None], _heights(water, places[tips]), -np.inf)
     z[tips] = np.minimum(z[tips], np.maximum(met - UNDER_SEA_M, sunk[tips]))
     return z, slope
 
 
 def _faces(vertices: np.ndarray, ends: np.ndarray) -> np.ndarray:
-    """Return the quads, less those off the land, and those that a tight bend has turned over."""
+    """Return the quads, facing up even inside a tight bend, less those off the land."""
     quads = lattice_quads(ends[-1], len(_ACROSS))
     quads = quads[~np.isin(quads.min(axis=1) // len(_ACROSS), ends - 1)]
     a, b, c, d = (vertices[:, :2] @ [1, 1j])[quads.T]
-    is_up = ((c - a).conj() * (d - b)).imag > 1e-3
-    return quads[is_up & np.isfinite(vertices[quads, 2]).all(axis=1)]
+    area = ((c - a).conj() * (d - b)).imag / 2
+    quads[area < 0] = quads[area < 0, ::-1]
+    return quads[(area != 0) & np.isfinite(vertices[quads, 2]).all(axis=1)]
 
 
 def ribbons(

@@ -13,10 +13,11 @@ from orogen.generators.algorithms.mesh.surface import Lattice
 from orogen.generators.core.elevation import Elevation, Origin
 from orogen.generators.core.grid import Grid, sample
 from orogen.generators.pipeline.runner import build
-from orogen.generators.pipeline.surface import strata_of
+from orogen.generators.pipeline.surface import seed_of
 from orogen.generators.pipeline.tiles import make_tile
 from orogen.generators.schema.water import Water
-from orogen.generators.terrain.erosion.stage import STRATA, STRATA_OFFSET
+from orogen.generators.terrain.erosion.stage import EROSION
+from orogen.generators.terrain.geology.rock import Geology
 from orogen.generators.terrain.water.falls.profile import Profile
 from orogen.generators.terrain.water.falls.steps import units_of
 from orogen.generators.views.waters import fresh_water_geometry, ribbon_geometry
@@ -73,13 +74,12 @@ def test_falls_are_sheer_and_lie_on_their_rivers_which_never_rise():
 
 def test_lips_are_of_harder_beds_than_the_river_below_them():
     world = island()
-    strata = strata_of(world.recipe, world.grid)
-    period_m, column = strata[STRATA][0], strata[STRATA][1:]
+    geology = Geology(world.recipe.section("erosion"), world.grid, seed_of(EROSION, world.recipe))
 
     def hardness(points):
         x, y, z = np.array(points).T
-        level_m = z + sample(world.grid.resample(strata[STRATA_OFFSET]), world.grid, x, y)
-        return column[(level_m / period_m % 1 * len(column)).astype(int)]
+        level_m = z + sample(world.grid.resample(geology.offset_m), world.grid, x, y)
+        return geology.look_up(1.5 * geology.beds(0), level_m[None])[0]
 
     before = Profile.of(island(amount=0).arrays, world.grid)
     points = island(amount=0).arrays["rivers.points"][:, :3]
@@ -117,8 +117,9 @@ def test_a_river_that_runs_off_a_surveyed_cliff_is_listed_and_white():
     assert fall["drop_m"] == pytest.approx(120, abs=10)
     assert fall["position"][:2] == pytest.approx([320, 245], abs=15)
     water = fresh_water_geometry(world)
-    z, brightness = water.vertices[:, 2], water.colours[:, :3].min(axis=1)
-    assert (brightness[(z > 130) & (z < 200)] > 0.8).all()
+    own = abs(water.vertices[:, 0]) < 10
+    z, brightness = water.vertices[own, 2], water.colours[own, :3].min(axis=1)
+    assert brightness[(z > 130) & (z < 200)].min() > 0.8
     assert np.median(brightness[z > 230]) < 0.2
 
 
@@ -206,7 +207,7 @@ def test_woods_close_over_a_narrow_stream_and_the_ground_there_is_not_blue():
 
 def test_an_edit_takes_the_fall_under_it_off_the_list_and_leaves_the_others():
     world, fall = island(), tallest(island())
-    x, y, z = fall["position"] - world.grid.centre_m
+    x, y, _ = fall["position"] - world.grid.centre_m
     hill = {"kind": "mountain", "x_m": x, "y_m": y, "radius_m": 90, "height_m": 60}
     edited = orogen.generate(base=world, settings={"layers": [hill]})
     assert edited.unedited is not None

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-from scipy import ndimage
 from readers import Level
+from scipy import ndimage
 from support import PRESETS, data_blocks, run_python, vertices
 
 import orogen

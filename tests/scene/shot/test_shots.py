@@ -7,6 +7,7 @@ from PIL import Image
 from support import PRESETS, ROOT, data_blocks, run_python, vertices, write_coast
 
 import orogen
+from orogen.generators.algorithms.mesh.surface import Lattice
 from orogen.generators.core.grid import Grid
 from orogen.generators.views.framing.scenery import Scenery
 from orogen.generators.views.framing.whole import whole_view
@@ -235,7 +236,10 @@ def test_a_saved_blend_renders_moving_water_without_the_add_on(blender, tmp_path
     orogen.add_to_scene(world)
     blender.ops.orogen.set_up_shot()
     river = world.features["rivers"][0]["points"]
-    blender.context.scene["river"] = (river[len(river) // 2] - world.grid.centre_m).tolist()
+    # The camera stands over the water as it is drawn, which is a ramp at a fall.
+    x, y, _ = np.array([river[len(river) // 2]]).T
+    place = np.r_[x, y, Lattice(world.fields["water_level"], world.cell_m).heights(x, y)]
+    blender.context.scene["river"] = (place - world.grid.centre_m).tolist()
     blender.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
     code = """
 import sys, bpy
