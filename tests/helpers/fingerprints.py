@@ -43,6 +43,8 @@ SMALL = {
     "caves": _case("sea-arches", 129),
     "low-poly": _case("low-poly-island", 129, {"regions.count": 3, "caves.zones": 1}),
     "heightmap": _case("island", 129, {"shape.wrap": "both"}, heightmap="land.npy"),
+    "ice": _case("fjords", 129, {"water.inflow_km2": 30}),
+    "canyons": _case("badlands", 129, {"volcanoes.count": 1}),
     "tiles": _case("highlands", 129, box=(-900, -700, 600, 800), zoom=3),
 }
 # Above 257 samples, erosion is solved on finer grids.
