@@ -82,7 +82,9 @@ def test_sediment_builds_deltas_at_the_mouths_of_rivers():
 
 
 def test_wear_and_flow_follow_the_valleys():
-    found = fields("alpine")
+    # A glacier's water runs under it, and not over the surface.
+    settings = {"ice.cover": 0, "scatter.limit": 0}
+    found = orogen.generate("alpine", resolution=257, settings=settings).fields
     streams = found["drainage"] > np.quantile(found["drainage"], 0.97)
     assert found["wear"][streams].mean() > found["wear"].mean()
     assert found["deposit"][streams].mean() > 2 * found["deposit"].mean()
