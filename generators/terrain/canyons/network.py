@@ -3,8 +3,8 @@
 Each generation gathers on the walls that the ones before have left, and cuts headward along their
 weak lines. Going upstream from its mouth, with the drained area A and the setback X of profile.py:
 
-    d level / ds = 0.7 * depth / reach * min(A / (0.3 reach^2), 1)^(0.4 * dissection - 0.6)
-    dX / ds     <= 0.88 * (A / least area of its generation)^-0.12
+    d level / ds = 0.64 * depth / reach * min(A / (0.3 reach^2), 3)^(0.4 * dissection - 0.6)
+    dX / ds     <= (0.88 - 0.55 dissection^2) * (A / least area of its generation)^-0.12
 
 The first is the steady profile of the stream-power law, which is steeper in a hard bed. The second
 holds for gullies, which are only a little gentler than their wall. The walls then retreat from all
@@ -31,8 +31,8 @@ from .settings import CanyonSettings
 
 # A generation drains this many times less land than the one before, and at least so many cells.
 _RATIO, _LEAST_CELLS = 4, 24
-# How many times as steep a stream is in a hard bed.
-_KNICKPOINT = 3
+# How much more a hard bed steepens a stream than it does a wall.
+_KNICKPOINT = 2.3
 # Streams whose basin is narrower than this share of the reach run straight down the walls.
 _CANYON_SHARE = 0.1
 _BLEND_ROWS = 4096
@@ -85,14 +85,18 @@ class Network:
         self._settings, self._geology, self._profile = settings, geology, profile
         self._allowed, self._fractures = allowed, geology.fractures()
         self._jointed = 0.2 + 0.7 * geology.settings.strata
-        usual = blur(height, 0.15 * settings.reach_m, geology.grid)
+        usual = blur(height, min(0.15 * settings.reach_m, geology.grid.size_m / 14), geology.grid)
         self._valleys = portable.tanh((usual - height) * _F(4 / settings.depth_m))
+        self._steepness = portable.exp(
+            _F(0.45 * (1 - settings.dissection))
+            * geology.noise("incision", 1.6 * settings.reach_m, 1)
+        )
         # Land that lies lower than the river drains some other way.
         self._above = _F(0.02) + smoothstep(
             0, 0.5 * settings.depth_m, height - _F(trunk.level.max())
         )
         # Streams climb with the land, and through dipping beds faster one way than the other.
-        self._datum = geology.offset_m + _F(0.85) * usual
+        self._datum = geology.offset_m + _F(0.55) * usual
         self._rock = cache(partial(_rock, settings, geology, allowed, self._fractures))
         wide = portable.exp(
             0.3 * trunk.at(geology.noise("floor", settings.floor_m + settings.depth_m))
@@ -145,7 +149,7 @@ class Network:
         size_m, name = float(np.sqrt(least_m2)), f"branches {len(self._streams)}"
         beds = self._beds(grid)
         mouths = self._mouths(grid) | (beds < UNREACHED) & (steepness(beds, grid) < 0.1)
-        if size_m > _CANYON_SHARE * settings.reach_m:
+        if size_m > _CANYON_SHARE * min(settings.reach_m, 0.6 * grid.size_m):
             # Water finds the weak rock, the fracture zones and the valleys of the uncut land.
             weak = _F(0.7) * geology.noise(name, 0.9 * size_m, 3, grid=grid)
             weak += grid.resample(_F(self._jointed) * self._fractures + self._valleys)
@@ -166,25 +170,32 @@ class Network:
         if not len(streams.cells):
             return
         area, reach_m = streams.area, settings.reach_m
-        slope = 0.7 * settings.depth_m / reach_m * (1 + geology.settings.depth_hardness)
+        slope = 0.64 * settings.depth_m / reach_m * (1 + geology.settings.depth_hardness)
+        # Some basins reach far beyond the map, and some districts resist.
+        slope *= streams.at(grid.resample(self._steepness))
         slope *= portable.power(
-            (area / (0.3 * reach_m * reach_m)).clip(max=1), 0.4 * settings.dissection - 0.6
+            (area / (0.3 * reach_m * reach_m)).clip(max=3), 0.4 * settings.dissection - 0.6
         )
-        most = (0.88 * portable.power(area / least_m2, -0.12)).clip(0.65)
+        most = portable.power(area / least_m2, -0.12).clip(0.74)
+        most *= 0.88 - 0.55 * settings.dissection * settings.dissection
         run = streams.run * streams.at(self._rock(grid)[0])
-        found, steepening = streams.at(beds), 1 + (_KNICKPOINT - 1) * profile.cliff
-        tables = profile.level, profile.setback, steepening / 1.6
+        found, steepening = streams.at(beds), 1 + _KNICKPOINT * profile.contrast * profile.cliff
+        tables = profile.level, profile.setback, steepening
         datum = streams.at(grid.resample(self._datum))
         rise = np.maximum(run * slope + datum - datum[streams.receiver], 0.3 * run * slope)
         _climb(found, streams.receiver, rise, run * most, *tables)
         # Only a gentle stream has a floor.
-        half_m = 0.3 * min(settings.floor_m / reach_m, 0.12) * np.sqrt(area).clip(max=reach_m)
+        basin_m = min(reach_m, 0.45 * grid.size_m)
+        half_m = 0.3 * min(settings.floor_m / basin_m, 0.12) * np.sqrt(area).clip(max=basin_m)
         half_m *= smoothstep(0.35, 0.05, slope) * streams.at(grid.resample(self._allowed))
         self._streams.append(_Streams(self._winding(streams, grid, name), found, half_m))
 
     def _winding(self, streams: Channels, grid: Grid, name: str) -> Channels:
         """Return the streams with bends, which grow with their size. The mouths stay."""
-        size_m, steps = 0.1 * self._settings.reach_m, np.zeros(len(streams.run))
+        size_m, steps = (
+            min(0.1 * self._settings.reach_m, grid.size_m / 16),
+            np.zeros(len(streams.run)),
+        )
         for _ in range(6):
             steps = (steps[streams.receiver] + 1) * (streams.run > 0)
         swing_m = (0.01 + 0.22 * self._settings.winding) * size_m * steps / 6
@@ -200,7 +211,7 @@ class Network:
         grids = [coarse.at(n) for n in (257, 513, 1025) if n <= finest.resolution]
         least_m2 = max(settings.gully_m * settings.gully_m, _LEAST_CELLS * grids[-1].cell_m ** 2)
         areas = [least_m2]
-        while areas[-1] < 0.06 * min(settings.reach_m, coarse.size_m) ** 2:
+        while areas[-1] < 0.06 * min(2 * settings.reach_m, 0.5 * coarse.size_m) ** 2:
             areas.append(areas[-1] * _RATIO)
         for area_m2 in reversed(areas):
             fitting = (each for each in grids if area_m2 >= _LEAST_CELLS * each.cell_m**2)

@@ -43,6 +43,8 @@ class Profile:
     talus_m: np.ndarray
     # [level, pattern]: the weights of the noise maps that make the retreat uneven.
     blend: np.ndarray
+    # By how much a cliff is steeper than a soft slope, as a share of that.
+    contrast: float
 
     @staticmethod
     def of(
@@ -64,6 +66,8 @@ class Profile:
         thick_m = np.diff(np.r_[first, _STEPS]) * step_m
         # A thin bed holds up no more than a ledge.
         cliff *= 0.55 + 0.45 * smoothstep(0.1, 0.45, thick_m[bed] / geology.settings.strata_m)
+        # The rim has had the longest to break back to clean faces.
+        cliff *= 0.8 + 0.2 * smoothstep(0.6, 0.8, (level - lowest) / settings.depth_m)
         # A slope is concave, and steepens to that of scree under the cliff above it.
         up = (level - level[first][bed]) / thick_m[bed]
         soft *= np.where(hard, 1, 0.9 + 0.22 * up)
@@ -95,6 +99,7 @@ class Profile:
             level[first][cliffs],
             talus_m[cliffs] * hard[first][cliffs],
             blend[bed] * uneven[:, None],
+            max(float(steep / usual) - 1, 0),
         )
 
     def setback_at(self, level: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@
 The new ground is the lower of the old one and the walls, so what is left of the old one is the
 plateau. That is worn down toward the rim, with the distance D behind it and all in metres:
 
-    worn = 0.07 * depth * exp(-5 D / reach)
+    worn = 0.05 * depth * exp(-5 D / reach), and up to 0.035 * depth more along a stream
 
 All constants are set by eye.
 """
@@ -66,7 +66,11 @@ def _cut(
     behind -= grid.resample(
         profile.setback_at(blur(surface, 0.1 * coarse.size_m, coarse)).astype(_F)
     )
-    worn = _F(0.07 * settings.depth_m) * portable.exp(behind.clip(0) * _F(-5 / settings.reach_m))
+    worn = _F(0.05 * settings.depth_m) * portable.exp(behind.clip(0) * _F(-5 / settings.reach_m))
+    wash_m = 0.1 * settings.reach_m
+    worn += _F(0.035 * settings.depth_m) * smoothstep(
+        -0.3 * wash_m, 0.9 * wash_m, blur(behind, wash_m, grid) - behind
+    )
     worn = np.minimum(worn, _F(0.2) * (old.height + old.offset_m - _F(lowest)).clip(0))
     if grid.sea_level_m is not None:
         worn = np.minimum(worn, _F(0.2) * (old.height - _F(grid.sea_level_m)).clip(0))
@@ -75,9 +79,10 @@ def _cut(
 
 def _crept(height: np.ndarray, grid: Grid, width_m: float) -> np.ndarray:
     """Return the heights after soil has crept off the crests. Streams keep the hollows open."""
+    height = blur(height, 0.18 * width_m, grid)
     for _ in range(4):
         height = np.minimum(height, blur(height, 0.5 * width_m, grid))
-    return blur(height, 0.2 * width_m, grid)
+    return gaussian(height, 1, grid.wrap, mirror=False)
 
 
 def _finished(
@@ -91,7 +96,7 @@ def _finished(
     """Return the ground with its soil and ravines, but the old hardness."""
     cell_m, wrap, height = grid.cell_m, grid.wrap, walls.level - old.offset_m
     if settings.rounding_m:
-        top = blur(top, 0.45 * settings.rounding_m, grid)
+        top = blur(top, 0.5 * settings.rounding_m, grid)
     cut = smoothstep(-0.3 * cell_m, 0.3 * cell_m, top - height)
     talus = (walls.talus - (height - top).clip(0)).clip(0)
     height = np.minimum(height, top)
@@ -102,7 +107,7 @@ def _finished(
         height = _crept(height, grid, settings.rounding_m)
     slope, patch = steepness(height, grid), Patch.whole(grid, geology.seed)
     grain = gaussian(patch.grain("rubble"), 0.8, wrap) + patch.noise("hummocks", 9 * cell_m, 0.25)
-    rough = 0.6 if settings.rounding_m else cut * (1 - walls.floor)
+    rough = 1 if settings.rounding_m else cut * (1 - walls.floor)
     height += rough * _F(0.16 * min(cell_m, 10)) * (slope + _F(0.15)).clip(max=1) * grain
     # Soil lies on the benches and floors, and deeper on land that creep has rounded.
     bare = smoothstep(0.25, 0.55, slope) * _F(max(1 - settings.rounding_m / 10, 0))
