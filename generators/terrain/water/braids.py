@@ -91,7 +91,7 @@ def _split_bars(
     along: np.ndarray, rows: np.ndarray, bed: np.ndarray, widest: float, random: np.random.Generator
 ) -> tuple[np.ndarray, list[tuple[int, int]]]:
     """Add threads to `rows` until no bar is over `widest`. Also return each one's two trunks."""
-    links, tried = [], np.zeros(len(along), bool)
+    links, tried = list[tuple[int, int]](), np.zeros(len(along), bool)
     # A bar along the edge of the bed has water on one side only, so it counts as wider.
     edges = bed + np.array([[-0.45], [0.45]]) * widest
     busiest = rows[0] + wander(along, 7, random)
@@ -129,7 +129,9 @@ def braid(
         _floor(river, plains),
     )
     axis = river.smoothed(river.line, float(np.median(river.width_m)))
-    line, width_m, threads = river.line.copy(), river.width_m.copy(), []
+    line, width_m = river.line.copy(), river.width_m.copy()
+    # Each has its line, levels and widths, and the rivers that it leaves and joins.
+    threads: list[tuple[np.ndarray, np.ndarray, np.ndarray, list[int]]] = []
     for reach in stretches(braided):
         random, full_m = np.random.default_rng([seed, reach.start]), river.width_m[reach]
         along = (np.diff(arc_lengths(axis[reach]), prepend=0) / full_m).cumsum()

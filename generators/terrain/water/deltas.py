@@ -181,7 +181,9 @@ def _emerge(cells: np.ndarray, top_m: np.ndarray | float, plains: Floodplains) -
 def _silt_cut_off_bays(water_m: float, others: np.ndarray, plains: Floodplains) -> None:
     """Fill the parts of a lake that a delta has cut off, unless a river starts or ends there."""
     labels, _ = plains.grid.wrap.label(plains.land.level == water_m)
-    kept = [0, np.bincount(labels.ravel())[1:].argmax() + 1, *plains.at(labels, others)]
+    kept = np.r_[
+        0, np.bincount(labels.ravel(), minlength=2)[1:].argmax() + 1, plains.at(labels, others)
+    ]
     cells = np.flatnonzero(~np.isin(labels, kept))
     _emerge(cells, water_m + 0.05, plains)
     plains.marsh.flat[cells] = 0.75
