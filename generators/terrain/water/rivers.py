@@ -140,6 +140,20 @@ def _trim_at_mouth(
     return RiverCourse(line, np.maximum(level_m, level_m[-1]), width_m, Water(kind[last]))
 
 
+def _course(
+    path: np.ndarray,
+    width_m: np.ndarray,
+    land: RiverTerrain,
+    channels: Channels,
+    earlier: list[RiverCourse],
+) -> RiverCourse | None:
+    """Return the river along a path of flat indices. Where `width_m` runs out, its last holds."""
+    width_m = np.pad(width_m, (0, len(path)), mode="edge")[: len(path)]
+    line, ground_m, width_m = _centre_line(path, width_m + 1e-3, land)
+    whole = RiverCourse(line, _water_levels(line, ground_m, width_m, land), width_m, Water.NONE)
+    return _trim_at_mouth(whole, land, channels, earlier)
+
+
 def channel_head_discharge(settings: WaterSettings, grid: Grid) -> float:
     """Return the discharge at which a river starts, in cubic metres a year."""
     map_m2 = grid.width_m * grid.length_m
@@ -175,11 +189,12 @@ def lay_rivers(
         if plains.new_land.flat[path[0]] and path[0] not in outlets:
             # The hollow in which it rose is gone.
             continue
-        path = _across_new_land(path, plains, channels)
-        width_m = np.pad(width_m, (0, len(path)), mode="edge")[: len(path)]
-        line, ground_m, width_m = _centre_line(path, width_m + 1e-3, land)
-        whole = RiverCourse(line, _water_levels(line, ground_m, width_m, land), width_m, Water.NONE)
-        if not (river := _trim_at_mouth(whole, land, channels, rivers)):
+        short_cut = _across_new_land(path, plains, channels)
+        river = _course(short_cut, width_m, land, channels, rivers)
+        if river and river.mouth == Water.NONE and short_cut is not path:
+            # The water that it made for lies too high for it.
+            river = _course(path, width_m, land, channels, rivers)
+        if not river or (river.mouth == Water.NONE and standing.flat[path[-1]]):
             continue
         braided = braided_points(river, settings, plains)
         river, stations = meander(river, braided, settings, plains, channels, seed)
