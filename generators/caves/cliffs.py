@@ -46,10 +46,10 @@ _PLATFORM_MIN_M, _PLATFORM_MAX_M, _TALUS = 1.6, 2.8, 0.1
 _HALF_M = 40
 # How far a face on a master joint breaks up into smaller blocks.
 _FRESH_FACE = 0.55
-# The area of shore platform for each stack, when `stacks` is 1.
-_STACK_M2 = 800
+# The area of shore platform for each try at a stack, when `stacks` is 1.
+_STACK_M2 = 300
 # The length of high cliff for each sea cave, when `waves` is 1.
-_SEA_CAVE_M = 260
+_SEA_CAVE_M = 380
 
 
 @dataclass(frozen=True)
@@ -245,14 +245,16 @@ def _find_stacks(
         half_m = _half_thickness(land, rib) * rib.size_m * land.random.uniform(0.7, 1.1, 2)
         stacks.append(_Stack(place, half_m))
         # No other stack may block the view through the arch.
-        land.reserve(rib.place + rib.size_m * rib.across * np.array([1, -1]), 1.2 * rib.size_m)
+        land.reserve(rib.place + rib.size_m * rib.across * np.array([2, -2]), 0.65 * rib.size_m)
     suitability = (clearance_m > 13) * (land.top - sea_m - 8).clip(0, 40) ** 2 * ~land.reserved
-    land.reserved = np.zeros_like(land.reserved)
     count = round(share * np.count_nonzero(suitability) * land.cell_m**2 / _STACK_M2)
     for spot in land.choose(suitability, count):
         half_m = land.stone.joints.spacing_m * land.random.uniform(0.8, 1.5, 2)
-        half_m = half_m.clip(1.3 * land.cell_m).clip(max=0.65 * clearance_m.flat[spot] - 2)
-        stacks.append(_Stack(land.places.flat[spot], half_m))
+        half_m = half_m.clip(1.3 * land.cell_m).clip(max=0.5 * clearance_m.flat[spot] - 1)
+        if not land.reserved.flat[spot]:
+            stacks.append(_Stack(place := land.places.flat[spot], half_m))
+            land.reserve(place + np.array([0, land.cell_m]), 3 * half_m.max() + 6)
+    land.reserved = np.zeros_like(land.reserved)
     return stacks if share else []
 
 

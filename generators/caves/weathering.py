@@ -225,7 +225,7 @@ def _refine_blocks(
                             deep = 1 + noise(stone, east / 11, north / 11, level / 17)
                             depth -= steep * opened * deep
                     bedded = thin_hardness(stone, east, north, level)
-                    bedded += 0.7 * bed_value(stone.beds, THICK, level)
+                    bedded += 1.1 * bed_value(stone.beds, THICK, level)
                     depth += steep * relief * min(2 * broken, 1.0) * min(max(bedded, -1.4), 1.4)
                 value += share * min(solid_fraction(depth) - value, 0)
                 value = max(value, min_fraction(fine, x, y, z))
