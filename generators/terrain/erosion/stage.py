@@ -232,7 +232,7 @@ EROSION = Stage(
 
 ERODED_LAND = Stage(
     id="erosion.sampling",
-    label="Erosion",
+    label="Eroded land",
     seed_key="erosion",
     run=_read_off,
     settings=(ErosionSettings,),
