@@ -3,9 +3,10 @@
     cut = lowering * smoothstep(1.1 d + 1.5 cells, 0.5 d + 0.5 cells, gap)
 
 The lowering is that of the nearest point of the river, which knickpoints.py gives, and `gap` is the
-distance from its bank. d is half to all of the lowering, as the rock is hard or soft. So a gorge is widest at its head,
-where it ends in a cliff across the river. Bed, banks and water sink together, and the water keeps
-its way, so `drainage` and `flow` stay true. Lengths are in metres, and constants are set by eye.
+distance from its bank. d is half to all of the lowering, as the rock is hard or soft. So a gorge
+is widest at its head, where it ends in a cliff across the river. Bed, banks and water sink
+together, and the water keeps its way, so `drainage` and `flow` are left as they are. Lengths are in
+metres, and all constants are set by eye.
 """
 
 import numpy as np
