@@ -78,7 +78,9 @@ def _way(
     coarse = grid.coarse()
     height, edge_m = coarse.resample(height), _edge_distance_m(coarse)
     sea, on_edge = height < coarse.base_m(height), edge_m == 0
-    if not (on_edge & ~sea).any():
+    # An entry keeps clear of the shore, which lies a little elsewhere on a finer grid.
+    ashore = on_edge & ~ndimage.binary_dilation(sea, iterations=3)
+    if not ashore.any():
         raise OrogenError(
             "No river can enter, since the sea lies along every edge of the map. Set"
             " water.inflow_km2 to 0, or choose a shape with land at an edge, such as landscape."
@@ -90,7 +92,7 @@ def _way(
     whims = portable.exp(np.float32(0.55) * perlin(coarse, seed, grid.size_m / 7, 2))
     costs += _PROTECTED_COST * coarse.resample(spared.astype(np.float32))
     inland = smoothstep(0, _CLEARANCE * min(grid.width_m, grid.length_m), edge_m)
-    rim = np.where(on_edge & ~sea, height, np.inf)
+    rim = np.where(ashore, height, np.inf)
     entries = (rim == ndimage.minimum_filter(rim, 9)) & np.isfinite(rim)
     # An edge that only slopes has no low points, so try it at intervals too.
     entries.flat[np.flatnonzero(np.isfinite(rim))[::24]] = True
@@ -121,6 +123,8 @@ def _way(
             coarse, np.zeros(coarse.shape), (costs + 8 * whims) * (9 - 8 * inland), 1, each
         )
         paths = (ways.back(int(entry)) for entry in np.flatnonzero(entries))
+        # A river ends in the first sea that it meets.
+        paths = (cells[: np.r_[sea.flat[cells], True].argmax() + 1] for cells in paths)
         found += [(ways.line(cells, grid), cells) for cells in paths if len(cells) > 1]
     line = resample(max(found, key=merit)[0], coarse.cell_m)[0]
     return clamp_to_map(smooth(line, 3), grid)

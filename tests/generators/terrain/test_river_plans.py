@@ -11,6 +11,8 @@ import orogen
 from orogen.generators.core.grid import Grid
 from orogen.generators.schema.ground import GroundClass
 from orogen.generators.schema.water import Water
+from orogen.generators.terrain.water.inflow import admit_inflow
+from orogen.generators.terrain.water.settings import WaterSettings
 from orogen.generators.terrain.water.stage import WATER, YEAR_S
 
 GRID = Grid(201, 401, 6.0)
@@ -76,6 +78,17 @@ def test_an_inflow_finds_its_way_across_a_heightmap_to_the_sea(tmp_path):
         heightmap=write_coast(tmp_path), settings=BARE | {"water.inflow_km2": 5000}
     )
     assert world.fields["drainage"][world.fields["water_kind"] == Water.SEA].max() > 4.99e9
+
+
+def test_an_inflow_enters_by_the_mainland_and_not_by_a_scrap_of_land_beyond_the_sea():
+    y, x = np.indices((65, 65))
+    height = np.where(x < 40, 40 - x + 0.3 * abs(y - 32), -5).astype(np.float32)
+    height[:3, -3:] = 1
+    arrays = {"height": height, "deposit": 0 * height, "work.erosion_mask": 0 * height + 1}
+    arrays["work.trunk"] = np.array([[0, 640], [780, 640]], np.float32)
+    made = admit_inflow(WaterSettings(inflow_km2=10), Grid(65, 65, 20, 0), 1, arrays)
+    assert made["work.inflow"][0, 0] < 100
+    assert height.flat[made["work.inflow_way"][-1]] < 0
 
 
 def test_an_island_says_why_no_river_can_enter():
