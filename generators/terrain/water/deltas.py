@@ -216,6 +216,7 @@ def build_delta(
     standing = river.mouth in (Water.SEA, Water.LAKE) and len(river.line) > 3
     if not (standing and size > 0.02 and plains.load and width_m > _NARROWEST * grid.size_m):
         return [river]
+    others = others[plains.at(plains.land.level, others) == water_m]
     # The side of a square basin that would feed this river.
     basin_m = 1000 * width_m / settings.width_m
     wanted_m = (4 + 18 * size) * min(width_m, 0.01 * basin_m) * np.sqrt(plains.load)

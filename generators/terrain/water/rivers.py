@@ -199,7 +199,11 @@ def lay_rivers(
         braided = braided_points(river, settings, plains)
         river, stations = meander(river, braided, settings, plains, channels, seed)
         river, *mouths = build_delta(
-            river, np.array(openings), settings, plains, derive_seed(seed, f"delta {len(openings)}")
+            river,
+            np.array(openings, complex),
+            settings,
+            plains,
+            derive_seed(seed, f"delta {len(openings)}"),
         )
         braided = np.pad(braided[stations.astype(int)], (0, len(river.line)))[: len(river.line)]
         for each in (*braid(river, braided, len(rivers), plains, seed), *mouths):
