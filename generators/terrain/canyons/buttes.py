@@ -18,9 +18,12 @@ from ...core.grid import Grid, blur, smoothstep
 from ...core.seeds import derive_seed
 from ..geology.rock import JOINT_ANGLES, Geology
 from .profile import Profile
+from .retreat import retreat
 
 # The most buttes on a map, and how much of its slope's width a butte must have to stand on.
 _MOST, _LEAST_ROOM = 12, 0.4
+# How many times as steep as under the rim its slope may be.
+_STEEPEST = 1.4
 _F = np.float32
 
 
@@ -38,7 +41,7 @@ def with_buttes(
     apart_m = distance_transform(small < foot, coarse, edges=False)
     rain = np.full(coarse.shape, coarse.cell_m * coarse.cell_m)
     dry = route(small, 0, rain, wrap=coarse.wrap).discharge < slope_m * slope_m
-    crest &= distance_transform(dry, coarse, edges=False) > 0.8 * slope_m
+    crest &= distance_transform(dry & (small > edge), coarse, edges=False) > 0.65 * slope_m
     room_m = np.minimum(small - _F(toe), apart_m - _F(0.3 * slope_m)) * crest
     x, y = coarse.axes_m()
     far = np.full(coarse.shape, coarse.size_m, _F)
@@ -65,4 +68,7 @@ def with_buttes(
     skirt = (_F(1.15) - far * _F(0.85 / slope_m)).clip(0, 1)
     # The gullies around it stay open.
     hollow = smoothstep(0, 0.07 * slope_m, blur(setback, 0.2 * slope_m, grid) - setback)
-    return setback + remnant.clip(0) * skirt * (1 - hollow * (1 - skirt * skirt))
+    raised = setback + remnant.clip(0) * skirt * (1 - hollow * (1 - skirt * skirt))
+    # Soft rock cannot stand much steeper here than elsewhere, but a bench can be narrow.
+    steepest = np.where(raised > toe, _F(_STEEPEST), _F(8))
+    return np.maximum(setback, retreat(raised, grid, steepest))

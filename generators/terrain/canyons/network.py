@@ -3,7 +3,7 @@
 Each generation gathers on the walls that the ones before have left, and cuts headward along their
 weak lines. Going upstream from its mouth, with the drained area A and the setback X of profile.py:
 
-    d level / ds = 0.64 * depth / reach * min(A / (0.3 reach^2), 3)^(0.4 * dissection - 0.6)
+    d level / ds = 0.64 * depth / reach * min(A / (1.4 reach depth), 3)^(0.4 dissection - 0.6)
     dX / ds     <= (0.88 - 0.55 dissection^2) * (A / least area of its generation)^-0.12
 
 The first is the steady profile of the stream-power law, which is steeper in a hard bed. The second
@@ -34,7 +34,7 @@ _RATIO, _LEAST_CELLS = 4, 24
 # How much more a hard bed steepens a stream than it does a wall.
 _KNICKPOINT = 2.3
 # Streams whose basin is narrower than this share of the reach run straight down the walls.
-_CANYON_SHARE = 0.1
+_CANYON_SHARE = 0.14
 _BLEND_ROWS = 4096
 _F = np.float32
 
@@ -174,7 +174,7 @@ class Network:
         # Some basins reach far beyond the map, and some districts resist.
         slope *= streams.at(grid.resample(self._steepness))
         slope *= portable.power(
-            (area / (0.3 * reach_m * reach_m)).clip(max=3), 0.4 * settings.dissection - 0.6
+            (area / (1.4 * reach_m * settings.depth_m)).clip(max=3), 0.4 * settings.dissection - 0.6
         )
         most = portable.power(area / least_m2, -0.12).clip(0.74)
         most *= 0.88 - 0.55 * settings.dissection * settings.dissection

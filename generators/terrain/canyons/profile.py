@@ -81,6 +81,8 @@ class Profile:
             * np.sqrt(thick_m / geology.settings.strata_m)
         )
         width_m *= 1.5 * smoothstep(0.08, 0.7, age) * (0.5 + draws[:, -1]) * ~hard[first]
+        # Steeply tilted beds make ledges, and no benches.
+        width_m *= float(smoothstep(8, 2, np.array(geology.settings.dip_degrees)))
         width_m[0] = 0
         fade_m = (_BENCH_SHARE * thick_m + step_m)[bed]
         added = width_m[bed] * step_m / fade_m * portable.exp((level[first][bed] - level) / fade_m)

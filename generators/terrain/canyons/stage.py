@@ -74,7 +74,15 @@ def _cut(
     worn = np.minimum(worn, _F(0.2) * (old.height + old.offset_m - _F(lowest)).clip(0))
     if grid.sea_level_m is not None:
         worn = np.minimum(worn, _F(0.2) * (old.height - _F(grid.sea_level_m)).clip(0))
-    return dressed(settings, grid, geology, profile, setback), old.height - worn
+    # Tilted beds must not lead a floor below the river's mouth, or below the sea.
+    deepest_m = float(trunk.level.min())
+    if grid.sea_level_m is not None:
+        deepest_m = max(deepest_m, grid.sea_level_m + 0.005 * settings.depth_m)
+    walls = dressed(settings, grid, geology, profile, setback)
+    np.maximum(
+        walls.level, old.offset_m + _F(deepest_m - 0.002 * settings.depth_m), out=walls.level
+    )
+    return walls, old.height - worn
 
 
 def _crept(height: np.ndarray, grid: Grid, width_m: float) -> np.ndarray:

@@ -43,7 +43,12 @@ def _course(
     loops, last = grid.wrap[axis], -1 if forward else 0
     aside = np.linspace(-1, 1, grid.shape[1 - axis], dtype=_F) - _F(0.9 * settings.shift)
     cost = _F(0.55) * geology.noise("river", grid.size_m / 4) - _F(0.3) * geology.fractures()
-    cost += _F(1.5) * (height - height.min()) / _F(max(float(np.ptp(height)), settings.depth_m))
+    # Where there is a sea, the low ground would lead round the island and not across it.
+    if grid.sea_level_m is None:
+        relief_m = max(float(np.ptp(height)), settings.depth_m)
+        cost += _F(1.5 / relief_m) * (height - height.min())
+    else:
+        cost += _F(1.5) * (height < grid.sea_level_m)
     cost = portable.exp(
         cost
         + np.expand_dims(_F(4 + 10 * abs(settings.shift)) * (aside * aside).clip(max=0.5), axis)
@@ -100,7 +105,11 @@ def trunk_river(
     land = height.flat[cells].astype(float)
     fall_m = min(_GRADIENT * along[-1], 0.2 * settings.depth_m)
     left = abs(along / along[-1] - 0.5) if loops else 1 - along / along[-1]
-    bed = portable.quantile(land, 0.6) - settings.depth_m + fall_m * (left - 0.5)
+    bed = (
+        portable.quantile(land[land >= min(grid.base_m(height), land.max())], 0.6)
+        - settings.depth_m
+        + fall_m * (left - 0.5)
+    )
     if grid.sea_level_m is not None:
         inland_m = distance_transform(height > grid.sea_level_m, grid, edges=False).flat[cells]
         if inland_m.min() < grid.size_m:
