@@ -18,6 +18,7 @@ from scipy import ndimage
 
 from ..core.grid import smoothstep
 from ..core.jit import leaf_kernel
+from ..terrain.detail.weathering import FIRST_PAIR_CELLS, PAIR_CELLS
 from ..terrain.erosion.sampling import SOLVED_RESOLUTION
 from ..terrain.geology.rock import Geology
 from .settings import CaveSettings
@@ -26,8 +27,6 @@ from .settings import CaveSettings
 # metres into the nearest soft bed (negative outside it), how far the rock is undercut from 0 to 1,
 # and the index of the last parting below.
 THICK, THIN, SOFT_M, RECESS, LAYER = range(5)
-# The land's thin beds have pairs of so many of its solved cells: at first, and after two halvings.
-_FIRST_PAIR_CELLS, _LATER_PAIR_CELLS = 7.8, 16 / 4
 # Rock is undercut if harder rock lies within so many pairs above it.
 _CAP_PAIRS = 2.5
 _STEPS_PER_VOXEL = 4
@@ -80,7 +79,8 @@ def layer_at(beds: Beds, level: float) -> int:
 def thin_pair_m(wanted_m: float, geology: Geology) -> float:
     """Round a pair's thickness to the nearest that the land's own thin beds have at some zoom."""
     cell_m = geology.grid.at(SOLVED_RESOLUTION).cell_m
-    pairs_m = cell_m * np.r_[_FIRST_PAIR_CELLS, _LATER_PAIR_CELLS / (1 << np.arange(24))]
+    # The beds of the first halving are left out, being nearly those of the base.
+    pairs_m = cell_m * np.r_[FIRST_PAIR_CELLS, PAIR_CELLS / (4 << np.arange(24))]
     if wanted_m > 1.5 * pairs_m[0]:
         return wanted_m
     return float(pairs_m[np.maximum(pairs_m / wanted_m, wanted_m / pairs_m).argmin()])

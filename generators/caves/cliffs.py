@@ -306,6 +306,8 @@ def _sea_caves(
         if (
             roofed
             and land.at(clearance_m, line[0])[0] > 2
+            # The face will recede a little more as it weathers.
+            and land.at(clearance_m, line[6:]).max() < -2 - land.cell_m
             and not land.at(land.reserved, line).any()
             and land.at(land.edge_m, line).min() > 12
         ):
@@ -323,7 +325,7 @@ def _notch(
     clearance_m, depth_m, floor = map(upsample_2x, (clearance_m, depth_m, floor))
     is_near = (clearance_m > -depth_m - 2 * cell_m) & (clearance_m < 3 * cell_m)
     near = np.nonzero(is_near & (depth_m > 0.5))
-    offset, rise = (-clearance_m[near]).clip(0), 2.5 + 0.7 * depth_m[near]
+    offset, rise = (-clearance_m[near]).clip(0), 2.5 + 0.5 * depth_m[near]
     return Cut(
         near, offset, depth_m[near], floor[near], sea_m + 1.2, rise, 1.2, broken=0.4 * cell_m
     )
@@ -355,7 +357,7 @@ def plan_shore(
     floor = sea_m - bed_m * (1 - 0.9 * reefs * smoothstep(2, 12, gap)) + 0.25 * land.noise(25)
     floor += 3 * smoothstep(-4, -30, inland)
     floor += (_PLATFORM_MAX_M + 4 + 2 * land.cell_m) * smoothstep(9, 0, retreat)
-    depth = 5 * waves * smoothstep(4, 14, retreat) * (0.75 + 0.3 * land.noise(35)).clip(0.2)
+    depth = 7 * waves * smoothstep(4, 14, retreat) * (0.75 + 0.3 * land.noise(35)).clip(0.2)
     depth *= 0.35 + 0.65 * smoothstep(0, 10, gap)
     notch = _notch(clearance, depth, floor, sea_m, land.cell_m)
     cliff = _cliff(land, clearance, floor, _roughness(gap))

@@ -12,7 +12,16 @@ import numpy as np
 from scipy import ndimage
 
 from ..core.jit import kernel, leaf_kernel
-from .volume import SIDE, UNTOUCHED, Volume, get_voxel, set_voxel, uncarved, with_capacity
+from .volume import (
+    SIDE,
+    UNTOUCHED,
+    Volume,
+    get_voxel,
+    indices_of,
+    set_voxel,
+    uncarved,
+    with_capacity,
+)
 
 # A column whose surface lost less solid fraction than this is restored, and not opened.
 _MIN_SURFACE_LOSS = 0.05
@@ -192,12 +201,12 @@ def extract_surface(volume: Volume) -> tuple[np.ndarray, np.ndarray, np.ndarray]
     low = np.ceil(ndimage.minimum_filter(volume.top, 3)) - 1
     opened = np.zeros(volume.top.shape, bool)
     volume = with_capacity(volume, int(touched.sum() - volume.used[0]) + 2)
-    _open_or_restore(volume, np.argwhere(touched), low, opened)
+    _open_or_restore(volume, indices_of(touched), low, opened)
     # Dilate and then erode the mask. This closes narrow gaps, which would each need a seam.
     cells = ndimage.minimum_filter(ndimage.maximum_filter(opened, 9), 5, mode="constant")
     for axis in range(3):
         touched |= np.roll(touched, -1, axis)
-    blocks = np.argwhere(touched | _surface_blocks(volume, low, cells))
+    blocks = indices_of(touched | _surface_blocks(volume, low, cells))
     edges = np.empty(400 * len(blocks), np.int64)
     while (count := _march(volume, blocks, cells, _table(), edges)) > len(edges):
         edges = np.empty(count, np.int64)

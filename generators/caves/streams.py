@@ -45,10 +45,10 @@ def _lowest_m(land: ZoneMap) -> float:
     return -np.inf if land.sea_m is None else land.sea_m + 0.8
 
 
-def _ends(
+def _entrance_maps(
     land: ZoneMap, drainage: np.ndarray, entrance_weight: np.ndarray, half_m: float
-) -> list[np.ndarray]:
-    """Return candidate sinks and springs as x + iy, then the elevations of both. Each is [n, 1]."""
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return how well each column suits a sink, and a spring."""
     free = (land.free_m > 2 * half_m + 2 * land.cell_m) & ~land.reserved
     steep = portable.hypot(*np.gradient(land.top, land.cell_m))
     base_m = _lowest_m(land)
@@ -57,10 +57,13 @@ def _ends(
     suitability = (
         free * np.maximum(smoothstep(0.7, 0.35, steep), land.top < base_m) * entrance_weight
     )
-    sinks = land.choose(
-        suitability * (land.top > base_m) * portable.power(drainage, 0.4) * (0.15 + at_foot), _ENDS
-    )
-    springs = land.choose(suitability * at_foot, _ENDS)
+    sinks = suitability * (land.top > base_m) * portable.power(drainage, 0.4) * (0.15 + at_foot)
+    return sinks, suitability * at_foot
+
+
+def _ends(land: ZoneMap, entrances: tuple[np.ndarray, np.ndarray]) -> list[np.ndarray]:
+    """Return candidate sinks and springs as x + iy, then the elevations of both. Each is [n, 1]."""
+    (sinks, springs), base_m = (land.choose(each, _ENDS) for each in entrances), _lowest_m(land)
     sinks, springs = (each.ravel() for each in np.meshgrid(sinks, springs))
     high, low = land.top.flat[sinks], land.top.flat[springs].clip(base_m)
     away_m = portable.absolute(land.places.flat[sinks] - land.places.flat[springs])
@@ -110,15 +113,14 @@ def _doubles_back(lines: np.ndarray, along: np.ndarray, half_m: float) -> np.nda
 
 
 def _best_route(
-    land: ZoneMap, drainage: np.ndarray, entrance_weight: np.ndarray, width_m: float
+    land: ZoneMap, entrances: tuple[np.ndarray, np.ndarray], half_m: float
 ) -> CaveCourse | None:
     """Make one attempt: return the best of many random routes, or None if none is fit."""
-    half_m = max(width_m / 2, 0.8 * land.cell_m)
     height_m, roof_m = (
         max(_HEIGHT_RATIO * 2 * half_m, _WALKWAY_M + land.cell_m / 2),
         1.5 * land.cell_m + 1,
     )
-    sinks, springs, high, low = _ends(land, drainage, entrance_weight, half_m)
+    sinks, springs, high, low = _ends(land, entrances)
     if not len(sinks):
         return None
     steps, (lines, corner_m) = np.linspace(0, 1, _POINTS), _along_joints(land, sinks, springs)
@@ -135,6 +137,8 @@ def _best_route(
     buried = ((cover > -0.2) | ((steps > 0.96) & (low == _lowest_m(land)))).all(axis=1)
     buried &= (falls <= _STEEPEST_GRADE * runs).all(axis=1)
     # Few routes pass those tests, so drop the rest before sampling more maps.
+    if not buried.any():
+        return None
     lines, along, floors, cover = (each[buried] for each in (lines, along, floors, cover))
     valid = (land.at(land.edge_m, lines) > 3 * half_m + land.cell_m) & ~land.at(
         land.reserved, lines
@@ -177,7 +181,9 @@ def find_cave(
     `drainage` (the drainage area) and `entrance_weight` are maps that weight the choice of
     entrances.
     """
-    routes = (_best_route(land, drainage, entrance_weight, width_m) for _ in range(_ATTEMPTS))
+    half_m = max(width_m / 2, 0.8 * land.cell_m)
+    entrances = _entrance_maps(land, drainage, entrance_weight, half_m)
+    routes = (_best_route(land, entrances, half_m) for _ in range(_ATTEMPTS))
     return next(filter(None, routes), None)
 
 

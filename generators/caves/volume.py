@@ -71,6 +71,11 @@ def with_capacity(volume: Volume, more: int) -> Volume:
     return volume._replace(blocks=blocks)
 
 
+def indices_of(mask: np.ndarray) -> np.ndarray:
+    """Return `np.argwhere` in C order. Its own varies, and each compiles a kernel anew."""
+    return np.ascontiguousarray(np.argwhere(mask))
+
+
 def run_resumable(volume: Volume, job: Callable[..., int], count: int, *arguments: Any) -> Volume:
     """Run a kernel over `count` items, growing the pool of blocks whenever it fills.
 

@@ -32,6 +32,7 @@ from .volume import (
     Volume,
     carve_voxel,
     get_voxel,
+    indices_of,
     is_full,
     is_inside,
     min_fraction,
@@ -83,7 +84,7 @@ def undercut(volume: Volume, frame: Frame, strength: np.ndarray) -> Volume:
     north, east = np.gradient(gaussian(volume.top, min(0.4 * reach, 20), NO_WRAP))
     steep = portable.hypot(north, east)
     share = strength * smoothstep(0.8, 1.4, steep) * reach
-    places = np.argwhere(chosen := share > 0.02)
+    places = indices_of(chosen := share > 0.02)
     shifts = np.c_[east[chosen], north[chosen]] * (-share[chosen] / steep[chosen])[:, None]
     return run_resumable(volume, _undercut, len(places), frame, places, shifts.astype(float))
 
@@ -257,7 +258,7 @@ def _crumble(volume: Volume, blocks: np.ndarray) -> None:
 
 def crumble(volume: Volume) -> None:
     """Break off the blades and threads, one voxel thin, that are left where two cuts meet."""
-    blocks = np.argwhere(volume.rows > AIR)
+    blocks = indices_of(volume.rows > AIR)
     for _ in range(2):
         _crumble(volume, blocks)
 
@@ -272,6 +273,6 @@ def refine(coarse: Volume, fine: Volume, frame: Frame, breaking: np.ndarray) -> 
     for axis in range(3):
         touched = touched.repeat(2, axis)
         touched |= np.roll(touched, -1, axis)
-    blocks = np.argwhere(touched)
+    blocks = indices_of(touched)
     fine = with_capacity(fine, len(blocks) // 3)
     return run_resumable(fine, _refine_blocks, len(blocks), coarse, frame, blocks, breaking)

@@ -201,7 +201,9 @@ class CaveCourse:
 
         With `tread`, holes in the floor are filled. `dish_m` is the floor's rise to the walls.
         """
-        widest_m = float(self.half_width.max()) * (1.7 * _IN_SOFT if self.is_bedded else 1)
+        widest_m = float(self.half_width.max())
+        if self.is_bedded:
+            widest_m = 1.7 * (widest_m + (_IN_SOFT - 1) * float(self.half_width.min()))
         widest_m += 2 * (self.rough + self.sway) + 3 * frame.voxel
         widest_m += self.flare * float(self.height.max())
         corner = complex(frame.x, frame.y)
@@ -216,7 +218,9 @@ class CaveCourse:
         cut = Cut(columns, offset, half_width, floor, springline, rise, *sizes)
         if self.is_bedded:
             rift = np.maximum(_IN_HARD * half_width, np.minimum(half_width, 1.2 * frame.voxel))
-            return replace(cut, half_width=rift, bedded=_IN_SOFT * half_width)
+            # A chamber is wide already, so it gains no more than the narrowest reach does.
+            bedded = half_width + (_IN_SOFT - 1) * float(self.half_width.min())
+            return replace(cut, half_width=rift, bedded=bedded)
         if self.roof_level_m < OPEN_M:
             # The vault would rise higher, but ends at the bedding plane.
             lid = self.roof_level_m - frame.strata_offset[columns]

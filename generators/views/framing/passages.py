@@ -93,8 +93,10 @@ def _cave_view(scenery: Scenery, cave: Feature, mouth: list[float]) -> tuple[flo
     line, half_m = places_of(inward), cave["width_m"] / 2
     # Go as far into the cave as the mouth stays in sight.
     offsets = abs(((line - line[0]) * np.exp(-1j * np.angle(line - line[0]))[:, None]).imag)
-    visible = (np.tril(offsets).max(axis=1) < 0.45 * half_m) & (arc_lengths(line) < 6.5 * half_m)
-    eye = max(int(np.logical_and.accumulate(visible).sum()) - 1, 1)
+    along, hidden = arc_lengths(line), np.tril(offsets).max(axis=1) >= 0.45 * half_m
+    # Stop short of the corner that hides it, so that there is a wall to each side.
+    reach_m = min(6.5 * half_m, along[hidden].min(initial=np.inf) - 2 * half_m)
+    eye = max(int((along < reach_m).sum()) - 1, 1)
     eye = max(min(eye, 2 * (len(line) - 1) // 3), 1)
     out, sea_m = line[0] - line[eye], scenery.grid.base_m(scenery.height)
     z, sill_m = (max(inward[each, 2], sea_m) + _EYE_M for each in (eye, 0))
