@@ -100,7 +100,9 @@ def line_to_nearest(start: complex, cells: np.ndarray, grid: Grid) -> np.ndarray
     """Return a straight line from a point to the nearest of some samples, given as flat indices."""
     y, x = np.divmod(cells, grid.columns)
     ends = unwrap_near(start, (x + 1j * y) * grid.cell_m, grid)
-    return resample(np.array([start, ends[portable.absolute(ends - start).argmin()]]), grid.cell_m)[0]
+    return resample(np.array([start, ends[portable.absolute(ends - start).argmin()]]), grid.cell_m)[
+        0
+    ]
 
 
 def neck_cutoff_indices(line: np.ndarray, neck_m: np.ndarray) -> np.ndarray:

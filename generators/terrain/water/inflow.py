@@ -33,10 +33,10 @@ from ...algorithms.planar.polylines import (
     smooth,
 )
 from ...core import portable
-from ...core.errors import OrogenError
 from ...core.fields import Field
 from ...core.grid import Grid, blur, smoothstep
 from ...core.stage import Arrays, Stage
+from ...core.wrapping import Wrap
 from ...schema.protection import PROTECT_MASK, protected
 from ..erosion.sediment import apply_height_change
 from .rivers import river_width
@@ -70,10 +70,10 @@ def _falling(ground_m: np.ndarray, along_m: np.ndarray, grid: Grid) -> np.ndarra
 
 def _way(
     height: np.ndarray, spared: np.ndarray, grid: Grid, seed: int, trunk: np.ndarray | None = None
-) -> np.ndarray:
+) -> np.ndarray | None:
     """Return the river's line on `grid`, from maps of the heights and of the land to avoid.
 
-    It favours the valley `trunk`, if one was opened for it.
+    It favours the valley `trunk`, if one was opened for it. None if the sea lines every edge.
     """
     coarse = grid.coarse()
     height, edge_m = coarse.resample(height), _edge_distance_m(coarse)
@@ -81,10 +81,7 @@ def _way(
     # An entry keeps clear of the shore, which lies a little elsewhere on a finer grid.
     ashore = on_edge & ~ndimage.binary_dilation(sea, iterations=3)
     if not ashore.any():
-        raise OrogenError(
-            "No river can enter, since the sea lies along every edge of the map. Set"
-            " water.inflow_km2 to 0, or choose a shape with land at an edge, such as landscape."
-        )
+        return None
     low_m = height[~sea].min()
     relief_m = max(float(height.max() - low_m), 1e-3)
     costs = 1 + (8 * (height - low_m).clip(0) / relief_m) ** 2
@@ -139,7 +136,8 @@ def _open_valley(settings: WaterSettings, grid: Grid, seed: int, arrays: Arrays)
     if all(grid.wrap) or "file.origin" in arrays:
         return {}
     coarse, height = grid.coarse(), arrays["coarse.height"]
-    line = _way(height, protected(coarse, arrays), coarse, seed)
+    if (line := _way(height, protected(coarse, arrays), coarse, seed)) is None:
+        return {}
     line = clamp_to_map(smooth(line, 12), coarse)
     along_m = arc_lengths(line)
     floor_m = _falling(sample_at(height, coarse, line).astype(float), along_m, coarse)
@@ -177,6 +175,8 @@ def admit_inflow(
         line = _way(height, erosion_mask < erosion_mask.max() / 2, grid, seed, arrays.get(TRUNK))
     else:
         line = points[:, 0].astype(float) + 1j * points[:, 1].astype(float)
+    if line is None:
+        return {}
     line = resample(line, grid.cell_m)[0]
     if (sea := np.flatnonzero(height < grid.base_m(height))).size:
         # The coarse grid's shore is not quite this one's.
@@ -193,6 +193,17 @@ def admit_inflow(
     )
     entry = np.array([[line[0].real, line[0].imag, settings.inflow_km2 * 1e6]])
     return {**apply_height_change(arrays, cut), INFLOW: entry, INFLOW_WAY: cells_at(grid, line)}
+
+
+def inflow_notes(inflow_km2: float, drainage: np.ndarray, wrap: Wrap) -> list[str]:
+    """Return a message if an inflow was asked for, and none crosses the edge of a finished map."""
+    edges = (drainage[[0, -1]], drainage[:, [0, -1]])
+    # Stored drainage is rounded.
+    enters = any(each.max() > 0.99e6 * inflow_km2 for each in edges)
+    if not inflow_km2 or (enters and not all(wrap)):
+        return []
+    cause = "the map wraps both ways" if all(wrap) else "the sea lies along every edge"
+    return [f"No river can enter, since {cause}. Set water.inflow_km2 to 0, or give an edge land."]
 
 
 def with_entry_closed(height: np.ndarray, grid: Grid, arrays: Arrays) -> np.ndarray:

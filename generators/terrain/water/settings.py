@@ -22,7 +22,6 @@ class WaterSettings(Settings):
         "Inflow",
         "A river enters by an edge and crosses the map. It has drained this much land before",
         unit="km²",
-        only_if=(("shape.wrap", ("none", "east-west")),),
     )
     meanders: float = number(
         0.7,

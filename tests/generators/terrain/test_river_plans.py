@@ -91,9 +91,22 @@ def test_an_inflow_enters_by_the_mainland_and_not_by_a_scrap_of_land_beyond_the_
     assert height.flat[made["work.inflow_way"][-1]] < 0
 
 
-def test_an_island_says_why_no_river_can_enter():
-    with pytest.raises(orogen.OrogenError, match="sea lies along every edge"):
-        orogen.generate("island", resolution=65, settings={"water.inflow_km2": 10})
+@pytest.mark.parametrize(
+    ("preset", "wrap", "cause"),
+    [("island", "none", "along every edge"), ("swamp", "both", "wraps")],
+)
+def test_a_map_without_land_at_an_edge_says_why_no_river_can_enter(preset, wrap, cause):
+    with pytest.warns(UserWarning, match=cause):
+        orogen.generate(
+            preset, resolution=65, settings={"water.inflow_km2": 10, "shape.wrap": wrap}
+        )
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize("preset", ["swamp", "canyons"])
+def test_a_river_that_enters_gets_no_message(preset):
+    world = orogen.generate(preset, resolution=65, settings={"caves.zones": 0})
+    assert world.fields["drainage"].max() > 1e6 * world.recipe["water.inflow_km2"] > 0
 
 
 def test_meanders_grow_with_age_and_then_leave_oxbows():
