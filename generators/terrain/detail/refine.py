@@ -48,8 +48,8 @@ def _parapets(height: np.ndarray, start: np.ndarray, patch: Patch) -> np.ndarray
     known = (np.array(patch.rows)[:, None] % 2 == 0) & (np.array(patch.columns) % 2 == 0)
     table = dilated(np.where(known, start, np.float32(-1e9)), 2)
     slope = softened(slope_of(start, patch.cell_m), 1)
-    gentlest, steepest = -dilated(-slope, 4), dilated(slope, 3)
-    rim = smoothstep(0.9, 1.6, steepest) * smoothstep(0.5, 0.25, gentlest)
+    gentlest, steepest = -dilated(-slope, 5), dilated(slope, 3)
+    rim = smoothstep(0.9, 1.6, steepest) * smoothstep(0.6, 0.35, gentlest)
     return rim * (height - table - np.float32(0.1 * patch.cell_m)).clip(0)
 
 
