@@ -198,7 +198,9 @@ def test_water_carries_the_worlds_depth_and_runs_downstream(ask, exports):
             parts = (("Positions", 3), ("FirstUvs", 2), ("SecondUvs", 2))
             found[kind].append(np.hstack([mesh[key].reshape(-1, n) for key, n in parts]))
     sea, fresh = map(np.concatenate, found.values())
-    for rows in (sea[sea[:, 3] < 2], fresh):
+    # The vertices of narrow streams lie between the samples.
+    cells = fresh[:, [0, 2]] / world.cell_m
+    for rows in (sea[sea[:, 3] < 2], fresh[(abs(cells - cells.round()) < 1e-4).all(axis=1)]):
         ground = world.fields["height"][
             tuple(np.rint(rows[:, [2, 0]].T / world.cell_m).astype(int))
         ]

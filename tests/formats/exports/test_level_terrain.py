@@ -12,6 +12,7 @@ from scipy import ndimage
 from support import ROOT, hills
 
 import orogen
+from orogen.generators.algorithms.mesh.surface import Lattice
 from orogen.generators.core.srgb import to_linear, to_srgb
 
 
@@ -147,10 +148,15 @@ def test_water_lies_where_the_world_has_it(level):
         cells = np.rint(z / world.cell_m).astype(int), np.rint(x / world.cell_m).astype(int)
         covered = np.zeros_like(wet)
         covered[cells] = True
-        assert covered[wet].all()
+        # A narrow stream runs between the samples, and lower than the maps' wider one.
+        is_narrow = ndimage.maximum_filter(world.arrays["base.dry_bed"], 3) * (kind != "sea") > 0
+        assert covered[wet & ~is_narrow].all()
+        assert ndimage.binary_dilation(covered, np.ones((3, 3)))[wet].all()
         assert not covered[~ndimage.binary_dilation(wet, np.ones((3, 3)))].any()
-        surface = 0 if kind == "sea" else world.fields["water_level"][cells]
-        np.testing.assert_allclose(y, surface, atol=0.11)
+        surface = 0 * y if kind == "sea" else world.fields["water_level"][cells]
+        np.testing.assert_allclose(y[~is_narrow[cells]], surface[~is_narrow[cells]], atol=0.11)
+        above_m = y - Lattice(world.fields["height"], world.cell_m).heights(x, z)
+        assert kind == "sea" or 0 < np.quantile(above_m[is_narrow[cells]], 0.75) < 1
         assert all((mesh.face_normals()[:, 1] > 0).all() for mesh in meshes)
     assert np.ptp(level.mesh(level.about["horizon"]).vertices[:, 0]) > 50 * world.grid.size_m
 

@@ -239,3 +239,19 @@ def test_a_surveys_river_spares_the_walls_of_its_gorge_in_a_box():
     change = tile["height"] - made.heights(x.ravel(), y.ravel()).reshape(x.shape)
     assert (tile["water_kind"] == Water.RIVER).any(axis=1).all()
     assert abs(change[:, abs(x[0] - 720) >= 30].mean()) < 3
+
+
+def test_a_narrow_stream_reaches_both_edges_of_a_wrapping_map_and_never_spans_it():
+    settings = BARE | {"shape.kind": "landscape", "shape.wrap": "both"}
+    world = orogen.generate(resolution=129, settings=settings)
+    water, half_m = ribbon_geometry(world), world.grid.centre_m[:2]
+    assert np.ptp(water.vertices[water.faces, :2], axis=1).max() < 3 * world.cell_m
+    crossings = 0
+    for river in world.features["rivers"]:
+        points = np.array(river["points"])[:, :2] - half_m
+        for step, axis in np.argwhere(abs(np.diff(points, axis=0)) > half_m):
+            for point in points[step : step + 2]:
+                near = np.hypot(*(water.vertices[:, :2] - point).T) < world.cell_m
+                assert abs(water.vertices[near, axis]).max() == pytest.approx(half_m[axis])
+                crossings += 1
+    assert crossings

@@ -246,3 +246,13 @@ def test_the_worker_asks_for_the_base_once_and_a_later_move_wins(blender, terrai
         time.sleep(0.02)
     patch = vertices(blender.data.objects["Orogen Detail"].data)
     assert patch[patch[:, 1] != 0, 0].max() < -400
+
+
+def test_a_narrow_stream_keeps_its_width_through_a_box(blender, terrain):
+    water = blender.data.objects["Orogen Fresh Water"]
+    plain = vertices(water.data)
+    x, y, _ = plain[np.argsort(plain[:, 2])[int(0.8 * len(plain))]]
+    add_box(blender, x, y, reach_m=300)
+    fine = evaluated(blender, water)
+    assert len(fine.vertices) > len(plain)
+    assert area_from_above(fine) == pytest.approx(area_from_above(water.data), rel=0.1)
