@@ -17,11 +17,11 @@ from .formats.presets import list_presets as list_presets
 from .formats.worlds.base_plan import reading_once
 from .formats.worlds.stored_world import read_world, stored_base
 from .formats.worlds.world_folder import write_world
-from .generators.caves.notes import cave_notes
 from .generators.core.errors import OrogenError as OrogenError
 from .generators.core.settings import Spec
 from .generators.pipeline.cache import Cache as Cache
 from .generators.pipeline.memory import BYTES_PER_SAMPLE, check_fits
+from .generators.pipeline.notes import world_notes
 from .generators.pipeline.recipe import Recipe as Recipe
 from .generators.pipeline.world import World as World
 from .generators.views.costs import check_scene
@@ -73,7 +73,7 @@ def generate(
         if base is None and isinstance(start, str):
             base = stored_base(start, chosen, lambda note: warnings.warn(note, stacklevel=4))
         world = make_world(chosen, cache=cache, base=base, box=box, zoom=zoom, cluster=cluster)
-    for note in cave_notes(world.base.arrays):
+    for note in world_notes(world):
         warnings.warn(note, stacklevel=2)
     return world
 
