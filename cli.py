@@ -22,12 +22,12 @@ from .formats.worlds.base_plan import reading_once
 from .formats.worlds.map_files import MapFolder
 from .formats.worlds.stored_world import stored_base, stored_large_world
 from .formats.worlds.world_folder import write_new_world
-from .generators.caves.notes import cave_notes
 from .generators.core.errors import OUT_OF_MEMORY, OrogenError, unknown_name_error
 from .generators.core.grid import Grid
 from .generators.core.jit import FIRST_RUN_NOTICE, on_first_compile
 from .generators.pipeline.box import checked_zoom
 from .generators.pipeline.memory import BYTES_PER_SAMPLE
+from .generators.pipeline.notes import world_notes
 from .generators.pipeline.recipe import SECTIONS, Recipe
 from .generators.pipeline.world import World
 from .progress_bar import ProgressBar
@@ -160,7 +160,7 @@ def _world(
         maps=maps,
         check=check,
     )
-    for note in cave_notes(world.base.arrays):
+    for note in world_notes(world):
         bar.say(note)
     return world
 
