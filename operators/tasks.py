@@ -15,12 +15,12 @@ from ..formats.exports.exporting import write_export
 from ..formats.exports.settings import ExportSettings
 from ..formats.files import writing_to
 from ..formats.worlds.preview import preview_image
-from ..generators.caves.notes import cave_notes
 from ..generators.core.errors import OrogenError
 from ..generators.level.cut_off import cut_off_by_edits
 from ..generators.level.edits import Edits
 from ..generators.pipeline.box import zoomed
 from ..generators.pipeline.cache import Cache
+from ..generators.pipeline.notes import world_notes
 from ..generators.pipeline.recipe import Recipe
 from ..generators.pipeline.runner import Progress
 from ..generators.pipeline.world import World
@@ -79,7 +79,7 @@ class Show(NamedTuple):
         if self.detail.splits(world.grid):
             key = self._cache_key(read_header(display.archive)["id"])
             cache.keep(_WHOLE_WORLD, key, (world, land, True))
-        notes = *cut_off_by_edits(world), *cave_notes(world.base.arrays)
+        notes = *cut_off_by_edits(world), *world_notes(world)
         return replace(display, is_kept=is_kept, notes=notes)
 
 
