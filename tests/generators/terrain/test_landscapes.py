@@ -93,7 +93,14 @@ def test_wear_and_flow_follow_the_valleys():
 
 
 def test_level_strata_make_cliffs_of_the_hard_layers_and_benches_of_the_soft():
-    layered, even = (fields("canyons", 513, strata=each) for each in (0.8, 0))
+    # Erosion alone cuts this plateau. The canyon stage's cliffs are in test_canyons.py.
+    plateau = {"canyons.depth_m": 0, "caves.zones": 0, "scatter.limit": 0, "water.inflow_km2": 0}
+    plateau |= {"shape.size_m": 8000, "erosion.downcut_m": 560, "erosion.strength": 0.75}
+    plateau |= {"erosion.strata_m": 115, "erosion.caprock_m": 0, "erosion.talus_degrees": 58}
+    layered, even = (
+        orogen.generate("canyons", resolution=513, settings=plateau | {"erosion.strata": s}).fields
+        for s in (0.8, 0)
+    )
     walls = layered["wear"] > 60
     hard, soft = walls & (layered["hardness"] > 0.5), walls & (layered["hardness"] < -0.3)
     assert np.median(layered["slope"][hard]) > 2 * np.median(layered["slope"][soft])
