@@ -16,6 +16,8 @@ from orogen.generators.terrain.geology.rock import JOINT_ANGLES
 
 CRAGS = {"shape.kind": "landscape", "shape.size_m": 1500, "shape.height_m": 900, "shape.floor_m": 9}
 CRAGS |= {"erosion.talus_degrees": 60, "scatter.limit": 60_000, "biomes.forest": 0.1}
+# Two in three roll into the streams of these gorges, and are left out.
+CRAGS |= {"boulders.amount": 120}
 
 
 @pytest.fixture(scope="module")
