@@ -25,7 +25,7 @@ MASK, _MASK_FILE = "base.boulder_mask", "file.boulders.mask"
 # The width of the model at scale 1.
 WIDTH_M = 2
 # Blocks that fall for each one that the limit allows, since water and crowding take many.
-_SURPLUS = 2
+_SURPLUS = 5
 _F = np.float32
 
 
