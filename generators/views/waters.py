@@ -33,7 +33,7 @@ from .streams import UNDER_SEA_M, Streams
 # How far the sea extends beyond the map's edge, in map widths.
 HORIZON = 60
 # Water is white with air from the first of these speeds in m/s, and wholly so from the second.
-_WHITE_SPEEDS, _WHITE = (2.9, 3.9), np.float32([0.85, 0.87, 0.87, 1])
+_WHITE_SPEEDS, _WHITE = (2.9, 3.9), np.array([0.85, 0.87, 0.87, 1], np.float32)
 # Away from the shore, the sea has this many quads a side.
 _OPEN_QUADS = 192
 # How far from the shore its distance matters for surf, and the blur that finds sheltered water.

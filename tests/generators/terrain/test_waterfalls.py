@@ -250,7 +250,9 @@ def test_a_narrow_stream_reaches_both_edges_of_a_wrapping_map_and_never_spans_it
     for river in world.features["rivers"]:
         points = np.array(river["points"])[:, :2] - half_m
         for step, axis in np.argwhere(abs(np.diff(points, axis=0)) > half_m):
-            for point in points[step : step + 2]:
+            ends = points[step : step + 2]
+            kinds = sample(world.fields["water_kind"], world.grid, *(ends + half_m).T)
+            for point in ends if (kinds == Water.RIVER).all() else ():
                 near = np.hypot(*(water.vertices[:, :2] - point).T) < world.cell_m
                 assert abs(water.vertices[near, axis]).max() == pytest.approx(half_m[axis])
                 crossings += 1

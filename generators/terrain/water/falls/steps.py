@@ -39,7 +39,7 @@ class Units(NamedTuple):
     start: np.ndarray
     end: np.ndarray
     # The units up to the next crest, the last crest's level, and a random number from 0 to 1.
-    count: np.ndarray
+    total: np.ndarray
     top_m: np.ndarray
     draw: np.ndarray
     # One unit's drop and length, the share of that length that drops, and how rocky it is.
