@@ -291,7 +291,7 @@ def _sea_caves(
     softness = 0.15 + smoothstep(
         -1.5, 0.5, land.stone.beds.at(SOFT_M, sea_m + 2 + land.strata_offset)
     )
-    caves, steps = [], np.linspace(0, 1, 16)
+    caves, steps = list[CaveCourse](), np.linspace(0, 1, 16)
     wanted = round(waves * foot.sum() * land.cell_m / _SEA_CAVE_M)
     # Most sites have no roof, or lie too near another.
     for spot in land.choose(foot * softness, 8 * wanted):

@@ -39,7 +39,7 @@ class Joints(NamedTuple):
     spacing_m: float
     seed: int
 
-    def along_and_across(self, headings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def along_and_across(self, headings: np.ndarray | complex) -> tuple[np.ndarray, np.ndarray]:
         """Return the direction along a joint that is nearest to each heading, and the other set."""
         ways = np.array([self.first, self.second, -self.first, -self.second])
         headings = np.asarray(headings)[..., None]

@@ -130,7 +130,7 @@ def find_slot(land: ZoneMap, grid: Grid, arrays: Arrays, width_m: float) -> Cave
         spanned = smoothstep(8 + land.cell_m, 2 + land.cell_m, abs(along - along[deepest]))
         height += (clear_m - height) * spanned
     land.reserve(line, 3 * half_m + land.cell_m)
-    walls = {"upright": 0.8, "rough": 0.3 * half_m, "sway": 0.8 * half_m, "flare": 0.03}
+    walls = 0.8, 0.3 * half_m, 0.8 * half_m
     return CaveCourse(
-        Passage.SLOT, line, floor, half_width, height, **walls, water_m=_WATER_M * is_wet
+        Passage.SLOT, line, floor, half_width, height, *walls, flare=0.03, water_m=_WATER_M * is_wet
     )

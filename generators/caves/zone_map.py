@@ -110,9 +110,7 @@ class ZoneMap:
         joints = self.stone.joints
         joints = joints._replace(spacing_m=_MASTER_JOINTS * joints.spacing_m)
         near_m = outline_in_blocks(joints, signed_m.astype(float), self.corner, self.cell_m)
-        far_m = np.where(
-            near_m > 0, *(distance_m(each, self.cell_m) for each in (near_m > 0, near_m <= 0))
-        )
+        far_m = distance_m(near_m > 0, self.cell_m) + distance_m(near_m <= 0, self.cell_m)
         # Distances between columns are only good to half of one, so keep the exact ones nearby.
         exact_m = np.minimum(abs(near_m), far_m)
         blocky_m = np.copysign(
