@@ -208,7 +208,8 @@ class Network:
     def grow(self, finest: Grid) -> None:
         """Add generations of streams, down to the gullies, each on a grid that can just show it."""
         settings, coarse = self._settings, self._geology.grid
-        grids = [coarse.at(n) for n in (257, 513, 1025) if n <= finest.resolution]
+        resolutions = (times * (coarse.resolution - 1) + 1 for times in (1, 2, 4))
+        grids = [coarse.at(n) for n in resolutions if n <= finest.resolution]
         least_m2 = max(settings.gully_m * settings.gully_m, _LEAST_CELLS * grids[-1].cell_m ** 2)
         areas = [least_m2]
         while areas[-1] < 0.06 * min(2 * settings.reach_m, 0.5 * coarse.size_m) ** 2:

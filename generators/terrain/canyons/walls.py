@@ -38,9 +38,9 @@ class Walls:
 
 def _jointing(settings: CanyonSettings, grid: Grid, geology: Geology) -> np.ndarray:
     """Return how far the blocks between joints stand out from a cliff."""
-    patch, size_m = Patch.whole(grid, geology.seed), max(0.25 * settings.depth_m, 12 * grid.cell_m)
+    patch, size_m = Patch.whole(grid, geology.seed), max(0.4 * settings.depth_m, 12 * grid.cell_m)
     large, small = (blocks(patch, geology.strike, share * size_m) for share in (1, 0.4))
-    return _F(0.2 * size_m) * (large + _F(0.75) * small)
+    return _F(0.16 * size_m) * (large + _F(0.5) * small)
 
 
 def _rills(grid: Grid, geology: Geology, setback: np.ndarray) -> np.ndarray:
