@@ -137,5 +137,5 @@ def glaciate(age: IceAge, rain_m: np.ndarray, free: np.ndarray) -> Glaciated:
     carved += cold * (_faceted(carved, age, walls) - carved)
     if not age.has_fjords:
         carved = np.maximum(carved, lowest)
-    masks = (free * each for each in (scoured, walls, troughs))
-    return Glaciated(height + free * (carved - height), *masks, age, glaciers)
+    height = height + free * (carved - height)
+    return Glaciated(height, free * scoured, free * walls, free * troughs, age, glaciers)

@@ -113,7 +113,7 @@ def weather_rock(
     source = tall * _F(13) * steep * smoothstep(0.8, 1.15, slope)
     source *= grid.resample(portable.exp(_F(0.5) * age.noise("rockfall", 900)))
     height, loose = grid.wrap.around(
-        lambda *both: slide(*both, grid.cell_m, _SCREE_ROUNDS),
+        lambda ground, rubble: slide(ground, rubble, grid.cell_m, _SCREE_ROUNDS),
         height,
         source,
         reach=_SCREE_ROUNDS + 1,
