@@ -17,8 +17,9 @@ from ..terrain.water.falls.profile import Profile
 
 UNDER_SEA_M = 0.1
 PLUNGE_SPEED = 4.2
-# A stream of fewer cells than this in width is a ribbon.
-_NARROW_CELLS = 1.5
+# A stream of fewer cells than this in width is a ribbon. A wider one would reach the plants on
+# the banks.
+_NARROW_CELLS = 1
 
 
 def rows_of(places: np.ndarray) -> np.ndarray:
@@ -104,7 +105,7 @@ class Streams:
     def _wide(self) -> tuple[KDTree, np.ndarray]:
         """Return the places of the water that the grid can show, and how far it reaches there."""
         profile, pools, is_wide = self.profile, self.profile.plunge_pools(), ~self.is_narrow
-        shows = pools.radius_m > _NARROW_CELLS * self.cell_m
+        shows = pools.radius_m > 1.5 * self.cell_m
         reach_m = np.hypot(0.8 * profile.width_m + self.cell_m / 2, 0.6 * profile.run_m)
         places = np.r_[profile.places[is_wide], pools.place[shows]]
         # A query that finds nothing gives the index after the last.

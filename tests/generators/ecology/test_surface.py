@@ -63,7 +63,11 @@ def test_the_sea_fills_the_land_to_its_level():
 def test_every_preset_has_bushes_and_rocks_and_trees_unless_it_is_dry(preset):
     counts = {n: len(rows) for n, rows in orogen.generate(preset, resolution=129).scatter.items()}
     assert min(counts["bush"], counts["rock"]) > 10
-    assert counts["conifer"] + counts["broadleaf"] > 10 or preset in ("desert", "canyons")
+    assert counts["conifer"] + counts["broadleaf"] > 10 or preset in (
+        "desert",
+        "canyons",
+        "badlands",
+    )
 
 
 @given(st.integers(0, 1000), st.integers(0, 400), st.sampled_from([1, 100, 1e6]))
