@@ -124,7 +124,7 @@ def resurface(
         arrays |= {name: written[name] for name in wanted if name in written}
         for name in wanted if is_affected else ():
             changed[name] = settings, causes
-            if name not in written:
+            if name not in written and name not in stage.updates:
                 # Such as the depth of snow, once the snow line lies above all land.
                 arrays.pop(name, None)
             elif name in stored and np.array_equal(arrays[name], stored[name]):

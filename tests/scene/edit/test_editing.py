@@ -151,6 +151,8 @@ def test_applying_a_transform_is_not_taken_for_sculpting(blender, sidebar):
 
 
 def test_a_painted_mask_confines_its_layer_and_outlasts_a_new_resolution(blender, plain):
+    # A coarser grid takes a river's sample in place of a dry one beside it.
+    plain.water.rivers = 0
     settings = add_level(blender, 40)
     terrain = generate(blender)
     paint(blender, terrain)

@@ -63,7 +63,8 @@ def test_the_recovered_world_is_the_one_that_was_shown(blender, tmp_path, name):
     for species, rows in world.scatter.items():
         np.testing.assert_allclose(found.scatter[species], rows, atol=2e-3)
     features = found.features
-    for kind in world.features.keys() - {"rivers", "crossings", "cave_zones"}:
+    # Rivers are traced again, and waterfalls are read off them.
+    for kind in world.features.keys() - {"rivers", "waterfalls", "crossings", "cave_zones"}:
         assert len(features[kind]) == len(world.features[kind]), kind
     assert features["rivers"]
 
