@@ -22,8 +22,8 @@ from ...core.jit import kernel, leaf_kernel
 _AVALANCHE_SLOPE, _AVALANCHE_RATE = 0.6, 12
 # The slope on which a flux of `flux` has the thickness `thickness_m`.
 _USUAL_SLOPE = 0.15
-# The resolution of each grid, and its sweeps.
-_LEVELS = ((65, 160), (129, 72), (257, 36))
+# How many times wider each grid's cells are than the last one's, and its sweeps.
+_LEVELS = ((4, 160), (2, 72), (1, 36))
 # The cells by which the land is continued beyond an edge that does not wrap.
 _APRON = 5
 
@@ -101,8 +101,8 @@ def steady_ice(
     """
     ice = np.zeros(grid.shape, np.float32)
     inside = tuple(slice(1, -1) if e else slice(1 + _APRON, -1 - _APRON) for e in grid.wrap)
-    for resolution, sweeps in _LEVELS:
-        level = grid.at(resolution)
+    for wider, sweeps in _LEVELS:
+        level = grid.at((grid.resolution - 1) // wider + 1)
         # In units of the thickness and of the flux.
         ice, floor, supply = (
             _framed(resample(each, level.shape, grid.wrap) * np.float32(scale), level)

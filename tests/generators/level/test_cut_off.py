@@ -32,7 +32,8 @@ def level_spot():
     others = [e["points"] for e in features["paths"] if e is not path]
     others = np.vstack([*others, *(e["points"] for e in features["crossings"])])
     alone = np.linalg.norm(points[:, None] - others, axis=2).min(axis=1) > 120
-    best = (abs(points[4:, 2] - points[:-4, 2]) + 99 * ~alone[2:-2]).argmin() + 2
+    relief_m = np.ptp(np.lib.stride_tricks.sliding_window_view(points[:, 2], 7), axis=1)
+    best = (relief_m + 99 * ~alone[3:-3]).argmin() + 3
     east, north, _ = points[best + 1] - points[best - 1]
     name = "The path from region {} to region {} is cut off near ".format(*path["regions"])
     return name, points[best], np.arctan2(north, east)
