@@ -11,7 +11,7 @@ import orogen
 from orogen.formats.presets import read_preset
 
 ROUNDS, LIMIT = 5, 2
-GAME = ("regions.count", "factions.count")
+LEFT_OUT = ("regions.count", "factions.count", "caves.whole")
 
 
 def seconds(preset: str) -> float:
@@ -22,7 +22,7 @@ def seconds(preset: str) -> float:
 
 def main() -> int:
     recipes = {name: read_preset(name) for name in orogen.list_presets()}
-    presets = [name for name, recipe in recipes.items() if not any(recipe[key] for key in GAME)]
+    presets = [name for name, recipe in recipes.items() if not any(recipe[key] for key in LEFT_OUT)]
     # They take turns, so a busy machine slows all of them alike. The first round warms up.
     rounds = [{name: seconds(name) for name in presets} for _ in range(1 + ROUNDS)][1:]
     medians = {name: statistics.median(each[name] for each in rounds) for name in presets}

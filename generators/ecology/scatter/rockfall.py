@@ -16,12 +16,13 @@ measured in the field, and the other constants are set by eye.
 from dataclasses import dataclass
 
 import numpy as np
+from numba import prange
 
 from ...algorithms.mesh.surface import Lattice
 from ...core import portable
 from ...core.filtering import bilinear
 from ...core.grid import Grid, smoothstep
-from ...core.jit import kernel
+from ...core.jit import parallel_kernel
 from ...core.settings import Settings, degrees, metres, number, setting
 from ...schema.species import BOULDER_TILTS_DEGREES
 from .clusters import Points
@@ -51,7 +52,7 @@ class BoulderSettings(Settings):
     )
 
 
-@kernel
+@parallel_kernel
 def _roll(
     height: np.ndarray,
     wraps: np.ndarray,
@@ -66,7 +67,7 @@ def _roll(
     Those that leave the map, or never rest, get an x of -1.
     """
     length, width = height.shape[0] - 1, height.shape[1] - 1
-    for n in range(len(places)):
+    for n in prange(len(places)):
         x, y = places[n, 0], places[n, 1]
         z, energy, east, north = bilinear(height, x, y), float(_TOPPLING_M), 0.0, 0.0
         places[n, 0] = -1

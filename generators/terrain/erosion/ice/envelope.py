@@ -9,31 +9,50 @@ signed distance from discs of radius R. Lengths are in metres. Hollows cross edg
 """
 
 import numpy as np
-from numba import float32
+from numba import float32, int32, prange
 
 from ....core.grid import Grid
-from ....core.jit import kernel
+from ....core.jit import leaf_kernel, parallel_kernel
 from ....core.wrapping import index_range
 
 
-@kernel
+@leaf_kernel
+def _stamp_row(
+    surface: np.ndarray, owner: np.ndarray, first: int, point: np.ndarray, north: float, n: int
+) -> None:
+    """Lower a run of samples, which starts at the column `first`, to the hollow of a point."""
+    x0, half, floor, rise = point[1], point[2], point[4], point[5]
+    for x in range(surface.size):
+        east = float32(int32(first + x)) - x0
+        distance = np.sqrt(north * north + east * east)
+        curved = min(distance, half)
+        level = floor + rise * (distance - curved + curved * curved / (half + half))
+        owner[x] = int32(n) if level < surface[x] else owner[x]
+        surface[x] = min(level, surface[x])
+
+
+@parallel_kernel
 def _stamp(
     surface: np.ndarray, owner: np.ndarray, points: np.ndarray, wrap_y: bool, wrap_x: bool
 ) -> None:
     """`points` has rows of y, x, half-width and reach in cells, floor, and rise per cell."""
     rows, columns = surface.shape
-    for n in range(len(points)):
-        y0, x0, half, reach, floor, rise = points[n]
-        for y in index_range(y0, y0, reach, rows, wrap_y):
-            row, north = y % rows, float32(y) - y0
-            chord = np.sqrt(max(reach * reach - north * north, float32(0)))
-            for x in index_range(x0, x0, chord, columns, wrap_x):
-                column, east = x % columns if wrap_x else x, float32(x) - x0
-                distance = np.sqrt(north * north + east * east)
-                curved = min(distance, half)
-                level = floor + rise * (distance - curved + curved * curved / (half + half))
-                if level < surface[row, column]:
-                    surface[row, column], owner[row, column] = level, n
+    for row in prange(rows):
+        for n in range(len(points)):
+            y0, x0, reach = points[n, 0], points[n, 1], points[n, 3]
+            ys = index_range(y0, y0, reach, rows, wrap_y)
+            # Each turn round a wrapping map meets this row again.
+            for y in range(ys.start + (np.int64(row) - ys.start) % rows, ys.stop, rows):
+                north = float32(y) - y0
+                chord = np.sqrt(max(reach * reach - north * north, float32(0)))
+                xs = index_range(x0, x0, chord, columns, wrap_x)
+                first = xs.start
+                while first < xs.stop:
+                    start = first % columns
+                    end = min(start + xs.stop - first, columns)
+                    own = surface[row, start:end], owner[row, start:end]
+                    _stamp_row(own[0], own[1], first, points[n], north, n)
+                    first += end - start
 
 
 def lowest_hollow(
