@@ -145,8 +145,15 @@ def test_a_slot_is_deep_and_narrow_and_its_river_runs_down_it():
     for slot, row in zip(slots, rows[rows.kind == Passage.SLOT], strict=True):
         points = np.array(slot["points"])
         assert (np.diff(points[:, 2]) <= 0).all()
-        at = (sample_bilinear(world.fields["height"], world.grid, points) - points[:, 2]).argmax()
         sides, rays = np.cross(np.gradient(points, axis=0), UP), Rays(world, points, 30)
+        # Depth counts from the carved rock, which lies far under the heights around an arch.
+        aside = 6 * sides / np.linalg.norm(sides, axis=1)[:, None]
+        depths_m = {
+            n: 200 - max(rays(points[n] + 200 * UP + way, -UP) for way in (aside[n], -aside[n]))
+            for n in range(2, len(points) - 2, 6)
+        }
+        at = max(depths_m, key=depths_m.get)
+        assert depths_m[at] > 10
         for rise_m in (2, 10):
             widths_m = [
                 sum(rays(points[n] + rise_m * UP, way) for way in (sides[n], -sides[n]))
