@@ -7,9 +7,9 @@ alpine glaciers: up to 180 m long, 12 m wide and 16 m deep.
 """
 
 import numpy as np
-from numba import float32, uint32
+from numba import float32, prange, uint32
 
-from ...core.jit import kernel
+from ...core.jit import parallel_kernel
 from ..detail.patch import Patch, scramble, signed
 
 # For each size: half the greatest length, half the width and the depth, in metres, and how much
@@ -18,7 +18,7 @@ _SIZES = ((90, 6, 16, 0), (34, 1.7, 7, 0.05), (11, 0.4, 1.5, 0.1))
 _PER_CELL = 4
 
 
-@kernel
+@parallel_kernel
 def _open_slots(
     rows: np.ndarray,
     v: np.ndarray,
@@ -32,7 +32,7 @@ def _open_slots(
     out: np.ndarray,
 ) -> None:
     """Write how far each sample lies in a slot. Lengths are in the lattice's cells."""
-    for y in range(out.shape[0]):
+    for y in prange(out.shape[0]):
         for x in range(out.shape[1]):
             if strain[y, x] <= 0:
                 continue

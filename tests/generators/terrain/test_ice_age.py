@@ -85,7 +85,8 @@ def test_side_valleys_hang_above_their_trunks(alps):
 
 def test_troughs_cut_the_spurs_short(alps):
     _, ice, age, glaciers = alps
-    nodes, offsets_m = np.flatnonzero(glaciers.trunk > 0.9), np.array([-200, 0, 200])
+    nodes = np.flatnonzero((glaciers.trunk > 0.9) & (glaciers.lines.run > 0))
+    offsets_m = np.array([-200, 0, 200])
 
     def blocked(height):
         """Return the share of sections in which a spur stands near the glacier's line."""

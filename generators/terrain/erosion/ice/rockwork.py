@@ -38,7 +38,11 @@ def _cut_fractures(relief: np.ndarray, faults: np.ndarray, wrap_y: bool, wrap_x:
     rows, columns = relief.shape
     for y0, x0, sin, cos, long, wide, depth, throw, bend in faults:
         for y in index_range(y0, y0, long * abs(sin) + 8 * wide, rows, wrap_y):
-            for x in index_range(x0, x0, long * abs(cos) + 8 * wide, columns, wrap_x):
+            # A fracture that crosses the rows at an angle touches little of each.
+            middle, reach = x0, long * abs(cos) + 8 * wide
+            if abs(sin) * reach > 8 * wide:
+                middle, reach = x0 + (y - y0) * cos / sin, 8 * wide / abs(sin)
+            for x in index_range(middle, middle, reach, columns, wrap_x):
                 along = ((x - x0) * cos + (y - y0) * sin) / long
                 across = ((y - y0) * cos - (x - x0) * sin) / wide - bend * along * along
                 if abs(along) < 1 and abs(across) < 4:
