@@ -1,13 +1,13 @@
 """Moraines: ridges of rubble along the margins at which the shrinking glaciers halted.
 
-At each halt the ice covers the nodes whose bed lies above a snout height, which is lower for a
-larger glacier. A node's half-width is 150 m * A^0.22, and it narrows to the snout. With the signed
-distance d from that outline:
+At each halt the ice covers the nodes whose bed lies above the height of the snouts. A node's
+half-width is about 150 m * A^0.22, and it narrows to the snout. With the signed distance d from
+that outline, and the ridge's own half-width w:
 
-    ridge = 30 m * moraines * max(1 - sqrt(d^2 + e^2) / w, 0)
+    ridge = 60 m * moraines * max(1 - sqrt(d^2 + (0.2 w)^2) / w, 0)
 
-So a ridge loops across the valley and runs up both sides. It stays only on gentle ground, below the
-snow line of its time. Lengths are those of a full-sized range, and constants are set by eye.
+So a ridge loops across the valley and runs up both sides. It stays only on gentle ground, up to
+200 m above the snout. Lengths are those of a full-sized range, and constants are set by eye.
 """
 
 import numpy as np
