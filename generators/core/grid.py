@@ -103,6 +103,16 @@ class Grid:
             north_m = north_m - self.length_m * np.round(north_m / self.length_m)
         return east_m, north_m
 
+    def nearest(self, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the rows and columns nearest to y and x in cells, which may lie off the map."""
+        rows, columns = (
+            index % side if wraps else index.clip(0, side - 1)
+            for index, side, wraps in zip(
+                np.rint(places).astype(np.intp), self.shape, self.wrap, strict=True
+            )
+        )
+        return rows, columns
+
     def closed(self) -> "Grid":
         """Return the non-wrapping grid over the same area, with samples on all four edges."""
         rows, columns = self.rows + self.wrap.y, self.columns + self.wrap.x

@@ -131,16 +131,11 @@ class Network:
 
     def _mouths(self, grid: Grid) -> np.ndarray:
         """Return the mask of the samples that streams cross."""
-        found, sides = np.zeros(grid.shape, bool), np.array(grid.closed().shape) - 1
+        found = np.zeros(grid.shape, bool)
         for each in self._streams:
             starts, ends = each.channels.segments(grid, np.ones(len(each.setback), bool))
             for share in np.arange(4) / 4:
-                y, x = np.rint(starts + share * (ends - starts)).astype(np.int64).T
-                y, x = (
-                    index % side if wraps else index.clip(0, side)
-                    for index, side, wraps in zip((y, x), sides, grid.wrap, strict=True)
-                )
-                found[y, x] = True
+                found[grid.nearest((starts + share * (ends - starts)).T)] = True
         return found
 
     def branch(self, grid: Grid, least_m2: float) -> None:

@@ -20,7 +20,7 @@ from ...core.grid import Grid, blur, smoothstep, steepness
 from ...core.stage import Arrays, Stage, all_of
 from ..detail.patch import Patch
 from ..detail.weathering import Ground
-from ..erosion.solved import BASE_LEVELS, SOLVED, packed, solved_grid
+from ..erosion.solved import SOLVED, packed, solved_grid
 from ..erosion.streams.channels import Channels
 from ..erosion.streams.ravines import cut_ravines
 from ..geology.rock import Geology
@@ -150,8 +150,6 @@ def _run(
     ground.height += silt
     ground.deposit += silt
     found = {SOLVED: solved}
-    if grid.sea_level_m is None:
-        found[BASE_LEVELS] = np.minimum(arrays[BASE_LEVELS], ground.height.min())
     if (line := through_line(trunk, grid)) is not None:
         found[_RIVER] = line
     return found
@@ -164,7 +162,7 @@ CANYONS = Stage(
     run=_run,
     settings=(CanyonSettings, ErosionSettings),
     reads=("work.erosion_mask", "coarse.uneroded", _MASK),
-    updates=(SOLVED, BASE_LEVELS),
+    updates=(SOLVED,),
     creates=(
         Field(_RIVER, "The x and y along the canyon's river, going down", "m", shape=(None, 2)),
     ),

@@ -11,8 +11,8 @@ from ..detail.patch import Patch
 from ..detail.weathering import BASE_HALO, Ground, weather
 from ..geology.rock import Geology
 
-# `Ground.maps()` on `solved_grid`, and the heights to which rivers cut and at which they end.
-SOLVED, BASE_LEVELS = "work.solved", "work.base_levels"
+# `Ground.maps()` on `solved_grid`.
+SOLVED = "work.solved"
 
 
 def solved_grid(grid: Grid) -> Grid:

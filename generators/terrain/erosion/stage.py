@@ -32,7 +32,7 @@ from .hillsides import finish_land
 from .sampling import ground_on, sampled, without_new_spikes
 from .sediment import blend
 from .sink import endorheic_basin
-from .solved import BASE_LEVELS, SOLVED, packed, solved_grid
+from .solved import SOLVED, packed, solved_grid
 from .valleys.uplift import Shape, evolve_valleys, retention, without_sinks
 
 # A lowstand: how far below the sea rivers cut, as a fraction of the relief and at most in metres.
@@ -130,9 +130,8 @@ def _erode(geology: Geology, grid: Grid, arrays: Arrays, base_m: float) -> dict[
     depths = np.maximum(np.minimum(coarse.resample(height), filled) - breached, 0)
     ground, troughs = finish_land(height, valleys, source, shape, geology, base_m, shore_m)
     ground.height -= source.resample(hollows * depths)
-    levels = np.array([base_m, shore_m], np.float32)
     fjords = {"coarse.fjords": coarse.resample(troughs)} if settings.fjords_m else {}
-    return {SOLVED: packed(ground), BASE_LEVELS: levels, "coarse.kept": kept, **fjords}
+    return {SOLVED: packed(ground), "coarse.kept": kept, **fjords}
 
 
 def _run(settings: ErosionSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
@@ -209,7 +208,6 @@ EROSION = Stage(
     ),
     creates=(
         Field(SOLVED, "The maps of the eroded ground, on a fixed grid", shape=(None, None, None)),
-        Field(BASE_LEVELS, "The heights to which rivers cut, and of their mouths", "m", shape=(2,)),
         Field("coarse.kept", "How much of the shape's own form outlasts erosion", shape=COARSE_MAP),
         Field("coarse.fjords", "1 in the troughs of a land with fjords", shape=COARSE_MAP),
         Field("coarse.uneroded", "The height before erosion", "m", shape=COARSE_MAP),

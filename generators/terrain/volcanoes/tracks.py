@@ -10,7 +10,7 @@ that wraps.
 """
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -115,9 +115,7 @@ def _beside(
 
 def nearest(values: np.ndarray, grid: Grid, places: np.ndarray) -> np.ndarray:
     """Look a map up at y and x in cells, which may lie beyond its edges."""
-    row, column = np.rint(places).astype(np.intp)
-    modes: Any = grid.wrap.modes("clip")
-    return values.take(np.ravel_multi_index((row, column), values.shape, modes))
+    return values[grid.nearest(places)]
 
 
 class Strip(NamedTuple):

@@ -82,13 +82,7 @@ def _packed(
 
 
 def _at(values: np.ndarray, discs: np.ndarray, grid: Grid) -> np.ndarray:
-    y, x = (
-        index % side if wraps else index.clip(0, side - 1)
-        for index, side, wraps in zip(
-            np.rint(discs[:, :2].T).astype(np.int64), grid.shape, grid.wrap, strict=True
-        )
-    )
-    return values[y, x].astype(float)
+    return values[grid.nearest(discs[:, :2].T)].astype(float)
 
 
 def _hollowed(

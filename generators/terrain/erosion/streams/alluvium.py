@@ -73,12 +73,7 @@ def _spread(
     """Raise cones along segments, whose ends are rows of y, x, level, slope and reach in metres."""
     points = np.vstack([starts + t * (ends - starts) * (1, 1, 1, 0, 0) for t in (0, 1 / 3, 2 / 3)])
     points = points[np.argsort(points[:, 2], kind="stable")]
-    y, x = (
-        index % side if wraps else index.clip(0, side - 1)
-        for index, side, wraps in zip(
-            np.rint(points[:, :2].T).astype(np.int64), grid.shape, grid.wrap, strict=True
-        )
-    )
+    y, x = grid.nearest(points[:, :2].T)
     apex, fall, reach = np.full((3, *grid.shape), height.min(), np.float32)
     apex[y, x], fall[y, x] = points[:, 2], points[:, 3] * grid.cell_m
     reach[y, x] = points[:, 4] / grid.cell_m
