@@ -28,7 +28,7 @@ from .generators.core.jit import FIRST_RUN_NOTICE, on_first_compile
 from .generators.pipeline.box import checked_zoom
 from .generators.pipeline.memory import BYTES_PER_SAMPLE
 from .generators.pipeline.notes import world_notes
-from .generators.pipeline.recipe import SECTIONS, Recipe
+from .generators.pipeline.recipe import LISTS, SECTIONS, Recipe
 from .generators.pipeline.world import World
 from .progress_bar import ProgressBar
 
@@ -67,7 +67,7 @@ def _add_world_options(
         action="append",
         default=[],
         help="change a setting, such as erosion.strength=0.8 (repeatable). STAGE is one of "
-        + ", ".join([*SECTIONS, "layers"]),
+        + ", ".join([*SECTIONS, *LISTS]),
     )
     parser.add_argument("--out", metavar=out, required=required, help=out_help)
 

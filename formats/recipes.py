@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
+from ..generators.core.entries import EntryError
 from ..generators.core.errors import OrogenError
-from ..generators.pipeline.recipe import Recipe
-from ..generators.terrain.layers.stack import LayerError
+from ..generators.pipeline.recipe import LISTS, Recipe
 from .files import check_file, existing_file, finish_pending_commit, staged, user_path
 from .lenient_json import Key, loads
 from .sources import check_sources, resolve_paths, with_copies
@@ -41,13 +41,13 @@ def to_document(recipe: Recipe) -> dict[str, Any]:
 
 
 @contextmanager
-def _error_line(key: str, layers: Any = None) -> Iterator[None]:
+def _error_line(key: str, entries: Any = None) -> Iterator[None]:
     """Add to an error the line of the key at fault, if that was read from text."""
     try:
         yield
     except OrogenError as error:
-        if isinstance(error, LayerError) and isinstance(layers, list):
-            keys = list(layers[error.index]) if isinstance(layers[error.index], dict) else []
+        if isinstance(error, EntryError) and isinstance(entries, list):
+            keys = list(entries[error.index]) if isinstance(entries[error.index], dict) else []
             key = next((k for k in keys if k.strip().lower() == error.field), [*keys, key][0])
         raise OrogenError(f"Line {key.line}: {error}" if isinstance(key, Key) else error) from None
 
@@ -66,7 +66,7 @@ def from_document(document: Any) -> Recipe:
     for key, value in document.items():
         if (name := key.strip().lower()) in ("format", "description"):
             continue
-        grouped = isinstance(value, dict) and name != "layers"
+        grouped = isinstance(value, dict) and name not in LISTS
         for field, each in value.items() if grouped else [(key, value)]:
             with _error_line(field, each):
                 recipe = recipe.changed({f"{name}.{field.strip()}" if grouped else name: each})

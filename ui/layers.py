@@ -13,7 +13,7 @@ from ..scene.builders.terrain import find_terrain
 from ..scene.edit.sidebar import current_owner
 from .fields import AmongStages, draw_message, draw_setting, labelled
 
-_ICONS = dict(zip(GROUPS, ("TEXTURE", "MODIFIER", "BRUSH_DATA", "CURVE_DATA"), strict=True))
+_ICONS = dict(zip(GROUPS, ("TEXTURE", "MODIFIER", "BRUSH_DATA", "CURVE_DATA", "HOME"), strict=True))
 _ICON_BY_KIND = {kind.kind: _ICONS[group] for group, kinds in GROUPS.items() for kind in kinds}
 _ICON_BY_KIND |= {"mesh": "MESH_DATA", "sculpt": "SCULPTMODE_HLT", "image": "IMAGE_DATA"}
 _ICON_BY_KIND |= {"caves": "CUBE"}

@@ -18,8 +18,23 @@ from .errors import OrogenError, unknown_name_error
 from .packing import unpack
 
 Kind = Literal[
-    "number", "integer", "switch", "choice", "colour", "curve", "file", "text", "raster", "lines"
+    "number",
+    "integer",
+    "span",
+    "switch",
+    "choice",
+    "choices",
+    "colour",
+    "curve",
+    "file",
+    "folder",
+    "text",
+    "raster",
+    "lines",
 ]
+PATH_KINDS: tuple[Kind, ...] = ("file", "folder")
+# The least and the most of something.
+Span = tuple[float, float]
 Curve = tuple[tuple[float, float], ...]
 Lines = tuple[Curve, ...]
 
@@ -61,29 +76,60 @@ class Spec:
         match self.kind:
             case "number" | "integer":
                 return self._clean_number(name, value)
+            case "span":
+                return self._clean_span(name, value)
             case "switch":
                 if (state := _SWITCH_WORDS.get(str(value).strip().lower())) is None:
                     raise OrogenError(f"{name} must be true or false, not {value!r}.")
                 return state
             case "choice":
-                if (word := str(value).strip().lower()) not in self.choices:
-                    raise unknown_name_error(name, value, self.choices)
-                return word
+                return self._clean_word(name, value)
+            case "choices":
+                return self._clean_words(name, value)
             case "colour":
                 if not (digits := re.fullmatch(r"#?([0-9a-f]{6})", str(value).strip().lower())):
                     raise OrogenError(f"{name} must be a colour such as #4a7a3c, not {value!r}.")
                 return f"#{digits[1]}"
             case "curve":
                 return _clean_curve(name, value)
-            case "file":
+            case "file" | "folder":
                 value = str(value) if isinstance(value, Path) else value
                 if not isinstance(value, str) or "\0" in value:
-                    raise OrogenError(f"{name} must be the path of a file, not {value!r}.")
+                    raise OrogenError(f"{name} must be the path of a {self.kind}, not {value!r}.")
                 return value
             case "text" | "raster":
                 return self._clean_text(name, value)
             case "lines":
                 return _clean_lines(name, value)
+
+    def _clean_word(self, name: str, value: Any) -> str:
+        if (word := str(value).strip().lower()) not in self.choices:
+            raise unknown_name_error(name, value, self.choices)
+        return word
+
+    def _clean_words(self, name: str, value: Any) -> tuple[str, ...]:
+        words = re.findall(r"\w+", value) if isinstance(value, str) else value
+        if not isinstance(words, list | tuple | set):
+            raise OrogenError(
+                f'{name} must be a list such as ["{self.choices[0]}"], not {value!r}.'
+            )
+        chosen = {self._clean_word(name, each) for each in words}
+        return tuple(each for each in self.choices if each in chosen)
+
+    def _clean_span(self, name: str, value: Any) -> Span:
+        try:
+            low, high = json.loads(value) if isinstance(value, str) else value
+        except (TypeError, ValueError, RecursionError):
+            example = f"[{max(self.low, 0):g}, {self.high / 2:g}]"
+            raise OrogenError(
+                f"{name} must be a least and a most, such as {example}, not {value!r:.60}."
+            ) from None
+        # None leaves that end open.
+        low = self._clean_number(name, self.low if low is None else low)
+        high = self._clean_number(name, self.high if high is None else high)
+        if low > high:
+            raise OrogenError(f"{name} must give the least first: [{high:g}, {low:g}].")
+        return low, high
 
     def _clean_text(self, name: str, value: Any) -> str:
         # Blender can store neither NUL nor lone surrogates.
@@ -177,6 +223,11 @@ def metres(default: float, low: float, high: float, label: str, help: str, **det
 
 def degrees(default: float, low: float, high: float, label: str, help: str, **details: Any) -> Any:
     return number(default, low, high, label, help, unit="°", **details)
+
+
+def span(low: float, high: float, label: str, help: str, **details: Any) -> Any:
+    """Declare a pair of floats, the least and the most. By default they are `low` and `high`."""
+    return setting("span", (float(low), float(high)), label, help, low=low, high=high, **details)
 
 
 def colour(default: str, label: str, help: str) -> Any:

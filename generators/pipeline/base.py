@@ -9,7 +9,7 @@ from ..core.stage import Arrays
 from ..ecology.biomes.stage import BIOME_TINTS
 from ..terrain.layers.layer import Layer
 from ..terrain.layers.surfaces import Image, Sculpt
-from .recipe import PAINT_KEYS, Recipe
+from .recipe import LISTS, PAINT_KEYS, Recipe
 from .stages import STAGES
 from .world import BASE_RESOLUTION, World
 
@@ -130,7 +130,7 @@ def with_land_of(made: Recipe, recipe: Recipe) -> Recipe:
     changes = recipe.differences(made)
     moving = (
         key
-        for key in changes.keys() - {"layers", *PAINT_KEYS}
+        for key in changes.keys() - {*LISTS, *PAINT_KEYS}
         if not same_land(made, made.changed({key: changes[key]}))
     )
     recipe = recipe.changed({key: made[key] for key in moving})

@@ -6,10 +6,13 @@ from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
+from ..core.entries import Entries
 from ..core.errors import OrogenError, unknown_name_error
 from ..core.settings import Selection, Settings, Spec, integer, setting
+from ..ecology.materials.entries import MaterialList
+from ..ecology.scatter.entries import SpeciesList
 from ..terrain.layers.layer import Layer
-from ..terrain.layers.stack import Stack, as_data
+from ..terrain.layers.stack import Stack
 from .stages import STAGES
 
 
@@ -39,8 +42,13 @@ _SECTION_ORDER = (
 )
 
 
+LISTS: dict[str, type[Entries[Any]]] = {
+    each.section: each for each in (Stack, SpeciesList, MaterialList)
+}
+
+
 def _sections() -> dict[str, type[Settings]]:
-    """Return every section that a stage selects from, but for the list of layers."""
+    """Return every section that a stage selects from, but for the lists."""
     found: dict[str, type[Settings]] = {}
     for section, _ in (each for stage in STAGES for each in stage.selections):
         name = section.section
@@ -48,8 +56,7 @@ def _sections() -> dict[str, type[Settings]]:
             raise ValueError(f'{section.__name__} needs a name of its own: `section = "frost"`.')
         if found.setdefault(name, section) is not section:
             raise ValueError(f"Two classes of settings have the section {name}.")
-    del found[Stack.section]
-    return {name: found[name] for name in (*_SECTION_ORDER, *found)}
+    return {name: found[name] for name in (*_SECTION_ORDER, *found) if name not in LISTS}
 
 
 SECTIONS = _sections()
@@ -72,29 +79,29 @@ def _find_key(name: object) -> str:
         example = SECTIONS[key].key(next(iter(SECTIONS[key].specs())))
         raise OrogenError(f"{key} is a group of settings, such as {example}, not a value.")
     same_field = [known for known in SPECS if known.partition(".")[2] == key.rpartition(".")[2]]
-    raise unknown_name_error("setting", name, same_field or (*SPECS, "layers"))
+    raise unknown_name_error("setting", name, same_field or (*SPECS, *LISTS))
 
 
 class Recipe(Mapping[str, Any]):
     """A read-only mapping of every setting, such as `seed` or `shape.octaves`, to its value."""
 
     def __init__(self) -> None:
-        self._sections: dict[str, Any] = {name: each() for name, each in ALL_SECTIONS.items()}
-        self._sections["layers"] = Stack()
+        classes = {**ALL_SECTIONS, **LISTS}
+        self._sections: dict[str, Any] = {name: each() for name, each in classes.items()}
 
     def __getitem__(self, key: str) -> Any:
-        if key == "layers":
-            return tuple(map(as_data, self._sections[key].layers))
+        if key in LISTS:
+            return tuple(each.as_data() for each in self._sections[key].entries)
         if key not in SPECS:
             raise KeyError(f"There is no setting {key}.")
         section, _, name = key.rpartition(".")
         return getattr(self._sections[section], name)
 
     def __iter__(self) -> Iterator[str]:
-        return iter((*SPECS, "layers"))
+        return iter((*SPECS, *LISTS))
 
     def __len__(self) -> int:
-        return len(SPECS) + 1
+        return len(SPECS) + len(LISTS)
 
     def __eq__(self, other: object) -> bool:
         # The same as comparing every key, and far quicker.
@@ -111,9 +118,9 @@ class Recipe(Mapping[str, Any]):
         result._sections = dict(self._sections)
         for key, value in changes.items():
             section, dot, path = str(key).strip().lower().partition(".")
-            if section == "layers":
-                stack = result._sections[section]
-                result._sections[section] = stack.changed(path, value) if dot else stack.read(value)
+            if section in LISTS:
+                old = result._sections[section]
+                result._sections[section] = old.changed(path, value) if dot else old.read(value)
             else:
                 section, _, name = _find_key(key).rpartition(".")
                 result._sections[section] = result._sections[section].with_value(name, value)
@@ -131,10 +138,10 @@ class Recipe(Mapping[str, Any]):
     def files(self) -> dict[str, str]:
         """Return the paths that the recipe names, by the keys that `changed` takes."""
         named = {key: self[key] for key in FILE_KEYS if self[key]}
-        return named | dict(self._sections["layers"].files())
+        return named | dict(pair for name in LISTS for pair in self._sections[name].files())
 
     def section(self, name: str) -> Any:
-        """Return one section's `Settings` object, or for "layers" the `Stack`."""
+        """Return one section's `Settings` object, which for a list is its `Entries`."""
         return self._sections[name]
 
     def selected(self, selection: Selection) -> Any:

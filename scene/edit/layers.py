@@ -16,7 +16,7 @@ import bpy
 
 from ...generators.core.errors import OrogenError
 from ...generators.terrain.layers.curves import CurveLayer
-from ...generators.terrain.layers.stack import KINDS, Stack, as_data
+from ...generators.terrain.layers.stack import KINDS, Stack
 from ...generators.terrain.layers.stamps import Placed
 from ...generators.terrain.layers.zone import Caves
 from ..builders.terrain import ROLE
@@ -66,7 +66,7 @@ def write_item(item: Any, values: Data) -> None:
 
 def canonical(data: Data) -> Data:
     """Validate layer data, and fill in its defaults."""
-    return as_data(Stack.read([data]).layers[0])
+    return Stack.read([data]).layers[0].as_data()
 
 
 def title(item: Any) -> str:

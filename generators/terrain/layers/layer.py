@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from ...core.entries import Entry
 from ...core.grid import Grid
 from ...core.settings import Settings, choice, degrees, integer, metres, number, setting
 from ...core.stage import Arrays
@@ -53,7 +54,7 @@ def _only_for_mask(mask: str) -> dict[str, Any]:
 
 
 @dataclass(frozen=True)
-class Layer(Settings):
+class Layer(Entry):
     """One entry of the stack. A subclass sets `kind` and implements `lay`."""
 
     # The layer's name in a recipe.
@@ -62,6 +63,8 @@ class Layer(Settings):
     handmade: ClassVar[bool] = False
     # With `erosion` set to light: how well it resists being cut into valleys, from 0 to 1.
     shape_retention: ClassVar[float] = 1
+    # Which of the settings below have an effect on this kind, if not all.
+    uses: ClassVar[tuple[str, ...] | None] = None
 
     name: str = setting("text", "", "Name", "Tells the layer from others of its kind")
     mute: bool = setting("switch", False, "Mute", "Leave the layer out")
@@ -128,6 +131,9 @@ class Layer(Settings):
         "raster", "", "Paint", "That attribute, as Blender stored it", **_only_for_mask("attribute")
     )
     mask_invert: bool = setting("switch", False, "Invert Mask", "Act where the mask does not")
+
+    def as_data(self) -> dict[str, Any]:
+        return {"kind": self.kind, **super().as_data()}
 
     @property
     def has_footprint(self) -> bool:

@@ -1,0 +1,1 @@
+"""The materials that the artist lays on the ground."""
