@@ -14,6 +14,7 @@ from ..generators.pipeline.box import checked_box, checked_zoom, window_of
 from ..generators.pipeline.cache import Cache
 from ..generators.pipeline.memory import check_fits, map_bytes
 from ..generators.pipeline.recipe import SPECS, Recipe
+from ..generators.pipeline.remarks import check_placed
 from ..generators.pipeline.runner import Progress, part_of
 from ..generators.pipeline.world import BASE_RESOLUTION, World
 from .files import user_path
@@ -73,6 +74,7 @@ def make_world(
     cluster: str | None = None,
     maps: MapFolder = MapFolder(),  # noqa: B008
     check: Callable[[Recipe, Grid, Grid], None] | None = None,
+    lenient: bool = False,
 ) -> World:
     """Return a recipe's world, or a box of it. Whatever cannot be done is refused first.
 
@@ -84,6 +86,7 @@ def make_world(
         cluster: The address of a Dask scheduler, whose workers make the tiles.
         maps: Where the maps go if the world is large.
         check: Takes the recipe, the world's grid and its base's, and may refuse a job to follow.
+        lenient: Whether a thing that cannot be placed is left out, for `world_notes` to name.
     """
     box, zoom = None if box is None else checked_box(box), checked_zoom(zoom)
     plan = plan_base(recipe, base, pinned)
@@ -97,13 +100,19 @@ def make_world(
     check_fits(recipe, grid, peak_bytes)
     if check:
         check(recipe, grid, plan.grid)
+
+    def checked(made: World) -> World:
+        if not lenient:
+            check_placed(made.arrays)
+        return made
+
     with ExitStack() as stack:
         source = local_tiles if cluster is None else stack.enter_context(cluster_tiles(cluster))
         if is_base:
-            return plan.make(cache, progress)
+            return checked(plan.make(cache, progress))
         work = _BASE_COST * plan.grid.rows * plan.grid.columns * (plan.former is None)
         share = work / (work + grid.rows * grid.columns)
-        made = plan.for_tiles(cache, part_of(progress, 0, share))
+        made = checked(plan.for_tiles(cache, part_of(progress, 0, share)))
         del plan
         window = window_of(made.period.at(recipe["resolution"]), box, zoom)
         store: MapStore = MapsInMemory()

@@ -22,6 +22,7 @@ from ..generators.pipeline.box import zoomed
 from ..generators.pipeline.cache import Cache
 from ..generators.pipeline.notes import world_notes
 from ..generators.pipeline.recipe import Recipe
+from ..generators.pipeline.remarks import REFUSALS, remarks
 from ..generators.pipeline.runner import Progress
 from ..generators.pipeline.world import World
 from ..generators.views.chunks import Detail
@@ -95,10 +96,11 @@ class Preview(NamedTuple):
         if self.stored:
             world = next_world(self.recipe, self.stored.open(cache), progress, cache)[0]
         else:
-            world = make_world(self.recipe, progress, cache=cache)
-        return display_of(
+            world = make_world(self.recipe, progress, cache=cache, lenient=True)
+        display = display_of(
             replace(world, refined_from=None, unedited=None), self.alone, sketchy=True
         )
+        return replace(display, notes=tuple(remarks(world.base.arrays, REFUSALS)))
 
 
 class Refine(NamedTuple):
@@ -135,7 +137,8 @@ class SeedThumbnail(NamedTuple):
     def run(self, progress: Progress, cache: Cache) -> np.ndarray:
         """Return a square map as RGBA from 0 to 1, with the southern row first."""
         cache.discard(_WHOLE_WORLD)
-        picture = preview_image(make_world(self.recipe, progress, cache=cache)).convert("RGBA")
+        world = make_world(self.recipe, progress, cache=cache, lenient=True)
+        picture = preview_image(world).convert("RGBA")
         picture.thumbnail((SEED_PIXELS, SEED_PIXELS))
         square = Image.new("RGBA", (SEED_PIXELS, SEED_PIXELS))
         square.paste(picture, [(SEED_PIXELS - side) // 2 for side in picture.size])  # type: ignore[arg-type]

@@ -81,9 +81,10 @@ def _world_on(
 ) -> World:
     """Like `make_world`, but a resolution below the base's keeps the land too."""
     if recipe["resolution"] >= base.recipe["resolution"]:
-        return make_world(recipe, progress, cache=cache, base=base, **options)
+        return make_world(recipe, progress, cache=cache, base=base, lenient=True, **options)
     full = recipe.changed({"resolution": base.recipe["resolution"]})
-    base = make_world(full, progress, cache=cache, base=base, pinned=options.get("pinned", False))
+    pinned = options.get("pinned", False)
+    base = make_world(full, progress, cache=cache, base=base, pinned=pinned, lenient=True)
     window = window_of(base.period.at(recipe["resolution"]), None, 0)
     return assemble(base, recipe, window, MapsInMemory(), coarse_tiles)
 
@@ -97,7 +98,7 @@ def terrain_world(
 ) -> World:
     """Return the world that a terrain was made as, from `recipe`. With a base, no file is read."""
     if stored is None:
-        return make_world(recipe, progress, peak_bytes, cache)
+        return make_world(recipe, progress, peak_bytes, cache, lenient=True)
     land = stored.open(cache := cache or Cache())
     options = {"peak_bytes": peak_bytes, "pinned": True, **land.window}
     return _world_on(land.base, recipe, progress, cache, **options)
@@ -133,5 +134,5 @@ def next_world(
                 base = promoted(base.land, finest)
             world = _world_on(base, recipe, progress, cache, pinned=pinned)
             return world, Land(world.base, former.is_legacy, former.checksums | known), True
-    world = make_world(recipe, progress, cache=cache)
+    world = make_world(recipe, progress, cache=cache, lenient=True)
     return world, Land(world.base, checksums=checksums), False

@@ -12,6 +12,7 @@ from ...generators.level.obstacles import obstacles_of
 from ...generators.pipeline.assembly import zoomed_out
 from ...generators.pipeline.memory import check_fits
 from ...generators.pipeline.recipe import Recipe
+from ...generators.pipeline.remarks import REFUSALS, remarks
 from ...generators.pipeline.runner import Progress
 from ...generators.pipeline.world import World
 from ..files import Staging, check_folder, user_path, writing_to
@@ -67,7 +68,7 @@ def write_export(
 ) -> list[str]:
     """Write an export into the empty folder `stage`, to be moved to `destination` later.
 
-    Return a sentence for each path or site that edits have cut off.
+    Return a sentence for each thing that was left out, and each path or site that is cut off.
     """
     target = TARGETS[settings.target]
     check_size(settings, destination, world.recipe, world.grid, world.base.grid)
@@ -86,7 +87,8 @@ def write_export(
     level = with_mask(edited_level(world, edits) if edits else level_of(world))
     output = Output(stage, target.mesh_format, progress)
     target.write(WriteRequest(target, level, overview, settings, output, destination))
-    return _cut_off_notes(world, level, edits is not None, bool(settings.hole_mask))
+    notes = _cut_off_notes(world, level, edits is not None, bool(settings.hole_mask))
+    return [*remarks(world.base.arrays, REFUSALS), *notes]
 
 
 def export_world(

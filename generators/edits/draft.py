@@ -4,10 +4,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..algorithms.planar.polylines import sample_at
+from ..algorithms.mesh.surface import Facets
+from ..algorithms.planar.polylines import clamp_to_map, sample_at, wrap_onto_map
 from ..core.patched import Patched, Piece
+from ..core.stage import Arrays
 from .area import Area
 from .courses import Course, Splice, spliced
+from .rows import Rows, appended, renumbered
 
 
 class Maps(dict[str, np.ndarray]):
@@ -48,7 +51,36 @@ class Draft:
     plants: dict[str, np.ndarray]
     rivers: list[Course]
     vertices: np.ndarray
+    # The base's tables, and then the `rows` of placed things. Their heights are those that they
+    # would have on the base's land: `features.tables_following` gives the present ones.
+    tables: Arrays
     changes: tuple[Change, ...] = ()
+    rows: tuple[Rows, ...] = ()
+
+    def ground(self, places: np.ndarray, facets: Facets | None) -> np.ndarray:
+        """Return the height of the ground as it is drawn. `facets` are the base's."""
+        heights = self.maps["height"]
+        grid, flat = heights.grid, np.ravel(places).astype(complex)
+        flat = wrap_onto_map(clamp_to_map(flat, grid), grid)
+        if facets:
+            z = facets.with_heights(self.vertices).ground(flat.real, flat.imag)[0]
+            return z.reshape(np.shape(places))
+        (row, column), (v, u) = np.divmod(np.array([flat.imag, flat.real]) / grid.cell_m, 1)
+
+        def corner(north: np.ndarray | int, east: np.ndarray | int) -> np.ndarray:
+            y, x = (row + north).astype(int), (column + east).astype(int)
+            return heights[y % grid.rows, x % grid.columns]
+
+        # Each cell is split from south-west to north-east. Past an edge, the weight is 0.
+        first, between, last = corner(0, 0), corner(u <= v, u > v), corner(1, 1)
+        z = first + np.maximum(u, v) * (between - first) + np.minimum(u, v) * (last - between)
+        return z.astype(np.float32).reshape(np.shape(places))
+
+    def with_rows(self, rows: Rows) -> "Draft | None":
+        """Return the draft with a thing's rows, or None if they name a row that is gone."""
+        if (own := renumbered(rows, self.tables, self.rows)) is None:
+            return None
+        return replace(self, tables=appended(self.tables, own), rows=(*self.rows, rows))
 
     def plants_on(
         self, species: str, area: Area, mask: np.ndarray

@@ -14,6 +14,7 @@ from ..pipeline.base import edit_numbers
 from ..pipeline.cache import Cache
 from ..pipeline.edited import EditedArrays
 from ..pipeline.recipe import PAINT_KEYS, Recipe
+from ..pipeline.remarks import remark_arrays
 from ..pipeline.run import content_key
 from ..pipeline.runner import Progress
 from ..pipeline.surface import is_map, seed_of
@@ -28,6 +29,7 @@ from ..terrain.layers.layer import Layer
 from ..terrain.layers.stage import LATE_LAYERS, Applied, apply_layer
 from ..terrain.layers.stamps import Placed
 from ..terrain.layers.surfaces import Sculpt
+from ..terrain.layers.things import CannotPlace, Thing
 from .area import Area
 from .caves import with_caves_in_edits
 from .courses import courses_of, river_arrays
@@ -36,9 +38,12 @@ from .features import has_features, with_features_following
 from .ground import change_of
 from .paint import painted
 from .plants import abundance_table
+from .rows import Rows, tables_of
 from .snow import SNOW_MAPS
 from .strokes import strokes_of
 from .surface import Climate
+from .things.builders import BUILDERS
+from .worksite import Worksite
 
 _CACHE_SLOT = "edits"
 # A brush moves the corners of the facets that it touches, and those the facets around them. That
@@ -52,6 +57,17 @@ class _Laid(NamedTuple):
     changes: list[Change]
     read: list[Area]
     under: list[Change]
+    # Of a placed thing: its rows, its builder's warnings, and why it was left out if it was.
+    rows: Rows | None = None
+    notes: tuple[str, ...] = ()
+    refusal: str = ""
+
+    def onto(self, draft: Draft) -> Draft | None:
+        """Return a draft with these changes, or None if they do not hold for it."""
+        if self.under != _changes_in(self.read, draft):
+            return None
+        draft = reduce(Draft.changed, self.changes, draft)
+        return draft.with_rows(self.rows) if self.rows else draft
 
 
 def _read_by(layer: Layer, applied: Applied | None, grid: Grid) -> list[Area]:
@@ -68,6 +84,15 @@ def _read_by(layer: Layer, applied: Applied | None, grid: Grid) -> list[Area]:
 
 def _changes_in(areas: list[Area], draft: Draft) -> list[Change]:
     return [each for each in draft.changes if any(map(each.area.overlaps, areas))]
+
+
+def _title(layer: Layer, number: int) -> str:
+    """Return how a message names a layer, which has this index in the stack."""
+    return (
+        f'The {layer.kind} "{layer.name}"'
+        if layer.name
+        else f"The {layer.kind} (layer {number + 1})"
+    )
 
 
 def _sea_level_m(base: World) -> float | None:
@@ -92,39 +117,61 @@ class _Editor:
         sources["work.level"] = np.broadcast_to(False, grid.shape)
         for name in SNOW_MAPS.keys() - sources.keys():
             sources[name] = np.broadcast_to(np.zeros((), SNOW_MAPS[name]), grid.shape)
+        sources.setdefault("path", np.broadcast_to(np.float32(0), grid.shape))
         maps = {name: Patched(grid, each) for name, each in sources.items()}
-        draft = Draft(maps, base.scatter, courses_of(base.arrays), base.arrays["mesh.vertices"])
+        rivers, vertices = courses_of(base.arrays), base.arrays["mesh.vertices"]
+        draft = Draft(maps, base.scatter, rivers, vertices, tables_of(base.arrays))
+        self._extra_m = base.low_poly * _FACET_REACH * grid.size_m / base.recipe["mesh.detail"]
         self._climate, self._start = painted(Climate(context), draft, recipe, files)
+
+    def _build(self, thing: Thing, start: Draft) -> tuple[_Laid, Draft]:
+        site = Worksite(thing, self._base, start, self._climate, self._geology, self._extra_m)
+        try:
+            BUILDERS[thing.kind](thing, site)
+        except CannotPlace as error:
+            return _Laid([], site.read, _changes_in(site.read, start), refusal=str(error)), start
+        changes, rows = list(site.draft.changes[len(start.changes) :]), site.added_rows()
+        read = [*site.read, *(each.area for each in changes)]
+        draft = replace(site.draft, tables=start.tables)
+        laid = _Laid(changes, read, _changes_in(read, start), rows, tuple(site.notes))
+        return laid, (rows and draft.with_rows(rows)) or draft
 
     def _lay(self, layer: Layer, draft: Draft, files: Arrays) -> tuple[_Laid, Draft]:
         base, start = self._base, draft
-        laid = self._laid.get(layer)
-        if laid and laid.under == _changes_in(laid.read, draft):
-            return laid, reduce(Draft.changed, laid.changes, draft)
+        if (laid := self._laid.get(layer)) and (reused := laid.onto(draft)):
+            return laid, reused
+        if isinstance(layer, Thing):
+            return self._build(layer, draft)
         heights, seed = draft.maps["height"], seed_of(LATE_LAYERS, base.recipe)
         grid = heights.grid
         height = grid.wrap.open(heights.closed()) if heights.pieces else heights.source
         applied = apply_layer(layer, grid, height, seed, files)
-        extra_m = base.low_poly * _FACET_REACH * grid.size_m / base.recipe["mesh.detail"]
-        for stroke in strokes_of(layer, applied, height, start, extra_m) if applied else ():
+        for stroke in strokes_of(layer, applied, height, start, self._extra_m) if applied else ():
             draft = draft.changed(change_of(stroke, draft, self._climate, self._geology))
         changes = list(draft.changes[len(start.changes) :])
         read = [*_read_by(layer, applied, grid), *(each.area for each in changes)]
         return _Laid(changes, read, _changes_in(read, start)), draft
 
-    def draft(self, layers: list[Layer], files: Arrays, progress: Progress | None) -> Draft:
-        draft, kept = self._start, {}
-        for number, layer in enumerate(layers):
+    def draft(
+        self, layers: dict[int, Layer], files: Arrays, progress: Progress | None
+    ) -> tuple[Draft, Arrays]:
+        """Lay layers, by their indices in the stack. Return the draft and the builders' remarks."""
+        draft, kept, refusals, notes = self._start, {}, [], []
+        for done, (number, layer) in enumerate(layers.items()):
             if progress:
-                progress("Edits", number / len(layers))
-            kept[layer], draft = self._lay(layer, draft, files)
+                progress("Edits", done / len(layers))
+            laid, draft = self._lay(nameless := replace(layer, name=""), draft, files)
+            kept[nameless], title = laid, _title(layer, number)
+            refusals += [f"{title} cannot be placed. {laid.refusal}"] * bool(laid.refusal)
+            notes += [f"{title}: {each}" for each in laid.notes]
         self._laid = kept
-        return draft
+        return draft, remark_arrays(refusals, notes)
 
-    def world(self, draft: Draft, recipe: Recipe, files: Arrays) -> World:
+    def world(self, draft: Draft, remarks: Arrays, recipe: Recipe, files: Arrays) -> World:
         base, context = self._base, self._climate.context
         if not draft.changes:
-            return replace(base, recipe=recipe, unedited=base)
+            arrays = {**base.arrays, **remarks} if remarks else base.arrays
+            return replace(base, recipe=recipe, arrays=arrays, unedited=base)
         maps = {n: e for n, e in draft.maps.items() if e.pieces and not n.startswith("work.")}
         if "base.woods" not in base.arrays:
             # A base from an earlier release has these only as its context has worked them out.
@@ -135,6 +182,9 @@ class _Editor:
             "mesh.vertices": draft.vertices,
             "base.measures": np.array(context.measures, float),
         }
+        others |= remarks
+        if draft.rows:
+            others |= draft.tables
         if any(each.splices for each in draft.changes):
             others |= river_arrays(draft.rivers, context.grid)
         table = base.arrays["abundance.table"]
@@ -153,7 +203,8 @@ class _Editor:
             arrays=EditedArrays(base.arrays, maps, others),
             unedited=base,
         )
-        if "height" not in maps or not (has_features(base) or has_cave_layers(recipe)):
+        is_same = "height" not in maps and not draft.rows
+        if is_same or not (has_features(world) or has_cave_layers(recipe)):
             return world
         world = with_caves_in_edits(with_features_following(base, world), files)
         for values in world.arrays.values():
@@ -168,13 +219,16 @@ def edited(
     cache: Cache | None = None,
     progress: Progress | None = None,
 ) -> World:
-    """Return a base with the recipe's paint and local edits. `files` is the group `file`."""
+    """Return a base with the recipe's paint and local edits. `files` is the group `file`.
+
+    A thing that cannot be placed is left out, and pipeline/remarks.py tells why.
+    """
     contents = {name: content_key(values) for name, values in files.items()}
     key = base, [recipe[each] for each in PAINT_KEYS], contents
     editor = (cache and cache.find(_CACHE_SLOT, key)) or _Editor(base, recipe, files)
     if cache:
         cache.keep(_CACHE_SLOT, key, editor)
     stack = recipe.section("layers").layers
-    layers = (replace(stack[number], name="") for number in edit_numbers(recipe, base.recipe))
-    acting = [each for each in layers if not each.mute and each.weight]
-    return editor.world(editor.draft(acting, files, progress), recipe, files)
+    layers = {number: stack[number] for number in edit_numbers(recipe, base.recipe)}
+    acting = {number: each for number, each in layers.items() if not each.mute and each.weight}
+    return editor.world(*editor.draft(acting, files, progress), recipe, files)

@@ -1,5 +1,6 @@
 """Works out all that one stroke changes: its ground, its water, its surface and its plants."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +11,7 @@ from ..schema.water import Water
 from ..terrain.derivatives import terrain_derivatives
 from ..terrain.geology.rock import Geology
 from .area import Area
+from .courses import Splice
 from .draft import Change, Draft, Maps
 from .plants import replanted
 from .relief import FacetedRelief, Relief, SmoothRelief, moved_vertices
@@ -18,6 +20,8 @@ from .surface import Climate, edited_convexity, surface_of_area
 from .water import settled_water
 from .weathering import weathered
 
+# Takes and returns what `settled_water` does.
+Settle = Callable[..., tuple[dict[str, np.ndarray], list[Splice]]]
 _F = np.float32
 # The depth of soil on levelled ground, at least.
 _LEVELLED_SOIL_M = 0.5
@@ -68,7 +72,7 @@ def finished(
 ) -> Change:
     """Return the change that gives the samples of `reach` this land, its surface and its plants."""
     old = Maps(draft.maps, area)
-    maps, densities = surface_of_area(climate, area, old, land, reclassified)
+    maps, densities = surface_of_area(climate, area, old, {**draft.tables, **land}, reclassified)
     plants, abundances = replanted(climate.context, draft, area, reach, maps, densities, relief)
     changed = {}
     for name in filter(old.__contains__, maps):
@@ -80,14 +84,37 @@ def finished(
     return Change(area, reach, changed | abundances, plants)
 
 
-def change_of(stroke: Stroke, draft: Draft, climate: Climate, geology: Geology) -> Change:
+def kept_water(
+    stroke: Stroke, old: Maps, height: np.ndarray, *_: object
+) -> tuple[dict[str, np.ndarray], list[Splice]]:
+    """The `Settle` that moves no water. Ground that rises out of it is dry, and none floods."""
+    moved, was_wet = height != old["height"], old["water_depth"] > 0
+    depth = np.where(moved, (old["water_level"] - height).clip(0) * was_wet, old["water_depth"])
+    is_dry = moved & (depth == 0)
+    level = np.minimum(old["water_level"] + (height - old["height"]) * ~was_wet, height)
+    return {
+        "height": height,
+        "water_depth": depth,
+        "water_level": np.where(is_dry, level, old["water_level"]),
+        "water_kind": old["water_kind"] * ~is_dry,
+        "wetland": old["wetland"] * smoothstep(2, 0.5, abs(height - old["height"])),
+    }, []
+
+
+def change_of(
+    stroke: Stroke, draft: Draft, climate: Climate, geology: Geology, settle: Settle = settled_water
+) -> Change:
+    """Return all that a stroke changes. Any map that `settle` returns replaces the land's."""
     area, context = stroke.area, climate.context
     old = Maps(draft.maps, area)
     height = np.where(stroke.footprint, stroke.height, old["height"])
     is_level = stroke.is_level | (old["work.level"] & (height == old["height"]))
     freedom, vertices = _freedom(climate, old), draft.vertices
     if context.facets:
-        vertices = moved_vertices(stroke, context.facets, vertices, height - old["height"])
+        if stroke.vertices is None:
+            vertices = moved_vertices(stroke, context.facets, vertices, height - old["height"])
+        else:
+            vertices = stroke.vertices
         faceted = FacetedRelief(area, context.facets, draft.vertices, vertices)
         wanted, height = height, faceted.heights(old["height"])
         is_level &= abs(height - wanted) < 0.01
@@ -100,9 +127,7 @@ def change_of(stroke: Stroke, draft: Draft, climate: Climate, geology: Geology) 
     if stroke.layer.erosion == "light":
         land |= weathered(stroke, land, old, geology, freedom)
     settings = context.recipe.section("water")
-    water, splices = settled_water(
-        stroke, old, land["height"], is_level, freedom, draft.rivers, settings
-    )
+    water, splices = settle(stroke, old, land["height"], is_level, freedom, draft.rivers, settings)
     land["deposit"] = np.maximum(land["deposit"] + (water["height"] - land["height"]), 0)
     land |= water | {"work.level": is_level}
     if "inland" in old:

@@ -50,6 +50,8 @@ class Stroke:
     springs: list[Spring]
     # How much further than the margin it may reach, for a low-poly world's facets.
     extra_m: float
+    # On low-poly land: all of the map's vertices at their new heights, if the layer sets those.
+    vertices: np.ndarray | None = None
 
     @cached_property
     def replaced(self) -> np.ndarray:

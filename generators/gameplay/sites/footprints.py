@@ -44,10 +44,11 @@ def footprints(
     grid: Grid, arrays: Arrays, base_cell_m: float, part: tuple[range, range] | None = None
 ) -> Arrays:
     """Return the stage's maps on the rows and columns in `part`, or else on the whole grid."""
-    if not len(sites := SITES.read(arrays)):
+    if not len(sites := SITES.read(arrays)) and not len(PATHS.read(arrays)):
         return {}
     places, is_town = sites.x + 1j * sites.y, sites.kind == Site.TOWN
-    reach_m = max(min(_FALLOFF_M * float(sites.scale.max()), 12 * base_cell_m), 2 * base_cell_m)
+    scale = float(sites.scale.max()) if len(sites) else 1
+    reach_m = max(min(_FALLOFF_M * scale, 12 * base_cell_m), 2 * base_cell_m)
     distance_m = partial(distance_to_segments, grid, reach_m=reach_m, part=part)
     # Widen each site by half a cell's diagonal, so that it covers at least one sample.
     radius_m = portable.hypot(
@@ -56,7 +57,7 @@ def footprints(
     from_sites_m = distance_m(places, places, radius_m)
     clearance_m = np.minimum(from_sites_m, distance_to_paths(grid, arrays, reach_m, part=part))
     starts, ends, _ = WALLS.steps(arrays)
-    wall_m = max(WALL_M * float(sites.scale.max()), grid.cell_m / 2)
+    wall_m = max(WALL_M * scale, grid.cell_m / 2)
     from_walls_m = distance_m(starts, ends, wall_m)
     towns_m = distance_m(places[is_town], places[is_town], sites.radius_m[is_town])
     clearance_m = np.minimum(clearance_m, from_walls_m)
