@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from ..core.mapped import read_rows
 from ..core.stage import Arrays
 from ..core.strips import is_large
 from ..core.wrapping import NO_WRAP, WRAPS
+from ..ecology.places import Surroundings
 from ..schema.caves import cave_features
 from ..schema.features import Feature
 from ..schema.low_poly import is_low_poly
@@ -113,6 +115,16 @@ class World:
     def period(self) -> Grid:
         """Return the grid without the row and column that a wrapping world repeats."""
         return self.grid.opened(NO_WRAP if self.is_box else WRAPS[self.recipe["shape.wrap"]])
+
+    @cached_property
+    def surroundings(self) -> Surroundings:
+        """Return the base as `Rules` measure it."""
+        if self.refined_from:
+            return self.refined_from.surroundings
+        recipe = self.recipe
+        return Surroundings(
+            self.period, self.arrays, recipe["seed"], recipe["climate.latitude_degrees"]
+        )
 
     @property
     def fields(self) -> dict[str, np.ndarray]:
