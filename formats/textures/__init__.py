@@ -1,0 +1,1 @@
+"""Sets of PBR textures, as people download them."""
