@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ...core.settings import choice
+from ...core.settings import choice, integer
 from .things import PlacedThing
 
 
@@ -13,6 +13,14 @@ class Pin(PlacedThing):
     kind = "pin"
 
     site: str = choice(("start", "town", "gate", "dungeon"), "Site", "What stands here")
+    lock: int = integer(
+        0,
+        0,
+        12,
+        "Lock",
+        "Which key opens the gate, counted in the order in which they are found. 0 takes any",
+        only_if=(("site", "gate"),),
+    )
 
     @property
     def is_edit(self) -> bool:

@@ -1,0 +1,98 @@
+"""Finds the ground nearest to a pin that suits its site, or says why there is none.
+
+All constants are set by eye.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...algorithms.planar.polylines import clamp_to_map, sample_at, wrap_onto_map
+from ...core import portable
+from ...core.grid import Grid
+from ...schema.play_kinds import Site
+from ...schema.protection import protected
+from ...schema.water import Water
+from ..common.planning_grid import PlanningGrid
+
+# A town's ground, from its lowest tenth to its highest, spans at most this many of its radii. An
+# even slope of 20 degrees does that.
+_TOWN_RELIEF = 0.5
+# The least share of a town's ground that is dry.
+_TOWN_DRY = 0.6
+# The radius of a town's square, which must be dry, as a share of the town's.
+_SQUARE = 0.2
+_RAYS = portable.cis(np.arange(12) * np.pi / 6)
+# Points in a disc of radius 1: the centre, and rings that each stand for an equal area.
+_DISC = np.r_[0, np.outer(np.sqrt([0.125, 0.375, 0.625, 0.875]), _RAYS).ravel()]
+
+
+def places_around(place: complex, reach_m: float, grid: Grid) -> np.ndarray:
+    """Return a place, and then points on the map within reach of it, the nearest first."""
+    steps = np.arange(-16, 17)
+    east, north = (each.ravel() for each in np.meshgrid(steps, steps))
+    squares = east * east + north * north
+    order = squares.argsort(kind="stable")[: np.count_nonzero(squares <= 16 * 16)]
+    places = place + (east + 1j * north)[order] * (reach_m / 16)
+    return wrap_onto_map(places[clamp_to_map(places, grid) == places], grid)
+
+
+@dataclass
+class Ground:
+    """The land before any path is built. `steepest` is the greatest walkable slope in degrees."""
+
+    plan: PlanningGrid
+    steepest: float
+
+    @cached_property
+    def _protected(self) -> np.ndarray:
+        return protected(self.plan.fine, self.plan.arrays)
+
+    def under(self, values: np.ndarray, places: np.ndarray, radius_m: float) -> np.ndarray:
+        """Return a map's values [place, point] in a disc round each place, the centre first."""
+        grid = self.plan.fine
+        return sample_at(values, grid, clamp_to_map(places[:, None] + radius_m * _DISC, grid))
+
+    def uphill(self, place: complex, radius_m: float) -> complex:
+        """Return the gradient of the plane that best fits a disc, as rise over run east + north."""
+        radius_m = max(radius_m, 1.5 * self.plan.fine.cell_m)
+        z = self.under(self.plan.arrays["height"], np.array([place]), radius_m)[0].astype(float)
+        east, north = (portable.total((z - z[0]) * each) for each in (_DISC.real, _DISC.imag))
+        return complex(east, north) / (radius_m * (len(_DISC) - 1) / 4)
+
+    def faults(self, kind: Site, places: np.ndarray, radius_m: float) -> dict[str, np.ndarray]:
+        """Return what may be wrong with ground, the gravest first, and at which places it is."""
+        plan, arrays, grid = self.plan, self.plan.arrays, self.plan.fine
+        is_town, spots = kind == Site.TOWN, plan.index(places)
+        water = self.under(arrays["water_kind"], places, radius_m * (_SQUARE if is_town else 0.6))
+        corners = places[:, None] + radius_m * np.array([1 + 1j, -1 - 1j])
+        found = {
+            "It lies in the sea": water[:, 0] == Water.SEA,
+            "It lies in a lake or a river": water[:, 0] != Water.NONE,
+            "It lies on an island that no path reaches": (
+                plan.land.flat[spots] & ~plan.mainland.flat[spots] & (kind != Site.FACTION)
+            ),
+            "It lies too near the water": water.any(axis=1) | ~plan.land.flat[spots],
+            "It lies too near the map's edge": (clamp_to_map(corners, grid) != corners).any(axis=1),
+        }
+        if not is_town:
+            slope = sample_at(arrays["slope"], grid, places)
+            steep = (
+                f"The ground slopes at {slope[0]:.0f}°, and walking.slope_degrees allows"
+                f" {self.steepest:g}°"
+            )
+            return found | {steep: slope > self.steepest}
+        z = np.sort(self.under(arrays["height"] + arrays["water_depth"], places, radius_m))
+        relief_m, most_m = z[:, -5] - z[:, 4], _TOWN_RELIEF * radius_m
+        dry = np.count_nonzero(self.under(arrays["water_kind"], places, radius_m) == Water.NONE, 1)
+        town = f"a town {2 * radius_m:.0f} m wide (sites.buildings and sites.size set that)"
+        return found | {
+            f"There is too much water for {town}": dry < _TOWN_DRY * len(_DISC),
+            f"The ground rises {math.ceil(relief_m[0])} m, and {int(most_m)} m is the most that can"
+            f" be levelled for {town}": relief_m > most_m,
+            "The protect mask keeps this land from being levelled": self.under(
+                self._protected, places, radius_m
+            ).any(axis=1),
+        }
