@@ -20,6 +20,7 @@ from ..schema.play_tables import (
     PATHS,
     REGIONS,
     SITES,
+    STRUCTURES,
     WALLS,
     bearing_degrees,
     int_or_none,
@@ -68,12 +69,26 @@ def _paths(grid: Grid, arrays: Arrays) -> Iterator[Feature]:
         }
 
 
+def _stretch(line: np.ndarray, path: int, first: int, last: int) -> Feature:
+    points = to_json_floats(line[first : last + 1])
+    return {"path": path, "position": points[len(points) // 2], "points": points}
+
+
+def _structures(arrays: Arrays, tunnels: bool) -> Iterator[Feature]:
+    lines, kind = PATHS.lines(arrays), "tunnel" if tunnels else "viaduct"
+    for path, first, last, is_tunnel, repeat in STRUCTURES.read_rows(arrays).astype(int).tolist():
+        if is_tunnel == tunnels and not repeat:
+            yield {"kind": kind, **_stretch(lines[path], path, first, last)}
+
+
 def _crossings(arrays: Arrays) -> Iterator[Feature]:
     lines = PATHS.lines(arrays)
     for path, first, last, is_bridge in CROSSINGS.read_rows(arrays).astype(int).tolist():
-        points = to_json_floats(lines[path][first : last + 1])
-        kind, position = "bridge" if is_bridge else "ford", points[len(points) // 2]
-        yield {"kind": kind, "path": path, "position": position, "points": points}
+        yield {
+            "kind": "bridge" if is_bridge else "ford",
+            **_stretch(lines[path], path, first, last),
+        }
+    yield from _structures(arrays, tunnels=False)
 
 
 def _site_details(kind: Site, row: Any) -> Feature:
@@ -142,6 +157,7 @@ def play_features(grid: Grid, arrays: Arrays) -> dict[str, list[Feature]]:
         "paths": list(_paths(grid, arrays)),
         **_sites(arrays),
         "crossings": list(_crossings(arrays)),
+        "tunnels": list(_structures(arrays, tunnels=True)),
         "walls": [
             {"lock": int(row.lock), "points": to_json_floats(line)}
             for row, line in zip(WALLS.read(arrays), WALLS.lines(arrays), strict=True)

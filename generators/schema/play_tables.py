@@ -131,6 +131,12 @@ CROSSINGS = Table(
     "path first last is_bridge",
     "Bridges and fords, each from point `first` to point `last` of a path",
 )
+STRUCTURES = Table(
+    "play.structures",
+    "path first last is_tunnel is_repeat",
+    "Tunnels and viaducts, each from point `first` to point `last` of a path, where it meets the "
+    "ground. Each path that shares one has a row for it, and all but the first are repeats",
+)
 WALLS = Lines("play.walls", "length lock scale", "The walls that close each lock")
 CELLS = Table(
     "play.cells",

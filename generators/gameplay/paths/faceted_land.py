@@ -9,7 +9,6 @@ from ...algorithms.mesh.surface import Facets
 from ...algorithms.planar.distances import distance, kd_tree
 from ...algorithms.planar.polylines import clamp_to_map, sample_at, wrap_onto_map
 from ...core.stage import Arrays
-from ...schema.protection import protected
 from ...schema.water import Water
 from .built import DECK_M, BuiltNetwork, with_decks
 from .crossings import crossing_mask, find_crossings
@@ -19,7 +18,7 @@ from .settings import PathSettings
 
 
 def build_into_facets(
-    settings: PathSettings, network: Network, arrays: Arrays, towns: Any
+    settings: PathSettings, network: Network, arrays: Arrays, protected: np.ndarray, towns: Any
 ) -> BuiltNetwork:
     """Level the towns, and tilt the facets under the paths until none is too steep.
 
@@ -38,7 +37,7 @@ def build_into_facets(
     by_water = sample_at(
         ndimage.maximum_filter(standing_water, side, mode=grid.wrap.modes()), grid, places
     )
-    z, fixed = vertices[:, 2].copy(), sample_at(protected(grid, arrays), grid, places)
+    z, fixed = vertices[:, 2].copy(), sample_at(protected, grid, places)
     # No vertex may sink if it is protected or near standing water, or go under the sea.
     lowest = np.where(by_water | fixed, z, np.minimum(z, grid.base_m(z) + 0.5))
     for town in towns:

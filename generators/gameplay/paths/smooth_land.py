@@ -16,8 +16,8 @@ from ...algorithms.planar.earthworks import cut_and_fill
 from ...algorithms.planar.polylines import clamp_to_map, sample_at
 from ...core import portable
 from ...core.filtering import maximum_filter_3x3
+from ...core.grid import steepness
 from ...core.stage import Arrays
-from ...schema.protection import protected
 from ...schema.water import Water
 from ...terrain.water.channels import channel_depth
 from .built import DECK_M, BuiltNetwork, with_decks
@@ -44,12 +44,12 @@ class _Earthworks:
     settings: PathSettings
     network: Network
     arrays: Arrays
+    fixed: np.ndarray
     towns: Any
 
     def __post_init__(self) -> None:
         grid, arrays, places = self.network.grid, self.arrays, self.network.places
         self.wet = arrays["water_kind"] != Water.NONE
-        self.fixed = protected(grid, arrays)
         level = np.where(self.wet, arrays["water_level"], np.float32(-np.inf))
         side = 2 * int(self.network.half_m / grid.cell_m + 1.5) + 1
         beside = maximum_filter_3x3(level, grid.wrap)
@@ -136,9 +136,7 @@ class _Earthworks:
     def _earthworks(self, z: np.ndarray, decks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the terrain after cut and fill, and a mask of the road beds."""
         network, grid, steps = self.network, self.network.grid, self.network.steps
-        tilt = portable.tan(
-            np.radians(sample_at(self.arrays["slope"], grid, network.places).clip(max=60))
-        )
+        tilt = sample_at(steepness(self.land, grid), grid, network.places).clip(max=1.7)
         depth_m = abs(z - heights_at(self.land, self.surfaces[1])) + 1.5 * tilt * network.half_m
         ends = network.points[steps], network.points[steps + 1]
         fills = ~(decks[steps] | decks[steps + 1])
@@ -185,10 +183,10 @@ class _Earthworks:
 
 
 def build_into_lattice(
-    settings: PathSettings, network: Network, arrays: Arrays, towns: Any
+    settings: PathSettings, network: Network, arrays: Arrays, fixed: np.ndarray, towns: Any
 ) -> BuiltNetwork:
     """Level the towns, and grade the terrain to the paths, with bridges and fords."""
-    works = _Earthworks(settings, network, arrays, towns)
+    works = _Earthworks(settings, network, arrays, fixed, towns)
     natural, pads = works.natural_profile()
     crossings = find_crossings(network, np.isfinite(works.water_m))
     for each in crossings:

@@ -9,25 +9,18 @@ from ...core.errors import OrogenError
 from ...core.grid import Grid
 from ...core.seeds import derive_seed
 from ...core.stage import Arrays, Stage, any_of
-from ...schema.low_poly import is_low_poly
 from ...schema.play_kinds import Site, Way
-from ...schema.play_tables import CROSSINGS, NONE, PATHS, REGIONS, SITES
-from ...schema.protection import PROTECT_MASK
+from ...schema.play_tables import CROSSINGS, NONE, PATHS, REGIONS, SITES, STRUCTURES
+from ...schema.protection import PROTECT_MASK, protected
 from ...schema.water import Water
 from ...terrain.derivatives import terrain_derivatives
 from ...terrain.water.stage import drainage_fields
 from ..common.planning_grid import PlanningGrid
-from .crossings import crossings_table
-from .faceted_land import build_into_facets
+from .building import build_paths
 from .network import Route, connect
-from .profile import Network
 from .settings import PathSettings
-from .smooth_land import build_into_lattice
 from .streets import streets
 
-# The least half-width of a road bed, in cells. A narrower bed would miss some of the samples from
-# which the path's height is interpolated.
-_NARROWEST_HALF = 1.15
 _CHANGED = (
     *("height", "slope", "curvature", "normal", "mesh.vertices", "drainage", "flow"),
     *("water_level", "water_depth", "water_kind", "rivers.points"),
@@ -66,12 +59,9 @@ def _run(settings: PathSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
         return {}
     if not (routes := _plan_routes(settings, PlanningGrid(grid, arrays), sites, seed)):
         return {}
-    half_m = max(settings.width_m / 2, _NARROWEST_HALF * grid.cell_m)
-    network = Network(grid, [each.line for each in routes], half_m)
-    build = build_into_facets if is_low_poly(arrays) else build_into_lattice
-    built = build(settings, network, arrays, sites[sites.kind == Site.TOWN])
-    if built.fault is not None:
-        place = network.places[built.fault]
+    lines, towns = [each.line for each in routes], sites[sites.kind == Site.TOWN]
+    built = build_paths(settings, grid, arrays, lines, protected(grid, arrays), towns)
+    if (place := built.fault) is not None:
         raise OrogenError(
             f"The path {place.real:.0f} m east and {place.imag:.0f} m north of the map's corner"
             f" cannot keep to paths.max_grade ({settings.max_grade:g}). Raise that or the"
@@ -82,7 +72,6 @@ def _run(settings: PathSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
     # Recompute drainage before the other fields, since it needs the most memory.
     found |= drainage_fields(fill_depressions(height, base_m, grid.wrap), base_m, grid, arrays)
     depth = np.maximum(found["water_level"] - height, 0)
-    points = np.column_stack([network.places.real, network.places.imag, built.z])
     _, kind, start, end, year = zip(*routes, strict=True)
     table = {"kind": kind, "start": start, "end": end, "year": year}
     return {
@@ -91,9 +80,10 @@ def _run(settings: PathSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
         "water_depth": depth,
         "water_kind": np.where(depth > 0, arrays["water_kind"], np.uint8(Water.NONE)),
         **PATHS.to_arrays(
-            network.split(points), **table, width_m=settings.width_m, max_grade=settings.max_grade
+            built.lines, **table, width_m=settings.width_m, max_grade=settings.max_grade
         ),
-        CROSSINGS.name: crossings_table(built.crossings, network, settings.width_m),
+        CROSSINGS.name: built.crossings,
+        STRUCTURES.name: built.structures,
     }
 
 
@@ -109,7 +99,7 @@ PATH_STAGE = Stage(
     ),
     updates=_CHANGED,
     reshapes_finished_land=True,
-    creates=(*PATHS.fields, *CROSSINGS.fields),
+    creates=(*PATHS.fields, *CROSSINGS.fields, *STRUCTURES.fields),
     cost=45,
     switch=any_of("regions.count", "history.peoples"),
 )
