@@ -1,0 +1,286 @@
+"""Lays a waterfall into the land, with its stream, its lip and its plunge pool.
+
+Like a natural one it is a step in a river's line. The water below the lip is lowered by the drop,
+and runs on through a gorge until it regains its old level. On a wall that gorge is only a recess.
+Where the land below is too high for that, the lip moves up the slope, or a scarp is raised under it.
+Lengths are in metres, and all constants are set by eye.
+"""
+
+import numpy as np
+
+from ..algorithms.flow.tracing import trace_upstream
+from ..algorithms.planar.distances import distance
+from ..algorithms.planar.polylines import (
+    arc_lengths,
+    cells_at,
+    cells_to_polyline,
+    clamp_to_map,
+    resample,
+    unwrap_near,
+)
+from ..core import portable
+from ..core.filtering import gaussian
+from ..core.grid import smoothstep, steepness
+from ..schema.water import Water, half_width
+from ..terrain.geology.rock import JOINT_ANGLES
+from ..terrain.layers.things import CannotPlace
+from ..terrain.water.channels import channel_depth
+from ..terrain.water.falls.profile import LEAST_DROP_M, LEDGE_M, pool_radius
+from .stream_network import LEAST_GRADIENT, Stream
+from .waterworks import Waterworks
+
+_F = np.float32
+# The longest gorge, in drops and metres more: on a river, and on a stream of the fall's own.
+_RIVER_GORGE, _OWN_GORGE = (40, 300), (14, 80)
+_HIGHEST_SCARP_M = 40
+# The run of a fall over its drop, when it is sheer and at most.
+_SHEER, _LEANING = 0.12, 0.42
+# The greatest slope of the stream just above the lip, and in the hanging valley above that.
+_APPROACH, _HANGING = 0.12, 0.5
+
+
+def _own_stream(works: Waterworks, drop_m: float, width_m: float) -> tuple[Stream, int]:
+    """Return a new stream through the fall's place, and the index of its point there."""
+    grid, flow = works.grid, works.flow()
+    below = works.traced(flow, works.place)
+    (start,) = cells_at(grid, clamp_to_map(below[:1], grid))
+    shortest_m = 6 * works.grain_m + 4 * width_m + 2 * LEDGE_M
+    count = int((8 * drop_m + 3 * shortest_m) / grid.cell_m)
+    above = cells_to_polyline(trace_upstream(flow, start, count), grid)
+    above += below[0] - above[0]
+    above = above[
+        : max(int((works.heights(above) < works.heights(below[:1]) + 1.3 * drop_m).sum()), 2)
+    ]
+    if (missing_m := shortest_m - arc_lengths(above)[-1]) > 0:
+        # Near a crest it rises further back, in line with its way down.
+        way = above[-1] - below[min(4, len(below) - 1)]
+        way /= max(float(portable.absolute(way)), 1e-9)
+        more = resample(above[-1] + np.array([0, missing_m]) * way, grid.cell_m)[0][1:]
+        more = more[clamp_to_map(more, grid) == more]
+        is_taken = np.isin(
+            works.at(works.old["water_kind"], more), (Water.SEA, Water.LAKE, Water.RIVER)
+        )
+        above = np.r_[above, more[np.cumsum(is_taken | works.at(works.is_built, more)) == 0]]
+    way = np.r_[above[:0:-1], works.place, below[1:]]
+    if len(way) < 5:
+        raise CannotPlace("It lies at the water's or the map's very edge. Move it further inland.")
+    stream = works.stream_along(way, width_m)
+    lip = int(distance(stream.line, works.place, grid).argmin())
+    # The levels above the lip must not hold it down, where the stream has crossed lower ground.
+    lower = works.heights(stream.line[lip:]) - stream.above_m[lip:]
+    lowest_m = stream.level_m[-1] if stream.mouth != Water.NONE else -np.inf
+    stream.level_m[lip:-1] = np.maximum(stream.level_m[lip:], np.minimum.accumulate(lower))[
+        :-1
+    ].clip(lowest_m)
+    stream.level_m[:lip] = np.maximum(stream.level_m[:lip], stream.level_m[lip])
+    return stream, lip
+
+
+def _lip(
+    works: Waterworks, stream: Stream, near: int, drop_m: float, gorge: tuple[float, float]
+) -> tuple[int, float]:
+    """Return the nearest point upstream that can have the drop, or else the best, and its head."""
+    along_m, longest_m = arc_lengths(stream.line), gorge[0] * drop_m + gorge[1]
+    first = min(int(along_m.searchsorted(2 * works.grain_m)), len(along_m) - 5)
+    near = max(min(near, len(along_m) - 5), first, 0)
+    # Only a steep rise is worth leaving the place for.
+    is_open = along_m[near] - along_m <= 0.9 * drop_m + 2 * works.grain_m
+    is_open &= stream.level_m - stream.level_m[near] >= 0.3 * (along_m[near] - along_m)
+    lips = [near, *(e for e in np.flatnonzero(is_open)[::-1] if max(first, 0) <= e < near)]
+    head_m = works.network.head_m(stream, near, longest_m)
+    heads_m = head_m + stream.level_m[lips] - stream.level_m[near]
+    heads_m -= LEAST_GRADIENT * (along_m[near] - along_m[lips])
+    best = int((heads_m >= drop_m).argmax() if heads_m.max() >= drop_m else heads_m.argmax())
+    return int(lips[best]), float(heads_m[best])
+
+
+def _raise_scarp(works: Waterworks, stream: Stream, lip: int, lift_m: float) -> None:
+    """Raise the land behind the lip, with a cliff along its front, and the stream on it."""
+    line, grain_m = stream.line, works.grain_m
+    way = line[min(lip + 6, len(line) - 1)] - line[max(lip - 6, 0)]
+    way /= max(float(portable.absolute(way)), 1e-9)
+    half_m = 9 * lift_m + 8 * grain_m
+    back_m = float(portable.absolute(line[0] - line[lip])) + half_m
+    area = works.around(line[lip], 1.4 * back_m)
+    east, north = works.offsets(area, line[lip])
+    ahead_m, aside_m = east * way.real + north * way.imag, north * way.real - east * way.imag
+    noise = works.noise(area, "scarp", max(0.5 * half_m, 5 * grain_m), 0.5, 0.25, 0.1).clip(-1, 1)
+    # Its front curves forward on either side of the fall, and then back as it dies away.
+    aside = abs(aside_m) / half_m
+    front_m = half_m * (0.35 * aside * (1 - aside) + 0.16 * noise * smoothstep(0, 0.3, aside))
+    front_m += 0.5 * grain_m
+    face = smoothstep(
+        1, 0, (ahead_m - front_m) / (0.4 * lift_m + grain_m + half_m * 0.4 * aside**2)
+    )
+    extent = np.sqrt(aside * aside + (ahead_m.clip(max=0) / back_m) ** 2) * (1 + 0.2 * noise)
+    lift = face * smoothstep(1, 0.15, extent) * (1 + 0.15 * noise * smoothstep(0, 0.3, extent))
+    works.reshape(area, area.take(works.ground) + lift_m * lift)
+    above_m = works.heights(line[:lip]) - stream.above_m[:lip]
+    stream.level_m[lip] += lift_m
+    stream.level_m[:lip] = np.maximum(np.minimum.accumulate(above_m), stream.level_m[lip])
+
+
+def _shape_feeder(works: Waterworks, stream: Stream, lip: int, is_own: bool) -> None:
+    """Give the water a gentle run up to the lip, so that the fall starts there."""
+    back_m = arc_lengths(stream.line[: lip + 1][::-1])[::-1]
+    gentle_m = 1.5 * LEDGE_M + 1.5 * works.grain_m
+    highest_m = stream.level_m[lip] + _APPROACH * back_m
+    highest_m += (_HANGING - _APPROACH) * (back_m - gentle_m).clip(0)
+    highest_m += 1.2 * (back_m - gentle_m - 3 * stream.width_m[lip] * is_own).clip(0)
+    own = np.s_[: lip + 1]
+    stream.is_set[own] |= (highest_m < stream.level_m[own]) | (back_m < gentle_m)
+    stream.level_m[own] = np.minimum(stream.level_m[own], highest_m)
+
+
+def _step(works: Waterworks, stream: Stream, lip: int, drop_m: float) -> tuple[Stream, int]:
+    """Return the stream with the fall's face and the ledge below it, and the index of its foot."""
+    along_m, foot_m = arc_lengths(stream.line), stream.level_m[lip] - drop_m
+    ledge_m = 2.8 * pool_radius(drop_m, stream.width_m[lip]) + LEDGE_M + works.grain_m
+    # Where the land itself has come down by the drop, the ledge should end.
+    natural_m = np.interp(-foot_m, -stream.level_m[lip:], along_m[lip:]) - along_m[lip]
+    leaning = _SHEER + (_LEANING - _SHEER) * float(smoothstep(40, 200, np.array(drop_m)))
+    run_m = np.clip(natural_m - 0.7 * ledge_m, _SHEER * drop_m, leaning * drop_m)
+    run_m = min(run_m, 0.6 * (along_m[-1] - along_m[lip]))
+    found, foot = stream.with_point(along_m[lip] + run_m)
+    works.network.put(stream, found)
+    past_m = arc_lengths(found.line) - along_m[lip]
+    face, left_m = np.s_[lip + 1 : foot + 1], past_m[foot] - past_m[lip + 1 : foot + 1]
+    # Falling water is steepest at the top, where it leaves the lip.
+    share = left_m / past_m[foot]
+    highest_m = foot_m + drop_m * share * (0.7 + 0.3 * share)
+    found.level_m[face] = np.minimum(np.maximum(found.level_m[face], foot_m + left_m), highest_m)
+    beyond_m = past_m[foot:-1] - past_m[foot]
+    ledge = foot_m - LEAST_GRADIENT * beyond_m - 3 * (beyond_m - ledge_m).clip(0)
+    if found.mouth != Water.NONE:
+        # It must come down to its mouth gently, or that would be a part of the fall.
+        ledge = np.minimum(ledge, np.maximum(foot_m - LEAST_GRADIENT * beyond_m, found.level_m[-1]))
+    found.is_set[lip : foot + 1] = True
+    found.is_set[foot:-1] |= beyond_m < ledge_m
+    found.is_set[foot:-1] |= ledge > found.level_m[foot:-1]
+    found.level_m[foot:-1] = np.maximum(found.level_m[foot:-1], ledge)
+    return found, foot
+
+
+def _cut_gorge(works: Waterworks, stream: Stream, lip: int, foot: int, below: list[Stream]) -> None:
+    """Cut the rock back from the fall's face and from the reaches `below`, as far as the lip."""
+    grain_m, geology, brink = works.grain_m, works.geology, stream.line[lip]
+    top_m, drop_m = stream.level_m[lip], stream.level_m[lip] - stream.level_m[foot]
+    parts = [stream.part(np.s_[lip + 1 : foot + 1]), *below]
+    line, level_m, width_m = (
+        np.concatenate([getattr(each, name) for each in parts])
+        for name in ("line", "level_m", "width_m")
+    )
+    floor_m = level_m + channel_depth(width_m) / 2
+    depth_m = (works.heights(line) - floor_m).clip(0)
+    from_lip_m, run_m = (
+        distance(line, brink, works.grid),
+        arc_lengths(stream.line[lip : foot + 1])[-1],
+    )
+    # The floor is widest round the pool, and no wall reaches past the lip.
+    basin_m = pool_radius(drop_m, stream.width_m[foot]) + 0.3 * min(drop_m, depth_m.max())
+    flat_m = (
+        width_m / 2 + 0.7 * grain_m + basin_m * smoothstep(5 * basin_m + run_m, basin_m, from_lip_m)
+    )
+    flat_m = np.minimum(flat_m, (from_lip_m - run_m).clip(0))
+    area = works.around(line, float(flat_m.max() + 2.2 * depth_m.max()) + 2 * grain_m)
+    ground, wrap = area.take(works.ground), area.own.wrap
+    slope = steepness(gaussian(ground, 2, wrap), area.own)
+    slope = works.cones(area, line[:1], 0, 0, 0, drop_m + grain_m).clip(-1) * 1e3 + slope
+    walls = np.maximum(
+        1.15 + 0.5 * max(float(slope.max()), 0),
+        (top_m - level_m) / (from_lip_m - flat_m).clip(1e-3),
+    )
+    reach_m = flat_m + 2.2 * depth_m + 2 * grain_m
+    # Buttresses and clefts along the joints, which fade out toward the falling water.
+    east, north = works.offsets(area, brink)
+    size_m = max(0.9 * min(drop_m, depth_m.max()), 5 * grain_m)
+    rough = works.noise(area, "buttresses", 2 * size_m, 0.16, 0.12, 0.07, 0.04).clip(-0.35, 0.35)
+    clear = smoothstep(
+        0.5, 3, np.sqrt(east * east + north * north) / (stream.width_m[lip] + grain_m)
+    )
+    warp = (1 + rough * clear).astype(_F)
+    target = -works.cones(area, line, -floor_m, walls, flat_m, reach_m, warp)
+    most_m = works.cones(area, line, 1.3 * depth_m + 0.3 * grain_m, 0.75, flat_m, reach_m).clip(0)
+    cut_m = np.minimum(ground - target, most_m).clip(0)
+    # Hard beds stand as cliffs, and soft ones weather back to ledges.
+    heights = ground - cut_m
+    over_m = heights - _F(level_m[foot - lip - 1])
+    beds = geology.look_up(geology.benches(grain_m), heights + area.resample(geology.offset_m))
+    heights += (
+        (beds * clear)
+        .clip(-0.3, 0.3 * 1e9)
+        .clip(-0.3 * np.minimum(cut_m, over_m.clip(0)), 0.3 * np.minimum(cut_m, over_m.clip(0)))
+    )
+    works.reshape(area, heights)
+    # Fallen rock lies at the foot of the walls.
+    talus = smoothstep(0.1, 0.5, cut_m / _F(drop_m)) * smoothstep(
+        1, 0.6, steepness(heights, area.own)
+    )
+    works.scree.append((area, (talus * smoothstep(-0.2, 0.15, rough)).astype(_F)))
+
+
+def lay_waterfall(works: Waterworks, drop_m: float, flow: float) -> None:
+    """`flow` is a factor on the usual width of a fall of this height."""
+    grid, network = works.grid, works.network
+    width_m = flow * (2.5 + drop_m / 10) / (1 + drop_m / 700)
+    kind, found = works.at(works.water.kind, works.place)[0], network.nearest(works.place)
+    if kind in (Water.SEA, Water.LAKE):
+        water = "the sea" if kind == Water.SEA else "a lake"
+        raise CannotPlace(f"It lies in {water}. Move it onto the land{works.nearest_land()}.")
+    if works.at(works.old["work.level"], works.place)[0]:
+        raise CannotPlace("It lies on levelled ground. Move it off that.")
+    if (
+        found
+        and len(found[0].line) > 8
+        and found[2] < 3 * works.grain_m + found[0].width_m[found[1]]
+    ):
+        is_own, (stream, lip, _) = False, found
+    else:
+        is_own, (stream, lip) = True, _own_stream(works, drop_m, width_m)
+        network.put(None, stream)
+    near = lip
+    lip, head_m = _lip(works, stream, near, drop_m, _OWN_GORGE if is_own else _RIVER_GORGE)
+    if drop_m > (most_m := head_m + _HIGHEST_SCARP_M * is_own):
+        # A lower fall has a shorter gorge, and less leave to move.
+        while most_m >= LEAST_DROP_M + 1:
+            head_m = _lip(works, stream, near, most_m, _OWN_GORGE if is_own else _RIVER_GORGE)[1]
+            if most_m <= head_m + _HIGHEST_SCARP_M * is_own:
+                break
+            most_m = min(head_m + _HIGHEST_SCARP_M * is_own, 0.98 * most_m)
+        fits = f"A drop of {np.floor(most_m):.0f} m fits here, or move it to higher ground."
+        if most_m < LEAST_DROP_M + 1:
+            fits = f"Move it {'' if is_own else 'off the river, or '}to higher ground."
+        raise CannotPlace(
+            f"The {'land' if is_own else 'river'} below it is too high for a drop of {drop_m:g} m. {fits}"
+        )
+    if head_m < drop_m:
+        _raise_scarp(works, stream, lip, drop_m - head_m)
+
+    # It is widest at the fall. A stream of its own grows from a spring.
+    past_m = arc_lengths(stream.line)
+    past_m -= past_m[lip]
+    length_m = 6 * width_m + 4 * works.grain_m
+    share = smoothstep(-length_m, -width_m, past_m)
+    share *= smoothstep(
+        _LEANING * drop_m + 2 * length_m, _LEANING * drop_m + 0.5 * length_m, past_m
+    )
+    if is_own:
+        stream.width_m = width_m * np.where(
+            past_m < 0, 0.3 - 0.15 * past_m / min(past_m[0], -1), 0.5
+        )
+    stream.width_m += share * (width_m - stream.width_m).clip(0)
+    _shape_feeder(works, stream, lip, is_own)
+    stream, foot = _step(works, stream, lip, drop_m)
+    lowered = network.deepen(stream, foot, stream.level_m[foot])
+    past_m = arc_lengths(stream.line)
+    radius_m = float(pool_radius(drop_m, stream.width_m[foot]))
+    ledge = np.s_[foot : int(past_m.searchsorted(past_m[foot] + 2.6 * radius_m))]
+    below = [stream.part(ledge), *(each.part(own) for each, own in lowered)]
+    _cut_gorge(works, stream, lip, foot, below)
+    # The samples cannot follow a sheer face, so the ground is not fitted to it.
+    beside_m = 1.5 * works.grain_m
+    stream.above_m[(past_m > past_m[lip]) & (past_m < past_m[foot] + beside_m)] = np.nan
+    stream.above_m[(past_m <= past_m[lip]) & (past_m > past_m[lip] - beside_m)] = np.nan
+    if radius_m > 1.5 * grid.cell_m and past_m[foot] + 2.6 * radius_m < past_m[-1]:
+        place = np.interp(past_m[foot] + 0.85 * radius_m, past_m, stream.line)
+        works.pools.append((complex(place), float(stream.level_m[foot]), radius_m))

@@ -1,0 +1,366 @@
+"""The ground and the water of a draft, while a lake or a waterfall is fitted into them.
+
+A thing shapes the land and sets the levels of its own streams. Then all other streams follow the
+ground as far as they can without running uphill, and the ground is cut and filled to meet them.
+Places are x + iy in metres from the map's corner. All constants are set by eye.
+"""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from scipy import ndimage
+
+from ..algorithms.flow.depressions import fill_depressions
+from ..algorithms.flow.routing import Flow, route
+from ..algorithms.flow.tracing import trace_downstream
+from ..algorithms.noise.simplex import simplex
+from ..algorithms.planar.cones import cones
+from ..algorithms.planar.distances import distance
+from ..algorithms.planar.polylines import (
+    arc_lengths,
+    cells_at,
+    cells_to_polyline,
+    clamp_to_map,
+    resample,
+    sample_at,
+    smooth,
+    unwrap_near,
+    wrap_onto_map,
+)
+from ..core.filtering import maximum_filter_3x3
+from ..core.grid import smoothstep
+from ..core.seeds import derive_seed
+from ..schema.play_tables import places_of
+from ..schema.water import Water
+from ..terrain.geology.rock import Geology
+from ..terrain.layers.things import CannotPlace, PlacedThing
+from ..terrain.water.channels import Channels, channel_depth
+from ..terrain.water.course import headings, stretches
+from ..terrain.water.rivers import TIDAL_M
+from .area import Area
+from .courses import unwrapped
+from .draft import Change, Draft, Maps
+from .ground import change_of
+from .lakes import NO_WATER, Standing, former_water
+from .relief import FacetedRelief, moved_vertices
+from .stream_network import Network, Stream
+from .strokes import Stroke
+from .surface import Climate
+from .water import drainage, water_maps
+
+_F = np.float32
+# How far a shore stands above its water, at least.
+FREEBOARD_M = 0.15
+# What a cut and a fill beside a stream add to the land's slope, and the most that either may add
+# beside land that must stay.
+_CUT_SLOPE, _FILL_SLOPE, _STEEPEST = 0.7, 0.3, 2.0
+# A stream's ground may be out by this much before it is cut or filled.
+_SLACK_M = 0.3
+
+
+class Waterworks:
+    """Whole maps, of which a thing changes a small part.
+
+    Attributes:
+        place: Where the thing was put.
+        grain_m: The size of the smallest form that the land can show: a cell, or a facet.
+        ground: The heights so far, without the beds of new streams, and before any faceting.
+        water: The standing water so far.
+        is_built: Levelled ground and paths, which stay as they are.
+        pools: The place, level and radius of each plunge pool.
+        scree: For some areas, the cover of fallen rock that they gain.
+    """
+
+    def __init__(
+        self, layer: PlacedThing, draft: Draft, climate: Climate, geology: Geology
+    ) -> None:
+        self.layer, self.geology, self._draft, self._climate = layer, geology, draft, climate
+        self.grid = grid = draft.maps["height"].grid
+        self.recipe, self._facets = climate.context.recipe, climate.context.facets
+        self.seed = derive_seed(self.recipe["seed"], f"{layer.kind} {layer.seed}")
+        self.place = complex(layer.x_m + grid.width_m / 2, layer.y_m + grid.length_m / 2)
+        if clamp_to_map(np.array([self.place]), grid)[0] != self.place:
+            raise CannotPlace(
+                f"It lies off the map, which reaches {grid.width_m / 2:.0f} m east and west of its"
+                f" middle, and {grid.length_m / 2:.0f} m north and south. Move it onto the land."
+            )
+        self.place = complex(wrap_onto_map(np.array([self.place]), grid)[0])
+        facet_m = grid.size_m / self.recipe["mesh.detail"] if self._facets else 0
+        self.grain_m = max(grid.cell_m, facet_m)
+        self.whole = Area(grid, range(grid.rows), range(grid.columns))
+        self.old = old = Maps(draft.maps, self.whole)
+        self.ground, self.water = old["height"].copy(), former_water(old)
+        self.is_built = old["work.level"] | (old["path"] > 0 if "path" in old else False)
+        beds_m = [self.heights(places_of(each.points.astype(float))) for each in draft.rivers]
+        self.network = Network(grid, draft.rivers, beds_m)
+        self.pools, self.scree = (
+            list[tuple[complex, float, float]](),
+            list[tuple[Area, np.ndarray]](),
+        )
+        self.read: list[Area] = []
+
+    def at(self, values: np.ndarray, line: np.ndarray | complex) -> np.ndarray:
+        """Return the nearest samples of a whole map."""
+        return sample_at(values, self.grid, clamp_to_map(np.atleast_1d(line), self.grid))
+
+    def heights(self, line: np.ndarray, values: np.ndarray | None = None) -> np.ndarray:
+        """Interpolate the ground, or another whole map."""
+        line = clamp_to_map(line, self.grid)
+        cells = np.array([line.imag, line.real]) / self.grid.cell_m
+        values = self.ground if values is None else values
+        return ndimage.map_coordinates(values, cells, float, order=1, mode="grid-wrap")
+
+    def around(self, line: np.ndarray | complex, reach_m: float) -> Area:
+        """Return an area that reaches so far beyond some places, and note that it was read."""
+        cells = cells_at(self.grid, clamp_to_map(np.atleast_1d(line), self.grid))
+        self.read.append(Area.around(self.grid, *np.divmod(cells, self.grid.columns), reach_m))
+        return self.read[-1]
+
+    def offsets(self, area: Area, place: complex) -> tuple[np.ndarray, np.ndarray]:
+        """Return how far east of a place an area's columns lie, and how far north its rows."""
+        rows, columns = (each * self.grid.cell_m for each in area.index)
+        return self.grid.shortest(columns - place.real, rows[:, None] - place.imag)
+
+    def reshape(self, area: Area, heights: np.ndarray) -> None:
+        """Give an area new heights, but spare built land, standing water and what holds it in."""
+        at, cell_m = np.ix_(*area.index), _F(self.grid.cell_m)
+        ground, kind, level = self.ground[at], self.water.kind[at], self.water.level[at]
+        room_m = _F(_STEEPEST) * cell_m * (area.distance(self.is_built[at]) - 1).clip(0)
+        heights = heights.astype(_F).clip(ground - room_m, ground + room_m)
+        if (is_lake := kind == Water.LAKE).any():
+
+            def rim(is_lake: np.ndarray, level: np.ndarray) -> np.ndarray:
+                cells, shore = ndimage.distance_transform_edt(~is_lake, return_indices=True)
+                beyond_m = (cells.astype(_F) * cell_m - _F(1.5 * self.grain_m)).clip(0)
+                return level[tuple(shore)] + _F(FREEBOARD_M) - beyond_m
+
+            rim_m = area.own.wrap.around(rim, is_lake, level)
+            heights = np.maximum(heights, np.minimum(ground, rim_m))
+        if (sea_m := self.grid.sea_level_m) is not None:
+            heights = np.maximum(heights, np.minimum(ground, _F(sea_m + 2 * TIDAL_M)))
+        self.ground[at] = np.where(is_lake | (kind == Water.SEA), ground, heights)
+
+    def shown(self, area: Area) -> np.ndarray:
+        """Return an area's ground as it will be drawn, which on low-poly land is in facets."""
+        before, ground = area.take(self.old["height"]), area.take(self.ground)
+        if not self._facets:
+            return ground
+        stroke, vertices = self._stroke(area, ground != before), self._draft.vertices
+        moved = moved_vertices(stroke, self._facets, vertices, ground - before)
+        return FacetedRelief(area, self._facets, vertices, moved).heights(before)
+
+    def flow(self, but: Stream | None = None, avoided: np.ndarray | None = None) -> Flow:
+        """Route the rain to the nearest water, round built land and round the mask `avoided`."""
+        grid, kind = self.grid, self.water.kind
+        is_outlet = (kind == Water.SEA) | (kind == Water.LAKE)
+        if lines := [each.line for each in self.network.streams if each is not but]:
+            is_outlet.flat[cells_at(grid, clamp_to_map(np.concatenate(lines), grid))] = True
+        is_barred = self.old["work.level"] if avoided is None else self.old["work.level"] | avoided
+        if is_barred.any():
+            is_barred = maximum_filter_3x3(maximum_filter_3x3(is_barred, grid.wrap), grid.wrap)
+        # Fixed bounds, so that the filling rounds alike whatever edits lie elsewhere.
+        source = self._draft.maps["height"].source
+        low_m, high_m = float(source.min()) - 100, float(source.max()) + 100
+        ground = self.ground.clip(low_m + 1, high_m) + _F(0.2 * (high_m - low_m)) * is_barred
+        filled = fill_depressions(np.where(is_outlet, _F(low_m), ground), low_m, grid.wrap)
+        return route(filled, low_m, np.ones_like(filled), wrap=grid.wrap)
+
+    def traced(self, flow: Flow, start: complex) -> np.ndarray:
+        """Return the line through the samples that water runs over from a place."""
+        grid, (direction, _, steps) = self.grid, flow.paths
+        (source,) = cells_at(grid, clamp_to_map(np.array([start]), grid))
+        cells = trace_downstream(source, direction, steps, np.zeros(direction.size, bool))
+        line = cells_to_polyline(cells, grid)
+        return line + (unwrap_near(start, line[:1], grid)[0] - line[0])
+
+    def stream_along(self, way: np.ndarray, width_m: float, but: Stream | None = None) -> Stream:
+        """Return a new stream along a way that ends as `traced` ones do. It lies below its banks."""
+        grid, end = self.grid, way[-1]
+        mouth, end_m = Water(self.at(self.water.kind, end)[0]), self.at(self.water.level, end)[0]
+        if mouth not in (Water.SEA, Water.LAKE):
+            mouth, end_m, trunk = Water.NONE, -np.inf, self.network.nearest(end, but)
+            if trunk and trunk[2] < grid.cell_m:
+                mouth, end_m = Water.RIVER, trunk[0].level_m[trunk[1]]
+                way = np.r_[
+                    way[: max(len(way) - 1, 1)], unwrap_near(end, trunk[0].line, grid)[trunk[1]]
+                ]
+            elif not self.at(self.whole.on_edge, end)[0]:
+                raise CannotPlace(
+                    "Its stream has nowhere to go, since this map has no edge and no water below it."
+                    " Switch on the lakes or the sea."
+                )
+        line = smooth(resample(way, grid.cell_m)[0], 3.5)
+        # Steepest descent runs straight over even ground, where a stream would wind.
+        along_m, bend_m = arc_lengths(line), max(1.2 * grid.cell_m, width_m)
+        x, y = (each.astype(_F)[None] for each in (line.real, line.imag))
+        swing = simplex(x, y, self.seed, 9 * bend_m, 2)[0].clip(-1.5, 1.5) * bend_m
+        slope = abs(np.gradient(smooth(self.heights(line), 4))) / max(along_m[1], 1e-3)
+        swing *= 1 - 0.7 * smoothstep(0.02, 0.2, slope)
+        swing *= smoothstep(0, 6 * bend_m, np.minimum(along_m, along_m[-1] - along_m))
+        line = clamp_to_map(line + 1j * headings(line) * swing, grid)
+        level_m = smooth(self.heights(line), 1) - channel_depth(np.array(width_m)) / 2
+        if grid.sea_level_m is not None:
+            level_m = np.maximum(level_m, grid.sea_level_m + TIDAL_M)
+        level_m = np.maximum(np.minimum.accumulate(level_m), end_m)
+        level_m[-1] = level_m[-1] if mouth == Water.NONE else end_m
+        return Stream.new(line, level_m, np.array(width_m), mouth)
+
+    def _joined(self, stream: Stream) -> Stream:
+        """Return a tributary that ends on its trunk again, or runs on if that is gone."""
+        found = self.network.nearest(stream.line[-1], stream)
+        if found and found[2] < 2 * self.grid.cell_m:
+            trunk, at, _ = found
+            if self.network.changed(trunk)[at] or self.network.changed(stream)[-1]:
+                stream.line[-1] = unwrap_near(stream.line[-1], trunk.line, self.grid)[at]
+                stream.level_m[-1], stream.is_set[-1] = trunk.level_m[at], True
+            return stream
+        way = self.traced(self.flow(stream), stream.line[-1])
+        onward = self.stream_along(np.r_[stream.line[-1], way], stream.width_m[-1], stream)
+        onward.level_m[:-1] = np.minimum(onward.level_m[:-1], stream.level_m[-1])
+        self.network.put(stream, longer := stream.then(onward.part(np.s_[1:])))
+        return longer
+
+    def _follow_ground(self) -> None:
+        """Let each stream sink with the ground, as far as the water below it allows."""
+        grid, network, rise = self.grid, self.network, self.ground - self.old["height"]
+        is_touched = np.zeros(grid.shape, bool)
+
+        def touch(line: np.ndarray) -> None:
+            is_touched.flat[cells_at(grid, clamp_to_map(line, grid))] = True
+
+        for each in network.replacements():
+            touch(places_of(each.former.astype(float)))
+        for stream in network.streams.copy():
+            if stream.mouth == Water.RIVER and self.at(is_touched, stream.line[-1])[0]:
+                stream = self._joined(stream)
+            sunk_m = np.minimum(self.heights(stream.line, rise), 0) * ~stream.is_set
+            if sunk_m.any() or stream.is_set.any():
+                stays = sunk_m == 0
+                stays[-1] |= stream.mouth != Water.NONE
+                lowest_m = np.maximum.accumulate(np.where(stays, stream.level_m, -np.inf)[::-1])
+                wanted_m = np.minimum.accumulate(stream.level_m + sunk_m)
+                stream.level_m = np.maximum(wanted_m, lowest_m[::-1])
+                touch(stream.line)
+
+    def _fit_ground(self) -> None:
+        """Fill under the streams that hang, and then cut down to those that are buried."""
+        streams = [
+            each
+            for each in self.network.streams
+            if self.network.changed(each).any()
+            or (self.at(self.ground, each.line) != self.at(self.old["height"], each.line)).any()
+        ]
+        line, width_m, wanted_m = (
+            np.concatenate(each)
+            for each in zip(
+                *((e.line, e.width_m, e.level_m + e.above_m) for e in streams), strict=True
+            )
+        )
+        is_open = ~np.isin(self.at(self.water.kind, line), (Water.SEA, Water.LAKE))
+        is_open &= np.isfinite(wanted_m)
+        line, wanted_m, flat_m = line[is_open], wanted_m[is_open], width_m[is_open] / 2
+        flat_m += 0.7 * self.grain_m
+        for sign, slope in ((-1, _FILL_SLOPE), (1, _CUT_SLOPE)):
+            depth_m = sign * (self.heights(line) - wanted_m) - _SLACK_M
+            if not (own := depth_m > 0).any():
+                continue
+            # Deep earthworks are steeper, or they would reach far.
+            slopes = slope * (1 + 0.6 * smoothstep(2, 12, depth_m[own] / self.grain_m))
+            reach_m = flat_m[own] + 1.5 * depth_m[own] / slopes
+            area = self.around(line[own], float(reach_m.max()))
+            warp = 1 + self.noise(area, "banks", 9 * self.grain_m, 0.15, 0.08).clip(-0.3, 0.3)
+            moved_m = self.cones(area, line[own], depth_m[own], slopes, flat_m[own], reach_m, warp)
+            # No cut goes below the stream beside it, and no fill above.
+            spared_m = flat_m[own] + np.minimum(reach_m, 12 * self.grain_m)
+            limit_m = self.cones(area, line[own], sign * wanted_m[own], 1, flat_m[own], spared_m)
+            ground = sign * area.take(self.ground)
+            moved = np.maximum(ground - moved_m.clip(0), np.minimum(ground, limit_m))
+            self.reshape(area, sign * moved)
+
+    def noise(self, area: Area, name: str, scale_m: float, *gains: float) -> np.ndarray:
+        return area.noise(self.seed, name, scale_m, *gains)
+
+    def _own(self, area: Area, line: np.ndarray) -> np.ndarray:
+        """Return places in an area as its own, which count from its first sample."""
+        return wrap_onto_map(clamp_to_map(line, self.grid) - area.corner, self.grid)
+
+    def cones(self, area: Area, line: np.ndarray, *shape: np.ndarray | float) -> np.ndarray:
+        """Return `cones` on an area, around places of the map."""
+        return cones(area.own, self._own(area, line), *shape)
+
+    def _stroke(self, area: Area, footprint: np.ndarray) -> Stroke:
+        none, extra_m = np.zeros(area.shape, bool), 4.4 * self.grain_m * bool(self._facets)
+        ground = area.take(self.ground)
+        return Stroke(self.layer, area, footprint, ground, none.astype(_F), none, none, [], extra_m)
+
+    def _channels(self, area: Area) -> Channels:
+        channels = Channels(area.own)
+        for number, stream in enumerate(self.network.streams):
+            points = stream.points(self.grid)
+            is_inside, places = np.zeros(len(points), bool), np.zeros(len(points), complex)
+            inside, places[inside] = area.locate(points)
+            is_inside[inside] = True
+            for own in stretches(is_inside):
+                line = unwrapped(places[own], area.own)
+                channels.add(number, line, stream.level_m[own], stream.width_m[own])
+        for place, level_m, radius_m in self.pools:
+            found = self.network.nearest(place)
+            number = self.network.streams.index(found[0]) if found else 0
+            line = self._own(area, np.full(2, place))
+            channels.add(number, line, np.full(2, level_m), np.full(2, 2 * radius_m))
+        return channels
+
+    def _settled(
+        self, near: np.ndarray, stroke: Stroke, old: Maps, height: np.ndarray, *_: object
+    ) -> tuple[dict[str, np.ndarray], list]:
+        """Like `settled_water`, for these streams. `near` marks the samples by a changed one."""
+        area, wrap = stroke.area, stroke.area.own.wrap
+        water = Standing(area.take(self.water.kind), area.take(self.water.level))
+        moved, laid = height != old["height"], height
+        changed = area.widened(moved | (water.kind != former_water(old).kind)) | near
+        # A marsh's pool is drained whole if any of it is disturbed.
+        labels, _ = wrap.label(water.kind == Water.WETLAND)
+        drained = (labels > 0) & np.isin(labels, labels[changed])
+        changed = (changed | area.widened(drained)) & stroke.free
+        water.drain((drained & changed) | (moved & (height >= water.level)))
+        channels, is_level = self._channels(area), old["work.level"]
+        if not self._facets:
+            height = np.where(changed & ~is_level, channels.cut(height, water.is_wet), height)
+            beside_m = maximum_filter_3x3(
+                np.where(water.kind > Water.SEA, water.level, NO_WATER), wrap
+            )
+            is_shore = changed & ~water.is_wet & (channels.gap >= 0) & (height < beside_m)
+            height = np.where(is_shore, beside_m + _F(FREEBOARD_M), height)
+        flow, area_m2 = drainage(stroke, old, height, area.own)
+        maps = water_maps(old, height, height, water, channels, changed, is_level, flow, area_m2)
+        scree = np.zeros(self.grid.shape, _F)
+        for own, cover in self.scree:
+            scree[np.ix_(*own.index)] = cover
+        if "scree" in old:
+            kept = old["scree"] * smoothstep(3, 0.5, abs(laid - old["height"]))
+            maps["scree"] = np.maximum(kept, area.take(scree) * moved * (maps["water_depth"] == 0))
+        return maps, self.network.replacements()
+
+    def change(self) -> Change:
+        """Fit the other streams and the ground to what was placed, and return all that changes."""
+        self._follow_ground()
+        self._fit_ground()
+        grid, network = self.grid, self.network
+        replaced = network.replacements()
+        former = np.vstack([each.former for each in replaced])
+        now = np.vstack([river.points for each in replaced for river in each.rivers])
+        rows = [np.ascontiguousarray(each).view("V16").ravel() for each in (former, now)]
+        points = np.r_[former[~np.isin(*rows)], now[~np.isin(*rows[::-1])]].astype(float)
+        self.around(places_of(np.r_[former, now].astype(float)), 0)
+        line = np.r_[places_of(points), [each[0] for each in self.pools]]
+        reach_m = np.r_[points[:, 3] / 2, [each[2] for each in self.pools]] + 4 * grid.cell_m
+        near = self.cones(self.whole, line, 1, 0, reach_m, reach_m) > 0
+        footprint = near | (self.ground != self.old["height"])
+        footprint |= (self.water.kind == Water.LAKE) & (self.old["water_kind"] != Water.LAKE)
+        area = Area.around(grid, *np.nonzero(footprint), 4.4 * self.grain_m * bool(self._facets))
+        stroke, settle = (
+            self._stroke(area, area.take(footprint)),
+            partial(self._settled, area.take(near)),
+        )
+        return change_of(stroke, self._draft, self._climate, self.geology, settle)
