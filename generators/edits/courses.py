@@ -28,6 +28,19 @@ class Splice(NamedTuple):
     mouth: Water | None = None
 
 
+class Replacement(NamedTuple):
+    """Any number of rivers in place of a whole one, or after all others if `former` is empty."""
+
+    former: np.ndarray
+    rivers: list[Course]
+
+
+def unwrapped(line: np.ndarray, grid: Grid) -> np.ndarray:
+    """Return a line without its jumps at the edges that wrap."""
+    x = np.unwrap(line.real, period=grid.width_m) if grid.wrap.x else line.real
+    return x + 1j * (np.unwrap(line.imag, period=grid.length_m) if grid.wrap.y else line.imag)
+
+
 def courses_of(arrays: Arrays) -> list[Course]:
     counts, mouths, _ = arrays["rivers.table"].astype(int).T
     lines = np.split(arrays["rivers.points"], counts.cumsum())
@@ -45,9 +58,17 @@ def _with_splice(river: Course, splice: Splice) -> list[Course]:
     return [river]
 
 
-def spliced(rivers: list[Course], splices: Sequence[Splice]) -> list[Course]:
+def _replaced(rivers: list[Course], replacement: Replacement) -> list[Course]:
+    is_former = (np.array_equal(each.points, replacement.former) for each in rivers)
+    at = next((number for number, found in enumerate(is_former) if found), len(rivers))
+    return [*rivers[:at], *replacement.rivers, *rivers[at + 1 :]]
+
+
+def spliced(rivers: list[Course], splices: Sequence[Splice | Replacement]) -> list[Course]:
     for splice in splices:
-        if len(splice.former):
+        if isinstance(splice, Replacement):
+            rivers = _replaced(rivers, splice)
+        elif len(splice.former):
             rivers = [each for river in rivers for each in _with_splice(river, splice)]
         else:
             rivers = [*rivers, Course(splice.points, splice.mouth or Water.NONE)]

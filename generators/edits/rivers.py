@@ -30,7 +30,7 @@ from ..schema.water import Water, half_width
 from ..terrain.water.channels import Channels, channel_depth
 from ..terrain.water.rivers import TIDAL_M
 from .area import Area
-from .courses import Course, Splice
+from .courses import Course, Splice, unwrapped
 from .lakes import NO_WATER, Standing
 from .strokes import Spring, Stroke
 
@@ -69,11 +69,6 @@ class Ground:
     is_level: np.ndarray
     # How freely a river may cut its bed, from 0 to 1.
     freedom: np.ndarray
-
-
-def _unwrapped(line: np.ndarray, grid: Grid) -> np.ndarray:
-    x = np.unwrap(line.real, period=grid.width_m) if grid.wrap.x else line.real
-    return x + 1j * (np.unwrap(line.imag, period=grid.length_m) if grid.wrap.y else line.imag)
 
 
 def _runs(indices: np.ndarray) -> list[np.ndarray]:
@@ -153,7 +148,7 @@ class Rivers:
 
     def add_spring(self, spring: Spring, width_m: float) -> None:
         """Add a drawn river. `width_m` is that of one with a million cubic metres a year."""
-        line = _unwrapped(
+        line = unwrapped(
             self._area.locate(np.c_[spring.line.real, spring.line.imag])[1], self._grid
         )
         fed = self._at(self._ground.flow.discharge, line) + spring.discharge
@@ -173,7 +168,7 @@ class Rivers:
         """Add one of the base's rivers, and lead it anew wherever it is disturbed."""
         inside, places = self._area.locate(river.points)
         for run in _runs(inside):
-            points, line = river.points[inside[run]], _unwrapped(places[run], self._grid)
+            points, line = river.points[inside[run]], unwrapped(places[run], self._grid)
             whole, done = Reach(line, *points[:, 2:].T.astype(float)), 0
             free = np.flatnonzero(self._at(self._stroke.free, line))
             touched = self._at(self.disturbed, line)

@@ -35,7 +35,7 @@ def _gathered(flow: Flow, free: np.ndarray, own: np.ndarray, former: np.ndarray)
     return inward.accumulate(np.where(free, own, former * feeds))
 
 
-def _drainage(stroke: Stroke, old: Maps, height: np.ndarray, grid: Grid) -> tuple[Flow, np.ndarray]:
+def drainage(stroke: Stroke, old: Maps, height: np.ndarray, grid: Grid) -> tuple[Flow, np.ndarray]:
     """Return the flow in cubic metres a year, and the drained area."""
     base_m, cell_m2 = grid.base_m(height), _F(grid.cell_m * grid.cell_m)
     filled = fill_depressions(height, base_m, grid.wrap)
@@ -78,6 +78,42 @@ def _with_beds(
     return np.where(freedom == 1, cut, height + freedom * (cut - height))
 
 
+def water_maps(
+    old: Maps,
+    height: np.ndarray,
+    filled: np.ndarray,
+    water: Standing,
+    channels: Channels,
+    changed: np.ndarray,
+    is_level: np.ndarray,
+    flow: Flow,
+    area_m2: np.ndarray,
+) -> dict[str, np.ndarray]:
+    """Return the maps of the water on finished heights. They are new only within `changed`."""
+    was_river = old["water_kind"] == Water.RIVER
+    flowing = channels.surface(height, np.maximum(filled, height), water.is_wet)
+    flowing[is_level | (height > channels.level + _F(_ROOF_M))] = NO_WATER
+    flowing = np.where(changed | ~was_river, flowing, old["water_level"])
+    kind = np.where(flowing > height, np.uint8(Water.RIVER), water.kind)
+    kind = np.where(changed, kind, old["water_kind"])
+    near = maximum_filter_3x3(water.level, channels.grid.wrap)
+    level, depth = water_surface(height, kind, water.level, near, flowing)
+    # Marsh needs level ground and its old water table.
+    boggy = smoothstep(2, 0.5, abs(height - old["height"])) * ~is_level
+    boggy *= (kind == Water.NONE) | (kind == Water.WETLAND)
+    found = {
+        "water_level": level,
+        "water_depth": depth,
+        "wetland": old["wetland"] * boggy,
+        "drainage": area_m2,
+        "flow": flow.discharge * _F(1 / YEAR_S),
+    }
+    if DRY_BED in old:
+        found[DRY_BED] = channels.dry_bed(kind)
+    found = {name: np.where(changed, values, old[name]) for name, values in found.items()}
+    return found | {"height": height, "water_kind": kind}
+
+
 def settled_water(
     stroke: Stroke,
     old: Maps,
@@ -101,7 +137,7 @@ def settled_water(
         silts = hollows.silting(height > old["height"], was_river)
         hollows.may_hold_water &= ~(silts & (basins.mean_of(freedom) > 0.5))
         height = height + freedom * silts[basins.labels] * (hollows.filled - height)
-    flow, area_m2 = _drainage(stroke, old, height, grid)
+    flow, area_m2 = drainage(stroke, old, height, grid)
     surface = np.maximum(
         np.maximum(hollows.filled, water.level), height + was_river * old["water_depth"]
     )
@@ -125,26 +161,9 @@ def settled_water(
         height = with_banks(stroke, height, water, changed & (channels.gap >= 0), freedom == 0)
     changed |= height != old["height"]
     if rivers.dug or (height != laid).any():
-        flow, area_m2 = _drainage(stroke, old, height, grid)
+        flow, area_m2 = drainage(stroke, old, height, grid)
 
-    flowing = channels.surface(height, np.maximum(hollows.filled, height), water.is_wet)
-    flowing[is_level | (height > channels.level + _F(_ROOF_M))] = NO_WATER
-    flowing = np.where(changed | ~was_river, flowing, old["water_level"])
-    kind = np.where(flowing > height, np.uint8(Water.RIVER), water.kind)
-    kind = np.where(changed, kind, old["water_kind"])
-    near = maximum_filter_3x3(water.level, grid.wrap)
-    level, depth = water_surface(height, kind, water.level, near, flowing)
-    # Marsh needs level ground and its old water table.
-    boggy = smoothstep(2, 0.5, abs(height - old["height"])) * ~is_level
-    boggy *= (kind == Water.NONE) | (kind == Water.WETLAND)
-    found = {
-        "water_level": level,
-        "water_depth": depth,
-        "wetland": old["wetland"] * boggy,
-        "drainage": area_m2,
-        "flow": flow.discharge * _F(1 / YEAR_S),
-    }
-    if DRY_BED in old:
-        found[DRY_BED] = channels.dry_bed(kind)
-    found = {name: np.where(changed, values, old[name]) for name, values in found.items()}
-    return found | {"height": height, "water_kind": kind}, rivers.splices
+    maps = water_maps(
+        old, height, hollows.filled, water, channels, changed, is_level, flow, area_m2
+    )
+    return maps, rivers.splices

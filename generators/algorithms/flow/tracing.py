@@ -22,6 +22,28 @@ def trace_downstream(
     return np.array(cells)
 
 
+@kernel
+def _climb(
+    cell: int, count: int, direction: np.ndarray, steps: np.ndarray, discharge: np.ndarray
+) -> np.ndarray:
+    cells = [cell]
+    while len(cells) < count:
+        here, best = cells[-1], -1
+        for heading in range(len(steps)):
+            donor = here - steps[heading]
+            if donor != here and 0 <= donor < len(direction) and direction[donor] == heading:
+                best = donor if best < 0 or discharge[donor] > discharge[best] else best
+        if best < 0:
+            break
+        cells.append(best)
+    return np.array(cells)
+
+
+def trace_upstream(flow: Flow, cell: int, count: int) -> np.ndarray:
+    """Return up to `count` flat indices from `cell` up its largest branch, inclusive."""
+    return _climb(cell, count, flow.direction.ravel(), flow.steps, flow.discharge.ravel())
+
+
 def trace_rivers(
     flow: Flow,
     standing_water: np.ndarray,

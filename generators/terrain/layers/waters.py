@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ...core.settings import metres
+from ...core.settings import metres, number
 from .layer import with_default
 from .stamps import Placed
 from .things import PlacedThing
@@ -16,6 +16,7 @@ class Lake(PlacedThing):
     uses = (*PlacedThing.uses, "seed")
 
     radius_m: float = with_default("radius_m", 150, Placed)
+    depth: float = number(1, 0.2, 5, "Depth", "Against the usual depth of a lake of its size")
 
 
 @dataclass(frozen=True)
@@ -23,5 +24,9 @@ class Waterfall(PlacedThing):
     """A waterfall, with its stream, lip and plunge pool"""
 
     kind = "waterfall"
+    uses = (*PlacedThing.uses, "seed")
 
-    drop_m: float = metres(30, 1, 2000, "Drop", "From the lip to the pool")
+    drop_m: float = metres(30, 3, 2000, "Drop", "From the lip to the pool")
+    flow: float = number(
+        1, 0.2, 4, "Flow", "How much water falls. At 1, it is about a tenth as wide as it is tall"
+    )

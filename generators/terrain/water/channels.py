@@ -67,7 +67,7 @@ class Channels:
     """Rasters [y, x] that describe the nearest river, up to `bank_cells` from its water."""
 
     def __init__(self, grid: Grid, bank_cells: int = _BANK_CELLS) -> None:
-        self._grid, self._bank_cells = grid, bank_cells
+        self.grid, self._bank_cells = grid, bank_cells
         # The signed distance in cells from the nearest river's bank, negative in the water.
         self.gap = np.full(grid.shape, bank_cells, np.float32)
         # That river's water level in metres, and its index, which is -1 far from any river.
@@ -77,21 +77,21 @@ class Channels:
 
     def add(self, number: int, line: np.ndarray, level_m: np.ndarray, width_m: np.ndarray) -> None:
         """Rasterise the river with the index `number`. Add trunks before their tributaries."""
-        cell_m = self._grid.cell_m
+        cell_m = self.grid.cell_m
         place, half = line / cell_m, half_width(width_m, cell_m) / cell_m
         points = np.column_stack([place.real, place.imag, half, level_m, width_m])
         rasters = self.gap, self.level, self._width, self.owner
-        _rasterise_river(points, int(number), self._bank_cells, *rasters, *self._grid.wrap)
+        _rasterise_river(points, int(number), self._bank_cells, *rasters, *self.grid.wrap)
 
     def hollow(self, at: tuple[np.ndarray, ...]) -> np.ndarray:
         """Return the depth at some samples in the water, as a share of that in mid-stream."""
-        half = half_width(self._width[at], self._grid.cell_m) / self._grid.cell_m
+        half = half_width(self._width[at], self.grid.cell_m) / self.grid.cell_m
         return 1 - (1 + self.gap[at] / half) ** 2
 
     def dry_bed(self, kind: np.ndarray) -> np.ndarray:
         """Return the map `DRY_BED`, given `water_kind`."""
         at, found = (kind == Water.RIVER) & (self.owner >= 0), np.zeros(kind.shape, np.uint8)
-        found[at] = dry_share(self._width[at], self._grid.cell_m)
+        found[at] = dry_share(self._width[at], self.grid.cell_m)
         return found
 
     def _sections(self, standing: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -100,7 +100,7 @@ class Channels:
         The gap and the half-width are in cells. The mask leaves out standing water.
         """
         near = (self.owner >= 0) & ~standing
-        width_m, cell_m = self._width[near], self._grid.cell_m
+        width_m, cell_m = self._width[near], self.grid.cell_m
         half = half_width(width_m, cell_m) / cell_m
         return near, self.gap[near], half, self.level[near], channel_depth(width_m)
 
@@ -108,10 +108,10 @@ class Channels:
         """Return the heights with beds carved and low banks raised, except in `standing` water."""
         near, gap, half, level, depth = self._sections(standing)
         bed = level - depth * (1 - (1 + gap / half) ** 2)
-        if self._grid.sea_level_m is not None:
-            bed = np.maximum(bed, self._grid.sea_level_m + ABOVE_SEA_M)
+        if self.grid.sea_level_m is not None:
+            bed = np.maximum(bed, self.grid.sea_level_m + ABOVE_SEA_M)
         # A river that the grid shows too wide gets steeper banks, which spares its valley's walls.
-        cell_m = self._grid.cell_m
+        cell_m = self.grid.cell_m
         widened = 2 * half * cell_m / self._width[near]
         bank = bed + 0.3 * cell_m * widened * np.maximum(gap - 0.5, 0) ** 2
         shaped = height[near].clip(np.minimum(bed, level + depth / 3), bank)

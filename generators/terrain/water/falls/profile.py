@@ -22,9 +22,13 @@ from ....schema.play_tables import places_of
 
 # The least slope of falling water, as drop over run, and the least drop of a waterfall.
 FALLING, LEAST_DROP_M = 0.7, 3.0
-_LEDGE_M = 12
+LEDGE_M = 12
 # A river that leaves the foot of a fall more steeply than this holds no pool there.
 _POOL_SLOPE = 0.3
+
+
+def pool_radius(drop_m: np.ndarray | float, width_m: np.ndarray) -> np.ndarray:
+    return width_m / 2 + np.minimum(0.25 * drop_m, 1.2 * width_m)
 
 
 class PlungePools(NamedTuple):
@@ -96,7 +100,7 @@ class Profile:
         steep = np.flatnonzero(self.drop_m > FALLING * self.run_m)
         if not len(steep):
             return steep, steep
-        is_apart = self.along_m[steep[1:]] - self.along_m[steep[:-1] + 1] > _LEDGE_M
+        is_apart = self.along_m[steep[1:]] - self.along_m[steep[:-1] + 1] > LEDGE_M
         is_apart |= np.diff(self.river[steep]) > 0
         lip, foot = steep[np.r_[True, is_apart]], steep[np.r_[is_apart, True]] + 1
         is_tall = self.level_m[lip] - self.level_m[foot] >= LEAST_DROP_M
@@ -106,7 +110,7 @@ class Profile:
         """Return the pools that falls scour. Each has the level of the river that leaves it."""
         lip, foot = self.waterfalls
         drop_m, width_m = self.level_m[lip] - self.level_m[foot], self.width_m[foot]
-        radius_m = width_m / 2 + np.minimum(0.25 * drop_m, 1.2 * width_m)
+        radius_m = pool_radius(drop_m, width_m)
         depth_m = np.minimum(0.3 * drop_m, 1.5 * width_m)
         reach_m = 2.6 * radius_m
         end = self.further(foot, reach_m)

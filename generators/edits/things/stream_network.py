@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..algorithms.planar.distances import distance
-from ..algorithms.planar.polylines import arc_lengths, clamp_to_map, wrap_onto_map
-from ..core.grid import Grid
-from ..schema.play_tables import places_of
-from ..schema.water import Water
-from ..terrain.water.channels import channel_depth
-from ..terrain.water.rivers import TIDAL_M
-from .courses import Course, Replacement, unwrapped
+from ...algorithms.planar.distances import distance
+from ...algorithms.planar.polylines import arc_lengths, clamp_to_map, wrap_onto_map
+from ...core.grid import Grid
+from ...schema.play_tables import places_of
+from ...schema.water import Water
+from ...terrain.water.channels import channel_depth
+from ...terrain.water.rivers import TIDAL_M
+from ..courses import Course, Replacement, unwrapped
 
 # The least fall of a reach that has been lowered, as drop over run.
 LEAST_GRADIENT = 0.003

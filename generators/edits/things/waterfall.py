@@ -8,24 +8,24 @@ Lengths are in metres, and all constants are set by eye.
 
 import numpy as np
 
-from ..algorithms.flow.tracing import trace_upstream
-from ..algorithms.planar.distances import distance
-from ..algorithms.planar.polylines import (
+from ...algorithms.flow.tracing import trace_upstream
+from ...algorithms.planar.distances import distance
+from ...algorithms.planar.polylines import (
     arc_lengths,
     cells_at,
     cells_to_polyline,
     clamp_to_map,
     resample,
-    unwrap_near,
 )
-from ..core import portable
-from ..core.filtering import gaussian
-from ..core.grid import smoothstep, steepness
-from ..schema.water import Water, half_width
-from ..terrain.geology.rock import JOINT_ANGLES
-from ..terrain.layers.things import CannotPlace
-from ..terrain.water.channels import channel_depth
-from ..terrain.water.falls.profile import LEAST_DROP_M, LEDGE_M, pool_radius
+from ...core import portable
+from ...core.filtering import gaussian
+from ...core.grid import smoothstep, steepness
+from ...schema.water import Water
+from ...terrain.layers.things import CannotPlace
+from ...terrain.layers.waters import Waterfall
+from ...terrain.water.channels import channel_depth
+from ...terrain.water.falls.profile import LEAST_DROP_M, LEDGE_M, pool_radius
+from ..worksite import Worksite
 from .stream_network import LEAST_GRADIENT, Stream
 from .waterworks import Waterworks
 
@@ -101,7 +101,7 @@ def _raise_scarp(works: Waterworks, stream: Stream, lip: int, lift_m: float) -> 
     way /= max(float(portable.absolute(way)), 1e-9)
     half_m = 9 * lift_m + 8 * grain_m
     back_m = float(portable.absolute(line[0] - line[lip])) + half_m
-    area = works.around(line[lip], 1.4 * back_m)
+    area = works.site.area(line[lip], 1.4 * back_m)
     east, north = works.offsets(area, line[lip])
     ahead_m, aside_m = east * way.real + north * way.imag, north * way.real - east * way.imag
     noise = works.noise(area, "scarp", max(0.5 * half_m, 5 * grain_m), 0.5, 0.25, 0.1).clip(-1, 1)
@@ -163,7 +163,7 @@ def _step(works: Waterworks, stream: Stream, lip: int, drop_m: float) -> tuple[S
 
 def _cut_gorge(works: Waterworks, stream: Stream, lip: int, foot: int, below: list[Stream]) -> None:
     """Cut the rock back from the fall's face and from the reaches `below`, as far as the lip."""
-    grain_m, geology, brink = works.grain_m, works.geology, stream.line[lip]
+    grain_m, geology, brink = works.grain_m, works.site.geology, stream.line[lip]
     top_m, drop_m = stream.level_m[lip], stream.level_m[lip] - stream.level_m[foot]
     parts = [stream.part(np.s_[lip + 1 : foot + 1]), *below]
     line, level_m, width_m = (
@@ -182,14 +182,12 @@ def _cut_gorge(works: Waterworks, stream: Stream, lip: int, foot: int, below: li
         width_m / 2 + 0.7 * grain_m + basin_m * smoothstep(5 * basin_m + run_m, basin_m, from_lip_m)
     )
     flat_m = np.minimum(flat_m, (from_lip_m - run_m).clip(0))
-    area = works.around(line, float(flat_m.max() + 2.2 * depth_m.max()) + 2 * grain_m)
+    area = works.site.area(line, float(flat_m.max() + 2.2 * depth_m.max()) + 2 * grain_m)
     ground, wrap = area.take(works.ground), area.own.wrap
-    slope = steepness(gaussian(ground, 2, wrap), area.own)
-    slope = works.cones(area, line[:1], 0, 0, 0, drop_m + grain_m).clip(-1) * 1e3 + slope
-    walls = np.maximum(
-        1.15 + 0.5 * max(float(slope.max()), 0),
-        (top_m - level_m) / (from_lip_m - flat_m).clip(1e-3),
-    )
+    # The walls are steeper than the land that they are cut into.
+    is_near = works.cones(area, line[:1], 1, 0, 0, drop_m + 2 * grain_m) > 0
+    slope = portable.quantile(steepness(gaussian(ground, 1, wrap), area.own)[is_near], 0.6)
+    walls = np.maximum(1.4 + 0.5 * slope, (top_m - level_m) / (from_lip_m - flat_m).clip(1e-3))
     reach_m = flat_m + 2.2 * depth_m + 2 * grain_m
     # Buttresses and clefts along the joints, which fade out toward the falling water.
     east, north = works.offsets(area, brink)
@@ -204,13 +202,9 @@ def _cut_gorge(works: Waterworks, stream: Stream, lip: int, foot: int, below: li
     cut_m = np.minimum(ground - target, most_m).clip(0)
     # Hard beds stand as cliffs, and soft ones weather back to ledges.
     heights = ground - cut_m
-    over_m = heights - _F(level_m[foot - lip - 1])
+    room_m = _F(0.3) * np.minimum(cut_m, (heights - _F(stream.level_m[foot])).clip(0))
     beds = geology.look_up(geology.benches(grain_m), heights + area.resample(geology.offset_m))
-    heights += (
-        (beds * clear)
-        .clip(-0.3, 0.3 * 1e9)
-        .clip(-0.3 * np.minimum(cut_m, over_m.clip(0)), 0.3 * np.minimum(cut_m, over_m.clip(0)))
-    )
+    heights += (beds * clear).clip(-room_m, room_m)
     works.reshape(area, heights)
     # Fallen rock lies at the foot of the walls.
     talus = smoothstep(0.1, 0.5, cut_m / _F(drop_m)) * smoothstep(
@@ -219,14 +213,12 @@ def _cut_gorge(works: Waterworks, stream: Stream, lip: int, foot: int, below: li
     works.scree.append((area, (talus * smoothstep(-0.2, 0.15, rough)).astype(_F)))
 
 
-def lay_waterfall(works: Waterworks, drop_m: float, flow: float) -> None:
-    """`flow` is a factor on the usual width of a fall of this height."""
+def build_waterfall(layer: Waterfall, site: Worksite) -> None:
+    works, drop_m = Waterworks(layer, site), layer.drop_m
+    works.check_dry()
     grid, network = works.grid, works.network
-    width_m = flow * (2.5 + drop_m / 10) / (1 + drop_m / 700)
-    kind, found = works.at(works.water.kind, works.place)[0], network.nearest(works.place)
-    if kind in (Water.SEA, Water.LAKE):
-        water = "the sea" if kind == Water.SEA else "a lake"
-        raise CannotPlace(f"It lies in {water}. Move it onto the land{works.nearest_land()}.")
+    width_m = layer.flow * (2.5 + drop_m / 10) / (1 + drop_m / 700)
+    found = network.nearest(works.place)
     if works.at(works.old["work.level"], works.place)[0]:
         raise CannotPlace("It lies on levelled ground. Move it off that.")
     if (
@@ -239,6 +231,8 @@ def lay_waterfall(works: Waterworks, drop_m: float, flow: float) -> None:
         is_own, (stream, lip) = True, _own_stream(works, drop_m, width_m)
         network.put(None, stream)
     near = lip
+    for each, first, _ in network.way_down(stream, lip):
+        site.area(each.line[first:], 0)
     lip, head_m = _lip(works, stream, near, drop_m, _OWN_GORGE if is_own else _RIVER_GORGE)
     if drop_m > (most_m := head_m + _HIGHEST_SCARP_M * is_own):
         # A lower fall has a shorter gorge, and less leave to move.
@@ -284,3 +278,4 @@ def lay_waterfall(works: Waterworks, drop_m: float, flow: float) -> None:
     if radius_m > 1.5 * grid.cell_m and past_m[foot] + 2.6 * radius_m < past_m[-1]:
         place = np.interp(past_m[foot] + 0.85 * radius_m, past_m, stream.line)
         works.pools.append((complex(place), float(stream.level_m[foot]), radius_m))
+    works.lay()

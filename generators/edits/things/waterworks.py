@@ -5,19 +5,18 @@ ground as far as they can without running uphill, and the ground is cut and fill
 Places are x + iy in metres from the map's corner. All constants are set by eye.
 """
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from scipy import ndimage
 
-from ..algorithms.flow.depressions import fill_depressions
-from ..algorithms.flow.routing import Flow, route
-from ..algorithms.flow.tracing import trace_downstream
-from ..algorithms.noise.simplex import simplex
-from ..algorithms.planar.cones import cones
-from ..algorithms.planar.distances import distance
-from ..algorithms.planar.polylines import (
+from ...algorithms.flow.depressions import fill_depressions
+from ...algorithms.flow.routing import Flow, route
+from ...algorithms.flow.tracing import trace_downstream
+from ...algorithms.noise.simplex import simplex
+from ...algorithms.planar.cones import cones
+from ...algorithms.planar.distances import distance
+from ...algorithms.planar.polylines import (
     arc_lengths,
     cells_at,
     cells_to_polyline,
@@ -28,26 +27,23 @@ from ..algorithms.planar.polylines import (
     unwrap_near,
     wrap_onto_map,
 )
-from ..core.filtering import maximum_filter_3x3
-from ..core.grid import smoothstep
-from ..core.seeds import derive_seed
-from ..schema.play_tables import places_of
-from ..schema.water import Water
-from ..terrain.geology.rock import Geology
-from ..terrain.layers.things import CannotPlace, PlacedThing
-from ..terrain.water.channels import Channels, channel_depth
-from ..terrain.water.course import headings, stretches
-from ..terrain.water.rivers import TIDAL_M
-from .area import Area
-from .courses import unwrapped
-from .draft import Change, Draft, Maps
-from .ground import change_of
-from .lakes import NO_WATER, Standing, former_water
-from .relief import FacetedRelief, moved_vertices
+from ...core.filtering import maximum_filter_3x3
+from ...core.grid import smoothstep
+from ...schema.play_tables import places_of
+from ...schema.water import Water
+from ...terrain.layers.things import CannotPlace, PlacedThing
+from ...terrain.water.channels import Channels, channel_depth
+from ...terrain.water.course import headings, stretches
+from ...terrain.water.rivers import TIDAL_M
+from ..area import Area
+from ..courses import unwrapped
+from ..draft import Maps
+from ..lakes import NO_WATER, Standing, former_water
+from ..relief import FacetedRelief, moved_vertices
+from ..strokes import Stroke
+from ..water import drainage, water_maps
+from ..worksite import Worksite
 from .stream_network import Network, Stream
-from .strokes import Stroke
-from .surface import Climate
-from .water import drainage, water_maps
 
 _F = np.float32
 # How far a shore stands above its water, at least.
@@ -72,20 +68,10 @@ class Waterworks:
         scree: For some areas, the cover of fallen rock that they gain.
     """
 
-    def __init__(
-        self, layer: PlacedThing, draft: Draft, climate: Climate, geology: Geology
-    ) -> None:
-        self.layer, self.geology, self._draft, self._climate = layer, geology, draft, climate
-        self.grid = grid = draft.maps["height"].grid
-        self.recipe, self._facets = climate.context.recipe, climate.context.facets
-        self.seed = derive_seed(self.recipe["seed"], f"{layer.kind} {layer.seed}")
-        self.place = complex(layer.x_m + grid.width_m / 2, layer.y_m + grid.length_m / 2)
-        if clamp_to_map(np.array([self.place]), grid)[0] != self.place:
-            raise CannotPlace(
-                f"It lies off the map, which reaches {grid.width_m / 2:.0f} m east and west of its"
-                f" middle, and {grid.length_m / 2:.0f} m north and south. Move it onto the land."
-            )
-        self.place = complex(wrap_onto_map(np.array([self.place]), grid)[0])
+    def __init__(self, layer: PlacedThing, site: Worksite) -> None:
+        self.site, self.grid, self.recipe = site, site.grid, site.recipe
+        self.place, self._facets = site.place(layer.x_m, layer.y_m), site.climate.context.facets
+        grid, draft = site.grid, site.draft
         facet_m = grid.size_m / self.recipe["mesh.detail"] if self._facets else 0
         self.grain_m = max(grid.cell_m, facet_m)
         self.whole = Area(grid, range(grid.rows), range(grid.columns))
@@ -98,7 +84,6 @@ class Waterworks:
             list[tuple[complex, float, float]](),
             list[tuple[Area, np.ndarray]](),
         )
-        self.read: list[Area] = []
 
     def at(self, values: np.ndarray, line: np.ndarray | complex) -> np.ndarray:
         """Return the nearest samples of a whole map."""
@@ -111,11 +96,21 @@ class Waterworks:
         values = self.ground if values is None else values
         return ndimage.map_coordinates(values, cells, float, order=1, mode="grid-wrap")
 
-    def around(self, line: np.ndarray | complex, reach_m: float) -> Area:
-        """Return an area that reaches so far beyond some places, and note that it was read."""
-        cells = cells_at(self.grid, clamp_to_map(np.atleast_1d(line), self.grid))
-        self.read.append(Area.around(self.grid, *np.divmod(cells, self.grid.columns), reach_m))
-        return self.read[-1]
+    def check_dry(self) -> None:
+        """Refuse a place in the sea or in a lake."""
+        kind = self.water.kind
+        is_wet = (kind == Water.SEA) | (kind == Water.LAKE)
+        self.site.area(self.place, 0)
+        if not self.at(is_wet, self.place)[0]:
+            return
+        self.site.whole_map()
+        water = "the sea" if self.at(kind, self.place)[0] == Water.SEA else "a lake"
+        rows, columns = np.nonzero(~is_wet)
+        land, advice = (columns + 1j * rows) * self.grid.cell_m, ""
+        if len(land):
+            nearest = land[distance(land, self.place, self.grid).argmin()]
+            advice = f" The nearest shore is at {self.site.describe(nearest)}."
+        raise CannotPlace(f"It lies in {water}. Move it onto the land.{advice}")
 
     def offsets(self, area: Area, place: complex) -> tuple[np.ndarray, np.ndarray]:
         """Return how far east of a place an area's columns lie, and how far north its rows."""
@@ -146,7 +141,10 @@ class Waterworks:
         before, ground = area.take(self.old["height"]), area.take(self.ground)
         if not self._facets:
             return ground
-        stroke, vertices = self._stroke(area, ground != before), self._draft.vertices
+        stroke, vertices = (
+            self.site.stroke(area, ground != before, ground),
+            self.site.draft.vertices,
+        )
         moved = moved_vertices(stroke, self._facets, vertices, ground - before)
         return FacetedRelief(area, self._facets, vertices, moved).heights(before)
 
@@ -160,7 +158,7 @@ class Waterworks:
         if is_barred.any():
             is_barred = maximum_filter_3x3(maximum_filter_3x3(is_barred, grid.wrap), grid.wrap)
         # Fixed bounds, so that the filling rounds alike whatever edits lie elsewhere.
-        source = self._draft.maps["height"].source
+        source = self.site.draft.maps["height"].source
         low_m, high_m = float(source.min()) - 100, float(source.max()) + 100
         ground = self.ground.clip(low_m + 1, high_m) + _F(0.2 * (high_m - low_m)) * is_barred
         filled = fill_depressions(np.where(is_outlet, _F(low_m), ground), low_m, grid.wrap)
@@ -172,6 +170,7 @@ class Waterworks:
         (source,) = cells_at(grid, clamp_to_map(np.array([start]), grid))
         cells = trace_downstream(source, direction, steps, np.zeros(direction.size, bool))
         line = cells_to_polyline(cells, grid)
+        self.site.area(line, 0)
         return line + (unwrap_near(start, line[:1], grid)[0] - line[0])
 
     def stream_along(self, way: np.ndarray, width_m: float, but: Stream | None = None) -> Stream:
@@ -194,7 +193,7 @@ class Waterworks:
         # Steepest descent runs straight over even ground, where a stream would wind.
         along_m, bend_m = arc_lengths(line), max(1.2 * grid.cell_m, width_m)
         x, y = (each.astype(_F)[None] for each in (line.real, line.imag))
-        swing = simplex(x, y, self.seed, 9 * bend_m, 2)[0].clip(-1.5, 1.5) * bend_m
+        swing = simplex(x, y, self.site.seed, 9 * bend_m, 2)[0].clip(-1.5, 1.5) * bend_m
         slope = abs(np.gradient(smooth(self.heights(line), 4))) / max(along_m[1], 1e-3)
         swing *= 1 - 0.7 * smoothstep(0.02, 0.2, slope)
         swing *= smoothstep(0, 6 * bend_m, np.minimum(along_m, along_m[-1] - along_m))
@@ -268,7 +267,7 @@ class Waterworks:
             # Deep earthworks are steeper, or they would reach far.
             slopes = slope * (1 + 0.6 * smoothstep(2, 12, depth_m[own] / self.grain_m))
             reach_m = flat_m[own] + 1.5 * depth_m[own] / slopes
-            area = self.around(line[own], float(reach_m.max()))
+            area = self.site.area(line[own], float(reach_m.max()))
             warp = 1 + self.noise(area, "banks", 9 * self.grain_m, 0.15, 0.08).clip(-0.3, 0.3)
             moved_m = self.cones(area, line[own], depth_m[own], slopes, flat_m[own], reach_m, warp)
             # No cut goes below the stream beside it, and no fill above.
@@ -279,7 +278,7 @@ class Waterworks:
             self.reshape(area, sign * moved)
 
     def noise(self, area: Area, name: str, scale_m: float, *gains: float) -> np.ndarray:
-        return area.noise(self.seed, name, scale_m, *gains)
+        return area.noise(self.site.seed, name, scale_m, *gains)
 
     def _own(self, area: Area, line: np.ndarray) -> np.ndarray:
         """Return places in an area as its own, which count from its first sample."""
@@ -288,11 +287,6 @@ class Waterworks:
     def cones(self, area: Area, line: np.ndarray, *shape: np.ndarray | float) -> np.ndarray:
         """Return `cones` on an area, around places of the map."""
         return cones(area.own, self._own(area, line), *shape)
-
-    def _stroke(self, area: Area, footprint: np.ndarray) -> Stroke:
-        none, extra_m = np.zeros(area.shape, bool), 4.4 * self.grain_m * bool(self._facets)
-        ground = area.take(self.ground)
-        return Stroke(self.layer, area, footprint, ground, none.astype(_F), none, none, [], extra_m)
 
     def _channels(self, area: Area) -> Channels:
         channels = Channels(area.own)
@@ -342,8 +336,8 @@ class Waterworks:
             maps["scree"] = np.maximum(kept, area.take(scree) * moved * (maps["water_depth"] == 0))
         return maps, self.network.replacements()
 
-    def change(self) -> Change:
-        """Fit the other streams and the ground to what was placed, and return all that changes."""
+    def lay(self) -> None:
+        """Fit the other streams and the ground to what was placed, and lay it all."""
         self._follow_ground()
         self._fit_ground()
         grid, network = self.grid, self.network
@@ -352,15 +346,15 @@ class Waterworks:
         now = np.vstack([river.points for each in replaced for river in each.rivers])
         rows = [np.ascontiguousarray(each).view("V16").ravel() for each in (former, now)]
         points = np.r_[former[~np.isin(*rows)], now[~np.isin(*rows[::-1])]].astype(float)
-        self.around(places_of(np.r_[former, now].astype(float)), 0)
+        self.site.area(places_of(np.r_[former, now].astype(float)), 0)
         line = np.r_[places_of(points), [each[0] for each in self.pools]]
         reach_m = np.r_[points[:, 3] / 2, [each[2] for each in self.pools]] + 4 * grid.cell_m
         near = self.cones(self.whole, line, 1, 0, reach_m, reach_m) > 0
         footprint = near | (self.ground != self.old["height"])
         footprint |= (self.water.kind == Water.LAKE) & (self.old["water_kind"] != Water.LAKE)
-        area = Area.around(grid, *np.nonzero(footprint), 4.4 * self.grain_m * bool(self._facets))
-        stroke, settle = (
-            self._stroke(area, area.take(footprint)),
-            partial(self._settled, area.take(near)),
+        area = Area.around(grid, *np.nonzero(footprint), self.site.extra_m)
+        opacity = np.zeros(area.shape)
+        stroke = self.site.stroke(
+            area, area.take(footprint), area.take(self.ground), opacity=opacity
         )
-        return change_of(stroke, self._draft, self._climate, self.geology, settle)
+        self.site.lay(stroke, partial(self._settled, area.take(near)))

@@ -15,22 +15,20 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
-from ..algorithms.planar.distances import distance
-from ..algorithms.planar.polylines import (
+from ...algorithms.planar.distances import distance
+from ...algorithms.planar.polylines import (
     arc_lengths,
-    cells_at,
-    clamp_to_map,
     resample,
-    smooth,
     unwrap_near,
 )
-from ..core import portable
-from ..core.filtering import gaussian
-from ..core.grid import smoothstep
-from ..core.wrapping import NO_WRAP
-from ..schema.water import Water
-from ..terrain.layers.things import CannotPlace
-from .area import Area
+from ...core import portable
+from ...core.filtering import gaussian
+from ...core.grid import smoothstep
+from ...schema.water import Water
+from ...terrain.layers.things import CannotPlace
+from ...terrain.layers.waters import Lake
+from ..area import Area
+from ..worksite import Worksite
 from .stream_network import Stream
 from .waterworks import FREEBOARD_M, Waterworks
 
@@ -107,7 +105,7 @@ def _best_outline(site: _Site, radius_m: float, cells: float) -> np.ndarray:
 
 def _fitted(works: Waterworks, radius_m: float) -> tuple[np.ndarray, float] | None:
     """Return a mask of the map and how uneven its shore is, or None if there is no room."""
-    grid, area = works.grid, works.around(works.place, _REACH * radius_m)
+    grid, area = works.grid, works.site.area(works.place, _REACH * radius_m)
     kind, cells = area.take(works.water.kind), radius_m / grid.cell_m
     is_taken = (kind == Water.SEA) | (kind == Water.LAKE) | area.take(works.is_built) | area.on_edge
     is_taken[[0, -1]] = is_taken[:, [0, -1]] = True
@@ -138,10 +136,7 @@ def _is_even(uneven_m: float, radius_m: float) -> bool:
 
 def _where(works: Waterworks, radius_m: float) -> np.ndarray:
     """Return a mask of the map, or say why there is none."""
-    kind, least_m = works.at(works.water.kind, works.place)[0], _SMALLEST * works.grain_m
-    if kind in (Water.SEA, Water.LAKE):
-        water = "the sea" if kind == Water.SEA else "another lake"
-        raise CannotPlace(f"It lies in {water}. Move it onto dry land{works.nearest_land()}.")
+    least_m = _SMALLEST * works.grain_m
     if radius_m < least_m:
         raise CannotPlace(
             f"A radius of {radius_m:g} m is too small for this land to show. It needs at least"
@@ -176,11 +171,11 @@ def _dig(works: Waterworks, lake: np.ndarray, level_m: float, depth_m: float) ->
     rows, columns = np.nonzero(lake)
     radius_m = np.sqrt(len(rows) / np.pi) * grid.cell_m
     places = (columns + 1j * rows) * grid.cell_m
-    area = works.around(places, 0)
+    area = works.site.area(places, 0)
     off_m = area.take(works.ground)[_shore_of(area.take(lake))] - level_m
     widest_m = max(off_m.max() / _CUT_SLOPE, -off_m.min() / _DAM_SLOPE, 0)
     widest_m = float(min(widest_m, 2.2 * radius_m)) + 5 * grain_m
-    area = works.around(places, 1.3 * widest_m)
+    area = works.site.area(places, 1.3 * widest_m)
     at, wrap = np.ix_(*area.index), area.own.wrap
     ground, beyond_m, level = works.ground[at], _beyond_m(area, lake[at]), _F(level_m)
 
@@ -205,7 +200,7 @@ def _dig(works: Waterworks, lake: np.ndarray, level_m: float, depth_m: float) ->
     # A shelf along the shore, and then a slope to a broad floor.
     inward = (beyond_m / beyond_m.min()).clip(0)
     deep = (_F(0.2) * inward + _F(0.8) * smoothstep(0.05, 0.9, inward)) * (1 + _F(0.2) * lumps)
-    beach = _F(0.1) * np.minimum(-beyond_m, _F(0.1 * depth_m / 0.1)).clip(max=_F(grid.cell_m))
+    beach = _F(0.1) * np.minimum(-beyond_m, _F(min(3 * depth_m, grid.cell_m)))
     heights = np.where(beyond_m < 0, level - np.maximum(_F(depth_m) * deep, beach), heights)
     works.reshape(area, heights)
     # Facets move a shore, so the lake is what they leave under water.
@@ -240,7 +235,7 @@ def _leaving(works: Waterworks, inside: np.ndarray, stream: Stream) -> Stream:
 
 def _new_outlet(works: Waterworks, lake: np.ndarray, near: np.ndarray, radius_m: float) -> Stream:
     """Return a stream from the lowest ground around a lake, which `near` covers too."""
-    grid, area = works.grid, works.around(works.place, _REACH * radius_m + 4 * works.grain_m)
+    grid, area = works.grid, works.site.area(works.place, _REACH * radius_m + 4 * works.grain_m)
     is_near = area.take(near)
     around = area.widened(is_near) & ~is_near & ~area.take(works.is_built)
     row, column = np.unravel_index(
@@ -254,10 +249,11 @@ def _new_outlet(works: Waterworks, lake: np.ndarray, near: np.ndarray, radius_m:
     return works.stream_along(np.r_[start, way[max(min(1, len(way) - 1), 0) :]], width_m)
 
 
-def lay_lake(works: Waterworks, radius_m: float, depth: float) -> None:
-    """`depth` is a factor on the usual depth of a lake of this size."""
+def build_lake(layer: Lake, site: Worksite) -> None:
+    works, radius_m = Waterworks(layer, site), layer.radius_m
+    works.check_dry()
     grid, network, lake = works.grid, works.network, _where(works, radius_m)
-    area = works.around(works.place, _REACH * radius_m + 4 * works.grain_m)
+    area = works.site.area(works.place, _REACH * radius_m + 4 * works.grain_m)
     near = np.zeros(grid.shape, bool)
     near[np.ix_(*area.index)] = area.distance(area.take(lake)) < 2.4 * works.grain_m / grid.cell_m
     # Each river that comes near ends in the lake, and the largest of those that went on drains it.
@@ -277,7 +273,7 @@ def lay_lake(works: Waterworks, radius_m: float, depth: float) -> None:
     if grid.sea_level_m is not None:
         level_m = max(level_m, grid.sea_level_m + _ABOVE_SEA_M)
     level_m = float(_F(level_m))
-    _dig(works, lake, level_m, depth * (1 + 0.75 * np.sqrt(radius_m)))
+    _dig(works, lake, level_m, layer.depth * (1 + 0.75 * np.sqrt(radius_m)))
 
     is_wet = area.take(works.water.level) == level_m
     if not (is_wet := is_wet & area.take(near)).any():
@@ -296,3 +292,4 @@ def lay_lake(works: Waterworks, radius_m: float, depth: float) -> None:
         network.put(stream, *kept)
     if is_new:
         network.put(None, _leaving(works, inside, outlet))
+    works.lay()
