@@ -1,4 +1,4 @@
-"""The user's own objects: as models and entries of a level, and as parts of a standalone file."""
+"""Roads and the user's own objects: as models and entries of a level, and in a standalone file."""
 
 import hashlib
 from collections.abc import Iterator
@@ -44,7 +44,7 @@ def write_own_objects(output: Output, level: Level, first: int) -> tuple[list[En
     models: list[Entry] = []
     listed: list[Entry] = []
     textures: dict[int, Material] = {}
-    for number, (model, placements) in enumerate(placed_models(level.own_objects)):
+    for number, (model, placements) in enumerate(placed_models(level.scenery)):
         name = _model_name(placements)
         lods = model_items(output, "objects", name, model, textures)
         turned = [replace(item, mesh=facing_forward(item.mesh)) for each in lods for item in each]
@@ -71,6 +71,6 @@ def standalone_models(level: Level) -> Iterator[PlacedModel]:
             materials[id(part.texture)] = Material(name, False, f"{name}.png", part.cutout, png)
         return materials[id(part.texture)]
 
-    for model, placements in placed_models(level.own_objects):
+    for model, placements in placed_models(level.scenery):
         parts = [Item(placements[0].name, each.mesh, material_of(each)) for each in model[0]]
         yield PlacedModel(parts, placements)

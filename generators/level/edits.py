@@ -77,6 +77,7 @@ class Edits:
     # By species or kind of prop: how far above the ground the user has put each one.
     lifts: Mapping[str, np.ndarray] = field(default_factory=dict)
     own_objects: tuple[OwnObject, ...] = ()
+    has_pavement: bool = True
     # Sentences for the user on what could not be read.
     notes: tuple[str, ...] = ()
 
@@ -263,6 +264,7 @@ def edited_level(world: World, edits: Edits) -> Level:
         is_surrounded_by_sea(world),
         edits.models,
         own_objects=edits.own_objects,
+        has_pavement=edits.has_pavement,
     )
     if not level.solid.any():
         raise OrogenError("The terrain has no faces over its map. Press Generate.")

@@ -27,7 +27,7 @@ from .cave_edits import EditedLand, filter_faces, generated_caves, match_land_co
 from .objects import Objects, objects_of, positions_of
 from .own_objects import OwnObject
 from .prototypes import Model, builtin_models
-from .roads import with_roads
+from .roads import road_objects, with_roads
 from .walkability import cut_holes_from_navigation
 
 # At this depth the water's colour hides the bed, as in the terrain's material.
@@ -63,10 +63,17 @@ class Level:
     # Whether `fresh_water` lacks the wide rivers and lakes, which each chunk then meshes itself.
     water_by_chunk: bool = False
     own_objects: tuple[OwnObject, ...] = ()
+    # False if the user has deleted or hidden the mesh of the roads.
+    has_pavement: bool = True
 
     @property
     def grid(self) -> Grid:
         return self.world.grid
+
+    @cached_property
+    def scenery(self) -> tuple[OwnObject, ...]:
+        """Return the models that stand once each: the user's objects, and the roads."""
+        return self.own_objects + (road_objects(self.world) if self.has_pavement else ())
 
     def _colour_of(self, window: Samples) -> np.ndarray:
         world, colour = self.world, self.world.arrays["colour"][window].copy()

@@ -1,4 +1,4 @@
-"""Paints history's roads, streets and squares, which vary by year, onto a world's colours."""
+"""A level's roads: models of those that have a surface, and history's, painted for one year."""
 
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -6,6 +6,7 @@ from functools import lru_cache, partial
 import numpy as np
 
 from ..algorithms.mesh.geometry import Geometry
+from ..assets.paving import paving_texture
 from ..core.grid import sample
 from ..core.lazy_maps import Map, elementwise, map_of
 from ..core.srgb import parse, to_linear
@@ -14,7 +15,10 @@ from ..gameplay.sites.footprints import path_cover
 from ..pipeline.world import World
 from ..schema.play_tables import PEOPLES
 from ..views.lines import shown_year
+from ..views.pavement import pavement_pieces
 from ..views.waters import palette_of
+from .own_objects import OwnObject
+from .prototypes import ModelPart
 
 # The share of each field that a road removes.
 _CLEARED = {"rock": 1, "snow": PATH_SNOW_LOSS}
@@ -60,3 +64,14 @@ def with_roads(world: World, facets: Geometry | None) -> tuple[World, Geometry |
         colours = facets.colours + (to_linear(paint) - facets.colours) * paved[:, None]
         facets = replace(facets, colours=colours)
     return replace(world, arrays=arrays), facets
+
+
+def road_objects(world: World) -> tuple[OwnObject, ...]:
+    """Return the pavement in pieces, each about its own middle so that a game can stream them."""
+    found = []
+    for number, (path, mesh) in enumerate(pavement_pieces(world)):
+        matrix = np.eye(4)
+        matrix[:3, 3] = middle = np.rint(mesh.vertices.mean(axis=0))
+        part = ModelPart(replace(mesh, vertices=mesh.vertices - middle), paving_texture())
+        found.append(OwnObject(f"pavement {number} of path {path}", [[part]], matrix))
+    return tuple(found)

@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image
 
 from ..algorithms.mesh.geometry import Geometry
+from ..algorithms.mesh.render_mesh import RenderMesh
 from ..algorithms.mesh.surface import Lattice
 from ..algorithms.mesh.top_view import top_view
 from ..assets.plants.models import DETAILS, own_look
@@ -27,6 +28,7 @@ from .land import (
     terrain_geometry,
 )
 from .legends import Legend
+from .pavement import pavement_of
 from .plant_models import look_of, model_sheet
 from .waters import fresh_water_geometry, is_surrounded_by_sea, sea_geometry
 
@@ -75,6 +77,7 @@ class Display:
     is_kept: bool = False
     # What the user should know: paths and sites that edits cut off, and boxes without caves.
     notes: tuple[str, ...] = ()
+    pavement: RenderMesh | None = None
 
     @property
     def coarsest_cell_m(self) -> float:
@@ -160,6 +163,7 @@ def _chunked_display(world: World, to_horizon: bool, detail: Detail) -> Display:
         instances_of(snapped),
         _caves(world, land),
         labels_of(world),
+        pavement=pavement_of(snapped),
     )
 
 
@@ -193,4 +197,5 @@ def display_of(
         _caves(world, land),
         labels_of(world),
         sketchy,
+        pavement=pavement_of(world),
     )

@@ -13,6 +13,7 @@ from ...generators.schema.species import SPECIES
 from ...generators.views.caves import ATTRIBUTES
 from ..builders.caves import shown_caves
 from ..builders.detail.showing import DETAIL
+from ..builders.play.pavement import PAVEMENT
 from ..builders.points.ground import Ground
 from ..builders.terrain import enter_object_mode, stored_recipe
 from ..data.meshes import read_points
@@ -108,6 +109,7 @@ def read_edits(scene: bpy.types.Scene, terrain: bpy.types.Object) -> Edits:
         props.year,
         _caves(terrain, low_poly),
         lifts=props.lifts | {species: rows[:, 5] for species, rows in plants.items()},
+        has_pavement=any(each[ROLE] == PAVEMENT for each in parts),
     )
     own_objects, left_out = read_own_objects(scene, terrain, edits)
     notes += [note for reason, objects in left_out.items() for note in listed(objects, reason)]

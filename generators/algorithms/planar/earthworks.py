@@ -2,8 +2,8 @@
 
 Beside a bed at the height z, at the distance d < R from its edge, all in metres:
 
-    height = clip(height, z - a, z + a),  a = _BANK_SLOPE * d / (1 - d / R)
-    R = min(2.5 * cell_m + 2.2 * depth_m, _WIDEST_BANK_CELLS * cell_m)
+    height = clip(height, z - a, z + a),  a = bank * d / (1 - d / R)
+    R = min(2.5 * cell_m + 2.2 * depth_m, widest_cells * cell_m)
 
 The allowance a grows without bound toward R, so a bank always meets the terrain. Where the limits
 of two beds conflict, their mean is used. Banks cross the edges that wrap, and end at the others.
@@ -17,13 +17,13 @@ from ...core.jit import kernel
 from ...core.strips import in_strips
 from ...core.wrapping import index_range
 
-# Rise over run of a bank where it leaves the bed.
-_BANK_SLOPE = 0.45
-_WIDEST_BANK_CELLS = 40
+_BANK_SLOPE, _WIDEST_BANK_CELLS = 0.45, 40
 
 
 @kernel
-def _stamp_limits(segments: np.ndarray, wraps: np.ndarray, bank: float, limits: np.ndarray) -> None:
+def _stamp_limits(
+    segments: np.ndarray, wraps: np.ndarray, banks: np.ndarray, limits: np.ndarray
+) -> None:
     """Tighten `limits` around each segment, whose horizontal measures are in cells.
 
     Its four layers are the lowest and highest allowed height, the nearest bed's height, and the
@@ -40,7 +40,7 @@ def _stamp_limits(segments: np.ndarray, wraps: np.ndarray, bank: float, limits: 
                 away = np.sqrt((x - x0 - t * dx) ** 2 + (y - y0 - t * dy) ** 2) - half
                 if away < reach:
                     column, z = x if 0 <= x < columns else x % columns, z0 + t * (z1 - z0)
-                    allowance = bank * max(away, 0) / (1 - away / reach)
+                    allowance = banks[row, column] * max(away, 0) / (1 - away / reach)
                     limits[1, row, column] = min(limits[1, row, column], z + allowance)
                     if fills:
                         limits[0, row, column] = max(limits[0, row, column], z - allowance)
@@ -63,6 +63,8 @@ def cut_and_fill(
     half_m: np.ndarray | float,
     depth_m: np.ndarray,
     fills: np.ndarray | bool = True,
+    bank: np.ndarray | float = _BANK_SLOPE,
+    widest_cells: float = _WIDEST_BANK_CELLS,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Grade the terrain to a bed along each of some segments.
 
@@ -74,11 +76,13 @@ def cut_and_fill(
         half_m: The bed's half-width, for all segments or for each.
         depth_m: The expected depth of cut or fill per segment, which sets the banks' width.
         fills: False where a segment may only lower the terrain, as under a bridge.
+        bank: The rise over run of a bank where it leaves the bed, for all samples or for each.
+        widest_cells: The greatest width of a bank.
 
     Returns:
         The new heights, and a mask of the beds of the segments that fill.
     """
-    reach = (2.5 + 2.2 * depth_m / grid.cell_m).clip(max=_WIDEST_BANK_CELLS)
+    reach = (2.5 + 2.2 * depth_m / grid.cell_m).clip(max=widest_cells)
     places = [part / grid.cell_m for each in ends for part in (each.real, each.imag)]
     columns = np.broadcast_arrays(*places, half_m / grid.cell_m, reach, *levels_m, fills)
     limits = np.empty((4, *grid.shape), np.float32)
@@ -86,7 +90,7 @@ def cut_and_fill(
     _stamp_limits(
         np.column_stack(columns).astype(float),
         np.array(grid.wrap),
-        _BANK_SLOPE * grid.cell_m,
+        np.broadcast_to(np.asarray(bank, float) * grid.cell_m, grid.shape),
         limits,
     )
     return in_strips(_apply_limits, grid.shape, height, *limits)

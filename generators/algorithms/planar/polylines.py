@@ -66,6 +66,12 @@ def unwrap_near(place: complex, line: np.ndarray, grid: Grid) -> np.ndarray:
     return place + east + 1j * north
 
 
+def unwrapped(line: np.ndarray, grid: Grid) -> np.ndarray:
+    """Undo `wrap_onto_map` for a line, which then runs on from its first point without a jump."""
+    x = np.unwrap(line.real, period=grid.width_m) if grid.wrap.x else line.real
+    return x + 1j * (np.unwrap(line.imag, period=grid.length_m) if grid.wrap.y else line.imag)
+
+
 def wrap_onto_map(line: np.ndarray, grid: Grid) -> np.ndarray:
     """Bring the points that lie beyond an edge back in by the opposite one."""
     x = line.real % grid.width_m if grid.wrap.x else line.real

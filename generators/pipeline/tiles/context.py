@@ -2,12 +2,14 @@
 
 import threading
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from ...algorithms.mesh.surface import Facets
+from ...algorithms.planar.roadbeds import Beds
 from ...core.filtering import maximum_filter_3x3
 from ...core.grid import Grid, convexity
 from ...core.patched import Patched, Piece
@@ -19,6 +21,7 @@ from ...ecology.scatter.habitats import meadow_patches
 from ...ecology.scatter.stage import SCATTER
 from ...gameplay.sites.footprints import footprints
 from ...schema.caves import HOLES
+from ...schema.pavements import beds_of, paved_lines
 from ...schema.water import Water
 from ...terrain.snow.pack import Winter
 from ..edited import EditedArrays
@@ -52,6 +55,10 @@ class Context:
     broad: Arrays
     measures: LandMeasures
     facets: Facets | None
+
+    @cached_property
+    def roadbeds(self) -> Beds | None:
+        return beds_of(roads) if (roads := paved_lines(self.arrays, self.grid)) else None
 
     @property
     def winter(self) -> Winter:

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from ...algorithms.planar.roadbeds import REACH
 from ...core import portable
 from ...core.filtering import gaussian
 from ...core.grid import Grid, smoothstep
@@ -36,8 +37,8 @@ def _blur_cells(context: Context, grid: Grid) -> float:
 
 def cover_margin(context: Context, grid: Grid) -> int:
     """Return how many samples at a tile's edge `surface_maps` gets wrong."""
-    cells = _blur_cells(context, grid)
-    return _MARGIN + (math.ceil(4 * cells) + 1 if 0 < cells <= _WIDEST_BLUR else 0)
+    cells, roads = _blur_cells(context, grid), REACH * (context.roadbeds is not None)
+    return _MARGIN + roads + (math.ceil(4 * cells) + 1 if 0 < cells <= _WIDEST_BLUR else 0)
 
 
 def _detail(context: Context, tile: Tile, name: str, scale_m: float) -> np.ndarray:

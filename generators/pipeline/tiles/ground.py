@@ -15,6 +15,7 @@ from .context import Context
 from .lakes import StandingWater
 from .lava import lava_maps
 from .rivers import Rivers
+from .roads import road_maps
 from .snow import glacier_maps
 from .tile import Tile, catmull_rom, interpolate, linear
 
@@ -101,6 +102,7 @@ def land_maps(context: Context, tile: Tile) -> dict[str, np.ndarray]:
     maps, free = _ground(context, tile)
     maps |= lava_maps(context, tile, maps, free)
     maps |= glacier_maps(context, tile, maps, free)
+    maps |= road_maps(context, tile, maps)
     ground = maps["height"]
     maps |= _water(context, tile, ground, free)
     height, kind = maps["height"], maps["water_kind"]

@@ -55,6 +55,14 @@ def _akima(knots: np.ndarray, values: np.ndarray) -> CubicHermiteSpline:
     return CubicHermiteSpline(knots, values, at_knots)
 
 
+def spline_at(wanted: np.ndarray, along: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """Return places on a smooth line through `points`, which lie at the distances `along` it."""
+    # A third point lets the spline through two be straight.
+    knots = along if len(along) > 2 else np.linspace(0, along[-1], 3)
+    line = np.interp(knots, along, points)
+    return _akima(knots, line.real)(wanted) + 1j * _akima(knots, line.imag)(wanted)
+
+
 @kernel
 def _sweep(points: np.ndarray, reach: float, sums: np.ndarray, wrap_y: bool, wrap_x: bool) -> None:
     """Rasterise a polyline, given as rows of x and y in cells and a value, into `sums`.
@@ -112,10 +120,7 @@ class CurveLayer(Layer):
             if len(along) > 1:
                 step_m = max(min(self.width_m / 16, grid.size_m / 200), grid.cell_m)
                 even = np.linspace(0, along[-1], min(int(along[-1] / step_m) + 4, _MAX_POINTS))
-                # A third point lets the spline through two be straight.
-                knots = along if len(along) > 2 else np.linspace(0, along[-1], 3)
-                line = np.interp(knots, along, line[first])
-                yield _akima(knots, line.real)(even) + 1j * _akima(knots, line.imag)(even)
+                yield spline_at(even, along, line[first])
 
     def reach_m(self, grid: Grid) -> float:
         """Return the half-width, limited to what the grid can show."""

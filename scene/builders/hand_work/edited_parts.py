@@ -1,4 +1,4 @@
-"""Edits to the meshes of the sea, fresh water, caves and navigation, and to the curves of lines.
+"""Edits to the meshes of the sea, fresh water, caves, roads and navigation, and to curves.
 
 Such an edit stays for as long as Generate makes the same part. After that, it is kept aside.
 """
@@ -14,11 +14,12 @@ from ...data.meshes import read_points, read_values
 from ...data.parts import ROLE, find_part, mark_original, remove_object
 from ..overlays import OVERLAY
 from ..play.lines import LINE_ROLES
+from ..play.pavement import PAVEMENT
 from ..play.toggles import NAVIGATION
 from .channels import data_attributes, read_channel
 from .keeping import keep_aside, spare_copy
 
-PART_ROLES = {"sea", "fresh water", "caves", NAVIGATION, *LINE_ROLES}
+PART_ROLES = {"sea", "fresh water", "caves", PAVEMENT, NAVIGATION, *LINE_ROLES}
 _CHECKSUM = "orogen_checksum"
 
 

@@ -11,6 +11,7 @@ from ...data.instancers import INSTANCER
 from ...data.parts import find_parts, remove_part, set_mesh_and_material
 from ..materials.plain import plain_material
 from .lines import LINE_MODIFIER, LINE_ROLES, show_lines
+from .pavement import show_pavement
 from .props import PROP_ROLES, show_props
 from .toggles import NAVIGATION, toggled_part
 
@@ -44,5 +45,6 @@ def show_play(scene: bpy.types.Scene, terrain: bpy.types.Object, display: Displa
     world = display.world
     show_props(scene, terrain, display)
     show_lines(scene, terrain, world)
+    show_pavement(scene, terrain, display.pavement)
     _show_navigation(scene, terrain, world)
     show_year(scene, terrain, shown_year(world))

@@ -1,0 +1,162 @@
+"""Fits the land to roads of a known profile, at their true width and at any size of cell.
+
+1. Each road gets a level bed with banks (earthworks.py). Their rise over run starts at
+   _BANK + _BANK_PER_SLOPE * S on land of slope S: earth on gentle land, and cut rock on steep land.
+2. Where cells are wider than the road, the bed falls between the samples. So the corners of the
+   cells that it crosses move toward the road's height, by the mean of what is left to do.
+3. Last, each corner sinks by the most that the drawn ground in its cells stands over the road.
+
+A sample's result does not depend on the part of the map that is worked out, except within `REACH`
+samples of its edge. All constants are set by eye.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core import portable
+from ...core.grid import Grid
+from .distances import segment_spans
+from .earthworks import cut_and_fill
+
+REACH = 3
+# The level strip on each side of a road, and the greatest width of a bank.
+VERGE_M, BANK_M = 0.6, 16
+_BANK, _BANK_PER_SLOPE = 0.4, 1.3
+# A bed is widened to this half-width in cells, as far as that moves the land by under `_BENCH_M`.
+_BENCH_CELLS, _BENCH_M = 1.1, 2
+# The most points at which a segment is tested, along it or across it.
+_MOST_PROBES = 5
+# Places are rounded to this fraction of a cell, so that they can be shifted without an error.
+_STEP = 2.0**-16
+
+
+class Beds(NamedTuple):
+    """Straight pieces of road, with their ends as x + iy in metres from the map's corner."""
+
+    start: np.ndarray
+    end: np.ndarray
+    start_m: np.ndarray
+    end_m: np.ndarray
+    half_m: np.ndarray
+    # False on a bridge, under which the land is only ever cut.
+    fills: np.ndarray
+
+    def take(self, chosen: np.ndarray) -> "Beds":
+        return Beds(*(each[chosen] for each in self))
+
+
+class Probes(NamedTuple):
+    """Points on roads, at which the ground is tested."""
+
+    # The index of each one's bed, and its offset from that bed's start.
+    bed: np.ndarray
+    offset: np.ndarray
+    # The road's height, and whether it lies on the centre line of a bed that is filled.
+    z: np.ndarray
+    is_fitted: np.ndarray
+
+
+def probes_of(beds: Beds, spacing_m: float) -> Probes:
+    """Return points over the whole width of the beds, about `spacing_m` apart."""
+    steps = beds.end - beds.start
+    runs_m = portable.absolute(steps).clip(1e-9)
+    counts = np.ceil(runs_m / spacing_m).clip(1, _MOST_PROBES).astype(int) + 1
+    own = np.arange(len(counts)).repeat(counts)
+    share = (np.arange(len(own)) - (counts.cumsum() - counts)[own]) / (counts[own] - 1)
+    across = np.linspace(-1, 1, _MOST_PROBES)
+    left = (1j * steps * (beds.half_m / runs_m))[own, None]
+    offset = (steps[own] * share)[:, None] + left * across
+    z = beds.start_m[own] + (beds.end_m - beds.start_m)[own] * share
+    is_fitted = beds.fills[own, None] & (across == 0)
+    return Probes(own.repeat(len(across)), offset.ravel(), z.repeat(len(across)), is_fitted.ravel())
+
+
+def fitted(
+    heights: np.ndarray,
+    corners: np.ndarray,
+    weights: np.ndarray,
+    probes: Probes,
+    is_free: np.ndarray,
+) -> np.ndarray:
+    """Return the flat heights of a mesh's vertices after steps 2 and 3.
+
+    `corners` and `weights`, both [probe, 3], say where each probe lies on the mesh. Only the
+    vertices in `is_free` move.
+    """
+
+    def excess_m() -> np.ndarray:
+        parts = heights[corners] * weights
+        return parts[:, 0] + parts[:, 1] + parts[:, 2] - probes.z
+
+    free = weights * is_free[corners]
+    shares, index = free * probes.is_fitted[:, None], corners.ravel()
+    # The constant keeps a corner that the road only grazes from moving far.
+    totals = np.bincount(index, shares.ravel(), len(heights)) + 0.05
+    for _ in range(REACH - 1):
+        moves = np.bincount(index, (shares * excess_m()[:, None]).ravel(), len(heights))
+        heights = (heights - moves / totals).astype(np.float32)
+    # Corners sink in proportion to their weights, by amounts that together remove the excess.
+    pull = np.minimum(2 * free, 1)
+    parts = pull * weights
+    pull *= (excess_m() / (parts[:, 0] + parts[:, 1] + parts[:, 2]).clip(0.3))[:, None]
+    sunk = np.zeros(len(heights))
+    np.maximum.at(sunk, index, pull.ravel())
+    return (heights - sunk).astype(np.float32)
+
+
+def _on_lattice(places: np.ndarray, columns: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the corners and weights of places, in cells, on triangles as they are drawn."""
+    (row, column), (v, u) = np.divmod(np.array([places.imag, places.real]), 1)
+    first = (row * columns + column).astype(int)
+    corners = np.c_[first, first + np.where(u > v, 1, columns), first + columns + 1]
+    return corners, np.c_[1 - np.maximum(u, v), abs(u - v), np.minimum(u, v)]
+
+
+def _rounded(places: np.ndarray) -> np.ndarray:
+    return (np.rint(places.real / _STEP) + 1j * np.rint(places.imag / _STEP)) * _STEP
+
+
+def graded_to_roads(
+    height: np.ndarray,
+    slope: np.ndarray,
+    grid: Grid,
+    part: tuple[range, range],
+    beds: Beds,
+    is_free: np.ndarray | bool = True,
+) -> np.ndarray:
+    """Return the heights on some rows and columns of `grid`, cut and filled to the beds.
+
+    `slope` is that of the land in degrees. The ranges may run past the map's edges. Only the
+    samples in `is_free` move.
+    """
+    cell_m, cells = grid.cell_m, Grid(*height.shape, 1)
+    reach = max(BANK_M / cell_m, 1.5)
+    half = (beds.half_m + VERGE_M) / cell_m
+    start, end = _rounded(beds.start / cell_m), _rounded(beds.end / cell_m)
+    table = np.c_[start.real, start.imag, end.real, end.imag]
+    spans = segment_spans(grid, table, half + _BENCH_CELLS + reach, *part)
+    if not len(spans):
+        return height
+    own, corner = spans[:, 0], spans[:, 6] + 1j * spans[:, 5]
+    beds, half = beds.take(own), half[own]
+    ends, levels_m = (start[own] - corner, end[own] - corner), (beds.start_m, beds.end_m)
+    bank = (_BANK + _BANK_PER_SLOPE * portable.tan(np.radians(slope.clip(0, 70)))) * cell_m
+
+    def with_beds(height: np.ndarray, half: np.ndarray) -> np.ndarray:
+        depth = np.full(len(half), np.inf)
+        found = cut_and_fill(height, cells, ends, levels_m, half, depth, beds.fills, bank, reach)
+        return np.where(is_free, found[0], height)
+
+    if (half < _BENCH_CELLS).any():
+        bench = with_beds(height, np.maximum(half, _BENCH_CELLS)) - height
+        height = height + bench.clip(-_BENCH_M, _BENCH_M)
+    height = with_beds(height, half)
+    probes = probes_of(beds, 0.2 * cell_m)
+    places = ends[0][probes.bed] + _rounded(probes.offset / cell_m)
+    inside = (places.real >= 0) & (places.real < cells.width_m)
+    inside &= (places.imag >= 0) & (places.imag < cells.length_m)
+    under = _on_lattice(places[inside], cells.columns)
+    probes = Probes(*(each[inside] for each in probes))
+    is_free = np.broadcast_to(is_free, height.shape).ravel()
+    return fitted(height.ravel(), *under, probes, is_free).reshape(height.shape)

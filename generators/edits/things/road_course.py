@@ -1,0 +1,207 @@
+"""Finds the line and the profile of one of a road's curves.
+
+The curve is split into legs at its points. A leg is kept as it is drawn if a profile within the
+grade lies near the ground all along it. Each run of the other legs is routed through its points.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby, pairwise
+
+import numpy as np
+from scipy import ndimage
+
+from ...algorithms.mesh.surface import Lattice
+from ...algorithms.planar.distances import distance_to_segments
+from ...algorithms.planar.polylines import (
+    arc_lengths,
+    clamp_to_map,
+    sample_at,
+    smooth,
+    unwrapped,
+    wrap_onto_map,
+)
+from ...core import portable
+from ...gameplay.paths.building import BuiltPaths, build_paths
+from ...gameplay.paths.profile import Network
+from ...gameplay.paths.routing import route_through
+from ...gameplay.paths.settings import PathSettings
+from ...schema.play_kinds import Site
+from ...schema.water import Water
+from ...terrain.layers.curves import spline_at
+from ...terrain.layers.road import Road
+from ...terrain.layers.things import CannotPlace
+from ..area import Area
+from .road_ends import End, Surroundings
+
+# Points that lie closer, in metres and in cells, are samples of a curve, which a route need not hit.
+_LEG_M, _LEG_CELLS = 100, 6
+# A leg is routed if it would lie further from the ground than this, or than this at its ends.
+_DEEPEST_M, _AT_ENDS_M = 7, 3
+# The same, for the length of a bridge and the slope of the land in degrees.
+_LONGEST_BRIDGE_M, _STEEPEST_DEGREES = 400, 55
+_LONGEST_M = 200_000
+# A route may stray from its points by this much, and by shares of their span and of its climb.
+_ROOM_M, _ROOM_PER_SPAN, _ROOM_PER_CLIMB = 250, 0.25, 1.2
+_SOLID = Site.BUILDING, Site.DUNGEON, Site.TOWN
+
+
+def _evenly(line: np.ndarray, spacing_m: float) -> np.ndarray:
+    along = arc_lengths(line)
+    return np.interp(np.linspace(0, along[-1], int(along[-1] / spacing_m) + 2), along, line)
+
+
+@dataclass(frozen=True, eq=False)
+class Course:
+    """One curve of a road. Its places are in metres from the map's corner, and do not wrap."""
+
+    road: Road
+    near: Surroundings
+    given: np.ndarray
+
+    @property
+    def _is_closed(self) -> bool:
+        return len(self.given) > 3 and portable.absolute(self.given[:1] - self.given[-1])[0] < 0.1
+
+    @property
+    def _spacing_m(self) -> float:
+        return min(max(0.7 * self.road.width_m, 1.5), 4, 0.6 * self.near.site.grid.cell_m)
+
+    @cached_property
+    def ends(self) -> tuple[End, End]:
+        given, near = self.given, self.near
+        if self._is_closed:
+            return (End(np.array([near.ashore(given[0], is_end=True)])),) * 2
+        legs = self._legs(given)
+        return near.end_at(given[0], given[legs[1]]), near.end_at(given[-1], given[legs[-2]])
+
+    def _legs(self, points: np.ndarray) -> list[int]:
+        """Return the indices of the points at which legs meet."""
+        along, found = arc_lengths(points), [0]
+        shortest_m = min(max(_LEG_M, _LEG_CELLS * self.near.site.grid.cell_m), along[-1] / 4)
+        for index in range(1, len(points) - 1):
+            if min(along[index] - along[found[-1]], along[-1] - along[index]) >= shortest_m:
+                found.append(index)
+        return [*found, len(points) - 1]
+
+    @cached_property
+    def _drawn(self) -> list[np.ndarray]:
+        """Return the legs of the smooth line through the points."""
+        points, (first, last) = self.given.copy(), self.ends
+        if self.road.course == "routed":
+            for index in self._legs(points)[1:-1]:
+                points[index] = self.near.ashore(points[index], is_end=False)
+        # Points that a street or a shore has taken the place of would make the road turn back.
+        is_kept = np.ones(len(points), bool)
+        for end, index in ((first, 0), (last, -1)):
+            moved_m, *away_m = portable.absolute(np.r_[end.lead[-1], points] - points[index])
+            is_kept &= np.array(away_m) > moved_m
+        points = np.r_[first.lead[-1], points[is_kept], last.lead[-1]]
+        points = points[np.unique(arc_lengths(points), return_index=True)[1]]
+        if (along := arc_lengths(points))[-1] < max(self.road.width_m, 2):
+            raise CannotPlace(
+                f"Its line at {self.near.site.describe(points[0])} is shorter than the road is"
+                " wide. Move its points apart."
+            )
+        knots, through = along, points
+        if self._is_closed:
+            knots = np.r_[along[-3:-1] - along[-1], along, along[1:3] + along[-1]]
+            through = np.r_[points[-3:-1], points, points[1:3]]
+        legs = (_evenly(np.array(e), self._spacing_m) for e in pairwise(along[self._legs(points)]))
+        return [clamp_to_map(spline_at(e, knots, through), self.near.site.grid) for e in legs]
+
+    def _local(self, area: Area, line: np.ndarray) -> np.ndarray:
+        """Return a line in an area's own places."""
+        return line - line[0] + wrap_onto_map(line[:1] - area.corner, area.grid)
+
+    def _avoided(self, area: Area) -> np.ndarray:
+        sites = self.near.sites[np.isin(self.near.sites.kind, _SOLID)]
+        places, cell_m = sites.x + 1j * sites.y, area.grid.cell_m
+        # Of a town itself, only the well in its middle is in the way.
+        half_m = np.where(sites.kind == Site.TOWN, 0, sites.radius_m) + self.road.width_m / 2
+        gap_m = distance_to_segments(area.grid, places, places, half_m, cell_m, area.spans)
+        return gap_m < 0.5 * cell_m
+
+    def _can_follow(self, leg: np.ndarray) -> bool:
+        area = self.near.site.area(leg, 0)
+        maps, grid = self.near.site.maps(area), area.own
+        on = wrap_onto_map(line := self._local(area, leg), grid)
+        surface = Lattice(grid.wrap.close(maps["height"] + maps["water_depth"]), grid.cell_m)
+        ground, slope = surface.ground(on.real, on.imag)
+        profile = Network(grid, [line], 0).balanced(ground, 0.9 * self.road.max_grade)
+        is_open = np.isin(sample_at(maps["water_kind"], grid, on), (Water.SEA, Water.LAKE))
+        spans = np.bincount(ndimage.label(is_open)[0])[1:]
+        beside_m = np.minimum(arc_lengths(leg), arc_lengths(leg[::-1])[::-1])
+        return bool(
+            abs(profile - ground).max() <= _DEEPEST_M
+            and abs(profile - ground)[[0, -1]].max() <= _AT_ENDS_M
+            and spans.max(initial=0) * self._spacing_m <= _LONGEST_BRIDGE_M
+            and slope.max() <= _STEEPEST_DEGREES
+            and not (sample_at(self._avoided(area), grid, on) & (beside_m > 2 * grid.cell_m)).any()
+        )
+
+    @cached_property
+    def _settings(self) -> PathSettings:
+        return PathSettings(max_grade=self.road.max_grade, width_m=self.road.width_m, ford_m=0)
+
+    def _arrays(self, area: Area) -> dict[str, np.ndarray]:
+        maps, names = self.near.site.maps(area), ("water_depth", "water_level", "water_kind")
+        return {name: maps[name] for name in ("height", *names)} | {
+            "mesh.vertices": np.empty((0, 3))
+        }
+
+    def _routed(self, legs: list[np.ndarray]) -> np.ndarray:
+        site, drawn = self.near.site, np.concatenate(legs)
+        inner = [self.near.ashore(each[0], is_end=False) for each in legs[1:]]
+        points = np.array([drawn[0], *inner, drawn[-1]])
+        span_m = max(np.ptp(drawn.real), np.ptp(drawn.imag))
+        room_m = _ROOM_PER_SPAN * span_m + _ROOM_PER_CLIMB * float(np.ptp(site.ground(drawn)))
+        area = site.area(drawn, _ROOM_M + room_m)
+        own = self._local(area, points)
+        on_map = wrap_onto_map(own, area.own)
+        line = route_through(
+            self._settings, area.own, self._arrays(area), on_map, self._avoided(area)
+        )
+        return np.r_[points[0], line[1:-1] + (points[0] - on_map[0]), points[-1]]
+
+    @cached_property
+    def line(self) -> np.ndarray:
+        course, grid = self.road.course, self.near.site.grid
+        if arc_lengths(self.given)[-1] > _LONGEST_M:
+            raise CannotPlace(f"One of its lines is over {_LONGEST_M // 1000} km long. Split it.")
+        parts = [self.ends[0].lead]
+        for is_drawn, legs in groupby(
+            self._drawn,
+            lambda leg: course == "drawn" or (course == "auto" and self._can_follow(leg)),
+        ):
+            parts += [*legs] if is_drawn else [self._routed([*legs])]
+        line = unwrapped(np.concatenate([*parts, self.ends[1].lead[::-1]]), grid)
+        # This rounds the corners at which the parts meet.
+        line = smooth(_evenly(line, self._spacing_m), max(self.road.width_m, 3) / self._spacing_m)
+        return clamp_to_map(_evenly(line, self._spacing_m), grid)
+
+    def profile(self) -> BuiltPaths:
+        """Return the line with its heights, on the map, and its bridges, viaducts and tunnels."""
+        site, line, grade = self.near.site, self.line, self.road.max_grade
+        area = site.area(line, self.road.width_m)
+        own = self._local(area, line)
+        on_pad = sample_at(site.maps(area)["work.level"], area.own, own)
+        pinned = self.near.pinned(line, on_pad, grade)
+        if (rise_m := abs(pinned[-1] - pinned[0])) > grade * (length_m := arc_lengths(line)[-1]):
+            raise CannotPlace(
+                f"It must climb {rise_m:.0f} m in {length_m:.0f} m between {site.describe(line[0])}"
+                f" and {site.describe(line[-1])}, which is steeper than its grade of {grade:g}."
+                " Raise Steepest Grade, draw a longer way, or set Course to Auto."
+            )
+        built = build_paths(
+            self._settings, area.own, self._arrays(area), [own], np.zeros(area.shape, bool)
+        )
+        if built.fault is not None:
+            raise CannotPlace(
+                f"It cannot keep to its grade of {grade:g} at"
+                f" {site.describe(built.fault + area.corner)}. Raise Steepest Grade, or move the"
+                " nearest point to gentler ground."
+            )
+        (points,) = built.lines
+        places = wrap_onto_map(points[:, 0] + 1j * points[:, 1] + area.corner, site.grid)
+        return built._replace(lines=[np.c_[places.real, places.imag, points[:, 2]]])

@@ -1,0 +1,79 @@
+"""The roads that have a surface. They are drawn at their true width, whatever the size of a cell."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..algorithms.planar.polylines import unwrapped
+from ..algorithms.planar.roadbeds import Beds
+from ..core.grid import Grid
+from ..core.stage import Arrays
+from .play_kinds import Named
+from .play_tables import CROSSINGS, PATHS, STRUCTURES, places_of
+
+
+class Surface(Named):
+    """The values of the column `surface` of `PATHS`. A path without one is only painted on."""
+
+    NONE = 0
+    DIRT = 1
+    GRAVEL = 2
+    COBBLES = 3
+    ASPHALT = 4
+
+
+SURFACE_COLOURS = {
+    Surface.DIRT: "#86704f",
+    Surface.GRAVEL: "#968d7c",
+    Surface.COBBLES: "#787470",
+    Surface.ASPHALT: "#545457",
+}
+
+
+class PavedLine(NamedTuple):
+    """A row of `PATHS`, with its line."""
+
+    number: int
+    surface: Surface
+    width_m: float
+    # Its points as x + iy, which run on past an edge that wraps, and their heights.
+    line: np.ndarray
+    z: np.ndarray
+    # For each segment. A viaduct counts as a bridge.
+    on_bridge: np.ndarray
+    in_tunnel: np.ndarray
+
+    def beds(self) -> Beds:
+        """Return the segments that the land is cut or filled for."""
+        line, z = self.line, self.z
+        half_m = np.full(len(line) - 1, self.width_m / 2)
+        beds = Beds(line[:-1], line[1:], z[:-1], z[1:], half_m, ~self.on_bridge)
+        return beds.take(~self.in_tunnel)
+
+
+def _spanned(spans: np.recarray, path: int, count: int) -> np.ndarray:
+    """Tell which of a path's segments lie in one of the spans."""
+    found = np.zeros(count, bool)
+    for span in spans[spans.path == path]:
+        found[int(span.first) : int(span.last)] = True
+    return found
+
+
+def paved_lines(arrays: Arrays, grid: Grid, painted_too: bool = False) -> list[PavedLine]:
+    """Return a world's paths that have a surface, or all. `grid` is one period of its map."""
+    if not ((paths := PATHS.read(arrays)).surface.any() or painted_too):
+        return []
+    crossings, built, found = CROSSINGS.read(arrays), STRUCTURES.read(arrays), []
+    kinds = crossings[crossings.is_bridge > 0], *(built[built.is_tunnel == e] for e in (0, 1))
+    for number, (row, points) in enumerate(zip(paths, PATHS.lines(arrays), strict=True)):
+        if (row.surface or painted_too) and len(points) > 1:
+            bridge, viaduct, tunnel = (_spanned(each, number, len(points) - 1) for each in kinds)
+            line, z = unwrapped(places_of(points), grid), points[:, 2].astype(float)
+            traits = number, Surface(int(row.surface)), float(row.width_m)
+            found.append(PavedLine(*traits, line, z, bridge | viaduct, tunnel))
+    return found
+
+
+def beds_of(roads: list[PavedLine]) -> Beds:
+    """Return the beds of one or more roads together."""
+    return Beds(*map(np.concatenate, zip(*(each.beds() for each in roads), strict=True)))
