@@ -1,4 +1,4 @@
-"""The roads that have a surface. They are drawn at their true width, whatever the size of a cell."""
+"""The roads that have a surface. They keep their true width at any size of cell."""
 
 from typing import NamedTuple
 
@@ -61,6 +61,8 @@ def _spanned(spans: np.recarray, path: int, count: int) -> np.ndarray:
 
 def paved_lines(arrays: Arrays, grid: Grid, painted_too: bool = False) -> list[PavedLine]:
     """Return a world's paths that have a surface, or all. `grid` is one period of its map."""
+    if "surface" not in PATHS.columns:
+        return []
     if not ((paths := PATHS.read(arrays)).surface.any() or painted_too):
         return []
     crossings, built, found = CROSSINGS.read(arrays), STRUCTURES.read(arrays), []

@@ -34,7 +34,7 @@ from ...terrain.layers.things import CannotPlace
 from ..area import Area
 from .road_ends import End, Surroundings
 
-# Points that lie closer, in metres and in cells, are samples of a curve, which a route need not hit.
+# Points that lie closer, in metres and in cells, only sample a curve. A route may miss them.
 _LEG_M, _LEG_CELLS = 100, 6
 # A leg is routed if it would lie further from the ground than this, or than this at its ends.
 _DEEPEST_M, _AT_ENDS_M = 7, 3
@@ -170,11 +170,12 @@ class Course:
         if arc_lengths(self.given)[-1] > _LONGEST_M:
             raise CannotPlace(f"One of its lines is over {_LONGEST_M // 1000} km long. Split it.")
         parts = [self.ends[0].lead]
-        for is_drawn, legs in groupby(
+        for is_drawn, run in groupby(
             self._drawn,
             lambda leg: course == "drawn" or (course == "auto" and self._can_follow(leg)),
         ):
-            parts += [*legs] if is_drawn else [self._routed([*legs])]
+            legs = list(run)
+            parts += legs if is_drawn else [self._routed(legs)]
         line = unwrapped(np.concatenate([*parts, self.ends[1].lead[::-1]]), grid)
         # This rounds the corners at which the parts meet.
         line = smooth(_evenly(line, self._spacing_m), max(self.road.width_m, 3) / self._spacing_m)

@@ -53,7 +53,7 @@ def off_roads_tree(name: str) -> bpy.types.NodeTree:
     """Removes the plants on roads, which the terrain's cells may be too wide to keep clear."""
     tree, given = geometry_tree(name, Roads="Geometry")
     ray = {"Target Geometry": given["Roads"], "Ray Length": _OVERHEAD_M + 1}
-    ray["Source Position"] = wire(tree, "GeometryNodeInputPosition") + (0, 0, _OVERHEAD_M)
+    ray["Source Position"] = wire(tree, "GeometryNodeInputPosition") - (0, 0, -_OVERHEAD_M)
     is_under = wire(tree, "GeometryNodeRaycast", ray, "Is Hit") > named_attribute(tree, BY_HAND)
     inputs = {"Geometry": given["Geometry"], "Selection": is_under}
     return finish_geometry(wire(tree, "GeometryNodeDeleteGeometry", inputs, domain="INSTANCE"))
