@@ -76,3 +76,22 @@ class Patched:
         """Return the whole map, with the row and column that a wrapping world repeats."""
         rows, columns = self.grid.closed().shape
         return self.window(np.arange(rows) % self.grid.rows, np.arange(columns) % self.grid.columns)
+
+
+def drawn_heights(heights: Patched, places: np.ndarray) -> np.ndarray:
+    """Interpolate a map at x + iy in metres, on triangles that split each cell from its south-west.
+
+    Beyond an edge that does not wrap, it has the heights of that edge.
+    """
+    grid, cells = heights.grid, np.array([places.imag, places.real]) / heights.grid.cell_m
+    for along, count, wraps in zip(cells, grid.shape, grid.wrap, strict=True):
+        along[:] = along if wraps else along.clip(0, count - 1)
+    (row, column), (v, u) = np.divmod(cells, 1)
+
+    def corner(north: np.ndarray | int, east: np.ndarray | int) -> np.ndarray:
+        y, x = (row + north).astype(int), (column + east).astype(int)
+        return heights[y % grid.rows, x % grid.columns]
+
+    first, between, last = corner(0, 0), corner(u <= v, u > v), corner(1, 1)
+    z = first + np.maximum(u, v) * (between - first) + np.minimum(u, v) * (last - between)
+    return z.astype(np.float32)

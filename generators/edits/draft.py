@@ -6,7 +6,7 @@ import numpy as np
 
 from ..algorithms.mesh.surface import Facets
 from ..algorithms.planar.polylines import clamp_to_map, sample_at, wrap_onto_map
-from ..core.patched import Patched, Piece
+from ..core.patched import Patched, Piece, drawn_heights
 from ..core.stage import Arrays
 from .area import Area
 from .courses import Course, Splice, spliced
@@ -59,22 +59,16 @@ class Draft:
 
     def ground(self, places: np.ndarray, facets: Facets | None) -> np.ndarray:
         """Return the height of the ground as it is drawn. `facets` are the base's."""
-        heights = self.maps["height"]
-        grid, flat = heights.grid, np.ravel(places).astype(complex)
-        flat = wrap_onto_map(clamp_to_map(flat, grid), grid)
-        if facets:
-            z = facets.with_heights(self.vertices).ground(flat.real, flat.imag)[0]
-            return z.reshape(np.shape(places))
-        (row, column), (v, u) = np.divmod(np.array([flat.imag, flat.real]) / grid.cell_m, 1)
+        heights, flat = self.maps["height"], np.ravel(places).astype(complex)
+        if facets is None:
+            return drawn_heights(heights, flat).reshape(np.shape(places))
+        flat = wrap_onto_map(clamp_to_map(flat, heights.grid), heights.grid)
+        z = facets.with_heights(self.vertices).ground(flat.real, flat.imag)[0]
+        return z.reshape(np.shape(places))
 
-        def corner(north: np.ndarray | int, east: np.ndarray | int) -> np.ndarray:
-            y, x = (row + north).astype(int), (column + east).astype(int)
-            return heights[y % grid.rows, x % grid.columns]
-
-        # Each cell is split from south-west to north-east. Past an edge, the weight is 0.
-        first, between, last = corner(0, 0), corner(u <= v, u > v), corner(1, 1)
-        z = first + np.maximum(u, v) * (between - first) + np.minimum(u, v) * (last - between)
-        return z.astype(np.float32).reshape(np.shape(places))
+    def has_things(self, of_base: Arrays) -> bool:
+        """Tell whether its tables have more rows than the base's."""
+        return any(len(rows) > len(of_base.get(name, ())) for name, rows in self.tables.items())
 
     def with_rows(self, rows: Rows) -> "Draft | None":
         """Return the draft with a thing's rows, or None if they name a row that is gone."""

@@ -185,6 +185,7 @@ class _Editor:
         others |= remarks
         if draft.rows:
             others |= draft.tables
+            maps["path"] = draft.maps["path"]
         if any(each.splices for each in draft.changes):
             others |= river_arrays(draft.rivers, context.grid)
         table = base.arrays["abundance.table"]

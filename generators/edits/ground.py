@@ -10,9 +10,12 @@ from ..core.grid import smoothstep
 from ..schema.water import Water
 from ..terrain.derivatives import terrain_derivatives
 from ..terrain.geology.rock import Geology
+from ..terrain.water.stage import water_surface
 from .area import Area
+from .clearing import cleared
 from .courses import Splice
 from .draft import Change, Draft, Maps
+from .lakes import NO_WATER
 from .plants import replanted
 from .relief import FacetedRelief, Relief, SmoothRelief, moved_vertices
 from .strokes import Stroke
@@ -74,6 +77,8 @@ def finished(
     old = Maps(draft.maps, area)
     maps, densities = surface_of_area(climate, area, old, {**draft.tables, **land}, reclassified)
     plants, abundances = replanted(climate.context, draft, area, reach, maps, densities, relief)
+    if draft.has_things(climate.context.arrays):
+        plants = cleared(plants, draft.tables, climate.context.arrays, area.grid)
     changed = {}
     for name in filter(old.__contains__, maps):
         if maps[name] is not (former := old[name]):
@@ -91,7 +96,9 @@ def kept_water(
     moved, was_wet = height != old["height"], old["water_depth"] > 0
     depth = np.where(moved, (old["water_level"] - height).clip(0) * was_wet, old["water_depth"])
     is_dry = moved & (depth == 0)
-    level = np.minimum(old["water_level"] + (height - old["height"]) * ~was_wet, height)
+    # Beside water, the surface runs on under the bank at its own level.
+    beside = np.where(stroke.area.widened(was_wet), old["water_level"], NO_WATER)
+    level = water_surface(height, np.zeros_like(old["water_kind"]), beside, beside, beside)[0]
     return {
         "height": height,
         "water_depth": depth,

@@ -90,6 +90,16 @@ class Worksite:
         """Return the maps as they are now, with what this thing has laid so far."""
         return Maps(self.draft.maps, area)
 
+    def places(self, area: Area) -> np.ndarray:
+        """Return the place of each of an area's samples."""
+        rows, columns = area.index
+        return (columns + 1j * rows[:, None]) * self.grid.cell_m
+
+    def sample(self, name: str, places: np.ndarray) -> np.ndarray:
+        """Return a map's nearest sample to each place."""
+        cells = np.array([places.imag, places.real]) / self.grid.cell_m
+        return self.draft.maps[name][self.grid.nearest(cells)]
+
     def ground(self, places: np.ndarray) -> np.ndarray:
         """Return the height of the ground as it is drawn now."""
         return self.draft.ground(places, self.climate.context.facets)

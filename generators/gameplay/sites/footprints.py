@@ -11,13 +11,16 @@ from ...core.grid import Grid, smoothstep
 from ...core.stage import Arrays, Stage, any_of
 from ...schema.paths import distance_to_paths
 from ...schema.play_kinds import Site
-from ...schema.play_tables import NONE, PATHS, SITES, WALLS
+from ...schema.play_tables import NONE, PATHS, SITES, STRUCTURES, WALLS
+from ...schema.settlements import PADS, are_village_houses, are_villages
 from ...schema.site_sizes import WALL_M
 from ..common.walking import PLAYABLE_KEYS
 from .buildings import SQUARE_M
 
 # The `object_density` of closed forest, and the distance at scale 1 over which an object's fades.
 _FOREST_DENSITY, _FALLOFF_M = 0.6, 10
+# The radius of the open ground round a village's house, at scale 1.
+_YARD_M = 9
 
 
 def path_cover(
@@ -33,7 +36,12 @@ def path_cover(
     places = towns.x + 1j * towns.y
     gap_m = np.minimum(
         distance_to_paths(
-            grid, arrays, grid.cell_m, (paths.year >= first) & (paths.year <= last), part
+            grid,
+            arrays,
+            grid.cell_m,
+            (paths.year >= first) & (paths.year <= last),
+            part,
+            on_ground=True,
         ),
         distance_to_segments(grid, places, places, SQUARE_M * towns.scale, grid.cell_m, part),
     )
@@ -44,7 +52,8 @@ def footprints(
     grid: Grid, arrays: Arrays, base_cell_m: float, part: tuple[range, range] | None = None
 ) -> Arrays:
     """Return the stage's maps on the rows and columns in `part`, or else on the whole grid."""
-    if not len(sites := SITES.read(arrays)) and not len(PATHS.read(arrays)):
+    sites, pads = SITES.read(arrays), PADS.read(arrays)
+    if not (len(sites) or len(pads) or len(PATHS.read(arrays))):
         return {}
     places, is_town = sites.x + 1j * sites.y, sites.kind == Site.TOWN
     scale = float(sites.scale.max()) if len(sites) else 1
@@ -55,16 +64,26 @@ def footprints(
         np.where(is_town, SQUARE_M * sites.scale, sites.radius_m), 0.71 * grid.cell_m
     )
     from_sites_m = distance_m(places, places, radius_m)
-    clearance_m = np.minimum(from_sites_m, distance_to_paths(grid, arrays, reach_m, part=part))
+    clearance_m = np.minimum(
+        from_sites_m, distance_to_paths(grid, arrays, reach_m, part=part, on_ground=True)
+    )
     starts, ends, _ = WALLS.steps(arrays)
     wall_m = max(WALL_M * scale, grid.cell_m / 2)
     from_walls_m = distance_m(starts, ends, wall_m)
-    towns_m = distance_m(places[is_town], places[is_town], sites.radius_m[is_town])
+    # A village is cleared yard by yard, and a town as a whole.
+    yards_m = np.where(are_village_houses(sites), _YARD_M * sites.scale, sites.radius_m)
+    is_cleared = (is_town & ~are_villages(sites)) | are_village_houses(sites)
+    towns_m = distance_m(places[is_cleared], places[is_cleared], yards_m[is_cleared])
     clearance_m = np.minimum(clearance_m, from_walls_m)
     glades = smoothstep(reach_m, 0, np.minimum(towns_m, from_sites_m))
     forest = arrays["forest"] * (1 - glades) * smoothstep(0, base_cell_m, clearance_m)
     near = smoothstep(reach_m, 0, np.minimum(towns_m, clearance_m))
-    return {
+    found = {}
+    if len(pads):
+        pads_m = distance_m(*[pads.x + 1j * pads.y] * 2, pads.radius_m + 1.42 * grid.cell_m)
+        found["work.lawn"] = smoothstep(0.5 * reach_m, 0, pads_m)
+        forest = forest * (1 - found["work.lawn"])
+    return found | {
         # History's roads come and go with the year, so they are no part of the land's colour.
         "path": path_cover(grid, arrays, (NONE, NONE), part),
         "object_density": np.maximum(np.float32(_FOREST_DENSITY) * forest, near),
@@ -83,7 +102,7 @@ SITE_FOOTPRINTS = Stage(
     label="Clearings",
     seed_key="sites",
     run=_run,
-    reads=("water_depth", SITES.name, *PATHS.names, *WALLS.names),
+    reads=("water_depth", SITES.name, *PATHS.names, STRUCTURES.name, *WALLS.names),
     updates=("forest",),
     creates=(
         Field(

@@ -2,9 +2,13 @@
 
 from dataclasses import dataclass
 
-from .layer import height_setting, with_default
+from ...core.settings import number
+from .layer import HIGHEST_M, height_setting, with_default
 from .stamps import Placed
 from .things import PlacedThing
+
+# The `level_m` of a pad that was given none.
+ON_THE_GROUND = -HIGHEST_M
 
 
 @dataclass(frozen=True)
@@ -14,7 +18,12 @@ class Pad(PlacedThing):
     kind = "pad"
 
     radius_m: float = with_default("radius_m", 40, Placed)
-    level_m: float = height_setting(100, "Level", "The height of its ground", captured=True)
+    level_m: float = height_setting(
+        ON_THE_GROUND,
+        "Level",
+        "The height of its ground. At its lowest, it is that of the land under its middle",
+        captured=True,
+    )
 
 
 @dataclass(frozen=True)
@@ -25,3 +34,6 @@ class Village(PlacedThing):
     uses = (*PlacedThing.uses, "seed")
 
     radius_m: float = with_default("radius_m", 120, Placed)
+    density: float = number(
+        0.5, 0, 1, "Density", "From a few scattered farms to close rows of houses"
+    )
