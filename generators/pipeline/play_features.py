@@ -11,6 +11,7 @@ from ..core.grid import Grid
 from ..core.stage import Arrays
 from ..schema.biomes import Biome
 from ..schema.features import Feature, to_json_floats
+from ..schema.pavements import Surface
 from ..schema.play_kinds import VARIANTS, Difficulty, Resource, Site, Way
 from ..schema.play_tables import (
     CROSSINGS,
@@ -61,6 +62,7 @@ def _paths(grid: Grid, arrays: Arrays) -> Iterator[Feature]:
             "kind": kind.key,
             **({"regions": ends} if kind == Way.PATH else {"towns": sorted(set(ends) - {NONE})}),
             "width_m": to_json_floats(row.width_m),
+            **({"surface": Surface(int(row.surface)).key} if row.surface else {}),
             "length_m": to_json_floats(runs_m.sum()),
             "max_grade": round(float(row.max_grade), 6),
             "steepest": to_json_floats((abs(rise) / runs_m.clip(1e-9)).max()),
