@@ -122,9 +122,10 @@ SITES = Table(
 )
 PATHS = Lines(
     "play.paths",
-    "length kind width_m max_grade start end year",
+    "length kind width_m max_grade start end year surface",
     "Paths, roads and streets. `kind` is a `Way`. `start` and `end` are a path's regions, a "
-    "road's sites (-1 for a hub without a town), or both a street's town",
+    "road's sites (-1 for a hub without a town), or both a street's town. `surface` is a "
+    "`Surface`, or 0 for a path that is only painted on the land",
 )
 CROSSINGS = Table(
     "play.crossings",
