@@ -14,6 +14,7 @@ from ...terrain.water.stage import water_surface
 from .context import Context
 from .lakes import StandingWater
 from .lava import lava_maps
+from .plots import with_plots
 from .rivers import Rivers
 from .roads import road_maps
 from .snow import glacier_maps
@@ -72,18 +73,21 @@ def _ground(context: Context, tile: Tile) -> tuple[dict[str, np.ndarray], np.nda
     return found, np.zeros(tile.shape, np.float32)
 
 
-def _water(context: Context, tile: Tile, ground: np.ndarray, free: np.ndarray) -> Arrays:
+def _water(
+    context: Context, tile: Tile, ground: np.ndarray, free: np.ndarray, kept_dry: np.ndarray | bool
+) -> Arrays:
     """Return the heights with shores and river beds, the water's maps, and `bank_m`.
 
     That is about how far a sample lies from fresh water.
     """
     standing, rivers = StandingWater(context, tile), Rivers(context, tile)
     height = standing.contained(ground, free)
-    kind = standing.kind_over(height)
+    kind = np.where(kept_dry, np.uint8(Water.NONE), standing.kind_over(height))
     is_dry = kind == Water.NONE
     level = np.where(is_dry, np.float32(-np.inf), standing.surface(height))
     height = rivers.carved(height, free, is_dry * standing.headroom_m(height))
     flowing = np.where(is_dry, rivers.surface(height, free), np.float32(-np.inf))
+    flowing = np.where(kept_dry & (flowing > height), height, flowing)
     kind[flowing > height] = Water.RIVER
     surface, depth = water_surface(height, kind, level, maximum_filter_3x3(level, NO_WRAP), flowing)
     return {
@@ -103,8 +107,8 @@ def land_maps(context: Context, tile: Tile) -> dict[str, np.ndarray]:
     maps |= lava_maps(context, tile, maps, free)
     maps |= glacier_maps(context, tile, maps, free)
     maps |= road_maps(context, tile, maps)
-    ground = maps["height"]
-    maps |= _water(context, tile, ground, free)
+    ground, free, kept_dry = with_plots(context, tile, maps["height"], free)
+    maps |= _water(context, tile, ground, free, kept_dry)
     height, kind = maps["height"], maps["water_kind"]
     maps["deposit"] = np.maximum(maps["deposit"] + (height - ground), 0)
     if "ice_depth" in maps:
