@@ -18,16 +18,16 @@ from .settings import SiteSettings
 # The radius of a town's square, at scale 1.
 SQUARE_M = 8
 # At scale 1: how far the ground under a house may vary, which its foundation hides.
-_UNEVEN_M = 1.5
+UNEVEN_M = 1.5
 _COMPASS = np.array([1, 1 + 1j, 1j, -1 + 1j, -1, -1 - 1j, -1j, 1 - 1j])
 # Where the ground under a house is sampled, as x + iy in its radii: the centre and a ring.
-_FOOTPRINT = np.r_[0, 0.8 * _COMPASS / np.sqrt([1, 2] * 4)]
+FOOTPRINT = np.r_[0, 0.8 * _COMPASS / np.sqrt([1, 2] * 4)]
 
 
-def _frontages(
+def frontages(
     town: Any, streets: tuple[np.ndarray, ...], grid: Grid
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return the places beside a town's streets, and the direction to the street from each."""
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the places beside a town's streets, the direction to the street, and its points."""
     centre, radius_m = complex(town.x, town.y), RADII_M[Site.BUILDING] * float(town.scale)
     starts, ends, widths_m = streets
     starts = unwrap_near(centre, starts, grid)
@@ -39,20 +39,22 @@ def _frontages(
     count = min(int(2 * grid.cell_m / radius_m), 500) + 1
     shares = np.linspace(0, 1, count, endpoint=False)[:, None]
     outward = np.array([1j, -1j])[:, None, None] * steps / portable.absolute(steps)
-    places = starts + shares * steps + outward * (1.1 * radius_m + widths_m / 2)
-    return places.ravel(), np.broadcast_to(-outward, places.shape).ravel()
+    doors = starts + shares * steps
+    places = doors + outward * (1.1 * radius_m + widths_m / 2)
+    facings, doors = (np.broadcast_to(each, places.shape).ravel() for each in (-outward, doors))
+    return places.ravel(), facings, doors
 
 
 def _houses(
-    town: Any, most: int, years: int, frontages: tuple[np.ndarray, np.ndarray], siting: Siting
+    town: Any, most: int, years: int, beside: tuple[np.ndarray, np.ndarray], siting: Siting
 ) -> dict[str, Any]:
     """Return the arguments of `Siting.add` for up to `most` houses on dry, even ground."""
-    grid, arrays, random, (places, facings) = siting.fine, siting.arrays, siting.random, frontages
+    grid, arrays, random, (places, facings) = siting.fine, siting.arrays, siting.random, beside
     centre, radius_m = complex(town.x, town.y), RADII_M[Site.BUILDING] * float(town.scale)
-    footprint = places[:, None] + radius_m * _FOOTPRINT
+    footprint = places[:, None] + radius_m * FOOTPRINT
     on_map = wrap_onto_map(clamp_to_map(footprint, grid), grid)
     z = siting.ground(on_map.ravel()).reshape(footprint.shape)
-    fits = (np.ptp(z, axis=1) < _UNEVEN_M * float(town.scale)) & (
+    fits = (np.ptp(z, axis=1) < UNEVEN_M * float(town.scale)) & (
         clamp_to_map(footprint, grid) == footprint
     ).all(axis=1)
     fits &= ~sample_at(arrays["water_depth"], grid, on_map).any(axis=1)
@@ -84,8 +86,8 @@ def _run(
     starts, ends, numbers = PATHS.steps(arrays)
     streets, towns = (starts, ends, PATHS.read(arrays).width_m[numbers]), siting.sites()
     for number, town in enumerate(towns):
-        frontages = _frontages(town, streets, grid)
-        houses = _houses(town, settings.buildings, history.years, frontages, siting)
+        beside = frontages(town, streets, grid)[:2]
+        houses = _houses(town, settings.buildings, history.years, beside, siting)
         siting.add(Site.BUILDING, **houses, owner=number)
     sites = siting.sites()
     sites.z[: len(towns)] = siting.ground(towns.x + 1j * towns.y)
