@@ -1,20 +1,21 @@
 """The buttons that change how a terrain is shown, and leave its recipe as it is."""
 
-from collections.abc import Collection
-
 import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 
 from ..generators.core.errors import OrogenError, unknown_name_error
+from ..generators.ecology.scatter.entries import slug_of
 from ..generators.schema.species import SPECIES
 from ..generators.views.framing.scenery import VIEW
 from ..generators.views.props import PROPS
+from ..scene.builders.plants.own_models import Models, choose_models
 from ..scene.builders.points.reverting import forget_hand_work
 from ..scene.builders.replacing import replace_models
-from ..scene.builders.terrain import enter_object_mode, required_terrain
+from ..scene.builders.terrain import enter_object_mode, find_terrain, required_terrain
 from ..scene.data.parts import find_part, role_of
+from ..scene.data.species_roles import stands
 from ..scene.data.viewport import look_through_camera
-from ..scene.edit.sidebar import Owner
+from ..scene.edit.sidebar import Owner, sidebar_recipe
 from ..scene.edit.transforms import restore_map_space
 from ..scene.shot.staging import set_up_shot
 from .arguments import SKIP_SAVE
@@ -73,22 +74,11 @@ def _model_arguments() -> dict[str, object]:
     }
 
 
-def _role_named(what: str, name: str, known: Collection[str]) -> str:
-    if (kind := name.strip().lower().replace(" ", "_")) not in known:
-        raise unknown_name_error(what, name, known)
-    return role_of(kind)
-
-
 def _chosen(operator: bpy.types.Operator, kind: str) -> bpy.types.ID | None:
     blocks, name = getattr(bpy.data, f"{kind}s"), getattr(operator, kind)
     if name and name not in blocks:
         raise unknown_name_error(kind, name, blocks.keys())
     return blocks.get(name)
-
-
-def _replace(operator: bpy.types.Operator, scene: bpy.types.Scene, role: str) -> None:
-    model, members = _chosen(operator, "object"), _chosen(operator, "collection")
-    replace_models(scene, required_terrain(scene), role, model, members)
 
 
 class ReplaceSpecies(SidebarOperator, bpy.types.Operator):
@@ -99,7 +89,14 @@ class ReplaceSpecies(SidebarOperator, bpy.types.Operator):
     __annotations__ = {"species": StringProperty(name="Species", **SKIP_SAVE), **_model_arguments()}
 
     def act(self, context: bpy.types.Context, owner: Owner) -> None:
-        _replace(self, context.scene, _role_named("species", self.species, SPECIES))
+        scene, listed = context.scene, sidebar_recipe(owner).section("species").entries
+        terrain = find_terrain(scene) if listed else required_terrain(scene)
+        grown = (name for name, _ in stands(scene, terrain)) if terrain else ()
+        known = dict.fromkeys((*SPECIES, *grown, *(each.slug for each in listed)))
+        if (species := slug_of(self.species)) not in known:
+            raise unknown_name_error("species", self.species, known)
+        models = Models(_chosen(self, "object"), _chosen(self, "collection"))
+        choose_models(scene, terrain, species, models)
 
 
 class ReplaceProp(SidebarOperator, bpy.types.Operator):
@@ -110,10 +107,12 @@ class ReplaceProp(SidebarOperator, bpy.types.Operator):
     __annotations__ = {"kind": StringProperty(name="Kind", **SKIP_SAVE), **_model_arguments()}
 
     def act(self, context: bpy.types.Context, owner: Owner) -> None:
-        scene, role = context.scene, _role_named("kind of prop", self.kind, PROPS)
-        if not find_part(scene, required_terrain(scene), role):
+        if (kind := self.kind.strip().lower().replace(" ", "_")) not in PROPS:
+            raise unknown_name_error("kind of prop", self.kind, PROPS)
+        scene, role = context.scene, role_of(kind)
+        if not find_part(scene, terrain := required_terrain(scene), role):
             raise OrogenError(f"This terrain has no {role} to replace. Generate a world with one.")
-        _replace(self, scene, role)
+        replace_models(scene, terrain, role, _chosen(self, "object"), _chosen(self, "collection"))
 
 
 class RevertPoints(SidebarOperator, bpy.types.Operator):

@@ -22,13 +22,14 @@ def _write_prototype(
     name = f"{species}_{variant}"
     lods = model_items(output, "prototypes", name, model)
     meshes = output.meshes(f"prototypes/{name}", [item for items in lods for item in items])
-    capsule = capsule_of(species, model)
+    traits = level.world.species[species].traits
+    capsule = capsule_of(traits, model)
     return {
         "name": name,
         "species": species,
         "variant": variant,
         "lods": [[meshes[item.name] for item in items] for items in lods],
-        "distances_m": distances_m(species, level.world.low_poly),
+        "distances_m": distances_m(traits, level.world.low_poly),
         "collider": capsule and capsule._asdict(),
     }
 

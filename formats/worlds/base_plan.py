@@ -12,6 +12,7 @@ from ...generators.core.elevation import Elevation
 from ...generators.core.grid import Grid
 from ...generators.core.stage import Arrays
 from ...generators.edits.editor import edited
+from ...generators.edits.species_list import with_species
 from ...generators.pipeline.assembly import promoted
 from ...generators.pipeline.base import (
     base_resolution,
@@ -35,8 +36,8 @@ from ..heightmaps import read_heightmap, read_levels
 from ..masks import read_biome_map, read_mask
 
 _READ_HEIGHTMAPS: ContextVar[dict[tuple[str, Any], Elevation]] = ContextVar("kept")
-# The share of the progress bar that local edits get.
-_EDITS_SHARE = 0.15
+# The shares of the progress bar that local edits and the list of species get.
+_EDITS_SHARE, _SPECIES_SHARE = 0.15, 0.1
 
 
 @contextmanager
@@ -172,6 +173,24 @@ def _plan_edited(under: PlannedBase, recipe: Recipe) -> PlannedBase:
     return PlannedBase(under.grid, recipe, {**under.files, **files}, under.former, make, "edited")
 
 
+def _plan_finished(under: PlannedBase, recipe: Recipe) -> PlannedBase:
+    """Plan to lay the recipe's paint and local edits on a base, and then its list of species."""
+    recipe = recipe.changed({"resolution": under.recipe["resolution"]})
+    under, listed = _plan_edited(under, recipe.changed({"species": ()})), recipe.section("species")
+    if not listed.entries:
+        return under
+    masks = {f"species.{slug}": read_mask(e.mask) for slug, e in listed.acting.items() if e.mask}
+    files = file_arrays(None, masks)
+
+    def make(cache: Cache | None, progress: Progress | None) -> World:
+        base = under.make(cache, part_of(progress, 0, 1 - _SPECIES_SHARE))
+        if progress:
+            progress("Species", 1 - _SPECIES_SHARE)
+        return with_species(base, recipe, files, cache)
+
+    return PlannedBase(under.grid, recipe, {**under.files, **files}, under.former, make, "species")
+
+
 def plan_base(recipe: Recipe, former: World | None, pinned: bool = False) -> PlannedBase:
     """Plan to keep the land of `former` if that suits the recipe, or else read its files.
 
@@ -180,10 +199,10 @@ def plan_base(recipe: Recipe, former: World | None, pinned: bool = False) -> Pla
     recipe.section("layers").check_complete()
     sculpted = sculpted_resolution(recipe)
     if former is None or not keeps_land(former, recipe, pinned):
-        return _plan_edited(_plan_new(without_edits(recipe), sculpted), recipe)
+        return _plan_finished(_plan_new(without_edits(recipe), sculpted), recipe)
     base, land, finest = former.base, former.land, min(sculpted, recipe["resolution"])
     is_coarser = land.recipe["resolution"] < finest
     if not is_coarser and base.recipe == recipe.changed({"resolution": base.recipe["resolution"]}):
         return _plan_kept(base, recipe)
     under = _plan_kept(land, without_edits(recipe, land.recipe, pinned))
-    return _plan_edited(_plan_finer(under, finest) if is_coarser else under, recipe)
+    return _plan_finished(_plan_finer(under, finest) if is_coarser else under, recipe)

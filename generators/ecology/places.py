@@ -25,6 +25,7 @@ from ..core.grid import Grid, sample, smoothstep
 from ..core.jit import kernel
 from ..core.seeds import derive_seed
 from ..core.stage import Arrays
+from ..schema.paths import steps_in_structures
 from ..schema.play_tables import PATHS
 from ..schema.water import Water
 
@@ -65,10 +66,11 @@ class Surroundings:
 
     @cached_property
     def roads(self) -> tuple[KDTree, np.ndarray, np.ndarray] | None:
-        """Return a tree of close points along all paths, those points, and their half widths."""
+        """Return a tree of close points along open paths, those points, and their half widths."""
         if not len(paths := PATHS.read(self.arrays)):
             return None
-        starts, ends, numbers = PATHS.steps(self.arrays)
+        is_open = ~steps_in_structures(self.arrays, is_tunnel=True)
+        starts, ends, numbers = (each[is_open] for each in PATHS.steps(self.arrays))
         east, north = self.grid.shortest((ends - starts).real, (ends - starts).imag)
         counts = (distance(starts, ends, self.grid) / _ROAD_STEP_M).astype(int) + 2
         step = np.arange(len(starts)).repeat(counts)

@@ -7,7 +7,7 @@ the ramp within its width, so that a border follows no contour. All constants we
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -34,7 +34,7 @@ _WIDEST_RAMPS = {
     "water_distance_m": 100,
     "road_distance_m": 100,
 }
-_DISTANCES = "water_distance_m", "road_distance_m"
+DISTANCES = "water_distance_m", "road_distance_m"
 # The scale of the noise on a border, and the share of the ground that clustering can leave bare.
 _BORDER_M, _BAREST = 60, 0.85
 _F = np.float32
@@ -87,9 +87,13 @@ class _Range(NamedTuple):
     high: float
     ramp: float
 
+    @property
+    def furthest(self) -> float:
+        """Return the value above which all give the same weight."""
+        return self.high if self.high < math.inf else self.low + self.ramp
+
     def measured(self, places: Places, slack: float = 0) -> np.ndarray:
-        furthest = self.high if self.high < math.inf else self.low + self.ramp
-        return places.measure(self.rule, furthest + slack + 1)
+        return places.measure(self.rule, self.furthest + slack + 1)
 
 
 def _ranges(rules: Rules) -> Iterator[_Range]:
@@ -148,10 +152,15 @@ def weight(
     return found
 
 
-def within_ranges(rules: Rules, places: Places, *, but: str = "") -> np.ndarray:
-    """Tell which places lie within every range, however softly. `but` names one to leave out."""
+def reach_m(rules: Rules, distance: str) -> float:
+    """Return how far a rule of distance looks, or 0 if it is not in effect."""
+    return next((each.furthest + 1 for each in _ranges(rules) if each.rule == distance), 0)
+
+
+def within_ranges(rules: Rules, places: Places, *, but: Container[str] = ()) -> np.ndarray:
+    """Tell which places lie within every range, however softly. `but` names any to leave out."""
     found = np.ones(places.shape, bool)
-    for each in (each for each in _ranges(rules) if each.rule != but):
+    for each in (each for each in _ranges(rules) if each.rule not in but):
         values = each.measured(places)
         found &= (values >= _F(each.low)) & (values <= _F(each.high))
     return found
@@ -165,7 +174,7 @@ def may_hold_nearby(rules: Rules, window: Places, mask: np.ndarray | None) -> np
     cell_m, found = window.around.grid.cell_m, np.ones(window.shape, bool)
     most = partial(maximum_filter_3x3, wrap=NO_WRAP)
     for each in _ranges(rules):
-        slack = cell_m * (each.rule in _DISTANCES)
+        slack = cell_m * (each.rule in DISTANCES)
         values = each.measured(window, slack)
         found &= (most(values) >= each.low - slack) & (most(-values) >= -each.high - slack)
     if rules.biomes:

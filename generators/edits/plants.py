@@ -45,7 +45,7 @@ def abundance_table(settings: ScatterSettings, table: np.ndarray) -> np.ndarray:
     return filled
 
 
-def _chance(rows: np.ndarray) -> np.ndarray:
+def chance(rows: np.ndarray) -> np.ndarray:
     """Return a number from 0 to 1 for each plant, which depends on its place alone."""
     x, y = np.ascontiguousarray(rows[:, :2].T).view(np.uint32)
     bits = x * np.uint32(0x9E3779B1) + y * np.uint32(0x85EBCA6B)
@@ -92,7 +92,7 @@ class _Planting:
         stood = np.where(self._is_over_cave(rows), rows[:, 2] + rise, z)
         rows[:, 2] = np.where(is_disturbed & (rise != 0), stood, rows[:, 2])
         fits = ~is_disturbed | self._fits(name, places, rows[:, 2], slope)
-        return rows[fits & (_chance(rows) < sample_at(kept, grid, places))]
+        return rows[fits & (chance(rows) < sample_at(kept, grid, places))]
 
     def newcomers(
         self, name: str, density: np.ndarray, former: np.ndarray, share: float
@@ -107,7 +107,8 @@ class _Planting:
         expected = self._expected
         expected[np.ix_(*area.index)] = area.widened(is_denser) * density * per_sample
         area.grid.wrap.repeat_edges(expected)
-        clusters = cluster_shape(settings, name, share)
+        spread_m, members = cluster_shape(SOWN[name], settings.clustering, share)
+        clusters = spread_m * settings.size, members
         points = thomas_process(expected, area.grid, *clusters, seed, area.index)
         inside, places = area.locate(np.c_[points.x, points.y])
         x, y, rank, uniform, normal = (each[inside] for each in points)

@@ -9,15 +9,10 @@ from ..algorithms.mesh.geometry import Geometry
 from ..algorithms.mesh.render_mesh import UP, RenderMesh, normalised, render_mesh, vertex_normals
 from ..assets.plants.models import DETAILS, VARIANTS, Look
 from ..assets.plants.parts import opaque
-from ..schema.species import BOULDER, SPECIES, STONES, Storey
+from ..schema.species import CATALOGUE, Species
 from ..views.plant_models import rounded_model
 
-# The draw distance of each level of detail, and the factors on it for low-poly. Set by eye.
-_DISTANCES_M = {
-    Storey.CANOPY: (45, 180, 2000),
-    Storey.UNDERGROWTH: (20, 80, 500),
-    Storey.HERBS: (10, 35, 120),
-}
+# The factors on the draw distances of low-poly models. Set by eye.
 _LOW_POLY_FACTORS = (4, 3, 1.5)
 # A trunk is measured below this height, clear of any branch.
 _FOOT_M = 0.3
@@ -61,13 +56,9 @@ def plant_piece(geometry: Geometry, faceted: bool) -> ModelPart:
     return ModelPart(render_mesh(opaque(geometry), normals))
 
 
-def is_faceted(species: str, low_poly: bool) -> bool:
-    return low_poly or species in STONES
-
-
 def builtin_models(species: str, look: Look) -> list[Model]:
     """Return the built-in model of each of a species' variants."""
-    faceted = is_faceted(species, look.low_poly)
+    faceted = look.low_poly or CATALOGUE[species].is_stone
     return [
         [
             [plant_piece(rounded_model(species, variant, detail, look), faceted)]
@@ -83,18 +74,16 @@ def variants_of(yaw: np.ndarray, count: int) -> np.ndarray:
     return ((turns - np.floor(turns)) * np.float32(count)).astype(int) % count
 
 
-def distances_m(species: str, low_poly: bool) -> list[float]:
+def distances_m(species: Species, low_poly: bool) -> list[float]:
     """Return the draw distance of each of a species' levels of detail."""
-    # Boulders show from as far as trees.
-    storey = Storey.CANOPY if species == BOULDER else SPECIES[species].storey
-    return np.multiply(_DISTANCES_M[storey], _LOW_POLY_FACTORS if low_poly else 1.0).tolist()
+    return np.multiply(species.drawing.distances_m, _LOW_POLY_FACTORS if low_poly else 1.0).tolist()
 
 
-def capsule_of(species: str, found: Model) -> Capsule | None:
+def capsule_of(species: Species, found: Model) -> Capsule | None:
     """Return the collider of a trunk or a boulder, or None for a bush or a herb."""
-    if species == "bush" or SPECIES[species].storey == Storey.HERBS:
+    if not species.has_collider:
         return None
     x, y, z = np.concatenate([piece.mesh.vertices for piece in found[0]]).T
-    foot = z <= (np.inf if species in STONES else max(_FOOT_M, z.min()))
+    foot = z <= (np.inf if species.is_stone else max(_FOOT_M, z.min()))
     radius_m, height_m = float(np.median(np.hypot(x, y)[foot])), float(z.max())
     return Capsule(max(round(radius_m, 2), 0.05), max(round(height_m, 2), 0.1))

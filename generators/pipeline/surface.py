@@ -37,7 +37,9 @@ _STAGES = (
 
 def is_map(name: str) -> bool:
     """Tell whether an array has a value for each sample. Unknown ones of no group do."""
-    return FIELDS[name].is_on_grid if name in FIELDS else "." not in name
+    if name in FIELDS:
+        return FIELDS[name].is_on_grid
+    return "." not in name or name.startswith("abundance.")
 
 
 def seed_of(stage: Stage, recipe: Recipe) -> int:

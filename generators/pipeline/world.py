@@ -13,6 +13,7 @@ from ..core.stage import Arrays
 from ..core.strips import is_large
 from ..core.wrapping import NO_WRAP, WRAPS
 from ..ecology.places import Surroundings
+from ..ecology.scatter.entries import Population, populations
 from ..schema.caves import cave_features
 from ..schema.features import Feature
 from ..schema.low_poly import is_low_poly
@@ -136,6 +137,11 @@ class World:
         """Return each species' rows of x, y, z, yaw and scale."""
         return self.group("scatter")
 
+    @cached_property
+    def species(self) -> dict[str, Population]:
+        """Return Orogen's species and those of the recipe's list, by their names in `scatter`."""
+        return populations(self.recipe.section("species"), self.recipe.section("scatter"))
+
     @property
     def features(self) -> dict[str, list[Feature]]:
         """Return the lists of features.json, such as `rivers` and `lakes`."""
@@ -164,9 +170,14 @@ class World:
 
         That fraction was not placed, and is added near the camera if `scatter.nearby` is on.
         """
-        if species not in SOWN:
+        # The table ends with a row for each entry that has plants of its own.
+        listed = [
+            slug for slug, each in self.recipe.section("species").acting.items() if each.is_sown
+        ]
+        if species not in (*listed, *SOWN):
             return 0, 0
-        peak, placed = self.arrays["abundance.table"][list(SOWN).index(species)].tolist()
+        row = listed.index(species) - len(listed) if species in listed else [*SOWN].index(species)
+        peak, placed = self.arrays["abundance.table"][row].tolist()
         # Low-poly land is never filled in: its vertices are too sparse to keep plants out of water.
         fills_in = self.recipe["scatter.nearby"] and self.recipe["scatter.limit"]
         return peak, 1 - placed if fills_in and peak and not self.low_poly else 0

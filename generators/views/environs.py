@@ -19,7 +19,6 @@ from ..core.grid import sample, smoothstep
 from ..core.srgb import to_linear
 from ..pipeline.world import World
 from ..schema.caves import CARVED, VERTICES
-from ..schema.species import SPECIES
 from ..schema.water import Water
 from .cave_waters import WaterPatch
 from .display import Display, instances_of
@@ -117,7 +116,7 @@ def _attributes(base: World, at: np.ndarray) -> dict[str, np.ndarray]:
         share = (1 - abs(cells - first - step)).prod(axis=1).astype(np.float32)
         samples = tuple((first + step).T)
         corner = {n: each for n, each in attribute_fields(base, samples).items() if n in SHADED}
-        for species in (each for each in SPECIES if all(base.abundance(each))):
+        for species in (each for each in base.species if all(base.abundance(each))):
             values = base.arrays[f"abundance.{species}"][samples]
             corner[attribute_name(species, "abundance")] = values
         for name, values in corner.items():

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from ..algorithms.mesh.geometry import Geometry, face_edges
-from ..assets.plants.models import DETAILS, SPECIES, VARIANTS, Look, model
+from ..assets.plants.models import DETAILS, SPECIES, VARIANTS, Look, model, own_look
 from ..assets.plants.parts import opaque
 from ..core.rounding import to_bits, to_step
 from ..ecology.colour.palette import with_style_defaults
@@ -24,6 +24,12 @@ def look_of(world: World) -> Look:
     )
     colours = plants.needles, plants.leaves, ground.greenery, ground.rock
     return Look(world.low_poly, *colours, world.recipe["erosion.dip_degrees"])
+
+
+def species_look(species: str, world: World) -> tuple[str, Look]:
+    """Return the species of the catalogue whose models one of a world's has, and their look."""
+    population = world.species[species]
+    return population.like, own_look(population.like, look_of(world), population.colour)
 
 
 def rounded_model(species: str, variant: int, detail: int, look: Look) -> Geometry:
@@ -61,4 +67,5 @@ def model_sheet(species: str, look: Look, finest: int = 0) -> Geometry:
 
 def single_model(species: str, world: World) -> Geometry:
     """Return one opaque model that is light enough for a game to draw a forest of."""
-    return opaque(model(species, 0, 0 if world.low_poly else 1, look_of(world)))
+    like, look = species_look(species, world)
+    return opaque(model(like, 0, 0 if world.low_poly else 1, look))

@@ -77,6 +77,14 @@ def assign_models(points: bpy.types.Object, models: bpy.types.Object) -> None:
         sockets["Object"].default_value = models
 
 
+def release_models(terrain: bpy.types.Object, role: str) -> None:
+    """Take a role's models off a terrain's list, and remove them unless anything else uses them."""
+    if models := models_of(terrain).get(role):
+        del terrain[_MODELS][role]
+        if not bpy.data.user_map(subset=[models])[models]:
+            remove_object(models)
+
+
 def drop_models(scene: bpy.types.Scene, terrain: bpy.types.Object, role: str) -> None:
     """Remove a terrain's models, unless another kind or a copy of the terrain still uses them."""
     if not (models := find_models(scene, terrain, role)):

@@ -2,22 +2,18 @@
 
 import bpy
 
-from ...generators.schema.species import SPECIES
 from ..data.instancers import INSTANCER, has_custom_tree
-from ..data.parts import ROLE, find_part, role_of
+from ..data.parts import ROLE, find_part
+from ..data.species_roles import species_of
 from .plants.stands import species_tree
 from .play.prop_nodes import prop_kind_tree
 from .play.props import PROP_ROLES
 
-_TREE_BUILDERS = {
-    **dict.fromkeys(map(role_of, SPECIES), species_tree),
-    **dict.fromkeys(PROP_ROLES, prop_kind_tree),
-}
-
 
 def customised_parts(scene: bpy.types.Scene, terrain: bpy.types.Object) -> list[bpy.types.Object]:
     """Return the plants and props that have a custom tree. The user's duplicates do not count."""
-    custom = (e for e in terrain.children if e.get(ROLE) in _TREE_BUILDERS and has_custom_tree(e))
+    own = (e for e in terrain.children if species_of(e.get(ROLE)) or e.get(ROLE) in PROP_ROLES)
+    custom = filter(has_custom_tree, own)
     return [each for each in custom if each == find_part(scene, terrain, each[ROLE])]
 
 
@@ -30,7 +26,8 @@ def restore_trees(scene: bpy.types.Scene, terrain: bpy.types.Object) -> None:
         model, members = (INSTANCER.sockets(points, node) for node in ("Model", "Collection"))
         modifier = INSTANCER.find(points)
         modifier.node_group.use_fake_user = True
-        modifier.node_group = _TREE_BUILDERS[points[ROLE]](points.name)
+        build = species_tree if species_of(points[ROLE]) else prop_kind_tree
+        modifier.node_group = build(points.name)
         for node, name, old in (("Model", "Object", model), ("Collection", "Collection", members)):
             if old and name in old:
                 INSTANCER.set(points, node, {name: old[name].default_value})

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Container
+from contextlib import suppress
 from functools import lru_cache
 
 import bpy
@@ -24,6 +25,7 @@ from .base import store_base
 from .detail.showing import reset_detail
 from .hand_work.edited_parts import is_edited, mark_unedited
 from .overlays import remember_labels
+from .plants.succession import carry_over_renamed
 from .points.hand_work import record_hand_work
 
 _RECIPE = "orogen_recipe"
@@ -201,6 +203,10 @@ def show_display(
     terrain = terrain or new_terrain(scene, display.grid.width_m)
     mark_current(terrain, scene)
     record_hand_work(scene, terrain)
+    # A stored recipe that cannot be read must not stop a new one.
+    with suppress(OrogenError):
+        lists = (each.section("species") for each in (stored_recipe(terrain), display.world.recipe))
+        carry_over_renamed(scene, terrain, *lists)
     apply_to_terrain(terrain, display, scene, drop)
     remember_labels(terrain.data, display.labels)
     store_recipe(terrain, display.world.recipe)

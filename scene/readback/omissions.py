@@ -5,13 +5,11 @@ import bpy
 from ...generators.level.edits import Edits
 from ...generators.level.gameplay_edits import is_on_map
 from ...generators.level.objects import positions_of
-from ...generators.schema.species import SPECIES
-from ...generators.views.props import PROPS
 from ..builders.detail.showing import boxes_of
+from ..builders.points.kinds import has_points
 from ..data.parts import ROLE, role_of
 from .plants import is_instancing
 
-_INSTANCED_ROLES = set(map(role_of, (*SPECIES, *PROPS)))
 # How far land may overhang the map unreported, in map widths. Sculpting shifts the edge a little.
 _MARGIN = 0.02
 _MOST_NAMES = 20
@@ -26,10 +24,10 @@ def listed(objects: list[bpy.types.Object], reason: str) -> list[str]:
 
 def omissions(scene: bpy.types.Scene, terrain: bpy.types.Object, edits: Edits) -> list[str]:
     """Return one sentence for the user about each thing that is left out."""
-    roles = {"sea", "fresh water", *_INSTANCED_ROLES}
-    parts = [e for e in scene.objects if str(e.get(ROLE)) in roles and not e.hide_render]
+    roles = {each: str(each.get(ROLE)) for each in scene.objects if not each.hide_render}
+    parts = [e for e, role in roles.items() if role in ("sea", "fresh water") or has_points(role)]
     loose = [each for each in parts if not each.parent or each.parent.get(ROLE) != "terrain"]
-    stands = (each for each in parts if each.parent == terrain and each[ROLE] in _INSTANCED_ROLES)
+    stands = (each for each in parts if each.parent == terrain and has_points(each[ROLE]))
     notes = listed(loose, "not a child of the terrain")
     notes += listed([e for e in stands if not is_instancing(e)], "no longer instanced")
     notes += listed(boxes_of(scene, terrain), "a level has one size of cell")

@@ -7,17 +7,18 @@ import numpy as np
 
 from ...generators.caves.surface import exposed_surface
 from ...generators.core.grid import Grid
+from ...generators.ecology.scatter.entries import populations
 from ...generators.schema.ground import GroundClass
-from ...generators.schema.species import SPECIES, Storey
+from ...generators.schema.species import Storey
 from ...generators.views.framing.scenery import TREE_M, Scenery
 from ..builders.caves import shown_caves
-from ..builders.plants.stands import stands
 from ..builders.play.props import PROP_ROLES
 from ..builders.terrain import stored_recipe
 from ..data.fields import rasterise, vertex_field
 from ..data.meshes import read_points, read_triangles
 from ..data.parts import find_part, find_parts
 from ..data.sculpting import grid_of
+from ..data.species_roles import stands
 from .environs import ENVIRONS
 
 
@@ -59,11 +60,12 @@ def scenery_of(terrain: bpy.types.Object, scene: bpy.types.Scene) -> Scenery:
     sea_m = recipe["shape.sea_level_m"] if find_part(scene, terrain, "sea") else None
     if sea_m is not None:
         depth = np.maximum(depth, sea_m - height)
+    own = populations(recipe.section("species"), recipe.section("scatter"))
     tall = [
         read_points(points.data)
         for root in filter(None, (terrain, environs))
         for name, points in stands(scene, root)
-        if SPECIES[name].storey != Storey.HERBS
+        if name in own and own[name].traits.storey != Storey.HERBS
     ]
     tall += [read_points(each.data) for each in find_parts(scene, terrain, PROP_ROLES)]
     obstacles = np.concatenate([np.empty((0, 3)), *tall])[:, :2]

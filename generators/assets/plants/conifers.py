@@ -1,6 +1,6 @@
 """Spruce and fir, whose boughs carry flat sprays of needles, and pine, which has a crown."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -36,6 +36,15 @@ _PINE = Form(
     seed=13, tops=((0.6, 0.2, 17.6),), trunk_radius=0.32, bole=7, centre=(0.4, 0.1, 13.2),
     radius=4, half_height=5.6, taper=0.45, lobes=28, lobe_radius=1.45, depth=0.45, crook=0.04,
     leaf_area=270, slender=2.8, droop=-0.5, tint=(1.3, 1.2, 1.15), upper_bark="#735540",
+)  # fmt: skip
+_YOUNG_PINE = replace(
+    _PINE, seed=14, tops=((-0.2, 0.3, 17.4),), trunk_radius=0.27, bole=4.5, centre=(0, 0.2, 11.6),
+    radius=3.7, half_height=6.8, taper=0.7, tint=(1.1, 1.1, 1.2), upper_bark="#8a5a3a",
+)  # fmt: skip
+_OLD_PINE = replace(
+    _PINE, seed=15, tops=((1.5, -0.5, 18.6),), trunk_radius=0.4, bole=11, centre=(1.1, -0.4, 16.2),
+    radius=4.9, half_height=3.7, taper=0.2, crook=0.06, tint=(1.05, 1.08, 1.3),
+    upper_bark="#8a5a3a",
 )  # fmt: skip
 
 
@@ -100,6 +109,11 @@ def _sprays(form: _ConiferForm, detail: int, green: np.ndarray) -> Part:
     exposure = 0.65 * edge - 0.14 * hanging[:, 0] + 0.15 * bough / _BOUGHS
     exposure += random.uniform(-0.12, 0.08, _BOUGHS)[bough] + random.uniform(-0.08, 0.08, count)
     return leaves(tip - ahead * length, tip, side, shade_foliage(green * form.tint, exposure))
+
+
+def pine(variant: int, detail: int, look: Look) -> list[Part]:
+    """Return a young and pointed pine, a grown one, or an old one with a flat crown."""
+    return grow((_YOUNG_PINE, _PINE, _OLD_PINE)[variant], detail, rgb(look.needles))
 
 
 def conifer(variant: int, detail: int, look: Look) -> list[Part]:

@@ -6,7 +6,7 @@ from .look import Look, rgb
 from .parts import Part, batch, tubes, unit_sphere
 from .vectors import UP, bezier, heading, random_vectors, steps
 
-_BROWN, _WHITE, _MARK = "#6e4e35", "#e4e0d4", "#4a453f"
+_BROWN, _RUSSET, _WHITE, _MARK = "#6e4e35", "#8a5a3a", "#e4e0d4", "#4a453f"
 
 # Each lump of a crown: x, y, z, radius and half height. The first three make the silhouette.
 _Lumps = tuple[tuple[float, float, float, float, float], ...]
@@ -23,6 +23,11 @@ _BUSHES: tuple[_Lumps, ...] = (
     ((0, 0.2, 0.6, 1.1, 1.1), (0.85, -0.3, 0.25, 0.75, 0.75), (-0.8, -0.4, 0.2, 0.7, 0.7)),
     ((0, 0, 0.85, 0.95, 1.3), (0.7, 0.5, 0.3, 0.7, 0.8), (-0.6, -0.6, 0.3, 0.75, 0.9)),
     ((-0.5, 0.3, 0.4, 1, 0.9), (0.8, 0.3, 0.3, 0.85, 0.75), (0.1, -0.8, 0.15, 0.75, 0.65)),
+)
+_PINES: tuple[_Lumps, ...] = (
+    ((0, 0, 15.6, 2.4, 2.4), (1.3, 0.5, 12, 2.8, 1.5), (-1.4, -0.6, 9.6, 2.7, 1.4)),
+    ((0.5, 0.2, 17, 3.2, 1.9), (-2, 0.9, 13.8, 2.6, 1.3), (2.2, -1.2, 12, 2.3, 1.2)),
+    ((1.4, -0.4, 18.6, 4, 1.6), (-2.4, 0.8, 16.2, 2.8, 1.2), (3, 2, 15, 2.2, 1)),
 )
 # The height, the foot of the lowest cone, its radius and the number of tiers.
 _CONIFERS = ((19.5, 2.6, 4.4, 4), (22, 2.2, 3.6, 5), (18, 8, 4.1, 3))
@@ -80,6 +85,12 @@ def birch(variant: int, detail: int, look: Look) -> list[Part]:
         dark = (ring % 2 == 1) & ((ring + side) % 5 < 3)
         trunk = trunk.painted(np.where(dark, rgb(_MARK), rgb(_WHITE)))
     return [crown, trunk, limbs]
+
+
+def pine(variant: int, detail: int, look: Look) -> list[Part]:
+    lumps = np.array(_PINES[variant])
+    crown = _crown(lumps, (22, 13, 7)[detail], 1.2 * rgb(look.needles))
+    return [crown, *_trunk_and_limbs(lumps, (7, 9.5, 12)[variant], 0.48, detail, _RUSSET)]
 
 
 def bush(variant: int, detail: int, look: Look) -> list[Part]:

@@ -3,7 +3,7 @@
     density = amount * biome factor * suitability
 
 The density and the amount (a setting) are per hectare. The suitability is a product of masks that
-`_Habitat` computes. Beaches have their own factors. All constants were set by eye.
+`Habitat` computes. Beaches have their own factors. All constants were set by eye.
 """
 
 from collections.abc import Mapping, Sequence
@@ -33,7 +33,7 @@ SHORE_M, _MEADOW_M = 5, 140
 READS = (
     *("slope", "water_kind", "temperature", "moisture", "forest", "band", "rock", "snow", "sand"),
     *("scree", "base.density_mask", "work.beach", "work.marsh_cover", "work.vigour"),
-    *("work.clearance", "work.glades"),
+    *("work.clearance", "work.glades", "work.lawn"),
 )
 # An `abundance` map holds this times the square root of the share of the species' peak density.
 ABUNDANCE_PEAK = 127
@@ -67,8 +67,8 @@ DENSITY_MASK = Stage(
 
 
 @dataclass
-class _Habitat:
-    """The suitability masks of one strip of the map, cached because species share them."""
+class Habitat:
+    """The suitability masks of one strip of the map. A species' record names one of them."""
 
     settings: ScatterSettings
     cell_m: float
@@ -128,33 +128,43 @@ class _Habitat:
         lone = self.arrays["lone"] * self.open_land * self.arrays["work.vigour"]
         return self.inland * (self.arrays["forest"] + lone)
 
-    def suitability(self, name: str) -> np.ndarray:
-        """Return how well the ground suits a species, as a factor on its density."""
-        arrays, mask = self.arrays, self.density_mask
-        moisture, rock = arrays["moisture"], self.stones
-        match name:
-            case "birch":
-                return self.trees * (np.float32(0.4) + self.edge + moisture * moisture)
-            case "rock":
-                stony = np.float32(0.1) + np.float32(0.9) * rock
-                return self.usable * mask * stony * (1 - self.dunes)
-            case "cactus":
-                return self.inland * self.open_land * (1 - moisture)
-            case "bush":
-                hardy = self.usable * (1 - arrays["work.beach"])
-                hardy = hardy * (1 - np.float32(0.97) * self.dunes) * (1 - 0.7 * rock)
-                return hardy * (np.float32(0.22) * mask + np.float32(0.8) * self.edge)
-            case "grass":
-                light = 1 - np.float32(0.7) * arrays["forest"]
-                return self.inland * mask * (1 - self.dunes) * light
-            case "flowers":
-                return self.inland * self.open_land * self._patches(name)
-            case "reeds":
-                shore = smoothstep(0.03, 0.25, arrays["shore"]) * min(1, 3 * SHORE_M / self.cell_m)
-                wet = np.maximum(shore, arrays["work.marsh_cover"] / 5)
-                level = smoothstep(22, 10, arrays["slope"])
-                return self.inland * mask * wet * self._patches(name) * level
-        return self.trees
+    @property
+    def pioneer_woods(self) -> np.ndarray:
+        """Trees that favour the forest's edge and wet ground."""
+        moisture = self.arrays["moisture"]
+        return self.trees * (np.float32(0.4) + self.edge + moisture * moisture)
+
+    @property
+    def stony_ground(self) -> np.ndarray:
+        stony = np.float32(0.1) + np.float32(0.9) * self.stones
+        return self.usable * self.density_mask * stony * (1 - self.dunes)
+
+    @property
+    def dry_land(self) -> np.ndarray:
+        return self.inland * self.open_land * (1 - self.arrays["moisture"])
+
+    @property
+    def scrub(self) -> np.ndarray:
+        hardy = self.usable * (1 - self.arrays["work.beach"])
+        hardy = hardy * (1 - np.float32(0.97) * self.dunes) * (1 - 0.7 * self.stones)
+        return hardy * (np.float32(0.22) * self.density_mask + np.float32(0.8) * self.edge)
+
+    @property
+    def turf(self) -> np.ndarray:
+        light = 1 - np.float32(0.7) * self.arrays["forest"]
+        return self.inland * self.density_mask * (1 - self.dunes) * light
+
+    @property
+    def meadows(self) -> np.ndarray:
+        return self.inland * self.open_land * self._patches("flowers")
+
+    @property
+    def reed_beds(self) -> np.ndarray:
+        arrays = self.arrays
+        shore = smoothstep(0.03, 0.25, arrays["shore"]) * min(1, 3 * SHORE_M / self.cell_m)
+        wet = np.maximum(shore, arrays["work.marsh_cover"] / 5)
+        level = smoothstep(22, 10, arrays["slope"])
+        return self.inland * self.density_mask * wet * self._patches("reeds") * level
 
     def _patches(self, name: str) -> np.ndarray:
         return smoothstep(-0.5, 1.1, self.arrays[f"patches.{name}"])
@@ -166,14 +176,16 @@ class _Habitat:
         """
         species, arrays = SOWN[name], self.arrays
         mix = arrays.get(f"mix.{name}")
-        found = np.zeros_like(arrays["rock"]) if mix is None else self.suitability(name) * mix
-        if name == "rock":
+        found = np.zeros_like(self.stones) if mix is None else getattr(self, species.habitat) * mix
+        if species.is_stone:
             found *= 1 + arrays["work.beach"] * (on_beach - 1)
         elif on_beach:
             share = beach_lone if species.storey == Storey.CANOPY else 1
             found += self.backshore * (_amount(self.settings, name) * on_beach * share)
         if (glades := arrays.get("work.glades")) is not None and species.storey != Storey.HERBS:
             found *= 1 - np.float32(0.7) * glades
+        if "work.lawn" in arrays and species.storey != Storey.HERBS:
+            found *= 1 - arrays["work.lawn"]
         return found
 
 
@@ -219,7 +231,7 @@ def densities(
         fields[f"mix.{name}"] = resample(_amount(settings, name) * mixes[name])
 
     def of_strip(strip: Arrays) -> tuple[np.ndarray, ...]:
-        ground = _Habitat(settings, cell_m, strip)
+        ground = Habitat(settings, cell_m, strip)
         return tuple(
             ground.density(name, float(on_beach[name]), float(on_beach["lone"])) for name in names
         )

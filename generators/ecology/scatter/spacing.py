@@ -21,11 +21,14 @@ def _insert_discs(
     cells: np.ndarray,
     sides: np.ndarray,
     wraps: np.ndarray,
+    tests: bool,
+    inserts: bool,
     kept: np.ndarray,
 ) -> None:
     """Accept each of `discs[first:end]` that overlaps no accepted disc, and record it in `kept`.
 
-    It stops after accepting `room` of them.
+    It stops after accepting `room` of them. Without `tests` it accepts all, and without `inserts`
+    those that it accepts block no others.
 
     `discs` has rows of x, y and radius. Each hash bucket is a linked list: `heads` has its first
     disc, and `links` each disc's next, or -1. Distant cells may share a bucket.
@@ -43,7 +46,7 @@ def _insert_discs(
         beside = across - 1 if beside < 0 else 0 if beside == across else beside
         above = along - 1 if above < 0 else 0 if above == along else above
         free = True
-        for corner in range(4):
+        for corner in range(4 * tests):
             cell = (above if corner & 2 else row) * across + (beside if corner & 1 else column)
             other = heads[cell & mask]
             while free and other >= 0:
@@ -53,7 +56,7 @@ def _insert_discs(
                 free = dx * dx + dy * dy >= (radius + discs[other, 2]) ** 2
                 other = links[other]
         kept[index - first] = free
-        if free:
+        if free and inserts:
             room -= 1
             cell = (row * across + column) & mask
             links[index], heads[cell] = heads[cell], index
@@ -76,6 +79,19 @@ class SpacingGrid:
 
         Return a mask of those accepted, which block later ones.
         """
+        return self._try(places, radius_m, most, tests=True, inserts=True)
+
+    def place(self, places: np.ndarray, radius_m: np.ndarray) -> None:
+        """Accept discs that are there already, whether or not they overlap."""
+        self._try(places, radius_m, len(places), tests=False, inserts=True)
+
+    def has_room(self, places: np.ndarray, radius_m: np.ndarray) -> np.ndarray:
+        """Tell which discs overlap none of those accepted."""
+        return self._try(places, radius_m, len(places), tests=True, inserts=False)
+
+    def _try(
+        self, places: np.ndarray, radius_m: np.ndarray, most: int, tests: bool, inserts: bool
+    ) -> np.ndarray:
         if not self._spaced:
             return np.arange(len(places)) < most
         first, self._count = self._count, self._count + len(places)
@@ -83,5 +99,13 @@ class SpacingGrid:
         self._discs[first : self._count, 2] = radius_m
         chains = self._heads, self._links, self._cells, self._sides, self._wraps
         kept = np.zeros(len(places), bool)
-        _insert_discs(self._discs, first, self._count, most, *chains, kept)
+        _insert_discs(self._discs, first, self._count, most, *chains, tests, inserts, kept)
         return kept
+
+
+def near_any(grid: Grid, discs: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Tell which discs overlap any of the others. Both are rows of x, y and radius."""
+    widest_m = max(float(each[:, 2].max(initial=0)) for each in (discs, others))
+    spacing = SpacingGrid(grid, len(discs) + len(others), widest_m)
+    spacing.place(others[:, :2], others[:, 2])
+    return ~spacing.has_room(discs[:, :2], discs[:, 2])

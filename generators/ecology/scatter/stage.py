@@ -10,8 +10,6 @@ from functools import partial
 
 import numpy as np
 
-from ...algorithms.mesh.surface import Lattice, surface_of
-from ...caves.surface import ground_for_scatter
 from ...core import portable
 from ...core.fields import Field
 from ...core.grid import Grid, sample
@@ -19,11 +17,11 @@ from ...core.seeds import derive_seed
 from ...core.stage import Arrays, Stage
 from ...core.strips import is_large
 from ...schema.caves import CHANGE, ROCK, SAND, TRIANGLES, VERTICES
-from ...schema.ground import GroundClass
 from ...schema.low_poly import is_low_poly
-from ...schema.species import MAX_SCALE_SIGMAS, SOWN, Storey
+from ...schema.species import MAX_SCALE_SIGMAS, SOWN, Species, Storey
 from .boulders import quota_of
 from .clusters import thomas_process
+from .footing import Footing
 from .habitats import ABUNDANCE_PEAK, READS, abundance, densities, meadow_patches, shore_belt
 from .settings import ScatterSettings
 from .spacing import SpacingGrid
@@ -61,27 +59,29 @@ def quotas_of(wanted: dict[str, float], limit: int) -> dict[str, float]:
     return quotas
 
 
-def cluster_shape(settings: ScatterSettings, name: str, share: float) -> tuple[float, float]:
-    """Return the spread in metres and the mean size of a species' clusters.
+def cluster_shape(species: Species, clustering: float, share: float) -> tuple[float, float]:
+    """Return the spread in metres at scale 1, and the mean size, of a species' clusters.
 
     `share` is the part of its full density that the limit allows.
     """
-    species = SOWN[name]
-    members = 1 + settings.clustering * (species.cluster_size - 1)
-    members = max(members * share, min(members, _FEWEST_MEMBERS))
-    return species.cluster_sigma_m * settings.size, members
+    members = 1 + clustering * (species.cluster_size - 1)
+    return species.cluster_sigma_m, max(members * share, min(members, _FEWEST_MEMBERS))
+
+
+def uneven_scales(species: Species, low_poly: bool, normal: np.ndarray) -> np.ndarray:
+    """Return log-normal scales for a species' instances."""
+    deviates = normal.clip(-MAX_SCALE_SIGMAS, MAX_SCALE_SIGMAS)
+    scale = portable.exp(np.float32(species.unevenness) * deviates)
+    return scale * _LOW_POLY_HERBS if low_poly and species.storey == Storey.HERBS else scale
 
 
 def scales_of(name: str, place: tuple, arrays: Arrays, normal: np.ndarray) -> np.ndarray:
-    """Return log-normal scales for a species' instances. `place` is (grid, x, y)."""
-    species, deviates = SOWN[name], normal.clip(-MAX_SCALE_SIGMAS, MAX_SCALE_SIGMAS)
-    scale = portable.exp(np.float32(species.unevenness) * deviates)
-    if species.storey == Storey.CANOPY:
+    """Return the scales of a species' instances in its habitat. `place` is (grid, x, y)."""
+    scale = uneven_scales(SOWN[name], is_low_poly(arrays), normal)
+    if SOWN[name].storey == Storey.CANOPY:
         # Trees are smaller at the forest's edge, and stunted at the tree line.
         forest, vigour = (sample(arrays[each], *place) for each in ("forest", "work.vigour"))
         scale *= (0.78 + 0.22 * forest) * (0.6 + 0.4 * vigour)
-    elif species.storey == Storey.HERBS and is_low_poly(arrays):
-        scale *= _LOW_POLY_HERBS
     return scale
 
 
@@ -110,32 +110,21 @@ def _run(settings: ScatterSettings, grid: Grid, seed: int, arrays: Arrays) -> Ar
     density_of, hectares = _density_maps(settings, grid, seed, arrays), grid.cell_m**2 / HECTARE_M2
     summaries = {name: _summarise_density(density_of(name)) for name in SOWN}
     wanted = {name: hectares * total for name, (total, _, _) in summaries.items()}
-    quotas, surface = (
-        quotas_of(wanted, settings.limit - quota_of(settings.limit)),
-        surface_of(grid, arrays),
-    )
-    water = Lattice(grid.wrap.close(arrays["water_level"]), grid.cell_m)
-    clearance = arrays.get("work.clearance")
-    sea_m = -np.inf if grid.sea_level_m is None else grid.sea_level_m
-    clearance_map = None if clearance is None else Lattice(grid.wrap.close(clearance), grid.cell_m)
+    quotas = quotas_of(wanted, settings.limit - quota_of(settings.limit))
+    footing = Footing(grid, arrays)
 
     def candidates(name: str) -> np.ndarray:
         """Return rows of x, y, z, yaw, scale and rank."""
         species, share = SOWN[name], quotas[name] / wanted[name]
         surplus = _OVERSAMPLING + _TREE_OVERSAMPLING * share * (species.storey == Storey.CANOPY)
         expected = density_of(name) * np.float32(surplus * share * hectares)
-        clusters = cluster_shape(settings, name, share)
-        points = thomas_process(expected, grid, *clusters, derive_seed(seed, name))
+        spread_m, members = cluster_shape(species, settings.clustering, share)
+        points = thomas_process(
+            expected, grid, spread_m * settings.size, members, derive_seed(seed, name)
+        )
         x, y = points.x, points.y
-        z, slope = surface.ground(x, y)
-        fits = (z > water.heights(x, y) + species.freeboard_m) & (slope <= settings.slope_degrees)
-        fits &= ~np.isin(sample(arrays["band"], grid, x, y), (GroundClass.WATER, GroundClass.ICE))
-        if VERTICES in arrays:
-            z, slope = ground_for_scatter(arrays, np.c_[x, y], z, slope)
-            fits &= (z > sea_m + species.freeboard_m) & (slope <= settings.slope_degrees)
         scale = scales_of(name, (grid, x, y), arrays, points.normal) * np.float32(settings.size)
-        if clearance_map:
-            fits &= clearance_map.heights(x, y) > species.exclusion_radius_m * scale
+        z, _, fits = footing.stand(species, x, y, scale, settings.slope_degrees)
         yaw = points.uniform * np.float32(2 * np.pi)
         return np.column_stack([x, y, z, yaw, scale, points.rank])[fits]
 

@@ -17,6 +17,7 @@ from .context import context_of
 from .cover import cover_margin, surface_maps
 from .ground import land_maps
 from .plants import plants_within, stand_plants
+from .species import listed_abundances
 from .tile import Tile
 
 
@@ -45,6 +46,7 @@ def make_tile(base: World, grid: Grid, rows: range, columns: range) -> Arrays:
     wider = tile.grown(margin)
     maps = land_maps(context, wider)
     maps |= surface_maps(context, wider, maps)
+    maps |= listed_abundances(base, wider, maps)
     inside = np.s_[margin:-margin, margin:-margin]
     found = stand_plants(base, tile, wider, maps)
     for name in names:

@@ -6,11 +6,12 @@ the finer ground turns out to be under water or too steep.
 
 import numpy as np
 
+from ...core import portable
 from ...core.grid import Grid
 from ...core.stage import Arrays
 from ...schema.caves import HOLES
-from ...schema.species import SPECIES
 from ..world import World
+from .species import keep_their_ranges
 from .tile import Tile
 
 
@@ -56,10 +57,19 @@ def _on_triangles(values: np.ndarray, cells: np.ndarray, within: np.ndarray) -> 
     )
 
 
+def _triangle_slopes(
+    height: np.ndarray, cells: np.ndarray, within: np.ndarray, cell_m: float
+) -> np.ndarray:
+    """Return the slopes of the drawn triangles, in degrees."""
+    (column, row), (u, v) = cells.T, within.T
+    corner = height[row + (u <= v), column + (u > v)]
+    first, second = corner - height[row, column], height[row + 1, column + 1] - corner
+    return np.degrees(portable.arctan(portable.hypot(first, second) / np.float32(cell_m)))
+
+
 def stand_plants(base: World, tile: Tile, wider: Tile, maps: Arrays) -> dict[str, np.ndarray]:
     """Return the plants of `tile`. `maps` cover `wider`, which has a margin around it."""
     grid, found = tile.grid, {}
-    steepest = base.recipe["scatter.slope_degrees"]
     for species, every in base.scatter.items():
         index, laps = _copies(every, tile)
         rows = every[index]
@@ -72,9 +82,16 @@ def stand_plants(base: World, tile: Tile, wider: Tile, maps: Arrays) -> dict[str
         z, level, slope = (
             _on_triangles(maps[n], cells, within) for n in ("height", "water_level", "slope")
         )
-        freeboard_m = SPECIES[species].freeboard_m if species in SPECIES else 0
-        is_dry = maps["water_depth"][tuple((cells + (within >= 0.5)).T[::-1])] == 0
-        fits = is_dry & (z > level + freeboard_m / 3) & (slope <= steepest)
+        # A folder from a later release may hold a species that is unknown.
+        population = base.species.get(species) or base.species["reeds"]
+        nearest = tuple((cells + (within >= 0.5)).T[::-1])
+        fits = (maps["water_depth"][nearest] == 0) & (slope <= population.steepest_degrees)
+        fits &= z > level + population.traits.freeboard_m / 3
+        if species in base.recipe.section("species").acting and not base.low_poly:
+            known = {n: maps[n][nearest] for n in ("normal", "moisture", "forest")} | {"height": z}
+            drawn = _triangle_slopes(maps["height"], cells, within, grid.cell_m)
+            for each in (slope, maps["slope"][nearest], drawn):
+                fits &= keep_their_ranges(base, species, rows, known | {"slope": each})
         # Facets and the mesh of a cave are the same at every zoom.
         stays = np.full(len(rows), base.low_poly)
         if (holes := base.arrays.get(HOLES)) is not None:

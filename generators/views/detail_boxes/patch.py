@@ -24,7 +24,6 @@ from ...core.srgb import to_linear
 from ...pipeline.box import zoomed
 from ...pipeline.coarsening import any_tile
 from ...pipeline.world import World
-from ...schema.species import SPECIES
 from ...schema.water import Water
 from ..cave_waters import WaterPatch
 from ..chunks import stitch
@@ -70,7 +69,7 @@ def _values(
     maps = {**any_tile(base, grid, *span), "mesh.vertices": base.arrays["mesh.vertices"]}
     own = replace(grid.closed(), rows=len(span[0]), columns=len(span[1]))
     found = attribute_fields(World(base.recipe, own, maps, {}), at)
-    for name in (each for each in SPECIES if all(base.abundance(each))):
+    for name in (each for each in base.species if all(base.abundance(each))):
         found[attribute_name(name, "abundance")] = maps[f"abundance.{name}"][at]
     return found | {"height": maps["height"][at], "colour": to_linear(maps["colour"][at])}
 

@@ -12,7 +12,6 @@ import bpy
 import numpy as np
 
 from ....generators.algorithms.mesh.geometry import Geometry
-from ....generators.schema.species import SPECIES
 from ....generators.views.detail_boxes.patch import PART, Patch
 from ...data.meshes import set_geometry
 from ...data.modifiers import OwnModifier
@@ -23,10 +22,10 @@ from ...data.parts import (
     ensure_part,
     find_part,
     remove_part,
-    role_of,
     shared_group,
 )
 from ...data.sculpting import grid_of
+from ...data.species_roles import stands
 from ...data.texture import add_uv_map
 from ..hand_work.subsets import around_holes
 from .nodes import KEPT, MARK, REPLACED, land_tree, plants_tree, water_tree
@@ -35,7 +34,6 @@ BOX, LAND, _WATER = "detail box", "detail", "detail water"
 DETAIL = OwnModifier("Orogen Detail", "Detail")
 _KEY, _NOTES = "orogen_made_for", "orogen_notes"
 _TREES = {"terrain": land_tree, "fresh water": water_tree}
-_TREES |= dict.fromkeys(map(role_of, SPECIES), plants_tree)
 
 
 def boxes_of(scene: bpy.types.Scene, terrain: bpy.types.Object) -> list[bpy.types.Object]:
@@ -53,7 +51,7 @@ def _own_tree(shared: SharedBlock, name: str) -> bpy.types.NodeTree:
 def _fitted(scene: bpy.types.Scene, terrain: bpy.types.Object) -> list[bpy.types.Object]:
     """Return the terrain and its own water and plants, but not the user's duplicates of those."""
     parts = (find_part(scene, terrain, role) for role in _TREES if role != "terrain")
-    return [terrain, *filter(None, parts)]
+    return [terrain, *filter(None, parts), *(points for _, points in stands(scene, terrain))]
 
 
 def _connect(scene: bpy.types.Scene, terrain: bpy.types.Object) -> list[bpy.types.Mesh]:
@@ -66,7 +64,7 @@ def _connect(scene: bpy.types.Scene, terrain: bpy.types.Object) -> list[bpy.type
             each.data = each.data.copy()
     for target in _fitted(scene, terrain):
         is_new = DETAIL.find(target) is None
-        DETAIL.ensure(target, partial(_own_tree, _TREES[target[ROLE]]))
+        DETAIL.ensure(target, partial(_own_tree, _TREES.get(target[ROLE], plants_tree)))
         if is_new:
             DETAIL.find(target).show_in_editmode = False
             DETAIL.move_to_top(target)

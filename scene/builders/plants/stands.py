@@ -1,24 +1,25 @@
 """Builds each species' stand: its points, its hidden models, and the modifier that joins them."""
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import bpy
 import numpy as np
 
 from ....generators.algorithms.mesh.geometry import Geometry
+from ....generators.core.seeds import derive_seed
 from ....generators.core.srgb import parse, to_linear
 from ....generators.pipeline.world import World
-from ....generators.schema.species import SPECIES, STONES, Storey
+from ....generators.schema.species import SPECIES
 from ....generators.views.display import Display
 from ....generators.views.land import attribute_name
 from ....generators.views.plant_models import look_of, single_model
 from ...data.instancers import INSTANCER, has_custom_tree, instancer_tree
 from ...data.nodes import finish_geometry, wire
-from ...data.parts import ensure_part, find_part, role_of, set_mesh_and_material, shared_group
+from ...data.parts import ROLE, ensure_part, find_part, set_mesh_and_material, shared_group
+from ...data.species_roles import species_role, stands
 from ..materials.plain import plain_material
 from ..materials.plants import boulder_material, faceted_plant_material, plant_material
-from ..models import assign_models, ensure_models
+from ..models import assign_models, ensure_models, find_models
 from ..points.ground import Ground
 from ..points.own_data import release_converted
 from ..points.world_points import Points
@@ -26,28 +27,10 @@ from ..points.writing import write_points
 from .clearings import clear_abundance
 from .instancing import instances_tree
 from .nearby import SOIL
+from .own_models import take_waiting_models
+from .succession import bring_back, object_name, retire_others
 
 VIEWPORT_LIMIT = 100_000
-
-
-class _DrawSettings(NamedTuple):
-    """How a layer of vegetation is drawn. The values were set by eye."""
-
-    # The finest model is used within this distance of the camera.
-    detail_m: float
-    # Nearby plants are added within this distance, but not within the clearance.
-    reach_m: float
-    clearance_m: float
-    # How strongly the soil's colour tints the plants, from 0 to 1.
-    tint: float
-
-
-_BY_STOREY = {
-    Storey.CANOPY: _DrawSettings(130, 2600, 14, 0),
-    Storey.UNDERGROWTH: _DrawSettings(45, 600, 7, 0.25),
-    Storey.HERBS: _DrawSettings(18, 130, 0, 0.9),
-}
-_REEDS = _DrawSettings(30, 260, 12, 0.2)
 
 
 def species_tree(name: str) -> bpy.types.NodeTree:
@@ -63,8 +46,10 @@ def species_tree(name: str) -> bpy.types.NodeTree:
 
 
 def _group_inputs(world: World, species: str, cell_m: float) -> dict[str, Any]:
-    traits, settings = SPECIES[species], world.recipe.section("scatter")
-    drawing = _REEDS if species == "reeds" else _BY_STOREY[traits.storey]
+    population = world.species[species]
+    traits, drawing = population.traits, population.traits.drawing
+    # The noise takes the seed as a coordinate, so it must stay small.
+    seed = [*SPECIES].index(species) if species in SPECIES else 100 + derive_seed(0, species) % 9900
     peak, share = world.abundance(species)
     return {
         "Detail Distance": drawing.detail_m * (8 if world.low_poly else 1),
@@ -72,43 +57,63 @@ def _group_inputs(world: World, species: str, cell_m: float) -> dict[str, Any]:
         "Tint": drawing.tint,
         "Abundance": attribute_name(species, "abundance"),
         "Density": peak * share,
-        "Reach": drawing.reach_m * min(settings.size, 2),
+        "Reach": drawing.reach_m * min(population.size, 2),
         "Cell": cell_m,
-        "Size": settings.size,
+        "Size": population.size,
         "Unevenness": traits.unevenness,
         "Freeboard": traits.freeboard_m,
-        "Steepest": settings.slope_degrees,
-        "Clearance": drawing.clearance_m * settings.size,
-        "Seed": list(SPECIES).index(species),
+        "Steepest": population.steepest_degrees,
+        "Clearance": drawing.clearance_m * population.size,
+        "Seed": seed,
     }
 
 
-def _show_models(models: bpy.types.Object, sheet: Geometry, species: str, low_poly: bool) -> None:
+def _show_models(models: bpy.types.Object, sheet: Geometry, species: str, world: World) -> None:
+    low_poly, is_stone = world.low_poly, world.species[species].traits.is_stone
     materials = (
         (faceted_plant_material, plain_material) if low_poly else (plant_material, boulder_material)
     )
-    set_mesh_and_material(models, sheet, materials[species in STONES])
-    if not low_poly and species not in STONES:
+    set_mesh_and_material(models, sheet, materials[is_stone])
+    if not low_poly and not is_stone:
         models.data.shade_smooth()
+
+
+def _ensure_objects(
+    scene: bpy.types.Scene, terrain: bpy.types.Object, species: str, title: str
+) -> tuple[bpy.types.Object, bpy.types.Object]:
+    """Return a species' points and its hidden models."""
+    release_converted(scene, terrain, role := species_role(species))
+    if species in SPECIES:
+        points = ensure_part(scene, terrain, role)
+        return points, ensure_models(scene, terrain, points)
+    bring_back(scene, terrain, species)
+    had = find_part(scene, terrain, role), find_models(scene, terrain, role)
+    points = ensure_part(scene, terrain, role)
+    both = points, ensure_models(scene, terrain, points)
+    for each, former, ending in zip(both, had, ("", " Model"), strict=True):
+        if not former:
+            each.name = each.data.name = object_name(title) + ending
+    return both
 
 
 def show_plants(
     scene: bpy.types.Scene, terrain: bpy.types.Object, display: Display, former: Display | None
 ) -> None:
-    """Create or update every species. `former` is as for `apply_display`."""
+    """Create, update or remove every species. `former` is as for `apply_display`."""
     world, cell_m = display.world, display.coarsest_cell_m
     ground, seed = Ground(scene, terrain), world.recipe["seed"]
+    listed = world.recipe.section("species").entries
+    retire_others(scene, terrain, display.stands, {each.slug for each in listed})
     for species, (rows, soil, sheet) in display.stands.items():
-        release_converted(scene, terrain, role_of(species))
-        points = ensure_part(scene, terrain, role_of(species))
-        models = ensure_models(scene, terrain, points)
+        points, models = _ensure_objects(scene, terrain, species, world.species[species].title)
+        shown = former.stands.get(species) if former else None
         if has_custom_tree(points):
             # The user's tree cannot split a sheet, and would draw all of it at every point.
-            _show_models(models, single_model(species, world), species, world.low_poly)
-        elif not former or not sheet.matches(former.stands[species].models):
-            _show_models(models, sheet, species, world.low_poly)
+            _show_models(models, single_model(species, world), species, world)
+        elif not shown or not sheet.matches(shown.models):
+            _show_models(models, sheet, species, world)
         # If only colours changed, a preview skips this for speed and keeps the old soil tint.
-        if not former or not np.array_equal(rows, former.stands[species].rows):
+        if not shown or not np.array_equal(rows, shown.rows):
             values = {"yaw": rows[:, 3], "scale": rows[:, 4], SOIL: soil}
             write_points(points, Points(rows[:, :3], values, seed, display.is_kept), ground)
         clear_abundance(terrain.data, attribute_name(species, "abundance"), points.data, seed)
@@ -116,16 +121,9 @@ def show_plants(
         INSTANCER.set(points, "Instances", _group_inputs(world, species, cell_m))
         INSTANCER.set(points, "Terrain", {"Object": None if display.is_sketchy else terrain})
         assign_models(points, models)
+        if terrain[ROLE] == "terrain":
+            take_waiting_models(scene, terrain, species)
     limit_viewport(scene, terrain)
-
-
-def stands(
-    scene: bpy.types.Scene, terrain: bpy.types.Object
-) -> Iterator[tuple[str, bpy.types.Object]]:
-    """Yield the name and the points object of each species that the terrain has."""
-    for species in SPECIES:
-        if points := find_part(scene, terrain, role_of(species)):
-            yield species, points
 
 
 def limit_viewport(scene: bpy.types.Scene, terrain: bpy.types.Object) -> None:

@@ -11,7 +11,7 @@ from ...data.meshes import read_points
 from ...data.parts import ROLE
 from .ground import Ground
 from .hand_work import HandWork
-from .kinds import KINDS, PLANT, Kind
+from .kinds import PLANT, Kind, kind_of
 from .matching import nearest
 from .record import POSE, UNKNOWN_SEED, State, new_rows
 from .world_points import Points, former_values
@@ -47,7 +47,7 @@ def _with_differences(work: HandWork, made: Points, twins: np.ndarray, kind: Kin
 
 def adopted(points: bpy.types.Object, work: HandWork, made: Points, ground: Ground) -> HandWork:
     """Return the hand work that applies to a world, with any guesses settled."""
-    rows, removed, kind = work.rows.copy(), work.removed.copy(), KINDS[points[ROLE]]
+    rows, removed, kind = work.rows.copy(), work.removed.copy(), kind_of(points[ROLE])
     if not made.is_kept:
         rows["state"][rows["is_correction"]] = State.GENERATED
         # What is left was placed on other land, so it has no original in any later world.

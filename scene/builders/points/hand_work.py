@@ -11,7 +11,7 @@ from ...data.meshes import read_points
 from ...data.parts import ROLE, find_part, unshare_data
 from ...data.spaces import in_map_space, transform_points
 from .ground import Ground
-from .kinds import KINDS
+from .kinds import has_points, kind_of
 from .matching import SAME_PLACE_M, clearing_radii
 from .record import UNKNOWN_SEED, State, checksums, new_rows, read_pose, read_record, write_record
 
@@ -56,7 +56,7 @@ def _lifts(points: bpy.types.Object, places: np.ndarray, ground: Ground) -> np.n
 
 def _without_record(points: bpy.types.Object, ground: Ground) -> HandWork:
     """Guess the record. A point that is off the ground, or has no size, was placed by hand."""
-    places, slack_m = read_points(points.data), KINDS[points[ROLE]].slack_m
+    places, slack_m = read_points(points.data), kind_of(points[ROLE]).slack_m
     rows = new_rows(places, UNKNOWN_SEED)
     if len(rows) and ground.terrain.data.polygons:
         scale = read_pose(points.data).get("scale", np.zeros((len(rows), 1)))
@@ -86,7 +86,7 @@ def _new_lifts(
     asked = is_home & (~is_level | (rows["state"] == State.GENERATED))
     seen, rise = _lifts(points, places[asked], ground), rise[asked]
     # One that was only turned or scaled stays as far off the ground as it was generated.
-    seen[is_level[asked] & (abs(seen) > KINDS[points[ROLE]].slack_m)] = 0
+    seen[is_level[asked] & (abs(seen) > kind_of(points[ROLE]).slack_m)] = 0
     # One that went straight up or down may have had the ground sculpted under it since.
     straight = lifts[asked] + rise
     seen = np.where(~is_level[asked] & ~(abs(seen) < abs(straight) + 1), straight, seen)
@@ -147,7 +147,7 @@ def meant_lifts(points: bpy.types.Object, ground: Ground) -> np.ndarray:
 
 def instancers_of(scene: bpy.types.Scene, terrain: bpy.types.Object) -> list[bpy.types.Object]:
     """Return the terrain's own points of each species and kind of prop."""
-    roles = KINDS.keys() & {str(each.get(ROLE)) for each in terrain.children}
+    roles = filter(has_points, {str(each.get(ROLE)) for each in terrain.children})
     found = (find_part(scene, terrain, role) for role in sorted(roles))
     return [each for each in found if each and not is_converted(each)]
 

@@ -4,9 +4,9 @@ import math
 from typing import NamedTuple
 
 from ....generators.level.objects import CROSSING_KINDS
-from ....generators.schema.species import SPECIES
 from ....generators.views.props import PROPS
 from ...data.parts import role_of
+from ...data.species_roles import species_of
 
 
 class Kind(NamedTuple):
@@ -25,7 +25,16 @@ PLANT = Kind(0, 0.05)
 _SITE, _MODULE = Kind(math.inf, 1), Kind(30, math.inf, is_module=True)
 
 # By role.
-KINDS = dict.fromkeys(map(role_of, SPECIES), PLANT) | dict.fromkeys(map(role_of, PROPS), _SITE)
+_PROPS = dict.fromkeys(map(role_of, PROPS), _SITE)
 # A gate may stand on a bridge.
-KINDS["gate"] = _SITE._replace(slack_m=math.inf)
-KINDS |= {"wall": _MODULE} | dict.fromkeys(CROSSING_KINDS, _MODULE._replace(stands=False))
+_PROPS["gate"] = _SITE._replace(slack_m=math.inf)
+_PROPS |= {"wall": _MODULE} | dict.fromkeys(CROSSING_KINDS, _MODULE._replace(stands=False))
+
+
+def has_points(role: str) -> bool:
+    """Tell whether a role is that of a species or of a kind of prop."""
+    return role in _PROPS or bool(species_of(role))
+
+
+def kind_of(role: str) -> Kind:
+    return _PROPS.get(role, PLANT)

@@ -14,7 +14,7 @@ from ...data.spaces import transform_points
 from .adopting import adopted
 from .ground import Ground
 from .hand_work import HandWork, matrix_of, read_hand_work
-from .kinds import KINDS
+from .kinds import kind_of
 from .matching import SAME_PLACE_M, nearest
 from .merging import Merge, merge
 from .own_data import has_own_data, keep_if_lost
@@ -40,7 +40,7 @@ def _stood(
 
     The others only rise and sink with any Multires sculpting.
     """
-    if not KINDS[points[ROLE]].stands:
+    if not kind_of(points[ROLE]).stands:
         return places
     matrix = matrix_of(points, ground.terrain)
     is_chosen = (rows["state"] == State.PLACED) | (matrix != Matrix())
@@ -107,7 +107,7 @@ def write_points(points: bpy.types.Object, made: Points, ground: Ground) -> None
         rows = new_rows(made.places, made.seed)
         values = {**made.values, "position": made.places.astype(np.float32)}
     else:
-        places, kind = read_points(mesh)[:, :2], KINDS[points[ROLE]]
+        places, kind = read_points(mesh)[:, :2], kind_of(points[ROLE])
         plan = merge(work, places, made.places[:, :2], made.seed, kind)
         keep_if_lost(points, made.values, plan.stays)
         rows, values = _merged_rows(work, made, plan), _merged_values(mesh, work, made, plan)

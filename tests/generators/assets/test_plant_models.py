@@ -12,6 +12,7 @@ TREE, HERB, SOLID = (14000, 1800, 300), (600, 150, 40), (1500, 300, 60)
 # The least and greatest height, the depth of the foot, the faces allowed, and the colour it takes.
 EXPECTED = {
     "conifer": (17, 23.5, 0.9, TREE, "needles"),
+    "pine": (17, 23.5, 0.9, TREE, "needles"),
     "broadleaf": (13, 19.5, 0.9, TREE, "leaves"),
     "birch": (12, 15.5, 0.9, TREE, "leaves"),
     "palm": (9, 14.5, 0.9, TREE, "leaves"),
