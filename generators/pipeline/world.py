@@ -12,6 +12,7 @@ from ..core.mapped import read_rows
 from ..core.stage import Arrays
 from ..core.strips import is_large
 from ..core.wrapping import NO_WRAP, WRAPS
+from ..ecology.materials.files import NO_FILES, MaterialFiles
 from ..ecology.places import Surroundings
 from ..ecology.scatter.entries import Population, populations
 from ..schema.caves import cave_features
@@ -74,6 +75,8 @@ class World:
     file_resolution: int | None = field(default=None, repr=False)
     # For a base with local edits: the base as it is without them.
     unedited: "World | None" = field(default=None, repr=False)
+    # For a base: the textures and masks of the recipe's materials.
+    material_files: MaterialFiles = field(default=NO_FILES, repr=False)
 
     @property
     def base(self) -> "World":
