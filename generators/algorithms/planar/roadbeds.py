@@ -105,7 +105,7 @@ def fitted(
     return (heights - sunk).astype(np.float32)
 
 
-def _on_lattice(places: np.ndarray, columns: int) -> tuple[np.ndarray, np.ndarray]:
+def on_lattice(places: np.ndarray, columns: int) -> tuple[np.ndarray, np.ndarray]:
     """Return the corners and weights of places, in cells, on triangles as they are drawn."""
     (row, column), (v, u) = np.divmod(np.array([places.imag, places.real]), 1)
     first = (row * columns + column).astype(int)
@@ -156,7 +156,7 @@ def graded_to_roads(
     places = ends[0][probes.bed] + _rounded(probes.offset / cell_m)
     inside = (places.real >= 0) & (places.real < cells.width_m)
     inside &= (places.imag >= 0) & (places.imag < cells.length_m)
-    under = _on_lattice(places[inside], cells.columns)
+    under = on_lattice(places[inside], cells.columns)
     probes = Probes(*(each[inside] for each in probes))
     is_free = np.broadcast_to(is_free, height.shape).ravel()
     return fitted(height.ravel(), *under, probes, is_free).reshape(height.shape)
