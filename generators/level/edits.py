@@ -74,7 +74,7 @@ class Edits:
     year: int | None = None
     # Triangles, with the colours and attributes that the object still has.
     caves: Geometry | None = None
-    # By species or kind of prop: how far above the ground the user has put each one.
+    # By `scatter.SPECIES` or kind of prop: how far above the ground the user has put each one.
     lifts: Mapping[str, np.ndarray] = field(default_factory=dict)
     own_objects: tuple[OwnObject, ...] = ()
     has_pavement: bool = True
@@ -278,7 +278,7 @@ def edited_level(world: World, edits: Edits) -> Level:
     rows = dict.fromkeys(world.scatter, np.empty((0, 5), np.float32)) | dict(edits.scatter)
     level = level.with_scatter(
         {
-            s: _snap_to_ground(level, each, edits.lifts.get(s, 0), grid.sea_level_m)
+            s: _snap_to_ground(level, each, edits.lifts.get(f"scatter.{s}", 0), grid.sea_level_m)
             for s, each in rows.items()
         }
     )
