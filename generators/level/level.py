@@ -18,10 +18,10 @@ from ..core.srgb import to_bytes, to_linear
 from ..core.strips import is_large
 from ..pipeline.world import World
 from ..schema.caves import HOLES, TRIANGLES, VERTICES
-from ..schema.species import SPECIES, Storey
+from ..schema.species import Storey
 from ..views.caves import cave_holes, replaced_faces
 from ..views.land import bare_ground, has_surfaces, terrain_geometry
-from ..views.plant_models import look_of
+from ..views.plant_models import species_look
 from ..views.waters import fresh_water_geometry, is_surrounded_by_sea, ribbon_geometry
 from .cave_edits import EditedLand, filter_faces, generated_caves, match_land_colours
 from .objects import Objects, objects_of, positions_of
@@ -121,11 +121,12 @@ class Level:
 
     def models_of(self, species: str) -> list[Model]:
         """Return the model of each of a species' variants."""
-        return self.models.get(species) or builtin_models(species, look_of(self.world))
+        return self.models.get(species) or builtin_models(*species_look(species, self.world))
 
     def detail_share(self, species: str) -> float:
         """Return the share of a herb's density beyond `scatter.limit`, for an engine to add."""
-        share = self.world.abundance(species)[1] if SPECIES[species].storey == Storey.HERBS else 0
+        is_herb = self.world.species[species].traits.storey == Storey.HERBS
+        share = self.world.abundance(species)[1] if is_herb else 0
         return share if share and self.world.arrays[f"abundance.{species}"].any() else 0
 
     def is_solid(self, places: np.ndarray) -> np.ndarray:
