@@ -11,11 +11,10 @@ from ..algorithms.mesh.geometry import Geometry
 from ..algorithms.mesh.render_mesh import RenderMesh
 from ..algorithms.mesh.surface import Lattice
 from ..algorithms.mesh.top_view import top_view
-from ..assets.plants.models import DETAILS, own_look
+from ..assets.plants.models import DETAILS
 from ..core.grid import Grid, resample_nearest, sample
 from ..core.srgb import to_linear
 from ..pipeline.world import World
-from ..schema.species import SPECIES
 from .caves import cave_attributes, cave_geometry, cave_holes, replaced_faces, seam_of
 from .chunks import Detail, cut_into_chunks, working_grid
 from .labels import labels_of
@@ -29,7 +28,7 @@ from .land import (
 )
 from .legends import Legend
 from .pavement import pavement_of
-from .plant_models import look_of, model_sheet
+from .plant_models import model_sheet, species_look
 from .waters import fresh_water_geometry, is_surrounded_by_sea, sea_geometry
 
 # The attributes of each face of a terrain in chunks.
@@ -92,21 +91,19 @@ def _texture(colour: np.ndarray) -> bytes:
 
 
 def instances_of(world: World, finest: int = 0) -> dict[str, Instances]:
-    placed, look, found = centred_scatter(world), look_of(world), {}
-    for species in SPECIES:
+    placed, found = centred_scatter(world), {}
+    for species in world.species:
         rows = placed.get(species, np.empty((0, 5), np.float32))
         x, y, _ = (rows[:, :3] + world.grid.centre_m).T
         soil = to_linear(sample(world.arrays["colour"], world.grid, x, y))[:, :3]
-        found[species] = Instances(
-            rows, soil, model_sheet(species, own_look(species, look), finest)
-        )
+        found[species] = Instances(rows, soil, model_sheet(*species_look(species, world), finest))
     return found
 
 
 def _abundances(world: World) -> dict[str, np.ndarray]:
     return {
         attribute_name(species, "abundance"): world.arrays[f"abundance.{species}"].ravel()
-        for species in SPECIES
+        for species in world.species
         if all(world.abundance(species))
     }
 
