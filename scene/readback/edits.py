@@ -17,9 +17,10 @@ from ..builders.play.pavement import PAVEMENT
 from ..builders.points.ground import Ground
 from ..builders.terrain import enter_object_mode, stored_recipe
 from ..data.meshes import read_points
-from ..data.parts import ROLE, role_of
+from ..data.parts import ROLE
 from ..data.sculpting import recorded_grid
 from ..data.spaces import in_map_space, transform_points
+from ..data.species_roles import species_of
 from ..edit.transforms import restore_map_space
 from .drawn import drawn_parts
 from .land import read_land
@@ -90,10 +91,11 @@ def read_edits(scene: bpy.types.Scene, terrain: bpy.types.Object) -> Edits:
         next((each for each in parts if each[ROLE] == role and each.data.polygons), None)
         for role in ("sea", "fresh water")
     )
-    stands = [e for e in parts if e[ROLE] in map(role_of, SPECIES) and is_instancing(e)]
+    stands = [e for e in parts if species_of(e[ROLE]) and is_instancing(e)]
     stands = [each for each in stands if each.data.vertices or adds_nearby_plants(each)]
     # The user may have duplicated a species' object.
-    growing = {s: own for s in SPECIES if (own := [e for e in stands if e[ROLE] == role_of(s)])}
+    names = SPECIES | stored_recipe(terrain).section("species").acting
+    growing = {s: own for s in names if (own := [e for e in stands if species_of(e[ROLE]) == s])}
     props, ground = read_props(scene, terrain), Ground(scene, terrain)
     plants = {s: np.vstack([read_rows(e, ground) for e in own]) for s, own in growing.items()}
     land, notes = read_land(terrain, low_poly)
@@ -108,7 +110,7 @@ def read_edits(scene: bpy.types.Scene, terrain: bpy.types.Object) -> Edits:
         Objects(props.poses, props.models),
         props.year,
         _caves(terrain, low_poly),
-        lifts=props.lifts | {species: rows[:, 5] for species, rows in plants.items()},
+        lifts=props.lifts | {f"scatter.{name}": rows[:, 5] for name, rows in plants.items()},
         has_pavement=any(each[ROLE] == PAVEMENT for each in parts),
     )
     own_objects, left_out = read_own_objects(scene, terrain, edits)
