@@ -33,7 +33,7 @@ SHORE_M, _MEADOW_M = 5, 140
 READS = (
     *("slope", "water_kind", "temperature", "moisture", "forest", "band", "rock", "snow", "sand"),
     *("scree", "base.density_mask", "work.beach", "work.marsh_cover", "work.vigour"),
-    *("work.clearance", "work.glades", "work.lawn"),
+    *("work.clearance", "work.glades"),
 )
 # An `abundance` map holds this times the square root of the share of the species' peak density.
 ABUNDANCE_PEAK = 127
@@ -223,7 +223,8 @@ def densities(
         dict(zip((*SOWN, "lone"), arrays[name], strict=True))
         for name in ("coarse.flora", "coarse.beach_flora")
     )
-    wanted = (*READS, "shore", "patches.reeds", "patches.flowers")
+    # Only local edits lay lawns.
+    wanted = (*READS, "work.lawn", "shore", "patches.reeds", "patches.flowers")
     fields = {name: arrays[name] for name in wanted if name in arrays}
     if any(SOWN[name].storey == Storey.CANOPY for name in names):
         fields["lone"] = resample(mixes["lone"])
