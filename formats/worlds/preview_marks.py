@@ -31,6 +31,7 @@ _LINES = {
     "street": (3, 255),
     "road": (4, 255),
     "path": (4, 255),
+    "centre_line": (4, 255),
 }
 # Each kind's regular polygon: its sides, radius in canvas pixels and rotation in degrees.
 _SHAPES = {
@@ -104,7 +105,7 @@ def draw_marks(image: Image.Image, world: World) -> Image.Image:
             canvas.line(ends, _INK, 1, 90)
     for kind, (width, opacity) in _LINES.items():
         for stroke in (each for each in strokes.get(kind, []) if each.stands_in(year)):
-            colour = _TRACK if kind in ("path", "street", "road") else stroke.colour
+            colour = _TRACK if kind in ("path", "street", "road", "centre_line") else stroke.colour
             canvas.line(places_of(stroke.points), colour, width, opacity)
     for points, _, built, is_bridge in crossings_of(world):
         if built <= year and np.ptp(points[:, :2], axis=0).max() < world.grid.centre_m[:2].min():

@@ -45,11 +45,11 @@ def _ruts(name: str) -> np.ndarray:
 
 def _blocks(name: str, across: np.ndarray, along: np.ndarray) -> np.ndarray:
     """Return the brightness of rounded stones in courses. The arguments count stones."""
-    course, v = np.divmod(along + 0.06 * _noise(f"{name} courses", 0.5, 2), 1)
+    course, v = np.divmod(along + 0.05 * _noise(f"{name} courses", 0.9, 2), 1)
     chance = np.random.default_rng(derive_seed(0, name)).random((64, 64))
     course = course.astype(int) % round(float(along.max()))
-    stone, u = np.divmod(across + 9 * chance[course, 0] + 0.12 * _noise(f"{name} joints", 0.2), 1)
-    joint = smoothstep(0.02, 0.5, np.sqrt(16 * u * (1 - u) * v * (1 - v)))
+    stone, u = np.divmod(across + 9 * chance[course, 0] + 0.05 * _noise(f"{name} joints", 0.4), 1)
+    joint = smoothstep(0.1, 0.62, np.sqrt(16 * u * (1 - u) * v * (1 - v)))
     tone = 0.72 + 0.56 * chance[course, stone.astype(int) % round(float(across.max()))]
     return (0.3 + 0.7 * joint * tone) * (1 + 0.07 * _noise(f"{name} grain", 0.05))
 
@@ -64,7 +64,7 @@ def _dirt() -> np.ndarray:
     light += 0.35 * smoothstep(1.7, 2.2, _noise("pebbles", 0.08))
     weeds = smoothstep(0.2, 0, _OUTWARD) + smoothstep(0.72, 1.02, _OUTWARD)
     weeds = smoothstep(0.45, 1.1, weeds + 0.22 * _noise("weeds", 0.5, 4))[..., None]
-    return _coloured(Surface.DIRT, light) * (1 - weeds * [0.52, 0.36, 0.6])
+    return _coloured(Surface.DIRT, light) * (1 - weeds * [0.45, 0.32, 0.5])
 
 
 def _gravel() -> np.ndarray:

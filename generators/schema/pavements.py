@@ -6,10 +6,15 @@ import numpy as np
 
 from ..algorithms.planar.polylines import unwrapped
 from ..algorithms.planar.roadbeds import Beds
-from ..core.grid import Grid
+from ..core.grid import Grid, smoothstep
 from ..core.stage import Arrays
+from .paths import distance_to_paths
 from .play_kinds import Named
 from .play_tables import CROSSINGS, PATHS, STRUCTURES, places_of
+from .water import half_width
+
+# The bare ground beside a road, on both sides together.
+_VERGES_M = 2
 
 
 class Surface(Named):
@@ -21,10 +26,15 @@ class Surface(Named):
     COBBLES = 3
     ASPHALT = 4
 
+    @property
+    def cover(self) -> str:
+        """Return the name of its map in `paving_covers`."""
+        return f"work.paving.{self.key}"
+
 
 SURFACE_COLOURS = {
-    Surface.DIRT: "#86704f",
-    Surface.GRAVEL: "#968d7c",
+    Surface.DIRT: "#8a775a",
+    Surface.GRAVEL: "#a39a86",
     Surface.COBBLES: "#787470",
     Surface.ASPHALT: "#545457",
 }
@@ -61,8 +71,6 @@ def _spanned(spans: np.recarray, path: int, count: int) -> np.ndarray:
 
 def paved_lines(arrays: Arrays, grid: Grid, painted_too: bool = False) -> list[PavedLine]:
     """Return a world's paths that have a surface, or all. `grid` is one period of its map."""
-    if "surface" not in PATHS.columns:
-        return []
     if not ((paths := PATHS.read(arrays)).surface.any() or painted_too):
         return []
     crossings, built, found = CROSSINGS.read(arrays), STRUCTURES.read(arrays), []
@@ -79,3 +87,22 @@ def paved_lines(arrays: Arrays, grid: Grid, painted_too: bool = False) -> list[P
 def beds_of(roads: list[PavedLine]) -> Beds:
     """Return the beds of one or more roads together."""
     return Beds(*map(np.concatenate, zip(*(each.beds() for each in roads), strict=True)))
+
+
+def paving_covers(
+    grid: Grid, arrays: Arrays, part: tuple[range, range] | None = None
+) -> dict[str, np.ndarray]:
+    """Return a map from 0 to 1 for each surface in use, on the rows and columns in `part`.
+
+    A road covers only its share of cells that are wider than it.
+    """
+    paths, found = PATHS.read(arrays), dict[str, np.ndarray]()
+    for surface, width_m in np.unique(
+        np.c_[paths.surface, paths.width_m][paths.surface > 0], axis=0
+    ):
+        own, name = (paths.surface == surface) & (paths.width_m == width_m), Surface(surface).cover
+        gap_m = distance_to_paths(grid, arrays, grid.cell_m, own, part, on_ground=True)
+        share = min((float(width_m) + _VERGES_M) / float(2 * half_width(width_m, grid.cell_m)), 1)
+        cover = share * smoothstep(0.7 * grid.cell_m, -0.7 * grid.cell_m, gap_m)
+        found[name] = np.maximum(found.get(name, 0), cover * (arrays["water_depth"] == 0))
+    return found

@@ -20,7 +20,9 @@ from ..schema.play_tables import (
 )
 
 WAYS = tuple(each.key for each in Way)
-LINES = (*WAYS, "migration", "border", "region_border", "home")
+# The middle of a road that has a surface. Its mesh shows it, so this is only a curve.
+CENTRE_LINE = "centre_line"
+LINES = (*WAYS, "migration", "border", "region_border", "home", CENTRE_LINE)
 _WHITE = "#f2f2ee"
 
 
@@ -57,8 +59,8 @@ def _split_at_seams(stroke: Stroke, grid: Grid) -> Iterator[Stroke]:
 def _strokes(world: World) -> Iterator[tuple[str, Stroke]]:
     arrays, thin_m = world.arrays, world.grid.size_m / 700
     for row, line in zip(PATHS.read(arrays), PATHS.lines(arrays), strict=True):
-        colour = world.recipe["colour.path"]
-        yield Way(int(row.kind)).key, Stroke(line, colour, row.width_m, row.year)
+        kind = CENTRE_LINE if row.surface else Way(int(row.kind)).key
+        yield kind, Stroke(line, world.recipe["colour.path"], row.width_m, row.year)
     sites = SITES.read(arrays)
     for row, line in zip(MIGRATIONS.read(arrays), MIGRATIONS.lines(arrays), strict=True):
         colour = _WHITE

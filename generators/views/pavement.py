@@ -13,7 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..algorithms.mesh.geometry import Geometry, lattice_quads
-from ..algorithms.mesh.render_mesh import RenderMesh, join_meshes, render_mesh
+from ..algorithms.mesh.raycast import heights_on
+from ..algorithms.mesh.render_mesh import RenderMesh, join_meshes, render_mesh, triangles_of
 from ..algorithms.mesh.surface import surface_of
 from ..algorithms.planar.polylines import arc_lengths, clamp_to_map, sample_at, wrap_onto_map
 from ..assets.paving import BANK, BANK_GREY, REPEAT_M, STRIP_M, WALL, strip_u
@@ -28,14 +29,14 @@ LIFT_M, _STEP_M, _STEPS = 0.12, 0.012, 5
 # The most that cross-sections lie apart, and the length of the pieces that an export is made of.
 _SECTION_M, _PIECE_M = 3, 240
 # A side falls at this rise over run, for up to this far. A wall leans by this run over rise.
-_BANK_SLOPE, _WIDEST_BANK_M, _BATTER = 0.67, 5, 0.12
+_BANK_SLOPE, _WIDEST_BANK_M, _BATTER = 0.67, 5, 0.16
 # The shoulder's width and fall, how far a side runs on under the ground, and a deck's thickness.
 _SHOULDER_M, _FALL_M, _FOOTING_M, _DECK_M = 0.4, 0.06, 1.5, 0.3
 # An end slopes into the ground over this length.
 _RAMP_M = 1.5
 
 # From places, as x + iy, to the heights of the ground as it is drawn.
-_Ground = Callable[[np.ndarray], np.ndarray]
+Ground = Callable[[np.ndarray], np.ndarray]
 
 
 class _Sections(NamedTuple):
@@ -50,7 +51,7 @@ class _Sections(NamedTuple):
     is_grounded: np.ndarray
 
 
-def _sections(road: PavedLine, ground: _Ground) -> _Sections:
+def _sections(road: PavedLine, ground: Ground) -> _Sections:
     pieces = np.ceil(abs(np.diff(road.line)) / _SECTION_M).astype(int)
     index = np.arange(len(road.line))
     at = np.interp(np.arange(pieces.sum() + 1), np.r_[0, pieces.cumsum()], index)
@@ -113,7 +114,7 @@ def _top(road: PavedLine, sections: _Sections) -> RenderMesh:
     return _strip(sections, offsets_m, sections.z[:, None], colours, uv)
 
 
-def _foot(sections: _Sections, edge_m: float, ground: _Ground) -> tuple[np.ndarray, ...]:
+def _foot(sections: _Sections, edge_m: float, ground: Ground) -> tuple[np.ndarray, ...]:
     """Return how far out and down a side runs from `edge_m`, and where it is a wall."""
     out_m = np.linspace(0, _WIDEST_BANK_M, 9)
     places = sections.line[:, None] + sections.left[:, None] * (edge_m + np.sign(edge_m) * out_m)
@@ -133,14 +134,14 @@ def _foot(sections: _Sections, edge_m: float, ground: _Ground) -> tuple[np.ndarr
 
 
 def _sides(
-    road: PavedLine, sections: _Sections, ground: _Ground, world: World
+    road: PavedLine, sections: _Sections, ground: Ground, world: World
 ) -> Iterator[RenderMesh]:
     """Yield the shoulders, banks and walls. Each mesh is in the order of the sections."""
     grid, z, v = world.period, sections.z[:, None], sections.along_m[:, None] / REPEAT_M
     on_map = wrap_onto_map(clamp_to_map(sections.line, grid), grid)
     soil = to_linear(sample_at(world.arrays["surface.soil"], world.grid, on_map))
     grit = to_linear(parse(SURFACE_COLOURS[min(road.surface, Surface.GRAVEL)]))
-    stone = to_linear(parse(palette_of(world).rock))
+    stone = 0.8 * to_linear(parse(palette_of(world).rock))
     gain = np.array([1 / BANK_GREY] * 3 + [1])
     shoulder, verge, earth, stone = (
         (np.broadcast_to(each, soil.shape) * gain).clip(0, 1)
@@ -182,15 +183,21 @@ def _in_pieces(mesh: RenderMesh, world: World) -> Iterator[RenderMesh]:
         yield replace(piece, vertices=vertices - world.grid.centre_m, colours=colours)
 
 
-def pavement_pieces(world: World) -> Iterator[tuple[int, RenderMesh]]:
-    """Yield each road's row in `PATHS` with the pieces of its mesh, from the map's middle."""
+def pavement_pieces(world: World, land: Ground | None = None) -> Iterator[tuple[int, RenderMesh]]:
+    """Yield each road's row in `PATHS` with the pieces of its mesh, from the map's middle.
+
+    `land` gives the heights of another mesh than the world's own, or NaN where there is none.
+    """
     if not (roads := paved_lines(world.arrays, world.period)):
         return
     surface, grid = surface_of(world.grid, world.arrays), world.period
 
     def ground(places: np.ndarray) -> np.ndarray:
         flat = wrap_onto_map(clamp_to_map(places.ravel(), grid), grid)
-        return surface.ground(flat.real, flat.imag)[0].reshape(places.shape)
+        z = surface.ground(flat.real, flat.imag)[0]
+        if land:
+            z = np.where(np.isnan(other := land(flat)), z, other)
+        return z.reshape(places.shape)
 
     for road in roads:
         sections = _sections(road, ground)
@@ -198,7 +205,28 @@ def pavement_pieces(world: World) -> Iterator[tuple[int, RenderMesh]]:
         yield from ((road.number, each) for each in _in_pieces(mesh, world))
 
 
-def pavement_of(world: World) -> RenderMesh | None:
+def pavement_of(world: World, land: Ground | None = None) -> RenderMesh | None:
     """Return one mesh of all roads, or None if there are none."""
-    pieces = [mesh for _, mesh in pavement_pieces(world)]
+    pieces = [mesh for _, mesh in pavement_pieces(world, land)]
     return reduce(join_meshes, pieces) if pieces else None
+
+
+def pavement_around(box: World, land: Geometry) -> RenderMesh | None:
+    """Return the roads of a box's base outside it, on the `land` around it, from its middle."""
+    base, half = box.base, box.grid.centre_m[:2]
+
+    def placed(rows: np.ndarray) -> np.ndarray:
+        offsets = rows - half - np.subtract(box.origin_m, base.origin_m)
+        return np.column_stack(base.period.shortest(*offsets.T))
+
+    def ground(places: np.ndarray) -> np.ndarray:
+        rows = placed(np.c_[places.real, places.imag])
+        return heights_on(land.vertices, triangles_of(land.faces), rows)
+
+    if (mesh := pavement_of(base, ground)) is None:
+        return None
+    mesh.vertices[:, :2] = placed(mesh.vertices[:, :2] + base.grid.centre_m[:2])
+    # On a map that wraps, a quad may straddle the edge that is opposite the box.
+    is_whole = (np.ptp(mesh.vertices[mesh.faces, :2], axis=1) < base.grid.centre_m[:2]).all(axis=1)
+    kept = is_whole & (abs(mesh.middles()[:, :2]) > half).any(axis=1)
+    return mesh.only(kept) if kept.any() else None

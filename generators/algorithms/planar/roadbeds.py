@@ -24,7 +24,7 @@ REACH = 3
 VERGE_M, BANK_M = 0.6, 16
 _BANK, _BANK_PER_SLOPE = 0.4, 1.3
 # A bed is widened to this half-width in cells, as far as that moves the land by under `_BENCH_M`.
-_BENCH_CELLS, _BENCH_M = 1.1, 2
+_BENCH_CELLS, _BENCH_M = 1.1, 3.5
 # The most points at which a segment is tested, along it or across it.
 _MOST_PROBES = 5
 # Places are rounded to this fraction of a cell, so that they can be shifted without an error.

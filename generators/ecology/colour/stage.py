@@ -15,6 +15,7 @@ from ...core.grid import Grid, Resample, blur, smoothstep
 from ...core.stage import Arrays, Stage
 from ...core.strips import in_strips
 from ...schema.low_poly import is_low_poly
+from ...schema.pavements import SURFACE_COLOURS
 from ...schema.water import DRY_BED, Water
 from ...terrain.dunes import dune_cover
 from .bands import COLOUR_NOISE, ice_cover, scree_cover, soft_threshold
@@ -127,7 +128,10 @@ def _paint(
         basalt, fresh = flat_colour(_BASALT) * (1 + vary * grain / 8), lava * scree_cover(arrays)
         soil, stone = mix(soil, basalt, fresh), mix(stone, basalt, fresh)
     if (path := arrays.get("path")) is not None:
-        soil = mix(soil, flat_colour(settings.path), path)
+        paved = {c: arrays[e.cover] for e, c in SURFACE_COLOURS.items() if e.cover in arrays}
+        soil = mix(soil, flat_colour(settings.path), (path - sum(paved.values())).clip(0))
+        for colour, cover in paved.items():
+            soil = mix(soil, flat_colour(colour), cover)
     damp = smoothstep(0.6, 1, arrays["moisture"]) * np.float32(0.5 * settings.wetness)
     shade = 1 + vary * (0.04 * grain * (1 - np.float32(0.7) * sand) + 0.04 * patches - damp)
     soil *= shade

@@ -74,7 +74,9 @@ def _lowest(site: Worksite, tile: Tile) -> np.ndarray:
     """Return how low each sample may be cut, for no water to run onto it."""
     maps, sea_m = site.draft.maps, site.grid.sea_level_m
     height, level, depth = (tile.take(maps[n]) for n in ("height", "water_level", "water_depth"))
-    water_m = maximum_filter_3x3(np.where(depth > 0, level, np.float32(-np.inf)), NO_WRAP)
+    # The lowest water counts, since a stream may fall by more than a road's cutting in one cell.
+    water_m = -maximum_filter_3x3(np.where(depth > 0, -level, np.float32(-np.inf)), NO_WRAP)
+    water_m[np.isinf(water_m)] = -np.inf
     water_m = water_m if sea_m is None else np.maximum(water_m, np.float32(sea_m))
     return np.maximum(np.minimum(height, water_m + np.float32(_FREEBOARD_M)), height - DEEPEST_M)
 

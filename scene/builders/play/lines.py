@@ -10,7 +10,7 @@ from ....generators.core.srgb import parse, to_linear
 from ....generators.pipeline.world import World
 from ....generators.schema.play_kinds import Way
 from ....generators.schema.play_tables import NONE
-from ....generators.views.lines import LINES, WAYS, Stroke, strokes_of
+from ....generators.views.lines import CENTRE_LINE, LINES, WAYS, Stroke, strokes_of
 from ...data.meshes import COLOUR_ATTRIBUTE, add_point_values, set_point_colours, set_points
 from ...data.modifiers import OwnModifier
 from ...data.parts import ROLE, ensure_part, find_parts, remove_part, role_of
@@ -52,7 +52,8 @@ def _set_splines(
 def _show_kind(
     target: bpy.types.Object, world: World, kind: str, strokes: list[Stroke], styles: _Styles
 ) -> None:
-    is_painted, turns = kind in _PAINTED and not world.low_poly, [0] * len(strokes)
+    is_painted = kind == CENTRE_LINE or (kind in _PAINTED and not world.low_poly)
+    turns = [0] * len(strokes)
     has_ribbons = not is_painted or any(each.year != NONE for each in strokes)
     # The user's own modifiers work best on a curve that has none of Orogen's.
     if has_ribbons or LINE_MODIFIER.find(target):

@@ -24,7 +24,7 @@ from ..points.record import BY_HAND
 
 PAVEMENT = "pavement"
 # The height of the relief between the texture's black and its white.
-_RELIEF_M = 0.08
+_RELIEF_M = 0.025
 # A plant is left out if a road lies at most this far over its foot.
 _OVERHEAD_M = 15
 _ROADS = "Roads"
