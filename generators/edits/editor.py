@@ -189,7 +189,7 @@ class _Editor:
         if any(each.splices for each in draft.changes):
             others |= river_arrays(draft.rivers, context.grid)
         table = base.arrays["abundance.table"]
-        grows = [any(e.maps[f"abundance.{n}"].any() for e in draft.changes) for n in SOWN]
+        grows = [any(np.any(e.maps.get(f"abundance.{n}")) for e in draft.changes) for n in SOWN]
         wanted = abundance_table(recipe.section("scatter"), table)
         others["abundance.table"] = np.where(np.array(grows)[:, None], wanted, table)
         kinds = draft.maps["water_kind"]

@@ -7,6 +7,7 @@ from ..worksite import Worksite
 from .lake import build_lake
 from .pad import build_pad
 from .road import build_road
+from .village import build_village
 from .waterfall import build_waterfall
 
 # Each takes the layer, and lays it on the worksite or raises `CannotPlace`.
@@ -14,5 +15,6 @@ BUILDERS: dict[str, Callable[[Any, Worksite], None]] = {
     "lake": build_lake,
     "pad": build_pad,
     "road": build_road,
+    "village": build_village,
     "waterfall": build_waterfall,
 }

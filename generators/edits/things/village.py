@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...algorithms.planar.distances import distance
 from ...core import portable
 from ...core.stage import Arrays
 from ...gameplay.sites.buildings import UNEVEN_M
@@ -12,11 +13,14 @@ from ...gameplay.villages.streets import STEP_M, Street, StreetPlan, trimmed
 from ...gameplay.villages.survey import STEEPEST_SLOPE, Survey
 from ...schema.pavements import Surface
 from ...schema.play_kinds import Site, Way
-from ...schema.play_tables import NONE, PATHS, SITES
+from ...schema.play_tables import NONE, PATHS, SITES, places_of
 from ...schema.settlements import VILLAGE
 from ...schema.site_sizes import RADII_M
+from ...schema.species import SPECIES, STONES, Storey
 from ...terrain.layers.settlements import Village
 from ...terrain.layers.things import CannotPlace
+from ..clearing import cleared
+from ..draft import Change, Draft
 from ..ground import kept_water
 from ..worksite import Worksite
 from .village_ground import Graded, VillageGround
@@ -27,6 +31,10 @@ _SMALLEST_M, _LARGEST_M, _ROADS_M, _SEARCH_M = 25, 500, 50, 150
 _FEWEST_HOUSES, _MOST_HOUSES = 3, 400
 # At scale 1: a house's floor is this high, so the ground may rise by as much behind it.
 _SILL_M = 0.45
+# The share of the trees and bushes between the houses that are left standing.
+_GARDEN_TREES = 0.4
+# Ground is suggested for a village if it has less slope than this, in degrees, over this width.
+_FLAT_DEGREES, _FLAT_M = 14, 50
 
 
 class _Layout(NamedTuple):
@@ -82,6 +90,20 @@ def _obstacle(survey: Survey) -> tuple[str, str]:
     )
 
 
+def _nearest_flat(site: Worksite, centre: complex, beyond_m: float) -> str:
+    """Return a sentence that names the nearest flat ground further off, if the map has any."""
+    maps = site.maps(area := site.whole_map())
+    is_unfit = (maps["slope"] > _FLAT_DEGREES) | (maps["water_depth"] > 0)
+    if "ice_depth" in maps:
+        is_unfit |= maps["ice_depth"] > 0
+    y, x = np.nonzero(~area.widened(is_unfit, int(np.ceil(_FLAT_M / 2 / site.grid.cell_m))))
+    places = (x + 1j * y) * site.grid.cell_m
+    away_m = distance(places, centre, site.grid)
+    if not (is_further := away_m > beyond_m).any():
+        return ""
+    return f" There is flat ground at {site.describe(places[is_further][away_m[is_further].argmin()])}."
+
+
 def _find_layout(village: Village, site: Worksite, radius_m: float, size: float) -> _Layout:
     """Lay the village out where it was put, or else on the best ground a little way off."""
 
@@ -103,7 +125,7 @@ def _find_layout(village: Village, site: Worksite, radius_m: float, size: float)
         return layout
     raise CannotPlace(
         f"The ground at {site.describe(centre)} is {obstacle}, and none within {search_m:.0f} m has"
-        f" room for {_FEWEST_HOUSES} houses. {advice}"
+        f" room for {_FEWEST_HOUSES} houses. {advice}{_nearest_flat(site, centre, search_m)}"
     )
 
 
@@ -142,6 +164,23 @@ def _street_rows(layout: _Layout, site: Worksite) -> Arrays:
     return PATHS.to_arrays(lines, **columns, width_m=widths_m, surface=Surface.DIRT)
 
 
+def _gardens(site: Worksite, before: Draft) -> Change:
+    """Return the change that gives back the herbs, and some trees, between houses and streets."""
+    after, (*_, clearing) = site.draft, site.draft.changes
+    area, reach, lost = clearing.area, clearing.reach, {}
+    for name in clearing.plants.keys() - STONES:
+        rows = before.plants[name][before.plants_on(name, area, reach)[0]]
+        share = 1 if SPECIES[name].storey == Storey.HERBS else _GARDEN_TREES
+        # The digits of a plant's yaw serve as a random number that stays with it.
+        is_spared = rows[:, 3].astype(float) * 100 % 1 < share
+        lost[name] = rows = rows[
+            is_spared & ~np.isin(places_of(rows), places_of(clearing.plants[name]))
+        ]
+        rows[:, 2] = site.ground(places_of(rows))
+    spared = cleared(lost, after.tables, site.climate.context.arrays, site.grid)
+    return Change(area, reach, {}, {n: np.r_[clearing.plants[n], e] for n, e in spared.items()})
+
+
 def build_village(village: Village, site: Worksite) -> None:
     size, grid = site.recipe["sites.size"], site.grid
     if village.radius_m < _SMALLEST_M * size:
@@ -160,4 +199,6 @@ def build_village(village: Village, site: Worksite) -> None:
     streets = _street_rows(layout, site) if layout.streets else {}
     site.add_rows({SITES.name: _site_rows(layout, site, size), **streets})
     built = np.concatenate([[layout.well], layout.houses.places, *(e.line for e in layout.streets)])
+    before = site.draft
     site.lay(layout.ground.stroke(layout.graded, built), kept_water)
+    site.apply(_gardens(site, before))

@@ -16,7 +16,7 @@ from .houses import Houses
 from .streets import Street
 
 # At scale 1: the most that any vertex moves.
-DEEPEST_M = 6
+DEEPEST_M = 5
 # What is aimed at: the grade along a street, across it, and from it to a door.
 _GRADE, _CAMBER, _TO_THE_DOOR = 0.14, 0.1, 0.16
 _SWEEPS = 250

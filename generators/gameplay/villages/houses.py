@@ -99,7 +99,7 @@ def plan_houses(
     fits &= survey.outward(houses.places) < 1 - radius_m / survey.radius_m
     x, y = (each.astype(np.float32) for each in (houses.places.real, houses.places.imag))
     # Paddocks and gardens leave gaps in the rows.
-    gaps = simplex(x, y, int(random.integers(2**31)), 45 * size)
+    gaps = simplex(x, y, int(random.integers(2**31)), 45 * size).ravel()
     burden = outskirts + 1.3 * (1 - survey.at(survey.ease, houses.places)) + 0.25 * gaps
     order = np.flatnonzero(fits)[burden[fits].argsort(kind="stable")]
     plots.claim(np.array([well]), 0.85 * SQUARE_M * size)

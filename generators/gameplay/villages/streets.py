@@ -6,6 +6,7 @@ The main street runs both ways from the heart, unless a road does already. Lanes
 streets wherever most open ground lies ahead. All weights are set by eye.
 """
 
+from enum import Enum, auto
 from typing import NamedTuple
 
 import numpy as np
@@ -20,10 +21,14 @@ from .survey import APART_M, Survey
 # At scale 1: a step, the widths, and the distance at which a lane joins the street ahead.
 STEP_M, _MAIN_M, _LANE_M, _JOIN_M = 5, 4, 3, 17
 # A street prefers a grade under the first, and ends before one over the second.
-_EASY_GRADE, _STEEPEST_GRADE = 0.1, 0.3
+_EASY_GRADE, _STEEPEST_GRADE = 0.1, 0.26
 # Streets keep within this share of the radius.
 _RIM = 0.97
-_SHORTEST_STEPS, _MOST_FAILURES = 5, 12
+# At scale 1: streets that lie this far apart have room for houses between them.
+_TWO_ROWS_M = 23
+# The steps that the main street runs on beyond its last house.
+_RUN_ON_STEPS = 3
+_SHORTEST_STEPS, _MOST_FAILURES = 5, 10
 # The arcs ahead, as steps of length 1 for a street that heads east. Each bends for three steps.
 _TURNS = np.linspace(-0.33, 0.33, 11)
 _ARCS = portable.cis(_TURNS[:, None] * np.minimum(np.arange(1, 8), 3))
@@ -32,11 +37,19 @@ _HEADINGS = portable.cis(np.arange(24) * (np.pi / 12))
 _BRANCHES = portable.cis(np.radians([-125, -90, -55, 55, 90, 125]))
 
 
+class Role(Enum):
+    MAIN = auto()
+    # To a road that passes by.
+    LINK = auto()
+    # A dead end, and a lane that ends on another street.
+    LANE = auto()
+    LOOP = auto()
+
+
 class Street(NamedTuple):
     line: np.ndarray
     width_m: float
-    # Whether it stays whole, even where no house stands beside it.
-    is_through: bool
+    role: Role
 
 
 def _sum(values: np.ndarray) -> np.ndarray:
@@ -76,9 +89,10 @@ class StreetPlan:
         self._points = np.r_[self._points, starts[own] + shares * steps[own]]
         self._headings = np.r_[self._headings, (steps * (1 / runs_m))[own]]
 
-    def _add(self, line: np.ndarray, width_m: float, is_through: bool) -> None:
+    def _add(self, line: np.ndarray, role: Role) -> None:
+        width_m = _MAIN_M if role in (Role.MAIN, Role.LINK) else _LANE_M
         line = _evenly(smooth(line, 0.8), self._step_m)
-        self.streets.append(Street(line, width_m * self._survey.size, is_through))
+        self.streets.append(Street(line, width_m * self._survey.size, role))
         self._add_points(line[:-1], line[1:])
         away_m = self._survey.from_segments_m(line[:-1], line[1:])
         self._apart_m = np.minimum(self._apart_m, away_m)
@@ -149,7 +163,7 @@ class StreetPlan:
         heading = _HEADINGS[(totals + np.roll(totals, len(totals) // 2)).argmin()]
         one, other = (self._walk(self.heart, each, length_m / 2)[0] for each in (heading, -heading))
         if len(line := np.r_[one[:0:-1], other]) > 2:
-            self._add(line, _MAIN_M, is_through=True)
+            self._add(line, Role.MAIN)
 
     def _add_link(self) -> bool:
         """Join the streets to the nearest road, if any way leads there."""
@@ -170,7 +184,7 @@ class StreetPlan:
             return False
         line = ways.line(ways.back(cells[best])[::-1], survey.grid)
         line = np.r_[own[ways.owner[cells[best]]], line[1:-1], goals[best]]
-        self._add(_evenly(line, self._step_m), _MAIN_M, is_through=True)
+        self._add(_evenly(line, self._step_m), Role.LINK)
         return True
 
     def _best_branches(self) -> tuple[np.ndarray, np.ndarray]:
@@ -188,7 +202,20 @@ class StreetPlan:
         totals = _sum(costs) + 7 * portable.absolute(starts - self.heart) / survey.radius_m
         totals += self._random.uniform(0, 2.5, len(totals))
         order = np.flatnonzero(is_clear)[totals[is_clear].argsort(kind="stable")]
+        # Neighbours would all fail alike, so only the best on each stretch and side is tried.
+        _, firsts = np.unique(
+            np.rint((starts + 3 * self._step_m * headings)[order] * (0.25 / self._step_m)),
+            return_index=True,
+        )
+        order = order[np.sort(firsts)]
         return starts[order], headings[order]
+
+    def _opens_ground(self, line: np.ndarray) -> bool:
+        """Tell whether much of a lane has room for houses that no other way serves."""
+        survey = self._survey
+        is_new = survey.at(self._apart_m, line) > _TWO_ROWS_M * survey.size
+        count = np.count_nonzero(is_new & (survey.at(survey.ease, line) > 0.3))
+        return count >= max(3, 0.4 * len(line))
 
     def _length_m(self) -> float:
         """Return the length of all ways on which houses may stand."""
@@ -207,22 +234,26 @@ class StreetPlan:
             most_m = max(min(most_m, 40 * self._step_m), 9 * self._step_m)
             starts, headings = (each[:_MOST_FAILURES] for each in self._best_branches())
             lanes = (self._walk(*each, most_m) for each in zip(starts, headings, strict=True))
-            if not (lane := next((e for e in lanes if len(e[0]) > _SHORTEST_STEPS), None)):
+            if not (lane := next((e for e in lanes if self._opens_ground(e[0])), None)):
                 break
-            self._add(lane[0], _LANE_M, is_through=lane[1])
+            self._add(lane[0], Role.LOOP if lane[1] else Role.LANE)
         return is_joined
 
 
 def trimmed(streets: list[Street], doors: np.ndarray, step_m: float) -> list[Street]:
-    """Cut each dead end back to the last of the `doors` and lanes on it, or leave it out."""
+    """Cut each street back to the last of the `doors` and lanes on it, or leave it out."""
     found: list[Street] = []
     for street in streets[::-1]:
-        used = np.concatenate([doors, *(each.line[[0, -1]] for each in found)])
-        is_used = (portable.absolute(street.line[:, None] - used) < step_m).any(axis=1)
-        # Its first points lie on the street that it leaves.
-        last = np.flatnonzero(is_used).max(initial=0)
-        if street.is_through or last > 2:
-            found.append(
-                street if street.is_through else street._replace(line=street.line[: last + 1])
-            )
+        line, ends = street.line, [each.line[[0, -1]] for each in found]
+        is_used = portable.absolute(line[:, None] - np.concatenate([doors, *ends])) < 0.7 * step_m
+        used = np.flatnonzero(is_used.any(axis=1))
+        # A lane's own ends lie on other streets.
+        inner = used[(used > 1) & ((used < len(line) - 2) | (street.role != Role.LOOP))]
+        if street.role == Role.MAIN and len(used):
+            line = line[max(used[0] - _RUN_ON_STEPS, 0) : used[-1] + _RUN_ON_STEPS + 1]
+        elif street.role in (Role.LANE, Role.LOOP) and not len(inner):
+            continue
+        elif street.role == Role.LANE or (street.role == Role.LOOP and 2 * inner[-1] < len(line)):
+            line = line[: inner[-1] + 2]
+        found.append(street._replace(line=line))
     return found[::-1]
