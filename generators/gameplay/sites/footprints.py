@@ -1,6 +1,6 @@
 """Marks the ground that paths and sites take, and clears the forest from it."""
 
-from functools import partial
+from functools import partial, reduce
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from ...core.fields import Field
 from ...core.grid import Grid, smoothstep
 from ...core.stage import Arrays, Stage, any_of
 from ...schema.paths import distance_to_paths
+from ...schema.pavements import paving_covers
 from ...schema.play_kinds import Site
 from ...schema.play_tables import NONE, PATHS, SITES, STRUCTURES, WALLS
 from ...schema.settlements import PADS, are_village_houses, are_villages
@@ -34,15 +35,9 @@ def path_cover(
     first, last = years
     towns = towns[(towns.kind == Site.TOWN) & (towns.year >= first) & (towns.year <= last)]
     places = towns.x + 1j * towns.y
+    painted = (paths.year >= first) & (paths.year <= last) & (paths.surface == 0)
     gap_m = np.minimum(
-        distance_to_paths(
-            grid,
-            arrays,
-            grid.cell_m,
-            (paths.year >= first) & (paths.year <= last),
-            part,
-            on_ground=True,
-        ),
+        distance_to_paths(grid, arrays, grid.cell_m, painted, part, on_ground=True),
         distance_to_segments(grid, places, places, SQUARE_M * towns.scale, grid.cell_m, part),
     )
     return smoothstep(0.7 * grid.cell_m, -0.7 * grid.cell_m, gap_m) * (arrays["water_depth"] == 0)
@@ -78,14 +73,15 @@ def footprints(
     glades = smoothstep(reach_m, 0, np.minimum(towns_m, from_sites_m))
     forest = arrays["forest"] * (1 - glades) * smoothstep(0, base_cell_m, clearance_m)
     near = smoothstep(reach_m, 0, np.minimum(towns_m, clearance_m))
-    found = {}
+    # History's roads come and go with the year, so they are no part of the land's colour.
+    found = paving_covers(grid, arrays, part)
+    path = reduce(np.maximum, found.values(), path_cover(grid, arrays, (NONE, NONE), part))
     if len(pads):
         pads_m = distance_m(*[pads.x + 1j * pads.y] * 2, pads.radius_m + 1.42 * grid.cell_m)
         found["work.lawn"] = smoothstep(0.5 * reach_m, 0, pads_m)
         forest = forest * (1 - found["work.lawn"])
     return found | {
-        # History's roads come and go with the year, so they are no part of the land's colour.
-        "path": path_cover(grid, arrays, (NONE, NONE), part),
+        "path": path,
         "object_density": np.maximum(np.float32(_FOREST_DENSITY) * forest, near),
         "forest": forest,
         "work.clearance": np.where(clearance_m < 0.99 * reach_m, clearance_m, np.float32(1e4)),
