@@ -25,7 +25,9 @@ def under_edits(base: World) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         if name not in base.arrays
         or (values is not base.arrays[name] and not np.array_equal(values, base.arrays[name]))
     }
-    maps = [name for name in found if is_map(name) and name in base.arrays]
+    # An entry of `species` changes its abundance all over the map, so that is stored whole.
+    whole = {f"abundance.{slug}" for slug in base.recipe.section("species").acting}
+    maps = [name for name in found if is_map(name) and name in base.arrays and name not in whole]
     for name in maps:
         differs |= (found[name] != base.arrays[name]).reshape(*differs.shape, -1).any(axis=2)
     found = {name: each[differs] if name in maps else each for name, each in found.items()}
@@ -48,7 +50,7 @@ def with_unedited(base: World, about: dict[str, Any], stored: Arrays) -> World:
     differs = np.unpackbits(stored[_SAMPLES])[: rows * columns].reshape(rows, columns).view(bool)
     arrays = {name: (stored if name in stored else base.arrays)[name] for name in about["arrays"]}
     for name in arrays.keys() & stored.keys():
-        if is_map(name) and name in base.arrays:
+        if is_map(name) and name in base.arrays and stored[name].ndim < base.arrays[name].ndim:
             arrays[name] = np.array(base.arrays[name])
             arrays[name][differs] = stored[name]
         arrays[name].flags.writeable = False
@@ -56,5 +58,7 @@ def with_unedited(base: World, about: dict[str, Any], stored: Arrays) -> World:
     layers = enumerate(base.recipe.section("layers").layers)
     recipe = base.recipe.with_layers(each for n, each in layers if n not in about["layers"])
     grid = replace(base.grid, sea_level_m=about["sea_level_m"])
-    land = replace(base, recipe=recipe.changed(about["paint"]), grid=grid, arrays=arrays)
+    land = replace(
+        base, recipe=recipe.changed({**about["paint"], "species": ()}), grid=grid, arrays=arrays
+    )
     return replace(base, unedited=land)
