@@ -7,12 +7,24 @@ from .remarks import NOTES, REFUSALS, remarks
 from .world import World
 
 
+def _barren_notes(base: World) -> list[str]:
+    """Name each entry of the list `species` that has no plant."""
+    found = []
+    for slug, entry in base.recipe.section("species").acting.items():
+        is_wanted = base.recipe["scatter.limit"] and (entry.per_ha or not entry.own_density)
+        if is_wanted and not len(base.arrays.get(f"scatter.{slug}", ())):
+            cure = "" if entry.own_density else ", or give it a density of its own"
+            found.append(f'The species "{entry.name}" grows nowhere. Widen its rules{cure}.')
+    return found
+
+
 def world_notes(world: World) -> list[str]:
     base = world.base
     inflow_km2, wrap = base.recipe["water.inflow_km2"], WRAPS[base.recipe["shape.wrap"]]
     return [
         *remarks(base.arrays, REFUSALS),
         *remarks(base.arrays, NOTES),
+        *_barren_notes(base),
         *inflow_notes(inflow_km2, base.arrays["drainage"], wrap),
         *cave_notes(base.arrays),
     ]
