@@ -16,7 +16,7 @@ from ...schema.play_kinds import Site, Way
 from ...schema.play_tables import NONE, PATHS, SITES, places_of
 from ...schema.settlements import VILLAGE
 from ...schema.site_sizes import RADII_M
-from ...schema.species import SPECIES, STONES, Storey
+from ...schema.species import BOULDER, SPECIES, Storey
 from ...terrain.layers.settlements import Village
 from ...terrain.layers.things import CannotPlace
 from ..clearing import cleared
@@ -101,7 +101,8 @@ def _nearest_flat(site: Worksite, centre: complex, beyond_m: float) -> str:
     away_m = distance(places, centre, site.grid)
     if not (is_further := away_m > beyond_m).any():
         return ""
-    return f" There is flat ground at {site.describe(places[is_further][away_m[is_further].argmin()])}."
+    nearest = places[is_further][away_m[is_further].argmin()]
+    return f" There is flat ground at {site.describe(nearest)}."
 
 
 def _find_layout(village: Village, site: Worksite, radius_m: float, size: float) -> _Layout:
@@ -168,7 +169,7 @@ def _gardens(site: Worksite, before: Draft) -> Change:
     """Return the change that gives back the herbs, and some trees, between houses and streets."""
     after, (*_, clearing) = site.draft, site.draft.changes
     area, reach, lost = clearing.area, clearing.reach, {}
-    for name in clearing.plants.keys() - STONES:
+    for name in clearing.plants.keys() - {"rock", BOULDER}:
         rows = before.plants[name][before.plants_on(name, area, reach)[0]]
         share = 1 if SPECIES[name].storey == Storey.HERBS else _GARDEN_TREES
         # The digits of a plant's yaw serve as a random number that stays with it.
