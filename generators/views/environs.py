@@ -23,6 +23,7 @@ from ..schema.water import Water
 from .cave_waters import WaterPatch
 from .display import Display, instances_of
 from .land import SHADED, attribute_fields, attribute_name
+from .pavement import pavement_around
 from .ribbons import ribbons
 from .streams import Streams
 from .waters import HORIZON, open_sides, sea_maps, sea_surface, water_geometry
@@ -211,4 +212,5 @@ def environs_of(box: World) -> Display:
             )
     kept = {name: base.arrays[name] for name in ("abundance.table", "mesh.vertices")}
     waters = _sea(base, land, at, outer), _fresh_water(box, land, at, outer)
-    return Display(replace(base, arrays=kept), land, base.grid, b"", *waters, stands, None, {})
+    shown = Display(replace(base, arrays=kept), land, base.grid, b"", *waters, stands, None, {})
+    return replace(shown, pavement=pavement_around(box, land))
