@@ -22,7 +22,11 @@ _BANK_SLOPE, _WIDEST_BANK_CELLS = 0.45, 40
 
 @kernel
 def _stamp_limits(
-    segments: np.ndarray, wraps: np.ndarray, banks: np.ndarray, limits: np.ndarray
+    segments: np.ndarray,
+    wraps: np.ndarray,
+    banks: np.ndarray,
+    height: np.ndarray,
+    limits: np.ndarray,
 ) -> None:
     """Tighten `limits` around each segment, whose horizontal measures are in cells.
 
@@ -30,7 +34,7 @@ def _stamp_limits(
     signed distance to that bed's edge.
     """
     _, rows, columns = limits.shape
-    for x0, y0, x1, y1, half, reach, z0, z1, fills in segments:
+    for x0, y0, x1, y1, half, reach, z0, z1, fills, kept in segments:
         dx, dy = x1 - x0, y1 - y0
         per_length_squared = 1 / max(dx * dx + dy * dy, 1e-12)
         for y in index_range(y0, y1, half + reach, rows, wraps[0]):
@@ -40,6 +44,7 @@ def _stamp_limits(
                 away = np.sqrt((x - x0 - t * dx) ** 2 + (y - y0 - t * dy) ** 2) - half
                 if away < reach:
                     column, z = x if 0 <= x < columns else x % columns, z0 + t * (z1 - z0)
+                    z += kept * height[row, column]
                     allowance = banks[row, column] * max(away, 0) / (1 - away / reach)
                     limits[1, row, column] = min(limits[1, row, column], z + allowance)
                     if fills:
@@ -65,6 +70,7 @@ def cut_and_fill(
     fills: np.ndarray | bool = True,
     bank: np.ndarray | float = _BANK_SLOPE,
     widest_cells: float = _WIDEST_BANK_CELLS,
+    kept: np.ndarray | float = 0,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Grade the terrain to a bed along each of some segments.
 
@@ -78,19 +84,22 @@ def cut_and_fill(
         fills: False where a segment may only lower the terrain, as under a bridge.
         bank: The rise over run of a bank where it leaves the bed, for all samples or for each.
         widest_cells: The greatest width of a bank.
+        kept: For each segment, the share of the terrain's height that is added to its `levels_m`.
+            Its bed then keeps that share of the terrain's slope.
 
     Returns:
         The new heights, and a mask of the beds of the segments that fill.
     """
     reach = (2.5 + 2.2 * depth_m / grid.cell_m).clip(max=widest_cells)
     places = [part / grid.cell_m for each in ends for part in (each.real, each.imag)]
-    columns = np.broadcast_arrays(*places, half_m / grid.cell_m, reach, *levels_m, fills)
+    columns = np.broadcast_arrays(*places, half_m / grid.cell_m, reach, *levels_m, fills, kept)
     limits = np.empty((4, *grid.shape), np.float32)
     limits[:] = np.array([-1e9, 1e9, 0, 1e9], np.float32)[:, None, None]
     _stamp_limits(
         np.column_stack(columns).astype(float),
         np.array(grid.wrap),
         np.broadcast_to(np.asarray(bank, float) * grid.cell_m, grid.shape),
+        np.ascontiguousarray(height, np.float32),
         limits,
     )
     return in_strips(_apply_limits, grid.shape, height, *limits)
