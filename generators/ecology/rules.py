@@ -67,7 +67,7 @@ class Rules(Entry):
         0, 20_000, "From Roads", "The least and most distance from roads and paths", unit="m"
     )
     softness: float = number(
-        0.2, 0, 1, "Softness", "How gradually it thins out toward the ends of its ranges"
+        0.15, 0, 1, "Softness", "How gradually it thins out toward the ends of its ranges"
     )
     clustering: float = number(
         0, 0, 1, "Clustering", "How far it keeps to patches, and leaves the ground between them"

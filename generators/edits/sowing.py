@@ -15,8 +15,9 @@ import numpy as np
 
 from ..core import portable
 from ..core.filtering import maximum_filter_3x3
-from ..core.grid import sample
+from ..core.grid import Grid, sample
 from ..core.seeds import derive_seed
+from ..core.settings import Span
 from ..core.stage import Arrays
 from ..core.wrapping import NO_WRAP
 from ..ecology.places import Places
@@ -33,6 +34,7 @@ from ..pipeline.surface import is_map, seed_of
 from ..pipeline.tiles.tile import Tile
 from ..pipeline.world import World
 from ..schema.species import BOULDER, SOWN, SPECIES, Storey
+from .clearing import cleared
 from .plants import chance
 
 # The most candidates that are tried: this many, or this many times the limit if that is more.
@@ -41,6 +43,8 @@ _CANDIDATES, _CANDIDATES_PER_LIMIT = 2_000_000, 3
 _OVERRUN = 1.25
 # The share of their usual room that plants of different species keep between them.
 _BETWEEN_SPECIES = 0.4
+# Where only some triangles around a sample suit a species, they get up to this many times as many.
+_MOST_GAIN = 2
 _F = np.float32
 
 
@@ -63,6 +67,19 @@ class _Window(Arrays):
 
     def __len__(self) -> int:
         return len(self._arrays)
+
+
+def _triangles_within(height: np.ndarray, grid: Grid, degrees: Span) -> np.ndarray:
+    """Return the share of the drawn ground nearest to each sample whose slope is in a range."""
+    low, high = (_F(portable.tan(math.radians(min(each, 89.9))) * grid.cell_m) for each in degrees)
+    framed, suits = grid.wrap.pad(height, 1, mode="edge"), []
+    for corner in (framed[:-1, 1:], framed[1:, :-1]):
+        rise = np.square(corner - framed[:-1, :-1]) + np.square(framed[1:, 1:] - corner)
+        suits.append(((rise >= low * low) & (rise <= high * high)).view(np.uint8))
+    south_east, north_west = suits
+    both = south_east + north_west
+    eighths = both[1:, 1:] + both[:-1, :-1] + 2 * (south_east[1:, :-1] + north_west[:-1, 1:])
+    return eighths * _F(1 / 8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -213,21 +230,28 @@ class Sower:
         spread_m, members, radius_m, surplus = self._crowding(share)
         expected = possible & maximum_filter_3x3(where, grid.wrap)
         seed = derive_seed(seed_of(SCATTER, world.recipe), f"listed {entry.slug}")
-        per_sample = _F(surplus * share * self._per_sample)
+        gain, most = _F(1), 1
+        if entry.slope_degrees != SpeciesEntry.slope_degrees and not world.low_poly:
+            within = _triangles_within(plot.arrays["height"], grid, entry.slope_degrees)
+            gain, most = 1 / within.clip(1 / _MOST_GAIN), _MOST_GAIN
+        per_sample = _F(surplus * share * self._per_sample * most)
         points = thomas_process(expected * per_sample, grid, spread_m, members, seed)
         free = room(entry, grid.cell_m, plot.arrays) * where
-        own = np.flatnonzero(points.rank < sample(free, grid, points.x, points.y))
+        wanted = sample(free * (gain / _F(most)), grid, points.x, points.y)
+        own = np.flatnonzero(points.rank < wanted)
         x, y, rank, uniform, normal = (each[own] for each in points)
         scale = uneven_scales(traits, world.low_poly, normal) * _F(population.size)
         z, slope, fits = plot.footing.stand(traits, x, y, scale, population.steepest_degrees)
-        rows = np.column_stack([x, y, z, uniform * _F(2 * np.pi), scale, rank])[fits]
-        x, y, z = rows[:, :3].T.copy()
-        allowed = self._holding(x, y, z, slope[fits]) * sample(free, grid, x, y)
+        rows = np.column_stack([x, y, z, uniform * _F(2 * np.pi), scale, rank / wanted[own]])[fits]
+        allowed = self._holding(x[fits], y[fits], z[fits], slope[fits])
         rows, allowed = rows[is_kept := rows[:, 5] < allowed], allowed[is_kept]
         rows[:, 5] /= allowed
         if traits.storey == Storey.CANOPY:
             # Trees are smaller where they thin out.
-            rows[:, 4] *= _F(0.7) + _F(0.3) * allowed
+            rows[:, 4] *= _F(0.7) + _F(0.3) * allowed * sample(free, grid, *rows.T[:2])
+        if world.unedited:
+            like = population.like if population.like in SPECIES else habitat_giver(entry)
+            rows = cleared({like: rows}, world.arrays, world.land.arrays, grid)[like]
         discs = np.c_[rows[:, :2], rows[:, 4] * _F(_BETWEEN_SPECIES * radius_m)]
         rows = rows[~near_any(grid, discs, plot.obstacles(but=entry.slug))]
         rows = rows[rows[:, 5].argsort(kind="stable")]
