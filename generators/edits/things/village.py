@@ -8,7 +8,7 @@ from ...algorithms.planar.distances import distance
 from ...core import portable
 from ...core.stage import Arrays
 from ...gameplay.sites.buildings import UNEVEN_M
-from ...gameplay.villages.houses import Houses, plan_houses, variants_of, well_of
+from ...gameplay.villages.houses import Houses, plan_houses, variants_of, well_among, well_of
 from ...gameplay.villages.streets import STEP_M, Street, StreetPlan, trimmed
 from ...gameplay.villages.survey import STEEPEST_SLOPE, Survey
 from ...schema.pavements import Surface
@@ -16,7 +16,7 @@ from ...schema.play_kinds import Site, Way
 from ...schema.play_tables import NONE, PATHS, SITES, places_of
 from ...schema.settlements import VILLAGE
 from ...schema.site_sizes import RADII_M
-from ...schema.species import BOULDER, SPECIES, Storey
+from ...schema.species import SPECIES, Storey
 from ...terrain.layers.settlements import Village
 from ...terrain.layers.things import CannotPlace
 from ..clearing import cleared
@@ -65,6 +65,7 @@ def _lay_out(village: Village, ground: VillageGround, survey: Survey, seed: int)
     houses = plan_houses(survey, plan.streets, well, count, village.density, random)
     # Houses that find no footing are given up, and the land is graded afresh without them.
     while len(houses.places) >= _FEWEST_HOUSES:
+        well = well_among(survey, plan.streets, houses, well)
         streets = trimmed(plan.streets, houses.doors, STEP_M * size)
         graded = ground.graded(houses, streets, well)
         if (stands := _stands(ground, graded, houses, size)).all():
@@ -169,7 +170,7 @@ def _gardens(site: Worksite, before: Draft) -> Change:
     """Return the change that gives back the herbs, and some trees, between houses and streets."""
     after, (*_, clearing) = site.draft, site.draft.changes
     area, reach, lost = clearing.area, clearing.reach, {}
-    for name in clearing.plants.keys() - {"rock", BOULDER}:
+    for name in (each for each in clearing.plants if not SPECIES[each].is_stone):
         rows = before.plants[name][before.plants_on(name, area, reach)[0]]
         share = 1 if SPECIES[name].storey == Storey.HERBS else _GARDEN_TREES
         # The digits of a plant's yaw serve as a random number that stays with it.

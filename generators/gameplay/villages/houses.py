@@ -18,6 +18,8 @@ from .survey import Survey
 _BARN = BUILDING_VARIANTS - 1
 # At scale 1: the deepest front yard, and the distance between the farms of the outskirts.
 _YARD_M, _FARMS_APART_M = 4.5, 24
+# At scale 1: houses this near to a place stand round it.
+_KNOT_M = 26
 # How far a farm may be turned from its street, in radians.
 _ASKEW = 0.2
 _AROUND = portable.cis(np.arange(16) * (np.pi / 8))
@@ -54,13 +56,31 @@ def _plots(survey: Survey, streets: list[Street]) -> Plots:
     return plots
 
 
-def well_of(survey: Survey, streets: list[Street], heart: complex) -> complex | None:
-    """Return the place of the well, beside a way and near the heart."""
+def well_of(
+    survey: Survey, streets: list[Street], heart: complex, houses: Houses | None = None
+) -> complex | None:
+    """Return the place of the well, beside a way, near the heart and clear of any houses."""
     spots = (heart + survey.size * np.arange(5, 26, 2)[:, None] * _AROUND).ravel()
-    spots = spots[_plots(survey, streets).free(spots, 1.3 * RADII_M[Site.TOWN] * survey.size)]
+    plots = _plots(survey, streets)
+    if houses is not None:
+        plots.claim(houses.places, RADII_M[Site.BUILDING] * survey.size)
+    spots = spots[plots.free(spots, 1.3 * RADII_M[Site.TOWN] * survey.size)]
     away_m = portable.absolute(spots - heart) / survey.size
     score = survey.at(survey.ease, spots) / (10 + away_m)
     return complex(spots[score.argmax()]) if score.any() else None
+
+
+def well_among(survey: Survey, streets: list[Street], houses: Houses, well: complex) -> complex:
+    """Return the well, moved to the closest knot of houses if few stand round it."""
+
+    def neighbours(places: np.ndarray) -> np.ndarray:
+        away_m = portable.absolute(places[:, None] - houses.places)
+        return np.count_nonzero(away_m < _KNOT_M * survey.size, axis=1)
+
+    counts = neighbours(houses.doors)
+    if neighbours(np.array([well]))[0] >= min(3, counts.max()):
+        return well
+    return well_of(survey, streets, houses.doors[counts.argmax()], houses) or well
 
 
 def _candidates(

@@ -28,6 +28,8 @@ _RIM = 0.97
 _TWO_ROWS_M = 23
 # The steps that the main street runs on beyond its last house.
 _RUN_ON_STEPS = 3
+# A street ends once it has turned this far, in radians.
+_WIDEST_BEND = 1.9
 _SHORTEST_STEPS, _MOST_FAILURES = 5, 10
 # The arcs ahead, as steps of length 1 for a street that heads east. Each bends for three steps.
 _TURNS = np.linspace(-0.33, 0.33, 11)
@@ -140,7 +142,7 @@ class StreetPlan:
     def _walk(self, start: complex, heading: complex, length_m: float) -> tuple[np.ndarray, bool]:
         """Return a street's line, and whether it ends on another."""
         survey, line, bent = self._survey, [start], 0.0
-        while len(line) * self._step_m < length_m:
+        while len(line) * self._step_m < length_m and abs(bent) < _WIDEST_BEND:
             steps = portable.multiply(_ARCS, heading)
             costs, is_open = self._costs(np.full(len(steps), line[-1]), steps)
             # It bends the less gladly the more it has, so that it never curls up.
