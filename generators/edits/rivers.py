@@ -25,7 +25,6 @@ from ..algorithms.planar.polylines import (
     unwrap_near,
     wrap_onto_map,
 )
-from ..core.grid import Grid
 from ..schema.water import Water, half_width
 from ..terrain.water.channels import Channels, channel_depth
 from ..terrain.water.rivers import TIDAL_M

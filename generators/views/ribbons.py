@@ -6,7 +6,7 @@ the drawn ground rises above that level, the water is draped over it. These serv
 and all constants are set by eye.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -23,9 +23,7 @@ from ..schema.water import Water, half_width
 from ..terrain.water.channels import channel_depth
 from .cave_waters import WaterPatch
 from .streams import PLUNGE_SPEED, UNDER_SEA_M, Streams, rows_of, velocity
-
-# From x and y, counted from the map's corner, to a surface as it is drawn, or NaN where it is not.
-Surface = Callable[[np.ndarray, np.ndarray], np.ndarray]
+from .veils import Surface, veils
 
 # The offsets of the vertices from the left bank to the right, in half-widths, and what is added to
 # them in falling water, which thins out toward its edges.
@@ -180,10 +178,11 @@ def _faces(vertices: np.ndarray, ends: np.ndarray) -> np.ndarray:
 def ribbons(
     streams: Streams, ground: Surface | None = None, water: Surface | None = None
 ) -> Iterator[WaterPatch]:
-    """Yield the narrow streams, if there are any. By default they lie on their world's maps."""
+    """Yield the veils of falls and the narrow streams. By default they lie on the world's maps."""
     world = streams.world
     ground = ground or Lattice(world.arrays["height"], world.cell_m).heights
     water = water or Lattice(world.arrays["water_level"], world.cell_m).heights
+    yield from veils(streams, ground)
     if not (streams.is_narrow.any() and (sections := _sections(streams, ground))):
         return
     outline = _outline(streams, sections)

@@ -109,7 +109,7 @@ def _fitted(works: Waterworks, radius_m: float) -> tuple[np.ndarray, float] | No
     kind, cells = area.take(works.water.kind), radius_m / grid.cell_m
     is_taken = (kind == Water.SEA) | (kind == Water.LAKE) | area.take(works.is_built) | area.on_edge
     is_taken[[0, -1]] = is_taken[:, [0, -1]] = True
-    room = area.distance(is_taken) - _F(2.5 * works.grain_m / grid.cell_m + 0.1 * cells)
+    room = area.distance(is_taken) - _F(2.5 * works.grain_m / grid.cell_m + 0.22 * cells)
     east, north = (
         np.broadcast_to(e / radius_m, area.shape).astype(_F)
         for e in works.offsets(area, works.place)
@@ -118,8 +118,8 @@ def _fitted(works: Waterworks, radius_m: float) -> tuple[np.ndarray, float] | No
     if (is_free & (east * east + north * north < 4)).sum() < np.pi * cells * cells:
         return None
     noise = works.noise(area, "shore", max(1.7 * radius_m, 4 * works.grain_m), 0.42, 0.2, 0.07)
-    # It shies away from what it may not cover, or its shore would run beside that at a set distance.
-    noise += 1.5 * smoothstep(0.6 * cells, 0, room)
+    # It shies away from what it may not cover, or its shore would run evenly beside that.
+    noise += (2.5 + 2 * noise).clip(0.5) * smoothstep(0.9 * cells, 0, room)
     height = gaussian(area.take(works.ground), max(0.05 * cells, 0.7), area.own.wrap)
     lake = _best_outline(_Site(east, north, height, noise, is_free), radius_m, cells)
     if lake.sum() < 0.6 * np.pi * cells * cells:
@@ -188,12 +188,17 @@ def _dig(works: Waterworks, lake: np.ndarray, level_m: float, depth_m: float) ->
     broad_m = gaussian(off_m, max(0.25 * radius_m / grid.cell_m, 1), wrap)
     off_m += smoothstep(0, 0.5 * radius_m, beyond_m) * (broad_m - off_m)
     width_m = np.maximum(off_m / _F(_CUT_SLOPE), off_m / _F(-_DAM_SLOPE)) + _F(5 * grain_m)
-    lumps = works.noise(area, "sill", max(0.7 * radius_m, 5 * grain_m), 0.5, 0.3, 0.12).clip(-1, 1)
-    share = smoothstep(1, 0, beyond_m * (1 + _F(0.22) * lumps) / width_m.clip(max=widest_m))
+    lumps = works.noise(area, "sill", max(0.9 * radius_m, 9 * grain_m), 0.5, 0.2).clip(-1, 1)
+    lobes = works.noise(area, "lobes", 2 * radius_m + 5 * grain_m, 0.12).clip(-0.22, 0.22)
+    share = smoothstep(1, 0, beyond_m * (1 + lobes) / width_m.clip(max=widest_m))
     heights = ground - share * off_m
     # Where the land was too low, hummocks like a moraine's hold the water in.
     dam_m = share * (-off_m).clip(0)
-    heights += _F(0.22) * dam_m * (0.8 + lumps) * smoothstep(0, 0.25 * radius_m + grain_m, beyond_m)
+    heights += (
+        np.minimum(_F(0.2) * dam_m, _F(0.025 * radius_m))
+        * (0.8 + lumps)
+        * smoothstep(0, 0.25 * radius_m + grain_m, beyond_m)
+    )
     crest_m = _F(2 * grain_m)
     rim = level + _F(FREEBOARD_M) + _F(0.02) * np.minimum(beyond_m, crest_m)
     heights = np.maximum(heights, rim - _F(0.5) * (beyond_m - crest_m).clip(0) - 1e6 * (share == 0))
@@ -268,6 +273,11 @@ def build_lake(layer: Lake, site: Worksite) -> None:
     shore_m = area.take(works.ground)[_shore_of(area.take(lake))]
     low_m, usual_m = portable.quantile(shore_m, (0.02, 0.35))
     level_m = min(usual_m, low_m + 0.16 * radius_m) - FREEBOARD_M
+    # A dam needs room, so a lake lies little higher than other water beside it.
+    other = area.take(works.water.level)
+    is_other = np.isin(area.take(works.water.kind), (Water.SEA, Water.LAKE))
+    above_m = other + _F(_DAM_SLOPE * grid.cell_m) * area.distance(area.take(lake))
+    level_m = min(level_m, max(float(above_m[is_other].min(initial=np.inf)), low_m - FREEBOARD_M))
     level_m = min(level_m, *(up.level_m[-1] for up, _ in parts.values() if len(up.line)), np.inf)
     level_m = max(level_m, outlet.level_m[-1 if is_new else 0])
     if grid.sea_level_m is not None:

@@ -2,7 +2,7 @@
 
 Like a natural one it is a step in a river's line. The water below the lip is lowered by the drop,
 and runs on through a gorge until it regains its old level. On a wall that gorge is only a recess.
-Where the land below is too high for that, the lip moves up the slope, or a scarp is raised under it.
+Where the land below is too high, the lip moves up the slope, or a scarp is raised under it.
 Lengths are in metres, and all constants are set by eye.
 """
 
@@ -16,6 +16,7 @@ from ...algorithms.planar.polylines import (
     cells_to_polyline,
     clamp_to_map,
     resample,
+    smooth,
 )
 from ...core import portable
 from ...core.filtering import gaussian
@@ -135,11 +136,11 @@ def _shape_feeder(works: Waterworks, stream: Stream, lip: int, is_own: bool) -> 
 def _step(works: Waterworks, stream: Stream, lip: int, drop_m: float) -> tuple[Stream, int]:
     """Return the stream with the fall's face and the ledge below it, and the index of its foot."""
     along_m, foot_m = arc_lengths(stream.line), stream.level_m[lip] - drop_m
-    ledge_m = 2.8 * pool_radius(drop_m, stream.width_m[lip]) + LEDGE_M + works.grain_m
+    ledge_m = 2.8 * pool_radius(drop_m, stream.width_m[lip]) + LEDGE_M / 2 + works.grain_m
     # Where the land itself has come down by the drop, the ledge should end.
     natural_m = np.interp(-foot_m, -stream.level_m[lip:], along_m[lip:]) - along_m[lip]
     leaning = _SHEER + (_LEANING - _SHEER) * float(smoothstep(40, 200, np.array(drop_m)))
-    run_m = np.clip(natural_m - 0.7 * ledge_m, _SHEER * drop_m, leaning * drop_m)
+    run_m = np.clip(natural_m - ledge_m, _SHEER * drop_m, leaning * drop_m)
     run_m = min(run_m, 0.6 * (along_m[-1] - along_m[lip]))
     found, foot = stream.with_point(along_m[lip] + run_m)
     works.network.put(stream, found)
@@ -192,7 +193,8 @@ def _cut_gorge(works: Waterworks, stream: Stream, lip: int, foot: int, below: li
     # Buttresses and clefts along the joints, which fade out toward the falling water.
     east, north = works.offsets(area, brink)
     size_m = max(0.9 * min(drop_m, depth_m.max()), 5 * grain_m)
-    rough = works.noise(area, "buttresses", 2 * size_m, 0.16, 0.12, 0.07, 0.04).clip(-0.35, 0.35)
+    gains = (0.13, 0.08, 0.04)[: 1 + (size_m > 6 * grain_m) + (size_m > 14 * grain_m)]
+    rough = works.noise(area, "buttresses", 2 * size_m, *gains).clip(-0.3, 0.3)
     clear = smoothstep(
         0.5, 3, np.sqrt(east * east + north * north) / (stream.width_m[lip] + grain_m)
     )
@@ -207,10 +209,13 @@ def _cut_gorge(works: Waterworks, stream: Stream, lip: int, foot: int, below: li
     heights += (beds * clear).clip(-room_m, room_m)
     works.reshape(area, heights)
     # Fallen rock lies at the foot of the walls.
-    talus = smoothstep(0.1, 0.5, cut_m / _F(drop_m)) * smoothstep(
+    talus = smoothstep(0, 0.15, cut_m / _F(drop_m)) * smoothstep(
         1, 0.6, steepness(heights, area.own)
     )
-    works.scree.append((area, (talus * smoothstep(-0.2, 0.15, rough)).astype(_F)))
+    is_basin = smoothstep(
+        4 * basin_m + run_m, 2 * basin_m + run_m, np.sqrt(east * east + north * north)
+    )
+    works.scree.append((area, (talus * smoothstep(-0.35, 0, rough) * is_basin).astype(_F)))
 
 
 def build_waterfall(layer: Waterfall, site: Worksite) -> None:
@@ -253,14 +258,14 @@ def build_waterfall(layer: Waterfall, site: Worksite) -> None:
     # It is widest at the fall. A stream of its own grows from a spring.
     past_m = arc_lengths(stream.line)
     past_m -= past_m[lip]
-    length_m = 6 * width_m + 4 * works.grain_m
-    share = smoothstep(-length_m, -width_m, past_m)
-    share *= smoothstep(
-        _LEANING * drop_m + 2 * length_m, _LEANING * drop_m + 0.5 * length_m, past_m
-    )
+    length_m, sheer_m = 2 * width_m + 2 * works.grain_m, _LEANING * drop_m + 2 * width_m
+    share = smoothstep(-length_m, -width_m / 2, past_m)
+    share *= smoothstep(sheer_m + 2 * length_m, sheer_m, past_m)
     if is_own:
+        # Water that rushes down a slope is narrower than where it is slow.
+        fed = 0.55 - 0.3 * smoothstep(0.1, 0.6, abs(np.gradient(smooth(stream.level_m, 4), past_m)))
         stream.width_m = width_m * np.where(
-            past_m < 0, 0.3 - 0.15 * past_m / min(past_m[0], -1), 0.5
+            past_m < 0, fed * (1 - 0.6 * past_m / min(past_m[0], -1)), 0.5
         )
     stream.width_m += share * (width_m - stream.width_m).clip(0)
     _shape_feeder(works, stream, lip, is_own)

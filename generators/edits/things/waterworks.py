@@ -132,9 +132,11 @@ class Waterworks:
 
             rim_m = area.own.wrap.around(rim, is_lake, level)
             heights = np.maximum(heights, np.minimum(ground, rim_m))
+        if (is_wet := is_lake | (kind == Water.SEA)).any() and (heights > ground).any():
+            heights = np.minimum(heights, ground + _F(0.6) * cell_m * area.distance(is_wet))
         if (sea_m := self.grid.sea_level_m) is not None:
             heights = np.maximum(heights, np.minimum(ground, _F(sea_m + 2 * TIDAL_M)))
-        self.ground[at] = np.where(is_lake | (kind == Water.SEA), ground, heights)
+        self.ground[at] = np.where(is_wet, ground, heights)
 
     def shown(self, area: Area) -> np.ndarray:
         """Return an area's ground as it will be drawn, which on low-poly land is in facets."""
@@ -174,7 +176,7 @@ class Waterworks:
         return line + (unwrap_near(start, line[:1], grid)[0] - line[0])
 
     def stream_along(self, way: np.ndarray, width_m: float, but: Stream | None = None) -> Stream:
-        """Return a new stream along a way that ends as `traced` ones do. It lies below its banks."""
+        """Return a new stream below its banks, along a way that ends as `traced` ones do."""
         grid, end = self.grid, way[-1]
         mouth, end_m = Water(self.at(self.water.kind, end)[0]), self.at(self.water.level, end)[0]
         if mouth not in (Water.SEA, Water.LAKE):
@@ -186,7 +188,7 @@ class Waterworks:
                 ]
             elif not self.at(self.whole.on_edge, end)[0]:
                 raise CannotPlace(
-                    "Its stream has nowhere to go, since this map has no edge and no water below it."
+                    "Its stream has nowhere to go, since this map has no edge and no water."
                     " Switch on the lakes or the sea."
                 )
         line = smooth(resample(way, grid.cell_m)[0], 3.5)
