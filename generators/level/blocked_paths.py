@@ -18,6 +18,7 @@ from ..algorithms.planar.polylines import arc_lengths, clamp_to_map, wrap_onto_m
 from ..core.grid import Grid
 from ..pipeline.world import World
 from ..schema.play_tables import CROSSINGS, PATHS, places_of
+from ..schema.structures import structures_of, unwrapped
 from .obstacles import HEADROOM_M, STEP_M, Obstacles, subdivided
 
 # The distance between a strip's samples, and the radius of a player, who so misses no thin wall.
@@ -51,7 +52,7 @@ class _Strip(NamedTuple):
 
 
 class _Ground(NamedTuple):
-    """Arrays [station, lane]. The ground of a bridge is its deck."""
+    """Arrays [station, lane]. The ground of a bridge, viaduct or tunnel is its deck or floor."""
 
     height: np.ndarray
     # The height of the water's surface, or minus infinity.
@@ -63,9 +64,8 @@ class _Ground(NamedTuple):
 
 
 def _strip(world: World, points: np.ndarray, width_m: float) -> _Strip:
-    grid, line = world.period, places_of(points)
-    east, north = grid.shortest(np.diff(line).real, np.diff(line).imag)
-    along = arc_lengths(line := line[0] + np.r_[0, (east + 1j * north).cumsum()])
+    grid = world.period
+    along = arc_lengths(line := unwrapped(points, grid))
     stations = np.linspace(0, along[-1], int(along[-1] / _SPACING_M) + 2)
     middle = np.interp(stations, along, line)
     # The direction turns over the path's width, or the outer lanes would jump at each corner.
@@ -90,9 +90,16 @@ def _ground(world: World, path: int, strip: _Strip, gaps: np.ndarray) -> _Ground
     for own, first, last, is_bridge in CROSSINGS.read_rows(world.arrays).tolist():
         if is_bridge and own == path:
             is_deck |= (strip.point >= first) & (strip.point <= last)
+    in_tunnel = np.zeros(height.shape, bool)
+    for each in (each for each in structures_of(world.arrays) if each.path == path):
+        within = (strip.point >= each.first) & (strip.point <= each.last)
+        is_deck |= within
+        in_tunnel |= within & each.is_tunnel
     middle = _middle_of(strip.places)[:, None]
     is_deck &= (abs(middle - places_of(gaps)) > gaps[:, 2]).all(axis=1, keepdims=True)
-    is_deck &= deck > height - STEP_M
+    is_deck &= (deck > height - STEP_M) | in_tunnel
+    # A lake may lie over a tunnel.
+    depth[in_tunnel & (height > deck + HEADROOM_M)] = 0
     grade = np.where(is_deck, np.gradient(deck, _SPACING_M, axis=0), grade)
     water, slope = np.where(depth > 0, height + depth, -np.inf), np.hypot(grade, across * ~is_deck)
     return _Ground(np.where(is_deck, deck, height), water, slope, abs(grade), is_deck)

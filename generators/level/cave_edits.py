@@ -13,7 +13,7 @@ from scipy.spatial import KDTree
 from ..algorithms.mesh.edge_collapse import boundary_vertices
 from ..algorithms.mesh.geometry import Geometry
 from ..algorithms.mesh.raycast import heights_on, raycast_down
-from ..algorithms.mesh.render_mesh import UP, normalised, vertex_normals
+from ..algorithms.mesh.render_mesh import UP, compact_indices, normalised, vertex_normals
 from ..algorithms.mesh.surface import Lattice
 from ..algorithms.mesh.top_view import SMALLEST_CHANGE_M
 from ..caves.surface import sample_bilinear
@@ -61,12 +61,36 @@ def generated_caves(world: World) -> Geometry | None:
     return replace(caves, attributes=caves.attributes | {"rim": seam_of(world)})
 
 
+def _part(caves: Geometry, chosen: np.ndarray) -> Geometry:
+    """Return some of the faces, with the vertices that they use."""
+    used, faces = compact_indices(caves.faces[chosen])
+    colours = caves.colours[chosen if caves.flat else used]
+    attributes = {name: each[used] for name, each in caves.attributes.items() if name != "portal"}
+    return Geometry(caves.vertices[used], faces, colours, caves.flat, attributes=attributes)
+
+
+def joined_caves(opened: Geometry, is_portal: np.ndarray, edited: Geometry | None) -> Geometry:
+    """Return the `edited` caves of a scene, with the land around portals from the mesh `opened`."""
+    if edited is None:
+        return opened
+    own = _part(opened, is_portal[opened.faces[:, 0]])
+    return Geometry(
+        np.r_[edited.vertices, own.vertices],
+        np.r_[edited.faces, own.faces + len(edited.vertices)],
+        np.r_[edited.colours, own.colours],
+        own.flat,
+        attributes={name: np.r_[edited.attributes[name], e] for name, e in own.attributes.items()},
+    )
+
+
 def restore_attributes(shown: Geometry, made: Geometry) -> Geometry:
     """Fill in the colours and attributes that an edited cave mesh has lost.
 
     `shown` is the scene's mesh, and takes them from the nearest vertex or face of `made`, the
-    generated one. Vertices that were moved get new normals.
+    generated one. Vertices that were moved get new normals. The land around portals is left out.
     """
+    if "portal" in shown.attributes:
+        shown = _part(shown, shown.attributes["portal"][shown.faces[:, 0]] < 0.5)
     nearest = np.arange(len(shown.vertices))
     colour_sources = np.arange(len(shown.colours))
     if len(nearest) != len(made.vertices) or not np.array_equal(shown.faces, made.faces):

@@ -7,9 +7,9 @@ import numpy as np
 
 from ..algorithms.planar.distances import distance_to_segments
 from ..gameplay.common.footprints import under_gates
+from ..gameplay.common.links import links_of, on_links, on_paths, passes, unbarred
 from ..gameplay.common.walking import open_ground, reachable_from
 from ..pipeline.world import World
-from ..schema.paths import distance_to_paths
 from ..schema.play_kinds import Site, Way
 from ..schema.play_tables import NONE, PATHS, SITES
 from ..schema.site_sizes import RADII_M
@@ -49,7 +49,10 @@ def _sites_reached(
     """
     grid, arrays, walking = world.period, walking_inputs(world), world.recipe.section("walking")
     paths, sites = PATHS.read(arrays), SITES.read(arrays)
-    on_path = distance_to_paths(grid, arrays, grid.cell_m, paths.year <= year) <= 0
+    on_path = on_paths(grid, arrays, links := links_of(grid, arrays), paths.year <= year)
+    links = [each for each in links if paths.year[each.path] <= year]
+    for path, _, stretches in blockages:
+        links = [e for e in links if e.path != path or not passes(e, stretches, 0.5, grid)]
     if blockages:
         places = np.concatenate([each.stretches for each in blockages])
         reach_m = half_width(paths.width_m.max(), grid.cell_m) + 2 * grid.cell_m
@@ -66,7 +69,9 @@ def _sites_reached(
     shut = sites[sites.kind == Site.GATE]
     while True:
         free = walkable & ~under_gates(shut, grid)
-        reached = reachable_from(free, start, walking, grid, arrays)
+        reached = reachable_from(free, start, walking, grid, arrays, unbarred(links, shut, grid))
+        # A gate may stand on a viaduct.
+        reached |= on_links(grid, arrays, [e for e in links if reached.flat[list(e.ends)].any()])
         found = [number for number in goals if reached[near[number]].any()]
         keys = sites[found][sites.kind[found] == Site.KEY]
         if not (opens := np.isin(shut.variant, keys.variant)).any():

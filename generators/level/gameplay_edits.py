@@ -23,6 +23,7 @@ from ..schema.play_tables import (
     SITES,
     WALLS,
 )
+from ..schema.structures import structures_of
 from ..views.props import POSES, props_of
 from .objects import CROSSING_KINDS, Objects, positions_of
 
@@ -48,12 +49,12 @@ def lift_features(world: World, lift: Heights) -> World:
 
 
 def _rise_along_bridges(rise: np.ndarray, world: World) -> np.ndarray:
-    """Interpolate the rise along each bridge between its ends, ignoring the river bed under it."""
+    """Interpolate the rise between the ends of each bridge, viaduct and tunnel."""
     firsts = np.r_[0, PATHS.read(world.arrays).length.astype(int).cumsum()]
-    for path, first, last, is_bridge in CROSSINGS.read_rows(world.arrays).astype(int).tolist():
-        if is_bridge:
-            own = rise[firsts[path] + first : firsts[path] + last + 1]
-            own[:] = np.linspace(own[0], own[-1], len(own))
+    bridges = [row for row in CROSSINGS.read_rows(world.arrays).astype(int).tolist() if row[3]]
+    for path, first, last, *_ in (*bridges, *structures_of(world.arrays)):
+        own = rise[firsts[path] + first : firsts[path] + last + 1]
+        own[:] = np.linspace(own[0], own[-1], len(own))
     return rise
 
 
@@ -68,6 +69,18 @@ def is_on_map(places: np.ndarray, grid: Grid) -> np.ndarray:
     return (abs(places[:, :2]) <= grid.centre_m[:2] + _MOVED_M).all(axis=1)
 
 
+def _rebuilt(shown: Any, numbers: np.ndarray, before: Any, after: Any) -> Any:
+    """Return the modules that stand, on edited land, for the rows `numbers` of those `before`.
+
+    They may be more or fewer, since a pier reaches the ground and a portal seeks its cover.
+    """
+    if len(before) == len(after) and all((before[e] == after[e]).all() for e in "xy"):
+        for name in ("z", "pitch", "scale_y"):
+            shown[name] += (after[name] - before[name])[numbers]
+        return shown
+    return after[np.isin(KDTree(positions_of(before)).query(positions_of(after))[1], numbers)]
+
+
 def place_objects(
     shown: Objects,
     made: World,
@@ -79,7 +92,7 @@ def place_objects(
     """Return a scene's objects measured from the south-west corner, less those off the map.
 
     An object that was not moved rises and sinks with the land. A moved one is snapped to the
-    ground, plus its height in `above`, unless it is a bridge or a ford.
+    ground, plus its height in `above`, unless it is part of a crossing or a tunnel.
     """
     before, after, sites = props_of(made), props_of(edited), SITES.read(made.arrays)
     centre, found, kept = made.grid.centre_m, {}, {}
@@ -97,8 +110,14 @@ def place_objects(
             stood = np.where(np.isnan(under), poses.z, under)
             poses.z = np.where(stays, poses.z + lift(places), stood)
         elif stays.any():
-            for name in ("z", "pitch", "scale_y"):
-                poses[name][stays] += (after[kind][name] - before[kind][name])[nearest[stays]]
+            own = before[kind], after.get(kind, poses[:0])
+            found[kind] = np.r_[_rebuilt(poses[stays], nearest[stays], *own), poses[~stays]].view(
+                np.recarray
+            )
+            kept[kind] = np.r_[np.ones(len(found[kind]) - (~stays).sum(), bool), kept[kind][~stays]]
+    # Edited land may call for supports where there were none.
+    for kind in (after.keys() - before.keys() - found.keys()) & set(CROSSING_KINDS):
+        found[kind], kept[kind] = after[kind], np.ones(len(after[kind]), bool)
     return replace(shown, poses=found).only(kept)
 
 

@@ -15,13 +15,16 @@ from ..pipeline.world import World
 from ..schema.site_sizes import SPAN_M
 from ..views.lines import shown_year
 from ..views.props import PROPS, props_of
+from ..views.structures.layout import STRUCTURE_PROPS
 from .prototypes import Model, ModelPart
 
-CROSSING_KINDS = ("bridge", "ford")
+# The modules that follow a path's heights, and not the ground.
+SPANNING_KINDS = ("bridge", "trestle", *STRUCTURE_PROPS)
+CROSSING_KINDS = ("ford", *SPANNING_KINDS)
 # These get no collider: a player walks through or over them.
 _PASSABLE = ("key", "grass_node", "bush_node", "herd", "ford")
 # A cave's mouth belongs over a hole, and a bridge may span one.
-_NEEDS_NO_GROUND = ("dungeon", "bridge")
+_NEEDS_NO_GROUND = ("dungeon", *SPANNING_KINDS)
 # Each level of detail's draw distance in multiples of the model's size, and the smallest size
 # assumed. Set by eye.
 _LOD_DISTANCE_FACTORS, _SMALLEST_M = (10, 40, 250), 4

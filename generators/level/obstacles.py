@@ -15,7 +15,7 @@ from ..views.lines import shown_year
 from ..views.props import props_of
 from .gameplay_edits import scaled_objects
 from .level import Level
-from .objects import Objects, is_obstacle
+from .objects import SPANNING_KINDS, Objects, is_obstacle
 from .own_objects import OwnObject, triangles_of_model
 
 # A player steps over what is lower than this, and under what is higher than that.
@@ -24,6 +24,8 @@ STEP_M, HEADROOM_M = 0.5, 1.8
 _MOVED = 0.1
 # The steepest ground, as rise over run, on which obstacles are sure to be found.
 _STEEPEST = 2
+# The kinds of prop that carry a path.
+_FLOORS = {"bridge", "viaduct", "tunnel"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +34,7 @@ class Obstacles:
 
     # Yields the corners [triangle, corner, axis] of one object at a time, which bounds the memory.
     meshes: Callable[[], Iterator[np.ndarray]] = lambda: iter(())
-    # Rows of x, y and radius, within which a bridge has lost its deck.
+    # Rows of x, y and radius, within which a bridge, viaduct or tunnel has lost its floor.
     gaps: np.ndarray = field(default_factory=lambda: np.empty((0, 3)))
 
 
@@ -79,11 +81,11 @@ def obstructed_samples(world: World, obstacles: Obstacles) -> np.ndarray:
 
 
 def _unmatched(poses: Any, among: Any, kind: str) -> np.ndarray:
-    """Tell which poses are not `among` the others. Only a bridge is ever moved up or down."""
+    """Tell which poses are not `among` the others. Only what spans is moved up or down."""
 
     def rows(each: Any) -> np.ndarray:
         heading = np.cos(each.yaw), np.sin(each.yaw)
-        return np.c_[each.x, each.y, each.z * (kind == "bridge"), *heading, each.scale_x]
+        return np.c_[each.x, each.y, each.z * (kind in SPANNING_KINDS), *heading, each.scale_x]
 
     if among is None or poses is None:
         return np.ones(0 if poses is None else len(poses), bool)
@@ -105,8 +107,9 @@ def obstacles_of(level: Level, unedited: World) -> Obstacles:
     world, objects, year = level.world, level.objects, shown_year(level.world)
     made = Objects(props_of(unedited)).in_year(year)
     former = dict(scaled_objects(made, world.cell_m / unedited.cell_m, 1).poses)
-    # A bridge follows the land at its ends.
-    former["bridge"] = spans = Objects(props_of(world)).in_year(year).poses.get("bridge")
+    # Bridges, viaducts and tunnels follow the land at their ends.
+    spans = Objects(props_of(world)).in_year(year).poses
+    former |= {kind: spans.get(kind) for kind in SPANNING_KINDS}
 
     def meshes() -> Iterator[np.ndarray]:
         yield from (
@@ -121,7 +124,8 @@ def obstacles_of(level: Level, unedited: World) -> Obstacles:
                 yield _posed(shape, pose)
 
     shape_of = cache(lambda kind, variant: triangles_of_model(objects.model(kind, variant)))
-    if spans is None:
-        return Obstacles(meshes)
-    lost = spans[_unmatched(spans, objects.poses.get("bridge"), "bridge")]
-    return Obstacles(meshes, np.c_[lost.x, lost.y, lost.scale_y * SPAN_M / 2])
+    gaps = [np.empty((0, 3))]
+    for kind in spans.keys() & _FLOORS:
+        lost = spans[kind][_unmatched(spans[kind], objects.poses.get(kind), kind)]
+        gaps.append(np.c_[lost.x, lost.y, lost.scale_y * SPAN_M / 2])
+    return Obstacles(meshes, np.vstack(gaps))

@@ -8,6 +8,7 @@ import numpy as np
 from ..algorithms.mesh.top_view import top_view
 from ..core.lazy_maps import Map, Samples, elementwise, map_of
 from ..core.strips import is_large
+from ..gameplay.common.links import links_of, on_links
 from ..gameplay.common.navigation import navigation_mesh
 from ..gameplay.common.walking import walkability_arrays
 from ..pipeline.world import BASE_RESOLUTION, World
@@ -97,8 +98,20 @@ def _cut(world: World, solid: np.ndarray) -> World:
     ground = wrap.close(wrap.open(solid_samples(solid, beyond=True)[:, :]))
     arrays |= {name: arrays[name] * ground for name in ("walkable", "reachable")}
     # Heights come from the old navigation mesh, since only that includes the decks of bridges.
-    underfoot = top_view(mesh[0] - grid.centre_m * [1, 1, 0], mesh[1], grid)
-    underfoot = np.where(np.isnan(underfoot), arrays["height"], underfoot)
-    mesh = navigation_mesh(wrap.open(arrays["reachable"] > 0), wrap.open(underfoot), world.period)
+    centred, height = mesh[0] - grid.centre_m * [1, 1, 0], wrap.open(arrays["height"])
+    underfoot = wrap.open(top_view(centred, mesh[1], grid))
+    underfoot, inside = (
+        np.where(np.isnan(underfoot), height, underfoot),
+        wrap.open(arrays["reachable"]) > 0,
+    )
+    tables = arrays | {"height": height}
+    if links := links_of(world.period, tables):
+        # The ground under a viaduct is in the mesh only if it was before.
+        lowest = -wrap.open(top_view(centred * [1, 1, -1], mesh[1], grid))
+        under = on_links(world.period, tables, links)
+        under.flat[[end for each in links for end in each.ends if end >= 0]] = False
+        inside &= ~under | (abs(lowest - height) < 1 + grid.cell_m / 2)
+        underfoot = np.where(under, height, underfoot)
+    mesh = navigation_mesh(inside, underfoot, world.period, links)
     arrays[NAVIGATION_VERTICES], arrays[NAVIGATION_TRIANGLES] = mesh
     return replace(world, arrays=arrays)

@@ -24,6 +24,9 @@ class Passage(Named):
 VERTICES, TRIANGLES, NORMALS = "caves.vertices", "caves.triangles", "caves.normals"
 CHANGE, DAYLIGHT, HOLES = "caves.change", "caves.daylight", "caves.holes"
 COLOURS, ROCK, SAND = "caves.colours", "caves.rock", "caves.sand"
+# Only a world that is shown or exported has these, if its mesh includes the land around portals:
+# which vertices meet the terrain, which belong to that land, and `rim_of` before it was opened.
+SEAM, PORTAL, OUTLINE = "caves.seam", "caves.portal", "caves.outline"
 # The axis of the arrays that have a row for each vertex of the mesh.
 BY_VERTEX = "cave vertex"
 # The name of the field that marks where carving has lowered the ground below `height`.
@@ -44,7 +47,11 @@ def scaled_caves(arrays: Arrays, across: float, upward: float) -> dict[str, np.n
     factors = np.array([across, across, upward], np.float32)
     by_column = np.array([1, 1, across, upward, upward, 1, 1], np.float32)
     return {
-        **{name: arrays[name] * factors for name in (VERTICES, PASSAGES.points_name)},
+        **{
+            name: arrays[name] * factors
+            for name in arrays.keys() & {VERTICES, PASSAGES.points_name}
+        },
+        **{name: arrays[name] * across for name in arrays.keys() & {OUTLINE}},
         NORMALS: normalised(arrays[NORMALS] / factors),
         ZONES.name: ZONES.read_rows(arrays) * np.float32(across),
         PASSAGES.name: PASSAGES.read_rows(arrays) * by_column,

@@ -17,8 +17,11 @@ from ..schema.caves import (
     DAYLIGHT,
     HOLES,
     NORMALS,
+    OUTLINE,
+    PORTAL,
     ROCK,
     SAND,
+    SEAM,
     TRIANGLES,
     VERTICES,
 )
@@ -27,6 +30,8 @@ from .land import BED, FROST, STONE, attribute_fields, attribute_name
 _ATTRIBUTE_ARRAYS = {"normal": NORMALS, "change": CHANGE, "rock": ROCK, "daylight": DAYLIGHT}
 # The name of each of those attributes in Blender.
 ATTRIBUTES = {name: attribute_name(name) for name in _ATTRIBUTE_ARRAYS}
+# 1 on the land around portals, which is made anew for every export.
+ATTRIBUTES["portal"] = attribute_name("portal", "cave")
 
 
 def cave_geometry(world: World) -> Geometry | None:
@@ -35,7 +40,7 @@ def cave_geometry(world: World) -> Geometry | None:
         return None
     triangles, colours = arrays[TRIANGLES], to_linear(arrays[COLOURS])
     if world.low_poly:
-        colours = _facet_colours(world, colours)
+        colours = facet_colours(world, colours)
     attributes = {name: arrays[key] for name, key in _ATTRIBUTE_ARRAYS.items()}
     vertices = arrays[VERTICES] - world.grid.centre_m
     return Geometry(vertices, triangles, colours, world.low_poly, attributes=attributes)
@@ -43,13 +48,15 @@ def cave_geometry(world: World) -> Geometry | None:
 
 def seam_of(world: World) -> np.ndarray:
     """Tell which of the caves' vertices meet the land: the boundary, but where a box cuts it."""
+    if SEAM in world.arrays:
+        return world.arrays[SEAM]
     vertices, grid = world.arrays[VERTICES], world.grid
     inside_m = np.minimum(vertices[:, :2], [grid.width_m, grid.length_m] - vertices[:, :2])
     is_inside = (inside_m > 1e-6 * grid.size_m).all(axis=1)
     return boundary_vertices(world.arrays[TRIANGLES], len(vertices)) & is_inside
 
 
-def _facet_colours(world: World, colours: np.ndarray) -> np.ndarray:
+def facet_colours(world: World, colours: np.ndarray) -> np.ndarray:
     """Return each triangle's colour: its middle corner's, or if that is under water, its top's."""
     vertices, triangles = world.arrays[VERTICES], world.arrays[TRIANGLES]
     z = vertices[triangles, 2]
@@ -73,6 +80,8 @@ def replaced_faces(world: World, land: Geometry) -> np.ndarray:
     middles = land.vertices[land.faces].mean(axis=1) + world.grid.centre_m
     if not land.flat:
         return cave_holes(world)[tuple((middles[:, 1::-1] / world.cell_m).astype(int).T)]
+    if OUTLINE in world.arrays:
+        return inside_rim(world.arrays[OUTLINE], middles)
     return inside_rim(rim_of(world.arrays[VERTICES], world.arrays[TRIANGLES]), middles)
 
 
@@ -122,7 +131,6 @@ def cave_attributes(world: World) -> dict[str, np.ndarray]:
         found[attribute_name(species, "abundance")] = abundance * (growing > 0.8)
     sandy = attribute_name("sandy")
     found[sandy] = np.where(change > 0.5, arrays[SAND] > 0.5, found[sandy])
-    return found | {
-        name: arrays[key]
-        for name, key in zip(ATTRIBUTES.values(), _ATTRIBUTE_ARRAYS.values(), strict=True)
-    }
+    if PORTAL in arrays:
+        found[ATTRIBUTES["portal"]] = arrays[PORTAL].astype(np.float32)
+    return found | {ATTRIBUTES[name]: arrays[key] for name, key in _ATTRIBUTE_ARRAYS.items()}

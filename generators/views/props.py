@@ -1,5 +1,6 @@
-"""The objects that stand for a world's sites, bridges, fords and walls."""
+"""The objects that stand for a world's sites, bridges, fords, walls, tunnels and viaducts."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,12 +12,16 @@ from ..pipeline.world import World
 from ..schema.play_kinds import BANNERS, VARIANTS, Resource, Site
 from ..schema.play_tables import CROSSINGS, NONE, PATHS, SITES, WALLS, Table
 from ..schema.site_sizes import BUILDING_VARIANTS, RADII_M, SPAN_M
+from ..schema.structure_sizes import PILE_M, TRESTLE_M
+from .structures.alignment import Modules, tiers
+from .structures.layout import STRUCTURE_PROPS, land_of, structure_modules
 
 # Each kind's number of models.
 PROPS = {each.key: 1 for each in Site} | {"bridge": 1, "ford": 1, "wall": 1}
 PROPS |= {each.key: len(BANNERS) for each in (Site.FACTION, Site.GATE, Site.KEY)}
 PROPS |= {each.site.key: len(VARIANTS[each]) for each in Resource}
 PROPS |= {Site.BUILDING.key: BUILDING_VARIANTS, Site.SPAWNER.key: 3, Site.DUNGEON.key: 2}
+PROPS |= {"trestle": 1} | STRUCTURE_PROPS
 # A model is scaled along its own axes, tilted about its X by `pitch` and then turned by `yaw`.
 # `site` is its row in `SITES`, or NONE.
 POSES = Table("poses", "x y z yaw pitch scale_x scale_y scale_z variant year site", "Props")
@@ -71,6 +76,27 @@ def _modules(points: np.ndarray, width_m: float, year: float, world: World) -> n
     )
 
 
+def _trestles(spans: Any, world: World) -> Iterator[tuple[str, Modules]]:
+    """Yield the tiers that carry bridges on down, where their own piles end above the ground."""
+    ahead, pile_m = 1j * np.exp(1j * spans.yaw), PILE_M * spans.scale_z
+    places = spans.x + 1j * spans.y + ahead * pile_m * np.sin(spans.pitch)
+    feet, tier_m = spans.z - pile_m * np.cos(spans.pitch), TRESTLE_M * spans.scale_z
+    piles = places[:, None] + (1j * ahead * SPAN_M / 2 * spans.scale_x)[:, None] * (-1, 1)
+    span, tier = tiers(feet, land_of(world)(piles).min(axis=1), tier_m)
+    columns = {name: spans[name][span] for name in ("yaw", "scale_x", "scale_y", "scale_z", "year")}
+    yield "trestle", columns | {"place": places[span], "z": feet[span] - (tier + 1) * tier_m[span]}
+
+
+def _poses(modules: list[tuple[str, Modules]], world: World) -> dict[str, Any]:
+    found: dict[str, list[np.ndarray]] = {}
+    for kind, columns in modules:
+        if len(places := wrap_onto_map(columns.pop("place"), world.period)):
+            places = clamp_to_map(places, world.period)
+            rows = POSES.rows(x=places.real, y=places.imag, site=NONE, **columns)
+            found.setdefault(kind, []).append(rows)
+    return {kind: POSES.records(np.vstack(rows)) for kind, rows in found.items()}
+
+
 def _animals(herds: Any, world: World) -> Any:
     """Expand each herd's pose into those of its animals, standing on the ground."""
     animals, grid = herds.repeat(len(_HERD)), world.period
@@ -103,4 +129,5 @@ def props_of(world: World) -> dict[str, Any]:
         found["wall"] = poses = POSES.records(np.vstack(spans))
         # A wall stays upright, and goes up a slope in steps.
         poses.scale_y, poses.pitch = poses.scale_y * np.cos(poses.pitch), 0
-    return found
+    supports = _trestles(found["bridge"], world) if "bridge" in found else ()
+    return found | _poses([*supports, *structure_modules(world)], world)

@@ -11,7 +11,7 @@ from ...algorithms.mesh.geometry import Geometry
 from ...algorithms.mesh.render_mesh import compact_indices
 from ..plants.parts import Part, join
 from ..plants.vectors import cross, norm
-from . import animals, crops, crossings, forts, landmarks, quarries, towns
+from . import animals, crops, crossings, forts, landmarks, quarries, towns, tunnels, viaducts
 
 _BUILDERS: dict[str, Callable[[int], list[Part]]] = {
     "start": landmarks.waystone,
@@ -31,6 +31,13 @@ _BUILDERS: dict[str, Callable[[int], list[Part]]] = {
     "herd": animals.animal,
     "bridge": crossings.bridge,
     "ford": crossings.ford,
+    "trestle": crossings.trestle,
+    "portal": tunnels.portal,
+    "tunnel": tunnels.lining,
+    "viaduct": viaducts.deck,
+    "parapet": viaducts.parapet,
+    "arch": viaducts.arch,
+    "pier": viaducts.pier,
 }
 
 

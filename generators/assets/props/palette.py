@@ -7,6 +7,7 @@ from ..plants.look import rgb
 
 STONE, CUT_STONE, OLD_STONE = rgb("#7d776b"), rgb("#999180"), rgb("#66655c")
 TIMBER, PLANK, GREY_WOOD = rgb("#43342a"), rgb("#6e573f"), rgb("#746a5b")
+PAVING, LAMP = rgb("#766e60"), rgb("#ffe2a8")
 SAWN_WOOD = rgb("#b0946a")
 LIMEWASH, OCHRE = rgb("#c4bba4"), rgb("#b9a37c")
 THATCH, TILE, SLATE, SHINGLE = rgb("#7f6f50"), rgb("#7a5441"), rgb("#525456"), rgb("#64574a")

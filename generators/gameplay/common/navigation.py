@@ -5,10 +5,15 @@ and two triangles fit the ground within a tolerance, which is set by eye. A squa
 neighbour's corner on a side becomes a triangle fan, so the mesh has no T-junctions.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ...core.grid import Grid
 from ...core.jit import kernel
+from ...schema.play_tables import NONE
+from .link_strips import with_strips
+from .links import Link
 
 # The side of the largest square, in cells.
 _MAX_SIDE = 32
@@ -72,11 +77,12 @@ def _triangulate(sides: np.ndarray, used: np.ndarray, out: np.ndarray) -> int:
 
 
 def navigation_mesh(
-    inside: np.ndarray, height: np.ndarray, grid: Grid
+    inside: np.ndarray, height: np.ndarray, grid: Grid, links: Sequence[Link] = ()
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return vertices [n, 3] in metres and triangles [m, 3] that cover the mask `inside`.
 
     Triangles are anticlockwise from above. On a wrapping map, opposite edges have the same heights.
+    Those of the `links` that start inside get a strip each.
     """
 
     def around_corners(values: np.ndarray) -> np.ndarray:
@@ -89,6 +95,9 @@ def navigation_mesh(
     z = around_corners(height * weight) / around_corners(weight).clip(1)
     open_ = grid.wrap.close(inside).copy()
     sides, used = np.zeros(open_.shape, np.uint8), np.zeros(z.shape, bool)
+    links = [e for e in links if {bool(inside.flat[n]) for n in e.ends if n != NONE} == {True}]
+    for y, x in (divmod(n, grid.columns) for each in links for n in each.ends if n != NONE):
+        open_[y, x], sides[y, x], used[y : y + 2, x : x + 2] = False, 1, True
     _merge_squares(open_, z, max(_ERROR_M, _ERROR_CELLS * grid.cell_m), sides, used)
     triangles = np.empty((2 * int(grid.wrap.close(inside).sum()), 3), np.int32)
     triangles = triangles[: _triangulate(sides, used, triangles)]
@@ -97,4 +106,5 @@ def navigation_mesh(
     x = ((column - 0.5) * grid.cell_m).clip(0, grid.width_m)
     y = ((row - 0.5) * grid.cell_m).clip(0, grid.length_m)
     numbers = used.cumsum(dtype=np.int32) - 1
-    return np.column_stack([x, y, z[used]]).astype(np.float32), numbers[triangles]
+    vertices = np.column_stack([x, y, z[used]]).astype(np.float32)
+    return with_strips(vertices, numbers[triangles], links, grid)

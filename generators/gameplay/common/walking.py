@@ -1,5 +1,6 @@
 """Finds the ground that a character can walk on, and the part reachable from the start."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,6 @@ from ...core.fields import Field
 from ...core.grid import Grid
 from ...core.stage import Arrays, Stage, any_of
 from ...schema.caves import CARVED
-from ...schema.paths import distance_to_paths
 from ...schema.play_tables import (
     NAVIGATION_TRIANGLES,
     NAVIGATION_VERTICES,
@@ -18,10 +18,13 @@ from ...schema.play_tables import (
     PROVINCES,
     REGIONS,
     SITES,
+    STRUCTURES,
     WALLS,
 )
+from ...schema.structures import points_within
 from ...schema.water import Water
 from .footprints import barriers
+from .links import Link, connected_areas, links_of, on_links, on_paths
 from .navigation import navigation_mesh
 from .strategy_settings import FactionSettings
 from .walking_settings import WalkingSettings
@@ -34,8 +37,8 @@ PLAYABLE_KEYS = (
 # Ships land only on areas that hold more than this fraction of all walkable ground.
 _SMALLEST_ISLAND = 0.01
 _READS = (
-    *("slope", "water_depth", "water_kind", "work.start_region"),
-    *(REGIONS.name, SITES.name, *PATHS.names),
+    *("height", "slope", "water_depth", "water_kind", "work.start_region"),
+    *(REGIONS.name, SITES.name, STRUCTURES.name, *PATHS.names),
 )
 _WRITES = ("walkable", "reachable", NAVIGATION_VERTICES, NAVIGATION_TRIANGLES)
 
@@ -46,6 +49,7 @@ def _walking_surface(on_path: np.ndarray, grid: Grid, arrays: Arrays) -> np.ndar
         return arrays["height"]
     x, y, z = arrays[PATHS.points_name].T
     elevated = z - sample_at(arrays["height"], grid, x + 1j * y) > 0.5
+    elevated &= ~points_within(arrays)
     decks = np.full(grid.shape, -np.inf, np.float32)
     decks.flat[cells_at(grid, (x + 1j * y)[elevated])] = z[elevated]
     side = 2 * int(float(PATHS.read(arrays).width_m.max()) / 2 / grid.cell_m + 1.5) + 1
@@ -54,10 +58,15 @@ def _walking_surface(on_path: np.ndarray, grid: Grid, arrays: Arrays) -> np.ndar
 
 
 def reachable_from(
-    walkable: np.ndarray, starts: Any, settings: WalkingSettings, grid: Grid, arrays: Arrays
+    walkable: np.ndarray,
+    starts: Any,
+    settings: WalkingSettings,
+    grid: Grid,
+    arrays: Arrays,
+    links: Sequence[Link],
 ) -> np.ndarray:
-    """Return the connected areas that hold `starts`, and those that ships link to them."""
-    labels, count = grid.wrap.label(walkable, corners=False)
+    """Return the areas that hold `starts`, and those that `links` or ships join to them."""
+    labels, count = connected_areas(walkable, grid, links)
     sizes = np.bincount(labels[walkable], minlength=count + 1)
     reached = np.zeros(count + 1, bool)
     reached[
@@ -83,12 +92,12 @@ def open_ground(settings: WalkingSettings, grid: Grid, arrays: Arrays) -> np.nda
     return walkable
 
 
-def _walkable_and_paths(
-    settings: WalkingSettings, grid: Grid, arrays: Arrays
-) -> tuple[np.ndarray, np.ndarray]:
-    """Tell which samples are walkable, and which lie on a path."""
-    on_path = distance_to_paths(grid, arrays, grid.cell_m) <= 0
-    return open_ground(settings, grid, arrays) | on_path, on_path
+def _with_decks(
+    reached: np.ndarray, grid: Grid, arrays: Arrays, links: Sequence[Link]
+) -> np.ndarray:
+    """Add the samples under the links that are reached, as a map shows them from above."""
+    used = [each for each in links if max(each.ends) >= 0 and reached.flat[max(each.ends)]]
+    return reached | on_links(grid, arrays, used)
 
 
 def walkability_arrays(
@@ -99,9 +108,12 @@ def walkability_arrays(
     `starts` are records with `x` and `y`. If there are none, the largest walkable area is
     reachable.
     """
-    walkable, on_path = _walkable_and_paths(settings, grid, arrays)
-    reached = reachable_from(walkable, starts, settings, grid, arrays)
-    mesh = navigation_mesh(reached, _walking_surface(on_path, grid, arrays), grid)
+    on_path = on_paths(grid, arrays, links := links_of(grid, arrays))
+    walkable = open_ground(settings, grid, arrays) | on_path
+    reached = reachable_from(walkable, starts, settings, grid, arrays, links)
+    mesh = navigation_mesh(reached, _walking_surface(on_path, grid, arrays), grid, links)
+    walkable |= on_links(grid, arrays, links)
+    reached = _with_decks(reached, grid, arrays, links) & walkable
     return dict(zip(_WRITES, (walkable.view(np.uint8), reached.view(np.uint8), *mesh), strict=True))
 
 
@@ -111,11 +123,10 @@ def _start_hub(arrays: Arrays) -> Any:
 
 
 def _run_initial(settings: WalkingSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
-    hub = _start_hub(arrays)
-    reached = reachable_from(
-        _walkable_and_paths(settings, grid, arrays)[0], hub, settings, grid, arrays
-    )
-    return {"reachable": reached.view(np.uint8)}
+    links = links_of(grid, arrays)
+    walkable = open_ground(settings, grid, arrays) | on_paths(grid, arrays, links)
+    reached = reachable_from(walkable, _start_hub(arrays), settings, grid, arrays, links)
+    return {"reachable": _with_decks(reached, grid, arrays, links).view(np.uint8)}
 
 
 def _run(
@@ -153,7 +164,7 @@ WALKING = Stage(
     seed_key="walking",
     run=_run,
     settings=(WalkingSettings, FactionSettings.only("count")),
-    reads=(*_READS, CARVED, "height", PROVINCES.name, *WALLS.names),
+    reads=(*_READS, CARVED, PROVINCES.name, *WALLS.names),
     updates=("reachable",),
     creates=(
         Field("walkable", "1 where a character can walk", dtype=np.uint8, image="share"),

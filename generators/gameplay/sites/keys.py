@@ -9,6 +9,7 @@ from ...algorithms.planar.polylines import sample_at
 from ...core.errors import OrogenError
 from ...schema.play_kinds import Site
 from ..common.footprints import under_gates
+from ..common.links import connected_areas, links_of, unbarred
 from ..common.siting import Siting
 
 
@@ -17,7 +18,8 @@ def reachable_before_lock(lock: int, start: complex, siting: Siting) -> np.ndarr
     grid, sites = siting.fine, siting.sites()
     gates = sites[(sites.kind == Site.GATE) & (sites.variant >= lock - 1)]
     passable = (siting.arrays["reachable"] > 0) & ~under_gates(gates, grid)
-    labels, _ = grid.wrap.label(passable, corners=False)
+    links = unbarred(links_of(grid, siting.arrays), gates, grid)
+    labels, _ = connected_areas(passable, grid, links)
     own = sample_at(labels, grid, np.array([start]))[0]
     return (labels == own) & (own > 0)
 

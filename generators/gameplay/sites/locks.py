@@ -9,7 +9,7 @@ from ...core.fields import Field
 from ...core.grid import Grid
 from ...core.stage import Arrays, Stage, any_of
 from ...schema.play_kinds import Site, Way
-from ...schema.play_tables import CROSSINGS, PATHS, REGIONS, SITES, WALLS
+from ...schema.play_tables import CROSSINGS, PATHS, REGIONS, SITES, STRUCTURES, WALLS
 from ...schema.protection import PROTECT_MASK
 from ..common.siting import READS, Siting
 from .difficulty import grade_regions
@@ -58,7 +58,13 @@ LOCKS = Stage(
     settings=(SiteSettings.only("locks", "walls", "size"),),
     reads=(
         *(name for name in READS if name not in WALLS.names),
-        *(CROSSINGS.name, "work.unmasked_region", "work.start_region", PROTECT_MASK),
+        *(
+            CROSSINGS.name,
+            STRUCTURES.name,
+            "work.unmasked_region",
+            "work.start_region",
+            PROTECT_MASK,
+        ),
     ),
     updates=(REGIONS.name, SITES.name),
     creates=(

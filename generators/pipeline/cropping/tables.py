@@ -7,10 +7,11 @@ that named a row outside the box holds `NONE`.
 from typing import Any
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from ...algorithms.mesh.surface import Lattice
 from ...core import portable
-from ...core.grid import sample
+from ...core.grid import sample, smoothstep
 from ...core.lazy_maps import Map
 from ...core.stage import Arrays
 from ...gameplay.strategy.cells import Sides, voronoi_edges
@@ -30,10 +31,12 @@ from ...schema.play_tables import (
     PROVINCES,
     REGIONS,
     SITES,
+    STRUCTURES,
     WALLS,
     Lines,
     Table,
 )
+from ...schema.structures import points_within
 from ...schema.water import Water
 from ..world import World
 from .clipper import Clipper, Piece
@@ -86,14 +89,15 @@ def _rows_of(lines: Lines, arrays: Arrays, pieces: list[Piece]) -> Any:
     return rows
 
 
-def _crossings(arrays: Arrays, paths: list[Piece]) -> Any:
+def _stretches(table: Table, arrays: Arrays, paths: list[Piece]) -> Any:
+    """Return the rows of a table that starts with a path and two of its points."""
     rows = []
-    for path, first, last, is_bridge in CROSSINGS.read_rows(arrays).astype(int).tolist():
+    for path, first, last, *rest in table.read_rows(arrays).astype(int).tolist():
         for number, piece in enumerate(paths):
             start, end = max(first - piece.first, 0), min(last - piece.first, len(piece.points) - 1)
             if piece.line == path and start < end:
-                rows.append((number, start, end, is_bridge))
-    return CROSSINGS.records(np.reshape(rows, (-1, 4)))
+                rows.append((number, start, end, *rest))
+    return table.records(np.reshape(rows, (-1, len(table.columns.split()))))
 
 
 def _passages(arrays: Arrays, clipper: Clipper) -> list[Piece]:
@@ -160,7 +164,8 @@ def crop_tables(arrays: Arrays, clipper: Clipper) -> dict[str, np.ndarray]:
     pieces[PASSAGES] = _passages(arrays, clipper)
     rows: dict[Table, Any] = {each: _rows_of(each, arrays, own) for each, own in pieces.items()}
     rows |= {each: _moved(each, arrays, clipper) for each in (REGIONS, CELLS, PROVINCES, PEOPLES)}
-    rows |= {FACTIONS: FACTIONS.read(arrays), CROSSINGS: _crossings(arrays, pieces[PATHS])}
+    rows |= {FACTIONS: FACTIONS.read(arrays)}
+    rows |= {each: _stretches(each, arrays, pieces[PATHS]) for each in (CROSSINGS, STRUCTURES)}
     for name in ("first", "last"):
         # Either may now lie beyond the points, where the roof runs on out of the box.
         rows[PASSAGES][name] -= [piece.first for piece in pieces[PASSAGES]]
@@ -190,10 +195,24 @@ def crop_tables(arrays: Arrays, clipper: Clipper) -> dict[str, np.ndarray]:
     return found
 
 
+def _grounded(points: np.ndarray, arrays: Arrays, ground: np.ndarray) -> np.ndarray | int:
+    """Return 1 for points on the ground, fading to 0 in a tunnel and on a viaduct."""
+    if not len(rows := STRUCTURES.read(arrays)):
+        return 1
+    within = points_within(arrays)
+    firsts = np.r_[0, PATHS.read(arrays).length.astype(int).cumsum()][rows.path.astype(int)]
+    # A box may cut one short, and then its end is not on the ground either.
+    within[(firsts + [rows.first, rows.last]).astype(int)] = True
+    reach_m = float(PATHS.read(arrays).width_m.max())
+    away_m = KDTree(PATHS.points(arrays)[within]).query(points, distance_upper_bound=reach_m)[0]
+    return np.where(np.isfinite(away_m), smoothstep(3, 1, abs(points[:, 2] - ground)), 1)
+
+
 def stand_on(found: Arrays, base: World, clipper: Clipper, height: Map) -> dict[str, np.ndarray]:
     """Raise or lower a box's sites and lines by as much as its `height` differs from the base's.
 
-    Whatever is over water, such as a bridge, or on carved ground stays where it is.
+    Whatever is over water, such as a bridge, or on carved ground stays where it is, and so do
+    tunnels and viaducts.
     """
     if not any(name.startswith("play.") for name in found):
         return {}
@@ -208,7 +227,9 @@ def stand_on(found: Arrays, base: World, clipper: Clipper, height: Map) -> dict[
     names = NAVIGATION_VERTICES, *(lines.points_name for lines in _PLAY_LINES)
     moved = {name: found[name].copy() for name in names if name in found}
     for points in moved.values():
-        points[:, 2] += rise(points)
+        points[:, 2] += rise(points) * _grounded(
+            points, found, coarse.heights(*clipper.on_map(points).T)
+        )
     if SITES.name in found:
         sites = SITES.read(found)
         sites.z += rise(_positions(sites))

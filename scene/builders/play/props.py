@@ -18,6 +18,7 @@ from ..points.hand_work import read_hand_work
 from ..points.own_data import has_own_data, release_converted
 from ..points.world_points import Points
 from ..points.writing import write_points
+from .lining import lining_material
 from .prop_nodes import prop_kind_tree
 from .retiring import remove_or_empty
 
@@ -62,7 +63,9 @@ def show_props(scene: bpy.types.Scene, terrain: bpy.types.Object, display: Displ
             write_points(points, made, ground)
         if points and (kind in found or _holds_hand_work(points, made, ground)):
             models = ensure_models(scene, terrain, points)
-            set_mesh_and_material(models, prop_sheet(kind), material)
+            set_mesh_and_material(
+                models, prop_sheet(kind), lining_material if kind == "tunnel" else material
+            )
             INSTANCER.ensure(points, prop_kind_tree)
             assign_models(points, models)
         elif points:

@@ -1,0 +1,263 @@
+"""Digs the cuttings that lead to portals, and opens the land where a tunnel passes through it.
+
+At the distance e from a cutting's floor, in metres at scale 1, the ground stays within
+
+    a = _BANK * e / (1 - e / _REACH_M)
+
+of the path's level. A bore is cut out along the middle of the lining, which hides the cut's edge.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from ...algorithms.mesh.splitting import SplitMesh, edges_of, refined, split_at_contour
+from ...algorithms.planar.polylines import wrap_onto_map
+from ...core.grid import Grid, smoothstep
+from ...schema.structure_sizes import BORE_HALF_M, LINING_M, SPRING_M
+from .alignment import Alignment, Land
+from .layout import Viaduct
+from .tunnels import CROWN_M, FADE_M, Tunnel
+
+# Rise over run at the foot of a bank, the farthest that one reaches, and the floor's half width.
+_BANK, _REACH_M, _FLOOR_HALF_M = 2.6, 4, 2.9
+# The floor lies this far under the path, so that it stays under any paving.
+_UNDER_M = 0.02
+# The radius of the cut, how far it reaches under the path, and how far into the lining it starts.
+_CUT_M, _CUT_UNDER_M, _CUT_START_M = BORE_HALF_M + LINING_M / 2, 0.8, 0.3
+# The longest edge in a cutting, and along a bore's cut, at scale 1.
+_EDGE_M, _BORE_EDGE_M = 1.3, 0.6
+# How far the rock of a cutting's walls juts and recedes.
+_ROUGH_M = 0.22
+
+
+class Stations(NamedTuple):
+    """Points along cuttings or bores, with a value for each in every array."""
+
+    place: np.ndarray
+    z: np.ndarray
+    forward: np.ndarray
+    grade: np.ndarray
+    across: np.ndarray
+    upward: np.ndarray
+    # The distances along `forward` from the start of the cutting or the bore, and to its end.
+    done_m: np.ndarray
+    left_m: np.ndarray
+    # Whether the ground may be raised here, and whether it lies near the tunnel at all.
+    fills: np.ndarray
+    is_shallow: np.ndarray
+
+
+def _stations(line: Alignment, start: float, end: float, grid: Grid) -> Stations:
+    at, sign = line.between(start, end, 0.5 * line.upward), 1 if end >= start else -1
+    grade, ones = sign * (line.height(at + 0.5) - line.height(at - 0.5)), np.ones(len(at))
+    place, scales = wrap_onto_map(line.place(at), grid), (line.across * ones, line.upward * ones)
+    spans, yes = (abs(at - start), abs(end - at)), ones > 0
+    return Stations(
+        place, line.height(at), sign * line.forward(at), grade, *scales, *spans, yes, yes
+    )
+
+
+def _cuttings(tunnel: Tunnel, decks: Sequence[Viaduct], grid: Grid) -> Iterator[Stations]:
+    line = tunnel.line
+    for station, inward, cutting_m, setback_m in tunnel.portals:
+        start = station - inward * cutting_m
+        end = station + inward * (setback_m + 3 * _CUT_START_M * line.upward)
+        found = _stations(line, start, end, grid)
+        at, fills = start + inward * found.done_m, found.fills
+        for deck in (each for each in decks if each.line is line):
+            fills = fills & ((at < deck.start) | (at > deck.end))
+        yield found._replace(fills=fills)
+
+
+def _bore(tunnel: Tunnel, land: Land) -> Stations:
+    line, ends = tunnel.line, [tunnel.start - 1, tunnel.end + 1]
+    for portal in tunnel.portals:
+        ends[portal.inward < 0] += portal.inward * (1 + _CUT_START_M * line.upward)
+    found = _stations(line, ends[0], ends[1], land.grid)
+    ground = land(line.beside(ends[0] + found.done_m, np.linspace(-1, 1, 7) * (_CUT_M + 0.5)))
+    over_m = (ground - found.z[:, None]) / line.upward
+    is_shallow = (over_m.min(axis=1) < CROWN_M + 1) & (over_m.max(axis=1) > -_CUT_UNDER_M - 1)
+    return found._replace(is_shallow=is_shallow)
+
+
+class _Local(NamedTuple):
+    """Points as seen from their nearest station. Lengths are in metres at scale 1."""
+
+    at: Stations
+    # The path's height beside each point, and the point's distance from its middle.
+    level: np.ndarray
+    aside: np.ndarray
+    done: np.ndarray
+    left: np.ndarray
+
+
+class _Course:
+    """The stations of all cuttings, or of all bores. Points are rows that start with x, y and z."""
+
+    def __init__(self, parts: Sequence[Stations], grid: Grid, in_plan: bool) -> None:
+        self.stations = own = Stations(*map(np.concatenate, zip(*parts, strict=True)))
+        self._grid, self._axes = grid, 2 if in_plan else 3
+        rows = np.c_[own.place.real, own.place.imag, own.z + SPRING_M * own.upward]
+        self._tree = KDTree(rows[:, : self._axes])
+
+    def _nearest(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return self._tree.query(points[:, : self._axes])  # type: ignore[no-any-return]
+
+    def locate(self, points: np.ndarray) -> _Local:
+        nearest = self._nearest(points)[1]
+        at = Stations(*(each[nearest] for each in self.stations))
+        offset = (points[:, 0] + 1j * points[:, 1] - at.place) * at.forward.conj()
+        done, left = ((at.done_m + offset.real) / at.upward, (at.left_m - offset.real) / at.upward)
+        level = at.z + at.grade * offset.real.clip(-1, 1)
+        return _Local(at, level, abs(offset.imag) / at.across, done, left)
+
+    def is_coarse(self, a: np.ndarray, b: np.ndarray, reach_m: float, edge_m: float) -> np.ndarray:
+        """Tell which edges are longer than `edge_m` and pass within `reach_m`, at scale 1."""
+        lengths = np.linalg.norm((b - a)[:, :3], axis=1)
+        found = np.zeros(len(a), bool)
+        asked = np.flatnonzero(lengths > edge_m * self.stations.upward.min())
+        for share in (0.5, 0.1, 0.9, 0.3, 0.7):
+            away_m, nearest = self._nearest(a[asked, :3] + share * (b - a)[asked, :3])
+            across, upward = self.stations.across[nearest], self.stations.upward[nearest]
+            is_near = away_m - lengths[asked] / 10 < reach_m * across
+            found[asked[is_near]] = (lengths[asked] > edge_m * np.sqrt(across * upward))[is_near]
+            asked = asked[~is_near & (away_m - lengths[asked] < reach_m * across)]
+        return found
+
+
+def _near_edges(stations: Stations, grid: Grid) -> Iterator[Stations]:
+    """Yield stations, and copies of those near an edge that wraps, beyond the opposite one."""
+    laps = [(-1, 0, 1) if wraps else (0,) for wraps in grid.wrap]
+    margin_m = 2 * (_FLOOR_HALF_M + _REACH_M) * stations.across.max()
+    for shift in (complex(x * grid.width_m, y * grid.length_m) for y in laps[0] for x in laps[1]):
+        place = stations.place + shift
+        beyond_m = np.maximum(
+            abs(place.real - grid.width_m / 2) - grid.width_m / 2,
+            abs(place.imag - grid.length_m / 2) - grid.length_m / 2,
+        )
+        yield Stations(*(each[beyond_m < margin_m] for each in stations._replace(place=place)))
+
+
+class Excavation:
+    """What all of a world's tunnels take out of the land."""
+
+    def __init__(self, tunnels: Sequence[Tunnel], decks: Sequence[Viaduct], land: Land) -> None:
+        grid = self._grid = land.grid
+        cuttings = [each for tunnel in tunnels for each in _cuttings(tunnel, decks, grid)]
+        cuttings, bores = (
+            [copy for each in parts for copy in _near_edges(each, grid)]
+            for parts in (cuttings, [_bore(each, land) for each in tunnels])
+        )
+        self._cuttings = _Course(cuttings, grid, in_plan=True) if cuttings else None
+        self._bores = _Course(bores, grid, in_plan=False)
+
+    def discs(self, with_deep: bool = False) -> tuple[np.ndarray, np.ndarray]:
+        """Return the middles, as x + iy, and the radii of discs that cover the land that changes."""
+        bores = self._bores.stations
+        own = bores.is_shallow | with_deep
+        places, radii = bores.place[own], (_CUT_M + 1) * bores.across[own]
+        if not self._cuttings:
+            return places, radii
+        cuttings = self._cuttings.stations
+        return np.r_[places, cuttings.place], np.r_[
+            radii, (_FLOOR_HALF_M + _REACH_M) * cuttings.across
+        ]
+
+    def touches_bore(self, points: np.ndarray, margin_m: Any) -> np.ndarray:
+        """Tell which points lie within a margin of a bore."""
+        local = self._bores.locate(points)
+        return self._outside_bore(points, local) * local.at.upward < margin_m
+
+    @staticmethod
+    def _outside_bore(points: np.ndarray, local: _Local) -> np.ndarray:
+        """Return about the signed distance from the bore's cut, in metres at scale 1."""
+        over = (points[:, 2] - local.level) / local.at.upward
+        around = np.hypot(local.aside, (over - SPRING_M).clip(0)) - _CUT_M
+        return np.max([around, -_CUT_UNDER_M - over, -local.done, -local.left], axis=0)
+
+    @staticmethod
+    def _beyond_floor(local: _Local) -> np.ndarray:
+        return np.max([local.aside - _FLOOR_HALF_M, -local.left, -local.done - 1], axis=0)
+
+    def _dug(self, mesh: SplitMesh, cuttings: _Course, free: int) -> SplitMesh:
+        """Grade the ground, with an edge along the top and the foot of each bank."""
+
+        def measured(mesh: SplitMesh) -> tuple[_Local, np.ndarray, np.ndarray]:
+            local = cuttings.locate(mesh.values)
+            over = (mesh.values[:, 2] - local.level + _UNDER_M) / local.at.upward
+            # No cave under a cutting is filled, and nothing under a viaduct.
+            over *= (over > 0) | (local.at.fills & (mesh.values[:, free] > 0.99))
+            return local, self._beyond_floor(local), over
+
+        _, beyond, over = measured(mesh)
+        bank = abs(over) / (_BANK + abs(over) / _REACH_M)
+        mesh, _ = split_at_contour(mesh, (beyond - bank).clip(max=_EDGE_M))
+        on_top = np.arange(len(beyond), len(mesh.values))
+        mesh, _ = split_at_contour(mesh, measured(mesh)[1].clip(max=_EDGE_M))
+        local, beyond, over = measured(mesh)
+        beyond = beyond.clip(0, 0.9999 * _REACH_M)
+        allowance = _BANK * beyond / (1 - beyond / _REACH_M)
+        drop_m = (over - over.clip(-allowance, allowance)) * local.at.upward
+        drop_m *= smoothstep(0, FADE_M, local.done * local.at.upward)
+        drop_m[on_top] *= abs(over[on_top]) < 1
+        mesh.values[:, 2] -= drop_m
+        mesh.values[:, -1] = drop_m
+        return mesh
+
+    def apply(self, mesh: SplitMesh, intact: int) -> tuple[SplitMesh, np.ndarray]:
+        """Return a patch of land as it is dug, and each vertex's height over the nearest cutting.
+
+        The patch keeps its outline, but at the map's edge. Its values gain a last column: how far
+        each vertex was lowered. The column `intact` is 1 on the land, and less in a cave.
+        """
+        grid = self._grid
+        ends, _, uses = edges_of(mesh.faces)
+        outline = mesh.values[ends[uses == 1], :2]
+        edges_m = np.array([[0, 0], [grid.width_m, grid.length_m]])[:, None, None]
+        on_edge = (abs(outline - edges_m) < 1e-6 * grid.size_m).all(axis=2).any(axis=(0, 2))
+        whole = _keys(*outline[~on_edge].transpose(1, 0, 2))
+
+        def refine(mesh: SplitMesh, course: _Course, reach_m: float, edge_m: float) -> SplitMesh:
+            return refined(
+                mesh,
+                lambda a, b: course.is_coarse(a, b, reach_m, edge_m) & ~np.isin(_keys(a, b), whole),
+            )
+
+        mesh = mesh._replace(values=np.c_[mesh.values, np.zeros(len(mesh.values))])
+        if cuttings := self._cuttings:
+            reach_m = _FLOOR_HALF_M + _REACH_M
+            mesh = self._dug(refine(mesh, cuttings, reach_m, _EDGE_M), cuttings, intact)
+            mesh = refine(mesh, cuttings, reach_m - 0.2, 1.2 * _EDGE_M)
+            _roughen(mesh.values, cuttings.locate(mesh.values))
+        mesh = refined(mesh, lambda a, b: self._crosses_bore(a, b) & ~np.isin(_keys(a, b), whole))
+        outside = self._outside_bore(mesh.values, self._bores.locate(mesh.values))
+        mesh, outside = split_at_contour(mesh, outside)
+        mesh = mesh.only((outside[mesh.faces] >= 0).all(axis=1))
+        level = cuttings.locate(mesh.values).level if cuttings else 0
+        return mesh, mesh.values[:, 2] - level
+
+    def _crosses_bore(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        found = self._bores.is_coarse(a, b, _CUT_M + 1.2, _BORE_EDGE_M)
+        a, b = a[found, :3], b[found, :3]
+        local = self._bores.locate(middles := (a + b) / 2)
+        away_m = abs(self._outside_bore(middles, local)) * local.at.upward
+        found[found] = away_m < 0.7 * np.linalg.norm(b - a, axis=1)
+        return found
+
+
+def _keys(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Return what tells edges apart: the sum of their ends' places."""
+    return (a[:, 0] + b[:, 0]) + 1j * (a[:, 1] + b[:, 1])
+
+
+def _roughen(values: np.ndarray, local: _Local) -> None:
+    """Move the vertices of a cutting's walls across it, in place, by a hash of where they are."""
+    x, y, z = values[:, :3].T
+    noise = 2 * ((np.sin(12.9898 * x + 78.233 * y + 37.719 * z) * 43758.5453) % 1) - 1
+    is_wall = smoothstep(0, 1, np.minimum(values[:, -1], z - local.level))
+    shift = 1j * local.at.forward * _ROUGH_M * noise * is_wall
+    values[:, 0] += shift.real
+    values[:, 1] += shift.imag
