@@ -9,7 +9,7 @@ from ..core import portable
 from ..core.grid import Grid
 from ..core.lazy_maps import LazyMap, Map
 from ..core.stage import Arrays
-from ..schema.caves import CHANGE, ROCK, SAND, TRIANGLES, VERTICES
+from ..schema.caves import CHANGE, PORTAL, ROCK, SAND, TRIANGLES, VERTICES
 
 
 def exposed_surface(
@@ -63,13 +63,15 @@ def ground_for_scatter(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return copies of `z` and `slope` (degrees), corrected where the carved mesh is exposed.
 
-    `places` has rows of x and y. Carved rock and sand get a slope of 90, so that nothing is
-    scattered on them.
+    `places` has rows of x and y. Carved rock, sand and the cuttings at portals get a slope of 90,
+    so that nothing is scattered on them.
     """
     vertices, triangles = arrays[VERTICES], arrays[TRIANGLES]
     heights, found = exposed_surface(vertices, triangles, places)
     corners = triangles[found[on := found >= 0]]
     bare = np.maximum(arrays[ROCK][corners] * arrays[CHANGE][corners], arrays[SAND][corners])
+    if PORTAL in arrays:
+        bare = np.maximum(bare, arrays[PORTAL][corners] * arrays[CHANGE][corners])
     z, slope = z.copy(), slope.copy()
     east, north, up = area_normals(vertices, corners).T
     tilt = np.degrees(portable.arctan2(portable.hypot(east, north), up))

@@ -14,11 +14,11 @@ from scipy.spatial import KDTree
 
 from ..algorithms.mesh.render_mesh import normalised
 from ..algorithms.mesh.surface import Lattice
-from ..algorithms.planar.polylines import arc_lengths, clamp_to_map, wrap_onto_map
+from ..algorithms.planar.polylines import arc_lengths, clamp_to_map, unwrapped, wrap_onto_map
 from ..core.grid import Grid
 from ..pipeline.world import World
 from ..schema.play_tables import CROSSINGS, PATHS, places_of
-from ..schema.structures import structures_of, unwrapped
+from ..schema.structures import structures_of
 from .obstacles import HEADROOM_M, STEP_M, Obstacles, subdivided
 
 # The distance between a strip's samples, and the radius of a player, who so misses no thin wall.
@@ -65,7 +65,7 @@ class _Ground(NamedTuple):
 
 def _strip(world: World, points: np.ndarray, width_m: float) -> _Strip:
     grid = world.period
-    along = arc_lengths(line := unwrapped(points, grid))
+    along = arc_lengths(line := unwrapped(places_of(points), grid))
     stations = np.linspace(0, along[-1], int(along[-1] / _SPACING_M) + 2)
     middle = np.interp(stations, along, line)
     # The direction turns over the path's width, or the outer lanes would jump at each corner.

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.grid import Grid
 from ..core.stage import Arrays
-from .play_tables import PATHS, STRUCTURES, places_of
+from .pavements import Surface
+from .play_tables import CROSSINGS, PATHS, STRUCTURES
 
 
 class Structure(NamedTuple):
@@ -21,8 +21,27 @@ class Structure(NamedTuple):
 
 
 def structures_of(arrays: Arrays) -> list[Structure]:
-    rows = STRUCTURES.read_rows(arrays).astype(int).tolist()
-    return [Structure(*row[:3], bool(row[3]), bool(row[4])) for row in rows]  # type: ignore[call-arg, arg-type]
+    return [
+        Structure(path, first, last, bool(is_tunnel), bool(is_repeat))
+        for path, first, last, is_tunnel, is_repeat in STRUCTURES.read_rows(arrays)
+        .astype(int)
+        .tolist()
+    ]
+
+
+def is_of_stone(arrays: Arrays) -> np.ndarray:
+    """Tell which rows of `CROSSINGS` are built as viaducts: the bridges of hard roads."""
+    rows = CROSSINGS.read(arrays)
+    return (rows.is_bridge > 0) & (
+        PATHS.read(arrays).surface[rows.path.astype(int)] >= Surface.COBBLES
+    )
+
+
+def built_of_stone(arrays: Arrays) -> list[Structure]:
+    """Return the tunnels, viaducts and stone bridges, each once."""
+    bridges = CROSSINGS.read_rows(arrays)[is_of_stone(arrays)].astype(int).tolist()
+    own = [each for each in structures_of(arrays) if not each.is_repeat]
+    return own + [Structure(path, first, last, False, False) for path, first, last, *_ in bridges]
 
 
 def points_within(arrays: Arrays, is_tunnel: bool | None = None) -> np.ndarray:
@@ -33,10 +52,3 @@ def points_within(arrays: Arrays, is_tunnel: bool | None = None) -> np.ndarray:
         start = firsts[each.path]
         found[start + each.first + 1 : start + each.last] |= is_tunnel in (None, each.is_tunnel)
     return found
-
-
-def unwrapped(points: np.ndarray, grid: Grid) -> np.ndarray:
-    """Return a line's points as x + iy, running on past an edge that wraps without a jump."""
-    line = places_of(points)
-    east, north = grid.shortest(np.diff(line).real, np.diff(line).imag)
-    return line[0] + np.r_[0, (east + 1j * north).cumsum()]

@@ -124,6 +124,8 @@ def cave_attributes(world: World) -> dict[str, np.ndarray]:
     for name in found.keys() & own.keys():
         found[name] += ((own[name] - found[name]).T * change).T
     growing = 1 - np.maximum(arrays[ROCK] * change, arrays[SAND])
+    if PORTAL in arrays:
+        growing *= 1 - change * arrays[PORTAL]
     for name in map(attribute_name, ("forest", "snow")):
         found[name] *= growing
     for species in (each for each in world.scatter if world.abundance(each)[1]):

@@ -1,6 +1,7 @@
 """The objects that stand for a world's sites, bridges, fords, walls, tunnels and viaducts."""
 
 from collections.abc import Iterator
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from ..schema.play_kinds import BANNERS, VARIANTS, Resource, Site
 from ..schema.play_tables import CROSSINGS, NONE, PATHS, SITES, WALLS, Table
 from ..schema.site_sizes import BUILDING_VARIANTS, RADII_M, SPAN_M
 from ..schema.structure_sizes import PILE_M, TRESTLE_M
+from ..schema.structures import is_of_stone
 from .structures.alignment import Modules, tiers
 from .structures.layout import STRUCTURE_PROPS, land_of, structure_modules
 
@@ -119,7 +121,7 @@ def props_of(world: World) -> dict[str, Any]:
         rows = POSES.rows(**columns, variant=own.variant % PROPS[kind.key], site=numbers)
         poses = POSES.records(rows)
         found[kind.key] = _animals(poses, world) if kind == Site.HERD else poses
-    crossings = crossings_of(world)
+    crossings = list(compress(crossings_of(world), ~is_of_stone(world.arrays)))
     for name in ("bridge", "ford"):
         alike = (each for each in crossings if each.kind == name)
         if spans := [_modules(each.points, each.width_m, each.year, world) for each in alike]:

@@ -7,13 +7,12 @@ import numpy as np
 from scipy import ndimage
 
 from ...algorithms.planar.distances import distance, distance_to_segments, kd_tree
-from ...algorithms.planar.polylines import arc_lengths, cells_at, wrap_onto_map
+from ...algorithms.planar.polylines import arc_lengths, cells_at, unwrapped, wrap_onto_map
 from ...core.grid import Grid
 from ...core.stage import Arrays
 from ...schema.paths import steps_in_structures
-from ...schema.play_tables import NONE, PATHS
+from ...schema.play_tables import NONE, PATHS, places_of
 from ...schema.site_sizes import SPAN_M
-from ...schema.structures import unwrapped
 from ...schema.water import half_width
 
 # Ground counts as a hillside, and not as a path's bed, from this far above it: metres, plus cells.
@@ -41,7 +40,7 @@ def _is_buried(height: np.ndarray, z: np.ndarray, grid: Grid) -> np.ndarray:
 def _links_of_path(
     path: int, points: np.ndarray, is_built: np.ndarray, first_step: int, grid: Grid, arrays: Arrays
 ) -> Iterator[Link]:
-    line, width_m = unwrapped(points, grid), PATHS.read(arrays).width_m[path]
+    line, width_m = unwrapped(places_of(points), grid), PATHS.read(arrays).width_m[path]
     along, taken = arc_lengths(line), is_built.copy()
     # A path's samples reach this far past its last point, which must not be into the hill.
     reach_m = float(half_width(width_m, grid.cell_m))

@@ -202,7 +202,7 @@ def _grounded(points: np.ndarray, arrays: Arrays, ground: np.ndarray) -> np.ndar
     within = points_within(arrays)
     firsts = np.r_[0, PATHS.read(arrays).length.astype(int).cumsum()][rows.path.astype(int)]
     # A box may cut one short, and then its end is not on the ground either.
-    within[(firsts + [rows.first, rows.last]).astype(int)] = True
+    within[(firsts + np.array([rows.first, rows.last])).astype(int)] = True
     reach_m = float(PATHS.read(arrays).width_m.max())
     away_m = KDTree(PATHS.points(arrays)[within]).query(points, distance_upper_bound=reach_m)[0]
     return np.where(np.isfinite(away_m), smoothstep(3, 1, abs(points[:, 2] - ground)), 1)
@@ -230,6 +230,11 @@ def stand_on(found: Arrays, base: World, clipper: Clipper, height: Map) -> dict[
         points[:, 2] += rise(points) * _grounded(
             points, found, coarse.heights(*clipper.on_map(points).T)
         )
+    if PATHS.name in found:
+        # Tiles cut their ground to a paved road, and not the other way round.
+        paths = PATHS.read(found)
+        is_paved = (paths.surface > 0).repeat(paths.length.astype(int))
+        moved[PATHS.points_name][is_paved] = found[PATHS.points_name][is_paved]
     if SITES.name in found:
         sites = SITES.read(found)
         sites.z += rise(_positions(sites))

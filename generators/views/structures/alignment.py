@@ -6,10 +6,16 @@ from typing import Any
 import numpy as np
 
 from ...algorithms.mesh.surface import Facets, Lattice
-from ...algorithms.planar.polylines import arc_lengths, clamp_to_map, smooth, wrap_onto_map
+from ...algorithms.planar.polylines import (
+    arc_lengths,
+    clamp_to_map,
+    smooth,
+    unwrapped,
+    wrap_onto_map,
+)
 from ...core.grid import Grid
+from ...schema.play_tables import places_of
 from ...schema.site_sizes import SPAN_M
-from ...schema.structures import unwrapped
 
 # The columns of some `POSES`, by name, but for `place`, which is x + iy and may lie past an edge
 # that wraps.
@@ -38,7 +44,7 @@ class Alignment:
 
     @staticmethod
     def of(points: np.ndarray, width_m: float, grid: Grid) -> "Alignment":
-        line, width_m = unwrapped(points, grid), max(float(width_m), _NARROWEST_M)
+        line, width_m = unwrapped(places_of(points), grid), max(float(width_m), _NARROWEST_M)
         along, across = arc_lengths(line), width_m / SPAN_M
         step_m = _STEP * min(width_m, 2 * SPAN_M)
         even = np.linspace(0, along[-1], int(along[-1] / step_m) + 2)

@@ -8,10 +8,10 @@ import numpy as np
 
 from ...algorithms.mesh.surface import surface_of
 from ...algorithms.planar.distances import kd_tree
-from ...algorithms.planar.polylines import resample, wrap_onto_map
+from ...algorithms.planar.polylines import resample, unwrapped, wrap_onto_map
 from ...pipeline.world import World
-from ...schema.play_tables import PATHS
-from ...schema.structures import Structure, structures_of, unwrapped
+from ...schema.play_tables import PATHS, places_of
+from ...schema.structures import Structure, built_of_stone, structures_of
 from .alignment import Alignment, Land, Modules
 from .tunnels import Tunnel, plan_tunnel, tunnel_modules
 from .viaducts import viaduct_modules
@@ -42,7 +42,7 @@ def lay_out(world: World, land: Land) -> Iterator[tuple[Structure, Tunnel | Viad
         structures_of(world.arrays),
     )
     aligned = cache(lambda path: Alignment.of(lines[path], paths.width_m[path], world.period))
-    for each in (each for each in every if not each.is_repeat):
+    for each in built_of_stone(world.arrays):
         line = aligned(each.path)
         start, end = line.of_points[[each.first, each.last]].tolist()
         if end - start < 0.5:
@@ -63,7 +63,7 @@ class _Ways:
     def __init__(self, world: World) -> None:
         self._grid, rows = world.period, []
         for number, points in enumerate(PATHS.lines(world.arrays)):
-            places, z = resample(unwrapped(points, self._grid), 1.5, points[:, 2])
+            places, z = resample(unwrapped(places_of(points), self._grid), 1.5, points[:, 2])
             rows.append((wrap_onto_map(places, self._grid), z, np.full(len(z), number)))
         self._places, self._z, self._path = map(np.concatenate, zip(*rows, strict=True))
         self._half_m = PATHS.read(world.arrays).width_m[self._path] / 2
@@ -85,7 +85,7 @@ class _Ways:
 
 def structure_modules(world: World) -> Iterator[tuple[str, Modules]]:
     """Yield the modules of every tunnel and viaduct, with their kind of prop."""
-    if not structures_of(world.arrays):
+    if not built_of_stone(world.arrays):
         return
     land, years, ways = land_of(world), PATHS.read(world.arrays).year, cache(lambda: _Ways(world))
     for row, built in lay_out(world, land):

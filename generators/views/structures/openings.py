@@ -1,7 +1,7 @@
-"""Adds the land around a world's portals to its caves' mesh, which scenes and exports set into holes.
+"""Adds the land around portals to a world's caves' mesh, which is set into holes in the terrain.
 
-So a portal is open at any cell size, and the terrain's own mesh stays a whole heightfield. The result
-is for showing and exporting. A world that is stored has only its real caves.
+So a portal is open at any cell size, and the terrain's own mesh stays a whole heightfield. The
+result is for showing and exporting. A world that is stored has only its real caves.
 """
 
 from dataclasses import replace
@@ -22,7 +22,7 @@ from ...core.srgb import parse, to_bytes, to_linear
 from ...pipeline.world import World
 from ...schema import caves
 from ...schema.structure_sizes import DECK_HALF_M
-from ...schema.structures import structures_of
+from ...schema.structures import built_of_stone
 from ..caves import facet_colours, replaced_faces, seam_of
 from ..land import terrain_geometry
 from ..waters import palette_of
@@ -261,7 +261,7 @@ def with_openings(world: World, facets: Geometry | None = None) -> World:
 
     `facets` is its low-poly land, if that was edited.
     """
-    if not structures_of(world.arrays) or caves.PORTAL in world.arrays:
+    if not built_of_stone(world.arrays) or caves.PORTAL in world.arrays:
         return world
     land, changed = land_of(world), {}
     built = [each for _, each in lay_out(world, land)]

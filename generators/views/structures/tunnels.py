@@ -1,7 +1,7 @@
 """Where a tunnel's portals stand, and the modules of its lining.
 
 A grid cannot hold a portal's upright face, so the land rises over the path on a slope that may be
-many metres long. A portal stands where that slope first covers the vault, and a cutting leads to it.
+many metres long. A portal stands where that first covers the vault, at the end of a cutting.
 """
 
 from collections.abc import Iterator
@@ -48,7 +48,7 @@ class Tunnel(NamedTuple):
 
 
 def _first_covered(line: Alignment, land: Land, start: float, end: float) -> float:
-    """Return the first station at which the ground covers the vault, or else the nearest to that."""
+    """Return the first station at which the ground covers the vault, or comes nearest to it."""
     stations = line.between(start, end, 0.5)
     cover = (land(line.place(stations)) - line.height(stations)) / line.upward
     return float(stations[cover.clip(max=CROWN_M).argmax()] if cover.max() > SPRING_M else start)

@@ -34,7 +34,7 @@ _CORNERS = np.array([0, 1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j])
 def _pier_stations(
     line: Alignment, land: Land, start: float, end: float, in_the_way: InTheWay
 ) -> np.ndarray:
-    """Return the stations of the piers. Spans are shorter on bends: L = sqrt(8 * stray * radius)."""
+    """Return the piers' stations. Spans are shorter on bends: L = sqrt(8 * stray * radius)."""
     stations = line.between(start, end, 1)
     tallest_m = (line.height(stations) - land(line.place(stations))).max()
     longest_m = np.clip(_SPAN_PER_HEIGHT * tallest_m, *np.multiply(_SPAN_SCALES, ARCH_SPAN_M))

@@ -10,7 +10,7 @@ from ...data.nodes import noise, wire
 from ...data.parts import stored_as
 from ..materials.parts import Shading
 
-_WARM, _GLOW, _LANTERN_GLOW = (1, 0.72, 0.42), 0.3, 8
+_WARM, _GLOW, _LANTERN_GLOW = (1, 0.8, 0.55), 0.16, 8
 # Only a lantern's glass has more red than this.
 _LANTERN_RED = 0.7
 
