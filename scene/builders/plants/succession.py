@@ -36,11 +36,16 @@ def _has_hand_work(points: bpy.types.Object, ground: Ground) -> bool:
     )
 
 
+def _own_trees(points: bpy.types.Object) -> set[bpy.types.NodeTree]:
+    trees = (each.node_group for each in points.modifiers if each.type == "NODES")
+    return {each for each in trees if each and ROLE not in each}
+
+
 def _remove(points: bpy.types.Object) -> None:
-    trees = {each.node_group for each in points.modifiers if each.type == "NODES"}
+    trees = _own_trees(points)
     remove_object(points)
-    for tree in filter(None, trees):
-        if not tree.users and ROLE not in tree:
+    for tree in trees:
+        if not tree.users:
             bpy.data.node_groups.remove(tree)
 
 
@@ -59,7 +64,10 @@ def _rename(
     if not chosen.object:
         INSTANCER.unshare(points)
         INSTANCER.set(points, "Model", {"Object": None})
+    former_name = points.name
     points.name = points.data.name = object_name(title)
+    for tree in _own_trees(points):
+        tree.name = tree.name.replace(former_name, points.name)
     mark_original(points)
     release_models(terrain, species_role(old))
 
