@@ -29,6 +29,7 @@ import numpy as np
 from ...core import portable
 from ...core.grid import Grid
 from ...core.jit import kernel
+from .heap import pop, sift_up
 from .polylines import cells_to_polyline
 
 # Steps as (rows, columns) in one quadrant, which is then rotated into the other three.
@@ -53,28 +54,6 @@ _TRESPASS_FACTOR = 5.0
 def _turn_angles() -> np.ndarray:
     """Return the angle in radians between each two steps."""
     return abs(portable.angle(_STEPS[:, None] / _STEPS))
-
-
-@kernel
-def _sift_up(heap: np.ndarray, slots: np.ndarray, cost: np.ndarray, cell: int, slot: int) -> None:
-    """Put `cell` in the min-heap at `slot` and sift it up. `slots` maps cells to their slots."""
-    while slot and cost[heap[(slot - 1) // 2]] > cost[cell]:
-        heap[slot] = heap[(slot - 1) // 2]
-        slots[heap[slot]], slot = slot, (slot - 1) // 2
-    heap[slot], slots[cell] = cell, slot
-
-
-@kernel
-def _pop(heap: np.ndarray, slots: np.ndarray, cost: np.ndarray, left: int) -> int:
-    """Remove and return the cheapest cell. `left` is the heap's size after the removal."""
-    cheapest, slot = heap[0], 0
-    while 2 * slot + 1 < left:
-        child = 2 * slot + 1
-        child += cost[heap[child + 1]] < cost[heap[child]] and child + 1 < left
-        heap[slot] = heap[child]
-        slots[heap[slot]], slot = slot, child
-    _sift_up(heap, slots, cost, heap[left], slot)
-    return cheapest
 
 
 @kernel
@@ -105,7 +84,7 @@ def _dijkstra(
             heap[heap_size], slots[source], heap_size = source, heap_size, heap_size + 1
     while heap_size:
         heap_size -= 1
-        here = _pop(heap, slots, cost, heap_size)
+        here = pop(heap, slots, cost, heap_size)
         so_far, settled[here], (row, column) = cost[here], True, divmod(here, columns)
         home = territory.ravel()[sources[links[1, here]]]
         for move in range(len(moves)):
@@ -145,7 +124,7 @@ def _dijkstra(
                 links[0, there], links[1, there] = here, links[1, here]
                 if slots[there] < 0:
                     slots[there], heap_size = heap_size, heap_size + 1
-                _sift_up(heap, slots, cost, there, slots[there])
+                sift_up(heap, slots, cost, there, slots[there])
 
 
 # A `step_cost` that makes a cell impassable.

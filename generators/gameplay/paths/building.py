@@ -7,16 +7,12 @@ import numpy as np
 from ...core.grid import Grid
 from ...core.stage import Arrays
 from ...schema.low_poly import is_low_poly
-from ...schema.play_tables import SITES, STRUCTURES
-from .crossings import crossings_table
+from ...schema.play_tables import SITES
+from .design import as_design
 from .faceted_land import build_into_facets
 from .profile import Network
 from .settings import PathSettings
 from .smooth_land import build_into_lattice
-
-# The least half-width of a road bed, in cells. A narrower bed would miss some of the samples from
-# which the path's height is interpolated.
-_NARROWEST_HALF = 1.15
 
 
 class BuiltPaths(NamedTuple):
@@ -52,13 +48,7 @@ def build_paths(
         fixed: The samples that must keep their heights.
         towns: Records of `SITES`, whose ground is levelled first.
     """
-    network = Network(grid, lines, max(settings.width_m / 2, _NARROWEST_HALF * grid.cell_m))
+    network = Network(grid, lines, settings.width_m)
     build = build_into_facets if is_low_poly(arrays) else build_into_lattice
     built = build(settings, network, arrays, fixed, SITES.read({}) if towns is None else towns)
-    return BuiltPaths(
-        built.arrays,
-        network.split(np.column_stack([network.places.real, network.places.imag, built.z])),
-        crossings_table(built.crossings, network, settings.width_m),
-        STRUCTURES.read_rows({}),
-        None if built.fault is None else complex(network.places[built.fault]),
-    )
+    return BuiltPaths(built.arrays, *as_design(network, built))

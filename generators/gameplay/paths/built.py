@@ -19,6 +19,9 @@ class BuiltNetwork(NamedTuple):
     # The heights of the network's points.
     z: np.ndarray
     crossings: list[Crossing]
+    # Which points lie in tunnels, and which on viaducts.
+    tunnel: np.ndarray
+    viaduct: np.ndarray
     # The index of a point at which the path is still too steep, if there is one.
     fault: int | None
 

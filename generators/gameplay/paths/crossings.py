@@ -1,12 +1,13 @@
 """Where paths meet water, and whether they ford it or bridge it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import ndimage
 
 from ...algorithms.planar.distances import kd_tree
-from ...schema.play_tables import CROSSINGS
+from ...schema.play_tables import CROSSINGS, STRUCTURES
 from .profile import Network
 
 # Crossings with fewer dry points than this between them become one.
@@ -25,13 +26,13 @@ class Crossing:
     is_bridge: bool = True
 
 
-def find_crossings(network: Network, wet: np.ndarray) -> list[Crossing]:
+def find_crossings(network: Network, wet: np.ndarray, gap: int = _SHORTEST_GAP) -> list[Crossing]:
     """Return a crossing for each run of points that are `wet`. All start as bridges."""
     found: list[Crossing] = []
     for line, (start, own) in enumerate(zip(network.starts, network.split(wet), strict=False)):
         for (run,) in ndimage.find_objects(ndimage.label(own)[0]):
             first, end = start + run.start, start + run.stop
-            if found and found[-1].line == line and first - found[-1].points.stop < _SHORTEST_GAP:
+            if found and found[-1].line == line and first - found[-1].points.stop < gap:
                 first = found.pop().points.start
             found.append(Crossing(line, slice(first, end)))
     return found
@@ -71,20 +72,33 @@ def _merge_overlapping(crossings: list[Crossing]) -> list[Crossing]:
     return found
 
 
-def crossings_table(crossings: list[Crossing], network: Network, width_m: float) -> np.ndarray:
-    """Return the rows of `CROSSINGS`, each from bank to bank.
-
-    A crossing that several paths share is listed only for the first of them.
-    """
-    rows, taken = [], np.empty(0, complex)
-    for each in _merge_overlapping(crossings):
+def _stretches(crossings: list[Crossing], network: Network) -> Iterator[tuple[int, int, int, bool]]:
+    """Yield each one's line, its points from bank to bank, and whether it repeats earlier ones."""
+    taken, grid = np.empty(0, complex), network.grid
+    for each in crossings:
         start, end = network.starts[each.line : each.line + 2]
         first, last = max(each.points.start - 1, start), min(each.points.stop, end - 1)
-        places = network.places[first : last + 1]
+        places, is_repeat = network.places[first : last + 1], False
         if len(taken):
-            away_m = kd_tree(taken, network.grid).query(kd_tree(places, network.grid).data)[0]
-            if away_m.max() < max(width_m / 2, 0.6 * network.grid.cell_m):
-                continue
-        taken = np.r_[taken, places]
-        rows.append((each.line, first - start, last - start, each.is_bridge))
+            away_m = kd_tree(taken, grid).query(kd_tree(places, grid).data)[0]
+            is_repeat = away_m.max() < max(network.width_m / 2, 1.01 * network.runs_m.max())
+        taken = taken if is_repeat else np.r_[taken, places]
+        yield each.line, first - start, last - start, is_repeat
+
+
+def crossings_table(crossings: list[Crossing], network: Network) -> np.ndarray:
+    """Return the rows of `CROSSINGS`. One that paths share is listed for the first of them."""
+    crossings = _merge_overlapping(crossings)
+    both = zip(_stretches(crossings, network), crossings, strict=True)
+    rows = [(*stretch, each.is_bridge) for (*stretch, is_repeat), each in both if not is_repeat]
     return np.array(rows, np.float32).reshape(-1, len(CROSSINGS.columns.split()))
+
+
+def structures_table(tunnel: np.ndarray, viaduct: np.ndarray, network: Network) -> np.ndarray:
+    """Return the rows of `STRUCTURES` for the points in tunnels and those on viaducts."""
+    rows = [
+        (*stretch, is_tunnel, is_repeat)
+        for is_tunnel, inside in ((True, tunnel), (False, viaduct))
+        for *stretch, is_repeat in _stretches(find_crossings(network, inside, 0), network)
+    ]
+    return np.array(rows, np.float32).reshape(-1, len(STRUCTURES.columns.split()))

@@ -64,6 +64,5 @@ def build_into_facets(
     rivers = arrays["rivers.points"].copy()
     rivers[:, 2] += sample_at(height - arrays["height"], grid, rivers[:, 0] + 1j * rivers[:, 1])
     found = {"height": height, "water_level": level, "mesh.vertices": vertices}
-    return BuiltNetwork(
-        found | {"rivers.points": rivers}, heights_at(values, surfaces[0]), crossings, fault
-    )
+    found["rivers.points"], none = rivers, np.zeros(len(decks), bool)
+    return BuiltNetwork(found, heights_at(values, surfaces[0]), crossings, none, none, fault)

@@ -19,6 +19,8 @@ from ...core.jit import kernel
 # Fractions of the limit: what a steep segment is corrected to, and what needs no correction.
 _TARGET, _ACCEPTED = 0.93, 0.97
 _MOST_SWEEPS = 20_000
+# After each so many sweeps, soft bounds give way by this much.
+_PATIENT_SWEEPS, _YIELD_M = 40, 0.5
 
 # How heights at n points are interpolated: flat indices of vertices [n, k], and weights [n, k].
 Weights = tuple[np.ndarray, np.ndarray]
@@ -53,14 +55,16 @@ def _relax(
     starts: np.ndarray,
     limits: np.ndarray,
     bounds: np.ndarray,
+    hard: np.ndarray,
     values: np.ndarray,
 ) -> int:
     """Relax `values` in place. Return a constraint that is still violated, or -1.
 
     `weights`, `index` and `starts` are a CSR matrix with one row for each of the `limits`.
+    `bounds` give way around a constraint that stays violated, as far as the `hard` ones.
     """
     steep = -1
-    for _ in range(_MOST_SWEEPS):
+    for sweep in range(1, _MOST_SWEEPS):
         steep = -1
         for step in range(len(limits)):
             rise = 0.0
@@ -70,6 +74,9 @@ def _relax(
                 continue
             steep, excess, norm = step, rise - np.sign(rise) * _TARGET * limits[step], 1e-12
             for k in range(starts[step], starts[step + 1]):
+                if sweep % _PATIENT_SWEEPS == 0:
+                    bounds[0, index[k]] = max(bounds[0, index[k]] - _YIELD_M, hard[0, index[k]])
+                    bounds[1, index[k]] = min(bounds[1, index[k]] + _YIELD_M, hard[1, index[k]])
                 # A vertex that is held at its bound cannot move, so the others move further.
                 if values[index[k]] != bounds[int(excess * weights[k] < 0), index[k]]:
                     norm += weights[k] * weights[k]
@@ -87,6 +94,7 @@ def limit_grade(
     surfaces: list[Weights],
     steps: np.ndarray,
     rises_m: np.ndarray,
+    soft_bounds: tuple[np.ndarray, np.ndarray] | None = None,
 ) -> int | None:
     """Change the heights `values` in place, until no segment is too steep on any surface.
 
@@ -96,6 +104,7 @@ def limit_grade(
         surfaces: One or more interpolations of the paths' points, all from the same vertices.
         steps: The index of each segment's first point. Its second is the next one.
         rises_m: The most that each segment may rise or fall.
+        soft_bounds: Narrower bounds, which give way only where the grade cannot be kept in them.
 
     Returns:
         The first point of a segment that stays too steep, or None.
@@ -109,6 +118,7 @@ def limit_grade(
         changes.append(points[steps + 1] - points[steps])
     matrix, own = sparse.vstack(changes, "csr"), values[used].astype(float)
     limits, within = np.tile(rises_m, len(surfaces)), np.array([e[used] for e in bounds], float)
-    steep = _relax(matrix.data, matrix.indices, matrix.indptr, limits, within, own)
+    soft = np.array([each[used] for each in soft_bounds or bounds], float).clip(*within)
+    steep = _relax(matrix.data, matrix.indices, matrix.indptr, limits, soft, within, own)
     values[used] = own
     return None if steep < 0 else int(steps[steep % len(steps)])

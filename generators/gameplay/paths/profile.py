@@ -7,8 +7,7 @@ two Lipschitz envelopes of the ground are, in metres:
     upper(i) = max over j of (h(j) - g * d(i, j))
 
 The lower one only cuts and the upper one only fills, so their mean balances cut and fill. Points
-within 1.7 half-widths of each other (set by eye) count as joined, also across a wrapping edge, so
-that forks and the legs of a hairpin agree in height.
+of paths that touch count as joined, also across a wrapping edge, so that forks agree in height.
 """
 
 from dataclasses import dataclass
@@ -24,7 +23,10 @@ from ...core import portable
 from ...core.grid import Grid
 
 # The most points nearby that each point is joined to.
-_MAX_NEIGHBOURS = 12
+_MAX_NEIGHBOURS = 8
+# The least half-width of a road bed, in cells. A narrower bed would miss some of the samples from
+# which the path's height is interpolated.
+_NARROWEST_HALF = 1.15
 
 
 @dataclass(frozen=True)
@@ -33,8 +35,12 @@ class Network:
 
     grid: Grid
     lines: list[np.ndarray]
-    # The half-width of the level road bed.
-    half_m: float
+    width_m: float
+
+    @property
+    def half_m(self) -> float:
+        """Return the half-width of the bed."""
+        return max(self.width_m / 2, _NARROWEST_HALF * self.grid.cell_m)
 
     @cached_property
     def points(self) -> np.ndarray:
@@ -71,12 +77,17 @@ class Network:
     @cached_property
     def _graph(self) -> sparse.csr_matrix:
         tree, count = kd_tree(self.places, self.grid), len(self.points)
-        away_m, others = tree.query(
-            tree.data, _MAX_NEIGHBOURS, distance_upper_bound=1.7 * self.half_m
-        )
+        aside_m = max(1.2 * self.width_m, 0.1 * self.grid.cell_m)
+        reach_m = float(portable.hypot(aside_m, 0.55 * self.runs_m.max()))
+        away_m, others = tree.query(tree.data, _MAX_NEIGHBOURS, distance_upper_bound=reach_m)
         own, tie = np.nonzero(np.isfinite(away_m))
         other, away_m = others[own, tie], away_m[own, tie]
-        new = abs(own - other) > 1
+        ahead = np.concatenate([np.gradient(line) for line in self.lines])[own]
+        offsets = self.places[other] - self.places[own]
+        east, north = self.grid.shortest(offsets.real, offsets.imag)
+        new = abs(north * ahead.real - east * ahead.imag) <= aside_m * portable.absolute(ahead)
+        line = np.searchsorted(self.starts, np.arange(count), "right")
+        new &= (abs(own - other) > 1) | (line[own] != line[other])
         ends = np.r_[self.steps, own[new]], np.r_[self.steps + 1, other[new]]
         graph = sparse.csr_matrix((np.r_[self.runs_m, away_m[new]] + 1e-6, ends), (count,) * 2)
         return graph.maximum(graph.T)

@@ -1,29 +1,156 @@
-"""Routes a path from point to point. It works on a whole map, or on a window of one."""
+"""Routes paths between points. It works on a whole map, or on a window of one."""
 
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
-from ...algorithms.planar.least_cost import cost_distance
-from ...algorithms.planar.polylines import cells_at, clamp_to_map, resample, smooth
-from ...core.grid import Grid, steepness
+from ...algorithms.planar.polylines import resample, unwrap_near
+from ...core import portable
+from ...core.errors import OrogenError
+from ...core.filtering import maximum_filter_3x3
+from ...core.grid import Grid, resample_nearest, steepness
 from ...core.stage import Arrays
+from .curves import curve_through
+from .moves import BARRED, Land, Limits
+from .search import Bins, States, search, way_back
 from .settings import PathSettings
+
+# The fraction of the maximum grade that the search uses. The rest is a margin for the curves.
+_GRADE_FRACTION = 0.76
+# The side of a square of the search, unless the map is small or too many bins would come of it.
+_SQUARE_M, _FEWEST_SQUARES, _MOST_BINS = 24, 64, 300_000
+# A step's length in squares, and the longest tunnel or viaduct in steps.
+_STEP_SQUARES, _SPAN_STEPS = 1.2, 14
+_HEADINGS = 20
+# A hairpin's radius in widths of the path, and at least in cells.
+_HAIRPIN_WIDTHS, _HAIRPIN_CELLS = 2.2, 0.3
+# While some hubs stay apart, the search is repeated with the grade this many times as steep.
+_CONCESSIONS = 1, 2, 6, 30
+_WATER_TOLL, _AVOIDED_TOLL = 30, 1000
+
+
+@dataclass
+class Router:
+    """Finds ways over one piece of land.
+
+    Attributes:
+        settings: The grade and the width.
+        grid: The grid of `height` and `toll`.
+        height: The surface of the ground or the water, in metres.
+        toll: The cost of a metre of level path, about 1 on open ground, or `BARRED`.
+        cell_m: The cell of the grid on which the grade must hold, or 0 for none.
+        has_structures: Whether tunnels and viaducts may be used.
+    """
+
+    settings: PathSettings
+    grid: Grid
+    height: np.ndarray
+    toll: np.ndarray
+    cell_m: float = 0
+    has_structures: bool = True
+
+    def __post_init__(self) -> None:
+        grid = self.grid
+        maps = (
+            np.ascontiguousarray(grid.wrap.close(e), np.float32) for e in (self.height, self.toll)
+        )
+        self._land = Land(next(maps), next(maps), 1 / grid.cell_m, grid.wrap.x, grid.wrap.y)
+
+    def _bins(self, square_m: float, grade: float, territory: np.ndarray) -> Bins:
+        grid, land = self.grid, self._land
+        rows, columns = (max(round(side / square_m), 1) for side in (grid.length_m, grid.width_m))
+        # The corners, the middles of the sides and the centre of each square.
+        shape, inside = (2 * rows + 1, 2 * columns + 1), np.s_[1::2, 1::2]
+        height, toll = (resample_nearest(each, shape) for each in (land.height, land.toll))
+        per_band = 1 / (grade * _STEP_SQUARES * square_m)
+        wrap = grid.closed().wrap
+        high, low = (s * maximum_filter_3x3(s * height, wrap)[inside] * per_band for s in (1, -1))
+        is_steep = (high - low > 0.8) & (-maximum_filter_3x3(-toll, wrap)[inside] < BARRED / 2)
+        counts = np.where(is_steep, 2 * (np.floor(high) - np.floor(low) + 1), 1).astype(np.int64)
+        # The far edge of a map that does not wrap belongs to the last square.
+        per_y, per_x = (
+            (count - 1e-6 * (not wraps)) / side
+            for count, side, wraps in zip(
+                (rows, columns), (grid.length_m, grid.width_m), grid.wrap, strict=True
+            )
+        )
+        labels = np.ascontiguousarray(resample_nearest(territory, shape)[inside], np.int64)
+        lowest = np.floor(low).astype(np.int64).ravel()
+        return Bins(np.r_[0, counts.cumsum()], lowest, labels, per_x, per_y, per_band)
+
+    def _prepare(self, grade: float, territory: np.ndarray) -> tuple[Limits, Bins]:
+        radius_m = max(_HAIRPIN_WIDTHS * self.settings.width_m, _HAIRPIN_CELLS * self.cell_m)
+        size_m = self.grid.size_m
+        square_m = max(min(_SQUARE_M, size_m / _FEWEST_SQUARES), size_m / 320, 0.7 * self.cell_m)
+        bins = self._bins(square_m, grade, territory)
+        if (excess := int(bins.first[-1]) / _MOST_BINS) > 1:
+            square_m *= float(np.sqrt(excess))
+            bins = self._bins(square_m, grade, territory)
+        step_m = _STEP_SQUARES * square_m
+        span_m = _SPAN_STEPS * step_m * self.has_structures
+        values = grade, step_m, min(radius_m, 0.6 * step_m), self.cell_m, span_m
+        return Limits(*map(float, values)), bins
+
+    def link(
+        self,
+        hubs: np.ndarray,
+        patience: float,
+        territory: np.ndarray | None = None,
+        linked: int = 0,
+    ) -> dict[tuple[int, int], float]:
+        """Return the cost of the way between each two hubs that have one, the lower index first.
+
+        Args:
+            hubs: Places as x + iy in metres.
+            patience: How far the search goes on, as a factor of the cost at which it joined all
+                hubs. The further, the more links it finds.
+            territory: Labels over the map, at any resolution, negative for unclaimed land. A way
+                pays extra in a territory other than its hub's.
+            linked: How many of the first hubs count as joined already.
+        """
+        territory = np.full((2, 2), -1) if territory is None else territory
+        turns = portable.cis(2 * np.pi / _HEADINGS * np.arange(_HEADINGS))
+        turns = np.column_stack([turns.real, turns.imag])
+        for factor in _CONCESSIONS:
+            grade = factor * _GRADE_FRACTION * self.settings.max_grade
+            self.limits, bins = self._prepare(grade, territory)
+            found = search(self._land, self.limits, bins, hubs, turns, linked, patience)
+            self._states: States = found[0]
+            if found[1]:
+                break
+        costs = self._states.link_cost
+        return {
+            (a, b): float(costs[a, b]) for a, b in np.argwhere(np.triu(costs < BARRED)).tolist()
+        }
+
+    def pegs(self, one: int, other: int) -> np.ndarray:
+        """Return the corners of the way between two hubs of the last `link`."""
+        states = self._states
+        first = way_back(states, states.link_state[one, other])[::-1]
+        second = way_back(states, states.link_state[other, one])
+        return np.r_[first, second + (unwrap_near(first[-1], second[:1], self.grid) - second[:1])]
+
+    def curve(self, pegs: np.ndarray) -> np.ndarray:
+        """Return a smooth line along some pegs. Its points are uneven."""
+        return curve_through(pegs, self.limits, self.grid, self.height, self.toll)
 
 
 def route_through(
     settings: PathSettings, grid: Grid, arrays: Arrays, points: np.ndarray, avoided: np.ndarray
 ) -> np.ndarray:
-    """Return a line through `points` in their order, ready for `build_paths`.
+    """Return a line through `points` in their order, for a road with a surface of its own.
 
-    Points and line are x + iy in metres from the grid's first sample. `arrays` holds `height`,
-    `water_depth` and `water_kind`. The line keeps off the samples in `avoided` if it can.
+    Points and line are x + iy in metres from the grid's first sample. `arrays` holds `height` and
+    `water_depth`. The line keeps off the samples in `avoided` if it can.
     """
-    ground = arrays["height"] + arrays["water_depth"]
-    cost = 1 + 3 * steepness(ground, grid) ** 2 + 30 * (arrays["water_depth"] > 0) + 1000 * avoided
-    parts = []
-    for start, end in pairwise(cells_at(grid, points)):
-        ways = cost_distance(grid, ground, cost, settings.max_grade, np.array([end]))
-        parts.append(ways.line(ways.back(start), grid))
-    line = smooth(resample(np.concatenate(parts), grid.cell_m)[0], 1.1)
-    return resample(clamp_to_map(line, grid), grid.cell_m)[0]
+    ground, slope = arrays["height"] + arrays["water_depth"], steepness(arrays["height"], grid)
+    toll = 1 + (0.3 * settings.width_m * slope.clip(max=3)) ** 2
+    toll += _WATER_TOLL * (arrays["water_depth"] > 0) + _AVOIDED_TOLL * avoided
+    router, parts = Router(settings, grid, ground, toll), [points[:1]]
+    for ends in pairwise(points):
+        if not router.link(np.array(ends), patience=1.2):
+            raise OrogenError("No way was found between two points of a road.")
+        pegs = router.pegs(0, 1)
+        parts.append(pegs[1:] + (parts[-1][-1] - pegs[0]))
+    return resample(router.curve(np.concatenate(parts)), min(grid.cell_m, settings.width_m))[0]
