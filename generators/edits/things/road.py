@@ -125,8 +125,6 @@ def _points(site: Worksite, line: tuple[tuple[float, float], ...]) -> np.ndarray
 
 
 def build_road(road: Road, site: Worksite) -> None:
-    if not road.lines:
-        raise CannotPlace("It has no curve. Give it a line of two or more points.")
     grid, tables = site.grid, site.tables
     earlier = paths = paved_lines(tables, grid, painted_too=True)
     for line in road.lines:

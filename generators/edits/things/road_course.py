@@ -22,7 +22,7 @@ from ...algorithms.planar.polylines import (
     wrap_onto_map,
 )
 from ...core import portable
-from ...gameplay.paths.building import BuiltPaths, build_paths
+from ...gameplay.paths.design import Design, design_paths
 from ...gameplay.paths.profile import Network
 from ...gameplay.paths.routing import route_through
 from ...gameplay.paths.settings import PathSettings
@@ -146,9 +146,7 @@ class Course:
 
     def _arrays(self, area: Area) -> dict[str, np.ndarray]:
         maps, names = self.near.site.maps(area), ("water_depth", "water_level", "water_kind")
-        return {name: maps[name] for name in ("height", *names)} | {
-            "mesh.vertices": np.empty((0, 3))
-        }
+        return {name: maps[name] for name in ("height", *names)}
 
     def _routed(self, legs: list[np.ndarray]) -> np.ndarray:
         site, drawn = self.near.site, np.concatenate(legs)
@@ -181,7 +179,7 @@ class Course:
         line = smooth(_evenly(line, self._spacing_m), max(self.road.width_m, 3) / self._spacing_m)
         return clamp_to_map(_evenly(line, self._spacing_m), grid)
 
-    def profile(self) -> BuiltPaths:
+    def profile(self) -> Design:
         """Return the line with its heights, on the map, and its bridges, viaducts and tunnels."""
         site, line, grade = self.near.site, self.line, self.road.max_grade
         area = site.area(line, self.road.width_m)
@@ -194,9 +192,7 @@ class Course:
                 f" and {site.describe(line[-1])}, which is steeper than its grade of {grade:g}."
                 " Raise Steepest Grade, draw a longer way, or set Course to Auto."
             )
-        built = build_paths(
-            self._settings, area.own, self._arrays(area), [own], np.zeros(area.shape, bool)
-        )
+        built = design_paths(self._settings, area.own, self._arrays(area), [own], pinned)
         if built.fault is not None:
             raise CannotPlace(
                 f"It cannot keep to its grade of {grade:g} at"

@@ -69,13 +69,17 @@ class Surroundings:
         site, cell_m = self.site, self.site.grid.cell_m
         area = site.area(place, reach_m := max(_ASHORE_M, _ASHORE_CELLS * cell_m))
         maps, own = site.maps(area), wrap_onto_map(np.array([place - area.corner]), site.grid)
-        is_wet = area.widened((maps["water_depth"] > 0) & (maps["water_kind"] != Water.WETLAND))
-        if not sample_at(is_wet, area.own, own)[0]:
+        is_wet = (maps["water_depth"] > 0) & (maps["water_kind"] != Water.WETLAND)
+        # A road needs all four corners of its cell to be dry, or else it would end on a bridge.
+        corners = area.own.wrap.close(is_wet)
+        cells = corners[1:, 1:] | corners[1:, :-1] | corners[:-1, 1:] | corners[:-1, :-1]
+        row, column = (np.array([own[0].imag, own[0].real]) // cell_m).astype(int)
+        if not cells[min(row, len(cells) - 1), min(column, cells.shape[1] - 1)]:
             return place
-        y, x = np.argwhere(~is_wet).T * cell_m
-        dry = unwrap_near(own[0], x + 1j * y, area.own) - own[0]
-        if len(dry) and (away_m := portable.absolute(dry)).min() <= reach_m:
-            return place + dry[away_m.argmin()]
+        for y, x in ((np.argwhere(~cells).T + 0.5) * cell_m, np.argwhere(~is_wet).T * cell_m):
+            dry = unwrap_near(own[0], x + 1j * y, area.own) - own[0]
+            if len(dry) and (away_m := portable.absolute(dry)).min() <= reach_m:
+                return place + dry[away_m.argmin()]
         if is_end and (water := _WATERS.get(sample_at(maps["water_kind"], area.own, own)[0])):
             raise CannotPlace(
                 f"It ends in {water} at {site.describe(place)}, more than {reach_m:.0f} m from the"

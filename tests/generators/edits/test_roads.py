@@ -1,12 +1,11 @@
 """The layer `road`: its course, its earthworks, its mesh, and where it refuses to go."""
 
-import json
-
 import numpy as np
 import pytest
 from bases import base_of
+from levels import exported
 from local_edits import margin_m, samples
-from readers import as_one, heights_under, read_meshes
+from readers import as_one, heights_under
 from scipy.spatial import KDTree
 from support import assert_same_world, vertices
 
@@ -129,7 +128,10 @@ def test_a_closed_curve_meets_itself(island):
 
 @pytest.mark.parametrize("as_one_layer", [True, False])
 def test_roads_cross_and_join_at_one_level(island, as_one_layer):
-    lines = [ON_THE_FLAT, [[-1500, -930], [-1500, -1150]], [[-1330, -880], [-1392, -992]]]
+    (alone,) = roads_of(with_layers(island, road(ON_THE_FLAT)))
+    near = alone.line[-len(alone.line) // 4] + complex(*island.origin_m) + 9j
+    across, joining = [[-1500, -930], [-1500, -1150]], [[-1330, -880], [near.real, near.imag]]
+    lines = [ON_THE_FLAT, across, joining]
     layers = [road(lines)] if as_one_layer else [road(each) for each in lines]
     world = with_layers(island, *layers)
     assert_sound(island, world)
@@ -139,9 +141,7 @@ def test_roads_cross_and_join_at_one_level(island, as_one_layer):
         away_m = abs(first.line[:, None] - other.line)
         one, two = np.unravel_index(away_m.argmin(), away_m.shape)
         assert away_m.min() < 3 and abs(first.z[one] - other.z[two]) < 0.4
-    np.testing.assert_allclose(
-        first.z, roads_of(with_layers(island, road(lines[0])))[0].z, atol=0.01
-    )
+    np.testing.assert_allclose(first.z, alone.z, atol=0.01)
 
 
 def test_a_road_runs_from_a_village_onto_a_pad(island):
@@ -218,20 +218,17 @@ def test_tiles_agree_along_a_road(built, zoom):
         np.testing.assert_array_equal(part[name], whole[name][20:, 20:], name)
 
 
-def test_a_stored_road_is_exported_with_a_collider(island, tmp_path):
-    world = with_layers(island, road(ON_THE_FLAT, surface="asphalt"))
+def test_a_stored_road_is_exported_with_a_collider(tmp_path):
+    world = with_layers(base_of("island"), road([[-600, -400], [-200, -100]], surface="asphalt"))
     orogen.save(world, tmp_path / "world")
     stored = orogen.load(tmp_path / "world")
     assert stored.features["paths"] == world.features["paths"]
-    orogen.export(stored, "unity", folder := tmp_path / "level")
-    manifest = json.loads((folder / "manifest.json").read_text())
-    pieces = [e for e in manifest["objects"] if (e.get("name") or "").startswith("pavement")]
-    entries = [manifest["models"][each["model"]]["colliders"][0] for each in pieces]
-    files = read_meshes([folder / each["file"] for each in entries])
-    meshes = [next(iter(each.values())) for each in files.values()]
-    placed = [
-        m._replace(vertices=m.vertices + e["position"]) for m, e in zip(meshes, pieces, strict=True)
-    ]
+    level = exported(stored, "glb", tmp_path / "level", cells=64)
+    placed = []
+    for each in level.about["objects"]:
+        if each.get("name", "").startswith("pavement"):
+            mesh = level.mesh(level.about["models"][each["model"]]["colliders"][0])
+            placed.append(mesh._replace(vertices=mesh.vertices + each["position"]))
     (line,) = roads_of(world)
     top = heights_under(as_one(placed), np.c_[line.line.real, line.line.imag][::10])
     np.testing.assert_allclose(top, line.z[::10] + 0.12, atol=0.1)
@@ -270,7 +267,6 @@ def test_blender_shows_a_textured_road_and_removes_it(blender):
         (road([[0, 0], [0.5, 0]]), "shorter than"),
         (road([[0, 0], [0, 0]]), "shorter than"),
         (road([[700, -800], [500, 200]], course="drawn", max_grade=0.02), "must climb"),
-        (road([]), "no curve"),
     ],
 )
 def test_a_road_that_cannot_be_built_says_why(island, layer, cause):
