@@ -15,7 +15,8 @@ from ...generators.schema.play_kinds import (
     Resource,
     Site,
 )
-from ...generators.schema.play_tables import CELLS, SITES, WALLS, places_of
+from ...generators.schema.play_tables import CELLS, PATHS, SITES, WALLS, places_of
+from ...generators.schema.structures import structures_of
 from ...generators.views.lines import shown_year, strokes_of
 from ...generators.views.props import crossings_of
 
@@ -96,7 +97,7 @@ class _Canvas:
 def draw_marks(image: Image.Image, world: World) -> Image.Image:
     """Return a map image, with north up, with the world's lines and sites drawn on it."""
     sites, cells, year = SITES.read(world.arrays), CELLS.read(world.arrays), shown_year(world)
-    if not len(sites) and not len(cells):
+    if not len(sites) and not len(cells) and not len(PATHS.read(world.arrays)):
         return image
     canvas, strokes = _Canvas(world), strokes_of(world)
     if len(cells):
@@ -110,6 +111,15 @@ def draw_marks(image: Image.Image, world: World) -> Image.Image:
     for points, _, built, is_bridge in crossings_of(world):
         if built <= year and np.ptp(points[:, :2], axis=0).max() < world.grid.centre_m[:2].min():
             canvas.line(places_of(points), "#5a3418" if is_bridge else "#a8e0f0", 9)
+    paths, lines = PATHS.read(world.arrays), PATHS.lines(world.arrays)
+    for path, first, last, is_tunnel, _ in structures_of(world.arrays):
+        points = lines[path][first : last + 1]
+        if (
+            paths.year[path] <= year
+            and np.ptp(points[:, :2], axis=0).max() < world.grid.centre_m[:2].min()
+        ):
+            canvas.line(places_of(points), _INK, 9)
+            canvas.line(places_of(points), _INK if is_tunnel else _PAPER, 4)
     for start, end, _ in zip(*WALLS.steps(world.arrays), strict=True):
         if abs(end - start) < world.grid.centre_m[:2].min():
             canvas.line(np.array([start, end]), _INK, 4)
