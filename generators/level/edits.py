@@ -285,6 +285,7 @@ def edited_level(world: World, edits: Edits) -> Level:
     level = _add_gameplay(level, world, edits)
     if level.caves:
         level = replace(level, caves=match_land_colours(level.caves, made, level.land))
+    level = level.with_portals()
     if (edits.across, edits.upward) == (1, 1):
         return level
     return _scale_level(level, edits.across, edits.upward)
