@@ -17,13 +17,14 @@ from ..core.lazy_maps import Map, Samples, bands, elementwise, in_windows, map_o
 from ..core.srgb import to_bytes, to_linear
 from ..core.strips import is_large
 from ..pipeline.world import World
-from ..schema.caves import HOLES, TRIANGLES, VERTICES
+from ..schema.caves import HOLES, PORTAL, TRIANGLES, VERTICES
 from ..schema.species import Storey
 from ..views.caves import cave_holes, replaced_faces
 from ..views.land import bare_ground, has_surfaces, terrain_geometry
 from ..views.plant_models import species_look
+from ..views.structures.openings import with_openings
 from ..views.waters import fresh_water_geometry, is_surrounded_by_sea, ribbon_geometry
-from .cave_edits import EditedLand, filter_faces, generated_caves, match_land_colours
+from .cave_edits import EditedLand, filter_faces, generated_caves, joined_caves, match_land_colours
 from .objects import Objects, objects_of, positions_of
 from .own_objects import OwnObject
 from .prototypes import Model, builtin_models
@@ -191,6 +192,13 @@ class Level:
         )
         return replace(self, caves=kept)
 
+    def with_portals(self) -> "Level":
+        """Return the level with its tunnels open. Any caves that it has must be cut already."""
+        level = replace(self, world=(world := with_openings(self.world, self.facets)))
+        if PORTAL not in world.arrays or not (opened := generated_caves(world)):
+            return level
+        return level.with_caves(joined_caves(opened, world.arrays[PORTAL], self.caves))
+
     def with_scatter(self, scatter: Mapping[str, np.ndarray]) -> "Level":
         """Return the level with other instances for the given species."""
         rows = {f"scatter.{species}": each for species, each in scatter.items()}
@@ -248,6 +256,7 @@ def level_of(world: World) -> Level:
     """Return the level of a world that has no edits."""
     if large := is_large(world.grid.shape):
         world = _with_lazy_maps(world)
+    world = with_openings(world)
     solid, made = np.broadcast_to(True, np.subtract(world.grid.shape, 1)), land_of(world)
     world, facets = with_roads(world, made.facets)
     water = ribbon_geometry(world) if large else fresh_water_geometry(world)
