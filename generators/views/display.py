@@ -29,6 +29,7 @@ from .land import (
 from .legends import Legend
 from .pavement import pavement_of
 from .plant_models import model_sheet, species_look
+from .structures.openings import with_openings
 from .waters import fresh_water_geometry, is_surrounded_by_sea, sea_geometry
 
 # The attributes of each face of a terrain in chunks.
@@ -176,6 +177,7 @@ def display_of(
         sketchy: Whether this is a quick preview. That has no texture, only the attributes that
             its material reads, and only the coarsest models of plants.
     """
+    world = with_openings(world)
     to_horizon = alone and is_surrounded_by_sea(world)
     if detail and detail.splits(world.grid) and not world.low_poly:
         return _chunked_display(world, to_horizon, detail)
