@@ -35,7 +35,7 @@ def deck(variant: int) -> list[Part]:
 
 def parapet(variant: int) -> list[Part]:
     """Return a length of low wall, `SPAN_M` long. A post at one end covers the joint."""
-    parts = stone_block((-0.17, 0.17), (-_HALF, _HALF), (0, 0.9), (0.6, 0.3), STONE)
+    parts = stone_block((-0.17, 0.17), (-_HALF, _HALF), (0, 0.9), (0.5, 0.23), STONE)
     parts += [box(0.23, y, (0.9, 1.05), CUT_STONE) for y in pairwise(np.linspace(-_HALF, _HALF, 6))]
     return [*parts, box(0.26, (-_HALF - 0.22, 0.22 - _HALF), (0, 1.16), CUT_STONE)]
 

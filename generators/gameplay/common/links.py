@@ -123,7 +123,7 @@ def on_links(grid: Grid, arrays: Arrays, links: Sequence[Link]) -> np.ndarray:
 def connected_areas(
     walkable: np.ndarray, grid: Grid, links: Sequence[Link]
 ) -> tuple[np.ndarray, int]:
-    """Label the areas that steps north, south, east and west, or links, connect. Also count them."""
+    """Label the areas that steps north, south, east and west, or links, connect."""
     labels, count = grid.wrap.label(walkable, corners=False)
     merged = np.arange(count + 1, dtype=labels.dtype)
     for link in (each for each in links if NONE not in each.ends):
