@@ -92,7 +92,7 @@ def _unmatched(poses: Any, among: Any, kind: str) -> np.ndarray:
     return KDTree(rows(among)).query(rows(poses))[0] > _MOVED
 
 
-def _posed(triangles: np.ndarray, pose: Any) -> np.ndarray:
+def posed(triangles: np.ndarray, pose: Any) -> np.ndarray:
     x, y, z = np.moveaxis(triangles * [pose.scale_x, pose.scale_y, pose.scale_z], -1, 0)
     tilted = (y + 1j * z) * np.exp(1j * pose.pitch)
     turned = (x + 1j * tilted.real) * np.exp(1j * pose.yaw)
@@ -121,7 +121,7 @@ def obstacles_of(level: Level, unedited: World) -> Obstacles:
             moved, box = _unmatched(poses, former.get(kind), kind), objects.simple_collider(kind)
             for pose, variant in zip(poses[moved], objects.variants(kind)[moved], strict=True):
                 shape = box.vertices[box.faces] if box else shape_of(kind, int(variant))
-                yield _posed(shape, pose)
+                yield posed(shape, pose)
 
     shape_of = cache(lambda kind, variant: triangles_of_model(objects.model(kind, variant)))
     gaps = [np.empty((0, 3))]
