@@ -15,6 +15,7 @@ from ...algorithms.mesh.surface import Lattice
 from ...algorithms.planar.distances import distance_to_segments
 from ...algorithms.planar.polylines import (
     arc_lengths,
+    cells_at,
     clamp_to_map,
     sample_at,
     smooth,
@@ -41,8 +42,9 @@ _DEEPEST_M, _AT_ENDS_M = 7, 3
 # The same, for the length of a bridge and the slope of the land in degrees.
 _LONGEST_BRIDGE_M, _STEEPEST_DEGREES = 400, 55
 _LONGEST_M = 200_000
-# A route may stray from its points by this much, and by shares of their span and of its climb.
-_ROOM_M, _ROOM_PER_SPAN, _ROOM_PER_CLIMB = 250, 0.25, 1.2
+# A route may stray from the curve by this much, and by shares of its longest leg and of the length
+# that its climb needs. At that distance it is avoided by `_STRAYING`, where a house is by 1.
+_ROOM_M, _ROOM_PER_LEG, _ROOM_PER_CLIMB, _STRAYING = 200, 0.2, 0.04, 0.006
 _SOLID = Site.BUILDING, Site.DUNGEON, Site.TOWN
 
 
@@ -152,14 +154,18 @@ class Course:
         site, drawn = self.near.site, np.concatenate(legs)
         inner = [self.near.ashore(each[0], is_end=False) for each in legs[1:]]
         points = np.array([drawn[0], *inner, drawn[-1]])
-        span_m = max(np.ptp(drawn.real), np.ptp(drawn.imag))
-        room_m = _ROOM_PER_SPAN * span_m + _ROOM_PER_CLIMB * float(np.ptp(site.ground(drawn)))
-        area = site.area(drawn, _ROOM_M + room_m)
-        own = self._local(area, points)
-        on_map = wrap_onto_map(own, area.own)
-        line = route_through(
-            self._settings, area.own, self._arrays(area), on_map, self._avoided(area)
+        longest_m = max(float(arc_lengths(each)[-1]) for each in legs)
+        climb_m = float(np.ptp(site.ground(drawn)))
+        room_m = (
+            _ROOM_M + _ROOM_PER_LEG * longest_m + _ROOM_PER_CLIMB * climb_m / self.road.max_grade
         )
+        area = site.area(drawn, room_m)
+        on_map = wrap_onto_map(self._local(area, points), area.own)
+        is_drawn = np.zeros(area.shape, bool)
+        is_drawn.flat[cells_at(area.own, self._local(area, drawn))] = True
+        strays = area.distance(is_drawn) * np.float32(area.grid.cell_m / room_m)
+        avoided = np.where(self._avoided(area) | (strays > 1), 1, _STRAYING * strays * strays)
+        line = route_through(self._settings, area.own, self._arrays(area), on_map, avoided)
         return np.r_[points[0], line[1:-1] + (points[0] - on_map[0]), points[-1]]
 
     @cached_property
