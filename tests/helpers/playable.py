@@ -63,10 +63,11 @@ def ground(world, points):
 
 
 def on_bridges(world, features, points):
+    """Tell which points lie on a bridge or a viaduct, or in a tunnel."""
     found = np.zeros(len(points), bool)
     reach_m = max(world.recipe["paths.width_m"] / 2, 0.6 * world.cell_m) + 0.01
-    for crossing in features.get("crossings", []):
-        if crossing["kind"] == "bridge":
+    for crossing in features.get("crossings", []) + features.get("tunnels", []):
+        if crossing["kind"] != "ford":
             found |= apart(world, points[:, None], crossing["points"]).min(axis=1) < reach_m
     return found
 

@@ -78,7 +78,7 @@ class Profiler:
         is_open: np.ndarray,
         floor_m: np.ndarray | float = -np.inf,
     ) -> None:
-        """Per point: a height to meet or NaN, whether structures are forbidden, and a lower limit."""
+        """Per point: a height to meet or NaN, whether structures are barred, and a lower limit."""
         self._settings, self._network, self._arrays = settings, network, arrays
         self._pinned, self._is_open = pinned, is_open
         self._grade, grid = _GRADE_FRACTION * settings.max_grade, network.grid

@@ -26,7 +26,7 @@ BARRED = 1e20
 HAIRPIN_COSINE = 0.1
 # The depth of cut or fill that doubles the cost of a path.
 _EARTHWORK_M = 2.0
-_TUNNEL_COST, _VIADUCT_COST, _PIER_COST, _PORTAL_COST = 30.0, 24.0, 0.5, 400.0
+_TUNNEL_COST, _VIADUCT_COST, _PIER_COST, _PORTAL_COST = 110.0, 60.0, 1.5, 1500.0
 # In steps: the cost of a turn for each squared radian, and of a hairpin.
 _TURN_COST, _HAIRPIN_COST = 4.0, 16.0
 # A toll from which not even a structure may pass for less.

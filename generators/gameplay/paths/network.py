@@ -4,12 +4,12 @@ One search from all hubs divides the land among them. Hubs whose areas touch can
 the cheapest point of their border. The network is a minimum spanning tree of those links (Kruskal's
 algorithm), plus some loops. The toll for a metre of level travel is:
 
-    exp(1.5 * curves * noise) + 3 * min(S, 3)^2
+    exp(1.5 * curves * noise) + 2 * min(S, 3)^2
         + _RIVER_COST * (0.12 + gorge) * (banks + wet)
-        + _LAKE_COST * lake + _PROTECTED_COST * protected + _SHORE_COST * shore
+        + _LAKE_COST * lake + _PROTECTED_COST * protected + _SHORE_COST * shore + _ICE_COST * ice
 
 S is the slope as rise over run, and noise lies between -1 and 1. `gorge`, `banks`, `wet`, `lake`,
-`protected` and `shore` run from 0 to 1, and the last applies only in a world with regions. All but
+`protected`, `shore` and `ice` run from 0 to 1, and `shore` applies only in a world with regions. All but
 the mainland is impassable. moves.py adds the costs of climbing, earthworks and turns. All
 weights are set by eye.
 """
@@ -38,7 +38,7 @@ from .routing import Router
 from .settings import PathSettings
 
 # Extra costs per metre, where level, open ground costs about 1.
-_RIVER_COST, _LAKE_COST, _SHORE_COST, _PROTECTED_COST = 60, 80, 25, 1000
+_RIVER_COST, _LAKE_COST, _SHORE_COST, _ICE_COST, _PROTECTED_COST = 60, 80, 25, 8, 1000
 # A link that costs this many times the median makes no loop, unless `paths.loops` is 1.
 _MAX_LOOP_COST = 3.5
 # The search goes on for loops up to this many times the cost at which it has joined all hubs.
@@ -60,9 +60,11 @@ class Route(NamedTuple):
 def _land_tolls(settings: PathSettings, plan: PlanningGrid, seed: int) -> np.ndarray:
     grid = plan.grid
     noise = portable.tanh(perlin(grid, seed, max(grid.size_m / 26, 5 * grid.cell_m), 2))
-    cost = portable.exp(1.5 * settings.curves * noise) + 3 * plan.steepness.clip(max=3) ** 2
+    cost = portable.exp(1.5 * settings.curves * noise) + 2 * plan.steepness.clip(max=3) ** 2
     cost += _LAKE_COST * (plan.pick(plan.arrays["water_kind"]) == Water.LAKE)
     cost += _PROTECTED_COST * protected(grid, plan.arrays)
+    if "ice_depth" in plan.arrays:
+        cost += _ICE_COST * (plan.pick(plan.arrays["ice_depth"]) > 0)
     if "region" in plan.arrays:
         # Make the coast costly. Otherwise most paths would go round the ranges, and use no pass.
         inland_m = distance_transform(plan.land, grid, edges=False)

@@ -88,7 +88,9 @@ def _link(
         dx -= width_m * np.rint(dx / width_m) * land.wraps_x
         dy -= height_m * np.rint(dy / height_m) * land.wraps_y
         length = np.sqrt(dx * dx + dy * dy) + 1e-9
-        if abs(rows[there, _Z] - z) > limits.grade * length + 0.5:
+        # Squares on opposite edges are neighbours even on a map that does not wrap.
+        is_far = length > limits.span_m + 4 * limits.step_m
+        if is_far or abs(rows[there, _Z] - z) > limits.grade * length + 0.5:
             continue
         for state, sign in ((here, 1), (there, -1)):
             if states.parent[state] >= 0:

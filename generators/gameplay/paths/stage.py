@@ -94,7 +94,7 @@ PATH_STAGE = Stage(
     run=_run,
     settings=(PathSettings,),
     reads=(
-        *("region", "work.springs", "work.inflow", "coarse.runoff_rain"),
+        *("region", "ice_depth", "work.springs", "work.inflow", "coarse.runoff_rain"),
         *(REGIONS.name, SITES.name, PROTECT_MASK),
     ),
     updates=_CHANGED,
