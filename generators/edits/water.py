@@ -86,13 +86,17 @@ def water_maps(
     channels: Channels,
     changed: np.ndarray,
     is_level: np.ndarray,
+    is_covered: np.ndarray,
     flow: Flow,
     area_m2: np.ndarray,
 ) -> dict[str, np.ndarray]:
-    """Return the maps of the water on finished heights. They are new only within `changed`."""
+    """Return the maps of the water on finished heights. They are new only within `changed`.
+
+    Rivers run under the ground of `is_covered`.
+    """
     was_river = old["water_kind"] == Water.RIVER
     flowing = channels.surface(height, np.maximum(filled, height), water.is_wet)
-    flowing[is_level | (height > channels.level + _F(_ROOF_M))] = NO_WATER
+    flowing[is_covered] = NO_WATER
     flowing = np.where(changed | ~was_river, flowing, old["water_level"])
     kind = np.where(flowing > height, np.uint8(Water.RIVER), water.kind)
     kind = np.where(changed, kind, old["water_kind"])
@@ -163,7 +167,8 @@ def settled_water(
     if rivers.dug or (height != laid).any():
         flow, area_m2 = drainage(stroke, old, height, grid)
 
+    is_covered = is_level | (height > channels.level + _F(_ROOF_M))
     maps = water_maps(
-        old, height, hollows.filled, water, channels, changed, is_level, flow, area_m2
+        old, height, hollows.filled, water, channels, changed, is_level, is_covered, flow, area_m2
     )
     return maps, rivers.splices

@@ -99,6 +99,9 @@ class Streams:
         rise, run = (np.bincount(one, ahead * e, len(used)) for e in (offsets[:, 2], ahead))
         slope = (-rise / run.clip(1e-6)).clip(0)
         is_shore = ~is_wet[one] & is_wet[other]
+        if self.world.sea_level_m is not None:
+            # The sea foams where a fall meets it.
+            is_shore |= (vertices[one, 2] < self.world.sea_level_m) & is_wet[other]
         np.maximum.at(slope, one[is_shore], slope[other[is_shore]])
         current[used] = velocity(self._way[nearest], slope, self.plunge[nearest])
         return current

@@ -24,7 +24,7 @@ Surface = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 # Water has a veil where it drops this far without a break, at this drop over run or more.
 _TALL_M, _SHEER = 24, 1.7
-_ACROSS = np.linspace(-1, 1, 15)
+_ACROSS = np.linspace(-1, 1, 21)
 _UNDER_M = 0.1
 
 
@@ -105,7 +105,7 @@ def _sheets(streams: Streams, face: _Face, ground: Surface) -> Iterator[WaterPat
     fallen, middle, left = face.fallen, 1 - _ACROSS * _ACROSS, -1j * face.way
     skirt = smoothstep(0.78, 1, fallen) ** 2
     fan_m = min(0.8 * face.width_m + 0.02 * face.drop_m, 0.13 * face.drop_m)
-    half_m = 0.62 * face.width_m + fan_m * (0.85 * fallen + 0.75 * skirt)
+    half_m = 0.62 * face.width_m + fan_m * (1.1 * fallen + 0.9 * skirt)
     half_m = half_m * (1 + 0.13 * _noise(streams, face, 1, 1.2, 3.5) * smoothstep(0, 0.2, fallen))
     centre = face.place + left * 0.2 * fan_m * fallen * _noise(streams, face, 2, 0, 1.6)
 
@@ -115,10 +115,10 @@ def _sheets(streams: Streams, face: _Face, ground: Surface) -> Iterator[WaterPat
     yield _sheet(streams, ground, places, np.array(-np.inf), 0.4 * wetness, SEEP_SPEED)
 
     # Plumes bulge from it, and the water is densest in them.
-    plumes = _noise(streams, face, 5, 3.5, 4)
-    out_m = fan_m * (0.15 + 0.55 * np.sqrt(fallen.clip(0)) + 0.7 * skirt) * (1 + 0.22 * plumes)
+    plumes = _noise(streams, face, 5, 4.5, 2.2)
+    out_m = fan_m * (0.15 + 0.55 * np.sqrt(fallen.clip(0)) + 0.7 * skirt) * (1 + 0.12 * plumes)
     places = centre + left * half_m * _ACROSS + face.way * out_m * middle
-    density = (0.5 - 0.2 * smoothstep(0, 0.6, fallen) + 0.08 * skirt) * middle + 0.06 * plumes
+    density = (0.42 - 0.14 * smoothstep(0, 0.6, fallen) + 0.055 * plumes) * middle
     yield _sheet(streams, ground, places, face.height_m, density, PLUNGE_SPEED)
 
 

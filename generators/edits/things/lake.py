@@ -64,13 +64,18 @@ def _outline(
     bowl = squared + site.noise + 4 * (squared - _F(3)).clip(0)
     potential = site.height - _F(tilt.real) * east - _F(tilt.imag) * north + _F(rise_m) * bowl
     potential[~site.is_free] = np.inf
-    ranked, wanted, lake = np.sort(potential[site.is_free]), count, site.is_free
-    for _ in range(3):
+    ranked, lake = np.sort(potential[site.is_free]), site.is_free
+    # Parts that lie apart do not count, so search for the level that gives the largest enough.
+    low, high, wanted = count, 3 * count, count
+    for _ in range(7):
         labels, _ = ndimage.label(potential <= ranked[min(int(wanted), len(ranked) - 1)])
         sizes = np.bincount(labels.ravel())[1:]
-        lake, wanted = labels == sizes.argmax() + 1, wanted + count - sizes.max()
-        if sizes.max() > 0.95 * count:
+        if abs(sizes.max() - count) <= abs(lake.sum() - count):
+            lake = labels == sizes.argmax() + 1
+        if abs(sizes.max() - count) < 0.06 * count + 1:
             break
+        low, high = (wanted, high) if sizes.max() < count else (low, wanted)
+        wanted = min((low + high) / 2, 1.4 * low)
     return ndimage.binary_fill_holes(lake) & site.is_free
 
 
@@ -92,14 +97,22 @@ def _best_outline(site: _Site, radius_m: float, cells: float) -> np.ndarray:
     steepness = float(portable.hypot(tilt.real, tilt.imag))
     rough_m = portable.std(height - tilt.real * east - tilt.imag * north)
     choices, costs = [], []
-    for shift, share, tightness in product((0, 0.5), (0.4, 0.8, 1), (0.8, 1.8)):
+    for shift, share, tightness in (
+        *product((0, 0.5), (0.4, 0.8, 1), (0.8, 1.8)),
+        (0, 1, 4),
+        (0, 1, 9),
+    ):
         rise_m = tightness * (rough_m + 0.3 * (1 - share) * steepness) + 0.002 * radius_m
         choices.append((-shift * tilt / max(steepness, 1e-6), share * tilt, rise_m))
         lake = _outline(few, count / step**2, *choices[-1])
         uneven_m = portable.std(few.height[_shore_of(lake)]) + 0.005 * radius_m
         # It should cover its place, and not only touch it.
         missed = np.sqrt(squared[lake].min()) + max(0.3 - np.sqrt(squared[~lake].min()), 0)
-        costs.append((uneven_m + 0.3 * radius_m * missed) * (1 + 0.1 * tightness + 3 * missed))
+        is_dry = not lake.flat[squared.argmin()]
+        wrong = (
+            0.1 * tightness + 2 * missed + 2 * is_dry + 3 * abs(lake.sum() * step**2 / count - 1)
+        )
+        costs.append((uneven_m + 0.2 * radius_m * missed) * (1 + wrong))
     return _outline(site, count, *choices[int(np.argmin(costs))])
 
 
@@ -224,6 +237,12 @@ def _link(works: Waterworks, inside: np.ndarray, stream: Stream, end: int) -> St
     return Stream.new(line, works.at(works.water.level, start), stream.width_m[end], Water.LAKE)
 
 
+def _round_off(line: np.ndarray, corner: int) -> None:
+    """Smooth a line around one of its points, in place."""
+    own = np.s_[max(corner - 5, 0) : corner + 6]
+    line[own] = smooth(line[own], 2)
+
+
 def _leaving(works: Waterworks, inside: np.ndarray, stream: Stream) -> Stream:
     """Return a stream that starts in the lake, and comes down from its level by rapids."""
     link = _link(works, inside, stream, 0)
@@ -235,7 +254,9 @@ def _leaving(works: Waterworks, inside: np.ndarray, stream: Stream) -> Stream:
         stream.is_set |= raised_m > 0
     stream.level_m = np.minimum(stream.level_m, level_m)
     stream.is_set[0] = True
-    return link.then(stream)
+    found = link.then(stream)
+    _round_off(found.line, len(link.line))
+    return found
 
 
 def _new_outlet(works: Waterworks, lake: np.ndarray, near: np.ndarray, radius_m: float) -> Stream:
@@ -299,6 +320,7 @@ def build_lake(layer: Lake, site: Worksite) -> None:
             kept.append(lower)
         if len(upper.line):
             kept.append(upper.then(_link(works, inside, upper, -1).part(np.s_[::-1])))
+            _round_off(kept[-1].line, len(upper.line))
         network.put(stream, *kept)
     if is_new:
         network.put(None, _leaving(works, inside, outlet))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...algorithms.planar.distances import distance
-from ...algorithms.planar.polylines import arc_lengths, clamp_to_map, wrap_onto_map
+from ...algorithms.planar.polylines import arc_lengths, clamp_to_map, sample_at, wrap_onto_map
 from ...core.grid import Grid
 from ...schema.play_tables import places_of
 from ...schema.water import Water
@@ -68,8 +68,13 @@ class Stream:
 class Network:
     """All streams of a map, each after the one that it joins."""
 
-    def __init__(self, grid: Grid, courses: list[Course], beds_m: list[np.ndarray]) -> None:
-        """`beds_m` has the height of the ground under each river's points."""
+    def __init__(
+        self, grid: Grid, courses: list[Course], beds_m: list[np.ndarray], feeds: np.ndarray
+    ) -> None:
+        """`beds_m` has the ground's height under each river's points, and `feeds` is a mask of the
+        lakes and of the map's edge.
+        """
+        self._feeds = feeds
         self.grid, self.courses, self.streams = grid, courses, list[Stream]()
         for number, ((points, mouth), bed_m) in enumerate(zip(courses, beds_m, strict=True)):
             line = unwrapped(places_of(points.astype(float)), grid)
@@ -122,6 +127,29 @@ class Network:
             for each, at, along_m in self.way_down(stream, first)
         )
         return float(stream.level_m[first] - lowest_m)
+
+    def headroom_m(self, stream: Stream, last: int, longest_m: float) -> float:
+        """Return how far a stream can be raised at a point, and back up for at most this length."""
+        back_m, level_m = arc_lengths(stream.line[last::-1]), stream.level_m[last]
+        highest_m = np.inf
+        if back_m[-1] > longest_m:
+            at = last - int(back_m.searchsorted(longest_m))
+            highest_m = stream.level_m[at] - LEAST_GRADIENT * longest_m
+        # No water may back up into a lake or a fork, or off the map.
+        for each in self.streams:
+            if level_m <= each.level_m[0] < highest_m and self._is_fed(each):
+                way = self.way_down(each, 0)
+                if any(lower is stream and at <= last for lower, at, _ in way):
+                    highest_m = each.level_m[0] - LEAST_GRADIENT * min(back_m[-1], longest_m)
+        return max(float(highest_m - level_m), 0)
+
+    def _is_fed(self, stream: Stream) -> bool:
+        """Tell whether a stream comes from other water, and not from a spring."""
+        source, found = stream.line[:1], self.nearest(stream.line[0], stream)
+        is_fork = found is not None and found[2] < 0.1 * self.grid.cell_m
+        return is_fork or bool(
+            sample_at(self._feeds, self.grid, clamp_to_map(source, self.grid))[0]
+        )
 
     def deepen(self, stream: Stream, first: int, level_m: float) -> list[tuple[Stream, slice]]:
         """Lower the water to a level from a point on. Return the stretches that are now lower."""

@@ -33,11 +33,14 @@ from .waterworks import Waterworks
 _F = np.float32
 # The longest gorge, in drops and metres more: on a river, and on a stream of the fall's own.
 _RIVER_GORGE, _OWN_GORGE = (40, 300), (14, 80)
-_HIGHEST_SCARP_M = 40
+# The greatest height of a scarp, and the slope of its back.
+_HIGHEST_SCARP_M, _SCARP_BACK = 40, 0.16
 # The run of a fall over its drop, when it is sheer and at most.
 _SHEER, _LEANING = 0.12, 0.42
 # The greatest slope of the stream just above the lip, and in the hanging valley above that.
 _APPROACH, _HANGING = 0.12, 0.5
+# The slope of fallen rock, and how many cells or facets from a river's bank a fall still uses it.
+_TALUS, _ON_RIVER = 0.55, 2.5
 
 
 def _own_stream(works: Waterworks, drop_m: float, width_m: float) -> tuple[Stream, int]:
@@ -46,7 +49,7 @@ def _own_stream(works: Waterworks, drop_m: float, width_m: float) -> tuple[Strea
     below = works.traced(flow, works.place)
     (start,) = cells_at(grid, clamp_to_map(below[:1], grid))
     shortest_m = 6 * works.grain_m + 4 * width_m + 2 * LEDGE_M
-    count = int((8 * drop_m + 3 * shortest_m) / grid.cell_m)
+    count = int((12 * drop_m + 4 * shortest_m) / grid.cell_m)
     above = cells_to_polyline(trace_upstream(flow, start, count), grid)
     above += below[0] - above[0]
     above = above[
@@ -78,9 +81,10 @@ def _own_stream(works: Waterworks, drop_m: float, width_m: float) -> tuple[Strea
 
 
 def _lip(
-    works: Waterworks, stream: Stream, near: int, drop_m: float, gorge: tuple[float, float]
+    works: Waterworks, stream: Stream, near: int, drop_m: float, is_own: bool
 ) -> tuple[int, float]:
     """Return the nearest point upstream that can have the drop, or else the best, and its head."""
+    gorge = _OWN_GORGE if is_own else _RIVER_GORGE
     along_m, longest_m = arc_lengths(stream.line), gorge[0] * drop_m + gorge[1]
     first = min(int(along_m.searchsorted(2 * works.grain_m)), len(along_m) - 5)
     near = max(min(near, len(along_m) - 5), first, 0)
@@ -95,30 +99,37 @@ def _lip(
     return int(lips[best]), float(heads_m[best])
 
 
-def _raise_scarp(works: Waterworks, stream: Stream, lip: int, lift_m: float) -> None:
-    """Raise the land behind the lip, with a cliff along its front, and the stream on it."""
-    line, grain_m = stream.line, works.grain_m
+def _raise_scarp(works: Waterworks, stream: Stream, lip: int, lift_m: float, is_own: bool) -> None:
+    """Raise the stream above the lip and the land along it, with a cliff across its front."""
+    line, grain_m, above = stream.line, works.grain_m, np.s_[: lip + 1]
+    back_m = arc_lengths(line[lip::-1])[::-1]
+    raised_m = (
+        stream.level_m[lip] + lift_m + LEAST_GRADIENT * back_m - stream.level_m[above]
+    ).clip(0)
+    raised_m = np.maximum(raised_m, is_own * lift_m * smoothstep(20 * lift_m, 0, back_m))
+    stream.level_m[above] = np.maximum.accumulate((stream.level_m[above] + raised_m)[::-1])[::-1]
+    stream.is_set[above] |= raised_m > 0
+
+    # Cones at every few points are enough for so broad a form.
+    own = np.flatnonzero(raised_m)[:: -max(int(lift_m / grain_m), 1)]
+    flat_m, half_m = 2.5 * raised_m[own] + 3 * grain_m, 8 * lift_m + 3 * grain_m
+    reach_m = 1.3 * (flat_m + raised_m[own] / _SCARP_BACK)
+    area = works.site.area(line[own], float(reach_m.max()) + lift_m + 4 * grain_m)
+    noise = works.noise(area, "scarp", max(0.6 * half_m, 6 * grain_m), 0.5, 0.22).clip(-1, 1)
+    lift = works.cones(
+        area, line[own], raised_m[own], _SCARP_BACK, flat_m, reach_m, 1 + 0.2 * noise
+    )
+    lift = gaussian(lift.clip(0), (0.25 * lift_m + grain_m) / works.grid.cell_m, area.own.wrap)
+    # The cliff curves forward on either side of the fall, and then back as it dies away.
     way = line[min(lip + 6, len(line) - 1)] - line[max(lip - 6, 0)]
     way /= max(float(portable.absolute(way)), 1e-9)
-    half_m = 9 * lift_m + 8 * grain_m
-    back_m = float(portable.absolute(line[0] - line[lip])) + half_m
-    area = works.site.area(line[lip], 1.4 * back_m)
     east, north = works.offsets(area, line[lip])
-    ahead_m, aside_m = east * way.real + north * way.imag, north * way.real - east * way.imag
-    noise = works.noise(area, "scarp", max(0.5 * half_m, 5 * grain_m), 0.5, 0.25, 0.1).clip(-1, 1)
-    # Its front curves forward on either side of the fall, and then back as it dies away.
-    aside = abs(aside_m) / half_m
-    front_m = half_m * (0.35 * aside * (1 - aside) + 0.16 * noise * smoothstep(0, 0.3, aside))
-    front_m += 0.5 * grain_m
-    face = smoothstep(
-        1, 0, (ahead_m - front_m) / (0.4 * lift_m + grain_m + half_m * 0.4 * aside**2)
-    )
-    extent = np.sqrt(aside * aside + (ahead_m.clip(max=0) / back_m) ** 2) * (1 + 0.2 * noise)
-    lift = face * smoothstep(1, 0.15, extent) * (1 + 0.15 * noise * smoothstep(0, 0.3, extent))
-    works.reshape(area, area.take(works.ground) + lift_m * lift)
-    above_m = works.heights(line[:lip]) - stream.above_m[:lip]
-    stream.level_m[lip] += lift_m
-    stream.level_m[:lip] = np.maximum(np.minimum.accumulate(above_m), stream.level_m[lip])
+    ahead_m = east * way.real + north * way.imag
+    aside = (abs(north * way.real - east * way.imag) / half_m).clip(max=1.5)
+    front_m = half_m * (0.3 * aside * (1 - aside) + 0.14 * noise * smoothstep(0, 0.3, aside))
+    face_m = 0.4 * lift_m + grain_m + 0.5 * half_m * aside * aside
+    face = smoothstep(1, 0, (ahead_m - front_m - grain_m / 2) / face_m)
+    works.reshape(area, area.take(works.ground) + lift * face)
 
 
 def _shape_feeder(works: Waterworks, stream: Stream, lip: int, is_own: bool) -> None:
@@ -178,7 +189,8 @@ def _cut_gorge(works: Waterworks, stream: Stream, lip: int, foot: int, below: li
         arc_lengths(stream.line[lip : foot + 1])[-1],
     )
     # The floor is widest round the pool, and no wall reaches past the lip.
-    basin_m = pool_radius(drop_m, stream.width_m[foot]) + 0.3 * min(drop_m, depth_m.max())
+    pool_m = float(pool_radius(drop_m, stream.width_m[foot]))
+    basin_m = pool_m + 0.3 * min(drop_m, depth_m.max())
     flat_m = (
         width_m / 2 + 0.7 * grain_m + basin_m * smoothstep(5 * basin_m + run_m, basin_m, from_lip_m)
     )
@@ -200,6 +212,12 @@ def _cut_gorge(works: Waterworks, stream: Stream, lip: int, foot: int, below: li
     )
     warp = (1 + rough * clear).astype(_F)
     target = -works.cones(area, line, -floor_m, walls, flat_m, reach_m, warp)
+    # Fallen rock slopes from the walls down to the water.
+    bank_m = np.maximum(width_m / 2, pool_m * (from_lip_m < run_m + 1.7 * pool_m)) + 0.5 * grain_m
+    apron = -works.cones(
+        area, line, -floor_m, _TALUS, np.minimum(bank_m, flat_m), reach_m, 2 * warp - 1
+    )
+    target = np.maximum(target, np.minimum(apron, target + _F(0.5 * drop_m)))
     most_m = works.cones(area, line, 1.3 * depth_m + 0.3 * grain_m, 0.75, flat_m, reach_m).clip(0)
     cut_m = np.minimum(ground - target, most_m).clip(0)
     # Hard beds stand as cliffs, and soft ones weather back to ledges.
@@ -210,7 +228,7 @@ def _cut_gorge(works: Waterworks, stream: Stream, lip: int, foot: int, below: li
     works.reshape(area, heights)
     # Fallen rock lies at the foot of the walls.
     talus = smoothstep(0, 0.15, cut_m / _F(drop_m)) * smoothstep(
-        1, 0.6, steepness(heights, area.own)
+        1.1, 0.75, steepness(heights, area.own)
     )
     is_basin = smoothstep(
         4 * basin_m + run_m, 2 * basin_m + run_m, np.sqrt(east * east + north * north)
@@ -218,42 +236,58 @@ def _cut_gorge(works: Waterworks, stream: Stream, lip: int, foot: int, below: li
     works.scree.append((area, (talus * smoothstep(-0.35, 0, rough) * is_basin).astype(_F)))
 
 
+def _highest_m(works: Waterworks, stream: Stream, near: int, drop_m: float, is_own: bool) -> float:
+    """Return the greatest drop, up to `drop_m`, that a stream can have near a point."""
+    # A lower fall has a shorter gorge, and may move less.
+    while drop_m >= LEAST_DROP_M:
+        lip, most_m = _lip(works, stream, near, drop_m, is_own)
+        if drop_m > most_m:
+            longest_m = _RIVER_GORGE[0] * drop_m + _RIVER_GORGE[1]
+            room_m = np.inf if is_own else works.network.headroom_m(stream, lip, longest_m)
+            most_m += min(room_m, _HIGHEST_SCARP_M)
+        if drop_m <= most_m:
+            return drop_m
+        drop_m = float(np.floor(most_m))
+    return 0
+
+
+def _site(works: Waterworks, drop_m: float, width_m: float) -> tuple[Stream, int, bool]:
+    """Return a stream that can have the drop, its lip, and whether it is a new one."""
+    network = works.network
+    if works.at(works.old["work.level"], works.place)[0]:
+        raise CannotPlace("It lies on levelled ground. Move it off that.")
+    found = network.nearest(works.place)
+    if (
+        found
+        and len(found[0].line) > 5
+        and found[2] < _ON_RIVER * works.grain_m + found[0].width_m[found[1]] / 2
+    ):
+        is_own, (stream, near, _) = False, found
+    else:
+        is_own, (stream, near) = True, _own_stream(works, drop_m, width_m)
+        network.put(None, stream)
+    for each, _, _ in network.way_down(stream, near):
+        works.site.area(each.line, 0)
+    if (most_m := _highest_m(works, stream, near, drop_m, is_own)) < drop_m:
+        # A lower fall has a slightly different stream of its own, so leave some to spare.
+        most_m = np.floor(most_m * (0.93 if is_own else 1))
+        fits = f"A drop of {most_m:.0f} m fits here, or move" if most_m > LEAST_DROP_M else "Move"
+        what, where = (
+            ("land", "to higher ground") if is_own else ("river", "upstream, or off the river")
+        )
+        raise CannotPlace(f"The {what} does not fall by {drop_m:g} m near it. {fits} it {where}.")
+    lip, head_m = _lip(works, stream, near, drop_m, is_own)
+    if head_m < drop_m:
+        _raise_scarp(works, stream, lip, drop_m - head_m, is_own)
+    return stream, lip, is_own
+
+
 def build_waterfall(layer: Waterfall, site: Worksite) -> None:
     works, drop_m = Waterworks(layer, site), layer.drop_m
     works.check_dry()
     grid, network = works.grid, works.network
     width_m = layer.flow * (2.5 + drop_m / 10) / (1 + drop_m / 700)
-    found = network.nearest(works.place)
-    if works.at(works.old["work.level"], works.place)[0]:
-        raise CannotPlace("It lies on levelled ground. Move it off that.")
-    if (
-        found
-        and len(found[0].line) > 8
-        and found[2] < 3 * works.grain_m + found[0].width_m[found[1]]
-    ):
-        is_own, (stream, lip, _) = False, found
-    else:
-        is_own, (stream, lip) = True, _own_stream(works, drop_m, width_m)
-        network.put(None, stream)
-    near = lip
-    for each, first, _ in network.way_down(stream, lip):
-        site.area(each.line[first:], 0)
-    lip, head_m = _lip(works, stream, near, drop_m, _OWN_GORGE if is_own else _RIVER_GORGE)
-    if drop_m > (most_m := head_m + _HIGHEST_SCARP_M * is_own):
-        # A lower fall has a shorter gorge, and less leave to move.
-        while most_m >= LEAST_DROP_M + 1:
-            head_m = _lip(works, stream, near, most_m, _OWN_GORGE if is_own else _RIVER_GORGE)[1]
-            if most_m <= head_m + _HIGHEST_SCARP_M * is_own:
-                break
-            most_m = min(head_m + _HIGHEST_SCARP_M * is_own, 0.98 * most_m)
-        fits = f"A drop of {np.floor(most_m):.0f} m fits here, or move it to higher ground."
-        if most_m < LEAST_DROP_M + 1:
-            fits = f"Move it {'' if is_own else 'off the river, or '}to higher ground."
-        raise CannotPlace(
-            f"The {'land' if is_own else 'river'} below it is too high for a drop of {drop_m:g} m. {fits}"
-        )
-    if head_m < drop_m:
-        _raise_scarp(works, stream, lip, drop_m - head_m)
+    stream, lip, is_own = _site(works, drop_m, width_m)
 
     # It is widest at the fall. A stream of its own grows from a spring.
     past_m = arc_lengths(stream.line)

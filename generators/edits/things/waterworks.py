@@ -79,7 +79,8 @@ class Waterworks:
         self.ground, self.water = old["height"].copy(), former_water(old)
         self.is_built = old["work.level"] | (old["path"] > 0 if "path" in old else False)
         beds_m = [self.heights(places_of(each.points.astype(float))) for each in draft.rivers]
-        self.network = Network(grid, draft.rivers, beds_m)
+        feeds = (self.water.kind == Water.LAKE) | self.whole.on_edge
+        self.network = Network(grid, draft.rivers, beds_m, feeds)
         self.pools, self.scree = (
             list[tuple[complex, float, float]](),
             list[tuple[Area, np.ndarray]](),
@@ -322,14 +323,20 @@ class Waterworks:
         water.drain((drained & changed) | (moved & (height >= water.level)))
         channels, is_level = self._channels(area), old["work.level"]
         if not self._facets:
-            height = np.where(changed & ~is_level, channels.cut(height, water.is_wet), height)
+            height = np.where(
+                changed & ~is_level & (near | moved), channels.cut(height, water.is_wet), height
+            )
             beside_m = maximum_filter_3x3(
                 np.where(water.kind > Water.SEA, water.level, NO_WATER), wrap
             )
             is_shore = changed & ~water.is_wet & (channels.gap >= 0) & (height < beside_m)
             height = np.where(is_shore, beside_m + _F(FREEBOARD_M), height)
         flow, area_m2 = drainage(stroke, old, height, area.own)
-        maps = water_maps(old, height, height, water, channels, changed, is_level, flow, area_m2)
+        # A river that ran under the ground, as through a cave, still does.
+        is_covered = is_level | (~near & (old["water_kind"] != Water.RIVER))
+        maps = water_maps(
+            old, height, height, water, channels, changed, is_level, is_covered, flow, area_m2
+        )
         scree = np.zeros(self.grid.shape, _F)
         for own, cover in self.scree:
             scree[np.ix_(*own.index)] = cover

@@ -26,7 +26,7 @@ class Waterfall(PlacedThing):
     kind = "waterfall"
     uses = (*PlacedThing.uses, "seed")
 
-    drop_m: float = metres(30, 3, 2000, "Drop", "From the lip to the pool")
+    drop_m: float = metres(30, 4, 2000, "Drop", "From the lip to the pool")
     flow: float = number(
         1, 0.2, 4, "Flow", "How much water falls. At 1, it is about a tenth as wide as it is tall"
     )
