@@ -13,6 +13,7 @@ from ...generators.level.ground_textures import normal_bytes
 from ...generators.level.level import Level
 from ...generators.pipeline.fields import field_of
 from ...generators.views.lines import shown_year
+from ...generators.views.structures.layout import STRUCTURE_PROPS
 from ..worlds.world_folder import describe, write_features, write_json
 from .glb import write_glb
 from .heights import write_heights
@@ -21,9 +22,10 @@ from .output import Output
 from .own_objects import standalone_models
 from .quick_png import as_white
 from .tables import write_instance_tables
+from .whole import prop_items
 
 FORMAT = 1
-_CAVES, _OBJECTS = "caves.glb", "objects.glb"
+_CAVES, _OBJECTS, _STRUCTURES = "caves.glb", "objects.glb", "structures.glb"
 
 
 def _class_mask(number: int, values: np.ndarray) -> np.ndarray:
@@ -99,4 +101,7 @@ def write_maps(output: Output, level: Level) -> None:
     if models := list(standalone_models(level)):
         write_glb(output.path(_OBJECTS), [], models)
         scale["objects"] = _OBJECTS
+    if built := list(prop_items(level, STRUCTURE_PROPS)):
+        write_glb(output.path(_STRUCTURES), built)
+        scale["structures"] = _STRUCTURES
     write_json(output.path("maps.json"), {"format": FORMAT, **scale, **describe(world)})

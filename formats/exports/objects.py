@@ -10,7 +10,8 @@ from ...generators.algorithms.planar.polylines import resample, unwrap_near, wra
 from ...generators.level.level import Level
 from ...generators.level.objects import Objects, is_obstacle, lod_distances_m, positions_of
 from ...generators.pipeline.world import World
-from ...generators.schema.play_tables import NONE, WALLS, bearing_degrees, int_or_none
+from ...generators.schema.play_tables import NONE, PATHS, WALLS, bearing_degrees, int_or_none
+from ...generators.schema.structures import is_of_stone, structures_of
 from ...generators.views.props import crossings_of
 from .axes import facing_forward, in_unity
 from .items import Item
@@ -20,6 +21,8 @@ from .own_objects import write_own_objects
 
 # A module (one segment of a wall or bridge) further than this from its line has been moved.
 _OFF_LINE_M = 1
+# The kind of module whose crossing each kind of support belongs to.
+_LAID_WITH = {"trestle": "bridge"} | dict.fromkeys(("parapet", "arch", "pier"), "viaduct")
 
 
 def _write_model(output: Output, objects: Objects, kind: str, variant: int) -> Entry:
@@ -66,13 +69,27 @@ def _rounded(values: np.ndarray) -> list[Any]:
 def write_objects(output: Output, level: Level) -> Entry:
     """Write the objects' models. Return their part of the manifest, which is empty without any."""
     world, objects, listed = level.world, level.objects, []
-    crossings = crossings_of(world)
+    # As `features.crossings` lists them, each with the kind of prop that it is laid of.
+    crossings = [
+        ("viaduct" if is_stone else each.kind, each.points)
+        for each, is_stone in zip(crossings_of(world), is_of_stone(world.arrays), strict=True)
+    ]
+    lines = PATHS.lines(world.arrays)
+    crossings += [
+        ("viaduct", lines[each.path][each.first : each.last + 1])
+        for each in structures_of(world.arrays)
+        if not (each.is_tunnel or each.is_repeat)
+    ]
     models: dict[tuple[str, int], int] = {}
     for kind, poses in objects.poses.items():
         variants = objects.variants(kind).tolist()
         for variant in sorted(set(variants)):
             models[kind, variant] = len(models)
-        crossed = {n: each.points for n, each in enumerate(crossings) if each.kind == kind}
+        crossed = {
+            n: points
+            for n, (own, points) in enumerate(crossings)
+            if own == _LAID_WITH.get(kind, kind)
+        }
         walls = dict(enumerate(WALLS.lines(world.arrays))) if kind == "wall" else {}
         columns = {
             "model": [models[kind, variant] for variant in variants],

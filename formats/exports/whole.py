@@ -1,6 +1,6 @@
 """A world as one GLB or FBX file, with the middle of the map at the origin."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -16,6 +16,7 @@ from ...generators.level.waters import level_sea
 from ...generators.pipeline.world import World
 from ...generators.views.land import centred_scatter, terrain_geometry
 from ...generators.views.plant_models import single_model
+from ...generators.views.props import PROPS
 from ...generators.views.waters import fresh_water_geometry
 from ..worlds.world_folder import describe, write_json
 from .items import WATER, Item
@@ -36,8 +37,9 @@ def _terrain(level: Level) -> RenderMesh:
     return render_mesh(land, level.world.arrays["normal"][:, :].reshape(-1, 3))
 
 
-def _objects(level: Level) -> Iterator[Item]:
-    own = Objects(level.objects.poses)
+def prop_items(level: Level, kinds: Container[str] = PROPS) -> Iterator[Item]:
+    """Yield Orogen's own models of some kinds of prop, each with its copies."""
+    own = Objects({kind: each for kind, each in level.objects.poses.items() if kind in kinds})
     for kind, poses in own.poses.items():
         stance = poses.yaw, poses.pitch, poses.scale_x, poses.scale_y, poses.scale_z
         rows = np.c_[positions_of(poses) - level.grid.centre_m, *stance]
@@ -80,7 +82,7 @@ def write_whole(output: Output, source: World, level: Level) -> None:
         for species, rows in centred_scatter(world).items()
         if len(rows)
     ]
-    items += _objects(level)
+    items += prop_items(level)
     if (shift := _middle_m(world) - _middle_m(source)).any():
         items = [_shifted(item, shift.astype(np.float32)) for item in items]
     output.mesh_format.write_standalone(output.path(file), items, list(standalone_models(level)))

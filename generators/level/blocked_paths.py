@@ -18,6 +18,7 @@ from ..algorithms.planar.polylines import arc_lengths, clamp_to_map, unwrapped, 
 from ..core.grid import Grid
 from ..pipeline.world import World
 from ..schema.play_tables import CROSSINGS, PATHS, places_of
+from ..schema.structure_sizes import DEEPEST_SPUR_M
 from ..schema.structures import structures_of
 from .obstacles import HEADROOM_M, STEP_M, Obstacles, subdivided
 
@@ -90,16 +91,17 @@ def _ground(world: World, path: int, strip: _Strip, gaps: np.ndarray) -> _Ground
     for own, first, last, is_bridge in CROSSINGS.read_rows(world.arrays).tolist():
         if is_bridge and own == path:
             is_deck |= (strip.point >= first) & (strip.point <= last)
-    in_tunnel = np.zeros(height.shape, bool)
+    # How far the ground may lie over the deck.
+    cover_m = np.full(height.shape, STEP_M)
     for each in (each for each in structures_of(world.arrays) if each.path == path):
         within = (strip.point >= each.first) & (strip.point <= each.last)
         is_deck |= within
-        in_tunnel |= within & each.is_tunnel
+        cover_m[within[:, 0]] = np.inf if each.is_tunnel else DEEPEST_SPUR_M
     middle = _middle_of(strip.places)[:, None]
     is_deck &= (abs(middle - places_of(gaps)) > gaps[:, 2]).all(axis=1, keepdims=True)
-    is_deck &= (deck > height - STEP_M) | in_tunnel
+    is_deck &= deck > height - cover_m
     # A lake may lie over a tunnel.
-    depth[in_tunnel & (height > deck + HEADROOM_M)] = 0
+    depth[np.isinf(cover_m) & (height > deck + HEADROOM_M)] = 0
     grade = np.where(is_deck, np.gradient(deck, _SPACING_M, axis=0), grade)
     water, slope = np.where(depth > 0, height + depth, -np.inf), np.hypot(grade, across * ~is_deck)
     return _Ground(np.where(is_deck, deck, height), water, slope, abs(grade), is_deck)

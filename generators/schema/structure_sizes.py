@@ -6,6 +6,8 @@ BORE_HALF_M, SPRING_M, LINING_M = 2.4, 2.1, 0.7
 PORTAL_M = 4.8, 6.6, 4.2
 # A deck's half width and thickness, and how far its parapets stand from its middle.
 DECK_HALF_M, DECK_DEPTH_M, PARAPET_M = 2.6, 0.6, 2.3
+# Ground that rises through a deck is dug away, unless it is higher than this and so buries it.
+DEEPEST_SPUR_M = 10
 # An arch's length from pier to pier, and its height from its springing to the deck's underside.
 ARCH_SPAN_M, ARCH_RISE_M = 12.0, 5.9
 # The half width, half thickness and height of one tier of a pier.

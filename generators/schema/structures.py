@@ -38,10 +38,18 @@ def is_of_stone(arrays: Arrays) -> np.ndarray:
 
 
 def built_of_stone(arrays: Arrays) -> list[Structure]:
-    """Return the tunnels, viaducts and stone bridges, each once."""
+    """Return the tunnels, viaducts and stone bridges, each once. Any that meet are one."""
     bridges = CROSSINGS.read_rows(arrays)[is_of_stone(arrays)].astype(int).tolist()
     own = [each for each in structures_of(arrays) if not each.is_repeat]
-    return own + [Structure(path, first, last, False, False) for path, first, last, *_ in bridges]
+    own += [Structure(path, first, last, False, False) for path, first, last, *_ in bridges]
+    found: list[Structure] = []
+    for each in sorted(own):
+        last = found[-1] if found else each._replace(path=-1)
+        if last.path == each.path and each.first <= last.last and last.is_tunnel == each.is_tunnel:
+            found[-1] = last._replace(last=max(last.last, each.last))
+        else:
+            found.append(each)
+    return found
 
 
 def points_within(arrays: Arrays, is_tunnel: bool | None = None) -> np.ndarray:

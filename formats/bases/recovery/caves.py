@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.spatial import KDTree
 
+from ....generators.algorithms.mesh.render_mesh import compact_indices
 from ....generators.caves.rim import inside_rim, rim_of
 from ....generators.core.grid import Grid
 from ....generators.core.srgb import to_bytes
@@ -65,12 +66,20 @@ def recover_caves(
         return {}
     found = {key: remains[f"{CAVES}.{name}"].astype(np.float32) for name, key in _ARRAYS.items()}
     vertices, triangles = remains[f"{CAVES}.points"] + grid.centre_m, remains[f"{CAVES}.triangles"]
+    colours = to_bytes(remains[f"{CAVES}.colours"][:, :3])
+    if (portal := remains.get(f"{CAVES}.{ATTRIBUTES['portal']}")) is not None:
+        # The land around portals is made anew from the tunnels.
+        used, triangles = compact_indices(triangles[portal[triangles[:, 0]] < 0.5])
+        if not len(used):
+            return {}
+        found = {key: each[used] for key, each in found.items()}
+        vertices, colours = vertices[used], colours[used]
     water = remains.get(f"{WATER}.points", np.empty((0, 3))) + grid.centre_m
     return {
         **found,
         **_passages(passages, water),
         caves.VERTICES: vertices,
         caves.TRIANGLES: triangles,
-        caves.COLOURS: to_bytes(remains[f"{CAVES}.colours"][:, :3]),
+        caves.COLOURS: colours,
         caves.HOLES: _holes(vertices, triangles, grid, low_poly),
     }

@@ -3,6 +3,8 @@
 from typing import Any
 
 import numpy as np
+from scipy import ndimage
+from scipy.spatial import KDTree
 
 from ....generators.algorithms.mesh.surface import surface_of
 from ....generators.algorithms.planar.distances import distance
@@ -18,6 +20,7 @@ from ....generators.schema.play_tables import (
     PATHS,
     REGIONS,
     SITES,
+    STRUCTURES,
     WALLS,
     places_of,
 )
@@ -29,6 +32,8 @@ from .remains import PROPS, curves_of
 _WIRE_LIFT_M, _RIBBON_LIFT = 0.1, 0.1
 # Modules whose ends are this close belong to one bridge or wall.
 _JOINT_M = 0.05
+# A ribbon this far under the ground is in a tunnel.
+_BURIED_M = 0.5
 
 
 def poses_of(remains: Arrays, kind: str, grid: Grid) -> Any:
@@ -81,6 +86,7 @@ def recover_paths(remains: Arrays, arrays: Arrays, recipe: Recipe, period: Grid)
             line = _on_ground(points, period, arrays)
             if has_ribbons:
                 is_raised = points[:, 2] > line[:, 2] + _RIBBON_LIFT * row.width_m
+                is_raised |= points[:, 2] < line[:, 2] - _BURIED_M
                 line[is_raised, 2] = points[is_raised, 2]
             else:
                 line[:, 2] = points[:, 2] - _WIRE_LIFT_M
@@ -126,6 +132,23 @@ def recover_crossings(remains: Arrays, arrays: Arrays, period: Grid) -> Arrays:
                     rows += [row] * int(row[1] < row[2] and misfits[path] < period.cell_m + 1)
                     break
     return {CROSSINGS.name: np.array(sorted(rows), np.float32).reshape(-1, 4)}
+
+
+def recover_structures(remains: Arrays, arrays: Arrays, period: Grid) -> Arrays:
+    """Return `STRUCTURES`: the stretches of paths that run along a lining or a deck."""
+    rows = []
+    for kind in ("tunnel", "viaduct"):
+        if not len(poses := poses_of(remains, kind, period)):
+            continue
+        tree, is_taken = KDTree(np.c_[poses.x, poses.y, poses.z]), np.zeros(len(poses), bool)
+        reach_m = SPAN_M * float(np.median(poses.scale_y))
+        for path, line in enumerate(PATHS.lines(arrays)):
+            away_m, module = tree.query(line, distance_upper_bound=reach_m)
+            for (run,) in ndimage.find_objects(ndimage.label(np.isfinite(away_m))[0]):
+                first, last = max(run.start - 1, 0), min(run.stop, len(line) - 1)
+                rows.append((path, first, last, kind == "tunnel", is_taken[module[run]].all()))
+                is_taken[module[run].min() : module[run].max() + 1] = True
+    return {STRUCTURES.name: np.array(sorted(rows), np.float32)} if rows else {}
 
 
 def recover_walls(remains: Arrays, arrays: Arrays, period: Grid) -> Arrays:

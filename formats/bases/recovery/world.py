@@ -20,7 +20,13 @@ from ....generators.schema.species import SOWN, SPECIES
 from ....generators.schema.water import Water
 from ....generators.views.land import attribute_name
 from .caves import recover_caves
-from .lines import recover_crossings, recover_migrations, recover_paths, recover_walls
+from .lines import (
+    recover_crossings,
+    recover_migrations,
+    recover_paths,
+    recover_structures,
+    recover_walls,
+)
 from .maps import recover_maps
 from .remains import LAND, NAVIGATION, PLANTS, TEXTURE
 from .rivers import recover_rivers
@@ -89,6 +95,7 @@ def recover_world(about: dict[str, Any], remains: Arrays, recipe: Recipe, resolu
     arrays |= recover_sites(remains, arrays, recipe, period)
     arrays |= recover_paths(remains, arrays, recipe, period)
     arrays |= recover_crossings(remains, arrays, period)
+    arrays |= recover_structures(remains, arrays, period)
     arrays |= recover_regions(labels, arrays, recipe, period)
     arrays |= recover_walls(remains, arrays, period)
     arrays |= recover_migrations(remains, arrays, period)

@@ -6,10 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
-from ...core.grid import Grid
+from ...core.grid import Grid, sample
 from ...pipeline.box import Box, deepest_zoom
 from ...pipeline.world import World
 from ...schema.caves import PASSAGES
+from ...schema.play_tables import PATHS
+from ...schema.structures import points_within
 from .layout import Layout
 
 LOW_POLY = "Low-poly facets have no finer detail. Set Stages > Mesh > Style to Smooth."
@@ -18,6 +20,8 @@ DEFAULT_VERTICES = 2_000_000
 _USUAL_VERTICES = 600_000
 # The owner of a block that is not refined, but is cut into triangles to meet those that are.
 RIM = -1
+# Land is refined over a tunnel whose floor lies this far under it, plus half a cell.
+_LEAST_COVER_M = 10
 
 
 class DetailBox(NamedTuple):
@@ -103,6 +107,13 @@ def _near_caves(
     if len(passages := PASSAGES.read(base.arrays)):
         wide = passages.width_m.max() / grid.cell_m
         spared |= gaps(PASSAGES.points(base.arrays)[:, :2] / grid.cell_m, wide) < wide
+    if (within := points_within(base.arrays, is_tunnel=True)).any():
+        # Finer land could dip into a tunnel where it has little cover.
+        points = PATHS.points(base.arrays)[within]
+        cover_m = sample(base.arrays["height"], base.grid, *points.T[:2]) - points[:, 2]
+        if len(points := points[cover_m < _LEAST_COVER_M + base.cell_m / 2]):
+            wide = PATHS.read(base.arrays).width_m.max() / grid.cell_m + 0.5
+            spared |= gaps(points[:, :2] / grid.cell_m, wide) < wide
     return touching, spared
 
 

@@ -11,12 +11,13 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import ndimage
 from scipy.spatial import KDTree
 
 from ...algorithms.mesh.splitting import SplitMesh, edges_of, refined, split_at_contour
 from ...algorithms.planar.polylines import wrap_onto_map
 from ...core.grid import Grid, smoothstep
-from ...schema.structure_sizes import BORE_HALF_M, LINING_M, SPRING_M
+from ...schema.structure_sizes import BORE_HALF_M, DEEPEST_SPUR_M, LINING_M, PARAPET_M, SPRING_M
 from .alignment import Alignment, Land
 from .layout import Viaduct
 from .tunnels import CROWN_M, FADE_M, Tunnel
@@ -31,6 +32,8 @@ _CUT_M, _CUT_UNDER_M, _CUT_START_M = BORE_HALF_M + LINING_M / 2, 0.8, 0.3
 _EDGE_M, _BORE_EDGE_M = 1.3, 0.6
 # How far the rock of a cutting's walls juts and recedes.
 _ROUGH_M = 0.22
+# Ground that rises this far over a deck is dug away.
+_SPUR_M = 0.15
 
 
 class Stations(NamedTuple):
@@ -42,34 +45,73 @@ class Stations(NamedTuple):
     grade: np.ndarray
     across: np.ndarray
     upward: np.ndarray
-    # The distances along `forward` from the start of the cutting or the bore, and to its end.
+    # The distances along the path from the start of the cutting or the bore, and to its end.
     done_m: np.ndarray
     left_m: np.ndarray
-    # Whether the ground may be raised here, and whether it lies near the tunnel at all.
+    # From 0 to 1: how much of the earthwork is done here. It fades out where a cutting ends.
+    weight: np.ndarray
+    # Whether the ground may be raised here, and whether it lies near the path at all.
     fills: np.ndarray
     is_shallow: np.ndarray
 
 
+class _End(NamedTuple):
+    """The end of a cutting, which fades out or else is a wall behind a portal."""
+
+    station: float
+    fades: bool
+
+
 def _stations(line: Alignment, start: float, end: float, grid: Grid) -> Stations:
-    at, sign = line.between(start, end, 0.5 * line.upward), 1 if end >= start else -1
-    grade, ones = sign * (line.height(at + 0.5) - line.height(at - 0.5)), np.ones(len(at))
-    place, scales = wrap_onto_map(line.place(at), grid), (line.across * ones, line.upward * ones)
-    spans, yes = (abs(at - start), abs(end - at)), ones > 0
-    return Stations(
-        place, line.height(at), sign * line.forward(at), grade, *scales, *spans, yes, yes
-    )
+    at = line.between(start, end, 0.5 * line.upward)
+    grade, ones = line.height(at + 0.5) - line.height(at - 0.5), np.ones(len(at))
+    pose = wrap_onto_map(line.place(at), grid), line.height(at), line.forward(at), grade
+    scales = line.across * ones, line.upward * ones
+    return Stations(*pose, *scales, at - start, end - at, ones, ones > 0, ones > 0)
 
 
-def _cuttings(tunnel: Tunnel, decks: Sequence[Viaduct], grid: Grid) -> Iterator[Stations]:
-    line = tunnel.line
+def _before_portals(tunnel: Tunnel) -> Iterator[list[_End]]:
     for station, inward, cutting_m, setback_m in tunnel.portals:
-        start = station - inward * cutting_m
-        end = station + inward * (setback_m + 3 * _CUT_START_M * line.upward)
-        found = _stations(line, start, end, grid)
-        at, fills = start + inward * found.done_m, found.fills
-        for deck in (each for each in decks if each.line is line):
-            fills = fills & ((at < deck.start) | (at > deck.end))
-        yield found._replace(fills=fills)
+        wall = station + inward * (setback_m + 3 * _CUT_START_M * tunnel.line.upward)
+        yield sorted([_End(station - inward * cutting_m, True), _End(wall, False)])
+
+
+def _through_spurs(deck: Viaduct, tunnels: Sequence[Tunnel], land: Land) -> Iterator[list[_End]]:
+    """Yield the stretches where the ground rises through a deck, as it may on wide cells."""
+    line, margin_m = deck.line, FADE_M + 1
+    at = line.between(deck.start, deck.end, 0.5)
+    over_m = land(line.beside(at, (-PARAPET_M, 0, PARAPET_M))).max(axis=1) - line.height(at)
+    for (run,) in ndimage.find_objects(ndimage.label(over_m > _SPUR_M)[0]):
+        start, end = at[run][[0, -1]].tolist()
+        low = max((e.end for e in tunnels if e.end <= start), default=0)
+        high = min((e.start for e in tunnels if e.start >= end), default=line.stations[-1])
+        if over_m[run].max() < DEEPEST_SPUR_M:
+            yield [_End(max(start - margin_m, low), True), _End(min(end + margin_m, high), True)]
+
+
+def _cuttings(
+    tunnels: Sequence[Tunnel], decks: Sequence[Viaduct], land: Land
+) -> Iterator[Stations]:
+    """Yield the cuttings of the structures on one path. Those that overlap become one."""
+    line, merged = (tunnels or decks)[0].line, list[list[_End]]()
+    stretches = [each for tunnel in tunnels for each in _before_portals(tunnel)]
+    stretches += [each for deck in decks for each in _through_spurs(deck, tunnels, land)]
+    for start, end in sorted(stretches):
+        if merged and start.station < merged[-1][1].station + FADE_M:
+            merged[-1][1] = max(merged[-1][1], end)
+        else:
+            merged.append([start, end])
+    walls = [end.station for each in stretches for end in each if not end.fades]
+    for start, end in merged:
+        found = _stations(line, start.station, end.station, land.grid)
+        at, fills = start.station + found.done_m, np.full(len(found.z), bool(walls))
+        for deck in decks:
+            fills &= (at < deck.start) | (at > deck.end)
+        weight = np.ones(len(at))
+        for own, away_m in ((start, found.done_m), (end, found.left_m)):
+            if own.fades and all(abs(own.station - each) > FADE_M for each in walls):
+                weight *= smoothstep(0, FADE_M, away_m)
+        yield found._replace(weight=weight, fills=fills)
 
 
 def _bore(tunnel: Tunnel, land: Land) -> Stations:
@@ -97,9 +139,9 @@ class _Local(NamedTuple):
 class _Course:
     """The stations of all cuttings, or of all bores. Points are rows that start with x, y and z."""
 
-    def __init__(self, parts: Sequence[Stations], grid: Grid, in_plan: bool) -> None:
+    def __init__(self, parts: Sequence[Stations], in_plan: bool) -> None:
         self.stations = own = Stations(*map(np.concatenate, zip(*parts, strict=True)))
-        self._grid, self._axes = grid, 2 if in_plan else 3
+        self._axes = 2 if in_plan else 3
         rows = np.c_[own.place.real, own.place.imag, own.z + SPRING_M * own.upward]
         self._tree = KDTree(rows[:, : self._axes])
 
@@ -142,32 +184,38 @@ def _near_edges(stations: Stations, grid: Grid) -> Iterator[Stations]:
 
 
 class Excavation:
-    """What all of a world's tunnels take out of the land."""
+    """What all of a world's tunnels and viaducts take out of the land."""
 
     def __init__(self, tunnels: Sequence[Tunnel], decks: Sequence[Viaduct], land: Land) -> None:
         grid = self._grid = land.grid
-        cuttings = [each for tunnel in tunnels for each in _cuttings(tunnel, decks, grid)]
+        cuttings: list[Stations] = []
+        for line in {id(each.line): each.line for each in (*tunnels, *decks)}.values():
+            own = [e for e in tunnels if e.line is line], [e for e in decks if e.line is line]
+            cuttings += _cuttings(*own, land)
         cuttings, bores = (
             [copy for each in parts for copy in _near_edges(each, grid)]
             for parts in (cuttings, [_bore(each, land) for each in tunnels])
         )
-        self._cuttings = _Course(cuttings, grid, in_plan=True) if cuttings else None
-        self._bores = _Course(bores, grid, in_plan=False)
+        self._cuttings = _Course(cuttings, in_plan=True) if cuttings else None
+        self._bores = _Course(bores, in_plan=False) if bores else None
 
     def discs(self, with_deep: bool = False) -> tuple[np.ndarray, np.ndarray]:
-        """Return the middles, as x + iy, and the radii of discs that cover the land that changes."""
-        bores = self._bores.stations
-        own = bores.is_shallow | with_deep
-        places, radii = bores.place[own], (_CUT_M + 1) * bores.across[own]
-        if not self._cuttings:
-            return places, radii
-        cuttings = self._cuttings.stations
-        return np.r_[places, cuttings.place], np.r_[
-            radii, (_FLOOR_HALF_M + _REACH_M) * cuttings.across
-        ]
+        """Return the middles, as x + iy, and the radii of discs over the land that changes."""
+        places, radii = [np.empty(0, complex)], [np.empty(0)]
+        for course, radius_m in (
+            (self._bores, _CUT_M + 1),
+            (self._cuttings, _FLOOR_HALF_M + _REACH_M),
+        ):
+            if course:
+                own = course.stations.is_shallow | with_deep
+                places.append(course.stations.place[own])
+                radii.append(radius_m * course.stations.across[own])
+        return np.concatenate(places), np.concatenate(radii)
 
     def touches_bore(self, points: np.ndarray, margin_m: Any) -> np.ndarray:
         """Tell which points lie within a margin of a bore."""
+        if not self._bores:
+            return np.zeros(len(points), bool)
         local = self._bores.locate(points)
         return self._outside_bore(points, local) * local.at.upward < margin_m
 
@@ -180,7 +228,7 @@ class Excavation:
 
     @staticmethod
     def _beyond_floor(local: _Local) -> np.ndarray:
-        return np.max([local.aside - _FLOOR_HALF_M, -local.left, -local.done - 1], axis=0)
+        return np.max([local.aside - _FLOOR_HALF_M, -local.left, -local.done], axis=0)
 
     def _dug(self, mesh: SplitMesh, cuttings: _Course, free: int) -> SplitMesh:
         """Grade the ground, with an edge along the top and the foot of each bank."""
@@ -201,7 +249,7 @@ class Excavation:
         beyond = beyond.clip(0, 0.9999 * _REACH_M)
         allowance = _BANK * beyond / (1 - beyond / _REACH_M)
         drop_m = (over - over.clip(-allowance, allowance)) * local.at.upward
-        drop_m *= smoothstep(0, FADE_M, local.done * local.at.upward)
+        drop_m *= local.at.weight
         drop_m[on_top] *= abs(over[on_top]) < 1
         mesh.values[:, 2] -= drop_m
         mesh.values[:, -1] = drop_m
@@ -232,17 +280,20 @@ class Excavation:
             mesh = self._dug(refine(mesh, cuttings, reach_m, _EDGE_M), cuttings, intact)
             mesh = refine(mesh, cuttings, reach_m - 0.2, 1.2 * _EDGE_M)
             _roughen(mesh.values, cuttings.locate(mesh.values))
-        mesh = refined(mesh, lambda a, b: self._crosses_bore(a, b) & ~np.isin(_keys(a, b), whole))
-        outside = self._outside_bore(mesh.values, self._bores.locate(mesh.values))
-        mesh, outside = split_at_contour(mesh, outside)
-        mesh = mesh.only((outside[mesh.faces] >= 0).all(axis=1))
+        if bores := self._bores:
+            mesh = refined(
+                mesh, lambda a, b: self._crosses(bores, a, b) & ~np.isin(_keys(a, b), whole)
+            )
+            outside = self._outside_bore(mesh.values, bores.locate(mesh.values))
+            mesh, outside = split_at_contour(mesh, outside)
+            mesh = mesh.only((outside[mesh.faces] >= 0).all(axis=1))
         level = cuttings.locate(mesh.values).level if cuttings else 0
         return mesh, mesh.values[:, 2] - level
 
-    def _crosses_bore(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        found = self._bores.is_coarse(a, b, _CUT_M + 1.2, _BORE_EDGE_M)
+    def _crosses(self, bores: _Course, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        found = bores.is_coarse(a, b, _CUT_M + 1.2, _BORE_EDGE_M)
         a, b = a[found, :3], b[found, :3]
-        local = self._bores.locate(middles := (a + b) / 2)
+        local = bores.locate(middles := (a + b) / 2)
         away_m = abs(self._outside_bore(middles, local)) * local.at.upward
         found[found] = away_m < 0.7 * np.linalg.norm(b - a, axis=1)
         return found

@@ -21,6 +21,7 @@ from ...core.lazy_maps import LazyMap, Map, Samples
 from ...core.srgb import parse, to_bytes, to_linear
 from ...pipeline.world import World
 from ...schema import caves
+from ...schema.species import Storey
 from ...schema.structure_sizes import DECK_HALF_M
 from ...schema.structures import built_of_stone
 from ..caves import facet_colours, replaced_faces, seam_of
@@ -34,8 +35,8 @@ from .tunnels import Tunnel
 _NORMAL, _COLOUR, _INTACT, _ROCK, _SAND, _DAYLIGHT = np.s_[3:6], np.s_[6:9], 9, 10, 11, 12
 # A patch reaches this far beyond the land that changes: metres, plus a share of its faces' sides.
 _MARGIN_M, _MARGIN_SIDES = 1, 0.25
-# How far a tree's crown may reach out from its trunk, and up, at scale 1.
-_CROWN_M, _TREE_M = 3.5, 25
+# How far a plant or a rock may reach out from its foot, and up, at scale 1.
+_PLANT_SIZES_M = {Storey.CANOPY: (5, 30), Storey.UNDERGROWTH: (1.2, 4), Storey.HERBS: (0.3, 2)}
 
 
 class _Discs(NamedTuple):
@@ -242,18 +243,19 @@ def _opened(world: World, digging: Excavation, facets: Geometry | None) -> dict[
     }
 
 
-def _under_decks(rows: np.ndarray, decks: list[Viaduct], grid: Grid) -> np.ndarray:
+def _under_decks(
+    rows: np.ndarray, reach_m: np.ndarray, tall_m: np.ndarray, decks: list[Viaduct], grid: Grid
+) -> np.ndarray:
     """Tell which plants could reach a viaduct's deck."""
     stations = [(each.line, each.line.between(each.start, each.end, 1)) for each in decks]
     places = wrap_onto_map(np.concatenate([line.place(at) for line, at in stations]), grid)
     z = np.concatenate([line.height(at) for line, at in stations])
     half_m = np.concatenate([np.full(len(at), DECK_HALF_M * line.across) for line, at in stations])
-    reach_m = _CROWN_M * rows[:, 4]
     away_m, nearest = kd_tree(places, grid).query(
         rows[:, :2], distance_upper_bound=half_m.max() + reach_m.max()
     )
     nearest = nearest.clip(max=len(z) - 1)
-    return (away_m < half_m[nearest] + reach_m) & (z[nearest] - rows[:, 2] < _TREE_M * rows[:, 4])
+    return (away_m < half_m[nearest] + reach_m) & (z[nearest] - rows[:, 2] < tall_m)
 
 
 def with_openings(world: World, facets: Geometry | None = None) -> World:
@@ -263,17 +265,17 @@ def with_openings(world: World, facets: Geometry | None = None) -> World:
     """
     if not built_of_stone(world.arrays) or caves.PORTAL in world.arrays:
         return world
-    land, changed = land_of(world), {}
+    land = land_of(world)
     built = [each for _, each in lay_out(world, land)]
     tunnels = [each for each in built if isinstance(each, Tunnel)]
     decks = [each for each in built if isinstance(each, Viaduct)]
-    discs = _Discs(np.empty(0, complex), np.empty(0))
-    if tunnels:
-        digging = Excavation(tunnels, decks, land)
-        changed, discs = _opened(world, digging, facets), _Discs(*digging.discs())
+    digging = Excavation(tunnels, decks, land)
+    discs = _Discs(*digging.discs())
+    changed = _opened(world, digging, facets) if tunnels or len(discs.places) else {}
     for species, rows in world.scatter.items():
         is_lost = discs.reach(rows, 0)
         if decks and len(rows):
-            is_lost |= _under_decks(rows, decks, world.period)
+            sizes_m = rows[:, 4:5] * _PLANT_SIZES_M[world.species[species].traits.storey]
+            is_lost |= _under_decks(rows, *sizes_m.T, decks, world.period)
         changed[f"scatter.{species}"] = rows[~is_lost]
     return replace(world, arrays={**world.arrays, **changed})

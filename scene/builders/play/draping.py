@@ -11,10 +11,13 @@ Points beyond the map take the height at its edge. The lifts were set by eye.
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from ....generators.algorithms.mesh.surface import surface_of
 from ....generators.core.grid import sample
 from ....generators.pipeline.world import World
+from ....generators.schema.play_tables import PATHS
+from ....generators.schema.structures import structures_of
 from ....generators.views.lines import LINES, WAYS, Stroke
 
 # A ribbon's height above the land, as a fraction of its width. Ways (paths, roads and streets) lie
@@ -72,8 +75,18 @@ def _surface_heights(world: World, places: np.ndarray, over_water: bool) -> np.n
     return z.reshape(places.shape)
 
 
+def _on_structures(points: np.ndarray, world: World) -> np.ndarray:
+    """Tell which points of ways lie in a tunnel or on a viaduct."""
+    lines = PATHS.lines(world.arrays)
+    own = [lines[e.path][e.first : e.last + 1] for e in structures_of(world.arrays)]
+    if not own:
+        return np.zeros(len(points), bool)
+    reach_m = max(float(np.median(np.linalg.norm(np.diff(e, axis=0), axis=1))) for e in own)
+    return np.isfinite(KDTree(np.vstack(own)).query(points, distance_upper_bound=0.6 * reach_m)[0])
+
+
 def as_ribbons(strokes: list[Stroke], world: World, kind: str) -> DrapedLines:
-    """Subdivide and drape lines. A way keeps its own height on a bridge; others float on water."""
+    """Subdivide and drape lines. A way keeps its height on bridges and in tunnels; others float."""
     is_way = kind in WAYS
     widths = np.array([each.width_m for each in strokes])
     points, line = _subdivided(strokes, max(world.cell_m, widths.min()))
@@ -94,5 +107,8 @@ def as_ribbons(strokes: list[Stroke], world: World, kind: str) -> DrapedLines:
     lift = (_WAY_LIFT if is_way else _LIFT) * width * (1 + 0.5 * level)
     z = np.maximum(middle, (left + right) / 2) + lift
     is_raised = is_way & (points[:, 2] > z)
+    if is_way and (built := _on_structures(points, world)).any():
+        points[built, 2] += lift[built]
+        is_raised |= built
     points[:, 2] = np.where(is_raised, points[:, 2] - 0.02 * lift, z)
     return DrapedLines(points, line, np.arctan2(left - right, width) * ~is_raised)
