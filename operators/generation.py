@@ -11,7 +11,7 @@ from ..formats.choices import choose_recipe
 from ..generators.core.errors import OrogenError
 from ..generators.pipeline.base import with_land_of
 from ..generators.pipeline.preview_recipes import PREVIEW_RESOLUTION, preview_recipe, without_plants
-from ..generators.pipeline.recipe import PAINT_KEYS, Recipe
+from ..generators.pipeline.recipe import PAINT_KEYS, RULE_LISTS, Recipe
 from ..generators.views.costs import check_scene
 from ..generators.views.display import Display
 from ..scene.builders.base import has_legacy_land
@@ -28,6 +28,7 @@ from ..scene.data.notes import collected_notes
 from ..scene.data.sculpting import grid_of
 from ..scene.data.viewport import frame_world
 from ..scene.edit.capture import capture_hand_edits, restore_layers
+from ..scene.edit.entries import entry_lists
 from ..scene.edit.own_work import apply_preset, is_own_work, merge_with_preset
 from ..scene.edit.preview_object import show_preview_object
 from ..scene.edit.remains import base_or_remains, may_keep
@@ -70,7 +71,11 @@ _REPLACED = (
 def _captured_edits(scene: bpy.types.Scene) -> object:
     """Return the stored layers and paint, to tell by comparison whether any were captured."""
     owner = current_owner(scene)
-    return owner, layers_of(owner).read(), [read_setting(owner, key) for key in PAINT_KEYS]
+    return (
+        owner,
+        layers_of(owner).read(),
+        [read_setting(owner, key) for key in (*PAINT_KEYS, *RULE_LISTS)],
+    )
 
 
 @dataclass
@@ -121,7 +126,10 @@ class Generation(Run):
             capture_scene_edits(owner)
             paint = {key: read_setting(owner, key) or self._fresh[key] for key in PAINT_KEYS}
             layers = merge_with_preset(layers_of(owner), self._fresh["layers"])
-            return self._fresh.changed({**paint, "layers": layers})
+            lists = {
+                e.section: e.with_preset(self._fresh[e.section]) for e in entry_lists(owner.orogen)
+            }
+            return self._fresh.changed({**paint, **lists, "layers": layers})
         # Validate the arguments before anything is captured.
         Recipe().changed(changes)
         recipe = current_recipe(owner)
@@ -129,6 +137,10 @@ class Generation(Run):
             general = [each for each in recipe["layers"] if not is_own_work(each)]
             recipe = recipe.changed({"layers": general, "seed": (recipe["seed"] + 1) % 2**31})
             recipe = recipe.changed(dict.fromkeys(PAINT_KEYS, ""))
+            # What was painted for one map has no place on another.
+            recipe = recipe.changed(
+                {k: [e for e in recipe[k] if not e["paint"]] for k in RULE_LISTS}
+            )
         return choose_recipe(None, recipe, changes)
 
     def _update(self, scene: bpy.types.Scene, display: Display) -> bpy.types.Object:
@@ -139,6 +151,8 @@ class Generation(Run):
         mark_made_from(terrain, scene)
         layers = layers_of(owner := owner_for(terrain, scene))
         if self.preset or self.heightmap:
+            for each in entry_lists(owner.orogen):
+                each.apply_preset(self._fresh[each.section])
             write_settings(owner, display.world.recipe, preset_of(self._fresh))
             apply_preset(layers, self._fresh["layers"])
         else:

@@ -1,5 +1,6 @@
 """The buttons beside the list of layers."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -10,8 +11,9 @@ from mathutils import Vector
 from ..generators.core.errors import OrogenError
 from ..generators.terrain.layers.curves import CurveLayer
 from ..generators.terrain.layers.fitting import defaults_for_map
+from ..generators.terrain.layers.layer import Layer
 from ..generators.terrain.layers.stack import KINDS
-from ..generators.terrain.layers.stamps import Placed
+from ..generators.terrain.layers.things import Thing
 from ..scene.builders.terrain import (
     ROLE,
     enter_object_mode,
@@ -24,7 +26,7 @@ from ..scene.data.parts import unshare_data
 from ..scene.data.sculpting import grid_of
 from ..scene.edit.capture import adopt_copies, capture_hand_edits, sync_mesh_layer, update_item
 from ..scene.edit.handles import ground_heights
-from ..scene.edit.layers import LayerList, read_item
+from ..scene.edit.layers import ON_EMPTY, LayerList, read_item
 from ..scene.edit.painting import check_name, fingerprint, write_paint
 from ..scene.edit.sidebar import (
     Owner,
@@ -49,12 +51,61 @@ def _extent(owner: Owner, terrain: bpy.types.Object | None) -> tuple[float, floa
     return width_m, length_m or width_m, low_m, high_m
 
 
-def _show_handle(item: Any, layers: LayerList, context: bpy.types.Context) -> None:
+def show_handle(item: Any, layers: LayerList, context: bpy.types.Context) -> None:
     if layers.terrain:
         mark_current(layers.terrain, context.scene)
     if item.target:
         enter_object_mode(context.scene)
         select_only(item.target, context.view_layer)
+
+
+def _at_cursor(
+    kind: type[Layer], layers: LayerList, width_m: float, length_m: float
+) -> list[Vector]:
+    """Return a new layer's place, or the points of its curve, at the 3D cursor."""
+    place = layers.scene.cursor.location
+    place = layers.terrain.matrix_world.inverted_safe() @ place if layers.terrain else place
+    if abs(place.x) > width_m / 2 or abs(place.y) > length_m / 2:
+        place = Vector()
+    if not issubclass(kind, CurveLayer):
+        return [Vector((*place.xy, ground_heights(layers.terrain, [place.xy])[0]))]
+    bends = ((-0.3, -0.05), (-0.1, 0.05), (0.1, -0.05), (0.3, 0.05))
+    # A road is costly and must stay on land, so it starts short.
+    share = 0.25 if issubclass(kind, Thing) else 1
+    return [place + share * Vector((x * width_m, y * length_m, 0)) for x, y in bends]
+
+
+def add_layer(
+    context: bpy.types.Context, owner: Owner, word: str, points: Sequence[Vector] = ()
+) -> None:
+    """Add a layer at `points` in map space, or else at the 3D cursor or on the selected object."""
+    if shares_settings(terrain := find_terrain(context.scene), context.scene):
+        make_independent(owner := terrain, context.scene)
+    adopt_terrain(owner)
+    layers, kind, active = layers_of(owner), KINDS[word], None if points else context.active_object
+    width_m, length_m, low_m, high_m = _extent(owner, layers.terrain)
+    sea_m = read_setting(owner, "shape.sea_level_m")
+    data = defaults_for_map(kind, min(width_m, length_m), low_m, high_m, sea_m)
+    data["seed"] = 1 + max((item.settings.seed for item in layers.items), default=-1)
+    taken = sum(item.kind == word for item in layers.items)
+    data["name"] = word.title() + (f" {taken + 1}" if taken else "")
+    wanted = "MESH" if word == "mesh" else "CURVE" if issubclass(kind, CurveLayer) else ""
+    usable = active and active.type == wanted and ROLE not in active and active.select_get()
+    points = points or _at_cursor(kind, layers, width_m, length_m)
+    if issubclass(kind, ON_EMPTY):
+        place = dict(zip(("x_m", "y_m", "level_m"), points[0], strict=True))
+        data |= {name: value for name, value in place.items() if name in kind.specs()}
+    elif issubclass(kind, CurveLayer):
+        data["lines"] = [(round(each.x, 2), round(each.y, 2)) for each in points]
+    # A mesh is the land that the other layers start from.
+    item = layers.insert(
+        0 if word == "mesh" else len(layers.items), data, active if usable else None
+    )
+    if usable and word == "mesh":
+        # Generate reports an unusable mesh, unless the user has fixed it by then.
+        with suppress(OrogenError):
+            sync_mesh_layer(item, layers)
+    show_handle(item, layers, context)
 
 
 class AddLayer(SidebarOperator, bpy.types.Operator):
@@ -73,37 +124,7 @@ class AddLayer(SidebarOperator, bpy.types.Operator):
         return KINDS[properties.kind].__doc__ or ""
 
     def act(self, context: bpy.types.Context, owner: Owner) -> None:
-        if shares_settings(terrain := find_terrain(context.scene), context.scene):
-            make_independent(owner := terrain, context.scene)
-        adopt_terrain(owner)
-        layers, kind, active = layers_of(owner), KINDS[self.kind], context.active_object
-        width_m, length_m, low_m, high_m = _extent(owner, layers.terrain)
-        sea_m = read_setting(owner, "shape.sea_level_m")
-        data = defaults_for_map(kind, min(width_m, length_m), low_m, high_m, sea_m)
-        data["seed"] = 1 + max((item.settings.seed for item in layers.items), default=-1)
-        taken = sum(item.kind == self.kind for item in layers.items)
-        data["name"] = self.kind.title() + (f" {taken + 1}" if taken else "")
-        place = context.scene.cursor.location
-        place = layers.terrain.matrix_world.inverted_safe() @ place if layers.terrain else place
-        if abs(place.x) > width_m / 2 or abs(place.y) > length_m / 2:
-            place = Vector()
-        wanted = "MESH" if self.kind == "mesh" else "CURVE" if issubclass(kind, CurveLayer) else ""
-        usable = active and active.type == wanted and ROLE not in active and active.select_get()
-        if issubclass(kind, Placed):
-            data |= {"x_m": place.x, "y_m": place.y}
-        elif issubclass(kind, CurveLayer):
-            bends = ((-0.3, -0.05), (-0.1, 0.05), (0.1, -0.05), (0.3, 0.05))
-            data["lines"] = [(place.x + x * width_m, place.y + y * length_m) for x, y in bends]
-        if self.kind == "brush":
-            data["level_m"] = ground_heights(layers.terrain, [place.xy])[0]
-        # A mesh is the land that the other layers start from.
-        index = 0 if self.kind == "mesh" else len(layers.items)
-        item = layers.insert(index, data, active if usable else None)
-        if usable and self.kind == "mesh":
-            # Generate reports an unusable mesh, unless the user has fixed it by then.
-            with suppress(OrogenError):
-                sync_mesh_layer(item, layers)
-        _show_handle(item, layers, context)
+        add_layer(context, owner, self.kind)
 
 
 class _OnActiveLayer(SidebarOperator):
@@ -151,7 +172,7 @@ class DuplicateLayer(_OnActiveLayer, bpy.types.Operator):
         item = layers.items[index := owner.orogen.active_layer]
         update_item(item, layers)
         shared = item.target if item.kind == "mesh" else None
-        _show_handle(layers.insert(index + 1, read_item(item), shared), layers, context)
+        show_handle(layers.insert(index + 1, read_item(item), shared), layers, context)
 
 
 class PaintMask(_OnActiveLayer, bpy.types.Operator):

@@ -13,6 +13,8 @@ class Status:
     failed: bool = False
     # Which panel shows all this.
     panel: str = "world"
+    # What the viewport asks the user to click, while a layer is being placed.
+    prompt: str = ""
 
     def say(self, message: str, failed: bool = False, panel: str = "world") -> None:
         self.message, self.failed, self.panel = message, failed, panel

@@ -6,6 +6,7 @@ import bpy
 
 from ..operators.curves import EditCurves
 from ..operators.detailing import BOXES, AddDetailBox
+from ..operators.entries import AddMaterial, AddSpecies, MoveEntry, RemoveEntry
 from ..operators.export import Export
 from ..operators.generate import Generate
 from ..operators.layers import (
@@ -17,7 +18,8 @@ from ..operators.layers import (
     RemoveLayer,
 )
 from ..operators.looks import ReplaceProp, ReplaceSpecies, RevertPoints, SetUpShot
-from ..operators.painting import ClearPaint, Paint
+from ..operators.painting import ClearPaint, Paint, PaintEntry
+from ..operators.placing import Place
 from ..operators.presets import ExportPreset, ImportPreset, RemovePreset, SavePreset
 from ..operators.previewing import PREVIEW, DismissPreview
 from ..operators.processes import stop_workers
@@ -38,6 +40,7 @@ _CLASSES = (
     *(Generate, Cancel, DismissPreview, EditCurves, MakeIndependent),
     *(PickResolution, PickSeed, ContactSheet, CloseSheet),
     *(AddLayer, RemoveLayer, MoveLayer, DuplicateLayer, PaintMask, CaptureSculpt),
+    *(Place, AddSpecies, AddMaterial, RemoveEntry, MoveEntry, PaintEntry),
     *(SavePreset, RemovePreset, ImportPreset, ExportPreset),
     *(OrogenView, Paint, ClearPaint, SetUpShot, ReplaceSpecies, ReplaceProp, RevertPoints),
     *(AddDetailBox, OrogenExport, Export),

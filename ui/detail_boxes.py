@@ -6,7 +6,7 @@ from ..generators.core.jit import FIRST_RUN_NOTICE
 from ..operators.detailing import BOXES
 from ..scene.builders.detail.showing import boxes_of, notes_of
 from ..scene.builders.terrain import find_terrain
-from .fields import InSidebar, draw_message
+from .fields import SubPanel, draw_message, main_id
 
 ZOOM = bpy.props.IntProperty(
     name="Zoom",
@@ -19,10 +19,10 @@ ZOOM = bpy.props.IntProperty(
 )
 
 
-class DetailPanel(InSidebar, bpy.types.Panel):
+class DetailPanel(SubPanel, bpy.types.Panel):
     bl_idname = "OROGEN_PT_detail"
     bl_label = "Detail Boxes"
-    bl_options = {"DEFAULT_CLOSED"}
+    bl_parent_id = main_id("land")
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, scene = self.layout, context.scene

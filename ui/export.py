@@ -5,7 +5,7 @@ import bpy
 from ..formats.exports.settings import ExportSettings
 from ..formats.exports.targets import TARGETS
 from ..operators.export import usual_folder
-from .fields import InSidebar, draw_setting, draw_status
+from .fields import draw_setting, draw_status
 from .properties import RELATIVE_PATHS, menu, property_of
 
 _SPECS = ExportSettings.specs()
@@ -37,21 +37,16 @@ class OrogenExport(bpy.types.PropertyGroup):
     }
 
 
-class ExportPanel(InSidebar, bpy.types.Panel):
-    bl_idname = "OROGEN_PT_export"
-    bl_label = "Export"
-    bl_options = {"DEFAULT_CLOSED"}
-
-    def draw(self, context: bpy.types.Context) -> None:
-        layout, group = self.layout, context.scene.orogen_export
-        layout.prop(group, "target", text="")
-        layout.prop(group, "directory", text="", placeholder=usual_folder(group.target) or "Folder")
-        if "name" in (shown := [n for n, s in _SPECS.items() if s.matters(lambda _: group.target)]):
-            layout.prop(group, "name", text="", placeholder="Name in Unity")
-        for name in shown:
-            if name not in ("target", "name"):
-                draw_setting(layout, group, name, _SPECS[name])
-        row = layout.row()
-        row.scale_y = 1.6
-        row.operator("orogen.export", icon="EXPORT")
-        draw_status(layout, context, "export")
+def draw_export(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
+    group = context.scene.orogen_export
+    layout.prop(group, "target", text="")
+    layout.prop(group, "directory", text="", placeholder=usual_folder(group.target) or "Folder")
+    if "name" in (shown := [n for n, s in _SPECS.items() if s.matters(lambda _: group.target)]):
+        layout.prop(group, "name", text="", placeholder="Name in Unity")
+    for name in shown:
+        if name not in ("target", "name"):
+            draw_setting(layout, group, name, _SPECS[name])
+    row = layout.row()
+    row.scale_y = 1.6
+    row.operator("orogen.export", icon="EXPORT")
+    draw_status(layout, context, "export")

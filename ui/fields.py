@@ -1,11 +1,12 @@
 """Draws settings as rows of a panel."""
 
 import textwrap
+from dataclasses import replace
 from typing import Any
 
 import bpy
 
-from ..generators.core.settings import Spec
+from ..generators.core.settings import PATH_KINDS, Spec
 from ..operators.status import STATUS
 from ..scene.data.curves import curve_node
 
@@ -24,11 +25,15 @@ class InSidebar:
     bl_category = "Orogen"
 
 
-class AmongStages(InSidebar):
-    """Mixin for a subpanel of Stages."""
+class SubPanel(InSidebar):
+    """Mixin for a panel within one of the main ones."""
 
-    bl_parent_id = "OROGEN_PT_stages"
     bl_options = {"DEFAULT_CLOSED"}
+
+
+def main_id(name: str) -> str:
+    """Return the id of a main panel, such as "water"."""
+    return f"OROGEN_PT_main_{name}"
 
 
 def _free_pixels(context: bpy.types.Context) -> float:
@@ -69,8 +74,16 @@ def draw_status(layout: bpy.types.UILayout, context: bpy.types.Context, panel: s
     draw_message(layout, context, STATUS.message, STATUS.failed)
 
 
-def draw_setting(layout: bpy.types.UILayout, group: Any, name: str, spec: Spec) -> None:
+def draw_mute(layout: bpy.types.UILayout, group: Any) -> None:
+    """Draw the eye at the end of a list's row."""
+    layout.prop(group, "mute", text="", emboss=False, icon="HIDE_ON" if group.mute else "HIDE_OFF")
+
+
+def draw_setting(
+    layout: bpy.types.UILayout, group: Any, name: str, spec: Spec, label: str = ""
+) -> None:
     """Draw the property `name` of `group` with the widget that suits its kind."""
+    spec = replace(spec, label=label) if label else spec
     if spec.kind == "curve":
         if node := curve_node(getattr(group, name)):
             layout.label(text=spec.label)
@@ -87,7 +100,14 @@ def draw_setting(layout: bpy.types.UILayout, group: Any, name: str, spec: Spec) 
         labelled(layout, spec.label, 0.55 if spec.kind == "colour" else 0.4).prop(
             group, name, text=""
         )
-    elif spec.kind == "file":
+    elif spec.kind == "span":
+        row = labelled(layout, spec.label, 0.3 if len(spec.label) < 9 else 0.4).row(align=True)
+        row.prop(group, name, text="")
+    elif spec.kind == "choices":
+        chosen = ", ".join(sorted(each.replace("_", " ").title() for each in getattr(group, name)))
+        labelled(layout, spec.label).prop_menu_enum(group, name, text=chosen or "Any")
+    elif spec.kind in PATH_KINDS:
         layout.prop(group, name, text="", placeholder=spec.label)
     else:
-        layout.prop(group, name)
+        # Blender's own label has the unit, too.
+        layout.prop(group, name, text=label or None)

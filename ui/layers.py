@@ -9,30 +9,28 @@ from ..generators.terrain.layers.curves import CurveLayer
 from ..generators.terrain.layers.layer import Layer
 from ..generators.terrain.layers.stack import GROUPS, KINDS
 from ..generators.terrain.layers.stamps import Placed
+from ..generators.terrain.layers.things import PlacedThing, Thing
+from ..operators.placing import Place
 from ..scene.builders.terrain import find_terrain
+from ..scene.data.parts import ROLE
+from ..scene.edit.handles import HANDLE
 from ..scene.edit.sidebar import current_owner
-from .fields import AmongStages, draw_message, draw_setting, labelled
+from .fields import SubPanel, draw_message, draw_mute, draw_setting, labelled, main_id
 
 _ICONS = dict(zip(GROUPS, ("TEXTURE", "MODIFIER", "BRUSH_DATA", "CURVE_DATA", "HOME"), strict=True))
 _ICON_BY_KIND = {kind.kind: _ICONS[group] for group, kinds in GROUPS.items() for kind in kinds}
 _ICON_BY_KIND |= {"mesh": "MESH_DATA", "sculpt": "SCULPTMODE_HLT", "image": "IMAGE_DATA"}
-_ICON_BY_KIND |= {"caves": "CUBE"}
+_ICON_BY_KIND |= {"caves": "CUBE", "pad": "MESH_CIRCLE", "lake": "MOD_OCEAN", "pin": "PINNED"}
+_ICON_BY_KIND |= {"waterfall": "MOD_FLUIDSIM", "road": "CURVE_PATH"}
 _UNSEEDED_KINDS = ("image", "smooth", "stretch", "curve", "clamp", "brush", "mesh", "sculpt")
 _SHARED = tuple(Layer.specs())
 
 
-class LayerRows(bpy.types.UIList):
-    bl_idname = "OROGEN_UL_layers"
+class LayerRow:
+    """Mixin for a list of layers."""
 
     def draw_item(
-        self,
-        context: bpy.types.Context,
-        layout: bpy.types.UILayout,
-        data: Any,
-        item: Any,
-        icon: int,
-        active_data: Any,
-        active_property: str,
+        self, context: bpy.types.Context, layout: bpy.types.UILayout, data: Any, item: Any
     ) -> None:
         if item.kind not in KINDS:
             layout.label(text=item.kind, icon="ERROR")
@@ -41,8 +39,11 @@ class LayerRows(bpy.types.UIList):
         row.active = not settings.mute
         look = {"emboss": False, "icon": _ICON_BY_KIND[item.kind], "placeholder": item.kind.title()}
         row.prop(settings, "name", text="", **look)
-        eye = "HIDE_ON" if settings.mute else "HIDE_OFF"
-        layout.prop(settings, "mute", text="", emboss=False, icon=eye)
+        draw_mute(layout, settings)
+
+
+class LayerRows(LayerRow, bpy.types.UIList):
+    bl_idname = "OROGEN_UL_layers"
 
 
 class AddMenu(bpy.types.Menu):
@@ -76,24 +77,43 @@ def _draw_list(layout: bpy.types.UILayout, sidebar: Any) -> None:
         ).direction = direction
 
 
+def _sizes(item: Any) -> list[tuple[str, int, str]]:
+    """Return the property, the index and the label of each further number on a layer's empty."""
+    specs, level = KINDS[item.kind].specs(), ("location", 2, "Level")
+    if issubclass(KINDS[item.kind], PlacedThing):
+        rows = {"radius_m": ("scale", 0, "Radius (m)"), "level_m": level}
+        value_of = partial(getattr, item.settings)
+        return [
+            row for name, row in rows.items() if name in specs and specs[name].matters(value_of)
+        ]
+    levels = item.kind == "brush" and item.settings.blend == "set"
+    return [
+        *(
+            ("rotation_euler", 2, "Turn"),
+            ("scale", 0, "Radius X (m)"),
+            ("scale", 1, "Radius Y (m)"),
+        ),
+        level if levels else ("scale", 2, f"{specs['height_m'].label} (m)"),
+    ]
+
+
 def _draw_target(layout: bpy.types.UILayout, item: Any) -> None:
     kind, target = KINDS[item.kind], item.target
     if item.kind == "mesh" or issubclass(kind, CurveLayer):
         labelled(layout, "Object").prop(item, "target", text="")
-    elif issubclass(kind, Placed) and target:
+    elif issubclass(kind, Placed | PlacedThing) and target:
         column = layout.column(align=True)
-        rows = [("location", 0, "East"), ("location", 1, "North"), ("rotation_euler", 2, "Turn")]
-        rows += [("scale", 0, "Radius X (m)"), ("scale", 1, "Radius Y (m)")]
-        levels = item.kind == "brush" and item.settings.blend == "set"
-        height = f"{kind.specs()['height_m'].label} (m)"
-        rows += [("location", 2, "Level") if levels else ("scale", 2, height)]
-        for name, index, text in rows:
+        for name, index, text in (("location", 0, "East"), ("location", 1, "North"), *_sizes(item)):
             column.prop(target, name, index=index, text=text)
+    if target and target.get(ROLE) == HANDLE:
+        text = "Draw Again" if issubclass(kind, CurveLayer) else "Place Again"
+        button = layout.operator(Place.bl_idname, text=text, icon="RESTRICT_SELECT_OFF")
+        button.kind, button.again = item.kind, True
 
 
 def _draw_fields(layout: bpy.types.UILayout, item: Any, names: Any) -> None:
-    specs = KINDS[item.kind].specs()
-    for name in names:
+    specs, used = KINDS[item.kind].specs(), KINDS[item.kind].uses
+    for name in (e for e in names if used is None or e in used or e not in _SHARED):
         spec = specs[name]
         if (
             not spec.captured
@@ -119,31 +139,37 @@ def _reach_of(item: Any, is_pinned: bool) -> str:
         return "Waits while Keep This Land is on"
     if item.kind == "caves":
         return "Carves all of the caves anew"
+    if issubclass(kind, Thing):
+        return "Lays out the paths and sites anew"
     cause = "Full erosion" if layer.erosion == "full" else "It covers the map, so it"
     return f"{cause} reshapes all of the land"
 
 
-class LayersPanel(AmongStages, bpy.types.Panel):
+def draw_layer(
+    layout: bpy.types.UILayout, context: bpy.types.Context, sidebar: Any, item: Any
+) -> None:
+    """Draw the settings that have an effect on one layer."""
+    own = [name for name in KINDS[item.kind].specs() if name not in _SHARED]
+    if item.kind not in _UNSEEDED_KINDS or item.settings.mask == "noise":
+        own.append("seed")
+    _draw_fields(layout, item, own)
+    _draw_target(layout, item)
+    _draw_fields(
+        layout, item, ("weight",) if item.kind == "caves" else ("blend", "weight", "erosion")
+    )
+    masking = [name for name in _SHARED if name.startswith("mask")]
+    _draw_fields(layout, item, masking if item.settings.mask != "none" else ["mask"])
+    draw_message(layout, context, _reach_of(item, sidebar.keep_land), alert=False)
+
+
+class LayersPanel(SubPanel, bpy.types.Panel):
     bl_idname = "OROGEN_PT_layers"
+    bl_parent_id = main_id("land")
     bl_label = "Layers"
 
     def draw(self, context: bpy.types.Context) -> None:
         sidebar = current_owner(context.scene).orogen
         _draw_list(self.layout, sidebar)
-        if sidebar.active_layer >= len(sidebar.layers):
-            return
-        if (item := sidebar.layers[sidebar.active_layer]).kind not in KINDS:
-            return
-        has_heights = item.kind != "caves"
-        _draw_fields(
-            self.layout, item, ("blend", "weight", "erosion") if has_heights else ("weight",)
-        )
-        draw_message(self.layout, context, _reach_of(item, sidebar.keep_land), alert=False)
-        self.layout.separator()
-        _draw_target(self.layout, item)
-        own = [name for name in KINDS[item.kind].specs() if name not in _SHARED]
-        seeded = item.kind not in _UNSEEDED_KINDS or item.settings.mask == "noise"
-        _draw_fields(self.layout, item, [*own, "seed"] if seeded else own)
-        self.layout.separator()
-        masking = [name for name in _SHARED if name.startswith("mask")]
-        _draw_fields(self.layout, item, masking if item.settings.mask != "none" else ["mask"])
+        index = sidebar.active_layer
+        if index < len(sidebar.layers) and (item := sidebar.layers[index]).kind in KINDS:
+            draw_layer(self.layout, context, sidebar, item)

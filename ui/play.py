@@ -2,17 +2,25 @@
 
 import bpy
 
+from ..generators.views.props import PROPS
 from ..scene.builders.terrain import find_terrain
-from ..scene.data.parts import find_part, role_of
+from ..scene.data.parts import ROLE, find_part, role_of
 from ..scene.edit.sidebar import current_owner
-from .fields import InSidebar, draw_message
+from .fields import InSidebar, SubPanel, draw_message, main_id
 from .models import draw_models
 
+_ROLES = set(map(role_of, PROPS))
 
-class PropsPanel(InSidebar, bpy.types.Panel):
+
+class PropsPanel(SubPanel, bpy.types.Panel):
     bl_idname = "OROGEN_PT_props"
-    bl_parent_id = "OROGEN_PT_sites"
+    bl_parent_id = main_id("game")
     bl_label = "Replace Props"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        terrain = find_terrain(context.scene)
+        return bool(terrain) and any(each.get(ROLE) in _ROLES for each in terrain.children)
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, view, terrain = self.layout, context.scene.orogen_view, find_terrain(context.scene)

@@ -1,6 +1,7 @@
 """The properties behind the sidebar, derived from the stages' settings."""
 
 import json
+import re
 import zlib
 from collections.abc import Iterable
 from functools import lru_cache
@@ -10,9 +11,9 @@ import bpy
 from bpy import props
 
 from ..formats.presets import DEFAULT_PRESET, NO_PRESET, list_presets
+from ..generators.core.entries import Entry
 from ..generators.core.settings import Settings, Spec
-from ..generators.pipeline.recipe import SECTIONS, WorldSettings
-from ..generators.terrain.layers.layer import Layer
+from ..generators.pipeline.recipe import RULE_LISTS, SECTIONS, WorldSettings
 from ..generators.terrain.layers.stack import KINDS
 from ..operators.previewing import PREVIEW
 from ..scene.builders.terrain import select_only
@@ -26,7 +27,9 @@ RELATIVE_PATHS = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) e
 
 
 def _title(name: str) -> str:
-    return " ".join(word.upper() if word == "rpg" else word.title() for word in name.split("-"))
+    return " ".join(
+        word.upper() if word == "rpg" else word.title() for word in re.split("[-_]", name)
+    )
 
 
 def menu(entries: Iterable[tuple[str, str]]) -> list[tuple[str, str, str, int]]:
@@ -35,16 +38,17 @@ def menu(entries: Iterable[tuple[str, str]]) -> list[tuple[str, str, str, int]]:
     return [(name, _title(name), help, zlib.crc32(name.encode()) % 2**23) for name, help in entries]
 
 
-def _number(spec: Spec, shared: dict[str, Any]) -> Any:
+def _number(spec: Spec, shared: dict[str, Any], make: Any = props.FloatProperty) -> Any:
     shared |= {"min": spec.low, "max": spec.high}
     if spec.unit == "m":
-        return props.FloatProperty(**shared, unit="LENGTH", step=100, precision=4)
+        return make(**shared, unit="LENGTH", step=100, precision=4)
     if spec.unit:
         shared["name"] += f" ({spec.unit})"
     if (spec.low, spec.high) == (0, 1):
-        return props.FloatProperty(**shared, subtype="FACTOR", precision=2)
+        # A pair has no slider.
+        return make(**shared, subtype="NONE" if "size" in shared else "FACTOR", precision=2)
     coarse = spec.high - spec.low > 100 and spec.unit
-    return props.FloatProperty(**shared, step=100 if coarse else 10, precision=0 if coarse else 2)
+    return make(**shared, step=100 if coarse else 10, precision=0 if coarse else 2)
 
 
 def _changed(settings: Any, context: bpy.types.Context) -> None:
@@ -71,6 +75,18 @@ def property_of(key: str, spec: Spec, default: Any) -> Any:
             if key == YEAR_KEY:
                 shared["update"] = _year_changed
             return props.IntProperty(**shared, min=int(spec.low), max=int(spec.high))
+        case "span":
+            return _number(spec, shared | {"size": 2}, props.FloatVectorProperty)
+        case "choices":
+            # A .blend stores a bit for each, so the words must keep their order.
+            items = [
+                (e, e.replace("_", " ").title(), "", 1 << n) for n, e in enumerate(spec.choices)
+            ]
+            shared |= {"default": set(default), "options": {"ENUM_FLAG"}}
+            return props.EnumProperty(**shared, items=items)
+        case "folder":
+            shared["options"] = RELATIVE_PATHS
+            return props.StringProperty(**shared, subtype="DIR_PATH")
         case "switch":
             return props.BoolProperty(**shared)
         case "choice":
@@ -96,7 +112,7 @@ def _group(settings: type[Settings], **others: Any) -> type:
     own = {}
     for name, spec in settings.specs().items():
         key = settings.key(name)
-        default = getattr(settings, name) if issubclass(settings, Layer) else default_recipe()[key]
+        default = getattr(settings, name) if issubclass(settings, Entry) else default_recipe()[key]
         own[name] = property_of(key, spec, default)
     name = f"Orogen{settings.__name__}"
     return type(name, (bpy.types.PropertyGroup,), {"__annotations__": own | others})
@@ -154,6 +170,9 @@ def _groups() -> list[type]:
     sections = {name: _group(settings) for name, settings in SECTIONS.items()}
     kinds = {name: _group(kind) for name, kind in KINDS.items()}
     item = _layer_item(kinds)
+    # `token` tells an entry's paint from another's. `origin` is its hash as a preset gave it.
+    marks = {name: props.StringProperty(options={"HIDDEN"}) for name in ("token", "origin")}
+    entries = {name: _group(each.entry_class, **marks) for name, each in RULE_LISTS.items()}
     root = _group(
         WorldSettings,
         preset=props.EnumProperty(
@@ -182,8 +201,10 @@ def _groups() -> list[type]:
         # Whether `layers` was ever written, which tells "no layers" from "not loaded yet".
         has_layers=props.BoolProperty(options={"HIDDEN"}),
         **{name: props.PointerProperty(type=group) for name, group in sections.items()},
+        **{name: props.CollectionProperty(type=group) for name, group in entries.items()},
+        **{f"active_{e}": props.IntProperty(name=e.title(), min=0, options=set()) for e in entries},
     )
-    return [*sections.values(), *kinds.values(), item, root]
+    return [*sections.values(), *kinds.values(), *entries.values(), item, root]
 
 
 # In the order of registration. The last is `scene.orogen` and `object.orogen`.

@@ -14,6 +14,7 @@ from ..operators.previewing import PREVIEW
 from ..operators.status import STATUS
 from ..scene.data.values import is_writing
 from ..scene.edit.capture import capture_hand_edits, sync_from_objects
+from ..scene.edit.entries import entry_lists
 from ..scene.edit.own_work import apply_preset
 from ..scene.edit.sidebar import Owner, layers_of, read_setting, sidebar_recipe, write_settings
 
@@ -29,9 +30,11 @@ def _follow_preset(sidebar: bpy.types.PropertyGroup) -> None:
         return
     recipe, layers = read_preset(sidebar.preset), layers_of(owner := sidebar.id_data)
     sync_from_objects(layers)
-    if layers.items:
+    if layers.items or any(each.items for each in entry_lists(sidebar)):
         capture_hand_edits(layers)
     apply_preset(layers, recipe["layers"])
+    for each in entry_lists(sidebar):
+        each.apply_preset(recipe[each.section])
     _write_all_but_files_and_paint(owner, recipe, sidebar.preset)
     write_settings(owner, {key: recipe[key] for key in FILE_KEYS if recipe[key]})
 

@@ -1,4 +1,4 @@
-"""The first panel: a preset, a seed, a size and Generate."""
+"""Generate, which stays above the panels, and the preset, seed and size that open the first."""
 
 from functools import partial
 
@@ -61,7 +61,7 @@ class ResolutionMenu(bpy.types.Menu):
 
 def _draw_presets(layout: bpy.types.UILayout, owner: Owner) -> None:
     column = layout.column(align=True)
-    column.template_icon_view(owner.orogen, "preset", show_labels=True, scale=6, scale_popup=6.4)
+    column.template_icon_view(owner.orogen, "preset", show_labels=True, scale=5, scale_popup=6.4)
     row = column.row(align=True)
     row.prop(owner.orogen, "preset", text="")
     row.menu(PresetMenu.bl_idname, text="", icon="PRESET")
@@ -94,6 +94,11 @@ def _draw_basics(layout: bpy.types.UILayout, context: bpy.types.Context, owner: 
     row = column.row(align=True)
     row.prop(owner.orogen, "resolution")
     row.menu(ResolutionMenu.bl_idname, text="", icon="DOWNARROW_HLT")
+
+
+def draw_starting_point(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
+    _draw_presets(layout, owner := current_owner(context.scene))
+    _draw_basics(layout, context, owner)
 
 
 def _estimate(cost: Cost) -> str:
@@ -134,6 +139,7 @@ def _draw_keeping(
 class WorldPanel(InSidebar, bpy.types.Panel):
     bl_idname = "OROGEN_PT_world"
     bl_label = "World"
+    bl_options = {"HIDE_HEADER"}
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, scene = self.layout, context.scene
@@ -142,8 +148,6 @@ class WorldPanel(InSidebar, bpy.types.Panel):
             layout.label(text=found[0].name, icon="OUTLINER_OB_MESH")
         if found and shares_settings(found[0], scene):
             layout.operator("orogen.make_independent", icon="UNLINKED")
-        _draw_presets(layout, owner)
-        _draw_basics(layout, context, owner)
         cost = scene_cost(partial(read_setting, owner), detail_for(scene, None))
         refusal = "" if STATUS.running else memory_shortfall(cost, FULL.held_bytes())
         draw_message(layout, context, refusal or _estimate(cost), alert=bool(refusal))

@@ -2,13 +2,13 @@
 
 from ..core.grid import COARSE_RESOLUTION
 from .base import without_edits
-from .recipe import Recipe
+from .recipe import RULE_LISTS, Recipe
 
 # The valleys are solved at this resolution, so a preview has the same ones as the full world.
 PREVIEW_RESOLUTION = COARSE_RESOLUTION
 _THUMBNAIL_RESOLUTION = 129
 # Settings in these sections never change the terrain's heights.
-_SURFACE_SECTIONS = ("biomes.", "boulders.", "colour.", "scatter.")
+_SURFACE_SECTIONS = ("biomes.", "boulders.", "colour.", "scatter.", *RULE_LISTS)
 
 
 def _cave_layers(recipe: Recipe) -> list[object]:

@@ -42,9 +42,9 @@ _SECTION_ORDER = (
 )
 
 
-LISTS: dict[str, type[Entries[Any]]] = {
-    each.section: each for each in (Stack, SpeciesList, MaterialList)
-}
+# The lists whose entries are `Rules`, and all lists.
+RULE_LISTS: dict[str, type[Entries[Any]]] = {"species": SpeciesList, "materials": MaterialList}
+LISTS: dict[str, type[Entries[Any]]] = {"layers": Stack, **RULE_LISTS}
 
 
 def _sections() -> dict[str, type[Settings]]:

@@ -43,8 +43,12 @@ def read_value(group: bpy.types.PropertyGroup, name: str, spec: Spec, default: A
             return "#" + "".join(f"{round(255 * part):02x}" for part in value)
         case "curve":
             return read_curve(node) if (node := curve_node(value)) else default
-        case "file":
+        case "file" | "folder":
             return bpy.path.abspath(value)
+        case "span":
+            return tuple(value)
+        case "choices":
+            return tuple(each for each in spec.choices if each in value)
     return value
 
 
@@ -55,6 +59,8 @@ def write_value(group: bpy.types.PropertyGroup, name: str, spec: Spec, value: An
             value = colour_to_floats(value)
         case "curve":
             value = write_curve(getattr(group, name), value)
+        case "choices":
+            value = set(value)
         case "lines":
             value = json.dumps(value)
     with programmatic_change():

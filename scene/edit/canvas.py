@@ -1,10 +1,12 @@
-"""Lets the user paint biomes and plant density in Vertex Paint mode.
+"""Lets the user paint biomes, plants and the masks of species and materials in Vertex Paint mode.
 
 The "canvas" is a colour attribute that starts as a copy of the land's colours, and serves one brush
 at a time. Any difference from that baseline counts as a stroke of the brush, whatever its colour.
 """
 
+import uuid
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
@@ -23,9 +25,10 @@ from ..data.meshes import (
     set_point_colours,
 )
 from ..data.sculpting import grid_of
+from .entries import entry_lists
 
 CANVAS = "orogen_canvas"
-_BASELINE, _BRUSH = ".orogen_canvas_laid", "orogen_brush"
+_BASELINE, _BRUSH, _ENTRY = ".orogen_canvas_laid", "orogen_brush", "orogen_brush_entry"
 _MIN_STRENGTH = 0.02
 
 
@@ -34,7 +37,7 @@ class Brush:
     """One thing that can be painted, and the colour that shows it on the canvas."""
 
     label: str
-    # The settings section whose `paint` raster it changes, and the value that it writes there.
+    # The section whose `paint` raster it changes, if not an entry's, and the value that it writes.
     section: str
     value: int
     colour: str
@@ -47,14 +50,39 @@ BRUSHES = {
     "no_plants": Brush("Clear Plants", "scatter", -1, "#ff2020"),
     "usual_plants": Brush("Back to Usual", "scatter", 0, "#ff00ff"),
 }
+# These paint the mask of one species or material.
+ENTRY_BRUSHES = {
+    "here": Brush("Paint Here", "", 1, "#00ff60"),
+    "not_here": Brush("Not Here", "", 0, "#ff2020"),
+}
 
 
-def _stored(sidebar: bpy.types.PropertyGroup, section: str, grid: Grid) -> np.ndarray:
+class Strokes(NamedTuple):
+    # The property group whose `paint` they change, its key in a recipe, and its new value.
+    group: Any
+    key: str
+    paint: str
+
+
+def _stored(group: Any, brush: Brush, grid: Grid) -> np.ndarray:
     """Return the stored paint raster, at the grid's resolution or its own if that is finer."""
-    if not (text := getattr(sidebar, section).paint):
-        return np.zeros(grid.shape, np.float32)
-    shape = tuple(np.maximum((raster := np.nan_to_num(unpack(text))).shape, grid.shape).tolist())
-    return resample_nearest(raster, shape) if section == "biomes" else resample(raster, shape)
+    if not group.paint:
+        # An entry without a mask lies everywhere, unless the first stroke says where it does.
+        return np.full(grid.shape, brush == ENTRY_BRUSHES["not_here"], np.float32)
+    raster = np.nan_to_num(unpack(group.paint))
+    shape = tuple(np.maximum(raster.shape, grid.shape).tolist())
+    return resample_nearest(raster, shape) if brush.section == "biomes" else resample(raster, shape)
+
+
+def _target(sidebar: Any, brush: Brush, token: str | None) -> tuple[Any, str]:
+    """Return the group that a brush paints and its key, or None if that entry has gone."""
+    if brush.section:
+        return getattr(sidebar, brush.section), f"{brush.section}.paint"
+    for entries in entry_lists(sidebar):
+        for number, item in enumerate(entries.items, start=1):
+            if item.token == token:
+                return item, f"{entries.section}.{number}.paint"
+    return None, ""
 
 
 def _land_colours(mesh: bpy.types.Mesh) -> np.ndarray:
@@ -72,12 +100,15 @@ def remove_canvas(mesh: bpy.types.Mesh) -> None:
         remove_colours(mesh, name)
 
 
-def create_canvas(sidebar: bpy.types.PropertyGroup, mesh: bpy.types.Mesh, name: str) -> None:
+def create_canvas(sidebar: Any, mesh: bpy.types.Mesh, name: str, entry: Any = None) -> None:
     """Create the canvas for the brush `name`, showing the stored paint over the land."""
-    section, grid, colours = BRUSHES[name].section, grid_of(mesh), _land_colours(mesh)
+    brush, grid, colours = (BRUSHES | ENTRY_BRUSHES)[name], grid_of(mesh), _land_colours(mesh)
+    if entry is not None:
+        mesh[_ENTRY] = entry.token = entry.token or uuid.uuid4().hex
+    group, _ = _target(sidebar, brush, mesh.get(_ENTRY))
     x, y = (read_points(mesh) + grid.centre_m)[:, :2].clip(0, [grid.width_m, grid.length_m]).T
-    values = sample(resample_nearest(_stored(sidebar, section, grid), grid.shape), grid, x, y)
-    if section == "biomes":
+    values = sample(resample_nearest(_stored(group, brush, grid), grid.shape), grid, x, y)
+    if brush.section == "biomes":
         paints, cover = MAP_PALETTE.take(values.astype(int), 0, mode="clip"), 1.0 * (values > 0)
     else:
         ends = np.array([parse(BRUSHES[each].colour) for each in ("no_plants", "more_plants")])
@@ -90,9 +121,12 @@ def create_canvas(sidebar: bpy.types.PropertyGroup, mesh: bpy.types.Mesh, name: 
     mesh.color_attributes.active_color_name, mesh[_BRUSH] = CANVAS, name
 
 
-def stroked_paint(sidebar: bpy.types.PropertyGroup, mesh: bpy.types.Mesh) -> tuple[str, str] | None:
-    """Return the section and its packed paint with the new strokes, or None if there are none."""
-    brush, canvas = BRUSHES.get(mesh.get(_BRUSH)), mesh.color_attributes.get(CANVAS)
+def stroked_paint(sidebar: Any, mesh: bpy.types.Mesh) -> Strokes | None:
+    """Return the packed paint with the new strokes, or None if there are none."""
+    brush, canvas = (
+        (BRUSHES | ENTRY_BRUSHES).get(mesh.get(_BRUSH)),
+        mesh.color_attributes.get(CANVAS),
+    )
     if not brush or not canvas or canvas.domain != "POINT" or _BASELINE not in mesh.attributes:
         return None
     colours, baseline = (
@@ -101,21 +135,22 @@ def stroked_paint(sidebar: bpy.types.PropertyGroup, mesh: bpy.types.Mesh) -> tup
     )
     full = np.linalg.norm(to_linear(parse(brush.colour))[:3] - baseline, axis=1).clip(0.02)
     strength = np.nan_to_num(np.linalg.norm(colours - baseline, axis=1) / full).clip(max=1)
-    if strength.max(initial=0) < _MIN_STRENGTH:
+    group, key = _target(sidebar, brush, mesh.get(_ENTRY))
+    if group is None or strength.max(initial=0) < _MIN_STRENGTH:
         return None
-    (cover,), before = rasterise(mesh, strength), _stored(sidebar, brush.section, grid_of(mesh))
+    (cover,), before = rasterise(mesh, strength), _stored(group, brush, grid_of(mesh))
     cover = resample(cover, before.shape)
     cover = cover > 0.4 if brush.section == "biomes" else cover
     paint = before + cover * (brush.value - before)
-    return brush.section, pack(paint) if abs(paint).max() > _MIN_STRENGTH else ""
+    is_blank = brush.section and abs(paint).max() <= _MIN_STRENGTH
+    return Strokes(group, key, "" if is_blank else pack(paint))
 
 
 def capture_strokes(sidebar: bpy.types.PropertyGroup, mesh: bpy.types.Mesh) -> bool:
     """Store the new strokes in the sidebar, and return whether there were any."""
     if (strokes := stroked_paint(sidebar, mesh)) is None:
         return False
-    section, paint = strokes
-    getattr(sidebar, section).paint = paint
+    strokes.group.paint = strokes.paint
     colours = read_values(mesh.color_attributes[CANVAS], "color", 4)[:, :3]
     mesh.attributes.remove(mesh.attributes[_BASELINE])
     add_point_values(mesh, _BASELINE, colours)

@@ -16,7 +16,6 @@ from ...generators.core.packing import pack, unpack
 from ...generators.edits.area import margin_cells
 from ...generators.schema.water import Water
 from ...generators.terrain.layers.stack import KINDS
-from ...generators.terrain.layers.stamps import Placed
 from ..builders.base import base_facts
 from ..builders.points.hand_work import record_hand_work
 from ..builders.terrain import ROLE, enter_object_mode, stored_recipe
@@ -26,7 +25,7 @@ from ..data.sculpting import capture_sculpting, grid_of, is_sculpted
 from ..data.spaces import in_map_space
 from .canvas import capture_strokes
 from .handles import HANDLE, rasterise_mesh, read_surface, write_placement
-from .layers import TOKEN, LayerList, canonical, read_item, title, write_item
+from .layers import ON_EMPTY, TOKEN, LayerList, canonical, read_item, title, write_item
 from .painting import check_name, fingerprint, read_paint, write_paint
 from .remains import ensure_base, stored_base
 from .transforms import restore_map_space
@@ -102,7 +101,7 @@ def _sync_from_object(item: Any, layers: LayerList) -> None:
         return sync_mesh_layer(item, layers)
     if item.target.parent == layers.terrain and item.target.get(ROLE, HANDLE) != HANDLE:
         raise OrogenError(f"{item.target.name} is made from the layers, so it cannot be one.")
-    placed = issubclass(KINDS[item.kind], Placed) and item.target.parent == layers.terrain
+    placed = issubclass(KINDS[item.kind], ON_EMPTY) and item.target.parent == layers.terrain
     if layers.object_digest(item) != item.seen:
         write_item(item, layers.read_object(item))
     elif placed and _differs(item.settings, layers.read_object(item)):

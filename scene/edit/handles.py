@@ -16,6 +16,8 @@ from ...generators.core.errors import OrogenError
 from ...generators.core.grid import Grid
 from ...generators.core.packing import pack
 from ...generators.core.settings import Lines
+from ...generators.terrain.layers.layer import Layer
+from ...generators.terrain.layers.things import Thing
 from ..builders.terrain import ROLE
 from ..data.meshes import read_points, read_triangles, read_values
 from ..data.spaces import transform_points
@@ -23,16 +25,18 @@ from ..data.spaces import transform_points
 HANDLE = "handle"
 # A longer line was sampled from a curve, not placed by hand, and becomes a poly spline.
 _MAX_BEZIER_POINTS = 40
+# How many distances a search for the ground's heights may measure.
+_MOST_DISTANCES = 5_000_000
 # A mesh is captured at a fixed size, so that the resolution does not change the landscape.
 _MESH_SAMPLES, _DENSE_MESH_SAMPLES = 1025, 2049
 
 
 def ground_heights(terrain: bpy.types.Object | None, places: Any) -> np.ndarray:
-    """Return the approximate height at each x and y, from the nearest of a subset of vertices."""
+    """Return the height of the nearest vertex to each x and y. For many, it is approximate."""
     points = read_points(terrain.data) if terrain else np.empty((0, 3))
     if not len(points):
         return np.zeros(len(places))
-    points = points[:: len(points) // 20_000 + 1]
+    points = points[:: len(points) // max(20_000, _MOST_DISTANCES // max(len(places), 1)) + 1]
     return np.array([points[np.hypot(*(points[:, :2] - at).T).argmin(), 2] for at in places])
 
 
@@ -72,27 +76,41 @@ def read_placement(matrix: Matrix) -> dict[str, float]:
 def write_placement(handle: bpy.types.Object, layer: Any, z_m: float) -> None:
     """Move a handle to match a layer's settings. `z_m` is used if the layer has no level."""
     handle.location = layer.x_m, layer.y_m, getattr(layer, "level_m", z_m)
-    handle.rotation_euler = 0, 0, math.radians(layer.turn_degrees)
-    handle.scale = layer.radius_m, layer.radius_m * layer.stretch, layer.height_m
+    handle.rotation_euler = 0, 0, math.radians(getattr(layer, "turn_degrees", 0))
+    radius_m = getattr(layer, "radius_m", 1)
+    length_m = radius_m * getattr(layer, "stretch", 1)
+    handle.scale = radius_m, length_m, getattr(layer, "height_m", radius_m)
 
 
-def curve_through(lines: Lines, name: str, terrain: bpy.types.Object | None) -> bpy.types.Curve:
+def _add_spline(curve: bpy.types.Curve, points: np.ndarray, kind: type[Layer]) -> None:
+    # A thing, such as a road, finds its own way from point to point.
+    if len(points) > _MAX_BEZIER_POINTS or issubclass(kind, Thing):
+        spline = curve.splines.new("POLY")
+        spline.points.add(len(points) - 1)
+        spline.points.foreach_set("co", np.c_[points, np.ones(len(points))].ravel())
+        return
+    knots = curve.splines.new("BEZIER").bezier_points
+    knots.add(len(points) - 1)
+    for knot, point in zip(knots, points, strict=True):
+        knot.co = point
+    for knot in knots:
+        knot.handle_left_type = knot.handle_right_type = "AUTO"
+
+
+def set_course(curve: bpy.types.Curve, points: Any, kind: type[Layer]) -> None:
+    """Replace a curve's splines by one through these points."""
+    curve.splines.clear()
+    _add_spline(curve, np.array(points), kind)
+
+
+def curve_through(
+    lines: Lines, name: str, terrain: bpy.types.Object | None, kind: type[Layer]
+) -> bpy.types.Curve:
     """Create a curve with one spline through each line, at the height of the ground."""
     curve = bpy.data.curves.new(name, "CURVE")
     curve.dimensions = "3D"
     for line in lines:
-        points = np.c_[line, ground_heights(terrain, line)]
-        if len(line) > _MAX_BEZIER_POINTS:
-            spline = curve.splines.new("POLY")
-            spline.points.add(len(line) - 1)
-            spline.points.foreach_set("co", np.c_[points, np.ones(len(line))].ravel())
-            continue
-        knots = curve.splines.new("BEZIER").bezier_points
-        knots.add(len(line) - 1)
-        for knot, point in zip(knots, points, strict=True):
-            knot.co = point
-        for knot in knots:
-            knot.handle_left_type = knot.handle_right_type = "AUTO"
+        _add_spline(curve, np.c_[line, ground_heights(terrain, line)], kind)
     return curve
 
 

@@ -18,6 +18,7 @@ from ...generators.core.errors import OrogenError
 from ...generators.terrain.layers.curves import CurveLayer
 from ...generators.terrain.layers.stack import KINDS, Stack
 from ...generators.terrain.layers.stamps import Placed
+from ...generators.terrain.layers.things import PlacedThing
 from ...generators.terrain.layers.zone import Caves
 from ..builders.terrain import ROLE
 from ..data.spaces import in_map_space
@@ -38,6 +39,8 @@ from .painting import fingerprint
 Data = Mapping[str, Any]
 # A random id on both a handle and its item, which traces a duplicated handle to its layer.
 TOKEN = "orogen_layer"
+# The layers whose handle is an empty.
+ON_EMPTY = Placed, PlacedThing
 
 
 def digest(value: object) -> str:
@@ -92,7 +95,7 @@ class LayerList:
         """Return the settings that a layer's object, or a `copy` of that object, stands for."""
         target, kind = copy or item.target, KINDS[item.kind]
         matrix = in_map_space(target, self.terrain)
-        if issubclass(kind, Placed):
+        if issubclass(kind, ON_EMPTY):
             return {
                 name: each for name, each in read_placement(matrix).items() if name in kind.specs()
             }
@@ -101,7 +104,7 @@ class LayerList:
     def object_digest(self, item: Any) -> str:
         """Return a hash that changes when the user moves or edits the layer's object."""
         matrix = in_map_space(item.target, self.terrain)
-        placed = issubclass(KINDS[item.kind], Placed)
+        placed = issubclass(KINDS[item.kind], ON_EMPTY)
         return digest(read_placement(matrix) if placed else curve_controls(item.target, matrix))
 
     def attach(self, item: Any, target: bpy.types.Object, in_sync: bool) -> None:
@@ -114,13 +117,17 @@ class LayerList:
     def make_handle(self, item: Any, data: Data) -> None:
         """Create the empty or the curve for a layer, if its kind has one."""
         name, kind = f"Orogen {title(item)}", KINDS[item.kind]
-        if issubclass(kind, Placed):
+        if issubclass(kind, ON_EMPTY):
             handle = new_handle(name, None, self.terrain, self.scene)
             handle.empty_display_type = "CUBE" if kind is Caves else "SPHERE"
+            handle.show_name = issubclass(kind, PlacedThing)
+            if "radius_m" not in data:
+                side_m = max(self.terrain.dimensions) if self.terrain else 5000
+                handle.empty_display_type, handle.empty_display_size = "SINGLE_ARROW", side_m / 25
             (z_m,) = ground_heights(self.terrain, [(data["x_m"], data["y_m"])])
             write_placement(handle, item.settings, z_m)
         elif issubclass(kind, CurveLayer):
-            curve = curve_through(data["lines"], name, self.terrain)
+            curve = curve_through(data["lines"], name, self.terrain, kind)
             handle = new_handle(name, curve, self.terrain, self.scene)
         else:
             return

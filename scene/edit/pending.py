@@ -9,7 +9,7 @@ from typing import Any
 
 import bpy
 
-from ...generators.pipeline.recipe import SPECS, Recipe
+from ...generators.pipeline.recipe import Recipe
 from ..data.parts import ROLE
 from ..data.sculpting import grid_of, sculpted_change
 from .canvas import stroked_paint
@@ -17,7 +17,7 @@ from .capture import is_present, sculpt_layer
 from .handles import HANDLE
 from .layers import TOKEN, LayerList, read_item
 from .painting import fingerprint, read_paint
-from .sidebar import Owner, default_recipe, layers_of, read_setting
+from .sidebar import KEYS, Owner, default_recipe, layers_of, read_setting
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def hand_edits(owner: Owner, terrain: bpy.types.Object) -> HandEdits:
     strokes = stroked_paint(owner.orogen, mesh)
     change = sculpted_change(terrain)
     return HandEdits(
-        {f"{strokes[0]}.paint": strokes[1]} if strokes else {},
+        {strokes.key: strokes.paint} if strokes else {},
         masks,
         () if change is None else (sculpt_layer(change, grid_of(mesh)),),
     )
@@ -66,5 +66,5 @@ def _layers(layers: LayerList, masks: dict[str, str]) -> list[dict[str, Any]]:
 def pending_recipe(owner: Owner, edits: HandEdits) -> Recipe:
     """Return the sidebar's recipe, with handles as they stand now and with `edits` applied."""
     layers = [*_layers(layers_of(owner), edits.masks), *edits.layers]
-    settings = {key: read_setting(owner, key) for key in SPECS} | edits.settings
+    settings = {key: read_setting(owner, key) for key in KEYS} | edits.settings
     return default_recipe().changed({**settings, "layers": layers})

@@ -14,15 +14,20 @@ import bpy
 
 from ...formats.presets import DEFAULT_PRESET, NO_PRESET, list_presets, read_preset
 from ...generators.core.errors import OrogenError
-from ...generators.pipeline.recipe import PAINT_KEYS, SPECS, Recipe
+from ...generators.pipeline.recipe import PAINT_KEYS, RULE_LISTS, SPECS, Recipe
+from ...generators.pipeline.relevance import settings_in_effect
+from ...generators.terrain.layers.stack import KINDS
 from ..builders.terrain import INDEPENDENT, find_terrain, store_recipe, stored_recipe, terrains
 from ..data.curves import curve_node
 from ..data.values import programmatic_change, read_value, write_value
+from .entries import EntryList
 from .layers import LayerList
 
 Owner: TypeAlias = bpy.types.Scene | bpy.types.Object
 # On a terrain: the id of the scene settings that it was generated from.
 _SCENE_ID = "orogen_home"
+# The keys that `read_setting` and `write_settings` take: all of a recipe's but its layers.
+KEYS = (*SPECS, *RULE_LISTS)
 
 
 def owner_for(terrain: bpy.types.Object | None, scene: bpy.types.Scene) -> Owner:
@@ -86,12 +91,27 @@ def locate(owner: Owner, key: str) -> tuple[bpy.types.PropertyGroup, str]:
 
 def read_setting(owner: Owner, key: str) -> Any:
     """Return the sidebar's value for a recipe key such as "shape.size_m"."""
+    if key in RULE_LISTS:
+        return EntryList(owner.orogen, key).read()
     return read_value(*locate(owner, key), SPECS[key], default_recipe()[key])
+
+
+def shown_settings(owner: Owner) -> set[str]:
+    """Return the keys of the settings that have an effect at present."""
+
+    def value_of(key: str) -> Any:
+        if key != "layers":
+            return read_setting(owner, key)
+        # Only the kind of a layer switches a stage, and reading all of it is slow.
+        known = (each for each in owner.orogen.layers if each.kind in KINDS)
+        return [{"kind": each.kind, "mute": each.settings.mute} for each in known]
+
+    return settings_in_effect(value_of)
 
 
 def sidebar_recipe(owner: Owner) -> Recipe:
     """Return the recipe as stored in the sidebar, without edits that are not yet captured."""
-    settings = {key: read_setting(owner, key) for key in SPECS}
+    settings = {key: read_setting(owner, key) for key in KEYS}
     return Recipe().changed({**settings, "layers": layers_of(owner).read()})
 
 
@@ -101,14 +121,23 @@ def _has_only_moved(former: str, setting: str) -> bool:
     return setting.startswith("//") and PureWindowsPath(former).parts[-len(below) :] == below
 
 
+def _typed_path(owner: Owner, key: str) -> str:
+    """Return a path as the user gave it, for a key such as `materials.2.textures`, or else ""."""
+    if key in SPECS:
+        return getattr(*locate(owner, key))
+    section, number, name = key.split(".")
+    items = getattr(owner.orogen, section) if section in RULE_LISTS else ()
+    return getattr(items[int(number) - 1], name) if int(number) <= len(items) else ""
+
+
 def has_changed_settings(terrain: bpy.types.Object, scene: bpy.types.Scene) -> bool:
     """Tell whether the sidebar's settings, layers aside, have changed since a terrain was made."""
     owner, made = owner_for(terrain, scene), stored_recipe(terrain)
     try:
-        stored = {key: read_setting(owner, key) for key in SPECS if _is_stored(owner, key)}
+        stored = {key: read_setting(owner, key) for key in KEYS if _is_stored(owner, key)}
         for key, former in made.files().items():
-            if key in stored and _has_only_moved(former, getattr(*locate(owner, key))):
-                del stored[key]
+            if _has_only_moved(former, _typed_path(owner, key)):
+                stored[key] = former
         return bool(made.changed(stored).differences(made))
     except OrogenError:
         return True
@@ -121,6 +150,8 @@ def write_settings(owner: Owner, values: Mapping[str, Any], preset: str | None =
     """
     for key in values.keys() & SPECS.keys():
         write_value(*locate(owner, key), SPECS[key], values[key])
+    for key in values.keys() & RULE_LISTS.keys():
+        EntryList(owner.orogen, key).replace(values[key])
     if "heightmap" in values:
         owner.orogen.has_file = bool(values["heightmap"])
     if preset is not None:
@@ -129,7 +160,7 @@ def write_settings(owner: Owner, values: Mapping[str, Any], preset: str | None =
 
 
 def preset_of(recipe: Recipe) -> str:
-    """Return the preset that a recipe matches, but for seed, resolution, file, layers and paint."""
+    """Return the preset that a recipe matches, but for seed, resolution, file, lists and paint."""
     matches = {}
     for name in list_presets():
         with suppress(OrogenError):
@@ -140,6 +171,8 @@ def preset_of(recipe: Recipe) -> str:
 
 
 def _is_stored(owner: Owner, key: str) -> bool:
+    if key in RULE_LISTS:
+        return EntryList(owner.orogen, key).is_stored
     group, name = locate(owner, key)
     if SPECS[key].kind == "curve":
         return curve_node(getattr(group, name)) is not None
@@ -151,7 +184,7 @@ def adopt_terrain(owner: Owner) -> None:
 
     A .blend saved by `orogen render` has a terrain but no sidebar settings.
     """
-    missing, layers = [key for key in SPECS if not _is_stored(owner, key)], layers_of(owner)
+    missing, layers = [key for key in KEYS if not _is_stored(owner, key)], layers_of(owner)
     if layers.terrain and owner == layers.scene and owner.orogen.terrain != layers.terrain.name:
         mark_made_from(layers.terrain, owner)
     if layers.terrain and (missing or not owner.orogen.has_layers):

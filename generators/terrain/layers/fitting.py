@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from .layer import Layer
+from .things import Thing
 from .zone import Caves
 
 _USUAL_SIDE_M, _USUAL_RELIEF_M = 5000, 600
@@ -14,6 +15,10 @@ def defaults_for_map(
     kind: type[Layer], side_m: float, low_m: float, high_m: float, sea_m: float
 ) -> dict[str, Any]:
     """Return a new layer's data for a map `side_m` wide, with heights from `low_m` to `high_m`."""
+    if issubclass(kind, Thing):
+        # A village or a road keeps its real size on any map that has room for it.
+        sizes = {"radius_m", "width_m"} & kind.specs().keys()
+        return {"kind": kind.kind, **{e: min(getattr(kind, e), side_m / 8) for e in sizes}}
     relief_m = high_m - low_m or side_m / 10
     scales = {True: side_m / _USUAL_SIDE_M, False: relief_m / _USUAL_RELIEF_M}
     specs = kind.specs()
