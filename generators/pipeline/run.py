@@ -81,10 +81,16 @@ class PipelineRun:
         self._recipe, self._cache, self._slot_prefix = recipe, cache, ""
         self._cache_keys = {name: content_key(values) for name, values in files.items()}
 
-    def fork(self, name: str) -> "PipelineRun":
-        """Return a run that goes on from here by itself, with its own slots in the cache."""
+    def with_recipe(self, recipe: Recipe) -> "PipelineRun":
+        """Return a run that goes on from here by itself, with a recipe for the later stages."""
         other = copy(self)
         other.arrays, other._cache_keys = dict(self.arrays), dict(self._cache_keys)
+        other._recipe = recipe
+        return other
+
+    def fork(self, name: str) -> "PipelineRun":
+        """Return a run that goes on from here by itself, with its own slots in the cache."""
+        other = self.with_recipe(self._recipe)
         other._slot_prefix = f"{name}/"
         return other
 

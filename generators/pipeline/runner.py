@@ -2,18 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from ..core.elevation import Elevation
 from ..core.grid import Grid
-from ..core.stage import Arrays
+from ..core.stage import Arrays, Stage
 from ..core.strips import is_large
+from ..gameplay.pins.stage import PIN_STAGE
+from ..gameplay.pins.table import has_pins
 from ..terrain.heightmap.open_water import OPEN_WATER, SEA
 from ..terrain.layers.stage import EARLY_LAYERS
 from ..terrain.shape.stage import plan_grid
 from .cache import Cache
 from .memory import check_base_fits
+from .pinning import finish_with_pins
 from .recipe import Recipe
 from .run import PipelineRun
 from .stages import STAGES
@@ -25,6 +29,7 @@ Progress = Callable[[str, float], None]
 # The grid's sea level depends on `OPEN_WATER`, so that runs before all others.
 _ON_FINAL_GRID = [stage for stage in STAGES if stage is not OPEN_WATER]
 _BEFORE_EROSION = _ON_FINAL_GRID[: _ON_FINAL_GRID.index(EARLY_LAYERS) + 1]
+_FIRST_PINNED = _ON_FINAL_GRID.index(PIN_STAGE)
 
 
 def part_of(progress: Progress | None, start: float, end: float) -> Progress | None:
@@ -89,11 +94,20 @@ def build(
     if grid.sea_level_m is None and _reaches_sea(recipe, grid, run):
         grid = replace(grid, sea_level_m=recipe["shape.sea_level_m"])
     costs = {stage.id: stage.cost for stage in _ON_FINAL_GRID if stage.switch(recipe)}
-    spent = 0.0
-    for stage in _ON_FINAL_GRID:
-        if progress and stage.id in costs:
-            progress(stage.label, spent / sum(costs.values()))
-            spent += stage.cost
-        run.advance(stage, grid)
+    total = sum(costs.values())
+
+    def advance(stages: list[Stage], run: PipelineRun) -> None:
+        for stage in stages:
+            # A stage that runs again, for want of a pin, is not reported again.
+            if progress and stage.id in costs:
+                progress(stage.label, 1 - sum(costs.values()) / total)
+                del costs[stage.id]
+            run.advance(stage, grid)
+
+    advance(_ON_FINAL_GRID[:_FIRST_PINNED], run)
+    if has_pins(recipe):
+        run = finish_with_pins(recipe, run, partial(advance, _ON_FINAL_GRID[_FIRST_PINNED:]))
+    else:
+        advance(_ON_FINAL_GRID[_FIRST_PINNED:], run)
     source = "" if elevation is None else elevation.summary()
     return World(recipe, grid.closed(), run.finish(grid), dict(run.seconds), source)

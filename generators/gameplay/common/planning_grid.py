@@ -18,13 +18,21 @@ def largest_component(inside: np.ndarray, grid: Grid) -> np.ndarray:
 
 
 def farthest_point_sampling(
-    places: np.ndarray, score: np.ndarray, first: int, count: int, grid: Grid, cap_m: float = np.inf
+    places: np.ndarray,
+    score: np.ndarray,
+    first: int | list[int],
+    count: int,
+    grid: Grid,
+    cap_m: float = np.inf,
 ) -> np.ndarray:
     """Return `count` indices by greedy farthest-point sampling from `first`, weighted by score.
 
-    Each next place maximises score * min(distance to the nearest chosen place, cap_m).
+    `first` may be a list of those that are chosen already. Each next place maximises
+    score * min(distance to the nearest chosen place, cap_m).
     """
-    chosen, nearest_m = [first][:count], np.full(len(places), cap_m)
+    chosen, nearest_m = np.atleast_1d(first).tolist()[:count], np.full(len(places), cap_m)
+    for each in chosen[:-1]:
+        nearest_m = np.minimum(nearest_m, distance(places, places[each], grid))
     while len(chosen) < count:
         nearest_m = np.minimum(nearest_m, distance(places, places[chosen[-1]], grid))
         chosen.append(int((score * nearest_m).argmax()))

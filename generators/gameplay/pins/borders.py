@@ -19,10 +19,8 @@ from ...core.stage import Arrays, Stage
 from ...schema.play_kinds import Site
 from ...schema.play_tables import REGIONS, SITES
 from ...schema.protection import PROTECT_MASK, protected
-from ...schema.site_sizes import RADII_M
 from ..common.planning_grid import PlanningGrid
 from ..paths.settings import PathSettings
-from ..sites.settings import SiteSettings
 from .table import PINS, PinRefused, has_pins, place_of
 
 # In planning cells: how far the two halves of a way keep apart, and the least ground beside each.
@@ -31,9 +29,9 @@ _APART_CELLS, _VERGE_CELLS = 2.5, 5
 _BULGE = 0.45
 
 
-def approach_m(size: float, plan: PlanningGrid) -> float:
+def approach_m(gate: Any, plan: PlanningGrid) -> float:
     """Return how far a path runs straight on either side of a pinned gate."""
-    return max(1.5 * RADII_M[Site.GATE] * size, 2 * plan.grid.cell_m)
+    return max(1.5 * float(gate.radius_m), 2 * plan.grid.cell_m)
 
 
 def near(places: np.ndarray, radius_m: np.ndarray | float, grid: Grid) -> np.ndarray:
@@ -44,9 +42,9 @@ def near(places: np.ndarray, radius_m: np.ndarray | float, grid: Grid) -> np.nda
 class _Borders:
     """The map of regions while it is redrawn."""
 
-    def __init__(self, grade: float, size: float, plan: PlanningGrid) -> None:
+    def __init__(self, grade: float, approach_m: float, plan: PlanningGrid) -> None:
         self.region = plan.arrays["work.unmasked_region"].copy()
-        self._plan, self._grade, self._approach_m = plan, grade, approach_m(size, plan)
+        self._plan, self._grade, self._approach_m = plan, grade, approach_m
         regions = REGIONS.read(plan.arrays)
         self._hubs = regions.x + 1j * regions.y
         # The samples whose region is final.
@@ -157,9 +155,10 @@ def _pin_gate(row: int, pins: Any, borders: _Borders) -> None:
     pin.region, pin.other, pin.yaw = own, found[0], portable.angle(np.array(heading * 1j))
 
 
-def _run(paths: PathSettings, sites: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
+def _run(paths: PathSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     plan, pins, towns = PlanningGrid(grid, arrays), PINS.read(arrays), SITES.read(arrays)
-    borders, margin_m = _Borders(paths.max_grade, sites.size, plan), 1.5 * plan.grid.cell_m
+    run_m = max((approach_m(gate, plan) for gate in pins[pins.kind == Site.GATE]), default=0)
+    borders, margin_m = _Borders(paths.max_grade, run_m, plan), 1.5 * plan.grid.cell_m
     for town in towns:
         borders.hold(place_of(town), float(town.radius_m) + margin_m, int(town.region))
     for number, hub in enumerate(REGIONS.read(arrays), start=1):
@@ -168,8 +167,7 @@ def _run(paths: PathSettings, sites: SiteSettings, grid: Grid, seed: int, arrays
         _pin_gate(row, pins, borders)
     for pin in (each for each in pins if each.kind != Site.GATE):
         pin.region = borders.region_at(place_of(pin))
-        radius_m = RADII_M[Site(int(pin.kind))] * sites.size
-        borders.hold(place_of(pin), 2 * radius_m + margin_m, int(pin.region))
+        borders.hold(place_of(pin), float(pin.radius_m) + margin_m, int(pin.region))
     starts = np.r_[pins.region[pins.kind == Site.START] - 1, arrays["work.start_region"]]
     return {
         "region": borders.region * (arrays["region"] > 0),
@@ -184,7 +182,7 @@ PINNED_BORDERS = Stage(
     label="Borders round pins",
     seed_key="sites",
     run=_run,
-    settings=(PathSettings.only("max_grade"), SiteSettings.only("size")),
+    settings=(PathSettings.only("max_grade"),),
     reads=("height", "water_depth", "water_kind", REGIONS.name, SITES.name, PROTECT_MASK),
     updates=("region", "work.unmasked_region", "work.start_region", PINS.name),
     cost=10,

@@ -24,6 +24,8 @@ _TOWN_RELIEF = 0.5
 _TOWN_DRY = 0.6
 # The radius of a town's square, which must be dry, as a share of the town's.
 _SQUARE = 0.2
+# A gate or a dungeon gets a terrace, so the ground beside it need not be walkable.
+_TERRACE_DEGREES = 50
 _RAYS = portable.cis(np.arange(12) * np.pi / 6)
 # Points in a disc of radius 1: the centre, and rings that each stand for an equal area.
 _DISC = np.r_[0, np.outer(np.sqrt([0.125, 0.375, 0.625, 0.875]), _RAYS).ravel()]
@@ -79,11 +81,11 @@ class Ground:
         }
         if not is_town:
             slope = sample_at(arrays["slope"], grid, places)
-            steep = (
-                f"The ground slopes at {slope[0]:.0f}°, and walking.slope_degrees allows"
-                f" {self.steepest:g}°"
-            )
-            return found | {steep: slope > self.steepest}
+            most, limit = self.steepest, "walking.slope_degrees allows"
+            if kind in (Site.GATE, Site.DUNGEON) and most < _TERRACE_DEGREES:
+                most, limit = _TERRACE_DEGREES, "its terrace can be cut into"
+            steep = f"The ground slopes at {slope[0]:.0f}°, and {limit} {most:g}° at most"
+            return found | {steep: slope > most}
         z = np.sort(self.under(arrays["height"] + arrays["water_depth"], places, radius_m))
         relief_m, most_m = z[:, -5] - z[:, 4], _TOWN_RELIEF * radius_m
         dry = np.count_nonzero(self.under(arrays["water_kind"], places, radius_m) == Water.NONE, 1)

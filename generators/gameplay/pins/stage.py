@@ -23,7 +23,7 @@ from ..regions.settings import RegionSettings
 from ..sites.settings import SiteSettings
 from ..sites.towns import town_radius_m
 from .ground import Ground, places_around
-from .table import PINS, PinRefused, has_pins, is_pin
+from .table import PINS, REFUSED, PinRefused, has_pins, is_pin
 
 # How far a pin may move to fitting ground: in metres at scale 1 or in planning cells, whichever is
 # more. A town may move by its radius.
@@ -104,8 +104,9 @@ def _terrace(own: _Taken, ground: Ground) -> dict[str, Any]:
     slope = float(portable.absolute(np.array(uphill)))
     has_pad = own.kind in (Site.START, Site.DUNGEON) and slope > _HILL
     middle = own.place - (uphill / slope * own.radius_m / 2 if has_pad else 0)
+    pad_m = own.radius_m / 2 * (has_pad or own.kind == Site.GATE)
     z = sample_at(ground.plan.arrays["height"], grid, clamp_to_map(np.array([middle]), grid))
-    return {"z": z, "yaw": portable.angle(np.array(uphill * -1j)), "pad_m": has_pad * own.radius_m}
+    return {"z": z, "yaw": portable.angle(np.array(uphill * -1j)), "pad_m": pad_m}
 
 
 def _run(
@@ -133,7 +134,7 @@ def _run(
         taken.append(own := own._replace(place=_fitting_place(row, own, reach_m, taken, ground)))
         columns = {"x": own.place.real, "y": own.place.imag, **_terrace(own, ground)}
         lock = pin.lock * (kind == Site.GATE)
-        rows.append(PINS.rows(kind=kind, **columns, reach_m=reach_m, lock=lock))
+        rows.append(PINS.rows(kind=kind, **columns, radius_m=radius_m, reach_m=reach_m, lock=lock))
     return {PINS.name: np.vstack(rows)}
 
 
@@ -151,6 +152,6 @@ PIN_STAGE = Stage(
         WalkingSettings.only("slope_degrees"),
     ),
     reads=("height", "slope", "water_depth", "water_kind", PROTECT_MASK),
-    creates=PINS.fields,
+    creates=(*PINS.fields, REFUSED),
     switch=has_pins,
 )

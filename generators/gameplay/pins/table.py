@@ -3,7 +3,10 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+import numpy as np
+
 from ...core import portable
+from ...core.fields import Field
 from ...core.stage import Arrays
 from ...schema.play_kinds import Site
 from ...schema.play_tables import Table
@@ -13,9 +16,15 @@ from ...terrain.layers.things import CannotPlace
 
 PINS = Table(
     "work.pins",
-    "kind x y z yaw pad_m reach_m lock region other",
+    "kind x y z yaw radius_m pad_m reach_m lock region other",
     "The pinned sites, on ground that suits them. `pad_m` is the radius of any terrace, and"
     " `reach_m` how far a site may give way. A gate stands between `region` and `other`",
+)
+REFUSED = Field(
+    "pins.refusals",
+    "If a pin was left out: a JSON list of each pin's reason, which is empty for one that was kept",
+    dtype=np.uint8,
+    shape=(None,),
 )
 
 

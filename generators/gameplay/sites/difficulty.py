@@ -7,6 +7,7 @@ rescaled to run from 0 to 1 over the regions. By score, a third of the regions a
 medium and a third hard. The start is always easy. All weights are set by eye.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from scipy.sparse.csgraph import dijkstra
 
 from ...schema.biomes import Biome
 from ...schema.play_kinds import Difficulty
+from .lock_order import Parting, assign_locks
 
 _HARSHNESS = {
     0.0: (Biome.GRASSLAND, Biome.BEACH),
@@ -37,20 +39,17 @@ def terrain_difficulty(regions: Any) -> np.ndarray:
     return _BIOME_WEIGHT * harshness + _ELEVATION_WEIGHT * _normalise(regions.base_m)
 
 
-def grade_regions(regions: Any, lengths_m: np.ndarray, start: int, locks: int) -> None:
+def grade_regions(
+    regions: Any, lengths_m: np.ndarray, start: int, locks: int, gates: Sequence[Parting] = ()
+) -> None:
     """Fill in the columns `score`, `difficulty` and `lock` of `regions`.
 
     `lengths_m[a, b]` is the length of the path between two regions, or 0 if there is none. `start`
-    is the starting region's row, and `locks` the most locks. Lock 0 is open from the beginning.
+    is the starting region's row, `locks` the number of locks, and `gates` the pinned ones.
     """
     count, away_m = len(regions), dijkstra(lengths_m, directed=False, indices=start)
     regions.score = terrain_difficulty(regions) + _DISTANCE_WEIGHT * _normalise(away_m)
     order = np.where(np.arange(count) == start, -1, regions.score).argsort(kind="stable")
     ranks = order.argsort(kind="stable")
     regions.difficulty = Difficulty.EASY + 3 * ranks // count
-    # Open the easiest neighbour next, so that the regions before any lock are connected.
-    opened, joined = [start], (lengths_m + lengths_m.T) > 0
-    while len(opened) < count:
-        beside = np.setdiff1d(np.flatnonzero(joined[opened].any(axis=0)), opened)
-        opened.append(int(beside[regions.score[beside].argmin()]))
-    regions.lock[opened] = np.arange(count) * (min(locks, count - 1) + 1) // count
+    regions.lock = assign_locks(lengths_m + lengths_m.T > 0, regions.score, start, locks, [*gates])

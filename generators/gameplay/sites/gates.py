@@ -8,9 +8,10 @@ from ...algorithms.planar.distances import distance, kd_tree
 from ...algorithms.planar.polylines import sample_at, unwrap_near
 from ...core import portable
 from ...schema.play_kinds import Site, Way
-from ...schema.play_tables import CROSSINGS, PATHS, places_of
+from ...schema.play_tables import CROSSINGS, PATHS, STRUCTURES, places_of
 from ...schema.site_sizes import RADII_M, SPAN_M
 from ..common.siting import Siting
+from ..pins.table import pinned, place_of
 
 
 def _locks_along(path: Any, places: np.ndarray, locks: np.ndarray, siting: Siting) -> np.ndarray:
@@ -47,8 +48,21 @@ class _GatePlacer:
             int(number): _locks_along(self._paths[number], self._places[number], locks, siting)
             for number in np.flatnonzero(self._paths.kind != Way.STREET)
         }
+        # The point of each pinned gate, by the row of its path.
+        self.pinned = dict(self._pinned_point(pin) for _, pin in pinned(siting.arrays, Site.GATE))
         # The lines whose `locks` are final: those that need no gate, or have theirs already.
         self._settled = {number for number, own in self.locks.items() if not np.ptp(own)}
+
+    def _pinned_point(self, pin: Any) -> tuple[int, int]:
+        """Return the path that was routed through a pin, and its point there."""
+        paths = self._paths
+        own = (paths.kind == Way.PATH) & (paths.start == pin.region) & (paths.end == pin.other)
+        gaps_m = {
+            int(number): distance(self._places[number][:-1], place_of(pin), self._siting.fine)
+            for number in np.flatnonzero(own)
+        }
+        number = min(gaps_m, key=lambda each: gaps_m[each].min())
+        return number, int(gaps_m[number].argmin())
 
     def _nearest(self, number: int, others: list[int], reach_m: float) -> np.ndarray:
         """Return, for each point of a line, the nearest point of the lines `others`.
@@ -61,7 +75,7 @@ class _GatePlacer:
 
     def _leaks(self, number: int, before: float, after: float) -> np.ndarray:
         """Tell at which points a gate could be bypassed, over a nearby line of another lock."""
-        others = sorted(self._settled)
+        others = sorted(self.locks.keys() - {number} if self.pinned else self._settled)
         reach_m = float(self._paths.width_m[number]) + 2 * self._siting.fine.cell_m
         touched = np.concatenate([*(self.locks[n] for n in others), [np.nan]])
         touched = touched[self._nearest(number, others, reach_m)]
@@ -83,8 +97,13 @@ class _GatePlacer:
         bridged = abs(z - sample_at(siting.arrays["height"], grid, places)) > 0.5 + grid.cell_m / 8
         for path, first, last, _ in CROSSINGS.read_rows(siting.arrays).astype(int):
             bridged[first : last + 1] |= path == number
+        # No gate stands in a tunnel or on a viaduct.
+        built = np.zeros(len(places), bool)
+        for each in STRUCTURES.read(siting.arrays):
+            built[int(each.first) : int(each.last) + 1] |= each.path == number
         winding = _winding(places, 1.5 * radius_m, siting)
-        return 8 * shared + 8 * crowded.any(axis=1) + 4 * bridged + 0.3 * wet + 2 * winding
+        penalties = 8 * shared + 8 * crowded.any(axis=1) + 4 * bridged + 0.3 * wet + 2 * winding
+        return penalties + 100 * built
 
     def _existing_gate(self, number: int, lock: float) -> int | None:
         """Return the point at which a road passes through a gate of this lock, if it does."""
@@ -105,8 +124,11 @@ class _GatePlacer:
         spanning = min(1.4 * siting.fine.cell_m / RADII_M[Site.GATE], 3 * siting.size)
         scale = max(siting.size, float(path.width_m) / SPAN_M, spanning)
         radius_m = RADII_M[Site.GATE] * scale
-        penalties = self._penalties(number, radius_m) + 3 * self._leaks(number, before, after)
+        # A pinned gate must not be bypassed at any other, whatever that one's place looks like.
+        leaks = (30 if self.pinned else 3) * self._leaks(number, before, after)
+        penalties = self._penalties(number, radius_m) + leaks
         point = int((penalties + abs(np.arange(len(places)) - border) / len(places))[:-1].argmin())
+        point = self.pinned.get(number, point)
         ahead = unwrap_near(0, places[point + 1] - places[max(point - 1, 0)], siting.fine)
         siting.add(
             Site.GATE,
@@ -138,6 +160,6 @@ class _GatePlacer:
 def add_gates(siting: Siting, regions: Any) -> dict[int, np.ndarray]:
     """Add the gates. Return the lock at each point of each path and road, by row of `PATHS`."""
     gating = _GatePlacer(siting, regions.lock)
-    for number in gating.locks:
+    for number in dict.fromkeys([*gating.pinned, *gating.locks]):
         gating.close(number)
     return gating.locks

@@ -14,13 +14,17 @@ from ...schema.play_kinds import Site
 from ...schema.play_tables import REGIONS, SITES
 from ...schema.protection import PROTECT_MASK
 from ..common.siting import LATE_READS, Siting
+from ..pins.placing import add_pinned
+from ..pins.table import PINS, pinned
 from .dungeons import add_cave_dungeons, add_hill_dungeons
 from .keys import add_keys, reachable_before_lock
 from .settings import SiteSettings
 
 
 def _add_start(siting: Siting, hub: complex) -> complex:
-    """Add the start beside a path, just outside any town and facing the hub. Return its place."""
+    """Add the start at its pin, or beside a path just outside any town. Return its place."""
+    for row, pin in pinned(siting.arrays, Site.START):
+        return add_pinned(row, pin, siting, reachable_before_lock(1, hub, siting))
     away_m, radius_m = distance(siting.places, hub, siting.fine), siting.radius_m(Site.START)
     score = siting.levelness - (away_m + 2 * siting.from_paths_m) / (100 * radius_m)
     ranked, own = (
@@ -33,6 +37,18 @@ def _add_start(siting: Siting, hub: complex) -> complex:
     place = siting.places.flat[spot]
     siting.add(Site.START, place, yaw=portable.angle(unwrap_near(0, hub - place, siting.fine) * 1j))
     return complex(place[0])
+
+
+def _add_dungeons(
+    siting: Siting, settings: SiteSettings, score: np.ndarray, width_m: float
+) -> None:
+    """Add the pinned dungeons, then those in caves, and then the rest, away from the pinned."""
+    count = settings.dungeons
+    for row, pin in pinned(siting.arrays, Site.DUNGEON):
+        place, count = add_pinned(row, pin, siting, siting.arrays["reachable"]), max(count - 1, 0)
+        score = score - 5 * smoothstep(width_m, 0, distance(siting.places, place, siting.fine))
+    count -= add_cave_dungeons(siting, count * settings.cave_dungeons)
+    add_hill_dungeons(siting, count, score, width_m)
 
 
 def _add_spawners(
@@ -60,8 +76,7 @@ def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
     remote = smoothstep(0, width_m / 8, siting.from_paths_m)
     start = _add_start(siting, complex(first.x, first.y))
     inland = smoothstep(0, width_m / 6, distance_transform(siting.land, siting.grid))
-    in_caves = add_cave_dungeons(siting, settings.dungeons * settings.cave_dungeons)
-    add_hill_dungeons(siting, settings.dungeons - in_caves, remote + inland, width_m)
+    _add_dungeons(siting, settings, remote + inland, width_m)
     score = siting.levelness + siting.openness + remote + inland
     add_keys(siting, regions, start, score)
     _add_spawners(siting, regions, settings.spawners, score, width_m)
@@ -74,7 +89,10 @@ SITE_STAGE = Stage(
     seed_key="sites",
     run=_run,
     settings=(SiteSettings,),
-    reads=(*LATE_READS, *PASSAGES.names, REGIONS.name, "work.start_region", PROTECT_MASK),
+    reads=(
+        *(*LATE_READS, *PASSAGES.names, REGIONS.name, PINS.name),
+        *("work.start_region", PROTECT_MASK),
+    ),
     updates=(SITES.name,),
     cost=8,
     switch=any_of("regions.count"),

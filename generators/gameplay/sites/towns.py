@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from ...algorithms.planar.distances import distance, distance_transform
+from ...algorithms.planar.polylines import sample_at
 from ...core import portable
 from ...core.errors import OrogenError
 from ...core.fields import Field
@@ -16,6 +17,7 @@ from ...schema.play_tables import NONE, REGIONS, SITES
 from ...schema.protection import PROTECT_MASK
 from ...schema.water import Water
 from ..common.planning_grid import PlanningGrid, farthest_point_sampling
+from ..pins.table import PINS, pinned, place_of
 from ..regions.layout import borders
 from .difficulty import terrain_difficulty
 from .settings import SiteSettings
@@ -26,15 +28,16 @@ def town_radius_m(settings: SiteSettings) -> float:
 
 
 def town_rows(
-    plan: PlanningGrid, spots: np.ndarray, radius_m: float, size: float, **columns: object
+    plan: PlanningGrid, places: np.ndarray, radius_m: float, size: float, **columns: object
 ) -> np.ndarray:
-    """Return rows of `SITES` for towns at flat indices of the planning grid.
+    """Return rows of `SITES` for towns at some places.
 
     A town lies at the median height of its ground, but at least 0.5 m above the water nearby.
     """
-    places, levels = plan.places.flat[spots], []
+    levels = []
     for place in places:
-        near = distance(plan.places, place, plan.fine) <= radius_m
+        away_m = distance(plan.places, place, plan.fine)
+        near = away_m <= max(radius_m, away_m.min())
         shore_m = plan.height[near & (plan.wet > 0.03) & plan.land].max(initial=-np.inf)
         lowest_m = max(shore_m, plan.grid.base_m(plan.height)) + 0.5
         levels.append(max(np.median(plan.height[near]), lowest_m))
@@ -59,6 +62,35 @@ def _mainland_regions(plan: PlanningGrid) -> np.ndarray:
     return arrays["region"] * inside
 
 
+def _clear_of_pins(plan: PlanningGrid, radius_m: float) -> np.ndarray:
+    """Return 1 where a town leaves room for the pinned sites, and near 0 elsewhere."""
+    clear = np.ones(plan.grid.shape, np.float32)
+    for _, pin in pinned(plan.arrays, Site.TOWN, Site.GATE, Site.DUNGEON):
+        apart_m = radius_m + float(pin.radius_m) + 4 * plan.grid.cell_m
+        clear[distance(plan.places, place_of(pin), plan.fine) < apart_m] = 1e-6
+    return clear
+
+
+def _start_and_towns(
+    count: int, harshness: np.ndarray, hubs: np.ndarray, scores: np.ndarray, plan: PlanningGrid
+) -> tuple[int, np.ndarray]:
+    """Return the row of the starting region, and those of the regions whose hubs get a town."""
+    held, starts = (_regions_of(plan, kind)[0].tolist() for kind in (Site.TOWN, Site.START))
+    # Towns beyond the first in a region count too, but stand at no hub.
+    count = min(max(count, len(held)) - len(held) + len(set(held)), len(hubs))
+    held = list(dict.fromkeys(held))
+    choices = starts or (held if held and len(held) == count else range(len(hubs)))
+    start = min(choices, key=harshness.__getitem__)
+    firsts = list(dict.fromkeys([start, *held] if len(held) < count else held))
+    return start, farthest_point_sampling(hubs, scores, firsts, count, plan.fine)
+
+
+def _regions_of(plan: PlanningGrid, kind: Site) -> tuple[np.ndarray, np.ndarray]:
+    """Return the row of the region of each pinned site of a kind, and its place."""
+    places = np.array([place_of(pin) for _, pin in pinned(plan.arrays, kind)], complex)
+    return sample_at(plan.arrays["region"], plan.fine, places).astype(int) - 1, places
+
+
 def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     plan, regions, radius_m = (
         PlanningGrid(grid, arrays),
@@ -70,7 +102,7 @@ def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
     within_m, ground = from_borders_m(region, plan.grid), plan.town_suitability(radius_m)
     openness = 1 - 0.3 * blur(plan.mean(arrays["forest"]), radius_m, plan.grid)
     dry = plan.pick(arrays["water_kind"]) == Water.NONE
-    suitability = (ground + 1e-4) * openness * (0.2 + floor) * dry
+    suitability = (ground + 1e-4) * openness * (0.2 + floor) * dry * _clear_of_pins(plan, radius_m)
     biomes, spots = plan.pick(arrays["biome"]), np.empty(len(regions), int)
     for number, row in enumerate(regions):
         if not len(own := np.flatnonzero((region == number + 1) & (suitability > 0))):
@@ -84,16 +116,21 @@ def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
             row.biome = max(LANDS, key=counts.__getitem__)
         row.base_m = portable.mean(plan.height.flat[own], weights=floor.flat[own] + 1e-6)
     hubs = plan.places.flat[spots]
+    # The first town that is pinned in a region is its hub.
+    held, pins = _regions_of(plan, Site.TOWN)
+    firsts = np.unique(held, return_index=True)[1]
+    hubs[held[firsts]], spots[held[firsts]] = pins[firsts], plan.index(pins[firsts])
     regions.x, regions.y = hubs.real, hubs.imag
-    start = int((terrain_difficulty(regions) - 0.3 * ground.flat[spots]).argmin())
-    count = min(settings.towns, len(hubs))
-    towns = farthest_point_sampling(hubs, ground.flat[spots] + 1e-6, start, count, grid)
-    columns = {"region": towns + 1, "score": ground.flat[spots[towns]], "year": NONE, "owner": NONE}
+    harshness, scores = terrain_difficulty(regions) - 0.3 * ground.flat[spots], ground.flat[spots]
+    start, towns = _start_and_towns(settings.towns, harshness, hubs, scores + 1e-6, plan)
+    places = np.r_[hubs[towns], np.delete(pins, firsts)]
+    columns = {"score": ground.flat[plan.index(places)], "year": NONE, "owner": NONE}
+    columns["region"] = np.r_[towns, np.delete(held, firsts)] + 1
     return {
         "region": field,
         "work.unmasked_region": arrays["region"],
         REGIONS.name: REGIONS.from_records(regions),
-        SITES.name: town_rows(plan, spots[towns], radius_m, settings.size, **columns),
+        SITES.name: town_rows(plan, places, radius_m, settings.size, **columns),
         "work.start_region": np.array([start], np.float32),
     }
 
@@ -106,7 +143,7 @@ TOWNS = Stage(
     settings=(SiteSettings.only("towns", "buildings", "size"),),
     reads=(
         *("height", "water_depth", "water_kind", "forest", "biome", "region_floor"),
-        *("work.region_biome", PROTECT_MASK),
+        *("work.region_biome", PINS.name, PROTECT_MASK),
     ),
     updates=("region", REGIONS.name),
     creates=(

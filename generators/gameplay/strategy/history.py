@@ -4,16 +4,19 @@ from typing import Any
 
 import numpy as np
 
+from ...algorithms.planar.distances import distance
 from ...algorithms.planar.polylines import clamp_to_map, sample_at, wrap_onto_map
 from ...core.fields import Field
 from ...core.grid import Grid
 from ...core.stage import Arrays, Stage, any_of
+from ...schema.play_kinds import Site
 from ...schema.play_tables import BORDERS, CELLS, NONE, PEOPLES, PROVINCES, REGIONS, SITES
 from ...schema.protection import PROTECT_MASK
 from ...schema.water import Water
 from ..common.planning_grid import PlanningGrid
 from ..common.plots import Plots
 from ..common.strategy_settings import HistorySettings
+from ..pins.table import PINS
 from ..sites.settings import SiteSettings
 from ..sites.towns import from_borders_m, town_radius_m, town_rows
 from .cells import voronoi_edges
@@ -28,6 +31,12 @@ _POINTS_PER_SIDE = 17
 _FIT_FOR_BUILDING = 0.15
 
 
+def _nearest_settled(places: np.ndarray, people: np.ndarray, plan: PlanningGrid) -> np.ndarray:
+    """Return the flat index of the sample nearest to each place that a people holds."""
+    settled = np.flatnonzero(people != NONE)
+    return settled[distance(places[:, None], plan.places.flat[settled], plan.fine).argmin(axis=1)]
+
+
 def _towns(
     settings: HistorySettings,
     sites: SiteSettings,
@@ -38,7 +47,7 @@ def _towns(
 ) -> np.ndarray:
     """Return rows of `SITES`: a capital for each people, then towns on the best land left.
 
-    A capital lies on the land that its people settled earliest.
+    A capital lies on the land that its people settled earliest, unless a town of theirs is pinned.
     """
     arrays, cell = plan.arrays, plan.pick(plan.arrays["cell"])
     radius_m = town_radius_m(sites)
@@ -52,22 +61,30 @@ def _towns(
     fit, plots = fit[np.argsort(-score.flat[fit], kind="stable")], Plots(plan.fine, arrays)
     plots.claim(hubs.x + 1j * hubs.y, plan.grid.cell_m)
     apart_m = 0.7 * plan.grid.cell_m * np.sqrt((people != NONE).sum() / max(settings.towns, 1))
-    spots = np.empty(0, int)
-    for number in range(min(settings.peoples, settings.towns)):
+    # With regions, the pinned towns are theirs.
+    pins = PINS.read(arrays)
+    held = (pins.x + 1j * pins.y)[(pins.kind == Site.TOWN) & (len(hubs) == 0)].astype(complex)
+    plots.claim(pins.x + 1j * pins.y, pins.radius_m + plan.grid.cell_m)
+    spots, count = _nearest_settled(held, people, plan), max(settings.towns, len(held))
+    for number in np.setdiff1d(np.arange(settings.peoples), people.flat[spots])[
+        : count - len(held)
+    ]:
         own = fit[people.flat[fit] == number]
         own = own[np.argsort(year.flat[own] // (0.1 * settings.years), kind="stable")]
         spots = np.r_[spots, own[plots.take(plan.places.flat[own], 1.3 * radius_m, 1)]]
     capitals = len(spots)
     plots.claim(plan.places.flat[spots], 0.6 * apart_m)
-    others = plots.take(plan.places.flat[fit], 1.3 * radius_m, settings.towns - capitals, apart_m)
+    others = plots.take(plan.places.flat[fit], 1.3 * radius_m, count - capitals, apart_m)
     spots = np.r_[spots, fit[others]]
     wait = np.random.default_rng(seed).uniform(0.05, 0.3, len(spots))
     wait[:capitals] = 0
     founded = np.floor(year.flat[spots] + wait * (settings.years - year.flat[spots]))
-    spots, founded = spots[order := np.argsort(founded, kind="stable")], founded[order]
+    order = np.argsort(founded, kind="stable")
+    places = np.r_[held, plan.places.flat[spots[len(held) :]]][order]
+    spots, founded = spots[order], founded[order]
     region = plan.pick(arrays["region"]).flat[spots] if "region" in arrays else 0
     columns = {"owner": people.flat[spots], "year": founded, "score": score.flat[spots]}
-    return town_rows(plan, spots, radius_m, sites.size, **columns, region=region)
+    return town_rows(plan, places, radius_m, sites.size, **columns, region=region)
 
 
 def border_arrays(cells: Any, grid: Grid, arrays: Arrays) -> dict[str, np.ndarray]:
@@ -120,7 +137,7 @@ HISTORY = Stage(
     settings=(HistorySettings.without("year"), SiteSettings.only("size", "buildings")),
     reads=(
         *("height", "water_depth", "water_kind", "temperature", "moisture", "cell", "region"),
-        *(*PROVINCE_MAPS, PROVINCES.name, REGIONS.name, PROTECT_MASK),
+        *(*PROVINCE_MAPS, PROVINCES.name, REGIONS.name, PINS.name, PROTECT_MASK),
     ),
     updates=(CELLS.name, SITES.name),
     creates=(
