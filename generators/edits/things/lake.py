@@ -19,6 +19,7 @@ from ...algorithms.planar.distances import distance
 from ...algorithms.planar.polylines import (
     arc_lengths,
     resample,
+    smooth,
     unwrap_near,
 )
 from ...core import portable

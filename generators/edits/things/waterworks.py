@@ -198,8 +198,8 @@ class Waterworks:
         x, y = (each.astype(_F)[None] for each in (line.real, line.imag))
         swing = simplex(x, y, self.site.seed, 9 * bend_m, 2)[0].clip(-1.5, 1.5) * bend_m
         slope = abs(np.gradient(smooth(self.heights(line), 4))) / max(along_m[1], 1e-3)
-        swing *= 1 - 0.7 * smoothstep(0.02, 0.2, slope)
-        swing *= smoothstep(0, 6 * bend_m, np.minimum(along_m, along_m[-1] - along_m))
+        swing *= 1 - 0.6 * smoothstep(0.02, 0.3, slope)
+        swing *= smoothstep(0, 6 * bend_m, along_m[-1] - along_m)
         line = clamp_to_map(line + 1j * headings(line) * swing, grid)
         level_m = smooth(self.heights(line), 1) - channel_depth(np.array(width_m)) / 2
         if grid.sea_level_m is not None:
