@@ -43,6 +43,7 @@ from .snow import SNOW_MAPS
 from .strokes import strokes_of
 from .surface import Climate
 from .things.builders import BUILDERS
+from .things.village import harm_to_houses
 from .worksite import Worksite
 
 _CACHE_SLOT = "edits"
@@ -157,6 +158,7 @@ class _Editor:
     ) -> tuple[Draft, Arrays]:
         """Lay layers, by their indices in the stack. Return the draft and the builders' remarks."""
         draft, kept, refusals, notes = self._start, {}, [], []
+        built: dict[str, Arrays] = {}
         for done, (number, layer) in enumerate(layers.items()):
             if progress:
                 progress("Edits", done / len(layers))
@@ -164,6 +166,11 @@ class _Editor:
             kept[nameless], title = laid, _title(layer, number)
             refusals += [f"{title} cannot be placed. {laid.refusal}"] * bool(laid.refusal)
             notes += [f"{title}: {each}" for each in laid.notes]
+            if laid.rows:
+                built[title] = laid.rows.tables
+        for title, rows in built.items():
+            harm = harm_to_houses(rows, draft, self._climate.context.facets)
+            notes += [f"{title}: {each}" for each in harm]
         self._laid = kept
         return draft, remark_arrays(refusals, notes)
 

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...algorithms.mesh.surface import Facets
 from ...algorithms.planar.distances import distance
 from ...core import portable
 from ...core.stage import Arrays
-from ...gameplay.sites.buildings import UNEVEN_M
+from ...gameplay.sites.buildings import FOOTPRINT, UNEVEN_M
 from ...gameplay.villages.houses import Houses, plan_houses, variants_of, well_among, well_of
 from ...gameplay.villages.streets import STEP_M, Street, StreetPlan, trimmed
 from ...gameplay.villages.survey import STEEPEST_SLOPE, Survey
@@ -29,12 +30,15 @@ from .village_ground import Graded, VillageGround
 # beyond it other ground is looked for.
 _SMALLEST_M, _LARGEST_M, _ROADS_M, _SEARCH_M = 25, 500, 50, 150
 _FEWEST_HOUSES, _MOST_HOUSES = 3, 400
+# How many other places are tried.
+_TRIES = 3
 # At scale 1: a house's floor is this high, so the ground may rise by as much behind it.
 _SILL_M = 0.45
-# The share of the trees and bushes between the houses that are left standing.
-_GARDEN_TREES = 0.4
+# The share of the trees and bushes between the houses that are left standing, and the scale of
+# those trees, which are kept lower than the forest's.
+_GARDEN_TREES, _GARDEN_SCALE = 0.35, 0.65
 # Ground is suggested for a village if it has less slope than this, in degrees, over this width.
-_FLAT_DEGREES, _FLAT_M = 14, 50
+_FLAT_DEGREES, _FLAT_M = 10, 50
 
 
 class _Layout(NamedTuple):
@@ -84,7 +88,7 @@ def _obstacle(survey: Survey) -> tuple[str, str]:
         return "taken by ice, caves, other buildings or the map's edge", "Move it to open ground."
     degrees = np.degrees(portable.arctan(np.median(survey.slope[is_dry]).astype(float)))
     if degrees < np.degrees(portable.arctan(STEEPEST_SLOPE / 3)):
-        return "too cramped", "Make it larger, or move it to open ground."
+        return "too cramped or uneven", "Make it larger, or move it to open ground."
     return (
         f"too steep, at about {degrees:.0f}°",
         "Move it to flatter ground, or put a pad under it.",
@@ -121,10 +125,16 @@ def _find_layout(village: Village, site: Worksite, radius_m: float, size: float)
     ground, survey = around(centre, _SEARCH_M)
     outward = survey.outward(survey.places) * (radius_m / search_m)
     score = survey.promise() * (outward < 1) * (1.5 - outward)
-    moved = complex(ground.on_map(survey.places.flat[[score.argmax()]])[0])
-    if score.any() and (layout := _lay_out(village, *around(moved, _ROADS_M), site.seed)):
-        site.note(f"Its ground is {obstacle}, so it was built nearby, at {site.describe(moved)}.")
-        return layout
+    for _ in range(_TRIES):
+        if not score.any():
+            break
+        best = survey.places.flat[[score.argmax()]]
+        moved = complex(ground.on_map(best)[0])
+        if layout := _lay_out(village, *around(moved, _ROADS_M), site.seed):
+            well = site.describe(complex(layout.ground.on_map(np.array([layout.well]))[0]))
+            site.note(f"Its ground is {obstacle}, so it was built nearby, at {well}.")
+            return layout
+        score = score * (portable.absolute(survey.places - best) > 0.7 * radius_m)
     raise CannotPlace(
         f"The ground at {site.describe(centre)} is {obstacle}, and none within {search_m:.0f} m has"
         f" room for {_FEWEST_HOUSES} houses. {advice}{_nearest_flat(site, centre, search_m)}"
@@ -179,8 +189,24 @@ def _gardens(site: Worksite, before: Draft) -> Change:
             is_spared & ~np.isin(places_of(rows), places_of(clearing.plants[name]))
         ]
         rows[:, 2] = site.ground(places_of(rows))
+        rows[:, 4] *= _GARDEN_SCALE if SPECIES[name].storey == Storey.CANOPY else 1
     spared = cleared(lost, after.tables, site.climate.context.arrays, site.grid)
     return Change(area, reach, {}, {n: np.r_[clearing.plants[n], e] for n, e in spared.items()})
+
+
+def harm_to_houses(rows: Arrays, draft: Draft, facets: Facets | None) -> list[str]:
+    """Return a warning if later layers have flooded or tilted the houses among a thing's rows."""
+    sites = SITES.read(rows)
+    if not len(houses := sites[sites.kind == Site.BUILDING]):
+        return []
+    places, depth = houses.x.astype(float) + 1j * houses.y, draft.maps["water_depth"]
+    z = draft.ground(places[:, None] + houses.radius_m[:, None] * FOOTPRINT, facets)
+    is_wet = depth[depth.grid.nearest(np.array([houses.y, houses.x]) / depth.grid.cell_m)] > 0
+    count = np.count_nonzero(is_wet | (np.ptp(z, axis=1) > 1.5 * UNEVEN_M * houses.scale))
+    return [
+        f"A later layer floods or tilts {count} of its houses. Put the village after that layer, to"
+        " have it built anew there."
+    ] * bool(count)
 
 
 def build_village(village: Village, site: Worksite) -> None:

@@ -15,7 +15,7 @@ from ...core.filtering import maximum_filter_3x3
 from ...core.grid import Grid
 from ...core.patched import Patched, drawn_heights
 from ...gameplay.sites.buildings import SQUARE_M
-from ...gameplay.villages.grading import DEEPEST_M, Demands, demands_of, rises
+from ...gameplay.villages.grading import Demands, deepest_m, demands_of, rises
 from ...gameplay.villages.houses import Houses
 from ...gameplay.villages.streets import Street
 from ...gameplay.villages.survey import Survey
@@ -104,9 +104,11 @@ class VillageGround:
         sites, (starts, ends, _) = SITES.read(self._tables), WALLS.steps(self._tables)
         places = sites.x.astype(float) + 1j * sites.y
         radii_m = np.where(sites.kind == Site.TOWN, SQUARE_M * sites.scale, sites.radius_m)
+        # A street makes whole cells walkable, so it would open a lock that it only passed by.
+        aloof_m = 1.5 * (self._size + self.grid.cell_m)
         parts = (
-            self._near(places, places, 2 * radii_m),
-            self._near(starts, ends, np.full(len(starts), 3 * self._size)),
+            self._near(places, places, 2 * (radii_m + aloof_m * (sites.kind == Site.GATE))),
+            self._near(starts, ends, np.full(len(starts), 2 * aloof_m)),
             self._ways[1],
         )
         starts, ends, widths_m = map(np.concatenate, zip(*parts, strict=True))
@@ -158,7 +160,7 @@ class VillageGround:
     @cached_property
     def _bounds(self) -> np.ndarray:
         """Return the least and the greatest rise of each sample."""
-        grid, places, deepest_m = self.grid, self._places, DEEPEST_M * self._size
+        grid, places, most_m = self.grid, self._places, deepest_m(self.grid.cell_m, self._size)
         is_wet = self._sample("water_depth", places) > 0
         is_kept = is_wet | self._is_over_cave(places)
         is_kept |= (self._sample("work.level", places) + self._sample("base.protected", places)) > 0
@@ -169,8 +171,8 @@ class VillageGround:
         water_m = maximum_filter_3x3(np.where(is_wet, self._water_m, -np.inf), grid.wrap)
         if (sea_m := self._site.grid.sea_level_m) is not None:
             water_m = np.where(self._height > sea_m, np.maximum(water_m, sea_m), water_m)
-        lowest = (water_m + 2 * _FREEBOARD_M - self._height).clip(-deepest_m, 0)
-        return np.array([lowest, np.full_like(lowest, deepest_m)]) * ~is_kept
+        lowest = (water_m + 2 * _FREEBOARD_M - self._height).clip(-most_m, 0)
+        return np.array([lowest, np.full_like(lowest, most_m)]) * ~is_kept
 
     def _graded_facets(self, facets: Facets, demands: Demands) -> Graded:
         vertices, points = self._site.draft.vertices.copy(), np.r_[demands.one, demands.other]
@@ -179,7 +181,9 @@ class VillageGround:
         _, same = np.unique(np.rint(places * 10), return_inverse=True)
         samples = self.on_map(self._places).ravel()
         corners = same[facets.triangles[facets.under(samples.real, samples.imag)]]
-        bounds = np.outer([-1.0, 1.0], np.full(same.max() + 1, DEEPEST_M * self._size))
+        bounds = np.outer(
+            [-1.0, 1.0], np.full(same.max() + 1, deepest_m(self.grid.cell_m, self._size))
+        )
         np.maximum.at(bounds[0], corners, self._bounds[0].reshape(-1, 1))
         np.minimum.at(bounds[1], corners, self._bounds[1].reshape(-1, 1))
         corners, weights = facets.weights(self.on_map(points).real, self.on_map(points).imag)

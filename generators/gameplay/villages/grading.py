@@ -15,8 +15,8 @@ from ..sites.buildings import UNEVEN_M
 from .houses import Houses
 from .streets import Street
 
-# At scale 1: the most that any vertex moves.
-DEEPEST_M = 5
+# At scale 1: the most that any vertex moves, or on wide cells that share of one.
+_DEEPEST_M, _DEEPEST_CELLS = 5, 0.15
 # What is aimed at: the grade along a street, across it, and from it to a door.
 _GRADE, _CAMBER, _TO_THE_DOOR = 0.14, 0.1, 0.16
 _SWEEPS = 250
@@ -26,6 +26,10 @@ class Demands(NamedTuple):
     one: np.ndarray
     other: np.ndarray
     most_m: np.ndarray
+
+
+def deepest_m(cell_m: float, size: float) -> float:
+    return max(_DEEPEST_M * size, _DEEPEST_CELLS * cell_m)
 
 
 def demands_of(houses: Houses, streets: list[Street], well: complex, size: float) -> Demands:
