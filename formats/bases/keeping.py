@@ -10,12 +10,14 @@ from ...generators.pipeline.base import keeps_land, same_land, without_edits
 from ...generators.pipeline.box import window_of
 from ...generators.pipeline.cache import Cache
 from ...generators.pipeline.coarsening import coarse_tiles
+from ...generators.pipeline.pinning import without_pins
 from ...generators.pipeline.recipe import PAINT_KEYS, Recipe
 from ...generators.pipeline.runner import Progress
 from ...generators.pipeline.world import BASE_RESOLUTION, World
 from ...generators.terrain.erosion.sampling import SOLVED_RESOLUTION
 from ..choices import make_world
 from ..files import user_path
+from .repinning import repinned
 from .sculpting import with_strokes_of
 from .stored import Land, StoredBase, checksums_of
 
@@ -36,7 +38,7 @@ def _has_hand_work(recipe: Recipe) -> bool:
 
 def may_keep_land(made: Recipe, recipe: Recipe) -> bool:
     """Tell from the recipes alone whether it is worth opening the stored base."""
-    made, recipe = (without_edits(each, pinned=True) for each in (made, recipe))
+    made, recipe = (without_pins(without_edits(each, pinned=True)) for each in (made, recipe))
     files = recipe.files()
     return same_land(
         made.changed({key: files[key] for key in made.files() if key in files}), recipe
@@ -118,8 +120,14 @@ def next_world(
         if former.is_legacy and (land := with_strokes_of(recipe, base.land)) is not base.land:
             base = land
         made = base.land.recipe
-        if pinned and not same_land(made, without_edits(recipe, made, pinned)):
-            raise OrogenError(_WORKED_IN)
+        if pinned and not same_land(made, wanted := without_edits(recipe, made, pinned)):
+            if not same_land(without_pins(made), without_pins(wanted)):
+                raise OrogenError(_WORKED_IN)
+            is_as_made = known == checksums and not former.is_legacy
+            base = repinned(base.land, recipe, is_as_made, progress, cache)
+            return *next_world(recipe, Land(base, checksums=known), progress, cache, True)[
+                :2
+            ], False
         pinned = pinned or former.is_legacy
         finest = min(recipe["resolution"], BASE_RESOLUTION)
         is_finer = finest > made["resolution"]
