@@ -103,7 +103,7 @@ def make_world(
 
     def checked(made: World) -> World:
         if not lenient:
-            check_placed(made.arrays)
+            check_placed(made)
         return made
 
     with ExitStack() as stack:
