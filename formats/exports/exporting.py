@@ -12,7 +12,7 @@ from ...generators.level.obstacles import obstacles_of
 from ...generators.pipeline.assembly import zoomed_out
 from ...generators.pipeline.memory import check_fits
 from ...generators.pipeline.recipe import Recipe
-from ...generators.pipeline.remarks import REFUSALS, remarks
+from ...generators.pipeline.remarks import refusals
 from ...generators.pipeline.runner import Progress
 from ...generators.pipeline.world import World
 from ..files import Staging, check_folder, user_path, writing_to
@@ -88,7 +88,7 @@ def write_export(
     output = Output(stage, target.mesh_format, progress)
     target.write(WriteRequest(target, level, overview, settings, output, destination))
     notes = _cut_off_notes(world, level, edits is not None, bool(settings.hole_mask))
-    return [*remarks(world.base.arrays, REFUSALS), *notes]
+    return [*refusals(world), *notes]
 
 
 def export_world(
