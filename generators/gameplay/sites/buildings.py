@@ -13,6 +13,8 @@ from ...schema.play_tables import NONE, PATHS, SITES, WALLS
 from ...schema.site_sizes import BUILDING_VARIANTS, RADII_M
 from ..common.siting import READS, Siting
 from ..common.strategy_settings import HistorySettings
+from ..pins.placing import reserve_plots
+from ..pins.table import PINS
 from .settings import SiteSettings
 
 # The radius of a town's square, at scale 1.
@@ -83,6 +85,7 @@ def _run(
     if not len(SITES.read(arrays)):
         return {}
     siting = Siting(grid, arrays, seed, settings.size, within_towns=True)
+    reserve_plots(siting)
     starts, ends, numbers = PATHS.steps(arrays)
     streets, towns = (starts, ends, PATHS.read(arrays).width_m[numbers]), siting.sites()
     for number, town in enumerate(towns):
@@ -100,7 +103,7 @@ BUILDINGS = Stage(
     seed_key="sites",
     run=_run,
     settings=(SiteSettings.only("buildings", "size"), HistorySettings.only("years")),
-    reads=tuple(name for name in READS if name not in ("reachable", *WALLS.names)),
+    reads=(PINS.name, *(name for name in READS if name not in ("reachable", *WALLS.names))),
     updates=(SITES.name,),
     cost=3,
     switch=any_of("regions.count", "history.peoples"),
