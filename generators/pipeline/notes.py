@@ -3,7 +3,7 @@
 from ..caves.notes import cave_notes
 from ..core.wrapping import WRAPS
 from ..terrain.water.inflow import inflow_notes
-from .remarks import NOTES, REFUSALS, remarks
+from .remarks import NOTES, refusals, remarks
 from .world import World
 
 
@@ -22,7 +22,7 @@ def world_notes(world: World) -> list[str]:
     base = world.base
     inflow_km2, wrap = base.recipe["water.inflow_km2"], WRAPS[base.recipe["shape.wrap"]]
     return [
-        *remarks(base.arrays, REFUSALS),
+        *refusals(world),
         *remarks(base.arrays, NOTES),
         *_barren_notes(base),
         *inflow_notes(inflow_km2, base.arrays["drainage"], wrap),
