@@ -22,7 +22,7 @@ from ..generators.pipeline.box import zoomed
 from ..generators.pipeline.cache import Cache
 from ..generators.pipeline.notes import world_notes
 from ..generators.pipeline.recipe import Recipe
-from ..generators.pipeline.remarks import REFUSALS, remarks
+from ..generators.pipeline.remarks import refusals
 from ..generators.pipeline.runner import Progress
 from ..generators.pipeline.world import World
 from ..generators.views.chunks import Detail
@@ -100,7 +100,7 @@ class Preview(NamedTuple):
         display = display_of(
             replace(world, refined_from=None, unedited=None), self.alone, sketchy=True
         )
-        return replace(display, notes=tuple(remarks(world.base.arrays, REFUSALS)))
+        return replace(display, notes=tuple(refusals(world)))
 
 
 class Refine(NamedTuple):
