@@ -7,6 +7,8 @@ import bpy
 from bpy.props import EnumProperty, StringProperty
 
 from ..generators.core.errors import OrogenError
+from ..generators.ecology.materials.entries import ANYTHING
+from ..generators.ecology.scatter.entries import slug_of
 from ..generators.pipeline.recipe import RULE_LISTS
 from ..scene.builders.terrain import find_terrain
 from ..scene.edit.entries import EntryList
@@ -24,11 +26,11 @@ def _add(context: bpy.types.Context, owner: Owner, section: str, data: dict[str,
         make_independent(owner := terrain, context.scene)
     adopt_terrain(owner)
     entries = EntryList(owner.orogen, section)
-    taken = {item.name.casefold() for item in entries.items}
-    names = (data["name"] + (f"_{number}" if number > 1 else "") for number in count(1))
-    data = data | {"name": next(each for each in names if each.casefold() not in taken)}
-    # The whole list has limits of its own, such as its length.
-    RULE_LISTS[section].read([*entries.read(), data])
+    taken = {slug_of(item.name) for item in entries.items}
+    names = (data["name"] + (f" {number}" if number > 1 else "") for number in count(1))
+    data = data | {"name": next(each for each in names if slug_of(each) not in taken)}
+    if len(entries.items) >= (most := RULE_LISTS[section].most):
+        raise OrogenError(f"There may be {most} {section} at most.")
     entries.add(data)
 
 
@@ -38,12 +40,12 @@ class AddSpecies(SidebarOperator, bpy.types.Operator):
     bl_idname = "orogen.add_species"
     bl_label = "Add Species"
     __annotations__ = {
-        "name": StringProperty(name="Name", default="plant", **SKIP_SAVE),
-        "like": StringProperty(name="Like", default="bush", **SKIP_SAVE),
+        "name": StringProperty(name="Name", default="Plant", **SKIP_SAVE),
+        "like": StringProperty(name="Like", default="auto", **SKIP_SAVE),
     }
 
     def act(self, context: bpy.types.Context, owner: Owner) -> None:
-        _add(context, owner, "species", {"name": self.name, "like": self.like})
+        _add(context, owner, "species", {"name": self.name, "like": self.like, "own_density": True})
 
 
 class AddMaterial(SidebarOperator, bpy.types.Operator):
@@ -51,10 +53,11 @@ class AddMaterial(SidebarOperator, bpy.types.Operator):
 
     bl_idname = "orogen.add_material"
     bl_label = "Add Material"
-    __annotations__ = {"name": StringProperty(name="Name", default="material", **SKIP_SAVE)}
+    __annotations__ = {"replaces": StringProperty(name="Replaces", default=ANYTHING, **SKIP_SAVE)}
 
     def act(self, context: bpy.types.Context, owner: Owner) -> None:
-        _add(context, owner, "materials", {"name": self.name})
+        name = "Material" if self.replaces == ANYTHING else self.replaces.title()
+        _add(context, owner, "materials", {"name": name, "replaces": self.replaces})
 
 
 def chosen_list(owner: Owner, section: str) -> EntryList:

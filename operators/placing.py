@@ -14,8 +14,9 @@ from ..scene.builders.terrain import enter_object_mode, find_terrain
 from ..scene.data.spaces import in_map_space
 from ..scene.data.viewport import redraw_viewports
 from ..scene.edit.handles import set_course
+from ..scene.edit.layers import LayerList
 from ..scene.edit.preview_object import find_preview_object
-from ..scene.edit.sidebar import Owner, layers_of
+from ..scene.edit.sidebar import Owner, current_owner, layers_of
 from .arguments import SKIP_SAVE
 from .error_reporting import SidebarOperator, cancel_with_error
 from .layers import add_layer, show_handle
@@ -23,6 +24,7 @@ from .status import STATUS
 
 # The points that have been clicked so far, in the scene's space, for the viewport to draw.
 CLICKED: list[Vector] = []
+_BUILT_LAST = {"village": 1, "road": 2}
 _NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NUMPAD", "NDOF", "MOUSEROTATE", "MOUSEMOVE")
 
 
@@ -54,6 +56,16 @@ def _point_on(
     direction = view3d_utils.region_2d_to_vector_3d(view, view.data, pixel)
     is_hit, point, *_ = land.ray_cast(to_map @ origin, (to_map.to_3x3() @ direction).normalized())
     return point if is_hit else None
+
+
+def _move_under_what_is_built(layers: LayerList) -> None:
+    """Move the last layer before the villages and roads at the list's end, which then suit it."""
+    index = last = len(layers.items) - 1
+    rank = _BUILT_LAST.get(layers.items[last].kind, 0)
+    while index and _BUILT_LAST.get(layers.items[index - 1].kind, 0) > rank:
+        index -= 1
+    layers.items.move(last, index)
+    layers.activate(index)
 
 
 class Place(SidebarOperator, bpy.types.Operator):
@@ -130,6 +142,7 @@ class Place(SidebarOperator, bpy.types.Operator):
             raise OrogenError("Place needs a click in the viewport. In a script, use add_layer.")
         if not self.again:
             add_layer(context, owner, self.kind, points)
+            _move_under_what_is_built(layers_of(current_owner(context.scene)))
             return
         item = (layers := layers_of(owner)).items[owner.orogen.active_layer]
         to_own = in_map_space(item.target, layers.terrain).inverted_safe()

@@ -6,27 +6,40 @@ from typing import Any
 
 import bpy
 
-from ..generators.ecology.rules import Rules
+from ..generators.ecology.materials.entries import ANYTHING, GROUNDS
+from ..generators.ecology.scatter.entries import slug_of
 from ..generators.pipeline.recipe import RULE_LISTS
-from ..generators.schema.species import SOWN, label
+from ..generators.schema.species import BOULDER, CATALOGUE, label
 from ..scene.builders.terrain import find_terrain
-from ..scene.data.parts import find_part, role_of
+from ..scene.data.parts import find_part
+from ..scene.data.species_roles import species_role
 from ..scene.edit.canvas import ENTRY_BRUSHES
 from ..scene.edit.entries import EntryList
 from ..scene.edit.sidebar import current_owner
-from .fields import SubPanel, draw_mute, draw_setting, main_id
+from .fields import SubPanel, draw_mute, draw_setting, labelled, main_id
 from .models import draw_models
 
 # The list that each main panel shows.
 SECTION_BY_PANEL = {"plants": "species", "surface": "materials"}
-_MAIN_RULES = "height_m", "slope_degrees"
+# The settings of the chosen entry that stand under the list. The others are in a subpanel.
+_MAIN = {
+    "species": ("height_m", "slope_degrees", "own_density", "per_ha", "like"),
+    "materials": ("textures", "colour", "size_m", "replaces", "height_m", "slope_degrees"),
+}
 
 
 class EntryRows(bpy.types.UIList):
     bl_idname = "OROGEN_UL_entries"
 
     def draw_item(
-        self, context: bpy.types.Context, layout: bpy.types.UILayout, data: Any, item: Any
+        self,
+        context: bpy.types.Context,
+        layout: bpy.types.UILayout,
+        data: Any,
+        item: Any,
+        icon: int,
+        active_data: Any,
+        active_property: str,
     ) -> None:
         row = layout.row(align=True)
         row.active = not item.mute
@@ -41,14 +54,10 @@ class AddSpeciesMenu(bpy.types.Menu):
     bl_label = "Add Species"
 
     def draw(self, context: bpy.types.Context) -> None:
-        row = self.layout.row()
-        for heading, name in (("Direct Orogen's", "{}"), ("Add your own, like", "my_{}")):
-            column = row.column()
-            column.label(text=heading)
-            column.separator()
-            for each in SOWN:
-                button = column.operator("orogen.add_species", text=label(each))
-                button.name, button.like = name.format(each), each
+        for each in (e for e in CATALOGUE if e != BOULDER):
+            self.layout.operator("orogen.add_species", text=label(each)).name = label(each)
+        self.layout.separator()
+        self.layout.operator("orogen.add_species", text="Your Own Model").name = "Plant"
 
 
 class AddMaterialMenu(bpy.types.Menu):
@@ -58,7 +67,9 @@ class AddMaterialMenu(bpy.types.Menu):
     bl_label = "Add Material"
 
     def draw(self, context: bpy.types.Context) -> None:
-        self.layout.operator("orogen.add_material")
+        for each in (*GROUNDS, ANYTHING):
+            text = "Wherever Its Rules Hold" if each == ANYTHING else each.title()
+            self.layout.operator("orogen.add_material", text=text).replaces = each
 
 
 def _draw_fields(layout: bpy.types.UILayout, entries: EntryList, names: Iterable[str]) -> None:
@@ -81,6 +92,15 @@ def _draw_list(layout: bpy.types.UILayout, entries: EntryList) -> None:
         button.section, button.direction = section, direction
 
 
+def _draw_models(layout: bpy.types.UILayout, context: bpy.types.Context, item: Any) -> None:
+    terrain, role = find_terrain(context.scene), species_role(slug_of(item.name))
+    if points := terrain and find_part(context.scene, terrain, role):
+        draw_models(layout, context, points)
+        return
+    for name in ("object", "collection"):
+        labelled(layout, name.title()).prop(item, name, text="")
+
+
 def draw_entries(layout: bpy.types.UILayout, context: bpy.types.Context, panel: str) -> None:
     if not (section := SECTION_BY_PANEL.get(panel)):
         return
@@ -93,12 +113,9 @@ def draw_entries(layout: bpy.types.UILayout, context: bpy.types.Context, panel: 
     if entries.active is None:
         return
     column = layout.box().column()
-    own = (name for name in listed.entry_class.specs() if name not in Rules.specs())
-    _draw_fields(column, entries, (*own, *_MAIN_RULES))
-    if section == "species" and (terrain := find_terrain(context.scene)):
-        draw_models(
-            column, context, find_part(context.scene, terrain, role_of(entries.active.name))
-        )
+    _draw_fields(column, entries, _MAIN[section])
+    if section == "species":
+        _draw_models(column, context, entries.active)
 
 
 def rules_panel(panel: str) -> type:
@@ -109,8 +126,9 @@ def rules_panel(panel: str) -> type:
         return EntryList(current_owner(context.scene).orogen, section)
 
     def draw(self: bpy.types.Panel, context: bpy.types.Context) -> None:
-        entries, shown = entries_of(context), ("name", "mute", *_MAIN_RULES)
-        _draw_fields(self.layout, entries, (e for e in Rules.specs() if e not in shown))
+        names = RULE_LISTS[section].entry_class.specs()
+        entries, shown = entries_of(context), ("name", "mute", *_MAIN[section])
+        _draw_fields(self.layout, entries, (e for e in names if e not in shown))
         row = self.layout.row(align=True)
         for name, brush in ENTRY_BRUSHES.items():
             button = row.operator("orogen.paint_entry", text=brush.label)

@@ -30,7 +30,14 @@ class LayerRow:
     """Mixin for a list of layers."""
 
     def draw_item(
-        self, context: bpy.types.Context, layout: bpy.types.UILayout, data: Any, item: Any
+        self,
+        context: bpy.types.Context,
+        layout: bpy.types.UILayout,
+        data: Any,
+        item: Any,
+        icon: int,
+        active_data: Any,
+        active_property: str,
     ) -> None:
         if item.kind not in KINDS:
             layout.label(text=item.kind, icon="ERROR")

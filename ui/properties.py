@@ -12,11 +12,15 @@ from bpy import props
 
 from ..formats.presets import DEFAULT_PRESET, NO_PRESET, list_presets
 from ..generators.core.entries import Entry
+from ..generators.core.errors import OrogenError
 from ..generators.core.settings import Settings, Spec
+from ..generators.ecology.scatter.entries import slug_of
 from ..generators.pipeline.recipe import RULE_LISTS, SECTIONS, WorldSettings
 from ..generators.terrain.layers.stack import KINDS
 from ..operators.previewing import PREVIEW
-from ..scene.builders.terrain import select_only
+from ..operators.status import STATUS
+from ..scene.builders.plants.own_models import Models, choose_models
+from ..scene.builders.terrain import find_terrain, select_only
 from ..scene.data.values import colour_to_floats, is_writing
 from ..scene.edit.scrubbing import YEAR_KEY, follow_year
 from ..scene.edit.sidebar import default_recipe
@@ -84,9 +88,6 @@ def property_of(key: str, spec: Spec, default: Any) -> Any:
             ]
             shared |= {"default": set(default), "options": {"ENUM_FLAG"}}
             return props.EnumProperty(**shared, items=items)
-        case "folder":
-            shared["options"] = RELATIVE_PATHS
-            return props.StringProperty(**shared, subtype="DIR_PATH")
         case "switch":
             return props.BoolProperty(**shared)
         case "choice":
@@ -96,10 +97,11 @@ def property_of(key: str, spec: Spec, default: Any) -> Any:
             return props.FloatVectorProperty(**shared, subtype="COLOR_GAMMA", min=0, max=1)
         case "curve":
             return props.PointerProperty(type=bpy.types.NodeTree, name=spec.label)
-        case "file":
+        case "file" | "folder":
             shared["options"] = RELATIVE_PATHS
             if key == "heightmap":
                 shared["update"] = heightmap_picked
+            # A file's browser takes a folder too, when no file is chosen in it.
             return props.StringProperty(**shared, subtype="FILE_PATH")
         case "text" | "raster":
             return props.StringProperty(**shared)
@@ -155,6 +157,17 @@ def _layer_picked(sidebar: Any, context: bpy.types.Context) -> None:
         select_only(target, context.view_layer)
 
 
+def _models_picked(item: Any, context: bpy.types.Context) -> None:
+    if is_writing():
+        return
+    try:
+        models = Models(item.object, item.collection)
+        choose_models(context.scene, find_terrain(context.scene), slug_of(item.name), models)
+        STATUS.say("")
+    except OrogenError as error:
+        STATUS.say(str(error), failed=True)
+
+
 @lru_cache(maxsize=8)
 def _keep_alive(items: tuple[Any, ...]) -> tuple[Any, ...]:
     # Blender reads dynamic enum strings after the callback returns, so Python must keep them.
@@ -172,7 +185,17 @@ def _groups() -> list[type]:
     item = _layer_item(kinds)
     # `token` tells an entry's paint from another's. `origin` is its hash as a preset gave it.
     marks = {name: props.StringProperty(options={"HIDDEN"}) for name in ("token", "origin")}
-    entries = {name: _group(each.entry_class, **marks) for name, each in RULE_LISTS.items()}
+    # A species' models stand here only until it has points, whose modifier then holds them.
+    models = {
+        kind.__name__.lower(): props.PointerProperty(
+            type=kind, description="Your own model, in place of Orogen's", update=_models_picked
+        )
+        for kind in (bpy.types.Object, bpy.types.Collection)
+    }
+    entries = {
+        name: _group(each.entry_class, **marks, **(models if name == "species" else {}))
+        for name, each in RULE_LISTS.items()
+    }
     root = _group(
         WorldSettings,
         preset=props.EnumProperty(

@@ -16,6 +16,7 @@ from ...generators.core.packing import pack, unpack
 from ...generators.edits.area import margin_cells
 from ...generators.schema.water import Water
 from ...generators.terrain.layers.stack import KINDS
+from ...generators.terrain.layers.things import PlacedThing
 from ..builders.base import base_facts
 from ..builders.points.hand_work import record_hand_work
 from ..builders.terrain import ROLE, enter_object_mode, stored_recipe
@@ -24,7 +25,14 @@ from ..data.parts import unshare_data
 from ..data.sculpting import capture_sculpting, grid_of, is_sculpted
 from ..data.spaces import in_map_space
 from .canvas import capture_strokes
-from .handles import HANDLE, rasterise_mesh, read_surface, write_placement
+from .handles import (
+    HANDLE,
+    ground_heights,
+    has_level,
+    rasterise_mesh,
+    read_surface,
+    write_placement,
+)
 from .layers import ON_EMPTY, TOKEN, LayerList, canonical, read_item, title, write_item
 from .painting import check_name, fingerprint, read_paint, write_paint
 from .remains import ensure_base, stored_base
@@ -93,7 +101,8 @@ def sync_mesh_layer(item: Any, layers: LayerList) -> None:
 
 
 def _differs(settings: Any, place: dict[str, float]) -> bool:
-    return any(abs(getattr(settings, name) - value) > 0.01 for name, value in place.items())
+    names = place.keys() if has_level(settings) else place.keys() - {"level_m"}
+    return any(abs(getattr(settings, name) - place[name]) > 0.01 for name in names)
 
 
 def _sync_from_object(item: Any, layers: LayerList) -> None:
@@ -222,6 +231,17 @@ def sync_from_objects(layers: LayerList) -> None:
                 raise OrogenError(f"Layer {title(item)}: {error}") from None
 
 
+def _stand_on_ground(item: Any, layers: LayerList) -> None:
+    """Put a handle on the ground, since in perspective one above it seems to be elsewhere."""
+    handle = item.target
+    is_free = handle.parent == layers.terrain and not handle.constraints
+    if is_free and not has_level(item.settings) and layers.object_digest(item) == item.seen:
+        place = in_map_space(handle, layers.terrain).translation
+        (place.z,) = ground_heights(layers.terrain, [place.xy])
+        handle.location = handle.matrix_parent_inverse.inverted_safe() @ place
+        item.seen = layers.object_digest(item)
+
+
 def restore_layers(layers: LayerList) -> None:
     """Write the painted masks onto a regenerated terrain, and parent loose handles to it."""
     assert layers.terrain
@@ -232,6 +252,8 @@ def restore_layers(layers: LayerList) -> None:
             item.target.parent, item.target.matrix_parent_inverse = layers.terrain, Matrix()
             if layers.terrain.matrix_world != Matrix():
                 item.target.matrix_basis = local
+        if is_present(item) and issubclass(KINDS[item.kind], PlacedThing):
+            _stand_on_ground(item, layers)
         if (name := item.settings.mask_attribute) and item.settings.mask_paint:
             if name not in mesh.attributes:
                 write_paint(mesh, name, item.settings.mask_paint)

@@ -17,6 +17,7 @@ from ...generators.core.grid import Grid
 from ...generators.core.packing import pack
 from ...generators.core.settings import Lines
 from ...generators.terrain.layers.layer import Layer
+from ...generators.terrain.layers.settlements import ON_THE_GROUND
 from ...generators.terrain.layers.things import Thing
 from ..builders.terrain import ROLE
 from ..data.meshes import read_points, read_triangles, read_values
@@ -73,9 +74,14 @@ def read_placement(matrix: Matrix) -> dict[str, float]:
     return {name: round(value, 3) for name, value in found.items()}
 
 
+def has_level(layer: Any) -> bool:
+    """Tell whether the height of a layer's handle is one of its settings."""
+    return getattr(layer, "level_m", ON_THE_GROUND) != ON_THE_GROUND
+
+
 def write_placement(handle: bpy.types.Object, layer: Any, z_m: float) -> None:
     """Move a handle to match a layer's settings. `z_m` is used if the layer has no level."""
-    handle.location = layer.x_m, layer.y_m, getattr(layer, "level_m", z_m)
+    handle.location = layer.x_m, layer.y_m, layer.level_m if has_level(layer) else z_m
     handle.rotation_euler = 0, 0, math.radians(getattr(layer, "turn_degrees", 0))
     radius_m = getattr(layer, "radius_m", 1)
     length_m = radius_m * getattr(layer, "stretch", 1)
