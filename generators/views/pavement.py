@@ -32,8 +32,8 @@ _SECTION_M, _PIECE_M = 3, 240
 _BANK_SLOPE, _WIDEST_BANK_M, _BATTER = 0.67, 5, 0.16
 # The shoulder's width and fall, how far a side runs on under the ground, and a deck's thickness.
 _SHOULDER_M, _FALL_M, _FOOTING_M, _DECK_M = 0.4, 0.06, 1.5, 0.3
-# An end slopes into the ground over this length.
-_RAMP_M = 1.5
+# An end slopes into the ground over this length, and a hump over higher ground has this grade.
+_RAMP_M, _HUMP_GRADE = 1.5, 0.08
 
 # From places, as x + iy, to the heights of the ground as it is drawn.
 Ground = Callable[[np.ndarray], np.ndarray]
@@ -49,6 +49,13 @@ class _Sections(NamedTuple):
     along_m: np.ndarray
     # Whether each stands on the ground, and is not on a bridge or in a tunnel.
     is_grounded: np.ndarray
+
+
+def _ramped(lift_m: np.ndarray, along_m: np.ndarray) -> np.ndarray:
+    """Return the least lifts that are positive, no less than these, and without a step."""
+    run = _HUMP_GRADE * along_m
+    ahead = np.maximum.accumulate(lift_m + run) - run
+    return np.maximum(ahead, np.maximum.accumulate((lift_m - run)[::-1])[::-1] + run).clip(0)
 
 
 def _sections(road: PavedLine, ground: Ground) -> _Sections:
@@ -71,8 +78,9 @@ def _sections(road: PavedLine, ground: Ground) -> _Sections:
     between_m = np.pad(between_m * ~road.in_tunnel.repeat(pieces), 1)
     is_portal = np.convolve(is_buried, np.ones(5))[2:-2] > 0
     over_m = np.max([over_m, between_m[1:], between_m[:-1]], axis=0) * ~is_portal
-    z = z + (over_m - LIFT_M / 2).clip(0) + LIFT_M + _STEP_M * (road.number % _STEPS)
-    found = _Sections(line, left, z, arc_lengths(line), ~is_clear)
+    along_m = arc_lengths(line)
+    z = z + _ramped(over_m - LIFT_M / 2, along_m) + LIFT_M + _STEP_M * (road.number % _STEPS)
+    found = _Sections(line, left, z, along_m, ~is_clear)
     return found if is_closed else _with_ramps(found)
 
 

@@ -19,7 +19,9 @@ from ...core.grid import Grid
 from .distances import segment_spans
 from .earthworks import cut_and_fill
 
-REACH = 3
+# The rounds of steps 2 and 3. Each reaches one sample further.
+_FITS, _SINKS = 2, 3
+REACH = _FITS + _SINKS
 # The level strip on each side of a road, and the greatest width of a bank.
 VERGE_M, BANK_M = 0.6, 16
 _BANK, _BANK_PER_SLOPE = 0.4, 1.3
@@ -29,6 +31,9 @@ _BENCH_CELLS, _BENCH_M = 1.1, 3.5
 _MOST_PROBES = 5
 # Places are rounded to this fraction of a cell, so that they can be shifted without an error.
 _STEP = 2.0**-16
+
+# The lowest and the highest that each height may become.
+Bounds = tuple[np.ndarray | float, np.ndarray | float]
 
 
 class Beds(NamedTuple):
@@ -73,36 +78,36 @@ def probes_of(beds: Beds, spacing_m: float) -> Probes:
 
 
 def fitted(
-    heights: np.ndarray,
-    corners: np.ndarray,
-    weights: np.ndarray,
-    probes: Probes,
-    is_free: np.ndarray,
+    heights: np.ndarray, corners: np.ndarray, weights: np.ndarray, probes: Probes, bounds: Bounds
 ) -> np.ndarray:
-    """Return the flat heights of a mesh's vertices after steps 2 and 3.
+    """Return the flat heights of a mesh's vertices after steps 2 and 3, within flat `bounds`.
 
-    `corners` and `weights`, both [probe, 3], say where each probe lies on the mesh. Only the
-    vertices in `is_free` move.
+    `corners` and `weights`, both [probe, 3], say where each probe lies on the mesh.
     """
+    used, index = np.unique(corners.ravel(), return_inverse=True)
+    corners, z = index.reshape(corners.shape), heights[used].astype(float)
+    lowest, highest = (np.broadcast_to(each, heights.shape)[used] for each in bounds)
 
-    def excess_m() -> np.ndarray:
-        parts = heights[corners] * weights
-        return parts[:, 0] + parts[:, 1] + parts[:, 2] - probes.z
+    def blend(values: np.ndarray) -> np.ndarray:
+        parts = values * weights
+        return (parts[:, 0] + parts[:, 1] + parts[:, 2])[:, None]
 
-    free = weights * is_free[corners]
-    shares, index = free * probes.is_fitted[:, None], corners.ravel()
+    shares = weights * probes.is_fitted[:, None]
     # The constant keeps a corner that the road only grazes from moving far.
-    totals = np.bincount(index, shares.ravel(), len(heights)) + 0.05
-    for _ in range(REACH - 1):
-        moves = np.bincount(index, (shares * excess_m()[:, None]).ravel(), len(heights))
-        heights = (heights - moves / totals).astype(np.float32)
-    # Corners sink in proportion to their weights, by amounts that together remove the excess.
-    pull = np.minimum(2 * free, 1)
-    parts = pull * weights
-    pull *= (excess_m() / (parts[:, 0] + parts[:, 1] + parts[:, 2]).clip(0.3))[:, None]
-    sunk = np.zeros(len(heights))
-    np.maximum.at(sunk, index, pull.ravel())
-    return (heights - sunk).astype(np.float32)
+    totals = np.bincount(index, shares.ravel(), len(z)) + 0.05
+    for _ in range(_FITS):
+        excess_m = blend(z[corners]) - probes.z[:, None]
+        z -= np.bincount(index, (shares * excess_m).ravel(), len(z)) / totals
+        z = z.clip(lowest, highest)
+    for _ in range(_SINKS):
+        # Corners that can still sink do so by their weights, which together removes the excess.
+        pull, sunk = np.minimum(2 * weights, 1) * (z > lowest)[corners], np.zeros(len(z))
+        pull *= (blend(z[corners]) - probes.z[:, None]) / blend(pull).clip(0.2)
+        np.maximum.at(sunk, index, pull.ravel())
+        z = np.maximum(z - sunk, lowest)
+    heights = heights.copy()
+    heights[used] = z
+    return heights
 
 
 def on_lattice(places: np.ndarray, columns: int) -> tuple[np.ndarray, np.ndarray]:
@@ -123,12 +128,11 @@ def graded_to_roads(
     grid: Grid,
     part: tuple[range, range],
     beds: Beds,
-    is_free: np.ndarray | bool = True,
+    bounds: Bounds = (-np.inf, np.inf),
 ) -> np.ndarray:
     """Return the heights on some rows and columns of `grid`, cut and filled to the beds.
 
-    `slope` is that of the land in degrees. The ranges may run past the map's edges. Only the
-    samples in `is_free` move.
+    `slope` is that of the land in degrees. The ranges may run past the map's edges.
     """
     cell_m, cells = grid.cell_m, Grid(*height.shape, 1)
     reach = max(BANK_M / cell_m, 1.5)
@@ -146,7 +150,7 @@ def graded_to_roads(
     def with_beds(height: np.ndarray, half: np.ndarray) -> np.ndarray:
         depth = np.full(len(half), np.inf)
         found = cut_and_fill(height, cells, ends, levels_m, half, depth, beds.fills, bank, reach)
-        return np.where(is_free, found[0], height)
+        return found[0].clip(*bounds)
 
     if (half < _BENCH_CELLS).any():
         bench = with_beds(height, np.maximum(half, _BENCH_CELLS)) - height
@@ -158,5 +162,5 @@ def graded_to_roads(
     inside &= (places.imag >= 0) & (places.imag < cells.length_m)
     under = on_lattice(places[inside], cells.columns)
     probes = Probes(*(each[inside] for each in probes))
-    is_free = np.broadcast_to(is_free, height.shape).ravel()
-    return fitted(height.ravel(), *under, probes, is_free).reshape(height.shape)
+    flat = np.ravel(bounds[0]), np.ravel(bounds[1])
+    return fitted(height.ravel(), *under, probes, flat).reshape(height.shape)

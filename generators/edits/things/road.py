@@ -21,6 +21,7 @@ from ...algorithms.planar.roadbeds import (
 from ...core.filtering import maximum_filter_3x3
 from ...core.stage import Arrays
 from ...core.wrapping import NO_WRAP
+from ...gameplay.paths.grading import lattice_weights
 from ...pipeline.tiles.tile import Tile
 from ...schema.pavements import PavedLine, Surface, beds_of, paved_lines
 from ...schema.play_kinds import Site, Way
@@ -38,13 +39,13 @@ from .road_ends import Surroundings
 DEEPEST_M = 10
 # Land beside water is not cut lower than this over it.
 _FREEBOARD_M = 0.05
-# A sample that is this near to a path, in cells, may be a corner of the ground under it.
-_CORNER_CELLS = 1.42
+# A sample that is this near to a house, in cells, may be a corner of the ground under it.
+_HOUSE_CELLS = 1.42
 
 
 def _rows(road: Road, course: Course, number: int) -> Arrays:
     """Return the rows of one curve, which is to be row `number` of `PATHS`."""
-    built, (start, end) = course.profile(), (each.town for each in course.ends)
+    built, (start, end) = course.design(), (each.town for each in course.ends)
     columns = {"kind": Way.ROAD, "start": start, "end": end, "year": NONE}
     columns |= {"width_m": road.width_m, "max_grade": road.max_grade}
     found = PATHS.to_arrays(built.lines, **columns, surface=Surface[road.surface.upper()])
@@ -60,14 +61,15 @@ def _kept_land(site: Worksite, tile: Tile, earlier: list[PavedLine]) -> np.ndarr
     grid, maps, sites = site.grid, site.draft.maps, SITES.read(site.tables)
     kept = (tile.take(maps["water_depth"]) > 0) | tile.take(maps["work.level"])
     houses = sites[sites.kind == Site.BUILDING]
-    places, reach_m = houses.x + 1j * houses.y, _CORNER_CELLS * grid.cell_m
-    parts = [(places, places, houses.radius_m)]
+    places, reach_m = houses.x + 1j * houses.y, _HOUSE_CELLS * grid.cell_m
+    gap_m = distance_to_segments(grid, places, places, houses.radius_m, 2 * reach_m, tile.spans)
+    under_paths = np.zeros(grid.shape, bool)
     if earlier:
         beds = beds_of(earlier)
-        parts.append((beds.start, beds.end, 0))
-    for part in parts:
-        kept |= distance_to_segments(grid, *part, 2 * reach_m, tile.spans) < reach_m
-    return kept
+        ends = wrap_onto_map(np.r_[beds.start[beds.fills], beds.end[beds.fills]], grid)
+        corners, weights = lattice_weights(grid, ends)[0]
+        under_paths.flat[corners[weights > 0]] = True
+    return kept | (gap_m < reach_m) | tile.take(under_paths)
 
 
 def _lowest(site: Worksite, tile: Tile) -> np.ndarray:
@@ -83,9 +85,10 @@ def _lowest(site: Worksite, tile: Tile) -> np.ndarray:
 
 def _graded(site: Worksite, area: Area, beds: Beds, earlier: list[PavedLine]) -> np.ndarray:
     maps, tile = site.draft.maps, area.grown(REACH)
-    before, is_free = tile.take(maps["height"]), ~_kept_land(site, tile, earlier)
-    height = graded_to_roads(before, tile.take(maps["slope"]), site.grid, tile.spans, beds, is_free)
-    return height.clip(_lowest(site, tile), before + DEEPEST_M)[REACH:-REACH, REACH:-REACH]
+    before, kept = tile.take(maps["height"]), _kept_land(site, tile, earlier)
+    bounds = np.where(kept, before, _lowest(site, tile)), np.where(kept, before, before + DEEPEST_M)
+    height = graded_to_roads(before, tile.take(maps["slope"]), site.grid, tile.spans, beds, bounds)
+    return height[REACH:-REACH, REACH:-REACH]
 
 
 def _graded_facets(site: Worksite, area: Area, beds: Beds, earlier: list[PavedLine]) -> np.ndarray:
@@ -100,13 +103,12 @@ def _graded_facets(site: Worksite, area: Area, beds: Beds, earlier: list[PavedLi
     # A map that wraps has each vertex near its edge twice.
     on_map = wrap_onto_map(vertices[:, 0].astype(float) + 1j * vertices[:, 1], grid)
     _, first, same = np.unique(np.rint(on_map * 10), return_index=True, return_inverse=True)
-    z, is_free = vertices[first, 2], np.ones(len(first), bool)
-    is_free[same[facets.triangles[facets.under(kept.real, kept.imag)]]] = False
-    wanted = fitted(z, same[corners], weights, probes, is_free)
-    inside, own = area.locate(vertices[first])
-    lowest = sample_at(_lowest(site, area) - site.maps(area)["height"], area.own, own)
-    rise = np.zeros_like(z)
-    rise[inside] = (wanted - z)[inside].clip(lowest, DEEPEST_M)
+    z, (inside, own) = vertices[first, 2], area.locate(vertices[first])
+    room_m = np.zeros((2, len(z)), np.float32)
+    room_m[0, inside] = sample_at(_lowest(site, area) - site.maps(area)["height"], area.own, own)
+    room_m[1, inside] = DEEPEST_M
+    room_m[:, same[facets.triangles[facets.under(kept.real, kept.imag)]]] = 0
+    rise = fitted(z, same[corners], weights, probes, (z + room_m[0], z + room_m[1])) - z
     vertices[:, 2] += rise[same]
     return vertices
 
@@ -128,7 +130,9 @@ def build_road(road: Road, site: Worksite) -> None:
     grid, tables = site.grid, site.tables
     earlier = paths = paved_lines(tables, grid, painted_too=True)
     for line in road.lines:
-        course = Course(road, Surroundings(site, paths, road.width_m), _points(site, line))
+        course = Course(
+            road, Surroundings(site, paths, road.width_m, road.max_grade), _points(site, line)
+        )
         site.add_rows(rows := _rows(road, course, site.next_row(PATHS)))
         paths = paved_lines(tables := appended(tables, rows), grid, painted_too=True)
     own = paths[len(earlier) :]

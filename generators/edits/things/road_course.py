@@ -4,9 +4,10 @@ The curve is split into legs at its points. A leg is kept as it is drawn if a pr
 grade lies near the ground all along it. Each run of the other legs is routed through its points.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby, pairwise
+from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage
@@ -42,10 +43,25 @@ _DEEPEST_M, _AT_ENDS_M = 7, 3
 # The same, for the length of a bridge and the slope of the land in degrees.
 _LONGEST_BRIDGE_M, _STEEPEST_DEGREES = 400, 55
 _LONGEST_M = 200_000
+# The furthest that an end may lie over or under the ground.
+_OFF_GROUND_M = 4
 # A route may stray from the curve by this much, and by shares of its longest leg and of the length
 # that its climb needs. At that distance it is avoided by `_STRAYING`, where a house is by 1.
 _ROOM_M, _ROOM_PER_LEG, _ROOM_PER_CLIMB, _STRAYING = 200, 0.2, 0.04, 0.006
+_GLACIER = 0.01
 _SOLID = Site.BUILDING, Site.DUNGEON, Site.TOWN
+
+
+class _Effort(NamedTuple):
+    """One try at a course: whether legs may stay as drawn, and factors on a route's limits."""
+
+    follows: bool
+    grade: float
+    room: float
+
+
+# Each is tried if the road that the one before gave misses its ends or a junction.
+_EFFORTS = _Effort(True, 1, 1), _Effort(False, 0.85, 1.5), _Effort(False, 0.6, 3)
 
 
 def _evenly(line: np.ndarray, spacing_m: float) -> np.ndarray:
@@ -150,7 +166,7 @@ class Course:
         maps, names = self.near.site.maps(area), ("water_depth", "water_level", "water_kind")
         return {name: maps[name] for name in ("height", *names)}
 
-    def _routed(self, legs: list[np.ndarray]) -> np.ndarray:
+    def _routed(self, legs: list[np.ndarray], effort: _Effort) -> np.ndarray:
         site, drawn = self.near.site, np.concatenate(legs)
         inner = [self.near.ashore(each[0], is_end=False) for each in legs[1:]]
         points = np.array([drawn[0], *inner, drawn[-1]])
@@ -159,52 +175,63 @@ class Course:
         room_m = (
             _ROOM_M + _ROOM_PER_LEG * longest_m + _ROOM_PER_CLIMB * climb_m / self.road.max_grade
         )
-        area = site.area(drawn, room_m)
+        area = site.area(drawn, room_m := effort.room * room_m)
         on_map = wrap_onto_map(self._local(area, points), area.own)
         is_drawn = np.zeros(area.shape, bool)
         is_drawn.flat[cells_at(area.own, self._local(area, drawn))] = True
         strays = area.distance(is_drawn) * np.float32(area.grid.cell_m / room_m)
         avoided = np.where(self._avoided(area) | (strays > 1), 1, _STRAYING * strays * strays)
-        line = route_through(self._settings, area.own, self._arrays(area), on_map, avoided)
+        if "ice_depth" in (maps := site.maps(area)):
+            avoided = np.maximum(avoided, _GLACIER * (maps["ice_depth"] > 0))
+        gentler = replace(self._settings, max_grade=max(effort.grade * self.road.max_grade, 0.02))
+        line = route_through(gentler, area.own, self._arrays(area), on_map, avoided)
         return np.r_[points[0], line[1:-1] + (points[0] - on_map[0]), points[-1]]
 
-    @cached_property
-    def line(self) -> np.ndarray:
-        course, grid = self.road.course, self.near.site.grid
-        if arc_lengths(self.given)[-1] > _LONGEST_M:
-            raise CannotPlace(f"One of its lines is over {_LONGEST_M // 1000} km long. Split it.")
-        parts = [self.ends[0].lead]
-        for is_drawn, run in groupby(
-            self._drawn,
-            lambda leg: course == "drawn" or (course == "auto" and self._can_follow(leg)),
-        ):
+    def _line(self, effort: _Effort) -> np.ndarray:
+        course, grid, parts = self.road.course, self.near.site.grid, [self.ends[0].lead]
+
+        def is_kept(leg: np.ndarray) -> bool:
+            return course == "drawn" or (
+                course == "auto" and effort.follows and self._can_follow(leg)
+            )
+
+        for is_drawn, run in groupby(self._drawn, is_kept):
             legs = list(run)
-            parts += legs if is_drawn else [self._routed(legs)]
+            parts += legs if is_drawn else [self._routed(legs, effort)]
         line = unwrapped(np.concatenate([*parts, self.ends[1].lead[::-1]]), grid)
         # This rounds the corners at which the parts meet.
         line = smooth(_evenly(line, self._spacing_m), max(self.road.width_m, 3) / self._spacing_m)
         return clamp_to_map(_evenly(line, self._spacing_m), grid)
 
-    def profile(self) -> Design:
-        """Return the line with its heights, on the map, and its bridges, viaducts and tunnels."""
-        site, line, grade = self.near.site, self.line, self.road.max_grade
+    def _designed(self, line: np.ndarray) -> Design:
+        """Return a line's design on the map. An end that is off the ground is a fault too."""
+        site = self.near.site
         area = site.area(line, self.road.width_m)
         own = self._local(area, line)
-        on_pad = sample_at(site.maps(area)["work.level"], area.own, own)
-        pinned = self.near.pinned(line, on_pad, grade)
-        if (rise_m := abs(pinned[-1] - pinned[0])) > grade * (length_m := arc_lengths(line)[-1]):
-            raise CannotPlace(
-                f"It must climb {rise_m:.0f} m in {length_m:.0f} m between {site.describe(line[0])}"
-                f" and {site.describe(line[-1])}, which is steeper than its grade of {grade:g}."
-                " Raise Steepest Grade, draw a longer way, or set Course to Auto."
-            )
-        built = design_paths(self._settings, area.own, self._arrays(area), [own], pinned)
-        if built.fault is not None:
-            raise CannotPlace(
-                f"It cannot keep to its grade of {grade:g} at"
-                f" {site.describe(built.fault + area.corner)}. Raise Steepest Grade, or move the"
-                " nearest point to gentler ground."
-            )
-        (points,) = built.lines
+        pinned = self.near.pinned(line, sample_at(site.maps(area)["work.level"], area.own, own))
+        design = design_paths(self._settings, area.own, self._arrays(area), [own], pinned)
+        (points,), fault = design.lines, design.fault
         places = wrap_onto_map(points[:, 0] + 1j * points[:, 1] + area.corner, site.grid)
-        return built._replace(lines=[np.c_[places.real, places.imag, points[:, 2]]])
+        off_m = abs(points[[0, -1], 2] - site.ground(ends := places[[0, -1]]))
+        if fault is not None:
+            fault += area.corner
+        elif off_m.max() > _OFF_GROUND_M:
+            fault = complex(ends[off_m.argmax()])
+        return design._replace(lines=[np.c_[places.real, places.imag, points[:, 2]]], fault=fault)
+
+    def design(self) -> Design:
+        """Return the line with its heights, and its bridges, viaducts and tunnels."""
+        site, grade, is_drawn = self.near.site, self.road.max_grade, self.road.course == "drawn"
+        if arc_lengths(self.given)[-1] > _LONGEST_M:
+            raise CannotPlace(f"One of its lines is over {_LONGEST_M // 1000} km long. Split it.")
+        for effort in _EFFORTS[: 1 if is_drawn else None]:
+            if (design := self._designed(line := self._line(effort))).fault is None:
+                return design
+        rise_m, length_m = float(np.ptp(site.ground(line[[0, -1]]))), arc_lengths(line)[-1]
+        cause = f"It cannot keep to its grade of {grade:g} at {site.describe(design.fault or 0)}"
+        if is_drawn:
+            raise CannotPlace(
+                f"{cause}: it must climb {rise_m:.0f} m in {length_m:.0f} m. Raise Steepest Grade,"
+                " draw a longer way, or set Course to Auto."
+            )
+        raise CannotPlace(f"{cause}. Raise Steepest Grade, or move that point to gentler ground.")

@@ -40,6 +40,7 @@ class Surroundings:
     site: Worksite
     others: list[PavedLine]
     width_m: float
+    grade: float
 
     @cached_property
     def sites(self) -> Any:
@@ -94,11 +95,15 @@ class Surroundings:
         middle = complex(self.sites.x[town], self.sites.y[town])
         for each in (each for each in self.others if each.number in streets):
             line = unwrap_near(place, each.line, grid)
-            first = int((away_m := portable.absolute(line - place)).argmin())
-            for way in (line[first:], line[first::-1]):
+            first = int(portable.absolute(line - place).argmin())
+            for half in (np.s_[first:], np.s_[first::-1]):
+                way, z = line[half], each.z[half]
+                # The road comes in only as far as the street keeps to its grade.
+                is_steep = abs(np.diff(z)) > _PIN_GRADE * self.grade * np.diff(arc_lengths(way))
+                way = way[np.flatnonzero(np.r_[True, is_steep])[-1] :]
                 inside_m = self.sites.radius_m[town] - distance(way[-1:], middle, grid)[0]
-                onward_m = distance(way[-1:], toward, grid)[0]
-                found.append((away_m[first] + onward_m + 3 * max(inside_m, 0), way))
+                short_m, onward_m = distance(way[[0, -1]], np.array([place, toward]), grid)
+                found.append((short_m / 2 + onward_m + 3 * max(inside_m, 0), way))
         return min(found, key=lambda each: each[0])[1] if found else None
 
     def end_at(self, place: complex, toward: complex) -> End:
@@ -116,17 +121,18 @@ class Surroundings:
             return End(unwrap_near(place, self._on_ground[1][[nearest]], grid))
         return End(np.array([self.ashore(place, is_end=True)]))
 
-    def pinned(self, line: np.ndarray, on_pad: np.ndarray, grade: float) -> np.ndarray:
-        """Return the height that each point must have, or NaN: at the ends, junctions and pads."""
+    def pinned(self, line: np.ndarray, on_pad: np.ndarray) -> np.ndarray:
+        """Return the height that each point must have at a junction or on a pad, or else NaN."""
         _, _, heights, half_m = self._on_ground
         away_m, nearest = self._nearest(line, self.width_m / 2 + half_m.max(initial=0))
         z, meets = self.site.ground(line).astype(float), np.isfinite(away_m)
         z[meets] = heights[nearest[meets]]
-        rank = np.where(on_pad, 1e3, away_m)
-        rank[[0, -1]] = -1
+        # The ends come first, then the middles of junctions, and then pads.
+        rank = np.where(on_pad, np.minimum(away_m, 1e3), away_m)
+        rank[[0, -1]] -= 1e4
         along, found = arc_lengths(line), np.full(len(line), np.nan)
-        found[[0, -1]] = z[[0, -1]]
-        for index in np.argsort(rank, kind="stable")[2 : np.isfinite(rank).sum()].tolist():
-            if not (abs(found - z[index]) > _PIN_GRADE * grade * abs(along - along[index])).any():
+        for index in np.argsort(rank, kind="stable")[: np.isfinite(rank).sum()].tolist():
+            most_m = _PIN_GRADE * self.grade * abs(along - along[index])
+            if rank[index] < 0 or not (abs(found - z[index]) > most_m).any():
                 found[index] = z[index]
         return found
