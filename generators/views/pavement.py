@@ -18,6 +18,7 @@ from ..algorithms.mesh.render_mesh import RenderMesh, join_meshes, render_mesh, 
 from ..algorithms.mesh.surface import surface_of
 from ..algorithms.planar.polylines import arc_lengths, clamp_to_map, sample_at, wrap_onto_map
 from ..assets.paving import BANK, BANK_GREY, REPEAT_M, STRIP_M, WALL, strip_u
+from ..caves.surface import ground_at
 from ..core.srgb import parse, to_linear
 from ..pipeline.world import World
 from ..schema.pavements import SURFACE_COLOURS, PavedLine, Surface, paved_lines
@@ -202,7 +203,7 @@ def pavement_pieces(world: World, land: Ground | None = None) -> Iterator[tuple[
 
     def ground(places: np.ndarray) -> np.ndarray:
         flat = wrap_onto_map(clamp_to_map(places.ravel(), grid), grid)
-        z = surface.ground(flat.real, flat.imag)[0]
+        z = ground_at(flat, surface, world.arrays)
         if land:
             z = np.where(np.isnan(other := land(flat)), z, other)
         return z.reshape(places.shape)
