@@ -4,25 +4,42 @@ import hashlib
 import io
 import json
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
-from ..generators.pipeline.recipe import Recipe
+from ..generators.core.settings import PATH_KINDS
+from ..generators.pipeline.recipe import LISTS, Recipe
 from .companions import copy_name
 from .files import HIDDEN, existing_file, user_path
 from .heightmaps.contents import files_of
+from .textures.finding import files_of_set
 from .vrt import is_mosaic, portable_mosaic
 
 
 def _unused_files(recipe: Recipe) -> Iterator[tuple[str, str]]:
     """Yield what `Recipe.files` leaves out, such as the image of a mask that is switched off."""
     used = recipe.files()
-    for number, layer in enumerate(recipe.section("layers").layers, 1):
-        for name, spec in layer.specs().items():
-            if spec.kind == "file" and (key := f"layers.{number}.{name}") not in used:
-                yield key, getattr(layer, name)
+    for section in LISTS:
+        for number, entry in enumerate(recipe.section(section).entries, 1):
+            for name, spec in entry.specs().items():
+                if spec.kind in PATH_KINDS and (key := f"{section}.{number}.{name}") not in used:
+                    yield key, getattr(entry, name)
+
+
+def _pixels_of(recipe: Recipe, key: str) -> int:
+    """Return the size that is wanted of a material's textures, or 0 for any other kind of file."""
+    if not (found := re.fullmatch(r"materials\.(\d+)\.textures", key)):
+        return 0
+    return int(recipe.section("materials").entries[int(found[1]) - 1].pixels)
+
+
+def files_needed(recipe: Recipe, key: str, source: Path) -> dict[str, Path]:
+    """Return all that a copy of the file or folder of a setting needs, by its path in the copy."""
+    pixels = _pixels_of(recipe, key)
+    return files_of_set(source, pixels) if pixels else files_of(source)
 
 
 def _own_name(path: str) -> str:
@@ -45,7 +62,9 @@ def resolve_paths(folder: Path, recipe: Recipe) -> Recipe:
 def check_sources(recipe: Recipe) -> None:
     """Refuse a recipe that names a missing, empty or unreadable file."""
     for key, name in recipe.files().items():
-        if key != "heightmap" or not os.path.isdir(user_path(name)):  # noqa: PTH112
+        if pixels := _pixels_of(recipe, key):
+            files_of_set(user_path(name), pixels)
+        elif key != "heightmap" or not os.path.isdir(user_path(name)):  # noqa: PTH112
             existing_file(name, "file")
 
 
@@ -58,7 +77,7 @@ def _open_for_copy(path: Path) -> io.BytesIO | io.BufferedReader:
     return io.BytesIO(portable_mosaic(path)) if is_mosaic(path) else path.open("rb")
 
 
-def _copy(source: Path, target: Path, final: Path) -> str:
+def _copy(source: Path, needed: dict[str, Path], target: Path, final: Path) -> str:
     """Copy a file and its sidecars, and return the copy's path relative to `target`.
 
     The copy's folder is named by a hash of its content, so it never overwrites a different file.
@@ -68,7 +87,7 @@ def _copy(source: Path, target: Path, final: Path) -> str:
     is_nested = source.resolve() in final.parents
     files = {
         name: path
-        for name, path in sorted(files_of(source).items())
+        for name, path in sorted(needed.items())
         if not any(part.startswith(HIDDEN) for part in name.split("/")[1:])
         and not (is_nested and path.resolve().is_relative_to(final))
     }
@@ -94,7 +113,8 @@ def with_copies(recipe: Recipe, stage: Path, stem: str, destination: Path) -> Re
     for key, name in recipe.files().items():
         source = Path(os.path.abspath(user_path(name)))  # noqa: PTH100  (a link keeps its name)
         if os.path.exists(source):  # noqa: PTH110
-            copy = _copy(source, stage / folder, (destination / folder).resolve())
+            needed = files_needed(recipe, key, source)
+            copy = _copy(source, needed, stage / folder, (destination / folder).resolve())
         else:
             copy = _own_name(name)
         copies[key] = f"{folder}/{copy}"

@@ -16,8 +16,9 @@ from ...generators.views.compact import compact
 from ...generators.views.detail_boxes.layout import Layout, layout_of
 from ...generators.views.display import Display
 from ..files import user_path
-from ..heightmaps.contents import files_of
 from ..ledger import checksum
+from ..materials import describe_sets, described_files
+from ..sources import files_needed
 from ..worlds.unedited import under_edits, with_unedited
 from ..worlds.world_checks import check_arrays
 from .archive import read_arrays, read_header, write_archive
@@ -27,6 +28,7 @@ from .recovery.world import recover_world
 
 AFRESH = "Generate Afresh makes new land from the settings."
 _LAYOUT, _UNEDITED, _CACHE_SLOT = "layout.", "unedited.", "stored base"
+_MASKS = "material_masks."
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,9 @@ def checksums_of(recipe: Recipe) -> dict[str, str]:
     for key, name in recipe.files().items():
         with suppress(OSError, OrogenError):
             if (path := user_path(name)).exists():
-                found[key] = " ".join(sorted(map(checksum, files_of(path).values())))
+                found[key] = " ".join(
+                    sorted(map(checksum, files_needed(recipe, key, path).values()))
+                )
     return found
 
 
@@ -88,7 +92,9 @@ def with_archive(display: Display, land: Land) -> Display:
         "file_resolution": base.file_resolution,
         "checksums": land.checksums,
         "window": land.window,
+        "textures": describe_sets(base.material_files),
     }
+    arrays |= {_MASKS + key: each for key, each in base.material_files.masks.items()}
     if (display.world.refined_from or not display.land.lattice) and not base.low_poly:
         arrays |= {_LAYOUT + name: each for name, each in layout_of(display).to_arrays().items()}
     if base.unedited:
@@ -137,11 +143,19 @@ class StoredBase(NamedTuple):
             land = Land(base, is_legacy=True)
         else:
             layout, under = (_take_group(arrays, each) for each in (_LAYOUT, _UNEDITED))
+            files = described_files(header.get("textures", {}), _take_group(arrays, _MASKS))
             rows, columns = arrays["height"].shape
             grid = Grid(rows, columns, header["cell_m"], header["sea_level_m"])
             arrays = from_residuals(arrays, grid.cell_m)
             land = Land(
-                World(recipe, grid, arrays, {}, file_resolution=header["file_resolution"]),
+                World(
+                    recipe,
+                    grid,
+                    arrays,
+                    {},
+                    file_resolution=header["file_resolution"],
+                    material_files=files,
+                ),
                 header["legacy"],
                 header["checksums"],
                 header["window"],

@@ -19,6 +19,7 @@ from .axes import in_unity, yaw_in_unity
 from .caves import with_caves, write_caves
 from .chunks import write_chunks
 from .items import WATER, Item
+from .materials import listed, write_materials
 from .navigation import write_navigation
 from .objects import write_objects
 from .output import Entry, Output
@@ -80,8 +81,9 @@ def write_level(request: WriteRequest, on_terrain: bool) -> None:
     with_herbs = with_cave_herbs(level) if on_terrain and level.caves else level
     plants = Plants(output, with_herbs, chunks, on_terrain)
     start, yaw = find_start(level)
+    materials = write_materials(output, level, "materials/")
     if on_terrain:
-        terrain, lands = write_terrain(output, level, chunks, plants)
+        terrain, lands = write_terrain(output, level, chunks, plants, materials)
     else:
         terrain, lands = None, write_chunks(output, level, chunks, plants, options, start)
     heights = tile_heights(level, terrain) if terrain and level.caves else None
@@ -104,6 +106,7 @@ def write_level(request: WriteRequest, on_terrain: bool) -> None:
         "columns": chunks.columns,
         "rows": chunks.rows,
         "terrain": terrain,
+        **listed(materials),
         "grain": None if terrain or level.facets else output.image("textures/grain.png", grain()),
         "horizon": horizon,
         "chunks": [

@@ -108,9 +108,12 @@ def tile_heights(level: Level, terrain: Entry) -> Map:
 
 
 def write_terrain(
-    output: Output, level: Level, chunks: ChunkGrid, plants: Plants
+    output: Output, level: Level, chunks: ChunkGrid, plants: Plants, materials: dict[str, Entry]
 ) -> tuple[Entry, list[Entry]]:
-    """Write the tiles. Return the manifest's `terrain` entry, and the entry of each tile."""
+    """Write the tiles. Return the manifest's `terrain` entry, and the entry of each tile.
+
+    `materials` are as `write_materials` returns them.
+    """
     world, side, splats = level.world, chunks.side, Splats(level)
     height, (low_m, high_m) = world.arrays["height"], level.height_range
     margin_m = max(_HEADROOM * float(high_m - low_m), 1)
@@ -136,13 +139,19 @@ def write_terrain(
             **plants.write(chunk, lambda rows: surface.heights(rows[:, 0], rows[:, 1])),
         }
 
+    def write_layer(layer: GroundLayer) -> Entry:
+        # Low-poly land has flat colours.
+        if layer.material and not level.facets and (own := materials[layer.material]["textures"]):
+            return {"name": layer.name, **own}
+        return _write_layer(output, layer)
+
     growing = [species for species in world.scatter if world.abundance(species)[0]]
     shared = {
         "resolution": side + 1,
         "base_m": base_m,
         "height_m": height_m,
         "splat_resolution": side,
-        "layers": output.each("layers", lambda each: _write_layer(output, each), splats.layers),
+        "layers": output.each("layers", write_layer, splats.layers),
         "maps": _write_maps(output, level),
         "densities": output.each("densities", lambda s: _write_density(output, level, s), growing),
     }

@@ -99,3 +99,10 @@ def find_set(name: str, pixels: int) -> FoundSet:
             )
         title, chosen = choose_maps(files, pixels, picked)
     return FoundSet(title or path.stem, {kind: files[each] for kind, each in chosen.items()})
+
+
+def files_of_set(source: Path, pixels: int) -> dict[str, Path]:
+    """Return the files that are read of a set, by their paths in a copy under the same name."""
+    paths = [each.path for each in find_set(str(source), pixels).maps.values()]
+    found = {each.relative_to(source.parent).as_posix(): each for each in paths}
+    return found if source.is_dir() else found | {source.name: source}

@@ -8,6 +8,7 @@ from ...generators.core.strips import by_rows
 from ...generators.ecology.colour.palette import as_bytes
 from ...generators.pipeline.world import World
 from ...generators.views.caves import seen_from_above
+from ...generators.views.materials import with_materials
 from .preview_marks import draw_marks
 
 
@@ -35,5 +36,5 @@ def _shaded(world: World) -> np.ndarray:
 
 def preview_image(world: World) -> Image.Image:
     """Return the colours lit from the north-west, with north up."""
-    world = world.overview()
+    world = with_materials(world.overview())
     return draw_marks(Image.fromarray(_shaded(world)[::-1]), world)

@@ -24,6 +24,7 @@ from ...generators.pipeline.world import World
 from ...generators.schema.caves import HOLES
 from ..files import existing_file, finish_pending_commit, user_path
 from ..ledger import checksum, read_ledger, text_checksum
+from ..materials import with_readable_files
 from ..recipes import from_document
 from ..sources import resolve_paths
 from ..versions import check_format
@@ -175,7 +176,7 @@ class StoredWorld:
 
 def read_world(folder: Path) -> World:
     """Read a world folder, and check that its arrays are consistent."""
-    return StoredWorld(folder).world()
+    return with_readable_files(StoredWorld(folder).world())
 
 
 def _is_in_world_folder(path: Path) -> bool:
@@ -194,7 +195,7 @@ def stored_large_world(recipe_file: str | Path, recipe: Recipe) -> World | None:
         if stored.recipe == recipe and stored.is_large and not stored.edited_file():
             world = stored.world()
             if not world.is_box and world.grid.resolution == recipe["resolution"]:
-                return world
+                return with_readable_files(world)
     return None
 
 

@@ -24,6 +24,7 @@ from ..ledger import UNPROVEN, checksum, replace_own
 from ..recipes import to_document
 from ..sources import with_copies, without_paths
 from .map_files import MapFolder, save_by_strips
+from .material_maps import write_weights
 from .preview import preview_image
 from .unedited import under_edits
 
@@ -106,6 +107,7 @@ def _write_arrays(world: World, stage: Path, destination: Path) -> None:
         "base": about_base,
         "unedited": about_edits,
         "file_resolution": base.file_resolution,
+        "materials": write_weights(world, stage),
     }
     write_json(stage / MANIFEST, {"format": FORMAT, **describe(world), **extras})
 

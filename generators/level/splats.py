@@ -1,8 +1,9 @@
 """Fits up to eight terrain layers to a world's colours, and finds their splat map weights.
 
 The world gives each sample's shares of snow, rock, path and soil. For each of these groups, a few
-layer colours are fitted whose blends come closest to all of the group's colours. Colours are linear
-RGB. The constants were set by eye.
+layer colours are fitted whose blends come closest to all of the group's colours. Each of the recipe's
+materials is one more layer, and leaves room for one fewer of those. Colours are linear RGB.
+ The constants were set by eye.
 """
 
 from collections import defaultdict
@@ -17,6 +18,7 @@ from ..core.lazy_maps import Map, Samples, bands, filtered
 from ..core.srgb import parse, to_linear
 from ..schema.ground import GroundClass
 from ..views.land import has_surfaces
+from ..views.materials import LEFT, LEFT_GROUNDS, SEEN
 from ..views.waters import palette_of
 from .level import Level
 
@@ -35,6 +37,8 @@ _MIN_COLOUR_DISTANCE = 0.015
 _UNDERWATER_WEIGHT = 0.05
 # On a large map, the soil at a path's fringe is looked for this many samples away.
 _FILL_REACH = 8
+# The weights of materials are bytes, whose rounding can leave this much of a sample over.
+_ROUNDING = 0.02
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,8 @@ class GroundLayer:
     # Its pattern, such as grass or rock.
     kind: str
     colour: np.ndarray
+    # The key of the recipe's material that it stands for, if any.
+    material: str = ""
 
 
 @dataclass(frozen=True)
@@ -153,28 +159,46 @@ class Splats:
             colour = _path_colour(arrays["surface.soil"], paths, parse(palette.path))
             self._covers["path"] = paths, colour
             self._soil = filtered(_under_paths, _FILL_REACH, self._soil, paths)
+        entries = level.world.recipe.section("materials").active()
+        self._materials = {key: e for key in entries if (e := arrays[f"{SEEN}.{key}"]).any()}
+        self._left = arrays.get(LEFT)
         self._groups: dict[str, _LayerGroup] = {}
+        room = MOST_LAYERS - len(self._materials)
         for name, amounts in self._histograms(arrays["water_depth"]).items():
             if amounts.any():
-                left = MOST_LAYERS - sum(len(each.colours) for each in self._groups.values())
-                most = {"rock": _ROCKS, "soil": left}.get(name, 1)
-                self._groups[name] = _fit_group(amounts, most)
+                left = room - sum(len(each.colours) for each in self._groups.values())
+                most = {"rock": min(_ROCKS, left - 2), "soil": left}.get(name, 1)
+                self._groups[name] = _fit_group(amounts, max(most, 1))
         self.layers: list[GroundLayer] = []
         for name, group in reversed(self._groups.items()):
             kinds = self._soil_kinds(level) if name == "soil" else [name] * len(group.colours)
             for kind, colour in zip(kinds, group.colours, strict=True):
                 number = 1 + sum(each.kind == kind for each in self.layers)
                 self.layers.append(GroundLayer(f"{kind}_{number}", kind, colour))
+        for key in self._materials:
+            colour = to_linear(level.world.material_files.colour_of(key, entries[key]))[:3]
+            kind = "plain" if level.facets else "path"
+            self.layers.append(GroundLayer(f"material_{key}", kind, colour, key))
+
+    def _material_weights(self, samples: Samples) -> list[np.ndarray]:
+        return [each[samples] / np.float32(255) for each in self._materials.values()]
 
     def _shares(self, samples: Samples) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
         """Yield each group's name, its quantised colours, and how much of each sample it covers."""
         soil = self._soil[samples]
         left = np.ones(soil.shape[:2], np.float32)
         for name, (cover, colours) in self._covers.items():
-            share = left * cover[samples].clip(0, 1)
+            if self._left is None:
+                share = left * cover[samples].clip(0, 1)
+            else:
+                ground = LEFT_GROUNDS.index("road" if name == "path" else name)
+                share = self._left[samples][..., ground] / np.float32(255)
             keys = _quantised(colours if len(colours.shape) == 1 else colours[samples])
             yield name, np.broadcast_to(keys, share.shape), share
             left = left - share
+        if self._left is not None:
+            left = left - sum(self._material_weights(samples))
+            left[left < _ROUNDING] = 0
         yield "soil", _quantised(soil), left
 
     def _histograms(self, depth: Map) -> dict[str, np.ndarray]:
@@ -208,4 +232,5 @@ class Splats:
             for name, keys, share in self._shares(samples)
             if (group := self._groups.get(name))
         ]
-        return np.concatenate(parts[::-1], axis=-1)
+        materials = (each[..., None] for each in self._material_weights(samples))
+        return np.concatenate([*parts[::-1], *materials], axis=-1)

@@ -13,6 +13,7 @@ from ..core.stage import Arrays
 from ..pipeline.fields import MAP_FIELDS, field_of
 from ..pipeline.world import World
 from ..schema.ground import GroundClass
+from .materials import COVERS, OWN_COLOUR, WEIGHTS, weight_attributes
 from .waters import palette_of
 
 # Keeps Orogen's attributes apart from the user's.
@@ -35,6 +36,7 @@ SHADED = {
     STONE,
     FROST,
     BED,
+    *WEIGHTS,
     *map(attribute_name, ("rock", "snow", "forest", "water_level", "sandy", "icy")),
 }
 
@@ -104,6 +106,17 @@ def _borders(world: World, arrays: Arrays) -> dict[str, np.ndarray]:
     return found
 
 
+def _with_materials(world: World, arrays: Arrays) -> dict[str, np.ndarray]:
+    """Return `_borders` and the materials' weights. `BED` takes their colours off the ground."""
+    if COVERS not in arrays:
+        return _borders(world, arrays)
+    found = _borders(world, {**arrays, "colour": arrays[OWN_COLOUR]})
+    colour, own = (to_linear(arrays[name])[..., :3] for name in ("colour", OWN_COLOUR))
+    return (
+        found | {BED: found.get(BED, 0) + own - colour} | weight_attributes(colour, arrays[COVERS])
+    )
+
+
 def attribute_fields(world: World, samples: tuple[np.ndarray, ...] = ()) -> dict[str, np.ndarray]:
     """Return the fields for materials and overlays, by the names of their attributes.
 
@@ -112,7 +125,8 @@ def attribute_fields(world: World, samples: tuple[np.ndarray, ...] = ()) -> dict
     fields = {name: values[samples] for name, values in world.fields.items()}
     layers = {f"surface.{name}": each[samples] for name, each in world.group("surface").items()}
     shown = (each for each in fields.items() if field_of(each[0]).attribute != "none")
-    return {attribute_name(n): values for n, values in shown} | _borders(world, fields | layers)
+    found = {attribute_name(name): values for name, values in shown}
+    return found | _with_materials(world, fields | layers)
 
 
 def terrain_attributes(world: World, geometry: Geometry) -> dict[str, np.ndarray]:

@@ -20,6 +20,7 @@ from .hand_work.copies import release_copies
 from .hand_work.edited_parts import PART_ROLES, keeping_edited_parts
 from .hand_work.land import show_land
 from .hand_work.layout import Subset
+from .materials.entries import show_materials
 from .materials.land import faceted_ground_material, ground_material
 from .materials.water import calm_water_material, faceted_water_material, water_material
 from .plants.stands import show_plants
@@ -79,6 +80,7 @@ def apply_to_terrain(
     release_copies(scene, terrain, PART_ROLES)
     subset = show_land(terrain, display, drop)
     assign_material(terrain, _land_material(display.land))
+    show_materials(terrain, display.world)
     with keeping_edited_parts(scene, terrain):
         _show_parts(scene, terrain, display, None, subset)
 
@@ -95,4 +97,5 @@ def apply_display(
     kept = former.land if former and not (former.caves or display.caves) else None
     if _show_surface(root, land, kept, material) and display.texture:
         add_uv_map(root.data, land, display.grid)
+    show_materials(root, display.world)
     _show_parts(scene, root, display, former, {})

@@ -9,9 +9,20 @@ import bpy
 from .meshes import COLOUR_ATTRIBUTE
 from .nodes import Wire, add_node
 
-_HAS_EXPORT_SHADER = "orogen_for_exporters"
+_HAS_EXPORT_SHADER, _LABEL = "orogen_for_exporters", "For Exporters"
 # Node positions relative to the old output: colour attribute, BSDF, factor, mix and output.
-_NODE_OFFSETS = (0, -300), (220, -300), (220, 200), (520, 0), (740, 0)
+_NODE_OFFSETS = (0, -300), (220, -300), (220, 250), (520, 0), (740, 0)
+
+
+def own_surface(tree: bpy.types.NodeTree) -> bpy.types.NodeSocket | None:
+    """Return the socket that takes a material's shader, ahead of any mix for the exporters."""
+    if not (output := tree.get_output_node("ALL")):
+        return None
+    surface = output.inputs["Surface"]
+    if surface.links and (mix := surface.links[0].from_node).type == "MIX_SHADER":
+        is_for_exporters = any(link.from_node.label == _LABEL for link in mix.inputs[2].links)
+        return mix.inputs[1] if is_for_exporters else surface
+    return surface
 
 
 def add_export_shader(material: bpy.types.Material) -> None:
@@ -28,7 +39,7 @@ def add_export_shader(material: bpy.types.Material) -> None:
     is_water = material.surface_render_method == "BLENDED"
     inputs = {"Base Color": colour, "Roughness": 0.1 if is_water else 0.9}
     inputs |= {"Alpha": alpha} if is_water else {"Specular IOR Level": 0.1}
-    principled = add_node(tree, "ShaderNodeBsdfPrincipled", inputs, label="For Exporters")
+    principled = add_node(tree, "ShaderNodeBsdfPrincipled", inputs, label=_LABEL)
     # FBX takes this value, and an engine multiplies the vertex colours by it.
     principled.inputs["Base Color"].default_value = 1, 1, 1, 1
     # From Blender 5, the exporter would drop the shader if its factor were a constant.

@@ -7,6 +7,10 @@ import bpy
 
 Value: TypeAlias = "Wire | float | tuple[float, ...]"
 _VECTOR_TYPES = ("VECTOR", "RGBA")
+# The height of a row of a node, and the room between nodes, in the editor's units.
+_ROW, _GAP = 23, 30
+# The rows of a node's header and buttons, where they are not about four.
+_OWN_ROWS = {"MATH": 3.5, "VECT_MATH": 2.5, "TEX_IMAGE": 10, "TEX_WAVE": 5, "TEX_VORONOI": 6}
 
 
 class Wire:
@@ -115,19 +119,38 @@ def noise(position: Wire, width_m: float, detail: float, roughness: float = 0.55
     return wire(position.tree, "ShaderNodeTexNoise", pattern) - 0.5
 
 
+def node_size(node: bpy.types.Node) -> tuple[float, float]:
+    """Return a node's width and at least its height, which Blender knows only once it is drawn."""
+    inputs = [each for each in node.inputs if each.enabled and not each.hide]
+    spelt_out = sum(e.type == "VECTOR" and not (e.is_linked or e.hide_value) for e in inputs)
+    rows = len(inputs) + 3 * spelt_out + sum(each.enabled for each in node.outputs)
+    return node.width, _ROW * (rows + _OWN_ROWS.get(node.type, 4))
+
+
 def arrange(tree: bpy.types.NodeTree) -> None:
-    """Put each node one column left of those that it feeds. Nodes must be in topological order."""
+    """Put each node one column left of those that it feeds, and level with them if there is room.
+
+    Nodes must be in topological order.
+    """
     fed: dict[str, list[str]] = defaultdict(list)
     for link in tree.links:
         fed[link.from_node.name].append(link.to_node.name)
-    columns: dict[str, int] = {}
-    places: list[int] = []
+    numbers: dict[str, int] = {}
+    columns: dict[int, list[bpy.types.Node]] = defaultdict(list)
     for node in reversed(tree.nodes[:]):
-        column = max((columns[name] for name in fed[node.name]), default=-1) + 1
-        places[:0] = -220 * column, -300 * list(columns.values()).count(column)
-        columns[node.name] = column
+        numbers[node.name] = max((numbers[name] for name in fed[node.name]), default=-1) + 1
+        columns[numbers[node.name]].insert(0, node)
+    places: dict[str, tuple[float, float]] = {}
+    x = 0.0
+    for number in sorted(columns):
+        column, free = columns[number], 0.0
+        x -= max(node.width for node in column) + 2 * _GAP
+        wanted = {e.name: max((places[n][1] for n in fed[e.name]), default=0) for e in column}
+        for node in sorted(column, key=lambda each: -wanted[each.name]):
+            places[node.name] = x, min(wanted[node.name], free)
+            free = places[node.name][1] - node_size(node)[1] - _GAP
     # Set all locations at once, since each single move makes Blender validate the tree.
-    tree.nodes.foreach_set("location", places)
+    tree.nodes.foreach_set("location", [each for node in tree.nodes for each in places[node.name]])
 
 
 def empty_shader_tree(owner: bpy.types.Material | bpy.types.World) -> bpy.types.NodeTree:

@@ -63,7 +63,9 @@ def test_a_recoloured_stand_in_equals_a_new_one(blender, sidebar, style):
 
 def test_a_stand_in_has_the_attributes_that_its_material_reads(blender, sidebar):
     root = stand_in(blender, terrain := generate(blender), seed=sidebar.seed)
-    nodes = root.data.materials[0].node_tree.nodes
+    nodes = root.data.materials[0].node_tree.nodes[:]
+    for each in nodes:
+        nodes += each.node_tree.nodes if each.type == "GROUP" else ()
     read = {each.attribute_name for each in nodes if each.type == "ATTRIBUTE"}
     assert len(read := read & {*terrain.data.attributes.keys()}) > 4
     assert read <= {*root.data.attributes.keys()}

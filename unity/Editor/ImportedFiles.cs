@@ -53,11 +53,11 @@ namespace Orogen.Levels.Editor
         static void Configure(TextureImporter importer, SourceKind kind)
         {
             bool cutout = kind == SourceKind.Cutout, land = kind == SourceKind.LandColour;
-            bool normal = kind == SourceKind.LayerNormal;
+            bool normal = kind == SourceKind.LayerNormal, mask = kind == SourceKind.LayerMask;
             importer.textureType = normal ? TextureImporterType.NormalMap : TextureImporterType.Default;
-            importer.sRGBTexture = !normal && kind != SourceKind.Grain;
+            importer.sRGBTexture = !normal && !mask && kind != SourceKind.Grain;
             // Terrain takes the alpha of a layer for smoothness.
-            importer.alphaSource = cutout ? TextureImporterAlphaSource.FromInput : TextureImporterAlphaSource.None;
+            importer.alphaSource = cutout || mask ? TextureImporterAlphaSource.FromInput : TextureImporterAlphaSource.None;
             importer.alphaIsTransparency = importer.mipMapsPreserveCoverage = cutout;
             importer.wrapMode = land ? TextureWrapMode.Clamp : TextureWrapMode.Repeat;
             importer.anisoLevel = 4;

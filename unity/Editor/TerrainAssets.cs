@@ -89,7 +89,8 @@ namespace Orogen.Levels.Editor
             float side = (float)TerrainTile.SeamlessSize(entry.TileSize, level.Grid.ChunkSize);
             layer.diffuseTexture = imported.Texture(entry.Albedo);
             layer.normalMapTexture = imported.Texture(entry.Normal);
-            layer.tileSize = new Vector2(side, side);
+            if (entry.Mask != null) layer.maskMapTexture = imported.Texture(entry.Mask);
+            layer.tileSize = new Vector2(side, (float)TerrainTile.SeamlessSize(entry.TileLength, level.Grid.ChunkSize));
             EditorUtility.SetDirty(layer);
             return layer;
         }

@@ -37,26 +37,22 @@ class TextureSet:
 
 @dataclass(frozen=True, eq=False)
 class MaterialFiles:
-    # By an entry's `textures` and `pixels`.
-    sets: Mapping[tuple[str, str], TextureSet] = field(default_factory=dict)
-    # By an entry's `mask`. They are bytes, with row 0 in the south.
+    """Both mappings go by the keys of `MaterialList.active`, so they hold no user's path."""
+
+    sets: Mapping[str, TextureSet] = field(default_factory=dict)
+    # Bytes on the base's samples.
     masks: Mapping[str, np.ndarray] = field(default_factory=dict)
 
-    def set_of(self, entry: MaterialEntry) -> TextureSet | None:
-        """Return None for a plain colour."""
-        if entry.textures and (entry.textures, entry.pixels) not in self.sets:
-            raise OrogenError(f"The textures {entry.textures} are missing or cannot be read.")
-        return self.sets.get((entry.textures, entry.pixels))
+    def check(self, entries: Mapping[str, MaterialEntry]) -> None:
+        """Refuse entries whose files were not read, as when a world folder has lost its copies."""
+        for key, entry in entries.items():
+            for path, read in ((entry.textures, self.sets), (entry.mask, self.masks)):
+                if path and key not in read:
+                    raise OrogenError(f"The material {key} needs {path}, which cannot be read.")
 
-    def mask_of(self, entry: MaterialEntry) -> np.ndarray | None:
-        if entry.mask and entry.mask not in self.masks:
-            raise OrogenError(f"The mask {entry.mask} is missing or cannot be read.")
-        return self.masks.get(entry.mask)
-
-    def colour_of(self, entry: MaterialEntry) -> np.ndarray:
+    def colour_of(self, key: str, entry: MaterialEntry) -> np.ndarray:
         """Return an entry's colour from afar, as sRGB bytes."""
-        found = self.set_of(entry)
-        return to_bytes(np.array(found.mean)) if found else parse(entry.colour)
+        return to_bytes(np.array(self.sets[key].mean)) if entry.textures else parse(entry.colour)
 
 
 NO_FILES = MaterialFiles()

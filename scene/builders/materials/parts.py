@@ -8,14 +8,16 @@ from ...data.meshes import COLOUR_ATTRIBUTE
 from ...data.nodes import Value, Wire, add_node, arrange, empty_shader_tree, wire
 
 
-class Shading:
-    """Builds one material. `colour` and `alpha` are the mesh's colour attribute."""
+class ShaderNodes:
+    """Adds nodes to the tree of a material or of a group."""
 
-    def __init__(self, name: str) -> None:
-        self.material = bpy.data.materials.new(name)
-        self.tree = empty_shader_tree(self.material)
-        painted = add_node(self.tree, "ShaderNodeVertexColor", layer_name=COLOUR_ATTRIBUTE)
-        self.colour, self.alpha = map(Wire, painted.outputs)
+    def __init__(self, tree: bpy.types.NodeTree) -> None:
+        self.tree = tree
+
+    def painted(self) -> list[Wire]:
+        """Read the colour and the alpha of the mesh's colour attribute."""
+        node = add_node(self.tree, "ShaderNodeVertexColor", layer_name=COLOUR_ATTRIBUTE)
+        return list(map(Wire, node.outputs))
 
     def number(self, attribute: str) -> Wire:
         """Read a scalar attribute of the mesh."""
@@ -68,6 +70,26 @@ class Shading:
     def blend(self, factor: Value, at_zero: Wire, at_one: Wire) -> Wire:
         """Mix two shaders. Cycles skips one whose weight is 0, including its noise textures."""
         return wire(self.tree, "ShaderNodeMixShader", dict(enumerate((factor, at_zero, at_one))))
+
+    def mirror(self, roughness: Value, normal: Wire) -> Wire:
+        inputs = {"Color": (1, 1, 1, 1), "Roughness": roughness, "Normal": normal}
+        return wire(self.tree, "ShaderNodeBsdfAnisotropic", inputs)
+
+    def grazing(self, normal: Wire) -> Wire:
+        """Return 1 - abs(cos(a)), for the view's angle a from the normal."""
+        return wire(self.tree, "ShaderNodeLayerWeight", {"Blend": 0.5, "Normal": normal}, "Facing")
+
+    def clear(self) -> Wire:
+        return wire(self.tree, "ShaderNodeBsdfTransparent")
+
+
+class Shading(ShaderNodes):
+    """Builds one material. `colour` and `alpha` are the mesh's colour attribute."""
+
+    def __init__(self, name: str) -> None:
+        self.material = bpy.data.materials.new(name)
+        super().__init__(empty_shader_tree(self.material))
+        self.colour, self.alpha = self.painted()
 
     def finish(self, surface: Wire) -> bpy.types.Material:
         """Connect the output, lay out the nodes and return the material."""

@@ -35,6 +35,7 @@ namespace UnityEngine
     {
         public extern Texture2D diffuseTexture { get; set; }
         public extern Texture2D normalMapTexture { get; set; }
+        public extern Texture2D maskMapTexture { get; set; }
         public extern Vector2 tileSize { get; set; }
         public extern float metallic { get; set; }
         public extern float smoothness { get; set; }

@@ -136,10 +136,18 @@ namespace Orogen.Levels.Core
     internal sealed class LayerEntry
     {
         public readonly string Name, Albedo, Normal;
-        public readonly double TileSize;
+        public readonly double TileSize, TileLength;
 
-        public LayerEntry(Json json) => (Name, Albedo, Normal, TileSize) =
-            (json["name"].Text, json["albedo"].Text, json["normal"].Text, json["tile_m"].Positive);
+        /// <summary>Metalness, occlusion, height and smoothness. Only a user's textures have it.</summary>
+        public readonly string Mask;
+
+        public LayerEntry(Json json)
+        {
+            (Name, Albedo, Normal, TileSize) =
+                (json["name"].Text, json["albedo"].Text, json["normal"].Text, json["tile_m"].Positive);
+            Mask = json["mask"].IsNull ? null : json["mask"].Text;
+            TileLength = json["tile_length_m"].IsNull ? TileSize : json["tile_length_m"].Positive;
+        }
     }
 
     internal sealed class DensityEntry

@@ -3,7 +3,7 @@ using System.Linq;
 
 namespace Orogen.Levels.Core
 {
-    internal enum SourceKind { Glb, Fbx, Bytes, LandColour, PlantColour, Cutout, LayerColour, LayerNormal, Grain }
+    internal enum SourceKind { Glb, Fbx, Bytes, LandColour, PlantColour, Cutout, LayerColour, LayerNormal, LayerMask, Grain }
 
     /// <summary>A file of the export that Unity itself has to import.</summary>
     internal readonly struct SourceFile
@@ -48,6 +48,7 @@ namespace Orogen.Levels.Core
             {
                 yield return new SourceFile(layer.Albedo, SourceKind.LayerColour);
                 yield return new SourceFile(layer.Normal, SourceKind.LayerNormal);
+                yield return new SourceFile(layer.Mask, SourceKind.LayerMask);
             }
             yield return new SourceFile(level.Terrain?.CaveRock?.Albedo, SourceKind.LayerColour);
             yield return new SourceFile(level.Terrain?.CaveRock?.Normal, SourceKind.LayerNormal);
