@@ -57,4 +57,4 @@ def land_items(level: Level, land: RenderMesh) -> list[Item]:
         name = f"material_{key}"
         material = Material(name, texture=f"{name}.png", png=_opaque(textures.images.colour))
         items.append(Item(f"terrain_{key}", replace(mesh, colours=colours), material))
-    return [Item("terrain", land.only(is_left))] + items if is_left.any() else items
+    return [Item("terrain", land.only(is_left)), *items] if is_left.any() else items

@@ -1,9 +1,9 @@
 """Fits up to eight terrain layers to a world's colours, and finds their splat map weights.
 
 The world gives each sample's shares of snow, rock, path and soil. For each of these groups, a few
-layer colours are fitted whose blends come closest to all of the group's colours. Each of the recipe's
-materials is one more layer, and leaves room for one fewer of those. Colours are linear RGB.
- The constants were set by eye.
+layer colours are fitted whose blends come closest to all of the group's colours. Each of the
+recipe's materials is one more layer, and leaves room for one fewer of those. Colours are linear
+RGB. The constants were set by eye.
 """
 
 from collections import defaultdict

@@ -5,6 +5,7 @@ from an earlier release. A value on those nodes is rewritten only when its setti
 """
 
 import json
+import zlib
 from itertools import pairwise
 from typing import Any
 
@@ -61,6 +62,8 @@ def _look(world: World, key: str, entry: MaterialEntry) -> Look:
             "Size": entry.size_m if textures else MaterialEntry.size_m,
             # Giant cobbles would show.
             "Far Detail": float(entry.replaces != "road"),
+            # Cycles would share the work of like entries, and run out of stack to keep it on.
+            "Seed": zlib.crc32(key.encode()) % 4096 / 256,
         },
         "Material": {
             "Blend": entry.blend,

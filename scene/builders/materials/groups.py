@@ -34,7 +34,7 @@ def _add_output(tree: bpy.types.NodeTree, label: str, value: Wire) -> None:
 
 
 def build_group(name: str, inputs: Inputs, body: Body, about: str = "") -> bpy.types.NodeTree:
-    """Make a shader group. Its tooltip is `about`, or else the first line of the body's docstring."""
+    """Make a shader group. Its tooltip is `about`, or else the summary of the body's docstring."""
     tree = bpy.data.node_groups.new(name, "ShaderNodeTree")
     tree.description = about or (body.__doc__ or "").partition("\n")[0].removesuffix(".")
     for label, default in inputs.items():

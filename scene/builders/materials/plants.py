@@ -15,7 +15,7 @@ TINT = "tint"
 def _instance_colour(
     nodes: ShaderNodes, colour: Wire, foliage: Wire, spread: Wire
 ) -> dict[str, Wire]:
-    """Varies the foliage's brightness and hue per instance and per patch of forest, and tints it."""
+    """Varies the foliage's brightness and hue by instance and by patch of forest."""
     info = add_node(nodes.tree, "ShaderNodeObjectInfo")
     random, patch = Wire(info.outputs["Random"]), noise(Wire(info.outputs["Location"]), 160, 1)
     warmth = (random * 97).math("FRACT") - 0.5 + 1.6 * patch

@@ -18,7 +18,7 @@ from .parts import ShaderNodes
 _MAPS = {"Colour": GREY, "Height": 0.5, "Tilt": ORIGIN, "Roughness": 0.8}
 _PLANE = {"Position": ORIGIN, "Warp": ORIGIN, "Right": ORIGIN, "Up": ORIGIN}
 # What a set and a plain colour both take. Colour is the mean, so another one tints a set.
-SET_INPUTS = {"Colour": GREY, "Size": 5.0, "Far Detail": 1.0}
+SET_INPUTS = {"Colour": GREY, "Size": 5.0, "Far Detail": 1.0, "Seed": 0.0}
 _BEARINGS = 8
 # Heights count this much more on a side plane, which suits a slope of 60 degrees exactly.
 _RISE = 1.15
@@ -88,6 +88,13 @@ def _planes(nodes: ShaderNodes) -> dict[str, Wire]:
     }
 
 
+@shader_group("In Turn", {"Value": 0.0} | {f"After {name}": each for name, each in _MAPS.items()})
+def _in_turn(nodes: ShaderNodes, value: Wire, *maps: Wire) -> dict[str, Wire]:
+    """Passes a value on after a texture is done. Cycles has too little stack for two at once."""
+    total = (maps[0] + maps[2]).math("LENGTH") + maps[1] + maps[3]
+    return {"Value": value + total * 1e-20}
+
+
 def _scale_inputs() -> Inputs:
     both = {f"{scale} {name}": _MAPS[name] for scale in ("Near", "Far") for name in _MAPS}
     del both["Far Roughness"]
@@ -136,9 +143,11 @@ def _near_and_far(
 
 
 @shader_group("Plain Colour", SET_INPUTS)
-def plain_colour(nodes: ShaderNodes, colour: Wire, size_m: Wire, detail: Wire) -> dict[str, Wire]:
+def plain_colour(
+    nodes: ShaderNodes, colour: Wire, size_m: Wire, detail: Wire, seed: Wire
+) -> dict[str, Wire]:
     """A colour with a faint grain, for a material without textures."""
-    grain = noise(nodes.position() / size_m, 0.5, 5, 0.7)
+    grain = noise(nodes.position() / size_m + seed, 0.5, 5, 0.7)
     return {
         "Colour": colour * (1 + 0.5 * detail * grain),
         "Mean Colour": colour,
@@ -174,8 +183,8 @@ def _plane(images: bpy.types.NodeTree) -> Body:
 
 
 def _all_round(plane: bpy.types.NodeTree) -> Body:
-    def body(nodes: ShaderNodes, size_m: Wire) -> dict[str, Wire]:
-        position = nodes.position() / size_m
+    def body(nodes: ShaderNodes, size_m: Wire, seed: Wire) -> dict[str, Wire]:
+        position = nodes.position() / size_m + seed
         pattern = {"Vector": position, "Scale": 0.8, "Detail": 0}
         place = position, wire(nodes.tree, "ShaderNodeTexNoise", pattern, "Color") * 0.9
         *rights, side_share, top_share = _planes(nodes)
@@ -190,10 +199,12 @@ def _all_round(plane: bpy.types.NodeTree) -> Body:
 
 
 def _two_scales(all_round: bpy.types.NodeTree, mean: tuple[float, ...]) -> Body:
-    def body(nodes: ShaderNodes, tint: Wire, size_m: Wire, detail: Wire) -> dict[str, Wire]:
+    def body(
+        nodes: ShaderNodes, tint: Wire, size_m: Wire, detail: Wire, seed: Wire
+    ) -> dict[str, Wire]:
         near_m, far_m, *strengths = _scales(nodes, size_m, detail)
-        near = use_group(nodes, all_round, near_m, label="Near")
-        far = use_group(nodes, all_round, far_m, label="Far")
+        near = use_group(nodes, all_round, near_m, seed, label="Near")
+        far = use_group(nodes, all_round, *_in_turn(nodes, far_m, *near), seed, label="Far")
         node = _near_and_far.node(nodes, tint, mean, *strengths, *near, *far)
         return {each.name: Wire(each) for each in node.outputs}
 
@@ -211,7 +222,12 @@ def set_groups(
     ]
     steps: tuple[tuple[str, Inputs, Callable[[bpy.types.NodeTree], Body], str], ...] = (
         (" Plane", _PLANE, _plane, "The textures on one plane, without repeats"),
-        (" All Round", {"Size": 5.0}, _all_round, "The textures on any slope, without stretch"),
+        (
+            " All Round",
+            {"Size": 5.0, "Seed": 0.0},
+            _all_round,
+            "The textures on any slope, without stretch",
+        ),
         ("", SET_INPUTS, lambda inner: _two_scales(inner, mean), "The textures, near and far"),
     )
     for suffix, inputs, body_around, about in steps:
