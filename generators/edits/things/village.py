@@ -85,7 +85,8 @@ def _obstacle(survey: Survey) -> tuple[str, str]:
     if is_dry.sum() < 0.15 * inside.sum():
         return "under water", "Move it onto land, or put a pad under it."
     if (is_dry & survey.is_barred).sum() > 0.5 * is_dry.sum():
-        return "taken by ice, caves, other buildings or the map's edge", "Move it to open ground."
+        bar = max(survey.bars, key=lambda name: (is_dry & survey.bars[name]).sum())
+        return f"mostly {bar}", "Move it to open ground."
     degrees = np.degrees(portable.arctan(np.median(survey.slope[is_dry]).astype(float)))
     if degrees < np.degrees(portable.arctan(STEEPEST_SLOPE / 3)):
         return "too cramped or uneven", "Make it larger, or move it to open ground."

@@ -142,12 +142,16 @@ class VillageGround:
         y, x = np.indices(grid.shape) * cell_m
         places, (starts, ends, widths_m) = x + 1j * y, self._obstacles
         height = self.heights(Graded(self._height), places)
-        is_barred = distance_to_segments(grid, starts, ends, widths_m / 2, 2 * cell_m) < cell_m
-        is_barred |= clamp_to_map(places + self.corner, self._site.grid) != places + self.corner
-        is_barred |= (self._sample("ice_depth", places) > 0) | self._is_over_cave(places)
+        on_map = places + self.corner
+        bars = {
+            "built on": distance_to_segments(grid, starts, ends, widths_m / 2, 2 * cell_m) < cell_m,
+            "off the map": clamp_to_map(on_map, self._site.grid) != on_map,
+            "a glacier": self._sample("ice_depth", places) > 0,
+            "hollowed by caves": self._is_over_cave(places),
+        }
         is_wet = self.is_wet(places, height)
         circle = self.centre, radius_m, self._size
-        return Survey(grid, *circle, height, is_wet, is_barred, self._ways[0])
+        return Survey(grid, *circle, height, is_wet, bars, self._ways[0])
 
     def heights(self, graded: Graded, places: np.ndarray) -> np.ndarray:
         """Return the height of the ground as it would be drawn."""
@@ -165,9 +169,11 @@ class VillageGround:
         is_kept = is_wet | self._is_over_cave(places)
         is_kept |= (self._sample("work.level", places) + self._sample("base.protected", places)) > 0
         reach_m = _CORNER_CELLS * grid.cell_m
-        for (starts, ends, widths_m), room in ((self._obstacles, 1), (self._ways[0], 0.5)):
-            away_m = distance_to_segments(grid, starts, ends, widths_m / 2, 2 * reach_m)
-            is_kept |= away_m < room * reach_m
+        starts, ends, widths_m = self._obstacles
+        is_kept |= distance_to_segments(grid, starts, ends, widths_m / 2, 2 * reach_m) < reach_m
+        starts, ends, widths_m = self._ways[0]
+        half_m = np.maximum(widths_m / 2 + grid.cell_m / 2, reach_m)
+        is_kept |= distance_to_segments(grid, starts, ends, half_m, reach_m) < 0
         water_m = maximum_filter_3x3(np.where(is_wet, self._water_m, -np.inf), grid.wrap)
         if (sea_m := self._site.grid.sea_level_m) is not None:
             water_m = np.where(self._height > sea_m, np.maximum(water_m, sea_m), water_m)

@@ -29,8 +29,8 @@ class Survey:
     size: float
     height: np.ndarray
     is_wet: np.ndarray
-    # Where nothing can be built for another reason, such as ice or the houses of another town.
-    is_barred: np.ndarray
+    # Where nothing can be built for other reasons, by what a message calls such ground.
+    bars: dict[str, np.ndarray]
     # The paths that are there already, where they run on the ground: starts, ends and widths.
     roads: tuple[np.ndarray, np.ndarray, np.ndarray]
 
@@ -38,6 +38,10 @@ class Survey:
     def places(self) -> np.ndarray:
         y, x = np.indices(self.grid.shape) * self.grid.cell_m
         return x + 1j * y
+
+    @cached_property
+    def is_barred(self) -> np.ndarray:
+        return np.any(list(self.bars.values()), axis=0)
 
     def blurred(self, values: np.ndarray, radius_m: float) -> np.ndarray:
         """Return a blur whose radius is given at scale 1."""
