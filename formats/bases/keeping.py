@@ -28,10 +28,15 @@ _WORKED_IN = (
 )
 
 
+def _land_files(recipe: Recipe) -> dict[str, str]:
+    """Return a recipe's files but for those of its materials, which no base depends on."""
+    return {key: path for key, path in recipe.files().items() if not key.startswith("materials.")}
+
+
 def _has_hand_work(recipe: Recipe) -> bool:
     """Tell whether a base has anything placed or painted, which its cells may have blurred."""
     layers = (each for each in recipe.section("layers").layers if not each.mute)
-    masks = recipe.files().keys() - {"heightmap"}
+    masks = _land_files(recipe).keys() - {"heightmap"}
     is_painted = masks or any(map(recipe.__getitem__, PAINT_KEYS))
     return bool(is_painted or any(each.handmade or each.mask_paint for each in layers))
 
@@ -55,8 +60,8 @@ def _is_same_file(former: str, path: str, former_sum: str | None, checksum: str 
 
 def _former_checksums(former: Land) -> dict[str, str]:
     """Return the checksums of the files that shaped a base."""
-    shaping = {e for key, e in former.base.land.recipe.files().items() if key != _DENSITY_MASK}
-    keys = (key for key, path in former.base.recipe.files().items() if path in shaping)
+    shaping = {e for key, e in _land_files(former.base.land.recipe).items() if key != _DENSITY_MASK}
+    keys = (key for key, path in _land_files(former.base.recipe).items() if path in shaping)
     return {key: former.checksums[key] for key in keys if key in former.checksums}
 
 
