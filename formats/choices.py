@@ -18,6 +18,7 @@ from ..generators.pipeline.remarks import check_placed
 from ..generators.pipeline.runner import Progress, part_of
 from ..generators.pipeline.world import BASE_RESOLUTION, World
 from .files import user_path
+from .materials import read_material_files, with_material_files
 from .presets import DEFAULT_PRESET, read_preset
 from .recipes import read_recipe
 from .worlds.base_plan import elevation_of, plan_base
@@ -89,6 +90,7 @@ def make_world(
         lenient: Whether a thing that cannot be placed is left out, for `world_notes` to name.
     """
     box, zoom = None if box is None else checked_box(box), checked_zoom(zoom)
+    files = read_material_files(recipe, base)
     plan = plan_base(recipe, base, pinned)
     grid = window_of(plan.grid.at(recipe["resolution"]), box, zoom).grid
     is_base = box is None and grid.resolution == plan.grid.resolution
@@ -109,7 +111,7 @@ def make_world(
     with ExitStack() as stack:
         source = local_tiles if cluster is None else stack.enter_context(cluster_tiles(cluster))
         if is_base:
-            return checked(plan.make(cache, progress))
+            return with_material_files(checked(plan.make(cache, progress)), files)
         work = _BASE_COST * plan.grid.rows * plan.grid.columns * (plan.former is None)
         share = work / (work + grid.rows * grid.columns)
         made = checked(plan.for_tiles(cache, part_of(progress, 0, share)))
@@ -118,4 +120,5 @@ def make_world(
         store: MapStore = MapsInMemory()
         if in_files:
             store = stack.enter_context(closing(MapsInFiles(maps)))
-        return assemble(made, recipe, window, store, source, part_of(progress, share, 1))
+        world = assemble(made, recipe, window, store, source, part_of(progress, share, 1))
+        return with_material_files(world, files)
