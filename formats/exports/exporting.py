@@ -17,6 +17,7 @@ from ...generators.pipeline.runner import Progress
 from ...generators.pipeline.world import World
 from ..files import Staging, check_folder, user_path, writing_to
 from ..masks import read_mask
+from ..materials import with_images
 from .delivery import deliver
 from .limits import check_size
 from .output import Output
@@ -84,6 +85,7 @@ def write_export(
             return level
         return with_mask(level_of(zoomed_out(world)))
 
+    world = with_images(world, edits.textures if edits else {})
     level = with_mask(edited_level(world, edits) if edits else level_of(world))
     output = Output(stage, target.mesh_format, progress)
     target.write(WriteRequest(target, level, overview, settings, output, destination))
