@@ -17,6 +17,7 @@ from ..core.errors import OrogenError
 from ..core.grid import Grid, sample
 from ..core.srgb import to_bytes, to_linear
 from ..core.stage import Arrays
+from ..ecology.materials.files import TextureImages
 from ..pipeline.world import World
 from ..schema.caves import scaled_caves
 from ..schema.play_tables import SITES, scaled_tables
@@ -24,6 +25,7 @@ from ..terrain.derivatives import terrain_derivatives
 from ..terrain.water.surveyed import exclude_inland
 from ..views.chunks import working_grid
 from ..views.lines import shown_year
+from ..views.materials import LEFT, SEEN, with_materials
 from ..views.props import props_of
 from ..views.waters import fresh_water_geometry, is_surrounded_by_sea
 from .cave_edits import (
@@ -80,6 +82,8 @@ class Edits:
     has_pavement: bool = True
     # Sentences for the user on what could not be read.
     notes: tuple[str, ...] = ()
+    # The materials' images as the .blend has them, by the digests of their sets.
+    textures: Mapping[str, TextureImages] = field(default_factory=dict)
 
 
 def _heights(world: World, land: Geometry, in_chunks: bool) -> np.ndarray:
@@ -142,6 +146,9 @@ def _painted_fields(world: World, land: Geometry, in_chunks: bool) -> dict[str, 
     found = {name: arrays[name].copy() for name in names if name in arrays}
     for values in found.values():
         values[painted] = colour[painted] if values.ndim == 3 else 0
+    for name in (each for each in arrays if each == LEFT or each.startswith(f"{SEEN}.")):
+        found[name] = arrays[name].copy()
+        found[name][painted] = 0
     return {name: wrap.close(wrap.open(values)) for name, values in found.items()}
 
 
@@ -236,6 +243,7 @@ def _scale_level(level: Level, across: float, upward: float) -> Level:
 
 def edited_level(world: World, edits: Edits) -> Level:
     """Return the level that a scene shows. `world` is what its terrain was generated from."""
+    world = with_materials(world)
     grid, land, made_on = world.grid, edits.land, edits.grid or world.grid
     in_chunks = made_on.resolution < grid.resolution
     expected = working_grid(grid) if in_chunks else grid
