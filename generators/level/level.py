@@ -21,6 +21,7 @@ from ..schema.caves import HOLES, PORTAL, TRIANGLES, VERTICES
 from ..schema.species import Storey
 from ..views.caves import cave_holes, replaced_faces
 from ..views.land import bare_ground, has_surfaces, terrain_geometry
+from ..views.materials import with_materials
 from ..views.plant_models import species_look
 from ..views.structures.openings import with_openings
 from ..views.waters import fresh_water_geometry, is_surrounded_by_sea, ribbon_geometry
@@ -256,7 +257,7 @@ def level_of(world: World) -> Level:
     """Return the level of a world that has no edits."""
     if large := is_large(world.grid.shape):
         world = _with_lazy_maps(world)
-    world = with_openings(world)
+    world = with_materials(with_openings(world))
     solid, made = np.broadcast_to(True, np.subtract(world.grid.shape, 1)), land_of(world)
     world, facets = with_roads(world, made.facets)
     water = ribbon_geometry(world) if large else fresh_water_geometry(world)
