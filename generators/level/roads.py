@@ -15,6 +15,7 @@ from ..gameplay.sites.footprints import path_cover
 from ..pipeline.world import World
 from ..schema.play_tables import PEOPLES
 from ..views.lines import shown_year
+from ..views.materials import under_roads
 from ..views.pavement import pavement_pieces
 from ..views.waters import palette_of
 from .own_objects import OwnObject
@@ -57,6 +58,7 @@ def with_roads(world: World, facets: Geometry | None) -> tuple[World, Geometry |
     for name, share in _CLEARED.items():
         arrays[name] = elementwise(partial(_cleared, share), arrays[name], cover)
     arrays["path"] = elementwise(np.maximum, arrays["path"], cover)
+    arrays |= under_roads(arrays, cover)
     if facets:
         grid = world.grid
         middles = facets.vertices[facets.faces].mean(axis=1) + grid.centre_m
