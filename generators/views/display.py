@@ -27,6 +27,7 @@ from .land import (
     terrain_geometry,
 )
 from .legends import Legend
+from .materials import with_materials
 from .pavement import pavement_of
 from .plant_models import model_sheet, species_look
 from .structures.openings import with_openings
@@ -177,7 +178,7 @@ def display_of(
         sketchy: Whether this is a quick preview. That has no texture, only the attributes that
             its material reads, and only the coarsest models of plants.
     """
-    world = with_openings(world)
+    world = with_materials(with_openings(world))
     to_horizon = alone and is_surrounded_by_sea(world)
     if detail and detail.splits(world.grid) and not world.low_poly:
         return _chunked_display(world, to_horizon, detail)
