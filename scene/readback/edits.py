@@ -13,6 +13,7 @@ from ...generators.schema.species import SPECIES
 from ...generators.views.caves import ATTRIBUTES
 from ..builders.caves import shown_caves
 from ..builders.detail.showing import DETAIL
+from ..builders.materials.texture_sets import packed_sets
 from ..builders.play.pavement import PAVEMENT
 from ..builders.points.ground import Ground
 from ..builders.terrain import enter_object_mode, stored_recipe
@@ -115,4 +116,4 @@ def read_edits(scene: bpy.types.Scene, terrain: bpy.types.Object) -> Edits:
     )
     own_objects, left_out = read_own_objects(scene, terrain, edits)
     notes += [note for reason, objects in left_out.items() for note in listed(objects, reason)]
-    return replace(edits, own_objects=own_objects, notes=tuple(notes))
+    return replace(edits, own_objects=own_objects, notes=tuple(notes), textures=packed_sets())
