@@ -6,13 +6,12 @@ from ...generators.ecology.materials.files import TextureImages
 from ...generators.level.ground_textures import normal_bytes
 from ...generators.level.level import Level
 from ...generators.views.materials import SEEN
-from ..textures.reading import decoded_images
 from .output import Entry, Output
 
 
 def _engine_maps(images: TextureImages) -> dict[str, np.ndarray]:
     """Return a set's albedo, its normal map (green up), and its mask map as Unity packs one."""
-    colour, surface = decoded_images(images)
+    colour, surface = images.decoded()
     x, y = (surface[..., axis] / np.float32(127.5) - 1 for axis in (0, 1))
     up = normal_bytes(np.sqrt((1 - x * x - y * y).clip(0)))
     # Metalness, occlusion, height and smoothness.

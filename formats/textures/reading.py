@@ -169,10 +169,3 @@ def read_texture_set(name: str, pixels: int) -> TextureSet:
         stats = (each.path.stat() for each in found.maps.values())
         stamps = tuple((each.st_size, each.st_mtime_ns, each.st_ctime_ns) for each in stats)
         return _cached(found.name, tuple(found.maps.items()), pixels, stamps)
-
-
-def decoded_images(images: TextureImages) -> tuple[np.ndarray, np.ndarray]:
-    """Return the pixels of both images, with row 0 at the bottom."""
-    colour, surface = (Image.open(io.BytesIO(each)) for each in images)
-    surface = surface.convert("RGB").resize(colour.size)  # type: ignore[assignment]
-    return np.asarray(colour.convert("RGBA"))[::-1], np.asarray(surface)[::-1]

@@ -9,6 +9,7 @@ from functools import lru_cache, partial
 
 import numpy as np
 
+from ..algorithms.planar.polylines import clamp_to_map, wrap_onto_map
 from ..caves.surface import sample_bilinear
 from ..core.grid import Grid
 from ..core.lazy_maps import LazyMap, Map, Samples, elementwise
@@ -18,6 +19,7 @@ from ..core.stage import Arrays
 from ..core.strips import strips
 from ..ecology.materials.coverage import READS, coverage, covered_colour, ground_shares
 from ..ecology.materials.entries import MaterialList
+from ..ecology.places import Places
 from ..pipeline.world import World
 from ..schema.caves import CHANGE, COLOURS, NORMALS, ROCK, SAND, VERTICES
 from .waters import palette_of
@@ -110,25 +112,24 @@ def _whole_maps(world: World) -> dict[str, Map]:
     return found
 
 
+def places_at(world: World, vertices: np.ndarray, normals: np.ndarray) -> Places:
+    """Return a mesh's vertices, in metres from the world's first sample, as rules see them."""
+    period, slope = world.base.period, np.degrees(np.arccos(normals[:, 2].clip(0, 1)))
+    on_base = (vertices[:, :2] + _corner_m(world)) @ [1, 1j]
+    on_map = wrap_onto_map(clamp_to_map(on_base, period), period)
+    known = {"height": vertices[:, 2], "slope": slope, "normal": normals}
+    return world.surroundings.points(on_map.real, on_map.imag, known)
+
+
 def _on_caves(world: World, maps: dict[str, Map]) -> dict[str, np.ndarray]:
     """Return the caves' arrays. Intact ground is as the land is, and the rest by its own rules."""
     arrays, base = world.arrays, world.base
     vertices, normals, own = arrays[VERTICES], arrays[NORMALS], arrays[COLOURS]
-    period, (x, y) = base.period, (vertices[:, :2] + _corner_m(world)).T
-    x, y = (
-        each % side_m if wraps else each.clip(0, side_m)
-        for each, side_m, wraps in (
-            (x, period.width_m, period.wrap.x),
-            (y, period.length_m, period.wrap.y),
-        )
-    )
-    slope = np.degrees(np.arccos(normals[:, 2].clip(0, 1)))
-    known = {"height": vertices[:, 2], "slope": slope, "normal": normals}
     rock = arrays[ROCK].astype(np.float32)
     sand = (1 - rock) * arrays[SAND]
     grounds = {"rock": rock, "sand": sand, "soil": 1 - rock - sand, "snow": 0 * rock}
     entries = base.recipe.section("materials").active()
-    found = coverage(entries, base.material_files, base.surroundings.points(x, y, known), grounds)
+    found = coverage(entries, base.material_files, places_at(world, vertices, normals), grounds)
     carved = covered_colour(own, found, {"soil": own}, _colours(base))
     colour, bare, covers = (
         sample_bilinear(maps[name], world.grid, vertices) for name in ("colour", OWN_COLOUR, COVERS)

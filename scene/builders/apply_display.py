@@ -20,10 +20,11 @@ from .hand_work.copies import release_copies
 from .hand_work.edited_parts import PART_ROLES, keeping_edited_parts
 from .hand_work.land import show_land
 from .hand_work.layout import Subset
-from .materials.entries import show_materials
+from .materials.entries import show_materials, show_road_materials
 from .materials.land import faceted_ground_material, ground_material
 from .materials.water import calm_water_material, faceted_water_material, water_material
 from .plants.stands import show_plants
+from .play.pavement import PAVEMENT
 from .play.showing import show_play
 from .waves import set_waves
 
@@ -71,6 +72,8 @@ def _show_parts(
     _show_water(scene, root, display, former)
     show_plants(scene, root, display, former)
     show_play(scene, root, display)
+    if display.pavement:
+        show_road_materials(ensure_part(scene, root, PAVEMENT), display.world, display.pavement)
 
 
 def apply_to_terrain(

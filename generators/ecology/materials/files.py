@@ -2,9 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
+from io import BytesIO
 from typing import NamedTuple
 
 import numpy as np
+from PIL import Image
 
 from ...core.errors import OrogenError
 from ...core.srgb import parse, to_bytes
@@ -18,6 +21,13 @@ class TextureImages(NamedTuple):
     colour: bytes
     # The X and Y of the tangent-space normal (green up), and the roughness.
     surface: bytes
+
+    def decoded(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return the pixels of both, with row 0 at the bottom."""
+        colour, surface = (Image.open(BytesIO(each)) for each in self)
+        # The user may have packed an image of another size in place of one.
+        fitted = surface.convert("RGB").resize(colour.size)
+        return np.asarray(colour.convert("RGBA"))[::-1], np.asarray(fitted)[::-1]
 
 
 @dataclass(frozen=True)
@@ -33,6 +43,11 @@ class TextureSet:
     aspect: float
     # A stored base has none, since the .blend holds them.
     images: TextureImages | None = field(default=None, compare=False, repr=False)
+
+    @cached_property
+    def albedo(self) -> np.ndarray | None:
+        """Return the colour as opaque RGBA bytes, with row 0 at the bottom."""
+        return self.images and self.images.decoded()[0] | np.array([0, 0, 0, 255], np.uint8)
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,12 +13,15 @@ import bpy
 import numpy as np
 
 from ....formats.materials import images_from_disk
+from ....generators.algorithms.mesh.render_mesh import RenderMesh
 from ....generators.core.srgb import parse, to_linear
 from ....generators.ecology.materials.entries import ANYTHING, MaterialEntry
 from ....generators.ecology.materials.files import TextureSet
 from ....generators.pipeline.world import World
+from ....generators.views.road_materials import road_attributes, road_entries
 from ....generators.views.waters import palette_of
 from ...data.exporters import own_surface
+from ...data.meshes import set_point_values
 from ...data.nodes import node_size
 from ...data.notes import add_note
 from ...data.parts import ROLE, shared_group
@@ -178,17 +181,23 @@ def _shows(material: bpy.types.Material, looks: dict[str, Look]) -> bool:
     return is_intact and material.get(_SHOWN, "{}") == json.dumps(looks)
 
 
-def show_materials(root: bpy.types.Object, world: World) -> None:
-    """Make a terrain's material show the world's list. One that others use too is copied first."""
-    entries, material = world.recipe.section("materials").active(), root.data.materials[0]
-    if material.get(ROLE) != "ground" or material.library:
-        if entries and ROLE not in material:
-            add_note(f"The terrain has your material {material.name}, so it shows no other")
+def _belongs_to_a_terrain(target: bpy.types.Object) -> bool:
+    """Tell a terrain and its own parts from a preview, which the terrain's list may overwrite."""
+    owners = filter(None, (target, target.parent))
+    return target.type == "MESH" and any(each.get(ROLE) == "terrain" for each in owners)
+
+
+def _show(root: bpy.types.Object, world: World, entries: dict[str, MaterialEntry]) -> None:
+    """Make an object's material show the entries. One that others use too is copied first."""
+    material = root.data.materials[0]
+    if ROLE not in material or material.library:
+        if entries:
+            add_note(f"{root.name} has your material {material.name}, so it shows no other")
         return
-    looks = {key: _look(world, key, e) for key, e in entries.items()}
+    looks = {key: _look(world, key, entry) for key, entry in entries.items()}
     if _shows(material, looks):
         return
-    meshes = (e.data for e in bpy.data.objects if e.get(ROLE) == "terrain" and e.type == "MESH")
+    meshes = (each.data for each in bpy.data.objects if _belongs_to_a_terrain(each))
     if any(each != root.data and material in each.materials[:] for each in meshes):
         root.data.materials[0] = material = material.copy()
         material.use_fake_user, material[_IS_COPY] = False, True
@@ -196,3 +205,17 @@ def show_materials(root: bpy.types.Object, world: World) -> None:
     for unused in [each for each in bpy.data.materials if _IS_COPY in each and not each.users]:
         bpy.data.materials.remove(unused)
     remove_unused_sets()
+
+
+def show_materials(land: bpy.types.Object, world: World) -> None:
+    """Lay a world's materials on its land. Low-poly land has only their colours."""
+    if not world.low_poly:
+        _show(land, world, world.recipe.section("materials").active())
+
+
+def show_road_materials(pavement: bpy.types.Object, world: World, roads: RenderMesh) -> None:
+    """Lay the materials that replace the road on the mesh of the roads."""
+    entries = road_entries(world)
+    for name, values in road_attributes(world, roads).items() if entries else ():
+        set_point_values(pavement.data, name, values)
+    _show(pavement, world, entries)

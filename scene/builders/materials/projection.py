@@ -30,6 +30,11 @@ _FAR_SCALE, _FURTHEST_SCALE = 27, 190
 _UNSEEN = 170
 
 
+def _along(value: Wire, axis: int) -> Wire:
+    """Return one component. Cycles never frees the stack of an output that nothing is linked to."""
+    return value.math("DOT_PRODUCT", tuple(float(each == axis) for each in range(3)))
+
+
 def _maps(*wires: Wire) -> dict[str, Wire]:
     return dict(zip(_MAPS, wires, strict=True))
 
@@ -61,8 +66,11 @@ def _shuffled_tiles(
     found = {}
     for name, shift in (("A", (0, 0, 0)), ("B", (0.5, 0.5, 7))):
         cell = {"Vector": (cells + shift).math("FLOOR")}
-        found[f"Vector {name}"] = flat + wire(nodes.tree, "ShaderNodeTexWhiteNoise", cell, "Color")
-    x, y, _ = (cells.math("FRACTION") - 0.5).math("ABSOLUTE").xyz()
+        # Both outputs are used, for the reason given in `_along`.
+        value, colour = map(Wire, add_node(nodes.tree, "ShaderNodeTexWhiteNoise", cell).outputs)
+        found[f"Vector {name}"] = flat + colour + value
+    off_centre = (cells.math("FRACTION") - 0.5).math("ABSOLUTE")
+    x, y = _along(off_centre, 0), _along(off_centre, 1)
     one, other = (0.5 - x) * (0.5 - y), x * y
     return found | {"Share": other / (one + other)}
 
@@ -165,7 +173,7 @@ def _images(colour: bpy.types.Image, surface: bpy.types.Image, aspect: float) ->
             for name, image in (("Colour and Height", colour), ("Normal and Roughness", surface))
         )
         data = Wire(second.outputs["Color"])
-        return _maps(*map(Wire, first.outputs), data * (2, 2, 0) - (1, 1, 0), data.xyz()[2])
+        return _maps(*map(Wire, first.outputs), data * (2, 2, 0) - (1, 1, 0), _along(data, 2))
 
     return body
 
@@ -176,8 +184,8 @@ def _plane(images: bpy.types.NodeTree) -> Body:
         both = (each for place in places for each in use_group(nodes, images, place))
         colour, height, tilt, roughness = _blend_by_height(nodes, share, *both)
         # The normal map's X and Y become a vector along the plane, so it cannot be mirrored.
-        (x, y, _), (right, up) = tilt.xyz(), plane[2:]
-        return _maps(colour, height, right * x + up * y, roughness)
+        right, up = plane[2:]
+        return _maps(colour, height, right * _along(tilt, 0) + up * _along(tilt, 1), roughness)
 
     return body
 

@@ -163,7 +163,19 @@ def _white_water(
         "Foam": falling.mix(rapids * speed.smoothstep(1.2, 1.5), 1),
         "Foam Colour": lit.mix((0.3, 0.36, 0.4), (0.7, 0.7, 0.7)),
         "Gaps": falling * thickness.smoothstep(-0.06, 0.06, 1, 0),
+        "Falling": falling,
+        "Streaks": veil,
     }
+
+
+@shader_group("Spray", {"Gaps": 0.0, "Falling": 0.0, "Streaks": 0.0, "Opacity": 1.0})
+def _spray(
+    nodes: ShaderNodes, gaps: Wire, falling: Wire, streaks: Wire, opacity: Wire
+) -> dict[str, Wire]:
+    """Thins the veil before a tall fall, which sinks straight down, as its alpha fades."""
+    is_veil = falling * ((nodes.vector("current") * (1, 1, 0)).math("LENGTH") < 0.001)
+    spray = (1.3 * streaks + opacity).smoothstep(0.1, 1.1) * opacity.smoothstep(0, 0.3)
+    return {"Gaps": is_veil.mix(gaps, 1 - spray)}
 
 
 @shader_group("Banks", {"Gaps": 0.0})
@@ -183,7 +195,8 @@ def calm_water_material(name: str) -> bpy.types.Material:
     colour, seconds = shading.colour * 0.6, shading.seconds()
     colour.socket.node.label = "Darken"
     normal, roughness, ripples, speed = _ripples(shading, seconds)
-    foam, white, gaps = _white_water(shading, seconds, ripples, speed)
+    foam, white, *fall = _white_water(shading, seconds, ripples, speed)
+    (gaps,) = _spray(shading, *fall, shading.alpha)
     (water,) = _surface(shading, colour, shading.alpha, normal, roughness, foam, white)
     return _finish_at_edge(shading, water, *_banks(shading, gaps))
 

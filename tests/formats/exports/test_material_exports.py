@@ -102,7 +102,7 @@ def test_a_world_folder_and_a_preset_carry_copies_and_no_path(bare, rock, tmp_pa
 
 
 def test_unity_gets_a_layer_for_each_with_its_weights_and_maps(world, tmp_path):
-    orogen.export(world, "unity", tmp_path)
+    orogen.export(world, "unity", tmp_path, settings={"export.chunk_m": 18000})
     level, maps = json.loads((tmp_path / "level.json").read_text()), rock_maps(SIDE)
     *own, rock, moss = layers = level["terrain"]["layers"]
     assert (rock["name"], moss["name"], rock["tile_m"]) == ("material_rock", "material_moss", 7)

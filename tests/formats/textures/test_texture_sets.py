@@ -8,7 +8,7 @@ from PIL import Image
 from texture_sets import rock_maps, save_map, write_rock_set
 
 import orogen
-from orogen.formats.textures.reading import decoded_images, read_texture_set
+from orogen.formats.textures.reading import read_texture_set
 from orogen.generators.core.errors import OrogenError
 
 SIDE = 128
@@ -109,7 +109,7 @@ def write(folder, files):
 
 def read(path, pixels=2048):
     """Return both images from 0 to 1, with the top row first."""
-    return [each[::-1] / 255 for each in decoded_images(read_texture_set(str(path), pixels).images)]
+    return [each[::-1] / 255 for each in read_texture_set(str(path), pixels).images.decoded()]
 
 
 def correlation(one, other):

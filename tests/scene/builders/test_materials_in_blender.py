@@ -103,7 +103,6 @@ def test_a_texture_does_not_repeat(blender, tmp_path):
     likeness = np.roll(likeness / likeness[0, 0], (4, 4), (0, 1))
     likeness[:9, :9] = 0
     # Plain tiling gives 1 at every sixteenth pixel.
-    print("REPEAT", likeness.max())
     assert seen.std() > 0.05 and likeness.max() < 0.2
 
 
@@ -113,7 +112,6 @@ def test_a_texture_does_not_stretch_on_a_cliff(blender, tmp_path, slope, bearing
     seen = on_a_slope(blender, tmp_path, "Colour", slope, bearing, tiles=4)[0][..., 1]
     slopes = np.reshape(np.gradient(seen), (2, -1))
     least, most = np.sqrt(np.linalg.eigvalsh(np.cov(slopes)))
-    print("STRETCH", slope, bearing, most / least)
     # From above, the 70 degrees would stretch it 2.9 times, and triplanar mapping the 90 by 1.41.
     assert most / least < 1.3
 
@@ -205,7 +203,7 @@ def test_nodes_run_from_left_to_right_without_overlaps(blender, bare, rock):
     groups = [each for each in blender.data.node_groups if each.type == "SHADER"]
     assert max(len(each.nodes) for each in materials) < 22
     assert max(len(each.nodes) for each in groups) < 45
-    assert all(each.description for each in groups)
+    assert [each.name for each in groups if not each.description] == []
     for tree in (*materials, *groups):
         assert all(e.from_node.location.x < e.to_node.location.x for e in tree.links), tree
         boxes = [(*(each.location * 1), *node_size(each)) for each in tree.nodes]
