@@ -74,6 +74,14 @@ def leaf_kernel(function: Callable[..., Any]) -> Any:
     return numba.njit(function, fastmath=_FASTMATH_FLAGS, error_model="numpy", **bare)
 
 
+def inline_kernel(function: Callable[..., Any]) -> Any:
+    """Decorator: like `leaf_kernel`, but always inlined. That pays where it takes many arrays."""
+    bare = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return numba.njit(
+        function, fastmath=_FASTMATH_FLAGS, error_model="numpy", forceinline=True, **bare
+    )
+
+
 def parallel_kernel(function: Callable[..., Any]) -> Any:
     """Compile a kernel whose `prange` loops run on every core."""
     return _compile(function, parallel=True)

@@ -1,15 +1,22 @@
-"""Turns the corners of a pegged-out way into the curves of a road."""
+"""Turns the corners of a pegged-out way into the curves of a road.
+
+More pegs are set between the search's, and all slide sideways at their heights, round the spurs and
+into the gullies that a step passed over. Hairpins get a bulb, and a spline runs through it all.
+"""
 
 import numpy as np
 
-from ...algorithms.planar.polylines import arc_lengths, clamp_to_map, wrap_onto_map
 from ...core import portable
-from ...core.grid import Grid
-from .grading import heights_at, lattice_weights
-from .moves import HAIRPIN_COSINE, Limits
+from ...core.jit import kernel, leaf_kernel
+from ...schema.play_tables import places_of
+from .moves import BARRED, HAIRPIN_COSINE, Land, Limits, move_cost
 
-# Easing moves a peg only as far as changes the ground under it by this much in each round.
-_EASING_M, _EASING_ROUNDS = 0.4, 3
+Point = tuple[float, float, float]
+
+# How far a peg looks to each side in each round of easing, as a share of the pegs' spacing.
+_REACHES = 0.5, 0.5, 0.4, 0.3, 0.3, 0.2, 0.2, 0.1, 0.1
+# The cost in steps of a turn, for each unit of 1 - its cosine.
+_BEND_COST = 12.0
 # Where the points of a hairpin's bulb lie on its circle, in radians from its apex.
 _BULB = np.radians([-90, -45, 0, 45, 90])
 _POINTS_PER_SPAN = 8
@@ -25,34 +32,51 @@ def _turns(pegs: np.ndarray) -> np.ndarray:
     return portable.multiply(headings[1:], headings[:-1].conj())
 
 
-def values_at(values: np.ndarray, grid: Grid, places: np.ndarray) -> np.ndarray:
-    """Interpolate a map bilinearly at places, which may lie off it."""
-    places = wrap_onto_map(clamp_to_map(places, grid), grid)
-    return heights_at(values, lattice_weights(grid, places)[1])
+def _divided(pegs: np.ndarray, spacing_m: float) -> np.ndarray:
+    """Return the pegs without any that crowd another, and with more between the others."""
+    is_apart = np.r_[True, portable.absolute(np.diff(places_of(pegs)))[:-1] > spacing_m / 4, True]
+    runs_m = portable.absolute(np.diff(places_of(pegs := pegs[is_apart])))
+    marks = np.r_[0, np.rint(runs_m / spacing_m).clip(1).astype(int).cumsum()]
+    return np.column_stack([np.interp(np.arange(marks[-1] + 1), marks, each) for each in pegs.T])
 
 
-def _divided(pegs: np.ndarray, step_m: float) -> np.ndarray:
-    """Return the pegs without any that crowd another, and with more along the long moves."""
-    is_apart = np.r_[True, portable.absolute(np.diff(pegs))[:-1] > step_m / 5, True]
-    along = arc_lengths(pegs := pegs[is_apart])
-    counts = np.rint(np.diff(along) / step_m).clip(1).astype(int)
-    marks = np.r_[0, counts.cumsum()]
-    return np.interp(np.arange(marks[-1] + 1), marks, pegs)
+@leaf_kernel
+def _cosine(before: Point, at: Point, after: Point) -> float:
+    """Return the cosine of the turn at a point."""
+    ax, ay, bx, by = at[0] - before[0], at[1] - before[1], after[0] - at[0], after[1] - at[1]
+    return (ax * bx + ay * by) / np.sqrt((ax * ax + ay * ay) * (bx * bx + by * by) + 1e-12)
 
 
-def _eased(pegs: np.ndarray, grid: Grid, height: np.ndarray, toll: np.ndarray) -> np.ndarray:
-    """Return the pegs with their kinks eased, where that costs no earthwork and no toll."""
-    pegs, is_bend = pegs.copy(), _turns(pegs).real >= HAIRPIN_COSINE
-    for _ in range(_EASING_ROUNDS):
-        inner = pegs[1:-1]
-        shift = (pegs[:-2] + pegs[2:] - 2 * inner) * 0.25
-        both = np.r_[inner, inner + shift]
-        (before, after), (old, new) = (
-            values_at(e, grid, both).reshape(2, -1) for e in (height, toll)
-        )
-        is_free = is_bend & (new < old + 2)
-        inner += shift * (is_free * _EASING_M / np.maximum(abs(after - before), _EASING_M))
-    return pegs
+@leaf_kernel
+def _peg(pegs: np.ndarray, index: int) -> Point:
+    index = min(max(index, 0), len(pegs) - 1)
+    return pegs[index, 0], pegs[index, 1], pegs[index, 2]
+
+
+@kernel
+def _ease(
+    land: Land, limits: Limits, pegs: np.ndarray, is_held: np.ndarray, reach_m: float
+) -> None:
+    """Slide each peg sideways, halfway to where its two moves and three turns cost least."""
+    old = pegs.copy()
+    for index in range(1, len(pegs) - 1):
+        if is_held[index]:
+            continue
+        before, (x, y, z), after = _peg(old, index - 1), _peg(old, index), _peg(old, index + 1)
+        east, north = before[1] - after[1], after[0] - before[0]
+        scale, least = reach_m / np.sqrt(east * east + north * north + 1e-12), BARRED / 2
+        for share in (0.0, -0.35, 0.35, -1.0, 1.0):
+            at = x + east * scale * share, y + north * scale * share, z
+            bends = 1 - _cosine(before, at, after)
+            if not is_held[index - 1]:
+                bends += 1 - _cosine(_peg(old, index - 2), before, at)
+            if not is_held[index + 1]:
+                bends += 1 - _cosine(at, after, _peg(old, index + 2))
+            cost = _BEND_COST * limits.step_m * bends
+            for end in (before, after):
+                cost += move_cost(land, limits, end, at, least - cost)
+            if cost < least:
+                least, pegs[index, 0], pegs[index, 1] = cost, (x + at[0]) / 2, (y + at[1]) / 2
 
 
 def _with_bulbs(pegs: np.ndarray, limits: Limits) -> np.ndarray:
@@ -80,9 +104,12 @@ def _spline(pegs: np.ndarray) -> np.ndarray:
     return np.r_[points.T.ravel(), pegs[-1]]
 
 
-def curve_through(
-    pegs: np.ndarray, limits: Limits, grid: Grid, height: np.ndarray, toll: np.ndarray
-) -> np.ndarray:
-    """Return a smooth line along pegs, which are x + iy in metres. Its points are uneven."""
-    pegs = _eased(_divided(pegs, limits.step_m), grid, height, toll)
-    return clamp_to_map(_spline(_with_bulbs(pegs, limits)), grid)
+def curve_through(pegs: np.ndarray, land: Land, limits: Limits) -> np.ndarray:
+    """Return a smooth line along pegs, which are rows of x, y and z. Its points are uneven."""
+    finest_m = max(1.5 / land.per_cell, 2.5 * limits.hairpin_radius_m)
+    spacing_m = limits.step_m / min(max(round(limits.step_m / finest_m), 1), 3)
+    pegs = _divided(pegs, spacing_m)
+    is_held = np.r_[True, _turns(places_of(pegs)).real < HAIRPIN_COSINE, True]
+    for reach in _REACHES:
+        _ease(land, limits, pegs, is_held, reach * spacing_m)
+    return _spline(_with_bulbs(places_of(pegs), limits))

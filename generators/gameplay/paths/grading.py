@@ -13,6 +13,7 @@ least 0.01. The over-relaxation factor 1.3 and the other constants are set by ey
 import numpy as np
 from scipy import sparse
 
+from ...algorithms.planar.polylines import clamp_to_map, wrap_onto_map
 from ...core.grid import Grid
 from ...core.jit import kernel
 
@@ -20,7 +21,7 @@ from ...core.jit import kernel
 _TARGET, _ACCEPTED = 0.93, 0.97
 _MOST_SWEEPS = 20_000
 # After each so many sweeps, soft bounds give way by this much.
-_PATIENT_SWEEPS, _YIELD_M = 40, 0.5
+_PATIENT_SWEEPS, _YIELD_M = 150, 0.5
 
 # How heights at n points are interpolated: flat indices of vertices [n, k], and weights [n, k].
 Weights = tuple[np.ndarray, np.ndarray]
@@ -46,6 +47,12 @@ def lattice_weights(grid: Grid, places: np.ndarray) -> list[Weights]:
 def heights_at(values: np.ndarray, weights: Weights) -> np.ndarray:
     """Interpolate the vertices' `values` at the points that `weights` describes."""
     return (values.ravel()[weights[0]] * weights[1]).sum(axis=1)
+
+
+def values_at(values: np.ndarray, grid: Grid, places: np.ndarray) -> np.ndarray:
+    """Interpolate a map bilinearly at places, which may lie off it."""
+    places = wrap_onto_map(clamp_to_map(places, grid), grid)
+    return heights_at(values, lattice_weights(grid, places)[1])
 
 
 @kernel

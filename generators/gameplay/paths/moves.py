@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.jit import leaf_kernel
+from ...core.jit import inline_kernel, leaf_kernel
 
 # The deepest cut and the highest fill that a path is planned with.
 OPEN_M = 7.0
@@ -26,7 +26,7 @@ BARRED = 1e20
 HAIRPIN_COSINE = 0.1
 # The depth of cut or fill that doubles the cost of a path.
 _EARTHWORK_M = 2.0
-_TUNNEL_COST, _VIADUCT_COST, _PIER_COST, _PORTAL_COST = 110.0, 60.0, 1.5, 1500.0
+_TUNNEL_COST, _VIADUCT_COST, _PIER_COST, _PORTAL_COST = 50.0, 35.0, 1.0, 800.0
 # In steps: the cost of a turn for each squared radian, and of a hairpin.
 _TURN_COST, _HAIRPIN_COST = 4.0, 16.0
 # A toll from which not even a structure may pass for less.
@@ -56,15 +56,23 @@ class Limits(NamedTuple):
 
 
 @leaf_kernel
+def _onto_axis(place: float, period: float, wraps: bool) -> tuple[float, bool]:
+    """Return a coordinate wrapped or clamped onto the map, and whether it lay beyond an edge."""
+    if wraps:
+        place -= period * np.floor(place / period)
+    return min(max(place, 0.0), period), not -1e-6 <= place <= period + 1e-6
+
+
+@inline_kernel
 def probe(land: Land, x: float, y: float) -> tuple[float, float, float, float, float]:
     """Return the ground's height, its slopes along x and y, its cell's twist, and the toll."""
     rows, columns = land.height.shape
     u, v = x * land.per_cell, y * land.per_cell
     outside = False
     if not (0 <= u <= columns - 1 and 0 <= v <= rows - 1):
-        u, v = u % (columns - 1) if land.wraps_x else u, v % (rows - 1) if land.wraps_y else v
-        outside = not (-1e-6 <= u <= columns - 1 + 1e-6 and -1e-6 <= v <= rows - 1 + 1e-6)
-        u, v = min(max(u, 0.0), columns - 1.0), min(max(v, 0.0), rows - 1.0)
+        u, beyond_x = _onto_axis(u, columns - 1.0, land.wraps_x)
+        v, beyond_y = _onto_axis(v, rows - 1.0, land.wraps_y)
+        outside = beyond_x or beyond_y
     column, row = np.uint32(min(int(u), columns - 2)), np.uint32(min(int(v), rows - 2))
     toll = BARRED if outside else float(land.toll[np.uint32(v + 0.5), np.uint32(u + 0.5)])
     u, v, first = u - column, v - row, np.float64(land.height[row, column])
@@ -75,7 +83,7 @@ def probe(land: Land, x: float, y: float) -> tuple[float, float, float, float, f
     return height, east * land.per_cell, (north + twist * u) * land.per_cell, twist, toll
 
 
-@leaf_kernel
+@inline_kernel
 def move_cost(
     land: Land,
     limits: Limits,

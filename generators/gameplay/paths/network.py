@@ -9,9 +9,9 @@ algorithm), plus some loops. The toll for a metre of level travel is:
         + _LAKE_COST * lake + _PROTECTED_COST * protected + _SHORE_COST * shore + _ICE_COST * ice
 
 S is the slope as rise over run, and noise lies between -1 and 1. `gorge`, `banks`, `wet`, `lake`,
-`protected`, `shore` and `ice` run from 0 to 1, and `shore` applies only in a world with regions. All but
-the mainland is impassable. moves.py adds the costs of climbing, earthworks and turns. All
-weights are set by eye.
+`protected`, `shore` and `ice` run from 0 to 1, and `shore` applies only in a world with
+regions. All but the mainland is impassable. moves.py adds the costs of climbing, earthworks and
+turns. All weights are set by eye.
 """
 
 from typing import NamedTuple
@@ -21,7 +21,7 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from ...algorithms.noise.perlin import perlin
 from ...algorithms.planar.distances import distance_transform
-from ...algorithms.planar.polylines import resample
+from ...algorithms.planar.polylines import clamp_to_map, resample
 from ...core import portable
 from ...core.filtering import maximum_filter_3x3
 from ...core.grid import blur, resample_nearest, smoothstep
@@ -32,7 +32,7 @@ from ...schema.play_tables import NONE
 from ...schema.protection import protected
 from ...schema.water import Water
 from ..common.planning_grid import PlanningGrid
-from .curves import values_at
+from .grading import values_at
 from .moves import BARRED
 from .routing import Router
 from .settings import PathSettings
@@ -42,7 +42,7 @@ _RIVER_COST, _LAKE_COST, _SHORE_COST, _ICE_COST, _PROTECTED_COST = 60, 80, 25, 8
 # A link that costs this many times the median makes no loop, unless `paths.loops` is 1.
 _MAX_LOOP_COST = 3.5
 # The search goes on for loops up to this many times the cost at which it has joined all hubs.
-_PATIENCE = 1.8
+_PATIENCE = 1.5
 # The greatest resolution at which the search reads the land.
 _FINEST_SEARCH = 1025
 
@@ -146,6 +146,7 @@ def connect(
     found, wander = {}, _wander(settings, plan, hubs, seed)
     for pair in _choose_links(costs, territory.flat[plan.index(hubs)], linked, settings.loops):
         pegs = router.pegs(*pair)
-        pegs[1:-1] += values_at(wander, plan.grid, pegs[1:-1])
-        found[pair] = resample(router.curve(pegs), plan.fine.cell_m)[0]
+        line = router.curve(pegs)
+        line[1:-1] += values_at(wander, plan.grid, line[1:-1])
+        found[pair] = resample(clamp_to_map(line, plan.fine), plan.fine.cell_m)[0]
     return found

@@ -5,12 +5,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...algorithms.planar.polylines import resample, unwrap_near
+from ...algorithms.planar.distances import distance_to_segments
+from ...algorithms.planar.polylines import clamp_to_map, resample
 from ...core import portable
 from ...core.errors import OrogenError
 from ...core.filtering import maximum_filter_3x3
 from ...core.grid import Grid, resample_nearest, steepness
 from ...core.stage import Arrays
+from ...schema.play_tables import places_of
 from .curves import curve_through
 from .moves import BARRED, Land, Limits
 from .search import Bins, States, search, way_back
@@ -19,7 +21,7 @@ from .settings import PathSettings
 # The fraction of the maximum grade that the search uses. The rest is a margin for the curves.
 _GRADE_FRACTION = 0.76
 # The side of a square of the search, unless the map is small or too many bins would come of it.
-_SQUARE_M, _FEWEST_SQUARES, _MOST_BINS = 24, 64, 300_000
+_SQUARE_M, _FEWEST_SQUARES, _MOST_BINS = 24, 64, 220_000
 # A step's length in squares, and the longest tunnel or viaduct in steps.
 _STEP_SQUARES, _SPAN_STEPS = 1.2, 14
 _HEADINGS = 20
@@ -27,7 +29,7 @@ _HEADINGS = 20
 _HAIRPIN_WIDTHS, _HAIRPIN_CELLS = 2.2, 0.3
 # While some hubs stay apart, the search is repeated with the grade this many times as steep.
 _CONCESSIONS = 1, 2, 6, 30
-_WATER_TOLL, _AVOIDED_TOLL = 30, 1000
+_WATER_TOLL, _RETRACING_TOLL, _AVOIDED_TOLL = 30, 30, 1000
 
 
 @dataclass
@@ -125,15 +127,17 @@ class Router:
         }
 
     def pegs(self, one: int, other: int) -> np.ndarray:
-        """Return the corners of the way between two hubs of the last `link`."""
+        """Return the x, y and z of the corners of the way between two hubs of the last `link`."""
         states = self._states
         first = way_back(states, states.link_state[one, other])[::-1]
         second = way_back(states, states.link_state[other, one])
-        return np.r_[first, second + (unwrap_near(first[-1], second[:1], self.grid) - second[:1])]
+        gap = (second[0] - first[-1])[:2]
+        second[:, :2] += np.array(self.grid.shortest(*gap)) - gap
+        return np.vstack([first, second])
 
     def curve(self, pegs: np.ndarray) -> np.ndarray:
         """Return a smooth line along some pegs. Its points are uneven."""
-        return curve_through(pegs, self.limits, self.grid, self.height, self.toll)
+        return clamp_to_map(curve_through(pegs, self._land, self.limits), self.grid)
 
 
 def route_through(
@@ -142,15 +146,24 @@ def route_through(
     """Return a line through `points` in their order, for a road with a surface of its own.
 
     Points and line are x + iy in metres from the grid's first sample. `arrays` holds `height` and
-    `water_depth`. The line keeps off the samples in `avoided` if it can.
+    `water_depth`. `avoided` is 1 where the line must keep off if it can, and 0.001 where a metre
+    costs double.
     """
     ground, slope = arrays["height"] + arrays["water_depth"], steepness(arrays["height"], grid)
     toll = 1 + (0.3 * settings.width_m * slope.clip(max=3)) ** 2
     toll += _WATER_TOLL * (arrays["water_depth"] > 0) + _AVOIDED_TOLL * avoided
-    router, parts = Router(settings, grid, ground, toll), [points[:1]]
+    parts: list[np.ndarray] = []
     for ends in pairwise(points):
-        if not router.link(np.array(ends), patience=1.2):
+        router = Router(settings, grid, ground, toll)
+        if not router.link(np.array(ends), patience=1):
             raise OrogenError("No way was found between two points of a road.")
         pegs = router.pegs(0, 1)
-        parts.append(pegs[1:] + (parts[-1][-1] - pegs[0]))
-    return resample(router.curve(np.concatenate(parts)), min(grid.cell_m, settings.width_m))[0]
+        if parts:
+            pegs[:, :2] += parts[-1][-1, :2] - pegs[0, :2]
+        parts.append(pegs[bool(parts) :])
+        # Keep the next leg from running back along this one.
+        leg, clear_m = places_of(pegs), max(3 * settings.width_m, router.limits.step_m)
+        beside = distance_to_segments(grid, leg[:-1], leg[1:], clear_m, grid.cell_m) < 0
+        at_end = distance_to_segments(grid, leg[-1:], leg[-1:], 2 * clear_m, grid.cell_m) < 0
+        toll = toll + _RETRACING_TOLL * (beside & ~at_end)
+    return resample(router.curve(np.vstack(parts)), min(grid.cell_m, settings.width_m))[0]

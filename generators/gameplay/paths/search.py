@@ -15,11 +15,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ...algorithms.planar.heap import pop, sift_up
-from ...core.jit import kernel, leaf_kernel
-from .moves import BARRED, OPEN_M, Land, Limits, move_cost, probe, turn_cost
+from ...core.jit import inline_kernel, kernel, leaf_kernel
+from .moves import BARRED, HAIRPIN_COSINE, OPEN_M, Land, Limits, move_cost, probe, turn_cost
 
-# The columns of a state: its place, its height and its heading as a unit vector.
-_X, _Y, _Z, _EAST, _NORTH = range(5)
+# The columns of a state: its place, its height and its heading as a unit vector, and the steps since
+# its last hairpin.
+_X, _Y, _Z, _EAST, _NORTH, _LEG = range(6)
+# The fewest steps between two hairpins.
+_SHORTEST_LEG = 3
 # What a move costs in another hub's territory, as a factor.
 _TRESPASS_FACTOR = 5.0
 # The deepest cut or fill at the end of a step.
@@ -62,7 +65,7 @@ class States(NamedTuple):
     link_state: np.ndarray
 
 
-@leaf_kernel
+@inline_kernel
 def _square(bins: Bins, x: float, y: float) -> int:
     rows, columns = bins.territory.shape
     row, column = int(np.floor(y * bins.per_y)), int(np.floor(x * bins.per_x))
@@ -103,7 +106,7 @@ def _link(
             states.link_state[own, theirs], states.link_state[theirs, own] = here, there
 
 
-@leaf_kernel
+@inline_kernel
 def _offer(
     land: Land,
     limits: Limits,
@@ -130,9 +133,10 @@ def _offer(
         there += 2 * min(max(band, 0), count // 2 - 1) + (east * rise_y > north * rise_x)
     if states.slots[there] == _SETTLED:
         return size
-    total = states.cost[here]
+    total, cosine = states.cost[here], 1.0
     if states.parent[here] >= 0:
-        total += turn_cost(limits, rows[here, _EAST] * east + rows[here, _NORTH] * north, slope)
+        cosine = rows[here, _EAST] * east + rows[here, _NORTH] * north
+        total += turn_cost(limits, cosine, slope)
     # Charge in advance for the earthwork that it will take to get back to the ground.
     total += 0.1 * (z - height) ** 2 * limits.step_m
     if total + length * min(toll, 1.0) / 2 >= states.cost[there]:
@@ -145,6 +149,7 @@ def _offer(
         return size
     rows[there, _X], rows[there, _Y], rows[there, _Z] = x, y, z
     rows[there, _EAST], rows[there, _NORTH] = east, north
+    rows[there, _LEG] = rows[here, _LEG] * (cosine >= HAIRPIN_COSINE) + 1
     states.cost[there], states.parent[there], states.owner[there] = total, here, states.owner[here]
     if states.slots[there] == _UNSEEN:
         states.slots[there], size = size, size + 1
@@ -152,7 +157,7 @@ def _offer(
     return size
 
 
-@leaf_kernel
+@inline_kernel
 def _span_length(
     land: Land, limits: Limits, start: tuple[float, float, float], east: float, north: float
 ) -> float:
@@ -172,7 +177,7 @@ def _span_length(
     return 0.0
 
 
-@leaf_kernel
+@inline_kernel
 def _list_steps(
     land: Land,
     limits: Limits,
@@ -213,13 +218,13 @@ def _list_steps(
 
 
 @kernel
-def _all_linked(link_cost: np.ndarray, linked: int) -> bool:
-    """Tell whether links join all hubs. The first `linked` count as joined."""
+def _all_linked(link_cost: np.ndarray, linked: int, most: float) -> bool:
+    """Tell whether links under the cost `most` join all hubs. The first `linked` count as joined."""
     reached = np.arange(len(link_cost)) < max(linked, 1)
     for _ in range(len(reached) - max(linked, 1)):
         for hub in range(linked, len(reached)):
             for other in range(len(reached)):
-                reached[hub] |= reached[other] and link_cost[hub, other] < BARRED
+                reached[hub] |= reached[other] and link_cost[hub, other] < most
     return bool(reached.all())
 
 
@@ -240,6 +245,7 @@ def _search(
         state = bins.first[-1] + hub
         x, y = rows[state, _X], rows[state, _Y]
         rows[state, _Z], rows[state, _EAST], rows[state, _NORTH] = probe(land, x, y)[0], 1, 0
+        rows[state, _LEG] = _SHORTEST_LEG
         states.cost[state], states.owner[state], states.slots[state] = 0, hub, hub
         states.heap[hub], homes[hub] = state, bins.territory.flat[_square(bins, x, y)]
     while size and states.cost[states.heap[0]] <= last_cost:
@@ -262,7 +268,8 @@ def _search(
                     _link(land, limits, bins, states, here, square, slope)
 
         # Only a hub, or a state on a slope, has cause to turn back.
-        widest = len(turns) // 2 if is_hub or slope > limits.grade else len(turns) // 5
+        may_turn = slope > limits.grade and state[_LEG] >= _SHORTEST_LEG
+        widest = len(turns) // 2 if is_hub or may_turn else len(turns) // 5
         count = _list_steps(land, limits, state, turns, widest, moves)
         # Each state looks for a span straight ahead, and one of a few turns to one side.
         for ray in range(2):
@@ -279,9 +286,15 @@ def _search(
         for index in range(count):
             move = moves[index, 0], moves[index, 1], moves[index, 2]
             size = _offer(land, limits, bins, states, here, move, slope, homes[own], size)
-        if last_cost == BARRED and settled % 512 == 0 and _all_linked(states.link_cost, linked):
+        # No link can get cheaper once it costs less than twice as much as the present state.
+        is_due = last_cost == BARRED and settled % 512 == 0
+        if is_due and _all_linked(states.link_cost, linked, 2 * states.cost[here]):
             last_cost = min(patience * states.cost[here], BARRED / 2)
-    return _all_linked(states.link_cost, linked)
+    if size:
+        # Dearer links are only the first that were seen, such as a tunnel under a good pass.
+        costs = states.link_cost.ravel()
+        costs[costs > 2.2 * last_cost] = BARRED
+    return _all_linked(states.link_cost, linked, BARRED)
 
 
 def search(
@@ -303,7 +316,7 @@ def search(
         return np.full(shape, value, np.int32)
 
     states = States(
-        rows=np.empty((count, 5)),
+        rows=np.empty((count, 6)),
         cost=np.full(count, BARRED),
         parent=integers(count),
         owner=integers(count),
@@ -320,8 +333,8 @@ def search(
 
 
 def way_back(states: States, state: int) -> np.ndarray:
-    """Return x + iy of a state and of those before it, back to its hub."""
+    """Return the x, y and z of a state and of those before it, back to its hub."""
     chain = [state]
     while states.parent[chain[-1]] >= 0:
         chain.append(states.parent[chain[-1]])
-    return states.rows[chain, _X] + 1j * states.rows[chain, _Y]
+    return states.rows[chain, :_EAST]

@@ -23,9 +23,8 @@ from ...core.stage import Arrays
 from ...schema.water import Water
 from .built import BuiltNetwork, with_decks
 from .crossings import crossing_mask
-from .curves import values_at
 from .design import Profiler
-from .grading import heights_at, lattice_weights, limit_grade
+from .grading import heights_at, lattice_weights, limit_grade, values_at
 from .profile import Network
 from .settings import PathSettings
 
