@@ -16,6 +16,8 @@ from ...schema.water import Water
 from ...terrain.derivatives import terrain_derivatives
 from ...terrain.water.stage import drainage_fields
 from ..common.planning_grid import PlanningGrid
+from ..pins.routes import clear_of_gates, on_dry_land, pads, with_pinned_paths
+from ..pins.table import PINS
 from .building import build_paths
 from .network import Route, connect
 from .settings import PathSettings
@@ -36,7 +38,7 @@ def _plan_routes(settings: PathSettings, plan: PlanningGrid, sites: Any, seed: i
         routes += [Route(line, Way.PATH, a + 1, b + 1) for (a, b), line in lines.items()]
     towns, hub_towns = np.flatnonzero(sites.kind == Site.TOWN), np.full(len(hubs), NONE)
     founded, regional = towns[sites.year[towns] != NONE], towns[sites.year[towns] == NONE]
-    hub_towns[sites.region[regional].astype(int) - 1] = regional
+    hub_towns[sites.region[regional[::-1]].astype(int) - 1] = regional[::-1]
     if len(founded) and len(ends := np.r_[hub_towns, founded]) > 1:
         lines = connect(settings, plan, np.r_[hubs, places[founded]], seed, linked=len(hubs))
         years = np.r_[np.zeros(len(hubs)), sites.year[founded]]
@@ -45,10 +47,12 @@ def _plan_routes(settings: PathSettings, plan: PlanningGrid, sites: Any, seed: i
             for (a, b), line in lines.items()
         ]
         routes += sorted(roads, key=lambda road: road.year)
+    routes = with_pinned_paths(settings, plan, routes, seed)
     main = [each.line for each in routes]
     for town in towns:
         random = np.random.default_rng(derive_seed(seed, f"town {town}"))
         lines_in_town = streets(places[town], float(sites.radius_m[town]), main, plan.fine, random)
+        lines_in_town = on_dry_land(lines_in_town, places[town], plan)
         routes += [Route(line, Way.STREET, town, town, sites.year[town]) for line in lines_in_town]
     return routes
 
@@ -57,9 +61,10 @@ def _run(settings: PathSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
     sites = SITES.read(arrays)
     if not len(REGIONS.read(arrays)) and not len(sites):
         return {}
-    if not (routes := _plan_routes(settings, PlanningGrid(grid, arrays), sites, seed)):
+    plan = clear_of_gates(PlanningGrid(grid, arrays))
+    if not (routes := _plan_routes(settings, plan, sites, seed)):
         return {}
-    lines, towns = [each.line for each in routes], sites[sites.kind == Site.TOWN]
+    lines, towns = [each.line for each in routes], pads(plan)
     built = build_paths(settings, grid, arrays, lines, protected(grid, arrays), towns)
     if (place := built.fault) is not None:
         raise OrogenError(
@@ -95,7 +100,7 @@ PATH_STAGE = Stage(
     settings=(PathSettings,),
     reads=(
         *("region", "ice_depth", "work.springs", "work.inflow", "coarse.runoff_rain"),
-        *(REGIONS.name, SITES.name, PROTECT_MASK),
+        *("work.unmasked_region", REGIONS.name, SITES.name, PINS.name, PROTECT_MASK),
     ),
     updates=_CHANGED,
     reshapes_finished_land=True,
