@@ -48,7 +48,7 @@ def _regions(grid: Grid, arrays: Arrays) -> Iterator[Feature]:
             "difficulty": Difficulty(int(row.difficulty)).key,
             "score": to_json_floats(row.score),
             "lock": int(row.lock),
-            "neighbours": sorted(set(ends[:, ::-1][ends == number].tolist())),
+            "neighbours": sorted(set(ends[:, ::-1][ends == number].tolist()) - {number}),
             "points": to_json_floats(next(iter(rings.get(number, [])), [])),
         }
 
