@@ -80,7 +80,8 @@ def _sections(road: PavedLine, ground: Ground) -> _Sections:
     is_portal = np.convolve(is_buried, np.ones(5))[2:-2] > 0
     over_m = np.max([over_m, between_m[1:], between_m[:-1]], axis=0) * ~is_portal
     along_m = arc_lengths(line)
-    z = z + _ramped(over_m - LIFT_M / 2, along_m) + LIFT_M + _STEP_M * (road.number % _STEPS)
+    level = road.number % _STEPS + 0.5 * along_m / along_m[-1]
+    z = z + _ramped(over_m - LIFT_M / 2, along_m) + LIFT_M + _STEP_M * level
     found = _Sections(line, left, z, along_m, ~is_clear)
     return found if is_closed else _with_ramps(found)
 

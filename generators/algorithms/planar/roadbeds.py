@@ -3,11 +3,11 @@
 1. Each road gets a level bed with banks (earthworks.py). Their rise over run starts at
    _BANK + _BANK_PER_SLOPE * S on land of slope S: earth on gentle land, and cut rock on steep land.
 2. Where cells are wider than the road, the bed falls between the samples. So the corners of the
-   cells that it crosses move toward the road's height, by the mean of what is left to do.
+   cells that it crosses move toward the road's height, by rounds of weighted least squares.
 3. Last, each corner sinks by the most that the drawn ground in its cells stands over the road.
 
 A sample's result does not depend on the part of the map that is worked out, except within `REACH`
-samples of its edge. All constants are set by eye.
+samples of its edge, or more with more `rounds`. All constants are set by eye.
 """
 
 from typing import NamedTuple
@@ -16,12 +16,16 @@ import numpy as np
 
 from ...core import portable
 from ...core.grid import Grid
+from ...core.jit import kernel
+from ..mesh.render_mesh import compact_indices
 from .distances import segment_spans
 from .earthworks import cut_and_fill
 
 # The rounds of steps 2 and 3. Each reaches one sample further.
 _FITS, _SINKS = 2, 3
 REACH = _FITS + _SINKS
+# How much more ground over the road counts than ground under its centre line.
+_BURIED = 8.0
 # The level strip on each side of a road, and the greatest width of a bank.
 VERGE_M, BANK_M = 0.6, 16
 _BANK, _BANK_PER_SLOPE = 0.4, 1.3
@@ -77,35 +81,54 @@ def probes_of(beds: Beds, spacing_m: float) -> Probes:
     return Probes(own.repeat(len(across)), offset.ravel(), z.repeat(len(across)), is_fitted.ravel())
 
 
+@kernel
+def _fit(
+    z: np.ndarray,
+    bounds: np.ndarray,
+    corners: np.ndarray,
+    weights: np.ndarray,
+    wanted: np.ndarray,
+    is_fitted: np.ndarray,
+    rounds: int,
+) -> None:
+    """Do steps 2 and 3 in place. Each round reads only the heights that the last one left."""
+    for step in range(rounds + _SINKS):
+        # The constant keeps a corner that the road only grazes from moving far.
+        moves, totals = np.zeros(len(z)), np.full(len(z), 0.05 if step < rounds else 1.0)
+        for probe in range(len(wanted)):
+            excess, reach = -wanted[probe], 0.0
+            for k in range(3):
+                at, weight = corners[probe, k], weights[probe, k]
+                excess += weight * z[at]
+                reach += weight * min(2 * weight, 1) * (z[at] > bounds[0, at])
+            for k in range(3):
+                at, weight = corners[probe, k], weights[probe, k]
+                if step < rounds:
+                    weight *= _BURIED if excess > 0 else is_fitted[probe]
+                    moves[at] += weight * excess
+                    totals[at] += weight
+                else:
+                    # The corners that can still sink remove the excess between them.
+                    moves[at] = max(moves[at], min(2 * weight, 1) * excess / max(reach, 0.2))
+        for at in range(len(z)):
+            z[at] = min(max(z[at] - moves[at] / totals[at], bounds[0, at]), bounds[1, at])
+
+
 def fitted(
-    heights: np.ndarray, corners: np.ndarray, weights: np.ndarray, probes: Probes, bounds: Bounds
+    heights: np.ndarray,
+    under: tuple[np.ndarray, np.ndarray],
+    probes: Probes,
+    bounds: Bounds,
+    rounds: int,
 ) -> np.ndarray:
     """Return the flat heights of a mesh's vertices after steps 2 and 3, within flat `bounds`.
 
-    `corners` and `weights`, both [probe, 3], say where each probe lies on the mesh.
+    `under` holds the corners and the weights, both [probe, 3], of each probe's place on the mesh.
     """
-    used, index = np.unique(corners.ravel(), return_inverse=True)
-    corners, z = index.reshape(corners.shape), heights[used].astype(float)
-    lowest, highest = (np.broadcast_to(each, heights.shape)[used] for each in bounds)
-
-    def blend(values: np.ndarray) -> np.ndarray:
-        parts = values * weights
-        return (parts[:, 0] + parts[:, 1] + parts[:, 2])[:, None]
-
-    shares = weights * probes.is_fitted[:, None]
-    # The constant keeps a corner that the road only grazes from moving far.
-    totals = np.bincount(index, shares.ravel(), len(z)) + 0.05
-    for _ in range(_FITS):
-        excess_m = blend(z[corners]) - probes.z[:, None]
-        z -= np.bincount(index, (shares * excess_m).ravel(), len(z)) / totals
-        z = z.clip(lowest, highest)
-    for _ in range(_SINKS):
-        # Corners that can still sink do so by their weights, which together removes the excess.
-        pull, sunk = np.minimum(2 * weights, 1) * (z > lowest)[corners], np.zeros(len(z))
-        pull *= (blend(z[corners]) - probes.z[:, None]) / blend(pull).clip(0.2)
-        np.maximum.at(sunk, index, pull.ravel())
-        z = np.maximum(z - sunk, lowest)
-    heights = heights.copy()
+    used, corners = compact_indices(under[0])
+    limits = np.array([np.broadcast_to(each, heights.shape)[used] for each in bounds], float)
+    z, heights = heights[used].astype(float), heights.copy()
+    _fit(z, limits, corners, under[1], probes.z, probes.is_fitted, rounds)
     heights[used] = z
     return heights
 
@@ -129,6 +152,7 @@ def graded_to_roads(
     part: tuple[range, range],
     beds: Beds,
     bounds: Bounds = (-np.inf, np.inf),
+    rounds: int = _FITS,
 ) -> np.ndarray:
     """Return the heights on some rows and columns of `grid`, cut and filled to the beds.
 
@@ -163,4 +187,4 @@ def graded_to_roads(
     under = on_lattice(places[inside], cells.columns)
     probes = Probes(*(each[inside] for each in probes))
     flat = np.ravel(bounds[0]), np.ravel(bounds[1])
-    return fitted(height.ravel(), *under, probes, flat).reshape(height.shape)
+    return fitted(height.ravel(), under, probes, flat, rounds).reshape(height.shape)

@@ -37,6 +37,8 @@ from .road_ends import Surroundings
 
 # The most that any sample is cut or filled.
 DEEPEST_M = 10
+# The rounds in which the land is fitted to a road.
+_ROUNDS = 10
 # Land beside water is not cut lower than this over it.
 _FREEBOARD_M = 0.05
 # A sample that is this near to a house, in cells, may be a corner of the ground under it.
@@ -87,7 +89,9 @@ def _graded(site: Worksite, area: Area, beds: Beds, earlier: list[PavedLine]) ->
     maps, tile = site.draft.maps, area.grown(REACH)
     before, kept = tile.take(maps["height"]), _kept_land(site, tile, earlier)
     bounds = np.where(kept, before, _lowest(site, tile)), np.where(kept, before, before + DEEPEST_M)
-    height = graded_to_roads(before, tile.take(maps["slope"]), site.grid, tile.spans, beds, bounds)
+    height = graded_to_roads(
+        before, tile.take(maps["slope"]), site.grid, tile.spans, beds, bounds, _ROUNDS
+    )
     return height[REACH:-REACH, REACH:-REACH]
 
 
@@ -108,7 +112,7 @@ def _graded_facets(site: Worksite, area: Area, beds: Beds, earlier: list[PavedLi
     room_m[0, inside] = sample_at(_lowest(site, area) - site.maps(area)["height"], area.own, own)
     room_m[1, inside] = DEEPEST_M
     room_m[:, same[facets.triangles[facets.under(kept.real, kept.imag)]]] = 0
-    rise = fitted(z, same[corners], weights, probes, (z + room_m[0], z + room_m[1])) - z
+    rise = fitted(z, (same[corners], weights), probes, (z + room_m[0], z + room_m[1]), _ROUNDS) - z
     vertices[:, 2] += rise[same]
     return vertices
 

@@ -149,11 +149,14 @@ class Course:
         profile = Network(grid, [line], 0).balanced(ground, 0.9 * self.road.max_grade)
         is_open = np.isin(sample_at(maps["water_kind"], grid, on), (Water.SEA, Water.LAKE))
         spans = np.bincount(ndimage.label(is_open)[0])[1:]
+        heading = np.diff(leg) / (runs_m := np.diff(arc_lengths(leg)).clip(1e-6))
+        turns = portable.absolute(np.diff(heading)) / runs_m[1:]
         beside_m = np.minimum(arc_lengths(leg), arc_lengths(leg[::-1])[::-1])
         return bool(
             abs(profile - ground).max() <= _DEEPEST_M
             and abs(profile - ground)[[0, -1]].max() <= _AT_ENDS_M
             and spans.max(initial=0) * self._spacing_m <= _LONGEST_BRIDGE_M
+            and turns.max(initial=0) * self.road.width_m <= 1
             and slope.max() <= _STEEPEST_DEGREES
             and not (sample_at(self._avoided(area), grid, on) & (beside_m > 2 * grid.cell_m)).any()
         )
