@@ -17,6 +17,7 @@ from ..schema.play_tables import PEOPLES
 from ..views.lines import shown_year
 from ..views.materials import under_roads
 from ..views.pavement import pavement_pieces
+from ..views.road_materials import road_entries, split_by_material
 from ..views.waters import palette_of
 from .own_objects import OwnObject
 from .prototypes import ModelPart
@@ -70,10 +71,17 @@ def with_roads(world: World, facets: Geometry | None) -> tuple[World, Geometry |
 
 def road_objects(world: World) -> tuple[OwnObject, ...]:
     """Return the pavement in pieces, each about its own middle so that a game can stream them."""
-    found = []
+    found, sets = [], world.material_files.sets
+    textures = {key: sets[key].albedo for key in road_entries(world) if key in sets}
     for number, (path, mesh) in enumerate(pavement_pieces(world)):
         matrix = np.eye(4)
         matrix[:3, 3] = middle = np.rint(mesh.vertices.mean(axis=0))
-        part = ModelPart(replace(mesh, vertices=mesh.vertices - middle), paving_texture())
-        found.append(OwnObject(f"pavement {number} of path {path}", [[part]], matrix))
+        parts = [
+            ModelPart(
+                replace(each, vertices=each.vertices - middle),
+                textures.get(key) if key else paving_texture(),
+            )
+            for key, each in split_by_material(world, mesh).items()
+        ]
+        found.append(OwnObject(f"pavement {number} of path {path}", [parts], matrix))
     return tuple(found)
