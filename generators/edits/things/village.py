@@ -51,12 +51,6 @@ class _Layout(NamedTuple):
     is_joined: bool
 
 
-def _stands(ground: VillageGround, graded: Graded, houses: Houses, size: float) -> np.ndarray:
-    """Tell which houses have dry ground that is even enough for their foundations."""
-    z = ground.heights(graded, points := houses.footprints(size))
-    return (np.ptp(z, axis=1) < UNEVEN_M * size) & ~ground.is_wet(points, z).any(axis=1)
-
-
 def _lay_out(village: Village, ground: VillageGround, survey: Survey, seed: int) -> _Layout | None:
     size, random = survey.size, np.random.default_rng(seed)
     # A house for every 1,100 m² of the circle, at the usual density.
@@ -67,14 +61,17 @@ def _lay_out(village: Village, ground: VillageGround, survey: Survey, seed: int)
     if (well := well_of(survey, plan.streets, plan.heart)) is None:
         return None
     houses = plan_houses(survey, plan.streets, well, count, village.density, random)
-    # Houses that find no footing are given up, and the land is graded afresh without them.
+    houses = houses.take(~ground.is_wet(houses.footprints(size)).any(axis=1))
+    # Houses that find no footing are given up, the worse half at a time, which may make room for
+    # the others. The land is then graded afresh.
     while len(houses.places) >= _FEWEST_HOUSES:
         well = well_among(survey, plan.streets, houses, well)
         streets = trimmed(plan.streets, houses.doors, STEP_M * size)
         graded = ground.graded(houses, streets, well)
-        if (stands := _stands(ground, graded, houses, size)).all():
+        uneven_m = np.ptp(ground.heights(graded, houses.footprints(size)), axis=1)
+        if not len(failing_m := uneven_m[uneven_m >= UNEVEN_M * size]):
             return _Layout(ground, well, streets, houses, graded, is_joined)
-        houses = houses.take(stands)
+        houses = houses.take(uneven_m < np.median(failing_m))
     return None
 
 

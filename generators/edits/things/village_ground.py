@@ -11,7 +11,7 @@ from ...algorithms.planar.distances import distance_to_segments
 from ...algorithms.planar.earthworks import cut_and_fill
 from ...algorithms.planar.polylines import clamp_to_map, unwrap_near, wrap_onto_map
 from ...algorithms.planar.roadbeds import on_lattice
-from ...core.filtering import maximum_filter_3x3
+from ...core.filtering import gaussian, maximum_filter_3x3
 from ...core.grid import Grid
 from ...core.patched import Patched, drawn_heights
 from ...gameplay.sites.buildings import SQUARE_M
@@ -121,9 +121,10 @@ class VillageGround:
         y, x = ((each // self.grid.cell_m).astype(int) for each in (on_map.imag, on_map.real))
         return holes[y.clip(max=len(holes) - 1), x.clip(max=holes.shape[1] - 1)] > 0
 
-    def is_wet(self, places: np.ndarray, z: np.ndarray) -> np.ndarray:
-        """Tell where ground at these heights has water on it, or is too near that to build on."""
+    def is_wet(self, places: np.ndarray) -> np.ndarray:
+        """Tell where the ground is under water, or too little above it. Grading floods none."""
         is_flooded = self._sample("water_depth", places) > 0
+        z = self.heights(Graded(self._height), places)
         return is_flooded | (z < self._between(self._water_m, places) + _FREEBOARD_M / 2)
 
     @cached_property
@@ -149,7 +150,7 @@ class VillageGround:
             "a glacier": self._sample("ice_depth", places) > 0,
             "hollowed by caves": self._is_over_cave(places),
         }
-        is_wet = self.is_wet(places, height)
+        is_wet = self.is_wet(places)
         circle = self.centre, radius_m, self._size
         return Survey(grid, *circle, height, is_wet, bars, self._ways[0])
 
@@ -204,7 +205,13 @@ class VillageGround:
         coarse = Grid(*bounds.shape[1:], stride * self.grid.cell_m)
         under = on_lattice(points * (1 / coarse.cell_m), coarse.columns)
         z = self._between(self._height, points)
-        rise = rises(under, z, demands.most_m, bounds.reshape(2, -1)).reshape(coarse.shape)
+
+        def smoothed(rise: np.ndarray) -> np.ndarray:
+            return gaussian(rise.reshape(coarse.shape).astype(np.float32), 0.7, coarse.wrap).ravel()
+
+        rise = rises(under, z, demands.most_m, bounds.reshape(2, -1), smoothed).reshape(
+            coarse.shape
+        )
         if stride > 1:
             rise = drawn_heights(Patched(coarse, rise), self._places.ravel())
         return self._within_bounds(self._height + rise.reshape(self.grid.shape))

@@ -5,6 +5,7 @@ The demands are met one after another, again and again, by the smallest move of 
 their points (Kaczmarz's method). So it works alike on cells of any size and on low-poly facets.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -18,8 +19,9 @@ from .streets import Street
 # At scale 1: the most that any vertex moves, or on wide cells that share of one.
 _DEEPEST_M, _DEEPEST_CELLS = 5, 0.15
 # What is aimed at: the grade along a street, across it, and from it to a door.
-_GRADE, _CAMBER, _TO_THE_DOOR = 0.14, 0.1, 0.16
-_SWEEPS = 250
+_GRADE, _CAMBER, _TO_THE_DOOR = 0.14, 0.15, 0.22
+# The moves are smoothed between rounds, or they would form a chequer of pits and mounds.
+_ROUNDS, _SWEEPS = 6, 50
 
 
 class Demands(NamedTuple):
@@ -36,8 +38,8 @@ def demands_of(houses: Houses, streets: list[Street], well: complex, size: float
     ring = houses.footprints(size)[:, 1:]
     around = well + 3 * size * np.array([1, 1j])
     parts = [
-        (ring[:, :4].ravel(), ring[:, 4:].ravel(), 0.6 * UNEVEN_M * size),
-        (ring.ravel(), houses.places.repeat(ring.shape[1]), 0.35 * UNEVEN_M * size),
+        (ring[:, :4].ravel(), ring[:, 4:].ravel(), 0.72 * UNEVEN_M * size),
+        (ring.ravel(), houses.places.repeat(ring.shape[1]), 0.4 * UNEVEN_M * size),
         (
             houses.places,
             houses.doors,
@@ -66,15 +68,14 @@ def _relax(
 ) -> None:
     for _ in range(_SWEEPS):
         for demand in range(len(most)):
-            difference, leverage = differences[demand], 0.0
+            difference, leverage = differences[demand], 1e-12
             for index in range(6):
                 vertex, weight = corners[demand, index], weights[demand, index]
                 difference += weight * rise[vertex]
-                if bounds[0, vertex] < bounds[1, vertex]:
-                    leverage += weight * weight
+                # The share keeps a free vertex that a point only grazes from moving far.
+                leverage += weight * weight * (1 if bounds[0, vertex] < bounds[1, vertex] else 0.3)
             excess = difference - min(max(difference, -most[demand]), most[demand])
-            # The constant keeps a vertex that a point only grazes from moving far.
-            move = excess / (leverage + 0.02)
+            move = excess / leverage
             for index in range(6):
                 vertex = corners[demand, index]
                 wanted = rise[vertex] - move * weights[demand, index]
@@ -82,7 +83,11 @@ def _relax(
 
 
 def rises(
-    under: tuple[np.ndarray, np.ndarray], z: np.ndarray, most_m: np.ndarray, bounds: np.ndarray
+    under: tuple[np.ndarray, np.ndarray],
+    z: np.ndarray,
+    most_m: np.ndarray,
+    bounds: np.ndarray,
+    smoothed: Callable[[np.ndarray], np.ndarray] = np.copy,
 ) -> np.ndarray:
     """Return how far each vertex must rise.
 
@@ -91,6 +96,7 @@ def rises(
         z: The present heights of those points.
         most_m: The demands' limits.
         bounds: The least and the greatest rise of each vertex, [2, vertex].
+        smoothed: Returns the rises, blurred over neighbouring vertices.
     """
     corners, weights = (np.hstack(np.split(each, 2)) for each in under)
     weights = weights * [1, 1, 1, -1, -1, -1]
@@ -100,5 +106,7 @@ def rises(
         weights[:, first] += is_same * weights[:, 3 + second]
         weights[is_same, 3 + second] = 0
     differences, rise = np.subtract(*np.split(z.astype(float), 2)), np.zeros(bounds.shape[1])
-    _relax(corners.astype(np.int64), weights, differences, most_m, bounds.astype(float), rise)
+    for _ in range(_ROUNDS):
+        rise = smoothed(rise).clip(*bounds).astype(float)
+        _relax(corners.astype(np.int64), weights, differences, most_m, bounds.astype(float), rise)
     return rise

@@ -13,7 +13,7 @@ from ...core.filtering import gaussian
 from ...core.grid import Grid, smoothstep
 
 # Rise over run: ground needs no terraces below the first, and takes none above the second.
-EASY_SLOPE, STEEPEST_SLOPE = 0.1, 0.65
+EASY_SLOPE, STEEPEST_SLOPE = 0.1, 0.72
 # At scale 1: beyond this, another street makes no difference.
 APART_M = 36
 
