@@ -23,7 +23,7 @@ from ..schema.water import Water, half_width
 from ..terrain.water.channels import channel_depth
 from .cave_waters import WaterPatch
 from .streams import PLUNGE_SPEED, UNDER_SEA_M, Streams, rows_of, velocity
-from .veils import Surface, veils
+from .veils import Surface, upward_quads, veils
 
 # The offsets of the vertices from the left bank to the right, in half-widths, and what is added to
 # them in falling water, which thins out toward its edges.
@@ -166,13 +166,8 @@ def _surface(
 
 
 def _faces(vertices: np.ndarray, ends: np.ndarray) -> np.ndarray:
-    """Return the quads, facing up even inside a tight bend, less those off the land."""
     quads = lattice_quads(ends[-1], len(_ACROSS))
-    quads = quads[~np.isin(quads.min(axis=1) // len(_ACROSS), ends - 1)]
-    a, b, c, d = (vertices[:, :2] @ [1, 1j])[quads.T]
-    area = ((c - a).conj() * (d - b)).imag / 2
-    quads[area < 0] = quads[area < 0, ::-1]
-    return quads[(area != 0) & np.isfinite(vertices[quads, 2]).all(axis=1)]
+    return upward_quads(vertices, quads[~np.isin(quads.min(axis=1) // len(_ACROSS), ends - 1)])
 
 
 def ribbons(

@@ -17,8 +17,6 @@ from ..terrain.water.falls.profile import Profile
 
 UNDER_SEA_M = 0.1
 PLUNGE_SPEED = 4.2
-# Water that sinks straight down this slowly only wets the rock.
-SEEP_SPEED = 0.25
 # A stream of fewer cells than this in width is a ribbon. A wider one would reach the plants on
 # the banks.
 _NARROW_CELLS = 1

@@ -1,8 +1,8 @@
-"""The veil of a tall, sheer waterfall, and the wet rock behind it.
+"""The veil of a tall, sheer waterfall.
 
-The river's own surface lies on the rock. The veil stands off from it, fans out as it falls, and ends
-in a skirt of spray. Its `depth` is how dense the water is, so the material frays it where that is
-low. These serve the look only, and all constants are set by eye.
+The river's own surface lies on the rock. The veil stands off from it, fans out as it falls, and
+ends in a skirt of spray. Its `depth` is how dense the water is, and it fades where that is low. It
+serves the look only, and all constants are set by eye.
 """
 
 from collections.abc import Callable, Iterator
@@ -17,7 +17,7 @@ from ..algorithms.planar.polylines import arc_lengths, clamp_to_map
 from ..core.grid import smoothstep
 from ..terrain.water.course import stretches
 from .cave_waters import WaterPatch
-from .streams import PLUNGE_SPEED, SEEP_SPEED, Streams, rows_of
+from .streams import PLUNGE_SPEED, Streams, rows_of
 
 # From x and y, counted from the map's corner, to a surface as it is drawn, or NaN where it is not.
 Surface = Callable[[np.ndarray, np.ndarray], np.ndarray]
@@ -39,6 +39,14 @@ class _Face(NamedTuple):
     way: complex
     width_m: float
     drop_m: float
+
+
+def upward_quads(vertices: np.ndarray, quads: np.ndarray) -> np.ndarray:
+    """Return the quads, facing up even inside a tight bend, less those off the land."""
+    a, b, c, d = (vertices[:, :2] @ [1, 1j])[quads.T]
+    area = ((c - a).conj() * (d - b)).imag / 2
+    quads[area < 0] = quads[area < 0, ::-1]
+    return quads[(area != 0) & np.isfinite(vertices[quads, 2]).all(axis=1)]
 
 
 def _on(ground: Surface, streams: Streams, places: np.ndarray) -> np.ndarray:
@@ -77,54 +85,39 @@ def _noise(streams: Streams, face: _Face, number: int, across: float, down: floa
     return simplex(x.astype(np.float32), y.astype(np.float32), seed, 1, 2).clip(-2, 2)
 
 
-def _sheet(
-    streams: Streams,
-    ground: Surface,
-    places: np.ndarray,
-    lowest_m: np.ndarray,
-    depth: np.ndarray,
-    speed: float,
-) -> WaterPatch:
-    """Return a lattice at `lowest_m` or on the ground, whichever is higher, with its rim buried."""
-    world = streams.world
-    places = clamp_to_map(places, world.grid)
-    rock_m, is_rim = _on(ground, streams, places), np.ones(places.shape, bool)
-    is_rim[1:-1, 1:-1] = False
-    z = np.where(is_rim, rock_m - _UNDER_M, np.maximum(lowest_m, rock_m + 0.1 * streams.cell_m))
-    vertices = (np.c_[rows_of(places.ravel()), z.ravel()] - world.grid.centre_m).astype(np.float32)
-    quads = lattice_quads(*places.shape)
-    a, b, c, d = places.ravel()[quads.T]
-    area = ((c - a).conj() * (d - b)).imag
-    quads[area < 0] = quads[area < 0, ::-1]
-    used, quads = compact_indices(quads[np.isfinite(vertices[quads, 2]).all(axis=1) & (area != 0)])
-    depth = np.where(is_rim, -_UNDER_M, depth).astype(np.float32).ravel()
-    return vertices[used], quads, depth[used], np.tile(np.float32([0, 0, -speed]), (len(used), 1))
-
-
-def _sheets(streams: Streams, face: _Face, ground: Surface) -> Iterator[WaterPatch]:
+def _shape(streams: Streams, face: _Face) -> tuple[np.ndarray, np.ndarray]:
+    """Return the places [row, column] of a veil, and its density at each."""
     fallen, middle, left = face.fallen, 1 - _ACROSS * _ACROSS, -1j * face.way
     skirt = smoothstep(0.78, 1, fallen) ** 2
     fan_m = min(0.8 * face.width_m + 0.02 * face.drop_m, 0.13 * face.drop_m)
     half_m = 0.62 * face.width_m + fan_m * (1.1 * fallen + 0.9 * skirt)
     half_m = half_m * (1 + 0.13 * _noise(streams, face, 1, 1.2, 3.5) * smoothstep(0, 0.2, fallen))
     centre = face.place + left * 0.2 * fan_m * fallen * _noise(streams, face, 2, 0, 1.6)
-
-    wet_m = (1.25 * half_m + 0.7 * fan_m) * (1 + 0.1 * _noise(streams, face, 3, 2, 2))
-    wetness = middle * (1 + 0.3 * _noise(streams, face, 4, 6, 0.8)) * smoothstep(0, 0.15, fallen)
-    places = centre + left * wet_m * _ACROSS
-    yield _sheet(streams, ground, places, np.array(-np.inf), 0.4 * wetness, SEEP_SPEED)
-
     # Plumes bulge from it, and the water is densest in them.
     plumes = _noise(streams, face, 5, 4.5, 2.2)
     out_m = fan_m * (0.15 + 0.55 * np.sqrt(fallen.clip(0)) + 0.7 * skirt) * (1 + 0.12 * plumes)
-    places = centre + left * half_m * _ACROSS + face.way * out_m * middle
     density = (0.42 - 0.14 * smoothstep(0, 0.6, fallen) + 0.055 * plumes) * middle
-    yield _sheet(streams, ground, places, face.height_m, density, PLUNGE_SPEED)
+    return centre + left * half_m * _ACROSS + face.way * out_m * middle, density
+
+
+def _veil(streams: Streams, face: _Face, ground: Surface) -> WaterPatch:
+    """Return a sheet that hangs before the rock, with its rim buried in it."""
+    grid, (places, density) = streams.world.grid, _shape(streams, face)
+    places = clamp_to_map(places, grid)
+    rock_m, is_rim = _on(ground, streams, places), np.ones(places.shape, bool)
+    is_rim[1:-1, 1:-1] = False
+    clear_m = rock_m + 0.1 * streams.cell_m
+    z = np.where(is_rim, rock_m - _UNDER_M, np.maximum(face.height_m, clear_m))
+    vertices = (np.c_[rows_of(places.ravel()), z.ravel()] - grid.centre_m).astype(np.float32)
+    used, quads = compact_indices(upward_quads(vertices, lattice_quads(*places.shape)))
+    depth = np.where(is_rim, -_UNDER_M, density).astype(np.float32).ravel()
+    current = np.tile(np.float32([0, 0, -PLUNGE_SPEED]), (len(used), 1))
+    return vertices[used], quads, depth[used], current
 
 
 def veils(streams: Streams, ground: Surface) -> Iterator[WaterPatch]:
-    """Yield the sheets of all tall, sheer falls. Low-poly ones have none."""
+    """Yield the veils of all tall, sheer falls. Low-poly ones have none."""
     profile = streams.profile
     for own in () if streams.world.low_poly else stretches(profile.drop_m > _SHEER * profile.run_m):
-        if face := _face(streams, own, ground):
-            yield from (each for each in _sheets(streams, face, ground) if len(each[0]))
+        if (face := _face(streams, own, ground)) and len((veil := _veil(streams, face, ground))[0]):
+            yield veil

@@ -28,13 +28,12 @@ from ..schema.water import Water
 from ..terrain.water.surveyed import exclude_inland
 from .cave_waters import WaterPatch, cave_streams, sea_bed
 from .ribbons import ribbons
-from .streams import SEEP_SPEED, UNDER_SEA_M, Streams
+from .streams import UNDER_SEA_M, Streams
 
 # How far the sea extends beyond the map's edge, in map widths.
 HORIZON = 60
 # Water is white with air from the first of these speeds in m/s, and wholly so from the second.
 _WHITE_SPEEDS, _WHITE = (2.9, 3.9), np.array([0.85, 0.87, 0.87, 1], np.float32)
-_WET_ROCK = 0.012, 0.014, 0.015
 # Away from the shore, the sea has this many quads a side.
 _OPEN_QUADS = 192
 # How far from the shore its distance matters for surf, and the blur that finds sheltered water.
@@ -120,11 +119,9 @@ def water_geometry(world: World, sheets: list[WaterPatch]) -> Geometry | None:
     attributes = {"current": np.vstack(currents), "depth": depth}
     foam = smoothstep(*_WHITE_SPEEDS, np.linalg.norm(attributes["current"], axis=1))
     colours += foam[:, None] * (_WHITE - colours)
-    # The sheets of veils.py sink straight down, and fade out as they thin.
-    is_sheet = ~attributes["current"][:, :2].any(axis=1) & (attributes["current"][:, 2] < 0)
-    is_seep = is_sheet & (attributes["current"][:, 2] == -SEEP_SPEED)
-    colours[is_seep, :3] = _WET_ROCK
-    colours[is_sheet, 3] = ((1 - 0.3 * is_seep) * smoothstep(0, 0.35, depth))[is_sheet]
+    # The veil of a fall sinks straight down, and fades out as it thins.
+    is_veil = ~attributes["current"][:, :2].any(axis=1) & (attributes["current"][:, 2] < 0)
+    colours[is_veil, 3] = smoothstep(0, 0.35, depth[is_veil])
     return Geometry(np.vstack(vertices), faces, colours, attributes=attributes)
 
 

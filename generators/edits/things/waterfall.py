@@ -254,8 +254,8 @@ def _highest_m(works: Waterworks, stream: Stream, near: int, drop_m: float, is_o
 def _site(works: Waterworks, drop_m: float, width_m: float) -> tuple[Stream, int, bool]:
     """Return a stream that can have the drop, its lip, and whether it is a new one."""
     network = works.network
-    if works.at(works.old["work.level"], works.place)[0]:
-        raise CannotPlace("It lies on levelled ground. Move it off that.")
+    if works.at(works.is_built, works.place)[0]:
+        raise CannotPlace("It lies on a pad, a path or a site. Move it off that.")
     found = network.nearest(works.place)
     if (
         found

@@ -15,7 +15,7 @@ from ...algorithms.flow.routing import Flow, route
 from ...algorithms.flow.tracing import trace_downstream
 from ...algorithms.noise.simplex import simplex
 from ...algorithms.planar.cones import cones
-from ...algorithms.planar.distances import distance
+from ...algorithms.planar.distances import distance, distance_to_segments
 from ...algorithms.planar.polylines import (
     arc_lengths,
     cells_at,
@@ -29,7 +29,8 @@ from ...algorithms.planar.polylines import (
 )
 from ...core.filtering import maximum_filter_3x3
 from ...core.grid import smoothstep
-from ...schema.play_tables import places_of
+from ...schema.play_tables import SITES, places_of
+from ...schema.settlements import are_villages
 from ...schema.water import Water
 from ...terrain.layers.things import CannotPlace, PlacedThing
 from ...terrain.water.channels import Channels, channel_depth
@@ -63,7 +64,7 @@ class Waterworks:
         grain_m: The size of the smallest form that the land can show: a cell, or a facet.
         ground: The heights so far, without the beds of new streams, and before any faceting.
         water: The standing water so far.
-        is_built: Levelled ground and paths, which stay as they are.
+        is_built: Levelled ground, paths and sites, which stay as they are.
         pools: The place, level and radius of each plunge pool.
         scree: For some areas, the cover of fallen rock that they gain.
     """
@@ -77,7 +78,13 @@ class Waterworks:
         self.whole = Area(grid, range(grid.rows), range(grid.columns))
         self.old = old = Maps(draft.maps, self.whole)
         self.ground, self.water = old["height"].copy(), former_water(old)
-        self.is_built = old["work.level"] | (old["path"] > 0 if "path" in old else False)
+        self._is_settled = old["work.level"].copy()
+        if len(sites := SITES.read(draft.tables)):
+            places, radius_m = sites.x + 1j * sites.y, sites.radius_m * ~are_villages(sites)
+            self._is_settled |= (
+                distance_to_segments(grid, places, places, radius_m, grid.cell_m) < 0
+            )
+        self.is_built = self._is_settled | (old["path"] > 0)
         beds_m = [self.heights(places_of(each.points.astype(float))) for each in draft.rivers]
         feeds = (self.water.kind == Water.LAKE) | self.whole.on_edge
         self.network = Network(grid, draft.rivers, beds_m, feeds)
@@ -152,12 +159,12 @@ class Waterworks:
         return FacetedRelief(area, self._facets, vertices, moved).heights(before)
 
     def flow(self, but: Stream | None = None, avoided: np.ndarray | None = None) -> Flow:
-        """Route the rain to the nearest water, round built land and round the mask `avoided`."""
+        """Route the rain to the nearest water, round sites and round the mask `avoided`."""
         grid, kind = self.grid, self.water.kind
         is_outlet = (kind == Water.SEA) | (kind == Water.LAKE)
         if lines := [each.line for each in self.network.streams if each is not but]:
             is_outlet.flat[cells_at(grid, clamp_to_map(np.concatenate(lines), grid))] = True
-        is_barred = self.old["work.level"] if avoided is None else self.old["work.level"] | avoided
+        is_barred = self._is_settled if avoided is None else self._is_settled | avoided
         if is_barred.any():
             is_barred = maximum_filter_3x3(maximum_filter_3x3(is_barred, grid.wrap), grid.wrap)
         # Fixed bounds, so that the filling rounds alike whatever edits lie elsewhere.
@@ -358,6 +365,12 @@ class Waterworks:
         self.site.area(places_of(np.r_[former, now].astype(float)), 0)
         line = np.r_[places_of(points), [each[0] for each in self.pools]]
         reach_m = np.r_[points[:, 3] / 2, [each[2] for each in self.pools]] + 4 * grid.cell_m
+        new = places_of(now[~np.isin(*rows[::-1])].astype(float))
+        if len(fords := new[self.at(self.old["path"], new) > 0.5]):
+            self.site.note(
+                f"Its stream runs over a path at {self.site.describe(fords[0])}. A Road that comes"
+                " after it among the layers bridges it."
+            )
         near = self.cones(self.whole, line, 1, 0, reach_m, reach_m) > 0
         footprint = near | (self.ground != self.old["height"])
         footprint |= (self.water.kind == Water.LAKE) & (self.old["water_kind"] != Water.LAKE)
