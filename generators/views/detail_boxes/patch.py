@@ -28,6 +28,7 @@ from ...schema.water import Water
 from ..cave_waters import WaterPatch
 from ..chunks import stitch
 from ..land import attribute_fields, attribute_name
+from ..materials import material_maps
 from ..ribbons import Surface, ribbons
 from ..streams import UNDER_SEA_M, Streams
 from ..waters import water_geometry
@@ -67,6 +68,7 @@ def _values(
 ) -> _Values:
     """Make a tile, and return its values at some rows and columns of its own."""
     maps = {**any_tile(base, grid, *span), "mesh.vertices": base.arrays["mesh.vertices"]}
+    maps |= material_maps(base, grid, *span, maps)
     own = replace(grid.closed(), rows=len(span[0]), columns=len(span[1]))
     found = attribute_fields(World(base.recipe, own, maps, {}), at)
     for name in (each for each in base.species if all(base.abundance(each))):
