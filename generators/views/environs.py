@@ -23,6 +23,7 @@ from ..schema.water import Water
 from .cave_waters import WaterPatch
 from .display import Display, instances_of
 from .land import SHADED, attribute_fields, attribute_name
+from .materials import WEIGHTS, with_materials
 from .pavement import pavement_around
 from .ribbons import ribbons
 from .streams import Streams
@@ -197,12 +198,15 @@ def _stood(box: World, land: Geometry, rows: np.ndarray) -> tuple[np.ndarray, np
 
 def environs_of(box: World) -> Display:
     """Return the base's land, water and plants around a box of smooth land."""
-    box = replace(box, refined_from=(base := _as_carved(box.base)))
+    box = replace(box, refined_from=(base := with_materials(_as_carved(box.base))))
     places, away_m, quads = _rings(box)
     at = _on_base(box, places)
     colours = to_linear(np.rint(sample_bilinear(base.arrays["colour"], base.grid, at)).astype("u1"))
     vertices = np.c_[places, _heights(box, places, away_m)].astype(np.float32)
     land = Geometry(vertices, quads, colours, attributes=_attributes(base, at))
+    if WEIGHTS[0] in land.attributes:
+        # These colours are interpolated in sRGB, which must not pass for paint.
+        land.attributes[WEIGHTS[0]][:, 0] = colours[:, :3].sum(axis=1)
     outer, stands = quads[(away_m[quads] >= 0).all(axis=1)], instances_of(base)
     for species, rows in base.scatter.items():
         if species in stands and len(rows):
