@@ -8,7 +8,9 @@ from ..core.packing import unpack
 from ..core.stage import Arrays
 from ..ecology.biomes.stage import BIOME_TINTS
 from ..terrain.layers.layer import Layer
+from ..terrain.layers.pin import Pin
 from ..terrain.layers.surfaces import Image, Sculpt
+from .pinning import without_pins
 from .recipe import LISTS, PAINT_KEYS, Recipe
 from .stages import STAGES
 from .world import BASE_RESOLUTION, World
@@ -136,7 +138,10 @@ def with_land_of(made: Recipe, recipe: Recipe) -> Recipe:
         if not same_land(made, made.changed({key: changes[key]}))
     )
     recipe = recipe.changed({key: made[key] for key in moving})
-    if same_land(without_edits(made, pinned=True), without_edits(recipe, pinned=True)):
+    if same_land(*(without_pins(without_edits(each, pinned=True)) for each in (made, recipe))):
         return recipe
-    own, wanted = (each.section("layers").layers for each in (made, recipe))
-    return recipe.with_layers([*(e for e in own if not e.is_edit), *_held_edits(own, wanted)])
+    own, wanted = (each.section("layers").layers for each in (without_pins(made), recipe))
+    pins = (each for each in wanted if isinstance(each, Pin))
+    return recipe.with_layers(
+        [*(e for e in own if not e.is_edit), *_held_edits(own, wanted), *pins]
+    )
