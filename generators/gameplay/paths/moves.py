@@ -26,11 +26,13 @@ BARRED = 1e20
 HAIRPIN_COSINE = 0.1
 # The depth of cut or fill that doubles the cost of a path.
 _EARTHWORK_M = 2.0
-_TUNNEL_COST, _VIADUCT_COST, _PIER_COST, _PORTAL_COST = 50.0, 35.0, 1.0, 800.0
+_TUNNEL_COST, _VIADUCT_COST, _PIER_COST, _PORTAL_COST = 55.0, 38.0, 1.0, 800.0
 # In steps: the cost of a turn for each squared radian, and of a hairpin.
-_TURN_COST, _HAIRPIN_COST = 4.0, 16.0
+_TURN_COST, _HAIRPIN_COST = 4.0, 9.0
 # A toll from which not even a structure may pass for less.
 _FORBIDDING_TOLL = 900.0
+# A surface that is this level is a lake's, whose bed a tunnel might not clear.
+_STILL_SLOPE = 1e-4
 
 
 class Land(NamedTuple):
@@ -110,6 +112,8 @@ def move_cost(
             rate = toll + (work / _EARTHWORK_M) ** 2
         else:
             rate = _TUNNEL_COST if above < 0 else _VIADUCT_COST + _PIER_COST * above
+            if above < 0 and abs(east) + abs(north) < _STILL_SLOPE:
+                return BARRED
             rate += toll * (toll >= _FORBIDDING_TOLL)
             total += _PORTAL_COST * was_open
         total, was_open = total + rate * length * per_count, is_open
@@ -126,4 +130,4 @@ def turn_cost(limits: Limits, cosine: float, slope: float) -> float:
     # A hairpin runs straight up the slope at its apex, so it needs a platform.
     reach_m = limits.hairpin_radius_m + limits.cell_m / 3
     work = (max(slope - limits.grade, 0.0) * reach_m / _EARTHWORK_M) ** 2
-    return _HAIRPIN_COST * limits.step_m + work * (4 * reach_m + limits.step_m) * (1 + work / 16)
+    return _HAIRPIN_COST * limits.step_m + work * 3 * reach_m * (1 + work / 12)

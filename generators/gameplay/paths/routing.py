@@ -21,7 +21,7 @@ from .settings import PathSettings
 # The fraction of the maximum grade that the search uses. The rest is a margin for the curves.
 _GRADE_FRACTION = 0.76
 # The side of a square of the search, unless the map is small or too many bins would come of it.
-_SQUARE_M, _FEWEST_SQUARES, _MOST_BINS = 24, 64, 220_000
+_SQUARE_M, _FEWEST_SQUARES, _MOST_BINS = 28, 64, 220_000
 # A step's length in squares, and the longest tunnel or viaduct in steps.
 _STEP_SQUARES, _SPAN_STEPS = 1.2, 14
 _HEADINGS = 20

@@ -18,8 +18,8 @@ from ...algorithms.planar.heap import pop, sift_up
 from ...core.jit import inline_kernel, kernel, leaf_kernel
 from .moves import BARRED, HAIRPIN_COSINE, OPEN_M, Land, Limits, move_cost, probe, turn_cost
 
-# The columns of a state: its place, its height and its heading as a unit vector, and the steps since
-# its last hairpin.
+# The columns of a state: its place, its height and its heading as a unit vector, and the steps
+# since its last hairpin.
 _X, _Y, _Z, _EAST, _NORTH, _LEG = range(6)
 # The fewest steps between two hairpins.
 _SHORTEST_LEG = 3
@@ -219,7 +219,7 @@ def _list_steps(
 
 @kernel
 def _all_linked(link_cost: np.ndarray, linked: int, most: float) -> bool:
-    """Tell whether links under the cost `most` join all hubs. The first `linked` count as joined."""
+    """Tell whether links cheaper than `most` join all hubs, of which `linked` are joined."""
     reached = np.arange(len(link_cost)) < max(linked, 1)
     for _ in range(len(reached) - max(linked, 1)):
         for hub in range(linked, len(reached)):
@@ -271,9 +271,9 @@ def _search(
         may_turn = slope > limits.grade and state[_LEG] >= _SHORTEST_LEG
         widest = len(turns) // 2 if is_hub or may_turn else len(turns) // 5
         count = _list_steps(land, limits, state, turns, widest, moves)
-        # Each state looks for a span straight ahead, and one of a few turns to one side.
-        for ray in range(2):
-            turn = ray * (settled // 2 % 4 + 1) * (1 - 2 * (settled & 1))
+        # Each state looks for a span straight ahead, and every other one also to a side.
+        for ray in range(1 + (settled & 1)):
+            turn = ray * (settled // 4 % 4 + 1) * (1 - (settled & 2))
             east = state[_EAST] * turns[turn, 0] - state[_NORTH] * turns[turn, 1]
             north = state[_NORTH] * turns[turn, 0] + state[_EAST] * turns[turn, 1]
             length = _span_length(land, limits, start, east, north)

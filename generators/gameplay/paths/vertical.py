@@ -28,8 +28,9 @@ _TUNNEL_COST, _VIADUCT_COST, _DROWNED_COST, _END_WEIGHT = 30.0, 24.0, 300.0, 30.
 _STATION_M, _MOST_STATES = 6, 2_000_000
 # The levels by which a profile can climb from one station to the next.
 _LEVELS = 3
-# How far a structure reaches beyond the points that need it. Two that are nearer become one.
+# How far a structure reaches beyond the points that need it.
 _APPROACH_M = 30
+_ABRUPT_M = 5
 
 
 @kernel
@@ -95,8 +96,8 @@ def _stretches(needed: np.ndarray, possible: np.ndarray, along: np.ndarray) -> n
     """Return the `needed` points, and the `possible` ones that lead up to them."""
     if not needed.any():
         return needed
-    reach = int(_APPROACH_M * (len(along) - 1) / along[-1])
-    return ndimage.binary_dilation(needed, iterations=reach, mask=possible) if reach else needed
+    reach = max(int(_APPROACH_M * (len(along) - 1) / along[-1]), 2)
+    return ndimage.binary_dilation(needed, iterations=reach, mask=possible)
 
 
 def find_structures(
@@ -108,13 +109,16 @@ def find_structures(
     """
     along, allowed = arc_lengths(line), ~is_open
     allowed[[0, -1]] = False
+    # On wide cells, the ground at a portal cannot be graded where it falls away this quickly.
+    is_abrupt = abs(np.diff(above_m)) > _ABRUPT_M
+    is_abrupt = np.r_[False, is_abrupt[1:] & is_abrupt[:-1], False]
     tunnel, viaduct = (
         _stretches(needed & allowed, possible & allowed, along)
         for needed, possible in (
-            ((above_m < -DEEPEST_M) | is_buried, above_m < -COVER_M),
-            (above_m > DEEPEST_M, above_m > _CLEARANCE_M),
+            ((above_m < -DEEPEST_M) | is_buried, (above_m < -COVER_M) | is_abrupt & (above_m < 3)),
+            (above_m > DEEPEST_M, (above_m > _CLEARANCE_M) | is_abrupt & (above_m > -3)),
         )
     )
     # A tunnel that opens onto a viaduct shares a point on the ground with it.
-    viaduct[1:-1] &= ~(tunnel[2:] | tunnel[:-2])
+    viaduct[1:-1] &= ~(tunnel[2:] | tunnel[1:-1] | tunnel[:-2])
     return tunnel, viaduct
