@@ -26,6 +26,8 @@ _FITS, _SINKS = 2, 3
 REACH = _FITS + _SINKS
 # How much more ground over the road counts than ground under its centre line.
 _BURIED = 8.0
+# The most that step 2 raises a sample. More would leave humps beside the road.
+_RAISE_M = 1.5
 # The level strip on each side of a road, and the greatest width of a bank.
 VERGE_M, BANK_M = 0.6, 16
 _BANK, _BANK_PER_SLOPE = 0.4, 1.3
@@ -186,5 +188,5 @@ def graded_to_roads(
     inside &= (places.imag >= 0) & (places.imag < cells.length_m)
     under = on_lattice(places[inside], cells.columns)
     probes = Probes(*(each[inside] for each in probes))
-    flat = np.ravel(bounds[0]), np.ravel(bounds[1])
+    flat = np.ravel(bounds[0]), np.minimum(bounds[1], height + _RAISE_M).ravel()
     return fitted(height.ravel(), under, probes, flat, rounds).reshape(height.shape)

@@ -207,20 +207,23 @@ class Course:
         return clamp_to_map(_evenly(line, self._spacing_m), grid)
 
     def _designed(self, line: np.ndarray) -> Design:
-        """Return a line's design on the map. An end that is off the ground is a fault too."""
+        """Return a line's design on the map."""
         site = self.near.site
         area = site.area(line, self.road.width_m)
-        own = self._local(area, line)
+        own, arrays = self._local(area, line), self._arrays(area)
         pinned = self.near.pinned(line, sample_at(site.maps(area)["work.level"], area.own, own))
-        design = design_paths(self._settings, area.own, self._arrays(area), [own], pinned)
+        design = design_paths(self._settings, area.own, arrays, [own], pinned)
+        # A free end stays near the ground by itself, unless the line is short of length there.
+        ends, ground = np.array([0, -1]), site.ground(line[[0, -1]])
+        is_off = abs(design.lines[0][ends, 2] - ground) > _OFF_GROUND_M
+        if is_off.any():
+            held = np.where(np.isnan(pinned[ends]), design.lines[0][ends, 2], pinned[ends])
+            pinned[ends] = np.where(is_off, ground, held)
+            design = design_paths(self._settings, area.own, arrays, [own], pinned)
         (points,), fault = design.lines, design.fault
         places = wrap_onto_map(points[:, 0] + 1j * points[:, 1] + area.corner, site.grid)
-        off_m = abs(points[[0, -1], 2] - site.ground(ends := places[[0, -1]]))
-        if fault is not None:
-            fault += area.corner
-        elif off_m.max() > _OFF_GROUND_M:
-            fault = complex(ends[off_m.argmax()])
-        return design._replace(lines=[np.c_[places.real, places.imag, points[:, 2]]], fault=fault)
+        lines = [np.c_[places.real, places.imag, points[:, 2]]]
+        return design._replace(lines=lines, fault=None if fault is None else fault + area.corner)
 
     def design(self) -> Design:
         """Return the line with its heights, and its bridges, viaducts and tunnels."""
