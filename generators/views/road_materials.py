@@ -35,7 +35,7 @@ def road_attributes(world: World, roads: RenderMesh) -> dict[str, np.ndarray]:
 
 
 def split_by_material(world: World, roads: RenderMesh) -> dict[str, RenderMesh]:
-    """Give each face to the topmost entry that covers it, or else to "". Textures lie from above."""
+    """Give each face to the topmost entry that covers it, or else to "". UVs are planar."""
     keys, found = ["", *road_entries(world)], {}
     if len(keys) == 1:
         return {"": roads}

@@ -47,6 +47,8 @@ _FRAYS |= {
 }
 # How much darker than its settings Orogen's rock usually is.
 _DAMP = 0.85
+# Rock looks alike at any scale, and grass, gravel and cobbles do not.
+_FLAT_DETAIL = {"rock": 0.9, "ice": 0.7, "road": 0.0}
 _STEP = 260
 
 # The label, the digest of the textures, and the values on both nodes by their sockets' names.
@@ -65,6 +67,7 @@ def _look(world: World, key: str, entry: MaterialEntry) -> Look:
             "Size": entry.size_m if textures else MaterialEntry.size_m,
             # Giant cobbles would show.
             "Far Detail": float(entry.replaces != "road"),
+            "Far Detail on Flats": _FLAT_DETAIL.get(entry.replaces, 0.35),
             # Cycles would share the work of like entries, and run out of stack to keep it on.
             "Seed": zlib.crc32(key.encode()) % 4096 / 256,
         },

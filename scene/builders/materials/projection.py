@@ -18,7 +18,8 @@ from .parts import ShaderNodes
 _MAPS = {"Colour": GREY, "Height": 0.5, "Tilt": ORIGIN, "Roughness": 0.8}
 _PLANE = {"Position": ORIGIN, "Warp": ORIGIN, "Right": ORIGIN, "Up": ORIGIN}
 # What a set and a plain colour both take. Colour is the mean, so another one tints a set.
-SET_INPUTS = {"Colour": GREY, "Size": 5.0, "Far Detail": 1.0, "Seed": 0.0}
+_SCALES = {"Size": 5.0, "Far Detail": 1.0, "Far Detail on Flats": 0.35}
+SET_INPUTS = {"Colour": GREY, "Seed": 0.0} | _SCALES
 _BEARINGS = 8
 # Heights count this much more on a side plane, which suits a slope of 60 degrees exactly.
 _RISE = 1.15
@@ -110,15 +111,14 @@ def _scale_inputs() -> Inputs:
     return {"Colour": GREY, "Own Colour": GREY} | strengths | both
 
 
-@shader_group("Scales", {"Size": 5.0, "Far Detail": 1.0})
-def _scales(nodes: ShaderNodes, size_m: Wire, detail: Wire) -> dict[str, Wire]:
+@shader_group("Scales", _SCALES)
+def _scales(nodes: ShaderNodes, size_m: Wire, steep: Wire, flat: Wire) -> dict[str, Wire]:
     """The sizes and strengths of two copies of a texture, which alone is a flat colour from afar.
 
     The near copy turns into the largest while it is faded out, so three scales cost only two.
     """
     up = wire(nodes.tree, "ShaderNodeTexCoord", output="Normal").xyz()[2].math("ABSOLUTE")
-    # Rock looks alike at any scale. Grass and gravel do not, and they lie on gentle ground.
-    enlarged, away = detail * up.smoothstep(0.72, 0.94, 1, 0.35), nodes.distance() / size_m
+    enlarged, away = up.smoothstep(0.72, 0.94, steep, flat), nodes.distance() / size_m
     furthest = away.smoothstep(_UNSEEN, 2.2 * _UNSEEN)
     return {
         "Near Size": size_m * (away > _UNSEEN).mix(1, _FURTHEST_SCALE),
@@ -152,12 +152,12 @@ def _near_and_far(
 
 @shader_group("Plain Colour", SET_INPUTS)
 def plain_colour(
-    nodes: ShaderNodes, colour: Wire, size_m: Wire, detail: Wire, seed: Wire
+    nodes: ShaderNodes, colour: Wire, seed: Wire, size_m: Wire, *_: Wire
 ) -> dict[str, Wire]:
     """A colour with a faint grain, for a material without textures."""
     grain = noise(nodes.position() / size_m + seed, 0.5, 5, 0.7)
     return {
-        "Colour": colour * (1 + 0.5 * detail * grain),
+        "Colour": colour * (1 + 0.5 * grain),
         "Mean Colour": colour,
         "Height": grain.smoothstep(-0.25, 0.25),
         "Normal": nodes.bump(0.2 * grain),
@@ -207,10 +207,8 @@ def _all_round(plane: bpy.types.NodeTree) -> Body:
 
 
 def _two_scales(all_round: bpy.types.NodeTree, mean: tuple[float, ...]) -> Body:
-    def body(
-        nodes: ShaderNodes, tint: Wire, size_m: Wire, detail: Wire, seed: Wire
-    ) -> dict[str, Wire]:
-        near_m, far_m, *strengths = _scales(nodes, size_m, detail)
+    def body(nodes: ShaderNodes, tint: Wire, seed: Wire, *scales: Wire) -> dict[str, Wire]:
+        near_m, far_m, *strengths = _scales(nodes, *scales)
         near = use_group(nodes, all_round, near_m, seed, label="Near")
         far = use_group(nodes, all_round, *_in_turn(nodes, far_m, *near), seed, label="Far")
         node = _near_and_far.node(nodes, tint, mean, *strengths, *near, *far)

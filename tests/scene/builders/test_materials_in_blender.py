@@ -77,7 +77,7 @@ def on_a_slope(blender, tmp_path, output, slope, bearing, tiles):
 
     textures, shading = read_texture_set(str(tmp_path / "set"), 2048), Shading("Probe")
     group = add_set(textures, textures.images)
-    outputs = use_group(shading, group, (*textures.mean, 1), 1, 0)
+    outputs = use_group(shading, group, (*textures.mean, 1), 0, 1, 0, 0)
     value = outputs[0] if output == "Colour" else outputs[3] + 1
     material = shading.finish(wire(shading.tree, "ShaderNodeEmission", {0: value}))
     material.cycles.emission_sampling = "NONE"
@@ -132,7 +132,10 @@ def test_the_top_of_eight_materials_shows_and_lets_the_others_through(
     blender.context.scene.collection.objects.link(
         blender.data.objects.new("Sun", blender.data.lights.new("Sun", "SUN"))
     )
-    points, height = terrain.data.vertices, bare.fields["height"].ravel()
+    points, height = (
+        terrain.data.vertices,
+        (bare.fields["height"] * (bare.fields["water_depth"] == 0)).ravel(),
+    )
     high, low = (
         rendered(blender, tmp_path, each.co, each.normal, 4, 16).mean(axis=(0, 1))
         for each in (points[int(height.argmax())], points[int(abs(height - 300).argmin())])
@@ -183,9 +186,9 @@ def test_a_blend_generates_and_exports_without_the_source_files(blender, bare, r
     assert [each.colorspace_settings.name for each in (colour, surface)] == ["sRGB", "Non-Color"]
     assert colour.size[0] == 128 and "private" not in colour.filepath
     assert layers_of(generate(blender)) == ["Moss", "Rock"]
-    export = blender.context.scene.orogen_export
-    export.target, export.folder = "unity", str(tmp_path / "level")
-    assert blender.ops.orogen.export() == {"FINISHED"}
+    assert blender.ops.orogen.export(target="unity", directory=str(tmp_path / "level")) == {
+        "FINISHED"
+    }
     text = (tmp_path / "level/level.json").read_text()
     assert "private" not in text
     assert (tmp_path / "level" / json.loads(text)["terrain"]["layers"][-1]["mask"]).is_file()
@@ -200,7 +203,9 @@ def test_nodes_run_from_left_to_right_without_overlaps(blender, bare, rock):
         plants.plant_material,
     )
     materials = [shared_material(each).node_tree for each in blocks]
-    groups = [each for each in blender.data.node_groups if each.type == "SHADER"]
+    groups = [
+        each for each in blender.data.node_groups if each.type == "SHADER" and each.name[0] != "."
+    ]
     assert max(len(each.nodes) for each in materials) < 22
     assert max(len(each.nodes) for each in groups) < 45
     assert [each.name for each in groups if not each.description] == []
@@ -209,3 +214,41 @@ def test_nodes_run_from_left_to_right_without_overlaps(blender, bare, rock):
         boxes = [(*(each.location * 1), *node_size(each)) for each in tree.nodes]
         for (x, y, w, h), (u, v, s, t) in combinations(boxes, 2):
             assert x + w <= u or u + s <= x or y - h >= v or v - t >= y, tree
+
+
+def test_caves_take_the_rock_and_meet_the_land_without_a_seam(blender, rock):
+    from orogen.generators.views.display import display_of
+    from orogen.generators.views.materials import WEIGHTS
+
+    settings = {"scatter.limit": 0, "materials": [rock]}
+    display = display_of(orogen.generate(CAVE_PRESET, resolution=129, settings=settings))
+    (mesh, seam, _), land = display.caves, display.land
+    paint, cover, _ = mesh.attributes[WEIGHTS[0]].T
+    np.testing.assert_allclose(paint, mesh.colours[:, :3].sum(axis=1), atol=1e-6)
+    is_carved = mesh.attributes["orogen_change"] == 1
+    np.testing.assert_allclose(
+        cover[is_carved], mesh.attributes["orogen_rock"][is_carved], atol=0.01
+    )
+    assert cover[is_carved].mean() > 0.5
+    away_m, nearest = KDTree(land.vertices).query(mesh.vertices[seam])
+    own = land.attributes[WEIGHTS[0]][nearest[away_m < 0.01], 1]
+    assert len(own) > 10
+    np.testing.assert_allclose(cover[seam][away_m < 0.01], own, atol=0.01)
+
+
+def test_a_road_takes_its_material_in_the_scene_and_in_an_export(blender, bare, rock, tmp_path):
+    road = {"kind": "road", "lines": ROAD}
+    settings = {"layers": [road], "materials": [MOSS, rock | {"name": "Setts", "replaces": "road"}]}
+    world = orogen.generate(base=bare, settings=settings)
+    orogen.add_to_scene(world)
+    mesh = blender.data.objects["Orogen Pavement"].data
+    assert mesh.materials[0].node_tree.nodes["Material setts"].outputs[0].is_linked
+    covers = np.array([each.vector[1] for each in mesh.attributes["orogen_materials_1"].data])
+    # The roadway has it, and the shoulders and banks do not.
+    assert set(covers) == {0, 1}
+    orogen.export(world, "maps", tmp_path / "maps")
+    blender.ops.import_scene.gltf(filepath=str(tmp_path / "maps/objects.glb"))
+    assert any(
+        each.size[0] == 128 and "own" in each.name.lower() + each.filepath or False
+        for each in blender.data.images
+    )
