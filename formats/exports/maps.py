@@ -18,6 +18,7 @@ from ..worlds.world_folder import describe, write_features, write_json
 from .glb import write_glb
 from .heights import write_heights
 from .items import Item
+from .materials import listed, write_materials
 from .output import Output
 from .own_objects import standalone_models
 from .quick_png import as_white
@@ -94,6 +95,7 @@ def write_maps(output: Output, level: Level) -> None:
         "length_m": world.grid.length_m,
         **write_heights(output.folder, world),
         "spans": dict(zip(measured, spans, strict=True)),
+        **listed(write_materials(output, level)),
     }
     if caves := whole_caves(level):
         write_glb(output.path(_CAVES), [Item("caves", caves)])
