@@ -23,6 +23,7 @@ from .items import WATER, Item
 from .output import Output
 from .own_objects import standalone_models
 from .tables import write_instance_tables
+from .textured_land import land_items
 
 FORMAT = 1
 _BYTES_PER_INSTANCE = 1500
@@ -73,7 +74,7 @@ def write_whole(output: Output, source: World, level: Level) -> None:
         )
     fresh_water = fresh_water_geometry(world) if level.water_by_chunk else level.fresh_water
     waters = {"sea": level_sea(level, to_horizon=False), "fresh_water": fresh_water}
-    items = [Item("terrain", _terrain(level))]
+    items = land_items(level, _terrain(level))
     if caves := whole_caves(level):
         items.append(Item("caves", caves))
     items += [Item(name, render_mesh(water), WATER) for name, water in waters.items() if water]
