@@ -26,6 +26,7 @@ from ..schema.caves import (
     VERTICES,
 )
 from .land import BED, FROST, STONE, attribute_fields, attribute_name
+from .materials import COVERS, cave_material_attributes
 
 _ATTRIBUTE_ARRAYS = {"normal": NORMALS, "change": CHANGE, "rock": ROCK, "daylight": DAYLIGHT}
 # The name of each of those attributes in Blender.
@@ -123,6 +124,9 @@ def cave_attributes(world: World) -> dict[str, np.ndarray]:
     }
     for name in found.keys() & own.keys():
         found[name] += ((own[name] - found[name]).T * change).T
+    if COVERS in arrays:
+        weights, uncovering = cave_material_attributes(world)
+        found |= weights | {BED: found[BED] + uncovering}
     growing = 1 - np.maximum(arrays[ROCK] * change, arrays[SAND])
     if PORTAL in arrays:
         growing *= 1 - change * arrays[PORTAL]
