@@ -12,8 +12,10 @@ from ...schema.play_kinds import Site, Way
 from ...schema.play_tables import CROSSINGS, PATHS, REGIONS, SITES, STRUCTURES, WALLS
 from ...schema.protection import PROTECT_MASK
 from ..common.siting import READS, Siting
+from ..pins.table import PINS
 from .difficulty import grade_regions
 from .gates import add_gates
+from .lock_order import partings
 from .settings import SiteSettings
 from .walls import build_walls
 
@@ -39,7 +41,8 @@ def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
             " walking.slope_degrees or the resolution, or lower regions.count."
         )
     regions.z = sample_at(arrays["height"], grid, hubs)
-    grade_regions(regions, _path_lengths_m(len(regions), grid, arrays), first, settings.locks)
+    lengths_m = _path_lengths_m(len(regions), grid, arrays)
+    grade_regions(regions, lengths_m, first, settings.locks, partings(arrays))
     by_path = add_gates(siting := Siting(grid, arrays, seed, settings.size), regions)
     has_walls = settings.walls and (siting.sites().kind == Site.GATE).any()
     return {
@@ -61,6 +64,7 @@ LOCKS = Stage(
         *(
             CROSSINGS.name,
             STRUCTURES.name,
+            PINS.name,
             "work.unmasked_region",
             "work.start_region",
             PROTECT_MASK,
