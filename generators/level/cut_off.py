@@ -111,7 +111,7 @@ def cut_off(
     Places are named in metres from the middle of the map. A world without play gives none.
 
     Args:
-        unedited: The world before any edit, with as many samples and the same paths and sites.
+        unedited: The world before any edit, with as many samples and the same first rows.
         solid: Whether each cell is ground, and not a hole. By default all are.
     """
     if "walkable" not in world.arrays or not (
@@ -123,7 +123,9 @@ def cut_off(
     cell_m, year = world.cell_m, shown_year(world)
     world, unedited = (replace(e, refined_from=e.base).overview() for e in (world, unedited))
     paths, sites = PATHS.read(world.arrays), SITES.read(world.arrays)
-    blockages = blocked_paths(world, unedited, solid, obstacles, paths.year <= year)
+    # The artist's own roads and streets come last, and `unedited` may lack them.
+    chosen = (paths.year <= year) & (np.arange(len(paths)) < len(PATHS.read(unedited.arrays)))
+    blockages = blocked_paths(world, unedited, solid, obstacles, chosen)
     step = round(world.cell_m / cell_m)
     holes = ~solid_samples(solid, beyond=True)[::step, ::step]
     lost = _sites_reached(unedited, year, np.zeros_like(holes), [])
