@@ -205,6 +205,9 @@ class VillageGround:
         coarse = Grid(*bounds.shape[1:], stride * self.grid.cell_m)
         under = on_lattice(points * (1 / coarse.cell_m), coarse.columns)
         z = self._between(self._height, points)
+        may_move = np.zeros(coarse.shape, bool)
+        may_move.flat[under[0]] = True
+        bounds = bounds * (maximum_filter_3x3(may_move, coarse.wrap) if stride > 1 else may_move)
 
         def smoothed(rise: np.ndarray) -> np.ndarray:
             return gaussian(rise.reshape(coarse.shape).astype(np.float32), 0.7, coarse.wrap).ravel()
@@ -241,7 +244,7 @@ class VillageGround:
     def stroke(self, graded: Graded, built: np.ndarray) -> Stroke:
         """Return the stroke that lays the graded land. It covers all points of `built`."""
         site, area, cell_m = self._site, self._area, self.grid.cell_m
-        reach_m = 3 * RADII_M[Site.BUILDING] * self._size + cell_m
+        reach_m = max(3 * RADII_M[Site.BUILDING] * self._size, cell_m)
         is_own = distance_to_segments(self.grid, built, built, 0, 2 * reach_m) < reach_m
         is_own |= graded.height != self._height
         places = self._places + self.corner

@@ -30,6 +30,8 @@ _TWO_ROWS_M = 23
 _RUN_ON_STEPS = 3
 # A street ends once it has turned this far, in radians.
 _WIDEST_BEND = 1.9
+# A road's banks leave this share of its length for houses.
+_ROADSIDE = 0.5
 _SHORTEST_STEPS, _MOST_FAILURES = 5, 10
 # The arcs ahead, as steps of length 1 for a street that heads east. Each bends for three steps.
 _TURNS = np.linspace(-0.33, 0.33, 11)
@@ -99,16 +101,21 @@ class StreetPlan:
         away_m = self._survey.from_segments_m(line[:-1], line[1:])
         self._apart_m = np.minimum(self._apart_m, away_m)
 
-    def _heart(self) -> tuple[complex, bool]:
-        """Return the best place near the middle, and whether it lies on a road."""
+    def _best_ground(self) -> tuple[complex, np.ndarray]:
+        """Return the best place near the middle, and the score of each sample."""
         survey = self._survey
         outward = survey.outward(survey.places)
         score = survey.promise() * (1 + 0.25 * survey.waterfront) / (1 + 2 * outward * outward)
         score *= outward < 0.85
-        on_road = survey.at(score, self._points)
+        return complex(survey.places.flat[score.argmax()]), score
+
+    def _heart(self) -> tuple[complex, bool]:
+        """Return the heart, and whether it lies on a road, as it does if that is nearly as good."""
+        best, score = self._best_ground()
+        on_road = self._survey.at(score, self._points)
         if on_road.max(initial=0) > 0.45 * score.max():
             return complex(self._points[on_road.argmax()]), True
-        return complex(survey.places.flat[score.argmax()]), False
+        return best, False
 
     def _costs(self, starts: np.ndarray, steps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the cost of each step of some ways [way, step], and whether it can be taken."""
@@ -223,15 +230,24 @@ class StreetPlan:
         """Return the length of all ways on which houses may stand."""
         survey = self._survey
         ease = survey.at(survey.ease, self._points) * (survey.outward(self._points) < 1)
-        return portable.total(np.sqrt(ease)) * self._step_m
+        is_road = np.arange(len(ease)) < len(self._road_points)
+        return portable.total(np.sqrt(ease) * np.where(is_road, _ROADSIDE, 1)) * self._step_m
 
     def grow(self, length_m: float) -> bool:
         """Lay about so much street. Tell whether it has joined any road that passes."""
-        survey, is_joined = self._survey, True
-        if not self._is_on_road:
-            self._add_main_street(max(0.75 * length_m, 20 * self._step_m))
-            is_joined = not len(self._road_points) or self._add_link()
-        while self._length_m() < length_m and len(self._points):
+        if self._is_on_road:
+            self._add_lanes(length_m)
+            if self.streets:
+                return True
+            self.heart = self._best_ground()[0]
+        self._add_main_street(max(0.75 * length_m, 20 * self._step_m))
+        is_joined = not len(self._road_points) or self._add_link()
+        self._add_lanes(length_m)
+        return is_joined
+
+    def _add_lanes(self, length_m: float) -> None:
+        survey = self._survey
+        while len(self._points) and (not self.streets or self._length_m() < length_m):
             most_m = survey.radius_m * self._random.uniform(0.6, 1.1)
             most_m = max(min(most_m, 40 * self._step_m), 9 * self._step_m)
             starts, headings = (each[:_MOST_FAILURES] for each in self._best_branches())
@@ -239,7 +255,6 @@ class StreetPlan:
             if not (lane := next((e for e in lanes if self._opens_ground(e[0])), None)):
                 break
             self._add(lane[0], Role.LOOP if lane[1] else Role.LANE)
-        return is_joined
 
 
 def trimmed(streets: list[Street], doors: np.ndarray, step_m: float) -> list[Street]:
