@@ -26,7 +26,7 @@ from .places import Places
 
 # For each range: the width of its ramps at full softness, unless half of the range is less.
 _WIDEST_RAMPS = {
-    "height_m": 150,
+    "height_m": 300,
     "slope_degrees": 20,
     "forest": 0.5,
     "wetness": 0.25,
@@ -36,7 +36,7 @@ _WIDEST_RAMPS = {
 }
 DISTANCES = "water_distance_m", "road_distance_m"
 # The scale of the noise on a border, and the share of the ground that clustering can leave bare.
-_BORDER_M, _BAREST = 60, 0.85
+_BORDER_M, _BAREST = 150, 0.85
 _F = np.float32
 
 
@@ -130,14 +130,15 @@ def weight(
     found, wander = np.ones(places.shape, _F), None
     for each in _ranges(rules):
         values = each.measured(places)
-        inside = np.minimum(values - _F(each.low), _F(each.high) - values)
+        above, below = values - _F(each.low), _F(each.high) - values
         if not each.ramp:
-            found *= inside >= 0
+            found *= (above >= 0) & (below >= 0)
             continue
         if wander is None:
-            # All entries share it, so that two ranges which meet have one border.
+            # All entries share it, so where one range gives way, that which meets it advances.
             wander = _F(0.5) * smoothstep(-1.5, 1.5, places.noise("rule borders", _BORDER_M))
-        found *= smoothstep(0, 0.5, inside / _F(each.ramp) - wander)
+        above, below = above / _F(each.ramp) - wander, below / _F(each.ramp) - (0.5 - wander)
+        found *= smoothstep(0, 0.5, np.minimum(above, below))
     if rules.biomes:
         found *= _in_biomes(rules, places)
     if rules.clustering:
