@@ -22,6 +22,7 @@ FILE_FIELDS = (
 )
 # What local edits add to a base. See generators/edits.
 EDIT_FIELDS = (
+    Field("base.earthworks", "How far placed roads have raised the base's samples", "m"),
     Field("base.convexity", "`work.convexity`, if the base has local edits"),
     Field(
         "base.measures",

@@ -84,6 +84,19 @@ def paved_lines(arrays: Arrays, grid: Grid, painted_too: bool = False) -> list[P
     return found
 
 
+def without_paved(arrays: Arrays) -> dict[str, np.ndarray]:
+    """Return the tables of paths, tunnels and viaducts without the paths that have a surface."""
+    paths, built = PATHS.read(arrays), STRUCTURES.read(arrays)
+    kept = paths.surface == 0
+    built = built[kept[built.path.astype(int)]]
+    built.path = (kept.cumsum() - 1)[built.path.astype(int)]
+    return {
+        PATHS.name: PATHS.from_records(paths[kept]),
+        PATHS.points_name: PATHS.points(arrays)[kept.repeat(paths.length.astype(int))],
+        STRUCTURES.name: STRUCTURES.from_records(built),
+    }
+
+
 def beds_of(roads: list[PavedLine]) -> Beds:
     """Return the beds of one or more roads together."""
     return Beds(*map(np.concatenate, zip(*(each.beds() for each in roads), strict=True)))

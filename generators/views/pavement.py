@@ -175,6 +175,14 @@ def _sides(
             colours, uv = np.stack([top, bottom], 1), strip_u(strip, across) + 1j * v
             mesh = _strip(sections, *(each[order] for each in (offsets_m, heights, colours, uv)))
             yield mesh.only(own)
+        # A bank ends in a footing, since the finer ground of a Detail Box may lie lower.
+        footing = (
+            offsets_m[:, [1, 1]],
+            heights[:, 1:] - [0, 2 * _FOOTING_M],
+            np.stack([earth] * 2, 1),
+        )
+        uv = strip_u(BANK, np.array([0.3, 0.9])) + 1j * v
+        yield _strip(sections, *(each[order] for each in (*footing, uv))).only(~is_walled)
 
 
 def _in_pieces(mesh: RenderMesh, world: World) -> Iterator[RenderMesh]:

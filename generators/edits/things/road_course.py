@@ -48,7 +48,8 @@ _OFF_GROUND_M = 4
 # A route may stray from the curve by this much, and by shares of its longest leg and of the length
 # that its climb needs. At that distance it is avoided by `_STRAYING`, where a house is by 1.
 _ROOM_M, _ROOM_PER_LEG, _ROOM_PER_CLIMB, _STRAYING = 200, 0.2, 0.04, 0.006
-_GLACIER = 0.01
+# How much glaciers are avoided, and banks, where a road would run along on a bridge.
+_UNSOUND = 0.008
 _SOLID = Site.BUILDING, Site.DUNGEON, Site.TOWN
 
 
@@ -184,8 +185,10 @@ class Course:
         is_drawn.flat[cells_at(area.own, self._local(area, drawn))] = True
         strays = area.distance(is_drawn) * np.float32(area.grid.cell_m / room_m)
         avoided = np.where(self._avoided(area) | (strays > 1), 1, _STRAYING * strays * strays)
-        if "ice_depth" in (maps := site.maps(area)):
-            avoided = np.maximum(avoided, _GLACIER * (maps["ice_depth"] > 0))
+        maps = site.maps(area)
+        is_unsound = area.widened(maps["water_depth"] > 0)
+        is_unsound |= "ice_depth" in maps and maps["ice_depth"] > 0
+        avoided = np.maximum(avoided, _UNSOUND * is_unsound)
         gentler = replace(self._settings, max_grade=max(effort.grade * self.road.max_grade, 0.02))
         line = route_through(gentler, area.own, self._arrays(area), on_map, avoided)
         return np.r_[points[0], line[1:-1] + (points[0] - on_map[0]), points[-1]]

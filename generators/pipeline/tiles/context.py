@@ -21,7 +21,8 @@ from ...ecology.scatter.habitats import meadow_patches
 from ...ecology.scatter.stage import SCATTER
 from ...gameplay.sites.footprints import footprints
 from ...schema.caves import HOLES
-from ...schema.pavements import beds_of, paved_lines
+from ...schema.pavements import beds_of, paved_lines, without_paved
+from ...schema.play_tables import PATHS
 from ...schema.water import Water
 from ...terrain.snow.pack import Winter
 from ..edited import EditedArrays
@@ -101,8 +102,13 @@ def _calm_land(grid: Grid, arrays: Arrays, fixed: np.ndarray | None) -> Arrays:
 
 def _for_refining(grid: Grid, arrays: Arrays, fixed: np.ndarray | None) -> Arrays:
     found = {**arrays, **_calm_land(grid, arrays, fixed)}
-    if built := footprints(grid, arrays, grid.cell_m):
+    if built := footprints(grid, {**arrays, **without_paved(arrays)}, grid.cell_m):
         found["base.clearance"] = built["work.clearance"]
+    # A tile builds paved roads anew, on land that is refined as if they were not there.
+    if PATHS.read(arrays).surface.any():
+        found["path"] = built.get("path", np.zeros(grid.shape, np.float32))
+    if "base.earthworks" in arrays:
+        found["height"] = arrays["height"] - arrays["base.earthworks"]
     return found
 
 
