@@ -12,6 +12,7 @@ from ..generators.core.errors import OrogenError
 from ..generators.pipeline.base import with_land_of
 from ..generators.pipeline.preview_recipes import PREVIEW_RESOLUTION, preview_recipe, without_plants
 from ..generators.pipeline.recipe import PAINT_KEYS, RULE_LISTS, Recipe
+from ..generators.pipeline.remarks import refusals
 from ..generators.views.costs import check_scene
 from ..generators.views.display import Display
 from ..scene.builders.base import has_legacy_land
@@ -206,8 +207,10 @@ class Generation(Run):
         made = f"Made in {seconds:.1f} s: {display.world.summary()}"
         news = _KEPT if display.is_kept else _REPLACED * was_legacy
         news = _HELD if self._is_holding else news
-        notes += [each.removesuffix(".") for each in display.notes]
+        refused = refusals(display.world)
+        notes += [each.removesuffix(".") for each in display.notes if each not in refused]
         STATUS.say(". ".join(filter(None, (made, display.world.source, news, *notes))))
+        STATUS.warning = " ".join(refused)
 
     def run_blocking(self, scene: bpy.types.Scene) -> None:
         task = self._task(scene, self._begin(scene))

@@ -144,6 +144,7 @@ class LivePreview:
         if display and is_shown:
             show_preview_object(display, context.view_layer, terrain)
             STATUS.say("")
+            STATUS.warning = " ".join(display.notes)
         if is_asked:
             self._look_for_changes(scene, terrain, is_quiet)
         if self._planting and not self.job:
@@ -154,7 +155,7 @@ PREVIEW = LivePreview()
 
 
 def _state() -> tuple[Job | None, bool, str]:
-    return PREVIEW.job, bool(PREVIEW.job and PREVIEW.job.compiling), STATUS.message
+    return PREVIEW.job, bool(PREVIEW.job and PREVIEW.job.compiling), STATUS.message + STATUS.warning
 
 
 def _tick() -> float | None:

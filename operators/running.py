@@ -127,6 +127,9 @@ class WorkerOperator:
             run.run_blocking(context.scene)
         except (OrogenError, MemoryError) as error:
             return cancel_with_error(self, error, run.panel)
+        if STATUS.warning:
+            # A script sees no sidebar, so this raises in it, as the API does.
+            self.report({"ERROR"}, STATUS.warning)
         return {"FINISHED"}
 
     def invoke(

@@ -11,13 +11,15 @@ class Status:
     done: float = 0
     message: str = ""
     failed: bool = False
+    # Why something was left out of a run that otherwise succeeded.
+    warning: str = ""
     # Which panel shows all this.
     panel: str = "world"
     # What the viewport asks the user to click, while a layer is being placed.
     prompt: str = ""
 
     def say(self, message: str, failed: bool = False, panel: str = "world") -> None:
-        self.message, self.failed, self.panel = message, failed, panel
+        self.message, self.failed, self.panel, self.warning = message, failed, panel, ""
 
 
 STATUS = Status()

@@ -56,6 +56,8 @@ def draw_message(
     layout: bpy.types.UILayout, context: bpy.types.Context, text: str, alert: bool
 ) -> None:
     """Draw text wrapped to the panel's width, in red if `alert`."""
+    if not text:
+        return
     # A label is cut off at the panel's edge, not wrapped.
     column = layout.column(align=True)
     column.alert, column.scale_y = alert, 0.8
@@ -71,6 +73,7 @@ def draw_status(layout: bpy.types.UILayout, context: bpy.types.Context, panel: s
         row = layout.row(align=True)
         row.progress(factor=STATUS.done, text=f"{STATUS.stage}  {STATUS.done:.0%}")
         row.operator("orogen.cancel", text="", icon="X")
+    draw_message(layout, context, STATUS.warning, alert=True)
     draw_message(layout, context, STATUS.message, STATUS.failed)
 
 

@@ -20,6 +20,7 @@ from hands import (
     region,
     screenshot,
     settle,
+    show_only,
     status,
     toggle_panel,
     turns,
@@ -156,8 +157,6 @@ def a_brush_is_previewed_as_it_moves():
     assert handle.location.x > 500
     yield from turns(30)
     assert is_idle()
-    yield from toggle_panel("stages")
-    yield from toggle_panel("world")
     yield from toggle_panel("layers")
     yield from screenshot("shaping")
 
@@ -191,7 +190,6 @@ def _assert_refined_around(box):
 def a_detail_box_is_followed_through_drags_generate_and_undo():
     yield from generate(129)
     bpy.context.scene.orogen_view.detail_vertices = 30_000
-    yield from toggle_panel("world")
     yield from toggle_panel("detail")
     yield from click("add_detail_box")
     yield from _assert_refined_around(bpy.context.active_object)
@@ -204,7 +202,6 @@ def a_detail_box_is_followed_through_drags_generate_and_undo():
         yield from _assert_refined_around(box := bpy.context.active_object)
         assert (box.location.x > 200) == is_moved
     yield from toggle_panel("detail")
-    yield from toggle_panel("world")
     yield from generate(129, seed=2)
     yield from _assert_refined_around(bpy.data.objects["Orogen Detail Box"])
     yield from point_at_viewport()
@@ -228,12 +225,10 @@ def a_seed_is_picked_by_eye():
 
 
 def a_preset_is_picked_by_its_thumbnail():
-    side = region()
-    yield from move(side.x + side.width / 2, side.y + side.height - 100)
-    yield from press("LEFTMOUSE")
+    yield from click("preset")
     yield from turns(100)
     yield from screenshot("presets")
-    yield from move(side.x + side.width / 2, side.y + side.height - 240)
+    yield from move(region().x + region().width / 2, region().y + region().height - 260)
     yield from press("LEFTMOUSE")
     assert sidebar().preset != "island"
     shown = own("scene.edit.sidebar").sidebar_recipe(bpy.context.scene)
@@ -255,7 +250,7 @@ def too_large_a_world_is_refused_in_the_sidebar():
 def a_level_is_exported():
     yield from generate(257)
     with tempfile.TemporaryDirectory() as folder:
-        yield from toggle_panel("export")
+        yield from show_only("export")
         yield from screenshot("export")
         bpy.context.scene.orogen_export.directory = folder
         yield from click("orogen.export()")
@@ -264,12 +259,13 @@ def a_level_is_exported():
 
 
 def every_panel_draws():
-    yield from toggle_panel("view")
-    yield from screenshot("panel-view")
-    yield from toggle_panel("world")
-    yield from toggle_panel("stages")
+    switches = {"regions.count": 4, "canyons.depth_m": 100, "caves.zones": 1, "volcanoes.count": 1}
     sidebar().preset = "strategy-map"
-    for name in own("generators.pipeline.recipe").SECTIONS:
-        yield from toggle_panel(name)
+    own("scene.edit.sidebar").write_settings(bpy.context.scene, switches)
+    for name, main in own("ui.panels").MAIN.items():
+        yield from show_only(name)
         yield from screenshot(f"panel-{name}")
-        yield from press("LEFTMOUSE")
+        for part in main.parts:
+            if part not in (own("ui.play").ElapsedPanel, own("ui.play").PropsPanel):
+                yield from toggle_panel(getattr(part, "bl_idname", part).removeprefix("OROGEN_PT_"))
+                yield from press("LEFTMOUSE")

@@ -2,9 +2,12 @@
 
 import time
 from importlib import import_module
+from math import radians
 from pathlib import Path
 
 import bpy
+from bpy_extras.view3d_utils import location_3d_to_region_2d
+from mathutils import Euler
 from PIL import ImageGrab
 
 PACKAGE = "bl_ext.user_default.orogen"
@@ -109,10 +112,10 @@ def press(key, wait=True, **modifiers):
 
 
 def _under_pointer():
-    """Return the call of the button under the pointer, or the path of its property."""
+    """Return the call of the button under the pointer, or its property's path and index."""
     with in_region("UI"):
         if found := bpy.context.property:
-            return found[1]
+            return f"{found[1]}[{found[2]}]"
         if bpy.ops.ui.copy_python_command_button.poll():
             bpy.ops.ui.copy_python_command_button()
             return bpy.context.window_manager.clipboard
@@ -178,6 +181,7 @@ def _panels_at_rest():
 
 def toggle_panel(name):
     """Click the header of a panel, which only trying can find."""
+    wanted = getattr(bpy.types, f"OROGEN_PT_{name}")
     before = yield from _open_panels()
     for y in _heights()[::2]:
         yield from move(region().x + 70, y)
@@ -186,7 +190,7 @@ def toggle_panel(name):
         yield from press("LEFTMOUSE")
         changed = before ^ (yield from _open_panels())
         # A parent hides its children, and that is not the click that is wanted.
-        if f"OROGEN_PT_{name}" in changed and (name == "stages") == ("OROGEN_PT_stages" in changed):
+        if wanted.bl_idname in changed and getattr(wanted, "bl_parent_id", "") not in changed:
             yield from _panels_at_rest()
             return
         if changed:
@@ -194,6 +198,62 @@ def toggle_panel(name):
             yield from press("LEFTMOUSE")
             yield from _panels_at_rest()
     raise AssertionError(f"The sidebar has no panel {name}")
+
+
+def show_only(name):
+    """Open one of the main panels, and close the others."""
+    opened = {each for each in (yield from _open_panels()) if "_main_" in each}
+    for each in sorted(opened - {f"OROGEN_PT_main_{name}"}):
+        yield from toggle_panel(each.removeprefix("OROGEN_PT_"))
+    if f"OROGEN_PT_main_{name}" not in opened:
+        yield from toggle_panel(f"main_{name}")
+
+
+def type_into(wanted, text, from_right=None):
+    yield from click(wanted, from_right)
+    yield from press("A", ctrl=True)
+    for letter in str(text):
+        _send("A", "PRESS", unicode=letter)
+        _send("A", "RELEASE")
+    yield from press("RET")
+
+
+def pick_from_menu(button, row, from_right=None):
+    """Open the menu of an operator's button, and choose its row with this index."""
+    yield from click(button, from_right)
+    yield from turns()
+    for key in ("HOME", *["DOWN_ARROW"] * row, "RET"):
+        yield from press(key)
+
+
+def look_at(place, distance_m, bearing_degrees=0, tilt_degrees=55):
+    """Turn the viewport, as the middle mouse button would."""
+    view = viewport().spaces.active.region_3d
+    view.view_perspective, view.view_location, view.view_distance = "PERSP", place, distance_m
+    view.view_rotation = Euler(
+        (radians(tilt_degrees), 0, -radians(bearing_degrees))
+    ).to_quaternion()
+    yield from turns()
+
+
+def click_on_land(x_m, y_m):
+    terrain = own("scene.builders.terrain").find_terrain(bpy.context.scene)
+    (z_m,) = own("scene.edit.handles").ground_heights(terrain, [(x_m, y_m)])
+    main = region("WINDOW")
+    x, y = location_3d_to_region_2d(main, main.data, (x_m, y_m, z_m))
+    yield from move(main.x + x, main.y + y)
+    yield from press("LEFTMOUSE")
+
+
+def place(kind, *places):
+    """Press the button of a kind in the open panel, and click on the land."""
+    kinds = next(each for each in own("ui.things").KINDS_BY_PANEL.values() if kind in each)
+    from_right = (region().width - _TABS) * (1 - (kinds.index(kind) + 0.5) / len(kinds))
+    yield from click(f"place(kind='{kind}')", from_right)
+    for each in places:
+        yield from click_on_land(*each)
+    if len(places) > 1:
+        yield from press("RET")
 
 
 def screenshot(name):

@@ -15,7 +15,9 @@ def scenarios(module):
     return [f"{module}.{name}" for name in names if not name.startswith("_")]
 
 
-@pytest.mark.parametrize("scenario", scenarios("everyday") + scenarios("mishaps"))
+@pytest.mark.parametrize(
+    "scenario", scenarios("everyday") + scenarios("directing") + scenarios("mishaps")
+)
 def test_in_a_window(window, scenario):
     if figures := window.play(scenario):
         print(figures)

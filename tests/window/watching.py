@@ -57,11 +57,15 @@ def choose(resolution=65, seed=1):
     push_undo()
 
 
-def generate(resolution=65, seed=1):
-    choose(resolution, seed)
+def press_generate():
     yield from click("orogen.generate()")
     yield from settle()
     assert status().message.startswith("Made"), status()
+
+
+def generate(resolution=65, seed=1):
+    choose(resolution, seed)
+    yield from press_generate()
     yield from point_at_viewport()
 
 
