@@ -6,6 +6,7 @@ They change no stored mesh. With an empty patch, each passes its geometry on unt
 import bpy
 
 from ....generators.views.detail_boxes.patch import ANCHORS, BARREN, PART, RISE, SEAM, TINT, WEIGHTS
+from ....generators.views.land import attribute_name
 from ...data.meshes import COLOUR_ATTRIBUTE
 from ...data.nodes import (
     Value,
@@ -138,9 +139,12 @@ def water_tree(name: str) -> bpy.types.NodeTree:
 
 @stored_as("detail plants")
 def plants_tree(name: str) -> bpy.types.NodeTree:
-    tree, given = geometry_tree(name, Patch="Geometry")
+    tree, given = geometry_tree(name, Patch="Geometry", Steepest="Float")
     points, patch = given["Geometry"], given["Patch"]
-    wanted = vector(named_attribute(tree, BARREN), 0, named_attribute(tree, RISE))
+    # A species may stand on steeper ground than most.
+    slope, depth = (named_attribute(tree, attribute_name(n)) for n in ("slope", "water_depth"))
+    is_unfit = (slope > given["Steepest"]).math("MAXIMUM", depth > 0)
+    wanted = vector(named_attribute(tree, BARREN) * is_unfit, 0, named_attribute(tree, RISE))
     barren, _, rise = _on_patch(patch, wanted).xyz()
     barren *= 1 - named_attribute(tree, BY_HAND)
     moved = {"Geometry": _delete(points, barren > 0.5, "POINT"), "Offset": vector(0, 0, rise)}

@@ -13,6 +13,7 @@ import numpy as np
 
 from ....generators.algorithms.mesh.geometry import Geometry
 from ....generators.views.detail_boxes.patch import PART, Patch
+from ...data.instancers import INSTANCER
 from ...data.meshes import set_geometry
 from ...data.modifiers import OwnModifier
 from ...data.nodes import finish_geometry, geometry_tree, wire
@@ -70,6 +71,8 @@ def _connect(scene: bpy.types.Scene, terrain: bpy.types.Object) -> list[bpy.type
             DETAIL.move_to_top(target)
         DETAIL.set(target, "Patch", {"Object": land})
         DETAIL.set(target, "Water", {"Object": water})
+        if (own := INSTANCER.sockets(target, "Instances")) and "Steepest" in own:
+            DETAIL.set(target, "Detail", {"Steepest": own["Steepest"].default_value})
     return [each.data for each in parts]
 
 

@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+from editing import generate
 from support import data_blocks, vertices
 from surfaces import colours, reopened
 
@@ -100,3 +101,24 @@ def test_models_chosen_before_the_first_generate_are_drawn_and_exported(blender,
     (manifest,) = tmp_path.rglob("level.json")
     names = [each["name"] for each in json.loads(manifest.read_text())["prototypes"]]
     assert [each for each in names if each.startswith("fern")] == ["fern_0"]
+
+
+def test_a_species_from_the_sidebar_keeps_the_land_and_its_cliffs_in_a_detail_box(
+    blender, sidebar, cube
+):
+    sidebar.scatter.slope_degrees, sidebar.scatter.limit = 5, 600
+    blender.ops.orogen.add_species(name="Cliff Fern")
+    sidebar.species[0].slope_degrees = 15, 80
+    blender.ops.orogen.replace_species(species="Cliff Fern", object=cube.name)
+    land = vertices((terrain := generate(blender)).data)
+    before = np.array(drawn(blender, "Orogen Cliff Fern"))
+    assert len(before) > 100 and (before[:, 0] == 6).all()
+    blender.context.scene.orogen_view.detail_vertices = 30_000
+    blender.ops.orogen.add_detail_box()
+    box = blender.context.active_object
+    box.location.xy, box.scale.xy, box.orogen_zoom = (0, 0), (1500, 1500), 1
+    sidebar.species[0].own_colour = True
+    generate(blender)
+    np.testing.assert_array_equal(vertices(terrain.data), land)
+    after = np.array(drawn(blender, "Orogen Cliff Fern"))
+    assert len(after) > 0.95 * len(before) and not np.array_equal(after, before)
