@@ -11,7 +11,7 @@ from orogen.generators.core.settings import Spec
 from orogen.generators.core.stage import Stage
 from orogen.generators.ecology.biomes.settings import CELLS, IN_TABLE, BiomeSettings
 from orogen.generators.pipeline.fields import FIELDS
-from orogen.generators.pipeline.recipe import ALL_SECTIONS, Recipe
+from orogen.generators.pipeline.recipe import ALL_SECTIONS, RULE_LISTS, Recipe
 from orogen.generators.pipeline.stages import STAGES
 from orogen.generators.schema.biomes import MAP_COLOURS
 from orogen.generators.terrain.layers.layer import Layer
@@ -27,6 +27,10 @@ The defaults are those of an empty recipe; a preset changes some of them.
 `tools/write_reference.py` writes this page.
 """
 _LAYERS = "`layers` is a list. Each [layer](layers.md) has these settings, and those of its `kind`."
+_LISTS = {
+    "species": "`species` is a list, and these are the settings of [one entry](plants.md).",
+    "materials": "`materials` is a list, and these are the settings of [one entry](materials.md).",
+}
 _EXPORT = """These belong to an [export](exports.md), and to no recipe. In Blender they are under
 `scene.orogen_export`, where `whole` starts off. Elsewhere the target is an argument of its own."""
 _FIELDS = """# Fields
@@ -89,12 +93,18 @@ _BIOMES = "Each cell is a setting `biomes.BIOME_COLUMN`, such as `biomes.desert_
 def _values(spec: Spec) -> str:
     if spec.kind in ("number", "integer"):
         return f"{spec.low:,.10g} to {spec.high:,.10g} {spec.unit}".strip()
+    if spec.kind == "span":
+        return f"a least and a most, from {spec.low:,.10g} to {spec.high:,.10g} {spec.unit}".strip()
     words = {"switch": "true, false", "colour": "sRGB hex", "curve": "points from 0 to 1"}
     words |= {"text": "text", "raster": "a [raster](formats.md#recipe)", "lines": "lists of points"}
+    if spec.kind == "choices":
+        return f"a list of {', '.join(spec.choices)}"
     return ", ".join(spec.choices) or words.get(spec.kind, "a path")
 
 
-def _condition(key: str, value: object) -> str:
+def _condition(key: str | tuple[str, ...], value: object) -> str:
+    if isinstance(key, tuple):
+        return " or ".join(_condition(each, value) for each in key)
     if isinstance(value, bool):
         return f"{'with' if value else 'without'} `{key}`"
     values = value if isinstance(value, tuple) else (value,)
@@ -134,9 +144,20 @@ def _layers() -> list[str]:
             f"`{n}={getattr(kind, n)}`" for n in shared if getattr(kind, n) != getattr(Layer, n)
         ]
         usual = f" It starts with {' and '.join(other)}." if other else ""
+        if kind.uses:
+            usual = f" Of the settings above, it takes only `{'`, `'.join(kind.uses)}`."
         lines += [f"### {word}", "", f"{kind.__doc__}.{usual}", ""]
         own = {name: spec for name, spec in kind.specs().items() if name not in shared}
         lines += _table([_row(name, spec, getattr(kind, name)) for name, spec in own.items()])
+    return lines
+
+
+def _lists() -> list[str]:
+    lines = []
+    for name, listed in RULE_LISTS.items():
+        made = listed.entry_class
+        lines += [f"## {name.title()}", "", _LISTS[name], ""]
+        lines += _table([_row(key, spec, getattr(made, key)) for key, spec in made.specs().items()])
     return lines
 
 

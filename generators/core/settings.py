@@ -56,8 +56,9 @@ class Spec:
     high: float = 0
     choices: tuple[str, ...] = ()
     # Pairs of another setting and the value that it needs for this one to have an effect. True and
-    # False also mean that a file is set or not, and a tuple means any of its values.
-    only_if: tuple[tuple[str, object], ...] = ()
+    # False also mean that a file is set or not, and a tuple means any of its values or
+    # of its settings.
+    only_if: tuple[tuple[str | tuple[str, ...], object], ...] = ()
     # Whether it is a horizontal length, as opposed to a height.
     across: bool = False
     # Whether Blender reads it from an object in the scene, so that the sidebar does not show it.
@@ -65,11 +66,14 @@ class Spec:
 
     def matters(self, value_of: Callable[[str], Any]) -> bool:
         """Tell whether the other settings meet `only_if`."""
-        found = ((value_of(other), wanted) for other, wanted in self.only_if)
-        return all(
-            value in wanted if isinstance(wanted, tuple) else wanted in (value, bool(value))
-            for value, wanted in found
-        )
+
+        def holds(other: str | tuple[str, ...], wanted: object) -> bool:
+            if isinstance(other, tuple):
+                return any(holds(each, wanted) for each in other)
+            value = value_of(other)
+            return value in wanted if isinstance(wanted, tuple) else wanted in (value, bool(value))
+
+        return all(holds(*each) for each in self.only_if)
 
     def clean(self, name: str, value: Any) -> Any:
         """Validate a value, which may be text, and return its canonical form."""

@@ -9,6 +9,9 @@ from ..core.stage import Stage
 from .recipe import LISTS, SPECS
 from .stages import STAGES
 
+# What placed things take from the sections of a playable world, even in one that is not.
+_BY_KIND = {"village": frozenset({"sites.size", "paths.max_grade"})}
+
 
 class _Reader(Mapping[str, Any]):
     """A recipe that fetches each value when it is first asked for, and so knows which were."""
@@ -49,5 +52,6 @@ def settings_in_effect(value_of: Callable[[str], Any]) -> set[str]:
     """Return the keys that a running stage reads, or that would switch one on."""
     recipe, (by_stage, always) = _Reader(value_of), _given()
     running = [keys for stage, keys in zip(STAGES, by_stage, strict=True) if stage.switch(recipe)]
+    running += [_BY_KIND.get(each["kind"], frozenset()) for each in recipe["layers"]]
     found = always.union(*running, recipe.read.keys() & SPECS.keys())
     return {key for key in found if SPECS[key].matters(recipe.__getitem__)}

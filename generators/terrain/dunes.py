@@ -35,14 +35,18 @@ from .erosion.sediment import apply_height_change
 _SAND_REPOSE = 0.6494
 
 
+# Deserts that shape the land bring dunes of their own.
+_ANY = {"only_if": ((("dunes.cover", "biomes.shaping"), True),)}
+
+
 @dataclass(frozen=True)
 class DuneSettings(Settings):
     section = "dunes"
 
     cover: float = number(0, 0, 1, "Cover", "The share of the land under dunes, lowest first")
-    spacing_m: float = metres(250, 2, 5000, "Spacing", "From one crest to the next")
+    spacing_m: float = metres(250, 2, 5000, "Spacing", "From one crest to the next", **_ANY)
     height_m: float = metres(
-        25, 0, 400, "Height", "The tallest dunes, up to a sixth of their spacing"
+        25, 0, 400, "Height", "The tallest dunes, up to a sixth of their spacing", **_ANY
     )
 
 

@@ -6,8 +6,9 @@ from ...core.settings import Settings, degrees, metres, number, setting
 
 # The strength at which the land reaches steady state between uplift and incision.
 _MATURE = 0.5
-_ICE = {"only_if": (("erosion.glaciers", True),)}
-_FJORDS = {"only_if": (("erosion.glaciers", True), ("shape.sea", True))}
+_ERODED = {"only_if": (("erosion.strength", True),)}
+_ICE = {"only_if": (("erosion.strength", True), ("erosion.glaciers", True))}
+_FJORDS = {"only_if": (*_ICE["only_if"], ("shape.sea", True))}
 
 
 @dataclass(frozen=True)
@@ -23,9 +24,15 @@ class ErosionSettings(Settings):
         1,
         "Uplift",
         "At 1, mountains rise while rivers carve them. At 0, rivers cut into the shape as it is",
+        **_ERODED,
     )
     downcut_m: float = metres(
-        0, 0, 5000, "Downcutting", "How far below the lowest land rivers can cut, down to the sea"
+        0,
+        0,
+        5000,
+        "Downcutting",
+        "How far below the lowest land rivers can cut, down to the sea",
+        **_ERODED,
     )
     talus_degrees: float = degrees(
         48, 10, 80, "Talus Angle", "The slope at which hard rock slides. Soil slides sooner"
@@ -38,7 +45,12 @@ class ErosionSettings(Settings):
         0.5, 0, 1, "Droplets", "How much soil raindrops wash from slopes into hollows"
     )
     quality: float = number(
-        0.4, 0, 1, "Droplet Quality", "More drops find the hollows of a slope, evenly but slowly"
+        0.4,
+        0,
+        1,
+        "Droplet Quality",
+        "More drops find the hollows of a slope, evenly but slowly",
+        only_if=(("erosion.droplets", True),),
     )
     hardness: float = number(
         0.5, 0, 1, "Hardness Patches", "How much the rock's hardness varies from place to place"
@@ -66,10 +78,20 @@ class ErosionSettings(Settings):
         130, 0, 360, "Strata Tilt Toward", "The bearing in which the layers sink: 0 is north"
     )
     glaciers: float = number(
-        0, 0, 1, "Glaciers", "How far past ice has reshaped the high land and its valleys"
+        0,
+        0,
+        1,
+        "Glaciers",
+        "How far past ice has reshaped the high land and its valleys",
+        **_ERODED,
     )
     snow_line: float = number(
-        0.4, 0, 1, "Ice Age Snow Line", "Where glaciers began, from the lowest land to the highest"
+        0.4,
+        0,
+        1,
+        "Ice Age Snow Line",
+        "Where glaciers began, from the lowest land to the highest",
+        **_ICE,
     )
     cirques: float = number(
         0.5, 0, 1, "Cirques", "Sharp crests and horns between bowls. At 0, ice rounds all", **_ICE

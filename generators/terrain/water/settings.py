@@ -50,11 +50,23 @@ class WaterSettings(Settings):
         0.25, 0, 1, "Wetlands", "The share of level, rainy ground that is marsh and pools"
     )
     meander_mask: str = setting(
-        "file", "", "Meander Mask", "An image over the map. Rivers meander only under white"
+        "file",
+        "",
+        "Meander Mask",
+        "An image over the map. Rivers meander only under white",
+        only_if=(("water.meanders", True),),
     )
     braid_mask: str = setting(
-        "file", "", "Braid Mask", "An image over the map. Rivers braid only under white"
+        "file",
+        "",
+        "Braid Mask",
+        "An image over the map. Rivers braid only under white",
+        only_if=(("water.braids", True),),
     )
     delta_mask: str = setting(
-        "file", "", "Delta Mask", "An image over the map. A river builds a delta only under white"
+        "file",
+        "",
+        "Delta Mask",
+        "An image over the map. A river builds a delta only under white",
+        only_if=(("water.deltas", True),),
     )
