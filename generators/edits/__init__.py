@@ -3,5 +3,6 @@
     paint.py, then for each layer:  strokes.py -> ground.py -> water.py -> surface.py -> plants.py
 
 A layer changes its footprint and a margin, and every other sample and plant keeps its bits. What it
-changes is a `Change` (draft.py), which is reused for as long as nothing under it changes.
+changes is a `Change` (draft.py), which is reused for as long as nothing under it changes. A placed
+thing, such as a village, has a builder in `things`, which lays its own strokes on a `Worksite`.
 """

@@ -196,7 +196,7 @@ class _Editor:
         if any(each.splices for each in draft.changes):
             others |= river_arrays(draft.rivers, context.grid)
         table = base.arrays["abundance.table"]
-        grows = [any(np.any(e.maps.get(f"abundance.{n}")) for e in draft.changes) for n in SOWN]
+        grows = [any(np.any(e.maps.get(f"abundance.{n}", 0)) for e in draft.changes) for n in SOWN]
         wanted = abundance_table(recipe.section("scatter"), table)
         others["abundance.table"] = np.where(np.array(grows)[:, None], wanted, table)
         kinds = draft.maps["water_kind"]
@@ -239,4 +239,5 @@ def edited(
     stack = recipe.section("layers").layers
     layers = {number: stack[number] for number in edit_numbers(recipe, base.recipe)}
     acting = {number: each for number, each in layers.items() if not each.mute and each.weight}
-    return editor.world(*editor.draft(acting, files, progress), recipe, files)
+    draft, remarks = editor.draft(acting, files, progress)
+    return editor.world(draft, remarks, recipe, files)

@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 
+from ..core.errors import OrogenError
 from ..core.stage import Arrays
 from ..gameplay.pins.table import REFUSED, is_pin
 from ..terrain.layers.layer import Layer
@@ -21,7 +22,10 @@ def remark_arrays(refusals: list[str], notes: list[str]) -> dict[str, np.ndarray
 
 
 def remarks(arrays: Arrays, name: str) -> list[str]:
-    return [str(each) for each in json.loads(arrays[name].tobytes())] if name in arrays else []
+    try:
+        return [str(each) for each in json.loads(arrays[name].tobytes())] if name in arrays else []
+    except (ValueError, TypeError):
+        raise OrogenError(f"The stored world's array {name} is damaged.") from None
 
 
 def title_of(layer: Layer, number: int) -> str:

@@ -202,7 +202,7 @@ class VillageGround:
         """Return the heights with every `stride`th sample graded, and the others in between."""
         stride, points = self._stride, np.r_[demands.one, demands.other]
         bounds = self._bounds[:, ::stride, ::stride]
-        coarse = Grid(*bounds.shape[1:], stride * self.grid.cell_m)
+        coarse = Grid(bounds.shape[1], bounds.shape[2], stride * self.grid.cell_m)
         under = on_lattice(points * (1 / coarse.cell_m), coarse.columns)
         z = self._between(self._height, points)
         may_move = np.zeros(coarse.shape, bool)

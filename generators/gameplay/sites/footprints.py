@@ -77,7 +77,8 @@ def footprints(
     found = paving_covers(grid, arrays, part)
     path = reduce(np.maximum, found.values(), path_cover(grid, arrays, (NONE, NONE), part))
     if len(pads):
-        pads_m = distance_m(*[pads.x + 1j * pads.y] * 2, pads.radius_m + 1.42 * grid.cell_m)
+        middles = pads.x + 1j * pads.y
+        pads_m = distance_m(middles, middles, pads.radius_m + 1.42 * grid.cell_m)
         found["work.lawn"] = smoothstep(base_cell_m, 0, pads_m)
         forest = forest * (1 - found["work.lawn"])
     return found | {
