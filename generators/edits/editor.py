@@ -118,7 +118,8 @@ class _Editor:
         sources["work.level"] = np.broadcast_to(False, grid.shape)
         for name in SNOW_MAPS.keys() - sources.keys():
             sources[name] = np.broadcast_to(np.zeros((), SNOW_MAPS[name]), grid.shape)
-        sources.setdefault("path", np.broadcast_to(np.float32(0), grid.shape))
+        for name in ("path", "base.earthworks"):
+            sources.setdefault(name, np.broadcast_to(np.float32(0), grid.shape))
         maps = {name: Patched(grid, each) for name, each in sources.items()}
         rivers, vertices = courses_of(base.arrays), base.arrays["mesh.vertices"]
         draft = Draft(maps, base.scatter, rivers, vertices, tables_of(base.arrays))
