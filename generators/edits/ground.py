@@ -60,6 +60,8 @@ def _following(climate: Climate, stroke: Stroke, old: Maps, land: dict[str, np.n
     # Dunes do not outlast a new landform, or lie under water.
     buried = smoothstep(5, 30, abs(rise)) + (land["water_kind"] != old["water_kind"])
     land["sand"] = old["sand"] * (1 - buried.clip(max=1))
+    if "base.earthworks" not in land:
+        land["base.earthworks"] = old["base.earthworks"] * (1 - stroke.replaced) * ~stroke.is_level
     if "bars" in old:
         land["bars"] = old["bars"] * smoothstep(2, 0.5, abs(rise))
 
