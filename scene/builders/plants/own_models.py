@@ -4,6 +4,7 @@ They live in the modifier of the species' points. Until there are points, the ch
 custom property of the terrain, or of the scene if there is no terrain yet.
 """
 
+from collections.abc import Container
 from typing import NamedTuple
 
 import bpy
@@ -67,6 +68,17 @@ def choose_models(
         raise OrogenError(cause)
     set_aside(scene, species, Models())
     set_aside(terrain or scene, species, models)
+
+
+def move_waiting_models(holder: bpy.types.ID, old: str, new: str) -> None:
+    if any(models := _waiting(holder, old)):
+        set_aside(holder, old, Models())
+        set_aside(holder, new, models)
+
+
+def drop_waiting_models(holder: bpy.types.ID, but: Container[str]) -> None:
+    for species in [each for each in holder.get(_WAITING, ()) if each not in but]:
+        set_aside(holder, species, Models())
 
 
 def take_waiting_models(scene: bpy.types.Scene, terrain: bpy.types.Object, species: str) -> None:

@@ -27,7 +27,7 @@ from ..points.writing import write_points
 from .clearings import clear_abundance
 from .instancing import instances_tree
 from .nearby import SOIL
-from .own_models import take_waiting_models
+from .own_models import drop_waiting_models, take_waiting_models
 from .succession import bring_back, object_name, retire_others
 
 VIEWPORT_LIMIT = 100_000
@@ -102,8 +102,8 @@ def show_plants(
     """Create, update or remove every species. `former` is as for `apply_display`."""
     world, cell_m = display.world, display.coarsest_cell_m
     ground, seed = Ground(scene, terrain), world.recipe["seed"]
-    listed = world.recipe.section("species").entries
-    retire_others(scene, terrain, display.stands, {each.slug for each in listed})
+    listed = {each.slug for each in world.recipe.section("species").entries}
+    retire_others(scene, terrain, display.stands, listed)
     for species, (rows, soil, sheet) in display.stands.items():
         points, models = _ensure_objects(scene, terrain, species, world.species[species].title)
         shown = former.stands.get(species) if former else None
@@ -123,6 +123,8 @@ def show_plants(
         assign_models(points, models)
         if terrain[ROLE] == "terrain":
             take_waiting_models(scene, terrain, species)
+    if terrain[ROLE] == "terrain":
+        drop_waiting_models(scene, but=listed)
     limit_viewport(scene, terrain)
 
 

@@ -15,10 +15,12 @@ from ..points.ground import Ground
 from ..points.hand_work import read_hand_work
 from ..points.own_data import has_own_data, release_converted
 from .nearby import SOIL
-from .own_models import chosen_models, set_aside
+from .own_models import chosen_models, drop_waiting_models, move_waiting_models, set_aside
 
 # The ends of the role and of the name of points that wait, hidden, for their species to return.
 _KEPT_ROLE, _KEPT_NAME = " kept", " (Kept)"
+# A terrain's custom property: for each slug that is new since the last Generate, the one before.
+_RENAMED = "orogen_renamed_species"
 
 
 def object_name(title: str) -> str:
@@ -72,10 +74,27 @@ def _rename(
     release_models(terrain, species_role(old))
 
 
+def note_renaming(
+    scene: bpy.types.Scene, terrain: bpy.types.Object | None, old: str, new: str
+) -> None:
+    """Record that an entry's slug has changed, for when it is next generated."""
+    for holder in filter(None, (scene, terrain)):
+        move_waiting_models(holder, old, new)
+    if terrain:
+        renamed = dict(terrain.get(_RENAMED, {}))
+        former = renamed.pop(old, old)
+        terrain[_RENAMED] = renamed | {new: former}
+
+
 def carry_over_renamed(
     scene: bpy.types.Scene, terrain: bpy.types.Object, before: SpeciesList, after: SpeciesList
 ) -> None:
-    """Give an added species' objects to the entry that differs from its own only in name."""
+    """Give an added species' objects to its entry under a new name.
+
+    That is the one which was renamed in the sidebar, or else one that differs only in its name.
+    """
+    renamed = dict(terrain.get(_RENAMED, {}))
+    terrain.pop(_RENAMED, None)
     gone, come = (
         {
             n: e
@@ -85,8 +104,9 @@ def carry_over_renamed(
         for own, other in ((before, after), (after, before))
     )
     for old, entry in gone.items():
-        same = (n for n, each in come.items() if each.with_value("name", entry.name) == entry)
-        if (new := next(same, None)) and not find_part(scene, terrain, species_role(new)):
+        heirs = [name for name in come if renamed.get(name) == old]
+        heirs += [n for n, each in come.items() if each.with_value("name", entry.name) == entry]
+        if (new := next(iter(heirs), None)) and not find_part(scene, terrain, species_role(new)):
             _rename(scene, terrain, old, new, come.pop(new).name.strip())
 
 
@@ -94,9 +114,12 @@ def retire_others(
     scene: bpy.types.Scene,
     terrain: bpy.types.Object,
     growing: Container[str],
-    muted: Container[str],
+    listed: Container[str],
 ) -> None:
-    """Remove the objects of all species that are not `growing`, but keep any with hand work."""
+    """Remove the objects of all species that are not `growing`, but keep any with hand work.
+
+    One that is still `listed` is only muted, and keeps the models that the user chose for it.
+    """
     ground = Ground(scene, terrain)
     for species in [name for name, _ in stands(scene, terrain) if name not in growing]:
         release_converted(scene, terrain, role := species_role(species))
@@ -109,13 +132,14 @@ def retire_others(
                 " again if a species has that name"
             )
         elif points:
-            if species in muted:
+            if species in listed:
                 set_aside(terrain, species, chosen_models(scene, terrain, species))
             _remove(points)
         # The user's duplicates stay as objects of their own.
         for each in find_parts(scene, terrain, {role}):
             del each[ROLE]
         release_models(terrain, role)
+    drop_waiting_models(terrain, but=listed)
 
 
 def bring_back(scene: bpy.types.Scene, terrain: bpy.types.Object, species: str) -> None:
