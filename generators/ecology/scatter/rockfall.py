@@ -37,6 +37,9 @@ _DRAG_WIDTHS = 14
 _F = np.float32
 
 
+_ANY = {"only_if": (("boulders.amount", True),)}
+
+
 @dataclass(frozen=True)
 class BoulderSettings(Settings):
     section = "boulders"
@@ -44,11 +47,15 @@ class BoulderSettings(Settings):
     amount: float = number(
         60, 0, 2000, "Boulders", "How many fall from a hectare of cliff", unit="per ha"
     )
-    largest_m: float = metres(12, 2, 40, "Largest", "The width of the largest, which are rare")
-    cliff_degrees: float = degrees(45, 35, 80, "Cliff Angle", "Steeper land sheds boulders")
-    runout: float = number(1, 0.5, 2, "Runout", "How far they roll. 1 is as far as real ones do")
+    largest_m: float = metres(
+        12, 2, 40, "Largest", "The width of the largest, which are rare", **_ANY
+    )
+    cliff_degrees: float = degrees(45, 35, 80, "Cliff Angle", "Steeper land sheds boulders", **_ANY)
+    runout: float = number(
+        1, 0.5, 2, "Runout", "How far they roll. 1 is as far as real ones do", **_ANY
+    )
     mask: str = setting(
-        "file", "", "Boulder Mask", "An image over the map. Boulders lie only under white"
+        "file", "", "Boulder Mask", "An image over the map. Boulders lie only under white", **_ANY
     )
 
 
