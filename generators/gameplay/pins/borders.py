@@ -12,7 +12,13 @@ import numpy as np
 
 from ...algorithms.planar.distances import distance, distance_to_segments, kd_tree
 from ...algorithms.planar.least_cost import IMPASSABLE, CostDistance, cost_distance
-from ...algorithms.planar.polylines import resample, sample_at, unwrap_near, wrap_onto_map
+from ...algorithms.planar.polylines import (
+    clamp_to_map,
+    resample,
+    sample_at,
+    unwrap_near,
+    wrap_onto_map,
+)
 from ...core import portable
 from ...core.grid import Grid, blur
 from ...core.stage import Arrays, Stage
@@ -27,6 +33,8 @@ from .table import PINS, PinRefused, has_pins, place_of
 _APART_CELLS, _VERGE_CELLS = 2.5, 5
 # The ground beside a stretch that changes region, as a share of its length.
 _BULGE = 0.45
+# The angles by which a gate may be turned from its way. Each radian is worth 3 m of earthworks.
+_TURNS = np.linspace(-1, 1, 11)
 
 
 def approach_m(gate: Any, plan: PlanningGrid) -> float:
@@ -97,12 +105,21 @@ class _Borders:
         return None
 
     def _heading(self, gate: complex, halves: list[np.ndarray]) -> complex:
-        """Return the direction through a gate, from the first half of its way to the second."""
+        """Return the direction through a gate, from the first half of its way to the second.
+
+        It is turned as far as keeps the straight stretch of the path on dry and level ground.
+        """
         offsets = [unwrap_near(0, each - gate, self._plan.fine) for each in halves]
         before, beyond = (
             each[(portable.absolute(each) >= self._approach_m).argmax()] for each in offsets
         )
-        return complex(portable.cis(portable.angle(beyond - before)))
+        grid, arrays = self._plan.fine, self._plan.arrays
+        headings = portable.cis(portable.angle(beyond - before) + _TURNS)
+        runs_m = np.linspace(-self._approach_m, self._approach_m, 5)
+        places = clamp_to_map(gate + np.outer(headings, runs_m), grid)
+        z, depth = (sample_at(arrays[name], grid, places) for name in ("height", "water_depth"))
+        excess_m = (abs(z - z[:, 2:3]) - self._grade * abs(runs_m)).clip(0) + 5 * (depth > 0)
+        return complex(headings[(excess_m.max(axis=1) + 3 * abs(_TURNS)).argmin()])
 
     def _joined_to_hub(self, region: int) -> np.ndarray:
         grid, inside = self._plan.fine, (self.region == region) & (self._plan.arrays["region"] > 0)

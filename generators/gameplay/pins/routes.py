@@ -1,6 +1,5 @@
 """Routes the paths that pins need: through each gate, and from the network to each other site."""
 
-from collections.abc import Iterator
 from copy import copy
 from dataclasses import replace
 from typing import Any
@@ -11,57 +10,55 @@ from ...algorithms.planar.distances import distance
 from ...algorithms.planar.polylines import (
     arc_lengths,
     clamp_to_map,
+    neck_cutoff_indices,
     resample,
     sample_at,
     smooth,
     unwrap_near,
+    wrap_onto_map,
 )
 from ...core import portable
 from ...core.filtering import maximum_filter_3x3
 from ...core.grid import smoothstep
 from ...core.stage import Arrays
 from ...schema.play_kinds import Site, Way
-from ...schema.play_tables import REGIONS, SITES
+from ...schema.play_tables import REGIONS, SITES, places_of
 from ...schema.water import Water
 from ..common.planning_grid import PlanningGrid
+from ..paths.design import design_paths
+from ..paths.grading import heights_at, lattice_weights
 from ..paths.network import Route, connect
 from ..paths.settings import PathSettings
 from .borders import approach_m, near
-from .table import PinRefused, facing, pinned, place_of
+from .table import PINS, PinRefused, facing, pinned, place_of
 from .tangles import is_spare, tangled
 
-# In planning cells: the shortest way that is routed, and the stretch over which an end is bent.
-_SHORTEST_CELLS, _BEND_CELLS = 2, 3
-# The steepest ground, as rise over run, on which a spur leaves a path.
-_JUNCTION_SLOPE = 0.3
+# A way shorter than this many planning cells is straight, if its grade allows.
+_SHORTEST_CELLS = 2
+# A path within this height of the ground is in no tunnel, and on no viaduct.
+_ON_GROUND_M = 3.5
 
 
 def _confined(plan: PlanningGrid, allowed: np.ndarray) -> PlanningGrid:
     """Return a plan on which paths keep within a mask."""
     confined = copy(plan)
-    confined.mainland = plan.mainland & allowed
+    confined.mainland = allowed
     return confined
 
 
 def clear_of_gates(plan: PlanningGrid) -> PlanningGrid:
-    """Return a plan on which no path comes so near a pinned gate that it would get round it."""
-    for _, gate in pinned(plan.arrays, Site.GATE):
-        radius_m = approach_m(gate, plan) - 0.75 * plan.grid.cell_m
-        plan = _confined(plan, ~near(np.array([place_of(gate)]), radius_m, plan.grid))
+    """Return a plan on which no path comes near enough to a pinned gate to get round it.
+
+    Paths also keep off the ground of a pinned dungeon.
+    """
+    for _, pin in pinned(plan.arrays, Site.GATE, Site.DUNGEON):
+        radius_m = float(pin.radius_m) + plan.grid.cell_m / 2
+        if pin.kind == Site.GATE:
+            radius_m = approach_m(pin, plan) - 0.75 * plan.grid.cell_m
+        plan = _confined(
+            plan, plan.mainland & ~near(np.array([place_of(pin)]), radius_m, plan.grid)
+        )
     return plan
-
-
-def _ending_at(place: complex, line: np.ndarray, plan: PlanningGrid) -> np.ndarray:
-    """Bend the end of a line, which lies on a planning sample, to a place nearby."""
-    left_m = arc_lengths(line[::-1])[::-1]
-    weights = smoothstep(min(_BEND_CELLS * plan.grid.cell_m, left_m[0]) + 1e-6, 0, left_m)
-    line = line + weights * unwrap_near(0, place - line[-1:], plan.fine)
-    # On a wrapping map, this moves it by whole periods.
-    return resample(clamp_to_map(line + (place - line[-1]), plan.fine), plan.fine.cell_m)[0]
-
-
-def _from_hub(line: np.ndarray, hub: complex, plan: PlanningGrid) -> np.ndarray:
-    return _ending_at(hub, line[::-1], plan)[::-1]
 
 
 class _Router:
@@ -70,24 +67,42 @@ class _Router:
         regions = REGIONS.read(plan.arrays)
         self._hubs = regions.x + 1j * regions.y
 
-    def _within(self, regions: list[int], starts: np.ndarray, end: complex) -> np.ndarray | None:
-        """Return the best line from any of `starts` to `end` that stays in some regions."""
-        plan = self._plan
-        away_m = distance(starts, end, plan.fine)
-        if away_m.min() < _SHORTEST_CELLS * plan.grid.cell_m:
-            start = unwrap_near(end, starts[away_m.argmin()], plan.fine)
-            return resample(np.array([start, end]), plan.fine.cell_m)[0]
+    def _height(self, places: np.ndarray) -> np.ndarray:
+        grid = self._plan.fine
+        weights = lattice_weights(grid, wrap_onto_map(places, grid))[1]
+        return heights_at(self._plan.arrays["height"], weights)
+
+    def _is_level_with(self, places: np.ndarray, end: complex, reach_m: float) -> np.ndarray:
+        """Tell from which places a straight path of this length at most would lead to `end`."""
+        away_m = distance(places, end, self._plan.fine)
+        rise_m = abs(self._height(places) - self._height(np.array([end])))
+        return (away_m < reach_m) & (rise_m < self._settings.max_grade * away_m + _ON_GROUND_M)
+
+    def _within(
+        self, regions: list[int], starts: np.ndarray, end: complex, open_m: float = 0
+    ) -> np.ndarray | None:
+        """Return the best line from any of `starts` to `end` that stays in some regions.
+
+        All land within `open_m` of its end is open to it.
+        """
+        plan, grid = self._plan, self._plan.fine
+        if len(
+            close := starts[self._is_level_with(starts, end, _SHORTEST_CELLS * plan.grid.cell_m)]
+        ):
+            start = unwrap_near(end, close[distance(close, end, grid).argmin()], grid)
+            return resample(np.array([start, end]), grid.cell_m)[0]
+        # One start in each planning cell is enough.
         starts = starts[np.unique(plan.index(starts), return_index=True)[1]]
-        hubs, foreign = (
-            np.r_[starts, end],
-            ~np.isin(plan.pick(plan.arrays["region"]), [0, *regions]),
-        )
+        hubs = wrap_onto_map(np.r_[starts, end], grid)
+        foreign = ~np.isin(plan.pick(plan.arrays["region"]), [0, *regions])
         # If it can, it leaves room for a wall along the border.
         for barred in (maximum_filter_3x3(foreign, plan.grid.wrap), foreign):
-            barred.flat[plan.index(hubs)] = False
-            lines = connect(self._settings, _confined(plan, ~barred), hubs, self._seed, len(starts))
-            for (start, _), line in lines.items():
-                return _ending_at(end, _from_hub(line, starts[start], plan), plan)
+            allowed = plan.mainland & ~barred | near(hubs[-1:], open_m, plan.grid) & plan.land
+            allowed.flat[plan.index(hubs)] = True
+            lines = connect(self._settings, _confined(plan, allowed), hubs, self._seed, len(starts))
+            for line in lines.values():
+                # On a wrapping map, it may have arrived at another copy of its end.
+                return clamp_to_map(line + (end - line[-1]), grid)
         return None
 
     def through(self, row: int, gate: Any) -> Route:
@@ -104,6 +119,9 @@ class _Router:
                 )
             halves.append(half)
         line = resample(np.r_[halves[0], place, halves[1][::-1]], plan.fine.cell_m)[0]
+        # A half that arrives heading away from the gate would make a loop to turn.
+        necks_m = self._settings.width_m * (portable.absolute(line - place) < 3 * run_m)
+        line = resample(line[neck_cutoff_indices(line, necks_m)], plan.fine.cell_m)[0]
         # Round the corners at which the straight stretch ends.
         rounded = smooth(line, 0.25 * run_m / arc_lengths(line[:2])[1])
         line += (rounded - line) * smoothstep(2 * run_m, run_m, portable.absolute(line - place))
@@ -130,28 +148,31 @@ class _Router:
             held.add(id(paths[found[0]].line))
         return paths
 
-    def _junctions(self, region: int, paths: list[Route]) -> tuple[np.ndarray, np.ndarray]:
-        """Return the points of a region's paths, and those at which a spur may leave them."""
+    def _junctions(self, region: int, paths: list[Route]) -> np.ndarray:
+        """Return a region's hub, and the points at which its paths lie on dry ground."""
         plan, hub = self._plan, self._hubs[region - 1 : region]
-        points = np.concatenate([hub, *(e.line for e in paths if region in (e.start, e.end))])
-        own = points[sample_at(plan.arrays["region"], plan.fine, points) == region]
-        spots = plan.index(own)
-        fit = (plan.steepness.flat[spots] < _JUNCTION_SLOPE) & (plan.wet.flat[spots] == 0)
-        return np.r_[hub, own], np.r_[hub, own[fit & plan.mainland.flat[spots]]]
+        if not (lines := [each.line for each in paths if region in (each.start, each.end)]):
+            return hub
+        points = np.vstack(design_paths(self._settings, plan.fine, plan.arrays, lines).lines)
+        places = places_of(points)
+        fit = abs(points[:, 2] - self._height(places)) < _ON_GROUND_M
+        fit &= sample_at(plan.arrays["water_kind"], plan.fine, places) == Water.NONE
+        fit &= sample_at(plan.arrays["region"], plan.fine, places) == region
+        return np.r_[hub, places[fit & plan.mainland.flat[plan.index(places)]]]
 
     def spur(self, row: int, pin: Any, paths: list[Route]) -> Route | None:
         """Return a path to a site's door or a town's square, unless one leads there already."""
         plan, place, region = self._plan, place_of(pin), int(pin.region)
+        junctions, width_m = self._junctions(region, paths), self._settings.width_m
         # It stops short of any site but a town, so that the two do not overlap.
-        short_m = (pin.kind != Site.TOWN) * (float(pin.radius_m) + 0.55 * self._settings.width_m)
-        points, junctions = self._junctions(region, paths)
-        door = place + short_m * facing(pin) * bool(pin.pad_m)
-        nearest_m = distance(points[:, None], np.array([place, door]), plan.fine).min(axis=0)
-        if nearest_m[0] < short_m + self._settings.width_m or nearest_m[1] < self._settings.width_m:
-            return None
-        if nearest_m[1] < _SHORTEST_CELLS * plan.grid.cell_m:
-            junctions = points
-        if (line := self._within([region], junctions, door)) is None:
+        short_m = (pin.kind != Site.TOWN) * (float(pin.radius_m) + 0.55 * width_m)
+        door = complex(
+            clamp_to_map(np.array(place + short_m * facing(pin) * bool(pin.pad_m)), plan.fine)
+        )
+        for end, reach_m in ((place, short_m + width_m), (door, width_m)):
+            if self._is_level_with(junctions, end, reach_m).any():
+                return None
+        if (line := self._within([region], junctions, door, short_m + plan.grid.cell_m)) is None:
             raise PinRefused(
                 row,
                 "Water or a pinned gate cuts it off from the paths of its region. Move it further"
@@ -176,18 +197,6 @@ def _from_towns_m(pin: Any, plan: PlanningGrid) -> float:
     return float(away_m.min(initial=np.inf))
 
 
-def _meeting_in_squares(routes: list[Route], plan: PlanningGrid) -> Iterator[Route]:
-    """Yield the routes, with those that end in a pinned town drawn on to its very middle."""
-    squares = [place_of(town) for _, town in pinned(plan.arrays, Site.TOWN)]
-    for route in routes:
-        line = route.line
-        for square in squares:
-            first_m, last_m = distance(line[[0, -1]], square, plan.fine)
-            line = _from_hub(line, square, plan) if first_m < plan.grid.cell_m else line
-            line = _ending_at(square, line, plan) if last_m < plan.grid.cell_m else line
-        yield route._replace(line=line)
-
-
 def with_pinned_paths(
     settings: PathSettings, plan: PlanningGrid, routes: list[Route], seed: int
 ) -> list[Route]:
@@ -195,8 +204,7 @@ def with_pinned_paths(
 
     A path through a pinned gate takes the place of any other between its two regions.
     """
-    routes = list(_meeting_in_squares(routes, plan))
-    if not len(REGIONS.read(plan.arrays)):
+    if not (len(REGIONS.read(plan.arrays)) and len(PINS.read(plan.arrays))):
         return routes
     router, gates = _Router(settings, plan, seed), list(pinned(plan.arrays, Site.GATE))
     gated = [{int(gate.region), int(gate.other)} for _, gate in gates]
@@ -233,8 +241,10 @@ def pads(plan: PlanningGrid) -> Any:
     rows = [SITES.from_records(_towns(plan.arrays))]
     for _, pin in pinned(plan.arrays, Site.START, Site.DUNGEON, Site.GATE):
         # Two pads at different heights need room for a bank between them.
-        if pin.pad_m and _from_towns_m(pin, plan) > 2 * pin.pad_m + 2 * plan.fine.cell_m:
+        if pin.pad_m and _from_towns_m(pin, plan) > 2 * pin.pad_m + 3 * plan.fine.cell_m:
             middle = place_of(pin) + (pin.kind != Site.GATE) * facing(pin) * float(pin.pad_m)
             middle = complex(clamp_to_map(np.array(middle), plan.fine))
-            rows.append(SITES.rows(x=middle.real, y=middle.imag, z=pin.z, radius_m=pin.pad_m))
+            # The slope at the site is measured over the samples beside it.
+            radius_m = float(pin.pad_m) + 0.7 * plan.fine.cell_m
+            rows.append(SITES.rows(x=middle.real, y=middle.imag, z=pin.z, radius_m=radius_m))
     return SITES.records(np.vstack(rows))
