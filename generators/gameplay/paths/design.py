@@ -158,14 +158,18 @@ class Profiler:
                 return raised
             self._is_buried &= ~exposed
 
-    def fit(self) -> BuiltNetwork:
-        """Return the heights and the structures, with no arrays."""
+    def fit(self, is_rough: np.ndarray | bool = False) -> BuiltNetwork:
+        """Return the heights and the structures, with no arrays.
+
+        At points that are `is_rough`, a structure takes over from even a small cut or fill.
+        """
         network, z = self._network, self._heights()
-        above_m = z - self.ground_m
+        above_m = z - heights_at(self._arrays["height"], self.surfaces[0])
         # Over water it is the height above the surface that makes a viaduct of a bridge.
         depth_m = heights_at(self._arrays["water_depth"], self.surfaces[1])
         clear_m = np.where(above_m > 0, above_m - depth_m, above_m)
-        parts = map(network.split, (clear_m, self._is_open, self._is_buried))
+        is_forced = self._is_buried | is_rough & (abs(clear_m) > _ELEVATED_M)
+        parts = map(network.split, (clear_m, self._is_open, is_forced))
         found = [find_structures(*each) for each in zip(network.lines, *parts, strict=True)]
         tunnel, viaduct = map(np.concatenate, zip(*found, strict=True))
         crossings, is_free = [], ~(tunnel | viaduct)

@@ -3,6 +3,7 @@
 Costs are in metres of level path on open ground. A metre of a move costs:
 
     on the ground   toll + (grade / steepest grade)^2 / 2 + (w / _EARTHWORK_M)^2
+                    + max(w - OPEN_M, 0)^2
     in a tunnel     _TUNNEL_COST
     on a viaduct    _VIADUCT_COST + _PIER_COST * e
 
@@ -108,8 +109,8 @@ def move_cost(
             work = abs(above)
             if limits.cell_m:
                 excess = max(abs(east * dx + north * dy) * per_length - limits.grade, 0.0)
-                work += 0.4 * excess * limits.cell_m + 0.1 * abs(twist)
-            rate = toll + (work / _EARTHWORK_M) ** 2
+                work += 0.4 * excess * limits.cell_m + 0.2 * abs(twist)
+            rate = toll + (work / _EARTHWORK_M) ** 2 + max(work - OPEN_M, 0.0) ** 2
         else:
             rate = _TUNNEL_COST if above < 0 else _VIADUCT_COST + _PIER_COST * above
             if above < 0 and abs(east) + abs(north) < _STILL_SLOPE:
@@ -128,6 +129,6 @@ def turn_cost(limits: Limits, cosine: float, slope: float) -> float:
     if cosine >= HAIRPIN_COSINE:
         return _TURN_COST * limits.step_m * 2 * (1 - cosine)
     # A hairpin runs straight up the slope at its apex, so it needs a platform.
-    reach_m = limits.hairpin_radius_m + limits.cell_m / 3
+    reach_m = limits.hairpin_radius_m + limits.cell_m / 2
     work = (max(slope - limits.grade, 0.0) * reach_m / _EARTHWORK_M) ** 2
     return _HAIRPIN_COST * limits.step_m + work * 3 * reach_m * (1 + work / 12)

@@ -6,12 +6,13 @@ algorithm), plus some loops. The toll for a metre of level travel is:
 
     exp(1.5 * curves * noise) + 2 * min(S, 3)^2
         + _RIVER_COST * (0.12 + gorge) * (banks + wet)
-        + _LAKE_COST * lake + _PROTECTED_COST * protected + _SHORE_COST * shore + _ICE_COST * ice
+        + _LAKE_COST * lake + _PROTECTED_COST * protected + _ICE_COST * ice
+        + _SHORE_COST * shore + _BORDER_COST * border
 
 S is the slope as rise over run, and noise lies between -1 and 1. `gorge`, `banks`, `wet`, `lake`,
-`protected`, `shore` and `ice` run from 0 to 1, and `shore` applies only in a world with
-regions. All but the mainland is impassable. moves.py adds the costs of climbing, earthworks and
-turns. All weights are set by eye.
+`protected`, `ice`, `shore` and `border` run from 0 to 1, and the last two apply only in a world
+with regions. All but the mainland is impassable. moves.py adds the costs of climbing, earthworks
+and turns. All weights are set by eye.
 """
 
 from typing import NamedTuple
@@ -20,11 +21,11 @@ import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
 from ...algorithms.noise.perlin import perlin
-from ...algorithms.planar.distances import distance_transform
-from ...algorithms.planar.polylines import clamp_to_map, resample
+from ...algorithms.planar.distances import distance_transform, kd_tree
+from ...algorithms.planar.polylines import clamp_to_map, resample, wrap_onto_map
 from ...core import portable
 from ...core.filtering import maximum_filter_3x3
-from ...core.grid import blur, resample_nearest, smoothstep
+from ...core.grid import Grid, blur, resample_nearest, smoothstep
 from ...core.seeds import derive_seed
 from ...schema.low_poly import is_low_poly
 from ...schema.play_kinds import Way
@@ -32,6 +33,7 @@ from ...schema.play_tables import NONE
 from ...schema.protection import protected
 from ...schema.water import Water
 from ..common.planning_grid import PlanningGrid
+from ..regions.layout import borders
 from .grading import values_at
 from .moves import BARRED
 from .routing import Router
@@ -39,12 +41,15 @@ from .settings import PathSettings
 
 # Extra costs per metre, where level, open ground costs about 1.
 _RIVER_COST, _LAKE_COST, _SHORE_COST, _ICE_COST, _PROTECTED_COST = 60, 80, 25, 8, 1000
+_BORDER_COST = 6
 # A link that costs this many times the median makes no loop, unless `paths.loops` is 1.
 _MAX_LOOP_COST = 3.5
 # The search goes on for loops up to this many times the cost at which it has joined all hubs.
 _PATIENCE = 1.5
 # The greatest resolution at which the search reads the land.
 _FINEST_SEARCH = 1025
+
+Pair = tuple[int, int]
 
 
 class Route(NamedTuple):
@@ -69,6 +74,11 @@ def _land_tolls(settings: PathSettings, plan: PlanningGrid, seed: int) -> np.nda
         # Make the coast costly. Otherwise most paths would go round the ranges, and use no pass.
         inland_m = distance_transform(plan.land, grid, edges=False)
         cost += _SHORE_COST * smoothstep(grid.size_m / 30, 0, inland_m)
+        # Cross a border, but do not follow it. Paths would meet there, and go round the gates.
+        region, inner = plan.pick(plan.arrays["region"]), np.ones(grid.shape, bool)
+        inner.flat[np.concatenate(borders(region, region > 0, grid))] = False
+        from_border_m = distance_transform(inner, grid, edges=False)
+        cost += _BORDER_COST * smoothstep(grid.size_m / 40, 0, from_border_m)
     return np.where(plan.mainland, cost, np.float32(2 * BARRED))
 
 
@@ -89,12 +99,11 @@ def _wander(settings: PathSettings, plan: PlanningGrid, hubs: np.ndarray, seed: 
 
 
 def _choose_links(
-    costs: dict[tuple[int, int], float], hub_regions: np.ndarray, linked: int, loops: float
-) -> list[tuple[int, int]]:
-    """Return the pairs of hubs in a minimum spanning tree, and the cheapest of the others.
+    costs: dict[Pair, float], hub_regions: np.ndarray, linked: int, loops: float
+) -> tuple[list[Pair], list[Pair]]:
+    """Return the pairs of hubs in a minimum spanning tree, and those fit for loops, cheapest first.
 
-    `loops` is the fraction of the others to add. `hub_regions` holds each hub's region, and the
-    first `linked` hubs count as joined already.
+    `hub_regions` holds each hub's region, and the first `linked` hubs count as joined already.
     """
     joined, needed, spare = DisjointSet(range(len(hub_regions))), [], []
     for hub in range(linked):
@@ -108,7 +117,15 @@ def _choose_links(
             needed.append(pair)
         elif pair not in cross_border and (costs[pair] < _MAX_LOOP_COST * median or loops == 1):
             spare.append(pair)
-    return sorted(needed + spare[: round(loops * len(spare))])
+    return needed, spare
+
+
+def _is_tangled(line: np.ndarray, others: list[np.ndarray], reach_m: float, grid: Grid) -> bool:
+    """Tell whether a line comes near any other, except along the stretches from its two ends."""
+    tree = kd_tree(wrap_onto_map(np.concatenate(others), grid), grid)
+    own = kd_tree(wrap_onto_map(line, grid), grid).data
+    is_clear = np.isinf(tree.query(own, distance_upper_bound=reach_m)[0])
+    return np.count_nonzero(is_clear[1:] & ~is_clear[:-1]) > 1
 
 
 def _router(settings: PathSettings, plan: PlanningGrid, seed: int) -> Router:
@@ -132,7 +149,7 @@ def _router(settings: PathSettings, plan: PlanningGrid, seed: int) -> Router:
 
 def connect(
     settings: PathSettings, plan: PlanningGrid, hubs: np.ndarray, seed: int, linked: int = 0
-) -> dict[tuple[int, int], np.ndarray]:
+) -> dict[Pair, np.ndarray]:
     """Return polylines between `hubs`, keyed by pairs of their indices, the lower one first.
 
     Hubs and polylines are x + iy in metres. The first `linked` hubs count as joined already. Lines
@@ -143,10 +160,28 @@ def connect(
         territory += plan.pick(region)
     patience = np.inf if settings.loops == 1 else _PATIENCE
     costs = router.link(hubs, patience, plan.grid.wrap.close(territory), linked)
-    found, wander = {}, _wander(settings, plan, hubs, seed)
-    for pair in _choose_links(costs, territory.flat[plan.index(hubs)], linked, settings.loops):
-        pegs = router.pegs(*pair)
-        line = router.curve(pegs)
+    wander, fine = _wander(settings, plan, hubs, seed), plan.fine
+
+    def line_of(pair: Pair) -> np.ndarray:
+        line = router.curve(router.pegs(*pair))
         line[1:-1] += values_at(wander, plan.grid, line[1:-1])
-        found[pair] = resample(clamp_to_map(line, plan.fine), plan.fine.cell_m)[0]
-    return found
+        return resample(clamp_to_map(line, fine), fine.cell_m)[0]
+
+    needed, spare = _choose_links(costs, territory.flat[plan.index(hubs)], linked, settings.loops)
+    found = {pair: line_of(pair) for pair in needed}
+    count, reach_m = (
+        len(needed) + round(settings.loops * len(spare)),
+        settings.width_m + 2 * fine.cell_m,
+    )
+    for pair in spare:
+        if len(found) == count:
+            break
+        line = line_of(pair)
+        # A loop that touches another path on its way looks muddled, and may go round a gate.
+        if (
+            settings.loops == 1
+            or not found
+            or not _is_tangled(line, [*found.values()], reach_m, fine)
+        ):
+            found[pair] = line
+    return dict(sorted(found.items()))

@@ -25,7 +25,7 @@ _X, _Y, _Z, _EAST, _NORTH, _LEG = range(6)
 _SHORTEST_LEG = 3
 # What a move costs in another hub's territory, as a factor.
 _TRESPASS_FACTOR = 5.0
-# The deepest cut or fill at the end of a step.
+# The deepest cut or fill at the end of a step, on fine cells.
 _LAG_M = 3.0
 _UNSEEN, _SETTLED = -1, -2
 _NOBODY, _SEVERAL = -1, -2

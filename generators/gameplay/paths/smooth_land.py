@@ -36,6 +36,7 @@ _MOST_LEVELLING_M = 8
 _BANK_SLOPE = 0.5
 # How far the bed of a ford lies below the water.
 _FORD_M = 0.18
+_TRIES = 3
 
 
 @dataclass
@@ -170,13 +171,18 @@ def build_into_lattice(
     """Level the towns, and grade the terrain to the paths between their structures."""
     works = _Earthworks(settings, network, arrays, fixed, towns)
     profiler, corners = works.profiler(), works.surfaces[0][0]
+    is_rough, tries = np.zeros(len(corners), bool), _TRIES
     while True:
-        built = works.build(profiler.fit(), profiler.low_m)
-        height = built.arrays["height"]
+        built = works.build(profiler.fit(is_rough), profiler.low_m)
+        height, tries = built.arrays["height"], tries - 1
+        # Where wide cells had to move too far to carry the grade, try with structures.
+        moved_m = abs(height.ravel()[corners] - arrays["height"].ravel()[corners]).max(axis=1)
+        newly_rough = (moved_m > MOST_EARTHWORK_M + 0.1) & ~is_rough & (tries > 0)
+        is_rough |= newly_rough
         # A ford whose bed ended up above the water would dam the river. Bridge it, and build again.
         dry = (works.wet & (height >= arrays["water_level"])).ravel()
         dams = [e for e in profiler.crossings if not e.is_bridge and dry[corners[e.points]].any()]
-        if not dams:
+        if not dams and not newly_rough.any():
             break
         for each in dams:
             each.is_bridge = True

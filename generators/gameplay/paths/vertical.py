@@ -30,7 +30,6 @@ _STATION_M, _MOST_STATES = 6, 2_000_000
 _LEVELS = 3
 # How far a structure reaches beyond the points that need it.
 _APPROACH_M = 30
-_ABRUPT_M = 5
 
 
 @kernel
@@ -101,22 +100,19 @@ def _stretches(needed: np.ndarray, possible: np.ndarray, along: np.ndarray) -> n
 
 
 def find_structures(
-    line: np.ndarray, above_m: np.ndarray, is_open: np.ndarray, is_buried: np.ndarray
+    line: np.ndarray, above_m: np.ndarray, is_open: np.ndarray, is_forced: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Tell which points of a line lie in a tunnel, and which on a viaduct.
 
-    `above_m` is the path's height above the ground. Points that are `is_buried` pass under water.
+    `above_m` is the path's height above the ground. Points that are `is_forced` need one.
     """
     along, allowed = arc_lengths(line), ~is_open
     allowed[[0, -1]] = False
-    # On wide cells, the ground at a portal cannot be graded where it falls away this quickly.
-    is_abrupt = abs(np.diff(above_m)) > _ABRUPT_M
-    is_abrupt = np.r_[False, is_abrupt[1:] & is_abrupt[:-1], False]
     tunnel, viaduct = (
         _stretches(needed & allowed, possible & allowed, along)
         for needed, possible in (
-            ((above_m < -DEEPEST_M) | is_buried, (above_m < -COVER_M) | is_abrupt & (above_m < 3)),
-            (above_m > DEEPEST_M, (above_m > _CLEARANCE_M) | is_abrupt & (above_m > -3)),
+            ((above_m < -DEEPEST_M) | is_forced & (above_m < 0), above_m < -COVER_M),
+            ((above_m > DEEPEST_M) | is_forced & (above_m > 0), above_m > _CLEARANCE_M),
         )
     )
     # A tunnel that opens onto a viaduct shares a point on the ground with it.
