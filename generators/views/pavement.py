@@ -196,7 +196,8 @@ def _in_pieces(mesh: RenderMesh, world: World) -> Iterator[RenderMesh]:
         piece = mesh.only(numbers.ravel() == number)
         vertices = piece.vertices + np.array([east_m, north_m, 0], np.float32)
         # A road that leaves a box is cut off along its edge.
-        vertices[:, :2] = vertices[:, :2].clip(0, 2 * world.grid.centre_m[:2])
+        places = clamp_to_map(vertices[:, 0] + 1j * vertices[:, 1], world.period)
+        vertices[:, 0], vertices[:, 1] = places.real, places.imag
         colours = np.c_[piece.colours[:, :3], np.ones(len(vertices), np.float32)]
         yield replace(piece, vertices=vertices - world.grid.centre_m, colours=colours)
 

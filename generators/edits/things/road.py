@@ -29,8 +29,11 @@ from ...schema.play_tables import CROSSINGS, NONE, PATHS, SITES, STRUCTURES
 from ...terrain.layers.road import Road
 from ...terrain.layers.things import CannotPlace
 from ..area import Area
+from ..courses import Splice
+from ..draft import Maps
 from ..ground import kept_water
 from ..rows import appended
+from ..strokes import Stroke
 from ..worksite import Worksite
 from .road_course import Course
 from .road_ends import Surroundings
@@ -117,6 +120,14 @@ def _graded_facets(site: Worksite, area: Area, beds: Beds, earlier: list[PavedLi
     return vertices
 
 
+def _with_earthworks(
+    stroke: Stroke, old: Maps, height: np.ndarray, *_: object
+) -> tuple[dict[str, np.ndarray], list[Splice]]:
+    """Keep the water, and record what was moved, which tiles take back to build at true width."""
+    found, splices = kept_water(stroke, old, height)
+    return found | {"base.earthworks": old["base.earthworks"] + (height - old["height"])}, splices
+
+
 def _points(site: Worksite, line: tuple[tuple[float, float], ...]) -> np.ndarray:
     """Return a curve's points from the map's corner. They may run past an edge that wraps."""
     grid = site.grid
@@ -151,4 +162,4 @@ def build_road(road: Road, site: Worksite) -> None:
     else:
         height = _graded(site, area, beds, earlier)
         stroke = site.stroke(area, (height != old) | (on_road < grid.cell_m), height)
-    site.lay(stroke, kept_water)
+    site.lay(stroke, _with_earthworks)

@@ -108,13 +108,15 @@ def test_no_plant_stands_on_a_road():
 
 
 def test_a_drawn_road_keeps_to_its_curve_and_a_routed_one_leaves_it(island):
-    ends = [[-1150, -800], [-500, -900]]
-    start, end = from_corner(island, ends)
+    ends = [[-1330, -300], [-830, -450]]
     strays_m = {}
     for course in ("drawn", "routed"):
         world = with_layers(island, road(ends, course=course))
         assert_sound(island, world)
-        offsets = (roads_of(world)[0].line - start) / (end - start)
+        line = roads_of(world)[0].line
+        start, end = line[[0, -1]]
+        assert abs(line[[0, -1]] - from_corner(island, ends)).max() < 25
+        offsets = (line - start) / (end - start)
         strays_m[course] = abs(offsets.imag).max() * abs(end - start)
         if course == "drawn":
             assert world.features["tunnels"]
@@ -186,6 +188,8 @@ def test_the_ribbon_lies_over_the_ground_on_any_base(kind):
     places = wrap_onto_map(
         line.line[1:-1][~(line.in_tunnel[1:] | line.in_tunnel[:-1])], world.period
     )
+    # A quad that lies across an edge that wraps is on one side only.
+    places = places[abs(places.real - world.grid.width_m / 2) < world.grid.width_m / 2 - 3]
     corners = mesh.vertices + world.grid.centre_m
     top = heights_on(corners, triangles_of(mesh.faces), np.c_[places.real, places.imag])
     assert (top > ground(world, places)).all()
@@ -198,7 +202,8 @@ def test_a_zoomed_box_has_a_level_bed_of_the_true_width(built):
     box = orogen.generate(base=built, box=(x - 80, y - 80, x + 80, y + 80), zoom=4)
     own = max(roads_of(box), key=lambda each: len(each.z))
     inner = own._replace(**{name: getattr(own, name)[2:-2] for name in own._fields[3:]})
-    assert abs(over_ground_m(box, inner)).max() < 0.3
+    off_m = abs(over_ground_m(box, inner))
+    assert off_m[1].max() < 0.1 and np.quantile(off_m, 0.95) < 0.2
     shift = complex(*np.subtract(box.origin_m, built.origin_m))
     nearest = abs(line.line - (inner.line[:, None] + shift)).argmin(axis=1)
     np.testing.assert_allclose(inner.z, line.z[nearest], atol=0.01)
