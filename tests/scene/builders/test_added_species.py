@@ -107,9 +107,9 @@ def test_a_species_from_the_sidebar_keeps_the_land_and_its_cliffs_in_a_detail_bo
     blender, sidebar, cube
 ):
     sidebar.scatter.slope_degrees, sidebar.scatter.limit = 5, 600
-    blender.ops.orogen.add_species(name="Cliff Fern")
-    sidebar.species[0].slope_degrees = 15, 80
-    blender.ops.orogen.replace_species(species="Cliff Fern", object=cube.name)
+    blender.ops.orogen.add_species(name="Plant")
+    (item := sidebar.species[0]).object = cube
+    item.name, item.slope_degrees = "Cliff Fern", (15, 80)
     land = vertices((terrain := generate(blender)).data)
     before = np.array(drawn(blender, "Orogen Cliff Fern"))
     assert len(before) > 100 and (before[:, 0] == 6).all()
@@ -117,8 +117,11 @@ def test_a_species_from_the_sidebar_keeps_the_land_and_its_cliffs_in_a_detail_bo
     blender.ops.orogen.add_detail_box()
     box = blender.context.active_object
     box.location.xy, box.scale.xy, box.orogen_zoom = (0, 0), (1500, 1500), 1
-    sidebar.species[0].own_colour = True
+    item.name, item.own_colour = "Cliff fern!", True
     generate(blender)
     np.testing.assert_array_equal(vertices(terrain.data), land)
     after = np.array(drawn(blender, "Orogen Cliff Fern"))
     assert len(after) > 0.95 * len(before) and not np.array_equal(after, before)
+    item.name, item.per_ha = "Moss", 80
+    generate(blender)
+    assert {faces for faces, *_ in drawn(blender, "Orogen Moss")} == {6}
