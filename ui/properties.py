@@ -20,6 +20,7 @@ from ..generators.terrain.layers.stack import KINDS
 from ..operators.previewing import PREVIEW
 from ..operators.status import STATUS
 from ..scene.builders.plants.own_models import Models, choose_models
+from ..scene.builders.plants.succession import note_renaming
 from ..scene.builders.terrain import find_terrain, select_only
 from ..scene.data.values import colour_to_floats, is_writing
 from ..scene.edit.scrubbing import YEAR_KEY, follow_year
@@ -168,6 +169,13 @@ def _models_picked(item: Any, context: bpy.types.Context) -> None:
         STATUS.say(str(error), failed=True)
 
 
+def _species_named(item: Any, context: bpy.types.Context) -> None:
+    former, item["slug"] = item.get("slug"), slug_of(item.name)
+    if former and not is_writing():
+        note_renaming(context.scene, find_terrain(context.scene), former, item["slug"])
+    _changed(item, context)
+
+
 @lru_cache(maxsize=8)
 def _keep_alive(items: tuple[Any, ...]) -> tuple[Any, ...]:
     # Blender reads dynamic enum strings after the callback returns, so Python must keep them.
@@ -192,6 +200,10 @@ def _groups() -> list[type]:
         )
         for kind in (bpy.types.Object, bpy.types.Collection)
     }
+    named = RULE_LISTS["species"].entry_class.specs()["name"]
+    models["name"] = props.StringProperty(
+        name=named.label, description=named.help, options=set(), update=_species_named
+    )
     entries = {
         name: _group(each.entry_class, **marks, **(models if name == "species" else {}))
         for name, each in RULE_LISTS.items()
