@@ -11,6 +11,8 @@ from texture_sets import rock_maps, write_rock_set
 
 import orogen
 from orogen.generators.core.errors import OrogenError
+from orogen.generators.level.level import level_of
+from orogen.generators.level.splats import Splats
 from orogen.generators.views.materials import SEEN, with_materials
 
 SIDE = 128
@@ -140,3 +142,18 @@ def test_the_one_file_has_the_texture_on_the_rock_and_every_face(world, tmp_path
     assert rock / (rest + rock) == pytest.approx(weights(world)["rock"].mean(), abs=0.05)
     material = document["materials"][meshes["terrain_rock"]["material"]]
     assert "baseColorTexture" in material["pbrMetallicRoughness"]
+
+
+def test_the_weights_wrap_with_the_map():
+    settings = {"shape.wrap": "both", "scatter.limit": 0, "materials": [{"clustering": 0.5}]}
+    (found,) = weights(orogen.generate("alpine", resolution=33, settings=settings)).values()
+    assert found.std() > 0.2
+    assert np.array_equal(found[0], found[-1]) and np.array_equal(found[:, 0], found[:, -1])
+
+
+def test_low_poly_facets_take_the_colour(rock):
+    settings = {"scatter.limit": 0, "materials": [rock, {"replaces": "grass", "colour": "#ff00ff"}]}
+    level = level_of(orogen.generate("low-poly-island", resolution=33, settings=settings))
+    red, green, blue, _ = level.facets.colours.T
+    assert ((red > 0.7) & (green < 0.05) & (blue > 0.7)).mean() > 0.02
+    assert Splats(level).layers[-1].kind == "plain"

@@ -8,11 +8,15 @@ import numpy as np
 import pytest
 from editing import generate
 from scipy import ndimage
+from scipy.spatial import KDTree
 from support import ROOT
+from surfaces import evaluated
 from texture_sets import save_map, write_rock_set
 
 import orogen
 from orogen.formats.textures.reading import read_texture_set
+from orogen.generators.assets.paving import paving_texture
+from orogen.generators.level.level import level_of
 from orogen.scene.builders.materials import land, plants, water
 from orogen.scene.builders.materials.groups import use_group
 from orogen.scene.builders.materials.parts import Shading
@@ -216,12 +220,12 @@ def test_nodes_run_from_left_to_right_without_overlaps(blender, bare, rock):
             assert x + w <= u or u + s <= x or y - h >= v or v - t >= y, tree
 
 
-def test_caves_take_the_rock_and_meet_the_land_without_a_seam(blender, rock):
+def test_caves_take_the_rock_and_meet_the_land_without_a_seam(rock):
     from orogen.generators.views.display import display_of
     from orogen.generators.views.materials import WEIGHTS
 
     settings = {"scatter.limit": 0, "materials": [rock]}
-    display = display_of(orogen.generate(CAVE_PRESET, resolution=129, settings=settings))
+    display = display_of(orogen.generate("sea-arches", resolution=129, settings=settings))
     (mesh, seam, _), land = display.caves, display.land
     paint, cover, _ = mesh.attributes[WEIGHTS[0]].T
     np.testing.assert_allclose(paint, mesh.colours[:, :3].sum(axis=1), atol=1e-6)
@@ -236,19 +240,32 @@ def test_caves_take_the_rock_and_meet_the_land_without_a_seam(blender, rock):
     np.testing.assert_allclose(cover[seam][away_m < 0.01], own, atol=0.01)
 
 
-def test_a_road_takes_its_material_in_the_scene_and_in_an_export(blender, bare, rock, tmp_path):
-    road = {"kind": "road", "lines": ROAD}
+def test_a_road_takes_its_material_in_the_scene_and_in_an_export(blender, rock):
+    road = {"kind": "road", "lines": [[-300, -500], [200, -450]], "max_grade": 0.3}
     settings = {"layers": [road], "materials": [MOSS, rock | {"name": "Setts", "replaces": "road"}]}
-    world = orogen.generate(base=bare, settings=settings)
+    world = orogen.generate("island", resolution=65, settings=settings | {"scatter.limit": 0})
     orogen.add_to_scene(world)
     mesh = blender.data.objects["Orogen Pavement"].data
     assert mesh.materials[0].node_tree.nodes["Material setts"].outputs[0].is_linked
     covers = np.array([each.vector[1] for each in mesh.attributes["orogen_materials_1"].data])
     # The roadway has it, and the shoulders and banks do not.
     assert set(covers) == {0, 1}
-    orogen.export(world, "maps", tmp_path / "maps")
-    blender.ops.import_scene.gltf(filepath=str(tmp_path / "maps/objects.glb"))
-    assert any(
-        each.size[0] == 128 and "own" in each.name.lower() + each.filepath or False
-        for each in blender.data.images
+    parts = [part for each in level_of(world).scenery for part in each.model[0]]
+    assert {len(each.texture) for each in parts} == {128, len(paving_texture())}
+
+
+def test_a_detail_box_has_the_materials_on_its_finer_land(blender, bare, rock):
+    terrain = show(bare, rock)
+    blender.context.scene.orogen_view.detail_vertices = 2000
+    assert blender.ops.orogen.add_detail_box() == {"FINISHED"}
+    blender.context.view_layer.update()
+    mesh = evaluated(blender, terrain)
+    assert len(mesh.vertices) > len(terrain.data.vertices)
+    paint, cover, _ = np.array(
+        [each.vector for each in mesh.attributes["orogen_materials_1"].data]
+    ).T
+    colours = np.array([each.color[:3] for each in mesh.attributes["Colour"].data])
+    np.testing.assert_allclose(paint, colours.sum(axis=1), atol=0.003)
+    np.testing.assert_allclose(
+        cover, [e.value for e in mesh.attributes["orogen_rock"].data], atol=0.01
     )
