@@ -63,7 +63,9 @@ def crossed_world(resolution, style="smooth"):
         arrays[f"scatter.{name}"] = rows = rows.copy()
         rows[:, 2] = Lattice(height, grid.cell_m).heights(*rows.T[:2])
     points = np.c_[line.real, line.imag, z]
-    arrays |= PATHS.to_arrays([points], kind=Way.PATH, width_m=WIDTH_M, max_grade=0.1, year=NONE)
+    arrays |= PATHS.to_arrays(
+        [points], kind=Way.ROAD, width_m=WIDTH_M, max_grade=0.1, year=NONE, start=NONE, end=NONE
+    )
     first, last = np.transpose(spans)
     arrays[STRUCTURES.name] = STRUCTURES.rows(first=first, last=last, is_tunnel=[1, 0])
     x, y, z = points[[0, -1]].T

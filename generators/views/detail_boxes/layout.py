@@ -8,6 +8,7 @@ from ...core.stage import Arrays
 from ...pipeline.world import World
 from ..caves import cave_holes
 from ..display import LEVEL, Display
+from ..structures.openings import with_openings
 
 _INDICES = ("samples", "corners")
 
@@ -36,7 +37,7 @@ class Layout(NamedTuple):
 def lattice_layout(world: World) -> Layout:
     """Return the layout of a mesh that has a vertex for each sample."""
     index = np.arange(world.grid.rows * world.grid.columns).reshape(world.grid.shape)
-    holes = cave_holes(world).ravel()
+    holes = cave_holes(with_openings(world)).ravel()
     return Layout(index.ravel(), index[:-1, :-1].ravel(), np.zeros(len(holes), np.uint8), holes)
 
 

@@ -146,7 +146,7 @@ def plan_boxes(
     for number, (bounds, _) in enumerate(boxes):
         west, south, east, north = (np.array(bounds) + np.tile(grid.centre_m[:2], 2)) / grid.cell_m
         if (within := faces.overlapping(south, west, north, east)).any():
-            notes[number] = "The land around caves stays as it is"
+            notes[number] = "The land around caves and portals stays as it is"
             if len(own := np.flatnonzero(within & ~spared)):
                 inside[number] = own
     spans = {number: faces.take(own).span() for number, own in inside.items()}

@@ -263,9 +263,11 @@ class Excavation:
         """
         grid = self._grid
         ends, _, uses = edges_of(mesh.faces)
-        outline = mesh.values[ends[uses == 1], :2]
+        outline = mesh.values[ends[uses == 1], :3]
         edges_m = np.array([[0, 0], [grid.width_m, grid.length_m]])[:, None, None]
-        on_edge = (abs(outline - edges_m) < 1e-6 * grid.size_m).all(axis=2).any(axis=(0, 2))
+        on_edge = (
+            (abs(outline[..., :2] - edges_m) < 1e-6 * grid.size_m).all(axis=2).any(axis=(0, 2))
+        )
         whole = _keys(*outline[~on_edge].transpose(1, 0, 2))
 
         def refine(mesh: SplitMesh, course: _Course, reach_m: float, edge_m: float) -> SplitMesh:
@@ -300,8 +302,9 @@ class Excavation:
 
 
 def _keys(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """Return what tells edges apart: the sum of their ends' places."""
-    return (a[:, 0] + b[:, 0]) + 1j * (a[:, 1] + b[:, 1])
+    """Return what tells edges apart: their middles and their lengths, mixed into two numbers."""
+    x, y, z = (a[:, :3] + b[:, :3]).T
+    return x + np.pi * z + 1j * (y + np.pi * abs(a[:, :3] - b[:, :3]).sum(axis=1))
 
 
 def _roughen(values: np.ndarray, local: _Local) -> None:
