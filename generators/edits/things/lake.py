@@ -44,6 +44,8 @@ _UNEVEN_M, _UNEVEN = 15, 0.85
 _CUT_SLOPE, _DAM_SLOPE = 0.3, 0.16
 # The least level above the sea, which leaves room for a bed.
 _ABOVE_SEA_M = 1.5
+# What is left of a tributary below the lake dries up, unless it has more points than this.
+_STUMP = 12
 
 
 class _Site(NamedTuple):
@@ -117,16 +119,19 @@ def _best_outline(site: _Site, radius_m: float, cells: float) -> np.ndarray:
     return _outline(site, count, *choices[int(np.argmin(costs))])
 
 
-def _fitted(works: Waterworks, radius_m: float) -> tuple[np.ndarray, float] | None:
+def _is_taken(works: Waterworks, area: Area) -> np.ndarray:
+    kind = area.take(works.water.kind)
+    return (kind == Water.SEA) | (kind == Water.LAKE) | area.take(works.is_built) | area.on_edge
+
+
+def _fitted(works: Waterworks, place: complex, radius_m: float) -> tuple[np.ndarray, float] | None:
     """Return a mask of the map and how uneven its shore is, or None if there is no room."""
-    grid, area = works.grid, works.site.area(works.place, _REACH * radius_m)
-    kind, cells = area.take(works.water.kind), radius_m / grid.cell_m
-    is_taken = (kind == Water.SEA) | (kind == Water.LAKE) | area.take(works.is_built) | area.on_edge
+    grid, area = works.grid, works.site.area(place, _REACH * radius_m)
+    is_taken, cells = _is_taken(works, area), radius_m / grid.cell_m
     is_taken[[0, -1]] = is_taken[:, [0, -1]] = True
     room = area.distance(is_taken) - _F(2.5 * works.grain_m / grid.cell_m + 0.22 * cells)
     east, north = (
-        np.broadcast_to(e / radius_m, area.shape).astype(_F)
-        for e in works.offsets(area, works.place)
+        np.broadcast_to(e / radius_m, area.shape).astype(_F) for e in works.offsets(area, place)
     )
     is_free = (room > 0) & (east * east + north * north < _REACH**2)
     if (is_free & (east * east + north * north < 4)).sum() < np.pi * cells * cells:
@@ -144,32 +149,60 @@ def _fitted(works: Waterworks, radius_m: float) -> tuple[np.ndarray, float] | No
     return found, float(high_m - low_m)
 
 
-def _is_even(uneven_m: float, radius_m: float) -> bool:
-    return uneven_m <= _UNEVEN_M + _UNEVEN * radius_m
+def _most_uneven_m(radius_m: float) -> float:
+    return _UNEVEN_M + _UNEVEN * radius_m
+
+
+def _fits(works: Waterworks, place: complex, radius_m: float) -> bool:
+    found = _fitted(works, place, radius_m)
+    return found is not None and found[1] <= _most_uneven_m(radius_m)
+
+
+def _advice(works: Waterworks, radius_m: float, is_taken: np.ndarray) -> str:
+    """Return a smaller radius that fits, or else a place nearby where this one does."""
+    grid, smaller_m = works.grid, min(radius_m, works.grid.size_m / 4)
+    while (smaller_m := np.floor(0.7 * smaller_m)) >= _SMALLEST * works.grain_m:
+        if _fits(works, works.place, smaller_m):
+            return f"A radius of {smaller_m:.0f} m fits here."
+    works.site.whole_map()
+    side, modes = (
+        2 * int((min(radius_m, grid.size_m) + 2 * works.grain_m) / grid.cell_m) + 1,
+        grid.wrap.modes(),
+    )
+    relief_m = ndimage.maximum_filter(np.where(is_taken, _F(1e9), works.ground), side, mode=modes)
+    relief_m -= ndimage.minimum_filter(works.ground, side, mode=modes)
+    rows, columns = np.nonzero(relief_m < _most_uneven_m(radius_m))
+    if len(places := (columns + 1j * rows) * grid.cell_m):
+        nearest = complex(places[distance(places, works.place, grid).argmin()])
+        if _fits(works, nearest, radius_m):
+            return f"It fits at {works.site.describe(nearest)}."
+    return "Move it to open ground that slopes by less than 25°."
 
 
 def _where(works: Waterworks, radius_m: float) -> np.ndarray:
     """Return a mask of the map, or say why there is none."""
-    least_m = _SMALLEST * works.grain_m
-    if radius_m < least_m:
+    if radius_m < (least_m := _SMALLEST * works.grain_m):
         raise CannotPlace(
             f"A radius of {radius_m:g} m is too small for this land to show. It needs at least"
             f" {np.ceil(least_m):.0f} m."
         )
-    found = _fitted(works, radius_m)
-    if found and _is_even(found[1], radius_m):
+    found = _fitted(works, works.place, radius_m)
+    if found and found[1] <= _most_uneven_m(radius_m):
         return found[0]
-    cause = "The land has no room for it, between other water, built ground and the map's edge."
+    is_taken = _is_taken(works, works.whole)
+    cause = "The land has no room for it between other water, paths, sites and the map's edge."
     if found:
-        cause = (
-            f"The land is too steep: one shore would lie {found[1]:.0f} m above the other, and"
-            f" {_UNEVEN_M + _UNEVEN * radius_m:.0f} m can be levelled."
+        is_near = works.cones(works.whole, np.array([works.place]), 1, 0, 0, radius_m) > 0
+        land = (
+            "The land beside the paths and sites"
+            if (works.is_built & is_near).any()
+            else "The land"
         )
-    smaller_m = min(radius_m, works.grid.size_m / 3)
-    while (smaller_m := np.floor(0.7 * smaller_m)) >= least_m:
-        if (found := _fitted(works, smaller_m)) and _is_even(found[1], smaller_m):
-            raise CannotPlace(f"{cause} A radius of {smaller_m:.0f} m fits here.")
-    raise CannotPlace(f"{cause} Move it to open ground that slopes by less than 25°.")
+        cause = (
+            f"{land} is too steep: one shore would lie {found[1]:.0f} m above the other, and"
+            f" {_most_uneven_m(radius_m):.0f} m can be levelled."
+        )
+    raise CannotPlace(f"{cause} {_advice(works, radius_m, is_taken)}")
 
 
 def _beyond_m(area: Area, lake: np.ndarray) -> np.ndarray:
@@ -179,8 +212,8 @@ def _beyond_m(area: Area, lake: np.ndarray) -> np.ndarray:
     return _F(area.grid.cell_m) * np.where(cells < 0, np.minimum(cells, -0.1), cells.clip(0.1))
 
 
-def _dig(works: Waterworks, lake: np.ndarray, level_m: float, depth_m: float) -> None:
-    """Level the shore around a mask of the map, sink a bed in it, and fill that."""
+def _dig(works: Waterworks, lake: np.ndarray, level_m: float, depth_m: float) -> np.ndarray:
+    """Level the shore around a mask of the map, sink a bed, and fill it. Return the wet samples."""
     grid, grain_m = works.grid, works.grain_m
     rows, columns = np.nonzero(lake)
     radius_m = np.sqrt(len(rows) / np.pi) * grid.cell_m
@@ -226,8 +259,10 @@ def _dig(works: Waterworks, lake: np.ndarray, level_m: float, depth_m: float) ->
     is_wet = (works.shown(area) < level) & (beyond_m < grain_m - grid.cell_m)
     labels, _ = wrap.label(is_wet)
     is_wet &= labels == np.bincount(labels[is_wet], minlength=1).argmax()
-    works.water.kind[at] = np.where(is_wet, np.uint8(Water.LAKE), works.water.kind[at])
-    works.water.level[at] = np.where(is_wet, level, works.water.level[at])
+    found = np.zeros(grid.shape, bool)
+    found[at] = is_wet
+    works.water.kind[found], works.water.level[found] = Water.LAKE, level
+    return found
 
 
 def _link(works: Waterworks, inside: np.ndarray, stream: Stream, end: int) -> Stream:
@@ -260,10 +295,11 @@ def _leaving(works: Waterworks, inside: np.ndarray, stream: Stream) -> Stream:
     return found
 
 
-def _new_outlet(works: Waterworks, lake: np.ndarray, near: np.ndarray, radius_m: float) -> Stream:
+def _new_outlet(
+    works: Waterworks, lake: np.ndarray, near: np.ndarray, area: Area, radius_m: float
+) -> Stream:
     """Return a stream from the lowest ground around a lake, which `near` covers too."""
-    grid, area = works.grid, works.site.area(works.place, _REACH * radius_m + 4 * works.grain_m)
-    is_near = area.take(near)
+    grid, is_near = works.grid, area.take(near)
     around = area.widened(is_near) & ~is_near & ~area.take(works.is_built)
     row, column = np.unravel_index(
         np.where(around, area.take(works.ground), np.inf).argmin(), area.shape
@@ -273,14 +309,36 @@ def _new_outlet(works: Waterworks, lake: np.ndarray, near: np.ndarray, radius_m:
     # A spring under the lake gives at least the rain of ten times its area.
     flow_m3 = 10 * np.pi * radius_m * radius_m
     width_m = min(works.recipe["water.width_m"] * np.sqrt(flow_m3 / 1e6), 0.1 * radius_m)
-    return works.stream_along(np.r_[start, way[max(min(1, len(way) - 1), 0) :]], width_m)
+    return works.stream_along(np.r_[start, way[min(1, len(way) - 1) :]], width_m)
+
+
+def _level_m(
+    works: Waterworks, lake: np.ndarray, area: Area, radius_m: float, inlets: list[Stream]
+) -> float:
+    """Return a level that needs more cut than fill, and that no inlet has to climb to."""
+    lake, kind = area.take(lake), area.take(works.water.kind)
+    low_m, usual_m = portable.quantile(area.take(works.ground)[_shore_of(lake)], (0.02, 0.35))
+    # A dam needs room, so a lake lies little higher than other water beside it.
+    dam_m = _F(_DAM_SLOPE * works.grid.cell_m) * area.distance(lake)
+    beside_m = (area.take(works.water.level) + dam_m)[(kind == Water.SEA) | (kind == Water.LAKE)]
+    highest_m = min(max(float(beside_m.min(initial=np.inf)), low_m), low_m + _DAM_SLOPE * radius_m)
+    return min([min(usual_m, highest_m) - FREEBOARD_M, *(each.level_m[-1] for each in inlets)])
+
+
+def _open_water(works: Waterworks, area: Area, is_wet: np.ndarray) -> np.ndarray:
+    """Return the places in a mask of the area at which a stream may start or end."""
+    if not is_wet.any():
+        raise CannotPlace("The land is too coarse to hold it. Give it a larger radius.")
+    cells = area.distance(~is_wet)
+    rows, columns = np.nonzero(cells >= min(cells.max(), 2))
+    return area.corner + (columns + 1j * rows) * works.grid.cell_m
 
 
 def build_lake(layer: Lake, site: Worksite) -> None:
     works, radius_m = Waterworks(layer, site), layer.radius_m
     works.check_dry()
     grid, network, lake = works.grid, works.network, _where(works, radius_m)
-    area = works.site.area(works.place, _REACH * radius_m + 4 * works.grain_m)
+    area = site.area(works.place, _REACH * radius_m + 4 * works.grain_m)
     near = np.zeros(grid.shape, bool)
     near[np.ix_(*area.index)] = area.distance(area.take(lake)) < 2.4 * works.grain_m / grid.cell_m
     # Each river that comes near ends in the lake, and the largest of those that went on drains it.
@@ -289,40 +347,27 @@ def build_lake(layer: Lake, site: Worksite) -> None:
         if len(met := np.flatnonzero(works.at(near, stream.line))):
             parts[stream] = stream.part(np.s_[: met[0]]), stream.part(np.s_[met[-1] + 1 :])
     onward = [lower for _, lower in parts.values() if len(lower.line)]
-    outlet = max(onward, key=lambda each: each.width_m[0], default=None)
-    if is_new := outlet is None:
-        outlet = _new_outlet(works, lake, near, radius_m)
-    shore_m = area.take(works.ground)[_shore_of(area.take(lake))]
-    low_m, usual_m = portable.quantile(shore_m, (0.02, 0.35))
-    level_m = min(usual_m, low_m + 0.16 * radius_m) - FREEBOARD_M
-    # A dam needs room, so a lake lies little higher than other water beside it.
-    other = area.take(works.water.level)
-    is_other = np.isin(area.take(works.water.kind), (Water.SEA, Water.LAKE))
-    above_m = other + _F(_DAM_SLOPE * grid.cell_m) * area.distance(area.take(lake))
-    level_m = min(level_m, max(float(above_m[is_other].min(initial=np.inf)), low_m - FREEBOARD_M))
-    level_m = min(level_m, *(up.level_m[-1] for up, _ in parts.values() if len(up.line)), np.inf)
-    level_m = max(level_m, outlet.level_m[-1 if is_new else 0])
+    river = max(onward, key=lambda each: each.width_m[0], default=None)
+    outlet = river or _new_outlet(works, lake, near, area, radius_m)
+    level_m = _level_m(
+        works, lake, area, radius_m, [up for up, _ in parts.values() if len(up.line)]
+    )
+    level_m = max(level_m, outlet.level_m[0 if river else -1])
     if grid.sea_level_m is not None:
         level_m = max(level_m, grid.sea_level_m + _ABOVE_SEA_M)
-    level_m = float(_F(level_m))
-    _dig(works, lake, level_m, layer.depth * (1 + 0.75 * np.sqrt(radius_m)))
+    is_wet = _dig(works, lake, float(_F(level_m)), layer.depth * (1 + 0.75 * np.sqrt(radius_m)))
 
-    is_wet = area.take(works.water.level) == level_m
-    if not (is_wet := is_wet & area.take(near)).any():
-        raise CannotPlace("The land's facets are too large to hold it. Give it a larger radius.")
-    cells = area.distance(~is_wet)
-    rows, columns = np.nonzero(cells >= min(cells.max(), 2))
-    inside = area.corner + (columns + 1j * rows) * grid.cell_m
+    inside = _open_water(works, area, area.take(is_wet))
     for stream, (upper, lower) in parts.items():
         kept = []
-        if lower is outlet:
+        if lower is river:
             kept.append(_leaving(works, inside, lower))
-        elif len(lower.line) > 12 or (len(lower.line) > 1 and lower.mouth != Water.RIVER):
+        elif len(lower.line) > (_STUMP if lower.mouth == Water.RIVER else 1):
             kept.append(lower)
         if len(upper.line):
             kept.append(upper.then(_link(works, inside, upper, -1).part(np.s_[::-1])))
             _round_off(kept[-1].line, len(upper.line))
         network.put(stream, *kept)
-    if is_new:
+    if not river:
         network.put(None, _leaving(works, inside, outlet))
     works.lay()

@@ -64,7 +64,9 @@ def _own_stream(works: Waterworks, drop_m: float, width_m: float) -> tuple[Strea
         is_taken = np.isin(
             works.at(works.old["water_kind"], more), (Water.SEA, Water.LAKE, Water.RIVER)
         )
-        above = np.r_[above, more[np.cumsum(is_taken | works.at(works.is_built, more)) == 0]]
+        is_taken |= works.at(works.is_built, more)
+        is_taken |= works.heights(more) < works.heights(below[:1]) - 0.1 * drop_m - 1
+        above = np.r_[above, more[np.cumsum(is_taken) == 0]]
     way = np.r_[above[:0:-1], works.place, below[1:]]
     if len(way) < 5:
         raise CannotPlace("It lies at the water's or the map's very edge. Move it further inland.")
@@ -86,7 +88,7 @@ def _lip(
     """Return the nearest point upstream that can have the drop, or else the best, and its head."""
     gorge = _OWN_GORGE if is_own else _RIVER_GORGE
     along_m, longest_m = arc_lengths(stream.line), gorge[0] * drop_m + gorge[1]
-    first = min(int(along_m.searchsorted(2 * works.grain_m)), len(along_m) - 5)
+    first = min(int(along_m.searchsorted(2 * works.grain_m + LEDGE_M)), len(along_m) - 5)
     near = max(min(near, len(along_m) - 5), first, 0)
     # Only a steep rise is worth leaving the place for.
     is_open = along_m[near] - along_m <= 0.9 * drop_m + 2 * works.grain_m

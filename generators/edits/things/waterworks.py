@@ -142,6 +142,10 @@ class Waterworks:
             heights = np.maximum(heights, np.minimum(ground, rim_m))
         if (is_wet := is_lake | (kind == Water.SEA)).any() and (heights > ground).any():
             heights = np.minimum(heights, ground + _F(0.6) * cell_m * area.distance(is_wet))
+        if self._facets and is_wet.any():
+            # No facet that reaches into water may move.
+            facets = area.distance(is_wet) * cell_m / _F(self.grain_m)
+            heights = ground + smoothstep(1.3, 2, facets) * (heights - ground)
         if (sea_m := self.grid.sea_level_m) is not None:
             heights = np.maximum(heights, np.minimum(ground, _F(sea_m + 2 * TIDAL_M)))
         self.ground[at] = np.where(is_wet, ground, heights)
@@ -201,7 +205,7 @@ class Waterworks:
                 )
         line = smooth(resample(way, grid.cell_m)[0], 3.5)
         # Steepest descent runs straight over even ground, where a stream would wind.
-        along_m, bend_m = arc_lengths(line), max(1.2 * grid.cell_m, width_m)
+        along_m, bend_m = arc_lengths(line), max(1.2 * grid.cell_m, 0.6 * self.grain_m, width_m)
         x, y = (each.astype(_F)[None] for each in (line.real, line.imag))
         swing = simplex(x, y, self.site.seed, 9 * bend_m, 2)[0].clip(-1.5, 1.5) * bend_m
         slope = abs(np.gradient(smooth(self.heights(line), 4))) / max(along_m[1], 1e-3)
