@@ -86,7 +86,7 @@ def _with_bulbs(pegs: np.ndarray, limits: Limits) -> np.ndarray:
         outward = _units(headings[peg - 1 : peg] - headings[peg : peg + 1])
         arc = portable.cis(_BULB if turns[peg - 1].imag > 0 else -_BULB)
         # The wider the legs open, the less of the circle is needed, and the further in it lies.
-        opening = np.sqrt((1 + turns[peg - 1].real) / 2)
+        opening = np.sqrt(max(1 + turns[peg - 1].real, 0) / 2)
         arc = (arc[1:-1] if opening > 0.45 else arc) - opening
         parts[peg] = pegs[peg] + limits.hairpin_radius_m * portable.multiply(outward, arc)
     return np.concatenate(parts)
