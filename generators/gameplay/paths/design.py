@@ -142,6 +142,9 @@ class Profiler:
         """Return the natural profile, bent to clear water, and to meet fords and given heights."""
         network, high = self._network, np.nan_to_num(self._pinned, nan=np.inf)
         low = np.fmax(self.low_m, self._pinned)
+        # A given height counts for more than a bank beside water.
+        ceiling = np.fmax(network.lower_envelope(high, self._grade), self._pinned)
+        low = np.where(self._is_wet, low, np.minimum(low, ceiling))
         margin = int(2 * network.half_m / network.grid.cell_m) + 4
         fords = [each.points for each in self.crossings if not each.is_bridge]
         for own in fords:
