@@ -9,10 +9,13 @@ from ...algorithms.planar.polylines import unwrap_near, wrap_onto_map
 from ...core import portable
 from ...core.grid import Grid, smoothstep
 from ...core.patched import Patched, drawn_heights
-from ...schema.play_tables import SITES
+from ...schema.play_tables import PATHS, SITES
 from ...schema.settlements import PADS, WALLS_SHARE, are_village_houses
 from .context import Context
 from .tile import Tile, linear
+
+# The verge between a street and a terrace, in radii of a house.
+_VERGE = 0.28
 
 
 def _base_heights(context: Context, places: np.ndarray) -> np.ndarray:
@@ -24,6 +27,14 @@ def _base_heights(context: Context, places: np.ndarray) -> np.ndarray:
 
 def _gap_m(tile: Tile, centres: np.ndarray, radii_m: np.ndarray, reach_m: float) -> np.ndarray:
     return distance_to_segments(tile.grid, centres, centres, radii_m, reach_m, tile.spans)
+
+
+def _clear_of_paths(context: Context, tile: Tile, verge_m: float) -> np.ndarray:
+    """Return 0 on paths, whose beds no terrace may cover, and 1 beyond their verges."""
+    starts, ends, numbers = PATHS.steps(context.arrays)
+    half_m = PATHS.read(context.arrays).width_m[numbers] / 2
+    gap_m = distance_to_segments(tile.grid, starts, ends, half_m, 2 * verge_m, tile.spans)
+    return smoothstep(verge_m / 3, verge_m, gap_m)
 
 
 def _places(tile: Tile, share: np.ndarray) -> np.ndarray:
@@ -79,8 +90,9 @@ def with_plots(
         half_m, bank_m = WALLS_SHARE * houses.radius_m, 0.7 * float(houses.radius_m.max())
         gap_m = _gap_m(tile, homes, half_m, bank_m)
         kept = smoothstep(0.9 * bank_m, 0, gap_m)
-        if not context.facets:
-            height = _terraced(context, tile, height, homes, kept)
+        if kept.any() and not context.facets:
+            share = kept * _clear_of_paths(context, tile, _VERGE * float(houses.radius_m.min()))
+            height = _terraced(context, tile, height, homes, share)
     if len(pads):
         # Each cell of the tile that touches a pad is level as a whole.
         fade_m = 1.5 * context.grid.cell_m
