@@ -194,7 +194,7 @@ def settings_page() -> str:
         lines += [f"## {name.replace('_', ' ').title() or 'World'}", ""]
         lines += _table([_row(key, spec, recipe[key]) for key, spec in specs.items()])
         lines += _biomes(recipe) if section is BiomeSettings else []
-    return "\n".join(lines + _layers() + _export())
+    return "\n".join(lines + _layers() + _lists() + _export())
 
 
 def _type(field: Field) -> str:

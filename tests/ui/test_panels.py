@@ -61,7 +61,7 @@ def other_value(spec, value):
     [
         ("island", {}),
         ("island", {"erosion.strength": 0, "falls.amount": 0, "boulders.amount": 0}),
-        ("desert", {"scatter.limit": 0, "shape.sea": False}),
+        ("desert", {"erosion.droplets": 0, "shape.sea": False, "water.meanders": 0}),
     ],
 )
 def test_no_hidden_setting_changes_the_world(preset, settings):

@@ -24,12 +24,12 @@ from hands import (
 from watching import generate, made, points, press_generate, sidebar, stand_in, terrain
 
 
-def _gentle_land(rank=0):
+def _gentle_land():
     """Return the x and y of the island's gentlest ground between 20 and 80 m, in the south."""
     found = points(terrain())
     slope = own("scene.data.fields").vertex_field(terrain().data, "slope")
     is_fit = (found[:, 2] > 20) & (found[:, 2] < 80) & (found[:, 1] < 0)
-    return found[is_fit][slope[is_fit].argsort()[rank], :2]
+    return found[is_fit][slope[is_fit].argmin(), :2]
 
 
 def a_pad_is_placed_by_a_click_moved_and_undone():
