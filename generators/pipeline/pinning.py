@@ -1,13 +1,10 @@
 """Runs the stages that pins affect, and does without each pin that cannot be kept."""
 
-import json
 from collections.abc import Callable
 from dataclasses import replace
 
-import numpy as np
-
 from ..core.errors import OrogenError
-from ..gameplay.pins.table import REFUSED, PinRefused, is_pin
+from ..gameplay.pins.table import REFUSED, PinRefused, is_pin, text_array
 from ..terrain.layers.pin import Pin
 from .recipe import Recipe
 from .run import PipelineRun
@@ -57,7 +54,5 @@ def finish_with_pins(
         # Later pins get another chance, since this one may have been in their way.
         reasons |= {later: "" for later in reasons if later > number} | {number: str(refusal)}
     if any(reasons.values()):
-        found.arrays[REFUSED.name] = np.frombuffer(
-            json.dumps([*reasons.values()]).encode(), np.uint8
-        )
+        found.arrays[REFUSED.name] = text_array([*reasons.values()])
     return found

@@ -1,5 +1,6 @@
 """The pins as the stages see them: a table with a row for each, in the order of the layers."""
 
+import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from ...core import portable
 from ...core.fields import Field
+from ...core.grid import Grid
 from ...core.stage import Arrays
 from ...schema.play_kinds import Site
 from ...schema.play_tables import Table
@@ -26,6 +28,12 @@ REFUSED = Field(
     dtype=np.uint8,
     shape=(None,),
 )
+WARNINGS = Field(
+    "pins.warnings",
+    "If a pinned gate can be walked round: a JSON list of sentences that say so",
+    dtype=np.uint8,
+    shape=(None,),
+)
 
 
 class PinRefused(CannotPlace):
@@ -34,6 +42,17 @@ class PinRefused(CannotPlace):
     def __init__(self, row: int, reason: str) -> None:
         super().__init__(reason)
         self.row = row
+
+
+def text_array(sentences: list[str]) -> np.ndarray:
+    return np.frombuffer(json.dumps(sentences).encode(), np.uint8)
+
+
+def describe(place: complex, grid: Grid) -> str:
+    """Return a place for a message, from the map's middle as the artist counts it."""
+    return (
+        f"x {round(place.real - grid.width_m / 2)} m, y {round(place.imag - grid.length_m / 2)} m"
+    )
 
 
 def is_pin(layer: Layer) -> bool:

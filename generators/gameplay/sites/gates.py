@@ -11,7 +11,7 @@ from ...schema.play_kinds import Site, Way
 from ...schema.play_tables import CROSSINGS, PATHS, STRUCTURES, places_of
 from ...schema.site_sizes import RADII_M, SPAN_M
 from ..common.siting import Siting
-from ..pins.table import pinned, place_of
+from ..pins.table import PINS, pinned, place_of
 
 
 def _locks_along(path: Any, places: np.ndarray, locks: np.ndarray, siting: Siting) -> np.ndarray:
@@ -124,8 +124,8 @@ class _GatePlacer:
         spanning = min(1.4 * siting.fine.cell_m / RADII_M[Site.GATE], 3 * siting.size)
         scale = max(siting.size, float(path.width_m) / SPAN_M, spanning)
         radius_m = RADII_M[Site.GATE] * scale
-        # A pinned gate must not be bypassed at any other, whatever that one's place looks like.
-        leaks = (30 if self.pinned else 3) * self._leaks(number, before, after)
+        # With pins, it matters more that each stays on its side than how the place looks.
+        leaks = (30 if len(PINS.read(siting.arrays)) else 3) * self._leaks(number, before, after)
         penalties = self._penalties(number, radius_m) + leaks
         point = int((penalties + abs(np.arange(len(places)) - border) / len(places))[:-1].argmin())
         point = self.pinned.get(number, point)

@@ -1,11 +1,12 @@
 """Places the start, keys, dungeons and spawners by score."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from ...algorithms.planar.distances import distance, distance_to_segments, distance_transform
-from ...algorithms.planar.polylines import unwrap_near
+from ...algorithms.planar.polylines import sample_at, unwrap_near
 from ...core import portable
 from ...core.grid import Grid, smoothstep
 from ...core.stage import Arrays, Stage, any_of
@@ -15,7 +16,7 @@ from ...schema.play_tables import REGIONS, SITES
 from ...schema.protection import PROTECT_MASK
 from ..common.siting import LATE_READS, Siting
 from ..pins.placing import add_pinned
-from ..pins.table import PINS, pinned
+from ..pins.table import PINS, WARNINGS, describe, pinned, place_of, text_array
 from .dungeons import add_cave_dungeons, add_hill_dungeons
 from .keys import add_keys, reachable_before_lock
 from .settings import SiteSettings
@@ -69,6 +70,19 @@ def _add_spawners(
         siting.add(Site.SPAWNER, places, variant=row.difficulty - 1, score=score.flat[spots])
 
 
+def _open_gates(siting: Siting, regions: Any, start: complex) -> Iterator[str]:
+    """Yield a warning for each pinned gate whose far side can be reached without its key."""
+    for _, pin in pinned(siting.arrays, Site.GATE):
+        sides = regions[[int(pin.region) - 1, int(pin.other) - 1]]
+        reached = reachable_before_lock(int(sides.lock.max()), start, siting)
+        if sample_at(reached, siting.fine, sides.x + 1j * sides.y).all():
+            yield (
+                f"A player can get behind the gate pinned at {describe(place_of(pin), siting.fine)}"
+                " without its key, where two paths run too close for a wall. Raise the resolution,"
+                " or lower paths.loops."
+            )
+
+
 def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
     regions, siting = REGIONS.read(arrays), Siting(grid, arrays, seed, settings.size)
     first = regions[int(arrays["work.start_region"][0])]
@@ -80,7 +94,10 @@ def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
     score = siting.levelness + siting.openness + remote + inland
     add_keys(siting, regions, start, score)
     _add_spawners(siting, regions, settings.spawners, score, width_m)
-    return {SITES.name: siting.table()}
+    warnings = list(_open_gates(siting, regions, start)) if settings.walls else []
+    return {SITES.name: siting.table()} | (
+        {WARNINGS.name: text_array(warnings)} if warnings else {}
+    )
 
 
 SITE_STAGE = Stage(
@@ -94,6 +111,7 @@ SITE_STAGE = Stage(
         *("work.start_region", PROTECT_MASK),
     ),
     updates=(SITES.name,),
+    creates=(WARNINGS,),
     cost=8,
     switch=any_of("regions.count"),
 )

@@ -23,7 +23,7 @@ from ..common.planning_grid import PlanningGrid
 from ..common.siting import LATE_READS, Siting
 from ..common.strategy_settings import FactionSettings
 from ..pins.placing import claim_place
-from ..pins.table import PINS, PinRefused, pinned
+from ..pins.table import PINS, PinRefused, describe, pinned
 from ..sites.settings import SiteSettings
 
 # Land counts as watered within this share of the home's radius from fresh water.
@@ -221,8 +221,7 @@ def _pinned_starts(
             hint = ""
             if len(fair):
                 near = fair[distance(fair, places[-1], grid).argmin()]
-                east, north = near.real - grid.width_m / 2, near.imag - grid.length_m / 2
-                hint = f" The nearest fair place is at x {round(east)} m, y {round(north)} m."
+                hint = f" The nearest fair place is at {describe(near, grid)}."
             raise PinRefused(row, f"{fault}, or move it.{hint}")
     return places
 
