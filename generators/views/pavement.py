@@ -11,6 +11,7 @@ from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
 from ..algorithms.mesh.geometry import Geometry, lattice_quads
 from ..algorithms.mesh.raycast import heights_on
@@ -33,6 +34,8 @@ _SECTION_M, _PIECE_M = 3, 240
 _BANK_SLOPE, _WIDEST_BANK_M, _BATTER = 0.67, 5, 0.16
 # The shoulder's width and fall, how far a side runs on under the ground, and a deck's thickness.
 _SHOULDER_M, _FALL_M, _FOOTING_M, _DECK_M = 0.4, 0.06, 1.5, 0.3
+# Ground that lies less than this under a side counts as meeting it.
+_KERB_M = 0.4
 # An end slopes into the ground over this length, and a hump over higher ground has this grade.
 _RAMP_M, _HUMP_GRADE = 1.5, 0.08
 
@@ -77,7 +80,7 @@ def _sections(road: PavedLine, ground: Ground) -> _Sections:
     over_m = (ground(across).max(axis=1) - z) * ~is_buried
     between_m = ground((across[1:] + across[:-1]) / 2).max(axis=1) - (z[1:] + z[:-1]) / 2
     between_m = np.pad(between_m * ~road.in_tunnel.repeat(pieces), 1)
-    is_portal = np.convolve(is_buried, np.ones(5))[2:-2] > 0
+    is_portal = maximum_filter1d(is_buried, 5)
     over_m = np.max([over_m, between_m[1:], between_m[:-1]], axis=0) * ~is_portal
     along_m = arc_lengths(line)
     level = road.number % _STEPS + 0.5 * along_m / along_m[-1]
@@ -129,11 +132,11 @@ def _foot(sections: _Sections, edge_m: float, ground: Ground) -> tuple[np.ndarra
     out_m = np.linspace(0, _WIDEST_BANK_M, 9)
     places = sections.line[:, None] + sections.left[:, None] * (edge_m + np.sign(edge_m) * out_m)
     drop_m = sections.z[:, None] - ground(places)
-    meets = drop_m <= _BANK_SLOPE * out_m
-    # Short stretches of bank between walls would look like teeth.
-    is_wall = np.convolve(~meets.any(axis=1) & sections.is_grounded, np.ones(5))[2:-2] > 0
-    is_wall &= drop_m[:, 0] > 0.6
-    reach_m = np.where(meets.any(axis=1), out_m[meets.argmax(axis=1)], _WIDEST_BANK_M) + 0.8
+    meets = drop_m <= _BANK_SLOPE * out_m + _KERB_M
+    # Both are evened out along the road, since short walls and banks in turn look like teeth.
+    is_wall = maximum_filter1d(~meets.any(axis=1) & sections.is_grounded, 5)
+    is_wall &= maximum_filter1d(drop_m[:, 0], 5) > _KERB_M
+    reach_m = uniform_filter1d(out_m[meets.argmax(axis=1)] * ~is_wall, 5) + 0.8
     tall_m = drop_m[:, :4].max(axis=1) + _FOOTING_M
     down_m = np.where(is_wall, tall_m, _BANK_SLOPE * reach_m)
     return (

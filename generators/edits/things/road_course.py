@@ -45,6 +45,8 @@ _LONGEST_BRIDGE_M, _STEEPEST_DEGREES = 400, 55
 _LONGEST_M = 200_000
 # The furthest that an end may lie over or under the ground.
 _OFF_GROUND_M = 4
+# A given height may be missed by this much, and with a warning by this much.
+_MET_M, _NEARLY_MET_M = 2, 8
 # A route may stray from the curve by this much, and by shares of its longest leg and of the length
 # that its climb needs. At that distance it is avoided by `_STRAYING`, where a house is by 1.
 _ROOM_M, _ROOM_PER_LEG, _ROOM_PER_CLIMB, _STRAYING = 200, 0.2, 0.04, 0.006
@@ -59,6 +61,13 @@ class _Effort(NamedTuple):
     follows: bool
     grade: float
     room: float
+
+
+class _Trial(NamedTuple):
+    # The most by which it misses a height that it must have, and where.
+    missed_m: float
+    place: complex
+    design: Design
 
 
 # Each is tried if the road that the one before gave misses its ends or a junction.
@@ -209,8 +218,7 @@ class Course:
         line = smooth(_evenly(line, self._spacing_m), max(self.road.width_m, 3) / self._spacing_m)
         return clamp_to_map(_evenly(line, self._spacing_m), grid)
 
-    def _designed(self, line: np.ndarray) -> Design:
-        """Return a line's design on the map."""
+    def _designed(self, line: np.ndarray) -> _Trial:
         site = self.near.site
         area = site.area(line, self.road.width_m)
         own, arrays = self._local(area, line), self._arrays(area)
@@ -223,21 +231,31 @@ class Course:
             held = np.where(np.isnan(pinned[ends]), design.lines[0][ends, 2], pinned[ends])
             pinned[ends] = np.where(is_off, ground, held)
             design = design_paths(self._settings, area.own, arrays, [own], pinned)
-        (points,), fault = design.lines, design.fault
+        (points,) = design.lines
         places = wrap_onto_map(points[:, 0] + 1j * points[:, 1] + area.corner, site.grid)
-        lines = [np.c_[places.real, places.imag, points[:, 2]]]
-        return design._replace(lines=lines, fault=None if fault is None else fault + area.corner)
+        missed_m = np.nan_to_num(abs(points[:, 2] - pinned))
+        design = design._replace(lines=[np.c_[places.real, places.imag, points[:, 2]]])
+        return _Trial(float(missed_m.max()), places[missed_m.argmax()], design)
 
     def design(self) -> Design:
         """Return the line with its heights, and its bridges, viaducts and tunnels."""
         site, grade, is_drawn = self.near.site, self.road.max_grade, self.road.course == "drawn"
         if arc_lengths(self.given)[-1] > _LONGEST_M:
             raise CannotPlace(f"One of its lines is over {_LONGEST_M // 1000} km long. Split it.")
+        trials = []
         for effort in _EFFORTS[: 1 if is_drawn else None]:
-            if (design := self._designed(line := self._line(effort))).fault is None:
-                return design
+            trials.append(self._designed(line := self._line(effort)))
+            if trials[-1].missed_m <= _MET_M:
+                return trials[-1].design
+        missed_m, place, design = min(trials, key=lambda each: each.missed_m)
+        if missed_m <= _NEARLY_MET_M:
+            site.note(
+                f"At {site.describe(place)} it misses the level of the ground or of another road by"
+                f" {missed_m:.0f} m. Raise Steepest Grade, or move the nearest point."
+            )
+            return design
         rise_m, length_m = float(np.ptp(site.ground(line[[0, -1]]))), arc_lengths(line)[-1]
-        cause = f"It cannot keep to its grade of {grade:g} at {site.describe(design.fault or 0)}"
+        cause = f"It cannot keep to its grade of {grade:g} at {site.describe(place)}"
         if is_drawn:
             raise CannotPlace(
                 f"{cause}: it must climb {rise_m:.0f} m in {length_m:.0f} m. Raise Steepest Grade,"
