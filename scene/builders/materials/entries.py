@@ -18,6 +18,7 @@ from ....generators.core.srgb import parse, to_linear
 from ....generators.ecology.materials.entries import ANYTHING, MaterialEntry
 from ....generators.ecology.materials.files import TextureSet
 from ....generators.pipeline.world import World
+from ....generators.views.materials import WEIGHTS
 from ....generators.views.road_materials import road_attributes, road_entries
 from ....generators.views.waters import palette_of
 from ...data.exporters import own_surface
@@ -159,6 +160,21 @@ def _chain(nodes: ShaderNodes, pairs: list[list[bpy.types.Node]], end: Any) -> N
     _lay_out(tree, [weights, *(each for pair in pairs for each in pair)], end.node)
 
 
+def _spare_an_attribute(nodes: ShaderNodes) -> None:
+    """Swap a stored material's Texture Coordinate nodes for `position`, which gives the same."""
+    for node in [each for each in nodes.tree.nodes if each.type == "TEX_COORD" and not each.object]:
+        if [each.name for each in node.outputs if each.is_linked] == ["Object"]:
+            position = nodes.position().socket
+            position.node.location = node.location
+            position.node.inputs[0].links[0].from_node.location = (
+                node.location.x - 200,
+                node.location.y,
+            )
+            for target in [link.to_socket for link in node.outputs["Object"].links]:
+                nodes.tree.links.new(position, target)
+            nodes.tree.nodes.remove(node)
+
+
 def _splice(material: bpy.types.Material, world: World, looks: dict[str, Look]) -> None:
     tree, former = material.node_tree, json.loads(material.get(_SHOWN, "{}"))
     nodes, entries = ShaderNodes(tree), world.recipe.section("materials").active()
@@ -169,6 +185,8 @@ def _splice(material: bpy.types.Material, world: World, looks: dict[str, Look]) 
     gone = [f"{kind} {key}" for key in former.keys() - looks for kind in ("Textures", "Material")]
     for node in filter(None, map(tree.nodes.get, gone + [_WEIGHTS] * (not looks))):
         tree.nodes.remove(node)
+    if len(looks) >= 3 * (len(WEIGHTS) - 1):
+        _spare_an_attribute(nodes)
     pairs = []
     for key, look in looks.items():
         group = _group_for(entries[key], world.material_files.sets.get(key))

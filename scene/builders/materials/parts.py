@@ -34,9 +34,20 @@ class ShaderNodes:
             attribute_type=owner,
         )
 
+    def _in_object_space(self, output: str, kind: str) -> Wire:
+        # A Texture Coordinate node would take up one of EEVEE's 14 attributes, for the UV map.
+        found = wire(self.tree, "ShaderNodeNewGeometry", output=output)
+        spaces = {"vector_type": kind, "convert_from": "WORLD", "convert_to": "OBJECT"}
+        label = f"Object {output}"
+        return wire(self.tree, "ShaderNodeVectorTransform", {0: found}, label=label, **spaces)
+
     def position(self) -> Wire:
         """Return the shaded point in object space."""
-        return wire(self.tree, "ShaderNodeTexCoord", output="Object")
+        return self._in_object_space("Position", "POINT")
+
+    def normal(self) -> Wire:
+        """Return the shading normal in object space."""
+        return self._in_object_space("Normal", "NORMAL")
 
     def distance(self) -> Wire:
         """Return the distance from the camera."""

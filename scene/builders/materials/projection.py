@@ -83,7 +83,7 @@ def _planes(nodes: ShaderNodes) -> dict[str, Wire]:
     Triplanar mapping has four bearings, and stretches by 41% between them. These have eight. Each
     plane turns to its next bearing while its share is 0.
     """
-    east, north, up = wire(nodes.tree, "ShaderNodeTexCoord", output="Normal").xyz()
+    east, north, up = nodes.normal().xyz()
     step = 4 * math.pi / _BEARINGS
     bearing = north.math("ARCTAN2", east) / step
     found = {}
@@ -117,7 +117,7 @@ def _scales(nodes: ShaderNodes, size_m: Wire, steep: Wire, flat: Wire) -> dict[s
 
     The near copy turns into the largest while it is faded out, so three scales cost only two.
     """
-    up = wire(nodes.tree, "ShaderNodeTexCoord", output="Normal").xyz()[2].math("ABSOLUTE")
+    up = nodes.normal().xyz()[2].math("ABSOLUTE")
     enlarged, away = up.smoothstep(0.72, 0.94, steep, flat), nodes.distance() / size_m
     furthest = away.smoothstep(_UNSEEN, 2.2 * _UNSEEN)
     return {
@@ -135,7 +135,7 @@ def _near_and_far(
 ) -> dict[str, Wire]:
     """Lays two scales of a texture over each other, and bends the ground's normal by both."""
     colour, height, tilt, roughness, far_colour, far_height, far_tilt = both
-    normal = wire(nodes.tree, "ShaderNodeTexCoord", output="Normal")
+    normal = nodes.normal()
     tilt = tilt * near + far_tilt * far
     tilt -= normal * tilt.math("DOT_PRODUCT", normal)
     upright = (1 - tilt.math("DOT_PRODUCT", tilt)).math("MAXIMUM", 0.2).math("SQRT")

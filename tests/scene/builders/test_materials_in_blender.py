@@ -175,9 +175,17 @@ def test_each_terrain_has_its_own_list(blender, bare, rock):
 
 def test_a_material_from_an_earlier_release_takes_the_list(blender, bare, rock):
     blender.ops.wm.open_mainfile(filepath=str(ROOT / "tests/stored/scene-1-smooth.blend"))
-    terrain = show(bare, rock)
-    assert layers_of(terrain) == ["Rock"]
-    assert "My Edit" in terrain.active_material.node_tree.nodes
+    terrain = show(bare, rock, *({"name": str(n)} for n in range(7)))
+    assert layers_of(terrain) == ["Rock", *"0123456"]
+    nodes = terrain.active_material.node_tree.nodes[:]
+    assert "My Edit" in [each.name for each in nodes]
+    for each in nodes:
+        nodes += each.node_tree.nodes if each.type == "GROUP" else ()
+    # EEVEE draws nothing with more. The colours are one, and a Texture Coordinate node reads UVs.
+    read = {
+        getattr(e, "attribute_name", e.type) for e in nodes if e.type in ("ATTRIBUTE", "TEX_COORD")
+    }
+    assert 1 + len(read) <= 14
 
 
 def test_a_blend_generates_and_exports_without_the_source_files(blender, bare, rock, tmp_path):
