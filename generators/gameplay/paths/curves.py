@@ -9,7 +9,7 @@ import numpy as np
 from ...core import portable
 from ...core.jit import kernel, leaf_kernel
 from ...schema.play_tables import places_of
-from .moves import BARRED, HAIRPIN_COSINE, Land, Limits, move_cost
+from .moves import BARRED, HAIRPIN_COSINE, OPEN_M, Land, Limits, move_cost, probe
 
 Point = tuple[float, float, float]
 
@@ -19,6 +19,10 @@ _REACHES = 0.5, 0.5, 0.4, 0.3, 0.3, 0.2, 0.2, 0.1, 0.1
 _BEND_COST = 12.0
 # Where the points of a hairpin's bulb lie on its circle, in radians from its apex.
 _BULB = np.radians([-90, -45, 0, 45, 90])
+# The gap between a hairpin's legs in its radii, and for how many pegs that is seen to.
+_NECK_RADII, _NECK_PEGS = 0.9, 6
+# The fill under the lower side of a hairpin that turns inside the hill.
+_SHELF_M = 3
 _POINTS_PER_SPAN = 8
 
 
@@ -79,16 +83,41 @@ def _ease(
                 least, pegs[index, 0], pegs[index, 1] = cost, (x + at[0]) / 2, (y + at[1]) / 2
 
 
-def _with_bulbs(pegs: np.ndarray, limits: Limits) -> np.ndarray:
+@kernel
+def _gradient(land: Land, x: float, y: float, reach_m: float) -> complex:
+    east = probe(land, x + reach_m, y)[0] - probe(land, x - reach_m, y)[0]
+    north = probe(land, x, y + reach_m)[0] - probe(land, x, y - reach_m)[0]
+    return complex(east / (2 * reach_m), north / (2 * reach_m))
+
+
+def _part_legs(pegs: np.ndarray, hairpin: int, side: np.ndarray, gap_m: float) -> None:
+    """Push the legs of a hairpin apart in place, along the unit `side`, until they are clear."""
+    for count in range(1, min(hairpin, len(pegs) - 1 - hairpin, _NECK_PEGS + 1)):
+        across = portable.multiply(pegs[[hairpin + count]] - pegs[hairpin - count], side.conj())
+        if (lack_m := gap_m - across.real[0]) <= 0 or lack_m > 2 * gap_m:
+            break
+        pegs[hairpin + count] += side[0] * (lack_m / 2)
+        pegs[hairpin - count] -= side[0] * (lack_m / 2)
+
+
+def _with_bulbs(pegs: np.ndarray, land: Land, limits: Limits) -> np.ndarray:
     """Replace each hairpin's peg with a half circle round it."""
-    turns, headings, parts = _turns(pegs), _units(np.diff(pegs)), list(pegs[:, None])
+    turns, headings, pegs = _turns(pegs), _units(np.diff(pegs)), pegs.copy()
+    # These are views, which follow the pegs.
+    parts, radius_m = list(pegs[:, None]), limits.hairpin_radius_m
     for peg in np.flatnonzero(turns.real < HAIRPIN_COSINE) + 1:
         outward = _units(headings[peg - 1 : peg] - headings[peg : peg + 1])
-        arc = portable.cis(_BULB if turns[peg - 1].imag > 0 else -_BULB)
+        hand = 1 if turns[peg - 1].imag > 0 else -1
+        _part_legs(pegs, peg, side := outward * (1j * hand), _NECK_RADII * radius_m)
         # The wider the legs open, the less of the circle is needed, and the further in it lies.
         opening = np.sqrt(max(1 + turns[peg - 1].real, 0) / 2)
-        arc = (arc[1:-1] if opening > 0.45 else arc) - opening
-        parts[peg] = pegs[peg] + limits.hairpin_radius_m * portable.multiply(outward, arc)
+        arc = portable.cis(hand * (_BULB[1:-1] if opening > 0.45 else _BULB)) - opening
+        parts[peg] = pegs[peg] + radius_m * portable.multiply(outward, arc)
+        # On a steep slope it would be half viaduct and half tunnel. Put it all inside the hill.
+        gradient = _gradient(land, pegs[peg].real, pegs[peg].imag, radius_m)
+        slope = gradient.real * side[0].real + gradient.imag * side[0].imag
+        if limits.span_m and (abs(slope) - 1.5 * limits.grade) * radius_m > OPEN_M + 1:
+            parts[peg] += side * (np.sign(slope) * (radius_m - _SHELF_M / abs(slope)))
     return np.concatenate(parts)
 
 
@@ -112,4 +141,4 @@ def curve_through(pegs: np.ndarray, land: Land, limits: Limits) -> np.ndarray:
     is_held = np.r_[True, _turns(places_of(pegs)).real < HAIRPIN_COSINE, True]
     for reach in _REACHES:
         _ease(land, limits, pegs, is_held, reach * spacing_m)
-    return _spline(_with_bulbs(places_of(pegs), limits))
+    return _spline(_with_bulbs(places_of(pegs), land, limits))

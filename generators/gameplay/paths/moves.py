@@ -109,14 +109,16 @@ def move_cost(
             work = abs(above)
             if limits.cell_m:
                 excess = max(abs(east * dx + north * dy) * per_length - limits.grade, 0.0)
-                work += 0.4 * excess * limits.cell_m + 0.2 * abs(twist)
+                work += 0.4 * excess * limits.cell_m + 0.15 * abs(twist)
             rate = toll + (work / _EARTHWORK_M) ** 2 + max(work - OPEN_M, 0.0) ** 2
         else:
             rate = _TUNNEL_COST if above < 0 else _VIADUCT_COST + _PIER_COST * above
             if above < 0 and abs(east) + abs(north) < _STILL_SLOPE:
                 return BARRED
             rate += toll * (toll >= _FORBIDDING_TOLL)
-            total += _PORTAL_COST * was_open
+            # On wide cells all ground is dearer, and structures must not gain by that.
+            rate += limits.cell_m
+            total += _PORTAL_COST * (1 + limits.cell_m / 15) * was_open
         total, was_open = total + rate * length * per_count, is_open
         if total >= most:
             return BARRED

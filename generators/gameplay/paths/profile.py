@@ -85,8 +85,10 @@ class Network:
         ahead = np.concatenate([np.gradient(line) for line in self.lines])[own]
         offsets = self.places[other] - self.places[own]
         east, north = self.grid.shortest(offsets.real, offsets.imag)
-        new = abs(north * ahead.real - east * ahead.imag) <= aside_m * portable.absolute(ahead)
         line = np.searchsorted(self.starts, np.arange(count), "right")
+        # The legs of a hairpin may run side by side at different heights, with a wall between.
+        within_m = np.where(line[own] == line[other], 0.6 * self.width_m, aside_m)
+        new = abs(north * ahead.real - east * ahead.imag) <= within_m * portable.absolute(ahead)
         new &= (abs(own - other) > 1) | (line[own] != line[other])
         ends = np.r_[self.steps, own[new]], np.r_[self.steps + 1, other[new]]
         graph = sparse.csr_matrix((np.r_[self.runs_m, away_m[new]] + 1e-6, ends), (count,) * 2)

@@ -1,12 +1,11 @@
 """Routes paths between points. It works on a whole map, or on a window of one."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
-from ...algorithms.planar.distances import distance_to_segments
-from ...algorithms.planar.polylines import clamp_to_map, resample
+from ...algorithms.planar.distances import distance, distance_to_segments
+from ...algorithms.planar.polylines import clamp_to_map, resample, wrap_onto_map
 from ...core import portable
 from ...core.errors import OrogenError
 from ...core.filtering import maximum_filter_3x3
@@ -26,9 +25,11 @@ _SQUARE_M, _FEWEST_SQUARES, _MOST_BINS = 28, 64, 220_000
 _STEP_SQUARES, _SPAN_STEPS = 1.2, 14
 _HEADINGS = 20
 # A hairpin's radius in widths of the path, and at least in cells.
-_HAIRPIN_WIDTHS, _HAIRPIN_CELLS = 2.2, 0.3
+_HAIRPIN_WIDTHS, _HAIRPIN_CELLS = 1.8, 0.3
 # While some hubs stay apart, the search is repeated with the grade this many times as steep.
 _CONCESSIONS = 1, 2, 6, 30
+# How far a road may miss a point between its ends.
+_NEAR_M = 100
 _WATER_TOLL, _RETRACING_TOLL, _AVOIDED_TOLL = 30, 30, 1000
 
 
@@ -100,6 +101,7 @@ class Router:
         patience: float,
         territory: np.ndarray | None = None,
         linked: int = 0,
+        heading: complex = 0,
     ) -> dict[tuple[int, int], float]:
         """Return the cost of the way between each two hubs that have one, the lower index first.
 
@@ -110,6 +112,7 @@ class Router:
             territory: Labels over the map, at any resolution, negative for unclaimed land. A way
                 pays extra in a territory other than its hub's.
             linked: How many of the first hubs count as joined already.
+            heading: The unit direction of a way that arrives at the first hub, and goes on.
         """
         territory = np.full((2, 2), -1) if territory is None else territory
         turns = portable.cis(2 * np.pi / _HEADINGS * np.arange(_HEADINGS))
@@ -117,7 +120,7 @@ class Router:
         for factor in _CONCESSIONS:
             grade = factor * _GRADE_FRACTION * self.settings.max_grade
             self.limits, bins = self._prepare(grade, territory)
-            found = search(self._land, self.limits, bins, hubs, turns, linked, patience)
+            found = search(self._land, self.limits, bins, hubs, heading, turns, linked, patience)
             self._states: States = found[0]
             if found[1]:
                 break
@@ -143,7 +146,7 @@ class Router:
 def route_through(
     settings: PathSettings, grid: Grid, arrays: Arrays, points: np.ndarray, avoided: np.ndarray
 ) -> np.ndarray:
-    """Return a line through `points` in their order, for a road with a surface of its own.
+    """Return a line by `points` in their order, for a road with a surface of its own.
 
     Points and line are x + iy in metres from the grid's first sample. `arrays` holds `height` and
     `water_depth`. `avoided` is 1 where the line must keep off if it can, and 0.001 where a metre
@@ -153,11 +156,23 @@ def route_through(
     toll = 1 + (0.3 * settings.width_m * slope.clip(max=3)) ** 2
     toll += _WATER_TOLL * (arrays["water_depth"] > 0) + _AVOIDED_TOLL * avoided
     parts: list[np.ndarray] = []
-    for ends in pairwise(points):
+    start, heading, legs_m = points[0], 0j, distance(points[1:], points[:-1], grid)
+    for number, end in enumerate(points[1:], start=1):
         router = Router(settings, grid, ground, toll)
-        if not router.link(np.array(ends), patience=1):
+        if not router.link(np.array([start, end]), patience=1, heading=heading):
             raise OrogenError("No way was found between two points of a road.")
         pegs = router.pegs(0, 1)
+        if number < len(legs_m):
+            # The next leg takes over as soon as this one is near its point.
+            near_m = min(_NEAR_M, float(legs_m[number - 1 : number + 1].min()) / 10)
+            pegs = pegs[
+                : max(int((distance(places_of(pegs), end, grid) <= near_m).argmax()), 1) + 1
+            ]
+            start, step = (
+                wrap_onto_map(places_of(pegs[-1:]), grid)[0],
+                np.diff(places_of(pegs[-2:])),
+            )
+            heading = complex(step[0]) / max(float(portable.absolute(step)[0]), 1e-9)
         if parts:
             pegs[:, :2] += parts[-1][-1, :2] - pegs[0, :2]
         parts.append(pegs[bool(parts) :])

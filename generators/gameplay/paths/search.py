@@ -19,10 +19,10 @@ from ...core.jit import inline_kernel, kernel, leaf_kernel
 from .moves import BARRED, HAIRPIN_COSINE, OPEN_M, Land, Limits, move_cost, probe, turn_cost
 
 # The columns of a state: its place, its height and its heading as a unit vector, and the steps
-# since its last hairpin.
+# since its last hairpin. That is `_ANY_HEADING` at a hub that may be left in any direction.
 _X, _Y, _Z, _EAST, _NORTH, _LEG = range(6)
 # The fewest steps between two hairpins.
-_SHORTEST_LEG = 3
+_SHORTEST_LEG, _ANY_HEADING = 3, 1e9
 # What a move costs in another hub's territory, as a factor.
 _TRESPASS_FACTOR = 5.0
 # The deepest cut or fill at the end of a step, on fine cells.
@@ -96,7 +96,7 @@ def _link(
         if is_far or abs(rows[there, _Z] - z) > limits.grade * length + 0.5:
             continue
         for state, sign in ((here, 1), (there, -1)):
-            if states.parent[state] >= 0:
+            if rows[state, _LEG] != _ANY_HEADING:
                 cosine = sign * (rows[state, _EAST] * dx + rows[state, _NORTH] * dy) / length
                 total += turn_cost(limits, cosine, slope) * max(limits.step_m / length, 1.0)
         most = states.link_cost[own, theirs] - total
@@ -134,7 +134,7 @@ def _offer(
     if states.slots[there] == _SETTLED:
         return size
     total, cosine = states.cost[here], 1.0
-    if states.parent[here] >= 0:
+    if rows[here, _LEG] != _ANY_HEADING:
         cosine = rows[here, _EAST] * east + rows[here, _NORTH] * north
         total += turn_cost(limits, cosine, slope)
     # Charge in advance for the earthwork that it will take to get back to the ground.
@@ -149,7 +149,7 @@ def _offer(
         return size
     rows[there, _X], rows[there, _Y], rows[there, _Z] = x, y, z
     rows[there, _EAST], rows[there, _NORTH] = east, north
-    rows[there, _LEG] = rows[here, _LEG] * (cosine >= HAIRPIN_COSINE) + 1
+    rows[there, _LEG] = min(rows[here, _LEG], _SHORTEST_LEG) * (cosine >= HAIRPIN_COSINE) + 1
     states.cost[there], states.parent[there], states.owner[there] = total, here, states.owner[here]
     if states.slots[there] == _UNSEEN:
         states.slots[there], size = size, size + 1
@@ -244,8 +244,7 @@ def _search(
     for hub in range(hubs):
         state = bins.first[-1] + hub
         x, y = rows[state, _X], rows[state, _Y]
-        rows[state, _Z], rows[state, _EAST], rows[state, _NORTH] = probe(land, x, y)[0], 1, 0
-        rows[state, _LEG] = _SHORTEST_LEG
+        rows[state, _Z] = probe(land, x, y)[0]
         states.cost[state], states.owner[state], states.slots[state] = 0, hub, hub
         states.heap[hub], homes[hub] = state, bins.territory.flat[_square(bins, x, y)]
     while size and states.cost[states.heap[0]] <= last_cost:
@@ -302,13 +301,15 @@ def search(
     limits: Limits,
     bins: Bins,
     hubs: np.ndarray,
+    heading: complex,
     turns: np.ndarray,
     linked: int,
     patience: float,
 ) -> tuple[States, bool]:
     """Return the states with the cheapest links between hubs, and whether those join all hubs.
 
-    `turns` holds the cosine and sine of evenly spaced angles round a circle, from 0.
+    `turns` holds the cosine and sine of evenly spaced angles round a circle, from 0. `heading` is
+    that of a way which arrives at the first hub, as a unit vector, or 0.
     """
     count, squares, pairs = int(bins.first[-1]) + len(hubs), bins.territory.size, (len(hubs),) * 2
 
@@ -328,7 +329,10 @@ def search(
         link_cost=np.full(pairs, BARRED),
         link_state=integers(pairs),
     )
-    states.rows[-len(hubs) :, _X], states.rows[-len(hubs) :, _Y] = hubs.real, hubs.imag
+    rows = states.rows[-len(hubs) :]
+    rows[:, _X], rows[:, _Y], rows[:, _EAST:] = hubs.real, hubs.imag, (1, 0, _ANY_HEADING)
+    if heading:
+        rows[0, _EAST:] = heading.real, heading.imag, _SHORTEST_LEG
     return states, _search(land, limits, bins, states, turns, linked, float(patience))
 
 
