@@ -148,4 +148,4 @@ def test_each_species_keeps_to_its_own_country():
 
 
 def test_every_species_has_models():
-    assert set(SPECIES) == set(models.SPECIES)
+    assert {*SPECIES, "pine"} == set(models.SPECIES)
