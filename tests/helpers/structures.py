@@ -101,11 +101,13 @@ def faults_along(tree, points, step_m=0.5, floor_m=0.35):
     for lane in (-0.8, 0, 0.8):
         feet = np.c_[(line + lane * left).real, (line + lane * left).imag, z]
         for here, there in pairwise(feet):
-            down = tree.ray_cast(here + (0, 0, 1), (0, 0, -1))[3]
+            down = tree.ray_cast(np.add(here, (0, 0, 1)), (0, 0, -1))[3]
             if down is None or abs(down - 1) > floor_m:
                 found.append(("floor", *here.round(1), down))
             for up in (0.6, 1.7, 2.8):
-                if tree.ray_cast(here + (0, 0, up), there - here, np.linalg.norm(there - here))[0]:
+                if tree.ray_cast(
+                    np.add(here, (0, 0, up)), there - here, np.linalg.norm(there - here)
+                )[0]:
                     found.append(("way", *here.round(1), up))
     return found
 

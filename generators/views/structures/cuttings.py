@@ -7,7 +7,8 @@ At the distance e from a cutting's floor, in metres at scale 1, the ground stays
 of the path's level. A bore is cut out along the middle of the lining, which hides the cut's edge.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,10 +29,10 @@ _BANK, _REACH_M, _FLOOR_HALF_M = 2.6, 4, 2.9
 _UNDER_M = 0.02
 # The radius of the cut, how far it reaches under the path, and how far into the lining it starts.
 _CUT_M, _CUT_UNDER_M, _CUT_START_M = BORE_HALF_M + LINING_M / 2, 0.8, 0.3
-# The longest edge in a cutting, and along a bore's cut, at scale 1.
-_EDGE_M, _BORE_EDGE_M = 1.3, 0.6
-# How far the rock of a cutting's walls juts and recedes.
-_ROUGH_M = 0.22
+# At scale 1: some distances from a portal and the longest edge there, and that along a bore's cut.
+_EDGES_M, _BORE_EDGE_M = ((6, 25), (1.5, 3.5)), 0.7
+# How far the rock of a cutting's walls juts and recedes, and the height of their faces.
+_ROUGH_M, _WALL_EDGE_M = 0.22, 2
 # Ground that rises this far over a deck is dug away.
 _SPUR_M = 0.15
 
@@ -50,6 +51,9 @@ class Stations(NamedTuple):
     left_m: np.ndarray
     # From 0 to 1: how much of the earthwork is done here. It fades out where a cutting ends.
     weight: np.ndarray
+    # At scale 1: how far from the middle the land changes, and the longest edge that suits it.
+    reach: np.ndarray
+    edge: np.ndarray
     # Whether the ground may be raised here, and whether it lies near the path at all.
     fills: np.ndarray
     is_shallow: np.ndarray
@@ -67,7 +71,21 @@ def _stations(line: Alignment, start: float, end: float, grid: Grid) -> Stations
     grade, ones = line.height(at + 0.5) - line.height(at - 0.5), np.ones(len(at))
     pose = wrap_onto_map(line.place(at), grid), line.height(at), line.forward(at), grade
     scales = line.across * ones, line.upward * ones
-    return Stations(*pose, *scales, at - start, end - at, ones, ones > 0, ones > 0)
+    return Stations(
+        *pose,
+        *scales,
+        at - start,
+        end - at,
+        ones,
+        (_CUT_M + 1) * ones,
+        _BORE_EDGE_M * ones,
+        ones > 0,
+        ones > 0,
+    )
+
+
+def _bank_width(depth: np.ndarray) -> np.ndarray:
+    return depth / (_BANK + depth / _REACH_M)
 
 
 def _before_portals(tunnel: Tunnel) -> Iterator[list[_End]]:
@@ -111,7 +129,13 @@ def _cuttings(
         for own, away_m in ((start, found.done_m), (end, found.left_m)):
             if own.fades and all(abs(own.station - each) > FADE_M for each in walls):
                 weight *= smoothstep(0, FADE_M, away_m)
-        yield found._replace(weight=weight, fills=fills)
+        across = np.linspace(-1, 1, 9) * (_FLOOR_HALF_M + _REACH_M)
+        over = (land(line.beside(at, across)) - found.z[:, None]) / line.upward
+        depth = ndimage.maximum_filter1d(np.maximum(over, -over * fills[:, None]).max(axis=1), 17)
+        reach = _FLOOR_HALF_M + _bank_width(depth.clip(0)) + 0.5
+        from_wall = abs(at[:, None] - walls).min(axis=1, initial=np.inf) / line.upward
+        edge = np.interp(from_wall, *_EDGES_M)
+        yield found._replace(weight=weight, reach=reach, edge=edge, fills=fills)
 
 
 def _bore(tunnel: Tunnel, land: Land) -> Stations:
@@ -156,17 +180,18 @@ class _Course:
         level = at.z + at.grade * offset.real.clip(-1, 1)
         return _Local(at, level, abs(offset.imag) / at.across, done, left)
 
-    def is_coarse(self, a: np.ndarray, b: np.ndarray, reach_m: float, edge_m: float) -> np.ndarray:
-        """Tell which edges are longer than `edge_m` and pass within `reach_m`, at scale 1."""
+    def is_coarse(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        """Tell which edges pass within the reach of a station, and are too long for it."""
+        own, found = self.stations, np.zeros(len(a), bool)
+        reach_m, edge_m = own.reach * own.across, own.edge * np.sqrt(own.across * own.upward)
         lengths = np.linalg.norm((b - a)[:, :3], axis=1)
-        found = np.zeros(len(a), bool)
-        asked = np.flatnonzero(lengths > edge_m * self.stations.upward.min())
+        asked = np.flatnonzero(lengths > edge_m.min())
         for share in (0.5, 0.1, 0.9, 0.3, 0.7):
             away_m, nearest = self._nearest(a[asked, :3] + share * (b - a)[asked, :3])
-            across, upward = self.stations.across[nearest], self.stations.upward[nearest]
-            is_near = away_m - lengths[asked] / 10 < reach_m * across
-            found[asked[is_near]] = (lengths[asked] > edge_m * np.sqrt(across * upward))[is_near]
-            asked = asked[~is_near & (away_m - lengths[asked] < reach_m * across)]
+            beyond = (away_m - reach_m[nearest]) / lengths[asked]
+            is_long = lengths[asked] > edge_m[nearest]
+            found[asked] = is_long & (beyond < 0.1)
+            asked = asked[is_long & (beyond >= 0.1) & (beyond < 0.5 + abs(share - 0.5))]
         return found
 
 
@@ -202,14 +227,10 @@ class Excavation:
     def discs(self, with_deep: bool = False) -> tuple[np.ndarray, np.ndarray]:
         """Return the middles, as x + iy, and the radii of discs over the land that changes."""
         places, radii = [np.empty(0, complex)], [np.empty(0)]
-        for course, radius_m in (
-            (self._bores, _CUT_M + 1),
-            (self._cuttings, _FLOOR_HALF_M + _REACH_M),
-        ):
-            if course:
-                own = course.stations.is_shallow | with_deep
-                places.append(course.stations.place[own])
-                radii.append(radius_m * course.stations.across[own])
+        for stations in (each.stations for each in (self._bores, self._cuttings) if each):
+            own = stations.is_shallow | with_deep
+            places.append(stations.place[own])
+            radii.append((stations.reach * stations.across)[own])
         return np.concatenate(places), np.concatenate(radii)
 
     def touches_bore(self, points: np.ndarray, margin_m: Any) -> np.ndarray:
@@ -241,10 +262,10 @@ class Excavation:
             return local, self._beyond_floor(local), over
 
         _, beyond, over = measured(mesh)
-        bank = abs(over) / (_BANK + abs(over) / _REACH_M)
-        mesh, _ = split_at_contour(mesh, (beyond - bank).clip(max=_EDGE_M))
+        bank = _bank_width(abs(over))
+        mesh, _ = split_at_contour(mesh, beyond - bank)
         on_top = np.arange(len(beyond), len(mesh.values))
-        mesh, _ = split_at_contour(mesh, measured(mesh)[1].clip(max=_EDGE_M))
+        mesh, _ = split_at_contour(mesh, measured(mesh)[1])
         local, beyond, over = measured(mesh)
         beyond = beyond.clip(0, 0.9999 * _REACH_M)
         allowance = _BANK * beyond / (1 - beyond / _REACH_M)
@@ -270,22 +291,20 @@ class Excavation:
         )
         whole = _keys(*outline[~on_edge].transpose(1, 0, 2))
 
-        def refine(mesh: SplitMesh, course: _Course, reach_m: float, edge_m: float) -> SplitMesh:
-            return refined(
-                mesh,
-                lambda a, b: course.is_coarse(a, b, reach_m, edge_m) & ~np.isin(_keys(a, b), whole),
-            )
+        def refine(mesh: SplitMesh, is_coarse: Callable[..., np.ndarray]) -> SplitMesh:
+            def is_split(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+                found = is_coarse(a, b)
+                found[found] = ~np.isin(_keys(a[found], b[found]), whole)
+                return found
+
+            return refined(mesh, is_split)
 
         mesh = mesh._replace(values=np.c_[mesh.values, np.zeros(len(mesh.values))])
         if cuttings := self._cuttings:
-            reach_m = _FLOOR_HALF_M + _REACH_M
-            mesh = self._dug(refine(mesh, cuttings, reach_m, _EDGE_M), cuttings, intact)
-            mesh = refine(mesh, cuttings, reach_m - 0.2, 1.2 * _EDGE_M)
+            mesh = refine(self._dug(refine(mesh, cuttings.is_coarse), cuttings, intact), _is_tall)
             _roughen(mesh.values, cuttings.locate(mesh.values))
         if bores := self._bores:
-            mesh = refined(
-                mesh, lambda a, b: self._crosses(bores, a, b) & ~np.isin(_keys(a, b), whole)
-            )
+            mesh = refine(mesh, partial(self._crosses, bores))
             outside = self._outside_bore(mesh.values, bores.locate(mesh.values))
             mesh, outside = split_at_contour(mesh, outside)
             mesh = mesh.only((outside[mesh.faces] >= 0).all(axis=1))
@@ -293,11 +312,11 @@ class Excavation:
         return mesh, mesh.values[:, 2] - level
 
     def _crosses(self, bores: _Course, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        found = bores.is_coarse(a, b, _CUT_M + 1.2, _BORE_EDGE_M)
+        found = bores.is_coarse(a, b)
         a, b = a[found, :3], b[found, :3]
         local = bores.locate(middles := (a + b) / 2)
         away_m = abs(self._outside_bore(middles, local)) * local.at.upward
-        found[found] = away_m < 0.7 * np.linalg.norm(b - a, axis=1)
+        found[found] = away_m < 0.6 * np.linalg.norm(b - a, axis=1)
         return found
 
 
@@ -305,6 +324,11 @@ def _keys(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """Return what tells edges apart: their middles and their lengths, mixed into two numbers."""
     x, y, z = (a[:, :3] + b[:, :3]).T
     return x + np.pi * z + 1j * (y + np.pi * abs(a[:, :3] - b[:, :3]).sum(axis=1))
+
+
+def _is_tall(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Tell which edges climb far up a cutting's wall."""
+    return np.minimum(abs(a[:, 2] - b[:, 2]), abs(a[:, -1] - b[:, -1])) > _WALL_EDGE_M
 
 
 def _roughen(values: np.ndarray, local: _Local) -> None:

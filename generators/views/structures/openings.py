@@ -55,12 +55,12 @@ class _Discs(NamedTuple):
     def cells(self, grid: Grid, margin_m: float) -> np.ndarray:
         """Return the row and column of each cell that comes within a margin of a disc."""
         found, half_m = [np.empty((0, 2), int)], grid.cell_m / 2
-        for start in range(0, len(self.places), 8):
-            own = self.places[start : start + 8]
+        for start in range(0, len(self.places), 24):
+            own = self.places[start : start + 24]
             # The discs of two tunnels may be far apart.
             for places in [own] if abs(own - own[0]).max() < 20 else own[:, None]:
                 yx = np.c_[places.imag, places.real]
-                reach_m = self.radii_m[start : start + 8].max() + margin_m
+                reach_m = self.radii_m[start : start + 24].max() + margin_m
                 low = ((yx.min(axis=0) - reach_m) // grid.cell_m).clip(0).astype(int)
                 high = np.minimum(
                     (yx.max(axis=0) + reach_m) // grid.cell_m + 1, np.subtract(grid.shape, 1)

@@ -54,14 +54,21 @@ def _first_covered(line: Alignment, land: Land, start: float, end: float) -> flo
     return float(stations[cover.clip(max=CROWN_M).argmax()] if cover.max() > SPRING_M else start)
 
 
-def _portal(line: Alignment, land: Land, station: float, inward: int, limit: float) -> Portal:
-    stations = line.between(limit, station, 0.5)
-    uneven = abs(land(line.beside(stations, (-1.5, 0, 1.5))).T - line.height(stations)) > _LEVEL_M
-    cutting_m = abs(stations[np.r_[uneven.any(axis=0)[:-1], True].argmax()] - station) + FADE_M
+def _cutting_start(line: Alignment, land: Land, end: float, limit: float) -> float:
+    """Return the station, from a tunnel's end out to a limit, where the ground is the path's bed."""
+    stations = line.between(end, limit, 0.5)
+    over_m = land(line.beside(stations, (-1.5, 0, 1.5))).T - line.height(stations)
+    is_level = (over_m.max(axis=0) < 2 * _LEVEL_M) & (over_m[1] < _LEVEL_M)
+    is_level &= abs(stations - end) > FADE_M
+    away_m = abs(stations[is_level.argmax()] - end) + FADE_M if is_level.any() else np.inf
+    return end + float(np.clip(limit - end, -away_m, away_m))
+
+
+def _portal(line: Alignment, station: float, inward: int, start: float) -> Portal:
     # The lining leans with the grade, and must not break through the upright face.
     climb = line.height(station + inward * SPAN_M) - line.height(station)
     setback_m = line.upward * (0.15 + min(max(climb, 0) / SPAN_M * CROWN_M, 1.5))
-    return Portal(station, inward, min(cutting_m, abs(limit - station)), setback_m)
+    return Portal(station, inward, abs(start - station), setback_m)
 
 
 def plan_tunnel(
@@ -78,7 +85,9 @@ def plan_tunnel(
             continue
         station = _first_covered(line, land, end, end + inward * room_m)
         limit = end - inward * min(abs(end - limit), reach_m)
-        portals.append(portal := _portal(line, land, station, inward, limit))
+        portals.append(
+            portal := _portal(line, station, inward, _cutting_start(line, land, end, limit))
+        )
         lined.append(station + inward * min(portal.setback_m, (ends[1] - ends[0]) / 4))
     return Tunnel(line, lined[0], lined[1], portals)
 
