@@ -52,6 +52,8 @@ _MET_M, _NEARLY_MET_M = 2, 8
 _ROOM_M, _ROOM_PER_LEG, _ROOM_PER_CLIMB, _STRAYING = 200, 0.2, 0.04, 0.006
 # How much glaciers are avoided, and banks, where a road would run along on a bridge.
 _UNSOUND = 0.008
+# Given heights that lie fewer points apart than this belong to one junction.
+_JUNCTION_POINTS = 9
 _SOLID = Site.BUILDING, Site.DUNGEON, Site.TOWN
 
 
@@ -233,7 +235,13 @@ class Course:
             design = design_paths(self._settings, area.own, arrays, [own], pinned)
         (points,) = design.lines
         places = wrap_onto_map(points[:, 0] + 1j * points[:, 1] + area.corner, site.grid)
-        missed_m = np.nan_to_num(abs(points[:, 2] - pinned))
+        # Along a street or over a pad it is enough to meet the level somewhere, and at an end.
+        off_m = abs(points[:, 2] - pinned)
+        runs, count = ndimage.label(ndimage.maximum_filter1d(np.isfinite(off_m), _JUNCTION_POINTS))
+        least_m = np.full(count + 1, np.nan)
+        np.fmin.at(least_m, runs, off_m)
+        missed_m = np.nan_to_num(least_m)[runs]
+        missed_m[ends] = np.nan_to_num(off_m[ends])
         design = design._replace(lines=[np.c_[places.real, places.imag, points[:, 2]]])
         return _Trial(float(missed_m.max()), places[missed_m.argmax()], design)
 
