@@ -28,6 +28,7 @@ from ...core.grid import smoothstep
 from ...schema.water import Water
 from ...terrain.layers.things import CannotPlace
 from ...terrain.layers.waters import Lake
+from ...terrain.water.course import stretches
 from ..area import Area
 from ..worksite import Worksite
 from .stream_network import Stream
@@ -44,7 +45,7 @@ _UNEVEN_M, _UNEVEN = 15, 0.85
 _CUT_SLOPE, _DAM_SLOPE = 0.3, 0.16
 # The least level above the sea, which leaves room for a bed.
 _ABOVE_SEA_M = 1.5
-# What is left of a tributary below the lake dries up, unless it has more points than this.
+# What is left of a river beside the lake dries up, unless it has more points than this.
 _STUMP = 12
 
 
@@ -342,15 +343,20 @@ def build_lake(layer: Lake, site: Worksite) -> None:
     near = np.zeros(grid.shape, bool)
     near[np.ix_(*area.index)] = area.distance(area.take(lake)) < 2.4 * works.grain_m / grid.cell_m
     # Each river that comes near ends in the lake, and the largest of those that went on drains it.
-    parts: dict[Stream, tuple[Stream, Stream]] = {}
+    parts: dict[Stream, tuple[list[Stream], Stream]] = {}
     for stream in network.streams:
-        if len(met := np.flatnonzero(works.at(near, stream.line))):
-            parts[stream] = stream.part(np.s_[: met[0]]), stream.part(np.s_[met[-1] + 1 :])
+        if (is_met := works.at(near, stream.line)).any():
+            last = int(np.flatnonzero(is_met)[-1])
+            # A bend that leaves the lake and comes back is an inlet too.
+            inlets = [
+                e for e in stretches(~is_met[:last]) if not e.start or e.stop - e.start > _STUMP
+            ]
+            parts[stream] = [stream.part(e) for e in inlets], stream.part(np.s_[last + 1 :])
     onward = [lower for _, lower in parts.values() if len(lower.line)]
     river = max(onward, key=lambda each: each.width_m[0], default=None)
     outlet = river or _new_outlet(works, lake, near, area, radius_m)
     level_m = _level_m(
-        works, lake, area, radius_m, [up for up, _ in parts.values() if len(up.line)]
+        works, lake, area, radius_m, [e for own, _ in parts.values() for e in own[:1]]
     )
     level_m = max(level_m, outlet.level_m[0 if river else -1])
     if grid.sea_level_m is not None:
@@ -358,13 +364,13 @@ def build_lake(layer: Lake, site: Worksite) -> None:
     is_wet = _dig(works, lake, float(_F(level_m)), layer.depth * (1 + 0.75 * np.sqrt(radius_m)))
 
     inside = _open_water(works, area, area.take(is_wet))
-    for stream, (upper, lower) in parts.items():
+    for stream, (above, lower) in parts.items():
         kept = []
         if lower is river:
             kept.append(_leaving(works, inside, lower))
         elif len(lower.line) > (_STUMP if lower.mouth == Water.RIVER else 1):
             kept.append(lower)
-        if len(upper.line):
+        for upper in above:
             kept.append(upper.then(_link(works, inside, upper, -1).part(np.s_[::-1])))
             _round_off(kept[-1].line, len(upper.line))
         network.put(stream, *kept)

@@ -90,13 +90,11 @@ class Network:
         at = self.streams.index(old) if old else len(self.streams)
         self.streams[at : at + 1] = new
 
-    def nearest(
-        self, place: complex, but: Stream | None = None
-    ) -> tuple[Stream, int, float] | None:
+    def nearest(self, place: complex, *but: Stream) -> tuple[Stream, int, float] | None:
         """Return the nearest stream, the index of its nearest point, and the distance to that."""
         found, least_m = None, np.inf
         for stream in self.streams:
-            if stream is not but:
+            if stream not in but:
                 away_m = distance(stream.line, place, self.grid)
                 # A tributary's last point is its trunk's.
                 at = int(away_m[: len(away_m) - (stream.mouth == Water.RIVER)].argmin())
@@ -114,6 +112,10 @@ class Network:
             if not trunk:
                 return
             (stream, first, _), run_m = trunk, along_m[-1]
+
+    def draining_into(self, stream: Stream) -> list[Stream]:
+        """Return a stream, and all whose water runs through it."""
+        return [e for e in self.streams if any(way[0] is stream for way in self.way_down(e, 0))]
 
     def _lowest_m(self) -> float:
         return -np.inf if self.grid.sea_level_m is None else self.grid.sea_level_m + TIDAL_M

@@ -8,6 +8,7 @@ Lengths are in metres, and all constants are set by eye.
 
 import numpy as np
 
+from ...algorithms.flow.routing import Flow
 from ...algorithms.flow.tracing import trace_upstream
 from ...algorithms.planar.distances import distance
 from ...algorithms.planar.polylines import (
@@ -25,10 +26,10 @@ from ...schema.water import Water
 from ...terrain.layers.things import CannotPlace
 from ...terrain.layers.waters import Waterfall
 from ...terrain.water.channels import channel_depth
-from ...terrain.water.falls.profile import LEAST_DROP_M, LEDGE_M, pool_radius
+from ...terrain.water.falls.profile import LEAST_DROP_M, LEDGE_M, pool_depth, pool_radius
 from ..worksite import Worksite
 from .stream_network import LEAST_GRADIENT, Stream
-from .waterworks import Waterworks
+from .waterworks import Pool, Waterworks
 
 _F = np.float32
 # The longest gorge, in drops and metres more: on a river, and on a stream of the fall's own.
@@ -43,9 +44,9 @@ _APPROACH, _HANGING = 0.12, 0.5
 _TALUS, _ON_RIVER = 0.55, 2.5
 
 
-def _own_stream(works: Waterworks, drop_m: float, width_m: float) -> tuple[Stream, int]:
+def _own_stream(works: Waterworks, flow: Flow, drop_m: float, width_m: float) -> tuple[Stream, int]:
     """Return a new stream through the fall's place, and the index of its point there."""
-    grid, flow = works.grid, works.flow()
+    grid = works.grid
     below = works.traced(flow, works.place)
     (start,) = cells_at(grid, clamp_to_map(below[:1], grid))
     shortest_m = 6 * works.grain_m + 4 * width_m + 2 * LEDGE_M
@@ -238,85 +239,91 @@ def _cut_gorge(works: Waterworks, stream: Stream, lip: int, foot: int, below: li
     works.scree.append((area, (talus * smoothstep(-0.35, 0, rough) * is_basin).astype(_F)))
 
 
+def _width_m(drop_m: float, flow: float) -> float:
+    return flow * (2.5 + drop_m / 10) / (1 + drop_m / 700)
+
+
 def _highest_m(works: Waterworks, stream: Stream, near: int, drop_m: float, is_own: bool) -> float:
-    """Return the greatest drop, up to `drop_m`, that a stream can have near a point."""
-    # A lower fall has a shorter gorge, and may move less.
-    while drop_m >= LEAST_DROP_M:
-        lip, most_m = _lip(works, stream, near, drop_m, is_own)
-        if drop_m > most_m:
-            longest_m = _RIVER_GORGE[0] * drop_m + _RIVER_GORGE[1]
-            room_m = np.inf if is_own else works.network.headroom_m(stream, lip, longest_m)
-            most_m += min(room_m, _HIGHEST_SCARP_M)
-        if drop_m <= most_m:
-            return drop_m
-        drop_m = float(np.floor(most_m))
-    return 0
+    """Return the greatest drop that a stream can have near a point, by the measures of `drop_m`."""
+    lip, head_m = _lip(works, stream, near, drop_m, is_own)
+    if head_m >= drop_m:
+        return head_m
+    longest_m = _RIVER_GORGE[0] * drop_m + _RIVER_GORGE[1]
+    room_m = np.inf if is_own else works.network.headroom_m(stream, lip, longest_m)
+    return head_m + min(room_m, _HIGHEST_SCARP_M)
 
 
-def _site(works: Waterworks, drop_m: float, width_m: float) -> tuple[Stream, int, bool]:
+def _site(works: Waterworks, layer: Waterfall) -> tuple[Stream, int, bool]:
     """Return a stream that can have the drop, its lip, and whether it is a new one."""
-    network = works.network
+    network, drop_m = works.network, layer.drop_m
     if works.at(works.is_built, works.place)[0]:
         raise CannotPlace("It lies on a pad, a path or a site. Move it off that.")
-    found = network.nearest(works.place)
-    if (
-        found
-        and len(found[0].line) > 5
-        and found[2] < _ON_RIVER * works.grain_m + found[0].width_m[found[1]] / 2
+    river = network.nearest(works.place)
+    if river and (
+        len(river[0].line) <= 5
+        or river[2] > _ON_RIVER * works.grain_m + river[0].width_m[river[1]] / 2
     ):
-        is_own, (stream, near, _) = False, found
-    else:
-        is_own, (stream, near) = True, _own_stream(works, drop_m, width_m)
-        network.put(None, stream)
-    for each, _, _ in network.way_down(stream, near):
-        works.site.area(each.line, 0)
-    if (most_m := _highest_m(works, stream, near, drop_m, is_own)) < drop_m:
-        # A lower fall has a slightly different stream of its own, so leave some to spare.
-        most_m = np.floor(most_m * (0.93 if is_own else 1))
-        fits = f"A drop of {most_m:.0f} m fits here, or move" if most_m > LEAST_DROP_M else "Move"
-        what, where = (
-            ("land", "to higher ground") if is_own else ("river", "upstream, or off the river")
+        river = None
+    drainage = None if river else works.flow()
+    # A lower fall has a shorter gorge and a shorter stream, so each figure is tried in turn.
+    while drop_m > LEAST_DROP_M:
+        if river:
+            stream, near, _ = river
+        elif drainage:
+            stream, near = _own_stream(works, drainage, drop_m, _width_m(drop_m, layer.flow))
+        for each, _, _ in network.way_down(stream, near):
+            works.site.area(each.line, 0)
+        if drop_m <= (most_m := _highest_m(works, stream, near, drop_m, not river)):
+            break
+        drop_m = float(np.floor(most_m))
+    if drop_m < layer.drop_m:
+        fits = f"A drop of {drop_m:.0f} m fits here, or move" if drop_m > LEAST_DROP_M else "Move"
+        raise CannotPlace(
+            f"The {'river' if river else 'land'} does not fall by {layer.drop_m:g} m near it. {fits}"
+            f" it {'upstream, or off the river' if river else 'to higher ground'}."
         )
-        raise CannotPlace(f"The {what} does not fall by {drop_m:g} m near it. {fits} it {where}.")
-    lip, head_m = _lip(works, stream, near, drop_m, is_own)
+    lip, head_m = _lip(works, stream, near, drop_m, not river)
+    if not river:
+        network.put(None, stream)
     if head_m < drop_m:
-        _raise_scarp(works, stream, lip, drop_m - head_m, is_own)
-    return stream, lip, is_own
+        _raise_scarp(works, stream, lip, drop_m - head_m, not river)
+    return stream, lip, not river
+
+
+def _widen(works: Waterworks, stream: Stream, lip: int, layer: Waterfall, is_own: bool) -> None:
+    """Make a stream widest at its fall. One of the fall's own grows from a spring."""
+    width_m, past_m = _width_m(layer.drop_m, layer.flow), arc_lengths(stream.line)
+    past_m -= past_m[lip]
+    length_m, sheer_m = 2 * width_m + 2 * works.grain_m, _LEANING * layer.drop_m + 2 * width_m
+    share = smoothstep(-length_m, -width_m / 2, past_m)
+    share *= smoothstep(sheer_m + 2 * length_m, sheer_m, past_m)
+    if is_own:
+        # Water that rushes down a slope is narrower than where it is slow.
+        slope = abs(np.gradient(smooth(stream.level_m, 4), past_m))
+        fed = (0.55 - 0.3 * smoothstep(0.1, 0.6, slope)) * (1 - 0.6 * past_m / min(past_m[0], -1))
+        stream.width_m = width_m * np.where(past_m < 0, fed, 0.5)
+    stream.width_m += share * (width_m - stream.width_m).clip(0)
 
 
 def build_waterfall(layer: Waterfall, site: Worksite) -> None:
     works, drop_m = Waterworks(layer, site), layer.drop_m
     works.check_dry()
-    grid, network = works.grid, works.network
-    width_m = layer.flow * (2.5 + drop_m / 10) / (1 + drop_m / 700)
-    stream, lip, is_own = _site(works, drop_m, width_m)
-
-    # It is widest at the fall. A stream of its own grows from a spring.
-    past_m = arc_lengths(stream.line)
-    past_m -= past_m[lip]
-    length_m, sheer_m = 2 * width_m + 2 * works.grain_m, _LEANING * drop_m + 2 * width_m
-    share = smoothstep(-length_m, -width_m / 2, past_m)
-    share *= smoothstep(sheer_m + 2 * length_m, sheer_m, past_m)
-    if is_own:
-        # Water that rushes down a slope is narrower than where it is slow.
-        fed = 0.55 - 0.3 * smoothstep(0.1, 0.6, abs(np.gradient(smooth(stream.level_m, 4), past_m)))
-        stream.width_m = width_m * np.where(
-            past_m < 0, fed * (1 - 0.6 * past_m / min(past_m[0], -1)), 0.5
-        )
-    stream.width_m += share * (width_m - stream.width_m).clip(0)
+    stream, lip, is_own = _site(works, layer)
+    _widen(works, stream, lip, layer, is_own)
     _shape_feeder(works, stream, lip, is_own)
     stream, foot = _step(works, stream, lip, drop_m)
-    lowered = network.deepen(stream, foot, stream.level_m[foot])
-    past_m = arc_lengths(stream.line)
-    radius_m = float(pool_radius(drop_m, stream.width_m[foot]))
-    ledge = np.s_[foot : int(past_m.searchsorted(past_m[foot] + 2.6 * radius_m))]
+    lowered = works.network.deepen(stream, foot, stream.level_m[foot])
+    along_m, width_m = arc_lengths(stream.line), stream.width_m[foot]
+    radius_m, beside_m = float(pool_radius(drop_m, width_m)), 1.5 * works.grain_m
+    ledge = np.s_[foot : int(along_m.searchsorted(along_m[foot] + 2.6 * radius_m))]
     below = [stream.part(ledge), *(each.part(own) for each, own in lowered)]
     _cut_gorge(works, stream, lip, foot, below)
     # The samples cannot follow a sheer face, so the ground is not fitted to it.
-    beside_m = 1.5 * works.grain_m
-    stream.above_m[(past_m > past_m[lip]) & (past_m < past_m[foot] + beside_m)] = np.nan
-    stream.above_m[(past_m <= past_m[lip]) & (past_m > past_m[lip] - beside_m)] = np.nan
-    if radius_m > 1.5 * grid.cell_m and past_m[foot] + 2.6 * radius_m < past_m[-1]:
-        place = np.interp(past_m[foot] + 0.85 * radius_m, past_m, stream.line)
-        works.pools.append((complex(place), float(stream.level_m[foot]), radius_m))
+    stream.above_m[(along_m > along_m[lip] - beside_m) & (along_m < along_m[foot] + beside_m)] = (
+        np.nan
+    )
+    if along_m[foot] + 2.6 * radius_m < along_m[-1]:
+        place = complex(np.interp(along_m[foot] + 0.85 * radius_m, along_m, stream.line))
+        depth_m = float(pool_depth(drop_m, width_m))
+        works.pools.append(Pool(place, float(stream.level_m[foot]), radius_m, depth_m))
     works.lay()

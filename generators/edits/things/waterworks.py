@@ -6,6 +6,7 @@ Places are x + iy in metres from the map's corner. All constants are set by eye.
 """
 
 from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import ndimage
@@ -33,7 +34,7 @@ from ...schema.play_tables import SITES, places_of
 from ...schema.settlements import are_villages
 from ...schema.water import Water
 from ...terrain.layers.things import CannotPlace, PlacedThing
-from ...terrain.water.channels import Channels, channel_depth
+from ...terrain.water.channels import ABOVE_SEA_M, Channels, channel_depth
 from ...terrain.water.course import headings, stretches
 from ...terrain.water.rivers import TIDAL_M
 from ..area import Area
@@ -56,6 +57,15 @@ _CUT_SLOPE, _FILL_SLOPE, _STEEPEST = 0.7, 0.3, 2.0
 _SLACK_M = 0.3
 
 
+class Pool(NamedTuple):
+    """A plunge pool."""
+
+    place: complex
+    level_m: float
+    radius_m: float
+    depth_m: float
+
+
 class Waterworks:
     """Whole maps, of which a thing changes a small part.
 
@@ -65,7 +75,6 @@ class Waterworks:
         ground: The heights so far, without the beds of new streams, and before any faceting.
         water: The standing water so far.
         is_built: Levelled ground, paths and sites, which stay as they are.
-        pools: The place, level and radius of each plunge pool.
         scree: For some areas, the cover of fallen rock that they gain.
     """
 
@@ -88,10 +97,7 @@ class Waterworks:
         beds_m = [self.heights(places_of(each.points.astype(float))) for each in draft.rivers]
         feeds = (self.water.kind == Water.LAKE) | self.whole.on_edge
         self.network = Network(grid, draft.rivers, beds_m, feeds)
-        self.pools, self.scree = (
-            list[tuple[complex, float, float]](),
-            list[tuple[Area, np.ndarray]](),
-        )
+        self.pools, self.scree = list[Pool](), list[tuple[Area, np.ndarray]]()
 
     def at(self, values: np.ndarray, line: np.ndarray | complex) -> np.ndarray:
         """Return the nearest samples of a whole map."""
@@ -162,11 +168,11 @@ class Waterworks:
         moved = moved_vertices(stroke, self._facets, vertices, ground - before)
         return FacetedRelief(area, self._facets, vertices, moved).heights(before)
 
-    def flow(self, but: Stream | None = None, avoided: np.ndarray | None = None) -> Flow:
+    def flow(self, *but: Stream, avoided: np.ndarray | None = None) -> Flow:
         """Route the rain to the nearest water, round sites and round the mask `avoided`."""
         grid, kind = self.grid, self.water.kind
         is_outlet = (kind == Water.SEA) | (kind == Water.LAKE)
-        if lines := [each.line for each in self.network.streams if each is not but]:
+        if lines := [each.line for each in self.network.streams if each not in but]:
             is_outlet.flat[cells_at(grid, clamp_to_map(np.concatenate(lines), grid))] = True
         is_barred = self._is_settled if avoided is None else self._is_settled | avoided
         if is_barred.any():
@@ -187,12 +193,12 @@ class Waterworks:
         self.site.area(line, 0)
         return line + (unwrap_near(start, line[:1], grid)[0] - line[0])
 
-    def stream_along(self, way: np.ndarray, width_m: float, but: Stream | None = None) -> Stream:
+    def stream_along(self, way: np.ndarray, width_m: float, *but: Stream) -> Stream:
         """Return a new stream below its banks, along a way that ends as `traced` ones do."""
         grid, end = self.grid, way[-1]
         mouth, end_m = Water(self.at(self.water.kind, end)[0]), self.at(self.water.level, end)[0]
         if mouth not in (Water.SEA, Water.LAKE):
-            mouth, end_m, trunk = Water.NONE, -np.inf, self.network.nearest(end, but)
+            mouth, end_m, trunk = Water.NONE, -np.inf, self.network.nearest(end, *but)
             if trunk and trunk[2] < grid.cell_m:
                 mouth, end_m = Water.RIVER, trunk[0].level_m[trunk[1]]
                 way = np.r_[
@@ -221,15 +227,18 @@ class Waterworks:
 
     def _joined(self, stream: Stream) -> Stream:
         """Return a tributary that ends on its trunk again, or runs on if that is gone."""
-        found = self.network.nearest(stream.line[-1], stream)
+        found, above = self.network.nearest(stream.line[-1], stream), [stream]
+        if found and found[2] > 0.01:
+            above = self.network.draining_into(stream)
+            found = self.network.nearest(stream.line[-1], *above)
         if found and found[2] < 2 * self.grid.cell_m:
             trunk, at, _ = found
             if self.network.changed(trunk)[at] or self.network.changed(stream)[-1]:
                 stream.line[-1] = unwrap_near(stream.line[-1], trunk.line, self.grid)[at]
                 stream.level_m[-1], stream.is_set[-1] = trunk.level_m[at], True
             return stream
-        way = self.traced(self.flow(stream), stream.line[-1])
-        onward = self.stream_along(np.r_[stream.line[-1], way], stream.width_m[-1], stream)
+        way = self.traced(self.flow(*above), stream.line[-1])
+        onward = self.stream_along(np.r_[stream.line[-1], way], stream.width_m[-1], *above)
         onward.level_m[:-1] = np.minimum(onward.level_m[:-1], stream.level_m[-1])
         self.network.put(stream, longer := stream.then(onward.part(np.s_[1:])))
         return longer
@@ -282,7 +291,8 @@ class Waterworks:
             slopes = slope * (1 + 0.6 * smoothstep(2, 12, depth_m[own] / self.grain_m))
             reach_m = flat_m[own] + 1.5 * depth_m[own] / slopes
             area = self.site.area(line[own], float(reach_m.max()))
-            warp = 1 + self.noise(area, "banks", 9 * self.grain_m, 0.15, 0.08).clip(-0.3, 0.3)
+            scale_m = max(9 * self.grain_m, 1.5 * float(reach_m.max()))
+            warp = 1 + self.noise(area, "banks", scale_m, 0.14, 0.06).clip(-0.3, 0.3)
             moved_m = self.cones(area, line[own], depth_m[own], slopes, flat_m[own], reach_m, warp)
             # No cut goes below the stream beside it, and no fill above.
             spared_m = flat_m[own] + np.minimum(reach_m, 12 * self.grain_m)
@@ -312,16 +322,31 @@ class Waterworks:
             for own in stretches(is_inside):
                 line = unwrapped(places[own], area.own)
                 channels.add(number, line, stream.level_m[own], stream.width_m[own])
-        for place, level_m, radius_m in self.pools:
+        # A small pool lies within its stream.
+        for place, level_m, radius_m, _ in (
+            e for e in self.pools if e.radius_m > 1.5 * self.grain_m
+        ):
             found = self.network.nearest(place)
             number = self.network.streams.index(found[0]) if found else 0
             line = self._own(area, np.full(2, place))
             channels.add(number, line, np.full(2, level_m), np.full(2, 2 * radius_m))
         return channels
 
+    def _scoured(self, area: Area, height: np.ndarray) -> np.ndarray:
+        """Return the heights with the plunge pools' beds. One of less than a cell is shallower."""
+        cell_m, sea_m = self.grid.cell_m, self.grid.sea_level_m
+        lowest = np.minimum(height, _F(-np.inf if sea_m is None else sea_m + ABOVE_SEA_M))
+        for place, level_m, radius_m, depth_m in self.pools:
+            east, north = self.offsets(area, place)
+            hollow = 1 - (east * east + north * north) / max(radius_m, cell_m) ** 2
+            bed = (level_m - depth_m * min(radius_m / cell_m, 1) * hollow).astype(_F)
+            is_pool = (hollow > 0) & (height < level_m)
+            height = np.where(is_pool, bed.clip(lowest, height), height)
+        return height
+
     def _settled(
         self, near: np.ndarray, stroke: Stroke, old: Maps, height: np.ndarray, *_: object
-    ) -> tuple[dict[str, np.ndarray], list]:
+    ) -> tuple[dict[str, np.ndarray], list[Any]]:
         """Like `settled_water`, for these streams. `near` marks the samples by a changed one."""
         area, wrap = stroke.area, stroke.area.own.wrap
         water = Standing(area.take(self.water.kind), area.take(self.water.level))
@@ -348,6 +373,11 @@ class Waterworks:
         maps = water_maps(
             old, height, height, water, channels, changed, is_level, is_covered, flow, area_m2
         )
+        if self.pools and not self._facets:
+            is_river = changed & (maps["water_kind"] == Water.RIVER)
+            maps["height"] = np.where(is_river, self._scoured(area, height), height)
+            depth_m = maps["water_level"] - maps["height"]
+            maps["water_depth"] = np.where(is_river, depth_m, maps["water_depth"])
         scree = np.zeros(self.grid.shape, _F)
         for own, cover in self.scree:
             scree[np.ix_(*own.index)] = cover
@@ -367,8 +397,8 @@ class Waterworks:
         rows = [np.ascontiguousarray(each).view("V16").ravel() for each in (former, now)]
         points = np.r_[former[~np.isin(*rows)], now[~np.isin(*rows[::-1])]].astype(float)
         self.site.area(places_of(np.r_[former, now].astype(float)), 0)
-        line = np.r_[places_of(points), [each[0] for each in self.pools]]
-        reach_m = np.r_[points[:, 3] / 2, [each[2] for each in self.pools]] + 4 * grid.cell_m
+        line = np.r_[places_of(points), [each.place for each in self.pools]]
+        reach_m = np.r_[points[:, 3] / 2, [each.radius_m for each in self.pools]] + 4 * grid.cell_m
         new = places_of(now[~np.isin(*rows[::-1])].astype(float))
         if len(fords := new[self.at(self.old["path"], new) > 0.5]):
             self.site.note(

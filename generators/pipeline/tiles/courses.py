@@ -61,6 +61,10 @@ def _fitted_levels(
     )
     counts, mouths, trunks = arrays["rivers.table"].astype(int).T
     ends, places = counts.cumsum(), places_of(points)
+    # An outlet keeps its lake's level over the sill, or its banks would lie below the lake.
+    sources = points[ends - counts].repeat(counts, axis=0)
+    is_sill = sample(arrays["water_kind"], grid, *sources.T[:2]) == Water.LAKE
+    levels = np.where(is_sill & (points[:, 2] == sources[:, 2]), points[:, 2], levels)
     for end, count, mouth, trunk in zip(ends, counts, mouths, trunks, strict=True):
         own, mouth_m = np.minimum.accumulate(levels[end - count : end]), points[end - 1, 2]
         if trunk >= 0:

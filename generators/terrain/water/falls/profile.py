@@ -31,6 +31,10 @@ def pool_radius(drop_m: np.ndarray | float, width_m: np.ndarray) -> np.ndarray:
     return width_m / 2 + np.minimum(0.25 * drop_m, 1.2 * width_m)
 
 
+def pool_depth(drop_m: np.ndarray | float, width_m: np.ndarray) -> np.ndarray:
+    return np.minimum(0.3 * drop_m, 1.5 * width_m)
+
+
 class PlungePools(NamedTuple):
     # The index of the point at each fall's foot, and its pool's middle and outlet as x + iy.
     foot: np.ndarray
@@ -111,7 +115,7 @@ class Profile:
         lip, foot = self.waterfalls
         drop_m, width_m = self.level_m[lip] - self.level_m[foot], self.width_m[foot]
         radius_m = pool_radius(drop_m, width_m)
-        depth_m = np.minimum(0.3 * drop_m, 1.5 * width_m)
+        depth_m = pool_depth(drop_m, width_m)
         reach_m = 2.6 * radius_m
         end = self.further(foot, reach_m)
         slope, way = self.slope(foot, end), self.offsets(foot, end)
