@@ -10,8 +10,8 @@ from ..core.elevation import Elevation
 from ..core.grid import Grid
 from ..core.stage import Arrays, Stage
 from ..core.strips import is_large
-from ..gameplay.pins.stage import PIN_STAGE
 from ..gameplay.pins.table import has_pins
+from ..gameplay.sites.pins import PIN_STAGE
 from ..terrain.heightmap.open_water import OPEN_WATER, SEA
 from ..terrain.layers.stage import EARLY_LAYERS
 from ..terrain.shape.stage import plan_grid

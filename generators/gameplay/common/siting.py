@@ -15,7 +15,7 @@ from ...core.grid import Grid, blur, smoothstep
 from ...core.stage import Arrays
 from ...schema.caves import TRIANGLES, VERTICES
 from ...schema.play_kinds import Site
-from ...schema.play_tables import NONE, PATHS, SITES, WALLS
+from ...schema.play_tables import NONE, PATHS, SITES, STRUCTURES, WALLS
 from ...schema.site_sizes import RADII_M
 from .planning_grid import PlanningGrid
 from .plots import Plots
@@ -23,7 +23,7 @@ from .plots import Plots
 # The arrays that a stage must declare in order to use `Siting`.
 READS = (
     *("height", "slope", "water_depth", "water_kind", "forest", "mesh.vertices", "region"),
-    *("reachable", SITES.name, *PATHS.names, *WALLS.names),
+    *("reachable", SITES.name, *PATHS.names, STRUCTURES.name, *WALLS.names),
 )
 # For the sites that are placed after the caves are carved.
 LATE_READS = (*READS, VERTICES, TRIANGLES)

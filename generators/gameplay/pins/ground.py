@@ -6,9 +6,11 @@ All constants are set by eye.
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
+from ...algorithms.planar.distances import distance_to_segments
 from ...algorithms.planar.polylines import clamp_to_map, sample_at, wrap_onto_map
 from ...core import portable
 from ...core.grid import Grid
@@ -39,6 +41,16 @@ def places_around(place: complex, reach_m: float, grid: Grid) -> np.ndarray:
     order = squares.argsort(kind="stable")[: np.count_nonzero(squares <= 16 * 16)]
     places = place + (east + 1j * north)[order] * (reach_m / 16)
     return wrap_onto_map(places[clamp_to_map(places, grid) == places], grid)
+
+
+def approach_m(gate: Any, plan: PlanningGrid) -> float:
+    """Return how far a path runs straight on either side of a pinned gate."""
+    return max(1.5 * float(gate.radius_m), 2 * plan.grid.cell_m)
+
+
+def near(places: np.ndarray, radius_m: np.ndarray | float, grid: Grid) -> np.ndarray:
+    """Tell which samples lie within a radius of any of some places."""
+    return distance_to_segments(grid, places, places, radius_m, grid.cell_m) < 0
 
 
 @dataclass

@@ -29,7 +29,7 @@ from ..paths.design import design_paths
 from ..paths.grading import heights_at, lattice_weights
 from ..paths.network import Route, connect
 from ..paths.settings import PathSettings
-from .borders import approach_m, near
+from .ground import approach_m, near
 from .table import PINS, PinRefused, facing, pinned, place_of
 from .tangles import is_spare, tangled
 

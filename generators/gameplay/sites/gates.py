@@ -8,8 +8,9 @@ from ...algorithms.planar.distances import distance, kd_tree
 from ...algorithms.planar.polylines import sample_at, unwrap_near
 from ...core import portable
 from ...schema.play_kinds import Site, Way
-from ...schema.play_tables import CROSSINGS, PATHS, STRUCTURES, places_of
+from ...schema.play_tables import CROSSINGS, PATHS, places_of
 from ...schema.site_sizes import RADII_M, SPAN_M
+from ..common.links import links_of
 from ..common.siting import Siting
 from ..pins.table import PINS, pinned, place_of
 
@@ -43,6 +44,7 @@ class _GatePlacer:
     def __init__(self, siting: Siting, locks: np.ndarray) -> None:
         self._siting, self._paths = siting, PATHS.read(siting.arrays)
         self._lines = PATHS.lines(siting.arrays)
+        self._links = links_of(siting.fine, siting.arrays)
         self._places = [places_of(line) for line in self._lines]
         self.locks = {
             int(number): _locks_along(self._paths[number], self._places[number], locks, siting)
@@ -97,10 +99,11 @@ class _GatePlacer:
         bridged = abs(z - sample_at(siting.arrays["height"], grid, places)) > 0.5 + grid.cell_m / 8
         for path, first, last, _ in CROSSINGS.read_rows(siting.arrays).astype(int):
             bridged[first : last + 1] |= path == number
-        # No gate stands in a tunnel or on a viaduct.
-        built = np.zeros(len(places), bool)
-        for each in STRUCTURES.read(siting.arrays):
-            built[int(each.first) : int(each.last) + 1] |= each.path == number
+        # No gate stands in a tunnel or on a viaduct, or on the last of the way to one.
+        built = sample_at(siting.arrays["reachable"], grid, places) == 0
+        first = int((self._paths.length[:number] - 1).sum())
+        for link in (each for each in self._links if each.path == number):
+            built[link.steps.start - first : link.steps.stop - first + 1] = True
         winding = _winding(places, 1.5 * radius_m, siting)
         penalties = 8 * shared + 8 * crowded.any(axis=1) + 4 * bridged + 0.3 * wet + 2 * winding
         return penalties + 100 * built
