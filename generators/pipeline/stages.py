@@ -55,9 +55,9 @@ from ..terrain.snow.mask import SNOW_MASK
 from ..ecology.cover import COVER
 
 # A playable world. Paths follow the water, since a river would take their cuttings for its bed.
-from ..gameplay.pins.stage import PIN_STAGE
+from ..gameplay.sites.pins import PIN_STAGE
 from ..gameplay.sites.towns import TOWNS
-from ..gameplay.pins.borders import PINNED_BORDERS
+from ..gameplay.sites.pinned_borders import PINNED_BORDERS
 from ..gameplay.strategy.cells import CELL_STAGE
 from ..gameplay.strategy.provinces import PROVINCE_STAGE
 from ..gameplay.strategy.history import HISTORY
