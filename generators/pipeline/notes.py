@@ -2,6 +2,7 @@
 
 from ..caves.notes import cave_notes
 from ..core.wrapping import WRAPS
+from ..gameplay.pins.table import WARNINGS
 from ..terrain.water.inflow import inflow_notes
 from .remarks import NOTES, refusals, remarks
 from .world import World
@@ -24,6 +25,7 @@ def world_notes(world: World) -> list[str]:
     return [
         *refusals(world),
         *remarks(base.arrays, NOTES),
+        *remarks(base.arrays, WARNINGS.name),
         *_barren_notes(base),
         *inflow_notes(inflow_km2, base.arrays["drainage"], wrap),
         *cave_notes(base.arrays),
