@@ -1,5 +1,7 @@
 """Tells the user what a recipe asked for and its world could not make."""
 
+import numpy as np
+
 from ..caves.notes import cave_notes
 from ..core.wrapping import WRAPS
 from ..gameplay.pins.table import WARNINGS
@@ -13,7 +15,9 @@ def _barren_notes(base: World) -> list[str]:
     found = []
     for slug, entry in base.recipe.section("species").acting.items():
         is_wanted = base.recipe["scatter.limit"] and (entry.per_ha or not entry.own_density)
-        if is_wanted and not len(base.arrays.get(f"scatter.{slug}", ())):
+        # The limit may have left out every plant of one that has ground to grow on.
+        has_ground = np.any(base.arrays.get(f"abundance.{slug}", 0))
+        if is_wanted and not (has_ground or len(base.arrays[f"scatter.{slug}"])):
             cure = "" if entry.own_density else ", or give it a density of its own"
             found.append(f'The species "{entry.name}" grows nowhere. Widen its rules{cure}.')
     return found
