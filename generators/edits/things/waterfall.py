@@ -66,7 +66,8 @@ def _own_stream(works: Waterworks, flow: Flow, drop_m: float, width_m: float) ->
             works.at(works.old["water_kind"], more), (Water.SEA, Water.LAKE, Water.RIVER)
         )
         is_taken |= works.at(works.is_built, more)
-        is_taken |= works.heights(more) < works.heights(below[:1]) - 0.1 * drop_m - 1
+        ground_m = works.heights(np.r_[above[-1], more])
+        is_taken |= (ground_m < np.maximum.accumulate(ground_m) - 0.05 * drop_m - 1)[1:]
         above = np.r_[above, more[np.cumsum(is_taken) == 0]]
     way = np.r_[above[:0:-1], works.place, below[1:]]
     if len(way) < 5:
@@ -278,9 +279,11 @@ def _site(works: Waterworks, layer: Waterfall) -> tuple[Stream, int, bool]:
         drop_m = float(np.floor(most_m))
     if drop_m < layer.drop_m:
         fits = f"A drop of {drop_m:.0f} m fits here, or move" if drop_m > LEAST_DROP_M else "Move"
+        what, where = "land", "to higher ground"
+        if river:
+            what, where = "river", "upstream, or off the river"
         raise CannotPlace(
-            f"The {'river' if river else 'land'} does not fall by {layer.drop_m:g} m near it. {fits}"
-            f" it {'upstream, or off the river' if river else 'to higher ground'}."
+            f"The {what} does not fall by {layer.drop_m:g} m near it. {fits} it {where}."
         )
     lip, head_m = _lip(works, stream, near, drop_m, not river)
     if not river:
