@@ -2,8 +2,8 @@
 
 # A tunnel's walls rise to `SPRING_M`, and a half circle spans them. Its lining is this thick.
 BORE_HALF_M, SPRING_M, LINING_M = 2.4, 2.1, 0.7
-# A portal's half width, height, and depth into the hill.
-PORTAL_M = 4.8, 6.6, 4.2
+# A portal's half width, height, and depth into the hill, and how far it reaches under the path.
+PORTAL_M, PORTAL_FOOT_M = (4.8, 6.6, 4.2), 1.8
 # A deck's half width and thickness, and how far its parapets stand from its middle.
 DECK_HALF_M, DECK_DEPTH_M, PARAPET_M = 2.6, 0.6, 2.3
 # Ground that rises through a deck is dug away, unless it is higher than this and so buries it.

@@ -5,15 +5,13 @@ from itertools import pairwise
 import numpy as np
 
 from ...schema.site_sizes import SPAN_M
-from ...schema.structure_sizes import BORE_HALF_M, LINING_M, PORTAL_M, SPRING_M
+from ...schema.structure_sizes import BORE_HALF_M, LINING_M, PORTAL_FOOT_M, PORTAL_M, SPRING_M
 from ..plants.parts import Part
 from .palette import CUT_STONE, IRON, LAMP, OLD_STONE, STONE
 from .shapes import BASE_Z, box, cladding, convex_solid, transform
 from .stonework import arch_ring, paving, spandrel, stone_block
 
 _HALF = SPAN_M / 2
-# The foundations reach deep, since the ground beside a portal may fall away.
-_PORTAL_FOOT = -6
 
 
 def _section(radius: float, foot: float, steps: int = 12) -> np.ndarray:
@@ -76,8 +74,7 @@ def portal(variant: int) -> list[Part]:
     parts.append(convex_solid(keystone, 1.1 * CUT_STONE))
     for side in (-1, 1):
         wing = tuple(sorted((side * (ring - 0.2), side * half)))
-        parts += stone_block(wing, (0, depth), (-1.5, SPRING_M), size, STONE)
-        parts.append(box(wing, (0, depth), (_PORTAL_FOOT, -1.5), OLD_STONE))
+        parts += stone_block(wing, (0, depth), (-PORTAL_FOOT_M, SPRING_M), size, STONE)
         flank = [(side * half, y, z) for y, z in ((0, SPRING_M), (depth, SPRING_M))][::side]
         flank += [(x, y, top) for x, y, _ in flank[::-1]]
         parts.append(cladding(flank, size, STONE))
@@ -85,7 +82,9 @@ def portal(variant: int) -> list[Part]:
             jamb = side * radius, side * (ring + 0.2 * (course % 2))
             parts.append(box(jamb, reveal, (low, high - 0.015), CUT_STONE))
         buttress = tuple(sorted((side * (half - 1.15), side * (half + 0.1))))
-        parts += stone_block(buttress, (-0.4, 0.7), (-1.5, top - 0.7), (0.65, 0.45), CUT_STONE)
+        parts += stone_block(
+            buttress, (-0.4, 0.7), (-PORTAL_FOOT_M, top - 0.7), (0.65, 0.45), CUT_STONE
+        )
         parts += stone_block(buttress, (-0.25, 0.7), (top - 0.4, top + 0.45), size, CUT_STONE)
     parts.append(box(half + 0.25, (-0.52, 0.8), (top - 0.7, top - 0.4), CUT_STONE))
     parts.append(box(half + 0.02, (0.3, depth + 0.05), (top - 0.1, top + 0.02), OLD_STONE))

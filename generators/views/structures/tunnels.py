@@ -10,8 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ...schema.site_sizes import SPAN_M
-from ...schema.structure_sizes import BORE_HALF_M, LINING_M, SPRING_M
-from .alignment import Alignment, Land, Modules, end_to_end
+from ...schema.structure_sizes import (
+    BORE_HALF_M,
+    LINING_M,
+    PIER_M,
+    PORTAL_FOOT_M,
+    PORTAL_M,
+    SPRING_M,
+)
+from .alignment import Alignment, Land, Modules, end_to_end, tiers
 from .viaducts import pier_tiers
 
 # The height of the top of the lining.
@@ -101,11 +108,31 @@ def tunnel_modules(tunnel: Tunnel, land: Land) -> Iterator[tuple[str, Modules]]:
     lining = end_to_end(line.place(joints), line.height(joints), half_m)
     lit = np.arange(len(joints) - 1) % _LANTERN_EVERY == 1
     yield "tunnel", lining | scale | {"variant": lit}
-    # An edit may have taken the hill away.
+    # The hill may fall away beside it, or an edit may have taken the hill.
     piers = joints[1:-1:_LANTERN_EVERY]
-    if len(piers := piers[land(line.place(piers)) < line.height(piers) - _HANGING_M]):
+    ground = land(line.beside(piers, (-BORE_HALF_M, 0, BORE_HALF_M))).min(axis=1)
+    if len(piers := piers[ground < line.height(piers) - _HANGING_M]):
         yield "pier", pier_tiers(line, land, piers, np.ones(len(piers)), 1)
     for station, inward, *_ in tunnel.portals:
         yaw = np.angle(inward * line.forward(station + inward * line.upward) / 1j)
         pose = {"place": line.place(np.array([station])), "z": line.height(station), "yaw": yaw}
         yield "portal", pose | scale | {"scale_y": line.upward}
+        yield "pier", _footing(pose | scale, line, land)
+
+
+def _footing(portal: Modules, line: Alignment, land: Land) -> Modules:
+    """Return the tiers under a portal, where the ground lies below its own masonry."""
+    (half_m, _, depth_m), forward = PORTAL_M, 1j * np.exp(1j * portal["yaw"])
+    half_m, depth_m = half_m * line.across, depth_m * line.upward
+    corners = np.array([[-1j * half_m, 1j * half_m, depth_m - 1j * half_m, depth_m + 1j * half_m]])
+    ground = land(portal["place"] + forward * corners).min(axis=1)
+    top = portal["z"] - PORTAL_FOOT_M * line.upward + 0.1
+    _, tier = tiers(np.array([top]), ground - 0.5, PIER_M[2])
+    return {
+        "place": (portal["place"] + forward * depth_m / 2).repeat(len(tier)),
+        "z": top - (tier + 1) * PIER_M[2],
+        "yaw": portal["yaw"],
+        "scale_x": half_m / PIER_M[0] + 0.06 * (tier + 1),
+        "scale_y": depth_m / 2 / PIER_M[1] + 0.3 + 0.1 * tier,
+        "scale_z": 1,
+    }
