@@ -76,7 +76,7 @@ def paved_lines(arrays: Arrays, grid: Grid, painted_too: bool = False) -> list[P
     crossings, built, found = CROSSINGS.read(arrays), STRUCTURES.read(arrays), []
     kinds = crossings[crossings.is_bridge > 0], *(built[built.is_tunnel == e] for e in (0, 1))
     for number, (row, points) in enumerate(zip(paths, PATHS.lines(arrays), strict=True)):
-        if (row.surface or painted_too) and len(points) > 1:
+        if (row.surface or painted_too) and np.ptp(points[:, :2], axis=0).any():
             bridge, viaduct, tunnel = (_spanned(each, number, len(points) - 1) for each in kinds)
             line, z = unwrapped(places_of(points), grid), points[:, 2].astype(float)
             traits = number, Surface(int(row.surface)), float(row.width_m)
