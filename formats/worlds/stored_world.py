@@ -110,6 +110,9 @@ class StoredWorld:
         if not self._path.is_file() or self._path.read_bytes() != self._text:
             raise OrogenError("Another run wrote to it meanwhile. Try again.")
         check_arrays(arrays, resolution, file_of)
+        for name in (f"scatter.{slug}" for slug in self.recipe.section("species").acting):
+            if name not in arrays:
+                raise OrogenError(f"Its recipe lists a species, and it lacks {file_of(name)}.")
         rows, columns = arrays["height"].shape
         grid = Grid(rows, columns, _finite(about["cell_m"], "cell_m"), document["sea_level_m"])
         return World(self.recipe, grid, arrays, document["timings"])
