@@ -1,4 +1,4 @@
-"""A tunnel's portal, and a length of its lining, `SPAN_M` long, which is laid end to end along Y."""
+"""A tunnel's portal, and a length of its lining, `SPAN_M` long, that is laid end to end along Y."""
 
 from itertools import pairwise
 

@@ -48,9 +48,8 @@ class Alignment:
         along, across = arc_lengths(line), width_m / SPAN_M
         step_m = _STEP * min(width_m, 2 * SPAN_M)
         even = np.linspace(0, along[-1], int(along[-1] / step_m) + 2)
-        places, z = (
-            smooth(np.interp(even, along, each), _ROUNDING / _STEP) for each in (line, points[:, 2])
-        )
+        places = smooth(np.interp(even, along, line), _ROUNDING / _STEP)
+        z = np.interp(even, along, points[:, 2])
         stations = arc_lengths(places)
         of_points = np.interp(along, even, stations)
         return Alignment(places, z, stations, of_points, across, min(across, _TALLEST))
@@ -60,6 +59,15 @@ class Alignment:
 
     def height(self, stations: Any) -> Any:
         return np.interp(stations, self.stations, self.z)
+
+    def under(self, joints: np.ndarray) -> np.ndarray:
+        """Return heights at stations, such that no straight module between them tops the path."""
+        z = self.height(joints)
+        chords = np.linspace(z[:-1], z[1:], 7) - self.height(
+            np.linspace(joints[:-1], joints[1:], 7)
+        )
+        over_m = np.pad(chords.max(axis=0), 1)
+        return z - np.maximum(over_m[1:], over_m[:-1])
 
     def forward(self, stations: Any) -> Any:
         """Return the unit direction, as x + iy."""

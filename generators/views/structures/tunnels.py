@@ -62,7 +62,7 @@ def _first_covered(line: Alignment, land: Land, start: float, end: float) -> flo
 
 
 def _cutting_start(line: Alignment, land: Land, end: float, limit: float) -> float:
-    """Return the station, from a tunnel's end out to a limit, where the ground is the path's bed."""
+    """Return the station, from a tunnel's end out to a limit, where the path has its bed."""
     stations = line.between(end, limit, 0.5)
     over_m = land(line.beside(stations, (-1.5, 0, 1.5))).T - line.height(stations)
     is_level = (over_m.max(axis=0) < 2 * _LEVEL_M) & (over_m[1] < _LEVEL_M)
@@ -105,7 +105,7 @@ def tunnel_modules(tunnel: Tunnel, land: Land) -> Iterator[tuple[str, Modules]]:
     scale = {"scale_x": line.across, "scale_z": line.upward}
     joints = line.between(tunnel.start, tunnel.end, SPAN_M * line.upward)
     half_m = (BORE_HALF_M + LINING_M) * line.across
-    lining = end_to_end(line.place(joints), line.height(joints), half_m)
+    lining = end_to_end(line.place(joints), line.under(joints), half_m)
     lit = np.arange(len(joints) - 1) % _LANTERN_EVERY == 1
     yield "tunnel", lining | scale | {"variant": lit}
     # The hill may fall away beside it, or an edit may have taken the hill.

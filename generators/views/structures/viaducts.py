@@ -83,7 +83,7 @@ def viaduct_modules(
 ) -> Iterator[tuple[str, Modules]]:
     """Yield the modules of the viaduct between two stations, with their kind of prop."""
     joints = line.between(*ends, SPAN_M * line.upward)
-    z = line.height(joints)
+    z = line.under(joints)
     deck = end_to_end(line.place(joints), z, DECK_HALF_M * line.across)
     yield "viaduct", deck | {"scale_x": line.across, "scale_z": line.upward}
     left, right = line.beside(joints, (PARAPET_M, -PARAPET_M)).T
@@ -98,7 +98,8 @@ def viaduct_modules(
     arches = end_to_end(line.place(piers), line.height(piers))
     arches["scale_y"] *= SPAN_M / ARCH_SPAN_M
     # Over a dip in the grade, the straight top of an arch would break through the deck.
-    sag_m = (arches["z"] - line.height((piers[1:] + piers[:-1]) / 2)).clip(0)
+    below = line.under(piers)
+    sag_m = arches["z"] - (below[1:] + below[:-1]) / 2
     depth_m = ARCH_RISE_M * size + DECK_DEPTH_M * line.upward / 2 + sag_m
     arches["z"] = arches["z"] - depth_m / np.cos(arches["pitch"])
     # An arch leans with the grade, so it is set back until it springs from its piers.
