@@ -52,7 +52,7 @@ def _changed_for(entry: SpeciesEntry, land: Plot, edited: Plot) -> np.ndarray:
     names += [] if entry.own_density else [f"abundance.{habitat_giver(entry)}"]
     for name in (*_MAPS, *names):
         found |= _differs(name, land, edited)
-    if not np.array_equal(*(each.arrays.get(VERTICES, ()) for each in (land, edited))):
+    if not _are_same(land.arrays.get(VERTICES), edited.arrays.get(VERTICES)):
         for holes in (each.arrays[HOLES] for each in (land, edited) if HOLES in each.arrays):
             found |= maximum_filter_3x3(grid.wrap.open(np.pad(holes > 0, (0, 1))), grid.wrap)
 
