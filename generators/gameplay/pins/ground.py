@@ -3,7 +3,6 @@
 All constants are set by eye.
 """
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -19,11 +18,9 @@ from ...schema.protection import protected
 from ...schema.water import Water
 from ..common.planning_grid import PlanningGrid
 
-# A town's ground, from its lowest tenth to its highest, spans at most this many of its radii. An
-# even slope of 20 degrees does that.
-_TOWN_RELIEF = 0.5
-# The least share of a town's ground that is dry.
-_TOWN_DRY = 0.6
+# The least share of a town's ground that is dry, and either level or near enough to the town's
+# height for its pad to level it. An even slope of about 15 degrees allows that at life size.
+_TOWN_FIT, _LEVEL_DEGREES, _LEVELLED_M = 0.55, 6, 8
 # The radius of a town's square, which must be dry, as a share of the town's.
 _SQUARE = 0.2
 # A gate or a dungeon gets a terrace, so the ground beside it need not be walkable.
@@ -98,14 +95,20 @@ class Ground:
                 most, limit = _TERRACE_DEGREES, "its terrace can be cut into"
             steep = f"The ground slopes at {slope[0]:.0f}°, and {limit} {most:g}° at most"
             return found | {steep: slope > most}
-        z = np.sort(self.under(arrays["height"] + arrays["water_depth"], places, radius_m))
-        relief_m, most_m = z[:, -5] - z[:, 4], _TOWN_RELIEF * radius_m
-        dry = np.count_nonzero(self.under(arrays["water_kind"], places, radius_m) == Water.NONE, 1)
+        height, depth, slope = (
+            self.under(arrays[name], places, radius_m)
+            for name in ("height", "water_depth", "slope")
+        )
+        z = np.sort(height + depth)
+        is_even = (abs(height - z[:, len(_DISC) // 2, None]) < _LEVELLED_M) | (
+            slope < _LEVEL_DEGREES
+        )
+        least = _TOWN_FIT * len(_DISC)
         town = f"a town {2 * radius_m:.0f} m wide (sites.buildings and sites.size set that)"
         return found | {
-            f"There is too much water for {town}": dry < _TOWN_DRY * len(_DISC),
-            f"The ground rises {math.ceil(relief_m[0])} m, and {int(most_m)} m is the most that can"
-            f" be levelled for {town}": relief_m > most_m,
+            f"There is too much water for {town}": np.count_nonzero(depth == 0, axis=1) < least,
+            f"The ground rises by {np.ptp(z[0]):.0f} m, which is more than can be levelled for"
+            f" {town}": np.count_nonzero(is_even & (depth == 0), axis=1) < least,
             "The protect mask keeps this land from being levelled": self.under(
                 self._protected, places, radius_m
             ).any(axis=1),

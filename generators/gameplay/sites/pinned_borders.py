@@ -1,8 +1,8 @@
 """Redraws the regions' borders, round pinned sites and through pinned gates. No height changes.
 
-A gate parts its own region from the one to which it is the least detour. The way from hub to hub
-through the gate is searched, and the ground near the gate goes to the nearer half of that way. So
-the far region reaches out to the gate, and the border crosses the way there at a right angle.
+A gate on a path parts that path's two regions. Any other parts its own region from the one to which
+it is the least detour. The ground near the gate goes to the nearer half of the way from hub to hub
+through it. So the far region reaches out to the gate, and the border crosses the way there.
 All constants are set by eye.
 """
 
@@ -26,6 +26,7 @@ from ...schema.play_kinds import Site
 from ...schema.play_tables import REGIONS, SITES
 from ...schema.protection import PROTECT_MASK, protected
 from ..common.planning_grid import PlanningGrid
+from ..paths.network import connect
 from ..paths.settings import PathSettings
 from ..pins.ground import approach_m, near
 from ..pins.table import PINS, PinRefused, has_pins, place_of
@@ -48,7 +49,11 @@ class _Borders:
         self._hubs = regions.x + 1j * regions.y
         # The samples whose region is final.
         self._held = np.zeros(plan.fine.shape, bool)
-        self._gates = np.empty(0, complex)
+        # The gates so far, and the points of the ways through them.
+        self._gates = self._ways = np.empty(0, complex)
+
+    def is_on_gated_way(self, place: complex) -> bool:
+        return bool((distance(self._ways, place, self._plan.fine) < self._approach_m).any())
 
     def region_at(self, place: complex) -> int:
         return int(sample_at(self.region, self._plan.fine, np.array([place]))[0])
@@ -74,6 +79,24 @@ class _Borders:
         return wrap_onto_map(
             resample(search.line(cells, plan.fine), plan.grid.cell_m)[0], plan.fine
         )
+
+    def path_through(
+        self, gate: complex, barred: set[int], paths: dict[tuple[int, int], np.ndarray]
+    ) -> tuple[int, list[np.ndarray]] | None:
+        """Like `way_through`, but along the nearest of `paths`, if one passes the gate."""
+        grid, own, found = self._plan.fine, self.region_at(gate), []
+        for (first, second), line in paths.items():
+            other = first + second + 2 - own
+            if own - 1 not in (first, second) or other in barred:
+                continue
+            line = resample(line if own - 1 == first else line[::-1], self._plan.grid.cell_m)[0]
+            line = wrap_onto_map(line, grid)
+            if not (distance(line[:, None], self._gates, grid) < self._approach_m).any():
+                point = (away_m := distance(line, gate, grid)).argmin()
+                found.append((away_m[point], other, [line[point::-1], line[point:]]))
+        if not found or (best := min(found, key=lambda each: each[0]))[0] > self._approach_m:
+            return None
+        return best[1:]
 
     def way_through(self, gate: complex, barred: set[int]) -> tuple[int, list[np.ndarray]] | None:
         """Return the region beyond a gate, and the lines from the gate to the two hubs."""
@@ -139,21 +162,30 @@ class _Borders:
         cut_off = was_joined & (self.region == own) & ~self._joined_to_hub(own)
         self.region[cut_off & ~self._held] = other
         self._held |= near(line, 1.5 * cell_m, grid)
-        self._gates = np.r_[self._gates, gate]
+        self._gates, self._ways = np.r_[self._gates, gate], np.r_[self._ways, line]
         return heading
 
 
-def _pin_gate(row: int, pins: Any, borders: _Borders) -> None:
+def _pin_gate(
+    row: int, pins: Any, borders: _Borders, paths: dict[tuple[int, int], np.ndarray]
+) -> None:
     """Draw a border through the gate in this row, and fill in its regions and its yaw."""
     pin, earlier = pins[row], pins[:row]
     own = borders.region_at(place_of(pin))
+    if borders.is_on_gated_way(place_of(pin)):
+        raise PinRefused(
+            row,
+            "This path has a pinned gate already, and crosses one border only. Move it to a path"
+            " beyond the place where the paths next meet, or raise regions.count.",
+        )
     # Two regions are parted by one lock only.
     rivals = earlier[(earlier.lock > 0) & (earlier.lock != pin.lock) & (pin.lock > 0)]
     barred = {
         *rivals.other[rivals.region == own].tolist(),
         *rivals.region[rivals.other == own].tolist(),
     }
-    if not (found := borders.way_through(place_of(pin), barred)):
+    found = borders.path_through(place_of(pin), barred, paths)
+    if not (found := found or borders.way_through(place_of(pin), barred)):
         raise PinRefused(
             row,
             "No way leads through it from one region to another. Move it into a pass or onto open"
@@ -171,8 +203,12 @@ def _run(paths: PathSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
         borders.hold(place_of(town), float(town.radius_m) + margin_m, int(town.region))
     for number, hub in enumerate(REGIONS.read(arrays), start=1):
         borders.hold(place_of(hub), margin_m, number)
-    for row in np.flatnonzero(pins.kind == Site.GATE).tolist():
-        _pin_gate(row, pins, borders)
+    if gates := np.flatnonzero(pins.kind == Site.GATE).tolist():
+        # The paths as they would be without gates, which are those that the artist has seen.
+        regions = REGIONS.read(arrays)
+        lines = connect(paths, plan, regions.x + 1j * regions.y, seed)
+        for row in gates:
+            _pin_gate(row, pins, borders, lines)
     for pin in (each for each in pins if each.kind != Site.GATE):
         pin.region = borders.region_at(place_of(pin))
         borders.hold(place_of(pin), float(pin.radius_m) + margin_m, int(pin.region))
@@ -188,10 +224,13 @@ def _run(paths: PathSettings, grid: Grid, seed: int, arrays: Arrays) -> Arrays:
 PINNED_BORDERS = Stage(
     id="sites.pinned_borders",
     label="Borders round pins",
-    seed_key="sites",
+    seed_key="paths",
     run=_run,
-    settings=(PathSettings.only("max_grade"),),
-    reads=("height", "water_depth", "water_kind", REGIONS.name, SITES.name, PROTECT_MASK),
+    settings=(PathSettings,),
+    reads=(
+        *("height", "water_depth", "water_kind", "ice_depth", "mesh.vertices"),
+        *(REGIONS.name, SITES.name, PROTECT_MASK),
+    ),
     updates=("region", "work.unmasked_region", "work.start_region", PINS.name),
     cost=10,
     switch=lambda recipe: recipe["regions.count"] and has_pins(recipe),

@@ -66,7 +66,7 @@ def _clear_of_pins(plan: PlanningGrid, radius_m: float) -> np.ndarray:
     """Return 1 where a town leaves room for the pinned sites, and near 0 elsewhere."""
     clear = np.ones(plan.grid.shape, np.float32)
     for _, pin in pinned(plan.arrays, Site.TOWN, Site.GATE, Site.DUNGEON):
-        apart_m = radius_m + float(pin.radius_m) + 4 * plan.grid.cell_m
+        apart_m = radius_m + float(pin.radius_m) + 2 * plan.grid.cell_m
         clear[distance(plan.places, place_of(pin), plan.fine) < apart_m] = 1e-6
     return clear
 

@@ -87,6 +87,7 @@ def recipe_that_runs(stage):
     start = read_preset("island").changed({"shape.kind": "landscape"})
     sculpt = {"kind": "sculpt", "heights": pack(np.eye(9, dtype=np.float32))}
     changes = [{"layers": [sculpt]}, {"layers": [{"kind": "caves", "weight": 0.5, "radius_m": 60}]}]
+    changes += [{"layers": [{"kind": "pin"}], "regions.count": 3, "walking.slope_degrees": 80}]
     changes += [{key: other_value(spec, start[key])} for key, spec in SPECS.items()]
     found = next(filter(stage.switch, map(start.changed, changes)), None)
     assert found, f"No one change switches {stage.id} on. Add changes that do to this function."
