@@ -111,7 +111,7 @@ def _veil(streams: Streams, face: _Face, ground: Surface) -> WaterPatch:
     vertices = (np.c_[rows_of(places.ravel()), z.ravel()] - grid.centre_m).astype(np.float32)
     used, quads = compact_indices(upward_quads(vertices, lattice_quads(*places.shape)))
     depth = np.where(is_rim, -_UNDER_M, density).astype(np.float32).ravel()
-    current = np.tile(np.float32([0, 0, -PLUNGE_SPEED]), (len(used), 1))
+    current = np.tile(np.array([0, 0, -PLUNGE_SPEED], np.float32), (len(used), 1))
     return vertices[used], quads, depth[used], current
 
 

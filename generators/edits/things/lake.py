@@ -9,6 +9,7 @@ the least cut and fill. The land around it is then raised or lowered smoothly, u
 level. All constants are set by eye.
 """
 
+import math
 from itertools import product
 from typing import NamedTuple
 
@@ -111,7 +112,7 @@ def _best_outline(site: _Site, radius_m: float, cells: float) -> np.ndarray:
         lake = _outline(few, count / step**2, *choices[-1])
         uneven_m = portable.std(few.height[_shore_of(lake)]) + 0.005 * radius_m
         # It should cover its place, and not only touch it.
-        missed = np.sqrt(squared[lake].min()) + max(0.3 - np.sqrt(squared[~lake].min()), 0)
+        missed = math.sqrt(squared[lake].min()) + max(0.3 - math.sqrt(squared[~lake].min()), 0)
         is_dry = not lake.flat[squared.argmin()]
         wrong = (
             0.1 * tightness + 2 * missed + 2 * is_dry + 3 * abs(lake.sum() * step**2 / count - 1)
@@ -162,7 +163,7 @@ def _fits(works: Waterworks, place: complex, radius_m: float) -> bool:
 def _advice(works: Waterworks, radius_m: float, is_taken: np.ndarray) -> str:
     """Return a smaller radius that fits, or else a place nearby where this one does."""
     grid, smaller_m = works.grid, min(radius_m, works.grid.size_m / 4)
-    while (smaller_m := np.floor(0.7 * smaller_m)) >= _SMALLEST * works.grain_m:
+    while (smaller_m := math.floor(0.7 * smaller_m)) >= _SMALLEST * works.grain_m:
         if _fits(works, works.place, smaller_m):
             return f"A radius of {smaller_m:.0f} m fits here."
     works.site.whole_map()
@@ -217,11 +218,11 @@ def _dig(works: Waterworks, lake: np.ndarray, level_m: float, depth_m: float) ->
     """Level the shore around a mask of the map, sink a bed, and fill it. Return the wet samples."""
     grid, grain_m = works.grid, works.grain_m
     rows, columns = np.nonzero(lake)
-    radius_m = np.sqrt(len(rows) / np.pi) * grid.cell_m
+    radius_m = math.sqrt(len(rows) / np.pi) * grid.cell_m
     places = (columns + 1j * rows) * grid.cell_m
     area = works.site.area(places, 0)
     off_m = area.take(works.ground)[_shore_of(area.take(lake))] - level_m
-    widest_m = max(off_m.max() / _CUT_SLOPE, -off_m.min() / _DAM_SLOPE, 0)
+    widest_m = max(float(off_m.max()) / _CUT_SLOPE, -float(off_m.min()) / _DAM_SLOPE, 0)
     widest_m = float(min(widest_m, 2.2 * radius_m)) + 5 * grain_m
     area = works.site.area(places, 1.3 * widest_m)
     at, wrap = np.ix_(*area.index), area.own.wrap
@@ -318,7 +319,8 @@ def _level_m(
 ) -> float:
     """Return a level that needs more cut than fill, and that no inlet has to climb to."""
     lake, kind = area.take(lake), area.take(works.water.kind)
-    low_m, usual_m = portable.quantile(area.take(works.ground)[_shore_of(lake)], (0.02, 0.35))
+    shore_m = area.take(works.ground)[_shore_of(lake)]
+    low_m, usual_m = map(float, portable.quantile(shore_m, (0.02, 0.35)))
     # A dam needs room, so a lake lies little higher than other water beside it.
     dam_m = _F(_DAM_SLOPE * works.grid.cell_m) * area.distance(lake)
     beside_m = (area.take(works.water.level) + dam_m)[(kind == Water.SEA) | (kind == Water.LAKE)]

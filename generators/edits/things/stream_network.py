@@ -19,6 +19,12 @@ LEAST_GRADIENT = 0.003
 _VALUES = ("line", "level_m", "width_m", "above_m", "is_set")
 
 
+def are_new(points: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Tell which of some river points, as float32 rows of four, are not among the others."""
+    own, known = (np.ascontiguousarray(each).view("V16").ravel() for each in (points, others))
+    return ~np.isin(own, known)
+
+
 @dataclass(eq=False)
 class Stream:
     """One river, from its source down. Its line has no jump at an edge that wraps."""
@@ -174,7 +180,7 @@ class Network:
         former = self._as_given[stream.origin]
         if former.shape == points.shape:
             return (former != points).any(axis=1)
-        return ~np.isin(*(each.view("V16").ravel() for each in (points, former)))
+        return are_new(points, former)
 
     def replacements(self) -> list[Replacement]:
         """Return what is to change in the draft's rivers."""

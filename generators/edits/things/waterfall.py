@@ -204,7 +204,9 @@ def _cut_gorge(works: Waterworks, stream: Stream, lip: int, foot: int, below: li
     # The walls are steeper than the land that they are cut into.
     is_near = works.cones(area, line[:1], 1, 0, 0, drop_m + 2 * grain_m) > 0
     slope = portable.quantile(steepness(gaussian(ground, 1, wrap), area.own)[is_near], 0.6)
-    walls = np.maximum(1.4 + 0.5 * slope, (top_m - level_m) / (from_lip_m - flat_m).clip(1e-3))
+    walls = np.maximum(
+        1.4 + 0.5 * float(slope), (top_m - level_m) / (from_lip_m - flat_m).clip(1e-3)
+    )
     reach_m = flat_m + 2.2 * depth_m + 2 * grain_m
     # Buttresses and clefts along the joints, which fade out toward the falling water.
     east, north = works.offsets(area, brink)

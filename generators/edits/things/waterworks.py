@@ -45,7 +45,7 @@ from ..relief import FacetedRelief, moved_vertices
 from ..strokes import Stroke
 from ..water import drainage, water_maps
 from ..worksite import Worksite
-from .stream_network import Network, Stream
+from .stream_network import Network, Stream, are_new
 
 _F = np.float32
 # How far a shore stands above its water, at least.
@@ -353,7 +353,7 @@ class Waterworks:
         moved, laid = height != old["height"], height
         changed = area.widened(moved | (water.kind != former_water(old).kind)) | near
         # A marsh's pool is drained whole if any of it is disturbed.
-        labels, _ = wrap.label(water.kind == Water.WETLAND)
+        labels = wrap.label(water.kind == Water.WETLAND)[0]
         drained = (labels > 0) & np.isin(labels, labels[changed])
         changed = (changed | area.widened(drained)) & stroke.free
         water.drain((drained & changed) | (moved & (height >= water.level)))
@@ -394,13 +394,12 @@ class Waterworks:
         replaced = network.replacements()
         former = np.vstack([each.former for each in replaced])
         now = np.vstack([river.points for each in replaced for river in each.rivers])
-        rows = [np.ascontiguousarray(each).view("V16").ravel() for each in (former, now)]
-        points = np.r_[former[~np.isin(*rows)], now[~np.isin(*rows[::-1])]].astype(float)
+        new = now[are_new(now, former)].astype(float)
+        points = np.r_[former[are_new(former, now)], new]
         self.site.area(places_of(np.r_[former, now].astype(float)), 0)
         line = np.r_[places_of(points), [each.place for each in self.pools]]
         reach_m = np.r_[points[:, 3] / 2, [each.radius_m for each in self.pools]] + 4 * grid.cell_m
-        new = places_of(now[~np.isin(*rows[::-1])].astype(float))
-        if len(fords := new[self.at(self.old["path"], new) > 0.5]):
+        if len(fords := places_of(new)[self.at(self.old["path"], places_of(new)) > 0.5]):
             self.site.note(
                 f"Its stream runs over a path at {self.site.describe(fords[0])}. A Road that comes"
                 " after it among the layers bridges it."
@@ -408,7 +407,8 @@ class Waterworks:
         near = self.cones(self.whole, line, 1, 0, reach_m, reach_m) > 0
         footprint = near | (self.ground != self.old["height"])
         footprint |= (self.water.kind == Water.LAKE) & (self.old["water_kind"] != Water.LAKE)
-        area = Area.around(grid, *np.nonzero(footprint), self.site.extra_m)
+        rows, columns = np.nonzero(footprint)
+        area = Area.around(grid, rows, columns, self.site.extra_m)
         opacity = np.zeros(area.shape)
         stroke = self.site.stroke(
             area, area.take(footprint), area.take(self.ground), opacity=opacity
