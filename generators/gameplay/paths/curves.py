@@ -15,7 +15,7 @@ Point = tuple[float, float, float]
 
 # How far a peg looks to each side in each round of easing, as a share of the pegs' spacing.
 _REACHES = 0.5, 0.5, 0.4, 0.3, 0.3, 0.2, 0.2, 0.1, 0.1
-# The cost of a turn in steps, for each unit of 1 - its cosine.
+# The cost in steps of a turn, for each unit of 1 - its cosine.
 _BEND_COST = 12.0
 # Where the points of a hairpin's bulb lie on its circle, in radians from its apex.
 _BULB = np.radians([-90, -45, 0, 45, 90])

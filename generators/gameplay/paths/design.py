@@ -26,9 +26,9 @@ from .profile import Network
 from .settings import PathSettings
 from .vertical import COVER_M, best_profile, find_structures
 
-# The fraction of the maximum grade that the profile uses. The rest is a margin for the error of
-# sampling it on the grid.
-_GRADE_FRACTION = 0.88
+# The fraction of the maximum grade that a profile uses. On a grid the rest is a margin for the
+# error of sampling it, and on a surface of the path's own for rounding.
+_GRID_FRACTION, _SURFACE_FRACTION = 0.88, 0.98
 # How far a path on the bank lies above the water, and the most that it is raised for that.
 _BANK_M, _HIGHEST_LEVEE_M = 0.25, 2.0
 # The greatest height of a path above the water at a ford, and above the land at a bridge's end.
@@ -77,11 +77,12 @@ class Profiler:
         pinned: np.ndarray,
         is_open: np.ndarray,
         floor_m: np.ndarray | float = -np.inf,
+        grade_fraction: float = _GRID_FRACTION,
     ) -> None:
         """Per point: a height to meet or NaN, whether structures are barred, and a lower limit."""
         self._settings, self._network, self._arrays = settings, network, arrays
         self._pinned, self._is_open = pinned, is_open
-        self._grade, grid = _GRADE_FRACTION * settings.max_grade, network.grid
+        self._grade, grid = grade_fraction * settings.max_grade, network.grid
         self.surfaces = lattice_weights(grid, network.places)
         self.ground_m = heights_at(arrays["height"], self.surfaces[1])
         surface_m = self.ground_m + heights_at(arrays["water_depth"], self.surfaces[1])
@@ -217,4 +218,8 @@ def design_paths(
     """
     network = Network(grid, lines, settings.width_m)
     pinned = np.full(len(network.points), np.nan) if pinned is None else pinned.astype(float)
-    return as_design(network, Profiler(settings, network, arrays, pinned, ~np.isnan(pinned)).fit())
+    is_open = ~np.isnan(pinned)
+    profiler = Profiler(
+        settings, network, arrays, pinned, is_open, grade_fraction=_SURFACE_FRACTION
+    )
+    return as_design(network, profiler.fit())

@@ -29,7 +29,7 @@ HAIRPIN_COSINE = 0.1
 _EARTHWORK_M = 2.0
 _TUNNEL_COST, _VIADUCT_COST, _PIER_COST, _PORTAL_COST = 55.0, 38.0, 1.0, 800.0
 # In steps: the cost of a turn for each squared radian, and of a hairpin.
-_TURN_COST, _HAIRPIN_COST = 4.0, 9.0
+_TURN_COST, _HAIRPIN_COST = 4.0, 18.0
 # A toll from which not even a structure may pass for less.
 _FORBIDDING_TOLL = 900.0
 # A surface that is this level is a lake's, whose bed a tunnel might not clear.

@@ -17,8 +17,9 @@ from .moves import BARRED, Land, Limits
 from .search import Bins, States, search, way_back
 from .settings import PathSettings
 
-# The fraction of the maximum grade that the search uses. The rest is a margin for the curves.
-_GRADE_FRACTION = 0.76
+# The fraction of the maximum grade that the search uses, on a grid and on a surface of the
+# path's own. The rest is a margin for the curves and the profile.
+_GRID_FRACTION, _SURFACE_FRACTION = 0.76, 0.85
 # The side of a square of the search, unless the map is small or too many bins would come of it.
 _SQUARE_M, _FEWEST_SQUARES, _MOST_BINS = 28, 64, 220_000
 # A step's length in squares, and the longest tunnel or viaduct in steps.
@@ -117,8 +118,9 @@ class Router:
         territory = np.full((2, 2), -1) if territory is None else territory
         turns = portable.cis(2 * np.pi / _HEADINGS * np.arange(_HEADINGS))
         turns = np.column_stack([turns.real, turns.imag])
+        fraction = _GRID_FRACTION if self.cell_m else _SURFACE_FRACTION
         for factor in _CONCESSIONS:
-            grade = factor * _GRADE_FRACTION * self.settings.max_grade
+            grade = factor * fraction * self.settings.max_grade
             self.limits, bins = self._prepare(grade, territory)
             found = search(self._land, self.limits, bins, hubs, heading, turns, linked, patience)
             self._states: States = found[0]

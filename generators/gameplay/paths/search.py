@@ -22,7 +22,7 @@ from .moves import BARRED, HAIRPIN_COSINE, OPEN_M, Land, Limits, move_cost, prob
 # since its last hairpin. That is `_ANY_HEADING` at a hub that may be left in any direction.
 _X, _Y, _Z, _EAST, _NORTH, _LEG = range(6)
 # The fewest steps between two hairpins.
-_SHORTEST_LEG, _ANY_HEADING = 3, 1e9
+_SHORTEST_LEG, _ANY_HEADING = 4, 1e9
 # What a move costs in another hub's territory, as a factor.
 _TRESPASS_FACTOR = 5.0
 # The deepest cut or fill at the end of a step, on fine cells.
