@@ -16,10 +16,10 @@ from ...schema.water import Water
 from ...terrain.derivatives import terrain_derivatives
 from ...terrain.water.stage import drainage_fields
 from ..common.planning_grid import PlanningGrid
-from ..pins.routes import clear_of_gates, on_dry_land, pads, with_pinned_paths
 from ..pins.table import PINS
 from .building import build_paths
 from .network import Route, connect
+from .pinned import clear_of_pins, on_dry_land, pads, with_pinned_paths
 from .settings import PathSettings
 from .streets import streets
 
@@ -61,7 +61,7 @@ def _run(settings: PathSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
     sites = SITES.read(arrays)
     if not len(REGIONS.read(arrays)) and not len(sites):
         return {}
-    plan = clear_of_gates(PlanningGrid(grid, arrays))
+    plan = clear_of_pins(PlanningGrid(grid, arrays))
     if not (routes := _plan_routes(settings, plan, sites, seed)):
         return {}
     lines, towns = [each.line for each in routes], pads(plan)
