@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.ndimage import maximum_filter1d, uniform_filter1d
+from scipy.spatial import KDTree
 
 from ..algorithms.mesh.geometry import Geometry, lattice_quads
 from ..algorithms.mesh.raycast import heights_on
@@ -20,9 +21,10 @@ from ..algorithms.mesh.surface import surface_of
 from ..algorithms.planar.polylines import arc_lengths, clamp_to_map, sample_at, wrap_onto_map
 from ..assets.paving import BANK, BANK_GREY, REPEAT_M, STRIP_M, WALL, strip_u
 from ..caves.surface import ground_at
+from ..core.grid import smoothstep
 from ..core.srgb import parse, to_linear
 from ..pipeline.world import World
-from ..schema.pavements import SURFACE_COLOURS, PavedLine, Surface, paved_lines
+from ..schema.pavements import SURFACE_COLOURS, PavedLine, Surface, beds_of, paved_lines
 from .waters import palette_of
 
 # The ribbon's height over the profile. Each of some roads in turn lies higher by a step, since two
@@ -36,6 +38,8 @@ _BANK_SLOPE, _WIDEST_BANK_M, _BATTER = 0.67, 5, 0.16
 _SHOULDER_M, _FALL_M, _FOOTING_M, _DECK_M = 0.4, 0.06, 1.5, 0.3
 # Ground that lies less than this under a side counts as meeting it.
 _KERB_M = 0.4
+# A road takes on another's slope within this distance of its edge.
+_JUNCTION_M = 12
 # An end slopes into the ground over this length, and a hump over higher ground has this grade.
 _RAMP_M, _HUMP_GRADE = 1.5, 0.08
 
@@ -50,6 +54,8 @@ class _Sections(NamedTuple):
     # A unit vector to the left, as x + iy.
     left: np.ndarray
     z: np.ndarray
+    # Its rise over run toward the left.
+    tilt: np.ndarray
     along_m: np.ndarray
     # Whether each stands on the ground, and is not on a bridge or in a tunnel.
     is_grounded: np.ndarray
@@ -62,7 +68,21 @@ def _ramped(lift_m: np.ndarray, along_m: np.ndarray) -> np.ndarray:
     return np.maximum(ahead, np.maximum.accumulate((lift_m - run)[::-1])[::-1] + run).clip(0)
 
 
-def _sections(road: PavedLine, ground: Ground) -> _Sections:
+def _tilts(
+    line: np.ndarray, left: np.ndarray, z: np.ndarray, others: list[PavedLine]
+) -> np.ndarray:
+    """Return the tilts that lay a road flush on the slope of the earlier roads that it meets."""
+    if not others or not len((beds := beds_of(others)).start):
+        return np.zeros(len(line))
+    steps, tree = beds.end - beds.start, KDTree(np.c_[beds.start.real, beds.start.imag])
+    away_m, nearest = tree.query(np.c_[line.real, line.imag])
+    uphill = steps * (beds.end_m - beds.start_m) / (abs(steps) ** 2).clip(1e-9)
+    share = smoothstep(_JUNCTION_M, 1, away_m - beds.half_m[nearest])
+    share *= smoothstep(2.5, 1.5, abs(z - beds.start_m[nearest]))
+    return share * (uphill[nearest] * left.conj()).real
+
+
+def _sections(road: PavedLine, earlier: list[PavedLine], ground: Ground) -> _Sections:
     pieces = np.ceil(abs(np.diff(road.line)) / _SECTION_M).astype(int)
     index = np.arange(len(road.line))
     at = np.interp(np.arange(pieces.sum() + 1), np.r_[0, pieces.cumsum()], index)
@@ -76,16 +96,19 @@ def _sections(road: PavedLine, ground: Ground) -> _Sections:
         ahead[[0, -1]] = ahead[0] + ahead[-1]
     left = 1j * ahead / abs(ahead).clip(1e-9)
     # Land that was not made for the road, such as that of a coarser mesh, lifts the ribbon.
-    across = line[:, None] + left[:, None] * np.linspace(-0.5, 0.5, 5) * road.width_m
-    over_m = (ground(across).max(axis=1) - z) * ~is_buried
-    between_m = ground((across[1:] + across[:-1]) / 2).max(axis=1) - (z[1:] + z[:-1]) / 2
+    offsets_m, tilt = np.linspace(-0.5, 0.5, 5) * road.width_m, _tilts(line, left, z, earlier)
+    across, top = (
+        middle[:, None] + e[:, None] * offsets_m for middle, e in ((line, left), (z, tilt))
+    )
+    over_m = (ground(across) - top).max(axis=1) * ~is_buried
+    between_m = (ground((across[1:] + across[:-1]) / 2) - (top[1:] + top[:-1]) / 2).max(axis=1)
     between_m = np.pad(between_m * ~road.in_tunnel.repeat(pieces), 1)
     is_portal = maximum_filter1d(is_buried, 5)
     over_m = np.max([over_m, between_m[1:], between_m[:-1]], axis=0) * ~is_portal
     along_m = arc_lengths(line)
     level = road.number % _STEPS + 0.5 * along_m / along_m[-1]
     z = z + _ramped(over_m - LIFT_M / 2, along_m) + LIFT_M + _STEP_M * level
-    found = _Sections(line, left, z, along_m, ~is_clear)
+    found = _Sections(line, left, z, tilt, along_m, ~is_clear)
     return found if is_closed else _with_ramps(found)
 
 
@@ -104,6 +127,7 @@ def _strip(
 ) -> RenderMesh:
     """Return quads between rows of vertices, which lie `offsets_m` to the left, left one first."""
     places = sections.line[:, None] + sections.left[:, None] * offsets_m
+    z = z + sections.tilt[:, None] * offsets_m
     vertices = np.stack(np.broadcast_arrays(places.real, places.imag, z), -1).reshape(-1, 3)
     colours = np.broadcast_to(colours, (*places.shape, 4)).reshape(-1, 4).astype(np.float32)
     uv = np.broadcast_to(uv, places.shape).ravel()
@@ -111,7 +135,7 @@ def _strip(
     return render_mesh(geometry, uvs=(np.c_[uv.real, uv.imag].astype(np.float32),))
 
 
-def _top(road: PavedLine, sections: _Sections) -> RenderMesh:
+def _top(road: PavedLine, sections: _Sections, is_plain: bool) -> RenderMesh:
     """Return the roadway. A wide one repeats the texture's strip, mirrored."""
     lanes = 1 if road.surface != Surface.COBBLES else max(round(road.width_m / STRIP_M), 1)
     offsets_m = np.linspace(0.5, -0.5, lanes + 1) * road.width_m
@@ -123,6 +147,8 @@ def _top(road: PavedLine, sections: _Sections) -> RenderMesh:
     # Long, uneven patches hide the texture's repeat.
     shade = 0.92 + 0.05 * np.sin(1.9 * v + road.number) + 0.03 * np.sin(0.47 * v)
     colours = np.where([True, True, True, False], shade[..., None], 1)
+    if is_plain:
+        colours = (to_linear(parse(SURFACE_COLOURS[road.surface])) * 1.3 / BANK_GREY).clip(0, 1)
     uv = strip_u(road.surface, across) + 1j * v
     return _strip(sections, offsets_m, sections.z[:, None], colours, uv)
 
@@ -154,7 +180,7 @@ def _sides(
     on_map = wrap_onto_map(clamp_to_map(sections.line, grid), grid)
     soil = to_linear(sample_at(world.arrays["surface.soil"], world.grid, on_map))
     grit = to_linear(parse(SURFACE_COLOURS[min(road.surface, Surface.GRAVEL)]))
-    stone = 0.8 * to_linear(parse(palette_of(world).rock))
+    stone = to_linear(parse(palette_of(world).rock))
     gain = np.array([1 / BANK_GREY] * 3 + [1])
     shoulder, verge, earth, stone = (
         (np.broadcast_to(each, soil.shape) * gain).clip(0, 1)
@@ -202,6 +228,9 @@ def _in_pieces(mesh: RenderMesh, world: World) -> Iterator[RenderMesh]:
         places = clamp_to_map(vertices[:, 0] + 1j * vertices[:, 1], world.period)
         vertices[:, 0], vertices[:, 1] = places.real, places.imag
         colours = np.c_[piece.colours[:, :3], np.ones(len(vertices), np.float32)]
+        if world.low_poly:
+            # Facets have plain colours, so all of the mesh shows one grey point of the texture.
+            piece.uvs[0][:] = strip_u(BANK, np.array(0.5)), 0.5
         yield replace(piece, vertices=vertices - world.grid.centre_m, colours=colours)
 
 
@@ -221,9 +250,11 @@ def pavement_pieces(world: World, land: Ground | None = None) -> Iterator[tuple[
             z = np.where(np.isnan(other := land(flat)), z, other)
         return z.reshape(places.shape)
 
-    for road in roads:
-        sections = _sections(road, ground)
-        mesh = reduce(join_meshes, _sides(road, sections, ground, world), _top(road, sections))
+    for number, road in enumerate(roads):
+        sections = _sections(road, roads[:number], ground)
+        mesh = reduce(
+            join_meshes, _sides(road, sections, ground, world), _top(road, sections, world.low_poly)
+        )
         yield from ((road.number, each) for each in _in_pieces(mesh, world))
 
 

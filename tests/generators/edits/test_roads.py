@@ -5,7 +5,6 @@ import pytest
 from bases import base_of
 from levels import exported
 from local_edits import margin_m, samples
-from readers import as_one, heights_under
 from scipy.spatial import KDTree
 from support import assert_same_world, vertices
 
@@ -14,6 +13,8 @@ from orogen.generators.algorithms.mesh.raycast import heights_on
 from orogen.generators.algorithms.mesh.render_mesh import triangles_of
 from orogen.generators.algorithms.mesh.surface import surface_of
 from orogen.generators.algorithms.planar.polylines import wrap_onto_map
+from orogen.generators.level.level import level_of
+from orogen.generators.level.own_objects import top_of
 from orogen.generators.pipeline.box import zoomed
 from orogen.generators.pipeline.tiles import make_tile
 from orogen.generators.schema.pavements import paved_lines
@@ -146,6 +147,27 @@ def test_roads_cross_and_join_at_one_level(island, as_one_layer):
     np.testing.assert_allclose(first.z, alone.z, atol=0.01)
 
 
+def test_a_side_road_lies_flush_on_the_slope_of_the_road_that_it_joins(island, built):
+    (main,) = roads_of(built)
+    steps = np.diff(main.line)
+    grades = abs(np.diff(main.z)) / abs(steps) * ~(main.on_bridge | main.in_tunnel)
+    at = int(np.convolve(grades, np.ones(21), "same").argmax())
+    ends = (
+        main.line[at]
+        + complex(*island.origin_m)
+        + 1j * steps[at] / abs(steps[at]) * np.array([0, 20])
+    )
+    side = road(np.c_[ends.real, ends.imag].tolist(), course="drawn", max_grade=1)
+    world = with_layers(island, road(OVER_THE_HILL), side)
+    places = main.line[at] + steps[at] * np.array([-0.5, 0.5]) + 0.1j * steps[at]
+    rises = []
+    for each in (built, world):
+        mesh = pavement_of(each)
+        corners, rows = mesh.vertices + each.grid.centre_m, np.c_[places.real, places.imag]
+        rises.append(np.diff(heights_on(corners, triangles_of(mesh.faces), rows))[0])
+    assert abs(rises[0]) > 0.25 and rises[1] == pytest.approx(rises[0], abs=0.05)
+
+
 def test_a_road_runs_from_a_village_onto_a_pad(island):
     village = {"kind": "village", "x_m": 450, "y_m": -850}
     pad = {"kind": "pad", "x_m": -100, "y_m": -650, "radius_m": 50}
@@ -175,6 +197,7 @@ def test_a_road_joins_a_playable_worlds_path_and_leaves_it_as_it_was():
         np.testing.assert_allclose(new["points"], old["points"], atol=0.01)
 
 
+@pytest.mark.filterwarnings("ignore:No river can enter")
 @pytest.mark.parametrize("kind", ["wrapping", "low-poly", "survey", "stored-smooth"])
 def test_the_ribbon_lies_over_the_ground_on_any_base(kind):
     base = base_of(kind)
@@ -229,13 +252,13 @@ def test_a_stored_road_is_exported_with_a_collider(tmp_path):
     stored = orogen.load(tmp_path / "world")
     assert stored.features["paths"] == world.features["paths"]
     level = exported(stored, "glb", tmp_path / "level", cells=64)
-    placed = []
-    for each in level.about["objects"]:
-        if each.get("name", "").startswith("pavement"):
-            mesh = level.mesh(level.about["models"][each["model"]]["colliders"][0])
-            placed.append(mesh._replace(vertices=mesh.vertices + each["position"]))
+    pieces = [e for e in level.about["objects"] if e.get("name", "").startswith("pavement")]
+    assert len(pieces) == len(scenery := level_of(stored).scenery) > 1
+    for each in pieces:
+        (collider,) = level.about["models"][each["model"]]["colliders"]
+        assert b"baseColorTexture" in (level.folder / collider["file"]).read_bytes()
     (line,) = roads_of(world)
-    top = heights_under(as_one(placed), np.c_[line.line.real, line.line.imag][::10])
+    top = top_of(scenery, np.c_[line.line.real, line.line.imag][::10] + world.origin_m)
     np.testing.assert_allclose(top, line.z[::10] + 0.12, atol=0.1)
 
 
