@@ -1,5 +1,6 @@
 """Scenarios of placing things, and of the lists of species and materials."""
 
+import math
 import tempfile
 from pathlib import Path
 
@@ -37,7 +38,7 @@ def a_pad_is_placed_by_a_click_moved_and_undone():
     spot = _gentle_land()
     yield from place("pad", spot)
     (layer,) = sidebar().layers
-    assert np.hypot(*(layer.target.location.xy - spot)) < 40 and not status().prompt
+    assert math.dist(layer.target.location.xy, spot) < 40 and not status().prompt
     yield from settle()
     assert stand_in() and not status().warning, status()
     yield from type_into("scale[0]", 120)
@@ -47,9 +48,9 @@ def a_pad_is_placed_by_a_click_moved_and_undone():
     assert set(land[np.hypot(*(land[:, :2] - layer.target.location.xy).T) < 115, 2]) == {55}
     yield from click("again=True")
     yield from click_on_land(spot[0] + 300, spot[1] + 200)
-    assert np.hypot(*(sidebar().layers[0].target.location.xy - spot - (300, 200))) < 80
+    assert math.dist(sidebar().layers[0].target.location.xy, np.add(spot, (300, 200))) < 80
     yield from press("Z", ctrl=True)
-    assert np.hypot(*(sidebar().layers[0].target.location.xy - spot)) < 40
+    assert math.dist(sidebar().layers[0].target.location.xy, spot) < 40
     yield from click("remove_layer", 20)
     assert not sidebar().layers
 
@@ -71,9 +72,9 @@ def placing_is_cancelled_by_escape_and_by_disabling_the_add_on():
 def a_village_in_the_sea_is_left_out_with_the_reason():
     yield from generate(129)
     yield from show_only("game")
-    yield from place("village", (-2000, -1900))
+    yield from place("village", (-2200, 1500))
     yield from settle()
-    assert "cannot be placed" in status().warning
+    assert "cannot be placed" in status().warning, status()
     yield from press_generate()
     assert "Village" in status().warning and "sea" in status().warning
     yield from screenshot("cannot-place")

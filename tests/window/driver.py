@@ -16,7 +16,7 @@ FOLDER = Path(sys.argv[-1])
 
 
 def serve():
-    from hands import start_afresh
+    from hands import screenshot, start_afresh
 
     while True:
         while not (request := FOLDER / "scenario").exists():
@@ -29,6 +29,7 @@ def serve():
             result = yield from getattr(import_module(module), name)()
         except Exception:
             traceback.print_exc()
+            yield from screenshot(f"failed-{name}")
         sys.stdout.flush()
         sys.stderr.flush()
         (FOLDER / "partial.json").write_text(json.dumps(result))
