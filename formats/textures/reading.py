@@ -45,11 +45,7 @@ def _bands(file: MapFile, data: bytes, pixels: int, must_be_opaque: bool) -> lis
     if image.mode == "F" or image.mode.startswith("I"):
         white = 1 if image.mode == "F" else 65535
         return [Image.fromarray(np.nan_to_num(np.asarray(image, np.float32)) / white)]
-    if (
-        must_be_opaque
-        and image.has_transparency_data
-        and not image.convert("RGBA").getpixel((0, 0))[3]
-    ):  # type: ignore[index]
+    if must_be_opaque and np.asarray(image.convert("RGBA"))[0, 0, 3] == 0:
         raise OrogenError(f"It has no colour map, and {file.name} is only a preview.")
     return list(image.convert("L" if image.mode == "L" else "RGB").split())
 

@@ -22,14 +22,16 @@ def road_entries(world: World) -> dict[str, MaterialEntry]:
 def _covers(world: World, roads: RenderMesh) -> np.ndarray:
     """Return each entry's weight, indexed [vertex, entry]. Banks and walls have none."""
     places = places_at(world, roads.vertices + world.grid.centre_m, roads.normals)
-    masks, entries = world.material_files.masks, road_entries(world).items()
+    masks, entries = world.base.material_files.masks, road_entries(world).items()
     weights = [weight(entry, places, masks.get(key), key) for key, entry in entries]
-    is_roadway = roads.uvs[0][:, :1] < strip_u(WALL, np.float32(-0.02))
+    is_roadway = roads.uvs[0][:, :1] < strip_u(WALL, np.array(-0.02))
     return np.stack(weights, axis=-1) * is_roadway
 
 
-def road_attributes(world: World, roads: RenderMesh) -> dict[str, np.ndarray]:
+def road_attributes(world: World, roads: RenderMesh | None) -> dict[str, np.ndarray]:
     """Return what the materials' shaders read, for a mesh with the map's centre at the origin."""
+    if roads is None or not road_entries(world):
+        return {}
     dry = {attribute_name("water_level"): roads.vertices[:, 2] - 1}
     return weight_attributes(roads.colours, 255 * _covers(world, roads)) | dry
 

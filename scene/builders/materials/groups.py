@@ -1,6 +1,6 @@
 """Named node groups with labelled sockets, written as functions from wires to wires."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import bpy
@@ -11,7 +11,7 @@ from .parts import ShaderNodes
 
 # An input's default gives its type: a float, a vector of three, a colour of four, or a shader.
 GREY, ORIGIN, SHADER = (0.5, 0.5, 0.5, 1.0), (0.0, 0.0, 0.0), None
-Inputs = Mapping[str, float | tuple[float, ...] | None]
+Inputs = dict[str, Any]
 # Takes the group's `ShaderNodes` and a wire for each input. Returns its outputs by their labels.
 Body = Callable[..., dict[str, Wire]]
 _WIDTH = 200

@@ -4,7 +4,7 @@ from ....generators.ecology.materials.entries import MaterialList
 from ....generators.views.land import BED, FROST, STONE, attribute_name
 from ....generators.views.materials import WEIGHTS
 from ...data.nodes import Wire, noise
-from .groups import GREY, ORIGIN, SHADER, shader_group
+from .groups import GREY, ORIGIN, SHADER, Inputs, shader_group
 from .land import ROCK_FRAY, dim_highlights, frayed, ground_masks, shore
 from .parts import ShaderNodes
 
@@ -24,7 +24,7 @@ def material_weights(nodes: ShaderNodes) -> dict[str, Wire]:
     return {PAINTED: change.smoothstep(0.004, 0.04)} | found
 
 
-_COVER = {"Weight": 0.0, "Height": 0.5, "Blend": 0.3, "Fray": ROCK_FRAY, "Under Snow": 1.0}
+_COVER: Inputs = {"Weight": 0.0, "Height": 0.5, "Blend": 0.3, "Fray": ROCK_FRAY, "Under Snow": 1.0}
 
 
 @shader_group("Material Cover", _COVER)
@@ -59,7 +59,7 @@ def _shading(nodes: ShaderNodes, variation: Wire, usual: Wire) -> dict[str, Wire
     return {"Tint": variation.mix((1, 1, 1), (1 + patches * (1.3, 1.1, 0.9)) * geology)}
 
 
-_SURFACE = {"Colour": GREY, "Mean Colour": GREY, "Normal": ORIGIN, "Roughness": 0.8}
+_SURFACE: Inputs = {"Colour": GREY, "Mean Colour": GREY, "Normal": ORIGIN, "Roughness": 0.8}
 
 
 @shader_group("Material Surface", _SURFACE | {PAINTED: 0.0, "Tint": (1.0, 1.0, 1.0)})

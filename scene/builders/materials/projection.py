@@ -15,11 +15,11 @@ from ...data.nodes import Wire, add_node, noise, vector, wire
 from .groups import GREY, ORIGIN, Body, Inputs, build_group, shader_group, use_group
 from .parts import ShaderNodes
 
-_MAPS = {"Colour": GREY, "Height": 0.5, "Tilt": ORIGIN, "Roughness": 0.8}
-_PLANE = {"Position": ORIGIN, "Warp": ORIGIN, "Right": ORIGIN, "Up": ORIGIN}
+_MAPS: Inputs = {"Colour": GREY, "Height": 0.5, "Tilt": ORIGIN, "Roughness": 0.8}
+_PLANE: Inputs = {"Position": ORIGIN, "Warp": ORIGIN, "Right": ORIGIN, "Up": ORIGIN}
 # What a set and a plain colour both take. Colour is the mean, so another one tints a set.
-_SCALES = {"Size": 5.0, "Far Detail": 1.0, "Far Detail on Flats": 0.35}
-SET_INPUTS = {"Colour": GREY, "Seed": 0.0} | _SCALES
+_SCALES: Inputs = {"Size": 5.0, "Far Detail": 1.0, "Far Detail on Flats": 0.35}
+SET_INPUTS: Inputs = {"Colour": GREY, "Seed": 0.0} | _SCALES
 _BEARINGS = 8
 # Heights count this much more on a side plane, which suits a slope of 60 degrees exactly.
 _RISE = 1.15

@@ -4,13 +4,13 @@ import bpy
 
 from ...data.nodes import Wire, noise, vector, wire
 from ...data.parts import stored_as
-from .groups import GREY, ORIGIN, shader_group
+from .groups import GREY, ORIGIN, Inputs, shader_group
 from .parts import ShaderNodes, Shading
 
 _FOAM = (0.8, 0.8, 0.78, 1.0)
 # The flow map's period: a ripple pattern drifts this long while it fades in and out.
 _CYCLE_S = 3
-_SURFACE = {"Colour": GREY, "Opacity": 1.0, "Normal": ORIGIN, "Roughness": 0.1, "Foam": 0.0}
+_SURFACE: Inputs = {"Colour": GREY, "Opacity": 1.0, "Normal": ORIGIN, "Roughness": 0.1, "Foam": 0.0}
 
 
 @shader_group("Water Surface", _SURFACE | {"Foam Colour": _FOAM})
