@@ -129,6 +129,18 @@ def test_more_pins_than_the_settings_ask_for_raise_their_numbers(rpg, pinned):
     assert counts == {**counts, "start": 1, "town": 2, "dungeon": 1, "key": 1}
 
 
+def test_a_gate_pinned_on_a_path_stays_on_it_and_a_second_is_refused(rpg):
+    gate = sites(rpg.features, "gate")[0]
+    path = rpg.features["paths"][gate["path"]]
+    pins = [rpg.pin("gate", path["points"][len(path["points"]) // n]) for n in (4, 2)]
+    world = rpg.made(pins, lenient=True)
+    site, away_m = site_at(world, features := world.features, pins[0])
+    assert away_m < 2 * world.cell_m
+    assert sorted(features["paths"][site["path"]]["regions"]) == path["regions"]
+    (note,) = world_notes(world)
+    assert "(layer 2) cannot be placed. This path has a pinned gate already" in note
+
+
 def test_a_pin_that_cannot_go_is_named_and_the_sidebar_does_without_it(rpg, tmp_path):
     sea = rpg.deepest_in(rpg.plain.fields["water_kind"] == 1)
     pins = [
@@ -154,7 +166,7 @@ def test_a_second_start_and_a_town_on_a_mountainside_are_refused(rpg, pinned):
     peak = rpg.deepest_in(slope == slope[rpg.plain.fields["region"] > 0].max())
     notes = world_notes(rpg.made([start, start, rpg.pin("town", peak)], lenient=True))
     assert "(layer 2) cannot be placed. The start is pinned already" in notes[0]
-    assert "that can be levelled" in notes[1]
+    assert "more than can be levelled" in notes[1]
 
 
 @pytest.mark.parametrize("site", ["start", "town", "gate", "dungeon"])
