@@ -142,12 +142,12 @@ def _reach_of(item: Any, is_pinned: bool) -> str:
     layer = kind(**{name: getattr(item.settings, name) for name in names})
     if layer.is_edit:
         return "Changes only the land around it"
+    if issubclass(kind, Thing):
+        return "Lays out the paths and sites anew"
     if is_pinned:
         return "Waits while Keep This Land is on"
     if item.kind == "caves":
         return "Carves all of the caves anew"
-    if issubclass(kind, Thing):
-        return "Lays out the paths and sites anew"
     cause = "Full erosion" if layer.erosion == "full" else "It covers the map, so it"
     return f"{cause} reshapes all of the land"
 
