@@ -173,7 +173,7 @@ def _plan_edited(under: PlannedBase, recipe: Recipe) -> PlannedBase:
     return PlannedBase(under.grid, recipe, {**under.files, **files}, under.former, make, "edited")
 
 
-def _plan_finished(under: PlannedBase, recipe: Recipe) -> PlannedBase:
+def _plan_planted(under: PlannedBase, recipe: Recipe) -> PlannedBase:
     """Plan to lay the recipe's paint and local edits on a base, and then its list of species."""
     recipe = recipe.changed({"resolution": under.recipe["resolution"]})
     under, listed = _plan_edited(under, recipe.changed({"species": ()})), recipe.section("species")
@@ -189,6 +189,19 @@ def _plan_finished(under: PlannedBase, recipe: Recipe) -> PlannedBase:
         return with_species(base, recipe, files, cache)
 
     return PlannedBase(under.grid, recipe, {**under.files, **files}, under.former, make, "species")
+
+
+def _plan_finished(under: PlannedBase, recipe: Recipe) -> PlannedBase:
+    """Plan all that lies on a base. Its materials change no array, so no cache may see them."""
+    under = _plan_planted(under, recipe.changed({"materials": ()}))
+    if not recipe["materials"]:
+        return under
+    listed = under.recipe.changed({"materials": recipe["materials"]})
+
+    def make(cache: Cache | None, progress: Progress | None) -> World:
+        return replace(under.make(cache, progress), recipe=listed)
+
+    return under._replace(recipe=listed, make=make, cache_slot="materials")
 
 
 def plan_base(recipe: Recipe, former: World | None, pinned: bool = False) -> PlannedBase:
