@@ -85,7 +85,7 @@ def edit_numbers(recipe: Recipe, land: Recipe | None) -> list[int]:
 
 
 def without_edits(recipe: Recipe, land: Recipe | None = None, pinned: bool = False) -> Recipe:
-    """Return the recipe of the base under a recipe's local edits, paint and list of species.
+    """Return the recipe of the base under a recipe's local edits, paint, species and materials.
 
     `land` is the recipe of a base that is to be kept. With `biomes.shaping`, painted biomes shape
     the base, unless that is `pinned`.
@@ -94,7 +94,7 @@ def without_edits(recipe: Recipe, land: Recipe | None = None, pinned: bool = Fal
     shaping = () if pinned or not recipe["biomes.shaping"] else ("biomes.paint",)
     paint = {key: land[key] if land else "" for key in PAINT_KEYS if key not in shaping}
     return recipe.with_layers(each for n, each in layers if n not in edits).changed(
-        paint | {"species": ()}
+        paint | {"species": (), "materials": ()}
     )
 
 
