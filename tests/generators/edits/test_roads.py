@@ -253,7 +253,8 @@ def test_a_stored_road_is_exported_with_a_collider(tmp_path):
     assert stored.features["paths"] == world.features["paths"]
     level = exported(stored, "glb", tmp_path / "level", cells=64)
     pieces = [e for e in level.about["objects"] if e.get("name", "").startswith("pavement")]
-    assert len(pieces) == len(scenery := level_of(stored).scenery) > 1
+    scenery = level_of(stored).scenery
+    assert len(pieces) == len(scenery) > 1
     for each in pieces:
         (collider,) = level.about["models"][each["model"]]["colliders"]
         assert b"baseColorTexture" in (level.folder / collider["file"]).read_bytes()
