@@ -1,7 +1,7 @@
 """Prepares all that a scene shows of a world, so that Blender has only to copy arrays."""
 
 import io
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +30,7 @@ from .legends import Legend
 from .materials import with_materials
 from .pavement import pavement_of
 from .plant_models import model_sheet, species_look
+from .road_materials import road_attributes
 from .structures.openings import with_openings
 from .waters import fresh_water_geometry, is_surrounded_by_sea, sea_geometry
 
@@ -79,6 +80,8 @@ class Display:
     # What the user should know: paths and sites that edits cut off, and boxes without caves.
     notes: tuple[str, ...] = ()
     pavement: RenderMesh | None = None
+    # What the materials that replace the road read on it.
+    pavement_attributes: dict[str, np.ndarray] = field(default_factory=dict)
 
     @property
     def coarsest_cell_m(self) -> float:
@@ -162,7 +165,8 @@ def _chunked_display(world: World, to_horizon: bool, detail: Detail) -> Display:
         instances_of(snapped),
         _caves(world, land),
         labels_of(world),
-        pavement=pavement_of(snapped),
+        pavement=(roads := pavement_of(snapped)),
+        pavement_attributes=road_attributes(world, roads),
     )
 
 
@@ -197,5 +201,6 @@ def display_of(
         _caves(world, land),
         labels_of(world),
         sketchy,
-        pavement=pavement_of(world),
+        pavement=(roads := pavement_of(world)),
+        pavement_attributes=road_attributes(world, roads),
     )
