@@ -136,6 +136,7 @@ def rules_panel(panel: str) -> type:
         row.operator("orogen.clear_paint", text="", icon="TRASH").section = section
 
     members = {
+        "bl_idname": f"OROGEN_PT_{section}_rules",
         "bl_label": "More Rules",
         "bl_parent_id": main_id(panel),
         "poll": classmethod(lambda _, context: entries_of(context).active is not None),

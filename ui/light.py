@@ -6,6 +6,7 @@ from ..generators.views.display import LEVEL
 from ..scene.builders.play.toggles import TOGGLES
 from ..scene.builders.terrain import find_terrain
 from ..scene.data.parts import find_part
+from ..scene.shot.staging import own_sun
 from .fields import SubPanel, labelled, main_id
 
 
@@ -16,6 +17,14 @@ def draw_shot(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
     layout.prop(view, "take_over")
     button = layout.operator("orogen.set_up_shot", icon="CAMERA_DATA")
     button.view, button.take, button.take_over = view.shot, view.take, view.take_over
+    if sun := own_sun(context.scene):
+        # Blender's own button, which needs the viewport's main region.
+        layout.operator_context = "INVOKE_REGION_WIN"
+        layout.operator("view3d.camera_to_view", text="Camera to View", icon="VIEW_CAMERA")
+        column = layout.column(align=True)
+        column.prop(sun, "rotation_euler", index=2, text="Sun Turn")
+        column.prop(sun, "rotation_euler", index=0, text="Sun Tilt")
+        column.prop(sun.data, "energy", text="Sun Strength")
     labelled(layout, "Overlay").prop(view, "overlay", text="")
 
 

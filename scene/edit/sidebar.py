@@ -96,15 +96,24 @@ def read_setting(owner: Owner, key: str) -> Any:
     return read_value(*locate(owner, key), SPECS[key], default_recipe()[key])
 
 
+class _LazyLayer(dict[str, Any]):
+    """A layer's data, read on demand, since its sculpting may be megabytes long."""
+
+    def __init__(self, item: Any) -> None:
+        super().__init__(kind=item.kind)
+        self._settings = item.settings
+
+    def __missing__(self, name: str) -> Any:
+        return getattr(self._settings, name)
+
+
 def shown_settings(owner: Owner) -> set[str]:
     """Return the keys of the settings that have an effect at present."""
 
     def value_of(key: str) -> Any:
         if key != "layers":
             return read_setting(owner, key)
-        # Only the kind of a layer switches a stage, and reading all of it is slow.
-        known = (each for each in owner.orogen.layers if each.kind in KINDS)
-        return [{"kind": each.kind, "mute": each.settings.mute} for each in known]
+        return [_LazyLayer(each) for each in owner.orogen.layers if each.kind in KINDS]
 
     return settings_in_effect(value_of)
 

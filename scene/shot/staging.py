@@ -47,6 +47,11 @@ def _is_users(block: bpy.types.Object | bpy.types.World | None, name: str) -> bo
     return block is not None and not _is_own(block, name) and not _is_factory_default(block)
 
 
+def own_sun(scene: bpy.types.Scene) -> bpy.types.Object | None:
+    """Return the sun that a shot has added, if there is one."""
+    return found if (found := scene.objects.get(_SUN)) and _is_own(found, _SUN) else None
+
+
 def _own_object(
     scene: bpy.types.Scene, name: str, make: Callable[[str], bpy.types.ID]
 ) -> bpy.types.Object:

@@ -41,11 +41,15 @@ def test_a_setting_appears_once_its_switch_is_on(blender, switch, value, key):
     assert key in shown_settings(scene)
 
 
-def test_a_box_of_caves_brings_their_settings(blender):
+@pytest.mark.parametrize(
+    ("kind", "key"),
+    [("caves", "caves.arches"), ("village", "sites.size"), ("pin", "regions.count")],
+)
+def test_a_layer_brings_the_settings_that_it_reads(blender, kind, key):
     from orogen.scene.edit.sidebar import shown_settings
 
-    blender.ops.orogen.add_layer(kind="caves")
-    assert "caves.arches" in shown_settings(blender.context.scene)
+    blender.ops.orogen.add_layer(kind=kind)
+    assert key in shown_settings(blender.context.scene)
 
 
 def other_value(spec, value):

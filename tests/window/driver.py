@@ -11,7 +11,7 @@ from pathlib import Path
 
 import bpy
 
-sys.path.insert(0, str(Path(__file__).parent))
+sys.path[:0] = str(Path(__file__).parent), str(Path(__file__).parent.parent / "helpers")
 FOLDER = Path(sys.argv[-1])
 
 

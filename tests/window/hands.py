@@ -183,7 +183,7 @@ def toggle_panel(name):
     """Click the header of a panel, which only trying can find."""
     wanted = getattr(bpy.types, f"OROGEN_PT_{name}")
     before = yield from _open_panels()
-    for y in _heights()[::2]:
+    for y in (*_last_seen.get(name, ()), *_heights()[::2]):
         yield from move(region().x + 70, y)
         if _under_pointer():
             continue
@@ -191,6 +191,7 @@ def toggle_panel(name):
         changed = before ^ (yield from _open_panels())
         # A parent hides its children, and that is not the click that is wanted.
         if wanted.bl_idname in changed and getattr(wanted, "bl_parent_id", "") not in changed:
+            _last_seen[name] = [y]
             yield from _panels_at_rest()
             return
         if changed:

@@ -16,7 +16,8 @@ def scenarios(module):
 
 
 @pytest.mark.parametrize(
-    "scenario", scenarios("everyday") + scenarios("directing") + scenarios("mishaps")
+    "scenario",
+    [e for each in ("everyday", "directing", "brief", "mishaps") for e in scenarios(each)],
 )
 def test_in_a_window(window, scenario):
     if figures := window.play(scenario):
