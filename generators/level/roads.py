@@ -6,6 +6,7 @@ from functools import lru_cache, partial
 import numpy as np
 
 from ..algorithms.mesh.geometry import Geometry
+from ..algorithms.mesh.render_mesh import triangles_of
 from ..assets.paving import paving_texture
 from ..core.grid import sample
 from ..core.lazy_maps import Map, elementwise, map_of
@@ -73,8 +74,8 @@ def road_objects(world: World) -> tuple[OwnObject, ...]:
     """Return the pavement in pieces, each about its own middle so that a game can stream them."""
     found, sets = [], world.material_files.sets
     textures = {key: sets[key].albedo for key in road_entries(world) if key in sets}
-    for number, (path, mesh) in enumerate(pavement_pieces(world)):
-        matrix = np.eye(4)
+    for number, (path, quads) in enumerate(pavement_pieces(world)):
+        matrix, mesh = np.eye(4), replace(quads, faces=triangles_of(quads.faces))
         matrix[:3, 3] = middle = np.rint(mesh.vertices.mean(axis=0))
         parts = [
             ModelPart(

@@ -160,7 +160,7 @@ def graded_to_roads(
 
     `slope` is that of the land in degrees. The ranges may run past the map's edges.
     """
-    cell_m, cells = grid.cell_m, Grid(*height.shape, 1)
+    cell_m, cells = grid.cell_m, Grid(len(part[0]), len(part[1]), 1)
     reach = max(BANK_M / cell_m, 1.5)
     half = (beds.half_m + VERGE_M) / cell_m
     start, end = _rounded(beds.start / cell_m), _rounded(beds.end / cell_m)

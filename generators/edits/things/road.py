@@ -51,7 +51,7 @@ _HOUSE_CELLS = 1.42
 def _rows(road: Road, course: Course, number: int) -> Arrays:
     """Return the rows of one curve, which is to be row `number` of `PATHS`."""
     built, (start, end) = course.design(), (each.town for each in course.ends)
-    columns = {"kind": Way.ROAD, "start": start, "end": end, "year": NONE}
+    columns: dict[str, float] = {"kind": Way.ROAD, "start": start, "end": end, "year": NONE}
     columns |= {"width_m": road.width_m, "max_grade": road.max_grade}
     found = PATHS.to_arrays(built.lines, **columns, surface=Surface[road.surface.upper()])
     for table, rows in ((CROSSINGS, built.crossings), (STRUCTURES, built.structures)):

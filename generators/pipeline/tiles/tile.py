@@ -128,7 +128,7 @@ class Tile:
         return found[0], found[1]
 
     def _gather(
-        self, values: np.ndarray, shape: tuple[int, ...], *spans: range | np.ndarray
+        self, values: np.ndarray | Patched, shape: tuple[int, ...], *spans: range | np.ndarray
     ) -> np.ndarray:
         """Return rows and columns of a map. Beyond an edge that does not wrap, it is repeated."""
         rows, columns = (
@@ -140,7 +140,7 @@ class Tile:
         west, east = columns.min(), columns.max() + 1
         return np.asarray(values[:, west:east][rows]).take(columns - west, axis=1)
 
-    def take(self, values: np.ndarray) -> np.ndarray:
+    def take(self, values: np.ndarray | Patched) -> np.ndarray:
         """Return this tile of a map on its own grid."""
         return self._gather(values, self.grid.shape, *self.spans)
 
