@@ -1,5 +1,7 @@
 """Checks many seeds of both playable presets at 1025 samples a side, and times their stages.
 
+It then measures the earthworks of paths in mountains, on a few seeds.
+
 Exits with status 1 if a world fails or a target is missed. docs/benchmarks.md gives the method.
 """
 
@@ -14,6 +16,9 @@ import orogen
 
 STAGES = ("regions", "paths", "sites", "walking", "cells", "resources", "factions", "history")
 MOST_SECONDS = 2
+MOUNTAINS, MOUNTAIN_SEEDS = ("rpg-world", "alpine", "fjords", "canyons"), 3
+# Paths aim at 10 m, and may exceed it at a few samples where wide cells cannot carry the grade.
+MOST_EARTHWORK_M = 15
 MEASURES = runpy.run_path(str(Path(__file__).parent.parent / "tests/helpers/playable.py"))
 
 
@@ -58,11 +63,37 @@ def survey(preset: str, seeds: int) -> bool:
     return all(checks.values())
 
 
+def earthworks(preset: str, resolution: int) -> bool:
+    """Print how far the paths move the ground, and how much of them lies in structures."""
+    settings = {"scatter.limit": 0} | ({} if preset == "rpg-world" else {"regions.count": 8})
+    deepest_m, paths_m, spans_m = 0.0, 0.0, {"tunnel": [], "viaduct": []}
+    for seed in range(1, MOUNTAIN_SEEDS + 1):
+        world, change = MEASURES["made_with_earthworks"](
+            preset, seed=seed, resolution=resolution, settings=settings
+        )
+        features, deepest_m = world.features, max(deepest_m, abs(change).max())
+        paths_m += sum(each["length_m"] for each in features["paths"])
+        for each in features.get("tunnels", []) + features.get("crossings", []):
+            if each["kind"] in spans_m:
+                points = np.array(each["points"])
+                spans_m[each["kind"]].append(
+                    MEASURES["apart"](world, points[1:], points[:-1]).sum()
+                )
+    text = f"At {resolution}, the ground moves by up to {deepest_m:.1f} m"
+    met = deepest_m <= MOST_EARTHWORK_M
+    print(f"{preset:14}{text:60}{'met' if met else 'MISSED'}")
+    for kind, own in spans_m.items():
+        share, longest_m = sum(own) / paths_m, max(own, default=0)
+        print(f"{preset:14}{len(own)} {kind}s: {share:.1%} of the way, up to {longest_m:.0f} m")
+    return met
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=110, help="for each preset (default: 110)")
     seeds = parser.parse_args().seeds
     results = [survey(preset, seeds) for preset in ("rpg-world", "strategy-map")]
+    results += [earthworks(preset, size) for preset in MOUNTAINS for size in (257, 1025)]
     return int(not all(results))
 
 

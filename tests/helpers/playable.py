@@ -9,6 +9,7 @@ from scipy.interpolate import LinearNDInterpolator
 from scipy.sparse.csgraph import connected_components
 
 import orogen
+from orogen.generators.gameplay.paths.stage import PATH_STAGE
 
 
 def made(preset="rpg-world", resolution=257, seed=None, **settings):
@@ -36,18 +37,37 @@ def apart(world, one, other):
     return np.linalg.norm(offsets(world, steps), axis=-1)
 
 
-def pieces(world, inside):
-    """Number the areas within which one can step north, south, east and west."""
+def passages(world, features):
+    """Return the cells before both ends of each tunnel and viaduct, and of each row of them."""
+    found, height = [], world.fields["height"]
+    built = features.get("tunnels", []) + [
+        each for each in features.get("crossings", []) if each["kind"] == "viaduct"
+    ]
+    for number in {each["path"] for each in built}:
+        points = np.array(features["paths"][number]["points"])
+        cells = [cell_of(world, point) for point in points]
+        is_buried = np.array([height[e] for e in cells]) - points[:, 2] > 2 + world.cell_m / 4
+        is_built = on_bridges(world, {"tunnels": built}, points)
+        is_hidden = is_buried | ~world.fields["walkable"][tuple(np.transpose(cells))].astype(bool)
+        runs = ndimage.label(ndimage.binary_propagation(is_built, mask=is_built | is_hidden))[0]
+        for (run,) in ndimage.find_objects(runs):
+            found.append((cells[max(run.start - 1, 0)], cells[min(run.stop, len(cells) - 1)]))
+    return found
+
+
+def pieces(world, inside, passages=()):
+    """Number the areas within which one can step north, south, east and west, or take passages."""
     labels, count = ndimage.label(inside)
     lines = zip((labels, labels.T), world.period.wrap, strict=True)
     twins = np.hstack([np.zeros((2, 1), int), *(each[[0, -1]] for each, wraps in lines if wraps)])
+    twins = np.hstack([twins, *([[labels[one]], [labels[other]]] for one, other in passages)])
     twins = twins[:, twins.all(axis=0)]
     links = sparse.coo_matrix((np.ones(twins.shape[1]), tuple(twins)), (count + 1,) * 2)
     return connected_components(links, directed=False)[1][labels]
 
 
 def unreachable(world, features):
-    labels = pieces(world, world.fields["walkable"])
+    labels = pieces(world, world.fields["walkable"], passages(world, features))
     own = labels[cell_of(world, features["sites"][0]["position"])]
     return [e for e in features["sites"] if not own or labels[cell_of(world, e["position"])] != own]
 
@@ -97,7 +117,8 @@ def play(world, features):
         door = (abs(ahead) < 0.72 * world.cell_m) & (abs(aside) <= gate["radius_m"])
         doors[gate["lock"]] = doors.get(gate["lock"], False) | door
     while True:
-        labels = pieces(world, world.fields["walkable"] & ~np.any([*doors.values()], axis=0))
+        inside = world.fields["walkable"] & ~np.any([*doors.values()], axis=0)
+        labels = pieces(world, inside, passages(world, features))
         reached = labels == labels[cell_of(world, features["sites"][0]["position"])]
         yield set(doors), reached
         keys = {e["lock"] for e in sites(features, "key") if reached[cell_of(world, e["position"])]}
@@ -143,3 +164,19 @@ def unfairness(measures):
     """Return the largest share by which one home exceeds another, in any measure."""
     measures = measures[:, measures.any(axis=0)]
     return float((measures.max(axis=0) / measures.min(axis=0).clip(1e-9)).max() - 1)
+
+
+def made_with_earthworks(preset, **choices):
+    """Return a world, and how far its towns and paths raised each sample, in metres."""
+    changes, run = [], PATH_STAGE.run
+
+    def measured(*arguments):
+        found = run(*arguments)
+        changes.append(found["height"] - arguments[-1]["height"])
+        return found
+
+    object.__setattr__(PATH_STAGE, "run", measured)
+    try:
+        return orogen.generate(preset, cache=None, **choices), changes[-1]
+    finally:
+        object.__setattr__(PATH_STAGE, "run", run)

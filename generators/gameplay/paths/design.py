@@ -5,6 +5,7 @@ best profile (vertical.py), and the network's envelopes (profile.py) then make t
 meet, clear the water, and pass through any heights that are given. Constants are set by eye.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -97,7 +98,8 @@ class Profiler:
         if grid.sea_level_m is not None:
             nearby_m = np.maximum(nearby_m, grid.sea_level_m)
         # A stream further up a slope is no cause for a bank.
-        nearby_m = np.minimum(nearby_m, surface_m + _HIGHEST_LEVEE_M)
+        is_uphill = (nearby_m > surface_m + _HIGHEST_LEVEE_M) & ~self._is_wet
+        nearby_m = np.where(is_uphill, -np.inf, np.minimum(nearby_m, surface_m + _HIGHEST_LEVEE_M))
         self.low_m = np.maximum(nearby_m + np.where(self._is_wet, DECK_M, _BANK_M), floor_m)
         self.low_m[self._is_wet] = np.maximum(self.low_m, surface_m + DECK_M)[self._is_wet]
         self._natural = self._natural_profile(surface_m)
@@ -116,7 +118,7 @@ class Profiler:
         return np.where(kind != Water.NONE, level, -np.inf).max(axis=1).astype(float)
 
     def _natural_profile(self, surface_m: np.ndarray) -> np.ndarray:
-        """Return the profile that ignores fords and given heights."""
+        """Return the profile that ignores fords, and tell the network where it has two levels."""
         network, is_free = self._network, np.isnan(self._pinned)
         ground = np.where(is_free, surface_m, self._pinned)
         # Aim at the water itself, so that a low bank can lead down to a ford.
@@ -125,7 +127,8 @@ class Profiler:
         own = zip(network.lines, *parts, strict=True)
         z = np.concatenate([best_profile(*each, self._grade) for each in own])
         sigma = max(_SMOOTHING_M / float(np.median(network.runs_m).clip(1e-3)), 0.5)
-        return network.balanced(network.smoothed(z, sigma), self._grade)
+        self._network = replace(network, levels_m=z)
+        return self._network.balanced(network.smoothed(z, sigma), self._grade)
 
     def _is_fordable(self, crossing: Crossing) -> bool:
         """Tell whether the water is shallow and nearly level, and the profile near it."""

@@ -27,6 +27,8 @@ _MAX_NEIGHBOURS = 8
 # The least half-width of a road bed, in cells. A narrower bed would miss some of the samples from
 # which the path's height is interpolated.
 _NARROWEST_HALF = 1.15
+# Lines that cross with this much height between them do not meet.
+_HEADROOM_M = 10
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,8 @@ class Network:
     grid: Grid
     lines: list[np.ndarray]
     width_m: float
+    # The points' rough heights, if known, which tell where one line passes over another.
+    levels_m: np.ndarray | None = None
 
     @property
     def half_m(self) -> float:
@@ -82,7 +86,8 @@ class Network:
         away_m, others = tree.query(tree.data, _MAX_NEIGHBOURS, distance_upper_bound=reach_m)
         own, tie = np.nonzero(np.isfinite(away_m))
         other, away_m = others[own, tie], away_m[own, tie]
-        ahead = np.concatenate([np.gradient(line) for line in self.lines])[own]
+        ahead = np.concatenate([np.gradient(line) for line in self.lines])
+        ahead, theirs = ahead[own], ahead[other]
         offsets = self.places[other] - self.places[own]
         east, north = self.grid.shortest(offsets.real, offsets.imag)
         line = np.searchsorted(self.starts, np.arange(count), "right")
@@ -90,6 +95,11 @@ class Network:
         within_m = np.where(line[own] == line[other], 0.6 * self.width_m, aside_m)
         new = abs(north * ahead.real - east * ahead.imag) <= within_m * portable.absolute(ahead)
         new &= (abs(own - other) > 1) | (line[own] != line[other])
+        if self.levels_m is not None:
+            # On a stretch that two lines share, they must agree however far apart they are.
+            turn = portable.multiply(ahead, theirs.conj())
+            is_shared = (line[own] != line[other]) & (abs(turn.imag) < 0.05 * abs(turn.real))
+            new &= is_shared | (abs(self.levels_m[own] - self.levels_m[other]) < _HEADROOM_M)
         ends = np.r_[self.steps, own[new]], np.r_[self.steps + 1, other[new]]
         graph = sparse.csr_matrix((np.r_[self.runs_m, away_m[new]] + 1e-6, ends), (count,) * 2)
         return graph.maximum(graph.T)

@@ -114,13 +114,14 @@ def test_a_profile_and_the_ground_under_it_keep_to_any_grade(seed, grade):
 def test_water_is_crossed_by_bridge_or_ford_and_still_flows(ford_m, kinds):
     world, features = made(resolution=513, **{"paths.ford_m": ford_m, "water.rivers": 0.8})
     depth, level = world.fields["water_depth"], world.fields["water_level"]
-    assert {each["kind"] for each in features["crossings"]} == kinds
-    crossings = KDTree(np.vstack([each["points"] for each in features["crossings"]])[:, :2])
+    assert {each["kind"] for each in features["crossings"]} - {"viaduct"} == kinds
+    spans = features["crossings"] + features.get("tunnels", [])
+    crossings = KDTree(np.vstack([each["points"] for each in spans])[:, :2])
     wet = [p for p in np.vstack(lines(features)) if depth[cell_of(world, p)]]
     assert crossings.query(np.array(wet)[:, :2])[0].max() < world.cell_m
     for crossing in features["crossings"]:
         for point in (p for p in crossing["points"] if depth[cell_of(world, p)]):
-            if crossing["kind"] == "bridge":
+            if crossing["kind"] != "ford":
                 assert point[2] > level[cell_of(world, point)]
             else:
                 assert depth[cell_of(world, point)] < 0.3
@@ -131,6 +132,8 @@ def test_water_is_crossed_by_bridge_or_ford_and_still_flows(ford_m, kinds):
 def test_paths_are_coloured_and_clear_of_plants(rpg):
     world, features = rpg
     points = np.vstack([each["points"] for each in features["paths"]])
+    built = [each for each in features["crossings"] if each["kind"] == "viaduct"]
+    points = points[~on_bridges(world, {**features, "crossings": built}, points)]
     plants = np.vstack(list(world.scatter.values()))
     assert len(plants) > 20_000
     assert KDTree(points[:, :2]).query(plants[:, :2])[0].min() > features["paths"][0]["width_m"] / 2
