@@ -73,7 +73,8 @@ def _show_parts(
     show_plants(scene, root, display, former)
     show_play(scene, root, display)
     if display.pavement:
-        show_road_materials(ensure_part(scene, root, PAVEMENT), display.world, display.pavement)
+        roads = ensure_part(scene, root, PAVEMENT)
+        show_road_materials(roads, display.world, display.pavement_attributes)
 
 
 def apply_to_terrain(

@@ -13,13 +13,13 @@ import bpy
 import numpy as np
 
 from ....formats.materials import images_from_disk
-from ....generators.algorithms.mesh.render_mesh import RenderMesh
 from ....generators.core.srgb import parse, to_linear
+from ....generators.core.stage import Arrays
 from ....generators.ecology.materials.entries import ANYTHING, MaterialEntry
 from ....generators.ecology.materials.files import TextureSet
 from ....generators.pipeline.world import World
 from ....generators.views.materials import WEIGHTS
-from ....generators.views.road_materials import road_attributes, road_entries
+from ....generators.views.road_materials import road_entries
 from ....generators.views.waters import palette_of
 from ...data.exporters import own_surface
 from ...data.meshes import set_point_values
@@ -234,9 +234,8 @@ def show_materials(land: bpy.types.Object, world: World) -> None:
         _show(land, world, world.recipe.section("materials").active())
 
 
-def show_road_materials(pavement: bpy.types.Object, world: World, roads: RenderMesh) -> None:
+def show_road_materials(pavement: bpy.types.Object, world: World, attributes: Arrays) -> None:
     """Lay the materials that replace the road on the mesh of the roads."""
-    entries = road_entries(world)
-    for name, values in road_attributes(world, roads).items() if entries else ():
+    for name, values in attributes.items():
         set_point_values(pavement.data, name, values)
-    _show(pavement, world, entries)
+    _show(pavement, world, road_entries(world))
