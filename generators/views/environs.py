@@ -26,6 +26,7 @@ from .land import SHADED, attribute_fields, attribute_name
 from .materials import WEIGHTS, with_materials
 from .pavement import pavement_around
 from .ribbons import ribbons
+from .road_materials import road_attributes
 from .streams import Streams
 from .waters import HORIZON, open_sides, sea_maps, sea_surface, water_geometry
 
@@ -217,4 +218,5 @@ def environs_of(box: World) -> Display:
     kept = {name: base.arrays[name] for name in ("abundance.table", "mesh.vertices")}
     waters = _sea(base, land, at, outer), _fresh_water(box, land, at, outer)
     shown = Display(replace(base, arrays=kept), land, base.grid, b"", *waters, stands, None, {})
-    return replace(shown, pavement=pavement_around(box, land))
+    roads = pavement_around(box, land)
+    return replace(shown, pavement=roads, pavement_attributes=road_attributes(box, roads))
