@@ -6,9 +6,8 @@ import numpy as np
 
 from ...algorithms.planar.distances import distance, distance_to_segments
 from ...algorithms.planar.polylines import clamp_to_map, resample, wrap_onto_map
-from ...core import portable
+from ...core import filtering, portable
 from ...core.errors import OrogenError
-from ...core.filtering import maximum_filter_3x3
 from ...core.grid import Grid, resample_nearest, steepness
 from ...core.stage import Arrays
 from ...schema.play_tables import places_of
@@ -21,7 +20,7 @@ from .settings import PathSettings
 # path's own. The rest is a margin for the curves and the profile.
 _GRID_FRACTION, _SURFACE_FRACTION = 0.76, 0.85
 # The side of a square of the search, unless the map is small or too many bins would come of it.
-_SQUARE_M, _FEWEST_SQUARES, _MOST_BINS = 28, 64, 220_000
+_SQUARE_M, _FEWEST_SQUARES, _MOST_BINS = 28, 64, 270_000
 # A step's length in squares, and the longest tunnel or viaduct in steps.
 _STEP_SQUARES, _SPAN_STEPS = 1.2, 14
 _HEADINGS = 20
@@ -66,11 +65,18 @@ class Router:
         rows, columns = (max(round(side / square_m), 1) for side in (grid.length_m, grid.width_m))
         # The corners, the middles of the sides and the centre of each square.
         shape, inside = (2 * rows + 1, 2 * columns + 1), np.s_[1::2, 1::2]
-        height, toll = (resample_nearest(each, shape) for each in (land.height, land.toll))
-        per_band = 1 / (grade * _STEP_SQUARES * square_m)
         wrap = grid.closed().wrap
-        high, low = (s * maximum_filter_3x3(s * height, wrap)[inside] * per_band for s in (1, -1))
-        is_steep = (high - low > 0.8) & (-maximum_filter_3x3(-toll, wrap)[inside] < BARRED / 2)
+        height = filtering.resample(land.height, shape, wrap)
+        toll = resample_nearest(land.toll, shape)
+        # A step at the full grade must always reach another band, or a climb could stall.
+        per_band = 1.04 / (grade * _STEP_SQUARES * square_m)
+        high, low = (
+            s * filtering.maximum_filter_3x3(s * height, wrap)[inside] * per_band for s in (1, -1)
+        )
+        is_steep = (high - low > 0.8) & (
+            -filtering.maximum_filter_3x3(-toll, wrap)[inside] < BARRED / 2
+        )
+        high, low = high + 0.5, low - 0.5
         counts = np.where(is_steep, 2 * (np.floor(high) - np.floor(low) + 1), 1).astype(np.int64)
         # The far edge of a map that does not wrap belongs to the last square.
         per_y, per_x = (
