@@ -214,8 +214,9 @@ def test_a_blend_generates_in_place_with_its_settings_layers_and_paint(blender, 
         select(blender, terrain)
         assert generate(blender) == terrain
         assert_keeps(json.loads(terrain["orogen_recipe"]), stored)
-    # Boulders are newer than the file, and are all that it gains.
-    assert {e for e in blender.data.objects if "Boulder" not in e.name} == objects
+    # Boulders, and trestles under high bridges, are newer than the file, and all that it gains.
+    newer = ("Orogen Boulder", "Orogen Trestle")
+    assert {e for e in blender.data.objects if not e.name.startswith(newer)} == objects
 
 
 def test_a_blend_keeps_its_shot_and_edited_haze(blender):
