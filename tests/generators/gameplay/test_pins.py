@@ -70,7 +70,7 @@ def from_paths_m(world, features, site, kind):
 
 @pytest.fixture(scope="module")
 def rpg():
-    return Board("rpg-world", resolution=385, **{"regions.count": 7})
+    return Board("rpg-world", resolution=257, **{"regions.count": 7})
 
 
 @pytest.fixture(scope="module")
@@ -198,7 +198,7 @@ def test_locks_are_shared_out_to_suit_the_gates():
 
 
 def test_a_strategy_map_takes_a_pinned_town_and_stays_fair_round_a_pinned_start():
-    board = Board("strategy-map", resolution=257, **{"resources.provinces": 0, "factions.count": 4})
+    board = Board("strategy-map", resolution=161, **{"resources.provinces": 0, "factions.count": 4})
     fields, home = board.plain.fields, sites(board.features, "start")[-1]
     is_open = (fields["people"] > 0) & (fields["slope"] < 8) & (fields["water_kind"] == 0)
     town = board.deepest_in(is_open & (fields["object_density"] < 0.7) & (fields["home"] == 0))
