@@ -14,7 +14,7 @@ from ..pipeline.base import edit_numbers
 from ..pipeline.cache import Cache
 from ..pipeline.edited import EditedArrays
 from ..pipeline.recipe import PAINT_KEYS, Recipe
-from ..pipeline.remarks import remark_arrays
+from ..pipeline.remarks import remark_arrays, title_of
 from ..pipeline.run import content_key
 from ..pipeline.runner import Progress
 from ..pipeline.surface import is_map, seed_of
@@ -87,15 +87,6 @@ def _changes_in(areas: list[Area], draft: Draft) -> list[Change]:
     return [each for each in draft.changes if any(map(each.area.overlaps, areas))]
 
 
-def _title(layer: Layer, number: int) -> str:
-    """Return how a message names a layer, which has this index in the stack."""
-    return (
-        f'The {layer.kind} "{layer.name}"'
-        if layer.name
-        else f"The {layer.kind} (layer {number + 1})"
-    )
-
-
 def _sea_level_m(base: World) -> float | None:
     """Return the level of the sea that the base has, or that an edit would let in."""
     if base.sea_level_m is not None or not base.recipe["shape.sea"]:
@@ -164,7 +155,7 @@ class _Editor:
             if progress:
                 progress("Edits", done / len(layers))
             laid, draft = self._lay(nameless := replace(layer, name=""), draft, files)
-            kept[nameless], title = laid, _title(layer, number)
+            kept[nameless], title = laid, title_of(layer, number)
             refusals += [f"{title} cannot be placed. {laid.refusal}"] * bool(laid.refusal)
             notes += [f"{title}: {each}" for each in laid.notes]
             if laid.rows:
