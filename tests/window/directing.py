@@ -76,7 +76,7 @@ def a_village_in_the_sea_is_left_out_with_the_reason():
     yield from settle()
     assert "cannot be placed" in status().warning, status()
     yield from press_generate()
-    assert "Village" in status().warning and "sea" in status().warning
+    assert "Village" in status().warning and "under water" in status().warning
     yield from screenshot("cannot-place")
     yield from click("again=True")
     yield from click_on_land(*_gentle_land())
