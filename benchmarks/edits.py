@@ -13,6 +13,17 @@ from orogen.generators.edits.area import MARGIN_M
 ROUNDS, STEP_M = 9, 10
 # A brush's radius, and the most that a step may take.
 BRUSHES = ((60, 0.2), (600, None))
+BRIEF = {
+    "layers": [
+        {"kind": "waterfall", "x_m": -1195, "y_m": -1480, "drop_m": 250},
+        {"kind": "village", "x_m": -1037, "y_m": -1775},
+        {"kind": "road", "lines": [[-1002, -1740], [-720, -2370], [-600, -2950]]},
+    ],
+    "species": [
+        {"name": "birch", "per_ha": 150, "height_m": [None, 250]},
+        {"name": "pine", "per_ha": 150, "height_m": [200, 650]},
+    ],
+}
 
 
 def river_point(world: orogen.World) -> tuple[float, float]:
@@ -35,11 +46,25 @@ def drag(resolution: int, x: float, y: float, radius_m: float, cache: orogen.Cac
     return statistics.median(seconds[1:])
 
 
+def brief() -> None:
+    """Time each step of docs/fjord.md, on the cached result of the steps before it."""
+    cache, settings = orogen.Cache(), {"layers": [], "species": []}
+    orogen.generate("fjords", settings=BRIEF, cache=None)
+    steps = [("", {}), *((section, each) for section, own in BRIEF.items() for each in own)]
+    for section, entry in steps:
+        settings.get(section, []).append(entry)
+        started = time.perf_counter()
+        orogen.generate("fjords", settings=settings, cache=cache)
+        name = entry.get("kind") or entry.get("name") or "the land"
+        print(f"{f'The fjord: {name}':40}{time.perf_counter() - started:7.3f} s", flush=True)
+
+
 def main() -> int:
     x, y = river_point(orogen.generate(cache=None))
     started = time.perf_counter()
     orogen.generate(cache=None)
     print(f"{'The whole island at 1025':40}{time.perf_counter() - started:7.3f} s", flush=True)
+    brief()
     results = []
     for resolution in (1025, 8193):
         cache = orogen.Cache()

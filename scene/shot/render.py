@@ -15,7 +15,7 @@ from .environs import show_environs
 from .staging import set_up_shot
 
 
-def _set_up_cycles(scene: bpy.types.Scene, size: tuple[int, int], samples: int) -> None:
+def set_up_cycles(scene: bpy.types.Scene, size: tuple[int, int], samples: int) -> None:
     scene.render.engine = "CYCLES"
     scene.render.resolution_x, scene.render.resolution_y = size
     scene.render.resolution_percentage = 100
@@ -56,7 +56,7 @@ def render_world(
     terrain = show_world(world, scene, keep=blend is not None, to_horizon=not in_its_world)
     if in_its_world:
         show_environs(scene, terrain, world)
-    _set_up_cycles(scene, size, samples)
+    set_up_cycles(scene, size, samples)
     set_up_shot(scene, terrain, view, take=0, take_over=True)
     with ExitStack() as outputs:
         bpy.ops.render.render(scene=scene.name)
