@@ -59,7 +59,7 @@ def links_of(grid: Grid, arrays: Arrays) -> list[Link]:
     """Return the links of all paths. `arrays` holds the tables and `height`."""
     if not (is_built := steps_in_structures(arrays)).any():
         return []
-    found, first = [], 0
+    found, first = list[Link](), 0
     for path, points in enumerate(PATHS.lines(arrays)):
         if (own := is_built[first : first + len(points) - 1]).any():
             found += _links_of_path(path, points, own, first, grid, arrays)

@@ -96,8 +96,8 @@ def navigation_mesh(
     open_ = grid.wrap.close(inside).copy()
     sides, used = np.zeros(open_.shape, np.uint8), np.zeros(z.shape, bool)
     links = [e for e in links if {bool(inside.flat[n]) for n in e.ends if n != NONE} == {True}]
-    for y, x in (divmod(n, grid.columns) for each in links for n in each.ends if n != NONE):
-        open_[y, x], sides[y, x], used[y : y + 2, x : x + 2] = False, 1, True
+    for v, u in (divmod(n, grid.columns) for each in links for n in each.ends if n != NONE):
+        open_[v, u], sides[v, u], used[v : v + 2, u : u + 2] = False, 1, True
     _merge_squares(open_, z, max(_ERROR_M, _ERROR_CELLS * grid.cell_m), sides, used)
     triangles = np.empty((2 * int(grid.wrap.close(inside).sum()), 3), np.int32)
     triangles = triangles[: _triangulate(sides, used, triangles)]

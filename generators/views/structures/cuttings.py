@@ -170,7 +170,7 @@ class _Course:
         self._tree = KDTree(rows[:, : self._axes])
 
     def _nearest(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return self._tree.query(points[:, : self._axes])  # type: ignore[no-any-return]
+        return self._tree.query(points[:, : self._axes])
 
     def locate(self, points: np.ndarray) -> _Local:
         nearest = self._nearest(points)[1]
@@ -214,7 +214,8 @@ class Excavation:
     def __init__(self, tunnels: Sequence[Tunnel], decks: Sequence[Viaduct], land: Land) -> None:
         grid = self._grid = land.grid
         cuttings: list[Stations] = []
-        for line in {id(each.line): each.line for each in (*tunnels, *decks)}.values():
+        lines = [each.line for each in tunnels] + [each.line for each in decks]
+        for line in {id(each): each for each in lines}.values():
             own = [e for e in tunnels if e.line is line], [e for e in decks if e.line is line]
             cuttings += _cuttings(*own, land)
         cuttings, bores = (

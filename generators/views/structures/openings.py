@@ -223,10 +223,10 @@ def _opened(world: World, digging: Excavation, facets: Geometry | None) -> dict[
     _paint(world, mesh, over_m)
     is_land = mesh.origins < count
     parts += [(mesh.values[:, :-1], mesh.faces[is_land == own], own) for own in (False, True)]
-    rows, listed, flags = [], [], []
+    rows, listed, flags = list[np.ndarray](), [], []
     for values, faces, own in parts:
         used, faces = compact_indices(faces)
-        listed.append(faces + sum(map(len, rows)))
+        listed.append(faces + sum(len(each) for each in rows))
         rows.append(values[used])
         flags.append(np.full(len(used), own))
     values = np.vstack(rows)
@@ -275,7 +275,9 @@ def with_openings(world: World, facets: Geometry | None = None) -> World:
     for species, rows in world.scatter.items():
         is_lost = discs.reach(rows, 0)
         if decks and len(rows):
-            sizes_m = rows[:, 4:5] * _PLANT_SIZES_M[world.species[species].traits.storey]
-            is_lost |= _under_decks(rows, *sizes_m.T, decks, world.period)
+            reach_m, tall_m = np.outer(
+                _PLANT_SIZES_M[world.species[species].traits.storey], rows[:, 4]
+            )
+            is_lost |= _under_decks(rows, reach_m, tall_m, decks, world.period)
         changed[f"scatter.{species}"] = rows[~is_lost]
     return replace(world, arrays={**world.arrays, **changed})
