@@ -14,7 +14,7 @@ from ...schema.play_tables import PATHS
 from ...schema.structures import points_within
 from .layout import Layout
 
-LOW_POLY = "Low-poly facets have no finer detail. Set Stages > Mesh > Style to Smooth."
+LOW_POLY = "Low-poly facets have no finer detail. Set Land > Mesh > Style to Smooth."
 DEFAULT_VERTICES = 2_000_000
 # An automatic zoom is the deepest that gives a box at most this many vertices, but at least 1.
 _USUAL_VERTICES = 600_000
