@@ -37,12 +37,15 @@ def apart(world, one, other):
     return np.linalg.norm(offsets(world, steps), axis=-1)
 
 
+def structures(features):
+    viaducts = [each for each in features.get("crossings", []) if each["kind"] == "viaduct"]
+    return features.get("tunnels", []) + viaducts
+
+
 def passages(world, features):
     """Return the cells before both ends of each tunnel and viaduct, and of each row of them."""
     found, height = [], world.fields["height"]
-    built = features.get("tunnels", []) + [
-        each for each in features.get("crossings", []) if each["kind"] == "viaduct"
-    ]
+    built = structures(features)
     for number in {each["path"] for each in built}:
         points = np.array(features["paths"][number]["points"])
         cells = [cell_of(world, point) for point in points]

@@ -45,7 +45,7 @@ _BORDER_COST = 6
 # A link that costs this many times the median makes no loop, unless `paths.loops` is 1.
 _MAX_LOOP_COST = 3.5
 # The search goes on for loops up to this many times the cost at which it has joined all hubs.
-_PATIENCE = 1.35
+_PATIENCE = 1.5
 # The greatest resolution at which the search reads the land.
 _FINEST_SEARCH = 1025
 

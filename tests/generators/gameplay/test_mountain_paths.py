@@ -54,7 +54,13 @@ def test_tunnels_are_few_and_hold_no_gate(alps):
 
 def test_the_land_over_a_tunnel_is_neither_moved_nor_painted(alps):
     world, features, change = alps
-    cells = [cell_of(world, p) for each in features["tunnels"] for p in each["points"][3:-3]]
+    cells = [
+        cell_of(world, point)
+        for points in (np.array(each["points"]) for each in features["tunnels"])
+        for point in points
+        # The cells at a portal belong to the cutting that leads to it.
+        if apart(world, point, points[[0, -1]]).min() > 2 * world.cell_m
+    ]
     assert cells
     assert not any(change[each] or world.fields["path"][each] for each in cells)
 

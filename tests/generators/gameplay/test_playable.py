@@ -7,6 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 from playable import (
+    passages,
+    structures,
     apart,
     cell_of,
     ground,
@@ -220,6 +222,11 @@ def test_nothing_overlaps(preset):
     assert np.median(density[world.fields["reachable"] > 0]) < 0.7
 
 
+def by_structures(world, features, places):
+    points = np.vstack([np.full((1, 3), 1e9), *(each["points"] for each in structures(features))])
+    return KDTree(points[:, :2]).query(places)[0] < 2 * world.cell_m
+
+
 def test_the_walkable_map_follows_slope_and_water_and_has_the_bridges(rpg):
     world, features = rpg
     fields = world.fields
@@ -227,11 +234,15 @@ def test_the_walkable_map_follows_slope_and_water_and_has_the_bridges(rpg):
     expected = (
         (fields["slope"] <= 35) & (fields["water_depth"] <= 0.6) & (fields["water_kind"] != 1)
     )
+    # A viaduct's deck and the way into a portal can be walked on, but claim no ground.
+    y, x = np.nonzero(off_path & walkable & ~expected)
+    off_path[y, x] = ~by_structures(world, features, np.c_[x, y] * world.cell_m)
     np.testing.assert_array_equal(walkable[off_path], expected[off_path])
     assert all(walkable[cell_of(world, p)] for e in features["crossings"] for p in e["points"])
-    labels = pieces(world, walkable)
+    labels = pieces(world, walkable, passages(world, features))
     own = labels[cell_of(world, features["sites"][0]["position"])]
-    np.testing.assert_array_equal(fields["reachable"], labels == own)
+    y, x = np.nonzero(fields["reachable"] != (labels == own))
+    assert by_structures(world, features, np.c_[x, y] * world.cell_m).all()
 
 
 @given(st.integers(0, 1000), st.floats(0.3, 0.99), st.sampled_from(list(WRAPS.values())))
@@ -268,7 +279,10 @@ def test_the_navigation_mesh_is_one_piece_near_the_ground_and_on_the_bridges(rpg
         np.array(features["navigation"][0][n]) for n in ("vertices", "triangles")
     )
     area, parts = measure_mesh(vertices, triangles)
-    assert (area, parts) == (pytest.approx(world.fields["reachable"].sum() * world.cell_m**2), 1)
+    # In a tunnel and on a viaduct it is a strip as wide as the path, and not squares.
+    strips_m2 = sum(len(each["points"]) for each in structures(features)) * world.cell_m**2
+    squares_m2 = world.fields["reachable"].sum() * world.cell_m**2
+    assert (area, parts) == (pytest.approx(squares_m2, rel=1e-6, abs=strips_m2), 1)
     assert len(triangles) < world.fields["reachable"].sum()
     assert np.median(abs(vertices[:, 2] - ground(world, vertices))) < 0.3
     decks = np.array([e["position"] for e in features["crossings"] if e["kind"] == "bridge"])
