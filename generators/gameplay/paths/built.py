@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...core.grid import Grid
 from .crossings import Crossing
 from .grading import Weights
 
@@ -24,6 +25,14 @@ class BuiltNetwork(NamedTuple):
     viaduct: np.ndarray
     # The index of a point at which the path is still too steep, if there is one.
     fault: int | None
+
+
+def has_room_for_structures(grid: Grid) -> bool:
+    """Tell whether a map can hold tunnels and viaducts.
+
+    On a draft of a few wide cells they would take up whole paths, and leave no ground for a gate.
+    """
+    return grid.resolution > 100 or grid.cell_m < 50
 
 
 def with_decks(surfaces: list[Weights], decks: np.ndarray, first: int) -> list[Weights]:

@@ -125,7 +125,9 @@ class Profiler:
         low = np.minimum(self.low_m, ground)
         parts = map(network.split, (ground, low, self._is_open | ~is_free))
         own = zip(network.lines, *parts, strict=True)
-        z = np.concatenate([best_profile(*each, self._grade) for each in own])
+        z = np.concatenate(
+            [best_profile(line, h, floor, is_open, self._grade) for line, h, floor, is_open in own]
+        )
         sigma = max(_SMOOTHING_M / float(np.median(network.runs_m).clip(1e-3)), 0.5)
         self._network = replace(network, levels_m=z)
         return self._network.balanced(network.smoothed(z, sigma), self._grade)

@@ -80,10 +80,12 @@ def _relax(
             if abs(rise) <= _ACCEPTED * limits[step]:
                 continue
             steep, excess, norm = step, rise - np.sign(rise) * _TARGET * limits[step], 1e-12
+            # They give way ever faster, so that no height is out of reach.
+            give = _YIELD_M * (1 + sweep // (10 * _PATIENT_SWEEPS))
             for k in range(starts[step], starts[step + 1]):
                 if sweep % _PATIENT_SWEEPS == 0:
-                    bounds[0, index[k]] = max(bounds[0, index[k]] - _YIELD_M, hard[0, index[k]])
-                    bounds[1, index[k]] = min(bounds[1, index[k]] + _YIELD_M, hard[1, index[k]])
+                    bounds[0, index[k]] = max(bounds[0, index[k]] - give, hard[0, index[k]])
+                    bounds[1, index[k]] = min(bounds[1, index[k]] + give, hard[1, index[k]])
                 # A vertex that is held at its bound cannot move, so the others move further.
                 if values[index[k]] != bounds[int(excess * weights[k] < 0), index[k]]:
                     norm += weights[k] * weights[k]

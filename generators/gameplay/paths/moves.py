@@ -78,7 +78,7 @@ def probe(land: Land, x: float, y: float) -> tuple[float, float, float, float, f
         outside = beyond_x or beyond_y
     column, row = np.uint32(min(int(u), columns - 2)), np.uint32(min(int(v), rows - 2))
     toll = BARRED if outside else float(land.toll[np.uint32(v + 0.5), np.uint32(u + 0.5)])
-    u, v, first = u - column, v - row, np.float64(land.height[row, column])
+    u, v, first = u - int(column), v - int(row), np.float64(land.height[row, column])
     east, north = land.height[row, column + 1] - first, land.height[row + 1, column] - first
     twist = land.height[row + 1, column + 1] - first - east - north
     east += twist * v

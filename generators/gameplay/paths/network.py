@@ -34,6 +34,7 @@ from ...schema.protection import protected
 from ...schema.water import Water
 from ..common.planning_grid import PlanningGrid
 from ..regions.layout import borders
+from .built import has_room_for_structures
 from .grading import values_at
 from .moves import BARRED
 from .routing import Router
@@ -144,7 +145,8 @@ def _router(settings: PathSettings, plan: PlanningGrid, seed: int) -> Router:
     gorges = smoothstep(0.15, 0.55, blur(plan.steepness, 3 * plan.grid.cell_m, plan.grid))
     toll = refined(_RIVER_COST * (0.12 + gorges)) * (wet.astype(np.float32) + banks)
     toll += refined(_land_tolls(settings, plan, seed))
-    return Router(settings, grid, height, toll, fine.cell_m, not is_low_poly(arrays))
+    has_structures = has_room_for_structures(fine) and not is_low_poly(arrays)
+    return Router(settings, grid, height, toll, fine.cell_m, has_structures)
 
 
 def connect(

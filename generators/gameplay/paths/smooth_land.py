@@ -21,7 +21,7 @@ from ...core.filtering import maximum_filter_3x3
 from ...core.grid import steepness
 from ...core.stage import Arrays
 from ...schema.water import Water
-from .built import BuiltNetwork, with_decks
+from .built import BuiltNetwork, has_room_for_structures, with_decks
 from .crossings import crossing_mask
 from .design import Profiler
 from .grading import heights_at, lattice_weights, limit_grade, values_at
@@ -63,6 +63,8 @@ class _Earthworks:
         self.surfaces = lattice_weights(grid, self.network.places)
         self.banks = np.maximum(1.2 * steepness(height, grid) + 0.2, _BANK_SLOPE)
         self.land = self._level_towns()
+        self.has_structures = has_room_for_structures(grid)
+        self.most_m = MOST_EARTHWORK_M if self.has_structures else 10_000
 
     def _constrain(self, wanted: np.ndarray, most_m: float) -> np.ndarray:
         """Return the `wanted` heights, as far as the terrain may change."""
@@ -94,8 +96,8 @@ class _Earthworks:
         # The limit of the cut, where the water beside a path sets one.
         lowest = np.maximum(self.lowest.ravel()[self.surfaces[1][0]], ground[:, None] - 1e3)
         floor_m = (lowest * self.surfaces[1][1]).sum(axis=1)
-        arrays = {**self.arrays, "height": self.land}
-        return Profiler(self.settings, network, arrays, pinned, in_town, floor_m)
+        arrays, is_open = {**self.arrays, "height": self.land}, in_town | (not self.has_structures)
+        return Profiler(self.settings, network, arrays, pinned, is_open, floor_m)
 
     def _kept_slope(self, z: np.ndarray, ground: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the share of the side slope that the bed keeps, and the depth at its edge."""
@@ -127,7 +129,7 @@ class _Earthworks:
             bank=self.banks,
             kept=kept,
         )
-        return self._constrain(wanted, MOST_EARTHWORK_M - 0.5), bed
+        return self._constrain(wanted, self.most_m - 0.5), bed
 
     def _ground(self, plan: BuiltNetwork, decks: np.ndarray, fords: np.ndarray) -> np.ndarray:
         """Return the terrain with road beds and fords, and with no new depressions beside them."""
@@ -156,7 +158,7 @@ class _Earthworks:
         lowest = np.r_[lowest, np.where(plan.tunnel, -1e9, np.minimum(low_m, z))].clip(-1e9)
         highest = np.r_[np.where(fixed, natural[used], 1e9), np.full(len(z), 1e9)]
         middle = np.r_[natural[used], z]
-        leeway = np.r_[np.full(len(used), MOST_EARTHWORK_M - 0.01), np.ones(len(z))]
+        leeway = np.r_[np.full(len(used), self.most_m - 0.01), np.ones(len(z))]
         rises_m, soft = self.settings.max_grade * network.runs_m, (middle - leeway, middle + leeway)
         fault = limit_grade(values, (lowest, highest), surfaces, network.steps, rises_m, soft)
         height.flat[used] = values[: len(used)]
@@ -177,7 +179,7 @@ def build_into_lattice(
         height, tries = built.arrays["height"], tries - 1
         # Where wide cells had to move too far to carry the grade, try with structures.
         moved_m = abs(height.ravel()[corners] - arrays["height"].ravel()[corners]).max(axis=1)
-        newly_rough = (moved_m > MOST_EARTHWORK_M + 0.1) & ~is_rough & (tries > 0)
+        newly_rough = (moved_m > works.most_m + 0.1) & ~is_rough & (tries > 0)
         is_rough |= newly_rough
         # A ford whose bed ended up above the water would dam the river. Bridge it, and build again.
         dry = (works.wet & (height >= arrays["water_level"])).ravel()

@@ -7,17 +7,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 from playable import (
-    passages,
-    structures,
     apart,
     cell_of,
     ground,
     keys_come_first,
     locks_hold,
     made,
+    passages,
     pieces,
     sites,
     steepest,
+    structures,
     unreachable,
 )
 from scipy import ndimage, sparse
