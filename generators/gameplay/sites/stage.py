@@ -93,7 +93,7 @@ def _run(settings: SiteSettings, grid: Grid, seed: int, arrays: Arrays) -> Array
     _add_dungeons(siting, settings, remote + inland, width_m)
     score = siting.levelness + siting.openness + remote + inland
     add_keys(siting, regions, start, score)
-    _add_spawners(siting, regions, settings.spawners, score, width_m)
+    _add_spawners(siting, regions, settings.spawners, score + siting.openness / 2, width_m)
     warnings = list(_open_gates(siting, regions, start)) if settings.walls else []
     return {SITES.name: siting.table()} | (
         {WARNINGS.name: text_array(warnings)} if warnings else {}
