@@ -177,7 +177,9 @@ class Profiler:
         # Over water it is the height above the surface that makes a viaduct of a bridge.
         depth_m = heights_at(self._arrays["water_depth"], self.surfaces[1])
         clear_m = np.where(above_m > 0, above_m - depth_m, above_m)
-        is_forced = self._is_buried | is_rough & (abs(clear_m) > _ELEVATED_M)
+        # In a twisted cell, the triangles and the bilinear ground lie far apart.
+        off_m = np.maximum(abs(clear_m), abs(z - self.ground_m - depth_m))
+        is_forced = self._is_buried | is_rough & (off_m > _ELEVATED_M)
         parts = map(network.split, (clear_m, self._is_open, is_forced))
         found = [find_structures(*each) for each in zip(network.lines, *parts, strict=True)]
         tunnel, viaduct = map(np.concatenate, zip(*found, strict=True))

@@ -36,6 +36,7 @@ _MOST_LEVELLING_M = 8
 _BANK_SLOPE = 0.5
 # How far the bed of a ford lies below the water.
 _FORD_M = 0.18
+# The most builds in which rough ground is given to structures.
 _TRIES = 3
 
 
@@ -148,6 +149,12 @@ class _Earthworks:
         network, z, natural = self.network, plan.z, self.arrays["height"].ravel()
         decks, fords = (crossing_mask(plan.crossings, len(z), is_bridge=e) for e in (True, False))
         decks |= plan.tunnel | plan.viaduct
+        # The ground need not meet the point at which one structure ends and the next begins.
+        is_inner = np.isin(np.arange(len(z)), network.steps) & np.isin(
+            np.arange(len(z)), network.steps + 1
+        )
+        built = plan.tunnel | plan.viaduct
+        decks |= is_inner & np.roll(built, 1) & np.roll(built, -1)
         height = self._ground(plan, decks, fords)
         # Only the vertices under the paths take part, followed by the heights of the decks.
         used, index = np.unique(self.surfaces[0][0], return_inverse=True)
