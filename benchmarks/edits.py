@@ -17,7 +17,7 @@ BRIEF = {
     "layers": [
         {"kind": "waterfall", "x_m": -1195, "y_m": -1480, "drop_m": 250},
         {"kind": "village", "x_m": -1037, "y_m": -1775},
-        {"kind": "road", "lines": [[-1002, -1740], [-720, -2370], [-600, -2950]]},
+        {"kind": "road", "lines": [[-1002, -1740], [-690, -2440], [-680, -3110]]},
     ],
     "species": [
         {"name": "birch", "per_ha": 150, "height_m": [None, 250]},

@@ -123,7 +123,7 @@ class LayerList:
             handle.show_name = issubclass(kind, PlacedThing)
             if "radius_m" not in data:
                 side_m = max(self.terrain.dimensions) if self.terrain else 5000
-                handle.empty_display_type, handle.empty_display_size = "SINGLE_ARROW", side_m / 25
+                handle.empty_display_type, handle.empty_display_size = "SINGLE_ARROW", side_m / 60
             (z_m,) = ground_heights(self.terrain, [(data["x_m"], data["y_m"])])
             write_placement(handle, item.settings, z_m)
         elif issubclass(kind, CurveLayer):

@@ -1,9 +1,7 @@
 """Follows the manual's guide "A fjord to a brief" with clicks and keys, and takes its pictures."""
 
 import math
-import tempfile
 import time
-from pathlib import Path
 
 import bpy
 import numpy as np
@@ -25,7 +23,7 @@ from watching import choose, made, points, press_generate, sidebar, terrain
 
 # Where the artist clicks, in metres from the map's middle.
 FALL, FLAT = (-1195, -1480), (-1037, -1775)
-ROAD = (-1002, -1740), (-720, -2370), (-600, -2950)
+ROAD = (-1002, -1740), (-690, -2440), (-680, -3110)
 
 
 def _place_things():
@@ -78,27 +76,27 @@ def _check_the_world():
 
 
 def a_fjord_is_made_to_a_brief():
-    with tempfile.TemporaryDirectory() as folder:
-        rock = write_rock_set(Path(folder, "rock"))
-        started = time.perf_counter()
-        sidebar().preset = "fjords"
-        choose(1025)
-        yield from press_generate()
-        yield from screenshot("fjord-start")
-        yield from _place_things()
-        yield from _add_trees()
-        yield from settle()
-        yield from screenshot("fjord-trees")
-        yield from _add_rock(rock)
-        yield from press_generate()
-        yield from look_at((-1000, -1800, 230), 1500, bearing_degrees=42, tilt_degrees=84)
-        yield from screenshot("fjord-rock")
+    write_rock_set(SCREENSHOTS / "my_rock")
+    bpy.ops.wm.save_as_mainfile(filepath=str(SCREENSHOTS / "fjord.blend"))
+    started = time.perf_counter()
+    sidebar().preset = "fjords"
+    choose(1025)
+    yield from press_generate()
+    yield from screenshot("fjord-start")
+    yield from _place_things()
+    yield from _add_trees()
+    yield from settle()
+    yield from screenshot("fjord-trees")
+    yield from _add_rock("//my_rock")
+    yield from press_generate()
+    yield from look_at((-1000, -1800, 230), 1500, bearing_degrees=42, tilt_degrees=84)
+    yield from screenshot("fjord-rock")
     yield from show_only("light")
     yield from click("set_up_shot")
-    yield from look_at((-1000, -1800, 230), 1500, bearing_degrees=42, tilt_degrees=84)
+    yield from look_at((-950, -1850, 300), 1750, bearing_degrees=50, tilt_degrees=86)
     yield from click("camera_to_view")
     yield from type_into("rotation_euler[2]", -20)
     seconds = time.perf_counter() - started
     _check_the_world()
-    bpy.ops.wm.save_as_mainfile(filepath=str(SCREENSHOTS / "fjord.blend"), copy=True)
+    bpy.ops.wm.save_mainfile()
     return {"The whole brief": seconds}

@@ -103,7 +103,8 @@ def simplex(
     )
     gain /= 2**31 * (_VALUE_DEVIATION if values else _GRADIENT_DEVIATION)
     table = np.column_stack([cos, sin, 4 * random.random((octaves, 2)), gain])
-    farthest_m = max(abs(x_m[[0, -1]]).max(initial=0), abs(y_m[:, [0, -1]]).max(initial=0))
+    edges = x_m[:1], x_m[-1:], y_m[:, :1], y_m[:, -1:]
+    farthest_m = max(abs(each).max(initial=0) for each in edges)
     out = np.zeros(np.broadcast_shapes(x_m.shape, y_m.shape), np.float32)
     table = table[frequency * farthest_m < MAX_PERIODS].astype(np.float32)
     _sum_octaves(out, x_m, y_m, table, seed, values)

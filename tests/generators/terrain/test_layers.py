@@ -15,10 +15,12 @@ from orogen.generators.core.grid import Grid, slope_degrees
 from orogen.generators.core.packing import pack
 from orogen.generators.core.wrapping import WRAPS
 from orogen.generators.terrain.layers.stack import KINDS
+from orogen.generators.terrain.layers.things import CannotPlace, Thing
 
 NOISES = ["white", "perlin", "simplex", "ridged", "billow", "warp", "voronoi"]
-# An image needs a file, and caves leave the heights as they are.
-SHAPING = [kind for kind in KINDS if kind not in ("image", "caves")]
+THINGS = [kind for kind in KINDS if issubclass(KINDS[kind], Thing)]
+# An image needs a file, caves leave the heights as they are, and things need fitting ground.
+SHAPING = [kind for kind in KINDS if kind not in ("image", "caves", *THINGS)]
 SEEDS = st.integers(0, 2**31 - 1)
 
 
@@ -227,6 +229,26 @@ def test_layers_at_their_limits_give_a_finite_world(wrap, layers):
     settings = {"layers": layers, "shape.wrap": wrap, "scatter.limit": 100}
     world = orogen.generate(resolution=17, settings=settings)
     assert all(np.isfinite(values).all() for values in world.arrays.values())
+
+
+def thing_at_limits(kind):
+    near = st.floats(-2600, 2600)
+    place = {"lines": st.lists(st.tuples(near, near), min_size=2, max_size=3)}
+    place = place if kind == "road" else {"x_m": near, "y_m": near}
+    return st.builds(dict.__or__, at_limits(kind), st.fixed_dictionaries(place))
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("wrap", WRAPS)
+@given(st.lists(st.sampled_from(THINGS).flatmap(thing_at_limits), min_size=1, max_size=2))
+def test_things_at_their_limits_give_a_finite_world_or_a_reason(wrap, layers):
+    settings = {"layers": layers, "shape.wrap": wrap, "scatter.limit": 100}
+    try:
+        world = orogen.generate(resolution=65, settings=settings)
+    except CannotPlace as error:
+        assert "cannot be placed. " in str(error)
+    else:
+        assert all(np.isfinite(values).all() for values in world.arrays.values())
 
 
 def test_erosion_carves_a_layer_unless_it_is_laid_afterwards():
