@@ -201,6 +201,7 @@ def example(kind):
         "mask_paint": bump,
         **extent,
     }
+    given["width_m"] = 5 if kind == "road" else given["width_m"]
     return {"kind": kind, **{name: given[name] for name in given.keys() & KINDS[kind].specs()}}
 
 
