@@ -128,12 +128,12 @@ def rules_panel(panel: str) -> type:
     def draw(self: bpy.types.Panel, context: bpy.types.Context) -> None:
         names = RULE_LISTS[section].entry_class.specs()
         entries, shown = entries_of(context), ("name", "mute", *_MAIN[section])
-        _draw_fields(self.layout, entries, (e for e in names if e not in shown))
         row = self.layout.row(align=True)
         for name, brush in ENTRY_BRUSHES.items():
             button = row.operator("orogen.paint_entry", text=brush.label)
             button.section, button.brush = section, name
         row.operator("orogen.clear_paint", text="", icon="TRASH").section = section
+        _draw_fields(self.layout, entries, (e for e in names if e not in shown))
 
     members = {
         "bl_idname": f"OROGEN_PT_{section}_rules",

@@ -20,7 +20,7 @@ class PropsPanel(SubPanel, bpy.types.Panel):
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
         terrain = find_terrain(context.scene)
-        return bool(terrain) and any(each.get(ROLE) in _ROLES for each in terrain.children)
+        return any(each.get(ROLE) in _ROLES for each in (terrain.children if terrain else ()))
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, view, terrain = self.layout, context.scene.orogen_view, find_terrain(context.scene)

@@ -93,7 +93,7 @@ def solids_of(level):
 
 
 def faults_along(tree, points, step_m=0.5, floor_m=0.35):
-    """Walk a line in three lanes. Return where there is no floor, and where something is in the way."""
+    """Walk a line in three lanes. Return where there is no floor, and where the way is blocked."""
     along = arc_lengths(places_of(points))
     even = np.arange(0, along[-1], step_m)
     line, z = np.interp(even, along, places_of(points)), np.interp(even, along, points[:, 2])

@@ -79,7 +79,8 @@ def a_fjord_is_made_to_a_brief():
     write_rock_set(SCREENSHOTS / "my_rock")
     bpy.ops.wm.save_as_mainfile(filepath=str(SCREENSHOTS / "fjord.blend"))
     started = time.perf_counter()
-    sidebar().preset = "fjords"
+    yield from pick_from_menu("preset", list(own("formats.presets").list_presets()).index("fjords"))
+    assert sidebar().preset == "fjords"
     choose(1025)
     yield from press_generate()
     yield from screenshot("fjord-start")

@@ -225,10 +225,12 @@ def a_seed_is_picked_by_eye():
 
 
 def a_preset_is_picked_by_its_thumbnail():
-    yield from click("preset")
+    side = region()
+    yield from move(side.x + side.width / 2, side.y + side.height - 150)
+    yield from press("LEFTMOUSE")
     yield from turns(100)
     yield from screenshot("presets")
-    yield from move(region().x + region().width / 2, region().y + region().height - 260)
+    yield from move(side.x + side.width / 2, side.y + side.height - 290)
     yield from press("LEFTMOUSE")
     assert sidebar().preset != "island"
     shown = own("scene.edit.sidebar").sidebar_recipe(bpy.context.scene)

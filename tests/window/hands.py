@@ -220,7 +220,7 @@ def type_into(wanted, text, from_right=None):
 
 
 def pick_from_menu(button, row, from_right=None):
-    """Open the menu of an operator's button, and choose its row with this index."""
+    """Open a button's menu, and choose its row with this index."""
     yield from click(button, from_right)
     yield from turns()
     for key in ("HOME", *["DOWN_ARROW"] * row, "RET"):

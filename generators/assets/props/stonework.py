@@ -55,7 +55,7 @@ def spandrel(half: float, radius: float, top: float, size: Size, colour: np.ndar
 def paving(half: float) -> list[Part]:
     """Return one module's setts, just above z = 0.
 
-    They slope a little, so that where two modules overlap, one lies on the other. Faces in one plane
+    They slope a little, so where two modules overlap, one lies on the other. Faces in one plane
     would render black.
     """
     end = SPAN_M / 2

@@ -1,4 +1,4 @@
-"""Adds a strip to a navigation mesh for each tunnel and viaduct, which shares an edge at each end."""
+"""Adds a strip to a navigation mesh for each tunnel and viaduct, with a shared edge at each end."""
 
 from collections.abc import Iterator, Sequence
 
@@ -70,7 +70,7 @@ def _copies(
 def with_strips(
     vertices: np.ndarray, triangles: np.ndarray, links: Sequence[Link], grid: Grid
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return a mesh with the links' strips. It must have a square of its own at each of their ends."""
+    """Return a mesh with the links' strips. It must have a square at each of their ends."""
     if not links:
         return vertices, triangles
     tree, sides = KDTree(vertices[:, :2]), np.array([grid.width_m, grid.length_m])

@@ -1,6 +1,7 @@
 """The base classes of what the artist places by hand, such as a lake, a village or a road."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 from ...core.errors import OrogenError
 from .layer import Layer, with_default
@@ -16,7 +17,7 @@ class Thing(Layer):
     """A layer that is built on the finished land, whatever its blend, mask and erosion say."""
 
     handmade = True
-    uses = ("name", "mute")
+    uses: ClassVar[tuple[str, ...]] = ("name", "mute")
 
     erosion: str = with_default("erosion", "none")
 

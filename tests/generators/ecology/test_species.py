@@ -40,7 +40,7 @@ def at(world, name, rows):
 
 def assert_within_ranges(world, rows):
     assert len(rows) > 100
-    assert 50 <= rows[:, 2].min() and rows[:, 2].max() <= 200
+    assert rows[:, 2].min() >= 50 and rows[:, 2].max() <= 200
     z, slope = surface_of(world.grid, world.arrays).ground(*rows.T[:2])
     np.testing.assert_allclose(rows[:, 2], z, atol=0.02)
     assert max(slope.max(), 0 if world.low_poly else at(world, "slope", rows).max()) <= 20.001
@@ -140,11 +140,11 @@ def test_each_rule_keeps_plants_to_its_ground(land, tmp_path):
     assert (at(world, "biome", rows["meadow"]) == 9).all()
     water = KDTree(np.argwhere(world.fields["water_kind"] > 0)[:, ::-1] * world.cell_m)
     away_m = water.query(rows["shore"][:, :2])[0] - world.cell_m / 2
-    assert 35 < away_m.min() and away_m.max() < 85
+    assert away_m.min() > 35 and away_m.max() < 85
     line = np.array(world.features["paths"][0]["points"])[:, :2]
     road = KDTree(np.concatenate(np.linspace(line[:-1], line[1:], 100)))
     away_m = road.query(rows["verge"][:, :2])[0] - 2.5
-    assert 24.9 < away_m.min() and away_m.max() < 32.1
+    assert away_m.min() > 24.9 and away_m.max() < 32.1
     assert at(world, "slope", rows["cliff"]).min() >= 42
     assert rows["west"][:, 0].max() < 0.54 * 2500 and rows["north"][:, 1].min() > 0.46 * 2500
     gaps = [np.median(KDTree(rows[n]).query(rows[n], 4)[0][:, 3]) for n in ("patchy", "even")]
