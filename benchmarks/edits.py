@@ -15,13 +15,13 @@ ROUNDS, STEP_M = 9, 10
 BRUSHES = ((60, 0.2), (600, None))
 BRIEF = {
     "layers": [
-        {"kind": "waterfall", "x_m": -1195, "y_m": -1480, "drop_m": 250},
+        {"kind": "waterfall", "x_m": -1390, "y_m": -1440, "drop_m": 250},
         {"kind": "village", "x_m": -1037, "y_m": -1775},
         {"kind": "road", "lines": [[-1002, -1740], [-690, -2440], [-680, -3110]]},
     ],
     "species": [
-        {"name": "birch", "per_ha": 150, "height_m": [None, 250]},
-        {"name": "pine", "per_ha": 150, "height_m": [200, 650]},
+        {"name": "birch", "per_ha": 150, "height_m": [None, 250], "slope_degrees": [0, 50]},
+        {"name": "pine", "per_ha": 150, "height_m": [200, 800], "slope_degrees": [0, 50]},
     ],
 }
 

@@ -21,7 +21,7 @@ from .hand_work.edited_parts import PART_ROLES, keeping_edited_parts
 from .hand_work.land import show_land
 from .hand_work.layout import Subset
 from .materials.entries import show_materials, show_road_materials
-from .materials.land import faceted_ground_material, ground_material
+from .materials.land import TREELESS, faceted_ground_material, ground_material
 from .materials.water import calm_water_material, faceted_water_material, water_material
 from .plants.stands import show_plants
 from .play.pavement import PAVEMENT
@@ -68,6 +68,7 @@ def _show_parts(
     former: Display | None,
     subset: Subset,
 ) -> None:
+    root[TREELESS] = float(not display.world.recipe["scatter.trees"])
     show_caves(scene, root, display, subset)
     _show_water(scene, root, display, former)
     show_plants(scene, root, display, former)

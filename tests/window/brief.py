@@ -22,7 +22,7 @@ from texture_sets import write_rock_set
 from watching import choose, made, points, press_generate, sidebar, terrain
 
 # Where the artist clicks, in metres from the map's middle.
-FALL, FLAT = (-1195, -1480), (-1037, -1775)
+FALL, FLAT = (-1390, -1440), (-1037, -1775)
 ROAD = (-1002, -1740), (-690, -2440), (-680, -3110)
 
 
@@ -46,9 +46,11 @@ def _add_trees():
     menu = [each for each in own("generators.schema.species").CATALOGUE if each != "boulder"]
     yield from pick_from_menu("add_species", menu.index("birch"))
     yield from type_into("height_m[1]", 250, 40)
+    yield from type_into("slope_degrees[1]", 50, 40)
     yield from pick_from_menu("add_species", menu.index("pine"), 20)
     yield from type_into("height_m[0]", 200, 120)
-    yield from type_into("height_m[1]", 650, 40)
+    yield from type_into("height_m[1]", 800, 40)
+    yield from type_into("slope_degrees[1]", 50, 40)
 
 
 def _add_rock(folder):
@@ -72,7 +74,7 @@ def _check_the_world():
     assert heights.max() > 300 + max(heights[0], heights[-1]) and road["steepest"] <= 0.121
     birches, pines = (points(bpy.data.objects[f"Orogen {e}"])[:, 2] for e in ("Birch", "Pine"))
     assert min(len(birches), len(pines)) > 1000 and birches.max() <= 250 and pines.min() >= 200
-    assert any("rock" in each.name.lower() and each.packed_file for each in bpy.data.images)
+    assert len(own("scene.builders.materials.texture_sets").packed_sets()) == 1
 
 
 def a_fjord_is_made_to_a_brief():
@@ -94,9 +96,9 @@ def a_fjord_is_made_to_a_brief():
     yield from screenshot("fjord-rock")
     yield from show_only("light")
     yield from click("set_up_shot")
-    yield from look_at((-950, -1850, 300), 1750, bearing_degrees=50, tilt_degrees=86)
+    yield from look_at((-1000, -1820, 250), 1350, bearing_degrees=46, tilt_degrees=88)
     yield from click("camera_to_view")
-    yield from type_into("rotation_euler[2]", -20)
+    yield from type_into("rotation_euler[2]", -55)
     seconds = time.perf_counter() - started
     _check_the_world()
     bpy.ops.wm.save_mainfile()

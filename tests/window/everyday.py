@@ -267,7 +267,9 @@ def every_panel_draws():
     for name, main in own("ui.panels").MAIN.items():
         yield from show_only(name)
         yield from screenshot(f"panel-{name}")
+        last = ""
         for part in main.parts:
             if part not in (own("ui.play").ElapsedPanel, own("ui.play").PropsPanel):
-                yield from toggle_panel(getattr(part, "bl_idname", part).removeprefix("OROGEN_PT_"))
-                yield from press("LEFTMOUSE")
+                own_name = getattr(part, "bl_idname", part).removeprefix("OROGEN_PT_")
+                yield from toggle_panel(own_name, last)
+                yield from toggle_panel(last := own_name)

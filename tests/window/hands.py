@@ -2,7 +2,7 @@
 
 import time
 from importlib import import_module
-from math import radians
+from math import inf, radians
 from pathlib import Path
 
 import bpy
@@ -179,11 +179,12 @@ def _panels_at_rest():
     yield from turns()
 
 
-def toggle_panel(name):
-    """Click the header of a panel, which only trying can find."""
+def toggle_panel(name, after=""):
+    """Click the header of a panel, which only trying can find. It may lie `after` another."""
     wanted = getattr(bpy.types, f"OROGEN_PT_{name}")
     before = yield from _open_panels()
-    for y in (*_last_seen.get(name, ()), *_heights()[::2]):
+    start = _last_seen[after][0] if after else inf
+    for y in (*_last_seen.get(name, ()), *(each for each in _heights()[::2] if each < start)):
         yield from move(region().x + 70, y)
         if _under_pointer():
             continue
@@ -203,11 +204,13 @@ def toggle_panel(name):
 
 def show_only(name):
     """Open one of the main panels, and close the others."""
-    opened = {each for each in (yield from _open_panels()) if "_main_" in each}
-    for each in sorted(opened - {f"OROGEN_PT_main_{name}"}):
-        yield from toggle_panel(each.removeprefix("OROGEN_PT_"))
-    if f"OROGEN_PT_main_{name}" not in opened:
-        yield from toggle_panel(f"main_{name}")
+    drawn, order = (yield from _open_panels()), [f"main_{e}" for e in own("ui.panels").MAIN]
+    wanted, after = f"main_{name}", ""
+    for each in (e for e in order if f"OROGEN_PT_{e}" in drawn and e != wanted):
+        yield from toggle_panel(each)
+        after = each if order.index(each) < order.index(wanted) else after
+    if f"OROGEN_PT_{wanted}" not in drawn:
+        yield from toggle_panel(wanted, after)
 
 
 def type_into(wanted, text, from_right=None):

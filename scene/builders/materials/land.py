@@ -12,6 +12,8 @@ from .parts import ShaderNodes, Shading
 
 # Camera distances over which the forest floor fades into a texture of tree crowns.
 _CANOPY_M = (250, 900)
+# A terrain's custom property, which is 1 if its forests have no trees to draw crowns for.
+TREELESS = "orogen_treeless"
 # Camera distances over which the fine detail of rock fades out.
 _NEAR_M = (350, 700)
 # How strongly the noise Patches frays the borders of rock and of snow.
@@ -44,6 +46,7 @@ def ground_masks(nodes: ShaderNodes) -> dict[str, Wire]:
 
     bare, white = edge("rock", ROCK_FRAY), edge("snow", SNOW_FRAY)
     wooded = edge("forest", 4) * nodes.distance().smoothstep(*_CANOPY_M)
+    wooded = wooded * (1 - nodes.number(TREELESS, "OBJECT"))
     thawed = 1 - white
     return {
         "Patches": patches,

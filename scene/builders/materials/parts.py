@@ -19,9 +19,10 @@ class ShaderNodes:
         node = add_node(self.tree, "ShaderNodeVertexColor", layer_name=COLOUR_ATTRIBUTE)
         return list(map(Wire, node.outputs))
 
-    def number(self, attribute: str) -> Wire:
-        """Read a scalar attribute of the mesh."""
-        return wire(self.tree, "ShaderNodeAttribute", None, 2, attribute_name=attribute)
+    def number(self, attribute: str, owner: str = "GEOMETRY") -> Wire:
+        """Read a scalar attribute of the mesh, or with "OBJECT", a custom property."""
+        names = {"attribute_name": attribute, "attribute_type": owner}
+        return wire(self.tree, "ShaderNodeAttribute", None, 2, **names)
 
     def vector(self, attribute: str, owner: str = "GEOMETRY") -> Wire:
         """Read a vector attribute of the mesh, or with "INSTANCER", of the instance."""

@@ -125,3 +125,15 @@ def test_a_species_from_the_sidebar_keeps_the_land_and_its_cliffs_in_a_detail_bo
     item.name, item.per_ha = "Moss", 80
     generate(blender)
     assert {faces for faces, *_ in drawn(blender, "Orogen Moss")} == {6}
+
+
+def test_the_ground_draws_no_crowns_for_a_forest_without_trees(blender):
+    from orogen.scene.builders.materials.land import TREELESS
+
+    for trees, is_treeless in ((0, 1), (100, 0)):
+        settings = {"scatter.trees": trees, "scatter.limit": 10}
+        terrain = orogen.add_to_scene(orogen.generate(resolution=17, settings=settings))
+        assert terrain[TREELESS] == is_treeless
+    nodes = (node for tree in blender.data.node_groups for node in tree.nodes)
+    (reader,) = (e for e in nodes if getattr(e, "attribute_name", "") == TREELESS)
+    assert reader.attribute_type == "OBJECT" and reader.outputs[2].is_linked

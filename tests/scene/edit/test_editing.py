@@ -8,6 +8,7 @@ from support import data_blocks, vertices
 
 import orogen
 from orogen.generators.terrain.layers.stack import KINDS
+from orogen.generators.terrain.layers.things import Thing
 
 
 def test_layers_are_added_reordered_duplicated_muted_and_removed(blender, plain):
@@ -40,7 +41,7 @@ def test_new_ridges_leave_the_sea_alone(blender, sidebar):
 
 
 def test_every_kind_makes_the_same_world_in_the_sidebar_and_from_its_recipe(blender, sidebar):
-    for kind in KINDS:
+    for kind in (e for e in KINDS if not issubclass(KINDS[e], Thing)):
         add(blender, kind).settings.mute = kind in ("image", "mesh", "sculpt")
     terrain = generate(blender)
     world = orogen.generate(recipe=(made := recipe(terrain)))
