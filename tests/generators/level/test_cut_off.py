@@ -24,16 +24,23 @@ def rpg():
     return made()
 
 
+@cache
 def level_spot():
     """Return how a note on a path starts, a level point of it far from others, and its heading."""
     _, features = rpg()
-    path = max((e for e in features["paths"] if e["kind"] == "path"), key=lambda e: e["length_m"])
-    points = np.array(path["points"])
-    others = [e["points"] for e in features["paths"] if e is not path]
-    others = np.vstack([*others, *(e["points"] for e in features["crossings"])])
-    alone = np.linalg.norm(points[:, None] - others, axis=2).min(axis=1) > 120
-    relief_m = np.ptp(np.lib.stride_tricks.sliding_window_view(points[:, 2], 7), axis=1)
-    best = (relief_m + 99 * ~alone[3:-3]).argmin() + 3
+
+    def most_level(path):
+        points = np.array(path["points"])
+        others = [e["points"] for e in features["paths"] if e is not path]
+        built = features["crossings"] + features.get("tunnels", [])
+        others = np.vstack([*others, *(e["points"] for e in built)])
+        alone = np.linalg.norm(points[:, None] - others, axis=2).min(axis=1) > 120
+        relief_m = np.ptp(np.lib.stride_tricks.sliding_window_view(points[:, 2], 7), axis=1)
+        relief_m += 99 * ~alone[3:-3]
+        return relief_m.min(), relief_m.argmin() + 3
+
+    path = min((e for e in features["paths"] if e["kind"] == "path"), key=most_level)
+    points, best = np.array(path["points"]), most_level(path)[1]
     east, north, _ = points[best + 1] - points[best - 1]
     name = "The path from region {} to region {} is cut off near ".format(*path["regions"])
     return name, points[best], np.arctan2(north, east)

@@ -46,8 +46,9 @@ def test_a_stored_blend_exports_as_well_once_it_is_generated(blender, tmp_path):
     models = {each for each in blender.data.objects if each.name.endswith(" Model")}
     material = blender.data.objects["Orogen Terrain"].active_material
     terrain = generate(blender)
-    # Boulders are newer than the file, and are all that it gains.
-    kept = {each for each in models_of(terrain).values() if "Boulder" not in each.name}
+    # Boulders, and trestles under high bridges, are newer than the file, and all that it gains.
+    newer = ("Orogen Boulder", "Orogen Trestle")
+    kept = {each for each in models_of(terrain).values() if not each.name.startswith(newer)}
     assert (kept, terrain.active_material) == (models, material)
     assert_comes_back_in_colour_and_without_models(blender, "gltf", tmp_path)
 
