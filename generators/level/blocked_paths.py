@@ -78,6 +78,15 @@ def _strip(world: World, points: np.ndarray, width_m: float) -> _Strip:
     return _Strip(places, forward, np.interp(stations, along, np.arange(len(line)))[:, None])
 
 
+def _highest_water(world: World, places: np.ndarray) -> np.ndarray:
+    """Return the highest water at the corners of each place's cell, or minus infinity."""
+    axes = zip((places.imag, places.real), world.grid.shape, strict=True)
+    row, column = ((each / world.cell_m).astype(int).clip(0, count - 2) for each, count in axes)
+    corners = np.stack([row, row, row + 1, row + 1]), np.stack([column, column + 1] * 2)
+    height, depth = (world.arrays[name][corners] for name in ("height", "water_depth"))
+    return np.where(depth > 0, height + depth, -np.inf).max(axis=0)
+
+
 def _ground(world: World, path: int, strip: _Strip, gaps: np.ndarray) -> _Ground:
     def at(name: str, shift: complex = 0) -> np.ndarray:
         places = (strip.places + shift).ravel()
@@ -104,6 +113,8 @@ def _ground(world: World, path: int, strip: _Strip, gaps: np.ndarray) -> _Ground
     depth[np.isinf(cover_m) & (height > deck + HEADROOM_M)] = 0
     grade = np.where(is_deck, np.gradient(deck, _SPACING_M, axis=0), grade)
     water, slope = np.where(depth > 0, height + depth, -np.inf), np.hypot(grade, across * ~is_deck)
+    # Between a wet sample and a high bank, that sum would climb the bank and flood a deck's end.
+    water = np.where(is_deck, np.minimum(water, _highest_water(world, strip.places)), water)
     return _Ground(np.where(is_deck, deck, height), water, slope, abs(grade), is_deck)
 
 

@@ -181,6 +181,8 @@ def _panels_at_rest():
 
 def toggle_panel(name, after=""):
     """Click the header of a panel, which only trying can find. It may lie `after` another."""
+    # A preview's notice would move the panels in the middle of the search.
+    yield from settle()
     wanted = getattr(bpy.types, f"OROGEN_PT_{name}")
     before = yield from _open_panels()
     start = _last_seen[after][0] if after else inf
