@@ -13,7 +13,7 @@ TAKEN, MANUAL = ROOT / "build" / "screenshots", ROOT / "docs" / "screenshots"
 # The viewport and its sidebar, in pixels.
 VIEWPORT = (0, 80, 1240, 900)
 SIZE, SAMPLES = (1280, 720), 8
-CROPS = {"presets": (390, 80, 1500, 580), "fjord": (0, 0, *SIZE)}
+CROPS = {"presets": (390, 80, 1500, 780), "fjord": (0, 0, *SIZE)}
 
 
 def render(blend: Path) -> None:
