@@ -53,6 +53,6 @@ def test_a_pad_without_a_level_keeps_to_the_ground_with_its_handle(blender, spot
 
 def test_a_script_is_told_of_a_thing_that_was_left_out(blender, spot):
     add(blender, "village").target.location.xy = 2450, 2450
-    with pytest.raises(RuntimeError, match='village "Village" cannot be placed.*under water'):
+    with pytest.raises(RuntimeError, match=r'village "Village" cannot be placed.*under water'):
         blender.ops.orogen.generate(seed=2)
     assert recipe(blender.data.objects["Orogen Terrain"])["seed"] == 2
