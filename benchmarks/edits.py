@@ -6,6 +6,7 @@ Exits with status 1 if a target is missed. docs/benchmarks.md gives the method.
 import statistics
 import sys
 import time
+from typing import Any
 
 import orogen
 from orogen.generators.edits.area import MARGIN_M
@@ -13,7 +14,7 @@ from orogen.generators.edits.area import MARGIN_M
 ROUNDS, STEP_M = 9, 10
 # A brush's radius, and the most that a step may take.
 BRUSHES = ((60, 0.2), (600, None))
-BRIEF = {
+BRIEF: dict[str, list[dict[str, Any]]] = {
     "layers": [
         {"kind": "waterfall", "x_m": -1390, "y_m": -1440, "drop_m": 250},
         {"kind": "village", "x_m": -1037, "y_m": -1775},
@@ -48,9 +49,12 @@ def drag(resolution: int, x: float, y: float, radius_m: float, cache: orogen.Cac
 
 def brief() -> None:
     """Time each step of docs/fjord.md, on the cached result of the steps before it."""
-    cache, settings = orogen.Cache(), {"layers": [], "species": []}
+    cache, settings = orogen.Cache(), {section: list[Any]() for section in BRIEF}
     orogen.generate("fjords", settings=BRIEF, cache=None)
-    steps = [("", {}), *((section, each) for section, own in BRIEF.items() for each in own)]
+    steps = [
+        ("", dict[str, Any]()),
+        *((section, each) for section, own in BRIEF.items() for each in own),
+    ]
     for section, entry in steps:
         settings.get(section, []).append(entry)
         started = time.perf_counter()

@@ -66,7 +66,8 @@ def survey(preset: str, seeds: int) -> bool:
 def earthworks(preset: str, resolution: int) -> bool:
     """Print how far the paths move the ground, and how much of them lies in structures."""
     settings = {"scatter.limit": 0} | ({} if preset == "rpg-world" else {"regions.count": 8})
-    deepest_m, paths_m, spans_m = 0.0, 0.0, {"tunnel": [], "viaduct": []}
+    deepest_m = paths_m = 0.0
+    spans_m: dict[str, list[float]] = {"tunnel": [], "viaduct": []}
     for seed in range(1, MOUNTAIN_SEEDS + 1):
         world, change = MEASURES["made_with_earthworks"](
             preset, seed=seed, resolution=resolution, settings=settings
