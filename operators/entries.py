@@ -10,10 +10,9 @@ from ..generators.core.errors import OrogenError
 from ..generators.ecology.materials.entries import ANYTHING
 from ..generators.ecology.scatter.entries import slug_of
 from ..generators.pipeline.recipe import RULE_LISTS
-from ..scene.builders.terrain import find_terrain
 from ..scene.edit.entries import EntryList
-from ..scene.edit.sidebar import Owner, adopt_terrain, shares_settings
-from ..scene.single_user import make_independent
+from ..scene.edit.sidebar import Owner
+from ..scene.single_user import own_settings
 from .arguments import SKIP_SAVE
 from .error_reporting import SidebarOperator
 
@@ -22,9 +21,7 @@ SECTION = EnumProperty(name="List", items=[(name, name.title(), "") for name in 
 
 def _add(context: bpy.types.Context, owner: Owner, section: str, data: dict[str, Any]) -> None:
     """Append an entry. If its name is taken, it gets a number."""
-    if shares_settings(terrain := find_terrain(context.scene), context.scene):
-        make_independent(owner := terrain, context.scene)
-    adopt_terrain(owner)
+    owner = own_settings(owner, context.scene)
     entries = EntryList(owner.orogen, section)
     taken = {slug_of(item.name) for item in entries.items}
     names = (data["name"] + (f" {number}" if number > 1 else "") for number in count(1))

@@ -17,7 +17,6 @@ from ..generators.terrain.layers.things import Thing
 from ..scene.builders.terrain import (
     ROLE,
     enter_object_mode,
-    find_terrain,
     mark_current,
     select_only,
 )
@@ -34,9 +33,8 @@ from ..scene.edit.sidebar import (
     current_owner,
     layers_of,
     read_setting,
-    shares_settings,
 )
-from ..scene.single_user import make_independent
+from ..scene.single_user import own_settings
 from .error_reporting import SidebarOperator
 
 
@@ -79,9 +77,7 @@ def add_layer(
     context: bpy.types.Context, owner: Owner, word: str, points: Sequence[Vector] = ()
 ) -> None:
     """Add a layer at `points` in map space, or else at the 3D cursor or on the selected object."""
-    if shares_settings(terrain := find_terrain(context.scene), context.scene):
-        make_independent(owner := terrain, context.scene)
-    adopt_terrain(owner)
+    owner = own_settings(owner, context.scene)
     layers, kind, active = layers_of(owner), KINDS[word], None if points else context.active_object
     width_m, length_m, low_m, high_m = _extent(owner, layers.terrain)
     sea_m = read_setting(owner, "shape.sea_level_m")

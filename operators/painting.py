@@ -18,9 +18,9 @@ from ..scene.edit.canvas import (
     create_canvas,
     remove_canvas,
 )
-from ..scene.edit.sidebar import Owner, adopt_terrain, layers_of, shares_settings
+from ..scene.edit.sidebar import Owner, adopt_terrain, layers_of
 from ..scene.edit.transforms import restore_map_space
-from ..scene.single_user import make_independent
+from ..scene.single_user import own_settings
 from .entries import SECTION, chosen_list
 from .error_reporting import SidebarOperator
 
@@ -40,9 +40,7 @@ def _start_painting(context: bpy.types.Context, owner: Owner, name: str, section
         raise OrogenError("Generate or unhide a terrain to paint on.")
     enter_object_mode(context.scene)
     index = chosen_list(owner, section).active_index if section else 0
-    if shares_settings(terrain, context.scene):
-        make_independent(owner := terrain, context.scene)
-    adopt_terrain(owner)
+    owner = own_settings(owner, context.scene)
     unshare_data(terrain)
     restore_map_space(terrain)
     capture_strokes(owner.orogen, terrain.data)

@@ -6,6 +6,7 @@ from .builders.terrain import (
     INDEPENDENT,
     ROLE,
     enter_object_mode,
+    find_terrain,
     purge_deleted_terrains,
     stored_recipe,
 )
@@ -44,6 +45,14 @@ def make_independent(terrain: bpy.types.Object, scene: bpy.types.Scene) -> None:
     layers, terrain.orogen.has_layers = layers_of(terrain), True
     for index, (item, data) in enumerate(zip(scene.orogen.layers, recipe["layers"], strict=True)):
         layers.insert(index, data, copies.get(item.token)).painted = item.painted
+
+
+def own_settings(owner: Owner, scene: bpy.types.Scene) -> Owner:
+    """Return the owner to add layers, entries or paint to. A duplicate gets its own settings."""
+    if shares_settings(terrain := find_terrain(scene), scene):
+        make_independent(owner := terrain, scene)
+    adopt_terrain(owner)
+    return owner
 
 
 def resolve_owner(terrain: bpy.types.Object | None, scene: bpy.types.Scene) -> Owner:

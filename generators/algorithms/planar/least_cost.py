@@ -142,22 +142,6 @@ class CostDistance:
     parent: np.ndarray
     # The index into `sources` of the path's start, or -1.
     owner: np.ndarray
-    # The direction of the last step, or -1.
-    heading: np.ndarray
-    # The path's own height, and its greatest rise per cell, in the module's unit of height.
-    level: np.ndarray
-    climb: float
-
-    def joining_costs(self, one: np.ndarray, other: np.ndarray) -> np.ndarray:
-        """Return the cost from source to source when the paths to neighbouring cells are joined.
-
-        It includes penalties for a gap in height and for a sharp turn at the joint.
-        """
-        gap = (abs(self.level[one] - self.level[other]) - self.climb).clip(0)
-        # Paths that arrive head-on join straight. Parallel ones would join in a hairpin.
-        turn = np.pi - _turn_angles()[self.heading[one], self.heading[other]]
-        penalty = gap * gap * gap / self.climb + _TURN_COST * (turn * turn) ** 2
-        return self.cost[one] + self.cost[other] + penalty
 
     def back(self, cell: int) -> list[int]:
         """Return the flat indices of the path from `cell` back to its source."""
@@ -202,4 +186,4 @@ def cost_distance(
     _dijkstra(
         ground, step_cost, territory, sources, _MOVES, turns, wraps, climb, cost, level, links
     )
-    return CostDistance(grid, cost, links[0], links[1], links[2], level, climb)
+    return CostDistance(grid, cost, links[0], links[1])

@@ -92,6 +92,12 @@ def cells_at(grid: Grid, line: np.ndarray) -> np.ndarray:
     return rows * grid.columns + columns
 
 
+def evenly(line: np.ndarray, spacing_m: float) -> np.ndarray:
+    """Resample a line at equal arc lengths of under `spacing_m`, keeping both ends."""
+    along = arc_lengths(line)
+    return np.interp(np.linspace(0, along[-1], int(along[-1] / spacing_m) + 2), along, line)
+
+
 def resample(line: np.ndarray, cell_m: float, *values: np.ndarray) -> list[np.ndarray]:
     """Resample a line at equal arc lengths of under 0.6 cells, keeping both ends.
 

@@ -18,6 +18,7 @@ from ...algorithms.planar.polylines import (
     arc_lengths,
     cells_at,
     clamp_to_map,
+    evenly,
     sample_at,
     smooth,
     unwrapped,
@@ -76,11 +77,6 @@ class _Trial(NamedTuple):
 _EFFORTS = _Effort(True, 1, 1), _Effort(False, 0.85, 1.5), _Effort(False, 0.6, 3)
 
 
-def _evenly(line: np.ndarray, spacing_m: float) -> np.ndarray:
-    along = arc_lengths(line)
-    return np.interp(np.linspace(0, along[-1], int(along[-1] / spacing_m) + 2), along, line)
-
-
 @dataclass(frozen=True, eq=False)
 class Course:
     """One curve of a road. Its places are in metres from the map's corner, and do not wrap."""
@@ -137,7 +133,7 @@ class Course:
         if self._is_closed:
             knots = np.r_[along[-3:-1] - along[-1], along, along[1:3] + along[-1]]
             through = np.r_[points[-3:-1], points, points[1:3]]
-        legs = (_evenly(np.array(e), self._spacing_m) for e in pairwise(along[self._legs(points)]))
+        legs = (evenly(np.array(e), self._spacing_m) for e in pairwise(along[self._legs(points)]))
         return [clamp_to_map(spline_at(e, knots, through), self.near.site.grid) for e in legs]
 
     def _local(self, area: Area, line: np.ndarray) -> np.ndarray:
@@ -217,8 +213,8 @@ class Course:
             parts += legs if is_drawn else [self._routed(legs, effort)]
         line = unwrapped(np.concatenate([*parts, self.ends[1].lead[::-1]]), grid)
         # This rounds the corners at which the parts meet.
-        line = smooth(_evenly(line, self._spacing_m), max(self.road.width_m, 3) / self._spacing_m)
-        return clamp_to_map(_evenly(line, self._spacing_m), grid)
+        line = smooth(evenly(line, self._spacing_m), max(self.road.width_m, 3) / self._spacing_m)
+        return clamp_to_map(evenly(line, self._spacing_m), grid)
 
     def _designed(self, line: np.ndarray) -> _Trial:
         site = self.near.site

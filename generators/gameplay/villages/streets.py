@@ -13,7 +13,7 @@ import numpy as np
 
 from ...algorithms.noise.simplex import simplex
 from ...algorithms.planar.least_cost import IMPASSABLE, cost_distance
-from ...algorithms.planar.polylines import arc_lengths, cells_at, smooth
+from ...algorithms.planar.polylines import cells_at, evenly, smooth
 from ...core import portable
 from ...core.grid import smoothstep
 from .survey import APART_M, Survey
@@ -61,11 +61,6 @@ def _sum(values: np.ndarray) -> np.ndarray:
     return values.cumsum(axis=-1)[..., -1]
 
 
-def _evenly(line: np.ndarray, step_m: float) -> np.ndarray:
-    along = arc_lengths(line)
-    return np.interp(np.linspace(0, along[-1], int(along[-1] / step_m) + 2), along, line)
-
-
 class StreetPlan:
     """A village's heart, and its `streets` so far."""
 
@@ -95,7 +90,7 @@ class StreetPlan:
 
     def _add(self, line: np.ndarray, role: Role) -> None:
         width_m = _MAIN_M if role in (Role.MAIN, Role.LINK) else _LANE_M
-        line = _evenly(smooth(line, 0.8), self._step_m)
+        line = evenly(smooth(line, 0.8), self._step_m)
         self.streets.append(Street(line, width_m * self._survey.size, role))
         self._add_points(line[:-1], line[1:])
         away_m = self._survey.from_segments_m(line[:-1], line[1:])
@@ -193,7 +188,7 @@ class StreetPlan:
             return False
         line = ways.line(ways.back(cells[best])[::-1], survey.grid)
         line = np.r_[own[ways.owner[cells[best]]], line[1:-1], goals[best]]
-        self._add(_evenly(line, self._step_m), Role.LINK)
+        self._add(evenly(line, self._step_m), Role.LINK)
         return True
 
     def _best_branches(self) -> tuple[np.ndarray, np.ndarray]:
